@@ -1,5 +1,6 @@
 //! Files that appear whole or not at all.
 
+use std::collections::BTreeSet;
 use std::fs::{File, Metadata};
 use std::io::{BufWriter, ErrorKind as IoKind, Write};
 use std::path::{Path, PathBuf};
@@ -31,6 +32,8 @@ pub struct Outputs {
 struct State {
     /// Temporary files and their destinations.
     staged: Vec<(TempPath, PathBuf)>,
+    /// The files that nothing may replace, with their links followed.
+    inputs: BTreeSet<PathBuf>,
     cancelled: bool,
 }
 
@@ -76,15 +79,38 @@ fn create_beside(destination: &Path) -> std::io::Result<(File, TempPath)> {
 impl Outputs {
     /// An empty set.
     pub const fn new() -> Self {
-        Self { state: Mutex::new(State { staged: Vec::new(), cancelled: false }) }
+        Self { state: Mutex::new(State { staged: Vec::new(), inputs: BTreeSet::new(), cancelled: false }) }
+    }
+
+    /// Names files that the job read. No output replaces one of them, by whatever path or link it is reached.
+    pub fn protect(&self, inputs: impl IntoIterator<Item = impl AsRef<Path>>) {
+        self.lock().inputs.extend(inputs.into_iter().filter_map(|input| input.as_ref().canonicalize().ok()));
+    }
+
+    pub(super) fn is_protected(&self, path: &Path) -> bool {
+        path.canonicalize().is_ok_and(|file| self.lock().inputs.contains(&file))
+    }
+
+    fn refuse_input(&self, path: &Path) -> Result<()> {
+        if !self.is_protected(path) {
+            return Ok(());
+        }
+        Err(Error::new(
+            ErrorKind::InvalidSetting,
+            path.display(),
+            "it is also an input",
+            "give the output another name",
+        ))
     }
 
     /// Tries whether `path` can be written, so that a long job can fail before it starts. Leaves nothing behind.
     ///
     /// # Errors
-    /// The folder is missing or read-only, or the path is a folder or a read-only file.
+    /// The folder is missing or read-only, or the path is a folder, a read-only file or a
+    /// [protected](Self::protect) one.
     pub fn check(&self, path: impl AsRef<Path>) -> Result<()> {
         let path: &Path = path.as_ref();
+        self.refuse_input(path)?;
         let tried = || self.live().and_then(|_held| create_beside(&resolve(path)?).map(drop));
         if is_stream(path) { Ok(()) } else { tried().map_err(|error| unwritable(path, error)) }
     }
@@ -99,6 +125,7 @@ impl Outputs {
         write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>,
     ) -> Result<()> {
         let path: &Path = path.as_ref();
+        self.refuse_input(path)?;
         let fill = |file: File| -> std::io::Result<File> {
             let mut buffered: BufWriter<File> = BufWriter::with_capacity(1 << 18, file);
             write(&mut buffered)?;
@@ -136,7 +163,7 @@ impl Outputs {
 
     /// Removes every staged file and refuses more. Another thread, such as a Ctrl-C handler's, may call it at any time.
     pub fn cancel(&self) {
-        *self.lock() = State { staged: Vec::new(), cancelled: true };
+        *self.lock() = State { cancelled: true, ..State::default() };
     }
 
     fn lock(&self) -> MutexGuard<'_, State> {

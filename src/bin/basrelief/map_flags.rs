@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use basrelief::io::{Channel, Encoding, HeightReader, MeshFormat};
-use basrelief::{ColorMap, Effort, HeightMap, limits};
+use basrelief::{ColorMap, Effort, ErrorKind, HeightMap, limits};
 use clap::{Args, ValueEnum};
 
 use crate::OUTPUTS;
@@ -148,14 +148,11 @@ impl MapFlags {
 
 /// Fails now, and not after the work, if an output cannot be written or would replace an input.
 pub fn check_outputs<'a>(outputs: impl IntoIterator<Item = &'a PathBuf>, inputs: &[PathBuf]) -> Outcome {
-    for output in outputs {
-        let target: Option<PathBuf> = output.canonicalize().ok();
-        if target.is_some() && inputs.iter().any(|input| input.canonicalize().ok() == target) {
-            return Err(Failure::usage(output.display(), "it is also an input", "give the output another name"));
-        }
-        OUTPUTS.check(output)?;
-    }
-    Ok(())
+    OUTPUTS.protect(inputs);
+    outputs.into_iter().try_for_each(|output| OUTPUTS.check(output)).map_err(|error| match error.kind() {
+        ErrorKind::InvalidSetting => Failure::usage(error.subject(), error.cause(), error.remedy()),
+        _ => error.into(),
+    })
 }
 
 /// Refuses a flag that was `given` for a format other than GLB.

@@ -7,7 +7,7 @@ mod ply;
 mod stl;
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
@@ -78,12 +78,19 @@ pub struct MeshWriter<'a> {
     levels: Vec<Vec<Surface<'a>>>,
     looks: Vec<Look>,
     compress: bool,
+    /// The files that the meshes were made from.
+    inputs: Vec<PathBuf>,
 }
 
 impl<'a> MeshWriter<'a> {
     /// A writer of one mesh, with whichever attributes it has.
     pub fn new(mesh: &'a Mesh) -> Self {
-        Self { levels: vec![vec![Surface { mesh, look: None }]], looks: Vec::new(), compress: false }
+        Self {
+            levels: vec![vec![Surface { mesh, look: None }]],
+            looks: Vec::new(),
+            compress: false,
+            inputs: Vec::new(),
+        }
     }
 
     /// A writer of bakes of `scene`, with its materials' names, colours and colour maps. A GLB holds them all as levels
@@ -100,8 +107,10 @@ impl<'a> MeshWriter<'a> {
     }
 
     /// As [`baked`](Self::baked), but each material is as the model's file had it, with all its textures.
+    /// Nothing that it writes replaces one of the model's [files](Model::files).
     pub fn baked_model(model: &Model, levels: impl IntoIterator<Item = &'a Baked>) -> Self {
-        Self::with_looks(levels, |id| model.looks.get(&id).cloned().or(model.scene.material(id).ok().map(Look::of)))
+        let look = |id: MaterialId| model.looks.get(&id).cloned().or(model.scene.material(id).ok().map(Look::of));
+        Self { inputs: model.files.clone(), ..Self::with_looks(levels, look) }
     }
 
     fn with_looks(levels: impl IntoIterator<Item = &'a Baked>, look: impl Fn(MaterialId) -> Option<Look>) -> Self {
@@ -114,7 +123,7 @@ impl<'a> MeshWriter<'a> {
             Surface { mesh, look: *place }
         };
         let levels = levels.into_iter().map(|baked| baked.meshes().map(&mut surface).collect()).collect();
-        Self { levels, looks, compress: false }
+        Self { levels, looks, compress: false, inputs: Vec::new() }
     }
 
     /// Gives every triangle one material with this colour map, clamped at its borders as terrain needs.
@@ -150,6 +159,7 @@ impl<'a> MeshWriter<'a> {
     pub fn stage(&self, outputs: &Outputs, path: impl AsRef<Path>) -> Result<()> {
         let path: &Path = path.as_ref();
         let format: MeshFormat = MeshFormat::from_path(path)?;
+        outputs.protect(&self.inputs);
         let levels: Vec<Vec<Ordered>> = self.ordered(format).map_err(|error| error.within(path.display()))?;
         let library: Option<String> = match format {
             MeshFormat::Obj if !self.looks.is_empty() => Some(obj::stage_materials(&self.looks, outputs, path)?),

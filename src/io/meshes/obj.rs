@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Ordered;
 use crate::error::{Error, ErrorKind, Result};
@@ -31,9 +32,21 @@ fn material_names(looks: &[Look]) -> Vec<String> {
     looks.iter().enumerate().map(unique).collect()
 }
 
+/// The name of a file that goes beside `path`. No other OBJ gives it, and no input has it.
+fn side_file(outputs: &Outputs, path: &Path, ending: &str) -> String {
+    let (name, stem) = (path.file_name().unwrap_or_default(), path.file_stem().unwrap_or_default());
+    let stem: String = word(&stem.to_string_lossy());
+    // Many names make one word, so all but the plain one also get a hash of themselves.
+    let is_plain: bool = *name == *format!("{stem}.obj");
+    let candidates = (u64::from(!is_plain)..).map(|attempt| match attempt {
+        0 => format!("{stem}.{ending}"),
+        _ => format!("{stem}-{:08x}.{ending}", xxh3_64_with_seed(name.as_encoded_bytes(), attempt) as u32),
+    });
+    candidates.into_iter().find(|file| !outputs.is_protected(&path.with_file_name(file))).unwrap_or_default()
+}
+
 /// Stages the MTL file and the colour maps beside `path`. Returns the MTL file's name.
 pub(super) fn stage_materials(looks: &[Look], outputs: &Outputs, path: &Path) -> Result<String> {
-    let stem: String = word(&path.file_stem().unwrap_or_default().to_string_lossy());
     let mut pictures: FxHashMap<*const u8, String> = FxHashMap::default();
     let mut text: String = String::new();
     for (look, name) in looks.iter().zip(material_names(looks)) {
@@ -43,14 +56,15 @@ pub(super) fn stage_materials(looks: &[Look], outputs: &Outputs, path: &Path) ->
         if !pictures.contains_key(&texture.picture.identity()) {
             let (bytes, format) = (texture.picture.encode())
                 .map_err(|error| Error::new(ErrorKind::Io, path.display(), error, "write a GLB instead"))?;
-            let file: String = format!("{stem}.map{}.{}", pictures.len(), format.extensions_str()[0]);
+            let file: String =
+                side_file(outputs, path, &format!("map{}.{}", pictures.len(), format.extensions_str()[0]));
             outputs.stage(path.with_file_name(&file), |out| out.write_all(&bytes))?;
             pictures.insert(texture.picture.identity(), file);
         }
         let clamp: &str = if texture.wrap == [Wrap::Clamp; 2] { "-clamp on " } else { "" };
         writeln!(text, "map_Kd {clamp}{}", pictures[&texture.picture.identity()]).ok();
     }
-    let library: String = format!("{stem}.mtl");
+    let library: String = side_file(outputs, path, "mtl");
     outputs.stage(path.with_file_name(&library), |out| out.write_all(text.as_bytes()))?;
     Ok(library)
 }

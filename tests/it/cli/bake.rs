@@ -99,3 +99,24 @@ fn wrong_use_is_named() {
         refused(&folder, &format!("{BAKE} -o out.stl {flag}"), 2, &[flag.split(' ').next().unwrap()]);
     }
 }
+
+#[test]
+fn side_files_replace_neither_an_input_nor_each_other() {
+    let folder = workplace();
+    folder.write("wall_low.obj", CUBE.replace("cube.mtl", "wall.mtl"));
+    folder.write("wall.mtl", "newmtl lid\nmap_Kd wall.map0.png\n");
+    folder.write("wall.map0.png", folder.read("colors.png"));
+    for output in ["wall.obj", "a~b.obj", "a_b.obj", "a+b.obj"] {
+        let before: Vec<_> = folder.names().into_iter().map(|name| (folder.read(&name), name)).collect();
+        run(&folder, &format!("bake wall_low.obj --height hills.png -o {output}"));
+        assert!(before.iter().all(|(bytes, name)| folder.read(name) == *bytes), "{output}");
+        assert_eq!(folder.names().len(), before.len() + 3, "{output}");
+        let baked = basrelief::io::ModelReader::new().open(folder.path(&output.replace('~', " "))).unwrap();
+        assert!(baked.files.len() == 3 && baked.scene.materials().any(|(_, material)| material.colors().is_some()));
+    }
+    // A colour map that has the name of the output's own.
+    folder.write("ground.map0.png", encoded(hills(9, 9), image::ImageFormat::Png));
+    let before = folder.read("ground.map0.png");
+    run(&folder, "mesh ground.map0.png --color colors.png -o ground.obj");
+    assert_eq!(folder.read("ground.map0.png"), before);
+}
