@@ -33,6 +33,7 @@
 //! [`limits`] states every limit on size.
 
 mod error;
+mod key;
 pub mod limits;
 mod mesh;
 mod simd;
@@ -43,6 +44,7 @@ mod height;
 mod mesher;
 pub mod raster;
 mod scene;
+mod shading;
 mod tessellator;
 
 #[cfg(feature = "gpu")]

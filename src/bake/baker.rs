@@ -126,7 +126,7 @@ fn rounding(scene: &Scene) -> f64 {
 /// The least distance from a map's lowest sample to its highest, or from the polygon where the map is level.
 fn shallowest_relief(scene: &Scene) -> f64 {
     let depths = scene.materials().filter_map(|(_, material)| {
-        let [low, high] = material.relief()?.map.range()?.map(|value| material.offset(value));
+        let [low, high] = material.height_source()?.source.whole().extent.range()?.map(|value| material.offset(value));
         [(high - low).abs(), high.abs()].into_iter().find(|&depth| depth > 0.0)
     });
     depths.reduce(f64::min).unwrap_or(0.0)

@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::UVec2;
 
 use crate::height::Wrap;
-use crate::raster::texture::{MipChain, MipLevel};
+use crate::shading::{MipChain, MipLevel};
 
 /// The shader asks for no level past this many.
 const LEVELS: usize = 18;

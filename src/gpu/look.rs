@@ -6,11 +6,9 @@ use glam::{DMat3, DVec2, DVec3, DVec4, UVec2, Vec3};
 use super::PatchBuffer;
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::CLIP_PLANES;
-use crate::raster::settings::Settings;
-use crate::raster::shade::{CLAY, INK, LEVEL_COLORS, SKY_COLOR, SKY_SHARE, SUN_COLOR};
-use crate::raster::surface::MOST_STRETCH;
-use crate::raster::texture::Detail;
-use crate::raster::{Background, ViewMode};
+use crate::shading::{
+    Background, CLAY, INK, LEVEL_COLORS, Light, MIP_FADE, MOST_STRETCH, Settings, ViewMode, WIRE_HALF_WIDTH,
+};
 use crate::tessellator::{Camera, Frame};
 
 /// In the order of their numbers in the shader.
@@ -26,7 +24,7 @@ pub(super) fn source() -> String {
         ("LEVELS", format!("{}u", LEVEL_COLORS.len())),
         ("LEVEL_COLORS", format!("array({})", levels.collect::<Vec<String>>().join(", "))),
         ("MOST_STRETCH", format!("{MOST_STRETCH:?}")),
-        ("MIP_FADE", format!("{:?}", Detail::FADE)),
+        ("MIP_FADE", format!("{MIP_FADE:?}")),
         ("CLIP_PLANES", format!("{CLIP_PLANES}u")),
     ];
     constants.map(|(name, value)| format!("const {name} = {value};\n")).concat()
@@ -76,9 +74,7 @@ impl Uniforms {
     /// For a target with `1 << shift` samples along each side of a pixel.
     pub fn new(frame: &Frame<'_>, settings: &Settings, reversed_depth: bool, shift: u32) -> Self {
         let camera: &Camera = &frame.camera;
-        let (ambient, fine) = (settings.ambient, f64::from(1 << shift));
-        let even: f32 = ambient.powi(4);
-        let sky_light: Vec3 = SKY_COLOR * (ambient - even);
+        let (light, fine) = (Light::new(settings.ambient, Vec3::ONE), f64::from(1 << shift));
         let (sky, dither) = match settings.background {
             Background::Solid(color) => ([color; 2], 0.0),
             Background::Sky { horizon, zenith } => ([horizon, zenith], 1.0),
@@ -96,12 +92,12 @@ impl Uniforms {
             perspective: camera.perspective.into(),
             toward_sun: settings.toward_sun().into(),
             mode: MODES.iter().position(|&mode| mode == settings.mode).unwrap_or(0) as u32,
-            sun_light: (SUN_COLOR * (1.0 - ambient)).into(),
+            sun_light: light.sun.into(),
             facing_area: (camera.focal * fine).powi(-2) as f32,
-            sky_light: (sky_light * SKY_SHARE).into(),
+            sky_light: light.from_above.into(),
             haze_rate: settings.haze.map_or(0.0, |reach| reach.recip().min(1e30) as f32),
-            all_round_light: (sky_light * (1.0 - SKY_SHARE) + even).into(),
-            wire_half_width: 0.35 * fine as f32,
+            all_round_light: light.all_round.into(),
+            wire_half_width: WIRE_HALF_WIDTH * fine as f32,
             horizon,
             dither: dither / (16.0 * 255.0),
             zenith,

@@ -6,12 +6,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use wgpu::util::DeviceExt;
 
 use super::atlas::{Atlas, Layout};
-use crate::height::{ColorMap, Wrap, Wrapped};
-use crate::raster::maps::LIGHTMAP_WRAP;
-use crate::raster::slopes::{MOST_LEVELS_SKIPPED, SlopeMap};
-use crate::raster::surface::encode_srgb;
-use crate::raster::texture::MipChain;
+use crate::height::{ColorMap, Heights, Wrap};
 use crate::scene::{Material, MaterialId, Scene};
+use crate::shading::{ChainKey, LIGHTMAP_WRAP, MipChain, SlopeMap, encode_srgb};
 
 /// A larger height map is shaded from half of its resolution, or from a quarter.
 const MOST_SLOPE_TEXELS: u64 = 4097 * 4097;
@@ -20,41 +17,33 @@ const LONGEST_HEIGHTS: u32 = 2046;
 
 #[derive(Clone, Copy)]
 enum Source<'a> {
-    Slopes(Wrapped<'a>),
+    Slopes(Heights<'a>),
     Colors(&'a ColorMap, [Wrap; 2]),
-    Heights(Wrapped<'a>),
+    Heights(Heights<'a>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Key {
     kind: u8,
-    lineage: u64,
-    wrap: [Wrap; 2],
-    version: u64,
+    chain: ChainKey,
 }
 
 impl<'a> Source<'a> {
     /// In the order of `Material::maps` in the shader.
     fn all(material: &'a Material) -> [Option<Self>; 4] {
         [
-            material.relief().map(Self::Slopes),
+            material.height_source().map(Self::Slopes),
             material.color.as_ref().map(|map| Self::Colors(map, material.wrap)),
             material.lightmap.as_ref().map(|map| Self::Colors(map, LIGHTMAP_WRAP)),
-            material.relief().filter(|_| material.edge_fade > 0.0).map(Self::Heights),
+            material.height_source().filter(|_| material.edge_fade > 0.0).map(Self::Heights),
         ]
     }
 
     fn key(self) -> Key {
-        let of_heights = |kind: u8, Wrapped { map, wrap }| Key {
-            kind,
-            lineage: map.lineage(),
-            wrap,
-            version: map.pyramid().whole().stamp,
-        };
         match self {
-            Self::Slopes(heights) => of_heights(0, heights),
-            Self::Heights(heights) => of_heights(1, heights),
-            Self::Colors(map, wrap) => Key { kind: 2, lineage: map.stamp(), wrap, version: 0 },
+            Self::Slopes(heights) => Key { kind: 0, chain: ChainKey::of_heights(heights) },
+            Self::Heights(heights) => Key { kind: 1, chain: ChainKey::of_heights(heights) },
+            Self::Colors(map, wrap) => Key { kind: 2, chain: ChainKey::of_colors(map, wrap) },
         }
     }
 }
@@ -172,14 +161,13 @@ impl Materials {
     }
 
     /// Takes over the slopes of an earlier version of the map, if the scene no longer has that.
-    fn slopes(&mut self, key: Key, heights: Wrapped<'_>) -> (usize, Map) {
-        let superseded =
-            |other: &Key, _: &mut Map| Key { version: key.version, ..*other } == key && !self.wanted.contains(other);
+    fn slopes(&mut self, key: Key, heights: Heights<'_>) -> (usize, Map) {
+        let superseded = |other: &Key, _: &mut Map| {
+            other.kind == key.kind && other.chain.is_akin(key.chain) && !self.wanted.contains(other)
+        };
         let older = self.maps.extract_if(superseded).next().and_then(|(_, map)| Some((map.slopes?, map.atlas)));
         let (mut slopes, atlas) = older.unwrap_or_else(|| {
-            let samples: u64 = u64::from(heights.map.width()) * u64::from(heights.map.height());
-            let first = (0..MOST_LEVELS_SKIPPED).find(|level| samples >> (2 * level) <= MOST_SLOPE_TEXELS);
-            let slopes: SlopeMap = SlopeMap::from_level(heights, first.unwrap_or(MOST_LEVELS_SKIPPED));
+            let slopes: SlopeMap = SlopeMap::blank(heights, MOST_SLOPE_TEXELS);
             let atlas: Atlas = Atlas::new(&self.device, &slopes.chain);
             (slopes, atlas)
         });
@@ -213,9 +201,9 @@ impl Materials {
 }
 
 /// The bits of the map's values, as a chain of one level.
-fn values(heights: Wrapped<'_>) -> MipChain {
+fn values(heights: Heights<'_>) -> MipChain {
     use rayon::prelude::*;
-    let size: UVec2 = UVec2::new(heights.map.width(), heights.map.height());
+    let size: UVec2 = heights.size;
     let shift: u32 = size.max_element().div_ceil(LONGEST_HEIGHTS).next_power_of_two().ilog2();
     let mut chain: MipChain = MipChain::blank(size, heights.wrap, shift);
     chain.levels.truncate(1);
@@ -223,7 +211,7 @@ fn values(heights: Wrapped<'_>) -> MipChain {
     chain.levels[0].rows_mut(0, rows).for_each(|(y, row)| {
         row.iter_mut()
             .zip(0..)
-            .for_each(|(texel, x): (_, u32)| *texel = heights.map.at(x << shift, y << shift).to_bits() as i32);
+            .for_each(|(texel, x): (_, i64)| *texel = heights.at(x << shift, i64::from(y) << shift).to_bits() as i32);
     });
     chain.fill_borders();
     chain

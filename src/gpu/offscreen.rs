@@ -10,7 +10,7 @@ use super::atlas::texture;
 use super::device::{failed, guarded, open};
 use super::{Renderer, Target, UploadStats};
 use crate::error::{Error, ErrorKind, Result};
-use crate::raster::{self, Picture};
+use crate::shading::{Picture, Settings};
 use crate::tessellator::Frame;
 
 /// Draws frames into [`Picture`]s on the fastest adapter. It needs no display.
@@ -68,7 +68,7 @@ impl Offscreen {
     ///
     /// # Errors
     /// As there.
-    pub fn shade_like(&mut self, software: &raster::Renderer) -> Result<()> {
+    pub fn shade_like(&mut self, software: &impl AsRef<Settings>) -> Result<()> {
         self.renderer.shade_like(software)
     }
 
@@ -79,10 +79,7 @@ impl Offscreen {
     /// for [`Renderer::prepare`].
     pub fn draw(&mut self, frame: &Frame<'_>, picture: &mut Picture) -> Result<UploadStats> {
         let [width, height] = frame.camera.size;
-        if (picture.width(), picture.height()) != (width, height) {
-            let size: String = format!("{}x{}", picture.width(), picture.height());
-            return Err(Error::setting("picture size", size, &format!("the size of the view, {width}x{height}")));
-        }
+        picture.check_size([width, height])?;
         let shift: u32 = self.renderer.settings.anti_aliasing.shift();
         let size: UVec2 = UVec2::new(width, height) << shift;
         let kept: Option<Canvas> = self.canvas.take().filter(|canvas| canvas.size == size);

@@ -114,8 +114,7 @@ impl Encoder {
             _ => (0, 0.0, 0.0),
         };
         let (Chart { position, direction, .. }, scale) = (chart, material.height_scale);
-        let samples: DVec2 =
-            material.relief().map_or(DVec2::ONE, |it| DVec2::new(it.map.width().into(), it.map.height().into()));
+        let samples: DVec2 = material.height_source().map_or(DVec2::ONE, |it| it.size.as_dvec2());
         let heights: Linear<DVec2> =
             Linear { base: (chart.origin + 0.5) / samples, du: DVec2::X / samples, dv: DVec2::Y / samples };
 

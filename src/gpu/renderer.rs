@@ -8,11 +8,10 @@ use super::materials::{self, Materials};
 use super::target::Purpose;
 use super::{PatchBuffer, Target, UploadStats};
 use crate::error::Result;
-use crate::raster::settings::Settings;
-use crate::raster::{self, Background};
+use crate::shading::{Background, Settings};
 use crate::tessellator::Frame;
 
-/// Draws frames into your own render pass, shaded as the [software renderer](raster::Renderer) shades them.
+/// Draws frames into your own render pass, shaded as the [software renderer](crate::raster::Renderer) shades them.
 ///
 /// It keeps the maps of the latest frame's scene, so use one for each scene.
 ///
@@ -87,9 +86,9 @@ impl Renderer {
     ///
     /// # Errors
     /// A setting is out of range, or asks for shadows or the depth mode. The old settings stay then.
-    pub fn shade_like(&mut self, software: &raster::Renderer) -> Result<()> {
-        look::check(&software.settings)?;
-        self.settings = software.settings;
+    pub fn shade_like(&mut self, software: &impl AsRef<Settings>) -> Result<()> {
+        look::check(software.as_ref())?;
+        self.settings = *software.as_ref();
         Ok(())
     }
 

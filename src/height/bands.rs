@@ -3,7 +3,8 @@
 use glam::DVec2;
 use image::DynamicImage;
 
-use super::{ColorMap, HeightMap, check_size};
+use super::map::check_size;
+use super::{ColorMap, HeightMap};
 use crate::error::{Error, ErrorKind, Result};
 
 /// The samples of a picture with one band (grey), two (grey, alpha), three (RGB) or more (RGB, alpha, others).

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{check_size, fresh_stamp};
+use super::map::check_size;
 use crate::error::Result;
+use crate::key::fresh_stamp;
 
 /// An sRGB picture with straight alpha, top row first. Clones share their pixels.
 #[derive(Clone)]

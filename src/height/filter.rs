@@ -2,7 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::HeightMap;
+use super::map::check_size;
+use super::{HeightMap, HeightSource};
 use crate::error::{Error, Result};
 
 impl HeightMap {
@@ -80,7 +81,7 @@ impl HeightMap {
             return Err(Error::setting("border height", value, "a finite number"));
         }
         let [width, height] = [self.width(), self.height()].map(|size| size.saturating_add(samples.saturating_mul(2)));
-        super::check_size("border", width, height, None)?;
+        check_size("border", width, height, None)?;
         Ok(self.remade(width, height, |row, out| {
             out.fill(value);
             if let Some(row) = row.checked_sub(samples).filter(|&row| row < self.height()) {

@@ -1,15 +1,22 @@
 //! A grid of heights.
 
-use std::sync::{Arc, OnceLock, Weak};
+use std::borrow::Cow;
+use std::sync::{Arc, OnceLock};
 
-use super::fresh_stamp;
-use super::pyramid::{Pyramid, Summary};
+use rayon::prelude::*;
+
+use super::extent::{Extent, Summary};
+use super::pyramid::Pyramid;
+use super::source::{HeightSource, Reader};
+use super::table::Table;
+use super::tile::{Samples, TILE, Tile, by_tile, finite_or_hole};
 use crate::error::{Error, ErrorKind, Result};
+use crate::key::fresh_stamp;
 use crate::limits;
 
 /// A grid of height samples, top row first. NaN marks a hole.
 ///
-/// Clones share their samples until one of them is written to.
+/// Clones share their samples. A write copies only the tiles of 128×128 that it touches.
 ///
 /// ```
 /// let ramp = basrelief::HeightMap::from_fn(4, 2, |column, _row| column as f32 / 3.0)?;
@@ -19,32 +26,19 @@ use crate::limits;
 #[derive(Clone)]
 pub struct HeightMap(Arc<Grid>);
 
-/// A reference to a map that neither keeps it alive nor survives a write to it.
-pub(crate) struct WeakHeightMap(Weak<Grid>);
-
 #[derive(Clone)]
 struct Grid {
     width: u32,
     height: u32,
-    samples: Samples,
+    tiles: Table<Tile>,
+    /// Every sample is one of 65536 levels from 0 to 1.
+    rounded: bool,
     cell_size: Option<[f64; 2]>,
-    /// The stamp of the samples as they were made; the pyramid holds those of later writes.
-    stamp: u64,
+    lineage: u64,
     pyramid: OnceLock<Pyramid>,
-    /// Stands in until there is a pyramid, which takes many times longer to build. Any write builds one.
-    extent: OnceLock<Summary>,
+    /// Stands in until there is a pyramid, which takes several times longer to build. Any write builds one.
+    extent: OnceLock<Extent>,
 }
-
-#[derive(Clone)]
-pub(crate) enum Samples {
-    /// 0 to 65535 stands for 0 to 1.
-    Unit(Vec<u16>),
-    /// Finite, or NaN.
-    Float(Vec<f32>),
-}
-
-/// The level that stands for 1.
-pub(crate) const UNIT: f32 = u16::MAX as f32;
 
 /// Refuses an empty or oversized map. `given` is the count of values supplied and how many make one sample.
 pub(crate) fn check_size(subject: &str, width: u32, height: u32, given: Option<(usize, u64)>) -> Result<()> {
@@ -70,10 +64,6 @@ pub(crate) fn check_size(subject: &str, width: u32, height: u32, given: Option<(
     }
 }
 
-fn finite_or_hole(value: f32) -> f32 {
-    if value.is_finite() { value } else { f32::NAN }
-}
-
 impl HeightMap {
     /// Takes heights as they are. NaN and infinities are holes.
     ///
@@ -83,7 +73,7 @@ impl HeightMap {
         let mut values: Vec<f32> = values.into();
         check_size("height map", width, height, Some((values.len(), 1)))?;
         values.iter_mut().for_each(|value| *value = finite_or_hole(*value));
-        Ok(Self::new(width, height, Samples::Float(values)))
+        Ok(Self::new(width, height, Samples::Float(Arc::new(values))))
     }
 
     /// Reads 0 to 65535 as 0 to 1, and keeps two bytes a sample.
@@ -93,7 +83,7 @@ impl HeightMap {
     pub fn from_u16(width: u32, height: u32, values: impl Into<Vec<u16>>) -> Result<Self> {
         let values: Vec<u16> = values.into();
         check_size("height map", width, height, Some((values.len(), 1)))?;
-        Ok(Self::new(width, height, Samples::Unit(values)))
+        Ok(Self::new(width, height, Samples::Unit(Arc::new(values))))
     }
 
     /// Reads 0 to 255 as 0 to 1.
@@ -102,7 +92,7 @@ impl HeightMap {
     /// As for [`from_f32`](Self::from_f32).
     pub fn from_u8(width: u32, height: u32, values: &[u8]) -> Result<Self> {
         check_size("height map", width, height, Some((values.len(), 1)))?;
-        Ok(Self::new(width, height, Samples::Unit(values.iter().map(|&value| u16::from(value) * 257).collect())))
+        Self::from_u16(width, height, values.iter().map(|&value| u16::from(value) * 257).collect::<Vec<u16>>())
     }
 
     /// Asks `value` for the height at each column and row.
@@ -119,12 +109,16 @@ impl HeightMap {
     }
 
     fn new(width: u32, height: u32, samples: Samples) -> Self {
+        let row = |row: u32| -> Arc<[Tile]> {
+            (0..width.div_ceil(TILE)).map(|column| Tile::view(&samples, [width, height], [column, row])).collect()
+        };
         Self(Arc::new(Grid {
             width,
             height,
-            samples,
+            tiles: Table::new((0..height.div_ceil(TILE)).map(row).collect()),
+            rounded: matches!(samples, Samples::Unit(_)),
             cell_size: None,
-            stamp: fresh_stamp(),
+            lineage: fresh_stamp(),
             pyramid: OnceLock::new(),
             extent: OnceLock::new(),
         }))
@@ -154,7 +148,8 @@ impl HeightMap {
 
     /// One sample; `None` outside the map and in a hole.
     pub fn get(&self, column: u32, row: u32) -> Option<f32> {
-        (column < self.width() && row < self.height()).then(|| self.at(column, row)).filter(|value| !value.is_nan())
+        let inside: bool = column < self.width() && row < self.height();
+        inside.then(|| Reader::new(self, column, row).at(column, row)).filter(|value| !value.is_nan())
     }
 
     /// The lowest and highest sample; `None` if every sample is a hole.
@@ -167,30 +162,22 @@ impl HeightMap {
         self.extent().holes
     }
 
-    /// Only its range and holes are known.
-    fn extent(&self) -> Summary {
-        let measure = || -> Summary {
-            let (low, high, holes) = match self.samples() {
-                Samples::Unit(levels) => {
-                    let (low, high) =
-                        levels.iter().fold((u16::MAX, 0), |(low, high), &level| (low.min(level), high.max(level)));
-                    (f32::from(low) / UNIT, f32::from(high) / UNIT, false)
-                }
-                Samples::Float(floats) => {
-                    floats.iter().fold((f32::INFINITY, f32::NEG_INFINITY, false), |all, &value| {
-                        (all.0.min(value), all.1.max(value), all.2 | value.is_nan())
-                    })
-                }
-            };
-            Summary { low, high, holes, ..Summary::EMPTY }
+    fn extent(&self) -> Extent {
+        let measure = |line: &mut Vec<f32>, row: u32| -> Extent {
+            self.read_row(0, row, line);
+            Extent::of(line)
         };
-        self.0.pyramid.get().map_or_else(|| *self.0.extent.get_or_init(measure), Pyramid::whole)
+        let scan = || -> Extent {
+            let rows = (0..self.height()).into_par_iter().with_min_len(64);
+            rows.map_init(|| vec![0.0; self.width() as usize], measure).reduce(|| Extent::EMPTY, Extent::union)
+        };
+        self.0.pyramid.get().map_or_else(|| *once(&self.0.extent, scan), |pyramid| pyramid.whole().extent)
     }
 
     /// Overwrites the rectangle that starts at `corner` (column, row) and is `width` samples wide.
     ///
-    /// A map made from integers rounds the values to 16 bits. It turns into floats, which copies it once, when given
-    /// a hole or a value outside 0 to 1.
+    /// A map made from integers rounds the values to 16 bits. It stops that for good when it is given a hole or a
+    /// value outside 0 to 1.
     ///
     /// # Errors
     /// `values` is not whole rows, or the rectangle leaves the map. Nothing is written then.
@@ -212,76 +199,64 @@ impl HeightMap {
         }
         self.pyramid();
         let grid: &mut Grid = Arc::make_mut(&mut self.0);
-        if let Samples::Unit(levels) = &grid.samples
-            && !values.iter().all(|value| (0.0..=1.0).contains(value))
-        {
-            grid.samples = Samples::Float(levels.iter().map(|&level| f32::from(level) / UNIT).collect());
-        }
-        for (row, source) in values.chunks_exact(width as usize).enumerate() {
-            let start: usize = (corner[1] as usize + row) * grid.width as usize + corner[0] as usize;
-            for (index, &value) in (start..).zip(source) {
-                match &mut grid.samples {
-                    Samples::Unit(levels) => levels[index] = (value * UNIT).round() as u16,
-                    Samples::Float(floats) => floats[index] = finite_or_hole(value),
-                }
+        grid.rounded &= values.iter().all(|value| (0.0..=1.0).contains(value));
+        for (line, row) in values.chunks_exact(width as usize).zip(corner[1]..) {
+            for (first, span) in by_tile(corner[0], line.len()) {
+                let tile: &mut Tile = &mut grid.tiles.row_mut(row / TILE)[(first / TILE) as usize];
+                tile.write_row(first % TILE, row % TILE, &line[span], grid.rounded);
             }
         }
         if let Some(mut pyramid) = grid.pyramid.take() {
-            pyramid.update(self, corner, [corner[0] + width - 1, corner[1] + rows as u32 - 1], fresh_stamp());
+            pyramid.update(self, corner, [corner[0] + width - 1, corner[1] + rows as u32 - 1]);
             self.0.pyramid.get_or_init(|| pyramid);
         }
         Ok(())
     }
 
     #[inline]
-    pub(crate) fn samples(&self) -> &Samples {
-        &self.0.samples
-    }
-
-    /// One sample inside the map; NaN in a hole.
-    #[inline]
-    pub(crate) fn at(&self, column: u32, row: u32) -> f32 {
-        let index: usize = row as usize * self.width() as usize + column as usize;
-        match self.samples() {
-            Samples::Unit(levels) => f32::from(levels[index]) / UNIT,
-            Samples::Float(floats) => floats[index],
-        }
-    }
-
-    /// Fills `out` with the samples of `row` from `column` on.
-    #[inline]
-    pub(crate) fn read_row(&self, column: u32, row: u32, out: &mut [f32]) {
-        let start: usize = row as usize * self.width() as usize + column as usize;
-        let span: std::ops::Range<usize> = start..start + out.len();
-        match self.samples() {
-            Samples::Unit(levels) => {
-                out.iter_mut().zip(&levels[span]).for_each(|(value, &level)| *value = f32::from(level) / UNIT);
-            }
-            Samples::Float(floats) => out.copy_from_slice(&floats[span]),
-        }
-    }
-
-    /// Equal for a map and every edited version of it.
-    pub(crate) fn lineage(&self) -> u64 {
-        self.0.stamp
-    }
-
-    pub(crate) fn pyramid(&self) -> &Pyramid {
-        self.0.pyramid.get().unwrap_or_else(|| {
-            // Built outside the lock: the build runs on rayon, which may run another caller on this thread meanwhile.
-            let built: Pyramid = Pyramid::build(self, self.0.stamp);
-            self.0.pyramid.get_or_init(|| built)
-        })
-    }
-
-    pub(crate) fn downgrade(&self) -> WeakHeightMap {
-        WeakHeightMap(Arc::downgrade(&self.0))
+    fn pyramid(&self) -> &Pyramid {
+        once(&self.0.pyramid, || Pyramid::build(self))
     }
 }
 
-impl WeakHeightMap {
-    pub(crate) fn upgrade(&self) -> Option<HeightMap> {
-        self.0.upgrade().map(HeightMap)
+/// Works outside the cell's lock: `work` runs on rayon, which may run another caller on this thread meanwhile.
+#[inline]
+fn once<T>(cell: &OnceLock<T>, work: impl FnOnce() -> T) -> &T {
+    cell.get().unwrap_or_else(|| {
+        let value: T = work();
+        cell.get_or_init(|| value)
+    })
+}
+
+impl HeightSource for HeightMap {
+    #[inline]
+    fn size(&self) -> [u32; 2] {
+        [self.width(), self.height()]
+    }
+
+    fn summary(&self, first: [u32; 2], last: [u32; 2]) -> Summary {
+        self.pyramid().over(first, last)
+    }
+
+    fn rough_range(&self, first: [u32; 2], last: [u32; 2]) -> [f32; 2] {
+        self.pyramid().rough_range(first, last)
+    }
+
+    fn whole(&self) -> Summary {
+        self.pyramid().whole()
+    }
+
+    #[inline]
+    fn tile(&self, [column, row]: [u32; 2]) -> Cow<'_, Tile> {
+        Cow::Borrowed(&self.0.tiles.row(row)[column as usize])
+    }
+
+    fn snapshot(&self) -> Arc<dyn HeightSource> {
+        Arc::new(self.clone())
+    }
+
+    fn lineage(&self) -> u64 {
+        self.0.lineage
     }
 }
 

@@ -1,28 +1,33 @@
-//! Height maps and colour maps: samples, holes, wrapping and the min/max pyramid.
+//! Heights and colours: the interface that heights are read through, and the maps behind it.
 
+// Reading heights.
+mod extent;
+mod gradient;
+mod heights;
+mod source;
+mod tile;
+mod wrap;
+
+// Maps.
 #[cfg(feature = "image")]
 mod bands;
 mod color;
 mod filter;
 mod map;
 mod pyramid;
-mod shade;
-mod wrap;
+mod table;
+mod top_view;
 
 #[cfg(feature = "io")]
 pub(crate) use bands::{AnyBands, Bands, Level};
 pub use color::ColorMap;
+pub(crate) use extent::{Extent, Summary};
+pub(crate) use gradient::{Lanes, difference};
+pub(crate) use heights::{CellRect, Heights};
 pub use map::HeightMap;
-pub(crate) use map::{Samples, UNIT, WeakHeightMap, check_size};
-pub(crate) use pyramid::{BLOCK_SHIFT, Pyramid, Summary};
-pub use shade::TopView;
+#[cfg(feature = "io")]
+pub(crate) use map::check_size;
+pub(crate) use pyramid::BLOCK_SHIFT;
+pub(crate) use source::{HeightSource, Reader};
+pub use top_view::TopView;
 pub use wrap::Wrap;
-pub(crate) use wrap::{CellRect, Wrapped};
-
-use std::sync::atomic::{AtomicU64, Ordering};
-
-/// A number that this process has not given out before, and larger than all that it has.
-pub(crate) fn fresh_stamp() -> u64 {
-    static NEXT: AtomicU64 = AtomicU64::new(1);
-    NEXT.fetch_add(1, Ordering::Relaxed)
-}

@@ -10,7 +10,7 @@ use super::Outputs;
 use super::source::Source;
 use crate::error::{ErrorKind, Result};
 use crate::height::ColorMap;
-use crate::raster::Picture;
+use crate::shading::Picture;
 
 /// What the bytes say that they are, or else what the name says. TGA has no signature.
 pub(super) fn format_of(source: &Source) -> Option<ImageFormat> {

@@ -2,6 +2,8 @@
 
 use fearless_simd::Level;
 
+use crate::height::Extent;
+
 const LEVEL_REACH: i32 = 4;
 
 /// A mesh vertex: a place in steps (see [`Grid::shift`]) and a height, which need not be the sample's.
@@ -59,27 +61,6 @@ pub(super) struct Side {
 impl Side {
     pub fn place(self, index: i32) -> [i32; 2] {
         [self.start[0] + self.step[0] * index, self.start[1] + self.step[1] * index]
-    }
-}
-
-/// The lowest and highest of some samples, and whether any is a hole.
-#[derive(Clone, Copy)]
-pub(super) struct Extent {
-    pub low: f32,
-    pub high: f32,
-    pub holes: bool,
-}
-
-impl Extent {
-    pub const EMPTY: Self = Self { low: f32::INFINITY, high: f32::NEG_INFINITY, holes: false };
-
-    pub fn union(self, other: Self) -> Self {
-        Self { low: self.low.min(other.low), high: self.high.max(other.high), holes: self.holes || other.holes }
-    }
-
-    /// Zero if there are no samples.
-    pub fn span(self) -> f64 {
-        (f64::from(self.high) - f64::from(self.low)).max(0.0)
     }
 }
 

@@ -4,9 +4,9 @@
 //! result is the same everywhere.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, f32x8, i32x8, mask32x8};
+use fearless_simd::{f32x8, i32x8};
 
-use super::grid::{Extent, Grid, Point, Rect, area, round_up};
+use super::grid::{Grid, Point, Rect, area, round_up};
 use crate::simd::dispatch;
 
 /// A scan reads this many samples of a row at once, so it can read past the last by one fewer.
@@ -198,24 +198,4 @@ pub(super) fn worst_exactly(grid: &Grid, scope: &Rect, &[a, b, c]: &[Point; 3]) 
         }
     }
     Worst { error: round_up(largest / whole), place }
-}
-
-#[inline(always)]
-fn extent_with<S: Simd>(simd: S, samples: &[f32]) -> Extent {
-    let mut low: f32x8<S> = f32x8::splat(simd, f32::INFINITY);
-    let mut high: f32x8<S> = f32x8::splat(simd, f32::NEG_INFINITY);
-    let mut holes: mask32x8<S> = mask32x8::splat(simd, false);
-    let (runs, rest) = samples.as_chunks::<LANES>();
-    for run in runs {
-        let run: f32x8<S> = f32x8::load_array_ref(simd, run);
-        low = run.simd_lt(low).select(run, low);
-        high = run.simd_gt(high).select(run, high);
-        holes |= run.is_nan();
-    }
-    let extent: Extent = Extent { low: low.reduce_min(), high: high.reduce_max(), holes: holes.any_true() };
-    rest.iter().fold(extent, |all, &value| all.union(Extent { low: value, high: value, holes: value.is_nan() }))
-}
-
-pub(super) fn extent(level: Level, samples: &[f32]) -> Extent {
-    dispatch!(level, simd => extent_with(simd, samples))
 }

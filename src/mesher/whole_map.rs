@@ -1,17 +1,17 @@
 //! What a [`Mesher`] does with a map: scale it, mesh it, and give the result world positions.
 
 use fearless_simd::Level;
-use glam::{DVec2, DVec3, IVec2, Vec2};
+use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 
 use super::budget::{self, Trial};
-use super::grid::{Bound, Extent, Grid, round_up};
+use super::grid::{Bound, Grid, round_up};
 use super::surface::Surface;
 use super::tile::Job;
 use super::tiling::mesh_grid;
 use super::{Effort, MeshedMap, Mesher, scan};
 use crate::error::{Error, ErrorKind, Result};
-use crate::height::{HeightMap, Wrap, Wrapped};
+use crate::height::{Extent, HeightMap, HeightSource, Heights, Wrap};
 use crate::limits;
 use crate::mesh::Mesh;
 
@@ -130,16 +130,10 @@ impl Mesher {
         mesh.positions =
             vertices().map(|(at, height)| [(at.x * cell_size.x) as f32, height, (at.y * cell_size.y) as f32]).collect();
         if self.normals {
-            let clamped: Wrapped = Wrapped { map, wrap: [Wrap::Clamp; 2] };
+            let clamped: Heights = Heights::new(map, [Wrap::Clamp; 2]);
             let per_cell: DVec2 = self.height_scale / cell_size;
             let normal = |at: DVec2| {
-                // Nearly every vertex of a fast mesh is on a sample, and is spared the rounding.
-                let sample: IVec2 = at.as_ivec2();
-                let gradient: Vec2 = match sample.as_dvec2() == at {
-                    true => clamped.sample_gradient(sample.x.into(), sample.y.into()),
-                    false => clamped.gradient(at),
-                };
-                let slope: DVec2 = gradient.as_dvec2() * per_cell;
+                let slope: DVec2 = clamped.gradient(at).as_dvec2() * per_cell;
                 DVec3::new(-slope.x, 1.0, -slope.y).normalize_or(DVec3::Y).as_vec3().to_array()
             };
             mesh.normals = vertices().map(|(at, _)| normal(at)).collect();
@@ -168,7 +162,7 @@ fn scaled<'a>(map: &HeightMap, scale: f64, samples: &'a mut Vec<f32>) -> Result<
                 short if f64::from(short) == scale => line.iter_mut().for_each(|value| *value = *value * short + 0.0),
                 _ => line.iter_mut().for_each(|value| *value = (f64::from(*value) * scale + 0.0) as f32),
             }
-            scan::extent(level, line)
+            Extent::of(line)
         })
         .reduce(|| Extent::EMPTY, Extent::union);
     if extent.low == f32::NEG_INFINITY || extent.high == f32::INFINITY {

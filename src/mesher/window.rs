@@ -6,6 +6,7 @@ use super::grid::{Bound, Grid, Point};
 use super::surface::Surface;
 use super::tile::{Job, mesh_tile};
 use super::{Effort, scan};
+use crate::height::Extent;
 
 /// From 2 to 257 samples a side, row after row. NaN is a hole.
 #[derive(Clone, Copy)]
@@ -59,7 +60,7 @@ pub(super) fn mesh_window_at(
         stride: window.columns as usize,
         columns: window.columns as i32,
         rows: window.rows as i32,
-        extent: scan::extent(level, samples),
+        extent: Extent::of(samples),
         shift: 0,
         level,
     };

@@ -15,13 +15,13 @@ use crate::geometry::{Lerp, clip_polygon_by};
 /// It carries the very clearances that gave its code, and is snapped by the same arithmetic as any other, so a cut
 /// triangle and its whole neighbour agree on every vertex they share.
 #[derive(Clone, Copy)]
-struct Vertex {
+struct Homogeneous {
     point: DVec3,
     grid: DVec2,
     clearances: [f64; CUTTING_PLANES],
 }
 
-impl Lerp for Vertex {
+impl Lerp for Homogeneous {
     fn lerp(self, other: Self, t: f64) -> Self {
         Self {
             point: Lerp::lerp(self.point, other.point, t),
@@ -33,8 +33,8 @@ impl Lerp for Vertex {
 
 #[derive(Default)]
 pub(super) struct Clipper {
-    polygon: Vec<Vertex>,
-    spare: Vec<Vertex>,
+    polygon: Vec<Homogeneous>,
+    spare: Vec<Homogeneous>,
     corners: Vec<Corner>,
 }
 
@@ -61,7 +61,7 @@ impl Clipper {
         }
         self.polygon.clear();
         for (lane, index) in triangle.into_iter().enumerate() {
-            self.polygon.push(Vertex {
+            self.polygon.push(Homogeneous {
                 point: Vec3::new(point.x[lane], point.y[lane], point.z[lane]).as_dvec3(),
                 grid: part.grid.get(index as usize).copied().unwrap_or_default().as_dvec2(),
                 clearances: std::array::from_fn(|plane| clearances[plane][lane].into()),

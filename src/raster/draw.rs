@@ -5,18 +5,18 @@ use std::sync::Mutex;
 use fearless_simd::Level;
 use glam::{DMat3, DVec2, UVec2, Vec3};
 
+use super::DrawStats;
 use super::camera::{Camera, Lens};
 use super::maps::Maps;
 use super::pass::{Counts, Job, Pass, Triangles, lock};
 use super::resolve::{Canvas, halve};
-use super::settings::{Settings, ViewMode};
 use super::shade::Shader;
 use super::shadow::{ShadowMaps, sun_axes};
 use super::surface::{Surface, interpolates_grid, material_use};
 use super::surfaces::Surfaces;
 use super::survey::{Bounds, Survey};
 use super::tile::{TILE_BLOCKS, Tile};
-use super::{DrawStats, Picture};
+use crate::shading::{Picture, Settings, ViewMode};
 use crate::simd::dispatch;
 use crate::tessellator::{Frame, Geometry, Part};
 

@@ -4,21 +4,22 @@
 
 use fearless_simd::prelude::*;
 
-use super::lanes::{Floats, Ints, LANES, Mask, bilinear, floats, ints, to_floats, to_ints};
-use crate::height::{Samples, Wrap, Wrapped};
+use super::lanes::{Floats, Ints, LANES, Mask, bilinear, floats, ints, to_ints};
+use crate::height::{Heights, Lanes, Reader, Wrap, difference};
 
 /// Bilinear; NaN beside a hole.
 #[inline(never)]
-pub(super) fn values_at<S: Simd>(simd: S, heights: Wrapped<'_>, at: [Floats<S>; 2]) -> Floats<S> {
+pub(super) fn values_at<S: Simd>(simd: S, heights: Heights<'_>, at: [Floats<S>; 2]) -> Floats<S> {
     simd.vectorize(
         #[inline(always)]
         || {
-            let (columns, across) = taps(at[0], heights.map.width(), heights.wrap[0], 1);
-            let (rows, down) = taps(at[1], heights.map.height(), heights.wrap[1], 1);
+            let (columns, across) = taps(at[0], heights.size.x, heights.wrap[0], 1);
+            let (rows, down) = taps(at[1], heights.size.y, heights.wrap[1], 1);
+            let mut reader: Reader<'_> = Reader::new(heights.source, columns[1].0[0] as u32, rows[1].0[0] as u32);
             let mut values: [Floats<S>; 4] = [across; 4];
             for (corner, value) in values.iter_mut().enumerate() {
                 let (column, row) = (columns[1 + corner % 2].0, rows[1 + corner / 2].0);
-                *value = gather_heights(heights, row * heights.map.width() as i32 + column);
+                *value = gather_heights(&mut reader, column, row);
             }
             bilinear(values, across, down)
         },
@@ -27,25 +28,26 @@ pub(super) fn values_at<S: Simd>(simd: S, heights: Wrapped<'_>, at: [Floats<S>; 
 
 /// The slopes that a level would hold, from every `step`-th sample.
 #[inline(never)]
-pub(super) fn slopes_at<S: Simd>(simd: S, heights: Wrapped<'_>, at: [Floats<S>; 2], step: i32) -> [Floats<S>; 2] {
+pub(super) fn slopes_at<S: Simd>(simd: S, heights: Heights<'_>, at: [Floats<S>; 2], step: i32) -> [Floats<S>; 2] {
     simd.vectorize(
         #[inline(always)]
         || {
-            let (columns, across) = taps(at[0], heights.map.width(), heights.wrap[0], step);
-            let (rows, down) = taps(at[1], heights.map.height(), heights.wrap[1], step);
+            let (columns, across) = taps(at[0], heights.size.x, heights.wrap[0], step);
+            let (rows, down) = taps(at[1], heights.size.y, heights.wrap[1], step);
+            let mut reader: Reader<'_> = Reader::new(heights.source, columns[1].0[0] as u32, rows[1].0[0] as u32);
             let mut values: [[Floats<S>; 4]; 4] = [[floats(simd, 0.0); 4]; 4];
             for (y, (row, row_exists)) in rows.into_iter().enumerate() {
                 for (x, (column, column_exists)) in columns.into_iter().enumerate() {
                     if (1..3).contains(&x) || (1..3).contains(&y) {
-                        let value: Floats<S> = gather_heights(heights, row * heights.map.width() as i32 + column);
+                        let value: Floats<S> = gather_heights(&mut reader, column, row);
                         values[y][x] = (row_exists & column_exists).select(value, floats(simd, f32::NAN));
                     }
                 }
             }
             let mut slopes: [[Floats<S>; 4]; 2] = [[floats(simd, 0.0); 4]; 2];
             for (corner, (x, y)) in [(1, 1), (2, 1), (1, 2), (2, 2)].into_iter().enumerate() {
-                slopes[0][corner] = differences(values[y][x - 1], values[y][x], values[y][x + 1]);
-                slopes[1][corner] = differences(values[y - 1][x], values[y][x], values[y + 1][x]);
+                slopes[0][corner] = difference(values[y][x - 1], values[y][x], values[y][x + 1]);
+                slopes[1][corner] = difference(values[y - 1][x], values[y][x], values[y + 1][x]);
             }
             let per_step: f32 = 1.0 / step as f32;
             [bilinear(slopes[0], across, down) * per_step, bilinear(slopes[1], across, down) * per_step]
@@ -83,23 +85,23 @@ fn taps<S: Simd>(at: Floats<S>, size: u32, wrap: Wrap, step: i32) -> ([Neighbour
 }
 
 #[inline(always)]
-fn gather_heights<S: Simd>(heights: Wrapped<'_>, index: Ints<S>) -> Floats<S> {
-    let (simd, index) = (index.token(), index.to_array());
-    match heights.map.samples() {
-        Samples::Unit(levels) => {
-            let values: [i32; LANES] = std::array::from_fn(|lane| levels[index[lane] as usize].into());
-            to_floats(ints(simd, values)) * (1.0 / f32::from(u16::MAX))
-        }
-        Samples::Float(values) => Floats::from_fn(simd, |lane| values[index[lane] as usize]),
+fn gather_heights<S: Simd>(reader: &mut Reader<'_>, columns: Ints<S>, rows: Ints<S>) -> Floats<S> {
+    let (simd, columns, rows) = (columns.token(), columns.to_array(), rows.to_array());
+    let mut values: [f32; LANES] = [0.0; LANES];
+    for (lane, value) in values.iter_mut().enumerate() {
+        *value = reader.at(columns[lane] as u32, rows[lane] as u32);
     }
+    floats(simd, values)
 }
 
-/// Central differences, one-sided beside a hole.
-#[inline(always)]
-fn differences<S: Simd>(before: Floats<S>, centre: Floats<S>, after: Floats<S>) -> Floats<S> {
-    let mut slope: Floats<S> = floats(centre.token(), 0.0);
-    for better in [centre - before, after - centre, (after - before) * 0.5] {
-        slope = better.is_nan().select(slope, better);
+impl<S: Simd> Lanes for Floats<S> {
+    #[inline(always)]
+    fn or(self, other: Self) -> Self {
+        self.is_nan().select(other, self)
     }
-    slope
+
+    #[inline(always)]
+    fn or_zero(self) -> Self {
+        Lanes::or(self, floats(self.token(), 0.0))
+    }
 }

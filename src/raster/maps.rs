@@ -2,33 +2,16 @@
 
 use rustc_hash::FxHashMap;
 
-use super::slopes::SlopeMap;
-use super::texture::MipChain;
-use crate::height::{ColorMap, Wrap, Wrapped};
+use crate::height::Heights;
 use crate::scene::Material;
+use crate::shading::{ChainKey, LIGHTMAP_WRAP, MipChain, SlopeMap};
 
 /// A chain that is out of view stays for this many draws, unless such chains together outgrow this many bytes.
 const MOST_IDLE_DRAWS: u64 = 600;
 const MOST_IDLE_BYTES: usize = 256 << 20;
-pub(crate) const LIGHTMAP_WRAP: [Wrap; 2] = [Wrap::Clamp; 2];
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Key {
-    lineage: u64,
-    /// Clones of one height map that were edited apart have one lineage and different versions.
-    version: u64,
-    wrap: [Wrap; 2],
-}
-
-impl Key {
-    fn of_colors(map: &ColorMap, wrap: [Wrap; 2]) -> Self {
-        Self { lineage: map.stamp(), version: 0, wrap }
-    }
-
-    fn of_heights(heights: Wrapped<'_>) -> Self {
-        Self { lineage: heights.map.lineage(), version: heights.map.pyramid().whole().stamp, wrap: heights.wrap }
-    }
-}
+/// The slopes that a larger map's chain leaves out are worked out from the heights while shading, so that chain
+/// takes a third of a byte a sample.
+const MOST_SLOPE_TEXELS: u64 = 2049 * 2049;
 
 struct Entry<T> {
     value: T,
@@ -37,8 +20,8 @@ struct Entry<T> {
 
 #[derive(Default)]
 pub(super) struct Maps {
-    colors: FxHashMap<Key, Entry<MipChain>>,
-    slopes: FxHashMap<Key, Entry<SlopeMap>>,
+    colors: FxHashMap<ChainKey, Entry<MipChain>>,
+    slopes: FxHashMap<ChainKey, Entry<SlopeMap>>,
     draw: u64,
 }
 
@@ -52,23 +35,24 @@ impl Maps {
             for (map, wrap) in [(&material.color, material.wrap), (&material.lightmap, LIGHTMAP_WRAP)] {
                 let Some(map) = map else { continue };
                 let build = || Entry { value: MipChain::from_colors(map, wrap), last_draw };
-                self.colors.entry(Key::of_colors(map, wrap)).or_insert_with(build).last_draw = last_draw;
+                self.colors.entry(ChainKey::of_colors(map, wrap)).or_insert_with(build).last_draw = last_draw;
             }
-            if let Some(entry) = material.relief().and_then(|heights| self.slopes.get_mut(&Key::of_heights(heights))) {
+            if let Some(entry) =
+                material.height_source().and_then(|heights| self.slopes.get_mut(&ChainKey::of_heights(heights)))
+            {
                 entry.last_draw = last_draw;
             }
         }
         // Only now is it known which versions are no longer wanted, and can be turned into newer ones.
-        for heights in materials.filter_map(|(material, displaced)| material.relief().filter(|_| displaced)) {
-            let key: Key = Key::of_heights(heights);
+        for heights in materials.filter_map(|(material, displaced)| material.height_source().filter(|_| displaced)) {
+            let key: ChainKey = ChainKey::of_heights(heights);
             if self.slopes.contains_key(&key) {
                 continue;
             }
-            let superseded = |other: &Key, entry: &mut Entry<SlopeMap>| {
-                (other.lineage, other.wrap) == (key.lineage, key.wrap) && entry.last_draw < last_draw
-            };
+            let superseded =
+                |other: &ChainKey, entry: &mut Entry<SlopeMap>| other.is_akin(key) && entry.last_draw < last_draw;
             let older: Option<SlopeMap> = self.slopes.extract_if(superseded).next().map(|(_, entry)| entry.value);
-            let mut value: SlopeMap = older.unwrap_or_else(|| SlopeMap::blank(heights));
+            let mut value: SlopeMap = older.unwrap_or_else(|| SlopeMap::blank(heights, MOST_SLOPE_TEXELS));
             value.refresh(heights);
             self.slopes.insert(key, Entry { value, last_draw });
         }
@@ -77,20 +61,20 @@ impl Maps {
     }
 
     pub fn colors(&self, material: &Material) -> Option<&MipChain> {
-        Some(&self.colors.get(&Key::of_colors(material.color.as_ref()?, material.wrap))?.value)
+        Some(&self.colors.get(&ChainKey::of_colors(material.color.as_ref()?, material.wrap))?.value)
     }
 
     pub fn lightmap(&self, material: &Material) -> Option<&MipChain> {
-        Some(&self.colors.get(&Key::of_colors(material.lightmap.as_ref()?, LIGHTMAP_WRAP))?.value)
+        Some(&self.colors.get(&ChainKey::of_colors(material.lightmap.as_ref()?, LIGHTMAP_WRAP))?.value)
     }
 
-    pub fn slopes(&self, heights: Wrapped<'_>) -> Option<&SlopeMap> {
-        Some(&self.slopes.get(&Key::of_heights(heights))?.value)
+    pub fn slopes(&self, heights: Heights<'_>) -> Option<&SlopeMap> {
+        Some(&self.slopes.get(&ChainKey::of_heights(heights))?.value)
     }
 }
 
 /// Drops the longest unused first. Colours and slopes each get half of the bytes.
-fn drop_idle<T>(entries: &mut FxHashMap<Key, Entry<T>>, draw: u64, bytes: impl Fn(&T) -> usize) {
+fn drop_idle<T>(entries: &mut FxHashMap<ChainKey, Entry<T>>, draw: u64, bytes: impl Fn(&T) -> usize) {
     loop {
         let idle = || entries.values().filter(|entry| entry.last_draw < draw);
         let Some(oldest) = idle().map(|entry| entry.last_draw).min() else { return };

@@ -10,28 +10,26 @@ mod setup;
 mod tile;
 
 // What colour it has there.
+mod detail;
 mod heights;
-pub(crate) mod maps;
+mod maps;
 mod sampler;
-pub(crate) mod shade;
+mod shade;
 mod shadow;
-pub(crate) mod slopes;
-pub(crate) mod surface;
+mod slopes;
+mod surface;
 mod surfaces;
 mod survey;
-pub(crate) mod texture;
 
 mod draw;
 mod gather;
 mod lanes;
-mod picture;
 mod renderer;
 mod resolve;
-pub(crate) mod settings;
 
 #[cfg(test)]
 mod coverage_tests;
 
-pub use picture::Picture;
 pub use renderer::{DrawStats, Renderer};
-pub use settings::{AntiAliasing, Background, ViewMode};
+
+pub use crate::shading::{AntiAliasing, Background, Picture, Settings, ViewMode};

@@ -3,9 +3,8 @@
 use glam::DVec3;
 
 use super::draw::Memory;
-use super::settings::Settings;
-use super::{AntiAliasing, Background, Picture, ViewMode};
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::shading::{AntiAliasing, Background, Picture, Settings, ViewMode};
 use crate::tessellator::{Frame, View};
 
 /// Draws frames on the processor, on the threads of the current `rayon` pool.
@@ -33,7 +32,7 @@ use crate::tessellator::{Frame, View};
 /// ```
 #[derive(Default)]
 pub struct Renderer {
-    pub(crate) settings: Settings,
+    settings: Settings,
     memory: Memory,
 }
 
@@ -132,12 +131,14 @@ impl Renderer {
     /// A setting is out of range, or the picture does not have the size of the frame's view. Nothing is drawn then.
     pub fn draw(&mut self, frame: &Frame<'_>, picture: &mut Picture) -> Result<DrawStats> {
         self.settings.check()?;
-        let [width, height] = frame.camera.size;
-        if (picture.width(), picture.height()) != (width, height) {
-            let size: String = format!("{}x{}", picture.width(), picture.height());
-            return Err(Error::setting("picture size", size, &format!("the size of the view, {width}x{height}")));
-        }
+        picture.check_size(frame.camera.size)?;
         Ok(self.memory.draw(&self.settings, frame, picture))
+    }
+}
+
+impl AsRef<Settings> for Renderer {
+    fn as_ref(&self) -> &Settings {
+        &self.settings
     }
 }
 

@@ -7,11 +7,12 @@ use fearless_simd::prelude::*;
 use fearless_simd::{u16x32, u32x16};
 use glam::{DVec2, DVec3, Vec2, Vec3};
 
+use super::detail::Detail;
 use super::gather::{Places, Rows};
 use super::lanes::{Floats, Ints, LANES, confine, floats, ints, lerp, set_lanes, to_floats, to_ints};
-use super::texture::{Detail, MipChain, MipLevel};
 use crate::height::Wrap;
 use crate::scene::Linear;
+use crate::shading::{MipChain, MipLevel};
 
 /// The most blocks in a run. One vector holds a value for each.
 pub(super) const RUN: usize = LANES;

@@ -10,29 +10,11 @@ use super::camera::{Camera, NOTHING};
 use super::lanes::{Floats, LANES, Mask, Vectors, confine, floats, ints};
 use super::resolve::pack_color;
 use super::sampler::{RUN, Spots, Taps};
-use super::settings::{Background, Settings, ViewMode};
 use super::shadow::ShadowMaps;
 use super::surface::Surface;
 use super::tile::{Fragment, Shown, Tile};
+use crate::shading::{Background, CLAY, INK, LEVEL_COLORS, Light, Settings, ViewMode, WIRE_HALF_WIDTH};
 
-/// Warm sunlight and cool skylight, which together are about white.
-pub(crate) const SUN_COLOR: Vec3 = Vec3::new(1.42, 1.3, 1.12);
-pub(crate) const SKY_COLOR: Vec3 = Vec3::new(0.86, 1.0, 1.24);
-/// The share of the ambient light that comes from above and not from all round.
-pub(crate) const SKY_SHARE: f32 = 0.3;
-
-pub(crate) const CLAY: Vec3 = Vec3::new(222.0, 216.0, 206.0);
-pub(crate) const INK: Vec3 = Vec3::new(24.0, 32.0, 52.0);
-pub(crate) const LEVEL_COLORS: [[u8; 3]; 8] = [
-    [222, 82, 70],
-    [240, 154, 60],
-    [232, 212, 84],
-    [112, 190, 96],
-    [66, 184, 180],
-    [76, 132, 220],
-    [146, 104, 208],
-    [218, 116, 176],
-];
 /// A Bayer matrix, which keeps the sky's slow gradient from showing bands.
 const DITHER: [f32; LANES] = [0.0, 8.0, 2.0, 10.0, 12.0, 4.0, 14.0, 6.0, 3.0, 11.0, 1.0, 9.0, 15.0, 7.0, 13.0, 5.0];
 
@@ -147,12 +129,12 @@ impl<'a> Shader<'a> {
                 sunlit[index] = shadows.sunlight(facing, self.camera.position(point), normal, point.z);
             }
         }
-        let (light, toward_sun, colors) = (Light::new(ambient, tint), self.toward_sun, &mut colors[0]);
+        let (light, toward_sun, colors) = (Light::new(ambient, tint * tint), self.toward_sun, &mut colors[0]);
         let overlaid: bool = mode == ViewMode::Wireframe || (mode == ViewMode::Shaded && haze.is_some());
         for index in 0..count {
             let (normal, [x, y, z]) = (surface.normal(&spots.grids[index], slopes[index]), colors[index]);
             let sun: Floats<S> = normal.dot_each(toward_sun).max(0.0) * sunlit[index];
-            let color: Vectors<S> = Vectors { x, y, z } * light.on(normal, sun);
+            let color: Vectors<S> = Vectors { x, y, z } * lit(&light, normal, sun);
             if overlaid {
                 colors[index] = [color.x, color.y, color.z];
             } else {
@@ -226,8 +208,7 @@ impl<'a> Shader<'a> {
     #[inline(always)]
     fn overlay<S: Simd>(&self, simd: S, tile: &mut Tile, run: &[Fragment], colors: &[[Floats<S>; 3]; RUN]) {
         let haze: f32 = self.settings.haze.map_or(0.0, |reach| (1.0 / reach) as f32);
-        // Each neighbour draws its half of a line that is most of a pixel wide.
-        let half_width: f32 = 0.35 * (1 << self.settings.anti_aliasing.shift()) as f32;
+        let half_width: f32 = WIRE_HALF_WIDTH * (1 << self.settings.anti_aliasing.shift()) as f32;
         for (fragment, &[x, y, z]) in run.iter().zip(colors) {
             let color: Vectors<S> = if self.settings.mode == ViewMode::Wireframe {
                 let edge: Floats<S> = floats(simd, tile.edge_distance[fragment.block()].0);
@@ -277,32 +258,11 @@ fn store<S: Simd>(tile: &mut Tile, fragment: &Fragment, color: Vectors<S>) {
     };
 }
 
-/// Sunlight and skylight, times the square of a tint.
-struct Light {
-    sun: Vec3,
-    from_above: Vec3,
-    all_round: Vec3,
-}
-
-impl Light {
-    #[inline(always)]
-    fn new(ambient: f32, tint: Vec3) -> Self {
-        // With less sun to balance it, the ambient light turns even and white, until colours show as they are.
-        let even: f32 = ambient * ambient * ambient * ambient;
-        let (sun, sky, filter) = (SUN_COLOR * (1.0 - ambient), SKY_COLOR * (ambient - even), tint * tint);
-        Self {
-            sun: sun * filter,
-            from_above: sky * SKY_SHARE * filter,
-            all_round: (sky * (1.0 - SKY_SHARE) + even) * filter,
-        }
-    }
-
-    /// What to multiply an encoded colour by.
-    #[inline(always)]
-    fn on<S: Simd>(&self, normal: Vectors<S>, sun: Floats<S>) -> Vectors<S> {
-        let sky: Vectors<S> = Vectors::along(self.from_above, normal.y) + Vectors::splat(sun.token(), self.all_round);
-        (Vectors::along(self.sun, sun) + sky).sqrt()
-    }
+/// What to multiply an encoded colour by.
+#[inline(always)]
+fn lit<S: Simd>(light: &Light, normal: Vectors<S>, sun: Floats<S>) -> Vectors<S> {
+    let sky: Vectors<S> = Vectors::along(light.from_above, normal.y) + Vectors::splat(sun.token(), light.all_round);
+    (Vectors::along(light.sun, sun) + sky).sqrt()
 }
 
 #[inline(always)]

@@ -9,17 +9,14 @@ use super::heights::values_at;
 use super::lanes::{Floats, Mask, Vectors, confine, floats};
 use super::maps::Maps;
 use super::sampler::{Colors, RUN, Sampler, Spots, Taps};
-use super::slopes::{Slopes, unfold};
-use crate::height::{Wrap, Wrapped};
+use super::slopes::{Slopes, slope_sampler, unfold};
+use crate::height::{Heights, Wrap};
 use crate::scene::{Linear, Material, Scene};
+use crate::shading::{MOST_STRETCH, encode_srgb};
 use crate::tessellator::{Frame, Geometry, Part};
 
-/// Mip levels follow a sample's area on the polygon, up to this stretch. Relief that is seen more obliquely shows
-/// mostly its own slopes, which face the eye.
-pub(crate) const MOST_STRETCH: f32 = 6.0;
-
-struct Relief<'a> {
-    heights: Wrapped<'a>,
+struct ReliefMaps<'a> {
+    heights: Heights<'a>,
     slopes: Sampler<'a>,
     /// Some of the surface may lie where the map is mirrored, or past its clamped border.
     folded: bool,
@@ -47,7 +44,7 @@ pub(super) struct Surface<'a> {
     midlevel: f32,
     /// For each edge that the relief fades toward: the share that is left, as an affine function of the grid coordinates.
     fades: SmallVec<[Vec3; 4]>,
-    relief: Option<Relief<'a>>,
+    relief: Option<ReliefMaps<'a>>,
     /// The colour map and the lightmap.
     colors: [Option<Sampler<'a>>; 2],
 }
@@ -83,12 +80,12 @@ impl<'a> Surface<'a> {
         // Rows 0 and 1 of the inverse measure grid coordinates, and are blind to any step along the direction.
         let inverse: DMat3 = DMat3::from_cols(du, dv, up).inverse();
         let duals: [DVec3; 2] = [inverse.row(0), inverse.row(1)];
-        let heights: Option<Wrapped<'a>> = material.relief().filter(|_| displaced);
-        let relief: Option<Relief<'a>> = heights.zip(facet.cells).and_then(|(heights, cells)| {
-            let size: I64Vec2 = I64Vec2::new(heights.map.width().into(), heights.map.height().into());
+        let heights: Option<Heights<'a>> = material.height_source().filter(|_| displaced);
+        let relief: Option<ReliefMaps<'a>> = heights.zip(facet.cells).and_then(|(heights, cells)| {
+            let size: I64Vec2 = heights.size.as_i64vec2();
             let within: bool = part.follows_chart() && cells.first.min_element() >= 0 && cells.last.cmplt(size).all();
             let folded: bool = !within && heights.wrap != [Wrap::Repeat; 2];
-            Some(Relief { heights, slopes: maps.slopes(heights)?.sampler(origin, cell_area), folded })
+            Some(ReliefMaps { heights, slopes: slope_sampler(maps.slopes(heights)?, origin, cell_area), folded })
         });
         let fades: &[Linear<f64>] = if displaced { &scene.neighbourhood(part.facet).fades } else { &[] };
         Self {
@@ -162,7 +159,12 @@ impl<'a> Surface<'a> {
 
     /// The slope of the values times the least of the fades, by the product rule.
     #[inline(always)]
-    fn faded<S: Simd>(&self, [x, y]: [Floats<S>; 2], relief: &Relief<'_>, [u, v]: [Floats<S>; 2]) -> [Floats<S>; 2] {
+    fn faded<S: Simd>(
+        &self,
+        [x, y]: [Floats<S>; 2],
+        relief: &ReliefMaps<'_>,
+        [u, v]: [Floats<S>; 2],
+    ) -> [Floats<S>; 2] {
         let simd: S = x.token();
         let none: Floats<S> = floats(simd, 0.0);
         let (mut least, mut change) = (floats(simd, 1.0), [none; 2]);
@@ -206,8 +208,4 @@ impl<'a> Surface<'a> {
         }
         self.tint * [255.0, 255.0 / Colors::FULL, 255.0 / (Colors::FULL * Colors::FULL)][count as usize]
     }
-}
-
-pub(crate) fn encode_srgb(light: f32) -> f32 {
-    if light <= 0.003_130_8 { light.max(0.0) * 12.92 } else { 1.055 * light.powf(1.0 / 2.4) - 0.055 }
 }

@@ -5,9 +5,9 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use super::ViewMode;
 use super::surface::{Surface, spans_facet};
 use crate::scene::FacetId;
+use crate::shading::ViewMode;
 use crate::tessellator::{Frame, Part};
 
 pub(super) struct Surfaces<'a> {

@@ -8,7 +8,8 @@ use smallvec::SmallVec;
 use super::triangulate::triangulate;
 use super::{Chart, Linear, Material, Neighbourhood, Polygon};
 use crate::error::{Error, ErrorKind, Result};
-use crate::height::{CellRect, fresh_stamp};
+use crate::height::CellRect;
+use crate::key::fresh_stamp;
 use crate::limits;
 
 /// Corners stand on multiples of this in world space, so that rounding in a transform cannot part two neighbours.
@@ -184,7 +185,7 @@ fn world_vertices(polygon: &Polygon, slot: u32, material: &Material) -> Result<V
             let cause: String = format!("corner {index} is more than {:e} from the origin", limits::COORDINATE);
             return Err(past_limit(slot, cause, "move it nearer or use larger units"));
         }
-        if material.relief().is_some() && vertex.uv.abs().max_element() > limits::TEXTURE_REPEATS {
+        if material.height_source().is_some() && vertex.uv.abs().max_element() > limits::TEXTURE_REPEATS {
             let cause: String =
                 format!("texture coordinates {} are past {} repeats", vertex.uv, limits::TEXTURE_REPEATS);
             return Err(past_limit(slot, cause, "repeat the texture less often"));

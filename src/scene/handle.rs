@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::height::fresh_stamp;
+use crate::key::fresh_stamp;
 
 /// A slot and the stamp of the value that was put there. No stamp is used twice, even by another scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -3,7 +3,7 @@
 use glam::{DAffine2, DVec2};
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::height::{ColorMap, HeightMap, Wrap, Wrapped};
+use crate::height::{ColorMap, HeightMap, Heights, Wrap};
 
 /// The relief and colour of a surface.
 ///
@@ -227,7 +227,7 @@ impl Material {
                 return f32::NAN;
             }
         }
-        self.height.as_ref().map_or(self.midlevel as f32, |map| map.at(column, row))
+        self.height.as_ref().map_or(self.midlevel as f32, |map| map.get(column, row).unwrap_or(f32::NAN))
     }
 
     pub(super) fn write_heights(&mut self, corner: [u32; 2], width: u32, values: &[f32]) -> Result<()> {
@@ -250,8 +250,8 @@ impl Material {
     }
 
     /// The samples that shape the surface, alpha holes included; `None` for a plain material.
-    pub(crate) fn relief(&self) -> Option<Wrapped<'_>> {
-        self.cut.as_ref().or(self.height.as_ref()).map(|map| Wrapped { map, wrap: self.wrap })
+    pub(crate) fn height_source(&self) -> Option<Heights<'_>> {
+        self.cut.as_ref().or(self.height.as_ref()).map(|map| Heights::new(map, self.wrap))
     }
 
     /// How far a map value moves the surface.
@@ -263,13 +263,13 @@ impl Material {
     /// The farthest that any sample moves the surface.
     pub(crate) fn reach(&self) -> f64 {
         // Asking the pyramid builds it as the material is added, and not during a frame.
-        let range: Option<[f32; 2]> = self.relief().and_then(|relief| relief.map.pyramid().whole().range());
+        let range: Option<[f32; 2]> = self.height_source().and_then(|relief| relief.source.whole().extent.range());
         range.map_or(0.0, |[low, high]| self.offset(low).abs().max(self.offset(high).abs()))
     }
 
     /// From transformed texture coordinates to grid coordinates, in which samples stand at whole numbers.
     pub(crate) fn grid_from_uv(&self) -> Option<DAffine2> {
-        self.relief().map(|relief| self.grid_of_size([relief.map.width(), relief.map.height()]))
+        self.height_source().map(|relief| self.grid_of_size(relief.size.into()))
     }
 
     fn grid_of_size(&self, size: [u32; 2]) -> DAffine2 {

@@ -103,7 +103,7 @@ impl Scene {
     pub(crate) fn slope(&self, id: FacetId, grid: DVec2) -> Vec2 {
         let facet: &Facet = self.facet(id);
         let material: &Material = self.material_of(facet);
-        let Some(relief) = facet.cells.and(material.relief()) else { return Vec2::ZERO };
+        let Some(relief) = facet.cells.and(material.height_source()) else { return Vec2::ZERO };
         let slope: Vec2 = relief.gradient(grid) * material.height_scale as f32;
         let shares = self.neighbourhood(id).fades.iter().map(|fade| (fade.at(grid - facet.chart.origin), fade));
         let Some((share, fade)) = shares.filter(|(share, _)| *share < 1.0).min_by(|a, b| a.0.total_cmp(&b.0)) else {
@@ -174,7 +174,7 @@ impl Scene {
                         .map(|corner| corner.grid - facet.chart.origin)
                         .all(|at| (known.at(at) - new.at(at)).abs() < 1e-4 * scale)
                 };
-                if fade_width > 0.0 && self.material_of(other).relief().is_none() {
+                if fade_width > 0.0 && self.material_of(other).height_source().is_none() {
                     let fade: Fade = Linear {
                         base: distance.base / fade_width,
                         du: distance.du / fade_width,

@@ -224,8 +224,10 @@ impl Scene {
     pub fn bounds(&self) -> Option<[DVec3; 2]> {
         let points = self.facets().flat_map(|(_, facet)| {
             let material: &Material = self.material_of(facet);
-            let range: Option<[f32; 2]> =
-                facet.cells.zip(material.relief()).and_then(|(cells, relief)| relief.summary(cells).range());
+            let range: Option<[f32; 2]> = facet
+                .cells
+                .zip(material.height_source())
+                .and_then(|(cells, relief)| relief.summary(cells).extent.range());
             let offsets: [f64; 2] = range.map_or([0.0; 2], |range| range.map(|value| material.offset(value)));
             facet
                 .corners

@@ -6,13 +6,14 @@ use glam::DVec2;
 use rayon::prelude::*;
 
 use super::cache::Cache;
-use super::part::{CAMERA, mix};
+use super::part::CAMERA;
 use super::seam::Seams;
 use super::select::{Goal, Leaf, LeafPatch, Selection, Slab, Viewpoint};
 use super::supply::{History, Job, Jobs, Pressure, Supply};
 use super::{Geometry, Part, Parts, Patch, Placement};
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::{ConvexVolume, Side};
+use crate::key::mix;
 use crate::limits;
 use crate::mesher::Effort;
 use crate::scene::{Facet, FacetId, Scene};
@@ -93,7 +94,8 @@ impl Assembler {
         // The few patches that repeat often come first, as they can show early that the job is past the limit.
         for often in [true, false] {
             let jobs = (&mut built, &self.jobs.list, &uses).into_par_iter().with_max_len(1);
-            jobs.filter(|(_, _, uses)| (**uses >= 256) == often).for_each(|(patch, job, _)| *patch = Job::run(job));
+            jobs.filter(|(_, _, uses)| (**uses >= 256) == often)
+                .for_each(|(patch, job, _)| *patch = Some(Job::run(job)));
             let triangles =
                 |patch: &Option<Arc<Patch>>| patch.as_ref().map_or(0, |patch| patch.triangle_count as usize);
             check_triangles(built.iter().zip(&uses).map(|(patch, uses)| triangles(patch) * uses).sum())?;
@@ -154,7 +156,7 @@ fn place(scene: &Scene, goal: &Goal<'_>, leaf: &Leaf, id: FacetId, turned_away: 
         scene.material_of(facet),
         facet.flipped,
     );
-    part.id = mix(mix(*place, supplied.digest as u64), supplied.summary.stamp);
+    part.id = mix(mix(*place, supplied.digest as u64), supplied.summary.key);
     (part.grid_origin, part.level) = (first, *level);
     (part.vertex_count, part.triangle_count) = (patch.vertex_count() as u32, patch.triangle_count);
 
@@ -168,7 +170,8 @@ fn place(scene: &Scene, goal: &Goal<'_>, leaf: &Leaf, id: FacetId, turned_away: 
     }
     if let Some(viewpoint) = goal.camera.filter(|_| goal.culling).and_then(|camera| Viewpoint::new(camera, facet)) {
         let material: &crate::scene::Material = scene.material_of(facet);
-        let lowest: f64 = material.offset(supplied.summary.low).min(material.offset(supplied.summary.high));
+        let lowest: f64 =
+            material.offset(supplied.summary.extent.low).min(material.offset(supplied.summary.extent.high));
         let slab: Slab = Slab {
             cells: [window.first, window.last].map(|corner| corner.as_dvec2() - facet.chart.origin),
             lowest_offset: if material.edge_fade > 0.0 { lowest.min(0.0) } else { lowest },

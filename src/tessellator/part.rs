@@ -124,10 +124,3 @@ impl Parts {
         self.seam_triangles.clear();
     }
 }
-
-/// Folds `value` into an id.
-#[inline]
-pub(super) fn mix(id: u64, value: u64) -> u64 {
-    let product: u128 = u128::from(id.rotate_left(23) ^ value ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
-    (product >> 64) as u64 ^ product as u64
-}

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Patch;
 use super::cache::Cache;
 use super::patch::{Digest, Recipe, Relief};
-use crate::height::{Summary, WeakHeightMap, Wrap, Wrapped};
+use crate::height::{HeightSource, Heights, Summary, Wrap};
 
 /// A streamed patch is kept until the tolerance has grown by more than this, so that levels do not flicker.
 const HYSTERESIS: f32 = 1.5;
@@ -19,7 +19,7 @@ pub(super) struct Wish<'a> {
     pub recipe: &'a Recipe,
     pub place: u64,
     pub summary: Summary,
-    pub relief: Wrapped<'a>,
+    pub relief: Heights<'a>,
     /// What one unit of map value in error is worth on screen.
     pub urgency: f64,
 }
@@ -42,19 +42,18 @@ pub(super) struct Job {
     pub digest: Digest,
     pub urgency: f64,
     recipe: Recipe,
-    /// Held weakly: a queued job must not force an edit to copy the map, and is void after one.
-    map: WeakHeightMap,
+    /// The heights that the digest stands for, whatever edits have come since.
+    source: Arc<dyn HeightSource>,
     wrap: [Wrap; 2],
 }
 
 impl Job {
-    /// `None` if the map was edited or dropped meanwhile.
-    pub fn run(&self) -> Option<Arc<Patch>> {
+    pub fn run(&self) -> Arc<Patch> {
         let mut samples: Vec<f32> = Vec::new();
         if let Relief::Meshed { .. } = self.recipe.relief {
-            Wrapped { map: &self.map.upgrade()?, wrap: self.wrap }.read(self.recipe.window, &mut samples);
+            Heights::new(&*self.source, self.wrap).read(self.recipe.window, &mut samples);
         }
-        Some(Arc::new(self.recipe.build(&samples)))
+        Arc::new(self.recipe.build(&samples))
     }
 }
 
@@ -131,9 +130,8 @@ impl Supply<'_> {
             let steps = STAND_IN_STEPS.into_iter().filter(|&by| by > least);
             steps.map(|by| self.look_up(wish, recipe, Recipe::step(step + by))).find(|other| other.patch.is_some())
         });
-        let error: f32 = stand_in
-            .as_ref()
-            .map_or(wish.summary.high - wish.summary.low, |s| s.tolerance + s.outdated_by.unwrap_or(0.0));
+        let error: f32 =
+            stand_in.as_ref().map_or(wish.summary.extent.span() as f32, |s| s.tolerance + s.outdated_by.unwrap_or(0.0));
         self.request(wish, wanted.digest, wish.urgency * f64::from(error));
         stand_in
     }
@@ -141,9 +139,8 @@ impl Supply<'_> {
     /// What the last streamed frame showed in this place.
     pub fn shown_before(&self, wish: &Wish<'_>) -> Option<Supplied> {
         let mut before: Supplied = self.history?.shown.get(&wish.place)?.clone();
-        if before.summary.stamp != wish.summary.stamp {
-            let both: Summary = before.summary.union(wish.summary);
-            before.outdated_by = Some(both.high - both.low);
+        if before.summary.key != wish.summary.key {
+            before.outdated_by = Some(before.summary.extent.union(wish.summary.extent).span() as f32);
         }
         (self.allows_finer() || before.tolerance >= wish.recipe.tolerance).then_some(before)
     }
@@ -158,8 +155,8 @@ impl Supply<'_> {
 
     /// A level piece, which takes microseconds to build.
     pub fn placeholder(&mut self, wish: &Wish<'_>) -> Supplied {
-        let tolerance: f32 = wish.summary.high - wish.summary.low;
-        let recipe: Recipe = Recipe { relief: Relief::flat(wish.summary), tolerance, ..wish.recipe.clone() };
+        let tolerance: f32 = wish.summary.extent.span() as f32;
+        let recipe: Recipe = Recipe { relief: Relief::flat(wish.summary.extent), tolerance, ..wish.recipe.clone() };
         Supplied { is_placeholder: true, ..self.build_now(wish, &recipe) }
     }
 
@@ -192,7 +189,7 @@ impl Supply<'_> {
                 digest,
                 urgency: 0.0,
                 recipe: wish.recipe.clone(),
-                map: wish.relief.map.downgrade(),
+                source: wish.relief.source.snapshot(),
                 wrap: wish.relief.wrap,
             });
             list.len() - 1

@@ -25,7 +25,7 @@ pub(super) enum Freedom {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Vertex {
+pub(super) struct VertexState {
     /// An edge that leaves it; `NONE` once it is removed.
     pub edge: Edge,
     pub freedom: Freedom,
@@ -37,7 +37,7 @@ pub(super) struct Vertex {
     pub tried: bool,
 }
 
-impl Vertex {
+impl VertexState {
     pub fn new(freedom: Freedom) -> Self {
         Self { edge: NONE, freedom, on_flat: false, relaxed: false, tried: false }
     }
@@ -61,7 +61,7 @@ pub(in crate::mesher) struct Editor<'a> {
     /// One over the threshold.
     pub(super) scale: f32,
     pub(super) mesh: &'a mut Triangulation,
-    pub(super) vertices: Vec<Vertex>,
+    pub(super) vertices: Vec<VertexState>,
     pub(super) states: Vec<FaceState>,
     /// An edit may not make a face with a larger error.
     pub(super) ceiling: f32,
@@ -82,7 +82,7 @@ pub(in crate::mesher) struct Editor<'a> {
 impl<'a> Editor<'a> {
     /// Only samples in `scope` count. Removal begins with the vertices that are `wanted`, and spreads from there.
     pub fn new(job: &'a Job<'a>, scope: Rect, mesh: &'a mut Triangulation, wanted: impl Fn(usize) -> bool) -> Self {
-        let vertex = |index: usize| Vertex { tried: !wanted(index), ..Vertex::new(Freedom::Free) };
+        let vertex = |index: usize| VertexState { tried: !wanted(index), ..VertexState::new(Freedom::Free) };
         let mut editor: Self = Self {
             job,
             plan: job.plan(),
@@ -217,7 +217,7 @@ impl<'a> Editor<'a> {
     #[inline]
     fn attach_corners(&mut self, face: usize, relaxed: bool) {
         for (edge, corner) in (first_edge(face)..).zip(self.mesh.corners(face)) {
-            let vertex: &mut Vertex = &mut self.vertices[corner as usize];
+            let vertex: &mut VertexState = &mut self.vertices[corner as usize];
             (vertex.edge, vertex.relaxed) = (edge, relaxed);
         }
     }

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::editor::{Editor, FaceState, Freedom, Vertex};
+use super::editor::{Editor, FaceState, Freedom, VertexState};
 use crate::mesher::grid::{Point, area};
 use crate::mesher::scan;
 use crate::mesher::topology::{Edge, Location, NONE, Spoke, face_of, next, previous};
@@ -106,7 +106,7 @@ impl Editor<'_> {
             return None;
         }
         self.record(face);
-        self.vertices.push(Vertex::new(freedom));
+        self.vertices.push(VertexState::new(freedom));
         let mut made: SmallVec<[usize; 4]> = SmallVec::new();
         self.mesh.insert(location, point, |face| made.push(face));
         self.states.resize(self.mesh.faces.len(), FaceState::default());
@@ -119,7 +119,7 @@ impl Editor<'_> {
 
     /// The neighbours that a vertex can collapse into, the one that moves least volume first and then the nearest.
     pub(super) fn targets(&mut self, vertex: u32) -> Targets {
-        let Vertex { edge, freedom, on_flat, .. } = self.vertices[vertex as usize];
+        let VertexState { edge, freedom, on_flat, .. } = self.vertices[vertex as usize];
         self.mesh.star(edge, &mut self.star);
         let (points, star) = (&self.mesh.points, &self.star);
         let centre: Point = points[vertex as usize];

@@ -5,7 +5,7 @@
 
 use glam::{IVec2, Vec2};
 
-use super::editor::{Editor, FaceState, Freedom, Vertex};
+use super::editor::{Editor, FaceState, Freedom, VertexState};
 use crate::mesher::grid::{Point, area};
 use crate::mesher::topology::{Spoke, face_of};
 
@@ -64,7 +64,7 @@ impl Model {
 impl Editor<'_> {
     /// Moves a vertex if that lowers the energy.
     pub(super) fn relax(&mut self, vertex: u32) -> bool {
-        let Vertex { edge, freedom, on_flat, relaxed, .. } = self.vertices[vertex as usize];
+        let VertexState { edge, freedom, on_flat, relaxed, .. } = self.vertices[vertex as usize];
         if relaxed || on_flat || freedom == Freedom::Pinned {
             return false;
         }

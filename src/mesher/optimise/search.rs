@@ -1,6 +1,6 @@
 //! The order in which edits are tried.
 
-use super::editor::{Editor, Freedom, Vertex};
+use super::editor::{Editor, Freedom, VertexState};
 use crate::mesher::grid::Point;
 use crate::mesher::topology::{NONE, first_edge};
 
@@ -53,7 +53,7 @@ impl Editor<'_> {
 
     /// Removes vertices until none will go or the rounds are used up.
     pub fn thin_out(&mut self, rounds: u32) {
-        let is_due = |vertex: &Vertex| !vertex.tried && vertex.edge != NONE && vertex.freedom != Freedom::Pinned;
+        let is_due = |vertex: &VertexState| !vertex.tried && vertex.edge != NONE && vertex.freedom != Freedom::Pinned;
         let mut order: Vec<(i32, i32, u32)> = Vec::new();
         for _ in 0..rounds {
             if !self.vertices.iter().any(is_due) {

@@ -1,5 +1,7 @@
 //! The heights that a tube is marched over: straight from the map where it can be, or else wrapped and faded.
 
+use std::cell::RefCell;
+
 use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
 
 use super::cast::Cast;
@@ -7,7 +9,7 @@ use super::march::{Ground, march};
 use super::probe::{Probe, greater, lesser};
 use super::relief::Relief;
 use super::tube::Tube;
-use crate::height::{CellRect, Pyramid, Samples, UNIT};
+use crate::height::{CellRect, Reader};
 
 impl Relief<'_> {
     /// Hands a ray the cells of a window whose heights meet a tube. The tube ends where `t` passes the ray's limit.
@@ -17,10 +19,7 @@ impl Relief<'_> {
             && self.faded(window, [1.0; 2]) == [1.0; 2]
             && self.material.height_scale.abs() > 1e-100
         {
-            return match self.samples.map.samples() {
-                Samples::Unit(levels) => Direct::march(self, levels, window, runs, tube, cast),
-                Samples::Float(floats) => Direct::march(self, floats, window, runs, tube, cast),
-            };
+            return Direct::march(self, window, runs, tube, cast);
         }
         let Some((axis, line)) = self.samples.border_inside(window) else {
             let tube: Tube = tube.scaled(self.place(window.first).extend(0.0), DVec3::ONE);
@@ -55,81 +54,70 @@ pub(super) fn whole(at: f64, first: f64, last: f64) -> i64 {
     ((lesser(greater(first, at - 0.5), last) + SHIFTER).to_bits() - SHIFTER.to_bits()) as i64
 }
 
-trait Sample: Copy + PartialOrd + Into<f32> {
-    /// The sample that stands for 1.
-    const ONE: f32;
-}
-
-impl Sample for u16 {
-    const ONE: f32 = UNIT;
-}
-
-impl Sample for f32 {
-    const ONE: f32 = 1.0;
-}
-
 /// One copy of the map, in its own columns, rows and units.
-struct Direct<'a, T> {
+struct Direct<'a> {
     relief: &'a Relief<'a>,
-    pyramid: &'a Pyramid,
-    samples: &'a [T],
-    width: usize,
+    reader: RefCell<Reader<'a>>,
     /// The map's first sample stands here, and each next one a step further.
     zero: I64Vec2,
     step: I64Vec2,
 }
 
-impl<'a, T: Sample> Direct<'a, T> {
+impl<'a> Direct<'a> {
     #[inline]
     fn march(
         relief: &'a Relief<'a>,
-        samples: &'a [T],
         window: CellRect,
         [columns, rows]: [[u32; 2]; 2],
         tube: &Tube,
         cast: &mut Cast<'_>,
     ) {
         let [from, to] = [0, 1].map(|end| I64Vec2::new(columns[end].into(), rows[end].into()));
-        let (map, material, step) = (relief.samples.map, relief.material, (to - from).signum());
+        let (material, step) = (relief.material, (to - from).signum());
         let zero: I64Vec2 = window.first - from * step;
-        let scale: DVec3 = step.as_dvec2().extend(f64::from(T::ONE) / material.height_scale);
+        let scale: DVec3 = step.as_dvec2().extend(material.height_scale.recip());
         let mut tube: Tube = tube.scaled(relief.place(zero).extend(material.offset(0.0)), scale);
-        // A level's value is rounded to `f32`, and a far midlevel takes digits from the offsets.
-        tube.radius.z += f64::from(T::ONE - 1.0) * 2e-7 + f64::from(T::ONE) * material.midlevel.abs() * 1e-15;
-        let ground: Self = Self { relief, pyramid: map.pyramid(), samples, width: map.width() as usize, zero, step };
+        // A far midlevel takes digits from the offsets.
+        tube.radius.z += material.midlevel.abs() * 1e-15;
+        let reader: Reader<'_> = Reader::new(relief.samples.source, columns[0], rows[0]);
+        let ground: Self = Self { relief, reader: RefCell::new(reader), zero, step };
         march(&ground, [from.min(to), from.max(to) - 1], &tube, cast);
     }
 
     #[inline(always)]
-    fn at(&self, sample: I64Vec2) -> T {
-        self.samples[sample.y as usize * self.width + sample.x as usize]
+    fn read<const N: usize>(&self, samples: [I64Vec2; N]) -> [f32; N] {
+        let (mut reader, mut values) = (self.reader.borrow_mut(), [0.0; N]);
+        for (value, sample) in values.iter_mut().zip(samples) {
+            *value = reader.at(sample.x as u32, sample.y as u32);
+        }
+        values
     }
 }
 
-impl<T: Sample> Ground for Direct<'_, T> {
+impl Ground for Direct<'_> {
     #[inline(always)]
     fn range(&self, [first, last]: [I64Vec2; 2]) -> Option<[f64; 2]> {
-        let [low, high] = self.pyramid.rough_range(first.as_uvec2().into(), (last + 1).as_uvec2().into());
-        (low <= high).then(|| [f64::from(low) * f64::from(T::ONE), f64::from(high) * f64::from(T::ONE)])
+        let [low, high] = self.relief.samples.source.rough_range(first.as_uvec2().into(), (last + 1).as_uvec2().into());
+        (low <= high).then(|| [low.into(), high.into()])
     }
 
     #[inline(always)]
     fn clears(&self, [first, last]: [I64Vec2; 2], across: I64Vec2, [lowest, highest]: [f64; 2]) -> bool {
         let (second, third) = (first + 1 - across, last + 1 - across);
-        let (mut low, mut high) = (self.at(first), self.at(first));
-        for sample in [first + across, second, second + across, third, third + across] {
-            let sample: T = self.at(sample);
+        let samples: [f32; 6] = self.read([first, first + across, second, second + across, third, third + across]);
+        let (mut low, mut high) = (samples[0], samples[0]);
+        for sample in samples {
             (low, high) = (if sample < low { sample } else { low }, if sample > high { sample } else { high });
         }
-        (lowest > f64::from(high.into())) | (highest < f64::from(low.into()))
+        (lowest > f64::from(high)) | (highest < f64::from(low))
     }
 
     #[inline]
     fn visit(&self, cell: I64Vec2, tube: &Tube, span: [f64; 2], cast: &mut Cast<'_>) {
-        let at = |corner: i64| -> f32 { self.at(cell + I64Vec2::new(corner & 1, corner >> 1)).into() };
+        let at = |corner: i64| cell + I64Vec2::new(corner & 1, corner >> 1);
         // In a mirrored copy, the corners are the other way round.
         let flip: i64 = i64::from(self.step.x < 0) | i64::from(self.step.y < 0) << 1;
-        let values: [f32; 4] = [at(flip), at(flip ^ 1), at(flip ^ 2), at(flip ^ 3)];
+        let values: [f32; 4] = self.read([at(flip), at(flip ^ 1), at(flip ^ 2), at(flip ^ 3)]);
         let [a, b, c, d]: [f64; 4] = [values[0].into(), values[1].into(), values[2].into(), values[3].into()];
 
         // The cell's surface is on the planes of its two halves, so a tube that stays to one side of both misses it.
@@ -145,7 +133,6 @@ impl<T: Sample> Ground for Direct<'_, T> {
             }
         }
         if !(above | below) {
-            let values: [f32; 4] = [values[0] / T::ONE, values[1] / T::ONE, values[2] / T::ONE, values[3] / T::ONE];
             self.relief.cell(self.zero + cell * self.step + self.step.min(I64Vec2::ZERO), values, cast);
         }
     }

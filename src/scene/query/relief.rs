@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3, DVec4, I64Vec2, Vec3Swizzles, Vec4Swizzles};
 
 use super::probe::{Hull, Kind, Piece, Probe, ROUNDING, Vertex, greater, lesser};
 use crate::geometry::{clip_polygon_by, split_polygon_by};
-use crate::height::{CellRect, Wrapped};
+use crate::height::{CellRect, Heights};
 use crate::scene::{Facet, FacetId, Linear, Material, Mitre, Neighbourhood, Scene};
 
 /// A crease that passes this near a vertex, in cells, passes through it. Rounding alone must not make one.
@@ -19,7 +19,7 @@ pub(super) struct Relief<'a> {
     pub id: FacetId,
     pub facet: &'a Facet,
     pub material: &'a Material,
-    pub samples: Wrapped<'a>,
+    pub samples: Heights<'a>,
     pub near: &'a Neighbourhood,
     pub cells: CellRect,
     pub depth: f64,
@@ -54,7 +54,7 @@ impl<'a> Relief<'a> {
     pub fn new(scene: &'a Scene, id: FacetId) -> Option<Self> {
         let facet: &Facet = scene.facet(id);
         let material: &Material = scene.material_of(facet);
-        let (cells, samples, depth) = (facet.cells?, material.relief()?, scene.shell_depth(id));
+        let (cells, samples, depth) = (facet.cells?, material.height_source()?, scene.shell_depth(id));
         let near: &Neighbourhood = scene.neighbourhood(id);
         Some(Self { id, facet, material, samples, near, cells, depth, slack: slack(facet, depth) })
     }

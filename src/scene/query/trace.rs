@@ -19,7 +19,7 @@ impl Relief<'_> {
     /// Hands a ray the cells that it may hit.
     #[inline]
     pub fn trace(&self, cast: &mut Cast<'_>) {
-        let Some(range) = self.samples.map.range() else { return };
+        let Some(range) = self.samples.source.whole().extent.range() else { return };
         let offsets: [f64; 2] = self.offsets_of(self.cells, range);
         self.follow(self.cells, offsets, cast);
         if !self.near.mitres.is_empty() {

@@ -4,6 +4,7 @@ use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
 
 use super::Recipe;
 use super::sheet::Sheet;
+use crate::height::Extent;
 use crate::mesher::for_each_fan;
 
 /// Border labels below this are the window's sides: first row, last column, last row, first column.
@@ -58,18 +59,7 @@ impl Levels {
 
     /// Levels across the samples' range, if rounding to them takes little of the tolerance.
     pub(super) fn for_samples(samples: &[f32], tolerance: f64) -> Self {
-        // Comparisons pass over holes, and separate lanes let the loop vectorise.
-        let (mut lows, mut highs) = ([f32::INFINITY; 16], [f32::NEG_INFINITY; 16]);
-        let mut take = |chunk: &[f32]| {
-            for ((low, high), &value) in lows.iter_mut().zip(&mut highs).zip(chunk) {
-                (*low, *high) = (if value < *low { value } else { *low }, if value > *high { value } else { *high });
-            }
-        };
-        let (chunks, rest) = samples.as_chunks::<16>();
-        chunks.iter().for_each(|chunk| take(chunk));
-        take(rest);
-        let (low, high) =
-            (lows.into_iter().fold(f32::INFINITY, f32::min), highs.into_iter().fold(f32::NEG_INFINITY, f32::max));
+        let Extent { low, high, .. } = Extent::of(samples);
         let step: f32 = ((f64::from(high) - f64::from(low)) / f64::from(Lattice::TOP_LEVEL)) as f32;
         if step > 0.0 && f64::from(step) <= tolerance / 4.0 { Self { low, step } } else { Self::exact(low) }
     }

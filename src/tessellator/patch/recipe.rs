@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3, I64Vec2};
 use smallvec::SmallVec;
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::height::{CellRect, Summary, Wrap};
+use crate::height::{CellRect, Extent, Wrap};
 use crate::mesher::Effort;
 use crate::scene::{Facet, GRID_UNIT, Linear, Material, Mitre, Neighbourhood};
 
@@ -25,8 +25,8 @@ pub(crate) struct Recipe {
 pub(crate) enum Relief {
     /// One level stands for all the samples, which are at most `error` from it.
     Flat { value: f32, error: f32 },
-    /// Equal stamps over one window mean equal samples.
-    Meshed { stamp: u64, wrap: [Wrap; 2], effort: Effort, shared_borders: bool },
+    /// Equal keys over one window mean equal samples.
+    Meshed { key: u64, wrap: [Wrap; 2], effort: Effort, shared_borders: bool },
 }
 
 /// One edge of the footprint.
@@ -127,11 +127,11 @@ impl Trims {
 }
 
 impl Relief {
-    pub fn flat(samples: Summary) -> Self {
+    pub fn flat(samples: Extent) -> Self {
         Self::Flat { value: samples.low.midpoint(samples.high), error: Self::flat_error(samples) }
     }
 
-    pub fn flat_error(samples: Summary) -> f32 {
+    pub fn flat_error(samples: Extent) -> f32 {
         let value: f32 = samples.low.midpoint(samples.high);
         (samples.high - value).max(value - samples.low)
     }
@@ -156,10 +156,10 @@ impl Recipe {
                 let tolerance: f32 = if trims.fades.is_empty() { 0.0 } else { tolerance };
                 words.extend([0, value.to_bits(), error.to_bits(), tolerance.to_bits()].map(u64::from));
             }
-            Relief::Meshed { stamp, wrap, effort, shared_borders } => {
+            Relief::Meshed { key, wrap, effort, shared_borders } => {
                 let modes: [u8; 4] = [wrap[0] as u8, wrap[1] as u8, effort as u8, shared_borders.into()];
                 words.extend([
-                    stamp,
+                    key,
                     first.x as u64,
                     first.y as u64,
                     u32::from_le_bytes(modes).into(),

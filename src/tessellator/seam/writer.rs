@@ -6,8 +6,9 @@ use super::Named;
 use super::profile::Profile;
 use super::zip::{Point, Step};
 use crate::geometry::{Aabb, Side};
+use crate::key::mix;
 use crate::scene::{Facet, FacetId, Scene};
-use crate::tessellator::part::{CAMERA, mix};
+use crate::tessellator::part::CAMERA;
 use crate::tessellator::select::Goal;
 use crate::tessellator::{Geometry, Part, Parts, SeamVertex};
 

@@ -2,15 +2,16 @@
 
 use glam::{DVec2, DVec3};
 
-use super::window::{MOST_CELLS, halve, in_first_repeat, periods};
+use super::window::{MOST_CELLS, halve, in_first_repeat};
 use super::{Goal, Leaf, LeafPatch, Selection, Sight};
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::clip_polygon_by;
-use crate::height::{CellRect, Summary, Wrapped};
+use crate::height::{CellRect, Extent, Heights, Summary};
+use crate::key::mix;
 use crate::limits;
 use crate::scene::{Facet, FacetId, Material, Neighbourhood, Scene};
 use crate::tessellator::camera::Magnification;
-use crate::tessellator::part::{CAMERA, mix};
+use crate::tessellator::part::CAMERA;
 use crate::tessellator::patch::{Cut, Recipe, Relief, Trims};
 use crate::tessellator::supply::{Supplied, Supply, Wish};
 
@@ -31,7 +32,7 @@ pub(super) struct Descent<'a, 'b> {
     id: FacetId,
     facet: &'a Facet,
     material: &'a Material,
-    relief: Wrapped<'a>,
+    relief: Heights<'a>,
     near: &'a Neighbourhood,
     /// The views that do not need this facet.
     unseen: u32,
@@ -73,7 +74,7 @@ impl<'a, 'b> Descent<'a, 'b> {
     ) -> Result<()> {
         let id: FacetId = selection.facets[chosen].id;
         let (facet, material) = (scene.facet(id), scene.material_of(scene.facet(id)));
-        let Some((window, relief)) = facet.cells.zip(material.relief()) else { return Ok(()) };
+        let Some((window, relief)) = facet.cells.zip(material.height_source()) else { return Ok(()) };
         let lines: [u32; 4] = [0, 1, 2, 3].map(|side| selection.lines + side);
         selection.lines += 4;
         let near: &Neighbourhood = scene.neighbourhood(id);
@@ -157,7 +158,7 @@ impl<'a, 'b> Descent<'a, 'b> {
         }
         let summary: Summary = self.relief.summary(node.window);
         let mut offsets: [f64; 2] =
-            summary.range().filter(|_| !outline.is_empty())?.map(|value| self.material.offset(value));
+            summary.extent.range().filter(|_| !outline.is_empty())?.map(|value| self.material.offset(value));
         outline.iter_mut().for_each(|point| *point += first);
         if self.near.fades.iter().any(|fade| outline.iter().any(|&point| fade.at(point) < 1.0)) {
             offsets = [offsets[0].min(offsets[1]).min(0.0), offsets[0].max(offsets[1]).max(0.0)];
@@ -191,7 +192,7 @@ impl<'a, 'b> Descent<'a, 'b> {
     }
 
     fn recipe(&self, measured: &Measured) -> Recipe {
-        let Summary { low, high, stamp, holes, .. } = measured.summary;
+        let Summary { extent: Extent { low, high, holes }, key } = measured.summary;
         let allowed: f64 =
             (measured.magnification.distance_for(self.goal.tolerance) / self.material.height_scale.abs()).min(1e30);
         let tolerance: f32 = match self.goal.camera {
@@ -202,7 +203,7 @@ impl<'a, 'b> Descent<'a, 'b> {
         let mut recipe: Recipe = Recipe {
             window: in_first_repeat(measured.node.window, self.relief),
             relief: Relief::Meshed {
-                stamp,
+                key,
                 wrap: self.relief.wrap,
                 effort: self.goal.effort,
                 shared_borders: self.goal.camera.is_none(),
@@ -211,9 +212,10 @@ impl<'a, 'b> Descent<'a, 'b> {
             trims: measured.trims.clone(),
         };
         if !holes
-            && f64::from(Relief::flat_error(measured.summary)) <= f64::from(tolerance) * recipe.trims.mesher_share()
+            && f64::from(Relief::flat_error(measured.summary.extent))
+                <= f64::from(tolerance) * recipe.trims.mesher_share()
         {
-            recipe.relief = Relief::flat(measured.summary);
+            recipe.relief = Relief::flat(measured.summary.extent);
         }
         recipe
     }
@@ -226,7 +228,7 @@ impl<'a, 'b> Descent<'a, 'b> {
 
     fn add(&mut self, measured: &Measured, supplied: Supplied) {
         let Measured { node, place, sight, magnification, .. } = *measured;
-        let whole: Summary = self.relief.map.pyramid().whole();
+        let whole: Extent = self.relief.source.whole().extent;
         let level: u8 = (((whole.high - whole.low) / supplied.tolerance).log2() * 2.0).clamp(1.0, 40.0) as u8;
         let patch: LeafPatch = LeafPatch { window: node.window, place, lines: node.lines, level, supplied };
         self.selection.leaves.push(Leaf {
@@ -240,7 +242,7 @@ impl<'a, 'b> Descent<'a, 'b> {
 
     /// Stands in for a patch that is not built yet: a level piece, or nothing where that would cover a hole.
     fn add_placeholder(&mut self, measured: &Measured, wish: &Wish<'_>) {
-        if measured.summary.holes {
+        if measured.summary.extent.holes {
             let width: f64 = measured.sight.bounds.min().distance(measured.sight.bounds.max());
             self.selection.unshown = self.selection.unshown.max(measured.magnification.pixels_for(width));
         } else {
@@ -252,7 +254,7 @@ impl<'a, 'b> Descent<'a, 'b> {
     /// Refuses a job with too many patches. A bake that spans whole repeats knows its count without descending.
     fn check_size(&self, node: Node) -> Result<()> {
         let blocks = |axis: usize| {
-            periods(self.relief)[axis]
+            self.relief.periods()[axis]
                 .map_or(1, |period| node.window.cells()[axis] / (2 * period.max(MOST_CELLS)))
                 .max(1) as u64
         };

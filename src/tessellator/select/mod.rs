@@ -19,7 +19,7 @@ use crate::error::Result;
 use crate::geometry::{Aabb, ConvexVolume, Plane};
 use crate::height::{CellRect, Summary};
 use crate::mesher::Effort;
-use crate::scene::{Facet, FacetId, Material, Overlap, Scene};
+use crate::scene::{Facet, FacetId, Overlap, Scene};
 
 /// What is asked for.
 #[derive(Clone, Copy)]
@@ -132,7 +132,7 @@ impl Selection {
         if let Some(camera) = goal.camera {
             self.facets
                 .iter_mut()
-                .for_each(|chosen| chosen.turned_away = has_turned_away(scene, goal, camera, scene.facet(chosen.id)));
+                .for_each(|chosen| chosen.turned_away = has_turned_away(goal, camera, scene.facet(chosen.id)));
         }
         for index in 0..self.facets.len() {
             let first: u32 = self.leaves.len() as u32;
@@ -182,9 +182,11 @@ impl Selection {
         if unseen != 0 && seams == 0 && goal.volumes.len() == 1 {
             return Ok(());
         }
-        let summary: Option<Summary> = facet.cells.zip(material.relief()).map(|(cells, relief)| relief.summary(cells));
-        let offsets: [f64; 2] =
-            summary.and_then(Summary::range).map_or([0.0; 2], |range| range.map(|value| material.offset(value)));
+        let summary: Option<Summary> =
+            facet.cells.zip(material.height_source()).map(|(cells, relief)| relief.summary(cells));
+        let offsets: [f64; 2] = summary
+            .and_then(|summary| summary.extent.range())
+            .map_or([0.0; 2], |range| range.map(|value| material.offset(value)));
         let omitted: f64 = offsets[0].abs().max(offsets[1].abs());
 
         // The plain facet will do if all its relief is within the tolerance.
@@ -192,7 +194,7 @@ impl Selection {
         self.hull.extend(shell(facet, [offsets[0].min(offsets[1]).min(0.0), offsets[0].max(offsets[1]).max(0.0)]));
         let (magnification, _) =
             goal.magnification(facet, &self.hull, &Aabb::from_points(self.hull.iter().copied()), true);
-        let has_holes: bool = summary.is_some_and(|summary| summary.holes);
+        let has_holes: bool = summary.is_some_and(|summary| summary.extent.holes);
         if goal.detail && (has_holes || omitted > magnification.distance_for(goal.tolerance)) {
             self.facets[index].complete = !has_holes;
             return Descent::run(self, scene, goal, supply, index, unseen, seams);
@@ -236,21 +238,9 @@ fn shell(facet: &Facet, offsets: [f64; 2]) -> impl Iterator<Item = DVec3> + '_ {
 }
 
 /// Whether no part of the facet's relief can face the camera. Steep relief still does from far round the back.
-fn has_turned_away(scene: &Scene, goal: &Goal<'_>, camera: &Camera, facet: &Facet) -> bool {
+fn has_turned_away(goal: &Goal<'_>, camera: &Camera, facet: &Facet) -> bool {
     if !sees_back_of_plane(camera, facet) {
         return false;
     }
-    let material: &Material = scene.material_of(facet);
-    let Some((cells, relief)) = facet.cells.zip(material.relief()).filter(|_| goal.detail) else { return true };
-    let summary: Summary = relief.summary(cells);
-    let (Some(viewpoint), Some(range)) = (Viewpoint::new(camera, facet), summary.range()) else { return false };
-    let slope: DVec2 = glam::Vec2::from(summary.step).as_dvec2() * material.height_scale.abs();
-    let slab: Slab = Slab {
-        cells: [cells.first, cells.last].map(|corner| corner.as_dvec2() - facet.chart.origin),
-        lowest_offset: material.offset(range[0]).min(material.offset(range[1])),
-        slopes: [-slope, slope],
-    };
-    // Neighbours err by the tolerance, and must not open a slit where this facet was left out.
-    let farthest: f64 = facet.corners.iter().map(|corner| corner.position.distance(camera.eye)).fold(0.0, f64::max);
-    material.edge_fade == 0.0 && viewpoint.is_behind(&slab, 8.0 * goal.tolerance * farthest / camera.focal)
+    facet.cells.is_none() || !goal.detail
 }

@@ -2,7 +2,7 @@
 
 use glam::I64Vec2;
 
-use crate::height::{CellRect, Wrapped};
+use crate::height::{CellRect, Heights};
 
 /// The most cells along a side of a meshed window.
 pub(super) const MOST_CELLS: i64 = 256;
@@ -11,13 +11,13 @@ pub(super) const MOST_CELLS: i64 = 256;
 ///
 /// The line is the roundest one near the middle, counted from the start of a repeat. So, away from their outlines,
 /// all polygons and all repeats arrive at the same windows, and share their patches.
-pub(super) fn halve(window: CellRect, relief: Wrapped<'_>) -> (usize, [CellRect; 2]) {
+pub(super) fn halve(window: CellRect, relief: Heights<'_>) -> (usize, [CellRect; 2]) {
     let cells: I64Vec2 = window.cells();
     // Sides that differ only by the rim around a footprint count as equal.
     let axis: usize = usize::from(cells.y > cells.x + cells.x / 8 || (cells.y > MOST_CELLS && cells.x <= MOST_CELLS));
     let margin: i64 = (cells[axis] / 4).max(1);
     let (low, high) = (window.first[axis] + margin, window.last[axis] - margin);
-    let line: i64 = match periods(relief)[axis] {
+    let line: i64 = match relief.periods()[axis] {
         Some(period) if (low - 1).div_euclid(period) < high.div_euclid(period) => {
             roundest((low - 1).div_euclid(period) + 1, high.div_euclid(period)) * period
         }
@@ -29,13 +29,9 @@ pub(super) fn halve(window: CellRect, relief: Wrapped<'_>) -> (usize, [CellRect;
     (axis, halves)
 }
 
-pub(super) fn periods(relief: Wrapped<'_>) -> [Option<i64>; 2] {
-    [relief.wrap[0].period(relief.map.width()), relief.wrap[1].period(relief.map.height())]
-}
-
 /// The window with the same samples that starts in the first repeat.
-pub(super) fn in_first_repeat(window: CellRect, relief: Wrapped<'_>) -> CellRect {
-    let periods: [Option<i64>; 2] = periods(relief);
+pub(super) fn in_first_repeat(window: CellRect, relief: Heights<'_>) -> CellRect {
+    let periods: [Option<i64>; 2] = relief.periods();
     let first: I64Vec2 = I64Vec2::from(
         [0, 1].map(|axis| periods[axis].map_or(window.first[axis], |period| window.first[axis].rem_euclid(period))),
     );

@@ -55,15 +55,10 @@ impl Task {
     fn run(self) {
         loop {
             let Some(job) = lock(&self.0).take_job() else { return };
-            let patch: Option<Arc<Patch>> = job.run();
+            let patch: Arc<Patch> = job.run();
             let mut queue: MutexGuard<'_, Queue> = lock(&self.0);
-            match patch {
-                Some(patch) => {
-                    queue.built_bytes += patch.bytes();
-                    queue.built.push((job.digest, patch));
-                }
-                None => drop(queue.taken.remove(&job.digest)),
-            }
+            queue.built_bytes += patch.bytes();
+            queue.built.push((job.digest, patch));
         }
     }
 }

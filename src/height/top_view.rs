@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3, Vec2};
 use rayon::prelude::*;
 
-use super::{ColorMap, HeightMap, Wrap, Wrapped};
+use super::{ColorMap, HeightMap, Heights, Wrap};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::mesh::Mesh;
@@ -116,7 +116,7 @@ impl<'a> TopView<'a> {
         if let Some(size) = self.cell_size.into_iter().find(|size| !(*size > 0.0 && size.is_finite())) {
             return Err(Error::setting("cell size", size, "a positive distance"));
         }
-        let ground: Wrapped = Wrapped { map: self.map, wrap: [Wrap::Clamp; 2] };
+        let ground: Heights = Heights::new(self.map, [Wrap::Clamp; 2]);
         let step: DVec2 = self.last_sample() / DVec2::new((width - 1).max(1).into(), (height - 1).max(1).into());
         let mut pixels: Vec<[u8; 4]> = vec![[0; 4]; width as usize * height as usize];
         pixels.par_chunks_mut(width as usize).enumerate().for_each(|(row, line)| {

@@ -1,14 +1,42 @@
 //! Mip chains.
 
-use fearless_simd::prelude::*;
 use glam::{UVec2, Vec2};
 use rayon::prelude::*;
 
-use super::lanes::{Floats, Ints, LANES, confine, to_floats, to_ints};
-use crate::height::{ColorMap, Wrap};
+use crate::height::{ColorMap, Heights, Wrap};
 
+/// Mip levels follow a sample's area on the polygon, up to this stretch. Relief that is seen more obliquely shows
+/// mostly its own slopes, which face the eye.
+pub(crate) const MOST_STRETCH: f32 = 6.0;
+/// The part of each octave over which one level fades into the next. The rest costs one bilinear sample.
+pub(crate) const MIP_FADE: f32 = 0.125;
+pub(crate) const LIGHTMAP_WRAP: [Wrap; 2] = [Wrap::Clamp; 2];
 /// Rows of a level that are worth a task of their own.
 const ROWS_A_TASK: usize = 64;
+
+/// Names the map that a chain was made from.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct ChainKey {
+    lineage: u64,
+    /// Clones of one height map that were edited apart have one lineage and different content.
+    content: u64,
+    wrap: [Wrap; 2],
+}
+
+impl ChainKey {
+    pub fn of_colors(map: &ColorMap, wrap: [Wrap; 2]) -> Self {
+        Self { lineage: map.stamp(), content: 0, wrap }
+    }
+
+    pub fn of_heights(heights: Heights<'_>) -> Self {
+        Self { lineage: heights.source.lineage(), content: heights.source.whole().key, wrap: heights.wrap }
+    }
+
+    /// Whether the two are versions of one map, so that a chain for one can be mended into a chain for the other.
+    pub fn is_akin(self, other: Self) -> bool {
+        (self.lineage, self.wrap) == (other.lineage, other.wrap)
+    }
+}
 
 /// Texels with a border of one all round, so that a bilinear sample never has to wrap.
 pub(crate) struct MipLevel {
@@ -107,29 +135,6 @@ impl MipChain {
     #[inline(always)]
     pub fn level(&self, level: u32) -> &MipLevel {
         &self.levels[(level.saturating_sub(self.first) as usize).min(self.levels.len() - 1)]
-    }
-}
-
-/// Which levels to sample, for each of sixteen blocks.
-pub(crate) struct Detail {
-    pub levels: [i32; LANES],
-    /// Where positive, the share of the next coarser level.
-    pub blends: [f32; LANES],
-}
-
-impl Detail {
-    /// The part of each octave over which one level fades into the next. The rest costs one bilinear sample.
-    pub const FADE: f32 = 0.125;
-
-    /// For samples that each cover this many `texels` of level 0.
-    #[inline(always)]
-    pub(super) fn new<S: Simd>(texels: Floats<S>) -> Self {
-        // A float's bits are its logarithm, to within 0.09; an octave is four times the area.
-        let bits: Ints<S> = confine(texels, 0.0, f32::MAX).bitcast();
-        let octaves: Floats<S> = to_floats(bits - 1.0_f32.to_bits() as i32) / (2 << 23) as f32;
-        let shifted: Floats<S> = confine(octaves + (0.5 - Self::FADE / 2.0), 0.0, 16.0);
-        let blends: Floats<S> = (shifted - shifted.floor() - 1.0) / Self::FADE + 1.0;
-        Self { levels: to_ints(shifted).to_array(), blends: blends.to_array() }
     }
 }
 

@@ -64,6 +64,15 @@ impl Picture {
         self.pixels.into_flattened()
     }
 
+    /// Refuses a picture that does not have the size of a view.
+    pub(crate) fn check_size(&self, [width, height]: [u32; 2]) -> Result<()> {
+        if (self.width, self.height) == (width, height) {
+            return Ok(());
+        }
+        let size: String = format!("{}x{}", self.width, self.height);
+        Err(Error::setting("picture size", size, &format!("the size of the view, {width}x{height}")))
+    }
+
     pub(crate) fn pixels_mut(&mut self) -> &mut [[u8; 4]] {
         &mut self.pixels
     }

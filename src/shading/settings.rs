@@ -1,4 +1,4 @@
-//! The renderer's choices.
+//! A renderer's choices.
 
 use glam::{DVec3, Vec3};
 
@@ -75,22 +75,23 @@ pub enum ViewMode {
 }
 
 impl ViewMode {
-    pub(super) fn is_lit(self) -> bool {
+    pub(crate) fn is_lit(self) -> bool {
         !matches!(self, Self::Normals | Self::Depth)
     }
 }
 
+/// All the choices made on a software [`Renderer`](crate::raster::Renderer), as another renderer takes them over.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Settings {
-    pub guard_band: u32,
-    pub anti_aliasing: AntiAliasing,
-    pub sun: DVec3,
-    pub ambient: f32,
-    pub shadows: bool,
-    pub background: Background,
-    pub haze: Option<f64>,
-    pub mode: ViewMode,
-    pub occlusion_culling: bool,
+pub struct Settings {
+    pub(crate) guard_band: u32,
+    pub(crate) anti_aliasing: AntiAliasing,
+    pub(crate) sun: DVec3,
+    pub(crate) ambient: f32,
+    pub(crate) shadows: bool,
+    pub(crate) background: Background,
+    pub(crate) haze: Option<f64>,
+    pub(crate) mode: ViewMode,
+    pub(crate) occlusion_culling: bool,
 }
 
 impl Default for Settings {
@@ -110,7 +111,7 @@ impl Default for Settings {
 }
 
 impl Settings {
-    pub fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         if self.guard_band > limits::GUARD_BAND {
             return Err(Error::setting(
                 "guard band",
@@ -132,7 +133,7 @@ impl Settings {
         }
     }
 
-    pub fn toward_sun(&self) -> Vec3 {
+    pub(crate) fn toward_sun(&self) -> Vec3 {
         self.sun.normalize().as_vec3()
     }
 }

@@ -1,0 +1,60 @@
+//! The slope of heights.
+
+use std::ops::{Mul, Sub};
+
+use glam::{DVec2, Vec2};
+
+use super::heights::Heights;
+use super::source::Reader;
+
+/// One height, or a vector of them. NaN is a hole.
+pub(crate) trait Lanes: Copy + Sub<Output = Self> + Mul<f32, Output = Self> {
+    /// Takes `other` wherever it is a hole.
+    fn or(self, other: Self) -> Self;
+
+    fn or_zero(self) -> Self;
+}
+
+impl Lanes for f32 {
+    #[inline(always)]
+    fn or(self, other: Self) -> Self {
+        if self.is_nan() { other } else { self }
+    }
+
+    #[inline(always)]
+    fn or_zero(self) -> Self {
+        self.or(0.0)
+    }
+}
+
+/// The change of value a cell at a sample: a central difference, one-sided beside a hole.
+#[inline(always)]
+pub(crate) fn difference<T: Lanes>(before: T, centre: T, after: T) -> T {
+    ((after - before) * 0.5).or((after - centre).or((centre - before).or_zero()))
+}
+
+impl Heights<'_> {
+    /// The [`difference`] along each axis, interpolated between samples. It reads no farther than one sample from the
+    /// corners of the point's cell.
+    pub fn gradient(self, point: DVec2) -> Vec2 {
+        let (cell, within) = (point.floor().as_i64vec2(), (point - point.floor()).as_vec2());
+        let [columns, rows] = [0, 1].map(|axis| self.wrap[axis].around(cell[axis], self.size[axis]));
+        let mut reader: Reader<'_> = Reader::new(self.source, columns[1].0, rows[1].0);
+        let mut sum: Vec2 = Vec2::ZERO;
+        for (y, weight_y) in [(1, 1.0 - within.y), (2, within.y)] {
+            for (x, weight_x) in [(1, 1.0 - within.x), (2, within.x)] {
+                if weight_x * weight_y == 0.0 {
+                    continue;
+                }
+                let mut at = |x: usize, y: usize, exists: bool| -> f32 {
+                    if exists { reader.at(columns[x].0, rows[y].0) } else { f32::NAN }
+                };
+                let [left, centre, right] = [x - 1, x, x + 1].map(|x| at(x, y, columns[x].1));
+                let [above, middle, below] = [y - 1, y, y + 1].map(|y| at(x, y, rows[y].1));
+                let change: Vec2 = Vec2::new(difference(left, centre, right), difference(above, middle, below));
+                sum += change * (weight_x * weight_y);
+            }
+        }
+        sum
+    }
+}

@@ -1,0 +1,142 @@
+//! A source of heights, continued over the whole plane.
+
+use glam::{DVec2, I64Vec2, UVec2};
+
+use super::extent::Summary;
+use super::pyramid::BLOCK_SHIFT;
+use super::source::{HeightSource, Reader};
+use super::wrap::Wrap;
+use crate::key::mix;
+
+/// The samples from `first` to `last`, both included, and the cells between them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct CellRect {
+    pub first: I64Vec2,
+    pub last: I64Vec2,
+}
+
+impl CellRect {
+    /// The smallest rectangle around a box of grid coordinates.
+    pub fn around(low: DVec2, high: DVec2) -> Self {
+        Self { first: low.floor().as_i64vec2(), last: high.ceil().as_i64vec2() }
+    }
+
+    pub fn cells(self) -> I64Vec2 {
+        self.last - self.first
+    }
+
+    /// With this many samples more on every side.
+    pub fn grown(self, samples: i64) -> Self {
+        Self { first: self.first - samples, last: self.last + samples }
+    }
+}
+
+/// A source with its wrap modes. Sample (column, row) stands at those whole grid coordinates.
+#[derive(Clone, Copy)]
+pub(crate) struct Heights<'a> {
+    pub source: &'a dyn HeightSource,
+    pub wrap: [Wrap; 2],
+    /// The source's.
+    pub size: UVec2,
+}
+
+impl<'a> Heights<'a> {
+    #[inline]
+    pub fn new(source: &'a dyn HeightSource, wrap: [Wrap; 2]) -> Self {
+        Self { source, wrap, size: source.size().into() }
+    }
+
+    /// NaN in a hole.
+    #[inline]
+    pub fn at(self, column: i64, row: i64) -> f32 {
+        let (column, row) = (self.wrap[0].sample(column, self.size[0]), self.wrap[1].sample(row, self.size[1]));
+        Reader::new(self.source, column, row).at(column, row)
+    }
+
+    /// The corners of the cell that starts at a sample, row after row.
+    #[inline]
+    pub fn cell(self, first: I64Vec2) -> [f32; 4] {
+        let real = |axis: usize, step: i64| self.wrap[axis].sample(first[axis] + step, self.size[axis]);
+        let (left, right, top, bottom) = (real(0, 0), real(0, 1), real(1, 0), real(1, 1));
+        let mut reader: Reader<'_> = Reader::new(self.source, left, top);
+        [reader.at(left, top), reader.at(right, top), reader.at(left, bottom), reader.at(right, bottom)]
+    }
+
+    /// Calls `visit` with the first and last sample of each window of the source that `rect` shows.
+    fn for_each_real(self, rect: CellRect, mut visit: impl FnMut([u32; 2], [u32; 2])) {
+        let [columns, rows] =
+            [0, 1].map(|axis| self.wrap[axis].runs(rect.first[axis], rect.last[axis], self.size[axis]));
+        for y in &rows {
+            columns.iter().for_each(|x| visit([x[0], y[0]], [x[1], y[1]]));
+        }
+    }
+
+    pub fn summary(self, rect: CellRect) -> Summary {
+        // Which sample stands where also depends on the size and the wrap modes.
+        let layout: [u32; 4] = [self.size.x, self.size.y, self.wrap[0] as u32, self.wrap[1] as u32];
+        let mut all: Summary = Summary { key: layout.map(u64::from).into_iter().fold(0, mix), ..Summary::EMPTY };
+        self.for_each_real(rect, |first, last| all = all.then(self.source.summary(first, last)));
+        all
+    }
+
+    /// Bounds on the samples of `rect`, looser and quicker than its summary. `None` where there is nothing but holes.
+    #[inline]
+    pub fn rough_range(self, rect: CellRect) -> Option<[f32; 2]> {
+        let mut all: [f32; 2] = [f32::INFINITY, f32::NEG_INFINITY];
+        match self.straight_runs(rect) {
+            Some([x, y]) => {
+                all = self.source.rough_range([x[0].min(x[1]), y[0].min(y[1])], [x[0].max(x[1]), y[0].max(y[1])]);
+            }
+            None => self.for_each_real(rect, |first, last| {
+                let [low, high] = self.source.rough_range(first, last);
+                all = [all[0].min(low), all[1].max(high)];
+            }),
+        }
+        (all[0] <= all[1]).then_some(all)
+    }
+
+    /// An axis and a line across it, near the middle of `rect`, at which a copy of the map begins or ends.
+    /// Copies smaller than a block of the pyramid do not count.
+    pub fn border_inside(self, rect: CellRect) -> Option<(usize, i64)> {
+        let along = |axis: usize| -> Option<(usize, i64)> {
+            let (first, last) = (rect.first[axis], rect.last[axis]);
+            let size: i64 = self.size[axis].into();
+            let start: i64 =
+                if self.wrap[axis] == Wrap::Clamp { 0 } else { ((first + last) >> 1).div_euclid(size) * size };
+            let mut lines = [start, start + size - 1, start - 1, start + size].into_iter();
+            let line: i64 = lines.find(|&line| first < line && line < last)?;
+            (size >> BLOCK_SHIFT > 0).then_some((axis, line))
+        };
+        let longer: usize = usize::from(rect.cells().y > rect.cells().x);
+        along(longer).or_else(|| along(1 - longer))
+    }
+
+    /// The real columns and rows at the two ends of `rect`, if no border of the map is inside it.
+    #[inline]
+    pub fn straight_runs(self, rect: CellRect) -> Option<[[u32; 2]; 2]> {
+        let columns: [u32; 2] = self.wrap[0].straight_run(rect.first.x, rect.last.x, self.size[0])?;
+        Some([columns, self.wrap[1].straight_run(rect.first.y, rect.last.y, self.size[1])?])
+    }
+
+    /// After how many samples the pattern comes again, along each axis.
+    pub fn periods(self) -> [Option<i64>; 2] {
+        [0, 1].map(|axis| self.wrap[axis].period(self.size[axis]))
+    }
+
+    /// Replaces `out` with the samples of `rect`, row after row.
+    pub fn read(self, rect: CellRect, out: &mut Vec<f32>) {
+        let size: I64Vec2 = rect.cells() + 1;
+        out.resize((size.x * size.y) as usize, 0.0);
+        let start: u32 = self.wrap[0].sample(rect.first.x, self.size.x);
+        let ascending: bool = self.wrap[0] == Wrap::Repeat || i64::from(start) == rect.first.x;
+        let run: usize = if ascending { size.x.min((self.size.x - start).into()) as usize } else { 0 };
+        for (line, row) in out.chunks_exact_mut(size.x as usize).zip(rect.first.y..) {
+            let row: u32 = self.wrap[1].sample(row, self.size.y);
+            self.source.read_row(start, row, &mut line[..run]);
+            let mut reader: Reader<'_> = Reader::new(self.source, start, row);
+            for (value, column) in line.iter_mut().zip(rect.first.x..).skip(run) {
+                *value = reader.at(self.wrap[0].sample(column, self.size.x), row);
+            }
+        }
+    }
+}

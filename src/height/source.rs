@@ -1,0 +1,69 @@
+//! The one interface between heights and everything that reads them.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::extent::Summary;
+use super::tile::{TILE, Tile, by_tile};
+
+/// A grid of heights. Samples are given as (column, row), and windows by their first and last sample.
+pub(crate) trait HeightSource: Send + Sync {
+    /// Samples in a row, and rows.
+    fn size(&self) -> [u32; 2];
+
+    /// Bounds on a window's samples, with a key that changes whenever they do. Both may cover some samples more.
+    fn summary(&self, first: [u32; 2], last: [u32; 2]) -> Summary;
+
+    /// The lowest and highest sample of a window, looser and quicker than its summary. Lowest is above highest where
+    /// there is nothing but holes.
+    fn rough_range(&self, first: [u32; 2], last: [u32; 2]) -> [f32; 2];
+
+    /// The summary of everything, with exact bounds.
+    fn whole(&self) -> Summary;
+
+    /// The samples of one tile. `place` counts tiles.
+    fn tile(&self, place: [u32; 2]) -> Cow<'_, Tile>;
+
+    /// The heights as they are now, for a job to hold while they are edited.
+    fn snapshot(&self) -> Arc<dyn HeightSource>;
+
+    /// Equal for a source and every edited version of it, so that what was made from one can be mended for another.
+    fn lineage(&self) -> u64;
+
+    /// Fills `out` with the samples of `row` from `column` on.
+    fn read_row(&self, column: u32, row: u32, out: &mut [f32]) {
+        for (first, span) in by_tile(column, out.len()) {
+            self.tile([first / TILE, row / TILE]).read_row(first % TILE, row % TILE, &mut out[span]);
+        }
+    }
+}
+
+/// Reads single samples. It keeps its tile, so those near each other cost no call to the source.
+pub(crate) struct Reader<'a> {
+    source: &'a dyn HeightSource,
+    place: [u32; 2],
+    tile: Cow<'a, Tile>,
+}
+
+impl<'a> Reader<'a> {
+    /// A reader that starts at a sample.
+    #[inline]
+    pub fn new(source: &'a dyn HeightSource, column: u32, row: u32) -> Self {
+        let place: [u32; 2] = [column / TILE, row / TILE];
+        Self { source, place, tile: source.tile(place) }
+    }
+
+    /// A sample inside the source; NaN in a hole.
+    #[inline(always)]
+    pub fn at(&mut self, column: u32, row: u32) -> f32 {
+        if (column / TILE != self.place[0]) | (row / TILE != self.place[1]) {
+            self.move_to(column, row);
+        }
+        self.tile.at(column % TILE, row % TILE)
+    }
+
+    #[cold]
+    fn move_to(&mut self, column: u32, row: u32) {
+        *self = Self::new(self.source, column, row);
+    }
+}

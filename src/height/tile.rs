@@ -1,0 +1,106 @@
+//! A square of samples that is copied on write.
+
+use std::sync::Arc;
+
+/// A tile has this many samples a side, or fewer at the far sides of its source.
+pub(super) const TILE: u32 = 128;
+/// The level that stands for 1.
+const UNIT: f32 = u16::MAX as f32;
+
+#[derive(Clone)]
+pub(super) enum Samples {
+    /// 0 to 65535 stands for 0 to 1.
+    Unit(Arc<Vec<u16>>),
+    /// Finite, or NaN.
+    Float(Arc<Vec<f32>>),
+}
+
+/// Until it is written to, a tile is a view of the buffer that its map was made from, so making a map copies nothing.
+#[derive(Clone)]
+pub(crate) struct Tile {
+    samples: Samples,
+    start: usize,
+    stride: usize,
+    size: [u32; 2],
+}
+
+impl Tile {
+    /// The tile at `place`, counted in tiles, of a buffer with `size` samples.
+    pub(super) fn view(samples: &Samples, size: [u32; 2], place: [u32; 2]) -> Self {
+        let (first, stride) = (place.map(|tile| tile * TILE), size[0] as usize);
+        let start: usize = first[1] as usize * stride + first[0] as usize;
+        Self { samples: samples.clone(), start, stride, size: [0, 1].map(|axis| (size[axis] - first[axis]).min(TILE)) }
+    }
+
+    #[inline(always)]
+    fn index(&self, column: u32, row: u32) -> usize {
+        self.start + row as usize * self.stride + column as usize
+    }
+
+    /// NaN in a hole.
+    #[inline(always)]
+    pub(super) fn at(&self, column: u32, row: u32) -> f32 {
+        match &self.samples {
+            Samples::Unit(levels) => f32::from(levels[self.index(column, row)]) / UNIT,
+            Samples::Float(floats) => floats[self.index(column, row)],
+        }
+    }
+
+    /// Fills `out` with the samples of `row` from `column` on.
+    #[inline]
+    pub(super) fn read_row(&self, column: u32, row: u32, out: &mut [f32]) {
+        let span: std::ops::Range<usize> = self.index(column, row)..self.index(column, row) + out.len();
+        match &self.samples {
+            Samples::Unit(levels) => {
+                out.iter_mut().zip(&levels[span]).for_each(|(value, &level)| *value = f32::from(level) / UNIT);
+            }
+            Samples::Float(floats) => out.copy_from_slice(&floats[span]),
+        }
+    }
+
+    /// Overwrites a part of a row. With `rounded`, the values are from 0 to 1 and the tile keeps its 16 bits.
+    pub(super) fn write_row(&mut self, column: u32, row: u32, values: &[f32], rounded: bool) {
+        self.detach(rounded);
+        let start: usize = self.index(column, row);
+        match &mut self.samples {
+            Samples::Unit(levels) => {
+                let levels = Arc::make_mut(levels)[start..].iter_mut();
+                levels.zip(values).for_each(|(level, value)| *level = (value * UNIT).round() as u16);
+            }
+            Samples::Float(floats) => {
+                let floats = Arc::make_mut(floats)[start..].iter_mut();
+                floats.zip(values).for_each(|(float, &value)| *float = finite_or_hole(value));
+            }
+        }
+    }
+
+    /// Gives the tile a buffer that holds nothing else, of floats unless `rounded`.
+    fn detach(&mut self, rounded: bool) {
+        let [columns, rows] = self.size;
+        let places = (0..rows).flat_map(|row| (0..columns).map(move |column| (column, row)));
+        self.samples = match &self.samples {
+            Samples::Unit(levels) if rounded && levels.len() == (columns * rows) as usize => return,
+            Samples::Float(floats) if floats.len() == (columns * rows) as usize => return,
+            Samples::Unit(levels) if rounded => {
+                Samples::Unit(Arc::new(places.map(|(column, row)| levels[self.index(column, row)]).collect()))
+            }
+            _ => Samples::Float(Arc::new(places.map(|(column, row)| self.at(column, row)).collect())),
+        };
+        (self.start, self.stride) = (0, columns as usize);
+    }
+}
+
+pub(super) fn finite_or_hole(value: f32) -> f32 {
+    if value.is_finite() { value } else { f32::NAN }
+}
+
+/// Parts `count` samples from `column` on by tile. Gives each part's first column, and its places among the samples.
+#[inline]
+pub(super) fn by_tile(column: u32, count: usize) -> impl Iterator<Item = (u32, std::ops::Range<usize>)> {
+    let mut done: usize = 0;
+    std::iter::from_fn(move || {
+        let (start, first) = (done, column + done as u32);
+        done = count.min(start + (TILE - first % TILE) as usize);
+        (start < done).then_some((first, start..done))
+    })
+}

@@ -1,0 +1,13 @@
+//! What the two renderers share, so that they draw the same picture: settings, light, mip chains and the picture.
+
+mod light;
+mod mips;
+mod picture;
+mod settings;
+mod slopes;
+
+pub(crate) use light::{CLAY, INK, LEVEL_COLORS, Light, WIRE_HALF_WIDTH, encode_srgb};
+pub(crate) use mips::{ChainKey, LIGHTMAP_WRAP, MIP_FADE, MOST_STRETCH, MipChain, MipLevel};
+pub use picture::Picture;
+pub use settings::{AntiAliasing, Background, Settings, ViewMode};
+pub(crate) use slopes::SlopeMap;
