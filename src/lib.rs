@@ -42,9 +42,11 @@ mod bake;
 pub mod geometry;
 mod height;
 mod mesher;
+mod query;
 pub mod raster;
 mod scene;
 mod shading;
+mod surface;
 mod tessellator;
 
 #[cfg(feature = "gpu")]
@@ -59,7 +61,8 @@ pub use error::{Error, ErrorKind, Result};
 pub use height::{ColorMap, HeightMap, TopView, Wrap};
 pub use mesh::Mesh;
 pub use mesher::{Effort, MeshedMap, Mesher};
-pub use scene::{Hit, Material, MaterialId, Polygon, PolygonId, Ray, Scene, Triangle};
+pub use query::{Hit, Ray, Triangle};
+pub use scene::{Material, MaterialId, Model, ModelId, Polygon, PolygonId, Scene};
 pub use tessellator::{Buffers, CacheStats, Frame, Piece, PieceId, Tessellator, View};
 
 /// Runs the manual's snippets.

@@ -6,12 +6,19 @@
 pub const MAP_SIDE: u32 = 65_535;
 /// Samples in a height map or colour map.
 pub const MAP_SAMPLES: u64 = 32_769 * 32_769;
-/// Polygons in a scene.
+/// Polygons in a scene or a model.
 pub const POLYGONS: usize = 1 << 24;
 /// Corners of one polygon.
 pub const POLYGON_CORNERS: usize = 65_536;
 /// Distance of a texture coordinate from zero, in repeats of the height map.
 pub const TEXTURE_REPEATS: f64 = 100_000.0;
+/// Distance from zero of any other texture coordinate: before a material's transform, on a plain material, or in a
+/// lightmap.
+pub const TEXTURE_COORDINATE: f64 = 1e12;
+/// Size of a material's height scale, midlevel and tint.
+pub const MATERIAL_SETTING: f64 = 1e20;
+/// Size of a sample of a material's height map.
+pub const HEIGHT_SAMPLE: f32 = 1e30;
 /// Patches in one frame or bake, beyond the first of each polygon.
 pub const PATCHES: usize = 1 << 19;
 /// Triangles in one mesh, bake or frame.

@@ -110,9 +110,9 @@ impl Baker {
         let reach: f64 = (tolerance * WELD_SHARE).max(rounding);
         // Far from the origin, rounding alone can pass the tolerance. A finer mesh would not help there.
         let for_patches: f64 = (tolerance - reach - rounding).max(tolerance / 2.0);
-        let (parts, outcome) = uniform_parts(scene, for_patches, self.effort)?;
-        let welds: Welds = Welds::find(scene, &parts, reach);
-        let error: f64 = outcome.error + welds.farthest + rounding;
+        let (parts, error) = uniform_parts(scene, for_patches, self.effort)?;
+        let welds: Welds = Welds::find(&parts, reach);
+        let error: f64 = error + welds.farthest + rounding;
         Ok(Baked { meshes: gather(scene, &parts, &welds), error, tolerance })
     }
 }

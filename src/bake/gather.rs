@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::weld::{Name, Welds};
 use crate::mesh::Mesh;
 use crate::scene::{MaterialId, Scene};
-use crate::tessellator::{Geometry, Parts};
+use crate::tessellator::{Geometry, Part, Parts, SeamVertex};
 
 /// Parts are expanded this many at a time, so that the unwelded mesh never exists whole.
 const BATCH: usize = 256;
@@ -34,7 +34,7 @@ pub(super) fn gather(scene: &Scene, parts: &Parts, welds: &Welds) -> Vec<(Materi
         let batch: std::ops::Range<usize> = first..(first + BATCH).min(parts.list.len());
         let expanded: Vec<Loose> = batch.into_par_iter().map(|index| expand(scene, parts, welds, index)).collect();
         for (part, loose) in parts.list[first..].iter().zip(expanded).filter(|(_, l)| !l.mesh.triangles.is_empty()) {
-            meshes.entry(scene.owners(part.facet).1).or_default().append(&loose);
+            meshes.entry(scene.facet(part.facet).material).or_default().append(&loose);
         }
     }
     meshes.into_iter().map(|(material, growing)| (material, growing.mesh)).collect()
@@ -42,21 +42,21 @@ pub(super) fn gather(scene: &Scene, parts: &Parts, welds: &Welds) -> Vec<(Materi
 
 /// Expands a part in full precision, and drops the triangles that welding and rounding leave without three corners.
 fn expand(scene: &Scene, parts: &Parts, welds: &Welds, index: usize) -> Loose {
-    let part: &crate::tessellator::Part = &parts.list[index];
+    let part: &Part = &parts.list[index];
     let mut mesh: Mesh = Mesh::new();
     parts.fill_mesh(scene, std::iter::once(part), &mut mesh);
     let place = |(position, vertex): (&mut [f32; 3], u32)| -> bool {
         let name: Name = match &part.geometry {
             Geometry::Seam { vertices, .. } => {
-                let named: &crate::tessellator::SeamVertex = &parts.seam_vertices[(vertices.start + vertex) as usize];
+                let named: &SeamVertex = &parts.seam_vertices[(vertices.start + vertex) as usize];
                 (named.part, named.vertex)
             }
             _ => (index as u32, vertex),
         };
         let welded: Option<DVec3> = welds.position(name);
         // Adding zero leaves one sign of zero, so equal positions have equal bits.
-        *position = (welded.unwrap_or_else(|| parts.precise(scene, part, vertex)).as_vec3() + 0.0).to_array();
-        welded.is_some() || matches!(part.geometry, Geometry::Plain)
+        *position = (welded.unwrap_or_else(|| parts.precise(part, vertex)).as_vec3() + 0.0).to_array();
+        welded.is_some() || matches!(part.geometry, Geometry::Plain(_))
     };
     let shared: Vec<bool> = mesh.positions.iter_mut().zip(0..).map(place).collect();
     mesh.triangles.retain(|triangle| {

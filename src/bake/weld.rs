@@ -3,7 +3,6 @@
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
-use crate::scene::Scene;
 use crate::tessellator::{Geometry, Parts};
 
 /// A part's place in the list, and the number of one of its vertices.
@@ -27,13 +26,13 @@ struct Set {
 
 impl Welds {
     /// No vertex moves farther than `reach`.
-    pub fn find(scene: &Scene, parts: &Parts, reach: f64) -> Self {
+    pub fn find(parts: &Parts, reach: f64) -> Self {
         let mut welds: Self = Self::default();
         for part in &parts.list {
             let Geometry::Seam { vertices, triangles, .. } = &part.geometry else { continue };
             let members: Vec<u32> = parts.seam_vertices[vertices.start as usize..vertices.end as usize]
                 .iter()
-                .map(|named| welds.member(scene, parts, (named.part, named.vertex)))
+                .map(|named| welds.member(parts, (named.part, named.vertex)))
                 .collect();
             for triangle in &parts.seam_triangles[triangles.start as usize..triangles.end as usize] {
                 let [a, b, c] = triangle.map(|index| members[index as usize]);
@@ -48,9 +47,9 @@ impl Welds {
         self.members.get(&name).map(|&member| self.sets[self.root(member)].position)
     }
 
-    fn member(&mut self, scene: &Scene, parts: &Parts, name: Name) -> u32 {
+    fn member(&mut self, parts: &Parts, name: Name) -> u32 {
         *self.members.entry(name).or_insert_with(|| {
-            let position: DVec3 = parts.precise(scene, &parts.list[name.0 as usize], name.1);
+            let position: DVec3 = parts.precise(&parts.list[name.0 as usize], name.1);
             self.sets.push(Set { parent: self.sets.len() as u32, position, radius: 0.0 });
             self.sets.len() as u32 - 1
         })

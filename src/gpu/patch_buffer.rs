@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use lru::LruCache;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
 use super::device::guarded;
 use super::pool::{Block, Pool, ROW, ROW_BYTES};
@@ -10,7 +10,7 @@ use super::records::{Addresses, Encoder, FARTHEST, fixed_point};
 use super::runs::{Call, Runs};
 use crate::error::{Error, ErrorKind, Result};
 use crate::scene::MaterialId;
-use crate::tessellator::{Frame, Geometry, Placement};
+use crate::tessellator::{Frame, Geometry, Ledger, Placement};
 
 const LEAST_BUDGET: usize = 1024;
 
@@ -49,7 +49,7 @@ pub struct PatchBuffer {
     patches: LruCache<u128, Resident, FxBuildHasher>,
     /// By part id. A record lasts only while its part is in every frame. A seam's sources are in any frame that it is
     /// in, and so is a part's patch, so the addresses in a record never go stale.
-    records: FxHashMap<u64, Resident>,
+    records: Ledger<Block>,
     /// The draw list and the origin, as the GPU has them.
     list: Option<(Block, Vec<u32>)>,
     origin: Option<DVec3>,
@@ -63,7 +63,7 @@ pub struct PatchBuffer {
 
 struct Resident {
     block: Block,
-    /// Of a patch: the words before its vertices.
+    /// The words before its vertices.
     vertices: u32,
     last_frame: u64,
 }
@@ -124,7 +124,7 @@ impl PatchBuffer {
                 layout,
                 pool,
                 patches: LruCache::unbounded_with_hasher(FxBuildHasher),
-                records: FxHashMap::default(),
+                records: Ledger::default(),
                 list: None,
                 origin: None,
                 runs: Runs::default(),
@@ -234,7 +234,7 @@ impl PatchBuffer {
     pub(super) fn clear(&mut self) {
         self.pool.clear();
         self.patches.clear();
-        self.records.clear();
+        self.records = Ledger::default();
         self.runs.calls.clear();
         (self.list, self.origin) = (None, None);
     }
@@ -251,8 +251,8 @@ impl PatchBuffer {
         self.keep_only(frame);
         self.rows.clear();
         for part in &frame.parts.list {
-            if let Some(record) = self.records.get(&part.id) {
-                self.rows.push(record.block.start);
+            if let Some(record) = self.records.get(part.id) {
+                self.rows.push(record.start);
                 continue;
             }
             let patch: Option<Addresses> = match &part.geometry {
@@ -266,7 +266,7 @@ impl PatchBuffer {
             }
             self.pool.write(block.start, &self.encoder.words);
             self.rows.push(block.start);
-            self.records.insert(part.id, Resident { block, vertices: 0, last_frame: self.frame });
+            self.records.add(part.id, block);
         }
         self.runs.list(frame, &self.rows);
         if self.list.as_ref().is_none_or(|(_, sent)| *sent != self.runs.words) {
@@ -284,16 +284,14 @@ impl PatchBuffer {
     /// Frees the records of other frames, and shields this one's patches from eviction.
     fn keep_only(&mut self, frame: &Frame<'_>) {
         for part in &frame.parts.list {
-            self.records.get_mut(&part.id).into_iter().for_each(|record| record.last_frame = self.frame);
+            self.records.keep(part.id);
             if let Geometry::Patch(placement) = &part.geometry
                 && let Some(patch) = self.patches.get_mut(&placement.digest)
             {
                 patch.last_frame = self.frame;
             }
         }
-        for (_, record) in self.records.extract_if(|_, record| record.last_frame < self.frame) {
-            self.pool.release(record.block);
-        }
+        self.records.sweep(|_, record| self.pool.release(record));
     }
 
     fn admit_patch(&mut self, placement: &Placement) -> Option<Addresses> {

@@ -22,6 +22,7 @@ use super::fans;
 use super::pool::ROW;
 use crate::height::Wrap;
 use crate::scene::{Chart, Facet, Linear, Material};
+use crate::surface::fades_at;
 use crate::tessellator::{Frame, Geometry, Part, Patch};
 
 const PLAIN: u32 = 1;
@@ -87,10 +88,10 @@ impl Encoder {
     pub fn part(&mut self, frame: &Frame<'_>, part: &Part, patch: Option<Addresses>, rows: &[u32]) {
         self.chart(frame, part);
         // A plain facet's few indices cost nothing more, and keep the rare wide form in everyday use.
-        let wide: bool = matches!(part.geometry, Geometry::Plain) || fans::is_wide(part.vertex_count);
+        let wide: bool = matches!(part.geometry, Geometry::Plain(_)) || fans::is_wide(part.vertex_count);
         let at: Addresses = patch.unwrap_or_else(|| self.own_mesh(frame, part, wide, rows));
         let kind: u32 = match &part.geometry {
-            Geometry::Plain => PLAIN,
+            Geometry::Plain(_) => PLAIN,
             Geometry::Seam { .. } => SEAM,
             Geometry::Patch(placement) => FLIPPED * u32::from(placement.flipped),
         };
@@ -108,7 +109,7 @@ impl Encoder {
         let (scene, facet): (_, &Facet) = (frame.scene, frame.scene.facet(part.facet));
         let (material, chart): (&Material, Chart) = (scene.material_of(facet), facet.chart.rebased(part.grid_origin));
         let displaced: bool = part.shows_relief;
-        let fades: &[Linear<f64>] = if displaced { &scene.neighbourhood(part.facet).fades } else { &[] };
+        let fades = fades_at(scene, part.facet, chart.origin).take(if displaced { usize::MAX } else { 0 });
         let (lattice, step, low) = match &part.geometry {
             Geometry::Patch(it) => (it.patch.lattice.len() as u32, it.patch.levels.step.into(), it.low_offset),
             _ => (0, 0.0, 0.0),
@@ -134,26 +135,25 @@ impl Encoder {
         for (map, wrap) in [(chart.uv, material.wrap), (chart.lightmap, [Wrap::Clamp; 2]), (heights, material.wrap)] {
             self.words.extend_from_slice(affine_rows(map, wrap).as_flattened());
         }
-        let shift: DVec2 = chart.origin - facet.chart.origin;
-        self.words.extend(fades.iter().flat_map(|fade| row(DVec3::new(fade.du, fade.dv, fade.at(shift)), 0.0)));
+        self.words.extend(fades.flat_map(|fade| row(fade.as_dvec3(), 0.0)));
     }
 
     /// A corner takes two rows. A seam's vertex takes one: the record and number of the vertex that it names, and its cell.
     fn own_mesh(&mut self, frame: &Frame<'_>, part: &Part, wide: bool, rows: &[u32]) -> Addresses {
-        let (Frame { scene, parts, .. }, fans) = (frame, self.words.len() as u32);
+        let (Frame { parts, .. }, fans) = (frame, self.words.len() as u32);
         self.triangles.resize(part.triangle_count as usize, [0; 3]);
         parts.triangles(part, 0, &mut self.triangles);
         fans::encode(&self.triangles, wide, &mut self.words);
         self.words.resize(self.words.len().next_multiple_of(ROW), 0);
         let at: Addresses = Addresses { fans, vertices: self.words.len() as u32 };
         for vertex in 0..part.vertex_count {
-            let [x, y] = parts.grid(scene, part, vertex).to_array().map(f32::to_bits);
+            let [x, y] = parts.grid(part, vertex).to_array().map(f32::to_bits);
             match &part.geometry {
                 Geometry::Seam { vertices, .. } => {
                     let named = &parts.seam_vertices[(vertices.start + vertex) as usize];
                     self.words.extend([rows[named.part as usize], named.vertex, x, y]);
                 }
-                _ => self.words.extend(fixed_point(parts.precise(scene, part, vertex), [x, y])),
+                _ => self.words.extend(fixed_point(parts.precise(part, vertex), [x, y])),
             }
         }
         at

@@ -73,7 +73,7 @@ impl Runs {
             let run: u32 = if part.triangle_count <= MOST_FOR_SHORT_RUNS { SHORT_RUN } else { RUN };
             let distance: f32 = eye.distance_squared(eye.max(part.bounds.min()).min(part.bounds.max())) as f32;
             // The exponent alone: steps of √2 in distance, so that a small move seldom changes the list.
-            (frame.scene.owners(part.facet).1, run, distance.to_bits() >> 23, index)
+            (frame.scene.facet(part.facet).material, run, distance.to_bits() >> 23, index)
         }));
         self.order.sort_unstable();
     }

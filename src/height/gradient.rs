@@ -1,6 +1,6 @@
 //! The slope of heights.
 
-use std::ops::{Mul, Sub};
+use std::ops::{Add, Mul, Sub};
 
 use glam::{DVec2, Vec2};
 
@@ -8,29 +8,40 @@ use super::heights::Heights;
 use super::source::Reader;
 
 /// One height, or a vector of them. NaN is a hole.
-pub(crate) trait Lanes: Copy + Sub<Output = Self> + Mul<f32, Output = Self> {
+pub(crate) trait Lanes:
+    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Mul<f32, Output = Self>
+{
+    /// As many of `value` as it has heights.
+    fn splat(self, value: f32) -> Self;
+
     /// Takes `other` wherever it is a hole.
     fn or(self, other: Self) -> Self;
 
-    fn or_zero(self) -> Self;
+    /// Takes `then` wherever it is less than `other`.
+    fn if_less(self, other: Self, then: Self, otherwise: Self) -> Self;
 }
 
 impl Lanes for f32 {
+    #[inline(always)]
+    fn splat(self, value: f32) -> Self {
+        value
+    }
+
     #[inline(always)]
     fn or(self, other: Self) -> Self {
         if self.is_nan() { other } else { self }
     }
 
     #[inline(always)]
-    fn or_zero(self) -> Self {
-        self.or(0.0)
+    fn if_less(self, other: Self, then: Self, otherwise: Self) -> Self {
+        if self < other { then } else { otherwise }
     }
 }
 
 /// The change of value a cell at a sample: a central difference, one-sided beside a hole.
 #[inline(always)]
 pub(crate) fn difference<T: Lanes>(before: T, centre: T, after: T) -> T {
-    ((after - before) * 0.5).or((after - centre).or((centre - before).or_zero()))
+    ((after - before) * 0.5).or((after - centre).or((centre - before).or(centre.splat(0.0))))
 }
 
 impl Heights<'_> {

@@ -97,15 +97,15 @@ fn boxes(frame: &Frame<'_>, wanted: fn(&Part) -> bool) -> impl Iterator<Item = (
 }
 
 fn expand(frame: &Frame<'_>, part: &Part, surface: i32, with_grid: bool, out: &mut Triangles) {
-    let Frame { scene, parts, camera, .. } = frame;
+    let Frame { parts, camera, .. } = frame;
     out.surface = surface;
     out.positions.resize(part.vertex_count as usize, Default::default());
     out.indices.resize(part.triangle_count as usize, [0; 3]);
-    parts.positions(scene, part, camera.eye, &mut out.positions);
+    parts.positions(part, camera.eye, &mut out.positions);
     parts.triangles(part, 0, &mut out.indices);
     out.grid.clear();
     if with_grid {
-        out.grid.extend((0..part.vertex_count).map(|vertex| parts.grid(scene, part, vertex)));
+        out.grid.extend((0..part.vertex_count).map(|vertex| parts.grid(part, vertex)));
     }
     let straddled = camera.clip_planes.iter().enumerate().filter(|(bit, _)| part.clip_planes >> bit & 1 != 0);
     out.planes.clear();

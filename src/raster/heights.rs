@@ -5,7 +5,7 @@
 use fearless_simd::prelude::*;
 
 use super::lanes::{Floats, Ints, LANES, Mask, bilinear, floats, ints, to_ints};
-use crate::height::{Heights, Lanes, Reader, Wrap, difference};
+use crate::height::{Heights, Reader, Wrap, difference};
 
 /// Bilinear; NaN beside a hole.
 #[inline(never)]
@@ -92,16 +92,4 @@ fn gather_heights<S: Simd>(reader: &mut Reader<'_>, columns: Ints<S>, rows: Ints
         *value = reader.at(columns[lane] as u32, rows[lane] as u32);
     }
     floats(simd, values)
-}
-
-impl<S: Simd> Lanes for Floats<S> {
-    #[inline(always)]
-    fn or(self, other: Self) -> Self {
-        self.is_nan().select(other, self)
-    }
-
-    #[inline(always)]
-    fn or_zero(self) -> Self {
-        Lanes::or(self, floats(self.token(), 0.0))
-    }
 }

@@ -191,3 +191,20 @@ impl<S: Simd> Mul<Floats<S>> for Vectors<S> {
         Self { x: self.x * factor, y: self.y * factor, z: self.z * factor }
     }
 }
+
+impl<S: Simd> crate::height::Lanes for Floats<S> {
+    #[inline(always)]
+    fn splat(self, value: f32) -> Self {
+        floats(self.token(), value)
+    }
+
+    #[inline(always)]
+    fn or(self, other: Self) -> Self {
+        self.is_nan().select(other, self)
+    }
+
+    #[inline(always)]
+    fn if_less(self, other: Self, then: Self, otherwise: Self) -> Self {
+        self.simd_lt(other).select(then, otherwise)
+    }
+}

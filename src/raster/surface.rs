@@ -6,13 +6,14 @@ use smallvec::SmallVec;
 
 use super::camera::Camera;
 use super::heights::values_at;
-use super::lanes::{Floats, Mask, Vectors, confine, floats};
+use super::lanes::{Floats, Vectors, confine, floats};
 use super::maps::Maps;
 use super::sampler::{Colors, RUN, Sampler, Spots, Taps};
 use super::slopes::{Slopes, slope_sampler, unfold};
 use crate::height::{Heights, Wrap};
 use crate::scene::{Linear, Material, Scene};
 use crate::shading::{MOST_STRETCH, encode_srgb};
+use crate::surface::{Fading, fades_at};
 use crate::tessellator::{Frame, Geometry, Part};
 
 struct ReliefMaps<'a> {
@@ -51,7 +52,7 @@ pub(super) struct Surface<'a> {
 
 /// Whether one affine map from position to grid coordinates will not do, so that the triangles must carry them.
 pub(super) fn interpolates_grid(scene: &Scene, part: &Part) -> bool {
-    !part.follows_chart() || (!matches!(part.geometry, Geometry::Plain) && scene.facet(part.facet).chart.is_curved())
+    !part.follows_chart() || (!matches!(part.geometry, Geometry::Plain(_)) && scene.facet(part.facet).chart.is_curved())
 }
 
 /// Whether the part's surface, but for its `level`, serves every other such part of the facet.
@@ -87,7 +88,6 @@ impl<'a> Surface<'a> {
             let folded: bool = !within && heights.wrap != [Wrap::Repeat; 2];
             Some(ReliefMaps { heights, slopes: slope_sampler(maps.slopes(heights)?, origin, cell_area), folded })
         });
-        let fades: &[Linear<f64>] = if displaced { &scene.neighbourhood(part.facet).fades } else { &[] };
         Self {
             grid_from_point: (!interpolates_grid(scene, part))
                 .then(|| duals.map(|dual| camera.of_homogeneous(dual.extend(-dual.dot(base))))),
@@ -102,10 +102,7 @@ impl<'a> Surface<'a> {
             tilts: duals.map(|dual| (dual * material.height_scale).as_vec3()),
             height_scale: (material.height_scale / cell_area.sqrt()) as f32,
             midlevel: material.midlevel as f32,
-            fades: fades
-                .iter()
-                .map(|fade| DVec3::new(fade.du, fade.dv, fade.at(origin - facet.chart.origin)).as_vec3())
-                .collect(),
+            fades: fades_at(scene, part.facet, origin).filter(|_| displaced).collect(),
             colors: [
                 maps.colors(material).map(|chain| {
                     Sampler::new(chain, chart.uv, cell_area).after(relief.as_ref().map(|relief| &relief.slopes))
@@ -157,29 +154,13 @@ impl<'a> Surface<'a> {
         (up - (across * x + along * y) * (floats(simd, self.height_scale) / du.dot(across))).normalize()
     }
 
-    /// The slope of the values times the least of the fades, by the product rule.
     #[inline(always)]
-    fn faded<S: Simd>(
-        &self,
-        [x, y]: [Floats<S>; 2],
-        relief: &ReliefMaps<'_>,
-        [u, v]: [Floats<S>; 2],
-    ) -> [Floats<S>; 2] {
-        let simd: S = x.token();
-        let none: Floats<S> = floats(simd, 0.0);
-        let (mut least, mut change) = (floats(simd, 1.0), [none; 2]);
-        for fade in &self.fades {
-            let share: Floats<S> = u * fade.x + v * fade.y + fade.z;
-            let lower: Mask<S> = share.simd_lt(least);
-            least = lower.select(share.max(0.0), least);
-            change = [lower.select(floats(simd, fade.x), change[0]), lower.select(floats(simd, fade.y), change[1])];
+    fn faded<S: Simd>(&self, slope: [Floats<S>; 2], relief: &ReliefMaps<'_>, grid: [Floats<S>; 2]) -> [Floats<S>; 2] {
+        let fading: Fading<Floats<S>> = Fading::new(self.fades.iter().copied(), grid);
+        if !fading.share.simd_lt(1.0).any_true() {
+            return slope;
         }
-        if !least.simd_lt(1.0).any_true() {
-            return [x, y];
-        }
-        let rise: Floats<S> = values_at(simd, relief.heights, relief.slopes.wrapped([u, v])) - self.midlevel;
-        let rise: Floats<S> = rise.is_nan().select(none, rise);
-        [x * least + change[0] * rise, y * least + change[1] * rise]
+        fading.slope(slope, values_at(slope[0].token(), relief.heights, relief.slopes.wrapped(grid)) - self.midlevel)
     }
 
     /// The colour map times the lightmap. Returns what to multiply that by, for the tinted colour from 0 to 255.

@@ -2,7 +2,18 @@
 
 use std::ops::{Add, Mul, Sub};
 
-use glam::{DMat2, DMat3, DVec2, DVec3, Vec2};
+use glam::{DMat2, DMat3, DVec2, DVec3};
+
+/// A corner in world space, with all that it carries.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Corner {
+    /// On a [`Weld`](super::Weld).
+    pub position: DVec3,
+    pub direction: DVec3,
+    /// Before the material's transform.
+    pub uv: DVec2,
+    pub lightmap: DVec2,
+}
 
 /// A quantity that varies linearly with two coordinates.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -47,6 +58,18 @@ pub(crate) struct Chart {
 }
 
 impl Chart {
+    /// The chart that has three corners at these grid coordinates. Its origin is the first.
+    pub(super) fn through(grid: [DVec2; 3], corners: [&Corner; 3]) -> Self {
+        let span: DMat2 = DMat2::from_cols(grid[1] - grid[0], grid[2] - grid[0]);
+        Self {
+            origin: grid[0],
+            position: Linear::through(span, corners.map(|corner| corner.position)),
+            direction: Linear::through(span, corners.map(|corner| corner.direction)),
+            uv: Linear::through(span, corners.map(|corner| corner.uv)),
+            lightmap: Linear::through(span, corners.map(|corner| corner.lightmap)),
+        }
+    }
+
     /// The same chart, taking coordinates relative to `origin`.
     pub fn rebased(&self, origin: DVec2) -> Self {
         let shift: DVec2 = origin - self.origin;
@@ -73,16 +96,6 @@ impl Chart {
         let (du, dv) = (self.position.du, self.position.dv);
         let solved: DVec3 = DMat3::from_cols(du, dv, du.cross(dv)).inverse() * step;
         if solved.is_finite() { solved.truncate() } else { DVec2::ZERO }
-    }
-
-    /// The unit normal of the relief where the offset changes by `slope` a cell.
-    ///
-    /// It tilts the interpolated direction, as a normal map would, so it is smooth from facet to facet.
-    pub fn normal(&self, point: DVec2, slope: Vec2) -> DVec3 {
-        let up: DVec3 = self.direction.at(point).normalize_or(DVec3::Y);
-        let (across, along) = (self.position.dv.cross(up), up.cross(self.position.du));
-        let tilt: DVec3 = (across * f64::from(slope.x) + along * f64::from(slope.y)) / self.position.du.dot(across);
-        (up - tilt).normalize_or(up)
     }
 
     /// The unit tangent along +u that is square to `normal`, and the bitangent's sign as glTF defines it.

@@ -7,22 +7,73 @@ use crate::key::fresh_stamp;
 
 /// A slot and the stamp of the value that was put there. No stamp is used twice, even by another scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) struct Handle {
+pub(super) struct Handle {
     pub slot: u32,
     stamp: u64,
 }
 
 /// A polygon of a [`Scene`](super::Scene).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct PolygonId(pub(crate) Handle);
+pub struct PolygonId {
+    pub(super) body: Handle,
+    pub(super) polygon: Handle,
+}
+
+/// A model of a [`Scene`](super::Scene).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ModelId(pub(super) Handle);
 
 /// A material of a [`Scene`](super::Scene).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct MaterialId(pub(crate) Handle);
+pub struct MaterialId(pub(super) Handle);
+
+/// The slot of the body that holds a scene's loose polygons. Every other body is a model.
+pub(super) const LOOSE: u32 = 0;
+
+/// A face, and the facet that its material makes of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct FacetId {
+    pub(super) body: u32,
+    pub(super) face: FaceId,
+}
+
+/// A face of one body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) struct FaceId {
+    /// The slot of its surface's first polygon.
+    pub surface: u32,
+    pub index: u32,
+}
+
+impl PolygonId {
+    /// The model that it is a part of; `None` for a loose polygon.
+    pub fn model(self) -> Option<ModelId> {
+        (self.body.slot != LOOSE).then_some(ModelId(self.body))
+    }
+
+    /// For a polygon of a model, its place among the polygons or triangles that the model was built from.
+    pub fn index(self) -> Option<usize> {
+        self.model().map(|_| self.polygon.slot as usize)
+    }
+}
+
+impl ModelId {
+    /// The polygon with this [index](PolygonId::index). If the model has none, the handle is stale.
+    pub fn polygon(self, index: usize) -> PolygonId {
+        PolygonId { body: self.0, polygon: Handle { slot: index.try_into().unwrap_or(u32::MAX), stamp: LISTED } }
+    }
+}
 
 impl fmt::Display for PolygonId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "polygon {}", self.0.slot)
+        write!(f, "polygon {}", self.polygon.slot)?;
+        self.model().map_or(Ok(()), |model| write!(f, " of {model}"))
+    }
+}
+
+impl fmt::Display for ModelId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "model {}", self.0.slot)
     }
 }
 
@@ -31,6 +82,9 @@ impl fmt::Display for MaterialId {
         write!(f, "material {}", self.0.slot)
     }
 }
+
+/// The stamp of values that were listed at once, and whose slots are never filled again.
+const LISTED: u64 = 0;
 
 pub(super) struct Slots<T> {
     noun: &'static str,
@@ -41,6 +95,10 @@ pub(super) struct Slots<T> {
 impl<T> Slots<T> {
     pub fn new(noun: &'static str) -> Self {
         Self { noun, slots: Vec::new(), free: Vec::new() }
+    }
+
+    pub fn listed(noun: &'static str, values: Vec<T>) -> Self {
+        Self { noun, slots: values.into_iter().map(|value| Some((LISTED, value))).collect(), free: Vec::new() }
     }
 
     pub fn len(&self) -> usize {
@@ -73,11 +131,10 @@ impl<T> Slots<T> {
         }
     }
 
-    pub fn remove(&mut self, handle: Handle) -> Result<()> {
-        self.get(handle)?;
-        self.slots[handle.slot as usize] = None;
-        self.free.push(handle.slot);
-        Ok(())
+    /// Empties a slot that is in use.
+    pub fn remove(&mut self, slot: u32) -> T {
+        self.free.push(slot);
+        self.slots[slot as usize].take().expect(IN_USE).1
     }
 
     /// The handle of a slot that is in use.

@@ -4,6 +4,10 @@ use glam::{DAffine2, DVec2};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::height::{ColorMap, HeightMap, Heights, Wrap};
+use crate::limits;
+
+/// A narrower fade would have slopes that `f32` cannot hold.
+const NARROWEST_FADE: f64 = 1e-9;
 
 /// The relief and colour of a surface.
 ///
@@ -176,11 +180,11 @@ impl Material {
 
     /// Checks the settings and cuts the alpha holes.
     pub(super) fn prepared(mut self) -> Result<Self> {
+        self.cut = None;
         self.check().map_err(|error| match self.name.as_str() {
             "" => error,
             name => error.within(format!("material {name:?}")),
         })?;
-        self.cut = None;
         if let (Some(cutoff), Some(color)) = (self.alpha_cutoff, &self.color)
             && color.pixels().iter().any(|pixel| f32::from(pixel[3]) < cutoff * 255.0)
         {
@@ -195,20 +199,26 @@ impl Material {
         let require = |holds: bool, name: &str, value: String, wanted: &str| -> Result<()> {
             if holds { Ok(()) } else { Err(Error::setting(name, value, wanted)) }
         };
-        let (scale, fade, cutoff) = (self.height_scale, self.edge_fade, self.alpha_cutoff.unwrap_or(0.0));
-        require(scale.is_finite(), "height scale", scale.to_string(), "a finite number")?;
-        require(self.midlevel.is_finite(), "midlevel", self.midlevel.to_string(), "a finite number")?;
-        require(fade.is_finite() && fade >= 0.0, "edge fade", fade.to_string(), "a width of 0 or more")?;
+        let (fade, cutoff) = (self.edge_fade, self.alpha_cutoff.unwrap_or(0.0));
+        let tints = self.tint.map(|band| ("tint", f64::from(band)));
+        for (name, value) in [("height scale", self.height_scale), ("midlevel", self.midlevel)].into_iter().chain(tints)
+        {
+            let wanted: String = format!("a finite number, at most {:e} in size", limits::MATERIAL_SETTING);
+            require(value.abs() <= limits::MATERIAL_SETTING, name, format!("{value:?}"), &wanted)?;
+        }
+        let wanted: String = format!("0, or a width from {NARROWEST_FADE:e} to {:e}", limits::COORDINATE);
+        let fits: bool = fade == 0.0 || (NARROWEST_FADE..=limits::COORDINATE).contains(&fade);
+        require(fits, "edge fade", format!("{fade:?}"), &wanted)?;
         require((0.0..=1.0).contains(&cutoff), "alpha cutoff", cutoff.to_string(), "a number from 0 to 1")?;
         require(self.uv_transform.is_finite(), "UV transform", self.uv_transform.to_string(), "finite numbers")?;
-        require(self.tint.iter().all(|c| c.is_finite()), "tint", format!("{:?}", self.tint), "finite numbers")?;
-        let reach: f64 = self.reach();
-        require(
-            reach <= crate::limits::COORDINATE,
-            "height scale",
-            scale.to_string(),
-            "a smaller scale, or smaller heights",
-        )?;
+        for value in
+            self.height_source().and_then(|heights| heights.source.whole().extent.range()).into_iter().flatten()
+        {
+            let wanted: String = format!("samples that are at most {:e} in size", limits::HEIGHT_SAMPLE);
+            require(value.abs() <= limits::HEIGHT_SAMPLE, "height map", format!("{value:?}"), &wanted)?;
+            let wanted: &str = "a smaller scale, or smaller heights";
+            require(self.can_hold(value), "height scale", format!("{:?}", self.height_scale), wanted)?;
+        }
         match &self.height {
             Some(map) if self.terrain && map.width().min(map.height()) < 2 => {
                 let cause: String = format!("{}x{} samples span no ground", map.width(), map.height());
@@ -216,6 +226,22 @@ impl Material {
             }
             _ => Ok(()),
         }
+    }
+
+    /// Whether a sample is within the limits, and keeps the relief within them.
+    fn can_hold(&self, value: f32) -> bool {
+        value.abs() <= limits::HEIGHT_SAMPLE && self.offset(value).abs() <= limits::COORDINATE
+    }
+
+    /// Refuses a polygon's texture coordinates if the transform takes them past the limit.
+    pub(super) fn check_uv(&self, uv: DVec2, polygon: impl std::fmt::Display) -> Result<()> {
+        let limit: f64 = self.height_source().map_or(limits::TEXTURE_COORDINATE, |_| limits::TEXTURE_REPEATS);
+        let uv: DVec2 = self.uv_transform.transform_point2(uv);
+        if uv.abs().cmple(DVec2::splat(limit)).all() {
+            return Ok(());
+        }
+        let cause: String = format!("texture coordinates {:?} are past {limit:?} repeats", uv.to_array());
+        Err(Error::new(ErrorKind::LimitExceeded, polygon, cause, "repeat the texture less often"))
     }
 
     fn cut_sample(&self, size: [u32; 2], column: u32, row: u32) -> f32 {
@@ -231,6 +257,9 @@ impl Material {
     }
 
     pub(super) fn write_heights(&mut self, corner: [u32; 2], width: u32, values: &[f32]) -> Result<()> {
+        if let Some(value) = values.iter().find(|value| value.is_finite() && !self.can_hold(**value)) {
+            return Err(Error::setting("height edit", value, "smaller heights"));
+        }
         let Some(map) = &mut self.height else {
             return Err(Error::new(
                 ErrorKind::InvalidMap,
@@ -262,7 +291,7 @@ impl Material {
 
     /// The farthest that any sample moves the surface.
     pub(crate) fn reach(&self) -> f64 {
-        // Asking the pyramid builds it as the material is added, and not during a frame.
+        // Asking for the whole builds the pyramid as the material is added, and not during a frame.
         let range: Option<[f32; 2]> = self.height_source().and_then(|relief| relief.source.whole().extent.range());
         range.map_or(0.0, |[low, high]| self.offset(low).abs().max(self.offset(high).abs()))
     }

@@ -1,24 +1,42 @@
-//! The coarse world: polygons, materials, who borders whom, and the hierarchy over the shells.
+//! The coarse world: polygons, materials and models, who borders whom, and the hierarchy over the shells.
+//!
+//! ```text
+//!   polygons ─▶ surfaces ─▶ faces ─▶ facets ─▶ outlines ─▶ junctions and seams
+//!   └── as a body is built or edited ──┘       └── when first needed, and again after an edit nearby ──┘
+//! ```
 
-mod chart;
-mod facet;
+// What users give.
 mod handle;
-mod junction;
 mod material;
-mod neighbourhood;
-mod order;
+mod model;
 mod polygon;
-mod query;
+
+// What is made of it.
+mod adjacency;
+mod body;
+mod chart;
+mod faces;
+mod facet;
+mod girth;
+mod tree;
+mod weld;
+
+// The scene.
+mod edit;
+mod order;
 mod shells;
-mod triangulate;
 mod world;
 
+pub(crate) use adjacency::{Junction, Outline, SAME_DIRECTION, Seam, Side};
 pub(crate) use chart::{Chart, Linear};
-pub(crate) use facet::{Facet, FacetId, GRID_UNIT};
-pub use handle::{MaterialId, PolygonId};
+pub(crate) use facet::{Facet, GRID_UNIT};
+pub(crate) use girth::Room;
+pub(crate) use handle::FacetId;
+pub use handle::{MaterialId, ModelId, PolygonId};
 pub use material::Material;
-pub(crate) use neighbourhood::{Mitre, Neighbourhood, Partner};
+pub use model::Model;
 pub use polygon::Polygon;
-pub use query::{Hit, Ray, Triangle};
-pub(crate) use shells::Overlap;
+pub(crate) use shells::{Branch, Node};
+pub(crate) use tree::Overlap;
+pub(crate) use weld::Weld;
 pub use world::Scene;

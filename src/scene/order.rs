@@ -1,5 +1,6 @@
 //! The order of a scene's polygons from any eye.
 
+use super::faces::Shape;
 use super::{PolygonId, Scene};
 use crate::error::Result;
 use crate::geometry::{BspTree, Plane};
@@ -28,9 +29,10 @@ impl Scene {
     /// Cutting the polygons that cross would pass [`limits::POLYGONS`](crate::limits::POLYGONS).
     pub fn bsp_tree(&self) -> Result<BspTree<PolygonId>> {
         let size: f64 = self.bounds().map_or(0.0, |[low, high]| low.abs().max(high.abs()).max_element());
-        // Facets are flat, even those of a twisted polygon.
-        let facets = self.facets().map(|(id, facet)| (facet.corners.iter().map(|corner| corner.position), id));
-        let with_area = facets.filter(|(corners, _)| Plane::from_polygon(corners.clone()).is_ok());
-        BspTree::new(with_area.map(|(corners, id)| (corners, self.owners(id).0)), size * THICKNESS)
+        let shapes = self.polygons().map(|(id, polygon, _)| (id, Shape::new(polygon)));
+        // Each polygon's own faces, which are flat even if it is twisted.
+        let faces = shapes.flat_map(|(id, shape)| shape.faces().into_iter().map(move |face| (face, id)));
+        let corners = faces.map(|(face, id)| (face.corners.into_vec().into_iter().map(|corner| corner.position), id));
+        BspTree::new(corners.filter(|(corners, _)| Plane::from_polygon(corners.clone()).is_ok()), size * THICKNESS)
     }
 }

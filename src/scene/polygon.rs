@@ -1,12 +1,18 @@
 //! A coarse polygon, as the game gives it.
 
+use std::fmt::Display;
+
 use glam::{DAffine3, DVec2, DVec3};
 
+use super::Material;
+use crate::error::{Error, ErrorKind, Result};
 use crate::height::HeightMap;
+use crate::limits;
 
 /// A triangle, quad or n-gon with texture coordinates. Seen from the front, its corners run counter-clockwise.
 ///
-/// It may be concave or twisted. Polygons that share the two corners of an edge, in world space, are joined by a seam.
+/// It may be concave or twisted. Polygons are joined by a seam wherever their edges run together: between corners that
+/// they share, or that lie on the other's edge.
 ///
 /// ```
 /// let wall = basrelief::Polygon::new([[0.0, 0.0, 0.0], [4.0, 0.0, 0.0], [4.0, 2.0, 0.0], [0.0, 2.0, 0.0]])
@@ -15,17 +21,17 @@ use crate::height::HeightMap;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Polygon {
-    pub(crate) positions: Vec<DVec3>,
-    pub(crate) uvs: Vec<DVec2>,
-    pub(crate) normals: Vec<DVec3>,
-    pub(crate) lightmap_uvs: Vec<DVec2>,
-    pub(crate) transform: DAffine3,
-    pub(crate) tolerant: bool,
+    pub(super) positions: Vec<DVec3>,
+    pub(super) uvs: Vec<DVec2>,
+    pub(super) normals: Vec<DVec3>,
+    pub(super) lightmap_uvs: Vec<DVec2>,
+    pub(super) transform: DAffine3,
+    pub(super) tolerant: bool,
 }
 
 fn collect<T>(values: impl IntoIterator<Item = impl Into<T>>) -> Vec<T> {
     // One more than the limit is enough to be refused.
-    values.into_iter().take(crate::limits::POLYGON_CORNERS + 1).map(Into::into).collect()
+    values.into_iter().take(limits::POLYGON_CORNERS + 1).map(Into::into).collect()
 }
 
 impl Polygon {
@@ -111,5 +117,49 @@ impl Polygon {
     /// The corners in world space.
     pub fn corners(&self) -> impl ExactSizeIterator<Item = DVec3> + '_ {
         self.positions.iter().map(|&position| self.transform.transform_point3(position))
+    }
+
+    /// Refuses what no material could make usable. The error's subject is `name`.
+    pub(crate) fn check(&self, name: impl Display) -> Result<()> {
+        let refuse = |kind: ErrorKind, cause: String, remedy: &str| Err(Error::new(kind, &name, cause, remedy));
+        let count: usize = self.positions.len();
+        if count > limits::POLYGON_CORNERS {
+            let cause: String = format!("it has more than {} corners", limits::POLYGON_CORNERS);
+            return refuse(ErrorKind::LimitExceeded, cause, "split it");
+        }
+        let lists: [(&str, usize); 3] = [
+            ("texture coordinates", self.uvs.len()),
+            ("normals", self.normals.len()),
+            ("lightmap coordinates", self.lightmap_uvs.len()),
+        ];
+        if let Some((list, given)) = lists.into_iter().find(|&(_, given)| given != 0 && given != count) {
+            let cause: String = format!("it has {count} corners but {given} {list}");
+            return refuse(ErrorKind::InvalidPolygon, cause, "give one for each corner");
+        }
+        for (index, position) in self.corners().enumerate() {
+            let [uv, lightmap] =
+                [&self.uvs, &self.lightmap_uvs].map(|list| list.get(index).copied().unwrap_or_default());
+            let normal: DVec3 = self.normals.get(index).copied().unwrap_or_default();
+            if !(position.is_finite() && normal.is_finite() && uv.is_finite() && lightmap.is_finite()) {
+                let remedy: &str = "remove NaN and infinity from it and its transform";
+                return refuse(ErrorKind::InvalidPolygon, format!("corner {index} is not finite"), remedy);
+            }
+            if position.abs().max_element() > limits::COORDINATE {
+                let cause: String = format!("corner {index} is more than {:e} from the origin", limits::COORDINATE);
+                return refuse(ErrorKind::LimitExceeded, cause, "move it nearer or use larger units");
+            }
+            if uv.abs().max(lightmap.abs()).max_element() > limits::TEXTURE_COORDINATE {
+                let cause: String =
+                    format!("corner {index} has texture coordinates past {:e}", limits::TEXTURE_COORDINATE);
+                return refuse(ErrorKind::LimitExceeded, cause, "give smaller ones");
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses texture coordinates that this material takes past its limit.
+    pub(crate) fn check_with(&self, material: &Material, name: impl Display) -> Result<()> {
+        let mut uvs = self.uvs.iter().chain(self.uvs.is_empty().then_some(&DVec2::ZERO));
+        uvs.try_for_each(|&uv| material.check_uv(uv, &name))
     }
 }

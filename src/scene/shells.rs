@@ -1,99 +1,92 @@
 //! The hierarchy over the shells, which lets a frame cost what is in view and not what exists.
+//!
+//! A loose face's box has the reach of its own relief. A model's boxes are made before its materials are known, so
+//! they are bare, and all get the model's margin as they are read.
 
 use glam::DVec3;
-use rstar::primitives::{GeomWithData, Rectangle};
-use rstar::{AABB, ParentNode, RTree, RTreeNode};
 
-use super::{Facet, FacetId};
-
-type Entry = GeomWithData<Rectangle<[f64; 3]>, FacetId>;
-
-/// How a box lies to a region that is searched.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Overlap {
-    Outside,
-    Partly,
-    Inside,
-}
-
-impl Overlap {
-    /// For boxes given by their lowest and highest corner. Boxes that touch overlap.
-    pub fn of_boxes(tested: [DVec3; 2], region: [DVec3; 2]) -> Self {
-        if tested[0].cmple(region[1]).all() && region[0].cmple(tested[1]).all() { Self::Partly } else { Self::Outside }
-    }
-}
-
-#[derive(Default)]
-pub(super) struct Shells(RTree<Entry>);
-
-/// The box around every point within `depth` of the facet. A seam lies in the box of its deeper side.
-fn entry(id: FacetId, facet: &Facet, depth: f64) -> Entry {
-    let [low, high] = facet.bounds(depth);
-    Entry::new(Rectangle::from_corners(low.to_array(), high.to_array()), id)
-}
-
-fn corners(envelope: &AABB<[f64; 3]>) -> [DVec3; 2] {
-    [envelope.lower().into(), envelope.upper().into()]
-}
+use super::handle::{FaceId, FacetId, LOOSE};
+use super::tree::{Child, Limb, Overlap, box_around};
+use super::world::Scene;
 
 /// Some boxes of the hierarchy, for a search that chooses its own order.
 #[derive(Clone, Copy)]
-pub(super) struct Branch<'a>(&'a ParentNode<Entry>);
+pub(crate) struct Branch<'a>(Boxes<'a>);
 
 #[derive(Clone, Copy)]
-pub(super) enum Node<'a> {
+enum Boxes<'a> {
+    Models(Limb<'a, u32>),
+    Faces { limb: Limb<'a, FaceId>, body: u32, margin: f64 },
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Node<'a> {
     Branch(Branch<'a>),
     Facet(FacetId),
 }
 
-impl<'a> Branch<'a> {
-    /// Each with the lowest and highest corner of its box.
+impl Scene {
+    /// The loose polygons' and the models'.
     #[inline]
-    pub fn children(self) -> impl Iterator<Item = ([DVec3; 2], Node<'a>)> {
-        self.0.children().iter().map(|child| match child {
-            RTreeNode::Parent(parent) => (corners(&parent.envelope()), Node::Branch(Branch(parent))),
-            RTreeNode::Leaf(leaf) => ([leaf.geom().lower().into(), leaf.geom().upper().into()], Node::Facet(leaf.data)),
-        })
-    }
-}
-
-impl Shells {
-    pub fn root(&self) -> Branch<'_> {
-        Branch(self.0.root())
+    pub(crate) fn roots(&self) -> [Branch<'_>; 2] {
+        [self.root_of(LOOSE), Branch(Boxes::Models(self.models.root()))]
     }
 
-    /// The box around all the others; `None` if there are none.
-    pub fn bounds(&self) -> Option<[DVec3; 2]> {
-        (self.0.size() > 0).then(|| corners(&self.0.root().envelope()))
+    #[inline]
+    fn root_of(&self, body: u32) -> Branch<'_> {
+        Branch(Boxes::Faces { limb: self.bodies[body].shells.root(), body, margin: self.bodies[body].margin })
     }
 
-    pub fn insert(&mut self, id: FacetId, facet: &Facet, depth: f64) {
-        self.0.insert(entry(id, facet, depth));
-    }
-
-    /// `depth` must be what it was on insertion.
-    pub fn remove(&mut self, id: FacetId, facet: &Facet, depth: f64) {
-        self.0.remove(&entry(id, facet, depth));
-    }
-
-    /// Calls `found` for each facet whose box, given by its lowest and highest corner, `test` does not put outside.
-    pub fn search(&self, test: &mut impl FnMut([DVec3; 2]) -> Overlap, found: &mut impl FnMut(FacetId, Overlap)) {
-        descend(self.root(), Overlap::Partly, test, found);
-    }
-}
-
-fn descend(
-    branch: Branch<'_>,
-    known: Overlap,
-    test: &mut impl FnMut([DVec3; 2]) -> Overlap,
-    found: &mut impl FnMut(FacetId, Overlap),
-) {
-    for (bounds, node) in branch.children() {
-        let overlap: Overlap = if known == Overlap::Inside { known } else { test(bounds) };
-        match node {
-            _ if overlap == Overlap::Outside => {}
-            Node::Branch(branch) => descend(branch, overlap, test, found),
-            Node::Facet(id) => found(id, overlap),
+    /// Calls `visit` for each child of a branch, with the lowest and highest corner of its box.
+    #[inline]
+    pub(crate) fn for_each_child<'a>(&'a self, branch: Branch<'a>, mut visit: impl FnMut([DVec3; 2], Node<'a>)) {
+        match branch.0 {
+            Boxes::Models(limb) => limb.children().for_each(|(bounds, child)| match child {
+                Child::Limb(limb) => visit(bounds, Node::Branch(Branch(Boxes::Models(limb)))),
+                Child::Leaf(body) => visit(bounds, Node::Branch(self.root_of(body))),
+            }),
+            Boxes::Faces { limb, body, margin } => limb.children().for_each(|([low, high], child)| {
+                let node: Node<'a> = match child {
+                    Child::Limb(limb) => Node::Branch(Branch(Boxes::Faces { limb, body, margin })),
+                    Child::Leaf(face) => Node::Facet(FacetId { body, face }),
+                };
+                visit([low - margin, high + margin], node);
+            }),
         }
+    }
+
+    /// Calls `found` for each facet whose shell's box `test` does not put outside. Each seam and each cap lies in the
+    /// box of its keeper.
+    pub(crate) fn search(&self, test: impl Fn([DVec3; 2]) -> Overlap, mut found: impl FnMut(FacetId, Overlap)) {
+        self.roots().into_iter().for_each(|root| self.search_in(root, Overlap::Partly, &test, &mut found));
+    }
+
+    fn search_in(
+        &self,
+        branch: Branch<'_>,
+        known: Overlap,
+        test: &impl Fn([DVec3; 2]) -> Overlap,
+        found: &mut impl FnMut(FacetId, Overlap),
+    ) {
+        self.for_each_child(branch, |bounds, node| {
+            let overlap: Overlap = if known == Overlap::Inside { known } else { test(bounds) };
+            match node {
+                _ if overlap == Overlap::Outside => {}
+                Node::Branch(branch) => self.search_in(branch, overlap, test, found),
+                Node::Facet(id) => found(id, overlap),
+            }
+        });
+    }
+
+    /// Calls `found` with the loose body, and with each model whose box is `wanted`.
+    pub(super) fn for_each_body(&self, wanted: &impl Fn([DVec3; 2]) -> bool, mut found: impl FnMut(u32)) {
+        found(LOOSE);
+        self.models.root().search(wanted, &mut found);
+    }
+
+    /// A box around every shell, looser and quicker than [`bounds`](Self::bounds).
+    pub(crate) fn rough_bounds(&self) -> Option<[DVec3; 2]> {
+        let boxes: [Option<[DVec3; 2]>; 2] = [self.bodies[LOOSE].shells.bounds(), self.models.bounds()];
+        (boxes != [None; 2]).then(|| box_around(boxes.into_iter().flatten().flatten(), 0.0))
     }
 }

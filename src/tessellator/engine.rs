@@ -2,13 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::assemble::{Assembler, Outcome};
-use super::cache::Cache;
-use super::channel::Channel;
-use super::select::Goal;
-use super::stream::Workers;
-use super::supply::{Job, Pressure, Supply};
-use super::{CacheStats, Camera, Frame, Parts, View};
+use super::cut::Goal;
+use super::frame::{Assembler, Channel, Frame, Outcome};
+use super::part::Parts;
+use super::supply::{Cache, CacheStats, Job, Pressure, Supply, Workers};
+use super::view::{Camera, View};
 use crate::error::Result;
 use crate::mesher::Effort;
 use crate::scene::Scene;
@@ -81,7 +79,7 @@ fn with_goal<T>(
     // The strip beside a culled patch goes with it, and lies within the tolerance of it.
     let volumes = camera.volumes(view, tolerance.min(1024.0) + 1.0)?;
     run(&Goal {
-        camera: Some(camera),
+        camera,
         volumes: &volumes,
         tolerance,
         detail: view.detail && bias < MOST_BIAS,

@@ -1,28 +1,31 @@
-//! From a scene and a view to a frame: culling, level choice, the cache, seams and expansion.
+//! From a scene and a view to a frame. Each folder uses only those before it:
+//!
+//! ```text
+//!   view, patch ─▶ supply ─▶ part ─▶ cut ─▶ seam ─▶ frame
+//! ```
 
-mod assemble;
-mod buffers;
-mod cache;
-mod camera;
-mod channel;
-mod engine;
-mod expand;
+mod cut;
 mod frame;
 mod part;
 mod patch;
-mod pick;
 mod seam;
-mod select;
-mod stream;
 mod supply;
 mod view;
 
-pub(crate) use assemble::uniform_parts;
-pub use buffers::Buffers;
-pub use cache::CacheStats;
-pub(crate) use camera::Camera;
+// The two ways through them.
+mod engine;
+mod uniform;
+
 pub use engine::Tessellator;
-pub use frame::{Frame, Piece, PieceId};
-pub(crate) use part::{Geometry, Part, Parts, Placement, SeamVertex};
+#[cfg(feature = "gpu")]
+pub(crate) use frame::Ledger;
+pub use frame::{Buffers, Frame, Piece, PieceId};
+#[cfg(feature = "gpu")]
+pub(crate) use part::Placement;
+pub(crate) use part::{Geometry, Part, Parts, SeamVertex};
+#[cfg(feature = "gpu")]
 pub(crate) use patch::Patch;
+pub use supply::CacheStats;
+pub(crate) use uniform::uniform_parts;
+pub(crate) use view::Camera;
 pub use view::View;

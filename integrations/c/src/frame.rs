@@ -1,6 +1,5 @@
 //! Frames, their pieces and their deltas.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use basrelief::limits::SHADOW_VIEWS;
@@ -96,8 +95,8 @@ unsafe impl Growing for BasreliefPiece {
 impl<'a> Listed<'a> {
     fn new(frame: Frame<'a>) -> Self {
         let mut pieces: Vec<Piece<'a>> = frame.appeared().collect();
-        let (appeared, new): (usize, HashSet<PieceId>) = (pieces.len(), pieces.iter().map(Piece::id).collect());
-        pieces.extend(frame.pieces().filter(|piece| !new.contains(&piece.id())));
+        let appeared: usize = pieces.len();
+        pieces.extend(frame.pieces().filter(|piece| !piece.is_new()));
         Self { frame, pieces, appeared }
     }
 }

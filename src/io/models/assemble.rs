@@ -13,7 +13,7 @@ use crate::height::{ColorMap, HeightMap};
 use crate::io::look::{Look, Picture};
 use crate::io::source::Source;
 use crate::io::{HeightReader, picture};
-use crate::scene::{Material, MaterialId, Polygon, PolygonId, Scene};
+use crate::scene::{Material, MaterialId, ModelId, Polygon, Scene};
 
 /// Decodes each picture once, so that materials which name the same one share its patches.
 struct Assembler<'a> {
@@ -55,20 +55,28 @@ pub(super) fn assemble(reader: &ModelReader, mut draft: Draft) -> Result<Model> 
     }
 
     let mut draft: Draft = assembler.draft;
-    let (mut left_plain, total): (usize, usize) = (0, draft.faces.len());
+    let mut polygons: Vec<(Polygon, MaterialId)> = Vec::with_capacity(draft.faces.len());
+    let mut wants_relief: Vec<bool> = Vec::with_capacity(draft.faces.len());
     for face in std::mem::take(&mut draft.faces) {
         let (id, has_area) = (ids[face.material], face.area().try_normalize().is_some());
         let polygon: Polygon = Polygon::new(face.positions).uvs(face.uvs).normals(face.normals).tolerant();
-        let added: PolygonId = (scene.add_polygon(polygon, id))
+        // The model checks them too, but could name only their number.
+        let material: &Material = scene.material(id)?;
+        (polygon.check("").and_then(|()| polygon.check_with(material, "")))
             .map_err(|error| Error::new(error.kind(), draft.name_of(face.place), error.cause(), error.remedy()))?;
-        left_plain += usize::from(has_area && scene.material(id)?.heights().is_some() && !scene.has_relief(added)?);
+        wants_relief.push(has_area && material.heights().is_some());
+        polygons.push((polygon, id));
     }
+    let id: ModelId = scene.add_model(crate::scene::Model::new(polygons)?)?;
+    let is_left_plain =
+        |&index: &usize| wants_relief[index] && scene.has_relief(id.polygon(index)).is_ok_and(|has| !has);
+    let (left_plain, total) = ((0..wants_relief.len()).filter(is_left_plain).count(), wants_relief.len());
     if left_plain > 0 {
         draft
             .warnings
             .push(format!("{left_plain} of {total} faces stay plain, as their texture coordinates have no area"));
     }
-    Ok(Model { scene, reliefs, warnings: draft.warnings, files: draft.files, looks })
+    Ok(Model { scene, id, reliefs, warnings: draft.warnings, files: draft.files, looks })
 }
 
 fn check_names(reader: &ModelReader, materials: &[DraftMaterial]) -> Result<()> {

@@ -23,13 +23,15 @@ use super::look::Look;
 use super::source::Source;
 use crate::error::{Error, ErrorKind, Result};
 use crate::height::{ColorMap, HeightMap, Wrap};
-use crate::scene::{MaterialId, Scene};
+use crate::scene::{MaterialId, ModelId, Scene};
 
-/// A model that was read.
+/// A model file that was read.
 #[non_exhaustive]
 pub struct Model {
-    /// Its polygons, in world space, and the materials that they use.
+    /// Its polygons, in world space and as one [model](crate::Model), and the materials that they use.
     pub scene: Scene,
+    /// That model. Its polygons are numbered in the file's order.
+    pub id: ModelId,
     /// The settings of each material with relief, defaults included.
     pub reliefs: Vec<Relief>,
     /// What was left out or made up, in words for the user.

@@ -1,67 +1,72 @@
 //! From a recipe to a patch: mesh the window, cut it to the footprint, then fade, bend and mitre it.
 
-use glam::{DVec2, DVec3, Vec2Swizzles, Vec3Swizzles};
+use glam::{DVec2, DVec3, DVec4, Vec2Swizzles, Vec3Swizzles};
 
+use super::fit::{Cut, Fit};
+use super::hold::hold_samples;
 use super::outline::Outline;
 use super::packed::{FIRST_EDGE_LABEL, Levels, Patch};
-use super::sheet::{Sheet, Vertex};
-use super::{Recipe, Relief, Trims};
-use crate::mesher::{Window, WindowMesh, border_vertices, mesh_window};
-use crate::scene::{Linear, Mitre};
+use super::recipe::{Content, Recipe};
+use super::sheet::{Sheet, SheetVertex};
+use crate::height::Extent;
+use crate::mesher::{Effort, Window, WindowMesh, border_vertices, mesh_window};
 
-/// Fading and bending stop refining at this share of the relief's depth, even at a tolerance of zero.
-const FINEST_PRODUCT: f64 = 1e-4;
+/// A level patch that stands in for another is refined to no more triangles than this.
+const MOST_IN_STAND_IN: usize = 1024;
+/// A vertex this near a pin, in cells, serves as the pin.
+const PIN_SLACK: f64 = 1.0 / 512.0;
+
+/// A patch in the making.
+struct Draft {
+    sheet: Sheet,
+    levels: Levels,
+    /// In map values.
+    error: f64,
+}
 
 impl Recipe {
     /// `samples` are those of the window; a flat patch needs none.
     pub fn build(&self, samples: &[f32]) -> Patch {
-        let trims: &Trims = &self.trims;
-        let (mut sheet, levels, mut error) = self.mesh(samples);
-        let span = |sheet: &Sheet| -> f64 {
-            let values = || sheet.vertices.iter().map(|vertex| vertex.at.z);
-            values().fold(f64::NEG_INFINITY, f64::max) - values().fold(f64::INFINITY, f64::min)
-        };
-        let allowed = |depth: f64| (f64::from(self.tolerance) * Trims::PRODUCT_SHARE).max(depth * FINEST_PRODUCT);
-        if !trims.fades.is_empty() {
-            let tolerance: f64 = allowed(span(&sheet));
-            error += fade(&mut sheet, &trims.fades, trims.midlevel, tolerance);
-        }
-        if let Some(form) = trims.bend {
-            let turn = |a: DVec2, b: DVec2| form.dot((b - a).xxy() * (b - a).xyy()).max(0.0).sqrt();
-            error += sheet.refine(turn, allowed(span(&sheet)));
-        }
-        let beyond = |mitre: &Mitre, at: DVec3| mitre.distance.at(at.xy()) + mitre.slope * (at.z - trims.midlevel);
-        for mitre in &trims.mitres {
-            // Without a crease, clamping a vertex would shear the part of its triangles that stays.
-            sheet.crease(|at| beyond(mitre, at), 1e-4 / mitre.inward.length());
-        }
-        let clamp = |at: DVec3| Mitre::clamp(&trims.mitres, at.xy(), at.z - trims.midlevel);
-        Patch::pack(&sheet, self, levels, clamp, error)
-    }
-
-    /// The window's part of the footprint, how its values are stored, and the error so far.
-    fn mesh(&self, samples: &[f32]) -> (Sheet, Levels, f64) {
-        let last: DVec2 = self.window.cells().as_dvec2();
-        let vertex = |cell: DVec2, value: f64| -> Vertex {
-            let sides: [bool; 4] = [cell.y == 0.0, cell.x == last.x, cell.y == last.y, cell.x == 0.0];
-            Vertex { at: cell.extend(value), borders: (0..).zip(sides).map(|(bit, on)| u32::from(on) << bit).sum() }
-        };
-        let cuts = self
-            .trims
-            .cuts
-            .iter()
-            .map(|cut| (|at: DVec3| cut.depth.at(at.xy()), cut.epsilon, 1 << (FIRST_EDGE_LABEL + cut.edge)));
-        let (effort, shared_borders) = match self.relief {
-            Relief::Meshed { effort, shared_borders, .. } => (effort, shared_borders),
-            Relief::Flat { value, error } => {
-                let corners: [DVec2; 4] = [DVec2::ZERO, DVec2::Y * last, last, DVec2::X * last];
-                let mut outline: Outline = Outline::new(corners.map(|corner| vertex(corner, value.into())));
-                cuts.for_each(|(depth, epsilon, border)| outline.cut(depth, epsilon, border));
-                return (outline.into_fan(), Levels::exact(value), error.into());
+        let [columns, rows] = (self.window.cells() + 1).as_uvec2().to_array();
+        let window: Option<Window<'_>> = (!samples.is_empty()).then_some(Window { samples, columns, rows });
+        let Draft { mut sheet, levels, error } = match self.content {
+            Content::Flat { value, error } => self.level(value, error),
+            Content::Meshed { effort, shared_borders, .. } => {
+                let window: Window<'_> = Window { samples, columns, rows };
+                self.meshed(window, effort, shared_borders).unwrap_or_else(|| self.dense(window))
             }
         };
-        let (columns, rows) = (last.x as usize + 1, last.y as usize + 1);
-        let tolerance: f64 = f64::from(self.tolerance) * self.trims.mesher_share();
+        self.fit.crease_mitres(&mut sheet);
+        self.fit.pin(&mut sheet);
+        let lifted: bool = hold_samples(&mut sheet, &self.fit, window, error);
+        Patch::pack(&sheet, self, levels, error, lifted)
+    }
+
+    fn vertex(&self, cell: DVec2, value: f64) -> SheetVertex {
+        let last: DVec2 = self.window.cells().as_dvec2();
+        let sides: [bool; 4] = [cell.y == 0.0, cell.x == last.x, cell.y == last.y, cell.x == 0.0];
+        SheetVertex { at: cell.extend(value), borders: (0..).zip(sides).map(|(bit, on)| u32::from(on) << bit).sum() }
+    }
+
+    /// What fading may add to the error, and what bending may.
+    fn product_tolerance(&self) -> f64 {
+        f64::from(self.tolerance) * Fit::PRODUCT_SHARE
+    }
+
+    fn level(&self, value: f32, error: f32) -> Draft {
+        let last: DVec2 = self.window.cells().as_dvec2();
+        let corners: [DVec2; 4] = [DVec2::ZERO, DVec2::Y * last, last, DVec2::X * last];
+        let mut outline: Outline = Outline::new(corners.map(|corner| self.vertex(corner, value.into())));
+        self.fit.cuts.iter().for_each(|cut| outline.cut(|at| cut.depth.at(at.xy()), cut.epsilon, cut.border()));
+        let mut sheet: Sheet = outline.into_fan();
+        let [faded, bent] = self.fit.fade_and_bend(&mut sheet, self.product_tolerance(), MOST_IN_STAND_IN);
+        Draft { sheet, levels: Levels::exact(value), error: f64::from(error) + faded + bent }
+    }
+
+    /// `None` if fading or bending the mesh takes more triangles than the samples have.
+    fn meshed(&self, window: Window<'_>, effort: Effort, shared_borders: bool) -> Option<Draft> {
+        let (samples, columns, rows) = (window.samples, window.columns as usize, window.rows as usize);
+        let tolerance: f64 = f64::from(self.tolerance) * self.fit.mesher_share();
         let levels: Levels = Levels::for_samples(samples, if shared_borders { 0.0 } else { tolerance });
         let tolerance: f32 = ((tolerance - levels.rounding()) as f32).next_down().max(0.0);
         let locked: Option<[Vec<u16>; 4]> = shared_borders.then(|| {
@@ -72,38 +77,94 @@ impl Recipe {
                 border_vertices(&line, tolerance)
             })
         });
-        let window: Window<'_> = Window { samples, columns: columns as u32, rows: rows as u32 };
         let WindowMesh { vertices, triangles, error } = mesh_window(window, tolerance, effort, locked.as_ref());
-        let vertices: Vec<Vertex> = vertices
+        let vertices = vertices
             .iter()
-            .map(|v| vertex(DVec2::new(v.column.into(), v.row.into()), levels.rounded(v.height)))
-            .collect();
-        let mut sheet: Sheet = Sheet { vertices, triangles };
-        cuts.for_each(|(depth, epsilon, border)| sheet.cut(depth, epsilon, border));
-        (sheet, levels, f64::from(error) + levels.rounding())
+            .map(|it| self.vertex(DVec2::new(it.column.into(), it.row.into()), levels.rounded(it.height)));
+        let mut sheet: Sheet = Sheet { vertices: vertices.collect(), triangles };
+        self.fit.cut(&mut sheet);
+        let added: [f64; 2] = self.fit.fade_and_bend(&mut sheet, self.product_tolerance(), 2 * samples.len());
+        let error: f64 = f64::from(error) + levels.rounding() + added[0] + added[1];
+        added.iter().all(|&added| added <= self.product_tolerance()).then_some(Draft { sheet, levels, error })
+    }
+
+    /// Two triangles for each cell. Every sample is a vertex, so there is no error, however they are then moved.
+    fn dense(&self, Window { samples, columns, rows }: Window<'_>) -> Draft {
+        let vertex = |(index, &value): (u32, &f32)| -> SheetVertex {
+            self.vertex(DVec2::new((index % columns).into(), (index / columns).into()), value.into())
+        };
+        let cells = (0..rows - 1).flat_map(|row| row * columns..(row + 1) * columns - 1);
+        let corners = cells.map(|first| [first, first + 1, first + columns, first + columns + 1]);
+        let whole = corners.filter(|corners| corners.iter().all(|&corner| !samples[corner as usize].is_nan()));
+        let mut sheet: Sheet = Sheet {
+            vertices: (0..).zip(samples).map(vertex).collect(),
+            triangles: whole.flat_map(|[a, b, c, d]| [[a, d, b], [a, c, d]]).collect(),
+        };
+        self.fit.cut(&mut sheet);
+        self.fit.fade_and_bend(&mut sheet, 0.0, 0);
+        Draft { sheet, levels: Levels::exact(Extent::of(samples).low), error: 0.0 }
     }
 }
 
-/// Scales the values towards the midlevel by the least of the fades. Returns the error that this adds.
-fn fade(sheet: &mut Sheet, fades: &[Linear<f64>], midlevel: f64, tolerance: f64) -> f64 {
-    // The share is linear wherever one fade is the least of all.
-    for (index, fade) in fades.iter().enumerate() {
-        sheet.crease(|at| fade.at(at.xy()) - 1.0, 1e-7);
-        for other in &fades[..index] {
-            sheet.crease(|at| fade.at(at.xy()) - other.at(at.xy()), 1e-7);
+impl Cut {
+    fn border(&self) -> u32 {
+        1 << (FIRST_EDGE_LABEL + self.edge)
+    }
+}
+
+impl Fit {
+    fn cut(&self, sheet: &mut Sheet) {
+        self.cuts.iter().for_each(|cut| sheet.cut(|at| cut.depth.at(at.xy()), cut.epsilon, cut.border()));
+    }
+
+    /// Fades the values, and makes the triangles small enough for that and for a curved facet, up to `most` of them.
+    /// Returns the error that each of the two adds.
+    fn fade_and_bend(&self, sheet: &mut Sheet, tolerance: f64, most: usize) -> [f64; 2] {
+        let mut added: [f64; 2] = [0.0; 2];
+        if !self.trims.fades.is_empty() {
+            self.trims.fade_creases().for_each(|plane| sheet.crease(|at| plane.dot(at.extend(1.0)), 1e-7, |_| true));
+            added[0] = sheet.refine(|a, b| (self.trims.share(a) - self.trims.share(b)).abs(), tolerance, most);
+            for vertex in &mut sheet.vertices {
+                let share: f64 = self.trims.share(vertex.cell());
+                if share < 1.0 {
+                    vertex.at.z = self.midlevel + (vertex.at.z - self.midlevel) * share;
+                }
+            }
+        }
+        if let Some(form) = self.bend {
+            let turn = |a: DVec2, b: DVec2| form.dot((b - a).xxy() * (b - a).xyy()).max(0.0).sqrt();
+            added[1] = sheet.refine(turn, tolerance, most);
+        }
+        added
+    }
+
+    /// Without a crease, sliding a vertex would shear the part of its triangles that stays.
+    fn crease_mitres(&self, sheet: &mut Sheet) {
+        for mitre in &self.trims.mitres {
+            let distance = |plane: DVec4, at: DVec3| plane.dot(self.to_offset(at).extend(1.0));
+            let epsilon: f64 = mitre.thickness();
+            for (index, plane) in mitre.creases().enumerate() {
+                sheet.crease(
+                    |at| distance(plane, at),
+                    epsilon,
+                    |at| index == 0 || distance(mitre.plane(), at) <= epsilon,
+                );
+            }
         }
     }
-    let share = |cell: DVec2| -> f64 {
-        let least: f64 = fades.iter().map(|fade| fade.at(cell)).fold(1.0, f64::min);
-        // Rounding in the recipe must not lift the edge off its plain neighbour.
-        if least < 1e-6 { 0.0 } else { least }
-    };
-    let error: f64 = sheet.refine(|a, b| (share(a) - share(b)).abs(), tolerance);
-    for vertex in &mut sheet.vertices {
-        let share: f64 = share(vertex.cell());
-        if share < 1.0 {
-            vertex.at.z = midlevel + (vertex.at.z - midlevel) * share;
+
+    /// Puts a vertex at every pin. An edge with many is halved at the middle one, so they take few passes.
+    fn pin(&self, sheet: &mut Sheet) {
+        for cut in &self.cuts {
+            let pins: Vec<f64> = self.pins.iter().filter(|pin| pin.0 == cut.edge).map(|pin| pin.1).collect();
+            let share = |_: [u32; 2], ends: [&SheetVertex; 2]| -> Option<f64> {
+                let [a, b] = ends.map(|end| cut.along(end.cell()));
+                let first: usize = pins.partition_point(|&pin| pin <= a.min(b) + PIN_SLACK);
+                let end: usize = pins.partition_point(|&pin| pin < a.max(b) - PIN_SLACK);
+                let is_on_cut: bool = ends[0].borders & ends[1].borders & cut.border() != 0;
+                (is_on_cut && first < end).then(|| (pins[first.midpoint(end)] - a) / (b - a))
+            };
+            while !pins.is_empty() && sheet.split(share) {}
         }
     }
-    error
 }

@@ -2,12 +2,12 @@
 
 use glam::DVec3;
 
-use super::sheet::{Sheet, Vertex};
+use super::sheet::{Sheet, SheetVertex};
 use crate::geometry::{Lerp, clip_polygon_by};
 
 #[derive(Clone, Copy)]
 struct Corner {
-    vertex: Vertex,
+    vertex: SheetVertex,
     /// The cut in progress made it.
     is_new: bool,
 }
@@ -15,7 +15,7 @@ struct Corner {
 impl Lerp for Corner {
     fn lerp(self, other: Self, t: f64) -> Self {
         let (a, b) = (self.vertex, other.vertex);
-        Self { vertex: Vertex { at: a.at + (b.at - a.at) * t, borders: a.borders & b.borders }, is_new: true }
+        Self { vertex: SheetVertex { at: a.at + (b.at - a.at) * t, borders: a.borders & b.borders }, is_new: true }
     }
 }
 
@@ -23,7 +23,7 @@ impl Lerp for Corner {
 pub(super) struct Outline(Vec<Corner>);
 
 impl Outline {
-    pub fn new(corners: [Vertex; 4]) -> Self {
+    pub fn new(corners: [SheetVertex; 4]) -> Self {
         Self(corners.map(|vertex| Corner { vertex, is_new: false }).to_vec())
     }
 

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
 
-use super::Recipe;
+use super::recipe::Recipe;
 use super::sheet::Sheet;
 use crate::height::Extent;
 use crate::mesher::for_each_fan;
@@ -142,6 +142,8 @@ pub(crate) struct Patch {
     pub triangle_count: u32,
     /// No lattice vertex has a higher column or row.
     pub cells: [u16; 2],
+    /// How far outside the window a mitre has slid any vertex, in cells.
+    pub overhang: f32,
     pub levels: Levels,
     /// In map values; never below the truth.
     pub error: f32,
@@ -150,14 +152,8 @@ pub(crate) struct Patch {
 }
 
 impl Patch {
-    /// `clamp` gives the cell that a vertex has after the mitres.
-    pub(super) fn pack(
-        sheet: &Sheet,
-        recipe: &Recipe,
-        levels: Levels,
-        clamp: impl Fn(DVec3) -> DVec2,
-        error: f64,
-    ) -> Self {
+    /// Slides the vertices to their own side of the mitres. With `lifted`, a mitre has moved some already.
+    pub(super) fn pack(sheet: &Sheet, recipe: &Recipe, levels: Levels, error: f64, lifted: bool) -> Self {
         // Vertices are numbered as the fans first use them, which keeps expansion local and drops those cut away.
         let mut words: Vec<u32> = Vec::with_capacity(sheet.triangles.len() * 2);
         for_each_fan(&sheet.triangles, sheet.vertices.len(), |fan| {
@@ -167,11 +163,11 @@ impl Patch {
         let border_start: usize = words.len();
         let (mut lattice, mut loose): (Vec<Lattice>, Vec<Loose>) = Default::default();
         let mut numbers: Vec<Option<(bool, u32)>> = vec![None; sheet.vertices.len()];
-        let mut mitred: bool = false;
+        let mut mitred: bool = lifted;
         for index in words.iter().map(|word| (word & !MARK) as usize) {
             numbers[index].get_or_insert_with(|| {
                 let at: DVec3 = sheet.vertices[index].at;
-                let (cell, level) = (clamp(at), levels.level(at.z));
+                let (cell, level) = (recipe.fit.trims.mitred(recipe.fit.to_offset(at)).xy(), levels.level(at.z));
                 mitred |= cell != at.xy();
                 let whole: [u32; 2] = [cell.x as u32, cell.y as u32];
                 if cell == at.xy()
@@ -204,7 +200,9 @@ impl Patch {
             words.push(number(to));
             end = Some((label, to));
         }
+        let last: Vec2 = recipe.window.cells().as_vec2();
         Self {
+            overhang: loose.iter().map(|it| (-it.cell).max(it.cell - last).max_element()).fold(0.0, f32::max),
             lattice: lattice.into(),
             loose: loose.into(),
             lists: Lists::new(&words),
@@ -288,7 +286,7 @@ fn unroll(words: impl Iterator<Item = u32>, base: u32, flipped: bool, out: &mut 
 fn border_edges(sheet: &Sheet, recipe: &Recipe) -> impl Iterator<Item = (u32, [u32; 2])> {
     let mut inward: [DVec2; 32] = [DVec2::ZERO; 32];
     inward[..4].copy_from_slice(&[DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y, DVec2::X]);
-    for cut in &recipe.trims.cuts {
+    for cut in &recipe.fit.cuts {
         inward[usize::from(FIRST_EDGE_LABEL + cut.edge)] = DVec2::new(cut.depth.du, cut.depth.dv);
     }
     let mut edges: Vec<(u32, f64, [u32; 2])> = Vec::new();

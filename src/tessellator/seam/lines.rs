@@ -1,250 +1,168 @@
-//! Gathers the borders that lie on each dividing line and each shared edge, and joins them.
+//! Joins the borders on each dividing line and each seam, and caps what that leaves open.
 
-use glam::{DVec2, I64Vec3};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Named;
-use super::caps::OpenEdges;
+use super::borders::{Border, Borders, slack_in_cells, slack_on_edge};
 use super::profile::Profile;
 use super::writer::Writer;
 use super::zip::{Point, zip};
-use crate::scene::{Facet, Scene};
-use crate::tessellator::patch::{FIRST_EDGE_LABEL, Run};
-use crate::tessellator::select::{Chosen, Goal, Selection};
-use crate::tessellator::{Geometry, Part, Parts};
-
-/// Runs that end this near each other, in cells, touch. A hole parts them by far more.
-const TOUCHING: f64 = 1.0 / 64.0;
-
-/// One side of a dividing line, or one edge of a facet.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Border {
-    Dividing { line: u32, high_side: bool },
-    Edge { chosen: u32, edge: u8 },
-}
-
-#[derive(Clone, Copy)]
-struct Stretch {
-    border: Border,
-    part: u32,
-    run: Run,
-}
+use crate::scene::{Facet, FacetId, Scene, Seam, Side, Weld};
+use crate::surface::{Joint, OpenEdges, pinned};
+use crate::tessellator::cut::Chosen;
+use crate::tessellator::part::{Geometry, Parts};
 
 /// Working memory, kept from frame to frame.
 #[derive(Default)]
 pub(crate) struct Seams {
-    /// In order of border, and then along it.
-    stretches: Vec<(Stretch, f64)>,
+    borders: Borders,
+    /// For each facet.
+    has_patches: Vec<bool>,
+    /// The ends of the seams that have been closed, the lesser first.
+    closed: FxHashSet<[Weld; 2]>,
     sides: [Vec<Point>; 2],
-    open: OpenEdges,
+    open: OpenEdges<Named>,
     profile: Profile,
-    /// Plain facets meet at bit-equal corners, so one name serves all that meet there.
-    plain_corners: FxHashMap<I64Vec3, Named>,
+    /// Plain facets meet at bit-equal points, so one name serves all that meet there.
+    plain_points: FxHashMap<Weld, Named>,
 }
 
-/// Measures along a border, upwards on a dividing line and from 0 to 1 along an edge.
-#[derive(Clone, Copy)]
-struct Ruler {
-    start: DVec2,
-    along: DVec2,
-    /// Runs are stored against that direction.
-    reversed: bool,
+/// The facets whose seams are closed, in order, and their parts.
+struct Layout<'a> {
+    scene: &'a Scene,
+    facets: &'a [Chosen],
+    has_patches: &'a [bool],
 }
 
-impl Ruler {
-    fn new(facet: &Facet, label: u8) -> Self {
-        let Some(edge) = label.checked_sub(FIRST_EDGE_LABEL) else {
-            return Self {
-                start: facet.chart.origin,
-                along: if label.is_multiple_of(2) { DVec2::X } else { DVec2::Y },
-                reversed: label < 2,
-            };
-        };
-        let [from, to] = facet.edge(edge.into()).map(|corner| corner.grid);
-        Self { start: from, along: (to - from) / from.distance_squared(to), reversed: facet.flipped }
-    }
-
-    /// The points of a run, in the ruler's direction.
-    fn points<'a>(self, stretch: Stretch, part: &'a Part, run: u32) -> impl Iterator<Item = Point> + 'a {
-        let patch = if let Geometry::Patch(placement) = &part.geometry { Some(&*placement.patch) } else { None };
-        let count: u32 = stretch.run.vertex_count;
-        (0..count).filter_map(move |place| {
-            let vertex: u32 = patch?.run_vertex(stretch.run, if self.reversed { count - 1 - place } else { place });
-            let t: f64 = (part.grid_origin - self.start + patch?.home(vertex).as_dvec2()).dot(self.along);
-            Some(Point { named: Named { part: stretch.part, vertex }, t, run })
-        })
-    }
-
-    /// [`TOUCHING`] in this ruler's units, with room for the rounding of `f32` across a large facet.
-    fn slack(self, facet: &Facet) -> f64 {
-        (TOUCHING + facet.cells.map_or(0.0, |cells| cells.cells().max_element() as f64 * 2e-7)) * self.along.length()
+impl Layout<'_> {
+    /// A facet's place in the list, if it has any part.
+    fn find(&self, id: FacetId) -> Option<usize> {
+        self.facets.binary_search_by_key(&id, |chosen| chosen.id).ok().filter(|&it| !self.facets[it].parts.is_empty())
     }
 }
 
 impl Seams {
-    /// Appends the seams. `parts` holds one part for each leaf of the selection.
-    pub fn close(&mut self, scene: &Scene, goal: &Goal<'_>, selection: &Selection, parts: &mut Parts) {
-        self.gather(scene, selection, parts);
-        let mut next: usize = 0;
-        while let Some(&(Stretch { border: Border::Dividing { line, .. }, part, run }, _)) = self.stretches.get(next) {
-            let chosen: &Chosen = &selection.facets[selection.leaves[part as usize].chosen as usize];
-            next += self.join_line(scene, goal, chosen, line, run.label, parts);
+    /// Appends the seams between the parts of some facets, which are in order. They are all in the camera's view.
+    pub fn close(&mut self, scene: &Scene, facets: &[Chosen], parts: &mut Parts) {
+        self.borders.gather(scene, facets, parts);
+        for (border, sides) in self.borders.dividing_lines() {
+            let Border::Dividing { chosen, along_row, .. } = border else { continue };
+            let Chosen { id, complete, .. } = facets[chosen as usize];
+            let facet: &Facet = scene.facet(id);
+            // The low side's triangles walk up a row and down a column.
+            let (low_ascends, slack) = (along_row != facet.flipped, (!complete).then(|| slack_in_cells(facet)));
+            join(Writer::new(parts, scene, id, false), sides, low_ascends, slack, None, |edge| {
+                self.open.edges.push(edge)
+            });
         }
-        self.plain_corners.clear();
-        for index in 0..selection.facets.len() {
-            if has_patches(&selection.facets[index], parts) {
-                self.join_edges(scene, goal, selection, index, parts);
-            }
-        }
-        self.open.drain_loops(|outline| {
-            let part = |named: &Named| &parts.list[named.part as usize];
-            let apex: usize =
-                outline.iter().position(|named| matches!(part(named).geometry, Geometry::Patch(_))).unwrap_or(0);
-            let facet: crate::scene::FacetId = part(&outline[apex]).facet;
-            let between_facets: bool = outline.iter().any(|named| part(named).facet != facet);
-            let mut writer: Writer<'_> = Writer::new(parts, scene, goal, facet, between_facets);
-            writer.cap(outline, apex);
-            writer.finish();
-        });
-    }
 
-    fn gather(&mut self, scene: &Scene, selection: &Selection, parts: &Parts) {
-        self.stretches.clear();
-        for ((leaf, part), index) in selection.leaves.iter().zip(&parts.list).zip(0..) {
-            let (Some(patch), Geometry::Patch(placement)) = (&leaf.patch, &part.geometry) else { continue };
-            for run in placement.patch.runs() {
-                let border: Border = match run.label.checked_sub(FIRST_EDGE_LABEL) {
-                    None => Border::Dividing {
-                        line: patch.lines[usize::from(run.label)],
-                        high_side: matches!(run.label, 0 | 3),
-                    },
-                    Some(edge) => Border::Edge { chosen: leaf.chosen, edge },
-                };
-                let stretch: Stretch = Stretch { border, part: index, run };
-                let ends = Ruler::new(scene.facet(part.facet), run.label).points(stretch, part, 0).take(2);
-                self.stretches.push((stretch, ends.map(|point| point.t).sum()));
-            }
-        }
-        self.stretches.sort_unstable_by(|a, b| {
-            a.0.border.cmp(&b.0.border).then(a.1.total_cmp(&b.1)).then(a.0.part.cmp(&b.0.part))
-        });
-    }
-
-    /// Fills one side with the points on a border. Returns how many runs it has.
-    fn load(&mut self, side: usize, border: Border, facet: &Facet, parts: &Parts) -> usize {
-        let first: usize = self.stretches.partition_point(|(stretch, _)| stretch.border < border);
-        let stretches = self.stretches[first..].iter().take_while(|(stretch, _)| stretch.border == border);
-        self.sides[side].clear();
-        let load = |(&(stretch, _), run): (&(Stretch, f64), u32)| {
-            self.sides[side].extend(Ruler::new(facet, stretch.run.label).points(
-                stretch,
-                &parts.list[stretch.part as usize],
-                run,
-            ));
-        };
-        stretches.zip(0..).map(load).count()
-    }
-
-    /// Returns how many runs lie on the line. `label` is that of any of them.
-    fn join_line(
-        &mut self,
-        scene: &Scene,
-        goal: &Goal<'_>,
-        chosen: &Chosen,
-        line: u32,
-        label: u8,
-        parts: &mut Parts,
-    ) -> usize {
-        let facet: &Facet = scene.facet(chosen.id);
-        let count: usize = [false, true]
-            .map(|high_side| self.load(high_side.into(), Border::Dividing { line, high_side }, facet, parts))
-            .iter()
-            .sum();
-        // The low side's triangles walk up a row and down a column.
-        let low_ascends: bool = label.is_multiple_of(2) != facet.flipped;
-        let slack: Option<f64> = (!chosen.complete).then(|| Ruler::new(facet, label).slack(facet));
-        self.join(Writer::new(parts, scene, goal, chosen.id, false), low_ascends, slack, None);
-        count
-    }
-
-    /// Joins every other facet on each of this facet's edges to it, unless an earlier one with patches does that.
-    fn join_edges(&mut self, scene: &Scene, goal: &Goal<'_>, selection: &Selection, index: usize, parts: &mut Parts) {
-        let chosen: &Chosen = &selection.facets[index];
-        let (facet, near) = (scene.facet(chosen.id), scene.neighbourhood(chosen.id));
-        for edge in 0..facet.corners.len() {
-            let present =
-                || near.partners_on(edge).filter_map(|partner| Some((partner, selection.find(partner.facet)?)));
-            if present().any(|(_, other)| other < index && has_patches(&selection.facets[other], parts)) {
-                continue;
-            }
-            for (partner, other_index) in present().filter(|&(_, other)| !selection.facets[other].leaves.is_empty()) {
-                let (other, other_facet) = (&selection.facets[other_index], scene.facet(partner.facet));
-                self.load(0, Border::Edge { chosen: index as u32, edge: edge as u8 }, facet, parts);
-                let mut slack: f64 = Ruler::new(facet, FIRST_EDGE_LABEL + edge as u8).slack(facet);
-                if has_patches(other, parts) {
-                    self.load(
-                        1,
-                        Border::Edge { chosen: other_index as u32, edge: partner.its_edge },
-                        other_facet,
-                        parts,
-                    );
-                    slack = slack.max(Ruler::new(other_facet, FIRST_EDGE_LABEL + partner.its_edge).slack(other_facet));
-                } else {
-                    self.load_plain(other_facet, other.leaves.start, partner.its_edge.into());
-                }
-                if partner.opposed {
-                    self.sides[1].reverse();
-                    self.sides[1].iter_mut().for_each(|point| point.t = 1.0 - point.t);
-                }
-                let writer: Writer<'_> = Writer::new(parts, scene, goal, chosen.id, true);
-                if other_facet.cells.is_none() && !self.sides[0].is_empty() {
-                    self.join_to_plain(writer, partner.opposed, edge);
-                } else {
-                    let slack: Option<f64> = (!(chosen.complete && other.complete)).then_some(slack);
-                    self.join(writer, partner.opposed, slack, Some(edge));
+        self.closed.clear();
+        self.plain_points.clear();
+        let mut has_patches: Vec<bool> = std::mem::take(&mut self.has_patches);
+        has_patches.clear();
+        has_patches.extend(facets.iter().map(|it| it.parts.clone().take(1).any(|part| is_patch(parts, part))));
+        let layout: Layout<'_> = Layout { scene, facets, has_patches: &has_patches };
+        for (chosen, _) in facets.iter().zip(&has_patches).filter(|(_, has_patches)| **has_patches) {
+            for (seam, ..) in scene.seams(chosen.id).filter(|(seam, ..)| seam.sides.len() > 1) {
+                if self.closed.insert([seam.ends[0].min(seam.ends[1]), seam.ends[0].max(seam.ends[1])]) {
+                    let is_displaced =
+                        |side: &Side| layout.find(side.facet).is_some_and(|index| layout.has_patches[index]);
+                    Joint::all(seam, is_displaced).for_each(|joint| self.join_sides(&layout, seam, joint, parts));
                 }
             }
         }
+        self.has_patches = has_patches;
+
+        let owner = |named: &Named| facets.partition_point(|chosen| chosen.parts.end <= named.part);
+        self.open.drain_loops(
+            |named| self.has_patches[owner(named)],
+            |outline| {
+                let facet = |named: &Named| parts.list[named.part as usize].facet;
+                let (own, between_facets) =
+                    (facet(&outline[0]), outline.iter().any(|it| facet(it) != facet(&outline[0])));
+                Writer::new(parts, scene, own, between_facets).cap(outline);
+            },
+        );
     }
 
-    fn load_plain(&mut self, facet: &Facet, part: u32, edge: usize) {
-        self.sides[1].clear();
-        for (corner, t) in [(edge, 0.0), ((edge + 1) % facet.corners.len(), 1.0)] {
-            let named: Named = *self
-                .plain_corners
-                .entry(facet.corners[corner].weld())
-                .or_insert(Named { part, vertex: corner as u32 });
-            self.sides[1].push(Point { named, t, run: 0 });
-        }
-    }
-
-    /// As [`join`](Self::join), where the second side is the edge of a facet without relief.
-    fn join_to_plain(&mut self, mut writer: Writer<'_>, turned_over: bool, edge: usize) {
-        let sides: [&[Point]; 2] = [&self.sides[0], &self.sides[1]];
-        // The face has the outline that a strip would have, so it leaves the same edges open.
-        zip(sides, None, drop, |[from, to]| self.open.edges.push(if turned_over { [to, from] } else { [from, to] }));
-        writer.end_face(sides, turned_over, edge, &mut self.profile);
-        writer.finish();
-    }
-
-    /// Zips the loaded sides. With `turned_over`, the second side's own triangles walk it downwards.
-    fn join(&mut self, mut writer: Writer<'_>, turned_over: bool, slack: Option<f64>, unfold: Option<usize>) {
-        let sides: [&[Point]; 2] = [&self.sides[0], &self.sides[1]];
-        let mut open = |[from, to]: [Named; 2]| self.open.edges.push(if turned_over { [to, from] } else { [from, to] });
-        if sides.iter().all(|side| !side.is_empty()) {
-            zip(sides, slack, |step| writer.step(sides, step, turned_over, unfold), open);
-            writer.finish();
-        } else if slack.is_none() {
-            // Rounding took away one side of a very short line. The other's edges are left for a cap.
-            for (side, points) in sides.into_iter().enumerate() {
-                for pair in points.windows(2).filter(|pair| pair[0].run == pair[1].run) {
-                    open([pair[1 - side].named, pair[side].named]);
-                }
+    fn join_sides(&mut self, layout: &Layout<'_>, seam: &Seam, joint: Joint, parts: &mut Parts) {
+        let Some((hub, other)) = layout.find(joint.hub.facet).zip(layout.find(joint.other.facet)) else { return };
+        let (is_plain, is_opposed) = (!layout.has_patches[other], joint.is_opposed());
+        let complete: bool = layout.facets[hub].complete && layout.facets[other].complete;
+        let places: [f64; 2] = joint.hub.places.map(pinned);
+        let mut slack: f64 = self.load(0, layout, hub, &joint.hub, places);
+        // The open edges of different plain facets must cancel, so they get one name for each point.
+        let mut aliases: [[Named; 2]; 2] = [[Named { part: u32::MAX, vertex: 0 }; 2]; 2];
+        if is_plain {
+            self.sides[1].clear();
+            for (end, &point) in joint.ends.iter().enumerate() {
+                let Side { facet, edge, places: its_places, .. } = joint.other;
+                let vertex: u32 = layout.scene.outline(facet).find(edge, its_places[end], point.position());
+                let named: Named = Named { part: layout.facets[other].parts.start, vertex };
+                aliases[end] = [named, *self.plain_points.entry(point).or_insert(named)];
+                self.sides[1].push(Point { named, t: places[end], run: 0 });
             }
+        } else {
+            slack = slack.max(self.load(1, layout, other, &joint.other, places));
         }
+        let alias = |named: Named| aliases.iter().find(|it| it[0] == named).map_or(named, |it| it[1]);
+        let mut open = |edge: [Named; 2]| self.open.edges.push(edge.map(alias));
+
+        let (sides, edge) = ([&self.sides[0][..], &self.sides[1][..]], usize::from(joint.hub.edge));
+        let mut writer: Writer<'_> = Writer::new(parts, layout.scene, joint.hub.facet, true);
+        let is_whole: bool = layout.facets[hub].culled_edges >> edge & 1 == 0 && !sides[0].is_empty();
+        if is_plain && is_whole && !seam.is_continuous {
+            // The face has the outline that a strip would have, so it leaves the same edges open.
+            zip(sides, None, drop, |[from, to]| open(if is_opposed { [to, from] } else { [from, to] }));
+            writer.end_face(sides, is_opposed, edge, &mut self.profile);
+        } else {
+            join(writer, sides, is_opposed, (!complete).then_some(slack), Some(edge), open);
+        }
+    }
+
+    /// Fills one of the two lists with a side's points. They run the hub's way, and are measured so that the seam's
+    /// ends are at `onto`. Returns the side's slack in that measure.
+    fn load(&mut self, list: usize, layout: &Layout<'_>, chosen: usize, side: &Side, onto: [f64; 2]) -> f64 {
+        let [from, to] = side.places.map(pinned);
+        let (span, slack) = ([from.min(to), from.max(to)], slack_on_edge(layout.scene.facet(side.facet), side.edge));
+        let scale: f64 = if from == to { 0.0 } else { (onto[1] - onto[0]) / (to - from) };
+        // Beside a hole or a culled patch, the nearest point may be far from the seam.
+        let is_on_seam =
+            |point: &&Point| layout.facets[chosen].complete || (span[0] - slack..=span[1] + slack).contains(&point.t);
+        let points = self.borders.on_edge(chosen as u32, side.edge, span).iter().filter(is_on_seam);
+        self.sides[list].clear();
+        self.sides[list].extend(points.map(|point| Point { t: onto[0] + (point.t - from) * scale, ..*point }));
+        if !side.forwards {
+            self.sides[list].reverse();
+        }
+        slack * scale.abs()
     }
 }
 
-fn has_patches(chosen: &Chosen, parts: &Parts) -> bool {
-    !chosen.leaves.is_empty() && matches!(parts.list[chosen.leaves.start as usize].geometry, Geometry::Patch(_))
+fn is_patch(parts: &Parts, part: u32) -> bool {
+    matches!(parts.list[part as usize].geometry, Geometry::Patch(_))
+}
+
+/// Zips two sides. With `turned_over`, the second side's own triangles walk it downwards. `open` gets the edges that
+/// the strip leaves open, as it walks them.
+fn join(
+    mut writer: Writer<'_>,
+    sides: [&[Point]; 2],
+    turned_over: bool,
+    slack: Option<f64>,
+    unfold: Option<usize>,
+    mut open: impl FnMut([Named; 2]),
+) {
+    let mut open = |[from, to]: [Named; 2]| open(if turned_over { [to, from] } else { [from, to] });
+    if sides.iter().all(|side| !side.is_empty()) {
+        zip(sides, slack, |step| writer.step(sides, step, turned_over, unfold), open);
+        writer.finish();
+    } else if slack.is_none() {
+        // Rounding took away one side of a very short line. The other's edges are left for a cap.
+        for (side, points) in sides.into_iter().enumerate() {
+            for pair in points.windows(2).filter(|pair| pair[0].run == pair[1].run) {
+                open([pair[1 - side].named, pair[side].named]);
+            }
+        }
+    }
 }

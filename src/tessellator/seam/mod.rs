@@ -9,7 +9,7 @@
 //! A strip leaves edges open: the rung at each end, and the step from one patch to the next along a side. Nearly all
 //! cancel against another strip's. Those left over form small loops, which get a cap.
 
-mod caps;
+mod borders;
 mod lines;
 mod profile;
 mod writer;

@@ -5,12 +5,11 @@ use glam::{DVec2, DVec3};
 use super::Named;
 use super::profile::Profile;
 use super::zip::{Point, Step};
-use crate::geometry::{Aabb, Side};
+use crate::geometry::Aabb;
 use crate::key::mix;
-use crate::scene::{Facet, FacetId, Scene};
-use crate::tessellator::part::CAMERA;
-use crate::tessellator::select::Goal;
-use crate::tessellator::{Geometry, Part, Parts, SeamVertex};
+use crate::scene::{Chart, Facet, FacetId, Scene};
+use crate::surface::cap_triangles;
+use crate::tessellator::part::{Geometry, Part, Parts, SeamVertex};
 
 /// A strip this long starts a new part with the next patch, so that parts stay near one place and change seldom.
 const LONG_STRIP: usize = 64;
@@ -19,42 +18,33 @@ const LONG_STRIP: usize = 64;
 pub(super) struct Writer<'a> {
     parts: &'a mut Parts,
     scene: &'a Scene,
-    goal: &'a Goal<'a>,
     facet: FacetId,
     between_facets: bool,
     /// The part being written.
     first_vertex: usize,
     first_triangle: usize,
     grid_origin: DVec2,
-    id: u64,
+    /// A hash of its vertices and triangles so far.
+    content: u64,
     bounds: Aabb,
-    turned_away: bool,
     /// For each side of a strip, the last point written and its index in the part.
     written: [Option<(usize, u32)>; 2],
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(
-        parts: &'a mut Parts,
-        scene: &'a Scene,
-        goal: &'a Goal<'a>,
-        facet: FacetId,
-        between_facets: bool,
-    ) -> Self {
+    pub fn new(parts: &'a mut Parts, scene: &'a Scene, facet: FacetId, between_facets: bool) -> Self {
         let (first_vertex, first_triangle) = (parts.seam_vertices.len(), parts.seam_triangles.len());
         let (grid_origin, bounds) = (DVec2::ZERO, Aabb::EMPTY);
         Self {
             parts,
             scene,
-            goal,
             facet,
             between_facets,
             first_vertex,
             first_triangle,
             grid_origin,
-            id: 1,
+            content: 0,
             bounds,
-            turned_away: true,
             written: [None; 2],
         }
     }
@@ -97,27 +87,28 @@ impl<'a> Writer<'a> {
             profile.outline.push(position);
         }
         profile.triangulate(|[a, b, c]| self.triangle(if turned_over { [a, c, b] } else { [a, b, c] }));
+        self.finish();
     }
 
-    /// Fills a loop of open edges with a fan.
-    pub fn cap(&mut self, outline: &[Named], apex: usize) {
-        let chart: &crate::scene::Chart = &self.scene.facet(self.facet).chart;
-        let (centre, centre_grid) = (self.position(outline[apex]), self.own_grid(outline[apex]));
-        for step in 0..outline.len() {
-            let named: Named = outline[(apex + step) % outline.len()];
+    /// Fills a loop of open edges, which starts at its apex.
+    pub fn cap(&mut self, outline: &[Named]) {
+        let chart: &Chart = &self.scene.facet(self.facet).chart;
+        let (centre, centre_grid) = (self.position(outline[0]), self.own_grid(outline[0]));
+        for &named in outline {
             let position: DVec3 = self.position(named);
             self.vertex(named, position, centre_grid + chart.grid_step(position - centre));
         }
-        (2..outline.len() as u32).for_each(|last| self.triangle([0, last, last - 1]));
+        cap_triangles(outline.len()).for_each(|triangle| self.triangle(triangle.map(|corner| corner as u32)));
+        self.finish();
     }
 
     fn position(&self, named: Named) -> DVec3 {
-        self.parts.precise(self.scene, &self.parts.list[named.part as usize], named.vertex)
+        self.parts.precise(&self.parts.list[named.part as usize], named.vertex)
     }
 
     fn own_grid(&self, named: Named) -> DVec2 {
         let part: &Part = &self.parts.list[named.part as usize];
-        part.grid_origin + self.parts.grid(self.scene, part, named.vertex).as_dvec2()
+        part.grid_origin + self.parts.grid(part, named.vertex).as_dvec2()
     }
 
     /// The grid coordinates of a point across the strip from `own`, which starts at this facet's nearest point.
@@ -138,8 +129,8 @@ impl<'a> Writer<'a> {
             self.grid_origin = grid.floor();
         }
         let source: &Part = &self.parts.list[named.part as usize];
-        self.id = mix(self.id, source.id.wrapping_add(named.vertex.into()));
-        self.turned_away &= source.turned_away;
+        self.content =
+            [source.id, named.vertex.into(), grid.x.to_bits(), grid.y.to_bits()].into_iter().fold(self.content, mix);
         self.bounds = self.bounds.including(position);
         self.parts.seam_vertices.push(SeamVertex {
             part: named.part,
@@ -150,42 +141,25 @@ impl<'a> Writer<'a> {
     }
 
     fn triangle(&mut self, triangle: [u32; 3]) {
+        let [a, b, c] = triangle.map(u64::from);
+        self.content = mix(self.content, a ^ b << 21 ^ c << 42);
         self.parts.seam_triangles.push(triangle);
     }
 
-    /// Ends the part, and keeps it if a view can see it.
+    /// Ends the part, and keeps it if it has any triangle.
     pub fn finish(&mut self) {
-        let (goal, bounds) = (self.goal, self.bounds);
-        let seen = goal
-            .volumes
-            .iter()
-            .zip(0..)
-            .filter(|(volume, _)| !goal.culling || volume.straddled(&bounds, u32::MAX).is_some());
-        let views: u32 =
-            seen.map(|(_, bit)| 1 << bit).sum::<u32>() & if self.turned_away && goal.culling { !CAMERA } else { !0 };
         let vertices: std::ops::Range<u32> = self.first_vertex as u32..self.parts.seam_vertices.len() as u32;
         let triangles: std::ops::Range<u32> = self.first_triangle as u32..self.parts.seam_triangles.len() as u32;
-        if views != 0 && !triangles.is_empty() {
-            let level: u8 = self.parts.list[self.parts.seam_vertices[self.first_vertex].part as usize].level;
-            self.parts.list.push(Part {
-                id: mix(self.id, triangles.len() as u64),
-                facet: self.facet,
-                grid_origin: self.grid_origin,
-                bounds,
-                views,
-                turned_away: self.turned_away,
-                shows_relief: self.scene.facet(self.facet).cells.is_some(),
-                clip_planes: goal.clip_planes(|plane| plane.side_of_box(&bounds) != Side::Front),
-                level,
-                vertex_count: vertices.len() as u32,
-                triangle_count: triangles.len() as u32,
-                geometry: Geometry::Seam { vertices, triangles, between_facets: self.between_facets },
-            });
-        } else {
+        if triangles.is_empty() {
             self.parts.seam_vertices.truncate(self.first_vertex);
-            self.parts.seam_triangles.truncate(self.first_triangle);
+        } else {
+            let level: u8 = self.parts.list[self.parts.seam_vertices[self.first_vertex].part as usize].level;
+            let counts: [usize; 2] = [vertices.len(), triangles.len()];
+            let geometry: Geometry = Geometry::Seam { vertices, triangles, between_facets: self.between_facets };
+            let part: Part = Part::new(self.scene, self.facet, self.content, counts, geometry);
+            self.parts.list.push(Part { grid_origin: self.grid_origin, bounds: self.bounds, level, ..part });
         }
         (self.first_vertex, self.first_triangle) = (self.parts.seam_vertices.len(), self.parts.seam_triangles.len());
-        (self.id, self.bounds, self.turned_away, self.written) = (1, Aabb::EMPTY, true, [None; 2]);
+        (self.content, self.bounds, self.written) = (0, Aabb::EMPTY, [None; 2]);
     }
 }

@@ -1,0 +1,81 @@
+//! The caps at a junction, and a bound on them.
+
+use glam::DVec3;
+use smallvec::SmallVec;
+
+use super::probe::{Hull, Kind, Piece, Probe};
+use crate::scene::{FacetId, Scene, Side, Weld};
+use crate::surface::{Joint, OpenEdges, SurfacePoint, cap_triangles};
+
+/// A facet's point at the junction: the facet, and the edge that its outline leaves along. Plain facets all have the
+/// junction itself, so they share `None`.
+type Name = Option<(FacetId, usize)>;
+
+pub(super) struct Cap {
+    corner: DVec3,
+    /// No point of it is farther from the corner.
+    radius: f64,
+    slack: f64,
+    /// For each point that a triangle may have, a strip that ends at it, which end that is, and which side.
+    sources: Box<[(Joint, usize, usize)]>,
+    /// The edges that the strips leave open, between those points.
+    rungs: Box<[[usize; 2]]>,
+}
+
+impl Cap {
+    pub fn new(scene: &Scene, corner: Weld, joints: Vec<Joint>) -> Self {
+        let end = |joint: &Joint| usize::from(joint.ends[1] == corner);
+        let name = |joint: &Joint, side: usize| -> Name {
+            let Side { facet, edge, places, .. } = [joint.hub, joint.other][side];
+            let (corners, is_last) = (scene.facet(facet).corners.len(), places[end(joint)] == 1.0);
+            scene.facet(facet).cells.map(|_| (facet, (usize::from(edge) + usize::from(is_last)) % corners))
+        };
+        let mut sources: Vec<(Name, &Joint, usize)> =
+            joints.iter().flat_map(|joint| [0, 1].map(|side| (name(joint, side), joint, side))).collect();
+        sources.sort_by_key(|source| source.0);
+        sources.dedup_by_key(|source| source.0);
+        let number = |name: Name| sources.partition_point(|source| source.0 < name);
+        let rungs = joints.iter().map(|joint| joint.rung(end(joint), [0, 1].map(|side| number(name(joint, side)))));
+
+        let (corner, mut radius, mut slack) = (corner.position(), 0.0_f64, 0.0_f64);
+        for &(_, joint, side) in &sources {
+            let border = &joint.borders(scene)[side];
+            let (points, margin) = border.shell_hull([end(joint) as f64; 2]);
+            radius = points.iter().map(|point| point.distance(corner) + margin).fold(radius, f64::max);
+            slack = slack.max(border.slack());
+        }
+        let rungs: Box<[[usize; 2]]> = rungs.collect();
+        Self {
+            corner,
+            radius,
+            slack,
+            rungs,
+            sources: sources.iter().map(|&(_, it, side)| (*it, end(it), side)).collect(),
+        }
+    }
+
+    #[inline]
+    pub fn visit(&self, scene: &Scene, probe: &mut impl Probe) {
+        if !probe.reaches(&Hull { points: &[self.corner], margin: self.radius, edges: &[] }) {
+            return;
+        }
+        // There is no point at a hole.
+        let points: SmallVec<[Option<SurfacePoint>; 8]> =
+            self.sources.iter().map(|&(joint, end, side)| joint.borders(scene)[side].end(end)).collect();
+        let positions: SmallVec<[DVec3; 8]> = points.iter().flatten().map(|point| point.position).collect();
+        if !probe.reaches(&Hull { points: &positions, margin: self.slack, edges: &[] }) {
+            return;
+        }
+        let mut open: OpenEdges<usize> = OpenEdges::default();
+        open.edges.extend(self.rungs.iter().filter(|rung| rung.iter().all(|&number| points[number].is_some())));
+        let is_displaced =
+            |&number: &usize| points[number].is_some_and(|point| scene.facet(point.facet).cells.is_some());
+        open.drain_loops(is_displaced, |outline| {
+            for triangle in cap_triangles(outline.len()) {
+                if let [Some(a), Some(b), Some(c)] = triangle.map(|place| points[outline[place]]) {
+                    probe.take(&Piece::new([a, b, c], Kind::Cap, self.slack));
+                }
+            }
+        });
+    }
+}

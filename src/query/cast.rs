@@ -1,0 +1,169 @@
+//! A ray as a probe.
+//!
+//! Everything is tested as the ray sees it, where it is a point. A triangle counts as hit if that point is within
+//! rounding of it, so no ray passes between two triangles that meet, even where one's corner is on the other's edge.
+
+use glam::{DVec2, DVec3};
+
+use super::Ray;
+use super::probe::{Hull, Piece, Probe, slowness};
+use crate::surface::{Displaced, ROUNDING, greater, lesser};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Wanted {
+    Nearest,
+    Any,
+}
+
+pub(super) struct Found {
+    pub piece: Piece,
+    /// The share of each corner.
+    pub weights: DVec3,
+    pub distance: f64,
+}
+
+pub(super) struct Cast<'a> {
+    pub ray: &'a Ray,
+    /// The distances that are still of interest.
+    pub span: [f64; 2],
+    /// How far rounding may have moved the ray.
+    pub slack: f64,
+    pub found: Option<Found>,
+    wanted: Wanted,
+    slowness: DVec3,
+    /// Square to the ray. A front face runs clockwise in them.
+    across: [DVec3; 2],
+}
+
+impl<'a> Cast<'a> {
+    #[inline]
+    pub fn new(ray: &'a Ray, wanted: Wanted) -> Self {
+        let first: DVec3 = ray.direction.any_orthonormal_vector();
+        Self {
+            ray,
+            span: ray.range,
+            slack: ray.origin.abs().element_sum() * ROUNDING,
+            found: None,
+            wanted,
+            slowness: ray.direction.map(slowness),
+            across: [first, ray.direction.cross(first)],
+        }
+    }
+
+    /// The distances of interest at which the ray is in a box.
+    #[inline]
+    pub fn through(&self, [low, high]: [DVec3; 2]) -> Option<[f64; 2]> {
+        let low: DVec3 = (low - self.slack - self.ray.origin) * self.slowness;
+        let high: DVec3 = (high + self.slack - self.ray.origin) * self.slowness;
+        let [mut first, mut last] = self.span;
+        for (a, b) in [(low.x, high.x), (low.y, high.y), (low.z, high.z)] {
+            (first, last) = (greater(first, lesser(a, b)), lesser(last, greater(a, b)));
+        }
+        (first <= last).then_some([first, last])
+    }
+
+    #[inline]
+    fn seen(&self, vector: DVec3) -> DVec2 {
+        DVec2::new(vector.dot(self.across[0]), vector.dot(self.across[1]))
+    }
+}
+
+impl Probe for Cast<'_> {
+    #[inline]
+    fn enters(&self, bounds: [DVec3; 2]) -> Option<f64> {
+        self.through(bounds).map(|span| span[0])
+    }
+
+    #[inline]
+    fn limit(&self) -> f64 {
+        self.span[1]
+    }
+
+    #[inline]
+    fn reaches(&self, hull: &Hull<'_>) -> bool {
+        let margin: f64 = hull.margin + self.slack;
+        let overlaps = |axis: DVec3, [low, high]: [f64; 2]| -> bool {
+            let (mut least, mut most) = (f64::INFINITY, f64::NEG_INFINITY);
+            for &point in hull.points {
+                let at: f64 = (point - self.ray.origin).dot(axis);
+                (least, most) = (lesser(least, at), greater(most, at));
+            }
+            least <= high && low <= most
+        };
+        let beside = |edge: &DVec3| -> bool {
+            let seen: DVec2 = self.seen(*edge);
+            let margin: f64 = margin * seen.length();
+            overlaps(self.across[0] * seen.y - self.across[1] * seen.x, [-margin, margin])
+        };
+        self.across.iter().all(|&axis| overlaps(axis, [-margin, margin]))
+            && overlaps(self.ray.direction, [self.span[0] - margin, self.span[1] + margin])
+            && hull.edges.iter().all(beside)
+    }
+
+    #[inline]
+    fn passes(&self, [from, to]: [DVec3; 2], radius: f64) -> Option<[f64; 2]> {
+        let ruler: DVec3 = (to - from) / from.distance_squared(to);
+        let (place, pace) = ((self.ray.origin - from).dot(ruler), self.ray.direction.dot(ruler));
+        let (start, drift) = (self.ray.origin - from - (to - from) * place, self.ray.direction - (to - from) * pace);
+        let slowness: f64 = greater(1e-60, drift.length_squared()).recip();
+        let closest: f64 = -start.dot(drift) * slowness;
+        let room: f64 = (radius + self.slack).powi(2) - (start + drift * closest).length_squared();
+        if room < 0.0 {
+            return None;
+        }
+        let half: f64 = (room * slowness).sqrt();
+        let (first, last) = (greater(self.span[0], closest - half), lesser(self.span[1], closest + half));
+        let (a, b) = (place + pace * first, place + pace * last);
+        (first <= last).then_some([lesser(a, b), greater(a, b)])
+    }
+
+    #[inline]
+    fn take(&mut self, piece: &Piece) {
+        let [a, b, c] = &piece.corners;
+        let (a, b, c) = (a.position - self.ray.origin, b.position - self.ray.origin, c.position - self.ray.origin);
+        let seen: [DVec2; 3] = [self.seen(a), self.seen(b), self.seen(c)];
+        let Some(weights) = weights(seen, piece.slack + self.slack, self.ray.front_faces_only) else { return };
+        let distance: f64 = (a + (b - a) * weights.y + (c - a) * weights.z).dot(self.ray.direction);
+        if self.span[0] <= distance && distance <= self.span[1] {
+            self.found = Some(Found { piece: *piece, weights, distance });
+            // Of two triangles that meet at the hit, the first stays: faces come before their seams.
+            self.span[1] = if self.wanted == Wanted::Any { f64::NEG_INFINITY } else { distance - piece.slack };
+        }
+    }
+
+    #[inline]
+    fn search(&mut self, relief: &Displaced<'_>) {
+        relief.trace(self);
+    }
+}
+
+/// The corners' shares in the point of a triangle that is nearest to zero, if that is within `slack` of it.
+#[inline]
+fn weights([a, b, c]: [DVec2; 3], slack: f64, clockwise_only: bool) -> Option<DVec3> {
+    let area: f64 = (b - a).perp_dot(c - a);
+    let size: f64 = (b - a).abs().element_sum() + (c - a).abs().element_sum();
+    let shares: DVec3 = DVec3::new(b.perp_dot(c - b), c.perp_dot(a - c), a.perp_dot(b - a)) * 1.0_f64.copysign(area);
+    let least: f64 = lesser(lesser(shares.x, shares.y), shares.z);
+    // The neighbours of a triangle that is seen edge-on answer for it.
+    if least < -slack * size || area.abs() <= size * lesser(slack / 16.0, size * 1e-6) || (clockwise_only && area > 0.0)
+    {
+        return None;
+    }
+    if least <= slack * size
+        && let Some(on_edge) = on_outline([a, b, c], slack)
+    {
+        return Some(on_edge);
+    }
+    (least > 0.0).then(|| shares / shares.element_sum())
+}
+
+/// Near an edge the areas are mostly rounding, and in a sliver they could put the hit anywhere along it.
+#[cold]
+fn on_outline(corners: [DVec2; 3], slack: f64) -> Option<DVec3> {
+    let nearest = [(0, 1), (1, 2), (2, 0)].into_iter().map(|(from, to)| {
+        let along: DVec2 = corners[to] - corners[from];
+        let share: f64 = (-corners[from].dot(along) / along.length_squared()).clamp(0.0, 1.0);
+        ((corners[from] + along * share).length(), DVec3::AXES[from].lerp(DVec3::AXES[to], share))
+    });
+    nearest.filter(|&(gap, _)| gap <= slack).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, weights)| weights)
+}

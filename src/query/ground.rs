@@ -1,0 +1,167 @@
+//! The heights that a tube is marched over: straight from the map where it can be, or else wrapped and faded.
+
+use std::cell::RefCell;
+
+use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
+
+use super::cast::Cast;
+use super::march::{Ground, march};
+use super::probe::Probe;
+use super::tube::Tube;
+use crate::height::{CellRect, Reader};
+use crate::surface::{Displaced, greater, lesser};
+
+impl Displaced<'_> {
+    /// Hands a ray the cells of a window whose heights meet a tube. The tube ends where `t` passes the ray's limit.
+    pub(super) fn march(&self, window: CellRect, tube: &Tube, cast: &mut Cast<'_>) {
+        let window: CellRect = self.under(tube, window);
+        if let Some(runs) = self.samples.straight_runs(window)
+            && self.faded(window, [1.0; 2]) == [1.0; 2]
+            && self.material.height_scale.abs() > 1e-100
+        {
+            return Direct::march(self, window, runs, tube, cast);
+        }
+        let Some((axis, line)) = self.samples.border_inside(window) else {
+            let tube: Tube = tube.scaled(self.place(window.first).extend(0.0), DVec3::ONE);
+            let cells: [I64Vec2; 2] = [I64Vec2::ZERO, window.cells() - 1];
+            return march(&General { relief: self, first: window.first }, cells, &tube, cast);
+        };
+        let mut parts: [CellRect; 2] = [window; 2];
+        (parts[0].last[axis], parts[1].first[axis]) = (line, line);
+        let nearer: usize = usize::from(tube.slowness[axis] < 0.0);
+        for part in [parts[nearer], parts[1 - nearer]] {
+            let sides: [f64; 2] = [self.place(part.first)[axis], self.place(part.last)[axis]];
+            if let Some(span) = tube.between(axis, sides, [tube.span[0], lesser(tube.span[1], cast.limit())]) {
+                self.march(part, &Tube { span, ..*tube }, cast);
+            }
+        }
+    }
+
+    /// The part of a window that a tube is over, or else the nearest cells.
+    #[inline]
+    pub(super) fn under(&self, tube: &Tube, window: CellRect) -> CellRect {
+        let ([low, high], corner, last) = (tube.bounds(), self.place(window.first), (window.cells() - 1).as_dvec2());
+        let cell = |at: DVec2| I64Vec2::new(whole(at.x, 0.0, last.x), whole(at.y, 0.0, last.y));
+        CellRect { first: window.first + cell(low.xy() - corner), last: window.first + cell(high.xy() - corner) + 1 }
+    }
+}
+
+/// The cell from `first` to `last` that is nearest to a place. On a grid line, it is either of the two.
+#[inline(always)]
+pub(super) fn whole(at: f64, first: f64, last: f64) -> i64 {
+    // Adding 2⁵² rounds to a whole number in the low bits, in a third of the instructions of a saturating cast.
+    const SHIFTER: f64 = (1_u64 << 52) as f64;
+    ((lesser(greater(first, at - 0.5), last) + SHIFTER).to_bits() - SHIFTER.to_bits()) as i64
+}
+
+/// One copy of the map, in its own columns, rows and units.
+struct Direct<'a> {
+    relief: &'a Displaced<'a>,
+    reader: RefCell<Reader<'a>>,
+    /// The map's first sample stands here, and each next one a step further.
+    zero: I64Vec2,
+    step: I64Vec2,
+}
+
+impl<'a> Direct<'a> {
+    #[inline]
+    fn march(
+        relief: &'a Displaced<'a>,
+        window: CellRect,
+        [columns, rows]: [[u32; 2]; 2],
+        tube: &Tube,
+        cast: &mut Cast<'_>,
+    ) {
+        let [from, to] = [0, 1].map(|end| I64Vec2::new(columns[end].into(), rows[end].into()));
+        let (material, step) = (relief.material, (to - from).signum());
+        let zero: I64Vec2 = window.first - from * step;
+        let scale: DVec3 = step.as_dvec2().extend(material.height_scale.recip());
+        let mut tube: Tube = tube.scaled(relief.place(zero).extend(material.offset(0.0)), scale);
+        // A far midlevel takes digits from the offsets.
+        tube.radius.z += material.midlevel.abs() * 1e-15;
+        let reader: Reader<'_> = Reader::new(relief.samples.source, columns[0], rows[0]);
+        let ground: Self = Self { relief, reader: RefCell::new(reader), zero, step };
+        march(&ground, [from.min(to), from.max(to) - 1], &tube, cast);
+    }
+
+    #[inline(always)]
+    fn read<const N: usize>(&self, samples: [I64Vec2; N]) -> [f32; N] {
+        let (mut reader, mut values) = (self.reader.borrow_mut(), [0.0; N]);
+        for (value, sample) in values.iter_mut().zip(samples) {
+            *value = reader.at(sample.x as u32, sample.y as u32);
+        }
+        values
+    }
+}
+
+impl Ground for Direct<'_> {
+    #[inline(always)]
+    fn range(&self, [first, last]: [I64Vec2; 2]) -> Option<[f64; 2]> {
+        let [low, high] = self.relief.samples.source.rough_range(first.as_uvec2().into(), (last + 1).as_uvec2().into());
+        (low <= high).then(|| [low.into(), high.into()])
+    }
+
+    #[inline(always)]
+    fn clears(&self, [first, last]: [I64Vec2; 2], across: I64Vec2, [lowest, highest]: [f64; 2]) -> bool {
+        let (second, third) = (first + 1 - across, last + 1 - across);
+        let samples: [f32; 6] = self.read([first, first + across, second, second + across, third, third + across]);
+        let (mut low, mut high) = (samples[0], samples[0]);
+        for sample in samples {
+            (low, high) = (if sample < low { sample } else { low }, if sample > high { sample } else { high });
+        }
+        (lowest > f64::from(high)) | (highest < f64::from(low))
+    }
+
+    #[inline]
+    fn visit(&self, cell: I64Vec2, tube: &Tube, span: [f64; 2], cast: &mut Cast<'_>) {
+        let at = |corner: i64| cell + I64Vec2::new(corner & 1, corner >> 1);
+        // In a mirrored copy, the corners are the other way round.
+        let flip: i64 = i64::from(self.step.x < 0) | i64::from(self.step.y < 0) << 1;
+        let values: [f32; 4] = self.read([at(flip), at(flip ^ 1), at(flip ^ 2), at(flip ^ 3)]);
+        let [a, b, c, d]: [f64; 4] = [values[0].into(), values[1].into(), values[2].into(), values[3].into()];
+
+        // The cell's surface is on the planes of its two halves, so a tube that stays to one side of both misses it.
+        let slopes: [DVec2; 2] = [DVec2::new(b - a, d - b), DVec2::new(d - c, c - a)];
+        let margin: f64 = (slopes[0].abs() + slopes[1].abs()).dot(tube.radius.xy()) + tube.radius.z;
+        let (mut above, mut below) = (true, true);
+        for t in span {
+            let point: DVec3 = tube.start + tube.step * t;
+            let within: DVec2 = (point.xy() - cell.as_dvec2() - 0.5) * self.step.as_dvec2() + 0.5;
+            for slope in slopes {
+                let height: f64 = point.z - a - slope.dot(within);
+                (above, below) = (above & (height > margin), below & (height < -margin));
+            }
+        }
+        if !(above | below) {
+            self.relief.hand_cell(self.zero + cell * self.step + self.step.min(I64Vec2::ZERO), values, cast);
+        }
+    }
+}
+
+/// Any window, in offsets and in cells from its first.
+struct General<'a> {
+    relief: &'a Displaced<'a>,
+    first: I64Vec2,
+}
+
+impl Ground for General<'_> {
+    fn range(&self, [first, last]: [I64Vec2; 2]) -> Option<[f64; 2]> {
+        self.relief.offsets(CellRect { first: self.first + first, last: self.first + last + 1 })
+    }
+
+    fn clears(&self, _: [I64Vec2; 2], _: I64Vec2, _: [f64; 2]) -> bool {
+        false
+    }
+
+    fn visit(&self, cell: I64Vec2, tube: &Tube, span: [f64; 2], cast: &mut Cast<'_>) {
+        let first: I64Vec2 = self.first + cell;
+        let values: [f32; 4] = self.relief.samples.cell(first);
+        let [a, b, c, d] = values.map(|value| self.relief.material.offset(value));
+        let range: [f64; 2] = [lesser(lesser(a, b), lesser(c, d)), greater(greater(a, b), greater(c, d))];
+        let ([low, high], [lowest, highest]) =
+            (self.relief.faded(CellRect { first, last: first + 1 }, range), tube.extent(2, span));
+        if lowest <= high && low <= highest {
+            self.relief.hand_cell(first, values, cast);
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! What a ray found.
+
+use glam::{DVec2, DVec3};
+
+use super::Ray;
+use super::cast::Found;
+use super::probe::{Kind, Piece};
+use crate::scene::{Facet, MaterialId, PolygonId, Scene};
+use crate::surface::{SurfacePoint, normal};
+
+/// A point of the displaced surface, from [`Scene::cast_ray`] or [`Scene::ground_at`].
+///
+/// A bevel or step between two polygons belongs to the one whose texture it is drawn with.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hit {
+    distance: f64,
+    position: DVec3,
+    normal: DVec3,
+    face_normal: DVec3,
+    uv: DVec2,
+    lightmap_uv: DVec2,
+    polygon: PolygonId,
+    material: MaterialId,
+}
+
+impl Hit {
+    pub(super) fn new(scene: &Scene, ray: &Ray, &Found { ref piece, weights, distance }: &Found) -> Self {
+        let facet: &Facet = scene.facet(piece.facet);
+        let [a, b, c] = piece.corners.map(|corner| shading_grid(facet, piece, &corner));
+        let grid: DVec2 = a + (b - a) * weights.y + (c - a) * weights.z;
+        let face_normal: DVec3 = piece.area().normalize_or(facet.normal);
+        let normal: DVec3 = match piece.kind {
+            Kind::Face => normal(scene, piece.facet, grid, true),
+            // Each side of a seam keeps its own normals, as in a frame.
+            Kind::Strip { .. } | Kind::Cap => {
+                let [a, b, c] = piece.corners.map(|corner| normal(scene, corner.facet, corner.grid, true));
+                (a * weights.x + b * weights.y + c * weights.z).normalize_or(face_normal)
+            }
+        };
+        let (uv, lightmap_uv) = (facet.chart.uv.at(grid), facet.chart.lightmap.at(grid));
+        let (polygon, material) = (scene.polygon_at(piece.facet, grid), facet.material);
+        Self { distance, position: ray.at(distance), normal, face_normal, uv, lightmap_uv, polygon, material }
+    }
+
+    /// How far it is from the ray's origin, in world units.
+    pub fn distance(&self) -> f64 {
+        self.distance
+    }
+
+    /// Where it is, in world space.
+    pub fn position(&self) -> DVec3 {
+        self.position
+    }
+
+    /// The smooth unit normal that the surface is shaded with, on its front side.
+    pub fn normal(&self) -> DVec3 {
+        self.normal
+    }
+
+    /// The unit normal of the triangle that was hit, on its front side: the one to bounce off.
+    /// If it points along the ray, the ray came from behind.
+    pub fn face_normal(&self) -> DVec3 {
+        self.face_normal
+    }
+
+    /// Texture coordinates, after the material's transform and before wrapping.
+    pub fn uv(&self) -> DVec2 {
+        self.uv
+    }
+
+    /// The polygon's [lightmap coordinates](crate::Polygon::lightmap_uvs) here.
+    pub fn lightmap_uv(&self) -> DVec2 {
+        self.lightmap_uv
+    }
+
+    /// The polygon whose relief it is on.
+    pub fn polygon(&self) -> PolygonId {
+        self.polygon
+    }
+
+    /// That polygon's material.
+    pub fn material(&self) -> MaterialId {
+        self.material
+    }
+}
+
+/// A corner's place in the chart of the facet that shades the piece. Across a strip, the texture goes on outwards.
+fn shading_grid(facet: &Facet, piece: &Piece, corner: &SurfacePoint) -> DVec2 {
+    if corner.facet == piece.facet {
+        return corner.grid;
+    }
+    let own: &SurfacePoint = &piece.corners[0];
+    let mut step: DVec3 = corner.position - own.position;
+    if let Kind::Strip { edge } = piece.kind {
+        let [from, to] = facet.edge(edge);
+        let along: DVec3 = step.project_onto(to.position - from.position);
+        step = along - facet.inward(edge) * (step - along).length();
+    }
+    own.grid + facet.chart.grid_step(step)
+}

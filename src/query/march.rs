@@ -1,0 +1,130 @@
+//! Walks a tube over the min/max pyramid, front to back, down to the cells that it may touch.
+
+use glam::{DVec2, DVec3, I64Vec2, Vec2Swizzles};
+
+use super::cast::Cast;
+use super::ground::whole;
+use super::probe::Probe;
+use super::sweep::dividing_line;
+use super::tube::Tube;
+use crate::height::BLOCK_SHIFT;
+use crate::surface::lesser;
+
+/// With no more columns than this, testing their cells is quicker than asking the pyramid again.
+const FEWEST_COLUMNS: i64 = 8;
+
+/// Heights, in the tube's units. Cells are given by the first and the last, and are never negative.
+pub(super) trait Ground {
+    /// Bounds on the heights of some cells. `None` where there is nothing but holes.
+    fn range(&self, cells: [I64Vec2; 2]) -> Option<[f64; 2]>;
+
+    /// True only if one cell, or two that follow each other square to `across`, are outside a range of heights.
+    fn clears(&self, cells: [I64Vec2; 2], across: I64Vec2, heights: [f64; 2]) -> bool;
+
+    /// Hands the ray a cell, unless the tube misses it over the span.
+    fn visit(&self, cell: I64Vec2, tube: &Tube, span: [f64; 2], cast: &mut Cast<'_>);
+}
+
+#[inline]
+pub(super) fn march<G: Ground>(ground: &G, cells: [I64Vec2; 2], tube: &Tube, cast: &mut Cast<'_>) {
+    if tube.step.x.abs() >= tube.step.y.abs() {
+        March::<G, false>::run(ground, cells, tube, cast);
+    } else {
+        March::<G, true>::run(ground, cells, tube, cast);
+    }
+}
+
+/// Columns are counted along the axis that the tube runs along most, which is the ground's second if `TURNED`.
+struct March<'a, G, const TURNED: bool> {
+    ground: &'a G,
+    /// In the ground's axes.
+    given: &'a Tube,
+    tube: Tube,
+    first: DVec2,
+    last: DVec2,
+}
+
+impl<'a, G: Ground, const TURNED: bool> March<'a, G, TURNED> {
+    #[inline]
+    fn run(ground: &'a G, [first, last]: [I64Vec2; 2], given: &'a Tube, cast: &mut Cast<'_>) {
+        let (first, last) = (Self::turned(first), Self::turned(last));
+        let tube: Tube = if TURNED { given.turned() } else { *given };
+        Self { ground, given, tube, first: first.as_dvec2(), last: last.as_dvec2() }.visit(
+            [first.x, last.x],
+            tube.span,
+            cast,
+        );
+    }
+
+    #[inline(always)]
+    fn turned(pair: I64Vec2) -> I64Vec2 {
+        if TURNED { pair.yx() } else { pair }
+    }
+
+    /// The first and last column or row that a part of the tube is over, or else the nearest.
+    #[inline(always)]
+    fn cells(&self, axis: usize, span: [f64; 2]) -> [i64; 2] {
+        let [low, high] = self.tube.extent(axis, span);
+        [whole(low, self.first[axis], self.last[axis]), whole(high, self.first[axis], self.last[axis])]
+    }
+
+    #[inline(always)]
+    fn block(columns: [i64; 2], rows: [i64; 2]) -> [I64Vec2; 2] {
+        [Self::turned(I64Vec2::new(columns[0], rows[0])), Self::turned(I64Vec2::new(columns[1], rows[1]))]
+    }
+
+    #[inline(always)]
+    fn over(&self, axis: usize, [first, last]: [i64; 2], span: [f64; 2]) -> Option<[f64; 2]> {
+        self.tube.between(axis, [first as f64, (last + 1) as f64], span)
+    }
+
+    fn visit(&self, mut columns: [i64; 2], mut span: [f64; 2], cast: &mut Cast<'_>) {
+        let in_one_block = |[first, last]: [i64; 2]| (first ^ last) >> BLOCK_SHIFT == 0;
+        loop {
+            let Some(range) = self.ground.range(Self::block(columns, self.cells(1, span))) else { return };
+            let Some(inside) = self.tube.between(2, range, [span[0], lesser(span[1], cast.limit())]) else { return };
+            let (was_finest, [first, last]) = (in_one_block(columns), self.cells(0, inside));
+            (columns, span) = ([columns[0].max(first), columns[1].min(last)], inside);
+            if was_finest || columns[1] - columns[0] < FEWEST_COLUMNS {
+                return self.visit_columns(columns, span, cast);
+            } else if in_one_block(columns) {
+                continue;
+            }
+            let line: i64 = dividing_line(columns[0], columns[1]);
+            let (before, after) = ([columns[0], line - 1], [line, columns[1]]);
+            let (nearer, farther) = if self.tube.slowness.x > 0.0 { (before, after) } else { (after, before) };
+            if let Some(span) = self.over(0, nearer, span) {
+                self.visit(nearer, span, cast);
+            }
+            let Some(rest) = self.over(0, farther, [span[0], lesser(span[1], cast.limit())]) else { return };
+            (columns, span) = (farther, rest);
+        }
+    }
+
+    fn visit_columns(&self, columns: [i64; 2], span: [f64; 2], cast: &mut Cast<'_>) {
+        let Tube { start, step, slowness, radius, .. } = self.tube;
+        let (first, next) = if slowness.x > 0.0 { (columns[0], 1) } else { (columns[1], -1) };
+        // A column adds `rise` to the tube's middle, and over a column the tube keeps within `spread` of that.
+        let rise: DVec3 = step * slowness.x;
+        let spread: DVec3 = rise.abs() * ((0.5 + radius.x) * (1.0 + 1e-14)) + radius;
+        let row = |at: f64| whole(at, self.first.y, self.last.y);
+        for column in (0..columns[1] - columns[0] + 1).map(|count| first + count * next) {
+            let middle: DVec3 = start + rise * (column as f64 + 0.5 - start.x);
+            let (low, high) = (middle - spread, middle + spread);
+            let rows: [i64; 2] = [row(low.y), row(high.y)];
+            let cells: [I64Vec2; 2] = Self::block([column; 2], rows);
+            if rows[1] - rows[0] < 2 && self.ground.clears(cells, Self::turned(I64Vec2::X), [low.z, high.z]) {
+                continue;
+            }
+            let Some(span) = self.over(0, [column; 2], span) else { continue };
+            if span[0] > cast.limit() {
+                return;
+            }
+            for row in rows[0]..rows[1] + 1 {
+                if let Some(span) = self.over(1, [row; 2], span) {
+                    self.ground.visit(Self::turned(I64Vec2::new(column, row)), self.given, span, cast);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! A ray, and the queries that cast one.
+
+use glam::DVec3;
+
+use super::Hit;
+use super::cast::{Cast, Wanted};
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::scene::Scene;
+
+/// A half-line or a segment in world space. Distances along it are in world units.
+///
+/// ```
+/// use basrelief::Ray;
+///
+/// let down = Ray::new([0.0, 10.0, 0.0], [0.0, -2.0, 0.0])?.range(0.0, 50.0)?;
+/// assert_eq!(down.at(4.0).y, 6.0);
+/// # Ok::<(), basrelief::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ray {
+    pub(super) origin: DVec3,
+    pub(super) direction: DVec3,
+    pub(super) range: [f64; 2],
+    pub(super) front_faces_only: bool,
+}
+
+impl Ray {
+    /// A ray without end, which hits both sides of a surface. `direction` may have any length but zero.
+    ///
+    /// # Errors
+    /// The direction is zero or not finite, or the origin is not finite or far past [`limits::COORDINATE`].
+    pub fn new(origin: impl Into<DVec3>, direction: impl Into<DVec3>) -> Result<Self> {
+        let (origin, direction): (DVec3, DVec3) = (origin.into(), direction.into());
+        if !(origin.is_finite() && origin.abs().max_element() <= 10.0 * limits::COORDINATE) {
+            return Err(Error::setting("ray origin", origin, "a finite position near the scene"));
+        }
+        // Scaled first, so that no square overflows or vanishes.
+        match (direction / direction.abs().max_element()).try_normalize() {
+            Some(direction) => Ok(Self::unchecked(origin, direction)),
+            None => Err(Error::setting("ray direction", direction, "a finite direction that is not zero")),
+        }
+    }
+
+    /// The segment between two points, for a line of sight.
+    ///
+    /// # Errors
+    /// The points are the same, or as for [`new`](Self::new).
+    pub fn between(from: impl Into<DVec3>, to: impl Into<DVec3>) -> Result<Self> {
+        let (from, to): (DVec3, DVec3) = (from.into(), to.into());
+        Self::new(from, to - from)?.range(0.0, from.distance(to))
+    }
+
+    fn unchecked(origin: DVec3, direction: DVec3) -> Self {
+        Self { origin, direction, range: [0.0, f64::INFINITY], front_faces_only: false }
+    }
+
+    /// Keeps the hits from `near` to `far`. A ray that leaves a surface needs a small `near`, or it may hit its start.
+    ///
+    /// # Errors
+    /// `near` is negative or not finite, or `far` is less than it or NaN.
+    pub fn range(self, near: f64, far: f64) -> Result<Self> {
+        if near.is_finite() && 0.0 <= near && near <= far {
+            Ok(Self { range: [near, far], ..self })
+        } else {
+            Err(Error::setting("ray range", format!("{near} to {far}"), "distances with 0 <= near <= far"))
+        }
+    }
+
+    /// Passes through surfaces from behind, as a camera's sight does.
+    #[must_use]
+    pub fn front_faces_only(self) -> Self {
+        Self { front_faces_only: true, ..self }
+    }
+
+    /// Where it starts.
+    pub fn origin(&self) -> DVec3 {
+        self.origin
+    }
+
+    /// Its unit direction.
+    pub fn direction(&self) -> DVec3 {
+        self.direction
+    }
+
+    /// The point at a distance from the origin.
+    pub fn at(&self, distance: f64) -> DVec3 {
+        self.origin + self.direction * distance
+    }
+}
+
+impl Scene {
+    /// Where a ray first meets the displaced surface, bevels and steps at seams included.
+    ///
+    /// No query tessellates the scene, and any number of threads may run them at once.
+    ///
+    /// ```
+    /// use basrelief::{HeightMap, Material, Polygon, Ray, Scene};
+    ///
+    /// let ramp = HeightMap::from_fn(9, 9, |x, _| x as f32 / 2.0)?;
+    /// let mut scene = Scene::new();
+    /// let material = scene.add_material(Material::terrain(ramp.clone()))?;
+    /// let ground = scene.add_polygon(Polygon::terrain(&ramp, [1.0, 1.0]), material)?;
+    ///
+    /// let hit = scene.cast_ray(&Ray::new([0.0, 3.0, 4.0], [1.0, 0.0, 0.0])?).expect("the ramp rises past 3");
+    /// assert!((hit.distance() - 6.0).abs() < 1e-9 && hit.polygon() == ground);
+    ///
+    /// assert!(!scene.is_blocked(&Ray::between([0.0, 3.0, 4.0], [5.0, 3.0, 4.0])?));
+    /// assert_eq!(scene.ground_at(3.0, 4.0).map(|hit| hit.position().y as f32), Some(1.5));
+    /// # Ok::<(), basrelief::Error>(())
+    /// ```
+    pub fn cast_ray(&self, ray: &Ray) -> Option<Hit> {
+        let mut cast: Cast<'_> = Cast::new(ray, Wanted::Nearest);
+        self.walk(&mut cast);
+        cast.found.as_ref().map(|found| Hit::new(self, ray, found))
+    }
+
+    /// Whether a ray meets the surface anywhere. It stops at the first hit that it finds.
+    pub fn is_blocked(&self, ray: &Ray) -> bool {
+        let mut cast: Cast<'_> = Cast::new(ray, Wanted::Any);
+        self.walk(&mut cast);
+        cast.found.is_some()
+    }
+
+    /// The highest surface at a point of the map: its position has the height, and its normal the slope.
+    /// `None` over a hole, off the terrain, or for a point that is not finite.
+    ///
+    /// The hit's distance is from an arbitrary point above the scene. For the ground under a roof, cast a ray down.
+    pub fn ground_at(&self, x: f64, z: f64) -> Option<Hit> {
+        let [low, high] = self.rough_bounds().filter(|_| x.abs() + z.abs() <= 10.0 * limits::COORDINATE)?;
+        let above: f64 = high.y + (high - low).max_element() / 1024.0;
+        self.cast_ray(&Ray::unchecked(DVec3::new(x, above, z), DVec3::NEG_Y))
+    }
+}

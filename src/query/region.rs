@@ -1,0 +1,121 @@
+//! The triangles in a box, for a physics engine.
+
+use glam::{DVec2, DVec3};
+
+use super::probe::{Hull, Piece, Probe};
+use crate::error::{Error, ErrorKind, Result};
+use crate::geometry::Aabb;
+use crate::limits;
+use crate::scene::{MaterialId, PolygonId, Scene};
+
+/// One triangle of the displaced surface, from [`Scene::triangles_in`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Triangle {
+    corners: [DVec3; 3],
+    polygon: PolygonId,
+    material: MaterialId,
+}
+
+impl Triangle {
+    /// In world space, counter-clockwise from the front.
+    pub fn corners(&self) -> [DVec3; 3] {
+        self.corners
+    }
+
+    /// The polygon whose relief it is a part of. On a model's merged surface, that is the one under its middle.
+    pub fn polygon(&self) -> PolygonId {
+        self.polygon
+    }
+
+    /// That polygon's material.
+    pub fn material(&self) -> MaterialId {
+        self.material
+    }
+}
+
+impl Scene {
+    /// Replaces `out` with the triangles of the displaced surface that touch a box: the very ones that rays hit, at
+    /// the height map's full resolution. They come whole, once each, and none is without area.
+    ///
+    /// ```
+    /// use basrelief::geometry::Aabb;
+    /// use basrelief::{HeightMap, Material, Polygon, Scene};
+    ///
+    /// let hills = HeightMap::from_fn(65, 65, |x, z| (x as f32 * 0.2).sin() * (z as f32 * 0.3).cos())?;
+    /// let mut scene = Scene::new();
+    /// let material = scene.add_material(Material::terrain(hills.clone()))?;
+    /// scene.add_polygon(Polygon::terrain(&hills, [1.0, 1.0]), material)?;
+    ///
+    /// let mut triangles = Vec::new();
+    /// scene.triangles_in(&Aabb::new([10.1, -2.0, 20.1], [12.9, 2.0, 21.9]), &mut triangles)?;
+    /// assert_eq!(triangles.len(), 3 * 2 * 2);
+    /// # Ok::<(), basrelief::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// There are more than [`limits::QUERY_TRIANGLES`]. `out` is then empty.
+    pub fn triangles_in(&self, region: &Aabb, out: &mut Vec<Triangle>) -> Result<()> {
+        out.clear();
+        let mut gather: Gather<'_> = Gather { scene: self, region: *region, out, overflowed: false };
+        self.walk(&mut gather);
+        if gather.overflowed {
+            out.clear();
+            let cause: String = format!("it holds more than the limit of {} triangles", limits::QUERY_TRIANGLES);
+            return Err(Error::new(ErrorKind::LimitExceeded, "query box", cause, "use a smaller box, or a bake"));
+        }
+        Ok(())
+    }
+}
+
+struct Gather<'a> {
+    scene: &'a Scene,
+    region: Aabb,
+    out: &'a mut Vec<Triangle>,
+    overflowed: bool,
+}
+
+impl Probe for Gather<'_> {
+    fn enters(&self, [low, high]: [DVec3; 2]) -> Option<f64> {
+        self.region.intersects(&Aabb::new(low, high)).then_some(0.0)
+    }
+
+    fn limit(&self) -> f64 {
+        if self.overflowed { f64::NEG_INFINITY } else { f64::INFINITY }
+    }
+
+    fn reaches(&self, hull: &Hull<'_>) -> bool {
+        !self.overflowed && self.region.intersects(&Aabb::from_points(hull.points.iter().copied()).padded(hull.margin))
+    }
+
+    fn take(&mut self, piece: &Piece) {
+        let [a, b, c] = piece.corners.map(|corner| corner.position);
+        let has_area: bool = piece.area().length() > piece.slack * a.distance(b).max(a.distance(c)) / 16.0;
+        if has_area && touches([a, b, c], &self.region) {
+            self.overflowed = self.out.len() == limits::QUERY_TRIANGLES;
+            let own = || piece.corners.iter().filter(|corner| corner.facet == piece.facet);
+            let middle: DVec2 = own().map(|corner| corner.grid).sum::<DVec2>() / own().count() as f64;
+            let (polygon, material) =
+                (self.scene.polygon_at(piece.facet, middle), self.scene.facet(piece.facet).material);
+            self.out.extend((!self.overflowed).then_some(Triangle { corners: [a, b, c], polygon, material }));
+        }
+    }
+}
+
+/// The separating-axis test of Akenine-Möller, "Fast 3D Triangle-Box Overlap Testing".
+fn touches(corners: [DVec3; 3], region: &Aabb) -> bool {
+    let bounds: Aabb = Aabb::from_points(corners);
+    if !region.intersects(&bounds) {
+        return false;
+    } else if corners.iter().any(|&corner| region.contains(corner)) {
+        return true;
+    }
+    // The region may have no end, and only its part near the triangle matters.
+    let near: Aabb = bounds.padded(bounds.min().distance(bounds.max()));
+    let (low, high) = (region.min().max(near.min()), region.max().min(near.max()));
+    let [a, b, c] = corners.map(|corner| corner - low.midpoint(high));
+    let axes = [b - a, c - b, a - c].into_iter().flat_map(|edge| DVec3::AXES.map(|axis| axis.cross(edge)));
+    axes.chain([(b - a).cross(c - a)]).all(|axis| {
+        let (places, reach) = (DVec3::new(a.dot(axis), b.dot(axis), c.dot(axis)), axis.abs().dot(high - low) / 2.0);
+        places.min_element() <= reach && -reach <= places.max_element()
+    })
+}

@@ -1,0 +1,45 @@
+//! The search that serves any probe: windows are halved for as long as their boxes reach it.
+
+use glam::{DVec3, I64Vec2};
+
+use super::probe::{Hull, Kind, Piece, Probe};
+use crate::height::CellRect;
+use crate::surface::Displaced;
+
+impl Displaced<'_> {
+    /// Hands any probe the cells of a window that may reach it.
+    pub(super) fn sweep(&self, window: CellRect, probe: &mut impl Probe) {
+        let size: I64Vec2 = window.cells();
+        if size == I64Vec2::ONE {
+            return self.hand_cell(window.first, self.samples.cell(window.first), probe);
+        }
+        let Some(offsets) = self.offsets(window).filter(|_| self.touches(window)) else { return };
+        let prism: [DVec3; 8] = self.prism(window, offsets);
+        let points: [DVec3; 8] = prism.map(|point| self.position(point));
+        let edges: [DVec3; 3] = [1, 2, 4].map(|corner| points[corner] - points[0]);
+        if probe.reaches(&Hull { points: &points, margin: self.slide(&prism).world + self.slack, edges: &edges }) {
+            halves(window).into_iter().for_each(|half| self.sweep(half, probe));
+        }
+    }
+
+    /// Hands a probe the triangles of the cell that starts at a sample, given the values at its corners.
+    #[inline]
+    pub(super) fn hand_cell(&self, cell: I64Vec2, values: [f32; 4], probe: &mut impl Probe) {
+        self.cell(cell, values, &mut |corners| probe.take(&Piece::new(corners, Kind::Face, self.slack)));
+    }
+}
+
+/// Parts a window of more than one cell across its longer side.
+pub(super) fn halves(window: CellRect) -> [CellRect; 2] {
+    let axis: usize = usize::from(window.cells().y > window.cells().x);
+    let line: i64 = dividing_line(window.first[axis], window.last[axis] - 1);
+    let mut halves: [CellRect; 2] = [window; 2];
+    (halves[0].last[axis], halves[1].first[axis]) = (line, line);
+    halves
+}
+
+/// The grid line between two cells that borders the largest blocks of the pyramid.
+#[inline]
+pub(super) fn dividing_line(first: i64, last: i64) -> i64 {
+    (first ^ last).checked_ilog2().map_or(0, |bit| last & (-1 << bit))
+}

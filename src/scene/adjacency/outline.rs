@@ -1,0 +1,85 @@
+//! A facet's outline: its corners, and the corners of others that lie on its edges.
+
+use glam::{DVec2, DVec3};
+use smallvec::SmallVec;
+
+use crate::key::mix;
+use crate::scene::facet::Facet;
+use crate::scene::weld::{Edge, Weld};
+use crate::scene::world::Scene;
+
+#[derive(Clone, Copy)]
+pub(crate) struct OutlinePoint {
+    /// Bit-equal for all facets that meet there.
+    pub position: DVec3,
+    pub grid: DVec2,
+    /// The edge that the outline goes on along.
+    pub edge: u8,
+    /// How far along that edge it is: 0 at a corner, and less than 1.
+    pub place: f64,
+}
+
+pub(crate) struct Outline {
+    /// Counter-clockwise from the facet's first corner.
+    pub points: SmallVec<[OutlinePoint; 4]>,
+    /// What the facet is drawn as without relief. No triangle has its three corners on one edge.
+    pub triangles: SmallVec<[[u32; 3]; 2]>,
+    /// A hash of the points.
+    pub key: u64,
+}
+
+impl Outline {
+    pub(super) fn new(scene: &Scene, facet: &Facet) -> Self {
+        let (mut points, mut corners) = (SmallVec::<[OutlinePoint; 4]>::new(), SmallVec::<[u32; 4]>::new());
+        for number in 0..facet.corners.len() {
+            let [from, to] = facet.edge(number).map(|corner| Weld::new(corner.position));
+            let edge: Edge = Edge::new(from, to);
+            let chain = scene.chain(edge);
+            let last: usize = chain.points().len() - 1;
+            corners.push(points.len() as u32);
+            points.extend((0..last).map(|step| {
+                let index: usize = if from <= to { step } else { last - step };
+                let place: f64 = own_place(chain.place(edge, index), from <= to);
+                let position: DVec3 = chain.points()[index].position();
+                OutlinePoint { position, grid: facet.grid_on(number, place), edge: number as u8, place }
+            }));
+        }
+        let key: u64 = points.iter().fold(0, |key, point| mix(key, Weld::new(point.position).key()));
+        let mut outline: Self = Self { points, triangles: SmallVec::new(), key };
+        for last in 2..corners.len() {
+            outline.fill([0, corners[last - 1], corners[last]], [last == 2, true, last + 1 == corners.len()]);
+        }
+        outline
+    }
+
+    /// Adds a triangle, halved at the points on those of its sides that are `on_rim`.
+    fn fill(&mut self, triangle: [u32; 3], on_rim: [bool; 3]) {
+        let count: u32 = self.points.len() as u32;
+        let steps = |side: usize| (triangle[(side + 1) % 3] + count - triangle[side]) % count;
+        let Some(side) = (0..3).find(|&side| on_rim[side] && steps(side) > 1) else {
+            return self.triangles.push(triangle);
+        };
+        let [a, b, c] = [0, 1, 2].map(|step| triangle[(side + step) % 3]);
+        let middle: u32 = (a + steps(side) / 2) % count;
+        self.fill([a, middle, c], [true, false, on_rim[(side + 2) % 3]]);
+        self.fill([middle, b, c], [true, on_rim[(side + 1) % 3], false]);
+    }
+
+    /// The number of the point at `position`, which is at this place on an edge, from 0 to 1.
+    pub fn find(&self, edge: u8, place: f64, position: DVec3) -> u32 {
+        let first: usize = self.points.partition_point(|point| (point.edge, point.place) < (edge, place));
+        let mut numbers = (first..first + self.points.len()).map(|number| number % self.points.len());
+        numbers.find(|&number| self.points[number].position == position).unwrap_or(0) as u32
+    }
+
+    /// The points that lie between the ends of an edge.
+    pub fn inside(&self, edge: usize) -> &[OutlinePoint] {
+        let start = |edge: usize| self.points.partition_point(|point| usize::from(point.edge) < edge);
+        &self.points[start(edge) + 1..start(edge + 1)]
+    }
+}
+
+/// A place on an [`Edge`], as a facet counts it that walks it `forwards` or backwards.
+pub(super) fn own_place(place: f64, forwards: bool) -> f64 {
+    if forwards { place } else { 1.0 - place }
+}

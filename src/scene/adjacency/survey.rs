@@ -1,0 +1,144 @@
+//! What is worked out about a facet's surroundings when it is first needed, and forgotten after an edit nearby.
+
+use std::any::Any;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use glam::DVec3;
+use rustc_hash::FxHashMap;
+
+use super::junction::Junction;
+use super::outline::Outline;
+use super::seam::Seam;
+use crate::scene::facet::Facet;
+use crate::scene::handle::FacetId;
+use crate::scene::tree::{BoxTree, box_around, boxes_meet};
+use crate::scene::weld::{Edge, Weld};
+use crate::scene::world::Scene;
+
+/// One facet's surroundings.
+#[derive(Default)]
+pub(crate) struct Surveyed {
+    outline: OnceLock<Arc<Outline>>,
+    /// One for each point of the outline.
+    junctions: OnceLock<Box<[Arc<Junction>]>>,
+    /// For `surface`.
+    pub trims: Memo,
+    /// For `query`.
+    pub seams: Memo,
+}
+
+/// Holds a value of a later stage for as long as the surroundings stay, without the scene knowing its type.
+#[derive(Default)]
+pub(crate) struct Memo(OnceLock<Box<dyn Any + Send + Sync + UnwindSafe + RefUnwindSafe>>);
+
+impl Memo {
+    /// `work` must ask for the facet's outline or junctions, or no edit will know to forget its value.
+    #[inline]
+    pub fn get<T: Any + Send + Sync + UnwindSafe + RefUnwindSafe>(&self, work: impl FnOnce() -> T) -> &T {
+        let held: &dyn Any = &**self.0.get_or_init(|| Box::new(work()));
+        held.downcast_ref().expect("each memo is used for one type")
+    }
+}
+
+/// The scene's part in it.
+#[derive(Default)]
+pub(in crate::scene) struct Survey {
+    known: Mutex<Known>,
+    /// The surveyed facets, each with the region that its surroundings are in.
+    watched: BoxTree<FacetId>,
+}
+
+/// What has been found since the last edit. It only spares facets the work that a neighbour has done.
+#[derive(Default)]
+pub(super) struct Known {
+    pub chains: FxHashMap<Edge, Arc<[Weld]>>,
+    pub stand_ins: FxHashMap<Weld, Weld>,
+    pub junctions: FxHashMap<Weld, Arc<Junction>>,
+    /// Not yet [watched](Survey::watched). A scene that is never edited never pays for that.
+    surveyed: Vec<([DVec3; 2], FacetId)>,
+}
+
+impl Survey {
+    pub(super) fn known(&self) -> MutexGuard<'_, Known> {
+        // Every change leaves it whole.
+        self.known.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Scene {
+    /// How far from a facet its surroundings can change its relief: by an edge fade, or by the steepest mitre.
+    pub(crate) fn influence(&self, id: FacetId) -> f64 {
+        let facet: &Facet = self.facet(id);
+        facet.cells.map_or(0.0, |_| self.material_of(facet).edge_fade.max(Self::STEEPEST_MITRE * self.depth(facet)))
+    }
+
+    /// A mitre moves a point along its face by at most this many times its offset, however sharp the edge.
+    pub(crate) const STEEPEST_MITRE: f64 = 4.0;
+
+    #[inline]
+    pub(crate) fn outline(&self, id: FacetId) -> &Arc<Outline> {
+        let facet: &Facet = self.facet(id);
+        facet.surveyed.outline.get_or_init(|| {
+            let region: [DVec3; 2] = self.face(id).bounds(self.influence(id));
+            self.survey.known().surveyed.push((region, id));
+            Arc::new(Outline::new(self, facet))
+        })
+    }
+
+    /// One for each point of the facet's outline.
+    pub(crate) fn junctions(&self, id: FacetId) -> &[Arc<Junction>] {
+        let points = || self.outline(id).points.iter().map(|point| Weld::new(point.position));
+        self.facet(id).surveyed.junctions.get_or_init(|| points().map(|point| self.junction(point)).collect())
+    }
+
+    /// The seams along a facet's outline, each running the facet's way, with the number of the facet's own side and
+    /// the junctions at its ends.
+    pub(crate) fn seams(&self, id: FacetId) -> impl Iterator<Item = (&Seam, usize, [&Junction; 2])> {
+        self.seams_from(id, 0..self.outline(id).points.len())
+    }
+
+    /// Those [seams](Self::seams) whose boxes meet a region. Others on the same edges cost nothing.
+    pub(crate) fn seams_near(
+        &self,
+        id: FacetId,
+        region: [DVec3; 2],
+    ) -> impl Iterator<Item = (&Seam, usize, [&Junction; 2])> {
+        let (facet, points) = (self.facet(id), &self.outline(id).points);
+        let starts = (0..facet.corners.len()).flat_map(move |edge| {
+            let [from, to] = facet.edge(edge).map(|corner| corner.position);
+            let ruler: DVec3 = (to - from) / from.distance_squared(to);
+            let middle: f64 = (region[0].midpoint(region[1]) - from).dot(ruler);
+            let spread: f64 = (region[1] - region[0]).dot(ruler.abs()) / 2.0;
+            let before = |place: f64| points.partition_point(|point| (point.edge, point.place) <= (edge as u8, place));
+            before((middle - spread).max(0.0)) - 1..before(middle + spread)
+        });
+        let is_near = move |seam: &Seam| boxes_meet(box_around(seam.ends.map(Weld::position), 0.0), region);
+        self.seams_from(id, starts).filter(move |(seam, ..)| is_near(seam))
+    }
+
+    /// The seams that start at some points of a facet's outline.
+    fn seams_from(
+        &self,
+        id: FacetId,
+        starts: impl Iterator<Item = usize>,
+    ) -> impl Iterator<Item = (&Seam, usize, [&Junction; 2])> {
+        let (points, junctions) = (&self.outline(id).points, self.junctions(id));
+        starts.filter_map(move |start| {
+            let (from, to) = (&*junctions[start], &*junctions[(start + 1) % junctions.len()]);
+            let seam: &Seam = from.seam_to(to.point)?;
+            Some((seam, seam.side_of(id, points[start].edge)?, [from, to]))
+        })
+    }
+
+    /// Makes every facet whose surroundings reach into a region work them out again.
+    pub(in crate::scene) fn forget(&mut self, region: [DVec3; 2]) {
+        let Known { surveyed, .. } = std::mem::take(&mut *self.survey.known());
+        self.survey.watched.extend(surveyed);
+        for id in self.survey.watched.drain(region) {
+            if let Some(facet) = self.bodies[id.body].face_mut(id.face).facet.get_mut() {
+                facet.surveyed = Surveyed::default();
+            }
+        }
+    }
+}

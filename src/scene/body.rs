@@ -1,0 +1,197 @@
+//! A body: the polygons of one model, or a scene's loose ones, with their faces and the indexes over those.
+
+use glam::{DVec2, DVec3};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::adjacency::Edges;
+use super::faces::{Face, Member, Members, Shape, Surface, bisect, merge};
+use super::girth::Girth;
+use super::handle::{FaceId, MaterialId, Slots};
+use super::polygon::Polygon;
+use super::tree::{BoxTree, box_around};
+
+/// An edit merges the polygons of a group again. So that it stays cheap, a larger group is halved first.
+const LARGEST_EDITED_GROUP: usize = 64;
+
+pub(super) struct Body {
+    pub polygons: Slots<Placed>,
+    /// In a model, the slots of polygons that were one surface, or nearly.
+    groups: Vec<Vec<u32>>,
+    pub uses: FxHashMap<MaterialId, Use>,
+    pub shells: BoxTree<FaceId>,
+    pub edges: Edges,
+    /// For a model in a scene, the farthest that any of its relief reaches.
+    pub margin: f64,
+}
+
+pub(super) struct Placed {
+    pub polygon: Polygon,
+    pub material: MaterialId,
+    /// The slot of its surface's first polygon, which holds the surface's faces and members.
+    pub surface: u32,
+    pub faces: Box<[Face]>,
+    pub members: Option<Box<Members>>,
+    group: Option<u32>,
+}
+
+/// The polygons of a body that have one material. The bounds hold for all that ever had it.
+pub(super) struct Use {
+    pub polygons: FxHashSet<u32>,
+    pub uvs: [DVec2; 2],
+    pub girth: Girth,
+}
+
+impl Placed {
+    /// It has no faces until it is [attached](Body::attach).
+    pub fn new(polygon: Polygon, material: MaterialId) -> Self {
+        Self { polygon, material, surface: 0, faces: Box::default(), members: None, group: None }
+    }
+}
+
+impl Body {
+    pub fn new(polygons: Slots<Placed>) -> Self {
+        let (shells, edges) = (BoxTree::default(), Edges::default());
+        Self { polygons, groups: Vec::new(), uses: FxHashMap::default(), shells, edges, margin: 0.0 }
+    }
+
+    /// The box around its shells; `None` if it has no faces.
+    pub fn bounds(&self) -> Option<[DVec3; 2]> {
+        self.shells.bounds().map(|bounds| box_around(bounds, self.margin))
+    }
+
+    #[inline]
+    pub fn face(&self, id: FaceId) -> &Face {
+        &self.polygons[id.surface].faces[id.index as usize]
+    }
+
+    pub fn face_mut(&mut self, id: FaceId) -> &mut Face {
+        &mut self.polygons[id.surface].faces[id.index as usize]
+    }
+
+    /// The faces that a polygon holds.
+    pub fn faces_of(&self, slot: u32) -> impl Iterator<Item = (FaceId, &Face)> {
+        face_ids(slot).zip(&self.polygons[slot].faces)
+    }
+
+    /// The surfaces of some polygons of a model. Records which belong together.
+    pub fn merged(&mut self, mut slots: Vec<u32>) -> Vec<Surface> {
+        slots.sort_unstable();
+        let member = |&slot: &u32| -> Member {
+            Member { slot, material: self.polygons[slot].material, shape: Shape::new(&self.polygons[slot].polygon) }
+        };
+        let groups: Vec<Vec<Surface>> = merge(&slots.iter().map(member).collect::<Vec<Member>>());
+        for group in groups.iter().filter(|group| self.is_new_group(group)).collect::<Vec<&Vec<Surface>>>() {
+            self.add_group(group.iter().flat_map(|surface| &surface.polygons).copied().collect());
+        }
+        groups.into_iter().flatten().collect()
+    }
+
+    /// A group stays whole through edits, so that polygons which are moved one by one become a surface again.
+    fn is_new_group(&self, surfaces: &[Surface]) -> bool {
+        (surfaces.len() > 1 || surfaces[0].polygons.len() > 1) && self.polygons[surfaces[0].polygons[0]].group.is_none()
+    }
+
+    fn add_group(&mut self, slots: Vec<u32>) {
+        slots.iter().for_each(|&slot| self.polygons[slot].group = Some(self.groups.len() as u32));
+        self.groups.push(slots);
+    }
+
+    /// The polygons whose surfaces an edit of this one changes, in sets that are each to be merged by themselves.
+    pub fn affected(&mut self, slot: u32) -> Vec<Vec<u32>> {
+        let Some(group) = self.polygons[slot].group else { return vec![vec![slot]] };
+        let (mut own, mut sets) = (std::mem::take(&mut self.groups[group as usize]), Vec::new());
+        while own.len() > LARGEST_EDITED_GROUP {
+            let [a, b] = bisect(own, |slot| box_around(self.polygons[slot].polygon.corners(), 0.0)[0]);
+            let rest: Vec<u32>;
+            (own, rest) = if a.contains(&slot) { (a, b) } else { (b, a) };
+            self.add_group(rest.clone());
+            sets.push(rest);
+        }
+        self.groups[group as usize].clone_from(&own);
+        sets.push(own);
+        sets
+    }
+
+    /// Puts another polygon in a slot whose surface is detached, or none.
+    pub fn replace(&mut self, slot: u32, new: Option<(Polygon, MaterialId)>) {
+        let placed: &mut Placed = &mut self.polygons[slot];
+        match new {
+            Some(new) => (placed.polygon, placed.material) = new,
+            None => {
+                if let Some(group) = self.polygons.remove(slot).group {
+                    self.groups[group as usize].retain(|&other| other != slot);
+                }
+            }
+        }
+    }
+
+    /// Notes that a polygon has its material. Returns whether it is the first.
+    pub fn add_use(&mut self, slot: u32) -> bool {
+        let Placed { polygon, material, .. } = &self.polygons[slot];
+        let first = || Use { polygons: FxHashSet::default(), uvs: [DVec2::ZERO; 2], girth: Girth::NONE };
+        let used: &mut Use = self.uses.entry(*material).or_insert_with(first);
+        used.uvs = polygon.uvs.iter().fold(used.uvs, |[low, high], &uv| [low.min(uv), high.max(uv)]);
+        used.polygons.insert(slot);
+        used.polygons.len() == 1
+    }
+
+    /// The reverse of [`add_use`](Self::add_use). Returns whether it was the last.
+    pub fn remove_use(&mut self, slot: u32) -> bool {
+        let material: MaterialId = self.polygons[slot].material;
+        let was_last: bool =
+            self.uses.get_mut(&material).is_some_and(|used| used.polygons.remove(&slot) && used.polygons.is_empty());
+        was_last && self.uses.remove(&material).is_some()
+    }
+
+    /// Gives polygons their surfaces, and indexes those. `margin` gives that of each face's box.
+    pub fn attach(&mut self, surfaces: Vec<Surface>, margin: impl Fn(MaterialId, &Face) -> f64) {
+        let firsts: Vec<u32> = surfaces.iter().map(|surface| surface.polygons[0]).collect();
+        for (Surface { polygons, faces, members }, &first) in surfaces.into_iter().zip(&firsts) {
+            polygons.iter().for_each(|&slot| self.polygons[slot].surface = first);
+            let placed: &mut Placed = &mut self.polygons[first];
+            if let Some(used) = self.uses.get_mut(&placed.material) {
+                used.girth = faces.iter().fold(used.girth, |all, face| all.union(face.girth));
+            }
+            (placed.faces, placed.members) = (faces.into(), members.map(Box::new));
+        }
+        self.add_shells(&firsts, margin);
+        self.edges.insert(firsts.iter().flat_map(|&first| face_ids(first).zip(&self.polygons[first].faces)));
+    }
+
+    /// Takes the faces that a polygon holds out of the indexes, and drops them.
+    pub fn detach(&mut self, slot: u32) {
+        self.remove_shells(slot);
+        self.polygons[slot].members = None;
+        for (id, face) in face_ids(slot).zip(&std::mem::take(&mut self.polygons[slot].faces)) {
+            self.edges.remove(id, face);
+        }
+    }
+
+    /// Gives the boxes of the faces that some polygons hold another margin.
+    pub fn pad(&mut self, slots: &[u32], margin: impl Fn(MaterialId, &Face) -> f64) {
+        slots.iter().for_each(|&slot| self.remove_shells(slot));
+        self.add_shells(slots, margin);
+    }
+
+    fn add_shells(&mut self, slots: &[u32], margin: impl Fn(MaterialId, &Face) -> f64) {
+        let mut boxes: Vec<([DVec3; 2], FaceId)> = Vec::new();
+        for &slot in slots {
+            let Placed { material, faces, .. } = &mut self.polygons[slot];
+            for (id, face) in face_ids(slot).zip(faces) {
+                face.margin = margin(*material, face);
+                boxes.push((face.bounds(face.margin), id));
+            }
+        }
+        self.shells.extend(boxes);
+    }
+
+    fn remove_shells(&mut self, slot: u32) {
+        for (id, face) in face_ids(slot).zip(&self.polygons[slot].faces) {
+            self.shells.remove(face.bounds(face.margin), id);
+        }
+    }
+}
+
+fn face_ids(surface: u32) -> impl Iterator<Item = FaceId> {
+    (0..).map(move |index| FaceId { surface, index })
+}

@@ -1,0 +1,327 @@
+//! A scene's edits. Each costs what it changes, and none looks at the rest of the scene.
+
+use std::fmt::Display;
+
+use glam::{DVec2, DVec3};
+use rustc_hash::FxHashSet;
+
+use super::body::{Body, Placed, Use};
+use super::faces::{Shape, Surface};
+use super::handle::{LOOSE, MaterialId, ModelId, PolygonId};
+use super::material::Material;
+use super::model::{Model, check_count};
+use super::polygon::Polygon;
+use super::world::{Scene, Used, takes_relief};
+use crate::error::{Error, ErrorKind, Result};
+
+impl Scene {
+    /// Adds a material.
+    ///
+    /// # Errors
+    /// A setting is out of range or not finite.
+    pub fn add_material(&mut self, material: Material) -> Result<MaterialId> {
+        let material: Material = material.prepared()?;
+        Ok(MaterialId(self.materials.insert(Used { depth: depth(&material), material, bodies: FxHashSet::default() })))
+    }
+
+    /// Replaces a material on all its polygons. Cached patches stay useful where the heights are the same.
+    ///
+    /// # Errors
+    /// The handle is stale, a setting is unusable, or a polygon cannot take the new material.
+    pub fn set_material(&mut self, id: MaterialId, material: Material) -> Result<()> {
+        self.materials.get(id.0)?;
+        let material: Material = material.prepared()?;
+        for &body in &self.materials[id.0.slot].bodies {
+            check_use(&self.bodies[body], body == LOOSE, id, &material, |slot| self.polygon_in(body, slot))?;
+        }
+        self.materials[id.0.slot].material = material;
+        self.refresh_users(id, true);
+        Ok(())
+    }
+
+    /// Removes a material that no polygon uses.
+    ///
+    /// # Errors
+    /// The handle is stale, or the material is in use.
+    pub fn remove_material(&mut self, id: MaterialId) -> Result<()> {
+        let users = self.materials.get(id.0)?.bodies.iter().map(|&body| self.bodies[body].uses[&id].polygons.len());
+        let count: usize = users.sum();
+        if count > 0 {
+            return Err(Error::new(
+                ErrorKind::InvalidSetting,
+                id,
+                format!("{count} polygons use it"),
+                "remove them first",
+            ));
+        }
+        self.materials.remove(id.0.slot);
+        Ok(())
+    }
+
+    /// Overwrites a rectangle of a material's height map, as [`HeightMap::write`](crate::HeightMap::write) does.
+    /// Only the patches over it are built again.
+    ///
+    /// # Errors
+    /// The handle is stale, the material is plain, or the rectangle leaves the map.
+    pub fn write_heights(&mut self, id: MaterialId, corner: [u32; 2], width: u32, values: &[f32]) -> Result<()> {
+        self.materials.get(id.0)?;
+        let used: &mut Used = &mut self.materials[id.0.slot];
+        used.material.write_heights(corner, width, values).map_err(|error| error.within(id))?;
+        // A depth that is somewhat too large stays, so that heights which come and go do not resize every shell.
+        if !(used.depth / 2.0..=used.depth).contains(&used.material.reach()) {
+            self.refresh_users(id, false);
+        }
+        Ok(())
+    }
+
+    /// Adds a model. It is joined to the polygons and models that it touches.
+    ///
+    /// # Errors
+    /// A material's handle is stale, the scene would pass a [limit](crate::limits), or a material has relief and none
+    /// of its polygons has usable texture coordinates.
+    pub fn add_model(&mut self, model: Model) -> Result<ModelId> {
+        let Model(mut body) = model;
+        check_count(self.polygon_count + body.polygons.len(), "scene")?;
+        for (&id, used) in &body.uses {
+            check_use(&body, false, id, self.material(id)?, |slot| format!("polygon {slot}"))?;
+            body.margin = body.margin.max(self.margin_of(id, used));
+        }
+        self.polygon_count += body.polygons.len();
+        let id: ModelId = ModelId(self.bodies.insert(body));
+        for material in self.bodies[id.0.slot].uses.keys() {
+            self.materials[material.0.slot].bodies.insert(id.0.slot);
+        }
+        self.bodies[id.0.slot].bounds().into_iter().for_each(|bounds| self.forget(bounds));
+        self.move_model_box(id.0.slot, None);
+        Ok(id)
+    }
+
+    /// Removes a model, with all its polygons.
+    ///
+    /// # Errors
+    /// The handle is stale.
+    pub fn remove_model(&mut self, id: ModelId) -> Result<()> {
+        if let Some(bounds) = self.bodies.get(id.0)?.bounds() {
+            self.forget(bounds);
+            self.models.remove(bounds, id.0.slot);
+        }
+        let body: Body = self.bodies.remove(id.0.slot);
+        self.polygon_count -= body.polygons.len();
+        for material in body.uses.keys() {
+            self.materials[material.0.slot].bodies.remove(&id.0.slot);
+        }
+        Ok(())
+    }
+
+    /// Adds a loose polygon: one that is no part of a model, and has pieces of its own in every frame.
+    ///
+    /// # Errors
+    /// The material's handle is stale, or the polygon is degenerate, not finite, past a [limit](crate::limits) or
+    /// without the texture coordinates that its material needs.
+    pub fn add_polygon(&mut self, polygon: Polygon, material: MaterialId) -> Result<PolygonId> {
+        check_count(self.polygon_count + 1, "scene")?;
+        let slot: u32 = self.bodies[LOOSE].polygons.next_slot();
+        let surface: Surface = self.loose_surface(slot, &polygon, material)?;
+        self.bodies[LOOSE].polygons.insert(Placed::new(polygon, material));
+        self.enlist(LOOSE, slot);
+        self.attach(LOOSE, vec![surface]);
+        Ok(self.polygon_in(LOOSE, slot))
+    }
+
+    /// Replaces a polygon's shape and material, and keeps its handle. A polygon of a model stays in it.
+    ///
+    /// # Errors
+    /// A handle is stale, or as for [`add_polygon`](Self::add_polygon).
+    pub fn set_polygon(&mut self, id: PolygonId, polygon: Polygon, material: MaterialId) -> Result<()> {
+        self.placed(id)?;
+        if id.model().is_some() {
+            polygon.check(id)?;
+            polygon.check_with(self.material(material)?, id)?;
+            self.edit_model(id, Some((polygon, material)));
+        } else {
+            let surface: Surface = self.loose_surface(id.polygon.slot, &polygon, material)?;
+            self.replace(id, &[id.polygon.slot], Some((polygon, material)));
+            self.attach(LOOSE, vec![surface]);
+        }
+        Ok(())
+    }
+
+    /// Gives a polygon a new [transform](Polygon::transform).
+    ///
+    /// # Errors
+    /// As for [`set_polygon`](Self::set_polygon).
+    pub fn move_polygon(&mut self, id: PolygonId, transform: [[f64; 3]; 4]) -> Result<()> {
+        let placed: &Placed = self.placed(id)?;
+        self.set_polygon(id, placed.polygon.clone().transform(transform), placed.material)
+    }
+
+    /// Removes a polygon.
+    ///
+    /// # Errors
+    /// The handle is stale.
+    pub fn remove_polygon(&mut self, id: PolygonId) -> Result<()> {
+        self.placed(id)?;
+        match id.model() {
+            Some(_) => self.edit_model(id, None),
+            None => self.replace(id, &[id.polygon.slot], None),
+        }
+        Ok(())
+    }
+
+    /// Checks a loose polygon, and splits it into faces.
+    fn loose_surface(&self, slot: u32, polygon: &Polygon, id: MaterialId) -> Result<Surface> {
+        let (material, name) = (self.material(id)?, format_args!("polygon {slot}"));
+        polygon.check(name)?;
+        polygon.check_with(material, name)?;
+        let shape: Shape = Shape::new(polygon);
+        if shape.normal.is_none() && !polygon.tolerant {
+            let remedy: &str = "give three or more corners that are not in a line";
+            return Err(Error::new(ErrorKind::InvalidPolygon, name, "it has no area", remedy));
+        }
+        let surface: Surface = Surface::of_one(slot, &shape);
+        match polygon.tolerant || material.height_source().is_none() || takes_relief(&surface.faces, id, material) {
+            true => Ok(surface),
+            false => Err(untextured(name)),
+        }
+    }
+
+    fn edit_model(&mut self, id: PolygonId, new: Option<(Polygon, MaterialId)>) {
+        let (body, is_removed) = (id.body.slot, new.is_none());
+        let before: Option<[DVec3; 2]> = self.bodies[body].bounds();
+        let sets: Vec<Vec<u32>> = self.bodies[body].affected(id.polygon.slot);
+        self.replace(id, &sets.concat(), new);
+        for mut set in sets {
+            set.retain(|&slot| !(is_removed && slot == id.polygon.slot));
+            let surfaces: Vec<Surface> = self.bodies[body].merged(set);
+            self.attach(body, surfaces);
+        }
+        self.move_model_box(body, before);
+    }
+
+    /// Detaches the surfaces of the `affected` polygons, and replaces or removes one of them.
+    fn replace(&mut self, id: PolygonId, affected: &[u32], new: Option<(Polygon, MaterialId)>) {
+        let (body, slot, stays) = (id.body.slot, id.polygon.slot, new.is_some());
+        for &slot in affected {
+            self.forget_around(body, slot);
+            self.bodies[body].detach(slot);
+        }
+        let material: MaterialId = self.bodies[body].polygons[slot].material;
+        if self.bodies[body].remove_use(slot) {
+            self.materials[material.0.slot].bodies.remove(&body);
+        }
+        self.polygon_count -= 1;
+        self.bodies[body].replace(slot, new);
+        if stays {
+            self.enlist(body, slot);
+        }
+    }
+
+    fn enlist(&mut self, body: u32, slot: u32) {
+        self.polygon_count += 1;
+        if self.bodies[body].add_use(slot) {
+            self.materials[self.bodies[body].polygons[slot].material.0.slot].bodies.insert(body);
+        }
+    }
+
+    fn attach(&mut self, body: u32, surfaces: Vec<Surface>) {
+        let (firsts, materials) = (surfaces.iter().map(|it| it.polygons[0]).collect::<Vec<u32>>(), &self.materials);
+        let depth = |id: MaterialId| if body == LOOSE { materials[id.0.slot].depth } else { 0.0 };
+        self.bodies[body].attach(surfaces, |id, face| face.girth.reach(depth(id)));
+        for first in firsts {
+            self.forget_around(body, first);
+            if body != LOOSE {
+                let id: MaterialId = self.bodies[body].polygons[first].material;
+                self.bodies[body].margin =
+                    self.bodies[body].margin.max(self.margin_of(id, &self.bodies[body].uses[&id]));
+            }
+        }
+    }
+
+    /// Forgets what rests on the faces that a polygon holds.
+    fn forget_around(&mut self, body: u32, slot: u32) {
+        for index in 0..self.bodies[body].polygons[slot].faces.len() {
+            self.forget(self.bodies[body].polygons[slot].faces[index].bounds(0.0));
+        }
+    }
+
+    /// Follows a change of a material's depth, and with `remade` of anything else about it.
+    fn refresh_users(&mut self, id: MaterialId, remade: bool) {
+        let used: &mut Used = &mut self.materials[id.0.slot];
+        let (depth, before) = (depth(&used.material), used.depth);
+        used.depth = depth;
+        for body in used.bodies.iter().copied().collect::<Vec<u32>>() {
+            let slots: Vec<u32> = self.bodies[body].uses[&id].polygons.iter().copied().collect();
+            for &slot in &slots {
+                self.forget_around(body, slot);
+                if remade {
+                    self.bodies[body].polygons[slot].faces.iter_mut().for_each(|face| drop(face.facet.take()));
+                }
+            }
+            match body {
+                _ if depth == before => {}
+                LOOSE => self.bodies[LOOSE].pad(&slots, |_, face| face.girth.reach(depth)),
+                _ => self.refit_margin(body, id, before),
+            }
+        }
+    }
+
+    /// Follows a change of one material's depth in a model.
+    fn refit_margin(&mut self, body: u32, changed: MaterialId, depth_before: f64) {
+        let (held, before) = (&self.bodies[body], self.bodies[body].bounds());
+        let (own, was_widest) =
+            (&held.uses[&changed], held.uses[&changed].girth.widest_reach(depth_before) >= held.margin);
+        let mut margin: f64 = self.margin_of(changed, own).max(if was_widest { 0.0 } else { held.margin });
+        for (&id, used) in &held.uses {
+            // None of the others can be wider than the model was.
+            if margin >= held.margin {
+                break;
+            }
+            margin = margin.max(self.margin_of(id, used));
+        }
+        self.bodies[body].margin = margin;
+        self.move_model_box(body, before);
+    }
+
+    fn margin_of(&self, id: MaterialId, used: &Use) -> f64 {
+        used.girth.widest_reach(self.materials[id.0.slot].depth)
+    }
+
+    /// `before` is the box that the hierarchy has for the model.
+    fn move_model_box(&mut self, body: u32, before: Option<[DVec3; 2]>) {
+        before.into_iter().for_each(|bounds| self.models.remove(bounds, body));
+        self.models.extend(self.bodies[body].bounds().map(|bounds| (bounds, body)).into_iter().collect());
+    }
+}
+
+fn depth(material: &Material) -> f64 {
+    ((material.reach().log2() * 2.0).ceil() / 2.0).exp2().max(material.reach())
+}
+
+/// Refuses a material that a body's polygons cannot take. Every `loose` polygon must have usable texture coordinates,
+/// and in a model any one. Polygons are looked at one by one only if their bounds leave a doubt.
+fn check_use<N: Display>(
+    body: &Body,
+    loose: bool,
+    id: MaterialId,
+    material: &Material,
+    name: impl Fn(u32) -> N,
+) -> Result<()> {
+    let Use { polygons, uvs: [low, high], .. } = &body.uses[&id];
+    let corners: [DVec2; 4] = [*low, *high, DVec2::new(low.x, high.y), DVec2::new(high.x, low.y)];
+    if corners.into_iter().any(|uv| material.check_uv(uv, "").is_err()) {
+        polygons.iter().try_for_each(|&slot| body.polygons[slot].polygon.check_with(material, name(slot)))?;
+    }
+    let is_usable = |&slot: &u32| -> bool {
+        let placed: &Placed = &body.polygons[slot];
+        placed.polygon.tolerant || takes_relief(&body.polygons[placed.surface].faces, id, material)
+    };
+    if material.height_source().is_none() || (!loose && polygons.iter().any(is_usable)) {
+        return Ok(());
+    }
+    polygons.iter().filter(|slot| !is_usable(slot)).min().map_or(Ok(()), |&slot| Err(untextured(name(slot))))
+}
+
+fn untextured(polygon: impl Display) -> Error {
+    let cause: &str = "its texture coordinates are missing or have no area";
+    Error::new(ErrorKind::InvalidPolygon, polygon, cause, "give it usable ones, or a plain material")
+}

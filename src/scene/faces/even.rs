@@ -1,0 +1,103 @@
+//! Whether corners lie in one plane, with everything that they carry affine in their position.
+
+use glam::{DMat2, DMat3, DVec2, DVec3};
+
+use crate::scene::chart::{Chart, Corner, Linear};
+use crate::scene::weld::WELD_UNIT;
+
+/// How far from affine a face may be, as a share of its size: a few roundings to `f32`.
+pub(super) const AFFINE_SLACK: f64 = 4e-6;
+/// Directions of different polygons count as the same within this. Those that a program worked out for each
+/// triangle differ by the rounding of its corners.
+const SAME_DIRECTION: f64 = 1e-4;
+
+/// Three corners, in order, whose triangle is about as large as any. There must be at least three.
+pub(in crate::scene) fn widest_triangle(corners: &[Corner]) -> [usize; 3] {
+    if corners.len() == 3 {
+        return [0, 1, 2];
+    }
+    let farthest = |measure: &dyn Fn(DVec3) -> f64| -> usize {
+        let measures = corners.iter().map(|corner| measure(corner.position)).enumerate();
+        measures.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(index, _)| index)
+    };
+    let a: usize = farthest(&|point| point.distance_squared(corners[0].position));
+    let b: usize = farthest(&|point| point.distance_squared(corners[a].position));
+    let (from, to) = (corners[a].position, corners[b].position);
+    let mut triangle: [usize; 3] = [a, b, farthest(&|point| (point - from).cross(to - from).length_squared())];
+    triangle.sort_unstable();
+    triangle
+}
+
+/// The affine maps through three of some corners.
+pub(super) struct Evenness {
+    chart: Chart,
+    /// From a step in the world to the chart's coordinates.
+    solve: DMat3,
+    /// How far a corner may be from where the chart has it, in world units.
+    slack: f64,
+}
+
+impl Evenness {
+    /// `None` if the corners lie in a line.
+    pub fn new(corners: &[Corner]) -> Option<Self> {
+        let basis: [&Corner; 3] = widest_triangle(corners).map(|index| &corners[index]);
+        let chart: Chart = Chart::through([DVec2::ZERO, DVec2::X, DVec2::Y], basis);
+        let Linear { du, dv, .. } = chart.position;
+        let size: f64 = du.length().max(dv.length()).max(du.distance(dv));
+        let solve: DMat3 = DMat3::from_cols(du, dv, du.cross(dv)).inverse();
+        let slack: f64 = AFFINE_SLACK * size + 2.0 * WELD_UNIT;
+        (du.cross(dv).length() > 1e-9 * size * size).then_some(Self { chart, solve, slack })
+    }
+
+    fn place(&self, position: DVec3) -> DVec2 {
+        (self.solve * (position - self.chart.position.base)).truncate()
+    }
+
+    /// The plane's unit normal, on the side that `normal` points to.
+    pub fn normal_like(&self, normal: DVec3) -> DVec3 {
+        let cross: DVec3 = self.chart.position.du.cross(self.chart.position.dv).normalize();
+        cross * cross.dot(normal).signum()
+    }
+
+    /// What a corner at a point of the plane would carry.
+    pub fn corner_at(&self, position: DVec3) -> Corner {
+        let (Chart { direction, uv, lightmap, .. }, place) = (&self.chart, self.place(position));
+        let is_flat: bool = direction.du.length().max(direction.dv.length()) <= SAME_DIRECTION;
+        let direction: DVec3 = if is_flat { direction.base } else { direction.at(place) };
+        Corner { position, direction, uv: uv.at(place), lightmap: lightmap.at(place) }
+    }
+
+    /// Whether a corner fits, but for its texture coordinates.
+    fn fits(&self, corner: &Corner, direction_slack: f64) -> bool {
+        let place: DVec2 = self.place(corner.position);
+        self.chart.position.at(place).distance(corner.position) <= self.slack
+            && self.chart.direction.at(place).distance(corner.direction) <= direction_slack
+            && self.chart.lightmap.at(place).distance(corner.lightmap) <= 1e-5 * (1.0 + corner.lightmap.length())
+    }
+
+    /// Whether the texture coordinates of a corner are those of a point within the slack of it.
+    fn maps(&self, corner: &Corner) -> bool {
+        let (Linear { du, dv, .. }, position) = (self.chart.uv, self.chart.position);
+        let miss: DVec2 = corner.uv - self.chart.uv.at(self.place(corner.position));
+        if du.perp_dot(dv).abs() <= 1e-12 * du.length() * dv.length() {
+            return miss.length() <= AFFINE_SLACK * (du.length() + dv.length());
+        }
+        let shift: DVec2 = DMat2::from_cols(du, dv).inverse() * miss;
+        (position.du * shift.x + position.dv * shift.y).length() <= self.slack
+    }
+
+    /// Whether a corner of one polygon fits as it is.
+    pub fn holds(&self, corner: &Corner) -> bool {
+        self.fits(corner, 1e-5) && self.maps(corner)
+    }
+
+    /// A corner of any polygon, made to fit, if it misses by no more than an editor's rounding.
+    pub fn adopt(&self, corner: &Corner) -> Option<Corner> {
+        let even: Corner = self.corner_at(corner.position);
+        // Files have six decimals, and `f32` has fewer where a texture repeats often.
+        let rounding: f64 = 2e-6 + (3e-7 * corner.uv.abs().max_element()).min(2e-4);
+        let uv: DVec2 = if self.maps(corner) { corner.uv } else { even.uv };
+        let fits: bool = self.fits(corner, SAME_DIRECTION) && uv.distance(corner.uv) <= rounding;
+        fits.then_some(Corner { direction: even.direction, uv, ..*corner })
+    }
+}

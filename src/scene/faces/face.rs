@@ -1,0 +1,71 @@
+//! A flat, convex and evenly mapped piece of a surface.
+
+use std::sync::OnceLock;
+
+use glam::{DVec2, DVec3};
+
+use super::even::widest_triangle;
+use crate::scene::chart::{Chart, Corner, Linear};
+use crate::scene::facet::Facet;
+use crate::scene::girth::{Girth, Room};
+use crate::scene::tree::box_around;
+use crate::scene::weld::{Edge, WELD_UNIT, Weld, join_distance};
+
+pub(in crate::scene) struct Face {
+    /// Counter-clockwise from the front.
+    pub corners: Box<[Corner]>,
+    /// The unit normal of its plane, or of its polygon if it has none.
+    pub normal: DVec3,
+    /// Without area, it takes no relief.
+    pub has_area: bool,
+    pub girth: Girth,
+    /// The margin that its box has in the hierarchy.
+    pub margin: f64,
+    /// What its material makes of it, once something has asked.
+    pub facet: OnceLock<Box<Facet>>,
+}
+
+impl Face {
+    /// `normal` is the polygon's; `None` if that has no area.
+    pub fn new(corners: impl IntoIterator<Item = Corner>, normal: Option<DVec3>) -> Self {
+        let mut corners: Box<[Corner]> = corners.into_iter().collect();
+        let first: DVec3 = corners[0].direction;
+        if corners.iter().all(|corner| corner.direction.abs_diff_eq(first, 1e-6)) {
+            corners.iter_mut().for_each(|corner| corner.direction = first);
+        }
+        let basis: [&Corner; 3] = widest_triangle(&corners).map(|index| &corners[index]);
+        let chart: Chart = Chart::through([DVec2::ZERO, DVec2::X, DVec2::Y], basis);
+        let Linear { du, dv, .. } = chart.position;
+        let (cross, size) = (du.cross(dv), du.length().max(dv.length()).max(du.distance(dv)));
+        let has_area: bool = normal.is_some() && cross.length() > 1e-9 * size * size;
+        let normal: DVec3 = cross.normalize_or(normal.unwrap_or(DVec3::Y));
+        let girth: Girth = if has_area { girth(&corners, &chart, normal) } else { Girth::NONE };
+        Self { corners, normal, has_area, girth, margin: 0.0, facet: OnceLock::new() }
+    }
+
+    /// Edge `k` runs from corner `k` to the next.
+    pub fn edges(&self) -> impl Iterator<Item = Edge> + '_ {
+        let welds = self.corners.iter().map(|corner| Weld::new(corner.position));
+        welds.clone().zip(welds.cycle().skip(1)).map(|(from, to)| Edge::new(from, to))
+    }
+
+    /// The box around every point within `margin` of it, or of anything that is joined to its edges.
+    pub fn bounds(&self, margin: f64) -> [DVec3; 2] {
+        let [low, high] = box_around(self.corners.iter().map(|corner| corner.position), 0.0);
+        box_around([low, high], margin + 4.0 * join_distance(low.distance(high)) + WELD_UNIT)
+    }
+}
+
+fn girth(corners: &[Corner], chart: &Chart, normal: DVec3) -> Girth {
+    let distances = corners.iter().flat_map(|a| corners.iter().map(|b| a.position.distance_squared(b.position)));
+    let turn = |step: DVec3| -> f64 {
+        let step: DVec2 = chart.grid_step(step);
+        (chart.direction.du * step.x + chart.direction.dv * step.y).length()
+    };
+    let (x, y) = normal.any_orthonormal_pair();
+    let most: f64 = if chart.is_curved() { turn(x).hypot(turn(y)).recip() } else { f64::INFINITY };
+    Girth {
+        room: Room { free: distances.fold(0.0, f64::max).sqrt() / 4.0, most },
+        lean: corners.iter().map(|corner| corner.direction.cross(normal).length()).fold(0.0, f64::max),
+    }
+}

@@ -1,0 +1,18 @@
+//! From polygons to faces: flat, convex and evenly mapped. Nothing here depends on a material's settings.
+
+mod convex;
+mod corner;
+mod even;
+mod face;
+mod flatten;
+mod members;
+mod merge;
+mod shape;
+mod triangulate;
+
+pub(super) use convex::thinness;
+pub(super) use even::widest_triangle;
+pub(super) use face::Face;
+pub(super) use members::Members;
+pub(super) use merge::{Member, Surface, bisect, merge};
+pub(super) use shape::Shape;

@@ -1,0 +1,61 @@
+//! How far a facet's relief can be from the facet. Shells are built before anything is known of the neighbours, so
+//! mitres keep to the room that is set here.
+
+/// How far a mitre may slide relief along one facet, in world units.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Room {
+    /// What the facet's size allows for.
+    pub free: f64,
+    /// On a curved facet, the distance over which the direction changes by its own length.
+    pub most: f64,
+}
+
+impl Room {
+    /// On a large, flat facet.
+    pub const AMPLE: Self = Self { free: f64::INFINITY, most: f64::INFINITY };
+    /// The least and the greatest slide that is allowed, in offsets. The least is enough for the corner of a cube.
+    const SLIDES: [f64; 2] = [1.5, 5.0];
+
+    /// The longest slide of a point with this offset. It rises with the offset, and no faster.
+    #[inline]
+    pub fn slide(self, offset: f64) -> f64 {
+        let [least, greatest] = Self::SLIDES.map(|offsets| offsets * offset.abs());
+        self.free.max(least).min(greatest).min(self.most)
+    }
+}
+
+/// What the shape of a face adds to the depth of its relief.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Girth {
+    pub room: Room,
+    /// The sine of the largest angle between a direction and the face's normal.
+    pub lean: f64,
+}
+
+impl Girth {
+    /// That of a point.
+    pub const NONE: Self = Self { room: Room { free: 0.0, most: f64::INFINITY }, lean: 0.0 };
+
+    /// No point of relief this deep is farther than this from the face.
+    pub fn reach(self, depth: f64) -> f64 {
+        let slide: f64 = self.room.slide(depth);
+        reach(depth, slide, slide / self.room.most, self.lean)
+    }
+
+    /// Bounds that cover both, for [`widest_reach`](Self::widest_reach).
+    pub fn union(self, other: Self) -> Self {
+        let room: Room = Room { free: self.room.free.max(other.room.free), most: self.room.most.min(other.room.most) };
+        Self { room, lean: self.lean.max(other.lean) }
+    }
+
+    /// No face of a [`union`](Self::union) has a greater reach.
+    pub fn widest_reach(self, depth: f64) -> f64 {
+        let slide: f64 = Room { most: f64::INFINITY, ..self.room }.slide(depth);
+        reach(depth, slide, (slide / self.room.most).min(1.0), self.lean)
+    }
+}
+
+/// `turn` is how much the direction changes over the slide. The last factor covers the rounding of a recipe.
+fn reach(depth: f64, slide: f64, turn: f64, lean: f64) -> f64 {
+    (slide + depth * (lean + turn)).hypot(depth * (1.0 + turn)) * 1.001
+}

@@ -1,0 +1,122 @@
+//! A model: polygons that belong together, prepared apart from any scene.
+
+use glam::{Vec2, Vec3};
+
+use super::body::{Body, Placed};
+use super::faces::Surface;
+use super::handle::{MaterialId, Slots};
+use super::polygon::Polygon;
+use crate::error::{Error, ErrorKind, Result};
+use crate::limits;
+use crate::mesh::Mesh;
+
+/// Polygons that belong together, such as a level or a prop.
+///
+/// Building one does the work that grows with its polygons, and needs no scene, so a loading thread can do it.
+/// [`Scene::add_model`](super::Scene::add_model) then takes time only for each of its materials.
+///
+/// Neighbours in one plane, with one material and one texture mapping, are tessellated as one surface. Polygons
+/// without area are kept as plain faces, and so are those whose texture coordinates have none.
+///
+/// ```
+/// use basrelief::{HeightMap, Material, Mesh, Model, Ray, Scene};
+///
+/// let mut scene = Scene::new();
+/// let bricks = scene.add_material(Material::new(HeightMap::from_fn(16, 16, |x, y| f32::from(x > 1 && y > 1))?))?;
+///
+/// let mut wall = Mesh::new();
+/// wall.positions = vec![[0.0, 0.0, 0.0], [2.0, 0.0, 0.0], [2.0, 1.0, 0.0], [0.0, 1.0, 0.0]];
+/// wall.uvs = vec![[0.0, 1.0], [2.0, 1.0], [2.0, 0.0], [0.0, 0.0]];
+/// wall.triangles = vec![[0, 1, 2], [0, 2, 3]];
+/// let loader = std::thread::spawn(move || Model::from_mesh(&wall, bricks));
+///
+/// let model = scene.add_model(loader.join().expect("the thread ends")?)?;
+/// let hit = scene.cast_ray(&Ray::new([0.3, 0.8, 1.0], [0.0, 0.0, -1.0])?).expect("the wall is there");
+/// assert_eq!(hit.polygon(), model.polygon(1));
+/// # Ok::<(), basrelief::Error>(())
+/// ```
+pub struct Model(pub(super) Body);
+
+impl Model {
+    /// A model of these polygons, in world space. Their materials must be those of the scene that it will join.
+    ///
+    /// # Errors
+    /// A polygon is not finite, or is past a [limit](crate::limits).
+    pub fn new(polygons: impl IntoIterator<Item = (Polygon, MaterialId)>) -> Result<Self> {
+        let polygons = polygons.into_iter();
+        check_count(polygons.size_hint().0, "model")?;
+        let placed = |(index, (polygon, material)): (usize, (Polygon, MaterialId))| -> Result<Placed> {
+            check_count(index + 1, "model")?;
+            polygon.check(format_args!("polygon {index}"))?;
+            Ok(Placed::new(polygon, material))
+        };
+        let polygons: Vec<Placed> = polygons.enumerate().map(placed).collect::<Result<_>>()?;
+        let slots: std::ops::Range<u32> = 0..polygons.len() as u32;
+        let mut body: Body = Body::new(Slots::listed("polygon", polygons));
+        for slot in slots.clone() {
+            body.add_use(slot);
+        }
+        let surfaces: Vec<Surface> = body.merged(slots.collect());
+        body.attach(surfaces, |_, _| 0.0);
+        Ok(Self(body))
+    }
+
+    /// A model with one polygon for each triangle of a mesh. Its normals and texture coordinates are used if it has
+    /// any, and its tangents are not.
+    ///
+    /// # Errors
+    /// An index or an attribute does not fit the positions, or as for [`new`](Self::new).
+    pub fn from_mesh(mesh: &Mesh, material: MaterialId) -> Result<Self> {
+        Self::from_meshes([(mesh, material)])
+    }
+
+    /// As [`from_mesh`](Self::from_mesh), with a mesh for each material. Polygons are numbered through all of them.
+    ///
+    /// # Errors
+    /// As there.
+    pub fn from_meshes<'a>(meshes: impl IntoIterator<Item = (&'a Mesh, MaterialId)>) -> Result<Self> {
+        let meshes: Vec<(&Mesh, MaterialId)> = meshes.into_iter().collect();
+        check_count(meshes.iter().map(|(mesh, _)| mesh.triangles.len()).sum(), "model")?;
+        meshes.iter().enumerate().try_for_each(|(index, (mesh, _))| check_mesh(mesh, index))?;
+        Self::new(meshes.into_iter().flat_map(|(mesh, material)| {
+            mesh.triangles.iter().map(move |triangle| {
+                let vectors = |list: &'a [[f32; 3]]| triangle.iter().filter_map(|&index| list.get(index as usize));
+                let [positions, normals] =
+                    [&mesh.positions, &mesh.normals].map(|list| vectors(list).map(|&it| Vec3::from(it).as_dvec3()));
+                let uvs = triangle.iter().filter_map(|&index| mesh.uvs.get(index as usize));
+                (Polygon::new(positions).normals(normals).uvs(uvs.map(|&uv| Vec2::from(uv).as_dvec2())), material)
+            })
+        }))
+    }
+}
+
+impl std::fmt::Debug for Model {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Model({} polygons, {} materials)", self.0.polygons.len(), self.0.uses.len())
+    }
+}
+
+pub(super) fn check_count(polygons: usize, subject: &str) -> Result<()> {
+    if polygons <= limits::POLYGONS {
+        return Ok(());
+    }
+    let cause: String = format!("it would hold more than the limit of {} polygons", limits::POLYGONS);
+    Err(Error::new(ErrorKind::LimitExceeded, subject, cause, "use fewer, larger polygons"))
+}
+
+fn check_mesh(mesh: &Mesh, index: usize) -> Result<()> {
+    let count: usize = mesh.positions.len();
+    let refuse = |cause: String, remedy: &str| {
+        Err(Error::new(ErrorKind::InvalidPolygon, format!("mesh {index}"), cause, remedy))
+    };
+    let lists: [(&str, usize); 2] = [("normals", mesh.normals.len()), ("texture coordinates", mesh.uvs.len())];
+    if let Some((list, given)) = lists.into_iter().find(|&(_, given)| given != 0 && given != count) {
+        return refuse(format!("it has {count} positions but {given} {list}"), "give one for each position, or none");
+    }
+    match mesh.triangles.iter().position(|triangle| triangle.iter().any(|&index| index as usize >= count)) {
+        Some(triangle) => {
+            refuse(format!("triangle {triangle} has an index past its {count} positions"), "count from 0")
+        }
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,113 @@
+//! A hierarchy of boxes, each given by its lowest and highest corner.
+
+use glam::DVec3;
+use rstar::primitives::{GeomWithData, Rectangle};
+use rstar::{AABB, ParentNode, RTree, RTreeNode};
+
+type Entry<T> = GeomWithData<Rectangle<[f64; 3]>, T>;
+
+/// How a box lies to a region that is searched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Overlap {
+    Outside,
+    Partly,
+    Inside,
+}
+
+/// Whether two boxes overlap or touch.
+pub(crate) fn boxes_meet(a: [DVec3; 2], b: [DVec3; 2]) -> bool {
+    a[0].cmple(b[1]).all() && b[0].cmple(a[1]).all()
+}
+
+/// The box around every point within `margin` of some points.
+pub(crate) fn box_around(points: impl IntoIterator<Item = DVec3>, margin: f64) -> [DVec3; 2] {
+    let grown = |[low, high]: [DVec3; 2], point: DVec3| [low.min(point), high.max(point)];
+    let [low, high] = points.into_iter().fold([DVec3::INFINITY, DVec3::NEG_INFINITY], grown);
+    [low - margin, high + margin]
+}
+
+/// No box may be flat: the tree is kept in shape by volumes.
+pub(super) struct BoxTree<T>(RTree<Entry<T>>);
+
+/// Some boxes of a tree.
+pub(super) struct Limb<'a, T>(&'a ParentNode<Entry<T>>);
+
+pub(super) enum Child<'a, T> {
+    Limb(Limb<'a, T>),
+    Leaf(T),
+}
+
+fn entry<T>(([low, high], value): ([DVec3; 2], T)) -> Entry<T> {
+    Entry::new(Rectangle::from_corners(low.into(), high.into()), value)
+}
+
+fn corners(envelope: &AABB<[f64; 3]>) -> [DVec3; 2] {
+    [envelope.lower().into(), envelope.upper().into()]
+}
+
+impl<T> Default for BoxTree<T> {
+    fn default() -> Self {
+        Self(RTree::new())
+    }
+}
+
+impl<T> Clone for Limb<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Limb<'_, T> {}
+
+impl<'a, T: Copy> Limb<'a, T> {
+    /// Each with its box.
+    #[inline]
+    pub fn children(self) -> impl Iterator<Item = ([DVec3; 2], Child<'a, T>)> {
+        self.0.children().iter().map(|child| match child {
+            RTreeNode::Parent(parent) => (corners(&parent.envelope()), Child::Limb(Limb(parent))),
+            RTreeNode::Leaf(leaf) => ([leaf.geom().lower().into(), leaf.geom().upper().into()], Child::Leaf(leaf.data)),
+        })
+    }
+
+    /// Calls `found` with each value whose box, and every box around that, is `wanted`.
+    pub fn search(self, wanted: &impl Fn([DVec3; 2]) -> bool, found: &mut impl FnMut(T)) {
+        for (_, child) in self.children().filter(|(bounds, _)| wanted(*bounds)) {
+            match child {
+                Child::Limb(limb) => limb.search(wanted, found),
+                Child::Leaf(value) => found(value),
+            }
+        }
+    }
+}
+
+impl<T: Copy + PartialEq> BoxTree<T> {
+    pub fn root(&self) -> Limb<'_, T> {
+        Limb(self.0.root())
+    }
+
+    /// The box around all the others; `None` if there are none.
+    pub fn bounds(&self) -> Option<[DVec3; 2]> {
+        (self.0.size() > 0).then(|| corners(&self.0.root().envelope()))
+    }
+
+    /// Costs no more than inserting each, and far less when they outnumber those that it has.
+    pub fn extend(&mut self, boxes: Vec<([DVec3; 2], T)>) {
+        if boxes.len() > self.0.size() {
+            self.0 =
+                RTree::bulk_load(std::mem::take(&mut self.0).into_iter().chain(boxes.into_iter().map(entry)).collect());
+        } else {
+            boxes.into_iter().for_each(|one| self.0.insert(entry(one)));
+        }
+    }
+
+    /// `bounds` must be what it was put in with.
+    pub fn remove(&mut self, bounds: [DVec3; 2], value: T) {
+        self.0.remove(&entry((bounds, value)));
+    }
+
+    /// Removes every value whose box meets `region`.
+    pub fn drain(&mut self, [low, high]: [DVec3; 2]) -> Vec<T> {
+        let drained = self.0.drain_in_envelope_intersecting(AABB::from_corners(low.into(), high.into()));
+        drained.map(|entry| entry.data).collect()
+    }
+}

@@ -1,0 +1,209 @@
+//! The line along which a facet's surface ends at a seam.
+
+use glam::{DVec2, DVec3, DVec4, I64Vec2, Vec3Swizzles, Vec4Swizzles};
+use smallvec::SmallVec;
+
+use super::displaced::{Displaced, HALVES, slack};
+use super::joint::Joint;
+use super::mitre::Mitre;
+use super::point::{SurfacePoint, greater, lesser};
+use super::trims::Trims;
+use crate::height::CellRect;
+use crate::scene::{Facet, FacetId, Scene, Side, Weld};
+
+/// One side of a seam. A place on it runs from 0 to 1.
+pub(crate) struct Border<'a> {
+    id: FacetId,
+    facet: &'a Facet,
+    relief: Option<Displaced<'a>>,
+    pub edge: usize,
+    /// The seam's ends.
+    positions: [DVec3; 2],
+    /// Their grid coordinates, relative to the chart's origin.
+    ends: [DVec2; 2],
+}
+
+/// A straight part of a border.
+#[derive(Clone, Copy)]
+pub(crate) struct Segment {
+    pub places: [f64; 2],
+    ends: [SurfacePoint; 2],
+}
+
+impl Segment {
+    pub fn at(&self, place: f64) -> SurfacePoint {
+        self.ends[0].lerp(self.ends[1], (place - self.places[0]) / (self.places[1] - self.places[0]))
+    }
+}
+
+impl Joint {
+    /// The hub's and the other's.
+    pub fn borders<'a>(&self, scene: &'a Scene) -> [Border<'a>; 2] {
+        [Border::new(scene, &self.hub, self.ends), Border::new(scene, &self.other, self.ends)]
+    }
+}
+
+impl<'a> Border<'a> {
+    fn new(scene: &'a Scene, side: &Side, seam: [Weld; 2]) -> Self {
+        let (id, facet, edge) = (side.facet, scene.facet(side.facet), usize::from(side.edge));
+        let ends: [DVec2; 2] = side.places.map(|place| facet.grid_on(edge, place) - facet.chart.origin);
+        Self { id, facet, relief: Displaced::new(scene, id), edge, positions: seam.map(Weld::position), ends }
+    }
+
+    fn plain_end(&self, end: usize) -> SurfacePoint {
+        SurfacePoint { position: self.positions[end], facet: self.id, grid: self.ends[end] }
+    }
+
+    pub fn slack(&self) -> f64 {
+        self.relief.as_ref().map_or_else(|| slack(self.facet, 0.0), |relief| relief.slack)
+    }
+
+    /// Its length, in cells along the axis that it runs along most; zero on a plain facet.
+    pub fn cells(&self) -> f64 {
+        self.relief.as_ref().map_or(0.0, |_| (self.ends[1] - self.ends[0]).abs().max_element())
+    }
+
+    /// Whether the two are the same line, because one relief goes on across the edge.
+    pub fn continues(&self, other: &Self) -> bool {
+        let (Some(own), Some(its)) = (&self.relief, &other.relief) else { return false };
+        let meet = |end: usize| -> bool {
+            let ([here, there], charts) = ([self.ends[end], other.ends[end]], [&self.facet.chart, &other.facet.chart]);
+            let gap: DVec3 = (charts[0].position.at(here) - charts[1].position.at(there)).abs()
+                + (charts[0].direction.at(here) - charts[1].direction.at(there)).abs() * own.depth;
+            here + charts[0].origin == there + charts[1].origin && gap.element_sum() <= own.slack.min(its.slack) / 2.0
+        };
+        self.facet.material == other.facet.material
+            && own.trims.is_empty()
+            && its.trims.is_empty()
+            && meet(0)
+            && meet(1)
+    }
+
+    fn grid(&self, place: f64) -> DVec2 {
+        self.ends[0] + (self.ends[1] - self.ends[0]) * place
+    }
+
+    /// The facet's cells that the border touches over a span.
+    fn window(&self, relief: &Displaced<'_>, span: [f64; 2]) -> CellRect {
+        let [a, b] = span.map(|place| self.grid(place) + self.facet.chart.origin);
+        let around: CellRect = CellRect::around(a.min(b) - 1e-5, a.max(b) + 1e-5);
+        CellRect { first: around.first.max(relief.cells.first), last: around.last.min(relief.cells.last) }
+    }
+
+    /// Six points and a margin, whose hull holds the border over a span: its two ends at three offsets, rising.
+    /// `None` where there is nothing but holes.
+    pub fn hull(&self, span: [f64; 2]) -> Option<([DVec3; 6], f64)> {
+        let Some(relief) = &self.relief else { return Some(self.shell_hull(span)) };
+        Some(self.hull_between(relief, span, relief.offsets(self.window(relief, self.widened(span)))?))
+    }
+
+    /// The hull for any heights that the shell has room for.
+    pub fn shell_hull(&self, span: [f64; 2]) -> ([DVec3; 6], f64) {
+        let Some(relief) = &self.relief else {
+            let [from, to] = self.positions;
+            return (std::array::from_fn(|index| from.lerp(to, span[index % 2])), self.slack());
+        };
+        self.hull_between(relief, span, [-relief.depth, relief.depth])
+    }
+
+    /// A segment's ends are up to a cell outside a span that it overlaps.
+    fn widened(&self, [from, to]: [f64; 2]) -> [f64; 2] {
+        let cell: f64 = self.cells().recip();
+        [greater(0.0, from - cell), lesser(1.0, to + cell)]
+    }
+
+    fn hull_between(&self, relief: &Displaced<'_>, span: [f64; 2], [low, high]: [f64; 2]) -> ([DVec3; 6], f64) {
+        let ends: [DVec2; 2] = self.widened(span).map(|place| self.grid(place));
+        let offsets: [f64; 3] = [low, lesser(greater(0.0, low), high), high];
+        let mut points: [DVec3; 6] = std::array::from_fn(|index| ends[index % 2].extend(offsets[index / 2]));
+        let mut margin: f64 = relief.slack;
+        let trims: &Trims = relief.trims;
+        let bites = |mitre: &Mitre, points: [DVec3; 6]| mitre.least_clearance(points) < 0.0;
+        if let Some(index) = trims.mitres.iter().position(|mitre| bites(mitre, points)) {
+            // On its own edge, a mitre moves a point by an amount that is linear on each side of offset zero.
+            let mitre: &Mitre = &trims.mitres[index];
+            let moved: [DVec3; 6] =
+                points.map(|point| point - (mitre.inward * (mitre.slope * point.z).min(0.0)).extend(0.0));
+            let off_edge: f64 = mitre.distance.at(points[0].xy()).abs().max(mitre.distance.at(points[1].xy()).abs());
+            let mut others = trims.mitres.iter().enumerate().filter(|&(other, _)| other != index);
+            if off_edge > 1e-3 * relief.depth
+                || self.facet.chart.is_curved()
+                || mitre.has_ends()
+                || !relief.has_room_for(mitre.slope)
+                || others.any(|(_, other)| bites(other, points) || bites(other, moved))
+            {
+                margin += relief.slide(&points).world;
+            } else {
+                (points, margin) = (moved, margin + off_edge);
+            }
+        }
+        points.iter_mut().for_each(|point| *point = relief.position(*point));
+        (points, margin)
+    }
+
+    /// The segments that overlap a span of a few cells, whole and in no order. There are none at a hole.
+    pub fn segments(&self, span: [f64; 2]) -> SmallVec<[Segment; 8]> {
+        let mut segments: SmallVec<[Segment; 8]> = SmallVec::new();
+        let Some(relief) = &self.relief else {
+            let ends: [SurfacePoint; 2] = [0, 1].map(|end| self.plain_end(end));
+            segments.push(Segment { places: [0.0, 1.0], ends });
+            return segments;
+        };
+        let (window, inward) = (self.window(relief, span), relief.footprint_edge(self.edge).1);
+        for row in window.first.y..window.last.y {
+            for column in window.first.x..window.last.x {
+                let cell: I64Vec2 = I64Vec2::new(column, row);
+                let Some(corners) = relief.cell_corners(cell, relief.samples.cell(cell)) else { continue };
+                for triangle in HALVES.map(|half| half.map(|corner| corners[corner])) {
+                    let Some(ends) = self.crossing(triangle, inward).filter(|[a, b]| a.w < span[1] && span[0] < b.w)
+                    else {
+                        continue;
+                    };
+                    relief.trim(&ends, &mut |part| {
+                        let ends: [SurfacePoint; 2] = [relief.vertex(part[0].xyz()), relief.vertex(part[1].xyz())];
+                        segments.push(Segment { places: [part[0].w, part[1].w], ends });
+                    });
+                }
+            }
+        }
+        segments
+    }
+
+    /// The part of the edge that is in half a cell. Along a side, it is in the half that is in the footprint.
+    fn crossing(&self, triangle: [DVec3; 3], inward: DVec2) -> Option<[DVec4; 2]> {
+        let mut span: [f64; 2] = [0.0, 1.0];
+        let into = |side: usize| (triangle[(side + 1) % 3] - triangle[side]).xy().perp();
+        for (side, corner) in triangle.iter().enumerate() {
+            let [from, to] = self.ends.map(|end| (end - corner.xy()).dot(into(side)));
+            match (from > 0.0, to > 0.0) {
+                (true, true) => {}
+                (false, true) => span[0] = greater(span[0], from / (from - to)),
+                (true, false) => span[1] = lesser(span[1], from / (from - to)),
+                (false, false) if from == 0.0 && to == 0.0 && into(side).dot(inward) > 0.0 => {}
+                (false, false) => return None,
+            }
+        }
+        // Half a cell has an area of one half, so these are the corners' shares.
+        let offset = |grid: DVec2| -> f64 {
+            let rise = |corner: usize| {
+                let side: usize = (corner + 1) % 3;
+                (grid - triangle[side].xy()).dot(into(side)) * (triangle[corner].z - triangle[0].z)
+            };
+            triangle[0].z + rise(1) + rise(2)
+        };
+        (span[0] < span[1]).then(|| span.map(|place| self.grid(place).extend(offset(self.grid(place))).extend(place)))
+    }
+
+    /// Its point at place 0 or 1, unless there is a hole.
+    pub fn end(&self, end: usize) -> Option<SurfacePoint> {
+        let Some(relief) = &self.relief else { return Some(self.plain_end(end)) };
+        // On a grid line, the cell is the one that the edge runs into, or else the one that the footprint is in.
+        let (grid, along) = (self.ends[end] + self.facet.chart.origin, self.ends[1 - end] - self.ends[end]);
+        let heading: DVec2 = DVec2::select(along.cmpeq(DVec2::ZERO), relief.footprint_edge(self.edge).1, along);
+        let cell: I64Vec2 = DVec2::select(heading.cmplt(DVec2::ZERO), grid.ceil() - 1.0, grid.floor()).as_i64vec2();
+        let [a, b, c, d] = relief.cell_corners(cell, relief.samples.cell(cell))?.map(|corner| corner.z);
+        let DVec2 { x, y } = grid - cell.as_dvec2();
+        let offset: f64 = if x >= y { a + (b - a) * x + (d - b) * y } else { a + (c - a) * y + (d - c) * x };
+        Some(relief.vertex(relief.trims.mitred(self.ends[end].extend(offset * relief.trims.share(self.ends[end])))))
+    }
+}

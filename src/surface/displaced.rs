@@ -1,0 +1,239 @@
+//! One facet's displaced surface: its triangles, cell by cell, and bounds on them.
+//!
+//! The `DVec4` form of a point also carries its place along an edge.
+
+use glam::{DVec2, DVec3, DVec4, I64Vec2, Vec3Swizzles, Vec4Swizzles};
+
+use super::mitre::Mitre;
+use super::point::{ROUNDING, SurfacePoint, greater, lesser};
+use super::trims::Trims;
+use crate::geometry::{clip_polygon_by, split_polygon_by};
+use crate::height::{CellRect, Heights};
+use crate::scene::{Facet, FacetId, Linear, Material, Scene};
+
+/// A crease that passes this near a vertex, in cells, passes through it. Rounding alone must not make one.
+const CREASE_EPSILON: f64 = 1e-7;
+/// The two triangles of a cell, by corner: bit 0 is the next column and bit 1 the next row.
+pub(super) const HALVES: [[usize; 3]; 2] = [[0, 1, 3], [0, 3, 2]];
+
+pub(crate) struct Displaced<'a> {
+    pub id: FacetId,
+    pub facet: &'a Facet,
+    pub material: &'a Material,
+    pub samples: Heights<'a>,
+    pub trims: &'a Trims,
+    pub cells: CellRect,
+    pub depth: f64,
+    /// How far rounding may move a vertex, in world units.
+    pub slack: f64,
+}
+
+/// The farthest that mitres move some points.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Slide {
+    pub world: f64,
+    pub cells: DVec2,
+}
+
+/// How far rounding may move a vertex of a facet whose shell has this depth.
+#[inline]
+pub(crate) fn slack(facet: &Facet, depth: f64) -> f64 {
+    let cells: DVec2 = facet.cells.map_or(DVec2::ONE, |cells| cells.cells().as_dvec2());
+    let Linear { base, du, dv } = facet.chart.position;
+    ((base.abs() + du.abs() * cells.x + dv.abs() * cells.y).element_sum() + depth * cells.element_sum()) * ROUNDING
+}
+
+impl<'a> Displaced<'a> {
+    /// `None` for a plain facet.
+    #[inline]
+    pub fn new(scene: &'a Scene, id: FacetId) -> Option<Self> {
+        let facet: &Facet = scene.facet(id);
+        let material: &Material = scene.material_of(facet);
+        let (cells, samples, depth) = (facet.cells?, material.height_source()?, scene.depth(facet));
+        Some(Self {
+            id,
+            facet,
+            material,
+            samples,
+            trims: Trims::of(scene, id),
+            cells,
+            depth,
+            slack: slack(facet, depth),
+        })
+    }
+
+    /// A sample's place relative to the chart's origin.
+    #[inline]
+    pub fn place(&self, sample: I64Vec2) -> DVec2 {
+        sample.as_dvec2() - self.facet.chart.origin
+    }
+
+    /// Bounds on the offsets in a window, lowest first. `None` where there is nothing but holes.
+    #[inline]
+    pub fn offsets(&self, window: CellRect) -> Option<[f64; 2]> {
+        Some(self.offsets_of(window, self.samples.rough_range(window)?))
+    }
+
+    /// The offsets in a window that has this range of values.
+    #[inline]
+    pub fn offsets_of(&self, window: CellRect, [low, high]: [f32; 2]) -> [f64; 2] {
+        let (a, b) = (self.material.offset(low), self.material.offset(high));
+        self.faded(window, [lesser(a, b), greater(a, b)])
+    }
+
+    /// What the fades leave of a range of offsets in a window.
+    #[inline]
+    pub fn faded(&self, window: CellRect, offsets: [f64; 2]) -> [f64; 2] {
+        if self.trims.fades.is_empty() {
+            return offsets;
+        }
+        let (first, last) = (self.place(window.first), self.place(window.last));
+        self.trims.faded(&[first, last, first.with_x(last.x), first.with_y(last.y)], offsets)
+    }
+
+    /// The corners of the box over a window. Bits 0, 1 and 2 of the index choose the high end of each axis.
+    pub fn prism(&self, window: CellRect, offsets: [f64; 2]) -> [DVec3; 8] {
+        let ends: [DVec2; 2] = [self.place(window.first), self.place(window.last)];
+        std::array::from_fn(|index| DVec3::new(ends[index & 1].x, ends[index >> 1 & 1].y, offsets[index >> 2]))
+    }
+
+    /// A bound on how far the mitres move anything in the hull of `points`.
+    pub fn slide(&self, points: &[DVec3]) -> Slide {
+        let (Linear { du, dv, .. }, turn) = (self.facet.chart.position, self.facet.chart.direction);
+        let along: f64 = self.trims.slide(points.iter().copied());
+        if along == 0.0 {
+            return Slide::default();
+        }
+        let cells: DVec2 = DVec2::new(dv.length(), du.length()) * (along / du.cross(dv).length());
+        Slide { world: along + self.depth * (turn.du.length() * cells.x + turn.dv.length() * cells.y), cells }
+    }
+
+    /// Whether every point can slide by `slope` times its offset, so that none stops short of its mitre.
+    #[inline]
+    pub fn has_room_for(&self, slope: f64) -> bool {
+        1.001 * slope.abs() * self.depth <= self.trims.room.slide(self.depth)
+    }
+
+    /// Whether a window is outside none of the footprint's edges.
+    pub fn touches(&self, window: CellRect) -> bool {
+        let size: DVec2 = window.cells().as_dvec2();
+        (0..self.facet.corners.len()).map(|edge| self.footprint_edge(edge)).all(|(from, inward)| {
+            (self.place(window.first) - from).dot(inward) + inward.max(DVec2::ZERO).dot(size) > 0.0
+        })
+    }
+
+    /// A point of an edge, and a vector that is square to it and points into the footprint. Both are exact.
+    #[inline]
+    pub fn footprint_edge(&self, edge: usize) -> (DVec2, DVec2) {
+        let corners = &self.facet.corners;
+        let (from, to) = (corners[edge].grid, corners[if edge + 1 < corners.len() { edge + 1 } else { 0 }].grid);
+        (from - self.facet.chart.origin, if self.facet.flipped { to - from } else { from - to }.perp())
+    }
+
+    /// The corners of the cell that starts at a sample, before any fade. `None` if one of them is a hole.
+    #[inline]
+    pub fn cell_corners(&self, cell: I64Vec2, [a, b, c, d]: [f32; 4]) -> Option<[DVec3; 4]> {
+        let (DVec2 { x, y }, material) = (self.place(cell), self.material);
+        let [a, b, c, d] = [material.offset(a), material.offset(b), material.offset(c), material.offset(d)];
+        (!(a + b + c + d).is_nan()).then_some([
+            DVec3::new(x, y, a),
+            DVec3::new(x + 1.0, y, b),
+            DVec3::new(x, y + 1.0, c),
+            DVec3::new(x + 1.0, y + 1.0, d),
+        ])
+    }
+
+    /// Gives `take` the triangles of the cell that starts at a sample, given the values at its corners.
+    pub fn cell(&self, cell: I64Vec2, values: [f32; 4], take: &mut impl FnMut([SurfacePoint; 3])) {
+        let mut cuts: u32 = 0;
+        for edge in 0..self.facet.corners.len() {
+            let (from, inward) = self.footprint_edge(edge);
+            let middle: f64 = (self.place(cell) + 0.5 - from).dot(inward);
+            let spread: f64 = inward.abs().element_sum() / 2.0;
+            if middle + spread <= 0.0 {
+                return;
+            }
+            cuts |= u32::from(middle < spread) << edge;
+        }
+        let Some(corners) = self.cell_corners(cell, values) else { return };
+        let halves: [[usize; 3]; 2] = if self.facet.flipped { HALVES } else { [[0, 3, 1], [0, 2, 3]] };
+        if cuts == 0 && self.trims.fades.is_empty() && self.trims.is_clear(corners) {
+            let [a, b, c, d] = corners;
+            let vertices: [SurfacePoint; 4] = [self.vertex(a), self.vertex(b), self.vertex(c), self.vertex(d)];
+            for [a, b, c] in halves {
+                take([vertices[a], vertices[b], vertices[c]]);
+            }
+        } else {
+            halves.into_iter().for_each(|half| self.cut(half.map(|corner| corners[corner].extend(0.0)), cuts, take));
+        }
+    }
+
+    /// Gives `take` what is left of a triangle inside the footprint's edges in `cuts`.
+    fn cut(&self, triangle: [DVec4; 3], cuts: u32, take: &mut impl FnMut([SurfacePoint; 3])) {
+        let (mut outline, mut spare): (Vec<DVec4>, Vec<DVec4>) = (Vec::new(), Vec::new());
+        let mut kept: &[DVec4] = &triangle;
+        for edge in (0..self.facet.corners.len()).filter(|edge| cuts >> edge & 1 != 0) {
+            let (from, inward) = self.footprint_edge(edge);
+            clip_polygon_by(kept, |point| (point.xy() - from).dot(inward), 0.0, &mut spare);
+            std::mem::swap(&mut outline, &mut spare);
+            kept = &outline;
+        }
+        self.trim(kept, &mut |part| take([0, 1, 2].map(|corner| self.vertex(part[corner].xyz()))));
+    }
+
+    /// Fades and mitres a flat convex outline into triangles, or a segment into segments.
+    /// Creases depend on nothing but the facet, so neighbours cut a shared edge alike.
+    pub fn trim(&self, outline: &[DVec4], out: &mut impl FnMut(&[DVec4])) {
+        let trims: &Trims = self.trims;
+        if trims.fades.is_empty() && trims.is_clear(outline.iter().map(|point| point.xyz())) {
+            return simplices(outline, |point| point, out);
+        }
+        let faded = |point: DVec4| point.with_z(point.z * trims.share(point.xy()));
+        let mitred = |point: DVec4| trims.mitred(point.xyz()).extend(point.w);
+        crease(outline, trims.fade_creases(), &mut |part| {
+            simplices(part, faded, |simplex| {
+                let creases = trims.mitres.iter().flat_map(Mitre::creases);
+                crease(simplex, creases, &mut |part| simplices(part, mitred, &mut *out));
+            });
+        });
+    }
+
+    #[inline]
+    pub fn position(&self, point: DVec3) -> DVec3 {
+        self.facet.chart.displaced(point.xy(), point.z)
+    }
+
+    #[inline]
+    pub fn vertex(&self, point: DVec3) -> SurfacePoint {
+        SurfacePoint { position: self.position(point), facet: self.id, grid: point.xy() }
+    }
+}
+
+/// Splits a convex outline, or a segment, by each of the planes. A plane's `w` is its constant term.
+fn crease(outline: &[DVec4], mut planes: impl Iterator<Item = DVec4> + Clone, out: &mut impl FnMut(&[DVec4])) {
+    while let Some(plane) = planes.next() {
+        let distance = |point: &DVec4| plane.dot(point.with_w(1.0));
+        let epsilon: f64 = CREASE_EPSILON * plane.xy().abs().element_sum() + ROUNDING * plane.w.abs();
+        if outline.iter().all(|point| distance(point) <= epsilon) || outline.iter().all(|p| distance(p) >= -epsilon) {
+            continue;
+        }
+        let (mut front, mut back): (Vec<DVec4>, Vec<DVec4>) = (Vec::new(), Vec::new());
+        if let [from, to] = *outline {
+            let cut: DVec4 = from + (to - from) * (distance(&from) / (distance(&from) - distance(&to)));
+            (front, back) = (vec![from, cut], vec![cut, to]);
+        } else {
+            split_polygon_by(outline, distance, epsilon, &mut front, &mut back);
+        }
+        crease(&front, planes.clone(), out);
+        return crease(&back, planes, out);
+    }
+    out(outline);
+}
+
+/// Moves the points of a segment, or of each triangle of an outline's fan.
+fn simplices(outline: &[DVec4], moved: impl Fn(DVec4) -> DVec4, mut out: impl FnMut(&[DVec4])) {
+    match *outline {
+        [from, to] => out(&[moved(from), moved(to)]),
+        _ => (2..outline.len()).for_each(|last| out(&[0, last - 1, last].map(|corner| moved(outline[corner])))),
+    }
+}

@@ -1,0 +1,38 @@
+//! Which sides of a seam are joined by a strip, and which way it faces.
+
+use crate::scene::{Seam, Side, Weld};
+
+/// The strip between two sides of a seam. It runs the way that the hub walks it, and takes the hub's material.
+#[derive(Clone, Copy)]
+pub(crate) struct Joint {
+    pub ends: [Weld; 2],
+    pub hub: Side,
+    pub other: Side,
+}
+
+impl Joint {
+    /// The first side that `is_displaced` is joined to each of the others. Every strip answers the other side's own
+    /// border, so a seam that is walked equally often both ways is closed, and with one strip fewer than it has sides.
+    pub fn all(seam: &Seam, is_displaced: impl Fn(&Side) -> bool) -> impl Iterator<Item = Self> {
+        let hub: Option<usize> = seam.sides.iter().position(is_displaced);
+        let joint = move |(index, &other): (usize, &Side)| -> Option<Self> {
+            let hub: Side = seam.sides[hub.filter(|&hub| hub != index)?];
+            Some(match hub.forwards {
+                true => Self { ends: seam.ends, hub, other },
+                false => Self { ends: [seam.ends[1], seam.ends[0]], hub: hub.reversed(), other: other.reversed() },
+            })
+        };
+        seam.sides.iter().enumerate().filter_map(joint)
+    }
+
+    /// The other side walks it backwards, as the two sides of a closed surface do.
+    pub fn is_opposed(&self) -> bool {
+        !self.other.forwards
+    }
+
+    /// The edge that the strip leaves open at one end, between the hub's point and the other's, in the direction that
+    /// the strip walks it.
+    pub fn rung<T>(&self, end: usize, [hub, other]: [T; 2]) -> [T; 2] {
+        if (end == 0) == self.is_opposed() { [hub, other] } else { [other, hub] }
+    }
+}

@@ -1,0 +1,33 @@
+//! What the relief is at a point or along an edge. Frames, bakes, queries and both renderers all take it from here.
+//!
+//! A point of a facet is a `DVec3` of grid coordinates, relative to the chart's origin, and an offset in world units.
+
+// At a point.
+mod fade;
+mod mitre;
+mod normal;
+mod rounding;
+mod survey;
+mod trims;
+
+// Between facets.
+mod caps;
+mod joint;
+
+// At the height map's full resolution.
+mod bevel;
+mod border;
+mod displaced;
+mod point;
+
+pub(crate) use bevel::bevel;
+pub(crate) use border::{Border, Segment};
+pub(crate) use caps::{OpenEdges, cap_triangles};
+pub(crate) use displaced::{Displaced, slack};
+pub(crate) use fade::{Fading, fades_at, fades_key};
+pub(crate) use joint::Joint;
+pub(crate) use mitre::Mitre;
+pub(crate) use normal::normal;
+pub(crate) use point::{ROUNDING, SurfacePoint, greater, lesser};
+pub(crate) use rounding::{pinned, steady};
+pub(crate) use trims::Trims;

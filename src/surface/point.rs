@@ -1,0 +1,35 @@
+//! A point of the surface, and the arithmetic around it.
+
+use glam::{DVec2, DVec3};
+
+use crate::scene::FacetId;
+
+/// Two ways of computing one point differ by less than this share of the terms that it was summed from.
+pub(crate) const ROUNDING: f64 = 64.0 * f64::EPSILON;
+
+#[derive(Clone, Copy)]
+pub(crate) struct SurfacePoint {
+    pub position: DVec3,
+    pub facet: FacetId,
+    /// In that facet's chart, relative to its origin.
+    pub grid: DVec2,
+}
+
+impl SurfacePoint {
+    /// It stays in its own facet's chart.
+    #[inline]
+    pub fn lerp(self, other: Self, share: f64) -> Self {
+        Self { position: self.position.lerp(other.position, share), grid: self.grid.lerp(other.grid, share), ..self }
+    }
+}
+
+/// Unlike `f64::min`, one instruction. It passes over a NaN in `b`.
+#[inline(always)]
+pub(crate) fn lesser(a: f64, b: f64) -> f64 {
+    if b < a { b } else { a }
+}
+
+#[inline(always)]
+pub(crate) fn greater(a: f64, b: f64) -> f64 {
+    if b > a { b } else { a }
+}

@@ -1,0 +1,164 @@
+//! Finds a facet's trims, on its own edges and on those of the flat face that it is a part of. A triangle that only
+//! touches a cube's edge with its tip must still keep to that edge's mitre.
+
+use glam::{DVec2, DVec3};
+use smallvec::SmallVec;
+
+use super::fade::Fade;
+use super::mitre::Mitre;
+use super::rounding::{pinned, steady};
+use super::trims::Trims;
+use crate::scene::{Facet, FacetId, Linear, Room, SAME_DIRECTION, Scene, Seam, Side};
+
+/// The most facets that an edge fade or a mitre is carried across.
+const LONGEST_WALK: usize = 64;
+/// A trim is compared with this many of the latest, so that an edge with many junctions does not cost their square.
+const COMPARED: usize = 16;
+
+struct Survey<'a> {
+    scene: &'a Scene,
+    id: FacetId,
+    facet: &'a Facet,
+    /// The facet's corners, relative to the chart's origin.
+    footprint: SmallVec<[DVec2; 4]>,
+    /// Distances in the world that differ by less than this are the same.
+    slack: f64,
+    trims: Trims,
+}
+
+impl Trims {
+    /// Those of a facet with relief. They are worked out when first asked for, and again after an edit nearby.
+    #[inline]
+    pub fn of(scene: &Scene, id: FacetId) -> &Self {
+        scene.facet(id).surveyed.trims.get(|| Survey::run(scene, id))
+    }
+}
+
+impl Survey<'_> {
+    fn run(scene: &Scene, id: FacetId) -> Trims {
+        let facet: &Facet = scene.facet(id);
+        let (Room { free, most }, near) = (facet.room, facet.bounds(scene.influence(id)));
+        let mut survey: Survey<'_> = Survey {
+            scene,
+            id,
+            facet,
+            footprint: facet.corners.iter().map(|corner| corner.grid - facet.chart.origin).collect(),
+            slack: 1e-3 * free,
+            // Any room will do that the shell holds, so it is rounded down, and coarsely.
+            trims: Trims { room: Room { free: coarse(free), most: coarse(most) }, ..Trims::default() },
+        };
+        let (mut face, mut next) = (SmallVec::<[FacetId; 8]>::from_slice(&[id]), 0);
+        while let Some(&member) = face.get(next) {
+            next += 1;
+            for (seam, own, _) in scene.seams_near(member, near).filter(|(seam, ..)| seam.sides.len() > 1) {
+                survey.add_seam(seam, &seam.sides[own], |other| {
+                    if face.len() < LONGEST_WALK && !face.contains(&other) {
+                        face.push(other);
+                    }
+                });
+            }
+        }
+        let Survey { mut trims, footprint, .. } = survey;
+        trims.mitres.iter_mut().for_each(|mitre| *mitre = mitre.rebased(DVec2::ZERO, &footprint));
+        trims
+    }
+
+    /// Adds the trims on one side of a seam, and names the facets that the flat face goes on into.
+    fn add_seam(&mut self, seam: &Seam, side: &Side, mut goes_on: impl FnMut(FacetId)) {
+        let width: f64 = self.scene.material_of(self.facet).edge_fade;
+        let is_faded: bool = width > 0.0 && seam.meets_plain;
+        if is_faded && let Some((Mitre { distance, .. }, _)) = self.line(side) {
+            self.add_fade(
+                Linear { base: distance.base / width, du: distance.du / width, dv: distance.dv / width },
+                width,
+            );
+        }
+        for neighbour in seam.neighbours(self.scene, side) {
+            let other: &Facet = self.scene.facet(neighbour.facet);
+            if other.normal.abs_diff_eq(self.facet.normal, SAME_DIRECTION) {
+                other.cells.into_iter().for_each(|_| goes_on(neighbour.facet));
+            } else if let Some(slope) = mitre_slope(self.scene, side, neighbour).filter(|_| !is_faded)
+                && let Some((line, ends)) = self.line(side)
+            {
+                self.add_mitre(Mitre { slope: steady(slope, slope.abs().max(0.25)), ..line }, ends, side);
+            }
+        }
+    }
+
+    /// A side's edge in this facet's grid, as a mitre without slope, and where the seam ends on it. `None` if the
+    /// facet reaches behind it: past the end of a concave outline's edge, its line says nothing.
+    fn line(&self, side: &Side) -> Option<(Mitre, [DVec2; 2])> {
+        let (chart, cells) = (&self.facet.chart, self.facet.cells?.cells().max_element() as f64);
+        let [from, to] = self.scene.facet(side.facet).edge(side.edge.into()).map(|end| {
+            let own: Option<usize> = self.facet.corners.iter().position(|corner| corner.position == end.position);
+            let measured = || chart.grid_step(end.position - chart.position.base).map(|at| steady(at, cells / 4.0));
+            own.map_or_else(measured, |corner| self.footprint[corner])
+        });
+        // The line itself is exact. Only how it lies in the world is measured, and rounded.
+        let along: DVec2 = (to - from).try_normalize()? + 0.0;
+        let across: DVec2 = if self.facet.flipped { along.perp() } else { -along.perp() } + 0.0;
+        let [run, rise] = [along, across].map(|step| chart.position.du * step.x + chart.position.dv * step.y);
+        let shear: f64 = -rise.dot(run) / run.length_squared();
+        let [length, width] = [run.length(), (rise + run * shear).length()].map(|size| steady(size, size));
+        let shear: f64 = steady(shear, shear.abs().max(width / length));
+        let line: Mitre = Mitre {
+            distance: Linear { base: 0.0 - across.dot(from) * width, du: across.x * width, dv: across.y * width },
+            slope: 0.0,
+            inward: (across + along * shear) / width,
+            along: (along - across * shear) * length,
+            span: [f64::NEG_INFINITY, f64::INFINITY],
+        };
+        let is_in_front: bool = self.footprint.iter().all(|&corner| line.distance.at(corner) >= -self.slack);
+        is_in_front.then(|| (line, side.places.map(|place| from + (to - from) * pinned(place))))
+    }
+
+    fn add_fade(&mut self, fade: Fade, width: f64) {
+        let is_same =
+            |known: &Fade| self.footprint.iter().all(|&at| (known.at(at) - fade.at(at)).abs() * width < self.slack);
+        if !self.trims.fades.iter().rev().take(COMPARED).any(is_same) {
+            self.trims.fades.push(fade);
+        }
+    }
+
+    /// A mitre that goes on from a known one lengthens that.
+    fn add_mitre(&mut self, mitre: Mitre, ends: [DVec2; 2], side: &Side) {
+        // Past a facet's own corner lies its next edge, and the plane holds for that part too.
+        let reaches_corner = |end: usize| side.facet == self.id && side.places[end] == end as f64;
+        let span =
+            |on: &Mitre| [0, 1].map(|end| if reaches_corner(end) { mitre.span[end] } else { on.along.dot(ends[end]) });
+        for known in self.trims.mitres.iter_mut().rev().take(COMPARED) {
+            let [from, to] = span(known);
+            if (known.slope - mitre.slope).abs() < 1e-4
+                && known.cosine_to(&mitre) > 0.999
+                && (from <= known.span[1] + self.slack && known.span[0] <= to + self.slack)
+                && self.footprint.iter().all(|&at| (known.distance.at(at) - mitre.distance.at(at)).abs() < self.slack)
+            {
+                known.span = [known.span[0].min(from), known.span[1].max(to)];
+                return;
+            }
+        }
+        self.trims.mitres.push(Mitre { span: span(&mitre), ..mitre });
+    }
+}
+
+/// Rounds down to a step of about a fifth.
+fn coarse(distance: f64) -> f64 {
+    // The factor keeps round distances away from the steps.
+    f64::from_bits((distance * 0.987).to_bits() & (u64::MAX << 50))
+}
+
+/// The slope of the plane that bisects a seam, if the reliefs on two sides of it can cross there.
+fn mitre_slope(scene: &Scene, side: &Side, neighbour: &Side) -> Option<f64> {
+    if side.is_smooth_with(neighbour, scene) {
+        return None;
+    }
+    let (other, [first, last]) = (scene.facet(neighbour.facet), side.directions(scene));
+    let inward: DVec3 = scene.facet(side.facet).inward(side.edge.into());
+    let bisector: DVec3 = inward - other.inward(neighbour.edge.into());
+    let slope: f64 = bisector.dot((first + last) / 2.0) / bisector.dot(inward);
+    // Two faces back to back have no plane between them.
+    let is_angled: bool = bisector.length() > SAME_DIRECTION && slope.abs() > SAME_DIRECTION;
+    // At an inner edge, relief may rest on a plain face: a mitre would cut a notch there.
+    let wanted: bool = is_angled && (other.cells.is_some() || slope > 0.0);
+    wanted.then(|| slope.clamp(-Scene::STEEPEST_MITRE, Scene::STEEPEST_MITRE))
+}

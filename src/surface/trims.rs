@@ -1,0 +1,153 @@
+//! What a facet's neighbours do to its relief: first the fades scale it, and then the mitres slide it.
+
+use glam::{DVec2, DVec3, DVec4, Vec3Swizzles};
+use smallvec::SmallVec;
+
+use super::fade::Fade;
+use super::mitre::Mitre;
+use super::point::{greater, lesser};
+use crate::scene::Room;
+
+/// Where mitres meet at a sharp corner, they slide a point by at most this many times its depth behind either.
+const CORNER_GAIN: f64 = 4.0;
+
+/// Its numbers are [steady](super::steady).
+#[derive(Clone)]
+pub(crate) struct Trims {
+    pub fades: SmallVec<[Fade; 4]>,
+    pub mitres: SmallVec<[Mitre; 4]>,
+    pub room: Room,
+}
+
+impl Default for Trims {
+    fn default() -> Self {
+        Self { fades: SmallVec::new(), mitres: SmallVec::new(), room: Room::AMPLE }
+    }
+}
+
+impl Trims {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.fades.is_empty() && self.mitres.is_empty()
+    }
+
+    /// The share of the offset that the fades leave.
+    #[inline]
+    pub fn share(&self, grid: DVec2) -> f64 {
+        let least: f64 = self.fades.iter().map(|fade| fade.at(grid)).fold(1.0, lesser);
+        // Rounding must not lift the edge off its plain neighbour.
+        if least < 1e-6 { 0.0 } else { least }
+    }
+
+    /// What the fades leave of a range of offsets, lowest first, anywhere in the hull of some points.
+    #[inline]
+    pub fn faded(&self, points: &[DVec2], [low, high]: [f64; 2]) -> [f64; 2] {
+        let (mut least, mut most): (f64, f64) = (1.0, 1.0);
+        for fade in &self.fades {
+            let shares = || points.iter().map(|&point| fade.at(point));
+            (least, most) = (shares().fold(least, lesser), lesser(most, shares().fold(0.0, greater)));
+        }
+        let least: f64 = if least < 1e-6 { 0.0 } else { least };
+        [lesser(low * least, low * most), greater(high * least, high * most)]
+    }
+
+    /// Planes between which the share is linear. A plane's `w` is its constant term.
+    pub fn fade_creases(&self) -> impl Iterator<Item = DVec4> + Clone + '_ {
+        let plane = |fade: &Fade| DVec4::new(fade.du, fade.dv, 0.0, fade.base);
+        self.fades.iter().enumerate().flat_map(move |(index, fade)| {
+            [DVec4::W].into_iter().chain(self.fades[..index].iter().map(plane)).map(move |rival| plane(fade) - rival)
+        })
+    }
+
+    /// Whether no mitre moves anything in the hull of some points.
+    #[inline]
+    pub fn is_clear(&self, points: impl IntoIterator<Item = DVec3> + Clone) -> bool {
+        self.mitres.iter().all(|mitre| mitre.least_clearance(points.clone()) >= 0.0)
+    }
+
+    /// Slides a point along the face to its own side of every mitre, or as far as there is room.
+    pub fn mitred(&self, home: DVec3) -> DVec3 {
+        let behind: f64 = -self.mitres.iter().map(|mitre| mitre.clearance(home)).fold(0.0, lesser);
+        if behind == 0.0 {
+            return home;
+        }
+        let mut point: DVec3 = home;
+        // At an acute corner each plane pushes the point over the other, by less each time.
+        for _ in 0..16 {
+            let before: DVec3 = point;
+            self.mitres
+                .iter()
+                .for_each(|mitre| point -= (mitre.inward * lesser(0.0, mitre.clearance(point))).extend(0.0));
+            if point == before {
+                break;
+            }
+        }
+        let (slide, allowed) = (self.mitres[0].length_of((point - home).xy()), self.allowed(behind, home.z));
+        if slide > allowed { home + (point - home) * (allowed / slide) } else { point }
+    }
+
+    #[inline]
+    fn allowed(&self, behind: f64, offset: f64) -> f64 {
+        lesser(CORNER_GAIN * behind, self.room.slide(offset))
+    }
+
+    /// A bound on how far the mitres move anything in the hull of some points, in world units.
+    #[inline]
+    pub fn slide(&self, points: impl IntoIterator<Item = DVec3> + Clone) -> f64 {
+        let (mut least, mut second): (f64, f64) = (f64::INFINITY, f64::INFINITY);
+        for clearance in self.mitres.iter().map(|mitre| mitre.least_clearance(points.clone())) {
+            (least, second) = (lesser(least, clearance), lesser(second, greater(least, clearance)));
+        }
+        if least >= 0.0 {
+            return 0.0;
+        }
+        let allowed: f64 = self.allowed(-least, points.into_iter().map(|point| point.z.abs()).fold(0.0, greater));
+        // One mitre alone moves a point by its depth, unless that brings it to the next, whose ramp is steeper.
+        1.001 * if second >= -2.0 * least { lesser(-least, allowed) } else { allowed }
+    }
+
+    /// Only what reaches one window, relative to its first sample, so that windows which are trimmed alike have
+    /// equal trims. `outline` is the window's part of the footprint, and `offsets` bound its faded relief.
+    pub fn over(&self, first: DVec2, outline: &[DVec2], offsets: [f64; 2]) -> Self {
+        let reaches = |fade: &&Fade| outline.iter().any(|&point| fade.at(point) < 1.0);
+        let mut trims: Self = Self {
+            fades: self.fades.iter().filter(reaches).map(|fade| fade.rebased(first)).collect(),
+            ..Self::default()
+        };
+        let points = outline.iter().flat_map(|point| offsets.map(|offset| point.extend(offset)));
+        let clearance = |mitre: &Mitre| mitre.least_clearance(points.clone());
+        let biting: SmallVec<[&Mitre; 4]> = self.mitres.iter().filter(|mitre| clearance(mitre) < 0.0).collect();
+        if biting.is_empty() {
+            return trims;
+        }
+        let slide: f64 = self.slide(points.clone());
+        let is_pushed_at = |mitre: &Mitre| biting.iter().any(|other| mitre.cosine_to(other) < -1e-4);
+        let matters = |mitre: &&Mitre| clearance(mitre) < if is_pushed_at(mitre) { slide } else { 0.0 };
+        trims.mitres = self.mitres.iter().filter(matters).map(|mitre| mitre.rebased(first, outline)).collect();
+        let deepest: f64 = offsets[0].abs().max(offsets[1].abs());
+        if self.room.slide(deepest) < Room::AMPLE.slide(deepest) {
+            trims.room = self.room;
+        }
+        trims
+    }
+
+    /// Every number that it holds, for a key.
+    pub fn numbers(&self, mut add: impl FnMut(&[f64])) {
+        add(&[self.fades.len() as f64, self.mitres.len() as f64, self.room.free, self.room.most]);
+        self.fades.iter().for_each(|fade| add(&[fade.base, fade.du, fade.dv]));
+        for Mitre { distance, slope, inward, along, span } in &self.mitres {
+            add(&[
+                distance.base,
+                distance.du,
+                distance.dv,
+                *slope,
+                inward.x,
+                inward.y,
+                along.x,
+                along.y,
+                span[0],
+                span[1],
+            ]);
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! How texture space is divided into the windows that patches cover.
+
+use glam::I64Vec2;
+
+use crate::height::{CellRect, Heights};
+
+/// The most cells along a side of a meshed window.
+pub(super) const MOST_CELLS: i64 = 256;
+
+/// Halves a window across its longer side. Returns that axis and the two halves, which share a line of samples.
+///
+/// The line is the roundest one near the middle, counted from the start of a repeat. So, away from their outlines,
+/// all polygons and all repeats arrive at the same windows, and share their patches.
+pub(super) fn halve(window: CellRect, heights: Heights<'_>) -> (usize, [CellRect; 2]) {
+    let cells: I64Vec2 = window.cells();
+    // Sides that differ only by the rim around a footprint count as equal.
+    let axis: usize = usize::from(cells.y > cells.x + cells.x / 8 || (cells.y > MOST_CELLS && cells.x <= MOST_CELLS));
+    let margin: i64 = (cells[axis] / 4).max(1);
+    let (low, high) = (window.first[axis] + margin, window.last[axis] - margin);
+    let line: i64 = match heights.periods()[axis] {
+        Some(period) if (low - 1).div_euclid(period) < high.div_euclid(period) => {
+            roundest((low - 1).div_euclid(period) + 1, high.div_euclid(period)) * period
+        }
+        Some(period) => low - low.rem_euclid(period) + roundest(low.rem_euclid(period), high.rem_euclid(period)),
+        None => roundest(low, high),
+    };
+    let mut halves: [CellRect; 2] = [window; 2];
+    (halves[0].last[axis], halves[1].first[axis]) = (line, line);
+    (axis, halves)
+}
+
+/// The window with the same samples that starts in the first repeat.
+pub(super) fn in_first_repeat(window: CellRect, heights: Heights<'_>) -> CellRect {
+    let periods: [Option<i64>; 2] = heights.periods();
+    let first: I64Vec2 = I64Vec2::from(
+        [0, 1].map(|axis| periods[axis].map_or(window.first[axis], |period| window.first[axis].rem_euclid(period))),
+    );
+    CellRect { first, last: first + window.cells() }
+}
+
+/// The number from `low` to `high` that the highest power of two divides.
+fn roundest(low: i64, high: i64) -> i64 {
+    if low <= 0 && high >= 0 { 0 } else { high & (-1 << ((low - 1) ^ high).ilog2()) }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn roundest_matches_a_search() {
+        for low in -70..70_i64 {
+            for high in low..70 {
+                assert_eq!(Some(super::roundest(low, high)), (low..=high).max_by_key(|n| n.trailing_zeros()));
+            }
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! What a facet does to the patch over one window.
+
+use glam::{DVec2, DVec3, I64Vec2};
+use smallvec::SmallVec;
+
+use crate::scene::{Chart, Facet, GRID_UNIT, Linear};
+use crate::surface::{Trims, steady};
+
+/// One edge of the footprint.
+#[derive(Clone, Copy)]
+pub(crate) struct Cut {
+    pub edge: u8,
+    /// Cells inside the edge.
+    pub depth: Linear<f64>,
+    /// Vertices this near the edge count as on it.
+    pub epsilon: f64,
+}
+
+/// Only what reaches the window is listed, so most patches have none of it. All is relative to its first sample.
+#[derive(Clone, Default)]
+pub(crate) struct Fit {
+    pub cuts: SmallVec<[Cut; 4]>,
+    /// Where a neighbour's corner lies on a cut, which needs a vertex there: the edge, and the place [along](Cut::along)
+    /// it. They are in order.
+    pub pins: SmallVec<[(u8, f64); 2]>,
+    pub trims: Trims,
+    /// The squared change of direction for a step (u, v) is at most `x u² + y u v + z v²`.
+    pub bend: Option<DVec3>,
+    /// The material's, where the trims need them, and else 0.
+    pub midlevel: f64,
+    pub scale: f64,
+}
+
+impl Cut {
+    pub fn new(facet: &Facet, edge: usize, first: I64Vec2) -> Self {
+        let [from, to] = facet.edge(edge).map(|corner| corner.grid);
+        // In whole units the constant term is exact, so it is the same in every repeat.
+        let units = |value: f64| i128::from((value / GRID_UNIT) as i64);
+        let (along, start) = (to - from, first.as_dvec2() - from);
+        let cross: i128 = units(along.x) * units(start.y) - units(along.y) * units(start.x);
+        let scale: f64 = if facet.flipped { 1.0 } else { -1.0 } / along.length();
+        let inward: DVec2 = along.perp() * scale + 0.0;
+        // The band that counts as on the edge must be short where the edge crosses a window's side at a slant.
+        let epsilon: f64 = (1e-3 * inward.abs().min_element().min(facet.thinness)).clamp(1e-10, 1e-4);
+        let base: f64 = cross as f64 * (GRID_UNIT * GRID_UNIT) * scale + 0.0;
+        Self { edge: edge as u8, depth: Linear { base, du: inward.x, dv: inward.y }, epsilon }
+    }
+
+    /// How far along the edge a point is, in cells.
+    pub fn along(&self, point: DVec2) -> f64 {
+        DVec2::new(self.depth.du, self.depth.dv).perp_dot(point)
+    }
+}
+
+impl Fit {
+    /// The share of the tolerance that fading takes, and that bending takes.
+    pub const PRODUCT_SHARE: f64 = 0.2;
+
+    /// The [bend](Self::bend) of a chart.
+    pub fn bend_of(chart: &Chart) -> Option<DVec3> {
+        let Linear { du, dv, .. } = chart.direction;
+        let trace: f64 = du.length_squared() + dv.length_squared();
+        let form: DVec3 = DVec3::new(du.length_squared(), 2.0 * du.dot(dv), dv.length_squared());
+        // The added slack outweighs the rounding.
+        chart
+            .is_curved()
+            .then(|| (form + DVec3::new(trace, 0.0, trace) / 1024.0).map(|value| steady(value, trace * 16.0)))
+    }
+
+    /// The share of the tolerance that is left for the mesher after fading and bending.
+    pub fn mesher_share(&self) -> f64 {
+        1.0 - Self::PRODUCT_SHARE * f64::from(u8::from(self.bend.is_some()) + u8::from(!self.trims.fades.is_empty()))
+    }
+
+    /// A point as the trims take it, with an offset for its map value.
+    #[inline]
+    pub(super) fn to_offset(&self, at: DVec3) -> DVec3 {
+        at.with_z((at.z - self.midlevel) * self.scale)
+    }
+
+    /// Every number that it holds, for a key.
+    pub(super) fn numbers(&self, mut add: impl FnMut(&[f64])) {
+        add(&[self.cuts.len() as f64, self.pins.len() as f64, self.midlevel, self.scale]);
+        for Cut { edge, depth, epsilon } in &self.cuts {
+            add(&[f64::from(*edge), depth.base, depth.du, depth.dv, *epsilon]);
+        }
+        self.pins.iter().for_each(|&(edge, along)| add(&[edge.into(), along]));
+        self.trims.numbers(&mut add);
+        self.bend.iter().for_each(|bend| add(&bend.to_array()));
+    }
+}

@@ -1,0 +1,204 @@
+//! A checked view: its volumes, and how world distances turn into pixels.
+
+use glam::{DMat3, DVec2, DVec3};
+use smallvec::SmallVec;
+
+use super::builder::{Lens, Shadow, View};
+use crate::error::{Error, ErrorKind, Result};
+use crate::geometry::{Aabb, ConvexVolume, Plane};
+use crate::limits;
+
+/// Relief seen head-on hardly moves on screen, but it still hides things and casts shadows. So it counts as seen
+/// from at least this sine of an angle.
+const LEAST_SLANT: f64 = 0.3;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Camera {
+    pub eye: DVec3,
+    /// The columns are right, up and back, orthonormal. A mirrored camera has a negative determinant.
+    pub axes: DMat3,
+    pub size: [u32; 2],
+    /// Pixels for one world unit across the view: at depth 1 in perspective, at any depth otherwise.
+    pub focal: f64,
+    pub perspective: bool,
+    pub near: f64,
+    /// May be infinite.
+    pub far: f64,
+    /// In world space.
+    pub clip_planes: SmallVec<[Plane; 2]>,
+}
+
+/// How a distance in the world shows on screen, at worst, anywhere on one patch.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Magnification {
+    /// Pixels for one unit.
+    pixels: f64,
+    /// The share of the depth that one unit takes away.
+    approach: f64,
+}
+
+impl Magnification {
+    pub fn distance_for(self, pixels: f64) -> f64 {
+        pixels / (self.pixels + pixels * self.approach)
+    }
+
+    pub fn pixels_for(self, distance: f64) -> f64 {
+        distance * self.pixels / (1.0 - distance * self.approach).max(1e-6)
+    }
+}
+
+fn invalid(cause: impl std::fmt::Display, remedy: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::InvalidView, "camera", cause, remedy)
+}
+
+impl Camera {
+    pub(crate) fn new(view: &View) -> Result<Self> {
+        check_limits(view)?;
+        if !(view.pixel_error >= 0.0 && view.pixel_error.is_finite()) {
+            return Err(Error::setting("pixel error", view.pixel_error, "a finite number of 0 or more"));
+        }
+        if !(view.eye.is_finite() && view.eye.abs().max_element() <= 10.0 * limits::COORDINATE) {
+            return Err(invalid(format!("its eye is at {}", view.eye), "give a finite position near the scene"));
+        }
+        let axes: DMat3 = view.axes().ok_or_else(|| {
+            invalid(
+                "it has no direction",
+                "give a finite target apart from the eye, and an up direction that is not zero",
+            )
+        })?;
+        let rows: f64 = view.size[1].into();
+        let (focal, perspective) = match view.lens {
+            Lens::Perspective { fov_degrees: fov } if (1e-3..=179.0).contains(&fov) => {
+                (rows / 2.0 / (fov / 2.0).to_radians().tan(), true)
+            }
+            Lens::Perspective { fov_degrees: fov } => {
+                return Err(invalid(format!("its field of view is {fov}"), "give 0.001 to 179 degrees"));
+            }
+            Lens::Orthographic { height } if height > 1e-12 && height.is_finite() => (rows / height, false),
+            Lens::Orthographic { height } => {
+                return Err(invalid(format!("its view is {height} high"), "give a positive height"));
+            }
+        };
+        let [near, far] = view.depth;
+        if !(near.is_finite() && far > near && (near > 0.0 || !perspective)) {
+            return Err(invalid(
+                format!("it sees from {near} to {far}"),
+                "put the near plane in front of the eye and the far plane beyond it",
+            ));
+        }
+        Ok(Self {
+            eye: view.eye,
+            axes,
+            size: view.size,
+            focal,
+            perspective,
+            near,
+            far,
+            clip_planes: view.clip_planes.iter().copied().collect(),
+        })
+    }
+
+    #[cfg(feature = "gpu")]
+    pub fn is_mirrored(&self) -> bool {
+        self.axes.determinant() < 0.0
+    }
+
+    /// Right of, above and in front of the eye.
+    #[inline]
+    pub fn to_view(&self, point: DVec3) -> DVec3 {
+        self.turn(point - self.eye)
+    }
+
+    #[inline]
+    fn turn(&self, vector: DVec3) -> DVec3 {
+        DVec3::new(self.axes.x_axis.dot(vector), self.axes.y_axis.dot(vector), -self.axes.z_axis.dot(vector))
+    }
+
+    /// Half the picture, with `margin` pixels more, in world units at depth 1.
+    fn half_extent(&self, margin: f64) -> DVec2 {
+        (DVec2::new(self.size[0].into(), self.size[1].into()) / 2.0 + margin) / self.focal
+    }
+
+    /// The camera's own volume, widened by `margin` pixels, and then those of its shadow views.
+    pub(crate) fn volumes(&self, view: &View, margin: f64) -> Result<SmallVec<[ConvexVolume; 2]>> {
+        let (half, forward) = (self.half_extent(margin), -self.axes.z_axis);
+        let (right, up) = (self.axes.x_axis, self.axes.y_axis);
+        let sides = [(right, half.x), (-right, half.x), (up, half.y), (-up, half.y)]
+            .map(|(inward, half)| if self.perspective { (inward + forward * half, 0.0) } else { (inward, half) });
+        let ends = [(forward, -self.near), (-forward, self.far)].into_iter().filter(|(_, at_eye)| at_eye.is_finite());
+        let mut planes: SmallVec<[Plane; 8]> = sides
+            .into_iter()
+            .chain(ends)
+            .map(|(normal, at_eye)| Plane::new(normal, at_eye - normal.dot(self.eye)))
+            .collect::<Result<_>>()?;
+        planes.extend_from_slice(&self.clip_planes);
+        let shadows = view.shadows.iter().map(|shadow| match shadow {
+            Shadow::Volume(volume) => Ok(volume.clone()),
+            // A plane still bounds the casters if no ray towards the sun leaves through it.
+            Shadow::Sun(towards) => match towards.try_normalize() {
+                Some(towards) => {
+                    Ok(ConvexVolume::new(planes.iter().copied().filter(|plane| plane.normal().dot(towards) >= 0.0)))
+                }
+                None => Err(Error::setting("sun direction", towards, "a finite direction that is not zero")),
+            },
+        });
+        std::iter::once(Ok(ConvexVolume::new(planes.iter().copied()))).chain(shadows).collect()
+    }
+
+    /// Bounds the magnification of an error along `direction` (any direction, if `None`) inside the hull of
+    /// `points`. Also gives the hull's least distance from the eye.
+    ///
+    /// A point at depth z, seen at slope s from the axis, moves `focal × e × |d.xy − s × d.z| / (z + e × d.z)` pixels
+    /// for an error e along d. That is convex in s, so the corners of the hull's rectangle on screen bound it.
+    pub(crate) fn magnification(
+        &self,
+        points: &[DVec3],
+        bounds: &Aabb,
+        direction: Option<DVec3>,
+    ) -> (Magnification, f64) {
+        let direction: Option<DVec3> = direction.map(|direction| self.turn(direction));
+        if !self.perspective {
+            let slant: f64 = direction.map_or(1.0, |d| d.truncate().length().max(LEAST_SLANT));
+            return (Magnification { pixels: self.focal * slant, approach: 0.0 }, f64::INFINITY);
+        }
+        let (mut low, mut high) = (DVec3::INFINITY, DVec3::NEG_INFINITY);
+        let mut slopes: [DVec2; 2] = [DVec2::INFINITY, DVec2::NEG_INFINITY];
+        for point in points.iter().map(|&point| self.to_view(point)) {
+            (low, high) = (low.min(point), high.max(point));
+            let slope: DVec2 = point.truncate() / point.z.max(1e-30);
+            slopes = [slopes[0].min(slope), slopes[1].max(slope)];
+        }
+        let half: DVec2 = self.half_extent(0.0);
+        let [first, last] = if low.z > 0.0 { slopes.map(|slope| slope.clamp(-half, half)) } else { [-half, half] };
+        let distance: f64 =
+            DVec3::ZERO.clamp(low, high).length().max(self.eye.clamp(bounds.min(), bounds.max()).distance(self.eye));
+        let secant: f64 = first.abs().max(last.abs()).extend(1.0).length();
+        let depth: f64 = low.z.max(distance / secant).max(self.near);
+        let (slant, towards) = direction.map_or((secant, 1.0), |d| {
+            let shift: DVec2 = (d.truncate() - first * d.z).abs().max((d.truncate() - last * d.z).abs());
+            (shift.length().max(LEAST_SLANT), d.z.abs())
+        });
+        (Magnification { pixels: self.focal * slant / depth, approach: towards / depth }, distance)
+    }
+}
+
+fn check_limits(view: &View) -> Result<()> {
+    let [width, height] = view.size;
+    if width.min(height) == 0 {
+        return Err(invalid(format!("its picture is empty ({width}x{height})"), "give at least one pixel"));
+    }
+    let counts: [(&str, usize, usize); 3] = [
+        ("pixels along a side", width.max(height) as usize, limits::PICTURE_SIDE as usize),
+        ("clip planes", view.clip_planes.len(), limits::CLIP_PLANES),
+        ("shadow views", view.shadows.len(), limits::SHADOW_VIEWS),
+    ];
+    match counts.into_iter().find(|(_, count, limit)| count > limit) {
+        Some((what, count, limit)) => Err(Error::new(
+            ErrorKind::LimitExceeded,
+            "view",
+            format!("it has {count} {what}"),
+            format!("give at most {limit}"),
+        )),
+        None => Ok(()),
+    }
+}
