@@ -3,7 +3,7 @@
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
-use crate::tessellator::{Geometry, Parts};
+use crate::tessellator::{Geometry, Part, Parts};
 
 /// A part's place in the list, and the number of one of its vertices.
 pub(super) type Name = (u32, u32);
@@ -22,6 +22,8 @@ struct Set {
     position: DVec3,
     /// How far from `position` its members stood.
     radius: f64,
+    /// It has a corner of a plain facet. Other plain facets meet there without a seam, so it must not move.
+    is_fixed: bool,
 }
 
 impl Welds {
@@ -49,8 +51,9 @@ impl Welds {
 
     fn member(&mut self, parts: &Parts, name: Name) -> u32 {
         *self.members.entry(name).or_insert_with(|| {
-            let position: DVec3 = parts.precise(&parts.list[name.0 as usize], name.1);
-            self.sets.push(Set { parent: self.sets.len() as u32, position, radius: 0.0 });
+            let part: &Part = &parts.list[name.0 as usize];
+            let (position, is_fixed) = (parts.precise(part, name.1), matches!(part.geometry, Geometry::Plain(_)));
+            self.sets.push(Set { parent: self.sets.len() as u32, position, radius: 0.0, is_fixed });
             self.sets.len() as u32 - 1
         })
     }
@@ -64,9 +67,10 @@ impl Welds {
 
     fn join(&mut self, edge: [u32; 2], reach: f64) {
         let [a, b] = edge.map(|member| self.root(member));
-        let (kept, moved) = (a.min(b), a.max(b));
+        let rank = |set: usize| (!self.sets[set].is_fixed, set);
+        let (kept, moved) = if rank(a) < rank(b) { (a, b) } else { (b, a) };
         let radius: f64 = self.sets[moved].radius + self.sets[moved].position.distance(self.sets[kept].position);
-        if kept != moved && radius <= reach {
+        if kept != moved && !self.sets[moved].is_fixed && radius <= reach {
             self.sets[moved].parent = kept as u32;
             self.sets[kept].radius = self.sets[kept].radius.max(radius);
             self.farthest = self.farthest.max(radius);

@@ -14,6 +14,7 @@ mod polygon;
 // What is made of it.
 mod adjacency;
 mod body;
+mod chain;
 mod chart;
 mod faces;
 mod facet;

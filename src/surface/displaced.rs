@@ -157,7 +157,7 @@ impl<'a> Displaced<'a> {
         }
         let Some(corners) = self.cell_corners(cell, values) else { return };
         let halves: [[usize; 3]; 2] = if self.facet.flipped { HALVES } else { [[0, 3, 1], [0, 2, 3]] };
-        if cuts == 0 && self.trims.fades.is_empty() && self.trims.is_clear(corners) {
+        if cuts == 0 && self.is_untrimmed(corners.into_iter()) {
             let [a, b, c, d] = corners;
             let vertices: [SurfacePoint; 4] = [self.vertex(a), self.vertex(b), self.vertex(c), self.vertex(d)];
             for [a, b, c] in halves {
@@ -181,11 +181,25 @@ impl<'a> Displaced<'a> {
         self.trim(kept, &mut |part| take([0, 1, 2].map(|corner| self.vertex(part[corner].xyz()))));
     }
 
+    /// Whether nothing in the hull of some points is moved or creased. On a curved facet even a crease that moves
+    /// nothing bends the edges that it crosses, so neighbours must agree on it.
+    #[inline]
+    fn is_untrimmed(&self, points: impl Iterator<Item = DVec3> + Clone) -> bool {
+        let is_crossed = |plane: DVec4| -> bool {
+            let distances = points.clone().map(|point| plane.dot(point.extend(1.0)));
+            distances.clone().any(|distance| distance < 0.0) && distances.clone().any(|distance| distance > 0.0)
+        };
+        let is_clear = |mitre: &Mitre| -> bool {
+            mitre.least_clearance(points.clone()) >= 0.0 && !(mitre.has_ends() && mitre.creases().any(is_crossed))
+        };
+        self.trims.fades.is_empty() && self.trims.mitres.iter().all(is_clear)
+    }
+
     /// Fades and mitres a flat convex outline into triangles, or a segment into segments.
     /// Creases depend on nothing but the facet, so neighbours cut a shared edge alike.
     pub fn trim(&self, outline: &[DVec4], out: &mut impl FnMut(&[DVec4])) {
         let trims: &Trims = self.trims;
-        if trims.fades.is_empty() && trims.is_clear(outline.iter().map(|point| point.xyz())) {
+        if self.is_untrimmed(outline.iter().map(|point| point.xyz())) {
             return simplices(outline, |point| point, out);
         }
         let faded = |point: DVec4| point.with_z(point.z * trims.share(point.xy()));

@@ -13,7 +13,11 @@ pub(crate) type Fade = Linear<f64>;
 /// Most materials have none, and then nothing is surveyed.
 fn fades(scene: &Scene, id: FacetId) -> &[Fade] {
     let facet: &Facet = scene.facet(id);
-    if facet.cells.is_some() && scene.material_of(facet).edge_fade > 0.0 { &Trims::of(scene, id).fades } else { &[] }
+    if facet.cells.is_some() && scene.material_of(facet).edge_fade > 0.0 {
+        &Trims::steady_of(scene, id).fades
+    } else {
+        &[]
+    }
 }
 
 /// A facet's fades for shading, each as `x × u + y × v + z` for grid coordinates counted from `origin`.

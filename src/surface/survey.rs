@@ -23,6 +23,7 @@ struct Survey<'a> {
     footprint: SmallVec<[DVec2; 4]>,
     /// Distances in the world that differ by less than this are the same.
     slack: f64,
+    is_steady: bool,
     trims: Trims,
 }
 
@@ -30,12 +31,18 @@ impl Trims {
     /// Those of a facet with relief. They are worked out when first asked for, and again after an edit nearby.
     #[inline]
     pub fn of(scene: &Scene, id: FacetId) -> &Self {
-        scene.facet(id).surveyed.trims.get(|| Survey::run(scene, id))
+        scene.facet(id).surveyed.trims.get(|| Survey::run(scene, id, false))
+    }
+
+    /// The same for patches: what is measured in the world is made [`steady`], so that it can go into a key.
+    #[inline]
+    pub fn steady_of(scene: &Scene, id: FacetId) -> &Self {
+        scene.facet(id).surveyed.steady_trims.get(|| Survey::run(scene, id, true))
     }
 }
 
 impl Survey<'_> {
-    fn run(scene: &Scene, id: FacetId) -> Trims {
+    fn run(scene: &Scene, id: FacetId, is_steady: bool) -> Trims {
         let facet: &Facet = scene.facet(id);
         let (Room { free, most }, near) = (facet.room, facet.bounds(scene.influence(id)));
         let mut survey: Survey<'_> = Survey {
@@ -44,6 +51,7 @@ impl Survey<'_> {
             facet,
             footprint: facet.corners.iter().map(|corner| corner.grid - facet.chart.origin).collect(),
             slack: 1e-3 * free,
+            is_steady,
             // Any room will do that the shell holds, so it is rounded down, and coarsely.
             trims: Trims { room: Room { free: coarse(free), most: coarse(most) }, ..Trims::default() },
         };
@@ -63,6 +71,10 @@ impl Survey<'_> {
         trims
     }
 
+    fn rounded(&self, value: f64, scale: f64) -> f64 {
+        if self.is_steady { steady(value, scale) } else { value }
+    }
+
     /// Adds the trims on one side of a seam, and names the facets that the flat face goes on into.
     fn add_seam(&mut self, seam: &Seam, side: &Side, mut goes_on: impl FnMut(FacetId)) {
         let width: f64 = self.scene.material_of(self.facet).edge_fade;
@@ -80,7 +92,7 @@ impl Survey<'_> {
             } else if let Some(slope) = mitre_slope(self.scene, side, neighbour).filter(|_| !is_faded)
                 && let Some((line, ends)) = self.line(side)
             {
-                self.add_mitre(Mitre { slope: steady(slope, slope.abs().max(0.25)), ..line }, ends, side);
+                self.add_mitre(Mitre { slope: self.rounded(slope, slope.abs().max(0.25)), ..line }, ends, side);
             }
         }
     }
@@ -91,7 +103,8 @@ impl Survey<'_> {
         let (chart, cells) = (&self.facet.chart, self.facet.cells?.cells().max_element() as f64);
         let [from, to] = self.scene.facet(side.facet).edge(side.edge.into()).map(|end| {
             let own: Option<usize> = self.facet.corners.iter().position(|corner| corner.position == end.position);
-            let measured = || chart.grid_step(end.position - chart.position.base).map(|at| steady(at, cells / 4.0));
+            let measured =
+                || chart.grid_step(end.position - chart.position.base).map(|at| self.rounded(at, cells / 4.0));
             own.map_or_else(measured, |corner| self.footprint[corner])
         });
         // The line itself is exact. Only how it lies in the world is measured, and rounded.
@@ -99,8 +112,8 @@ impl Survey<'_> {
         let across: DVec2 = if self.facet.flipped { along.perp() } else { -along.perp() } + 0.0;
         let [run, rise] = [along, across].map(|step| chart.position.du * step.x + chart.position.dv * step.y);
         let shear: f64 = -rise.dot(run) / run.length_squared();
-        let [length, width] = [run.length(), (rise + run * shear).length()].map(|size| steady(size, size));
-        let shear: f64 = steady(shear, shear.abs().max(width / length));
+        let [length, width] = [run.length(), (rise + run * shear).length()].map(|size| self.rounded(size, size));
+        let shear: f64 = self.rounded(shear, shear.abs().max(width / length));
         let line: Mitre = Mitre {
             distance: Linear { base: 0.0 - across.dot(from) * width, du: across.x * width, dv: across.y * width },
             slope: 0.0,
@@ -109,7 +122,9 @@ impl Survey<'_> {
             span: [f64::NEG_INFINITY, f64::INFINITY],
         };
         let is_in_front: bool = self.footprint.iter().all(|&corner| line.distance.at(corner) >= -self.slack);
-        is_in_front.then(|| (line, side.places.map(|place| from + (to - from) * pinned(place))))
+        is_in_front.then(|| {
+            (line, side.places.map(|place| from + (to - from) * if self.is_steady { pinned(place) } else { place }))
+        })
     }
 
     fn add_fade(&mut self, fade: Fade, width: f64) {

@@ -11,7 +11,6 @@ use crate::scene::Room;
 /// Where mitres meet at a sharp corner, they slide a point by at most this many times its depth behind either.
 const CORNER_GAIN: f64 = 4.0;
 
-/// Its numbers are [steady](super::steady).
 #[derive(Clone)]
 pub(crate) struct Trims {
     pub fades: SmallVec<[Fade; 4]>,
@@ -59,12 +58,6 @@ impl Trims {
         })
     }
 
-    /// Whether no mitre moves anything in the hull of some points.
-    #[inline]
-    pub fn is_clear(&self, points: impl IntoIterator<Item = DVec3> + Clone) -> bool {
-        self.mitres.iter().all(|mitre| mitre.least_clearance(points.clone()) >= 0.0)
-    }
-
     /// Slides a point along the face to its own side of every mitre, or as far as there is room.
     pub fn mitred(&self, home: DVec3) -> DVec3 {
         let behind: f64 = -self.mitres.iter().map(|mitre| mitre.clearance(home)).fold(0.0, lesser);
@@ -102,7 +95,7 @@ impl Trims {
             return 0.0;
         }
         let allowed: f64 = self.allowed(-least, points.into_iter().map(|point| point.z.abs()).fold(0.0, greater));
-        // One mitre alone moves a point by its depth, unless that brings it to the next, whose ramp is steeper.
+        // One mitre alone moves a point by its depth, and that uses up less than twice as much of another's clearance.
         1.001 * if second >= -2.0 * least { lesser(-least, allowed) } else { allowed }
     }
 

@@ -4,10 +4,12 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::scene::chain::{Wireframe, corner_box, edge_box};
 use crate::scene::faces::Face;
 use crate::scene::handle::FaceId;
-use crate::scene::tree::{BoxTree, Limb, box_around};
-use crate::scene::weld::{Edge, WELD_UNIT, Weld};
+use crate::scene::tree::{BoxTree, Limb};
+use crate::scene::weld::{Edge, Weld};
+use crate::scene::world::Scene;
 
 #[derive(Default)]
 pub(in crate::scene) struct Edges {
@@ -19,18 +21,9 @@ pub(in crate::scene) struct Edges {
     corners: BoxTree<Weld>,
 }
 
-/// It holds every point that the edge's chain can have.
-fn bounds(edge: Edge) -> [DVec3; 2] {
-    box_around(edge.0.map(Weld::position), 3.0 * edge.reach() + WELD_UNIT)
-}
-
 impl Edges {
     pub fn edges(&self) -> Limb<'_, Edge> {
         self.edges.root()
-    }
-
-    pub fn corners(&self) -> Limb<'_, Weld> {
-        self.corners.root()
     }
 
     pub fn users(&self, edge: Edge) -> &[(FaceId, u8)] {
@@ -45,10 +38,10 @@ impl Edges {
             if users.len() > 1 {
                 continue;
             }
-            edges.push((bounds(edge), edge));
+            edges.push((edge_box(edge), edge));
             for end in edge.0 {
                 let degree: &mut u32 = self.degrees.entry(end).or_default();
-                corners.extend((*degree == 0).then(|| (end.bounds(WELD_UNIT), end)));
+                corners.extend((*degree == 0).then(|| (corner_box(end), end)));
                 *degree += 1;
             }
         }
@@ -64,11 +57,11 @@ impl Edges {
                 continue;
             }
             self.users.remove(&edge);
-            self.edges.remove(bounds(edge), edge);
+            self.edges.remove(edge_box(edge), edge);
             for end in edge.0 {
                 if *self.degrees.entry(end).and_modify(|degree| *degree -= 1).or_default() == 0 {
                     self.degrees.remove(&end);
-                    self.corners.remove(end.bounds(WELD_UNIT), end);
+                    self.corners.remove(corner_box(end), end);
                 }
             }
         }
@@ -78,4 +71,14 @@ impl Edges {
 /// A face's edges. A polygon that touches itself can have one without length, which borders nothing.
 fn users(id: FaceId, face: &Face) -> impl Iterator<Item = ((FaceId, u8), Edge)> + '_ {
     (0..).map(move |number| (id, number)).zip(face.edges()).filter(|(_, edge)| edge.0[0] != edge.0[1])
+}
+
+impl Wireframe for Scene {
+    fn for_each_corner(&self, wanted: impl Fn([DVec3; 2]) -> bool, mut found: impl FnMut(Weld)) {
+        self.for_each_body(&wanted, |body| self.bodies[body].edges.corners.root().search(&wanted, &mut found));
+    }
+
+    fn for_each_edge(&self, wanted: impl Fn([DVec3; 2]) -> bool, mut found: impl FnMut(Edge)) {
+        self.for_each_body(&wanted, |body| self.bodies[body].edges.edges().search(&wanted, &mut found));
+    }
 }

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::chain::Chain;
 use super::outline::own_place;
 use super::seam::{Seam, Side};
+use crate::scene::chain::Chain;
 use crate::scene::handle::FacetId;
 use crate::scene::tree::boxes_meet;
 use crate::scene::weld::{Edge, Weld};
@@ -41,7 +41,9 @@ impl Scene {
         }
         let mut sides: Vec<(Weld, Side)> = Vec::new();
         let wanted = |bounds| boxes_meet(bounds, point.bounds(0.0));
-        self.for_each_edge(wanted, |body, edge| self.add_sides(point, body, edge, &mut sides));
+        self.for_each_body(&wanted, |body| {
+            self.bodies[body].edges.edges().search(&wanted, &mut |edge| self.add_sides(point, body, edge, &mut sides));
+        });
         sides.sort_unstable_by_key(|(end, side)| (*end, side.facet, side.edge, side.forwards));
         let seam = |sides: &[(Weld, Side)]| Seam::new(self, [point, sides[0].0], sides.iter().map(|it| it.1).collect());
         let seams: Box<[Seam]> = sides.chunk_by(|a, b| a.0 == b.0).map(seam).collect();
@@ -61,7 +63,7 @@ impl Scene {
         if edge.locate(point).1 > 3.0 * edge.reach() {
             return;
         }
-        let chain: Chain = self.chain(edge);
+        let chain: Chain = self.survey.chains.of(self, edge);
         let Some(here) = chain.find(edge, point) else { return };
         for next in [here.wrapping_sub(1), here + 1].into_iter().filter(|&next| next < chain.points().len()) {
             sides.extend(self.bodies[body].edges.users(edge).iter().map(|&(face, number)| {

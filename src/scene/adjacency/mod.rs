@@ -9,7 +9,6 @@
 //!   └─────────┴─────────┘
 //! ```
 
-mod chain;
 mod edges;
 mod junction;
 mod outline;

@@ -4,6 +4,7 @@ use glam::{DVec2, DVec3};
 use smallvec::SmallVec;
 
 use crate::key::mix;
+use crate::scene::chain::Chain;
 use crate::scene::facet::Facet;
 use crate::scene::weld::{Edge, Weld};
 use crate::scene::world::Scene;
@@ -34,7 +35,7 @@ impl Outline {
         for number in 0..facet.corners.len() {
             let [from, to] = facet.edge(number).map(|corner| Weld::new(corner.position));
             let edge: Edge = Edge::new(from, to);
-            let chain = scene.chain(edge);
+            let chain: Chain = scene.survey.chains.of(scene, edge);
             let last: usize = chain.points().len() - 1;
             corners.push(points.len() as u32);
             points.extend((0..last).map(|step| {

@@ -10,10 +10,11 @@ use rustc_hash::FxHashMap;
 use super::junction::Junction;
 use super::outline::Outline;
 use super::seam::Seam;
+use crate::scene::chain::Chains;
 use crate::scene::facet::Facet;
 use crate::scene::handle::FacetId;
 use crate::scene::tree::{BoxTree, box_around, boxes_meet};
-use crate::scene::weld::{Edge, Weld};
+use crate::scene::weld::Weld;
 use crate::scene::world::Scene;
 
 /// One facet's surroundings.
@@ -24,6 +25,7 @@ pub(crate) struct Surveyed {
     junctions: OnceLock<Box<[Arc<Junction>]>>,
     /// For `surface`.
     pub trims: Memo,
+    pub steady_trims: Memo,
     /// For `query`.
     pub seams: Memo,
 }
@@ -44,16 +46,15 @@ impl Memo {
 /// The scene's part in it.
 #[derive(Default)]
 pub(in crate::scene) struct Survey {
+    /// Both hold what has been found since the last edit. They only spare facets the work that a neighbour has done.
+    pub(super) chains: Chains,
     known: Mutex<Known>,
     /// The surveyed facets, each with the region that its surroundings are in.
     watched: BoxTree<FacetId>,
 }
 
-/// What has been found since the last edit. It only spares facets the work that a neighbour has done.
 #[derive(Default)]
 pub(super) struct Known {
-    pub chains: FxHashMap<Edge, Arc<[Weld]>>,
-    pub stand_ins: FxHashMap<Weld, Weld>,
     pub junctions: FxHashMap<Weld, Arc<Junction>>,
     /// Not yet [watched](Survey::watched). A scene that is never edited never pays for that.
     surveyed: Vec<([DVec3; 2], FacetId)>,
@@ -134,6 +135,7 @@ impl Scene {
     /// Makes every facet whose surroundings reach into a region work them out again.
     pub(in crate::scene) fn forget(&mut self, region: [DVec3; 2]) {
         let Known { surveyed, .. } = std::mem::take(&mut *self.survey.known());
+        self.survey.chains = Chains::default();
         self.survey.watched.extend(surveyed);
         for id in self.survey.watched.drain(region) {
             if let Some(facet) = self.bodies[id.body].face_mut(id.face).facet.get_mut() {

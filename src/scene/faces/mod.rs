@@ -8,11 +8,13 @@ mod flatten;
 mod members;
 mod merge;
 mod shape;
+mod spans;
 mod triangulate;
 
 pub(super) use convex::thinness;
 pub(super) use even::widest_triangle;
 pub(super) use face::Face;
 pub(super) use members::Members;
-pub(super) use merge::{Member, Surface, bisect, merge};
+pub(super) use merge::{Surface, bisect, merge};
 pub(super) use shape::Shape;
+pub(super) use spans::Member;

@@ -58,7 +58,7 @@ impl<'a> Nodes<'a> {
         let facet: &Facet = scene.facet(id);
         let material: &Material = scene.material_of(facet);
         let (cells, heights, bend) = (facet.cells?, material.height_source()?, Fit::bend_of(&facet.chart));
-        Some(Self { scene, id, facet, material, heights, trims: Trims::of(scene, id), cells, bend })
+        Some(Self { scene, id, facet, material, heights, trims: Trims::steady_of(scene, id), cells, bend })
     }
 
     /// `lines` counts the dividing lines that have been numbered.

@@ -3,5 +3,7 @@
 mod expand;
 mod list;
 
+#[cfg(feature = "gpu")]
+pub(crate) use list::Placement;
 pub(super) use list::{CAMERA, place_key};
-pub(crate) use list::{Geometry, Part, Parts, Placement, SeamVertex};
+pub(crate) use list::{Geometry, Part, Parts, SeamVertex};

@@ -62,3 +62,20 @@ fn a_budget_of_nothing_still_gives_the_frame() {
     assert!(whole(&starved.frame(&scene, &view).unwrap()) == whole(&quick().frame(&scene, &view).unwrap()));
     assert_eq!(starved.cache_stats().peak_bytes, 0);
 }
+
+#[test]
+fn keys_come_from_the_samples_and_not_from_their_history() {
+    let (view, mut tessellator) = (Eye::new([1.0, 1.0, 2.0], [1.0, 0.0, 0.0]).view(), quick());
+    let mut scene = walls(3);
+    tessellator.frame(&scene, &view).unwrap();
+    let built = tessellator.cache_stats().misses;
+    tessellator.frame(&walls(3), &view).unwrap();
+
+    let (id, material) = scene.materials().next().unwrap();
+    let before = material.heights().unwrap().get(9, 9).unwrap();
+    for value in [0.9, before] {
+        scene.write_heights(id, [9, 9], 1, &[value]).unwrap();
+    }
+    tessellator.frame(&scene, &view).unwrap();
+    assert_eq!(tessellator.cache_stats().misses, built);
+}

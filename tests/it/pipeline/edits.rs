@@ -60,15 +60,15 @@ fn an_edited_scene_equals_one_built_that_way() {
 #[test]
 fn a_write_keeps_the_range_and_holes_exact_and_leaves_clones_alone() {
     let rng = &mut Rng::with_seed(1);
-    let original = HeightMap::from_u16(70, 45, vec![30_000; 70 * 45]).unwrap();
+    let original = HeightMap::from_u16(140, 135, vec![30_000; 140 * 135]).unwrap();
     let mut map = original.clone();
     for _ in 0..200 {
-        let (corner, width) = ([rng.u32(..60), rng.u32(..40)], rng.u32(1..11));
+        let (corner, width) = ([rng.u32(110..130), rng.u32(115..130)], rng.u32(1..11));
         let value = [rng.f32(), rng.f32(), rng.f32() * 9.0 - 4.0, f32::NAN][rng.usize(..4)];
         map.write(corner, width, &vec![value; (width * rng.u32(1..6)) as usize]).unwrap();
-        let values: Vec<f32> = (0..70 * 45).filter_map(|index| map.get(index % 70, index / 70)).collect();
+        let values: Vec<f32> = (0..140 * 135).filter_map(|index| map.get(index % 140, index / 140)).collect();
         assert_eq!(map.range().unwrap(), [f32::min, f32::max].map(|pick| values.iter().copied().reduce(pick).unwrap()));
-        assert_eq!(map.has_holes(), values.len() < 70 * 45);
+        assert_eq!(map.has_holes(), values.len() < 140 * 135);
     }
     assert_eq!(original.range(), Some([30_000.0 / 65_535.0; 2]));
 }

@@ -39,3 +39,14 @@ fn the_cache_counts_all_that_it_holds_and_needs_under_8_bytes_a_triangle() {
         assert!(stats.bytes <= 8 * stats.triangles, "{stats:?}");
     });
 }
+
+#[test]
+fn a_write_to_a_shared_map_copies_only_its_tiles() {
+    let original = HeightMap::from_u16(2000, 1500, vec![30_000; 2000 * 1500]).unwrap();
+    Scene::new().add_material(Material::new(original.clone())).unwrap();
+    let (mut edited, before) = (original.clone(), held_by_this_thread());
+    edited.write([126, 254], 4, &[7.0; 16]).unwrap();
+    assert!(held_by_this_thread() - before < 400_000);
+    assert_eq!([edited.get(129, 257), edited.get(130, 257)], [Some(7.0), original.get(129, 257)]);
+    assert_eq!(original.get(129, 257), Some(30_000.0 / 65_535.0));
+}

@@ -3,11 +3,17 @@
 mod bake;
 mod cache;
 mod cases;
+mod culling;
+mod deltas;
 mod edits;
 mod guarantees;
+mod junctions;
+pub mod level;
 mod memory;
+mod models;
 mod refusals;
 mod soak;
 mod streaming;
+mod trims;
 mod views;
 mod world;

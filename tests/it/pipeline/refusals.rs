@@ -1,8 +1,9 @@
 use basrelief::geometry::Plane;
-use basrelief::glam::DVec3;
+use basrelief::glam::{DVec2, DVec3};
 use basrelief::*;
 use fastrand::Rng;
 
+use super::level::seeds;
 use super::world::*;
 
 fn refused<T>(result: Result<T>, kind: ErrorKind, cause: &str) {
@@ -60,9 +61,8 @@ fn endless_repeats_at_no_error() {
 /// Tiny whole coordinates force every degenerate case: repeated corners, bow ties, shared and doubled faces.
 #[test]
 fn polygon_soup_never_panics() {
-    let seeds = std::env::var("BASRELIEF_FUZZ_SEEDS").map_or(150, |count| count.parse().unwrap());
     let mut drawn = 0;
-    for seed in 0..seeds {
+    for seed in seeds(150) {
         let rng = &mut Rng::with_seed(seed);
         let mut scene = Scene::new();
         let (width, height) = (rng.u32(1..7), rng.u32(1..7));
@@ -78,12 +78,24 @@ fn polygon_soup_never_panics() {
         let mut points = |count: usize| -> Vec<DVec3> {
             (0..count).map(|_| [(); 3].map(|()| f64::from(rng.i8(-1..2))).into()).collect()
         };
+        let mut polygons = Vec::new();
         for index in 0..12 {
             let count = 3 + index % 4 * (index % 3) / 2;
             let polygon = Polygon::new(points(count)).uvs(points(count).iter().map(|point| point.truncate()));
             let polygon = if index % 2 == 0 { polygon.normals(points(count)) } else { polygon };
-            scene.add_polygon(polygon.tolerant(), materials[index % 3]).unwrap();
+            polygons.push((polygon.tolerant(), materials[index % 3]));
         }
+        // In one plane and with one mapping, they are merged as far as they can be.
+        let flat = (0..12).map(|index| {
+            let corners: Vec<DVec3> = points(3 + index % 2).iter().map(|point| point.with_y(0.0)).collect();
+            (Polygon::new(corners.clone()).uvs(corners.iter().map(|it| [it.x, it.z])).tolerant(), materials[0])
+        });
+        let model = polygons.split_off(seed as usize % 13).into_iter().chain(flat);
+        scene.add_model(Model::new(model).unwrap()).unwrap();
+        for (polygon, material) in polygons {
+            scene.add_polygon(polygon, material).unwrap();
+        }
+        scene.cast_ray(&Ray::new(points(1)[0] * 2.0, [0.1, 0.2, 0.3]).unwrap());
         let view = View::look_at(points(1)[0] * 2.0, [0.1, 0.2, 0.3], [64, 64]).pixel_error(4.0);
         let baked = Baker::new().tolerance(0.2).effort(Effort::Fast).bake(&scene).unwrap();
         let frame = whole(&quick().frame(&scene, &view).unwrap());
@@ -99,4 +111,68 @@ fn polygon_soup_never_panics() {
         }
     }
     assert!(drawn > 1000);
+}
+
+#[test]
+fn huge_coordinates_and_settings() {
+    let mut scene = Scene::new();
+    let plain = scene.add_material(Material::plain()).unwrap();
+    let quad = || Polygon::quad([0.0; 3], DVec3::X, DVec3::Y, [1.0; 2]);
+    let huge = [[0.0, 0.0], [1e39, 0.0], [1e39, 1.0], [0.0, 1.0]];
+    for polygon in [quad().uvs(huge), quad().lightmap_uvs(huge)] {
+        refused(scene.add_polygon(polygon.clone(), plain), ErrorKind::LimitExceeded, "texture coordinates");
+        refused(Model::new([(quad(), plain), (polygon, plain)]), ErrorKind::LimitExceeded, "polygon 1");
+    }
+    scene.add_model(Model::new([(quad(), plain)]).unwrap()).unwrap();
+    let stretched = Material::plain().uv_transform([1e300, 0.0], [0.0, 1.0], [0.0; 2]);
+    refused(scene.set_material(plain, stretched), ErrorKind::LimitExceeded, "polygon 0 of model 1");
+
+    let level = || Material::new(level_map(0.5));
+    let settings = [
+        (level().height_scale(1e300), "height scale"),
+        (level().height_scale(0.0).midlevel(1e300), "midlevel"),
+        (level().tint([f32::MAX; 4]), "tint"),
+        (level().edge_fade(1e-300), "edge fade"),
+        (level().edge_fade(1e300), "edge fade"),
+        (Material::new(level_map(3e38)).height_scale(1e-38), "height map"),
+    ];
+    for (material, name) in settings {
+        refused(scene.add_material(material), ErrorKind::InvalidSetting, name);
+    }
+}
+
+/// Whatever is accepted, however near the limits, comes out finite.
+#[test]
+fn extremes_that_are_accepted_stay_finite() {
+    let mut accepted = 0;
+    for seed in seeds(300) {
+        let (rng, mut scene) = (&mut Rng::with_seed(seed), Scene::new());
+        let mut pick = |values: &[f64]| values[rng.usize(..values.len())];
+        let (top, size) = (pick(&[0.0, 1.0, 1e-30, 1e30]) as f32, pick(&[1e-5, 1.0, 1e10]));
+        let relief = Material::new(HeightMap::from_fn(3, 3, |x, y| top * f32::from(x == y)).unwrap())
+            .height_scale(pick(&[0.0, 1e-300, 1e-20, 1.0, -1e10, 1e20]))
+            .midlevel(pick(&[0.0, 0.5, 1e20]))
+            .edge_fade(pick(&[0.0, 1e-9, 1e11]))
+            .tint([pick(&[1.0, 1e20]) as f32; 4]);
+        let (Ok(relief), plain) = (scene.add_material(relief), scene.add_material(Material::plain()).unwrap()) else {
+            continue;
+        };
+        for (index, [corner, right, up]) in cube_sides().enumerate() {
+            let repeats = if index == 0 { pick(&[1e-30, 1e12]) } else { pick(&[1e-3, 1.0]) };
+            let lightmap = [DVec2::ZERO, DVec2::X, DVec2::ONE, DVec2::Y].map(|uv| uv * pick(&[1.0, 1e12]));
+            let quad = Polygon::quad(corner * size, right * size, up * size, [repeats; 2]).lightmap_uvs(lightmap);
+            scene.add_polygon(quad, if index == 0 { plain } else { relief }).unwrap();
+        }
+        let (view, mut tessellator) = (View::look_at(DVec3::new(2.0, 3.0, 4.0) * size, [0.0; 3], [32, 32]), quick());
+        let frame = tessellator.frame(&scene, &view).unwrap();
+        let (mesh, mut lightmap) = (whole(&frame), vec![[0.0; 2]; frame.vertex_count()]);
+        frame.expand(&mut Buffers::without_triangles(&mut mesh.positions.clone()).lightmap_uvs(&mut lightmap)).unwrap();
+        let vectors = [&mesh.positions, &mesh.normals].map(|list| list.as_flattened());
+        let others = [mesh.uvs.as_flattened(), lightmap.as_flattened(), mesh.tangents.as_flattened()];
+        assert!(vectors.iter().chain(&others).copied().flatten().all(|value| value.is_finite()), "{seed}");
+        assert!(frame.error().is_finite(), "{seed}");
+        raster::Renderer::new().draw(&frame, &mut raster::Picture::new(32, 32).unwrap()).unwrap();
+        accepted += 1;
+    }
+    assert!(accepted > 100, "{accepted}");
 }

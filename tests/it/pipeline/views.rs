@@ -24,7 +24,8 @@ fn a_button_outlasts_its_wall_and_goes_when_all_has_turned_away() {
     let from = |eye: [f64; 3]| whole(&quick().frame(&scene, &Eye::new(eye, [0.0; 3]).view()).unwrap());
     let eye = Vec3::new(3.0, 0.0, -0.2);
     assert!(triangles(&from([3.0, 0.0, -0.2])).any(|[a, b, c]| a.z > 0.05 && (b - a).cross(c - a).dot(eye - a) > 0.0));
-    assert!(from([1.0, 0.0, -3.0]).triangles.is_empty());
+    // Only upright strips between its patches can still face the eye.
+    assert!(triangles(&from([1.0, 0.0, -3.0])).all(|[a, b, c]| (b - a).cross(c - a).z.abs() < 1e-7));
 }
 
 #[test]
@@ -117,10 +118,7 @@ fn deltas_rebuild_every_frame_on_each_channel() {
         assert_eq!(uploaded[channel].len(), frame.pieces().count());
         for piece in frame.pieces() {
             let (kept, now) = (&uploaded[channel][&piece.id()], expanded(&piece));
-            assert!(
-                kept.positions == now.positions && kept.triangles == now.triangles && kept.uvs == now.uvs,
-                "{step}"
-            );
+            assert!(*kept == now, "{step}");
         }
         (appeared, shown) = (appeared + frame.appeared().count(), shown + frame.pieces().count());
     }

@@ -167,7 +167,7 @@ impl World {
 }
 
 impl Face {
-    fn samples(&self, scene: &Scene, meshes: &[&Mesh]) -> Vec<(DVec3, Option<DVec3>)> {
+    pub fn samples(&self, scene: &Scene, meshes: &[&Mesh]) -> Vec<(DVec3, Option<DVec3>)> {
         let map = scene.material(self.look.id).unwrap().heights().unwrap();
         let size = DVec2::new(map.width().into(), map.height().into());
         let grid = |uv: DVec2| if self.look.terrain { uv * (size - 1.0) } else { uv * size - 0.5 };

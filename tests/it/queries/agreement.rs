@@ -27,7 +27,9 @@ fn rays_at(rng: &mut Rng, triangles: &[Corners], count: usize) -> Vec<Ray> {
 #[test]
 fn rays_find_the_nearest_triangle() {
     let mut rng = Rng::with_seed(1);
-    for (name, scene) in models::all(&noise(1, 13, 10)).chain(models::all(&waves(40, 36))) {
+    for (name, scene) in
+        models::all(&noise(1, 13, 10)).chain(models::all(&waves(40, 36))).chain(models::awkward(&noise(1, 13, 10)))
+    {
         let triangles = triangles_in(&scene, &everywhere());
         for ray in rays_at(&mut rng, &triangles, 30) {
             let (found, [earliest, latest]) = (cast(&scene, &ray), [1e-7, -1e-7].map(|s| nearest(&triangles, &ray, s)));
@@ -42,7 +44,7 @@ fn rays_find_the_nearest_triangle() {
 #[test]
 fn any_triangle_can_be_hit() {
     let mut rng = Rng::with_seed(2);
-    for (name, scene) in models::all(&noise(2, 21, 18)) {
+    for (name, scene) in models::all(&noise(2, 21, 18)).chain(models::awkward(&noise(2, 21, 18))) {
         let triangles = triangles_in(&scene, &everywhere());
         for triangle in (0..800).map(|_| triangles[rng.usize(..triangles.len())]).collect::<Vec<Corners>>() {
             let (point, direction) = (any_point_on(&mut rng, triangle), any_direction(&mut rng));

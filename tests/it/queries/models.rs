@@ -6,6 +6,7 @@ use basrelief::glam::{DAffine3, DQuat, DVec2, DVec3};
 use basrelief::{ColorMap, HeightMap, Material, Polygon, Scene, Wrap};
 
 use super::{add, scene_of, unit_floor};
+use crate::pipeline::level::solid;
 
 pub type Named = (&'static str, Scene);
 
@@ -160,4 +161,18 @@ pub fn open(map: &HeightMap) -> Vec<Named> {
 
 pub fn all(map: &HeightMap) -> impl Iterator<Item = Named> {
     closed(map).into_iter().chain(open(map))
+}
+
+/// Scenes whose edges and mitres are hard on a search.
+pub fn awkward(map: &HeightMap) -> Vec<Named> {
+    let sunk = || Material::new(map.clone()).height_scale(0.1).midlevel(1.0);
+    let stretched = spindle(3, 0.15, 2).into_iter().map(|polygon| polygon.uvs([[0.0, 0.0], [0.7, 0.1], [0.2, 0.6]]));
+    vec![
+        ("loose tiles with T-junctions", solid(6)),
+        ("model with T-junctions", solid(1)),
+        ("models with T-junctions", solid(11)),
+        // Its mitres would slide the relief far past its polygons, which are smaller than that is deep.
+        ("sharp shard", scene_of(turned(stretched.collect(), DVec3::splat(0.04)), sunk())),
+        ("small drum", scene_of(turned(drum(0.4), DVec3::splat(0.1)), sunk())),
+    ]
 }

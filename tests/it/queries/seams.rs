@@ -5,6 +5,7 @@ use basrelief::{HeightMap, Material, Polygon, Scene};
 use fastrand::Rng;
 
 use super::*;
+use crate::pipeline::level::{seeds, solid};
 
 /// From inside, at corners and edges of triangles and just beside them, where any crack would be.
 fn assert_closed(name: &str, scene: &Scene, centre: DVec3, size: f64, rng: &mut Rng) {
@@ -81,4 +82,14 @@ fn a_step_between_tiles_is_a_wall() {
     // On the very line, the ground is the higher tile and not the wall's top edge.
     let ground = scene.ground_at(4.0, 2.0).unwrap();
     assert!((ground.position().y - 3.0).abs() < 1e-9 && ground.face_normal().y > 0.999, "{ground:?}");
+}
+
+#[test]
+fn no_ray_leaves_a_solid_with_t_junctions() {
+    for seed in seeds(16) {
+        let (scene, name) = (solid(seed), format!("seed {seed}"));
+        assert_closed(&name, &scene, DVec3::ZERO, 1.0, &mut Rng::with_seed(seed));
+        let sum: DVec3 = triangles_in(&scene, &everywhere()).into_iter().map(area).sum();
+        assert!(sum.length() < 1e-9, "{name}: areas sum to {sum}");
+    }
 }
