@@ -11,7 +11,8 @@ use super::trims::Trims;
 use crate::height::CellRect;
 use crate::scene::{Facet, FacetId, Scene, Side, Weld};
 
-/// One side of a seam. A place on it runs from 0 to 1.
+/// One side of a seam. A place on it runs from 0 to 1. Where the seam is only a part of the facet's edge, the border
+/// is still cut from the segments of the whole edge, as the facet's triangles have no vertex at the seam's ends.
 pub(crate) struct Border<'a> {
     id: FacetId,
     facet: &'a Facet,
@@ -19,8 +20,10 @@ pub(crate) struct Border<'a> {
     pub edge: usize,
     /// The seam's ends.
     positions: [DVec3; 2],
-    /// Their grid coordinates, relative to the chart's origin.
+    /// The edge's corners in the seam's direction, in grid coordinates relative to the chart's origin.
     ends: [DVec2; 2],
+    /// How far along the edge the seam's ends are, from the first of those corners.
+    shares: [f64; 2],
 }
 
 /// A straight part of a border.
@@ -46,12 +49,14 @@ impl Joint {
 impl<'a> Border<'a> {
     fn new(scene: &'a Scene, side: &Side, seam: [Weld; 2]) -> Self {
         let (id, facet, edge) = (side.facet, scene.facet(side.facet), usize::from(side.edge));
-        let ends: [DVec2; 2] = side.places.map(|place| facet.grid_on(edge, place) - facet.chart.origin);
-        Self { id, facet, relief: Displaced::new(scene, id), edge, positions: seam.map(Weld::position), ends }
+        let [from, to] = facet.edge(edge).map(|corner| corner.grid - facet.chart.origin);
+        let (ends, shares) =
+            if side.forwards { ([from, to], side.places) } else { ([to, from], side.places.map(|it| 1.0 - it)) };
+        Self { id, facet, relief: Displaced::new(scene, id), edge, positions: seam.map(Weld::position), ends, shares }
     }
 
     fn plain_end(&self, end: usize) -> SurfacePoint {
-        SurfacePoint { position: self.positions[end], facet: self.id, grid: self.ends[end] }
+        SurfacePoint { position: self.positions[end], facet: self.id, grid: self.grid(end as f64) }
     }
 
     pub fn slack(&self) -> f64 {
@@ -60,19 +65,22 @@ impl<'a> Border<'a> {
 
     /// Its length, in cells along the axis that it runs along most; zero on a plain facet.
     pub fn cells(&self) -> f64 {
-        self.relief.as_ref().map_or(0.0, |_| (self.ends[1] - self.ends[0]).abs().max_element())
+        self.relief.as_ref().map_or(0.0, |_| (self.grid(1.0) - self.grid(0.0)).abs().max_element())
     }
 
     /// Whether the two are the same line, because one relief goes on across the edge.
     pub fn continues(&self, other: &Self) -> bool {
         let (Some(own), Some(its)) = (&self.relief, &other.relief) else { return false };
         let meet = |end: usize| -> bool {
-            let ([here, there], charts) = ([self.ends[end], other.ends[end]], [&self.facet.chart, &other.facet.chart]);
+            let ([here, there], charts) =
+                ([self.grid(end as f64), other.grid(end as f64)], [&self.facet.chart, &other.facet.chart]);
             let gap: DVec3 = (charts[0].position.at(here) - charts[1].position.at(there)).abs()
                 + (charts[0].direction.at(here) - charts[1].direction.at(there)).abs() * own.depth;
             here + charts[0].origin == there + charts[1].origin && gap.element_sum() <= own.slack.min(its.slack) / 2.0
         };
-        self.facet.material == other.facet.material
+        let is_whole: bool = self.shares == [0.0, 1.0] && other.shares == [0.0, 1.0];
+        is_whole
+            && self.facet.material == other.facet.material
             && own.trims.is_empty()
             && its.trims.is_empty()
             && meet(0)
@@ -80,12 +88,21 @@ impl<'a> Border<'a> {
     }
 
     fn grid(&self, place: f64) -> DVec2 {
-        self.ends[0] + (self.ends[1] - self.ends[0]) * place
+        self.on_edge(self.shares[0] + (self.shares[1] - self.shares[0]) * place)
     }
 
-    /// The facet's cells that the border touches over a span.
-    fn window(&self, relief: &Displaced<'_>, span: [f64; 2]) -> CellRect {
-        let [a, b] = span.map(|place| self.grid(place) + self.facet.chart.origin);
+    fn on_edge(&self, share: f64) -> DVec2 {
+        self.ends[0] + (self.ends[1] - self.ends[0]) * share
+    }
+
+    /// The place of the point at a share of the whole edge.
+    fn place(&self, share: f64) -> f64 {
+        (share - self.shares[0]) / greater(1e-100, self.shares[1] - self.shares[0])
+    }
+
+    /// The facet's cells that the border touches between two of its points.
+    fn window(&self, relief: &Displaced<'_>, ends: [DVec2; 2]) -> CellRect {
+        let [a, b] = ends.map(|end| end + self.facet.chart.origin);
         let around: CellRect = CellRect::around(a.min(b) - 1e-5, a.max(b) + 1e-5);
         CellRect { first: around.first.max(relief.cells.first), last: around.last.min(relief.cells.last) }
     }
@@ -106,14 +123,15 @@ impl<'a> Border<'a> {
         self.hull_between(relief, span, [-relief.depth, relief.depth])
     }
 
-    /// A segment's ends are up to a cell outside a span that it overlaps.
-    fn widened(&self, [from, to]: [f64; 2]) -> [f64; 2] {
-        let cell: f64 = self.cells().recip();
-        [greater(0.0, from - cell), lesser(1.0, to + cell)]
+    /// The ends of a span, moved out by a cell: as far as a segment that overlaps it can reach.
+    fn widened(&self, span: [f64; 2]) -> [DVec2; 2] {
+        let cell: f64 = (self.ends[1] - self.ends[0]).abs().max_element().recip();
+        let [from, to] = span.map(|place| self.shares[0] + (self.shares[1] - self.shares[0]) * place);
+        [greater(0.0, from - cell), lesser(1.0, to + cell)].map(|share| self.on_edge(share))
     }
 
     fn hull_between(&self, relief: &Displaced<'_>, span: [f64; 2], [low, high]: [f64; 2]) -> ([DVec3; 6], f64) {
-        let ends: [DVec2; 2] = self.widened(span).map(|place| self.grid(place));
+        let ends: [DVec2; 2] = self.widened(span);
         let offsets: [f64; 3] = [low, lesser(greater(0.0, low), high), high];
         let mut points: [DVec3; 6] = std::array::from_fn(|index| ends[index % 2].extend(offsets[index / 2]));
         let mut margin: f64 = relief.slack;
@@ -149,13 +167,14 @@ impl<'a> Border<'a> {
             segments.push(Segment { places: [0.0, 1.0], ends });
             return segments;
         };
-        let (window, inward) = (self.window(relief, span), relief.footprint_edge(self.edge).1);
+        let (window, inward) =
+            (self.window(relief, span.map(|place| self.grid(place))), relief.footprint_edge(self.edge).1);
         for row in window.first.y..window.last.y {
             for column in window.first.x..window.last.x {
                 let cell: I64Vec2 = I64Vec2::new(column, row);
                 let Some(corners) = relief.cell_corners(cell, relief.samples.cell(cell)) else { continue };
                 for triangle in HALVES.map(|half| half.map(|corner| corners[corner])) {
-                    let Some(ends) = self.crossing(triangle, inward).filter(|[a, b]| a.w < span[1] && span[0] < b.w)
+                    let Some(ends) = self.crossing(triangle, inward).filter(|[a, b]| a.w <= span[1] && span[0] <= b.w)
                     else {
                         continue;
                     };
@@ -191,12 +210,18 @@ impl<'a> Border<'a> {
             };
             triangle[0].z + rise(1) + rise(2)
         };
-        (span[0] < span[1]).then(|| span.map(|place| self.grid(place).extend(offset(self.grid(place))).extend(place)))
+        let point = |share: f64| self.on_edge(share).extend(offset(self.on_edge(share))).extend(self.place(share));
+        (span[0] < span[1]).then(|| span.map(point))
     }
 
     /// Its point at place 0 or 1, unless there is a hole.
     pub fn end(&self, end: usize) -> Option<SurfacePoint> {
         let Some(relief) = &self.relief else { return Some(self.plain_end(end)) };
+        if self.shares[end] != end as f64 {
+            let place: f64 = end as f64;
+            let holds = |it: &Segment| it.places[0] <= place && place <= it.places[1] && it.places[0] < it.places[1];
+            return self.segments([place; 2]).into_iter().find(holds).map(|segment| segment.at(place));
+        }
         // On a grid line, the cell is the one that the edge runs into, or else the one that the footprint is in.
         let (grid, along) = (self.ends[end] + self.facet.chart.origin, self.ends[1 - end] - self.ends[end]);
         let heading: DVec2 = DVec2::select(along.cmpeq(DVec2::ZERO), relief.footprint_edge(self.edge).1, along);
