@@ -1,6 +1,10 @@
 //! What holds over many samples.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, f32x8, mask32x8};
+
 use crate::key::mix;
+use crate::simd::dispatch;
 
 /// The lowest and highest of some samples, and whether any is a hole.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,20 +18,23 @@ impl Extent {
     pub const EMPTY: Self = Self { low: f32::INFINITY, high: f32::NEG_INFINITY, holes: false };
 
     pub fn of(samples: &[f32]) -> Self {
-        const LANES: usize = 8;
-        // Comparisons pass over holes, and separate lanes let the loop vectorise.
-        let (mut lows, mut highs, mut holes) = ([f32::INFINITY; LANES], [f32::NEG_INFINITY; LANES], [0_u32; LANES]);
-        let (runs, rest) = samples.as_chunks::<LANES>();
+        dispatch!(Level::new(), simd => Self::scan(simd, samples))
+    }
+
+    /// Comparisons pass over holes.
+    #[inline(always)]
+    fn scan<S: Simd>(simd: S, samples: &[f32]) -> Self {
+        let (mut low, mut high) = (f32x8::splat(simd, f32::INFINITY), f32x8::splat(simd, f32::NEG_INFINITY));
+        let mut holes: mask32x8<S> = mask32x8::splat(simd, false);
+        let (runs, rest) = samples.as_chunks::<8>();
         for run in runs {
-            for (lane, &value) in run.iter().enumerate() {
-                lows[lane] = if value < lows[lane] { value } else { lows[lane] };
-                highs[lane] = if value > highs[lane] { value } else { highs[lane] };
-                holes[lane] |= if value.is_nan() { u32::MAX } else { 0 };
-            }
+            let run: f32x8<S> = f32x8::load_array_ref(simd, run);
+            low = run.simd_lt(low).select(run, low);
+            high = run.simd_gt(high).select(run, high);
+            holes |= run.is_nan();
         }
-        let lanes = (0..LANES).map(|lane| Self { low: lows[lane], high: highs[lane], holes: holes[lane] != 0 });
-        let others = rest.iter().map(|&value| Self { low: value, high: value, holes: value.is_nan() });
-        lanes.chain(others).fold(Self::EMPTY, Self::union)
+        let extent: Self = Self { low: low.reduce_min(), high: high.reduce_max(), holes: holes.any_true() };
+        rest.iter().fold(extent, |all, &value| all.union(Self { low: value, high: value, holes: value.is_nan() }))
     }
 
     #[inline]
