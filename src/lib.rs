@@ -21,6 +21,7 @@
 //!
 //! | To | Use |
 //! |---|---|
+//! | Load a level, on any thread | [`Model`] |
 //! | Upload only what changed | [`Frame::appeared`], [`Frame::removed`], [`Buffers`] |
 //! | Never wait for a patch | [`Tessellator::streaming`] |
 //! | Draw a frame | [`raster`], or the module `gpu` with the feature `gpu` |

@@ -26,12 +26,13 @@ fn group<'a>(criterion: &'a mut Criterion, name: &str) -> BenchmarkGroup<'a, Wal
 
 fn main() {
     let filter: String = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    let parts: [(&str, Run); 8] = [
+    let parts: [(&str, Run); 9] = [
         ("cache", stages::cold_and_warm),
         ("culling", stages::culling_first),
         ("expansion", expansion::compare),
         ("edit", |_| worlds::edit()),
         ("town", |_| worlds::town()),
+        ("adding", |_| worlds::adding()),
         ("streaming", |_| worlds::streaming()),
         ("terrain", |_| worlds::large_terrain()),
         ("bytes", |_| worlds::bytes_a_triangle()),

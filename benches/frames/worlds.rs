@@ -2,7 +2,8 @@
 
 use std::time::Instant;
 
-use basrelief::{CacheStats, Frame, HeightMap, Material, Tessellator, View};
+use basrelief::glam::DVec3;
+use basrelief::{CacheStats, Frame, HeightMap, Material, Model, Polygon, Scene, Tessellator, View};
 
 use crate::HEAP;
 use crate::scenes::{self, Shot};
@@ -66,6 +67,34 @@ pub fn town() {
         time
     });
     println!("town: ten times the polygons take {:.2}× the time", large / small);
+}
+
+/// A floor of square tiles, added one by one and as a model. Each time is the least of five.
+pub fn adding() {
+    let heights: HeightMap = scenes::heights("bricks");
+    let [small, large] = [50_u32, 158].map(|side| {
+        let corner = |tile: u32| [f64::from(tile % side), 0.0, f64::from(tile / side)];
+        let tiles =
+            (0..side * side).map(|tile| Polygon::quad(corner(tile), [1.0, 0.0, 0.0], [0.0, 0.0, -1.0], [1.0; 2]));
+        let round = |_| -> DVec3 {
+            let [mut loose, mut whole] = [Scene::new(), Scene::new()];
+            let [own, its] = [&mut loose, &mut whole]
+                .map(|scene| scene.add_material(Material::new(heights.clone()).height_scale(0.035)).unwrap());
+            let mut model: Option<Model> = None;
+            DVec3::new(
+                milliseconds(|| tiles.clone().try_for_each(|tile| loose.add_polygon(tile, own).map(drop)).unwrap()),
+                milliseconds(|| model = Some(Model::new(tiles.clone().map(|tile| (tile, its))).unwrap())),
+                milliseconds(|| whole.add_model(model.unwrap()).unwrap()),
+            )
+        };
+        let times: DVec3 = (0..5).map(round).fold(DVec3::INFINITY, DVec3::min);
+        let (DVec3 { x: loose, y: built, z: joined }, count) = (times, side * side);
+        println!(
+            "adding: {count} tiles, loose {loose:.1} ms; a model {built:.1} ms to build and {joined:.3} ms to add"
+        );
+        times
+    });
+    println!("adding: ten times the tiles take {:.1}× the time loose, to build and to add", large / small);
 }
 
 /// Flies from a cold cache, drawing each frame, and prints the slow frames' share of the work.

@@ -51,18 +51,19 @@ impl Heights<'_> {
         let (cell, within) = (point.floor().as_i64vec2(), (point - point.floor()).as_vec2());
         let [columns, rows] = [0, 1].map(|axis| self.wrap[axis].around(cell[axis], self.size[axis]));
         let mut reader: Reader<'_> = Reader::new(self.source, columns[1].0, rows[1].0);
+        let mut samples: [[f32; 4]; 4] = [[0.0; 4]; 4];
+        for (line, row) in samples.iter_mut().zip(rows) {
+            line.iter_mut().zip(columns).for_each(|(sample, column)| *sample = reader.at(column.0, row.0));
+        }
         let mut sum: Vec2 = Vec2::ZERO;
         for (y, weight_y) in [(1, 1.0 - within.y), (2, within.y)] {
             for (x, weight_x) in [(1, 1.0 - within.x), (2, within.x)] {
-                if weight_x * weight_y == 0.0 {
-                    continue;
-                }
-                let mut at = |x: usize, y: usize, exists: bool| -> f32 {
-                    if exists { reader.at(columns[x].0, rows[y].0) } else { f32::NAN }
-                };
-                let [left, centre, right] = [x - 1, x, x + 1].map(|x| at(x, y, columns[x].1));
-                let [above, middle, below] = [y - 1, y, y + 1].map(|y| at(x, y, rows[y].1));
-                let change: Vec2 = Vec2::new(difference(left, centre, right), difference(above, middle, below));
+                let across = |x: usize| if columns[x].1 { samples[y][x] } else { f32::NAN };
+                let down = |y: usize| if rows[y].1 { samples[y][x] } else { f32::NAN };
+                let change: Vec2 = Vec2::new(
+                    difference(across(x - 1), across(x), across(x + 1)),
+                    difference(down(y - 1), down(y), down(y + 1)),
+                );
                 sum += change * (weight_x * weight_y);
             }
         }

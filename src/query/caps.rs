@@ -4,7 +4,7 @@ use glam::DVec3;
 use smallvec::SmallVec;
 
 use super::probe::{Hull, Kind, Piece, Probe};
-use crate::scene::{FacetId, Scene, Side, Weld};
+use crate::scene::{FacetId, Scene, Side, Weld, box_around};
 use crate::surface::{Joint, OpenEdges, SurfacePoint, cap_triangles};
 
 /// A facet's point at the junction: the facet, and the edge that its outline leaves along. Plain facets all have the
@@ -52,6 +52,13 @@ impl Cap {
             rungs,
             sources: sources.iter().map(|&(_, it, side)| (*it, end(it), side)).collect(),
         }
+    }
+
+    /// A box around it, for any heights that the shells have room for.
+    pub fn bounds(&self, scene: &Scene) -> [DVec3; 2] {
+        let ends =
+            self.sources.iter().flat_map(|&(joint, end, side)| joint.borders(scene)[side].bounds([end as f64; 2]));
+        box_around(ends, 0.0)
     }
 
     #[inline]

@@ -3,10 +3,17 @@
 use glam::DVec3;
 
 use crate::scene::FacetId;
-use crate::surface::{Displaced, SurfacePoint, greater, lesser};
+use crate::surface::{Displaced, ROUNDING, SurfacePoint, greater, lesser};
 
 /// A chart may miss its facet's corners by a few millionths of their distance, so bounds grow by this share.
 pub(super) const PADDING: f64 = 1e-5;
+
+/// A box with room for that, and for rounding.
+#[inline]
+pub(super) fn padded([low, high]: [DVec3; 2]) -> [DVec3; 2] {
+    let padding: f64 = (high - low).element_sum() * PADDING + low.abs().element_sum() * 4.0 * ROUNDING;
+    [low - padding, high + padding]
+}
 
 /// A ray or a box.
 pub(super) trait Probe: Sized {

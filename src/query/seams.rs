@@ -2,23 +2,33 @@
 //!
 //! They are listed once, with bounds that hold for any heights within the shells, so a height edit leaves them alone.
 
+use glam::DVec3;
+
 use super::caps::Cap;
-use super::probe::Probe;
+use super::probe::{Probe, padded};
 use super::strips::Strip;
-use crate::scene::{FacetId, Junction, Scene, Seam};
+use crate::scene::{Facet, FacetId, Junction, Scene, Seam, box_around};
 use crate::surface::{Displaced, Joint};
 
-struct KeptSeams {
+pub(super) struct KeptSeams {
+    /// Around them and the facet's own relief. The scene's box is wider, as it leaves room for any neighbours.
+    pub bounds: [DVec3; 2],
     strips: Box<[Strip]>,
     caps: Box<[Cap]>,
 }
 
+impl KeptSeams {
+    #[inline]
+    pub fn visit(&self, scene: &Scene, probe: &mut impl Probe) {
+        self.strips.iter().for_each(|strip| strip.visit(scene, probe));
+        self.caps.iter().for_each(|cap| cap.visit(scene, probe));
+    }
+}
+
 impl Scene {
     #[inline]
-    pub(super) fn visit_seams(&self, relief: &Displaced<'_>, probe: &mut impl Probe) {
-        let seams: &KeptSeams = relief.facet.surveyed.seams.get(|| self.list_seams(relief.id));
-        seams.strips.iter().for_each(|strip| strip.visit(self, probe));
-        seams.caps.iter().for_each(|cap| cap.visit(self, probe));
+    pub(super) fn kept_seams<'a>(&self, id: FacetId, facet: &'a Facet) -> &'a KeptSeams {
+        facet.surveyed.seams.get(|| self.list_seams(id))
     }
 
     fn list_seams(&self, id: FacetId) -> KeptSeams {
@@ -34,10 +44,11 @@ impl Scene {
             let may_gape: bool = joints.len() > 2 && joints.iter().any(|joint| self.is_open(joint));
             may_gape.then(|| Cap::new(self, junction.point, joints))
         };
-        KeptSeams {
-            strips: open.map(|joint| Strip::new(self, joint)).collect(),
-            caps: junctions.into_iter().filter_map(cap).collect(),
-        }
+        let strips: Box<[Strip]> = open.map(|joint| Strip::new(self, joint)).collect();
+        let caps: Box<[Cap]> = junctions.into_iter().filter_map(cap).collect();
+        let boxes = Displaced::new(self, id).map(|relief| relief.bounds()).into_iter();
+        let boxes = boxes.chain(strips.iter().map(|it| it.bounds(self))).chain(caps.iter().map(|it| it.bounds(self)));
+        KeptSeams { bounds: padded(box_around(boxes.flatten(), 0.0)), strips, caps }
     }
 
     fn joints(&self, seam: &Seam) -> impl Iterator<Item = Joint> {

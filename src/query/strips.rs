@@ -4,7 +4,7 @@ use glam::DVec3;
 use smallvec::SmallVec;
 
 use super::probe::{Hull, Kind, PADDING, Piece, Probe};
-use crate::scene::{Scene, Weld};
+use crate::scene::{Scene, Weld, box_around};
 use crate::surface::{Border, Joint, Segment, SurfacePoint, bevel, greater, lesser};
 
 /// A strip of no more cells than this is turned into triangles.
@@ -50,6 +50,11 @@ impl Strip {
             strays.fold(Stray::default(), Stray::union)
         });
         Self { joint, ends: [from, to], whole: stretches.into_iter().fold(Stray::default(), Stray::union), stretches }
+    }
+
+    /// A box around it, for any heights that the shells have room for.
+    pub fn bounds(&self, scene: &Scene) -> [DVec3; 2] {
+        box_around(self.joint.borders(scene).iter().flat_map(|side| side.bounds([0.0, 1.0])), 0.0)
     }
 
     #[inline]

@@ -3,9 +3,10 @@
 use glam::DVec3;
 use smallvec::SmallVec;
 
-use super::probe::{Kind, PADDING, Piece, Probe};
+use super::probe::{Kind, Piece, Probe, padded};
+use super::seams::KeptSeams;
 use crate::scene::{Branch, Facet, FacetId, Node, Outline, Scene};
-use crate::surface::{Displaced, ROUNDING, SurfacePoint, slack};
+use crate::surface::{Displaced, SurfacePoint, slack};
 
 impl Scene {
     /// Hands a probe the triangles that are near it.
@@ -15,9 +16,8 @@ impl Scene {
 
     fn descend(&self, branch: Branch<'_>, probe: &mut impl Probe) {
         let mut entered: SmallVec<[(f64, Node<'_>); 8]> = SmallVec::new();
-        self.for_each_child(branch, |[low, high]: [DVec3; 2], node| {
-            let padding: f64 = (high - low).element_sum() * PADDING + low.abs().element_sum() * 4.0 * ROUNDING;
-            if let Some(distance) = probe.enters([low - padding, high + padding]) {
+        self.for_each_child(branch, |bounds: [DVec3; 2], node| {
+            if let Some(distance) = probe.enters(padded(bounds)) {
                 entered.push((distance, node));
             }
         });
@@ -32,11 +32,16 @@ impl Scene {
     }
 
     fn visit(&self, id: FacetId, probe: &mut impl Probe) {
-        if let Some(relief) = Displaced::new(self, id) {
-            probe.search(&relief);
-            return self.visit_seams(&relief, probe);
+        let facet: &Facet = self.facet(id);
+        if facet.cells.is_some() {
+            let seams: &KeptSeams = self.kept_seams(id, facet);
+            if let Some(relief) = probe.enters(seams.bounds).and_then(|_| Displaced::new(self, id)) {
+                probe.search(&relief);
+                seams.visit(self, probe);
+            }
+            return;
         }
-        let (facet, outline): (&Facet, &Outline) = (self.facet(id), self.outline(id));
+        let outline: &Outline = self.outline(id);
         for triangle in &outline.triangles {
             let corners: [SurfacePoint; 3] = triangle.map(|number| {
                 let point = &outline.points[number as usize];

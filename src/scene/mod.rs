@@ -38,6 +38,6 @@ pub use material::Material;
 pub use model::Model;
 pub use polygon::Polygon;
 pub(crate) use shells::{Branch, Node};
-pub(crate) use tree::Overlap;
+pub(crate) use tree::{Overlap, box_around};
 pub(crate) use weld::Weld;
 pub use world::Scene;

@@ -9,7 +9,7 @@ use super::mitre::Mitre;
 use super::point::{SurfacePoint, greater, lesser};
 use super::trims::Trims;
 use crate::height::CellRect;
-use crate::scene::{Facet, FacetId, Scene, Side, Weld};
+use crate::scene::{Facet, FacetId, Scene, Side, Weld, box_around};
 
 /// One side of a seam. A place on it runs from 0 to 1. Where the seam is only a part of the facet's edge, the border
 /// is still cut from the segments of the whole edge, as the facet's triangles have no vertex at the seam's ends.
@@ -121,6 +121,12 @@ impl<'a> Border<'a> {
             return (std::array::from_fn(|index| from.lerp(to, span[index % 2])), self.slack());
         };
         self.hull_between(relief, span, [-relief.depth, relief.depth])
+    }
+
+    /// The box around [`shell_hull`](Self::shell_hull).
+    pub fn bounds(&self, span: [f64; 2]) -> [DVec3; 2] {
+        let (points, margin) = self.shell_hull(span);
+        box_around(points, margin)
     }
 
     /// The ends of a span, moved out by a cell: as far as a segment that overlaps it can reach.

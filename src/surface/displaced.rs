@@ -9,7 +9,7 @@ use super::point::{ROUNDING, SurfacePoint, greater, lesser};
 use super::trims::Trims;
 use crate::geometry::{clip_polygon_by, split_polygon_by};
 use crate::height::{CellRect, Heights};
-use crate::scene::{Facet, FacetId, Linear, Material, Scene};
+use crate::scene::{Facet, FacetId, Linear, Material, Scene, box_around};
 
 /// A crease that passes this near a vertex, in cells, passes through it. Rounding alone must not make one.
 const CREASE_EPSILON: f64 = 1e-7;
@@ -106,6 +106,13 @@ impl<'a> Displaced<'a> {
         }
         let cells: DVec2 = DVec2::new(dv.length(), du.length()) * (along / du.cross(dv).length());
         Slide { world: along + self.depth * (turn.du.length() * cells.x + turn.dv.length() * cells.y), cells }
+    }
+
+    /// A box around it, for any heights that the shell has room for.
+    pub fn bounds(&self) -> [DVec3; 2] {
+        let footprint = self.facet.corners.iter().map(|corner| corner.grid - self.facet.chart.origin);
+        let points: Vec<DVec3> = footprint.flat_map(|at| [at.extend(-self.depth), at.extend(self.depth)]).collect();
+        box_around(points.iter().map(|&point| self.position(point)), self.slide(&points).world + self.slack)
     }
 
     /// Whether every point can slide by `slope` times its offset, so that none stops short of its mitre.

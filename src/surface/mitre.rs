@@ -94,7 +94,13 @@ impl Mitre {
         Self { distance: self.distance.rebased(first), span: [end(0, -1.0), end(1, 1.0)], ..*self }
     }
 
-    /// Of the angle between the ways that the two push. Where it is negative, each pushes points towards the other.
+    /// Whether each pushes points towards the other, as at an acute corner.
+    #[inline]
+    pub(super) fn pushes_at(&self, other: &Self) -> bool {
+        self.cosine_to(other) < -1e-4
+    }
+
+    /// Of the angle between the ways that the two push.
     #[inline]
     pub fn cosine_to(&self, other: &Self) -> f64 {
         self.distance.du * other.inward.x + self.distance.dv * other.inward.y

@@ -87,16 +87,24 @@ impl Trims {
     /// A bound on how far the mitres move anything in the hull of some points, in world units.
     #[inline]
     pub fn slide(&self, points: impl IntoIterator<Item = DVec3> + Clone) -> f64 {
-        let (mut least, mut second): (f64, f64) = (f64::INFINITY, f64::INFINITY);
-        for clearance in self.mitres.iter().map(|mitre| mitre.least_clearance(points.clone())) {
-            (least, second) = (lesser(least, clearance), lesser(second, greater(least, clearance)));
-        }
-        if least >= 0.0 {
+        let clearances = self.mitres.iter().map(|mitre| (mitre, mitre.least_clearance(points.clone())));
+        let clearances: SmallVec<[(&Mitre, f64); 4]> = clearances.collect();
+        let behind: f64 = -clearances.iter().map(|it| it.1).fold(0.0, lesser);
+        if behind == 0.0 {
             return 0.0;
         }
-        let allowed: f64 = self.allowed(-least, points.into_iter().map(|point| point.z.abs()).fold(0.0, greater));
+        let allowed: f64 = self.allowed(behind, points.into_iter().map(|point| point.z.abs()).fold(0.0, greater));
         // One mitre alone moves a point by its depth, and that uses up less than twice as much of another's clearance.
-        1.001 * if second >= -2.0 * least { lesser(-least, allowed) } else { allowed }
+        let mut near = clearances.iter().filter(|it| it.1 < 2.0 * behind);
+        let needed: f64 = match (near.next(), near.next(), near.next()) {
+            (_, None, _) => behind,
+            // Two that do not push towards each other act once each.
+            (Some(&(a, first)), Some(&(b, second)), None) if !a.pushes_at(b) && !a.has_ends() && !b.has_ends() => {
+                (lesser(0.0, first).powi(2) + lesser(0.0, second).powi(2)).sqrt()
+            }
+            _ => allowed,
+        };
+        1.001 * lesser(needed, allowed)
     }
 
     /// Only what reaches one window, relative to its first sample, so that windows which are trimmed alike have
@@ -114,7 +122,7 @@ impl Trims {
             return trims;
         }
         let slide: f64 = self.slide(points.clone());
-        let is_pushed_at = |mitre: &Mitre| biting.iter().any(|other| mitre.cosine_to(other) < -1e-4);
+        let is_pushed_at = |mitre: &Mitre| biting.iter().any(|other| mitre.pushes_at(other));
         let matters = |mitre: &&Mitre| clearance(mitre) < if is_pushed_at(mitre) { slide } else { 0.0 };
         trims.mitres = self.mitres.iter().filter(matters).map(|mitre| mitre.rebased(first, outline)).collect();
         let deepest: f64 = offsets[0].abs().max(offsets[1].abs());
