@@ -51,10 +51,7 @@ impl Heights<'_> {
         let (cell, within) = (point.floor().as_i64vec2(), (point - point.floor()).as_vec2());
         let [columns, rows] = [0, 1].map(|axis| self.wrap[axis].around(cell[axis], self.size[axis]));
         let mut reader: Reader<'_> = Reader::new(self.source, columns[1].0, rows[1].0);
-        let mut samples: [[f32; 4]; 4] = [[0.0; 4]; 4];
-        for (line, row) in samples.iter_mut().zip(rows) {
-            line.iter_mut().zip(columns).for_each(|(sample, column)| *sample = reader.at(column.0, row.0));
-        }
+        let samples: [[f32; 4]; 4] = rows.map(|row| reader.gather(columns.map(|column| column.0), [row.0; 4]));
         let mut sum: Vec2 = Vec2::ZERO;
         for (y, weight_y) in [(1, 1.0 - within.y), (2, within.y)] {
             for (x, weight_x) in [(1, 1.0 - within.x), (2, within.x)] {

@@ -58,8 +58,7 @@ impl<'a> Heights<'a> {
     pub fn cell(self, first: I64Vec2) -> [f32; 4] {
         let real = |axis: usize, step: i64| self.wrap[axis].sample(first[axis] + step, self.size[axis]);
         let (left, right, top, bottom) = (real(0, 0), real(0, 1), real(1, 0), real(1, 1));
-        let mut reader: Reader<'_> = Reader::new(self.source, left, top);
-        [reader.at(left, top), reader.at(right, top), reader.at(left, bottom), reader.at(right, bottom)]
+        Reader::new(self.source, left, top).gather([left, right, left, right], [top, top, bottom, bottom])
     }
 
     /// Calls `visit` with the first and last sample of each window of the source that `rect` shows.

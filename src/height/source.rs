@@ -38,7 +38,7 @@ pub(crate) trait HeightSource: Send + Sync {
     }
 }
 
-/// Reads single samples. It keeps its tile, so those near each other cost no call to the source.
+/// Reads samples at any places. It keeps its tile, so those near each other cost no call to the source.
 pub(crate) struct Reader<'a> {
     source: &'a dyn HeightSource,
     place: [u32; 2],
@@ -60,6 +60,26 @@ impl<'a> Reader<'a> {
             self.move_to(column, row);
         }
         self.tile.at(column % TILE, row % TILE)
+    }
+
+    /// Several samples. Within one tile, which is the usual case, it is vector code.
+    #[inline(always)]
+    pub fn gather<const N: usize>(&mut self, columns: [u32; N], rows: [u32; N]) -> [f32; N] {
+        let astray = |line: &[u32; N], tile: u32| line.iter().fold(0, |all, &at| all | (at ^ (tile * TILE)));
+        if astray(&columns, self.place[0]) < TILE && astray(&rows, self.place[1]) < TILE {
+            self.tile.gather(columns, rows)
+        } else {
+            self.gather_across(columns, rows)
+        }
+    }
+
+    #[inline(never)]
+    fn gather_across<const N: usize>(&mut self, columns: [u32; N], rows: [u32; N]) -> [f32; N] {
+        let mut values: [f32; N] = [0.0; N];
+        for lane in 0..N {
+            values[lane] = self.at(columns[lane], rows[lane]);
+        }
+        values
     }
 
     #[cold]

@@ -46,6 +46,33 @@ impl Tile {
         }
     }
 
+    /// Several samples, each given by its column and row in the source.
+    #[inline(always)]
+    pub(super) fn gather<const N: usize>(&self, columns: [u32; N], rows: [u32; N]) -> [f32; N] {
+        let (mut places, mut values) = ([0_u32; N], [0.0_f32; N]);
+        for lane in 0..N {
+            places[lane] = rows[lane] % TILE * self.stride as u32 + columns[lane] % TILE;
+        }
+        match &self.samples {
+            Samples::Unit(levels) => {
+                let (levels, mut read) = (&levels[self.start..], [0_i32; N]);
+                for lane in 0..N {
+                    read[lane] = levels[places[lane] as usize].into();
+                }
+                for lane in 0..N {
+                    values[lane] = read[lane] as f32 / UNIT;
+                }
+            }
+            Samples::Float(floats) => {
+                let floats: &[f32] = &floats[self.start..];
+                for lane in 0..N {
+                    values[lane] = floats[places[lane] as usize];
+                }
+            }
+        }
+        values
+    }
+
     /// Fills `out` with the samples of `row` from `column` on.
     #[inline]
     pub(super) fn read_row(&self, column: u32, row: u32, out: &mut [f32]) {

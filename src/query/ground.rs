@@ -86,11 +86,7 @@ impl<'a> Direct<'a> {
 
     #[inline(always)]
     fn read<const N: usize>(&self, samples: [I64Vec2; N]) -> [f32; N] {
-        let (mut reader, mut values) = (self.reader.borrow_mut(), [0.0; N]);
-        for (value, sample) in values.iter_mut().zip(samples) {
-            *value = reader.at(sample.x as u32, sample.y as u32);
-        }
-        values
+        self.reader.borrow_mut().gather(samples.map(|sample| sample.x as u32), samples.map(|sample| sample.y as u32))
     }
 }
 

@@ -36,8 +36,9 @@ pub(super) fn slopes_at<S: Simd>(simd: S, heights: Heights<'_>, at: [Floats<S>; 
             let (rows, down) = taps(at[1], heights.size.y, heights.wrap[1], step);
             let mut reader: Reader<'_> = Reader::new(heights.source, columns[1].0[0] as u32, rows[1].0[0] as u32);
             let mut values: [[Floats<S>; 4]; 4] = [[floats(simd, 0.0); 4]; 4];
-            for (y, (row, row_exists)) in rows.into_iter().enumerate() {
-                for (x, (column, column_exists)) in columns.into_iter().enumerate() {
+            // By reference: an array's own iterator copies it unaligned, and the loads then stall.
+            for (y, &(row, row_exists)) in rows.iter().enumerate() {
+                for (x, &(column, column_exists)) in columns.iter().enumerate() {
                     if (1..3).contains(&x) || (1..3).contains(&y) {
                         let value: Floats<S> = gather_heights(&mut reader, column, row);
                         values[y][x] = (row_exists & column_exists).select(value, floats(simd, f32::NAN));
@@ -86,10 +87,8 @@ fn taps<S: Simd>(at: Floats<S>, size: u32, wrap: Wrap, step: i32) -> ([Neighbour
 
 #[inline(always)]
 fn gather_heights<S: Simd>(reader: &mut Reader<'_>, columns: Ints<S>, rows: Ints<S>) -> Floats<S> {
-    let (simd, columns, rows) = (columns.token(), columns.to_array(), rows.to_array());
-    let mut values: [f32; LANES] = [0.0; LANES];
-    for (lane, value) in values.iter_mut().enumerate() {
-        *value = reader.at(columns[lane] as u32, rows[lane] as u32);
-    }
-    floats(simd, values)
+    floats(
+        columns.token(),
+        reader.gather(bytemuck::cast::<_, [u32; LANES]>(columns.to_array()), bytemuck::cast(rows.to_array())),
+    )
 }

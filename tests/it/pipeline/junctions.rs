@@ -140,7 +140,7 @@ fn an_edge_of_many_faces_does_not_cost_their_square() {
             let frame =
                 whole(&quick().frame(&scene, &Eye::new([0.0, 2.0, 3.0], [0.0; 3]).view().culling(false)).unwrap());
             assert!(scene.is_blocked(&Ray::new([0.5, 0.5, 3.0], DVec3::NEG_Z).unwrap()));
-            [frame.triangles.len(), (crate::counting::allocations_by_this_thread() - before) as usize]
+            [frame.triangles.len(), crate::counting::allocations_by_this_thread() - before]
         })
     });
     assert!(many[0] < 12 * few[0] && many[1] < 15 * few[1], "{few:?} and {many:?}");
