@@ -39,7 +39,7 @@ impl Cap {
 
         let (corner, mut radius, mut slack) = (corner.position(), 0.0_f64, 0.0_f64);
         for &(_, joint, side) in &sources {
-            let border = &joint.borders(scene)[side];
+            let border = joint.border(scene, side);
             let (points, margin) = border.shell_hull([end(joint) as f64; 2]);
             radius = points.iter().map(|point| point.distance(corner) + margin).fold(radius, f64::max);
             slack = slack.max(border.slack());
@@ -57,7 +57,7 @@ impl Cap {
     /// A box around it, for any heights that the shells have room for.
     pub fn bounds(&self, scene: &Scene) -> [DVec3; 2] {
         let ends =
-            self.sources.iter().flat_map(|&(joint, end, side)| joint.borders(scene)[side].bounds([end as f64; 2]));
+            self.sources.iter().flat_map(|&(joint, end, side)| joint.border(scene, side).bounds([end as f64; 2]));
         box_around(ends, 0.0)
     }
 
@@ -68,7 +68,7 @@ impl Cap {
         }
         // There is no point at a hole.
         let points: SmallVec<[Option<SurfacePoint>; 8]> =
-            self.sources.iter().map(|&(joint, end, side)| joint.borders(scene)[side].end(end)).collect();
+            self.sources.iter().map(|&(joint, end, side)| joint.border(scene, side).end(end)).collect();
         let positions: SmallVec<[DVec3; 8]> = points.iter().flatten().map(|point| point.position).collect();
         if !probe.reaches(&Hull { points: &positions, margin: self.slack, edges: &[] }) {
             return;

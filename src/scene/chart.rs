@@ -36,6 +36,12 @@ impl<T: Copy + Add<Output = T> + Sub<Output = T> + Mul<f64, Output = T>> Linear<
         self.base + self.du * point.x + self.dv * point.y
     }
 
+    /// How much it changes over a step.
+    #[inline]
+    pub fn change(&self, step: DVec2) -> T {
+        self.du * step.x + self.dv * step.y
+    }
+
     /// The same map, with its zero moved to `point`.
     pub fn rebased(&self, point: DVec2) -> Self {
         Self { base: self.at(point), ..*self }

@@ -92,6 +92,11 @@ impl Facet {
         box_around(self.corners.iter().map(|corner| corner.position), margin)
     }
 
+    /// Its corners' grid coordinates, relative to the chart's origin.
+    pub fn footprint(&self) -> impl Iterator<Item = DVec2> + '_ {
+        self.corners.iter().map(|corner| corner.grid - self.chart.origin)
+    }
+
     pub fn direction_at(&self, grid: DVec2) -> DVec3 {
         self.chart.direction.at(grid - self.chart.origin)
     }

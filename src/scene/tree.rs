@@ -4,6 +4,8 @@ use glam::DVec3;
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, ParentNode, RTree, RTreeNode};
 
+use crate::geometry::Aabb;
+
 type Entry<T> = GeomWithData<Rectangle<[f64; 3]>, T>;
 
 /// How a box lies to a region that is searched.
@@ -21,9 +23,8 @@ pub(crate) fn boxes_meet(a: [DVec3; 2], b: [DVec3; 2]) -> bool {
 
 /// The box around every point within `margin` of some points.
 pub(crate) fn box_around(points: impl IntoIterator<Item = DVec3>, margin: f64) -> [DVec3; 2] {
-    let grown = |[low, high]: [DVec3; 2], point: DVec3| [low.min(point), high.max(point)];
-    let [low, high] = points.into_iter().fold([DVec3::INFINITY, DVec3::NEG_INFINITY], grown);
-    [low - margin, high + margin]
+    let bounds: Aabb = Aabb::from_points(points);
+    [bounds.min() - margin, bounds.max() + margin]
 }
 
 /// No box may be flat: the tree is kept in shape by volumes.

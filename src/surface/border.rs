@@ -42,7 +42,12 @@ impl Segment {
 impl Joint {
     /// The hub's and the other's.
     pub fn borders<'a>(&self, scene: &'a Scene) -> [Border<'a>; 2] {
-        [Border::new(scene, &self.hub, self.ends), Border::new(scene, &self.other, self.ends)]
+        [self.border(scene, 0), self.border(scene, 1)]
+    }
+
+    /// One of its [borders](Self::borders).
+    pub fn border<'a>(&self, scene: &'a Scene, side: usize) -> Border<'a> {
+        Border::new(scene, [&self.hub, &self.other][side], self.ends)
     }
 }
 
@@ -88,7 +93,12 @@ impl<'a> Border<'a> {
     }
 
     fn grid(&self, place: f64) -> DVec2 {
-        self.on_edge(self.shares[0] + (self.shares[1] - self.shares[0]) * place)
+        self.on_edge(self.share(place))
+    }
+
+    /// How far along the whole edge a place is.
+    fn share(&self, place: f64) -> f64 {
+        self.shares[0] + (self.shares[1] - self.shares[0]) * place
     }
 
     fn on_edge(&self, share: f64) -> DVec2 {
@@ -132,7 +142,7 @@ impl<'a> Border<'a> {
     /// The ends of a span, moved out by a cell: as far as a segment that overlaps it can reach.
     fn widened(&self, span: [f64; 2]) -> [DVec2; 2] {
         let cell: f64 = (self.ends[1] - self.ends[0]).abs().max_element().recip();
-        let [from, to] = span.map(|place| self.shares[0] + (self.shares[1] - self.shares[0]) * place);
+        let [from, to] = span.map(|place| self.share(place));
         [greater(0.0, from - cell), lesser(1.0, to + cell)].map(|share| self.on_edge(share))
     }
 

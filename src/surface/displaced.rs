@@ -110,8 +110,8 @@ impl<'a> Displaced<'a> {
 
     /// A box around it, for any heights that the shell has room for.
     pub fn bounds(&self) -> [DVec3; 2] {
-        let footprint = self.facet.corners.iter().map(|corner| corner.grid - self.facet.chart.origin);
-        let points: Vec<DVec3> = footprint.flat_map(|at| [at.extend(-self.depth), at.extend(self.depth)]).collect();
+        let points: Vec<DVec3> =
+            self.facet.footprint().flat_map(|at| [at.extend(-self.depth), at.extend(self.depth)]).collect();
         box_around(points.iter().map(|&point| self.position(point)), self.slide(&points).world + self.slack)
     }
 

@@ -103,12 +103,12 @@ impl Mitre {
     /// Of the angle between the ways that the two push.
     #[inline]
     pub fn cosine_to(&self, other: &Self) -> f64 {
-        self.distance.du * other.inward.x + self.distance.dv * other.inward.y
+        self.distance.change(other.inward)
     }
 
     /// The length in the world of a step in grid coordinates.
     #[inline]
     pub(super) fn length_of(&self, step: DVec2) -> f64 {
-        DVec2::new(self.distance.du * step.x + self.distance.dv * step.y, self.along.dot(step)).length()
+        DVec2::new(self.distance.change(step), self.along.dot(step)).length()
     }
 }

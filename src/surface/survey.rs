@@ -49,7 +49,7 @@ impl Survey<'_> {
             scene,
             id,
             facet,
-            footprint: facet.corners.iter().map(|corner| corner.grid - facet.chart.origin).collect(),
+            footprint: facet.footprint().collect(),
             slack: 1e-3 * free,
             is_steady,
             // Any room will do that the shell holds, so it is rounded down, and coarsely.
@@ -110,7 +110,7 @@ impl Survey<'_> {
         // The line itself is exact. Only how it lies in the world is measured, and rounded.
         let along: DVec2 = (to - from).try_normalize()? + 0.0;
         let across: DVec2 = if self.facet.flipped { along.perp() } else { -along.perp() } + 0.0;
-        let [run, rise] = [along, across].map(|step| chart.position.du * step.x + chart.position.dv * step.y);
+        let [run, rise] = [along, across].map(|step| chart.position.change(step));
         let shear: f64 = -rise.dot(run) / run.length_squared();
         let [length, width] = [run.length(), (rise + run * shear).length()].map(|size| self.rounded(size, size));
         let shear: f64 = self.rounded(shear, shear.abs().max(width / length));

@@ -33,9 +33,7 @@ impl Trims {
     /// The share of the offset that the fades leave.
     #[inline]
     pub fn share(&self, grid: DVec2) -> f64 {
-        let least: f64 = self.fades.iter().map(|fade| fade.at(grid)).fold(1.0, lesser);
-        // Rounding must not lift the edge off its plain neighbour.
-        if least < 1e-6 { 0.0 } else { least }
+        settled(self.fades.iter().map(|fade| fade.at(grid)).fold(1.0, lesser))
     }
 
     /// What the fades leave of a range of offsets, lowest first, anywhere in the hull of some points.
@@ -46,7 +44,7 @@ impl Trims {
             let shares = || points.iter().map(|&point| fade.at(point));
             (least, most) = (shares().fold(least, lesser), lesser(most, shares().fold(0.0, greater)));
         }
-        let least: f64 = if least < 1e-6 { 0.0 } else { least };
+        let least: f64 = settled(least);
         [lesser(low * least, low * most), greater(high * least, high * most)]
     }
 
@@ -151,4 +149,10 @@ impl Trims {
             ]);
         }
     }
+}
+
+/// A share that is all but zero is zero: rounding must not lift the edge off its plain neighbour.
+#[inline]
+fn settled(share: f64) -> f64 {
+    if share < 1e-6 { 0.0 } else { share }
 }

@@ -28,6 +28,15 @@ pub(in crate::scene) fn widest_triangle(corners: &[Corner]) -> [usize; 3] {
     triangle
 }
 
+/// The chart through the [widest triangle](widest_triangle), and that triangle's longest side if it has area.
+pub(super) fn widest_chart(corners: &[Corner]) -> (Chart, Option<f64>) {
+    let basis: [&Corner; 3] = widest_triangle(corners).map(|index| &corners[index]);
+    let chart: Chart = Chart::through([DVec2::ZERO, DVec2::X, DVec2::Y], basis);
+    let Linear { du, dv, .. } = chart.position;
+    let size: f64 = du.length().max(dv.length()).max(du.distance(dv));
+    (chart, (du.cross(dv).length() > 1e-9 * size * size).then_some(size))
+}
+
 /// The affine maps through three of some corners.
 pub(super) struct Evenness {
     chart: Chart,
@@ -40,13 +49,10 @@ pub(super) struct Evenness {
 impl Evenness {
     /// `None` if the corners lie in a line.
     pub fn new(corners: &[Corner]) -> Option<Self> {
-        let basis: [&Corner; 3] = widest_triangle(corners).map(|index| &corners[index]);
-        let chart: Chart = Chart::through([DVec2::ZERO, DVec2::X, DVec2::Y], basis);
+        let (chart, size) = widest_chart(corners);
         let Linear { du, dv, .. } = chart.position;
-        let size: f64 = du.length().max(dv.length()).max(du.distance(dv));
-        let solve: DMat3 = DMat3::from_cols(du, dv, du.cross(dv)).inverse();
-        let slack: f64 = AFFINE_SLACK * size + 2.0 * WELD_UNIT;
-        (du.cross(dv).length() > 1e-9 * size * size).then_some(Self { chart, solve, slack })
+        let slack: f64 = AFFINE_SLACK * size? + 2.0 * WELD_UNIT;
+        Some(Self { chart, solve: DMat3::from_cols(du, dv, du.cross(dv)).inverse(), slack })
     }
 
     fn place(&self, position: DVec3) -> DVec2 {
@@ -77,13 +83,13 @@ impl Evenness {
 
     /// Whether the texture coordinates of a corner are those of a point within the slack of it.
     fn maps(&self, corner: &Corner) -> bool {
-        let (Linear { du, dv, .. }, position) = (self.chart.uv, self.chart.position);
+        let Linear { du, dv, .. } = self.chart.uv;
         let miss: DVec2 = corner.uv - self.chart.uv.at(self.place(corner.position));
         if du.perp_dot(dv).abs() <= 1e-12 * du.length() * dv.length() {
             return miss.length() <= AFFINE_SLACK * (du.length() + dv.length());
         }
         let shift: DVec2 = DMat2::from_cols(du, dv).inverse() * miss;
-        (position.du * shift.x + position.dv * shift.y).length() <= self.slack
+        self.chart.position.change(shift).length() <= self.slack
     }
 
     /// Whether a corner of one polygon fits as it is.

@@ -2,10 +2,10 @@
 
 use std::sync::OnceLock;
 
-use glam::{DVec2, DVec3};
+use glam::DVec3;
 
-use super::even::widest_triangle;
-use crate::scene::chart::{Chart, Corner, Linear};
+use super::even::widest_chart;
+use crate::scene::chart::{Chart, Corner};
 use crate::scene::facet::Facet;
 use crate::scene::girth::{Girth, Room};
 use crate::scene::tree::box_around;
@@ -33,12 +33,9 @@ impl Face {
         if corners.iter().all(|corner| corner.direction.abs_diff_eq(first, 1e-6)) {
             corners.iter_mut().for_each(|corner| corner.direction = first);
         }
-        let basis: [&Corner; 3] = widest_triangle(&corners).map(|index| &corners[index]);
-        let chart: Chart = Chart::through([DVec2::ZERO, DVec2::X, DVec2::Y], basis);
-        let Linear { du, dv, .. } = chart.position;
-        let (cross, size) = (du.cross(dv), du.length().max(dv.length()).max(du.distance(dv)));
-        let has_area: bool = normal.is_some() && cross.length() > 1e-9 * size * size;
-        let normal: DVec3 = cross.normalize_or(normal.unwrap_or(DVec3::Y));
+        let (chart, size) = widest_chart(&corners);
+        let has_area: bool = normal.is_some() && size.is_some();
+        let normal: DVec3 = chart.position.du.cross(chart.position.dv).normalize_or(normal.unwrap_or(DVec3::Y));
         let girth: Girth = if has_area { girth(&corners, &chart, normal) } else { Girth::NONE };
         Self { corners, normal, has_area, girth, margin: 0.0, facet: OnceLock::new() }
     }
@@ -58,10 +55,7 @@ impl Face {
 
 fn girth(corners: &[Corner], chart: &Chart, normal: DVec3) -> Girth {
     let distances = corners.iter().flat_map(|a| corners.iter().map(|b| a.position.distance_squared(b.position)));
-    let turn = |step: DVec3| -> f64 {
-        let step: DVec2 = chart.grid_step(step);
-        (chart.direction.du * step.x + chart.direction.dv * step.y).length()
-    };
+    let turn = |step: DVec3| chart.direction.change(chart.grid_step(step)).length();
     let (x, y) = normal.any_orthonormal_pair();
     let most: f64 = if chart.is_curved() { turn(x).hypot(turn(y)).recip() } else { f64::INFINITY };
     Girth {

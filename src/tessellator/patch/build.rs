@@ -28,17 +28,16 @@ impl Recipe {
     /// `samples` are those of the window; a flat patch needs none.
     pub fn build(&self, samples: &[f32]) -> Patch {
         let [columns, rows] = (self.window.cells() + 1).as_uvec2().to_array();
-        let window: Option<Window<'_>> = (!samples.is_empty()).then_some(Window { samples, columns, rows });
+        let window: Window<'_> = Window { samples, columns, rows };
         let Draft { mut sheet, levels, error } = match self.content {
             Content::Flat { value, error } => self.level(value, error),
             Content::Meshed { effort, shared_borders, .. } => {
-                let window: Window<'_> = Window { samples, columns, rows };
                 self.meshed(window, effort, shared_borders).unwrap_or_else(|| self.dense(window))
             }
         };
         self.fit.crease_mitres(&mut sheet);
         self.fit.pin(&mut sheet);
-        let lifted: bool = hold_samples(&mut sheet, &self.fit, window, error);
+        let lifted: bool = hold_samples(&mut sheet, &self.fit, (!samples.is_empty()).then_some(window), error);
         Patch::pack(&sheet, self, levels, error, lifted)
     }
 
