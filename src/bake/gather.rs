@@ -30,28 +30,27 @@ struct Growing {
 
 pub(super) fn gather(scene: &Scene, parts: &Parts, welds: &Welds) -> Vec<(MaterialId, Mesh)> {
     let mut meshes: BTreeMap<MaterialId, Growing> = BTreeMap::new();
-    for first in (0..parts.list.len()).step_by(BATCH) {
-        let batch: std::ops::Range<usize> = first..(first + BATCH).min(parts.list.len());
-        let expanded: Vec<Loose> = batch.into_par_iter().map(|index| expand(scene, parts, welds, index)).collect();
-        for (part, loose) in parts.list[first..].iter().zip(expanded).filter(|(_, l)| !l.mesh.triangles.is_empty()) {
-            meshes.entry(scene.facet(part.facet).material).or_default().append(&loose);
+    for batch in parts.visible().chunks(BATCH) {
+        let expanded: Vec<Loose> = batch.par_iter().map(|&slot| expand(scene, parts, welds, slot)).collect();
+        for (&slot, loose) in batch.iter().zip(expanded).filter(|(_, loose)| !loose.mesh.triangles.is_empty()) {
+            meshes.entry(scene.facet(parts[slot].facet).material).or_default().append(&loose);
         }
     }
     meshes.into_iter().map(|(material, growing)| (material, growing.mesh)).collect()
 }
 
 /// Expands a part in full precision, and drops the triangles that welding and rounding leave without three corners.
-fn expand(scene: &Scene, parts: &Parts, welds: &Welds, index: usize) -> Loose {
-    let part: &Part = &parts.list[index];
+fn expand(scene: &Scene, parts: &Parts, welds: &Welds, slot: u32) -> Loose {
+    let part: &Part = &parts[slot];
     let mut mesh: Mesh = Mesh::new();
     parts.fill_mesh(scene, std::iter::once(part), &mut mesh);
     let place = |(position, vertex): (&mut [f32; 3], u32)| -> bool {
         let name: Name = match &part.geometry {
-            Geometry::Seam { vertices, .. } => {
-                let named: &SeamVertex = &parts.seam_vertices[(vertices.start + vertex) as usize];
+            Geometry::Seam(seam) => {
+                let named: &SeamVertex = &seam.vertices[vertex as usize];
                 (named.part, named.vertex)
             }
-            _ => (index as u32, vertex),
+            _ => (slot, vertex),
         };
         let welded: Option<DVec3> = welds.position(name);
         // Adding zero leaves one sign of zero, so equal positions have equal bits.

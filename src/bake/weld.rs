@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::tessellator::{Geometry, Part, Parts};
 
-/// A part's place in the list, and the number of one of its vertices.
+/// A part's slot, and the number of one of its vertices.
 pub(super) type Name = (u32, u32);
 
 /// Disjoint sets of the vertices on seams.
@@ -30,13 +30,11 @@ impl Welds {
     /// No vertex moves farther than `reach`.
     pub fn find(parts: &Parts, reach: f64) -> Self {
         let mut welds: Self = Self::default();
-        for part in &parts.list {
-            let Geometry::Seam { vertices, triangles, .. } = &part.geometry else { continue };
-            let members: Vec<u32> = parts.seam_vertices[vertices.start as usize..vertices.end as usize]
-                .iter()
-                .map(|named| welds.member(parts, (named.part, named.vertex)))
-                .collect();
-            for triangle in &parts.seam_triangles[triangles.start as usize..triangles.end as usize] {
+        for (_, part) in parts.listed() {
+            let Geometry::Seam(mesh) = &part.geometry else { continue };
+            let members: Vec<u32> =
+                mesh.vertices.iter().map(|named| welds.member(parts, (named.part, named.vertex))).collect();
+            for triangle in &mesh.triangles {
                 let [a, b, c] = triangle.map(|index| members[index as usize]);
                 [[a, b], [b, c], [c, a]].into_iter().for_each(|edge| welds.join(edge, reach));
             }
@@ -51,7 +49,7 @@ impl Welds {
 
     fn member(&mut self, parts: &Parts, name: Name) -> u32 {
         *self.members.entry(name).or_insert_with(|| {
-            let part: &Part = &parts.list[name.0 as usize];
+            let part: &Part = &parts[name.0];
             let (position, is_fixed) = (parts.precise(part, name.1), matches!(part.geometry, Geometry::Plain(_)));
             self.sets.push(Set { parent: self.sets.len() as u32, position, radius: 0.0, is_fixed });
             self.sets.len() as u32 - 1

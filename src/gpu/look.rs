@@ -118,8 +118,8 @@ fn projection(frame: &Frame<'_>, reversed_depth: bool) -> [[f32; 4]; 4] {
         // An orthographic lens has no depth that reaches to infinity, so the frame's own farthest point stands in.
         let ends = frame
             .parts
-            .list
-            .iter()
+            .listed()
+            .map(|(_, part)| part)
             .filter(|part| part.is_drawn())
             .map(|part| [part.bounds.min(), part.bounds.max()].map(|end| (end - eye) * forward));
         let farthest = || ends.map(|[low, high]| low.max(high).element_sum()).fold(near, f64::max);

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use lru::LruCache;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::device::guarded;
 use super::pool::{Block, Pool, ROW, ROW_BYTES};
@@ -10,7 +10,7 @@ use super::records::{Addresses, Encoder, FARTHEST, fixed_point};
 use super::runs::{Call, Runs};
 use crate::error::{Error, ErrorKind, Result};
 use crate::scene::MaterialId;
-use crate::tessellator::{Frame, Geometry, Ledger, Placement};
+use crate::tessellator::{Frame, Geometry, Part, Placement};
 
 const LEAST_BUDGET: usize = 1024;
 
@@ -47,15 +47,17 @@ pub struct PatchBuffer {
     pool: Pool,
     /// By digest.
     patches: LruCache<u128, Resident, FxBuildHasher>,
-    /// By part id. A record lasts only while its part is in every frame. A seam's sources are in any frame that it is
-    /// in, and so is a part's patch, so the addresses in a record never go stale.
-    records: Ledger<Block>,
+    /// By part id, each with the last frame that used it. A record lasts only while every frame does. A frame that uses
+    /// a seam uses its sources, and a part's patch too, so the addresses in a record never go stale.
+    records: FxHashMap<u64, (Block, u64)>,
     /// The draw list and the origin, as the GPU has them.
     list: Option<(Block, Vec<u32>)>,
     origin: Option<DVec3>,
     runs: Runs,
     encoder: Encoder,
-    /// The record of each of the frame's parts.
+    /// The slots of the parts that the frame uses, sources before their seams.
+    used: Vec<u32>,
+    /// The record of each of those, by slot.
     rows: Vec<u32>,
     frame: u64,
     stats: UploadStats,
@@ -124,11 +126,12 @@ impl PatchBuffer {
                 layout,
                 pool,
                 patches: LruCache::unbounded_with_hasher(FxBuildHasher),
-                records: Ledger::default(),
+                records: FxHashMap::default(),
                 list: None,
                 origin: None,
                 runs: Runs::default(),
                 encoder: Encoder::default(),
+                used: Vec::new(),
                 rows: Vec::new(),
                 frame: 0,
                 stats: UploadStats::default(),
@@ -234,7 +237,7 @@ impl PatchBuffer {
     pub(super) fn clear(&mut self) {
         self.pool.clear();
         self.patches.clear();
-        self.records = Ledger::default();
+        self.records.clear();
         self.runs.calls.clear();
         (self.list, self.origin) = (None, None);
     }
@@ -248,11 +251,12 @@ impl PatchBuffer {
 
     /// `None` if the pool ran out of room.
     fn admit(&mut self, frame: &Frame<'_>) -> Option<()> {
+        self.list_used(frame);
         self.keep_only(frame);
-        self.rows.clear();
-        for part in &frame.parts.list {
-            if let Some(record) = self.records.get(part.id) {
-                self.rows.push(record.start);
+        for index in 0..self.used.len() {
+            let (slot, part) = (self.used[index] as usize, &frame.parts[self.used[index]]);
+            if let Some((record, _)) = self.records.get(&part.id) {
+                self.rows[slot] = record.start;
                 continue;
             }
             let patch: Option<Addresses> = match &part.geometry {
@@ -265,8 +269,8 @@ impl PatchBuffer {
                 self.encoder.move_mesh_to(block.start);
             }
             self.pool.write(block.start, &self.encoder.words);
-            self.rows.push(block.start);
-            self.records.add(part.id, block);
+            self.rows[slot] = block.start;
+            self.records.insert(part.id, (block, self.frame));
         }
         self.runs.list(frame, &self.rows);
         if self.list.as_ref().is_none_or(|(_, sent)| *sent != self.runs.words) {
@@ -281,28 +285,41 @@ impl PatchBuffer {
         Some(())
     }
 
+    /// A seam can name the vertices of a part that no view needs.
+    fn list_used(&mut self, frame: &Frame<'_>) {
+        self.used.clear();
+        self.rows.clear();
+        self.rows.resize(frame.parts.end(), 0);
+        for (slot, part) in frame.parts.listed() {
+            let named = if let Geometry::Seam(mesh) = &part.geometry { &mesh.vertices[..] } else { &[] };
+            let slots = named.iter().map(|named| named.part).chain([slot]);
+            self.used.extend(slots.filter(|&slot| std::mem::replace(&mut self.rows[slot as usize], 1) == 0));
+        }
+    }
+
     /// Frees the records of other frames, and shields this one's patches from eviction.
     fn keep_only(&mut self, frame: &Frame<'_>) {
-        for part in &frame.parts.list {
-            self.records.keep(part.id);
+        for &slot in &self.used {
+            let part: &Part = &frame.parts[slot];
+            self.records.get_mut(&part.id).into_iter().for_each(|record| record.1 = self.frame);
             if let Geometry::Patch(placement) = &part.geometry
-                && let Some(patch) = self.patches.get_mut(&placement.digest)
+                && let Some(patch) = self.patches.get_mut(&placement.patch.digest())
             {
                 patch.last_frame = self.frame;
             }
         }
-        self.records.sweep(|_, record| self.pool.release(record));
+        self.records.extract_if(|_, record| record.1 != self.frame).for_each(|(_, record)| self.pool.release(record.0));
     }
 
     fn admit_patch(&mut self, placement: &Placement) -> Option<Addresses> {
-        if !self.patches.contains(&placement.digest) {
+        if !self.patches.contains(&placement.patch.digest()) {
             let vertices: u32 = self.encoder.patch(&placement.patch);
             let block: Block = self.allocate(self.encoder.words.len())?;
             self.pool.write(block.start, &self.encoder.words);
-            self.patches.put(placement.digest, Resident { block, vertices, last_frame: self.frame });
+            self.patches.put(placement.patch.digest(), Resident { block, vertices, last_frame: self.frame });
             self.stats.uploaded_patches += 1;
         }
-        let patch: &Resident = self.patches.peek(&placement.digest)?;
+        let patch: &Resident = self.patches.peek(&placement.patch.digest())?;
         let fans: u32 = patch.block.start * ROW as u32;
         Some(Addresses { fans, vertices: fans + patch.vertices })
     }

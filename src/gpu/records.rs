@@ -29,6 +29,8 @@ const PLAIN: u32 = 1;
 const SEAM: u32 = 2;
 const FLIPPED: u32 = 4;
 const WIDE: u32 = 8;
+/// Above the flags, how many bits a lattice vertex has for its column, and for its row.
+const LAYOUT_SHIFT: u32 = 4;
 
 /// Steps of a fixed-point coordinate in one world unit. Corners are welded to the same.
 const STEPS: f64 = (1 << 24) as f64;
@@ -84,7 +86,7 @@ impl Encoder {
         vertices
     }
 
-    /// A part's record. `patch` is where its patch is, if it has one, and `rows` holds the record of each earlier part.
+    /// A part's record. `patch` is where its patch is, if it has one, and `rows` holds its sources' records, by slot.
     pub fn part(&mut self, frame: &Frame<'_>, part: &Part, patch: Option<Addresses>, rows: &[u32]) {
         self.chart(frame, part);
         // A plain facet's few indices cost nothing more, and keep the rare wide form in everyday use.
@@ -92,8 +94,10 @@ impl Encoder {
         let at: Addresses = patch.unwrap_or_else(|| self.own_mesh(frame, part, wide, rows));
         let kind: u32 = match &part.geometry {
             Geometry::Plain(_) => PLAIN,
-            Geometry::Seam { .. } => SEAM,
-            Geometry::Patch(placement) => FLIPPED * u32::from(placement.flipped),
+            Geometry::Seam(_) => SEAM,
+            Geometry::Patch(placement) => {
+                (FLIPPED * u32::from(placement.flipped)) | u32::from(placement.patch.levels.layout.0) << LAYOUT_SHIFT
+            }
         };
         let flags: u32 = kind | (WIDE * u32::from(wide));
         self.words[..ROW].copy_from_slice(&[flags, part.triangle_count, at.fans, at.vertices]);
@@ -149,8 +153,8 @@ impl Encoder {
         for vertex in 0..part.vertex_count {
             let [x, y] = parts.grid(part, vertex).to_array().map(f32::to_bits);
             match &part.geometry {
-                Geometry::Seam { vertices, .. } => {
-                    let named = &parts.seam_vertices[(vertices.start + vertex) as usize];
+                Geometry::Seam(mesh) => {
+                    let named = &mesh.vertices[vertex as usize];
                     self.words.extend([rows[named.part as usize], named.vertex, x, y]);
                 }
                 _ => self.words.extend(fixed_point(parts.precise(part, vertex), [x, y])),

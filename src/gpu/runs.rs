@@ -43,20 +43,20 @@ pub(super) struct Runs {
 }
 
 impl Runs {
-    /// `rows` holds each part's record.
+    /// `rows` holds each part's record, by slot.
     pub fn list(&mut self, frame: &Frame<'_>, rows: &[u32]) {
         self.words.clear();
         self.calls.clear();
-        let views: u32 = frame.parts.list.iter().fold(0, |views, part| views | part.views);
+        let views: u32 = frame.parts.listed().fold(0, |views, (_, part)| views | part.views);
         for view in (0..u32::BITS).filter(|view| views >> view & 1 != 0) {
             self.sort(frame, |part| if view == 0 { part.is_drawn() } else { part.views >> view & 1 != 0 });
             for batch in self.order.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
                 let ((material, triangles, ..), start) = (batch[0], self.words.len() / ENTRY_WORDS);
-                for index in batch.iter().map(|&(.., index)| index as usize) {
-                    let part: &Part = &frame.parts.list[index];
+                for slot in batch.iter().map(|&(.., index)| frame.parts.visible()[index as usize]) {
+                    let part: &Part = &frame.parts[slot];
                     let level: u32 = u32::from(part.level) << LEVEL_SHIFT;
                     let firsts = (0..part.triangle_count).step_by(triangles as usize);
-                    self.words.extend(firsts.flat_map(|first| [rows[index], level | first]));
+                    self.words.extend(firsts.flat_map(|first| [rows[slot as usize], level | first]));
                 }
                 let entries: Range<u32> = start as u32..(self.words.len() / ENTRY_WORDS) as u32;
                 self.calls.push(Call { view, material, triangles, entries });
@@ -67,7 +67,7 @@ impl Runs {
     /// Near parts go first, so that the depth test spares the shading of what they hide.
     fn sort(&mut self, frame: &Frame<'_>, wanted: impl Fn(&Part) -> bool) {
         let eye: glam::DVec3 = frame.camera.eye;
-        let parts = frame.parts.list.iter().zip(0..).filter(|(part, _)| part.triangle_count > 0 && wanted(part));
+        let parts = frame.parts.listed().map(|(_, part)| part).zip(0..).filter(|(part, _)| wanted(part));
         self.order.clear();
         self.order.extend(parts.map(|(part, index)| {
             let run: u32 = if part.triangle_count <= MOST_FOR_SHORT_RUNS { SHORT_RUN } else { RUN };

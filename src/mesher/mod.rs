@@ -22,4 +22,4 @@ pub(crate) use border::border_vertices;
 pub(crate) use budget::{Trial, search as search_tolerance};
 pub(crate) use fans::for_each_fan;
 pub use settings::{Effort, MeshedMap, Mesher};
-pub(crate) use window::{Window, WindowMesh, mesh_window};
+pub(crate) use window::{GridVertex, Window, WindowMesh, mesh_window};

@@ -16,6 +16,7 @@ use super::surface::{Surface, interpolates_grid, material_use};
 use super::surfaces::Surfaces;
 use super::survey::{Bounds, Survey};
 use super::tile::{TILE_BLOCKS, Tile};
+use crate::geometry::Side;
 use crate::shading::{Picture, Settings, ViewMode};
 use crate::simd::dispatch;
 use crate::tessellator::{Frame, Geometry, Part};
@@ -31,10 +32,11 @@ pub(super) struct Memory {
 impl Memory {
     /// The settings are checked, and the picture has the frame's size.
     pub fn draw(&mut self, settings: &Settings, frame: &Frame<'_>, picture: &mut Picture) -> DrawStats {
-        let (shift, level, parts) = (settings.anti_aliasing.shift(), self.pass.level(), &frame.parts.list);
+        let (shift, level) = (settings.anti_aliasing.shift(), self.pass.level());
+        let parts: Vec<&Part> = frame.parts.listed().map(|(_, part)| part).collect();
         let camera: Camera =
             Camera::new(&lens(frame), UVec2::from(frame.camera.size) << shift, settings.guard_band << shift);
-        let depth_only = |part: usize, out: &mut Triangles| expand(frame, &parts[part], 0, false, out);
+        let depth_only = |part: usize, out: &mut Triangles| expand(frame, parts[part], 0, false, out);
         let job: Job<'_> = Job {
             camera: &camera,
             expand: &depth_only,
@@ -47,16 +49,22 @@ impl Memory {
         let shadows: bool = settings.shadows && settings.mode.is_lit();
         let mut visible: Bounds = Bounds::EMPTY;
         if shadows || settings.mode == ViewMode::Depth {
-            self.pass.select(&camera, boxes(frame, Part::is_drawn));
+            self.pass.select(&camera, boxes(frame, &parts, Part::is_drawn));
             let survey: Survey = survey(&mut self.pass, job, sun_axes(settings.toward_sun()));
             visible = survey.whole();
             if shadows {
-                self.shadows.draw(&mut self.pass, &camera, &survey, boxes(frame, |part| part.views != 0), &depth_only);
+                self.shadows.draw(
+                    &mut self.pass,
+                    &camera,
+                    &survey,
+                    boxes(frame, &parts, |part| part.views != 0),
+                    &depth_only,
+                );
             }
         }
 
-        self.pass.select(&camera, boxes(frame, Part::is_drawn));
-        let surfaces: Surfaces<'_> = Surfaces::new(frame, self.pass.selected(), settings.mode);
+        self.pass.select(&camera, boxes(frame, &parts, Part::is_drawn));
+        let surfaces: Surfaces<'_> = Surfaces::new(frame.scene, &parts, self.pass.selected(), settings.mode);
         self.maps.require(surfaces.parts().map(|part| material_use(frame.scene, part)));
         let surface = |name: i32| surfaces.get(name, |part| Surface::new(frame, part, &camera, &self.maps));
         let shader: Shader<'_> = Shader {
@@ -70,7 +78,7 @@ impl Memory {
         let canvas: Canvas<'_, [u8; 4]> = Canvas::new(picture.pixels_mut(), frame.camera.size[0] as usize, shift);
         let counts: Counts = self.pass.run(Job {
             expand: &|part, out| {
-                expand(frame, &parts[part], surfaces.name(part), interpolates_grid(frame.scene, &parts[part]), out)
+                expand(frame, parts[part], surfaces.name(part), interpolates_grid(frame.scene, parts[part]), out)
             },
             edges: settings.mode == ViewMode::Wireframe,
             finish: &|tile| finish_tile(level, &shader, &canvas, tile),
@@ -89,8 +97,12 @@ fn lens(frame: &Frame<'_>) -> Lens {
     Lens { rows: [right * scale.x, up * scale.y, -back].map(|row| row.extend(0.0)), perspective, near, far }
 }
 
-fn boxes(frame: &Frame<'_>, wanted: fn(&Part) -> bool) -> impl Iterator<Item = (usize, [Vec3; 2])> + Clone {
-    let parts = frame.parts.list.iter().enumerate().filter(move |(_, part)| part.triangle_count > 0 && wanted(part));
+fn boxes(
+    frame: &Frame<'_>,
+    parts: &[&Part],
+    wanted: fn(&Part) -> bool,
+) -> impl Iterator<Item = (usize, [Vec3; 2])> + Clone {
+    let parts = parts.iter().enumerate().filter(move |(_, part)| wanted(part));
     parts.map(|(index, part)| {
         (index, [part.bounds.min(), part.bounds.max()].map(|end| (end - frame.camera.eye).as_vec3()))
     })
@@ -107,9 +119,9 @@ fn expand(frame: &Frame<'_>, part: &Part, surface: i32, with_grid: bool, out: &m
     if with_grid {
         out.grid.extend((0..part.vertex_count).map(|vertex| parts.grid(part, vertex)));
     }
-    let straddled = camera.clip_planes.iter().enumerate().filter(|(bit, _)| part.clip_planes >> bit & 1 != 0);
+    let straddled = camera.clip_planes.iter().filter(|plane| plane.side_of_box(&part.bounds) != Side::Front);
     out.planes.clear();
-    out.planes.extend(straddled.map(|(_, plane)| plane.normal().extend(plane.distance(camera.eye)).as_vec4()));
+    out.planes.extend(straddled.map(|plane| plane.normal().extend(plane.distance(camera.eye)).as_vec4()));
 }
 
 fn survey(pass: &mut Pass, job: Job<'_>, axes: [Vec3; 3]) -> Survey {

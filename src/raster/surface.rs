@@ -94,7 +94,7 @@ impl<'a> Surface<'a> {
             facing_area: camera.sample_spacing().powi(2),
             stretch: facing.dot(sight).abs().recip() as f32,
             tint: Vec3::from_slice(&material.tint).map(encode_srgb),
-            level: (!matches!(part.geometry, Geometry::Seam { .. })).then_some(part.level),
+            level: (!matches!(part.geometry, Geometry::Seam(_))).then_some(part.level),
             direction: [chart.direction.base, chart.direction.du, chart.direction.dv].map(|it| it.as_vec3()),
             curved: chart.is_curved(),
             // Scaled to a cell of unit area, so that products of them stay in range.

@@ -6,9 +6,9 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 
 use super::surface::{Surface, spans_facet};
-use crate::scene::FacetId;
+use crate::scene::{FacetId, Scene};
 use crate::shading::ViewMode;
-use crate::tessellator::{Frame, Part};
+use crate::tessellator::Part;
 
 pub(super) struct Surfaces<'a> {
     /// For each of the frame's parts that is drawn.
@@ -18,16 +18,16 @@ pub(super) struct Surfaces<'a> {
 }
 
 impl<'a> Surfaces<'a> {
-    pub fn new(frame: &Frame<'a>, drawn: impl Iterator<Item = usize>, mode: ViewMode) -> Self {
-        let (mut names, mut list) = (vec![0; frame.parts.list.len()], Vec::new());
+    pub fn new(scene: &Scene, parts: &[&'a Part], drawn: impl Iterator<Item = usize>, mode: ViewMode) -> Self {
+        let (mut names, mut list) = (vec![0; parts.len()], Vec::new());
         let mut shared: FxHashMap<FacetId, i32> = FxHashMap::default();
         for index in drawn {
-            let part: &Part = &frame.parts.list[index];
+            let part: &Part = parts[index];
             let mut add = || {
                 list.push((part, OnceLock::new()));
                 list.len() as i32 - 1
             };
-            names[index] = match mode != ViewMode::Level && spans_facet(frame.scene, part) {
+            names[index] = match mode != ViewMode::Level && spans_facet(scene, part) {
                 true => *shared.entry(part.facet).or_insert_with(add),
                 false => add(),
             };

@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Mul, Sub};
 
-use glam::{DMat2, DMat3, DVec2, DVec3};
+use glam::{DMat2, DVec2, DVec3};
 
 /// A corner in world space, with all that it carries.
 #[derive(Clone, Copy, Debug)]
@@ -97,11 +97,9 @@ impl Chart {
         self.position.at(point) + self.direction.at(point) * offset
     }
 
-    /// The change of grid coordinates for a step in the facet's plane. A step across the plane changes nothing.
+    /// See [`GridSteps`].
     pub fn grid_step(&self, step: DVec3) -> DVec2 {
-        let (du, dv) = (self.position.du, self.position.dv);
-        let solved: DVec3 = DMat3::from_cols(du, dv, du.cross(dv)).inverse() * step;
-        if solved.is_finite() { solved.truncate() } else { DVec2::ZERO }
+        GridSteps::new(self).of(step)
     }
 
     /// The unit tangent along +u that is square to `normal`, and the bitangent's sign as glTF defines it.
@@ -114,5 +112,22 @@ impl Chart {
             along_u.reject_from_normalized(normal).try_normalize().unwrap_or_else(|| normal.any_orthonormal_vector());
         // glTF's bitangent points up the texture, against v.
         tangent.as_vec3().extend(if normal.cross(tangent).dot(along_v) > 0.0 { -1.0 } else { 1.0 }).to_array()
+    }
+}
+
+/// The change of grid coordinates for a step in a facet's plane. A step across the plane changes nothing.
+pub(crate) struct GridSteps([DVec3; 2]);
+
+impl GridSteps {
+    #[inline]
+    pub fn new(chart: &Chart) -> Self {
+        let (du, dv) = (chart.position.du, chart.position.dv);
+        let normal: DVec3 = du.cross(dv) / du.cross(dv).length_squared();
+        Self(if normal.is_finite() { [dv.cross(normal), normal.cross(du)] } else { [DVec3::ZERO; 2] })
+    }
+
+    #[inline]
+    pub fn of(&self, step: DVec3) -> DVec2 {
+        self.0.map(|row| row.dot(step)).into()
     }
 }

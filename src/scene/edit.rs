@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 use super::body::{Body, Placed, Use};
 use super::faces::{Shape, Surface};
 use super::handle::{LOOSE, MaterialId, ModelId, PolygonId};
+use super::log::Edit;
 use super::material::Material;
 use super::model::{Model, check_count};
 use super::polygon::Polygon;
@@ -67,6 +68,7 @@ impl Scene {
         self.materials.get(id.0)?;
         let used: &mut Used = &mut self.materials[id.0.slot];
         used.material.write_heights(corner, width, values).map_err(|error| error.within(id))?;
+        self.log.add(Edit::Heights(id));
         // A depth that is somewhat too large stays, so that heights which come and go do not resize every shell.
         if !(used.depth / 2.0..=used.depth).contains(&used.material.reach()) {
             self.refresh_users(id, false);

@@ -131,6 +131,10 @@ impl<T> Slots<T> {
         }
     }
 
+    pub fn at(&self, slot: u32) -> Option<&T> {
+        Some(&self.slots.get(slot as usize)?.as_ref()?.1)
+    }
+
     /// Empties a slot that is in use.
     pub fn remove(&mut self, slot: u32) -> T {
         self.free.push(slot);

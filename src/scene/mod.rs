@@ -24,20 +24,22 @@ mod weld;
 
 // The scene.
 mod edit;
+mod log;
 mod order;
 mod shells;
 mod world;
 
 pub(crate) use adjacency::{Junction, Outline, SAME_DIRECTION, Seam, Side};
-pub(crate) use chart::{Chart, Linear};
+pub(crate) use chart::{Chart, GridSteps, Linear};
 pub(crate) use facet::{Facet, GRID_UNIT};
 pub(crate) use girth::Room;
 pub(crate) use handle::FacetId;
 pub use handle::{MaterialId, ModelId, PolygonId};
+pub(crate) use log::{Edit, Revision};
 pub use material::Material;
 pub use model::Model;
 pub use polygon::Polygon;
 pub(crate) use shells::{Branch, Node};
-pub(crate) use tree::{Overlap, box_around};
+pub(crate) use tree::{Overlap, box_around, boxes_meet};
 pub(crate) use weld::Weld;
 pub use world::Scene;

@@ -57,15 +57,15 @@ impl Scene {
 
     /// Calls `found` for each facet whose shell's box `test` does not put outside. Each seam and each cap lies in the
     /// box of its keeper.
-    pub(crate) fn search(&self, test: impl Fn([DVec3; 2]) -> Overlap, mut found: impl FnMut(FacetId, Overlap)) {
-        self.roots().into_iter().for_each(|root| self.search_in(root, Overlap::Partly, &test, &mut found));
+    pub(crate) fn search(&self, mut test: impl FnMut([DVec3; 2]) -> Overlap, mut found: impl FnMut(FacetId, Overlap)) {
+        self.roots().into_iter().for_each(|root| self.search_in(root, Overlap::Partly, &mut test, &mut found));
     }
 
     fn search_in(
         &self,
         branch: Branch<'_>,
         known: Overlap,
-        test: &impl Fn([DVec3; 2]) -> Overlap,
+        test: &mut impl FnMut([DVec3; 2]) -> Overlap,
         found: &mut impl FnMut(FacetId, Overlap),
     ) {
         self.for_each_child(branch, |bounds, node| {

@@ -8,6 +8,7 @@ use super::body::{Body, Placed};
 use super::faces::Face;
 use super::facet::Facet;
 use super::handle::{FacetId, MaterialId, PolygonId, Slots};
+use super::log::Log;
 use super::material::Material;
 use super::polygon::Polygon;
 use super::tree::{BoxTree, box_around};
@@ -34,6 +35,7 @@ pub struct Scene {
     /// The slots of the models that have faces.
     pub(super) models: BoxTree<u32>,
     pub(super) survey: Survey,
+    pub(super) log: Log,
     pub(super) polygon_count: usize,
 }
 
@@ -63,7 +65,7 @@ impl Scene {
         let mut bodies: Slots<Body> = Slots::new("model");
         bodies.insert(Body::new(Slots::new("polygon")));
         let (models, survey) = (BoxTree::default(), Survey::default());
-        Self { materials: Slots::new("material"), bodies, models, survey, polygon_count: 0 }
+        Self { materials: Slots::new("material"), bodies, models, survey, log: Log::new(), polygon_count: 0 }
     }
 
     /// A material.
@@ -118,6 +120,12 @@ impl Scene {
         let Placed { faces, material, .. } = &self.bodies[id.body].polygons[id.face.surface];
         let face: &Face = &faces[id.face.index as usize];
         face.facet.get_or_init(|| Box::new(Facet::new(face, *material, &self.materials[material.0.slot].material)))
+    }
+
+    /// Whether an id from before some edits still names a facet, which may be another.
+    pub(crate) fn has_facet(&self, FacetId { body, face }: FacetId) -> bool {
+        let placed: Option<&Placed> = self.bodies.at(body).and_then(|body| body.polygons.at(face.surface));
+        placed.is_some_and(|placed| (face.index as usize) < placed.faces.len())
     }
 
     /// Every facet, in order.

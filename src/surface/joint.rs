@@ -15,14 +15,16 @@ impl Joint {
     /// border, so a seam that is walked equally often both ways is closed, and with one strip fewer than it has sides.
     pub fn all(seam: &Seam, is_displaced: impl Fn(&Side) -> bool) -> impl Iterator<Item = Self> {
         let hub: Option<usize> = seam.sides.iter().position(is_displaced);
-        let joint = move |(index, &other): (usize, &Side)| -> Option<Self> {
-            let hub: Side = seam.sides[hub.filter(|&hub| hub != index)?];
-            Some(match hub.forwards {
-                true => Self { ends: seam.ends, hub, other },
-                false => Self { ends: [seam.ends[1], seam.ends[0]], hub: hub.reversed(), other: other.reversed() },
-            })
-        };
-        seam.sides.iter().enumerate().filter_map(joint)
+        (0..seam.sides.len()).filter_map(move |other| Some(Self::new(seam, hub.filter(|&hub| hub != other)?, other)))
+    }
+
+    /// Between two of a seam's sides, which are given by their numbers.
+    pub fn new(seam: &Seam, hub: usize, other: usize) -> Self {
+        let (hub, other) = (seam.sides[hub], seam.sides[other]);
+        match hub.forwards {
+            true => Self { ends: seam.ends, hub, other },
+            false => Self { ends: [seam.ends[1], seam.ends[0]], hub: hub.reversed(), other: other.reversed() },
+        }
     }
 
     /// The other side walks it backwards, as the two sides of a closed surface do.

@@ -1,13 +1,14 @@
 //! From a scene and a view to a frame. Each folder uses only those before it:
 //!
 //! ```text
-//!   view, patch ─▶ supply ─▶ part ─▶ cut ─▶ seam ─▶ frame
+//!   pool ─▶ view, patch ─▶ supply ─▶ part ─▶ seam ─▶ cut ─▶ frame
 //! ```
 
 mod cut;
 mod frame;
 mod part;
 mod patch;
+mod pool;
 mod seam;
 mod supply;
 mod view;
@@ -17,9 +18,8 @@ mod engine;
 mod uniform;
 
 pub use engine::Tessellator;
-#[cfg(feature = "gpu")]
-pub(crate) use frame::Ledger;
-pub use frame::{Buffers, Frame, Piece, PieceId};
+pub use frame::{Buffers, Frame, Piece};
+pub use part::PieceId;
 #[cfg(feature = "gpu")]
 pub(crate) use part::Placement;
 pub(crate) use part::{Geometry, Part, Parts, SeamVertex};

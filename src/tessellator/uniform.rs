@@ -1,73 +1,85 @@
 //! A whole scene at one tolerance in world units, for a bake. It has no view, no levels and no cache.
 
-use std::sync::Arc;
+use glam::DVec3;
 
-use super::cut::{Chosen, Node, Nodes, Outlines};
-use super::part::{Part, Parts};
-use super::patch::{Patch, Recipe};
-use super::seam::Seams;
-use super::supply::{Jobs, check_triangles};
+use super::cut::{Outlines, Regions, Stuff};
+use super::part::{Part, Parts, Region};
+use super::patch::{Blank, Recipe};
+use super::seam::{Cover, Seams};
+use super::supply::{Jobs, Order, Store, Urgency, check_triangles};
+use super::view::{CAMERA, Sight};
 use crate::error::Result;
+use crate::geometry::ConvexVolume;
 use crate::mesher::Effort;
 use crate::scene::{FacetId, Scene};
 
-#[derive(Default)]
 struct Plan {
-    /// For each part: its facet, and for a patch its node and the place of its job.
-    parts: Vec<(FacetId, Option<(Node, usize)>)>,
+    patches: Vec<(FacetId, Region, Order)>,
+    store: Store,
     jobs: Jobs,
-    lines: u32,
     halvings: u64,
     outlines: Outlines,
 }
 
 /// The parts, and their error in world units. Patches share their borders where they can.
 pub(crate) fn uniform_parts(scene: &Scene, tolerance: f64, effort: Effort) -> Result<(Parts, f64)> {
-    let (mut plan, mut facets, mut error) = (Plan::default(), Vec::<Chosen>::new(), 0.0_f64);
+    let (store, jobs, outlines) = (Store::new(usize::MAX / 2), Jobs::default(), Outlines::default());
+    let mut plan: Plan = Plan { patches: Vec::new(), store, jobs, halvings: 0, outlines };
+    let (mut parts, mut seams, mut error) = (Parts::default(), Seams::default(), 0.0_f64);
+    let mut holed: Vec<FacetId> = Vec::new();
     for id in scene.facets() {
-        let (([a, b], has_holes), first) = (scene.offsets(scene.facet(id)), plan.parts.len() as u32);
+        let ([a, b], has_holes) = scene.offsets(scene.facet(id));
         let omitted: f64 = a.abs().max(b.abs());
-        match (has_holes || omitted > tolerance).then(|| Nodes::new(scene, id)).flatten() {
-            Some(nodes) => {
-                let root: Node = nodes.root(&mut plan.lines);
-                plan.add(&nodes, root, (nodes.in_values(tolerance) as f32).next_down().max(0.0), effort)?;
+        holed.extend(has_holes.then_some(id));
+        match (has_holes || omitted > tolerance).then(|| Regions::new(scene, id)).flatten() {
+            Some(regions) => {
+                plan.add(&regions, regions.root(), (regions.in_values(tolerance) as f32).next_down().max(0.0), effort)?
             }
             None => {
-                plan.parts.push((id, None));
+                seams.add(&mut parts, Part::plain(scene, id, true), CAMERA);
                 error = error.max(omitted);
             }
         }
-        facets.push(Chosen { complete: !has_holes, parts: first..plan.parts.len() as u32, ..Chosen::new(id) });
     }
 
-    let (patches, mut parts): (Vec<Arc<Patch>>, Parts) = (plan.jobs.run()?, Parts::default());
-    for (id, window) in plan.parts {
-        parts.list.push(window.map_or_else(
-            || Part::plain(scene, id, true),
-            |(node, job)| {
-                error =
-                    error.max(f64::from(patches[job].error) * scene.material_of(scene.facet(id)).height_scale.abs());
-                Part::patch(scene, id, node.window, node.lines, plan.jobs.list[job].digest, &patches[job])
-            },
-        ));
+    plan.jobs.run()?;
+    let mut triangles: usize = 0;
+    for (id, region, mut order) in plan.patches {
+        let Some(patch) = order.patch().cloned() else { continue };
+        error = error.max(f64::from(patch.error) * scene.material_of(scene.facet(id)).height_scale.abs());
+        triangles += patch.triangle_count as usize;
+        seams.add(&mut parts, Part::patch(scene, id, &region, patch, true), CAMERA);
     }
-    check_triangles(parts.triangle_count())?;
-    Seams::default().close(scene, &facets, &mut parts);
+    check_triangles(triangles)?;
+    holed.into_iter().for_each(|id| seams.set_cover(id, Cover { has_gaps: true, culled_edges: 0 }));
+    seams.close(scene, &mut parts);
+    let mut everywhere: Sight = Sight::default();
+    everywhere.reset(DVec3::ZERO, std::iter::once((CAMERA, ConvexVolume::new([]))));
+    parts.look(&everywhere, |_| {});
     Ok((parts, error))
 }
 
 impl Plan {
-    /// Adds the largest windows under a node that can be patches. `tolerance` is in map values.
-    fn add(&mut self, nodes: &Nodes<'_>, node: Node, tolerance: f32, effort: Effort) -> Result<()> {
-        let Some(measured) = nodes.measure(node, &mut self.outlines) else { return Ok(()) };
-        let (node, recipe): (Node, Recipe) = (measured.node, nodes.recipe(&measured, tolerance, effort, true));
-        if !node.must_be_halved(&recipe) {
-            let job: usize = self.jobs.add(recipe.digest_at(tolerance), &recipe, nodes.heights, 0.0);
-            self.parts.push((nodes.id, Some((node, job))));
-            return Ok(());
-        }
-        nodes.check_size(self.halvings.saturating_add(nodes.fewest_patches(node)))?;
-        self.halvings += 1;
-        nodes.halves(node, &mut self.lines).into_iter().try_for_each(|half| self.add(nodes, half, tolerance, effort))
+    /// Adds the largest windows in a region that can be patches. `tolerance` is in map values.
+    fn add(&mut self, regions: &Regions<'_>, region: Region, tolerance: f32, effort: Effort) -> Result<()> {
+        let Some(measured) = regions.measure(region, &mut self.outlines) else { return Ok(()) };
+        let (region, stuff) = (measured.region, Stuff::new(regions, &measured));
+        let blank: Blank = match stuff.flat_error {
+            Some(error) if error <= tolerance.next_down().max(0.0) => stuff.flat(),
+            _ if stuff.is_small() => stuff.meshed(tolerance, effort, true),
+            _ => {
+                regions.check_size(self.halvings.saturating_add(regions.fewest_patches(region)))?;
+                self.halvings += 1;
+                return regions
+                    .halves(region)
+                    .into_iter()
+                    .try_for_each(|half| self.add(regions, half, tolerance, effort));
+            }
+        };
+        let order: Order =
+            self.store.order(blank.digest(stuff.fit), regions.heights, || Recipe { blank, fit: measured.fit });
+        order.press(&mut self.jobs, Urgency::default(), true);
+        self.patches.push((regions.id, region, order));
+        Ok(())
     }
 }

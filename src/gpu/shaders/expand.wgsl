@@ -8,6 +8,7 @@ const basrelief_plain = 1u;
 const basrelief_seam = 2u;
 const basrelief_flipped = 4u;
 const basrelief_wide = 8u;
+const basrelief_layout_shift = 4u;
 
 struct BasreliefVertex {
     position: vec3f,
@@ -72,8 +73,9 @@ fn basrelief_point(record: u32, number: u32) -> BasreliefPoint {
     var rise: f32;
     if number < lattice_count {
         let word = basrelief_words[head.w + number];
-        cell = vec2f(f32(word & 511u), f32((word >> 9u) & 511u));
-        rise = f32(word >> 18u) * column.w;
+        let bits = head.x >> basrelief_layout_shift;
+        cell = vec2f(vec2u(word, word >> bits) & vec2u((1u << bits) - 1u));
+        rise = f32(word >> (2u * bits)) * column.w;
     } else {
         let at = head.w + lattice_count + 3u * (number - lattice_count);
         cell = bitcast<vec2f>(vec2u(basrelief_words[at], basrelief_words[at + 1u]));

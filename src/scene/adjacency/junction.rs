@@ -24,8 +24,13 @@ pub(crate) struct Junction {
 }
 
 impl Junction {
+    /// The place in `seams` of the one that leads to a point.
+    pub fn place_of(&self, end: Weld) -> Option<usize> {
+        self.seams.binary_search_by_key(&end, |seam| seam.ends[1]).ok()
+    }
+
     pub fn seam_to(&self, end: Weld) -> Option<&Seam> {
-        self.seams.binary_search_by_key(&end, |seam| seam.ends[1]).ok().map(|index| &self.seams[index])
+        self.place_of(end).map(|place| &self.seams[place])
     }
 
     /// Every facet that meets here. Each walks in along one seam, and out along another.

@@ -13,6 +13,7 @@ use super::seam::Seam;
 use crate::scene::chain::Chains;
 use crate::scene::facet::Facet;
 use crate::scene::handle::FacetId;
+use crate::scene::log::Edit;
 use crate::scene::tree::{BoxTree, box_around, boxes_meet};
 use crate::scene::weld::Weld;
 use crate::scene::world::Scene;
@@ -137,7 +138,9 @@ impl Scene {
         let Known { surveyed, .. } = std::mem::take(&mut *self.survey.known());
         self.survey.chains = Chains::default();
         self.survey.watched.extend(surveyed);
+        self.log.add(Edit::Region(region));
         for id in self.survey.watched.drain(region) {
+            self.log.add(Edit::Forgot(id));
             if let Some(facet) = self.bodies[id.body].face_mut(id.face).facet.get_mut() {
                 facet.surveyed = Surveyed::default();
             }

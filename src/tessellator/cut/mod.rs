@@ -1,14 +1,37 @@
-//! The cut: which facets are needed, and which windows of each.
+//! The cut: which facets are needed, and which regions of each. It is kept from frame to frame.
+//!
+//! Every node is tested in every frame, by vector code. Only those whose answer has changed are visited:
+//!
+//! ```text
+//!   edits ─▶ test ─▶ gather ─▶ plan ─▶ (build) ─▶ show ─▶ seams ─▶ views of the parts
+//!            who sees a node,  what each          what each shows,
+//!            and how large     should show        of what is built
+//! ```
 
-mod descend;
-mod facing;
-mod goal;
-mod leaf;
-mod node;
-mod select;
+// What no camera changes.
+mod regions;
+mod stuff;
 mod window;
 
-pub(super) use facing::{Slab, Viewpoint, shows_only_backs};
-pub(super) use goal::Goal;
-pub(super) use leaf::{Chosen, Leaf, LeafPatch, Selection};
-pub(super) use node::{Node, Nodes, Outlines};
+// The test.
+mod facing;
+mod gauge;
+mod goal;
+mod lanes;
+mod shell;
+
+// What is kept, and the steps that change it.
+mod edits;
+mod forest;
+mod gather;
+mod node;
+mod plan;
+mod show;
+mod update;
+mod watch;
+
+pub(super) use forest::Cut;
+pub(super) use goal::{Goal, Streaming};
+pub(super) use regions::{Outlines, Regions};
+pub(super) use stuff::Stuff;
+pub(super) use update::Outcome;

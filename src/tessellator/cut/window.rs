@@ -3,9 +3,7 @@
 use glam::I64Vec2;
 
 use crate::height::{CellRect, Heights};
-
-/// The most cells along a side of a meshed window.
-pub(super) const MOST_CELLS: i64 = 256;
+use crate::tessellator::patch::TILE_CELLS;
 
 /// Halves a window across its longer side. Returns that axis and the two halves, which share a line of samples.
 ///
@@ -14,7 +12,7 @@ pub(super) const MOST_CELLS: i64 = 256;
 pub(super) fn halve(window: CellRect, heights: Heights<'_>) -> (usize, [CellRect; 2]) {
     let cells: I64Vec2 = window.cells();
     // Sides that differ only by the rim around a footprint count as equal.
-    let axis: usize = usize::from(cells.y > cells.x + cells.x / 8 || (cells.y > MOST_CELLS && cells.x <= MOST_CELLS));
+    let axis: usize = usize::from(cells.y > cells.x + cells.x / 8 || (cells.y > TILE_CELLS && cells.x <= TILE_CELLS));
     let margin: i64 = (cells[axis] / 4).max(1);
     let (low, high) = (window.first[axis] + margin, window.last[axis] - margin);
     let line: i64 = match heights.periods()[axis] {
@@ -27,15 +25,6 @@ pub(super) fn halve(window: CellRect, heights: Heights<'_>) -> (usize, [CellRect
     let mut halves: [CellRect; 2] = [window; 2];
     (halves[0].last[axis], halves[1].first[axis]) = (line, line);
     (axis, halves)
-}
-
-/// The window with the same samples that starts in the first repeat.
-pub(super) fn in_first_repeat(window: CellRect, heights: Heights<'_>) -> CellRect {
-    let periods: [Option<i64>; 2] = heights.periods();
-    let first: I64Vec2 = I64Vec2::from(
-        [0, 1].map(|axis| periods[axis].map_or(window.first[axis], |period| window.first[axis].rem_euclid(period))),
-    );
-    CellRect { first, last: first + window.cells() }
 }
 
 /// The number from `low` to `high` that the highest power of two divides.

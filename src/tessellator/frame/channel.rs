@@ -1,72 +1,142 @@
-//! What is kept from one frame of a camera to the next.
+//! What is kept from one frame of a camera to the next, and how its frames keep to their budgets.
 
-use rustc_hash::FxHashSet;
+use super::heading::Heading;
+use crate::error::Result;
+use crate::geometry::ConvexVolume;
+use crate::mesher::Effort;
+use crate::scene::Scene;
+use crate::tessellator::cut::{Cut, Goal, Outcome, Streaming};
+use crate::tessellator::supply::{Governor, Jobs, Pressure, Store};
+use crate::tessellator::view::{AHEAD, Camera, Sight, View};
 
-use super::assemble::Outcome;
-use super::ledger::Ledger;
-use super::pieces::PieceId;
-use crate::key::mix;
-use crate::tessellator::cut::Selection;
-use crate::tessellator::part::{Geometry, Parts};
-use crate::tessellator::patch::Digest;
-use crate::tessellator::supply::{Governor, History, cost};
-use crate::tessellator::view::Camera;
+/// Steps of bias that double the tolerance.
+const STEPS_TO_DOUBLE: f64 = 4.0;
+/// At this bias any relief is below the tolerance.
+const MOST_BIAS: u32 = 120;
+
+/// What all channels share.
+pub(crate) struct Supplies {
+    pub store: Store,
+    /// After a streamed update, the patches that it wants.
+    pub jobs: Jobs,
+    pub effort: Effort,
+}
 
 #[derive(Default)]
 pub(crate) struct Channel {
-    pub parts: Parts,
+    pub cut: Cut,
     pub outcome: Outcome,
     /// The tolerance is raised by this many steps to meet a budget.
-    pub bias: u32,
-    /// Patches that were wanted and are not built yet.
-    pub pending: usize,
-    pub frames: u64,
-    pub last_camera: Option<Camera>,
-    pub history: History,
-    pub governor: Governor,
-    /// The cache memory that its parts hold.
-    pub bytes_in_use: usize,
-    /// The ids of this frame's pieces.
-    pieces: Ledger<()>,
-    pub removed: Vec<PieceId>,
-    digests: FxHashSet<Digest>,
+    bias: u32,
+    governor: Governor,
+    heading: Heading,
+    sight: Sight,
+    /// The view of the last update, and that update's bias and pressure.
+    last: Option<(View, u32, Pressure)>,
+}
+
+/// One view of one scene.
+#[derive(Clone, Copy)]
+struct Request<'a> {
+    scene: &'a Scene,
+    view: &'a View,
+    camera: &'a Camera,
 }
 
 impl Channel {
-    /// Compares the new parts with the last frame's.
-    pub fn note_changes(&mut self) {
-        // Where polygons are doubled, two seams can be alike in everything. The second gets the next id of a series.
-        for part in self.parts.list.iter_mut().filter(|part| part.views != 0) {
-            while self.pieces.keep(part.id).inspect(|_| part.is_new = false) == Some(true) {
-                (part.id, part.is_new) = (mix(part.id, 1), true);
-            }
-        }
-        self.removed.clear();
-        self.pieces.sweep(|id, ()| self.removed.push(PieceId(id)));
-        for part in self.parts.list.iter_mut().filter(|part| part.views != 0 && part.is_new) {
-            while !self.pieces.add(part.id, ()) {
-                part.id = mix(part.id, 1);
-            }
-        }
-        self.removed.sort_unstable();
+    /// Drops every part, as if the scene were another.
+    pub fn clear(&mut self) {
+        self.cut.clear();
+        self.last = None;
     }
 
-    /// Records what a streamed frame shows, for the next to fall back on.
-    pub fn remember(&mut self, selection: &Selection) {
-        let patches = selection
-            .leaves
-            .iter()
-            .filter_map(|leaf| leaf.patch.as_ref())
-            .filter(|patch| !patch.supplied.is_placeholder);
-        self.history.shown.clear();
-        self.history.shown.extend(patches.map(|patch| (patch.place, patch.supplied.clone())));
-        self.history.halved.clear();
-        self.history.halved.extend(&selection.halved);
-        self.digests.clear();
-        let bytes = self.parts.list.iter().map(|part| match &part.geometry {
-            Geometry::Patch(placement) if self.digests.insert(placement.digest) => cost(&placement.patch),
-            _ => 0,
-        });
-        self.bytes_in_use = bytes.sum();
+    /// Finds the least bias that meets the triangle budget. The search always starts from none, so that its result does
+    /// not depend on the frames before.
+    pub fn wait(&mut self, scene: &Scene, view: &View, camera: &Camera, supplies: &mut Supplies) -> Result<()> {
+        let (request, budget) = (Request { scene, view, camera }, view.max_triangles.unwrap_or(usize::MAX));
+        (self.bias, self.governor, self.heading) = Default::default();
+        // The least bias that is not known to fail, and the least that is known to fit.
+        let (mut least, mut fitting): (u32, u32) = (0, MOST_BIAS);
+        loop {
+            self.update(request, None, None, false, supplies)?;
+            let totals = self.cut.parts.totals;
+            if totals.triangles > budget && totals.relief_triangles > 0 && self.bias < fitting {
+                least = self.bias + 1;
+            } else if self.bias == least {
+                return Ok(());
+            } else {
+                fitting = self.bias;
+            }
+            // Triangles fall roughly with the tolerance squared.
+            let excess: f64 = (totals.triangles as f64 / budget.max(1) as f64).log2();
+            let guess: f64 = f64::from(self.bias) + excess * STEPS_TO_DOUBLE / 2.0;
+            self.bias = (guess as u32).clamp(least, fitting.saturating_sub(1).max(least));
+        }
+    }
+
+    /// Whether the last update was of this view and this state of the scene, and left nothing to do.
+    pub fn is_up_to_date(&self, scene: &Scene, view: &View) -> bool {
+        self.cut.is_settled(scene)
+            && self.outcome.pending == 0
+            && self.last.as_ref().is_some_and(|last| last.0 == *view)
+    }
+
+    /// Shows what is built. Returns whether anything was updated; `supplies` then has the jobs.
+    pub fn stream(&mut self, scene: &Scene, view: &View, camera: &Camera, supplies: &mut Supplies) -> Result<bool> {
+        let (request, budget) =
+            (Request { scene, view, camera }, view.max_triangles.map_or(f64::INFINITY, |it| it as f64));
+        let was_still: bool = self.heading.is_still();
+        let ahead: Option<View> = self.heading.follow(view, camera);
+        let mut has_updated: bool = false;
+        loop {
+            let pressure: Pressure = self.governor.pressure;
+            let is_same: bool = self.last.as_ref().is_some_and(|last| (last.1, last.2) == (self.bias, pressure));
+            if !(is_same && was_still && self.is_up_to_date(scene, view)) {
+                let streaming: Streaming =
+                    Streaming { pressure, most_new: view.max_new_triangles.unwrap_or(usize::MAX) };
+                let ahead: Option<&View> = ahead.as_ref().filter(|_| self.bias == 0 && pressure == Pressure::None);
+                self.update(request, Some(streaming), ahead, !has_updated, supplies)?;
+                has_updated = true;
+            }
+            let totals = self.cut.parts.totals;
+            let triangles: f64 =
+                if totals.relief_triangles > 0 { totals.triangles as f64 / budget.max(1.0) } else { 0.0 };
+            // Plain polygons take no room, so that load says nothing about whether patches would fit.
+            let is_stuck: bool =
+                totals.relief_triangles == 0 && self.outcome.pending == 0 && supplies.store.budget() < 4096;
+            let load: f64 = triangles.max(supplies.store.load());
+            let change: i32 = if is_stuck { 0 } else { self.governor.steer(load, self.outcome.pending == 0) };
+            self.bias = self.bias.saturating_add_signed(change).min(MOST_BIAS);
+            if triangles <= 1.0 {
+                return Ok(has_updated);
+            }
+        }
+    }
+
+    fn update(
+        &mut self,
+        Request { scene, view, camera }: Request<'_>,
+        streaming: Option<Streaming>,
+        ahead: Option<&View>,
+        is_next_frame: bool,
+        Supplies { store, jobs, effort }: &mut Supplies,
+    ) -> Result<()> {
+        let raised: f64 = view.pixel_error.max(1.0 / 64.0) * (f64::from(self.bias) / STEPS_TO_DOUBLE).exp2();
+        let tolerance: f64 = if self.bias == 0 { view.pixel_error } else { raised };
+        // The strip beside a culled patch goes with it, and lies within the tolerance of it.
+        let margin: f64 = tolerance.min(1024.0) + 1.0;
+        let volumes = (0..).map(|index| 1 << index).zip(camera.volumes(view, margin)?);
+        // A guess that leads nowhere usable costs only the guess.
+        let ahead = ahead.and_then(|ahead| Camera::new(ahead).and_then(|it| it.volumes(ahead, margin)).ok()?.pop());
+        let volumes = volumes.chain(ahead.map(|volume| (AHEAD, volume)));
+        self.sight
+            .reset(camera.eye, volumes.map(|(bit, it)| (bit, if view.culling { it } else { ConvexVolume::new([]) })));
+
+        let (sight, detail, culling) = (&self.sight, view.detail && self.bias < MOST_BIAS, view.culling);
+        let goal: Goal<'_> = Goal { camera, sight, tolerance, detail, culling, effort: *effort, streaming };
+        self.last = None;
+        self.outcome = self.cut.update(scene, goal, is_next_frame, store, jobs)?;
+        self.last = Some((view.clone(), self.bias, self.governor.pressure));
+        Ok(())
     }
 }

@@ -1,14 +1,10 @@
-//! A frame: its assembly, its pieces and its deltas.
+//! A frame: its channel, its pieces and its deltas.
 
-mod assemble;
 mod buffers;
 mod channel;
-mod ledger;
+mod heading;
 mod pieces;
 
-pub(super) use assemble::{Assembler, Outcome};
 pub use buffers::Buffers;
-pub(super) use channel::Channel;
-#[cfg(feature = "gpu")]
-pub(crate) use ledger::Ledger;
-pub use pieces::{Frame, Piece, PieceId};
+pub(super) use channel::{Channel, Supplies};
+pub use pieces::{Frame, Piece};

@@ -7,8 +7,8 @@ use super::channel::Channel;
 use crate::error::Result;
 use crate::mesh::Mesh;
 use crate::scene::{MaterialId, PolygonId, Scene};
-use crate::tessellator::part::{CAMERA, Part, Parts};
-use crate::tessellator::view::{Camera, View};
+use crate::tessellator::part::{Part, Parts, PieceId};
+use crate::tessellator::view::{CAMERA, Camera, View};
 
 /// The geometry for one view, still in its compact form.
 ///
@@ -28,30 +28,19 @@ pub struct Piece<'a> {
     pub(crate) part: &'a Part,
 }
 
-/// Names a [`Piece`] for as long as its triangles, their attributes and its material stay the same. No two pieces of a
-/// frame have the same.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct PieceId(pub(crate) u64);
-
-impl From<PieceId> for u64 {
-    fn from(id: PieceId) -> Self {
-        id.0
-    }
-}
-
 impl<'a> Frame<'a> {
     pub(crate) fn new(scene: &'a Scene, camera: Camera, channel: &'a Channel) -> Self {
-        Self { scene, camera, parts: &channel.parts, channel }
+        Self { scene, camera, parts: &channel.cut.parts, channel }
     }
 
     /// The triangles that the camera needs, seams included.
     pub fn triangle_count(&self) -> usize {
-        self.channel.outcome.triangles
+        self.parts.totals.drawn_triangles
     }
 
     /// The vertices of those triangles.
     pub fn vertex_count(&self) -> usize {
-        self.in_view().map(|piece| piece.vertex_count()).sum()
+        self.parts.totals.drawn_vertices
     }
 
     /// The error reached, in pixels; never below the truth. It is above the view's tolerance only with detail off,
@@ -62,23 +51,33 @@ impl<'a> Frame<'a> {
 
     /// How many patches a streamed frame still lacks.
     pub fn pending_patches(&self) -> usize {
-        self.channel.pending
+        self.channel.outcome.pending
     }
 
-    /// Every piece that the camera or a shadow view needs.
+    /// How many [pieces](Self::pieces) it has.
+    pub fn piece_count(&self) -> usize {
+        self.parts.totals.parts
+    }
+
+    /// Every piece that the camera or a shadow view needs. Listing them takes longer than the frame did, so follow the
+    /// [deltas](Self::appeared) where that will do.
     pub fn pieces(&self) -> impl Iterator<Item = Piece<'a>> + use<'a> {
-        let (scene, parts) = (self.scene, self.parts);
-        parts.list.iter().filter(|part| part.views != 0).map(move |part| Piece { scene, parts, part })
+        self.at(self.parts.visible())
     }
 
     /// The pieces that the last frame of this [channel](View::channel) did not have.
     pub fn appeared(&self) -> impl Iterator<Item = Piece<'a>> + use<'a> {
-        self.pieces().filter(Piece::is_new)
+        self.at(&self.parts.appeared)
+    }
+
+    fn at(&self, slots: &'a [u32]) -> impl Iterator<Item = Piece<'a>> + use<'a> {
+        let (scene, parts) = (self.scene, self.parts);
+        slots.iter().map(move |&slot| Piece { scene, parts, part: &parts[slot] })
     }
 
     /// The pieces that the last frame of this channel had and this one does not.
     pub fn removed(&self) -> &'a [PieceId] {
-        &self.channel.removed
+        &self.parts.removed
     }
 
     /// Replaces `mesh` with what the camera needs, in world space, with every attribute.
@@ -96,7 +95,7 @@ impl<'a> Frame<'a> {
 
     /// The pieces in view, in one allocation.
     fn listed(&self) -> Vec<Piece<'a>> {
-        let mut pieces: Vec<Piece<'a>> = Vec::with_capacity(self.parts.list.len());
+        let mut pieces: Vec<Piece<'a>> = Vec::with_capacity(self.piece_count());
         pieces.extend(self.in_view());
         pieces
     }

@@ -7,16 +7,20 @@ use std::cell::RefCell;
 
 use glam::{DVec3, Vec2, Vec3A};
 
-use super::list::{Geometry, Part, Parts, Placement, SeamVertex};
-use crate::tessellator::patch::Lattice;
+use super::kinds::{Geometry, Part, Placement, SeamVertex};
+use super::list::Parts;
+use crate::tessellator::patch::{Lattice, Layout};
 
 /// One table for all 2¹⁴ levels would take longer to fill than a patch takes to expand, so there are two.
 const FINE_LEVELS: u32 = 128;
 /// With fewer vertices than this, computing each is quicker than filling the tables.
 const FEWEST_FOR_TABLES: usize = 96;
+/// The same holds for a patch with more columns or rows than this, as its vertices are far apart.
+const TABLE: usize = 512;
 
 /// The terms of a placement's lattice vertices, relative to an origin.
 struct Terms {
+    layout: Layout,
     corner: Vec3A,
     along: [Vec3A; 2],
     /// On a flat facet, what one level adds. On a curved one, the direction at the corner.
@@ -31,12 +35,13 @@ impl Terms {
         let narrow = |vector: DVec3| vector.as_vec3a();
         let Placement { position, direction, low_offset, .. } = *placement;
         let step: f64 = f64::from(placement.patch.levels.step) * placement.scale;
-        let along: [Vec3A; 2] = [position.du, position.dv].map(narrow);
+        let (along, layout) = ([position.du, position.dv].map(narrow), placement.patch.levels.layout);
         if placement.curved {
             let bend = ([direction.du, direction.dv].map(narrow), low_offset as f32, step as f32);
-            Self { corner: narrow(position.base - origin), along, up: narrow(direction.base), bend: Some(bend) }
+            Self { layout, corner: narrow(position.base - origin), along, up: narrow(direction.base), bend: Some(bend) }
         } else {
             Self {
+                layout,
                 corner: narrow(position.base - origin + direction.base * low_offset),
                 along,
                 up: narrow(direction.base * step),
@@ -62,7 +67,7 @@ impl Terms {
 
     #[inline]
     fn vertex(&self, vertex: Lattice) -> Vec3A {
-        let (column, row, level) = (vertex.column(), vertex.row(), vertex.level());
+        let [column, row, level] = self.layout.unpack(vertex);
         let lift: Vec3A = match self.bend {
             None => self.z(level - level % FINE_LEVELS) + self.z(level % FINE_LEVELS),
             Some((turn, low, step)) => {
@@ -73,16 +78,15 @@ impl Terms {
     }
 }
 
-/// Sized so that no index from a [`Lattice`] needs checking.
 struct Tables {
-    x: [Vec3A; 512],
-    y: [Vec3A; 512],
+    x: [Vec3A; TABLE],
+    y: [Vec3A; TABLE],
     /// On a flat facet, coarse and fine levels. On a curved one, the direction by column and by row.
-    z: [[Vec3A; 512]; 2],
+    z: [[Vec3A; TABLE]; 2],
 }
 
 thread_local! {
-    static TABLES: RefCell<Box<Tables>> = RefCell::new(Box::new(Tables { x: [Vec3A::ZERO; 512], y: [Vec3A::ZERO; 512], z: [[Vec3A::ZERO; 512]; 2] }));
+    static TABLES: RefCell<Box<Tables>> = RefCell::new(Box::new(Tables { x: [Vec3A::ZERO; TABLE], y: [Vec3A::ZERO; TABLE], z: [[Vec3A::ZERO; TABLE]; 2] }));
 }
 
 fn fill(table: &mut [Vec3A], last: u32, term: impl Fn(u32) -> Vec3A) {
@@ -94,22 +98,22 @@ impl Tables {
         fill(&mut self.x, last[0], |column| terms.x(column));
         fill(&mut self.y, last[1], |row| terms.y(row));
         let [first, second] = &mut self.z;
-        let ground = |vertex: &Lattice| self.x[vertex.column() as usize] + self.y[vertex.row() as usize];
+        let unpacked = vertices.iter().map(|&vertex| terms.layout.unpack(vertex).map(|index| index as usize));
+        // The remainders change nothing, and spare the checks of the indices.
+        let ground = |column: usize, row: usize| self.x[column % TABLE] + self.y[row % TABLE];
         if let Some((turn, low, step)) = terms.bend {
             fill(first, last[0], |column| terms.up + turn[0] * column as f32);
             fill(second, last[1], |row| turn[1] * row as f32);
-            for (position, vertex) in out.iter_mut().zip(vertices) {
-                let direction: Vec3A = first[vertex.column() as usize] + second[vertex.row() as usize];
-                *position = (ground(vertex) + direction * (low + step * vertex.level() as f32)).into();
+            for (position, [column, row, level]) in out.iter_mut().zip(unpacked) {
+                let direction: Vec3A = first[column % TABLE] + second[row % TABLE];
+                *position = (ground(column, row) + direction * (low + step * level as f32)).into();
             }
         } else {
-            fill(first, Lattice::TOP_LEVEL / FINE_LEVELS, |coarse| terms.z(coarse * FINE_LEVELS));
+            fill(first, terms.layout.top_level() / FINE_LEVELS, |coarse| terms.z(coarse * FINE_LEVELS));
             fill(second, FINE_LEVELS - 1, |fine| terms.z(fine));
-            for (position, vertex) in out.iter_mut().zip(vertices) {
-                let level: u32 = vertex.level();
-                *position = (ground(vertex)
-                    + (first[(level / FINE_LEVELS) as usize] + second[(level % FINE_LEVELS) as usize]))
-                    .into();
+            for (position, [column, row, level]) in out.iter_mut().zip(unpacked) {
+                let [coarse, fine] = [level / FINE_LEVELS as usize % TABLE, level % FINE_LEVELS as usize];
+                *position = (ground(column, row) + (first[coarse] + second[fine])).into();
             }
         }
     }
@@ -120,7 +124,7 @@ impl Placement {
     #[inline]
     pub fn precise(&self, vertex: u32, origin: DVec3) -> DVec3 {
         let rise: f64 = match self.patch.lattice.get(vertex as usize) {
-            Some(vertex) => f64::from(vertex.level()) * f64::from(self.patch.levels.step),
+            Some(&vertex) => f64::from(self.patch.levels.layout.unpack(vertex)[2]) * f64::from(self.patch.levels.step),
             None => self.patch.loose[vertex as usize - self.patch.lattice.len()].rise.into(),
         };
         let cell: glam::DVec2 = self.patch.cell(vertex).as_dvec2();
@@ -130,11 +134,11 @@ impl Placement {
     fn positions<P: From<Vec3A>>(&self, origin: DVec3, out: &mut [P]) {
         let (terms, lattice) = (Terms::new(self, origin), &*self.patch.lattice);
         let (on_lattice, loose) = out.split_at_mut(lattice.len());
-        if lattice.len() < FEWEST_FOR_TABLES {
+        let last: [u32; 2] = self.patch.bounds[1].truncate().as_uvec2().into();
+        if lattice.len() < FEWEST_FOR_TABLES || last[0].max(last[1]) as usize >= TABLE {
             on_lattice.iter_mut().zip(lattice).for_each(|(position, &vertex)| *position = terms.vertex(vertex).into());
         } else {
-            TABLES
-                .with_borrow_mut(|tables| tables.expand(&terms, lattice, self.patch.cells.map(u32::from), on_lattice));
+            TABLES.with_borrow_mut(|tables| tables.expand(&terms, lattice, last, on_lattice));
         }
         for (position, vertex) in loose.iter_mut().zip(lattice.len() as u32..) {
             *position = self.precise(vertex, origin).as_vec3a().into();
@@ -152,11 +156,11 @@ impl Parts {
                     .for_each(|(out, it)| *out = (it.position - origin).as_vec3a().into());
             }
             Geometry::Patch(placement) => placement.positions(origin, out),
-            Geometry::Seam { vertices, .. } => {
+            Geometry::Seam(mesh) => {
                 // A seam goes back and forth between a few parts, so their terms are kept.
                 let mut known: [Option<(u32, Terms)>; 4] = [const { None }; 4];
-                for (position, vertex) in out.iter_mut().zip(&self.seam_vertices[vertices.start as usize..]) {
-                    let source: &Part = &self.list[vertex.part as usize];
+                for (position, vertex) in out.iter_mut().zip(&mesh.vertices) {
+                    let source: &Part = &self[vertex.part];
                     *position = match &source.geometry {
                         Geometry::Patch(placement) => match placement.patch.lattice.get(vertex.vertex as usize) {
                             Some(&lattice) => {
@@ -181,7 +185,7 @@ impl Parts {
         let listed: &[[u32; 3]] = match &part.geometry {
             Geometry::Plain(outline) => &outline.triangles,
             Geometry::Patch(placement) => return placement.patch.unroll(base, placement.flipped, out),
-            Geometry::Seam { triangles, .. } => &self.seam_triangles[triangles.start as usize..],
+            Geometry::Seam(mesh) => &mesh.triangles,
         };
         out.iter_mut().zip(listed).for_each(|(triangle, listed)| *triangle = listed.map(|index| index + base));
     }
@@ -192,7 +196,7 @@ impl Parts {
         match &part.geometry {
             Geometry::Plain(outline) => (outline.points[vertex as usize].grid - part.grid_origin).as_vec2(),
             Geometry::Patch(placement) => placement.patch.cell(vertex),
-            Geometry::Seam { vertices, .. } => self.seam_vertices[(vertices.start + vertex) as usize].grid,
+            Geometry::Seam(mesh) => mesh.vertices[vertex as usize].grid,
         }
     }
 
@@ -202,7 +206,7 @@ impl Parts {
         match &part.geometry {
             Geometry::Plain(outline) => outline.points[vertex as usize].position,
             Geometry::Patch(placement) => placement.precise(vertex, DVec3::ZERO),
-            Geometry::Seam { .. } => {
+            Geometry::Seam(_) => {
                 let (source, number) = self.source(part, vertex);
                 self.precise(source, number)
             }
@@ -213,9 +217,9 @@ impl Parts {
     #[inline]
     pub fn source<'a>(&'a self, part: &'a Part, vertex: u32) -> (&'a Part, u32) {
         match &part.geometry {
-            Geometry::Seam { vertices, .. } => {
-                let named: &SeamVertex = &self.seam_vertices[(vertices.start + vertex) as usize];
-                (&self.list[named.part as usize], named.vertex)
+            Geometry::Seam(mesh) => {
+                let named: &SeamVertex = &mesh.vertices[vertex as usize];
+                (&self[named.part], named.vertex)
             }
             _ => (part, vertex),
         }

@@ -1,176 +1,206 @@
-//! The parts of a frame: plain facets, patches in place, and seams.
+//! The parts of one channel or bake, in stable slots. They keep their own counts and deltas as they come and go.
 
-use std::ops::Range;
-use std::sync::Arc;
+use std::sync::OnceLock;
 
-use glam::{DVec2, DVec3, Vec2};
+use super::kinds::{Geometry, Part};
+use crate::scene::FacetId;
+use crate::tessellator::pool::{Pool, bits, recycle};
+use crate::tessellator::view::{AHEAD, Boxes, Sight};
 
-use crate::geometry::Aabb;
-use crate::height::CellRect;
-use crate::key::mix;
-use crate::scene::{Facet, FacetId, Linear, Material, Outline, Scene};
-use crate::surface::fades_key;
-use crate::tessellator::patch::{Digest, Patch};
+/// Names a [`Piece`](crate::Piece) for as long as its triangles, their attributes and its material stay the same. No
+/// two pieces of a frame have the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct PieceId(pub(crate) u64);
 
-/// The camera's bit in [`Part::views`]. Shadow view `i` has bit `i + 1`.
-pub(crate) const CAMERA: u32 = 1;
-
-pub(crate) struct Part {
-    /// A hash of all that its triangles and their attributes rest on.
-    pub id: u64,
-    /// Whose material and chart shade it.
-    pub facet: FacetId,
-    /// The grid coordinates that those of its vertices are relative to. See [`Chart::rebased`](crate::scene::Chart::rebased).
-    pub grid_origin: DVec2,
-    /// In world space.
-    pub bounds: Aabb,
-    /// One bit for each view that needs it. With none, it is here only because a seam uses its vertices.
-    pub views: u32,
-    /// The channel's last frame did not have it.
-    pub is_new: bool,
-    /// It is lit by the height map's normals. So is a facet that is plain only because its relief is too small to see.
-    pub shows_relief: bool,
-    /// One bit for each of the view's clip planes that it is not wholly in front of.
-    pub clip_planes: u8,
-    /// How many steps of √2 its tolerance is below the depth of the whole relief; 0 for a plain facet.
-    pub level: u8,
-    pub vertex_count: u32,
-    pub triangle_count: u32,
-    pub geometry: Geometry,
+impl From<PieceId> for u64 {
+    fn from(id: PieceId) -> Self {
+        id.0
+    }
 }
 
-/// Names a window of a facet from frame to frame.
-pub(crate) fn place_key(facet: &Facet, window: CellRect) -> u64 {
-    [window.first.x, window.first.y, window.last.x, window.last.y]
-        .into_iter()
-        .fold(facet.stamp, |key, at| mix(key, at as u64))
+/// Counts over the parts that some view needs.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Totals {
+    pub parts: usize,
+    pub triangles: usize,
+    /// Those of patches and seams.
+    pub relief_triangles: usize,
+    /// Those that the camera needs, and their vertices.
+    pub drawn_triangles: usize,
+    pub drawn_vertices: usize,
 }
 
-impl Part {
-    /// A part in the camera's view, without bounds. `content` is a hash of its geometry.
-    pub fn new(scene: &Scene, id: FacetId, content: u64, counts: [usize; 2], geometry: Geometry) -> Self {
-        let facet: &Facet = scene.facet(id);
-        Self {
-            id: [facet.stamp, fades_key(scene, id)].into_iter().fold(content, mix),
-            facet: id,
-            grid_origin: facet.chart.origin,
-            bounds: Aabb::EMPTY,
-            views: CAMERA,
-            is_new: true,
-            shows_relief: facet.cells.is_some(),
-            clip_planes: 0,
-            level: 0,
-            vertex_count: counts[0] as u32,
-            triangle_count: counts[1] as u32,
-            geometry,
-        }
-    }
-
-    /// A facet without its relief. Only with `detail` is it lit as if it had that.
-    pub fn plain(scene: &Scene, id: FacetId, detail: bool) -> Self {
-        let outline: &Arc<Outline> = scene.outline(id);
-        let (shows_relief, counts) =
-            (detail && scene.facet(id).cells.is_some(), [outline.points.len(), outline.triangles.len()]);
-        let geometry: Geometry = Geometry::Plain(Arc::clone(outline));
-        Self { shows_relief, ..Self::new(scene, id, mix(outline.key, shows_relief.into()), counts, geometry) }
-    }
-
-    /// A patch over one window of a facet. `lines` are as in [`Placement::lines`].
-    pub fn patch(
-        scene: &Scene,
-        id: FacetId,
-        window: CellRect,
-        lines: [u32; 4],
-        digest: Digest,
-        patch: &Arc<Patch>,
-    ) -> Self {
-        let (facet, first) = (scene.facet(id), window.first.as_dvec2());
-        let material: &Material = scene.material_of(facet);
-        // Normals read today's heights, as far as one sample around the vertices, which the digest does not cover.
-        let read: CellRect = window.grown(1 + patch.overhang.ceil() as i64);
-        let normals: u64 = material.height_source().map_or(0, |heights| heights.summary(read).key);
-        let placement: Placement = Placement {
-            patch: Arc::clone(patch),
-            digest,
-            lines,
-            position: facet.chart.position.rebased(first - facet.chart.origin),
-            direction: facet.chart.direction.rebased(first - facet.chart.origin),
-            low_offset: material.offset(patch.levels.low),
-            scale: material.height_scale,
-            curved: facet.chart.is_curved(),
-            flipped: facet.flipped,
+impl Totals {
+    /// `step` is 1 to add a part, and −1 to take it away.
+    fn count(&mut self, part: &Part, step: isize) {
+        let add = |total: &mut usize, counts: bool, amount: u32| {
+            *total = total.wrapping_add_signed(step * isize::from(counts) * amount as isize);
         };
-        let content: u64 = [digest as u64, normals].into_iter().fold(place_key(facet, window), mix);
-        let counts: [usize; 2] = [patch.vertex_count(), patch.triangle_count as usize];
-        Self { grid_origin: first, ..Self::new(scene, id, content, counts, Geometry::Patch(placement)) }
-    }
-
-    /// Whether the camera draws it. A part that it does not draw may still cast a shadow: see `views`.
-    pub fn is_drawn(&self) -> bool {
-        self.views & CAMERA != 0
-    }
-
-    /// Whether every vertex is at `chart.displaced(its grid coordinates, some offset)`. Only bevels and caps are not.
-    pub fn follows_chart(&self) -> bool {
-        !matches!(self.geometry, Geometry::Seam { between_facets: true, .. })
+        let (is_needed, is_plain) = (part.views != 0, matches!(part.geometry, Geometry::Plain(_)));
+        add(&mut self.parts, is_needed, 1);
+        add(&mut self.triangles, is_needed, part.triangle_count);
+        add(&mut self.relief_triangles, is_needed && !is_plain, part.triangle_count);
+        add(&mut self.drawn_triangles, part.is_drawn(), part.triangle_count);
+        add(&mut self.drawn_vertices, part.is_drawn(), part.vertex_count);
     }
 }
 
-pub(crate) enum Geometry {
-    Plain(Arc<Outline>),
-    Patch(Placement),
-    /// Ranges of [`Parts::seam_vertices`] and [`Parts::seam_triangles`]; the indices count from the first vertex.
-    Seam {
-        vertices: Range<u32>,
-        triangles: Range<u32>,
-        between_facets: bool,
-    },
+#[derive(Default)]
+struct Lanes {
+    boxes: Boxes,
+    /// A bit for each part that some view needs.
+    visible: u64,
+    /// A bit for each that the last frame had, and has not been told to go.
+    published: u64,
 }
 
-/// A patch and where it lies. A vertex is at `position(cell) + direction(cell) × (low_offset + rise × scale)`.
-pub(crate) struct Placement {
-    pub patch: Arc<Patch>,
-    /// The patch's cache key.
-    pub digest: u128,
-    /// The dividing line that each side of its window lies on. The windows on a line are joined by a seam.
-    pub lines: [u32; 4],
-    pub position: Linear<DVec3>,
-    pub direction: Linear<DVec3>,
-    /// The offset of the patch's lowest level.
-    pub low_offset: f64,
-    /// The material's height scale.
-    pub scale: f64,
-    pub curved: bool,
-    /// Its triangles are turned over as they are unrolled.
-    pub flipped: bool,
-}
-
-/// A seam has no positions of its own. It names vertices of other parts, so it meets them however they are expanded.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct SeamVertex {
-    /// A plain facet or a patch.
-    pub part: u32,
-    pub vertex: u32,
-    /// In the seam's own chart.
-    pub grid: Vec2,
-}
-
-/// Plain facets and patches come first, in order of facet; seams follow.
 #[derive(Default)]
 pub(crate) struct Parts {
-    pub list: Vec<Part>,
-    pub seam_vertices: Vec<SeamVertex>,
-    pub seam_triangles: Vec<[u32; 3]>,
+    pool: Pool<Part, Lanes>,
+    pub totals: Totals,
+    /// Some part has come into view or left it since the last frame.
+    has_changed: bool,
+    /// Those of the last frame that have gone since.
+    gone: Vec<PieceId>,
+    /// The last frame's deltas.
+    pub appeared: Vec<u32>,
+    pub removed: Vec<PieceId>,
+    /// Made when it is first asked for, since an engine that follows the deltas never does.
+    order: OnceLock<Vec<u32>>,
+    /// Working memory.
+    changed: Vec<u32>,
+    is_back: Vec<bool>,
+    /// What the seams' meshes take.
+    seam_bytes: usize,
+}
+
+fn seam_bytes(part: &Part) -> usize {
+    let Geometry::Seam(mesh) = &part.geometry else { return 0 };
+    size_of_val(&*mesh.vertices) + size_of_val(&*mesh.triangles)
+}
+
+impl std::ops::Index<u32> for Parts {
+    type Output = Part;
+
+    #[inline]
+    fn index(&self, slot: u32) -> &Part {
+        &self.pool[slot]
+    }
 }
 
 impl Parts {
-    pub fn triangle_count(&self) -> usize {
-        self.list.iter().map(|part| part.triangle_count as usize).sum()
+    /// No view needs it until the next [`look`](Self::look), and then only those in `mask` may.
+    pub fn insert(&mut self, part: Part, mask: u32) -> u32 {
+        self.seam_bytes += seam_bytes(&part);
+        let (bounds, slot) = (part.bounds, self.pool.insert(part));
+        let (lanes, place) = self.pool.lanes_mut(slot);
+        lanes.boxes.set(place, bounds, mask);
+        slot
     }
 
-    pub(crate) fn clear(&mut self) {
-        self.list.clear();
-        self.seam_vertices.clear();
-        self.seam_triangles.clear();
+    pub fn remove(&mut self, slot: u32) {
+        self.set_views(slot, 0);
+        self.seam_bytes -= seam_bytes(&self.pool.remove(slot));
+    }
+
+    pub fn clear(&mut self) {
+        self.slots().collect::<Vec<u32>>().into_iter().for_each(|slot| self.remove(slot));
+    }
+
+    pub fn set_mask(&mut self, slot: u32, mask: u32) {
+        let (lanes, place) = self.pool.lanes_mut(slot);
+        lanes.boxes.set_mask(place, mask);
+    }
+
+    /// Finds who sees each part. Calls `changed` with each plain facet or patch that has other views than before.
+    pub fn look(&mut self, sight: &Sight, mut changed: impl FnMut(&Part)) {
+        for (first, used, lanes) in self.pool.pages() {
+            self.changed.extend(lanes.boxes.test(sight, !AHEAD, used).map(|place| first + place));
+        }
+        for index in 0..self.changed.len() {
+            let slot: u32 = self.changed[index];
+            let (lanes, place) = self.pool.lanes(slot);
+            self.set_views(slot, lanes.boxes.views(place));
+            if !matches!(self.pool[slot].geometry, Geometry::Seam(_)) {
+                changed(&self.pool[slot]);
+            }
+        }
+        recycle(&mut self.changed);
+        self.pool.shrink();
+    }
+
+    fn set_views(&mut self, slot: u32, views: u32) {
+        let part: &mut Part = &mut self.pool[slot];
+        self.totals.count(part, -1);
+        let (id, was_visible) = (PieceId(part.id), std::mem::replace(&mut part.views, views) != 0);
+        self.totals.count(part, 1);
+        if was_visible != (views != 0) {
+            let (lanes, place) = self.pool.lanes_mut(slot);
+            lanes.visible ^= 1 << place;
+            self.gone.extend((lanes.published >> place & 1 != 0).then_some(id));
+            lanes.published &= !(1 << place);
+            (self.order, self.has_changed) = (OnceLock::new(), true);
+        }
+    }
+
+    /// Ends a frame: what has happened since the last call becomes the deltas. A part that went and came back is in
+    /// neither.
+    pub fn publish(&mut self) {
+        for &slot in &self.appeared {
+            if self.pool.contains(slot) {
+                self.pool[slot].is_new = false;
+            }
+        }
+        recycle(&mut self.appeared);
+        recycle(&mut self.removed);
+        if !std::mem::take(&mut self.has_changed) {
+            return;
+        }
+        for (first, _, lanes) in self.pool.pages() {
+            self.appeared.extend(bits(lanes.visible & !lanes.published).map(|place| first + place));
+            lanes.published = lanes.visible;
+        }
+        self.gone.sort_unstable();
+        self.is_back.resize(self.gone.len(), false);
+        self.appeared.retain(|&slot| {
+            let part: &mut Part = &mut self.pool[slot];
+            part.is_new = self.gone.binary_search(&PieceId(part.id)).map(|index| self.is_back[index] = true).is_err();
+            part.is_new
+        });
+        self.removed.extend(self.gone.iter().zip(&self.is_back).filter(|(_, is_back)| !**is_back).map(|(id, _)| id));
+        recycle(&mut self.gone);
+        recycle(&mut self.is_back);
+    }
+
+    /// Those of every part, needed by a view or not. They follow no order that a frame may depend on.
+    pub fn slots(&self) -> impl Iterator<Item = u32> + Clone {
+        self.pool.slots()
+    }
+
+    /// No slot is this high.
+    pub fn end(&self) -> usize {
+        self.pool.end()
+    }
+
+    /// The slots of the parts that some view needs, in an order that depends on those parts alone.
+    pub fn visible(&self) -> &[u32] {
+        self.order.get_or_init(|| {
+            let mut keys: Vec<(FacetId, u64, u32)> = Vec::with_capacity(self.totals.parts);
+            let parts = self.slots().map(|slot| (&self.pool[slot], slot)).filter(|(part, _)| part.views != 0);
+            keys.extend(parts.map(|(part, slot)| (part.facet, part.rank, slot)));
+            keys.sort_unstable();
+            keys.iter().map(|key| key.2).collect()
+        })
+    }
+
+    /// The parts in the [visible](Self::visible) slots.
+    pub fn listed(&self) -> impl Iterator<Item = (u32, &Part)> + Clone {
+        self.visible().iter().map(|&slot| (slot, &self.pool[slot]))
+    }
+
+    /// The memory that it holds, without the patches.
+    pub fn bytes(&self) -> usize {
+        let slots: usize = self.appeared.capacity() + self.changed.capacity() + self.order.get().map_or(0, Vec::len);
+        self.pool.bytes() + self.seam_bytes + 4 * slots + 8 * (self.gone.capacity() + self.removed.capacity())
     }
 }

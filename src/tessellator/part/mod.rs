@@ -1,9 +1,10 @@
 //! What frames and bakes are made of, and how it is expanded.
 
 mod expand;
+mod kinds;
 mod list;
 
-#[cfg(feature = "gpu")]
-pub(crate) use list::Placement;
-pub(super) use list::{CAMERA, place_key};
-pub(crate) use list::{Geometry, Part, Parts, SeamVertex};
+pub(crate) use kinds::{Geometry, Part, Placement, SeamMesh, SeamVertex};
+pub(super) use kinds::{Region, place_key};
+pub(crate) use list::Parts;
+pub use list::PieceId;

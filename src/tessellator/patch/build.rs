@@ -1,20 +1,28 @@
-//! From a recipe to a patch: mesh the window, cut it to the footprint, then fade, bend and mitre it.
+//! From a recipe to a patch: mesh the window or join its tiles, cut that to the footprint, then fade, bend and mitre it.
 
-use glam::{DVec2, DVec3, DVec4, Vec2Swizzles, Vec3Swizzles};
+use std::sync::Arc;
 
-use super::fit::{Cut, Fit};
+use glam::{DVec2, DVec3, DVec4, I64Vec2, IVec2, Vec2Swizzles};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::clip::Boundary;
+use super::fit::{EdgeCut, Fit};
 use super::hold::hold_samples;
-use super::outline::Outline;
-use super::packed::{FIRST_EDGE_LABEL, Levels, Patch};
+use super::packed::{FIRST_EDGE_LABEL, Layout, Levels, Patch};
 use super::recipe::{Content, Recipe};
 use super::sheet::{Sheet, SheetVertex};
-use crate::height::Extent;
-use crate::mesher::{Effort, Window, WindowMesh, border_vertices, mesh_window};
+use super::tiles::{Tile, mesh, read, tiles_under};
+use crate::height::{Extent, Heights};
+use crate::mesher::{Effort, GridVertex, Window, WindowMesh};
+use crate::scene::Linear;
 
 /// A level patch that stands in for another is refined to no more triangles than this.
 const MOST_IN_STAND_IN: usize = 1024;
 /// A vertex this near a pin, in cells, serves as the pin.
 const PIN_SLACK: f64 = 1.0 / 512.0;
+/// A vertex this near a side of the window, in cells, is on it.
+const SIDE_SLACK: f64 = 1e-10;
 
 /// A patch in the making.
 struct Draft {
@@ -25,97 +33,128 @@ struct Draft {
 }
 
 impl Recipe {
-    /// `samples` are those of the window; a flat patch needs none.
-    pub fn build(&self, samples: &[f32]) -> Patch {
-        let [columns, rows] = (self.window.cells() + 1).as_uvec2().to_array();
-        let window: Window<'_> = Window { samples, columns, rows };
-        let Draft { mut sheet, levels, error } = match self.content {
-            Content::Flat { value, error } => self.level(value, error),
+    /// `tiles` are as [`tiles`](Self::tiles) lists them.
+    pub fn build(&self, heights: Heights<'_>, tiles: &[Arc<Tile>]) -> Patch {
+        let (mut samples, mut window) = (Vec::<f32>::new(), None::<Window<'_>>);
+        let draft: Option<Draft> = match self.blank.content {
+            Content::Flat { value, error } => Some(self.level(value, error)),
+            Content::Derived { range, .. } => self.faded_and_bent(self.derived(heights, tiles, range)),
             Content::Meshed { effort, shared_borders, .. } => {
-                self.meshed(window, effort, shared_borders).unwrap_or_else(|| self.dense(window))
+                let window: Window<'_> = *window.insert(read(self.blank.window, heights, &mut samples));
+                self.faded_and_bent(self.meshed(window, effort, shared_borders))
             }
         };
+        let Draft { mut sheet, levels, error } =
+            draft.unwrap_or_else(|| self.dense(read(self.blank.window, heights, &mut Vec::new())));
         self.fit.crease_mitres(&mut sheet);
         self.fit.pin(&mut sheet);
-        let lifted: bool = hold_samples(&mut sheet, &self.fit, (!samples.is_empty()).then_some(window), error);
+        let lifted: bool = hold_samples(&mut sheet, &self.fit, window, error);
         Patch::pack(&sheet, self, levels, error, lifted)
     }
 
-    fn vertex(&self, cell: DVec2, value: f64) -> SheetVertex {
-        let last: DVec2 = self.window.cells().as_dvec2();
-        let sides: [bool; 4] = [cell.y == 0.0, cell.x == last.x, cell.y == last.y, cell.x == 0.0];
-        SheetVertex { at: cell.extend(value), borders: (0..).zip(sides).map(|(bit, on)| u32::from(on) << bit).sum() }
+    /// Cuts faces to the window and the footprint. A vertex is a cell and a value.
+    fn cut<const N: usize>(&self, vertices: impl Iterator<Item = DVec3>, faces: &[[u32; N]]) -> Sheet {
+        let last: DVec2 = self.blank.window.cells().as_dvec2();
+        let sides = [[0.0, 0.0, 1.0], [last.x, -1.0, 0.0], [last.y, 0.0, -1.0], [0.0, 1.0, 0.0]].into_iter().zip(0..);
+        let sides = sides.map(|([base, du, dv], label)| (Linear { base, du, dv }, SIDE_SLACK, label));
+        let edges = self.fit.cuts.iter().map(|cut| (cut.depth, cut.epsilon, FIRST_EDGE_LABEL + cut.edge));
+        let boundary =
+            |(depth, epsilon, label): (Linear<f64>, f64, u8)| Boundary { depth, epsilon, border: 1 << label };
+        let boundaries: SmallVec<[Boundary; 8]> = sides.chain(edges).map(boundary).collect();
+        Sheet::clipped(vertices.map(|at| SheetVertex { at, borders: 0 }).collect(), faces, &boundaries)
     }
 
     /// What fading may add to the error, and what bending may.
     fn product_tolerance(&self) -> f64 {
-        f64::from(self.tolerance) * Fit::PRODUCT_SHARE
+        f64::from(self.blank.tolerance) * Fit::PRODUCT_SHARE
+    }
+
+    fn levels(&self, range: [f32; 2]) -> Levels {
+        Levels::across(range, Layout::new(self.blank.window), self.most_rounding())
     }
 
     fn level(&self, value: f32, error: f32) -> Draft {
-        let last: DVec2 = self.window.cells().as_dvec2();
+        let last: DVec2 = self.blank.window.cells().as_dvec2();
         let corners: [DVec2; 4] = [DVec2::ZERO, DVec2::Y * last, last, DVec2::X * last];
-        let mut outline: Outline = Outline::new(corners.map(|corner| self.vertex(corner, value.into())));
-        self.fit.cuts.iter().for_each(|cut| outline.cut(|at| cut.depth.at(at.xy()), cut.epsilon, cut.border()));
-        let mut sheet: Sheet = outline.into_fan();
+        let mut sheet: Sheet = self.cut(corners.into_iter().map(|cell| cell.extend(value.into())), &[[0, 1, 2, 3]]);
         let [faded, bent] = self.fit.fade_and_bend(&mut sheet, self.product_tolerance(), MOST_IN_STAND_IN);
-        Draft { sheet, levels: Levels::exact(value), error: f64::from(error) + faded + bent }
+        Draft { sheet, levels: self.levels([value; 2]), error: f64::from(error) + faded + bent }
     }
 
-    /// `None` if fading or bending the mesh takes more triangles than the samples have.
-    fn meshed(&self, window: Window<'_>, effort: Effort, shared_borders: bool) -> Option<Draft> {
-        let (samples, columns, rows) = (window.samples, window.columns as usize, window.rows as usize);
-        let tolerance: f64 = f64::from(self.tolerance) * self.fit.mesher_share();
-        let levels: Levels = Levels::for_samples(samples, if shared_borders { 0.0 } else { tolerance });
-        let tolerance: f32 = ((tolerance - levels.rounding()) as f32).next_down().max(0.0);
-        let locked: Option<[Vec<u16>; 4]> = shared_borders.then(|| {
-            let lines =
-                [(0, 1, columns), (columns - 1, columns, rows), ((rows - 1) * columns, 1, columns), (0, columns, rows)];
-            lines.map(|(start, step, count)| {
-                let line: Vec<f32> = samples[start..].iter().step_by(step).take(count).copied().collect();
-                border_vertices(&line, tolerance)
-            })
-        });
-        let WindowMesh { vertices, triangles, error } = mesh_window(window, tolerance, effort, locked.as_ref());
-        let vertices = vertices
-            .iter()
-            .map(|it| self.vertex(DVec2::new(it.column.into(), it.row.into()), levels.rounded(it.height)));
-        let mut sheet: Sheet = Sheet { vertices: vertices.collect(), triangles };
-        self.fit.cut(&mut sheet);
-        let added: [f64; 2] = self.fit.fade_and_bend(&mut sheet, self.product_tolerance(), 2 * samples.len());
-        let error: f64 = f64::from(error) + levels.rounding() + added[0] + added[1];
-        added.iter().all(|&added| added <= self.product_tolerance()).then_some(Draft { sheet, levels, error })
+    fn meshed(&self, window: Window<'_>, effort: Effort, shared_borders: bool) -> Draft {
+        let Extent { low, high, .. } = Extent::of(window.samples);
+        let levels: Levels = self.levels([low, high]);
+        let tolerance: f64 = f64::from(self.blank.tolerance) * self.fit.mesher_share() - levels.rounding();
+        let WindowMesh { vertices, triangles, error } =
+            mesh(window, (tolerance as f32).next_down().max(0.0), effort, shared_borders);
+        let vertices = vertices.iter().map(|it| DVec3::new(it.column.into(), it.row.into(), levels.rounded(it.height)));
+        Draft { sheet: self.cut(vertices, &triangles), levels, error: f64::from(error) + levels.rounding() }
+    }
+
+    /// Joins those triangles of the tiles that may reach into the window.
+    fn derived(&self, heights: Heights<'_>, tiles: &[Arc<Tile>], range: [f32; 2]) -> Draft {
+        let (window, levels) = (self.blank.window, self.levels(range));
+        let (mut vertices, mut faces, mut error) = (Vec::<DVec3>::new(), Vec::<[u32; 3]>::new(), 0.0_f32);
+        let (mut numbers, mut on_sides) = (Vec::<u32>::new(), FxHashMap::<IVec2, u32>::default());
+        for (place, tile) in tiles_under(window, heights).zip(tiles) {
+            let mesh: &WindowMesh = tile.mesh(heights);
+            let [shift, last, size] =
+                [place.first - window.first, place.cells(), window.cells()].map(I64Vec2::as_ivec2);
+            let in_tile = |vertex: &GridVertex| IVec2::new(vertex.column.into(), vertex.row.into());
+            numbers.clear();
+            numbers.resize(mesh.vertices.len(), u32::MAX);
+            error = error.max(mesh.error);
+            for triangle in &mesh.triangles {
+                let [a, b, c] = triangle.map(|index| in_tile(&mesh.vertices[index as usize]) + shift);
+                if a.max(b).max(c).cmple(IVec2::ZERO).any() || a.min(b).min(c).cmpge(size).any() {
+                    continue;
+                }
+                faces.push(triangle.map(|index| {
+                    let (vertex, number) = (&mesh.vertices[index as usize], &mut numbers[index as usize]);
+                    if *number == u32::MAX {
+                        let (own, next) = (in_tile(vertex), vertices.len() as u32);
+                        let is_on_side: bool = own.cmpeq(IVec2::ZERO).any() || own.cmpeq(last).any();
+                        *number = if is_on_side { *on_sides.entry(own + shift).or_insert(next) } else { next };
+                        if *number == next {
+                            vertices.push((own + shift).as_dvec2().extend(levels.rounded(vertex.height)));
+                        }
+                    }
+                    *number
+                }));
+            }
+        }
+        Draft { sheet: self.cut(vertices.into_iter(), &faces), levels, error: f64::from(error) + levels.rounding() }
+    }
+
+    /// `None` if that takes more triangles than the samples have.
+    fn faded_and_bent(&self, mut draft: Draft) -> Option<Draft> {
+        let most: usize = 2 * (self.blank.window.cells() + 1).element_product() as usize;
+        let added: [f64; 2] = self.fit.fade_and_bend(&mut draft.sheet, self.product_tolerance(), most);
+        draft.error += added[0] + added[1];
+        added.iter().all(|&added| added <= self.product_tolerance()).then_some(draft)
     }
 
     /// Two triangles for each cell. Every sample is a vertex, so there is no error, however they are then moved.
     fn dense(&self, Window { samples, columns, rows }: Window<'_>) -> Draft {
-        let vertex = |(index, &value): (u32, &f32)| -> SheetVertex {
-            self.vertex(DVec2::new((index % columns).into(), (index / columns).into()), value.into())
-        };
+        let vertex =
+            |(index, &value): (u32, &f32)| DVec3::new((index % columns).into(), (index / columns).into(), value.into());
         let cells = (0..rows - 1).flat_map(|row| row * columns..(row + 1) * columns - 1);
         let corners = cells.map(|first| [first, first + 1, first + columns, first + columns + 1]);
         let whole = corners.filter(|corners| corners.iter().all(|&corner| !samples[corner as usize].is_nan()));
-        let mut sheet: Sheet = Sheet {
-            vertices: (0..).zip(samples).map(vertex).collect(),
-            triangles: whole.flat_map(|[a, b, c, d]| [[a, d, b], [a, c, d]]).collect(),
-        };
-        self.fit.cut(&mut sheet);
+        let faces: Vec<[u32; 3]> = whole.flat_map(|[a, b, c, d]| [[a, d, b], [a, c, d]]).collect();
+        let mut sheet: Sheet = self.cut((0..).zip(samples).map(vertex), &faces);
         self.fit.fade_and_bend(&mut sheet, 0.0, 0);
-        Draft { sheet, levels: Levels::exact(Extent::of(samples).low), error: 0.0 }
+        Draft { sheet, levels: self.levels([Extent::of(samples).low; 2]), error: 0.0 }
     }
 }
 
-impl Cut {
+impl EdgeCut {
     fn border(&self) -> u32 {
         1 << (FIRST_EDGE_LABEL + self.edge)
     }
 }
 
 impl Fit {
-    fn cut(&self, sheet: &mut Sheet) {
-        self.cuts.iter().for_each(|cut| sheet.cut(|at| cut.depth.at(at.xy()), cut.epsilon, cut.border()));
-    }
-
     /// Fades the values, and makes the triangles small enough for that and for a curved facet, up to `most` of them.
     /// Returns the error that each of the two adds.
     fn fade_and_bend(&self, sheet: &mut Sheet, tolerance: f64, most: usize) -> [f64; 2] {

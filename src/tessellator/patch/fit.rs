@@ -2,13 +2,14 @@
 
 use glam::{DVec2, DVec3, I64Vec2};
 use smallvec::SmallVec;
+use xxhash_rust::xxh3::xxh3_128;
 
 use crate::scene::{Chart, Facet, GRID_UNIT, Linear};
 use crate::surface::{Trims, steady};
 
 /// One edge of the footprint.
 #[derive(Clone, Copy)]
-pub(crate) struct Cut {
+pub(crate) struct EdgeCut {
     pub edge: u8,
     /// Cells inside the edge.
     pub depth: Linear<f64>,
@@ -19,8 +20,8 @@ pub(crate) struct Cut {
 /// Only what reaches the window is listed, so most patches have none of it. All is relative to its first sample.
 #[derive(Clone, Default)]
 pub(crate) struct Fit {
-    pub cuts: SmallVec<[Cut; 4]>,
-    /// Where a neighbour's corner lies on a cut, which needs a vertex there: the edge, and the place [along](Cut::along)
+    pub cuts: SmallVec<[EdgeCut; 4]>,
+    /// Where a neighbour's corner lies on a cut, which needs a vertex there: the edge, and the place [along](EdgeCut::along)
     /// it. They are in order.
     pub pins: SmallVec<[(u8, f64); 2]>,
     pub trims: Trims,
@@ -31,7 +32,7 @@ pub(crate) struct Fit {
     pub scale: f64,
 }
 
-impl Cut {
+impl EdgeCut {
     pub fn new(facet: &Facet, edge: usize, first: I64Vec2) -> Self {
         let [from, to] = facet.edge(edge).map(|corner| corner.grid);
         // In whole units the constant term is exact, so it is the same in every repeat.
@@ -68,7 +69,7 @@ impl Fit {
     }
 
     /// The share of the tolerance that is left for the mesher after fading and bending.
-    pub fn mesher_share(&self) -> f64 {
+    pub(super) fn mesher_share(&self) -> f64 {
         1.0 - Self::PRODUCT_SHARE * f64::from(u8::from(self.bend.is_some()) + u8::from(!self.trims.fades.is_empty()))
     }
 
@@ -78,14 +79,17 @@ impl Fit {
         at.with_z((at.z - self.midlevel) * self.scale)
     }
 
-    /// Every number that it holds, for a key.
-    pub(super) fn numbers(&self, mut add: impl FnMut(&[f64])) {
+    /// A hash of every number that it holds.
+    pub fn key(&self) -> u128 {
+        let mut numbers: SmallVec<[f64; 128]> = SmallVec::new();
+        let mut add = |more: &[f64]| numbers.extend_from_slice(more);
         add(&[self.cuts.len() as f64, self.pins.len() as f64, self.midlevel, self.scale]);
-        for Cut { edge, depth, epsilon } in &self.cuts {
+        for EdgeCut { edge, depth, epsilon } in &self.cuts {
             add(&[f64::from(*edge), depth.base, depth.du, depth.dv, *epsilon]);
         }
         self.pins.iter().for_each(|&(edge, along)| add(&[edge.into(), along]));
         self.trims.numbers(&mut add);
         self.bend.iter().for_each(|bend| add(&bend.to_array()));
+        xxh3_128(bytemuck::cast_slice(&numbers))
     }
 }

@@ -1,14 +1,16 @@
 //! A patch: the fans over one window of a height map, fitted to a polygon's footprint.
 
 mod build;
+mod clip;
 mod fit;
 mod hold;
-mod outline;
 mod packed;
 mod recipe;
 mod sheet;
+mod tiles;
 
-pub(super) use fit::{Cut, Fit};
+pub(super) use fit::{EdgeCut, Fit};
 pub(super) use packed::{FIRST_EDGE_LABEL, Run};
-pub(crate) use packed::{Lattice, Patch};
-pub(super) use recipe::{Content, Digest, Recipe};
+pub(crate) use packed::{Lattice, Layout, Patch};
+pub(super) use recipe::{Blank, Content, Digest, Recipe};
+pub(super) use tiles::{TILE_CELLS, Tile, in_first_repeat, tiled};

@@ -1,36 +1,47 @@
 //! A patch as the cache holds it: fans over vertices of four bytes.
 
-use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
 
 use super::recipe::Recipe;
 use super::sheet::Sheet;
-use crate::height::Extent;
+use crate::height::CellRect;
 use crate::mesher::for_each_fan;
 
 /// Border labels below this are the window's sides: first row, last column, last row, first column.
 /// This one and those above it are the facet's edges.
 pub(crate) const FIRST_EDGE_LABEL: u8 = 4;
 
-/// A vertex on a sample: 9 bits of column, 9 of row and 14 of level.
+/// A vertex on a sample: its column, row and level, as a [`Layout`] has them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Lattice(pub u32);
 
-impl Lattice {
-    pub const TOP_LEVEL: u32 = (1 << 14) - 1;
+/// How many bits a patch's columns have, and its rows. The rest are the level's: a large patch is a coarse one, and
+/// needs few levels.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Layout(pub u8);
 
-    #[inline]
-    pub fn column(self) -> u32 {
-        self.0 & 511
+impl Layout {
+    /// The most cells along a side of a patch that is not level.
+    pub const MOST_CELLS: i64 = (1 << 13) - 1;
+
+    pub(super) fn new(window: CellRect) -> Self {
+        Self(window.cells().max_element().clamp(256, Self::MOST_CELLS).ilog2() as u8 + 1)
     }
 
+    /// The highest column or row.
     #[inline]
-    pub fn row(self) -> u32 {
-        self.0 >> 9 & 511
+    fn last_cell(self) -> u32 {
+        (1 << self.0) - 1
     }
 
+    pub fn top_level(self) -> u32 {
+        u32::MAX >> (2 * self.0)
+    }
+
+    /// A vertex's column, row and level.
     #[inline]
-    pub fn level(self) -> u32 {
-        self.0 >> 18
+    pub fn unpack(self, vertex: Lattice) -> [u32; 3] {
+        [vertex.0 & self.last_cell(), vertex.0 >> self.0 & self.last_cell(), vertex.0 >> (2 * self.0)]
     }
 }
 
@@ -45,23 +56,20 @@ pub(crate) struct Loose {
 }
 
 /// The map values that lattice vertices can take: `low + level × step`.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Levels {
     pub low: f32,
     /// Zero where values are not rounded.
     pub step: f32,
+    pub layout: Layout,
 }
 
 impl Levels {
-    pub(super) fn exact(low: f32) -> Self {
-        Self { low, step: 0.0 }
-    }
-
-    /// Levels across the samples' range, if rounding to them takes little of the tolerance.
-    pub(super) fn for_samples(samples: &[f32], tolerance: f64) -> Self {
-        let Extent { low, high, .. } = Extent::of(samples);
-        let step: f32 = ((f64::from(high) - f64::from(low)) / f64::from(Lattice::TOP_LEVEL)) as f32;
-        if step > 0.0 && f64::from(step) <= tolerance / 4.0 { Self { low, step } } else { Self::exact(low) }
+    /// Levels across a range of values, if rounding to them moves none by more than `most`.
+    pub(super) fn across([low, high]: [f32; 2], layout: Layout, most: f64) -> Self {
+        let step: f32 = ((f64::from(high) - f64::from(low)) / f64::from(layout.top_level())) as f32;
+        let levels: Self = Self { low, step, layout };
+        if step > 0.0 && levels.rounding() <= most { levels } else { Self { step: 0.0, ..levels } }
     }
 
     /// The most that rounding moves a value.
@@ -73,7 +81,7 @@ impl Levels {
         if self.step == 0.0 {
             0.0
         } else {
-            ((value - f64::from(self.low)) / f64::from(self.step)).round().clamp(0.0, Lattice::TOP_LEVEL.into())
+            ((value - f64::from(self.low)) / f64::from(self.step)).round().clamp(0.0, self.layout.top_level().into())
         }
     }
 
@@ -140,10 +148,10 @@ pub(crate) struct Patch {
     lists: Lists,
     border_start: u32,
     pub triangle_count: u32,
-    /// No lattice vertex has a higher column or row.
-    pub cells: [u16; 2],
-    /// How far outside the window a mitre has slid any vertex, in cells.
-    pub overhang: f32,
+    /// The least and greatest column, row and rise of any vertex. A mitre can slide one out of the window.
+    pub bounds: [Vec3; 2],
+    /// One bit for each label that some run has.
+    pub labels: u32,
     pub levels: Levels,
     /// In map values; never below the truth.
     pub error: f32,
@@ -163,26 +171,24 @@ impl Patch {
         let border_start: usize = words.len();
         let (mut lattice, mut loose): (Vec<Lattice>, Vec<Loose>) = Default::default();
         let mut numbers: Vec<Option<(bool, u32)>> = vec![None; sheet.vertices.len()];
-        let mut mitred: bool = lifted;
+        let (mut mitred, mut bounds) = (lifted, [DVec3::INFINITY, DVec3::NEG_INFINITY]);
         for index in words.iter().map(|word| (word & !MARK) as usize) {
             numbers[index].get_or_insert_with(|| {
                 let at: DVec3 = sheet.vertices[index].at;
                 let (cell, level) = (recipe.fit.trims.mitred(recipe.fit.to_offset(at)).xy(), levels.level(at.z));
                 mitred |= cell != at.xy();
+                let point: DVec3 = cell.extend(at.z - f64::from(levels.low));
+                bounds = [bounds[0].min(point), bounds[1].max(point)];
                 let whole: [u32; 2] = [cell.x as u32, cell.y as u32];
                 if cell == at.xy()
                     && whole.map(f64::from) == cell.to_array()
-                    && cell.max_element() < 512.0
+                    && whole[0].max(whole[1]) <= levels.layout.last_cell()
                     && levels.value(level) == at.z
                 {
-                    lattice.push(Lattice(whole[0] | whole[1] << 9 | (level as u32) << 18));
+                    lattice.push(Lattice(whole[0] | (whole[1] | (level as u32) << levels.layout.0) << levels.layout.0));
                     (false, lattice.len() as u32 - 1)
                 } else {
-                    loose.push(Loose {
-                        cell: cell.as_vec2(),
-                        rise: (at.z - f64::from(levels.low)) as f32,
-                        home: at.xy().as_vec2(),
-                    });
+                    loose.push(Loose { cell: cell.as_vec2(), rise: point.z as f32, home: at.xy().as_vec2() });
                     (true, loose.len() as u32 - 1)
                 }
             });
@@ -192,23 +198,22 @@ impl Patch {
                 .map_or(0, |(is_loose, place)| place + if is_loose { lattice.len() as u32 } else { 0 })
         };
         words.iter_mut().for_each(|word| *word = *word & MARK | number(*word & !MARK));
-        let mut end: Option<(u32, u32)> = None;
+        let (mut end, mut labels) = (None::<(u32, u32)>, 0);
         for (label, [from, to]) in border_edges(sheet, recipe) {
             if end != Some((label, from)) {
                 words.extend([label | MARK, number(from)]);
             }
             words.push(number(to));
-            end = Some((label, to));
+            (end, labels) = (Some((label, to)), labels | 1 << label);
         }
-        let last: Vec2 = recipe.window.cells().as_vec2();
         Self {
-            overhang: loose.iter().map(|it| (-it.cell).max(it.cell - last).max_element()).fold(0.0, f32::max),
+            bounds: [bounds[0].as_vec3().map(f32::next_down), bounds[1].as_vec3().map(f32::next_up)],
+            labels,
             lattice: lattice.into(),
             loose: loose.into(),
             lists: Lists::new(&words),
             border_start: border_start as u32,
             triangle_count: sheet.triangles.len() as u32,
-            cells: recipe.window.cells().to_array().map(|count| count.min(511) as u16),
             levels,
             error: if error > 0.0 { (error as f32).next_up() } else { 0.0 },
             slopes: if mitred { [Vec2::NEG_INFINITY, Vec2::INFINITY] } else { slopes(sheet) },
@@ -217,6 +222,11 @@ impl Patch {
 
     pub fn vertex_count(&self) -> usize {
         self.lattice.len() + self.loose.len()
+    }
+
+    /// About how many vertices its borders have.
+    pub fn border_length(&self) -> usize {
+        self.lists.len() - self.border_start as usize
     }
 
     /// Memory that it holds, itself included.
@@ -229,7 +239,10 @@ impl Patch {
     #[inline]
     pub fn cell(&self, vertex: u32) -> Vec2 {
         match self.lattice.get(vertex as usize) {
-            Some(vertex) => Vec2::new(vertex.column() as f32, vertex.row() as f32),
+            Some(&vertex) => {
+                let [column, row, _] = self.levels.layout.unpack(vertex);
+                Vec2::new(column as f32, row as f32)
+            }
             None => self.loose[vertex as usize - self.lattice.len()].cell,
         }
     }
@@ -283,7 +296,7 @@ fn unroll(words: impl Iterator<Item = u32>, base: u32, flipped: bool, out: &mut 
 }
 
 /// The edges on the window's sides and the facet's edges, by label and then in the order they are walked.
-fn border_edges(sheet: &Sheet, recipe: &Recipe) -> impl Iterator<Item = (u32, [u32; 2])> {
+fn border_edges(sheet: &Sheet, recipe: &Recipe) -> Vec<(u32, [u32; 2])> {
     let mut inward: [DVec2; 32] = [DVec2::ZERO; 32];
     inward[..4].copy_from_slice(&[DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y, DVec2::X]);
     for cut in &recipe.fit.cuts {
@@ -298,7 +311,12 @@ fn border_edges(sheet: &Sheet, recipe: &Recipe) -> impl Iterator<Item = (u32, [u
         }
     }
     edges.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
-    edges.into_iter().map(|(label, _, ends)| (label, ends))
+    // A sliver along a border can have an inner edge there, which is then listed both ways.
+    let is_inner = |index: usize| {
+        let others = [index.wrapping_sub(1), index + 1].into_iter().filter_map(|other| edges.get(other));
+        others.map(|other| other.2).any(|[from, to]| [to, from] == edges[index].2)
+    };
+    (0..edges.len()).filter(|&index| !is_inner(index)).map(|index| (edges[index].0, edges[index].2)).collect()
 }
 
 fn slopes(sheet: &Sheet) -> [Vec2; 2] {

@@ -1,31 +1,44 @@
 //! Everything that a patch depends on. Its digest is the cache key.
 
-use smallvec::SmallVec;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::fit::Fit;
-use crate::height::{CellRect, Extent};
+use super::packed::Layout;
+use super::tiles::{Tile, tiles_under};
+use crate::height::{CellRect, Extent, Heights};
 use crate::mesher::Effort;
 
 pub(crate) type Digest = u128;
 
+/// The share of a derived patch's tolerance that is kept for rounding its values to levels.
+const ROUNDING_SHARE: f64 = 0.03;
+
 /// It holds nothing about the polygon's position or the camera, so equal walls have equal recipes.
-#[derive(Clone)]
 pub(crate) struct Recipe {
-    /// Moved into the first repeat. Everything else is relative to its first sample.
+    pub blank: Blank,
+    /// Relative to the window's first sample.
+    pub fit: Fit,
+}
+
+/// What a patch is made of, before it is fitted to its facet.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Blank {
+    /// Moved into the first repeat.
     pub window: CellRect,
     pub content: Content,
     /// In map values.
     pub tolerance: f32,
-    pub fit: Fit,
 }
 
-#[derive(Clone, Copy)]
+/// Equal keys over one window mean equal samples.
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Content {
     /// One level stands for all the samples, which are at most `error` from it.
     Flat { value: f32, error: f32 },
-    /// Equal keys over one window mean equal samples.
+    /// The window's own samples are meshed.
     Meshed { key: u64, effort: Effort, shared_borders: bool },
+    /// It is cut from the tiles under the window. `key` and `range` are of all their samples.
+    Derived { key: u64, effort: Effort, range: [f32; 2] },
 }
 
 impl Content {
@@ -37,32 +50,70 @@ impl Content {
         let value: f32 = samples.low.midpoint(samples.high);
         (samples.high - value).max(value - samples.low)
     }
+
+    pub fn is_flat(self) -> bool {
+        matches!(self, Self::Flat { .. })
+    }
+
+    pub(super) fn effort(self) -> Effort {
+        match self {
+            Self::Flat { .. } => Effort::Fast,
+            Self::Meshed { effort, .. } | Self::Derived { effort, .. } => effort,
+        }
+    }
+}
+
+impl Blank {
+    /// A frame's tolerances come in steps of √2, so that a moving camera keeps finding its patches.
+    pub fn step(step: i32) -> f32 {
+        let power: f64 = f64::from_bits(((step >> 1).clamp(-1000, 1000) as i64 + 1023).cast_unsigned() << 52);
+        // Just under √2, so that no step is above the power that it stands for.
+        (power * if step & 1 == 1 { std::f64::consts::SQRT_2 - 1e-6 } else { 1.0 }) as f32
+    }
+
+    /// The highest step that is not above a tolerance.
+    pub fn step_within(tolerance: f32) -> i32 {
+        let even: i32 = 2 * ((f64::from(tolerance).to_bits() >> 52) as i32 - 1023);
+        even + i32::from(Self::step(even + 1) <= tolerance)
+    }
+
+    /// The finest tolerance at which a derived patch over a window has enough levels for a span of values.
+    pub fn finest_derived(window: CellRect, span: f64) -> f32 {
+        (span / f64::from(Layout::new(window).top_level()) * 0.502 / ROUNDING_SHARE) as f32
+    }
+
+    /// `fit` is the [key](Fit::key) of the rest of the recipe.
+    pub fn digest(&self, fit: u128) -> Digest {
+        let (first, cells, tolerance) = (self.window.first, self.window.cells(), u64::from(self.tolerance.to_bits()));
+        let sampled = |kind: u8, key: u64, effort: Effort| -> [u64; 4] {
+            [u64::from_le_bytes([kind, effort as u8, 0, 0, 0, 0, 0, 0]), key, first.x as u64, first.y as u64]
+        };
+        let [a, b, c, d] = match self.content {
+            Content::Flat { value, error } => [0, value.to_bits().into(), error.to_bits().into(), 0],
+            Content::Meshed { key, effort, shared_borders } => sampled(1 + u8::from(shared_borders), key, effort),
+            Content::Derived { key, effort, .. } => sampled(3, key, effort),
+        };
+        let words: [u64; 9] = [a, b, c, d, cells.x as u64, cells.y as u64, tolerance, fit as u64, (fit >> 64) as u64];
+        xxh3_128(bytemuck::cast_slice(&words))
+    }
 }
 
 impl Recipe {
-    /// A frame's tolerances come in steps of √2, so that a moving camera keeps finding its patches.
-    pub fn step(step: i32) -> f32 {
-        // Just under √2, so that no step is above the power that it stands for.
-        (f64::from(step >> 1).exp2() * if step & 1 == 1 { std::f64::consts::SQRT_2 - 1e-6 } else { 1.0 }) as f32
+    /// The tiles that it is built from, in order, and not yet meshed.
+    pub fn tiles<'a>(&self, heights: Heights<'a>) -> impl Iterator<Item = Tile> + 'a {
+        let Blank { window, content, tolerance } = self.blank;
+        let tolerance: f32 = (f64::from(tolerance) * (self.fit.mesher_share() - ROUNDING_SHARE)) as f32;
+        let tiles = matches!(content, Content::Derived { .. }).then(|| tiles_under(window, heights));
+        tiles.into_iter().flatten().map(move |tile| Tile::new(tile, heights, tolerance, content.effort()))
     }
 
-    /// The digest that it would have with this tolerance.
-    pub fn digest_at(&self, tolerance: f32) -> Digest {
-        let mut words: SmallVec<[u64; 128]> = SmallVec::new();
-        let (first, cells) = (self.window.first, self.window.cells());
-        words.extend([cells.x, cells.y].map(|count| count as u64));
-        match self.content {
-            Content::Flat { value, error } => {
-                // The tolerance matters to a level patch only where a fade tilts it.
-                let tolerance: f32 = if self.fit.trims.fades.is_empty() { 0.0 } else { tolerance };
-                words.extend([0, value.to_bits(), error.to_bits(), tolerance.to_bits()].map(u64::from));
-            }
-            Content::Meshed { key, effort, shared_borders } => {
-                let modes: u32 = u32::from_le_bytes([1, effort as u8, shared_borders.into(), 0]);
-                words.extend([modes.into(), key, first.x as u64, first.y as u64, tolerance.to_bits().into()]);
-            }
-        }
-        self.fit.numbers(|values| words.extend(values.iter().map(|value| value.to_bits())));
-        xxh3_128(bytemuck::cast_slice(&words))
+    /// The most that rounding to levels may move a value.
+    pub(super) fn most_rounding(&self) -> f64 {
+        let share: f64 = match self.blank.content {
+            Content::Derived { .. } => ROUNDING_SHARE * 0.999,
+            Content::Meshed { shared_borders: false, .. } => self.fit.mesher_share() / 8.0,
+            _ => 0.0,
+        };
+        f64::from(self.blank.tolerance) * share
     }
 }

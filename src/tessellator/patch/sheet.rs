@@ -23,19 +23,6 @@ pub(super) struct Sheet {
 }
 
 impl Sheet {
-    /// Keeps what is inside a line, and marks the new border with `border`.
-    pub fn cut(&mut self, depth: impl Fn(DVec3) -> f64, epsilon: f64, border: u32) {
-        let mut depths: Vec<f64> = self.vertices.iter().map(|vertex| depth(vertex.at)).collect();
-        let is_inside =
-            |depths: &[f64], triangle: &[u32; 3]| triangle.iter().any(|&index| depths[index as usize] > epsilon);
-        self.triangles.retain(|triangle| is_inside(&depths, triangle));
-        self.split(|ends, _| crossing(ends.map(|index| depths[index as usize]), epsilon));
-        depths.resize(self.vertices.len(), 0.0);
-        self.triangles.retain(|triangle| is_inside(&depths, triangle));
-        let on_line = self.vertices.iter_mut().zip(depths).filter(|(_, depth)| depth.abs() <= epsilon);
-        on_line.for_each(|(vertex, _)| vertex.borders |= border);
-    }
-
     /// Adds edges along a plane, so that no triangle crosses it whose corners are all `within` some region.
     pub fn crease(&mut self, distance: impl Fn(DVec3) -> f64, epsilon: f64, within: impl Fn(DVec3) -> bool) {
         let distances: Vec<f64> = self.vertices.iter().map(|vertex| distance(vertex.at)).collect();

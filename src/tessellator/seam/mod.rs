@@ -8,17 +8,32 @@
 //!
 //! A strip leaves edges open: the rung at each end, and the step from one patch to the next along a side. Nearly all
 //! cancel against another strip's. Those left over form small loops, which get a cap.
+//!
+//! Seams are kept until one of their sides changes. Each is made by one of four units, and each unit feeds the next:
+//!
+//! | Unit | One for each | Makes |
+//! |---|---|---|
+//! | line | dividing line of a facet | the strip between the windows on it |
+//! | link | seam of the scene | the strips between the facets on it |
+//! | corner | junction of the scene | the caps between the ends of its links |
+//! | member | facet | the caps inside it, which only rounding calls for |
 
 mod borders;
+mod corners;
 mod lines;
+mod links;
+mod members;
 mod profile;
+mod retained;
+mod units;
 mod writer;
 mod zip;
 
-pub(super) use lines::Seams;
+pub(super) use members::Cover;
+pub(super) use retained::Seams;
 
-/// A vertex of a plain facet or a patch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// A vertex of a plain facet or a patch, which is given by its slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 struct Named {
     part: u32,
     vertex: u32,

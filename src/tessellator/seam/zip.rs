@@ -1,5 +1,7 @@
 //! Merges the two sides of a line into a strip.
 
+use glam::{DVec2, DVec3};
+
 use super::Named;
 
 /// A vertex along one side of a line.
@@ -10,6 +12,27 @@ pub(super) struct Point {
     pub t: f64,
     /// Neighbouring points of one run are joined by an edge of their patch.
     pub run: u32,
+    pub position: DVec3,
+    /// In its own facet's grid.
+    pub grid: DVec2,
+    /// The id of its part.
+    pub source: u64,
+}
+
+/// An edge that a strip leaves open.
+#[derive(Clone, Copy)]
+pub(super) struct Open {
+    /// As the strip walks it.
+    pub ends: [Named; 2],
+    pub kind: Kind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    /// From one run to the next along this side.
+    Step(usize),
+    /// Across the strip where it starts or stops, between these points of the two sides.
+    Rung { at: [usize; 2], starts: bool },
 }
 
 /// One triangle of a strip: from the rung between `at[0]` on the first side and `at[1]` on the second, to the next
@@ -21,18 +44,36 @@ pub(super) struct Step {
 }
 
 /// Walks both sides in order of `t`, and calls `step` for each triangle. The first side's edges are walked forwards
-/// and the second's backwards; `open` gets the strip's edges that no patch answers, in that same sense.
+/// and the second's backwards, or the reverse if it is `turned_over`. `open` gets the edges that no patch answers.
 ///
 /// With `slack`, a side may have gaps longer than that, at holes and culled patches, and the strip stops there.
 pub(super) fn zip(
     sides: [&[Point]; 2],
+    turned_over: bool,
     slack: Option<f64>,
     mut step: impl FnMut(Step),
-    mut open: impl FnMut([Named; 2]),
+    mut open: impl FnMut(Open),
 ) {
-    let mut at: [usize; 2] = [0, 0];
-    let mut in_strip: bool = false;
-    let rung = |at: [usize; 2]| [sides[0][at[0]].named, sides[1][at[1]].named];
+    let mut open = |[from, to]: [&Point; 2], forwards: bool, kind: Kind| {
+        open(Open {
+            ends: if forwards != turned_over { [from.named, to.named] } else { [to.named, from.named] },
+            kind,
+        });
+    };
+    if sides.iter().any(|side| side.is_empty()) {
+        // Rounding took away one side of a very short line. The other's edges are left for a cap.
+        for (side, points) in sides.into_iter().enumerate().filter(|_| slack.is_none()) {
+            let edges = points.windows(2).filter(|pair| pair[0].run == pair[1].run);
+            edges.for_each(|pair| open([&pair[0], &pair[1]], side == 1, Kind::Step(side)));
+        }
+        return;
+    }
+    let rung = |at: [usize; 2]| [&sides[0][at[0]], &sides[1][at[1]]];
+    // Between two lone points, a strip has no triangle, but its two rungs still lead from one side to the other.
+    let (mut at, mut in_strip) = ([0, 0], sides.iter().all(|side| side.len() == 1));
+    if in_strip {
+        open(rung(at), false, Kind::Rung { at, starts: true });
+    }
     loop {
         let side: usize = match [0, 1].map(|side| sides[side].get(at[side] + 1)) {
             [None, None] => break,
@@ -42,20 +83,19 @@ pub(super) fn zip(
         let (from, to) = (&sides[side][at[side]], &sides[side][at[side] + 1]);
         let wanted: bool = slack.is_none_or(|slack| is_shared([from, to], &sides[1 - side][at[1 - side]..], slack));
         if wanted != in_strip {
-            let [first, second] = rung(at);
-            open(if wanted { [second, first] } else { [first, second] });
+            open(rung(at), !wanted, Kind::Rung { at, starts: wanted });
             in_strip = wanted;
         }
         if wanted {
             step(Step { at, side });
             if from.run != to.run {
-                open(if side == 0 { [from.named, to.named] } else { [to.named, from.named] });
+                open([from, to], side == 0, Kind::Step(side));
             }
         }
         at[side] += 1;
     }
     if in_strip {
-        open(rung(at));
+        open(rung(at), true, Kind::Rung { at, starts: false });
     }
 }
 

@@ -1,21 +1,18 @@
-//! The least-recently-used cache of patches, under a byte budget.
+//! The least-recently-used cache of patches and their tiles, under a byte budget.
 
 use std::sync::Arc;
 
 use lru::LruCache;
 use rustc_hash::FxBuildHasher;
 
-use crate::tessellator::patch::{Digest, Patch};
-
-/// What an entry costs beside its patch: the list node, the reference counts and its share of the table, which
-/// can be three quarters empty after evictions.
-const ENTRY_BYTES: usize = 48 + 16 + 64;
+use super::stock::{ENTRY_BYTES, Stock};
+use crate::tessellator::patch::{Digest, Tile};
 
 /// The cache's counters, since the tessellator was made.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CacheStats {
-    /// Patches that were wanted and found.
+    /// Patches that were wanted and found. One that stays from frame to frame is not looked for again.
     pub hits: u64,
     /// Patches that had to be built.
     pub misses: u64,
@@ -25,22 +22,39 @@ pub struct CacheStats {
     pub patches: usize,
     /// Triangles in those patches.
     pub triangles: usize,
-    /// Memory held now, bookkeeping included. Never above the budget.
+    /// Memory held now, with the meshes that patches are cut from and all bookkeeping. Never above the budget.
     pub bytes: usize,
     /// The most that `bytes` has been.
     pub peak_bytes: usize,
 }
 
-pub(crate) struct Cache {
-    entries: LruCache<Digest, Arc<Patch>, FxBuildHasher>,
+#[derive(Clone)]
+pub(super) enum Entry {
+    Patch(Arc<Stock>),
+    /// It is meshed.
+    Tile(Arc<Tile>),
+}
+
+impl Entry {
+    fn bytes(&self) -> usize {
+        match self {
+            Self::Patch(stock) => stock.bytes(),
+            Self::Tile(tile) => tile.bytes() + ENTRY_BYTES,
+        }
+    }
+
+    /// Its patches and their triangles.
+    fn counts(&self) -> [usize; 2] {
+        if let Self::Patch(stock) = self { [1, stock.patch.triangle_count as usize] } else { [0; 2] }
+    }
+}
+
+pub(super) struct Cache {
+    entries: LruCache<Digest, Entry, FxBuildHasher>,
     pub budget: usize,
     pub stats: CacheStats,
     /// A search found every patch in use. Until some are released, another search would too.
     exhausted: bool,
-}
-
-pub(crate) fn cost(patch: &Patch) -> usize {
-    patch.bytes() + ENTRY_BYTES
 }
 
 impl Cache {
@@ -53,25 +67,24 @@ impl Cache {
         }
     }
 
-    pub fn get(&mut self, digest: Digest) -> Option<Arc<Patch>> {
-        self.entries.get(&digest).cloned()
+    pub fn get(&mut self, digest: Digest) -> Option<&Entry> {
+        self.entries.get(&digest)
     }
 
-    /// Keeps a newly built patch, unless that would take the room of one that a frame holds.
-    pub fn insert(&mut self, digest: Digest, patch: &Arc<Patch>) -> bool {
-        self.stats.misses += 1;
+    /// Keeps an entry, unless that would take the room of a patch that is in use.
+    pub fn insert(&mut self, digest: Digest, entry: impl FnOnce() -> Entry) {
         if self.entries.contains(&digest) {
-            return true;
+            return;
         }
-        if !self.make_room(cost(patch)) {
-            return false;
+        let entry: Entry = entry();
+        if self.make_room(entry.bytes()) {
+            let [patches, triangles] = entry.counts();
+            self.stats.patches += patches;
+            self.stats.triangles += triangles;
+            self.stats.bytes += entry.bytes();
+            self.stats.peak_bytes = self.stats.peak_bytes.max(self.stats.bytes);
+            self.entries.put(digest, entry);
         }
-        self.entries.put(digest, Arc::clone(patch));
-        self.stats.patches += 1;
-        self.stats.triangles += patch.triangle_count as usize;
-        self.stats.bytes += cost(patch);
-        self.stats.peak_bytes = self.stats.peak_bytes.max(self.stats.bytes);
-        true
     }
 
     /// Tells the cache that frames may have let go of patches.
@@ -80,21 +93,23 @@ impl Cache {
     }
 
     fn make_room(&mut self, bytes: usize) -> bool {
-        let mut unseen: usize = if self.exhausted || bytes > self.budget { 0 } else { self.entries.len() };
+        // An entry that was used lately is passed over once.
+        let mut turns: usize = if self.exhausted || bytes > self.budget { 0 } else { 2 * self.entries.len() };
         while self.stats.bytes + bytes > self.budget {
-            let Some((&digest, patch)) = self.entries.peek_lru().filter(|_| unseen > 0) else {
+            let Some((&digest, entry)) = self.entries.peek_lru().filter(|_| turns > 0) else {
                 self.exhausted |= bytes <= self.budget;
                 return false;
             };
-            unseen -= 1;
-            if Arc::strong_count(patch) > 1 {
+            turns -= 1;
+            if matches!(entry, Entry::Patch(stock) if stock.is_held() || stock.take_recent_use()) {
                 self.entries.promote(&digest);
                 continue;
             }
-            self.stats.evictions += 1;
-            self.stats.patches -= 1;
-            self.stats.triangles -= patch.triangle_count as usize;
-            self.stats.bytes -= cost(patch);
+            let [patches, triangles] = entry.counts();
+            self.stats.evictions += patches as u64;
+            self.stats.patches -= patches;
+            self.stats.triangles -= triangles;
+            self.stats.bytes -= entry.bytes();
             self.entries.pop_lru();
         }
         true

@@ -1,72 +1,132 @@
 //! Patches to build.
 
-use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::stock::{InUse, Stock};
 use crate::error::{Error, ErrorKind, Result};
 use crate::height::{HeightSource, Heights, Wrap};
 use crate::limits;
-use crate::tessellator::patch::{Content, Digest, Patch, Recipe};
+use crate::tessellator::patch::{Content, Digest, Recipe, Tile};
+use crate::tessellator::pool::recycle;
 
+/// All who want a patch share its job, and it lasts only while one of them does.
 pub(crate) struct Job {
-    pub digest: Digest,
-    pub urgency: f64,
+    pub(super) digest: Digest,
     recipe: Recipe,
     /// The heights that the digest stands for, whatever edits have come since.
     source: Arc<dyn HeightSource>,
     wrap: [Wrap; 2],
-    /// How many windows want it.
-    uses: usize,
+    pub(super) tiles: Box<[Arc<Tile>]>,
+    in_use: InUse,
+    is_taken: AtomicBool,
+    pub(super) built: OnceLock<Arc<Stock>>,
 }
 
 impl Job {
-    pub fn run(&self) -> Arc<Patch> {
-        let mut samples: Vec<f32> = Vec::new();
-        if let Content::Meshed { .. } = self.recipe.content {
-            Heights::new(&*self.source, self.wrap).read(self.recipe.window, &mut samples);
-        }
-        Arc::new(self.recipe.build(&samples))
+    pub(super) fn new(
+        digest: Digest,
+        recipe: Recipe,
+        heights: Heights<'_>,
+        tiles: Box<[Arc<Tile>]>,
+        in_use: &InUse,
+    ) -> Self {
+        let (source, wrap, in_use) = (heights.source.snapshot(), heights.wrap, Arc::clone(in_use));
+        Self { digest, recipe, source, wrap, tiles, in_use, is_taken: AtomicBool::new(false), built: OnceLock::new() }
     }
+
+    fn heights(&self) -> Heights<'_> {
+        Heights::new(&*self.source, self.wrap)
+    }
+
+    /// Whether there is nothing left for the mesher to do.
+    pub(super) fn is_quick(&self) -> bool {
+        !matches!(self.recipe.blank.content, Content::Meshed { .. }) && self.tiles.iter().all(|tile| tile.is_meshed())
+    }
+
+    /// Returns whether the caller is the first to want to run it.
+    pub(super) fn take(&self) -> bool {
+        self.built.get().is_none() && !self.is_taken.swap(true, Ordering::Relaxed)
+    }
+
+    /// Meshes one of its tiles. Returns whether any was left.
+    pub(super) fn prepare(&self) -> bool {
+        self.tiles.iter().find(|tile| !tile.is_meshed()).map(|tile| tile.mesh(self.heights())).is_some()
+    }
+
+    pub(super) fn run(&self) -> &Arc<Stock> {
+        self.built.get_or_init(|| Stock::new(self.recipe.build(self.heights(), &self.tiles), self.digest, &self.in_use))
+    }
+}
+
+/// Jobs are run by falling class, and within one by the error on screen that they take away.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
+pub(crate) struct Urgency {
+    pub class: u8,
+    pub pixels: f32,
+}
+
+pub(super) struct Wanted {
+    pub job: Arc<Job>,
+    pub urgency: Urgency,
+    /// How many windows of the frame itself lack it.
+    uses: usize,
 }
 
 /// The jobs of one frame or bake, each once.
 #[derive(Default)]
 pub(crate) struct Jobs {
-    pub list: Vec<Job>,
-    pub places: FxHashMap<Digest, usize>,
+    pub(super) list: Vec<Wanted>,
+    places: FxHashMap<Digest, usize>,
 }
 
 impl Jobs {
     pub fn clear(&mut self) {
-        self.list.clear();
+        recycle(&mut self.list);
         self.places.clear();
+        self.places.shrink_to(self.list.capacity());
     }
 
-    /// Asks for a patch for one more window. Returns its job's place in the list.
-    pub fn add(&mut self, digest: Digest, recipe: &Recipe, heights: Heights<'_>, urgency: f64) -> usize {
-        let place: usize = *self.places.entry(digest).or_insert_with(|| {
-            let (source, wrap) = (heights.source.snapshot(), heights.wrap);
-            self.list.push(Job { digest, urgency: 0.0, recipe: recipe.clone(), source, wrap, uses: 0 });
+    pub fn is_empty(&self) -> bool {
+        self.list.is_empty()
+    }
+
+    /// How many the frame lacks. The others are stand-ins, or for frames to come.
+    pub fn lacking(&self) -> usize {
+        self.list.iter().filter(|wanted| wanted.uses > 0).count()
+    }
+
+    pub(super) fn add(&mut self, job: &Arc<Job>, urgency: Urgency, is_lacking: bool) {
+        let place: usize = *self.places.entry(job.digest).or_insert_with(|| {
+            self.list.push(Wanted { job: Arc::clone(job), urgency: Urgency::default(), uses: 0 });
             self.list.len() - 1
         });
-        self.list[place].urgency += urgency;
-        self.list[place].uses += 1;
-        place
+        let wanted: &mut Wanted = &mut self.list[place];
+        wanted.urgency.class = wanted.urgency.class.max(urgency.class);
+        wanted.urgency.pixels += urgency.pixels;
+        wanted.uses += usize::from(is_lacking);
     }
 
-    /// Runs every job, on the current `rayon` pool. The patches are in the order of the list.
-    pub fn run(&self) -> Result<Vec<Arc<Patch>>> {
-        let mut built: Vec<Option<Arc<Patch>>> = vec![None; self.list.len()];
+    /// Runs every job, on the current `rayon` pool.
+    pub fn run(&self) -> Result<()> {
         // The few patches that repeat often come first, as they can show early that the whole is past the limit.
         for often in [true, false] {
-            let jobs = (&mut built, &self.list).into_par_iter().with_max_len(1);
-            jobs.filter(|(_, job)| (job.uses >= 256) == often).for_each(|(patch, job)| *patch = Some(job.run()));
-            let done = built.iter().zip(&self.list).filter_map(|(patch, job)| Some((patch.as_ref()?, job.uses)));
-            check_triangles(done.map(|(patch, uses)| patch.triangle_count as usize * uses).sum())?;
+            let jobs = self.list.iter().filter(|wanted| (wanted.uses >= 256) == often).map(|wanted| &*wanted.job);
+            // Tiles go before the jobs that share them, or threads would wait for each other.
+            let (mut seen, mut tiles) = (FxHashSet::<Digest>::default(), Vec::<(&Job, &Tile)>::new());
+            for job in jobs.clone() {
+                let new = job.tiles.iter().filter(|tile| !tile.is_meshed() && seen.insert(tile.digest));
+                tiles.extend(new.map(|tile| (job, &**tile)));
+            }
+            tiles.into_par_iter().with_max_len(1).for_each(|(job, tile)| _ = tile.mesh(job.heights()));
+            jobs.collect::<Vec<&Job>>().into_par_iter().with_max_len(1).for_each(|job| _ = job.run());
+            let done = self.list.iter().filter_map(|wanted| Some((wanted.job.built.get()?, wanted.uses)));
+            check_triangles(done.map(|(stock, uses)| stock.patch.triangle_count as usize * uses).sum())?;
         }
-        Ok(built.into_iter().flatten().collect())
+        Ok(())
     }
 }
 

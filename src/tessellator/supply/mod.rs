@@ -1,14 +1,15 @@
-//! Where patches come from: the cache, jobs that are waited for or run in the background, and stand-ins meanwhile.
+//! Where patches come from: the cache, and jobs that are waited for or run in the background.
 
 mod cache;
-mod find;
 mod governor;
 mod jobs;
+mod stock;
+mod store;
 mod workers;
 
 pub use cache::CacheStats;
-pub(super) use cache::{Cache, cost};
-pub(super) use find::{History, Supplied, Supply, Wish};
 pub(super) use governor::{Governor, Pressure};
-pub(super) use jobs::{Job, Jobs, check_triangles};
+pub(super) use jobs::{Jobs, Urgency, check_triangles};
+pub(crate) use stock::Held;
+pub(super) use store::{Order, Store};
 pub(super) use workers::Workers;

@@ -1,28 +1,39 @@
-//! The queue of patches to build in the background.
+//! The queue of patches to build while streaming, and who builds them.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::time::{Duration, Instant};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::jobs::Job;
-use crate::tessellator::patch::{Digest, Patch};
+use super::jobs::{Job, Jobs, Urgency};
+use super::store::Store;
 
 /// Starts a task on some thread.
 pub(crate) type Spawn = Box<dyn Fn(Box<dyn FnOnce() + Send>) + Send + Sync>;
 
+/// Where threads cannot be had, this much of each frame is spent on building.
+const TIME_WITHOUT_THREADS: Duration = Duration::from_millis(4);
+
 pub(crate) struct Workers {
     queue: Arc<Mutex<Queue>>,
-    spawn: Spawn,
-    most: usize,
+    crew: Crew,
 }
+
+enum Crew {
+    /// At most `most` run at once.
+    Tasks { spawn: Spawn, most: usize },
+    /// The frame's own thread. `owed` is what earlier frames spent past their time.
+    Caller { time: Duration, owed: Duration },
+}
+
+/// Most urgent last. A job that nobody wants any more is gone.
+type Waiting = Vec<(Urgency, Weak<Job>)>;
 
 #[derive(Default)]
 struct Queue {
-    /// For each channel, most urgent last.
-    waiting: FxHashMap<u32, Vec<Job>>,
-    /// Being built, or built and not yet collected.
-    taken: FxHashSet<Digest>,
-    built: Vec<(Digest, Arc<Patch>)>,
+    /// For each channel.
+    waiting: FxHashMap<u32, Waiting>,
+    built: Vec<Arc<Job>>,
     built_bytes: usize,
     /// Tasks rest when this much is uncollected, so that memory stays bounded while no frames come.
     most_bytes: usize,
@@ -35,16 +46,34 @@ fn lock(queue: &Mutex<Queue>) -> MutexGuard<'_, Queue> {
 }
 
 impl Queue {
-    fn take_job(&mut self) -> Option<Job> {
-        while self.built_bytes <= self.most_bytes {
-            let urgency = |jobs: &Vec<Job>| jobs.last().map_or(f64::NEG_INFINITY, |job| job.urgency);
-            let job: Job = self.waiting.values_mut().max_by(|a, b| urgency(a).total_cmp(&urgency(b)))?.pop()?;
-            if self.taken.insert(job.digest) {
+    /// The most urgent job that is not built, and the list that it is the last of.
+    fn next(&mut self) -> Option<(Arc<Job>, &mut Waiting)> {
+        let is_open = |job: &Arc<Job>| job.built.get().is_none();
+        for jobs in self.waiting.values_mut() {
+            while jobs.pop_if(|(_, job)| job.upgrade().filter(is_open).is_none()).is_some() {}
+        }
+        let urgency = |jobs: &Waiting| jobs.last().map(|last| last.0);
+        let lists = self.waiting.values_mut().filter(|_| self.built_bytes <= self.most_bytes);
+        let jobs = lists.reduce(|a, b| if urgency(b) > urgency(a) { b } else { a })?;
+        Some((jobs.last()?.1.upgrade()?, jobs))
+    }
+
+    fn take(&mut self) -> Option<Arc<Job>> {
+        loop {
+            let (job, jobs) = self.next()?;
+            jobs.pop();
+            if job.take() {
                 return Some(job);
             }
         }
-        None
     }
+}
+
+fn run(queue: &Mutex<Queue>, job: Arc<Job>) {
+    let bytes: usize = job.run().bytes();
+    let mut queue: MutexGuard<'_, Queue> = lock(queue);
+    queue.built_bytes += bytes;
+    queue.built.push(job);
 }
 
 /// Counts as running until it is dropped, which also covers a pool that drops it unrun.
@@ -53,11 +82,8 @@ struct Task(Arc<Mutex<Queue>>);
 impl Task {
     fn run(self) {
         loop {
-            let Some(job) = lock(&self.0).take_job() else { return };
-            let patch: Arc<Patch> = job.run();
-            let mut queue: MutexGuard<'_, Queue> = lock(&self.0);
-            queue.built_bytes += patch.bytes();
-            queue.built.push((job.digest, patch));
+            let Some(job) = lock(&self.0).take() else { return };
+            run(&self.0, job);
         }
     }
 }
@@ -70,10 +96,15 @@ impl Drop for Task {
 
 impl Workers {
     pub fn new(most: usize, spawn: Spawn) -> Self {
-        Self { queue: Arc::default(), spawn, most: most.max(1) }
+        Self { queue: Arc::default(), crew: Crew::Tasks { spawn, most: most.max(1) } }
     }
 
-    /// Workers on a pool of their own, which leaves one core to the frame. Without threads, they run inline.
+    /// No threads: each frame spends `time` on building.
+    pub fn within(time: Duration) -> Self {
+        Self { queue: Arc::default(), crew: Crew::Caller { time, owed: Duration::ZERO } }
+    }
+
+    /// Workers on a pool of their own, which leaves one core to the frame.
     pub fn on_own_threads() -> Self {
         let count: usize = rayon::current_num_threads().saturating_sub(1).max(1);
         let pool = rayon::ThreadPoolBuilder::new()
@@ -82,35 +113,56 @@ impl Workers {
             .build();
         match pool {
             Ok(pool) => Self::new(count, Box::new(move |task| pool.spawn(task))),
-            Err(_) => Self::new(1, Box::new(|task| task())),
+            Err(_) => Self::within(TIME_WITHOUT_THREADS),
         }
     }
 
-    /// Replaces a channel's waiting jobs, so those that it no longer wants are dropped.
-    pub fn submit(&self, channel: u32, mut jobs: Vec<Job>, most_bytes: usize) {
-        jobs.sort_by_cached_key(|job| job.urgency.max(0.0).to_bits());
-        let mut queue: MutexGuard<'_, Queue> = lock(&self.queue);
-        let starting: usize = self.most.min(jobs.len()).saturating_sub(queue.tasks);
-        let stale: Option<Vec<Job>> =
-            if jobs.is_empty() { queue.waiting.remove(&channel) } else { queue.waiting.insert(channel, jobs) };
-        queue.tasks += starting;
-        queue.most_bytes = most_bytes;
-        drop((queue, stale));
-        for _ in 0..starting {
-            let task: Task = Task(Arc::clone(&self.queue));
-            (self.spawn)(Box::new(move || task.run()));
+    /// Replaces a channel's waiting jobs.
+    pub fn submit(&mut self, channel: u32, jobs: &Jobs, store: &Store) {
+        let mut jobs: Waiting = jobs.list.iter().map(|wanted| (wanted.urgency, Arc::downgrade(&wanted.job))).collect();
+        jobs.sort_by(|a, b| a.0.class.cmp(&b.0.class).then(a.0.pixels.total_cmp(&b.0.pixels)));
+        let (count, mut queue) = (jobs.len(), lock(&self.queue));
+        let stale = if jobs.is_empty() { queue.waiting.remove(&channel) } else { queue.waiting.insert(channel, jobs) };
+        queue.most_bytes = store.budget() / 4;
+        match &mut self.crew {
+            Crew::Tasks { spawn, most } => {
+                let starting: usize = count.min(*most).saturating_sub(queue.tasks);
+                queue.tasks += starting;
+                drop((queue, stale));
+                for _ in 0..starting {
+                    let task: Task = Task(Arc::clone(&self.queue));
+                    spawn(Box::new(move || task.run()));
+                }
+            }
+            Crew::Caller { time, owed } => {
+                drop(queue);
+                let spent: Duration =
+                    if count > 0 { work(&self.queue, time.saturating_sub(*owed)) } else { Duration::ZERO };
+                *owed = (*owed + spent).saturating_sub(*time);
+            }
         }
     }
 
-    pub fn collect(&self) -> Vec<(Digest, Arc<Patch>)> {
+    /// Gives the store what has been built since the last call.
+    pub fn collect(&self, store: &mut Store) {
         let mut queue: MutexGuard<'_, Queue> = lock(&self.queue);
-        let built: Vec<(Digest, Arc<Patch>)> = std::mem::take(&mut queue.built);
-        for (digest, _) in &built {
-            queue.taken.remove(digest);
-        }
+        let built: Vec<Arc<Job>> = std::mem::take(&mut queue.built);
         queue.built_bytes = 0;
-        built
+        drop(queue);
+        store.collect(built.iter().map(|job| &**job));
     }
+}
+
+/// Meshes tiles and builds patches, one at a time, until `time` is over. Returns the time spent.
+fn work(queue: &Mutex<Queue>, time: Duration) -> Duration {
+    let start: Instant = Instant::now();
+    while start.elapsed() < time {
+        let Some((job, _)) = lock(queue).next() else { break };
+        if !job.prepare() {
+            run(queue, job);
+        }
+    }
+    start.elapsed()
 }
 
 impl Drop for Workers {

@@ -13,7 +13,7 @@ use crate::geometry::{ConvexVolume, Plane};
 ///     .fov_degrees(70.0)
 ///     .pixel_error(0.5);
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct View {
     pub(crate) eye: DVec3,
     pub(crate) forward: DVec3,
@@ -26,18 +26,19 @@ pub struct View {
     pub(crate) detail: bool,
     pub(crate) culling: bool,
     pub(crate) max_triangles: Option<usize>,
+    pub(crate) max_new_triangles: Option<usize>,
     pub(crate) clip_planes: Vec<Plane>,
     pub(crate) shadows: Vec<Shadow>,
     pub(crate) channel: u32,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Lens {
     Perspective { fov_degrees: f64 },
     Orthographic { height: f64 },
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Shadow {
     Volume(ConvexVolume),
     Sun(DVec3),
@@ -60,6 +61,7 @@ impl View {
             detail: true,
             culling: true,
             max_triangles: None,
+            max_new_triangles: None,
             clip_planes: Vec::new(),
             shadows: Vec::new(),
             channel: 0,
@@ -127,10 +129,22 @@ impl View {
         self
     }
 
-    /// Raises the tolerance evenly until the frame has at most this many triangles, or only plain polygons.
+    /// Raises the tolerance evenly until the frame has at most this many triangles, or only plain polygons. Shadow
+    /// casters count.
     #[must_use]
     pub fn max_triangles(mut self, count: usize) -> Self {
         self.max_triangles = Some(count);
+        self
+    }
+
+    /// Spreads the patches of a streamed view over frames, nearest first, so that at most this many triangles
+    /// [appear](crate::Frame::appeared) in one. The rest are [pending](crate::Frame::pending_patches) meanwhile.
+    ///
+    /// Nothing is ever left out, so plain polygons and level stand-ins come on top of the count. A patch that is
+    /// larger than the count comes in a frame of its own. A waiting frame ignores it.
+    #[must_use]
+    pub fn max_new_triangles(mut self, count: usize) -> Self {
+        self.max_new_triangles = Some(count);
         self
     }
 

@@ -5,12 +5,8 @@ use smallvec::SmallVec;
 
 use super::builder::{Lens, Shadow, View};
 use crate::error::{Error, ErrorKind, Result};
-use crate::geometry::{Aabb, ConvexVolume, Plane};
+use crate::geometry::{ConvexVolume, Plane};
 use crate::limits;
-
-/// Relief seen head-on hardly moves on screen, but it still hides things and casts shadows. So it counts as seen
-/// from at least this sine of an angle.
-const LEAST_SLANT: f64 = 0.3;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Camera {
@@ -26,25 +22,6 @@ pub(crate) struct Camera {
     pub far: f64,
     /// In world space.
     pub clip_planes: SmallVec<[Plane; 2]>,
-}
-
-/// How a distance in the world shows on screen, at worst, anywhere on one patch.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Magnification {
-    /// Pixels for one unit.
-    pixels: f64,
-    /// The share of the depth that one unit takes away.
-    approach: f64,
-}
-
-impl Magnification {
-    pub fn distance_for(self, pixels: f64) -> f64 {
-        pixels / (self.pixels + pixels * self.approach)
-    }
-
-    pub fn pixels_for(self, distance: f64) -> f64 {
-        distance * self.pixels / (1.0 - distance * self.approach).max(1e-6)
-    }
 }
 
 fn invalid(cause: impl std::fmt::Display, remedy: impl std::fmt::Display) -> Error {
@@ -103,19 +80,8 @@ impl Camera {
         self.axes.determinant() < 0.0
     }
 
-    /// Right of, above and in front of the eye.
-    #[inline]
-    pub fn to_view(&self, point: DVec3) -> DVec3 {
-        self.turn(point - self.eye)
-    }
-
-    #[inline]
-    fn turn(&self, vector: DVec3) -> DVec3 {
-        DVec3::new(self.axes.x_axis.dot(vector), self.axes.y_axis.dot(vector), -self.axes.z_axis.dot(vector))
-    }
-
     /// Half the picture, with `margin` pixels more, in world units at depth 1.
-    fn half_extent(&self, margin: f64) -> DVec2 {
+    pub(crate) fn half_extent(&self, margin: f64) -> DVec2 {
         (DVec2::new(self.size[0].into(), self.size[1].into()) / 2.0 + margin) / self.focal
     }
 
@@ -143,42 +109,6 @@ impl Camera {
             },
         });
         std::iter::once(Ok(ConvexVolume::new(planes.iter().copied()))).chain(shadows).collect()
-    }
-
-    /// Bounds the magnification of an error along `direction` (any direction, if `None`) inside the hull of
-    /// `points`. Also gives the hull's least distance from the eye.
-    ///
-    /// A point at depth z, seen at slope s from the axis, moves `focal × e × |d.xy − s × d.z| / (z + e × d.z)` pixels
-    /// for an error e along d. That is convex in s, so the corners of the hull's rectangle on screen bound it.
-    pub(crate) fn magnification(
-        &self,
-        points: &[DVec3],
-        bounds: &Aabb,
-        direction: Option<DVec3>,
-    ) -> (Magnification, f64) {
-        let direction: Option<DVec3> = direction.map(|direction| self.turn(direction));
-        if !self.perspective {
-            let slant: f64 = direction.map_or(1.0, |d| d.truncate().length().max(LEAST_SLANT));
-            return (Magnification { pixels: self.focal * slant, approach: 0.0 }, f64::INFINITY);
-        }
-        let (mut low, mut high) = (DVec3::INFINITY, DVec3::NEG_INFINITY);
-        let mut slopes: [DVec2; 2] = [DVec2::INFINITY, DVec2::NEG_INFINITY];
-        for point in points.iter().map(|&point| self.to_view(point)) {
-            (low, high) = (low.min(point), high.max(point));
-            let slope: DVec2 = point.truncate() / point.z.max(1e-30);
-            slopes = [slopes[0].min(slope), slopes[1].max(slope)];
-        }
-        let half: DVec2 = self.half_extent(0.0);
-        let [first, last] = if low.z > 0.0 { slopes.map(|slope| slope.clamp(-half, half)) } else { [-half, half] };
-        let distance: f64 =
-            DVec3::ZERO.clamp(low, high).length().max(self.eye.clamp(bounds.min(), bounds.max()).distance(self.eye));
-        let secant: f64 = first.abs().max(last.abs()).extend(1.0).length();
-        let depth: f64 = low.z.max(distance / secant).max(self.near);
-        let (slant, towards) = direction.map_or((secant, 1.0), |d| {
-            let shift: DVec2 = (d.truncate() - first * d.z).abs().max((d.truncate() - last * d.z).abs());
-            (shift.length().max(LEAST_SLANT), d.z.abs())
-        });
-        (Magnification { pixels: self.focal * slant / depth, approach: towards / depth }, distance)
     }
 }
 

@@ -1,0 +1,61 @@
+//! The edit log, by which whoever keeps something about a scene learns what no longer holds.
+
+use std::collections::VecDeque;
+
+use glam::DVec3;
+
+use super::handle::{FacetId, MaterialId};
+use super::world::Scene;
+use crate::key::fresh_stamp;
+
+/// A reader that is farther behind than this must assume that everything has changed.
+const MOST_EDITS: usize = 1 << 13;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Edit {
+    /// A facet whose [outline](Scene::outline) had been asked for is gone, remade, or has other surroundings.
+    Forgot(FacetId),
+    /// Facets that meet this box may be new, or have other shells.
+    Region([DVec3; 2]),
+    /// Some of a material's heights were written.
+    Heights(MaterialId),
+}
+
+/// One state of one scene. The default is that of none.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Revision {
+    scene: u64,
+    edits: u64,
+}
+
+pub(super) struct Log {
+    latest: VecDeque<Edit>,
+    revision: Revision,
+}
+
+impl Log {
+    pub fn new() -> Self {
+        Self { latest: VecDeque::new(), revision: Revision { scene: fresh_stamp(), edits: 0 } }
+    }
+
+    pub fn add(&mut self, edit: Edit) {
+        if self.latest.len() == MOST_EDITS {
+            self.latest.pop_front();
+        }
+        self.latest.push_back(edit);
+        self.revision.edits += 1;
+    }
+}
+
+impl Scene {
+    pub(crate) fn revision(&self) -> Revision {
+        self.log.revision
+    }
+
+    /// `None` if the revision is too old, or of another scene.
+    pub(crate) fn edits_since(&self, known: Revision) -> Option<impl Iterator<Item = Edit> + Clone> {
+        let Log { latest, revision } = &self.log;
+        let count: u64 = (known.scene == revision.scene).then(|| revision.edits - known.edits)?;
+        Some(latest.range((latest.len() as u64).checked_sub(count)? as usize..).copied())
+    }
+}

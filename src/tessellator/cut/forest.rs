@@ -1,0 +1,211 @@
+//! The cut's trees, and how their nodes come and go.
+
+use glam::DVec2;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::facing::Facing;
+use super::gather::Frontier;
+use super::goal::Goal;
+use super::lanes::{Lanes, Viewer};
+use super::node::{Node, Surface, Tree};
+use super::regions::{Measured, Outlines, Regions};
+use super::shell::Shell;
+use super::stuff::Stuff;
+use super::watch::Watcher;
+use crate::scene::{Facet, FacetId, Revision, Scene};
+use crate::tessellator::part::Parts;
+use crate::tessellator::pool::Pool;
+use crate::tessellator::seam::Seams;
+use crate::tessellator::supply::{Jobs, Store};
+use crate::tessellator::view::Boxes;
+
+/// All that is kept of one channel's view of a scene.
+#[derive(Default)]
+pub(crate) struct Cut {
+    pub parts: Parts,
+    pub(super) seams: Seams,
+    pub(super) trees: Pool<Tree>,
+    pub(super) tree_of: FxHashMap<FacetId, u32>,
+    pub(super) nodes: Pool<Node, Lanes>,
+    pub(super) watchers: Pool<Watcher, Boxes>,
+    pub(super) frontier: Frontier,
+    /// The trees whose roots are due, and maybe some more.
+    pub(super) due: Vec<u32>,
+    /// What it was last brought up to date with.
+    pub(super) revision: Revision,
+    pub(super) has_detail: bool,
+    // Working memory.
+    pub(super) outlines: Outlines,
+    pub(super) changed: Vec<u32>,
+    pub(super) forgotten: Vec<u32>,
+}
+
+/// One update of a cut.
+pub(super) struct Pass<'a> {
+    pub scene: &'a Scene,
+    pub goal: Goal<'a>,
+    pub viewer: Viewer<'a>,
+    pub store: &'a mut Store,
+    pub jobs: &'a mut Jobs,
+    /// The triangles that have been put in place, and the patches that were built and had to wait.
+    pub new_triangles: usize,
+    pub held_back: usize,
+}
+
+impl Cut {
+    /// Drops everything. The parts that the last frame had are among the next one's deltas.
+    pub fn clear(&mut self) {
+        self.parts.clear();
+        *self = Self { parts: std::mem::take(&mut self.parts), ..Self::default() };
+    }
+
+    /// The memory that it holds, without the patches.
+    pub fn bytes(&self) -> usize {
+        let lists: usize = 4 * (self.due.capacity() + self.changed.capacity()) + self.tree_of.capacity() * 20;
+        let pools: usize = self.trees.bytes() + self.nodes.bytes() + self.watchers.bytes();
+        self.parts.bytes() + self.seams.bytes() + self.frontier.bytes() + lists + pools
+    }
+
+    pub(super) fn regions<'a>(&self, scene: &'a Scene, slot: u32) -> Option<Regions<'a>> {
+        Regions::new(scene, self.trees[self.nodes[slot].tree].id)
+    }
+
+    /// A facet's tree, which is added if it has none.
+    pub(super) fn plant(&mut self, pass: &Pass<'_>, id: FacetId) -> u32 {
+        if let Some(&tree) = self.tree_of.get(&id) {
+            return tree;
+        }
+        let Facet { stamp, material, .. } = *pass.scene.facet(id);
+        let (watchers, whole_edges) = (SmallVec::new(), [0; 2]);
+        let tree: Tree = Tree {
+            id,
+            stamp,
+            material,
+            root: 0,
+            omitted: 0.0,
+            has_holes: false,
+            reach: None,
+            watchers,
+            whole_edges,
+            found_by: 0,
+            is_forgotten: false,
+        };
+        let tree: u32 = self.trees.insert(tree);
+        self.tree_of.insert(id, tree);
+        let root: u32 =
+            self.add_node(Node::new(tree, None, Regions::new(pass.scene, id).map(|regions| regions.root())), 1.0);
+        self.trees[tree].root = root;
+        self.shape_root(pass, root);
+        tree
+    }
+
+    pub(super) fn fell(&mut self, tree: u32) {
+        self.remove_node(self.trees[tree].root);
+        self.tree_of.remove(&self.trees.remove(tree).id);
+    }
+
+    /// Gives a root the shell of its plain facet and its relief together, which takes no look at its neighbours.
+    pub(super) fn shape_root(&mut self, pass: &Pass<'_>, slot: u32) {
+        let tree: &mut Tree = &mut self.trees[self.nodes[slot].tree];
+        let facet: &Facet = pass.scene.facet(tree.id);
+        let ([a, b], has_holes) = pass.scene.offsets(facet);
+        (tree.omitted, tree.has_holes) = (a.abs().max(b.abs()), has_holes);
+        let outline: SmallVec<[DVec2; 8]> = facet.footprint().collect();
+        let (lanes, place) = self.nodes.lanes_mut(slot);
+        lanes.set_shell(place, &Shell::new(&facet.chart, &outline, [a.min(b).min(0.0), a.max(b).max(0.0)]));
+        self.test(pass, slot);
+    }
+
+    /// Works out a node's surface. One that is not a root also gets its shell.
+    pub(super) fn measure(&mut self, pass: &Pass<'_>, slot: u32) {
+        let (Some(regions), node) = (self.regions(pass.scene, slot), &mut self.nodes[slot]) else { return };
+        let measured: Option<Measured> = node.region.and_then(|region| regions.measure(region, &mut self.outlines));
+        let (mut shell, mut pads, outline) = (Shell::default(), [f64::NEG_INFINITY; 2], &self.outlines[0]);
+        node.surface = Surface::Empty;
+        if let Some(measured) = &measured {
+            let stuff: Stuff = Stuff::new(&regions, measured);
+            let pad: f64 = regions.slide(outline, measured.offsets)
+                + f64::from(stuff.overshoot()) * regions.material.height_scale.abs();
+            (node.region, node.surface) = (Some(measured.region), Surface::Solid { stuff, pad });
+            if node.parent.is_some() {
+                // A strip across which one relief goes on is narrow, and needs only the patches that are nearly in view.
+                let beside: f64 = if measured.region.edges == 0 { 0.0 } else { 2.0 * pass.scene.depth(regions.facet) };
+                (shell, pads) = (Shell::new(&regions.facet.chart, outline, measured.offsets), [pad, pad + beside]);
+            }
+        }
+        if node.parent.is_some() {
+            let (lanes, place) = self.nodes.lanes_mut(slot);
+            lanes.set_shell(place, &shell);
+            lanes.set_pads(place, pads);
+            self.test(pass, slot);
+        }
+    }
+
+    pub(super) fn add_halves(&mut self, pass: &Pass<'_>, regions: &Regions<'_>, slot: u32) {
+        let ((lanes, place), Node { tree, parent, region, .. }) = (self.nodes.lanes(slot), &self.nodes[slot]);
+        let (lead, tree, is_root) = (lanes.lead(place), *tree, parent.is_none());
+        self.nodes[slot].halves = region.map(|region| regions.halves(region)).map(|halves| {
+            halves.map(|half| {
+                let half: u32 = self.add_node(Node::new(tree, Some(slot), Some(half)), lead);
+                self.measure(pass, half);
+                half
+            })
+        });
+        if is_root {
+            self.watch(pass, tree);
+        }
+    }
+
+    pub(super) fn drop_halves(&mut self, slot: u32) {
+        let node: &mut Node = &mut self.nodes[slot];
+        let (Some(halves), tree, is_root) = (node.halves.take(), node.tree, node.parent.is_none()) else { return };
+        halves.into_iter().for_each(|half| self.remove_node(half));
+        if is_root {
+            self.unwatch(tree);
+        }
+    }
+
+    /// Takes away the part that a node shows.
+    pub(super) fn hide(&mut self, slot: u32) {
+        let shown = self.nodes[slot].shown.take();
+        let (lanes, place) = self.nodes.lanes_mut(slot);
+        lanes.set_error(place, 0.0);
+        if let Some(shown) = shown {
+            lanes.set_facing(place, &Facing::default());
+            self.seams.remove(&mut self.parts, shown.slot);
+        }
+    }
+
+    /// Tests one node again, after a change to its lanes.
+    pub(super) fn test(&mut self, pass: &Pass<'_>, slot: u32) {
+        let (lanes, place) = self.nodes.lanes_mut(slot);
+        lanes.test(&pass.viewer, 1 << place, false);
+    }
+
+    /// Has a node visited in this update.
+    pub(super) fn make_due(&mut self, mut slot: u32) {
+        loop {
+            let node: &mut Node = &mut self.nodes[slot];
+            match node.parent {
+                _ if std::mem::replace(&mut node.is_due, true) => return,
+                Some(parent) => slot = parent,
+                None => return self.due.push(node.tree),
+            }
+        }
+    }
+
+    fn add_node(&mut self, node: Node, lead: f32) -> u32 {
+        let slot: u32 = self.nodes.insert(node);
+        let (lanes, place) = self.nodes.lanes_mut(slot);
+        lanes.reset(place, lead);
+        self.make_due(slot);
+        slot
+    }
+
+    fn remove_node(&mut self, slot: u32) {
+        self.drop_halves(slot);
+        self.hide(slot);
+        self.nodes.remove(slot);
+    }
+}

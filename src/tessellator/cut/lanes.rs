@@ -1,0 +1,406 @@
+//! The test that every node gets in every frame, eight at a time: who sees it, and what the camera allows it.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, f32x8, mask32x8, u32x8};
+use glam::DVec3;
+
+use super::facing::Facing;
+use super::gauge::Gauge;
+use super::goal::Goal;
+use super::shell::Shell;
+use crate::simd::dispatch;
+use crate::tessellator::pool::PAGE;
+use crate::tessellator::view::{AHEAD, CAMERA, LANES, ROUNDING, Sight, Vectors, set_lane};
+
+/// An error along the line of sight hardly moves on screen, but it still shows in depth and in shadows.
+const LEAST_SLANT: f32 = 0.3;
+/// A streamed node stays as it is until the error and the width that it is allowed have grown this much past the point
+/// where it could be coarser.
+const HYSTERESIS: [f32; 2] = [1.3, 1.25];
+/// A streamed node that grows on screen is refined this many frames early, so that its patch is there in time.
+const LEAD_FRAMES: f32 = 8.0;
+/// It never gives up more of its tolerance than leaves this share.
+const LEAST_LEAD: f32 = 0.8;
+/// A node that shrinks to this share in one frame has seen the camera jump, which tells nothing of what comes next.
+const JUMP: f32 = 0.85;
+/// Covers the rounding of the test itself.
+const SAFETY: f32 = 1.0 + 1.0 / (1 << 16) as f32;
+
+/// The bits of a [status](Lanes::status), beside those of the views that see the node.
+pub(super) const NEEDED: u32 = 1 << 30;
+pub(super) const RESTLESS: u32 = 1 << 29;
+const BEHIND: u32 = 1 << 28;
+
+type Floats = [f32; LANES];
+
+/// One page of nodes.
+#[derive(Default)]
+pub(super) struct Lanes([Group; PAGE / LANES]);
+
+#[derive(Default)]
+#[repr(align(32))]
+struct Group {
+    // A `Shell`.
+    centre: [[f64; LANES]; 3],
+    half: [Floats; 3],
+    corners: [[Floats; 3]; 4],
+    up: [Floats; 3],
+    thickness: Floats,
+    bulge: Floats,
+    is_curved: [u32; LANES],
+    /// How far outside the shell its relief can be, and how far the seams that need it.
+    pads: [Floats; 2],
+    // The `Facing` of what it shows. `lift` is the shell's centre in that space.
+    rows: [[Floats; 3]; 3],
+    lift: [Floats; 3],
+    facing_half: [Floats; 2],
+    slopes: [[Floats; 2]; 2],
+    /// As in `Gauge`.
+    calm: [[Floats; 2]; 2],
+    allowed: [Floats; 2],
+    status: [u32; LANES],
+    /// Pixels for one unit of error, and the share of the depth that one unit takes away.
+    pixels: Floats,
+    approach: Floats,
+    /// The share of the allowed error that it may use.
+    lead: Floats,
+    /// Of what the camera draws for it, in world units.
+    error: Floats,
+}
+
+/// A goal, as the test takes it.
+#[derive(Clone, Copy)]
+pub(super) struct Viewer<'a> {
+    sight: &'a Sight,
+    /// Right, up and forward.
+    axes: [[f32; 3]; 3],
+    perspective: bool,
+    focal: f32,
+    half: [f32; 2],
+    near: f32,
+    tolerance: f32,
+    widest: [f32; 2],
+    culls_backs: bool,
+    is_at_ease: bool,
+}
+
+impl<'a> Viewer<'a> {
+    pub fn new(goal: &Goal<'a>) -> Self {
+        let (camera, axes) = (goal.camera, goal.camera.axes);
+        Self {
+            sight: goal.sight,
+            axes: [axes.x_axis, axes.y_axis, -axes.z_axis].map(|axis| axis.as_vec3().into()),
+            perspective: camera.perspective,
+            focal: (camera.focal as f32).max(1e-20) * SAFETY,
+            half: camera.half_extent(0.0).as_vec2().into(),
+            near: (camera.near as f32).max(1e-15),
+            tolerance: (goal.tolerance as f32).min(1e15) / SAFETY,
+            widest: goal.widest().map(|width| (width as f32).min(1e30)),
+            culls_backs: goal.culling,
+            is_at_ease: goal.is_at_ease(),
+        }
+    }
+
+    #[inline(always)]
+    fn turn<S: Simd>(&self, vectors: Vectors<S>) -> Vectors<S> {
+        Vectors([vectors.along(self.axes[0]), vectors.along(self.axes[1]), vectors.along(self.axes[2])])
+    }
+}
+
+impl Lanes {
+    fn lane(&mut self, place: usize) -> (&mut Group, usize) {
+        (&mut self.0[place / LANES], place % LANES)
+    }
+
+    /// The node is then restless.
+    pub fn set_shell(&mut self, place: usize, shell: &Shell) {
+        let (group, lane) = self.lane(place);
+        let moved: DVec3 = shell.centre - DVec3::from(group.centre.map(|axis| axis[lane]));
+        for (lift, row) in group.lift.iter_mut().zip(&group.rows) {
+            lift[lane] += moved.as_vec3().dot(row.map(|axis| axis[lane]).into());
+        }
+        set_lane(&mut group.centre, lane, shell.centre);
+        set_lane(&mut group.half, lane, shell.half.as_vec3());
+        group.corners.iter_mut().zip(shell.corners).for_each(|(lanes, corner)| set_lane(lanes, lane, corner.as_vec3()));
+        set_lane(&mut group.up, lane, shell.up.as_vec3());
+        (group.thickness[lane], group.bulge[lane]) = (shell.thickness as f32, shell.bulge as f32);
+        (group.is_curved[lane], group.calm[0][0][lane]) = (shell.is_curved.into(), f32::INFINITY);
+    }
+
+    /// For a new node, which shows nothing. `lead` is its parent's.
+    pub fn reset(&mut self, place: usize, lead: f32) {
+        self.set_facing(place, &Facing::default());
+        let (group, lane) = self.lane(place);
+        (group.lead[lane], group.pixels[lane], group.error[lane]) = (lead, 0.0, 0.0);
+    }
+
+    /// Returns whether they are new.
+    pub fn set_pads(&mut self, place: usize, pads: [f64; 2]) -> bool {
+        let (group, lane) = self.lane(place);
+        let pads: [f32; 2] = pads.map(|pad| pad as f32 * SAFETY);
+        pads != [0, 1].map(|which| std::mem::replace(&mut group.pads[which][lane], pads[which]))
+    }
+
+    pub fn set_facing(&mut self, place: usize, facing: &Facing) {
+        let (group, lane) = self.lane(place);
+        let from_base: DVec3 = DVec3::from(group.centre.each_ref().map(|axis| axis[lane])) - facing.base;
+        group.rows.iter_mut().zip(facing.rows).for_each(|(lanes, row)| set_lane(lanes, lane, row.as_vec3()));
+        set_lane(&mut group.lift, lane, facing.rows.map(|row| row.dot(from_base) as f32));
+        for axis in 0..2 {
+            group.facing_half[axis][lane] = facing.half[axis] as f32;
+            (0..2).for_each(|end| group.slopes[axis][end][lane] = facing.slopes[end][axis] as f32);
+        }
+    }
+
+    pub fn set_error(&mut self, place: usize, error: f32) {
+        self.0[place / LANES].error[place % LANES] = error;
+    }
+
+    pub fn gauge(&self, place: usize) -> Gauge {
+        let (group, lane) = (&self.0[place / LANES], place % LANES);
+        Gauge::new(group.allowed[0][lane], group.allowed[1][lane])
+    }
+
+    /// The node is then no longer restless.
+    pub fn calm(&mut self, place: usize, gauge: &Gauge) {
+        let (group, lane) = self.lane(place);
+        let bounds = group.calm.as_flattened_mut().iter_mut().zip(gauge.calm.as_flattened());
+        bounds.for_each(|(lanes, &bound)| lanes[lane] = bound);
+        group.status[lane] &= !RESTLESS;
+    }
+
+    /// [`NEEDED`] if a view sees it or its seams, [`AHEAD`] if the one ahead does, and [`RESTLESS`] if it may be
+    /// decided otherwise than last time.
+    pub fn status(&self, place: usize) -> u32 {
+        self.0[place / LANES].status[place % LANES]
+    }
+
+    /// The views that may see the front of what it shows.
+    pub fn views(&self, place: usize) -> u32 {
+        let status: u32 = self.status(place);
+        (status % BEHIND) & if status & BEHIND != 0 { !CAMERA } else { u32::MAX }
+    }
+
+    pub fn pixels(&self, place: usize) -> f32 {
+        self.0[place / LANES].pixels[place % LANES]
+    }
+
+    pub fn lead(&self, place: usize) -> f32 {
+        self.0[place / LANES].lead[place % LANES]
+    }
+
+    /// The diagonal of its shell's box.
+    pub fn width(&self, place: usize) -> f32 {
+        2.0 * glam::Vec3::from(self.0[place / LANES].half.map(|axis| axis[place % LANES])).length()
+    }
+
+    /// It grows with the distance from the eye.
+    pub fn widest(&self, place: usize) -> f32 {
+        self.0[place / LANES].allowed[1][place % LANES]
+    }
+
+    /// Tests the nodes at the places in `used`, and maybe others. With `is_next_frame`, what has changed since the last
+    /// test sets their lead. Returns those that are restless or have another status, and those that are needed.
+    pub fn test(&mut self, viewer: &Viewer<'_>, used: u64, is_next_frame: bool) -> [u64; 2] {
+        dispatch!(Level::new(), simd => {
+            let mut found: [u64; 2] = [0; 2];
+            for (index, group) in self.0.iter_mut().enumerate() {
+                if (used >> (index * LANES)) as u8 != 0 {
+                    let [changed, needed] = group.test(simd, viewer, is_next_frame);
+                    found = [found[0] | changed << (index * LANES), found[1] | needed << (index * LANES)];
+                }
+            }
+            [found[0] & used, found[1] & used]
+        })
+    }
+
+    /// The largest error on screen. A place that is not in use has none.
+    pub fn largest_error(&self) -> f32 {
+        dispatch!(Level::new(), simd => {
+            let mut largest = f32x8::splat(simd, 0.0);
+            for group in &self.0 {
+                let (error, pixels) = (f32x8::load_array_ref(simd, &group.error), f32x8::load_array_ref(simd, &group.pixels));
+                let left = f32x8::splat(simd, 1.0) - error * f32x8::load_array_ref(simd, &group.approach);
+                largest = largest.max(error * pixels / left.max(f32x8::splat(simd, 1e-6)));
+            }
+            largest.reduce_max()
+        })
+    }
+}
+
+/// A group's shells, relative to the eye.
+#[derive(Clone, Copy)]
+struct Shells<S: Simd> {
+    centre: Vectors<S>,
+    corners: [Vectors<S>; 4],
+    up: Vectors<S>,
+    thickness: f32x8<S>,
+    /// The most that rounding moves a point.
+    rounding: f32x8<S>,
+    /// That, and the bulge.
+    slack: f32x8<S>,
+}
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, lanes: &Floats) -> f32x8<S> {
+    f32x8::load_array_ref(simd, lanes)
+}
+
+#[inline(always)]
+fn flag<S: Simd>(simd: S, mask: mask32x8<S>, bit: u32) -> u32x8<S> {
+    mask.select(u32x8::splat(simd, bit), u32x8::splat(simd, 0))
+}
+
+impl Group {
+    #[inline(always)]
+    fn test<S: Simd>(&mut self, simd: S, viewer: &Viewer<'_>, is_next_frame: bool) -> [u64; 2] {
+        let [a, b, c, d] = &self.corners;
+        let corners: [Vectors<S>; 4] =
+            [Vectors::load(simd, a), Vectors::load(simd, b), Vectors::load(simd, c), Vectors::load(simd, d)];
+        let (centre, half) = (Vectors::to(simd, &self.centre, viewer.sight.eye), Vectors::load(simd, &self.half));
+        let rounding: f32x8<S> = (centre.size() + half.size()) * ROUNDING;
+        let (up, thickness) = (Vectors::load(simd, &self.up), load(simd, &self.thickness));
+        let shells: Shells<S> =
+            Shells { centre, corners, up, thickness, rounding, slack: rounding + load(simd, &self.bulge) };
+
+        let (pixels, approach, distance) = self.magnification(simd, viewer, &shells);
+        let (one, mut lead) = (f32x8::splat(simd, 1.0), load(simd, &self.lead));
+        if !viewer.is_at_ease {
+            lead = one;
+        } else if is_next_frame {
+            let shrinks: f32x8<S> = load(simd, &self.pixels) / pixels;
+            let ahead: f32x8<S> = ((shrinks - 1.0) * LEAD_FRAMES + 1.0).max(f32x8::splat(simd, LEAST_LEAD)).min(one);
+            lead = shrinks.simd_gt(f32x8::splat(simd, JUMP)).select(ahead, one);
+        }
+        let error: f32x8<S> = lead * viewer.tolerance / (pixels + approach * viewer.tolerance);
+        let allowed: [f32x8<S>; 2] = [error, distance * viewer.widest[1] + viewer.widest[0]];
+        let mut restless: mask32x8<S> = mask32x8::splat(simd, false);
+        for which in 0..2 {
+            let ([low, high], ease) = (&self.calm[which], if viewer.is_at_ease { HYSTERESIS[which] } else { 1.0 });
+            restless |= allowed[which].simd_lt(load(simd, low)) | allowed[which].simd_ge(load(simd, high) * ease);
+            allowed[which].store_array(&mut self.allowed[which]);
+        }
+        pixels.store_array(&mut self.pixels);
+        approach.store_array(&mut self.approach);
+        lead.store_array(&mut self.lead);
+
+        let (mut status, needed) = self.views(simd, viewer, &shells);
+        status |= flag(simd, restless, RESTLESS);
+        if viewer.culls_backs {
+            status |= flag(simd, self.is_behind(simd, viewer, &shells), BEHIND);
+        }
+        let changed: mask32x8<S> = restless | !status.simd_eq(u32x8::load_array_ref(simd, &self.status));
+        status.store_array(&mut self.status);
+        [changed.to_bitmask(), needed.to_bitmask()]
+    }
+
+    #[inline(always)]
+    fn views<S: Simd>(&self, simd: S, viewer: &Viewer<'_>, shells: &Shells<S>) -> (u32x8<S>, mask32x8<S>) {
+        let (own, seams) = (-(shells.slack + load(simd, &self.pads[0])), -(shells.slack + load(simd, &self.pads[1])));
+        let (mut status, mut needed) = (u32x8::splat(simd, 0), mask32x8::splat(simd, false));
+        for (bit, planes) in viewer.sight.views() {
+            // How far the shell reaches in front of the plane that it is most behind.
+            let mut reach: f32x8<S> = f32x8::splat(simd, f32::INFINITY);
+            for plane in planes {
+                let (normal, [a, b, c, d]) = (plane.truncate().to_array(), shells.corners);
+                let corner: f32x8<S> = a.along(normal).max(b.along(normal)).max(c.along(normal).max(d.along(normal)));
+                reach = reach.min(
+                    corner + shells.up.along(normal).abs() * shells.thickness + (shells.centre.along(normal) + plane.w),
+                );
+            }
+            if bit == AHEAD {
+                status |= flag(simd, reach.simd_ge(seams), AHEAD);
+            } else {
+                status |= flag(simd, reach.simd_ge(own), bit);
+                needed |= reach.simd_ge(seams);
+            }
+        }
+        // What is ahead matters only until it is needed.
+        (needed.select(status & u32x8::splat(simd, !AHEAD) | u32x8::splat(simd, NEEDED), status), needed)
+    }
+
+    /// The most pixels that one unit of error moves any point of the shell that is in the picture, the share of its depth
+    /// that the unit takes away, and the shell's distance.
+    #[inline(always)]
+    fn magnification<S: Simd>(
+        &self,
+        simd: S,
+        viewer: &Viewer<'_>,
+        shells: &Shells<S>,
+    ) -> (f32x8<S>, f32x8<S>, f32x8<S>) {
+        let (zero, one, least_slant) =
+            (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0), f32x8::splat(simd, LEAST_SLANT));
+        let is_flat: mask32x8<S> = u32x8::load_array_ref(simd, &self.is_curved).simd_eq(u32x8::splat(simd, 0));
+        let up: Vectors<S> = viewer.turn(shells.up);
+        if !viewer.perspective {
+            let slant: f32x8<S> = (up.0[0] * up.0[0] + up.0[1] * up.0[1]).sqrt().max(least_slant);
+            return (is_flat.select(slant, one) * viewer.focal, zero, zero);
+        }
+        // Bounds in the camera's space, and on screen at depth 1.
+        let (huge, tiny) = (f32x8::splat(simd, f32::INFINITY), f32x8::splat(simd, 1e-20));
+        let (mut low, mut high) = (Vectors([huge; 3]), Vectors([-huge; 3]));
+        let (mut first, mut last) = ([huge; 2], [-huge; 2]);
+        let lifts: [Vectors<S>; 2] = [up.times(shells.thickness), up.times(-shells.thickness)];
+        for corner in shells.corners {
+            let corner: Vectors<S> = viewer.turn(corner.plus(shells.centre));
+            for lift in lifts {
+                let point: Vectors<S> = corner.plus(lift);
+                (low, high) = (low.min(point), high.max(point));
+                let scale: f32x8<S> = one / point.0[2].max(tiny);
+                for axis in 0..2 {
+                    (first[axis], last[axis]) =
+                        (first[axis].min(point.0[axis] * scale), last[axis].max(point.0[axis] * scale));
+                }
+            }
+        }
+        let (mut in_view, mut in_world) = (zero, zero);
+        for axis in 0..3 {
+            let gap: f32x8<S> = (low.0[axis].max(-high.0[axis]) - shells.slack).max(zero);
+            let world_gap: f32x8<S> =
+                (shells.centre.0[axis].abs() - load(simd, &self.half[axis]) - shells.rounding).max(zero);
+            (in_view, in_world) = (in_view + gap * gap, in_world + world_gap * world_gap);
+        }
+        let (distance, nearest) = (in_view.max(in_world).sqrt(), low.0[2] - shells.slack);
+        let (is_in_front, spread) = (nearest.simd_gt(tiny), shells.slack / nearest.max(tiny));
+        let (mut secant, mut slant) = (one, zero);
+        for axis in 0..2 {
+            let half: f32x8<S> = f32x8::splat(simd, viewer.half[axis]);
+            let from: f32x8<S> =
+                is_in_front.select((first[axis] - spread * (first[axis].abs() + 1.0)).max(-half).min(half), -half);
+            let to: f32x8<S> =
+                is_in_front.select((last[axis] + spread * (last[axis].abs() + 1.0)).max(-half).min(half), half);
+            let shift: f32x8<S> = (up.0[axis] - from * up.0[2]).abs().max((up.0[axis] - to * up.0[2]).abs());
+            (secant, slant) = (secant + (from * from).max(to * to), slant + shift * shift);
+        }
+        let secant: f32x8<S> = secant.sqrt();
+        let scale: f32x8<S> = one / nearest.max(distance / secant).max(f32x8::splat(simd, viewer.near));
+        let slant: f32x8<S> = is_flat.select(slant.sqrt().max(least_slant), secant);
+        ((slant * scale * viewer.focal).max(tiny), is_flat.select(up.0[2].abs(), one) * scale, distance)
+    }
+
+    #[inline(always)]
+    fn is_behind<S: Simd>(&self, simd: S, viewer: &Viewer<'_>, shells: &Shells<S>) -> mask32x8<S> {
+        // An orthographic camera is a direction, for which the part's place and size do not count.
+        let [x, y, z] = viewer.axes[2];
+        let (away, share, rounding) = match viewer.perspective {
+            true => (shells.centre, 1.0, shells.rounding),
+            false => (
+                Vectors([f32x8::splat(simd, x), f32x8::splat(simd, y), f32x8::splat(simd, z)]),
+                0.0,
+                f32x8::splat(simd, 10.0 * ROUNDING),
+            ),
+        };
+        let mut eye: [f32x8<S>; 3] = [rounding; 3];
+        for (axis, at) in eye.iter_mut().enumerate() {
+            *at = load(simd, &self.lift[axis]) * share - Vectors::load(simd, &self.rows[axis]).dot(away);
+        }
+        let mut fall: f32x8<S> = rounding * -100.0;
+        for (axis, at) in eye.into_iter().enumerate().take(2) {
+            let half: f32x8<S> = load(simd, &self.facing_half[axis]) * share + rounding;
+            let (near, far, [a, b]) = (at - half, at + half, &self.slopes[axis]);
+            fall +=
+                (near * load(simd, a)).min(near * load(simd, b)).min((far * load(simd, a)).min(far * load(simd, b)));
+        }
+        eye[2].simd_lt(fall)
+    }
+}

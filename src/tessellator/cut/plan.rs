@@ -1,0 +1,236 @@
+//! Planning: what each node that is due should show, and the orders for that.
+
+use super::forest::{Cut, Pass};
+use super::gauge::Gauge;
+use super::lanes::{NEEDED, RESTLESS};
+use super::node::{Choice, Need, Node, Surface, Tree, Wish};
+use super::regions::Regions;
+use super::stuff::Stuff;
+use crate::error::Result;
+use crate::mesher::Effort;
+use crate::scene::Linear;
+use crate::tessellator::patch::{Blank, Content, Digest, Recipe};
+use crate::tessellator::supply::{Held, Order, Urgency};
+use crate::tessellator::view::{AHEAD, CAMERA};
+
+/// A window with no more cells along a side would spend more on seams than its halves save.
+const FEWEST_CELLS: i64 = 40;
+/// The steps of tolerance, from the wanted one, at which a stand-in is looked for. Nearest first.
+const STAND_IN_STEPS: [i32; 12] = [-1, 1, -2, 2, 3, -3, 4, -4, 5, 6, 7, 8];
+/// Whatever errs by more than this many steps past its tolerance is brought to that, before anything is made exact.
+const ROUGH_STEPS: i32 = 2;
+
+/// What a node takes from those above it.
+#[derive(Clone, Copy)]
+pub(super) struct Above {
+    need: Need,
+    /// One of them is to replace it, so it orders nothing more.
+    is_leaving: bool,
+    /// The error of the patch that one of them shows, in world units.
+    error: Option<f32>,
+}
+
+impl Above {
+    pub const ROOT: Self = Self { need: Need::Now, is_leaving: false, error: None };
+}
+
+impl Cut {
+    pub(super) fn plan(&mut self, pass: &mut Pass<'_>, slot: u32, above: Above) -> Result<()> {
+        let (mut need, (lanes, place)) = (self.need(slot, above), self.nodes.lanes(slot));
+        let is_outdated: bool = match self.nodes[slot].wish {
+            _ if lanes.status(place) & RESTLESS != 0 => true,
+            Wish::Plain => false,
+            Wish::Nothing => need != Need::None,
+            _ => need == Need::None,
+        };
+        if is_outdated && (!above.is_leaving || need == Need::None) {
+            self.decide(pass, slot, above)?;
+            need = self.need(slot, above);
+        }
+        let node: &mut Node = &mut self.nodes[slot];
+        let has_new_need: bool = std::mem::replace(&mut node.need, need) != need;
+        let below: Above = Above {
+            need,
+            is_leaving: above.is_leaving || !matches!(node.wish, Wish::Halves),
+            error: node.shown_tolerance().and(node.shown.as_ref()).map(|shown| shown.error).or(above.error),
+        };
+        if matches!(node.wish, Wish::Patch { .. }) && !above.is_leaving && node.wish.best().is_none_or(|best| !best.2) {
+            self.press(pass, slot, above);
+        }
+        let node: &Node = &self.nodes[slot];
+        let may_stay: bool = matches!(node.wish, Wish::Halves) || (need == Need::Now && pass.goal.allows_finer());
+        for half in node.halves.filter(|_| may_stay).into_iter().flatten() {
+            self.nodes[half].is_due |= has_new_need;
+            if self.nodes[half].is_due {
+                self.plan(pass, half, below)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn need(&self, slot: u32, above: Above) -> Need {
+        let (node, (lanes, place)) = (&self.nodes[slot], self.nodes.lanes(slot));
+        let whole: [u32; 2] = if node.parent.is_some() { self.trees[node.tree].whole_edges } else { [0; 2] };
+        let is_wanted = |bit: u32, whole: u32| lanes.status(place) & bit != 0 || node.edges() & whole != 0;
+        match node.surface {
+            Surface::Empty => Need::None,
+            _ if is_wanted(NEEDED, whole[1]) => above.need,
+            _ if is_wanted(AHEAD, whole[0]) => above.need.min(Need::Soon),
+            _ => Need::None,
+        }
+    }
+
+    /// Sets a node's wish, and the ranges in which that holds.
+    fn decide(&mut self, pass: &mut Pass<'_>, slot: u32, above: Above) -> Result<()> {
+        let ((lanes, place), node) = (self.nodes.lanes(slot), &self.nodes[slot]);
+        let (mut gauge, Tree { omitted, has_holes, .. }) = (lanes.gauge(place), &self.trees[node.tree]);
+        let (is_root, has_relief) = (node.parent.is_none(), pass.goal.detail && node.region.is_some());
+        // The plain facet will do if all its relief is within the tolerance.
+        let is_plain: bool = is_root && (!has_relief || (!has_holes && gauge.allows_error(*omitted)));
+        if is_root {
+            self.pad_root(pass, slot, is_plain, above);
+        }
+        if is_plain || self.need(slot, above) == Need::None {
+            self.nodes[slot].wish = if is_plain { Wish::Plain } else { Wish::Nothing };
+        } else if let (Some(regions), Some(&stuff)) = (self.regions(pass.scene, slot), self.nodes[slot].stuff()) {
+            match choose(&regions, &self.nodes[slot], &stuff, &mut gauge, pass.goal.effort) {
+                Some(blank) => self.wish_for(pass, &regions, slot, (&stuff, blank), above),
+                None => {
+                    if self.nodes[slot].halves.is_none() {
+                        regions.check_size((self.nodes.len() - self.trees.len()) as u64 / 2)?;
+                        self.add_halves(pass, &regions, slot);
+                    }
+                    self.nodes[slot].wish = Wish::Halves;
+                }
+            }
+        }
+        let (lanes, place) = self.nodes.lanes_mut(slot);
+        lanes.calm(place, &gauge);
+        Ok(())
+    }
+
+    /// A root with relief is needed wherever its seams can be, and is measured once it is.
+    fn pad_root(&mut self, pass: &Pass<'_>, slot: u32, is_plain: bool, above: Above) {
+        let Tree { id, reach, .. } = &mut self.trees[self.nodes[slot].tree];
+        let farthest = || pass.scene.junctions(*id).iter().map(|junction| junction.reach).fold(0.0, f64::max);
+        let reach: f64 = if is_plain { 0.0 } else { *reach.get_or_insert_with(farthest) };
+        loop {
+            let pad: f64 = if let Surface::Solid { pad, .. } = self.nodes[slot].surface { pad.min(reach) } else { 0.0 };
+            let (lanes, place) = self.nodes.lanes_mut(slot);
+            if lanes.set_pads(place, [pad, reach]) {
+                self.test(pass, slot);
+            }
+            if is_plain
+                || !matches!(self.nodes[slot].surface, Surface::Unmeasured)
+                || self.need(slot, above) == Need::None
+            {
+                return;
+            }
+            self.measure(pass, slot);
+        }
+    }
+
+    fn wish_for(
+        &mut self,
+        pass: &mut Pass<'_>,
+        regions: &Regions<'_>,
+        slot: u32,
+        (stuff, blank): (&Stuff, Blank),
+        above: Above,
+    ) {
+        let tolerance: Option<f32> = (!blank.content.is_flat()).then_some(blank.tolerance);
+        if matches!(&self.nodes[slot].wish, Wish::Patch { exact, .. } if exact.tolerance == tolerance) {
+            return;
+        }
+        let exact: Choice =
+            Choice { order: self.order(pass, regions, slot, blank.digest(stuff.fit), blank), tolerance };
+        let mut stand_in: Option<Choice> = None;
+        if pass.goal.streaming.is_some() && matches!(exact.order, Order::Open(_)) {
+            let error: f32 = regions.in_values(self.error_meanwhile(pass, regions, slot, above)) as f32;
+            let (step, effort) = (Blank::step_within(blank.tolerance.max(1e-30)), pass.goal.effort);
+            let better =
+                |by: i32, effort: Effort| stuff.blank(Blank::step(step + by), effort).filter(|it| it.tolerance < error);
+            let others = STAND_IN_STEPS
+                .into_iter()
+                .filter(|&by| (by > 0 || pass.goal.allows_finer()) && error > blank.tolerance);
+            stand_in = others.filter_map(|by| better(by, effort)).find_map(|other| {
+                Some(Choice {
+                    order: Order::Filled(pass.store.find(other.digest(stuff.fit))?),
+                    tolerance: Some(other.tolerance),
+                })
+            });
+            if let Some(rough) =
+                better(ROUGH_STEPS, Effort::Fast).filter(|_| stand_in.is_none() && exact.order.is_slow())
+            {
+                let order: Order = self.order(pass, regions, slot, rough.digest(stuff.fit), rough);
+                stand_in = Some(Choice { order, tolerance: Some(rough.tolerance) });
+            }
+        }
+        self.nodes[slot].wish = Wish::Patch { exact, stand_in };
+    }
+
+    /// The patch that a node shows need not be in the cache.
+    pub(super) fn order(
+        &mut self,
+        pass: &mut Pass<'_>,
+        regions: &Regions<'_>,
+        slot: u32,
+        digest: Digest,
+        blank: Blank,
+    ) -> Order {
+        if let Some(shown) = self.shown_patch(slot).filter(|shown| shown.digest() == digest) {
+            return Order::Filled(shown.clone());
+        }
+        pass.store.order(digest, regions.heights, || {
+            let measured = self.nodes[slot].region.and_then(|region| regions.measure(region, &mut self.outlines));
+            Recipe { blank, fit: measured.map(|measured| measured.fit).unwrap_or_default() }
+        })
+    }
+
+    pub(super) fn shown_patch(&self, slot: u32) -> Option<&Held> {
+        Some(&self.parts[self.nodes[slot].shown.as_ref()?.slot].placement()?.patch)
+    }
+
+    /// The error in a node's place until its patch comes, in world units.
+    fn error_meanwhile(&self, pass: &Pass<'_>, regions: &Regions<'_>, slot: u32, above: Above) -> f64 {
+        let node: &Node = &self.nodes[slot];
+        match node.shown.as_ref().map(|shown| shown.error).or(above.error) {
+            Some(error) if pass.goal.allows_finer() => error.into(),
+            _ if node.halves.is_some() && pass.goal.allows_finer() => 0.0,
+            _ => node.stuff().map_or(0.0, |stuff| match stuff.summary.extent {
+                extent if extent.holes => f64::INFINITY,
+                extent => f64::from(Content::flat_error(extent)) * regions.material.height_scale.abs(),
+            }),
+        }
+    }
+
+    /// Lists the jobs of a node's wish.
+    fn press(&mut self, pass: &mut Pass<'_>, slot: u32, above: Above) {
+        let Some(regions) = self.regions(pass.scene, slot) else { return };
+        let (error, (lanes, place)) = (self.error_meanwhile(pass, &regions, slot, above), self.nodes.lanes(slot));
+        let Node { need, wish: Wish::Patch { exact, stand_in }, .. } = &self.nodes[slot] else { return };
+        // What only casts a shadow or closes a seam counts for far less.
+        let share: f32 = if *need == Need::Soon || lanes.views(place) & CAMERA != 0 { 1.0 } else { 0.01 };
+        let pixels: f32 = (error.min(1e15) as f32 * lanes.pixels(place)).min(1e6) * share;
+        let is_blurred: bool =
+            regions.in_values(error) > f64::from(exact.tolerance.unwrap_or(0.0) * Blank::step(ROUGH_STEPS));
+        let urgency = |is_first: bool| Urgency { class: 2 * u8::from(is_first) + u8::from(*need == Need::Now), pixels };
+        exact.order.press(pass.jobs, urgency(is_blurred && stand_in.is_none()), *need == Need::Now);
+        stand_in.iter().for_each(|stand_in| stand_in.order.press(pass.jobs, urgency(true), false));
+    }
+}
+
+/// The patch that the camera allows a node, or `None` if it must be halved.
+fn choose(regions: &Regions<'_>, node: &Node, stuff: &Stuff, gauge: &mut Gauge, effort: Effort) -> Option<Blank> {
+    let scale: f64 = regions.material.height_scale.abs();
+    if stuff.flat_error.is_some_and(|error| gauge.allows_error(f64::from(error) * scale)) {
+        return Some(stuff.flat());
+    }
+    let (Linear { du, dv, .. }, cells) = (regions.facet.chart.position, node.region?.window.cells());
+    let width: f64 = ((du * cells.x as f64).length_squared() + (dv * cells.y as f64).length_squared()).sqrt();
+    let may_be_whole: bool = stuff.is_small() || stuff.tiles.is_some();
+    if !may_be_whole || (cells.max_element() > FEWEST_CELLS && !gauge.allows_width(width)) {
+        return None;
+    }
+    stuff.blank(gauge.tolerance(stuff.summary.extent.span(), scale), effort)
+}

@@ -1,0 +1,145 @@
+//! The regions of a facet, with all about them that no camera changes. Frames and bakes each choose their own.
+
+use glam::DVec2;
+
+use super::window::halve;
+use crate::error::{Error, ErrorKind, Result};
+use crate::geometry::clip_polygon_by;
+use crate::height::{CellRect, Heights, Summary};
+use crate::key::mix;
+use crate::limits;
+use crate::scene::{Facet, FacetId, Material, Scene};
+use crate::surface::{Trims, pinned};
+use crate::tessellator::part::{Region, place_key};
+use crate::tessellator::patch::{EdgeCut, Fit, TILE_CELLS};
+
+/// A region that has some surface.
+pub(crate) struct Measured {
+    /// With only the edges that do touch it.
+    pub region: Region,
+    pub summary: Summary,
+    pub fit: Fit,
+    /// Bounds on its faded relief, lowest first.
+    pub offsets: [f64; 2],
+}
+
+/// Working memory. The first is the last measured region's part of the footprint, relative to the chart's origin.
+pub(crate) type Outlines = [Vec<DVec2>; 2];
+
+/// The tree of one facet's regions.
+pub(crate) struct Regions<'a> {
+    pub scene: &'a Scene,
+    pub id: FacetId,
+    pub facet: &'a Facet,
+    pub material: &'a Material,
+    pub heights: Heights<'a>,
+    cells: CellRect,
+}
+
+impl<'a> Regions<'a> {
+    /// `None` for a plain facet.
+    pub fn new(scene: &'a Scene, id: FacetId) -> Option<Self> {
+        let facet: &Facet = scene.facet(id);
+        let material: &Material = scene.material_of(facet);
+        Some(Self { scene, id, facet, material, cells: facet.cells?, heights: material.height_source()? })
+    }
+
+    pub fn trims(&self) -> &'a Trims {
+        Trims::steady_of(self.scene, self.id)
+    }
+
+    pub fn root(&self) -> Region {
+        Region { window: self.cells, lines: [1, 2, 3, 4], edges: (1 << self.facet.corners.len()) - 1 }
+    }
+
+    pub fn halves(&self, region: Region) -> [Region; 2] {
+        let (axis, windows) = halve(region.window, self.heights);
+        let mut halves: [Region; 2] = windows.map(|window| Region { window, ..region });
+        let ([low_side, high_side], line) = ([[1, 3], [2, 0]][axis], mix(place_key(region.window), 1));
+        (halves[0].lines[low_side], halves[1].lines[high_side]) = (line, line);
+        halves
+    }
+
+    /// Clips a region to the footprint. `None` if that leaves nothing but holes.
+    pub fn measure(&self, mut region: Region, [outline, spare]: &mut Outlines) -> Option<Measured> {
+        let (window, trims) = (region.window, self.trims());
+        let (first, size) = (window.first.as_dvec2() - self.facet.chart.origin, window.cells().as_dvec2());
+        let mut fit: Fit = Fit { bend: Fit::bend_of(&self.facet.chart), ..Fit::default() };
+        let (corners, edges) = ([DVec2::ZERO, DVec2::Y * size, size, DVec2::X * size], region.edges);
+        outline.clear();
+        outline.extend(corners);
+        for edge in (0..self.facet.corners.len()).filter(|edge| edges & 1 << edge != 0) {
+            let cut: EdgeCut = EdgeCut::new(self.facet, edge, window.first);
+            if corners.iter().all(|&corner| cut.depth.at(corner) > cut.epsilon) {
+                region.edges &= !(1 << edge);
+                continue;
+            }
+            clip_polygon_by(outline, |&point| cut.depth.at(point), cut.epsilon, spare);
+            std::mem::swap(outline, spare);
+            self.add_pins(&cut, window, &mut fit);
+            fit.cuts.push(cut);
+        }
+        let summary: Summary = (!outline.is_empty()).then(|| self.heights.summary(window))?;
+        let [a, b] = summary.extent.range()?.map(|value| self.material.offset(value));
+        outline.iter_mut().for_each(|point| *point += first);
+        let offsets: [f64; 2] = trims.faded(outline, [a.min(b), a.max(b)]);
+        fit.trims = trims.over(first, outline, offsets);
+        if !fit.trims.is_empty() {
+            fit.midlevel = self.material.midlevel;
+        }
+        if !fit.trims.mitres.is_empty() {
+            fit.scale = self.material.height_scale;
+        }
+        Some(Measured { region, summary, fit, offsets })
+    }
+
+    /// The farthest that mitres move the relief over an outline, in world units.
+    pub fn slide(&self, outline: &[DVec2], offsets: [f64; 2]) -> f64 {
+        let prism = outline.iter().flat_map(|point| offsets.map(|offset| point.extend(offset)));
+        // On a curved facet a slide also turns the direction.
+        self.trims().slide(prism) * (1.0 + offsets[0].abs().max(offsets[1].abs()) / self.facet.room.most)
+    }
+
+    /// Adds a pin for each junction on a cut that is inside the window.
+    fn add_pins(&self, cut: &EdgeCut, window: CellRect, fit: &mut Fit) {
+        let (edge, [first, last]) = (usize::from(cut.edge), [window.first, window.last].map(|it| it.as_dvec2()));
+        let junctions = self.scene.outline(self.id).inside(edge);
+        if junctions.is_empty() {
+            return;
+        }
+        let [from, to] = self.facet.edge(edge).map(|corner| corner.grid);
+        let ruler: DVec2 = (to - from) / from.distance_squared(to);
+        let (middle, spread) = ((first.midpoint(last) - from).dot(ruler), (last - first).dot(ruler.abs()) / 2.0);
+        let before = |place: f64| junctions.partition_point(|junction| pinned(junction.place) < place);
+        let near = junctions[before(middle - spread)..before(middle + spread)].iter();
+        let points = near.map(|junction| self.facet.grid_on(edge, pinned(junction.place)));
+        let (start, inside) = (fit.pins.len(), points.filter(|it| it.cmpge(first).all() && it.cmple(last).all()));
+        fit.pins.extend(inside.map(|point| (cut.edge, cut.along(point - first) + 0.0)));
+        fit.pins[start..].sort_unstable_by(|a, b| a.1.total_cmp(&b.1));
+    }
+
+    /// A distance along the facet's direction, in map values.
+    pub fn in_values(&self, distance: f64) -> f64 {
+        (distance / self.material.height_scale.abs()).min(1e30)
+    }
+
+    /// Refuses a frame or bake that would halve this many windows.
+    pub fn check_size(&self, halvings: u64) -> Result<()> {
+        if halvings < limits::PATCHES as u64 {
+            return Ok(());
+        }
+        let cause: String =
+            format!("at this tolerance the relief needs more than the limit of {} patches", limits::PATCHES);
+        let remedy: &str = "allow a larger error or repeat the texture less often";
+        Err(Error::new(ErrorKind::LimitExceeded, self.scene.first_polygon(self.id), cause, remedy))
+    }
+
+    /// How many patches a region is sure to need, if all its whole repeats need any.
+    pub fn fewest_patches(&self, region: Region) -> u64 {
+        let blocks = |axis: usize| -> u64 {
+            let period: Option<i64> = self.heights.periods()[axis];
+            period.map_or(1, |period| region.window.cells()[axis] / (2 * period.max(TILE_CELLS))).max(1) as u64
+        };
+        if region.edges == 0 { blocks(0).saturating_mul(blocks(1)) } else { 0 }
+    }
+}

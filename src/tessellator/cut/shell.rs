@@ -1,0 +1,46 @@
+//! The solid that holds a node's relief, in the form that the test takes.
+
+use glam::{DVec2, DVec3};
+
+use crate::scene::{Chart, box_around};
+
+/// Four corners, each swept along `up` by `thickness` to either side, and all that grown by `bulge`.
+#[derive(Default)]
+pub(super) struct Shell {
+    /// Of the box around it.
+    pub centre: DVec3,
+    pub half: DVec3,
+    /// Relative to the centre.
+    pub corners: [DVec3; 4],
+    pub up: DVec3,
+    pub thickness: f64,
+    pub bulge: f64,
+    /// Then `up` is only the mean of its directions.
+    pub is_curved: bool,
+}
+
+impl Shell {
+    /// Over a convex outline, which is relative to the chart's origin, and between two offsets.
+    pub fn new(chart: &Chart, outline: &[DVec2], [low, high]: [f64; 2]) -> Self {
+        let lifted = outline.iter().flat_map(|&point| [low, high].map(|offset| chart.displaced(point, offset)));
+        let [least, most] = box_around(lifted, 0.0);
+        let plan: [DVec2; 4] = if outline.len() <= 4 {
+            std::array::from_fn(|corner| outline[corner % outline.len()])
+        } else {
+            let [a, b] = outline.iter().fold([outline[0]; 2], |[a, b], &point| [a.min(point), b.max(point)]);
+            [a, DVec2::new(a.x, b.y), b, DVec2::new(b.x, a.y)]
+        };
+        let (centre, thickness) = (least.midpoint(most), (high - low) / 2.0);
+        let up: DVec3 = chart.direction.at(plan.iter().sum::<DVec2>() / 4.0);
+        let turn: f64 = plan.iter().map(|&point| chart.direction.at(point).distance_squared(up)).fold(0.0, f64::max);
+        Self {
+            centre,
+            half: most - centre,
+            corners: plan.map(|point| chart.displaced(point, low.midpoint(high)) - centre),
+            up,
+            thickness,
+            bulge: turn.sqrt() * thickness,
+            is_curved: chart.is_curved(),
+        }
+    }
+}

@@ -1,0 +1,206 @@
+//! Showing: which part stands for each node that is due, of the patches that are built.
+//!
+//! While a streamed node waits for its patch, it keeps what was there before: its last patch, its halves, or the patch
+//! of a node above it. Failing those it shows a stand-in, or a level patch.
+
+use super::facing::Facing;
+use super::forest::{Cut, Pass};
+use super::node::{Need, Node, Shown, Source, Surface, Tree, Wish};
+use crate::height::Extent;
+use crate::scene::Facet;
+use crate::tessellator::part::Part;
+use crate::tessellator::patch::Patch;
+use crate::tessellator::seam::Cover;
+use crate::tessellator::supply::Held;
+use crate::tessellator::view::CAMERA;
+
+/// The triangles that appear with a patch: its own, and about as many as its strips will have.
+fn cost(patch: &Patch) -> usize {
+    patch.triangle_count as usize + 3 * patch.border_length()
+}
+
+impl Pass<'_> {
+    fn most_new(&self) -> usize {
+        self.goal.streaming.map_or(usize::MAX, |streaming| streaming.most_new)
+    }
+
+    /// The first of an update always has room, so that every patch comes in the end.
+    fn has_room_for(&self, triangles: usize) -> bool {
+        self.new_triangles == 0 || self.new_triangles.saturating_add(triangles) <= self.most_new()
+    }
+}
+
+impl Cut {
+    pub(super) fn show_tree(&mut self, pass: &mut Pass<'_>, tree: u32) {
+        let Tree { id, root, has_holes, .. } = self.trees[tree];
+        self.show(pass, root);
+        let node: &Node = &self.nodes[root];
+        let has_holes: bool = has_holes && !matches!(node.wish, Wish::Plain);
+        self.seams.set_cover(id, Cover { has_gaps: node.cover.has_gaps || has_holes, ..node.cover });
+    }
+
+    fn show(&mut self, pass: &mut Pass<'_>, slot: u32) {
+        let need: Need = self.nodes[slot].need;
+        let is_settled: bool = match self.nodes[slot].wish {
+            Wish::Plain => {
+                self.show_plain(pass, slot);
+                true
+            }
+            Wish::Halves => !(need == Need::Now && self.keeps_own(pass, slot)) && self.show_halves(pass, slot),
+            _ if need == Need::Now => self.show_patch(pass, slot),
+            _ => {
+                let is_settled: bool = need == Need::None || self.nodes[slot].wish.best().is_some_and(|best| best.2);
+                self.drop_halves(slot);
+                self.hide(slot);
+                is_settled
+            }
+        };
+        if let Some(&Shown { is_stale: true, source: Some(source), .. }) = self.nodes[slot].shown.as_ref()
+            && let Some(patch) = self.shown_patch(slot).cloned()
+        {
+            self.place_patch(pass, slot, patch, source);
+        }
+        let (node, (lanes, place)) = (&self.nodes[slot], self.nodes.lanes(slot));
+        let cover: Cover = match (&node.shown, node.halves) {
+            (Some(shown), _) => {
+                self.parts.set_mask(shown.slot, lanes.views(place));
+                Cover::default()
+            }
+            _ if matches!(node.surface, Surface::Empty) => Cover::default(),
+            (None, Some([a, b])) if node.need == Need::Now => self.nodes[a].cover.with(self.nodes[b].cover),
+            _ => Cover { has_gaps: true, culled_edges: node.edges() },
+        };
+        let node: &mut Node = &mut self.nodes[slot];
+        (node.cover, node.is_due) = (cover, !is_settled);
+    }
+
+    /// Whether a node that is to be halved keeps its own patch for now.
+    fn keeps_own(&mut self, pass: &mut Pass<'_>, slot: u32) -> bool {
+        if pass.goal.streaming.is_none() || self.nodes[slot].shown_tolerance().is_none() {
+            return false;
+        }
+        // Halves that no frame has room for must come one by one.
+        let Some(triangles) = self.cost_of_showing(slot) else { return true };
+        let waits: bool = triangles <= pass.most_new() && !pass.has_room_for(triangles);
+        pass.held_back += usize::from(waits);
+        waits
+    }
+
+    /// `None` if a patch that is needed at or below a node is not built.
+    fn cost_of_showing(&mut self, slot: u32) -> Option<usize> {
+        let node: &mut Node = &mut self.nodes[slot];
+        match (&node.wish, node.halves) {
+            _ if node.need != Need::Now => Some(0),
+            (Wish::Halves, Some([a, b])) => Some(self.cost_of_showing(a)? + self.cost_of_showing(b)?),
+            _ => node.wish.best().map(|best| cost(best.0)),
+        }
+    }
+
+    /// Returns whether they are settled.
+    fn show_halves(&mut self, pass: &mut Pass<'_>, slot: u32) -> bool {
+        self.hide(slot);
+        let Some(mut halves) = self.nodes[slot].halves else { return true };
+        if pass.most_new() < usize::MAX && self.farness(halves[1]) < self.farness(halves[0]) {
+            halves.reverse();
+        }
+        for half in halves {
+            if self.nodes[half].is_due {
+                self.show(pass, half);
+            }
+        }
+        !halves.iter().any(|&half| self.nodes[half].is_due)
+    }
+
+    /// Orders nodes by their distance.
+    pub(super) fn farness(&self, slot: u32) -> u32 {
+        let (lanes, place) = self.nodes.lanes(slot);
+        lanes.widest(place).to_bits()
+    }
+
+    /// Returns whether the node has its exact patch.
+    fn show_patch(&mut self, pass: &mut Pass<'_>, slot: u32) -> bool {
+        let (shown, node) = (self.shown_patch(slot).map(Held::digest), &mut self.nodes[slot]);
+        let Some(summary) = node.stuff().map(|stuff| stuff.summary) else { return true };
+        let is_halved: bool = node.shown.is_none() && node.halves.is_some() && pass.goal.allows_finer();
+        if let Some((patch, tolerance, is_exact)) = node.wish.best().filter(|best| best.2 || !is_halved) {
+            let (is_shown, triangles) = (shown == Some(patch.digest()), cost(patch));
+            if is_shown || tolerance.is_none() || pass.has_room_for(triangles) {
+                let new: Option<Held> = (!is_shown).then(|| patch.clone());
+                self.drop_halves(slot);
+                if let Some(patch) = new {
+                    pass.new_triangles += triangles;
+                    self.place_patch(pass, slot, patch, Source { summary, tolerance });
+                }
+                return is_exact;
+            }
+            pass.held_back += 1;
+        }
+        if is_halved {
+            self.show_halves(pass, slot);
+            return false;
+        }
+        self.drop_halves(slot);
+        let node: &Node = &self.nodes[slot];
+        let wanted: Option<f32> = if let Wish::Patch { exact, .. } = &node.wish { exact.tolerance } else { None };
+        if !node.shown_tolerance().is_some_and(|shown| pass.goal.allows_finer() || Some(shown) >= wanted) {
+            self.show_placeholder(pass, slot);
+        }
+        false
+    }
+
+    /// Stands in for a patch that is not built: something level, or nothing where that would cover a hole.
+    fn show_placeholder(&mut self, pass: &mut Pass<'_>, slot: u32) {
+        let (Some(regions), Some(&stuff)) = (self.regions(pass.scene, slot), self.nodes[slot].stuff()) else { return };
+        if stuff.summary.extent.holes {
+            self.hide(slot);
+            let (lanes, place) = self.nodes.lanes_mut(slot);
+            lanes.set_error(place, if lanes.views(place) & CAMERA != 0 { lanes.width(place) } else { 0.0 });
+        } else if self.nodes[slot].parent.is_none() && self.shown_patch(slot).is_none() {
+            self.show_plain(pass, slot);
+        } else if let digest = stuff.flat().digest(stuff.fit)
+            && self.shown_patch(slot).map(Held::digest) != Some(digest)
+            && let Some(patch) = self.order(pass, &regions, slot, digest, stuff.flat()).patch()
+        {
+            self.place_patch(pass, slot, patch.clone(), Source { summary: stuff.summary, tolerance: None });
+        }
+    }
+
+    fn show_plain(&mut self, pass: &Pass<'_>, slot: u32) {
+        self.drop_halves(slot);
+        let Tree { id, omitted, .. } = self.trees[self.nodes[slot].tree];
+        match &mut self.nodes[slot].shown {
+            Some(Shown { source: None, is_stale: false, error, slot: part }) => {
+                // An edit of the heights changes nothing else about it.
+                *error = omitted as f32;
+                let is_drawn: bool = self.parts[*part].is_drawn();
+                let (lanes, place) = self.nodes.lanes_mut(slot);
+                lanes.set_error(place, if is_drawn { omitted as f32 } else { 0.0 });
+            }
+            _ => self.place(pass, slot, Part::plain(pass.scene, id, pass.goal.detail), None, omitted),
+        }
+    }
+
+    fn place_patch(&mut self, pass: &Pass<'_>, slot: u32, patch: Held, source: Source) {
+        let (Some(regions), node) = (self.regions(pass.scene, slot), &self.nodes[slot]) else { return };
+        let (Some(region), Some(stuff)) = (&node.region, node.stuff()) else { return self.hide(slot) };
+        // After an edit, the samples that it was built from can be this far from today's.
+        let is_current: bool = source.summary.key == stuff.summary.key;
+        let outdated_by: f64 = if is_current { 0.0 } else { source.summary.extent.union(stuff.summary.extent).span() };
+        let error: f64 = (f64::from(patch.error) + outdated_by) * regions.material.height_scale.abs();
+        let whole: Extent = regions.heights.source.whole().extent;
+        let level: u8 =
+            source.tolerance.map_or(1.0, |it| ((whole.high - whole.low) / it).log2() * 2.0).clamp(1.0, 40.0) as u8;
+        let part: Part = Part { level, ..Part::patch(pass.scene, regions.id, region, patch, is_current) };
+        self.place(pass, slot, part, Some(source), error);
+    }
+
+    fn place(&mut self, pass: &Pass<'_>, slot: u32, part: Part, source: Option<Source>, error: f64) {
+        self.hide(slot);
+        let facet: &Facet = pass.scene.facet(part.facet);
+        let (lanes, place) = self.nodes.lanes_mut(slot);
+        lanes.set_facing(place, &part.placement().map_or_else(|| Facing::plain(facet), |it| Facing::patch(facet, it)));
+        self.test(pass, slot);
+        let part: u32 = self.seams.add(&mut self.parts, Part { node: slot, ..part }, 0);
+        self.nodes[slot].shown = Some(Shown { slot: part, source, error: error as f32, is_stale: false });
+    }
+}

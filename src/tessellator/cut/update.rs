@@ -1,0 +1,117 @@
+//! One update of a cut, from the scene's edits to the views of its parts.
+
+use super::forest::{Cut, Pass};
+use super::goal::Goal;
+use super::lanes::Viewer;
+use super::plan::Above;
+use crate::error::Result;
+use crate::scene::Scene;
+use crate::tessellator::pool::{bits, recycle};
+use crate::tessellator::supply::{Jobs, Store, check_triangles};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Outcome {
+    /// In pixels; never below the truth.
+    pub error: f64,
+    /// The patches that it lacks.
+    pub pending: usize,
+}
+
+impl Cut {
+    /// Whether another update with the same goal would change nothing.
+    pub fn is_settled(&self, scene: &Scene) -> bool {
+        self.due.is_empty() && self.revision == scene.revision()
+    }
+
+    /// Brings the parts up to date. A streamed update leaves the patches that it wants in `jobs`. `is_next_frame` tells
+    /// that the camera has come here from where the last update had it.
+    ///
+    /// After an error the cut is empty.
+    pub fn update(
+        &mut self,
+        scene: &Scene,
+        goal: Goal<'_>,
+        is_next_frame: bool,
+        store: &mut Store,
+        jobs: &mut Jobs,
+    ) -> Result<Outcome> {
+        if self.has_detail != goal.detail {
+            self.clear();
+            self.has_detail = goal.detail;
+        }
+        jobs.clear();
+        let mut pass: Pass<'_> =
+            Pass { scene, goal, viewer: Viewer::new(&goal), store, jobs, new_triangles: 0, held_back: 0 };
+        self.drop_edited(&pass);
+        let needed_nodes: usize = self.test_nodes(&pass, is_next_frame);
+        self.test_watchers(&pass);
+        self.follow_edits(&pass);
+        self.gather(&pass, needed_nodes);
+        let done: Result<()> = self.visit(&mut pass).and_then(|()| {
+            self.seams.close(scene, &mut self.parts);
+            self.look(&pass);
+            check_triangles(self.parts.totals.triangles)
+        });
+        if done.is_err() || goal.streaming.is_none() {
+            // What has been replaced is let go of first, so that the cache has its room.
+            done.iter().for_each(|()| pass.store.keep_all(pass.jobs));
+            pass.jobs.clear();
+        }
+        done.inspect_err(|_| self.clear())?;
+        self.trees.shrink();
+        self.nodes.shrink();
+        self.watchers.shrink();
+        recycle(&mut self.changed);
+        let error: f32 = self.nodes.pages().map(|(.., lanes)| lanes.largest_error()).fold(0.0, f32::max);
+        Ok(Outcome { error: error.into(), pending: pass.jobs.lacking() + pass.held_back })
+    }
+
+    /// Returns how many are needed.
+    fn test_nodes(&mut self, pass: &Pass<'_>, is_next_frame: bool) -> usize {
+        let (mut changed, mut needed) = (std::mem::take(&mut self.changed), 0);
+        for (first, used, lanes) in self.nodes.pages() {
+            let found: [u64; 2] = lanes.test(&pass.viewer, used, is_next_frame);
+            changed.extend(bits(found[0]).map(|place| first + place));
+            needed += found[1].count_ones() as usize;
+        }
+        changed.drain(..).for_each(|slot| self.make_due(slot));
+        self.changed = changed;
+        needed
+    }
+
+    /// Plans and shows the nodes that are due.
+    fn visit(&mut self, pass: &mut Pass<'_>) -> Result<()> {
+        let mut due: Vec<u32> = std::mem::take(&mut self.due);
+        let is_due = |cut: &Self, tree: u32| cut.trees.contains(tree) && cut.nodes[cut.trees[tree].root].is_due;
+        due.sort_unstable();
+        due.dedup();
+        due.retain(|&tree| is_due(self, tree));
+        if pass.goal.streaming.is_some_and(|streaming| streaming.most_new < usize::MAX) {
+            due.sort_by_cached_key(|&tree| self.farness(self.trees[tree].root));
+        }
+        for &tree in &due {
+            self.plan(pass, self.trees[tree].root, Above::ROOT)?;
+        }
+        if pass.goal.streaming.is_none() && !pass.jobs.is_empty() {
+            pass.jobs.run()?;
+        }
+        let visited: usize = due.len();
+        due.retain(|&tree| {
+            self.show_tree(pass, tree);
+            is_due(self, tree)
+        });
+        due.shrink_to(8 * visited.max(64));
+        self.due = due;
+        Ok(())
+    }
+
+    /// Finds who sees each part. Only the error of what the camera draws counts.
+    fn look(&mut self, pass: &Pass<'_>) {
+        self.parts.look(pass.goal.sight, |part| {
+            let error: f32 =
+                self.nodes[part.node].shown.as_ref().filter(|_| part.is_drawn()).map_or(0.0, |shown| shown.error);
+            let (lanes, place) = self.nodes.lanes_mut(part.node);
+            lanes.set_error(place, error);
+        });
+    }
+}

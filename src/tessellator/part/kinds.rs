@@ -1,0 +1,197 @@
+//! The parts of a frame: plain facets, patches in place, and seams.
+
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3, Vec2};
+
+use crate::geometry::Aabb;
+use crate::height::{CellRect, Heights};
+use crate::key::mix;
+use crate::scene::{Facet, FacetId, Linear, Material, Outline, Scene};
+use crate::surface::fades_key;
+use crate::tessellator::supply::Held;
+use crate::tessellator::view::CAMERA;
+
+pub(crate) struct Part {
+    /// A hash of all that its triangles and their attributes rest on.
+    pub id: u64,
+    /// Whose material and chart shade it.
+    pub facet: FacetId,
+    /// Orders it among its facet's parts, whatever came before.
+    pub rank: u64,
+    /// The grid coordinates that those of its vertices are relative to. See [`Chart::rebased`](crate::scene::Chart::rebased).
+    pub grid_origin: DVec2,
+    /// In world space.
+    pub bounds: Aabb,
+    /// One bit for each view that needs it. With none, it is here only because a seam may use its vertices.
+    pub views: u32,
+    /// The node that a plain facet or a patch stands for.
+    pub node: u32,
+    /// The channel's last frame did not have it.
+    pub is_new: bool,
+    /// It is lit by the height map's normals. So is a facet that is plain only because its relief is too small to see.
+    pub shows_relief: bool,
+    /// How many steps of √2 its tolerance is below the depth of the whole relief; 0 for a plain facet.
+    pub level: u8,
+    pub vertex_count: u32,
+    pub triangle_count: u32,
+    pub geometry: Geometry,
+}
+
+/// A window of a facet's cells.
+#[derive(Clone, Copy)]
+pub(crate) struct Region {
+    pub window: CellRect,
+    /// As in [`Placement::lines`].
+    pub lines: [u64; 4],
+    /// One bit for each of the footprint's edges that may touch it.
+    pub edges: u32,
+}
+
+/// Names a window within its facet.
+pub(crate) fn place_key(window: CellRect) -> u64 {
+    [window.first.x, window.first.y, window.last.x, window.last.y].into_iter().fold(0, |key, at| mix(key, at as u64))
+}
+
+impl Part {
+    /// A part of a facet with relief, which no view needs yet. `content` is a hash of all else that its id rests on.
+    pub fn new(facet: FacetId, rank: u64, content: u64, bounds: Aabb, geometry: Geometry) -> Self {
+        let [vertex_count, triangle_count] = match &geometry {
+            Geometry::Plain(outline) => [outline.points.len(), outline.triangles.len()],
+            Geometry::Patch(placement) => [placement.patch.vertex_count(), placement.patch.triangle_count as usize],
+            Geometry::Seam(mesh) => [mesh.vertices.len(), mesh.triangles.len()],
+        }
+        .map(|count| count as u32);
+        let (id, grid_origin, views, node, level) = (mix(content, rank), DVec2::ZERO, 0, 0, 0);
+        let (is_new, shows_relief) = (false, true);
+        Self {
+            id,
+            facet,
+            rank,
+            grid_origin,
+            bounds,
+            views,
+            node,
+            is_new,
+            shows_relief,
+            level,
+            vertex_count,
+            triangle_count,
+            geometry,
+        }
+    }
+
+    /// A facet without its relief. Only with `detail` is it lit as if it had that.
+    pub fn plain(scene: &Scene, id: FacetId, detail: bool) -> Self {
+        let (facet, outline): (&Facet, &Arc<Outline>) = (scene.facet(id), scene.outline(id));
+        let shows_relief: bool = detail && facet.cells.is_some();
+        let content: u64 = [fades_key(scene, id), outline.key, shows_relief.into()].into_iter().fold(facet.stamp, mix);
+        let bounds: Aabb = Aabb::from_points(outline.points.iter().map(|point| point.position));
+        let part: Self = Self::new(id, 0, content, bounds, Geometry::Plain(Arc::clone(outline)));
+        Self { shows_relief, grid_origin: facet.chart.origin, ..part }
+    }
+
+    /// A patch over one region of a facet. With `is_current`, it is made from today's heights.
+    pub fn patch(scene: &Scene, id: FacetId, region: &Region, patch: Held, is_current: bool) -> Self {
+        let Region { window, lines, .. } = *region;
+        let (facet, first) = (scene.facet(id), window.first.as_dvec2());
+        let material: &Material = scene.material_of(facet);
+        // Normals read today's heights, as far as one sample around the vertices.
+        let [low, high] = patch.bounds.map(|end| first + end.truncate().as_dvec2());
+        let heights: Option<Heights<'_>> = material.height_source().filter(|_| patch.triangle_count > 0);
+        let normals: u64 = heights.map_or(0, |heights| heights.summary(CellRect::around(low, high).grown(1)).key);
+        let content: u64 = [fades_key(scene, id), patch.digest() as u64, normals].into_iter().fold(facet.stamp, mix);
+        let placement: Placement = Placement {
+            position: facet.chart.position.rebased(first - facet.chart.origin),
+            direction: facet.chart.direction.rebased(first - facet.chart.origin),
+            low_offset: material.offset(patch.levels.low),
+            scale: material.height_scale,
+            curved: facet.chart.is_curved(),
+            flipped: facet.flipped,
+            patch,
+            lines,
+        };
+        let (mut low, mut high) = placement.bounds();
+        if is_current {
+            // Whoever sees the part must also find its facet in the scene.
+            let shell: [DVec3; 2] = facet.bounds(scene.reach(id));
+            (low, high) = (low.max(shell[0]), high.min(shell[1]));
+        }
+        let bounds: Aabb = if placement.patch.triangle_count == 0 { Aabb::EMPTY } else { Aabb::new(low, high) };
+        Self { grid_origin: first, ..Self::new(id, place_key(window), content, bounds, Geometry::Patch(placement)) }
+    }
+
+    /// Whether the camera draws it. A part that it does not draw may still cast a shadow: see `views`.
+    pub fn is_drawn(&self) -> bool {
+        self.views & CAMERA != 0
+    }
+
+    /// Whether every vertex is at `chart.displaced(its grid coordinates, some offset)`. Only bevels and caps are not.
+    pub fn follows_chart(&self) -> bool {
+        !matches!(self.geometry, Geometry::Seam(SeamMesh { between_facets: true, .. }))
+    }
+
+    pub fn placement(&self) -> Option<&Placement> {
+        if let Geometry::Patch(placement) = &self.geometry { Some(placement) } else { None }
+    }
+}
+
+pub(crate) enum Geometry {
+    Plain(Arc<Outline>),
+    Patch(Placement),
+    Seam(SeamMesh),
+}
+
+/// A patch and where it lies. A vertex is at `position(cell) + direction(cell) × (low_offset + rise × scale)`.
+pub(crate) struct Placement {
+    pub patch: Held,
+    pub position: Linear<DVec3>,
+    pub direction: Linear<DVec3>,
+    /// The offset of the patch's lowest level.
+    pub low_offset: f64,
+    /// The material's height scale.
+    pub scale: f64,
+    pub curved: bool,
+    /// Its triangles are turned over as they are unrolled.
+    pub flipped: bool,
+    /// Names, within the facet, the dividing line that each side of its window lies on. The windows on a line are
+    /// joined by a seam.
+    pub lines: [u64; 4],
+}
+
+impl Placement {
+    /// The point at a column, row and rise.
+    #[inline]
+    pub fn at(&self, cell: DVec2, rise: f64) -> DVec3 {
+        self.position.at(cell) + self.direction.at(cell) * (self.low_offset + rise * self.scale)
+    }
+
+    /// The corners of a solid that holds every vertex.
+    pub fn hull(&self) -> [DVec3; 8] {
+        let ends: [DVec3; 2] = self.patch.bounds.map(|end| end.as_dvec3());
+        std::array::from_fn(|corner| {
+            self.at(DVec2::new(ends[corner & 1].x, ends[corner >> 1 & 1].y), ends[corner >> 2].z)
+        })
+    }
+
+    fn bounds(&self) -> (DVec3, DVec3) {
+        let hull: [DVec3; 8] = self.hull();
+        hull.into_iter().fold((hull[0], hull[0]), |(low, high), corner| (low.min(corner), high.max(corner)))
+    }
+}
+
+pub(crate) struct SeamMesh {
+    pub vertices: Box<[SeamVertex]>,
+    pub triangles: Box<[[u32; 3]]>,
+    pub between_facets: bool,
+}
+
+/// A seam has no positions of its own. It names vertices of other parts, so it meets them however they are expanded.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SeamVertex {
+    /// The slot of a plain facet or a patch.
+    pub part: u32,
+    pub vertex: u32,
+    /// In the seam's own chart.
+    pub grid: Vec2,
+}

@@ -1,0 +1,109 @@
+//! Cuts a mesh to a convex region. Each face is cut by every line before it is parted into triangles, since a diagonal
+//! that one cut left behind would give the next more to cut.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::sheet::{Sheet, SheetVertex, crossing};
+use crate::scene::Linear;
+
+type Polygon = SmallVec<[u32; 12]>;
+
+/// One side of the region.
+#[derive(Clone, Copy)]
+pub(super) struct Boundary {
+    /// Cells inside it.
+    pub depth: Linear<f64>,
+    /// Vertices this near count as on it.
+    pub epsilon: f64,
+    /// Its bit in [`SheetVertex::borders`].
+    pub border: u32,
+}
+
+/// The boundaries that a vertex is clearly inside of, and clearly outside of.
+#[derive(Clone, Copy)]
+struct Sides {
+    inside: u32,
+    outside: u32,
+}
+
+struct Clipper<'a> {
+    boundaries: &'a [Boundary],
+    vertices: Vec<SheetVertex>,
+    sides: Vec<Sides>,
+    /// The vertex where an edge is cut. Both its faces meet the boundaries in the same order.
+    crossings: FxHashMap<[u32; 2], u32>,
+}
+
+impl Sheet {
+    /// What is inside all the boundaries, of some convex faces.
+    pub fn clipped<const N: usize>(vertices: Vec<SheetVertex>, faces: &[[u32; N]], boundaries: &[Boundary]) -> Self {
+        let (sides, crossings) = (Vec::with_capacity(vertices.len() + 16), FxHashMap::default());
+        let mut clipper: Clipper<'_> = Clipper { boundaries, vertices, sides, crossings };
+        (0..clipper.vertices.len()).for_each(|index| clipper.classify(index));
+        let all: u32 = boundaries.iter().fold(0, |all, boundary| all | boundary.border);
+        let mut triangles: Vec<[u32; 3]> = Vec::with_capacity(faces.len() + 16);
+        for face in faces {
+            let Sides { inside, outside } = clipper.sides_of(face);
+            if inside != all {
+                continue;
+            }
+            let mut polygon: Polygon = Polygon::from_slice(face);
+            for boundary in boundaries.iter().filter(|boundary| outside & boundary.border != 0) {
+                polygon = clipper.cut(&polygon, boundary);
+            }
+            if outside == 0 || clipper.sides_of(&polygon).inside == all {
+                triangles.extend((2..polygon.len()).map(|last| [polygon[0], polygon[last - 1], polygon[last]]));
+            }
+        }
+        Self { vertices: clipper.vertices, triangles }
+    }
+}
+
+impl Clipper<'_> {
+    /// Takes in the next vertex, and marks it with the boundaries that it lies on.
+    fn classify(&mut self, index: usize) {
+        let (vertex, mut sides) = (&mut self.vertices[index], Sides { inside: 0, outside: 0 });
+        for &Boundary { depth, epsilon, border } in self.boundaries {
+            let depth: f64 = if vertex.borders & border == 0 { depth.at(vertex.cell()) } else { 0.0 };
+            sides.inside |= if depth > epsilon { border } else { 0 };
+            sides.outside |= if depth < -epsilon { border } else { 0 };
+            vertex.borders |= if depth.abs() <= epsilon { border } else { 0 };
+        }
+        self.sides.push(sides);
+    }
+
+    /// What holds for any of some vertices.
+    fn sides_of(&self, vertices: &[u32]) -> Sides {
+        vertices.iter().map(|&index| self.sides[index as usize]).fold(Sides { inside: 0, outside: 0 }, |all, own| {
+            Sides { inside: all.inside | own.inside, outside: all.outside | own.outside }
+        })
+    }
+
+    fn cut(&mut self, polygon: &[u32], boundary: &Boundary) -> Polygon {
+        let mut kept: Polygon = Polygon::new();
+        for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
+            if self.sides[from as usize].outside & boundary.border == 0 {
+                kept.push(from);
+            }
+            let Sides { inside, outside } = self.sides_of(&[from, to]);
+            if inside & outside & boundary.border != 0 {
+                kept.push(self.crossing([from.min(to), from.max(to)], boundary));
+            }
+        }
+        kept
+    }
+
+    fn crossing(&mut self, ends: [u32; 2], boundary: &Boundary) -> u32 {
+        let next: u32 = self.vertices.len() as u32;
+        let number: u32 = *self.crossings.entry(ends).or_insert(next);
+        if number == next {
+            let [a, b] = ends.map(|index| self.vertices[index as usize]);
+            let share: f64 = crossing([a, b].map(|end| boundary.depth.at(end.cell())), 0.0).unwrap_or(0.5);
+            let borders: u32 = a.borders & b.borders | boundary.border;
+            self.vertices.push(SheetVertex { at: a.at + (b.at - a.at) * share, borders });
+            self.classify(next as usize);
+        }
+        number
+    }
+}

@@ -1,0 +1,117 @@
+//! Tiles: the meshes that large and trimmed patches are cut from.
+//!
+//! A material is meshed once for each tolerance, tile by tile. The vertices on a tile's side depend on that line of
+//! samples alone, so the tiles under any window join into one mesh.
+
+use std::sync::OnceLock;
+
+use glam::I64Vec2;
+
+use super::recipe::{Blank, Content, Digest};
+use crate::height::{CellRect, Heights};
+use crate::mesher::{Effort, Window, WindowMesh, border_vertices, mesh_window};
+
+/// The most cells along a side of anything that the mesher is given.
+pub(crate) const TILE_CELLS: i64 = 256;
+/// A map with a shorter period has several repeats in a tile.
+const LEAST_CELLS: i64 = 64;
+
+/// A tile at one tolerance, meshed when it is first needed.
+pub(crate) struct Tile {
+    pub digest: Digest,
+    blank: Blank,
+    mesh: OnceLock<WindowMesh>,
+}
+
+impl Tile {
+    /// `tolerance` is in map values.
+    pub(super) fn new(window: CellRect, heights: Heights<'_>, tolerance: f32, effort: Effort) -> Self {
+        let window: CellRect = in_first_repeat(window, heights);
+        let content: Content = Content::Meshed { key: heights.summary(window).key, effort, shared_borders: true };
+        let blank: Blank = Blank { window, content, tolerance };
+        Self { digest: blank.digest(0), blank, mesh: OnceLock::new() }
+    }
+
+    /// Any heights will do that the tile could have been made for.
+    pub fn mesh(&self, heights: Heights<'_>) -> &WindowMesh {
+        self.mesh.get_or_init(|| {
+            let Blank { window, content, tolerance } = self.blank;
+            let mut samples: Vec<f32> = Vec::new();
+            mesh(read(window, heights, &mut samples), tolerance, content.effort(), true)
+        })
+    }
+
+    pub fn is_meshed(&self) -> bool {
+        self.mesh.get().is_some()
+    }
+
+    /// Memory that it holds, itself included.
+    pub fn bytes(&self) -> usize {
+        let held = |mesh: &WindowMesh| size_of_val(&*mesh.vertices) + mesh.triangles.capacity() * size_of::<[u32; 3]>();
+        size_of::<Self>() + self.mesh.get().map_or(0, held)
+    }
+}
+
+/// The samples of a window, which are kept in `samples`.
+pub(super) fn read<'a>(window: CellRect, heights: Heights<'_>, samples: &'a mut Vec<f32>) -> Window<'a> {
+    heights.read(window, samples);
+    let [columns, rows] = (window.cells() + 1).as_uvec2().to_array();
+    Window { samples, columns, rows }
+}
+
+/// With `shared_borders`, a neighbour at the same tolerance has the same vertices on their common side.
+pub(super) fn mesh(window: Window<'_>, tolerance: f32, effort: Effort, shared_borders: bool) -> WindowMesh {
+    let (samples, columns, rows) = (window.samples, window.columns as usize, window.rows as usize);
+    let locked: Option<[Vec<u16>; 4]> = shared_borders.then(|| {
+        let lines =
+            [(0, 1, columns), (columns - 1, columns, rows), ((rows - 1) * columns, 1, columns), (0, columns, rows)];
+        lines.map(|(start, step, count)| {
+            let line: Vec<f32> = samples[start..].iter().step_by(step).take(count).copied().collect();
+            border_vertices(&line, tolerance)
+        })
+    });
+    mesh_window(window, tolerance, effort, locked.as_ref())
+}
+
+/// The first and last sample, along an axis, of the tile that has a cell.
+fn span(heights: Heights<'_>, axis: usize, cell: i64) -> [i64; 2] {
+    let last: i64 = i64::from(heights.size[axis]) - 1;
+    let [start, end] = match heights.periods()[axis] {
+        Some(period) => {
+            let period: i64 = period * ((LEAST_CELLS + period - 1) / period);
+            [0, period].map(|more| cell - cell.rem_euclid(period) + more)
+        }
+        None if cell < last => [0, last],
+        None => [last, i64::MAX],
+    };
+    let first: i64 = cell - (cell - start).rem_euclid(TILE_CELLS);
+    [first, end.min(first + TILE_CELLS)]
+}
+
+/// The tiles under a window, row after row.
+pub(super) fn tiles_under(window: CellRect, heights: Heights<'_>) -> impl Iterator<Item = CellRect> {
+    let along = move |axis: usize| {
+        let next = move |&[_, end]: &[i64; 2]| (end < window.last[axis]).then(|| span(heights, axis, end));
+        std::iter::successors(Some(span(heights, axis, window.first[axis])), next)
+    };
+    along(1).flat_map(move |y| {
+        along(0).map(move |x| CellRect { first: I64Vec2::new(x[0], y[0]), last: I64Vec2::new(x[1], y[1]) })
+    })
+}
+
+/// All the cells of the tiles under a window.
+pub(crate) fn tiled(window: CellRect, heights: Heights<'_>) -> CellRect {
+    CellRect {
+        first: [0, 1].map(|axis| span(heights, axis, window.first[axis])[0]).into(),
+        last: [0, 1].map(|axis| span(heights, axis, window.last[axis] - 1)[1]).into(),
+    }
+}
+
+/// The window with the same samples that starts in the first repeat.
+pub(crate) fn in_first_repeat(window: CellRect, heights: Heights<'_>) -> CellRect {
+    let periods: [Option<i64>; 2] = heights.periods();
+    let first: I64Vec2 = I64Vec2::from(
+        [0, 1].map(|axis| periods[axis].map_or(window.first[axis], |period| window.first[axis].rem_euclid(period))),
+    );
+    CellRect { first, last: first + window.cells() }
+}

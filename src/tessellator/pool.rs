@@ -1,0 +1,155 @@
+//! Values in numbered slots, for what is kept from frame to frame.
+//!
+//! A new value takes the lowest free slot, and slots come in pages that are freed when they are empty. So a pool stays
+//! dense enough to be scanned, and shrinks with its contents.
+
+pub(crate) const PAGE: usize = 64;
+
+/// Each page also has lanes `L`: what vector code needs to know of its values, in flat arrays.
+pub(crate) struct Pool<T, L = ()> {
+    pages: Vec<Option<Box<Page<T, L>>>>,
+    /// For each page, one bit for each slot in use.
+    used: Vec<u64>,
+    /// All pages before this one are full.
+    first_open: usize,
+    len: usize,
+}
+
+struct Page<T, L> {
+    lanes: L,
+    values: [Option<T>; PAGE],
+}
+
+const IN_USE: &str = "only slots that are in use are referred to";
+
+/// The places of the bits that are set.
+pub(crate) fn bits(mut set: u64) -> impl Iterator<Item = u32> + Clone {
+    std::iter::from_fn(move || {
+        let bit: Option<u32> = (set != 0).then(|| set.trailing_zeros());
+        set &= set.wrapping_sub(1);
+        bit
+    })
+}
+
+impl<T, L> Default for Pool<T, L> {
+    fn default() -> Self {
+        Self { pages: Vec::new(), used: Vec::new(), first_open: 0, len: 0 }
+    }
+}
+
+impl<T, L: Default> Pool<T, L> {
+    /// The slot's lanes are as its last value left them.
+    pub fn insert(&mut self, value: T) -> u32 {
+        self.first_open += self.used[self.first_open..].iter().take_while(|&&used| used == u64::MAX).count();
+        if self.first_open == self.pages.len() {
+            self.pages.push(None);
+            self.used.push(0);
+        }
+        let (index, place) = (self.first_open, self.used[self.first_open].trailing_ones() as usize);
+        let new_page = || Box::new(Page { lanes: L::default(), values: [const { None }; PAGE] });
+        self.pages[index].get_or_insert_with(new_page).values[place] = Some(value);
+        self.used[index] |= 1 << place;
+        self.len += 1;
+        (index * PAGE + place) as u32
+    }
+}
+
+impl<T, L> Pool<T, L> {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// No slot is this high.
+    pub fn end(&self) -> usize {
+        self.pages.len() * PAGE
+    }
+
+    pub fn contains(&self, slot: u32) -> bool {
+        self.used.get(slot as usize / PAGE).is_some_and(|used| used >> (slot as usize % PAGE) & 1 != 0)
+    }
+
+    pub fn remove(&mut self, slot: u32) -> T {
+        let (index, place) = (slot as usize / PAGE, slot as usize % PAGE);
+        self.used[index] &= !(1 << place);
+        (self.first_open, self.len) = (self.first_open.min(index), self.len - 1);
+        self.page_mut(slot).values[place].take().expect(IN_USE)
+    }
+
+    /// The slots in use, in order.
+    pub fn slots(&self) -> impl Iterator<Item = u32> + Clone {
+        (0..).step_by(PAGE).zip(&self.used).flat_map(|(first, &used)| bits(used).map(move |bit| first + bit))
+    }
+
+    /// The lanes of a slot's page, and its place in them.
+    #[inline]
+    pub fn lanes(&self, slot: u32) -> (&L, usize) {
+        (&self.page(slot).lanes, slot as usize % PAGE)
+    }
+
+    #[inline]
+    pub fn lanes_mut(&mut self, slot: u32) -> (&mut L, usize) {
+        (&mut self.page_mut(slot).lanes, slot as usize % PAGE)
+    }
+
+    /// For each page: its first slot, a bit for each slot in use, and its lanes.
+    #[inline]
+    pub fn pages(&mut self) -> impl Iterator<Item = (u32, u64, &mut L)> {
+        let pages = (0..).step_by(PAGE).zip(&self.used).zip(&mut self.pages);
+        pages.filter_map(|((first, &used), page)| Some((first, used, &mut page.as_mut()?.lanes)))
+    }
+
+    /// Frees the empty pages but one, which the next values would only allocate again.
+    pub fn shrink(&mut self) {
+        let empty = self.pages.iter_mut().zip(&self.used).filter(|(_, used)| **used == 0);
+        empty.skip(1).for_each(|(page, _)| *page = None);
+        let count: usize = self.pages.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
+        self.pages.truncate(count);
+        self.used.truncate(count);
+        self.first_open = self.first_open.min(count);
+    }
+
+    /// The memory of its pages, without what its values point to.
+    pub fn bytes(&self) -> usize {
+        self.pages.iter().flatten().count() * size_of::<Page<T, L>>() + self.pages.capacity() * 16
+    }
+
+    #[inline]
+    fn page(&self, slot: u32) -> &Page<T, L> {
+        self.pages[slot as usize / PAGE].as_ref().expect(IN_USE)
+    }
+
+    #[inline]
+    fn page_mut(&mut self, slot: u32) -> &mut Page<T, L> {
+        self.pages[slot as usize / PAGE].as_mut().expect(IN_USE)
+    }
+}
+
+impl<T, L> std::ops::Index<u32> for Pool<T, L> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, slot: u32) -> &T {
+        self.page(slot).values[slot as usize % PAGE].as_ref().expect(IN_USE)
+    }
+}
+
+impl<T, L> std::ops::IndexMut<u32> for Pool<T, L> {
+    #[inline]
+    fn index_mut(&mut self, slot: u32) -> &mut T {
+        self.page_mut(slot).values[slot as usize % PAGE].as_mut().expect(IN_USE)
+    }
+}
+
+/// Empties a list of working memory, and gives that back if it is far more than the list last needed.
+pub(crate) fn recycle<T>(list: &mut Vec<T>) {
+    let needed: usize = list.len().max(256);
+    list.clear();
+    if list.capacity() > 8 * needed {
+        list.shrink_to(2 * needed);
+    }
+}
+
+/// The memory that a short list points to.
+pub(crate) fn spilled<A: smallvec::Array>(list: &smallvec::SmallVec<A>) -> usize {
+    if list.spilled() { list.capacity() * size_of::<A::Item>() } else { 0 }
+}

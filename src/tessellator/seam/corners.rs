@@ -1,0 +1,146 @@
+//! Corners: the caps where the strips of links meet.
+//!
+//! ```text
+//!   ───────a   b───────     The rungs of the links lead from facet to facet. Where a facet comes in at one vertex and
+//!     A    │╲  │    B       goes out at another, as where a dividing line ends in its corner, the cap gets an edge
+//!   ───────c───d───────     between them, and the facet is left with the reverse.
+//! ```
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::Named;
+use super::members::Made;
+use super::retained::Seams;
+use crate::key::mix;
+use crate::scene::{Scene, Weld};
+use crate::surface::OpenEdges;
+use crate::tessellator::part::Parts;
+use crate::tessellator::pool::spilled;
+
+/// One end of a rung.
+#[derive(Clone, Copy)]
+pub(super) struct End {
+    pub named: Named,
+    pub member: u32,
+    pub is_plain: bool,
+}
+
+/// It lasts while it has links.
+#[derive(Default)]
+pub(super) struct Corner {
+    /// Each after the point at its other end, by which they are ordered, and before which of its ends is here.
+    links: SmallVec<[(Weld, u32, u8); 6]>,
+    made: Made,
+}
+
+impl Corner {
+    pub fn add(&mut self, other_end: Weld, link: u32, end: u8) {
+        self.links.insert(self.links.partition_point(|link| link.0 < other_end), (other_end, link, end));
+    }
+
+    pub fn remove(&mut self, link: u32) {
+        self.links.retain(|own| own.1 != link);
+    }
+
+    pub fn bytes(&self) -> usize {
+        spilled(&self.links) + self.made.bytes()
+    }
+}
+
+/// Working memory.
+#[derive(Default)]
+pub(super) struct Loops {
+    /// The corners that are capped as one.
+    corners: Vec<u32>,
+    /// Their rungs' ends, in an order that does not depend on slots, each with how many more rungs leave than arrive.
+    ends: Vec<(End, i32)>,
+    numbers: FxHashMap<Named, u32>,
+    /// Those that are left over: each its member, whether a rung leaves it, and its number.
+    loose: Vec<(u32, bool, u32)>,
+    open: OpenEdges<u32>,
+}
+
+impl Seams {
+    pub(super) fn remake_corner(&mut self, scene: &Scene, parts: &mut Parts, slot: u32) {
+        self.corners[slot].made.undo(&mut self.members, parts);
+        if self.corners[slot].links.is_empty() {
+            self.corners.remove(slot);
+            return;
+        }
+        self.gather_corners(slot);
+        if self.loops.corners[0] != slot {
+            self.corners.touch(self.loops.corners[0]);
+            return;
+        }
+        self.gather_rungs();
+
+        let (Loops { ends, loose, open, .. }, point) = (&mut self.loops, self.corners.key(slot));
+        let made: &mut Made = &mut self.corners[slot].made;
+        loose.clear();
+        for ((end, balance), number) in ends.iter().zip(0..).filter(|((end, _), _)| !end.is_plain) {
+            loose.extend(std::iter::repeat_n((end.member, *balance > 0, number), balance.unsigned_abs() as usize));
+        }
+        loose.sort_unstable();
+        for own in loose.chunk_by(|a, b| a.0 == b.0) {
+            let (arrivals, departures) = own.split_at(own.partition_point(|it| !it.1));
+            for (&(member, _, from), &(.., to)) in arrivals.iter().zip(departures) {
+                open.edges.push([from, to]);
+                made.leave_open(&mut self.members, member, [to, from].map(|number| ends[number as usize].0.named));
+            }
+        }
+        let end = |number: &u32| ends[*number as usize].0;
+        open.drain_loops(
+            |number| !end(number).is_plain,
+            |outline| {
+                let (apex, rank) = (end(&outline[0]), mix(point.key(), made.parts.len() as u64));
+                let (id, between_facets) =
+                    (self.members.key(apex.member), outline.iter().any(|it| end(it).member != apex.member));
+                let outline = outline.iter().map(|number| end(number).named);
+                self.draft.writer(parts, scene.facet(id), id, rank, between_facets).cap(outline, &mut made.parts);
+            },
+        );
+    }
+
+    /// Lists a corner and those that short links lead to, in order of their points.
+    fn gather_corners(&mut self, slot: u32) {
+        let corners: &mut Vec<u32> = &mut self.loops.corners;
+        corners.clear();
+        corners.push(slot);
+        for next in 0.. {
+            let Some(&corner) = corners.get(next) else { break };
+            for &(_, link, end) in self.corners[corner].links.iter().filter(|link| self.links[link.1].is_short) {
+                let other: u32 = self.links.key(link)[usize::from(1 - end)];
+                if !corners.contains(&other) {
+                    corners.push(other);
+                }
+            }
+        }
+        corners.sort_unstable_by_key(|&corner| self.corners.key(corner));
+    }
+
+    fn gather_rungs(&mut self) {
+        let Loops { corners, ends, numbers, open, .. } = &mut self.loops;
+        ends.clear();
+        numbers.clear();
+        numbers.shrink_to(64);
+        for &corner in &*corners {
+            // Plain facets meet at bit-equal points, so one name serves all that meet here.
+            let mut plain: Option<Named> = None;
+            for &(_, link, end) in &self.corners[corner].links {
+                for rung in &self.links[link].rungs[usize::from(end)] {
+                    let [from, to] = rung.map(|end| {
+                        let name: Named = if end.is_plain { *plain.get_or_insert(end.named) } else { end.named };
+                        *numbers.entry(name).or_insert_with(|| {
+                            ends.push((end, 0));
+                            ends.len() as u32 - 1
+                        })
+                    });
+                    ends[from as usize].1 += 1;
+                    ends[to as usize].1 -= 1;
+                    open.edges.push([from, to]);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! Patches by digest: from the cache, or by a job.
+
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Weak};
+
+use rustc_hash::FxHashMap;
+
+use super::cache::{Cache, CacheStats, Entry};
+use super::jobs::{Job, Jobs, Urgency};
+use super::stock::{Held, InUse, Stock};
+use crate::height::Heights;
+use crate::tessellator::patch::{Digest, Recipe, Tile};
+
+/// A patch that has been asked for. It comes even if the cache has no room for it, so no job is ever run in vain.
+pub(crate) enum Order {
+    Filled(Held),
+    Open(Arc<Job>),
+}
+
+impl Order {
+    /// The patch, once it is built.
+    pub fn patch(&mut self) -> Option<&Held> {
+        if let Self::Open(job) = self {
+            *self = Self::Filled(Held::new(job.built.get()?));
+        }
+        if let Self::Filled(patch) = self { Some(patch) } else { None }
+    }
+
+    /// Whether it will take the mesher's time.
+    pub fn is_slow(&self) -> bool {
+        matches!(self, Self::Open(job) if !job.is_quick())
+    }
+
+    /// Lists its job, if it has one. `is_lacking` tells that the frame is incomplete without it.
+    pub fn press(&self, jobs: &mut Jobs, urgency: Urgency, is_lacking: bool) {
+        if let Self::Open(job) = self {
+            jobs.add(job, urgency, is_lacking);
+        }
+    }
+}
+
+/// What is being built, by digest, for as long as anyone waits for it.
+struct Underway<T> {
+    all: FxHashMap<Digest, Weak<T>>,
+    /// The dead are dropped when there are this many entries.
+    most: usize,
+}
+
+impl<T> Underway<T> {
+    fn new() -> Self {
+        Self { all: FxHashMap::default(), most: 0 }
+    }
+
+    fn get(&self, digest: Digest) -> Option<Arc<T>> {
+        self.all.get(&digest)?.upgrade()
+    }
+
+    fn add(&mut self, digest: Digest, value: T) -> Arc<T> {
+        if self.all.len() >= self.most {
+            self.prune();
+        }
+        let value: Arc<T> = Arc::new(value);
+        self.all.insert(digest, Arc::downgrade(&value));
+        value
+    }
+
+    fn prune(&mut self) {
+        self.all.retain(|_, value| value.strong_count() > 0);
+        self.most = 2 * self.all.len() + 32;
+        self.all.shrink_to(self.most);
+    }
+}
+
+pub(crate) struct Store {
+    cache: Cache,
+    jobs: Underway<Job>,
+    tiles: Underway<Tile>,
+    in_use: InUse,
+}
+
+impl Store {
+    pub fn new(budget: usize) -> Self {
+        Self { cache: Cache::new(budget), jobs: Underway::new(), tiles: Underway::new(), in_use: InUse::default() }
+    }
+
+    pub fn budget(&self) -> usize {
+        self.cache.budget
+    }
+
+    pub fn stats(&self) -> CacheStats {
+        self.cache.stats
+    }
+
+    /// The share of the budget that the patches in use take, on all channels. It can be above 1.
+    pub fn load(&self) -> f64 {
+        self.in_use.load(Ordering::Relaxed) as f64 / self.cache.budget.max(1) as f64
+    }
+
+    /// A patch that is cached.
+    pub fn find(&mut self, digest: Digest) -> Option<Held> {
+        let Entry::Patch(stock) = self.cache.get(digest)? else { return None };
+        let patch: Held = Held::new(stock);
+        self.cache.stats.hits += 1;
+        Some(patch)
+    }
+
+    /// A level patch takes microseconds, and is built at once.
+    pub fn order(&mut self, digest: Digest, heights: Heights<'_>, recipe: impl FnOnce() -> Recipe) -> Order {
+        if let Some(order) = self.find(digest).map(Order::Filled).or_else(|| self.jobs.get(digest).map(Order::Open)) {
+            return order;
+        }
+        let recipe: Recipe = recipe();
+        if recipe.blank.content.is_flat() {
+            let stock: Arc<Stock> = Stock::new(recipe.build(heights, &[]), digest, &self.in_use);
+            let patch: Held = Held::new(&stock);
+            self.keep(&stock);
+            return Order::Filled(patch);
+        }
+        let tiles: Box<[Arc<Tile>]> = recipe.tiles(heights).map(|tile| self.shared(tile)).collect();
+        Order::Open(self.jobs.add(digest, Job::new(digest, recipe, heights, tiles, &self.in_use)))
+    }
+
+    fn shared(&mut self, tile: Tile) -> Arc<Tile> {
+        match self.cache.get(tile.digest) {
+            Some(Entry::Tile(known)) => Arc::clone(known),
+            _ => self.tiles.get(tile.digest).unwrap_or_else(|| self.tiles.add(tile.digest, tile)),
+        }
+    }
+
+    /// Keeps what some jobs that were [run](Jobs::run) have built.
+    pub fn keep_all(&mut self, jobs: &Jobs) {
+        self.collect(jobs.list.iter().map(|wanted| &*wanted.job));
+    }
+
+    /// Keeps what some jobs have built, as far as there is room.
+    pub(super) fn collect<'a>(&mut self, jobs: impl Iterator<Item = &'a Job> + Clone) {
+        self.cache.released();
+        for job in jobs.clone() {
+            job.tiles.iter().for_each(|tile| self.cache.insert(tile.digest, || Entry::Tile(Arc::clone(tile))));
+        }
+        // Each is held until all are in, so that they do not take each other's room.
+        let mut held: Vec<Held> = Vec::new();
+        for stock in jobs.filter_map(|job| job.built.get()) {
+            held.push(Held::new(stock));
+            self.keep(stock);
+        }
+    }
+
+    fn keep(&mut self, stock: &Arc<Stock>) {
+        self.cache.stats.misses += 1;
+        self.cache.insert(stock.digest, || Entry::Patch(Arc::clone(stock)));
+    }
+
+    /// Call when no frame lacks anything, to free what is left of the jobs.
+    pub fn rest(&mut self) {
+        if !self.jobs.all.is_empty() {
+            self.jobs.prune();
+            self.tiles.prune();
+        }
+    }
+}
