@@ -60,6 +60,7 @@ impl<T, L> Pool<T, L> {
     }
 
     /// No slot is this high.
+    #[cfg(feature = "gpu")]
     pub fn end(&self) -> usize {
         self.pages.len() * PAGE
     }

@@ -178,6 +178,7 @@ impl Parts {
     }
 
     /// No slot is this high.
+    #[cfg(feature = "gpu")]
     pub fn end(&self) -> usize {
         self.pool.end()
     }
