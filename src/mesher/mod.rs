@@ -1,6 +1,7 @@
 //! From a grid of heights and a tolerance to few triangles.
 
 mod across;
+mod bands;
 mod border;
 mod budget;
 mod fans;

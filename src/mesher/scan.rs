@@ -6,12 +6,16 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8};
 
+use super::bands::{BAND_SHIFT, Bands};
 use super::grid::{Grid, Point, Rect, area, round_up};
 use crate::simd::dispatch;
 
 /// A scan reads this many samples of a row at once, so it can read past the last by one fewer.
 pub(super) const LANES: usize = 8;
 const WIDTH: i32 = LANES as i32;
+const HALF_BAND: i32 = 1 << BAND_SHIFT >> 1;
+/// The run that stands for a band errs as a sample would that is this share of its radius farther out than its middle.
+const SPREAD_SHARE: f32 = 0.3;
 const LANE_NUMBERS: [i32; LANES] = [0, 1, 2, 3, 4, 5, 6, 7];
 
 /// Eight samples of a row, some of them under the triangle.
@@ -24,6 +28,10 @@ pub(super) struct Run<S: Simd> {
     pub weights: [f32x8<S>; 3],
     /// The first sample's row and column, in the high and low half.
     pub place: i32x8<S>,
+    /// How many samples each lane stands for.
+    pub count: i32,
+    /// None of those has a larger error, to either side.
+    pub bound: f32x8<S>,
 }
 
 impl<S: Simd> Run<S> {
@@ -33,8 +41,27 @@ impl<S: Simd> Run<S> {
     }
 }
 
+/// A triangle's heights: that of its first corner, and what a unit of each other's weight adds, times `scale`.
+#[derive(Clone, Copy)]
+struct Plane {
+    height: f32,
+    scale: f32,
+    rise: [f32; 2],
+}
+
+impl Plane {
+    #[inline(always)]
+    fn error<S: Simd>(self, simd: S, heights: &[f32], weights: [f32x8<S>; 3]) -> f32x8<S> {
+        let heights: f32x8<S> = f32x8::from_slice(simd, &heights[..LANES]);
+        (f32x8::splat(simd, self.height) - heights) * self.scale
+            + (weights[1] * self.rise[0] + weights[2] * self.rise[1])
+    }
+}
+
 /// Visits the samples of `scope` that are inside or on the triangle, strip by strip from left to right, in one row of
 /// every `1 << skip`.
+///
+/// Where `bands` prove that all the errors of a band's strip are below 1, one run stands for them all.
 #[inline(always)]
 pub(super) fn for_each_run<S: Simd>(
     simd: S,
@@ -42,7 +69,7 @@ pub(super) fn for_each_run<S: Simd>(
     scope: &Rect,
     &[a, b, c]: &[Point; 3],
     scale: f32,
-    skip: u32,
+    (skip, bands): (u32, Option<&Bands>),
     mut visit: impl FnMut(Run<S>),
 ) {
     let (samples, stride, shift) = (grid.samples, grid.stride, grid.shift);
@@ -69,6 +96,10 @@ pub(super) fn for_each_run<S: Simd>(
         return;
     }
     let last_start: usize = samples.len().checked_sub(LANES).expect("a grid has spare samples");
+    let plane: Plane = Plane { height: a.height, scale, rise };
+    // How much each weight can change from the middle of a band, and how much the error can, with its rounding.
+    let reach: [i32; 3] = [per_row[0].abs() * HALF_BAND, per_row[1].abs() * HALF_BAND, per_row[2].abs() * HALF_BAND];
+    let drift: f32 = (per_row[1] as f32 * rise[0] + per_row[2] as f32 * rise[1]).abs() * HALF_BAND as f32 + 0.02;
     let mut rows: [[i32; LANES]; 2] = [[0; LANES], [height; LANES]];
     let mut x: i32 = 0;
     while x <= width {
@@ -77,25 +108,49 @@ pub(super) fn for_each_run<S: Simd>(
             rows = rows_of_strips(simd, x, height, at_corner, per_column, per_row);
         }
         let (first, last) = (rows[0][strip], rows[1][strip]);
-        let mut second: i32x8<S> = second + (per_column[1] * x + per_row[1] * first);
-        let mut third: i32x8<S> = third + (per_column[2] * x + per_row[2] * first);
+        let (second, third) = (second + per_column[1] * x, third + per_column[2] * x);
         let past_scope: i32x8<S> = -lanes + (width - x);
-        let mut place: i32x8<S> = i32x8::splat(simd, left + x + ((top + first) << 16));
-        let mut index: usize = (top + first) as usize * stride + (left + x) as usize;
-        for _ in 0..((last - first) >> skip) + 1 {
-            // Leaves one check of the bounds where there would be two.
-            assert!(index <= last_start);
-            let heights: f32x8<S> = f32x8::from_slice(simd, &samples[index..][..LANES]);
-            let own: i32x8<S> = i32x8::splat(simd, whole) - second - third;
-            let weights: [f32x8<S>; 3] = [own.to_float(), second.to_float(), third.to_float()];
-            let error: f32x8<S> =
-                (f32x8::splat(simd, a.height) - heights) * scale + (weights[1] * rise[0] + weights[2] * rise[1]);
-            let run: Run<S> = Run { error, outside: (own | second | third | past_scope) >> 31, weights, place };
-            visit(Run { error: run.only_inside(error), ..run });
-            second += per_row[1] << skip;
-            third += per_row[2] << skip;
-            place += 1 << 16 << skip;
-            index += stride << skip;
+        let mut y: i32 = first;
+        while y <= last {
+            let mut end: i32 = last;
+            if let Some(Bands { middles, radii }) = bands {
+                let band: i32 = (top + y) >> BAND_SHIFT;
+                let (middle, index) =
+                    ((band << BAND_SHIFT) + HALF_BAND - top, band as usize * stride + (left + x) as usize);
+                let (second, third) = (second + per_row[1] * middle, third + per_row[2] * middle);
+                let own: i32x8<S> = i32x8::splat(simd, whole) - second - third;
+                let weights: [f32x8<S>; 3] = [own.to_float(), second.to_float(), third.to_float()];
+                let error: f32x8<S> = plane.error(simd, &middles[index..], weights);
+                let spread: f32x8<S> = f32x8::from_slice(simd, &radii[index..][..LANES]) * scale;
+                let is_far: i32x8<S> = ((own + reach[0]) | (second + reach[1]) | (third + reach[2]) | past_scope) >> 31;
+                let bound: f32x8<S> = ((error.abs() + spread + drift).bitcast::<i32x8<S>>() & !is_far).bitcast();
+                end = last.min(middle + HALF_BAND - 1);
+                if !bound.simd_ge(1.0).any_true() {
+                    let (outside, place) = ((own | second | third | past_scope) >> 31, i32x8::splat(simd, 0));
+                    let run: Run<S> = Run { error, outside, weights, place, count: 2 * HALF_BAND, bound };
+                    visit(Run { error: run.only_inside(error + (spread * SPREAD_SHARE).copysign(error)), ..run });
+                    y = end + 1;
+                    continue;
+                }
+            }
+            let (mut second, mut third) = (second + per_row[1] * y, third + per_row[2] * y);
+            let mut place: i32x8<S> = i32x8::splat(simd, left + x + ((top + y) << 16));
+            let mut index: usize = (top + y) as usize * stride + (left + x) as usize;
+            for _ in 0..((end - y) >> skip) + 1 {
+                // Leaves one check of the bounds where there would be two.
+                assert!(index <= last_start);
+                let own: i32x8<S> = i32x8::splat(simd, whole) - second - third;
+                let weights: [f32x8<S>; 3] = [own.to_float(), second.to_float(), third.to_float()];
+                let error: f32x8<S> = plane.error(simd, &samples[index..], weights);
+                let outside: i32x8<S> = (own | second | third | past_scope) >> 31;
+                let error: f32x8<S> = (error.bitcast::<i32x8<S>>() & !outside).bitcast();
+                visit(Run { error, outside, weights, place, count: 1, bound: error });
+                second += per_row[1] << skip;
+                third += per_row[2] << skip;
+                place += 1 << 16 << skip;
+                index += stride << skip;
+            }
+            y = end + 1;
         }
         x += WIDTH;
     }
@@ -145,7 +200,7 @@ fn worst_with<S: Simd>(simd: S, grid: &Grid, scope: &Rect, triangle: &[Point; 3]
         scope,
         triangle,
         1.0,
-        skip,
+        (skip, None),
         #[inline(always)]
         |run| {
             let error: i32x8<S> = run.error.abs().bitcast();

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 
 use super::Effort;
+use super::bands::Bands;
 use super::border::{height_between, line_error};
 use super::grid::{Bound, Grid, Point, Rect, round_up};
 use super::optimise::{Editor, Plan};
@@ -19,6 +20,7 @@ pub(super) struct Job<'a> {
     /// Whether the vertices on the grid's own border are fixed.
     pub locked_border: bool,
     pub longest_edge: Option<EdgeLimit>,
+    pub bands: Option<&'a Bands>,
 }
 
 impl Job<'_> {

@@ -55,6 +55,7 @@ impl Mesher {
             grid,
             bound: Bound::new(0.0, grid.extent),
             effort: self.effort,
+            bands: None,
             locked_border: self.locked_borders,
             longest_edge,
         };

@@ -2,13 +2,14 @@
 
 use fearless_simd::Level;
 
+use super::bands::Bands;
 use super::grid::{Bound, Grid, Point};
 use super::surface::Surface;
 use super::tile::{Job, mesh_tile};
 use super::{Effort, scan};
 use crate::height::Extent;
 
-/// From 2 to 257 samples a side, row after row. NaN is a hole.
+/// From 2 to 513 samples a side, row after row. NaN is a hole.
 #[derive(Clone, Copy)]
 pub(crate) struct Window<'a> {
     pub samples: &'a [f32],
@@ -65,7 +66,9 @@ pub(super) fn mesh_window_at(
         level,
     };
     let bound: Bound = Bound::new(tolerance, grid.extent);
-    let job: Job = Job { grid, bound, effort, locked_border: locked.is_some(), longest_edge: None };
+    let bands: Option<Bands> = (effort != Effort::Fast).then(|| Bands::new(&grid, bound)).flatten();
+    let job: Job =
+        Job { grid, bound, effort, locked_border: locked.is_some(), longest_edge: None, bands: bands.as_ref() };
     let Surface { points, triangles, error, .. } =
         mesh_tile(&job, grid.rect(), std::array::from_fn(|side| locked.map(|sides| sides[side].as_slice())));
     let vertex = |point: &Point| GridVertex { column: point.x as u16, row: point.y as u16, height: point.height };

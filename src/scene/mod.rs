@@ -40,6 +40,6 @@ pub use material::Material;
 pub use model::Model;
 pub use polygon::Polygon;
 pub(crate) use shells::{Branch, Node};
-pub(crate) use tree::{Overlap, box_around, boxes_meet};
+pub(crate) use tree::{box_around, boxes_meet};
 pub(crate) use weld::Weld;
 pub use world::Scene;

@@ -6,7 +6,7 @@
 use glam::DVec3;
 
 use super::handle::{FaceId, FacetId, LOOSE};
-use super::tree::{Child, Limb, Overlap, box_around};
+use super::tree::{Child, Limb, box_around};
 use super::world::Scene;
 
 /// Some boxes of the hierarchy, for a search that chooses its own order.
@@ -53,29 +53,6 @@ impl Scene {
                 visit([low - margin, high + margin], node);
             }),
         }
-    }
-
-    /// Calls `found` for each facet whose shell's box `test` does not put outside. Each seam and each cap lies in the
-    /// box of its keeper.
-    pub(crate) fn search(&self, mut test: impl FnMut([DVec3; 2]) -> Overlap, mut found: impl FnMut(FacetId, Overlap)) {
-        self.roots().into_iter().for_each(|root| self.search_in(root, Overlap::Partly, &mut test, &mut found));
-    }
-
-    fn search_in(
-        &self,
-        branch: Branch<'_>,
-        known: Overlap,
-        test: &mut impl FnMut([DVec3; 2]) -> Overlap,
-        found: &mut impl FnMut(FacetId, Overlap),
-    ) {
-        self.for_each_child(branch, |bounds, node| {
-            let overlap: Overlap = if known == Overlap::Inside { known } else { test(bounds) };
-            match node {
-                _ if overlap == Overlap::Outside => {}
-                Node::Branch(branch) => self.search_in(branch, overlap, test, found),
-                Node::Facet(id) => found(id, overlap),
-            }
-        });
     }
 
     /// Calls `found` with the loose body, and with each model whose box is `wanted`.

@@ -8,14 +8,6 @@ use crate::geometry::Aabb;
 
 type Entry<T> = GeomWithData<Rectangle<[f64; 3]>, T>;
 
-/// How a box lies to a region that is searched.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Overlap {
-    Outside,
-    Partly,
-    Inside,
-}
-
 /// Whether two boxes overlap or touch.
 pub(crate) fn boxes_meet(a: [DVec3; 2], b: [DVec3; 2]) -> bool {
     a[0].cmple(b[1]).all() && b[0].cmple(a[1]).all()

@@ -7,6 +7,7 @@ use super::adjacency::Survey;
 use super::body::{Body, Placed};
 use super::faces::Face;
 use super::facet::Facet;
+use super::girth::{Girth, Room};
 use super::handle::{FacetId, MaterialId, PolygonId, Slots};
 use super::log::Log;
 use super::material::Material;
@@ -169,6 +170,12 @@ impl Scene {
     #[inline]
     pub(crate) fn depth(&self, facet: &Facet) -> f64 {
         facet.cells.map_or(0.0, |_| self.materials[facet.material.0.slot].depth)
+    }
+
+    /// The [reach](Self::reach) of a large, flat facet with the shallowest relief that the scene has.
+    pub(crate) fn least_full_reach(&self) -> f64 {
+        let depths = self.materials.iter().map(|(_, used)| used.depth).filter(|&depth| depth > 0.0);
+        depths.reduce(f64::min).map_or(0.0, |depth| Girth { room: Room::AMPLE, lean: 0.01 }.reach(depth))
     }
 
     /// No point of the facet's relief is farther than this from the facet, even where a mitre has moved it.

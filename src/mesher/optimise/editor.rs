@@ -170,7 +170,7 @@ impl<'a> Editor<'a> {
     /// The state that a face would have. One with too long an edge has an infinite error.
     #[inline]
     pub(super) fn measure(&self, triangle: &[Point; 3]) -> FaceState {
-        let Job { grid, bound, longest_edge, .. } = self.job;
+        let Job { grid, bound, longest_edge, bands, .. } = self.job;
         let only =
             |error: f32| FaceState { fit: Fit { error, energy: error, ..Fit::default() }, ..FaceState::default() };
         if is_needle(triangle, grid.shift)
@@ -186,7 +186,7 @@ impl<'a> Editor<'a> {
             let share: f32 = if error == 0.0 { 0.0 } else { round_up(f64::from(error) / f64::from(bound.threshold)) };
             return FaceState { hidden: hidden_error(grid, triangle) / tolerated, ..only(share) };
         }
-        let mut fit: Fit = fit(grid, &self.scope, triangle, self.scale);
+        let mut fit: Fit = fit(grid, &self.scope, triangle, self.scale, *bands);
         let hidden: f32 = hidden_error(grid, triangle) * self.scale / HIDDEN_LIMIT;
         let fourth: f32 = (hidden * hidden) * (hidden * hidden);
         fit.energy += HIDDEN_WEIGHT * fourth * fourth;

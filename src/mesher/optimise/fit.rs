@@ -3,6 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8, i32x8};
 
+use crate::mesher::bands::Bands;
 use crate::mesher::grid::{Grid, Point, Rect, area};
 use crate::mesher::scan::for_each_run;
 use crate::simd::dispatch;
@@ -11,6 +12,9 @@ use crate::simd::dispatch;
 const SQUARE_WEIGHT: f32 = 0.2;
 /// The powers of smaller squares would be subnormal, which costs a processor a hundred times as much.
 const LEAST_SQUARE: f32 = 1e-8;
+
+/// Most bands under a smaller triangle lie across its edges.
+const FEWEST_CELLS_FOR_BANDS: i32 = 256;
 
 /// Errors are in units of the threshold.
 #[derive(Clone, Copy, Default)]
@@ -21,7 +25,7 @@ pub(super) struct Fit {
     pub energy: f32,
     /// The energy's second derivative by each corner's height, over 56.
     pub stiffness: [f32; 3],
-    /// The largest error.
+    /// The largest error, or a bound on it that is below 1.
     pub error: f32,
     /// The sum of the errors' squares.
     pub squares: f32,
@@ -47,7 +51,14 @@ fn add_pairs<S: Simd>(a: f32x4<S>, b: f32x4<S>) -> f32x4<S> {
 }
 
 #[inline(always)]
-fn fit_with<S: Simd>(simd: S, grid: &Grid, scope: &Rect, triangle: &[Point; 3], scale: f32) -> Fit {
+fn fit_with<S: Simd>(
+    simd: S,
+    grid: &Grid,
+    scope: &Rect,
+    triangle: &[Point; 3],
+    scale: f32,
+    bands: Option<&Bands>,
+) -> Fit {
     let zero: f32x8<S> = f32x8::splat(simd, 0.0);
     let (mut largest, mut squares, mut energy) = (zero, zero, zero);
     let (mut pull, mut stiffness) = ([zero; 3], [zero; 3]);
@@ -58,21 +69,22 @@ fn fit_with<S: Simd>(simd: S, grid: &Grid, scope: &Rect, triangle: &[Point; 3], 
         scope,
         triangle,
         scale,
-        0,
+        (0, bands),
         #[inline(always)]
         |run| {
             let error: f32x8<S> = run.error;
             let square: f32x8<S> = error * error;
-            largest = largest.max(square);
-            squares += square;
-            samples += !run.outside;
+            let count: f32 = run.count as f32;
+            largest = largest.max(run.bound * run.bound);
+            squares += square * count;
+            samples += !run.outside * run.count;
             // Compared as integers, which is sooner done.
             let square: f32x8<S> = square.bitcast::<i32x8<S>>().max(LEAST_SQUARE.to_bits() as i32).bitcast();
             let sixth: f32x8<S> = square * square * square;
-            energy += sixth * square;
-            let slope: f32x8<S> = (sixth + SQUARE_WEIGHT / 4.0) * error;
+            energy += sixth * square * count;
+            let slope: f32x8<S> = (sixth + SQUARE_WEIGHT / 4.0) * error * count;
             // The squares' true share is a 28th, but steps are taken longer than Newton's, which suits only the powers.
-            let curvature: f32x8<S> = run.only_inside(sixth + SQUARE_WEIGHT / 12.0);
+            let curvature: f32x8<S> = run.only_inside(sixth + SQUARE_WEIGHT / 12.0) * count;
             for k in 0..3 {
                 pull[k] += run.weights[k] * slope;
                 stiffness[k] += run.weights[k] * run.weights[k] * curvature;
@@ -94,6 +106,10 @@ fn fit_with<S: Simd>(simd: S, grid: &Grid, scope: &Rect, triangle: &[Point; 3], 
 }
 
 /// `scale` is one over the threshold.
-pub(super) fn fit(grid: &Grid, scope: &Rect, triangle: &[Point; 3], scale: f32) -> Fit {
-    dispatch!(grid.level, simd => fit_with(simd, grid, scope, triangle, scale))
+pub(super) fn fit(grid: &Grid, scope: &Rect, triangle: &[Point; 3], scale: f32, bands: Option<&Bands>) -> Fit {
+    let [a, b, c] = *triangle;
+    match bands.filter(|_| area(a, b, c) >> (2 * grid.shift) >= 2 * FEWEST_CELLS_FOR_BANDS) {
+        Some(bands) => dispatch!(grid.level, simd => fit_with(simd, grid, scope, triangle, scale, Some(bands))),
+        None => dispatch!(grid.level, simd => fit_with(simd, grid, scope, triangle, scale, None)),
+    }
 }

@@ -35,10 +35,19 @@ pub(crate) struct Cut {
     /// What it was last brought up to date with.
     pub(super) revision: Revision,
     pub(super) has_detail: bool,
+    pub(super) census: Census,
     // Working memory.
     pub(super) outlines: Outlines,
     pub(super) changed: Vec<u32>,
     pub(super) forgotten: Vec<u32>,
+}
+
+/// How many nodes the last test found to be wanted, to have expired, and to linger between the two.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Census {
+    pub wanted: usize,
+    pub expired: usize,
+    pub lingering: usize,
 }
 
 /// One update of a cut.
@@ -180,7 +189,7 @@ impl Cut {
     /// Tests one node again, after a change to its lanes.
     pub(super) fn test(&mut self, pass: &Pass<'_>, slot: u32) {
         let (lanes, place) = self.nodes.lanes_mut(slot);
-        lanes.test(&pass.viewer, 1 << place, false);
+        lanes.test_one(&pass.viewer, place);
     }
 
     /// Has a node visited in this update.

@@ -1,82 +1,150 @@
-//! Which facets have trees: those whose shells or seams may be in view, and some that are near it.
+//! Which facets have trees: those whose shells or seams may be in view, and some that were.
 //!
-//! A search keeps the boxes that it turned away. Until a view sees one of those, no other facet can be in view.
+//! A search keeps the boxes that it turned away. Until a view sees one of those, no other facet can be in view, and
+//! then the search goes on inside that box alone.
 
 use glam::DVec3;
 
-use super::forest::{Cut, Pass};
+use super::forest::{Census, Cut, Pass};
+use super::lanes::EXPIRED;
 use crate::geometry::{Aabb, ConvexVolume};
-use crate::scene::{FacetId, Overlap, boxes_meet};
-use crate::tessellator::pool::{PAGE, recycle};
+use crate::scene::{Branch, FacetId, Node, boxes_meet};
+use crate::tessellator::pool::{PAGE, Pool, recycle};
 use crate::tessellator::view::{Boxes, ROUNDING};
 
-/// A search that follows another takes in what is outside the views by this share of the widest window there.
-const MARGIN: f64 = 0.5;
+type Corners = [DVec3; 2];
 
 #[derive(Default)]
 pub(super) struct Frontier {
-    pages: Vec<Boxes>,
-    len: usize,
-    /// How many boxes the last whole search left.
-    searched_len: usize,
-    /// The most nodes that were needed since.
-    most_needed: usize,
+    boxes: Pool<Corners, Boxes>,
+    /// Every box is taken as this much larger. A seam that reaches no farther then has all its sides in the search.
+    pad: f64,
+    /// What the last whole search left: how many boxes, and how many trees that no view wants.
+    searched_boxes: usize,
+    searched_idle: usize,
     searches: u32,
     /// Edits have put boxes out of date.
     pub is_stale: bool,
-    /// Working memory.
+    // Working memory.
     found: Vec<FacetId>,
+    seen: Vec<u32>,
 }
 
 impl Frontier {
     pub fn bytes(&self) -> usize {
-        self.pages.capacity() * size_of::<Boxes>() + self.found.capacity() * size_of::<FacetId>()
+        self.boxes.bytes() + self.found.capacity() * size_of::<FacetId>() + self.seen.capacity() * 4
     }
 
-    fn add(&mut self, bounds: Aabb) {
-        self.pages.resize_with(self.len / PAGE + 1, Boxes::default);
-        self.pages[self.len / PAGE].set(self.len % PAGE, bounds, u32::MAX);
-        self.len += 1;
+    /// Lists the facets that may be in view, and adds the other boxes. With a `region`, it leaves out boxes whose
+    /// middles are not in there.
+    fn search(&mut self, pass: &Pass<'_>, region: Option<Corners>) {
+        // The middle of a box that was padded can be off by its rounding.
+        let region: Option<Corners> = region.map(|[low, high]| {
+            let rounding: f64 = (low.abs().max(high.abs()).max_element() + self.pad) * 1e-9;
+            [low - rounding, high + rounding]
+        });
+        pass.scene.roots().into_iter().for_each(|root| self.search_in(pass, root, region));
     }
 
-    fn is_seen(&mut self, pass: &Pass<'_>) -> bool {
-        let used = |page: usize| u64::MAX >> (PAGE - (self.len - page * PAGE).min(PAGE));
-        let mut pages = self.pages.iter_mut().enumerate();
-        pages.any(|(page, boxes)| boxes.test(pass.goal.sight, u32::MAX, used(page)).next().is_some())
+    fn search_in(&mut self, pass: &Pass<'_>, branch: Branch<'_>, region: Option<Corners>) {
+        pass.scene.for_each_child(branch, |[low, high], node| {
+            let holds = |point: DVec3| region.is_none_or(|region| boxes_meet(region, [point; 2]));
+            match node {
+                _ if region.is_some_and(|region| !boxes_meet(region, [low, high])) => {}
+                Node::Branch(branch) if !holds(low) || !holds(high) => self.search_in(pass, branch, region),
+                _ => match (self.overlap(pass, [low, high]), node) {
+                    (None, _) if holds(low.midpoint(high)) => self.add([low, high]),
+                    (None, _) => {}
+                    (Some(_), Node::Branch(branch)) => self.search_in(pass, branch, None),
+                    (Some(is_inside), Node::Facet(id)) => self.list(pass, id, is_inside),
+                },
+            }
+        });
+    }
+
+    /// `None` if no view sees a box, and else whether one holds all of it.
+    fn overlap(&self, pass: &Pass<'_>, [low, high]: Corners) -> Option<bool> {
+        // What is turned away must also fail the rougher test that the frontier and the parts get.
+        let size: f64 =
+            (low - pass.goal.sight.eye).abs().max((high - pass.goal.sight.eye).abs()).element_sum() + 3.0 * self.pad;
+        let grown: Aabb = Aabb::new(low, high).padded(self.pad + size * f64::from(4.0 * ROUNDING));
+        let is_inside = |volume: &ConvexVolume| volume.straddled(&grown, u32::MAX).map(|planes| planes == 0);
+        pass.goal.sight.volumes().filter_map(is_inside).max()
+    }
+
+    fn add(&mut self, corners: Corners) {
+        let slot: u32 = self.boxes.insert(corners);
+        let (boxes, place) = self.boxes.lanes_mut(slot);
+        boxes.set(place, Aabb::new(corners[0], corners[1]).padded(self.pad), u32::MAX);
+    }
+
+    fn list(&mut self, &Pass { scene, goal, .. }: &Pass<'_>, id: FacetId, is_inside: bool) {
+        self.found.push(id);
+        if is_inside || !goal.detail || scene.reach(id) <= self.pad {
+            return;
+        }
+        // A seam or a cap in view needs all its sides, and those may lie outside. It is in its keeper's box.
+        for (seam, own, [junction, _]) in scene.seams(id) {
+            if seam.keeper == Some(own) {
+                self.found.extend(seam.sides.iter().map(|side| side.facet));
+            }
+            if junction.keeper == Some(id) {
+                self.found.extend(junction.facets());
+            }
+        }
     }
 }
 
 impl Cut {
-    /// Searches the scene again, if something new may be in view, or most of what is kept no longer is.
-    pub(super) fn gather(&mut self, pass: &Pass<'_>, needed_nodes: usize) {
-        let frontier: &mut Frontier = &mut self.frontier;
-        frontier.most_needed = frontier.most_needed.max(needed_nodes);
-        let is_wasteful: bool =
-            2 * needed_nodes < frontier.most_needed || frontier.len > 2 * frontier.searched_len + PAGE;
-        if !(frontier.searches == 0 || frontier.is_stale || is_wasteful || frontier.is_seen(pass)) {
-            return;
+    /// Takes in the facets that may have come into view. Once much that is kept is of no use, it searches the whole
+    /// scene again.
+    pub(super) fn gather(&mut self, pass: &Pass<'_>) {
+        let (frontier, Census { wanted, expired, .. }) = (&mut self.frontier, self.census);
+        let is_wasteful: bool = expired > 2 * frontier.searched_idle + wanted + PAGE
+            || frontier.boxes.len() > 2 * (frontier.searched_boxes + self.trees.len()) + PAGE;
+        for (first, used, boxes) in frontier.boxes.pages() {
+            frontier.seen.extend(boxes.test(pass.goal.sight, u32::MAX, used).map(|place| first + place));
         }
-        frontier.pages.clear();
-        (frontier.len, frontier.most_needed, frontier.is_stale) = (0, 0, false);
-        self.search(pass, None);
-        let frontier: &mut Frontier = &mut self.frontier;
-        (frontier.searched_len, frontier.searches) = (frontier.len, frontier.searches.wrapping_add(1).max(1));
-        frontier.pages.shrink_to(2 * frontier.pages.len());
-        let (number, mut found) = (frontier.searches, std::mem::take(&mut frontier.found));
-        // Those that go make room for those that come.
-        found.retain(|id| self.tree_of.get(id).inspect(|&&tree| self.trees[tree].found_by = number).is_none());
-        let mut lost: Vec<u32> = std::mem::take(&mut self.changed);
-        lost.extend(self.trees.slots().filter(|&tree| self.trees[tree].found_by != number));
-        lost.drain(..).for_each(|tree| self.fell(tree));
-        (self.changed, self.frontier.found) = (lost, found);
+        // Where much is new, as after a jump, one search is quicker than many.
+        if frontier.searches == 0
+            || frontier.is_stale
+            || is_wasteful
+            || frontier.seen.len() > PAGE.max(self.trees.len() / 8)
+        {
+            return self.gather_anew(pass);
+        }
+        while let Some(slot) = frontier.seen.pop() {
+            let region: Corners = frontier.boxes.remove(slot);
+            frontier.search(pass, Some(region));
+        }
         self.plant_found(pass);
-        self.tree_of.shrink_to(2 * self.tree_of.len());
     }
 
     /// Takes in the facets that an edit has put in a box.
-    pub(super) fn gather_in(&mut self, pass: &Pass<'_>, region: [DVec3; 2]) {
-        self.search(pass, Some(region));
+    pub(super) fn gather_in(&mut self, pass: &Pass<'_>, region: Corners) {
+        self.frontier.search(pass, Some(region));
         self.plant_found(pass);
+    }
+
+    fn gather_anew(&mut self, pass: &Pass<'_>) {
+        let (pad, searches) = (pass.scene.least_full_reach(), self.frontier.searches.wrapping_add(1).max(1));
+        self.frontier = Frontier { pad, searches, ..Frontier::default() };
+        self.frontier.search(pass, None);
+        // Those that go make room for those that come.
+        self.frontier
+            .found
+            .retain(|id| self.tree_of.get(id).inspect(|&&tree| self.trees[tree].found_by = searches).is_none());
+        let has_expired = |cut: &Self, tree: u32| {
+            let (lanes, place) = cut.nodes.lanes(cut.trees[tree].root);
+            lanes.status(place) & EXPIRED != 0
+        };
+        let is_lost =
+            |&tree: &u32| self.trees[tree].found_by != searches && (!pass.goal.lingers() || has_expired(self, tree));
+        self.trees.slots().filter(is_lost).collect::<Vec<u32>>().into_iter().for_each(|tree| self.fell(tree));
+        self.plant_found(pass);
+        self.tree_of.shrink_to(2 * self.tree_of.len());
+        self.frontier.searched_boxes = self.frontier.boxes.len();
+        self.frontier.searched_idle = self.trees.slots().filter(|&tree| has_expired(self, tree)).count();
     }
 
     fn plant_found(&mut self, pass: &Pass<'_>) {
@@ -84,47 +152,6 @@ impl Cut {
         found.iter().for_each(|&id| _ = self.plant(pass, id));
         recycle(&mut found);
         self.frontier.found = found;
-    }
-
-    /// Lists the facets of the whole scene or of a region of it, and adds to the frontier.
-    fn search(&mut self, &Pass { scene, goal, .. }: &Pass<'_>, region: Option<[DVec3; 2]>) {
-        let mut found: Vec<FacetId> = std::mem::take(&mut self.frontier.found);
-        let share: f64 = if self.frontier.searches == 0 { 0.0 } else { MARGIN };
-        let ([least, slope], eye) = (goal.widest().map(|width| width * share), goal.camera.eye);
-        let test = |[low, high]: [DVec3; 2]| -> Overlap {
-            if region.is_some_and(|region| !boxes_meet(region, [low, high])) {
-                return Overlap::Outside;
-            }
-            // What is turned away must also fail the rougher test that the frontier and the parts get.
-            let rounding: f64 = (low - eye).abs().max((high - eye).abs()).element_sum() * f64::from(4.0 * ROUNDING);
-            let grown: Aabb =
-                Aabb::new(low, high).padded(rounding + least + slope * eye.clamp(low, high).distance(eye));
-            let overlap = |volume: &ConvexVolume| match volume.straddled(&grown, u32::MAX) {
-                None => Overlap::Outside,
-                Some(0) if region.is_none() => Overlap::Inside,
-                Some(_) => Overlap::Partly,
-            };
-            let overlap: Overlap = goal.sight.volumes().map(overlap).max().unwrap_or(Overlap::Outside);
-            if overlap == Overlap::Outside {
-                self.frontier.add(Aabb::new(low, high));
-            }
-            overlap
-        };
-        scene.search(test, |id, overlap| {
-            found.push(id);
-            if overlap == Overlap::Inside || !goal.detail || scene.facet(id).cells.is_none() {
-                return;
-            }
-            // A seam or a cap in view needs all its sides, and those may lie outside. It is in its keeper's box.
-            for (seam, own, [junction, _]) in scene.seams(id) {
-                if seam.keeper == Some(own) {
-                    found.extend(seam.sides.iter().map(|side| side.facet));
-                }
-                if junction.keeper == Some(id) {
-                    found.extend(junction.facets());
-                }
-            }
-        });
-        self.frontier.found = found;
+        self.frontier.boxes.shrink();
     }
 }

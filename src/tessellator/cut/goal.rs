@@ -25,12 +25,19 @@ pub(crate) struct Streaming {
     pub pressure: Pressure,
     /// The most triangles that may be put in place.
     pub most_new: usize,
+    /// There is memory to keep what leaves the view.
+    pub has_room: bool,
 }
 
 impl Goal<'_> {
     /// Whether levels may be finer than they need be, so that they come early and change seldom.
     pub(super) fn is_at_ease(&self) -> bool {
         self.streaming.is_some_and(|streaming| streaming.pressure == Pressure::None)
+    }
+
+    /// Whether nodes that leave the view are kept for a while.
+    pub(super) fn lingers(&self) -> bool {
+        self.is_at_ease() && self.streaming.is_some_and(|streaming| streaming.has_room)
     }
 
     /// Whether a patch may stand in for a coarser one.

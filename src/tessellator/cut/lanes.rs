@@ -9,18 +9,20 @@ use super::gauge::Gauge;
 use super::goal::Goal;
 use super::shell::Shell;
 use crate::simd::dispatch;
-use crate::tessellator::pool::PAGE;
+use crate::tessellator::pool::{PAGE, bits};
 use crate::tessellator::view::{AHEAD, CAMERA, LANES, ROUNDING, Sight, Vectors, set_lane};
 
 /// An error along the line of sight hardly moves on screen, but it still shows in depth and in shadows.
 const LEAST_SLANT: f32 = 0.3;
 /// A streamed node stays as it is until the error and the width that it is allowed have grown this much past the point
 /// where it could be coarser.
-const HYSTERESIS: [f32; 2] = [1.3, 1.25];
-/// A streamed node that grows on screen is refined this many frames early, so that its patch is there in time.
-const LEAD_FRAMES: f32 = 8.0;
-/// It never gives up more of its tolerance than leaves this share.
-const LEAST_LEAD: f32 = 0.8;
+const HYSTERESIS: [f32; 2] = [1.2, 1.25];
+/// A streamed node that grows on screen orders its next patch this many frames early.
+const LEAD_FRAMES: f32 = 10.0;
+/// It never plans for less than this share of its tolerance.
+const LEAST_LEAD: f32 = 0.75;
+/// A streamed node that leaves the view is kept for this many frames, since a head that turns soon turns back.
+const LINGER_FRAMES: f32 = 240.0;
 /// A node that shrinks to this share in one frame has seen the camera jump, which tells nothing of what comes next.
 const JUMP: f32 = 0.85;
 /// Covers the rounding of the test itself.
@@ -29,27 +31,47 @@ const SAFETY: f32 = 1.0 + 1.0 / (1 << 16) as f32;
 /// The bits of a [status](Lanes::status), beside those of the views that see the node.
 pub(super) const NEEDED: u32 = 1 << 30;
 pub(super) const RESTLESS: u32 = 1 << 29;
-const BEHIND: u32 = 1 << 28;
+pub(super) const EXPIRED: u32 = 1 << 28;
+const BEHIND: u32 = 1 << 27;
 
 type Floats = [f32; LANES];
 
 /// One page of nodes.
 #[derive(Default)]
-pub(super) struct Lanes([Group; PAGE / LANES]);
+pub(super) struct Lanes {
+    /// The largest error on screen in each group, as of its last test, and a bit for each group where that is stale.
+    largest: [f32; PAGE / LANES],
+    stale: u32,
+    groups: [Group; PAGE / LANES],
+}
+
+/// One bit for each place of a page.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Tested {
+    /// It is restless or late, or has another status.
+    pub changed: u64,
+    /// It is needed or ahead.
+    pub wanted: u64,
+    pub expired: u64,
+}
 
 #[derive(Default)]
-#[repr(align(32))]
+#[repr(C, align(64))]
 struct Group {
-    // A `Shell`.
+    // All that is read of nodes that are far out of view comes first.
     centre: [[f64; LANES]; 3],
     half: [Floats; 3],
+    /// How far outside the shell its relief can be, and how far the seams that need it.
+    pads: [Floats; 2],
+    status: [u32; LANES],
+    /// For how many frames it has been neither needed nor ahead.
+    idle: Floats,
+    // The rest of its `Shell`.
     corners: [[Floats; 3]; 4],
     up: [Floats; 3],
     thickness: Floats,
     bulge: Floats,
     is_curved: [u32; LANES],
-    /// How far outside the shell its relief can be, and how far the seams that need it.
-    pads: [Floats; 2],
     // The `Facing` of what it shows. `lift` is the shell's centre in that space.
     rows: [[Floats; 3]; 3],
     lift: [Floats; 3],
@@ -58,12 +80,13 @@ struct Group {
     /// As in `Gauge`.
     calm: [[Floats; 2]; 2],
     allowed: [Floats; 2],
-    status: [u32; LANES],
     /// Pixels for one unit of error, and the share of the depth that one unit takes away.
     pixels: Floats,
     approach: Floats,
-    /// The share of the allowed error that it may use.
+    /// The share of today's allowed error that it plans for.
     lead: Floats,
+    /// The error of what it shows, while it puts off showing something finer; else 0.
+    deadline: Floats,
     /// Of what the camera draws for it, in world units.
     error: Floats,
 }
@@ -82,6 +105,7 @@ pub(super) struct Viewer<'a> {
     widest: [f32; 2],
     culls_backs: bool,
     is_at_ease: bool,
+    lingers: bool,
 }
 
 impl<'a> Viewer<'a> {
@@ -98,6 +122,7 @@ impl<'a> Viewer<'a> {
             widest: goal.widest().map(|width| (width as f32).min(1e30)),
             culls_backs: goal.culling,
             is_at_ease: goal.is_at_ease(),
+            lingers: goal.lingers(),
         }
     }
 
@@ -109,7 +134,7 @@ impl<'a> Viewer<'a> {
 
 impl Lanes {
     fn lane(&mut self, place: usize) -> (&mut Group, usize) {
-        (&mut self.0[place / LANES], place % LANES)
+        (&mut self.groups[place / LANES], place % LANES)
     }
 
     /// The node is then restless.
@@ -131,7 +156,9 @@ impl Lanes {
     pub fn reset(&mut self, place: usize, lead: f32) {
         self.set_facing(place, &Facing::default());
         let (group, lane) = self.lane(place);
-        (group.lead[lane], group.pixels[lane], group.error[lane]) = (lead, 0.0, 0.0);
+        (group.lead[lane], group.pixels[lane], group.deadline[lane], group.idle[lane]) =
+            (lead, 0.0, 0.0, LINGER_FRAMES);
+        (group.pads[0][lane], group.pads[1][lane]) = (0.0, 0.0);
     }
 
     /// Returns whether they are new.
@@ -153,11 +180,20 @@ impl Lanes {
     }
 
     pub fn set_error(&mut self, place: usize, error: f32) {
-        self.0[place / LANES].error[place % LANES] = error;
+        let before: f32 = std::mem::replace(&mut self.groups[place / LANES].error[place % LANES], error);
+        self.stale |= u32::from(before != error) << (place / LANES);
+    }
+
+    /// Whether what it shows, with this error, is still within the tolerance. If so, it is tested for that from now on.
+    pub fn set_deadline(&mut self, place: usize, error: Option<f32>) -> bool {
+        let (group, lane) = self.lane(place);
+        let error: Option<f32> = error.filter(|error| error * group.lead[lane] * SAFETY < group.allowed[0][lane]);
+        group.deadline[lane] = error.map_or(0.0, |error| error.max(f32::MIN_POSITIVE));
+        error.is_some()
     }
 
     pub fn gauge(&self, place: usize) -> Gauge {
-        let (group, lane) = (&self.0[place / LANES], place % LANES);
+        let (group, lane) = (&self.groups[place / LANES], place % LANES);
         Gauge::new(group.allowed[0][lane], group.allowed[1][lane])
     }
 
@@ -169,10 +205,10 @@ impl Lanes {
         group.status[lane] &= !RESTLESS;
     }
 
-    /// [`NEEDED`] if a view sees it or its seams, [`AHEAD`] if the one ahead does, and [`RESTLESS`] if it may be
-    /// decided otherwise than last time.
+    /// [`NEEDED`] if a view sees it or its seams, [`AHEAD`] if the one ahead does, [`EXPIRED`] if none has for
+    /// long, and [`RESTLESS`] if it may be decided otherwise than last time.
     pub fn status(&self, place: usize) -> u32 {
-        self.0[place / LANES].status[place % LANES]
+        self.groups[place / LANES].status[place % LANES]
     }
 
     /// The views that may see the front of what it shows.
@@ -182,49 +218,53 @@ impl Lanes {
     }
 
     pub fn pixels(&self, place: usize) -> f32 {
-        self.0[place / LANES].pixels[place % LANES]
+        self.groups[place / LANES].pixels[place % LANES]
     }
 
     pub fn lead(&self, place: usize) -> f32 {
-        self.0[place / LANES].lead[place % LANES]
+        self.groups[place / LANES].lead[place % LANES]
     }
 
     /// The diagonal of its shell's box.
     pub fn width(&self, place: usize) -> f32 {
-        2.0 * glam::Vec3::from(self.0[place / LANES].half.map(|axis| axis[place % LANES])).length()
+        2.0 * glam::Vec3::from(self.groups[place / LANES].half.map(|axis| axis[place % LANES])).length()
     }
 
     /// It grows with the distance from the eye.
     pub fn widest(&self, place: usize) -> f32 {
-        self.0[place / LANES].allowed[1][place % LANES]
+        self.groups[place / LANES].allowed[1][place % LANES]
     }
 
-    /// Tests the nodes at the places in `used`, and maybe others. With `is_next_frame`, what has changed since the last
-    /// test sets their lead. Returns those that are restless or have another status, and those that are needed.
-    pub fn test(&mut self, viewer: &Viewer<'_>, used: u64, is_next_frame: bool) -> [u64; 2] {
+    /// Tests the nodes at the places in `used`, `frames` after the last time.
+    pub fn test(&mut self, viewer: &Viewer<'_>, used: u64, frames: f32) -> Tested {
         dispatch!(Level::new(), simd => {
-            let mut found: [u64; 2] = [0; 2];
-            for (index, group) in self.0.iter_mut().enumerate() {
-                if (used >> (index * LANES)) as u8 != 0 {
-                    let [changed, needed] = group.test(simd, viewer, is_next_frame);
-                    found = [found[0] | changed << (index * LANES), found[1] | needed << (index * LANES)];
+            let mut all: Tested = Tested::default();
+            for (index, group) in self.groups.iter_mut().enumerate() {
+                let used: u64 = used >> (index * LANES) & 0xff;
+                if used != 0 {
+                    let (own, largest) = group.test(simd, viewer, frames, viewer.lingers.then_some(used));
+                    all.changed |= (own.changed & used) << (index * LANES);
+                    all.wanted |= (own.wanted & used) << (index * LANES);
+                    all.expired |= (own.expired & used) << (index * LANES);
+                    self.largest[index] = largest;
                 }
             }
-            [found[0] & used, found[1] & used]
+            all
         })
+    }
+
+    /// Tests one node again, after a change to its lanes.
+    pub fn test_one(&mut self, viewer: &Viewer<'_>, place: usize) {
+        let group: &mut Group = &mut self.groups[place / LANES];
+        self.largest[place / LANES] = dispatch!(Level::new(), simd => group.test(simd, viewer, 0.0, None).1);
     }
 
     /// The largest error on screen. A place that is not in use has none.
-    pub fn largest_error(&self) -> f32 {
-        dispatch!(Level::new(), simd => {
-            let mut largest = f32x8::splat(simd, 0.0);
-            for group in &self.0 {
-                let (error, pixels) = (f32x8::load_array_ref(simd, &group.error), f32x8::load_array_ref(simd, &group.pixels));
-                let left = f32x8::splat(simd, 1.0) - error * f32x8::load_array_ref(simd, &group.approach);
-                largest = largest.max(error * pixels / left.max(f32x8::splat(simd, 1e-6)));
-            }
-            largest.reduce_max()
-        })
+    pub fn largest_error(&mut self) -> f32 {
+        for index in bits(std::mem::take(&mut self.stale).into()).map(|index| index as usize) {
+            self.largest[index] = dispatch!(Level::new(), simd => self.groups[index].largest_error(simd));
+        }
+        self.largest.into_iter().fold(0.0, f32::max)
     }
 }
 
@@ -252,71 +292,117 @@ fn flag<S: Simd>(simd: S, mask: mask32x8<S>, bit: u32) -> u32x8<S> {
 }
 
 impl Group {
+    /// Returns the largest error too. With the lanes that are `used`, it does next to nothing if no view is near those.
     #[inline(always)]
-    fn test<S: Simd>(&mut self, simd: S, viewer: &Viewer<'_>, is_next_frame: bool) -> [u64; 2] {
-        let [a, b, c, d] = &self.corners;
-        let corners: [Vectors<S>; 4] =
-            [Vectors::load(simd, a), Vectors::load(simd, b), Vectors::load(simd, c), Vectors::load(simd, d)];
+    fn test<S: Simd>(&mut self, simd: S, viewer: &Viewer<'_>, frames: f32, used: Option<u64>) -> (Tested, f32) {
         let (centre, half) = (Vectors::to(simd, &self.centre, viewer.sight.eye), Vectors::load(simd, &self.half));
         let rounding: f32x8<S> = (centre.size() + half.size()) * ROUNDING;
-        let (up, thickness) = (Vectors::load(simd, &self.up), load(simd, &self.thickness));
-        let shells: Shells<S> =
-            Shells { centre, corners, up, thickness, rounding, slack: rounding + load(simd, &self.bulge) };
+        let (mut status, wanted) = self.views(simd, viewer, centre, half, rounding);
+        let (zero, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
+        let idle: f32x8<S> =
+            wanted.select(zero, load(simd, &self.idle) + if viewer.lingers { frames } else { LINGER_FRAMES });
+        let (expired, before) = (idle.simd_ge(LINGER_FRAMES), u32x8::load_array_ref(simd, &self.status));
+        idle.store_array(&mut self.idle);
+        status |= flag(simd, expired, EXPIRED);
 
-        let (pixels, approach, distance) = self.magnification(simd, viewer, &shells);
-        let (one, mut lead) = (f32x8::splat(simd, 1.0), load(simd, &self.lead));
-        if !viewer.is_at_ease {
-            lead = one;
-        } else if is_next_frame {
-            let shrinks: f32x8<S> = load(simd, &self.pixels) / pixels;
-            let ahead: f32x8<S> = ((shrinks - 1.0) * LEAD_FRAMES + 1.0).max(f32x8::splat(simd, LEAST_LEAD)).min(one);
-            lead = shrinks.simd_gt(f32x8::splat(simd, JUMP)).select(ahead, one);
+        let (mut is_due, mut largest) = (mask32x8::splat(simd, false), 0.0);
+        if used.is_none_or(|used| wanted.to_bitmask() & used != 0) {
+            let (shells, mut lead) = (self.shells(simd, centre, rounding), load(simd, &self.lead));
+            let (pixels, approach, distance) = self.magnification(simd, viewer, &shells);
+            if !viewer.is_at_ease {
+                lead = one;
+            } else if frames > 0.0 {
+                let shrinks: f32x8<S> = load(simd, &self.pixels) / pixels;
+                let ahead: f32x8<S> =
+                    ((shrinks - 1.0) * LEAD_FRAMES + 1.0).max(f32x8::splat(simd, LEAST_LEAD)).min(one);
+                lead = shrinks.simd_gt(f32x8::splat(simd, JUMP)).select(ahead, one);
+            }
+            let error: f32x8<S> = f32x8::splat(simd, viewer.tolerance) / (pixels + approach * viewer.tolerance);
+            let allowed: [f32x8<S>; 2] = [error * lead, distance * viewer.widest[1] + viewer.widest[0]];
+            for which in 0..2 {
+                let ([low, high], ease) = (&self.calm[which], if viewer.is_at_ease { HYSTERESIS[which] } else { 1.0 });
+                is_due |= allowed[which].simd_lt(load(simd, low)) | allowed[which].simd_ge(load(simd, high) * ease);
+                allowed[which].store_array(&mut self.allowed[which]);
+            }
+            status |= flag(simd, is_due, RESTLESS);
+            is_due |= load(simd, &self.deadline).simd_gt(if viewer.is_at_ease { error } else { zero });
+            if viewer.culls_backs {
+                status |= flag(simd, self.is_behind(simd, viewer, &shells) & wanted, BEHIND);
+            }
+            pixels.store_array(&mut self.pixels);
+            approach.store_array(&mut self.approach);
+            lead.store_array(&mut self.lead);
+            largest = self.largest_error(simd);
         }
-        let error: f32x8<S> = lead * viewer.tolerance / (pixels + approach * viewer.tolerance);
-        let allowed: [f32x8<S>; 2] = [error, distance * viewer.widest[1] + viewer.widest[0]];
-        let mut restless: mask32x8<S> = mask32x8::splat(simd, false);
-        for which in 0..2 {
-            let ([low, high], ease) = (&self.calm[which], if viewer.is_at_ease { HYSTERESIS[which] } else { 1.0 });
-            restless |= allowed[which].simd_lt(load(simd, low)) | allowed[which].simd_ge(load(simd, high) * ease);
-            allowed[which].store_array(&mut self.allowed[which]);
-        }
-        pixels.store_array(&mut self.pixels);
-        approach.store_array(&mut self.approach);
-        lead.store_array(&mut self.lead);
-
-        let (mut status, needed) = self.views(simd, viewer, &shells);
-        status |= flag(simd, restless, RESTLESS);
-        if viewer.culls_backs {
-            status |= flag(simd, self.is_behind(simd, viewer, &shells), BEHIND);
-        }
-        let changed: mask32x8<S> = restless | !status.simd_eq(u32x8::load_array_ref(simd, &self.status));
         status.store_array(&mut self.status);
-        [changed.to_bitmask(), needed.to_bitmask()]
+        // What lingers out of view may stay as it is.
+        let is_due: mask32x8<S> = if viewer.lingers { is_due & wanted } else { is_due };
+        let changed: mask32x8<S> =
+            is_due | !((status ^ before) & u32x8::splat(simd, !RESTLESS)).simd_eq(u32x8::splat(simd, 0));
+        (Tested { changed: changed.to_bitmask(), wanted: wanted.to_bitmask(), expired: expired.to_bitmask() }, largest)
     }
 
     #[inline(always)]
-    fn views<S: Simd>(&self, simd: S, viewer: &Viewer<'_>, shells: &Shells<S>) -> (u32x8<S>, mask32x8<S>) {
-        let (own, seams) = (-(shells.slack + load(simd, &self.pads[0])), -(shells.slack + load(simd, &self.pads[1])));
+    fn shells<S: Simd>(&self, simd: S, centre: Vectors<S>, rounding: f32x8<S>) -> Shells<S> {
+        let [a, b, c, d] = &self.corners;
+        let corners: [Vectors<S>; 4] =
+            [Vectors::load(simd, a), Vectors::load(simd, b), Vectors::load(simd, c), Vectors::load(simd, d)];
+        let (up, thickness) = (Vectors::load(simd, &self.up), load(simd, &self.thickness));
+        Shells { centre, corners, up, thickness, rounding, slack: rounding + load(simd, &self.bulge) }
+    }
+
+    #[inline(always)]
+    fn largest_error<S: Simd>(&self, simd: S) -> f32 {
+        let error: f32x8<S> = load(simd, &self.error);
+        let left: f32x8<S> = f32x8::splat(simd, 1.0) - error * load(simd, &self.approach);
+        (error * load(simd, &self.pixels) / left.max(f32x8::splat(simd, 1e-6))).reduce_max()
+    }
+
+    /// The bits of the views, and the nodes that are needed or ahead.
+    #[inline(always)]
+    fn views<S: Simd>(
+        &self,
+        simd: S,
+        viewer: &Viewer<'_>,
+        centre: Vectors<S>,
+        half: Vectors<S>,
+        rounding: f32x8<S>,
+    ) -> (u32x8<S>, mask32x8<S>) {
+        let (own, seams) = (-(rounding + load(simd, &self.pads[0])), -(rounding + load(simd, &self.pads[1])));
         let (mut status, mut needed) = (u32x8::splat(simd, 0), mask32x8::splat(simd, false));
         for (bit, planes) in viewer.sight.views() {
-            // How far the shell reaches in front of the plane that it is most behind.
-            let mut reach: f32x8<S> = f32x8::splat(simd, f32::INFINITY);
+            // What is ahead matters only until it is needed.
+            if bit == AHEAD && needed.all_true() {
+                break;
+            }
+            // How far the shell reaches in front of the plane that it is most behind. Its box tells for most.
+            let (mut reach, mut least) = (f32x8::splat(simd, f32::INFINITY), f32x8::splat(simd, f32::INFINITY));
             for plane in planes {
-                let (normal, [a, b, c, d]) = (plane.truncate().to_array(), shells.corners);
-                let corner: f32x8<S> = a.along(normal).max(b.along(normal)).max(c.along(normal).max(d.along(normal)));
-                reach = reach.min(
-                    corner + shells.up.along(normal).abs() * shells.thickness + (shells.centre.along(normal) + plane.w),
-                );
+                let normal: glam::Vec3 = plane.truncate();
+                let (middle, spread) = (centre.along(normal.into()) + plane.w, half.along(normal.abs().into()));
+                (reach, least) = (reach.min(middle + spread), least.min(middle - spread));
+            }
+            let is_unsure: mask32x8<S> = reach.simd_ge(seams) & least.simd_lt(0.0);
+            if bit != AHEAD && is_unsure.any_true() {
+                let (shells, mut exact) = (self.shells(simd, centre, rounding), reach);
+                for plane in planes {
+                    let (normal, [a, b, c, d]) = (plane.truncate().to_array(), shells.corners);
+                    let corner: f32x8<S> =
+                        a.along(normal).max(b.along(normal)).max(c.along(normal).max(d.along(normal)));
+                    let lift: f32x8<S> = shells.up.along(normal).abs() * shells.thickness + load(simd, &self.bulge);
+                    exact = exact.min(corner + lift + (centre.along(normal) + plane.w));
+                }
+                reach = is_unsure.select(exact, reach);
             }
             if bit == AHEAD {
-                status |= flag(simd, reach.simd_ge(seams), AHEAD);
+                status |= flag(simd, reach.simd_ge(seams) & !needed, AHEAD);
             } else {
                 status |= flag(simd, reach.simd_ge(own), bit);
                 needed |= reach.simd_ge(seams);
             }
         }
-        // What is ahead matters only until it is needed.
-        (needed.select(status & u32x8::splat(simd, !AHEAD) | u32x8::splat(simd, NEEDED), status), needed)
+        status |= flag(simd, needed, NEEDED);
+        (status, !status.simd_eq(u32x8::splat(simd, 0)))
     }
 
     /// The most pixels that one unit of error moves any point of the shell that is in the picture, the share of its depth

@@ -51,8 +51,11 @@ pub(super) struct Node {
     pub need: Need,
     pub wish: Wish,
     pub shown: Option<Shown>,
+    /// It keeps what it shows, and at most orders what it wishes for.
+    pub rests: bool,
     /// Of all that it and the nodes below it show.
     pub cover: Cover,
+    pub has_parts: bool,
     /// It is visited in the next update. Then so is its parent.
     pub is_due: bool,
 }
@@ -91,6 +94,8 @@ pub(super) struct Shown {
     pub source: Option<Source>,
     /// In world units.
     pub error: f32,
+    /// It is what the node once wished for, and no stand-in.
+    pub was_wished: bool,
     /// An edit may have changed what its id rests on.
     pub is_stale: bool,
 }
@@ -116,7 +121,9 @@ impl Node {
             need,
             wish,
             shown: None,
+            rests: false,
             cover,
+            has_parts: false,
             is_due: false,
         }
     }
@@ -125,8 +132,24 @@ impl Node {
         if let Surface::Solid { stuff, .. } = &self.surface { Some(stuff) } else { None }
     }
 
+    pub fn cells(&self) -> glam::I64Vec2 {
+        self.region.map(|region| region.window.cells()).unwrap_or_default()
+    }
+
     pub fn edges(&self) -> u32 {
         self.region.map_or(0, |region| region.edges)
+    }
+
+    /// What it shows, if that was once its wish, and its wish is now for something finer.
+    pub fn coarser_shown(&self) -> Option<&Shown> {
+        let shown: &Shown = self.shown.as_ref().filter(|shown| shown.was_wished && !shown.is_stale)?;
+        let is_coarser: bool = match (&self.wish, shown.source) {
+            (Wish::Patch { exact, .. }, Some(source)) => {
+                exact.tolerance.unwrap_or(f32::MAX) < source.tolerance.unwrap_or(f32::MAX)
+            }
+            (wish, _) => matches!(wish, Wish::Halves | Wish::Patch { .. }),
+        };
+        is_coarser.then_some(shown)
     }
 
     /// The tolerance of the patch that it shows, unless that is a level one.
@@ -136,6 +159,11 @@ impl Node {
 }
 
 impl Wish {
+    /// Whether it is for a patch that is not built.
+    pub fn is_waiting(&mut self) -> bool {
+        matches!(self, Self::Patch { .. }) && self.best().is_none_or(|best| !best.2)
+    }
+
     /// The best of its patches that is built, with its tolerance, and whether that is the exact one.
     pub fn best(&mut self) -> Option<(&Held, Option<f32>, bool)> {
         let Self::Patch { exact, stand_in } = self else { return None };

@@ -2,19 +2,22 @@
 
 use super::forest::{Cut, Pass};
 use super::gauge::Gauge;
-use super::lanes::{NEEDED, RESTLESS};
+use super::lanes::{EXPIRED, NEEDED, RESTLESS};
 use super::node::{Choice, Need, Node, Surface, Tree, Wish};
 use super::regions::Regions;
 use super::stuff::Stuff;
 use crate::error::Result;
 use crate::mesher::Effort;
 use crate::scene::Linear;
-use crate::tessellator::patch::{Blank, Content, Digest, Recipe};
+use crate::tessellator::patch::{Blank, Content, Digest, MESHED_CELLS, Recipe};
 use crate::tessellator::supply::{Held, Order, Urgency};
 use crate::tessellator::view::{AHEAD, CAMERA};
 
 /// A window with no more cells along a side would spend more on seams than its halves save.
 const FEWEST_CELLS: i64 = 40;
+/// A window that is cut from repeating tiles may have this share of the width. Its halves cost no meshing.
+const TILED_WIDTH: f64 = 0.65;
+const MOST_REPEATS_AHEAD: i64 = 64;
 /// The steps of tolerance, from the wanted one, at which a stand-in is looked for. Nearest first.
 const STAND_IN_STEPS: [i32; 12] = [-1, 1, -2, 2, 3, -3, 4, -4, 5, 6, 7, 8];
 /// Whatever errs by more than this many steps past its tolerance is brought to that, before anything is made exact.
@@ -37,28 +40,41 @@ impl Above {
 impl Cut {
     pub(super) fn plan(&mut self, pass: &mut Pass<'_>, slot: u32, above: Above) -> Result<()> {
         let (mut need, (lanes, place)) = (self.need(slot, above), self.nodes.lanes(slot));
-        let is_outdated: bool = match self.nodes[slot].wish {
-            _ if lanes.status(place) & RESTLESS != 0 => true,
+        let (status, node) = (lanes.status(place), &self.nodes[slot]);
+        let is_outdated: bool = match node.wish {
+            _ if status & RESTLESS != 0 => true,
             Wish::Plain => false,
             Wish::Nothing => need != Need::None,
             _ => need == Need::None,
         };
-        if is_outdated && (!above.is_leaving || need == Need::None) {
+        let lingers =
+            |need: Need| pass.goal.lingers() && (need == Need::Soon || (need == Need::None && status & EXPIRED == 0));
+        let is_kept: bool = if need == Need::None { lingers(need) && node.has_parts } else { above.is_leaving };
+        let lingers: [bool; 3] = [Need::None, Need::Soon, Need::Now].map(lingers);
+        if is_outdated && !is_kept {
             self.decide(pass, slot, above)?;
             need = self.need(slot, above);
         }
+        // A node that has planned ahead keeps what it shows for as long as that is within the tolerance.
+        let coarser = self.nodes[slot].coarser_shown().filter(|_| need == Need::Now && pass.goal.is_at_ease());
+        let (error, (lanes, place)) = (coarser.map(|shown| shown.error), self.nodes.lanes_mut(slot));
+        let is_early: bool = lanes.set_deadline(place, error);
+        need = if is_early { Need::Soon } else { need };
+
         let node: &mut Node = &mut self.nodes[slot];
+        node.rests = is_early || (lingers[need as usize] && node.has_parts);
         let has_new_need: bool = std::mem::replace(&mut node.need, need) != need;
         let below: Above = Above {
             need,
             is_leaving: above.is_leaving || !matches!(node.wish, Wish::Halves),
             error: node.shown_tolerance().and(node.shown.as_ref()).map(|shown| shown.error).or(above.error),
         };
-        if matches!(node.wish, Wish::Patch { .. }) && !above.is_leaving && node.wish.best().is_none_or(|best| !best.2) {
+        if need != Need::None && !above.is_leaving && node.wish.is_waiting() {
             self.press(pass, slot, above);
         }
         let node: &Node = &self.nodes[slot];
-        let may_stay: bool = matches!(node.wish, Wish::Halves) || (need == Need::Now && pass.goal.allows_finer());
+        let may_stay: bool =
+            matches!(node.wish, Wish::Halves) || node.rests || (need == Need::Now && pass.goal.allows_finer());
         for half in node.halves.filter(|_| may_stay).into_iter().flatten() {
             self.nodes[half].is_due |= has_new_need;
             if self.nodes[half].is_due {
@@ -95,6 +111,10 @@ impl Cut {
         } else if let (Some(regions), Some(&stuff)) = (self.regions(pass.scene, slot), self.nodes[slot].stuff()) {
             match choose(&regions, &self.nodes[slot], &stuff, &mut gauge, pass.goal.effort) {
                 Some(blank) => self.wish_for(pass, &regions, slot, (&stuff, blank), above),
+                // They would all be repeats, of which the first is built as soon as the last.
+                None if self.need(slot, above) == Need::Soon && is_vast(&regions, &self.nodes[slot], &mut gauge) => {
+                    self.nodes[slot].wish = Wish::Nothing;
+                }
                 None => {
                     if self.nodes[slot].halves.is_none() {
                         regions.check_size((self.nodes.len() - self.trees.len()) as u64 / 2)?;
@@ -226,11 +246,25 @@ fn choose(regions: &Regions<'_>, node: &Node, stuff: &Stuff, gauge: &mut Gauge, 
     if stuff.flat_error.is_some_and(|error| gauge.allows_error(f64::from(error) * scale)) {
         return Some(stuff.flat());
     }
-    let (Linear { du, dv, .. }, cells) = (regions.facet.chart.position, node.region?.window.cells());
-    let width: f64 = ((du * cells.x as f64).length_squared() + (dv * cells.y as f64).length_squared()).sqrt();
     let may_be_whole: bool = stuff.is_small() || stuff.tiles.is_some();
-    if !may_be_whole || (cells.max_element() > FEWEST_CELLS && !gauge.allows_width(width)) {
+    if !may_be_whole || is_too_wide(regions, node, gauge) {
         return None;
     }
     stuff.blank(gauge.tolerance(stuff.summary.extent.span(), scale), effort)
+}
+
+fn is_too_wide(regions: &Regions<'_>, node: &Node, gauge: &mut Gauge) -> bool {
+    let (Linear { du, dv, .. }, cells) = (regions.facet.chart.position, node.cells());
+    let width: f64 = ((du * cells.x as f64).length_squared() + (dv * cells.y as f64).length_squared()).sqrt();
+    let is_tiled: bool = cells.max_element() > MESHED_CELLS && regions.heights.periods() != [None; 2];
+    cells.max_element() > FEWEST_CELLS && !gauge.allows_width(width / if is_tiled { TILED_WIDTH } else { 1.0 })
+}
+
+/// Whether a node is narrow for its distance, and still has too many repeats to plan ahead for.
+fn is_vast(regions: &Regions<'_>, node: &Node, gauge: &mut Gauge) -> bool {
+    let repeats =
+        |axis: usize| regions.heights.periods()[axis].map_or(1, |period| node.cells()[axis] / period.max(MESHED_CELLS));
+    node.halves.is_none()
+        && repeats(0).saturating_mul(repeats(1)) > MOST_REPEATS_AHEAD
+        && !is_too_wide(regions, node, gauge)
 }

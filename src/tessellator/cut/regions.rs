@@ -11,7 +11,7 @@ use crate::limits;
 use crate::scene::{Facet, FacetId, Material, Scene};
 use crate::surface::{Trims, pinned};
 use crate::tessellator::part::{Region, place_key};
-use crate::tessellator::patch::{EdgeCut, Fit, TILE_CELLS};
+use crate::tessellator::patch::{EdgeCut, Fit, MESHED_CELLS};
 
 /// A region that has some surface.
 pub(crate) struct Measured {
@@ -138,7 +138,7 @@ impl<'a> Regions<'a> {
     pub fn fewest_patches(&self, region: Region) -> u64 {
         let blocks = |axis: usize| -> u64 {
             let period: Option<i64> = self.heights.periods()[axis];
-            period.map_or(1, |period| region.window.cells()[axis] / (2 * period.max(TILE_CELLS))).max(1) as u64
+            period.map_or(1, |period| region.window.cells()[axis] / (2 * period.max(MESHED_CELLS))).max(1) as u64
         };
         if region.edges == 0 { blocks(0).saturating_mul(blocks(1)) } else { 0 }
     }

@@ -40,25 +40,36 @@ impl Cut {
     }
 
     fn show(&mut self, pass: &mut Pass<'_>, slot: u32) {
-        let need: Need = self.nodes[slot].need;
+        let Node { need, rests, .. } = self.nodes[slot];
         let is_settled: bool = match self.nodes[slot].wish {
             Wish::Plain => {
+                self.drop_halves(slot);
                 self.show_plain(pass, slot);
                 true
             }
-            Wish::Halves => !(need == Need::Now && self.keeps_own(pass, slot)) && self.show_halves(pass, slot),
+            _ if rests => self.rest(pass, slot),
+            Wish::Halves if need == Need::Now && self.nodes[slot].shown_tolerance().is_some() => {
+                !self.keeps_own(pass, slot) && self.show_halves(pass, slot)
+            }
+            Wish::Halves => self.show_halves(pass, slot),
             _ if need == Need::Now => self.show_patch(pass, slot),
             _ => {
-                let is_settled: bool = need == Need::None || self.nodes[slot].wish.best().is_some_and(|best| best.2);
                 self.drop_halves(slot);
                 self.hide(slot);
-                is_settled
+                need == Need::None || !self.nodes[slot].wish.is_waiting()
             }
         };
-        if let Some(&Shown { is_stale: true, source: Some(source), .. }) = self.nodes[slot].shown.as_ref()
-            && let Some(patch) = self.shown_patch(slot).cloned()
-        {
-            self.place_patch(pass, slot, patch, source);
+        let Node { shown, wish, .. } = &mut self.nodes[slot];
+        shown.iter_mut().for_each(|shown| shown.was_wished |= is_settled && !rests && !matches!(wish, Wish::Nothing));
+        match *shown {
+            Some(Shown { source: None, .. }) => self.show_plain(pass, slot),
+            Some(Shown { is_stale: true, source: Some(source), .. }) => {
+                self.shown_patch(slot)
+                    .cloned()
+                    .into_iter()
+                    .for_each(|patch| self.place_patch(pass, slot, patch, source));
+            }
+            _ => {}
         }
         let (node, (lanes, place)) = (&self.nodes[slot], self.nodes.lanes(slot));
         let cover: Cover = match (&node.shown, node.halves) {
@@ -67,16 +78,30 @@ impl Cut {
                 Cover::default()
             }
             _ if matches!(node.surface, Surface::Empty) => Cover::default(),
-            (None, Some([a, b])) if node.need == Need::Now => self.nodes[a].cover.with(self.nodes[b].cover),
+            (None, Some([a, b])) => self.nodes[a].cover.with(self.nodes[b].cover),
             _ => Cover { has_gaps: true, culled_edges: node.edges() },
         };
+        let has_parts: bool = node.shown.is_some() || self.halves_have_parts(slot);
         let node: &mut Node = &mut self.nodes[slot];
-        (node.cover, node.is_due) = (cover, !is_settled);
+        (node.cover, node.has_parts, node.is_due) = (cover, has_parts, !is_settled);
+    }
+
+    fn halves_have_parts(&self, slot: u32) -> bool {
+        self.nodes[slot].halves.is_some_and(|[a, b]| self.nodes[a].has_parts || self.nodes[b].has_parts)
+    }
+
+    /// Leaves a node's parts as they are. Returns whether all that it and its halves have ordered is built.
+    fn rest(&mut self, pass: &mut Pass<'_>, slot: u32) -> bool {
+        if !matches!(self.nodes[slot].wish, Wish::Halves) && !self.halves_have_parts(slot) {
+            self.drop_halves(slot);
+        }
+        let node: &mut Node = &mut self.nodes[slot];
+        (node.need == Need::None || !node.wish.is_waiting()) & self.visit_halves(pass, slot)
     }
 
     /// Whether a node that is to be halved keeps its own patch for now.
     fn keeps_own(&mut self, pass: &mut Pass<'_>, slot: u32) -> bool {
-        if pass.goal.streaming.is_none() || self.nodes[slot].shown_tolerance().is_none() {
+        if pass.goal.streaming.is_none() {
             return false;
         }
         // Halves that no frame has room for must come one by one.
@@ -99,6 +124,10 @@ impl Cut {
     /// Returns whether they are settled.
     fn show_halves(&mut self, pass: &mut Pass<'_>, slot: u32) -> bool {
         self.hide(slot);
+        self.visit_halves(pass, slot)
+    }
+
+    fn visit_halves(&mut self, pass: &mut Pass<'_>, slot: u32) -> bool {
         let Some(mut halves) = self.nodes[slot].halves else { return true };
         if pass.most_new() < usize::MAX && self.farness(halves[1]) < self.farness(halves[0]) {
             halves.reverse();
@@ -166,10 +195,10 @@ impl Cut {
     }
 
     fn show_plain(&mut self, pass: &Pass<'_>, slot: u32) {
-        self.drop_halves(slot);
         let Tree { id, omitted, .. } = self.trees[self.nodes[slot].tree];
         match &mut self.nodes[slot].shown {
-            Some(Shown { source: None, is_stale: false, error, slot: part }) => {
+            Some(Shown { source: None, is_stale: false, error, .. }) if *error == omitted as f32 => {}
+            Some(Shown { source: None, is_stale: false, error, slot: part, .. }) => {
                 // An edit of the heights changes nothing else about it.
                 *error = omitted as f32;
                 let is_drawn: bool = self.parts[*part].is_drawn();
@@ -201,6 +230,7 @@ impl Cut {
         lanes.set_facing(place, &part.placement().map_or_else(|| Facing::plain(facet), |it| Facing::patch(facet, it)));
         self.test(pass, slot);
         let part: u32 = self.seams.add(&mut self.parts, Part { node: slot, ..part }, 0);
-        self.nodes[slot].shown = Some(Shown { slot: part, source, error: error as f32, is_stale: false });
+        self.nodes[slot].shown =
+            Some(Shown { slot: part, source, error: error as f32, was_wished: false, is_stale: false });
     }
 }

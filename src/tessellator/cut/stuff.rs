@@ -3,7 +3,7 @@
 use super::regions::{Measured, Regions};
 use crate::height::{CellRect, Summary};
 use crate::mesher::Effort;
-use crate::tessellator::patch::{Blank, Content, Layout, TILE_CELLS, in_first_repeat, tiled};
+use crate::tessellator::patch::{Blank, Content, Layout, MESHED_CELLS, in_first_repeat, tiled};
 
 /// A smaller window is meshed sooner than the tiles under it.
 const FEWEST_DERIVED: i64 = 64;
@@ -32,14 +32,14 @@ impl Stuff {
         let (window, heights) = (in_first_repeat(region.window, regions.heights), regions.heights);
         let (cells, periods) = (window.cells(), heights.periods());
         let most =
-            |axis: usize| periods[axis].map_or(MOST_UNREPEATED, |it| (2 * it).clamp(TILE_CELLS, Layout::MOST_CELLS));
+            |axis: usize| periods[axis].map_or(MOST_UNREPEATED, |it| (2 * it).clamp(MESHED_CELLS, Layout::MOST_CELLS));
         let is_trimmed: bool = !fit.cuts.is_empty() || !fit.trims.is_empty();
-        let fewest: i64 = if is_trimmed { FEWEST_DERIVED } else { TILE_CELLS };
+        let fewest: i64 = if is_trimmed { FEWEST_DERIVED } else { MESHED_CELLS };
         let tiles: Option<Summary> = (cells.max_element() > fewest && cells.x <= most(0) && cells.y <= most(1))
             .then(|| heights.summary(tiled(window, heights)))
             .filter(|tiles| !tiles.extent.holes);
         let finest = |span: f64| -> f32 {
-            let least: f64 = if cells.max_element() > TILE_CELLS { 0.0 } else { span * FINEST_TRIMMED };
+            let least: f64 = if cells.max_element() > MESHED_CELLS { 0.0 } else { span * FINEST_TRIMMED };
             Blank::finest_derived(window, span).max(least as f32).max(f32::MIN_POSITIVE)
         };
         // A fade tilts a level patch, and on a curved facet that could take any number of triangles.
@@ -55,7 +55,7 @@ impl Stuff {
 
     /// Whether the mesher can take the whole window.
     pub fn is_small(&self) -> bool {
-        self.window.cells().max_element() <= TILE_CELLS
+        self.window.cells().max_element() <= MESHED_CELLS
     }
 
     pub fn flat(&self) -> Blank {

@@ -1,13 +1,16 @@
 //! One update of a cut, from the scene's edits to the views of its parts.
 
-use super::forest::{Cut, Pass};
+use super::forest::{Census, Cut, Pass};
 use super::goal::Goal;
-use super::lanes::Viewer;
+use super::lanes::{Tested, Viewer};
 use super::plan::Above;
 use crate::error::Result;
 use crate::scene::Scene;
 use crate::tessellator::pool::{bits, recycle};
 use crate::tessellator::supply::{Jobs, Store, check_triangles};
+
+/// This many nodes may linger, and four more for each that is in view.
+const MOST_LINGERING: usize = 8192;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Outcome {
@@ -23,15 +26,25 @@ impl Cut {
         self.due.is_empty() && self.revision == scene.revision()
     }
 
-    /// Brings the parts up to date. A streamed update leaves the patches that it wants in `jobs`. `is_next_frame` tells
-    /// that the camera has come here from where the last update had it.
+    /// Whether some nodes are kept out of view, which later updates would drop.
+    pub fn has_lingering(&self) -> bool {
+        self.census.lingering > 0
+    }
+
+    /// Whether so many linger that they must go.
+    pub fn is_crowded(&self) -> bool {
+        self.census.lingering > 4 * self.census.wanted + MOST_LINGERING
+    }
+
+    /// Brings the parts up to date. A streamed update leaves the patches that it wants in `jobs`. `frames` have passed
+    /// since the last one.
     ///
     /// After an error the cut is empty.
     pub fn update(
         &mut self,
         scene: &Scene,
         goal: Goal<'_>,
-        is_next_frame: bool,
+        frames: u32,
         store: &mut Store,
         jobs: &mut Jobs,
     ) -> Result<Outcome> {
@@ -43,10 +56,10 @@ impl Cut {
         let mut pass: Pass<'_> =
             Pass { scene, goal, viewer: Viewer::new(&goal), store, jobs, new_triangles: 0, held_back: 0 };
         self.drop_edited(&pass);
-        let needed_nodes: usize = self.test_nodes(&pass, is_next_frame);
+        self.test_nodes(&pass, frames);
         self.test_watchers(&pass);
         self.follow_edits(&pass);
-        self.gather(&pass, needed_nodes);
+        self.gather(&pass);
         let done: Result<()> = self.visit(&mut pass).and_then(|()| {
             self.seams.close(scene, &mut self.parts);
             self.look(&pass);
@@ -66,17 +79,17 @@ impl Cut {
         Ok(Outcome { error: error.into(), pending: pass.jobs.lacking() + pass.held_back })
     }
 
-    /// Returns how many are needed.
-    fn test_nodes(&mut self, pass: &Pass<'_>, is_next_frame: bool) -> usize {
-        let (mut changed, mut needed) = (std::mem::take(&mut self.changed), 0);
+    fn test_nodes(&mut self, pass: &Pass<'_>, frames: u32) {
+        let (mut changed, mut wanted, mut expired) = (std::mem::take(&mut self.changed), 0, 0);
         for (first, used, lanes) in self.nodes.pages() {
-            let found: [u64; 2] = lanes.test(&pass.viewer, used, is_next_frame);
-            changed.extend(bits(found[0]).map(|place| first + place));
-            needed += found[1].count_ones() as usize;
+            let tested: Tested = lanes.test(&pass.viewer, used, frames as f32);
+            changed.extend(bits(tested.changed).map(|place| first + place));
+            wanted += tested.wanted.count_ones() as usize;
+            expired += tested.expired.count_ones() as usize;
         }
+        self.census = Census { wanted, expired, lingering: self.nodes.len() - wanted - expired };
         changed.drain(..).for_each(|slot| self.make_due(slot));
         self.changed = changed;
-        needed
     }
 
     /// Plans and shows the nodes that are due.

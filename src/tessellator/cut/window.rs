@@ -3,7 +3,7 @@
 use glam::I64Vec2;
 
 use crate::height::{CellRect, Heights};
-use crate::tessellator::patch::TILE_CELLS;
+use crate::tessellator::patch::MESHED_CELLS;
 
 /// Halves a window across its longer side. Returns that axis and the two halves, which share a line of samples.
 ///
@@ -12,7 +12,8 @@ use crate::tessellator::patch::TILE_CELLS;
 pub(super) fn halve(window: CellRect, heights: Heights<'_>) -> (usize, [CellRect; 2]) {
     let cells: I64Vec2 = window.cells();
     // Sides that differ only by the rim around a footprint count as equal.
-    let axis: usize = usize::from(cells.y > cells.x + cells.x / 8 || (cells.y > TILE_CELLS && cells.x <= TILE_CELLS));
+    let axis: usize =
+        usize::from(cells.y > cells.x + cells.x / 8 || (cells.y > MESHED_CELLS && cells.x <= MESHED_CELLS));
     let margin: i64 = (cells[axis] / 4).max(1);
     let (low, high) = (window.first[axis] + margin, window.last[axis] - margin);
     let line: i64 = match heights.periods()[axis] {

@@ -14,6 +14,11 @@ const STEPS_TO_DOUBLE: f64 = 4.0;
 /// At this bias any relief is below the tolerance.
 const MOST_BIAS: u32 = 120;
 
+/// While the camera is still, what lingers out of view is looked after once in this many frames.
+const IDLE_FRAMES: u32 = 30;
+/// Above this share of the cache in use, nothing lingers.
+const LOAD_TO_LINGER: f64 = 0.5;
+
 /// What all channels share.
 pub(crate) struct Supplies {
     pub store: Store,
@@ -31,6 +36,8 @@ pub(crate) struct Channel {
     governor: Governor,
     heading: Heading,
     sight: Sight,
+    /// Streamed frames since the last update.
+    frames: u32,
     /// The view of the last update, and that update's bias and pressure.
     last: Option<(View, u32, Pressure)>,
 }
@@ -58,7 +65,7 @@ impl Channel {
         // The least bias that is not known to fail, and the least that is known to fit.
         let (mut least, mut fitting): (u32, u32) = (0, MOST_BIAS);
         loop {
-            self.update(request, None, None, false, supplies)?;
+            self.update(request, None, None, 0, supplies)?;
             let totals = self.cut.parts.totals;
             if totals.triangles > budget && totals.relief_triangles > 0 && self.bias < fitting {
                 least = self.bias + 1;
@@ -88,14 +95,17 @@ impl Channel {
         let was_still: bool = self.heading.is_still();
         let ahead: Option<View> = self.heading.follow(view, camera);
         let mut has_updated: bool = false;
+        self.frames = self.frames.saturating_add(1);
         loop {
             let pressure: Pressure = self.governor.pressure;
             let is_same: bool = self.last.as_ref().is_some_and(|last| (last.1, last.2) == (self.bias, pressure));
-            if !(is_same && was_still && self.is_up_to_date(scene, view)) {
-                let streaming: Streaming =
-                    Streaming { pressure, most_new: view.max_new_triangles.unwrap_or(usize::MAX) };
+            let is_tidy: bool = !self.cut.has_lingering() || (self.frames < IDLE_FRAMES && !self.cut.is_crowded());
+            if !(is_same && was_still && is_tidy && self.is_up_to_date(scene, view)) {
+                let has_room: bool = supplies.store.load() < LOAD_TO_LINGER && !self.cut.is_crowded();
+                let most_new: usize = view.max_new_triangles.unwrap_or(usize::MAX);
                 let ahead: Option<&View> = ahead.as_ref().filter(|_| self.bias == 0 && pressure == Pressure::None);
-                self.update(request, Some(streaming), ahead, !has_updated, supplies)?;
+                let frames: u32 = std::mem::take(&mut self.frames).min(IDLE_FRAMES);
+                self.update(request, Some(Streaming { pressure, most_new, has_room }), ahead, frames, supplies)?;
                 has_updated = true;
             }
             let totals = self.cut.parts.totals;
@@ -118,7 +128,7 @@ impl Channel {
         Request { scene, view, camera }: Request<'_>,
         streaming: Option<Streaming>,
         ahead: Option<&View>,
-        is_next_frame: bool,
+        frames: u32,
         Supplies { store, jobs, effort }: &mut Supplies,
     ) -> Result<()> {
         let raised: f64 = view.pixel_error.max(1.0 / 64.0) * (f64::from(self.bias) / STEPS_TO_DOUBLE).exp2();
@@ -135,7 +145,7 @@ impl Channel {
         let (sight, detail, culling) = (&self.sight, view.detail && self.bias < MOST_BIAS, view.culling);
         let goal: Goal<'_> = Goal { camera, sight, tolerance, detail, culling, effort: *effort, streaming };
         self.last = None;
-        self.outcome = self.cut.update(scene, goal, is_next_frame, store, jobs)?;
+        self.outcome = self.cut.update(scene, goal, frames, store, jobs)?;
         self.last = Some((view.clone(), self.bias, self.governor.pressure));
         Ok(())
     }

@@ -5,7 +5,7 @@
 
 use std::cell::RefCell;
 
-use glam::{DVec3, Vec2, Vec3A};
+use glam::{DVec2, DVec3, Vec2, Vec3A};
 
 use super::kinds::{Geometry, Part, Placement, SeamVertex};
 use super::list::Parts;
@@ -120,14 +120,25 @@ impl Tables {
 }
 
 impl Placement {
+    /// A vertex's column and row, and its rise.
+    #[inline(always)]
+    pub fn unpack(&self, vertex: u32) -> (DVec2, f64) {
+        match self.patch.lattice.get(vertex as usize) {
+            Some(&vertex) => {
+                let [column, row, level] = self.patch.levels.layout.unpack(vertex);
+                (DVec2::new(column.into(), row.into()), f64::from(level) * f64::from(self.patch.levels.step))
+            }
+            None => {
+                let loose = &self.patch.loose[vertex as usize - self.patch.lattice.len()];
+                (loose.cell.as_dvec2(), loose.rise.into())
+            }
+        }
+    }
+
     /// A vertex relative to `origin`, before any rounding to `f32`.
     #[inline]
     pub fn precise(&self, vertex: u32, origin: DVec3) -> DVec3 {
-        let rise: f64 = match self.patch.lattice.get(vertex as usize) {
-            Some(&vertex) => f64::from(self.patch.levels.layout.unpack(vertex)[2]) * f64::from(self.patch.levels.step),
-            None => self.patch.loose[vertex as usize - self.patch.lattice.len()].rise.into(),
-        };
-        let cell: glam::DVec2 = self.patch.cell(vertex).as_dvec2();
+        let (cell, rise) = self.unpack(vertex);
         self.position.at(cell) - origin + self.direction.at(cell) * (self.low_offset + rise * self.scale)
     }
 

@@ -62,7 +62,7 @@ impl Part {
             Geometry::Seam(mesh) => [mesh.vertices.len(), mesh.triangles.len()],
         }
         .map(|count| count as u32);
-        let (id, grid_origin, views, node, level) = (mix(content, rank), DVec2::ZERO, 0, 0, 0);
+        let (id, grid_origin, views, node, level) = (Self::id_of(rank, content), DVec2::ZERO, 0, 0, 0);
         let (is_new, shows_relief) = (false, true);
         Self {
             id,
@@ -79,6 +79,10 @@ impl Part {
             triangle_count,
             geometry,
         }
+    }
+
+    pub fn id_of(rank: u64, content: u64) -> u64 {
+        mix(content, rank)
     }
 
     /// A facet without its relief. Only with `detail` is it lit as if it had that.
@@ -161,7 +165,7 @@ pub(crate) struct Placement {
 
 impl Placement {
     /// The point at a column, row and rise.
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, cell: DVec2, rise: f64) -> DVec3 {
         self.position.at(cell) + self.direction.at(cell) * (self.low_offset + rise * self.scale)
     }

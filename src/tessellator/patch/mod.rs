@@ -13,4 +13,4 @@ pub(super) use fit::{EdgeCut, Fit};
 pub(super) use packed::{FIRST_EDGE_LABEL, Run};
 pub(crate) use packed::{Lattice, Layout, Patch};
 pub(super) use recipe::{Blank, Content, Digest, Recipe};
-pub(super) use tiles::{TILE_CELLS, Tile, in_first_repeat, tiled};
+pub(super) use tiles::{MESHED_CELLS, Tile, in_first_repeat, tiled};

@@ -39,7 +39,7 @@ impl Layout {
     }
 
     /// A vertex's column, row and level.
-    #[inline]
+    #[inline(always)]
     pub fn unpack(self, vertex: Lattice) -> [u32; 3] {
         [vertex.0 & self.last_cell(), vertex.0 >> self.0 & self.last_cell(), vertex.0 >> (2 * self.0)]
     }
@@ -117,7 +117,17 @@ impl Lists {
         }
     }
 
+    /// Where the next list starts, or else the end.
     #[inline]
+    fn next_mark(&self, from: usize) -> usize {
+        let found: Option<usize> = match self {
+            Self::Narrow(words) => words[from..].iter().position(|&word| widen(word) & MARK != 0),
+            Self::Wide(words) => words[from..].iter().position(|word| word & MARK != 0),
+        };
+        found.map_or(self.len(), |place| from + place)
+    }
+
+    #[inline(always)]
     fn get(&self, index: usize) -> u32 {
         match self {
             Self::Narrow(words) => widen(words[index]),
@@ -135,7 +145,6 @@ fn widen(word: u16) -> u32 {
 /// An unbroken stretch of a patch's border, in the direction of its triangles' edges.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Run {
-    pub label: u8,
     start: u32,
     pub vertex_count: u32,
 }
@@ -236,7 +245,7 @@ impl Patch {
     }
 
     /// A vertex's column and row in the window.
-    #[inline]
+    #[inline(always)]
     pub fn cell(&self, vertex: u32) -> Vec2 {
         match self.lattice.get(vertex as usize) {
             Some(&vertex) => {
@@ -248,11 +257,12 @@ impl Patch {
     }
 
     /// [`cell`](Self::cell), before the mitres.
-    #[inline]
+    #[inline(always)]
     pub fn home(&self, vertex: u32) -> Vec2 {
-        (vertex as usize)
-            .checked_sub(self.lattice.len())
-            .map_or_else(|| self.cell(vertex), |index| self.loose[index].home)
+        match (vertex as usize).checked_sub(self.lattice.len()) {
+            Some(index) => self.loose[index].home,
+            None => self.cell(vertex),
+        }
     }
 
     /// Unrolls the fans into `out`, which holds `triangle_count` triangles, adding `base` to each index.
@@ -264,18 +274,19 @@ impl Patch {
         }
     }
 
-    pub fn runs(&self) -> impl Iterator<Item = Run> + '_ {
+    /// Those with one label.
+    #[inline]
+    pub fn runs(&self, label: u8) -> impl Iterator<Item = Run> + '_ {
         let mut next: usize = self.border_start as usize;
-        std::iter::from_fn(move || {
-            let label: u8 = (next < self.lists.len()).then(|| self.lists.get(next) as u8)?;
-            let start: usize = next + 1;
-            next =
-                (start..self.lists.len()).find(|&index| self.lists.get(index) & MARK != 0).unwrap_or(self.lists.len());
-            Some(Run { label, start: start as u32, vertex_count: (next - start) as u32 })
-        })
+        let all = std::iter::from_fn(move || {
+            let (own, start) = ((next < self.lists.len()).then(|| self.lists.get(next) as u8)?, next + 1);
+            next = self.lists.next_mark(start);
+            Some((own, Run { start: start as u32, vertex_count: (next - start) as u32 }))
+        });
+        all.take_while(move |(own, _)| *own <= label).filter(move |(own, _)| *own == label).map(|(_, run)| run)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn run_vertex(&self, run: Run, place: u32) -> u32 {
         self.lists.get((run.start + place) as usize)
     }

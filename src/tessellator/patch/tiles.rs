@@ -8,11 +8,13 @@ use std::sync::OnceLock;
 use glam::I64Vec2;
 
 use super::recipe::{Blank, Content, Digest};
-use crate::height::{CellRect, Heights};
+use crate::height::{CellRect, Heights, Wrap};
 use crate::mesher::{Effort, Window, WindowMesh, border_vertices, mesh_window};
 
-/// The most cells along a side of anything that the mesher is given.
-pub(crate) const TILE_CELLS: i64 = 256;
+/// The most cells along a side of a window that is meshed by itself, and of a tile of heights that do not repeat.
+pub(crate) const MESHED_CELLS: i64 = 256;
+/// Heights that repeat are seen from so far that a tile has few triangles, and its sides would cost too many of them.
+const REPEATED_CELLS: i64 = 512;
 /// A map with a shorter period has several repeats in a tile.
 const LEAST_CELLS: i64 = 64;
 
@@ -84,8 +86,9 @@ fn span(heights: Heights<'_>, axis: usize, cell: i64) -> [i64; 2] {
         None if cell < last => [0, last],
         None => [last, i64::MAX],
     };
-    let first: i64 = cell - (cell - start).rem_euclid(TILE_CELLS);
-    [first, end.min(first + TILE_CELLS)]
+    let cells: i64 = if heights.wrap.contains(&Wrap::Clamp) { MESHED_CELLS } else { REPEATED_CELLS };
+    let first: i64 = cell - (cell - start).rem_euclid(cells);
+    [first, end.min(first + cells)]
 }
 
 /// The tiles under a window, row after row.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{DVec2, DVec3};
+use glam::DVec2;
 use rustc_hash::FxHashMap;
 
 use super::Named;
@@ -65,7 +65,7 @@ impl Ruler {
         for slot in patches {
             let Some(placement) = parts[slot].placement() else { continue };
             let (patch, shift) = (&*placement.patch, parts[slot].grid_origin - self.start);
-            for run in patch.runs().filter(|run| run.label == self.label) {
+            for run in patch.runs(self.label) {
                 let t = |step: u32| {
                     (shift + patch.home(patch.run_vertex(run, vertex(run, step))).as_dvec2()).dot(self.along)
                 };
@@ -77,13 +77,13 @@ impl Ruler {
         for (&(_, _, slot, run), number) in runs.iter().zip(0..) {
             let (part, Some(placement)) = (&parts[slot], parts[slot].placement()) else { continue };
             let (patch, shift) = (&*placement.patch, part.grid_origin - self.start);
-            out.extend((0..run.vertex_count).map(|step| {
+            out.reserve(run.vertex_count as usize);
+            for step in 0..run.vertex_count {
                 let vertex: u32 = patch.run_vertex(run, vertex(run, step));
-                farthest = farthest.max((shift + patch.home(vertex).as_dvec2()).dot(self.along));
-                let (position, grid) =
-                    (placement.precise(vertex, DVec3::ZERO), part.grid_origin + patch.cell(vertex).as_dvec2());
-                Point { named: Named { part: slot, vertex }, t: farthest, run: number, position, grid, source: part.id }
-            }));
+                let t: f64 = (shift + patch.home(vertex).as_dvec2()).dot(self.along);
+                farthest = if t > farthest { t } else { farthest };
+                out.push(Point { named: Named { part: slot, vertex }, t: farthest, run: number });
+            }
         }
     }
 }

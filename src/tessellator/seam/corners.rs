@@ -63,11 +63,15 @@ pub(super) struct Loops {
 
 impl Seams {
     pub(super) fn remake_corner(&mut self, scene: &Scene, parts: &mut Parts, slot: u32) {
-        self.corners[slot].made.undo(&mut self.members, parts);
+        self.corners[slot].made.undo(&mut self.members, &mut self.draft);
+        self.cap_corner(scene, parts, slot);
+        self.draft.end(parts, &mut self.corners[slot].made.parts);
         if self.corners[slot].links.is_empty() {
             self.corners.remove(slot);
-            return;
         }
+    }
+
+    fn cap_corner(&mut self, scene: &Scene, parts: &mut Parts, slot: u32) {
         self.gather_corners(slot);
         if self.loops.corners[0] != slot {
             self.corners.touch(self.loops.corners[0]);
@@ -93,11 +97,11 @@ impl Seams {
         open.drain_loops(
             |number| !end(number).is_plain,
             |outline| {
-                let (apex, rank) = (end(&outline[0]), mix(point.key(), made.parts.len() as u64));
+                let (apex, rank) = (end(&outline[0]), mix(point.key(), self.draft.count()));
                 let (id, between_facets) =
                     (self.members.key(apex.member), outline.iter().any(|it| end(it).member != apex.member));
                 let outline = outline.iter().map(|number| end(number).named);
-                self.draft.writer(parts, scene.facet(id), id, rank, between_facets).cap(outline, &mut made.parts);
+                self.draft.writer(parts, scene, id, rank).cap(outline, between_facets);
             },
         );
     }

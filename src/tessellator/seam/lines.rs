@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::borders::Ruler;
 use super::members::Made;
 use super::retained::Seams;
+use super::writer::{Drafted, Strip};
 use super::zip::{Open, Point, zip};
 use crate::scene::{Facet, Scene};
 use crate::tessellator::part::Parts;
@@ -38,15 +39,21 @@ impl Line {
 
 impl Seams {
     pub(super) fn remake_line(&mut self, scene: &Scene, parts: &mut Parts, slot: u32) {
-        let ((member, rank), line) = (self.lines.key(slot), &mut self.lines[slot]);
-        line.made.undo(&mut self.members, parts);
+        self.lines[slot].made.undo(&mut self.members, &mut self.draft);
+        self.write_line(scene, parts, slot);
+        let ((member, _), line) = (self.lines.key(slot), &mut self.lines[slot]);
+        self.draft.end(parts, &mut line.made.parts);
         if line.sides.iter().all(SmallVec::is_empty) {
             self.members[member].lines.retain(|&other| other != slot);
             self.lines.remove(slot);
-            return;
         }
+    }
+
+    fn write_line(&mut self, scene: &Scene, parts: &mut Parts, slot: u32) {
+        let ((member, rank), line) = (self.lines.key(slot), &mut self.lines[slot]);
         let (id, has_gaps) = (self.members.key(member), self.members[member].cover.has_gaps);
-        if has_gaps && line.sides.iter().any(SmallVec::is_empty) {
+        let empty_sides: usize = line.sides.iter().filter(|side| side.is_empty()).count();
+        if empty_sides + usize::from(has_gaps) >= 2 {
             return;
         }
         let facet: &Facet = scene.facet(id);
@@ -55,15 +62,15 @@ impl Seams {
         let sides: [&[Point]; 2] = [&self.borders.sides[0], &self.borders.sides[1]];
         // The low side's triangles walk up a row and down a column.
         let turned_over: bool = line.along_row != facet.flipped;
-        let (mut writer, mut written) = (self.draft.writer(parts, facet, id, rank, false), SmallVec::<[u32; 4]>::new());
+        let (mut writer, mut drafted) = (self.draft.writer(parts, scene, id, rank), Drafted::NONE);
+        let strip: Strip<'_> = Strip { sides, turned_over, edge: None };
         zip(
             sides,
             turned_over,
             has_gaps.then_some(rulers[0].slack),
-            |step| writer.step(sides, step, turned_over, None, &mut written),
+            |step| writer.step(&strip, &mut drafted, step),
             |Open { ends, .. }| line.made.leave_open(&mut self.members, member, ends),
         );
-        writer.finish(&mut written);
-        line.made.parts = written;
+        writer.end_strip(&strip);
     }
 }

@@ -9,10 +9,10 @@ use super::borders::Ruler;
 use super::corners::{Corner, End};
 use super::members::{Made, Member};
 use super::retained::Seams;
-use super::writer::{Unfolding, Writer};
+use super::writer::{Drafted, Strip};
 use super::zip::{Kind, Open, Point, zip};
 use crate::key::mix;
-use crate::scene::{Facet, Junction, Scene, Seam, Side};
+use crate::scene::{Junction, Outline, Scene, Seam, Side};
 use crate::surface::{Joint, pinned};
 use crate::tessellator::part::Parts;
 use crate::tessellator::patch::FIRST_EDGE_LABEL;
@@ -67,7 +67,8 @@ impl Seams {
 
     pub(super) fn unlink(&mut self, parts: &mut Parts, slot: u32) {
         let (corners, mut link) = (self.links.key(slot), self.links.remove(slot));
-        link.made.undo(&mut self.members, parts);
+        link.made.undo(&mut self.members, &mut self.draft);
+        self.draft.end(parts, &mut link.made.parts);
         corners.into_iter().for_each(|corner| self.corners.touch(corner).remove(slot));
         for member in link.members {
             let own: &mut Member = self.members.touch(member);
@@ -81,12 +82,13 @@ impl Seams {
         let Some(hub) = link.members.iter().position(|&member| self.members[member].patches > 0) else {
             return self.unlink(parts, slot);
         };
-        link.made.undo(&mut self.members, parts);
+        link.made.undo(&mut self.members, &mut self.draft);
         link.rungs.iter_mut().for_each(SmallVec::clear);
         link.is_short = false;
         for other in (0..link.members.len()).filter(|&other| other != hub) {
             self.join(scene, parts, slot, [hub, other]);
         }
+        self.draft.end(parts, &mut self.links[slot].made.parts);
         self.links.key(slot).into_iter().for_each(|corner| _ = self.corners.touch(corner));
     }
 
@@ -98,18 +100,16 @@ impl Seams {
             return;
         }
         let joint: Joint = Joint::new(seam, hub, other);
-        let (facet, places): (&Facet, [f64; 2]) = (scene.facet(joint.hub.facet), joint.hub.places.map(pinned));
+        let places: [f64; 2] = joint.hub.places.map(pinned);
         let (plain, gaps) = (self.members[members[1]].plain, members.map(|member| self.members[member].cover.has_gaps));
         let mut slack: f64 = 0.0;
         for (list, side) in [joint.hub, joint.other].into_iter().enumerate() {
             if let Some(part) = plain.filter(|_| list == 1) {
-                let (outline, source) = (scene.outline(side.facet), parts[part].id);
+                let outline: &Outline = scene.outline(side.facet);
                 recycle(&mut self.borders.sides[1]);
                 self.borders.sides[1].extend((0..2).map(|end| {
-                    let position = joint.ends[end].position();
-                    let vertex: u32 = outline.find(side.edge, side.places[end], position);
-                    let (named, grid) = (Named { part, vertex }, outline.points[vertex as usize].grid);
-                    Point { named, t: places[end], run: 0, position, grid, source }
+                    let vertex: u32 = outline.find(side.edge, side.places[end], joint.ends[end].position());
+                    Point { named: Named { part, vertex }, t: places[end], run: 0 }
                 }));
                 continue;
             }
@@ -132,15 +132,15 @@ impl Seams {
         }
 
         let sides: [&[Point]; 2] = [&self.borders.sides[0], &self.borders.sides[1]];
-        let (edge, turned_over) = (usize::from(joint.hub.edge), joint.is_opposed());
+        let (edge, turned_over) = (joint.hub.edge, joint.is_opposed());
         let is_whole: bool = self.members[members[0]].cover.culled_edges >> edge & 1 == 0 && !sides[0].is_empty();
         let is_end_face: bool = plain.is_some() && is_whole && !seam.is_continuous;
         let slack: Option<f64> = (gaps != [false; 2] && !is_end_face).then_some(slack);
         *is_short |= slack.is_none() && sides.iter().any(|side| side.is_empty());
 
         let rank: u64 = [seam.ends[1].key(), other as u64].into_iter().fold(seam.ends[0].key(), mix);
-        let mut writer: Writer<'_> = self.draft.writer(parts, facet, joint.hub.facet, rank, true);
-        let (unfolding, mut written) = (Unfolding::new(facet, edge), std::mem::take(&mut made.parts));
+        let (mut writer, mut drafted) = (self.draft.writer(parts, scene, joint.hub.facet, rank), Drafted::NONE);
+        let strip: Strip<'_> = Strip { sides, turned_over, edge: Some(edge) };
         let open = |Open { ends, kind }: Open| match kind {
             Kind::Step(side) => made.leave_open(&mut self.members, members[side], ends),
             Kind::Rung { at, starts } => {
@@ -165,17 +165,10 @@ impl Seams {
         if is_end_face {
             // The face has the outline that a strip would have, so it leaves the same edges open.
             zip(sides, turned_over, None, drop, open);
-            writer.end_face(sides, turned_over, &unfolding);
+            writer.end_face(strip, edge);
         } else {
-            zip(
-                sides,
-                turned_over,
-                slack,
-                |step| writer.step(sides, step, turned_over, Some(&unfolding), &mut written),
-                open,
-            );
+            zip(sides, turned_over, slack, |step| writer.step(&strip, &mut drafted, step), open);
+            writer.end_strip(&strip);
         }
-        writer.finish(&mut written);
-        made.parts = written;
     }
 }

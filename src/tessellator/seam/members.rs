@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::Named;
 use super::retained::Seams;
 use super::units::Units;
+use super::writer::{Draft, Written};
 use crate::key::mix;
 use crate::scene::{FacetId, Scene};
 use crate::surface::OpenEdges;
@@ -48,7 +49,7 @@ pub(super) struct Member {
     pub lines_changed: bool,
     /// The open edges between its own vertices, the lesser vertex first, and how much more often each is walked so.
     open: FxHashMap<[Named; 2], i32>,
-    caps: Vec<u32>,
+    caps: Written,
 }
 
 impl Member {
@@ -60,7 +61,8 @@ impl Member {
         spilled(&self.rim)
             + spilled(&self.links)
             + self.open.capacity() * 24
-            + (self.caps.capacity() + self.lines.capacity()) * 4
+            + spilled(&self.caps)
+            + self.lines.capacity() * 4
     }
 
     /// Adds an open edge, or with a `step` of −1 takes it back.
@@ -77,7 +79,7 @@ pub(super) type Members = Units<FacetId, Member>;
 /// What a unit has made, so that it can be taken back.
 #[derive(Default)]
 pub(super) struct Made {
-    pub parts: SmallVec<[u32; 4]>,
+    pub parts: Written,
     /// Each with its member.
     open: Vec<(u32, [Named; 2])>,
 }
@@ -91,8 +93,9 @@ impl Made {
         }
     }
 
-    pub fn undo(&mut self, members: &mut Members, parts: &mut Parts) {
-        self.parts.drain(..).for_each(|slot| parts.remove(slot));
+    /// Takes back its open edges, and begins to make its parts again.
+    pub fn undo(&mut self, members: &mut Members, draft: &mut Draft) {
+        draft.begin(&self.parts);
         self.open.drain(..).for_each(|(member, edge)| members.touch(member).count(edge, -1));
     }
 
@@ -104,15 +107,20 @@ impl Made {
 impl Seams {
     /// Caps the loops that are left inside a member, or drops it if nothing is left of it.
     pub(super) fn remake_member(&mut self, scene: &Scene, parts: &mut Parts, slot: u32) {
-        let (id, member) = (self.members.key(slot), &mut self.members[slot]);
-        member.caps.drain(..).for_each(|cap| parts.remove(cap));
+        let member: &Member = &self.members[slot];
+        self.draft.begin(&member.caps);
+        if member.open.len() >= 3 {
+            self.cap_member(scene, parts, slot);
+        }
+        let member: &mut Member = &mut self.members[slot];
+        self.draft.end(parts, &mut member.caps);
         if !member.has_parts() && member.links.is_empty() {
             self.members.remove(slot);
-            return;
         }
-        if member.open.len() < 3 {
-            return;
-        }
+    }
+
+    fn cap_member(&mut self, scene: &Scene, parts: &mut Parts, slot: u32) {
+        let (id, member) = (self.members.key(slot), &mut self.members[slot]);
         if member.open.capacity() > 8 * member.open.len() {
             member.open.shrink_to(2 * member.open.len());
         }
@@ -125,9 +133,9 @@ impl Seams {
         open.drain_loops(
             |_| true,
             |outline| {
-                let rank: u64 = mix(outline[0].0, member.caps.len() as u64);
+                let rank: u64 = mix(outline[0].0, self.draft.count());
                 let outline = outline.iter().map(|it| it.1);
-                self.draft.writer(parts, scene.facet(id), id, rank, false).cap(outline, &mut member.caps);
+                self.draft.writer(parts, scene, id, rank).cap(outline, false);
             },
         );
     }

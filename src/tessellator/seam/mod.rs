@@ -25,6 +25,7 @@ mod links;
 mod members;
 mod profile;
 mod retained;
+mod unfolding;
 mod units;
 mod writer;
 mod zip;

@@ -109,6 +109,7 @@ impl Seams {
             self.remake_member(scene, parts, member);
         }
         self.borders.clear();
+        self.draft.shrink();
         self.members.shrink();
         self.lines.shrink();
         self.links.shrink();

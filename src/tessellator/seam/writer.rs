@@ -1,13 +1,17 @@
 //! Turns strips and caps into parts.
+//!
+//! A part is first drafted by the names of its vertices alone. Most of a long strip comes out as it was, and is kept.
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec2};
+use smallvec::SmallVec;
 
 use super::Named;
 use super::profile::Profile;
+use super::unfolding::{Located, Unfolding};
 use super::zip::{Point, Step};
 use crate::geometry::Aabb;
 use crate::key::mix;
-use crate::scene::{Facet, FacetId, GridSteps};
+use crate::scene::{FacetId, GridSteps, Scene};
 use crate::surface::cap_triangles;
 use crate::tessellator::part::{Geometry, Part, Parts, SeamMesh, SeamVertex};
 use crate::tessellator::pool::recycle;
@@ -15,170 +19,244 @@ use crate::tessellator::pool::recycle;
 /// A strip this long starts a new part with the next patch, so that parts stay near one place and change seldom.
 const LONG_STRIP: usize = 24;
 
-/// Working memory: the part being written.
+/// The id and slot of each part that one unit has made.
+pub(super) type Written = SmallVec<[(u64, u32); 1]>;
+
+/// Working memory.
 #[derive(Default)]
 pub(super) struct Draft {
+    /// The parts that the unit had before, and the ones that it has now.
+    old: Vec<(u64, u32)>,
+    new: Vec<(u64, u32)>,
+    /// The part being drafted. For each vertex of a strip: its side, its place there, and the first side's place then.
     vertices: Vec<SeamVertex>,
+    origins: Vec<[u32; 3]>,
     triangles: Vec<[u32; 3]>,
+    located: Vec<Located>,
+    own_border: Vec<Located>,
     profile: Profile,
 }
 
-/// Writes seams that one facet shades. Each method that may end a part adds its slot to `out`.
+/// Writes seams that one facet shades.
 pub(super) struct Writer<'a> {
     draft: &'a mut Draft,
     parts: &'a mut Parts,
-    facet: &'a Facet,
+    scene: &'a Scene,
     id: FacetId,
     /// Names the strip or cap, without any slot.
     rank: u64,
-    between_facets: bool,
-    grid_origin: DVec2,
-    /// A hash of its vertices and triangles so far.
-    content: u64,
-    bounds: [DVec3; 2],
-    /// For each side of a strip, the last point written and its index in the part.
-    written: [Option<(usize, u32)>; 2],
 }
 
-/// Continues a facet's texture outwards over one edge.
-pub(super) struct Unfolding {
-    positions: [DVec3; 2],
-    grids: [DVec2; 2],
-    /// The unit vector along the edge.
-    along: DVec3,
-    /// The change of grid coordinates for one world unit along the edge, and for one into the facet.
-    steps: [DVec2; 2],
+/// The points on both sides of a line, this facet's first.
+#[derive(Clone, Copy)]
+pub(super) struct Strip<'a> {
+    pub sides: [&'a [Point]; 2],
+    pub turned_over: bool,
+    /// The facet's edge that it lies on, if the second side is another facet's.
+    pub edge: Option<u8>,
 }
 
-impl Unfolding {
-    pub fn new(facet: &Facet, edge: usize) -> Self {
-        let [from, to] = facet.edge(edge);
-        let (along, grid) = ((to.position - from.position).normalize_or_zero(), GridSteps::new(&facet.chart));
-        let steps: [DVec2; 2] = [along, facet.normal.cross(along)].map(|step| grid.of(step));
-        Self { positions: [from.position, to.position], grids: [from.grid, to.grid], along, steps }
-    }
+/// For each side of a strip, the place of the last point that the draft has, and its index there.
+pub(super) struct Drafted([(usize, u32); 2]);
 
-    /// The grid coordinates of a point across the strip from `own`, which starts at this facet's nearest point. It is
-    /// as far out as the strip is wide.
-    fn grid(&self, point: &Point, own: &[Point]) -> DVec2 {
-        let (before, after) = (&own[0], own.get(1).unwrap_or(&own[0]));
-        let share: f64 =
-            if after.t > before.t { ((point.t - before.t) / (after.t - before.t)).clamp(0.0, 1.0) } else { 0.0 };
-        let across: DVec3 = point.position - before.position.lerp(after.position, share);
-        let along: f64 = across.dot(self.along);
-        before.grid.lerp(after.grid, share) + self.steps[0] * along
-            - self.steps[1] * (across - self.along * along).length()
+impl Drafted {
+    pub const NONE: Self = Self([(usize::MAX, 0); 2]);
+}
+
+#[inline(always)]
+fn locate(parts: &Parts, Named { part, vertex }: Named) -> Located {
+    let part: &Part = &parts[part];
+    match &part.geometry {
+        Geometry::Patch(placement) => {
+            let (cell, rise) = placement.unpack(vertex);
+            Located { position: placement.at(cell, rise), grid: part.grid_origin + cell }
+        }
+        _ => Located {
+            position: parts.precise(part, vertex),
+            grid: part.grid_origin + parts.grid(part, vertex).as_dvec2(),
+        },
     }
 }
-
-const EMPTY: [DVec3; 2] = [DVec3::INFINITY, DVec3::NEG_INFINITY];
 
 impl Draft {
-    pub fn writer<'a>(
-        &'a mut self,
-        parts: &'a mut Parts,
-        facet: &'a Facet,
-        id: FacetId,
-        rank: u64,
-        between_facets: bool,
-    ) -> Writer<'a> {
-        let (grid_origin, content, bounds, written) = (DVec2::ZERO, 0, EMPTY, [None; 2]);
-        Writer { draft: self, parts, facet, id, rank, between_facets, grid_origin, content, bounds, written }
+    /// Begins to make a unit's parts again.
+    pub fn begin(&mut self, written: &Written) {
+        self.old.extend(written.iter().rev());
+    }
+
+    /// Removes those that were not made again.
+    pub fn end(&mut self, parts: &mut Parts, written: &mut Written) {
+        self.old.drain(..).for_each(|(_, slot)| parts.remove(slot));
+        written.clear();
+        written.extend(self.new.drain(..));
+    }
+
+    /// How many parts the unit has so far.
+    pub fn count(&self) -> u64 {
+        self.new.len() as u64
+    }
+
+    pub fn writer<'a>(&'a mut self, parts: &'a mut Parts, scene: &'a Scene, id: FacetId, rank: u64) -> Writer<'a> {
+        Writer { draft: self, parts, scene, id, rank }
+    }
+
+    /// Gives back what one long seam has left.
+    pub fn shrink(&mut self) {
+        recycle(&mut self.vertices);
+        recycle(&mut self.origins);
+        recycle(&mut self.triangles);
+        recycle(&mut self.located);
+        recycle(&mut self.own_border);
+        recycle(&mut self.profile.outline);
+    }
+
+    #[inline(always)]
+    fn add(&mut self, Named { part, vertex }: Named) -> u32 {
+        self.vertices.push(SeamVertex { part, vertex, grid: Vec2::ZERO });
+        self.vertices.len() as u32 - 1
+    }
+
+    #[inline(always)]
+    fn index(&mut self, strip: &Strip<'_>, drafted: &mut Drafted, side: usize, place: usize, own_place: usize) -> u32 {
+        if drafted.0[side].0 != place {
+            drafted.0[side] = (place, self.add(strip.sides[side][place].named));
+            self.origins.push([side as u32, place as u32, own_place as u32]);
+        }
+        drafted.0[side].1
     }
 }
 
 impl Writer<'_> {
-    /// Adds one triangle of a strip whose first side is this facet's. `unfolding` is given along an edge.
-    pub fn step(
-        &mut self,
-        sides: [&[Point]; 2],
-        Step { at, side }: Step,
-        turned_over: bool,
-        unfolding: Option<&Unfolding>,
-        out: &mut impl Extend<u32>,
-    ) {
-        if side == 0 && self.draft.triangles.len() >= LONG_STRIP && sides[0][at[0]].run != sides[0][at[0] + 1].run {
-            self.finish(out);
+    /// Adds one triangle of a strip.
+    #[inline(always)]
+    pub fn step(&mut self, strip: &Strip<'_>, drafted: &mut Drafted, Step { at, side }: Step) {
+        let own: &[Point] = strip.sides[0];
+        if side == 0 && self.draft.triangles.len() >= LONG_STRIP && own[at[0]].run != own[at[0] + 1].run {
+            self.end_strip(strip);
+            *drafted = Drafted::NONE;
         }
-        let [first, second, next] = [(0, at[0]), (1, at[1]), (side, at[side] + 1)].map(|(side, place)| {
-            if let Some((_, index)) = self.written[side].filter(|&(written, _)| written == place) {
-                return index;
+        let (first, second) =
+            (self.draft.index(strip, drafted, 0, at[0], at[0]), self.draft.index(strip, drafted, 1, at[1], at[0]));
+        let next: u32 = self.draft.index(strip, drafted, side, at[side] + 1, at[0]);
+        self.draft.triangles.push(if strip.turned_over { [first, second, next] } else { [first, next, second] });
+    }
+
+    /// Ends the part that the last steps have drafted.
+    pub fn end_strip(&mut self, strip: &Strip<'_>) {
+        let (&[[.., first], .., [.., last]], own) = (&self.draft.origins[..], strip.sides[0]) else { return };
+        let border: &[Point] = &own[first as usize..own.len().min(last as usize + 2)];
+        // The point after the last also shapes the texture.
+        let after: u64 = strip.edge.map_or(0, |_| self.parts[border[border.len() - 1].named.part].id);
+        let Some(names) = self.name(after) else { return };
+        let (Draft { origins, located, own_border, .. }, parts) = (&mut *self.draft, &*self.parts);
+        own_border.clear();
+        own_border.extend(border.iter().map(|point| locate(parts, point.named)));
+        let unfolding: Option<Unfolding> =
+            strip.edge.map(|edge| Unfolding::new(self.scene.facet(self.id), edge.into()));
+        for &[side, place, own_place] in &*origins {
+            if side == 0 {
+                located.push(own_border[(place - first) as usize]);
+                continue;
             }
-            let point: &Point = &sides[side][place];
-            let grid: DVec2 =
-                unfolding.filter(|_| side == 1).map_or(point.grid, |it| it.grid(point, &sides[0][at[0]..]));
-            let index: u32 = self.vertex(point.named, point.source, point.position, grid);
-            self.written[side] = Some((place, index));
-            index
-        });
-        self.triangle(if turned_over { [first, second, next] } else { [first, next, second] });
+            let point: &Point = &strip.sides[1][place as usize];
+            let mut vertex: Located = locate(parts, point.named);
+            if let Some(unfolding) = &unfolding {
+                let before: usize = (own_place - first) as usize;
+                let after: usize = (before + 1).min(border.len() - 1);
+                let (from, to) = (border[before].t, border[after].t);
+                let share: f64 = if to > from { ((point.t - from) / (to - from)).clamp(0.0, 1.0) } else { 0.0 };
+                vertex.grid = unfolding.across(vertex.position, [own_border[before], own_border[after]], share);
+            }
+            located.push(vertex);
+        }
+        self.insert(names, strip.edge.is_some());
     }
 
     /// Fills the face between this facet's border on an edge and the two corners of a plain facet there.
-    pub fn end_face(&mut self, [border, plain]: [&[Point]; 2], turned_over: bool, edge: &Unfolding) {
-        let mut profile: Profile = std::mem::take(&mut self.draft.profile);
-        recycle(&mut profile.outline);
-        for point in plain[..1].iter().chain(border).chain(&plain[1..]) {
-            // The face is laid flat beside the facet, so that it is textured at the same scale.
-            let rise: DVec3 = point.position - edge.positions[0].lerp(edge.positions[1], point.t);
-            let height: f64 = rise.length().copysign(rise.dot(self.facet.normal));
-            let grid: DVec2 = edge.grids[0].lerp(edge.grids[1], point.t) + edge.steps[1] * height;
-            self.vertex(point.named, point.source, point.position, grid);
-            profile.outline.push(point.position);
+    pub fn end_face(&mut self, Strip { sides: [border, plain], turned_over, .. }: Strip<'_>, edge: u8) {
+        let outline = plain[..1].iter().chain(border).chain(&plain[1..]);
+        outline.clone().for_each(|point| _ = self.draft.add(point.named));
+        let Some(names) = self.name(1) else { return };
+        let (Draft { located, triangles, profile, .. }, unfolding) =
+            (&mut *self.draft, Unfolding::new(self.scene.facet(self.id), edge.into()));
+        profile.outline.clear();
+        for point in outline {
+            let position: DVec3 = locate(self.parts, point.named).position;
+            located.push(Located { position, grid: unfolding.on_end_face(position, point.t) });
+            profile.outline.push(position);
         }
-        profile.triangulate(|[a, b, c]| self.triangle(if turned_over { [a, c, b] } else { [a, b, c] }));
-        self.draft.profile = profile;
+        profile.triangulate(|[a, b, c]| triangles.push(if turned_over { [a, c, b] } else { [a, b, c] }));
+        self.insert(names, true);
     }
 
-    /// Fills a loop of open edges, which starts at its apex, and ends the part.
-    pub fn cap(mut self, outline: impl Iterator<Item = Named>, out: &mut impl Extend<u32>) {
-        let (steps, mut apex) = (GridSteps::new(&self.facet.chart), None::<(DVec3, DVec2)>);
-        for named in outline {
-            let part: &Part = &self.parts[named.part];
-            let position: DVec3 = self.parts.precise(part, named.vertex);
-            let own_grid = || part.grid_origin + self.parts.grid(part, named.vertex).as_dvec2();
-            let (centre, grid) = *apex.get_or_insert_with(|| (position, own_grid()));
-            self.vertex(named, part.id, position, grid + steps.of(position - centre));
+    /// Fills a loop of open edges, which starts at its apex.
+    pub fn cap(&mut self, outline: impl Iterator<Item = Named> + Clone, between_facets: bool) {
+        outline.clone().for_each(|named| _ = self.draft.add(named));
+        let Some(names) = self.name(2) else { return };
+        let Draft { located, triangles, .. } = &mut *self.draft;
+        located.extend(outline.map(|named| locate(self.parts, named)));
+        let (steps, apex) = (GridSteps::new(&self.scene.facet(self.id).chart), located[0]);
+        located.iter_mut().for_each(|vertex| vertex.grid = apex.grid + steps.of(vertex.position - apex.position));
+        triangles.extend(cap_triangles(located.len()).map(|[a, b, c]| [a as u32, b as u32, c as u32]));
+        self.insert(names, between_facets);
+    }
+
+    /// The draft's rank and content, with `more` that it rests on. `None` if that is the end of it: it has no triangle,
+    /// or the unit had the same part before.
+    fn name(&mut self, more: u64) -> Option<[u64; 2]> {
+        let (draft, parts) = (&mut *self.draft, &*self.parts);
+        let (mut content, mut sources) = (more, [(u32::MAX, 0); 2]);
+        for (index, vertex) in draft.vertices.iter().enumerate() {
+            // The sides' order of turns is all that there is to a strip's triangles.
+            let side: u32 = draft.origins.get(index).map_or(0, |origin| origin[0]);
+            let source: &mut (u32, u64) = &mut sources[side as usize % 2];
+            if source.0 != vertex.part {
+                *source = (vertex.part, parts[vertex.part].id);
+            }
+            content = mix(content, source.1 ^ u64::from(vertex.vertex) << 1 ^ u64::from(side));
         }
-        cap_triangles(self.draft.vertices.len())
-            .for_each(|triangle| self.triangle(triangle.map(|corner| corner as u32)));
-        self.finish(out);
-    }
-
-    #[inline]
-    fn vertex(&mut self, Named { part, vertex }: Named, source: u64, position: DVec3, grid: DVec2) -> u32 {
-        if self.draft.vertices.is_empty() {
-            self.grid_origin = grid.floor();
-        }
-        self.content =
-            mix(self.content, mix(source ^ u64::from(vertex), grid.x.to_bits() ^ grid.y.to_bits().rotate_left(32)));
-        self.bounds = [self.bounds[0].min(position), self.bounds[1].max(position)];
-        self.draft.vertices.push(SeamVertex { part, vertex, grid: (grid - self.grid_origin).as_vec2() });
-        self.draft.vertices.len() as u32 - 1
-    }
-
-    #[inline]
-    fn triangle(&mut self, triangle: [u32; 3]) {
-        let [a, b, c] = triangle.map(u64::from);
-        self.content = mix(self.content, a ^ b << 21 ^ c << 42);
-        self.draft.triangles.push(triangle);
-    }
-
-    /// Ends the part, and keeps it if it has any triangle.
-    pub fn finish(&mut self, out: &mut impl Extend<u32>) {
-        let Draft { vertices, triangles, .. } = self.draft;
-        if !triangles.is_empty() {
+        let names: Option<[u64; 2]> = draft.vertices.first().filter(|_| draft.vertices.len() > 2).map(|first| {
             // A part is named by the patch that it starts at, so it keeps its id whatever changes before it.
-            let first: &Part = &self.parts[vertices[0].part];
-            let (rank, level) = (mix(mix(self.rank, first.rank), vertices[0].vertex.into()), first.level);
-            let (bounds, between_facets) = (Aabb::new(self.bounds[0], self.bounds[1]), self.between_facets);
-            let mesh: SeamMesh =
-                SeamMesh { vertices: vertices[..].into(), triangles: triangles[..].into(), between_facets };
-            let part: Part = Part::new(self.id, rank, self.content, bounds, Geometry::Seam(mesh));
-            out.extend([self.parts.insert(Part { grid_origin: self.grid_origin, level, ..part }, u32::MAX)]);
+            [
+                mix(mix(self.rank, parts[first.part].rank), first.vertex.into()),
+                mix(content, draft.triangles.len() as u64),
+            ]
+        });
+        let is_same = |&(id, slot): &(u64, u32)| -> bool {
+            let alike =
+                |mesh: &SeamMesh| mesh.vertices.iter().map(|it| it.part).eq(draft.vertices.iter().map(|it| it.part));
+            names.is_some_and(|[rank, content]| id == Part::id_of(rank, content))
+                && matches!(&parts[slot].geometry, Geometry::Seam(mesh) if alike(mesh))
+        };
+        let kept: Option<usize> = draft.old.iter().rposition(is_same);
+        draft.new.extend(kept.map(|place| draft.old.remove(place)));
+        let names: Option<[u64; 2]> = names.filter(|_| kept.is_none());
+        if names.is_none() {
+            self.clear();
         }
-        recycle(vertices);
-        recycle(triangles);
-        (self.content, self.bounds, self.written) = (0, EMPTY, [None; 2]);
+        names
+    }
+
+    /// Makes a part of the draft, whose vertices are located.
+    fn insert(&mut self, [rank, content]: [u64; 2], between_facets: bool) {
+        let Draft { vertices, triangles, located, new, .. } = &mut *self.draft;
+        let (grid_origin, mut low, mut high): (DVec2, _, _) =
+            (located[0].grid.floor(), located[0].position, located[0].position);
+        for (vertex, Located { position, grid }) in vertices.iter_mut().zip(&*located) {
+            (vertex.grid, low, high) = ((grid - grid_origin).as_vec2(), low.min(*position), high.max(*position));
+        }
+        let level: u8 = self.parts[vertices[0].part].level;
+        let mesh: SeamMesh =
+            SeamMesh { vertices: vertices[..].into(), triangles: triangles[..].into(), between_facets };
+        let part: Part = Part::new(self.id, rank, content, Aabb::new(low, high), Geometry::Seam(mesh));
+        new.push((part.id, self.parts.insert(Part { grid_origin, level, ..part }, u32::MAX)));
+        self.clear();
+    }
+
+    fn clear(&mut self) {
+        self.draft.vertices.clear();
+        self.draft.origins.clear();
+        self.draft.triangles.clear();
+        self.draft.located.clear();
     }
 }

@@ -1,7 +1,5 @@
 //! Merges the two sides of a line into a strip.
 
-use glam::{DVec2, DVec3};
-
 use super::Named;
 
 /// A vertex along one side of a line.
@@ -12,11 +10,6 @@ pub(super) struct Point {
     pub t: f64,
     /// Neighbouring points of one run are joined by an edge of their patch.
     pub run: u32,
-    pub position: DVec3,
-    /// In its own facet's grid.
-    pub grid: DVec2,
-    /// The id of its part.
-    pub source: u64,
 }
 
 /// An edge that a strip leaves open.
@@ -47,6 +40,7 @@ pub(super) struct Step {
 /// and the second's backwards, or the reverse if it is `turned_over`. `open` gets the edges that no patch answers.
 ///
 /// With `slack`, a side may have gaps longer than that, at holes and culled patches, and the strip stops there.
+#[inline]
 pub(super) fn zip(
     sides: [&[Point]; 2],
     turned_over: bool,
@@ -75,10 +69,10 @@ pub(super) fn zip(
         open(rung(at), false, Kind::Rung { at, starts: true });
     }
     loop {
-        let side: usize = match [0, 1].map(|side| sides[side].get(at[side] + 1)) {
-            [None, None] => break,
-            [Some(first), Some(second)] => usize::from(second.t < first.t),
-            [first, _] => usize::from(first.is_none()),
+        let side: usize = match (sides[0].get(at[0] + 1), sides[1].get(at[1] + 1)) {
+            (None, None) => break,
+            (Some(first), Some(second)) => usize::from(second.t < first.t),
+            (first, _) => usize::from(first.is_none()),
         };
         let (from, to) = (&sides[side][at[side]], &sides[side][at[side] + 1]);
         let wanted: bool = slack.is_none_or(|slack| is_shared([from, to], &sides[1 - side][at[1 - side]..], slack));
@@ -100,6 +94,7 @@ pub(super) fn zip(
 }
 
 /// Whether there is surface across from the edge. `other` starts at the other side's current point.
+#[inline]
 fn is_shared([from, to]: [&Point; 2], other: &[Point], slack: f64) -> bool {
     let solid = |from: &Point, to: &Point| from.run == to.run || to.t - from.t <= slack;
     let other_goes_on: bool = other.get(1).is_some_and(|next| solid(&other[0], next));
