@@ -46,7 +46,7 @@ fn write_all(stored: &[Stored], mut out: &mut [[f32; 3]], write: impl Fn(&Stored
 
 pub fn compare(criterion: &mut Criterion) {
     let (shot, mut tessellator) = (scenes::mountain(), Tessellator::new());
-    let frame: Frame<'_> = tessellator.frame(&shot.scene, &shot.view(0.0).pixel_error(0.25)).unwrap();
+    let frame: Frame<'_> = tessellator.frame(&shot.scene, &shot.view(0).pixel_error(0.25)).unwrap();
     let pieces: Vec<Piece<'_>> = frame.pieces().filter(|piece| piece.vertex_count() >= FEWEST_VERTICES).collect();
     let stored: Vec<Stored> = pieces.iter().map(Stored::new).collect();
     let mut out: Vec<[f32; 3]> = stored.iter().flat_map(|piece| piece.positions.clone()).collect();

@@ -3,8 +3,11 @@
 //! `cargo bench --bench frames -- NAME` runs only the parts whose name contains `NAME`.
 
 mod expansion;
+mod level;
 mod scenes;
 mod stages;
+mod timing;
+mod walks;
 mod worlds;
 
 use std::time::Duration;
@@ -13,12 +16,13 @@ use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, Criterion, SamplingMode};
 
 type Run = fn(&mut Criterion);
+type Group<'a> = BenchmarkGroup<'a, WallTime>;
 
 #[global_allocator]
 static HEAP: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
 
-fn group<'a>(criterion: &'a mut Criterion, name: &str) -> BenchmarkGroup<'a, WallTime> {
-    let mut group: BenchmarkGroup<'a, WallTime> = criterion.benchmark_group(name);
+fn group<'a>(criterion: &'a mut Criterion, name: &str) -> Group<'a> {
+    let mut group: Group<'a> = criterion.benchmark_group(name);
     group.sampling_mode(SamplingMode::Flat).sample_size(10);
     group.warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(2));
     group
@@ -26,7 +30,8 @@ fn group<'a>(criterion: &'a mut Criterion, name: &str) -> BenchmarkGroup<'a, Wal
 
 fn main() {
     let filter: String = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    let parts: [(&str, Run); 9] = [
+    let parts: [(&str, Run); 10] = [
+        ("walk", |_| walks::all()),
         ("cache", stages::cold_and_warm),
         ("culling", stages::culling_first),
         ("expansion", expansion::compare),

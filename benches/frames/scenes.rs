@@ -1,9 +1,11 @@
 //! The scenes that are measured, from the maps in `data`.
 
-use basrelief::glam::{DVec3, dvec3};
+use basrelief::glam::{DQuat, DVec3, dvec3};
 use basrelief::{ColorMap, HeightMap, Material, MaterialId, Polygon, Scene, View};
 
 pub const SIZE: [u32; 2] = [1920, 1080];
+/// The frames of a flight.
+pub const STEPS: u32 = 360;
 /// From one house of the town to the next.
 const PLOT: f64 = 12.0;
 
@@ -18,10 +20,11 @@ pub struct Shot {
 }
 
 impl Shot {
-    /// The view after this share of the flight.
-    pub fn view(&self, share: f64) -> View {
-        let eye: DVec3 = self.eye + self.flight * share;
-        View::look_at(eye, eye + self.forward, SIZE)
+    /// The camera turns half a radian to each side as it goes. Past the end of the flight, it comes back.
+    pub fn view(&self, step: u32) -> View {
+        let share: f64 = f64::from(STEPS - (step % (2 * STEPS)).abs_diff(STEPS)) / f64::from(STEPS);
+        let (eye, turn) = (self.eye + self.flight * share, 0.5 * (share * std::f64::consts::TAU).sin());
+        View::look_at(eye, eye + DQuat::from_rotation_y(turn) * self.forward, SIZE)
     }
 }
 

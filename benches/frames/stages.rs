@@ -4,8 +4,8 @@ use basrelief::raster::{Picture, Renderer};
 use basrelief::{Effort, Frame, Scene, Tessellator, View};
 use criterion::Criterion;
 
-use crate::group;
-use crate::scenes::{self, SIZE, Shot};
+use crate::scenes::{self, SIZE, STEPS, Shot};
+use crate::{Group, group};
 
 /// Draws frames from culling to shaded pixels.
 pub struct Screen(Renderer, Picture);
@@ -24,20 +24,35 @@ fn triangles(tessellator: &mut Tessellator, scene: &Scene, view: &View) -> usize
     tessellator.frame(scene, view).unwrap().triangle_count()
 }
 
+/// Times waiting frames along a flight whose patches are all cached, alone and drawn.
+fn time_flight(
+    group: &mut Group<'_>,
+    label: &str,
+    mut tessellator: Tessellator,
+    scene: &Scene,
+    view: impl Fn(u32) -> View,
+) {
+    let (mut screen, first) = (Screen::new(), triangles(&mut tessellator, scene, &view(0)));
+    println!("{label}: {first} triangles, {} patches built", tessellator.cache_stats().misses);
+    (0..=STEPS).rev().for_each(|step| tessellator.warm(scene, &view(step)).unwrap());
+    let mut views = (0..).map(view);
+    group.bench_function(format!("{label}/warm"), |b| {
+        b.iter(|| triangles(&mut tessellator, scene, &views.next().unwrap()))
+    });
+    group.bench_function(format!("{label}/warm and drawn"), |b| {
+        b.iter(|| screen.draw(&tessellator.frame(scene, &views.next().unwrap()).unwrap()))
+    });
+}
+
 pub fn cold_and_warm(criterion: &mut Criterion) {
-    let mut screen: Screen = Screen::new();
     for shot in [scenes::floor(), scenes::mountain()] {
-        let (scene, view) = (&shot.scene, shot.view(0.0));
-        let mut group = group(criterion, &format!("cache/{}", shot.name));
+        let mut group: Group<'_> = group(criterion, &format!("cache/{}", shot.name));
         for effort in [Effort::Fast, Effort::Balanced] {
             let cold = || Tessellator::new().effort(effort);
-            let mut warm: Tessellator = cold();
-            println!("cache/{}/{effort:?}: {} triangles", shot.name, triangles(&mut warm, scene, &view));
-            group.bench_function(format!("{effort:?}/cold"), |b| b.iter(|| triangles(&mut cold(), scene, &view)));
-            group.bench_function(format!("{effort:?}/warm"), |b| b.iter(|| triangles(&mut warm, scene, &view)));
-            group.bench_function(format!("{effort:?}/warm and drawn"), |b| {
-                b.iter(|| screen.draw(&warm.frame(scene, &view).unwrap()))
+            group.bench_function(format!("{effort:?}/cold"), |b| {
+                b.iter(|| triangles(&mut cold(), &shot.scene, &shot.view(0)))
             });
+            time_flight(&mut group, &format!("{effort:?}"), cold(), &shot.scene, |step| shot.view(step));
         }
         group.finish();
     }
@@ -45,18 +60,9 @@ pub fn cold_and_warm(criterion: &mut Criterion) {
 
 /// With culling off, every polygon is tessellated, and the renderer drops what is out of view.
 pub fn culling_first(criterion: &mut Criterion) {
-    let (mut screen, town): (Screen, Shot) = (Screen::new(), scenes::town(500));
-    let mut group = group(criterion, "culling");
+    let (mut group, town): (Group<'_>, Shot) = (group(criterion, "culling"), scenes::town(500));
     for (label, culling) in [("first", true), ("afterwards", false)] {
-        let (view, mut tessellator) = (town.view(0.0).culling(culling), Tessellator::new());
-        let count: usize = triangles(&mut tessellator, &town.scene, &view);
-        println!("culling/{label}: {count} triangles, {} patches built", tessellator.cache_stats().misses);
-        group.bench_function(format!("{label}/tessellated"), |b| {
-            b.iter(|| triangles(&mut tessellator, &town.scene, &view))
-        });
-        group.bench_function(format!("{label}/drawn"), |b| {
-            b.iter(|| screen.draw(&tessellator.frame(&town.scene, &view).unwrap()))
-        });
+        time_flight(&mut group, label, Tessellator::new(), &town.scene, |step| town.view(step).culling(culling));
     }
     group.finish();
 }

@@ -1,4 +1,4 @@
-//! Edits, large worlds and streaming. These change state as they run, so they are timed here and not by `criterion`.
+//! Edits, large worlds and streaming.
 
 use std::time::Instant;
 
@@ -6,30 +6,18 @@ use basrelief::glam::DVec3;
 use basrelief::{CacheStats, Frame, HeightMap, Material, Model, Polygon, Scene, Tessellator, View};
 
 use crate::HEAP;
-use crate::scenes::{self, Shot};
+use crate::scenes::{self, STEPS, Shot};
 use crate::stages::Screen;
+use crate::timing::{MIB, milliseconds, quantile};
 
 const BUDGET: usize = 64 << 20;
 /// How far a flight can see. Only the large terrain reaches past it.
 const FAR: f64 = 3000.0;
-const MIB: f64 = (1 << 20) as f64;
-
-fn milliseconds<T>(run: impl FnOnce() -> T) -> f64 {
-    let start: Instant = Instant::now();
-    std::hint::black_box(run());
-    start.elapsed().as_secs_f64() * 1e3
-}
-
-fn quantile(times: impl IntoIterator<Item = f64>, share: f64) -> f64 {
-    let mut times: Vec<f64> = times.into_iter().collect();
-    times.sort_by(f64::total_cmp);
-    times[((times.len() - 1) as f64 * share).ceil() as usize]
-}
 
 /// Craters at random places in view, each timed from the write to the finished frame.
 pub fn edit() {
     let (mut shot, mut random) = (scenes::mountain(), fastrand::Rng::with_seed(0));
-    let (view, mut tessellator) = (shot.view(0.0), Tessellator::new());
+    let (view, mut tessellator) = (shot.view(0), Tessellator::new());
     let cold = (0..5).map(|_| milliseconds(|| Tessellator::new().frame(&shot.scene, &view).map(drop).unwrap()));
     let cold: f64 = quantile(cold, 0.5);
     tessellator.warm(&shot.scene, &view).unwrap();
@@ -55,9 +43,9 @@ pub fn edit() {
 /// The far plane keeps the same part in view. The two towns take turns, so that they share any drift in the machine.
 pub fn town() {
     let mut towns = [10_000, 100_000].map(|polygons| (scenes::town(polygons), Tessellator::new(), Vec::new(), 0));
-    for _ in 0..200 {
+    for step in 0..STEPS {
         for (shot, tessellator, times, triangles) in &mut towns {
-            let view: View = shot.view(0.0).depth_range(0.1, 120.0);
+            let view: View = shot.view(step).depth_range(0.1, 120.0);
             times.push(milliseconds(|| *triangles = tessellator.frame(&shot.scene, &view).unwrap().triangle_count()));
         }
     }
@@ -98,11 +86,11 @@ pub fn adding() {
 }
 
 /// Flies from a cold cache, drawing each frame, and prints the slow frames' share of the work.
-fn fly(shot: &Shot, label: &str, frames: u32) {
+fn fly(shot: &Shot, label: &str) {
     let (mut tessellator, mut screen) = (Tessellator::new().cache_bytes(BUDGET).streaming(), Screen::new());
     let (mut tessellating, mut whole, mut errors): (Vec<f64>, Vec<f64>, Vec<f64>) = Default::default();
-    for step in 0..frames {
-        let view: View = shot.view(f64::from(step) / f64::from(frames)).depth_range(1e-3, FAR);
+    for step in 0..STEPS {
+        let view: View = shot.view(step).depth_range(1e-3, FAR);
         let start: Instant = Instant::now();
         let frame: Frame<'_> = tessellator.frame(&shot.scene, &view).unwrap();
         tessellating.push(start.elapsed().as_secs_f64() * 1e3);
@@ -122,7 +110,7 @@ fn fly(shot: &Shot, label: &str, frames: u32) {
 
 pub fn streaming() {
     for shot in [scenes::floor(), scenes::mountain()] {
-        fly(&shot, &format!("streaming/{}", shot.name), 600);
+        fly(&shot, &format!("streaming/{}", shot.name));
     }
 }
 
@@ -136,7 +124,7 @@ pub fn large_terrain() {
     let sample = |index: u32| tile.get(fold(index % SIDE, tile.width() - 1), fold(index / SIDE, tile.height() - 1));
     let samples: Vec<u16> = (0..SIDE * SIDE).map(|index| (sample(index).unwrap() * 65_535.0) as u16).collect();
     let bytes: usize = size_of_val(samples.as_slice());
-    fly(&scenes::terrain(Material::terrain(HeightMap::from_u16(SIDE, SIDE, samples).unwrap())), "terrain", 300);
+    fly(&scenes::terrain(Material::terrain(HeightMap::from_u16(SIDE, SIDE, samples).unwrap())), "terrain");
     let peak: f64 = (HEAP.peak_usage() - before) as f64;
     println!(
         "terrain: the heap peaked at {:.0} MiB, {:.2}× the samples, cache and renderer included",
@@ -149,7 +137,8 @@ pub fn large_terrain() {
 pub fn bytes_a_triangle() {
     for shot in [scenes::floor(), scenes::mountain()] {
         let mut tessellator: Tessellator = Tessellator::new();
-        (0..4).for_each(|step| tessellator.warm(&shot.scene, &shot.view(f64::from(step) / 4.0)).unwrap());
+        (0..4).for_each(|step| tessellator.warm(&shot.scene, &shot.view(step * STEPS / 4)).unwrap());
+        tessellator.close_channel(0);
         let (CacheStats { bytes, triangles, .. }, before) = (tessellator.cache_stats(), HEAP.current_usage());
         let _emptied: Tessellator = tessellator.cache_bytes(0);
         let [counted, held] = [bytes, before - HEAP.current_usage()].map(|bytes| bytes as f64 / triangles as f64);

@@ -16,6 +16,8 @@ const WIDTH: i32 = LANES as i32;
 const HALF_BAND: i32 = 1 << BAND_SHIFT >> 1;
 /// The run that stands for a band errs as a sample would that is this share of its radius farther out than its middle.
 const SPREAD_SHARE: f32 = 0.3;
+/// A smaller error past 1 can often be mended, which takes the exact errors around it.
+const BREACH: f32 = 1.02;
 const LANE_NUMBERS: [i32; LANES] = [0, 1, 2, 3, 4, 5, 6, 7];
 
 /// Eight samples of a row, some of them under the triangle.
@@ -30,7 +32,7 @@ pub(super) struct Run<S: Simd> {
     pub place: i32x8<S>,
     /// How many samples each lane stands for.
     pub count: i32,
-    /// None of those has a larger error, to either side.
+    /// None of those has a larger error, to either side, unless an earlier run was past 1.
     pub bound: f32x8<S>,
 }
 
@@ -61,7 +63,8 @@ impl Plane {
 /// Visits the samples of `scope` that are inside or on the triangle, strip by strip from left to right, in one row of
 /// every `1 << skip`.
 ///
-/// Where `bands` prove that all the errors of a band's strip are below 1, one run stands for them all.
+/// Where `bands` prove that all the errors of a band's strip are below 1, one run stands for them all. Once a
+/// sample is found well past 1, the rest is no longer proved, and every band has such a run.
 #[inline(always)]
 pub(super) fn for_each_run<S: Simd>(
     simd: S,
@@ -101,7 +104,7 @@ pub(super) fn for_each_run<S: Simd>(
     let reach: [i32; 3] = [per_row[0].abs() * HALF_BAND, per_row[1].abs() * HALF_BAND, per_row[2].abs() * HALF_BAND];
     let drift: f32 = (per_row[1] as f32 * rise[0] + per_row[2] as f32 * rise[1]).abs() * HALF_BAND as f32 + 0.02;
     let mut rows: [[i32; LANES]; 2] = [[0; LANES], [height; LANES]];
-    let mut x: i32 = 0;
+    let (mut x, mut is_breached) = (0, false);
     while x <= width {
         let strip: usize = x as usize / LANES % LANES;
         if strip == 0 && width >= WIDTH {
@@ -125,10 +128,15 @@ pub(super) fn for_each_run<S: Simd>(
                 let is_far: i32x8<S> = ((own + reach[0]) | (second + reach[1]) | (third + reach[2]) | past_scope) >> 31;
                 let bound: f32x8<S> = ((error.abs() + spread + drift).bitcast::<i32x8<S>>() & !is_far).bitcast();
                 end = last.min(middle + HALF_BAND - 1);
-                if !bound.simd_ge(1.0).any_true() {
+                if is_breached || !bound.simd_ge(1.0).any_true() {
                     let (outside, place) = ((own | second | third | past_scope) >> 31, i32x8::splat(simd, 0));
                     let run: Run<S> = Run { error, outside, weights, place, count: 2 * HALF_BAND, bound };
-                    visit(Run { error: run.only_inside(error + (spread * SPREAD_SHARE).copysign(error)), ..run });
+                    let bound: f32x8<S> = if is_breached { run.only_inside(error.abs() + spread) } else { bound };
+                    visit(Run {
+                        error: run.only_inside(error + (spread * SPREAD_SHARE).copysign(error)),
+                        bound,
+                        ..run
+                    });
                     y = end + 1;
                     continue;
                 }
@@ -136,6 +144,7 @@ pub(super) fn for_each_run<S: Simd>(
             let (mut second, mut third) = (second + per_row[1] * y, third + per_row[2] * y);
             let mut place: i32x8<S> = i32x8::splat(simd, left + x + ((top + y) << 16));
             let mut index: usize = (top + y) as usize * stride + (left + x) as usize;
+            let mut largest: f32x8<S> = f32x8::splat(simd, 0.0);
             for _ in 0..((end - y) >> skip) + 1 {
                 // Leaves one check of the bounds where there would be two.
                 assert!(index <= last_start);
@@ -145,11 +154,13 @@ pub(super) fn for_each_run<S: Simd>(
                 let outside: i32x8<S> = (own | second | third | past_scope) >> 31;
                 let error: f32x8<S> = (error.bitcast::<i32x8<S>>() & !outside).bitcast();
                 visit(Run { error, outside, weights, place, count: 1, bound: error });
+                largest = largest.max(error.abs());
                 second += per_row[1] << skip;
                 third += per_row[2] << skip;
                 place += 1 << 16 << skip;
                 index += stride << skip;
             }
+            is_breached = bands.is_some() && largest.simd_gt(BREACH).any_true();
             y = end + 1;
         }
         x += WIDTH;

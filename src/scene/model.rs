@@ -58,6 +58,8 @@ impl Model {
         }
         let surfaces: Vec<Surface> = body.merged(slots.collect());
         body.attach(surfaces, |_, _| 0.0);
+        body.shells.prepare();
+        body.edges.prepare();
         Ok(Self(body))
     }
 

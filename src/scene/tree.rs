@@ -1,5 +1,7 @@
 //! A hierarchy of boxes, each given by its lowest and highest corner.
 
+use std::sync::{Mutex, OnceLock, PoisonError};
+
 use glam::DVec3;
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, ParentNode, RTree, RTreeNode};
@@ -20,7 +22,11 @@ pub(crate) fn box_around(points: impl IntoIterator<Item = DVec3>, margin: f64) -
 }
 
 /// No box may be flat: the tree is kept in shape by volumes.
-pub(super) struct BoxTree<T>(RTree<Entry<T>>);
+pub(super) struct BoxTree<T> {
+    /// It is built at once when it is first read, which is far quicker than a box at a time.
+    tree: OnceLock<RTree<Entry<T>>>,
+    until_then: Mutex<Vec<Entry<T>>>,
+}
 
 /// Some boxes of a tree.
 pub(super) struct Limb<'a, T>(&'a ParentNode<Entry<T>>);
@@ -40,7 +46,7 @@ fn corners(envelope: &AABB<[f64; 3]>) -> [DVec3; 2] {
 
 impl<T> Default for BoxTree<T> {
     fn default() -> Self {
-        Self(RTree::new())
+        Self { tree: OnceLock::new(), until_then: Mutex::default() }
     }
 }
 
@@ -74,33 +80,52 @@ impl<'a, T: Copy> Limb<'a, T> {
 }
 
 impl<T: Copy + PartialEq> BoxTree<T> {
+    #[inline]
+    fn tree(&self) -> &RTree<Entry<T>> {
+        let boxes = || std::mem::take(&mut *self.until_then.lock().unwrap_or_else(PoisonError::into_inner));
+        self.tree.get_or_init(|| RTree::bulk_load(boxes()))
+    }
+
+    fn tree_mut(&mut self) -> &mut RTree<Entry<T>> {
+        self.tree();
+        self.tree.get_mut().expect("it has just been built")
+    }
+
+    #[inline]
     pub fn root(&self) -> Limb<'_, T> {
-        Limb(self.0.root())
+        Limb(self.tree().root())
     }
 
     /// The box around all the others; `None` if there are none.
     pub fn bounds(&self) -> Option<[DVec3; 2]> {
-        (self.0.size() > 0).then(|| corners(&self.0.root().envelope()))
+        (self.tree().size() > 0).then(|| corners(&self.tree().root().envelope()))
     }
 
     /// Costs no more than inserting each, and far less when they outnumber those that it has.
     pub fn extend(&mut self, boxes: Vec<([DVec3; 2], T)>) {
-        if boxes.len() > self.0.size() {
-            self.0 =
-                RTree::bulk_load(std::mem::take(&mut self.0).into_iter().chain(boxes.into_iter().map(entry)).collect());
-        } else {
-            boxes.into_iter().for_each(|one| self.0.insert(entry(one)));
+        let (count, boxes) = (boxes.len(), boxes.into_iter().map(entry));
+        match self.tree.get_mut() {
+            None => self.until_then.get_mut().unwrap_or_else(PoisonError::into_inner).extend(boxes),
+            Some(tree) if count > tree.size() => {
+                *tree = RTree::bulk_load(std::mem::take(tree).into_iter().chain(boxes).collect())
+            }
+            Some(tree) => boxes.for_each(|one| tree.insert(one)),
         }
+    }
+
+    /// Builds it now, so that its first reader need not.
+    pub fn prepare(&self) {
+        self.tree();
     }
 
     /// `bounds` must be what it was put in with.
     pub fn remove(&mut self, bounds: [DVec3; 2], value: T) {
-        self.0.remove(&entry((bounds, value)));
+        self.tree_mut().remove(&entry((bounds, value)));
     }
 
     /// Removes every value whose box meets `region`.
     pub fn drain(&mut self, [low, high]: [DVec3; 2]) -> Vec<T> {
-        let drained = self.0.drain_in_envelope_intersecting(AABB::from_corners(low.into(), high.into()));
+        let drained = self.tree_mut().drain_in_envelope_intersecting(AABB::from_corners(low.into(), high.into()));
         drained.map(|entry| entry.data).collect()
     }
 }

@@ -150,8 +150,8 @@ impl Tessellator {
         self.supplies.store.stats()
     }
 
-    /// The memory that the channels keep from frame to frame, beside the patches: about a kilobyte for each piece that
-    /// is in or near a view. It is counted anew on each call.
+    /// The memory that the channels keep from frame to frame, beside the patches. It follows the pieces that are in or
+    /// near a view, or lately were. It is counted anew on each call.
     pub fn cut_bytes(&self) -> usize {
         self.channels.values().map(|channel| channel.cut.bytes()).sum()
     }

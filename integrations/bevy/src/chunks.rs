@@ -90,7 +90,7 @@ impl Chunks<'_, '_> {
         }
         pieces.retain(|(piece, _)| loose.contains(&piece.id()));
 
-        // A frame lists its pieces along a quadtree, so those that follow each other lie together.
+        // A frame lists its pieces facet by facet, so those that follow each other lie together.
         let mut filled: usize = 0;
         let closes = |(piece, _): &(Piece<'_>, Face)| -> bool {
             filled += piece.vertex_count();

@@ -9,7 +9,7 @@ use bevy::prelude::*;
 pub struct ReliefSettings {
     /// The tolerance: how many pixels a height sample may lie from the mesh. The default is 1.
     pub pixel_error: f32,
-    /// The tolerance is raised until the camera sees at most this many triangles. By default there is no cap.
+    /// The tolerance is raised until there are at most this many triangles, shadow casters included. By default there is no cap.
     pub max_triangles: Option<usize>,
     /// With detail off, the coarse faces are drawn, still shaded by the heights. It is on by default.
     pub detail: bool,

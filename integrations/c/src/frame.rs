@@ -1,6 +1,6 @@
 //! Frames, their pieces and their deltas.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use basrelief::limits::SHADOW_VIEWS;
 use basrelief::{Frame, Piece, PieceId, View};
@@ -25,15 +25,15 @@ struct Sources {
 
 struct Listed<'a> {
     frame: Frame<'a>,
-    /// Those that appeared come first.
-    pieces: Vec<Piece<'a>>,
-    appeared: usize,
+    appeared: Vec<Piece<'a>>,
+    /// Those and then the others. It is made only if one of the others is asked for.
+    all: OnceLock<Vec<Piece<'a>>>,
 }
 
 self_cell!(
     struct Held {
         owner: Sources,
-        #[covariant]
+        #[not_covariant]
         dependent: Listed,
     }
 );
@@ -94,15 +94,18 @@ unsafe impl Growing for BasreliefPiece {
 
 impl<'a> Listed<'a> {
     fn new(frame: Frame<'a>) -> Self {
-        let mut pieces: Vec<Piece<'a>> = frame.appeared().collect();
-        let appeared: usize = pieces.len();
-        pieces.extend(frame.pieces().filter(|piece| !piece.is_new()));
-        Self { frame, pieces, appeared }
+        Self { appeared: frame.appeared().collect(), all: OnceLock::new(), frame }
+    }
+
+    fn piece(&self, index: usize) -> Result<&Piece<'a>> {
+        let others = || self.frame.pieces().filter(|piece| !piece.is_new());
+        let all = || self.all.get_or_init(|| self.appeared.iter().copied().chain(others()).collect());
+        element("index", if index < self.appeared.len() { &self.appeared } else { all() }, index)
     }
 }
 
-fn listed(frame: Option<&BasreliefFrame>) -> Result<&Listed<'_>> {
-    Ok(required("frame", frame)?.0.borrow_dependent())
+fn with_listed(frame: Option<&BasreliefFrame>, work: impl FnOnce(&World, &Listed<'_>) -> Result) -> BasreliefStatus {
+    guard(|| required("frame", frame)?.0.with_dependent(|sources, listed| work(&sources.world, listed)))
 }
 
 /// Culls the scene, chooses its patches and closes its seams.
@@ -138,13 +141,12 @@ pub unsafe extern "C" fn basrelief_frame_info(
     out: *mut BasreliefFrameInfo,
     size: usize,
 ) -> BasreliefStatus {
-    guard(|| {
-        let Listed { frame, pieces, appeared } = listed(frame)?;
+    with_listed(frame, |_, Listed { frame, appeared, .. }| {
         let info = BasreliefFrameInfo {
             vertex_count: frame.vertex_count(),
             triangle_count: frame.triangle_count(),
-            piece_count: pieces.len(),
-            appeared_count: *appeared,
+            piece_count: frame.piece_count(),
+            appeared_count: appeared.len(),
             removed_count: frame.removed().len(),
             pending_patches: frame.pending_patches(),
             error: frame.error(),
@@ -160,15 +162,15 @@ pub unsafe extern "C" fn basrelief_frame_expand(
     frame: Option<&BasreliefFrame>,
     buffers: *const BasreliefBuffers,
 ) -> BasreliefStatus {
-    guard(|| {
-        let frame: &Frame<'_> = &listed(frame)?.frame;
+    with_listed(frame, |_, Listed { frame, .. }| {
         // SAFETY: by the contract.
         let arrays: Arrays<'_> = unsafe { Arrays::read(buffers, frame.vertex_count(), frame.triangle_count())? };
         Ok(frame.expand(&mut arrays.into_buffers())?)
     })
 }
 
-/// Describes the piece at `index`, which is below `piece_count`.
+/// Describes the piece at `index`, which is below `piece_count`. The first call with one that is not below
+/// `appeared_count` lists all the pieces, which takes longer than the frame did.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn basrelief_frame_piece(
     frame: Option<&BasreliefFrame>,
@@ -176,9 +178,8 @@ pub unsafe extern "C" fn basrelief_frame_piece(
     out: *mut BasreliefPiece,
     size: usize,
 ) -> BasreliefStatus {
-    guard(|| {
-        let world: &World = &required("frame", frame)?.0.borrow_owner().world;
-        let piece: &Piece<'_> = element("index", &listed(frame)?.pieces, index)?;
+    with_listed(frame, |world, listed| {
+        let piece: &Piece<'_> = listed.piece(index)?;
         let described = BasreliefPiece {
             id: piece.id().into(),
             polygon: BasreliefPolygonId { value: world.polygons.number(piece.polygon()) },
@@ -202,8 +203,8 @@ pub unsafe extern "C" fn basrelief_frame_expand_piece(
     index: usize,
     buffers: *const BasreliefBuffers,
 ) -> BasreliefStatus {
-    guard(|| {
-        let piece: &Piece<'_> = element("index", &listed(frame)?.pieces, index)?;
+    with_listed(frame, |_, listed| {
+        let piece: &Piece<'_> = listed.piece(index)?;
         // SAFETY: by the contract.
         let arrays: Arrays<'_> = unsafe { Arrays::read(buffers, piece.vertex_count(), piece.triangle_count())? };
         Ok(piece.expand(&mut arrays.into_buffers())?)
@@ -217,8 +218,8 @@ pub unsafe extern "C" fn basrelief_frame_removed(
     ids: *mut u64,
     capacity: usize,
 ) -> BasreliefStatus {
-    guard(|| {
-        let removed: &[PieceId] = listed(frame)?.frame.removed();
+    with_listed(frame, |_, listed| {
+        let removed: &[PieceId] = listed.frame.removed();
         check_room("capacity", capacity, removed.len())?;
         // SAFETY: by the contract it has `capacity` elements, which is enough.
         let ids: &mut [u64] = unsafe { slice_mut("ids", ids, removed.len())? };

@@ -11,7 +11,7 @@ const LARGEST: usize = 4096;
 pub(crate) unsafe trait Growing: Copy {
     /// What messages call it.
     const NAME: &'static str;
-    /// Its size in the first version. Write the number here when it first grows.
+    /// Its size in the first version. Give it when the struct first grows.
     const FIRST_SIZE: usize = size_of::<Self>();
 }
 

@@ -1,6 +1,7 @@
 //! Tessellators, and their loan to a frame.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use basrelief::{CacheStats, Effort, Tessellator, View};
 
@@ -43,23 +44,32 @@ pub struct BasreliefTessellatorSettings {
     pub effort: BasreliefEffort,
     /// Any `BASRELIEF_TESSELLATOR_` flags.
     pub flags: u32,
+    /// Unless it is 0, the default, frames stream with no threads: each builds patches for about this many microseconds.
+    pub streaming_microseconds: u64,
 }
 
 // SAFETY: it holds only numbers.
 unsafe impl Growing for BasreliefTessellatorSettings {
     const NAME: &'static str = "tessellator settings";
+    const FIRST_SIZE: usize = std::mem::offset_of!(Self, flags) + size_of::<u32>();
 }
 
 // SAFETY: it starts with its size.
 unsafe impl Input for BasreliefTessellatorSettings {
-    const DEFAULT: Self = Self { struct_size: 0, cache_bytes: 256 << 20, effort: BASRELIEF_EFFORT_BALANCED, flags: 0 };
+    const DEFAULT: Self = Self {
+        struct_size: 0,
+        cache_bytes: 256 << 20,
+        effort: BASRELIEF_EFFORT_BALANCED,
+        flags: 0,
+        streaming_microseconds: 0,
+    };
 }
 
 /// The cache's counters, since the tessellator was made.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct BasreliefCacheStats {
-    /// Patches that were wanted and found.
+    /// Patches that were wanted and found. One that stays from frame to frame is not looked for again.
     pub hits: u64,
     /// Patches that had to be built.
     pub misses: u64,
@@ -148,7 +158,11 @@ pub unsafe extern "C" fn basrelief_tessellator_new(
         let has = flags("tessellator flags", settings.flags, BASRELIEF_TESSELLATOR_STREAMING)?;
         let waiting: Tessellator =
             Tessellator::new().cache_bytes(settings.cache_bytes).effort(effort(settings.effort)?);
-        let tessellator: Tessellator = if has(BASRELIEF_TESSELLATOR_STREAMING) { waiting.streaming() } else { waiting };
+        let tessellator: Tessellator = match settings.streaming_microseconds {
+            0 if has(BASRELIEF_TESSELLATOR_STREAMING) => waiting.streaming(),
+            0 => waiting,
+            time => waiting.streaming_within(Duration::from_micros(time)),
+        };
         Ok(BasreliefTessellator(Arc::new(Mutex::new(Home::Idle(Box::new(tessellator))))))
     })
 }
@@ -195,6 +209,18 @@ pub unsafe extern "C" fn basrelief_tessellator_cache_stats(
         let stats = BasreliefCacheStats { hits, misses, evictions, patches, triangles, bytes, peak_bytes };
         // SAFETY: by the contract.
         unsafe { sized::write(stats, out, size) }
+    })
+}
+
+/// Reads how much memory the channels keep from frame to frame, beside the cache. It is counted anew on each call.
+#[unsafe(no_mangle)]
+pub extern "C" fn basrelief_tessellator_cut_bytes(
+    tessellator: Option<&mut BasreliefTessellator>,
+    out: Option<&mut usize>,
+) -> BasreliefStatus {
+    guard(|| {
+        *required("out", out)? = Loan::new(tessellator)?.get().cut_bytes();
+        Ok(())
     })
 }
 

@@ -68,11 +68,15 @@ pub struct BasreliefView {
     pub channel: u32,
     /// Any `BASRELIEF_VIEW_` flags.
     pub flags: u64,
+    /// A streamed view's patches are spread over frames, so that at most about this many triangles appear in one. 0, the
+    /// default, sets no cap.
+    pub max_new_triangles: usize,
 }
 
 // SAFETY: it holds only numbers and raw pointers.
 unsafe impl Growing for BasreliefView {
     const NAME: &'static str = "view";
+    const FIRST_SIZE: usize = std::mem::offset_of!(Self, max_new_triangles);
 }
 
 // SAFETY: it starts with its size.
@@ -97,6 +101,7 @@ unsafe impl Input for BasreliefView {
         shadow_view_count: 0,
         channel: 0,
         flags: 0,
+        max_new_triangles: 0,
     };
 }
 
@@ -129,6 +134,9 @@ pub(crate) unsafe fn read_view(given: *const BasreliefView) -> Result<View> {
     }
     if given.max_triangles != 0 {
         view = view.max_triangles(given.max_triangles);
+    }
+    if given.max_new_triangles != 0 {
+        view = view.max_new_triangles(given.max_new_triangles);
     }
     // SAFETY: by the contract, each array has the length given with it. One more than a limit is enough to be refused.
     unsafe {

@@ -71,7 +71,7 @@ pub fn run(flags: &Flags, report: &mut Report) -> Outcome {
     let (start, bar) = (Instant::now(), progress_bar("baking", flags.lods.into()));
     let levels: Vec<Baked> =
         bake_levels(flags, &model.scene, || bar.inc(1)).map_err(|error| Failure::about(&flags.input, error))?;
-    let mesh_ms: f64 = milliseconds(start.elapsed());
+    let mesh_ms: f64 = milliseconds(model.pyramid_time + start.elapsed());
     bar.set_message("writing");
     MeshWriter::baked_model(&model, &levels).compress(flags.compress).stage(&OUTPUTS, &flags.output)?;
 

@@ -72,7 +72,7 @@ impl Flags {
 }
 
 pub fn run(flags: &Flags, report: &mut Report) -> Outcome {
-    let Loaded { scene, files } = flags.scene.load(report)?;
+    let Loaded { scene, files, pyramid_time } = flags.scene.load(report)?;
     check_outputs([&flags.output].into_iter().chain(&flags.export), &files)?;
     let start: Pose = flags.camera.pose(&scene, report)?;
     let mut tessellator: Tessellator = flags.tessellation.tessellator();
@@ -95,6 +95,7 @@ pub fn run(flags: &Flags, report: &mut Report) -> Outcome {
             finish_frame(flags, &frame, report)?;
         }
     }
+    frame_ms[0] += milliseconds(pyramid_time);
     tell_times(report, frame_ms, tessellate_ms);
     tell_cache(report, tessellator.cache_stats());
     report.write_drawn(&flags.output, picture)

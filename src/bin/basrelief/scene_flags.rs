@@ -1,6 +1,7 @@
 //! From a model or a height map, and the flags about it, to a scene.
 
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use basrelief::io::{Model, ModelReader, Projection};
 use basrelief::{HeightMap, Material, MaterialId, Polygon, Scene, Wrap};
@@ -83,6 +84,7 @@ pub struct Loaded {
     pub scene: Scene,
     /// Every file that was read.
     pub files: Vec<PathBuf>,
+    pub pyramid_time: Duration,
 }
 
 /// Whether a path names a model, readable or not, and so is no height map.
@@ -102,7 +104,7 @@ impl SceneFlags {
         if model.reliefs.is_empty() {
             report.warn("no material has a height map, so the model is plain; give one with --height");
         }
-        Ok(Loaded { scene: model.scene, files: model.files })
+        Ok(Loaded { scene: model.scene, files: model.files, pyramid_time: model.pyramid_time })
     }
 
     fn load_terrain(&self, report: &mut Report) -> Outcome<Loaded> {
@@ -135,9 +137,11 @@ impl SceneFlags {
 
         let mut scene: Scene = Scene::new();
         let about = |error: basrelief::Error| Failure::about(&self.input, error);
+        let start: Instant = Instant::now();
         let id: MaterialId = scene.add_material(material).map_err(about)?;
+        let pyramid_time: Duration = start.elapsed();
         scene.add_polygon(ground, id).map_err(about)?;
-        Ok(Loaded { scene, files: [&self.input].into_iter().chain(&maps.color).cloned().collect() })
+        Ok(Loaded { scene, files: [&self.input].into_iter().chain(&maps.color).cloned().collect(), pyramid_time })
     }
 }
 
@@ -173,7 +177,9 @@ impl ModelFlags {
                 report.heights(file.display(), map);
                 if self.maps.has_filters() {
                     let filtered: Material = material.clone().height_map(self.maps.filtered(map.clone())?);
+                    let start: Instant = Instant::now();
                     model.scene.set_material(relief.material, filtered)?;
+                    model.pyramid_time += start.elapsed();
                 }
             }
             let origin: &str = if self.maps.height_scale.is_none() { " (default)" } else { "" };

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use glam::{DAffine2, DVec2};
 use rustc_hash::FxHashMap;
@@ -38,6 +39,7 @@ pub(super) fn assemble(reader: &ModelReader, mut draft: Draft) -> Result<Model> 
     let mut scene: Scene = Scene::new();
     let (mut ids, mut reliefs): (Vec<MaterialId>, Vec<Relief>) = (Vec::new(), Vec::new());
     let mut looks: FxHashMap<MaterialId, Look> = FxHashMap::default();
+    let mut pyramid_time: Duration = Duration::ZERO;
     for mut source in materials {
         let part: String = format!("material {:?}", source.look.name());
         let mut material: Material = assembler.colored(&mut source).map_err(|error| error.within(&part))?;
@@ -48,7 +50,9 @@ pub(super) fn assemble(reader: &ModelReader, mut draft: Draft) -> Result<Model> 
         }
         let (has_relief, height_scale, midlevel) =
             (material.height.is_some(), material.height_scale, material.midlevel);
+        let start: Instant = Instant::now();
         let id: MaterialId = scene.add_material(material)?;
+        pyramid_time += start.elapsed();
         reliefs.extend(has_relief.then_some(Relief { material: id, file, height_scale, midlevel }));
         looks.insert(id, source.look);
         ids.push(id);
@@ -76,7 +80,7 @@ pub(super) fn assemble(reader: &ModelReader, mut draft: Draft) -> Result<Model> 
             .warnings
             .push(format!("{left_plain} of {total} faces stay plain, as their texture coordinates have no area"));
     }
-    Ok(Model { scene, id, reliefs, warnings: draft.warnings, files: draft.files, looks })
+    Ok(Model { scene, id, reliefs, warnings: draft.warnings, files: draft.files, pyramid_time, looks })
 }
 
 fn check_names(reader: &ModelReader, materials: &[DraftMaterial]) -> Result<()> {

@@ -13,6 +13,7 @@ mod projection;
 mod smoothing;
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
@@ -38,6 +39,8 @@ pub struct Model {
     pub warnings: Vec<String>,
     /// Every file that was read.
     pub files: Vec<PathBuf>,
+    /// How much of the reading went into the height maps' min/max pyramids, which frames and bakes rest on.
+    pub pyramid_time: Duration,
     /// What the file says of each material beyond what the scene keeps.
     pub(super) looks: FxHashMap<MaterialId, Look>,
 }

@@ -26,6 +26,11 @@ impl Edges {
         self.edges.root()
     }
 
+    pub fn prepare(&self) {
+        self.edges.prepare();
+        self.corners.prepare();
+    }
+
     pub fn users(&self, edge: Edge) -> &[(FaceId, u8)] {
         self.users.get(&edge).map_or(&[], |users| users)
     }

@@ -96,7 +96,7 @@ impl Cut {
         let content = |stuff: Stuff| (stuff.summary, stuff.fit, stuff.tiles.filter(|_| pass.goal.streaming.is_none()));
         let node: &mut Node = &mut self.nodes[slot];
         if before.map(content) != node.stuff().copied().map(content) && matches!(node.wish, Wish::Patch { .. }) {
-            node.wish = Wish::Nothing;
+            (node.wish, node.is_complete) = (Wish::Nothing, false);
         }
         node.halves.into_iter().flatten().for_each(|half| self.measure_again(pass, half, all));
         self.make_due(slot);

@@ -27,6 +27,11 @@ pub(crate) struct Streaming {
     pub most_new: usize,
     /// There is memory to keep what leaves the view.
     pub has_room: bool,
+    /// Work that could wait is done too: coarsening, and planning ahead. Done for a few frames at once, it makes most
+    /// seams and visits most nodes only once for all of them.
+    pub is_tending: bool,
+    /// The camera has moved without a jump since the cut was last tended.
+    pub is_steady: bool,
 }
 
 impl Goal<'_> {

@@ -16,15 +16,17 @@ use crate::tessellator::view::{AHEAD, CAMERA, LANES, ROUNDING, Sight, Vectors, s
 const LEAST_SLANT: f32 = 0.3;
 /// A streamed node stays as it is until the error and the width that it is allowed have grown this much past the point
 /// where it could be coarser.
-const HYSTERESIS: [f32; 2] = [1.2, 1.25];
+const HYSTERESIS: [f32; 2] = [1.15, 1.25];
 /// A streamed node that grows on screen orders its next patch this many frames early.
-const LEAD_FRAMES: f32 = 10.0;
+const LEAD_FRAMES: f32 = 12.0;
+/// It shows that patch this share of its lead early, so that it need not be visited before the cut is next tended.
+const EARLY_SHARE: f32 = 0.3;
 /// It never plans for less than this share of its tolerance.
 const LEAST_LEAD: f32 = 0.75;
 /// A streamed node that leaves the view is kept for this many frames, since a head that turns soon turns back.
 const LINGER_FRAMES: f32 = 240.0;
-/// A node that shrinks to this share in one frame has seen the camera jump, which tells nothing of what comes next.
-const JUMP: f32 = 0.85;
+/// A node that shrinks to this share at once is new or has been out of view, which tells nothing of what comes next.
+const JUMP: f32 = 0.7;
 /// Covers the rounding of the test itself.
 const SAFETY: f32 = 1.0 + 1.0 / (1 << 16) as f32;
 
@@ -50,6 +52,8 @@ pub(super) struct Lanes {
 pub(super) struct Tested {
     /// It is restless or late, or has another status.
     pub changed: u64,
+    /// Nothing has changed but who sees it.
+    pub only_seen: u64,
     /// It is needed or ahead.
     pub wanted: u64,
     pub expired: u64,
@@ -83,6 +87,8 @@ struct Group {
     /// Pixels for one unit of error, and the share of the depth that one unit takes away.
     pixels: Floats,
     approach: Floats,
+    /// `pixels`, when the cut was last tended.
+    tended_pixels: Floats,
     /// The share of today's allowed error that it plans for.
     lead: Floats,
     /// The error of what it shows, while it puts off showing something finer; else 0.
@@ -106,6 +112,9 @@ pub(super) struct Viewer<'a> {
     culls_backs: bool,
     is_at_ease: bool,
     lingers: bool,
+    is_tending: bool,
+    leads: bool,
+    has_detail: bool,
 }
 
 impl<'a> Viewer<'a> {
@@ -123,6 +132,9 @@ impl<'a> Viewer<'a> {
             culls_backs: goal.culling,
             is_at_ease: goal.is_at_ease(),
             lingers: goal.lingers(),
+            leads: goal.is_at_ease() && goal.streaming.is_some_and(|streaming| streaming.is_steady),
+            has_detail: goal.detail,
+            is_tending: !goal.is_at_ease() || goal.streaming.is_some_and(|streaming| streaming.is_tending),
         }
     }
 
@@ -156,7 +168,7 @@ impl Lanes {
     pub fn reset(&mut self, place: usize, lead: f32) {
         self.set_facing(place, &Facing::default());
         let (group, lane) = self.lane(place);
-        (group.lead[lane], group.pixels[lane], group.deadline[lane], group.idle[lane]) =
+        (group.lead[lane], group.tended_pixels[lane], group.deadline[lane], group.idle[lane]) =
             (lead, 0.0, 0.0, LINGER_FRAMES);
         (group.pads[0][lane], group.pads[1][lane]) = (0.0, 0.0);
     }
@@ -187,7 +199,9 @@ impl Lanes {
     /// Whether what it shows, with this error, is still within the tolerance. If so, it is tested for that from now on.
     pub fn set_deadline(&mut self, place: usize, error: Option<f32>) -> bool {
         let (group, lane) = self.lane(place);
-        let error: Option<f32> = error.filter(|error| error * group.lead[lane] * SAFETY < group.allowed[0][lane]);
+        let lead: f32 = group.lead[lane];
+        let error: Option<f32> =
+            error.filter(|error| error * lead * SAFETY < group.allowed[0][lane] * ((lead - 1.0) * EARLY_SHARE + 1.0));
         group.deadline[lane] = error.map_or(0.0, |error| error.max(f32::MIN_POSITIVE));
         error.is_some()
     }
@@ -235,7 +249,7 @@ impl Lanes {
         self.groups[place / LANES].allowed[1][place % LANES]
     }
 
-    /// Tests the nodes at the places in `used`, `frames` after the last time.
+    /// Tests the nodes at the places in `used`, `frames` after the cut was last tended; or 0.
     pub fn test(&mut self, viewer: &Viewer<'_>, used: u64, frames: f32) -> Tested {
         dispatch!(Level::new(), simd => {
             let mut all: Tested = Tested::default();
@@ -244,6 +258,7 @@ impl Lanes {
                 if used != 0 {
                     let (own, largest) = group.test(simd, viewer, frames, viewer.lingers.then_some(used));
                     all.changed |= (own.changed & used) << (index * LANES);
+                    all.only_seen |= (own.only_seen & used) << (index * LANES);
                     all.wanted |= (own.wanted & used) << (index * LANES);
                     all.expired |= (own.expired & used) << (index * LANES);
                     self.largest[index] = largest;
@@ -306,15 +321,18 @@ impl Group {
         status |= flag(simd, expired, EXPIRED);
 
         let (mut is_due, mut largest) = (mask32x8::splat(simd, false), 0.0);
+        let mut is_restless: mask32x8<S> = is_due;
         if used.is_none_or(|used| wanted.to_bitmask() & used != 0) {
             let (shells, mut lead) = (self.shells(simd, centre, rounding), load(simd, &self.lead));
             let (pixels, approach, distance) = self.magnification(simd, viewer, &shells);
-            if !viewer.is_at_ease {
+            if !viewer.leads {
                 lead = one;
-            } else if frames > 0.0 {
-                let shrinks: f32x8<S> = load(simd, &self.pixels) / pixels;
+                pixels.store_array(&mut self.tended_pixels);
+            } else if frames > 0.0 && viewer.is_tending {
+                let shrinks: f32x8<S> = load(simd, &self.tended_pixels) / pixels;
+                pixels.store_array(&mut self.tended_pixels);
                 let ahead: f32x8<S> =
-                    ((shrinks - 1.0) * LEAD_FRAMES + 1.0).max(f32x8::splat(simd, LEAST_LEAD)).min(one);
+                    ((shrinks - 1.0) * (LEAD_FRAMES / frames) + 1.0).max(f32x8::splat(simd, LEAST_LEAD)).min(one);
                 lead = shrinks.simd_gt(f32x8::splat(simd, JUMP)).select(ahead, one);
             }
             let error: f32x8<S> = f32x8::splat(simd, viewer.tolerance) / (pixels + approach * viewer.tolerance);
@@ -325,7 +343,13 @@ impl Group {
                 allowed[which].store_array(&mut self.allowed[which]);
             }
             status |= flag(simd, is_due, RESTLESS);
-            is_due |= load(simd, &self.deadline).simd_gt(if viewer.is_at_ease { error } else { zero });
+            is_restless = is_due;
+            if viewer.is_at_ease {
+                is_due = is_due & mask32x8::splat(simd, viewer.is_tending)
+                    | load(simd, &self.error).simd_gt(error) & mask32x8::splat(simd, viewer.has_detail);
+            }
+            let soon: f32x8<S> = if viewer.is_tending { error * ((lead - 1.0) * EARLY_SHARE + 1.0) } else { error };
+            is_due |= load(simd, &self.deadline).simd_gt(if viewer.is_at_ease { soon } else { zero });
             if viewer.culls_backs {
                 status |= flag(simd, self.is_behind(simd, viewer, &shells) & wanted, BEHIND);
             }
@@ -339,7 +363,16 @@ impl Group {
         let is_due: mask32x8<S> = if viewer.lingers { is_due & wanted } else { is_due };
         let changed: mask32x8<S> =
             is_due | !((status ^ before) & u32x8::splat(simd, !RESTLESS)).simd_eq(u32x8::splat(simd, 0));
-        (Tested { changed: changed.to_bitmask(), wanted: wanted.to_bitmask(), expired: expired.to_bitmask() }, largest)
+        let is_calm: mask32x8<S> = !(is_due | is_restless & wanted | expired);
+        (
+            Tested {
+                changed: changed.to_bitmask(),
+                only_seen: if viewer.lingers { is_calm.to_bitmask() } else { 0 },
+                wanted: wanted.to_bitmask(),
+                expired: expired.to_bitmask(),
+            },
+            largest,
+        )
     }
 
     #[inline(always)]

@@ -56,6 +56,8 @@ pub(super) struct Node {
     /// Of all that it and the nodes below it show.
     pub cover: Cover,
     pub has_parts: bool,
+    /// It shows what it wishes for, all over.
+    pub is_complete: bool,
     /// It is visited in the next update. Then so is its parent.
     pub is_due: bool,
 }
@@ -124,6 +126,7 @@ impl Node {
             rests: false,
             cover,
             has_parts: false,
+            is_complete: false,
             is_due: false,
         }
     }

@@ -20,8 +20,9 @@ const TILED_WIDTH: f64 = 0.65;
 const MOST_REPEATS_AHEAD: i64 = 64;
 /// The steps of tolerance, from the wanted one, at which a stand-in is looked for. Nearest first.
 const STAND_IN_STEPS: [i32; 12] = [-1, 1, -2, 2, 3, -3, 4, -4, 5, 6, 7, 8];
-/// Whatever errs by more than this many steps past its tolerance is brought to that, before anything is made exact.
-const ROUGH_STEPS: i32 = 2;
+/// Whatever errs by this many times its tolerance gets a rough patch, before anything gets its exact one. That is one
+/// step coarser, and meshed with the least effort.
+const BLURRED: f32 = 1.7;
 
 /// What a node takes from those above it.
 #[derive(Clone, Copy)]
@@ -179,8 +180,9 @@ impl Cut {
                     tolerance: Some(other.tolerance),
                 })
             });
-            if let Some(rough) =
-                better(ROUGH_STEPS, Effort::Fast).filter(|_| stand_in.is_none() && exact.order.is_slow())
+            if let Some(rough) = better(1, Effort::Fast)
+                .filter(|_| error > BLURRED * blank.tolerance)
+                .filter(|_| stand_in.is_none() && exact.order.is_slow())
             {
                 let order: Order = self.order(pass, regions, slot, rough.digest(stuff.fit), rough);
                 stand_in = Some(Choice { order, tolerance: Some(rough.tolerance) });
@@ -232,8 +234,7 @@ impl Cut {
         // What only casts a shadow or closes a seam counts for far less.
         let share: f32 = if *need == Need::Soon || lanes.views(place) & CAMERA != 0 { 1.0 } else { 0.01 };
         let pixels: f32 = (error.min(1e15) as f32 * lanes.pixels(place)).min(1e6) * share;
-        let is_blurred: bool =
-            regions.in_values(error) > f64::from(exact.tolerance.unwrap_or(0.0) * Blank::step(ROUGH_STEPS));
+        let is_blurred: bool = regions.in_values(error) > f64::from(exact.tolerance.unwrap_or(0.0) * BLURRED);
         let urgency = |is_first: bool| Urgency { class: 2 * u8::from(is_first) + u8::from(*need == Need::Now), pixels };
         exact.order.press(pass.jobs, urgency(is_blurred && stand_in.is_none()), *need == Need::Now);
         stand_in.iter().for_each(|stand_in| stand_in.order.press(pass.jobs, urgency(true), false));

@@ -24,6 +24,10 @@ impl Pass<'_> {
         self.goal.streaming.map_or(usize::MAX, |streaming| streaming.most_new)
     }
 
+    pub(super) fn is_capped(&self) -> bool {
+        self.most_new() < usize::MAX
+    }
+
     /// The first of an update always has room, so that every patch comes in the end.
     fn has_room_for(&self, triangles: usize) -> bool {
         self.new_triangles == 0 || self.new_triangles.saturating_add(triangles) <= self.most_new()
@@ -33,10 +37,29 @@ impl Pass<'_> {
 impl Cut {
     pub(super) fn show_tree(&mut self, pass: &mut Pass<'_>, tree: u32) {
         let Tree { id, root, has_holes, .. } = self.trees[tree];
+        let before: (Cover, bool) = (self.nodes[root].cover, self.nodes[root].has_parts);
         self.show(pass, root);
         let node: &Node = &self.nodes[root];
         let has_holes: bool = has_holes && !matches!(node.wish, Wish::Plain);
-        self.seams.set_cover(id, Cover { has_gaps: node.cover.has_gaps || has_holes, ..node.cover });
+        let cover: Cover = Cover { has_gaps: node.cover.has_gaps || has_holes, ..node.cover };
+        if before != (cover, true) {
+            self.seams.set_cover(id, cover);
+        }
+        self.nodes[root].cover = cover;
+    }
+
+    /// A patch that was kept out of view appears as a new one does. Without room for it, it goes, and comes again later.
+    pub(super) fn admit_again(&mut self, pass: &mut Pass<'_>, slot: u32) {
+        let (node, (lanes, place)) = (&self.nodes[slot], self.nodes.lanes(slot));
+        let is_back = |shown: &Shown| lanes.views(place) != 0 && self.parts.mask(shown.slot) == 0;
+        let is_back: bool = node.shown_tolerance().is_some() && node.shown.as_ref().is_some_and(is_back);
+        let Some(triangles) = self.shown_patch(slot).filter(|_| is_back).map(|patch| cost(patch)) else { return };
+        if pass.has_room_for(triangles) {
+            pass.new_triangles += triangles;
+        } else {
+            self.hide(slot);
+            self.nodes[slot].is_complete = false;
+        }
     }
 
     fn show(&mut self, pass: &mut Pass<'_>, slot: u32) {
@@ -82,8 +105,16 @@ impl Cut {
             _ => Cover { has_gaps: true, culled_edges: node.edges() },
         };
         let has_parts: bool = node.shown.is_some() || self.halves_have_parts(slot);
+        let is_complete: bool = match (&node.wish, &node.shown, node.halves) {
+            (Wish::Plain, ..) => true,
+            (Wish::Patch { exact, .. }, Some(Shown { source: Some(source), was_wished: true, .. }), _) => {
+                exact.tolerance == source.tolerance && is_settled && (!rests || node.is_complete)
+            }
+            (Wish::Halves, None, Some([a, b])) => self.nodes[a].is_complete && self.nodes[b].is_complete,
+            _ => matches!(node.surface, Surface::Empty),
+        };
         let node: &mut Node = &mut self.nodes[slot];
-        (node.cover, node.has_parts, node.is_due) = (cover, has_parts, !is_settled);
+        (node.cover, node.has_parts, node.is_complete, node.is_due) = (cover, has_parts, is_complete, !is_settled);
     }
 
     fn halves_have_parts(&self, slot: u32) -> bool {
@@ -129,7 +160,7 @@ impl Cut {
 
     fn visit_halves(&mut self, pass: &mut Pass<'_>, slot: u32) -> bool {
         let Some(mut halves) = self.nodes[slot].halves else { return true };
-        if pass.most_new() < usize::MAX && self.farness(halves[1]) < self.farness(halves[0]) {
+        if pass.is_capped() && self.farness(halves[1]) < self.farness(halves[0]) {
             halves.reverse();
         }
         for half in halves {

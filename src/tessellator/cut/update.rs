@@ -56,7 +56,7 @@ impl Cut {
         let mut pass: Pass<'_> =
             Pass { scene, goal, viewer: Viewer::new(&goal), store, jobs, new_triangles: 0, held_back: 0 };
         self.drop_edited(&pass);
-        self.test_nodes(&pass, frames);
+        self.test_nodes(&mut pass, frames);
         self.test_watchers(&pass);
         self.follow_edits(&pass);
         self.gather(&pass);
@@ -79,16 +79,29 @@ impl Cut {
         Ok(Outcome { error: error.into(), pending: pass.jobs.lacking() + pass.held_back })
     }
 
-    fn test_nodes(&mut self, pass: &Pass<'_>, frames: u32) {
+    fn test_nodes(&mut self, pass: &mut Pass<'_>, frames: u32) {
         let (mut changed, mut wanted, mut expired) = (std::mem::take(&mut self.changed), 0, 0);
         for (first, used, lanes) in self.nodes.pages() {
             let tested: Tested = lanes.test(&pass.viewer, used, frames as f32);
-            changed.extend(bits(tested.changed).map(|place| first + place));
+            changed.extend(
+                bits(tested.changed).map(|place| (first + place) << 1 | (tested.only_seen >> place & 1) as u32),
+            );
             wanted += tested.wanted.count_ones() as usize;
             expired += tested.expired.count_ones() as usize;
         }
         self.census = Census { wanted, expired, lingering: self.nodes.len() - wanted - expired };
-        changed.drain(..).for_each(|slot| self.make_due(slot));
+        for (slot, is_only_seen) in changed.drain(..).map(|both| (both >> 1, both & 1 != 0)) {
+            if pass.is_capped() {
+                self.admit_again(pass, slot);
+            }
+            // A node that comes into view or leaves it with all that it wishes for needs no visit.
+            let (node, (lanes, place)) = (&self.nodes[slot], self.nodes.lanes(slot));
+            match &node.shown {
+                _ if !(is_only_seen && node.is_complete) => self.make_due(slot),
+                Some(shown) => self.parts.set_mask(shown.slot, lanes.views(place)),
+                None => {}
+            }
+        }
         self.changed = changed;
     }
 
@@ -99,7 +112,7 @@ impl Cut {
         due.sort_unstable();
         due.dedup();
         due.retain(|&tree| is_due(self, tree));
-        if pass.goal.streaming.is_some_and(|streaming| streaming.most_new < usize::MAX) {
+        if pass.is_capped() {
             due.sort_by_cached_key(|&tree| self.farness(self.trees[tree].root));
         }
         for &tree in &due {

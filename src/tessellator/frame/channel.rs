@@ -14,6 +14,8 @@ const STEPS_TO_DOUBLE: f64 = 4.0;
 /// At this bias any relief is below the tolerance.
 const MOST_BIAS: u32 = 120;
 
+/// A moving camera's cut is tended once in this many frames.
+const TENDING_FRAMES: u32 = 3;
 /// While the camera is still, what lingers out of view is looked after once in this many frames.
 const IDLE_FRAMES: u32 = 30;
 /// Above this share of the cache in use, nothing lingers.
@@ -36,8 +38,9 @@ pub(crate) struct Channel {
     governor: Governor,
     heading: Heading,
     sight: Sight,
-    /// Streamed frames since the last update.
+    /// Streamed frames since the cut was last tended, and the view that the camera was heading for then.
     frames: u32,
+    ahead: Option<ConvexVolume>,
     /// The view of the last update, and that update's bias and pressure.
     last: Option<(View, u32, Pressure)>,
 }
@@ -61,11 +64,11 @@ impl Channel {
     /// not depend on the frames before.
     pub fn wait(&mut self, scene: &Scene, view: &View, camera: &Camera, supplies: &mut Supplies) -> Result<()> {
         let (request, budget) = (Request { scene, view, camera }, view.max_triangles.unwrap_or(usize::MAX));
-        (self.bias, self.governor, self.heading) = Default::default();
+        (self.bias, self.governor, self.heading, self.ahead) = Default::default();
         // The least bias that is not known to fail, and the least that is known to fit.
         let (mut least, mut fitting): (u32, u32) = (0, MOST_BIAS);
         loop {
-            self.update(request, None, None, 0, supplies)?;
+            self.update(request, None, 0, supplies)?;
             let totals = self.cut.parts.totals;
             if totals.triangles > budget && totals.relief_triangles > 0 && self.bias < fitting {
                 least = self.bias + 1;
@@ -93,7 +96,7 @@ impl Channel {
         let (request, budget) =
             (Request { scene, view, camera }, view.max_triangles.map_or(f64::INFINITY, |it| it as f64));
         let was_still: bool = self.heading.is_still();
-        let ahead: Option<View> = self.heading.follow(view, camera);
+        self.heading.follow(camera);
         let mut has_updated: bool = false;
         self.frames = self.frames.saturating_add(1);
         loop {
@@ -103,9 +106,19 @@ impl Channel {
             if !(is_same && was_still && is_tidy && self.is_up_to_date(scene, view)) {
                 let has_room: bool = supplies.store.load() < LOAD_TO_LINGER && !self.cut.is_crowded();
                 let most_new: usize = view.max_new_triangles.unwrap_or(usize::MAX);
-                let ahead: Option<&View> = ahead.as_ref().filter(|_| self.bias == 0 && pressure == Pressure::None);
-                let frames: u32 = std::mem::take(&mut self.frames).min(IDLE_FRAMES);
-                self.update(request, Some(Streaming { pressure, most_new, has_room }), ahead, frames, supplies)?;
+                let is_tending: bool = !is_same || self.heading.is_still() || self.frames >= TENDING_FRAMES;
+                let frames: u32 = if is_tending { std::mem::take(&mut self.frames).min(IDLE_FRAMES) } else { 0 };
+                let is_steady: bool = self.heading.has_been_steady_for(frames);
+                if is_tending {
+                    let is_calm: bool = self.bias == 0 && pressure == Pressure::None;
+                    self.ahead = is_calm.then(|| self.heading.volume_ahead(view)).flatten();
+                }
+                self.update(
+                    request,
+                    Some(Streaming { pressure, most_new, has_room, is_tending, is_steady }),
+                    frames,
+                    supplies,
+                )?;
                 has_updated = true;
             }
             let totals = self.cut.parts.totals;
@@ -127,7 +140,6 @@ impl Channel {
         &mut self,
         Request { scene, view, camera }: Request<'_>,
         streaming: Option<Streaming>,
-        ahead: Option<&View>,
         frames: u32,
         Supplies { store, jobs, effort }: &mut Supplies,
     ) -> Result<()> {
@@ -136,9 +148,7 @@ impl Channel {
         // The strip beside a culled patch goes with it, and lies within the tolerance of it.
         let margin: f64 = tolerance.min(1024.0) + 1.0;
         let volumes = (0..).map(|index| 1 << index).zip(camera.volumes(view, margin)?);
-        // A guess that leads nowhere usable costs only the guess.
-        let ahead = ahead.and_then(|ahead| Camera::new(ahead).and_then(|it| it.volumes(ahead, margin)).ok()?.pop());
-        let volumes = volumes.chain(ahead.map(|volume| (AHEAD, volume)));
+        let volumes = volumes.chain(self.ahead.clone().map(|volume| (AHEAD, volume)));
         self.sight
             .reset(camera.eye, volumes.map(|(bit, it)| (bit, if view.culling { it } else { ConvexVolume::new([]) })));
 

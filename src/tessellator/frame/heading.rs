@@ -2,33 +2,54 @@
 
 use glam::DVec3;
 
+use crate::geometry::ConvexVolume;
 use crate::tessellator::view::{Camera, View};
 
 /// Patches are ordered for the view this many frames on.
 const FRAMES_AHEAD: f64 = 12.0;
 
+/// A step that is this many times as long as the one before is a jump, unless it is a slight turn, in radians.
+const JUMP: f64 = 4.0;
+const SLIGHT_TURN: f64 = 0.05;
+
 #[derive(Default)]
 pub(super) struct Heading {
-    /// The last eye and direction, and the steps that led to them.
+    /// The last eye and direction.
     last: Option<[DVec3; 2]>,
+    /// The steps that led to them.
     steps: [DVec3; 2],
+    /// Frames since the camera jumped or set off.
+    steady_frames: u32,
 }
 
 impl Heading {
-    /// Takes in the next frame's camera. Returns the view that it is heading for, if it moves.
-    pub fn follow(&mut self, view: &View, camera: &Camera) -> Option<View> {
+    /// Takes in the next frame's camera.
+    pub fn follow(&mut self, camera: &Camera) {
         let now: [DVec3; 2] = [camera.eye, -camera.axes.z_axis];
         let last: [DVec3; 2] = self.last.replace(now).unwrap_or(now);
-        let before: [DVec3; 2] = std::mem::replace(&mut self.steps, [now[0] - last[0], now[1] - last[1]]);
-        // A step that is far longer than the one before is a jump.
-        let [shift, turn] = [0, 1].map(|it| self.steps[it].clamp_length_max(1.5 * before[it].length()) * FRAMES_AHEAD);
-        let moves: bool = [shift, turn] != [DVec3::ZERO; 2] && shift.is_finite() && turn.is_finite();
-        moves.then(|| View {
-            eye: now[0] + shift,
-            forward: now[1] + turn.clamp_length_max(1.0),
+        let [shift, turn] = std::mem::replace(&mut self.steps, [now[0] - last[0], now[1] - last[1]]);
+        let is_steady: bool = self.steps[0].length() <= JUMP * shift.length()
+            && self.steps[1].length() <= JUMP * turn.length() + SLIGHT_TURN;
+        self.steady_frames = if is_steady { self.steady_frames.saturating_add(1) } else { 0 };
+    }
+
+    /// Whether the last few frames tell anything of those to come.
+    pub fn has_been_steady_for(&self, frames: u32) -> bool {
+        self.steady_frames >= frames && !self.is_still()
+    }
+
+    /// What the camera will see if it goes on as it does. `None` if it is still, or that leads nowhere usable.
+    pub fn volume_ahead(&self, view: &View) -> Option<ConvexVolume> {
+        let ([eye, forward], [shift, turn]) =
+            (self.last.filter(|_| self.has_been_steady_for(1))?, self.steps.map(|step| step * FRAMES_AHEAD));
+        let view: View = View {
+            eye: eye + shift,
+            forward: forward + turn.clamp_length_max(1.0),
             shadows: Vec::new(),
             ..view.clone()
-        })
+        };
+        let camera: Camera = Camera::new(&view).ok()?;
+        camera.volumes(&view, 0.0).ok()?.pop()
     }
 
     pub fn is_still(&self) -> bool {

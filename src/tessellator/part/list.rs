@@ -107,6 +107,11 @@ impl Parts {
         self.slots().collect::<Vec<u32>>().into_iter().for_each(|slot| self.remove(slot));
     }
 
+    pub fn mask(&self, slot: u32) -> u32 {
+        let (lanes, place) = self.pool.lanes(slot);
+        lanes.boxes.mask(place)
+    }
+
     pub fn set_mask(&mut self, slot: u32, mask: u32) {
         let (lanes, place) = self.pool.lanes_mut(slot);
         lanes.boxes.set_mask(place, mask);

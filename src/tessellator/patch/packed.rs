@@ -51,8 +51,6 @@ pub(crate) struct Loose {
     pub cell: Vec2,
     /// The map value, less the patch's `low`.
     pub rise: f32,
-    /// Where it stood before a mitre moved it. Seams order their vertices by this.
-    home: Vec2,
 }
 
 /// The map values that lattice vertices can take: `low + level × step`.
@@ -101,6 +99,7 @@ enum Lists {
 }
 
 const MARK: u32 = 1 << 31;
+const LABEL_SHIFT: u32 = 27;
 
 impl Lists {
     fn new(words: &[u32]) -> Self {
@@ -116,24 +115,6 @@ impl Lists {
             Self::Wide(words) => words.len(),
         }
     }
-
-    /// Where the next list starts, or else the end.
-    #[inline]
-    fn next_mark(&self, from: usize) -> usize {
-        let found: Option<usize> = match self {
-            Self::Narrow(words) => words[from..].iter().position(|&word| widen(word) & MARK != 0),
-            Self::Wide(words) => words[from..].iter().position(|word| word & MARK != 0),
-        };
-        found.map_or(self.len(), |place| from + place)
-    }
-
-    #[inline(always)]
-    fn get(&self, index: usize) -> u32 {
-        match self {
-            Self::Narrow(words) => widen(words[index]),
-            Self::Wide(words) => words[index],
-        }
-    }
 }
 
 #[inline]
@@ -142,20 +123,23 @@ fn widen(word: u16) -> u32 {
     word as i16 as u32 & (MARK | 0x7fff)
 }
 
-/// An unbroken stretch of a patch's border, in the direction of its triangles' edges.
+/// A vertex on a patch's border.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Run {
-    start: u32,
-    pub vertex_count: u32,
+pub(crate) struct BorderVertex {
+    pub vertex: u32,
+    /// How far along the border it stood before a mitre moved it, in cells from the window's first sample. It is measured
+    /// in the direction of the triangles' edges.
+    pub along: f32,
 }
 
 /// Vertices are numbered through `lattice` and then `loose`. Triangles turn clockwise in (column, row).
 pub(crate) struct Patch {
     pub lattice: Box<[Lattice]>,
     pub loose: Box<[Loose]>,
-    /// The fans, each a centre and its rim; then, from `border_start`, the runs, each a label and its vertices.
+    /// The fans, each a centre and its rim.
     lists: Lists,
-    border_start: u32,
+    /// Unbroken stretches of its border, by label. Each follows an entry that holds its label above its length.
+    runs: Box<[BorderVertex]>,
     pub triangle_count: u32,
     /// The least and greatest column, row and rise of any vertex. A mitre can slide one out of the window.
     pub bounds: [Vec3; 2],
@@ -177,7 +161,6 @@ impl Patch {
             words.push(fan[0] | MARK);
             words.extend_from_slice(&fan[1..]);
         });
-        let border_start: usize = words.len();
         let (mut lattice, mut loose): (Vec<Lattice>, Vec<Loose>) = Default::default();
         let mut numbers: Vec<Option<(bool, u32)>> = vec![None; sheet.vertices.len()];
         let (mut mitred, mut bounds) = (lifted, [DVec3::INFINITY, DVec3::NEG_INFINITY]);
@@ -197,7 +180,7 @@ impl Patch {
                     lattice.push(Lattice(whole[0] | (whole[1] | (level as u32) << levels.layout.0) << levels.layout.0));
                     (false, lattice.len() as u32 - 1)
                 } else {
-                    loose.push(Loose { cell: cell.as_vec2(), rise: point.z as f32, home: at.xy().as_vec2() });
+                    loose.push(Loose { cell: cell.as_vec2(), rise: point.z as f32 });
                     (true, loose.len() as u32 - 1)
                 }
             });
@@ -207,12 +190,18 @@ impl Patch {
                 .map_or(0, |(is_loose, place)| place + if is_loose { lattice.len() as u32 } else { 0 })
         };
         words.iter_mut().for_each(|word| *word = *word & MARK | number(*word & !MARK));
-        let (mut end, mut labels) = (None::<(u32, u32)>, 0);
-        for (label, [from, to]) in border_edges(sheet, recipe) {
+        let (mut runs, mut labels, mut head, mut end) = (Vec::<BorderVertex>::new(), 0, 0, None::<(u32, u32)>);
+        for (label, direction, [from, to]) in border_edges(sheet, recipe) {
+            let placed = |index: u32| BorderVertex {
+                vertex: number(index),
+                along: direction.dot(sheet.vertices[index as usize].cell()) as f32,
+            };
             if end != Some((label, from)) {
-                words.extend([label | MARK, number(from)]);
+                head = runs.len();
+                runs.extend([BorderVertex { vertex: label << LABEL_SHIFT | 1, along: 0.0 }, placed(from)]);
             }
-            words.push(number(to));
+            runs.push(placed(to));
+            runs[head].vertex += 1;
             (end, labels) = (Some((label, to)), labels | 1 << label);
         }
         Self {
@@ -221,7 +210,7 @@ impl Patch {
             lattice: lattice.into(),
             loose: loose.into(),
             lists: Lists::new(&words),
-            border_start: border_start as u32,
+            runs: runs.into(),
             triangle_count: sheet.triangles.len() as u32,
             levels,
             error: if error > 0.0 { (error as f32).next_up() } else { 0.0 },
@@ -235,13 +224,17 @@ impl Patch {
 
     /// About how many vertices its borders have.
     pub fn border_length(&self) -> usize {
-        self.lists.len() - self.border_start as usize
+        self.runs.len()
     }
 
     /// Memory that it holds, itself included.
     pub fn bytes(&self) -> usize {
         let word: usize = if matches!(self.lists, Lists::Narrow(_)) { 2 } else { 4 };
-        size_of::<Self>() + size_of_val(&*self.lattice) + size_of_val(&*self.loose) + self.lists.len() * word
+        size_of::<Self>()
+            + size_of_val(&*self.lattice)
+            + size_of_val(&*self.loose)
+            + size_of_val(&*self.runs)
+            + self.lists.len() * word
     }
 
     /// A vertex's column and row in the window.
@@ -256,39 +249,23 @@ impl Patch {
         }
     }
 
-    /// [`cell`](Self::cell), before the mitres.
-    #[inline(always)]
-    pub fn home(&self, vertex: u32) -> Vec2 {
-        match (vertex as usize).checked_sub(self.lattice.len()) {
-            Some(index) => self.loose[index].home,
-            None => self.cell(vertex),
-        }
-    }
-
     /// Unrolls the fans into `out`, which holds `triangle_count` triangles, adding `base` to each index.
     pub fn unroll(&self, base: u32, flipped: bool, out: &mut [[u32; 3]]) {
-        let fans: usize = self.border_start as usize;
         match &self.lists {
-            Lists::Narrow(words) => unroll(words[..fans].iter().map(|&word| widen(word)), base, flipped, out),
-            Lists::Wide(words) => unroll(words[..fans].iter().copied(), base, flipped, out),
+            Lists::Narrow(words) => unroll(words.iter().map(|&word| widen(word)), base, flipped, out),
+            Lists::Wide(words) => unroll(words.iter().copied(), base, flipped, out),
         }
     }
 
-    /// Those with one label.
+    /// The unbroken stretches of its border that have a label, in the direction of its triangles' edges.
     #[inline]
-    pub fn runs(&self, label: u8) -> impl Iterator<Item = Run> + '_ {
-        let mut next: usize = self.border_start as usize;
+    pub fn runs(&self, label: u8) -> impl Iterator<Item = &[BorderVertex]> {
+        let mut rest: &[BorderVertex] = &self.runs;
         let all = std::iter::from_fn(move || {
-            let (own, start) = ((next < self.lists.len()).then(|| self.lists.get(next) as u8)?, next + 1);
-            next = self.lists.next_mark(start);
-            Some((own, Run { start: start as u32, vertex_count: (next - start) as u32 }))
+            let head: u32 = rest.split_off_first()?.vertex;
+            Some(((head >> LABEL_SHIFT) as u8, rest.split_off(..(head % (1 << LABEL_SHIFT)) as usize)?))
         });
         all.take_while(move |(own, _)| *own <= label).filter(move |(own, _)| *own == label).map(|(_, run)| run)
-    }
-
-    #[inline(always)]
-    pub fn run_vertex(&self, run: Run, place: u32) -> u32 {
-        self.lists.get((run.start + place) as usize)
     }
 }
 
@@ -306,8 +283,9 @@ fn unroll(words: impl Iterator<Item = u32>, base: u32, flipped: bool, out: &mut 
     }
 }
 
-/// The edges on the window's sides and the facet's edges, by label and then in the order they are walked.
-fn border_edges(sheet: &Sheet, recipe: &Recipe) -> Vec<(u32, [u32; 2])> {
+/// The edges on the window's sides and the facet's edges, by label and then in the order they are walked. Each
+/// has the direction of that walk.
+fn border_edges(sheet: &Sheet, recipe: &Recipe) -> Vec<(u32, DVec2, [u32; 2])> {
     let mut inward: [DVec2; 32] = [DVec2::ZERO; 32];
     inward[..4].copy_from_slice(&[DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y, DVec2::X]);
     for cut in &recipe.fit.cuts {
@@ -327,7 +305,10 @@ fn border_edges(sheet: &Sheet, recipe: &Recipe) -> Vec<(u32, [u32; 2])> {
         let others = [index.wrapping_sub(1), index + 1].into_iter().filter_map(|other| edges.get(other));
         others.map(|other| other.2).any(|[from, to]| [to, from] == edges[index].2)
     };
-    (0..edges.len()).filter(|&index| !is_inner(index)).map(|index| (edges[index].0, edges[index].2)).collect()
+    (0..edges.len())
+        .filter(|&index| !is_inner(index))
+        .map(|index| (edges[index].0, inward[edges[index].0 as usize].perp(), edges[index].2))
+        .collect()
 }
 
 fn slopes(sheet: &Sheet) -> [Vec2; 2] {

@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use glam::DVec2;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::Named;
 use super::members::Member;
 use super::zip::Point;
 use crate::scene::Facet;
 use crate::tessellator::part::Parts;
-use crate::tessellator::patch::{FIRST_EDGE_LABEL, Run};
+use crate::tessellator::patch::{BorderVertex, FIRST_EDGE_LABEL};
 use crate::tessellator::pool::recycle;
 
 /// Runs that end this near each other, in cells, touch. A hole parts them by far more.
@@ -21,8 +22,6 @@ const TOUCHING: f64 = 1.0 / 64.0;
 pub(super) struct Borders {
     /// The two sides of the strip in the making. Along each, `t` never falls.
     pub sides: [Vec<Point>; 2],
-    /// For one border: each run with a number that orders it, and its part's rank and slot.
-    runs: Vec<(f64, u64, u32, Run)>,
     /// By member and edge, a range of `points`. Only edges that several seams share are kept, for one pass.
     edges: FxHashMap<(u32, u8), Range<usize>>,
     points: Vec<Point>,
@@ -40,6 +39,9 @@ pub(super) struct Ruler {
     pub slack: f64,
 }
 
+/// A number that orders a run, its part's rank and slot, the place of its window's first sample, and its vertices.
+type Run<'a> = (f64, u64, u32, f64, &'a [BorderVertex]);
+
 impl Ruler {
     pub fn new(facet: &Facet, label: u8) -> Self {
         let slack: f64 = TOUCHING + facet.cells.map_or(0.0, |cells| cells.cells().max_element() as f64 * 2e-7);
@@ -53,36 +55,35 @@ impl Ruler {
     }
 
     /// Appends the points that some patches have on the border.
-    fn gather(
-        self,
-        parts: &Parts,
-        patches: impl Iterator<Item = u32>,
-        runs: &mut Vec<(f64, u64, u32, Run)>,
-        out: &mut Vec<Point>,
-    ) {
-        let vertex = |run: Run, step: u32| if self.reversed { run.vertex_count - 1 - step } else { step };
-        runs.clear();
+    fn gather(self, parts: &Parts, patches: impl Iterator<Item = u32>, out: &mut Vec<Point>) {
+        let mut runs: SmallVec<[Run<'_>; 16]> = SmallVec::new();
+        let scale: f64 = self.along.length() * if self.reversed { -1.0 } else { 1.0 };
         for slot in patches {
-            let Some(placement) = parts[slot].placement() else { continue };
-            let (patch, shift) = (&*placement.patch, parts[slot].grid_origin - self.start);
-            for run in patch.runs(self.label) {
-                let t = |step: u32| {
-                    (shift + patch.home(patch.run_vertex(run, vertex(run, step))).as_dvec2()).dot(self.along)
-                };
-                runs.push((t(0) + t(1), parts[slot].rank, slot, run));
+            let (part, Some(placement)) = (&parts[slot], parts[slot].placement()) else { continue };
+            let first: f64 = (part.grid_origin - self.start).dot(self.along);
+            for run in placement.patch.runs(self.label) {
+                let leading: &[BorderVertex] = if self.reversed { &run[run.len() - 2..] } else { &run[..2] };
+                runs.push((
+                    first + f64::from(leading[0].along.midpoint(leading[1].along)) * scale,
+                    part.rank,
+                    slot,
+                    first,
+                    run,
+                ));
             }
         }
         runs.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         let mut farthest: f64 = f64::NEG_INFINITY;
-        for (&(_, _, slot, run), number) in runs.iter().zip(0..) {
-            let (part, Some(placement)) = (&parts[slot], parts[slot].placement()) else { continue };
-            let (patch, shift) = (&*placement.patch, part.grid_origin - self.start);
-            out.reserve(run.vertex_count as usize);
-            for step in 0..run.vertex_count {
-                let vertex: u32 = patch.run_vertex(run, vertex(run, step));
-                let t: f64 = (shift + patch.home(vertex).as_dvec2()).dot(self.along);
+        for (&(_, _, part, first, vertices), run) in runs.iter().zip(0..) {
+            let point = |&BorderVertex { vertex, along }: &BorderVertex| -> Point {
+                let t: f64 = first + f64::from(along) * scale;
                 farthest = if t > farthest { t } else { farthest };
-                out.push(Point { named: Named { part: slot, vertex }, t: farthest, run: number });
+                Point { named: Named { part, vertex }, t: farthest, run }
+            };
+            if self.reversed {
+                out.extend(vertices.iter().rev().map(point))
+            } else {
+                out.extend(vertices.iter().map(point))
             }
         }
     }
@@ -92,7 +93,7 @@ impl Borders {
     /// Fills one side with the points of some patches on a dividing line.
     pub fn load_line(&mut self, side: usize, ruler: Ruler, parts: &Parts, patches: &[u32]) {
         recycle(&mut self.sides[side]);
-        ruler.gather(parts, patches.iter().copied(), &mut self.runs, &mut self.sides[side]);
+        ruler.gather(parts, patches.iter().copied(), &mut self.sides[side]);
     }
 
     /// Fills one side with the points on an edge between two places, from the one nearest to `from` to the one nearest
@@ -109,11 +110,11 @@ impl Borders {
         let patches = member.rim.iter().filter(|(_, edges)| edges >> edge & 1 != 0).map(|patch| patch.0);
         recycle(out);
         if [from, to] == [0.0, 1.0] {
-            return ruler.gather(parts, patches, &mut self.runs, out);
+            return ruler.gather(parts, patches, out);
         }
         let range: &Range<usize> = self.edges.entry((slot, edge)).or_insert_with(|| {
             let first: usize = self.points.len();
-            ruler.gather(parts, patches, &mut self.runs, &mut self.points);
+            ruler.gather(parts, patches, &mut self.points);
             first..self.points.len()
         });
         let points: &[Point] = &self.points[range.clone()];

@@ -13,7 +13,7 @@ use super::Named;
 use super::members::Made;
 use super::retained::Seams;
 use crate::key::mix;
-use crate::scene::{Scene, Weld};
+use crate::scene::{FacetId, Scene, Weld};
 use crate::surface::OpenEdges;
 use crate::tessellator::part::Parts;
 use crate::tessellator::pool::spilled;
@@ -58,7 +58,8 @@ pub(super) struct Loops {
     numbers: FxHashMap<Named, u32>,
     /// Those that are left over: each its member, whether a rung leaves it, and its number.
     loose: Vec<(u32, bool, u32)>,
-    open: OpenEdges<u32>,
+    /// Between numbers. Each comes after its facet, so that a cap has the apex that rays find.
+    open: OpenEdges<(FacetId, u32)>,
 }
 
 impl Seams {
@@ -89,11 +90,11 @@ impl Seams {
         for own in loose.chunk_by(|a, b| a.0 == b.0) {
             let (arrivals, departures) = own.split_at(own.partition_point(|it| !it.1));
             for (&(member, _, from), &(.., to)) in arrivals.iter().zip(departures) {
-                open.edges.push([from, to]);
+                open.edges.push([from, to].map(|number| (self.members.key(member), number)));
                 made.leave_open(&mut self.members, member, [to, from].map(|number| ends[number as usize].0.named));
             }
         }
-        let end = |number: &u32| ends[*number as usize].0;
+        let end = |&(_, number): &(FacetId, u32)| ends[number as usize].0;
         open.drain_loops(
             |number| !end(number).is_plain,
             |outline| {
@@ -142,7 +143,7 @@ impl Seams {
                     });
                     ends[from as usize].1 += 1;
                     ends[to as usize].1 -= 1;
-                    open.edges.push([from, to]);
+                    open.edges.push([from, to].map(|it| (self.members.key(ends[it as usize].0.member), it)));
                 }
             }
         }

@@ -137,11 +137,11 @@ impl View {
         self
     }
 
-    /// Spreads the patches of a streamed view over frames, nearest first, so that at most this many triangles
+    /// Spreads the patches of a streamed view over frames, nearest first, so that at most about this many triangles
     /// [appear](crate::Frame::appeared) in one. The rest are [pending](crate::Frame::pending_patches) meanwhile.
     ///
-    /// Nothing is ever left out, so plain polygons and level stand-ins come on top of the count. A patch that is
-    /// larger than the count comes in a frame of its own. A waiting frame ignores it.
+    /// Seams count by an estimate. Nothing is ever left out, so plain polygons and level stand-ins come on top of the
+    /// count. A patch that is larger than the count comes in a frame of its own. A waiting frame ignores it.
     #[must_use]
     pub fn max_new_triangles(mut self, count: usize) -> Self {
         self.max_new_triangles = Some(count);

@@ -142,6 +142,10 @@ impl Boxes {
         (group.mask[lane], group.views[lane]) = (if bounds.is_empty() { 0 } else { mask }, 0);
     }
 
+    pub fn mask(&self, place: usize) -> u32 {
+        self.0[place / LANES].mask[place % LANES]
+    }
+
     pub fn set_mask(&mut self, place: usize, mask: u32) {
         self.0[place / LANES].mask[place % LANES] = mask;
     }

@@ -24,7 +24,7 @@ fn a_thousand_walls_share_their_patches_and_a_still_camera_misses_nothing() {
         let cold = tessellator.cache_stats();
         let frame = tessellator.frame(&scene, &view).unwrap();
         assert!(frame.appeared().count() == 0 && frame.removed().is_empty());
-        assert!(tessellator.cache_stats().misses == cold.misses && tessellator.cache_stats().hits > cold.hits);
+        assert_eq!(tessellator.cache_stats(), cold);
         (triangles, cold.misses)
     });
     assert!(one.0 > 100);
@@ -33,7 +33,7 @@ fn a_thousand_walls_share_their_patches_and_a_still_camera_misses_nothing() {
 
 #[test]
 fn repeats_share_their_patches() {
-    let misses = [4.0, 16.0].map(|repeats| {
+    let misses = [8.0, 16.0].map(|repeats| {
         let (mut scene, mut tessellator) = (Scene::new(), quick());
         let material = scene.add_material(Material::new(rough_map(&mut Rng::with_seed(0), 256, 256))).unwrap();
         scene

@@ -1,28 +1,12 @@
 //! An engine that keeps pieces by id holds exactly what each frame has.
 
-use std::collections::HashMap;
-
 use basrelief::glam::DVec3;
 use basrelief::*;
 use fastrand::Rng;
 
+use super::engine::Engine;
 use super::level::*;
 use super::world::*;
-
-#[derive(Default)]
-struct Engine(HashMap<PieceId, Mesh>);
-
-impl Engine {
-    /// Applies the deltas. Returns how many pieces were new.
-    #[track_caller]
-    fn follow(&mut self, frame: &Frame, name: impl std::fmt::Debug) -> usize {
-        assert!(frame.removed().iter().all(|id| self.0.remove(id).is_some()), "{name:?}");
-        assert!(frame.appeared().all(|piece| self.0.insert(piece.id(), expanded(&piece)).is_none()), "{name:?}");
-        assert_eq!(self.0.len(), frame.pieces().count(), "{name:?}");
-        assert!(frame.pieces().all(|piece| self.0[&piece.id()] == expanded(&piece)), "{name:?}");
-        frame.pieces().filter(Piece::is_new).count()
-    }
-}
 
 #[test]
 fn ids_are_unique_where_polygons_are_doubled() {

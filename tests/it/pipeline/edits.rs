@@ -12,12 +12,12 @@ fn one_crater_rebuilds_one_patch() {
     let view = View::look_at([1024.0, 3000.0, 4000.0], [1024.0, 0.0, 1024.0], [1000, 1000]).orthographic(2500.0);
     let mut tessellator = quick();
     tessellator.frame(&world.scene, &view).unwrap();
-    assert_eq!(tessellator.cache_stats().misses, 64);
+    assert_eq!(tessellator.cache_stats().misses, 16);
     world.scene.write_heights(ground, [600, 900], 4, &[-1.0; 16]).unwrap();
     let frame = tessellator.frame(&world.scene, &view).unwrap();
     assert!(frame.appeared().count() * 10 < frame.pieces().count());
     assert!(whole(&frame) == whole(&quick().frame(&world.scene, &view).unwrap()));
-    assert_eq!(tessellator.cache_stats().misses, 65);
+    assert_eq!(tessellator.cache_stats().misses, 17);
 }
 
 #[test]

@@ -32,6 +32,7 @@ fn the_cache_counts_all_that_it_holds_and_needs_under_8_bytes_a_triangle() {
     on_one_thread(|scene, view| {
         let mut tessellator = quick();
         tessellator.warm(scene, &view).unwrap();
+        tessellator.close_channel(0);
         let (stats, before) = (tessellator.cache_stats(), held_by_this_thread());
         let _emptied = tessellator.cache_bytes(0);
         let held = (before - held_by_this_thread()) as usize;

@@ -131,3 +131,79 @@ fn dropping_the_tessellator_in_mid_build_ends_its_tasks() {
     drop((tessellator, world));
     assert_eq!(threads.iter().map(|thread| thread.join().is_ok()).collect::<Vec<_>>(), [true; 2]);
 }
+
+#[test]
+fn channels_that_share_a_small_cache_settle_after_an_approach() {
+    let ((world, _, eye), pool) = (hills(), HeldPool::default());
+    let places = [eye.at, DVec3::new(340.0, 20.0, 90.0), DVec3::new(200.0, 50.0, 390.0)];
+    let views = |farness: f64| {
+        let view =
+            |(at, channel): (DVec3, u32)| Eye::new(eye.target.lerp(at, farness), eye.target).view().channel(channel);
+        places.into_iter().zip(0..).map(view).collect::<Vec<_>>()
+    };
+    for (budget, channels) in [(40_000, 1), (15_000, 1), (60_000, 2), (25_000, 3), (150_000, 3)] {
+        let [direct, approached] = [0, 30].map(|steps| {
+            let mut tessellator = pool.stream(quick().cache_bytes(budget));
+            for step in (0..steps).rev() {
+                for view in &views(1.0 + 0.3 * f64::from(step))[..channels] {
+                    tessellator.frame(&world.scene, view).unwrap();
+                }
+                pool.run();
+            }
+            let views = &views(1.0)[..channels];
+            assert!(pool.comes_to_rest(&mut tessellator, &world.scene, views), "{budget}: {steps}");
+            views.iter().map(|view| tessellator.frame(&world.scene, view).unwrap().error()).fold(0.0, f64::max)
+        });
+        assert!(approached <= 2.0 * direct && direct <= 2.0 * approached, "{budget}: {approached} against {direct}");
+    }
+}
+
+#[test]
+fn edits_in_every_tick_do_not_hold_up_the_rest_of_the_map() {
+    for corner in [[5, 5], [150, 150]] {
+        let ((mut world, ground, eye), pool) = (hills(), HeldPool::default());
+        let mut tessellator = pool.stream(quick());
+        let pending = [0, 1, 2, 3].map(|tick| {
+            let pending = tessellator.frame(&world.scene, &eye.view()).unwrap().pending_patches();
+            world.scene.write_heights(ground, corner, 1, &[0.3 + tick as f32 * 0.01]).unwrap();
+            pool.run();
+            pending
+        });
+        assert!(pending[0] > 10 && pending[3] <= usize::from(corner != [5, 5]), "{corner:?}: {pending:?}");
+    }
+}
+
+#[test]
+fn warming_completes_a_used_channel_and_leaves_others_complete() {
+    let ((world, _, eye), pool) = (hills(), HeldPool::default());
+    let mut tessellator = pool.stream(quick());
+    let other = Eye::new([300.0, 40.0, 300.0], eye.target).view().channel(1);
+    tessellator.warm(&world.scene, &other).unwrap();
+    for step in 0..12 {
+        let at = |farness: f64| Eye::new(eye.target.lerp(eye.at, farness * 1.2_f64.powi(step)), eye.target).view();
+        for farness in [0.52, 0.51, 0.5] {
+            tessellator.frame(&world.scene, &at(farness)).unwrap();
+        }
+        tessellator.warm(&world.scene, &at(0.6).pixel_error(0.6)).unwrap();
+        for (view, tolerance) in [(&at(0.6).pixel_error(0.6), 0.6), (&other, 1.0)] {
+            let frame = tessellator.frame(&world.scene, view).unwrap();
+            assert!(frame.pending_patches() == 0 && frame.error() <= tolerance, "{step}: {frame:?}");
+        }
+    }
+}
+
+#[test]
+fn a_triangle_budget_counts_shadow_casters() {
+    let ((world, _, eye), pool) = (hills(), HeldPool::default());
+    let view = eye.view().fov_degrees(20.0).sun_shadow_view([1.0, 0.1, -1.0]).max_triangles(3000);
+    for mut tessellator in [quick(), pool.stream(quick())] {
+        let mut counts = (0, 0);
+        for _ in 0..40 {
+            let frame = tessellator.frame(&world.scene, &view).unwrap();
+            counts = (frame.triangle_count(), frame.pieces().map(|piece| piece.triangle_count()).sum::<usize>());
+            assert!(counts.1 <= 3000);
+            pool.run();
+        }
+        assert!(counts.0 < counts.1 && counts.1 > 750, "{counts:?}");
+    }
+}

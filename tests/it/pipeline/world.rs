@@ -364,4 +364,19 @@ impl HeldPool {
         let tasks = std::mem::take(&mut *self.0.lock().unwrap());
         tasks.into_iter().for_each(|task| task());
     }
+
+    /// Whether some still views come to a state in which nothing is pending, built or changed.
+    pub fn comes_to_rest(&self, tessellator: &mut Tessellator, scene: &Scene, views: &[View]) -> bool {
+        let mut calm = 0;
+        (0..2000).any(|_| {
+            let built = tessellator.cache_stats().misses;
+            let busy = views.iter().filter(|view| {
+                let frame = tessellator.frame(scene, view).unwrap();
+                frame.pending_patches() + frame.appeared().count() + frame.removed().len() > 0
+            });
+            calm = if busy.count() == 0 && tessellator.cache_stats().misses == built { calm + 1 } else { 0 };
+            self.run();
+            calm == 300
+        })
+    }
 }

@@ -169,6 +169,37 @@ fn a_warmed_stream_is_complete_and_a_closed_channel_starts_anew() {
     assert_eq!(info.appeared_count, info.piece_count);
     let stats = filled(|out, size| unsafe { basrelief_tessellator_cache_stats(Some(&mut own.tessellator), out, size) });
     assert!(stats.hits > 0 && stats.patches > 0 && stats.bytes <= stats.peak_bytes);
+    let mut bytes: usize = 0;
+    ok(basrelief_tessellator_cut_bytes(Some(&mut own.tessellator), Some(&mut bytes)));
+    assert!(bytes > 0);
+}
+
+#[test]
+fn a_stream_without_threads_takes_more_frames_under_a_cap() {
+    let [free, capped] = [0, 1].map(|max_new_triangles| {
+        let mut own: Wall = Wall::new();
+        let settings = BasreliefTessellatorSettings {
+            streaming_microseconds: 1_000_000_000,
+            ..defaults(basrelief_tessellator_settings_init)
+        };
+        own.tessellator = made(|out| unsafe { basrelief_tessellator_new(&settings, out) });
+        let view = BasreliefView { max_new_triangles, ..view() };
+        (0..100).take_while(|_| own.frame(&view).1.pending_patches > 0).count()
+    });
+    assert!(free == 1 && (2..100).contains(&capped), "{free} {capped}");
+}
+
+#[test]
+fn structs_of_the_first_release_are_still_read() {
+    let mut own: Wall = Wall::new();
+    let settings = BasreliefTessellatorSettings {
+        struct_size: 2 * size_of::<usize>() + 8,
+        streaming_microseconds: 1,
+        ..defaults(basrelief_tessellator_settings_init)
+    };
+    own.tessellator = made(|out| unsafe { basrelief_tessellator_new(&settings, out) });
+    let view = BasreliefView { struct_size: size_of::<BasreliefView>() - 8, ..view() };
+    assert_eq!(own.frame(&view).1.pending_patches, 0);
 }
 
 #[test]
