@@ -70,6 +70,15 @@ impl<'a> Heights<'a> {
         }
     }
 
+    /// Whether `rect` shows any of some samples of the source.
+    pub fn shows(self, rect: CellRect, real: CellRect) -> bool {
+        let meets = |axis: usize| {
+            let runs = self.wrap[axis].runs(rect.first[axis], rect.last[axis], self.size[axis]);
+            runs.iter().any(|run| i64::from(run[0]) <= real.last[axis] && i64::from(run[1]) >= real.first[axis])
+        };
+        meets(0) && meets(1)
+    }
+
     pub fn summary(self, rect: CellRect) -> Summary {
         // Which sample stands where also depends on the size and the wrap modes.
         let layout: [u32; 4] = [self.size.x, self.size.y, self.wrap[0] as u32, self.wrap[1] as u32];

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, I64Vec2, UVec2};
 use rustc_hash::FxHashSet;
 
 use super::body::{Body, Placed, Use};
@@ -14,6 +14,7 @@ use super::model::{Model, check_count};
 use super::polygon::Polygon;
 use super::world::{Scene, Used, takes_relief};
 use crate::error::{Error, ErrorKind, Result};
+use crate::height::CellRect;
 
 impl Scene {
     /// Adds a material.
@@ -68,7 +69,9 @@ impl Scene {
         self.materials.get(id.0)?;
         let used: &mut Used = &mut self.materials[id.0.slot];
         used.material.write_heights(corner, width, values).map_err(|error| error.within(id))?;
-        self.log.add(Edit::Heights(id));
+        let first: I64Vec2 = UVec2::from(corner).as_i64vec2();
+        let size: I64Vec2 = I64Vec2::new(width.into(), (values.len() / width.max(1) as usize) as i64);
+        self.log.add(Edit::Heights(id, CellRect { first, last: first + size - 1 }));
         // A depth that is somewhat too large stays, so that heights which come and go do not resize every shell.
         if !(used.depth / 2.0..=used.depth).contains(&used.material.reach()) {
             self.refresh_users(id, false);

@@ -6,6 +6,7 @@ use glam::DVec3;
 
 use super::handle::{FacetId, MaterialId};
 use super::world::Scene;
+use crate::height::CellRect;
 use crate::key::fresh_stamp;
 
 /// A reader that is farther behind than this must assume that everything has changed.
@@ -17,8 +18,8 @@ pub(crate) enum Edit {
     Forgot(FacetId),
     /// Facets that meet this box may be new, or have other shells.
     Region([DVec3; 2]),
-    /// Some of a material's heights were written.
-    Heights(MaterialId),
+    /// These samples of a material's height map were written.
+    Heights(MaterialId, CellRect),
 }
 
 /// One state of one scene. The default is that of none.

@@ -1,13 +1,15 @@
 //! How a cut follows the scene's edits. Only the nodes that they touch are measured again.
 
 use glam::DVec3;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::forest::{Cut, Pass};
 use super::node::{Node, Surface, Tree, Wish};
+use super::regions::Regions;
 use super::stuff::Stuff;
 use crate::height::CellRect;
 use crate::scene::{Edit, FacetId, MaterialId};
+use crate::tessellator::part::Region;
 use crate::tessellator::patch::tiled;
 
 /// With more edited regions than this, one search of the whole scene is quicker than one of each.
@@ -46,7 +48,7 @@ impl Cut {
                 let Tree { root, reach, .. } = &mut self.trees[tree];
                 let root: u32 = *root;
                 *reach = None;
-                self.measure_again(pass, root, true);
+                self.measure_again(pass, root, None);
                 if self.nodes[root].halves.is_some() {
                     self.watch(pass, tree);
                 }
@@ -54,22 +56,18 @@ impl Cut {
         }
         let known = std::mem::replace(&mut self.revision, pass.scene.revision());
         let Some(edits) = pass.scene.edits_since(known) else { return self.frontier.is_stale = true };
-        let (mut written, mut regions) = (FxHashSet::<MaterialId>::default(), Vec::<[DVec3; 2]>::new());
+        let (mut written, mut regions) = (FxHashMap::<MaterialId, Vec<CellRect>>::default(), Vec::<[DVec3; 2]>::new());
         for edit in edits {
             match edit {
-                Edit::Heights(material) => _ = written.insert(material),
+                Edit::Heights(material, rect) => written.entry(material).or_default().push(rect),
                 Edit::Region(region) => regions.push(region),
                 Edit::Forgot(_) => {}
             }
         }
         if !written.is_empty() {
-            let users =
-                self.trees.slots().map(|tree| &self.trees[tree]).filter(|tree| written.contains(&tree.material));
-            users
-                .map(|tree| tree.root)
-                .collect::<Vec<u32>>()
-                .into_iter()
-                .for_each(|root| self.measure_again(pass, root, false));
+            let users = self.trees.slots().map(|tree| &self.trees[tree]);
+            let users: Vec<(u32, &Vec<CellRect>)> = users.filter_map(|tree| Some((tree.root, written.get(&tree.material)?))).collect();
+            users.into_iter().for_each(|(root, rects)| self.measure_again(pass, root, Some(rects)));
         }
         match regions.len() > MOST_REGIONS {
             true => self.frontier.is_stale = true,
@@ -77,14 +75,14 @@ impl Cut {
         }
     }
 
-    /// Measures a node and those below it again: `all`, or those whose samples have changed.
-    fn measure_again(&mut self, pass: &Pass<'_>, slot: u32, all: bool) {
+    /// Measures a node and those below it again: those near samples that were `written`, or else all.
+    fn measure_again(&mut self, pass: &Pass<'_>, slot: u32, written: Option<&[CellRect]>) {
         let watched: Option<u64> = self.watched_key(pass, slot);
         let node: &mut Node = &mut self.nodes[slot];
-        if std::mem::replace(&mut node.watched, watched) == watched && !all {
+        if std::mem::replace(&mut node.watched, watched) == watched && written.is_some() {
             return;
         }
-        node.shown.iter_mut().for_each(|shown| shown.is_stale |= all || shown.source.is_some());
+        node.shown.iter_mut().for_each(|shown| shown.is_stale |= written.is_none() || shown.source.is_some());
         let (before, is_root) = (node.stuff().copied(), node.parent.is_none());
         if !matches!(node.surface, Surface::Unmeasured) {
             self.measure(pass, slot);
@@ -92,14 +90,32 @@ impl Cut {
         if is_root {
             self.shape_root(pass, slot);
         }
-        // A derived patch stays within its tolerance whatever else changes in its tiles, so a stream keeps it.
-        let content = |stuff: Stuff| (stuff.summary, stuff.fit, stuff.tiles.filter(|_| pass.goal.streaming.is_none()));
-        let node: &mut Node = &mut self.nodes[slot];
-        if before.map(content) != node.stuff().copied().map(content) && matches!(node.wish, Wish::Patch { .. }) {
-            (node.wish, node.is_complete) = (Wish::Nothing, false);
+        if self.nodes[slot].stuff() != before.as_ref() {
+            self.revise_wish(pass, slot, before, written);
         }
-        node.halves.into_iter().flatten().for_each(|half| self.measure_again(pass, half, all));
+        self.nodes[slot].halves.into_iter().flatten().for_each(|half| self.measure_again(pass, half, written));
         self.make_due(slot);
+    }
+
+    /// Keys cover some samples around a window, and tiles many more. A waiting frame follows them all, to equal a new
+    /// one. A stream keeps what it has ordered, since that is right or nearly so.
+    fn revise_wish(&mut self, pass: &Pass<'_>, slot: u32, before: Option<Stuff>, written: Option<&[CellRect]>) {
+        let (regions, node) = (self.regions(pass.scene, slot), &mut self.nodes[slot]);
+        let both = before.zip(node.stuff().copied()).filter(|(before, now)| before.fit == now.fit);
+        let Some((before, now)) = both.filter(|_| pass.goal.streaming.is_some()) else {
+            if matches!(node.wish, Wish::Patch { .. }) {
+                (node.wish, node.is_complete) = (Wish::Nothing, false);
+            }
+            return;
+        };
+        let is_untouched = |((regions, region), rects): ((Regions<'_>, Region), &[CellRect])| {
+            !rects.iter().any(|&rect| regions.heights.shows(region.window, rect))
+        };
+        if regions.zip(node.region).zip(written).is_some_and(is_untouched) {
+            node.sources().filter(|it| it.summary == before.summary).for_each(|it| it.summary = now.summary);
+        } else {
+            node.is_complete = false;
+        }
     }
 
     fn watched_key(&self, pass: &Pass<'_>, slot: u32) -> Option<u64> {

@@ -6,6 +6,7 @@ use super::stuff::Stuff;
 use crate::height::Summary;
 use crate::scene::{FacetId, MaterialId};
 use crate::tessellator::part::Region;
+use crate::tessellator::patch::Blank;
 use crate::tessellator::seam::Cover;
 use crate::tessellator::supply::{Held, Order};
 
@@ -85,8 +86,7 @@ pub(super) enum Wish {
 
 pub(super) struct Choice {
     pub order: Order,
-    /// In map values; `None` for a level patch.
-    pub tolerance: Option<f32>,
+    pub source: Source,
 }
 
 /// A part that stands for a node.
@@ -102,11 +102,11 @@ pub(super) struct Shown {
     pub is_stale: bool,
 }
 
-/// What a patch was made from.
-#[derive(Clone, Copy)]
+/// What a patch is made from.
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Source {
     pub summary: Summary,
-    /// As in [`Choice`].
+    /// In map values; `None` for a level patch.
     pub tolerance: Option<f32>,
 }
 
@@ -148,7 +148,7 @@ impl Node {
         let shown: &Shown = self.shown.as_ref().filter(|shown| shown.was_wished && !shown.is_stale)?;
         let is_coarser: bool = match (&self.wish, shown.source) {
             (Wish::Patch { exact, .. }, Some(source)) => {
-                exact.tolerance.unwrap_or(f32::MAX) < source.tolerance.unwrap_or(f32::MAX)
+                exact.source.tolerance.unwrap_or(f32::MAX) < source.tolerance.unwrap_or(f32::MAX)
             }
             (wish, _) => matches!(wish, Wish::Halves | Wish::Patch { .. }),
         };
@@ -159,6 +159,20 @@ impl Node {
     pub fn shown_tolerance(&self) -> Option<f32> {
         self.shown.as_ref()?.source?.tolerance
     }
+
+    /// Of all the patches that it shows or has ordered.
+    pub fn sources(&mut self) -> impl Iterator<Item = &mut Source> {
+        let choices: [Option<&mut Choice>; 2] =
+            if let Wish::Patch { exact, stand_in } = &mut self.wish { [Some(exact), stand_in.as_mut()] } else { [None, None] };
+        let shown: Option<&mut Source> = self.shown.as_mut().and_then(|shown| shown.source.as_mut());
+        choices.into_iter().flatten().map(|choice| &mut choice.source).chain(shown)
+    }
+}
+
+impl Source {
+    pub fn new(stuff: &Stuff, blank: Blank) -> Self {
+        Self { summary: stuff.summary, tolerance: (!blank.content.is_flat()).then_some(blank.tolerance) }
+    }
 }
 
 impl Wish {
@@ -167,14 +181,23 @@ impl Wish {
         matches!(self, Self::Patch { .. }) && self.best().is_none_or(|best| !best.2)
     }
 
-    /// The best of its patches that is built, with its tolerance, and whether that is the exact one.
-    pub fn best(&mut self) -> Option<(&Held, Option<f32>, bool)> {
+    /// The best of its patches that is built, and whether that is the exact one.
+    pub fn best(&mut self) -> Option<(&Held, Source, bool)> {
         let Self::Patch { exact, stand_in } = self else { return None };
         if let Some(patch) = exact.order.patch() {
             *stand_in = None;
-            return Some((patch, exact.tolerance, true));
+            return Some((patch, exact.source, true));
         }
-        let Choice { order, tolerance } = stand_in.as_mut()?;
-        Some((order.patch()?, *tolerance, false))
+        let Choice { order, source } = stand_in.as_mut()?;
+        Some((order.patch()?, *source, false))
+    }
+
+    /// If it is for other samples than today's, the order that will show most of them soonest. Were that given up, a
+    /// window that is edited in every frame would never get a patch.
+    pub fn into_outdated(self, today: Summary) -> Option<Choice> {
+        let Self::Patch { mut exact, stand_in } = self else { return None };
+        let is_built: bool = exact.order.patch().is_some();
+        let older: Option<Choice> = stand_in.filter(|it| !is_built && matches!(it.order, Order::Open(_)));
+        (exact.source.summary != today).then(|| older.unwrap_or(exact))
     }
 }

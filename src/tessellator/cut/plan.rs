@@ -2,8 +2,9 @@
 
 use super::forest::{Cut, Pass};
 use super::gauge::Gauge;
+use super::goal::Goal;
 use super::lanes::{EXPIRED, NEEDED, RESTLESS};
-use super::node::{Choice, Need, Node, Surface, Tree, Wish};
+use super::node::{Choice, Need, Node, Source, Surface, Tree, Wish};
 use super::regions::Regions;
 use super::stuff::Stuff;
 use crate::error::Result;
@@ -159,34 +160,22 @@ impl Cut {
         (stuff, blank): (&Stuff, Blank),
         above: Above,
     ) {
-        let tolerance: Option<f32> = (!blank.content.is_flat()).then_some(blank.tolerance);
-        if matches!(&self.nodes[slot].wish, Wish::Patch { exact, .. } if exact.tolerance == tolerance) {
+        let source: Source = Source::new(stuff, blank);
+        if matches!(&self.nodes[slot].wish, Wish::Patch { exact, .. } if exact.source == source) {
             return;
         }
-        let exact: Choice =
-            Choice { order: self.order(pass, regions, slot, blank.digest(stuff.fit), blank), tolerance };
-        let mut stand_in: Option<Choice> = None;
+        let exact: Choice = Choice { order: self.order(pass, regions, slot, blank.digest(stuff.fit), blank), source };
+        let (before, mut stand_in) = (std::mem::replace(&mut self.nodes[slot].wish, Wish::Nothing), None);
         if pass.goal.streaming.is_some() && matches!(exact.order, Order::Open(_)) {
-            let error: f32 = regions.in_values(self.error_meanwhile(pass, regions, slot, above)) as f32;
-            let (step, effort) = (Blank::step_within(blank.tolerance.max(1e-30)), pass.goal.effort);
-            let better =
-                |by: i32, effort: Effort| stuff.blank(Blank::step(step + by), effort).filter(|it| it.tolerance < error);
-            let others = STAND_IN_STEPS
-                .into_iter()
-                .filter(|&by| (by > 0 || pass.goal.allows_finer()) && error > blank.tolerance);
-            stand_in = others.filter_map(|by| better(by, effort)).find_map(|other| {
-                Some(Choice {
-                    order: Order::Filled(pass.store.find(other.digest(stuff.fit))?),
-                    tolerance: Some(other.tolerance),
+            stand_in = before.into_outdated(stuff.summary).or_else(|| {
+                let error: f32 = regions.in_values(self.error_meanwhile(pass, regions, slot, above)) as f32;
+                let may_order: bool = exact.order.is_slow() && error > BLURRED * blank.tolerance;
+                cached_stand_in(pass, stuff, blank, error).or_else(|| {
+                    let rough: Blank = other_level(stuff, blank, 1, Effort::Fast, error).filter(|_| may_order)?;
+                    let order: Order = self.order(pass, regions, slot, rough.digest(stuff.fit), rough);
+                    Some(Choice { order, source: Source::new(stuff, rough) })
                 })
             });
-            if let Some(rough) = better(1, Effort::Fast)
-                .filter(|_| error > BLURRED * blank.tolerance)
-                .filter(|_| stand_in.is_none() && exact.order.is_slow())
-            {
-                let order: Order = self.order(pass, regions, slot, rough.digest(stuff.fit), rough);
-                stand_in = Some(Choice { order, tolerance: Some(rough.tolerance) });
-            }
         }
         self.nodes[slot].wish = Wish::Patch { exact, stand_in };
     }
@@ -234,11 +223,26 @@ impl Cut {
         // What only casts a shadow or closes a seam counts for far less.
         let share: f32 = if *need == Need::Soon || lanes.views(place) & CAMERA != 0 { 1.0 } else { 0.01 };
         let pixels: f32 = (error.min(1e15) as f32 * lanes.pixels(place)).min(1e6) * share;
-        let is_blurred: bool = regions.in_values(error) > f64::from(exact.tolerance.unwrap_or(0.0) * BLURRED);
+        let is_blurred: bool = regions.in_values(error) > f64::from(exact.source.tolerance.unwrap_or(0.0) * BLURRED);
         let urgency = |is_first: bool| Urgency { class: 2 * u8::from(is_first) + u8::from(*need == Need::Now), pixels };
         exact.order.press(pass.jobs, urgency(is_blurred && stand_in.is_none()), *need == Need::Now);
         stand_in.iter().for_each(|stand_in| stand_in.order.press(pass.jobs, urgency(true), false));
     }
+}
+
+/// The patch that is some steps coarser than `wanted`, if it errs by less than `error`.
+fn other_level(stuff: &Stuff, wanted: Blank, steps: i32, effort: Effort, error: f32) -> Option<Blank> {
+    let tolerance: f32 = Blank::step(Blank::step_within(wanted.tolerance.max(1e-30)) + steps);
+    stuff.blank(tolerance, effort).filter(|other| other.tolerance < error)
+}
+
+/// The cached patch that is nearest to `wanted`, of those that err by less than `error`.
+fn cached_stand_in(pass: &mut Pass<'_>, stuff: &Stuff, wanted: Blank, error: f32) -> Option<Choice> {
+    let goal: Goal<'_> = pass.goal;
+    let steps = STAND_IN_STEPS.into_iter().filter(|&by| (by > 0 || goal.allows_finer()) && error > wanted.tolerance);
+    steps.filter_map(|by| other_level(stuff, wanted, by, goal.effort, error)).find_map(|other| {
+        Some(Choice { order: Order::Filled(pass.store.find(other.digest(stuff.fit))?), source: Source::new(stuff, other) })
+    })
 }
 
 /// The patch that the camera allows a node, or `None` if it must be halved.

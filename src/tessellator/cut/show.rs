@@ -108,7 +108,7 @@ impl Cut {
         let is_complete: bool = match (&node.wish, &node.shown, node.halves) {
             (Wish::Plain, ..) => true,
             (Wish::Patch { exact, .. }, Some(Shown { source: Some(source), was_wished: true, .. }), _) => {
-                exact.tolerance == source.tolerance && is_settled && (!rests || node.is_complete)
+                exact.source == *source && is_settled && (!rests || node.is_complete)
             }
             (Wish::Halves, None, Some([a, b])) => self.nodes[a].is_complete && self.nodes[b].is_complete,
             _ => matches!(node.surface, Surface::Empty),
@@ -180,16 +180,19 @@ impl Cut {
     /// Returns whether the node has its exact patch.
     fn show_patch(&mut self, pass: &mut Pass<'_>, slot: u32) -> bool {
         let (shown, node) = (self.shown_patch(slot).map(Held::digest), &mut self.nodes[slot]);
-        let Some(summary) = node.stuff().map(|stuff| stuff.summary) else { return true };
+        if node.stuff().is_none() {
+            return true;
+        }
+        let shown = shown.zip(node.shown.as_ref().and_then(|shown| shown.source));
         let is_halved: bool = node.shown.is_none() && node.halves.is_some() && pass.goal.allows_finer();
-        if let Some((patch, tolerance, is_exact)) = node.wish.best().filter(|best| best.2 || !is_halved) {
-            let (is_shown, triangles) = (shown == Some(patch.digest()), cost(patch));
-            if is_shown || tolerance.is_none() || pass.has_room_for(triangles) {
+        if let Some((patch, source, is_exact)) = node.wish.best().filter(|best| best.2 || !is_halved) {
+            let (is_shown, triangles) = (shown == Some((patch.digest(), source)), cost(patch));
+            if is_shown || source.tolerance.is_none() || pass.has_room_for(triangles) {
                 let new: Option<Held> = (!is_shown).then(|| patch.clone());
                 self.drop_halves(slot);
                 if let Some(patch) = new {
                     pass.new_triangles += triangles;
-                    self.place_patch(pass, slot, patch, Source { summary, tolerance });
+                    self.place_patch(pass, slot, patch, source);
                 }
                 return is_exact;
             }
@@ -201,7 +204,7 @@ impl Cut {
         }
         self.drop_halves(slot);
         let node: &Node = &self.nodes[slot];
-        let wanted: Option<f32> = if let Wish::Patch { exact, .. } = &node.wish { exact.tolerance } else { None };
+        let wanted: Option<f32> = if let Wish::Patch { exact, .. } = &node.wish { exact.source.tolerance } else { None };
         if !node.shown_tolerance().is_some_and(|shown| pass.goal.allows_finer() || Some(shown) >= wanted) {
             self.show_placeholder(pass, slot);
         }
@@ -221,7 +224,7 @@ impl Cut {
             && self.shown_patch(slot).map(Held::digest) != Some(digest)
             && let Some(patch) = self.order(pass, &regions, slot, digest, stuff.flat()).patch()
         {
-            self.place_patch(pass, slot, patch.clone(), Source { summary: stuff.summary, tolerance: None });
+            self.place_patch(pass, slot, patch.clone(), Source::new(&stuff, stuff.flat()));
         }
     }
 

@@ -174,6 +174,21 @@ fn edits_in_every_tick_do_not_hold_up_the_rest_of_the_map() {
 }
 
 #[test]
+fn a_window_that_is_edited_in_every_tick_still_gets_its_relief() {
+    let (mut world, pool) = (World::default(), HeldPool::default());
+    let map = rough_map(&mut Rng::with_seed(0), 33, 33);
+    let (height, ground) = (map.get(9, 9).unwrap(), world.terrain(map, 6.0, DVec3::ZERO));
+    let (mut tessellator, eye) = (pool.stream(quick()), Eye::new([16.0, 30.0, 50.0], [16.0, 0.0, 16.0]));
+    for tick in 0..8 {
+        let frame = tessellator.frame(&world.scene, &eye.view()).unwrap();
+        let error = world.pixel_error(&frame, &eye).0;
+        assert!(error <= frame.error() + 0.02 && (error < 2.5) == (tick > 0), "{tick}: {error}");
+        world.scene.write_heights(ground, [9, 9], 1, &[height + 0.0001 * (tick + 1) as f32]).unwrap();
+        pool.run();
+    }
+}
+
+#[test]
 fn warming_completes_a_used_channel_and_leaves_others_complete() {
     let ((world, _, eye), pool) = (hills(), HeldPool::default());
     let mut tessellator = pool.stream(quick());
