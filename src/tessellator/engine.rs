@@ -136,7 +136,9 @@ impl Tessellator {
     /// As for [`frame`](Self::frame).
     pub fn warm(&mut self, scene: &Scene, view: &View) -> Result<()> {
         let camera: Camera = Camera::new(view)?;
-        self.channels.entry(view.channel).or_default().wait(scene, view, &camera, &mut self.supplies)
+        self.channels.entry(view.channel).or_default().wait(scene, view, &camera, &mut self.supplies)?;
+        self.supplies.store.rest();
+        Ok(())
     }
 
     /// Forgets a [channel](View::channel), so that its patches can be evicted. Its next frame is all new.

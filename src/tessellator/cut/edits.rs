@@ -66,7 +66,8 @@ impl Cut {
         }
         if !written.is_empty() {
             let users = self.trees.slots().map(|tree| &self.trees[tree]);
-            let users: Vec<(u32, &Vec<CellRect>)> = users.filter_map(|tree| Some((tree.root, written.get(&tree.material)?))).collect();
+            let users: Vec<(u32, &Vec<CellRect>)> =
+                users.filter_map(|tree| Some((tree.root, written.get(&tree.material)?))).collect();
             users.into_iter().for_each(|(root, rects)| self.measure_again(pass, root, Some(rects)));
         }
         match regions.len() > MOST_REGIONS {

@@ -1,11 +1,14 @@
 //! What a frame is asked for.
 
+use crate::geometry::Aabb;
 use crate::mesher::Effort;
 use crate::tessellator::supply::Pressure;
 use crate::tessellator::view::{Camera, Sight};
 
 /// A window is halved while it is wider than this share of its distance, since one tolerance serves all of it.
 const WIDEST_ANGLE: f64 = 0.4;
+/// An error along the line of sight hardly moves on screen, but it still shows in depth and in shadows.
+pub(super) const LEAST_SLANT: f32 = 0.3;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Goal<'a> {
@@ -48,6 +51,14 @@ impl Goal<'_> {
     /// Whether a patch may stand in for a coarser one.
     pub(super) fn allows_finer(&self) -> bool {
         self.streaming.is_some_and(|streaming| streaming.pressure < Pressure::Over)
+    }
+
+    /// Whether the camera sees all of a box, and allows no node in it an error of this many world units.
+    pub(super) fn forbids_throughout(&self, bounds: &Aabb, error: f64) -> bool {
+        let farthest: f64 = (bounds.min() - self.camera.eye).abs().max((bounds.max() - self.camera.eye).abs()).length();
+        let depth: f64 = if self.camera.perspective { farthest.max(self.camera.near) } else { 1.0 };
+        error * f64::from(LEAST_SLANT) * self.camera.focal > self.tolerance * depth
+            && self.sight.volumes().next().is_some_and(|volume| volume.straddled(bounds, u32::MAX) == Some(0))
     }
 
     /// How wide a window may be: `[a, b]` allows `a + b × distance`. One that is much wider than the picture would

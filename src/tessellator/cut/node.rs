@@ -162,8 +162,11 @@ impl Node {
 
     /// Of all the patches that it shows or has ordered.
     pub fn sources(&mut self) -> impl Iterator<Item = &mut Source> {
-        let choices: [Option<&mut Choice>; 2] =
-            if let Wish::Patch { exact, stand_in } = &mut self.wish { [Some(exact), stand_in.as_mut()] } else { [None, None] };
+        let choices: [Option<&mut Choice>; 2] = if let Wish::Patch { exact, stand_in } = &mut self.wish {
+            [Some(exact), stand_in.as_mut()]
+        } else {
+            [None, None]
+        };
         let shown: Option<&mut Source> = self.shown.as_mut().and_then(|shown| shown.source.as_mut());
         choices.into_iter().flatten().map(|choice| &mut choice.source).chain(shown)
     }

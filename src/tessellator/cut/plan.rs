@@ -119,7 +119,7 @@ impl Cut {
                 }
                 None => {
                     if self.nodes[slot].halves.is_none() {
-                        regions.check_size((self.nodes.len() - self.trees.len()) as u64 / 2)?;
+                        self.check_size(pass, &regions, slot, &stuff)?;
                         self.add_halves(pass, &regions, slot);
                     }
                     self.nodes[slot].wish = Wish::Halves;
@@ -129,6 +129,17 @@ impl Cut {
         let (lanes, place) = self.nodes.lanes_mut(slot);
         lanes.calm(place, &gauge);
         Ok(())
+    }
+
+    /// Refuses to halve a node if that is sure to take the frame past its limit.
+    fn check_size(&self, pass: &Pass<'_>, regions: &Regions<'_>, slot: u32, stuff: &Stuff) -> Result<()> {
+        let (lanes, place) = self.nodes.lanes(slot);
+        let flat_error: f64 =
+            f64::from(Content::flat_error(stuff.summary.extent)) * regions.material.height_scale.abs();
+        let fewest: Option<u64> = self.nodes[slot].region.map(|region| regions.fewest_patches(region));
+        let fewest =
+            fewest.filter(|&count| count > 1 && pass.goal.forbids_throughout(&lanes.bounds(place), flat_error));
+        regions.check_size(((self.nodes.len() - self.trees.len()) as u64 / 2).saturating_add(fewest.unwrap_or(0)))
     }
 
     /// A root with relief is needed wherever its seams can be, and is measured once it is.
@@ -241,7 +252,10 @@ fn cached_stand_in(pass: &mut Pass<'_>, stuff: &Stuff, wanted: Blank, error: f32
     let goal: Goal<'_> = pass.goal;
     let steps = STAND_IN_STEPS.into_iter().filter(|&by| (by > 0 || goal.allows_finer()) && error > wanted.tolerance);
     steps.filter_map(|by| other_level(stuff, wanted, by, goal.effort, error)).find_map(|other| {
-        Some(Choice { order: Order::Filled(pass.store.find(other.digest(stuff.fit))?), source: Source::new(stuff, other) })
+        Some(Choice {
+            order: Order::Filled(pass.store.find(other.digest(stuff.fit))?),
+            source: Source::new(stuff, other),
+        })
     })
 }
 

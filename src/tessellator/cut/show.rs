@@ -204,7 +204,8 @@ impl Cut {
         }
         self.drop_halves(slot);
         let node: &Node = &self.nodes[slot];
-        let wanted: Option<f32> = if let Wish::Patch { exact, .. } = &node.wish { exact.source.tolerance } else { None };
+        let wanted: Option<f32> =
+            if let Wish::Patch { exact, .. } = &node.wish { exact.source.tolerance } else { None };
         if !node.shown_tolerance().is_some_and(|shown| pass.goal.allows_finer() || Some(shown) >= wanted) {
             self.show_placeholder(pass, slot);
         }
@@ -217,7 +218,8 @@ impl Cut {
         if stuff.summary.extent.holes {
             self.hide(slot);
             let (lanes, place) = self.nodes.lanes_mut(slot);
-            lanes.set_error(place, if lanes.views(place) & CAMERA != 0 { lanes.width(place) } else { 0.0 });
+            let width: f64 = lanes.bounds(place).min().distance(lanes.bounds(place).max());
+            lanes.set_error(place, if lanes.views(place) & CAMERA != 0 { width as f32 } else { 0.0 });
         } else if self.nodes[slot].parent.is_none() && self.shown_patch(slot).is_none() {
             self.show_plain(pass, slot);
         } else if let digest = stuff.flat().digest(stuff.fit)

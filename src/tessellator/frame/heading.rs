@@ -18,7 +18,7 @@ pub(super) struct Heading {
     last: Option<[DVec3; 2]>,
     /// The steps that led to them.
     steps: [DVec3; 2],
-    /// Frames since the camera jumped or set off.
+    /// Frames since the camera jumped, turned back or set off.
     steady_frames: u32,
 }
 
@@ -29,6 +29,7 @@ impl Heading {
         let last: [DVec3; 2] = self.last.replace(now).unwrap_or(now);
         let [shift, turn] = std::mem::replace(&mut self.steps, [now[0] - last[0], now[1] - last[1]]);
         let is_steady: bool = self.steps[0].length() <= JUMP * shift.length()
+            && self.steps[0].dot(shift) >= 0.0
             && self.steps[1].length() <= JUMP * turn.length() + SLIGHT_TURN;
         self.steady_frames = if is_steady { self.steady_frames.saturating_add(1) } else { 0 };
     }

@@ -39,7 +39,9 @@ impl Tile {
         self.mesh.get_or_init(|| {
             let Blank { window, content, tolerance } = self.blank;
             let mut samples: Vec<f32> = Vec::new();
-            mesh(read(window, heights, &mut samples), tolerance, content.effort(), true)
+            let mut mesh: WindowMesh = mesh(read(window, heights, &mut samples), tolerance, content.effort(), true);
+            mesh.triangles.shrink_to_fit();
+            mesh
         })
     }
 
@@ -49,7 +51,7 @@ impl Tile {
 
     /// Memory that it holds, itself included.
     pub fn bytes(&self) -> usize {
-        let held = |mesh: &WindowMesh| size_of_val(&*mesh.vertices) + mesh.triangles.capacity() * size_of::<[u32; 3]>();
+        let held = |mesh: &WindowMesh| size_of_val(&*mesh.vertices) + size_of_val(&*mesh.triangles);
         size_of::<Self>() + self.mesh.get().map_or(0, held)
     }
 }

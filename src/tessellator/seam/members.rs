@@ -67,9 +67,10 @@ impl Member {
 
     /// Adds an open edge, or with a `step` of −1 takes it back.
     fn count(&mut self, [from, to]: [Named; 2], step: i32) {
-        match self.open.entry([from.min(to), from.max(to)]).and_modify(|count| *count += step * from.cmp(&to) as i32) {
+        let step: i32 = if from < to { step } else { -step };
+        match self.open.entry([from.min(to), from.max(to)]).and_modify(|count| *count += step) {
             Entry::Occupied(entry) if *entry.get() == 0 => _ = entry.remove(),
-            entry => _ = entry.or_insert(step * from.cmp(&to) as i32),
+            entry => _ = entry.or_insert(step),
         }
     }
 }

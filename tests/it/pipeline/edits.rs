@@ -15,7 +15,8 @@ fn one_crater_rebuilds_one_patch() {
     assert_eq!(tessellator.cache_stats().misses, 16);
     world.scene.write_heights(ground, [600, 900], 4, &[-1.0; 16]).unwrap();
     let frame = tessellator.frame(&world.scene, &view).unwrap();
-    assert!(frame.appeared().count() * 10 < frame.pieces().count());
+    let new: Vec<usize> = frame.appeared().map(|piece| piece.triangle_count()).collect();
+    assert!(new.iter().sum::<usize>() * 3 < frame.triangle_count(), "{new:?} of {frame:?}");
     assert!(whole(&frame) == whole(&quick().frame(&world.scene, &view).unwrap()));
     assert_eq!(tessellator.cache_stats().misses, 17);
 }

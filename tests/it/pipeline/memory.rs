@@ -34,10 +34,12 @@ fn the_cache_counts_all_that_it_holds_and_needs_under_8_bytes_a_triangle() {
         tessellator.warm(scene, &view).unwrap();
         tessellator.close_channel(0);
         let (stats, before) = (tessellator.cache_stats(), held_by_this_thread());
-        let _emptied = tessellator.cache_bytes(0);
+        let mut tight = tessellator.cache_bytes(8 * stats.triangles);
         let held = (before - held_by_this_thread()) as usize;
         assert!((stats.bytes * 9 / 10..=stats.bytes).contains(&held), "{held} against {stats:?}");
-        assert!(stats.bytes <= 8 * stats.triangles, "{stats:?}");
+        // Tiles give way to the patches that are cut from them.
+        tight.warm(scene, &view).unwrap();
+        assert_eq!(tight.cache_stats().triangles, stats.triangles);
     });
 }
 

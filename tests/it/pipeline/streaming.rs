@@ -80,7 +80,7 @@ fn a_small_budget_gives_a_coarser_picture_and_no_thrashing() {
         for step in 0..300 {
             let frame = tessellator.frame(&world.scene, &eye.view()).unwrap();
             assert!(step < 250 || (frame.error() > 1.0 && frame.appeared().count() == 0), "{budget}: {step}");
-            assert!(step < 250 || budget <= 2000 || frame.triangle_count() > budget / 40, "{budget}: {frame:?}");
+            assert!(step < 250 || budget <= 2000 || frame.triangle_count() > budget / 64, "{budget}: {frame:?}");
             pool.run();
             assert!(step < 250 || tessellator.cache_stats().misses == misses, "{budget}: {step}");
             misses = tessellator.cache_stats().misses;

@@ -48,10 +48,10 @@ fn large_and_trimmed_patches_keep_to_the_pixel_error() {
     for seed in seeds(4) {
         let rng = &mut Rng::with_seed(seed);
         let (world, mut tessellator) = (road(rng, 1), quick());
-        let eye = Eye::new([2.0, 1.5, -between(rng, 3.0, 9.0)], [2.0, 0.0, 2.0]);
-        let frame = tessellator.frame(&world.scene, &eye.view().pixel_error(0.1)).unwrap();
+        let eye = Eye::new([2.0, 4.0, -between(rng, 14.0, 20.0)], [2.0, 0.0, 2.0]);
+        let frame = tessellator.frame(&world.scene, &eye.view().pixel_error(0.05)).unwrap();
         let (error, uncovered) = world.pixel_error(&frame, &eye);
-        assert!(error <= frame.error() + 0.002 && frame.error() <= 0.1 && uncovered == 0, "{seed}: {error} {frame:?}");
+        assert!(error <= frame.error() + 0.002 && frame.error() <= 0.05 && uncovered == 0, "{seed}: {error} {frame:?}");
         assert!(inner_open_edges([&whole(&frame)], Vec3::ZERO, Vec3::splat(4.0)).is_empty(), "{seed}");
         let span =
             |mesh: Mesh| mesh.positions.iter().map(|at| at[0]).fold([9.0, 0.0], |[a, b], x| [x.min(a), x.max(b)]);
@@ -116,7 +116,7 @@ fn a_still_camera_allocates_nothing() {
 #[test]
 fn the_cut_is_counted_and_shrinks_when_the_view_moves_on() {
     rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| {
-        let (world, pool) = (road(&mut Rng::with_seed(0), 300), HeldPool::default());
+        let (world, pool) = (road(&mut Rng::with_seed(0), 3000), HeldPool::default());
         let wide = View::look_at([2.0, 3.0, -1.0], [2.0, 0.0, 20.0], [3000, 2000]);
         let away = View::look_at([2.0, 1.0, 1.0], [2.0, 0.0, 0.9], SIZE);
         for mut tessellator in [quick(), pool.stream(quick())] {

@@ -1,0 +1,12 @@
+//! The test that every node gets in every frame, eight at a time: who sees it, and what the camera allows it.
+
+mod group;
+mod optics;
+mod page;
+mod verdict;
+mod viewer;
+
+pub(super) use group::{EXPIRED, NEEDED, RESTLESS};
+pub(super) use page::Lanes;
+pub(super) use verdict::Tested;
+pub(super) use viewer::Viewer;

@@ -1,0 +1,111 @@
+//! Which nodes must be visited, given what the views make of them.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, mask32x8, u32x8};
+
+use super::group::{BEHIND, EXPIRED, Group, RESTLESS, flag, load};
+use super::viewer::Viewer;
+use crate::tessellator::view::{ROUNDING, Vectors};
+
+/// A streamed node stays as it is until the error and the width that it is allowed have grown this much past the point
+/// where it could be coarser.
+const HYSTERESIS: [f32; 2] = [1.15, 1.25];
+/// A streamed node that grows on screen orders its next patch this many frames early.
+const LEAD_FRAMES: f32 = 12.0;
+/// It shows that patch this share of its lead early, so that it need not be visited before the cut is next tended.
+pub(super) const EARLY_SHARE: f32 = 0.3;
+/// It never plans for less than this share of its tolerance.
+const LEAST_LEAD: f32 = 0.75;
+/// A streamed node that leaves the view is kept for this many frames, since a head that turns soon turns back.
+pub(super) const LINGER_FRAMES: f32 = 240.0;
+/// A node that shrinks to this share at once is new or has been out of view, which tells nothing of what comes next.
+const JUMP: f32 = 0.7;
+
+/// One bit for each place of a page.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Tested {
+    /// It is restless or late, or has another status.
+    pub changed: u64,
+    /// Nothing has changed but who sees it.
+    pub only_seen: u64,
+    /// It is needed or ahead.
+    pub wanted: u64,
+    pub expired: u64,
+}
+
+impl Group {
+    /// Returns the largest error too. With the lanes that are `used`, it does next to nothing if no view is near those.
+    #[inline(always)]
+    pub fn test<S: Simd>(&mut self, simd: S, viewer: &Viewer<'_>, frames: f32, used: Option<u64>) -> (Tested, f32) {
+        let (centre, half) = (Vectors::to(simd, &self.centre, viewer.sight.eye), Vectors::load(simd, &self.half));
+        let rounding: f32x8<S> = (centre.size() + half.size()) * ROUNDING;
+        let (mut status, wanted) = self.views(simd, viewer, centre, half, rounding);
+        let (zero, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
+        let idle: f32x8<S> =
+            wanted.select(zero, load(simd, &self.idle) + if viewer.lingers { frames } else { LINGER_FRAMES });
+        let (expired, before) = (idle.simd_ge(LINGER_FRAMES), u32x8::load_array_ref(simd, &self.status));
+        idle.store_array(&mut self.idle);
+        status |= flag(simd, expired, EXPIRED);
+
+        let (mut is_due, mut largest) = (mask32x8::splat(simd, false), 0.0);
+        let mut is_restless: mask32x8<S> = is_due;
+        if used.is_none_or(|used| wanted.to_bitmask() & used != 0) {
+            let (shells, mut lead) = (self.shells(simd, centre, rounding), load(simd, &self.lead));
+            let (pixels, approach, distance) = self.magnification(simd, viewer, &shells);
+            if !viewer.leads {
+                lead = one;
+                pixels.store_array(&mut self.tended_pixels);
+            } else if frames > 0.0 && viewer.is_tending {
+                let shrinks: f32x8<S> = load(simd, &self.tended_pixels) / pixels;
+                pixels.store_array(&mut self.tended_pixels);
+                let ahead: f32x8<S> =
+                    ((shrinks - 1.0) * (LEAD_FRAMES / frames) + 1.0).max(f32x8::splat(simd, LEAST_LEAD)).min(one);
+                lead = shrinks.simd_gt(f32x8::splat(simd, JUMP)).select(ahead, one);
+            }
+            let error: f32x8<S> = f32x8::splat(simd, viewer.tolerance) / (pixels + approach * viewer.tolerance);
+            let allowed: [f32x8<S>; 2] = [error * lead, distance * viewer.widest[1] + viewer.widest[0]];
+            for which in 0..2 {
+                let ([low, high], ease) = (&self.calm[which], if viewer.is_at_ease { HYSTERESIS[which] } else { 1.0 });
+                is_due |= allowed[which].simd_lt(load(simd, low)) | allowed[which].simd_ge(load(simd, high) * ease);
+                allowed[which].store_array(&mut self.allowed[which]);
+            }
+            status |= flag(simd, is_due, RESTLESS);
+            is_restless = is_due;
+            if viewer.is_at_ease {
+                is_due = is_due & mask32x8::splat(simd, viewer.is_tending)
+                    | load(simd, &self.error).simd_gt(error) & mask32x8::splat(simd, viewer.has_detail);
+            }
+            let soon: f32x8<S> = if viewer.is_tending { error * ((lead - 1.0) * EARLY_SHARE + 1.0) } else { error };
+            is_due |= load(simd, &self.deadline).simd_gt(if viewer.is_at_ease { soon } else { zero });
+            if viewer.culls_backs {
+                status |= flag(simd, self.is_behind(simd, viewer, &shells) & wanted, BEHIND);
+            }
+            pixels.store_array(&mut self.pixels);
+            approach.store_array(&mut self.approach);
+            lead.store_array(&mut self.lead);
+            largest = self.largest_error(simd);
+        }
+        status.store_array(&mut self.status);
+        // What lingers out of view may stay as it is.
+        let is_due: mask32x8<S> = if viewer.lingers { is_due & wanted } else { is_due };
+        let changed: mask32x8<S> =
+            is_due | !((status ^ before) & u32x8::splat(simd, !RESTLESS)).simd_eq(u32x8::splat(simd, 0));
+        let is_calm: mask32x8<S> = !(is_due | is_restless & wanted | expired);
+        (
+            Tested {
+                changed: changed.to_bitmask(),
+                only_seen: if viewer.lingers { is_calm.to_bitmask() } else { 0 },
+                wanted: wanted.to_bitmask(),
+                expired: expired.to_bitmask(),
+            },
+            largest,
+        )
+    }
+
+    #[inline(always)]
+    pub fn largest_error<S: Simd>(&self, simd: S) -> f32 {
+        let error: f32x8<S> = load(simd, &self.error);
+        let left: f32x8<S> = f32x8::splat(simd, 1.0) - error * load(simd, &self.approach);
+        (error * load(simd, &self.pixels) / left.max(f32x8::splat(simd, 1e-6))).reduce_max()
+    }
+}
