@@ -1,5 +1,7 @@
 //! The cut's trees, and how their nodes come and go.
 
+use std::collections::VecDeque;
+
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -30,8 +32,9 @@ pub(crate) struct Cut {
     pub(super) nodes: Pool<Node, Lanes>,
     pub(super) watchers: Pool<Watcher, Boxes>,
     pub(super) frontier: Frontier,
-    /// The trees whose roots are due, and maybe some more.
+    /// The trees whose roots are due, and maybe some more: those for the next update, and those that can wait.
     pub(super) due: Vec<u32>,
+    pub(super) put_off: VecDeque<u32>,
     /// What it was last brought up to date with.
     pub(super) revision: Revision,
     pub(super) has_detail: bool,
@@ -60,6 +63,8 @@ pub(super) struct Pass<'a> {
     /// The triangles that have been put in place, and the patches that were built and had to wait.
     pub new_triangles: usize,
     pub held_back: usize,
+    /// The nodes that have been planned.
+    pub visits: usize,
 }
 
 impl Cut {
@@ -71,7 +76,8 @@ impl Cut {
 
     /// The memory that it holds, without the patches.
     pub fn bytes(&self) -> usize {
-        let lists: usize = 4 * (self.due.capacity() + self.changed.capacity()) + self.tree_of.capacity() * 20;
+        let lists: usize = 4 * (self.due.capacity() + self.put_off.capacity() + self.changed.capacity())
+            + self.tree_of.capacity() * 20;
         let pools: usize = self.trees.bytes() + self.nodes.bytes() + self.watchers.bytes();
         self.parts.bytes() + self.seams.bytes() + self.frontier.bytes() + lists + pools
     }
@@ -99,12 +105,14 @@ impl Cut {
             whole_edges,
             found_by: 0,
             is_forgotten: false,
+            is_planned: false,
         };
         let tree: u32 = self.trees.insert(tree);
         self.tree_of.insert(id, tree);
         let root: u32 =
             self.add_node(Node::new(tree, None, Regions::new(pass.scene, id).map(|regions| regions.root())), 1.0);
         self.trees[tree].root = root;
+        self.due.push(tree);
         self.shape_root(pass, root);
         tree
     }
@@ -193,13 +201,26 @@ impl Cut {
     }
 
     /// Has a node visited in this update.
-    pub(super) fn make_due(&mut self, mut slot: u32) {
+    pub(super) fn make_due(&mut self, slot: u32) {
+        self.mark_due(slot);
+        self.due.push(self.nodes[slot].tree);
+    }
+
+    /// Has a node visited once an update has time for it.
+    pub(super) fn make_due_soon(&mut self, slot: u32) {
+        if self.mark_due(slot) {
+            self.put_off.push_back(self.nodes[slot].tree);
+        }
+    }
+
+    /// Returns whether nothing in its tree was due before.
+    fn mark_due(&mut self, mut slot: u32) -> bool {
         loop {
             let node: &mut Node = &mut self.nodes[slot];
             match node.parent {
-                _ if std::mem::replace(&mut node.is_due, true) => return,
+                _ if std::mem::replace(&mut node.is_due, true) => return false,
                 Some(parent) => slot = parent,
-                None => return self.due.push(node.tree),
+                None => return true,
             }
         }
     }
@@ -208,7 +229,7 @@ impl Cut {
         let slot: u32 = self.nodes.insert(node);
         let (lanes, place) = self.nodes.lanes_mut(slot);
         lanes.reset(place, lead);
-        self.make_due(slot);
+        self.mark_due(slot);
         slot
     }
 

@@ -48,6 +48,11 @@ impl Goal<'_> {
         self.is_at_ease() && self.streaming.is_some_and(|streaming| streaming.has_room)
     }
 
+    /// Whether work that is not urgent may be left to later frames.
+    pub(super) fn puts_off(&self) -> bool {
+        self.lingers() && self.streaming.is_some_and(|streaming| streaming.is_steady)
+    }
+
     /// Whether a patch may stand in for a coarser one.
     pub(super) fn allows_finer(&self) -> bool {
         self.streaming.is_some_and(|streaming| streaming.pressure < Pressure::Over)

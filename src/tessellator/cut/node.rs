@@ -29,6 +29,8 @@ pub(super) struct Tree {
     pub found_by: u32,
     /// An edit has changed its surroundings, and it is yet to be measured again.
     pub is_forgotten: bool,
+    /// It is planned, and yet to be shown.
+    pub is_planned: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -27,7 +27,7 @@ const BLURRED: f32 = 1.7;
 
 /// What a node takes from those above it.
 #[derive(Clone, Copy)]
-pub(super) struct Above {
+struct Above {
     need: Need,
     /// One of them is to replace it, so it orders nothing more.
     is_leaving: bool,
@@ -35,14 +35,16 @@ pub(super) struct Above {
     error: Option<f32>,
 }
 
-impl Above {
-    pub const ROOT: Self = Self { need: Need::Now, is_leaving: false, error: None };
-}
-
 impl Cut {
-    pub(super) fn plan(&mut self, pass: &mut Pass<'_>, slot: u32, above: Above) -> Result<()> {
+    pub(super) fn plan_tree(&mut self, pass: &mut Pass<'_>, tree: u32) -> Result<()> {
+        self.trees[tree].is_planned = true;
+        self.plan(pass, self.trees[tree].root, Above { need: Need::Now, is_leaving: false, error: None })
+    }
+
+    fn plan(&mut self, pass: &mut Pass<'_>, slot: u32, above: Above) -> Result<()> {
         let (mut need, (lanes, place)) = (self.need(slot, above), self.nodes.lanes(slot));
         let (status, node) = (lanes.status(place), &self.nodes[slot]);
+        pass.visits += 1;
         let is_outdated: bool = match node.wish {
             _ if status & RESTLESS != 0 => true,
             Wish::Plain => false,

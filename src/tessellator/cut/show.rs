@@ -38,6 +38,7 @@ impl Cut {
     pub(super) fn show_tree(&mut self, pass: &mut Pass<'_>, tree: u32) {
         let Tree { id, root, has_holes, .. } = self.trees[tree];
         let before: (Cover, bool) = (self.nodes[root].cover, self.nodes[root].has_parts);
+        self.trees[tree].is_planned = false;
         self.show(pass, root);
         let node: &Node = &self.nodes[root];
         let has_holes: bool = has_holes && !matches!(node.wish, Wish::Plain);

@@ -3,7 +3,6 @@
 use super::forest::{Census, Cut, Pass};
 use super::goal::Goal;
 use super::lanes::{Tested, Viewer};
-use super::plan::Above;
 use crate::error::Result;
 use crate::scene::Scene;
 use crate::tessellator::pool::{bits, recycle};
@@ -11,6 +10,10 @@ use crate::tessellator::supply::{Jobs, Store, check_triangles};
 
 /// This many nodes may linger, and four more for each that is in view.
 const MOST_LINGERING: usize = 8192;
+/// An update takes up work that can wait until it has visited this many nodes, and a sixteenth of those in view.
+const VISITS: usize = 900;
+/// However busy it is, it takes up one in this many of the trees that wait.
+const LEAST_TURN: usize = 8;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Outcome {
@@ -23,7 +26,7 @@ pub(crate) struct Outcome {
 impl Cut {
     /// Whether another update with the same goal would change nothing.
     pub fn is_settled(&self, scene: &Scene) -> bool {
-        self.due.is_empty() && self.revision == scene.revision()
+        self.due.is_empty() && self.put_off.is_empty() && self.revision == scene.revision()
     }
 
     /// Whether some nodes are kept out of view, which later updates would drop.
@@ -54,7 +57,7 @@ impl Cut {
         }
         jobs.clear();
         let mut pass: Pass<'_> =
-            Pass { scene, goal, viewer: Viewer::new(&goal), store, jobs, new_triangles: 0, held_back: 0 };
+            Pass { scene, goal, viewer: Viewer::new(&goal), store, jobs, new_triangles: 0, held_back: 0, visits: 0 };
         self.drop_edited(&pass);
         self.test_nodes(&mut pass, frames);
         self.test_watchers(&pass);
@@ -83,21 +86,23 @@ impl Cut {
         let (mut changed, mut wanted, mut expired) = (std::mem::take(&mut self.changed), 0, 0);
         for (first, used, lanes) in self.nodes.pages() {
             let tested: Tested = lanes.test(&pass.viewer, used, frames as f32);
-            changed.extend(
-                bits(tested.changed).map(|place| (first + place) << 1 | (tested.only_seen >> place & 1) as u32),
-            );
+            let bit = |set: u64, place: u32| (set >> place & 1) as u32;
+            let coded =
+                |place: u32| (first + place) << 2 | bit(tested.only_seen, place) << 1 | bit(tested.urgent, place);
+            changed.extend(bits(tested.changed).map(coded));
             wanted += tested.wanted.count_ones() as usize;
             expired += tested.expired.count_ones() as usize;
         }
         self.census = Census { wanted, expired, lingering: self.nodes.len() - wanted - expired };
-        for (slot, is_only_seen) in changed.drain(..).map(|both| (both >> 1, both & 1 != 0)) {
+        for (slot, is_only_seen, is_urgent) in changed.drain(..).map(|all| (all >> 2, all & 2 != 0, all & 1 != 0)) {
             if pass.is_capped() {
                 self.admit_again(pass, slot);
             }
             // A node that comes into view or leaves it with all that it wishes for needs no visit.
             let (node, (lanes, place)) = (&self.nodes[slot], self.nodes.lanes(slot));
             match &node.shown {
-                _ if !(is_only_seen && node.is_complete) => self.make_due(slot),
+                _ if !(is_only_seen && node.is_complete) && is_urgent => self.make_due(slot),
+                _ if !(is_only_seen && node.is_complete) => self.make_due_soon(slot),
                 Some(shown) => self.parts.set_mask(shown.slot, lanes.views(place)),
                 None => {}
             }
@@ -116,7 +121,16 @@ impl Cut {
             due.sort_by_cached_key(|&tree| self.farness(self.trees[tree].root));
         }
         for &tree in &due {
-            self.plan(pass, self.trees[tree].root, Above::ROOT)?;
+            self.plan_tree(pass, tree)?;
+        }
+        let most_left: usize = self.put_off.len() - self.put_off.len().div_ceil(LEAST_TURN);
+        while !pass.goal.puts_off() || pass.visits < VISITS + self.census.wanted / 16 || self.put_off.len() > most_left
+        {
+            let Some(tree) = self.put_off.pop_front() else { break };
+            if is_due(self, tree) && !self.trees[tree].is_planned {
+                self.plan_tree(pass, tree)?;
+                due.push(tree);
+            }
         }
         if pass.goal.streaming.is_none() && !pass.jobs.is_empty() {
             pass.jobs.run()?;
@@ -127,6 +141,7 @@ impl Cut {
             is_due(self, tree)
         });
         due.shrink_to(8 * visited.max(64));
+        self.put_off.shrink_to(8 * self.put_off.len().max(256));
         self.due = due;
         Ok(())
     }

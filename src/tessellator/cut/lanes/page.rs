@@ -140,6 +140,7 @@ impl Lanes {
                     let (own, largest) = group.test(simd, viewer, frames, viewer.lingers.then_some(used));
                     all.changed |= (own.changed & used) << (index * LANES);
                     all.only_seen |= (own.only_seen & used) << (index * LANES);
+                    all.urgent |= (own.urgent & used) << (index * LANES);
                     all.wanted |= (own.wanted & used) << (index * LANES);
                     all.expired |= (own.expired & used) << (index * LANES);
                     self.largest[index] = largest;

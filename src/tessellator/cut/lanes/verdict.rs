@@ -5,7 +5,7 @@ use fearless_simd::{f32x8, mask32x8, u32x8};
 
 use super::group::{BEHIND, EXPIRED, Group, RESTLESS, flag, load};
 use super::viewer::Viewer;
-use crate::tessellator::view::{ROUNDING, Vectors};
+use crate::tessellator::view::{AHEAD, ROUNDING, Vectors};
 
 /// A streamed node stays as it is until the error and the width that it is allowed have grown this much past the point
 /// where it could be coarser.
@@ -28,6 +28,8 @@ pub(crate) struct Tested {
     pub changed: u64,
     /// Nothing has changed but who sees it.
     pub only_seen: u64,
+    /// Without a visit now, the frame would be wrong.
+    pub urgent: u64,
     /// It is needed or ahead.
     pub wanted: u64,
     pub expired: u64,
@@ -48,7 +50,7 @@ impl Group {
         status |= flag(simd, expired, EXPIRED);
 
         let (mut is_due, mut largest) = (mask32x8::splat(simd, false), 0.0);
-        let mut is_restless: mask32x8<S> = is_due;
+        let (mut is_restless, mut is_late) = (is_due, is_due);
         if used.is_none_or(|used| wanted.to_bitmask() & used != 0) {
             let (shells, mut lead) = (self.shells(simd, centre, rounding), load(simd, &self.lead));
             let (pixels, approach, distance) = self.magnification(simd, viewer, &shells);
@@ -71,9 +73,10 @@ impl Group {
             }
             status |= flag(simd, is_due, RESTLESS);
             is_restless = is_due;
+            is_late = load(simd, &self.error).simd_gt(error) & mask32x8::splat(simd, viewer.has_detail)
+                | load(simd, &self.deadline).simd_gt(error);
             if viewer.is_at_ease {
-                is_due = is_due & mask32x8::splat(simd, viewer.is_tending)
-                    | load(simd, &self.error).simd_gt(error) & mask32x8::splat(simd, viewer.has_detail);
+                is_due = is_due & mask32x8::splat(simd, viewer.is_tending) | is_late;
             }
             let soon: f32x8<S> = if viewer.is_tending { error * ((lead - 1.0) * EARLY_SHARE + 1.0) } else { error };
             is_due |= load(simd, &self.deadline).simd_gt(if viewer.is_at_ease { soon } else { zero });
@@ -88,13 +91,15 @@ impl Group {
         status.store_array(&mut self.status);
         // What lingers out of view may stay as it is.
         let is_due: mask32x8<S> = if viewer.lingers { is_due & wanted } else { is_due };
-        let changed: mask32x8<S> =
-            is_due | !((status ^ before) & u32x8::splat(simd, !RESTLESS)).simd_eq(u32x8::splat(simd, 0));
+        let differs = |bits: u32| !((status ^ before) & u32x8::splat(simd, bits)).simd_eq(u32x8::splat(simd, 0));
+        let (changed, is_urgent) =
+            (is_due | differs(!RESTLESS), is_late & wanted | differs(!(RESTLESS | AHEAD | EXPIRED)));
         let is_calm: mask32x8<S> = !(is_due | is_restless & wanted | expired);
         (
             Tested {
                 changed: changed.to_bitmask(),
                 only_seen: if viewer.lingers { is_calm.to_bitmask() } else { 0 },
+                urgent: if viewer.lingers { is_urgent.to_bitmask() } else { u64::MAX },
                 wanted: wanted.to_bitmask(),
                 expired: expired.to_bitmask(),
             },
