@@ -4,6 +4,7 @@ use super::grid::{Bound, Grid, Point, Rect, area};
 use super::optimise::Plan;
 use super::scan::{self, Worst};
 use super::sliver::{HIDDEN_LIMIT, hidden_error, hiding_place};
+use super::tile::Job;
 use super::topology::{Edge, Location, NONE, Triangulation, face_of, first_edge, previous};
 
 /// Two buckets to each doubling of the error. A stricter order saves under 2% of the triangles.
@@ -25,6 +26,8 @@ pub(super) struct Refiner {
     unchecked: Vec<u32>,
     /// Faces that wait for a scan.
     changed: Vec<u32>,
+    /// The editor will prove any mesh of more than two triangles against bands, which is sooner done than a scan here.
+    has_bands: bool,
 }
 
 /// Whether `d` is strictly inside the circle through the upward-facing triangle `a b c`.
@@ -39,15 +42,20 @@ fn in_circle(a: Point, b: Point, c: Point, d: Point) -> bool {
 }
 
 /// A sample past the bound, or else the worst. In a large triangle, a few rows nearly always hold one that will do.
+/// With `may_miss`, those of a very large one are all that is searched.
 #[inline]
-fn candidate(grid: &Grid, scope: &Rect, triangle @ &[a, b, c]: &[Point; 3], bound: Bound) -> Worst {
+fn candidate(grid: &Grid, scope: &Rect, triangle @ &[a, b, c]: &[Point; 3], bound: Bound, may_miss: bool) -> Worst {
     if bound.exact {
         return scan::worst_exactly(grid, scope, triangle);
     }
     let cells: u32 = area(a, b, c) as u32 >> (2 * grid.shift + 1);
     let skip: u32 = ((cells / (LARGE_CELLS / 4)) | 1).ilog2().min(2 * MOST_SKIP) / 2;
     let worst: Worst = scan::worst_in_rows(grid, scope, triangle, skip);
-    if skip == 0 || worst.error > bound.threshold { worst } else { scan::worst(grid, scope, triangle) }
+    if skip == 0 || (may_miss && skip > 1) || worst.error > bound.threshold {
+        worst
+    } else {
+        scan::worst(grid, scope, triangle)
+    }
 }
 
 impl Refiner {
@@ -92,14 +100,9 @@ impl Refiner {
 
     /// Inserts samples of `scope` until none is past `roughness` times the bound, and more to break up slivers. Returns
     /// the largest error left.
-    pub fn refine(
-        &mut self,
-        mesh: &mut Triangulation,
-        grid: &Grid,
-        scope: Rect,
-        mut bound: Bound,
-        Plan { roughness, sliver_rounds, .. }: Plan,
-    ) -> f32 {
+    pub fn refine(&mut self, mesh: &mut Triangulation, job: &Job, scope: Rect) -> f32 {
+        let (grid, mut bound, Plan { roughness, sliver_rounds, .. }) = (&job.grid, job.bound, job.plan());
+        self.has_bands = job.bands.is_some();
         let hidden_limit: f32 = HIDDEN_LIMIT * bound.threshold;
         bound.threshold *= roughness;
         self.worst.clear();
@@ -147,8 +150,9 @@ impl Refiner {
             |error: f32| ((error.to_bits().saturating_sub(floor) >> BUCKET_SHIFT) as usize).min(BUCKETS - 1);
         self.buckets.resize_with(BUCKETS, Vec::new);
         loop {
+            let may_miss: bool = self.has_bands && mesh.points.len() > 4;
             for &face in &self.changed {
-                self.worst[face as usize] = candidate(grid, &scope, &mesh.triangle(face as usize), bound);
+                self.worst[face as usize] = candidate(grid, &scope, &mesh.triangle(face as usize), bound, may_miss);
             }
             for &face in &self.changed {
                 let error: f32 = self.worst[face as usize].error;

@@ -60,6 +60,17 @@ impl Plane {
     }
 }
 
+/// What a scan gathers.
+pub(super) trait Tally<S: Simd> {
+    fn add(&mut self, run: Run<S>);
+
+    /// Asked after each strip of a scan with bands. The rest of the triangle is then left out.
+    #[inline(always)]
+    fn has_enough(&self) -> bool {
+        false
+    }
+}
+
 /// Visits the samples of `scope` that are inside or on the triangle, strip by strip from left to right, in one row of
 /// every `1 << skip`.
 ///
@@ -73,7 +84,7 @@ pub(super) fn for_each_run<S: Simd>(
     &[a, b, c]: &[Point; 3],
     scale: f32,
     (skip, bands): (u32, Option<&Bands>),
-    mut visit: impl FnMut(Run<S>),
+    tally: &mut impl Tally<S>,
 ) {
     let (samples, stride, shift) = (grid.samples, grid.stride, grid.shift);
     let part: i32 = (1 << shift) - 1;
@@ -132,7 +143,7 @@ pub(super) fn for_each_run<S: Simd>(
                     let (outside, place) = ((own | second | third | past_scope) >> 31, i32x8::splat(simd, 0));
                     let run: Run<S> = Run { error, outside, weights, place, count: 2 * HALF_BAND, bound };
                     let bound: f32x8<S> = if is_breached { run.only_inside(error.abs() + spread) } else { bound };
-                    visit(Run {
+                    tally.add(Run {
                         error: run.only_inside(error + (spread * SPREAD_SHARE).copysign(error)),
                         bound,
                         ..run
@@ -153,7 +164,7 @@ pub(super) fn for_each_run<S: Simd>(
                 let error: f32x8<S> = plane.error(simd, &samples[index..], weights);
                 let outside: i32x8<S> = (own | second | third | past_scope) >> 31;
                 let error: f32x8<S> = (error.bitcast::<i32x8<S>>() & !outside).bitcast();
-                visit(Run { error, outside, weights, place, count: 1, bound: error });
+                tally.add(Run { error, outside, weights, place, count: 1, bound: error });
                 largest = largest.max(error.abs());
                 second += per_row[1] << skip;
                 third += per_row[2] << skip;
@@ -162,6 +173,9 @@ pub(super) fn for_each_run<S: Simd>(
             }
             is_breached = bands.is_some() && largest.simd_gt(BREACH).any_true();
             y = end + 1;
+        }
+        if bands.is_some() && tally.has_enough() {
+            return;
         }
         x += WIDTH;
     }
@@ -200,25 +214,27 @@ pub(super) struct Worst {
     pub place: [u16; 2],
 }
 
+/// Each lane's largest error, and its place. The bits of floats that are not negative have the floats' order, and compare
+/// sooner.
+struct Largest<S: Simd> {
+    errors: i32x8<S>,
+    places: i32x8<S>,
+}
+
+impl<S: Simd> Tally<S> for Largest<S> {
+    #[inline(always)]
+    fn add(&mut self, run: Run<S>) {
+        let error: i32x8<S> = run.error.abs().bitcast();
+        self.places = error.simd_gt(self.errors).select(run.place, self.places);
+        self.errors = self.errors.max(error);
+    }
+}
+
 #[inline(always)]
 fn worst_with<S: Simd>(simd: S, grid: &Grid, scope: &Rect, triangle: &[Point; 3], skip: u32) -> Worst {
-    // The bits of floats that are not negative have the floats' order, and compare sooner.
-    let mut errors: i32x8<S> = i32x8::splat(simd, 0);
-    let mut places: i32x8<S> = i32x8::splat(simd, 0);
-    for_each_run(
-        simd,
-        grid,
-        scope,
-        triangle,
-        1.0,
-        (skip, None),
-        #[inline(always)]
-        |run| {
-            let error: i32x8<S> = run.error.abs().bitcast();
-            places = error.simd_gt(errors).select(run.place, places);
-            errors = errors.max(error);
-        },
-    );
+    let mut largest: Largest<S> = Largest { errors: i32x8::splat(simd, 0), places: i32x8::splat(simd, 0) };
+    for_each_run(simd, grid, scope, triangle, 1.0, (skip, None), &mut largest);
+    let Largest { errors, places } = largest;
     let error: i32 = errors.reduce_max();
     let lane: usize = errors.simd_eq(error).to_bitmask().trailing_zeros() as usize % LANES;
     let place: i32 = places.as_slice()[lane] + lane as i32;

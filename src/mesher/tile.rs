@@ -72,7 +72,7 @@ pub(super) fn mesh_tile(job: &Job, rect: Rect, locked: [Option<&[u16]>; 4]) -> S
         let has_holes: bool = job.grid.extent.holes && mesh.live_faces().count() < mesh.faces.len();
         let scope: Rect = rect.without(locked.map(|side| side.is_some()));
         let plan: Plan = job.plan();
-        let mut error: f32 = refiner.refine(mesh, &job.grid, scope, job.bound, plan);
+        let mut error: f32 = refiner.refine(mesh, job, scope);
         if plan.moves_vertices() && (mesh.points.len() > 4 || error > job.bound.threshold) {
             let mut editor: Editor = Editor::new(job, scope, mesh, |_| true);
             editor.grow();

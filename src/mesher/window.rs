@@ -15,6 +15,19 @@ pub(crate) struct Window<'a> {
     pub samples: &'a [f32],
     pub columns: u32,
     pub rows: u32,
+    /// `samples`, and the spare ones that a scan may read.
+    padded: &'a [f32],
+}
+
+impl<'a> Window<'a> {
+    /// `fill` puts the samples in `buffer`.
+    pub fn new(buffer: &'a mut Vec<f32>, [columns, rows]: [u32; 2], fill: impl FnOnce(&mut Vec<f32>)) -> Self {
+        let count: usize = (columns * rows) as usize;
+        *buffer = Vec::with_capacity(count + scan::LANES);
+        fill(buffer);
+        buffer.resize(count + scan::LANES, 0.0);
+        Self { samples: &buffer[..count], columns, rows, padded: buffer }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -55,13 +68,12 @@ pub(super) fn mesh_window_at(
     effort: Effort,
     locked: Option<&[Vec<u16>; 4]>,
 ) -> WindowMesh {
-    let samples: &[f32] = &window.samples[..(window.columns * window.rows) as usize];
     let grid: Grid = Grid {
-        samples: &[samples, &[0.0; scan::LANES]].concat(),
+        samples: window.padded,
         stride: window.columns as usize,
         columns: window.columns as i32,
         rows: window.rows as i32,
-        extent: Extent::of(samples),
+        extent: Extent::of(window.samples),
         shift: 0,
         level,
     };
@@ -106,7 +118,8 @@ mod tests {
                 crate::mesher::grid::Rect { first: [0; 2], last: [columns as i32 - 1, rows as i32 - 1] }.sides();
             let line = |side: usize| (0..=sides[side].cells).map(|k| at(sides[side].place(k))).collect::<Vec<f32>>();
             let locked = rng.bool().then(|| std::array::from_fn(|side| border_vertices(&line(side), tolerance)));
-            let window = Window { samples: &samples, columns, rows };
+            let mut buffer = Vec::new();
+            let window = Window::new(&mut buffer, [columns, rows], |out| out.extend(&samples));
             let mesh = mesh_window(window, tolerance, EFFORTS[seed as usize % 3], locked.as_ref());
             assert!(mesh.error <= tolerance + 1e-5, "seed {seed}");
 
@@ -151,7 +164,9 @@ mod tests {
         );
         for seed in 0..12 {
             let samples = random_samples(&mut Rng::with_seed(seed), 65, 49);
-            let (window, effort) = (Window { samples: &samples, columns: 65, rows: 49 }, EFFORTS[seed as usize % 3]);
+            let mut buffer = Vec::new();
+            let (window, effort) =
+                (Window::new(&mut buffer, [65, 49], |out| out.extend(&samples)), EFFORTS[seed as usize % 3]);
             let widest = mesh_window(window, 0.15, effort, None);
             assert!(
                 levels.iter().all(|&level| mesh_window_at(level, window, 0.15, effort, None) == widest),

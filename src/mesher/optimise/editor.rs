@@ -1,7 +1,7 @@
 //! A triangulation with the fit of each face, and a journal that can undo a run of edits.
 
 use super::Plan;
-use super::fit::{Fit, fit};
+use super::fit::{Cutoff, Fit, fit};
 use crate::mesher::grid::{Point, Rect, area, round_up};
 use crate::mesher::scan;
 use crate::mesher::sliver::{HIDDEN_LIMIT, grazes_sample, hidden_error};
@@ -111,7 +111,7 @@ impl<'a> Editor<'a> {
 
     fn take_in(&mut self, face: usize) {
         let triangle: [Point; 3] = self.mesh.triangle(face);
-        self.set(face, self.measure(&triangle));
+        self.set(face, self.measure(&triangle, Cutoff::NONE));
         let flat: bool = self.plan.moves_vertices() && self.is_flat_ground(triangle);
         for edge in first_edge(face)..first_edge(face) + 3 {
             self.vertices[self.mesh.origin(edge) as usize].on_flat |= flat;
@@ -167,12 +167,11 @@ impl<'a> Editor<'a> {
         round_up(f64::from(largest) * f64::from(self.job.bound.threshold))
     }
 
-    /// The state that a face would have. One with too long an edge has an infinite error.
+    /// The state that a face would have. One with too long an edge has an infinite error, as may one past the cutoff.
     #[inline]
-    pub(super) fn measure(&self, triangle: &[Point; 3]) -> FaceState {
+    pub(super) fn measure(&self, triangle: &[Point; 3], cutoff: Cutoff) -> FaceState {
         let Job { grid, bound, longest_edge, bands, .. } = self.job;
-        let only =
-            |error: f32| FaceState { fit: Fit { error, energy: error, ..Fit::default() }, ..FaceState::default() };
+        let only = |error: f32| FaceState { fit: Fit::only(error), ..FaceState::default() };
         if is_needle(triangle, grid.shift)
             || longest_edge
                 .is_some_and(|limit| (0..3).any(|k| !limit.allows(triangle[k], triangle[(k + 1) % 3], grid.shift)))
@@ -186,7 +185,7 @@ impl<'a> Editor<'a> {
             let share: f32 = if error == 0.0 { 0.0 } else { round_up(f64::from(error) / f64::from(bound.threshold)) };
             return FaceState { hidden: hidden_error(grid, triangle) / tolerated, ..only(share) };
         }
-        let mut fit: Fit = fit(grid, &self.scope, triangle, self.scale, *bands);
+        let mut fit: Fit = fit(grid, &self.scope, triangle, self.scale, *bands, cutoff);
         let hidden: f32 = hidden_error(grid, triangle) * self.scale / HIDDEN_LIMIT;
         let fourth: f32 = (hidden * hidden) * (hidden * hidden);
         fit.energy += HIDDEN_WEIGHT * fourth * fourth;

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::editor::{Editor, FaceState, Freedom, VertexState};
+use super::fit::Cutoff;
 use crate::mesher::grid::{Point, area};
 use crate::mesher::scan;
 use crate::mesher::topology::{Edge, Location, NONE, Spoke, face_of, next, previous};
@@ -45,14 +46,8 @@ impl Editor<'_> {
 
         // The margin keeps rounding from flipping an edge back and forth.
         let before: f32 = (old_near.fit.energy + old_far.fit.energy) * 0.999;
-        let new_near: FaceState = self.measure(&[a, d, c]);
-        if !self.accepts(&new_near, new_near.fit.energy, before) {
-            return false;
-        }
-        let new_far: FaceState = self.measure(&[d, b, c]);
-        if !self.accepts(&new_far, new_near.fit.energy + new_far.fit.energy, before) {
-            return false;
-        }
+        let Some(new_near) = self.propose(&[a, d, c], 0.0, before) else { return false };
+        let Some(new_far) = self.propose(&[d, b, c], new_near.fit.energy, before) else { return false };
         self.record(near);
         self.record(far);
         self.mesh.flip(edge);
@@ -61,10 +56,11 @@ impl Editor<'_> {
         true
     }
 
-    /// Whether an edit can still succeed, with this face among those that have `energy` so far.
+    /// The state of one more face of an edit whose others have `energy`, if the edit can then still succeed.
     #[inline]
-    pub(super) fn accepts(&self, state: &FaceState, energy: f32, energy_before: f32) -> bool {
-        energy < energy_before && state.fit.error <= self.ceiling && !state.grazes
+    pub(super) fn propose(&self, triangle: &[Point; 3], energy: f32, energy_before: f32) -> Option<FaceState> {
+        let state: FaceState = self.measure(triangle, Cutoff { energy: energy_before - energy, error: self.ceiling });
+        (energy + state.fit.energy < energy_before && state.fit.error <= self.ceiling && !state.grazes).then_some(state)
     }
 
     fn is_on_flat(&self, face: usize) -> bool {
@@ -112,7 +108,7 @@ impl Editor<'_> {
         self.states.resize(self.mesh.faces.len(), FaceState::default());
         for face in made {
             self.record(face);
-            self.set(face, self.measure(&self.mesh.triangle(face)));
+            self.set(face, self.measure(&self.mesh.triangle(face), Cutoff::NONE));
         }
         Some(self.vertices.len() as u32 - 1)
     }
@@ -161,7 +157,7 @@ impl Editor<'_> {
         for Spoke { edge, .. } in self.star.iter().filter(|spoke| !spoke.rim.contains(&target)) {
             let mut triangle: [Point; 3] = self.mesh.triangle(face_of(*edge));
             triangle[*edge as usize & 3] = self.mesh.points[target as usize];
-            let state: FaceState = self.measure(&triangle);
+            let state: FaceState = self.measure(&triangle, Cutoff { error: self.plan.reach, ..Cutoff::NONE });
             if state.fit.error > self.plan.reach || state.grazes {
                 return None;
             }

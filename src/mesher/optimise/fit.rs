@@ -5,7 +5,7 @@ use fearless_simd::{f32x4, f32x8, i32x8};
 
 use crate::mesher::bands::Bands;
 use crate::mesher::grid::{Grid, Point, Rect, area};
-use crate::mesher::scan::for_each_run;
+use crate::mesher::scan::{Run, Tally, for_each_run};
 use crate::simd::dispatch;
 
 /// The weight of squared errors in the energy. It keeps the mesh close where it is well inside the bound.
@@ -30,6 +30,64 @@ pub(super) struct Fit {
     /// The sum of the errors' squares.
     pub squares: f32,
     pub samples: u32,
+}
+
+/// A face with more energy or a larger error is of no use, so its scan may stop.
+#[derive(Clone, Copy)]
+pub(super) struct Cutoff {
+    pub energy: f32,
+    pub error: f32,
+}
+
+impl Cutoff {
+    pub const NONE: Self = Self { energy: f32::INFINITY, error: f32::INFINITY };
+}
+
+impl Fit {
+    /// One of which nothing is known but its error.
+    pub fn only(error: f32) -> Self {
+        Self { error, energy: error, ..Self::default() }
+    }
+}
+
+/// A [`Fit`] in the making, lane by lane. `largest` is squared.
+struct Lanes<S: Simd> {
+    largest: f32x8<S>,
+    squares: f32x8<S>,
+    powers: f32x8<S>,
+    pull: [f32x8<S>; 3],
+    stiffness: [f32x8<S>; 3],
+    samples: i32x8<S>,
+    cutoff: Cutoff,
+}
+
+impl<S: Simd> Tally<S> for Lanes<S> {
+    #[inline(always)]
+    fn add(&mut self, run: Run<S>) {
+        let error: f32x8<S> = run.error;
+        let square: f32x8<S> = error * error;
+        let count: f32 = run.count as f32;
+        self.largest = self.largest.max(run.bound * run.bound);
+        self.squares += square * count;
+        self.samples += !run.outside * run.count;
+        // Compared as integers, which is sooner done.
+        let square: f32x8<S> = square.bitcast::<i32x8<S>>().max(LEAST_SQUARE.to_bits() as i32).bitcast();
+        let sixth: f32x8<S> = square * square * square;
+        self.powers += sixth * square * count;
+        let slope: f32x8<S> = (sixth + SQUARE_WEIGHT / 4.0) * error * count;
+        // The squares' true share is a 28th, but steps are taken longer than Newton's, which suits only the powers.
+        let curvature: f32x8<S> = run.only_inside(sixth + SQUARE_WEIGHT / 12.0) * count;
+        for k in 0..3 {
+            self.pull[k] += run.weights[k] * slope;
+            self.stiffness[k] += run.weights[k] * run.weights[k] * curvature;
+        }
+    }
+
+    #[inline(always)]
+    fn has_enough(&self) -> bool {
+        let [a, b, c, d] = add_halves(self.powers + self.squares * SQUARE_WEIGHT).to_array();
+        (a + b) + (c + d) > self.cutoff.energy || self.largest.simd_gt(self.cutoff.error * self.cutoff.error).any_true()
+    }
 }
 
 /// The sums of four vectors.
@@ -57,41 +115,17 @@ fn fit_with<S: Simd>(
     scope: &Rect,
     triangle: &[Point; 3],
     scale: f32,
-    bands: Option<&Bands>,
+    (bands, cutoff): (Option<&Bands>, Cutoff),
 ) -> Fit {
     let zero: f32x8<S> = f32x8::splat(simd, 0.0);
-    let (mut largest, mut squares, mut energy) = (zero, zero, zero);
-    let (mut pull, mut stiffness) = ([zero; 3], [zero; 3]);
-    let mut samples: i32x8<S> = i32x8::splat(simd, 0);
-    for_each_run(
-        simd,
-        grid,
-        scope,
-        triangle,
-        scale,
-        (0, bands),
-        #[inline(always)]
-        |run| {
-            let error: f32x8<S> = run.error;
-            let square: f32x8<S> = error * error;
-            let count: f32 = run.count as f32;
-            largest = largest.max(run.bound * run.bound);
-            squares += square * count;
-            samples += !run.outside * run.count;
-            // Compared as integers, which is sooner done.
-            let square: f32x8<S> = square.bitcast::<i32x8<S>>().max(LEAST_SQUARE.to_bits() as i32).bitcast();
-            let sixth: f32x8<S> = square * square * square;
-            energy += sixth * square * count;
-            let slope: f32x8<S> = (sixth + SQUARE_WEIGHT / 4.0) * error * count;
-            // The squares' true share is a 28th, but steps are taken longer than Newton's, which suits only the powers.
-            let curvature: f32x8<S> = run.only_inside(sixth + SQUARE_WEIGHT / 12.0) * count;
-            for k in 0..3 {
-                pull[k] += run.weights[k] * slope;
-                stiffness[k] += run.weights[k] * run.weights[k] * curvature;
-            }
-        },
-    );
-    let pull: [f32; 4] = sums(pull[0], pull[1], pull[2], energy).to_array();
+    let (pull, stiffness, samples) = ([zero; 3], [zero; 3], i32x8::splat(simd, 0));
+    let mut lanes: Lanes<S> = Lanes { largest: zero, squares: zero, powers: zero, pull, stiffness, samples, cutoff };
+    for_each_run(simd, grid, scope, triangle, scale, (0, bands), &mut lanes);
+    if bands.is_some() && lanes.has_enough() {
+        return Fit::only(f32::INFINITY);
+    }
+    let Lanes { largest, squares, powers, pull, stiffness, samples, .. } = lanes;
+    let pull: [f32; 4] = sums(pull[0], pull[1], pull[2], powers).to_array();
     let stiffness: [f32; 4] = sums(stiffness[0], stiffness[1], stiffness[2], squares).to_array();
     let once: f32 = 1.0 / area(triangle[0], triangle[1], triangle[2]) as f32;
     let twice: f32 = once * once;
@@ -106,10 +140,19 @@ fn fit_with<S: Simd>(
 }
 
 /// `scale` is one over the threshold.
-pub(super) fn fit(grid: &Grid, scope: &Rect, triangle: &[Point; 3], scale: f32, bands: Option<&Bands>) -> Fit {
+pub(super) fn fit(
+    grid: &Grid,
+    scope: &Rect,
+    triangle: &[Point; 3],
+    scale: f32,
+    bands: Option<&Bands>,
+    cutoff: Cutoff,
+) -> Fit {
     let [a, b, c] = *triangle;
     match bands.filter(|_| area(a, b, c) >> (2 * grid.shift) >= 2 * FEWEST_CELLS_FOR_BANDS) {
-        Some(bands) => dispatch!(grid.level, simd => fit_with(simd, grid, scope, triangle, scale, Some(bands))),
-        None => dispatch!(grid.level, simd => fit_with(simd, grid, scope, triangle, scale, None)),
+        Some(bands) => {
+            dispatch!(grid.level, simd => fit_with(simd, grid, scope, triangle, scale, (Some(bands), cutoff)))
+        }
+        None => dispatch!(grid.level, simd => fit_with(simd, grid, scope, triangle, scale, (None, cutoff))),
     }
 }

@@ -171,11 +171,8 @@ impl Editor<'_> {
         for &Spoke { edge, .. } in &self.star {
             let mut triangle: [Point; 3] = self.mesh.triangle(face_of(edge));
             triangle[edge as usize & 3] = to;
-            let state: FaceState = self.measure(&triangle);
+            let Some(state) = self.propose(&triangle, energy, energy_before) else { return false };
             energy += state.fit.energy;
-            if !self.accepts(&state, energy, energy_before) {
-                return false;
-            }
             self.proposed.push(state);
         }
         self.point_journal.push((vertex, std::mem::replace(&mut self.mesh.points[vertex as usize], to)));

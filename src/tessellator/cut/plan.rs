@@ -16,7 +16,7 @@ use crate::tessellator::view::{AHEAD, CAMERA};
 
 /// A window with no more cells along a side would spend more on seams than its halves save.
 const FEWEST_CELLS: i64 = 40;
-/// A window that is cut from repeating tiles may have this share of the width. Its halves cost no meshing.
+/// A window that is cut from tiles may have this share of the width. Its halves cost no more meshing.
 const TILED_WIDTH: f64 = 0.65;
 const MOST_REPEATS_AHEAD: i64 = 64;
 /// The steps of tolerance, from the wanted one, at which a stand-in is looked for. Nearest first.
@@ -277,7 +277,7 @@ fn choose(regions: &Regions<'_>, node: &Node, stuff: &Stuff, gauge: &mut Gauge, 
 fn is_too_wide(regions: &Regions<'_>, node: &Node, gauge: &mut Gauge) -> bool {
     let (Linear { du, dv, .. }, cells) = (regions.facet.chart.position, node.cells());
     let width: f64 = ((du * cells.x as f64).length_squared() + (dv * cells.y as f64).length_squared()).sqrt();
-    let is_tiled: bool = cells.max_element() > MESHED_CELLS && regions.heights.periods() != [None; 2];
+    let is_tiled: bool = cells.max_element() > MESHED_CELLS;
     cells.max_element() > FEWEST_CELLS && !gauge.allows_width(width / if is_tiled { TILED_WIDTH } else { 1.0 })
 }
 

@@ -135,7 +135,7 @@ impl Recipe {
     }
 
     /// Two triangles for each cell. Every sample is a vertex, so there is no error, however they are then moved.
-    fn dense(&self, Window { samples, columns, rows }: Window<'_>) -> Draft {
+    fn dense(&self, Window { samples, columns, rows, .. }: Window<'_>) -> Draft {
         let vertex =
             |(index, &value): (u32, &f32)| DVec3::new((index % columns).into(), (index / columns).into(), value.into());
         let cells = (0..rows - 1).flat_map(|row| row * columns..(row + 1) * columns - 1);

@@ -61,7 +61,7 @@ fn is_at_risk([a, b, c]: [DVec3; 3], fit: &Fit, samples: Option<Window<'_>>) -> 
     if normal.z == 0.0 || !is_behind((a + b + c) / 3.0) {
         return false;
     }
-    let Some(Window { samples, columns, rows }) = samples else { return true };
+    let Some(Window { samples, columns, rows, .. }) = samples else { return true };
     let whole = |[low, high]: [f64; 2], count: u32| (low - 1e-6).ceil() as u32..((high + 1e-6 + 1.0) as u32).min(count);
     whole([a.y.min(b.y).min(c.y), a.y.max(b.y).max(c.y)], rows).any(|row| {
         let y: f64 = row.into();

@@ -58,9 +58,7 @@ impl Tile {
 
 /// The samples of a window, which are kept in `samples`.
 pub(super) fn read<'a>(window: CellRect, heights: Heights<'_>, samples: &'a mut Vec<f32>) -> Window<'a> {
-    heights.read(window, samples);
-    let [columns, rows] = (window.cells() + 1).as_uvec2().to_array();
-    Window { samples, columns, rows }
+    Window::new(samples, (window.cells() + 1).as_uvec2().into(), |out| heights.read(window, out))
 }
 
 /// With `shared_borders`, a neighbour at the same tolerance has the same vertices on their common side.
