@@ -10,8 +10,8 @@ use crate::tessellator::supply::{Jobs, Store, check_triangles};
 
 /// This many nodes may linger, and four more for each that is in view.
 const MOST_LINGERING: usize = 8192;
-/// An update takes up work that can wait until it has visited this many nodes, and a sixteenth of those in view.
-const VISITS: usize = 900;
+/// An update takes up work that can wait until it has visited this many nodes, or a third of those in view.
+const VISITS: usize = 1000;
 /// However busy it is, it takes up one in this many of the trees that wait.
 const LEAST_TURN: usize = 8;
 
@@ -124,7 +124,9 @@ impl Cut {
             self.plan_tree(pass, tree)?;
         }
         let most_left: usize = self.put_off.len() - self.put_off.len().div_ceil(LEAST_TURN);
-        while !pass.goal.puts_off() || pass.visits < VISITS + self.census.wanted / 16 || self.put_off.len() > most_left
+        while !pass.goal.puts_off()
+            || pass.visits < VISITS.max(self.census.wanted / 3)
+            || self.put_off.len() > most_left
         {
             let Some(tree) = self.put_off.pop_front() else { break };
             if is_due(self, tree) && !self.trees[tree].is_planned {

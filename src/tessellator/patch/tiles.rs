@@ -6,6 +6,7 @@
 use std::sync::OnceLock;
 
 use glam::I64Vec2;
+use rayon::prelude::*;
 
 use super::recipe::{Blank, Content, Digest};
 use crate::height::{CellRect, Heights, Wrap};
@@ -21,6 +22,8 @@ const LEAST_CELLS: i64 = 64;
 /// A tile at one tolerance, meshed when it is first needed.
 pub(crate) struct Tile {
     pub digest: Digest,
+    /// The digest that it would have at no tolerance.
+    samples: Digest,
     blank: Blank,
     mesh: OnceLock<WindowMesh>,
 }
@@ -31,15 +34,33 @@ impl Tile {
         let window: CellRect = in_first_repeat(window, heights);
         let content: Content = Content::Meshed { key: heights.summary(window).key, effort, shared_borders: true };
         let blank: Blank = Blank { window, content, tolerance };
-        Self { digest: blank.digest(0), blank, mesh: OnceLock::new() }
+        Self {
+            digest: blank.digest(0),
+            samples: Blank { tolerance: 0.0, ..blank }.digest(0),
+            blank,
+            mesh: OnceLock::new(),
+        }
     }
 
     /// Any heights will do that the tile could have been made for.
     pub fn mesh(&self, heights: Heights<'_>) -> &WindowMesh {
-        self.mesh.get_or_init(|| {
-            let Blank { window, content, tolerance } = self.blank;
+        self.mesh.get().unwrap_or_else(|| self.mesh_from(read(self.blank.window, heights, &mut Vec::new())))
+    }
+
+    /// Meshes some tiles on the current `rayon` pool. Those that differ only in tolerance share their samples.
+    pub fn mesh_all(mut tiles: Vec<(&Self, Heights<'_>)>) {
+        tiles.sort_unstable_by_key(|(tile, _)| tile.samples);
+        let groups: Vec<&[(&Self, Heights<'_>)]> = tiles.chunk_by(|a, b| a.0.samples == b.0.samples).collect();
+        groups.into_par_iter().with_max_len(1).for_each(|group| {
             let mut samples: Vec<f32> = Vec::new();
-            let mut mesh: WindowMesh = mesh(read(window, heights, &mut samples), tolerance, content.effort(), true);
+            let window: Window<'_> = read(group[0].0.blank.window, group[0].1, &mut samples);
+            group.par_iter().with_max_len(1).for_each(|(tile, _)| _ = tile.mesh_from(window));
+        });
+    }
+
+    fn mesh_from(&self, window: Window<'_>) -> &WindowMesh {
+        self.mesh.get_or_init(|| {
+            let mut mesh: WindowMesh = mesh(window, self.blank.tolerance, self.blank.content.effort(), true);
             mesh.triangles.shrink_to_fit();
             mesh
         })

@@ -116,12 +116,12 @@ impl Jobs {
         for often in [true, false] {
             let jobs = self.list.iter().filter(|wanted| (wanted.uses >= 256) == often).map(|wanted| &*wanted.job);
             // Tiles go before the jobs that share them, or threads would wait for each other.
-            let (mut seen, mut tiles) = (FxHashSet::<Digest>::default(), Vec::<(&Job, &Tile)>::new());
+            let (mut seen, mut tiles) = (FxHashSet::<Digest>::default(), Vec::<(&Tile, Heights<'_>)>::new());
             for job in jobs.clone() {
                 let new = job.tiles.iter().filter(|tile| !tile.is_meshed() && seen.insert(tile.digest));
-                tiles.extend(new.map(|tile| (job, &**tile)));
+                tiles.extend(new.map(|tile| (&**tile, job.heights())));
             }
-            tiles.into_par_iter().with_max_len(1).for_each(|(job, tile)| _ = tile.mesh(job.heights()));
+            Tile::mesh_all(tiles);
             jobs.collect::<Vec<&Job>>().into_par_iter().with_max_len(1).for_each(|job| _ = job.run());
             let done = self.list.iter().filter_map(|wanted| Some((wanted.job.built.get()?, wanted.uses)));
             check_triangles(done.map(|(stock, uses)| stock.patch.triangle_count as usize * uses).sum())?;
