@@ -5,7 +5,7 @@ use fearless_simd::{f32x8, mask32x8, u32x8};
 
 use super::group::{BEHIND, EXPIRED, Group, RESTLESS, flag, load};
 use super::viewer::Viewer;
-use crate::tessellator::view::{AHEAD, ROUNDING, Vectors};
+use crate::tessellator::view::{AHEAD, CAMERA, ROUNDING, Vectors};
 
 /// A streamed node stays as it is until the error and the width that it is allowed have grown this much past the point
 /// where it could be coarser.
@@ -73,16 +73,16 @@ impl Group {
             }
             status |= flag(simd, is_due, RESTLESS);
             is_restless = is_due;
-            is_late = load(simd, &self.error).simd_gt(error) & mask32x8::splat(simd, viewer.has_detail)
-                | load(simd, &self.deadline).simd_gt(error);
+            if viewer.culls_backs {
+                status |= flag(simd, self.is_behind(simd, viewer, &shells) & wanted, BEHIND);
+            }
+            let is_seen: mask32x8<S> = (status & (CAMERA | BEHIND)).simd_eq(u32x8::splat(simd, CAMERA));
+            is_late = load(simd, &self.calm[0][0]).simd_gt(error) & is_seen | load(simd, &self.deadline).simd_gt(error);
             if viewer.is_at_ease {
                 is_due = is_due & mask32x8::splat(simd, viewer.is_tending) | is_late;
             }
             let soon: f32x8<S> = if viewer.is_tending { error * ((lead - 1.0) * EARLY_SHARE + 1.0) } else { error };
             is_due |= load(simd, &self.deadline).simd_gt(if viewer.is_at_ease { soon } else { zero });
-            if viewer.culls_backs {
-                status |= flag(simd, self.is_behind(simd, viewer, &shells) & wanted, BEHIND);
-            }
             pixels.store_array(&mut self.pixels);
             approach.store_array(&mut self.approach);
             lead.store_array(&mut self.lead);

@@ -22,7 +22,6 @@ pub(crate) struct Viewer<'a> {
     pub(super) lingers: bool,
     pub(super) is_tending: bool,
     pub(super) leads: bool,
-    pub(super) has_detail: bool,
 }
 
 impl<'a> Viewer<'a> {
@@ -41,7 +40,6 @@ impl<'a> Viewer<'a> {
             is_at_ease: goal.is_at_ease(),
             lingers: goal.lingers(),
             leads: goal.is_at_ease() && goal.streaming.is_some_and(|streaming| streaming.is_steady),
-            has_detail: goal.detail,
             is_tending: !goal.is_at_ease() || goal.streaming.is_some_and(|streaming| streaming.is_tending),
         }
     }
