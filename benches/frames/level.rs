@@ -5,7 +5,7 @@ use basrelief::{Material, MaterialId, Model, Polygon, Scene};
 
 use crate::scenes::{Shot, heights};
 
-const ROOMS_A_SIDE: u32 = 6;
+const ROOMS_A_SIDE: u32 = 7;
 const ROOM: DVec3 = dvec3(8.0, 4.0, 8.0);
 const WALL: f64 = 0.3;
 /// Half the width of a doorway, and its height.
