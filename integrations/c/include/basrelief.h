@@ -149,6 +149,9 @@ typedef struct BasreliefView {
     uint32_t channel;
     // Any `BASRELIEF_VIEW_` flags.
     uint64_t flags;
+    // A streamed view's patches are spread over frames, so that at most about this many triangles appear in one. 0, the
+    // default, sets no cap.
+    size_t max_new_triangles;
 } BasreliefView;
 
 // A frame's counts.
@@ -360,11 +363,13 @@ typedef struct BasreliefTessellatorSettings {
     BasreliefEffort effort;
     // Any `BASRELIEF_TESSELLATOR_` flags.
     uint32_t flags;
+    // Unless it is 0, the default, frames stream with no threads: each builds patches for about this many microseconds.
+    uint64_t streaming_microseconds;
 } BasreliefTessellatorSettings;
 
 // The cache's counters, since the tessellator was made.
 typedef struct BasreliefCacheStats {
-    // Patches that were wanted and found.
+    // Patches that were wanted and found. One that stays from frame to frame is not looked for again.
     uint64_t hits;
     // Patches that had to be built.
     uint64_t misses;
@@ -459,7 +464,8 @@ BasreliefStatus basrelief_frame_info(const struct BasreliefFrame *frame, struct 
 // Writes all that the camera needs into your buffers.
 BasreliefStatus basrelief_frame_expand(const struct BasreliefFrame *frame, const struct BasreliefBuffers *buffers);
 
-// Describes the piece at `index`, which is below `piece_count`.
+// Describes the piece at `index`, which is below `piece_count`. The first call with one that is not below
+// `appeared_count` lists all the pieces, which takes longer than the frame did.
 BasreliefStatus basrelief_frame_piece(const struct BasreliefFrame *frame,
                                       size_t index,
                                       struct BasreliefPiece *out,
@@ -632,6 +638,9 @@ BasreliefStatus basrelief_tessellator_close_channel(struct BasreliefTessellator 
 BasreliefStatus basrelief_tessellator_cache_stats(struct BasreliefTessellator *tessellator,
                                                   struct BasreliefCacheStats *out,
                                                   size_t size);
+
+// Reads how much memory the channels keep from frame to frame, beside the cache. It is counted anew on each call.
+BasreliefStatus basrelief_tessellator_cut_bytes(struct BasreliefTessellator *tessellator, size_t *out);
 
 // Fills a view with the defaults.
 BasreliefStatus basrelief_view_init(struct BasreliefView *view, size_t size);
