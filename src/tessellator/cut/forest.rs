@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::facing::Facing;
 use super::gather::Frontier;
 use super::goal::Goal;
-use super::lanes::{Lanes, Viewer};
+use super::lanes::{Lanes, Tested, Viewer};
 use super::node::{Node, Surface, Tree};
 use super::regions::{Measured, Outlines, Regions};
 use super::shell::Shell;
@@ -41,6 +41,7 @@ pub(crate) struct Cut {
     pub(super) census: Census,
     // Working memory.
     pub(super) outlines: Outlines,
+    pub(super) tested: Vec<(u32, Tested)>,
     pub(super) changed: Vec<u32>,
     pub(super) forgotten: Vec<u32>,
 }

@@ -83,69 +83,83 @@ impl Cut {
     }
 
     fn test_nodes(&mut self, pass: &mut Pass<'_>, frames: u32) {
-        let (mut changed, mut wanted, mut expired) = (std::mem::take(&mut self.changed), 0, 0);
-        for (first, used, lanes) in self.nodes.pages() {
-            let tested: Tested = lanes.test(&pass.viewer, used, frames as f32);
-            let bit = |set: u64, place: u32| (set >> place & 1) as u32;
-            let coded =
-                |place: u32| (first + place) << 2 | bit(tested.only_seen, place) << 1 | bit(tested.urgent, place);
-            changed.extend(bits(tested.changed).map(coded));
-            wanted += tested.wanted.count_ones() as usize;
-            expired += tested.expired.count_ones() as usize;
-        }
+        let mut pages: Vec<(u32, Tested)> = std::mem::take(&mut self.tested);
+        pages.extend(
+            self.nodes.pages().map(|(first, used, lanes)| (first, lanes.test(&pass.viewer, used, frames as f32))),
+        );
+        let count =
+            |set: fn(&Tested) -> u64| pages.iter().map(|page| set(&page.1).count_ones() as usize).sum::<usize>();
+        let (wanted, expired) = (count(|it| it.wanted), count(|it| it.expired));
         self.census = Census { wanted, expired, lingering: self.nodes.len() - wanted - expired };
-        for (slot, is_only_seen, is_urgent) in changed.drain(..).map(|all| (all >> 2, all & 2 != 0, all & 1 != 0)) {
-            if pass.is_capped() {
-                self.admit_again(pass, slot);
-            }
-            // A node that comes into view or leaves it with all that it wishes for needs no visit.
-            let (node, (lanes, place)) = (&self.nodes[slot], self.nodes.lanes(slot));
-            match &node.shown {
-                _ if !(is_only_seen && node.is_complete) && is_urgent => self.make_due(slot),
-                _ if !(is_only_seen && node.is_complete) => self.make_due_soon(slot),
-                Some(shown) => self.parts.set_mask(shown.slot, lanes.views(place)),
-                None => {}
+        for &(first, Tested { changed, only_seen, urgent, .. }) in &pages {
+            for place in bits(changed) {
+                self.follow_test(pass, first + place, only_seen >> place & 1 != 0, urgent >> place & 1 != 0);
             }
         }
-        self.changed = changed;
+        recycle(&mut pages);
+        self.tested = pages;
+    }
+
+    /// For a node whose answer has changed.
+    fn follow_test(&mut self, pass: &mut Pass<'_>, slot: u32, is_only_seen: bool, is_urgent: bool) {
+        if pass.is_capped() {
+            self.admit_again(pass, slot);
+        }
+        let (node, (lanes, place)) = (&self.nodes[slot], self.nodes.lanes(slot));
+        if is_only_seen && node.is_complete {
+            // It comes into view or leaves it with all that it wishes for, and needs no visit.
+            node.shown.iter().for_each(|shown| self.parts.set_mask(shown.slot, lanes.views(place)));
+        } else if is_urgent {
+            self.make_due(slot);
+        } else {
+            self.make_due_soon(slot);
+        }
     }
 
     /// Plans and shows the nodes that are due.
     fn visit(&mut self, pass: &mut Pass<'_>) -> Result<()> {
         let mut due: Vec<u32> = std::mem::take(&mut self.due);
-        let is_due = |cut: &Self, tree: u32| cut.trees.contains(tree) && cut.nodes[cut.trees[tree].root].is_due;
         due.sort_unstable();
         due.dedup();
-        due.retain(|&tree| is_due(self, tree));
+        due.retain(|&tree| self.is_due(tree));
         if pass.is_capped() {
             due.sort_by_cached_key(|&tree| self.farness(self.trees[tree].root));
         }
         for &tree in &due {
             self.plan_tree(pass, tree)?;
         }
-        let most_left: usize = self.put_off.len() - self.put_off.len().div_ceil(LEAST_TURN);
-        while !pass.goal.puts_off()
-            || pass.visits < VISITS.max(self.census.wanted / 3)
-            || self.put_off.len() > most_left
-        {
-            let Some(tree) = self.put_off.pop_front() else { break };
-            if is_due(self, tree) && !self.trees[tree].is_planned {
-                self.plan_tree(pass, tree)?;
-                due.push(tree);
-            }
-        }
+        self.plan_put_off(pass, &mut due)?;
         if pass.goal.streaming.is_none() && !pass.jobs.is_empty() {
             pass.jobs.run()?;
         }
         let visited: usize = due.len();
         due.retain(|&tree| {
             self.show_tree(pass, tree);
-            is_due(self, tree)
+            self.is_due(tree)
         });
         due.shrink_to(8 * visited.max(64));
-        self.put_off.shrink_to(8 * self.put_off.len().max(256));
         self.due = due;
         Ok(())
+    }
+
+    /// Plans as many of the trees that can wait as there is time for, and adds them to `planned`.
+    fn plan_put_off(&mut self, pass: &mut Pass<'_>, planned: &mut Vec<u32>) -> Result<()> {
+        let most_visits: usize = if pass.goal.puts_off() { VISITS.max(self.census.wanted / 3) } else { usize::MAX };
+        let most_left: usize = self.put_off.len() - self.put_off.len().div_ceil(LEAST_TURN);
+        while (pass.visits < most_visits || self.put_off.len() > most_left)
+            && let Some(tree) = self.put_off.pop_front()
+        {
+            if self.is_due(tree) && !self.trees[tree].is_planned {
+                self.plan_tree(pass, tree)?;
+                planned.push(tree);
+            }
+        }
+        self.put_off.shrink_to(8 * self.put_off.len().max(256));
+        Ok(())
+    }
+
+    fn is_due(&self, tree: u32) -> bool {
+        self.trees.contains(tree) && self.nodes[self.trees[tree].root].is_due
     }
 
     /// Finds who sees each part. Only the error of what the camera draws counts.

@@ -82,6 +82,32 @@ fn a_streamed_walk_has_no_holes_or_cracks_and_admits_its_error() {
     }
 }
 
+/// So many polygons change level at once that some must wait for later frames.
+#[test]
+fn a_rush_over_many_polygons_keeps_its_tolerance_and_settles() {
+    let (mut world, pool) = (World::default(), HeldPool::default());
+    let look = world.look(rough_map(&mut Rng::with_seed(0), 6, 6), 0.03, 0.5, Wrap::Repeat);
+    for (x, z) in (0..40).flat_map(|x| (0..80).map(move |z| (f64::from(x), f64::from(z)))) {
+        let corners = [DVec3::ZERO, DVec3::Z, DVec3::X].map(|it| (it + DVec3::new(x, 0.0, z)) / 10.0);
+        world.quad(&look, corners, corners.map(|at| DVec2::new(at.x, at.z) * 10.0), false);
+    }
+    let (mut tessellator, mut engine) = (pool.stream(quick()), Engine::default());
+    let eye = |step: u32| Eye::new([2.0, 2.0 + 0.25 * f64::from(step.abs_diff(10)), -3.0], [2.0, 0.0, 4.0]);
+    let view = |step: u32| eye(step).view().pixel_error(0.1);
+    (0..=10).rev().for_each(|step| tessellator.warm(&world.scene, &view(step)).unwrap());
+    for step in 0..=20 {
+        let frame = tessellator.frame(&world.scene, &view(step)).unwrap();
+        engine.follow(&frame, step);
+        assert_no_cracks(&engine, &eye(step), 8.0, step);
+        assert!(frame.pending_patches() > 0 || frame.error() <= 0.1, "{step}: {frame:?}");
+        pool.run();
+    }
+    assert!(pool.comes_to_rest(&mut tessellator, &world.scene, &[view(20)]));
+    let fresh = quick().frame(&world.scene, &view(20)).unwrap().triangle_count();
+    let rested = tessellator.frame(&world.scene, &view(20)).unwrap();
+    assert!(rested.error() <= 0.1 && rested.triangle_count() < fresh * 5 / 4, "{rested:?} against {fresh}");
+}
+
 #[test]
 fn a_waiting_walk_is_fresh_at_every_step() {
     let (world, mut tessellator, mut engine) = (road(&mut Rng::with_seed(2), 6), quick(), Engine::default());

@@ -81,7 +81,7 @@ fn shadow_views_are_told_apart() {
 
     let (scene, mut tessellator, mut own) = (wall(), Tessellator::new(), Wall::new());
     let (frame, info) = own.frame(&given);
-    let pieces: Vec<basrelief::Piece<'_>> = tessellator.frame(&scene, &wanted).unwrap().pieces().collect();
+    let pieces: Vec<basrelief::Piece<'_>> = tessellator.frame(&scene, &wanted).unwrap().appeared().collect();
     assert!(info.piece_count == pieces.len() && pieces.iter().any(|piece| !piece.is_in_view()));
     for (index, wanted) in pieces.iter().enumerate() {
         let piece: BasreliefPiece =
