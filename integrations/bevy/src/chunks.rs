@@ -1,5 +1,6 @@
 //! Makes each frame, and keeps its pieces in child entities. Only chunks that lost a piece are made again.
 
+use basrelief::geometry::Aabb;
 use basrelief::{Effort, Frame, Piece, PieceId, Tessellator};
 use bevy::ecs::entity::EntityHashMap;
 use bevy::ecs::system::SystemParam;
@@ -12,10 +13,12 @@ use crate::surfaces::{Surface, Surfaces};
 use crate::view::Onlookers;
 use crate::{ReliefChunk, ReliefSettings, ReliefStats};
 
-/// A chunk is closed once it has this many vertices. Larger chunks mean fewer entities, and more to upload for a change.
-const FULL: usize = 2048;
+/// A chunk of several pieces has at most this many vertices. Larger chunks mean fewer entities, and more to upload for a change.
+const FULL: usize = 3072;
 /// A chunk with fewer vertices than this is merged with the next pieces that its entity gains.
-const SPARSE: usize = FULL / 4;
+const SPARSE: usize = FULL / 6;
+/// A piece with fewer vertices than this is most likely a seam.
+const SLIGHT: usize = 128;
 
 struct Chunk {
     entity: Entity,
@@ -90,13 +93,9 @@ impl Chunks<'_, '_> {
         }
         pieces.retain(|(piece, _)| loose.contains(&piece.id()));
 
-        // A frame lists its pieces facet by facet, so those that follow each other lie together.
-        let mut filled: usize = 0;
-        let closes = |(piece, _): &(Piece<'_>, Face)| -> bool {
-            filled += piece.vertex_count();
-            filled >= FULL && std::mem::take(&mut filled) > 0
-        };
-        for group in pieces.split_inclusive(closes) {
+        let mut groups: Vec<&[(Piece<'_>, Face)]> = Vec::new();
+        group(&mut pieces, &mut groups);
+        for group in groups {
             let (entity, mesh) = spare.pop().map(|chunk| (chunk.entity, chunk.mesh)).unwrap_or_else(|| {
                 let mesh: Handle<Mesh> = self.meshes.reserve_handle();
                 // Transforms and visibility have been passed down already in this frame.
@@ -113,6 +112,27 @@ impl Chunks<'_, '_> {
         }
         pieces.iter().map(|(piece, _)| piece.triangle_count()).sum()
     }
+}
+
+/// Parts some pieces until each group fits a chunk, so that a change reaches few vertices: first the slight ones from the
+/// rest, since a seam changes with either of its sides, and then across their widest spread.
+fn group<'a, 'b>(pieces: &'a mut [(Piece<'b>, Face)], groups: &mut Vec<&'a [(Piece<'b>, Face)]>) {
+    if pieces.len() < 2 || pieces.iter().map(|(piece, _)| piece.vertex_count()).sum::<usize>() <= FULL {
+        return groups.extend((!pieces.is_empty()).then_some(&*pieces));
+    }
+    let is_slight = |(piece, _): &(Piece<'_>, Face)| piece.vertex_count() < SLIGHT;
+    let mut middle: usize = pieces.iter().filter(|piece| !is_slight(piece)).count();
+    if (1..pieces.len()).contains(&middle) {
+        pieces.sort_by_key(is_slight);
+    } else {
+        let spread: Aabb = Aabb::from_points(pieces.iter().map(|(piece, _)| piece.bounds().center()));
+        let place = |piece: &Piece<'_>| piece.bounds().center()[(spread.max() - spread.min()).max_position()];
+        middle = pieces.len() / 2;
+        pieces.select_nth_unstable_by(middle, |a, b| place(&a.0).total_cmp(&place(&b.0)));
+    }
+    let (first, second) = pieces.split_at_mut(middle);
+    group(first, groups);
+    group(second, groups);
 }
 
 pub(crate) fn update_chunks(

@@ -70,10 +70,10 @@ fn a_reloaded_height_map_or_mesh_is_followed() {
 fn a_small_edit_uploads_a_small_part() {
     let mut stage: Stage = Stage::new();
     let ripples = |uv: Vec2| wave(uv * 8.0);
-    let (_, map) = stage.wall(heights(512, ripples));
+    let (_, map) = stage.wall(heights(1024, ripples));
     assert!(stage.frame().triangles > 20_000);
     assert_eq!(stage.frame().uploaded_triangles, 0);
-    replace(&mut stage, &map, heights(512, |uv| if uv.distance(Vec2::splat(0.3)) < 0.02 { 0.5 } else { ripples(uv) }));
+    replace(&mut stage, &map, heights(1024, |uv| if uv.distance(Vec2::splat(0.3)) < 0.02 { 0.5 } else { ripples(uv) }));
     let ReliefStats { triangles, uploaded_triangles, .. } = stage.frames_after_edit();
     assert!((1..triangles / 2).contains(&uploaded_triangles), "{uploaded_triangles} of {triangles}");
 }
