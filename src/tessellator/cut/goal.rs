@@ -48,6 +48,10 @@ impl Goal<'_> {
         self.is_at_ease() && self.streaming.is_some_and(|streaming| streaming.has_room)
     }
 
+    pub(super) fn is_tending(&self) -> bool {
+        !self.is_at_ease() || self.streaming.is_some_and(|streaming| streaming.is_tending)
+    }
+
     /// Whether work that is not urgent may be left to later frames.
     pub(super) fn puts_off(&self) -> bool {
         self.lingers() && self.streaming.is_some_and(|streaming| streaming.is_steady)

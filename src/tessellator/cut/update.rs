@@ -10,7 +10,7 @@ use crate::tessellator::supply::{Jobs, Store, check_triangles};
 
 /// This many nodes may linger, and four more for each that is in view.
 const MOST_LINGERING: usize = 8192;
-/// An update takes up work that can wait until it has visited this many nodes, or a third of those in view.
+/// An update that tends the cut takes up work that can wait until it has visited this many nodes, or a third of those in view.
 const VISITS: usize = 1000;
 /// However busy it is, it takes up one in this many of the trees that wait.
 const LEAST_TURN: usize = 8;
@@ -144,6 +144,9 @@ impl Cut {
 
     /// Plans as many of the trees that can wait as there is time for, and adds them to `planned`.
     fn plan_put_off(&mut self, pass: &mut Pass<'_>, planned: &mut Vec<u32>) -> Result<()> {
+        if pass.goal.puts_off() && !pass.goal.is_tending() {
+            return Ok(());
+        }
         let most_visits: usize = if pass.goal.puts_off() { VISITS.max(self.census.wanted / 3) } else { usize::MAX };
         let most_left: usize = self.put_off.len() - self.put_off.len().div_ceil(LEAST_TURN);
         while (pass.visits < most_visits || self.put_off.len() > most_left)

@@ -40,7 +40,7 @@ impl<'a> Viewer<'a> {
             is_at_ease: goal.is_at_ease(),
             lingers: goal.lingers(),
             leads: goal.is_at_ease() && goal.streaming.is_some_and(|streaming| streaming.is_steady),
-            is_tending: !goal.is_at_ease() || goal.streaming.is_some_and(|streaming| streaming.is_tending),
+            is_tending: goal.is_tending(),
         }
     }
 
