@@ -4,10 +4,14 @@
 //! dense enough to be scanned, and shrinks with its contents.
 
 pub(crate) const PAGE: usize = 64;
+/// The lanes of this many pages lie end to end, so that the processor reads ahead of a scan.
+const RUN: usize = 32;
 
 /// Each page also has lanes `L`: what vector code needs to know of its values, in flat arrays.
 pub(crate) struct Pool<T, L = ()> {
-    pages: Vec<Option<Box<Page<T, L>>>>,
+    pages: Vec<Option<Box<Page<T>>>>,
+    /// For each run of pages, as far as its last that is allocated.
+    lanes: Vec<Vec<L>>,
     /// For each page, one bit for each slot in use.
     used: Vec<u64>,
     /// All pages before this one are full.
@@ -15,10 +19,7 @@ pub(crate) struct Pool<T, L = ()> {
     len: usize,
 }
 
-struct Page<T, L> {
-    lanes: L,
-    values: [Option<T>; PAGE],
-}
+type Page<T> = [Option<T>; PAGE];
 
 const IN_USE: &str = "only slots that are in use are referred to";
 
@@ -33,7 +34,7 @@ pub(crate) fn bits(mut set: u64) -> impl Iterator<Item = u32> + Clone {
 
 impl<T, L> Default for Pool<T, L> {
     fn default() -> Self {
-        Self { pages: Vec::new(), used: Vec::new(), first_open: 0, len: 0 }
+        Self { pages: Vec::new(), lanes: Vec::new(), used: Vec::new(), first_open: 0, len: 0 }
     }
 }
 
@@ -43,11 +44,14 @@ impl<T, L: Default> Pool<T, L> {
         self.first_open += self.used[self.first_open..].iter().take_while(|&&used| used == u64::MAX).count();
         if self.first_open == self.pages.len() {
             self.pages.push(None);
+            self.lanes.resize_with(self.pages.len().div_ceil(RUN), Vec::new);
             self.used.push(0);
         }
         let (index, place) = (self.first_open, self.used[self.first_open].trailing_ones() as usize);
-        let new_page = || Box::new(Page { lanes: L::default(), values: [const { None }; PAGE] });
-        self.pages[index].get_or_insert_with(new_page).values[place] = Some(value);
+        let run: &mut Vec<L> = &mut self.lanes[index / RUN];
+        run.resize_with(run.len().max(index % RUN + 1), L::default);
+        let new_page = || Box::new([const { None }; PAGE]);
+        self.pages[index].get_or_insert_with(new_page)[place] = Some(value);
         self.used[index] |= 1 << place;
         self.len += 1;
         (index * PAGE + place) as u32
@@ -73,7 +77,7 @@ impl<T, L> Pool<T, L> {
         let (index, place) = (slot as usize / PAGE, slot as usize % PAGE);
         self.used[index] &= !(1 << place);
         (self.first_open, self.len) = (self.first_open.min(index), self.len - 1);
-        self.page_mut(slot).values[place].take().expect(IN_USE)
+        self.page_mut(slot)[place].take().expect(IN_USE)
     }
 
     /// The slots in use, in order.
@@ -84,43 +88,54 @@ impl<T, L> Pool<T, L> {
     /// The lanes of a slot's page, and its place in them.
     #[inline]
     pub fn lanes(&self, slot: u32) -> (&L, usize) {
-        (&self.page(slot).lanes, slot as usize % PAGE)
+        (&self.lanes[slot as usize / PAGE / RUN][slot as usize / PAGE % RUN], slot as usize % PAGE)
     }
 
     #[inline]
     pub fn lanes_mut(&mut self, slot: u32) -> (&mut L, usize) {
-        (&mut self.page_mut(slot).lanes, slot as usize % PAGE)
+        (&mut self.lanes[slot as usize / PAGE / RUN][slot as usize / PAGE % RUN], slot as usize % PAGE)
     }
 
     /// For each page that is not empty: its first slot, a bit for each slot in use, and its lanes.
     #[inline]
     pub fn pages(&mut self) -> impl Iterator<Item = (u32, u64, &mut L)> {
-        let pages = (0..).step_by(PAGE).zip(&self.used).zip(&mut self.pages).filter(|((_, used), _)| **used != 0);
-        pages.filter_map(|((first, &used), page)| Some((first, used, &mut page.as_mut()?.lanes)))
+        let runs = (0..).step_by(PAGE * RUN).zip(self.used.chunks(RUN)).zip(&mut self.lanes);
+        let pages = runs.flat_map(|((first, used), lanes)| (first..).step_by(PAGE).zip(used).zip(lanes));
+        pages.filter(|((_, used), _)| **used != 0).map(|((first, &used), lanes)| (first, used, lanes))
     }
 
     /// Frees the empty pages but one, which the next values would only allocate again.
     pub fn shrink(&mut self) {
         let empty = self.pages.iter_mut().zip(&self.used).filter(|(_, used)| **used == 0);
         empty.skip(1).for_each(|(page, _)| *page = None);
-        let count: usize = self.pages.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
+        let end = |pages: &[Option<Box<Page<T>>>]| pages.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
+        let count: usize = end(&self.pages);
         self.pages.truncate(count);
         self.used.truncate(count);
+        self.lanes.truncate(count.div_ceil(RUN));
+        for (run, pages) in self.lanes.iter_mut().zip(self.pages.chunks(RUN)) {
+            run.truncate(end(pages));
+            if run.capacity() > 4 * run.len() {
+                run.shrink_to_fit();
+            }
+        }
         self.first_open = self.first_open.min(count);
     }
 
     /// The memory of its pages, without what its values point to.
     pub fn bytes(&self) -> usize {
-        self.pages.iter().flatten().count() * size_of::<Page<T, L>>() + self.pages.capacity() * 16
+        self.pages.iter().flatten().count() * size_of::<Page<T>>()
+            + self.lanes.iter().map(Vec::capacity).sum::<usize>() * size_of::<L>()
+            + self.pages.capacity() * 16
     }
 
     #[inline]
-    fn page(&self, slot: u32) -> &Page<T, L> {
+    fn page(&self, slot: u32) -> &Page<T> {
         self.pages[slot as usize / PAGE].as_ref().expect(IN_USE)
     }
 
     #[inline]
-    fn page_mut(&mut self, slot: u32) -> &mut Page<T, L> {
+    fn page_mut(&mut self, slot: u32) -> &mut Page<T> {
         self.pages[slot as usize / PAGE].as_mut().expect(IN_USE)
     }
 }
@@ -130,14 +145,14 @@ impl<T, L> std::ops::Index<u32> for Pool<T, L> {
 
     #[inline]
     fn index(&self, slot: u32) -> &T {
-        self.page(slot).values[slot as usize % PAGE].as_ref().expect(IN_USE)
+        self.page(slot)[slot as usize % PAGE].as_ref().expect(IN_USE)
     }
 }
 
 impl<T, L> std::ops::IndexMut<u32> for Pool<T, L> {
     #[inline]
     fn index_mut(&mut self, slot: u32) -> &mut T {
-        self.page_mut(slot).values[slot as usize % PAGE].as_mut().expect(IN_USE)
+        self.page_mut(slot)[slot as usize % PAGE].as_mut().expect(IN_USE)
     }
 }
 
