@@ -125,7 +125,7 @@ impl<T, L> Pool<T, L> {
     /// The memory of its pages, without what its values point to.
     pub fn bytes(&self) -> usize {
         self.pages.iter().flatten().count() * size_of::<Page<T>>()
-            + self.lanes.iter().map(Vec::capacity).sum::<usize>() * size_of::<L>()
+            + self.lanes.iter().map(|run| run.capacity() * size_of::<L>()).sum::<usize>()
             + self.pages.capacity() * 16
     }
 
