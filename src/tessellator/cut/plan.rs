@@ -10,7 +10,7 @@ use super::stuff::Stuff;
 use crate::error::Result;
 use crate::mesher::Effort;
 use crate::scene::Linear;
-use crate::tessellator::patch::{Blank, Content, Digest, MESHED_CELLS, Recipe};
+use crate::tessellator::patch::{Blank, Digest, MESHED_CELLS, Recipe};
 use crate::tessellator::supply::{Held, Order, Urgency};
 use crate::tessellator::view::{AHEAD, CAMERA};
 
@@ -51,10 +51,9 @@ impl Cut {
             Wish::Nothing => need != Need::None,
             _ => need == Need::None,
         };
-        let lingers =
-            |need: Need| pass.goal.lingers() && (need == Need::Soon || (need == Need::None && status & EXPIRED == 0));
+        let may_linger: bool = pass.goal.lingers();
+        let lingers = |need: Need| may_linger && (need == Need::Soon || (need == Need::None && status & EXPIRED == 0));
         let is_kept: bool = if need == Need::None { lingers(need) && node.has_parts } else { above.is_leaving };
-        let lingers: [bool; 3] = [Need::None, Need::Soon, Need::Now].map(lingers);
         if is_outdated && !is_kept {
             self.decide(pass, slot, above)?;
             need = self.need(slot, above);
@@ -66,7 +65,7 @@ impl Cut {
         need = if is_early { Need::Soon } else { need };
 
         let node: &mut Node = &mut self.nodes[slot];
-        node.rests = is_early || (lingers[need as usize] && node.has_parts);
+        node.rests = is_early || (lingers(need) && node.has_parts);
         let has_new_need: bool = std::mem::replace(&mut node.need, need) != need;
         let below: Above = Above {
             need,
@@ -136,8 +135,7 @@ impl Cut {
     /// Refuses to halve a node if that is sure to take the frame past its limit.
     fn check_size(&self, pass: &Pass<'_>, regions: &Regions<'_>, slot: u32, stuff: &Stuff) -> Result<()> {
         let (lanes, place) = self.nodes.lanes(slot);
-        let flat_error: f64 =
-            f64::from(Content::flat_error(stuff.summary.extent)) * regions.material.height_scale.abs();
+        let flat_error: f64 = regions.flat_error(stuff.summary.extent);
         let fewest: Option<u64> = self.nodes[slot].region.map(|region| regions.fewest_patches(region));
         let fewest =
             fewest.filter(|&count| count > 1 && pass.goal.forbids_throughout(&lanes.bounds(place), flat_error));
@@ -223,7 +221,7 @@ impl Cut {
             _ if node.halves.is_some() && pass.goal.allows_finer() => 0.0,
             _ => node.stuff().map_or(0.0, |stuff| match stuff.summary.extent {
                 extent if extent.holes => f64::INFINITY,
-                extent => f64::from(Content::flat_error(extent)) * regions.material.height_scale.abs(),
+                extent => regions.flat_error(extent),
             }),
         }
     }

@@ -5,13 +5,13 @@ use glam::DVec2;
 use super::window::halve;
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::clip_polygon_by;
-use crate::height::{CellRect, Heights, Summary};
+use crate::height::{CellRect, Extent, Heights, Summary};
 use crate::key::mix;
 use crate::limits;
 use crate::scene::{Facet, FacetId, Material, Scene};
 use crate::surface::{Trims, pinned};
 use crate::tessellator::part::{Region, place_key};
-use crate::tessellator::patch::{EdgeCut, Fit, MESHED_CELLS};
+use crate::tessellator::patch::{Content, EdgeCut, Fit, MESHED_CELLS};
 
 /// A region that has some surface.
 pub(crate) struct Measured {
@@ -116,6 +116,11 @@ impl<'a> Regions<'a> {
         let (start, inside) = (fit.pins.len(), points.filter(|it| it.cmpge(first).all() && it.cmple(last).all()));
         fit.pins.extend(inside.map(|point| (cut.edge, cut.along(point - first) + 0.0)));
         fit.pins[start..].sort_unstable_by(|a, b| a.1.total_cmp(&b.1));
+    }
+
+    /// The error of one level patch over some samples, in world units.
+    pub fn flat_error(&self, samples: Extent) -> f64 {
+        f64::from(Content::flat_error(samples)) * self.material.height_scale.abs()
     }
 
     /// A distance along the facet's direction, in map values.

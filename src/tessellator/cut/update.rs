@@ -40,7 +40,7 @@ impl Cut {
     }
 
     /// Brings the parts up to date. A streamed update leaves the patches that it wants in `jobs`. `frames` have passed
-    /// since the last one.
+    /// since the cut was last tended, or it is 0 if this update does not tend it.
     ///
     /// After an error the cut is empty.
     pub fn update(
