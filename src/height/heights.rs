@@ -135,15 +135,20 @@ impl<'a> Heights<'a> {
     pub fn read(self, rect: CellRect, out: &mut Vec<f32>) {
         let size: I64Vec2 = rect.cells() + 1;
         out.resize((size.x * size.y) as usize, 0.0);
-        let start: u32 = self.wrap[0].sample(rect.first.x, self.size.x);
-        let ascending: bool = self.wrap[0] == Wrap::Repeat || i64::from(start) == rect.first.x;
-        let run: usize = if ascending { size.x.min((self.size.x - start).into()) as usize } else { 0 };
+        let real = |place: usize| self.wrap[0].sample(rect.first.x + place as i64, self.size.x);
         for (line, row) in out.chunks_exact_mut(size.x as usize).zip(rect.first.y..) {
             let row: u32 = self.wrap[1].sample(row, self.size.y);
-            self.source.read_row(start, row, &mut line[..run]);
-            let mut reader: Reader<'_> = Reader::new(self.source, start, row);
-            for (value, column) in line.iter_mut().zip(rect.first.x..).skip(run) {
-                *value = reader.at(self.wrap[0].sample(column, self.size.x), row);
+            let (mut reader, mut done) = (Reader::new(self.source, real(0), row), 0);
+            while done < line.len() {
+                let start: u32 = real(done);
+                if real(done + 1) == start + 1 {
+                    let end: usize = line.len().min(done + (self.size.x - start) as usize);
+                    self.source.read_row(start, row, &mut line[done..end]);
+                    done = end;
+                } else {
+                    line[done] = reader.at(start, row);
+                    done += 1;
+                }
             }
         }
     }

@@ -4,6 +4,7 @@
 mod extent;
 mod gradient;
 mod heights;
+mod mip;
 mod source;
 mod tile;
 mod wrap;
@@ -27,6 +28,7 @@ pub(crate) use heights::{CellRect, Heights};
 pub use map::HeightMap;
 #[cfg(feature = "io")]
 pub(crate) use map::check_size;
+pub(crate) use mip::Mip;
 pub(crate) use pyramid::BLOCK_SHIFT;
 pub(crate) use source::{HeightSource, Reader};
 pub use top_view::TopView;

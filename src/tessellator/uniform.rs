@@ -63,7 +63,7 @@ impl Plan {
     /// Adds the largest windows in a region that can be patches. `tolerance` is in map values.
     fn add(&mut self, regions: &Regions<'_>, region: Region, tolerance: f32, effort: Effort) -> Result<()> {
         let Some(measured) = regions.measure(region, &mut self.outlines) else { return Ok(()) };
-        let (region, stuff) = (measured.region, Stuff::new(regions, &measured));
+        let (region, stuff) = (measured.region, Stuff::new(regions, &measured, false));
         let blank: Blank = match stuff.flat_error {
             Some(error) if error <= tolerance.next_down().max(0.0) => stuff.flat(),
             _ if stuff.is_small() => stuff.meshed(tolerance, effort, true),

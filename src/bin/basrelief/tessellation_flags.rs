@@ -25,6 +25,10 @@ pub struct TessellationFlags {
     #[arg(long)]
     pub no_cull: bool,
 
+    /// Measure the error against the relief filtered to a pixel
+    #[arg(long)]
+    prefilter: bool,
+
     /// Never wait for a patch; show the best at hand
     #[arg(long)]
     stream: bool,
@@ -44,7 +48,7 @@ impl TessellationFlags {
     }
 
     pub fn apply(&self, view: View) -> View {
-        let view: View = view.detail(!self.no_detail).culling(!self.no_cull);
+        let view: View = view.detail(!self.no_detail).culling(!self.no_cull).prefilter(self.prefilter);
         self.max_triangles.into_iter().fold(view, |view, cap| view.max_triangles(cap as usize))
     }
 }

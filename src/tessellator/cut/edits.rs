@@ -7,7 +7,7 @@ use super::forest::{Cut, Pass};
 use super::node::{Node, Surface, Tree, Wish};
 use super::regions::Regions;
 use super::stuff::Stuff;
-use crate::height::CellRect;
+use crate::height::{CellRect, Mip};
 use crate::scene::{Edit, FacetId, MaterialId};
 use crate::tessellator::part::Region;
 use crate::tessellator::patch::tiled;
@@ -127,8 +127,9 @@ impl Cut {
         let steps = DVec3::AXES.map(|axis| regions.facet.chart.grid_step(axis).abs());
         let slide: f64 =
             if may_slide { pass.scene.reach(regions.id) * (steps[0] + steps[1] + steps[2]).max_element() } else { 0.0 };
+        let filter: i64 = if self.is_prefiltered { 2 * Mip::COARSEST.texel() } else { 0 };
         let read: CellRect = window.grown(slide.min(1e12) as i64 + 3);
-        let tiles: CellRect = tiled(window, regions.heights);
+        let tiles: CellRect = tiled(window, regions.heights).grown(filter);
         Some(
             regions
                 .heights

@@ -38,6 +38,7 @@ pub(crate) struct Cut {
     /// What it was last brought up to date with.
     pub(super) revision: Revision,
     pub(super) has_detail: bool,
+    pub(super) is_prefiltered: bool,
     pub(super) census: Census,
     // Working memory.
     pub(super) outlines: Outlines,
@@ -142,9 +143,9 @@ impl Cut {
         let (mut shell, mut pads, outline) = (Shell::default(), [f64::NEG_INFINITY; 2], &self.outlines[0]);
         node.surface = Surface::Empty;
         if let Some(measured) = &measured {
-            let stuff: Stuff = Stuff::new(&regions, measured);
+            let stuff: Stuff = Stuff::new(&regions, measured, pass.goal.prefilter);
             let pad: f64 = regions.slide(outline, measured.offsets)
-                + f64::from(stuff.overshoot()) * regions.material.height_scale.abs();
+                + f64::from(stuff.overshoot) * regions.material.height_scale.abs();
             (node.region, node.surface) = (Some(measured.region), Surface::Solid { stuff, pad });
             if node.parent.is_some() {
                 // A strip across which one relief goes on is narrow, and needs only the patches that are nearly in view.

@@ -18,6 +18,7 @@ pub(crate) struct Goal<'a> {
     pub tolerance: f64,
     pub detail: bool,
     pub culling: bool,
+    pub prefilter: bool,
     pub effort: Effort,
     /// `None` when the frame waits for its patches.
     pub streaming: Option<Streaming>,
@@ -75,5 +76,10 @@ impl Goal<'_> {
     pub(super) fn widest(&self) -> [f64; 2] {
         let picture: f64 = 2.0 * self.camera.half_extent(0.0).max_element();
         if self.camera.perspective { [0.0, WIDEST_ANGLE.min(picture)] } else { [picture / 2.0, 0.0] }
+    }
+
+    /// How many pixels that width is, in the middle of the picture.
+    pub(super) fn widest_in_pixels(&self) -> f64 {
+        self.widest().iter().sum::<f64>() * self.camera.focal
     }
 }

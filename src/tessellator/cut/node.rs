@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::stuff::Stuff;
-use crate::height::Summary;
+use crate::height::{Mip, Summary};
 use crate::scene::{FacetId, MaterialId};
 use crate::tessellator::part::Region;
 use crate::tessellator::patch::Blank;
@@ -110,6 +110,7 @@ pub(super) struct Source {
     pub summary: Summary,
     /// In map values; `None` for a level patch.
     pub tolerance: Option<f32>,
+    pub mip: Mip,
 }
 
 impl Node {
@@ -151,6 +152,7 @@ impl Node {
         let is_coarser: bool = match (&self.wish, shown.source) {
             (Wish::Patch { exact, .. }, Some(source)) => {
                 exact.source.tolerance.unwrap_or(f32::MAX) < source.tolerance.unwrap_or(f32::MAX)
+                    && exact.source.mip >= source.mip
             }
             (wish, _) => matches!(wish, Wish::Halves | Wish::Patch { .. }),
         };
@@ -176,7 +178,11 @@ impl Node {
 
 impl Source {
     pub fn new(stuff: &Stuff, blank: Blank) -> Self {
-        Self { summary: stuff.summary, tolerance: (!blank.content.is_flat()).then_some(blank.tolerance) }
+        Self {
+            summary: stuff.summary,
+            tolerance: (!blank.content.is_flat()).then_some(blank.tolerance),
+            mip: blank.mip,
+        }
     }
 }
 

@@ -8,6 +8,7 @@ use super::node::{Choice, Need, Node, Source, Surface, Tree, Wish};
 use super::regions::Regions;
 use super::stuff::Stuff;
 use crate::error::Result;
+use crate::height::Mip;
 use crate::mesher::Effort;
 use crate::scene::Linear;
 use crate::tessellator::patch::{Blank, Digest, MESHED_CELLS, Recipe};
@@ -112,7 +113,7 @@ impl Cut {
         if is_plain || self.need(slot, above) == Need::None {
             self.nodes[slot].wish = if is_plain { Wish::Plain } else { Wish::Nothing };
         } else if let (Some(regions), Some(&stuff)) = (self.regions(pass.scene, slot), self.nodes[slot].stuff()) {
-            match choose(&regions, &self.nodes[slot], &stuff, &mut gauge, pass.goal.effort) {
+            match choose(&regions, &self.nodes[slot], &stuff, &mut gauge, &pass.goal) {
                 Some(blank) => self.wish_for(pass, &regions, slot, (&stuff, blank), above),
                 // They would all be repeats, of which the first is built as soon as the last.
                 None if self.need(slot, above) == Need::Soon && is_vast(&regions, &self.nodes[slot], &mut gauge) => {
@@ -244,7 +245,7 @@ impl Cut {
 /// The patch that is some steps coarser than `wanted`, if it errs by less than `error`.
 fn other_level(stuff: &Stuff, wanted: Blank, steps: i32, effort: Effort, error: f32) -> Option<Blank> {
     let tolerance: f32 = Blank::step(Blank::step_within(wanted.tolerance.max(1e-30)) + steps);
-    stuff.blank(tolerance, effort).filter(|other| other.tolerance < error)
+    stuff.blank(tolerance, wanted.mip, effort).filter(|other| other.tolerance < error)
 }
 
 /// The cached patch that is nearest to `wanted`, of those that err by less than `error`.
@@ -260,7 +261,7 @@ fn cached_stand_in(pass: &mut Pass<'_>, stuff: &Stuff, wanted: Blank, error: f32
 }
 
 /// The patch that the camera allows a node, or `None` if it must be halved.
-fn choose(regions: &Regions<'_>, node: &Node, stuff: &Stuff, gauge: &mut Gauge, effort: Effort) -> Option<Blank> {
+fn choose(regions: &Regions<'_>, node: &Node, stuff: &Stuff, gauge: &mut Gauge, goal: &Goal<'_>) -> Option<Blank> {
     let scale: f64 = regions.material.height_scale.abs();
     if stuff.flat_error.is_some_and(|error| gauge.allows_error(f64::from(error) * scale)) {
         return Some(stuff.flat());
@@ -269,7 +270,16 @@ fn choose(regions: &Regions<'_>, node: &Node, stuff: &Stuff, gauge: &mut Gauge, 
     if !may_be_whole || is_too_wide(regions, node, gauge) {
         return None;
     }
-    stuff.blank(gauge.tolerance(stuff.summary.extent.span(), scale), effort)
+    let mip: Mip = if stuff.filtered.is_some() { coarsest_mip(regions, gauge, goal) } else { Mip(0) };
+    stuff.blank(gauge.tolerance(stuff.summary.extent.span(), scale), mip, goal.effort)
+}
+
+/// The coarsest level whose texel is no wider than a pixel.
+fn coarsest_mip(regions: &Regions<'_>, gauge: &mut Gauge, goal: &Goal<'_>) -> Mip {
+    let Linear { du, dv, .. } = regions.facet.chart.position;
+    let width: f64 = du.length().max(dv.length()) * goal.widest_in_pixels();
+    let fitting = (1..=Mip::COARSEST.0).map(Mip).take_while(|mip| gauge.allows_width(width * mip.texel() as f64));
+    fitting.last().unwrap_or_default()
 }
 
 fn is_too_wide(regions: &Regions<'_>, node: &Node, gauge: &mut Gauge) -> bool {

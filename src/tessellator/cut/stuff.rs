@@ -1,7 +1,7 @@
 //! What the patch over a region is made of, at each tolerance.
 
 use super::regions::{Measured, Regions};
-use crate::height::{CellRect, Summary};
+use crate::height::{CellRect, Extent, Mip, Summary};
 use crate::mesher::Effort;
 use crate::tessellator::patch::{Blank, Content, Layout, MESHED_CELLS, in_first_repeat, tiled};
 
@@ -21,35 +21,59 @@ pub(crate) struct Stuff {
     pub summary: Summary,
     /// The key of its fit.
     pub fit: u128,
-    /// The tiles that its patches can be derived from, and the finest tolerance at which they are.
-    pub tiles: Option<(Summary, f32)>,
+    pub tiles: Option<Tiles>,
+    /// The same at the coarser mip levels, in a frame that is prefiltered.
+    pub filtered: Option<Tiles>,
     /// The error of one level patch, if that will ever do.
     pub flat_error: Option<f32>,
+    /// How far the values of its patches, and of its neighbours' along its sides, can lie outside the window's own.
+    pub overshoot: f32,
+}
+
+/// The tiles that patches can be derived from.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Tiles {
+    /// Of the samples that they rest on. None is a hole.
+    summary: Summary,
+    /// The finest tolerance at which patches are derived.
+    finest: f32,
 }
 
 impl Stuff {
-    pub fn new(regions: &Regions<'_>, Measured { region, summary, fit, .. }: &Measured) -> Self {
+    pub fn new(regions: &Regions<'_>, Measured { region, summary, fit, .. }: &Measured, prefilter: bool) -> Self {
         let (window, heights) = (in_first_repeat(region.window, regions.heights), regions.heights);
         let (cells, periods) = (window.cells(), heights.periods());
         let most =
             |axis: usize| periods[axis].map_or(MOST_UNREPEATED, |it| (2 * it).clamp(MESHED_CELLS, Layout::MOST_CELLS));
+        let tiles_at = |mip: Mip, fewest: i64, finest_share: f64| -> Option<Tiles> {
+            let fits: bool = cells.max_element() > fewest && cells.x <= most(0) && cells.y <= most(1);
+            let summary: Summary = fits.then(|| heights.summary(mip.support(tiled(window, heights))))?;
+            let span: f64 = summary.extent.span();
+            let finest: f32 = Blank::finest_derived(window, span).max((span * finest_share) as f32);
+            (!summary.extent.holes).then_some(Tiles { summary, finest: finest.max(f32::MIN_POSITIVE) })
+        };
         let is_trimmed: bool = !fit.cuts.is_empty() || !fit.trims.is_empty();
         let fewest: i64 = if is_trimmed { FEWEST_DERIVED } else { MESHED_CELLS };
-        let tiles: Option<Summary> = (cells.max_element() > fewest && cells.x <= most(0) && cells.y <= most(1))
-            .then(|| heights.summary(tiled(window, heights)))
-            .filter(|tiles| !tiles.extent.holes);
-        let finest = |span: f64| -> f32 {
-            let least: f64 = if cells.max_element() > MESHED_CELLS { 0.0 } else { span * FINEST_TRIMMED };
-            Blank::finest_derived(window, span).max(least as f32).max(f32::MIN_POSITIVE)
-        };
+        let tiles: Option<Tiles> =
+            tiles_at(Mip(0), fewest, if cells.max_element() > MESHED_CELLS { 0.0 } else { FINEST_TRIMMED });
+        // The shell of a small window of terrain would grow by all the hills of its tile.
+        let fewest: i64 = if regions.material.terrain { fewest } else { 0 };
+        let filtered: Option<Tiles> = prefilter.then(|| tiles_at(Mip::COARSEST, fewest, 0.0)).flatten();
+        // A neighbour may be filtered where this window is not, and the strip between them goes with either.
+        let near = || heights.summary(window.grown((2 * Mip::COARSEST.texel()).min(cells.max_element() / 2)));
+        let around = [tiles, filtered].into_iter().flatten().map(|tiles| tiles.summary);
+        let around = around.chain((prefilter && filtered.is_none()).then(near)).map(|summary| summary.extent);
+        let all: Extent = around.fold(summary.extent, Extent::union);
         // A fade tilts a level patch, and on a curved facet that could take any number of triangles.
         let may_be_flat: bool = !summary.extent.holes && (fit.bend.is_none() || fit.trims.fades.is_empty());
         Self {
             window,
             summary: *summary,
             fit: fit.key(),
-            tiles: tiles.map(|tiles| (tiles, finest(tiles.extent.span()))),
+            tiles,
+            filtered,
             flat_error: may_be_flat.then(|| Content::flat_error(summary.extent)),
+            overshoot: (all.high - summary.extent.high).max(summary.extent.low - all.low),
         }
     }
 
@@ -63,6 +87,7 @@ impl Stuff {
             window: self.window,
             content: Content::flat(self.summary.extent),
             tolerance: self.summary.extent.span() as f32,
+            mip: Mip(0),
         }
     }
 
@@ -72,23 +97,20 @@ impl Stuff {
             window: self.window,
             content: Content::Meshed { key: self.summary.key, effort, shared_borders },
             tolerance,
+            mip: Mip(0),
         }
     }
 
-    /// A frame's patch at a tolerance in map values. `None` if the window is too large for that.
-    pub fn blank(&self, tolerance: f32, effort: Effort) -> Option<Blank> {
-        match self.tiles {
-            Some((Summary { extent, key }, finest)) if tolerance >= finest => {
-                let content: Content = Content::Derived { key, effort, range: [extent.low, extent.high] };
-                Some(Blank { window: self.window, content, tolerance })
-            }
-            _ => self.is_small().then(|| self.meshed(tolerance, effort, false)),
-        }
-    }
-
-    /// How far a derived patch's values can lie outside the window's own.
-    pub fn overshoot(&self) -> f32 {
-        let own = self.summary.extent;
-        self.tiles.map_or(0.0, |(tiles, _)| (tiles.extent.high - own.high).max(own.low - tiles.extent.low).max(0.0))
+    /// A frame's patch at a tolerance in map values, from a mip level if it can be. `None` if the window is too large
+    /// for that.
+    pub fn blank(&self, tolerance: f32, mip: Mip, effort: Effort) -> Option<Blank> {
+        let derived = |tiles: Option<Tiles>, mip: Mip| -> Option<Blank> {
+            let Summary { extent, key } = tiles.filter(|tiles| tolerance >= tiles.finest)?.summary;
+            let content: Content = Content::Derived { key, effort, range: [extent.low, extent.high] };
+            Some(Blank { window: self.window, content, tolerance, mip })
+        };
+        derived(self.filtered.filter(|_| mip > Mip(0)), mip)
+            .or_else(|| derived(self.tiles, Mip(0)))
+            .or_else(|| self.is_small().then(|| self.meshed(tolerance, effort, false)))
     }
 }

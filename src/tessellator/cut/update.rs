@@ -51,9 +51,9 @@ impl Cut {
         store: &mut Store,
         jobs: &mut Jobs,
     ) -> Result<Outcome> {
-        if self.has_detail != goal.detail {
+        if (self.has_detail, self.is_prefiltered) != (goal.detail, goal.prefilter) {
             self.clear();
-            self.has_detail = goal.detail;
+            (self.has_detail, self.is_prefiltered) = (goal.detail, goal.prefilter);
         }
         jobs.clear();
         let mut pass: Pass<'_> =

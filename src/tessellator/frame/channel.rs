@@ -153,7 +153,8 @@ impl Channel {
             .reset(camera.eye, volumes.map(|(bit, it)| (bit, if view.culling { it } else { ConvexVolume::new([]) })));
 
         let (sight, detail, culling) = (&self.sight, view.detail && self.bias < MOST_BIAS, view.culling);
-        let goal: Goal<'_> = Goal { camera, sight, tolerance, detail, culling, effort: *effort, streaming };
+        let goal: Goal<'_> =
+            Goal { camera, sight, tolerance, detail, culling, prefilter: view.prefilter, effort: *effort, streaming };
         self.last = None;
         self.outcome = self.cut.update(scene, goal, frames, store, jobs)?;
         self.last = Some((view.clone(), self.bias, self.governor.pressure));

@@ -10,10 +10,10 @@ use super::clip::Boundary;
 use super::fit::{EdgeCut, Fit};
 use super::hold::hold_samples;
 use super::packed::{FIRST_EDGE_LABEL, Layout, Levels, Patch};
-use super::recipe::{Content, Recipe};
+use super::recipe::{Blank, Content, Recipe};
 use super::sheet::{Sheet, SheetVertex};
-use super::tiles::{Tile, mesh, read, tiles_under};
-use crate::height::{Extent, Heights};
+use super::tiles::{Tile, mesh, tiles_under};
+use crate::height::{Extent, Heights, Mip};
 use crate::mesher::{Effort, GridVertex, Window, WindowMesh};
 use crate::scene::Linear;
 
@@ -40,12 +40,12 @@ impl Recipe {
             Content::Flat { value, error } => Some(self.level(value, error)),
             Content::Derived { range, .. } => self.faded_and_bent(self.derived(heights, tiles, range)),
             Content::Meshed { effort, shared_borders, .. } => {
-                let window: Window<'_> = *window.insert(read(self.blank.window, heights, &mut samples));
+                let window: Window<'_> = *window.insert(self.blank.read(heights, &mut samples));
                 self.faded_and_bent(self.meshed(window, effort, shared_borders))
             }
         };
         let Draft { mut sheet, levels, error } =
-            draft.unwrap_or_else(|| self.dense(read(self.blank.window, heights, &mut Vec::new())));
+            draft.unwrap_or_else(|| self.dense(Blank { mip: Mip(0), ..self.blank }.read(heights, &mut Vec::new())));
         self.fit.crease_mitres(&mut sheet);
         self.fit.pin(&mut sheet);
         let lifted: bool = hold_samples(&mut sheet, &self.fit, window, error);
@@ -96,7 +96,7 @@ impl Recipe {
         let (window, levels) = (self.blank.window, self.levels(range));
         let (mut vertices, mut faces, mut error) = (Vec::<DVec3>::new(), Vec::<[u32; 3]>::new(), 0.0_f32);
         let (mut numbers, mut on_sides) = (Vec::<u32>::new(), FxHashMap::<IVec2, u32>::default());
-        for (place, tile) in tiles_under(window, heights).zip(tiles) {
+        for (place, tile) in tiles_under(window, self.blank.mip, heights).zip(tiles) {
             let mesh: &WindowMesh = tile.mesh(heights);
             let [shift, last, size] =
                 [place.first - window.first, place.cells(), window.cells()].map(I64Vec2::as_ivec2);

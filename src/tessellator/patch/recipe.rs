@@ -5,7 +5,7 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::fit::Fit;
 use super::packed::Layout;
 use super::tiles::{Tile, tiles_under};
-use crate::height::{CellRect, Extent, Heights};
+use crate::height::{CellRect, Extent, Heights, Mip};
 use crate::mesher::Effort;
 
 pub(crate) type Digest = u128;
@@ -28,6 +28,8 @@ pub(crate) struct Blank {
     pub content: Content,
     /// In map values.
     pub tolerance: f32,
+    /// The level that the tolerance holds against. Only tiles, and what is derived from them, have any but the first.
+    pub mip: Mip,
 }
 
 /// Equal keys over one window mean equal samples.
@@ -37,7 +39,7 @@ pub(crate) enum Content {
     Flat { value: f32, error: f32 },
     /// The window's own samples are meshed.
     Meshed { key: u64, effort: Effort, shared_borders: bool },
-    /// It is cut from the tiles under the window. `key` and `range` are of all their samples.
+    /// It is cut from the tiles under the window. `key` and `range` are of all the samples that those rest on.
     Derived { key: u64, effort: Effort, range: [f32; 2] },
 }
 
@@ -86,7 +88,7 @@ impl Blank {
     pub fn digest(&self, fit: u128) -> Digest {
         let (first, cells, tolerance) = (self.window.first, self.window.cells(), u64::from(self.tolerance.to_bits()));
         let sampled = |kind: u8, key: u64, effort: Effort| -> [u64; 4] {
-            [u64::from_le_bytes([kind, effort as u8, 0, 0, 0, 0, 0, 0]), key, first.x as u64, first.y as u64]
+            [u64::from_le_bytes([kind, effort as u8, self.mip.0, 0, 0, 0, 0, 0]), key, first.x as u64, first.y as u64]
         };
         let [a, b, c, d] = match self.content {
             Content::Flat { value, error } => [0, value.to_bits().into(), error.to_bits().into(), 0],
@@ -101,10 +103,10 @@ impl Blank {
 impl Recipe {
     /// The tiles that it is built from, in order, and not yet meshed.
     pub fn tiles<'a>(&self, heights: Heights<'a>) -> impl Iterator<Item = Tile> + 'a {
-        let Blank { window, content, tolerance } = self.blank;
+        let Blank { window, content, tolerance, mip } = self.blank;
         let tolerance: f32 = (f64::from(tolerance) * (self.fit.mesher_share() - ROUNDING_SHARE)) as f32;
-        let tiles = matches!(content, Content::Derived { .. }).then(|| tiles_under(window, heights));
-        tiles.into_iter().flatten().map(move |tile| Tile::new(tile, heights, tolerance, content.effort()))
+        let tiles = matches!(content, Content::Derived { .. }).then(|| tiles_under(window, mip, heights));
+        tiles.into_iter().flatten().map(move |tile| Tile::new(tile, mip, heights, tolerance, content.effort()))
     }
 
     /// The most that rounding to levels may move a value.

@@ -9,7 +9,7 @@ use glam::I64Vec2;
 use rayon::prelude::*;
 
 use super::recipe::{Blank, Content, Digest};
-use crate::height::{CellRect, Heights, Wrap};
+use crate::height::{CellRect, Heights, Mip, Wrap};
 use crate::mesher::{Effort, Window, WindowMesh, border_vertices, mesh_window};
 
 /// The most cells along a side of a window that is meshed by itself, and of a tile of heights that do not repeat.
@@ -30,10 +30,11 @@ pub(crate) struct Tile {
 
 impl Tile {
     /// `tolerance` is in map values.
-    pub(super) fn new(window: CellRect, heights: Heights<'_>, tolerance: f32, effort: Effort) -> Self {
+    pub(super) fn new(window: CellRect, mip: Mip, heights: Heights<'_>, tolerance: f32, effort: Effort) -> Self {
         let window: CellRect = in_first_repeat(window, heights);
-        let content: Content = Content::Meshed { key: heights.summary(window).key, effort, shared_borders: true };
-        let blank: Blank = Blank { window, content, tolerance };
+        let key: u64 = heights.summary(mip.support(window)).key;
+        let blank: Blank =
+            Blank { window, content: Content::Meshed { key, effort, shared_borders: true }, tolerance, mip };
         Self {
             digest: blank.digest(0),
             samples: Blank { tolerance: 0.0, ..blank }.digest(0),
@@ -44,7 +45,7 @@ impl Tile {
 
     /// Any heights will do that the tile could have been made for.
     pub fn mesh(&self, heights: Heights<'_>) -> &WindowMesh {
-        self.mesh.get().unwrap_or_else(|| self.mesh_from(read(self.blank.window, heights, &mut Vec::new())))
+        self.mesh.get().unwrap_or_else(|| self.mesh_from(self.blank.read(heights, &mut Vec::new())))
     }
 
     /// Meshes some tiles on the current `rayon` pool. Those that differ only in tolerance share their samples.
@@ -53,7 +54,7 @@ impl Tile {
         let groups: Vec<&[(&Self, Heights<'_>)]> = tiles.chunk_by(|a, b| a.0.samples == b.0.samples).collect();
         groups.into_par_iter().with_max_len(1).for_each(|group| {
             let mut samples: Vec<f32> = Vec::new();
-            let window: Window<'_> = read(group[0].0.blank.window, group[0].1, &mut samples);
+            let window: Window<'_> = group[0].0.blank.read(group[0].1, &mut samples);
             group.par_iter().with_max_len(1).for_each(|(tile, _)| _ = tile.mesh_from(window));
         });
     }
@@ -61,6 +62,8 @@ impl Tile {
     fn mesh_from(&self, window: Window<'_>) -> &WindowMesh {
         self.mesh.get_or_init(|| {
             let mut mesh: WindowMesh = mesh(window, self.blank.tolerance, self.blank.content.effort(), true);
+            let [across, down] = self.blank.mip.stride(self.blank.window).to_array().map(|cells| cells as u16);
+            mesh.vertices.iter_mut().for_each(|it| (it.column, it.row) = (it.column * across, it.row * down));
             mesh.triangles.shrink_to_fit();
             mesh
         })
@@ -77,9 +80,11 @@ impl Tile {
     }
 }
 
-/// The samples of a window, which are kept in `samples`.
-pub(super) fn read<'a>(window: CellRect, heights: Heights<'_>, samples: &'a mut Vec<f32>) -> Window<'a> {
-    Window::new(samples, (window.cells() + 1).as_uvec2().into(), |out| heights.read(window, out))
+impl Blank {
+    /// The values over its window, which are kept in `samples`.
+    pub(super) fn read<'a>(&self, heights: Heights<'_>, samples: &'a mut Vec<f32>) -> Window<'a> {
+        Window::new(samples, self.mip.size(self.window), |out| heights.read_mip(self.window, self.mip, out))
+    }
 }
 
 /// With `shared_borders`, a neighbour at the same tolerance has the same vertices on their common side.
@@ -96,8 +101,9 @@ pub(super) fn mesh(window: Window<'_>, tolerance: f32, effort: Effort, shared_bo
     mesh_window(window, tolerance, effort, locked.as_ref())
 }
 
-/// The first and last sample, along an axis, of the tile that has a cell.
-fn span(heights: Heights<'_>, axis: usize, cell: i64) -> [i64; 2] {
+/// The first and last sample, along an axis, of the tile that has a cell. What is left of a texel at the end of a
+/// map is a tile of its own, since the mesher needs even steps.
+fn span(heights: Heights<'_>, mip: Mip, axis: usize, cell: i64) -> [i64; 2] {
     let last: i64 = i64::from(heights.size[axis]) - 1;
     let [start, end] = match heights.periods()[axis] {
         Some(period) => {
@@ -109,25 +115,27 @@ fn span(heights: Heights<'_>, axis: usize, cell: i64) -> [i64; 2] {
     };
     let cells: i64 = if heights.wrap.contains(&Wrap::Clamp) { MESHED_CELLS } else { REPEATED_CELLS };
     let first: i64 = cell - (cell - start).rem_euclid(cells);
-    [first, end.min(first + cells)]
+    let last: i64 = end.min(first + cells);
+    let whole: i64 = last - (last - first) % mip.texel();
+    if cell < whole { [first, whole] } else { [whole, last] }
 }
 
 /// The tiles under a window, row after row.
-pub(super) fn tiles_under(window: CellRect, heights: Heights<'_>) -> impl Iterator<Item = CellRect> {
+pub(super) fn tiles_under(window: CellRect, mip: Mip, heights: Heights<'_>) -> impl Iterator<Item = CellRect> {
     let along = move |axis: usize| {
-        let next = move |&[_, end]: &[i64; 2]| (end < window.last[axis]).then(|| span(heights, axis, end));
-        std::iter::successors(Some(span(heights, axis, window.first[axis])), next)
+        let next = move |&[_, end]: &[i64; 2]| (end < window.last[axis]).then(|| span(heights, mip, axis, end));
+        std::iter::successors(Some(span(heights, mip, axis, window.first[axis])), next)
     };
     along(1).flat_map(move |y| {
         along(0).map(move |x| CellRect { first: I64Vec2::new(x[0], y[0]), last: I64Vec2::new(x[1], y[1]) })
     })
 }
 
-/// All the cells of the tiles under a window.
+/// All the cells of the tiles under a window, at any level.
 pub(crate) fn tiled(window: CellRect, heights: Heights<'_>) -> CellRect {
     CellRect {
-        first: [0, 1].map(|axis| span(heights, axis, window.first[axis])[0]).into(),
-        last: [0, 1].map(|axis| span(heights, axis, window.last[axis] - 1)[1]).into(),
+        first: [0, 1].map(|axis| span(heights, Mip(0), axis, window.first[axis])[0]).into(),
+        last: [0, 1].map(|axis| span(heights, Mip(0), axis, window.last[axis] - 1)[1]).into(),
     }
 }
 

@@ -25,6 +25,7 @@ pub struct View {
     pub(crate) pixel_error: f64,
     pub(crate) detail: bool,
     pub(crate) culling: bool,
+    pub(crate) prefilter: bool,
     pub(crate) max_triangles: Option<usize>,
     pub(crate) max_new_triangles: Option<usize>,
     pub(crate) clip_planes: Vec<Plane>,
@@ -60,6 +61,7 @@ impl View {
             pixel_error: 1.0,
             detail: true,
             culling: true,
+            prefilter: false,
             max_triangles: None,
             max_new_triangles: None,
             clip_planes: Vec::new(),
@@ -126,6 +128,17 @@ impl View {
     #[must_use]
     pub fn culling(mut self, on: bool) -> Self {
         self.culling = on;
+        self
+    }
+
+    /// Measures the error against the relief filtered to a pixel, so that narrower detail costs no triangles. It is off
+    /// by default, since the bound then holds for averages and not for each sample.
+    ///
+    /// A patch is within the tolerance of one mip level, whose texel is no wider than the picture's middle pixel would
+    /// be at the patch's distance. Seams stay closed, and nothing is filtered near a hole.
+    #[must_use]
+    pub fn prefilter(mut self, on: bool) -> Self {
+        self.prefilter = on;
         self
     }
 
