@@ -37,3 +37,5 @@ pub const NODE_DEPTH: usize = 1024;
 pub const COORDINATE: f64 = 1e11;
 /// Shadow views on one view.
 pub const SHADOW_VIEWS: usize = 16;
+/// Volumes that an engine names as all that one view can see.
+pub const VISIBLE_VOLUMES: usize = 1024;

@@ -7,6 +7,7 @@ mod level;
 mod scenes;
 mod stages;
 mod timing;
+mod unseen;
 mod walks;
 mod worlds;
 
@@ -30,8 +31,9 @@ fn group<'a>(criterion: &'a mut Criterion, name: &str) -> Group<'a> {
 
 fn main() {
     let filter: String = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    let parts: [(&str, Run); 10] = [
+    let parts: [(&str, Run); 11] = [
         ("walk", |_| walks::all()),
+        ("unseen", |_| unseen::all()),
         ("cache", stages::cold_and_warm),
         ("culling", stages::culling_first),
         ("expansion", expansion::compare),

@@ -10,11 +10,44 @@ use crate::timing::{MIB, milliseconds, quantile};
 
 const TICK: Duration = Duration::from_micros(16_667);
 
-struct Sample {
-    milliseconds: f64,
-    error: f64,
-    triangles: f64,
-    new_triangles: f64,
+/// What a walk's views ask for beside the defaults.
+pub type Switches = fn(View) -> View;
+
+pub struct Sample {
+    pub milliseconds: f64,
+    pub error: f64,
+    pub triangles: f64,
+    pub new_triangles: f64,
+}
+
+/// The first view, and two laps after it: one on a cold cache, and one with every patch cached.
+pub struct Laps {
+    pub load_milliseconds: f64,
+    pub cold: Vec<Sample>,
+    pub warm: Vec<Sample>,
+}
+
+impl Laps {
+    pub fn new(tessellator: &mut Tessellator, shot: &Shot, switches: Switches) -> Self {
+        let load_milliseconds: f64 = milliseconds(|| tessellator.warm(&shot.scene, &switches(shot.view(0))).unwrap());
+        let cold: Vec<Sample> = lap(tessellator, shot, switches);
+        (0..STEPS).rev().for_each(|step| tessellator.warm(&shot.scene, &switches(shot.view(step))).unwrap());
+        Self { load_milliseconds, cold, warm: lap(tessellator, shot, switches) }
+    }
+
+    /// Of the warm lap.
+    pub fn quantile(&self, figure: fn(&Sample) -> f64, share: f64) -> f64 {
+        quantile(self.warm.iter().map(figure), share)
+    }
+
+    pub fn mean_milliseconds(&self) -> f64 {
+        self.warm.iter().map(|sample| sample.milliseconds).sum::<f64>() / f64::from(STEPS)
+    }
+
+    /// The percentage of the cold lap that is within 2 px.
+    pub fn sharp(&self) -> f64 {
+        100.0 * self.cold.iter().filter(|sample| sample.error <= 2.0).count() as f64 / f64::from(STEPS)
+    }
 }
 
 /// All that an engine does before it uploads.
@@ -27,21 +60,18 @@ fn sample(tessellator: &mut Tessellator, scene: &Scene, view: &View) -> Sample {
     Sample { milliseconds: start.elapsed().as_secs_f64() * 1e3, error, triangles, new_triangles }
 }
 
-fn lap(tessellator: &mut Tessellator, shot: &Shot) -> Vec<Sample> {
+fn lap(tessellator: &mut Tessellator, shot: &Shot, switches: Switches) -> Vec<Sample> {
     let start: Instant = Instant::now();
     let on_tick = |step: u32| -> Sample {
         std::thread::sleep((TICK * step).saturating_sub(start.elapsed()));
-        sample(tessellator, &shot.scene, &shot.view(step))
+        sample(tessellator, &shot.scene, &switches(shot.view(step)))
     };
     (0..STEPS).map(on_tick).collect()
 }
 
 fn walk(shot: &Shot) {
     let (mut tessellator, scene) = (Tessellator::new().streaming(), &shot.scene);
-    let load: f64 = milliseconds(|| tessellator.warm(scene, &shot.view(0)).unwrap());
-    let sharp: usize = lap(&mut tessellator, shot).iter().filter(|sample| sample.error <= 2.0).count();
-    (0..STEPS).rev().for_each(|step| tessellator.warm(scene, &shot.view(step)).unwrap());
-    let (warm, cut_bytes) = (lap(&mut tessellator, shot), tessellator.cut_bytes());
+    let (laps, cut_bytes) = (Laps::new(&mut tessellator, shot, |view| view), tessellator.cut_bytes());
 
     let last: View = shot.view(STEPS - 1);
     let still: f64 = quantile((0..STEPS).map(|_| sample(&mut tessellator, scene, &last).milliseconds), 0.5);
@@ -52,9 +82,9 @@ fn walk(shot: &Shot) {
     });
     let anew: f64 = quantile(anew, 0.5);
 
-    let median = |figure: fn(&Sample) -> f64| quantile(warm.iter().map(figure), 0.5);
-    let times = warm.iter().map(|sample| sample.milliseconds);
-    let (typical, mean) = (median(|sample| sample.milliseconds), times.clone().sum::<f64>() / f64::from(STEPS));
+    let median = |figure: fn(&Sample) -> f64| laps.quantile(figure, 0.5);
+    let (typical, mean, load) =
+        (median(|sample| sample.milliseconds), laps.mean_milliseconds(), laps.load_milliseconds);
     println!(
         "walk/{}: {} polygons, {:.0} triangles, {:.1}% new each frame\n  \
          median {typical:.2} ms, mean {mean:.2}, 99th percentile {:.1}, still {still:.4}; \
@@ -64,9 +94,9 @@ fn walk(shot: &Shot) {
         scene.polygons().count(),
         median(|sample| sample.triangles),
         median(|sample| 100.0 * sample.new_triangles / sample.triangles),
-        quantile(times, 0.99),
+        laps.quantile(|sample| sample.milliseconds, 0.99),
         anew / typical,
-        100.0 * sharp as f64 / f64::from(STEPS),
+        laps.sharp(),
         cut_bytes as f64 / MIB,
     );
 }

@@ -6,7 +6,7 @@ use std::ops::{Deref, Range};
 use glam::{DMat4, DVec3, DVec4};
 use smallvec::SmallVec;
 
-use super::{ClipSpace, ConvexVolume, Plane};
+use super::{ClipSpace, ConvexVolume, Outlook, Plane};
 use crate::{Error, ErrorKind, Result};
 
 /// The [`ConvexVolume`] that a camera sees, with all of that type's methods.
@@ -52,7 +52,19 @@ impl Frustum {
         if !matrix.is_finite() || matrix.determinant() == 0.0 || !bounds.iter().all(possible) {
             return Err(invalid("the matrix is not a projection", "give a finite matrix that has an inverse"));
         }
-        Ok(Self { volume: ConvexVolume::new(bounds.into_iter().filter_map(Plane::normalized)) })
+        // The eye is the point that has no place in the picture. An orthographic one is infinitely far away.
+        let eye: DVec4 = matrix.inverse().z_axis;
+        let outlook: Option<Outlook> = match eye.truncate() / eye.w {
+            place if place.abs().cmplt(DVec3::splat(1e12)).all() => Some(Outlook::From(place)),
+            _ => eye.truncate().try_normalize().map(Outlook::Parallel),
+        };
+        Ok(Self::new(bounds.into_iter().filter_map(Plane::normalized), outlook))
+    }
+
+    fn new(planes: impl IntoIterator<Item = Plane>, outlook: Option<Outlook>) -> Self {
+        let mut volume: ConvexVolume = ConvexVolume::new(planes);
+        volume.outlook = outlook;
+        Self { volume }
     }
 
     /// What a right-handed perspective camera at `eye` sees when it looks at `target`.
@@ -129,7 +141,8 @@ impl Frustum {
             .into_iter()
             .chain(ends.into_iter().filter(|(_, at_eye)| at_eye.is_finite()))
             .map(|(normal, at_eye)| Plane::new(normal, at_eye - normal.dot(eye)));
-        Ok(Self { volume: ConvexVolume::new(planes.collect::<Result<SmallVec<[Plane; 6]>>>()?) })
+        let outlook: Outlook = if slope > 0.0 { Outlook::From(eye) } else { Outlook::Along(forward) };
+        Ok(Self::new(planes.collect::<Result<SmallVec<[Plane; 6]>>>()?, Some(outlook)))
     }
 }
 

@@ -32,3 +32,4 @@ pub use plane::{Plane, Side};
 pub use solid::{Location, Solid};
 pub use vertex::{ClipVertex, Lerp};
 pub use volume::ConvexVolume;
+pub(crate) use volume::Outlook;

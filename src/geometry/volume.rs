@@ -24,15 +24,37 @@ use super::{Aabb, ClipVertex, Plane, Side};
 /// assert_eq!(slab.straddled(&Aabb::new([1.5, 0.0, 0.0], parent.max()), 0b10), None);
 /// # Ok::<(), basrelief::Error>(())
 /// ```
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct ConvexVolume {
     planes: SmallVec<[Plane; 6]>,
+    /// Of the frustum that it was made from.
+    pub(super) outlook: Option<Outlook>,
+}
+
+/// The lines of sight of a frustum.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Outlook {
+    From(DVec3),
+    /// In this direction, which has unit length.
+    Along(DVec3),
+    /// In this direction or against it. A matrix does not tell, since its depth may be reversed.
+    Parallel(DVec3),
+}
+
+impl PartialEq for ConvexVolume {
+    fn eq(&self, other: &Self) -> bool {
+        self.planes == other.planes
+    }
 }
 
 impl ConvexVolume {
     /// The volume behind none of these planes.
     pub fn new(planes: impl IntoIterator<Item = Plane>) -> Self {
-        Self { planes: planes.into_iter().collect() }
+        Self { planes: planes.into_iter().collect(), outlook: None }
+    }
+
+    pub(crate) fn outlook(&self) -> Option<Outlook> {
+        self.outlook
     }
 
     /// The volume cut by more planes, which follow its own in order.

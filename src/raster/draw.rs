@@ -50,7 +50,8 @@ impl Memory {
         let mut visible: Bounds = Bounds::EMPTY;
         if shadows || settings.mode == ViewMode::Depth {
             self.pass.select(&camera, boxes(frame, &parts, Part::is_drawn));
-            let survey: Survey = survey(&mut self.pass, job, sun_axes(settings.toward_sun()));
+            let farthest: f32 = if shadows { frame.camera.shadow_distance as f32 } else { f32::INFINITY };
+            let survey: Survey = survey(&mut self.pass, job, sun_axes(settings.toward_sun()), farthest);
             visible = survey.whole();
             if shadows {
                 self.shadows.draw(
@@ -124,10 +125,10 @@ fn expand(frame: &Frame<'_>, part: &Part, surface: i32, with_grid: bool, out: &m
     out.planes.extend(straddled.map(|plane| plane.normal().extend(plane.distance(camera.eye)).as_vec4()));
 }
 
-fn survey(pass: &mut Pass, job: Job<'_>, axes: [Vec3; 3]) -> Survey {
-    let (whole, level) = (Mutex::new(Survey::new(axes)), pass.level());
+fn survey(pass: &mut Pass, job: Job<'_>, axes: [Vec3; 3], farthest: f32) -> Survey {
+    let (whole, level) = (Mutex::new(Survey::new(axes, farthest)), pass.level());
     let finish = |tile: &mut Tile| {
-        let mut own: Survey = Survey::new(axes);
+        let mut own: Survey = Survey::new(axes, farthest);
         dispatch!(level, simd => own.add(simd, job.camera, tile));
         lock(&whole).merge(&own);
     };

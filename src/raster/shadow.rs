@@ -17,6 +17,8 @@ const MARGIN: f32 = 8.0;
 /// In texels: how far a point is lifted along its normal and toward the sun, so that it does not shade itself.
 const NORMAL_OFFSET: f32 = 2.0;
 const SUN_OFFSET: f32 = 2.0;
+/// Shadows fade out over this share of the view's shadow distance.
+const FADE: f32 = 0.15;
 
 struct Cascade {
     camera: Camera,
@@ -29,6 +31,8 @@ struct Cascade {
 #[derive(Default)]
 pub(super) struct ShadowMaps {
     cascades: Vec<Cascade>,
+    /// The view's shadow distance.
+    farthest: f32,
     /// For each cascade: the bits of the nearness to the sun, row after row.
     maps: [Vec<i32>; MOST_CASCADES],
 }
@@ -59,6 +63,7 @@ impl ShadowMaps {
             *slice = slice.union(bounds);
         }
         self.cascades.clear();
+        self.farthest = survey.farthest;
         for (&bounds, map) in slices.iter().take(octaves.div_ceil(each)).zip(&mut self.maps) {
             let cascade: Cascade = Cascade::fit(bounds, survey.axes, side, eye);
             map.resize(side as usize * side as usize, 0);
@@ -91,7 +96,8 @@ impl ShadowMaps {
                 share = members.select(cascade.sunlight(map, position, normal), share);
             }
         }
-        share
+        let faded: Floats<S> = confine(distance * (FADE * self.farthest).recip() + (1.0 - 1.0 / FADE), 0.0, 1.0);
+        share + (floats(distance.token(), 1.0) - share) * faded
     }
 }
 

@@ -30,13 +30,15 @@ impl Bounds {
 #[derive(Clone)]
 pub(super) struct Survey {
     pub axes: [Vec3; 3],
+    /// Samples at a greater distance are left out.
+    pub farthest: f32,
     /// The samples in each octave of distance. An orthographic view has all of them in one.
     octaves: [Bounds; OCTAVES],
 }
 
 impl Survey {
-    pub fn new(axes: [Vec3; 3]) -> Self {
-        Self { axes, octaves: [Bounds::EMPTY; OCTAVES] }
+    pub fn new(axes: [Vec3; 3], farthest: f32) -> Self {
+        Self { axes, farthest, octaves: [Bounds::EMPTY; OCTAVES] }
     }
 
     /// The octaves that hold a sample, nearest first.
@@ -59,6 +61,7 @@ impl Survey {
             let mut left: Mask<S> = nearness.simd_gt(NOTHING) & Mask::from_bitmask(simd, camera.on_screen(block));
             let point: Vectors<S> = camera.unproject(block, nearness);
             let (position, distance) = (camera.position(point), point.z);
+            left &= distance.simd_le(self.farthest);
             let [u, v, w] = self.axes;
             let values: [Floats<S>; 4] = [position.dot_each(u), position.dot_each(v), position.dot_each(w), distance];
             let exponent: Ints<S> = distance.bitcast();

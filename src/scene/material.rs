@@ -33,6 +33,7 @@ pub struct Material {
     pub(crate) lightmap: Option<ColorMap>,
     pub(crate) alpha_cutoff: Option<f32>,
     pub(crate) edge_fade: f64,
+    see_through: bool,
     /// The first and last samples stand at texture coordinates 0 and 1, not half a texel inside.
     pub(crate) terrain: bool,
     /// The height map with the holes that the colour map's alpha cuts.
@@ -59,6 +60,7 @@ impl Material {
             lightmap: None,
             alpha_cutoff: None,
             edge_fade: 0.0,
+            see_through: false,
             terrain: false,
             cut: None,
         }
@@ -148,6 +150,14 @@ impl Material {
     #[must_use]
     pub fn edge_fade(mut self, width: f64) -> Self {
         self.edge_fade = width;
+        self
+    }
+
+    /// Marks glass, foliage and the like, so that [occlusion](crate::View::occlusion) hides nothing behind it. A material
+    /// with alpha holes, or with an alpha below 1 in its tint, needs no mark.
+    #[must_use]
+    pub fn see_through(mut self, on: bool) -> Self {
+        self.see_through = on;
         self
     }
 
@@ -281,6 +291,11 @@ impl Material {
     /// The samples that shape the surface, alpha holes included; `None` for a plain material.
     pub(crate) fn height_source(&self) -> Option<Heights<'_>> {
         self.cut.as_ref().or(self.height.as_ref()).map(|map| Heights::new(map, self.wrap))
+    }
+
+    /// Whether nothing can be seen through it, but for the holes of its height map.
+    pub(crate) fn is_opaque(&self) -> bool {
+        !self.see_through && self.tint[3] >= 1.0 && self.cut.is_none()
     }
 
     /// How far a map value moves the surface.

@@ -154,6 +154,23 @@ impl Scene {
         self.polygon_in(id.body, nearest.unwrap_or(id.face.surface))
     }
 
+    /// The facets of the surfaces that have no polygons but these. Stale handles are passed over.
+    pub(crate) fn facets_within(&self, polygons: &[PolygonId]) -> FxHashSet<FacetId> {
+        let (mut slots, mut surfaces) = (FxHashSet::<[u32; 2]>::default(), FxHashSet::<[u32; 2]>::default());
+        for (id, placed) in polygons.iter().filter_map(|&id| Some((id, self.placed(id).ok()?))) {
+            slots.insert([id.body.slot, id.polygon.slot]);
+            surfaces.insert([id.body.slot, placed.surface]);
+        }
+        surfaces.retain(|&[body, surface]| {
+            let members = self.bodies[body].polygons[surface].members.as_ref();
+            members.is_none_or(|members| members.polygons().all(|slot| slots.contains(&[body, slot])))
+        });
+        let facets = |[body, surface]: [u32; 2]| {
+            self.bodies[body].faces_of(surface).map(move |(face, _)| FacetId { body, face })
+        };
+        surfaces.into_iter().flat_map(facets).collect()
+    }
+
     pub(super) fn polygon_in(&self, body: u32, slot: u32) -> PolygonId {
         PolygonId { body: self.bodies.handle(body), polygon: self.bodies[body].polygons.handle(slot) }
     }

@@ -1,11 +1,12 @@
 //! From a scene and a view to a frame. Each folder uses only those before it:
 //!
 //! ```text
-//!   pool ─▶ view, patch ─▶ supply ─▶ part ─▶ seam ─▶ cut ─▶ frame
+//!   pool ─▶ view, patch ─▶ occluders, supply ─▶ part ─▶ seam ─▶ cut ─▶ frame
 //! ```
 
 mod cut;
 mod frame;
+mod occluders;
 mod part;
 mod patch;
 mod pool;

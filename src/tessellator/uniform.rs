@@ -1,7 +1,5 @@
 //! A whole scene at one tolerance in world units, for a bake. It has no view, no levels and no cache.
 
-use glam::DVec3;
-
 use super::cut::{Outlines, Regions, Stuff};
 use super::part::{Part, Parts, Region};
 use super::patch::{Blank, Recipe};
@@ -9,7 +7,6 @@ use super::seam::{Cover, Seams};
 use super::supply::{Jobs, Order, Store, Urgency, check_triangles};
 use super::view::{CAMERA, Sight};
 use crate::error::Result;
-use crate::geometry::ConvexVolume;
 use crate::mesher::Effort;
 use crate::scene::{FacetId, Scene};
 
@@ -53,9 +50,7 @@ pub(crate) fn uniform_parts(scene: &Scene, tolerance: f64, effort: Effort) -> Re
     check_triangles(triangles)?;
     holed.into_iter().for_each(|id| seams.set_cover(id, Cover { has_gaps: true, culled_edges: 0 }));
     seams.close(scene, &mut parts);
-    let mut everywhere: Sight = Sight::default();
-    everywhere.reset(DVec3::ZERO, std::iter::once((CAMERA, ConvexVolume::new([]))));
-    parts.look(&everywhere, |_| {});
+    parts.look(&Sight::everywhere(), |_| {});
     Ok((parts, error))
 }
 

@@ -25,9 +25,17 @@ pub struct TessellationFlags {
     #[arg(long)]
     pub no_cull: bool,
 
+    /// Leave out what other polygons and hills hide; the picture stays the same
+    #[arg(long)]
+    occlusion: bool,
+
     /// Measure the error against the relief filtered to a pixel
     #[arg(long)]
     prefilter: bool,
+
+    /// Draw shadows only up to this distance, and spend no triangles on those beyond
+    #[arg(long, value_name = "DISTANCE", value_parser = typed::positive)]
+    shadow_distance: Option<f64>,
 
     /// Never wait for a patch; show the best at hand
     #[arg(long)]
@@ -48,7 +56,9 @@ impl TessellationFlags {
     }
 
     pub fn apply(&self, view: View) -> View {
-        let view: View = view.detail(!self.no_detail).culling(!self.no_cull).prefilter(self.prefilter);
+        let view: View =
+            view.detail(!self.no_detail).culling(!self.no_cull).occlusion(self.occlusion).prefilter(self.prefilter);
+        let view: View = self.shadow_distance.into_iter().fold(view, View::shadow_distance);
         self.max_triangles.into_iter().fold(view, |view, cap| view.max_triangles(cap as usize))
     }
 }

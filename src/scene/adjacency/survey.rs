@@ -29,6 +29,8 @@ pub(crate) struct Surveyed {
     pub steady_trims: Memo,
     /// For `query`.
     pub seams: Memo,
+    /// For `tessellator`.
+    pub core: Memo,
 }
 
 /// Holds a value of a later stage for as long as the surroundings stay, without the scene knowing its type.

@@ -46,6 +46,11 @@ impl Members {
         Self(RTree::bulk_load(faces.filter(|(_, face)| face.has_area).map(share).collect()))
     }
 
+    /// The slots of the polygons that have area, some more than once.
+    pub fn polygons(&self) -> impl Iterator<Item = u32> {
+        self.0.iter().map(|share| share.polygon)
+    }
+
     /// The slot of the polygon that is nearest to a point of the surface's plane.
     pub fn at(&self, point: DVec3) -> Option<u32> {
         self.0.nearest_neighbor(point.into()).map(|share| share.polygon)

@@ -1,9 +1,10 @@
 //! The cut's trees, and how their nodes come and go.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use glam::DVec2;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::facing::Facing;
@@ -40,6 +41,8 @@ pub(crate) struct Cut {
     pub(super) has_detail: bool,
     pub(super) is_prefiltered: bool,
     pub(super) census: Census,
+    /// The jobs that the last update left.
+    pub(super) open_jobs: usize,
     // Working memory.
     pub(super) outlines: Outlines,
     pub(super) tested: Vec<(u32, Tested)>,
@@ -107,6 +110,7 @@ impl Cut {
             whole_edges,
             found_by: 0,
             is_forgotten: false,
+            is_concealed: pass.goal.concealed.contains(&id),
             is_planned: false,
         };
         let tree: u32 = self.trees.insert(tree);
@@ -129,10 +133,11 @@ impl Cut {
         let tree: &mut Tree = &mut self.trees[self.nodes[slot].tree];
         let facet: &Facet = pass.scene.facet(tree.id);
         let ([a, b], has_holes) = pass.scene.offsets(facet);
+        let offsets: [f64; 2] = [a.min(b).min(0.0), a.max(b).max(0.0)];
         (tree.omitted, tree.has_holes) = (a.abs().max(b.abs()), has_holes);
         let outline: SmallVec<[DVec2; 8]> = facet.footprint().collect();
         let (lanes, place) = self.nodes.lanes_mut(slot);
-        lanes.set_shell(place, &Shell::new(&facet.chart, &outline, [a.min(b).min(0.0), a.max(b).max(0.0)]));
+        lanes.set_shell(place, &Shell::new(&facet.chart, &outline, offsets));
         self.test(pass, slot);
     }
 
@@ -151,6 +156,8 @@ impl Cut {
                 // A strip across which one relief goes on is narrow, and needs only the patches that are nearly in view.
                 let beside: f64 = if measured.region.edges == 0 { 0.0 } else { 2.0 * pass.scene.depth(regions.facet) };
                 (shell, pads) = (Shell::new(&regions.facet.chart, outline, measured.offsets), [pad, pad + beside]);
+                shell.relief = 2.0 * pass.scene.depth(regions.facet);
+                shell.inset = if measured.region.edges == 0 { regions.inset(outline) - pad } else { 0.0 };
             }
         }
         if node.parent.is_some() {
@@ -183,6 +190,26 @@ impl Cut {
         if is_root {
             self.unwatch(tree);
         }
+    }
+
+    /// Follows a change in the facets that the engine hides.
+    pub(super) fn conceal(&mut self, facets: &Arc<FxHashSet<FacetId>>) {
+        if Arc::ptr_eq(facets, self.parts.concealed()) {
+            return;
+        }
+        let changed = facets.symmetric_difference(self.parts.concealed()).filter_map(|id| self.tree_of.get(id));
+        let mut slots: Vec<u32> = Vec::new();
+        for &tree in changed {
+            self.trees[tree].is_concealed ^= true;
+            slots.push(self.trees[tree].root);
+        }
+        while let Some(slot) = slots.pop() {
+            slots.extend(self.nodes[slot].halves.into_iter().flatten());
+            let is_concealed: bool = self.trees[self.nodes[slot].tree].is_concealed;
+            let (lanes, place) = self.nodes.lanes_mut(slot);
+            lanes.conceal(place, is_concealed);
+        }
+        self.parts.conceal(facets);
     }
 
     /// Takes away the part that a node shows.
@@ -228,9 +255,10 @@ impl Cut {
     }
 
     fn add_node(&mut self, node: Node, lead: f32) -> u32 {
-        let slot: u32 = self.nodes.insert(node);
+        let (is_concealed, slot) = (self.trees[node.tree].is_concealed, self.nodes.insert(node));
         let (lanes, place) = self.nodes.lanes_mut(slot);
         lanes.reset(place, lead);
+        lanes.conceal(place, is_concealed);
         self.mark_due(slot);
         slot
     }

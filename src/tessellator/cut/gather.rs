@@ -1,18 +1,24 @@
 //! Which facets have trees: those whose shells or seams may be in view, and some that were.
 //!
 //! A search keeps the boxes that it turned away. Until a view sees one of those, no other facet can be in view, and
-//! then the search goes on inside that box alone.
+//! then the search goes on inside that box alone. A stream also goes on inside the hidden ones, a few facets at a time.
+
+use std::cmp::Reverse;
 
 use glam::DVec3;
 
 use super::forest::{Census, Cut, Pass};
 use super::lanes::EXPIRED;
-use crate::geometry::{Aabb, ConvexVolume};
+use crate::geometry::Aabb;
 use crate::scene::{Branch, FacetId, Node, boxes_meet};
-use crate::tessellator::pool::{PAGE, Pool, recycle};
-use crate::tessellator::view::{Boxes, ROUNDING};
+use crate::tessellator::pool::{PAGE, Pool, bits, recycle};
+use crate::tessellator::view::{AHEAD, Boxes, CAMERA, LATER, ROUNDING};
 
 type Corners = [DVec3; 2];
+
+/// An update that tends the cut takes in about this many hidden facets, while no more than this many jobs are open.
+const HIDDEN_FACETS: usize = 48;
+const HIDDEN_JOBS: usize = 32;
 
 #[derive(Default)]
 pub(super) struct Frontier {
@@ -25,6 +31,10 @@ pub(super) struct Frontier {
     searches: u32,
     /// Edits have put boxes out of date.
     pub is_stale: bool,
+    /// Some boxes are for later.
+    pub has_hidden: bool,
+    /// How many more hidden facets the search takes in.
+    spare: usize,
     // Working memory.
     found: Vec<FacetId>,
     seen: Vec<u32>,
@@ -46,6 +56,21 @@ impl Frontier {
         pass.scene.roots().into_iter().for_each(|root| self.search_in(pass, root, region));
     }
 
+    /// Lists some hidden facets, the nearest first.
+    fn search_hidden(&mut self, pass: &Pass<'_>) {
+        let is_hidden = |&slot: &u32| self.boxes.lanes(slot).0.views(self.boxes.lanes(slot).1) == LATER;
+        let distance =
+            |[low, high]: Corners| pass.goal.sight.eye.clamp(low, high).distance_squared(pass.goal.sight.eye);
+        let mut hidden: Vec<u32> = self.boxes.slots().filter(is_hidden).collect();
+        hidden.sort_by_cached_key(|&slot| Reverse(distance(self.boxes[slot]).to_bits()));
+        self.spare = HIDDEN_FACETS;
+        while let Some(slot) = hidden.pop().filter(|_| self.spare > 0) {
+            let region: Corners = self.boxes.remove(slot);
+            self.search(pass, Some(region));
+        }
+        self.spare = 0;
+    }
+
     fn search_in(&mut self, pass: &Pass<'_>, branch: Branch<'_>, region: Option<Corners>) {
         pass.scene.for_each_child(branch, |[low, high], node| {
             let holds = |point: DVec3| region.is_none_or(|region| boxes_meet(region, [point; 2]));
@@ -63,13 +88,18 @@ impl Frontier {
     }
 
     /// `None` if no view sees a box, and else whether one holds all of it.
-    fn overlap(&self, pass: &Pass<'_>, [low, high]: Corners) -> Option<bool> {
+    fn overlap(&mut self, pass: &Pass<'_>, [low, high]: Corners) -> Option<bool> {
         // What is turned away must also fail the rougher test that the frontier and the parts get.
         let size: f64 =
             (low - pass.goal.sight.eye).abs().max((high - pass.goal.sight.eye).abs()).element_sum() + 3.0 * self.pad;
         let grown: Aabb = Aabb::new(low, high).padded(self.pad + size * f64::from(4.0 * ROUNDING));
-        let is_inside = |volume: &ConvexVolume| volume.straddled(&grown, u32::MAX).map(|planes| planes == 0);
-        pass.goal.sight.volumes().filter_map(is_inside).max()
+        let (sight, mut views, mut is_inside) = (pass.goal.sight, 0, false);
+        sight.overlaps(grown).for_each(|(bit, holds)| (views, is_inside) = (views | bit, is_inside | holds));
+        if views & !AHEAD == CAMERA && self.spare == 0 && sight.hides(grown) {
+            self.has_hidden |= sight.obstacles.keeps_hidden;
+            return None;
+        }
+        (views != 0).then_some(is_inside && !sight.obstacles.is_active())
     }
 
     fn add(&mut self, corners: Corners) {
@@ -80,6 +110,7 @@ impl Frontier {
 
     fn list(&mut self, &Pass { scene, goal, .. }: &Pass<'_>, id: FacetId, is_inside: bool) {
         self.found.push(id);
+        self.spare = self.spare.saturating_sub(1);
         if is_inside || !goal.detail || scene.reach(id) <= self.pad {
             return;
         }
@@ -102,8 +133,15 @@ impl Cut {
         let (frontier, Census { wanted, expired, .. }) = (&mut self.frontier, self.census);
         let is_wasteful: bool = expired > 2 * frontier.searched_idle + wanted + PAGE
             || frontier.boxes.len() > 2 * (frontier.searched_boxes + self.trees.len()) + PAGE;
+        frontier.has_hidden = false;
         for (first, used, boxes) in frontier.boxes.pages() {
-            frontier.seen.extend(boxes.test(pass.goal.sight, u32::MAX, used).map(|place| first + place));
+            // Whether a shadow is hidden is asked of each node alone: a box's answer need not hold for those inside it.
+            let changed = boxes.test(pass.goal.sight, [u32::MAX, CAMERA], used);
+            frontier
+                .seen
+                .extend(changed.filter(|&place| boxes.views(place as usize) & !LATER != 0).map(|place| first + place));
+            frontier.has_hidden |=
+                pass.goal.sight.obstacles.keeps_hidden && bits(used).any(|it| boxes.views(it as usize) == LATER);
         }
         // Where much is new, as after a jump, one search is quicker than many.
         if frontier.searches == 0
@@ -116,6 +154,9 @@ impl Cut {
         while let Some(slot) = frontier.seen.pop() {
             let region: Corners = frontier.boxes.remove(slot);
             frontier.search(pass, Some(region));
+        }
+        if frontier.has_hidden && pass.goal.is_tending() && self.open_jobs <= HIDDEN_JOBS {
+            frontier.search_hidden(pass);
         }
         self.plant_found(pass);
     }

@@ -1,23 +1,27 @@
 //! What a frame is asked for.
 
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
 use crate::geometry::Aabb;
 use crate::mesher::Effort;
+use crate::scene::FacetId;
 use crate::tessellator::supply::Pressure;
-use crate::tessellator::view::{Camera, Sight};
+use crate::tessellator::view::{CAMERA, Camera, LEAST_SLANT, Sight};
 
 /// A window is halved while it is wider than this share of its distance, since one tolerance serves all of it.
 const WIDEST_ANGLE: f64 = 0.4;
-/// An error along the line of sight hardly moves on screen, but it still shows in depth and in shadows.
-pub(super) const LEAST_SLANT: f32 = 0.3;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Goal<'a> {
     pub camera: &'a Camera,
     pub sight: &'a Sight,
+    /// The facets that the engine hides from the camera.
+    pub concealed: &'a Arc<FxHashSet<FacetId>>,
     /// In pixels.
     pub tolerance: f64,
     pub detail: bool,
-    pub culling: bool,
     pub prefilter: bool,
     pub effort: Effort,
     /// `None` when the frame waits for its patches.
@@ -38,15 +42,21 @@ pub(crate) struct Streaming {
     pub is_steady: bool,
 }
 
+impl Streaming {
+    /// Whether nodes that leave the view are kept for a while, and hidden ones are built.
+    pub fn lingers(self) -> bool {
+        self.pressure == Pressure::None && self.has_room
+    }
+}
+
 impl Goal<'_> {
     /// Whether levels may be finer than they need be, so that they come early and change seldom.
     pub(super) fn is_at_ease(&self) -> bool {
         self.streaming.is_some_and(|streaming| streaming.pressure == Pressure::None)
     }
 
-    /// Whether nodes that leave the view are kept for a while.
     pub(super) fn lingers(&self) -> bool {
-        self.is_at_ease() && self.streaming.is_some_and(|streaming| streaming.has_room)
+        self.streaming.is_some_and(Streaming::lingers)
     }
 
     pub(super) fn is_tending(&self) -> bool {
@@ -63,12 +73,18 @@ impl Goal<'_> {
         self.streaming.is_some_and(|streaming| streaming.pressure < Pressure::Over)
     }
 
+    /// Whether something in the camera's volume may be hidden.
+    pub(super) fn may_hide(&self) -> bool {
+        self.sight.obstacles.is_active() || !self.concealed.is_empty()
+    }
+
     /// Whether the camera sees all of a box, and allows no node in it an error of this many world units.
     pub(super) fn forbids_throughout(&self, bounds: &Aabb, error: f64) -> bool {
         let farthest: f64 = (bounds.min() - self.camera.eye).abs().max((bounds.max() - self.camera.eye).abs()).length();
         let depth: f64 = if self.camera.perspective { farthest.max(self.camera.near) } else { 1.0 };
         error * f64::from(LEAST_SLANT) * self.camera.focal > self.tolerance * depth
-            && self.sight.volumes().next().is_some_and(|volume| volume.straddled(bounds, u32::MAX) == Some(0))
+            && !self.may_hide()
+            && self.sight.overlaps(*bounds).next() == Some((CAMERA, true))
     }
 
     /// How wide a window may be: `[a, b]` allows `a + b × distance`. One that is much wider than the picture would

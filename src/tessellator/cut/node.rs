@@ -29,6 +29,8 @@ pub(super) struct Tree {
     pub found_by: u32,
     /// An edit has changed its surroundings, and it is yet to be measured again.
     pub is_forgotten: bool,
+    /// The engine hides it from the camera.
+    pub is_concealed: bool,
     /// It is planned, and yet to be shown.
     pub is_planned: bool,
 }
@@ -36,6 +38,8 @@ pub(super) struct Tree {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Need {
     None,
+    /// It is hidden from a streamed camera, so its patches are ordered after all others.
+    Later,
     /// A streamed camera is heading for it, so its patches are ordered.
     Soon,
     Now,
@@ -84,6 +88,8 @@ pub(super) enum Wish {
         exact: Choice,
         stand_in: Option<Choice>,
     },
+    /// A patch that has been built for later and left to the cache, so that it takes no room from those in view.
+    Stocked,
 }
 
 pub(super) struct Choice {

@@ -13,7 +13,7 @@ use crate::mesher::Effort;
 use crate::scene::Linear;
 use crate::tessellator::patch::{Blank, Digest, MESHED_CELLS, Recipe};
 use crate::tessellator::supply::{Held, Order, Urgency};
-use crate::tessellator::view::{AHEAD, CAMERA};
+use crate::tessellator::view::{AHEAD, CAMERA, LATER};
 
 /// A window with no more cells along a side would spend more on seams than its halves save.
 const FEWEST_CELLS: i64 = 40;
@@ -50,10 +50,11 @@ impl Cut {
             _ if status & RESTLESS != 0 => true,
             Wish::Plain => false,
             Wish::Nothing => need != Need::None,
+            Wish::Stocked => need != Need::Later,
             _ => need == Need::None,
         };
         let may_linger: bool = pass.goal.lingers();
-        let lingers = |need: Need| may_linger && (need == Need::Soon || (need == Need::None && status & EXPIRED == 0));
+        let lingers = |need: Need| may_linger && need < Need::Now && (need > Need::None || status & EXPIRED == 0);
         let is_kept: bool = if need == Need::None { lingers(need) && node.has_parts } else { above.is_leaving };
         if is_outdated && !is_kept {
             self.decide(pass, slot, above)?;
@@ -96,6 +97,7 @@ impl Cut {
             Surface::Empty => Need::None,
             _ if is_wanted(NEEDED, whole[1]) => above.need,
             _ if is_wanted(AHEAD, whole[0]) => above.need.min(Need::Soon),
+            _ if is_wanted(LATER, 0) => above.need.min(Need::Later),
             _ => Need::None,
         }
     }
@@ -116,7 +118,7 @@ impl Cut {
             match choose(&regions, &self.nodes[slot], &stuff, &mut gauge, &pass.goal) {
                 Some(blank) => self.wish_for(pass, &regions, slot, (&stuff, blank), above),
                 // They would all be repeats, of which the first is built as soon as the last.
-                None if self.need(slot, above) == Need::Soon && is_vast(&regions, &self.nodes[slot], &mut gauge) => {
+                None if self.need(slot, above) < Need::Now && is_vast(&regions, &self.nodes[slot], &mut gauge) => {
                     self.nodes[slot].wish = Wish::Nothing;
                 }
                 None => {
@@ -233,10 +235,12 @@ impl Cut {
         let (error, (lanes, place)) = (self.error_meanwhile(pass, &regions, slot, above), self.nodes.lanes(slot));
         let Node { need, wish: Wish::Patch { exact, stand_in }, .. } = &self.nodes[slot] else { return };
         // What only casts a shadow or closes a seam counts for far less.
-        let share: f32 = if *need == Need::Soon || lanes.views(place) & CAMERA != 0 { 1.0 } else { 0.01 };
+        let share: f32 = if *need < Need::Now || lanes.views(place) & CAMERA != 0 { 1.0 } else { 0.01 };
         let pixels: f32 = (error.min(1e15) as f32 * lanes.pixels(place)).min(1e6) * share;
         let is_blurred: bool = regions.in_values(error) > f64::from(exact.source.tolerance.unwrap_or(0.0) * BLURRED);
-        let urgency = |is_first: bool| Urgency { class: 2 * u8::from(is_first) + u8::from(*need == Need::Now), pixels };
+        let class =
+            |is_first: bool| 4 * u8::from(*need > Need::Later) + 2 * u8::from(is_first) + u8::from(*need == Need::Now);
+        let urgency = |is_first: bool| Urgency { class: class(is_first), pixels };
         exact.order.press(pass.jobs, urgency(is_blurred && stand_in.is_none()), *need == Need::Now);
         stand_in.iter().for_each(|stand_in| stand_in.order.press(pass.jobs, urgency(true), false));
     }

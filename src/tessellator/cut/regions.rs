@@ -1,6 +1,6 @@
 //! The regions of a facet, with all about them that no camera changes. Frames and bakes each choose their own.
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 
 use super::window::halve;
 use crate::error::{Error, ErrorKind, Result};
@@ -98,6 +98,20 @@ impl<'a> Regions<'a> {
         let prism = outline.iter().flat_map(|point| offsets.map(|offset| point.extend(offset)));
         // On a curved facet a slide also turns the direction.
         self.trims().slide(prism) * (1.0 + offsets[0].abs().max(offsets[1].abs()) / self.facet.room.most)
+    }
+
+    /// How far an outline is from the facet's edges, in world units; 0 if light could pass the facet anywhere else.
+    pub fn inset(&self, outline: &[DVec2]) -> f64 {
+        let Facet { chart, corners, .. } = self.facet;
+        if chart.is_curved() || self.heights.source.whole().extent.holes {
+            return 0.0;
+        }
+        let from_edge = |edge: usize| -> f64 {
+            let inward: DVec3 = self.facet.inward(edge);
+            let distances = outline.iter().map(|&point| inward.dot(chart.position.at(point) - corners[edge].position));
+            distances.fold(f64::INFINITY, f64::min)
+        };
+        (0..corners.len()).map(from_edge).fold(f64::INFINITY, f64::min)
     }
 
     /// Adds a pin for each junction on a cut that is inside the window.

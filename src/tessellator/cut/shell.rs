@@ -17,6 +17,9 @@ pub(super) struct Shell {
     pub bulge: f64,
     /// Then `up` is only the mean of its directions.
     pub is_curved: bool,
+    /// The depth of all the relief of its facet, and how far inside the facet's outline it is; 0 if light can pass there.
+    pub relief: f64,
+    pub inset: f64,
 }
 
 impl Shell {
@@ -41,6 +44,8 @@ impl Shell {
             thickness,
             bulge: turn.sqrt() * thickness,
             is_curved: chart.is_curved(),
+            relief: high - low,
+            inset: 0.0,
         }
     }
 }

@@ -85,6 +85,12 @@ impl Cut {
         };
         let Node { shown, wish, .. } = &mut self.nodes[slot];
         shown.iter_mut().for_each(|shown| shown.was_wished |= is_settled && !rests && !matches!(wish, Wish::Nothing));
+        if need == Need::Later
+            && is_settled
+            && matches!(wish, Wish::Patch { exact, .. } if Some(exact.source) != shown.as_ref().and_then(|it| it.source))
+        {
+            *wish = Wish::Stocked;
+        }
         match *shown {
             Some(Shown { source: None, .. }) => self.show_plain(pass, slot),
             Some(Shown { is_stale: true, source: Some(source), .. }) => {

@@ -26,7 +26,7 @@ pub(crate) struct Outcome {
 impl Cut {
     /// Whether another update with the same goal would change nothing.
     pub fn is_settled(&self, scene: &Scene) -> bool {
-        self.due.is_empty() && self.put_off.is_empty() && self.revision == scene.revision()
+        self.due.is_empty() && self.put_off.is_empty() && !self.frontier.has_hidden && self.revision == scene.revision()
     }
 
     /// Whether some nodes are kept out of view, which later updates would drop.
@@ -58,6 +58,7 @@ impl Cut {
         jobs.clear();
         let mut pass: Pass<'_> =
             Pass { scene, goal, viewer: Viewer::new(&goal), store, jobs, new_triangles: 0, held_back: 0, visits: 0 };
+        self.conceal(goal.concealed);
         self.drop_edited(&pass);
         self.test_nodes(&mut pass, frames);
         self.test_watchers(&pass);
@@ -78,6 +79,7 @@ impl Cut {
         self.nodes.shrink();
         self.watchers.shrink();
         recycle(&mut self.changed);
+        self.open_jobs = pass.jobs.len();
         let error: f32 = self.nodes.pages().map(|(.., lanes)| lanes.largest_error()).fold(0.0, f32::max);
         Ok(Outcome { error: error.into(), pending: pass.jobs.lacking() + pass.held_back })
     }

@@ -1,13 +1,14 @@
 //! What is kept from one frame of a camera to the next, and how its frames keep to their budgets.
 
 use super::heading::Heading;
+use super::lookout::{Lookout, Request};
 use crate::error::Result;
 use crate::geometry::ConvexVolume;
 use crate::mesher::Effort;
 use crate::scene::Scene;
 use crate::tessellator::cut::{Cut, Goal, Outcome, Streaming};
 use crate::tessellator::supply::{Governor, Jobs, Pressure, Store};
-use crate::tessellator::view::{AHEAD, Camera, Sight, View};
+use crate::tessellator::view::{AHEAD, Camera, View};
 
 /// Steps of bias that double the tolerance.
 const STEPS_TO_DOUBLE: f64 = 4.0;
@@ -18,6 +19,8 @@ const MOST_BIAS: u32 = 120;
 const TENDING_FRAMES: u32 = 3;
 /// While the camera is still, what lingers out of view is looked after once in this many frames.
 const IDLE_FRAMES: u32 = 30;
+/// A stream's hills are drawn for this many times the error of its last frame.
+const ERROR_ROOM: f64 = 1.5;
 /// Above this share of the cache in use, nothing lingers.
 const LOAD_TO_LINGER: f64 = 0.5;
 
@@ -37,20 +40,14 @@ pub(crate) struct Channel {
     bias: u32,
     governor: Governor,
     heading: Heading,
-    sight: Sight,
+    lookout: Lookout,
+    /// The last update may have left something to do about what is hidden: to build it, or to take it out of view.
+    is_unswept: bool,
     /// Streamed frames since the cut was last tended, and the view that the camera was heading for then.
     frames: u32,
     ahead: Option<ConvexVolume>,
     /// The view of the last update, and that update's bias and pressure.
     last: Option<(View, u32, Pressure)>,
-}
-
-/// One view of one scene.
-#[derive(Clone, Copy)]
-struct Request<'a> {
-    scene: &'a Scene,
-    view: &'a View,
-    camera: &'a Camera,
 }
 
 impl Channel {
@@ -65,6 +62,8 @@ impl Channel {
     pub fn wait(&mut self, scene: &Scene, view: &View, camera: &Camera, supplies: &mut Supplies) -> Result<()> {
         let (request, budget) = (Request { scene, view, camera }, view.max_triangles.unwrap_or(usize::MAX));
         (self.bias, self.governor, self.heading, self.ahead) = Default::default();
+        // A stream that follows has waited long enough for whatever this leaves to it.
+        self.frames = IDLE_FRAMES;
         // The least bias that is not known to fail, and the least that is known to fit.
         let (mut least, mut fitting): (u32, u32) = (0, MOST_BIAS);
         loop {
@@ -102,7 +101,8 @@ impl Channel {
         loop {
             let pressure: Pressure = self.governor.pressure;
             let is_same: bool = self.last.as_ref().is_some_and(|last| (last.1, last.2) == (self.bias, pressure));
-            let is_tidy: bool = !self.cut.has_lingering() || (self.frames < IDLE_FRAMES && !self.cut.is_crowded());
+            let is_tidy: bool =
+                !(self.cut.has_lingering() || self.is_unswept) || (self.frames < IDLE_FRAMES && !self.cut.is_crowded());
             if !(is_same && was_still && is_tidy && self.is_up_to_date(scene, view)) {
                 let has_room: bool = supplies.store.load() < LOAD_TO_LINGER && !self.cut.is_crowded();
                 let most_new: usize = view.max_new_triangles.unwrap_or(usize::MAX);
@@ -130,7 +130,10 @@ impl Channel {
             let load: f64 = triangles.max(supplies.store.load());
             let change: i32 = if is_stuck { 0 } else { self.governor.steer(load, self.outcome.pending == 0) };
             self.bias = self.bias.saturating_add_signed(change).min(MOST_BIAS);
-            if triangles <= 1.0 {
+            // Hills that are shown lower than was expected hide less.
+            if self.lookout.relies_on.is_some_and(|error| self.outcome.error > error) {
+                self.last = None;
+            } else if triangles <= 1.0 {
                 return Ok(has_updated);
             }
         }
@@ -138,24 +141,26 @@ impl Channel {
 
     fn update(
         &mut self,
-        Request { scene, view, camera }: Request<'_>,
+        request @ Request { scene, view, camera }: Request<'_>,
         streaming: Option<Streaming>,
         frames: u32,
         Supplies { store, jobs, effort }: &mut Supplies,
     ) -> Result<()> {
         let raised: f64 = view.pixel_error.max(1.0 / 64.0) * (f64::from(self.bias) / STEPS_TO_DOUBLE).exp2();
         let tolerance: f64 = if self.bias == 0 { view.pixel_error } else { raised };
-        // The strip beside a culled patch goes with it, and lies within the tolerance of it.
-        let margin: f64 = tolerance.min(1024.0) + 1.0;
-        let volumes = (0..).map(|index| 1 << index).zip(camera.volumes(view, margin)?);
-        let volumes = volumes.chain(self.ahead.clone().map(|volume| (AHEAD, volume)));
-        self.sight
-            .reset(camera.eye, volumes.map(|(bit, it)| (bit, if view.culling { it } else { ConvexVolume::new([]) })));
-
-        let (sight, detail, culling) = (&self.sight, view.detail && self.bias < MOST_BIAS, view.culling);
-        let goal: Goal<'_> =
-            Goal { camera, sight, tolerance, detail, culling, prefilter: view.prefilter, effort: *effort, streaming };
+        let detail: bool = view.detail && self.bias < MOST_BIAS;
+        let error: f64 = streaming.map_or(tolerance, |_| tolerance.max(self.outcome.error) * ERROR_ROOM);
         self.last = None;
+        self.lookout.reset(request, tolerance, detail.then_some(error))?;
+        let Lookout { sight, concealed, .. } = &mut self.lookout;
+        self.ahead.clone().into_iter().for_each(|volume| sight.add(AHEAD, volume));
+        let may_hide: bool = sight.obstacles.is_active() || !concealed.is_empty();
+        sight.obstacles.keeps_hidden = may_hide && streaming.is_some_and(Streaming::lingers);
+        sight.obstacles.frames = if sight.obstacles.keeps_hidden { frames as f32 } else { f32::INFINITY };
+        self.is_unswept = may_hide && frames < IDLE_FRAMES;
+
+        let (prefilter, effort) = (view.prefilter, *effort);
+        let goal: Goal<'_> = Goal { camera, sight, concealed, tolerance, detail, prefilter, effort, streaming };
         self.outcome = self.cut.update(scene, goal, frames, store, jobs)?;
         self.last = Some((view.clone(), self.bias, self.governor.pressure));
         Ok(())

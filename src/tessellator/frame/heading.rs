@@ -43,14 +43,9 @@ impl Heading {
     pub fn volume_ahead(&self, view: &View) -> Option<ConvexVolume> {
         let ([eye, forward], [shift, turn]) =
             (self.last.filter(|_| self.has_been_steady_for(1))?, self.steps.map(|step| step * FRAMES_AHEAD));
-        let view: View = View {
-            eye: eye + shift,
-            forward: forward + turn.clamp_length_max(1.0),
-            shadows: Vec::new(),
-            ..view.clone()
-        };
+        let view: View = View { eye: eye + shift, forward: forward + turn.clamp_length_max(1.0), ..view.clone() };
         let camera: Camera = Camera::new(&view).ok()?;
-        camera.volumes(&view, 0.0).ok()?.pop()
+        camera.volume(0.0, camera.far).ok()
     }
 
     pub fn is_still(&self) -> bool {

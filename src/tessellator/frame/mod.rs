@@ -3,6 +3,7 @@
 mod buffers;
 mod channel;
 mod heading;
+mod lookout;
 mod pieces;
 
 pub use buffers::Buffers;

@@ -100,12 +100,14 @@ impl<'a> Frame<'a> {
         pieces
     }
 
-    /// The same pieces under another camera, to look at what culling kept. The frame's own clip planes stay.
+    /// The same pieces under another camera, to look at what culling kept. The frame's own clip planes and shadow
+    /// distance stay.
     ///
     /// # Errors
     /// The view is unusable.
     pub fn seen_from(&self, view: &View) -> Result<Self> {
-        let camera: Camera = Camera { clip_planes: self.camera.clip_planes.clone(), ..Camera::new(view)? };
+        let Camera { clip_planes, shadow_distance, .. } = self.camera.clone();
+        let camera: Camera = Camera { clip_planes, shadow_distance, ..Camera::new(view)? };
         Ok(Self { camera, ..*self })
     }
 

@@ -1,11 +1,13 @@
 //! The parts of one channel or bake, in stable slots. They keep their own counts and deltas as they come and go.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use super::kinds::{Geometry, Part};
+use rustc_hash::FxHashSet;
+
+use super::kinds::{Geometry, Part, SeamVertex};
 use crate::scene::FacetId;
 use crate::tessellator::pool::{Pool, bits, recycle};
-use crate::tessellator::view::{AHEAD, Boxes, Sight};
+use crate::tessellator::view::{AHEAD, Boxes, CAMERA, LATER, Sight};
 
 /// Names a [`Piece`](crate::Piece) for as long as its triangles, their attributes and its material stay the same. No
 /// two pieces of a frame have the same.
@@ -58,6 +60,8 @@ struct Lanes {
 pub(crate) struct Parts {
     pool: Pool<Part, Lanes>,
     pub totals: Totals,
+    /// The camera draws no seam that touches one of these.
+    concealed: Arc<FxHashSet<FacetId>>,
     /// Some part has come into view or left it since the last frame.
     has_changed: bool,
     /// Those of the last frame that have gone since.
@@ -92,10 +96,31 @@ impl Parts {
     /// No view needs it until the next [`look`](Self::look), and then only those in `mask` may.
     pub fn insert(&mut self, part: Part, mask: u32) -> u32 {
         self.seam_bytes += seam_bytes(&part);
-        let (bounds, slot) = (part.bounds, self.pool.insert(part));
+        let (bounds, mask, slot) = (part.bounds, mask & self.seam_mask(&part), self.pool.insert(part));
         let (lanes, place) = self.pool.lanes_mut(slot);
         lanes.boxes.set(place, bounds, mask);
         slot
+    }
+
+    /// The views that may see a part, if it is a seam.
+    fn seam_mask(&self, part: &Part) -> u32 {
+        let is_concealed = |vertex: &SeamVertex| self.concealed.contains(&self.pool[vertex.part].facet);
+        match &part.geometry {
+            Geometry::Seam(mesh) if !self.concealed.is_empty() && mesh.vertices.iter().any(is_concealed) => !CAMERA,
+            _ => u32::MAX,
+        }
+    }
+
+    pub fn concealed(&self) -> &Arc<FxHashSet<FacetId>> {
+        &self.concealed
+    }
+
+    /// Replaces the facets that are hidden from the camera. The seams must be up to date.
+    pub fn conceal(&mut self, facets: &Arc<FxHashSet<FacetId>>) {
+        self.concealed = Arc::clone(facets);
+        let seams = self.slots().filter(|&slot| matches!(self.pool[slot].geometry, Geometry::Seam(_)));
+        let masks: Vec<(u32, u32)> = seams.map(|slot| (slot, self.seam_mask(&self.pool[slot]))).collect();
+        masks.into_iter().for_each(|(slot, mask)| self.set_mask(slot, mask));
     }
 
     pub fn remove(&mut self, slot: u32) {
@@ -120,7 +145,7 @@ impl Parts {
     /// Finds who sees each part. Calls `changed` with each plain facet or patch that has other views than before.
     pub fn look(&mut self, sight: &Sight, mut changed: impl FnMut(&Part)) {
         for (first, used, lanes) in self.pool.pages() {
-            self.changed.extend(lanes.boxes.test(sight, !AHEAD, used).map(|place| first + place));
+            self.changed.extend(lanes.boxes.test(sight, [!(AHEAD | LATER), u32::MAX], used).map(|place| first + place));
         }
         for index in 0..self.changed.len() {
             let slot: u32 = self.changed[index];

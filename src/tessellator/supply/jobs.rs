@@ -90,6 +90,10 @@ impl Jobs {
         self.places.shrink_to(self.list.capacity());
     }
 
+    pub fn len(&self) -> usize {
+        self.list.len()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.list.is_empty()
     }

@@ -1,8 +1,12 @@
 //! A camera and the quality wanted from it.
 
+use std::sync::Arc;
+
 use glam::{DAffine3, DMat3, DVec3};
 
+use super::shadow::{Bounds, Light, Shadow};
 use crate::geometry::{ConvexVolume, Plane};
+use crate::scene::PolygonId;
 
 /// What a frame is made for: a camera, a picture size and a tolerance in pixels.
 ///
@@ -30,6 +34,11 @@ pub struct View {
     pub(crate) max_new_triangles: Option<usize>,
     pub(crate) clip_planes: Vec<Plane>,
     pub(crate) shadows: Vec<Shadow>,
+    pub(crate) shadow_distance: f64,
+    pub(crate) occlusion: bool,
+    pub(crate) depth_grid: Option<DepthGrid>,
+    pub(crate) openings: Option<Arc<[ConvexVolume]>>,
+    pub(crate) concealed: Arc<[PolygonId]>,
     pub(crate) channel: u32,
 }
 
@@ -39,10 +48,11 @@ pub(crate) enum Lens {
     Orthographic { height: f64 },
 }
 
+/// Depths over the picture, top row first.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Shadow {
-    Volume(ConvexVolume),
-    Sun(DVec3),
+pub(crate) struct DepthGrid {
+    pub size: [u32; 2],
+    pub depths: Arc<[f32]>,
 }
 
 impl View {
@@ -66,6 +76,11 @@ impl View {
             max_new_triangles: None,
             clip_planes: Vec::new(),
             shadows: Vec::new(),
+            shadow_distance: f64::INFINITY,
+            occlusion: false,
+            depth_grid: None,
+            openings: None,
+            concealed: Arc::default(),
             channel: 0,
         }
     }
@@ -131,6 +146,46 @@ impl View {
         self
     }
 
+    /// Leaves out what polygons and a terrain's hills hide from the camera. The picture stays the same, and what is
+    /// hidden still casts shadows.
+    ///
+    /// It is off by default, since glass must first be marked as [see-through](crate::Material::see_through).
+    #[must_use]
+    pub fn occlusion(mut self, on: bool) -> Self {
+        self.occlusion = on;
+        self
+    }
+
+    /// Leaves out what is behind a grid of depths, such as a level of your own depth pyramid, with or without
+    /// [`occlusion`](Self::occlusion).
+    ///
+    /// The grid spans the picture, top row first, with `size` columns and rows. Each value is the greatest depth that is
+    /// seen in its cell, in world units along the direction of sight: infinite where there is sky. More than 128 columns
+    /// gain nothing.
+    #[must_use]
+    pub fn occluder_depths(mut self, size: [u32; 2], depths: impl Into<Arc<[f32]>>) -> Self {
+        self.depth_grid = Some(DepthGrid { size, depths: depths.into() });
+        self
+    }
+
+    /// Says that the camera sees nothing outside these volumes, such as its room and the frustums through its portals.
+    /// The rest counts as [occluded](Self::occlusion). A view takes [`VISIBLE_VOLUMES`](crate::limits::VISIBLE_VOLUMES).
+    #[must_use]
+    pub fn visible_volumes(mut self, volumes: impl IntoIterator<Item = impl Into<ConvexVolume>>) -> Self {
+        self.openings = Some(volumes.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Hides these polygons from the camera, with no edit to the scene. They hide nothing themselves, and still cast
+    /// shadows. Handles of removed polygons are passed over.
+    ///
+    /// A surface that a [model](crate::Model) tessellates as one is hidden when all its polygons are.
+    #[must_use]
+    pub fn hidden_polygons(mut self, polygons: impl IntoIterator<Item = PolygonId>) -> Self {
+        self.concealed = polygons.into_iter().collect();
+        self
+    }
+
     /// Measures the error against the relief filtered to a pixel, so that narrower detail costs no triangles. It is off
     /// by default, since the bound then holds for averages and not for each sample.
     ///
@@ -180,19 +235,46 @@ impl View {
         self.clip_plane(mirror)
     }
 
-    /// Adds a shadow view, such as a light's [`Frustum`](crate::geometry::Frustum). The frame then also holds what is
-    /// in it, at the camera's levels, so that shadows and surfaces have the same vertices.
+    /// Adds a shadow view. The frame then also holds what is in it, and shadows and surfaces have the same vertices.
     /// See [`Piece::is_in_shadow_view`](crate::Piece::is_in_shadow_view).
+    ///
+    /// The tolerance then also bounds how far a shadow moves, and casters that the camera cannot see get only the detail
+    /// for that. A [`Frustum`](crate::geometry::Frustum) tells where its light is. Any other volume does not, so it is
+    /// held at the camera's levels throughout, and finer for light from any side.
     #[must_use]
     pub fn shadow_view(mut self, volume: impl Into<ConvexVolume>) -> Self {
-        self.shadows.push(Shadow::Volume(volume.into()));
+        self.shadows.push(Shadow::within(volume.into()));
         self
     }
 
     /// Adds the [shadow view](Self::shadow_view) of everything that can shade what the camera sees.
     #[must_use]
     pub fn sun_shadow_view(mut self, towards_sun: impl Into<DVec3>) -> Self {
-        self.shadows.push(Shadow::Sun(towards_sun.into()));
+        let light: Light = Light::Sun { towards: towards_sun.into(), is_fitted: true };
+        self.shadows.push(Shadow { light, bounds: Bounds::Range(f64::INFINITY) });
+        self
+    }
+
+    /// Adds the [shadow view](Self::shadow_view) of a light that shines all around, as far as `range`.
+    #[must_use]
+    pub fn lamp_shadow_view(mut self, position: impl Into<DVec3>, range: f64) -> Self {
+        self.shadows.push(Shadow { light: Light::Lamp(position.into()), bounds: Bounds::Range(range) });
+        self
+    }
+
+    /// Adds a volume that has no light, such as a second camera's. The frame holds all that is in it at this camera's
+    /// levels, hidden or facing away. It is counted among the [shadow views](Self::shadow_view).
+    #[must_use]
+    pub fn extra_view(mut self, volume: impl Into<ConvexVolume>) -> Self {
+        self.shadows.push(Shadow { light: Light::None, bounds: Bounds::Volume(volume.into()) });
+        self
+    }
+
+    /// The depth up to which shadows are drawn; by default, any. Nothing gets detail for a shadow beyond it, and a
+    /// [sun's view](Self::sun_shadow_view) leaves out the casters of those.
+    #[must_use]
+    pub fn shadow_distance(mut self, distance: f64) -> Self {
+        self.shadow_distance = distance;
         self
     }
 

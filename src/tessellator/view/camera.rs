@@ -3,10 +3,13 @@
 use glam::{DMat3, DVec2, DVec3};
 use smallvec::SmallVec;
 
-use super::builder::{Lens, Shadow, View};
+use super::builder::{DepthGrid, Lens, View};
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::{ConvexVolume, Plane};
 use crate::limits;
+
+/// An error along the line of sight hardly moves on screen, but it still shows in depth.
+pub(crate) const LEAST_SLANT: f32 = 0.3;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Camera {
@@ -20,6 +23,8 @@ pub(crate) struct Camera {
     pub near: f64,
     /// May be infinite.
     pub far: f64,
+    /// No shadow is seen at a greater depth. May be infinite.
+    pub shadow_distance: f64,
     /// In world space.
     pub clip_planes: SmallVec<[Plane; 2]>,
 }
@@ -33,6 +38,9 @@ impl Camera {
         check_limits(view)?;
         if !(view.pixel_error >= 0.0 && view.pixel_error.is_finite()) {
             return Err(Error::setting("pixel error", view.pixel_error, "a finite number of 0 or more"));
+        }
+        if view.shadow_distance.is_nan() || view.shadow_distance < 0.0 {
+            return Err(Error::setting("shadow distance", view.shadow_distance, "a distance of 0 or more"));
         }
         if !(view.eye.is_finite() && view.eye.abs().max_element() <= 10.0 * limits::COORDINATE) {
             return Err(invalid(format!("its eye is at {}", view.eye), "give a finite position near the scene"));
@@ -71,6 +79,7 @@ impl Camera {
             perspective,
             near,
             far,
+            shadow_distance: view.shadow_distance,
             clip_planes: view.clip_planes.iter().copied().collect(),
         })
     }
@@ -85,30 +94,22 @@ impl Camera {
         (DVec2::new(self.size[0].into(), self.size[1].into()) / 2.0 + margin) / self.focal
     }
 
-    /// The camera's own volume, widened by `margin` pixels, and then those of its shadow views.
-    pub(crate) fn volumes(&self, view: &View, margin: f64) -> Result<SmallVec<[ConvexVolume; 2]>> {
+    /// The width of the picture's middle pixel: `[a, b]` is `a + b × distance`.
+    pub(crate) fn pixel_width(&self) -> [f64; 2] {
+        if self.perspective { [0.0, self.focal.recip()] } else { [self.focal.recip(), 0.0] }
+    }
+
+    /// The camera's volume up to a depth, widened by `margin` pixels.
+    pub(crate) fn volume(&self, margin: f64, far: f64) -> Result<ConvexVolume> {
         let (half, forward) = (self.half_extent(margin), -self.axes.z_axis);
         let (right, up) = (self.axes.x_axis, self.axes.y_axis);
         let sides = [(right, half.x), (-right, half.x), (up, half.y), (-up, half.y)]
             .map(|(inward, half)| if self.perspective { (inward + forward * half, 0.0) } else { (inward, half) });
-        let ends = [(forward, -self.near), (-forward, self.far)].into_iter().filter(|(_, at_eye)| at_eye.is_finite());
-        let mut planes: SmallVec<[Plane; 8]> = sides
-            .into_iter()
-            .chain(ends)
-            .map(|(normal, at_eye)| Plane::new(normal, at_eye - normal.dot(self.eye)))
-            .collect::<Result<_>>()?;
-        planes.extend_from_slice(&self.clip_planes);
-        let shadows = view.shadows.iter().map(|shadow| match shadow {
-            Shadow::Volume(volume) => Ok(volume.clone()),
-            // A plane still bounds the casters if no ray towards the sun leaves through it.
-            Shadow::Sun(towards) => match towards.try_normalize() {
-                Some(towards) => {
-                    Ok(ConvexVolume::new(planes.iter().copied().filter(|plane| plane.normal().dot(towards) >= 0.0)))
-                }
-                None => Err(Error::setting("sun direction", towards, "a finite direction that is not zero")),
-            },
-        });
-        std::iter::once(Ok(ConvexVolume::new(planes.iter().copied()))).chain(shadows).collect()
+        let ends = [(forward, -self.near), (-forward, far)].into_iter().filter(|(_, at_eye)| at_eye.is_finite());
+        let planes =
+            sides.into_iter().chain(ends).map(|(normal, at_eye)| Plane::new(normal, at_eye - normal.dot(self.eye)));
+        Ok(ConvexVolume::new(planes.collect::<Result<SmallVec<[Plane; 6]>>>()?)
+            .with_planes(self.clip_planes.iter().copied()))
     }
 }
 
@@ -117,7 +118,15 @@ fn check_limits(view: &View) -> Result<()> {
     if width.min(height) == 0 {
         return Err(invalid(format!("its picture is empty ({width}x{height})"), "give at least one pixel"));
     }
-    let counts: [(&str, usize, usize); 3] = [
+    if let Some(DepthGrid { size: [columns, rows], depths }) = &view.depth_grid
+        && (depths.is_empty() || u64::from(*columns) * u64::from(*rows) != depths.len() as u64)
+    {
+        let cause: String = format!("{} occluder depths are not a grid of {columns}x{rows}", depths.len());
+        return Err(invalid(cause, "give whole rows without padding, and at least one"));
+    }
+    let openings: &[ConvexVolume] = view.openings.as_deref().unwrap_or_default();
+    let counts: [(&str, usize, usize); 4] = [
+        ("visible volumes", openings.len(), limits::VISIBLE_VOLUMES),
         ("pixels along a side", width.max(height) as usize, limits::PICTURE_SIDE as usize),
         ("clip planes", view.clip_planes.len(), limits::CLIP_PLANES),
         ("shadow views", view.shadows.len(), limits::SHADOW_VIEWS),

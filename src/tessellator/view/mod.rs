@@ -1,10 +1,25 @@
 //! What a frame is made for.
 
+// What users give, and that checked.
 mod builder;
 mod camera;
 mod pick;
-mod sight;
+mod shadow;
 
+// Who sees what.
+mod boxes;
+mod depths;
+mod lighting;
+mod obstacles;
+mod sight;
+mod vectors;
+
+pub(super) use boxes::Boxes;
 pub use builder::View;
 pub(crate) use camera::Camera;
-pub(super) use sight::{AHEAD, Boxes, CAMERA, LANES, ROUNDING, Sight, Vectors, set_lane};
+pub(super) use camera::LEAST_SLANT;
+pub(super) use depths::{COLUMNS, Cells, Depths, Footprint, Footprints};
+pub(super) use lighting::Rays;
+pub(super) use shadow::Light;
+pub(super) use sight::{AHEAD, CAMERA, LATER, Sight};
+pub(super) use vectors::{Cuboids, LANES, ROUNDING, Vectors, flag, has, set_lane};

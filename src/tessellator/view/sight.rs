@@ -1,7 +1,4 @@
-//! Which views see what, eight things at a time.
-//!
-//! Places are made relative to the eye in `f64`, and the rest is `f32`. Nothing is fused or approximated, so every
-//! processor comes to the same answers.
+//! Which views see what.
 
 use std::ops::Range;
 
@@ -9,178 +6,155 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, f32x8, mask32x8, u32x8};
 use glam::{DVec3, Vec4};
 
+use super::builder::View;
+use super::camera::Camera;
+use super::lighting::{Lighting, Rays};
+use super::obstacles::Obstacles;
+use super::shadow::Light;
+use super::vectors::{Cuboids, LANES, ROUNDING, Vectors, flag, from_eye, has};
+use crate::error::Result;
 use crate::geometry::{Aabb, ConvexVolume};
 use crate::simd::dispatch;
-use crate::tessellator::pool::{PAGE, bits};
+use crate::tessellator::pool::bits;
 
-pub(crate) const LANES: usize = 8;
 /// The camera's bit in a set of views. Shadow view `i` has bit `i + 1`.
 pub(crate) const CAMERA: u32 = 1;
 /// The bit of the views that a streamed camera is heading for.
 pub(crate) const AHEAD: u32 = 1 << 31;
-/// Rounding moves a point by less than this share of its distance from the eye.
-pub(crate) const ROUNDING: f32 = 1e-6;
+/// The bit of what a streamed camera would see, were it not hidden.
+pub(crate) const LATER: u32 = 1 << 26;
+/// What a streamed view has seen stays in it until it has been hidden for this many frames, so that it does not flicker.
+const PATIENCE: f32 = 20.0;
+/// A shadow is followed in these parts of its way. The first are short, since most shadows soon end on something.
+const SHADOW_STEPS: [f32; LANES + 1] = [0.0, 0.03, 0.08, 0.16, 0.27, 0.41, 0.58, 0.78, 1.0];
 
-/// Eight vectors.
-#[derive(Clone, Copy)]
-pub(crate) struct Vectors<S: Simd>(pub [f32x8<S>; 3]);
-
-impl<S: Simd> Vectors<S> {
-    #[inline(always)]
-    pub fn load(simd: S, [x, y, z]: &[[f32; LANES]; 3]) -> Self {
-        Self([f32x8::load_array_ref(simd, x), f32x8::load_array_ref(simd, y), f32x8::load_array_ref(simd, z)])
-    }
-
-    /// From the eye to some points.
-    #[inline(always)]
-    pub fn to(simd: S, points: &[[f64; LANES]; 3], eye: DVec3) -> Self {
-        let mut steps: [[f32; LANES]; 3] = [[0.0; LANES]; 3];
-        for axis in 0..3 {
-            for lane in 0..LANES {
-                steps[axis][lane] = (points[axis][lane] - eye[axis]) as f32;
-            }
-        }
-        Self::load(simd, &steps)
-    }
-
-    #[inline(always)]
-    pub fn along(self, [x, y, z]: [f32; 3]) -> f32x8<S> {
-        self.0[0] * x + self.0[1] * y + self.0[2] * z
-    }
-
-    #[inline(always)]
-    pub fn dot(self, other: Self) -> f32x8<S> {
-        self.0[0] * other.0[0] + self.0[1] * other.0[1] + self.0[2] * other.0[2]
-    }
-
-    #[inline(always)]
-    pub fn plus(self, other: Self) -> Self {
-        Self([self.0[0] + other.0[0], self.0[1] + other.0[1], self.0[2] + other.0[2]])
-    }
-
-    #[inline(always)]
-    pub fn times(self, factor: f32x8<S>) -> Self {
-        Self([self.0[0] * factor, self.0[1] * factor, self.0[2] * factor])
-    }
-
-    #[inline(always)]
-    pub fn min(self, other: Self) -> Self {
-        Self([self.0[0].min(other.0[0]), self.0[1].min(other.0[1]), self.0[2].min(other.0[2])])
-    }
-
-    #[inline(always)]
-    pub fn max(self, other: Self) -> Self {
-        Self([self.0[0].max(other.0[0]), self.0[1].max(other.0[1]), self.0[2].max(other.0[2])])
-    }
-
-    /// The sum of the coordinates' sizes, which is no less than the length.
-    #[inline(always)]
-    pub fn size(self) -> f32x8<S> {
-        self.0[0].abs() + self.0[1].abs() + self.0[2].abs()
-    }
-}
-
-/// Puts a vector in one lane.
-pub(crate) fn set_lane<T: Copy>(lanes: &mut [[T; LANES]; 3], lane: usize, vector: impl Into<[T; 3]>) {
-    lanes.iter_mut().zip(vector.into()).for_each(|(lanes, value)| lanes[lane] = value);
-}
-
-/// The volumes of a frame's views.
+/// The volumes of a frame's views, and what stands in their way.
 #[derive(Default)]
 pub(crate) struct Sight {
     pub eye: DVec3,
     /// Each view's bit and volume, and its range of `planes`.
     volumes: Vec<(u32, ConvexVolume, Range<usize>)>,
-    /// Each a normal, and the eye's distance in front of it.
     planes: Vec<Vec4>,
+    /// Without it, every view sees everything.
+    pub culls: bool,
+    /// The views that need the camera's levels throughout.
+    pub sharp: u32,
+    pub lighting: Lighting,
+    pub obstacles: Obstacles,
 }
 
 impl Sight {
-    pub fn reset(&mut self, eye: DVec3, volumes: impl Iterator<Item = (u32, ConvexVolume)>) {
-        self.eye = eye;
-        self.volumes.clear();
-        self.planes.clear();
-        for (bit, volume) in volumes {
-            let first: usize = self.planes.len();
-            self.planes.extend(volume.planes().iter().map(|it| it.normal().extend(it.distance(eye)).as_vec4()));
-            self.volumes.push((bit, volume, first..self.planes.len()));
-        }
+    /// A camera that sees everything.
+    pub fn everywhere() -> Self {
+        let mut sight: Self = Self::default();
+        sight.add(CAMERA, ConvexVolume::default());
+        sight
     }
 
-    /// Each view's bit and planes.
+    /// `margin` widens the picture, in pixels. `bounds` are the scene's.
+    pub fn reset(&mut self, view: &View, camera: &Camera, margin: f64, bounds: Option<[DVec3; 2]>) -> Result<()> {
+        (self.eye, self.culls, self.sharp) = (camera.eye, view.culling, CAMERA | AHEAD);
+        self.volumes.clear();
+        self.planes.clear();
+        self.add(CAMERA, camera.volume(margin, camera.far)?);
+        self.lighting.clear();
+        for (shadow, bit) in view.shadows.iter().zip((1..).map(|index| CAMERA << index)) {
+            let volume: ConvexVolume = self.lighting.add(bit, shadow, camera, margin, bounds)?;
+            self.sharp |= if matches!(shadow.light, Light::None | Light::Unknown) { bit } else { 0 };
+            self.add(bit, volume);
+        }
+        Ok(())
+    }
+
+    /// The view [ahead](AHEAD) must come last.
+    pub fn add(&mut self, bit: u32, volume: ConvexVolume) {
+        let first: usize = self.planes.len();
+        self.planes.extend(volume.planes().iter().map(|plane| from_eye(plane, self.eye)));
+        self.volumes.push((bit, volume, first..self.planes.len()));
+    }
+
+    /// Each view's bit, and the planes that it culls by.
     #[inline(always)]
     pub fn views(&self) -> impl Iterator<Item = (u32, &[Vec4])> {
+        self.bounded_views().map(|(bit, planes)| (bit, if self.culls { planes } else { &[] }))
+    }
+
+    /// The same as with culling on, since that must not change a level.
+    #[inline(always)]
+    pub fn bounded_views(&self) -> impl Iterator<Item = (u32, &[Vec4])> {
         self.volumes.iter().map(|(bit, _, planes)| (*bit, &self.planes[planes.clone()]))
     }
 
-    pub fn volumes(&self) -> impl Iterator<Item = &ConvexVolume> {
-        self.volumes.iter().map(|(_, volume, _)| volume)
-    }
-}
-
-/// The boxes of one page of a pool, and who sees them.
-#[derive(Default)]
-pub(crate) struct Boxes([Group; PAGE / LANES]);
-
-#[derive(Default)]
-#[repr(align(32))]
-struct Group {
-    centre: [[f64; LANES]; 3],
-    half: [[f32; LANES]; 3],
-    /// The views that may see it.
-    mask: [u32; LANES],
-    views: [u32; LANES],
-}
-
-impl Boxes {
-    /// Nothing sees it until the next [test](Self::test).
-    pub fn set(&mut self, place: usize, bounds: Aabb, mask: u32) {
-        let (group, lane) = (&mut self.0[place / LANES], place % LANES);
-        let half: DVec3 = (bounds.max() - bounds.center()).max(bounds.center() - bounds.min());
-        set_lane(&mut group.centre, lane, bounds.center());
-        set_lane(&mut group.half, lane, half.as_vec3());
-        (group.mask[lane], group.views[lane]) = (if bounds.is_empty() { 0 } else { mask }, 0);
+    /// The bit of each view that may see a box, and whether it holds all of it. Obstacles do not count.
+    pub fn overlaps(&self, bounds: Aabb) -> impl Iterator<Item = (u32, bool)> {
+        self.volumes.iter().filter_map(move |(bit, volume, _)| {
+            Some((*bit, volume.straddled(&bounds, if self.culls { u32::MAX } else { 0 })? == 0))
+        })
     }
 
-    pub fn mask(&self, place: usize) -> u32 {
-        self.0[place / LANES].mask[place % LANES]
+    /// Whether the obstacles hide all of a box from the camera.
+    pub fn hides(&self, bounds: Aabb) -> bool {
+        let corners = std::iter::once([bounds.min(), bounds.max()]);
+        self.obstacles.is_active()
+            && dispatch!(Level::new(), simd => self.obstacles.hide(simd, Cuboids::around(simd, corners, self.eye), 1))
+                != 0
     }
 
-    pub fn set_mask(&mut self, place: usize, mask: u32) {
-        self.0[place / LANES].mask[place % LANES] = mask;
-    }
-
-    pub fn views(&self, place: usize) -> u32 {
-        self.0[place / LANES].views[place % LANES]
-    }
-
-    /// Tests the boxes at the places in `used` against some `views`. Returns those whose answer has changed.
-    pub fn test(&mut self, sight: &Sight, views: u32, used: u64) -> impl Iterator<Item = u32> + use<> {
-        bits(dispatch!(Level::new(), simd => self.test_with(simd, sight, views, used)) & used)
-    }
-
+    /// Of the views that some boxes are `near`, those that obstacles take them out of. `seen` are the views that had
+    /// them before. `hidden_for` counts how long such a one has been hidden, by `frames` more; with none, it is not tested.
     #[inline(always)]
-    fn test_with<S: Simd>(&mut self, simd: S, sight: &Sight, asked: u32, used: u64) -> u64 {
-        let mut changed: u64 = 0;
-        for (index, group) in self.0.iter_mut().enumerate() {
-            if (used >> (index * LANES)) as u8 == 0 {
-                continue;
-            }
-            let (centre, half) = (Vectors::to(simd, &group.centre, sight.eye), Vectors::load(simd, &group.half));
-            let (slack, none) = ((centre.size() + half.size()) * -ROUNDING, u32x8::splat(simd, 0));
-            let mut views: u32x8<S> = none;
-            for (bit, planes) in sight.views().filter(|(bit, _)| bit & asked != 0) {
-                let mut inside: mask32x8<S> = mask32x8::splat(simd, true);
-                for plane in planes {
-                    let normal: glam::Vec3 = plane.truncate();
-                    inside &= (centre.along(normal.into()) + half.along(normal.abs().into()) + plane.w).simd_ge(slack);
-                }
-                views |= inside.select(u32x8::splat(simd, bit), none);
-            }
-            views &= u32x8::load_array_ref(simd, &group.mask);
-            changed |= (!views.simd_eq(u32x8::load_array_ref(simd, &group.views))).to_bitmask() << (index * LANES);
-            views.store_array(&mut group.views);
+    pub fn blocked<S: Simd>(
+        &self,
+        simd: S,
+        boxes: Cuboids<S>,
+        [near, seen]: [u32x8<S>; 2],
+        hidden_for: &mut [f32; LANES],
+        frames: f32,
+    ) -> u32x8<S> {
+        let (asked, zero) = (if frames > 0.0 { near } else { near & !seen }, f32x8::splat(simd, 0.0));
+        let mut hidden: u32x8<S> = u32x8::splat(simd, 0);
+        let lanes: u64 = has(simd, asked, CAMERA).to_bitmask();
+        if lanes != 0 {
+            hidden = flag(simd, mask32x8::from_bitmask(simd, self.obstacles.hide(simd, boxes, lanes)), CAMERA);
         }
-        changed
+        for &(bit, light) in &self.lighting.lights {
+            let Light::Sun { towards, is_fitted: true } = light else { continue };
+            let lanes: u64 = (has(simd, asked, bit) & !has(simd, near & !hidden, CAMERA)).to_bitmask();
+            if lanes != 0 {
+                let lanes: u64 = self.hides_shadows(simd, boxes, Rays::along(simd, -towards), lanes);
+                hidden |= flag(simd, mask32x8::from_bitmask(simd, lanes), bit);
+            }
+        }
+        let mut is_overdue: mask32x8<S> = mask32x8::splat(simd, false);
+        if frames > 0.0 {
+            let time: f32x8<S> =
+                has(simd, hidden & seen, u32::MAX).select(f32x8::load_array_ref(simd, hidden_for) + frames, zero);
+            is_overdue = time.simd_ge(PATIENCE);
+            is_overdue.select(zero, time).store_array(hidden_for);
+        }
+        is_overdue.select(hidden, hidden & !seen)
+    }
+
+    /// Those of some `lanes` whose boxes cast their shadows only where the camera cannot see.
+    #[inline(never)]
+    fn hides_shadows<S: Simd>(&self, simd: S, boxes: Cuboids<S>, rays: Rays<S>, lanes: u64) -> u64 {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let [enter, exit] = self.lighting.span(simd, boxes.padded(boxes.size() * ROUNDING), rays);
+                let from: f32x8<S> = f32x8::from_slice(simd, &SHADOW_STEPS[..LANES]);
+                let to: f32x8<S> = f32x8::from_slice(simd, &SHADOW_STEPS[1..]);
+                let mut hidden: u64 = lanes;
+                for lane in bits(lanes & enter.simd_le(exit).to_bitmask()).map(|lane| lane as usize) {
+                    let length: f32 = (exit[lane] - enter[lane]) / 2.0;
+                    let (centre, half) = (boxes.centre.lane(simd, lane), boxes.half.lane(simd, lane));
+                    let centre: Vectors<S> = centre.plus(rays.step.times((from + to) * length + enter[lane]));
+                    let half: Vectors<S> = half.plus(rays.step.abs().times((to - from) * length));
+                    let parts: Cuboids<S> = self.lighting.blurred(Cuboids { centre, half });
+                    hidden &= !(u64::from(self.obstacles.hide(simd, parts, 0xff) != 0xff) << lane);
+                }
+                hidden
+            },
+        )
     }
 }

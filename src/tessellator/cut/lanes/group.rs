@@ -1,7 +1,7 @@
 //! All that the test knows of eight nodes.
 
+use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, mask32x8, u32x8};
 
 use crate::tessellator::view::LANES;
 
@@ -59,7 +59,16 @@ pub(super) fn load<S: Simd>(simd: S, lanes: &Floats) -> f32x8<S> {
     f32x8::load_array_ref(simd, lanes)
 }
 
-#[inline(always)]
-pub(super) fn flag<S: Simd>(simd: S, mask: mask32x8<S>, bit: u32) -> u32x8<S> {
-    mask.select(u32x8::splat(simd, bit), u32x8::splat(simd, 0))
+/// What only shadows and obstacles need of eight nodes. It lies apart, so that other frames never load it.
+#[derive(Default)]
+#[repr(C, align(32))]
+pub(super) struct Annex {
+    /// The depth of its facet's whole relief, and how far inside the facet's outline it is.
+    pub relief: Floats,
+    pub inset: Floats,
+    /// The views that it is hidden from at the engine's word.
+    pub concealed: [u32; LANES],
+    /// For [`Sight::blocked`](crate::tessellator::view::Sight::blocked).
+    pub seen: [u32; LANES],
+    pub hidden_for: Floats,
 }

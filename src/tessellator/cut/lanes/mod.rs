@@ -3,6 +3,8 @@
 mod group;
 mod optics;
 mod page;
+mod seeing;
+mod shadows;
 mod verdict;
 mod viewer;
 

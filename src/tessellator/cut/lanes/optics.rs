@@ -1,24 +1,47 @@
-//! What the views make of eight shells: who sees them, how large they are on screen, and whether they face away.
+//! What the camera makes of eight shells: how large they are on screen, and whether they face away.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8, u32x8};
 
-use super::group::{Group, NEEDED, flag, load};
+use super::group::{Group, load};
 use super::viewer::Viewer;
-use crate::tessellator::cut::goal::LEAST_SLANT;
-use crate::tessellator::view::{AHEAD, ROUNDING, Vectors};
+use crate::tessellator::view::{LEAST_SLANT, ROUNDING, Vectors};
 
 /// A group's shells, relative to the eye.
 #[derive(Clone, Copy)]
 pub(super) struct Shells<S: Simd> {
-    centre: Vectors<S>,
-    corners: [Vectors<S>; 4],
-    up: Vectors<S>,
-    thickness: f32x8<S>,
+    pub centre: Vectors<S>,
+    pub corners: [Vectors<S>; 4],
+    pub up: Vectors<S>,
+    pub thickness: f32x8<S>,
     /// The most that rounding moves a point.
     rounding: f32x8<S>,
     /// That, and the bulge.
     slack: f32x8<S>,
+}
+
+/// Where some shells are in the picture.
+#[derive(Clone, Copy)]
+pub(super) struct Screen<S: Simd> {
+    /// The least and greatest place along each axis, at depth 1.
+    places: [[f32x8<S>; 2]; 2],
+    /// The most that [`slant`](Self::slant) gives for any direction.
+    pub secant: f32x8<S>,
+    /// The pixels that one unit across the line of sight covers at most.
+    pub scale: f32x8<S>,
+    /// From the eye; 0 for an orthographic camera.
+    pub distance: f32x8<S>,
+}
+
+impl<S: Simd> Screen<S> {
+    /// The most that a step moves a point of the shell, as a share of `scale`. It is in the camera's space.
+    #[inline(always)]
+    pub fn slant(&self, step: Vectors<S>) -> f32x8<S> {
+        let ([left, right], [bottom, top], [x, y, z]) = (self.places[0], self.places[1], step.0);
+        let across: f32x8<S> = (x - left * z).abs().max((x - right * z).abs());
+        let upright: f32x8<S> = (y - bottom * z).abs().max((y - top * z).abs());
+        (across * across + upright * upright).sqrt()
+    }
 }
 
 impl Group {
@@ -31,69 +54,30 @@ impl Group {
         Shells { centre, corners, up, thickness, rounding, slack: rounding + load(simd, &self.bulge) }
     }
 
-    /// The bits of the views, and the nodes that are needed or ahead.
-    #[inline(always)]
-    pub fn views<S: Simd>(
-        &self,
-        simd: S,
-        viewer: &Viewer<'_>,
-        centre: Vectors<S>,
-        half: Vectors<S>,
-        rounding: f32x8<S>,
-    ) -> (u32x8<S>, mask32x8<S>) {
-        let (own, seams) = (-(rounding + load(simd, &self.pads[0])), -(rounding + load(simd, &self.pads[1])));
-        let (mut status, mut needed) = (u32x8::splat(simd, 0), mask32x8::splat(simd, false));
-        for (bit, planes) in viewer.sight.views() {
-            // What is ahead matters only until it is needed.
-            if bit == AHEAD && needed.all_true() {
-                break;
-            }
-            // How far the shell reaches in front of the plane that it is most behind. Its box tells for most.
-            let (mut reach, mut least) = (f32x8::splat(simd, f32::INFINITY), f32x8::splat(simd, f32::INFINITY));
-            for plane in planes {
-                let normal: glam::Vec3 = plane.truncate();
-                let (middle, spread) = (centre.along(normal.into()) + plane.w, half.along(normal.abs().into()));
-                (reach, least) = (reach.min(middle + spread), least.min(middle - spread));
-            }
-            let is_unsure: mask32x8<S> = reach.simd_ge(seams) & least.simd_lt(0.0);
-            if bit != AHEAD && is_unsure.any_true() {
-                let (shells, mut exact) = (self.shells(simd, centre, rounding), reach);
-                for plane in planes {
-                    let (normal, [a, b, c, d]) = (plane.truncate().to_array(), shells.corners);
-                    let corner: f32x8<S> =
-                        a.along(normal).max(b.along(normal)).max(c.along(normal).max(d.along(normal)));
-                    let lift: f32x8<S> = shells.up.along(normal).abs() * shells.thickness + load(simd, &self.bulge);
-                    exact = exact.min(corner + lift + (centre.along(normal) + plane.w));
-                }
-                reach = is_unsure.select(exact, reach);
-            }
-            if bit == AHEAD {
-                status |= flag(simd, reach.simd_ge(seams) & !needed, AHEAD);
-            } else {
-                status |= flag(simd, reach.simd_ge(own), bit);
-                needed |= reach.simd_ge(seams);
-            }
-        }
-        status |= flag(simd, needed, NEEDED);
-        (status, !status.simd_eq(u32x8::splat(simd, 0)))
-    }
-
-    /// The most pixels that one unit of error moves any point of the shell that is in the picture, the share of its depth
-    /// that the unit takes away, and the shell's distance.
+    /// The most pixels that one unit of error moves any point of the shell that is in the picture, and the share of its
+    /// depth that the unit takes away.
     #[inline(always)]
     pub fn magnification<S: Simd>(
         &self,
         simd: S,
         viewer: &Viewer<'_>,
         shells: &Shells<S>,
-    ) -> (f32x8<S>, f32x8<S>, f32x8<S>) {
-        let (zero, one, least_slant) =
-            (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0), f32x8::splat(simd, LEAST_SLANT));
+        screen: &Screen<S>,
+    ) -> (f32x8<S>, f32x8<S>) {
         let is_flat: mask32x8<S> = u32x8::load_array_ref(simd, &self.is_curved).simd_eq(u32x8::splat(simd, 0));
         let up: Vectors<S> = viewer.turn(shells.up);
+        let slant: f32x8<S> = is_flat.select(screen.slant(up).max(LEAST_SLANT), screen.secant);
+        let towards: f32x8<S> = is_flat.select(up.0[2].abs(), f32x8::splat(simd, 1.0));
+        ((slant * screen.scale).max(1e-20), towards * screen.scale * viewer.pixel_width[1])
+    }
+
+    #[inline(always)]
+    pub fn screen<S: Simd>(&self, simd: S, viewer: &Viewer<'_>, shells: &Shells<S>) -> Screen<S> {
+        let (zero, one, up) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0), viewer.turn(shells.up));
+        let mut screen: Screen<S> =
+            Screen { places: [[zero; 2]; 2], secant: one, scale: f32x8::splat(simd, viewer.focal), distance: zero };
         if !viewer.perspective {
-            let slant: f32x8<S> = (up.0[0] * up.0[0] + up.0[1] * up.0[1]).sqrt().max(least_slant);
-            return (is_flat.select(slant, one) * viewer.focal, zero, zero);
+            return screen;
         }
         // Bounds in the camera's space, and on screen at depth 1.
         let (huge, tiny) = (f32x8::splat(simd, f32::INFINITY), f32x8::splat(simd, 1e-20));
@@ -121,20 +105,17 @@ impl Group {
         }
         let (distance, nearest) = (in_view.max(in_world).sqrt(), low.0[2] - shells.slack);
         let (is_in_front, spread) = (nearest.simd_gt(tiny), shells.slack / nearest.max(tiny));
-        let (mut secant, mut slant) = (one, zero);
+        let mut secant: f32x8<S> = one;
         for axis in 0..2 {
             let half: f32x8<S> = f32x8::splat(simd, viewer.half[axis]);
             let from: f32x8<S> =
                 is_in_front.select((first[axis] - spread * (first[axis].abs() + 1.0)).max(-half).min(half), -half);
             let to: f32x8<S> =
                 is_in_front.select((last[axis] + spread * (last[axis].abs() + 1.0)).max(-half).min(half), half);
-            let shift: f32x8<S> = (up.0[axis] - from * up.0[2]).abs().max((up.0[axis] - to * up.0[2]).abs());
-            (secant, slant) = (secant + (from * from).max(to * to), slant + shift * shift);
+            (secant, screen.places[axis]) = (secant + (from * from).max(to * to), [from, to]);
         }
         let secant: f32x8<S> = secant.sqrt();
-        let scale: f32x8<S> = one / nearest.max(distance / secant).max(f32x8::splat(simd, viewer.near));
-        let slant: f32x8<S> = is_flat.select(slant.sqrt().max(least_slant), secant);
-        ((slant * scale * viewer.focal).max(tiny), is_flat.select(up.0[2].abs(), one) * scale, distance)
+        Screen { secant, scale: screen.scale / nearest.max(distance / secant).max(viewer.near), distance, ..screen }
     }
 
     #[inline(always)]

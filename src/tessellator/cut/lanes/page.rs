@@ -3,7 +3,8 @@
 use fearless_simd::Level;
 use glam::DVec3;
 
-use super::group::{BEHIND, Group, RESTLESS, SAFETY};
+use super::group::{Annex, BEHIND, Group, RESTLESS, SAFETY};
+use super::seeing::Scope;
 use super::verdict::{EARLY_SHARE, LINGER_FRAMES, Tested};
 use super::viewer::Viewer;
 use crate::geometry::Aabb;
@@ -12,7 +13,7 @@ use crate::tessellator::cut::facing::Facing;
 use crate::tessellator::cut::gauge::Gauge;
 use crate::tessellator::cut::shell::Shell;
 use crate::tessellator::pool::{PAGE, bits};
-use crate::tessellator::view::{CAMERA, LANES, set_lane};
+use crate::tessellator::view::{CAMERA, LANES, LATER, set_lane};
 
 #[derive(Default)]
 pub(crate) struct Lanes {
@@ -20,6 +21,7 @@ pub(crate) struct Lanes {
     largest: [f32; PAGE / LANES],
     stale: u32,
     groups: [Group; PAGE / LANES],
+    annexes: [Annex; PAGE / LANES],
 }
 
 impl Lanes {
@@ -29,6 +31,8 @@ impl Lanes {
 
     /// The node is then restless.
     pub fn set_shell(&mut self, place: usize, shell: &Shell) {
+        let (annex, lane) = (&mut self.annexes[place / LANES], place % LANES);
+        (annex.relief[lane], annex.inset[lane], annex.seen[lane]) = (shell.relief as f32, shell.inset as f32, 0);
         let (group, lane) = self.lane(place);
         let moved: DVec3 = shell.centre - DVec3::from(group.centre.map(|axis| axis[lane]));
         for (lift, row) in group.lift.iter_mut().zip(&group.rows) {
@@ -49,6 +53,11 @@ impl Lanes {
         (group.lead[lane], group.tended_pixels[lane], group.deadline[lane], group.idle[lane]) =
             (lead, 0.0, 0.0, LINGER_FRAMES);
         (group.pads[0][lane], group.pads[1][lane]) = (0.0, 0.0);
+    }
+
+    /// Hides it from the camera, or shows it again.
+    pub fn conceal(&mut self, place: usize, is_concealed: bool) {
+        self.annexes[place / LANES].concealed[place % LANES] = if is_concealed { CAMERA } else { 0 };
     }
 
     /// Returns whether they are new.
@@ -97,8 +106,8 @@ impl Lanes {
         group.status[lane] &= !RESTLESS;
     }
 
-    /// `NEEDED` if a view sees it or its seams, `AHEAD` if the one ahead does, `EXPIRED` if none has for
-    /// long, and `RESTLESS` if it may be decided otherwise than last time.
+    /// `NEEDED` if a view sees it or its seams, `AHEAD` if the one ahead does, `LATER` if it is hidden, `EXPIRED`
+    /// if none of those has held for long, and `RESTLESS` if it may be decided otherwise than last time.
     pub fn status(&self, place: usize) -> u32 {
         self.groups[place / LANES].status[place % LANES]
     }
@@ -106,7 +115,7 @@ impl Lanes {
     /// The views that may see the front of what it shows.
     pub fn views(&self, place: usize) -> u32 {
         let status: u32 = self.status(place);
-        (status % BEHIND) & if status & BEHIND != 0 { !CAMERA } else { u32::MAX }
+        (status % LATER) & if status & BEHIND != 0 { !CAMERA } else { u32::MAX }
     }
 
     pub fn pixels(&self, place: usize) -> f32 {
@@ -134,10 +143,10 @@ impl Lanes {
     pub fn test(&mut self, viewer: &Viewer<'_>, used: u64, frames: f32) -> Tested {
         dispatch!(Level::new(), simd => {
             let mut all: Tested = Tested::default();
-            for (index, group) in self.groups.iter_mut().enumerate() {
+            for (index, (group, annex)) in self.groups.iter_mut().zip(&mut self.annexes).enumerate() {
                 let used: u64 = used >> (index * LANES) & 0xff;
                 if used != 0 {
-                    let (own, largest) = group.test(simd, viewer, frames, viewer.lingers.then_some(used));
+                    let (own, largest) = group.test(annex, simd, viewer, frames, Scope::Page(used));
                     all.changed |= (own.changed & used) << (index * LANES);
                     all.only_seen |= (own.only_seen & used) << (index * LANES);
                     all.urgent |= (own.urgent & used) << (index * LANES);
@@ -152,8 +161,9 @@ impl Lanes {
 
     /// Tests one node again, after a change to its lanes.
     pub fn test_one(&mut self, viewer: &Viewer<'_>, place: usize) {
-        let group: &mut Group = &mut self.groups[place / LANES];
-        self.largest[place / LANES] = dispatch!(Level::new(), simd => group.test(simd, viewer, 0.0, None).1);
+        let (group, annex) = (&mut self.groups[place / LANES], &mut self.annexes[place / LANES]);
+        let scope: Scope = Scope::Node(1 << (place % LANES));
+        self.largest[place / LANES] = dispatch!(Level::new(), simd => group.test(annex, simd, viewer, 0.0, scope).1);
     }
 
     /// The largest error on screen. A place that is not in use has none.

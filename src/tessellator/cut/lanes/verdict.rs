@@ -3,9 +3,12 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8, u32x8};
 
-use super::group::{BEHIND, EXPIRED, Group, RESTLESS, flag, load};
+use super::group::{Annex, BEHIND, EXPIRED, Group, RESTLESS, load};
+use super::optics::Screen;
+use super::seeing::Scope;
+use super::shadows::Casters;
 use super::viewer::Viewer;
-use crate::tessellator::view::{AHEAD, CAMERA, ROUNDING, Vectors};
+use crate::tessellator::view::{AHEAD, CAMERA, Cuboids, LATER, ROUNDING, Vectors, flag, has};
 
 /// A streamed node stays as it is until the error and the width that it is allowed have grown this much past the point
 /// where it could be coarser.
@@ -30,18 +33,27 @@ pub(crate) struct Tested {
     pub only_seen: u64,
     /// Without a visit now, the frame would be wrong.
     pub urgent: u64,
-    /// It is needed or ahead.
+    /// It is needed now, soon or later.
     pub wanted: u64,
     pub expired: u64,
 }
 
 impl Group {
-    /// Returns the largest error too. With the lanes that are `used`, it does next to nothing if no view is near those.
+    /// Returns the largest error too. It does next to nothing for a page that lingers, if no view is near.
     #[inline(always)]
-    pub fn test<S: Simd>(&mut self, simd: S, viewer: &Viewer<'_>, frames: f32, used: Option<u64>) -> (Tested, f32) {
+    pub fn test<S: Simd>(
+        &mut self,
+        annex: &mut Annex,
+        simd: S,
+        viewer: &Viewer<'_>,
+        frames: f32,
+        scope: Scope,
+    ) -> (Tested, f32) {
         let (centre, half) = (Vectors::to(simd, &self.centre, viewer.sight.eye), Vectors::load(simd, &self.half));
-        let rounding: f32x8<S> = (centre.size() + half.size()) * ROUNDING;
-        let (mut status, wanted) = self.views(simd, viewer, centre, half, rounding);
+        let boxes: Cuboids<S> = Cuboids { centre, half };
+        let rounding: f32x8<S> = boxes.size() * ROUNDING;
+        let mut status: u32x8<S> = self.views(annex, simd, viewer, (boxes, rounding), scope);
+        let wanted: mask32x8<S> = has(simd, status, u32::MAX);
         let (zero, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
         let idle: f32x8<S> =
             wanted.select(zero, load(simd, &self.idle) + if viewer.lingers { frames } else { LINGER_FRAMES });
@@ -51,9 +63,15 @@ impl Group {
 
         let (mut is_due, mut largest) = (mask32x8::splat(simd, false), 0.0);
         let (mut is_restless, mut is_late) = (is_due, is_due);
-        if used.is_none_or(|used| wanted.to_bitmask() & used != 0) {
+        if !matches!(scope, Scope::Page(used) if viewer.lingers && wanted.to_bitmask() & used == 0) {
             let (shells, mut lead) = (self.shells(simd, centre, rounding), load(simd, &self.lead));
-            let (pixels, approach, distance) = self.magnification(simd, viewer, &shells);
+            let screen: Screen<S> = self.screen(simd, viewer, &shells);
+            let (mut pixels, mut approach) = self.magnification(simd, viewer, &shells, &screen);
+            if !viewer.sight.lighting.lights.is_empty() {
+                let boxes: Cuboids<S> = boxes.padded(rounding + load(simd, &self.pads[0]));
+                let casters: Casters<'_, S> = Casters { group: self, annex, boxes, shells: &shells, screen: &screen };
+                (pixels, approach) = casters.magnification(simd, viewer, (pixels, approach));
+            }
             if !viewer.leads {
                 lead = one;
                 pixels.store_array(&mut self.tended_pixels);
@@ -65,7 +83,7 @@ impl Group {
                 lead = shrinks.simd_gt(f32x8::splat(simd, JUMP)).select(ahead, one);
             }
             let error: f32x8<S> = f32x8::splat(simd, viewer.tolerance) / (pixels + approach * viewer.tolerance);
-            let allowed: [f32x8<S>; 2] = [error * lead, distance * viewer.widest[1] + viewer.widest[0]];
+            let allowed: [f32x8<S>; 2] = [error * lead, screen.distance * viewer.widest[1] + viewer.widest[0]];
             for which in 0..2 {
                 let ([low, high], ease) = (&self.calm[which], if viewer.is_at_ease { HYSTERESIS[which] } else { 1.0 });
                 is_due |= allowed[which].simd_lt(load(simd, low)) | allowed[which].simd_ge(load(simd, high) * ease);
@@ -93,7 +111,7 @@ impl Group {
         let is_due: mask32x8<S> = if viewer.lingers { is_due & wanted } else { is_due };
         let differs = |bits: u32| !((status ^ before) & u32x8::splat(simd, bits)).simd_eq(u32x8::splat(simd, 0));
         let (changed, is_urgent) =
-            (is_due | differs(!RESTLESS), is_late & wanted | differs(!(RESTLESS | AHEAD | EXPIRED)));
+            (is_due | differs(!RESTLESS), is_late & wanted | differs(!(RESTLESS | AHEAD | LATER | EXPIRED)));
         let is_calm: mask32x8<S> = !(is_due | is_restless & wanted | expired);
         (
             Tested {

@@ -1,0 +1,91 @@
+//! What occlusion and prefiltering save in the level, and what shadow casters cost there.
+
+use basrelief::glam::{DVec3, dvec3};
+use basrelief::{Frame, Tessellator, View};
+
+use crate::level::level;
+use crate::scenes::{self, STEPS, Shot};
+use crate::timing::{milliseconds, quantile};
+use crate::walks::{Laps, Switches};
+
+const BOTH: Switches = |view| view.occlusion(true).prefilter(true);
+const SWITCHES: [(&str, Switches); 4] = [
+    ("neither", |view| view),
+    ("occlusion", |view| view.occlusion(true)),
+    ("prefilter", |view| view.prefilter(true)),
+    ("both", BOTH),
+];
+const LOADS: usize = 5;
+/// The renderer's default, a low one ahead of the walk, and one behind it.
+const SUNS: [DVec3; 3] = [dvec3(0.56, 0.62, 0.56), dvec3(-0.3, 0.34, -0.89), dvec3(0.1, 0.5, 0.86)];
+
+fn triangles(shot: &Shot, view: View) -> usize {
+    Tessellator::new().frame(&shot.scene, &view).unwrap().triangle_count()
+}
+
+fn facing_a_wall(shot: &Shot) {
+    let view: View = View::look_at([22.9, 1.7, 43.5], [22.9, 1.7, 0.0], shot.view(0).size());
+    let [off, on] = [false, true].map(|on| triangles(shot, view.clone().occlusion(on)));
+    println!("  facing a wall: {on} of {off} triangles, {:.3}×", on as f64 / off as f64);
+}
+
+/// Each load has a new scene, since a scene keeps what it has worked out about its polygons.
+fn walks(build: fn() -> Shot) {
+    let mut baseline: Option<[f64; 4]> = None;
+    for (name, switches) in SWITCHES {
+        let load = |shot: Shot| {
+            let mut tessellator: Tessellator = Tessellator::new().streaming();
+            milliseconds(|| tessellator.warm(&shot.scene, &switches(shot.view(0))).unwrap())
+        };
+        let load: f64 = quantile((0..LOADS).map(|_| load(build())), 0.5);
+        let laps: Laps = Laps::new(&mut Tessellator::new().streaming(), &build(), switches);
+        let (triangles, median) = (laps.quantile(|it| it.triangles, 0.5), laps.quantile(|it| it.milliseconds, 0.5));
+        let mean: f64 = laps.mean_milliseconds();
+        let [a, b, c, d] = *baseline.get_or_insert([triangles, median, mean, load]);
+        println!(
+            "  {name}: {triangles:.0} triangles ({:.2}×), {:.1}% new; median {median:.2} ms ({:.2}×), mean {mean:.2} ({:.2}×), \
+             99th percentile {:.1}; first view {load:.0} ms ({:.1}× sooner); {:.0}% of a cold walk within 2 px",
+            triangles / a,
+            laps.quantile(|it| 100.0 * it.new_triangles / it.triangles, 0.5),
+            median / b,
+            mean / c,
+            laps.quantile(|it| it.milliseconds, 0.99),
+            d / load,
+            laps.sharp(),
+        );
+    }
+}
+
+/// Waiting frames along the walk, with both switches on.
+fn casters(shot: &Shot) {
+    for (sun, distance) in SUNS.into_iter().flat_map(|sun| [(sun, 20.0), (sun, f64::INFINITY)]) {
+        let (mut tessellator, mut counts) = (Tessellator::new(), Vec::<[f64; 3]>::new());
+        for view in (0..STEPS).step_by(10).map(|step| BOTH(shot.view(step))) {
+            let unlit: usize = tessellator.frame(&shot.scene, &view).unwrap().triangle_count();
+            let view: View = view.sun_shadow_view(sun).shadow_distance(distance);
+            let frame: Frame<'_> = tessellator.frame(&shot.scene, &view).unwrap();
+            let unseen: usize = frame.pieces().filter(|it| !it.is_in_view()).map(|it| it.triangle_count()).sum();
+            counts.push([unlit, frame.triangle_count(), unseen].map(|count| count as f64));
+        }
+        let [unlit, own, unseen] =
+            [0, 1, 2].map(|which| counts.iter().map(|it| it[which]).sum::<f64>() / counts.len() as f64);
+        println!(
+            "  sun {sun} up to {distance}: {own:.0} triangles in view ({:.2}× without a sun), and casters add {:.2}×, at most {:.2}×",
+            own / unlit,
+            unseen / own,
+            quantile(counts.iter().map(|it| it[2] / it[1]), 1.0),
+        );
+    }
+}
+
+pub fn all() {
+    for build in [|| level(true), || level(false)] {
+        let shot: Shot = build();
+        println!("unseen/{}", shot.name);
+        facing_a_wall(&shot);
+        casters(&shot);
+        walks(build);
+    }
+    println!("unseen/mountain");
+    walks(scenes::mountain);
+}

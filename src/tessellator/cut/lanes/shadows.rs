@@ -1,0 +1,136 @@
+//! How far an error moves a shadow on screen.
+//!
+//! ```text
+//!        ╲ light                 An error `e` along the facet's direction moves a shadow on the facet itself by
+//!      e ┃╲                      `e × tan θ`, where θ is the angle between that direction and the light. Across the
+//!        ┃ ╲                     light it moves by `e × sin θ`, which is all that can be said of a shadow that falls on
+//!   ─────┸──╲────────            something else.
+//! ```
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, mask32x8, u32x8};
+
+use super::group::{Annex, Group, load};
+use super::optics::{Screen, Shells};
+use super::viewer::Viewer;
+use crate::tessellator::view::{Cuboids, Light, Rays, Vectors, flag, has};
+
+/// Shadows grow without end as the light sinks to the surface. They count as at most this many times as long as what
+/// casts them, which they are at 9.5°.
+const LONGEST: f32 = 6.0;
+/// The same for a light that could be anywhere, which must be allowed for on every surface: 27°.
+const LONGEST_UNKNOWN: f32 = 2.0;
+/// A shadow counts as no more than this many times as large as its caster on screen. A larger one is far from its caster,
+/// where any real light blurs it by much more.
+const LARGEST: f32 = 4.0;
+/// A light that is behind a facet by more than this sine reaches none of its relief but that at its edges.
+const DUSK: f32 = 0.05;
+
+/// One group, as the camera sees it.
+#[derive(Clone, Copy)]
+pub(super) struct Casters<'a, S: Simd> {
+    pub group: &'a Group,
+    pub annex: &'a Annex,
+    /// With their own pads.
+    pub boxes: Cuboids<S>,
+    pub shells: &'a Shells<S>,
+    pub screen: &'a Screen<S>,
+}
+
+impl<S: Simd> Casters<'_, S> {
+    /// The camera's [magnification](Group::magnification), or what the shadows ask for if that is more. Nodes that only
+    /// cast shadows get nothing but the latter.
+    ///
+    /// It rests on neither culling nor obstacles, so that they change no shadow that is seen.
+    #[inline(never)]
+    pub fn magnification(
+        self,
+        simd: S,
+        viewer: &Viewer<'_>,
+        (pixels, approach): (f32x8<S>, f32x8<S>),
+    ) -> (f32x8<S>, f32x8<S>) {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let (sight, zero) = (viewer.sight, f32x8::splat(simd, 0.0));
+                let beside: f32x8<S> = load(simd, &self.group.pads[1]) - load(simd, &self.group.pads[0]);
+                let mut near: u32x8<S> = u32x8::splat(simd, 0);
+                for (bit, planes) in sight.bounded_views() {
+                    near |= flag(simd, self.boxes.meet(simd, planes, beside), bit);
+                }
+                let mut shadow: f32x8<S> = zero;
+                for &(bit, light) in &sight.lighting.lights {
+                    let is_lit: mask32x8<S> = has(simd, near, bit);
+                    if is_lit.any_true() {
+                        shadow = shadow.max(is_lit.select(self.pixels(simd, viewer, light), zero));
+                    }
+                }
+                // With culling off, what no view needs has the camera's levels.
+                let is_sharp: mask32x8<S> = has(simd, near, sight.sharp) | !has(simd, near, u32::MAX);
+                (is_sharp.select(pixels, zero).max(shadow).max(1e-20), is_sharp.select(approach, zero))
+            },
+        )
+    }
+
+    /// The most pixels that one unit of error moves the shadows of one light.
+    #[inline(always)]
+    fn pixels(&self, simd: S, viewer: &Viewer<'_>, light: Light) -> f32x8<S> {
+        let (Self { boxes, shells, screen, .. }, lighting) = (*self, &viewer.sight.lighting);
+        let (zero, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
+        let rays: Rays<S> = match light {
+            Light::Sun { towards, .. } => Rays::along(simd, -towards),
+            Light::Lamp(place) => Rays::from(simd, place, boxes),
+            _ => {
+                return boxes
+                    .meet(simd, &lighting.receivers, zero)
+                    .select(screen.secant * screen.scale * LONGEST_UNKNOWN, zero);
+            }
+        };
+        let [enter, exit] = lighting.span(simd, boxes, rays);
+        let length: f32x8<S> = rays.step.length().max(1e-20);
+        let towards: Vectors<S> = rays.step.times(-one / length);
+        // How much the angle to the light varies over the shell.
+        let spread: f32x8<S> =
+            load(simd, &self.group.bulge) / shells.thickness.max(1e-20) + boxes.half.length() * rays.growth / length;
+        let facing: f32x8<S> = shells.up.dot(towards);
+        let (cos, is_dark) = ((facing.abs() - spread).max(0.0).min(one), (facing + spread).simd_lt(-DUSK));
+        let sin: f32x8<S> = (one - cos * cos).sqrt();
+        // No shadow on the facet is farther from its caster than the light takes to cross the whole relief.
+        let (relief, limited) = (load(simd, &self.annex.relief), cos.max(1.0 / LONGEST.hypot(1.0)));
+        let on_facet: mask32x8<S> = !is_dark & enter.simd_le(exit.min(relief / (limited * length)));
+        let sideways: Vectors<S> = towards.plus(shells.up.times(-facing));
+        let slant: f32x8<S> = (screen.slant(viewer.turn(sideways)) + screen.secant * spread).min(screen.secant);
+        let own: f32x8<S> = on_facet.select(slant / limited * screen.scale, zero);
+
+        // Far enough inside its outline, the facet catches all the light that passes the shell.
+        let is_caught: mask32x8<S> = (relief * sin).simd_lt(load(simd, &self.annex.inset) * cos);
+        let exit: f32x8<S> = is_caught.select(exit.min(relief / (cos * length)), exit);
+        let is_seen: mask32x8<S> = enter.simd_le(exit) & !(is_caught & is_dark);
+        own.max(is_seen.select(sin * self.enlargement(simd, viewer, rays, [enter, exit]), zero))
+    }
+
+    /// The most pixels that one unit across the light covers, where the shadow is between two steps of its rays.
+    #[inline(always)]
+    fn enlargement(&self, simd: S, viewer: &Viewer<'_>, rays: Rays<S>, [enter, exit]: [f32x8<S>; 2]) -> f32x8<S> {
+        let (Cuboids { centre, half }, one) = (self.boxes, f32x8::splat(simd, 1.0));
+        let focal: f32x8<S> = f32x8::splat(simd, viewer.focal);
+        let growth = |steps: f32x8<S>| steps * rays.growth + one;
+        if !viewer.perspective {
+            return focal * growth(exit).min(LARGEST);
+        }
+        // The eye's distance over the shadow's growth is least at one step, which a little calculus gives.
+        let (start, along, square) = (centre.dot(centre), centre.dot(rays.step), rays.step.dot(rays.step));
+        let rate: f32x8<S> = square - along * rays.growth;
+        let nearest: f32x8<S> =
+            rate.simd_gt(0.0).select((start * rays.growth - along) / rate, exit).max(enter).min(exit);
+        let distance: f32x8<S> = centre.plus(rays.step.times(nearest)).length() / growth(nearest) - half.length();
+        // So is its depth, at one end or the other.
+        let forward: [f32; 3] = viewer.axes[2];
+        let (depth, gain) = (centre.along(forward), rays.step.along(forward));
+        let depth: f32x8<S> = ((depth + gain * enter) / growth(enter)).min((depth + gain * exit) / growth(exit));
+        let depth: f32x8<S> = depth - half.along(forward.map(f32::abs));
+        let own: f32x8<S> = self.screen.distance;
+        let moved: f32x8<S> = (own - exit * rays.step.length()) / growth(exit);
+        focal / distance.max(depth).max(moved).max(own / LARGEST).max(viewer.near)
+    }
+}

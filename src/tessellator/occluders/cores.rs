@@ -1,0 +1,178 @@
+//! A facet as an occluder.
+//!
+//! A frame's mesh is the plain polygons, bent by no more than each one's *sway* and never torn. Take a line of sight that
+//! crosses some facets from the front, and passes their outer edges by more than that. The bending cannot pull the mesh
+//! off the line, so the line meets a front face of it, whatever the mitres, bevels and levels are.
+
+use glam::{DVec2, DVec3};
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+use super::canvas::{Figure, Rule, Shape};
+use crate::geometry::Plane;
+use crate::key::mix;
+use crate::scene::{Facet, FacetId, Material, Scene};
+use crate::surface::Trims;
+use crate::tessellator::view::{Camera, Depths};
+
+/// An orthographic camera sees a facet edge on while the cosine between them is below this.
+const EDGE_ON: f64 = 1e-3;
+
+/// What holds of a facet for any camera.
+struct Core {
+    /// How far its relief is from it at most.
+    sway: f64,
+    seams: Box<[Rim]>,
+}
+
+/// A part of its outline.
+struct Rim {
+    /// In the order that both its sides agree on.
+    ends: [DVec3; 2],
+    key: u64,
+    /// The facet that the surface goes on into, if there is just one.
+    neighbour: Option<FacetId>,
+}
+
+impl Core {
+    fn of(scene: &Scene, id: FacetId) -> &Self {
+        scene.facet(id).surveyed.core.get(|| Self::new(scene, id))
+    }
+
+    fn new(scene: &Scene, id: FacetId) -> Self {
+        let (facet, points) = (scene.facet(id), &scene.outline(id).points);
+        let (chart, depth) = (&facet.chart, scene.depth(facet));
+        let sway: f64 = if depth == 0.0 || chart.is_curved() {
+            scene.reach(id)
+        } else {
+            let footprint: SmallVec<[DVec2; 4]> = facet.footprint().collect();
+            let prism = footprint.iter().flat_map(|point| [point.extend(-depth), point.extend(depth)]);
+            let (slide, lean) = (Trims::steady_of(scene, id).slide(prism), chart.direction.base.cross(facet.normal));
+            (1.001 * (slide + depth * lean.length()).hypot(depth)).min(scene.reach(id))
+        };
+        // Where a neighbour's corner is joined to an edge, the outline is not quite straight.
+        let astray = points.iter().map(|point| point.position.distance(chart.position.at(point.grid - chart.origin)));
+        let rim = |(from, to): (usize, usize)| -> Rim {
+            let [from, to] = [from, to].map(|index| &*scene.junctions(id)[index]);
+            let neighbour: Option<FacetId> = from.seam_to(to.point).and_then(|seam| match seam.sides[..] {
+                [a, b] if a.forwards != b.forwards => Some(if a.forwards { b.facet } else { a.facet }),
+                _ => None,
+            });
+            let ends = [from.point.min(to.point), from.point.max(to.point)];
+            Rim { ends: ends.map(|end| end.position()), key: mix(ends[0].key(), ends[1].key()), neighbour }
+        };
+        let seams: Box<[Rim]> = (0..points.len()).map(|index| (index, (index + 1) % points.len())).map(rim).collect();
+        Self { sway: sway + astray.fold(0.0, f64::max), seams }
+    }
+}
+
+/// One view of a scene's facets.
+#[derive(Clone, Copy)]
+pub(super) struct Stage<'a> {
+    pub scene: &'a Scene,
+    pub camera: &'a Camera,
+    pub concealed: &'a FxHashSet<FacetId>,
+}
+
+impl Stage<'_> {
+    /// Whether the camera draws a facet, and nothing shows through it but by the holes of its heights.
+    pub fn is_opaque(&self, id: FacetId, material: &Material) -> bool {
+        material.is_opaque() && !self.concealed.contains(&id)
+    }
+
+    /// Whether a facet is solid, and the camera is more than `clearance` in front of it.
+    fn faces_solidly(&self, id: FacetId, clearance: f64) -> bool {
+        let (facet, camera) = (self.scene.facet(id), self.camera);
+        let faces: bool = match camera.perspective {
+            true => facet.normal.dot(camera.eye - facet.corners[0].position) > clearance,
+            false => facet.normal.dot(camera.axes.z_axis) > EDGE_ON,
+        };
+        let material: &Material = self.scene.material_of(facet);
+        let has_holes =
+            || material.height_source().is_some_and(|it| it.source.whole().extent.holes) && self.scene.offsets(facet).1;
+        faces && self.is_opaque(id, material) && !has_holes()
+    }
+
+    /// `None` if it is not certain to hide anything. The figure has no rows yet.
+    pub fn core(&self, id: FacetId, depths: &Depths) -> Option<Figure> {
+        if !self.faces_solidly(id, 0.0) {
+            return None;
+        }
+        let (facet, core, mut figure) = (self.scene.facet(id), Core::of(self.scene, id), Figure::default());
+        let mut thickness: f64 = core.sway;
+        for rim in &core.seams {
+            let neighbour: Option<FacetId> = rim.neighbour.filter(|&other| self.faces_solidly(other, 0.0));
+            let other: Option<f64> = neighbour.map(|other| Core::of(self.scene, other).sway);
+            let other: Option<f64> = other.filter(|&sway| neighbour.is_some_and(|it| self.faces_solidly(it, sway)));
+            let radius: f64 = core.sway.max(other.unwrap_or(0.0));
+            let band: Shape = Shape::new(&self.band(rim.ends, radius, depths)?, Rule::Touched, depths);
+            match other {
+                Some(_) => figure.joins.push((band, rim.key)),
+                None => figure.rims.push(band),
+            }
+            thickness = thickness.max(radius);
+        }
+        let (eye, forward) = (self.camera.eye, -self.camera.axes.z_axis);
+        let distance: f64 = facet.normal.dot(eye - facet.corners[0].position);
+        if self.camera.perspective && distance <= thickness {
+            return None;
+        }
+        let sides: SmallVec<[DVec3; 4]> = (0..facet.corners.len()).map(|edge| self.side(facet, edge, depths)).collect();
+        figure.body.extend(sides.chunks(4).map(|lines| Shape::new(lines, Rule::Middle, depths)));
+
+        let slab: [DVec3; 2] = [-thickness, thickness].map(|it| depths.nearness_of(facet.normal, distance + it));
+        let near: Option<Plane> = Plane::new(forward, -self.camera.near - forward.dot(eye)).ok();
+        let cuts = |plane: &&Plane| facet.corners.iter().any(|corner| plane.distance(corner.position) <= thickness);
+        for plane in self.camera.clip_planes.iter().chain([&near?]).filter(cuts) {
+            figure.limits.push(Shape::new(&slab.map(|side| self.kept_by(plane, side, depths)), Rule::Whole, depths));
+        }
+        let deepest: f64 =
+            facet.corners.iter().map(|corner| forward.dot(corner.position - eye)).fold(f64::MIN, f64::max);
+        figure.nearness = (slab[1], depths.nearness_at(deepest + thickness) as f32);
+        (!self.camera.perspective || deepest > 0.0).then_some(figure)
+    }
+
+    /// The line that an edge of a facet lies on, with the facet in front.
+    fn side(&self, facet: &Facet, edge: usize, depths: &Depths) -> DVec3 {
+        let [from, to] = facet.edge(edge).map(|corner| corner.position - self.camera.eye);
+        match self.camera.perspective {
+            true => depths.across((to - from).cross(from)),
+            false => beside(self.camera.axes.z_axis.cross(to - from), from, 0.0, depths),
+        }
+    }
+
+    /// The line in front of which a clip plane keeps the points of another plane, given by its nearness.
+    fn kept_by(&self, plane: &Plane, nearness: DVec3, depths: &Depths) -> DVec3 {
+        let (across, at_eye) = (depths.across(plane.normal()), plane.distance(self.camera.eye));
+        match self.camera.perspective {
+            true => across + nearness * at_eye,
+            false => across + DVec3::Z * at_eye + nearness * plane.normal().dot(self.camera.axes.z_axis),
+        }
+    }
+
+    /// Four lines around all that is within `radius` of a segment. `None` if the eye is that near to its line.
+    fn band(&self, ends: [DVec3; 2], radius: f64, depths: &Depths) -> Option<[DVec3; 4]> {
+        let ([from, to], back) = (ends.map(|end| end - self.camera.eye), self.camera.axes.z_axis);
+        if !self.camera.perspective {
+            let along: DVec3 = (to - from).reject_from_normalized(back).try_normalize()?;
+            let sides = [(along, from), (-along, to), (along.cross(back), from), (back.cross(along), from)];
+            return Some(sides.map(|(normal, point)| beside(normal, point, radius, depths)));
+        }
+        let along: DVec3 = (to - from).try_normalize()?;
+        let foot: DVec3 = from.reject_from_normalized(along);
+        let (distance, room) = (foot.length_squared(), foot.length_squared() - radius * radius);
+        // Planes through the eye: two that touch the cylinder, and one that touches the ball at each end.
+        let aside: DVec3 = along.cross(foot) * room.sqrt();
+        let end = |point: DVec3, inward: f64| -> DVec3 {
+            let square: DVec3 = (along * distance - foot * point.dot(along)) * inward;
+            square * ((point.length_squared() - radius * radius) / distance).sqrt() + point * radius
+        };
+        let normals = || [foot * radius + aside, foot * radius - aside, end(from, 1.0), end(to, -1.0)];
+        (room > 0.0).then(|| normals().map(|normal| depths.across(normal)))
+    }
+}
+
+/// For an orthographic camera: the line that lies `gap` behind a point, with this normal.
+fn beside(normal: DVec3, point: DVec3, gap: f64, depths: &Depths) -> DVec3 {
+    depths.across(normal) + DVec3::Z * (gap - normal.dot(point))
+}

@@ -1,0 +1,204 @@
+//! A terrain's hills as occluders.
+//!
+//! ```text
+//!   eye ●╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╱│╲  top       The ground around the eye is cut into sectors, and each is followed
+//!         ╲╌╌╌╌╌╌╌╌     ╱  │  ╲           outwards. A line of sight that has been above the ground, and is later
+//!   ‾‾‾‾╲___       ╌╌╌╱╌╌╌╌│    ╲___      below it, has met its front. So an upright curtain inside a hill hides
+//!           ‾‾‾‾‾‾‾‾‾     clear           what is behind it, from the lowest line that was clear up to its top.
+//! ```
+//!
+//! A line of sight is given by its *slope*: the offset that it gains for each unit along a side of its sector.
+
+use std::f64::consts::PI;
+
+use glam::{DMat3, DVec2, DVec3};
+
+use super::canvas::{Canvas, Figure, Rule, Shape};
+use super::cores::Stage;
+use crate::geometry::{Aabb, Side};
+use crate::height::{CellRect, Extent, Heights};
+use crate::scene::{Facet, FacetId, Material};
+use crate::surface::Trims;
+use crate::tessellator::view::{Camera, Depths, LEAST_SLANT};
+
+/// Across the picture. All around the eye there are twice as many.
+const SECTORS: u32 = 40;
+/// Each sector reaches this share of its width into the next, so that no cell is left between them.
+const OVERLAP: f64 = 0.35;
+/// From one curtain to the next, the distance grows by this factor.
+const GROWTH: f64 = 1.07;
+/// A curtain over no more samples than this is measured by those. Wider ones take the pyramid's bounds in a few parts.
+const MOST_READ: i64 = 100;
+const PARTS: u32 = 4;
+/// Between samples, a mesh can err by this many times its error at them.
+const HIDDEN_ERROR: f64 = 2.0;
+
+/// A flat facet of terrain that nothing trims or clips, under a perspective camera.
+pub(super) struct Hills<'a> {
+    camera: &'a Camera,
+    facet: &'a Facet,
+    material: &'a Material,
+    heights: Heights<'a>,
+    /// From a step in the world to one in grid coordinates and offset.
+    to_grid: DMat3,
+    /// The eye in those, relative to the chart's origin.
+    eye: DVec3,
+    /// The most that the mesh is from the samples, for each unit of distance.
+    error: f64,
+}
+
+/// Its sides are unit vectors in the facet's plane, counter-clockwise.
+struct Sector {
+    sides: [DVec3; 2],
+    /// The same in grid coordinates.
+    steps: [DVec2; 2],
+}
+
+impl<'a> Hills<'a> {
+    /// `error` is the frame's, in pixels.
+    pub fn new(stage: Stage<'a>, id: FacetId, error: f64) -> Option<Self> {
+        let (Stage { scene, camera, .. }, facet) = (stage, stage.scene.facet(id));
+        let (material, chart) = (scene.material_of(facet), &facet.chart);
+        if !(material.terrain && camera.perspective && facet.cells.is_some() && stage.is_opaque(id, material)) {
+            return None;
+        }
+        let shell: Aabb = Aabb::from_points(facet.shell(scene.offsets(facet).0));
+        let is_whole: bool = camera.clip_planes.iter().all(|plane| plane.side_of_box(&shell) == Side::Front);
+        let is_flat: bool = !chart.is_curved() && chart.direction.base.dot(facet.normal) > 0.5;
+        let to_grid: DMat3 = DMat3::from_cols(chart.position.du, chart.position.dv, chart.direction.base).inverse();
+        let (eye, heights) = (to_grid * (camera.eye - chart.position.base), material.height_source()?);
+        let error: f64 = HIDDEN_ERROR * error / f64::from(LEAST_SLANT) / camera.focal;
+        (is_whole && is_flat && eye.is_finite() && Trims::steady_of(scene, id).is_empty()).then_some(Self {
+            camera,
+            facet,
+            material,
+            heights,
+            to_grid,
+            eye,
+            error,
+        })
+    }
+
+    pub fn draw(&self, canvas: &mut Canvas, depths: &mut Depths) {
+        let (axes, normal) = (self.camera.axes, self.facet.normal);
+        let on_plane = |ray: DVec3| ray - self.up() * (self.to_grid * ray).z;
+        let ahead: DVec3 = on_plane(-axes.z_axis).try_normalize().unwrap_or_else(|| normal.any_orthonormal_vector());
+        let (left, half) = (normal.cross(ahead), self.camera.half_extent(0.0));
+        let corners =
+            [half, -half, half.with_x(-half.x), half.with_y(-half.y)].map(|it| on_plane(axes * it.extend(-1.0)));
+        let angles: [f64; 4] = corners.map(|ray| ray.dot(left).atan2(ray.dot(ahead)));
+        let (first, last, count) = match angles.iter().all(|angle| angle.abs() < 0.49 * PI) {
+            true => (angles.into_iter().fold(PI, f64::min), angles.into_iter().fold(-PI, f64::max), SECTORS),
+            false => (-PI, PI, 2 * SECTORS),
+        };
+        let (width, mut samples) = ((last - first) / f64::from(count), Vec::new());
+        for index in (0..count).map(f64::from) {
+            let sides: [DVec3; 2] = [index - OVERLAP, index + 1.0 + OVERLAP].map(|place| {
+                let (sin, cos) = (first + place * width).sin_cos();
+                ahead * cos + left * sin
+            });
+            let sector: Sector = Sector { sides, steps: sides.map(|side| (self.to_grid * side).truncate()) };
+            self.follow(&sector, &mut samples, |distance, slopes| {
+                canvas.draw(&self.curtain(&sector, distance, slopes, depths), depths);
+            });
+        }
+    }
+
+    fn up(&self) -> DVec3 {
+        self.facet.chart.direction.base
+    }
+
+    /// The distances between which both sides of a sector are over the facet, and beyond the near plane.
+    fn reach(&self, sector: &Sector) -> [f64; 2] {
+        let beyond_near: f64 = 2.5 * self.camera.near * self.camera.half_extent(0.0).extend(1.0).length();
+        let (mut from, mut to) = (beyond_near.max(0.25 / sector.steps[0].length()), f64::INFINITY);
+        for edge in 0..self.facet.corners.len() {
+            let [start, end] = self.facet.edge(edge).map(|corner| corner.grid - self.facet.chart.origin);
+            let inward: DVec2 = (end - start).perp() * if self.facet.flipped { 1.0 } else { -1.0 };
+            for rate in sector.steps.map(|step| inward.dot(step)) {
+                let distance: f64 = inward.dot(start - self.eye.truncate()) / rate.abs().max(f64::MIN_POSITIVE);
+                (from, to) = if rate >= 0.0 { (from.max(distance), to) } else { (from, to.min(-distance)) };
+            }
+        }
+        [from, to]
+    }
+
+    /// Calls `curtain` with the distance of each that hides more, and its lowest and highest slope.
+    fn follow(&self, sector: &Sector, samples: &mut Vec<f32>, mut curtain: impl FnMut(f64, [f64; 2])) {
+        let ([mut distance, end], whole) = (self.reach(sector), self.heights.source.whole().extent);
+        let (cell, highest) = (sector.steps[0].length().recip(), self.offsets(whole)[1] - self.eye.z);
+        let (mut clear, mut drawn, mut before) = (f64::INFINITY, [f64::INFINITY, f64::NEG_INFINITY], distance);
+        while distance <= end && (highest / distance).max(highest / end) > drawn[1] {
+            let [near, far] = [before, distance].map(|at| sector.steps.map(|step| self.on_grid(step * at)));
+            let passed: CellRect = CellRect::around(
+                near[0].min(near[1]).min(far[0].min(far[1])),
+                near[0].max(near[1]).max(far[0].max(far[1])),
+            );
+            if whole.holes && self.heights.summary(passed.grown(2)).extent.holes {
+                // A line of sight can go through a hole.
+                clear = f64::INFINITY;
+            } else {
+                let [low, high] = self.slopes(far, distance, samples);
+                if low > clear && (low > drawn[1] || clear < drawn[0]) {
+                    curtain(distance, [if clear < drawn[0] { clear } else { clear.max(drawn[1] - self.lap()) }, low]);
+                    drawn = [clear, low];
+                }
+                clear = clear.min(high);
+            }
+            (before, distance) = (distance, (distance * GROWTH).max(distance + cell));
+        }
+    }
+
+    /// Each curtain reaches this much slope behind the one before, so that no cell is left between them.
+    fn lap(&self) -> f64 {
+        4.0 * self.camera.half_extent(0.0).x / f64::from(SECTORS)
+    }
+
+    /// The grid coordinates that a step from the eye leads to.
+    fn on_grid(&self, step: DVec2) -> DVec2 {
+        self.facet.chart.origin + self.eye.truncate() + step
+    }
+
+    /// Lowest first.
+    fn offsets(&self, samples: Extent) -> [f64; 2] {
+        let [a, b] = [samples.low, samples.high].map(|value| self.material.offset(value));
+        [a.min(b), a.max(b)]
+    }
+
+    /// Lines of sight are below the mesh up to the first slope, and above it from the second, where they cross the line
+    /// between two grid coordinates.
+    fn slopes(&self, [from, to]: [DVec2; 2], distance: f64, samples: &mut Vec<f32>) -> [f64; 2] {
+        // Prefiltering mixes in the samples of two pixels around.
+        let cells_a_pixel: f64 = from.distance(self.on_grid(DVec2::ZERO)) / self.camera.focal;
+        let under = |a: DVec2, b: DVec2| CellRect::around(a.min(b), a.max(b)).grown((3.0 * cells_a_pixel) as i64);
+        let (rect, mut extent) = (under(from, to), Extent::EMPTY);
+        if (rect.cells() + 1).as_dvec2().element_product() <= MOST_READ as f64 {
+            self.heights.read(rect, samples);
+            extent = Extent::of(samples);
+        } else {
+            let point = |part: u32| from.lerp(to, f64::from(part) / f64::from(PARTS));
+            for [low, high] in
+                (0..PARTS).filter_map(|part| self.heights.rough_range(under(point(part), point(part + 1))))
+            {
+                extent = extent.union(Extent { low, high, holes: false });
+            }
+        }
+        let [low, high] = self.offsets(extent).map(|offset| offset - self.eye.z);
+        let error: f64 = self.error * (distance + low.abs().max(high.abs()));
+        [(low - error) / distance, (high + error) / distance]
+    }
+
+    fn curtain(&self, Sector { sides, .. }: &Sector, distance: f64, slopes: [f64; 2], depths: &Depths) -> Figure {
+        let ([right, left], up) = (*sides, self.up());
+        let [bottom, top] = slopes.map(|slope| (right + up * slope).cross(left + up * slope));
+        let lines: [DVec3; 4] = [up.cross(right), left.cross(up), bottom, -top].map(|normal| depths.across(normal));
+        let normal: DVec3 = up.cross(left - right);
+        let mut figure: Figure = Figure {
+            rows: depths.rows_of(slopes.into_iter().flat_map(|slope| sides.map(|side| side + up * slope))),
+            nearness: (depths.nearness_of(normal, -normal.dot(right) * distance), 0.0),
+            ..Figure::default()
+        };
+        figure.body.push(Shape::new(&lines, Rule::Whole, depths));
+        figure
+    }
+}

@@ -1,0 +1,9 @@
+//! Draws what is certain to hide things into a view's [`Depths`](super::view::Depths), before any detail exists.
+
+mod canvas;
+mod cores;
+mod hills;
+mod search;
+
+pub(super) use canvas::Canvas;
+pub(super) use search::Occluders;

@@ -1,0 +1,93 @@
+//! Boxes in the pages of a pool, and which views see them.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, f32x8, mask32x8, u32x8};
+use glam::DVec3;
+
+use super::sight::{AHEAD, CAMERA, LATER, Sight};
+use super::vectors::{Cuboids, LANES, ROUNDING, Vectors, flag, has, set_lane};
+use crate::geometry::Aabb;
+use crate::simd::dispatch;
+use crate::tessellator::pool::{PAGE, bits};
+
+/// The boxes of one page of a pool, and who sees them.
+#[derive(Default)]
+pub(crate) struct Boxes {
+    groups: [Group; PAGE / LANES],
+    /// For [`Sight::blocked`]. It lies apart, as most views have no use for it.
+    hidden_for: [[f32; LANES]; PAGE / LANES],
+}
+
+#[derive(Default)]
+#[repr(align(32))]
+struct Group {
+    centre: [[f64; LANES]; 3],
+    half: [[f32; LANES]; 3],
+    /// The views that may see it.
+    mask: [u32; LANES],
+    views: [u32; LANES],
+}
+
+impl Boxes {
+    /// Nothing sees it until the next [test](Self::test).
+    pub fn set(&mut self, place: usize, bounds: Aabb, mask: u32) {
+        let (group, lane) = (&mut self.groups[place / LANES], place % LANES);
+        let half: DVec3 = (bounds.max() - bounds.center()).max(bounds.center() - bounds.min());
+        set_lane(&mut group.centre, lane, bounds.center());
+        set_lane(&mut group.half, lane, half.as_vec3());
+        (group.mask[lane], group.views[lane]) = (if bounds.is_empty() { 0 } else { mask }, 0);
+    }
+
+    pub fn mask(&self, place: usize) -> u32 {
+        self.groups[place / LANES].mask[place % LANES]
+    }
+
+    pub fn set_mask(&mut self, place: usize, mask: u32) {
+        self.groups[place / LANES].mask[place % LANES] = mask;
+    }
+
+    pub fn views(&self, place: usize) -> u32 {
+        self.groups[place / LANES].views[place % LANES]
+    }
+
+    /// Tests the boxes at the places in `used` against some `views`, of which those in `blockable` heed what stands in
+    /// the way. Returns the places whose answer has changed.
+    pub fn test(
+        &mut self,
+        sight: &Sight,
+        [views, blockable]: [u32; 2],
+        used: u64,
+    ) -> impl Iterator<Item = u32> + use<> {
+        bits(dispatch!(Level::new(), simd => self.test_with(simd, sight, [views, blockable], used)) & used)
+    }
+
+    #[inline(always)]
+    fn test_with<S: Simd>(&mut self, simd: S, sight: &Sight, [asked, blockable]: [u32; 2], used: u64) -> u64 {
+        let mut changed: u64 = 0;
+        for (index, (group, hidden_for)) in self.groups.iter_mut().zip(&mut self.hidden_for).enumerate() {
+            let used: u64 = used >> (index * LANES) & 0xff;
+            if used == 0 {
+                continue;
+            }
+            let boxes: Cuboids<S> =
+                Cuboids { centre: Vectors::to(simd, &group.centre, sight.eye), half: Vectors::load(simd, &group.half) };
+            let (slack, mut views): (f32x8<S>, _) = (boxes.size() * ROUNDING, u32x8::splat(simd, 0));
+            for (bit, planes) in sight.views().filter(|(bit, _)| bit & asked != 0) {
+                views |= flag(simd, boxes.meet(simd, planes, slack), bit);
+            }
+            views &= u32x8::load_array_ref(simd, &group.mask);
+            let before: u32x8<S> = u32x8::load_array_ref(simd, &group.views);
+            let is_tested: mask32x8<S> = mask32x8::from_bitmask(simd, used);
+            if sight.obstacles.is_active() {
+                let near: u32x8<S> = is_tested.select(views & blockable, u32x8::splat(simd, 0));
+                let blocked: u32x8<S> = sight.blocked(simd, boxes, [near, before], hidden_for, sight.obstacles.frames);
+                let is_hidden: mask32x8<S> = has(simd, blocked, CAMERA);
+                views &= !(blocked | flag(simd, is_hidden, AHEAD));
+                views |= flag(simd, is_hidden, if sight.obstacles.keeps_hidden { LATER & asked } else { 0 });
+            }
+            changed |= (!views.simd_eq(before)).to_bitmask() << (index * LANES);
+            is_tested.select(views, before).store_array(&mut group.views);
+        }
+        changed
+    }
+}

@@ -1,0 +1,45 @@
+//! A shadow view, and what is known of its light.
+
+use glam::DVec3;
+
+use crate::geometry::{ConvexVolume, Outlook};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Light {
+    /// The volume is another camera's, or the like.
+    None,
+    /// It may come from anywhere.
+    Unknown,
+    /// With `is_fitted`, its volume is all that can shade what the camera sees.
+    Sun { towards: DVec3, is_fitted: bool },
+    /// A sun at one end of this line or the other.
+    Axis(DVec3),
+    /// At this place.
+    Lamp(DVec3),
+}
+
+/// A shadow view, as it was given.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Shadow {
+    pub light: Light,
+    pub bounds: Bounds,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Bounds {
+    Volume(ConvexVolume),
+    /// It follows from the light. A lamp's ends at this distance.
+    Range(f64),
+}
+
+impl Shadow {
+    pub fn within(volume: ConvexVolume) -> Self {
+        let light: Light = match volume.outlook() {
+            Some(Outlook::From(eye)) => Light::Lamp(eye),
+            Some(Outlook::Along(forward)) => Light::Sun { towards: -forward, is_fitted: false },
+            Some(Outlook::Parallel(axis)) => Light::Axis(axis),
+            None => Light::Unknown,
+        };
+        Self { light, bounds: Bounds::Volume(volume) }
+    }
+}
