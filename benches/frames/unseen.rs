@@ -15,6 +15,7 @@ const SWITCHES: [(&str, Switches); 4] = [
     ("prefilter", |view| view.prefilter(true)),
     ("both", BOTH),
 ];
+const SHADOW_DISTANCE: f64 = 20.0;
 const LOADS: usize = 5;
 /// The renderer's default, a low one ahead of the walk, and one behind it.
 const SUNS: [DVec3; 3] = [dvec3(0.56, 0.62, 0.56), dvec3(-0.3, 0.34, -0.89), dvec3(0.1, 0.5, 0.86)];
@@ -24,7 +25,7 @@ fn triangles(shot: &Shot, view: View) -> usize {
 }
 
 fn facing_a_wall(shot: &Shot) {
-    let view: View = View::look_at([22.9, 1.7, 43.5], [22.9, 1.7, 0.0], shot.view(0).size());
+    let view: View = View::look_at([22.35, 1.7, 41.4], [22.35, 1.7, 0.0], shot.view(0).size());
     let [off, on] = [false, true].map(|on| triangles(shot, view.clone().occlusion(on)));
     println!("  facing a wall: {on} of {off} triangles, {:.3}×", on as f64 / off as f64);
 }
@@ -58,19 +59,20 @@ fn walks(build: fn() -> Shot) {
 
 /// Waiting frames along the walk, with both switches on.
 fn casters(shot: &Shot) {
-    for (sun, distance) in SUNS.into_iter().flat_map(|sun| [(sun, 20.0), (sun, f64::INFINITY)]) {
+    for (sun, is_two_sided) in SUNS.into_iter().flat_map(|sun| [(sun, true), (sun, false)]) {
         let (mut tessellator, mut counts) = (Tessellator::new(), Vec::<[f64; 3]>::new());
         for view in (0..STEPS).step_by(10).map(|step| BOTH(shot.view(step))) {
             let unlit: usize = tessellator.frame(&shot.scene, &view).unwrap().triangle_count();
-            let view: View = view.sun_shadow_view(sun).shadow_distance(distance);
+            let view: View = view.sun_shadow_view(sun).shadow_distance(SHADOW_DISTANCE).two_sided_shadows(is_two_sided);
             let frame: Frame<'_> = tessellator.frame(&shot.scene, &view).unwrap();
             let unseen: usize = frame.pieces().filter(|it| !it.is_in_view()).map(|it| it.triangle_count()).sum();
             counts.push([unlit, frame.triangle_count(), unseen].map(|count| count as f64));
         }
         let [unlit, own, unseen] =
             [0, 1, 2].map(|which| counts.iter().map(|it| it[which]).sum::<f64>() / counts.len() as f64);
+        let sides: &str = if is_two_sided { "two-sided" } else { "one-sided" };
         println!(
-            "  sun {sun} up to {distance}: {own:.0} triangles in view ({:.2}× without a sun), and casters add {:.2}×, at most {:.2}×",
+            "  sun {sun} {sides}: {own:.0} triangles in view ({:.2}× without a sun), and casters add {:.2}×, at most {:.2}×",
             own / unlit,
             unseen / own,
             quantile(counts.iter().map(|it| it[2] / it[1]), 1.0),

@@ -122,7 +122,7 @@ impl Renderer {
     /// what the camera cannot see, and that casts no shadow.
     #[must_use]
     pub fn with_shadow_casters(&self, view: View) -> View {
-        if self.settings.shadows { view.sun_shadow_view(self.settings.sun) } else { view }
+        if self.settings.shadows { view.sun_shadow_view(self.settings.sun).two_sided_shadows(true) } else { view }
     }
 
     /// Replaces every pixel of `picture`.

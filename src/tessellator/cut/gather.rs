@@ -6,13 +6,15 @@
 use std::cmp::Reverse;
 
 use glam::DVec3;
+use rustc_hash::FxHashMap;
 
 use super::forest::{Census, Cut, Pass};
+use super::goal::Goal;
 use super::lanes::EXPIRED;
 use crate::geometry::Aabb;
-use crate::scene::{Branch, FacetId, Node, boxes_meet};
+use crate::scene::{Branch, FacetId, Node, Scene, boxes_meet};
 use crate::tessellator::pool::{PAGE, Pool, bits, recycle};
-use crate::tessellator::view::{AHEAD, Boxes, CAMERA, LATER, ROUNDING};
+use crate::tessellator::view::{AHEAD, Boxes, CAMERA, Kind, LATER, ROUNDING};
 
 type Corners = [DVec3; 2];
 
@@ -33,11 +35,24 @@ pub(super) struct Frontier {
     pub is_stale: bool,
     /// Some boxes are for later.
     pub has_hidden: bool,
-    /// How many more hidden facets the search takes in.
+    /// The search goes into hidden boxes until it has found this many more facets that have no tree.
     spare: usize,
     // Working memory.
     found: Vec<FacetId>,
     seen: Vec<u32>,
+}
+
+/// What a search reads.
+struct Search<'a> {
+    scene: &'a Scene,
+    goal: &'a Goal<'a>,
+    planted: &'a FxHashMap<FacetId, u32>,
+}
+
+impl<'a> Search<'a> {
+    fn new(pass: &'a Pass<'a>, planted: &'a FxHashMap<FacetId, u32>) -> Self {
+        Self { scene: pass.scene, goal: &pass.goal, planted }
+    }
 }
 
 impl Frontier {
@@ -47,53 +62,53 @@ impl Frontier {
 
     /// Lists the facets that may be in view, and adds the other boxes. With a `region`, it leaves out boxes whose
     /// middles are not in there.
-    fn search(&mut self, pass: &Pass<'_>, region: Option<Corners>) {
+    fn search(&mut self, search: &Search<'_>, region: Option<Corners>) {
         // The middle of a box that was padded can be off by its rounding.
         let region: Option<Corners> = region.map(|[low, high]| {
             let rounding: f64 = (low.abs().max(high.abs()).max_element() + self.pad) * 1e-9;
             [low - rounding, high + rounding]
         });
-        pass.scene.roots().into_iter().for_each(|root| self.search_in(pass, root, region));
+        search.scene.roots().into_iter().for_each(|root| self.search_in(search, root, region));
     }
 
     /// Lists some hidden facets, the nearest first.
-    fn search_hidden(&mut self, pass: &Pass<'_>) {
+    fn search_hidden(&mut self, search: &Search<'_>) {
         let is_hidden = |&slot: &u32| self.boxes.lanes(slot).0.views(self.boxes.lanes(slot).1) == LATER;
         let distance =
-            |[low, high]: Corners| pass.goal.sight.eye.clamp(low, high).distance_squared(pass.goal.sight.eye);
+            |[low, high]: Corners| search.goal.sight.eye.clamp(low, high).distance_squared(search.goal.sight.eye);
         let mut hidden: Vec<u32> = self.boxes.slots().filter(is_hidden).collect();
         hidden.sort_by_cached_key(|&slot| Reverse(distance(self.boxes[slot]).to_bits()));
         self.spare = HIDDEN_FACETS;
         while let Some(slot) = hidden.pop().filter(|_| self.spare > 0) {
             let region: Corners = self.boxes.remove(slot);
-            self.search(pass, Some(region));
+            self.search(search, Some(region));
         }
         self.spare = 0;
     }
 
-    fn search_in(&mut self, pass: &Pass<'_>, branch: Branch<'_>, region: Option<Corners>) {
-        pass.scene.for_each_child(branch, |[low, high], node| {
+    fn search_in(&mut self, search: &Search<'_>, branch: Branch<'_>, region: Option<Corners>) {
+        search.scene.for_each_child(branch, |[low, high], node| {
             let holds = |point: DVec3| region.is_none_or(|region| boxes_meet(region, [point; 2]));
             match node {
                 _ if region.is_some_and(|region| !boxes_meet(region, [low, high])) => {}
-                Node::Branch(branch) if !holds(low) || !holds(high) => self.search_in(pass, branch, region),
-                _ => match (self.overlap(pass, [low, high]), node) {
+                Node::Branch(branch) if !holds(low) || !holds(high) => self.search_in(search, branch, region),
+                _ => match (self.overlap(search, [low, high]), node) {
                     (None, _) if holds(low.midpoint(high)) => self.add([low, high]),
                     (None, _) => {}
-                    (Some(_), Node::Branch(branch)) => self.search_in(pass, branch, None),
-                    (Some(is_inside), Node::Facet(id)) => self.list(pass, id, is_inside),
+                    (Some(_), Node::Branch(branch)) => self.search_in(search, branch, None),
+                    (Some(is_inside), Node::Facet(id)) => self.list(search, id, is_inside),
                 },
             }
         });
     }
 
     /// `None` if no view sees a box, and else whether one holds all of it.
-    fn overlap(&mut self, pass: &Pass<'_>, [low, high]: Corners) -> Option<bool> {
+    fn overlap(&mut self, search: &Search<'_>, [low, high]: Corners) -> Option<bool> {
         // What is turned away must also fail the rougher test that the frontier and the parts get.
-        let size: f64 =
-            (low - pass.goal.sight.eye).abs().max((high - pass.goal.sight.eye).abs()).element_sum() + 3.0 * self.pad;
+        let size: f64 = (low - search.goal.sight.eye).abs().max((high - search.goal.sight.eye).abs()).element_sum()
+            + 3.0 * self.pad;
         let grown: Aabb = Aabb::new(low, high).padded(self.pad + size * f64::from(4.0 * ROUNDING));
-        let (sight, mut views, mut is_inside) = (pass.goal.sight, 0, false);
+        let (sight, mut views, mut is_inside) = (search.goal.sight, 0, false);
         sight.overlaps(grown).for_each(|(bit, holds)| (views, is_inside) = (views | bit, is_inside | holds));
         if views & !AHEAD == CAMERA && self.spare == 0 && sight.hides(grown) {
             self.has_hidden |= sight.obstacles.keeps_hidden;
@@ -108,9 +123,11 @@ impl Frontier {
         boxes.set(place, Aabb::new(corners[0], corners[1]).padded(self.pad), u32::MAX);
     }
 
-    fn list(&mut self, &Pass { scene, goal, .. }: &Pass<'_>, id: FacetId, is_inside: bool) {
+    fn list(&mut self, &Search { scene, goal, planted }: &Search<'_>, id: FacetId, is_inside: bool) {
         self.found.push(id);
-        self.spare = self.spare.saturating_sub(1);
+        if self.spare > 0 && !planted.contains_key(&id) {
+            self.spare -= 1;
+        }
         if is_inside || !goal.detail || scene.reach(id) <= self.pad {
             return;
         }
@@ -135,8 +152,7 @@ impl Cut {
             || frontier.boxes.len() > 2 * (frontier.searched_boxes + self.trees.len()) + PAGE;
         frontier.has_hidden = false;
         for (first, used, boxes) in frontier.boxes.pages() {
-            // Whether a shadow is hidden is asked of each node alone: a box's answer need not hold for those inside it.
-            let changed = boxes.test(pass.goal.sight, [u32::MAX, CAMERA], used);
+            let changed = boxes.test(pass.goal.sight, Kind::Branch, used);
             frontier
                 .seen
                 .extend(changed.filter(|&place| boxes.views(place as usize) & !LATER != 0).map(|place| first + place));
@@ -153,24 +169,28 @@ impl Cut {
         }
         while let Some(slot) = frontier.seen.pop() {
             let region: Corners = frontier.boxes.remove(slot);
-            frontier.search(pass, Some(region));
+            frontier.search(&Search::new(pass, &self.tree_of), Some(region));
         }
         if frontier.has_hidden && pass.goal.is_tending() && self.open_jobs <= HIDDEN_JOBS {
-            frontier.search_hidden(pass);
+            frontier.search_hidden(&Search::new(pass, &self.tree_of));
         }
         self.plant_found(pass);
     }
 
     /// Takes in the facets that an edit has put in a box.
     pub(super) fn gather_in(&mut self, pass: &Pass<'_>, region: Corners) {
-        self.frontier.search(pass, Some(region));
+        self.frontier.search(&Search::new(pass, &self.tree_of), Some(region));
         self.plant_found(pass);
     }
 
     fn gather_anew(&mut self, pass: &Pass<'_>) {
         let (pad, searches) = (pass.scene.least_full_reach(), self.frontier.searches.wrapping_add(1).max(1));
-        self.frontier = Frontier { pad, searches, ..Frontier::default() };
-        self.frontier.search(pass, None);
+        // With any to spare, the hidden facets that have trees are found again at no cost.
+        let spare: usize =
+            usize::from(pass.goal.sight.obstacles.keeps_hidden && !self.frontier.has_hidden) * HIDDEN_FACETS;
+        self.frontier = Frontier { pad, searches, spare, ..Frontier::default() };
+        self.frontier.search(&Search::new(pass, &self.tree_of), None);
+        self.frontier.spare = 0;
         // Those that go make room for those that come.
         self.frontier
             .found

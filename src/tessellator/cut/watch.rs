@@ -7,7 +7,7 @@ use super::forest::{Cut, Pass};
 use super::node::Tree;
 use crate::geometry::Aabb;
 use crate::scene::Junction;
-use crate::tessellator::view::{AHEAD, LATER};
+use crate::tessellator::view::{AHEAD, Kind};
 
 pub(super) struct Watcher {
     tree: u32,
@@ -23,7 +23,7 @@ impl Cut {
                 let slot: u32 = self.watchers.insert(Watcher { tree, edge: seam.sides[own].edge });
                 let (boxes, place) = self.watchers.lanes_mut(slot);
                 boxes.set(place, bounds.padded(from.reach.max(to.reach)), u32::MAX);
-                _ = boxes.test(pass.goal.sight, [!LATER, u32::MAX], 1 << place);
+                _ = boxes.test(pass.goal.sight, Kind::Seam, 1 << place);
                 self.trees[tree].watchers.push(slot);
             };
             match seam.is_continuous {
@@ -43,7 +43,7 @@ impl Cut {
     pub(super) fn test_watchers(&mut self, pass: &Pass<'_>) {
         let mut changed: Vec<u32> = std::mem::take(&mut self.changed);
         for (first, used, boxes) in self.watchers.pages() {
-            changed.extend(boxes.test(pass.goal.sight, [!LATER, u32::MAX], used).map(|place| first + place));
+            changed.extend(boxes.test(pass.goal.sight, Kind::Seam, used).map(|place| first + place));
         }
         changed.iter_mut().for_each(|slot| *slot = self.watchers[*slot].tree);
         changed.sort_unstable();

@@ -1,7 +1,7 @@
 //! What is kept from one frame of a camera to the next, and how its frames keep to their budgets.
 
 use super::heading::Heading;
-use super::lookout::{Lookout, Request};
+use super::lookout::{ERROR_ROOM, Forecast, Lookout, Request};
 use crate::error::Result;
 use crate::geometry::ConvexVolume;
 use crate::mesher::Effort;
@@ -19,8 +19,6 @@ const MOST_BIAS: u32 = 120;
 const TENDING_FRAMES: u32 = 3;
 /// While the camera is still, what lingers out of view is looked after once in this many frames.
 const IDLE_FRAMES: u32 = 30;
-/// A stream's hills are drawn for this many times the error of its last frame.
-const ERROR_ROOM: f64 = 1.5;
 /// Above this share of the cache in use, nothing lingers.
 const LOAD_TO_LINGER: f64 = 0.5;
 
@@ -130,8 +128,7 @@ impl Channel {
             let load: f64 = triangles.max(supplies.store.load());
             let change: i32 = if is_stuck { 0 } else { self.governor.steer(load, self.outcome.pending == 0) };
             self.bias = self.bias.saturating_add_signed(change).min(MOST_BIAS);
-            // Hills that are shown lower than was expected hide less.
-            if self.lookout.relies_on.is_some_and(|error| self.outcome.error > error) {
+            if self.lookout.is_misled_by(self.outcome.error) {
                 self.last = None;
             } else if triangles <= 1.0 {
                 return Ok(has_updated);
@@ -151,7 +148,9 @@ impl Channel {
         let detail: bool = view.detail && self.bias < MOST_BIAS;
         let error: f64 = streaming.map_or(tolerance, |_| tolerance.max(self.outcome.error) * ERROR_ROOM);
         self.last = None;
-        self.lookout.reset(request, tolerance, detail.then_some(error))?;
+        let motion = self.heading.foresee(f64::from(TENDING_FRAMES) - 0.5);
+        let is_hurried: bool = streaming.is_some_and(|streaming| !streaming.is_tending);
+        self.lookout.reset(request, Forecast { tolerance, error: detail.then_some(error), motion, is_hurried })?;
         let Lookout { sight, concealed, .. } = &mut self.lookout;
         self.ahead.clone().into_iter().for_each(|volume| sight.add(AHEAD, volume));
         let may_hide: bool = sight.obstacles.is_active() || !concealed.is_empty();

@@ -48,6 +48,12 @@ impl Heading {
         camera.volume(0.0, camera.far).ok()
     }
 
+    /// How far the eye will move in some frames, and by what angle the camera will turn. Nothing, if it is not steady.
+    pub fn foresee(&self, frames: f64) -> (DVec3, f64) {
+        let frames: f64 = if self.has_been_steady_for(1) { frames } else { 0.0 };
+        (self.steps[0] * frames, self.steps[1].length() * frames)
+    }
+
     pub fn is_still(&self) -> bool {
         self.steps == [DVec3::ZERO; 2]
     }

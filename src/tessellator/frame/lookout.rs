@@ -2,12 +2,18 @@
 
 use std::sync::Arc;
 
+use glam::DVec3;
 use rustc_hash::FxHashSet;
 
+use super::vantage::Vantage;
 use crate::error::Result;
+use crate::geometry::{ConvexVolume, Plane};
 use crate::scene::{FacetId, PolygonId, Revision, Scene};
-use crate::tessellator::occluders::{Canvas, Occluders};
-use crate::tessellator::view::{Camera, Depths, Sight, View};
+use crate::tessellator::occluders::{Canvas, Stage};
+use crate::tessellator::view::{Camera, Depths, Light, Sight, View};
+
+/// A stream's hills are drawn for this many times the error of its last frame.
+pub(super) const ERROR_ROOM: f64 = 1.5;
 
 /// One view of one scene.
 #[derive(Clone, Copy)]
@@ -17,6 +23,43 @@ pub(super) struct Request<'a> {
     pub camera: &'a Camera,
 }
 
+/// What is expected of the frames that occluders are drawn for.
+#[derive(Clone, Copy)]
+pub(super) struct Forecast {
+    /// In pixels.
+    pub tolerance: f64,
+    /// The most error that they will have. `None` if they have no relief.
+    pub error: Option<f64>,
+    /// How far the eye will move and the camera turn.
+    pub motion: (DVec3, f64),
+    /// The last drawing is kept if it still holds, though a new one might hide more.
+    pub is_hurried: bool,
+}
+
+/// What the depths were last drawn for.
+struct Drawing {
+    view: View,
+    revision: Revision,
+    vantage: Vantage,
+    tolerance: f64,
+    error: Option<f64>,
+    has_hills: bool,
+}
+
+impl Drawing {
+    fn serves(&self, Request { scene, view, camera }: Request<'_>, forecast: Forecast, vantage: &Vantage) -> bool {
+        let View { eye, forward, up, .. } = self.view;
+        let is_alike = || self.view == View { eye, forward, up, ..view.clone() };
+        (self.revision, self.tolerance, self.error.is_some())
+            == (scene.revision(), forecast.tolerance, forecast.error.is_some())
+            && if forecast.is_hurried { self.vantage.holds(camera) } else { self.vantage == *vantage }
+            && (!self.has_hills
+                || self.error == forecast.error
+                || (forecast.is_hurried && self.error > forecast.error.map(|it| it / ERROR_ROOM)))
+            && is_alike()
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Lookout {
     pub sight: Sight,
@@ -24,20 +67,15 @@ pub(super) struct Lookout {
     pub concealed: Arc<FxHashSet<FacetId>>,
     /// What those were worked out from.
     listed: (Arc<[PolygonId]>, Revision),
-    /// If hills hide anything, the most error in pixels for which they do.
-    pub relies_on: Option<f64>,
+    drawing: Option<Drawing>,
+    /// Around all that a shadow can be seen on, for as long as the obstacles hold.
+    receivers: Vec<Plane>,
     canvas: Canvas,
 }
 
 impl Lookout {
-    /// For a frame with this tolerance, which is expected to reach `error`. Both are in pixels. With no error it has no
-    /// relief.
-    pub fn reset(
-        &mut self,
-        Request { scene, view, camera }: Request<'_>,
-        tolerance: f64,
-        error: Option<f64>,
-    ) -> Result<()> {
+    pub fn reset(&mut self, request: Request<'_>, forecast: Forecast) -> Result<()> {
+        let Request { scene, view, camera } = request;
         if self.listed.0 != view.concealed || self.listed.1 != scene.revision() {
             self.listed = (Arc::clone(&view.concealed), scene.revision());
             let facets: FxHashSet<FacetId> = scene.facets_within(&view.concealed);
@@ -46,23 +84,79 @@ impl Lookout {
             }
         }
         // The strip beside a culled patch goes with it, and lies within the tolerance of it.
-        let tolerance: f64 = tolerance.min(1024.0);
-        self.sight.reset(view, camera, tolerance + 1.0, scene.rough_bounds())?;
-        self.sight.obstacles.open(view, camera, tolerance + 1.0);
-        self.relies_on = None;
-        let depths: &mut Depths = &mut self.sight.obstacles.depths;
+        let (margin, bounds) = (forecast.tolerance.min(1024.0) + 1.0, scene.rough_bounds());
+        self.sight.reset(view, camera, margin, bounds)?;
+
+        // What an engine says holds for one camera alone.
+        let is_told: bool = view.depth_grid.is_some() || view.openings.is_some();
+        let (shift, angle) = if view.occlusion && !is_told { forecast.motion } else { (DVec3::ZERO, 0.0) };
+        let vantage: Vantage = Vantage::new(camera, shift, angle);
+        self.sight.obstacles.is_new = !self.drawing.as_ref().is_some_and(|it| it.serves(request, forecast, &vantage));
+        if self.sight.obstacles.is_new {
+            self.drawing = None;
+            let has_hills: bool = self.draw(request, forecast, &vantage)?;
+            self.draw_shades(request, margin, &vantage)?;
+            let Forecast { tolerance, error, .. } = forecast;
+            let drawing =
+                || Drawing { view: view.clone(), revision: scene.revision(), vantage, tolerance, error, has_hills };
+            self.drawing = self.sight.obstacles.depths.is_in_use().then(drawing);
+        }
+        self.sight.obstacles.open(view, camera, margin, &self.receivers);
+        Ok(())
+    }
+
+    /// Draws the camera's depths. Returns whether there are hills in them.
+    fn draw(
+        &mut self,
+        Request { scene, view, .. }: Request<'_>,
+        forecast: Forecast,
+        vantage: &Vantage,
+    ) -> Result<bool> {
+        let (depths, &Vantage { ref camera, leeway, .. }): (&mut Depths, _) =
+            (&mut self.sight.obstacles.depths, vantage);
         if !(view.culling && (view.occlusion || view.depth_grid.is_some())) {
             depths.stop();
-            return Ok(());
+            return Ok(false);
         }
-        depths.start(camera, tolerance);
+        depths.start(camera, forecast.tolerance.min(1024.0));
         view.depth_grid.iter().for_each(|grid| depths.add_grid(grid));
-        if view.occlusion {
-            let has_hills: bool =
-                Occluders { scene, camera, concealed: &self.concealed, error }.draw(&mut self.canvas, depths)?;
-            self.relies_on = error.filter(|_| has_hills);
+        let stage: Stage<'_> = Stage { scene, camera, leeway, concealed: &self.concealed, is_two_sided: false };
+        let has_hills: bool = view.occlusion && stage.draw(&mut self.canvas, depths, forecast.error)?;
+        if leeway > 0.0 {
+            depths.open_sides(vantage.blind_depth());
         }
         depths.finish();
+        Ok(has_hills)
+    }
+
+    /// Finds where shadows can be seen, and draws the depths of each sun whose view is fitted to the camera's.
+    fn draw_shades(&mut self, Request { scene, view, .. }: Request<'_>, margin: f64, vantage: &Vantage) -> Result<()> {
+        let (Sight { lighting, obstacles, .. }, mut count) = (&mut self.sight, 0);
+        self.receivers.clear();
+        if let Some(bounds) = scene.rough_bounds().filter(|_| !lighting.lights.is_empty()) {
+            let receivers: ConvexVolume = vantage.camera.receivers(margin, Some(bounds))?;
+            self.receivers.extend(receivers.planes().iter().filter_map(|plane| vantage.widened(plane)));
+            for &(bit, light) in lighting.lights.iter().filter(|_| view.culling && view.occlusion) {
+                let Light::Sun { towards, is_fitted: true } = light else { continue };
+                let Some(camera) = &vantage.camera.at_sun(towards, margin, vantage.leeway, bounds) else { continue };
+                obstacles.shades.resize_with(obstacles.shades.len().max(count + 1), Default::default);
+                let ((own, depths), is_two_sided) = (&mut obstacles.shades[count], view.two_sided_shadows);
+                depths.start(camera, 1.0);
+                Stage { scene, camera, leeway: 0.0, concealed: &FxHashSet::default(), is_two_sided }.draw(
+                    &mut self.canvas,
+                    depths,
+                    None,
+                )?;
+                depths.finish();
+                (*own, count) = (bit, count + 1);
+            }
+        }
+        obstacles.shades.truncate(count);
         Ok(())
+    }
+
+    /// Whether a frame with this error shows its hills lower than they were drawn, so that they hide less.
+    pub fn is_misled_by(&self, error: f64) -> bool {
+        self.drawing.as_ref().is_some_and(|it| it.has_hills && it.error.is_some_and(|drawn| error > drawn))
     }
 }

@@ -5,6 +5,7 @@ mod channel;
 mod heading;
 mod lookout;
 mod pieces;
+mod vantage;
 
 pub use buffers::Buffers;
 pub(super) use channel::{Channel, Supplies};

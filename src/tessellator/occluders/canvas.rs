@@ -10,6 +10,7 @@ use std::ops::Range;
 use glam::{DVec3, Vec2, Vec3, Vec3Swizzles, Vec4};
 use smallvec::SmallVec;
 
+use crate::surface::{greater, lesser};
 use crate::tessellator::view::{COLUMNS, Cells, Depths};
 
 /// For each column, the cells before it.
@@ -86,26 +87,55 @@ pub(super) struct Figure {
     /// Where it may end and another go on, each with the key that the other has too.
     pub joins: SmallVec<[(Shape, u64); 4]>,
     /// No point of it is farther than both of these: a line, and a constant.
-    pub nearness: (DVec3, f32),
+    pub farthest: (DVec3, f32),
+    /// Nor nearer than both of these. They matter only at joins.
+    pub nearest: (DVec3, f32),
 }
 
-/// What has been left in a cell that seams cross.
+/// What some figures have left in a cell that their seams cross.
 #[derive(Clone, Copy)]
 struct Sheet {
     /// Each key undoes its twin.
     keys: u64,
-    nearness: f32,
+    /// The least and greatest nearness.
+    span: [f32; 2],
     covers_middle: bool,
 }
 
 impl Sheet {
-    const NONE: Self = Self { keys: 0, nearness: f32::INFINITY, covers_middle: false };
+    const NONE: Self = Self { keys: 0, span: [f32::INFINITY, f32::NEG_INFINITY], covers_middle: false };
+
+    fn meets(&self, other: &Self) -> bool {
+        (self.span[0] <= other.span[1]) & (other.span[0] <= self.span[1])
+    }
+
+    /// Adds it to the open sheet of a cell that it can be a part of, or else makes it the first. Returns the nearness that
+    /// the cell is then covered at, if it is. Any set of figures whose keys cancel will do, so a poor choice is still safe.
+    #[inline(always)]
+    fn join(self, open: &mut [Self; 2]) -> Option<f32> {
+        if !self.meets(&open[0]) {
+            *open = match self.meets(&open[1]) {
+                true => [open[1], open[0]],
+                false => [Self::NONE, open[usize::from(open[0].keys == 0)]],
+            };
+        }
+        let Self { keys, span: [low, high], covers_middle } = open[0];
+        let all: Self = Self {
+            keys: keys ^ self.keys,
+            span: [lesser(low, self.span[0]), greater(high, self.span[1])],
+            covers_middle: covers_middle | self.covers_middle,
+        };
+        open[0] = if all.keys == 0 { Self::NONE } else { all };
+        (all.keys == 0 && all.covers_middle).then_some(all.span[0])
+    }
 }
 
 /// Working memory.
 #[derive(Default)]
 pub(crate) struct Canvas {
-    sheets: Vec<[Sheet; COLUMNS]>,
+    sheets: Vec<[[Sheet; 2]; COLUMNS]>,
+    /// For each row, the cells whose sheets are of this drawing.
+    used: Vec<Cells>,
 }
 
 /// The runs of cells in a row.
@@ -121,41 +151,48 @@ fn runs(mut cells: Cells) -> impl Iterator<Item = Range<usize>> {
 
 impl Canvas {
     pub(super) fn start(&mut self, depths: &Depths) {
-        self.sheets.clear();
-        self.sheets.resize(depths.size().y as usize, [Sheet::NONE; COLUMNS]);
+        let rows: usize = depths.size().y as usize;
+        self.sheets.resize(rows, [[Sheet::NONE; 2]; COLUMNS]);
+        self.used.clear();
+        self.used.resize(rows, 0);
     }
 
     pub(super) fn draw(&mut self, figure: &Figure, depths: &mut Depths) {
-        let (line, least) = figure.nearness;
-        let at_first_cell: f64 =
-            line.z + line.xy().element_sum() / 2.0 - line.xy().abs().dot(depths.half_cell().as_dvec2());
-        let line: Vec3 = line.with_z(at_first_cell).as_vec3();
-        let rows = depths.rows_mut().iter_mut().zip(&mut self.sheets).enumerate();
-        for (index, (row, sheets)) in rows.take(figure.rows.end as usize).skip(figure.rows.start as usize) {
-            let y: f32 = index as f32;
-            let (start, greater) = (line.z + line.y * y, |a: f32, b: f32| if a > b { a } else { b });
-            let nearness = |column: usize| greater(start + line.x * column as i32 as f32, least);
+        let at_corner = |line: DVec3, sign: f64| -> Vec3 {
+            let aside: f64 = line.xy().abs().dot(depths.half_cell().as_dvec2());
+            line.with_z(line.z + line.xy().element_sum() / 2.0 + sign * aside).as_vec3()
+        };
+        let (far, near) = (at_corner(figure.farthest.0, -1.0), at_corner(figure.nearest.0, 1.0));
+        let (mut keys, rows) = ([0_u64; COLUMNS], depths.rows_mut());
+        for index in figure.rows.start as usize..rows.len().min(figure.rows.end as usize) {
+            let (row, sheets, y) = (&mut rows[index], &mut self.sheets[index], index as f32);
+            let at = |line: Vec3, column: usize| line.z + line.y * y + line.x * column as i32 as f32;
+            let farthest = |column: usize| greater(at(far, column), figure.farthest.1);
             let all = |shapes: &[Shape]| shapes.iter().fold(Cells::MAX, |cells, shape| cells & shape.cells(y));
             let usable: Cells = figure.rims.iter().fold(all(&figure.limits), |cells, rim| cells & !rim.cells(y));
             let (body, mut joined) = (all(&figure.body) & usable, 0);
             for (shape, key) in &figure.joins {
                 let cells: Cells = shape.cells(y) & usable;
-                runs(cells).for_each(|run| sheets[run].iter_mut().for_each(|sheet| sheet.keys ^= key));
+                runs(cells).for_each(|run| keys[run].iter_mut().for_each(|keys| *keys ^= key));
                 joined |= cells;
             }
             for run in runs(body & !joined) {
                 row[run.clone()]
                     .iter_mut()
                     .zip(run)
-                    .for_each(|(cell, column)| *cell = greater(nearness(column), *cell));
+                    .for_each(|(cell, column)| *cell = greater(farthest(column), *cell));
             }
+            runs(joined & !self.used[index]).for_each(|run| sheets[run].fill([Sheet::NONE; 2]));
+            self.used[index] |= joined;
             for column in runs(joined).flatten() {
-                let sheet: &mut Sheet = &mut sheets[column];
-                sheet.nearness = -greater(-sheet.nearness, -nearness(column));
-                sheet.covers_middle |= body >> column & 1 != 0;
-                if sheet.keys == 0 {
-                    row[column] = if sheet.covers_middle { greater(sheet.nearness, row[column]) } else { row[column] };
-                    *sheet = Sheet::NONE;
+                let (keys, span) =
+                    (std::mem::take(&mut keys[column]), [farthest(column), lesser(at(near, column), figure.nearest.1)]);
+                // What is behind all that covers the cell already can add nothing.
+                if span[1] > row[column]
+                    && let Some(nearness) =
+                        (Sheet { keys, span, covers_middle: body >> column & 1 != 0 }).join(&mut sheets[column])
+                {
+                    row[column] = greater(nearness, row[column]);
                 }
             }
         }

@@ -12,7 +12,7 @@ use super::canvas::{Figure, Rule, Shape};
 use crate::geometry::Plane;
 use crate::key::mix;
 use crate::scene::{Facet, FacetId, Material, Scene};
-use crate::surface::Trims;
+use crate::surface::{Trims, greater, lesser};
 use crate::tessellator::view::{Camera, Depths};
 
 /// An orthographic camera sees a facet edge on while the cosine between them is below this.
@@ -30,8 +30,8 @@ struct Rim {
     /// In the order that both its sides agree on.
     ends: [DVec3; 2],
     key: u64,
-    /// The facet that the surface goes on into, if there is just one.
-    neighbour: Option<FacetId>,
+    /// The facet that the surface goes on into, with its normal, if there is just one and that is opaque.
+    neighbour: Option<(FacetId, DVec3)>,
 }
 
 impl Core {
@@ -58,6 +58,8 @@ impl Core {
                 [a, b] if a.forwards != b.forwards => Some(if a.forwards { b.facet } else { a.facet }),
                 _ => None,
             });
+            let neighbour = neighbour.filter(|&other| scene.material_of(scene.facet(other)).is_opaque());
+            let neighbour: Option<(FacetId, DVec3)> = neighbour.map(|other| (other, scene.facet(other).normal));
             let ends = [from.point.min(to.point), from.point.max(to.point)];
             Rim { ends: ends.map(|end| end.position()), key: mix(ends[0].key(), ends[1].key()), neighbour }
         };
@@ -68,10 +70,14 @@ impl Core {
 
 /// One view of a scene's facets.
 #[derive(Clone, Copy)]
-pub(super) struct Stage<'a> {
+pub(crate) struct Stage<'a> {
     pub scene: &'a Scene,
     pub camera: &'a Camera,
+    /// What is drawn holds for any eye this near to the camera's.
+    pub leeway: f64,
     pub concealed: &'a FxHashSet<FacetId>,
+    /// Back faces are drawn too.
+    pub is_two_sided: bool,
 }
 
 impl Stage<'_> {
@@ -80,31 +86,36 @@ impl Stage<'_> {
         material.is_opaque() && !self.concealed.contains(&id)
     }
 
-    /// Whether a facet is solid, and the camera is more than `clearance` in front of it.
-    fn faces_solidly(&self, id: FacetId, clearance: f64) -> bool {
-        let (facet, camera) = (self.scene.facet(id), self.camera);
-        let faces: bool = match camera.perspective {
-            true => facet.normal.dot(camera.eye - facet.corners[0].position) > clearance,
-            false => facet.normal.dot(camera.axes.z_axis) > EDGE_ON,
-        };
-        let material: &Material = self.scene.material_of(facet);
-        let has_holes =
-            || material.height_source().is_some_and(|it| it.source.whole().extent.holes) && self.scene.offsets(facet).1;
-        faces && self.is_opaque(id, material) && !has_holes()
+    /// Whether the eye is more than `clearance` in front of a plane.
+    fn faces(&self, point: DVec3, normal: DVec3, clearance: f64) -> bool {
+        match self.camera.perspective {
+            true => normal.dot(self.camera.eye - point) > clearance,
+            false => normal.dot(self.camera.axes.z_axis) > EDGE_ON,
+        }
     }
 
     /// `None` if it is not certain to hide anything. The figure has no rows yet.
-    pub fn core(&self, id: FacetId, depths: &Depths) -> Option<Figure> {
-        if !self.faces_solidly(id, 0.0) {
+    pub(super) fn core(&self, id: FacetId, depths: &Depths) -> Option<Figure> {
+        let (facet, mut figure) = (self.scene.facet(id), Figure::default());
+        let material: &Material = self.scene.material_of(facet);
+        let side: f64 =
+            if self.is_two_sided && !self.faces(facet.corners[0].position, facet.normal, 0.0) { -1.0 } else { 1.0 };
+        let normal: DVec3 = facet.normal * side;
+        let has_holes =
+            || material.height_source().is_some_and(|it| it.source.whole().extent.holes) && self.scene.offsets(facet).1;
+        if !self.faces(facet.corners[0].position, normal, self.leeway) || !self.is_opaque(id, material) || has_holes() {
             return None;
         }
-        let (facet, core, mut figure) = (self.scene.facet(id), Core::of(self.scene, id), Figure::default());
-        let mut thickness: f64 = core.sway;
+        let core: &Core = Core::of(self.scene, id);
+        let mut thickness: f64 = 0.0;
         for rim in &core.seams {
-            let neighbour: Option<FacetId> = rim.neighbour.filter(|&other| self.faces_solidly(other, 0.0));
-            let other: Option<f64> = neighbour.map(|other| Core::of(self.scene, other).sway);
-            let other: Option<f64> = other.filter(|&sway| neighbour.is_some_and(|it| self.faces_solidly(it, sway)));
-            let radius: f64 = core.sway.max(other.unwrap_or(0.0));
+            // A neighbour that is not drawn after all only leaves the join open.
+            let faces = |normal: DVec3, sway: f64| self.faces(rim.ends[0], normal * side, sway + self.leeway);
+            let neighbour =
+                rim.neighbour.filter(|(other, normal)| faces(*normal, 0.0) && !self.concealed.contains(other));
+            let other: Option<f64> = neighbour
+                .and_then(|(other, normal)| Some(Core::of(self.scene, other).sway).filter(|&it| faces(normal, it)));
+            let radius: f64 = core.sway.max(other.unwrap_or(0.0)) + self.leeway;
             let band: Shape = Shape::new(&self.band(rim.ends, radius, depths)?, Rule::Touched, depths);
             match other {
                 Some(_) => figure.joins.push((band, rim.key)),
@@ -113,23 +124,28 @@ impl Stage<'_> {
             thickness = thickness.max(radius);
         }
         let (eye, forward) = (self.camera.eye, -self.camera.axes.z_axis);
-        let distance: f64 = facet.normal.dot(eye - facet.corners[0].position);
-        if self.camera.perspective && distance <= thickness {
+        let distance: f64 = normal.dot(eye - facet.corners[0].position);
+        if !self.faces(facet.corners[0].position, normal, thickness) {
             return None;
         }
-        let sides: SmallVec<[DVec3; 4]> = (0..facet.corners.len()).map(|edge| self.side(facet, edge, depths)).collect();
+        let sides: SmallVec<[DVec3; 4]> =
+            (0..facet.corners.len()).map(|edge| self.side(facet, edge, depths) * side).collect();
         figure.body.extend(sides.chunks(4).map(|lines| Shape::new(lines, Rule::Middle, depths)));
 
-        let slab: [DVec3; 2] = [-thickness, thickness].map(|it| depths.nearness_of(facet.normal, distance + it));
-        let near: Option<Plane> = Plane::new(forward, -self.camera.near - forward.dot(eye)).ok();
-        let cuts = |plane: &&Plane| facet.corners.iter().any(|corner| plane.distance(corner.position) <= thickness);
-        for plane in self.camera.clip_planes.iter().chain([&near?]).filter(cuts) {
+        let slab: [DVec3; 2] = [-thickness, thickness].map(|it| depths.nearness_of(normal, distance + it));
+        let near: Plane = Plane::new(forward, -self.camera.near - forward.dot(eye)).ok()?;
+        let cuts = |plane: &&Plane| {
+            facet.corners.iter().any(|corner| plane.distance(corner.position) <= thickness + self.leeway)
+        };
+        for plane in self.camera.clip_planes.iter().chain([&near]).filter(cuts) {
             figure.limits.push(Shape::new(&slab.map(|side| self.kept_by(plane, side, depths)), Rule::Whole, depths));
         }
-        let deepest: f64 =
-            facet.corners.iter().map(|corner| forward.dot(corner.position - eye)).fold(f64::MIN, f64::max);
-        figure.nearness = (slab[1], depths.nearness_at(deepest + thickness) as f32);
-        (!self.camera.perspective || deepest > 0.0).then_some(figure)
+        let ends = facet.corners.iter().map(|corner| forward.dot(corner.position - eye));
+        let [least, most] =
+            ends.fold([f64::MAX, f64::MIN], |[least, most], depth| [lesser(least, depth), greater(most, depth)]);
+        figure.nearest = (slab[0], depths.nearness_at((least - thickness).max(self.camera.near)) as f32);
+        figure.farthest = (slab[1], depths.nearness_at(most + thickness) as f32);
+        (most > self.camera.near).then_some(figure)
     }
 
     /// The line that an edge of a facet lies on, with the facet in front.
@@ -143,7 +159,7 @@ impl Stage<'_> {
 
     /// The line in front of which a clip plane keeps the points of another plane, given by its nearness.
     fn kept_by(&self, plane: &Plane, nearness: DVec3, depths: &Depths) -> DVec3 {
-        let (across, at_eye) = (depths.across(plane.normal()), plane.distance(self.camera.eye));
+        let (across, at_eye) = (depths.across(plane.normal()), plane.distance(self.camera.eye) - self.leeway);
         match self.camera.perspective {
             true => across + nearness * at_eye,
             false => across + DVec3::Z * at_eye + nearness * plane.normal().dot(self.camera.axes.z_axis),

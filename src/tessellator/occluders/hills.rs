@@ -25,8 +25,10 @@ use crate::tessellator::view::{Camera, Depths, LEAST_SLANT};
 const SECTORS: u32 = 40;
 /// Each sector reaches this share of its width into the next, so that no cell is left between them.
 const OVERLAP: f64 = 0.35;
-/// From one curtain to the next, the distance grows by this factor.
-const GROWTH: f64 = 1.07;
+/// From one step to the next, the distance grows by the first factor. Ground that is seen below the slope [`STEEP`] seldom
+/// hides anything, and takes the second.
+const GROWTH: [f64; 2] = [1.07, 1.5];
+const STEEP: f64 = -0.7;
 /// A curtain over no more samples than this is measured by those. Wider ones take the pyramid's bounds in a few parts.
 const MOST_READ: i64 = 100;
 const PARTS: u32 = 4;
@@ -45,6 +47,8 @@ pub(super) struct Hills<'a> {
     eye: DVec3,
     /// The most that the mesh is from the samples, for each unit of distance.
     error: f64,
+    /// The stage's leeway, in grid coordinates and offset.
+    leeway: DVec3,
 }
 
 /// Its sides are unit vectors in the facet's plane, counter-clockwise.
@@ -57,7 +61,7 @@ struct Sector {
 impl<'a> Hills<'a> {
     /// `error` is the frame's, in pixels.
     pub fn new(stage: Stage<'a>, id: FacetId, error: f64) -> Option<Self> {
-        let (Stage { scene, camera, .. }, facet) = (stage, stage.scene.facet(id));
+        let (Stage { scene, camera, leeway, .. }, facet) = (stage, stage.scene.facet(id));
         let (material, chart) = (scene.material_of(facet), &facet.chart);
         if !(material.terrain && camera.perspective && facet.cells.is_some() && stage.is_opaque(id, material)) {
             return None;
@@ -68,6 +72,8 @@ impl<'a> Hills<'a> {
         let to_grid: DMat3 = DMat3::from_cols(chart.position.du, chart.position.dv, chart.direction.base).inverse();
         let (eye, heights) = (to_grid * (camera.eye - chart.position.base), material.height_source()?);
         let error: f64 = HIDDEN_ERROR * error / f64::from(LEAST_SLANT) / camera.focal;
+        let rows: DMat3 = to_grid.transpose();
+        let leeway: DVec3 = DVec3::from([rows.x_axis, rows.y_axis, rows.z_axis].map(DVec3::length)) * leeway;
         (is_whole && is_flat && eye.is_finite() && Trims::steady_of(scene, id).is_empty()).then_some(Self {
             camera,
             facet,
@@ -76,6 +82,7 @@ impl<'a> Hills<'a> {
             to_grid,
             eye,
             error,
+            leeway,
         })
     }
 
@@ -116,37 +123,41 @@ impl<'a> Hills<'a> {
             let [start, end] = self.facet.edge(edge).map(|corner| corner.grid - self.facet.chart.origin);
             let inward: DVec2 = (end - start).perp() * if self.facet.flipped { 1.0 } else { -1.0 };
             for rate in sector.steps.map(|step| inward.dot(step)) {
-                let distance: f64 = inward.dot(start - self.eye.truncate()) / rate.abs().max(f64::MIN_POSITIVE);
+                let distance: f64 = (inward.dot(start - self.eye.truncate())
+                    + inward.abs().dot(self.leeway.truncate()))
+                    / rate.abs().max(f64::MIN_POSITIVE);
                 (from, to) = if rate >= 0.0 { (from.max(distance), to) } else { (from, to.min(-distance)) };
             }
         }
         [from, to]
     }
 
-    /// Calls `curtain` with the distance of each that hides more, and its lowest and highest slope.
+    /// Calls `curtain` with the distance, and the lowest and highest slope, of each crest.
     fn follow(&self, sector: &Sector, samples: &mut Vec<f32>, mut curtain: impl FnMut(f64, [f64; 2])) {
         let ([mut distance, end], whole) = (self.reach(sector), self.heights.source.whole().extent);
         let (cell, highest) = (sector.steps[0].length().recip(), self.offsets(whole)[1] - self.eye.z);
-        let (mut clear, mut drawn, mut before) = (f64::INFINITY, [f64::INFINITY, f64::NEG_INFINITY], distance);
-        while distance <= end && (highest / distance).max(highest / end) > drawn[1] {
+        // The slopes from which lines of sight have been above the ground, and up to which they have met it.
+        let (mut clear, mut top, mut before) = (f64::INFINITY, f64::NEG_INFINITY, distance);
+        let mut crest: Option<(f64, [f64; 2])> = None;
+        while distance <= end && (highest / distance).max(highest / end) > top {
             let [near, far] = [before, distance].map(|at| sector.steps.map(|step| self.on_grid(step * at)));
-            let passed: CellRect = CellRect::around(
-                near[0].min(near[1]).min(far[0].min(far[1])),
-                near[0].max(near[1]).max(far[0].max(far[1])),
-            );
-            if whole.holes && self.heights.summary(passed.grown(2)).extent.holes {
-                // A line of sight can go through a hole.
-                clear = f64::INFINITY;
-            } else {
-                let [low, high] = self.slopes(far, distance, samples);
-                if low > clear && (low > drawn[1] || clear < drawn[0]) {
-                    curtain(distance, [if clear < drawn[0] { clear } else { clear.max(drawn[1] - self.lap()) }, low]);
-                    drawn = [clear, low];
-                }
-                clear = clear.min(high);
+            let [least, most] = [DVec2::min, DVec2::max].map(|pick| pick(pick(near[0], near[1]), pick(far[0], far[1])));
+            // A line of sight can go through a hole.
+            let has_holes: bool = whole.holes && self.heights.summary(self.around(least, most, 2.0)).extent.holes;
+            let [low, high] =
+                if has_holes { [f64::NEG_INFINITY, f64::INFINITY] } else { self.slopes(far, distance, samples) };
+            if has_holes || high < top {
+                crest.take().into_iter().for_each(|(distance, slopes)| curtain(distance, slopes));
             }
-            (before, distance) = (distance, (distance * GROWTH).max(distance + cell));
+            if low > clear.max(top) {
+                let bottom: f64 = crest.map_or(clear.max(top - self.lap()), |(_, [bottom, _])| bottom);
+                (crest, top) = (Some((distance, [bottom, low])), low);
+            }
+            clear = if has_holes { f64::INFINITY } else { clear.min(high) };
+            let growth: f64 = GROWTH[usize::from(high < STEEP)];
+            (before, distance) = (distance, (distance * growth).max(distance + cell));
         }
+        crest.into_iter().for_each(|(distance, slopes)| curtain(distance, slopes));
     }
 
     /// Each curtain reaches this much slope behind the one before, so that no cell is left between them.
@@ -157,6 +168,12 @@ impl<'a> Hills<'a> {
     /// The grid coordinates that a step from the eye leads to.
     fn on_grid(&self, step: DVec2) -> DVec2 {
         self.facet.chart.origin + self.eye.truncate() + step
+    }
+
+    /// The samples that lines of sight through a box can pass over, with `margin` cells more.
+    fn around(&self, low: DVec2, high: DVec2, margin: f64) -> CellRect {
+        let margin: DVec2 = self.leeway.truncate() + margin;
+        CellRect::around(low - margin, high + margin)
     }
 
     /// Lowest first.
@@ -170,7 +187,7 @@ impl<'a> Hills<'a> {
     fn slopes(&self, [from, to]: [DVec2; 2], distance: f64, samples: &mut Vec<f32>) -> [f64; 2] {
         // Prefiltering mixes in the samples of two pixels around.
         let cells_a_pixel: f64 = from.distance(self.on_grid(DVec2::ZERO)) / self.camera.focal;
-        let under = |a: DVec2, b: DVec2| CellRect::around(a.min(b), a.max(b)).grown((3.0 * cells_a_pixel) as i64);
+        let under = |a: DVec2, b: DVec2| self.around(a.min(b), a.max(b), 3.0 * cells_a_pixel);
         let (rect, mut extent) = (under(from, to), Extent::EMPTY);
         if (rect.cells() + 1).as_dvec2().element_product() <= MOST_READ as f64 {
             self.heights.read(rect, samples);
@@ -184,7 +201,7 @@ impl<'a> Hills<'a> {
             }
         }
         let [low, high] = self.offsets(extent).map(|offset| offset - self.eye.z);
-        let error: f64 = self.error * (distance + low.abs().max(high.abs()));
+        let error: f64 = self.error * (distance + low.abs().max(high.abs())) + self.leeway.z;
         [(low - error) / distance, (high + error) / distance]
     }
 
@@ -195,7 +212,7 @@ impl<'a> Hills<'a> {
         let normal: DVec3 = up.cross(left - right);
         let mut figure: Figure = Figure {
             rows: depths.rows_of(slopes.into_iter().flat_map(|slope| sides.map(|side| side + up * slope))),
-            nearness: (depths.nearness_of(normal, -normal.dot(right) * distance), 0.0),
+            farthest: (depths.nearness_of(normal, -normal.dot(right) * distance), 0.0),
             ..Figure::default()
         };
         figure.body.push(Shape::new(&lines, Rule::Whole, depths));

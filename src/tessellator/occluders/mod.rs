@@ -6,4 +6,4 @@ mod hills;
 mod search;
 
 pub(super) use canvas::Canvas;
-pub(super) use search::Occluders;
+pub(super) use cores::Stage;

@@ -5,7 +5,6 @@ use std::collections::BinaryHeap;
 
 use fearless_simd::Level;
 use glam::DVec3;
-use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::canvas::Canvas;
@@ -13,23 +12,14 @@ use super::cores::Stage;
 use super::hills::Hills;
 use crate::error::Result;
 use crate::geometry::{Aabb, ConvexVolume};
-use crate::scene::{Branch, FacetId, Node, Scene};
+use crate::scene::{Branch, FacetId, Node};
 use crate::simd::dispatch;
-use crate::tessellator::view::{Camera, Cuboids, Depths, Footprint, Footprints, LANES};
+use crate::tessellator::view::{Cuboids, Depths, Footprint, Footprints, LANES};
 
 /// What is fewer cells across than this hides too little to be worth drawing.
 const SMALLEST: u32 = 3;
 /// The farther ones hide ever less, so no more than this many are drawn.
 const MOST_OCCLUDERS: usize = 2048;
-
-/// What the occluders of one frame are drawn for.
-pub(crate) struct Occluders<'a> {
-    pub scene: &'a Scene,
-    pub camera: &'a Camera,
-    pub concealed: &'a FxHashSet<FacetId>,
-    /// The most error that the frame will have, in pixels. `None` if it has no relief.
-    pub error: Option<f64>,
-}
 
 struct Candidate<'a> {
     footprint: Footprint,
@@ -63,10 +53,10 @@ impl PartialEq for Candidate<'_> {
 
 impl Eq for Candidate<'_> {}
 
-impl<'a> Occluders<'a> {
-    /// Returns whether any hills were drawn, which hold only for a frame within [`error`](Self::error).
-    pub fn draw(&self, canvas: &mut Canvas, depths: &mut Depths) -> Result<bool> {
-        let stage: Stage<'_> = Stage { scene: self.scene, camera: self.camera, concealed: self.concealed };
+impl<'a> Stage<'a> {
+    /// Draws its occluders. With an `error` in pixels those include hills, which hold only for a frame within that. Returns
+    /// whether there were any.
+    pub fn draw(self, canvas: &mut Canvas, depths: &mut Depths, error: Option<f64>) -> Result<bool> {
         let volume: ConvexVolume = self.camera.volume(0.0, self.camera.far)?;
         let (mut queue, mut drawn, mut has_hills) = (BinaryHeap::<Candidate<'a>>::with_capacity(256), 0, false);
         canvas.start(depths);
@@ -76,12 +66,12 @@ impl<'a> Occluders<'a> {
                 _ if depths.hide(footprint) => {}
                 Node::Branch(branch) => self.open(branch, &volume, depths, &mut queue),
                 Node::Facet(id) => {
-                    if let Some(mut figure) = stage.core(id, depths) {
+                    if let Some(mut figure) = self.core(id, depths) {
                         figure.rows = footprint.first.y..footprint.last.y + 1;
                         canvas.draw(&figure, depths);
                         drawn += 1;
                     }
-                    if let Some(hills) = self.error.and_then(|error| Hills::new(stage, id, error)) {
+                    if let Some(hills) = error.and_then(|error| Hills::new(self, id, error)) {
                         hills.draw(canvas, depths);
                         has_hills = true;
                     }
@@ -95,6 +85,7 @@ impl<'a> Occluders<'a> {
     fn open(&self, branch: Branch<'a>, volume: &ConvexVolume, depths: &Depths, queue: &mut BinaryHeap<Candidate<'a>>) {
         let mut children: SmallVec<[([DVec3; 2], Node<'a>); LANES]> = SmallVec::new();
         self.scene.for_each_child(branch, |[low, high], node| {
+            let [low, high] = [low - self.leeway, high + self.leeway];
             children.extend(volume.straddled(&Aabb::new(low, high), u32::MAX).map(|_| ([low, high], node)));
         });
         for children in children.chunks(LANES) {

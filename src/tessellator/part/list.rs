@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::kinds::{Geometry, Part, SeamVertex};
 use crate::scene::FacetId;
 use crate::tessellator::pool::{Pool, bits, recycle};
-use crate::tessellator::view::{AHEAD, Boxes, CAMERA, LATER, Sight};
+use crate::tessellator::view::{Boxes, CAMERA, Kind, Sight};
 
 /// Names a [`Piece`](crate::Piece) for as long as its triangles, their attributes and its material stay the same. No
 /// two pieces of a frame have the same.
@@ -145,7 +145,7 @@ impl Parts {
     /// Finds who sees each part. Calls `changed` with each plain facet or patch that has other views than before.
     pub fn look(&mut self, sight: &Sight, mut changed: impl FnMut(&Part)) {
         for (first, used, lanes) in self.pool.pages() {
-            self.changed.extend(lanes.boxes.test(sight, [!(AHEAD | LATER), u32::MAX], used).map(|place| first + place));
+            self.changed.extend(lanes.boxes.test(sight, Kind::Part, used).map(|place| first + place));
         }
         for index in 0..self.changed.len() {
             let slot: u32 = self.changed[index];

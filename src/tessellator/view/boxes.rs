@@ -4,18 +4,29 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, f32x8, mask32x8, u32x8};
 use glam::DVec3;
 
-use super::sight::{AHEAD, CAMERA, LATER, Sight};
+use super::sight::{AHEAD, CAMERA, Hiding, LATER, Scope, Sight};
 use super::vectors::{Cuboids, LANES, ROUNDING, Vectors, flag, has, set_lane};
 use crate::geometry::Aabb;
 use crate::simd::dispatch;
 use crate::tessellator::pool::{PAGE, bits};
 
+/// What a box is around.
+#[derive(Clone, Copy)]
+pub(crate) enum Kind {
+    /// Only the frame's own views count.
+    Part,
+    /// A seam of the scene, for which the view [ahead](AHEAD) counts too.
+    Seam,
+    /// Some facets, which can also be for [later](LATER).
+    Branch,
+}
+
 /// The boxes of one page of a pool, and who sees them.
 #[derive(Default)]
 pub(crate) struct Boxes {
     groups: [Group; PAGE / LANES],
-    /// For [`Sight::blocked`]. It lies apart, as most views have no use for it.
-    hidden_for: [[f32; LANES]; PAGE / LANES],
+    /// It lies apart, as most views have no use for it.
+    hiding: [Hiding; PAGE / LANES],
 }
 
 #[derive(Default)]
@@ -36,6 +47,7 @@ impl Boxes {
         set_lane(&mut group.centre, lane, bounds.center());
         set_lane(&mut group.half, lane, half.as_vec3());
         (group.mask[lane], group.views[lane]) = (if bounds.is_empty() { 0 } else { mask }, 0);
+        self.hiding[place / LANES].forget(lane);
     }
 
     pub fn mask(&self, place: usize) -> u32 {
@@ -50,21 +62,20 @@ impl Boxes {
         self.groups[place / LANES].views[place % LANES]
     }
 
-    /// Tests the boxes at the places in `used` against some `views`, of which those in `blockable` heed what stands in
-    /// the way. Returns the places whose answer has changed.
-    pub fn test(
-        &mut self,
-        sight: &Sight,
-        [views, blockable]: [u32; 2],
-        used: u64,
-    ) -> impl Iterator<Item = u32> + use<> {
-        bits(dispatch!(Level::new(), simd => self.test_with(simd, sight, [views, blockable], used)) & used)
+    /// Tests the boxes at the places in `used`. Returns the places whose answer has changed.
+    pub fn test(&mut self, sight: &Sight, kind: Kind, used: u64) -> impl Iterator<Item = u32> + use<> {
+        bits(dispatch!(Level::new(), simd => self.test_with(simd, sight, kind, used)) & used)
     }
 
     #[inline(always)]
-    fn test_with<S: Simd>(&mut self, simd: S, sight: &Sight, [asked, blockable]: [u32; 2], used: u64) -> u64 {
+    fn test_with<S: Simd>(&mut self, simd: S, sight: &Sight, kind: Kind, used: u64) -> u64 {
+        let (asked, scope): (u32, fn(u64) -> Scope) = match kind {
+            Kind::Part => (!(AHEAD | LATER), Scope::All),
+            Kind::Seam => (!LATER, Scope::All),
+            Kind::Branch => (u32::MAX, Scope::Outer),
+        };
         let mut changed: u64 = 0;
-        for (index, (group, hidden_for)) in self.groups.iter_mut().zip(&mut self.hidden_for).enumerate() {
+        for (index, (group, hiding)) in self.groups.iter_mut().zip(&mut self.hiding).enumerate() {
             let used: u64 = used >> (index * LANES) & 0xff;
             if used == 0 {
                 continue;
@@ -79,8 +90,7 @@ impl Boxes {
             let before: u32x8<S> = u32x8::load_array_ref(simd, &group.views);
             let is_tested: mask32x8<S> = mask32x8::from_bitmask(simd, used);
             if sight.obstacles.is_active() {
-                let near: u32x8<S> = is_tested.select(views & blockable, u32x8::splat(simd, 0));
-                let blocked: u32x8<S> = sight.blocked(simd, boxes, [near, before], hidden_for, sight.obstacles.frames);
+                let blocked: u32x8<S> = sight.blocked(simd, boxes, [views & !AHEAD, before], hiding, scope(used));
                 let is_hidden: mask32x8<S> = has(simd, blocked, CAMERA);
                 views &= !(blocked | flag(simd, is_hidden, AHEAD));
                 views |= flag(simd, is_hidden, if sight.obstacles.keeps_hidden { LATER & asked } else { 0 });

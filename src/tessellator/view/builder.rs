@@ -35,6 +35,7 @@ pub struct View {
     pub(crate) clip_planes: Vec<Plane>,
     pub(crate) shadows: Vec<Shadow>,
     pub(crate) shadow_distance: f64,
+    pub(crate) two_sided_shadows: bool,
     pub(crate) occlusion: bool,
     pub(crate) depth_grid: Option<DepthGrid>,
     pub(crate) openings: Option<Arc<[ConvexVolume]>>,
@@ -77,6 +78,7 @@ impl View {
             clip_planes: Vec::new(),
             shadows: Vec::new(),
             shadow_distance: f64::INFINITY,
+            two_sided_shadows: false,
             occlusion: false,
             depth_grid: None,
             openings: None,
@@ -275,6 +277,14 @@ impl View {
     #[must_use]
     pub fn shadow_distance(mut self, distance: f64) -> Self {
         self.shadow_distance = distance;
+        self
+    }
+
+    /// Says that back faces cast shadows too. [Occlusion](Self::occlusion) then leaves out more of a sun's casters, such as
+    /// all that is under a ceiling with no roof. It is off by default.
+    #[must_use]
+    pub fn two_sided_shadows(mut self, on: bool) -> Self {
+        self.two_sided_shadows = on;
         self
     }
 

@@ -11,7 +11,7 @@ use crate::limits;
 /// An error along the line of sight hardly moves on screen, but it still shows in depth.
 pub(crate) const LEAST_SLANT: f32 = 0.3;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Camera {
     pub eye: DVec3,
     /// The columns are right, up and back, orthonormal. A mirrored camera has a negative determinant.

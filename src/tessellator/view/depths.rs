@@ -10,6 +10,7 @@ use glam::{DVec2, DVec3, UVec2, Vec2};
 use super::builder::DepthGrid;
 use super::camera::{Camera, LEAST_SLANT};
 use super::vectors::{Cuboids, LANES, ROUNDING, Vectors};
+use crate::surface::lesser;
 
 /// One bit for each cell of a row.
 pub(crate) type Cells = u128;
@@ -31,6 +32,8 @@ pub(crate) struct Depths {
     /// The levels that are up to date.
     level_count: usize,
     perspective: bool,
+    /// Of the camera that it is drawn for.
+    pub eye: DVec3,
     /// Right and up, each as long as the cells that a unit covers at depth 1, and forward.
     axes: [DVec3; 3],
     /// One pixel, in cells.
@@ -70,7 +73,8 @@ impl Depths {
         let pixel: DVec2 = self.size() / picture;
         let (axes, focal) = (camera.axes, pixel * camera.focal);
         self.axes = [axes.x_axis * focal.x, axes.y_axis * focal.y, -axes.z_axis];
-        (self.perspective, self.pixel, self.level_count) = (camera.perspective, pixel.as_vec2(), 1);
+        (self.eye, self.perspective, self.pixel, self.level_count) =
+            (camera.eye, camera.perspective, pixel.as_vec2(), 1);
         let deep: f64 = tolerance / f64::from(LEAST_SLANT) / camera.focal;
         self.margin = ((pixel * (tolerance + 1.0)).as_vec2(), deep as f32);
         self.rows.resize(self.row_count * LEVELS, [0.0; COLUMNS]);
@@ -115,6 +119,15 @@ impl Depths {
                     depths.map(|&it| if is_known(it) { it } else { f32::INFINITY }).fold(f32::MIN, f32::max);
                 *cell = cell.max(if perspective { farthest.recip() } else { -farthest });
             }
+        }
+    }
+
+    /// Lets the cells at its sides hide nothing nearer than a depth.
+    pub fn open_sides(&mut self, depth: f64) {
+        let (most, last) = (self.nearness_at(depth) as f32, self.row_count - 1);
+        for (index, row) in self.rows_mut().iter_mut().enumerate() {
+            let step: usize = if index == 0 || index == last { 1 } else { COLUMNS - 1 };
+            row.iter_mut().step_by(step).for_each(|cell| *cell = cell.min(most));
         }
     }
 
@@ -164,6 +177,7 @@ impl Depths {
         if self.perspective { depth.recip() } else { -depth }
     }
 
+    /// The boxes are relative to its own eye.
     #[inline(always)]
     pub fn project<S: Simd>(&self, simd: S, boxes: Cuboids<S>) -> Footprints {
         let Cuboids { centre, half } = boxes.padded(boxes.size() * ROUNDING);
@@ -238,10 +252,4 @@ impl Depths {
             }
         }
     }
-}
-
-/// Unlike `f32::min`, it is one instruction.
-#[inline(always)]
-fn lesser(a: f32, b: f32) -> f32 {
-    if a < b { a } else { b }
 }

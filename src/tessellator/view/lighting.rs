@@ -2,17 +2,20 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8};
-use glam::{DVec3, Vec4};
+use glam::{DMat3, DVec2, DVec3, Vec4};
 
+use super::builder::View;
 use super::camera::Camera;
 use super::shadow::{Bounds, Light, Shadow};
 use super::vectors::{Cuboids, Vectors, from_eye};
 use crate::error::{Error, Result};
-use crate::geometry::{ConvexVolume, Plane};
+use crate::geometry::{Aabb, ConvexVolume, Plane};
 use crate::limits;
 
 /// A shadow map's filter and bias read this share of the picture's height around the point that they shade.
-const BLUR: f64 = 1.0 / 32.0;
+const BLUR: f64 = 1.0 / 64.0;
+/// Pixels along the longer side of a sun's picture. They only set the margins of its depths.
+const SUN_PICTURE: u32 = 1024;
 
 /// The ways that light goes past eight boxes. After `t` steps a box has moved by `t × step`, and has grown by
 /// `t × growth` of its size.
@@ -33,6 +36,20 @@ impl<S: Simd> Rays<S> {
     pub fn from(simd: S, lamp: DVec3, boxes: Cuboids<S>) -> Self {
         Self { step: boxes.centre.plus(Vectors::splat(simd, (-lamp).as_vec3().into())), growth: 1.0 }
     }
+
+    /// The steps between which the shadows of some boxes may be in front of all of some planes. Where they never are, the
+    /// first is above the last.
+    #[inline(always)]
+    pub fn span(self, simd: S, boxes: Cuboids<S>, planes: &[Vec4]) -> [f32x8<S>; 2] {
+        let (mut enter, mut exit) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1e18));
+        for &plane in planes {
+            let [middle, spread] = boxes.against(plane);
+            let rate: f32x8<S> = self.step.along(plane.truncate().into()) + spread * self.growth;
+            let (steps, rises): (_, mask32x8<S>) = ((middle + spread) / rate.abs().max(1e-30), rate.simd_ge(0.0));
+            (enter, exit) = (rises.select(enter.max(-steps), enter), rises.select(exit, exit.min(steps)));
+        }
+        [enter, exit]
+    }
 }
 
 #[derive(Default)]
@@ -40,33 +57,27 @@ pub(crate) struct Lighting {
     /// Each with the bit of its view. A sun's direction has unit length, and a lamp's place is relative to the eye. None
     /// is an axis.
     pub lights: Vec<(u32, Light)>,
-    /// Around all that a shadow can be seen on: the camera's volume up to the shadow distance, and the scene's box.
+    /// The camera's [receivers](Camera::receivers).
     pub receivers: Vec<Vec4>,
     /// The [`BLUR`] in world units: `[a, b]` is `a + b × distance`.
     blur: [f32; 2],
 }
 
 impl Lighting {
-    pub(super) fn clear(&mut self) {
+    /// `margin` widens the picture, in pixels. `scene` is a box.
+    pub(super) fn reset(&mut self, view: &View, camera: &Camera, margin: f64, scene: Option<[DVec3; 2]>) -> Result<()> {
         self.lights.clear();
+        self.receivers.clear();
+        if !view.shadows.is_empty() {
+            self.receivers
+                .extend(camera.receivers(margin, scene)?.planes().iter().map(|plane| from_eye(plane, camera.eye)));
+            self.blur = camera.pixel_width().map(|width| (width * BLUR * f64::from(camera.size[1])) as f32);
+        }
+        Ok(())
     }
 
-    /// Takes in a shadow view, and returns its volume. `margin` widens the picture, in pixels. `scene` is a box.
-    pub(super) fn add(
-        &mut self,
-        bit: u32,
-        shadow: &Shadow,
-        camera: &Camera,
-        margin: f64,
-        scene: Option<[DVec3; 2]>,
-    ) -> Result<ConvexVolume> {
-        let blur: f64 = BLUR * f64::from(camera.size[1]);
-        let seen: ConvexVolume = camera.volume(margin + blur, camera.far.min(camera.shadow_distance))?;
-        let sides = scene.into_iter().flat_map(sides_of);
-        self.receivers.clear();
-        self.receivers.extend(seen.planes().iter().copied().chain(sides).map(|plane| from_eye(&plane, camera.eye)));
-        self.blur = camera.pixel_width().map(|width| (width * blur) as f32);
-
+    /// Takes in a shadow view, and returns its volume.
+    pub(super) fn add(&mut self, bit: u32, shadow: &Shadow, camera: &Camera, margin: f64) -> Result<ConvexVolume> {
         let light: Light = match shadow.light {
             Light::Sun { towards, is_fitted } => {
                 let refusal = || Error::setting("sun direction", towards, "a finite direction that is not zero");
@@ -84,31 +95,58 @@ impl Lighting {
         }
         match (&shadow.bounds, light, shadow.light) {
             (Bounds::Volume(volume), ..) => Ok(volume.clone()),
-            (_, Light::Sun { towards, .. }, _) => Ok(swept(&seen, towards, &camera.clip_planes)),
+            (_, Light::Sun { towards, .. }, _) => {
+                Ok(swept(&camera.shaded_volume(margin)?, towards, &camera.clip_planes))
+            }
             (&Bounds::Range(range), _, Light::Lamp(place)) => around_lamp(place, range),
             _ => Ok(ConvexVolume::default()),
         }
-    }
-
-    /// The steps of some rays between which the shadows of some boxes may be seen. Where they never are, the first is
-    /// above the last.
-    #[inline(always)]
-    pub fn span<S: Simd>(&self, simd: S, boxes: Cuboids<S>, rays: Rays<S>) -> [f32x8<S>; 2] {
-        let (never, mut enter) = (f32x8::splat(simd, 1e18), f32x8::splat(simd, 0.0));
-        let mut exit: f32x8<S> = never;
-        for &plane in &self.receivers {
-            let [middle, spread] = boxes.against(plane);
-            let rate: f32x8<S> = rays.step.along(plane.truncate().into()) + spread * rays.growth;
-            let (steps, rises): (_, mask32x8<S>) = ((middle + spread) / rate.abs().max(1e-30), rate.simd_ge(0.0));
-            (enter, exit) = (rises.select(enter.max(-steps), enter), rises.select(exit, exit.min(steps)));
-        }
-        [enter, exit]
     }
 
     /// Some boxes with all around them that a shadow map mixes with them.
     #[inline(always)]
     pub(super) fn blurred<S: Simd>(&self, boxes: Cuboids<S>) -> Cuboids<S> {
         boxes.padded((boxes.centre.length() + boxes.half.length()) * self.blur[1] + self.blur[0])
+    }
+}
+
+impl Camera {
+    /// Its volume as far as it shows shadows, with all around it that a shadow map mixes in. `margin` widens it more, in
+    /// pixels.
+    fn shaded_volume(&self, margin: f64) -> Result<ConvexVolume> {
+        self.volume(margin + BLUR * f64::from(self.size[1]), self.far.min(self.shadow_distance))
+    }
+
+    /// An orthographic camera at a sun, whose picture has all that this one can see a shadow on, from anywhere within
+    /// `leeway`. The last is the scene's box.
+    pub(crate) fn at_sun(&self, towards: DVec3, margin: f64, leeway: f64, [low, high]: [DVec3; 2]) -> Option<Self> {
+        let (right, up) = towards.any_orthonormal_pair();
+        let (axes, far) = (DMat3::from_cols(right, up, towards), self.far.min(self.shadow_distance));
+        let seen = |point: DVec3| axes.transpose() * (point - self.eye);
+        let scene: Aabb = Aabb::from_points(Aabb::new(low, high).corners().map(seen));
+        let half: DVec2 = self.half_extent(margin + BLUR * f64::from(self.size[1]));
+        let corners = Aabb::new(-half.extend(0.0), half.extend(1.0)).corners().map(|corner| {
+            let depth: f64 = if corner.z == 0.0 { self.near.min(0.0) } else { far.min(1e20) };
+            seen(self.eye + self.axes * (corner.truncate() * if self.perspective { depth } else { 1.0 }).extend(-depth))
+        });
+        let own: Aabb = Aabb::from_points(corners).padded(leeway);
+        let (least, most) = (own.min().max(scene.min()), own.max().min(scene.max()));
+        let (sides, pixels) = ((most - least).truncate(), f64::from(SUN_PICTURE));
+        (sides.min_element() > 0.0 && least.z < scene.max().z).then(|| Self {
+            eye: self.eye + axes * least.midpoint(most).with_z(scene.max().z),
+            axes,
+            size: (sides / sides.max_element() * pixels).ceil().as_uvec2().into(),
+            focal: pixels / sides.max_element(),
+            perspective: false,
+            near: -sides.max_element(),
+            far: scene.max().z - least.z,
+            ..self.clone()
+        })
+    }
+
+    /// Planes around all that it can see a shadow on. `scene` is a box.
+    pub(crate) fn receivers(&self, margin: f64, scene: Option<[DVec3; 2]>) -> Result<ConvexVolume> {
+        Ok(self.shaded_volume(margin)?.with_planes(scene.into_iter().flat_map(sides_of)))
     }
 }
 

@@ -14,12 +14,12 @@ mod obstacles;
 mod sight;
 mod vectors;
 
-pub(super) use boxes::Boxes;
+pub(super) use boxes::{Boxes, Kind};
 pub use builder::View;
 pub(crate) use camera::Camera;
 pub(super) use camera::LEAST_SLANT;
 pub(super) use depths::{COLUMNS, Cells, Depths, Footprint, Footprints};
 pub(super) use lighting::Rays;
 pub(super) use shadow::Light;
-pub(super) use sight::{AHEAD, CAMERA, LATER, Sight};
+pub(super) use sight::{AHEAD, CAMERA, Hiding, LATER, Scope, Sight};
 pub(super) use vectors::{Cuboids, LANES, ROUNDING, Vectors, flag, has, set_lane};

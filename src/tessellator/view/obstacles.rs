@@ -4,22 +4,41 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8};
-use glam::Vec4;
+use glam::{DVec3, Vec4};
 
 use super::builder::View;
 use super::camera::Camera;
 use super::depths::{Depths, Footprints};
-use super::vectors::{Cuboids, ROUNDING, from_eye};
+use super::vectors::{Cuboids, LANES, ROUNDING, Vectors, from_eye};
+use crate::geometry::Plane;
 use crate::tessellator::pool::bits;
+
+/// Which way each of eight parts goes in each of three halvings.
+const HALVINGS: [[f32; LANES]; 3] = [
+    [-1.0, -1.0, -1.0, -1.0, 1.0, 1.0, 1.0, 1.0],
+    [-1.0, -1.0, 1.0, 1.0, -1.0, -1.0, 1.0, 1.0],
+    [-1.0, 1.0, -1.0, 1.0, -1.0, 1.0, -1.0, 1.0],
+];
+/// A box whose half sides add up to less than this share of the picture's width is not worth parting.
+const LEAST_PARTED: f64 = 1.0 / 32.0;
 
 #[derive(Default)]
 pub(crate) struct Obstacles {
     pub depths: Depths,
+    /// For some suns: the bit of the view, and the depths as it sees them.
+    pub shades: Vec<(u32, Depths)>,
+    eye: DVec3,
+    /// Around all that a shadow can be seen on for as long as the depths hold.
+    pub(super) receivers: Vec<Vec4>,
+    /// Whatever was hidden in the last update may no longer be.
+    pub is_new: bool,
     /// If the engine has named all that can be seen: those volumes, as ranges of `planes`.
     openings: Option<Vec<Range<usize>>>,
     planes: Vec<Vec4>,
     /// How far outside those a strip can be from its patch: `[a, b]` is `a + b × distance`.
     margin: [f32; 2],
+    /// [`LEAST_PARTED`] in the same form.
+    least_parted: [f32; 2],
     /// The frames that this update stands for, to what is in view but hidden. Infinite if that goes at once.
     pub frames: f32,
     /// What is hidden is built for [later](super::LATER).
@@ -27,10 +46,14 @@ pub(crate) struct Obstacles {
 }
 
 impl Obstacles {
-    /// Takes the view's openings. `margin` is in pixels.
-    pub fn open(&mut self, view: &View, camera: &Camera, margin: f64) {
+    /// Takes the view's openings, once the depths are drawn. `margin` is in pixels.
+    pub fn open(&mut self, view: &View, camera: &Camera, margin: f64, receivers: &[Plane]) {
+        self.eye = camera.eye;
+        self.receivers.clear();
+        self.receivers.extend(receivers.iter().map(|plane| from_eye(plane, camera.eye)));
         self.planes.clear();
         self.margin = camera.pixel_width().map(|width| (width * margin) as f32);
+        self.least_parted = camera.pixel_width().map(|width| (width * LEAST_PARTED * f64::from(camera.size[0])) as f32);
         let mut ranges: Vec<Range<usize>> = self.openings.take().unwrap_or_default();
         ranges.clear();
         if let Some(volumes) = view.openings.as_ref().filter(|_| view.culling) {
@@ -46,6 +69,45 @@ impl Obstacles {
     #[inline(always)]
     pub fn is_active(&self) -> bool {
         self.depths.is_in_use() || self.openings.is_some()
+    }
+
+    /// Those of some `lanes` whose boxes are hidden from the camera, whole or in parts.
+    #[inline(always)]
+    pub(super) fn hide_in_parts<S: Simd>(&self, simd: S, boxes: Cuboids<S>, lanes: u64) -> u64 {
+        self.in_parts(simd, boxes, lanes, &|boxes, lanes| self.hide(simd, boxes, lanes))
+    }
+
+    /// Those of some `lanes` whose boxes the sun of a view cannot reach.
+    #[inline(always)]
+    pub(super) fn shade<S: Simd>(&self, simd: S, view: u32, boxes: Cuboids<S>, lanes: u64) -> u64 {
+        let Some((_, depths)) = self.shades.iter().find(|shade| shade.0 == view) else { return 0 };
+        self.in_parts(simd, boxes, lanes, &|boxes, lanes| self.behind(simd, depths, boxes, lanes))
+    }
+
+    /// Those of some `lanes` whose boxes pass a test, or whose eighths all do. A part is tested against fewer cells, and by
+    /// its own depth.
+    #[inline(never)]
+    fn in_parts<S: Simd>(&self, simd: S, boxes: Cuboids<S>, lanes: u64, test: &dyn Fn(Cuboids<S>, u64) -> u64) -> u64 {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let mut passed: u64 = test(boxes, lanes);
+                let width: f32x8<S> = boxes.centre.size() * self.least_parted[1] + self.least_parted[0];
+                let is_large: u64 = boxes.half.size().simd_gt(width).to_bitmask();
+                for lane in bits(lanes & is_large & !passed).map(|lane| lane as usize) {
+                    let mut half: [f32; 3] = [0, 1, 2].map(|axis| boxes.half.0[axis][lane]);
+                    let mut centre: Vectors<S> = boxes.centre.lane(simd, lane);
+                    for signs in HALVINGS {
+                        let axis: usize = glam::Vec3::from(half).max_position();
+                        half[axis] /= 2.0;
+                        centre.0[axis] += f32x8::load_array(simd, signs) * half[axis];
+                    }
+                    passed |=
+                        u64::from(test(Cuboids { centre, half: Vectors::splat(simd, half) }, 0xff) == 0xff) << lane;
+                }
+                passed
+            },
+        )
     }
 
     /// Those of some `lanes` whose boxes are hidden. If a box is, so is each box inside it.
@@ -67,12 +129,24 @@ impl Obstacles {
                     hidden = lanes & !is_open.to_bitmask();
                 }
                 if self.depths.is_in_use() && hidden != lanes {
-                    let footprints: Footprints = self.depths.project(simd, boxes);
-                    for lane in bits(lanes & !hidden) {
-                        hidden |= u64::from(self.depths.hide(footprints.get(lane as usize))) << lane;
-                    }
+                    hidden |= self.behind(simd, &self.depths, boxes, lanes & !hidden);
                 }
                 hidden
+            },
+        )
+    }
+
+    /// Those of some `lanes` whose boxes are behind some depths.
+    #[inline(never)]
+    fn behind<S: Simd>(&self, simd: S, depths: &Depths, boxes: Cuboids<S>, lanes: u64) -> u64 {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let shift: Vectors<S> = Vectors::splat(simd, (self.eye - depths.eye).as_vec3().into());
+                let footprints: Footprints =
+                    depths.project(simd, Cuboids { centre: boxes.centre.plus(shift), ..boxes });
+                bits(lanes)
+                    .fold(0, |hidden, lane| hidden | u64::from(depths.hide(footprints.get(lane as usize))) << lane)
             },
         )
     }

@@ -28,6 +28,34 @@ const PATIENCE: f32 = 20.0;
 /// A shadow is followed in these parts of its way. The first are short, since most shadows soon end on something.
 const SHADOW_STEPS: [f32; LANES + 1] = [0.0, 0.03, 0.08, 0.16, 0.27, 0.41, 0.58, 0.78, 1.0];
 
+/// What is remembered of eight boxes that may be hidden.
+#[derive(Default)]
+pub(crate) struct Hiding {
+    /// The views that the last test took them out of.
+    blocked: [u32; LANES],
+    /// For how many frames each has been hidden from a view that it is still in.
+    hidden_for: [f32; LANES],
+}
+
+impl Hiding {
+    /// For a box that has changed.
+    pub fn forget(&mut self, lane: usize) {
+        (self.blocked[lane], self.hidden_for[lane]) = (0, 0.0);
+    }
+}
+
+/// The lanes that a test is for.
+#[derive(Clone, Copy)]
+pub(crate) enum Scope {
+    /// All that are in use, as once in each update.
+    All(u64),
+    /// Some that have changed since.
+    Again(u64),
+    /// As `All`, for boxes that stand for others inside them. They get only the test that holds for those too, or a frame
+    /// would rest on which of them it has kept.
+    Outer(u64),
+}
+
 /// The volumes of a frame's views, and what stands in their way.
 #[derive(Default)]
 pub(crate) struct Sight {
@@ -57,9 +85,9 @@ impl Sight {
         self.volumes.clear();
         self.planes.clear();
         self.add(CAMERA, camera.volume(margin, camera.far)?);
-        self.lighting.clear();
+        self.lighting.reset(view, camera, margin, bounds)?;
         for (shadow, bit) in view.shadows.iter().zip((1..).map(|index| CAMERA << index)) {
-            let volume: ConvexVolume = self.lighting.add(bit, shadow, camera, margin, bounds)?;
+            let volume: ConvexVolume = self.lighting.add(bit, shadow, camera, margin)?;
             self.sharp |= if matches!(shadow.light, Light::None | Light::Unknown) { bit } else { 0 };
             self.add(bit, volume);
         }
@@ -101,38 +129,61 @@ impl Sight {
     }
 
     /// Of the views that some boxes are `near`, those that obstacles take them out of. `seen` are the views that had
-    /// them before. `hidden_for` counts how long such a one has been hidden, by `frames` more; with none, it is not tested.
+    /// them before, which are tested only as time passes.
     #[inline(always)]
     pub fn blocked<S: Simd>(
         &self,
         simd: S,
         boxes: Cuboids<S>,
         [near, seen]: [u32x8<S>; 2],
-        hidden_for: &mut [f32; LANES],
-        frames: f32,
+        hiding: &mut Hiding,
+        scope: Scope,
     ) -> u32x8<S> {
-        let (asked, zero) = (if frames > 0.0 { near } else { near & !seen }, f32x8::splat(simd, 0.0));
+        let (&Obstacles { is_new, frames, .. }, none) = (&self.obstacles, u32x8::splat(simd, 0));
+        let (Scope::All(lanes) | Scope::Again(lanes) | Scope::Outer(lanes)) = scope;
+        let (is_tested, before) = (mask32x8::from_bitmask(simd, lanes), u32x8::load_array_ref(simd, &hiding.blocked));
+        let frames: f32 = if matches!(scope, Scope::Again(_)) && frames.is_finite() { 0.0 } else { frames };
+        let known: u32x8<S> = near & if is_new { is_tested.select(none, before) } else { before };
+        let asked: u32x8<S> = is_tested.select(near & !known & if frames > 0.0 { near } else { !seen }, none);
+        let hidden: u32x8<S> = match scope {
+            _ if !has(simd, asked, u32::MAX).any_true() => none,
+            Scope::Outer(_) => {
+                let lanes: u64 = self.obstacles.hide(simd, boxes, has(simd, asked, CAMERA).to_bitmask());
+                flag(simd, mask32x8::from_bitmask(simd, lanes), CAMERA)
+            }
+            _ => self.hidden(simd, boxes, asked, near & !known),
+        };
+        let (mut is_overdue, zero) = (mask32x8::splat(simd, false), f32x8::splat(simd, 0.0));
+        if frames > 0.0 {
+            let time: f32x8<S> = f32x8::load_array_ref(simd, &hiding.hidden_for);
+            let time: f32x8<S> = is_tested.select(has(simd, hidden & seen, u32::MAX).select(time + frames, zero), time);
+            is_overdue = time.simd_ge(PATIENCE);
+            is_overdue.select(zero, time).store_array(&mut hiding.hidden_for);
+        }
+        let blocked: u32x8<S> = known | is_overdue.select(hidden, hidden & !seen);
+        blocked.store_array(&mut hiding.blocked);
+        blocked
+    }
+
+    /// Of the views that are `asked` for some boxes, those in which they make no difference. They are in the `open` ones
+    /// for all that is known.
+    #[inline(always)]
+    fn hidden<S: Simd>(&self, simd: S, boxes: Cuboids<S>, asked: u32x8<S>, open: u32x8<S>) -> u32x8<S> {
         let mut hidden: u32x8<S> = u32x8::splat(simd, 0);
         let lanes: u64 = has(simd, asked, CAMERA).to_bitmask();
         if lanes != 0 {
-            hidden = flag(simd, mask32x8::from_bitmask(simd, self.obstacles.hide(simd, boxes, lanes)), CAMERA);
+            hidden = flag(simd, mask32x8::from_bitmask(simd, self.obstacles.hide_in_parts(simd, boxes, lanes)), CAMERA);
         }
         for &(bit, light) in &self.lighting.lights {
             let Light::Sun { towards, is_fitted: true } = light else { continue };
-            let lanes: u64 = (has(simd, asked, bit) & !has(simd, near & !hidden, CAMERA)).to_bitmask();
+            let lanes: u64 = (has(simd, asked, bit) & !has(simd, open & !hidden, CAMERA)).to_bitmask();
             if lanes != 0 {
-                let lanes: u64 = self.hides_shadows(simd, boxes, Rays::along(simd, -towards), lanes);
-                hidden |= flag(simd, mask32x8::from_bitmask(simd, lanes), bit);
+                let shaded: u64 = self.obstacles.shade(simd, bit, boxes, lanes);
+                let unseen: u64 = self.hides_shadows(simd, boxes, Rays::along(simd, -towards), lanes & !shaded);
+                hidden |= flag(simd, mask32x8::from_bitmask(simd, shaded | unseen), bit);
             }
         }
-        let mut is_overdue: mask32x8<S> = mask32x8::splat(simd, false);
-        if frames > 0.0 {
-            let time: f32x8<S> =
-                has(simd, hidden & seen, u32::MAX).select(f32x8::load_array_ref(simd, hidden_for) + frames, zero);
-            is_overdue = time.simd_ge(PATIENCE);
-            is_overdue.select(zero, time).store_array(hidden_for);
-        }
-        is_overdue.select(hidden, hidden & !seen)
+        hidden
     }
 
     /// Those of some `lanes` whose boxes cast their shadows only where the camera cannot see.
@@ -141,7 +192,7 @@ impl Sight {
         simd.vectorize(
             #[inline(always)]
             || {
-                let [enter, exit] = self.lighting.span(simd, boxes.padded(boxes.size() * ROUNDING), rays);
+                let [enter, exit] = rays.span(simd, boxes.padded(boxes.size() * ROUNDING), &self.obstacles.receivers);
                 let from: f32x8<S> = f32x8::from_slice(simd, &SHADOW_STEPS[..LANES]);
                 let to: f32x8<S> = f32x8::from_slice(simd, &SHADOW_STEPS[1..]);
                 let mut hidden: u64 = lanes;

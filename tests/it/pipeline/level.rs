@@ -18,6 +18,10 @@ pub struct Tile {
 }
 
 impl Tile {
+    pub fn whole(side: [DVec3; 3], uvs: [DVec2; 3], material: usize) -> Self {
+        Self { side, uvs, part: [DVec2::ZERO, DVec2::ONE], material }
+    }
+
     pub fn halves(self, rng: &mut Rng) -> [Self; 2] {
         let (axis, mut halves) = (rng.usize(..2), [self; 2]);
         let share = if rng.bool() { 0.5 } else { between(rng, 0.1, 0.9) };
@@ -46,12 +50,7 @@ pub fn tiles(rng: &mut Rng) -> Vec<Tile> {
     let lean =
         DAffine3::from_cols(DVec3::X, DVec3::new([0.0, 0.0, 0.6][rng.usize(..3)], 1.0, 0.0), DVec3::Z, DVec3::ZERO);
     let mut tiles: Vec<Tile> = cube_sides()
-        .map(|side| Tile {
-            side: side.map(|vector| (turn * lean).transform_vector3(vector)),
-            uvs: random_uvs(rng),
-            part: [DVec2::ZERO, DVec2::ONE],
-            material: rng.usize(..3),
-        })
+        .map(|side| Tile::whole(side.map(|it| (turn * lean).transform_vector3(it)), random_uvs(rng), rng.usize(..3)))
         .collect();
     for _ in 0..rng.usize(1..20) {
         let [first, mut second] = tiles.swap_remove(rng.usize(..tiles.len())).halves(rng);

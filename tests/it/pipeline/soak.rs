@@ -22,7 +22,7 @@ struct History {
     eye: Eye,
     velocity: [DVec3; 2],
     /// One bit for each of the view's options.
-    options: u8,
+    options: u16,
 }
 
 impl History {
@@ -59,7 +59,7 @@ impl History {
                 scene.remove_polygon(id).unwrap();
                 scene.add_polygon(polygon, material).unwrap();
             }
-            11..14 => *options = rng.u8(..) & rng.u8(..),
+            11..14 => *options = rng.u16(..) & rng.u16(..),
             _ => {}
         }
         *eye = Eye::new(eye.at + velocity[0], eye.target + velocity[1]);
@@ -77,7 +77,7 @@ impl History {
         if has(5) {
             view = if has(6) { view.orthographic(3.0) } else { view.fov_degrees(25.0) };
         }
-        view.detail(!(has(6) && has(7)))
+        view.occlusion(has(8) || has(9)).prefilter(has(10)).detail(!(has(6) && has(7)))
     }
 }
 

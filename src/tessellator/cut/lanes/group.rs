@@ -3,7 +3,7 @@
 use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 
-use crate::tessellator::view::LANES;
+use crate::tessellator::view::{Hiding, LANES};
 
 /// The bits of a [status](super::Lanes::status), beside those of the views that see the node.
 pub(crate) const NEEDED: u32 = 1 << 30;
@@ -68,7 +68,7 @@ pub(super) struct Annex {
     pub inset: Floats,
     /// The views that it is hidden from at the engine's word.
     pub concealed: [u32; LANES],
-    /// For [`Sight::blocked`](crate::tessellator::view::Sight::blocked).
+    /// The views that obstacles left it in.
     pub seen: [u32; LANES],
-    pub hidden_for: Floats,
+    pub hiding: Hiding,
 }

@@ -4,7 +4,6 @@ use fearless_simd::Level;
 use glam::DVec3;
 
 use super::group::{Annex, BEHIND, Group, RESTLESS, SAFETY};
-use super::seeing::Scope;
 use super::verdict::{EARLY_SHARE, LINGER_FRAMES, Tested};
 use super::viewer::Viewer;
 use crate::geometry::Aabb;
@@ -13,7 +12,7 @@ use crate::tessellator::cut::facing::Facing;
 use crate::tessellator::cut::gauge::Gauge;
 use crate::tessellator::cut::shell::Shell;
 use crate::tessellator::pool::{PAGE, bits};
-use crate::tessellator::view::{CAMERA, LANES, LATER, set_lane};
+use crate::tessellator::view::{CAMERA, LANES, LATER, Scope, set_lane};
 
 #[derive(Default)]
 pub(crate) struct Lanes {
@@ -33,6 +32,7 @@ impl Lanes {
     pub fn set_shell(&mut self, place: usize, shell: &Shell) {
         let (annex, lane) = (&mut self.annexes[place / LANES], place % LANES);
         (annex.relief[lane], annex.inset[lane], annex.seen[lane]) = (shell.relief as f32, shell.inset as f32, 0);
+        annex.hiding.forget(lane);
         let (group, lane) = self.lane(place);
         let moved: DVec3 = shell.centre - DVec3::from(group.centre.map(|axis| axis[lane]));
         for (lift, row) in group.lift.iter_mut().zip(&group.rows) {
@@ -64,7 +64,11 @@ impl Lanes {
     pub fn set_pads(&mut self, place: usize, pads: [f64; 2]) -> bool {
         let (group, lane) = self.lane(place);
         let pads: [f32; 2] = pads.map(|pad| pad as f32 * SAFETY);
-        pads != [0, 1].map(|which| std::mem::replace(&mut group.pads[which][lane], pads[which]))
+        let is_new: bool = pads != [0, 1].map(|which| std::mem::replace(&mut group.pads[which][lane], pads[which]));
+        if is_new {
+            self.annexes[place / LANES].hiding.forget(lane);
+        }
+        is_new
     }
 
     pub fn set_facing(&mut self, place: usize, facing: &Facing) {
@@ -146,7 +150,7 @@ impl Lanes {
             for (index, (group, annex)) in self.groups.iter_mut().zip(&mut self.annexes).enumerate() {
                 let used: u64 = used >> (index * LANES) & 0xff;
                 if used != 0 {
-                    let (own, largest) = group.test(annex, simd, viewer, frames, Scope::Page(used));
+                    let (own, largest) = group.test(annex, simd, viewer, frames, Scope::All(used));
                     all.changed |= (own.changed & used) << (index * LANES);
                     all.only_seen |= (own.only_seen & used) << (index * LANES);
                     all.urgent |= (own.urgent & used) << (index * LANES);
@@ -162,7 +166,7 @@ impl Lanes {
     /// Tests one node again, after a change to its lanes.
     pub fn test_one(&mut self, viewer: &Viewer<'_>, place: usize) {
         let (group, annex) = (&mut self.groups[place / LANES], &mut self.annexes[place / LANES]);
-        let scope: Scope = Scope::Node(1 << (place % LANES));
+        let scope: Scope = Scope::Again(1 << (place % LANES));
         self.largest[place / LANES] = dispatch!(Level::new(), simd => group.test(annex, simd, viewer, 0.0, scope).1);
     }
 

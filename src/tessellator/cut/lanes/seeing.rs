@@ -6,16 +6,7 @@ use glam::Vec4;
 
 use super::group::{Annex, Group, NEEDED, load};
 use super::viewer::Viewer;
-use crate::tessellator::view::{AHEAD, CAMERA, Cuboids, LATER, flag, has};
-
-/// The lanes of a group that a test is for.
-#[derive(Clone, Copy)]
-pub(super) enum Scope {
-    /// All that are in use, as once in each update.
-    Page(u64),
-    /// One that has changed since.
-    Node(u64),
-}
+use crate::tessellator::view::{AHEAD, CAMERA, Cuboids, LATER, Scope, flag, has};
 
 impl Group {
     /// How far each shell reaches in front of the plane that it is most behind. With `is_exact`, that is measured on the
@@ -99,18 +90,17 @@ impl Annex {
         near: u32x8<S>,
         scope: Scope,
     ) -> u32x8<S> {
-        let (sight, mut seen) = (viewer.sight, near);
-        if sight.obstacles.is_active() {
-            let (lanes, frames) = match scope {
-                Scope::Node(lane) if sight.obstacles.frames.is_finite() => (lane, 0.0),
-                Scope::Node(lanes) | Scope::Page(lanes) => (lanes, sight.obstacles.frames),
-            };
-            let (is_tested, before) = (mask32x8::from_bitmask(simd, lanes), u32x8::load_array_ref(simd, &self.seen));
-            let asked: u32x8<S> = is_tested.select(near, u32x8::splat(simd, 0));
-            let blocked: u32x8<S> = sight.blocked(simd, boxes, [asked, before], &mut self.hidden_for, frames);
-            seen = is_tested.select(near & !blocked, before);
-            seen.store_array(&mut self.seen);
+        let mut blocked: u32x8<S> = u32x8::splat(simd, 0);
+        if viewer.sight.obstacles.is_active() {
+            blocked = viewer.sight.blocked(
+                simd,
+                boxes,
+                [near, u32x8::load_array_ref(simd, &self.seen)],
+                &mut self.hiding,
+                scope,
+            );
+            (near & !blocked).store_array(&mut self.seen);
         }
-        near & (!seen | u32x8::load_array_ref(simd, &self.concealed))
+        blocked | near & u32x8::load_array_ref(simd, &self.concealed)
     }
 }

@@ -86,7 +86,7 @@ impl<S: Simd> Casters<'_, S> {
                     .select(screen.secant * screen.scale * LONGEST_UNKNOWN, zero);
             }
         };
-        let [enter, exit] = lighting.span(simd, boxes, rays);
+        let [enter, exit] = rays.span(simd, boxes, &lighting.receivers);
         let length: f32x8<S> = rays.step.length().max(1e-20);
         let towards: Vectors<S> = rays.step.times(-one / length);
         // How much the angle to the light varies over the shell.

@@ -5,10 +5,9 @@ use fearless_simd::{f32x8, mask32x8, u32x8};
 
 use super::group::{Annex, BEHIND, EXPIRED, Group, RESTLESS, load};
 use super::optics::Screen;
-use super::seeing::Scope;
 use super::shadows::Casters;
 use super::viewer::Viewer;
-use crate::tessellator::view::{AHEAD, CAMERA, Cuboids, LATER, ROUNDING, Vectors, flag, has};
+use crate::tessellator::view::{AHEAD, CAMERA, Cuboids, LATER, ROUNDING, Scope, Vectors, flag, has};
 
 /// A streamed node stays as it is until the error and the width that it is allowed have grown this much past the point
 /// where it could be coarser.
@@ -63,7 +62,7 @@ impl Group {
 
         let (mut is_due, mut largest) = (mask32x8::splat(simd, false), 0.0);
         let (mut is_restless, mut is_late) = (is_due, is_due);
-        if !matches!(scope, Scope::Page(used) if viewer.lingers && wanted.to_bitmask() & used == 0) {
+        if !matches!(scope, Scope::All(used) if viewer.lingers && wanted.to_bitmask() & used == 0) {
             let (shells, mut lead) = (self.shells(simd, centre, rounding), load(simd, &self.lead));
             let screen: Screen<S> = self.screen(simd, viewer, &shells);
             let (mut pixels, mut approach) = self.magnification(simd, viewer, &shells, &screen);
