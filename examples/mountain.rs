@@ -22,6 +22,8 @@ fn main() -> basrelief::Result<()> {
 
     let mut renderer = Renderer::new().sun([-1.0, 0.5, 0.5]).shadows(true).haze(4000.0).anti_aliasing(AntiAliasing::X4);
     let mut picture = Picture::new(1280, 720)?;
-    renderer.draw(&tessellator.frame(&scene, &renderer.with_shadow_casters(from(1150.0)))?, &mut picture)?;
+    // Ridges hide the valleys behind them.
+    let view = renderer.with_shadow_casters(from(1150.0).occlusion(true));
+    renderer.draw(&tessellator.frame(&scene, &view)?, &mut picture)?;
     picture.save_png("mountain.png")
 }

@@ -26,7 +26,7 @@ fn main() -> basrelief::Result<()> {
     for (eye, file) in
         [([4.7, 1.1, 0.8], Some("wall.png")), ([4.6, 0.95, -0.03], Some("button.png")), ([3.8, 0.9, -20.0], None)]
     {
-        let view = View::look_at(eye, [3.5, 0.9, 0.0], [1280, 720]).fov_degrees(45.0);
+        let view = View::look_at(eye, [3.5, 0.9, 0.0], [1280, 720]).fov_degrees(45.0).prefilter(true);
         let frame = tessellator.frame(&scene, &renderer.with_shadow_casters(view))?;
         let of_button = frame.pieces().filter(|piece| piece.is_in_view() && piece.polygon() == plate);
         let of_button: usize = of_button.map(|piece| piece.triangle_count()).sum();

@@ -122,6 +122,12 @@ fn every_key_does_what_the_help_says() {
         assert!(share_that_differs(&shaded, &visit.screenshot()) < 0.005, "{words}");
     }
 
+    for (key, words) in [("o", "occlusion off"), ("m", "unfiltered")] {
+        visit.send(&format!("key {key}"));
+        visit.settle(words);
+        assert!(share_that_differs(&shaded, &visit.screenshot()) < 0.005, "{words}");
+    }
+
     visit.send("windowsize WINDOW 401 203");
     wait_for("the new size", || (visit.screenshot().dimensions() == (401, 203)).then_some(()));
     assert!(visit.quit()["frames"].as_u64() > Some(12));

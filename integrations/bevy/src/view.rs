@@ -6,6 +6,7 @@ use basrelief::limits::{PICTURE_SIDE, SHADOW_VIEWS};
 use bevy::camera::primitives::{Frustum, Sphere};
 use bevy::ecs::query::QueryData;
 use bevy::ecs::system::SystemParam;
+use bevy::light::CascadeShadowConfig;
 use bevy::prelude::*;
 
 use crate::{ReliefCamera, ReliefSettings};
@@ -20,11 +21,48 @@ pub(crate) struct Eye {
     marked: Has<ReliefCamera>,
 }
 
+#[derive(QueryData)]
+pub(crate) struct Sun {
+    light: &'static DirectionalLight,
+    cascades: &'static CascadeShadowConfig,
+    transform: &'static GlobalTransform,
+    shown: &'static InheritedVisibility,
+}
+
+/// What needs relief beside the main camera.
+enum Extra {
+    /// At the camera's levels.
+    Volume(ConvexVolume),
+    /// Towards it, and how far its shadows are drawn.
+    Sun(Vec3, f32),
+    /// Its place and range.
+    Lamp(Vec3, f32),
+}
+
+impl Extra {
+    fn add_to(view: View, extra: Self) -> View {
+        match extra {
+            Self::Volume(volume) => view.extra_view(volume),
+            Self::Sun(towards, _) => view.sun_shadow_view(towards.as_dvec3().to_array()),
+            Self::Lamp(place, range) => view.lamp_shadow_view(place.as_dvec3().to_array(), range.into()),
+        }
+    }
+
+    /// The depth up to which it casts shadows.
+    fn shadow_distance(&self) -> f32 {
+        match *self {
+            Self::Volume(_) => 0.0,
+            Self::Sun(_, distance) => distance,
+            Self::Lamp(..) => f32::INFINITY,
+        }
+    }
+}
+
 /// Everything that looks at the relief.
 #[derive(SystemParam)]
 pub(crate) struct Onlookers<'w, 's> {
     cameras: Query<'w, 's, Eye, With<Camera3d>>,
-    suns: Query<'w, 's, (&'static DirectionalLight, &'static GlobalTransform, &'static InheritedVisibility)>,
+    suns: Query<'w, 's, Sun>,
     bulbs: Query<'w, 's, (&'static PointLight, &'static GlobalTransform, &'static InheritedVisibility)>,
     spots: Query<'w, 's, (&'static SpotLight, &'static GlobalTransform, &'static InheritedVisibility)>,
 }
@@ -40,6 +78,11 @@ fn volume(planes: impl Iterator<Item = Vec4>) -> ConvexVolume {
 impl EyeItem<'_, '_> {
     fn size(&self) -> UVec2 {
         self.camera.physical_viewport_size().filter(|_| self.camera.is_active).unwrap_or_default()
+    }
+
+    /// Bevy's view space takes the camera's scale, and basrelief's does not.
+    fn zoom(&self) -> f64 {
+        self.transform.scale().abs().max_element().into()
     }
 
     /// Bevy does not clip at the far plane, which is the last.
@@ -62,8 +105,7 @@ impl EyeItem<'_, '_> {
 
         let columns = self.transform.affine().to_cols_array_2d().map(|column| column.map(f64::from));
         let view: View = View::from_transform(columns, size.to_array());
-        // Bevy's view space takes the camera's scale, and basrelief's does not.
-        let zoom: f64 = self.transform.scale().abs().max_element().into();
+        let zoom: f64 = self.zoom();
         let (near, far): (f32, f32) = match self.projection {
             Projection::Perspective(lens) => (lens.near, f32::INFINITY),
             Projection::Orthographic(lens) => (lens.near, lens.far),
@@ -83,42 +125,51 @@ impl Onlookers<'_, '_> {
     pub fn view(&self, settings: &ReliefSettings, two_sided: bool) -> Option<View> {
         let eyes: Vec<EyeItem<'_, '_>> = self.cameras.iter().filter(|eye| eye.size().min_element() > 0).collect();
         let main = eyes.iter().max_by_key(|eye| (eye.marked, eye.size().element_product(), !eye.camera.order))?;
-        // A shadow view keeps back faces too.
-        let others = eyes.iter().filter(|eye| two_sided || eye.entity != main.entity);
-        let mut volumes: Vec<ConvexVolume> = others.map(|eye| volume(eye.planes())).collect();
-        volumes.extend(self.lit_volumes(&eyes));
+        let others: Vec<&EyeItem<'_, '_>> = eyes.iter().filter(|eye| eye.entity != main.entity).collect();
+        // An extra view keeps back faces too.
+        let kept = others.iter().copied().chain(two_sided.then_some(main));
+        let mut extras: Vec<Extra> = kept.map(|eye| Extra::Volume(volume(eye.planes()))).collect();
+        self.add_suns(&others, &mut extras);
+        self.add_lamps(main, &others, &mut extras);
 
         let view: View = main.view().pixel_error(settings.pixel_error.into()).detail(settings.detail);
         let view: View = settings.max_triangles.into_iter().fold(view, View::max_triangles);
-        Some(match settings.culling && volumes.len() <= SHADOW_VIEWS {
-            true => volumes.into_iter().fold(view, View::shadow_view),
-            false => view.culling(false),
-        })
+        if extras.len() > SHADOW_VIEWS {
+            return Some(view.culling(false));
+        }
+        let distance: f32 = extras.iter().map(Extra::shadow_distance).fold(0.0, f32::max);
+        let view: View = view.culling(settings.culling).shadow_distance(f64::from(distance) * main.zoom());
+        Some(extras.into_iter().fold(view, Extra::add_to))
     }
 
-    /// The volumes that hold whatever can cast a shadow into a camera's view.
-    fn lit_volumes(&self, eyes: &[EyeItem<'_, '_>]) -> Vec<ConvexVolume> {
-        let mut volumes: Vec<ConvexVolume> = Vec::new();
-        for (_, transform, _) in self.suns.iter().filter(|(sun, _, shown)| sun.shadow_maps_enabled && shown.get()) {
+    /// Casters get the detail that the main camera needs of their shadows, so the `others` need volumes of their own.
+    fn add_suns(&self, others: &[&EyeItem<'_, '_>], extras: &mut Vec<Extra>) {
+        for sun in self.suns.iter().filter(|sun| sun.light.shadow_maps_enabled && sun.shown.get()) {
+            let Some(towards) = (sun.transform.affine().matrix3.z_axis).try_normalize().map(Vec3::from) else {
+                continue;
+            };
+            extras.push(Extra::Sun(towards, sun.cascades.bounds.last().copied().unwrap_or(0.0)));
             // A plane still bounds the casters if no ray towards the sun leaves through it.
-            let bounds = |plane: &Vec4| plane.truncate().dot(*transform.back()) >= 0.0;
-            volumes.extend(eyes.iter().map(|eye| volume(eye.planes().filter(bounds))));
+            let bounds = |plane: &Vec4| plane.truncate().dot(towards) >= 0.0;
+            extras.extend(others.iter().map(|eye| Extra::Volume(volume(eye.planes().filter(bounds)))));
         }
+    }
+
+    fn add_lamps(&self, main: &EyeItem<'_, '_>, others: &[&EyeItem<'_, '_>], extras: &mut Vec<Extra>) {
         let bulbs =
             self.bulbs.iter().map(|(light, at, shown)| (light.shadow_maps_enabled && shown.get(), at, light.range));
         let spots =
             self.spots.iter().map(|(light, at, shown)| (light.shadow_maps_enabled && shown.get(), at, light.range));
-        for (casts, transform, radius) in bulbs.chain(spots) {
+        for (_, transform, radius) in bulbs.chain(spots).filter(|&(casts, _, range)| casts && range > 0.0) {
             let centre: Vec3 = transform.translation();
-            if casts
-                && eyes
-                    .iter()
-                    .any(|eye| eye.frustum.intersects_sphere(&Sphere { center: centre.into(), radius }, false))
-            {
+            let lights = |eye: &EyeItem<'_, '_>| {
+                centre.is_finite() && eye.frustum.intersects_sphere(&Sphere { center: centre.into(), radius }, false)
+            };
+            extras.extend(lights(main).then_some(Extra::Lamp(centre, radius)));
+            if others.iter().any(|eye| lights(eye)) {
                 let inwards = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
-                volumes.push(volume(inwards.map(|normal| normal.extend(radius - normal.dot(centre)))));
+                extras.push(Extra::Volume(volume(inwards.map(|normal| normal.extend(radius - normal.dot(centre))))));
             }
         }
-        volumes
     }
 }

@@ -18,6 +18,8 @@ pub const BASRELIEF_WRAP_MIRROR: BasreliefWrap = 2;
 /// The first and last samples stand at texture coordinates 0 and 1, not half a texel inside, so terrain tiles that
 /// share a row of samples meet. Use it with `BASRELIEF_WRAP_CLAMP`.
 pub const BASRELIEF_MATERIAL_TERRAIN: u64 = 1;
+/// Glass and the like: occlusion hides nothing behind it.
+pub const BASRELIEF_MATERIAL_SEE_THROUGH: u64 = 2;
 
 /// A surface moves along its normal by `(value - midlevel) * height_scale`, in world units.
 #[repr(C)]
@@ -79,7 +81,7 @@ fn wrap(value: BasreliefWrap) -> Result<Wrap> {
 pub(crate) unsafe fn read_material(given: *const BasreliefMaterial) -> Result<Material> {
     // SAFETY: by the contract.
     let given: BasreliefMaterial = unsafe { sized::read(given)? };
-    let has = flags("material flags", given.flags, BASRELIEF_MATERIAL_TERRAIN)?;
+    let has = flags("material flags", given.flags, BASRELIEF_MATERIAL_TERRAIN | BASRELIEF_MATERIAL_SEE_THROUGH)?;
     // SAFETY: by the contract, it is NULL or a live handle.
     let material: Material = match unsafe { given.height_map.as_ref() } {
         None => Material::plain(),
@@ -91,6 +93,7 @@ pub(crate) unsafe fn read_material(given: *const BasreliefMaterial) -> Result<Ma
         .height_scale(given.height_scale)
         .midlevel(given.midlevel)
         .edge_fade(given.edge_fade)
+        .see_through(has(BASRELIEF_MATERIAL_SEE_THROUGH))
         .uv_transform([uu, uv], [vu, vv], [u, v])
         .wrap_each(wrap(given.wrap[0])?, wrap(given.wrap[1])?))
 }

@@ -13,6 +13,12 @@ use crate::status::{BasreliefStatus, Result, flags};
 pub const BASRELIEF_VIEW_NO_DETAIL: u64 = 1;
 /// The frame keeps every polygon and patch, at the level it would have had.
 pub const BASRELIEF_VIEW_NO_CULLING: u64 = 2;
+/// What polygons and hills hide is left out. The picture stays the same, if glass is `BASRELIEF_MATERIAL_SEE_THROUGH`.
+pub const BASRELIEF_VIEW_OCCLUSION: u64 = 4;
+/// The error is measured against the relief filtered to a pixel.
+pub const BASRELIEF_VIEW_PREFILTER: u64 = 8;
+/// Back faces cast shadows too, so occlusion can leave out more of a sun's casters.
+pub const BASRELIEF_VIEW_TWO_SIDED_SHADOWS: u64 = 16;
 
 /// What a light needs beside the camera's pieces. It never grows, so it has no init function.
 #[repr(C)]
@@ -60,7 +66,7 @@ pub struct BasreliefView {
     pub clip_plane_count: usize,
     /// Unless it is NULL, the view is the camera's image in this plane of 4 numbers, which counts as a clip plane too.
     pub mirror: *const f64,
-    /// The frame also holds what is in these, at the camera's levels.
+    /// The frame also holds what is in these, and the tolerance also bounds how far their shadows move.
     pub shadow_views: *const BasreliefShadowView,
     /// Elements in `shadow_views`.
     pub shadow_view_count: u32,
@@ -71,6 +77,8 @@ pub struct BasreliefView {
     /// A streamed view's patches are spread over frames, so that at most about this many triangles appear in one. 0, the
     /// default, sets no cap.
     pub max_new_triangles: usize,
+    /// The depth up to which shadows are drawn. Nothing is spent on those beyond it. The default is infinity.
+    pub shadow_distance: f64,
 }
 
 // SAFETY: it holds only numbers and raw pointers.
@@ -102,6 +110,7 @@ unsafe impl Input for BasreliefView {
         channel: 0,
         flags: 0,
         max_new_triangles: 0,
+        shadow_distance: f64::INFINITY,
     };
 }
 
@@ -119,7 +128,12 @@ fn planes(given: &[[f64; 4]]) -> Result<Vec<Plane>> {
 pub(crate) unsafe fn read_view(given: *const BasreliefView) -> Result<View> {
     // SAFETY: by the contract.
     let given: BasreliefView = unsafe { sized::read(given)? };
-    let has = flags("view flags", given.flags, BASRELIEF_VIEW_NO_DETAIL | BASRELIEF_VIEW_NO_CULLING)?;
+    let known: u64 = BASRELIEF_VIEW_NO_DETAIL
+        | BASRELIEF_VIEW_NO_CULLING
+        | BASRELIEF_VIEW_OCCLUSION
+        | BASRELIEF_VIEW_PREFILTER
+        | BASRELIEF_VIEW_TWO_SIDED_SHADOWS;
+    let has = flags("view flags", given.flags, known)?;
     // With no right axis the camera is not mirrored, and unlike a target, a direction loses nothing far from the origin.
     let axes: [[f64; 3]; 4] = [[0.0; 3], given.up, (-DVec3::from(given.forward)).to_array(), given.eye];
     let mut view: View = View::from_transform(axes, [given.width, given.height])
@@ -128,6 +142,10 @@ pub(crate) unsafe fn read_view(given: *const BasreliefView) -> Result<View> {
         .pixel_error(given.pixel_error)
         .detail(!has(BASRELIEF_VIEW_NO_DETAIL))
         .culling(!has(BASRELIEF_VIEW_NO_CULLING))
+        .occlusion(has(BASRELIEF_VIEW_OCCLUSION))
+        .prefilter(has(BASRELIEF_VIEW_PREFILTER))
+        .two_sided_shadows(has(BASRELIEF_VIEW_TWO_SIDED_SHADOWS))
+        .shadow_distance(given.shadow_distance)
         .channel(given.channel);
     if given.orthographic_height != 0.0 {
         view = view.orthographic(given.orthographic_height);

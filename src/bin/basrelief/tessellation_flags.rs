@@ -27,11 +27,11 @@ pub struct TessellationFlags {
 
     /// Leave out what other polygons and hills hide; the picture stays the same
     #[arg(long)]
-    occlusion: bool,
+    pub occlusion: bool,
 
     /// Measure the error against the relief filtered to a pixel
     #[arg(long)]
-    prefilter: bool,
+    pub prefilter: bool,
 
     /// Draw shadows only up to this distance, and spend no triangles on those beyond
     #[arg(long, value_name = "DISTANCE", value_parser = typed::positive)]

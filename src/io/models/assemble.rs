@@ -152,6 +152,7 @@ impl Assembler<'_> {
             .tint(source.look.factor().map(|band| band as f32))
             .uv_transform(u_axis, v_axis, offset)
             .wrap_each(source.wrap[0], source.wrap[1])
+            .see_through(source.is_see_through)
             .edge_fade(self.reader.edge_fade);
         if let Some((map, picture)) = color {
             source.look.set_color(picture, source.wrap);

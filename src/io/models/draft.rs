@@ -55,6 +55,7 @@ pub(super) struct DraftMaterial {
     pub uv_transform: DAffine2,
     pub wrap: [Wrap; 2],
     pub alpha_cutoff: Option<f32>,
+    pub is_see_through: bool,
 }
 
 /// A picture that a model names or holds.
@@ -78,7 +79,16 @@ pub(super) struct NamedRelief {
 impl DraftMaterial {
     pub fn new(look: Look) -> Self {
         let (uv_transform, wrap) = (DAffine2::IDENTITY, [Wrap::Repeat; 2]);
-        Self { look, color: None, mask: None, relief: None, uv_transform, wrap, alpha_cutoff: None }
+        Self {
+            look,
+            color: None,
+            mask: None,
+            relief: None,
+            uv_transform,
+            wrap,
+            alpha_cutoff: None,
+            is_see_through: false,
+        }
     }
 
     /// For faces that the file gives no material.

@@ -65,6 +65,8 @@ impl<'a> Materials<'a> {
             let cutoff: f64 = value["alphaCutoff"].as_f64().unwrap_or(0.5) / material.look.factor()[3].max(1e-9);
             cutoff.clamp(0.0, 1.0) as f32
         });
+        let transmission: &Value = &value["extensions"]["KHR_materials_transmission"]["transmissionFactor"];
+        material.is_see_through = value["alphaMode"] == "BLEND" || transmission.as_f64() > Some(0.0);
         // A bake has one set of texture coordinates, already transformed: those of the first texture.
         let leading: Placement = Placement::of(references.first().map_or(&Value::Null, |(_, reference)| reference));
         material.uv_transform = leading.transform;

@@ -84,6 +84,9 @@ fn convert(source: &tobj::Material, folder: &Path, draft: &mut Draft) -> Result<
         }
     }
     material.alpha_cutoff = mask.is_some().then_some(0.5);
+    let last_number = |keyword: &str| find(&[keyword])?.split_whitespace().next_back().and_then(finite);
+    let opacity: Option<f64> = last_number("D").or(last_number("TR").map(|transparency| 1.0 - transparency));
+    material.is_see_through = opacity.is_some_and(|opacity| opacity < 1.0);
     material.color = color.map(|map| Link::File(map.file));
     material.mask = mask.map(|map| Link::File(map.file));
     material.relief = relief.map(|Map { file, channel, base_and_gain, multiplier, .. }| NamedRelief {

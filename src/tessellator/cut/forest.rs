@@ -136,8 +136,10 @@ impl Cut {
         let offsets: [f64; 2] = [a.min(b).min(0.0), a.max(b).max(0.0)];
         (tree.omitted, tree.has_holes) = (a.abs().max(b.abs()), has_holes);
         let outline: SmallVec<[DVec2; 8]> = facet.footprint().collect();
+        let shell: Shell =
+            Shell { pads: [pass.scene.reach(tree.id); 2], ..Shell::new(&facet.chart, &outline, offsets) };
         let (lanes, place) = self.nodes.lanes_mut(slot);
-        lanes.set_shell(place, &Shell::new(&facet.chart, &outline, offsets));
+        lanes.set_shell(place, &shell);
         self.test(pass, slot);
     }
 
@@ -145,7 +147,7 @@ impl Cut {
     pub(super) fn measure(&mut self, pass: &Pass<'_>, slot: u32) {
         let (Some(regions), node) = (self.regions(pass.scene, slot), &mut self.nodes[slot]) else { return };
         let measured: Option<Measured> = node.region.and_then(|region| regions.measure(region, &mut self.outlines));
-        let (mut shell, mut pads, outline) = (Shell::default(), [f64::NEG_INFINITY; 2], &self.outlines[0]);
+        let (mut shell, outline) = (Shell { pads: [f64::NEG_INFINITY; 2], ..Shell::default() }, &self.outlines[0]);
         node.surface = Surface::Empty;
         if let Some(measured) = &measured {
             let stuff: Stuff = Stuff::new(&regions, measured, pass.goal.prefilter);
@@ -155,15 +157,18 @@ impl Cut {
             if node.parent.is_some() {
                 // A strip across which one relief goes on is narrow, and needs only the patches that are nearly in view.
                 let beside: f64 = if measured.region.edges == 0 { 0.0 } else { 2.0 * pass.scene.depth(regions.facet) };
-                (shell, pads) = (Shell::new(&regions.facet.chart, outline, measured.offsets), [pad, pad + beside]);
-                shell.relief = 2.0 * pass.scene.depth(regions.facet);
-                shell.inset = if measured.region.edges == 0 { regions.inset(outline) - pad } else { 0.0 };
+                shell = Shell {
+                    relief: 2.0 * pass.scene.depth(regions.facet),
+                    inset: if measured.region.edges == 0 { regions.inset(outline) - pad } else { 0.0 },
+                    pads: [pad, pad + beside],
+                    ..Shell::new(&regions.facet.chart, outline, measured.offsets)
+                };
             }
         }
         if node.parent.is_some() {
             let (lanes, place) = self.nodes.lanes_mut(slot);
             lanes.set_shell(place, &shell);
-            lanes.set_pads(place, pads);
+            lanes.set_pads(place, shell.pads);
             self.test(pass, slot);
         }
     }

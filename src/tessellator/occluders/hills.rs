@@ -45,7 +45,7 @@ pub(super) struct Hills<'a> {
     to_grid: DMat3,
     /// The eye in those, relative to the chart's origin.
     eye: DVec3,
-    /// The most that the mesh is from the samples, for each unit of distance.
+    /// The most that the mesh is from the samples across the line of sight, for each unit of distance.
     error: f64,
     /// The stage's leeway, in grid coordinates and offset.
     leeway: DVec3,
@@ -71,7 +71,7 @@ impl<'a> Hills<'a> {
         let is_flat: bool = !chart.is_curved() && chart.direction.base.dot(facet.normal) > 0.5;
         let to_grid: DMat3 = DMat3::from_cols(chart.position.du, chart.position.dv, chart.direction.base).inverse();
         let (eye, heights) = (to_grid * (camera.eye - chart.position.base), material.height_source()?);
-        let error: f64 = HIDDEN_ERROR * error / f64::from(LEAST_SLANT) / camera.focal;
+        let error: f64 = HIDDEN_ERROR * error / camera.focal;
         let rows: DMat3 = to_grid.transpose();
         let leeway: DVec3 = DVec3::from([rows.x_axis, rows.y_axis, rows.z_axis].map(DVec3::length)) * leeway;
         (is_whole && is_flat && eye.is_finite() && Trims::steady_of(scene, id).is_empty()).then_some(Self {
@@ -201,7 +201,8 @@ impl<'a> Hills<'a> {
             }
         }
         let [low, high] = self.offsets(extent).map(|offset| offset - self.eye.z);
-        let error: f64 = self.error * (distance + low.abs().max(high.abs())) + self.leeway.z;
+        let length: f64 = distance.hypot(low.abs().max(high.abs()));
+        let error: f64 = self.error * length / (distance / length).max(LEAST_SLANT.into()) + self.leeway.z;
         [(low - error) / distance, (high + error) / distance]
     }
 

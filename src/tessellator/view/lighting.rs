@@ -12,8 +12,8 @@ use crate::error::{Error, Result};
 use crate::geometry::{Aabb, ConvexVolume, Plane};
 use crate::limits;
 
-/// A shadow map's filter and bias read this share of the picture's height around the point that they shade.
-const BLUR: f64 = 1.0 / 64.0;
+/// A shadow map's filter and bias read about this many pixels around the point that they shade.
+const BLUR: f64 = 16.0;
 /// Pixels along the longer side of a sun's picture. They only set the margins of its depths.
 const SUN_PICTURE: u32 = 1024;
 
@@ -71,7 +71,7 @@ impl Lighting {
         if !view.shadows.is_empty() {
             self.receivers
                 .extend(camera.receivers(margin, scene)?.planes().iter().map(|plane| from_eye(plane, camera.eye)));
-            self.blur = camera.pixel_width().map(|width| (width * BLUR * f64::from(camera.size[1])) as f32);
+            self.blur = camera.pixel_width().map(|width| (width * BLUR) as f32);
         }
         Ok(())
     }
@@ -114,7 +114,7 @@ impl Camera {
     /// Its volume as far as it shows shadows, with all around it that a shadow map mixes in. `margin` widens it more, in
     /// pixels.
     fn shaded_volume(&self, margin: f64) -> Result<ConvexVolume> {
-        self.volume(margin + BLUR * f64::from(self.size[1]), self.far.min(self.shadow_distance))
+        self.volume(margin + BLUR, self.far.min(self.shadow_distance))
     }
 
     /// An orthographic camera at a sun, whose picture has all that this one can see a shadow on, from anywhere within
@@ -124,7 +124,7 @@ impl Camera {
         let (axes, far) = (DMat3::from_cols(right, up, towards), self.far.min(self.shadow_distance));
         let seen = |point: DVec3| axes.transpose() * (point - self.eye);
         let scene: Aabb = Aabb::from_points(Aabb::new(low, high).corners().map(seen));
-        let half: DVec2 = self.half_extent(margin + BLUR * f64::from(self.size[1]));
+        let half: DVec2 = self.half_extent(margin + BLUR);
         let corners = Aabb::new(-half.extend(0.0), half.extend(1.0)).corners().map(|corner| {
             let depth: f64 = if corner.z == 0.0 { self.near.min(0.0) } else { far.min(1e20) };
             seen(self.eye + self.axes * (corner.truncate() * if self.perspective { depth } else { 1.0 }).extend(-depth))

@@ -29,7 +29,7 @@ fn culling_threads_and_the_cache_do_not_change_the_picture() {
     let line = format!("{RENDER} --eye 1,0.7,-1.2 --fov 20 --pixel-error 0.5 -o out.png");
     let (culled, _) = run(&folder, &line);
     let expected = pixels(&folder, "out.png");
-    for flags in ["--no-cull", "--threads 1", "--cache-mib 0 --frames 2"] {
+    for flags in ["--no-cull", "--occlusion", "--threads 1", "--cache-mib 0 --frames 2"] {
         run(&folder, &format!("{line} {flags}"));
         assert!(pixels(&folder, "out.png") == expected, "{flags}");
     }
@@ -37,6 +37,20 @@ fn culling_threads_and_the_cache_do_not_change_the_picture() {
     let triangles = stl_triangles(&folder.read("all.stl"));
     assert!(whole["triangles"] == triangles.len() && culled["triangles"].as_u64() < whole["triangles"].as_u64());
     assert_eq!(open_edges(&triangles), 0);
+}
+
+#[test]
+fn each_switch_saves_triangles() {
+    let folder = workplace();
+    let triangles =
+        |flags: &str| run(&folder, &format!("{RENDER} {flags} -o out.png")).0["triangles"].as_u64().unwrap();
+    let fine = "--uv-scale 12 --pixel-error 0.2";
+    assert!(triangles(&format!("{fine} --prefilter")) * 2 < triangles(fine));
+    assert!(triangles("--shadows --shadow-distance 0.1") < triangles("--shadows"));
+    let wall = "v -9 -9 2\nv 9 -9 2\nv 9 9 2\nv -9 9 2\nf -4 -3 -2 -1\n";
+    folder.write("cube.obj", [&folder.read("cube.obj")[..], b"\n", wall.as_bytes()].concat());
+    let facing = "--eye 0,0,4 --target 0,0,0";
+    assert!(triangles(&format!("{facing} --occlusion")) == 2 && triangles(facing) > 2);
 }
 
 #[test]

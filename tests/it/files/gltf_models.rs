@@ -7,7 +7,7 @@ use basrelief::{ErrorKind, limits};
 use image::ImageFormat;
 use serde_json::{Value, json};
 
-use super::obj_models::shapes;
+use super::obj_models::{is_see_through, shapes};
 use super::samples::*;
 
 fn open(edit: impl FnOnce(&mut Value, &mut Vec<u8>)) -> basrelief::Result<Model> {
@@ -24,6 +24,20 @@ fn corners(model: &Model) -> Vec<Vec<DVec3>> {
 
 fn facing(corners: &[DVec3]) -> DVec3 {
     (corners[1] - corners[0]).cross(corners[2] - corners[0]).normalize()
+}
+
+#[test]
+fn blending_and_transmission_hide_nothing() {
+    let glass = |factor: f64| json!({ "name": "pane", "extensions": { "KHR_materials_transmission": { "transmissionFactor": factor } } });
+    for (material, is_seen) in
+        [(glass(0.0), false), (glass(0.9), true), (json!({ "name": "pane", "alphaMode": "BLEND" }), true)]
+    {
+        let model = open(|root, _| {
+            root["materials"] = json!([material]);
+            root["meshes"][0]["primitives"][0]["material"] = json!(0);
+        });
+        assert_eq!(is_see_through(&model.unwrap(), "pane"), is_seen, "{material}");
+    }
 }
 
 #[test]

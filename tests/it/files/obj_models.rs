@@ -1,10 +1,11 @@
 //! OBJ and MTL.
 
 use basrelief::io::{Model, ModelReader, Projection};
-use basrelief::{ErrorKind, HeightMap};
+use basrelief::{ErrorKind, HeightMap, Tessellator};
 use image::{ImageFormat, Rgb, RgbImage};
 
 use super::samples::*;
+use crate::pipeline::occlusion::{from, screened, shows};
 
 fn bumps() -> HeightMap {
     HeightMap::try_from(&hills(16, 16)).unwrap()
@@ -17,6 +18,28 @@ pub fn shapes(model: &Model) -> Vec<String> {
 
 pub fn with_relief(model: &Model) -> usize {
     model.scene.polygons().filter(|(id, _, _)| model.scene.has_relief(*id).unwrap()).count()
+}
+
+/// Whether the first material with this name lets a polygon behind it be seen.
+pub fn is_see_through(model: &Model, name: &str) -> bool {
+    let material = model.scene.materials().find(|it| it.1.name() == name).unwrap().1;
+    let (scene, behind) = screened(material.clone());
+    shows(&Tessellator::new().frame(&scene, &from(0.0).occlusion(true)).unwrap(), behind)
+}
+
+#[test]
+fn a_material_that_is_not_opaque_hides_nothing() {
+    for (library, is_seen) in [
+        ("", false),
+        ("d 1.0", false),
+        ("Tr 0", false),
+        ("d 1\nTr 1", false),
+        ("d 0.5", true),
+        ("D -halo 0.5", true),
+        ("Tr 0.2", true),
+    ] {
+        assert_eq!(is_see_through(&cube_with(library).1.unwrap(), "walls"), is_seen, "{library}");
+    }
 }
 
 fn cube_with(library: &str) -> (Folder, basrelief::Result<Model>) {

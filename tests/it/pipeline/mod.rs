@@ -12,7 +12,7 @@ mod junctions;
 pub mod level;
 mod memory;
 mod models;
-mod occlusion;
+pub mod occlusion;
 mod prefilter;
 mod refusals;
 mod rooms;

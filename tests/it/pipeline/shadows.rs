@@ -85,11 +85,21 @@ fn an_unseen_caster_has_the_detail_of_where_its_shadow_falls() {
     });
     assert!((0.1..=1.0).contains(&errors.fold(0.0, f64::max)));
 
-    let mut cost = |view: View| all_triangles(&tessellator.frame(&world.scene, &view.pixel_error(0.1)).unwrap());
+    let mut cost = |view: View| all_triangles(&tessellator.frame(&world.scene, &view.pixel_error(0.5)).unwrap());
     let [nearby, distant] = [near, far].map(|sun| cost(eye.view().sun_shadow_view(sun)));
     assert!(distant * 4 < nearby && distant > 2, "{distant} against {nearby}");
-    assert_eq!(cost(eye.view().sun_shadow_view(far).shadow_distance(5.0)), 2);
     assert!(cost(eye.view().extra_view(ConvexVolume::default())) > distant * 4);
+}
+
+#[test]
+fn nothing_is_spent_on_shadows_past_their_distance() {
+    let (rng, mut world) = (&mut Rng::with_seed(2), World::default());
+    wall(&mut world, rng, DVec3::ZERO, 0.1);
+    wall(&mut world, rng, dvec3(30.0, 0.0, 7.5), 0.1);
+    let (view, mut tessellator) = (Eye::new([0.0, 0.0, 6.0], [0.0; 3]).view(), quick());
+    let mut cost = |view: View| all_triangles(&tessellator.frame(&world.scene, &view).unwrap());
+    let [short, long] = [2.0, 7.0].map(|it| cost(view.clone().sun_shadow_view([4.0, 0.0, 1.0]).shadow_distance(it)));
+    assert!(short == cost(view) && long > 2 * short, "{short} and {long}");
 }
 
 #[test]

@@ -75,7 +75,6 @@ fn shadows_use_the_cameras_vertices_and_casters_out_of_view_still_cast() {
         geometry::ConvexVolume::new(sides.map(|(normal, offset)| Plane::new(normal, offset).unwrap()))
     };
     let mut tessellator = quick();
-    let alone = whole(&tessellator.frame(&world.scene, &view).unwrap());
     let frame = tessellator.frame(&world.scene, &view.shadow_view(light(50.0)).shadow_view(light(200.0))).unwrap();
     let vertices = |wanted: &dyn Fn(&Piece) -> bool| -> HashSet<[u32; 3]> {
         frame
@@ -86,7 +85,8 @@ fn shadows_use_the_cameras_vertices_and_casters_out_of_view_still_cast() {
             .collect()
     };
     let lit = [0, 1].map(|index| vertices(&|piece| piece.is_in_shadow_view(index)));
-    let mut common = alone.positions.iter().filter(|position| (260.0..290.0).contains(&position[0])).peekable();
+    let seen = whole(&frame);
+    let mut common = seen.positions.iter().filter(|position| (260.0..290.0).contains(&position[0])).peekable();
     assert!(common.peek().is_some());
     assert!(common.all(|position| lit.iter().all(|set| set.contains(&position.map(f32::to_bits)))));
     assert!(

@@ -69,6 +69,18 @@ fn every_setting_of_a_view_arrives() {
 }
 
 #[test]
+fn the_switches_and_the_shadow_distance_arrive() {
+    let sun = BasreliefShadowView { planes: null(), plane_count: 0, towards_sun: [-1.0, 0.0, 0.1] };
+    let lit = BasreliefView { shadow_views: &raw const sun, shadow_view_count: 1, ..view() };
+    let small = BasreliefView { width: 16, height: 10, pixel_error: 0.05, ..view() };
+    let count = |view: BasreliefView| Wall::new().frame(&view).1.triangle_count;
+    assert!(count(BasreliefView { shadow_distance: 0.1, ..lit }) < count(lit));
+    assert!(count(BasreliefView { flags: BASRELIEF_VIEW_PREFILTER, ..small }) < count(small));
+    let flags: u64 = BASRELIEF_VIEW_OCCLUSION | BASRELIEF_VIEW_TWO_SIDED_SHADOWS;
+    assert_eq!(count(BasreliefView { flags, ..lit }), count(lit));
+}
+
+#[test]
 fn shadow_views_are_told_apart() {
     let right_half: [f64; 4] = [1.0, 0.0, 0.0, -3.0];
     let shadows: [BasreliefShadowView; 2] = [
@@ -198,7 +210,7 @@ fn structs_of_the_first_release_are_still_read() {
         ..defaults(basrelief_tessellator_settings_init)
     };
     own.tessellator = made(|out| unsafe { basrelief_tessellator_new(&settings, out) });
-    let view = BasreliefView { struct_size: size_of::<BasreliefView>() - 8, ..view() };
+    let view = BasreliefView { struct_size: size_of::<BasreliefView>() - 16, ..view() };
     assert_eq!(own.frame(&view).1.pending_patches, 0);
 }
 

@@ -57,8 +57,8 @@ fn optional_input(flag: Arg) -> Arg {
         || SceneFlags::augment_args(clap::Command::new("")).get_arguments().any(|it| it.get_id() == flag.get_id());
     match flag.get_id().as_str() {
         "input" => flag.required(false).default_value(DEMO),
-        // The window always streams.
-        "stream" => flag.hide(true),
+        // The window always streams, and starts with the other two on.
+        "stream" | "occlusion" | "prefilter" => flag.hide(true),
         "eye" | "target" | "fov" | "sun" | "ambient" | "haze" => flag.requires("input"),
         _ if of_scene() => flag.requires("input"),
         _ => flag,

@@ -17,13 +17,15 @@ use crate::demo::scenes::Shot;
 use crate::failure::Outcome;
 use crate::painter::Painter;
 use crate::report::{Report, count, milliseconds, number, printable};
+use crate::tessellation_flags::TessellationFlags;
 
-pub const HELP: [&str; 8] = [
+pub const HELP: [&str; 9] = [
     "Left drag   orbit         W A S D Q E  fly; Shift is faster",
     "Right drag  look          Up Down      height scale",
     "Shift drag  pan           Left Right   pixel error",
     "Wheel       zoom          1 2 3 4      shaded, wireframe, level, normals",
     "Space       detail        F            freeze the culling camera",
+    "O           occlusion     M            prefiltering",
     "R           reset         P            save a screenshot",
     "Tab         next scene    H            hide this help, or all text",
     "Esc         quit",
@@ -93,7 +95,7 @@ struct Counters {
 pub struct Session {
     /// The first is on show.
     exhibits: Vec<Exhibit>,
-    /// They hold the live size, pixel error and detail.
+    /// They hold the live size, pixel error and switches.
     flags: Flags,
     tessellator: Tessellator,
     painter: Painter,
@@ -131,6 +133,7 @@ impl Session {
         if session.flags.output.is_some() {
             OUTPUTS.check(session.next_screenshot())?;
         }
+        (session.flags.tessellation.occlusion, session.flags.tessellation.prefilter) = (true, true);
         session.reset();
         session.draw_frame()?;
         Ok(session)
@@ -150,6 +153,8 @@ impl Session {
                 *tolerance = (*tolerance * STEP).clamp(PIXEL_ERRORS[0], PIXEL_ERRORS[1].max(*tolerance))
             }
             KeyCode::Space => self.flags.tessellation.no_detail ^= true,
+            KeyCode::KeyO => self.flags.tessellation.occlusion ^= true,
+            KeyCode::KeyM => self.flags.tessellation.prefilter ^= true,
             KeyCode::Digit1 => self.mode = ViewMode::Shaded,
             KeyCode::Digit2 => self.mode = ViewMode::Wireframe,
             KeyCode::Digit3 => self.mode = ViewMode::Level,
@@ -257,10 +262,16 @@ impl Session {
             [(_, scale)] => number(scale * factor),
             _ => format!("x{factor:.2}"),
         };
-        let detail: &str = if self.flags.tessellation.no_detail { ", detail off" } else { "" };
-        let frozen: &str = if self.frozen.is_some() { ", frozen" } else { "" };
+        let TessellationFlags { no_detail, occlusion, prefilter, .. } = self.flags.tessellation;
+        let notes: [(bool, &str); 4] = [
+            (no_detail, ", detail off"),
+            (!occlusion, ", occlusion off"),
+            (!prefilter, ", unfiltered"),
+            (self.frozen.is_some(), ", frozen"),
+        ];
+        let notes: String = notes.into_iter().filter_map(|(holds, note)| holds.then_some(note)).collect();
         let (mode, tolerance) = (format!("{:?}", self.mode).to_lowercase(), number(self.flags.camera.pixel_error));
-        format!("{mode}, height scale {scale}, pixel error {tolerance}{detail}{frozen}")
+        format!("{mode}, height scale {scale}, pixel error {tolerance}{notes}")
     }
 
     pub fn title(&self) -> String {

@@ -66,6 +66,8 @@ pub(super) struct Annex {
     /// The depth of its facet's whole relief, and how far inside the facet's outline it is.
     pub relief: Floats,
     pub inset: Floats,
+    /// As the group's pads, but the same whatever is decided for it. Those of a root follow its level.
+    pub pads: [Floats; 2],
     /// The views that it is hidden from at the engine's word.
     pub concealed: [u32; LANES],
     /// The views that obstacles left it in.

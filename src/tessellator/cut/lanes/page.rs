@@ -32,6 +32,7 @@ impl Lanes {
     pub fn set_shell(&mut self, place: usize, shell: &Shell) {
         let (annex, lane) = (&mut self.annexes[place / LANES], place % LANES);
         (annex.relief[lane], annex.inset[lane], annex.seen[lane]) = (shell.relief as f32, shell.inset as f32, 0);
+        annex.pads.iter_mut().zip(shell.pads).for_each(|(lanes, pad)| lanes[lane] = pad as f32 * SAFETY);
         annex.hiding.forget(lane);
         let (group, lane) = self.lane(place);
         let moved: DVec3 = shell.centre - DVec3::from(group.centre.map(|axis| axis[lane]));

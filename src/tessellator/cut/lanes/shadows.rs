@@ -53,7 +53,7 @@ impl<S: Simd> Casters<'_, S> {
             #[inline(always)]
             || {
                 let (sight, zero) = (viewer.sight, f32x8::splat(simd, 0.0));
-                let beside: f32x8<S> = load(simd, &self.group.pads[1]) - load(simd, &self.group.pads[0]);
+                let beside: f32x8<S> = load(simd, &self.annex.pads[1]) - load(simd, &self.annex.pads[0]);
                 let mut near: u32x8<S> = u32x8::splat(simd, 0);
                 for (bit, planes) in sight.bounded_views() {
                     near |= flag(simd, self.boxes.meet(simd, planes, beside), bit);

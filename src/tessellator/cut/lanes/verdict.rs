@@ -67,7 +67,7 @@ impl Group {
             let screen: Screen<S> = self.screen(simd, viewer, &shells);
             let (mut pixels, mut approach) = self.magnification(simd, viewer, &shells, &screen);
             if !viewer.sight.lighting.lights.is_empty() {
-                let boxes: Cuboids<S> = boxes.padded(rounding + load(simd, &self.pads[0]));
+                let boxes: Cuboids<S> = boxes.padded(rounding + load(simd, &annex.pads[0]));
                 let casters: Casters<'_, S> = Casters { group: self, annex, boxes, shells: &shells, screen: &screen };
                 (pixels, approach) = casters.magnification(simd, viewer, (pixels, approach));
             }
