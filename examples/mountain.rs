@@ -20,10 +20,15 @@ fn main() -> basrelief::Result<()> {
         println!("from z = {z}: {} triangles, within {:.2} px", frame.triangle_count(), frame.error());
     }
 
+    // From the ground, ridges hide most of it.
+    let ground = scene.ground_at(450.0, 590.0).map_or(0.0, |hit| hit.position().y);
+    for occlusion in [false, true] {
+        let view = View::look_at([450.0, ground + 6.0, 590.0], [512.0, ground, 512.0], [1280, 720]).occlusion(occlusion);
+        println!("on foot, with occlusion {occlusion}: {} triangles", tessellator.frame(&scene, &view)?.triangle_count());
+    }
+
     let mut renderer = Renderer::new().sun([-1.0, 0.5, 0.5]).shadows(true).haze(4000.0).anti_aliasing(AntiAliasing::X4);
     let mut picture = Picture::new(1280, 720)?;
-    // Ridges hide the valleys behind them.
-    let view = renderer.with_shadow_casters(from(1150.0).occlusion(true));
-    renderer.draw(&tessellator.frame(&scene, &view)?, &mut picture)?;
+    renderer.draw(&tessellator.frame(&scene, &renderer.with_shadow_casters(from(1150.0)))?, &mut picture)?;
     picture.save_png("mountain.png")
 }

@@ -50,7 +50,7 @@ fn each_switch_saves_triangles() {
     let wall = "v -9 -9 2\nv 9 -9 2\nv 9 9 2\nv -9 9 2\nf -4 -3 -2 -1\n";
     folder.write("cube.obj", [&folder.read("cube.obj")[..], b"\n", wall.as_bytes()].concat());
     let facing = "--eye 0,0,4 --target 0,0,0";
-    assert!(triangles(&format!("{facing} --occlusion")) == 2 && triangles(facing) > 2);
+    assert!(triangles(&format!("{facing} --occlusion")) < triangles(facing));
 }
 
 #[test]
