@@ -23,8 +23,12 @@ fn main() -> basrelief::Result<()> {
     // From the ground, ridges hide most of it.
     let ground = scene.ground_at(450.0, 590.0).map_or(0.0, |hit| hit.position().y);
     for occlusion in [false, true] {
-        let view = View::look_at([450.0, ground + 6.0, 590.0], [512.0, ground, 512.0], [1280, 720]).occlusion(occlusion);
-        println!("on foot, with occlusion {occlusion}: {} triangles", tessellator.frame(&scene, &view)?.triangle_count());
+        let view =
+            View::look_at([450.0, ground + 6.0, 590.0], [512.0, ground, 512.0], [1280, 720]).occlusion(occlusion);
+        println!(
+            "on foot, with occlusion {occlusion}: {} triangles",
+            tessellator.frame(&scene, &view)?.triangle_count()
+        );
     }
 
     let mut renderer = Renderer::new().sun([-1.0, 0.5, 0.5]).shadows(true).haze(4000.0).anti_aliasing(AntiAliasing::X4);

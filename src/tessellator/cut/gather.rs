@@ -18,8 +18,8 @@ use crate::tessellator::view::{AHEAD, Boxes, CAMERA, Kind, LATER, ROUNDING};
 
 type Corners = [DVec3; 2];
 
-/// An update that tends the cut takes in about this many hidden facets, while no more than this many jobs are open.
-const HIDDEN_FACETS: usize = 48;
+/// An update takes in about this many hidden facets, while no more than this many jobs are open.
+const HIDDEN_FACETS: usize = 64;
 const HIDDEN_JOBS: usize = 32;
 
 #[derive(Default)]
@@ -78,12 +78,10 @@ impl Frontier {
             |[low, high]: Corners| search.goal.sight.eye.clamp(low, high).distance_squared(search.goal.sight.eye);
         let mut hidden: Vec<u32> = self.boxes.slots().filter(is_hidden).collect();
         hidden.sort_by_cached_key(|&slot| Reverse(distance(self.boxes[slot]).to_bits()));
-        self.spare = HIDDEN_FACETS;
         while let Some(slot) = hidden.pop().filter(|_| self.spare > 0) {
             let region: Corners = self.boxes.remove(slot);
             self.search(search, Some(region));
         }
-        self.spare = 0;
     }
 
     fn search_in(&mut self, search: &Search<'_>, branch: Branch<'_>, region: Option<Corners>) {
@@ -159,6 +157,9 @@ impl Cut {
             frontier.has_hidden |=
                 pass.goal.sight.obstacles.keeps_hidden && bits(used).any(|it| boxes.views(it as usize) == LATER);
         }
+        // Any search takes in hidden facets if it can, since a box that is left for later costs another.
+        let may_prefetch: bool = pass.goal.sight.obstacles.keeps_hidden && self.open_jobs <= HIDDEN_JOBS;
+        frontier.spare = if may_prefetch { HIDDEN_FACETS } else { 0 };
         // Where much is new, as after a jump, one search is quicker than many.
         if frontier.searches == 0
             || frontier.is_stale
@@ -171,7 +172,7 @@ impl Cut {
             let region: Corners = frontier.boxes.remove(slot);
             frontier.search(&Search::new(pass, &self.tree_of), Some(region));
         }
-        if frontier.has_hidden && pass.goal.is_tending() && self.open_jobs <= HIDDEN_JOBS {
+        if frontier.has_hidden && frontier.spare > 0 && pass.goal.is_tending() {
             frontier.search_hidden(&Search::new(pass, &self.tree_of));
         }
         self.plant_found(pass);
@@ -185,12 +186,8 @@ impl Cut {
 
     fn gather_anew(&mut self, pass: &Pass<'_>) {
         let (pad, searches) = (pass.scene.least_full_reach(), self.frontier.searches.wrapping_add(1).max(1));
-        // With any to spare, the hidden facets that have trees are found again at no cost.
-        let spare: usize =
-            usize::from(pass.goal.sight.obstacles.keeps_hidden && !self.frontier.has_hidden) * HIDDEN_FACETS;
-        self.frontier = Frontier { pad, searches, spare, ..Frontier::default() };
+        self.frontier = Frontier { pad, searches, spare: self.frontier.spare, ..Frontier::default() };
         self.frontier.search(&Search::new(pass, &self.tree_of), None);
-        self.frontier.spare = 0;
         // Those that go make room for those that come.
         self.frontier
             .found
@@ -212,7 +209,7 @@ impl Cut {
         let mut found: Vec<FacetId> = std::mem::take(&mut self.frontier.found);
         found.iter().for_each(|&id| _ = self.plant(pass, id));
         recycle(&mut found);
-        self.frontier.found = found;
+        (self.frontier.found, self.frontier.spare) = (found, 0);
         self.frontier.boxes.shrink();
     }
 }

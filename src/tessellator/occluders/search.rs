@@ -17,7 +17,7 @@ use crate::simd::dispatch;
 use crate::tessellator::view::{Cuboids, Depths, Footprint, Footprints, LANES};
 
 /// What is fewer cells across than this hides too little to be worth drawing.
-const SMALLEST: u32 = 3;
+const SMALLEST: u32 = 6;
 /// The farther ones hide ever less, so no more than this many are drawn.
 const MOST_OCCLUDERS: usize = 2048;
 
