@@ -1,10 +1,10 @@
-//! What occlusion and prefiltering save in the level, and what shadow casters cost there.
+//! What occlusion and prefiltering save and cost, and what shadow casters add.
 
 use basrelief::glam::{DVec3, dvec3};
 use basrelief::{Frame, Tessellator, View};
 
 use crate::level::level;
-use crate::scenes::{self, STEPS, Shot};
+use crate::scenes::{self, SIZE, STEPS, Shot};
 use crate::timing::{milliseconds, quantile};
 use crate::walks::{Laps, Switches};
 
@@ -25,9 +25,20 @@ fn triangles(shot: &Shot, view: View) -> usize {
 }
 
 fn facing_a_wall(shot: &Shot) {
-    let view: View = View::look_at([22.35, 1.7, 41.4], [22.35, 1.7, 0.0], shot.view(0).size());
+    let view: View = View::look_at([22.35, 1.7, 41.4], [22.35, 1.7, 0.0], SIZE);
     let [off, on] = [false, true].map(|on| triangles(shot, view.clone().occlusion(on)));
     println!("  facing a wall: {on} of {off} triangles, {:.3}×", on as f64 / off as f64);
+}
+
+/// From a few units above the ground, all over it, towards its middle.
+fn on_foot(shot: &Shot) {
+    let mut counts: [usize; 2] = [0; 2];
+    for [x, z] in (0..16).map(|place| [place % 4, place / 4].map(|it| 200.0 + 200.0 * f64::from(it))) {
+        let y: f64 = shot.scene.ground_at(x, z).unwrap().position().y + 4.0;
+        let view: View = View::look_at([x, y, z], [512.0, y, 512.0], SIZE);
+        counts = [0, 1].map(|on| counts[on] + triangles(shot, view.clone().occlusion(on == 1)));
+    }
+    println!("  on foot: {:.2}× the triangles", counts[1] as f64 / counts[0] as f64);
 }
 
 /// Each load has a new scene, since a scene keeps what it has worked out about its polygons.
@@ -89,5 +100,6 @@ pub fn all() {
         walks(build);
     }
     println!("unseen/mountain");
+    on_foot(&scenes::mountain());
     walks(scenes::mountain);
 }

@@ -7,7 +7,7 @@ use glam::{DMat4, DVec3, DVec4};
 use smallvec::SmallVec;
 
 use super::{ClipSpace, ConvexVolume, Outlook, Plane};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, limits};
 
 /// The [`ConvexVolume`] that a camera sees, with all of that type's methods.
 ///
@@ -55,7 +55,7 @@ impl Frustum {
         // The eye is the point that has no place in the picture. An orthographic one is infinitely far away.
         let eye: DVec4 = matrix.inverse().z_axis;
         let outlook: Option<Outlook> = match eye.truncate() / eye.w {
-            place if place.abs().cmplt(DVec3::splat(1e12)).all() => Some(Outlook::From(place)),
+            place if place.abs().cmplt(DVec3::splat(limits::COORDINATE)).all() => Some(Outlook::From(place)),
             _ => eye.truncate().try_normalize().map(Outlook::Parallel),
         };
         Ok(Self::new(bounds.into_iter().filter_map(Plane::normalized), outlook))

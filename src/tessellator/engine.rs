@@ -155,6 +155,6 @@ impl Tessellator {
     /// The memory that the channels keep from frame to frame, beside the patches. It follows the pieces that are in or
     /// near a view, or lately were. It is counted anew on each call.
     pub fn cut_bytes(&self) -> usize {
-        self.channels.values().map(|channel| channel.cut.bytes()).sum()
+        self.channels.values().map(Channel::bytes).sum()
     }
 }

@@ -136,8 +136,9 @@ impl Cut {
         let offsets: [f64; 2] = [a.min(b).min(0.0), a.max(b).max(0.0)];
         (tree.omitted, tree.has_holes) = (a.abs().max(b.abs()), has_holes);
         let outline: SmallVec<[DVec2; 8]> = facet.footprint().collect();
+        let repeat: f64 = Regions::new(pass.scene, tree.id).map_or(f64::INFINITY, |regions| regions.repeat());
         let shell: Shell =
-            Shell { pads: [pass.scene.reach(tree.id); 2], ..Shell::new(&facet.chart, &outline, offsets) };
+            Shell { repeat, pads: [pass.scene.reach(tree.id); 2], ..Shell::new(&facet.chart, &outline, offsets) };
         let (lanes, place) = self.nodes.lanes_mut(slot);
         lanes.set_shell(place, &shell);
         self.test(pass, slot);
@@ -160,6 +161,7 @@ impl Cut {
                 shell = Shell {
                     relief: 2.0 * pass.scene.depth(regions.facet),
                     inset: if measured.region.edges == 0 { regions.inset(outline) - pad } else { 0.0 },
+                    repeat: regions.repeat(),
                     pads: [pad, pad + beside],
                     ..Shell::new(&regions.facet.chart, outline, measured.offsets)
                 };

@@ -24,6 +24,7 @@ mod shell;
 mod edits;
 mod forest;
 mod gather;
+mod level;
 mod node;
 mod plan;
 mod show;

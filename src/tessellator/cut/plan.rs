@@ -1,25 +1,18 @@
 //! Planning: what each node that is due should show, and the orders for that.
 
 use super::forest::{Cut, Pass};
-use super::gauge::Gauge;
 use super::goal::Goal;
 use super::lanes::{EXPIRED, NEEDED, RESTLESS};
+use super::level::{choose, is_vast};
 use super::node::{Choice, Need, Node, Source, Surface, Tree, Wish};
 use super::regions::Regions;
 use super::stuff::Stuff;
 use crate::error::Result;
-use crate::height::Mip;
 use crate::mesher::Effort;
-use crate::scene::Linear;
-use crate::tessellator::patch::{Blank, Digest, MESHED_CELLS, Recipe};
+use crate::tessellator::patch::{Blank, Digest, Recipe};
 use crate::tessellator::supply::{Held, Order, Urgency};
 use crate::tessellator::view::{AHEAD, CAMERA, LATER};
 
-/// A window with no more cells along a side would spend more on seams than its halves save.
-const FEWEST_CELLS: i64 = 40;
-/// A window that is cut from tiles may have this share of the width. Its halves cost no more meshing.
-const TILED_WIDTH: f64 = 0.65;
-const MOST_REPEATS_AHEAD: i64 = 64;
 /// The steps of tolerance, from the wanted one, at which a stand-in is looked for. Nearest first.
 const STAND_IN_STEPS: [i32; 12] = [-1, 1, -2, 2, 3, -3, 4, -4, 5, 6, 7, 8];
 /// Whatever errs by this many times its tolerance gets a rough patch, before anything gets its exact one. That is one
@@ -262,42 +255,4 @@ fn cached_stand_in(pass: &mut Pass<'_>, stuff: &Stuff, wanted: Blank, error: f32
             source: Source::new(stuff, other),
         })
     })
-}
-
-/// The patch that the camera allows a node, or `None` if it must be halved.
-fn choose(regions: &Regions<'_>, node: &Node, stuff: &Stuff, gauge: &mut Gauge, goal: &Goal<'_>) -> Option<Blank> {
-    let scale: f64 = regions.material.height_scale.abs();
-    if stuff.flat_error.is_some_and(|error| gauge.allows_error(f64::from(error) * scale)) {
-        return Some(stuff.flat());
-    }
-    let may_be_whole: bool = stuff.is_small() || stuff.tiles.is_some();
-    if !may_be_whole || is_too_wide(regions, node, gauge) {
-        return None;
-    }
-    let mip: Mip = if stuff.filtered.is_some() { coarsest_mip(regions, gauge, goal) } else { Mip(0) };
-    stuff.blank(gauge.tolerance(stuff.summary.extent.span(), scale), mip, goal.effort)
-}
-
-/// The coarsest level whose texel is no wider than a pixel.
-fn coarsest_mip(regions: &Regions<'_>, gauge: &mut Gauge, goal: &Goal<'_>) -> Mip {
-    let Linear { du, dv, .. } = regions.facet.chart.position;
-    let width: f64 = du.length().max(dv.length()) * goal.widest_in_pixels();
-    let fitting = (1..=Mip::COARSEST.0).map(Mip).take_while(|mip| gauge.allows_width(width * mip.texel() as f64));
-    fitting.last().unwrap_or_default()
-}
-
-fn is_too_wide(regions: &Regions<'_>, node: &Node, gauge: &mut Gauge) -> bool {
-    let (Linear { du, dv, .. }, cells) = (regions.facet.chart.position, node.cells());
-    let width: f64 = ((du * cells.x as f64).length_squared() + (dv * cells.y as f64).length_squared()).sqrt();
-    let is_tiled: bool = cells.max_element() > MESHED_CELLS;
-    cells.max_element() > FEWEST_CELLS && !gauge.allows_width(width / if is_tiled { TILED_WIDTH } else { 1.0 })
-}
-
-/// Whether a node is narrow for its distance, and still has too many repeats to plan ahead for.
-fn is_vast(regions: &Regions<'_>, node: &Node, gauge: &mut Gauge) -> bool {
-    let repeats =
-        |axis: usize| regions.heights.periods()[axis].map_or(1, |period| node.cells()[axis] / period.max(MESHED_CELLS));
-    node.halves.is_none()
-        && repeats(0).saturating_mul(repeats(1)) > MOST_REPEATS_AHEAD
-        && !is_too_wide(regions, node, gauge)
 }

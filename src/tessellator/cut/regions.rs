@@ -8,7 +8,7 @@ use crate::geometry::clip_polygon_by;
 use crate::height::{CellRect, Extent, Heights, Summary};
 use crate::key::mix;
 use crate::limits;
-use crate::scene::{Facet, FacetId, Material, Scene};
+use crate::scene::{Facet, FacetId, Linear, Material, Scene};
 use crate::surface::{Trims, pinned};
 use crate::tessellator::part::{Region, place_key};
 use crate::tessellator::patch::{Content, EdgeCut, Fit, MESHED_CELLS};
@@ -98,6 +98,14 @@ impl<'a> Regions<'a> {
         let prism = outline.iter().flat_map(|point| offsets.map(|offset| point.extend(offset)));
         // On a curved facet a slide also turns the direction.
         self.trims().slide(prism) * (1.0 + offsets[0].abs().max(offsets[1].abs()) / self.facet.room.most)
+    }
+
+    /// The shorter side of one repeat, in world units; infinite if the heights do not repeat.
+    pub fn repeat(&self) -> f64 {
+        let (Linear { du, dv, .. }, periods) = (self.facet.chart.position, self.heights.periods());
+        let side =
+            |step: DVec3, period: Option<i64>| period.map_or(f64::INFINITY, |cells| step.length() * cells as f64);
+        side(du, periods[0]).min(side(dv, periods[1]))
     }
 
     /// How far an outline is from the facet's edges, in world units; 0 if light could pass the facet anywhere else.

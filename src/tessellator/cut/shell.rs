@@ -20,6 +20,8 @@ pub(super) struct Shell {
     /// The depth of all the relief of its facet, and how far inside the facet's outline it is; 0 if light can pass there.
     pub relief: f64,
     pub inset: f64,
+    /// The shorter side of one repeat of its heights; infinite if they do not repeat.
+    pub repeat: f64,
     /// How far outside it its relief can be, and how far the seams that need it.
     pub pads: [f64; 2],
 }
@@ -48,6 +50,7 @@ impl Shell {
             is_curved: chart.is_curved(),
             relief: high - low,
             inset: 0.0,
+            repeat: f64::INFINITY,
             pads: [0.0; 2],
         }
     }

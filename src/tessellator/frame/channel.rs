@@ -55,6 +55,11 @@ impl Channel {
         self.last = None;
     }
 
+    /// The memory that it holds, without the patches.
+    pub fn bytes(&self) -> usize {
+        self.cut.bytes() + self.lookout.bytes()
+    }
+
     /// Finds the least bias that meets the triangle budget. The search always starts from none, so that its result does
     /// not depend on the frames before.
     pub fn wait(&mut self, scene: &Scene, view: &View, camera: &Camera, supplies: &mut Supplies) -> Result<()> {

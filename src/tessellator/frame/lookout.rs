@@ -41,22 +41,22 @@ struct Drawing {
     view: View,
     revision: Revision,
     vantage: Vantage,
-    tolerance: f64,
-    error: Option<f64>,
+    forecast: Forecast,
     has_hills: bool,
 }
 
 impl Drawing {
-    fn serves(&self, Request { scene, view, camera }: Request<'_>, forecast: Forecast, vantage: &Vantage) -> bool {
-        let View { eye, forward, up, .. } = self.view;
-        let is_alike = || self.view == View { eye, forward, up, ..view.clone() };
-        (self.revision, self.tolerance, self.error.is_some())
-            == (scene.revision(), forecast.tolerance, forecast.error.is_some())
-            && if forecast.is_hurried { self.vantage.holds(camera) } else { self.vantage == *vantage }
-            && (!self.has_hills
-                || self.error == forecast.error
-                || (forecast.is_hurried && self.error > forecast.error.map(|it| it / ERROR_ROOM)))
-            && is_alike()
+    /// `vantage` is what a new drawing would have.
+    fn serves(&self, Request { scene, view, camera }: Request<'_>, now: Forecast, vantage: &Vantage) -> bool {
+        let (View { eye, forward, up, .. }, then) = (&self.view, self.forecast);
+        let holds: bool = match now.is_hurried {
+            true => self.vantage.holds(camera) && (!self.has_hills || then.error > now.error.map(|it| it / ERROR_ROOM)),
+            false => self.vantage == *vantage && (!self.has_hills || then.error == now.error),
+        };
+        holds
+            && (self.revision, then.tolerance, then.error.is_some())
+                == (scene.revision(), now.tolerance, now.error.is_some())
+            && self.view == View { eye: *eye, forward: *forward, up: *up, ..view.clone() }
     }
 }
 
@@ -96,9 +96,7 @@ impl Lookout {
             self.drawing = None;
             let has_hills: bool = self.draw(request, forecast, &vantage)?;
             self.draw_shades(request, margin, &vantage)?;
-            let Forecast { tolerance, error, .. } = forecast;
-            let drawing =
-                || Drawing { view: view.clone(), revision: scene.revision(), vantage, tolerance, error, has_hills };
+            let drawing = || Drawing { view: view.clone(), revision: scene.revision(), vantage, forecast, has_hills };
             self.drawing = self.sight.obstacles.depths.is_in_use().then(drawing);
         }
         self.sight.obstacles.open(view, camera, margin, &self.receivers);
@@ -115,7 +113,7 @@ impl Lookout {
         let (depths, &Vantage { ref camera, leeway, .. }): (&mut Depths, _) =
             (&mut self.sight.obstacles.depths, vantage);
         if !(view.culling && (view.occlusion || view.depth_grid.is_some())) {
-            depths.stop();
+            (*depths, self.canvas) = Default::default();
             return Ok(false);
         }
         depths.start(camera, forecast.tolerance.min(1024.0));
@@ -142,11 +140,9 @@ impl Lookout {
                 obstacles.shades.resize_with(obstacles.shades.len().max(count + 1), Default::default);
                 let ((own, depths), is_two_sided) = (&mut obstacles.shades[count], view.two_sided_shadows);
                 depths.start(camera, 1.0);
-                Stage { scene, camera, leeway: 0.0, concealed: &FxHashSet::default(), is_two_sided }.draw(
-                    &mut self.canvas,
-                    depths,
-                    None,
-                )?;
+                let stage: Stage<'_> =
+                    Stage { scene, camera, leeway: 0.0, concealed: &FxHashSet::default(), is_two_sided };
+                stage.draw(&mut self.canvas, depths, None)?;
                 depths.finish();
                 (*own, count) = (bit, count + 1);
             }
@@ -155,8 +151,13 @@ impl Lookout {
         Ok(())
     }
 
+    pub fn bytes(&self) -> usize {
+        let shades = self.sight.obstacles.shades.iter().map(|(_, depths)| depths.bytes());
+        self.canvas.bytes() + self.sight.obstacles.depths.bytes() + shades.sum::<usize>()
+    }
+
     /// Whether a frame with this error shows its hills lower than they were drawn, so that they hide less.
     pub fn is_misled_by(&self, error: f64) -> bool {
-        self.drawing.as_ref().is_some_and(|it| it.has_hills && it.error.is_some_and(|drawn| error > drawn))
+        self.drawing.as_ref().is_some_and(|it| it.has_hills && it.forecast.error.is_some_and(|drawn| error > drawn))
     }
 }

@@ -43,8 +43,9 @@ impl<'a> Frame<'a> {
         self.parts.totals.drawn_vertices
     }
 
-    /// The error reached, in pixels; never below the truth. It is above the view's tolerance only with detail off,
-    /// under a budget, or while streamed patches are [pending](Self::pending_patches).
+    /// The error reached by what the camera draws, in pixels; never below the truth. With a shadow view it covers the
+    /// shadows of that too. It is above the view's tolerance only with detail off, under a budget, or while streamed
+    /// patches are [pending](Self::pending_patches).
     pub fn error(&self) -> f64 {
         self.channel.outcome.error
     }

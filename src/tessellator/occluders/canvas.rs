@@ -150,6 +150,10 @@ fn runs(mut cells: Cells) -> impl Iterator<Item = Range<usize>> {
 }
 
 impl Canvas {
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.sheets) + size_of_val(&*self.used)
+    }
+
     pub(super) fn start(&mut self, depths: &Depths) {
         let rows: usize = depths.size().y as usize;
         self.sheets.resize(rows, [[Sheet::NONE; 2]; COLUMNS]);

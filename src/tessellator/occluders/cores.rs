@@ -5,15 +5,15 @@
 //! off the line, so the line meets a front face of it, whatever the mitres, bevels and levels are.
 
 use glam::{DVec2, DVec3};
-use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::canvas::{Figure, Rule, Shape};
+use super::stage::Stage;
 use crate::geometry::Plane;
 use crate::key::mix;
 use crate::scene::{Facet, FacetId, Material, Scene};
 use crate::surface::{Trims, greater, lesser};
-use crate::tessellator::view::{Camera, Depths};
+use crate::tessellator::view::Depths;
 
 /// An orthographic camera sees a facet edge on while the cosine between them is below this.
 const EDGE_ON: f64 = 1e-3;
@@ -22,7 +22,7 @@ const EDGE_ON: f64 = 1e-3;
 struct Core {
     /// How far its relief is from it at most.
     sway: f64,
-    seams: Box<[Rim]>,
+    rims: Box<[Rim]>,
 }
 
 /// A part of its outline.
@@ -63,29 +63,12 @@ impl Core {
             let ends = [from.point.min(to.point), from.point.max(to.point)];
             Rim { ends: ends.map(|end| end.position()), key: mix(ends[0].key(), ends[1].key()), neighbour }
         };
-        let seams: Box<[Rim]> = (0..points.len()).map(|index| (index, (index + 1) % points.len())).map(rim).collect();
-        Self { sway: sway + astray.fold(0.0, f64::max), seams }
+        let rims: Box<[Rim]> = (0..points.len()).map(|index| (index, (index + 1) % points.len())).map(rim).collect();
+        Self { sway: sway + astray.fold(0.0, f64::max), rims }
     }
-}
-
-/// One view of a scene's facets.
-#[derive(Clone, Copy)]
-pub(crate) struct Stage<'a> {
-    pub scene: &'a Scene,
-    pub camera: &'a Camera,
-    /// What is drawn holds for any eye this near to the camera's.
-    pub leeway: f64,
-    pub concealed: &'a FxHashSet<FacetId>,
-    /// Back faces are drawn too.
-    pub is_two_sided: bool,
 }
 
 impl Stage<'_> {
-    /// Whether the camera draws a facet, and nothing shows through it but by the holes of its heights.
-    pub fn is_opaque(&self, id: FacetId, material: &Material) -> bool {
-        material.is_opaque() && !self.concealed.contains(&id)
-    }
-
     /// Whether the eye is more than `clearance` in front of a plane.
     fn faces(&self, point: DVec3, normal: DVec3, clearance: f64) -> bool {
         match self.camera.perspective {
@@ -108,7 +91,7 @@ impl Stage<'_> {
         }
         let core: &Core = Core::of(self.scene, id);
         let mut thickness: f64 = 0.0;
-        for rim in &core.seams {
+        for rim in &core.rims {
             // A neighbour that is not drawn after all only leaves the join open.
             let faces = |normal: DVec3, sway: f64| self.faces(rim.ends[0], normal * side, sway + self.leeway);
             let neighbour =
@@ -176,6 +159,7 @@ impl Stage<'_> {
         }
         let along: DVec3 = (to - from).try_normalize()?;
         let foot: DVec3 = from.reject_from_normalized(along);
+        // Both are squares: of the eye's distance from the line, and of the length of a tangent to the cylinder.
         let (distance, room) = (foot.length_squared(), foot.length_squared() - radius * radius);
         // Planes through the eye: two that touch the cylinder, and one that touches the ball at each end.
         let aside: DVec3 = along.cross(foot) * room.sqrt();

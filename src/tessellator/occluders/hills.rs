@@ -14,7 +14,7 @@ use std::f64::consts::PI;
 use glam::{DMat3, DVec2, DVec3};
 
 use super::canvas::{Canvas, Figure, Rule, Shape};
-use super::cores::Stage;
+use super::stage::Stage;
 use crate::geometry::{Aabb, Side};
 use crate::height::{CellRect, Extent, Heights};
 use crate::scene::{Facet, FacetId, Material};

@@ -4,6 +4,7 @@ mod canvas;
 mod cores;
 mod hills;
 mod search;
+mod stage;
 
 pub(super) use canvas::Canvas;
-pub(super) use cores::Stage;
+pub(super) use stage::Stage;

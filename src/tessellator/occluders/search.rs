@@ -8,8 +8,8 @@ use glam::DVec3;
 use smallvec::SmallVec;
 
 use super::canvas::Canvas;
-use super::cores::Stage;
 use super::hills::Hills;
+use super::stage::Stage;
 use crate::error::Result;
 use crate::geometry::{Aabb, ConvexVolume};
 use crate::scene::{Branch, FacetId, Node};
@@ -20,6 +20,8 @@ use crate::tessellator::view::{Cuboids, Depths, Footprint, Footprints, LANES};
 const SMALLEST: u32 = 6;
 /// The farther ones hide ever less, so no more than this many are drawn.
 const MOST_OCCLUDERS: usize = 2048;
+/// The hills of one facet count as this many.
+const HILLS_COST: usize = 16;
 
 struct Candidate<'a> {
     footprint: Footprint,
@@ -73,7 +75,7 @@ impl<'a> Stage<'a> {
                     }
                     if let Some(hills) = error.and_then(|error| Hills::new(self, id, error)) {
                         hills.draw(canvas, depths);
-                        has_hills = true;
+                        (has_hills, drawn) = (true, drawn + HILLS_COST);
                     }
                 }
             }

@@ -4,7 +4,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, f32x8, mask32x8, u32x8};
 use glam::DVec3;
 
-use super::sight::{AHEAD, CAMERA, Hiding, LATER, Scope, Sight};
+use super::hiding::{Hiding, Scope};
+use super::sight::{AHEAD, CAMERA, LATER, Sight};
 use super::vectors::{Cuboids, LANES, ROUNDING, Vectors, flag, has, set_lane};
 use crate::geometry::Aabb;
 use crate::simd::dispatch;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, DVec3};
 
-use super::shadow::{Bounds, Light, Shadow};
+use super::shadow::{Light, Shadow};
 use crate::geometry::{ConvexVolume, Plane};
 use crate::scene::PolygonId;
 
@@ -253,14 +253,14 @@ impl View {
     #[must_use]
     pub fn sun_shadow_view(mut self, towards_sun: impl Into<DVec3>) -> Self {
         let light: Light = Light::Sun { towards: towards_sun.into(), is_fitted: true };
-        self.shadows.push(Shadow { light, bounds: Bounds::Range(f64::INFINITY) });
+        self.shadows.push(Shadow { light, volume: None });
         self
     }
 
     /// Adds the [shadow view](Self::shadow_view) of a light that shines all around, as far as `range`.
     #[must_use]
     pub fn lamp_shadow_view(mut self, position: impl Into<DVec3>, range: f64) -> Self {
-        self.shadows.push(Shadow { light: Light::Lamp(position.into()), bounds: Bounds::Range(range) });
+        self.shadows.push(Shadow { light: Light::Lamp { place: position.into(), range }, volume: None });
         self
     }
 
@@ -268,7 +268,7 @@ impl View {
     /// levels, hidden or facing away. It is counted among the [shadow views](Self::shadow_view).
     #[must_use]
     pub fn extra_view(mut self, volume: impl Into<ConvexVolume>) -> Self {
-        self.shadows.push(Shadow { light: Light::None, bounds: Bounds::Volume(volume.into()) });
+        self.shadows.push(Shadow { light: Light::None, volume: Some(volume.into()) });
         self
     }
 

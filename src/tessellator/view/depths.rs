@@ -81,14 +81,13 @@ impl Depths {
         self.rows[..self.row_count].fill([f32::NEG_INFINITY; COLUMNS]);
     }
 
-    /// Takes it out of use.
-    pub fn stop(&mut self) {
-        *self = Self::default();
-    }
-
     #[inline(always)]
     pub fn is_in_use(&self) -> bool {
         self.row_count > 0
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.rows)
     }
 
     /// Columns and rows.

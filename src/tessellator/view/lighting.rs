@@ -6,7 +6,7 @@ use glam::{DMat3, DVec2, DVec3, Vec4};
 
 use super::builder::View;
 use super::camera::Camera;
-use super::shadow::{Bounds, Light, Shadow};
+use super::shadow::{Light, Shadow};
 use super::vectors::{Cuboids, Vectors, from_eye};
 use crate::error::{Error, Result};
 use crate::geometry::{Aabb, ConvexVolume, Plane};
@@ -33,7 +33,7 @@ impl<S: Simd> Rays<S> {
 
     /// From a point that is relative to the eye.
     #[inline(always)]
-    pub fn from(simd: S, lamp: DVec3, boxes: Cuboids<S>) -> Self {
+    pub fn out_of(simd: S, lamp: DVec3, boxes: Cuboids<S>) -> Self {
         Self { step: boxes.centre.plus(Vectors::splat(simd, (-lamp).as_vec3().into())), growth: 1.0 }
     }
 
@@ -54,8 +54,8 @@ impl<S: Simd> Rays<S> {
 
 #[derive(Default)]
 pub(crate) struct Lighting {
-    /// Each with the bit of its view. A sun's direction has unit length, and a lamp's place is relative to the eye. None
-    /// is an axis.
+    /// Each with the bit of its view. A sun's direction has unit length, and a lamp's place is relative to the eye. An
+    /// axis stands here as two suns.
     pub lights: Vec<(u32, Light)>,
     /// The camera's [receivers](Camera::receivers).
     pub receivers: Vec<Vec4>,
@@ -69,8 +69,8 @@ impl Lighting {
         self.lights.clear();
         self.receivers.clear();
         if !view.shadows.is_empty() {
-            self.receivers
-                .extend(camera.receivers(margin, scene)?.planes().iter().map(|plane| from_eye(plane, camera.eye)));
+            let receivers: ConvexVolume = camera.receivers(margin, scene)?;
+            self.receivers.extend(receivers.planes().iter().map(|plane| from_eye(plane, camera.eye)));
             self.blur = camera.pixel_width().map(|width| (width * BLUR) as f32);
         }
         Ok(())
@@ -78,29 +78,25 @@ impl Lighting {
 
     /// Takes in a shadow view, and returns its volume.
     pub(super) fn add(&mut self, bit: u32, shadow: &Shadow, camera: &Camera, margin: f64) -> Result<ConvexVolume> {
-        let light: Light = match shadow.light {
-            Light::Sun { towards, is_fitted } => {
-                let refusal = || Error::setting("sun direction", towards, "a finite direction that is not zero");
-                Light::Sun { towards: towards.try_normalize().ok_or_else(refusal)?, is_fitted }
-            }
-            Light::Lamp(place) => Light::Lamp(place - camera.eye),
-            other => other,
-        };
-        match light {
+        let mut own: Option<ConvexVolume> = None;
+        match shadow.light {
             Light::None => {}
+            Light::Unknown => self.lights.push((bit, Light::Unknown)),
             Light::Axis(axis) => {
                 self.lights.extend([axis, -axis].map(|towards| (bit, Light::Sun { towards, is_fitted: false })));
             }
-            light => self.lights.push((bit, light)),
-        }
-        match (&shadow.bounds, light, shadow.light) {
-            (Bounds::Volume(volume), ..) => Ok(volume.clone()),
-            (_, Light::Sun { towards, .. }, _) => {
-                Ok(swept(&camera.shaded_volume(margin)?, towards, &camera.clip_planes))
+            Light::Sun { towards, is_fitted } => {
+                let refusal = || Error::setting("sun direction", towards, "a finite direction that is not zero");
+                let towards: DVec3 = towards.try_normalize().ok_or_else(refusal)?;
+                self.lights.push((bit, Light::Sun { towards, is_fitted }));
+                own = Some(swept(&camera.shaded_volume(margin)?, towards, &camera.clip_planes));
             }
-            (&Bounds::Range(range), _, Light::Lamp(place)) => around_lamp(place, range),
-            _ => Ok(ConvexVolume::default()),
+            Light::Lamp { place, range } => {
+                self.lights.push((bit, Light::Lamp { place: place - camera.eye, range }));
+                own = Some(around_lamp(place, range)?);
+            }
         }
+        Ok(shadow.volume.clone().or(own).unwrap_or_default())
     }
 
     /// Some boxes with all around them that a shadow map mixes with them.

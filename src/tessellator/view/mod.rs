@@ -9,6 +9,7 @@ mod shadow;
 // Who sees what.
 mod boxes;
 mod depths;
+mod hiding;
 mod lighting;
 mod obstacles;
 mod sight;
@@ -19,7 +20,8 @@ pub use builder::View;
 pub(crate) use camera::Camera;
 pub(super) use camera::LEAST_SLANT;
 pub(super) use depths::{COLUMNS, Cells, Depths, Footprint, Footprints};
+pub(super) use hiding::{Hiding, Scope};
 pub(super) use lighting::Rays;
 pub(super) use shadow::Light;
-pub(super) use sight::{AHEAD, CAMERA, Hiding, LATER, Scope, Sight};
+pub(super) use sight::{AHEAD, CAMERA, LATER, Sight};
 pub(super) use vectors::{Cuboids, LANES, ROUNDING, Vectors, flag, has, set_lane};

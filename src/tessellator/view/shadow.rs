@@ -11,35 +11,34 @@ pub(crate) enum Light {
     /// It may come from anywhere.
     Unknown,
     /// With `is_fitted`, its volume is all that can shade what the camera sees.
-    Sun { towards: DVec3, is_fitted: bool },
+    Sun {
+        towards: DVec3,
+        is_fitted: bool,
+    },
     /// A sun at one end of this line or the other.
     Axis(DVec3),
-    /// At this place.
-    Lamp(DVec3),
+    Lamp {
+        place: DVec3,
+        range: f64,
+    },
 }
 
 /// A shadow view, as it was given.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Shadow {
     pub light: Light,
-    pub bounds: Bounds,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Bounds {
-    Volume(ConvexVolume),
-    /// It follows from the light. A lamp's ends at this distance.
-    Range(f64),
+    /// `None` if it follows from the light.
+    pub volume: Option<ConvexVolume>,
 }
 
 impl Shadow {
     pub fn within(volume: ConvexVolume) -> Self {
         let light: Light = match volume.outlook() {
-            Some(Outlook::From(eye)) => Light::Lamp(eye),
+            Some(Outlook::From(eye)) => Light::Lamp { place: eye, range: f64::INFINITY },
             Some(Outlook::Along(forward)) => Light::Sun { towards: -forward, is_fitted: false },
             Some(Outlook::Parallel(axis)) => Light::Axis(axis),
             None => Light::Unknown,
         };
-        Self { light, bounds: Bounds::Volume(volume) }
+        Self { light, volume: Some(volume) }
     }
 }

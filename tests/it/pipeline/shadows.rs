@@ -22,7 +22,7 @@ fn samples(world: &World, frame: &Frame, id: PolygonId) -> Vec<(DVec3, DVec3)> {
 fn wall(world: &mut World, rng: &mut Rng, at: DVec3, scale: f64) -> PolygonId {
     let look = world.look(rough_map(rng, 90, 90), scale, 0.5, Wrap::Repeat);
     let corners = [[-2.0, -2.0, 0.0], [2.0, -2.0, 0.0], [-2.0, 2.0, 0.0]].map(|corner| at + DVec3::from(corner));
-    world.flat(&look, corners, [DVec2::ZERO, DVec2::X * 2.0, DVec2::Y * 2.0], true)
+    world.flat(&look, corners, [DVec2::ZERO, DVec2::X, DVec2::Y], true)
 }
 
 #[test]
@@ -30,7 +30,7 @@ fn shadows_on_their_own_polygon_keep_to_the_tolerance_under_any_light() {
     for seed in seeds(12) {
         let (rng, mut world) = (&mut Rng::with_seed(seed), World::default());
         let id = wall(&mut world, rng, DVec3::ZERO, 0.03);
-        let eye = Eye::new((direction(rng) * 0.5 + DVec3::Z) * between(rng, 3.0, 9.0), direction(rng));
+        let eye = Eye::new((direction(rng) * 0.5 + DVec3::Z) * between(rng, 3.0, 5.0), direction(rng));
         // The bound holds down to 9.5°, and to 27° for a light that a volume does not tell.
         let altitude = between(rng, if seed % 6 == 5 { 27.0 } else { 14.0 }, 35.0).to_radians();
         let sun = (DVec2::from_angle(rng.f64() * 7.0) * altitude.cos()).extend(altitude.sin());
@@ -100,6 +100,15 @@ fn nothing_is_spent_on_shadows_past_their_distance() {
     let mut cost = |view: View| all_triangles(&tessellator.frame(&world.scene, &view).unwrap());
     let [short, long] = [2.0, 7.0].map(|it| cost(view.clone().sun_shadow_view([4.0, 0.0, 1.0]).shadow_distance(it)));
     assert!(short == cost(view) && long > 2 * short, "{short} and {long}");
+}
+
+#[test]
+fn a_pattern_of_a_few_pixels_gets_no_triangles_for_its_shadows() {
+    let mut scene = Scene::new();
+    let material = scene.add_material(Material::new(rough_map(&mut Rng::with_seed(3), 64, 64))).unwrap();
+    scene.add_polygon(Polygon::quad([-2.0, -2.0, 0.0], DVec3::X * 4.0, DVec3::Y * 4.0, [40.0; 2]), material).unwrap();
+    let view = Eye::new([0.0, 0.0, 6.0], [0.0; 3]).view().sun_shadow_view([5.0, 0.0, 1.0]);
+    assert_eq!(quick().frame(&scene, &view).unwrap().triangle_count(), 2);
 }
 
 #[test]

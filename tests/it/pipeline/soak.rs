@@ -131,7 +131,7 @@ fn stream(seed: u64) {
         }
         engine.follow(&tessellator.frame(&history.scene, &view).unwrap(), (seed, step));
         assert!(history.culls() || open_edges(engine.meshes()) == [[Vec3::ZERO; 2]; 0], "{seed}: {step}");
-        assert!(tessellator.cache_stats().bytes <= budget && tessellator.cut_bytes() < 2_000_000, "{seed}: {step}");
+        assert!(tessellator.cache_stats().bytes <= budget && tessellator.cut_bytes() < 3_000_000, "{seed}: {step}");
     }
     if !threaded {
         assert!(pool.comes_to_rest(&mut tessellator, &history.scene, &[view]), "{seed}");

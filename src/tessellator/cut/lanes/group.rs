@@ -63,10 +63,11 @@ pub(super) fn load<S: Simd>(simd: S, lanes: &Floats) -> f32x8<S> {
 #[derive(Default)]
 #[repr(C, align(32))]
 pub(super) struct Annex {
-    /// The depth of its facet's whole relief, and how far inside the facet's outline it is.
+    /// As in its `Shell`.
     pub relief: Floats,
+    pub repeat: Floats,
     pub inset: Floats,
-    /// As the group's pads, but the same whatever is decided for it. Those of a root follow its level.
+    /// Its shell's. A root's other pads follow its level, so the level must not rest on those.
     pub pads: [Floats; 2],
     /// The views that it is hidden from at the engine's word.
     pub concealed: [u32; LANES],

@@ -32,6 +32,7 @@ impl Lanes {
     pub fn set_shell(&mut self, place: usize, shell: &Shell) {
         let (annex, lane) = (&mut self.annexes[place / LANES], place % LANES);
         (annex.relief[lane], annex.inset[lane], annex.seen[lane]) = (shell.relief as f32, shell.inset as f32, 0);
+        annex.repeat[lane] = shell.repeat.min(1e12) as f32;
         annex.pads.iter_mut().zip(shell.pads).for_each(|(lanes, pad)| lanes[lane] = pad as f32 * SAFETY);
         annex.hiding.forget(lane);
         let (group, lane) = self.lane(place);

@@ -23,6 +23,9 @@ const LONGEST_UNKNOWN: f32 = 2.0;
 /// A shadow counts as no more than this many times as large as its caster on screen. A larger one is far from its caster,
 /// where any real light blurs it by much more.
 const LARGEST: f32 = 4.0;
+/// The shadows of a pattern that repeats within a few pixels are only noise, and would take many triangles for each pixel.
+/// They count as at most `(repeat / this)²` times as long as what casts them, with the repeat in pixels.
+const NARROW_REPEAT: f32 = 32.0;
 /// A light that is behind a facet by more than this sine reaches none of its relief but that at its edges.
 const DUSK: f32 = 0.05;
 
@@ -79,11 +82,10 @@ impl<S: Simd> Casters<'_, S> {
         let (zero, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
         let rays: Rays<S> = match light {
             Light::Sun { towards, .. } => Rays::along(simd, -towards),
-            Light::Lamp(place) => Rays::from(simd, place, boxes),
+            Light::Lamp { place, .. } => Rays::out_of(simd, place, boxes),
             _ => {
-                return boxes
-                    .meet(simd, &lighting.receivers, zero)
-                    .select(screen.secant * screen.scale * LONGEST_UNKNOWN, zero);
+                let pixels: f32x8<S> = self.resolved(screen.secant * LONGEST_UNKNOWN, screen.scale);
+                return boxes.meet(simd, &lighting.receivers, zero).select(pixels, zero);
             }
         };
         let [enter, exit] = rays.span(simd, boxes, &lighting.receivers);
@@ -100,13 +102,20 @@ impl<S: Simd> Casters<'_, S> {
         let on_facet: mask32x8<S> = !is_dark & enter.simd_le(exit.min(relief / (limited * length)));
         let sideways: Vectors<S> = towards.plus(shells.up.times(-facing));
         let slant: f32x8<S> = (screen.slant(viewer.turn(sideways)) + screen.secant * spread).min(screen.secant);
-        let own: f32x8<S> = on_facet.select(slant / limited * screen.scale, zero);
+        let own: f32x8<S> = on_facet.select(self.resolved(slant / limited, screen.scale), zero);
 
         // Far enough inside its outline, the facet catches all the light that passes the shell.
         let is_caught: mask32x8<S> = (relief * sin).simd_lt(load(simd, &self.annex.inset) * cos);
         let exit: f32x8<S> = is_caught.select(exit.min(relief / (cos * length)), exit);
         let is_seen: mask32x8<S> = enter.simd_le(exit) & !(is_caught & is_dark);
-        own.max(is_seen.select(sin * self.enlargement(simd, viewer, rays, [enter, exit]), zero))
+        own.max(is_seen.select(self.resolved(sin, self.enlargement(simd, viewer, rays, [enter, exit])), zero))
+    }
+
+    /// The pixels that a shadow moves, if it is `length` times as long as the error and one unit covers `scale` pixels.
+    #[inline(always)]
+    fn resolved(&self, length: f32x8<S>, scale: f32x8<S>) -> f32x8<S> {
+        let width: f32x8<S> = load(scale.token(), &self.annex.repeat) * scale / NARROW_REPEAT;
+        length.min(width * width) * scale
     }
 
     /// The most pixels that one unit across the light covers, where the shadow is between two steps of its rays.
