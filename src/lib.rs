@@ -24,6 +24,7 @@
 //! | Load a level, on any thread | [`Model`] |
 //! | Upload only what changed | [`Frame::appeared`], [`Frame::removed`], [`Buffers`] |
 //! | Never wait for a patch | [`Tessellator::streaming`] |
+//! | Leave out what is hidden, or narrower than a pixel | [`View::occlusion`], [`View::prefilter`] |
 //! | Draw a frame | [`raster`], or the module `gpu` with the feature `gpu` |
 //! | Make a scene's relief real, once | [`Baker`] |
 //! | Turn one height map into a mesh | [`Mesher`] |
@@ -82,4 +83,6 @@ mod manual {
     struct Queries;
     #[doc = include_str!("../docs/renderer.md")]
     struct Renderer;
+    #[doc = include_str!("../docs/visibility.md")]
+    struct Visibility;
 }

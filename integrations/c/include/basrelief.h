@@ -27,6 +27,9 @@
 // share a row of samples meet. Use it with `BASRELIEF_WRAP_CLAMP`.
 #define BASRELIEF_MATERIAL_TERRAIN 1
 
+// Glass and the like: occlusion hides nothing behind it.
+#define BASRELIEF_MATERIAL_SEE_THROUGH 2
+
 // As a tolerance, this leaves the choice to the library.
 #define BASRELIEF_DEFAULT_TOLERANCE -1.0
 
@@ -54,6 +57,15 @@
 
 // The frame keeps every polygon and patch, at the level it would have had.
 #define BASRELIEF_VIEW_NO_CULLING 2
+
+// What polygons and hills hide is left out. The picture stays the same, if glass is `BASRELIEF_MATERIAL_SEE_THROUGH`.
+#define BASRELIEF_VIEW_OCCLUSION 4
+
+// The error is measured against the relief filtered to a pixel.
+#define BASRELIEF_VIEW_PREFILTER 8
+
+// Back faces cast shadows too, so occlusion can leave out more of a sun's casters.
+#define BASRELIEF_VIEW_TWO_SIDED_SHADOWS 16
 
 // The geometry for one view, still in its compact form. It holds its scene and tessellator until it is freed.
 typedef struct BasreliefFrame BasreliefFrame;
@@ -141,7 +153,7 @@ typedef struct BasreliefView {
     size_t clip_plane_count;
     // Unless it is NULL, the view is the camera's image in this plane of 4 numbers, which counts as a clip plane too.
     const double *mirror;
-    // The frame also holds what is in these, at the camera's levels.
+    // The frame also holds what is in these, and the tolerance also bounds how far their shadows move.
     const struct BasreliefShadowView *shadow_views;
     // Elements in `shadow_views`.
     uint32_t shadow_view_count;
@@ -152,6 +164,8 @@ typedef struct BasreliefView {
     // A streamed view's patches are spread over frames, so that at most about this many triangles appear in one. 0, the
     // default, sets no cap.
     size_t max_new_triangles;
+    // The depth up to which shadows are drawn. Nothing is spent on those beyond it. The default is infinity.
+    double shadow_distance;
 } BasreliefView;
 
 // A frame's counts.

@@ -240,7 +240,7 @@ impl View {
     /// Adds a shadow view. The frame then also holds what is in it, and shadows and surfaces have the same vertices.
     /// See [`Piece::is_in_shadow_view`](crate::Piece::is_in_shadow_view).
     ///
-    /// The tolerance then also bounds how far a shadow moves, and casters that the camera cannot see get only the detail
+    /// The tolerance then also bounds how far a shadow moves, within the limits in `docs/visibility.md`, and casters that the camera cannot see get only the detail
     /// for that. A [`Frustum`](crate::geometry::Frustum) tells where its light is. Any other volume does not, so it is
     /// held at the camera's levels throughout, and finer for light from any side.
     #[must_use]

@@ -54,6 +54,36 @@ fn no_shadow_changes_in_random_rooms() {
     assert!(kept < 0.97, "{kept}");
 }
 
+#[test]
+fn no_pixel_changes_under_extreme_cameras() {
+    let rng = &mut Rng::with_seed(5);
+    let (rooms, hills) = (Rooms::new(rng, false), ridges(rng));
+    for (scene, eye) in [(&rooms.scene, rooms.eye(rng)), (&hills, hiker(&hills, rng)), (&Scene::new(), rooms.eye(rng))]
+    {
+        let sized = |size: [u32; 2]| View::look_at(eye.at, eye.target, size).pixel_error(3.0);
+        let views = [
+            sized([1, 1]),
+            sized([3, 900]),
+            sized([900, 2]),
+            sized(SIZE).fov_degrees(179.0),
+            sized(SIZE).fov_degrees(0.001),
+            sized(SIZE).orthographic(1e-9),
+            sized(SIZE).orthographic(1e12).depth_range(-1e12, f64::INFINITY),
+            sized(SIZE).depth_range(1e-30, 1e-20),
+            sized(SIZE).pixel_error(1e30),
+            View::look_at(eye.at, eye.at - DVec3::Y, SIZE).pixel_error(3.0),
+            View::look_at(DVec3::splat(1e11), eye.target, SIZE),
+        ];
+        let lit = |(index, view): (usize, View)| {
+            (
+                view.prefilter(true).lamp_shadow_view(eye.at, f64::INFINITY),
+                renderer().shadows(index % 2 == 0).sun(DVec3::Y),
+            )
+        };
+        compare(scene, views.into_iter().enumerate().map(lit), 0);
+    }
+}
+
 /// One tile or four, with ridges across them. Some have holes, and some hang upside down in their maps.
 fn ridges(rng: &mut Rng) -> Scene {
     let (mut scene, tiles, holes) = (Scene::new(), rng.u32(1..3), rng.u8(..3) == 0);
