@@ -206,6 +206,19 @@ fn a_stream_builds_what_is_hidden_last_and_once() {
 }
 
 #[test]
+fn a_cache_too_small_for_what_is_hidden_neither_thrashes_nor_blurs() {
+    for seed in seeds(3) {
+        let (rng, pool) = (&mut Rng::with_seed(seed), HeldPool::default());
+        let (rooms, mut ample) = (Rooms::new(rng, true), quick());
+        let view = rooms.eye(rng).view().pixel_error(3.0).occlusion(true);
+        ample.warm(&rooms.scene, &view).unwrap();
+        let mut tessellator = pool.stream(quick()).cache_bytes(ample.cache_stats().bytes * 5 / 2 + 20_000);
+        assert!(pool.comes_to_rest(&mut tessellator, &rooms.scene, std::slice::from_ref(&view)), "{seed}");
+        assert!(tessellator.frame(&rooms.scene, &view).unwrap().error() <= 3.0, "{seed}");
+    }
+}
+
+#[test]
 fn a_stream_does_not_flicker_at_a_corner() {
     let ((scene, behind), pool) = (screened(Material::plain()), HeldPool::default());
     let views = [4.0, 7.0].map(|x| from(x).occlusion(true));

@@ -27,6 +27,7 @@ fn wall(world: &mut World, rng: &mut Rng, at: DVec3, scale: f64) -> PolygonId {
 
 #[test]
 fn shadows_on_their_own_polygon_keep_to_the_tolerance_under_any_light() {
+    let mut needed = 0;
     for seed in seeds(12) {
         let (rng, mut world) = (&mut Rng::with_seed(seed), World::default());
         let id = wall(&mut world, rng, DVec3::ZERO, 0.03);
@@ -61,8 +62,10 @@ fn shadows_on_their_own_polygon_keep_to_the_tolerance_under_any_light() {
             pixels.fold(0.0, f64::max)
         };
         let [lit, unlit] = [view, eye.view()].map(|view| moved(&view.pixel_error(0.25)) / 0.25);
-        assert!(lit <= 1.02 && unlit > 1.2, "{seed}: {lit} of the tolerance, and {unlit} with no shadow view");
+        assert!(lit <= 1.02, "{seed}: {lit} of the tolerance");
+        needed += usize::from(unlit > 1.2);
     }
+    assert!(needed > 6, "only {needed} cases would fail without a shadow view");
 }
 
 /// The camera looks down at a floor, on which a wall far behind it casts a shadow.

@@ -13,7 +13,7 @@ use fearless_simd::{f32x8, mask32x8, u32x8};
 use super::group::{Annex, Group, load};
 use super::optics::{Screen, Shells};
 use super::viewer::Viewer;
-use crate::tessellator::view::{Cuboids, Light, Rays, Vectors, flag, has};
+use crate::tessellator::view::{CAMERA, Cuboids, Light, Rays, Vectors, flag, has};
 
 /// Shadows grow without end as the light sinks to the surface. They count as at most this many times as long as what
 /// casts them, which they are at 9.5°.
@@ -57,9 +57,11 @@ impl<S: Simd> Casters<'_, S> {
             || {
                 let (sight, zero) = (viewer.sight, f32x8::splat(simd, 0.0));
                 let beside: f32x8<S> = load(simd, &self.annex.pads[1]) - load(simd, &self.annex.pads[0]);
+                // A strip can join a vertex in view to one of the next patch along its line, which must then be as sharp.
+                let around: f32x8<S> = beside + self.boxes.half.length();
                 let mut near: u32x8<S> = u32x8::splat(simd, 0);
                 for (bit, planes) in sight.bounded_views() {
-                    near |= flag(simd, self.boxes.meet(simd, planes, beside), bit);
+                    near |= flag(simd, self.boxes.meet(simd, planes, if bit == CAMERA { around } else { beside }), bit);
                 }
                 let mut shadow: f32x8<S> = zero;
                 for &(bit, light) in &sight.lighting.lights {
