@@ -31,8 +31,8 @@ pub(crate) struct Sun {
 
 /// What needs relief beside the main camera.
 enum Extra {
-    /// At the camera's levels.
-    Volume(ConvexVolume),
+    /// The planes of a [`volume`] that is held at the camera's levels.
+    Volume(Vec<Vec4>),
     /// Towards it, and how far its shadows are drawn.
     Sun(Vec3, f32),
     /// Its place and range.
@@ -42,7 +42,7 @@ enum Extra {
 impl Extra {
     fn add_to(view: View, extra: Self) -> View {
         match extra {
-            Self::Volume(volume) => view.extra_view(volume),
+            Self::Volume(planes) => view.extra_view(volume(planes.into_iter())),
             Self::Sun(towards, _) => view.sun_shadow_view(towards.as_dvec3().to_array()),
             Self::Lamp(place, range) => view.lamp_shadow_view(place.as_dvec3().to_array(), range.into()),
         }
@@ -128,7 +128,7 @@ impl Onlookers<'_, '_> {
         let others: Vec<&EyeItem<'_, '_>> = eyes.iter().filter(|eye| eye.entity != main.entity).collect();
         // An extra view keeps back faces too.
         let kept = others.iter().copied().chain(two_sided.then_some(main));
-        let mut extras: Vec<Extra> = kept.map(|eye| Extra::Volume(volume(eye.planes()))).collect();
+        let mut extras: Vec<Extra> = kept.map(|eye| Extra::Volume(eye.planes().collect())).collect();
         self.add_suns(&others, &mut extras);
         self.add_lamps(main, &others, &mut extras);
 
@@ -151,7 +151,7 @@ impl Onlookers<'_, '_> {
             extras.push(Extra::Sun(towards, sun.cascades.bounds.last().copied().unwrap_or(0.0)));
             // A plane still bounds the casters if no ray towards the sun leaves through it.
             let bounds = |plane: &Vec4| plane.truncate().dot(towards) >= 0.0;
-            extras.extend(others.iter().map(|eye| Extra::Volume(volume(eye.planes().filter(bounds)))));
+            extras.extend(others.iter().map(|eye| Extra::Volume(eye.planes().filter(bounds).collect())));
         }
     }
 
@@ -168,7 +168,7 @@ impl Onlookers<'_, '_> {
             extras.extend(lights(main).then_some(Extra::Lamp(centre, radius)));
             if others.iter().any(|eye| lights(eye)) {
                 let inwards = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
-                extras.push(Extra::Volume(volume(inwards.map(|normal| normal.extend(radius - normal.dot(centre))))));
+                extras.push(Extra::Volume(inwards.map(|normal| normal.extend(radius - normal.dot(centre))).collect()));
             }
         }
     }

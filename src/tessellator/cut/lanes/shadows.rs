@@ -129,13 +129,13 @@ impl<S: Simd> Casters<'_, S> {
         if !viewer.perspective {
             return focal * growth(exit).min(LARGEST);
         }
-        // The eye's distance over the shadow's growth is least at one step, which a little calculus gives.
+        // The eye's distance over the shadow's growth is least where its derivative is zero, or else at an end.
         let (start, along, square) = (centre.dot(centre), centre.dot(rays.step), rays.step.dot(rays.step));
         let rate: f32x8<S> = square - along * rays.growth;
         let nearest: f32x8<S> =
             rate.simd_gt(0.0).select((start * rays.growth - along) / rate, exit).max(enter).min(exit);
         let distance: f32x8<S> = centre.plus(rays.step.times(nearest)).length() / growth(nearest) - half.length();
-        // So is its depth, at one end or the other.
+        // Its depth over that growth is least at an end, and bounds the distance too.
         let forward: [f32; 3] = viewer.axes[2];
         let (depth, gain) = (centre.along(forward), rays.step.along(forward));
         let depth: f32x8<S> = ((depth + gain * enter) / growth(enter)).min((depth + gain * exit) / growth(exit));
