@@ -110,7 +110,6 @@ impl Cut {
             whole_edges,
             found_by: 0,
             is_forgotten: false,
-            is_concealed: pass.goal.concealed.contains(&id),
             is_planned: false,
         };
         let tree: u32 = self.trees.insert(tree);
@@ -205,18 +204,19 @@ impl Cut {
             return;
         }
         let changed = facets.symmetric_difference(self.parts.concealed()).filter_map(|id| self.tree_of.get(id));
-        let mut slots: Vec<u32> = Vec::new();
-        for &tree in changed {
-            self.trees[tree].is_concealed ^= true;
-            slots.push(self.trees[tree].root);
-        }
+        let mut slots: Vec<u32> = changed.map(|&tree| self.trees[tree].root).collect();
+        self.parts.conceal(facets);
         while let Some(slot) = slots.pop() {
             slots.extend(self.nodes[slot].halves.into_iter().flatten());
-            let is_concealed: bool = self.trees[self.nodes[slot].tree].is_concealed;
-            let (lanes, place) = self.nodes.lanes_mut(slot);
-            lanes.conceal(place, is_concealed);
+            self.note_concealment(slot);
         }
-        self.parts.conceal(facets);
+    }
+
+    /// Tells a node's lanes whether the engine hides its facet.
+    fn note_concealment(&mut self, slot: u32) {
+        let is_concealed: bool = self.parts.concealed().contains(&self.trees[self.nodes[slot].tree].id);
+        let (lanes, place) = self.nodes.lanes_mut(slot);
+        lanes.conceal(place, is_concealed);
     }
 
     /// Takes away the part that a node shows.
@@ -262,10 +262,10 @@ impl Cut {
     }
 
     fn add_node(&mut self, node: Node, lead: f32) -> u32 {
-        let (is_concealed, slot) = (self.trees[node.tree].is_concealed, self.nodes.insert(node));
+        let slot: u32 = self.nodes.insert(node);
         let (lanes, place) = self.nodes.lanes_mut(slot);
         lanes.reset(place, lead);
-        lanes.conceal(place, is_concealed);
+        self.note_concealment(slot);
         self.mark_due(slot);
         slot
     }

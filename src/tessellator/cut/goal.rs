@@ -19,6 +19,8 @@ pub(crate) struct Goal<'a> {
     pub sight: &'a Sight,
     /// The facets that the engine hides from the camera.
     pub concealed: &'a Arc<FxHashSet<FacetId>>,
+    /// Something in the camera's volume may be hidden.
+    pub may_hide: bool,
     /// In pixels.
     pub tolerance: f64,
     pub detail: bool,
@@ -73,17 +75,12 @@ impl Goal<'_> {
         self.streaming.is_some_and(|streaming| streaming.pressure < Pressure::Over)
     }
 
-    /// Whether something in the camera's volume may be hidden.
-    pub(super) fn may_hide(&self) -> bool {
-        self.sight.obstacles.is_active() || !self.concealed.is_empty()
-    }
-
     /// Whether the camera sees all of a box, and allows no node in it an error of this many world units.
     pub(super) fn forbids_throughout(&self, bounds: &Aabb, error: f64) -> bool {
         let farthest: f64 = (bounds.min() - self.camera.eye).abs().max((bounds.max() - self.camera.eye).abs()).length();
         let depth: f64 = if self.camera.perspective { farthest.max(self.camera.near) } else { 1.0 };
         error * f64::from(LEAST_SLANT) * self.camera.focal > self.tolerance * depth
-            && !self.may_hide()
+            && !self.may_hide
             && self.sight.overlaps(*bounds).next() == Some((CAMERA, true))
     }
 

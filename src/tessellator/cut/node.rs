@@ -29,8 +29,6 @@ pub(super) struct Tree {
     pub found_by: u32,
     /// An edit has changed its surroundings, and it is yet to be measured again.
     pub is_forgotten: bool,
-    /// The engine hides it from the camera.
-    pub is_concealed: bool,
     /// It is planned, and yet to be shown.
     pub is_planned: bool,
 }

@@ -164,7 +164,8 @@ impl Channel {
         self.is_unswept = may_hide && frames < IDLE_FRAMES;
 
         let (prefilter, effort) = (view.prefilter, *effort);
-        let goal: Goal<'_> = Goal { camera, sight, concealed, tolerance, detail, prefilter, effort, streaming };
+        let goal: Goal<'_> =
+            Goal { camera, sight, concealed, may_hide, tolerance, detail, prefilter, effort, streaming };
         self.outcome = self.cut.update(scene, goal, frames, store, jobs)?;
         self.last = Some((view.clone(), self.bias, self.governor.pressure));
         Ok(())

@@ -36,6 +36,13 @@ pub(super) struct Forecast {
     pub is_hurried: bool,
 }
 
+impl Forecast {
+    /// How far in pixels a surface may be drawn from its place. The limit keeps volumes finite.
+    fn stray(self) -> f64 {
+        self.tolerance.min(1024.0)
+    }
+}
+
 /// What the depths were last drawn for.
 struct Drawing {
     view: View,
@@ -84,7 +91,7 @@ impl Lookout {
             }
         }
         // The strip beside a culled patch goes with it, and lies within the tolerance of it.
-        let (margin, bounds) = (forecast.tolerance.min(1024.0) + 1.0, scene.rough_bounds());
+        let (margin, bounds) = (forecast.stray() + 1.0, scene.rough_bounds());
         self.sight.reset(view, camera, margin, bounds)?;
 
         // What an engine says holds for one camera alone.
@@ -116,7 +123,7 @@ impl Lookout {
             (*depths, self.canvas) = Default::default();
             return Ok(false);
         }
-        depths.start(camera, forecast.tolerance.min(1024.0));
+        depths.start(camera, forecast.stray());
         view.depth_grid.iter().for_each(|grid| depths.add_grid(grid));
         let stage: Stage<'_> = Stage { scene, camera, leeway, concealed: &self.concealed, is_two_sided: false };
         let has_hills: bool = view.occlusion && stage.draw(&mut self.canvas, depths, forecast.error)?;

@@ -68,7 +68,7 @@ impl Group {
         let up: Vectors<S> = viewer.turn(shells.up);
         let slant: f32x8<S> = is_flat.select(screen.slant(up).max(LEAST_SLANT), screen.secant);
         let towards: f32x8<S> = is_flat.select(up.0[2].abs(), f32x8::splat(simd, 1.0));
-        ((slant * screen.scale).max(1e-20), towards * screen.scale * viewer.pixel_width[1])
+        ((slant * screen.scale).max(1e-20), towards * screen.scale * viewer.pixel_growth)
     }
 
     #[inline(always)]
