@@ -64,7 +64,7 @@ pub use height::{ColorMap, HeightMap, TopView, Wrap};
 pub use mesh::Mesh;
 pub use mesher::{Effort, MeshedMap, Mesher};
 pub use query::{Hit, Ray, Triangle};
-pub use scene::{Material, MaterialId, Model, ModelId, Polygon, PolygonId, Scene};
+pub use scene::{Hold, Material, MaterialId, Model, ModelId, Polygon, PolygonId, Scene};
 pub use tessellator::{Buffers, CacheStats, Frame, Piece, PieceId, Tessellator, View};
 
 /// Runs the manual's snippets.

@@ -6,6 +6,10 @@
 pub const MAP_SIDE: u32 = 65_535;
 /// Samples in a height map or colour map.
 pub const MAP_SAMPLES: u64 = 32_769 * 32_769;
+/// Samples of the relief of one material, where a mask's map, a blended projection or holes give it a map of its own.
+pub const RESAMPLED_SAMPLES: u64 = 1 << 28;
+/// Sets of texture coordinates, and sets of colours, that a model's vertex keeps.
+pub const VERTEX_SETS: usize = 8;
 /// Polygons in a scene or a model.
 pub const POLYGONS: usize = 1 << 24;
 /// Corners of one polygon.

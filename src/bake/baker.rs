@@ -1,19 +1,14 @@
-//! The public builder, and its choice of tolerance.
+//! The public builder.
 
-use super::gather::gather;
-use super::weld::Welds;
-use crate::error::{Error, ErrorKind, Result};
-use crate::mesh::Mesh;
-use crate::mesher::{Effort, Trial, search_tolerance};
-use crate::scene::{MaterialId, Scene};
-use crate::tessellator::uniform_parts;
+use glam::DAffine3;
 
-/// The default tolerance, as a share of the shallowest relief.
-const DEFAULT_SHARE: f64 = 0.02;
-/// The share of the tolerance that welding may use.
-const WELD_SHARE: f64 = 1.0 / 512.0;
+use super::baked::Baked;
+use super::job::Job;
+use crate::error::{Error, Result};
+use crate::mesher::Effort;
+use crate::scene::Scene;
 
-/// Makes a scene's relief real. A closed model stays closed.
+/// Makes a scene's relief real. A closed model stays closed, with two faces at every edge and no triangle without area.
 ///
 /// ```
 /// use basrelief::{Baker, HeightMap, Material, Polygon, Scene};
@@ -33,17 +28,12 @@ const WELD_SHARE: f64 = 1.0 / 512.0;
 #[derive(Clone, Debug, Default, PartialEq)]
 #[must_use]
 pub struct Baker {
-    tolerance: Option<f64>,
-    max_triangles: Option<usize>,
-    effort: Effort,
-}
-
-/// What a [`Baker`] gives: one mesh for each material in use. Where two meshes meet, their positions are bit-equal.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Baked {
-    meshes: Vec<(MaterialId, Mesh)>,
-    error: f64,
-    tolerance: f64,
+    pub(super) tolerance: Option<f64>,
+    pub(super) max_triangles: Option<usize>,
+    pub(super) effort: Effort,
+    pub(super) is_unlimited: bool,
+    pub(super) recenter: bool,
+    pub(super) quantize: bool,
 }
 
 impl Baker {
@@ -61,7 +51,8 @@ impl Baker {
 
     /// A hard cap on triangles. It wins over the tolerance.
     ///
-    /// The scene is baked several times, to find the finest tolerance that fits.
+    /// The scene is baked several times, to find the finest tolerance that fits. Where even the coarsest relief is
+    /// too much, the triangles go to its broad shapes.
     pub fn max_triangles(self, count: usize) -> Self {
         Self { max_triangles: Some(count), ..self }
     }
@@ -71,96 +62,41 @@ impl Baker {
         Self { effort, ..self }
     }
 
+    /// Whether relief is scaled down where it would pass through the far side of a part, as
+    /// [`Scene::limit_depth`] does it. It is by default, and the error is then measured from that relief.
+    pub fn limit_depth(self, limit: bool) -> Self {
+        Self { is_unlimited: !limit, ..self }
+    }
+
+    /// Lets a scene that lies far from zero keep its precision: its positions are then relative to [`Baked::origin`].
+    pub fn recenter(self, recenter: bool) -> Self {
+        Self { recenter, ..self }
+    }
+
+    /// Puts every position on a grid that is much finer than the tolerance, so that a GLB can store it in 16 bits. The
+    /// mesh stays closed, and the rounding counts towards the error.
+    pub fn quantize(self, quantize: bool) -> Self {
+        Self { quantize, ..self }
+    }
+
     /// Bakes the scene, in world space, on the current `rayon` pool.
     ///
     /// # Errors
     /// The tolerance is negative or not finite, the cap is below what the coarse polygons need, or the mesh would pass
     /// a [limit](crate::limits).
     pub fn bake(&self, scene: &Scene) -> Result<Baked> {
+        self.bake_each(&[(scene, DAffine3::IDENTITY)], false)
+    }
+
+    /// Bakes scenes at one tolerance. Each is stored in the space of a node that has this transform.
+    pub(crate) fn bake_each(&self, scenes: &[(&Scene, DAffine3)], has_nodes: bool) -> Result<Baked> {
         if let Some(tolerance) = self.tolerance.filter(|tolerance| !(*tolerance >= 0.0 && tolerance.is_finite())) {
             return Err(Error::setting("tolerance", tolerance, "zero or a positive distance"));
         }
-        let Some(cap) = self.max_triangles else {
-            return self.bake_at(scene, self.tolerance.unwrap_or_else(|| shallowest_relief(scene) * DEFAULT_SHARE));
-        };
-        let finest: f64 = self.tolerance.unwrap_or(0.0);
-        let reach: f64 = scene.materials().map(|(_, material)| material.reach()).fold(0.0, f64::max);
-        let mut best: Baked = self.bake_at(scene, finest.max(2.0 * (reach + rounding(scene))))?;
-        let coarsest: Trial = Trial { tolerance: best.tolerance, triangles: best.triangle_count() };
-        if coarsest.triangles > cap {
-            let wanted: String = format!("at least {}, which the coarse polygons need", coarsest.triangles);
-            return Err(Error::setting("max triangles", cap, &wanted));
-        }
-        search_tolerance(cap, finest, coarsest, reach / 2.0, |tolerance| match self.bake_at(scene, tolerance) {
-            Ok(baked) => {
-                let count: usize = baked.triangle_count();
-                if count <= cap {
-                    best = baked;
-                }
-                Ok(count)
-            }
-            Err(error) if error.kind() == ErrorKind::LimitExceeded => Ok(usize::MAX),
-            Err(error) => Err(error),
-        })?;
-        Ok(best)
-    }
-
-    fn bake_at(&self, scene: &Scene, tolerance: f64) -> Result<Baked> {
-        let rounding: f64 = rounding(scene);
-        let reach: f64 = (tolerance * WELD_SHARE).max(rounding);
-        // Far from the origin, rounding alone can pass the tolerance. A finer mesh would not help there.
-        let for_patches: f64 = (tolerance - reach - rounding).max(tolerance / 2.0);
-        let (parts, error) = uniform_parts(scene, for_patches, self.effort)?;
-        let welds: Welds = Welds::find(&parts, reach);
-        let error: f64 = error + welds.farthest + rounding;
-        Ok(Baked { meshes: gather(scene, &parts, &welds), error, tolerance })
-    }
-}
-
-/// The farthest that rounding to `f32` moves a point of the scene.
-fn rounding(scene: &Scene) -> f64 {
-    let size: f64 = scene.bounds().map_or(0.0, |[low, high]| low.abs().max(high.abs()).length());
-    size * f64::from(f32::EPSILON) / 2.0
-}
-
-/// The least distance from a map's lowest sample to its highest, or from the polygon where the map is level.
-fn shallowest_relief(scene: &Scene) -> f64 {
-    let depths = scene.materials().filter_map(|(_, material)| {
-        let [low, high] = material.height_source()?.source.whole().extent.range()?.map(|value| material.offset(value));
-        [(high - low).abs(), high.abs()].into_iter().find(|&depth| depth > 0.0)
-    });
-    depths.reduce(f64::min).unwrap_or(0.0)
-}
-
-impl Baked {
-    /// Each material's mesh, with every attribute. Texture coordinates have the material's transform applied.
-    pub fn meshes(&self) -> impl ExactSizeIterator<Item = (MaterialId, &Mesh)> {
-        self.meshes.iter().map(|(material, mesh)| (*material, mesh))
-    }
-
-    /// [`meshes`](Self::meshes), by value.
-    pub fn into_meshes(self) -> impl ExactSizeIterator<Item = (MaterialId, Mesh)> {
-        self.meshes.into_iter()
-    }
-
-    /// No height sample is farther from the meshes than this, in world units, except those that a mitre cut away.
-    /// It counts the rounding of positions to `f32`.
-    pub fn error(&self) -> f64 {
-        self.error
-    }
-
-    /// The tolerance used: the one given, the default, or the one that the cap on triangles allowed.
-    pub fn tolerance(&self) -> f64 {
-        self.tolerance
-    }
-
-    /// Triangles in all the meshes.
-    pub fn triangle_count(&self) -> usize {
-        self.meshes.iter().map(|(_, mesh)| mesh.triangles.len()).sum()
-    }
-
-    /// Vertices in all the meshes.
-    pub fn vertex_count(&self) -> usize {
-        self.meshes.iter().map(|(_, mesh)| mesh.positions.len()).sum()
+        let limited: Vec<Option<Scene>> =
+            scenes.iter().map(|(scene, _)| if self.is_unlimited { None } else { scene.limited() }).collect();
+        let scenes =
+            scenes.iter().zip(&limited).map(|(&(scene, node), limited)| (limited.as_ref().unwrap_or(scene), node));
+        Job::new(self, scenes, has_nodes).run()
     }
 }

@@ -1,103 +1,77 @@
-//! From welded parts to one indexed mesh for each material.
+//! From a scene's parts to one solid.
 
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use glam::{DVec3, Vec2, Vec3};
-use rayon::prelude::*;
+use glam::{DVec2, Vec3};
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
-use super::weld::{Name, Welds};
-use crate::mesh::Mesh;
-use crate::scene::{MaterialId, Scene};
-use crate::tessellator::{Geometry, Part, Parts, SeamVertex};
+use super::solid::{Kind, Solid, Triangle, Wedge};
+use super::source::Source;
+use super::storage::Storage;
+use super::weld::Welds;
+use crate::scene::FacetId;
+use crate::tessellator::{Geometry, Part, Parts};
 
-/// Parts are expanded this many at a time, so that the unwelded mesh never exists whole.
-const BATCH: usize = 256;
-
-/// One part, and which of its vertices other parts may have too.
-struct Loose {
-    mesh: Mesh,
-    shared: Vec<bool>,
+/// The facets of a scene in order, and the source of each.
+pub(super) struct Sources {
+    pub ids: Vec<FacetId>,
+    pub all: Arc<[Source]>,
 }
 
-#[derive(Default)]
-struct Growing {
-    mesh: Mesh,
-    /// The shared vertices at each position. There are several where normals or texture coordinates jump.
-    at: FxHashMap<[u32; 3], SmallVec<[u32; 2]>>,
-}
-
-pub(super) fn gather(scene: &Scene, parts: &Parts, welds: &Welds) -> Vec<(MaterialId, Mesh)> {
-    let mut meshes: BTreeMap<MaterialId, Growing> = BTreeMap::new();
-    for batch in parts.visible().chunks(BATCH) {
-        let expanded: Vec<Loose> = batch.par_iter().map(|&slot| expand(scene, parts, welds, slot)).collect();
-        for (&slot, loose) in batch.iter().zip(expanded).filter(|(_, loose)| !loose.mesh.triangles.is_empty()) {
-            meshes.entry(scene.facet(parts[slot].facet).material).or_default().append(&loose);
-        }
-    }
-    meshes.into_iter().map(|(material, growing)| (material, growing.mesh)).collect()
-}
-
-/// Expands a part in full precision, and drops the triangles that welding and rounding leave without three corners.
-fn expand(scene: &Scene, parts: &Parts, welds: &Welds, slot: u32) -> Loose {
-    let part: &Part = &parts[slot];
-    let mut mesh: Mesh = Mesh::new();
-    parts.fill_mesh(scene, std::iter::once(part), &mut mesh);
-    let place = |(position, vertex): (&mut [f32; 3], u32)| -> bool {
-        let name: Name = match &part.geometry {
-            Geometry::Seam(seam) => {
-                let named: &SeamVertex = &seam.vertices[vertex as usize];
-                (named.part, named.vertex)
-            }
-            _ => (slot, vertex),
-        };
-        let welded: Option<DVec3> = welds.position(name);
-        // Adding zero leaves one sign of zero, so equal positions have equal bits.
-        *position = (welded.unwrap_or_else(|| parts.precise(part, vertex)).as_vec3() + 0.0).to_array();
-        welded.is_some() || matches!(part.geometry, Geometry::Plain(_))
+/// Welds vertices within `reach`, in stored units. Also returns the farthest that this moved one.
+pub(super) fn gather(parts: &Parts, sources: &Sources, storage: Storage, reach: f64) -> (Solid, f64) {
+    let (mut welds, mut firsts) = (Welds::default(), FxHashMap::<u32, u32>::default());
+    let mut first_vertex = |welds: &mut Welds, slot: u32| -> u32 {
+        *firsts.entry(slot).or_insert_with(|| {
+            let (first, part) = (welds.next(), &parts[slot]);
+            let is_fixed: bool = matches!(part.geometry, Geometry::Plain(_));
+            (0..part.vertex_count).for_each(|vertex| welds.add(storage.stored(parts.precise(part, vertex)), is_fixed));
+            first
+        })
     };
-    let shared: Vec<bool> = mesh.positions.iter_mut().zip(0..).map(place).collect();
-    mesh.triangles.retain(|triangle| {
-        let [a, b, c] = triangle.map(|vertex| mesh.positions[vertex as usize]);
-        a != b && b != c && c != a
-    });
-    Loose { mesh, shared }
-}
-
-impl Growing {
-    fn append(&mut self, loose: &Loose) {
-        let mut numbers: Vec<Option<u32>> = vec![None; loose.shared.len()];
-        for triangle in &loose.mesh.triangles {
-            let triangle: [u32; 3] = triangle
-                .map(|vertex| *numbers[vertex as usize].get_or_insert_with(|| self.number(loose, vertex as usize)));
-            self.mesh.triangles.push(triangle);
-        }
-    }
-
-    /// Finds or adds a vertex.
-    fn number(&mut self, loose: &Loose, vertex: usize) -> u32 {
-        let (from, to) = (&loose.mesh, &mut self.mesh);
-        let next: u32 = to.positions.len() as u32;
-        if loose.shared[vertex] {
-            let uv: Vec2 = from.uvs[vertex].into();
-            let alike = |&other: &u32| -> bool {
-                let other: usize = other as usize;
-                uv.abs_diff_eq(to.uvs[other].into(), 1e-6 * (1.0 + uv.length()))
-                    && Vec3::from(from.normals[vertex]).abs_diff_eq(to.normals[other].into(), 1e-3)
-                    && glam::Vec4::from(from.tangents[vertex]).abs_diff_eq(to.tangents[other].into(), 1e-3)
+    let number = |part: &Part| sources.ids.partition_point(|&id| id < part.facet);
+    let place = |part: &Part, source: &Source, vertex: u32| -> DVec2 {
+        part.grid_origin - source.chart.origin + parts.grid(part, vertex).as_dvec2()
+    };
+    let (mut wedges, mut triangles, mut listed) = (Vec::<Wedge>::new(), Vec::<Triangle>::new(), Vec::new());
+    for (slot, part) in parts.listed() {
+        let (first, source) = (wedges.len() as u32, number(part));
+        let mut kind: Kind = match part.geometry {
+            Geometry::Plain(_) => Kind::Plain,
+            Geometry::Patch(_) => Kind::Relief,
+            Geometry::Seam(_) => Kind::Seam,
+        };
+        for vertex in 0..part.vertex_count {
+            let (slot, own) = match &part.geometry {
+                Geometry::Seam(mesh) => (mesh.vertices[vertex as usize].part, mesh.vertices[vertex as usize].vertex),
+                _ => (slot, vertex),
             };
-            let here: &mut SmallVec<[u32; 2]> = self.at.entry(from.positions[vertex].map(f32::to_bits)).or_default();
-            // At the tip of a cone thousands can meet. The latest few are the likely matches.
-            if let Some(known) = here.iter().rev().take(16).copied().find(alike) {
-                return known;
+            let owner: &Part = &parts[slot];
+            let its: &Source = &sources.all[if owner.facet == part.facet { source } else { number(owner) }];
+            let up: Vec3 = its.up(place(owner, its, own)).as_vec3();
+            let point: u32 = first_vertex(&mut welds, slot) + own;
+            wedges.push(Wedge { point, grid: place(part, &sources.all[source], vertex), up });
+            if kind == Kind::Seam && matches!(owner.geometry, Geometry::Plain(_)) && !owner.shows_relief {
+                kind = Kind::EndFace;
             }
-            here.push(next);
         }
-        to.positions.push(from.positions[vertex]);
-        to.normals.push(from.normals[vertex]);
-        to.uvs.push(from.uvs[vertex]);
-        to.tangents.push(from.tangents[vertex]);
-        next
+        listed.resize(part.triangle_count as usize, [0; 3]);
+        parts.triangles(part, first, &mut listed);
+        triangles.extend(listed.iter().map(|&wedges| Triangle { wedges, source: source as u32, kind }));
     }
+    for triangle in &triangles {
+        let [a, b, c] = triangle.wedges.map(|wedge| wedges[wedge as usize].point);
+        [[a, b], [b, c], [c, a]].into_iter().for_each(|edge| welds.join(edge, reach));
+    }
+
+    let (mut points, mut numbers) = (Vec::<[f32; 3]>::new(), FxHashMap::<[u32; 3], u32>::default());
+    numbers.reserve(welds.next() as usize);
+    for wedge in &mut wedges {
+        let point: [f32; 3] = storage.rounded(welds.position(wedge.point));
+        wedge.point = *numbers.entry(point.map(f32::to_bits)).or_insert_with(|| {
+            points.push(point);
+            points.len() as u32 - 1
+        });
+    }
+    (Solid { storage, sources: Arc::clone(&sources.all), points, wedges, triangles }, welds.farthest)
 }

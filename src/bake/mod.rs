@@ -1,7 +1,26 @@
 //! A whole scene to real meshes, at one tolerance in world units.
+//!
+//! ```text
+//!   baker ─▶ job ─▶ gather, weld ─▶ mend ─▶ solid ─▶ dress
+//!            finds a tolerance               shape   vertices with attributes
+//! ```
 
+mod baked;
 mod baker;
+mod dress;
 mod gather;
+mod job;
+mod mend;
+mod solid;
+mod source;
+mod storage;
 mod weld;
 
-pub use baker::{Baked, Baker};
+pub use baked::Baked;
+pub use baker::Baker;
+#[cfg(feature = "io")]
+pub(crate) use {
+    dress::{Dressed, Shade},
+    solid::{Kind, Solid, Triangle},
+    source::Source,
+};

@@ -15,9 +15,12 @@ mod aabb;
 mod bsp;
 mod clip;
 mod clip_space;
+mod creases;
 mod frustum;
 mod micropolygon;
 mod plane;
+#[cfg(feature = "io")]
+mod raster;
 mod solid;
 mod vertex;
 mod volume;
@@ -26,9 +29,12 @@ pub use aabb::Aabb;
 pub use bsp::BspTree;
 pub use clip::{clip_polygon, clip_polygon_by, clip_segment, split_polygon, split_polygon_by};
 pub use clip_space::ClipSpace;
+pub(crate) use creases::creased_normals;
 pub use frustum::Frustum;
 pub use micropolygon::{Micropolygon, point_in_polygon};
 pub use plane::{Plane, Side};
+#[cfg(feature = "io")]
+pub(crate) use raster::for_each_point_near;
 pub use solid::{Location, Solid};
 pub use vertex::{ClipVertex, Lerp};
 pub use volume::ConvexVolume;

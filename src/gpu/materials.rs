@@ -30,12 +30,12 @@ struct Key {
 
 impl<'a> Source<'a> {
     /// In the order of `Material::maps` in the shader.
-    fn all(material: &'a Material) -> [Option<Self>; 4] {
+    fn all(scene: &Scene, id: MaterialId, material: &'a Material) -> [Option<Self>; 4] {
         [
             material.height_source().map(Self::Slopes),
             material.color.as_ref().map(|map| Self::Colors(map, material.wrap)),
             material.lightmap.as_ref().map(|map| Self::Colors(map, LIGHTMAP_WRAP)),
-            material.height_source().filter(|_| material.edge_fade > 0.0).map(Self::Heights),
+            material.height_source().filter(|_| scene.has_ramps(id)).map(Self::Heights),
         ]
     }
 
@@ -62,6 +62,7 @@ struct Bound {
     /// What it was made from.
     uniforms: Uniforms,
     views: [wgpu::TextureView; 4],
+    double_sided: bool,
 }
 
 struct Map {
@@ -122,6 +123,10 @@ impl Materials {
         Some(&self.bound.get(&id)?.group)
     }
 
+    pub fn is_double_sided(&self, id: MaterialId) -> bool {
+        self.bound.get(&id).is_some_and(|bound| bound.double_sided)
+    }
+
     pub fn clear(&mut self) {
         self.maps.clear();
         self.bound.clear();
@@ -130,12 +135,17 @@ impl Materials {
     /// Brings the materials `in_view` up to date. Returns how many bytes that sent.
     pub fn update(&mut self, scene: &Scene, in_view: impl Iterator<Item = MaterialId>) -> usize {
         self.wanted.clear();
-        self.wanted
-            .extend(scene.materials().flat_map(|(_, material)| Source::all(material)).flatten().map(Source::key));
+        self.wanted.extend(
+            scene.materials().flat_map(|(id, material)| Source::all(scene, id, material)).flatten().map(Source::key),
+        );
         let mut sent: usize = 0;
         for (id, material) in in_view.filter_map(|id| Some((id, scene.material(id).ok()?))) {
-            sent += Source::all(material).into_iter().flatten().map(|source| self.require(source)).sum::<usize>();
-            self.bind(id, material);
+            sent += Source::all(scene, id, material)
+                .into_iter()
+                .flatten()
+                .map(|source| self.require(source))
+                .sum::<usize>();
+            self.bind(scene, id, material);
         }
         self.maps.retain(|key, _| self.wanted.contains(key));
         self.bound.retain(|&id, _| scene.material(id).is_ok());
@@ -176,16 +186,19 @@ impl Materials {
         (sent, Map { atlas, slopes: Some(slopes) })
     }
 
-    fn bind(&mut self, id: MaterialId, material: &Material) {
+    fn bind(&mut self, scene: &Scene, id: MaterialId, material: &Material) {
         let find = |source: Option<Source<'_>>| Some(&self.maps.get(&source?.key())?.atlas);
-        let atlases: [&Atlas; 4] = Source::all(material).map(|source| find(source).unwrap_or(&self.absent));
+        let atlases: [&Atlas; 4] = Source::all(scene, id, material).map(|source| find(source).unwrap_or(&self.absent));
         let uniforms: Uniforms = Uniforms {
             tint: [0, 1, 2].map(|channel| encode_srgb(material.tint[channel])),
             midlevel: material.midlevel as f32,
             maps: atlases.map(|atlas| atlas.layout),
         };
         let views: [&wgpu::TextureView; 4] = atlases.map(|atlas| &atlas.view);
-        if self.bound.get(&id).is_some_and(|bound| bound.uniforms == uniforms && bound.views.each_ref() == views) {
+        let double_sided: bool = material.double_sided;
+        let is_current =
+            |it: &Bound| it.uniforms == uniforms && it.views.each_ref() == views && it.double_sided == double_sided;
+        if self.bound.get(&id).is_some_and(is_current) {
             return;
         }
         let buffer: wgpu::Buffer = self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
@@ -196,7 +209,7 @@ impl Materials {
         let resources = [buffer.as_entire_binding(), wgpu::BindingResource::Sampler(&self.sampler)];
         let resources = resources.into_iter().chain(views.map(wgpu::BindingResource::TextureView));
         let group: wgpu::BindGroup = bind(&self.device, &self.layout, resources);
-        self.bound.insert(id, Bound { group, uniforms, views: views.map(Clone::clone) });
+        self.bound.insert(id, Bound { group, uniforms, views: views.map(Clone::clone), double_sided });
     }
 }
 

@@ -136,7 +136,8 @@ impl Encoder {
             ]
             .as_flattened(),
         );
-        for (map, wrap) in [(chart.uv, material.wrap), (chart.lightmap, [Wrap::Clamp; 2]), (heights, material.wrap)] {
+        let height_wrap: [Wrap; 2] = material.height_source().map_or(material.wrap, |heights| heights.wrap);
+        for (map, wrap) in [(chart.uv, material.wrap), (chart.lightmap, [Wrap::Clamp; 2]), (heights, height_wrap)] {
             self.words.extend_from_slice(affine_rows(map, wrap).as_flattened());
         }
         self.words.extend(fades.flat_map(|fade| row(fade.as_dvec3(), 0.0)));

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::device::guarded;
 use super::look::{self, Uniforms};
 use super::materials::{self, Materials};
-use super::target::Purpose;
+use super::target::{Purpose, Style};
 use super::{PatchBuffer, Target, UploadStats};
 use crate::error::Result;
 use crate::shading::{Background, Settings};
@@ -43,7 +43,7 @@ pub struct Renderer {
     module: wgpu::ShaderModule,
     pipelines: FxHashMap<Purpose, wgpu::RenderPipeline>,
     /// What the prepared frame needs; `None` if there is none.
-    purpose: Option<Purpose>,
+    style: Option<Style>,
 }
 
 impl Renderer {
@@ -74,10 +74,10 @@ impl Renderer {
                 look_layout,
                 module: device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("basrelief"), source }),
                 pipelines: FxHashMap::default(),
-                purpose: None,
+                style: None,
             }
         })?;
-        renderer.require(Purpose::Surfaces { mirrored: false, clipped: false })?;
+        renderer.require(Purpose::Surfaces(Style::default()))?;
         renderer.require(Purpose::Background)?;
         Ok(renderer)
     }
@@ -103,9 +103,13 @@ impl Renderer {
 
     /// For a target with `1 << shift` samples along each side of a pixel.
     pub(super) fn prepare_finer(&mut self, frame: &Frame<'_>, shift: u32) -> Result<UploadStats> {
-        self.purpose = None;
+        self.style = None;
         let (mirrored, clipped) = (frame.camera.is_mirrored(), !frame.camera.clip_planes.is_empty());
-        self.require(Purpose::Surfaces { mirrored, clipped })?;
+        let style: Style = Style { mirrored, clipped, double_sided: false };
+        self.require(Purpose::Surfaces(style))?;
+        if frame.scene.materials().any(|(_, material)| material.double_sided) {
+            self.require(Purpose::Surfaces(Style { double_sided: true, ..style }))?;
+        }
         let sent: Result<Result<UploadStats>> = guarded(&self.device, || {
             let stats: UploadStats = self.patches.update(frame, frame.camera.eye)?;
             let uniforms: Uniforms = Uniforms::new(frame, &self.settings, self.target.reversed_depth, shift);
@@ -120,16 +124,20 @@ impl Renderer {
             self.patches.clear();
             self.materials.clear();
         })??;
-        self.purpose = Some(Purpose::Surfaces { mirrored, clipped });
+        self.style = Some(style);
         Ok(stats)
     }
 
     /// Draws the prepared frame over the pass's viewport, which should have the size of the frame's view.
     /// It changes the pass's pipeline and its first three bind groups.
     pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>) {
-        let Some(purpose) = self.purpose else { return };
-        self.set_up(pass, purpose);
+        let Some(mut style) = self.style else { return };
+        self.set_up(pass, Purpose::Surfaces(style));
         for material in self.patches.materials() {
+            if style.double_sided != self.materials.is_double_sided(material) {
+                style.double_sided = !style.double_sided;
+                pass.set_pipeline(&self.pipelines[&Purpose::Surfaces(style)]);
+            }
             pass.set_bind_group(2, self.materials.bind_group(material), &[]);
             self.patches.draw(pass, material);
         }
@@ -137,7 +145,7 @@ impl Renderer {
 
     /// Fills in the background where the depth is still as it was cleared. The viewport must start at the target's corner.
     pub fn draw_background(&self, pass: &mut wgpu::RenderPass<'_>) {
-        if self.purpose.is_some() && self.settings.background != Background::Transparent {
+        if self.style.is_some() && self.settings.background != Background::Transparent {
             self.set_up(pass, Purpose::Background);
             pass.draw(0..3, 0..1);
         }

@@ -14,8 +14,16 @@ pub struct Target {
 /// What a pipeline draws.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Purpose {
-    Surfaces { mirrored: bool, clipped: bool },
+    Surfaces(Style),
     Background,
+}
+
+/// What the pipelines for surfaces differ in.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) struct Style {
+    pub mirrored: bool,
+    pub clipped: bool,
+    pub double_sided: bool,
 }
 
 impl Target {
@@ -56,9 +64,9 @@ impl Target {
         purpose: Purpose,
     ) -> wgpu::RenderPipeline {
         use wgpu::CompareFunction::{Greater, GreaterEqual, Less, LessEqual};
-        let (entries, groups, tests, mirrored, clipped) = match purpose {
-            Purpose::Surfaces { mirrored, clipped } => (["expand", "shade"], 3, [Less, Greater], mirrored, clipped),
-            Purpose::Background => (["cover", "background"], 2, [LessEqual, GreaterEqual], false, false),
+        let (entries, groups, tests, Style { mirrored, clipped, double_sided }) = match purpose {
+            Purpose::Surfaces(style) => (["expand", "shade"], 3, [Less, Greater], style),
+            Purpose::Background => (["cover", "background"], 2, [LessEqual, GreaterEqual], Style::default()),
         };
         let constants = [("clipped", clipped), ("linear_output", self.is_linear())].map(|(name, on)| (name, on.into()));
         let options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
@@ -79,7 +87,7 @@ impl Target {
             },
             primitive: wgpu::PrimitiveState {
                 front_face: if mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
-                cull_mode: Some(wgpu::Face::Back),
+                cull_mode: (!double_sided).then_some(wgpu::Face::Back),
                 ..Default::default()
             },
             depth_stencil: Some(wgpu::DepthStencilState {

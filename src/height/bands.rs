@@ -93,6 +93,11 @@ impl<T: Level> Bands<'_, T> {
                 "choose one with --channel r|g|b|a, or unpack a map tile with --encoding terrain-rgb|terrarium",
             );
         }
+        self.brightness()
+    }
+
+    /// Of a picture with three bands or more.
+    pub fn brightness(&self) -> Result<HeightMap> {
         match T::WHITE {
             Some(white) => u16::map(
                 self.width,

@@ -13,6 +13,9 @@ pub struct ColorMap {
     height: u32,
     pixels: Arc<Vec<u8>>,
     stamp: u64,
+    /// The PNG or JPEG file that it was read from, which a baked file copies.
+    #[cfg(feature = "io")]
+    pub(crate) file: Option<Arc<[u8]>>,
 }
 
 impl ColorMap {
@@ -23,7 +26,14 @@ impl ColorMap {
     pub fn from_rgba8(width: u32, height: u32, bytes: impl Into<Vec<u8>>) -> Result<Self> {
         let bytes: Vec<u8> = bytes.into();
         check_size("colour map", width, height, Some((bytes.len(), 4)))?;
-        Ok(Self { width, height, pixels: Arc::new(bytes), stamp: fresh_stamp() })
+        Ok(Self {
+            width,
+            height,
+            pixels: Arc::new(bytes),
+            stamp: fresh_stamp(),
+            #[cfg(feature = "io")]
+            file: None,
+        })
     }
 
     /// Pixels in a row.

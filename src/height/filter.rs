@@ -1,9 +1,12 @@
 //! Filters that make one height map from another. Each keeps the holes and the cell size.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use glam::UVec2;
 use rayon::prelude::*;
 
 use super::map::check_size;
-use super::{HeightMap, HeightSource};
+use super::{HeightMap, HeightSource, Heights, Wrap};
 use crate::error::{Error, Result};
 
 impl HeightMap {
@@ -36,11 +39,19 @@ impl HeightMap {
     }
 
     /// A Gaussian blur whose standard deviation is `sigma` samples. Holes and whatever lies past the border have no
-    /// weight, so they pull no height towards zero.
+    /// weight, so they pull no height towards zero. For a map that repeats, use [`blurred_wrapping`](Self::blurred_wrapping).
     ///
     /// # Errors
     /// `sigma` is negative or above 256.
     pub fn blurred(&self, sigma: f64) -> Result<Self> {
+        self.blurred_wrapping(sigma, [Wrap::Clamp; 2])
+    }
+
+    /// As [`blurred`](Self::blurred), with the map going on past its borders as it does along u and along v.
+    ///
+    /// # Errors
+    /// As there.
+    pub fn blurred_wrapping(&self, sigma: f64, wrap: [Wrap; 2]) -> Result<Self> {
         if !(0.0..=256.0).contains(&sigma) {
             return Err(Error::setting("blur", sigma, "from 0 to 256 samples"));
         }
@@ -49,13 +60,17 @@ impl HeightMap {
         }
         let reach: u32 = (3.0 * sigma).ceil() as u32;
         let weights: Vec<f64> = (0..=reach).map(|offset| (-0.5 * (f64::from(offset) / sigma).powi(2)).exp()).collect();
-        let around = |centre: u32, size: u32| centre.saturating_sub(reach)..(centre + reach + 1).min(size);
+        let (weights, size) = (&weights, [self.width(), self.height()]);
+        let around = |axis: usize, centre: u32| {
+            let places = (-i64::from(reach)..=reach.into()).map(move |step| (i64::from(centre) + step, step));
+            let real = places.filter(move |&(place, _)| wrap[axis].exists(place, size[axis]));
+            real.map(move |(place, step)| (wrap[axis].sample(place, size[axis]), weights[step.unsigned_abs() as usize]))
+        };
         let width: u32 = self.width();
         Ok(self.remade(width, self.height(), |row, out| {
             // The weighted sum and the weight of each column, which the second pass blurs alike.
             let mut columns: Vec<[f64; 2]> = vec![[0.0; 2]; out.len()];
-            for source in around(row, self.height()) {
-                let weight: f64 = weights[source.abs_diff(row) as usize];
+            for (source, weight) in around(1, row) {
                 self.read_row(0, source, out);
                 for (sums, &value) in columns.iter_mut().zip(&*out).filter(|(_, value)| !value.is_nan()) {
                     *sums = [sums[0] + weight * f64::from(value), sums[1] + weight];
@@ -63,8 +78,8 @@ impl HeightMap {
             }
             self.read_row(0, row, out);
             for (column, value) in (0..).zip(out).filter(|(_, value)| !value.is_nan()) {
-                let [sum, weight] = around(column, width).fold([0.0; 2], |[sum, total], source| {
-                    let (weight, sums) = (weights[source.abs_diff(column) as usize], columns[source as usize]);
+                let [sum, weight] = around(0, column).fold([0.0; 2], |[sum, total], (source, weight)| {
+                    let sums: [f64; 2] = columns[source as usize];
                     [sum + weight * sums[0], total + weight * sums[1]]
                 });
                 *value = (sum / weight) as f32;
@@ -88,6 +103,40 @@ impl HeightMap {
                 self.read_row(0, row, &mut out[samples as usize..][..self.width() as usize]);
             }
         }))
+    }
+
+    /// Its means over blocks, of which the longer side has this many, interpolated to the same samples. Also returns the
+    /// most that a sample has changed.
+    pub(crate) fn broadened(&self, blocks: u32, wrap: [Wrap; 2]) -> (Self, f64) {
+        let size: UVec2 = UVec2::new(self.width(), self.height());
+        let counts: UVec2 = (size * blocks / size.max_element()).clamp(UVec2::ONE, size);
+        let (mut sums, mut line) = (vec![[0.0; 2]; counts.element_product() as usize], vec![0.0; size.x as usize]);
+        for row in 0..size.y {
+            self.read_row(0, row, &mut line);
+            for (column, &value) in (0..).zip(&line).filter(|(_, value)| !value.is_nan()) {
+                let block: UVec2 = UVec2::new(column, row) * counts / size;
+                let sum: &mut [f64; 2] = &mut sums[(block.y * counts.x + block.x) as usize];
+                *sum = [sum[0] + f64::from(value), sum[1] + 1.0];
+            }
+        }
+        let [low, high] = self.range().unwrap_or_default();
+        let mean = |&[sum, count]: &[f64; 2]| if count > 0.0 { (sum / count) as f32 } else { low.midpoint(high) };
+        let means: Self = self.remade(counts.x, counts.y, |row, out| {
+            out.iter_mut().zip(&sums[(row * counts.x) as usize..]).for_each(|(value, sums)| *value = mean(sums));
+        });
+        // The bits of a distance are in the order of its value.
+        let (scale, farthest) = (counts.as_dvec2() / size.as_dvec2(), AtomicU64::new(0));
+        let broad: Self = self.remade(size.x, size.y, |row, out| {
+            self.read_row(0, row, out);
+            let mut most: f64 = 0.0;
+            for (column, value) in (0..).zip(out).filter(|(_, value)| !value.is_nan()) {
+                let mean: f32 =
+                    Heights::new(&means, wrap).between((UVec2::new(column, row).as_dvec2() + 0.5) * scale - 0.5);
+                most = most.max((f64::from(mean) - f64::from(std::mem::replace(value, mean))).abs());
+            }
+            farthest.fetch_max(most.to_bits(), Ordering::Relaxed);
+        });
+        (broad, f64::from_bits(farthest.into_inner()))
     }
 
     fn full_scale(&self) -> [f64; 2] {

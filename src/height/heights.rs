@@ -61,6 +61,13 @@ impl<'a> Heights<'a> {
         Reader::new(self.source, left, top).gather([left, right, left, right], [top, top, bottom, bottom])
     }
 
+    /// Interpolated between the samples around a point. NaN if one that counts is a hole.
+    pub fn between(self, point: DVec2) -> f32 {
+        let ([a, b, c, d], within) = (self.cell(point.floor().as_i64vec2()), (point - point.floor()).as_vec2());
+        let mix = |from: f32, to: f32, share: f32| if share == 0.0 { from } else { from + (to - from) * share };
+        mix(mix(a, b, within.x), mix(c, d, within.x), within.y)
+    }
+
     /// Calls `visit` with the first and last sample of each window of the source that `rect` shows.
     fn for_each_real(self, rect: CellRect, mut visit: impl FnMut([u32; 2], [u32; 2])) {
         let [columns, rows] =

@@ -20,16 +20,23 @@ use crate::mesh::Mesh;
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct TopView<'a> {
-    map: &'a HeightMap,
-    height_scale: f64,
-    cell_size: [f64; 2],
+    pub(crate) map: &'a HeightMap,
+    pub(crate) height_scale: f64,
+    pub(crate) cell_size: [f64; 2],
     sun: [f64; 2],
+    pub(crate) wrap: [Wrap; 2],
 }
 
 impl<'a> TopView<'a> {
     /// A view with height scale 1, the map's own cell size or else 1, and the sun 45° high in the north-west.
     pub fn new(map: &'a HeightMap) -> Self {
-        Self { map, height_scale: 1.0, cell_size: map.cell_size().unwrap_or([1.0; 2]), sun: [315.0, 45.0] }
+        Self {
+            map,
+            height_scale: 1.0,
+            cell_size: map.cell_size().unwrap_or([1.0; 2]),
+            sun: [315.0, 45.0],
+            wrap: [Wrap::Clamp; 2],
+        }
     }
 
     /// World units for each unit of the map's values.
@@ -40,6 +47,11 @@ impl<'a> TopView<'a> {
     /// World units between columns and between rows.
     pub fn cell_size(self, size: impl Into<[f64; 2]>) -> Self {
         Self { cell_size: size.into(), ..self }
+    }
+
+    /// What lies past the map's borders, for the slopes along them. The default is [`Wrap::Clamp`].
+    pub fn wrap(self, across: Wrap, down: Wrap) -> Self {
+        Self { wrap: [across, down], ..self }
     }
 
     /// Where the light comes from, in degrees: clockwise from the top of the map, and above the horizon.
@@ -97,7 +109,19 @@ impl<'a> TopView<'a> {
         ColorMap::from_rgba8(width, height, ground.pixels().iter().zip(&ink).flat_map(blend).collect::<Vec<u8>>())
     }
 
-    fn last_sample(&self) -> DVec2 {
+    pub(crate) fn check(&self) -> Result<()> {
+        for (name, value) in [("height scale", self.height_scale), ("sun", self.sun[0]), ("sun", self.sun[1])] {
+            if !value.is_finite() {
+                return Err(Error::setting(name, value, "a finite number"));
+            }
+        }
+        match self.cell_size.into_iter().find(|size| !(*size > 0.0 && size.is_finite())) {
+            Some(size) => Err(Error::setting("cell size", size, "a positive distance")),
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn last_sample(&self) -> DVec2 {
         DVec2::new((self.map.width() - 1).into(), (self.map.height() - 1).into())
     }
 
@@ -108,15 +132,8 @@ impl<'a> TopView<'a> {
 
     /// Asks `paint` for the colour of each normal, which has X to the right, Y to the top and Z upwards.
     fn draw(&self, [width, height]: [u32; 2], paint: impl Fn(DVec3) -> [f64; 3] + Sync) -> Result<ColorMap> {
-        for (name, value) in [("height scale", self.height_scale), ("sun", self.sun[0]), ("sun", self.sun[1])] {
-            if !value.is_finite() {
-                return Err(Error::setting(name, value, "a finite number"));
-            }
-        }
-        if let Some(size) = self.cell_size.into_iter().find(|size| !(*size > 0.0 && size.is_finite())) {
-            return Err(Error::setting("cell size", size, "a positive distance"));
-        }
-        let ground: Heights = Heights::new(self.map, [Wrap::Clamp; 2]);
+        self.check()?;
+        let ground: Heights = Heights::new(self.map, self.wrap);
         let step: DVec2 = self.last_sample() / DVec2::new((width - 1).max(1).into(), (height - 1).max(1).into());
         let mut pixels: Vec<[u8; 4]> = vec![[0; 4]; width as usize * height as usize];
         pixels.par_chunks_mut(width as usize).enumerate().for_each(|(row, line)| {

@@ -4,8 +4,10 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use image::ImageFormat;
+use image::codecs::png::CompressionType;
 use serde_json::{Value, json};
 
+use super::picture::{decode_color, is_portable};
 use super::source::Source;
 use crate::error::Result;
 use crate::height::{ColorMap, Wrap};
@@ -13,6 +15,10 @@ use crate::scene::Material;
 
 /// Where a glTF material keeps its colour map.
 pub(super) const COLOR_SLOT: &str = "/pbrMetallicRoughness/baseColorTexture";
+pub(super) const NORMAL_SLOT: &str = "/normalTexture";
+/// The glTF extension whose diffuse colour older files have in place of a base colour.
+pub(super) const GLOSSY: &str = "KHR_materials_pbrSpecularGlossiness";
+pub(super) const TEXTURE_TRANSFORM: &str = "KHR_texture_transform";
 /// The glTF extension for packed geometry.
 pub(super) const MESHOPT: &str = "EXT_meshopt_compression";
 
@@ -21,6 +27,39 @@ pub(super) struct Look {
     /// A glTF material without its texture references.
     pub material: Value,
     pub textures: Vec<Texture>,
+    pub sets: Sets,
+}
+
+/// The sets of texture coordinates and of colours that a material's vertices have. Its polygons carry them in order:
+/// two numbers for each set of coordinates but an applied main one, and then four for each set of colours.
+#[derive(Clone)]
+pub(super) struct Sets {
+    pub uvs: usize,
+    pub colors: usize,
+    /// The set that the colour map lies on.
+    pub main: usize,
+    /// The colour map's `KHR_texture_transform`, if another texture on that set has another. Otherwise it is applied
+    /// to the coordinates, which every reader understands.
+    pub transform: Option<Value>,
+}
+
+impl Sets {
+    /// The place of a set of coordinates among the carried numbers; `None` for an applied main one.
+    pub fn place_of_uvs(&self, set: usize) -> Option<usize> {
+        let is_applied: bool = self.transform.is_none();
+        (!is_applied || set != self.main).then(|| 2 * (set - usize::from(is_applied && set > self.main)))
+    }
+
+    pub fn place_of_colors(&self, set: usize) -> usize {
+        2 * (self.uvs - usize::from(self.transform.is_none())) + 4 * set
+    }
+
+    /// The fields of a texture reference that lies where the colour map does.
+    pub fn reference(&self) -> Value {
+        let mut reference: Value = if self.main > 0 { json!({ "texCoord": self.main }) } else { json!({}) };
+        self.transform.iter().for_each(|it| reference["extensions"] = json!({ TEXTURE_TRANSFORM: it }));
+        reference
+    }
 }
 
 #[derive(Clone)]
@@ -30,7 +69,27 @@ pub(super) struct Texture {
     /// That reference, without its `index`.
     pub reference: Value,
     pub picture: Picture,
+    pub sampler: Sampler,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Sampler {
     pub wrap: [Wrap; 2],
+    /// glTF's numbers for its `magFilter` and `minFilter`.
+    pub filters: [Option<u64>; 2],
+}
+
+impl From<[Wrap; 2]> for Sampler {
+    fn from(wrap: [Wrap; 2]) -> Self {
+        Self { wrap, filters: [None; 2] }
+    }
+}
+
+impl Texture {
+    /// The set of coordinates that it lies on.
+    pub fn set(&self) -> usize {
+        self.reference["texCoord"].as_u64().unwrap_or(0) as usize
+    }
 }
 
 #[derive(Clone)]
@@ -44,7 +103,11 @@ impl Look {
     /// White and matt.
     pub fn named(name: &str) -> Self {
         let material: Value = json!({ "name": name, "pbrMetallicRoughness": { "metallicFactor": 0 } });
-        Self { material, textures: Vec::new() }
+        Self::new(material)
+    }
+
+    pub fn new(material: Value) -> Self {
+        Self { material, textures: Vec::new(), sets: Sets { uvs: 1, colors: 0, main: 0, transform: None } }
     }
 
     pub fn of(material: &Material) -> Self {
@@ -52,7 +115,10 @@ impl Look {
         look.set_factor(material.tint.map(f64::from));
         look.set_cutoff(material.alpha_cutoff);
         if let Some(map) = material.colors() {
-            look.set_color(Picture::Pixels(map.clone()), material.wrap);
+            look.set_color(Picture::Pixels(map.clone()), material.wrap.into());
+        }
+        if material.double_sided {
+            look.material["doubleSided"] = json!(true);
         }
         look
     }
@@ -61,15 +127,23 @@ impl Look {
         self.material["name"].as_str().unwrap_or_default()
     }
 
-    pub fn color(&self) -> Option<&Texture> {
-        self.textures.iter().find(|texture| texture.slot == COLOR_SLOT)
+    pub fn texture(&self, slot: &str) -> Option<&Texture> {
+        self.textures.iter().find(|texture| texture.slot == slot)
     }
 
-    pub fn set_color(&mut self, picture: Picture, wrap: [Wrap; 2]) {
+    pub fn remove_texture(&mut self, slot: &str) {
+        self.textures.retain(|texture| texture.slot != slot);
+    }
+
+    pub fn set_texture(&mut self, slot: &str, reference: Value, picture: Picture, sampler: Sampler) {
+        self.remove_texture(slot);
+        self.textures.push(Texture { slot: slot.into(), reference, picture, sampler });
+    }
+
+    pub fn set_color(&mut self, picture: Picture, sampler: Sampler) {
         // The slot needs its parent to exist.
         self.set_factor(self.factor());
-        self.textures.retain(|texture| texture.slot != COLOR_SLOT);
-        self.textures.push(Texture { slot: COLOR_SLOT.into(), reference: json!({}), picture, wrap });
+        self.set_texture(COLOR_SLOT, self.sets.reference(), picture, sampler);
     }
 
     pub fn set_factor(&mut self, factor: [f64; 4]) {
@@ -95,9 +169,13 @@ impl Look {
 impl Picture {
     /// glTF holds only PNG and JPEG, so any other picture is decoded.
     pub fn of(source: Arc<Source>) -> Result<Self> {
-        match super::picture::format_of(&source) {
-            Some(ImageFormat::Png | ImageFormat::Jpeg) => Ok(Self::Encoded(source)),
-            _ => super::picture::decode_color(&source).map(Self::Pixels),
+        if is_portable(&source) { Ok(Self::Encoded(source)) } else { decode_color(&source).map(Self::Pixels) }
+    }
+
+    pub fn pixels(&self) -> Result<ColorMap> {
+        match self {
+            Self::Encoded(source) => decode_color(source),
+            Self::Pixels(map) => Ok(map.clone()),
         }
     }
 
@@ -110,15 +188,28 @@ impl Picture {
     }
 
     pub fn encode(&self) -> std::io::Result<(Cow<'_, [u8]>, ImageFormat)> {
-        match self {
-            Self::Encoded(source) => {
-                Ok((Cow::Borrowed(&source.bytes), super::picture::format_of(source).unwrap_or(ImageFormat::Png)))
-            }
-            Self::Pixels(map) => {
-                let mut bytes: Vec<u8> = Vec::new();
-                map.write_png(&mut bytes)?;
-                Ok((Cow::Owned(bytes), ImageFormat::Png))
-            }
-        }
+        let bytes: Cow<'_, [u8]> = match self {
+            Self::Encoded(source) => Cow::Borrowed(&source.bytes),
+            Self::Pixels(map) => match &map.file {
+                Some(file) => Cow::Borrowed(file),
+                None => {
+                    let mut bytes: Vec<u8> = Vec::new();
+                    map.encode_png(&mut bytes, CompressionType::Level(3))?;
+                    Cow::Owned(bytes)
+                }
+            },
+        };
+        let format: ImageFormat = image::guess_format(&bytes).unwrap_or(ImageFormat::Png);
+        Ok((bytes, format))
     }
+}
+
+/// Appends to a list of a glTF object. glTF forbids empty lists, so the first item makes it. Returns the item's index.
+pub(super) fn push(object: &mut Value, list: &str, item: Value) -> usize {
+    if let Some(items) = object[list].as_array_mut() {
+        items.push(item);
+        return items.len() - 1;
+    }
+    object[list] = json!([item]);
+    0
 }

@@ -20,6 +20,6 @@ mod picture;
 mod source;
 
 pub use heights::{Channel, Encoding, HeightReader};
-pub use meshes::{MeshFormat, MeshWriter};
+pub use meshes::{MeshFormat, MeshWriter, Normals, Written};
 pub use models::{Model, ModelReader, Projection, Relief};
 pub use outputs::Outputs;

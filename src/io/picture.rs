@@ -55,7 +55,14 @@ fn jpeg_is_whole(bytes: &[u8]) -> bool {
 }
 
 pub(super) fn decode_color(source: &Source) -> Result<ColorMap> {
-    ColorMap::try_from(decode(source)?).map_err(|error| source.blame(error))
+    let mut map: ColorMap = ColorMap::try_from(decode(source)?).map_err(|error| source.blame(error))?;
+    map.file = is_portable(source).then(|| source.bytes[..].into());
+    Ok(map)
+}
+
+/// Whether a glTF file can hold it as it is.
+pub(super) fn is_portable(source: &Source) -> bool {
+    matches!(format_of(source), Some(ImageFormat::Png | ImageFormat::Jpeg))
 }
 
 impl Picture {
@@ -92,7 +99,11 @@ impl ColorMap {
     /// # Errors
     /// `out` fails.
     pub fn write_png(&self, out: impl Write) -> std::io::Result<()> {
-        let encoder = PngEncoder::new_with_quality(out, CompressionType::Fast, FilterType::Adaptive);
+        self.encode_png(out, CompressionType::Fast)
+    }
+
+    pub(super) fn encode_png(&self, out: impl Write, compression: CompressionType) -> std::io::Result<()> {
+        let encoder = PngEncoder::new_with_quality(out, compression, FilterType::Adaptive);
         let written = if self.pixels().iter().all(|pixel| pixel[3] == u8::MAX) {
             let rgb: Vec<[u8; 3]> = self.pixels().iter().map(|&[r, g, b, _]| [r, g, b]).collect();
             encoder.write_image(rgb.as_flattened(), self.width(), self.height(), ExtendedColorType::Rgb8)

@@ -5,6 +5,7 @@ mod bands;
 mod border;
 mod budget;
 mod fans;
+mod finish;
 mod grid;
 mod optimise;
 mod refine;

@@ -1,5 +1,6 @@
 //! The public builder and its checks.
 
+use super::finish::Layout;
 use super::tile::EdgeLimit;
 use super::walls::Walls;
 use crate::error::{Error, ErrorKind, Result};
@@ -47,6 +48,7 @@ pub struct Mesher {
     pub(super) walls: Option<Walls>,
     pub(super) normals: bool,
     pub(super) uvs: bool,
+    pub(super) quantize: bool,
 }
 
 /// What a [`Mesher`] gives.
@@ -59,6 +61,7 @@ pub struct MeshedMap {
     pub error: f64,
     /// The tolerance used: the one given, the default, or the one that the cap on triangles allowed.
     pub tolerance: f64,
+    pub(crate) layout: Layout,
 }
 
 impl Default for Mesher {
@@ -81,6 +84,7 @@ impl Mesher {
             walls: None,
             normals: false,
             uvs: false,
+            quantize: false,
         }
     }
 
@@ -136,7 +140,7 @@ impl Mesher {
         Self { walls: Some(Walls::Base(thickness)), ..self }
     }
 
-    /// Fills [`Mesh::normals`] from the map's own slopes. A base then has separate vertices along its sharp edges.
+    /// Fills [`Mesh::normals`] from the triangles. Vertices are then split where those meet at a crease.
     pub fn normals(self, wanted: bool) -> Self {
         Self { normals: wanted, ..self }
     }
@@ -144,6 +148,12 @@ impl Mesher {
     /// Fills [`Mesh::uvs`], from (0, 0) at the first sample to (1, 1) at the last.
     pub fn uvs(self, wanted: bool) -> Self {
         Self { uvs: wanted, ..self }
+    }
+
+    /// Rounds heights to a step that takes up to an eighth of the tolerance, so that a GLB can store positions in 16
+    /// bits. [Locked borders](Self::locked_borders) keep their heights, so with those it does nothing.
+    pub fn quantize(self, quantize: bool) -> Self {
+        Self { quantize, ..self }
     }
 
     /// Checks the settings against a map. Returns the cell size to use, and the limit on edges.

@@ -15,9 +15,13 @@ pub(super) enum Walls {
     Base(f64),
 }
 
-const DOWN: [f32; 3] = [0.0, -1.0, 0.0];
-
 impl Walls {
+    /// No wall is lower than this.
+    pub fn depth(self) -> f64 {
+        let (Self::Skirt(depth) | Self::Base(depth)) = self;
+        depth
+    }
+
     /// The edges that get a wall, each as its triangle walks it.
     fn edges(self, grid: &Grid, surface: &Surface) -> Vec<[u32; 2]> {
         let place = |vertex: u32| [surface.points[vertex as usize].x, surface.points[vertex as usize].y];
@@ -53,23 +57,14 @@ impl Walls {
             };
             ((f64::from(from) - depth) as f32).min(from.next_down())
         };
-        // A skirt is lit as the surface above it is, which hides it. A solid has sharp edges.
         let solid: bool = matches!(self, Self::Base(_));
-        let sharp: bool = solid && !mesh.normals.is_empty();
         let mut feet: FxHashMap<u32, u32> = FxHashMap::default();
         let mut foot = |mesh: &mut Mesh, vertex: u32| {
-            *feet.entry(vertex).or_insert_with(|| copy(mesh, vertex, lowered(mesh, vertex), solid.then_some(DOWN)))
+            *feet.entry(vertex).or_insert_with(|| copy(mesh, vertex, lowered(mesh, vertex)))
         };
         let edges: Vec<[u32; 2]> = self.edges(grid, surface);
         for &[a, b] in &edges {
-            let [a, b, below_a, below_b] = if sharp {
-                let (from, to) = (surface.points[a as usize], surface.points[b as usize]);
-                let outward: [f32; 3] = [(from.y - to.y).signum() as f32, 0.0, (to.x - from.x).signum() as f32];
-                let floor: f32 = lowered(mesh, a);
-                [(a, from.height), (b, to.height), (a, floor), (b, floor)].map(|(v, y)| copy(mesh, v, y, Some(outward)))
-            } else {
-                [a, b, foot(mesh, a), foot(mesh, b)]
-            };
+            let [below_a, below_b] = [foot(mesh, a), foot(mesh, b)];
             mesh.triangles.extend([[b, a, below_a], [b, below_a, below_b]]);
         }
         if solid && grid.extent.holes {
@@ -78,7 +73,7 @@ impl Walls {
                 mesh.triangles.push([a, c, b]);
             }
         } else if solid {
-            let centre: u32 = copy(mesh, 0, lowered(mesh, 0), Some(DOWN));
+            let centre: u32 = copy(mesh, 0, lowered(mesh, 0));
             for axis in [0, 2] {
                 let far: f32 = edges.iter().map(|edge| mesh.positions[edge[0] as usize][axis]).fold(0.0, f32::max);
                 mesh.positions[centre as usize][axis] = far / 2.0;
@@ -94,11 +89,10 @@ impl Walls {
     }
 }
 
-/// Adds a vertex like `vertex` at another height, and with another normal if one is given.
-fn copy(mesh: &mut Mesh, vertex: u32, height: f32, normal: Option<[f32; 3]>) -> u32 {
+/// Adds a vertex like `vertex` at another height.
+fn copy(mesh: &mut Mesh, vertex: u32, height: f32) -> u32 {
     let [x, _, z] = mesh.positions[vertex as usize];
     mesh.positions.push([x, height, z]);
-    mesh.normals.extend(mesh.normals.get(vertex as usize).map(|&own| normal.unwrap_or(own)));
     mesh.uvs.extend(mesh.uvs.get(vertex as usize).copied());
     mesh.positions.len() as u32 - 1
 }

@@ -5,18 +5,22 @@ use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 
 use super::budget::{self, Trial};
+use super::finish::{Layout, quantize};
 use super::grid::{Bound, Grid, round_up};
 use super::surface::Surface;
 use super::tile::Job;
 use super::tiling::mesh_grid;
+use super::walls::Walls;
 use super::{Effort, MeshedMap, Mesher, scan};
 use crate::error::{Error, ErrorKind, Result};
-use crate::height::{Extent, HeightMap, HeightSource, Heights, Wrap};
+use crate::height::{Extent, HeightMap, HeightSource};
 use crate::limits;
 use crate::mesh::Mesh;
 
 /// As a share of the distance from the lowest sample to the highest.
 const DEFAULT_TOLERANCE: f64 = 0.005;
+/// The share of the tolerance that quantised heights may use.
+const ROUNDING_SHARE: f64 = 0.125;
 
 type Progress<'a> = &'a (dyn Fn(f32) + Sync);
 
@@ -59,28 +63,43 @@ impl Mesher {
             locked_border: self.locked_borders,
             longest_edge,
         };
-        let (surface, tolerance) = match self.max_triangles {
-            Some(cap) => self.surface_within(cap, job, progress)?,
-            None => {
-                let tolerance: f64 = self.tolerance.unwrap_or(DEFAULT_TOLERANCE * grid.extent.span());
-                (surface(job, tolerance, &|share| progress(share * 0.99))?, tolerance)
-            }
+        let quantizes: bool = self.quantize && !self.locked_borders;
+        let share: f64 = if quantizes { 1.0 - ROUNDING_SHARE } else { 1.0 };
+        let default: f64 = if self.max_triangles.is_some() { 0.0 } else { DEFAULT_TOLERANCE * grid.extent.span() };
+        let wanted: f64 = self.tolerance.unwrap_or(default);
+        let (surface, reached) = match self.max_triangles {
+            Some(cap) => self.surface_within(cap, wanted * share, job, progress)?,
+            None => (surface(job, wanted * share, &|share| progress(share * 0.99))?, wanted * share),
         };
+        let tolerance: f64 = if reached == wanted * share { wanted } else { reached / share };
+        let rise: f64 =
+            (2.0 * ROUNDING_SHARE * tolerance).min(self.walls.map_or(f64::MAX, |walls| walls.depth() / 2.0));
+        let rise: f64 = rise.log2().floor().exp2();
+        // The middle of a floor lies between two of the surface's places.
+        let [across, down] = cell_size.map(|size| size / f64::from(2 << surface.shift));
+        let step: Option<DVec3> = (quantizes && rise > 0.0).then(|| DVec3::new(across, rise, down));
+        let has_skirt: bool = matches!(self.walls, Some(Walls::Skirt(_)));
+        let layout: Layout = Layout { surface_triangles: surface.triangles.len(), has_skirt, step };
+
         let mut mesh: Mesh = self.vertices(map, cell_size, &surface);
-        let error: f64 = surface.error.into();
+        let error: f64 = f64::from(surface.error) + step.map_or(0.0, |step| step.y / 2.0);
         if let Some(walls) = self.walls {
             mesh.triangles.clone_from(&surface.triangles);
             walls.add(&grid, &surface, &mut mesh);
         } else {
             mesh.triangles = surface.triangles;
         }
+        step.into_iter().for_each(|step| quantize(&mut mesh, step));
+        let mut meshed: MeshedMap = MeshedMap { mesh, error, tolerance, layout };
+        if self.normals {
+            meshed.mesh = meshed.creased();
+        }
         progress(1.0);
-        Ok(MeshedMap { mesh, error, tolerance })
+        Ok(meshed)
     }
 
     /// The finest surface found that fits the cap, and its tolerance.
-    fn surface_within(&self, cap: usize, job: Job, progress: Progress) -> Result<(Surface, f64)> {
-        let finest: f64 = self.tolerance.unwrap_or(0.0);
+    fn surface_within(&self, cap: usize, finest: f64, job: Job, progress: Progress) -> Result<(Surface, f64)> {
         let coarsest: f64 = finest.max(2.0 * job.grid.extent.span());
         let mut best: Surface = Surface::default();
         // The number of trials is not known, so each takes a part of what is left of the progress.
@@ -130,15 +149,6 @@ impl Mesher {
         let mut mesh: Mesh = Mesh::new();
         mesh.positions =
             vertices().map(|(at, height)| [(at.x * cell_size.x) as f32, height, (at.y * cell_size.y) as f32]).collect();
-        if self.normals {
-            let clamped: Heights = Heights::new(map, [Wrap::Clamp; 2]);
-            let per_cell: DVec2 = self.height_scale / cell_size;
-            let normal = |at: DVec2| {
-                let slope: DVec2 = clamped.gradient(at).as_dvec2() * per_cell;
-                DVec3::new(-slope.x, 1.0, -slope.y).normalize_or(DVec3::Y).as_vec3().to_array()
-            };
-            mesh.normals = vertices().map(|(at, _)| normal(at)).collect();
-        }
         if self.uvs {
             mesh.uvs = vertices().map(|(at, _)| (at / cells).as_vec2().to_array()).collect();
         }

@@ -7,6 +7,7 @@ use glam::{DVec2, DVec3};
 
 use super::Ray;
 use super::probe::{Hull, Piece, Probe, slowness};
+use crate::scene::Scene;
 use crate::surface::{Displaced, ROUNDING, greater, lesser};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -23,6 +24,7 @@ pub(super) struct Found {
 }
 
 pub(super) struct Cast<'a> {
+    scene: &'a Scene,
     pub ray: &'a Ray,
     /// The distances that are still of interest.
     pub span: [f64; 2],
@@ -37,9 +39,10 @@ pub(super) struct Cast<'a> {
 
 impl<'a> Cast<'a> {
     #[inline]
-    pub fn new(ray: &'a Ray, wanted: Wanted) -> Self {
+    pub fn new(scene: &'a Scene, ray: &'a Ray, wanted: Wanted) -> Self {
         let first: DVec3 = ray.direction.any_orthonormal_vector();
         Self {
+            scene,
             ray,
             span: ray.range,
             slack: ray.origin.abs().element_sum() * ROUNDING,
@@ -122,7 +125,9 @@ impl Probe for Cast<'_> {
         let [a, b, c] = &piece.corners;
         let (a, b, c) = (a.position - self.ray.origin, b.position - self.ray.origin, c.position - self.ray.origin);
         let seen: [DVec2; 3] = [self.seen(a), self.seen(b), self.seen(c)];
-        let Some(weights) = weights(seen, piece.slack + self.slack, self.ray.front_faces_only) else { return };
+        let is_one_sided: bool =
+            self.ray.front_faces_only && !self.scene.material_of(self.scene.facet(piece.facet)).double_sided;
+        let Some(weights) = weights(seen, piece.slack + self.slack, is_one_sided) else { return };
         let distance: f64 = (a + (b - a) * weights.y + (c - a) * weights.z).dot(self.ray.direction);
         if self.span[0] <= distance && distance <= self.span[1] {
             self.found = Some(Found { piece: *piece, weights, distance });

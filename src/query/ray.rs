@@ -67,7 +67,7 @@ impl Ray {
         }
     }
 
-    /// Passes through surfaces from behind, as a camera's sight does.
+    /// Passes through surfaces from behind, as a camera's sight does, unless they are [double-sided](crate::Material::double_sided).
     #[must_use]
     pub fn front_faces_only(self) -> Self {
         Self { front_faces_only: true, ..self }
@@ -110,14 +110,14 @@ impl Scene {
     /// # Ok::<(), basrelief::Error>(())
     /// ```
     pub fn cast_ray(&self, ray: &Ray) -> Option<Hit> {
-        let mut cast: Cast<'_> = Cast::new(ray, Wanted::Nearest);
+        let mut cast: Cast<'_> = Cast::new(self, ray, Wanted::Nearest);
         self.walk(&mut cast);
         cast.found.as_ref().map(|found| Hit::new(self, ray, found))
     }
 
     /// Whether a ray meets the surface anywhere. It stops at the first hit that it finds.
     pub fn is_blocked(&self, ray: &Ray) -> bool {
-        let mut cast: Cast<'_> = Cast::new(ray, Wanted::Any);
+        let mut cast: Cast<'_> = Cast::new(self, ray, Wanted::Any);
         self.walk(&mut cast);
         cast.found.is_some()
     }

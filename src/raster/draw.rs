@@ -12,14 +12,14 @@ use super::pass::{Counts, Job, Pass, Triangles, lock};
 use super::resolve::{Canvas, halve};
 use super::shade::Shader;
 use super::shadow::{ShadowMaps, sun_axes};
-use super::surface::{Surface, interpolates_grid, material_use};
+use super::surface::{PartSide, Surface, interpolates_grid, material_use};
 use super::surfaces::Surfaces;
 use super::survey::{Bounds, Survey};
 use super::tile::{TILE_BLOCKS, Tile};
 use crate::geometry::Side;
 use crate::shading::{Picture, Settings, ViewMode};
 use crate::simd::dispatch;
-use crate::tessellator::{Frame, Geometry, Part};
+use crate::tessellator::{Frame, Geometry};
 
 /// All that a renderer keeps between draws. None of it changes a picture.
 #[derive(Default)]
@@ -33,7 +33,7 @@ impl Memory {
     /// The settings are checked, and the picture has the frame's size.
     pub fn draw(&mut self, settings: &Settings, frame: &Frame<'_>, picture: &mut Picture) -> DrawStats {
         let (shift, level) = (settings.anti_aliasing.shift(), self.pass.level());
-        let parts: Vec<&Part> = frame.parts.listed().map(|(_, part)| part).collect();
+        let parts: Vec<PartSide<'_>> = PartSide::all(frame);
         let camera: Camera =
             Camera::new(&lens(frame), UVec2::from(frame.camera.size) << shift, settings.guard_band << shift);
         let depth_only = |part: usize, out: &mut Triangles| expand(frame, parts[part], 0, false, out);
@@ -49,7 +49,7 @@ impl Memory {
         let shadows: bool = settings.shadows && settings.mode.is_lit();
         let mut visible: Bounds = Bounds::EMPTY;
         if shadows || settings.mode == ViewMode::Depth {
-            self.pass.select(&camera, boxes(frame, &parts, Part::is_drawn));
+            self.pass.select(&camera, boxes(frame, &parts, |side| side.part.is_drawn()));
             let farthest: f32 = if shadows { frame.camera.shadow_distance as f32 } else { f32::INFINITY };
             let survey: Survey = survey(&mut self.pass, job, sun_axes(settings.toward_sun()), farthest);
             visible = survey.whole();
@@ -58,16 +58,16 @@ impl Memory {
                     &mut self.pass,
                     &camera,
                     &survey,
-                    boxes(frame, &parts, |part| part.views != 0),
+                    boxes(frame, &parts, |side| side.part.views != 0 && !side.is_back),
                     &depth_only,
                 );
             }
         }
 
-        self.pass.select(&camera, boxes(frame, &parts, Part::is_drawn));
+        self.pass.select(&camera, boxes(frame, &parts, |side| side.part.is_drawn()));
         let surfaces: Surfaces<'_> = Surfaces::new(frame.scene, &parts, self.pass.selected(), settings.mode);
         self.maps.require(surfaces.parts().map(|part| material_use(frame.scene, part)));
-        let surface = |name: i32| surfaces.get(name, |part| Surface::new(frame, part, &camera, &self.maps));
+        let surface = |name: i32| surfaces.get(name, |side| Surface::new(frame, side, &camera, &self.maps));
         let shader: Shader<'_> = Shader {
             camera: &camera,
             settings,
@@ -79,13 +79,13 @@ impl Memory {
         let canvas: Canvas<'_, [u8; 4]> = Canvas::new(picture.pixels_mut(), frame.camera.size[0] as usize, shift);
         let counts: Counts = self.pass.run(Job {
             expand: &|part, out| {
-                expand(frame, parts[part], surfaces.name(part), interpolates_grid(frame.scene, parts[part]), out)
+                expand(frame, parts[part], surfaces.name(part), interpolates_grid(frame.scene, parts[part].part), out)
             },
             edges: settings.mode == ViewMode::Wireframe,
             finish: &|tile| finish_tile(level, &shader, &canvas, tile),
             ..job
         });
-        let occluded = self.pass.occluded().filter(|&part| matches!(parts[part].geometry, Geometry::Patch(_)));
+        let occluded = self.pass.occluded().filter(|&part| matches!(parts[part].part.geometry, Geometry::Patch(_)));
         DrawStats { triangles: counts.triangles, clipped_triangles: counts.clipped, occluded_patches: occluded.count() }
     }
 }
@@ -100,22 +100,31 @@ fn lens(frame: &Frame<'_>) -> Lens {
 
 fn boxes(
     frame: &Frame<'_>,
-    parts: &[&Part],
-    wanted: fn(&Part) -> bool,
+    parts: &[PartSide<'_>],
+    wanted: fn(&PartSide<'_>) -> bool,
 ) -> impl Iterator<Item = (usize, [Vec3; 2])> + Clone {
     let parts = parts.iter().enumerate().filter(move |(_, part)| wanted(part));
-    parts.map(|(index, part)| {
+    parts.map(|(index, PartSide { part, .. })| {
         (index, [part.bounds.min(), part.bounds.max()].map(|end| (end - frame.camera.eye).as_vec3()))
     })
 }
 
-fn expand(frame: &Frame<'_>, part: &Part, surface: i32, with_grid: bool, out: &mut Triangles) {
+fn expand(
+    frame: &Frame<'_>,
+    PartSide { part, is_back }: PartSide<'_>,
+    surface: i32,
+    with_grid: bool,
+    out: &mut Triangles,
+) {
     let Frame { parts, camera, .. } = frame;
     out.surface = surface;
     out.positions.resize(part.vertex_count as usize, Default::default());
     out.indices.resize(part.triangle_count as usize, [0; 3]);
     parts.positions(part, camera.eye, &mut out.positions);
     parts.triangles(part, 0, &mut out.indices);
+    if is_back {
+        out.indices.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+    }
     out.grid.clear();
     if with_grid {
         out.grid.extend((0..part.vertex_count).map(|vertex| parts.grid(part, vertex)));

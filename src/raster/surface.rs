@@ -50,6 +50,24 @@ pub(super) struct Surface<'a> {
     colors: [Option<Sampler<'a>>; 2],
 }
 
+/// The front of a part, or the back of a double-sided one, which is drawn as a part that is turned over.
+#[derive(Clone, Copy)]
+pub(super) struct PartSide<'a> {
+    pub part: &'a Part,
+    pub is_back: bool,
+}
+
+impl<'a> PartSide<'a> {
+    pub fn all(frame: &Frame<'a>) -> Vec<Self> {
+        let mut sides: Vec<Self> = frame.parts.listed().map(|(_, part)| Self { part, is_back: false }).collect();
+        if frame.scene.materials().any(|(_, material)| material.double_sided) {
+            let parts = frame.parts.listed().filter(|(_, part)| material_use(frame.scene, part).0.double_sided);
+            sides.extend(parts.map(|(_, part)| Self { part, is_back: true }));
+        }
+        sides
+    }
+}
+
 /// Whether one affine map from position to grid coordinates will not do, so that the triangles must carry them.
 pub(super) fn interpolates_grid(scene: &Scene, part: &Part) -> bool {
     !part.follows_chart() || (!matches!(part.geometry, Geometry::Plain(_)) && scene.facet(part.facet).chart.is_curved())
@@ -66,7 +84,7 @@ pub(super) fn material_use<'a>(scene: &'a Scene, part: &Part) -> (&'a Material, 
 }
 
 impl<'a> Surface<'a> {
-    pub fn new(frame: &Frame<'a>, part: &Part, camera: &Camera, maps: &'a Maps) -> Self {
+    pub fn new(frame: &Frame<'a>, PartSide { part, is_back }: PartSide<'_>, camera: &Camera, maps: &'a Maps) -> Self {
         let (scene, facet) = (frame.scene, frame.scene.facet(part.facet));
         // Counted from under the eye, grid coordinates are most precise where samples are smallest.
         let origin: DVec2 = match spans_facet(scene, part) {
@@ -88,6 +106,7 @@ impl<'a> Surface<'a> {
             let folded: bool = !within && heights.wrap != [Wrap::Repeat; 2];
             Some(ReliefMaps { heights, slopes: slope_sampler(maps.slopes(heights)?, origin, cell_area), folded })
         });
+        let sign: f64 = if is_back { -1.0 } else { 1.0 };
         Self {
             grid_from_point: (!interpolates_grid(scene, part))
                 .then(|| duals.map(|dual| camera.of_homogeneous(dual.extend(-dual.dot(base))))),
@@ -95,12 +114,12 @@ impl<'a> Surface<'a> {
             stretch: facing.dot(sight).abs().recip() as f32,
             tint: Vec3::from_slice(&material.tint).map(encode_srgb),
             level: (!matches!(part.geometry, Geometry::Seam(_))).then_some(part.level),
-            direction: [chart.direction.base, chart.direction.du, chart.direction.dv].map(|it| it.as_vec3()),
+            direction: [chart.direction.base, chart.direction.du, chart.direction.dv].map(|it| (it * sign).as_vec3()),
             curved: chart.is_curved(),
             // Scaled to a cell of unit area, so that products of them stay in range.
             tangents: [du, dv].map(|tangent| (tangent / cell_area.sqrt()).as_vec3()),
-            tilts: duals.map(|dual| (dual * material.height_scale).as_vec3()),
-            height_scale: (material.height_scale / cell_area.sqrt()) as f32,
+            tilts: duals.map(|dual| (dual * material.height_scale * sign).as_vec3()),
+            height_scale: (sign * material.height_scale / cell_area.sqrt()) as f32,
             midlevel: material.midlevel as f32,
             fades: fades_at(scene, part.facet, origin).filter(|_| displaced).collect(),
             colors: [

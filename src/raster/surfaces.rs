@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use super::surface::{Surface, spans_facet};
+use super::surface::{PartSide, Surface, spans_facet};
 use crate::scene::{FacetId, Scene};
 use crate::shading::ViewMode;
 use crate::tessellator::Part;
@@ -14,21 +14,21 @@ pub(super) struct Surfaces<'a> {
     /// For each of the frame's parts that is drawn.
     names: Vec<i32>,
     /// By name: one of the surface's parts, and the surface once a sample has shown it.
-    list: Vec<(&'a Part, OnceLock<Surface<'a>>)>,
+    list: Vec<(PartSide<'a>, OnceLock<Surface<'a>>)>,
 }
 
 impl<'a> Surfaces<'a> {
-    pub fn new(scene: &Scene, parts: &[&'a Part], drawn: impl Iterator<Item = usize>, mode: ViewMode) -> Self {
+    pub fn new(scene: &Scene, parts: &[PartSide<'a>], drawn: impl Iterator<Item = usize>, mode: ViewMode) -> Self {
         let (mut names, mut list) = (vec![0; parts.len()], Vec::new());
-        let mut shared: FxHashMap<FacetId, i32> = FxHashMap::default();
+        let mut shared: FxHashMap<(FacetId, bool), i32> = FxHashMap::default();
         for index in drawn {
-            let part: &Part = parts[index];
+            let PartSide { part, is_back } = parts[index];
             let mut add = || {
-                list.push((part, OnceLock::new()));
+                list.push((parts[index], OnceLock::new()));
                 list.len() as i32 - 1
             };
             names[index] = match mode != ViewMode::Level && spans_facet(scene, part) {
-                true => *shared.entry(part.facet).or_insert_with(add),
+                true => *shared.entry((part.facet, is_back)).or_insert_with(add),
                 false => add(),
             };
         }
@@ -41,11 +41,11 @@ impl<'a> Surfaces<'a> {
 
     /// One of each surface.
     pub fn parts(&self) -> impl Iterator<Item = &'a Part> + Clone {
-        self.list.iter().map(|&(part, _)| part)
+        self.list.iter().map(|(side, _)| side.part)
     }
 
-    pub fn get(&self, name: i32, make: impl FnOnce(&Part) -> Surface<'a>) -> &Surface<'a> {
-        let (part, surface) = &self.list[name as usize];
-        surface.get_or_init(|| make(part))
+    pub fn get(&self, name: i32, make: impl FnOnce(PartSide<'a>) -> Surface<'a>) -> &Surface<'a> {
+        let (side, surface) = &self.list[name as usize];
+        surface.get_or_init(|| make(*side))
     }
 }

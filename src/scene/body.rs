@@ -7,6 +7,7 @@ use super::adjacency::Edges;
 use super::faces::{Face, Member, Members, Shape, Surface, bisect, merge};
 use super::girth::Girth;
 use super::handle::{FaceId, MaterialId, Slots};
+use super::hold::Held;
 use super::polygon::Polygon;
 use super::tree::{BoxTree, box_around};
 
@@ -22,8 +23,10 @@ pub(super) struct Body {
     pub edges: Edges,
     /// For a model in a scene, the farthest that any of its relief reaches.
     pub margin: f64,
+    pub held: Held,
 }
 
+#[derive(Clone)]
 pub(super) struct Placed {
     pub polygon: Polygon,
     pub material: MaterialId,
@@ -35,9 +38,14 @@ pub(super) struct Placed {
 }
 
 /// The polygons of a body that have one material. The bounds hold for all that ever had it.
+#[derive(Clone)]
 pub(super) struct Use {
     pub polygons: FxHashSet<u32>,
+    /// Of the colour's coordinates and the heights' together.
     pub uvs: [DVec2; 2],
+    pub has_height_uvs: bool,
+    /// The share of the relief differs between the corners of some face.
+    pub has_ramps: bool,
     pub girth: Girth,
 }
 
@@ -51,7 +59,21 @@ impl Placed {
 impl Body {
     pub fn new(polygons: Slots<Placed>) -> Self {
         let (shells, edges) = (BoxTree::default(), Edges::default());
-        Self { polygons, groups: Vec::new(), uses: FxHashMap::default(), shells, edges, margin: 0.0 }
+        let (groups, uses) = (Vec::new(), FxHashMap::default());
+        Self { polygons, groups, uses, shells, edges, margin: 0.0, held: Held::default() }
+    }
+
+    /// The same polygons and faces in the same slots, without what has been worked out about them.
+    pub fn copy(&self) -> Self {
+        let mut copy: Self = Self {
+            groups: self.groups.clone(),
+            uses: self.uses.clone(),
+            margin: self.margin,
+            held: self.held,
+            ..Self::new(self.polygons.clone())
+        };
+        copy.index(&self.polygons.iter().map(|(handle, _)| handle.slot).collect::<Vec<u32>>(), |_, face| face.margin);
+        copy
     }
 
     /// The box around its shells; `None` if it has no faces.
@@ -128,9 +150,17 @@ impl Body {
     /// Notes that a polygon has its material. Returns whether it is the first.
     pub fn add_use(&mut self, slot: u32) -> bool {
         let Placed { polygon, material, .. } = &self.polygons[slot];
-        let first = || Use { polygons: FxHashSet::default(), uvs: [DVec2::ZERO; 2], girth: Girth::NONE };
+        let first = || Use {
+            polygons: FxHashSet::default(),
+            uvs: [DVec2::ZERO; 2],
+            has_height_uvs: false,
+            has_ramps: false,
+            girth: Girth::NONE,
+        };
         let used: &mut Use = self.uses.entry(*material).or_insert_with(first);
-        used.uvs = polygon.uvs.iter().fold(used.uvs, |[low, high], &uv| [low.min(uv), high.max(uv)]);
+        let uvs = polygon.coordinates().into_iter().flatten();
+        used.uvs = uvs.fold(used.uvs, |[low, high], &uv| [low.min(uv), high.max(uv)]);
+        used.has_height_uvs |= !polygon.height_uvs.is_empty();
         used.polygons.insert(slot);
         used.polygons.len() == 1
     }
@@ -151,10 +181,16 @@ impl Body {
             let placed: &mut Placed = &mut self.polygons[first];
             if let Some(used) = self.uses.get_mut(&placed.material) {
                 used.girth = faces.iter().fold(used.girth, |all, face| all.union(face.girth));
+                used.has_ramps |=
+                    faces.iter().any(|face| face.corners.iter().any(|it| it.share != face.corners[0].share));
             }
             (placed.faces, placed.members) = (faces.into(), members.map(Box::new));
         }
-        self.add_shells(&firsts, margin);
+        self.index(&firsts, margin);
+    }
+
+    fn index(&mut self, firsts: &[u32], margin: impl Fn(MaterialId, &Face) -> f64) {
+        self.add_shells(firsts, margin);
         self.edges.insert(firsts.iter().flat_map(|&first| face_ids(first).zip(&self.polygons[first].faces)));
     }
 

@@ -10,9 +10,14 @@ pub(super) struct Corner {
     /// On a [`Weld`](super::Weld).
     pub position: DVec3,
     pub direction: DVec3,
-    /// Before the material's transform.
+    /// Both are before the material's transforms.
     pub uv: DVec2,
+    pub height_uv: DVec2,
     pub lightmap: DVec2,
+    /// How much of the relief is left.
+    pub share: f64,
+    /// A weighted sum of the numbers that its polygon carries. Where those are uneven, so is this.
+    pub mark: f64,
 }
 
 /// A quantity that varies linearly with two coordinates.
@@ -31,6 +36,10 @@ impl<T: Copy + Add<Output = T> + Sub<Output = T> + Mul<f64, Output = T>> Linear<
         Self { base: values[0], du: (first * b.y - second * a.y) * scale, dv: (second * a.x - first * b.x) * scale }
     }
 
+    pub fn constant(value: T) -> Self {
+        Self { base: value, du: value * 0.0, dv: value * 0.0 }
+    }
+
     #[inline]
     pub fn at(&self, point: DVec2) -> T {
         self.base + self.du * point.x + self.dv * point.y
@@ -40,6 +49,10 @@ impl<T: Copy + Add<Output = T> + Sub<Output = T> + Mul<f64, Output = T>> Linear<
     #[inline]
     pub fn change(&self, step: DVec2) -> T {
         self.du * step.x + self.dv * step.y
+    }
+
+    pub fn scaled(&self, factor: f64) -> Self {
+        Self { base: self.base * factor, du: self.du * factor, dv: self.dv * factor }
     }
 
     /// The same map, with its zero moved to `point`.
@@ -60,6 +73,7 @@ pub(crate) struct Chart {
     pub direction: Linear<DVec3>,
     /// Texture coordinates, after the material's transform.
     pub uv: Linear<DVec2>,
+    pub height_uv: Linear<DVec2>,
     pub lightmap: Linear<DVec2>,
 }
 
@@ -72,6 +86,7 @@ impl Chart {
             position: Linear::through(span, corners.map(|corner| corner.position)),
             direction: Linear::through(span, corners.map(|corner| corner.direction)),
             uv: Linear::through(span, corners.map(|corner| corner.uv)),
+            height_uv: Linear::through(span, corners.map(|corner| corner.height_uv)),
             lightmap: Linear::through(span, corners.map(|corner| corner.lightmap)),
         }
     }
@@ -84,6 +99,7 @@ impl Chart {
             position: self.position.rebased(shift),
             direction: self.direction.rebased(shift),
             uv: self.uv.rebased(shift),
+            height_uv: self.height_uv.rebased(shift),
             lightmap: self.lightmap.rebased(shift),
         }
     }
@@ -97,14 +113,22 @@ impl Chart {
         self.position.at(point) + self.direction.at(point) * offset
     }
 
+    /// The way uphill, as long as the slope is steep, where the offset changes by `change` a cell. `up` is the plain
+    /// surface's unit normal.
+    #[inline]
+    pub fn uphill(&self, up: DVec3, change: DVec2) -> DVec3 {
+        let (across, along) = (self.position.dv.cross(up), up.cross(self.position.du));
+        (across * change.x + along * change.y) / self.position.du.dot(across)
+    }
+
     /// See [`GridSteps`].
     pub fn grid_step(&self, step: DVec3) -> DVec2 {
         GridSteps::new(self).of(step)
     }
 
-    /// The unit tangent along +u that is square to `normal`, and the bitangent's sign as glTF defines it.
+    /// The unit tangent along the height map's +u that is square to `normal`, and the bitangent's sign as glTF defines it.
     pub fn tangent(&self, normal: DVec3) -> [f32; 4] {
-        let (du, dv) = (self.uv.du, self.uv.dv);
+        let (du, dv) = (self.height_uv.du, self.height_uv.dv);
         let sign: f64 = du.perp_dot(dv).signum();
         let along_u: DVec3 = (self.position.du * dv.y - self.position.dv * du.y) * sign;
         let along_v: DVec3 = (self.position.dv * du.x - self.position.du * dv.x) * sign;
@@ -125,6 +149,9 @@ impl GridSteps {
         let normal: DVec3 = du.cross(dv) / du.cross(dv).length_squared();
         Self(if normal.is_finite() { [dv.cross(normal), normal.cross(du)] } else { [DVec3::ZERO; 2] })
     }
+
+    /// Those that stay in place.
+    pub const NONE: Self = Self([DVec3::ZERO; 2]);
 
     #[inline]
     pub fn of(&self, step: DVec3) -> DVec2 {

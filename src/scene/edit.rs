@@ -228,7 +228,7 @@ impl Scene {
         }
     }
 
-    fn attach(&mut self, body: u32, surfaces: Vec<Surface>) {
+    pub(super) fn attach(&mut self, body: u32, surfaces: Vec<Surface>) {
         let (firsts, materials) = (surfaces.iter().map(|it| it.polygons[0]).collect::<Vec<u32>>(), &self.materials);
         let depth = |id: MaterialId| if body == LOOSE { materials[id.0.slot].depth } else { 0.0 };
         self.bodies[body].attach(surfaces, |id, face| face.girth.reach(depth(id)));
@@ -243,7 +243,7 @@ impl Scene {
     }
 
     /// Forgets what rests on the faces that a polygon holds.
-    fn forget_around(&mut self, body: u32, slot: u32) {
+    pub(super) fn forget_around(&mut self, body: u32, slot: u32) {
         for index in 0..self.bodies[body].polygons[slot].faces.len() {
             self.forget(self.bodies[body].polygons[slot].faces[index].bounds(0.0));
         }
@@ -292,7 +292,7 @@ impl Scene {
     }
 
     /// `before` is the box that the hierarchy has for the model.
-    fn move_model_box(&mut self, body: u32, before: Option<[DVec3; 2]>) {
+    pub(super) fn move_model_box(&mut self, body: u32, before: Option<[DVec3; 2]>) {
         before.into_iter().for_each(|bounds| self.models.remove(bounds, body));
         self.models.extend(self.bodies[body].bounds().map(|bounds| (bounds, body)).into_iter().collect());
     }
@@ -311,9 +311,11 @@ fn check_use<N: Display>(
     material: &Material,
     name: impl Fn(u32) -> N,
 ) -> Result<()> {
-    let Use { polygons, uvs: [low, high], .. } = &body.uses[&id];
+    let Use { polygons, uvs: [low, high], has_height_uvs, .. } = &body.uses[&id];
     let corners: [DVec2; 4] = [*low, *high, DVec2::new(low.x, high.y), DVec2::new(high.x, low.y)];
-    if corners.into_iter().any(|uv| material.check_uv(uv, "").is_err()) {
+    if corners.into_iter().any(|uv| material.check_uvs([uv; 2], "").is_err())
+        || (*has_height_uvs && material.check_apart().is_err())
+    {
         polygons.iter().try_for_each(|&slot| body.polygons[slot].polygon.check_with(material, name(slot)))?;
     }
     let is_usable = |&slot: &u32| -> bool {

@@ -1,10 +1,10 @@
 //! A facet: a face on the grid of its material's height map.
 
-use glam::{DAffine2, DMat3, DVec2, DVec3};
+use glam::{DAffine2, DMat2, DMat3, DVec2, DVec3};
 use smallvec::SmallVec;
 
 use super::adjacency::Surveyed;
-use super::chart::{Chart, Corner, Linear};
+use super::chart::{Chart, Corner, GridSteps, Linear};
 use super::faces::{Face, thinness, widest_triangle};
 use super::girth::Room;
 use super::handle::MaterialId;
@@ -42,6 +42,14 @@ pub(crate) struct Facet {
     /// The least distance from an edge's line to another corner, in cells.
     pub thinness: f64,
     pub room: Room,
+    /// The colour map lies on other coordinates than the height map.
+    pub lies_apart: bool,
+    /// How much of the relief its mask and the limit on depth leave.
+    pub share: Linear<f64>,
+    /// The same for its material's relative depth.
+    pub depth_share: f64,
+    /// The most that both together leave anywhere.
+    pub peak: f64,
     /// Changes whenever the facet does.
     pub stamp: u64,
     pub surveyed: Surveyed,
@@ -50,7 +58,10 @@ pub(crate) struct Facet {
 impl Facet {
     pub(super) fn new(face: &Face, id: MaterialId, material: &Material) -> Self {
         let basis: [usize; 3] = widest_triangle(&face.corners);
-        let transformed = |corner: &Corner| Corner { uv: material.uv_transform.transform_point2(corner.uv), ..*corner };
+        let transformed = |corner: &Corner| -> Corner {
+            let [uv, height_uv] = material.transformed([corner.uv, corner.height_uv]);
+            Corner { uv, height_uv, ..*corner }
+        };
         let corners: SmallVec<[Corner; 4]> = face.corners.iter().map(transformed).collect();
         let on_map: Option<(DAffine2, Footprint)> = (material.grid_from_uv().filter(|_| face.has_area))
             .and_then(|map| Some((map.inverse(), footprint(&corners, basis, map)?)));
@@ -58,9 +69,17 @@ impl Facet {
 
         let mut chart: Chart =
             Chart::through(basis.map(|index| grid[index]), basis.map(|index| &corners[index])).rebased(grid[0]);
+        let lies_apart: bool = corners.iter().any(|corner| corner.uv != corner.height_uv);
         if let Some(map) = uv_from_grid {
-            chart.uv = Linear { base: map.transform_point2(grid[0]), du: map.matrix2.x_axis, dv: map.matrix2.y_axis };
+            let (du, dv) = (map.matrix2.x_axis, map.matrix2.y_axis);
+            chart.height_uv = Linear { base: map.transform_point2(grid[0]), du, dv };
+            chart.uv = if lies_apart { chart.uv } else { chart.height_uv };
         }
+        let shares: SmallVec<[f64; 4]> = corners.iter().map(|corner| corner.share).collect();
+        let depth_share: f64 = material.relative_depth.zip(uv_from_grid).map_or(1.0, |(share, map)| {
+            let texel: f64 = chart.position.du.length().min(chart.position.dv.length());
+            (share * texel / map.matrix2.x_axis.x / material.height_scale.abs()).min(1.0)
+        });
         let bound = |pick: fn(DVec2, DVec2) -> DVec2| grid.iter().copied().fold(grid[0], pick);
         Self {
             corners: corners.iter().zip(&grid).map(|(it, &grid)| GridCorner { position: it.position, grid }).collect(),
@@ -71,9 +90,35 @@ impl Facet {
             flipped: turn(&grid, basis) > 0.0,
             thinness: thinness(&grid, turn(&grid, basis))[0],
             room: face.girth.room,
+            lies_apart,
+            share: through(basis.map(|index| (grid[index] - grid[0], shares[index]))),
+            depth_share,
+            peak: shares.iter().copied().fold(0.0, f64::max) * depth_share,
             stamp: fresh_stamp(),
             surveyed: Surveyed::default(),
         }
+    }
+
+    /// The map that has these values at the corners. On more than three they must be even.
+    pub fn through(&self, value: impl Fn(&GridCorner) -> f64) -> Linear<f64> {
+        let area = |last: &usize| {
+            let [b, c] = [last - 1, *last].map(|corner| self.corners[corner].grid - self.corners[0].grid);
+            b.perp_dot(c).abs()
+        };
+        let last: usize = (2..self.corners.len()).max_by(|a, b| area(a).total_cmp(&area(b))).unwrap_or(2);
+        through(
+            [0, last - 1, last].map(|index| &self.corners[index]).map(|it| (it.grid - self.chart.origin, value(it))),
+        )
+    }
+
+    /// Whether a mask, the limit on depth or a relative depth takes some of its relief.
+    pub fn is_scaled(&self) -> bool {
+        self.share != Linear::constant(1.0) || self.depth_share < 1.0
+    }
+
+    /// How its grid goes on over a seam. A palette must not, or the seam would get the next colour.
+    pub fn steps_beyond(&self) -> GridSteps {
+        if self.lies_apart { GridSteps::NONE } else { GridSteps::new(&self.chart) }
     }
 
     pub fn edge(&self, edge: usize) -> [&GridCorner; 2] {
@@ -114,6 +159,14 @@ impl Facet {
     }
 }
 
+/// The map that has three values at three points.
+fn through([a, b, c]: [(DVec2, f64); 3]) -> Linear<f64> {
+    match a.1 == b.1 && b.1 == c.1 {
+        true => Linear::constant(a.1),
+        false => Linear::through(DMat2::from_cols(b.0 - a.0, c.0 - a.0), [a.1, b.1, c.1]).rebased(-a.0),
+    }
+}
+
 /// 1 if a footprint turns left, and else −1.
 fn turn(grid: &[DVec2], [a, b, c]: [usize; 3]) -> f64 {
     (grid[b] - grid[a]).perp_dot(grid[c] - grid[a]).signum()
@@ -121,7 +174,7 @@ fn turn(grid: &[DVec2], [a, b, c]: [usize; 3]) -> f64 {
 
 /// The corners on the height map's grid, if they have area there.
 fn footprint(corners: &[Corner], basis: [usize; 3], grid_from_uv: DAffine2) -> Option<Footprint> {
-    let exact: Footprint = corners.iter().map(|corner| grid_from_uv.transform_point2(corner.uv)).collect();
+    let exact: Footprint = corners.iter().map(|corner| grid_from_uv.transform_point2(corner.height_uv)).collect();
     let width: f64 = thinness(&exact, turn(&exact, basis))[1];
     let rounded = |snap: f64| -> Footprint {
         let round =

@@ -86,6 +86,7 @@ impl fmt::Display for MaterialId {
 /// The stamp of values that were listed at once, and whose slots are never filled again.
 const LISTED: u64 = 0;
 
+#[derive(Clone)]
 pub(super) struct Slots<T> {
     noun: &'static str,
     slots: Vec<Option<(u64, T)>>,
@@ -99,6 +100,12 @@ impl<T> Slots<T> {
 
     pub fn listed(noun: &'static str, values: Vec<T>) -> Self {
         Self { noun, slots: values.into_iter().map(|value| Some((LISTED, value))).collect(), free: Vec::new() }
+    }
+
+    /// Other values in the same slots, for which the same handles hold.
+    pub fn map<U>(&self, change: impl Fn(&T) -> U) -> Slots<U> {
+        let slots = self.slots.iter().map(|held| held.as_ref().map(|(stamp, value)| (*stamp, change(value))));
+        Slots { noun: self.noun, slots: slots.collect(), free: self.free.clone() }
     }
 
     pub fn len(&self) -> usize {

@@ -9,6 +9,15 @@ use crate::limits;
 /// A narrower fade would have slopes that `f32` cannot hold.
 const NARROWEST_FADE: f64 = 1e-9;
 
+/// Refuses a width that relief cannot run out over.
+pub(super) fn check_fade(name: &str, width: f64) -> Result<()> {
+    if width == 0.0 || (NARROWEST_FADE..=limits::COORDINATE).contains(&width) {
+        return Ok(());
+    }
+    let wanted: String = format!("0, or a width from {NARROWEST_FADE:e} to {:e}", limits::COORDINATE);
+    Err(Error::setting(name, format!("{width:?}"), &wanted))
+}
+
 /// The relief and colour of a surface.
 ///
 /// The surface moves along its normal by `(value − midlevel) × height_scale`, in world units.
@@ -28,12 +37,16 @@ pub struct Material {
     pub(crate) midlevel: f64,
     pub(crate) wrap: [Wrap; 2],
     pub(crate) uv_transform: DAffine2,
+    height_wrap: Option<[Wrap; 2]>,
+    height_transform: Option<DAffine2>,
+    pub(crate) relative_depth: Option<f64>,
     pub(crate) color: Option<ColorMap>,
     pub(crate) tint: [f32; 4],
     pub(crate) lightmap: Option<ColorMap>,
     pub(crate) alpha_cutoff: Option<f32>,
     pub(crate) edge_fade: f64,
-    see_through: bool,
+    pub(crate) see_through: bool,
+    pub(crate) double_sided: bool,
     /// The first and last samples stand at texture coordinates 0 and 1, not half a texel inside.
     pub(crate) terrain: bool,
     /// The height map with the holes that the colour map's alpha cuts.
@@ -55,12 +68,16 @@ impl Material {
             midlevel: 0.5,
             wrap: [Wrap::Repeat; 2],
             uv_transform: DAffine2::IDENTITY,
+            height_wrap: None,
+            height_transform: None,
+            relative_depth: None,
             color: None,
             tint: [1.0; 4],
             lightmap: None,
             alpha_cutoff: None,
             edge_fade: 0.0,
             see_through: false,
+            double_sided: false,
             terrain: false,
             cut: None,
         }
@@ -84,6 +101,15 @@ impl Material {
     pub fn height_scale(mut self, scale: f64) -> Self {
         self.height_scale = scale;
         self
+    }
+
+    /// Gives the height scale of each polygon as a `share` of the width of one repeat on it, so that a densely mapped
+    /// trim gets shallow relief. A stretched mapping counts by its denser direction. `at_most` becomes the
+    /// [height scale](Self::height_scale), which no polygon passes.
+    #[must_use]
+    pub fn relative_depth(mut self, share: f64, at_most: f64) -> Self {
+        self.relative_depth = Some(share);
+        self.height_scale(at_most)
     }
 
     /// The map value that stays on the polygon.
@@ -118,7 +144,26 @@ impl Material {
         self
     }
 
-    /// The colour map. It spans the same texture coordinates as the height map, at any size.
+    /// A [`uv_transform`](Self::uv_transform) for the height map alone, in place of that.
+    #[must_use]
+    pub fn height_uv_transform(
+        mut self,
+        u_axis: impl Into<DVec2>,
+        v_axis: impl Into<DVec2>,
+        offset: impl Into<DVec2>,
+    ) -> Self {
+        self.height_transform = Some(DAffine2::from_cols(u_axis.into(), v_axis.into(), offset.into()));
+        self
+    }
+
+    /// A [wrap mode](Self::wrap_each) for the height map alone, in place of that.
+    #[must_use]
+    pub fn height_wrap(mut self, u: Wrap, v: Wrap) -> Self {
+        self.height_wrap = Some([u, v]);
+        self
+    }
+
+    /// The colour map. It may have another size than the height map.
     #[must_use]
     pub fn color_map(mut self, color: ColorMap) -> Self {
         self.color = Some(color);
@@ -139,7 +184,8 @@ impl Material {
         self
     }
 
-    /// Makes a hole of every height sample where the colour map's alpha is below `cutoff` (0 to 1).
+    /// Makes a hole of every height sample where the colour map's alpha is below `cutoff` (0 to 1). Both maps must
+    /// then lie on the same coordinates.
     #[must_use]
     pub fn alpha_cutoff(mut self, cutoff: f32) -> Self {
         self.alpha_cutoff = Some(cutoff);
@@ -158,6 +204,13 @@ impl Material {
     #[must_use]
     pub fn see_through(mut self, on: bool) -> Self {
         self.see_through = on;
+        self
+    }
+
+    /// Frames keep its back faces, both renderers draw them, and no ray passes them.
+    #[must_use]
+    pub fn double_sided(mut self, on: bool) -> Self {
+        self.double_sided = on;
         self
     }
 
@@ -183,6 +236,11 @@ impl Material {
         self.height_scale
     }
 
+    /// What the height map shows outside 0 to 1, along u and along v.
+    pub(crate) fn heights_wrap(&self) -> [Wrap; 2] {
+        self.height.as_ref().and(self.height_wrap).unwrap_or(self.wrap)
+    }
+
     /// The colour map.
     pub fn colors(&self) -> Option<&ColorMap> {
         self.color.as_ref()
@@ -191,10 +249,7 @@ impl Material {
     /// Checks the settings and cuts the alpha holes.
     pub(super) fn prepared(mut self) -> Result<Self> {
         self.cut = None;
-        self.check().map_err(|error| match self.name.as_str() {
-            "" => error,
-            name => error.within(format!("material {name:?}")),
-        })?;
+        self.check().map_err(|error| self.blame(error))?;
         if let (Some(cutoff), Some(color)) = (self.alpha_cutoff, &self.color)
             && color.pixels().iter().any(|pixel| f32::from(pixel[3]) < cutoff * 255.0)
         {
@@ -202,25 +257,43 @@ impl Material {
                 self.height.as_ref().map_or([color.width(), color.height()], |h| [h.width(), h.height()]);
             self.cut = Some(HeightMap::from_fn(size[0], size[1], |column, row| self.cut_sample(size, column, row))?);
         }
+        if self.height_transform() != self.uv_transform || self.height_wrap.is_some_and(|wrap| wrap != self.wrap) {
+            self.check_apart().map_err(|error| self.blame(error))?;
+        }
         Ok(self)
+    }
+
+    fn blame(&self, error: Error) -> Error {
+        if self.name.is_empty() { error } else { error.within(format!("material {:?}", self.name)) }
+    }
+
+    /// Refuses a height map that lies apart from the colour map, if that cuts holes in it.
+    pub(super) fn check_apart(&self) -> Result<()> {
+        if self.cut.is_none() || self.height.is_none() {
+            return Ok(());
+        }
+        let cause: &str = "the colour map cuts holes in the height map, which lies on other coordinates";
+        Err(Error::new(ErrorKind::InvalidSetting, "alpha cutoff", cause, "give both maps the same coordinates"))
     }
 
     fn check(&self) -> Result<()> {
         let require = |holds: bool, name: &str, value: String, wanted: &str| -> Result<()> {
             if holds { Ok(()) } else { Err(Error::setting(name, value, wanted)) }
         };
-        let (fade, cutoff) = (self.edge_fade, self.alpha_cutoff.unwrap_or(0.0));
+        let cutoff: f32 = self.alpha_cutoff.unwrap_or(0.0);
         let tints = self.tint.map(|band| ("tint", f64::from(band)));
         for (name, value) in [("height scale", self.height_scale), ("midlevel", self.midlevel)].into_iter().chain(tints)
         {
             let wanted: String = format!("a finite number, at most {:e} in size", limits::MATERIAL_SETTING);
             require(value.abs() <= limits::MATERIAL_SETTING, name, format!("{value:?}"), &wanted)?;
         }
-        let wanted: String = format!("0, or a width from {NARROWEST_FADE:e} to {:e}", limits::COORDINATE);
-        let fits: bool = fade == 0.0 || (NARROWEST_FADE..=limits::COORDINATE).contains(&fade);
-        require(fits, "edge fade", format!("{fade:?}"), &wanted)?;
+        check_fade("edge fade", self.edge_fade)?;
         require((0.0..=1.0).contains(&cutoff), "alpha cutoff", cutoff.to_string(), "a number from 0 to 1")?;
-        require(self.uv_transform.is_finite(), "UV transform", self.uv_transform.to_string(), "finite numbers")?;
+        for transform in [self.uv_transform, self.height_transform()] {
+            require(transform.is_finite(), "UV transform", transform.to_string(), "finite numbers")?;
+        }
+        let share: f64 = self.relative_depth.unwrap_or(1.0);
+        require(share > 0.0 && share.is_finite(), "relative depth", share.to_string(), "a positive share")?;
         for value in
             self.height_source().and_then(|heights| heights.source.whole().extent.range()).into_iter().flatten()
         {
@@ -243,15 +316,28 @@ impl Material {
         value.abs() <= limits::HEIGHT_SAMPLE && self.offset(value).abs() <= limits::COORDINATE
     }
 
-    /// Refuses a polygon's texture coordinates if the transform takes them past the limit.
-    pub(super) fn check_uv(&self, uv: DVec2, polygon: impl std::fmt::Display) -> Result<()> {
-        let limit: f64 = self.height_source().map_or(limits::TEXTURE_COORDINATE, |_| limits::TEXTURE_REPEATS);
-        let uv: DVec2 = self.uv_transform.transform_point2(uv);
-        if uv.abs().cmple(DVec2::splat(limit)).all() {
-            return Ok(());
+    /// Refuses the coordinates of a corner's colour and heights if the transforms take them past the limits.
+    pub(super) fn check_uvs(&self, uvs: [DVec2; 2], polygon: impl std::fmt::Display) -> Result<()> {
+        let repeats: f64 = self.height_source().map_or(limits::TEXTURE_COORDINATE, |_| limits::TEXTURE_REPEATS);
+        let [uv, height_uv] = self.transformed(uvs);
+        for (uv, limit) in [(height_uv, repeats), (uv, limits::TEXTURE_COORDINATE)] {
+            if !uv.abs().cmple(DVec2::splat(limit)).all() {
+                let cause: String = format!("texture coordinates {:?} are past {limit:?} repeats", uv.to_array());
+                return Err(Error::new(ErrorKind::LimitExceeded, polygon, cause, "repeat the texture less often"));
+            }
         }
-        let cause: String = format!("texture coordinates {:?} are past {limit:?} repeats", uv.to_array());
-        Err(Error::new(ErrorKind::LimitExceeded, polygon, cause, "repeat the texture less often"))
+        Ok(())
+    }
+
+    fn height_transform(&self) -> DAffine2 {
+        self.height_transform.unwrap_or(self.uv_transform)
+    }
+
+    /// Applies the transforms to the coordinates of a corner's colour and heights. Without a height map both are the
+    /// colour's, which holes are cut by.
+    pub(super) fn transformed(&self, [uv, height_uv]: [DVec2; 2]) -> [DVec2; 2] {
+        let uv: DVec2 = self.uv_transform.transform_point2(uv);
+        [uv, self.height.as_ref().map_or(uv, |_| self.height_transform().transform_point2(height_uv))]
     }
 
     fn cut_sample(&self, size: [u32; 2], column: u32, row: u32) -> f32 {
@@ -290,7 +376,7 @@ impl Material {
 
     /// The samples that shape the surface, alpha holes included; `None` for a plain material.
     pub(crate) fn height_source(&self) -> Option<Heights<'_>> {
-        self.cut.as_ref().or(self.height.as_ref()).map(|map| Heights::new(map, self.wrap))
+        self.cut.as_ref().or(self.height.as_ref()).map(|map| Heights::new(map, self.heights_wrap()))
     }
 
     /// Whether nothing can be seen through it, but for the holes of its height map.

@@ -7,6 +7,7 @@
 
 // What users give.
 mod handle;
+mod hold;
 mod material;
 mod model;
 mod polygon;
@@ -23,22 +24,26 @@ mod tree;
 mod weld;
 
 // The scene.
+mod copy;
 mod edit;
 mod log;
 mod order;
+mod reshape;
 mod shells;
 mod world;
 
 pub(crate) use adjacency::{Junction, Outline, SAME_DIRECTION, Seam, Side};
-pub(crate) use chart::{Chart, GridSteps, Linear};
-pub(crate) use facet::{Facet, GRID_UNIT};
+pub(crate) use chart::{Chart, Linear};
+pub(crate) use facet::{Facet, GRID_UNIT, GridCorner};
 pub(crate) use girth::Room;
 pub(crate) use handle::FacetId;
 pub use handle::{MaterialId, ModelId, PolygonId};
+pub use hold::Hold;
 pub(crate) use log::{Edit, Revision};
 pub use material::Material;
 pub use model::Model;
 pub use polygon::Polygon;
+pub(crate) use reshape::Reshaped;
 pub(crate) use shells::{Branch, Node};
 pub(crate) use tree::{box_around, boxes_meet};
 pub(crate) use weld::Weld;

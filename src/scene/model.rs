@@ -5,7 +5,9 @@ use glam::{Vec2, Vec3};
 use super::body::{Body, Placed};
 use super::faces::Surface;
 use super::handle::{MaterialId, Slots};
+use super::hold::{Held, Hold};
 use super::polygon::Polygon;
+use super::tree::box_around;
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits;
 use crate::mesh::Mesh;
@@ -61,6 +63,16 @@ impl Model {
         body.shells.prepare();
         body.edges.prepare();
         Ok(Self(body))
+    }
+
+    /// Makes its relief run out where other pieces will meet it.
+    ///
+    /// # Errors
+    /// The width is negative or not finite.
+    pub fn hold(mut self, hold: Hold) -> Result<Self> {
+        let corners = self.0.polygons.iter().flat_map(|(_, placed)| placed.polygon.corners());
+        self.0.held = Held::new(hold, box_around(corners, 0.0))?;
+        Ok(self)
     }
 
     /// A model with one polygon for each triangle of a mesh. Its normals and texture coordinates are used if it has

@@ -5,6 +5,7 @@ use std::fmt::Display;
 use glam::{DAffine3, DVec2, DVec3};
 
 use super::Material;
+use super::weld::Weld;
 use crate::error::{Error, ErrorKind, Result};
 use crate::height::HeightMap;
 use crate::limits;
@@ -25,6 +26,10 @@ pub struct Polygon {
     pub(super) uvs: Vec<DVec2>,
     pub(super) normals: Vec<DVec3>,
     pub(super) lightmap_uvs: Vec<DVec2>,
+    pub(super) height_uvs: Vec<DVec2>,
+    pub(super) mask: Vec<f64>,
+    /// Attributes of a model file that only a bake passes on: equally many numbers for each corner.
+    pub(crate) carried: Vec<f64>,
     pub(super) transform: DAffine3,
     pub(super) tolerant: bool,
 }
@@ -42,6 +47,9 @@ impl Polygon {
             uvs: Vec::new(),
             normals: Vec::new(),
             lightmap_uvs: Vec::new(),
+            height_uvs: Vec::new(),
+            mask: Vec::new(),
+            carried: Vec::new(),
             transform: DAffine3::IDENTITY,
             tolerant: false,
         }
@@ -90,6 +98,21 @@ impl Polygon {
         self
     }
 
+    /// Texture coordinates for the height map alone, where the colour comes from a palette or an atlas. Without them
+    /// it lies on the [`uvs`](Self::uvs).
+    #[must_use]
+    pub fn height_uvs(mut self, uvs: impl IntoIterator<Item = impl Into<DVec2>>) -> Self {
+        self.height_uvs = collect(uvs);
+        self
+    }
+
+    /// Scales the relief at each corner, from 0 for none to 1 for all of it, and evenly between the corners.
+    #[must_use]
+    pub fn mask(mut self, shares: impl IntoIterator<Item = f64>) -> Self {
+        self.mask = collect(shares);
+        self
+    }
+
     /// Sets the transform to world space: three axes and a translation, as [`DAffine3::to_cols_array_2d`] gives them.
     ///
     /// A mirroring transform keeps the front outside. No transform scales the relief's height.
@@ -127,20 +150,22 @@ impl Polygon {
             let cause: String = format!("it has more than {} corners", limits::POLYGON_CORNERS);
             return refuse(ErrorKind::LimitExceeded, cause, "split it");
         }
-        let lists: [(&str, usize); 3] = [
+        let lists: [(&str, usize); 5] = [
             ("texture coordinates", self.uvs.len()),
             ("normals", self.normals.len()),
             ("lightmap coordinates", self.lightmap_uvs.len()),
+            ("height coordinates", self.height_uvs.len()),
+            ("mask values", self.mask.len()),
         ];
         if let Some((list, given)) = lists.into_iter().find(|&(_, given)| given != 0 && given != count) {
             let cause: String = format!("it has {count} corners but {given} {list}");
             return refuse(ErrorKind::InvalidPolygon, cause, "give one for each corner");
         }
         for (index, position) in self.corners().enumerate() {
-            let [uv, lightmap] =
-                [&self.uvs, &self.lightmap_uvs].map(|list| list.get(index).copied().unwrap_or_default());
+            let uvs: [DVec2; 3] = [&self.uvs, &self.lightmap_uvs, &self.height_uvs]
+                .map(|list| list.get(index).copied().unwrap_or_default());
             let normal: DVec3 = self.normals.get(index).copied().unwrap_or_default();
-            if !(position.is_finite() && normal.is_finite() && uv.is_finite() && lightmap.is_finite()) {
+            if !(position.is_finite() && normal.is_finite() && uvs.iter().all(|uv| uv.is_finite())) {
                 let remedy: &str = "remove NaN and infinity from it and its transform";
                 return refuse(ErrorKind::InvalidPolygon, format!("corner {index} is not finite"), remedy);
             }
@@ -148,18 +173,49 @@ impl Polygon {
                 let cause: String = format!("corner {index} is more than {:e} from the origin", limits::COORDINATE);
                 return refuse(ErrorKind::LimitExceeded, cause, "move it nearer or use larger units");
             }
-            if uv.abs().max(lightmap.abs()).max_element() > limits::TEXTURE_COORDINATE {
+            if uvs.iter().any(|uv| uv.abs().max_element() > limits::TEXTURE_COORDINATE) {
                 let cause: String =
                     format!("corner {index} has texture coordinates past {:e}", limits::TEXTURE_COORDINATE);
                 return refuse(ErrorKind::LimitExceeded, cause, "give smaller ones");
+            }
+            if let Some(share) = self.mask.get(index).filter(|share| !(0.0..=1.0).contains(*share)) {
+                let cause: String = format!("corner {index} has a mask value of {share}");
+                return refuse(ErrorKind::InvalidPolygon, cause, "give one from 0 to 1");
             }
         }
         Ok(())
     }
 
-    /// Refuses texture coordinates that this material takes past its limit.
+    /// What the colour map lies on, and what the height map lies on, before the material's transforms.
+    pub(super) fn coordinates(&self) -> [&[DVec2]; 2] {
+        [&self.uvs, if self.height_uvs.is_empty() { &self.uvs } else { &self.height_uvs }]
+    }
+
+    /// Refuses texture coordinates that this material cannot take.
     pub(crate) fn check_with(&self, material: &Material, name: impl Display) -> Result<()> {
-        let mut uvs = self.uvs.iter().chain(self.uvs.is_empty().then_some(&DVec2::ZERO));
-        uvs.try_for_each(|&uv| material.check_uv(uv, &name))
+        if !self.height_uvs.is_empty() {
+            material.check_apart().map_err(|error| error.within(&name))?;
+        }
+        let at = |index: usize| self.coordinates().map(|list| list.get(index).copied().unwrap_or_default());
+        (0..self.positions.len()).try_for_each(|index| material.check_uvs(at(index), &name))
+    }
+
+    /// The numbers that it carries, at a point of its plane.
+    pub(super) fn carried_at(&self, point: DVec3) -> Vec<f64> {
+        let corners: Vec<DVec3> = self.corners().collect();
+        let (count, width) = (corners.len(), self.carried.len() / corners.len().max(1));
+        let weights = |last: usize| -> ([usize; 3], DVec3) {
+            let [a, b, c] = [0, last - 1, last].map(|corner| corners[corner] - point);
+            let areas: [DVec3; 3] = [b.cross(c), c.cross(a), a.cross(b)];
+            let whole: DVec3 = areas.iter().sum();
+            ([0, last - 1, last], DVec3::from(areas.map(|area| area.dot(whole))) / whole.length_squared())
+        };
+        let nearest = (0..count).min_by(|&a, &b| corners[a].distance(point).total_cmp(&corners[b].distance(point)));
+        let nearest: usize = nearest.unwrap_or(0);
+        let is_corner: bool = corners.get(nearest).is_none_or(|corner| Weld::new(*corner) == Weld::new(point));
+        let triangles = (2..count).map(weights).filter(|(_, weights)| !is_corner && weights.is_finite());
+        let (ends, weights) = (triangles.max_by(|a, b| a.1.min_element().total_cmp(&b.1.min_element())))
+            .unwrap_or(([nearest; 3], DVec3::X));
+        (0..width).map(|place| weights.dot(ends.map(|end| self.carried[end * width + place]).into())).collect()
     }
 }

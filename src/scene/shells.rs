@@ -6,7 +6,7 @@
 use glam::DVec3;
 
 use super::handle::{FaceId, FacetId, LOOSE};
-use super::tree::{Child, Limb, box_around};
+use super::tree::{Child, Limb, box_around, boxes_meet};
 use super::world::Scene;
 
 /// Some boxes of the hierarchy, for a search that chooses its own order.
@@ -59,6 +59,18 @@ impl Scene {
     pub(super) fn for_each_body(&self, wanted: &impl Fn([DVec3; 2]) -> bool, mut found: impl FnMut(u32)) {
         found(LOOSE);
         self.models.root().search(wanted, &mut found);
+    }
+
+    /// Calls `found` with each facet whose shell's box meets a region.
+    pub(crate) fn for_each_facet_in(&self, region: [DVec3; 2], mut found: impl FnMut(FacetId)) {
+        let mut open: Vec<Branch<'_>> = self.roots().into();
+        while let Some(branch) = open.pop() {
+            self.for_each_child(branch, |bounds, node| match node {
+                _ if !boxes_meet(bounds, region) => {}
+                Node::Branch(branch) => open.push(branch),
+                Node::Facet(id) => found(id),
+            });
+        }
     }
 
     /// A box around every shell, looser and quicker than [`bounds`](Self::bounds).

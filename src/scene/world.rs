@@ -5,10 +5,12 @@ use rustc_hash::FxHashSet;
 
 use super::adjacency::Survey;
 use super::body::{Body, Placed};
+use super::chart::Linear;
 use super::faces::Face;
-use super::facet::Facet;
+use super::facet::{Facet, GridCorner};
 use super::girth::{Girth, Room};
 use super::handle::{FacetId, MaterialId, PolygonId, Slots};
+use super::hold::Held;
 use super::log::Log;
 use super::material::Material;
 use super::polygon::Polygon;
@@ -120,7 +122,50 @@ impl Scene {
     pub(crate) fn facet(&self, id: FacetId) -> &Facet {
         let Placed { faces, material, .. } = &self.bodies[id.body].polygons[id.face.surface];
         let face: &Face = &faces[id.face.index as usize];
-        face.facet.get_or_init(|| Box::new(Facet::new(face, *material, &self.materials[material.0.slot].material)))
+        face.facet.get_or_init(|| {
+            let material_there: &Material = &self.materials[material.0.slot].material;
+            let mut facet: Facet = Facet::new(face, *material, material_there);
+            let is_held = |distance: &dyn Fn(DVec3) -> f64| face.corners.iter().all(|it| distance(it.position) == 0.0);
+            let is_level: bool = facet.peak == 0.0 || self.held(id).faces().any(|distance| is_held(&distance));
+            // Only patches can have holes.
+            if is_level && !self.offsets(&facet).1 {
+                facet.cells = None;
+            }
+            Box::new(facet)
+        })
+    }
+
+    /// The hold of a facet's model.
+    #[inline]
+    pub(crate) fn held(&self, id: FacetId) -> &Held {
+        &self.bodies[id.body].held
+    }
+
+    /// Whether the share of the relief may change across some facet of a material.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn has_ramps(&self, id: MaterialId) -> bool {
+        let Used { material, bodies, .. } = &self.materials[id.0.slot];
+        let is_ramped = |body: &Body| body.held.is_any() || body.uses[&id].has_ramps;
+        material.edge_fade > 0.0
+            || material.relative_depth.is_some()
+            || bodies.iter().any(|&body| is_ramped(&self.bodies[body]))
+    }
+
+    /// Each of the numbers that a facet's polygons carry, over its grid.
+    pub(crate) fn carried(&self, id: FacetId) -> Vec<Linear<f64>> {
+        let (facet, polygons) = (self.facet(id), &self.bodies[id.body].polygons);
+        if polygons[id.face.surface].polygon.carried.is_empty() {
+            return Vec::new();
+        }
+        let at = |corner: &GridCorner| -> (DVec3, Vec<f64>) {
+            let slot: u32 = self.polygon_at(id, corner.grid - facet.chart.origin).polygon.slot;
+            (corner.position, polygons[slot].polygon.carried_at(corner.position))
+        };
+        let corners: Vec<(DVec3, Vec<f64>)> = facet.corners.iter().map(at).collect();
+        let number = |corner: &GridCorner, place: usize| -> Option<f64> {
+            corners.iter().find(|(position, _)| *position == corner.position)?.1.get(place).copied()
+        };
+        (0..corners[0].1.len()).map(|place| facet.through(|corner| number(corner, place).unwrap_or(0.0))).collect()
     }
 
     /// Whether an id from before some edits still names a facet, which may be another.

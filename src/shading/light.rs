@@ -45,6 +45,11 @@ impl Light {
     }
 }
 
+#[cfg(feature = "io")]
+pub(crate) fn decode_srgb(encoded: f64) -> f64 {
+    if encoded <= 0.040_45 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
+}
+
 pub(crate) fn encode_srgb(light: f32) -> f32 {
     if light <= 0.003_130_8 { light.max(0.0) * 12.92 } else { 1.055 * light.powf(1.0 / 2.4) - 0.055 }
 }

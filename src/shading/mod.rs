@@ -6,6 +6,8 @@ mod picture;
 mod settings;
 mod slopes;
 
+#[cfg(feature = "io")]
+pub(crate) use light::decode_srgb;
 pub(crate) use light::{CLAY, INK, LEVEL_COLORS, Light, WIRE_HALF_WIDTH, encode_srgb};
 pub(crate) use mips::{ChainKey, LIGHTMAP_WRAP, MIP_FADE, MOST_STRETCH, MipChain, MipLevel};
 pub use picture::Picture;

@@ -1,29 +1,39 @@
-//! An edge fade: relief that dies away towards a plain face.
+//! A fade: relief that is scaled down, by a mask or towards a plain face or a held border.
 
 use glam::{DVec2, DVec3, Vec3};
+use smallvec::SmallVec;
 
 use super::trims::Trims;
 use crate::height::Lanes;
 use crate::key::mix;
-use crate::scene::{Facet, FacetId, Linear, Scene};
+use crate::scene::{Facet, FacetId, Linear, Material, Scene};
 
-/// The share of the offset that is left near one edge, before it is clamped to 0..1 and the least is taken.
+/// The share of the offset that is left for one reason, before it is clamped to 0..1 and the least is taken.
 pub(crate) type Fade = Linear<f64>;
 
 /// Most materials have none, and then nothing is surveyed.
 fn fades(scene: &Scene, id: FacetId) -> &[Fade] {
     let facet: &Facet = scene.facet(id);
-    if facet.cells.is_some() && scene.material_of(facet).edge_fade > 0.0 {
-        &Trims::steady_of(scene, id).fades
-    } else {
-        &[]
-    }
+    let material: &Material = scene.material_of(facet);
+    let may_fade: bool =
+        material.edge_fade > 0.0 || material.relative_depth.is_some() || facet.is_scaled() || scene.held(id).is_any();
+    if facet.cells.is_some() && may_fade { &Trims::steady_of(scene, id).fades } else { &[] }
 }
 
 /// A facet's fades for shading, each as `x × u + y × v + z` for grid coordinates counted from `origin`.
 pub(crate) fn fades_at(scene: &Scene, id: FacetId, origin: DVec2) -> impl ExactSizeIterator<Item = Vec3> {
     let shift: DVec2 = origin - scene.facet(id).chart.origin;
     fades(scene, id).iter().map(move |fade| DVec3::new(fade.du, fade.dv, fade.at(shift)).as_vec3())
+}
+
+/// The fades that a baked normal texture follows. Those of a hold are left out, so that its flat band is shaded as the
+/// relief on both sides of it is, and the joint between two pieces does not show.
+pub(crate) fn shaded_fades(scene: &Scene, id: FacetId) -> SmallVec<[Fade; 1]> {
+    let facet: &Facet = scene.facet(id);
+    match facet.cells.is_none() || scene.held(id).is_any() {
+        true => facet.is_scaled().then(|| facet.share.scaled(facet.depth_share)).into_iter().collect(),
+        false => fades(scene, id).into(),
+    }
 }
 
 /// A hash of a facet's fades.

@@ -14,6 +14,9 @@ mod trims;
 mod caps;
 mod joint;
 
+// Across a part.
+mod thickness;
+
 // At the height map's full resolution.
 mod bevel;
 mod border;
@@ -24,7 +27,7 @@ pub(crate) use bevel::bevel;
 pub(crate) use border::{Border, Segment};
 pub(crate) use caps::{OpenEdges, cap_triangles};
 pub(crate) use displaced::{Displaced, slack};
-pub(crate) use fade::{Fading, fades_at, fades_key};
+pub(crate) use fade::{Fading, fades_at, fades_key, shaded_fades};
 pub(crate) use joint::Joint;
 pub(crate) use mitre::Mitre;
 pub(crate) use normal::normal;

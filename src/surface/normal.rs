@@ -10,11 +10,10 @@ use crate::scene::{Chart, Facet, FacetId, Material, Scene};
 /// It tilts the interpolated direction, as a normal map would, so it is smooth from facet to facet. It rests on no
 /// sample farther than one from the corners of the point's cell.
 pub(crate) fn normal(scene: &Scene, id: FacetId, grid: DVec2, displaced: bool) -> DVec3 {
-    let Chart { position, direction, origin, .. } = &scene.facet(id).chart;
+    let chart @ Chart { direction, origin, .. } = &scene.facet(id).chart;
     let slope: DVec2 = if displaced { slope(scene, id, grid + origin).as_dvec2() } else { DVec2::ZERO };
     let up: DVec3 = direction.at(grid).normalize_or(DVec3::Y);
-    let (across, along) = (position.dv.cross(up), up.cross(position.du));
-    (up - (across * slope.x + along * slope.y) / position.du.dot(across)).normalize_or(up)
+    (up - chart.uphill(up, slope)).normalize_or(up)
 }
 
 /// The change of offset a cell, edge fades included.

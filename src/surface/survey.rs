@@ -1,5 +1,5 @@
 //! Finds a facet's trims, on its own edges and on those of the flat face that it is a part of. A triangle that only
-//! touches a cube's edge with its tip must still keep to that edge's mitre.
+//! touches a cube's edge with its tip must still keep to that edge's mitre. Held borders count across smooth edges too.
 
 use glam::{DVec2, DVec3};
 use smallvec::SmallVec;
@@ -8,7 +8,7 @@ use super::fade::Fade;
 use super::mitre::Mitre;
 use super::rounding::{pinned, steady};
 use super::trims::Trims;
-use crate::scene::{Facet, FacetId, Linear, Room, SAME_DIRECTION, Scene, Seam, Side};
+use crate::scene::{Facet, FacetId, GridCorner, Linear, Room, SAME_DIRECTION, Scene, Seam, Side};
 
 /// The most facets that an edge fade or a mitre is carried across.
 const LONGEST_WALK: usize = 64;
@@ -55,17 +55,20 @@ impl Survey<'_> {
             // Any room will do that the shell holds, so it is rounded down, and coarsely.
             trims: Trims { room: Room { free: coarse(free), most: coarse(most) }, ..Trims::default() },
         };
-        let (mut face, mut next) = (SmallVec::<[FacetId; 8]>::from_slice(&[id]), 0);
-        while let Some(&member) = face.get(next) {
+        survey.add_shares();
+        // Each comes with whether it lies in the facet's plane.
+        let (mut face, mut next) = (SmallVec::<[(FacetId, bool); 8]>::from_slice(&[(id, true)]), 0);
+        while let Some(&(member, is_flat)) = face.get(next) {
             next += 1;
-            for (seam, own, _) in scene.seams_near(member, near).filter(|(seam, ..)| seam.sides.len() > 1) {
-                survey.add_seam(seam, &seam.sides[own], |other| {
-                    if face.len() < LONGEST_WALK && !face.contains(&other) {
-                        face.push(other);
+            for (seam, own, _) in scene.seams_near(member, near) {
+                survey.add_seam(seam, &seam.sides[own], is_flat, |other, is_flat| {
+                    if face.len() < LONGEST_WALK && face.iter().all(|known| known.0 != other) {
+                        face.push((other, is_flat));
                     }
                 });
             }
         }
+        survey.hold_corners();
         let Survey { mut trims, footprint, .. } = survey;
         trims.mitres.iter_mut().for_each(|mitre| *mitre = mitre.rebased(DVec2::ZERO, &footprint));
         trims
@@ -75,21 +78,69 @@ impl Survey<'_> {
         if self.is_steady { steady(value, scale) } else { value }
     }
 
-    /// Adds the trims on one side of a seam, and names the facets that the flat face goes on into.
-    fn add_seam(&mut self, seam: &Seam, side: &Side, mut goes_on: impl FnMut(FacetId)) {
-        let width: f64 = self.scene.material_of(self.facet).edge_fade;
-        let is_faded: bool = width > 0.0 && seam.meets_plain;
+    fn hold_width(&self) -> f64 {
+        self.scene.held(self.id).width(self.scene.depth(self.facet))
+    }
+
+    /// Adds the fades that rest on no edge: the facet's own share, and the held faces of its model's box.
+    fn add_shares(&mut self) {
+        let (scene, id, facet, width) = (self.scene, self.id, self.facet, self.hold_width());
+        let is_relative: bool = scene.material_of(facet).relative_depth.is_some();
+        let own: Fade = if is_relative && facet.corners.len() == 3 && facet.chart.is_curved() {
+            let share = |corner: &GridCorner| facet.share.at(corner.grid - facet.chart.origin);
+            facet.through(|corner| share(corner) * self.rounded_share(least_depth_share(scene, id, corner)))
+        } else {
+            facet.share.scaled(self.rounded_share(facet.depth_share))
+        };
+        let held = scene.held(id).faces().map(|distance| facet.through(|corner| distance(corner.position) / width));
+        for fade in [own].into_iter().chain(held.filter(|_| width > 0.0)) {
+            if self.footprint.iter().any(|&corner| fade.at(corner) < 1.0 - 1e-9) {
+                self.trims.fades.push(fade);
+            }
+        }
+    }
+
+    fn rounded_share(&self, share: f64) -> f64 {
+        self.rounded(share, share)
+    }
+
+    /// Fades the relief towards each point of the outline that touches a held border, if no edge's fade has.
+    fn hold_corners(&mut self) {
+        let (scene, id, facet, width) = (self.scene, self.id, self.facet, self.hold_width());
+        if !scene.held(id).holds_borders() || width == 0.0 {
+            return;
+        }
+        for (point, junction) in scene.outline(id).points.iter().zip(scene.junctions(id)) {
+            let is_on_border: bool = junction.seams.iter().any(|seam| seam.sides.len() == 1);
+            if is_on_border && self.trims.share(point.grid - facet.chart.origin) > 0.0 {
+                let (edge, count) = (usize::from(point.edge), facet.corners.len());
+                let before: usize = if point.place == 0.0 { (edge + count - 1) % count } else { edge };
+                let inward: DVec3 = (facet.inward(edge) + facet.inward(before)).normalize_or_zero();
+                let start: DVec3 = facet.chart.position.at(point.grid - facet.chart.origin);
+                self.trims.fades.push(facet.through(|corner| (corner.position - start).dot(inward) / width));
+            }
+        }
+    }
+
+    /// Adds the trims on one side of a seam, and names the facets that the face goes on into. With `is_flat`, that
+    /// side is in the facet's plane.
+    fn add_seam(&mut self, seam: &Seam, side: &Side, is_flat: bool, mut goes_on: impl FnMut(FacetId, bool)) {
+        let holds_borders: bool = self.scene.held(self.id).holds_borders();
+        let width: f64 = match seam.sides.len() {
+            1 if holds_borders => self.hold_width(),
+            2.. if is_flat && seam.meets_plain => self.scene.material_of(self.facet).edge_fade,
+            _ => 0.0,
+        };
+        let is_faded: bool = width > 0.0;
         if is_faded && let Some((Mitre { distance, .. }, _)) = self.line(side) {
-            self.add_fade(
-                Linear { base: distance.base / width, du: distance.du / width, dv: distance.dv / width },
-                width,
-            );
+            self.add_fade(distance.scaled(width.recip()), width);
         }
         for neighbour in seam.neighbours(self.scene, side) {
             let other: &Facet = self.scene.facet(neighbour.facet);
-            if other.normal.abs_diff_eq(self.facet.normal, SAME_DIRECTION) {
-                other.cells.into_iter().for_each(|_| goes_on(neighbour.facet));
-            } else if let Some(slope) = mitre_slope(self.scene, side, neighbour).filter(|_| !is_faded)
+            let stays_flat: bool = is_flat && other.normal.abs_diff_eq(self.facet.normal, SAME_DIRECTION);
+            if stays_flat || (holds_borders && side.is_smooth_with(neighbour, self.scene)) {
+                other.cells.into_iter().for_each(|_| goes_on(neighbour.facet, stays_flat));
+            } else if let Some(slope) = mitre_slope(self.scene, side, neighbour).filter(|_| is_flat && !is_faded)
                 && let Some((line, ends)) = self.line(side)
             {
                 self.add_mitre(Mitre { slope: self.rounded(slope, slope.abs().max(0.25)), ..line }, ends, side);
@@ -154,6 +205,21 @@ impl Survey<'_> {
         }
         self.trims.mitres.push(Mitre { span: span(&mitre), ..mitre });
     }
+}
+
+/// The least relative depth of the facets that share a corner smoothly, so that they meet there without a step.
+fn least_depth_share(scene: &Scene, id: FacetId, corner: &GridCorner) -> f64 {
+    let own: &Facet = scene.facet(id);
+    let is_smooth = |other: &&Facet| {
+        let meets = |its: &GridCorner| {
+            its.position == corner.position
+                && other.direction_at(its.grid).abs_diff_eq(own.direction_at(corner.grid), SAME_DIRECTION)
+        };
+        other.material == own.material && other.cells.is_some() && other.corners.iter().any(meets)
+    };
+    let junction = scene.junctions(id).iter().filter(|junction| junction.point.position() == corner.position);
+    let others = junction.flat_map(|junction| junction.facets()).map(|other| scene.facet(other));
+    others.filter(is_smooth).map(|other| other.depth_share).fold(own.depth_share, f64::min)
 }
 
 /// Rounds down to a step of about a fifth.

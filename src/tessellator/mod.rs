@@ -23,7 +23,7 @@ pub use frame::{Buffers, Frame, Piece};
 pub use part::PieceId;
 #[cfg(feature = "gpu")]
 pub(crate) use part::Placement;
-pub(crate) use part::{Geometry, Part, Parts, SeamVertex};
+pub(crate) use part::{Geometry, Part, Parts};
 #[cfg(feature = "gpu")]
 pub(crate) use patch::Patch;
 pub use supply::CacheStats;

@@ -37,7 +37,7 @@ impl NormalMapKey {
         let cell_size = [0, 1].map(|axis| f64::from(self.breadth[axis] as f32 / STEPS).exp2() / f64::from(size[axis]));
         let view: TopView<'_> =
             TopView::new(map).height_scale(if self.inverted { -1.0 } else { 1.0 }).cell_size(cell_size);
-        let mut pixels: Vec<[u8; 4]> = view.normal_map()?.pixels().to_vec();
+        let mut pixels: Vec<[u8; 4]> = view.wrap(self.wrap[0], self.wrap[1]).normal_map()?.pixels().to_vec();
 
         let extent: Extent3d = Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 };
         let mut image: Image =

@@ -35,7 +35,7 @@ impl Failure {
 
 /// The flag behind the setting that the library refused.
 fn flag_of(error: &basrelief::Error) -> Option<String> {
-    const SAME_NAME: [&str; 16] = [
+    const SAME_NAME: [&str; 21] = [
         "base",
         "blur",
         "border",
@@ -46,14 +46,21 @@ fn flag_of(error: &basrelief::Error) -> Option<String> {
         "gamma",
         "guard band",
         "height scale",
+        "height uv scale",
+        "height uv set",
+        "hold width",
         "longest edge",
         "max triangles",
         "midlevel",
         "pixel error",
+        "projection",
+        "repeat size",
         "skirt",
         "uv scale",
     ];
-    match error.subject() {
+    // A model's filters fail inside the material that they were for.
+    let is_filter = |name: &&str| error.kind() == ErrorKind::InvalidSetting && ["blur", "gamma"].contains(name);
+    match error.subject().rsplit(": ").next().filter(is_filter).unwrap_or(error.subject()) {
         "GPU budget" => Some("--gpu-mib".into()),
         "tolerance" => Some("--error".into()),
         "field of view" => Some("--fov".into()),

@@ -1,5 +1,6 @@
 //! The `basrelief` command: flags and messages around the library.
 
+mod asset_flags;
 mod bake;
 mod camera_flags;
 mod demo;
@@ -7,6 +8,7 @@ mod failure;
 mod map_flags;
 mod memory;
 mod mesh;
+mod model_flags;
 mod painter;
 mod render;
 mod report;

@@ -3,16 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use basrelief::io::{Channel, Encoding, HeightReader, MeshFormat};
-use basrelief::{ColorMap, Effort, ErrorKind, HeightMap, limits};
+use basrelief::{ColorMap, Effort, ErrorKind, HeightMap, Wrap, limits};
 use clap::{Args, ValueEnum};
 
 use crate::OUTPUTS;
 use crate::failure::{Failure, Outcome};
 use crate::report::{Report, number};
-use crate::typed;
+use crate::typed::{self, Named};
 
 #[derive(Clone, Copy, ValueEnum)]
-enum ChannelName {
+pub enum ChannelName {
     #[value(alias = "red")]
     R,
     #[value(alias = "green")]
@@ -21,6 +21,37 @@ enum ChannelName {
     B,
     #[value(alias = "alpha")]
     A,
+    /// The brightness
+    Luma,
+}
+
+impl From<ChannelName> for Channel {
+    fn from(name: ChannelName) -> Self {
+        match name {
+            ChannelName::R => Self::Red,
+            ChannelName::G => Self::Green,
+            ChannelName::B => Self::Blue,
+            ChannelName::A => Self::Alpha,
+            ChannelName::Luma => Self::Luma,
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum WrapName {
+    Repeat,
+    Clamp,
+    Mirror,
+}
+
+impl From<WrapName> for Wrap {
+    fn from(name: WrapName) -> Self {
+        match name {
+            WrapName::Repeat => Self::Repeat,
+            WrapName::Clamp => Self::Clamp,
+            WrapName::Mirror => Self::Mirror,
+        }
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -55,13 +86,13 @@ impl From<EffortName> for Effort {
 #[derive(Args)]
 #[command(next_help_heading = "Height map")]
 pub struct MapFlags {
-    /// World units for each unit of map value [default: one that gives visible relief]
-    #[arg(long, value_name = "S", value_parser = typed::finite)]
-    pub height_scale: Option<f64>,
+    /// World units for each unit of map value; in a model, NAME=S is for one material [default: visible relief]
+    #[arg(long, value_name = "S", value_parser = typed::named(typed::finite))]
+    pub height_scale: Vec<Named<f64>>,
 
-    /// Colour map
-    #[arg(long, alias = "colour", value_name = "IMAGE")]
-    pub color: Option<PathBuf>,
+    /// Colour map; in a model, NAME=IMAGE is for one material
+    #[arg(long, alias = "colour", value_name = "IMAGE", value_parser = typed::named_path())]
+    pub color: Vec<Named<PathBuf>>,
 
     /// The channel that holds the heights of a coloured picture
     #[arg(long)]
@@ -75,34 +106,34 @@ pub struct MapFlags {
     #[arg(long, value_name = "WxH", value_parser = typed::size_up_to(limits::MAP_SIDE))]
     raw_size: Option<[u32; 2]>,
 
+    #[command(flatten)]
+    pub filters: Filters,
+}
+
+#[derive(Args, Clone, Copy)]
+#[command(next_help_heading = "Filters, applied in this order")]
+pub struct Filters {
     /// Stretch the values to run from 0 to 1
-    #[arg(long, help_heading = "Filters, applied in this order")]
+    #[arg(long)]
     auto_level: bool,
 
     /// Turn hills into hollows
-    #[arg(long, help_heading = "Filters, applied in this order")]
+    #[arg(long)]
     invert: bool,
 
     /// Gaussian blur, by its standard deviation in samples
-    #[arg(long, value_name = "SIGMA", value_parser = typed::not_negative, help_heading = "Filters, applied in this order")]
+    #[arg(long, value_name = "SIGMA", value_parser = typed::not_negative)]
     blur: Option<f64>,
 
     /// Raise the values to this power; above 1 sharpens peaks
-    #[arg(long, value_name = "G", value_parser = typed::positive, help_heading = "Filters, applied in this order")]
+    #[arg(long, value_name = "G", value_parser = typed::positive)]
     gamma: Option<f64>,
 }
 
 impl MapFlags {
     pub fn reader(&self) -> HeightReader {
-        let mut reader: HeightReader = HeightReader::new();
-        if let Some(channel) = self.channel {
-            reader = reader.channel(match channel {
-                ChannelName::R => Channel::Red,
-                ChannelName::G => Channel::Green,
-                ChannelName::B => Channel::Blue,
-                ChannelName::A => Channel::Alpha,
-            });
-        }
+        let mut reader: HeightReader =
+            self.channel.map(Into::into).into_iter().fold(HeightReader::new(), HeightReader::channel);
         if let Some(encoding) = self.encoding {
             reader = reader.encoding(match encoding {
                 EncodingName::TerrainRgb => Encoding::TerrainRgb,
@@ -116,11 +147,30 @@ impl MapFlags {
         self.raw_size.into_iter().fold(reader, |reader, [width, height]| reader.raw_size(width, height))
     }
 
-    pub fn has_filters(&self) -> bool {
-        self.auto_level || self.invert || self.blur.is_some() || self.gamma.is_some()
+    pub fn open(&self, path: &Path) -> Outcome<HeightMap> {
+        crate::memory::blame(path);
+        Ok(self.reader().open(path)?)
     }
 
-    pub fn filtered(&self, mut map: HeightMap) -> Outcome<HeightMap> {
+    pub fn color_files(&self) -> impl Iterator<Item = PathBuf> {
+        self.color.iter().map(|color| color.value.clone())
+    }
+
+    pub fn terrain_color(&self) -> Outcome<Option<ColorMap>> {
+        Ok(for_terrain("--color", &self.color)?.map(ColorMap::open).transpose()?)
+    }
+}
+
+/// The last of a flag's values.
+fn for_terrain<'a, T>(flag: &str, values: &'a [Named<T>]) -> Outcome<Option<&'a T>> {
+    match values.iter().find_map(|value| value.material.as_ref()) {
+        Some(name) => Err(Failure::usage(flag, format!("a terrain has no material {name:?}"), "give just the value")),
+        None => Ok(values.last().map(|named| &named.value)),
+    }
+}
+
+impl Filters {
+    pub fn apply(&self, mut map: HeightMap, wrap: [Wrap; 2]) -> basrelief::Result<HeightMap> {
         if self.auto_level {
             map = map.auto_leveled();
         }
@@ -128,21 +178,9 @@ impl MapFlags {
             map = map.inverted();
         }
         if let Some(sigma) = self.blur {
-            map = map.blurred(sigma)?;
+            map = map.blurred_wrapping(sigma, wrap)?;
         }
-        if let Some(exponent) = self.gamma {
-            map = map.with_gamma(exponent)?;
-        }
-        Ok(map)
-    }
-
-    pub fn open(&self, path: &Path) -> Outcome<HeightMap> {
-        crate::memory::blame(path);
-        Ok(self.reader().open(path)?)
-    }
-
-    pub fn open_color(&self) -> Outcome<Option<ColorMap>> {
-        Ok(self.color.as_ref().map(ColorMap::open).transpose()?)
+        self.gamma.map_or(Ok(map.clone()), |exponent| map.with_gamma(exponent))
     }
 }
 
@@ -172,7 +210,13 @@ pub struct TerrainScale {
 
 impl TerrainScale {
     /// Fills in the defaults and tells of them. Tiles must all get one scale, so theirs ignores their heights.
-    pub fn choose(map: &HeightMap, flags: &MapFlags, cell: Option<[f64; 2]>, tile: bool, report: &mut Report) -> Self {
+    pub fn choose(
+        map: &HeightMap,
+        flags: &MapFlags,
+        cell: Option<[f64; 2]>,
+        tile: bool,
+        report: &mut Report,
+    ) -> Outcome<Self> {
         let cell_size: [f64; 2] = cell.or(map.cell_size()).unwrap_or([1.0; 2]);
         let side: f64 = (f64::from(map.width() - 1) * cell_size[0]).max(f64::from(map.height() - 1) * cell_size[1]);
         let [low, high] = map.range().unwrap_or_default().map(f64::from);
@@ -182,7 +226,7 @@ impl TerrainScale {
         // The height of the relief as a share of the map's longer side.
         let share: f64 = (high - low) * natural / side;
         let rescaled: f64 = round(natural * if share < 0.01 { 0.05 } else { 0.15 } / share);
-        let (height_scale, origin): (f64, &str) = match flags.height_scale {
+        let (height_scale, origin): (f64, &str) = match for_terrain("--height-scale", &flags.height_scale)?.copied() {
             Some(scale) => (scale, ""),
             None if (0.01..=0.5).contains(&share) || tile || !rescaled.is_normal() => (natural, " (default)"),
             None if measured => (rescaled, " (default; --height-scale 1 keeps the file's units)"),
@@ -198,6 +242,6 @@ impl TerrainScale {
         report.line("scale", format!("cell size {cells}{source}, height scale {}{origin}", number(height_scale)));
         report.set("height_scale", height_scale);
         report.set("cell_size", cell_size.to_vec());
-        Self { cell_size, height_scale }
+        Ok(Self { cell_size, height_scale })
     }
 }

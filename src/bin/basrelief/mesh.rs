@@ -4,14 +4,15 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use basrelief::io::{MeshFormat, MeshWriter};
-use basrelief::{ColorMap, HeightMap, MeshedMap, Mesher, TopView, limits};
+use basrelief::{ColorMap, HeightMap, MeshedMap, Mesher, TopView, Wrap, limits};
 use clap::Args;
 
+use crate::asset_flags::{AssetFlags, Goal, Reached};
 use crate::failure::{Failure, Outcome};
-use crate::map_flags::{EffortName, MapFlags, TerrainScale, check_outputs, require_glb};
+use crate::map_flags::{MapFlags, TerrainScale, WrapName, check_outputs};
+use crate::model_flags::is_model;
 use crate::report::{Report, count, milliseconds, progress_bar};
-use crate::scene_flags::is_model;
-use crate::{OUTPUTS, typed};
+use crate::typed;
 
 /// Turn a height map into a terrain mesh
 #[derive(Args)]
@@ -22,21 +23,9 @@ pub struct Flags {
     /// Height map: PNG, JPEG, TGA, BMP, WebP, PGM, TIFF, GeoTIFF, EXR, RAW or SRTM .hgt
     map: PathBuf,
 
-    /// The mesh to write: .glb, .obj, .ply or .stl
-    #[arg(short, long, value_name = "OUT", value_parser = typed::mesh_path())]
-    output: PathBuf,
-
     /// Largest distance from any sample, in output units [default: 0.5% of the relief]
     #[arg(long, value_name = "E", value_parser = typed::not_negative)]
     error: Option<f64>,
-
-    /// Hard cap on triangles; it wins over --error
-    #[arg(long, value_name = "N", value_parser = typed::count_in(2, limits::TRIANGLES as u32))]
-    max_triangles: Option<u32>,
-
-    /// Time spent on removing triangles
-    #[arg(long, default_value = "balanced")]
-    effort: EffortName,
 
     /// World units between samples, or between columns and rows as in 30x25 [default: the file's own, else 1]
     #[arg(long, value_name = "C", value_parser = typed::cell_size)]
@@ -47,7 +36,7 @@ pub struct Flags {
     longest_edge: Option<f64>,
 
     /// Keep every border sample, so that tiles meshed apart meet exactly
-    #[arg(long, alias = "locked-borders")]
+    #[arg(long, alias = "locked-borders", conflicts_with = "quantize")]
     lock_borders: bool,
 
     /// Hang a skirt this deep from the border, to hide gaps between tiles
@@ -70,9 +59,12 @@ pub struct Flags {
     #[arg(long, conflicts_with = "color")]
     positions_only: bool,
 
-    /// Pack a GLB with EXT_meshopt_compression
+    /// What lies past the map's borders, for --blur and for normals [default: clamp]
     #[arg(long)]
-    compress: bool,
+    wrap: Option<WrapName>,
+
+    #[command(flatten)]
+    asset: AssetFlags,
 
     #[command(flatten)]
     heights: MapFlags,
@@ -105,51 +97,58 @@ const WIREFRAME_SIDE: u32 = 2048;
 
 pub fn run(flags: &Flags, report: &mut Report) -> Outcome {
     let PictureFlags { normal_map, hillshade, wireframe, sun } = &flags.pictures;
-    let format: MeshFormat = MeshFormat::from_path(&flags.output)?;
+    let format: MeshFormat = flags.asset.format()?;
     if is_model(&flags.map) {
         return Err(Failure::usage(flags.map.display(), "it is a model, not a height map", "use `basrelief bake`"));
     }
-    require_glb("--compress", flags.compress, format)?;
-    let inputs: Vec<PathBuf> = [&flags.map].into_iter().chain(&flags.heights.color).cloned().collect();
+    let inputs: Vec<PathBuf> = [&flags.map].into_iter().cloned().chain(flags.heights.color_files()).collect();
     check_outputs(
-        [&flags.output].into_iter().chain([normal_map, hillshade, wireframe].into_iter().flatten()),
+        [&flags.asset.output].into_iter().chain([normal_map, hillshade, wireframe].into_iter().flatten()),
         &inputs,
     )?;
     let read: HeightMap = flags.heights.open(&flags.map)?;
-    let mut color: Option<ColorMap> = flags.heights.open_color()?;
+    let color: Option<ColorMap> = flags.heights.terrain_color()?;
+    let wrap: Wrap = flags.wrap.map_or(Wrap::Clamp, Into::into);
 
     // The clock covers all the work on the decoded samples, the search for their range included.
     let start: Instant = Instant::now();
     report.heights(flags.map.display(), &read);
-    let mut map: HeightMap = flags.heights.filtered(read)?;
+    let mut map: HeightMap = flags.heights.filters.apply(read, [wrap; 2])?;
     let tile: bool = flags.lock_borders || flags.skirt.is_some();
-    let scale: TerrainScale = TerrainScale::choose(&map, &flags.heights, flags.cell_size, tile, report);
+    let scale: TerrainScale = TerrainScale::choose(&map, &flags.heights, flags.cell_size, tile, report)?;
     let inner: [u32; 2] = [map.width(), map.height()];
     if let Some(samples) = flags.border {
         let lowest = || map.range().unwrap_or_default()[0];
         map = map.with_border(samples, flags.border_height.map_or_else(lowest, |value| value as f32))?;
     }
     let bar = progress_bar("meshing", 1000);
-    let mut meshed: MeshedMap = mesher(flags, format, scale)
-        .mesh_with_progress(&map, |done| bar.set_position((done * 1000.0) as u64))
-        .map_err(|error| Failure::about(&flags.map, error))?;
+    let mesh = |goal: Goal| {
+        mesher(flags, format, scale, goal).mesh_with_progress(&map, |done| bar.set_position((done * 1000.0) as u64))
+    };
+    let reached =
+        |it: &MeshedMap| Reached { triangles: it.mesh.triangles.len(), error: it.error, tolerance: it.tolerance };
+    let mut levels: Vec<MeshedMap> =
+        flags.asset.levels(flags.error, mesh, reached).map_err(|error| Failure::about(&flags.map, error))?;
     let mesh_ms: f64 = milliseconds(start.elapsed());
     bar.set_message("writing");
+    let (triangles, grid) =
+        (levels[0].mesh.triangles.len(), 2 * (map.width() as usize - 1) * (map.height() as usize - 1));
+    let share: f64 = 100.0 * triangles as f64 / grid as f64;
+    report.line("mesh", format!("{} triangles, {share:.2}% of the full grid, in {mesh_ms:.0} ms", count(triangles)));
+    report.set("mesh_ms", mesh_ms);
 
     if let Some(samples) = flags.border.filter(|_| color.is_some()) {
         // The colour map stays on the samples that it belongs to, and its edge runs on over the border.
-        for (value, size) in meshed.mesh.uvs.iter_mut().flat_map(|uv| uv.iter_mut().zip(inner)) {
+        let uvs = levels.iter_mut().flat_map(|level| &mut level.mesh.uvs);
+        for (value, size) in uvs.flat_map(|uv| uv.iter_mut().zip(inner)) {
             *value = (*value * (size - 1 + 2 * samples) as f32 - samples as f32) / (size - 1).max(1) as f32;
         }
     }
-    if matches!(format, MeshFormat::Ply | MeshFormat::Stl) && color.take().is_some() {
-        report.warn("--color is left out, as only GLB and OBJ hold a colour map");
-    }
-    let writer: MeshWriter = MeshWriter::new(&meshed.mesh).compress(flags.compress);
-    color.iter().fold(writer, MeshWriter::color_map).stage(&OUTPUTS, &flags.output)?;
-    report.wrote_meshes(&flags.output, [&meshed.mesh]);
+    let view: TopView<'_> = TopView::new(&map).height_scale(scale.height_scale).cell_size(scale.cell_size);
+    let view: TopView<'_> = view.sun(sun[0], sun[1]).wrap(wrap, wrap);
+    let writer: MeshWriter<'_> = color.iter().fold(MeshWriter::terrain(view.clone(), &levels), MeshWriter::color_map);
+    flags.asset.write(writer, &levels.iter().map(reached).collect::<Vec<Reached>>(), flags.error, report)?;
 
-    let view = TopView::new(&map).height_scale(scale.height_scale).cell_size(scale.cell_size).sun(sun[0], sun[1]);
     if let Some(path) = normal_map {
         report.write_picture(path, &view.normal_map()?)?;
     }
@@ -157,30 +156,21 @@ pub fn run(flags: &Flags, report: &mut Report) -> Outcome {
         report.write_picture(path, &view.hillshade()?)?;
     }
     if let Some(path) = wireframe {
-        report.write_picture(path, &view.wireframe(&meshed.mesh, WIREFRAME_SIDE)?)?;
+        report.write_picture(path, &view.wireframe(&levels[0].mesh, WIREFRAME_SIDE)?)?;
     }
-
-    let (triangles, grid) = (meshed.mesh.triangles.len(), 2 * (map.width() as usize - 1) * (map.height() as usize - 1));
-    let share: f64 = 100.0 * triangles as f64 / grid as f64;
-    report.line("mesh", format!("{} triangles, {share:.2}% of the full grid, in {mesh_ms:.0} ms", count(triangles)));
-    report.error_reached(meshed.error, meshed.tolerance, flags.error, flags.max_triangles.is_some());
-    report.set("triangles", triangles);
-    report.set("vertices", meshed.mesh.positions.len());
-    report.set("mesh_ms", mesh_ms);
     Ok(())
 }
 
-fn mesher(flags: &Flags, format: MeshFormat, scale: TerrainScale) -> Mesher {
-    let attributes: bool = format != MeshFormat::Stl && !flags.positions_only;
+fn mesher(flags: &Flags, format: MeshFormat, scale: TerrainScale, goal: Goal) -> Mesher {
     let mut mesher: Mesher = Mesher::new()
-        .effort(flags.effort.into())
+        .effort(flags.asset.effort.into())
         .height_scale(scale.height_scale)
         .cell_size(scale.cell_size)
         .locked_borders(flags.lock_borders)
-        .normals(attributes)
-        .uvs(attributes);
-    mesher = flags.error.into_iter().fold(mesher, Mesher::tolerance);
-    mesher = flags.max_triangles.into_iter().fold(mesher, |mesher, cap| mesher.max_triangles(cap as usize));
+        .quantize(flags.asset.quantize)
+        .uvs(format != MeshFormat::Stl && !flags.positions_only);
+    mesher = goal.tolerance.into_iter().fold(mesher, Mesher::tolerance);
+    mesher = goal.max_triangles.into_iter().fold(mesher, Mesher::max_triangles);
     mesher = flags.longest_edge.into_iter().fold(mesher, Mesher::longest_edge);
     mesher = flags.skirt.into_iter().fold(mesher, Mesher::skirt);
     flags.base.into_iter().fold(mesher, Mesher::base)

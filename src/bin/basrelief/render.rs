@@ -18,7 +18,7 @@ use crate::report::{Report, count, milliseconds, number, progress_bar};
 use crate::scene_flags::{Loaded, SceneFlags};
 use crate::shading_flags::ShadingFlags;
 use crate::tessellation_flags::TessellationFlags;
-use crate::{OUTPUTS, typed};
+use crate::typed;
 
 /// Draw a model or a terrain through the per-frame pipeline
 #[derive(Args)]
@@ -124,8 +124,7 @@ fn finish_frame(flags: &Flags, frame: &Frame, report: &mut Report) -> Outcome {
     if let Some(path) = &flags.export {
         let mut mesh: Mesh = Mesh::new();
         frame.expand_into(&mut mesh);
-        MeshWriter::new(&mesh).stage(&OUTPUTS, path)?;
-        report.wrote_meshes(path, [&mesh]);
+        report.write_mesh(path, &MeshWriter::new(&mesh))?;
     }
     Ok(())
 }

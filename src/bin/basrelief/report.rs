@@ -5,8 +5,9 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use basrelief::io::{MeshWriter, Written};
 use basrelief::raster::Picture;
-use basrelief::{ColorMap, HeightMap, Mesh};
+use basrelief::{ColorMap, HeightMap};
 use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::{Map, Value, json};
 
@@ -62,19 +63,14 @@ impl Report {
         self.set("max_error", error);
     }
 
-    /// Tells of a mesh file that was staged.
-    pub fn wrote_meshes<'a>(&mut self, path: &Path, meshes: impl IntoIterator<Item = &'a Mesh>) {
-        let meshes: Vec<&Mesh> = meshes.into_iter().collect();
-        let positions = meshes.iter().flat_map(|mesh| &mesh.positions);
-        let triangles: HumanCount = count(meshes.iter().map(|mesh| mesh.triangles.len()).sum());
-        let vertices: HumanCount = count(positions.clone().count());
-        let size: [f32; 3] = std::array::from_fn(|axis| {
-            let values = positions.clone().map(|position| position[axis]);
-            values.clone().reduce(f32::max).unwrap_or(0.0) - values.reduce(f32::min).unwrap_or(0.0)
-        });
-        let text: String =
-            format!("{triangles} triangles, {vertices} vertices, {} units", size.map(number).join(" x "));
-        self.files.push((path.into(), text));
+    /// Stages a mesh file and tells of it. Returns how many vertices its finest level has.
+    pub fn write_mesh(&mut self, path: &Path, writer: &MeshWriter<'_>) -> Outcome<usize> {
+        let Written { triangles, vertices, size, warnings, .. } = writer.stage_reporting(&OUTPUTS, path)?;
+        warnings.iter().for_each(|warning| self.warn(format!("{}: {warning}", path.display())));
+        let size: String = size.to_array().map(number).join(" x ");
+        self.files
+            .push((path.into(), format!("{} triangles, {} vertices, {size} units", count(triangles), count(vertices))));
+        Ok(vertices)
     }
 
     /// Stages a picture and tells of it.

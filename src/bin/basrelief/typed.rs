@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use basrelief::Hold;
 use basrelief::io::MeshFormat;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 
@@ -131,4 +132,48 @@ pub fn mesh_path() -> impl TypedValueParser<Value = PathBuf> {
         Ok(_) => Ok(path),
         Err(error) => Err(format!("{}; {}", error.cause(), error.remedy())),
     })
+}
+
+/// A value for every material, or as NAME=VALUE for one.
+#[derive(Clone)]
+pub struct Named<T> {
+    pub material: Option<String>,
+    pub value: T,
+}
+
+pub fn named(parse: fn(&str) -> Parsed<f64>) -> impl Fn(&str) -> Parsed<Named<f64>> + Clone {
+    move |text| {
+        let (material, value) = text.rsplit_once('=').map_or((None, text), |(name, value)| (Some(name.into()), value));
+        Ok(Named { material, value: parse(value)? })
+    }
+}
+
+/// A file whose own name has an equals sign is for every material.
+pub fn named_path() -> impl TypedValueParser<Value = Named<PathBuf>> {
+    PathBufValueParser::new().map(|path| {
+        let text: &str = path.to_str().filter(|_| !path.exists()).unwrap_or_default();
+        let splits = || text.match_indices('=').map(|(at, _)| (&text[..at], &text[at + 1..]));
+        match splits().find(|(_, file)| Path::new(file).exists()).or(splits().next()) {
+            Some((name, file)) => Named { material: Some(name.into()), value: file.into() },
+            None => Named { material: None, value: path.clone() },
+        }
+    })
+}
+
+/// Faces of a box and open borders, as in `x,-y,borders`.
+pub fn hold(text: &str) -> Parsed<Hold> {
+    let (mut faces, mut borders) = ([[false; 3]; 2], false);
+    for word in text.to_lowercase().replace('−', "-").split([',', ' ']).filter(|word| !word.is_empty()) {
+        let axis: Option<usize> = ["x", "y", "z"].iter().position(|&axis| axis == word.trim_matches(['+', '-']));
+        match axis {
+            Some(axis) => {
+                (faces[0][axis], faces[1][axis]) =
+                    (faces[0][axis] || !word.contains('+'), faces[1][axis] || !word.contains('-'))
+            }
+            None if word == "all" => faces = [[true; 3]; 2],
+            None if word == "borders" => borders = true,
+            None => return Err("give some of x, y, z, -x, +x and so on, all and borders, as in x,-y".into()),
+        }
+    }
+    Ok(Hold::new().low_faces(faces[0]).high_faces(faces[1]).open_borders(borders))
 }

@@ -89,10 +89,10 @@ fn faded(surface: Surface, slope: vec2f) -> vec2f {
             change = fade.xy;
         }
     }
-    if least < 1.0 {
+    if any(change != vec2f(0.0)) {
         return slope * least + change * rise_at(surface.height_uv_and_cell.xy);
     }
-    return slope;
+    return slope * least;
 }
 
 fn backdrop(place: vec2f) -> vec3f {
@@ -113,7 +113,7 @@ fn written(encoded: vec3f) -> vec4f {
 }
 
 @fragment
-fn shade(surface: Surface) -> @location(0) vec4f {
+fn shade(surface: Surface, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
     let weights = vec3f(surface.barycentric, 1.0 - surface.barycentric.x - surface.barycentric.y);
     let across = dpdx(weights);
     let down = dpdy(weights);
@@ -133,7 +133,7 @@ fn shade(surface: Surface) -> @location(0) vec4f {
     if surface.column.w != 0.0 {
         slope = faded(surface, slope_at(surface.height_uv_and_cell.xy, areas[SLOPES])) * surface.column.w;
     }
-    let normal = basrelief_normal(surface.direction, surface.column.xyz, surface.row.xyz, slope);
+    let normal = basrelief_normal(surface.direction, surface.column.xyz, surface.row.xyz, slope) * select(-1.0, 1.0, is_front);
     let sun = saturate(dot(normal, look.toward_sun));
     let light = sqrt(look.sun_light * sun + look.sky_light * normal.y + look.all_round_light);
 

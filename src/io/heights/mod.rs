@@ -25,6 +25,8 @@ pub enum Channel {
     Blue,
     /// Alpha.
     Alpha,
+    /// The brightness of a coloured picture, or grey.
+    Luma,
 }
 
 /// How heights are stored, where the file itself does not say.
@@ -156,6 +158,7 @@ impl HeightReader {
                 Some(alpha) => bands.band(alpha),
                 None => Err(misfit("it has no alpha channel", "choose another with --channel r|g|b")),
             },
+            (_, Some(Channel::Luma)) if bands.count >= 3 => bands.brightness(),
             (_, Some(colour)) => bands.band(if bands.count < 3 { 0 } else { colour as usize }),
         };
         picked.map_err(|error| source.blame(error))

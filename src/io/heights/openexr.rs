@@ -36,7 +36,7 @@ pub(super) fn decode(reader: &HeightReader, source: &Source) -> Result<HeightMap
         })
     };
     let alpha: Option<&AnyChannel<FlatSamples>> = named("A").filter(|_| channels.len() > 1);
-    let chosen = reader.channel.and_then(|channel| named(["R", "G", "B", "A"][channel as usize]));
+    let chosen = reader.channel.and_then(|channel| named(["R", "G", "B", "A", "Y"][channel as usize]));
     let only = (channels.len() == 1 + usize::from(alpha.is_some()))
         .then(|| channels.iter().find(|channel| alpha.is_none_or(|alpha| alpha.name != channel.name)));
     let mut bands: Vec<&AnyChannel<FlatSamples>> = match (named("R"), named("G"), named("B")) {

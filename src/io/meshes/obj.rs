@@ -4,14 +4,15 @@ use std::fmt::Write as _;
 use std::io::Write;
 use std::path::Path;
 
+use glam::{DVec3, Vec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::Ordered;
+use super::content::{Content, comment_lines};
 use crate::error::{Error, ErrorKind, Result};
 use crate::height::Wrap;
 use crate::io::Outputs;
-use crate::io::look::Look;
+use crate::io::look::{COLOR_SLOT, Look, Texture};
 
 /// OBJ has no quoting, so a name must be one word that starts no comment or option and continues no line.
 fn word(name: &str) -> String {
@@ -45,24 +46,52 @@ fn side_file(outputs: &Outputs, path: &Path, ending: &str) -> String {
     candidates.into_iter().find(|file| !outputs.is_protected(&path.with_file_name(file))).unwrap_or_default()
 }
 
-/// Stages the MTL file and the colour maps beside `path`. Returns the MTL file's name.
+/// The textures of a look that an MTL file can name, each with its keyword.
+pub(super) fn pictures(look: &Look) -> impl Iterator<Item = (&'static str, &Texture)> {
+    let glow =
+        look.texture("/emissiveTexture").filter(|it| it.set() == look.sets.main && look.sets.transform.is_none());
+    [("map_Kd", look.texture(COLOR_SLOT)), ("map_Ke", glow)]
+        .into_iter()
+        .filter_map(|(keyword, it)| Some((keyword, it?)))
+}
+
+/// A material's statements that name no picture.
+fn factors(look: &Look) -> String {
+    let ([red, green, blue, alpha], fields) = (look.factor().map(|band| band as f32), &look.material);
+    let mut text: String = format!("Kd {red} {green} {blue}\n");
+    if fields["alphaMode"] == "BLEND" {
+        writeln!(text, "d {alpha}").ok();
+    }
+    if let [Some(red), Some(green), Some(blue)] = [0, 1, 2].map(|band| fields["emissiveFactor"][band].as_f64()) {
+        writeln!(text, "Ke {} {} {}", red as f32, green as f32, blue as f32).ok();
+    }
+    for (keyword, field) in [("Pr", "roughnessFactor"), ("Pm", "metallicFactor")] {
+        if let Some(factor) = fields["pbrMetallicRoughness"][field].as_f64().filter(|&it| it != 0.0 || keyword == "Pr")
+        {
+            writeln!(text, "{keyword} {}", factor as f32).ok();
+        }
+    }
+    text
+}
+
+/// Stages the MTL file and the pictures beside `path`. Returns the MTL file's name.
 pub(super) fn stage_materials(looks: &[Look], outputs: &Outputs, path: &Path) -> Result<String> {
-    let mut pictures: FxHashMap<*const u8, String> = FxHashMap::default();
+    let mut files: FxHashMap<*const u8, String> = FxHashMap::default();
     let mut text: String = String::new();
     for (look, name) in looks.iter().zip(material_names(looks)) {
-        let [red, green, blue, _] = look.factor().map(|band| band as f32);
-        writeln!(text, "newmtl {name}\nKd {red} {green} {blue}").ok();
-        let Some(texture) = look.color() else { continue };
-        if !pictures.contains_key(&texture.picture.identity()) {
-            let (bytes, format) = (texture.picture.encode())
-                .map_err(|error| Error::new(ErrorKind::Io, path.display(), error, "write a GLB instead"))?;
-            let file: String =
-                side_file(outputs, path, &format!("map{}.{}", pictures.len(), format.extensions_str()[0]));
-            outputs.stage(path.with_file_name(&file), |out| out.write_all(&bytes))?;
-            pictures.insert(texture.picture.identity(), file);
+        write!(text, "newmtl {name}\n{}", factors(look)).ok();
+        for (keyword, texture) in pictures(look) {
+            if !files.contains_key(&texture.picture.identity()) {
+                let (bytes, format) = (texture.picture.encode())
+                    .map_err(|error| Error::new(ErrorKind::Io, path.display(), error, "write a GLB instead"))?;
+                let file: String =
+                    side_file(outputs, path, &format!("map{}.{}", files.len(), format.extensions_str()[0]));
+                outputs.stage(path.with_file_name(&file), |out| out.write_all(&bytes))?;
+                files.insert(texture.picture.identity(), file);
+            }
+            let clamp: &str = if texture.sampler.wrap == [Wrap::Clamp; 2] { "-clamp on " } else { "" };
+            writeln!(text, "{keyword} {clamp}{}", files[&texture.picture.identity()]).ok();
         }
-        let clamp: &str = if texture.wrap == [Wrap::Clamp; 2] { "-clamp on " } else { "" };
-        writeln!(text, "map_Kd {clamp}{}", pictures[&texture.picture.identity()]).ok();
     }
     let library: String = side_file(outputs, path, "mtl");
     outputs.stage(path.with_file_name(&library), |out| out.write_all(text.as_bytes()))?;
@@ -70,21 +99,31 @@ pub(super) fn stage_materials(looks: &[Look], outputs: &Outputs, path: &Path) ->
 }
 
 pub(super) fn write(
-    surfaces: &[Ordered],
-    looks: &[Look],
+    content: &Content<'_>,
+    copyright: Option<&str>,
     library: Option<&str>,
     out: &mut dyn Write,
 ) -> std::io::Result<()> {
     writeln!(out, "# basrelief")?;
+    comment_lines(copyright).try_for_each(|line| writeln!(out, "# Copyright: {line}"))?;
     if let Some(library) = library {
         writeln!(out, "mtllib {library}")?;
     }
-    let names: Vec<String> = material_names(looks);
+    let ((surfaces, origin), names) = (content.finest(), material_names(&content.looks));
+    let has_colors: bool = surfaces.iter().any(|surface| !surface.colors.is_empty());
     let mut first: usize = 1;
     // The surfaces of a bake all have the same attributes, so one count serves all three lists.
     for surface in surfaces {
-        let mesh = surface.mesh;
-        surface.gather(&mesh.positions).try_for_each(|[x, y, z]| writeln!(out, "v {x} {y} {z}"))?;
+        let mesh = &*surface.mesh;
+        for (&vertex, position @ [x, y, z]) in surface.vertices.iter().zip(surface.gather(&mesh.positions)) {
+            let (far, [red, green, blue, _]) = (origin + Vec3::from(position).as_dvec3(), surface.srgb(vertex));
+            if origin == DVec3::ZERO {
+                write!(out, "v {x} {y} {z}")
+            } else {
+                write!(out, "v {} {} {}", far.x, far.y, far.z)
+            }?;
+            if has_colors { writeln!(out, " {red:.4} {green:.4} {blue:.4}") } else { writeln!(out) }?;
+        }
         surface.gather(&mesh.uvs).try_for_each(|[u, v]| writeln!(out, "vt {u} {}", 1.0 - v))?;
         surface.gather(&mesh.normals).try_for_each(|[x, y, z]| writeln!(out, "vn {x} {y} {z}"))?;
         if let Some(look) = surface.look.filter(|_| library.is_some()) {

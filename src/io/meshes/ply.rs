@@ -2,32 +2,45 @@
 
 use std::io::Write;
 
-use super::{Ordered, write_floats};
+use glam::{DVec3, Vec3};
 
-pub(super) fn write(surfaces: &[Ordered], out: &mut dyn Write) -> std::io::Result<()> {
+use super::content::{Content, Surface, comment_lines, write_floats};
+
+pub(super) fn write(content: &Content<'_>, copyright: Option<&str>, out: &mut dyn Write) -> std::io::Result<()> {
+    let (surfaces, origin) = content.finest();
     let normals: bool = surfaces.iter().all(|surface| !surface.mesh.normals.is_empty());
     let uvs: bool = surfaces.iter().all(|surface| !surface.mesh.uvs.is_empty());
-    let total = |count: fn(&Ordered) -> usize| surfaces.iter().map(count).sum::<usize>();
+    let (colors, is_far) = (surfaces.iter().any(|surface| !surface.colors.is_empty()), origin != DVec3::ZERO);
+    let total = |count: fn(&Surface<'_>) -> usize| surfaces.iter().map(count).sum::<usize>();
 
     writeln!(out, "ply\nformat binary_little_endian 1.0\ncomment basrelief")?;
+    comment_lines(copyright).try_for_each(|line| writeln!(out, "comment Copyright: {line}"))?;
     writeln!(out, "element vertex {}", total(|surface| surface.vertices.len()))?;
-    let properties: [(bool, &[&str]); 3] =
-        [(true, &["x", "y", "z"]), (normals, &["nx", "ny", "nz"]), (uvs, &["s", "t"])];
-    for name in properties.into_iter().filter(|(present, _)| *present).flat_map(|(_, names)| names) {
-        writeln!(out, "property float {name}")?;
+    let properties: [(bool, &str, &[&str]); 4] = [
+        (true, if is_far { "double" } else { "float" }, &["x", "y", "z"]),
+        (normals, "float", &["nx", "ny", "nz"]),
+        (uvs, "float", &["s", "t"]),
+        (colors, "uchar", &["red", "green", "blue", "alpha"]),
+    ];
+    for (_, kind, names) in properties.into_iter().filter(|(present, ..)| *present) {
+        names.iter().try_for_each(|name| writeln!(out, "property {kind} {name}"))?;
     }
     writeln!(out, "element face {}", total(|surface| surface.triangles.len()))?;
     writeln!(out, "property list uchar int vertex_indices\nend_header")?;
 
-    for Ordered { mesh, vertices, .. } in surfaces {
+    for surface @ Surface { mesh, vertices, .. } in surfaces {
         for index in vertices.iter().map(|&index| index as usize) {
-            write_floats(out, &mesh.positions[index])?;
+            let placed = || (origin + Vec3::from(mesh.positions[index]).as_dvec3()).to_array().map(f64::to_le_bytes);
+            if is_far { out.write_all(placed().as_flattened()) } else { write_floats(out, &mesh.positions[index]) }?;
             if normals {
                 write_floats(out, &mesh.normals[index])?;
             }
             if uvs {
                 // Readers of PLY put the texture's origin at the bottom left.
                 write_floats(out, &[mesh.uvs[index][0], 1.0 - mesh.uvs[index][1]])?;
+            }
+            if colors {
+                out.write_all(&surface.srgb(index as u32).map(|band| (band * 255.0).round() as u8))?;
             }
         }
     }

@@ -4,9 +4,9 @@ use std::io::Write;
 
 use glam::{DVec3, Vec3};
 
-use super::{Ordered, write_floats};
+use super::content::{Surface, write_floats};
 
-pub(super) fn write(surfaces: &[Ordered], out: &mut dyn Write) -> std::io::Result<()> {
+pub(super) fn write(surfaces: &[Surface<'_>], out: &mut dyn Write) -> std::io::Result<()> {
     let count: usize = surfaces.iter().map(|surface| surface.triangles.len()).sum();
     // A header that began with "solid" would pass for the text form.
     write!(out, "{:80}", "basrelief")?;

@@ -1,18 +1,21 @@
 //! A model as its file gives it, whatever the format.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use glam::{DAffine2, DVec2, DVec3};
+use glam::{DAffine2, DVec2, DVec3, DVec4};
 use rustc_hash::FxHashMap;
+use serde_json::Value;
 use smallvec::SmallVec;
 
+use super::hierarchy::Hierarchy;
 use super::paths;
 use crate::error::{Error, ErrorKind, Result};
 use crate::height::Wrap;
 use crate::io::Channel;
-use crate::io::look::Look;
+use crate::io::look::{Look, Sampler};
 use crate::io::source::Source;
 use crate::limits;
 
@@ -24,23 +27,41 @@ pub(super) struct Draft {
     pub warnings: Vec<String>,
     pub folder: PathBuf,
     pub files: Vec<PathBuf>,
+    pub hierarchy: Hierarchy,
+    pub credits: Value,
+    pub unkept: BTreeSet<String>,
+    /// Vertex colours are linear in glTF, and sRGB in the other formats.
+    pub has_linear_colors: bool,
     opened: FxHashMap<PathBuf, Arc<Source>>,
 }
 
 /// In world space, counter-clockwise from the front. `uvs` and `normals` are empty where the file has none.
 pub(super) struct Face {
     pub positions: SmallVec<[DVec3; 4]>,
+    /// The material's main set.
     pub uvs: SmallVec<[DVec2; 4]>,
     pub normals: SmallVec<[DVec3; 4]>,
+    /// Any other sets of coordinates, and colours.
+    pub others: Vec<(Set, Vec<DVec4>)>,
+    /// Empty where the height map lies on `uvs`.
+    pub height_uvs: Vec<DVec2>,
     pub material: usize,
     /// Faces of one group may be smoothed together; 0 is no group.
     pub smoothing: u32,
     pub place: Place,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Set {
+    Uvs(usize),
+    Colors(usize),
+}
+
 #[derive(Clone, Copy)]
 pub(super) enum Place {
     Line(usize),
+    /// Counted from 1.
+    Number(usize),
     /// An index into [`Draft::parts`].
     Part(usize),
 }
@@ -53,9 +74,12 @@ pub(super) struct DraftMaterial {
     pub mask: Option<Link>,
     pub relief: Option<NamedRelief>,
     pub uv_transform: DAffine2,
-    pub wrap: [Wrap; 2],
+    /// The colour map's.
+    pub sampler: Sampler,
     pub alpha_cutoff: Option<f32>,
     pub is_see_through: bool,
+    /// The file gave none, so its colour gives way to that of the vertices.
+    pub is_made_up: bool,
 }
 
 /// A picture that a model names or holds.
@@ -72,22 +96,31 @@ pub(super) struct NamedRelief {
     /// The surface moves by `base + gain × value`.
     pub base_and_gain: Option<[f64; 2]>,
     pub multiplier: f64,
-    /// Exporters also write normal maps under `bump`.
-    pub may_be_normals: bool,
+    /// It is a `bump`, under which exporters write any picture.
+    pub is_bump: bool,
+    pub transform: DAffine2,
+    pub wrap: Wrap,
+}
+
+impl NamedRelief {
+    /// Whether its statement has options that say where it lies. Without any it follows the colour map.
+    pub fn lies_apart(&self) -> bool {
+        self.transform != DAffine2::IDENTITY || self.wrap != Wrap::Repeat
+    }
 }
 
 impl DraftMaterial {
     pub fn new(look: Look) -> Self {
-        let (uv_transform, wrap) = (DAffine2::IDENTITY, [Wrap::Repeat; 2]);
         Self {
             look,
             color: None,
             mask: None,
             relief: None,
-            uv_transform,
-            wrap,
+            uv_transform: DAffine2::IDENTITY,
+            sampler: Sampler::default(),
             alpha_cutoff: None,
             is_see_through: false,
+            is_made_up: false,
         }
     }
 
@@ -95,11 +128,34 @@ impl DraftMaterial {
     pub fn clay(name: &str) -> Self {
         let mut look: Look = Look::named(name);
         look.set_factor([0.6, 0.56, 0.5, 1.0]);
-        Self::new(look)
+        Self { is_made_up: true, ..Self::new(look) }
     }
 }
 
 impl Face {
+    /// A face of the first material that may be smoothed, and has nothing but its corners.
+    pub fn new(positions: impl IntoIterator<Item = DVec3>, place: Place) -> Self {
+        Self {
+            positions: positions.into_iter().collect(),
+            uvs: SmallVec::new(),
+            normals: SmallVec::new(),
+            others: Vec::new(),
+            height_uvs: Vec::new(),
+            material: 0,
+            smoothing: 1,
+            place,
+        }
+    }
+
+    pub fn other(&self, set: Set) -> Option<&[DVec4]> {
+        self.others.iter().find(|(own, _)| *own == set).map(|(_, values)| &values[..])
+    }
+
+    /// What the height map lies on.
+    pub fn relief_uvs(&self) -> &[DVec2] {
+        if self.height_uvs.is_empty() { &self.uvs } else { &self.height_uvs }
+    }
+
     /// Along the normal, and twice as long as the area.
     pub fn area(&self) -> DVec3 {
         let spokes = || self.positions.iter().map(|&position| position - self.positions[0]);
@@ -116,17 +172,18 @@ impl Draft {
             warnings: Vec::new(),
             folder: path.parent().unwrap_or(path).into(),
             files: vec![path.into()],
+            hierarchy: Hierarchy::default(),
+            credits: Value::Null,
+            unkept: BTreeSet::new(),
+            has_linear_colors: false,
             opened: FxHashMap::default(),
         }
     }
 
     /// Makes room for `count` faces, or refuses them.
     pub fn reserve(&mut self, count: usize) -> Result<()> {
-        let refuse = |cause: String| Error::new(ErrorKind::LimitExceeded, "faces", cause, "use a coarser model");
-        if count > limits::POLYGONS {
-            return Err(refuse(format!("{count} are past the limit of {}", limits::POLYGONS)));
-        }
-        self.faces.try_reserve_exact(count).map_err(|_| refuse(format!("{count} need more memory than is available")))
+        check_faces(count)?;
+        self.faces.try_reserve_exact(count).map_err(|_| too_many(format!("{count} need more memory than is available")))
     }
 
     pub fn push(&mut self, mut face: Face) -> Result<()> {
@@ -134,6 +191,11 @@ impl Draft {
             let cause: &str = "a face has a position or texture coordinate that is NaN or infinite";
             return Err(corrupt(self.name_of(face.place), cause));
         }
+        // A set that nothing may need is no reason to refuse a model.
+        let others = face.others.iter_mut().flat_map(|(_, values)| values);
+        others
+            .filter(|value| !value.abs().cmple(DVec4::splat(limits::TEXTURE_COORDINATE)).all())
+            .for_each(|it| *it = DVec4::ZERO);
         // Exporters write NaN or zero where they could work out no normal.
         if face.normals.iter().any(|normal| normal.try_normalize().is_none()) {
             face.normals.clear();
@@ -145,6 +207,7 @@ impl Draft {
     pub fn name_of(&self, place: Place) -> String {
         match place {
             Place::Line(line) => format!("line {line}"),
+            Place::Number(number) => format!("face {number}"),
             Place::Part(part) => self.parts[part].clone(),
         }
     }
@@ -166,6 +229,22 @@ impl Draft {
         }
         Ok(self.opened[&path].clone())
     }
+}
+
+fn too_many(cause: String) -> Error {
+    Error::new(ErrorKind::LimitExceeded, "faces", cause, "use a coarser model")
+}
+
+pub(super) fn check_faces(count: usize) -> Result<()> {
+    match count <= limits::POLYGONS {
+        true => Ok(()),
+        false => Err(too_many(format!("{count} are past the limit of {}", limits::POLYGONS))),
+    }
+}
+
+/// Twice the signed area of an outline.
+pub(super) fn uv_area(uvs: &[DVec2]) -> f64 {
+    uvs.windows(2).map(|pair| (pair[0] - uvs[0]).perp_dot(pair[1] - uvs[0])).sum()
 }
 
 pub(super) fn corrupt(part: impl Display, cause: impl Display) -> Error {

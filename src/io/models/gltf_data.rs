@@ -15,6 +15,8 @@ use crate::io::look::MESHOPT;
 use crate::io::source::Source;
 use crate::limits;
 
+pub(super) const INSTANCING: &str = "EXT_mesh_gpu_instancing";
+
 pub(super) struct Asset {
     /// The whole file, for materials, which are passed on as they are.
     pub root: Value,
@@ -28,9 +30,9 @@ pub(super) fn items(list: &Value) -> &[Value] {
 }
 
 /// Whether a file that requires this extension can be read. Lights and shading models do not change the geometry.
-fn is_supported(extension: &str) -> bool {
+pub(super) fn is_supported(extension: &str) -> bool {
     ["KHR_texture_transform", "KHR_mesh_quantization", "KHR_lights_punctual", "EXT_texture_webp"].contains(&extension)
-        || extension == MESHOPT
+        || [MESHOPT, INSTANCING].contains(&extension)
         || extension.starts_with("KHR_materials_")
 }
 
@@ -122,6 +124,24 @@ impl Asset {
         }
     }
 
+    /// The accessor that a field of the JSON names, if the field is there.
+    pub fn accessor(&self, field: &Value) -> Result<Option<Accessor<'_>>> {
+        let find = |index: u64| self.document.accessors().nth(index.try_into().ok()?);
+        let missing = || corrupt(format!("accessor {field}"), "it does not exist");
+        (!field.is_null()).then(|| field.as_u64().and_then(find).ok_or_else(missing)).transpose()
+    }
+
+    /// Floats, one after another.
+    pub fn floats(&self, accessor: &Accessor) -> Result<Vec<f32>> {
+        let narrow = |values: &[f64]| values.iter().map(|&value| value as f32).collect();
+        match (accessor.dimensions(), accessor.data_type()) {
+            (Dimensions::Scalar, DataType::F32) => self.elements(accessor),
+            (Dimensions::Mat4, DataType::F32) => Ok(self.elements::<[[f32; 4]; 4]>(accessor)?.concat().concat()),
+            (Dimensions::Vec3, _) => Ok(narrow(self.vectors::<3>(accessor)?.as_flattened())),
+            _ => Ok(narrow(self.vectors::<4>(accessor)?.as_flattened())),
+        }
+    }
+
     pub fn indices(&self, accessor: &Accessor) -> Result<Vec<u32>> {
         match (accessor.dimensions(), accessor.data_type()) {
             (Dimensions::Scalar, DataType::U8) => {
@@ -180,6 +200,10 @@ fn geometry_of(root: &Value) -> Result<Document> {
             kept[key] = root[key].clone();
         }
     }
+    // A scene may be empty, which the crate does not know.
+    let scenes =
+        kept.get_mut("scenes").and_then(Value::as_array_mut).into_iter().flatten().filter_map(Value::as_object_mut);
+    scenes.for_each(|scene| _ = scene.entry("nodes").or_insert(json!([])));
     let mut typed: gltf::json::Root = serde_json::from_value(kept).map_err(|error| corrupt("JSON", error))?;
     for node in &mut typed.nodes {
         (node.camera, node.skin) = (None, None);

@@ -6,9 +6,13 @@ use serde_json::{Value, json};
 
 use super::draft::{Draft, DraftMaterial, Link, corrupt};
 use super::gltf_data::{Asset, embedded, items, link_to};
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::height::Wrap;
-use crate::io::look::{COLOR_SLOT, Look, Picture, Texture};
+use crate::io::look::{COLOR_SLOT, GLOSSY, Look, NORMAL_SLOT, Picture, Sampler, Sets, TEXTURE_TRANSFORM};
+use crate::limits;
+
+/// The textures that can say where a material's relief lies, in order. An occlusion map often lies on a lightmap's set.
+const LEADING_SLOTS: [&str; 3] = [COLOR_SLOT, NORMAL_SLOT, "/pbrMetallicRoughness/metallicRoughnessTexture"];
 
 pub(super) struct Materials<'a> {
     asset: &'a Asset,
@@ -18,21 +22,32 @@ pub(super) struct Materials<'a> {
 /// Which texture coordinates a texture reads, and their `KHR_texture_transform`.
 #[derive(Clone, Copy, PartialEq)]
 struct Placement {
-    set: u32,
-    transform: DAffine2,
+    set: usize,
+    offset: DVec2,
+    rotation: f64,
+    scale: DVec2,
 }
 
 impl Placement {
     fn of(reference: &Value) -> Self {
-        let extension: &Value = &reference["extensions"]["KHR_texture_transform"];
+        let extension: &Value = &reference["extensions"][TEXTURE_TRANSFORM];
         let pair =
             |key: &str, default: f64| DVec2::from([0, 1].map(|axis| extension[key][axis].as_f64().unwrap_or(default)));
-        // The rotation is counter-clockwise on a picture whose v runs down.
-        let angle: f64 = -extension["rotation"].as_f64().unwrap_or(0.0);
         Self {
-            set: extension["texCoord"].as_u64().or(reference["texCoord"].as_u64()).unwrap_or(0) as u32,
-            transform: DAffine2::from_scale_angle_translation(pair("scale", 1.0), angle, pair("offset", 0.0)),
+            set: extension["texCoord"].as_u64().or(reference["texCoord"].as_u64()).unwrap_or(0) as usize,
+            offset: pair("offset", 0.0),
+            rotation: extension["rotation"].as_f64().unwrap_or(0.0),
+            scale: pair("scale", 1.0),
         }
+    }
+
+    fn transform(self) -> DAffine2 {
+        // The rotation is counter-clockwise on a picture whose v runs down.
+        DAffine2::from_scale_angle_translation(self.scale, -self.rotation, self.offset)
+    }
+
+    fn extension(self) -> Value {
+        json!({ "offset": self.offset.to_array(), "rotation": self.rotation, "scale": self.scale.to_array() })
     }
 }
 
@@ -41,8 +56,7 @@ impl<'a> Materials<'a> {
         Self { asset, images: FxHashMap::default() }
     }
 
-    /// A material, and the set of texture coordinates that its maps read.
-    pub fn read(&mut self, index: usize, draft: &mut Draft) -> Result<(DraftMaterial, u32)> {
+    pub fn read(&mut self, index: usize, draft: &mut Draft) -> Result<DraftMaterial> {
         let mut value: Value = self.asset.root["materials"][index].clone();
         let name: String = value["name"].as_str().map_or(index.to_string(), Into::into);
         let part: String = format!("material {name:?}");
@@ -56,47 +70,56 @@ impl<'a> Materials<'a> {
         if let Some(Value::Object(extensions)) = value.get_mut("extensions") {
             extensions.retain(|name, _| name.starts_with("KHR_materials_"));
         }
+        copy_diffuse(&mut value);
         let mut references: Vec<(String, Value)> = Vec::new();
         take_references(&mut value, "", &mut references);
-        references.sort_by_key(|(slot, _)| slot != COLOR_SLOT);
 
-        let mut material: DraftMaterial = DraftMaterial::new(Look { material: value.clone(), textures: Vec::new() });
+        let mut material: DraftMaterial = DraftMaterial::new(Look::new(value.clone()));
         material.alpha_cutoff = (value["alphaMode"] == "MASK").then(|| {
             let cutoff: f64 = value["alphaCutoff"].as_f64().unwrap_or(0.5) / material.look.factor()[3].max(1e-9);
             cutoff.clamp(0.0, 1.0) as f32
         });
         let transmission: &Value = &value["extensions"]["KHR_materials_transmission"]["transmissionFactor"];
         material.is_see_through = value["alphaMode"] == "BLEND" || transmission.as_f64() > Some(0.0);
-        // A bake has one set of texture coordinates, already transformed: those of the first texture.
-        let leading: Placement = Placement::of(references.first().map_or(&Value::Null, |(_, reference)| reference));
-        material.uv_transform = leading.transform;
-        for (order, (slot, mut reference)) in references.into_iter().enumerate() {
-            if Placement::of(&reference) != leading {
-                let key: &str = slot.rsplit('/').next().unwrap_or_default();
-                draft
-                    .warnings
-                    .push(format!("{part}: {key} lies differently from the other maps, so a bake leaves it out"));
-                continue;
-            }
-            let (link, wrap) = self.texture(&reference["index"]).map_err(|error| error.within(&part))?;
-            if order == 0 {
-                material.wrap = wrap;
+        let find = |slot: &str| references.iter().find(|(own, _)| own == slot).map(|(_, reference)| reference);
+        let leader: &Value = LEADING_SLOTS.into_iter().find_map(find).unwrap_or(&Value::Null);
+        let (leading, placements) = (Placement::of(leader), || references.iter().map(|(_, it)| Placement::of(it)));
+        let last: usize = placements().map(|placement| placement.set).max().unwrap_or(0);
+        if last >= limits::VERTEX_SETS {
+            let cause: String = format!("a texture lies on set {last}, past the limit of {} sets", limits::VERTEX_SETS);
+            return Err(Error::new(ErrorKind::LimitExceeded, part, cause, "put it on an earlier one"));
+        }
+        let is_applied: bool = placements().all(|placement| placement.set != leading.set || placement == leading);
+        let transform: Option<Value> = (!is_applied).then(|| leading.extension());
+        material.look.sets = Sets { uvs: last + 1, colors: 0, main: leading.set, transform };
+        material.uv_transform = leading.transform();
+        for (slot, given) in &references {
+            let (link, sampler) = self.texture(&given["index"]).map_err(|error| error.within(&part))?;
+            if std::ptr::eq(given, leader) {
+                material.sampler = sampler;
             }
             if slot == COLOR_SLOT {
                 material.color = Some(link);
                 continue;
             }
             let picture: Picture = draft.open(&link).and_then(Picture::of).map_err(|error| error.within(&part))?;
-            reference
-                .as_object_mut()
+            let (placement, mut reference) = (Placement::of(given), json!({}));
+            ["scale", "strength"]
                 .into_iter()
-                .for_each(|fields| fields.retain(|key, _| key == "scale" || key == "strength"));
-            material.look.textures.push(Texture { slot, reference, picture, wrap });
+                .filter(|key| given[key].is_number())
+                .for_each(|key| reference[key] = given[key].clone());
+            if placement.set > 0 {
+                reference["texCoord"] = json!(placement.set);
+            }
+            if placement.transform() != DAffine2::IDENTITY && !(is_applied && placement == leading) {
+                reference["extensions"] = json!({ TEXTURE_TRANSFORM: placement.extension() });
+            }
+            material.look.set_texture(slot, reference, picture, sampler);
         }
-        Ok((material, leading.set))
+        Ok(material)
     }
 
-    fn texture(&mut self, index: &Value) -> Result<(Link, [Wrap; 2])> {
+    fn texture(&mut self, index: &Value) -> Result<(Link, Sampler)> {
         let root: &Value = &self.asset.root;
         let item = |list: &str, index: &Value| {
             let found = index.as_u64().map(|index| index as usize).filter(|&index| index < items(&root[list]).len());
@@ -124,7 +147,32 @@ impl<'a> Materials<'a> {
             };
             self.images.insert(index, link);
         }
-        Ok((self.images[&index].clone(), wrap))
+        let filter = |key: &str, most: u64| {
+            sampler[key].as_u64().filter(|&it| matches!(it, 9728 | 9729 | 9984..=9987) && it <= most)
+        };
+        Ok((
+            self.images[&index].clone(),
+            Sampler { wrap, filters: [filter("magFilter", 9729), filter("minFilter", 9987)] },
+        ))
+    }
+}
+
+/// Makes the diffuse colour of a specular and glossy material its base colour too, since few readers still know those.
+fn copy_diffuse(material: &mut Value) {
+    let glossy: Value = material["extensions"][GLOSSY].clone();
+    if !glossy.is_object() {
+        return;
+    }
+    let roughness: f64 = (1.0 - glossy["glossinessFactor"].as_f64().unwrap_or(1.0)).clamp(0.0, 1.0);
+    if material["pbrMetallicRoughness"].as_object().is_none_or(|fields| fields.is_empty()) {
+        let is_mapped: bool = glossy["specularGlossinessTexture"].is_object();
+        material["pbrMetallicRoughness"] =
+            json!({ "metallicFactor": 0, "roughnessFactor": if is_mapped { 0.6 } else { roughness } });
+    }
+    for (from, to) in [("diffuseFactor", "baseColorFactor"), ("diffuseTexture", "baseColorTexture")] {
+        if !glossy[from].is_null() {
+            material["pbrMetallicRoughness"][to] = glossy[from].clone();
+        }
     }
 }
 

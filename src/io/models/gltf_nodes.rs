@@ -1,70 +1,100 @@
-//! A glTF scene's nodes and meshes, as faces in world space.
+//! A glTF scene's nodes, and the meshes that they place.
 
-use glam::{DMat3, DMat4, DQuat, DVec2, DVec3, Mat4, Quat, Vec3};
-use gltf::mesh::Mode;
-use gltf::scene::Transform;
-use gltf::{Node, Primitive, Semantic};
-use rustc_hash::FxHashMap;
+use glam::{DMat4, DQuat, DVec3};
+use gltf::Node;
+use serde_json::{Value, json};
 
-use super::draft::{Draft, DraftMaterial, Face, Place, corrupt};
-use super::gltf_data::Asset;
-use super::gltf_material::Materials;
+use super::draft::{Draft, check_faces, corrupt};
+use super::gltf_data::{Asset, INSTANCING};
+use super::gltf_faces::{Faces, label, triangle_count};
+use super::gltf_hierarchy;
+use super::gltf_pose::Pose;
+use super::hierarchy::Shape;
 use crate::error::{Error, ErrorKind, Result};
+use crate::io::look::push;
 use crate::limits;
+
+/// A mesh as one node, or one of its instances, shows it.
+struct Placed<'a> {
+    mesh: gltf::Mesh<'a>,
+    /// The node in the file.
+    node: &'a Value,
+    /// The node in the hierarchy.
+    kept: usize,
+    world: DMat4,
+}
 
 pub(super) fn read(bytes: &[u8], draft: &mut Draft) -> Result<()> {
     let asset: Asset = Asset::parse(bytes, draft)?;
-    let instances: Vec<(gltf::Mesh, DMat4)> = instances(&asset)?;
-    let counts: Vec<usize> = (asset.document.meshes())
+    let (scene, reached) = reach(&asset)?;
+    let mut worlds: Vec<Option<DMat4>> = vec![None; asset.document.nodes().len()];
+    reached.iter().for_each(|(node, world)| worlds[node.index()] = Some(*world));
+    gltf_hierarchy::keep(&asset, scene, &reached.iter().map(|(node, _)| node.index()).collect::<Vec<usize>>(), draft);
+    draft.has_linear_colors = true;
+
+    let triangles: Vec<usize> = (asset.document.meshes())
         .map(|mesh| mesh.primitives().map(|primitive| triangle_count(&primitive)).fold(0, usize::saturating_add))
         .collect();
-    draft.reserve(instances.iter().map(|(mesh, _)| counts[mesh.index()]).fold(0, usize::saturating_add))?;
-
-    let mut materials: Materials = Materials::new(&asset);
-    // For each of the file's materials, its place in the draft and the set of texture coordinates that it reads.
-    let mut used: FxHashMap<Option<usize>, (usize, u32)> = FxHashMap::default();
-    let mut skipped: usize = 0;
-    for (mesh, transform) in instances {
-        for primitive in mesh.primitives() {
-            if triangle_count(&primitive) == 0 {
-                skipped += 1;
-                continue;
-            }
-            let index: Option<usize> = primitive.material().index();
-            if let std::collections::hash_map::Entry::Vacant(entry) = used.entry(index) {
-                let (material, set) =
-                    index.map_or(Ok((DraftMaterial::clay(""), 0)), |index| materials.read(index, draft))?;
-                entry.insert((draft.materials.len(), set));
-                draft.materials.push(material);
-            }
-            let part: String = format!("{}, primitive {}", label("mesh", mesh.index(), mesh.name()), primitive.index());
-            add_faces(&asset, &primitive, transform, used[&index], part, draft)?;
+    let (mut placed, mut total) = (Vec::<Placed<'_>>::new(), 0_usize);
+    for (kept, (node, world)) in reached.iter().enumerate() {
+        let (Some(mesh), part) = (node.mesh(), || label("node", node.index(), node.name())) else { continue };
+        let node: &Value = &asset.root["nodes"][node.index()];
+        let copies: Option<Vec<Value>> = instances(&asset, node).map_err(|error| error.within(part()))?;
+        total =
+            total.saturating_add(triangles[mesh.index()].max(1).saturating_mul(copies.as_ref().map_or(1, Vec::len)));
+        check_faces(total)?;
+        placed.extend(copies.is_none().then(|| Placed { mesh: mesh.clone(), node, kept, world: *world }));
+        for copy in copies.into_iter().flatten() {
+            let nodes: &mut Vec<Value> = &mut draft.hierarchy.nodes;
+            placed.push(Placed { mesh: mesh.clone(), node, kept: nodes.len(), world: *world * transform(&copy) });
+            let child: Value = nodes.len().into();
+            push(&mut nodes[kept], "children", child);
+            nodes.push(copy);
         }
     }
-    if skipped > 0 {
-        draft.warnings.push(format!("{skipped} primitives without triangles are left out"));
+    if worlds.is_empty() {
+        for mesh in asset.document.meshes() {
+            total = total.saturating_add(triangles[mesh.index()]);
+            placed.push(Placed { mesh, node: &Value::Null, kept: placed.len(), world: DMat4::IDENTITY });
+            push(&mut draft.hierarchy.scene, "nodes", draft.hierarchy.nodes.len().into());
+            draft.hierarchy.nodes.push(json!({}));
+        }
     }
+    draft.reserve(total)?;
+
+    let mut faces: Faces<'_> = Faces::new(&asset);
+    for Placed { mesh, node, kept, world } in placed {
+        let (first, pose) = (draft.faces.len(), Pose::new(&asset, node, &mesh, world, &worlds)?);
+        faces.add(&mesh, &pose, draft)?;
+        let key: String = format!("{} {} {:?}", mesh.index(), node["weights"], pose.is_skinned().then_some(kept));
+        let world = glam::DAffine3::from_mat4(world);
+        match world.inverse().is_finite() {
+            true => draft.hierarchy.show(
+                kept,
+                key,
+                Shape { name: mesh.name().map(Into::into), faces: first..draft.faces.len(), world },
+            ),
+            false => _ = draft.unkept.insert("meshes that are scaled to nothing".into()),
+        }
+    }
+    faces.finish(draft);
     Ok(())
 }
 
-fn label(kind: &str, index: usize, name: Option<&str>) -> String {
-    name.map_or(format!("{kind} {index}"), |name| format!("{kind} {index} {name:?}"))
-}
-
-/// Every mesh of the default scene, with its transform to world space.
-fn instances(asset: &Asset) -> Result<Vec<(gltf::Mesh<'_>, DMat4)>> {
+/// The default scene's index, and each of its nodes with the transform to world space. Parents come first.
+fn reach(asset: &Asset) -> Result<(Option<usize>, Vec<(Node<'_>, DMat4)>)> {
     let document: &gltf::Document = &asset.document;
     let mut is_child: Vec<bool> = vec![false; document.nodes().len()];
     document.nodes().flat_map(|node| node.children()).for_each(|child| is_child[child.index()] = true);
-    let roots: Vec<Node> = match document.default_scene().or(document.scenes().next()) {
+    let scene: Option<gltf::Scene> = document.default_scene().or(document.scenes().find(|it| it.nodes().len() > 0));
+    let roots: Vec<Node> = match &scene {
         Some(scene) => scene.nodes().collect(),
-        None if is_child.is_empty() => return Ok(document.meshes().map(|mesh| (mesh, DMat4::IDENTITY)).collect()),
         None => document.nodes().filter(|node| !is_child[node.index()]).collect(),
     };
     let mut seen: Vec<bool> = vec![false; is_child.len()];
     let mut pending: Vec<(Node, DMat4, usize)> =
         roots.into_iter().rev().map(|node| (node, DMat4::IDENTITY, 1)).collect();
-    let mut found: Vec<(gltf::Mesh, DMat4)> = Vec::new();
+    let mut found: Vec<(Node, DMat4)> = Vec::new();
     while let Some((node, parent, depth)) = pending.pop() {
         let part = || label("node", node.index(), node.name());
         if std::mem::replace(&mut seen[node.index()], true) {
@@ -74,83 +104,49 @@ fn instances(asset: &Asset) -> Result<Vec<(gltf::Mesh<'_>, DMat4)>> {
             let cause: String = format!("it lies deeper than the limit of {} nodes", limits::NODE_DEPTH);
             return Err(Error::new(ErrorKind::LimitExceeded, part(), cause, "flatten the tree"));
         }
-        let local: DMat4 = match node.transform() {
-            Transform::Matrix { matrix } => Mat4::from_cols_array_2d(&matrix).as_dmat4(),
-            Transform::Decomposed { translation, rotation, scale } => DMat4::from_scale_rotation_translation(
-                Vec3::from(scale).as_dvec3(),
-                DQuat::normalize(Quat::from_array(rotation).as_dquat()),
-                Vec3::from(translation).as_dvec3(),
-            ),
-        };
-        let world: DMat4 = parent * local;
+        let world: DMat4 = parent * transform(&asset.root["nodes"][node.index()]);
         if !world.is_finite() {
             return Err(corrupt(part(), "its transform is not finite"));
         }
-        // A skinned mesh is placed by its joints and not by its node. It is read in its bind pose.
-        let skinned: bool = !asset.root["nodes"][node.index()]["skin"].is_null();
-        found.extend(node.mesh().map(|mesh| (mesh, if skinned { DMat4::IDENTITY } else { world })));
         let first: usize = pending.len();
         pending.extend(node.children().map(|child| (child, world, depth + 1)));
         pending[first..].reverse();
+        found.push((node, world));
     }
-    Ok(found)
+    Ok((scene.map(|scene| scene.index()), found))
 }
 
-fn triangle_count(primitive: &Primitive) -> usize {
-    let corners: usize = primitive.indices().or(primitive.get(&Semantic::Positions)).map_or(0, |list| list.count());
-    match primitive.mode() {
-        Mode::Triangles => corners / 3,
-        Mode::TriangleStrip | Mode::TriangleFan => corners.saturating_sub(2),
-        _ => 0,
+/// A node's own transform. The `gltf` crate would round a surveyed place to `f32`.
+fn transform(node: &Value) -> DMat4 {
+    fn numbers<const N: usize>(field: &Value, default: [f64; N]) -> [f64; N] {
+        std::array::from_fn(|place| field[place].as_f64().unwrap_or(default[place]))
     }
+    if node["matrix"].is_array() {
+        return DMat4::from_cols_array(&numbers(&node["matrix"], DMat4::IDENTITY.to_cols_array()));
+    }
+    let rotation: DQuat = DQuat::from_array(numbers(&node["rotation"], DQuat::IDENTITY.into())).normalize();
+    let [scale, translation] = [("scale", 1.0), ("translation", 0.0)].map(|(key, all)| numbers(&node[key], [all; 3]));
+    DMat4::from_scale_rotation_translation(scale.into(), rotation, DVec3::from(translation))
 }
 
-fn add_faces(
-    asset: &Asset,
-    primitive: &Primitive,
-    transform: DMat4,
-    (material, uv_set): (usize, u32),
-    part: String,
-    draft: &mut Draft,
-) -> Result<()> {
-    let within = |error: Error| error.within(&part);
-    let triples = |semantic| primitive.get(&semantic).map_or(Ok(Vec::new()), |list| asset.vectors::<3>(&list));
-    let (positions, normals) =
-        (triples(Semantic::Positions).map_err(within)?, triples(Semantic::Normals).map_err(within)?);
-    let uvs = primitive.get(&Semantic::TexCoords(uv_set)).map_or(Ok(Vec::new()), |list| asset.vectors::<2>(&list));
-    let uvs: Vec<[f64; 2]> = uvs.map_err(within)?;
-    if [normals.len(), uvs.len()].iter().any(|&count| count != 0 && count != positions.len()) {
-        return Err(corrupt(part, "its attributes differ in length"));
-    }
-    let indices =
-        primitive.indices().map_or_else(|| Ok((0..positions.len() as u32).collect()), |list| asset.indices(&list));
-    let indices: Vec<u32> = indices.map_err(within)?;
-    if let Some(index) = indices.iter().find(|&&index| index as usize >= positions.len()) {
-        return Err(corrupt(part, format!("index {index} is past its {} vertices", positions.len())));
-    }
-
-    let linear: DMat3 = DMat3::from_mat4(transform);
-    let to_normal: DMat3 = linear.inverse_or_zero().transpose();
-    let place: Place = Place::Part(draft.parts.len());
-    draft.parts.push(part);
-    for triangle in 0..triangle_count(primitive) {
-        let mut corners: [usize; 3] = match primitive.mode() {
-            Mode::TriangleStrip => [triangle, triangle + 1 + triangle % 2, triangle + 2 - triangle % 2],
-            Mode::TriangleFan => [triangle + 1, triangle + 2, 0],
-            _ => [0, 1, 2].map(|corner| 3 * triangle + corner),
+/// A node's instances, each as a child node; `None` if it is not instanced.
+fn instances(asset: &Asset, node: &Value) -> Result<Option<Vec<Value>>> {
+    let mut copies: Option<Vec<Value>> = None;
+    for (key, width) in [("translation", 3), ("rotation", 4), ("scale", 3)] {
+        let Some(accessor) = asset.accessor(&node["extensions"][INSTANCING]["attributes"][key.to_uppercase()])? else {
+            continue;
         };
-        if linear.determinant() < 0.0 {
-            corners.reverse();
+        check_faces(accessor.count())?;
+        let values: Vec<f32> = asset.floats(&accessor)?;
+        let copies: &mut Vec<Value> = copies.get_or_insert_with(|| vec![json!({}); accessor.count()]);
+        if values.len() != copies.len() * width || !values.iter().all(|value| value.is_finite()) {
+            return Err(corrupt(INSTANCING, format!("not every instance has a finite {key}")));
         }
-        let corners = || corners.iter().filter_map(|&corner| indices.get(corner)).map(|&index| index as usize);
-        draft.push(Face {
-            positions: corners().map(|index| transform.transform_point3(positions[index].into())).collect(),
-            uvs: corners().filter_map(|index| uvs.get(index)).map(|&uv| DVec2::from(uv)).collect(),
-            normals: corners().filter_map(|index| normals.get(index)).map(|&n| to_normal * DVec3::from(n)).collect(),
-            material,
-            smoothing: 1,
-            place,
-        })?;
+        for (copy, values) in copies.iter_mut().zip(values.chunks(width)) {
+            // A quantised rotation is not quite of unit length, as a node's must be.
+            let length: f32 = if width == 4 { glam::Vec4::from_slice(values).length() } else { 1.0 };
+            copy[key] = values.iter().map(|value| value / length).collect();
+        }
     }
-    Ok(())
+    Ok(copies)
 }

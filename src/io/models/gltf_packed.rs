@@ -65,8 +65,8 @@ fn unfiltered(bytes: Vec<u8>, filter: &str, stride: usize) -> Option<Vec<u8>> {
         Some(bytemuck::cast_slice(&values).to_vec())
     }
     match (filter, stride) {
-        // Only animations and instances hold quaternions, and neither is read.
-        ("NONE" | "QUATERNION", _) => Some(bytes),
+        ("NONE", _) => Some(bytes),
+        ("QUATERNION", 8) => through::<[i16; 4]>(&bytes, meshopt::decode_filter_quat),
         ("OCTAHEDRAL", 4) => through::<[i8; 4]>(&bytes, meshopt::decode_filter_oct),
         ("OCTAHEDRAL", 8) => through::<[i16; 4]>(&bytes, meshopt::decode_filter_oct),
         ("EXPONENTIAL", _) => through::<[u32; 1]>(&bytes, meshopt::decode_filter_exp),

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use glam::{DAffine2, DVec2};
 use rustc_hash::FxHashMap;
+use serde_json::{Value, json};
 
 use super::draft::{Draft, DraftMaterial, Link, NamedRelief, corrupt, text_of};
 use super::obj::{Statement, statements};
@@ -11,7 +12,7 @@ use super::paths;
 use crate::error::Result;
 use crate::height::Wrap;
 use crate::io::Channel;
-use crate::io::look::Look;
+use crate::io::look::{Look, NORMAL_SLOT, Picture};
 
 /// The materials of every `mtllib` statement, by name.
 pub(super) fn read_all(libraries: &[String], draft: &mut Draft) -> Result<FxHashMap<String, DraftMaterial>> {
@@ -65,38 +66,70 @@ fn convert(source: &tobj::Material, folder: &Path, draft: &mut Draft) -> Result<
     };
     let (color, mask) = (map(&["MAP_KD"])?, map(&["MAP_D"])?);
     let displacement: Option<Map> = map(&["DISP", "MAP_DISP"])?;
-    let may_be_normals: bool = displacement.is_none();
+    let is_bump: bool = displacement.is_none();
     let relief: Option<Map> = displacement.or(map(&["BUMP", "MAP_BUMP"])?);
 
     let mut material: DraftMaterial = DraftMaterial::new(Look::named(&source.name));
-    let numbers = find(&["KD"]).into_iter().flat_map(|rest| rest.split_whitespace()).map_while(finite);
-    match numbers.map(|band| band.clamp(0.0, 1.0)).collect::<Vec<f64>>()[..] {
-        // Some exporters write black where a picture gives the colour.
-        [0.0, 0.0, 0.0] if color.is_some() => {}
-        [red, green, blue, ..] => material.look.set_factor([red, green, blue, 1.0]),
-        [grey] => material.look.set_factor([grey, grey, grey, 1.0]),
-        _ => {}
+    let bands = |keyword: &str| -> Option<[f64; 3]> {
+        let numbers = find(&[keyword])?.split_whitespace().map_while(finite);
+        match numbers.map(|band| band.clamp(0.0, 1.0)).collect::<Vec<f64>>()[..] {
+            [red, green, blue, ..] => Some([red, green, blue]),
+            [grey] => Some([grey; 3]),
+            _ => None,
+        }
+    };
+    let share =
+        |keyword: &str| Some(find(&[keyword])?.split_whitespace().next_back().and_then(finite)?.clamp(0.0, 1.0));
+    let opacity: f64 = share("D").or(share("TR").map(|transparency| 1.0 - transparency)).unwrap_or(1.0);
+    // Some exporters write black where a picture gives the colour.
+    let [red, green, blue] = bands("KD").filter(|bands| color.is_none() || *bands != [0.0; 3]).unwrap_or([1.0; 3]);
+    material.look.set_factor([red, green, blue, if mask.is_some() { 1.0 } else { opacity }]);
+    material.is_see_through = opacity < 1.0;
+    let fields: &mut Value = &mut material.look.material;
+    if material.is_see_through {
+        fields["alphaMode"] = json!("BLEND");
+    }
+    bands("KE")
+        .into_iter()
+        .filter(|bands| *bands != [0.0; 3])
+        .for_each(|bands| fields["emissiveFactor"] = json!(bands));
+    for (keyword, field) in [("PR", "roughnessFactor"), ("PM", "metallicFactor")] {
+        share(keyword).into_iter().for_each(|share| fields["pbrMetallicRoughness"][field] = json!(share));
     }
     if let Some(first) = color.as_ref().or(relief.as_ref()).or(mask.as_ref()) {
-        (material.uv_transform, material.wrap) = (first.transform, [first.wrap; 2]);
-        if relief.as_ref().is_some_and(|relief| (relief.transform, relief.wrap) != (first.transform, first.wrap)) {
-            draft.warnings.push(format!("{part}: the relief takes the colour map's -o, -s and -clamp, not its own"));
+        (material.uv_transform, material.sampler.wrap) = (first.transform, [first.wrap; 2]);
+    }
+    for keyword in ["map_Ke", "norm", "map_Ka", "map_Ks", "map_Ns", "map_Pr", "map_Pm", "refl"] {
+        let Some(statement) = find(&[&keyword.to_ascii_uppercase()]) else { continue };
+        let map: Option<Map> = Map::parse(statement, folder).ok().filter(|map| map.transform == material.uv_transform);
+        if map.and_then(|map| add_texture(&mut material, keyword, map, draft)).is_none() {
+            draft.unkept.insert(keyword.into());
         }
     }
     material.alpha_cutoff = mask.is_some().then_some(0.5);
-    let last_number = |keyword: &str| find(&[keyword])?.split_whitespace().next_back().and_then(finite);
-    let opacity: Option<f64> = last_number("D").or(last_number("TR").map(|transparency| 1.0 - transparency));
-    material.is_see_through = opacity.is_some_and(|opacity| opacity < 1.0);
     material.color = color.map(|map| Link::File(map.file));
     material.mask = mask.map(|map| Link::File(map.file));
-    material.relief = relief.map(|Map { file, channel, base_and_gain, multiplier, .. }| NamedRelief {
+    material.relief = relief.map(|Map { file, channel, base_and_gain, multiplier, transform, wrap }| NamedRelief {
         file,
         channel,
         base_and_gain,
         multiplier,
-        may_be_normals,
+        is_bump,
+        transform,
+        wrap,
     });
     Ok(material)
+}
+
+/// Keeps a picture that glTF has a slot for, if it can be read. Nothing but a bake needs it, so nothing fails without it.
+fn add_texture(material: &mut DraftMaterial, keyword: &str, map: Map, draft: &mut Draft) -> Option<()> {
+    let (_, slot) = [("map_Ke", "/emissiveTexture"), ("norm", NORMAL_SLOT)].into_iter().find(|it| it.0 == keyword)?;
+    let picture: Picture = draft.open(&Link::File(map.file)).and_then(Picture::of).ok()?;
+    material.look.set_texture(slot, json!({}), picture, [map.wrap; 2].into());
+    if slot != NORMAL_SLOT && material.look.material["emissiveFactor"].is_null() {
+        material.look.material["emissiveFactor"] = json!([1, 1, 1]);
+    }
+    Some(())
 }
 
 fn finite(word: &str) -> Option<f64> {
@@ -151,6 +184,7 @@ impl Map {
                 ("-imfchan", "g") => channel = Some(Channel::Green),
                 ("-imfchan", "b") => channel = Some(Channel::Blue),
                 ("-imfchan", "m") => channel = Some(Channel::Alpha),
+                ("-imfchan", "l") => channel = Some(Channel::Luma),
                 _ => {}
             }
         }

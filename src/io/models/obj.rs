@@ -3,10 +3,10 @@
 //! `tobj` reads the geometry. A first pass hands it only that, in the plain form that it expects, and keeps what it
 //! would lose: line numbers, smoothing groups, and which faces lack texture coordinates or normals.
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, DVec4};
 use rustc_hash::FxHashMap;
 
-use super::draft::{Draft, DraftMaterial, Face, Place, corrupt, text_of};
+use super::draft::{Draft, DraftMaterial, Face, Place, Set, corrupt, text_of};
 use super::mtl;
 use crate::error::Result;
 
@@ -34,7 +34,10 @@ pub(super) fn statements(text: &str) -> impl Iterator<Item = Statement> {
         }
         // Blender and 3ds Max put a # inside names, as in "Material #25", so there it must stand alone to be a comment.
         let named: bool = !["v", "vt", "vn", "f", "s"].contains(&keyword);
-        rest.truncate(rest.find(if named { " # " } else { "#" }).unwrap_or(rest.len()));
+        // Old Windows programs print NaN as 1.#QNAN or -1.#IND.
+        let starts = rest.match_indices(if named { " # " } else { "#" }).map(|(start, _)| start);
+        let comment: Option<usize> = { starts }.find(|&start| named || !rest[..start].ends_with("1."));
+        rest.truncate(comment.unwrap_or(rest.len()));
         Some(Statement { line, keyword: keyword.to_lowercase(), rest: rest.trim().to_owned() })
     })
 }
@@ -56,6 +59,10 @@ pub(super) fn read(bytes: &[u8], draft: &mut Draft) -> Result<()> {
     let mut libraries: Vec<String> = Vec::new();
     let mut names: FxHashMap<String, usize> = FxHashMap::default();
     let (mut name, mut smoothing, mut skipped): (String, u32, usize) = (String::new(), 1, 0);
+    // The colour of each position up to the last that has one, and the position of each corner.
+    let (mut colors, mut vertices) = (Vec::<DVec4>::new(), Vec::<usize>::new());
+    // The name and the first face of each.
+    let mut objects: Vec<(String, usize)> = Vec::new();
     let text = text_of(bytes);
     let totals: [usize; 3] = statements(&text).fold([0; 3], |totals, statement| {
         [0, 1, 2].map(|list| totals[list] + usize::from(statement.keyword == ["v", "vt", "vn"][list]))
@@ -69,8 +76,17 @@ pub(super) fn read(bytes: &[u8], draft: &mut Draft) -> Result<()> {
                     "vt" => (1, 1, 2),
                     _ => (2, 3, 3),
                 };
+                let is_no_number = |word: &str| ["nan", "#"].iter().any(|sign| word.to_lowercase().contains(sign));
+                let mut words: Vec<&str> = rest.split_whitespace().collect();
                 // What follows a position is a colour, or a weight that only curves use.
-                let words: Vec<&str> = rest.split_whitespace().take(most).collect();
+                if list == 0 && words.len() >= 6 {
+                    colors.resize(counts[0], DVec4::ONE);
+                    colors.push(color_of(&words[3..]));
+                }
+                words.truncate(most);
+                if list == 2 && words.iter().any(|word| word.parse::<f64>().is_err() && is_no_number(word)) {
+                    words = vec!["0"; 3];
+                }
                 let usable = |word: &&str| word.parse::<f64>().is_ok_and(|value| value.is_finite() || list == 2);
                 if words.len() < least || !words.iter().all(usable) {
                     return Err(at_line(format!("{rest:?} is not a {} of finite numbers", LISTS[list])));
@@ -87,12 +103,18 @@ pub(super) fn read(bytes: &[u8], draft: &mut Draft) -> Result<()> {
                 let has: [bool; 3] = check_indices(&rest, counts, totals).map_err(at_line)?;
                 let next: usize = names.len();
                 let material: usize = *names.entry(name.clone()).or_insert(next);
+                let vertex = |corner: &str| -> usize {
+                    let index: isize = corner.split('/').next().and_then(|field| field.parse().ok()).unwrap_or(1);
+                    if index < 0 { counts[0] - index.unsigned_abs() } else { index as usize - 1 }
+                };
+                vertices.extend(rest.split_whitespace().map(vertex));
                 notes.push(Note { line, corners: rest.split_whitespace().count(), has, material, smoothing });
                 geometry.extend(["f ", &rest, "\n"]);
             }
             "f" => return Err(at_line("a face has fewer than 3 corners".into())),
             "l" | "p" | "curv" | "surf" => skipped += 1,
             "s" => smoothing = rest.parse().unwrap_or(u32::from(rest.eq_ignore_ascii_case("on"))),
+            "o" => objects.push((rest, notes.len())),
             "usemtl" => name = rest,
             "mtllib" => libraries.push(rest),
             _ => {}
@@ -113,15 +135,23 @@ pub(super) fn read(bytes: &[u8], draft: &mut Draft) -> Result<()> {
     let mut first: usize = 0;
     for note in notes {
         let own = |indices, list: usize| corners_of(indices, note.has[list], first..first + note.corners);
+        let own_colors =
+            vertices[first..][..note.corners].iter().map(|&it| colors.get(it).copied().unwrap_or(DVec4::ONE));
         draft.push(Face {
-            positions: own(&mesh.indices, 0).map(|index| triple(&mesh.positions, index)).collect(),
             uvs: own(&mesh.texcoord_indices, 1).map(flipped).collect(),
             normals: own(&mesh.normal_indices, 2).map(|index| triple(&mesh.normals, index)).collect(),
+            others: (!colors.is_empty()).then(|| (Set::Colors(0), own_colors.collect())).into_iter().collect(),
             material: note.material,
             smoothing: note.smoothing,
-            place: Place::Line(note.line),
+            ..Face::new(own(&mesh.indices, 0).map(|index| triple(&mesh.positions, index)), Place::Line(note.line))
         })?;
         first += note.corners;
+    }
+    if objects.first().is_some_and(|(_, first)| *first > 0) {
+        objects.insert(0, (String::new(), 0));
+    }
+    for (index, (name, first)) in objects.iter().enumerate() {
+        draft.hierarchy.add_root(name, *first..objects.get(index + 1).map_or(draft.faces.len(), |next| next.1));
     }
 
     let mut defined: FxHashMap<String, DraftMaterial> = mtl::read_all(&libraries, draft)?;
@@ -136,6 +166,12 @@ pub(super) fn read(bytes: &[u8], draft: &mut Draft) -> Result<()> {
         draft.materials.push(material.unwrap_or_else(|| DraftMaterial::clay(&name)));
     }
     Ok(())
+}
+
+/// Most programs write bands from 0 to 1, and some from 0 to 255.
+fn color_of(words: &[&str]) -> DVec4 {
+    let bands: DVec3 = DVec3::from([0, 1, 2].map(|band| words[band].parse().unwrap_or(1.0)));
+    (bands / if bands.max_element() > 1.5 { 255.0 } else { 1.0 }).extend(1.0)
 }
 
 fn corners_of(indices: &[u32], present: bool, span: std::ops::Range<usize>) -> impl Iterator<Item = u32> {

@@ -4,12 +4,17 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use super::draft::Face;
+use crate::scene::SAME_DIRECTION;
+
+/// A flat region has no say at a vertex if another there is this many times as large.
+const OUTWEIGHED: f64 = 5.0;
 
 /// The bits of a directed edge's two ends, and its smoothing group.
 type EdgeKey = ([[u64; 3]; 2], u32);
 
 /// Gives the corners around a vertex one normal as far as their faces meet at `crease_degrees` or less: the mean of
-/// those faces' normals, weighted by the corners' angles so that it does not depend on how a face was split.
+/// those faces' normals, weighted by the corners' angles so that it does not depend on how a face was split. A
+/// chamfer has no say beside a large flat region, whose relief would otherwise lean.
 pub(super) fn fill_normals(faces: &mut [Face], crease_degrees: f64) {
     let mut bare: Vec<(DVec3, &mut Face)> = (faces.iter_mut())
         .filter(|face| face.normals.is_empty() && face.smoothing != 0)
@@ -20,32 +25,44 @@ pub(super) fn fill_normals(faces: &mut [Face], crease_degrees: f64) {
 
     // Corners are numbered through all the faces. Each smooth edge joins the corners at both of its ends.
     let mut sets: Sets = Sets((0..bare.iter().map(|(_, face)| face.positions.len()).sum()).collect());
-    let mut shares: Vec<DVec3> = Vec::with_capacity(sets.0.len());
-    let mut edges: FxHashMap<EdgeKey, ([usize; 2], DVec3)> = FxHashMap::default();
-    for (normal, face) in &bare {
+    let mut regions: Sets = Sets((0..bare.len()).collect());
+    // For each corner, its face and its weighted normal.
+    let mut shares: Vec<(usize, DVec3)> = Vec::with_capacity(sets.0.len());
+    let mut edges: FxHashMap<EdgeKey, ([usize; 2], usize)> = FxHashMap::default();
+    for (number, (normal, face)) in bare.iter().enumerate() {
         let (first, count) = (shares.len(), face.positions.len());
         for (corner, &here) in face.positions.iter().enumerate() {
             let (before, next) = (face.positions[(corner + count - 1) % count], face.positions[(corner + 1) % count]);
             let (ahead, back) = (next - here, before - here);
             let angle: f64 = ahead.cross(back).dot(*normal).atan2(ahead.dot(back)).rem_euclid(std::f64::consts::TAU);
-            shares.push(*normal * angle);
+            shares.push((number, *normal * angle));
             let ends: [usize; 2] = [first + corner, first + (corner + 1) % count];
-            if let Some(&(theirs, their_normal)) = edges.get(&([key(next), key(here)], face.smoothing))
-                && normal.dot(their_normal) >= least_cosine
+            if let Some(&(theirs, other)) = edges.get(&([key(next), key(here)], face.smoothing))
+                && normal.dot(bare[other].0) >= least_cosine
             {
                 sets.join(ends[0], theirs[1]);
                 sets.join(ends[1], theirs[0]);
+                if normal.abs_diff_eq(bare[other].0, SAME_DIRECTION) {
+                    regions.join(number, other);
+                }
             }
-            edges.insert(([key(here), key(next)], face.smoothing), (ends, *normal));
+            edges.insert(([key(here), key(next)], face.smoothing), (ends, number));
         }
     }
 
+    let (mut areas, mut largest) = (vec![0.0; bare.len()], vec![0.0_f64; shares.len()]);
+    bare.iter().enumerate().for_each(|(number, (_, face))| areas[regions.root(number)] += face.area().length());
+    let areas: Vec<f64> = shares.iter().map(|&(number, _)| areas[regions.root(number)]).collect();
+    let roots: Vec<usize> = (0..shares.len()).map(|corner| sets.root(corner)).collect();
+    roots.iter().zip(&areas).for_each(|(&root, &area)| largest[root] = largest[root].max(area));
     let mut sums: Vec<DVec3> = vec![DVec3::ZERO; shares.len()];
-    shares.iter().enumerate().for_each(|(corner, &share)| sums[sets.root(corner)] += share);
-    let mut corners = 0..;
+    for corner in (0..shares.len()).filter(|&corner| areas[corner] * OUTWEIGHED > largest[roots[corner]]) {
+        sums[roots[corner]] += shares[corner].1;
+    }
+    let mut roots = roots.into_iter();
     for (normal, face) in &mut bare {
-        let own = corners.by_ref().take(face.positions.len());
-        face.normals = own.map(|corner| sums[sets.root(corner)].normalize_or(*normal)).collect();
+        let own = roots.by_ref().take(face.positions.len());
+        face.normals = own.map(|root| sums[root].normalize_or(*normal)).collect();
     }
 }
 

@@ -71,10 +71,11 @@ impl Survey {
 }
 
 impl Scene {
-    /// How far from a facet its surroundings can change its relief: by an edge fade, or by the steepest mitre.
+    /// How far from a facet its surroundings can change its relief: by a fade, or by the steepest mitre.
     pub(crate) fn influence(&self, id: FacetId) -> f64 {
         let facet: &Facet = self.facet(id);
-        facet.cells.map_or(0.0, |_| self.material_of(facet).edge_fade.max(Self::STEEPEST_MITRE * self.depth(facet)))
+        let widest_fade: f64 = self.material_of(facet).edge_fade.max(self.held(id).width(self.depth(facet)));
+        facet.cells.map_or(0.0, |_| widest_fade.max(Self::STEEPEST_MITRE * self.depth(facet)))
     }
 
     /// A mitre moves a point along its face by at most this many times its offset, however sharp the edge.

@@ -37,9 +37,15 @@ pub(super) fn widest_chart(corners: &[Corner]) -> (Chart, Option<f64>) {
     (chart, (du.cross(dv).length() > 1e-9 * size * size).then_some(size))
 }
 
+fn others(corner: &Corner) -> DVec2 {
+    DVec2::new(corner.share, corner.mark)
+}
+
 /// The affine maps through three of some corners.
-pub(super) struct Evenness {
+pub(in crate::scene) struct Evenness {
     chart: Chart,
+    /// The corners' shares and marks.
+    others: Linear<DVec2>,
     /// From a step in the world to the chart's coordinates.
     solve: DMat3,
     /// How far a corner may be from where the chart has it, in world units.
@@ -52,7 +58,9 @@ impl Evenness {
         let (chart, size) = widest_chart(corners);
         let Linear { du, dv, .. } = chart.position;
         let slack: f64 = AFFINE_SLACK * size? + 2.0 * WELD_UNIT;
-        Some(Self { chart, solve: DMat3::from_cols(du, dv, du.cross(dv)).inverse(), slack })
+        let basis: [DVec2; 3] = widest_triangle(corners).map(|index| others(&corners[index]));
+        let others: Linear<DVec2> = Linear::through(DMat2::IDENTITY, basis);
+        Some(Self { chart, others, solve: DMat3::from_cols(du, dv, du.cross(dv)).inverse(), slack })
     }
 
     fn place(&self, position: DVec3) -> DVec2 {
@@ -67,24 +75,28 @@ impl Evenness {
 
     /// What a corner at a point of the plane would carry.
     pub fn corner_at(&self, position: DVec3) -> Corner {
-        let (Chart { direction, uv, lightmap, .. }, place) = (&self.chart, self.place(position));
+        let (Chart { direction, uv, height_uv, lightmap, .. }, place) = (&self.chart, self.place(position));
         let is_flat: bool = direction.du.length().max(direction.dv.length()) <= SAME_DIRECTION;
         let direction: DVec3 = if is_flat { direction.base } else { direction.at(place) };
-        Corner { position, direction, uv: uv.at(place), lightmap: lightmap.at(place) }
+        let ([uv, height_uv, lightmap], others) =
+            ([uv, height_uv, lightmap].map(|map| map.at(place)), self.others.at(place));
+        Corner { position, direction, uv, height_uv, lightmap, share: others.x.clamp(0.0, 1.0), mark: others.y }
     }
 
     /// Whether a corner fits, but for its texture coordinates.
     fn fits(&self, corner: &Corner, direction_slack: f64) -> bool {
         let place: DVec2 = self.place(corner.position);
+        let is_near = |map: Linear<DVec2>, own: DVec2| map.at(place).distance(own) <= 1e-5 * (1.0 + own.length());
         self.chart.position.at(place).distance(corner.position) <= self.slack
             && self.chart.direction.at(place).distance(corner.direction) <= direction_slack
-            && self.chart.lightmap.at(place).distance(corner.lightmap) <= 1e-5 * (1.0 + corner.lightmap.length())
+            && is_near(self.chart.lightmap, corner.lightmap)
+            && is_near(self.others, others(corner))
     }
 
-    /// Whether the texture coordinates of a corner are those of a point within the slack of it.
-    fn maps(&self, corner: &Corner) -> bool {
-        let Linear { du, dv, .. } = self.chart.uv;
-        let miss: DVec2 = corner.uv - self.chart.uv.at(self.place(corner.position));
+    /// Whether `map` gives `uv` at a point within the slack of `position`.
+    fn maps(&self, map: Linear<DVec2>, position: DVec3, uv: DVec2) -> bool {
+        let Linear { du, dv, .. } = map;
+        let miss: DVec2 = uv - map.at(self.place(position));
         if du.perp_dot(dv).abs() <= 1e-12 * du.length() * dv.length() {
             return miss.length() <= AFFINE_SLACK * (du.length() + dv.length());
         }
@@ -94,16 +106,22 @@ impl Evenness {
 
     /// Whether a corner of one polygon fits as it is.
     pub fn holds(&self, corner: &Corner) -> bool {
-        self.fits(corner, 1e-5) && self.maps(corner)
+        self.fits(corner, 1e-5)
+            && self.maps(self.chart.uv, corner.position, corner.uv)
+            && self.maps(self.chart.height_uv, corner.position, corner.height_uv)
     }
 
     /// A corner of any polygon, made to fit, if it misses by no more than an editor's rounding.
     pub fn adopt(&self, corner: &Corner) -> Option<Corner> {
-        let even: Corner = self.corner_at(corner.position);
-        // Files have six decimals, and `f32` has fewer where a texture repeats often.
-        let rounding: f64 = 2e-6 + (3e-7 * corner.uv.abs().max_element()).min(2e-4);
-        let uv: DVec2 = if self.maps(corner) { corner.uv } else { even.uv };
-        let fits: bool = self.fits(corner, SAME_DIRECTION) && uv.distance(corner.uv) <= rounding;
-        fits.then_some(Corner { direction: even.direction, uv, ..*corner })
+        let adopted = |map: Linear<DVec2>, own: DVec2| -> Option<DVec2> {
+            // Files have six decimals, and `f32` has fewer where a texture repeats often.
+            let rounding: f64 = 2e-6 + (3e-7 * own.abs().max_element()).min(2e-4);
+            let uv: DVec2 =
+                if self.maps(map, corner.position, own) { own } else { map.at(self.place(corner.position)) };
+            (uv.distance(own) <= rounding).then_some(uv)
+        };
+        let (uv, height_uv) = (adopted(self.chart.uv, corner.uv)?, adopted(self.chart.height_uv, corner.height_uv)?);
+        let direction: DVec3 = self.corner_at(corner.position).direction;
+        self.fits(corner, SAME_DIRECTION).then_some(Corner { direction, uv, height_uv, ..*corner })
     }
 }

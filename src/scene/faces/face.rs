@@ -25,6 +25,13 @@ pub(in crate::scene) struct Face {
     pub facet: OnceLock<Box<Facet>>,
 }
 
+/// A copy makes its facet anew, since that holds what is known of one scene's surroundings.
+impl Clone for Face {
+    fn clone(&self) -> Self {
+        Self { corners: self.corners.clone(), facet: OnceLock::new(), ..*self }
+    }
+}
+
 impl Face {
     /// `normal` is the polygon's; `None` if that has no area.
     pub fn new(corners: impl IntoIterator<Item = Corner>, normal: Option<DVec3>) -> Self {

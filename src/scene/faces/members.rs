@@ -6,9 +6,11 @@ use rstar::{AABB, PointDistance, RTree, RTreeObject};
 use super::face::Face;
 use crate::scene::tree::box_around;
 
+#[derive(Clone)]
 pub(in crate::scene) struct Members(RTree<Share>);
 
 /// A face that a polygon would have had by itself.
+#[derive(Clone)]
 struct Share {
     polygon: u32,
     corners: Box<[DVec3]>,

@@ -12,7 +12,7 @@ mod spans;
 mod triangulate;
 
 pub(super) use convex::thinness;
-pub(super) use even::widest_triangle;
+pub(super) use even::{Evenness, widest_triangle};
 pub(super) use face::Face;
 pub(super) use members::Members;
 pub(super) use merge::{Surface, bisect, merge};

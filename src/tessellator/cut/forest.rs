@@ -133,7 +133,7 @@ impl Cut {
         let facet: &Facet = pass.scene.facet(tree.id);
         let ([a, b], has_holes) = pass.scene.offsets(facet);
         let offsets: [f64; 2] = [a.min(b).min(0.0), a.max(b).max(0.0)];
-        (tree.omitted, tree.has_holes) = (a.abs().max(b.abs()), has_holes);
+        (tree.omitted, tree.has_holes) = (a.abs().max(b.abs()) * facet.peak, has_holes);
         let outline: SmallVec<[DVec2; 8]> = facet.footprint().collect();
         let repeat: f64 = Regions::new(pass.scene, tree.id).map_or(f64::INFINITY, |regions| regions.repeat());
         let shell: Shell =

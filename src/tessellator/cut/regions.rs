@@ -85,7 +85,7 @@ impl<'a> Regions<'a> {
         let offsets: [f64; 2] = trims.faded(outline, [a.min(b), a.max(b)]);
         fit.trims = trims.over(first, outline, offsets);
         if !fit.trims.is_empty() {
-            fit.midlevel = self.material.midlevel;
+            (fit.midlevel, fit.damping) = (self.material.midlevel, Fit::damping_of(self.facet));
         }
         if !fit.trims.mitres.is_empty() {
             fit.scale = self.material.height_scale;

@@ -270,7 +270,12 @@ impl Cut {
         self.hide(slot);
         let facet: &Facet = pass.scene.facet(part.facet);
         let (lanes, place) = self.nodes.lanes_mut(slot);
-        lanes.set_facing(place, &part.placement().map_or_else(|| Facing::plain(facet), |it| Facing::patch(facet, it)));
+        let facing: Facing = match part.placement() {
+            _ if pass.scene.material_of(facet).double_sided => Facing::default(),
+            Some(placement) => Facing::patch(facet, placement),
+            None => Facing::plain(facet),
+        };
+        lanes.set_facing(place, &facing);
         self.test(pass, slot);
         let part: u32 = self.seams.add(&mut self.parts, Part { node: slot, ..part }, 0);
         self.nodes[slot].shown =

@@ -72,7 +72,7 @@ impl Stuff {
             fit: fit.key(),
             tiles,
             filtered,
-            flat_error: may_be_flat.then(|| Content::flat_error(summary.extent)),
+            flat_error: may_be_flat.then(|| (f64::from(Content::flat_error(summary.extent)) * fit.gain()) as f32),
             overshoot: (all.high - summary.extent.high).max(summary.extent.low - all.low),
         }
     }

@@ -35,6 +35,7 @@ pub struct Buffers<'a> {
     normals: Option<&'a mut [[f32; 3]]>,
     uvs: Option<&'a mut [[f32; 2]]>,
     lightmap_uvs: Option<&'a mut [[f32; 2]]>,
+    height_uvs: Option<&'a mut [[f32; 2]]>,
     tangents: Option<&'a mut [[f32; 4]]>,
     origin: DVec3,
     /// The index that the next vertex gets.
@@ -97,6 +98,14 @@ impl<'a> Buffers<'a> {
         self
     }
 
+    /// The height map's coordinates, for a normal map of it. They differ from the others only where it has
+    /// [its own](crate::Polygon::height_uvs).
+    #[must_use]
+    pub fn height_uvs(mut self, uvs: &'a mut [[f32; 2]]) -> Self {
+        self.height_uvs = Some(uvs);
+        self
+    }
+
     /// Tangents, as in [`Mesh::tangents`].
     #[must_use]
     pub fn tangents(mut self, tangents: &'a mut [[f32; 4]]) -> Self {
@@ -117,12 +126,13 @@ impl<'a> Buffers<'a> {
 
     pub(crate) fn append(&mut self, pieces: &[Piece<'_>]) -> Result<()> {
         let (vertices, triangles) = counts(pieces);
-        let room: [(&str, Option<usize>, usize); 7] = [
+        let room: [(&str, Option<usize>, usize); 8] = [
             ("position buffer", Some(self.positions.len()), vertices),
             ("triangle buffer", self.triangles.as_deref().map(<[_]>::len), triangles),
             ("normal buffer", self.normals.as_deref().map(<[_]>::len), vertices),
             ("UV buffer", self.uvs.as_deref().map(<[_]>::len), vertices),
             ("lightmap UV buffer", self.lightmap_uvs.as_deref().map(<[_]>::len), vertices),
+            ("height UV buffer", self.height_uvs.as_deref().map(<[_]>::len), vertices),
             ("tangent buffer", self.tangents.as_deref().map(<[_]>::len), vertices),
             ("range of indices", Some(u32::MAX as usize - self.next_index), vertices),
         ];
@@ -150,6 +160,7 @@ impl<'a> Buffers<'a> {
             normals: self.normals.as_mut().map(|buffer| take(buffer, vertices)),
             uvs: self.uvs.as_mut().map(|buffer| take(buffer, vertices)),
             lightmap_uvs: self.lightmap_uvs.as_mut().map(|buffer| take(buffer, vertices)),
+            height_uvs: self.height_uvs.as_mut().map(|buffer| take(buffer, vertices)),
             tangents: self.tangents.as_mut().map(|buffer| take(buffer, vertices)),
             origin: self.origin,
             next_index: self.next_index - vertices,
@@ -178,7 +189,8 @@ impl<'a> Buffers<'a> {
     fn write_attributes(&mut self, piece: &Piece<'_>) {
         let Piece { scene, parts, part } = *piece;
         let chart: Chart = scene.facet(part.facet).chart.rebased(part.grid_origin);
-        for (buffer, map) in [(&mut self.uvs, chart.uv), (&mut self.lightmap_uvs, chart.lightmap)] {
+        let buffers = [&mut self.uvs, &mut self.lightmap_uvs, &mut self.height_uvs];
+        for (buffer, map) in buffers.into_iter().zip([chart.uv, chart.lightmap, chart.height_uv]) {
             for (uv, vertex) in buffer.iter_mut().flat_map(|buffer| buffer.iter_mut()).zip(0..) {
                 *uv = map.at(parts.grid(part, vertex).as_dvec2()).as_vec2().to_array();
             }

@@ -191,14 +191,3 @@ impl std::fmt::Debug for Piece<'_> {
         write!(f, "Piece({:#x}, {} triangles)", self.part.id, self.triangle_count())
     }
 }
-
-impl Parts {
-    /// Replaces `mesh` with some of these parts, in world space.
-    pub(crate) fn fill_mesh<'a>(&'a self, scene: &'a Scene, parts: impl Iterator<Item = &'a Part>, mesh: &mut Mesh) {
-        Buffers::fill_mesh(
-            mesh,
-            DVec3::ZERO,
-            &parts.map(|part| Piece { scene, parts: self, part }).collect::<Vec<Piece<'_>>>(),
-        );
-    }
-}

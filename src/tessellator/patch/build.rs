@@ -78,7 +78,7 @@ impl Recipe {
         let corners: [DVec2; 4] = [DVec2::ZERO, DVec2::Y * last, last, DVec2::X * last];
         let mut sheet: Sheet = self.cut(corners.into_iter().map(|cell| cell.extend(value.into())), &[[0, 1, 2, 3]]);
         let [faded, bent] = self.fit.fade_and_bend(&mut sheet, self.product_tolerance(), MOST_IN_STAND_IN);
-        Draft { sheet, levels: self.levels([value; 2]), error: f64::from(error) + faded + bent }
+        Draft { sheet, levels: self.levels([value; 2]), error: f64::from(error) * self.fit.gain() + faded + bent }
     }
 
     fn meshed(&self, window: Window<'_>, effort: Effort, shared_borders: bool) -> Draft {
@@ -86,9 +86,13 @@ impl Recipe {
         let levels: Levels = self.levels([low, high]);
         let tolerance: f64 = f64::from(self.blank.tolerance) * self.fit.mesher_share() - levels.rounding();
         let WindowMesh { vertices, triangles, error } =
-            mesh(window, (tolerance as f32).next_down().max(0.0), effort, shared_borders);
+            mesh(window, ((tolerance / self.fit.gain()) as f32).next_down().max(0.0), effort, shared_borders);
         let vertices = vertices.iter().map(|it| DVec3::new(it.column.into(), it.row.into(), levels.rounded(it.height)));
-        Draft { sheet: self.cut(vertices, &triangles), levels, error: f64::from(error) + levels.rounding() }
+        Draft {
+            sheet: self.cut(vertices, &triangles),
+            levels,
+            error: f64::from(error) * self.fit.gain() + levels.rounding(),
+        }
     }
 
     /// Joins those triangles of the tiles that may reach into the window.
@@ -123,7 +127,11 @@ impl Recipe {
                 }));
             }
         }
-        Draft { sheet: self.cut(vertices.into_iter(), &faces), levels, error: f64::from(error) + levels.rounding() }
+        Draft {
+            sheet: self.cut(vertices.into_iter(), &faces),
+            levels,
+            error: f64::from(error) * self.fit.gain() + levels.rounding(),
+        }
     }
 
     /// `None` if that takes more triangles than the samples have.

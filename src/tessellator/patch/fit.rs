@@ -30,6 +30,8 @@ pub(crate) struct Fit {
     /// The material's, where the trims need them, and else 0.
     pub midlevel: f64,
     pub scale: f64,
+    /// The fades leave at most 2 to the power of minus half this. The mesher may err by as much more.
+    pub damping: u8,
 }
 
 impl EdgeCut {
@@ -68,6 +70,18 @@ impl Fit {
             .then(|| (form + DVec3::new(trace, 0.0, trace) / 1024.0).map(|value| steady(value, trace * 16.0)))
     }
 
+    /// The [damping](Self::damping) of a facet.
+    pub fn damping_of(facet: &Facet) -> u8 {
+        // The factor covers the rounding of the share.
+        (-2.0 * (facet.peak * 1.001).log2()).clamp(0.0, 40.0) as u8
+    }
+
+    /// The most that the fades leave of an error of the mesher.
+    pub fn gain(&self) -> f64 {
+        0.5_f64.powi(i32::from(self.damping / 2))
+            * if self.damping % 2 == 1 { std::f64::consts::FRAC_1_SQRT_2 } else { 1.0 }
+    }
+
     /// The share of the tolerance that is left for the mesher after fading and bending.
     pub(super) fn mesher_share(&self) -> f64 {
         1.0 - Self::PRODUCT_SHARE * f64::from(u8::from(self.bend.is_some()) + u8::from(!self.trims.fades.is_empty()))
@@ -83,7 +97,7 @@ impl Fit {
     pub fn key(&self) -> u128 {
         let mut numbers: SmallVec<[f64; 128]> = SmallVec::new();
         let mut add = |more: &[f64]| numbers.extend_from_slice(more);
-        add(&[self.cuts.len() as f64, self.pins.len() as f64, self.midlevel, self.scale]);
+        add(&[self.cuts.len() as f64, self.pins.len() as f64, self.midlevel, self.scale, self.damping.into()]);
         for EdgeCut { edge, depth, epsilon } in &self.cuts {
             add(&[f64::from(*edge), depth.base, depth.du, depth.dv, *epsilon]);
         }

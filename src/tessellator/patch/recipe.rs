@@ -104,7 +104,8 @@ impl Recipe {
     /// The tiles that it is built from, in order, and not yet meshed.
     pub fn tiles<'a>(&self, heights: Heights<'a>) -> impl Iterator<Item = Tile> + 'a {
         let Blank { window, content, tolerance, mip } = self.blank;
-        let tolerance: f32 = (f64::from(tolerance) * (self.fit.mesher_share() - ROUNDING_SHARE)) as f32;
+        let tolerance: f32 =
+            (f64::from(tolerance) * (self.fit.mesher_share() - ROUNDING_SHARE) / self.fit.gain()) as f32;
         let tiles = matches!(content, Content::Derived { .. }).then(|| tiles_under(window, mip, heights));
         tiles.into_iter().flatten().map(move |tile| Tile::new(tile, mip, heights, tolerance, content.effort()))
     }

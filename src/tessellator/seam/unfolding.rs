@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
-use crate::scene::{Facet, GridSteps};
+use crate::scene::Facet;
 
 /// A vertex in the world, and in its own facet's grid.
 #[derive(Clone, Copy)]
@@ -33,7 +33,7 @@ impl Unfolding {
         let [from, to] = facet.edge(edge);
         let ends: [Located; 2] =
             [Located { position: from.position, grid: from.grid }, Located { position: to.position, grid: to.grid }];
-        let (along, grid) = ((to.position - from.position).normalize_or_zero(), GridSteps::new(&facet.chart));
+        let (along, grid) = ((to.position - from.position).normalize_or_zero(), facet.steps_beyond());
         Self { ends, normal: facet.normal, along, steps: [grid.of(along), grid.of(facet.normal.cross(along))] }
     }
 

@@ -11,7 +11,7 @@ use super::unfolding::{Located, Unfolding};
 use super::zip::{Point, Step};
 use crate::geometry::Aabb;
 use crate::key::mix;
-use crate::scene::{FacetId, GridSteps, Scene};
+use crate::scene::{FacetId, Scene};
 use crate::surface::cap_triangles;
 use crate::tessellator::part::{Geometry, Part, Parts, SeamMesh, SeamVertex};
 use crate::tessellator::pool::recycle;
@@ -195,7 +195,7 @@ impl Writer<'_> {
         let Some(names) = self.name(2) else { return };
         let Draft { located, triangles, .. } = &mut *self.draft;
         located.extend(outline.map(|named| locate(self.parts, named)));
-        let (steps, apex) = (GridSteps::new(&self.scene.facet(self.id).chart), located[0]);
+        let (steps, apex) = (self.scene.facet(self.id).steps_beyond(), located[0]);
         located.iter_mut().for_each(|vertex| vertex.grid = apex.grid + steps.of(vertex.position - apex.position));
         triangles.extend(cap_triangles(located.len()).map(|[a, b, c]| [a as u32, b as u32, c as u32]));
         self.insert(names, between_facets);

@@ -1,0 +1,64 @@
+//! A baked shape: points, and triangles that know where on the coarse polygons they came from.
+
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3, Vec3};
+
+use super::source::Source;
+use super::storage::Storage;
+
+pub(crate) struct Solid {
+    pub storage: Storage,
+    pub sources: Arc<[Source]>,
+    /// As they are stored. No two are equal.
+    pub points: Vec<[f32; 3]>,
+    pub wedges: Vec<Wedge>,
+    /// Counter-clockwise in the world.
+    pub triangles: Vec<Triangle>,
+}
+
+/// A point as the triangles of one facet have it.
+#[derive(Clone, Copy)]
+pub(crate) struct Wedge {
+    pub point: u32,
+    /// Relative to the origin of the source's chart.
+    pub grid: DVec2,
+    /// The normal of the plain surface that the point was lifted from, which across a seam is the other facet's.
+    pub up: Vec3,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Triangle {
+    pub wedges: [u32; 3],
+    pub source: u32,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Kind {
+    /// A part of a polygon, as it was.
+    Plain,
+    Relief,
+    /// A strip or cap between reliefs.
+    Seam,
+    /// Where relief ends on a plain face.
+    EndFace,
+}
+
+impl Solid {
+    #[inline]
+    pub fn corners(&self, triangle: &Triangle) -> [u32; 3] {
+        triangle.wedges.map(|wedge| self.wedges[wedge as usize].point)
+    }
+
+    #[inline]
+    pub fn point(&self, point: u32) -> DVec3 {
+        Vec3::from(self.points[point as usize]).as_dvec3()
+    }
+
+    /// A triangle's normal in the world, twice as long as its area.
+    pub fn area(&self, triangle: &Triangle) -> DVec3 {
+        let [a, b, c] = self.corners(triangle).map(|point| self.storage.node.transform_vector3(self.point(point)));
+        (b - a).cross(c - a)
+    }
+}

@@ -1,0 +1,92 @@
+//! The space that a baked mesh is stored in, and the points that exist there.
+
+use glam::{DAffine3, DMat3, DVec3};
+
+use crate::scene::box_around;
+
+/// Recentring moves a mesh whose middle is this many times its size from zero.
+const FAR: f64 = 256.0;
+/// The step of quantised positions is at most the first share of the tolerance, or up to the second if 16 bits need it.
+const STEP_SHARES: [f64; 2] = [1.0 / 32.0, 1.0 / 12.0];
+
+/// A stored point `p` stands at `node × (origin + p)` in the world.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Storage {
+    pub node: DAffine3,
+    from_world: DAffine3,
+    pub origin: DVec3,
+    /// Every coordinate is a multiple of this power of two.
+    pub step: Option<f64>,
+    /// The box around the stored points.
+    bounds: [DVec3; 2],
+}
+
+impl Storage {
+    /// For points in a box of the world.
+    pub fn new(node: DAffine3, [low, high]: [DVec3; 2], recenter: bool) -> Self {
+        let from_world: DAffine3 = node.inverse();
+        let corners = (0..8).map(|bits| DVec3::select([1, 2, 4].map(|bit| bits & bit != 0).into(), high, low));
+        let [low, high] = box_around(corners.map(|corner| from_world.transform_point3(corner)), 0.0);
+        let (middle, size) = (low.midpoint(high), (high - low).max_element());
+        let unit: f64 = size.log2().ceil().exp2();
+        // A reader may keep the origin in `f32`.
+        let origin: DVec3 = match recenter && size > 0.0 && middle.length() > FAR * size {
+            true => ((middle / unit).round() * unit).as_vec3().as_dvec3(),
+            false => DVec3::ZERO,
+        };
+        Self { node, from_world, origin, step: None, bounds: [low - origin, high - origin] }
+    }
+
+    /// With a step that uses little of a tolerance in world units.
+    pub fn quantized(self, tolerance: f64) -> Self {
+        let [finest, coarsest] = STEP_SHARES.map(|share| (tolerance / self.stretch() * share).log2().floor().exp2());
+        let needed: f64 = ((self.bounds[1] - self.bounds[0]).max_element() / 65_000.0).log2().ceil().exp2();
+        let step: f64 = if needed <= coarsest { finest.max(needed) } else { finest };
+        Self { step: (step > self.float_step()).then_some(step), ..self }
+    }
+
+    /// No stored distance grows by more than this in the world.
+    pub fn stretch(&self) -> f64 {
+        let square: DMat3 = self.node.matrix3.transpose() * self.node.matrix3;
+        (square.abs() * DVec3::ONE).max_element().sqrt()
+    }
+
+    /// The widest gap between two values of `f32` in the box.
+    fn float_step(&self) -> f64 {
+        let largest: f32 = self.bounds[0].abs().max(self.bounds[1].abs()).max_element() as f32;
+        f64::from(largest.next_up() - largest)
+    }
+
+    /// Two coordinates that differ by this much stay apart.
+    pub fn unit(&self) -> f64 {
+        self.step.unwrap_or_else(|| self.float_step())
+    }
+
+    /// The farthest that [`rounded`](Self::rounded) moves a point, in world units.
+    pub fn rounding(&self) -> f64 {
+        self.unit() * 0.75_f64.sqrt() * self.stretch()
+    }
+
+    /// Where a point of the world is stored, before rounding.
+    pub fn stored(&self, point: DVec3) -> DVec3 {
+        self.from_world.transform_point3(point) - self.origin
+    }
+
+    pub fn rounded(&self, point: DVec3) -> [f32; 3] {
+        // Adding zero leaves one sign of zero, so equal positions have equal bits.
+        (self.step.map_or(point, |step| (point / step).round() * step).as_vec3() + 0.0).to_array()
+    }
+
+    /// A tangent of the world as it is stored.
+    pub fn stored_tangent(&self, tangent: DVec3) -> DVec3 {
+        self.from_world.transform_vector3(tangent).normalize_or(DVec3::X)
+    }
+
+    pub fn stored_normal(&self, normal: DVec3) -> DVec3 {
+        self.node.matrix3.transpose_mul_vec3(normal).normalize_or(DVec3::Y)
+    }
+
+    pub fn is_mirrored(&self) -> bool {
+        self.node.matrix3.determinant() < 0.0
+    }
+}

@@ -1,0 +1,110 @@
+//! Bakes as the content of a file.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+use glam::{DVec2, DVec3, Vec2, Vec3};
+
+use super::content::{Content, Level, Object, Surface};
+use super::lighting::{Lighting, Lights, Lit};
+use super::shading::Shading;
+use super::slopes::Sloped;
+use crate::bake::{Baked, Dressed, Kind, Shade, Solid, Source, Triangle};
+use crate::error::Result;
+use crate::io::look::{Look, NORMAL_SLOT, Sets};
+use crate::scene::{Linear, Material, MaterialId};
+
+/// The materials of the scene that was baked.
+pub(super) type Materials = BTreeMap<MaterialId, (Material, Look)>;
+
+pub(super) fn content(levels: &[&Baked], materials: &Materials, shading: Shading) -> Result<Content<'static>> {
+    let mut sources: BTreeMap<MaterialId, Vec<&Source>> = BTreeMap::new();
+    for solid in levels.iter().take(1).flat_map(|baked| baked.solids.iter()) {
+        solid.sources.iter().for_each(|source| sources.entry(source.material).or_default().push(source));
+    }
+    let (mut lights, mut lit) = (Lights::new(shading), BTreeMap::<MaterialId, Lit<'_>>::new());
+    for (id, sources) in sources {
+        if let Some((material, look)) = materials.get(&id) {
+            lit.insert(id, lights.add(material, look, &sources)?);
+        }
+    }
+    let Lights { looks, warnings, .. } = lights;
+    let level = |baked: &&Baked| -> Result<Level<'static>> {
+        let objects = baked.solids.iter().map(|solid| object(solid, &lit, shading));
+        Ok(Level { objects: objects.collect::<Result<_>>()?, error: baked.error() })
+    };
+    Ok(Content { levels: levels.iter().map(level).collect::<Result<_>>()?, looks, warnings })
+}
+
+fn object(solid: &Solid, lit: &BTreeMap<MaterialId, Lit<'_>>, shading: Shading) -> Result<Object<'static>> {
+    let creased: OnceLock<Vec<[Vec3; 3]>> = OnceLock::new();
+    let facets = solid.sources.iter().map(|it| lit.get(&it.material).map(|lit| (lit, Sloped::new(it, lit.material))));
+    let facets: Vec<Option<(&Lit<'_>, Sloped<'_>)>> = facets.collect();
+    let dressed = solid.dress(|number, triangle, source| {
+        let own: Option<&(&Lit<'_>, Sloped<'_>)> = facets[triangle.source as usize].as_ref();
+        let along: Linear<DVec2> = own.map_or(source.chart.uv, |(lit, _)| own_texture_uvs(lit.look, source));
+        match own.map(|(lit, facet)| (&lit.lighting, lit, facet)) {
+            Some((Lighting::Textured { variants, .. }, lit, facet)) => {
+                let middle: DVec2 =
+                    triangle.wedges.iter().map(|&it| solid.wedges[it as usize].grid).sum::<DVec2>() / 3.0;
+                let middle: DVec2 = if triangle.kind == Kind::Relief { middle } else { source.confined(middle) };
+                let normals: [Vec3; 3] = ramped(solid, triangle, facet, middle, lit.material);
+                Shade { variant: variants.at(facet, middle), normals, along: source.chart.height_uv }
+            }
+            Some((Lighting::Smooth, ..)) => Shade { variant: 0, normals: solid.smooth(triangle), along },
+            _ => Shade { variant: 0, normals: creased.get_or_init(|| solid.creased())[number], along },
+        }
+    });
+    let surfaces = dressed.into_iter().map(|(id, variant, dressed)| match lit.get(&id) {
+        Some(lit) => surface(dressed, lit, variant, shading),
+        None => Surface::new(Cow::Owned(dressed.mesh), None),
+    });
+    let (origin, step, stretch) = (solid.storage.origin, solid.storage.step.map(DVec3::splat), solid.storage.stretch());
+    Ok(Object { origin, step, stretch, ..Object::new(surfaces.collect::<Result<_>>()?) })
+}
+
+/// The plain normals, tilted by the slope of a fade. A texture shows only the share that the fade leaves of each slope,
+/// and not the ramp that it makes of a plateau.
+fn ramped(solid: &Solid, triangle: &Triangle, facet: &Sloped<'_>, middle: DVec2, material: &Material) -> [Vec3; 3] {
+    let mut normals: [Vec3; 3] = solid.smooth(triangle);
+    let ramp = facet.fade(middle).filter(|fade| triangle.kind == Kind::Relief && (fade.du, fade.dv) != (0.0, 0.0));
+    let Some((fade, heights)) = ramp.zip(material.height_source()) else { return normals };
+    for (normal, wedge) in normals.iter_mut().zip(triangle.wedges) {
+        let (up, grid) = (normal.as_dvec3(), solid.wedges[wedge as usize].grid);
+        let offset: f64 = material.offset(heights.between(facet.to_grid.transform_point2(grid)));
+        *normal =
+            (up - facet.source.chart.uphill(up, DVec2::new(fade.du, fade.dv) * offset)).normalize_or(up).as_vec3();
+    }
+    normals
+}
+
+/// What a material's own normal texture lies on, or else its colour map.
+fn own_texture_uvs(look: &Look, source: &Source) -> Linear<DVec2> {
+    let place: Option<usize> = look.texture(NORMAL_SLOT).and_then(|texture| look.sets.place_of_uvs(texture.set()));
+    match place.and_then(|place| source.carried.get(place..place + 2)) {
+        Some([u, v]) => {
+            Linear { base: DVec2::new(u.base, v.base), du: DVec2::new(u.du, v.du), dv: DVec2::new(u.dv, v.dv) }
+        }
+        _ => source.chart.uv,
+    }
+}
+
+fn surface(mut dressed: Dressed, lit: &Lit<'_>, variant: usize, shading: Shading) -> Result<Surface<'static>> {
+    let (sets, look): (&Sets, usize) = (&lit.look.sets, lit.first_look + variant);
+    let in_range = |colors: Vec<[f32; 4]>| colors.into_iter().map(|it| it.map(|band| band.clamp(0.0, 1.0))).collect();
+    let colors = (0..sets.colors).map(|set| in_range(dressed.carried(sets.place_of_colors(set)))).collect();
+    let mut more_uvs: Vec<Vec<[f32; 2]>> = Vec::new();
+    // The other formats have one set, which is the colour map's.
+    if shading.normals.is_some() {
+        let set =
+            |set: usize| sets.place_of_uvs(set).map_or_else(|| dressed.mesh.uvs.clone(), |it| dressed.carried(it));
+        more_uvs.extend((0..sets.uvs).map(set));
+        dressed.mesh.uvs = more_uvs.remove(0);
+    }
+    if let Lighting::Textured { own_set: Some(transform), .. } = lit.lighting {
+        let moved = |&uv: &[f32; 2]| transform.transform_point2(Vec2::from(uv).as_dvec2()).as_vec2().to_array();
+        more_uvs.push(dressed.height_uvs.iter().map(moved).collect());
+    }
+    Ok(Surface { more_uvs, colors, ..Surface::new(Cow::Owned(dressed.mesh), Some(look))? })
+}

@@ -1,0 +1,128 @@
+//! What a file holds, whatever its format: checked, and in the order in which it is written.
+
+use std::borrow::Cow;
+
+use glam::{DVec3, Vec3};
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::io::look::Look;
+use crate::mesh::Mesh;
+use crate::scene::box_around;
+use crate::shading::encode_srgb;
+
+pub(super) struct Content<'a> {
+    /// Finest first. All have the same objects.
+    pub levels: Vec<Level<'a>>,
+    pub looks: Vec<Look>,
+    /// What was changed on the way, in words for the user.
+    pub warnings: Vec<String>,
+}
+
+pub(super) struct Level<'a> {
+    pub objects: Vec<Object<'a>>,
+    /// In world units.
+    pub error: f64,
+}
+
+/// Surfaces that share a transform.
+pub(super) struct Object<'a> {
+    pub surfaces: Vec<Surface<'a>>,
+    /// Positions are relative to this.
+    pub origin: DVec3,
+    /// Every position is a multiple of this.
+    pub step: Option<DVec3>,
+    /// The most that its node scales it.
+    pub stretch: f64,
+}
+
+/// The triangles of one material.
+pub(super) struct Surface<'a> {
+    pub mesh: Cow<'a, Mesh>,
+    /// The sets of texture coordinates after the mesh's own.
+    pub more_uvs: Vec<Vec<[f32; 2]>>,
+    /// Sets of linear colours.
+    pub colors: Vec<Vec<[f32; 4]>>,
+    pub look: Option<usize>,
+    /// The mesh's index of each vertex written.
+    pub vertices: Vec<u32>,
+    /// Indices into `vertices`.
+    pub triangles: Vec<[u32; 3]>,
+}
+
+impl<'a> Content<'a> {
+    /// What a format without levels or nodes holds.
+    pub fn finest(&self) -> (&[Surface<'a>], DVec3) {
+        let object: Option<&Object<'a>> = self.levels.first().and_then(|level| level.objects.first());
+        object.map_or((&[], DVec3::ZERO), |object| (&object.surfaces, object.origin))
+    }
+}
+
+impl<'a> Object<'a> {
+    /// In world space.
+    pub fn new(mut surfaces: Vec<Surface<'a>>) -> Self {
+        surfaces.retain(|surface| !surface.triangles.is_empty());
+        Self { surfaces, origin: DVec3::ZERO, step: None, stretch: 1.0 }
+    }
+
+    /// The box around its positions.
+    pub fn bounds(&self) -> [DVec3; 2] {
+        let positions = self.surfaces.iter().flat_map(|surface| surface.gather(&surface.mesh.positions));
+        box_around(positions.map(|position| Vec3::from(position).as_dvec3()), 0.0)
+    }
+}
+
+impl<'a> Surface<'a> {
+    pub fn new(mesh: Cow<'a, Mesh>, look: Option<usize>) -> Result<Self> {
+        let (mut triangles, mut vertices) = (mesh.triangles.clone(), Vec::<u32>::new());
+        let indices: &mut [u32] = triangles.as_flattened_mut();
+        if let Some(&last) = indices.iter().max() {
+            // `meshopt` trusts its indices.
+            check(&mesh)?;
+            vertices.extend(0..=last);
+            meshopt::optimize_vertex_cache_in_place(indices, vertices.len());
+            let used: usize = meshopt::optimize_vertex_fetch_in_place(indices, &mut vertices);
+            vertices.truncate(used);
+        }
+        Ok(Self { mesh, more_uvs: Vec::new(), colors: Vec::new(), look, vertices, triangles })
+    }
+
+    /// One of the mesh's attributes in the order written; nothing if the mesh lacks it.
+    pub fn gather<'b, T: Copy>(&'b self, attribute: &'b [T]) -> impl Iterator<Item = T> + Clone + use<'a, 'b, T> {
+        self.vertices.iter().map_while(|&index| attribute.get(index as usize).copied())
+    }
+
+    /// The first colour of one of the mesh's vertices, in sRGB from 0 to 1. It is white if there is none.
+    pub fn srgb(&self, vertex: u32) -> [f32; 4] {
+        let [red, green, blue, alpha] = self.colors.first().map_or([1.0; 4], |colors| colors[vertex as usize]);
+        [encode_srgb(red), encode_srgb(green), encode_srgb(blue), alpha].map(|band| band.clamp(0.0, 1.0))
+    }
+}
+
+/// Refuses a mesh that a caller has made or changed, and that is not whole.
+pub(super) fn check(mesh: &Mesh) -> Result<()> {
+    let faulty = |cause: &str| Err(Error::new(ErrorKind::InvalidPolygon, "mesh", cause, "mend it before writing"));
+    let Mesh { positions, normals, uvs, tangents, triangles } = mesh;
+    if let Some(last) = triangles.as_flattened().iter().max().filter(|&&last| last as usize >= positions.len()) {
+        return faulty(&format!("a triangle uses vertex {last} of {}", positions.len()));
+    }
+    if [normals.len(), uvs.len(), tangents.len()].iter().any(|&count| count != 0 && count != positions.len()) {
+        return faulty("an attribute is neither empty nor as long as the positions");
+    }
+    let attributes: [&[f32]; 4] =
+        [positions.as_flattened(), normals.as_flattened(), uvs.as_flattened(), tangents.as_flattened()];
+    if attributes.into_iter().flatten().all(|value| value.is_finite()) {
+        Ok(())
+    } else {
+        faulty("a vertex is not finite")
+    }
+}
+
+pub(super) fn write_floats(out: &mut dyn std::io::Write, floats: &[f32]) -> std::io::Result<()> {
+    floats.iter().try_for_each(|float| out.write_all(&float.to_le_bytes()))
+}
+
+/// The lines of a model's copyright, without anything that could end a comment or continue it.
+pub(super) fn comment_lines(copyright: Option<&str>) -> impl Iterator<Item = String> {
+    let lines = copyright.into_iter().flat_map(|text| text.split(|letter: char| letter.is_control()));
+    lines.map(|line| line.replace('\\', "/").replace("end_header", "end header")).filter(|line| !line.trim().is_empty())
+}

@@ -1,0 +1,158 @@
+//! How each material of a bake is lit, and the normal textures that this takes.
+
+use glam::{DAffine2, DMat2, DVec2, UVec2};
+use serde_json::{Value, json};
+
+use super::canvas::{Canvas, CanvasKey, rise_in};
+use super::shading::{Normals, Shading};
+use super::slopes::{Sloped, Variants};
+use crate::bake::Source;
+use crate::error::Result;
+use crate::height::ColorMap;
+use crate::io::look::{Look, NORMAL_SLOT, Picture, Texture};
+use crate::scene::Material;
+
+/// A texture serves for a metric that is within this share of a multiple of its own, up to this multiple.
+const SAME_SHAPE: f64 = 0.03;
+const MOST_SCALE: f64 = 3.0;
+
+pub(super) enum Lighting {
+    /// By the normals of the triangles.
+    Creased,
+    /// By the plain surface's normals, and any normal texture that the material had.
+    Smooth,
+    /// By those normals and a texture of the relief.
+    Textured {
+        variants: Variants,
+        /// If the texture needs a set of coordinates of its own, how those follow from the height map's.
+        own_set: Option<DAffine2>,
+    },
+}
+
+pub(super) struct Lit<'a> {
+    pub material: &'a Material,
+    /// As it was before.
+    pub look: &'a Look,
+    pub lighting: Lighting,
+    /// The looks of its variants follow this one.
+    pub first_look: usize,
+}
+
+/// The looks of a file, as they are made.
+pub(super) struct Lights {
+    shading: Shading,
+    pub looks: Vec<Look>,
+    pub warnings: Vec<String>,
+    /// The textures with one metric all over. Materials that differ only in depth share one.
+    even: Vec<(CanvasKey, DMat2, ColorMap)>,
+}
+
+impl Lights {
+    pub fn new(shading: Shading) -> Self {
+        Self { shading, looks: Vec::new(), warnings: Vec::new(), even: Vec::new() }
+    }
+
+    pub fn add<'a>(&mut self, material: &'a Material, look: &'a Look, sources: &[&Source]) -> Result<Lit<'a>> {
+        let (first_look, own, normals) = (self.looks.len(), look.texture(NORMAL_SLOT), self.shading.normals);
+        let lit = |lighting: Lighting| Ok(Lit { material, look, lighting, first_look });
+        self.looks.push(look.clone());
+        let Some((heights, grid_from_uv)) =
+            material.heights().and(material.height_source().zip(material.grid_from_uv()))
+        else {
+            return lit(Lighting::Smooth);
+        };
+        let corners = sources.iter().flat_map(|it| it.footprint.iter().map(|&corner| it.chart.height_uv.at(corner)));
+        let used: [DVec2; 2] = corners.fold([DVec2::MAX, DVec2::MIN], |[low, high], uv| [low.min(uv), high.max(uv)]);
+        let canvas: Canvas<'_> = Canvas::new(heights, grid_from_uv, used);
+        let is_on_main: bool = canvas.from_height_uv == DAffine2::IDENTITY
+            && look.sets.transform.is_none()
+            && sources.iter().all(|source| source.chart.uv == source.chart.height_uv);
+        let detail: Option<&Texture> = match (normals, own) {
+            (None, _) => return lit(Lighting::Creased),
+            (Some(Normals::Triangles), _) => {
+                self.looks[first_look].remove_texture(NORMAL_SLOT);
+                return lit(Lighting::Creased);
+            }
+            (Some(Normals::Model), Some(_)) => return lit(Lighting::Smooth),
+            (Some(Normals::Both), Some(own)) if is_on_main && own.set() == look.sets.main => Some(own),
+            // No one texture can lie on both mappings, so the triangles show the relief.
+            (Some(Normals::Both), Some(_)) => return lit(Lighting::Creased),
+            (_, Some(_)) => {
+                let remedy: &str = "--normals both combines the two, and --normals model keeps only its own";
+                self.warnings.push(format!(
+                    "material {:?}: the relief's normal texture replaces its own; {remedy}",
+                    look.name()
+                ));
+                None
+            }
+            (_, None) => None,
+        };
+        let facets: Vec<Sloped<'_>> = sources.iter().map(|source| Sloped::new(source, material)).collect();
+        let reference: Value = if is_on_main { look.sets.reference() } else { json!({ "texCoord": look.sets.uvs }) };
+        let variants: Variants = self.add_variants(&facets, canvas, detail, &reference)?;
+        lit(Lighting::Textured { variants, own_set: (!is_on_main).then_some(canvas.from_height_uv) })
+    }
+
+    /// Makes one look of the last for each variant. `detail` is a texture to add to the relief's.
+    fn add_variants(
+        &mut self,
+        facets: &[Sloped<'_>],
+        canvas: Canvas<'_>,
+        detail: Option<&Texture>,
+        reference: &Value,
+    ) -> Result<Variants> {
+        let pixels: Option<ColorMap> = detail.map(|texture| texture.picture.pixels()).transpose()?;
+        let least: UVec2 = pixels.as_ref().map_or(UVec2::ONE, |map| UVec2::new(map.width(), map.height()));
+        let canvas: Canvas<'_> = canvas.sized(least, self.shading.longest_side);
+        let (variants, first) = (Variants::new(facets, &canvas), self.looks.len() - 1);
+        let added = |uv: DVec2| {
+            detail.zip(pixels.as_ref()).map_or(DVec2::ZERO, |(texture, pixels)| {
+                rise_in(pixels, texture.sampler.wrap, uv) * texture.reference["scale"].as_f64().unwrap_or(1.0)
+            })
+        };
+        let plain: Look = self.looks[first].clone();
+        for (variant, &metric) in variants.metrics.iter().enumerate() {
+            let (mut look, mut reference) = (plain.clone(), reference.clone());
+            let paint = || {
+                canvas.paint(|texel, uv| variants.of_texel(variant, texel, facets) * canvas.gradient(uv) + added(uv))
+            };
+            if metric != DMat2::ZERO {
+                let is_even: bool = detail.is_none() && !variants.is_painted();
+                let (picture, scale) =
+                    if is_even { self.even_texture(canvas.key(), metric, paint)? } else { (paint()?, 1.0) };
+                if (scale - 1.0).abs() > 1e-3 {
+                    reference["scale"] = json!(scale as f32);
+                }
+                look.set_texture(NORMAL_SLOT, reference, Picture::Pixels(picture), canvas.wrap.into());
+            } else if detail.is_none() {
+                look.remove_texture(NORMAL_SLOT);
+            }
+            if variant > 0 {
+                look.material["name"] = json!(format!("{}.{variant}", plain.name()));
+            }
+            self.looks.truncate(first + variant);
+            self.looks.push(look);
+        }
+        Ok(variants)
+    }
+
+    /// A texture for a metric, and the scale that it needs.
+    fn even_texture(
+        &mut self,
+        key: CanvasKey,
+        metric: DMat2,
+        paint: impl Fn() -> Result<ColorMap>,
+    ) -> Result<(ColorMap, f64)> {
+        let numbers = |metric: DMat2| glam::DVec4::from(metric.to_cols_array());
+        for (_, known, picture) in self.even.iter().filter(|known| known.0 == key) {
+            let (own, known) = (numbers(metric), numbers(*known));
+            let scale: f64 = own.dot(known) / known.length_squared();
+            if (0.0..=MOST_SCALE).contains(&scale) && own.distance(known * scale) <= SAME_SHAPE * own.length() {
+                return Ok((picture.clone(), scale));
+            }
+        }
+        let picture: ColorMap = paint()?;
+        self.even.push((key, metric, picture.clone()));
+        Ok((picture, 1.0))
+    }
+}

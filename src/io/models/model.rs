@@ -1,0 +1,82 @@
+//! A model that was read.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use rustc_hash::FxHashMap;
+use serde_json::Value;
+
+use super::hierarchy::Hierarchy;
+use crate::bake::{Baked, Baker};
+use crate::error::Result;
+use crate::height::HeightMap;
+use crate::io::look::Look;
+use crate::scene::{MaterialId, ModelId, Scene};
+
+/// A model file that was read.
+#[non_exhaustive]
+pub struct Model {
+    /// Its polygons, in world space and as one [model](crate::Model), and the materials that they use.
+    pub scene: Scene,
+    /// That model. Its polygons are numbered in the file's order.
+    pub id: ModelId,
+    /// The settings of each material with relief, defaults included.
+    pub reliefs: Vec<Relief>,
+    /// What was left out or made up, in words for the user.
+    pub warnings: Vec<String>,
+    /// Every file that was read.
+    pub files: Vec<PathBuf>,
+    /// The height maps that the model itself names, as they were read.
+    pub height_maps: Vec<(PathBuf, HeightMap)>,
+    /// How much of the reading went into the height maps' min/max pyramids, which frames and bakes rest on.
+    pub pyramid_time: Duration,
+    /// What the file says of each material beyond what the scene keeps.
+    pub(in crate::io) looks: FxHashMap<MaterialId, Look>,
+    pub(in crate::io) heritage: Arc<Heritage>,
+}
+
+/// What a model's file has beside its faces and materials, for a bake to pass on.
+pub(in crate::io) struct Heritage {
+    pub hierarchy: Hierarchy,
+    /// The `copyright` and `extras` of a glTF file's asset.
+    pub credits: Value,
+    /// The names of what no bake keeps.
+    pub unkept: BTreeSet<String>,
+}
+
+/// How one of a [`Model`]'s materials got its relief.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Relief {
+    /// The material.
+    pub material: MaterialId,
+    /// The height map that the model names; `None` for one given to the [`ModelReader`].
+    pub file: Option<PathBuf>,
+    /// The height scale in use. With a relative depth, the largest.
+    pub height_scale: f64,
+    /// The midlevel in use.
+    pub midlevel: f64,
+}
+
+impl std::fmt::Debug for Model {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Model({:?}, {} warnings)", self.scene, self.warnings.len())
+    }
+}
+
+impl Baker {
+    /// Bakes each of a model's meshes apart, and once for all the nodes that have it at equal scale. Relief is still in
+    /// world units, and a [hold](crate::Hold) is on each mesh's own box.
+    /// [`MeshWriter::baked_model`](crate::io::MeshWriter::baked_model) then writes a GLB with the model's nodes.
+    ///
+    /// # Errors
+    /// As for [`bake`](Self::bake).
+    pub fn bake_nodes(&self, model: &Model) -> Result<Baked> {
+        let shapes = &model.heritage.hierarchy.shapes;
+        let scenes = shapes.iter().map(|shape| model.scene.part(model.id, shape.faces.clone()));
+        let scenes: Vec<Scene> = scenes.collect::<Result<_>>()?;
+        self.bake_each(&scenes.iter().zip(shapes.iter().map(|shape| shape.world)).collect::<Vec<_>>(), true)
+    }
+}

@@ -1,0 +1,45 @@
+//! Reading a model: its format, and the steps that follow.
+
+use std::path::Path;
+
+use super::draft::Draft;
+use super::{Model, ModelReader, assemble, gltf_nodes, obj, ply, smoothing, stl};
+use crate::error::{ErrorKind, Result};
+use crate::io::source::Source;
+
+impl ModelReader {
+    /// Reads a model and the files that it names.
+    ///
+    /// # Errors
+    /// A file is missing, damaged or past the [`limits`](crate::limits); the model needs an extension that is not
+    /// supported, or has no faces; no material has a name that was given; or a setting is out of range.
+    pub fn open(&self, path: impl AsRef<Path>) -> Result<Model> {
+        let path: &Path = path.as_ref();
+        self.check()?;
+        let source: Source = Source::read(path)?;
+        let mut draft: Draft = Draft::new(path);
+        let filled: Result<()> = match source.extension.as_str() {
+            "gltf" | "glb" | "vrm" => gltf_nodes::read(&source.bytes, &mut draft),
+            "obj" => obj::read(&source.bytes, &mut draft),
+            "ply" => ply::read(&source.bytes, &mut draft),
+            "stl" => stl::read(&source.bytes, &mut draft),
+            _ => {
+                let cause: &str = "its extension names no model format that can be read";
+                return Err(source.error(
+                    ErrorKind::Unsupported,
+                    cause,
+                    "export it as .obj, .gltf, .glb, .stl or .ply",
+                ));
+            }
+        };
+        filled.map_err(|error| error.within(&source.name))?;
+        if draft.faces.is_empty() {
+            return Err(source.error(ErrorKind::Corrupt, "it has no faces", "export it again, as polygons"));
+        }
+        if draft.hierarchy.nodes.is_empty() {
+            draft.hierarchy.add_root(&path.file_stem().unwrap_or_default().to_string_lossy(), 0..draft.faces.len());
+        }
+        smoothing::fill_normals(&mut draft.faces, self.crease_angle.unwrap_or(40.0));
+        assemble::assemble(self, draft).map_err(|error| error.within(&source.name))
+    }
+}

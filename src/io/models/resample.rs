@@ -1,0 +1,202 @@
+//! A height map of a material's own, for relief that is more than one map laid evenly: masked, blended or cut.
+//!
+//! Faces that one mapping goes on across form an island. Each island keeps the samples that it had, moved by whole
+//! columns and rows to a place of its own, so every sample can then be given its own value.
+
+use glam::{DAffine2, DVec2, DVec3, I64Vec2};
+use rayon::prelude::*;
+use rstar::primitives::{GeomWithData, Rectangle};
+use rstar::{AABB, RTree};
+use rustc_hash::FxHashMap;
+
+use super::draft::{Face, uv_area};
+use crate::error::{Error, ErrorKind, Result};
+use crate::geometry::for_each_point_near;
+use crate::height::HeightMap;
+use crate::limits;
+
+/// Samples this far outside an island have values, for the cells and slopes on its border.
+const MARGIN: i64 = 3;
+
+/// A sample, and the point of a face that it stands for.
+pub(super) struct Spot {
+    /// In the grid of the map that the faces lay on.
+    pub sample: I64Vec2,
+    pub position: DVec3,
+    pub normal: DVec3,
+    /// Of the main set, before any transform.
+    pub uv: DVec2,
+}
+
+/// A face on the old grid.
+struct Laid<'a> {
+    face: &'a Face,
+    grid: Vec<DVec2>,
+    triangles: Vec<[usize; 3]>,
+}
+
+struct Island {
+    faces: Vec<usize>,
+    first: I64Vec2,
+    size: I64Vec2,
+}
+
+/// Makes the map, with a `value` for each spot and `rest` between the islands, and lays the faces on it. `to_grid`
+/// takes their coordinates to those of the old map's samples.
+pub(super) fn resample(
+    faces: &mut [&mut Face],
+    to_grid: DAffine2,
+    rest: f32,
+    value: impl Fn(Spot) -> f32 + Sync,
+) -> Result<HeightMap> {
+    let laid: Vec<Laid<'_>> = faces.iter().map(|face| Laid::new(face, to_grid)).collect();
+    let mut islands: Vec<Island> = islands(&laid);
+    islands.sort_by_key(|island| -island.size.y);
+    let (places, size) = pack(&islands)?;
+    let painted: Vec<Vec<f32>> = islands.par_iter().map(|island| island.paint(&laid, rest, &value)).collect();
+    let mut values: Vec<f32> = vec![rest; size.element_product() as usize];
+    let mut uvs: Vec<Vec<DVec2>> = laid.iter().map(|it| vec![DVec2::ZERO; it.grid.len()]).collect();
+    for ((island, place), painted) in islands.iter().zip(places).zip(painted) {
+        for (line, row) in painted.chunks(island.size.x as usize).zip(place.y..) {
+            values[(row * size.x + place.x) as usize..][..line.len()].copy_from_slice(line);
+        }
+        let moved = |grid: &DVec2| (grid + (place - island.first).as_dvec2() + 0.5) / size.as_dvec2();
+        island.faces.iter().for_each(|&face| uvs[face] = laid[face].grid.iter().map(moved).collect());
+    }
+    faces.iter_mut().zip(uvs).for_each(|(face, uvs)| face.height_uvs = uvs);
+    HeightMap::from_f32(size.x as u32, size.y as u32, values)
+}
+
+impl<'a> Laid<'a> {
+    fn new(face: &'a Face, to_grid: DAffine2) -> Self {
+        let grid: Vec<DVec2> = face.relief_uvs().iter().map(|&uv| to_grid.transform_point2(uv)).collect();
+        let mut corners: Vec<usize> = Vec::new();
+        if uv_area(&grid).abs() > 1e-9 {
+            earcut::Earcut::new().earcut(grid.iter().map(|point| point.to_array()), &[], &mut corners);
+        }
+        Self { face, grid, triangles: corners.as_chunks().0.to_vec() }
+    }
+
+    fn outlines(&self) -> impl Iterator<Item = [DVec2; 3]> + '_ {
+        self.triangles.iter().map(|corners| corners.map(|corner| self.grid[corner]))
+    }
+
+    /// Each is the same for the face on its other side, if the mapping goes on there.
+    fn edges(&self) -> impl Iterator<Item = (bool, [[u64; 5]; 2])> + '_ {
+        let key = |corner: usize| -> [u64; 5] {
+            let (position, grid) = (self.face.positions[corner] + 0.0, (self.grid[corner] * 64.0).round() + 0.0);
+            [position.x, position.y, position.z, grid.x, grid.y].map(f64::to_bits)
+        };
+        let turns_left: bool = uv_area(&self.grid) > 0.0;
+        let ends = (0..self.grid.len()).map(move |corner| [key(corner), key((corner + 1) % self.grid.len())]);
+        ends.map(move |[a, b]| (turns_left, [a.min(b), a.max(b)]))
+    }
+}
+
+fn bounds(points: impl IntoIterator<Item = DVec2>) -> [DVec2; 2] {
+    points.into_iter().fold([DVec2::MAX, DVec2::MIN], |[low, high], point| [low.min(point), high.max(point)])
+}
+
+/// Whether either of two triangles holds the other's middle.
+fn overlap(a: [DVec2; 3], b: [DVec2; 3]) -> bool {
+    let holds = |[a, b, c]: [DVec2; 3], other: [DVec2; 3]| -> bool {
+        let middle: DVec2 = other.iter().sum::<DVec2>() / 3.0;
+        [(a, b), (b, c), (c, a)]
+            .iter()
+            .all(|&(from, to)| (to - from).perp_dot(middle - from) * uv_area(&[a, b, c]) > 0.0)
+    };
+    holds(a, b) || holds(b, a)
+}
+
+fn islands(laid: &[Laid<'_>]) -> Vec<Island> {
+    let mut users: FxHashMap<(bool, [[u64; 5]; 2]), Vec<usize>> = FxHashMap::default();
+    for (number, face) in laid.iter().enumerate() {
+        face.edges().for_each(|edge| users.entry(edge).or_default().push(number));
+    }
+    let mut is_taken: Vec<bool> = laid.iter().map(|face| face.triangles.is_empty()).collect();
+    let mut islands: Vec<Island> = Vec::new();
+    for start in 0..laid.len() {
+        let mut covered: RTree<GeomWithData<Rectangle<[f64; 2]>, [DVec2; 3]>> = RTree::new();
+        let (mut faces, mut open) = (Vec::<usize>::new(), std::collections::VecDeque::from([start]));
+        while let Some(number) = open.pop_front() {
+            let around = |triangle: [DVec2; 3]| bounds(triangle).map(<[f64; 2]>::from);
+            // A spiral stair would cover itself.
+            let is_covered = |triangle: [DVec2; 3]| {
+                let [low, high] = around(triangle);
+                covered
+                    .locate_in_envelope_intersecting(AABB::from_corners(low, high))
+                    .any(|it| overlap(it.data, triangle))
+            };
+            if is_taken[number] || laid[number].outlines().any(is_covered) {
+                continue;
+            }
+            is_taken[number] = true;
+            faces.push(number);
+            for triangle in laid[number].outlines() {
+                let [low, high] = around(triangle);
+                covered.insert(GeomWithData::new(Rectangle::from_corners(low, high), triangle));
+            }
+            open.extend(laid[number].edges().flat_map(|edge| &users[&edge]).filter(|&&other| !is_taken[other]));
+        }
+        if !faces.is_empty() {
+            let [low, high] = bounds(faces.iter().flat_map(|&face| laid[face].grid.iter().copied()));
+            // Past this the limit refuses it anyway.
+            let [first, last] =
+                [low.floor(), high.ceil()].map(|end| end.clamp(DVec2::splat(-1e15), DVec2::splat(1e15)).as_i64vec2());
+            islands.push(Island { faces, first: first - MARGIN, size: last - first + 2 * MARGIN + 1 });
+        }
+    }
+    islands
+}
+
+/// The place of each island, on shelves, and the size of them all. The tallest come first.
+fn pack(islands: &[Island]) -> Result<(Vec<I64Vec2>, I64Vec2)> {
+    let area: f64 = islands.iter().map(|island| island.size.as_dvec2().element_product()).sum();
+    let width: i64 = islands.iter().map(|island| island.size.x).fold((area * 1.1).sqrt() as i64, i64::max);
+    let (mut next, mut size) = (I64Vec2::ZERO, I64Vec2::ONE);
+    let place = |island: &Island| -> I64Vec2 {
+        if next.x + island.size.x > width {
+            next = I64Vec2::new(0, size.y);
+        }
+        size = size.max(next.saturating_add(island.size));
+        next.x += island.size.x;
+        next - I64Vec2::X * island.size.x
+    };
+    let places: Vec<I64Vec2> = islands.iter().map(place).collect();
+    if size.max_element() > limits::MAP_SIDE.into() || size.element_product() as u64 > limits::RESAMPLED_SAMPLES {
+        let cause: String = format!(
+            "a mask's map, a blend or holes need {}x{} samples of it, past the limit of {}",
+            size.x,
+            size.y,
+            limits::RESAMPLED_SAMPLES
+        );
+        let remedy: &str = "use a smaller height map or fewer repeats, or mask by vertex colours";
+        return Err(Error::new(ErrorKind::LimitExceeded, "relief", cause, remedy));
+    }
+    Ok((places, size))
+}
+
+impl Island {
+    /// Each sample goes to the face that it is in, or else nearest to.
+    fn paint(&self, laid: &[Laid<'_>], rest: f32, value: &impl Fn(Spot) -> f32) -> Vec<f32> {
+        let count: usize = self.size.element_product() as usize;
+        let (mut values, mut distances) = (vec![rest; count], vec![f32::MAX; count]);
+        for Laid { face, grid, triangles } in self.faces.iter().map(|&face| &laid[face]) {
+            let flat: DVec3 = face.area().normalize_or(DVec3::Y);
+            for corners in triangles {
+                let normals = corners.map(|corner| face.normals.get(corner).map_or(flat, |normal| normal.normalize()));
+                let (positions, uvs) = (corners.map(|it| face.positions[it]), corners.map(|it| face.uvs[it]));
+                for_each_point_near(corners.map(|corner| grid[corner]), MARGIN as f64, |sample, weights, distance| {
+                    let index: usize = (sample - self.first).dot(I64Vec2::new(1, self.size.x)) as usize;
+                    if (distance as f32) < distances[index] {
+                        let mixed = |[a, b, c]: [DVec3; 3]| a * weights.x + b * weights.y + c * weights.z;
+                        let uv: DVec2 = mixed(uvs.map(|uv| uv.extend(0.0))).truncate();
+                        distances[index] = distance as f32;
+                        values[index] = value(Spot { sample, position: mixed(positions), normal: mixed(normals), uv });
+                    }
+                });
+            }
+        }
+        values
+    }
+}

@@ -1,0 +1,50 @@
+//! What becomes of a map's mesh once its triangles stand: rounded heights, and normals.
+
+use glam::{DVec3, Vec3};
+use rustc_hash::FxHashMap;
+
+use super::MeshedMap;
+use crate::mesh::Mesh;
+
+/// How a [`MeshedMap`]'s mesh is made up.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Layout {
+    /// The triangles after this many are walls.
+    pub surface_triangles: usize,
+    /// The walls are a skirt, which is lit as the surface above it is so that it does not show.
+    pub has_skirt: bool,
+    /// Every position is a multiple of this.
+    pub step: Option<DVec3>,
+}
+
+/// Moves every position to the nearest multiple of a step.
+pub(super) fn quantize(mesh: &mut Mesh, step: DVec3) {
+    for position in &mut mesh.positions {
+        *position = ((Vec3::from(*position).as_dvec3() / step).round() * step + 0.0).as_vec3().into();
+    }
+}
+
+impl MeshedMap {
+    /// The mesh with the normals of its triangles, split at creases.
+    pub(crate) fn creased(&self) -> Mesh {
+        let (Self { mesh, layout, .. }, at) = (self, |vertex: u32| Vec3::from(self.mesh.positions[vertex as usize]));
+        let lit: &[[u32; 3]] = if layout.has_skirt { &mesh.triangles[..self.surface_end()] } else { &mesh.triangles };
+        let mut normals: Vec<[Vec3; 3]> = mesh.creased(lit);
+        if layout.has_skirt {
+            let column = |vertex: u32| [at(vertex).x, at(vertex).z].map(f32::to_bits);
+            let skirt: &[[u32; 3]] = &mesh.triangles[lit.len()..];
+            let mut above: FxHashMap<[u32; 2], Vec3> =
+                skirt.iter().flatten().map(|&it| (column(it), Vec3::Y)).collect();
+            for (&vertex, &normal) in lit.iter().flatten().zip(normals.iter().flatten()) {
+                above.entry(column(vertex)).and_modify(|known| *known = normal);
+            }
+            normals.extend(skirt.iter().map(|corners| corners.map(|vertex| above[&column(vertex)])));
+        }
+        mesh.with_normals(&mesh.triangles, &normals)
+    }
+
+    /// Where the surface's triangles end.
+    pub(crate) fn surface_end(&self) -> usize {
+        self.layout.surface_triangles.min(self.mesh.triangles.len())
+    }
+}

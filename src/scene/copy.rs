@@ -1,0 +1,36 @@
+//! Copies of a scene, for a bake that must change or part it.
+
+use rustc_hash::FxHashSet;
+
+use super::body::Body;
+use super::world::{Scene, Used};
+
+impl Scene {
+    /// The same materials under the same handles, and no polygons.
+    fn emptied(&self) -> Self {
+        let unused =
+            |used: &Used| Used { material: used.material.clone(), depth: used.depth, bodies: FxHashSet::default() };
+        Self { materials: self.materials.map(unused), ..Self::new() }
+    }
+
+    /// Every handle and facet of this scene holds for it too.
+    pub(crate) fn copy(&self) -> Self {
+        let bodies = self.bodies.map(Body::copy);
+        let mut copy: Self = Self { bodies, polygon_count: self.polygon_count, ..self.emptied() };
+        for (handle, used) in self.materials.iter() {
+            copy.materials[handle.slot].bodies.clone_from(&used.bodies);
+        }
+        self.bodies.iter().skip(1).for_each(|(handle, _)| copy.move_model_box(handle.slot, None));
+        copy
+    }
+
+    /// A scene with some polygons of a model, as a model of their own with the same hold.
+    #[cfg(feature = "io")]
+    pub(crate) fn part(&self, id: super::ModelId, polygons: std::ops::Range<usize>) -> crate::Result<Self> {
+        let placed = polygons.filter_map(|index| self.placed(id.polygon(index)).ok());
+        let model: super::Model = super::Model::new(placed.map(|placed| (placed.polygon.clone(), placed.material)))?;
+        let mut part: Self = self.emptied();
+        part.add_model(model.hold(self.bodies.get(id.0)?.held.hold)?)?;
+        Ok(part)
+    }
+}

@@ -1,0 +1,95 @@
+//! Where a model keeps its plain shape, so that any neighbour fits.
+
+use glam::{BVec3, DVec3};
+
+use super::material::check_fade;
+use crate::error::Result;
+
+/// A corner this near a face of the box, as a share of the box's size, lies in it.
+const IN_FACE: f64 = 1e-5;
+
+/// Where the relief of a [`Model`](super::Model) runs out, so that modular pieces meet as their plain shapes do.
+///
+/// ```
+/// use basrelief::{Hold, Model};
+///
+/// # let polygons: [(basrelief::Polygon, basrelief::MaterialId); 0] = [];
+/// // A wall that has neighbours to its left and right, and stands on a floor.
+/// let hold = Hold::new().low_faces([true, true, false]).high_faces([true, false, false]);
+/// let wall = Model::new(polygons)?.hold(hold)?;
+/// # Ok::<(), basrelief::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[must_use]
+pub struct Hold {
+    faces: [BVec3; 2],
+    open_borders: bool,
+    width: f64,
+}
+
+impl Hold {
+    /// It holds nothing yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Holds the faces of the model's box that have its least x, y and z.
+    pub fn low_faces(self, axes: [bool; 3]) -> Self {
+        Self { faces: [axes.into(), self.faces[1]], ..self }
+    }
+
+    /// Holds the faces of the model's box that have its greatest x, y and z.
+    pub fn high_faces(self, axes: [bool; 3]) -> Self {
+        Self { faces: [self.faces[0], axes.into()], ..self }
+    }
+
+    /// Holds every edge that has a polygon on one side only.
+    pub fn open_borders(self, open_borders: bool) -> Self {
+        Self { open_borders, ..self }
+    }
+
+    /// The distance over which the relief runs out, in world units. It is never less than twice the relief's depth,
+    /// which is the default, so that nothing crosses a held face.
+    pub fn width(self, width: f64) -> Self {
+        Self { width, ..self }
+    }
+}
+
+/// A hold, and the box of the model that has it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Held {
+    pub hold: Hold,
+    bounds: [DVec3; 2],
+}
+
+impl Held {
+    pub(super) fn new(hold: Hold, bounds: [DVec3; 2]) -> Result<Self> {
+        check_fade("hold width", hold.width).map(|()| Self { hold, bounds })
+    }
+
+    pub fn is_any(&self) -> bool {
+        self.hold.open_borders || (self.hold.faces[0] | self.hold.faces[1]).any()
+    }
+
+    /// For relief of this depth.
+    pub fn width(&self, depth: f64) -> f64 {
+        self.hold.width.max(2.0 * depth)
+    }
+
+    pub fn holds_borders(&self) -> bool {
+        self.hold.open_borders
+    }
+
+    /// For each held face of the box, the distance of a point from it.
+    pub fn faces(&self) -> impl Iterator<Item = impl Fn(DVec3) -> f64> + '_ {
+        let size: DVec3 = self.bounds[1] - self.bounds[0];
+        let slack: f64 = IN_FACE * size.max_element();
+        // A flat piece lies in two faces of its box, and would lose all its relief to them.
+        let is_held = move |&(end, axis): &(usize, usize)| self.hold.faces[end].test(axis) && size[axis] > slack;
+        (0..6).map(|face| (face / 3, face % 3)).filter(is_held).map(move |(end, axis)| {
+            move |point: DVec3| {
+                Some((point[axis] - self.bounds[end][axis]).abs()).filter(|&it| it > slack).unwrap_or(0.0)
+            }
+        })
+    }
+}
