@@ -182,7 +182,7 @@ impl Body {
             if let Some(used) = self.uses.get_mut(&placed.material) {
                 used.girth = faces.iter().fold(used.girth, |all, face| all.union(face.girth));
                 used.has_ramps |=
-                    faces.iter().any(|face| face.corners.iter().any(|it| it.share != face.corners[0].share));
+                    faces.iter().any(|face| face.corners.iter().any(|it| it.share() != face.corners[0].share()));
             }
             (placed.faces, placed.members) = (faces.into(), members.map(Box::new));
         }

@@ -14,10 +14,18 @@ pub(super) struct Corner {
     pub uv: DVec2,
     pub height_uv: DVec2,
     pub lightmap: DVec2,
-    /// How much of the relief is left.
-    pub share: f64,
+    /// How much of the relief its mask leaves, and how much the limit on depth does.
+    pub mask: f64,
+    pub limit: f64,
     /// A weighted sum of the numbers that its polygon carries. Where those are uneven, so is this.
     pub mark: f64,
+}
+
+impl Corner {
+    /// How much of the relief is left.
+    pub fn share(&self) -> f64 {
+        self.mask * self.limit
+    }
 }
 
 /// A quantity that varies linearly with two coordinates.

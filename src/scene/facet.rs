@@ -28,6 +28,18 @@ pub(crate) struct GridCorner {
     pub grid: DVec2,
 }
 
+/// What the limit on depth does to a facet beside scaling its relief.
+pub(crate) struct Limit {
+    /// The offset that it scales the relief towards. It is above the facet, so that a thin part is not worn away.
+    pub pivot: f64,
+    /// The share of the pivot that this adds to every offset.
+    pub lift: Linear<f64>,
+    /// The least and the most that it leaves of the relief.
+    pub factors: [f64; 2],
+    /// The facet's peak without it.
+    pub whole_peak: f64,
+}
+
 pub(crate) struct Facet {
     /// Counter-clockwise from the front. Edge `k` runs from corner `k` to the next.
     pub corners: SmallVec<[GridCorner; 4]>,
@@ -50,6 +62,7 @@ pub(crate) struct Facet {
     pub depth_share: f64,
     /// The most that both together leave anywhere.
     pub peak: f64,
+    pub limit: Option<Box<Limit>>,
     /// Changes whenever the facet does.
     pub stamp: u64,
     pub surveyed: Surveyed,
@@ -75,7 +88,8 @@ impl Facet {
             chart.height_uv = Linear { base: map.transform_point2(grid[0]), du, dv };
             chart.uv = if lies_apart { chart.uv } else { chart.height_uv };
         }
-        let shares: SmallVec<[f64; 4]> = corners.iter().map(|corner| corner.share).collect();
+        let even = |value: fn(&Corner) -> f64| through(basis.map(|it| (grid[it] - grid[0], value(&corners[it]))));
+        let most = |value: fn(&Corner) -> f64| corners.iter().map(value).fold(f64::MIN, f64::max);
         let depth_share: f64 = material.relative_depth.zip(uv_from_grid).map_or(1.0, |(share, map)| {
             let texel: f64 = chart.position.du.length().min(chart.position.dv.length());
             (share * texel / map.matrix2.x_axis.x / material.height_scale.abs()).min(1.0)
@@ -91,9 +105,17 @@ impl Facet {
             thinness: thinness(&grid, turn(&grid, basis))[0],
             room: face.girth.room,
             lies_apart,
-            share: through(basis.map(|index| (grid[index] - grid[0], shares[index]))),
+            share: even(Corner::share),
             depth_share,
-            peak: shares.iter().copied().fold(0.0, f64::max) * depth_share,
+            peak: most(Corner::share) * depth_share,
+            limit: corners.iter().any(|corner| corner.limit < 1.0).then(|| {
+                Box::new(Limit {
+                    pivot: face.pivot * depth_share,
+                    lift: even(|corner| corner.mask - corner.share()),
+                    factors: [-most(|corner| -corner.limit), most(|corner| corner.limit)],
+                    whole_peak: most(|corner| corner.mask) * depth_share,
+                })
+            }),
             stamp: fresh_stamp(),
             surveyed: Surveyed::default(),
         }

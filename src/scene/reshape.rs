@@ -10,8 +10,13 @@ use super::handle::{FacetId, LOOSE};
 use super::weld::Weld;
 use super::world::Scene;
 
-/// The faces that take the place of one. A corner is a point of it, and the factor on its share of the relief there.
-pub(crate) type Reshaped = Vec<Vec<(DVec3, f64)>>;
+/// The faces that take the place of one.
+pub(crate) struct Reshaped {
+    /// A corner is a point of that face, and the most of the relief that may be left there.
+    pub pieces: Vec<Vec<(DVec3, f64)>>,
+    /// The offset that the relief is scaled towards.
+    pub pivot: f64,
+}
 
 impl Scene {
     /// The faces last until their polygons are edited.
@@ -33,7 +38,9 @@ impl Scene {
     fn detach_reshaped(&mut self, body: u32, slot: u32, changes: &BTreeMap<FacetId, Reshaped>) -> Surface {
         let faces =
             self.bodies[body].faces_of(slot).flat_map(|(id, face)| match changes.get(&FacetId { body, face: id }) {
-                Some(pieces) => pieces.iter().map(|piece| piece_of(face, piece)).collect(),
+                Some(Reshaped { pieces, pivot }) => {
+                    pieces.iter().map(|it| Face { pivot: *pivot, ..piece_of(face, it) }).collect()
+                }
                 None => vec![face.clone()],
             });
         let faces: Vec<Face> = faces.collect();
@@ -51,7 +58,7 @@ fn piece_of(face: &Face, corners: &[(DVec3, f64)]) -> Face {
         let own: Option<Corner> = face.corners.iter().find(|corner| corner.position == position).copied();
         let between = || evenness.as_ref().map(|evenness| evenness.corner_at(Weld::new(position).position()));
         let corner: Corner = own.or_else(between).unwrap_or(face.corners[0]);
-        Corner { share: corner.share * factor, ..corner }
+        Corner { limit: corner.limit.min(factor), ..corner }
     };
     Face::new(corners.iter().map(corner), Some(face.normal))
 }

@@ -126,7 +126,8 @@ impl Scene {
             let material_there: &Material = &self.materials[material.0.slot].material;
             let mut facet: Facet = Facet::new(face, *material, material_there);
             let is_held = |distance: &dyn Fn(DVec3) -> f64| face.corners.iter().all(|it| distance(it.position) == 0.0);
-            let is_level: bool = facet.peak == 0.0 || self.held(id).faces().any(|distance| is_held(&distance));
+            let is_level: bool = (facet.peak == 0.0 && facet.limit.is_none())
+                || self.held(id).faces().any(|distance| is_held(&distance));
             // Only patches can have holes.
             if is_level && !self.offsets(&facet).1 {
                 facet.cells = None;
@@ -226,6 +227,18 @@ impl Scene {
         let under = facet.cells.zip(material.height_source());
         let Summary { extent, .. } = under.map_or(Summary::EMPTY, |(cells, heights)| heights.summary(cells));
         (extent.range().map_or([0.0; 2], |range| range.map(|value| material.offset(value))), extent.holes)
+    }
+
+    /// The offset that the limit on depth scales a facet's relief towards; 0 without one. It stays inside the shell even
+    /// if the material has changed since.
+    pub(crate) fn pivot(&self, facet: &Facet) -> f64 {
+        facet.limit.as_ref().map_or(0.0, |limit| limit.pivot.min(self.depth(facet)))
+    }
+
+    /// The farthest that a facet's relief is from it, given its [offsets](Self::offsets).
+    pub(crate) fn omitted(&self, facet: &Facet, [a, b]: [f64; 2]) -> f64 {
+        a.abs().max(b.abs()) * facet.peak
+            + self.pivot(facet) * facet.limit.as_ref().map_or(0.0, |it| 1.0 - it.factors[0])
     }
 
     /// No offset on the facet is larger than this, whatever small edits its heights get.

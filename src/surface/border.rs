@@ -245,6 +245,6 @@ impl<'a> Border<'a> {
         let [a, b, c, d] = relief.cell_corners(cell, relief.samples.cell(cell))?.map(|corner| corner.z);
         let DVec2 { x, y } = grid - cell.as_dvec2();
         let offset: f64 = if x >= y { a + (b - a) * x + (d - b) * y } else { a + (c - a) * y + (d - c) * x };
-        Some(relief.vertex(relief.trims.mitred(self.ends[end].extend(offset * relief.trims.share(self.ends[end])))))
+        Some(relief.vertex(relief.trims.mitred(self.ends[end].extend(relief.trims.faded_at(self.ends[end], offset)))))
     }
 }

@@ -209,7 +209,7 @@ impl<'a> Displaced<'a> {
         if self.is_untrimmed(outline.iter().map(|point| point.xyz())) {
             return simplices(outline, |point| point, out);
         }
-        let faded = |point: DVec4| point.with_z(point.z * trims.share(point.xy()));
+        let faded = |point: DVec4| point.with_z(trims.faded_at(point.xy(), point.z));
         let mitred = |point: DVec4| trims.mitred(point.xyz()).extend(point.w);
         crease(outline, trims.fade_creases(), &mut |part| {
             simplices(part, faded, |simplex| {

@@ -55,7 +55,7 @@ impl Survey<'_> {
             // Any room will do that the shell holds, so it is rounded down, and coarsely.
             trims: Trims { room: Room { free: coarse(free), most: coarse(most) }, ..Trims::default() },
         };
-        survey.add_shares();
+        survey.hold_faces();
         // Each comes with whether it lies in the facet's plane.
         let (mut face, mut next) = (SmallVec::<[(FacetId, bool); 8]>::from_slice(&[(id, true)]), 0);
         while let Some(&(member, is_flat)) = face.get(next) {
@@ -69,6 +69,7 @@ impl Survey<'_> {
             }
         }
         survey.hold_corners();
+        survey.add_share();
         let Survey { mut trims, footprint, .. } = survey;
         trims.mitres.iter_mut().for_each(|mitre| *mitre = mitre.rebased(DVec2::ZERO, &footprint));
         trims
@@ -82,22 +83,37 @@ impl Survey<'_> {
         self.scene.held(self.id).width(self.scene.depth(self.facet))
     }
 
-    /// Adds the fades that rest on no edge: the facet's own share, and the held faces of its model's box.
-    fn add_shares(&mut self) {
-        let (scene, id, facet, width) = (self.scene, self.id, self.facet, self.hold_width());
+    /// Fades the relief towards the held faces of its model's box.
+    fn hold_faces(&mut self) {
+        let (facet, width) = (self.facet, self.hold_width());
+        for distance in self.scene.held(self.id).faces().filter(|_| width > 0.0) {
+            self.add_if_biting(facet.through(|corner| distance(corner.position) / width));
+        }
+    }
+
+    fn add_if_biting(&mut self, fade: Fade) {
+        if self.footprint.iter().any(|&corner| fade.at(corner) < 1.0 - 1e-9) {
+            self.trims.fades.push(fade);
+        }
+    }
+
+    /// Adds the facet's own share of the relief, after the fades towards its edges.
+    fn add_share(&mut self) {
+        let (scene, id, facet) = (self.scene, self.id, self.facet);
+        let pivot: f64 = scene.pivot(facet);
+        if let Some(limit) = facet.limit.as_ref().filter(|_| pivot > 0.0) {
+            // Towards an edge the lift must run out with the relief, or the relief would sink past the limit there.
+            let edges = self.trims.fades.iter().map(|fade| fade.scaled(1.0 - limit.factors[0]));
+            self.trims.lifts = edges.chain([limit.lift]).map(|lift| lift.scaled(pivot)).collect();
+            self.trims.fades.iter_mut().for_each(|fade| *fade = fade.scaled(limit.factors[0] * facet.depth_share));
+        }
         let is_relative: bool = scene.material_of(facet).relative_depth.is_some();
-        let own: Fade = if is_relative && facet.corners.len() == 3 && facet.chart.is_curved() {
+        self.add_if_biting(if is_relative && facet.corners.len() == 3 && facet.chart.is_curved() {
             let share = |corner: &GridCorner| facet.share.at(corner.grid - facet.chart.origin);
             facet.through(|corner| share(corner) * self.rounded_share(least_depth_share(scene, id, corner)))
         } else {
             facet.share.scaled(self.rounded_share(facet.depth_share))
-        };
-        let held = scene.held(id).faces().map(|distance| facet.through(|corner| distance(corner.position) / width));
-        for fade in [own].into_iter().chain(held.filter(|_| width > 0.0)) {
-            if self.footprint.iter().any(|&corner| fade.at(corner) < 1.0 - 1e-9) {
-                self.trims.fades.push(fade);
-            }
-        }
+        });
     }
 
     fn rounded_share(&self, share: f64) -> f64 {

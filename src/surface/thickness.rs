@@ -1,4 +1,5 @@
-//! The limit on depth: relief is scaled down where it would come near the far side of a part.
+//! The limit on depth: relief is scaled down where it would come near the far side of a part. It is scaled
+//! towards a level a little above the surface, so that even the thinnest part keeps some relief, and its strength.
 //!
 //! ```text
 //!   ─╮  ╭──╮  ╭─╮ ╭─╮_╭─╮_╭─      Each facet finds what lies close behind it. It is divided around those
@@ -17,12 +18,14 @@ use spade::{DelaunayTriangulation, Point2, Triangulation};
 
 use super::trims::Trims;
 use crate::geometry::clip_polygon_by;
-use crate::scene::{Facet, FacetId, Reshaped, Scene, Weld};
+use crate::scene::{Facet, FacetId, Material, Reshaped, Scene, Weld};
 
 /// The share of a plate's thickness that the reliefs on its two sides may take together.
-const OF_PLATE: f64 = 0.9;
+const OF_PLATE: f64 = 0.8;
 /// The same for a rod or a rim, which is cut into from all around.
 const OF_ROD: f64 = 0.5;
+/// Relief is scaled towards this share of how far it sinks, if it rises that far.
+const PIVOT: f64 = 0.4;
 /// A facet is on the far side if the cosine between the normals is below the first of these. One that touches must be
 /// below the second, since mitres keep the sides of a blunter wedge apart.
 const OPPOSED: [f64; 2] = [-0.5, -0.88];
@@ -32,6 +35,8 @@ const MOST_HALVINGS: u32 = 10;
 
 /// A convex part of a facet's plane. Each corner has the largest factor that is safe there as its `z`.
 type Spot = Vec<DVec3>;
+/// Convex parts of a facet, each corner with its factor.
+type Pieces = Vec<Vec<(DVec3, f64)>>;
 /// A point, and the rounded direction of the relief there.
 type Joint = (Weld, I64Vec3);
 
@@ -58,12 +63,12 @@ impl Scene {
         let ids: Vec<FacetId> = self.facets().filter(|&id| self.facet(id).cells.is_some()).collect();
         let deepest: f64 = ids.iter().map(|&id| sinking(self, self.facet(id))).fold(0.0, f64::max);
         let solids: OnceLock<Solids> = OnceLock::new();
-        let divide_thin = |&id: &FacetId| -> Option<Reshaped> {
+        let divide_thin = |&id: &FacetId| -> Option<Pieces> {
             let sheet: Sheet<'_> = Sheet::new(self, id);
             let spots: Vec<Spot> = sheet.thin_spots(deepest, &solids);
             (!spots.is_empty()).then(|| sheet.divided(&spots))
         };
-        let thin: Vec<Option<Reshaped>> = ids.par_iter().with_min_len(64).map(divide_thin).collect();
+        let thin: Vec<Option<Pieces>> = ids.par_iter().with_min_len(64).map(divide_thin).collect();
 
         let mut least: FxHashMap<Joint, f64> = FxHashMap::default();
         for (&id, pieces) in ids.iter().zip(&thin) {
@@ -72,25 +77,41 @@ impl Scene {
                 *known = known.min(factor);
             }
         }
-        let join = |(id, pieces): (FacetId, Option<Reshaped>)| -> Option<(FacetId, Reshaped)> {
+        let join = |(id, pieces): (FacetId, Option<Pieces>)| -> Option<(FacetId, Reshaped)> {
             let sheet: Sheet<'_> = Sheet::new(self, id);
             let factor = |point: DVec3| least.get(&joint(sheet.facet, point)).copied().unwrap_or(1.0);
-            let pieces: Reshaped = pieces.or_else(|| {
+            let pieces: Pieces = pieces.or_else(|| {
                 let lowered = sheet.facet.corners.iter().filter(|corner| factor(corner.position) < 1.0);
                 let spots: Vec<Spot> = lowered.map(|corner| vec![sheet.flat(corner.position).extend(1.0)]).collect();
                 (!spots.is_empty()).then(|| sheet.divided(&spots))
             })?;
             let joined = |piece: Vec<(DVec3, f64)>| even(piece.into_iter().map(|(at, _)| (at, factor(at))).collect());
-            Some((id, pieces.into_iter().flat_map(joined).collect()))
+            Some((
+                id,
+                Reshaped { pieces: pieces.into_iter().flat_map(joined).collect(), pivot: pivot(self, sheet.facet) },
+            ))
         };
         ids.into_iter().zip(thin).filter(|_| !least.is_empty()).filter_map(join).collect()
     }
 }
 
-/// How far a facet's relief sinks below it.
+/// The most of its relief that a facet has without the limit.
+fn whole_peak(facet: &Facet) -> f64 {
+    facet.limit.as_ref().map_or(facet.peak, |limit| limit.whole_peak)
+}
+
+/// How far a facet's relief sinks below it without the limit.
 fn sinking(scene: &Scene, facet: &Facet) -> f64 {
     let ([a, b], _) = scene.offsets(facet);
-    (-a.min(b)).max(0.0) * facet.peak
+    (-a.min(b)).max(0.0) * whole_peak(facet)
+}
+
+/// It is the same for a whole material, so that neighbours meet.
+fn pivot(scene: &Scene, facet: &Facet) -> f64 {
+    let material: &Material = scene.material_of(facet);
+    let range: Option<[f32; 2]> = material.height_source().and_then(|heights| heights.source.whole().extent.range());
+    let [a, b] = range.map_or([0.0; 2], |range| range.map(|value| material.offset(value)));
+    (-PIVOT * a.min(b)).min(a.max(b)).max(0.0)
 }
 
 fn joint(facet: &Facet, point: DVec3) -> Joint {
@@ -99,7 +120,7 @@ fn joint(facet: &Facet, point: DVec3) -> Joint {
 }
 
 /// A convex piece whole if its corners have one factor, and else as triangles, over which any factors are even.
-fn even(piece: Vec<(DVec3, f64)>) -> Reshaped {
+fn even(piece: Vec<(DVec3, f64)>) -> Pieces {
     match piece.iter().all(|corner| corner.1 == piece[0].1) {
         true => vec![piece],
         false => (2..piece.len()).map(|last| vec![piece[0], piece[last - 1], piece[last]]).collect(),
@@ -136,7 +157,9 @@ impl<'a> Sheet<'a> {
         if own == 0.0 {
             return Vec::new();
         }
-        let narrow: f64 = OF_ROD * self.depth_between_mitres() / own;
+        let above: f64 = pivot(scene, facet) * whole_peak(facet);
+        let factor = |allowed: f64| (allowed + above) / (own + above);
+        let narrow: f64 = factor(OF_ROD * self.depth_between_mitres());
         let mut spots: Vec<Spot> = vec![outline.iter().map(|corner| corner.extend(narrow)).collect()];
         let usable: f64 = if facet.chart.is_curved() { OF_ROD } else { OF_PLATE };
         scene.for_each_facet_in(facet.bounds((own + deepest) / usable), |other_id| {
@@ -151,13 +174,15 @@ impl<'a> Sheet<'a> {
             let mut spot: Spot = kept(&within(&far_side, &outline), |corner| corner.z);
             // Two faces back to back are a sheet, which has no inside to keep.
             let has_inside: bool = spot.iter().any(|corner| corner.z > 1e-5 * facet.room.free);
-            spot.iter_mut().for_each(|corner| corner.z *= -cosine * usable / (own + sinking(scene, other)));
+            let allowed: f64 = -cosine * usable * own / (own + sinking(scene, other));
+            spot.iter_mut().for_each(|corner| corner.z = factor(corner.z * allowed));
             spot = kept(&spot, |corner| 1.0 - corner.z);
             if has_inside && !spot.is_empty() && solids.get_or_init(|| Solids::new(scene)).may_be_one([id, other_id]) {
                 spots.push(spot);
             }
         });
-        spots.retain(|spot| is_wide(spot) && least_factor(spot) < 0.999);
+        let left: f64 = facet.limit.as_ref().map_or(1.0, |limit| limit.factors[1]);
+        spots.retain(|spot| is_wide(spot) && least_factor(spot) < 0.999 * left);
         spots
     }
 
@@ -173,7 +198,7 @@ impl<'a> Sheet<'a> {
     }
 
     /// Pieces that are small around the rims of the spots, with factors that are safe all over each.
-    fn divided(&self, spots: &[Spot]) -> Reshaped {
+    fn divided(&self, spots: &[Spot]) -> Pieces {
         let (outline, mut points) = (self.outline(), Vec::<DVec2>::new());
         halve(&outline, spots, PART_WIDTH * self.scene.depth(self.facet), MOST_HALVINGS, &mut points);
         let mut mesh: DelaunayTriangulation<Point2<f64>> = DelaunayTriangulation::new();

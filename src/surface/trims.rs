@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::fade::Fade;
 use super::mitre::Mitre;
 use super::point::{greater, lesser};
-use crate::scene::Room;
+use crate::scene::{Linear, Room};
 
 /// Where mitres meet at a sharp corner, they slide a point by at most this many times its depth behind either.
 const CORNER_GAIN: f64 = 4.0;
@@ -14,13 +14,15 @@ const CORNER_GAIN: f64 = 4.0;
 #[derive(Clone)]
 pub(crate) struct Trims {
     pub fades: SmallVec<[Fade; 4]>,
+    /// The least of these, if there are any, is added to the faded offset.
+    pub lifts: Vec<Linear<f64>>,
     pub mitres: SmallVec<[Mitre; 4]>,
     pub room: Room,
 }
 
 impl Default for Trims {
     fn default() -> Self {
-        Self { fades: SmallVec::new(), mitres: SmallVec::new(), room: Room::AMPLE }
+        Self { fades: SmallVec::new(), lifts: Vec::new(), mitres: SmallVec::new(), room: Room::AMPLE }
     }
 }
 
@@ -36,6 +38,17 @@ impl Trims {
         settled(self.fades.iter().map(|fade| fade.at(grid)).fold(1.0, lesser))
     }
 
+    #[inline]
+    pub fn lift(&self, grid: DVec2) -> f64 {
+        self.lifts.iter().map(|lift| lift.at(grid)).reduce(lesser).map_or(0.0, |lift| greater(0.0, lift))
+    }
+
+    /// What the fades make of an offset at a point.
+    #[inline]
+    pub fn faded_at(&self, grid: DVec2, offset: f64) -> f64 {
+        offset * self.share(grid) + self.lift(grid)
+    }
+
     /// What the fades leave of a range of offsets, lowest first, anywhere in the hull of some points.
     #[inline]
     pub fn faded(&self, points: &[DVec2], [low, high]: [f64; 2]) -> [f64; 2] {
@@ -45,15 +58,24 @@ impl Trims {
             (least, most) = (shares().fold(least, lesser), lesser(most, shares().fold(0.0, greater)));
         }
         let least: f64 = settled(least);
-        [lesser(low * least, low * most), greater(high * least, high * most)]
+        let highest = |lift: &Linear<f64>| points.iter().map(|&point| lift.at(point)).fold(0.0, greater);
+        let lifts: [f64; 2] = match self.lifts.iter().map(highest).reduce(lesser) {
+            Some(highest) => [points.iter().map(|&point| self.lift(point)).fold(highest, lesser), highest],
+            None => [0.0; 2],
+        };
+        [lesser(low * least, low * most) + lifts[0], greater(high * least, high * most) + lifts[1]]
     }
 
-    /// Planes between which the share is linear. A plane's `w` is its constant term.
+    /// Planes between which the share and the lift are linear. A plane's `w` is its constant term.
     pub fn fade_creases(&self) -> impl Iterator<Item = DVec4> + Clone + '_ {
         let plane = |fade: &Fade| DVec4::new(fade.du, fade.dv, 0.0, fade.base);
-        self.fades.iter().enumerate().flat_map(move |(index, fade)| {
+        let shares = self.fades.iter().enumerate().flat_map(move |(index, fade)| {
             [DVec4::W].into_iter().chain(self.fades[..index].iter().map(plane)).map(move |rival| plane(fade) - rival)
-        })
+        });
+        let lifts = self.lifts.iter().enumerate();
+        shares.chain(
+            lifts.flat_map(move |(index, lift)| self.lifts[..index].iter().map(move |it| plane(lift) - plane(it))),
+        )
     }
 
     /// Slides a point along the face to its own side of every mitre, or as far as there is room.
@@ -113,6 +135,8 @@ impl Trims {
             fades: self.fades.iter().filter(reaches).map(|fade| fade.rebased(first)).collect(),
             ..Self::default()
         };
+        // Nothing is lifted where nothing is scaled.
+        trims.lifts.extend(self.lifts.iter().filter(|_| !trims.fades.is_empty()).map(|lift| lift.rebased(first)));
         let points = outline.iter().flat_map(|point| offsets.map(|offset| point.extend(offset)));
         let clearance = |mitre: &Mitre| mitre.least_clearance(points.clone());
         let biting: SmallVec<[&Mitre; 4]> = self.mitres.iter().filter(|mitre| clearance(mitre) < 0.0).collect();
@@ -133,7 +157,8 @@ impl Trims {
     /// Every number that it holds, for a key.
     pub fn numbers(&self, mut add: impl FnMut(&[f64])) {
         add(&[self.fades.len() as f64, self.mitres.len() as f64, self.room.free, self.room.most]);
-        self.fades.iter().for_each(|fade| add(&[fade.base, fade.du, fade.dv]));
+        add(&[self.lifts.len() as f64]);
+        self.fades.iter().chain(&self.lifts).for_each(|fade| add(&[fade.base, fade.du, fade.dv]));
         for Mitre { distance, slope, inward, along, span } in &self.mitres {
             add(&[
                 distance.base,

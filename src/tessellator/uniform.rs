@@ -25,8 +25,8 @@ pub(crate) fn uniform_parts(scene: &Scene, tolerance: f64, effort: Effort) -> Re
     let (mut parts, mut seams, mut error) = (Parts::default(), Seams::default(), 0.0_f64);
     let mut holed: Vec<FacetId> = Vec::new();
     for id in scene.facets() {
-        let ([a, b], has_holes) = scene.offsets(scene.facet(id));
-        let omitted: f64 = a.abs().max(b.abs()) * scene.facet(id).peak;
+        let (offsets, has_holes) = scene.offsets(scene.facet(id));
+        let omitted: f64 = scene.omitted(scene.facet(id), offsets);
         holed.extend(has_holes.then_some(id));
         match (has_holes || omitted > tolerance).then(|| Regions::new(scene, id)).flatten() {
             Some(regions) => {

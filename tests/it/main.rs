@@ -1,6 +1,8 @@
 //! Every test of the public API and the command, in one binary so that it links once.
 
 #[cfg(feature = "cli")]
+mod assets;
+#[cfg(feature = "cli")]
 mod cli;
 mod counting;
 #[cfg(feature = "io")]

@@ -23,7 +23,8 @@ pub(super) fn corners(polygon: &Polygon) -> Vec<Corner> {
             uv,
             lightmap: polygon.lightmap_uvs.get(index).copied().unwrap_or(uv),
             height_uv: polygon.height_uvs.get(index).copied().unwrap_or(uv),
-            share: polygon.mask.get(index).copied().unwrap_or(1.0),
+            mask: polygon.mask.get(index).copied().unwrap_or(1.0),
+            limit: 1.0,
             // No simple ratio joins the weights, so unevenness in two numbers does not cancel.
             mark: (polygon.carried[index * width..][..width].iter().zip(1..))
                 .map(|(value, place)| value * (1.0 + f64::from(place).sin().abs()))

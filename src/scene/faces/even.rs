@@ -37,15 +37,15 @@ pub(super) fn widest_chart(corners: &[Corner]) -> (Chart, Option<f64>) {
     (chart, (du.cross(dv).length() > 1e-9 * size * size).then_some(size))
 }
 
-fn others(corner: &Corner) -> DVec2 {
-    DVec2::new(corner.share, corner.mark)
+fn others(corner: &Corner) -> DVec3 {
+    DVec3::new(corner.mask, corner.limit, corner.mark)
 }
 
 /// The affine maps through three of some corners.
 pub(in crate::scene) struct Evenness {
     chart: Chart,
-    /// The corners' shares and marks.
-    others: Linear<DVec2>,
+    /// The corners' masks, limits and marks.
+    others: Linear<DVec3>,
     /// From a step in the world to the chart's coordinates.
     solve: DMat3,
     /// How far a corner may be from where the chart has it, in world units.
@@ -58,8 +58,8 @@ impl Evenness {
         let (chart, size) = widest_chart(corners);
         let Linear { du, dv, .. } = chart.position;
         let slack: f64 = AFFINE_SLACK * size? + 2.0 * WELD_UNIT;
-        let basis: [DVec2; 3] = widest_triangle(corners).map(|index| others(&corners[index]));
-        let others: Linear<DVec2> = Linear::through(DMat2::IDENTITY, basis);
+        let basis: [DVec3; 3] = widest_triangle(corners).map(|index| others(&corners[index]));
+        let others: Linear<DVec3> = Linear::through(DMat2::IDENTITY, basis);
         Some(Self { chart, others, solve: DMat3::from_cols(du, dv, du.cross(dv)).inverse(), slack })
     }
 
@@ -80,17 +80,18 @@ impl Evenness {
         let direction: DVec3 = if is_flat { direction.base } else { direction.at(place) };
         let ([uv, height_uv, lightmap], others) =
             ([uv, height_uv, lightmap].map(|map| map.at(place)), self.others.at(place));
-        Corner { position, direction, uv, height_uv, lightmap, share: others.x.clamp(0.0, 1.0), mark: others.y }
+        let [mask, limit] = [others.x, others.y].map(|share| share.clamp(0.0, 1.0));
+        Corner { position, direction, uv, height_uv, lightmap, mask, limit, mark: others.z }
     }
 
     /// Whether a corner fits, but for its texture coordinates.
     fn fits(&self, corner: &Corner, direction_slack: f64) -> bool {
         let place: DVec2 = self.place(corner.position);
-        let is_near = |map: Linear<DVec2>, own: DVec2| map.at(place).distance(own) <= 1e-5 * (1.0 + own.length());
+        let is_near = |even: DVec3, own: DVec3| even.distance(own) <= 1e-5 * (1.0 + own.length());
         self.chart.position.at(place).distance(corner.position) <= self.slack
             && self.chart.direction.at(place).distance(corner.direction) <= direction_slack
-            && is_near(self.chart.lightmap, corner.lightmap)
-            && is_near(self.others, others(corner))
+            && is_near(self.chart.lightmap.at(place).extend(0.0), corner.lightmap.extend(0.0))
+            && is_near(self.others.at(place), others(corner))
     }
 
     /// Whether `map` gives `uv` at a point within the slack of `position`.

@@ -19,6 +19,8 @@ pub(in crate::scene) struct Face {
     /// Without area, it takes no relief.
     pub has_area: bool,
     pub girth: Girth,
+    /// The offset that its corners' limits scale the relief towards.
+    pub pivot: f64,
     /// The margin that its box has in the hierarchy.
     pub margin: f64,
     /// What its material makes of it, once something has asked.
@@ -44,7 +46,7 @@ impl Face {
         let has_area: bool = normal.is_some() && size.is_some();
         let normal: DVec3 = chart.position.du.cross(chart.position.dv).normalize_or(normal.unwrap_or(DVec3::Y));
         let girth: Girth = if has_area { girth(&corners, &chart, normal) } else { Girth::NONE };
-        Self { corners, normal, has_area, girth, margin: 0.0, facet: OnceLock::new() }
+        Self { corners, normal, has_area, girth, pivot: 0.0, margin: 0.0, facet: OnceLock::new() }
     }
 
     /// Edge `k` runs from corner `k` to the next.

@@ -132,8 +132,8 @@ impl Cut {
         let tree: &mut Tree = &mut self.trees[self.nodes[slot].tree];
         let facet: &Facet = pass.scene.facet(tree.id);
         let ([a, b], has_holes) = pass.scene.offsets(facet);
-        let offsets: [f64; 2] = [a.min(b).min(0.0), a.max(b).max(0.0)];
-        (tree.omitted, tree.has_holes) = (a.abs().max(b.abs()) * facet.peak, has_holes);
+        let offsets: [f64; 2] = [a.min(b).min(0.0), a.max(b).max(pass.scene.pivot(facet))];
+        (tree.omitted, tree.has_holes) = (pass.scene.omitted(facet, [a, b]), has_holes);
         let outline: SmallVec<[DVec2; 8]> = facet.footprint().collect();
         let repeat: f64 = Regions::new(pass.scene, tree.id).map_or(f64::INFINITY, |regions| regions.repeat());
         let shell: Shell =

@@ -87,7 +87,7 @@ impl<'a> Regions<'a> {
         if !fit.trims.is_empty() {
             (fit.midlevel, fit.damping) = (self.material.midlevel, Fit::damping_of(self.facet));
         }
-        if !fit.trims.mitres.is_empty() {
+        if !(fit.trims.mitres.is_empty() && fit.trims.lifts.is_empty()) {
             fit.scale = self.material.height_scale;
         }
         Some(Measured { region, summary, fit, offsets })

@@ -175,6 +175,9 @@ impl Fit {
                 if share < 1.0 {
                     vertex.at.z = self.midlevel + (vertex.at.z - self.midlevel) * share;
                 }
+                if !self.trims.lifts.is_empty() {
+                    vertex.at.z += self.trims.lift(vertex.cell()) / self.scale;
+                }
             }
         }
         if let Some(form) = self.bend {

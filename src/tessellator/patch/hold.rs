@@ -76,7 +76,7 @@ fn is_at_risk([a, b, c]: [DVec3; 3], fit: &Fit, samples: Option<Window<'_>>) -> 
             let cell: DVec2 = DVec2::new(column.into(), y);
             let truth: f64 = fit.to_offset(cell.extend(samples[(row * columns + column) as usize].into())).z;
             is_behind(cell.extend(a.z - normal.xy().dot(cell - a.xy()) / normal.z))
-                && !is_behind(cell.extend(truth * fit.trims.share(cell)))
+                && !is_behind(cell.extend(fit.trims.faded_at(cell, truth)))
         })
     })
 }

@@ -58,7 +58,7 @@ fn a_glb_keeps_materials_textures_normals_and_tangents() {
         "pbrMetallicRoughness": { "roughnessFactor": 0.25, "baseColorTexture": { "index": 0 } } });
     (root["textures"], root["images"]) = (json!([{ "source": 0 }]), json!([{ "uri": "colors.png" }]));
     folder.write("quad.glb", glb(root, &buffer));
-    run(&folder, "bake quad.glb --height hills.png --effort fast -o out.glb");
+    run(&folder, "bake quad.glb --height hills.png --effort fast --normals model -o out.glb");
 
     let (root, binary) = unpacked(&folder.read("out.glb"));
     let (material, png) = (&root["materials"][0], folder.read("colors.png"));

@@ -75,5 +75,5 @@ fn pictures_and_the_colour_map_are_written() {
     let widths = ["n.png", "h.png", "w.png"].map(|name| ColorMap::open(folder.path(name)).unwrap().width());
     assert_eq!(widths, [33, 33, 2048]);
     assert_eq!(unpacked(&folder.read("out.glb")).0["images"][0]["mimeType"], "image/png");
-    assert!(run(&folder, "mesh hills.png -o out.stl --color colors.png").1.contains("warning: --color"));
+    assert!(run(&folder, "mesh hills.png -o out.stl --color colors.png").1.contains("STL cannot hold: the colour map"));
 }

@@ -66,7 +66,7 @@ fn a_file_as_windows_saves_it_loads_as_a_clean_one() {
         format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes(),
         text.replace('\n', "\r").into_bytes(),
         text.replace("\nv ", "\n  v\t").replace(" 4/", " \\\n 4/").replace("/4\n", "/4 # a face\n\n").into_bytes(),
-        text.replace("vt 1 0\n", "vt 1\n").replace("f 3/1", "f -6/-4").replace(" .5\nv", " .5 1 0 0 1\nv").into_bytes(),
+        text.replace("vt 1 0\n", "vt 1\n").replace("f 3/1", "f -6/-4").replace(" .5\nv", " .5 1\nv").into_bytes(),
         [b"# Gr\xf6\xdfe \\\n", text.as_bytes()].concat(),
         utf16,
         (text.replace("vt 0 1\n", "") + "vt 0 1").into_bytes(),
@@ -97,10 +97,24 @@ fn map_options_are_read() {
 }
 
 #[test]
-fn a_normal_map_under_bump_gives_no_relief() {
-    let model = cube_with("map_Bump normals.png").1.unwrap();
-    assert!(model.reliefs.is_empty() && model.warnings[0].contains("normals.png"));
-    assert_refused(cube_with("disp normals.png").1, ErrorKind::Ambiguous, &["cube.obj", "walls", "normals.png"]);
+fn a_normal_map_gives_no_relief_and_any_other_coloured_picture_is_refused() {
+    for keyword in ["map_Bump", "disp"] {
+        let model = cube_with(&format!("{keyword} normals.png")).1.unwrap();
+        assert!(model.reliefs.is_empty() && model.warnings[0].contains("normals.png"));
+    }
+    let (folder, _) = cube_with("disp -imfchan l normals.png");
+    folder.write(
+        "normals.png",
+        encoded(image::RgbImage::from_fn(4, 4, |x, _| [200, 50 * x as u8, 0].into()), ImageFormat::Png),
+    );
+    let model = ModelReader::new().open(folder.path("cube.obj")).unwrap();
+    assert!((model.height_maps[0].1.get(2, 0).unwrap() - (0.299 * 200.0 + 0.587 * 100.0) / 255.0).abs() < 1e-3);
+    folder.write("cube.mtl", "newmtl walls\ndisp normals.png");
+    assert_refused(
+        ModelReader::new().open(folder.path("cube.obj")),
+        ErrorKind::Ambiguous,
+        &["cube.obj", "walls", "normals.png"],
+    );
 }
 
 #[test]

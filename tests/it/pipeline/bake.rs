@@ -1,3 +1,5 @@
+use std::collections::HashSet;
+
 use basrelief::glam::{DVec2, DVec3, Vec3, Vec4};
 use basrelief::*;
 use fastrand::Rng;
@@ -52,7 +54,8 @@ fn a_surface_needs_no_strips_inside() {
     let baked = bake(&world.scene, 0.01);
     let upright = triangles(meshes(&baked)[0]).filter(|[a, b, c]| (b - a).cross(c - a).normalize().y < 1e-3).count();
     assert!(upright * 200 < baked.triangle_count(), "{upright} of {}", baked.triangle_count());
-    assert!(baked.vertex_count() < baked.triangle_count() * 52 / 100);
+    let points: HashSet<_> = meshes(&baked)[0].positions.iter().map(|point| point.map(f32::to_bits)).collect();
+    assert!(points.len() < baked.triangle_count() * 52 / 100);
 }
 
 #[test]

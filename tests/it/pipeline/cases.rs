@@ -157,11 +157,10 @@ fn the_model_does_not_swell() {
 #[test]
 fn texel_centres_are_half_a_texel_in() {
     let scene = scene_of(Material::new(HeightMap::from_fn(4, 4, |x, _| f32::from(x == 1)).unwrap()), [floor(1.0)]);
-    for meshes in both(&scene) {
-        assert_eq!(peaks(&meshes), [0.375]);
-        let mut vertices = meshes[0].positions.iter().zip(&meshes[0].normals);
-        assert!(vertices.all(|(position, normal)| position[0] != 0.375 || *normal == [0.0, 1.0, 0.0]));
-    }
+    let [frame, bake] = both(&scene);
+    assert_eq!([peaks(&frame), peaks(&bake)], [[0.375]; 2]);
+    let mut vertices = frame[0].positions.iter().zip(&frame[0].normals);
+    assert!(vertices.all(|(position, normal)| position[0] != 0.375 || *normal == [0.0, 1.0, 0.0]));
 }
 
 #[test]

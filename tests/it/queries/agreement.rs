@@ -2,7 +2,7 @@
 
 use basrelief::glam::{DVec2, DVec3, Vec2, Vec3};
 use basrelief::raster::{Background, Picture, Renderer};
-use basrelief::{Baker, HeightMap, Material, Polygon, Ray, Scene, Tessellator, View};
+use basrelief::{HeightMap, Material, Mesh, Polygon, Ray, Scene, Tessellator, View};
 use fastrand::Rng;
 
 use super::*;
@@ -116,12 +116,15 @@ fn the_surface_is_that_of_a_bake_at_tolerance_zero() {
 }
 
 #[test]
-fn hits_have_the_normals_and_texture_coordinates_of_a_bake() {
+fn hits_have_the_normals_and_texture_coordinates_of_a_frame() {
     let simple = ["terrain", "repeated", "mirrored", "clamped", "inverted", "leaning", "bent", "faded wall"];
     for (name, scene) in models::open(&waves(24, 20)).into_iter().filter(|(name, _)| simple.contains(name)) {
-        let bake = Baker::new().tolerance(0.0).bake(&scene).unwrap();
+        let view = View::look_at([0.5, 3.0, 3.0], [0.0; 3], [4000, 4000]).pixel_error(1e-3).culling(false);
+        let (mut tessellator, mut mesh) = (Tessellator::new(), Mesh::new());
         let (mut alike, mut total) = (0, 0);
-        for (material, mesh) in bake.meshes() {
+        for piece in tessellator.frame(&scene, &view).unwrap().pieces() {
+            piece.expand_into([0.0; 3], &mut mesh);
+            let material = piece.material();
             for index in 0..mesh.positions.len() {
                 let [position, normal] = [mesh.positions[index], mesh.normals[index]].map(|v| Vec3::from(v).as_dvec3());
                 // On the outline, rounding to `f32` may leave a vertex just beside the surface.

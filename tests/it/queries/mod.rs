@@ -75,7 +75,7 @@ fn triangles_in(scene: &Scene, region: &Aabb) -> Vec<Corners> {
 
 /// The scene baked at tolerance 0.
 fn baked(scene: &Scene) -> Vec<Corners> {
-    let baked = Baker::new().tolerance(0.0).effort(Effort::Fast).bake(scene).unwrap();
+    let baked = Baker::new().limit_depth(false).tolerance(0.0).effort(Effort::Fast).bake(scene).unwrap();
     let triangles = baked.meshes().flat_map(|(_, mesh)| {
         mesh.triangles
             .iter()
