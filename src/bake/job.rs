@@ -102,22 +102,32 @@ impl<'a> Job<'a> {
 
     /// `scenes` stand for the objects' own, and have the same facets.
     fn at(&self, scenes: &[&Scene], tolerance: f64) -> Result<Baked> {
-        let (mut solids, mut error) = (Vec::<Solid>::new(), 0.0_f64);
-        for (scene, Object { sources, storage, .. }) in scenes.iter().zip(&self.objects) {
-            let storage: Storage = if self.baker.quantize { storage.quantized(tolerance) } else { *storage };
-            let (rounding, stretch) = (storage.rounding(), storage.stretch());
-            let reach: f64 = (tolerance * WELD_SHARE).max(if storage.step.is_some() { 0.0 } else { rounding });
-            // Parting an edge moves it by up to twice the rounding. Far from the origin these can pass the tolerance,
-            // and a finer mesh would not help.
-            let for_patches: f64 = (tolerance - 2.0 * reach - 3.0 * rounding).max(tolerance / 2.0);
-            let (parts, meshed) = uniform_parts(scene, for_patches, self.baker.effort)?;
-            let (mut solid, welded) = gather(&parts, sources, storage, reach / stretch);
+        let baked = scenes.iter().zip(&self.objects).map(|(scene, object)| object.bake(scene, self.baker, tolerance));
+        let (solids, errors): (Vec<Solid>, Vec<f64>) = baked.collect::<Result<_>>()?;
+        Ok(Baked::new(solids, self.has_nodes, errors.into_iter().fold(0.0, f64::max), tolerance))
+    }
+}
+
+impl Object<'_> {
+    /// The solid, and its error.
+    fn bake(&self, scene: &Scene, baker: &Baker, tolerance: f64) -> Result<(Solid, f64)> {
+        let storage: Storage = if baker.quantize { self.storage.quantized(tolerance) } else { self.storage };
+        let (rounding, stretch) = (storage.rounding(), storage.stretch());
+        let reach: f64 = (tolerance * WELD_SHARE).max(if storage.step.is_some() { 0.0 } else { rounding });
+        // Mending seldom moves a point by more than twice the rounding. If it does, the bake is made again with more room.
+        let mut spare: f64 = 2.5 * reach + 3.0 * rounding;
+        loop {
+            // Far from the origin rounding alone can pass the tolerance, and a finer mesh would not help.
+            let (parts, meshed) = uniform_parts(scene, (tolerance - spare).max(tolerance / 2.0), baker.effort)?;
+            let (mut solid, welded) = gather(&parts, &self.sources, storage, reach / stretch);
             drop(parts);
             let mended: f64 = mend(&mut solid, reach / stretch / 2.0);
-            error = error.max(meshed + rounding + (welded + mended) * stretch);
-            solids.push(solid);
+            let error: f64 = meshed + rounding + (welded + mended) * stretch;
+            if error <= tolerance || spare >= tolerance / 2.0 {
+                return Ok((solid, error));
+            }
+            spare *= 2.0;
         }
-        Ok(Baked::new(solids, self.has_nodes, error, tolerance))
     }
 }
 

@@ -8,6 +8,7 @@
 mod baked;
 mod baker;
 mod dress;
+mod editor;
 mod gather;
 mod job;
 mod mend;

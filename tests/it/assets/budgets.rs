@@ -40,7 +40,7 @@ fn a_quantised_file_is_closed_within_its_error_and_smaller() {
     ] {
         let size = |flags: &str| {
             let (report, _) =
-                run(&folder, &format!("{line} --error {} --normals triangles -o out.glb{flags}", scale / 500.0));
+                run(&folder, &format!("{line} --error {} --normals triangles -o out.glb{flags}", scale / 2000.0));
             (folder.read("out.glb").len(), report["max_error"].as_f64().unwrap())
         };
         let (packed, (both, _)) = (size(" --compress").0, size(" --compress --quantize"));
@@ -49,7 +49,7 @@ fn a_quantised_file_is_closed_within_its_error_and_smaller() {
         assert!(quantised * 10 < plain * 8 && both * 10 < packed * 7, "{line}: {plain} {quantised} {packed} {both}");
 
         let seen = Seen::new(&folder.read("out.glb"));
-        assert!(faults(seen.triangles()) == [0, 0] && error <= scale / 500.0);
+        assert!(faults(seen.triangles()) == [0, 0] && error <= scale / 2000.0);
         assert_eq!(unpacked.scene.polygons().count(), seen.triangles().len());
         for [column, row] in spots().map(|at| at.map(|share| (share * 48.0).floor())) {
             let [u, v] = [column, row].map(|at| (at + 0.5) / 48.0);

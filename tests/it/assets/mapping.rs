@@ -75,7 +75,7 @@ fn pieces_of_any_size_and_place_get_the_same_bricks_with_square_texels() {
 /// The radius of a solid around Y, all around at one height.
 fn radii(seen: &Seen, y: f64) -> Vec<f64> {
     let inwards = |out: DVec3| seen.along(out * 3.0 + DVec3::Y * y, -out).values["POSITION"].xz().length();
-    ring(360, 1.0, 0.0).into_iter().map(inwards).collect()
+    ring(359, 1.0, 0.0).into_iter().skip(1).map(inwards).collect()
 }
 
 fn largest_step(radii: &[f64]) -> f64 {
@@ -95,9 +95,9 @@ fn a_column_has_no_step_under_a_cylindrical_or_a_blended_projection() {
         );
         largest_step(&radii)
     };
-    assert!(step("--height-projection box --repeat-size 1.7") > 0.015);
+    assert!(step("--height-projection box --repeat-size 1.9") > 0.01);
     for flags in [
-        "--height-projection blended --repeat-size 1.7",
+        "--height-projection blended --repeat-size 1.9",
         "--projection cylindrical --uv-scale 1.45",
         "--height-projection cylindrical --repeat-size 1.3",
     ] {

@@ -101,8 +101,10 @@ fn load_and_bake(path: PathBuf) -> basrelief::Result<()> {
     let model = reader().open(&path)?;
     let [low, high] = model.scene.bounds().unwrap_or_default();
     let baker = Baker::new().effort(Effort::Fast).tolerance(low.distance(high) * 0.002);
-    let baked = baker.bake(&model.scene).map_err(|error| error.within(path.display()))?;
-    MeshWriter::baked_model(&model, [&baked]).write(MeshFormat::Glb, std::io::sink())
+    [baker.bake(&model.scene), baker.quantize(true).bake_nodes(&model)].into_iter().try_for_each(|baked| {
+        let baked = baked.map_err(|error| error.within(path.display()))?;
+        MeshWriter::baked_model(&model, [&baked]).write(MeshFormat::Glb, std::io::sink())
+    })
 }
 
 #[test]
@@ -153,6 +155,14 @@ fn gltf_and_glb() {
     root["samplers"] = json!([{ "wrapS": 33071 }]);
     root["nodes"] = json!([{ "children": [1], "rotation": [0, 0, 0, 1] }, { "mesh": 0, "scale": [1, -1, 1] }]);
     root["meshes"][0]["primitives"][0]["mode"] = json!(4);
+    root["meshes"][0]["primitives"][0]["attributes"]["COLOR_0"] = json!(0);
+    root["meshes"][0]["primitives"][0]["attributes"]["TEXCOORD_1"] = json!(1);
+    (root["meshes"][0]["primitives"][0]["targets"], root["meshes"][0]["weights"]) = (json!([{ "POSITION": 0 }]), json!([0.5]));
+    root["materials"][0]["extensions"] = json!({ "KHR_materials_pbrSpecularGlossiness": { "diffuseFactor": [1, 1, 1, 1] } });
+    root["nodes"][1]["extensions"] = json!({ "EXT_mesh_gpu_instancing": { "attributes": { "TRANSLATION": 0 } } });
+    (root["nodes"][1]["skin"], root["skins"]) = (json!(0), json!([{ "joints": [0] }]));
+    let channel = json!({ "sampler": 0, "target": { "node": 0, "path": "translation" } });
+    root["animations"] = json!([{ "samplers": [{ "input": 0, "output": 0 }], "channels": [channel] }]);
     root["accessors"][0]["sparse"] = json!({ "count": 1, "values": { "bufferView": 0, "byteOffset": 0 },
         "indices": { "bufferView": 0, "byteOffset": 80, "componentType": 5121 } });
 
@@ -179,4 +189,16 @@ fn packed_glb() {
         if random.bool() { glb(root, &buffer) } else { with_bytes_changed(random, &original) }
     };
     try_all("a.glb", changed, |bytes| ModelReader::new().open(folder.write("a.glb", bytes)).map(drop));
+}
+
+#[test]
+fn stl_and_ply() {
+    let (folder, map) = (Folder::new(), HeightMap::try_from(&hills(3, 3)).unwrap());
+    let mesh = Mesher::new().normals(true).uvs(true).base(1.0).mesh(&map).unwrap().mesh;
+    for (name, format) in [("a.stl", MeshFormat::Stl), ("a.ply", MeshFormat::Ply)] {
+        let mut original = Vec::new();
+        MeshWriter::new(&mesh).write(format, &mut original).unwrap();
+        let read = |bytes| ModelReader::new().height_map(map.clone()).open(folder.write(name, bytes)).map(drop);
+        try_all(name, |random| with_bytes_changed(random, &original), read);
+    }
 }

@@ -122,10 +122,12 @@ fn hits_have_the_normals_and_texture_coordinates_of_a_frame() {
         let view = View::look_at([0.5, 3.0, 3.0], [0.0; 3], [4000, 4000]).pixel_error(1e-3).culling(false);
         let (mut tessellator, mut mesh) = (Tessellator::new(), Mesh::new());
         let (mut alike, mut total) = (0, 0);
+        let mut known = std::collections::HashSet::new();
         for piece in tessellator.frame(&scene, &view).unwrap().pieces() {
             piece.expand_into([0.0; 3], &mut mesh);
             let material = piece.material();
-            for index in 0..mesh.positions.len() {
+            // Seams repeat the vertices of patches.
+            for index in (0..mesh.positions.len()).filter(|&it| known.insert(mesh.positions[it].map(f32::to_bits))) {
                 let [position, normal] = [mesh.positions[index], mesh.normals[index]].map(|v| Vec3::from(v).as_dvec3());
                 // On the outline, rounding to `f32` may leave a vertex just beside the surface.
                 let through = Ray::between(position + normal * 0.01, position - normal * 0.01).unwrap();
