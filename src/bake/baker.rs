@@ -3,6 +3,7 @@
 use glam::DAffine3;
 
 use super::baked::Baked;
+use super::budget;
 use super::job::Job;
 use crate::error::{Error, Result};
 use crate::mesher::Effort;
@@ -97,6 +98,6 @@ impl Baker {
             scenes.iter().map(|(scene, _)| if self.is_unlimited { None } else { scene.limited() }).collect();
         let scenes =
             scenes.iter().zip(&limited).map(|(&(scene, node), limited)| (limited.as_ref().unwrap_or(scene), node));
-        Job::new(self, scenes, has_nodes).run()
+        budget::bake(&Job::new(self, scenes, has_nodes), self.tolerance, self.max_triangles)
     }
 }

@@ -159,7 +159,8 @@ impl<'a> Editor<'a> {
     pub fn replace(&mut self, [old, new]: [u32; 2], distance: f64) {
         for Walk { triangle: number, side, .. } in self.fan(old).map(|(walk, _)| walk).collect::<Vec<Walk>>() {
             let (mut triangle, drift) = (self.solid.triangles[number as usize], self.drift(number) + distance);
-            triangle.wedges[side] = self.add_wedge(Wedge { point: new, ..self.solid.wedges[triangle.wedges[side] as usize] });
+            triangle.wedges[side] =
+                self.add_wedge(Wedge { point: new, ..self.solid.wedges[triangle.wedges[side] as usize] });
             self.remove(number, drift);
             self.add(triangle, drift);
         }

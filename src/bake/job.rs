@@ -1,4 +1,4 @@
-//! One bake: the choice of its tolerance, and what becomes of that.
+//! One bake at a given tolerance.
 
 use glam::{DAffine3, DVec3};
 
@@ -9,19 +9,32 @@ use super::mend::mend;
 use super::solid::Solid;
 use super::source::Source;
 use super::storage::Storage;
-use crate::error::{Error, ErrorKind, Result};
-use crate::mesher::{Trial, search_tolerance};
-use crate::scene::{Facet, FacetId, Material, MaterialId, Scene};
+use crate::error::Result;
+use crate::scene::{FacetId, Scene};
 use crate::tessellator::uniform_parts;
 
-/// The default tolerance, as a share of the shallowest relief.
-const DEFAULT_SHARE: f64 = 0.02;
 /// The share of the tolerance that welding may use, and that mending may.
 const WELD_SHARE: f64 = 1.0 / 1024.0;
-/// A bake with less than this share of its cap has left triangles unused.
-const WELL_FILLED: f64 = 0.9;
-/// Broad shapes are means over blocks, of which a map has this many along its longer side.
-const BROAD_BLOCKS: [u32; 9] = [64, 45, 32, 23, 16, 11, 8, 6, 4];
+
+/// A tolerance, and another for a share of the facets.
+#[derive(Clone, Copy)]
+pub(super) struct Tolerances {
+    pub usual: f64,
+    pub other: f64,
+    pub other_share: f64,
+}
+
+impl Tolerances {
+    fn most(self) -> f64 {
+        self.usual.max(self.other)
+    }
+}
+
+impl From<f64> for Tolerances {
+    fn from(tolerance: f64) -> Self {
+        Self { usual: tolerance, other: tolerance, other_share: 0.0 }
+    }
+}
 
 struct Object<'a> {
     scene: &'a Scene,
@@ -49,68 +62,28 @@ impl<'a> Job<'a> {
         Self { baker, objects: scenes.map(object).collect(), has_nodes }
     }
 
-    pub fn run(&self) -> Result<Baked> {
-        let scenes: Vec<&Scene> = self.objects.iter().map(|object| object.scene).collect();
-        let Some(cap) = self.baker.max_triangles else {
-            let shallowest = || scenes.iter().filter_map(|scene| shallowest_relief(scene)).reduce(f64::min);
-            return self
-                .at(&scenes, self.baker.tolerance.unwrap_or_else(|| shallowest().unwrap_or(0.0) * DEFAULT_SHARE));
-        };
-        let finest: f64 = self.baker.tolerance.unwrap_or(0.0);
-        let best: Baked = self.within(&scenes, cap, finest)?;
-        let is_filled = |baked: &Baked| baked.triangle_count() as f64 >= WELL_FILLED * cap as f64;
-        let shallowest: Option<f64> = scenes.iter().filter_map(|scene| shallowest_relief(scene)).reduce(f64::min);
-        if is_filled(&best) || best.tolerance() <= finest || shallowest.is_none_or(|depth| best.error() < depth / 4.0) {
-            return Ok(best);
-        }
-        // All the bricks of a wall appear at one tolerance, so no tolerance uses a cap that is too low for them all.
-        for blocks in BROAD_BLOCKS {
-            let broad: Vec<(Scene, f64)> =
-                scenes.iter().map(|scene| broadened(scene, blocks)).collect::<Result<_>>()?;
-            let distance: f64 = broad.iter().map(|(_, distance)| *distance).fold(0.0, f64::max);
-            let baked: Baked = self.within(&broad.iter().map(|(scene, _)| scene).collect::<Vec<&Scene>>(), cap, 0.0)?;
-            if is_filled(&baked) && baked.error() + distance <= 2.0 * best.error() {
-                return Ok(baked.loosened(distance));
-            }
-        }
-        Ok(best)
+    pub fn scenes(&self) -> Vec<&'a Scene> {
+        self.objects.iter().map(|object| object.scene).collect()
     }
 
-    /// The bake at the finest tolerance found to fit the cap.
-    fn within(&self, scenes: &[&Scene], cap: usize, finest: f64) -> Result<Baked> {
-        let reach: f64 = scenes.iter().flat_map(|it| it.materials()).map(|(_, it)| it.reach()).fold(0.0, f64::max);
-        let rounding: f64 = self.objects.iter().map(|object| object.storage.rounding()).fold(0.0, f64::max);
-        let mut best: Baked = self.at(scenes, finest.max(2.0 * (reach + rounding)))?;
-        let coarsest: Trial = Trial { tolerance: best.tolerance(), triangles: best.triangle_count() };
-        if coarsest.triangles > cap {
-            let wanted: String = format!("at least {}, which the coarse polygons need", coarsest.triangles);
-            return Err(Error::setting("max triangles", cap, &wanted));
-        }
-        search_tolerance(cap, finest, coarsest, reach / 2.0, |tolerance| match self.at(scenes, tolerance) {
-            Ok(baked) => {
-                let count: usize = baked.triangle_count();
-                if count <= cap {
-                    best = baked;
-                }
-                Ok(count)
-            }
-            Err(error) if error.kind() == ErrorKind::LimitExceeded => Ok(usize::MAX),
-            Err(error) => Err(error),
-        })?;
-        Ok(best)
+    /// How far storing a position can move it, before any quantising.
+    pub fn rounding(&self) -> f64 {
+        self.objects.iter().map(|object| object.storage.rounding()).fold(0.0, f64::max)
     }
 
     /// `scenes` stand for the objects' own, and have the same facets.
-    fn at(&self, scenes: &[&Scene], tolerance: f64) -> Result<Baked> {
-        let baked = scenes.iter().zip(&self.objects).map(|(scene, object)| object.bake(scene, self.baker, tolerance));
+    pub fn at(&self, scenes: &[&Scene], tolerances: Tolerances) -> Result<Baked> {
+        let baked = scenes.iter().zip(&self.objects).map(|(scene, object)| object.bake(scene, self.baker, tolerances));
         let (solids, errors): (Vec<Solid>, Vec<f64>) = baked.collect::<Result<_>>()?;
-        Ok(Baked::new(solids, self.has_nodes, errors.into_iter().fold(0.0, f64::max), tolerance))
+        Ok(Baked::new(solids, self.has_nodes, errors.into_iter().fold(0.0, f64::max), tolerances.most()))
     }
 }
 
 impl Object<'_> {
     /// The solid, and its error.
-    fn bake(&self, scene: &Scene, baker: &Baker, tolerance: f64) -> Result<(Solid, f64)> {
+    fn bake(&self, scene: &Scene, baker: &Baker, tolerances: Tolerances) -> Result<(Solid, f64)> {
+        let tolerance: f64 = tolerances.most();
+        let others: usize = (tolerances.other_share * self.sources.ids.len() as f64).round() as usize;
         let storage: Storage = if baker.quantize { self.storage.quantized(tolerance) } else { self.storage };
         let (rounding, stretch) = (storage.rounding(), storage.stretch());
         let reach: f64 = (tolerance * WELD_SHARE).max(if storage.step.is_some() { 0.0 } else { rounding });
@@ -118,7 +91,11 @@ impl Object<'_> {
         let mut spare: f64 = 2.5 * reach + 3.0 * rounding;
         loop {
             // Far from the origin rounding alone can pass the tolerance, and a finer mesh would not help.
-            let (parts, meshed) = uniform_parts(scene, (tolerance - spare).max(tolerance / 2.0), baker.effort)?;
+            let tolerance_of = |number: usize| -> f64 {
+                let whole: f64 = if number < others { tolerances.other } else { tolerances.usual };
+                (whole - spare).max(whole / 2.0)
+            };
+            let (parts, meshed) = uniform_parts(scene, tolerance_of, baker.effort)?;
             let (mut solid, welded) = gather(&parts, &self.sources, storage, reach / stretch);
             drop(parts);
             let mended: f64 = mend(&mut solid, reach / stretch / 2.0);
@@ -129,36 +106,4 @@ impl Object<'_> {
             spare *= 2.0;
         }
     }
-}
-
-/// The least distance from a map's lowest sample to its highest, or from the polygon where the map is level. A relative
-/// depth counts by its mean.
-fn shallowest_relief(scene: &Scene) -> Option<f64> {
-    let mean_share = |id: MaterialId| -> Option<f64> {
-        let facets =
-            scene.facets().map(|facet| scene.facet(facet)).filter(|it| it.material == id && it.cells.is_some());
-        let weigh = |[sum, all]: [f64; 2], it: &Facet| {
-            [sum + it.depth_share * it.room.free.powi(2), all + it.room.free.powi(2)]
-        };
-        let [sum, all] = facets.fold([0.0; 2], weigh);
-        (all > 0.0).then(|| sum / all)
-    };
-    let depths = scene.materials().filter_map(|(id, material)| {
-        let [low, high] = material.height_source()?.source.whole().extent.range()?.map(|value| material.offset(value));
-        let depth: f64 = [(high - low).abs(), high.abs()].into_iter().find(|&depth| depth > 0.0)?;
-        Some(depth * material.relative_depth.map_or(Some(1.0), |_| mean_share(id))?)
-    });
-    depths.reduce(f64::min)
-}
-
-/// A copy with only the broad shapes of each map, and how far those are from its samples in world units.
-fn broadened(scene: &Scene, blocks: u32) -> Result<(Scene, f64)> {
-    let (mut copy, mut farthest) = (scene.copy(), 0.0_f64);
-    for (id, material) in scene.materials() {
-        let Some(map) = material.heights() else { continue };
-        let (broad, distance) = map.broadened(blocks, material.heights_wrap());
-        farthest = farthest.max(distance * material.height_scale.abs());
-        copy.set_material(id, Material::height_map(material.clone(), broad))?;
-    }
-    Ok((copy, farthest))
 }

@@ -86,7 +86,8 @@ impl Mender<'_> {
         let (length, side, height) = self.measure(corners);
         let [from, to, middle] = [0, 1, 2].map(|step| corners[(side + step) % 3]);
         let most: f64 = 3.0 * self.thinnest;
-        if [[middle, from], [from, middle], [middle, to], [to, middle]].into_iter().any(|it| self.mesh.merge(it, most)) {
+        if [[middle, from], [from, middle], [middle, to], [to, middle]].into_iter().any(|it| self.mesh.merge(it, most))
+        {
             return None;
         }
         let neighbour: Option<Walk> = self.mesh.walking([to, from]).into_iter().min_by_key(|it| it.apex != middle);
@@ -163,7 +164,8 @@ impl Mender<'_> {
             return;
         }
         let [start, end] = [from, to].map(|point| self.mesh.point(point));
-        let foot = |at: DVec3| start.lerp(end, ((at - start).dot(end - start) / start.distance_squared(end)).clamp(0.0, 1.0));
+        let foot =
+            |at: DVec3| start.lerp(end, ((at - start).dot(end - start) / start.distance_squared(end)).clamp(0.0, 1.0));
         for (&a, &b) in ahead.iter().zip(&back).skip(1) {
             let pairs: [[u32; 2]; 4] = [[from, a.apex], [to, a.apex], [from, b.apex], [to, b.apex]];
             if let Some((middle, off)) = self.add_free(start.midpoint(end), &pairs, |at| at.distance(foot(at))) {

@@ -1,12 +1,13 @@
 //! A whole scene to real meshes, at one tolerance in world units.
 //!
 //! ```text
-//!   baker ─▶ job ─▶ gather, weld ─▶ mend ─▶ solid ─▶ dress
-//!            finds a tolerance               shape   vertices with attributes
+//!   baker ─▶ budget ─────▶ job ─▶ gather, weld ─▶ mend ─▶ solid ─▶ dress
+//!            a tolerance                                  shape    vertices with attributes
 //! ```
 
 mod baked;
 mod baker;
+mod budget;
 mod dress;
 mod editor;
 mod gather;

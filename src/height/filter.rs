@@ -105,24 +105,26 @@ impl HeightMap {
         }))
     }
 
-    /// Its means over blocks, of which the longer side has this many, interpolated to the same samples. Also returns the
-    /// most that a sample has changed.
+    /// The middles of its ranges over blocks, of which the longer side has this many, interpolated to the same samples.
+    /// Also returns the most that a sample has changed.
     pub(crate) fn broadened(&self, blocks: u32, wrap: [Wrap; 2]) -> (Self, f64) {
         let size: UVec2 = UVec2::new(self.width(), self.height());
         let counts: UVec2 = (size * blocks / size.max_element()).clamp(UVec2::ONE, size);
-        let (mut sums, mut line) = (vec![[0.0; 2]; counts.element_product() as usize], vec![0.0; size.x as usize]);
+        let [low, high] = self.range().unwrap_or_default();
+        // A block of holes keeps these, whose middle is the map's.
+        let mut ranges: Vec<[f32; 2]> = vec![[high, low]; counts.element_product() as usize];
+        let mut line: Vec<f32> = vec![0.0; size.x as usize];
         for row in 0..size.y {
             self.read_row(0, row, &mut line);
             for (column, &value) in (0..).zip(&line).filter(|(_, value)| !value.is_nan()) {
                 let block: UVec2 = UVec2::new(column, row) * counts / size;
-                let sum: &mut [f64; 2] = &mut sums[(block.y * counts.x + block.x) as usize];
-                *sum = [sum[0] + f64::from(value), sum[1] + 1.0];
+                let range: &mut [f32; 2] = &mut ranges[(block.y * counts.x + block.x) as usize];
+                *range = [range[0].min(value), range[1].max(value)];
             }
         }
-        let [low, high] = self.range().unwrap_or_default();
-        let mean = |&[sum, count]: &[f64; 2]| if count > 0.0 { (sum / count) as f32 } else { low.midpoint(high) };
-        let means: Self = self.remade(counts.x, counts.y, |row, out| {
-            out.iter_mut().zip(&sums[(row * counts.x) as usize..]).for_each(|(value, sums)| *value = mean(sums));
+        let middles: Self = self.remade(counts.x, counts.y, |row, out| {
+            let ranges = &ranges[(row * counts.x) as usize..];
+            out.iter_mut().zip(ranges).for_each(|(value, [low, high])| *value = low.midpoint(*high));
         });
         // The bits of a distance are in the order of its value.
         let (scale, farthest) = (counts.as_dvec2() / size.as_dvec2(), AtomicU64::new(0));
@@ -130,9 +132,9 @@ impl HeightMap {
             self.read_row(0, row, out);
             let mut most: f64 = 0.0;
             for (column, value) in (0..).zip(out).filter(|(_, value)| !value.is_nan()) {
-                let mean: f32 =
-                    Heights::new(&means, wrap).between((UVec2::new(column, row).as_dvec2() + 0.5) * scale - 0.5);
-                most = most.max((f64::from(mean) - f64::from(std::mem::replace(value, mean))).abs());
+                let middle: f32 =
+                    Heights::new(&middles, wrap).between((UVec2::new(column, row).as_dvec2() + 0.5) * scale - 0.5);
+                most = most.max((f64::from(middle) - f64::from(std::mem::replace(value, middle))).abs());
             }
             farthest.fetch_max(most.to_bits(), Ordering::Relaxed);
         });

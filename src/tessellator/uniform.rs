@@ -1,4 +1,4 @@
-//! A whole scene at one tolerance in world units, for a bake. It has no view, no levels and no cache.
+//! A whole scene at tolerances in world units, for a bake. It has no view, no levels and no cache.
 
 use super::cut::{Outlines, Regions, Stuff};
 use super::part::{Part, Parts, Region};
@@ -18,13 +18,19 @@ struct Plan {
     outlines: Outlines,
 }
 
-/// The parts, and their error in world units. Patches share their borders where they can.
-pub(crate) fn uniform_parts(scene: &Scene, tolerance: f64, effort: Effort) -> Result<(Parts, f64)> {
+/// The parts, and their error in world units. Patches share their borders where they can. `tolerance_of` takes a
+/// facet's place in [`Scene::facets`].
+pub(crate) fn uniform_parts(
+    scene: &Scene,
+    tolerance_of: impl Fn(usize) -> f64,
+    effort: Effort,
+) -> Result<(Parts, f64)> {
     let (store, jobs, outlines) = (Store::new(usize::MAX / 2), Jobs::default(), Outlines::default());
     let mut plan: Plan = Plan { patches: Vec::new(), store, jobs, halvings: 0, outlines };
     let (mut parts, mut seams, mut error) = (Parts::default(), Seams::default(), 0.0_f64);
     let mut holed: Vec<FacetId> = Vec::new();
-    for id in scene.facets() {
+    for (number, id) in scene.facets().enumerate() {
+        let tolerance: f64 = tolerance_of(number);
         let (offsets, has_holes) = scene.offsets(scene.facet(id));
         let omitted: f64 = scene.omitted(scene.facet(id), offsets);
         holed.extend(has_holes.then_some(id));

@@ -67,9 +67,9 @@ impl Report {
     pub fn write_mesh(&mut self, path: &Path, writer: &MeshWriter<'_>) -> Outcome<usize> {
         let Written { triangles, vertices, size, warnings, .. } = writer.stage_reporting(&OUTPUTS, path)?;
         warnings.iter().for_each(|warning| self.warn(format!("{}: {warning}", path.display())));
-        let size: String = size.to_array().map(number).join(" x ");
-        self.files
-            .push((path.into(), format!("{} triangles, {} vertices, {size} units", count(triangles), count(vertices))));
+        let size: String =
+            size.map(|size| format!(", {} units", size.to_array().map(number).join(" x "))).unwrap_or_default();
+        self.files.push((path.into(), format!("{} triangles, {} vertices{size}", count(triangles), count(vertices))));
         Ok(vertices)
     }
 

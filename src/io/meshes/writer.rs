@@ -63,8 +63,8 @@ pub struct Written {
     pub triangles: usize,
     /// Vertices of the finest level.
     pub vertices: usize,
-    /// The size of the box around them. Each of a model's meshes counts once, in its own space.
-    pub size: DVec3,
+    /// The size of the box around them, unless they are the meshes of a model's nodes, each in a space of its own.
+    pub size: Option<DVec3>,
     /// What the input had and the file has not, in words for the user.
     pub warnings: Vec<String>,
 }
@@ -189,7 +189,7 @@ impl<'a> MeshWriter<'a> {
         let total = |count: fn(&Surface<'_>) -> usize| objects().flat_map(|object| &object.surfaces).map(count).sum();
         let [low, high] = box_around(objects().flat_map(Object::bounds), 0.0);
         let (triangles, vertices) = (total(|surface| surface.triangles.len()), total(|surface| surface.vertices.len()));
-        Ok(Written { triangles, vertices, size: (high - low).max(DVec3::ZERO), warnings })
+        Ok(Written { triangles, vertices, size: (!self.has_nodes()).then(|| (high - low).max(DVec3::ZERO)), warnings })
     }
 
     /// Writes to a stream. An OBJ has no materials this way.

@@ -157,8 +157,10 @@ fn gltf_and_glb() {
     root["meshes"][0]["primitives"][0]["mode"] = json!(4);
     root["meshes"][0]["primitives"][0]["attributes"]["COLOR_0"] = json!(0);
     root["meshes"][0]["primitives"][0]["attributes"]["TEXCOORD_1"] = json!(1);
-    (root["meshes"][0]["primitives"][0]["targets"], root["meshes"][0]["weights"]) = (json!([{ "POSITION": 0 }]), json!([0.5]));
-    root["materials"][0]["extensions"] = json!({ "KHR_materials_pbrSpecularGlossiness": { "diffuseFactor": [1, 1, 1, 1] } });
+    (root["meshes"][0]["primitives"][0]["targets"], root["meshes"][0]["weights"]) =
+        (json!([{ "POSITION": 0 }]), json!([0.5]));
+    root["materials"][0]["extensions"] =
+        json!({ "KHR_materials_pbrSpecularGlossiness": { "diffuseFactor": [1, 1, 1, 1] } });
     root["nodes"][1]["extensions"] = json!({ "EXT_mesh_gpu_instancing": { "attributes": { "TRANSLATION": 0 } } });
     (root["nodes"][1]["skin"], root["skins"]) = (json!(0), json!([{ "joints": [0] }]));
     let channel = json!({ "sampler": 0, "target": { "node": 0, "path": "translation" } });
