@@ -1,8 +1,11 @@
 //! The choice of a bake's tolerance: the one given, the default, or the best for a cap on triangles.
 
+use rustc_hash::FxHashMap;
+
 use super::baked::Baked;
 use super::job::{Job, Tolerances};
 use crate::error::{Error, ErrorKind, Result};
+use crate::height::{HeightMap, Wrap};
 use crate::mesher::{Trial, search_tolerance};
 use crate::scene::{Facet, Material, MaterialId, Scene};
 
@@ -16,7 +19,8 @@ const RETRY_STEP: f64 = 0.985;
 /// Halvings of the share of facets that get the other tolerance.
 const MIXES: usize = 6;
 /// Broad shapes are the middle heights of blocks, of which a map has this many along its longer side.
-const BROAD_BLOCKS: [u32; 9] = [64, 45, 32, 23, 16, 11, 8, 6, 4];
+const BROAD_BLOCKS: [u32; 7] = [4, 6, 8, 12, 16, 24, 32];
+const MOST_MISSES: usize = 3;
 
 pub(super) fn bake(job: &Job<'_>, tolerance: Option<f64>, cap: Option<usize>) -> Result<Baked> {
     let scenes: Vec<&Scene> = job.scenes();
@@ -31,8 +35,7 @@ pub(super) fn bake(job: &Job<'_>, tolerance: Option<f64>, cap: Option<usize>) ->
     if budget.is_filled(&best) || best.tolerance() <= budget.finest || !is_coarse {
         return Ok(best);
     }
-    let best: Baked = budget.fill(&scenes, best)?;
-    if budget.is_filled(&best) { Ok(best) } else { budget.broaden(&scenes, best) }
+    budget.fill(&scenes, best)
 }
 
 struct Budget<'a> {
@@ -80,7 +83,8 @@ impl Budget<'_> {
         let found: f64 = best.tolerance();
         let mut too_many: Option<(f64, usize)> = None;
         for tolerance in (1..=RETRIES).map(|step| found * RETRY_STEP.powi(step)).take_while(|&it| it >= self.finest) {
-            let Some(baked) = self.trial(scenes, tolerance.into())? else { break };
+            // What passes the limit on patches here would pass it with broad shapes too.
+            let Some(baked) = self.trial(scenes, tolerance.into())? else { return Ok(best) };
             let count: usize = baked.triangle_count();
             if count > self.cap {
                 too_many = too_many.filter(|&(_, least)| least <= count).or(Some((tolerance, count)));
@@ -96,7 +100,7 @@ impl Budget<'_> {
         }
         // Facets that differ more than this would not look alike.
         let Some((other, _)) = too_many.filter(|&(_, count)| count / 4 <= best.triangle_count()) else {
-            return Ok(best);
+            return self.broaden(scenes, best);
         };
         let (usual, mut shares) = (best.tolerance(), [0.0_f64, 1.0]);
         for _ in 0..MIXES {
@@ -106,7 +110,7 @@ impl Budget<'_> {
             shares[usize::from(fitting.is_none())] = share;
             best = fitting.filter(|it| it.triangle_count() > best.triangle_count()).unwrap_or(best);
         }
-        Ok(best)
+        self.broaden(scenes, best)
     }
 
     /// All the bricks of a wall appear at one tolerance, so no tolerance uses a cap that is too low for them all. The
@@ -115,17 +119,19 @@ impl Budget<'_> {
         if 2 * best.triangle_count() >= self.cap {
             return Ok(best);
         }
-        let mut nearest: Option<Baked> = None;
+        // Smaller blocks show more, but stray farther from the samples and need more triangles before anything appears.
+        let (mut nearest, mut misses) = (None::<Baked>, 0);
         for blocks in BROAD_BLOCKS {
-            let (broad, distances): (Vec<Scene>, Vec<f64>) =
-                scenes.iter().map(|scene| broadened(scene, blocks)).collect::<Result<_>>()?;
-            let distance: f64 = distances.into_iter().fold(0.0, f64::max);
+            let (broad, distance) = broadened(scenes, blocks)?;
             let scenes: Vec<&Scene> = broad.iter().collect();
             let baked: Baked = Budget { finest: 0.0, ..*self }.search(&scenes)?.loosened(distance);
-            if self.is_filled(&baked) && baked.error() <= nearest.as_ref().map_or(2.0 * best.error(), Baked::error) {
+            let allowed: f64 = nearest.as_ref().map_or(2.0 * best.error(), |it| it.error().max(1.2 * best.error()));
+            if self.is_filled(&baked) && baked.error() <= allowed {
                 nearest = Some(baked);
+            } else {
+                misses += 1;
             }
-            if nearest.as_ref().is_some_and(|baked| baked.error() <= 1.2 * best.error()) {
+            if misses == MOST_MISSES {
                 break;
             }
         }
@@ -153,14 +159,17 @@ fn shallowest_relief(scene: &Scene) -> Option<f64> {
     depths.reduce(f64::min)
 }
 
-/// A copy with only the broad shapes of each map, and how far those are from its samples in world units.
-fn broadened(scene: &Scene, blocks: u32) -> Result<(Scene, f64)> {
-    let (mut copy, mut farthest) = (scene.copy(), 0.0_f64);
-    for (id, material) in scene.materials() {
-        let Some(map) = material.heights() else { continue };
-        let (broad, distance) = map.broadened(blocks, material.heights_wrap());
-        farthest = farthest.max(distance * material.height_scale.abs());
-        copy.set_material(id, Material::height_map(material.clone(), broad))?;
+/// Copies with only the broad shapes of each map, and how far those are from its samples in world units.
+fn broadened(scenes: &[&Scene], blocks: u32) -> Result<(Vec<Scene>, f64)> {
+    let mut copies: Vec<Scene> = scenes.iter().map(|scene| scene.copy()).collect();
+    let (mut made, mut farthest) = (FxHashMap::<(usize, [Wrap; 2]), (HeightMap, f64)>::default(), 0.0_f64);
+    for (scene, copy) in scenes.iter().zip(&mut copies) {
+        for (id, material) in scene.materials() {
+            let (Some(map), wrap) = (material.heights(), material.heights_wrap()) else { continue };
+            let (broad, distance) = made.entry((map.address(), wrap)).or_insert_with(|| map.broadened(blocks, wrap));
+            farthest = farthest.max(*distance * material.height_scale.abs());
+            copy.set_material(id, Material::height_map(material.clone(), broad.clone()))?;
+        }
     }
-    Ok((copy, farthest))
+    Ok((copies, farthest))
 }

@@ -162,6 +162,11 @@ impl HeightMap {
         self.extent().holes
     }
 
+    /// Equal for clones, while they live and none is written to.
+    pub(crate) fn address(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+
     fn extent(&self) -> Extent {
         let measure = |line: &mut Vec<f32>, row: u32| -> Extent {
             self.read_row(0, row, line);

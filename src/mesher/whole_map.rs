@@ -19,8 +19,8 @@ use crate::mesh::Mesh;
 
 /// As a share of the distance from the lowest sample to the highest.
 const DEFAULT_TOLERANCE: f64 = 0.005;
-/// The share of the tolerance that quantised heights may use.
-const ROUNDING_SHARE: f64 = 0.125;
+/// Quantised heights use the first share of the tolerance, or up to the second if 16 bits need it.
+const ROUNDING_SHARES: [f64; 2] = [1.0 / 32.0, 1.0 / 8.0];
 
 type Progress<'a> = &'a (dyn Fn(f32) + Sync);
 
@@ -64,16 +64,18 @@ impl Mesher {
             longest_edge,
         };
         let quantizes: bool = self.quantize && !self.locked_borders;
-        let share: f64 = if quantizes { 1.0 - ROUNDING_SHARE } else { 1.0 };
         let default: f64 = if self.max_triangles.is_some() { 0.0 } else { DEFAULT_TOLERANCE * grid.extent.span() };
         let wanted: f64 = self.tolerance.unwrap_or(default);
+        let tallest: f64 = grid.extent.span() + self.walls.map_or(0.0, Walls::depth);
+        let needed: f64 = if wanted > 0.0 { tallest / 65_000.0 / wanted } else { 0.0 };
+        let rounding: f64 = needed.clamp(ROUNDING_SHARES[0], ROUNDING_SHARES[1]);
+        let share: f64 = if quantizes { 1.0 - rounding } else { 1.0 };
         let (surface, reached) = match self.max_triangles {
             Some(cap) => self.surface_within(cap, wanted * share, job, progress)?,
             None => (surface(job, wanted * share, &|share| progress(share * 0.99))?, wanted * share),
         };
         let tolerance: f64 = if reached == wanted * share { wanted } else { reached / share };
-        let rise: f64 =
-            (2.0 * ROUNDING_SHARE * tolerance).min(self.walls.map_or(f64::MAX, |walls| walls.depth() / 2.0));
+        let rise: f64 = (2.0 * rounding * tolerance).min(self.walls.map_or(f64::MAX, |walls| walls.depth() / 2.0));
         let rise: f64 = rise.log2().floor().exp2();
         // The middle of a floor lies between two of the surface's places.
         let [across, down] = cell_size.map(|size| size / f64::from(2 << surface.shift));

@@ -28,6 +28,15 @@ fn every_kind_of_material_matches() {
         ("inverted", vec![stone().height_scale(-0.1).tint([0.9, 0.3, 0.1, 1.0])]),
         ("turned", vec![stone().uv_transform([0.6, 0.5], [-0.5, 0.6], [7.3, -41.0]).lightmap(stripes(9, 14))]),
         ("faded", vec![stone().edge_fade(0.5).midlevel(0.1), stone().edge_fade(0.5), Material::plain()]),
+        (
+            "mapped apart",
+            vec![
+                stone()
+                    .height_uv_transform([1.7, 0.4], [-0.4, 1.7], [0.2, 0.1])
+                    .height_wrap(Wrap::Mirror, Wrap::Repeat),
+            ],
+        ),
+        ("relative", vec![stone().relative_depth(0.02, 0.2)]),
         ("holed", vec![Material::new(holed.unwrap())]),
     ];
     let mut gpu = Offscreen::new(BUDGET).unwrap();
@@ -61,6 +70,13 @@ fn every_kind_of_view_matches() {
     }
     let far = DVec3::new(3e9, -7e8, 123_456_789.3);
     compare(&mut gpu, "far from the origin", &cube([stone()], far, false), &view_of_cube(far), Renderer::new());
+}
+
+#[test]
+fn the_inside_of_a_double_sided_cube_matches() {
+    let scene = cube([stone().double_sided(true)], DVec3::ZERO, false);
+    let view = View::look_at([0.1, 0.2, 0.3], [1.0, -0.6, -1.0], SIZE);
+    compare(&mut Offscreen::new(BUDGET).unwrap(), "inside", &scene, &view, Renderer::new());
 }
 
 #[test]
