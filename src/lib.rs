@@ -74,6 +74,9 @@ mod manual {
     struct Readme;
     #[doc = include_str!("../docs/guide.md")]
     struct Guide;
+    #[cfg(feature = "io")]
+    #[doc = include_str!("../docs/baking.md")]
+    struct Baking;
     #[cfg(feature = "gpu")]
     #[doc = include_str!("../docs/gpu.md")]
     struct Gpu;

@@ -33,7 +33,7 @@
 // As a tolerance, this leaves the choice to the library.
 #define BASRELIEF_DEFAULT_TOLERANCE -1.0
 
-// The mesh has normals.
+// The mesh has the normals of its triangles, and its vertices are split at creases.
 #define BASRELIEF_MESHER_NORMALS 1
 
 // The mesh has texture coordinates, from 0 at the first sample to 1 at the last.

@@ -14,7 +14,7 @@ use crate::tessellator::{BASRELIEF_EFFORT_BALANCED, BasreliefEffort, effort};
 /// As a tolerance, this leaves the choice to the library.
 pub const BASRELIEF_DEFAULT_TOLERANCE: f64 = -1.0;
 
-/// The mesh has normals.
+/// The mesh has the normals of its triangles, and its vertices are split at creases.
 pub const BASRELIEF_MESHER_NORMALS: u32 = 1;
 /// The mesh has texture coordinates, from 0 at the first sample to 1 at the last.
 pub const BASRELIEF_MESHER_UVS: u32 = 2;
