@@ -220,7 +220,7 @@ impl<'a> Sheet<'a> {
             None => self.facet.corners[0].position + self.axes[0] * point.x + self.axes[1] * point.y,
         };
         let limited = |piece: &Vec<DVec2>| -> Vec<(DVec3, f64)> {
-            let over = spots.iter().map(|spot| within(spot, piece)).filter(|spot| is_wide(spot));
+            let over = spots.iter().map(|spot| within(spot, piece)).filter(is_wide);
             let mut factors: Vec<f64> = vec![1.0; piece.len()];
             over.for_each(|spot| lower(&mut factors, piece, &spot));
             piece.iter().map(|&corner| position(corner)).zip(factors).collect()

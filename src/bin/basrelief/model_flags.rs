@@ -119,7 +119,8 @@ fn each<T: Clone, U>(
     reader: ModelReader,
     values: &[Named<T>],
     mut read: impl FnMut(T) -> Outcome<U>,
-    (all, one): (fn(ModelReader, U) -> ModelReader, fn(ModelReader, String, U) -> ModelReader),
+    all: fn(ModelReader, U) -> ModelReader,
+    one: fn(ModelReader, String, U) -> ModelReader,
 ) -> Outcome<ModelReader> {
     values.iter().cloned().try_fold(reader, |reader, Named { material, value }| {
         Ok(match material {
@@ -157,11 +158,11 @@ impl ModelFlags {
             self.maps.open(&file).inspect(|map| report.heights(file.display(), map))
         };
         let mut reader: ModelReader = self.reader()?;
-        reader = each(reader, &self.height, read_heights, (ModelReader::height_map, ModelReader::height_map_for))?;
+        reader = each(reader, &self.height, read_heights, ModelReader::height_map, ModelReader::height_map_for)?;
         let read_color = |file: PathBuf| Ok(ColorMap::open(file)?);
-        reader = each(reader, &self.maps.color, read_color, (ModelReader::color_map, ModelReader::color_map_for))?;
+        reader = each(reader, &self.maps.color, read_color, ModelReader::color_map, ModelReader::color_map_for)?;
         let read_mask = |file: PathBuf| Ok(HeightReader::new().channel(Channel::Luma).open(file)?);
-        reader = each(reader, &self.mask, read_mask, (ModelReader::mask_map, ModelReader::mask_map_for))?;
+        reader = each(reader, &self.mask, read_mask, ModelReader::mask_map, ModelReader::mask_map_for)?;
         crate::memory::blame(path);
         let mut model: Model = reader.open(path)?;
         model
@@ -204,10 +205,9 @@ impl ModelFlags {
         let filters: Filters = self.maps.filters;
         let mut reader: ModelReader = ModelReader::new().height_reader(self.maps.reader());
         reader = reader.height_filter(move |map, wrap| filters.apply(map, wrap));
-        reader = each(reader, &self.maps.height_scale, Ok, (ModelReader::height_scale, ModelReader::height_scale_for))?;
-        reader =
-            each(reader, &self.relative_depth, Ok, (ModelReader::relative_depth, ModelReader::relative_depth_for))?;
-        reader = each(reader, &self.midlevel, Ok, (ModelReader::midlevel, ModelReader::midlevel_for))?;
+        reader = each(reader, &self.maps.height_scale, Ok, ModelReader::height_scale, ModelReader::height_scale_for)?;
+        reader = each(reader, &self.relative_depth, Ok, ModelReader::relative_depth, ModelReader::relative_depth_for)?;
+        reader = each(reader, &self.midlevel, Ok, ModelReader::midlevel, ModelReader::midlevel_for)?;
         reader = self.uv_scale.into_iter().fold(reader, ModelReader::uv_scale);
         reader = self.edge_fade.into_iter().fold(reader, ModelReader::edge_fade);
         reader = self.crease_angle.into_iter().fold(reader, ModelReader::crease_angle);

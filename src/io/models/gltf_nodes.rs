@@ -81,8 +81,11 @@ pub(super) fn read(bytes: &[u8], draft: &mut Draft) -> Result<()> {
     Ok(())
 }
 
-/// The default scene's index, and each of its nodes with the transform to world space. Parents come first.
-fn reach(asset: &Asset) -> Result<(Option<usize>, Vec<(Node<'_>, DMat4)>)> {
+/// A node, and its transform to world space.
+type PlacedNode<'a> = (Node<'a>, DMat4);
+
+/// The default scene's index, and each of its nodes. Parents come first.
+fn reach(asset: &Asset) -> Result<(Option<usize>, Vec<PlacedNode<'_>>)> {
     let document: &gltf::Document = &asset.document;
     let mut is_child: Vec<bool> = vec![false; document.nodes().len()];
     document.nodes().flat_map(|node| node.children()).for_each(|child| is_child[child.index()] = true);

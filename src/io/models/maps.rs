@@ -1,5 +1,6 @@
 //! The pictures of a model's materials. Each is decoded once, so that materials which name the same one share patches.
 
+use std::collections::hash_map::Entry;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -98,8 +99,8 @@ impl Maps {
     pub fn filtered(&mut self, reader: &ModelReader, map: HeightMap, wrap: [Wrap; 2]) -> Result<HeightMap> {
         let Some(filter) = &reader.filter else { return Ok(map) };
         let key = (map.whole().key, map.size(), wrap);
-        if !self.filtered.contains_key(&key) {
-            self.filtered.insert(key, filter.0(map, wrap)?);
+        if let Entry::Vacant(entry) = self.filtered.entry(key) {
+            entry.insert(filter.0(map, wrap)?);
         }
         Ok(self.filtered[&key].clone())
     }

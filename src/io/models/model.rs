@@ -52,7 +52,7 @@ pub(in crate::io) struct Heritage {
 pub struct Relief {
     /// The material.
     pub material: MaterialId,
-    /// The height map that the model names; `None` for one given to the [`ModelReader`].
+    /// The height map that the model names; `None` for one given to the [`ModelReader`](super::ModelReader).
     pub file: Option<PathBuf>,
     /// The height scale in use. With a relative depth, the largest.
     pub height_scale: f64,

@@ -57,7 +57,7 @@ fn a_quantised_file_is_closed_within_its_error_and_smaller() {
             assert!((seen.height(at) - lift - scale * wave(u, v)).abs() <= error + scale * 2e-5, "{line} at {at:?}");
             let hit = unpacked.scene.ground_at(at[0], at[1]).unwrap();
             assert!((hit.position().y - seen.height(at)).abs() < 1e-4);
-            assert!(hit.uv().distance(seen.from_above(at).uv(&Value::Null)) < 1e-4);
+            assert!(hit.uv().distance(seen.topmost(at).uv(&Value::Null)) < 1e-4);
         }
     }
 }

@@ -41,7 +41,7 @@ fn sets_samplers_transforms_and_credits_are_kept() {
         );
         assert!(material["doubleSided"] == true && material["occlusionTexture"]["strength"] == 0.5);
         for at @ [x, z] in spots() {
-            let point = seen.from_above(at);
+            let point = seen.topmost(at);
             let near = |found: DVec2, truth: [f64; 2]| found.distance(truth.into()) < 1e-3;
             assert!(
                 point.values["COLOR_0"].abs_diff_eq([(x - z).max(0.0), 0.2, 1.0, 1.0].into(), 1e-3),
@@ -75,7 +75,7 @@ fn another_format_keeps_what_it_can_and_names_the_rest() {
             assert!(String::from_utf8_lossy(&folder.read(name)).contains("Copyright: © The modeller"));
             let again = baked(&folder, &format!("{name} --height wave.png --height-scale 0"));
             assert!(
-                again.from_above([0.8, 0.3]).values["COLOR_0"].abs_diff_eq([0.5, 0.2, 1.0, 1.0].into(), 0.01),
+                again.topmost([0.8, 0.3]).values["COLOR_0"].abs_diff_eq([0.5, 0.2, 1.0, 1.0].into(), 0.01),
                 "{name}"
             );
         }
@@ -105,7 +105,7 @@ fn a_lone_occlusion_map_does_not_move_the_relief_and_a_diffuse_colour_is_the_bas
         (&base["baseColorFactor"][0], &base["metallicFactor"], &base["roughnessFactor"]),
         (&json!(0.5), &json!(0), &json!(0.75))
     );
-    assert_eq!(seen.sample(&base["baseColorTexture"], &seen.from_above([0.5; 2])).round(), DVec3::X);
+    assert_eq!(seen.sample(&base["baseColorTexture"], &seen.topmost([0.5; 2])).round(), DVec3::X);
 }
 
 #[test]
@@ -126,7 +126,8 @@ fn nodes_keep_their_places_and_share_a_mesh_at_equal_scale() {
     let channel = json!({ "sampler": 0, "target": { "node": 5, "path": "translation" } });
     gltf.root["animations"] = json!([{ "samplers": [{ "input": times, "output": moves }], "channels": [channel] }]);
     gltf.save(&folder);
-    let floors: [(&str, fn(f64, f64) -> [f64; 2]); 6] = [
+    type Place = fn(f64, f64) -> [f64; 2];
+    let floors: [(&str, Place); 6] = [
         ("left", |u, v| [u, v]),
         ("turned", |u, v| [3.0 - u, 1.0 - v]),
         ("mirrored", |u, v| [5.0 - u, v]),
@@ -141,7 +142,7 @@ fn nodes_keep_their_places_and_share_a_mesh_at_equal_scale() {
         for ((name, place), [u, v]) in floors.into_iter().flat_map(|floor| spots().take(8).map(move |at| (floor, at))) {
             let lifted = |u: f64, v: f64| DVec3::new(place(u, v)[0], 1.0 + 0.1 * wave(u, v), place(u, v)[1]);
             let (point, truth) = (
-                seen.from_above(place(u, v)),
+                seen.topmost(place(u, v)),
                 (lifted(u, v + 1e-4) - lifted(u, v)).cross(lifted(u + 1e-4, v) - lifted(u, v)),
             );
             assert!((point.values["POSITION"].y - lifted(u, v).y).abs() < 0.001, "{flags} {name}");
@@ -168,7 +169,7 @@ fn each_object_of_an_obj_is_a_node_with_a_box_of_its_own() {
     let second = "v 2 0 0\nv 2 0 1\nv 3 0 1\nv 3 0 0\nf 5/1 6/2 7/3 8/4\n";
     folder.write("kit.obj", format!("o first\n{FLOOR}o second\n{second}"));
     let seen = baked(&folder, &format!("kit.obj {RELIEF} --keep-nodes --hold x"));
-    assert_eq!([0.5, 2.5].map(|x| seen.from_above([x, 0.5]).part.path.concat()), ["first", "second"]);
+    assert_eq!([0.5, 2.5].map(|x| seen.topmost([x, 0.5]).part.path.concat()), ["first", "second"]);
     assert_eq!([0.5, 1.0, 2.0].map(|x| seen.height([x, 0.5]) < 1e-6), [false, true, true]);
 }
 

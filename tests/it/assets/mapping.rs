@@ -22,7 +22,8 @@ fn a_palette_keeps_its_colour_under_any_mapping_of_the_relief() {
     gltf.attribute("TEXCOORD_0", &UVS.map(|[u, v]| [0.5 + 0.01 * u, 0.25 + 0.01 * v]));
     gltf.attribute("TEXCOORD_1", &UVS.map(|[u, v]| [2.0 * v, u]));
     gltf.save(&folder);
-    let cases: [(&str, fn(f64, f64) -> f64); 5] = [
+    type Height = fn(f64, f64) -> f64;
+    let cases: [(&str, Height); 5] = [
         ("--height-projection box", wave),
         ("--repeat-size 0.4", |x, z| wave(x / 0.4, z / 0.4)),
         ("--height-projection blended --repeat-size 0.5", |x, z| wave(2.0 * x, 2.0 * z)),
@@ -33,7 +34,7 @@ fn a_palette_keeps_its_colour_under_any_mapping_of_the_relief() {
         let seen = baked(&folder, &format!("model.glb {RELIEF} {flags}"));
         assert_heights(&seen, |x, z| 0.1 * relief(x, z));
         let (point, color) =
-            (seen.from_above([0.3, 0.8]), &seen.parts[0].material["pbrMetallicRoughness"]["baseColorTexture"]);
+            (seen.topmost([0.3, 0.8]), &seen.parts[0].material["pbrMetallicRoughness"]["baseColorTexture"]);
         assert!(point.uv(color).distance(DVec2::new(0.503, 0.258)) < 1e-5, "{flags}");
         let truth = DVec3::new(relief(0.299, 0.8) - relief(0.301, 0.8), 0.02, relief(0.3, 0.799) - relief(0.3, 0.801));
         assert!(seen.normal(&point).angle_between(truth) < 0.03, "{flags}");
@@ -114,7 +115,7 @@ fn settings_name_their_material() {
     let side = seen.along(DVec3::X * 3.0, DVec3::NEG_X);
     assert!((seen.height([0.0; 2]) - 0.7).abs() < 1e-5 && (side.values["POSITION"].x - 0.6).abs() < 1e-5);
     let is_colored = |point: seen::Point| point.part.material["pbrMetallicRoughness"]["baseColorTexture"].is_object();
-    assert!(is_colored(seen.from_above([0.0; 2])) && !is_colored(side));
+    assert!(is_colored(seen.topmost([0.0; 2])) && !is_colored(side));
 
     let seen = baked(
         &folder,
@@ -156,7 +157,7 @@ fn relief_stands_straight_beside_a_chamfer_and_keeps_its_own_mtl_options() {
     };
     folder.write("box.obj", loft(&[square(0.03, 0.0), square(0.0, -0.017), square(0.0, -0.5)]));
     let seen = baked(&folder, &format!("box.obj {RELIEF}"));
-    assert!([[0.05, 0.05], [0.94, 0.5]].iter().all(|&at| seen.from_above(at).values["NORMAL"].y > 0.9999));
+    assert!([[0.05, 0.05], [0.94, 0.5]].iter().all(|&at| seen.topmost(at).values["NORMAL"].y > 0.9999));
 
     folder.write("own.obj", format!("mtllib own.mtl\nusemtl ground\n{FLOOR}"));
     folder.write("own.mtl", "newmtl ground\nmap_Kd -clamp on colors.png\ndisp -s 2 2 -mm 0 0.1 wave.png\n");

@@ -68,7 +68,8 @@ impl Seen {
         let accessor = &self.root["accessors"][index(field)];
         let view = &self.root["bufferViews"][index(&accessor["bufferView"])];
         let width = accessor["type"].as_str().unwrap().strip_prefix("VEC").map_or(1, |width| width.parse().unwrap());
-        let (size, most, read): (usize, f64, fn(&[u8]) -> f64) = match index(&accessor["componentType"]) {
+        type Read = fn(&[u8]) -> f64;
+        let (size, most, read): (usize, f64, Read) = match index(&accessor["componentType"]) {
             5120 => (1, 127.0, |bytes| (bytes[0] as i8).into()),
             5122 => (2, 32767.0, |bytes| i16::from_le_bytes(*bytes.first_chunk().unwrap()).into()),
             5123 => (2, 65535.0, |bytes| u16::from_le_bytes(*bytes.first_chunk().unwrap()).into()),
@@ -150,12 +151,12 @@ impl Seen {
         Point { part, values: part.attributes.iter().map(|(name, values)| (name.as_str(), mixed(values))).collect() }
     }
 
-    pub fn from_above(&self, [x, z]: [f64; 2]) -> Point<'_> {
+    pub fn topmost(&self, [x, z]: [f64; 2]) -> Point<'_> {
         self.along(DVec3::new(x, 1000.0, z), DVec3::NEG_Y)
     }
 
     pub fn height(&self, at: [f64; 2]) -> f64 {
-        self.from_above(at).values["POSITION"].y
+        self.topmost(at).values["POSITION"].y
     }
 
     pub fn sampler(&self, reference: &Value) -> &Value {

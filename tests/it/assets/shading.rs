@@ -9,7 +9,7 @@ fn misshading(seen: &Seen, height: impl Fn(f64, f64) -> f64) -> f64 {
     let angles = spots().map(|[x, z]| {
         let truth =
             DVec3::new(height(x - 1e-4, z) - height(x + 1e-4, z), 2e-4, height(x, z - 1e-4) - height(x, z + 1e-4));
-        seen.normal(&seen.from_above([x, z])).angle_between(truth).to_degrees()
+        seen.normal(&seen.topmost([x, z])).angle_between(truth).to_degrees()
     });
     angles.sum::<f64>() / spots().count() as f64
 }
@@ -126,7 +126,7 @@ fn terrain_is_lit_by_its_map_and_its_base_by_its_own_faces() {
     let seen = Seen::new(&folder.read("out.glb"));
     let (x, z) = (0.4 + 4.0 / 47.0, 0.6 + 4.0 / 47.0);
     let truth = DVec3::new(height(0.399, 0.6) - height(0.401, 0.6), 0.002, height(0.4, 0.599) - height(0.4, 0.601));
-    assert!(seen.normal(&seen.from_above([x, z])).angle_between(truth) < 0.03);
+    assert!(seen.normal(&seen.topmost([x, z])).angle_between(truth) < 0.03);
 }
 
 #[test]

@@ -71,7 +71,8 @@ fn the_height_map_has_its_own_coordinates_and_the_colour_keeps_its() {
     let palette = floor(DVec2::ONE, DVec2::ONE).uvs([[0.3, 0.7]; 4]).height_uvs(UNIT.map(|uv| uv * 2.0));
     let scaled = material.clone().wrap(Wrap::Clamp).height_uv_transform([2.0, 0.0], [0.0, 2.0], [0.0; 2]);
     let scaled = scaled.height_wrap(Wrap::Repeat, Wrap::Repeat);
-    let cases: [(Material, Polygon, fn(DVec2) -> DVec2); 2] =
+    type Mapping = fn(DVec2) -> DVec2;
+    let cases: [(Material, Polygon, Mapping); 2] =
         [(material, palette, |_| DVec2::new(0.3, 0.7)), (scaled, floor(DVec2::ONE, DVec2::ONE), |at| at)];
     for (material, polygon, color) in cases {
         let scene = scene_of(material, [polygon], Hold::new());

@@ -1,5 +1,6 @@
 //! Looks as glTF materials. Each look, picture and sampler is written once, when something first uses it.
 
+use std::collections::hash_map::Entry;
 use std::io::Result;
 
 use rustc_hash::FxHashMap;
@@ -36,13 +37,13 @@ impl Materials {
 
     fn texture(&mut self, document: &mut Document, texture: &Texture) -> Result<usize> {
         let identity: *const u8 = texture.picture.identity();
-        if !self.images.contains_key(&identity) {
+        if let Entry::Vacant(entry) = self.images.entry(identity) {
             let (bytes, format) = texture.picture.encode()?;
             let view: Value = document.store(&bytes);
             let view: usize = document.push("bufferViews", view);
             let image: usize =
                 document.push("images", json!({ "bufferView": view, "mimeType": format.to_mime_type() }));
-            self.images.insert(identity, image);
+            entry.insert(image);
         }
         let [across, down]: [u32; 2] = texture.sampler.wrap.map(|wrap| match wrap {
             Wrap::Repeat => 10497,
