@@ -86,18 +86,19 @@ impl Baker {
     /// The tolerance is negative or not finite, the cap is below what the coarse polygons need, or the mesh would pass
     /// a [limit](crate::limits).
     pub fn bake(&self, scene: &Scene) -> Result<Baked> {
-        self.bake_each(&[(scene, DAffine3::IDENTITY)], false)
+        self.bake_each(&[(scene, DAffine3::IDENTITY)], None)
     }
 
-    /// Bakes scenes at one tolerance. Each is stored in the space of a node that has this transform.
-    pub(crate) fn bake_each(&self, scenes: &[(&Scene, DAffine3)], has_nodes: bool) -> Result<Baked> {
+    /// Bakes scenes at one tolerance. Each is stored in the space of a node that has this transform. `whole` is the
+    /// scene that they are parts of, if they are.
+    pub(crate) fn bake_each(&self, scenes: &[(&Scene, DAffine3)], whole: Option<&Scene>) -> Result<Baked> {
         if let Some(tolerance) = self.tolerance.filter(|tolerance| !(*tolerance >= 0.0 && tolerance.is_finite())) {
             return Err(Error::setting("tolerance", tolerance, "zero or a positive distance"));
         }
         let limited: Vec<Option<Scene>> =
-            scenes.iter().map(|(scene, _)| if self.is_unlimited { None } else { scene.limited() }).collect();
+            scenes.iter().map(|(scene, _)| if self.is_unlimited { None } else { scene.limited(whole) }).collect();
         let scenes =
             scenes.iter().zip(&limited).map(|(&(scene, node), limited)| (limited.as_ref().unwrap_or(scene), node));
-        budget::bake(&Job::new(self, scenes, has_nodes), self.tolerance, self.max_triangles)
+        budget::bake(&Job::new(self, scenes, whole.is_some()), self.tolerance, self.max_triangles)
     }
 }

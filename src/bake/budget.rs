@@ -124,12 +124,14 @@ impl Budget<'_> {
         for blocks in BROAD_BLOCKS {
             let (broad, distance) = broadened(scenes, blocks)?;
             let scenes: Vec<&Scene> = broad.iter().collect();
-            let baked: Baked = Budget { finest: 0.0, ..*self }.search(&scenes)?.loosened(distance);
+            let baked: Baked = Budget { finest: 0.0, ..*self }.search(&scenes)?;
+            // Large blocks of an even pattern are all alike, which says nothing about smaller ones.
+            let (is_level, baked) = (baked.error() <= distance / 100.0, baked.loosened(distance));
             let allowed: f64 = nearest.as_ref().map_or(2.0 * best.error(), |it| it.error().max(1.2 * best.error()));
             if self.is_filled(&baked) && baked.error() <= allowed {
                 nearest = Some(baked);
             } else {
-                misses += 1;
+                misses += usize::from(!is_level);
             }
             if misses == MOST_MISSES {
                 break;

@@ -80,11 +80,23 @@ impl<'a> Job<'a> {
 }
 
 impl Object<'_> {
+    /// Whether rounding leaves the held faces where floats would. Otherwise two copies would not meet.
+    fn keeps_held_faces(&self, storage: Storage) -> bool {
+        self.sources.ids.iter().all(|&id| {
+            self.scene.held(id).faces().all(|face| {
+                let corners = self.scene.facet(id).corners.iter().map(|corner| corner.position);
+                let mut held = corners.filter(|&corner| face.distance(corner) == 0.0);
+                held.all(|corner| storage.shift(corner).dot(face.normal).abs() <= 2.0 * self.storage.rounding())
+            })
+        })
+    }
+
     /// The solid, and its error.
     fn bake(&self, scene: &Scene, baker: &Baker, tolerances: Tolerances) -> Result<(Solid, f64)> {
         let tolerance: f64 = tolerances.most();
         let others: usize = (tolerances.other_share * self.sources.ids.len() as f64).round() as usize;
-        let storage: Storage = if baker.quantize { self.storage.quantized(tolerance) } else { self.storage };
+        let quantized: Option<Storage> = baker.quantize.then(|| self.storage.quantized(tolerance));
+        let storage: Storage = quantized.filter(|&storage| self.keeps_held_faces(storage)).unwrap_or(self.storage);
         let (rounding, stretch) = (storage.rounding(), storage.stretch());
         let reach: f64 = (tolerance * WELD_SHARE).max(if storage.step.is_some() { 0.0 } else { rounding });
         // Mending seldom moves a point by more than twice the rounding. If it does, the bake is made again with more room.

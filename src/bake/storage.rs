@@ -77,6 +77,12 @@ impl Storage {
         (self.step.map_or(point, |step| (point / step).round() * step).as_vec3() + 0.0).to_array()
     }
 
+    /// How far storing moves a point of the world.
+    pub fn shift(&self, point: DVec3) -> DVec3 {
+        let stored: DVec3 = self.stored(point);
+        self.node.transform_vector3(glam::Vec3::from(self.rounded(stored)).as_dvec3() - stored)
+    }
+
     /// A tangent of the world as it is stored.
     pub fn stored_tangent(&self, tangent: DVec3) -> DVec3 {
         self.from_world.transform_vector3(tangent).normalize_or(DVec3::X)

@@ -15,6 +15,7 @@ use crate::scene::Material;
 
 /// Where a glTF material keeps its colour map.
 pub(super) const COLOR_SLOT: &str = "/pbrMetallicRoughness/baseColorTexture";
+pub(super) const GLOW_SLOT: &str = "/emissiveTexture";
 pub(super) const NORMAL_SLOT: &str = "/normalTexture";
 /// The glTF extension whose diffuse colour older files have in place of a base colour.
 pub(super) const GLOSSY: &str = "KHR_materials_pbrSpecularGlossiness";

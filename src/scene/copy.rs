@@ -24,13 +24,18 @@ impl Scene {
         copy
     }
 
-    /// A scene with some polygons of a model, as a model of their own with the same hold.
+    /// A scene with some polygons of a model, as a model of their own with the same hold along these axes.
     #[cfg(feature = "io")]
-    pub(crate) fn part(&self, id: super::ModelId, polygons: std::ops::Range<usize>) -> crate::Result<Self> {
+    pub(crate) fn part(
+        &self,
+        id: super::ModelId,
+        polygons: std::ops::Range<usize>,
+        axes: glam::DMat3,
+    ) -> crate::Result<Self> {
         let placed = polygons.filter_map(|index| self.placed(id.polygon(index)).ok());
         let model: super::Model = super::Model::new(placed.map(|placed| (placed.polygon.clone(), placed.material)))?;
         let mut part: Self = self.emptied();
-        part.add_model(model.hold(self.bodies.get(id.0)?.held.hold)?)?;
+        part.add_model(model.hold_along(self.bodies.get(id.0)?.held.hold, axes)?)?;
         Ok(part)
     }
 }

@@ -1,8 +1,9 @@
 //! Where a model keeps its plain shape, so that any neighbour fits.
 
-use glam::{BVec3, DVec3};
+use glam::{BVec3, DMat3, DVec3};
 
 use super::material::check_fade;
+use super::tree::box_around;
 use crate::error::Result;
 
 /// A corner this near a face of the box, as a share of the box's size, lies in it.
@@ -53,22 +54,44 @@ impl Hold {
     pub fn width(self, width: f64) -> Self {
         Self { width, ..self }
     }
+
+    pub(crate) fn has_faces(&self) -> bool {
+        (self.faces[0] | self.faces[1]).any()
+    }
 }
 
 /// A hold, and the box of the model that has it.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Held {
     pub hold: Hold,
+    /// Those of the box, at right angles and of unit length.
+    axes: DMat3,
     bounds: [DVec3; 2],
 }
 
+/// A held face of a model's box.
+#[derive(Clone, Copy)]
+pub(crate) struct HeldFace {
+    pub normal: DVec3,
+    offset: f64,
+    slack: f64,
+}
+
+impl HeldFace {
+    /// Zero for a point that lies in it.
+    pub fn distance(&self, point: DVec3) -> f64 {
+        Some((point.dot(self.normal) - self.offset).abs()).filter(|&it| it > self.slack).unwrap_or(0.0)
+    }
+}
+
 impl Held {
-    pub(super) fn new(hold: Hold, bounds: [DVec3; 2]) -> Result<Self> {
-        check_fade("hold width", hold.width).map(|()| Self { hold, bounds })
+    pub(super) fn new(hold: Hold, axes: DMat3, corners: impl Iterator<Item = DVec3>) -> Result<Self> {
+        let bounds: [DVec3; 2] = box_around(corners.map(|corner| axes.transpose_mul_vec3(corner)), 0.0);
+        check_fade("hold width", hold.width).map(|()| Self { hold, axes, bounds })
     }
 
     pub fn is_any(&self) -> bool {
-        self.hold.open_borders || (self.hold.faces[0] | self.hold.faces[1]).any()
+        self.hold.open_borders || self.hold.has_faces()
     }
 
     /// For relief of this depth.
@@ -80,16 +103,16 @@ impl Held {
         self.hold.open_borders
     }
 
-    /// For each held face of the box, the distance of a point from it.
-    pub fn faces(&self) -> impl Iterator<Item = impl Fn(DVec3) -> f64> + '_ {
+    pub fn faces(&self) -> impl Iterator<Item = HeldFace> + '_ {
         let size: DVec3 = self.bounds[1] - self.bounds[0];
         let slack: f64 = IN_FACE * size.max_element();
         // A flat piece lies in two faces of its box, and would lose all its relief to them.
         let is_held = move |&(end, axis): &(usize, usize)| self.hold.faces[end].test(axis) && size[axis] > slack;
-        (0..6).map(|face| (face / 3, face % 3)).filter(is_held).map(move |(end, axis)| {
-            move |point: DVec3| {
-                Some((point[axis] - self.bounds[end][axis]).abs()).filter(|&it| it > slack).unwrap_or(0.0)
-            }
-        })
+        let face = move |(end, axis): (usize, usize)| HeldFace {
+            normal: self.axes.col(axis),
+            offset: self.bounds[end][axis],
+            slack,
+        };
+        (0..6).map(|face| (face / 3, face % 3)).filter(is_held).map(face)
     }
 }

@@ -7,7 +7,6 @@ use super::faces::Surface;
 use super::handle::{MaterialId, Slots};
 use super::hold::{Held, Hold};
 use super::polygon::Polygon;
-use super::tree::box_around;
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits;
 use crate::mesh::Mesh;
@@ -69,9 +68,14 @@ impl Model {
     ///
     /// # Errors
     /// The width is negative or not finite.
-    pub fn hold(mut self, hold: Hold) -> Result<Self> {
+    pub fn hold(self, hold: Hold) -> Result<Self> {
+        self.hold_along(hold, glam::DMat3::IDENTITY)
+    }
+
+    /// With a box that has these axes.
+    pub(super) fn hold_along(mut self, hold: Hold, axes: glam::DMat3) -> Result<Self> {
         let corners = self.0.polygons.iter().flat_map(|(_, placed)| placed.polygon.corners());
-        self.0.held = Held::new(hold, box_around(corners, 0.0))?;
+        self.0.held = Held::new(hold, axes, corners)?;
         Ok(self)
     }
 

@@ -10,7 +10,7 @@ use super::faces::Face;
 use super::facet::{Facet, GridCorner};
 use super::girth::{Girth, Room};
 use super::handle::{FacetId, MaterialId, PolygonId, Slots};
-use super::hold::Held;
+use super::hold::{Held, HeldFace};
 use super::log::Log;
 use super::material::Material;
 use super::polygon::Polygon;
@@ -125,9 +125,8 @@ impl Scene {
         face.facet.get_or_init(|| {
             let material_there: &Material = &self.materials[material.0.slot].material;
             let mut facet: Facet = Facet::new(face, *material, material_there);
-            let is_held = |distance: &dyn Fn(DVec3) -> f64| face.corners.iter().all(|it| distance(it.position) == 0.0);
-            let is_level: bool = (facet.peak == 0.0 && facet.limit.is_none())
-                || self.held(id).faces().any(|distance| is_held(&distance));
+            let is_held = |held: HeldFace| face.corners.iter().all(|it| held.distance(it.position) == 0.0);
+            let is_level: bool = (facet.peak == 0.0 && facet.limit.is_none()) || self.held(id).faces().any(is_held);
             // Only patches can have holes.
             if is_level && !self.offsets(&facet).1 {
                 facet.cells = None;

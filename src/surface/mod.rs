@@ -7,6 +7,7 @@ mod fade;
 mod mitre;
 mod normal;
 mod rounding;
+mod solids;
 mod survey;
 mod trims;
 

@@ -86,8 +86,8 @@ impl Survey<'_> {
     /// Fades the relief towards the held faces of its model's box.
     fn hold_faces(&mut self) {
         let (facet, width) = (self.facet, self.hold_width());
-        for distance in self.scene.held(self.id).faces().filter(|_| width > 0.0) {
-            self.add_if_biting(facet.through(|corner| distance(corner.position) / width));
+        for face in self.scene.held(self.id).faces().filter(|_| width > 0.0) {
+            self.add_if_biting(facet.through(|corner| face.distance(corner.position) / width));
         }
     }
 

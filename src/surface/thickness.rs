@@ -16,6 +16,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use spade::{DelaunayTriangulation, Point2, Triangulation};
 
+use super::solids::Solids;
 use super::trims::Trims;
 use crate::geometry::clip_polygon_by;
 use crate::scene::{Facet, FacetId, Material, Reshaped, Scene, Weld};
@@ -46,12 +47,13 @@ impl Scene {
     ///
     /// It measures the scene as it is. A polygon that is edited gets its whole relief back until the next call.
     pub fn limit_depth(&mut self) {
-        self.reshape(&self.depth_limits());
+        self.reshape(&self.depth_limits(None));
     }
 
-    /// A copy with its depth [limited](Self::limit_depth); `None` if that changes nothing.
-    pub(crate) fn limited(&self) -> Option<Self> {
-        let limits: BTreeMap<FacetId, Reshaped> = self.depth_limits();
+    /// A copy with its depth [limited](Self::limit_depth); `None` if that changes nothing. If this is a part of a
+    /// `whole`, the far side of an open surface may be anywhere in that.
+    pub(crate) fn limited(&self, whole: Option<&Self>) -> Option<Self> {
+        let limits: BTreeMap<FacetId, Reshaped> = self.depth_limits(whole);
         (!limits.is_empty()).then(|| {
             let mut copy: Self = self.copy();
             copy.reshape(&limits);
@@ -59,13 +61,14 @@ impl Scene {
         })
     }
 
-    fn depth_limits(&self) -> BTreeMap<FacetId, Reshaped> {
+    fn depth_limits(&self, whole: Option<&Self>) -> BTreeMap<FacetId, Reshaped> {
         let ids: Vec<FacetId> = self.facets().filter(|&id| self.facet(id).cells.is_some()).collect();
-        let deepest: f64 = ids.iter().map(|&id| sinking(self, self.facet(id))).fold(0.0, f64::max);
+        let elsewhere = whole.into_iter().flat_map(Self::materials).map(|(_, material)| material.reach());
+        let deepest: f64 = ids.iter().map(|&id| sinking(self, self.facet(id))).chain(elsewhere).fold(0.0, f64::max);
         let solids: OnceLock<Solids> = OnceLock::new();
         let divide_thin = |&id: &FacetId| -> Option<Pieces> {
             let sheet: Sheet<'_> = Sheet::new(self, id);
-            let spots: Vec<Spot> = sheet.thin_spots(deepest, &solids);
+            let spots: Vec<Spot> = sheet.thin_spots(deepest, &solids, whole);
             (!spots.is_empty()).then(|| sheet.divided(&spots))
         };
         let thin: Vec<Option<Pieces>> = ids.par_iter().with_min_len(64).map(divide_thin).collect();
@@ -152,7 +155,7 @@ impl<'a> Sheet<'a> {
     }
 
     /// Where its relief is too deep. No relief of the scene sinks farther than `deepest`.
-    fn thin_spots(&self, deepest: f64, solids: &OnceLock<Solids>) -> Vec<Spot> {
+    fn thin_spots(&self, deepest: f64, solids: &OnceLock<Solids>, whole: Option<&Scene>) -> Vec<Spot> {
         let (Self { scene, id, facet, .. }, own, outline) = (*self, sinking(self.scene, self.facet), self.outline());
         if own == 0.0 {
             return Vec::new();
@@ -162,10 +165,16 @@ impl<'a> Sheet<'a> {
         let narrow: f64 = factor(OF_ROD * self.depth_between_mitres());
         let mut spots: Vec<Spot> = vec![outline.iter().map(|corner| corner.extend(narrow)).collect()];
         let usable: f64 = if facet.chart.is_curved() { OF_ROD } else { OF_PLATE };
-        scene.for_each_facet_in(facet.bounds((own + deepest) / usable), |other_id| {
-            let other: &Facet = scene.facet(other_id);
+        let solids = || solids.get_or_init(|| Solids::new(scene));
+        let whole: Option<&Scene> = whole.filter(|_| solids().is_open(id));
+        let around: &Scene = whole.unwrap_or(scene);
+        around.for_each_facet_in(facet.bounds((own + deepest) / usable), |other_id| {
+            let other: &Facet = around.facet(other_id);
             let cosine: f64 = facet.normal.dot(other.normal);
-            let touches = || scene.junctions(id).iter().any(|junction| junction.facets().any(|it| it == other_id));
+            let touches = || match whole {
+                Some(_) => other.corners.iter().any(|it| facet.corners.iter().any(|own| own.position == it.position)),
+                None => scene.junctions(id).iter().any(|junction| junction.facets().any(|it| it == other_id)),
+            };
             if cosine > OPPOSED[0] || (cosine > OPPOSED[1] && touches()) {
                 return;
             }
@@ -174,10 +183,10 @@ impl<'a> Sheet<'a> {
             let mut spot: Spot = kept(&within(&far_side, &outline), |corner| corner.z);
             // Two faces back to back are a sheet, which has no inside to keep.
             let has_inside: bool = spot.iter().any(|corner| corner.z > 1e-5 * facet.room.free);
-            let allowed: f64 = -cosine * usable * own / (own + sinking(scene, other));
+            let allowed: f64 = -cosine * usable * own / (own + sinking(around, other));
             spot.iter_mut().for_each(|corner| corner.z = factor(corner.z * allowed));
             spot = kept(&spot, |corner| 1.0 - corner.z);
-            if has_inside && !spot.is_empty() && solids.get_or_init(|| Solids::new(scene)).may_be_one([id, other_id]) {
+            if has_inside && !spot.is_empty() && (whole.is_some() || solids().may_be_one([id, other_id])) {
                 spots.push(spot);
             }
         });
@@ -287,33 +296,4 @@ fn is_wide(spot: &Spot) -> bool {
 
 fn least_factor(spot: &Spot) -> f64 {
     spot.iter().map(|corner| corner.z).fold(f64::MAX, f64::min)
-}
-
-/// For each facet, the number of the closed solid that it is on, or `None` if its surface has a border.
-struct Solids(FxHashMap<FacetId, Option<usize>>);
-
-impl Solids {
-    fn new(scene: &Scene) -> Self {
-        let mut solids: FxHashMap<FacetId, Option<usize>> = FxHashMap::default();
-        for (number, first) in scene.facets().enumerate() {
-            let (mut joined, mut open, mut is_closed) = (Vec::new(), vec![first], true);
-            while let Some(id) = open.pop() {
-                if let std::collections::hash_map::Entry::Vacant(entry) = solids.entry(id) {
-                    entry.insert(None);
-                    joined.push(id);
-                    for (seam, ..) in scene.seams(id) {
-                        is_closed &= seam.sides.len() > 1;
-                        open.extend(seam.sides.iter().map(|side| side.facet).filter(|it| !solids.contains_key(it)));
-                    }
-                }
-            }
-            solids.extend(joined.into_iter().map(|id| (id, is_closed.then_some(number))));
-        }
-        Self(solids)
-    }
-
-    /// A pillar that is sunk into a floor is not that floor's far side.
-    fn may_be_one(&self, [a, b]: [FacetId; 2]) -> bool {
-        self.0.get(&a) == self.0.get(&b)
-    }
 }

@@ -19,7 +19,7 @@ use crate::typed;
 #[command(after_help = "Examples:
   basrelief bake wall.obj --height bricks.png --height-scale 0.03 --error 0.001 -o wall.glb
   basrelief bake house.glb --height Roof=tiles.png --max-triangles 200k --lods 3 -o detailed.glb
-  basrelief bake kit.glb --height bricks.png --repeat-size 2 --hold x,z --keep-nodes -o baked-kit.glb")]
+  basrelief bake kit.glb --height bricks.png --repeat-size 2 --hold x --keep-nodes -o baked-kit.glb")]
 pub struct Flags {
     /// The coarse model: OBJ, glTF, GLB, STL or PLY
     #[arg(value_name = "MODEL")]

@@ -54,7 +54,7 @@ fn not_held(content: &Content<'_>, format: MeshFormat, model: Option<&Heritage>)
         names.extend((0..look.sets.uvs).filter(|&set| set != look.sets.main).map(|set| format!("TEXCOORD_{set}")));
         names.extend((usize::from(format != MeshFormat::Stl)..look.sets.colors).map(|set| format!("COLOR_{set}")));
     }
-    let has_copyright: bool = model.is_some_and(|model| model.credits["copyright"].is_string());
+    let has_copyright: bool = model.is_some_and(|model| model.credits["asset"]["copyright"].is_string());
     names.extend((format == MeshFormat::Stl && has_copyright).then(|| "the copyright".into()));
     names
 }

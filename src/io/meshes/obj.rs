@@ -12,7 +12,7 @@ use super::content::{Content, comment_lines};
 use crate::error::{Error, ErrorKind, Result};
 use crate::height::Wrap;
 use crate::io::Outputs;
-use crate::io::look::{COLOR_SLOT, Look, Texture};
+use crate::io::look::{COLOR_SLOT, GLOW_SLOT, Look, Texture};
 
 /// OBJ has no quoting, so a name must be one word that starts no comment or option and continues no line.
 fn word(name: &str) -> String {
@@ -48,8 +48,7 @@ fn side_file(outputs: &Outputs, path: &Path, ending: &str) -> String {
 
 /// The textures of a look that an MTL file can name, each with its keyword.
 pub(super) fn pictures(look: &Look) -> impl Iterator<Item = (&'static str, &Texture)> {
-    let glow =
-        look.texture("/emissiveTexture").filter(|it| it.set() == look.sets.main && look.sets.transform.is_none());
+    let glow = look.texture(GLOW_SLOT).filter(|it| it.set() == look.sets.main && look.sets.transform.is_none());
     [("map_Kd", look.texture(COLOR_SLOT)), ("map_Ke", glow)]
         .into_iter()
         .filter_map(|(keyword, it)| Some((keyword, it?)))
@@ -62,7 +61,10 @@ fn factors(look: &Look) -> String {
     if fields["alphaMode"] == "BLEND" {
         writeln!(text, "d {alpha}").ok();
     }
-    if let [Some(red), Some(green), Some(blue)] = [0, 1, 2].map(|band| fields["emissiveFactor"][band].as_f64()) {
+    // Without its picture the whole surface would glow.
+    let lacks_picture: bool = look.texture(GLOW_SLOT).is_some() && pictures(look).all(|(_, it)| it.slot != GLOW_SLOT);
+    let glow: [Option<f64>; 3] = [0, 1, 2].map(|band| fields["emissiveFactor"][band].as_f64());
+    if let ([Some(red), Some(green), Some(blue)], false) = (glow, lacks_picture) {
         writeln!(text, "Ke {} {} {}", red as f32, green as f32, blue as f32).ok();
     }
     for (keyword, field) in [("Pr", "roughnessFactor"), ("Pm", "metallicFactor")] {

@@ -263,8 +263,8 @@ impl<'a> MeshWriter<'a> {
         let hierarchy = self.heritage.as_ref().filter(|_| self.has_nodes()).map(|heritage| &heritage.hierarchy);
         match format {
             MeshFormat::Glb => glb::write(content, credits, hierarchy, self.compress, out),
-            MeshFormat::Obj => obj::write(content, credits["copyright"].as_str(), library, out),
-            MeshFormat::Ply => ply::write(content, credits["copyright"].as_str(), out),
+            MeshFormat::Obj => obj::write(content, credits["asset"]["copyright"].as_str(), library, out),
+            MeshFormat::Ply => ply::write(content, credits["asset"]["copyright"].as_str(), out),
             MeshFormat::Stl => stl::write(content.finest().0, out),
         }
     }

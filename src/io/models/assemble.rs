@@ -77,6 +77,8 @@ pub(super) fn assemble(reader: &ModelReader, mut draft: Draft) -> Result<Model> 
             .warnings
             .push(format!("{left_plain} of {total} faces stay plain, as their texture coordinates have no area"));
     }
+    let is_projected: bool = bare > 0 || reader.projection.or(reader.own_projection()).is_some();
+    draft.hierarchy.share(is_projected || reader.hold.has_faces());
     let (Draft { warnings, files, hierarchy, credits, unkept, .. }, height_maps) = (draft, maps.named);
     let heritage: Arc<Heritage> = Arc::new(Heritage { hierarchy, credits, unkept });
     Ok(Model { scene, id, reliefs, warnings, files, height_maps, pyramid_time, looks, heritage })

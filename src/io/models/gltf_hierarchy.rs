@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::draft::Draft;
-use super::gltf_data::{Asset, is_supported, items};
+use super::gltf_data::{Asset, INSTANCING, is_supported, items};
 use super::hierarchy::Track;
 use crate::io::look::push;
 
@@ -77,18 +77,23 @@ pub(super) fn keep(asset: &Asset, scene: Option<usize>, nodes: &[usize], draft: 
         animations.extend(kept["channels"].is_array().then_some(kept));
     }
     hierarchy.fields.extend((!animations.is_empty()).then(|| ("animations".into(), animations.into())));
-    draft.credits = only(&root["asset"], &["copyright", "extras"]);
+    draft.credits = only(root, &["extras"]);
+    draft.credits["asset"] = only(&root["asset"], &["copyright", "extras"]);
     note_unkept(root, scene, draft);
 }
 
 fn note_unkept(root: &Value, scene: Option<usize>, draft: &mut Draft) {
-    let mut primitives = items(&root["meshes"]).iter().flat_map(|mesh| items(&mesh["primitives"]));
+    let primitives = || items(&root["meshes"]).iter().flat_map(|mesh| items(&mesh["primitives"]));
     let mut scenes = items(&root["scenes"]).iter().enumerate();
-    let parts: [(&str, bool); 3] = [
+    let parts: [(&str, bool); 4] = [
         ("skins", items(&root["nodes"]).iter().any(|node| node["skin"].is_u64())),
-        ("morph targets", primitives.any(|primitive| !items(&primitive["targets"]).is_empty())),
+        ("the extras of meshes", items(&root["meshes"]).iter().chain(primitives()).any(|it| !it["extras"].is_null())),
+        ("morph targets", primitives().any(|primitive| !items(&primitive["targets"]).is_empty())),
         ("other scenes", scenes.any(|(index, other)| Some(index) != scene && !items(&other["nodes"]).is_empty())),
     ];
+    let of_instances =
+        items(&root["nodes"]).iter().filter_map(|it| it["extensions"][INSTANCING]["attributes"].as_object());
+    draft.unkept.extend(of_instances.flat_map(|it| it.keys()).filter(|name| name.starts_with('_')).cloned());
     let extensions = items(&root["extensionsUsed"]).iter().filter_map(Value::as_str);
     let extensions = extensions.filter(|&name| !is_supported(name) || name == "KHR_materials_variants");
     draft.unkept.extend(

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{DAffine3, DMat3};
+use glam::{DAffine3, DMat3, DVec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
@@ -21,14 +21,36 @@ pub(in crate::io) struct Hierarchy {
     /// Each node with a mesh, and the shape that it shows.
     pub uses: Vec<(usize, usize)>,
     pub shapes: Vec<Shape>,
-    known: FxHashMap<(String, [u64; 9]), usize>,
+    /// Until they are [shared](Self::share): each node with a mesh, what tells that mesh from others, and its faces.
+    placed: Vec<(usize, String, Shape)>,
 }
 
-/// A mesh at one scale, as the first node that has it so puts it in the world.
+/// A mesh at one scale, as one of the nodes that have it so puts it in the world.
 pub(in crate::io) struct Shape {
     pub name: Option<String>,
     pub faces: Range<usize>,
     pub world: DAffine3,
+}
+
+impl Shape {
+    /// The world's axes, turned about Y and mirrored as the mesh is.
+    pub fn axes(&self) -> DMat3 {
+        let DMat3 { x_axis, z_axis, .. } = self.world.matrix3;
+        let level = |axis: DVec3| axis.normalize_or_zero().with_y(0.0);
+        let right: DVec3 = if level(x_axis).length() > 1e-3 {
+            level(x_axis)
+        } else {
+            level(z_axis).zyx() * DVec3::new(1.0, 0.0, -1.0)
+        };
+        let right: DVec3 = right.normalize_or(DVec3::X);
+        DMat3::from_cols(right, DVec3::Y, right.cross(DVec3::Y) * self.world.matrix3.determinant().signum())
+    }
+
+    /// Least for the copy that is turned least, and then for the one nearest the origin.
+    fn oddness(&self) -> [f64; 5] {
+        let (turn, at) = (-steady(self.axes().diagonal().element_sum(), 1.0), self.world.translation);
+        [turn, at.length_squared(), at.x, at.y, at.z]
+    }
 }
 
 pub(in crate::io) struct Track {
@@ -38,14 +60,28 @@ pub(in crate::io) struct Track {
 }
 
 impl Hierarchy {
-    /// Gives a node a shape. Those with the same `mesh` are one if a turn or a mirror makes one of the other.
+    /// Gives a node a shape.
     pub(super) fn show(&mut self, node: usize, mesh: String, shape: Shape) {
-        let square: DMat3 = shape.world.matrix3.transpose() * shape.world.matrix3;
-        let size: f64 = square.diagonal().max_element();
-        let key = (mesh, square.to_cols_array().map(|value| steady(value, size).to_bits()));
-        let number: usize = *self.known.entry(key).or_insert(self.shapes.len());
-        self.shapes.extend((number == self.shapes.len()).then_some(shape));
-        self.uses.push((node, number));
+        self.placed.push((node, mesh, shape));
+    }
+
+    /// Makes one shape of those with the same mesh, if a turn or a mirror makes one of the other. Projections and holds
+    /// know which way is up, so with `is_upright` that must stay the same.
+    pub(super) fn share(&mut self, is_upright: bool) {
+        let mut known = FxHashMap::default();
+        for (node, mesh, shape) in std::mem::take(&mut self.placed) {
+            let square: DMat3 = shape.world.matrix3.transpose() * shape.world.matrix3;
+            let size: f64 = square.diagonal().max_element();
+            let scale: [u64; 9] = square.to_cols_array().map(|value| steady(value, size).to_bits());
+            let up: [u64; 3] = shape.world.matrix3.row(1).to_array().map(|it| steady(it, size.sqrt()).to_bits());
+            let number: usize = *known.entry((mesh, scale, is_upright.then_some(up))).or_insert(self.shapes.len());
+            match self.shapes.get_mut(number) {
+                Some(shared) if shape.oddness() < shared.oddness() => *shared = shape,
+                Some(_) => {}
+                None => self.shapes.push(shape),
+            }
+            self.uses.push((node, number));
+        }
     }
 
     /// Adds a root without a transform, for some faces of a format that has no nodes.

@@ -40,7 +40,7 @@ pub struct Model {
 /// What a model's file has beside its faces and materials, for a bake to pass on.
 pub(in crate::io) struct Heritage {
     pub hierarchy: Hierarchy,
-    /// The `copyright` and `extras` of a glTF file's asset.
+    /// A glTF file's `extras`, and its `asset` with only the `copyright` and `extras`.
     pub credits: Value,
     /// The names of what no bake keeps.
     pub unkept: BTreeSet<String>,
@@ -68,15 +68,18 @@ impl std::fmt::Debug for Model {
 
 impl Baker {
     /// Bakes each of a model's meshes apart, and once for all the nodes that have it at equal scale. Relief is still in
-    /// world units, and a [hold](crate::Hold) is on each mesh's own box.
+    /// world units, and a [hold](crate::Hold) is on each mesh's own box, which turns about Y with it.
     /// [`MeshWriter::baked_model`](crate::io::MeshWriter::baked_model) then writes a GLB with the model's nodes.
     ///
     /// # Errors
     /// As for [`bake`](Self::bake).
     pub fn bake_nodes(&self, model: &Model) -> Result<Baked> {
         let shapes = &model.heritage.hierarchy.shapes;
-        let scenes = shapes.iter().map(|shape| model.scene.part(model.id, shape.faces.clone()));
+        let scenes = shapes.iter().map(|shape| model.scene.part(model.id, shape.faces.clone(), shape.axes()));
         let scenes: Vec<Scene> = scenes.collect::<Result<_>>()?;
-        self.bake_each(&scenes.iter().zip(shapes.iter().map(|shape| shape.world)).collect::<Vec<_>>(), true)
+        self.bake_each(
+            &scenes.iter().zip(shapes.iter().map(|shape| shape.world)).collect::<Vec<_>>(),
+            Some(&model.scene),
+        )
     }
 }

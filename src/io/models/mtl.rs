@@ -12,7 +12,7 @@ use super::paths;
 use crate::error::Result;
 use crate::height::Wrap;
 use crate::io::Channel;
-use crate::io::look::{Look, NORMAL_SLOT, Picture};
+use crate::io::look::{GLOW_SLOT, Look, NORMAL_SLOT, Picture};
 
 /// The materials of every `mtllib` statement, by name.
 pub(super) fn read_all(libraries: &[String], draft: &mut Draft) -> Result<FxHashMap<String, DraftMaterial>> {
@@ -123,7 +123,7 @@ fn convert(source: &tobj::Material, folder: &Path, draft: &mut Draft) -> Result<
 
 /// Keeps a picture that glTF has a slot for, if it can be read. Nothing but a bake needs it, so nothing fails without it.
 fn add_texture(material: &mut DraftMaterial, keyword: &str, map: Map, draft: &mut Draft) -> Option<()> {
-    let (_, slot) = [("map_Ke", "/emissiveTexture"), ("norm", NORMAL_SLOT)].into_iter().find(|it| it.0 == keyword)?;
+    let (_, slot) = [("map_Ke", GLOW_SLOT), ("norm", NORMAL_SLOT)].into_iter().find(|it| it.0 == keyword)?;
     let picture: Picture = draft.open(&Link::File(map.file)).and_then(Picture::of).ok()?;
     material.look.set_texture(slot, json!({}), picture, [map.wrap; 2].into());
     if slot != NORMAL_SLOT && material.look.material["emissiveFactor"].is_null() {

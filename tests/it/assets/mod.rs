@@ -3,6 +3,7 @@
 mod budgets;
 mod keeping;
 mod mapping;
+mod nodes;
 mod reading;
 mod seen;
 mod shading;

@@ -17,7 +17,7 @@ mod prefilter;
 pub mod printable;
 mod refusals;
 mod rooms;
-mod scaling;
+pub mod scaling;
 mod shadows;
 mod soak;
 mod streaming;

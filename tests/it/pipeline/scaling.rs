@@ -277,3 +277,20 @@ fn the_back_of_a_double_sided_sheet_is_drawn_lit_and_picked() {
     assert!(above.iter().all(|&green| green > 230) && below.iter().all(|&green| green < 25));
     assert_eq!(picture(false, -2.0), (Vec::new(), false));
 }
+
+#[test]
+fn a_cavity_is_the_far_side_of_the_wall_around_it() {
+    let mut scene = Scene::new();
+    let id = scene.add_material(Material::new(level_map(0.0)).height_scale(0.05).midlevel(1.0)).unwrap();
+    let cube = |side: f64| block(&mut Rng::with_seed(0), DVec3::splat(side), DQuat::IDENTITY, &[id]);
+    let inverted = |(polygon, id): (Polygon, MaterialId)| {
+        let corners: Vec<DVec3> = polygon.corners().map(|corner| corner + 0.01).collect();
+        let uvs = corners.iter().rev().map(|it| DVec2::new(it.x + 0.7 * it.z, it.y + 0.4 * it.z));
+        (Polygon::new(corners.iter().rev().copied()).uvs(uvs), id)
+    };
+    scene.add_model(Model::new(cube(1.0).into_iter().chain(cube(0.98).into_iter().map(inverted))).unwrap()).unwrap();
+    let mut layers = crossings(&corners(&Baker::new().tolerance(1e-4).bake(&scene).unwrap()), DVec2::new(0.4, 0.55));
+    layers.sort_by(|a, b| a.0.total_cmp(&b.0));
+    assert_eq!(layers.iter().map(|layer| layer.1).collect::<Vec<_>>(), [false, true, false, true]);
+    assert!(layers[1].0 - layers[0].0 > 0.0017 && layers[3].0 - layers[2].0 > 0.0017, "{layers:?}");
+}

@@ -13,7 +13,7 @@ use self::document::Document;
 use super::content::Content;
 use crate::io::models::Hierarchy;
 
-/// `credits` are fields for its asset.
+/// `credits` are as a model's heritage has them.
 pub(super) fn write(
     content: &Content<'_>,
     credits: &Value,
@@ -23,10 +23,11 @@ pub(super) fn write(
 ) -> Result<()> {
     let mut document: Document = Document::new(compress);
     for (key, credit) in
-        credits.as_object().into_iter().flatten().filter(|(key, it)| *key == "extras" || it.is_string())
+        credits["asset"].as_object().into_iter().flatten().filter(|(key, it)| *key == "extras" || it.is_string())
     {
         document.root["asset"][key] = credit.clone();
     }
+    credits.get("extras").into_iter().for_each(|extras| document.root["extras"] = extras.clone());
     nodes::add(&mut document, content, hierarchy)?;
     document.finish(out)
 }
