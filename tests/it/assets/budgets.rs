@@ -61,3 +61,17 @@ fn a_quantised_file_is_closed_within_its_error_and_smaller() {
         }
     }
 }
+
+#[test]
+fn caps_are_used_where_counts_jump_and_errors_rise_in_order() {
+    let folder = studio();
+    folder.write("bricks.png", include_bytes!("../../../data/bricks_height.png"));
+    let line = "bake cube.obj --height bricks.png --max-triangles 8000 --lods 3 --normal-size 1 -o out.glb";
+    let (report, mut finer) = (run(&folder, line).0, 0.0);
+    for (level, cap) in [8000, 4000, 2000].into_iter().enumerate() {
+        let level = &report["levels"][level];
+        assert!((cap / 10 * 9..=cap).contains(&level["triangles"].as_u64().unwrap()), "{report}");
+        let error = level["max_error"].as_f64().unwrap();
+        assert!(std::mem::replace(&mut finer, error) < error, "{report}");
+    }
+}
