@@ -29,10 +29,10 @@ use crate::scene::Scene;
 #[derive(Clone, Debug, Default, PartialEq)]
 #[must_use]
 pub struct Baker {
-    pub(super) tolerance: Option<f64>,
-    pub(super) max_triangles: Option<usize>,
+    tolerance: Option<f64>,
+    max_triangles: Option<usize>,
     pub(super) effort: Effort,
-    pub(super) is_unlimited: bool,
+    is_unlimited: bool,
     pub(super) recenter: bool,
     pub(super) quantize: bool,
 }

@@ -1,6 +1,6 @@
 //! A material: the maps of a surface and how they lie on it.
 
-use glam::{DAffine2, DVec2};
+use glam::{DAffine2, DVec2, UVec2};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::height::{ColorMap, HeightMap, Heights, Wrap};
@@ -403,8 +403,11 @@ impl Material {
     }
 
     fn grid_of_size(&self, size: [u32; 2]) -> DAffine2 {
-        let size: DVec2 = DVec2::new(size[0].into(), size[1].into());
-        let (span, shift) = if self.terrain { (size - 1.0, 0.0) } else { (size, -0.5) };
-        DAffine2::from_cols(DVec2::X * span, DVec2::Y * span, DVec2::splat(shift))
+        if self.terrain { DAffine2::from_scale(UVec2::from(size).as_dvec2() - 1.0) } else { texel_grid(size) }
     }
+}
+
+/// From texture coordinates to those in which the texels of a picture of this size stand at whole numbers.
+pub(crate) fn texel_grid(size: [u32; 2]) -> DAffine2 {
+    DAffine2::from_translation(DVec2::splat(-0.5)) * DAffine2::from_scale(UVec2::from(size).as_dvec2())
 }

@@ -41,10 +41,12 @@ pub use handle::{MaterialId, ModelId, PolygonId};
 pub use hold::Hold;
 pub(crate) use log::{Edit, Revision};
 pub use material::Material;
+#[cfg(feature = "io")]
+pub(crate) use material::texel_grid;
 pub use model::Model;
 pub use polygon::Polygon;
 pub(crate) use reshape::Reshaped;
 pub(crate) use shells::{Branch, Node};
-pub(crate) use tree::{box_around, boxes_meet};
+pub(crate) use tree::{box_around, boxes_meet, rect_around};
 pub(crate) use weld::Weld;
 pub use world::Scene;

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, ParentNode, RTree, RTreeNode};
 
@@ -19,6 +19,11 @@ pub(crate) fn boxes_meet(a: [DVec3; 2], b: [DVec3; 2]) -> bool {
 pub(crate) fn box_around(points: impl IntoIterator<Item = DVec3>, margin: f64) -> [DVec3; 2] {
     let bounds: Aabb = Aabb::from_points(points);
     [bounds.min() - margin, bounds.max() + margin]
+}
+
+/// The rectangle around some points.
+pub(crate) fn rect_around(points: impl IntoIterator<Item = DVec2>) -> [DVec2; 2] {
+    points.into_iter().fold([DVec2::MAX, DVec2::MIN], |[low, high], point| [low.min(point), high.max(point)])
 }
 
 /// No box may be flat: the tree is kept in shape by volumes.

@@ -19,7 +19,7 @@ use spade::{DelaunayTriangulation, Point2, Triangulation};
 use super::solids::Solids;
 use super::trims::Trims;
 use crate::geometry::clip_polygon_by;
-use crate::scene::{Facet, FacetId, Material, Reshaped, Scene, Weld};
+use crate::scene::{Facet, FacetId, Material, Reshaped, Scene, Weld, rect_around};
 
 /// The share of a plate's thickness that the reliefs on its two sides may take together.
 const OF_PLATE: f64 = 0.8;
@@ -252,7 +252,7 @@ fn lower(factors: &mut [f64], piece: &[DVec2], spot: &Spot) {
 /// Adds the corners of ever smaller halves of a piece, wherever spots cover some of it but not all alike.
 fn halve(piece: &[DVec2], spots: &[Spot], narrowest: f64, halvings: u32, points: &mut Vec<DVec2>) {
     let spots: Vec<Spot> = spots.iter().map(|spot| within(spot, piece)).filter(|spot| !spot.is_empty()).collect();
-    let [low, high] = piece.iter().fold([DVec2::MAX, DVec2::MIN], |[low, high], &at| [low.min(at), high.max(at)]);
+    let [low, high] = rect_around(piece.iter().copied());
     let whole: Spot = piece.iter().map(|corner| corner.extend(0.0)).collect();
     let least: f64 = spots.iter().map(least_factor).fold(1.0, f64::min);
     let covered: f64 = spots.iter().filter(|spot| least_factor(spot) <= 1.5 * least + 1e-9).map(area).sum();

@@ -43,7 +43,7 @@ fn object(solid: &Solid, lit: &BTreeMap<MaterialId, Lit<'_>>, shading: Shading) 
     let facets: Vec<Option<(&Lit<'_>, Sloped<'_>)>> = facets.collect();
     let dressed = solid.dress(|number, triangle, source| {
         let own: Option<&(&Lit<'_>, Sloped<'_>)> = facets[triangle.source as usize].as_ref();
-        let along: Linear<DVec2> = own.map_or(source.chart.uv, |(lit, _)| own_texture_uvs(lit.look, source));
+        let along = || own.map_or(source.chart.uv, |(lit, _)| own_texture_uvs(lit.look, source));
         match own.map(|(lit, facet)| (&lit.lighting, lit, facet)) {
             Some((Lighting::Textured { variants, .. }, lit, facet)) => {
                 let middle: DVec2 =
@@ -52,8 +52,8 @@ fn object(solid: &Solid, lit: &BTreeMap<MaterialId, Lit<'_>>, shading: Shading) 
                 let normals: [Vec3; 3] = ramped(solid, triangle, facet, middle, lit.material);
                 Shade { variant: variants.at(facet, middle), normals, along: source.chart.height_uv }
             }
-            Some((Lighting::Smooth, ..)) => Shade { variant: 0, normals: solid.smooth(triangle), along },
-            _ => Shade { variant: 0, normals: creased.get_or_init(|| solid.creased())[number], along },
+            Some((Lighting::Smooth, ..)) => Shade { variant: 0, normals: solid.smooth(triangle), along: along() },
+            _ => Shade { variant: 0, normals: creased.get_or_init(|| solid.creased())[number], along: along() },
         }
     });
     let surfaces = dressed.into_iter().map(|(id, variant, dressed)| match lit.get(&id) {

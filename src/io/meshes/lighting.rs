@@ -10,7 +10,7 @@ use crate::bake::Source;
 use crate::error::Result;
 use crate::height::ColorMap;
 use crate::io::look::{Look, NORMAL_SLOT, Picture, Texture};
-use crate::scene::Material;
+use crate::scene::{Material, rect_around};
 
 /// A texture serves for a metric that is within this share of a multiple of its own, up to this multiple.
 const SAME_SHAPE: f64 = 0.03;
@@ -62,8 +62,7 @@ impl Lights {
             return lit(Lighting::Smooth);
         };
         let corners = sources.iter().flat_map(|it| it.footprint.iter().map(|&corner| it.chart.height_uv.at(corner)));
-        let used: [DVec2; 2] = corners.fold([DVec2::MAX, DVec2::MIN], |[low, high], uv| [low.min(uv), high.max(uv)]);
-        let canvas: Canvas<'_> = Canvas::new(heights, grid_from_uv, used);
+        let canvas: Canvas<'_> = Canvas::new(heights, grid_from_uv, rect_around(corners));
         let is_on_main: bool = canvas.from_height_uv == DAffine2::IDENTITY
             && look.sets.transform.is_none()
             && sources.iter().all(|source| source.chart.uv == source.chart.height_uv);

@@ -118,13 +118,16 @@ pub(super) fn write(
     for surface in surfaces {
         let mesh = &*surface.mesh;
         for (&vertex, position @ [x, y, z]) in surface.vertices.iter().zip(surface.gather(&mesh.positions)) {
-            let (far, [red, green, blue, _]) = (origin + Vec3::from(position).as_dvec3(), surface.srgb(vertex));
+            let far: DVec3 = origin + Vec3::from(position).as_dvec3();
             if origin == DVec3::ZERO {
                 write!(out, "v {x} {y} {z}")
             } else {
                 write!(out, "v {} {} {}", far.x, far.y, far.z)
             }?;
-            if has_colors { writeln!(out, " {red:.4} {green:.4} {blue:.4}") } else { writeln!(out) }?;
+            match has_colors.then(|| surface.srgb(vertex)) {
+                Some([red, green, blue, _]) => writeln!(out, " {red:.4} {green:.4} {blue:.4}")?,
+                None => writeln!(out)?,
+            }
         }
         surface.gather(&mesh.uvs).try_for_each(|[u, v]| writeln!(out, "vt {u} {}", 1.0 - v))?;
         surface.gather(&mesh.normals).try_for_each(|[x, y, z]| writeln!(out, "vn {x} {y} {z}"))?;

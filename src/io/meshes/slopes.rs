@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::canvas::Canvas;
 use crate::bake::Source;
 use crate::geometry::for_each_point_near;
-use crate::scene::{Linear, Material};
+use crate::scene::{Linear, Material, texel_grid};
 
 /// Each variant costs a draw call. One is added only if it corrects the mean normal by this many radians.
 const WORTH_A_VARIANT: f64 = 0.005;
@@ -33,8 +33,7 @@ pub(super) struct Sloped<'a> {
 
 impl<'a> Sloped<'a> {
     pub fn new(source: &'a Source, material: &Material) -> Self {
-        let Linear { base, du, dv } = source.chart.height_uv;
-        let to_grid: DAffine2 = material.grid_from_uv().unwrap_or_default() * DAffine2::from_cols(du, dv, base);
+        let to_grid: DAffine2 = material.grid_from_uv().unwrap_or_default() * height_uv(source);
         let up: DVec3 = source.up(source.middle());
         let tangent: Vec4 = source.chart.tangent(up).into();
         let axes: [DVec3; 2] =
@@ -184,7 +183,8 @@ impl Variants {
 
     /// Who has each texel, if facets that share texels differ by no more than `allowed` in the mean.
     fn painted(&self, facets: &[Sloped<'_>], canvas: &Canvas<'_>, allowed: f64) -> Option<Vec<Claim>> {
-        let to_texels = |facet: &Sloped<'_>| texels_from_chart(facet.source, canvas);
+        let to_texels =
+            |facet: &Sloped<'_>| texel_grid(canvas.size.into()) * canvas.from_height_uv * height_uv(facet.source);
         let mapped = || (0..).zip(facets).filter(|(_, facet)| facet.is_mapped());
         let covered = |(_, facet): (u32, &Sloped<'_>)| -> f64 {
             let area: f64 = facet.triangles().map(|[a, b, c]| (b - a).perp_dot(c - a).abs() / 2.0).sum();
@@ -216,11 +216,10 @@ impl Variants {
     }
 }
 
-/// From a facet's chart to coordinates in which a canvas's texels stand at whole numbers.
-fn texels_from_chart(source: &Source, canvas: &Canvas<'_>) -> DAffine2 {
+/// From a facet's chart to the height map's coordinates.
+fn height_uv(source: &Source) -> DAffine2 {
     let Linear { base, du, dv } = source.chart.height_uv;
-    let texels: DAffine2 = DAffine2::from_scale_angle_translation(canvas.size.as_dvec2(), 0.0, DVec2::splat(-0.5));
-    texels * canvas.from_height_uv * DAffine2::from_cols(du, dv, base)
+    DAffine2::from_cols(du, dv, base)
 }
 
 /// About the mean angle between two pairs of normals.

@@ -137,7 +137,7 @@ impl<'a> MeshWriter<'a> {
         Self { normals, ..self }
     }
 
-    /// The most texels along a side of a normal texture. The default is 4096, and none has more than its height map.
+    /// The most texels along a side of a normal texture. The default is 4096.
     pub fn normal_size(self, longest_side: u32) -> Self {
         Self { normal_size: longest_side, ..self }
     }

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::draft::{Draft, Link, corrupt, text_of};
 use super::gltf_packed;
 use crate::error::{Error, ErrorKind, Result};
-use crate::io::look::MESHOPT;
+use crate::io::look::{MESHOPT, TEXTURE_TRANSFORM};
 use crate::io::source::Source;
 use crate::limits;
 
@@ -31,7 +31,7 @@ pub(super) fn items(list: &Value) -> &[Value] {
 
 /// Whether a file that requires this extension can be read. Lights and shading models do not change the geometry.
 pub(super) fn is_supported(extension: &str) -> bool {
-    ["KHR_texture_transform", "KHR_mesh_quantization", "KHR_lights_punctual", "EXT_texture_webp"].contains(&extension)
+    [TEXTURE_TRANSFORM, "KHR_mesh_quantization", "KHR_lights_punctual", "EXT_texture_webp"].contains(&extension)
         || [MESHOPT, INSTANCING].contains(&extension)
         || extension.starts_with("KHR_materials_")
 }

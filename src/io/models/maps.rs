@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::ModelReader;
 use super::draft::{Draft, DraftMaterial, Link, NamedRelief};
 use crate::error::{ErrorKind, Result};
-use crate::height::{ColorMap, HeightMap, HeightSource, Wrap};
+use crate::height::{ColorMap, HeightMap, Wrap};
 use crate::io::look::{GLOSSY, Picture};
 use crate::io::source::Source;
 use crate::io::{HeightReader, picture};
@@ -19,7 +19,8 @@ use crate::io::{HeightReader, picture};
 pub(super) struct Maps {
     colors: FxHashMap<String, ColorMap>,
     heights: FxHashMap<(String, HeightReader), HeightMap>,
-    filtered: FxHashMap<(u64, [u32; 2], [Wrap; 2]), HeightMap>,
+    /// By the address of the map that was filtered, which the reader or `heights` keeps alive.
+    filtered: FxHashMap<(usize, [Wrap; 2]), HeightMap>,
     /// The height maps that the model names.
     pub named: Vec<(PathBuf, HeightMap)>,
 }
@@ -98,7 +99,7 @@ impl Maps {
 
     pub fn filtered(&mut self, reader: &ModelReader, map: HeightMap, wrap: [Wrap; 2]) -> Result<HeightMap> {
         let Some(filter) = &reader.filter else { return Ok(map) };
-        let key = (map.whole().key, map.size(), wrap);
+        let key = (map.address(), wrap);
         if let Entry::Vacant(entry) = self.filtered.entry(key) {
             entry.insert(filter.0(map, wrap)?);
         }

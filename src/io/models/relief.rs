@@ -12,7 +12,7 @@ use super::projection::{Projection, Projector, Repeat};
 use super::resample::{Spot, resample};
 use crate::error::Result;
 use crate::height::{CellRect, ColorMap, HeightMap, Heights, Wrap};
-use crate::scene::Material;
+use crate::scene::{Material, rect_around, texel_grid};
 
 /// A material whose maps are read, and whose faces have their coordinates.
 pub(super) struct Plan<'a> {
@@ -43,9 +43,8 @@ pub(super) fn default_depth(plans: &[Plan<'_>], projector: &Projector) -> f64 {
     (0.03 * (areas.x / areas.y).sqrt()).min(0.02 * projector.size())
 }
 
-/// From texture coordinates to those in which a map's samples stand at whole numbers.
 fn to_grid(map: &HeightMap) -> DAffine2 {
-    DAffine2::from_scale_angle_translation(UVec2::new(map.width(), map.height()).as_dvec2(), 0.0, DVec2::splat(-0.5))
+    texel_grid([map.width(), map.height()])
 }
 
 impl<'a> Plan<'a> {
@@ -144,7 +143,7 @@ impl<'a> Plan<'a> {
         let has_holes = |face: &&mut Face| -> bool {
             let grid =
                 face.uvs.iter().map(|&uv| (to_grid(&alpha) * transform).transform_point2(uv).clamp_length_max(1e15));
-            let [low, high] = grid.fold([DVec2::MAX, DVec2::MIN], |[low, high], at| [low.min(at), high.max(at)]);
+            let [low, high] = rect_around(grid);
             Heights::new(&alpha, wrap).summary(CellRect::around(low.round(), high.round())).extent.low < cutoff
         };
         Ok(self.faces.iter().any(has_holes).then_some((alpha, cutoff)))

@@ -14,6 +14,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::for_each_point_near;
 use crate::height::HeightMap;
 use crate::limits;
+use crate::scene::rect_around;
 
 /// Samples this far outside an island have values, for the cells and slopes on its border.
 const MARGIN: i64 = 3;
@@ -93,10 +94,6 @@ impl<'a> Laid<'a> {
     }
 }
 
-fn bounds(points: impl IntoIterator<Item = DVec2>) -> [DVec2; 2] {
-    points.into_iter().fold([DVec2::MAX, DVec2::MIN], |[low, high], point| [low.min(point), high.max(point)])
-}
-
 /// Whether either of two triangles holds the other's middle.
 fn overlap(a: [DVec2; 3], b: [DVec2; 3]) -> bool {
     let holds = |[a, b, c]: [DVec2; 3], other: [DVec2; 3]| -> bool {
@@ -119,7 +116,7 @@ fn islands(laid: &[Laid<'_>]) -> Vec<Island> {
         let mut covered: RTree<GeomWithData<Rectangle<[f64; 2]>, [DVec2; 3]>> = RTree::new();
         let (mut faces, mut open) = (Vec::<usize>::new(), std::collections::VecDeque::from([start]));
         while let Some(number) = open.pop_front() {
-            let around = |triangle: [DVec2; 3]| bounds(triangle).map(<[f64; 2]>::from);
+            let around = |triangle: [DVec2; 3]| rect_around(triangle).map(<[f64; 2]>::from);
             // A spiral stair would cover itself.
             let is_covered = |triangle: [DVec2; 3]| {
                 let [low, high] = around(triangle);
@@ -139,7 +136,7 @@ fn islands(laid: &[Laid<'_>]) -> Vec<Island> {
             open.extend(laid[number].edges().flat_map(|edge| &users[&edge]).filter(|&&other| !is_taken[other]));
         }
         if !faces.is_empty() {
-            let [low, high] = bounds(faces.iter().flat_map(|&face| laid[face].grid.iter().copied()));
+            let [low, high] = rect_around(faces.iter().flat_map(|&face| laid[face].grid.iter().copied()));
             // Past this the limit refuses it anyway.
             let [first, last] =
                 [low.floor(), high.ceil()].map(|end| end.clamp(DVec2::splat(-1e15), DVec2::splat(1e15)).as_i64vec2());
