@@ -37,6 +37,8 @@ pub const GUARD_BAND: u32 = 16_384;
 pub const CLIP_PLANES: usize = 8;
 /// Depth of a model's node tree.
 pub const NODE_DEPTH: usize = 1024;
+/// Depth of the XML or well-known text that describes a survey.
+pub const METADATA_DEPTH: usize = 64;
 /// Distance of a corner from the origin along any axis, and of the relief from its polygon, in world units.
 pub const COORDINATE: f64 = 1e11;
 /// Shadow views on one view.

@@ -141,6 +141,14 @@ impl HeightMap {
         (broad, f64::from_bits(farthest.into_inner()))
     }
 
+    /// With a hole wherever `is_hole` says so of a column, a row and their sample.
+    pub(crate) fn with_holes(&self, is_hole: impl Fn(u32, u32, f32) -> bool + Sync) -> Self {
+        self.remade(self.width(), self.height(), |row, out| {
+            self.read_row(0, row, out);
+            (0..).zip(out).filter(|(column, value)| is_hole(*column, row, **value)).for_each(|(_, it)| *it = f32::NAN);
+        })
+    }
+
     fn full_scale(&self) -> [f64; 2] {
         let [low, high] = self.range().unwrap_or_default().map(f64::from);
         if low >= 0.0 && high <= 1.0 { [0.0, 1.0] } else { [low, high] }

@@ -7,7 +7,7 @@ use image::ImageFormat;
 use image::codecs::png::CompressionType;
 use serde_json::{Value, json};
 
-use super::picture::{decode_color, is_portable};
+use super::pictures::{decode_color, is_portable};
 use super::source::Source;
 use crate::error::Result;
 use crate::height::{ColorMap, Wrap};

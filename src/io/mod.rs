@@ -11,14 +11,17 @@
 //! # Ok::<(), basrelief::Error>(())
 //! ```
 
+mod height_file;
 mod heights;
 mod look;
 mod meshes;
 mod models;
 mod outputs;
-mod picture;
+mod pictures;
 mod source;
+mod survey;
 
+pub use height_file::HeightFile;
 pub use heights::{Channel, Encoding, HeightReader};
 pub use meshes::{MeshFormat, MeshWriter, Normals, Written};
 pub use models::{Model, ModelReader, Projection, Relief};

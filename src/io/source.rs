@@ -2,7 +2,8 @@
 
 use std::fmt::Display;
 use std::io::ErrorKind as IoKind;
-use std::path::Path;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::height::check_size;
@@ -12,15 +13,27 @@ pub(super) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
+/// UTF-8, or UTF-16 after a byte-order mark, or else the code page of western Windows.
+pub(super) fn text_of(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
+    let encoding = if str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
+    encoding.decode(bytes).0
+}
+
 /// A file, or a picture inside one.
 pub(super) struct Source {
     /// What failures call it.
     pub name: String,
     pub extension: String,
     pub bytes: Vec<u8>,
+    /// `None` if it was never a file of its own.
+    pub path: Option<PathBuf>,
 }
 
 impl Source {
+    pub fn in_memory(name: impl Into<String>, bytes: Vec<u8>) -> Self {
+        Self { name: name.into(), extension: String::new(), bytes, path: None }
+    }
+
     pub fn read(path: &Path) -> Result<Self> {
         let name: String = path.display().to_string();
         let unreadable = |error: std::io::Error| match error.kind() {
@@ -38,7 +51,7 @@ impl Source {
             return Err(Error::new(ErrorKind::Io, name, "it is a folder or a device", "name a file"));
         }
         let bytes: Vec<u8> = std::fs::read(path).map_err(unreadable)?;
-        let source: Self = Self { name, extension: extension(path), bytes };
+        let source: Self = Self { name, extension: extension(path), bytes, path: Some(path.into()) };
         if source.bytes.is_empty() {
             return Err(source.error(ErrorKind::Corrupt, "the file is empty", "export or download it again"));
         }
@@ -46,6 +59,33 @@ impl Source {
             return Err(source.error(ErrorKind::Corrupt, "it is only a Git LFS pointer", "run `git lfs pull`"));
         }
         Ok(source)
+    }
+
+    /// The file that has another extension in place of this one's, as `dem.prj` for `dem.asc`.
+    pub fn beside_with_extension(&self, extension: &str) -> Result<Option<Self>> {
+        self.beside(extension, |path, extension| path.with_extension(extension))
+    }
+
+    /// The file that has a suffix after this one's extension, as `dem.tif.msk` for `dem.tif`.
+    pub fn beside_with_suffix(&self, suffix: &str) -> Result<Option<Self>> {
+        self.beside(suffix, |path, suffix| path.with_added_extension(suffix))
+    }
+
+    /// An empty file says nothing, so it counts as absent.
+    fn beside(&self, ending: &str, join: fn(&Path, String) -> PathBuf) -> Result<Option<Self>> {
+        let paths =
+            self.path.iter().flat_map(|path| [ending.to_owned(), ending.to_uppercase()].map(|it| join(path, it)));
+        let is_there = |path: &PathBuf| path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
+        paths.into_iter().find(is_there).map(|path| Self::read(&path)).transpose()
+    }
+
+    /// Runs a decoder. Should it panic on these bytes, that is a failure like any other.
+    pub fn guarded<T>(&self, decode: impl FnOnce() -> Result<T>) -> Result<T> {
+        catch_unwind(AssertUnwindSafe(decode)).unwrap_or_else(|panic| {
+            let detail: Option<&str> =
+                panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+            Err(self.damaged(format!("its decoder gave up: {}", detail.unwrap_or("for no stated reason"))))
+        })
     }
 
     pub fn error(&self, kind: ErrorKind, cause: impl Display, remedy: impl Display) -> Error {
@@ -83,5 +123,19 @@ impl Source {
             let cause: String = format!("it needs {} MiB of memory, which is not available", bytes >> 20);
             self.error(ErrorKind::LimitExceeded, cause, "cut it into parts or scale it down")
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_decoders_panic_names_the_file() {
+        let source = Source::in_memory("odd.tif", vec![1]);
+        let error = source.guarded(|| Ok(source.bytes[source.bytes.len() + 6])).unwrap_err();
+        assert_eq!((error.kind(), error.subject()), (ErrorKind::Corrupt, "odd.tif"));
+        assert!(error.cause().contains("the index is 7"), "{error}");
+        assert!(source.guarded::<()>(|| panic!("no tiles")).unwrap_err().cause().contains("no tiles"));
     }
 }

@@ -1,7 +1,10 @@
 //! Why a command stopped.
 
 use std::fmt::Display;
+use std::io::Write;
+use std::panic;
 use std::process::ExitCode;
+use std::sync::Mutex;
 
 use basrelief::ErrorKind;
 
@@ -82,4 +85,18 @@ impl Display for Failure {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(&crate::report::printable(&self.message))
     }
+}
+
+/// Reads a file. The library makes an error of a decoder's panic, so Rust's own message is held back, and shown only for
+/// a panic that gets through.
+pub fn reading<T>(read: impl FnOnce() -> basrelief::Result<T>) -> Outcome<T> {
+    static HELD: Mutex<String> = Mutex::new(String::new());
+    let usual = panic::take_hook();
+    panic::set_hook(Box::new(|info| _ = HELD.lock().map(|mut held| *held = info.to_string())));
+    let outcome = panic::catch_unwind(panic::AssertUnwindSafe(read));
+    panic::set_hook(usual);
+    Ok(outcome.unwrap_or_else(|payload| {
+        HELD.lock().map(|held| writeln!(std::io::stderr(), "{held}")).ok();
+        panic::resume_unwind(payload)
+    })?)
 }

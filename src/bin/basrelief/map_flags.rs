@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use basrelief::io::{Channel, Encoding, HeightReader, MeshFormat};
+use basrelief::io::{Channel, Encoding, HeightFile, HeightReader, MeshFormat};
 use basrelief::{ColorMap, Effort, ErrorKind, HeightMap, Wrap, limits};
 use clap::{Args, ValueEnum};
 
 use crate::OUTPUTS;
-use crate::failure::{Failure, Outcome};
+use crate::failure::{Failure, Outcome, reading};
 use crate::report::{Report, number};
 use crate::typed::{self, Named};
 
@@ -63,7 +63,9 @@ enum EncodingName {
     #[value(alias = "r16le")]
     R16,
     R16be,
+    #[value(alias = "r32le")]
     R32,
+    R32be,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -106,6 +108,10 @@ pub struct MapFlags {
     #[arg(long, value_name = "WxH", value_parser = typed::size_up_to(limits::MAP_SIDE))]
     raw_size: Option<[u32; 2]>,
 
+    /// A stored value that marks holes, for a file that does not declare it
+    #[arg(long, alias = "no-data", value_name = "V", value_parser = typed::finite)]
+    nodata: Option<f64>,
+
     #[command(flatten)]
     pub filters: Filters,
 }
@@ -142,14 +148,21 @@ impl MapFlags {
                 EncodingName::R16 => Encoding::R16,
                 EncodingName::R16be => Encoding::R16BigEndian,
                 EncodingName::R32 => Encoding::R32,
+                EncodingName::R32be => Encoding::R32BigEndian,
             });
         }
+        reader = self.nodata.into_iter().fold(reader, HeightReader::nodata);
         self.raw_size.into_iter().fold(reader, |reader, [width, height]| reader.raw_size(width, height))
     }
 
-    pub fn open(&self, path: &Path) -> Outcome<HeightMap> {
+    /// Reads a height map, and tells of it.
+    pub fn open(&self, path: &Path, report: &mut Report) -> Outcome<HeightMap> {
         crate::memory::blame(path);
-        Ok(self.reader().open(path)?)
+        let HeightFile { map, notes, warnings, .. } = reading(|| self.reader().open_reporting(path))?;
+        report.heights(path.display(), &map);
+        notes.iter().for_each(|note| report.line("note", format!("{}: {note}", path.display())));
+        warnings.iter().for_each(|warning| report.warn(format!("{}: {warning}", path.display())));
+        Ok(map)
     }
 
     pub fn color_files(&self) -> impl Iterator<Item = PathBuf> {
@@ -157,7 +170,7 @@ impl MapFlags {
     }
 
     pub fn terrain_color(&self) -> Outcome<Option<ColorMap>> {
-        Ok(for_terrain("--color", &self.color)?.map(ColorMap::open).transpose()?)
+        for_terrain("--color", &self.color)?.map(|file| reading(|| ColorMap::open(file))).transpose()
     }
 }
 

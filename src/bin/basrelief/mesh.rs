@@ -20,7 +20,7 @@ use crate::typed;
   basrelief mesh dem.tif -o dem.glb --height-scale 1 --error 2
   basrelief mesh hills.png -o print.stl --height-scale 40 --max-triangles 100k --base 5")]
 pub struct Flags {
-    /// Height map: PNG, JPEG, TGA, BMP, WebP, PGM, TIFF, GeoTIFF, EXR, RAW or SRTM .hgt
+    /// Height map: PNG, JPEG, TGA, BMP, WebP, PGM, DDS, KTX2, TIFF, GeoTIFF, EXR, Esri ASCII, RAW or SRTM .hgt
     map: PathBuf,
 
     /// Largest distance from any sample, in output units [default: 0.5% of the relief]
@@ -106,13 +106,12 @@ pub fn run(flags: &Flags, report: &mut Report) -> Outcome {
         [&flags.asset.output].into_iter().chain([normal_map, hillshade, wireframe].into_iter().flatten()),
         &inputs,
     )?;
-    let read: HeightMap = flags.heights.open(&flags.map)?;
+    let read: HeightMap = flags.heights.open(&flags.map, report)?;
     let color: Option<ColorMap> = flags.heights.terrain_color()?;
     let wrap: Wrap = flags.wrap.map_or(Wrap::Clamp, Into::into);
 
     // The clock covers all the work on the decoded samples, the search for their range included.
     let start: Instant = Instant::now();
-    report.heights(flags.map.display(), &read);
     let mut map: HeightMap = flags.heights.filters.apply(read, [wrap; 2])?;
     let tile: bool = flags.lock_borders || flags.skirt.is_some();
     let scale: TerrainScale = TerrainScale::choose(&map, &flags.heights, flags.cell_size, tile, report)?;

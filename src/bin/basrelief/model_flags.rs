@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use basrelief::io::{Channel, HeightReader, Model, ModelReader, Projection, Relief};
-use basrelief::{ColorMap, HeightMap, Hold};
+use basrelief::{ColorMap, Hold};
 use clap::{Args, ValueEnum};
 
-use crate::failure::Outcome;
+use crate::failure::{Outcome, reading};
 use crate::map_flags::{ChannelName, Filters, MapFlags, WrapName};
 use crate::report::{Report, count, number};
 use crate::typed::{self, Named};
@@ -154,17 +154,15 @@ impl ModelFlags {
     }
 
     pub fn load(&self, path: &Path, report: &mut Report) -> Outcome<Model> {
-        let read_heights = |file: PathBuf| -> Outcome<HeightMap> {
-            self.maps.open(&file).inspect(|map| report.heights(file.display(), map))
-        };
+        let read_heights = |file: PathBuf| self.maps.open(&file, report);
         let mut reader: ModelReader = self.reader()?;
         reader = each(reader, &self.height, read_heights, ModelReader::height_map, ModelReader::height_map_for)?;
-        let read_color = |file: PathBuf| Ok(ColorMap::open(file)?);
+        let read_color = |file: PathBuf| reading(|| ColorMap::open(file));
         reader = each(reader, &self.maps.color, read_color, ModelReader::color_map, ModelReader::color_map_for)?;
-        let read_mask = |file: PathBuf| Ok(HeightReader::new().channel(Channel::Luma).open(file)?);
+        let read_mask = |file: PathBuf| reading(|| HeightReader::new().channel(Channel::Luma).open(file));
         reader = each(reader, &self.mask, read_mask, ModelReader::mask_map, ModelReader::mask_map_for)?;
         crate::memory::blame(path);
-        let mut model: Model = reader.open(path)?;
+        let mut model: Model = reading(|| reader.open(path))?;
         model
             .files
             .extend([&self.height, &self.maps.color, &self.mask].into_iter().flatten().map(|it| it.value.clone()));

@@ -64,8 +64,7 @@ impl SceneFlags {
             let cause: String = format!("it is for models, and {} is a height map", self.input.display());
             return Err(Failure::usage(flag, cause, "leave it out, or name a model"));
         }
-        let read: HeightMap = maps.open(&self.input)?;
-        report.heights(self.input.display(), &read);
+        let read: HeightMap = maps.open(&self.input, report)?;
         let map: HeightMap = maps.filters.apply(read, [Wrap::Clamp; 2])?;
         let scale: TerrainScale = TerrainScale::choose(&map, maps, self.cell_size, false, report)?;
         let ground: Polygon = Polygon::terrain(&map, scale.cell_size);

@@ -2,22 +2,29 @@
 
 use std::path::Path;
 
-use super::{Encoding, metres_per_degree};
+use super::{Encoding, HeightReader};
 use crate::error::{ErrorKind, Result};
 use crate::height::{HeightMap, Level, check_size};
+use crate::io::HeightFile;
 use crate::io::source::Source;
+use crate::io::survey::Body;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Layout {
     Bytes,
     LittleWords,
     BigWords,
-    Floats,
+    LittleFloats,
+    BigFloats,
     /// Signed big-endian metres, north row first. A tile spans one degree from its first sample to its last.
     Srtm,
 }
 
 const SRTM_VOID: i16 = i16::MIN;
+/// A file is in the other byte order if it is this many times as rough in the order expected.
+const PLAINLY_ROUGHER: f64 = 16.0;
+/// About this many samples are looked at for that, and a file with fewer than the second says too little.
+const JUDGED_SAMPLES: [usize; 2] = [1 << 18, 64];
 
 impl Layout {
     pub fn of(encoding: Option<Encoding>, extension: &str) -> Option<Self> {
@@ -25,7 +32,8 @@ impl Layout {
             (Some(Encoding::R8), _) | (None, "r8") => Some(Self::Bytes),
             (Some(Encoding::R16), _) | (None, "raw" | "r16") => Some(Self::LittleWords),
             (Some(Encoding::R16BigEndian), _) => Some(Self::BigWords),
-            (Some(Encoding::R32), _) | (None, "r32") => Some(Self::Floats),
+            (Some(Encoding::R32), _) | (None, "r32") => Some(Self::LittleFloats),
+            (Some(Encoding::R32BigEndian), _) => Some(Self::BigFloats),
             (None, "hgt") => Some(Self::Srtm),
             _ => None,
         }
@@ -34,7 +42,7 @@ impl Layout {
     fn sample_bytes(self) -> u64 {
         match self {
             Self::Bytes => 1,
-            Self::Floats => 4,
+            Self::LittleFloats | Self::BigFloats => 4,
             _ => 2,
         }
     }
@@ -49,12 +57,13 @@ impl Layout {
         (needed == Some(length)).then_some([width, height])
     }
 
-    pub fn decode(self, source: &Source, given: Option<[u32; 2]>) -> Result<HeightMap> {
-        let length: u64 = source.bytes.len() as u64;
+    pub fn decode(self, reader: &HeightReader, source: &Source) -> Result<HeightFile> {
+        let (length, given) = (source.bytes.len() as u64, reader.raw_size);
         let Some([width, height]) = self.fit(length, given) else {
             let shape: String = given.map_or("a square of".into(), |[width, height]| format!("{width}x{height}"));
             let cause: String = format!("its {length} bytes are not {shape} {}-bit samples", self.sample_bytes() * 8);
-            let others: [(Self, &str); 3] = [(Self::LittleWords, "r16"), (Self::Floats, "r32"), (Self::Bytes, "r8")];
+            let others: [(Self, &str); 3] =
+                [(Self::LittleWords, "r16"), (Self::LittleFloats, "r32"), (Self::Bytes, "r8")];
             let remedy: String = match others.into_iter().find(|(other, _)| other.fit(length, given).is_some()) {
                 _ if self == Self::Srtm => "download the tile again, and unzip it".into(),
                 Some((_, name)) => format!("they would fit --encoding {name}, or give the size with --raw-size WxH"),
@@ -63,20 +72,74 @@ impl Layout {
             return Err(source.error(ErrorKind::Ambiguous, cause, remedy));
         };
         check_size(&source.name, width, height, None)?;
-        let words = source.bytes.as_chunks::<2>().0.iter().copied();
-        match self {
-            Self::Bytes => HeightMap::from_u8(width, height, &source.bytes),
-            Self::LittleWords => u16::map(width, height, words.map(u16::from_le_bytes)),
-            Self::BigWords => u16::map(width, height, words.map(u16::from_be_bytes)),
-            Self::Floats => f32::map(width, height, source.bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes)),
+        let mut warnings: Vec<String> = Vec::new();
+        if self.is_smoother_swapped(&source.bytes, width as usize) {
+            let cause: &str = "it is noise in this byte order, and smooth in the other";
+            let (this, other) = match self {
+                Self::LittleWords => ("r16", "r16be"),
+                Self::BigWords => ("r16be", "r16"),
+                Self::LittleFloats => ("r32", "r32be"),
+                Self::BigFloats => ("r32be", "r32"),
+                _ => return Err(source.error(ErrorKind::Corrupt, cause, "export it again, big-endian as SRTM is")),
+            };
+            if reader.encoding.is_none() {
+                let remedy: String = format!("give --encoding {other}, or --encoding {this} if the noise is meant");
+                return Err(source.error(ErrorKind::Ambiguous, cause, remedy));
+            }
+            warnings.push(format!("{cause}; --encoding {other} may be meant"));
+        }
+        let (words, floats) = (source.bytes.as_chunks().0.iter().copied(), source.bytes.as_chunks().0.iter().copied());
+        let (map, white): (HeightMap, Option<f64>) = match self {
+            Self::Bytes => (HeightMap::from_u8(width, height, &source.bytes)?, Some(u8::MAX.into())),
+            Self::LittleWords => (u16::map(width, height, words.map(u16::from_le_bytes))?, Some(u16::MAX.into())),
+            Self::BigWords => (u16::map(width, height, words.map(u16::from_be_bytes))?, Some(u16::MAX.into())),
+            Self::LittleFloats => (f32::map(width, height, floats.map(f32::from_le_bytes))?, None),
+            Self::BigFloats => (f32::map(width, height, floats.map(f32::from_be_bytes))?, None),
             Self::Srtm => {
                 let metres = words.map(i16::from_be_bytes).map(|m| if m == SRTM_VOID { f32::NAN } else { m.into() });
-                let [east, north] = metres_per_degree(middle_latitude(&source.name).unwrap_or(0.0));
+                let latitude: f64 = middle_latitude(&source.name).unwrap_or_else(|| {
+                    warnings.push("its name is not like N40W074, so it is assumed to lie on the equator".into());
+                    0.0
+                });
+                let [east, north] = Body::EARTH.radian(latitude.to_radians()).to_array().map(f64::to_radians);
                 let cells = |samples: u32| f64::from((samples - 1).max(1));
-                Ok(f32::map(width, height, metres)?.with_cell_size([east / cells(width), north / cells(height)]))
+                (f32::map(width, height, metres)?.with_cell_size([east / cells(width), north / cells(height)]), None)
             }
-        }
+        };
+        Ok(HeightFile { warnings, ..HeightFile::new(reader.without_nodata(map, white)) })
     }
+
+    fn is_smoother_swapped(self, bytes: &[u8], width: usize) -> bool {
+        let (little, big): (f64, f64) = match self {
+            Self::Bytes => return false,
+            Self::LittleWords | Self::BigWords => roughness(bytes, width, |it| u16::from_le_bytes(it).into()),
+            Self::LittleFloats | Self::BigFloats => roughness(bytes, width, |it| f32::from_le_bytes(it).into()),
+            Self::Srtm => roughness(bytes, width, |it| match i16::from_le_bytes(it) {
+                // A void, either way round.
+                value if value == SRTM_VOID || value == SRTM_VOID.swap_bytes() => f64::NAN,
+                value => value.into(),
+            }),
+        };
+        let is_little: bool = matches!(self, Self::LittleWords | Self::LittleFloats);
+        if is_little { little > PLAINLY_ROUGHER * big } else { big > PLAINLY_ROUGHER * little }
+    }
+}
+
+/// The mean square step along rows, over the samples' variance: as `read` takes them, and with their bytes reversed. It is
+/// 2 for noise, and NaN where nothing can be said. The scale cancels, so 8-bit levels in either byte are alike.
+fn roughness<const N: usize>(bytes: &[u8], width: usize, read: impl Fn([u8; N]) -> f64) -> (f64, f64) {
+    let (samples, [most, fewest]) = (bytes.as_chunks::<N>().0, JUDGED_SAMPLES);
+    let measure = |reversed: bool| -> f64 {
+        let value = |sample: [u8; N]| read(std::array::from_fn(|at| sample[if reversed { N - 1 - at } else { at }]));
+        let rows = samples.chunks_exact(width).step_by(samples.len().div_ceil(most));
+        let pairs = rows.flat_map(|row| row.windows(2)).map(|pair| [value(pair[0]), value(pair[1])]);
+        let pairs: Vec<[f64; 2]> = pairs.filter(|pair| pair.iter().all(|value| value.is_finite())).collect();
+        let mean: f64 = pairs.as_flattened().iter().sum::<f64>() / (2 * pairs.len()) as f64;
+        let variance: f64 = pairs.as_flattened().iter().map(|value| (value - mean).powi(2)).sum::<f64>() / 2.0;
+        let steps: f64 = pairs.iter().map(|[a, b]| (a - b).powi(2)).sum();
+        if pairs.len() < fewest || steps == 0.0 { f64::NAN } else { steps / variance }
+    };
+    (measure(false), measure(true))
 }
 
 /// A tile is named after its south-west corner, as in `N40W074.hgt`.

@@ -1,5 +1,6 @@
 //! Height maps from files.
 
+mod ascii_grid;
 mod geotiff;
 mod headerless;
 mod openexr;
@@ -8,7 +9,8 @@ use std::path::Path;
 
 use image::ImageFormat;
 
-use super::picture;
+use super::HeightFile;
+use super::pictures::{self, Format, Raster};
 use super::source::Source;
 use crate::error::{Error, ErrorKind, Result};
 use crate::height::{AnyBands, Bands, HeightMap, Level};
@@ -45,6 +47,8 @@ pub enum Encoding {
     R16BigEndian,
     /// Headerless little-endian 32-bit floats. The default for `.r32`.
     R32,
+    /// Headerless big-endian 32-bit floats.
+    R32BigEndian,
 }
 
 /// Reads height maps that need a choice made. [`HeightMap::open`] reads the rest.
@@ -61,6 +65,8 @@ pub struct HeightReader {
     channel: Option<Channel>,
     encoding: Option<Encoding>,
     raw_size: Option<[u32; 2]>,
+    /// The bits of an `f64`.
+    nodata: Option<u64>,
 }
 
 impl HeightReader {
@@ -84,35 +90,57 @@ impl HeightReader {
         Self { raw_size: Some([width, height]), ..self }
     }
 
+    /// Makes holes of this value too. It is the number that the file stores, before any scale: up to 65535 in a 16-bit
+    /// picture. In a packed map tile it is in metres.
+    pub fn nodata(self, value: f64) -> Self {
+        Self { nodata: Some(value.to_bits()), ..self }
+    }
+
     /// Reads a file as [`HeightMap::open`] does, with the choices made here.
     ///
     /// # Errors
     /// As for [`HeightMap::open`], or a choice does not fit the file.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<HeightMap> {
+        Ok(self.open_reporting(path)?.map)
+    }
+
+    /// As [`open`](Self::open), and tells what was assumed.
+    ///
+    /// # Errors
+    /// As there.
+    pub fn open_reporting(&self, path: impl AsRef<Path>) -> Result<HeightFile> {
         self.decode(&Source::read(path.as_ref())?)
     }
 
-    /// Reads a file that is already in memory. `name` gives it an extension, and a subject to failures.
+    /// Reads a file that is already in memory. `name` gives it an extension, and a subject to failures. No file
+    /// beside it is read.
     ///
     /// # Errors
     /// As for [`open`](Self::open).
     pub fn read(&self, name: &str, bytes: impl Into<Vec<u8>>) -> Result<HeightMap> {
         let extension: String = super::source::extension(Path::new(name));
-        self.decode(&Source { name: name.to_owned(), extension, bytes: bytes.into() })
+        Ok(self.decode(&Source { extension, ..Source::in_memory(name, bytes.into()) })?.map)
     }
 
-    pub(super) fn decode(&self, source: &Source) -> Result<HeightMap> {
+    pub(super) fn decode(&self, source: &Source) -> Result<HeightFile> {
+        let mut file: HeightFile = source.guarded(|| self.decode_by_format(source))?;
+        if let Some(nodata) = self.nodata_value().filter(|_| !file.map.has_holes()) {
+            file.notes.push(format!("no sample is stored as the nodata value {nodata}"));
+        }
+        Ok(file)
+    }
+
+    fn decode_by_format(&self, source: &Source) -> Result<HeightFile> {
         let misfit = |cause: &str, remedy: &str| Err(source.error(ErrorKind::InvalidSetting, cause, remedy));
-        let format: Option<ImageFormat> = picture::format_of(source);
-        let packed: bool = matches!(self.encoding, Some(Encoding::TerrainRgb | Encoding::Terrarium));
+        let (format, packed) = (pictures::format_of(source), self.is_packed());
         if packed && self.channel.is_some() {
             return misfit("a packed height takes all three channels", "give --channel or --encoding, not both");
         }
         // The other signatures are so short that headerless samples can spell them.
-        let signed: bool = matches!(format, Some(ImageFormat::Png | ImageFormat::WebP));
+        let signed: bool = matches!(format, Some(Format::Ktx2 | Format::Other(ImageFormat::Png | ImageFormat::WebP)));
         if let Some(layout) = headerless::Layout::of(self.encoding, &source.extension).filter(|_| !packed) {
             match (signed, self.encoding, self.channel) {
-                (false, _, None) => return layout.decode(source, self.raw_size),
+                (false, _, None) => return layout.decode(self, source),
                 (false, _, Some(_)) => return misfit("a headerless file has no channels", "leave out --channel"),
                 (true, Some(_), _) => return misfit("it is a picture, not a headerless file", "leave out --encoding"),
                 (true, None, _) => {}
@@ -122,23 +150,57 @@ impl HeightReader {
             return misfit("it is not read as a headerless file", "leave out --raw-size, or give --encoding r16|r32");
         }
         match format {
-            Some(ImageFormat::OpenExr) => return openexr::decode(self, source),
-            Some(ImageFormat::Tiff) => {
-                if let Some(map) = geotiff::decode(self, source)? {
-                    return Ok(map);
-                }
+            Some(Format::OpenExr) => openexr::decode(self, source),
+            Some(Format::Tiff) => geotiff::decode(self, source),
+            None if ascii_grid::is_one(source) && (packed || self.channel.is_some()) => {
+                misfit("an ASCII grid has no channels", "leave out --channel and --encoding")
             }
-            _ => {}
-        }
-        match AnyBands::of(&picture::decode(source)?).map_err(|error| source.blame(error))? {
-            AnyBands::Bytes(bands) => self.pick(source, bands),
-            AnyBands::Words(bands) => self.pick(source, bands),
-            AnyBands::Floats(bands) => self.pick(source, bands),
+            None if ascii_grid::is_one(source) => ascii_grid::decode(self, source),
+            _ => self.heights_of(source, &pictures::decode(source)?).map(HeightFile::new),
         }
     }
 
+    fn is_packed(&self) -> bool {
+        matches!(self.encoding, Some(Encoding::TerrainRgb | Encoding::Terrarium))
+    }
+
+    fn nodata_value(&self) -> Option<f64> {
+        self.nodata.map(f64::from_bits)
+    }
+
+    /// `white` is the stored number that reads as 1, in a map of levels.
+    fn without_nodata(&self, map: HeightMap, white: Option<f64>) -> HeightMap {
+        let Some(nodata) = self.nodata_value() else { return map };
+        let stored = |value: f32| white.map_or(value, |white| (f64::from(value) * white).round() as f32);
+        map.with_holes(|_, _, value| stored(value) == nodata as f32)
+    }
+
+    /// The one band that was chosen, of `count`.
+    fn band(&self, count: usize) -> Option<usize> {
+        match self.channel? {
+            Channel::Alpha => (count == 2 || count > 3).then_some(count.min(4) - 1),
+            _ if count < 3 => Some(0),
+            Channel::Luma => None,
+            colour => Some(colour as usize),
+        }
+    }
+
+    /// The heights of samples that are as the file stores them.
+    fn heights_of(&self, source: &Source, raster: &Raster) -> Result<HeightMap> {
+        Ok(self.without_nodata(self.pick(source, raster)?, raster.white().filter(|_| !self.is_packed())))
+    }
+
+    fn pick(&self, source: &Source, raster: &Raster) -> Result<HeightMap> {
+        let picked: Result<HeightMap> = match raster.bands() {
+            AnyBands::Bytes(bands) => self.pick_from(bands),
+            AnyBands::Words(bands) => self.pick_from(bands),
+            AnyBands::Floats(bands) => self.pick_from(bands),
+        };
+        picked.map_err(|error| source.blame(error))
+    }
+
     /// Takes the heights out of a picture's bands.
-    fn pick<T: Level>(&self, source: &Source, bands: Bands<T>) -> Result<HeightMap> {
+    fn pick_from<T: Level>(&self, bands: Bands<T>) -> Result<HeightMap> {
         let misfit = |cause: &str, remedy: &str| Error::new(ErrorKind::InvalidSetting, "", cause, remedy);
         let unpacked = |metres: fn(f64) -> f64| {
             if T::WHITE != Some(255.0) || bands.count < 3 {
@@ -150,26 +212,23 @@ impl HeightReader {
             };
             f32::map(bands.width, bands.height, bands.pixels().map(height))
         };
-        let picked: Result<HeightMap> = match (self.encoding, self.channel) {
-            (Some(Encoding::TerrainRgb), _) => unpacked(|level| level / 10.0 - 10_000.0),
-            (Some(Encoding::Terrarium), _) => unpacked(|level| level / 256.0 - 32_768.0),
-            (_, None) => bands.grey(),
-            (_, Some(Channel::Alpha)) => match bands.alpha() {
-                Some(alpha) => bands.band(alpha),
-                None => Err(misfit("it has no alpha channel", "choose another with --channel r|g|b")),
-            },
-            (_, Some(Channel::Luma)) if bands.count >= 3 => bands.brightness(),
-            (_, Some(colour)) => bands.band(if bands.count < 3 { 0 } else { colour as usize }),
-        };
-        picked.map_err(|error| source.blame(error))
+        match (self.encoding, self.channel, self.band(bands.count)) {
+            (Some(Encoding::TerrainRgb), ..) => unpacked(|level| level / 10.0 - 10_000.0),
+            (Some(Encoding::Terrarium), ..) => unpacked(|level| level / 256.0 - 32_768.0),
+            (_, None, _) => bands.grey(),
+            (.., Some(band)) => bands.band(band),
+            (_, Some(Channel::Luma), _) => bands.brightness(),
+            _ => Err(misfit("it has no alpha channel", "choose another with --channel r|g|b")),
+        }
     }
 }
 
 impl HeightMap {
-    /// Reads a PNG, JPEG, TGA, BMP, WebP, PGM, TIFF, GeoTIFF, EXR, RAW (`.raw`, `.r16`, `.r32`) or SRTM `.hgt` file.
+    /// Reads a PNG, JPEG, TGA, BMP, WebP, PGM, DDS, KTX2, TIFF, GeoTIFF, EXR, Esri ASCII, RAW (`.raw`, `.r16`, `.r32`) or
+    /// SRTM `.hgt` file.
     ///
-    /// Unsigned integers read as 0 to 1. Floats, signed integers, GeoTIFF and SRTM keep their values, and their missing
-    /// data becomes holes. Gamma and colour profiles are ignored.
+    /// Unsigned integers read as 0 to 1. Floats, signed integers and surveys keep their values, and their missing data
+    /// becomes holes. A survey is turned so that north is at the top. Gamma and colour profiles are ignored.
     ///
     /// # Errors
     /// The file is missing, damaged or past the [`limits`](crate::limits), or it needs a choice made with a
@@ -177,13 +236,4 @@ impl HeightMap {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         HeightReader::new().open(path)
     }
-}
-
-/// Metres in a degree of longitude and of latitude on the WGS 84 ellipsoid.
-fn metres_per_degree(latitude: f64) -> [f64; 2] {
-    const RADIUS: f64 = 6_378_137.0;
-    const ECCENTRICITY_SQUARED: f64 = 6.694_379_990_14e-3;
-    let (sin, cos) = latitude.to_radians().sin_cos();
-    let shrink: f64 = 1.0 - ECCENTRICITY_SQUARED * sin * sin;
-    [RADIUS * cos / shrink.sqrt(), RADIUS * (1.0 - ECCENTRICITY_SQUARED) / shrink.powf(1.5)].map(f64::to_radians)
 }

@@ -3,14 +3,16 @@
 use std::io::Cursor;
 
 use exr::meta::MetaData;
-use exr::prelude::{AnyChannel, FlatSamples, ReadChannels, ReadLayers};
+use exr::prelude::{AnyChannel, FlatSamples, Image, ReadChannels, ReadLayers};
 
 use super::HeightReader;
 use crate::error::{ErrorKind, Result};
-use crate::height::{Bands, HeightMap};
+use crate::height::HeightMap;
+use crate::io::HeightFile;
+use crate::io::pictures::{Raster, Samples};
 use crate::io::source::Source;
 
-pub(super) fn decode(reader: &HeightReader, source: &Source) -> Result<HeightMap> {
+pub(super) fn decode(reader: &HeightReader, source: &Source) -> Result<HeightFile> {
     let failed = |error: exr::error::Error| match error {
         exr::error::Error::NotSupported(what) => {
             source.error(ErrorKind::Unsupported, format!("it uses {what}"), "save it flat, with ZIP compression")
@@ -19,14 +21,19 @@ pub(super) fn decode(reader: &HeightReader, source: &Source) -> Result<HeightMap
     };
     let side = |size: usize| u32::try_from(size).unwrap_or(u32::MAX);
     for header in &MetaData::read_from_buffered(&source.bytes[..], false).map_err(failed)?.headers {
-        let (size, channels) = (header.layer_size, header.channels.list.len() as u64);
-        let bytes: u64 = (size.0 as u64).saturating_mul(size.1 as u64).saturating_mul(4 * channels);
-        source.check_claim(side(size.0), side(size.1), bytes)?;
+        for size in [header.layer_size, header.shared_attributes.display_window.size] {
+            let pixels: u64 = (size.0 as u64).saturating_mul(size.1 as u64);
+            source.check_claim(
+                side(size.0),
+                side(size.1),
+                pixels.saturating_mul(4 * header.channels.list.len() as u64),
+            )?;
+        }
     }
     let settings = exr::prelude::read().no_deep_data().largest_resolution_level().all_channels().first_valid_layer();
     // Pedantic, or a block that is missing would read as zeros.
     let image = settings.all_attributes().pedantic().non_parallel().from_buffered(Cursor::new(&source.bytes));
-    let layer = image.map_err(failed)?.layer_data;
+    let Image { layer_data: layer, attributes } = image.map_err(failed)?;
 
     // A channel may carry its layer's name, as in "height.R".
     let channels: &[AnyChannel<FlatSamples>] = &layer.channel_data.list;
@@ -41,7 +48,7 @@ pub(super) fn decode(reader: &HeightReader, source: &Source) -> Result<HeightMap
         .then(|| channels.iter().find(|channel| alpha.is_none_or(|alpha| alpha.name != channel.name)));
     let mut bands: Vec<&AnyChannel<FlatSamples>> = match (named("R"), named("G"), named("B")) {
         (Some(red), Some(green), Some(blue)) => vec![red, green, blue],
-        _ => chosen.or(only.flatten()).or(named("Y")).into_iter().collect(),
+        _ => chosen.or(only.flatten()).or(named("Y")).or(named("Z")).into_iter().collect(),
     };
     if bands.is_empty() {
         let names: Vec<String> = channels.iter().map(|channel| channel.name.to_string()).collect();
@@ -50,11 +57,23 @@ pub(super) fn decode(reader: &HeightReader, source: &Source) -> Result<HeightMap
     }
     bands.extend(alpha);
 
-    let mut values: Vec<f32> = vec![0.0; layer.size.area() * bands.len()];
+    // The picture is the display window. The data may run past it, or leave holes in it.
+    let (shown, count) = (attributes.display_window, bands.len());
+    let [left, top] = [0, 1].map(|axis| {
+        let [data, shown]: [[i32; 2]; 2] = [layer.attributes.layer_position, shown.position].map(|it| [it.0, it.1]);
+        i64::from(data[axis]) - i64::from(shown[axis])
+    });
+    let mut values: Vec<f32> = vec![f32::NAN; shown.size.area() * count];
     for (band, channel) in bands.iter().enumerate() {
-        let slots = values.iter_mut().skip(band).step_by(bands.len());
-        slots.zip(channel.sample_data.values_as_f32()).for_each(|(slot, value)| *slot = value);
+        let places = (top..).flat_map(|row| (left..left + layer.size.0 as i64).map(move |column| (column, row)));
+        for (value, (column, row)) in channel.sample_data.values_as_f32().zip(places) {
+            if (0..shown.size.0 as i64).contains(&column) && (0..shown.size.1 as i64).contains(&row) {
+                values[(row as usize * shown.size.0 + column as usize) * count + band] = value;
+            }
+        }
     }
-    let (width, height) = (side(layer.size.0), side(layer.size.1));
-    reader.pick(source, Bands { width, height, count: bands.len(), values: &values })
+    let (width, height) = (side(shown.size.0), side(shown.size.1));
+    let map: HeightMap =
+        reader.heights_of(source, &Raster { width, height, count, samples: Samples::Floats(values) })?;
+    Ok(HeightFile::new(map))
 }

@@ -250,9 +250,3 @@ pub(super) fn uv_area(uvs: &[DVec2]) -> f64 {
 pub(super) fn corrupt(part: impl Display, cause: impl Display) -> Error {
     Error::new(ErrorKind::Corrupt, part, cause, "mend it, or export the model again")
 }
-
-/// UTF-8, or UTF-16 after a byte-order mark, or else the code page of western Windows.
-pub(super) fn text_of(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
-    let encoding = if str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
-    encoding.decode(bytes).0
-}

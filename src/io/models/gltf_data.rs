@@ -8,11 +8,11 @@ use gltf::accessor::{DataType, Dimensions, Item, Iter};
 use gltf::{Accessor, Document, Glb};
 use serde_json::{Value, json};
 
-use super::draft::{Draft, Link, corrupt, text_of};
+use super::draft::{Draft, Link, corrupt};
 use super::gltf_packed;
 use crate::error::{Error, ErrorKind, Result};
 use crate::io::look::{MESHOPT, TEXTURE_TRANSFORM};
-use crate::io::source::Source;
+use crate::io::source::{Source, text_of};
 use crate::limits;
 
 pub(super) const INSTANCING: &str = "EXT_mesh_gpu_instancing";
@@ -68,7 +68,7 @@ impl Asset {
             let is_first: bool = buffer.index() == 0;
             // It only stands for what packed views unpack into.
             if own["extensions"][MESHOPT]["fallback"] == true || !is_first && own["uri"].is_null() {
-                buffers.push(Arc::new(Source { name: part, extension: String::new(), bytes: Vec::new() }));
+                buffers.push(Arc::new(Source::in_memory(part, Vec::new())));
                 continue;
             }
             let link: Link = match buffer.source() {
@@ -223,7 +223,7 @@ fn geometry_of(root: &Value) -> Result<Document> {
 }
 
 pub(super) fn embedded(part: &str, bytes: Vec<u8>) -> Link {
-    Link::Embedded(Arc::new(Source { name: part.into(), extension: String::new(), bytes }))
+    Link::Embedded(Arc::new(Source::in_memory(part, bytes)))
 }
 
 pub(super) fn link_to(uri: &str, part: &str) -> Result<Link> {

@@ -24,7 +24,7 @@ pub(super) fn unpack(root: &mut Value, buffers: &mut Vec<Arc<Source>>) -> Result
         let view: &mut Value = &mut root["bufferViews"][index];
         (view["buffer"], view["byteOffset"]) = (json!(buffers.len()), json!(0));
         root["buffers"].as_array_mut().into_iter().for_each(|list| list.push(json!({ "byteLength": bytes.len() })));
-        buffers.push(Arc::new(Source { name, extension: String::new(), bytes }));
+        buffers.push(Arc::new(Source::in_memory(name, bytes)));
     }
     Ok(())
 }

@@ -13,7 +13,7 @@ use crate::error::{ErrorKind, Result};
 use crate::height::{ColorMap, HeightMap, Wrap};
 use crate::io::look::{GLOSSY, Picture};
 use crate::io::source::Source;
-use crate::io::{HeightReader, picture};
+use crate::io::{HeightFile, HeightReader, pictures};
 
 #[derive(Default)]
 pub(super) struct Maps {
@@ -65,7 +65,7 @@ impl Maps {
     fn decode(&mut self, link: &Link, draft: &mut Draft) -> Result<ColorMap> {
         let source: Arc<Source> = draft.open(link)?;
         if !self.colors.contains_key(&source.name) {
-            self.colors.insert(source.name.clone(), picture::decode_color(&source)?);
+            self.colors.insert(source.name.clone(), pictures::decode_color(&source)?);
         }
         Ok(self.colors[&source.name].clone())
     }
@@ -89,7 +89,8 @@ impl Maps {
                 Ok(None)
             }
             decoded => {
-                let map: HeightMap = decoded?;
+                let HeightFile { map, warnings, .. } = decoded?;
+                draft.warnings.extend(warnings.iter().map(|warning| format!("{}: {warning}", source.name)));
                 self.heights.insert(key, map.clone());
                 self.named.push((file.clone(), map.clone()));
                 Ok(Some((map, file)))
@@ -109,7 +110,7 @@ impl Maps {
 
 /// Whether a picture's mean colour is that of normals which point out of it.
 fn shows_normals(source: &Source) -> bool {
-    picture::decode_color(source).is_ok_and(|map| {
+    pictures::decode_color(source).is_ok_and(|map| {
         let sum: DVec3 =
             map.pixels().iter().map(|&[r, g, b, _]| DVec3::new(r.into(), g.into(), b.into()) - 127.5).sum();
         sum.z > 50.0 * map.pixels().len() as f64 && sum.z > 2.0 * sum.truncate().length()

@@ -6,13 +6,14 @@ use glam::{DAffine2, DVec2};
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
-use super::draft::{Draft, DraftMaterial, Link, NamedRelief, corrupt, text_of};
+use super::draft::{Draft, DraftMaterial, Link, NamedRelief, corrupt};
 use super::obj::{Statement, statements};
 use super::paths;
 use crate::error::Result;
 use crate::height::Wrap;
 use crate::io::Channel;
 use crate::io::look::{GLOW_SLOT, Look, NORMAL_SLOT, Picture};
+use crate::io::source::text_of;
 
 /// The materials of every `mtllib` statement, by name.
 pub(super) fn read_all(libraries: &[String], draft: &mut Draft) -> Result<FxHashMap<String, DraftMaterial>> {

@@ -6,9 +6,10 @@
 use glam::{DVec2, DVec3, DVec4};
 use rustc_hash::FxHashMap;
 
-use super::draft::{Draft, DraftMaterial, Face, Place, Set, corrupt, text_of};
+use super::draft::{Draft, DraftMaterial, Face, Place, Set, corrupt};
 use super::mtl;
 use crate::error::Result;
+use crate::io::source::text_of;
 
 const LISTS: [&str; 3] = ["vertex", "texture coordinate", "normal"];
 

@@ -18,21 +18,18 @@ impl ModelReader {
         self.check()?;
         let source: Source = Source::read(path)?;
         let mut draft: Draft = Draft::new(path);
-        let filled: Result<()> = match source.extension.as_str() {
-            "gltf" | "glb" | "vrm" => gltf_nodes::read(&source.bytes, &mut draft),
-            "obj" => obj::read(&source.bytes, &mut draft),
-            "ply" => ply::read(&source.bytes, &mut draft),
-            "stl" => stl::read(&source.bytes, &mut draft),
+        let read: fn(&[u8], &mut Draft) -> Result<()> = match source.extension.as_str() {
+            "gltf" | "glb" | "vrm" => gltf_nodes::read,
+            "obj" => obj::read,
+            "ply" => ply::read,
+            "stl" => stl::read,
             _ => {
                 let cause: &str = "its extension names no model format that can be read";
-                return Err(source.error(
-                    ErrorKind::Unsupported,
-                    cause,
-                    "export it as .obj, .gltf, .glb, .stl or .ply",
-                ));
+                let remedy: &str = "export it as .obj, .gltf, .glb, .stl or .ply";
+                return Err(source.error(ErrorKind::Unsupported, cause, remedy));
             }
         };
-        filled.map_err(|error| error.within(&source.name))?;
+        source.guarded(|| read(&source.bytes, &mut draft).map_err(|error| error.within(&source.name)))?;
         if draft.faces.is_empty() {
             return Err(source.error(ErrorKind::Corrupt, "it has no faces", "export it again, as polygons"));
         }

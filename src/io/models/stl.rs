@@ -2,8 +2,9 @@
 
 use glam::{DVec3, Vec3};
 
-use super::draft::{Draft, DraftMaterial, Face, Place, corrupt, text_of};
+use super::draft::{Draft, DraftMaterial, Face, Place, corrupt};
 use crate::error::Result;
+use crate::io::source::text_of;
 
 const HEADER: usize = 84;
 const RECORD: usize = 50;

@@ -1,0 +1,21 @@
+//! A height map with what its reader has to say of it.
+
+use crate::height::HeightMap;
+
+/// What [`HeightReader::open_reporting`](super::HeightReader::open_reporting) gives.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct HeightFile {
+    /// The heights.
+    pub map: HeightMap,
+    /// How the file was read where it left room, as in a unit that it does not name, in words for the user.
+    pub notes: Vec<String>,
+    /// As `notes`, where the choice may well be wrong.
+    pub warnings: Vec<String>,
+}
+
+impl HeightFile {
+    pub(super) fn new(map: HeightMap) -> Self {
+        Self { map, notes: Vec::new(), warnings: Vec::new() }
+    }
+}

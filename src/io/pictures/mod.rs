@@ -1,0 +1,98 @@
+//! Pictures in, whether they hold heights or colours, and PNG out.
+
+mod jpeg;
+mod png;
+mod raster;
+mod texture;
+mod tiff;
+
+use std::io::Cursor;
+use std::path::Path;
+
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
+
+pub(super) use self::raster::{Raster, Samples};
+pub(super) use self::tiff::Tiff;
+use super::source::Source;
+use crate::error::{ErrorKind, Result};
+use crate::height::ColorMap;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Format {
+    Dds,
+    Jpeg,
+    Ktx2,
+    OpenExr,
+    Tiff,
+    /// One that `image` decodes.
+    Other(ImageFormat),
+}
+
+/// What the bytes say that they are, or else what the name says. TGA has no signature.
+pub(super) fn format_of(source: &Source) -> Option<Format> {
+    let begins = |signature: &[u8]| source.bytes.starts_with(signature);
+    match image::guess_format(&source.bytes) {
+        _ if begins(b"II+\0") || begins(b"MM\0+") => Some(Format::Tiff),
+        _ if begins(b"\xABKTX 20\xBB") => Some(Format::Ktx2),
+        Ok(ImageFormat::Dds) => Some(Format::Dds),
+        Ok(ImageFormat::Jpeg) => Some(Format::Jpeg),
+        Ok(ImageFormat::OpenExr) => Some(Format::OpenExr),
+        Ok(ImageFormat::Tiff) => Some(Format::Tiff),
+        Ok(format) if format.reading_enabled() => Some(Format::Other(format)),
+        _ => (source.extension == "tga").then_some(Format::Other(ImageFormat::Tga)),
+    }
+}
+
+/// The samples of a picture that is neither a TIFF nor an EXR, which say more than their samples.
+pub(super) fn decode(source: &Source) -> Result<Raster> {
+    match format_of(source) {
+        Some(Format::Dds) => texture::decode_dds(source),
+        Some(Format::Jpeg) => jpeg::decode(source),
+        Some(Format::Ktx2) => texture::decode_ktx2(source),
+        Some(Format::Other(format)) => decode_other(source, format),
+        Some(_) => Err(source.error(ErrorKind::Unsupported, "this format is read only as heights", "save it as PNG")),
+        None if source.bytes.starts_with(b"PK\x03\x04") || source.bytes.starts_with(b"\x1f\x8b") => {
+            Err(source.error(ErrorKind::Unsupported, "it is an archive", "unpack it first"))
+        }
+        None => Err(source.error(
+            ErrorKind::Unsupported,
+            "it is not a picture in a known format",
+            "save it as PNG, JPEG, TIFF, TGA, BMP, WebP, PGM, DDS or KTX2; for headerless heights give --encoding",
+        )),
+    }
+}
+
+fn decode_other(source: &Source, format: ImageFormat) -> Result<Raster> {
+    let failed = |error: ImageError| match error {
+        ImageError::Unsupported(what) => source.error(ErrorKind::Unsupported, what, "save it as PNG"),
+        other => source.damaged(other),
+    };
+    let decoder = ImageReader::with_format(Cursor::new(&source.bytes), format).into_decoder().map_err(failed)?;
+    let (width, height) = decoder.dimensions();
+    source.check_claim(width, height, decoder.total_bytes())?;
+    DynamicImage::from_decoder(decoder).map(Raster::from).map_err(failed)
+}
+
+pub(super) fn decode_color(source: &Source) -> Result<ColorMap> {
+    let mut map: ColorMap = source.guarded(|| match format_of(source) {
+        Some(Format::Tiff) => Tiff::open(source)?.colors(),
+        _ => decode(source).and_then(|raster| raster.colors(raster.count.is_multiple_of(2).then(|| raster.count - 1))),
+    })?;
+    map.file = is_portable(source).then(|| source.bytes[..].into());
+    Ok(map)
+}
+
+/// Whether a glTF file can hold it as it is.
+pub(super) fn is_portable(source: &Source) -> bool {
+    matches!(format_of(source), Some(Format::Jpeg | Format::Other(ImageFormat::Png)))
+}
+
+impl ColorMap {
+    /// Reads a PNG, JPEG, TIFF, TGA, BMP, WebP, PNM, DDS or KTX2 file. A GeoTIFF is turned as its heights would be.
+    ///
+    /// # Errors
+    /// The file is missing, damaged, in another format or past the [`limits`](crate::limits).
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        decode_color(&Source::read(path.as_ref())?)
+    }
+}

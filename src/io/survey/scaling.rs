@@ -1,0 +1,46 @@
+//! From a stored number to a height.
+
+/// `stored × scale + offset`, or a hole.
+#[derive(Clone, Copy)]
+pub(in crate::io) struct Scaling {
+    scale: f64,
+    offset: f64,
+    /// The file's and the user's. NaN matches nothing.
+    nodata: [f64; 2],
+    compares_floats: bool,
+}
+
+impl Default for Scaling {
+    fn default() -> Self {
+        Self::new(1.0, 0.0, None)
+    }
+}
+
+impl Scaling {
+    pub fn new(scale: f64, offset: f64, nodata: Option<f64>) -> Self {
+        Self { scale, offset, nodata: [nodata.unwrap_or(f64::NAN), f64::NAN], compares_floats: false }
+    }
+
+    /// Unsigned integers of this many bits, as 0 to 1.
+    pub fn share_of(bits: u16) -> Self {
+        Self::new(1.0 / (f64::from(bits).exp2() - 1.0), 0.0, None)
+    }
+
+    pub fn with_nodata(mut self, nodata: Option<f64>) -> Self {
+        self.nodata[1] = nodata.unwrap_or(f64::NAN);
+        self
+    }
+
+    /// Nodata is written in decimals, which a float matches only once both are rounded. `stored` rounds as the file does.
+    pub fn compare_as_floats(&mut self, stored: impl Fn(f64) -> f64) {
+        (self.nodata, self.compares_floats) = (self.nodata.map(|value| f64::from(stored(value) as f32)), true);
+    }
+
+    /// Some writers mark missing floats with the largest there are, and do not declare it.
+    #[inline]
+    pub fn apply(&self, stored: f64) -> f32 {
+        let compared: f64 = if self.compares_floats { (stored as f32).into() } else { stored };
+        let is_missing: bool = compared == self.nodata[0] || compared == self.nodata[1] || stored.abs() > 1e38;
+        if is_missing { f32::NAN } else { (stored * self.scale + self.offset) as f32 }
+    }
+}
