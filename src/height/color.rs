@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use glam::DVec2;
+
 use super::map::check_size;
 use crate::error::Result;
 use crate::key::fresh_stamp;
@@ -49,6 +51,13 @@ impl ColorMap {
     /// The pixels, row after row.
     pub fn pixels(&self) -> &[[u8; 4]] {
         self.pixels.as_chunks().0
+    }
+
+    /// Whether the pixel at coordinates from 0 to 1 has less alpha than `cutoff`.
+    pub(crate) fn is_cut_at(&self, uv: DVec2, cutoff: f32) -> bool {
+        let pixel = |at: f64, count: u32| ((at * f64::from(count)) as u32).min(count - 1) as usize;
+        let index: usize = pixel(uv.y, self.height) * self.width as usize + pixel(uv.x, self.width);
+        f32::from(self.pixels()[index][3]) < cutoff * 255.0
     }
 
     /// Equal only for maps with the same pixels.

@@ -2,11 +2,11 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use glam::UVec2;
+use glam::{DVec2, UVec2};
 use rayon::prelude::*;
 
 use super::map::check_size;
-use super::{HeightMap, HeightSource, Heights, Wrap};
+use super::{ColorMap, HeightMap, HeightSource, Heights, Wrap};
 use crate::error::{Error, Result};
 
 impl HeightMap {
@@ -105,6 +105,30 @@ impl HeightMap {
         }))
     }
 
+    /// Without this many samples on every side: a tile without its [overlap](super::TopView::overlap).
+    ///
+    /// # Errors
+    /// That leaves no cell.
+    pub fn without_overlap(&self, samples: u32) -> Result<Self> {
+        let [width, height] = self.size_within(samples)?;
+        Ok(self.remade(width, height, |row, out| self.read_row(samples, row + samples, out)))
+    }
+
+    pub(super) fn size_within(&self, overlap: u32) -> Result<[u32; 2]> {
+        let most: u32 = self.width().min(self.height()).saturating_sub(2) / 2;
+        match overlap <= most {
+            true => Ok([self.width() - 2 * overlap, self.height() - 2 * overlap]),
+            false => Err(Error::setting("overlap", overlap, &format!("at most {most} for this map"))),
+        }
+    }
+
+    /// Has a hole wherever the alpha of `colors`, which spans it from its first sample to its last, is below `cutoff`.
+    #[must_use]
+    pub fn cut_out(&self, colors: &ColorMap, cutoff: f32) -> Self {
+        let last: DVec2 = (UVec2::new(self.width(), self.height()) - 1).max(UVec2::ONE).as_dvec2();
+        self.with_holes(|column, row, _| colors.is_cut_at(UVec2::new(column, row).as_dvec2() / last, cutoff))
+    }
+
     /// The middles of its ranges over blocks, of which the longer side has this many, interpolated to the same samples.
     /// Also returns the most that a sample has changed.
     pub(crate) fn broadened(&self, blocks: u32, wrap: [Wrap; 2]) -> (Self, f64) {
@@ -164,6 +188,10 @@ impl HeightMap {
     fn remade(&self, width: u32, height: u32, fill_row: impl Fn(u32, &mut [f32]) + Sync) -> Self {
         let mut values: Vec<f32> = vec![0.0; width as usize * height as usize];
         values.par_chunks_mut(width as usize).enumerate().for_each(|(row, out)| fill_row(row as u32, out));
+        self.with_values(width, height, values)
+    }
+
+    pub(super) fn with_values(&self, width: u32, height: u32, values: Vec<f32>) -> Self {
         let map: Self = Self::from_f32(width, height, values).expect("the size is that of a map, or was checked");
         self.cell_size().into_iter().fold(map, Self::with_cell_size)
     }

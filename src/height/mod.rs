@@ -18,6 +18,7 @@ mod map;
 mod pyramid;
 mod table;
 mod top_view;
+mod voids;
 
 #[cfg(feature = "io")]
 pub(crate) use bands::{AnyBands, Bands, Level};

@@ -1,6 +1,6 @@
 //! Pictures of a height map from above: its normals, its hillshade, and a mesh's edges over that.
 
-use glam::{DVec2, DVec3, Vec2};
+use glam::{DVec2, DVec3, I64Vec2, Vec2};
 use rayon::prelude::*;
 
 use super::{ColorMap, HeightMap, Heights, Wrap};
@@ -25,6 +25,7 @@ pub struct TopView<'a> {
     pub(crate) cell_size: [f64; 2],
     sun: [f64; 2],
     pub(crate) wrap: [Wrap; 2],
+    pub(crate) overlap: u32,
 }
 
 impl<'a> TopView<'a> {
@@ -36,6 +37,7 @@ impl<'a> TopView<'a> {
             cell_size: map.cell_size().unwrap_or([1.0; 2]),
             sun: [315.0, 45.0],
             wrap: [Wrap::Clamp; 2],
+            overlap: 0,
         }
     }
 
@@ -54,6 +56,13 @@ impl<'a> TopView<'a> {
         Self { wrap: [across, down], ..self }
     }
 
+    /// Leaves out this many samples on every side, which belong to the neighbouring tiles and only give the slopes along
+    /// the border. With one or more, neighbours shade exactly alike there. Mesh the map
+    /// [without them](HeightMap::without_overlap).
+    pub fn overlap(self, samples: u32) -> Self {
+        Self { overlap: samples, ..self }
+    }
+
     /// Where the light comes from, in degrees: clockwise from the top of the map, and above the horizon.
     pub fn sun(self, azimuth: f64, altitude: f64) -> Self {
         Self { sun: [azimuth, altitude], ..self }
@@ -62,9 +71,9 @@ impl<'a> TopView<'a> {
     /// A pixel for each sample, as glTF and OpenGL store normals: red to the right, green to the top, blue upwards.
     ///
     /// # Errors
-    /// A setting is not finite, or the cell size is not positive.
+    /// A setting is not finite, the cell size is not positive, or the overlap leaves no cell.
     pub fn normal_map(&self) -> Result<ColorMap> {
-        self.draw([self.map.width(), self.map.height()], |normal| (normal * 127.5 + 127.5).to_array())
+        self.draw(self.map.size_within(self.overlap)?, |normal| (normal * 127.5 + 127.5).to_array())
     }
 
     /// A pixel for each sample, as bright as the sun lights it.
@@ -73,7 +82,7 @@ impl<'a> TopView<'a> {
     /// As for [`normal_map`](Self::normal_map).
     pub fn hillshade(&self) -> Result<ColorMap> {
         let sun: DVec3 = self.to_sun();
-        self.draw([self.map.width(), self.map.height()], |normal| [normal.dot(sun) * 255.0; 3])
+        self.draw(self.map.size_within(self.overlap)?, |normal| [normal.dot(sun) * 255.0; 3])
     }
 
     /// The edges of `mesh`, which was made from this map at this cell size, over a pale hillshade. The picture's
@@ -115,14 +124,23 @@ impl<'a> TopView<'a> {
                 return Err(Error::setting(name, value, "a finite number"));
             }
         }
+        self.map.size_within(self.overlap)?;
         match self.cell_size.into_iter().find(|size| !(*size > 0.0 && size.is_finite())) {
             Some(size) => Err(Error::setting("cell size", size, "a positive distance")),
             None => Ok(()),
         }
     }
 
+    /// Counted from the first that is shown.
     pub(crate) fn last_sample(&self) -> DVec2 {
-        DVec2::new((self.map.width() - 1).into(), (self.map.height() - 1).into())
+        DVec2::new(self.map.width().into(), self.map.height().into()) - (1.0 + 2.0 * f64::from(self.overlap))
+    }
+
+    /// At a point counted in cells from the first sample that is shown. It has X to the right, Y to the top and Z upwards.
+    pub(crate) fn normal(&self, point: DVec2) -> DVec3 {
+        let change: Vec2 = Heights::new(self.map, self.wrap).gradient(point + f64::from(self.overlap));
+        let slope: DVec2 = change.as_dvec2() * self.height_scale / DVec2::from(self.cell_size);
+        DVec3::new(-slope.x, slope.y, 1.0).normalize_or(DVec3::Z)
     }
 
     fn to_sun(&self) -> DVec3 {
@@ -130,7 +148,7 @@ impl<'a> TopView<'a> {
         DVec3::new(azimuth.sin() * altitude.cos(), azimuth.cos() * altitude.cos(), altitude.sin())
     }
 
-    /// Asks `paint` for the colour of each normal, which has X to the right, Y to the top and Z upwards.
+    /// Asks `paint` for the colour of each [`normal`](Self::normal).
     fn draw(&self, [width, height]: [u32; 2], paint: impl Fn(DVec3) -> [f64; 3] + Sync) -> Result<ColorMap> {
         self.check()?;
         let ground: Heights = Heights::new(self.map, self.wrap);
@@ -139,9 +157,9 @@ impl<'a> TopView<'a> {
         pixels.par_chunks_mut(width as usize).enumerate().for_each(|(row, line)| {
             for (column, pixel) in line.iter_mut().enumerate() {
                 let point: DVec2 = (DVec2::new(column as f64, row as f64) * step).min(self.last_sample());
-                let slope: DVec2 = ground.gradient(point).as_dvec2() * self.height_scale / DVec2::from(self.cell_size);
-                let hole: bool = ground.at(point.x.round() as i64, point.y.round() as i64).is_nan();
-                let normal: DVec3 = if hole { DVec3::Z } else { DVec3::new(-slope.x, slope.y, 1.0).normalize() };
+                let sample: I64Vec2 = point.round().as_i64vec2() + i64::from(self.overlap);
+                let hole: bool = ground.at(sample.x, sample.y).is_nan();
+                let normal: DVec3 = if hole { DVec3::Z } else { self.normal(point) };
                 let [r, g, b] = paint(normal).map(|value| value.round() as u8);
                 *pixel = [r, g, b, if hole { 0 } else { 255 }];
             }

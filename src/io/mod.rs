@@ -23,6 +23,6 @@ mod survey;
 
 pub use height_file::HeightFile;
 pub use heights::{Channel, Encoding, HeightReader};
-pub use meshes::{MeshFormat, MeshWriter, Normals, Written};
+pub use meshes::{MeshFormat, MeshWriter, Normals, Up, Written};
 pub use models::{Model, ModelReader, Projection, Relief};
 pub use outputs::Outputs;

@@ -1,9 +1,10 @@
 //! What becomes of a map's mesh once its triangles stand: rounded heights, and normals.
 
-use glam::{DVec3, Vec3};
+use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
 use super::MeshedMap;
+use crate::height::TopView;
 use crate::mesh::Mesh;
 
 /// How a [`MeshedMap`]'s mesh is made up.
@@ -13,6 +14,8 @@ pub(crate) struct Layout {
     pub surface_triangles: usize,
     /// The walls are a skirt, which is lit as the surface above it is so that it does not show.
     pub has_skirt: bool,
+    /// The map is one of several, which were meshed apart and must shade alike where they meet.
+    pub is_tile: bool,
     /// Every position is a multiple of this.
     pub step: Option<DVec3>,
 }
@@ -25,11 +28,24 @@ pub(super) fn quantize(mesh: &mut Mesh, step: DVec3) {
 }
 
 impl MeshedMap {
-    /// The mesh with the normals of its triangles, split at creases.
-    pub(crate) fn creased(&self) -> Mesh {
+    /// The mesh with the normals of its triangles, split at creases. A tile's neighbour has other triangles, so along its
+    /// border the normals are those of the samples in `view`.
+    pub(crate) fn creased(&self, view: &TopView<'_>) -> Mesh {
         let (Self { mesh, layout, .. }, at) = (self, |vertex: u32| Vec3::from(self.mesh.positions[vertex as usize]));
         let lit: &[[u32; 3]] = if layout.has_skirt { &mesh.triangles[..self.surface_end()] } else { &mesh.triangles };
         let mut normals: Vec<[Vec3; 3]> = mesh.creased(lit);
+        if layout.is_tile || view.overlap > 0 {
+            let surface = lit[..self.surface_end()].as_flattened().iter().zip(normals.as_flattened_mut());
+            for (&vertex, normal) in surface {
+                // Vertices stand on quarters of a cell.
+                let cells: DVec2 = at(vertex).xz().as_dvec2() / DVec2::from(view.cell_size);
+                let place: DVec2 = (cells * 4.0).round() / 4.0;
+                if place.min_element() == 0.0 || place.cmpeq(view.last_sample()).any() {
+                    let DVec3 { x: east, y: north, z: up } = view.normal(place);
+                    *normal = DVec3::new(east, up, 0.0 - north).as_vec3();
+                }
+            }
+        }
         if layout.has_skirt {
             let column = |vertex: u32| [at(vertex).x, at(vertex).z].map(f32::to_bits);
             let skirt: &[[u32; 3]] = &mesh.triangles[lit.len()..];

@@ -6,6 +6,7 @@ mod border;
 mod budget;
 mod fans;
 mod finish;
+mod flats;
 mod grid;
 mod optimise;
 mod refine;

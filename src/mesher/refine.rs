@@ -111,7 +111,7 @@ impl Refiner {
         for face in mesh.live_faces() {
             self.mark_changed(face);
         }
-        self.meet_bound(mesh, grid, scope, bound);
+        self.meet_bound(mesh, job, scope, bound);
         let mut checked_points: u32 = 0;
         for _ in (0..sliver_rounds).filter(|_| !bound.exact) {
             // Every face that has changed since the last round has a new corner.
@@ -124,7 +124,7 @@ impl Refiner {
             if self.changed.is_empty() {
                 break;
             }
-            self.meet_bound(mesh, grid, scope, bound);
+            self.meet_bound(mesh, job, scope, bound);
         }
         self.worst.iter().map(|worst| worst.error).fold(0.0, f32::max)
     }
@@ -143,8 +143,9 @@ impl Refiner {
         }
     }
 
-    /// Scans the changed faces and inserts their worst samples, until none is past the bound.
-    fn meet_bound(&mut self, mesh: &mut Triangulation, grid: &Grid, scope: Rect, bound: Bound) {
+    /// Scans the changed faces and inserts their worst samples, until none is past the bound or off its level.
+    fn meet_bound(&mut self, mesh: &mut Triangulation, job: &Job, scope: Rect, bound: Bound) {
+        let grid: &Grid = &job.grid;
         let floor: u32 = bound.threshold.max((grid.extent.span() / 65536.0) as f32).to_bits();
         let bucket_of =
             |error: f32| ((error.to_bits().saturating_sub(floor) >> BUCKET_SHIFT) as usize).min(BUCKETS - 1);
@@ -152,7 +153,14 @@ impl Refiner {
         loop {
             let may_miss: bool = self.has_bands && mesh.points.len() > 4;
             for &face in &self.changed {
-                self.worst[face as usize] = candidate(grid, &scope, &mesh.triangle(face as usize), bound, may_miss);
+                let triangle: [Point; 3] = mesh.triangle(face as usize);
+                let mut worst: Worst = candidate(grid, &scope, &triangle, bound, may_miss);
+                if worst.error <= bound.threshold
+                    && let Some(place) = job.off_level(&scope, &triangle)
+                {
+                    worst = Worst { error: bound.threshold.next_up(), place: place.map(|at| at as u16) };
+                }
+                self.worst[face as usize] = worst;
             }
             for &face in &self.changed {
                 let error: f32 = self.worst[face as usize].error;

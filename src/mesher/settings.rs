@@ -135,12 +135,20 @@ impl Mesher {
     }
 
     /// Closes the mesh for printing, in place of a skirt: a floor `thickness` world units below the lowest sample, and
-    /// walls along the border and around every hole.
+    /// walls along the border and around every hole. Where two parts would touch by a corner alone, that sample becomes a
+    /// hole too. To close the voids in a survey, [fill them](HeightMap::with_voids_filled) first.
     pub fn base(self, thickness: f64) -> Self {
         Self { walls: Some(Walls::Base(thickness)), ..self }
     }
 
-    /// Fills [`Mesh::normals`] from the triangles. Vertices are then split where those meet at a crease.
+    /// As [`base`](Self::base), with the floor at `y = height`, so that tiles which are meshed apart stand level. It must
+    /// be below the lowest sample.
+    pub fn floor(self, height: f64) -> Self {
+        Self { walls: Some(Walls::Floor(height)), ..self }
+    }
+
+    /// Fills [`Mesh::normals`] from the triangles. Vertices are then split where those meet at a crease. Along the border
+    /// of a tile, which has locked borders, a skirt or a floor, the normals are those of the samples.
     pub fn normals(self, wanted: bool) -> Self {
         Self { normals: wanted, ..self }
     }
@@ -180,6 +188,7 @@ impl Mesher {
         match self.walls {
             Some(Walls::Skirt(depth)) => require(depth > 0.0 && depth < 1e30, "skirt", depth, "a positive depth")?,
             Some(Walls::Base(depth)) => require(depth > 0.0 && depth < 1e30, "base", depth, "a positive thickness")?,
+            Some(Walls::Floor(height)) => require(height.abs() < 1e30, "floor", height, "a finite height")?,
             None => {}
         }
         if let Some(length) = self.longest_edge {

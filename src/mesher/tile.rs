@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use super::Effort;
 use super::bands::Bands;
 use super::border::{height_between, line_error};
+use super::flats::Flats;
 use super::grid::{Bound, Grid, Point, Rect, round_up};
 use super::optimise::{Editor, Plan};
 use super::refine::Refiner;
@@ -21,9 +22,16 @@ pub(super) struct Job<'a> {
     pub locked_border: bool,
     pub longest_edge: Option<EdgeLimit>,
     pub bands: Option<&'a Bands>,
+    pub flats: Option<&'a Flats>,
 }
 
 impl Job<'_> {
+    /// If a triangle tilts or lifts level ground in `scope`, a sample of it that a vertex should stand on.
+    #[inline]
+    pub fn off_level(&self, scope: &Rect, triangle: &[Point; 3]) -> Option<[i32; 2]> {
+        self.flats?.breach(&self.grid, scope, triangle)
+    }
+
     pub fn plan(&self) -> Plan {
         // Moving a vertex needs room to move in.
         Plan::of(if self.bound.exact { Effort::Fast } else { self.effort })

@@ -62,7 +62,7 @@ fn is_two_triangles(job: &Job) -> bool {
     tiles(job).into_iter().all(|tile| {
         [[a, b, c], [a, c, d]]
             .into_iter()
-            .all(|triangle| worst(&job.grid, &tile, &triangle).error <= job.bound.threshold)
+            .all(|it| worst(&job.grid, &tile, &it).error <= job.bound.threshold && job.off_level(&tile, &it).is_none())
     })
 }
 
@@ -84,8 +84,11 @@ fn shared_vertices(job: &Job, tile: Rect, side: Side, number: usize) -> Option<V
         return job.locked_border.then(|| (0..=side.cells as u16).collect());
     }
     let line: Vec<f32> = (0..=side.cells).map(|index| job.grid.point(side.place(index)).height).collect();
+    let is_flat = |index: i32| job.flats.is_some_and(|flats| flats.contains(side.place(index.clamp(0, side.cells))));
+    let ends_flat = |index: i32| is_flat(index) && !(is_flat(index - 1) && is_flat(index + 1));
     Some(simplify_line(&line, job.bound.threshold, |index| {
         job.grid.is_on_hole_outline(side.place(index as i32))
+            || ends_flat(index as i32)
             || job.longest_edge.is_some_and(|limit| limit.has_line(index as i32, side.cells))
     }))
 }

@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::grid::Grid;
 use super::surface::Surface;
+use crate::height::Extent;
 use crate::mesh::Mesh;
 
 /// What hangs from the outline of a surface.
@@ -13,13 +14,21 @@ pub(super) enum Walls {
     Skirt(f64),
     /// A floor this far below the lowest sample, and walls down to it.
     Base(f64),
+    /// As `Base`, with the floor at this height.
+    Floor(f64),
 }
 
 impl Walls {
-    /// No wall is lower than this.
-    pub fn depth(self) -> f64 {
-        let (Self::Skirt(depth) | Self::Base(depth)) = self;
-        depth
+    /// No wall is lower than this, under a surface with these heights.
+    pub fn depth(self, extent: Extent) -> f64 {
+        match self {
+            Self::Skirt(depth) | Self::Base(depth) => depth,
+            Self::Floor(height) => f64::from(extent.low) - height,
+        }
+    }
+
+    pub fn is_solid(self) -> bool {
+        !matches!(self, Self::Skirt(_))
     }
 
     /// The edges that get a wall, each as its triangle walks it.
@@ -28,7 +37,7 @@ impl Walls {
         let last: [i32; 2] = grid.rect().last.map(|cells| cells << surface.shift);
         let on_border = |a: [i32; 2], b: [i32; 2]| (0..2).any(|k| a[k] == b[k] && (a[k] == 0 || a[k] == last[k]));
         let edges = surface.triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
-        if matches!(self, Self::Skirt(_)) || !grid.extent.holes {
+        if !self.is_solid() || !grid.extent.holes {
             return edges.filter(|&[a, b]| on_border(place(a), place(b))).collect();
         }
         // The outline follows rows and columns.
@@ -43,21 +52,22 @@ impl Walls {
         let edges: usize = self.edges(grid, surface).len();
         match self {
             Self::Skirt(_) => 2 * edges,
-            Self::Base(_) if grid.extent.holes => 2 * edges + surface.triangles.len(),
-            Self::Base(_) => 3 * edges,
+            _ if grid.extent.holes => 2 * edges + surface.triangles.len(),
+            _ => 3 * edges,
         }
     }
 
     /// Extends `mesh`, whose vertices are those of `surface`.
     pub fn add(self, grid: &Grid, surface: &Surface, mesh: &mut Mesh) {
         let lowered = |mesh: &Mesh, vertex: u32| {
-            let (from, depth) = match self {
-                Self::Skirt(depth) => (mesh.positions[vertex as usize][1], depth),
-                Self::Base(thickness) => (grid.extent.low, thickness),
+            let from: f32 = if self.is_solid() { grid.extent.low } else { mesh.positions[vertex as usize][1] };
+            let to: f64 = match self {
+                Self::Skirt(depth) | Self::Base(depth) => f64::from(from) - depth,
+                Self::Floor(height) => height,
             };
-            ((f64::from(from) - depth) as f32).min(from.next_down())
+            (to as f32).min(from.next_down())
         };
-        let solid: bool = matches!(self, Self::Base(_));
+        let solid: bool = self.is_solid();
         let mut feet: FxHashMap<u32, u32> = FxHashMap::default();
         let mut foot = |mesh: &mut Mesh, vertex: u32| {
             *feet.entry(vertex).or_insert_with(|| copy(mesh, vertex, lowered(mesh, vertex)))
@@ -85,6 +95,30 @@ impl Walls {
                 let triangle: [u32; 3] = [centre, foot(mesh, b), foot(mesh, a)];
                 mesh.triangles.push(triangle);
             }
+        }
+    }
+}
+
+/// Makes a hole of each sample at which two parts of the ground touch by their corners alone. Four walls would share the
+/// edge below it, which no solid has. `samples` are laid out as a [`Grid`]'s.
+pub(super) fn open_pinches(samples: &mut [f32], stride: usize, [columns, rows]: [usize; 2]) {
+    let is_pinch = |samples: &[f32], [x, y]: [usize; 2]| -> bool {
+        let is_hole = |[right, down]: [usize; 2]| samples[(y + down - 1) * stride + x + right - 1].is_nan();
+        let corners = || [[0, 0], [2, 0], [2, 2], [0, 2]].map(is_hole);
+        (1..columns - 1).contains(&x)
+            && (1..rows - 1).contains(&y)
+            && matches!(corners(), [true, false, true, false] | [false, true, false, true])
+            && ![[1, 0], [0, 1], [1, 1], [2, 1], [1, 2]].into_iter().any(is_hole)
+    };
+    let mut pending: Vec<[usize; 2]> = Vec::new();
+    for start in (0..rows).flat_map(|y| (0..columns).map(move |x| [x, y])) {
+        let mut next: Option<[usize; 2]> = Some(start);
+        while let Some([x, y]) = next {
+            if is_pinch(samples, [x, y]) {
+                samples[y * stride + x] = f32::NAN;
+                pending.extend([[x - 1, y - 1], [x + 1, y - 1], [x - 1, y + 1], [x + 1, y + 1]]);
+            }
+            next = pending.pop();
         }
     }
 }

@@ -6,14 +6,15 @@ use rayon::prelude::*;
 
 use super::budget::{self, Trial};
 use super::finish::{Layout, quantize};
+use super::flats::{Flats, SHORE};
 use super::grid::{Bound, Grid, round_up};
 use super::surface::Surface;
 use super::tile::Job;
 use super::tiling::mesh_grid;
-use super::walls::Walls;
+use super::walls::{Walls, open_pinches};
 use super::{Effort, MeshedMap, Mesher, scan};
 use crate::error::{Error, ErrorKind, Result};
-use crate::height::{Extent, HeightMap, HeightSource};
+use crate::height::{Extent, HeightMap, HeightSource, TopView};
 use crate::limits;
 use crate::mesh::Mesh;
 
@@ -54,34 +55,44 @@ impl Mesher {
     fn run(&self, map: &HeightMap, progress: Progress) -> Result<MeshedMap> {
         let (cell_size, longest_edge) = self.check(map)?;
         let mut samples: Vec<f32> = Vec::new();
-        let grid: Grid = scaled(map, self.height_scale, &mut samples)?;
+        let grid: Grid = scaled(map, self.height_scale, self.walls.is_some_and(Walls::is_solid), &mut samples)?;
+        let depth: Option<f64> = self.walls.map(|walls| walls.depth(grid.extent));
+        if let Some(Walls::Floor(height)) = self.walls.filter(|_| depth <= Some(0.0)) {
+            return Err(Error::setting(
+                "floor",
+                height,
+                &format!("a height below the lowest ground, {}", grid.extent.low),
+            ));
+        }
         let job: Job = Job {
             grid,
             bound: Bound::new(0.0, grid.extent),
             effort: self.effort,
             bands: None,
+            flats: None,
             locked_border: self.locked_borders,
             longest_edge,
         };
         let quantizes: bool = self.quantize && !self.locked_borders;
         let default: f64 = if self.max_triangles.is_some() { 0.0 } else { DEFAULT_TOLERANCE * grid.extent.span() };
         let wanted: f64 = self.tolerance.unwrap_or(default);
-        let tallest: f64 = grid.extent.span() + self.walls.map_or(0.0, Walls::depth);
+        let tallest: f64 = grid.extent.span() + depth.unwrap_or(0.0);
         let needed: f64 = if wanted > 0.0 { tallest / 65_000.0 / wanted } else { 0.0 };
         let rounding: f64 = needed.clamp(ROUNDING_SHARES[0], ROUNDING_SHARES[1]);
         let share: f64 = if quantizes { 1.0 - rounding } else { 1.0 };
         let (surface, reached) = match self.max_triangles {
             Some(cap) => self.surface_within(cap, wanted * share, job, progress)?,
-            None => (surface(job, wanted * share, &|share| progress(share * 0.99))?, wanted * share),
+            None => (surface(job, wanted * share, Some(SHORE), &|share| progress(share * 0.99))?, wanted * share),
         };
         let tolerance: f64 = if reached == wanted * share { wanted } else { reached / share };
-        let rise: f64 = (2.0 * rounding * tolerance).min(self.walls.map_or(f64::MAX, |walls| walls.depth() / 2.0));
+        let rise: f64 = (2.0 * rounding * tolerance).min(depth.map_or(f64::MAX, |depth| depth / 2.0));
         let rise: f64 = rise.log2().floor().exp2();
         // The middle of a floor lies between two of the surface's places.
         let [across, down] = cell_size.map(|size| size / f64::from(2 << surface.shift));
         let step: Option<DVec3> = (quantizes && rise > 0.0).then(|| DVec3::new(across, rise, down));
         let has_skirt: bool = matches!(self.walls, Some(Walls::Skirt(_)));
-        let layout: Layout = Layout { surface_triangles: surface.triangles.len(), has_skirt, step };
+        let is_tile: bool = self.locked_borders || matches!(self.walls, Some(Walls::Skirt(_) | Walls::Floor(_)));
+        let layout: Layout = Layout { surface_triangles: surface.triangles.len(), has_skirt, is_tile, step };
 
         let mut mesh: Mesh = self.vertices(map, cell_size, &surface);
         let error: f64 = f64::from(surface.error) + step.map_or(0.0, |step| step.y / 2.0);
@@ -94,7 +105,7 @@ impl Mesher {
         step.into_iter().for_each(|step| quantize(&mut mesh, step));
         let mut meshed: MeshedMap = MeshedMap { mesh, error, tolerance, layout };
         if self.normals {
-            meshed.mesh = meshed.creased();
+            meshed.mesh = meshed.creased(&TopView::new(map).height_scale(self.height_scale).cell_size(cell_size));
         }
         progress(1.0);
         Ok(meshed)
@@ -103,6 +114,7 @@ impl Mesher {
     /// The finest surface found that fits the cap, and its tolerance.
     fn surface_within(&self, cap: usize, finest: f64, job: Job, progress: Progress) -> Result<(Surface, f64)> {
         let coarsest: f64 = finest.max(2.0 * job.grid.extent.span());
+        let shore: Option<i32> = self.shore_within(cap, finest, coarsest, job)?;
         let mut best: Surface = Surface::default();
         // The number of trials is not known, so each takes a part of what is left of the progress.
         let mut left: f32 = 1.0;
@@ -110,9 +122,9 @@ impl Mesher {
             let part: f32 = left * if effort == self.effort { 0.25 } else { 0.02 };
             let start: f32 = 1.0 - left;
             left -= part;
-            let mesh: Surface = surface(Job { effort, ..job }, tolerance, &|share| progress(start + part * share))?;
-            let triangles: usize =
-                mesh.triangles.len() + self.walls.map_or(0, |walls| walls.triangles(&job.grid, &mesh));
+            let mesh: Surface =
+                surface(Job { effort, ..job }, tolerance, shore, &|share| progress(start + part * share))?;
+            let triangles: usize = self.triangles(&job.grid, &mesh);
             if triangles <= cap {
                 best = mesh;
             }
@@ -140,6 +152,27 @@ impl Mesher {
         Ok((best, fits.tolerance))
     }
 
+    /// The narrowest shore at which level ground takes at most half of the triangles that the cap leaves free.
+    fn shore_within(&self, cap: usize, finest: f64, coarsest: f64, job: Job) -> Result<Option<i32>> {
+        let fewest = |shore: Option<i32>| -> Result<usize> {
+            Ok(self.triangles(&job.grid, &surface(Job { effort: Effort::Fast, ..job }, coarsest, shore, &|_| {})?))
+        };
+        let longest: i32 = job.grid.columns.max(job.grid.rows);
+        let shores = std::iter::successors(Some(SHORE), |shore| Some(shore * 2)).take_while(|shore| *shore < longest);
+        let mut without: Option<usize> = None;
+        for shore in shores.take_while(|&shore| Flats::find(&job.grid, finest, shore).is_some()) {
+            let without: usize = *without.insert(without.map_or_else(|| fewest(None), Ok)?);
+            if fewest(Some(shore))? <= without.midpoint(cap) {
+                return Ok(Some(shore));
+            }
+        }
+        Ok(None)
+    }
+
+    fn triangles(&self, grid: &Grid, surface: &Surface) -> usize {
+        surface.triangles.len() + self.walls.map_or(0, |walls| walls.triangles(grid, surface))
+    }
+
     fn vertices(&self, map: &HeightMap, cell_size: [f64; 2], surface: &Surface) -> Mesh {
         let step: f64 = 1.0 / f64::from(1 << surface.shift);
         let cell_size: DVec2 = cell_size.into();
@@ -159,7 +192,7 @@ impl Mesher {
 }
 
 /// The map's heights in world units, kept in `samples`.
-fn scaled<'a>(map: &HeightMap, scale: f64, samples: &'a mut Vec<f32>) -> Result<Grid<'a>> {
+fn scaled<'a>(map: &HeightMap, scale: f64, is_solid: bool, samples: &'a mut Vec<f32>) -> Result<Grid<'a>> {
     let level: Level = Level::new();
     let columns: usize = map.width() as usize;
     // An odd number of cache lines, so that the rows of a tile do not compete for the same cache sets.
@@ -181,11 +214,16 @@ fn scaled<'a>(map: &HeightMap, scale: f64, samples: &'a mut Vec<f32>) -> Result<
     if extent.low == f32::NEG_INFINITY || extent.high == f32::INFINITY {
         return Err(Error::setting("height scale", scale, "a scale that keeps every height below 3e38"));
     }
+    if is_solid && extent.holes {
+        open_pinches(samples, stride, [columns, map.height() as usize]);
+    }
     Ok(Grid { samples, stride, columns: columns as i32, rows: map.height() as i32, extent, shift: 0, level })
 }
 
-fn surface(job: Job, tolerance: f64, progress: Progress) -> Result<Surface> {
-    let mut job: Job = Job { bound: Bound::new(-round_up(-tolerance), job.grid.extent), ..job };
+/// Level ground keeps its height, but for a `shore` of this many samples.
+fn surface(job: Job, tolerance: f64, shore: Option<i32>, progress: Progress) -> Result<Surface> {
+    let flats: Option<Flats> = shore.and_then(|shore| Flats::find(&job.grid, tolerance, shore));
+    let mut job: Job = Job { bound: Bound::new(-round_up(-tolerance), job.grid.extent), flats: flats.as_ref(), ..job };
     if job.plan().moves_vertices() {
         job.grid.shift = job.grid.finest_shift();
         job.bound = job.bound.between_samples();

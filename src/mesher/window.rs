@@ -79,8 +79,15 @@ pub(super) fn mesh_window_at(
     };
     let bound: Bound = Bound::new(tolerance, grid.extent);
     let bands: Option<Bands> = (effort != Effort::Fast).then(|| Bands::new(&grid, bound)).flatten();
-    let job: Job =
-        Job { grid, bound, effort, locked_border: locked.is_some(), longest_edge: None, bands: bands.as_ref() };
+    let job: Job = Job {
+        grid,
+        bound,
+        effort,
+        locked_border: locked.is_some(),
+        longest_edge: None,
+        bands: bands.as_ref(),
+        flats: None,
+    };
     let Surface { points, triangles, error, .. } =
         mesh_tile(&job, grid.rect(), std::array::from_fn(|side| locked.map(|sides| sides[side].as_slice())));
     let vertex = |point: &Point| GridVertex { column: point.x as u16, row: point.y as u16, height: point.height };

@@ -343,9 +343,7 @@ impl Material {
     fn cut_sample(&self, size: [u32; 2], column: u32, row: u32) -> f32 {
         if let (Some(cutoff), Some(color)) = (self.alpha_cutoff, &self.color) {
             let uv: DVec2 = self.grid_of_size(size).inverse().transform_point2(DVec2::new(column.into(), row.into()));
-            let pixel = |at: f64, count: u32| ((at * f64::from(count)) as u32).min(count - 1) as usize;
-            let index: usize = pixel(uv.y, color.height()) * color.width() as usize + pixel(uv.x, color.width());
-            if f32::from(color.pixels()[index][3]) < cutoff * 255.0 {
+            if color.is_cut_at(uv, cutoff) {
                 return f32::NAN;
             }
         }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use basrelief::io::{MeshFormat, MeshWriter, Normals};
+use basrelief::io::{MeshFormat, MeshWriter, Normals, Up};
 use basrelief::limits;
 use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
@@ -27,6 +27,12 @@ enum NormalsName {
     Triangles,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum UpName {
+    Y,
+    Z,
+}
+
 #[derive(Args)]
 pub struct AssetFlags {
     /// The mesh to write: .glb, .obj, .ply or .stl
@@ -40,6 +46,10 @@ pub struct AssetFlags {
     /// Time spent on removing triangles
     #[arg(long, default_value = "balanced")]
     pub effort: EffortName,
+
+    /// The output's up axis; with z, east is +X and north +Y [default: z for an STL from mesh, else y]
+    #[arg(long, value_name = "AXIS")]
+    up: Option<UpName>,
 
     /// Levels of detail, each with half the cap on triangles, or else three times the tolerance
     #[arg(long, value_name = "N", default_value = "1", value_parser = typed::count_in(1, 16), help_heading = "GLB")]
@@ -130,6 +140,8 @@ impl AssetFlags {
             Some(NormalsName::Triangles) => Normals::Triangles,
         };
         let writer: MeshWriter<'_> = self.normal_size.into_iter().fold(writer, MeshWriter::normal_size);
+        let up: Option<Up> = self.up.map(|name| if matches!(name, UpName::Z) { Up::Z } else { Up::Y });
+        let writer: MeshWriter<'_> = up.into_iter().fold(writer, MeshWriter::up);
         let vertices: usize = report.write_mesh(&self.output, &writer.normals(normals).compress(self.compress))?;
         report.error_reached(levels[0].error, levels[0].tolerance, asked, self.max_triangles.is_some());
         for (index, level) in levels.iter().enumerate().skip(1) {

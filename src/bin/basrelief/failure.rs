@@ -38,7 +38,7 @@ impl Failure {
 
 /// The flag behind the setting that the library refused.
 fn flag_of(error: &basrelief::Error) -> Option<String> {
-    const SAME_NAME: [&str; 21] = [
+    const SAME_NAME: [&str; 23] = [
         "base",
         "blur",
         "border",
@@ -46,6 +46,7 @@ fn flag_of(error: &basrelief::Error) -> Option<String> {
         "cell size",
         "crease angle",
         "edge fade",
+        "floor",
         "gamma",
         "guard band",
         "height scale",
@@ -55,6 +56,7 @@ fn flag_of(error: &basrelief::Error) -> Option<String> {
         "longest edge",
         "max triangles",
         "midlevel",
+        "overlap",
         "pixel error",
         "projection",
         "repeat size",

@@ -14,6 +14,7 @@ mod render;
 mod report;
 mod scene_flags;
 mod shading_flags;
+mod terrain_scale;
 mod tessellation_flags;
 mod typed;
 #[cfg(feature = "viewer")]

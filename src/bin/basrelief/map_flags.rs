@@ -8,7 +8,7 @@ use clap::{Args, ValueEnum};
 
 use crate::OUTPUTS;
 use crate::failure::{Failure, Outcome, reading};
-use crate::report::{Report, number};
+use crate::report::Report;
 use crate::typed::{self, Named};
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -169,6 +169,10 @@ impl MapFlags {
         self.color.iter().map(|color| color.value.clone())
     }
 
+    pub fn terrain_height_scale(&self) -> Outcome<Option<f64>> {
+        Ok(for_terrain("--height-scale", &self.height_scale)?.copied())
+    }
+
     pub fn terrain_color(&self) -> Outcome<Option<ColorMap>> {
         for_terrain("--color", &self.color)?.map(|file| reading(|| ColorMap::open(file))).transpose()
     }
@@ -211,50 +215,5 @@ pub fn require_glb(flag: &str, given: bool, format: MeshFormat) -> Outcome {
     match given && format != MeshFormat::Glb {
         true => Err(Failure::usage(flag, "only GLB can hold that", "end the output's name in .glb")),
         false => Ok(()),
-    }
-}
-
-/// The scales of a map as terrain.
-#[derive(Clone, Copy)]
-pub struct TerrainScale {
-    pub cell_size: [f64; 2],
-    pub height_scale: f64,
-}
-
-impl TerrainScale {
-    /// Fills in the defaults and tells of them. Tiles must all get one scale, so theirs ignores their heights.
-    pub fn choose(
-        map: &HeightMap,
-        flags: &MapFlags,
-        cell: Option<[f64; 2]>,
-        tile: bool,
-        report: &mut Report,
-    ) -> Outcome<Self> {
-        let cell_size: [f64; 2] = cell.or(map.cell_size()).unwrap_or([1.0; 2]);
-        let side: f64 = (f64::from(map.width() - 1) * cell_size[0]).max(f64::from(map.height() - 1) * cell_size[1]);
-        let [low, high] = map.range().unwrap_or_default().map(f64::from);
-        let measured: bool = low < 0.0 || high > 1.0;
-        let round = |scale: f64| format!("{scale:.0e}").parse().unwrap_or(scale);
-        let natural: f64 = if measured { 1.0 } else { round(0.15 * side) };
-        // The height of the relief as a share of the map's longer side.
-        let share: f64 = (high - low) * natural / side;
-        let rescaled: f64 = round(natural * if share < 0.01 { 0.05 } else { 0.15 } / share);
-        let (height_scale, origin): (f64, &str) = match for_terrain("--height-scale", &flags.height_scale)?.copied() {
-            Some(scale) => (scale, ""),
-            None if (0.01..=0.5).contains(&share) || tile || !rescaled.is_normal() => (natural, " (default)"),
-            None if measured => (rescaled, " (default; --height-scale 1 keeps the file's units)"),
-            None => (rescaled, " (default)"),
-        };
-        let [across, down] = cell_size.map(number);
-        let cells: String = if across == down { across } else { format!("{across} x {down}") };
-        let source: &str = match (cell, map.cell_size()) {
-            (Some(_), _) => "",
-            (None, Some(_)) => " (the file's)",
-            (None, None) => " (default)",
-        };
-        report.line("scale", format!("cell size {cells}{source}, height scale {}{origin}", number(height_scale)));
-        report.set("height_scale", height_scale);
-        report.set("cell_size", cell_size.to_vec());
-        Ok(Self { cell_size, height_scale })
     }
 }

@@ -8,9 +8,10 @@ use basrelief::{HeightMap, Material, MaterialId, Polygon, Scene, Wrap};
 use clap::Args;
 
 use crate::failure::{Failure, Outcome};
-use crate::map_flags::{MapFlags, TerrainScale};
+use crate::map_flags::MapFlags;
 use crate::model_flags::{ModelFlags, is_model};
 use crate::report::Report;
+use crate::terrain_scale::{TerrainScale, Wanted};
 use crate::typed;
 
 /// The flags of the commands that draw a model or a terrain.
@@ -66,7 +67,9 @@ impl SceneFlags {
         }
         let read: HeightMap = maps.open(&self.input, report)?;
         let map: HeightMap = maps.filters.apply(read, [Wrap::Clamp; 2])?;
-        let scale: TerrainScale = TerrainScale::choose(&map, maps, self.cell_size, false, report)?;
+        let wanted: Wanted =
+            Wanted { cell_size: self.cell_size, height_scale: maps.terrain_height_scale()?, ..Wanted::default() };
+        let scale: TerrainScale = TerrainScale::choose(&map, wanted, report);
         let ground: Polygon = Polygon::terrain(&map, scale.cell_size);
         let mut material: Material = Material::terrain(map).height_scale(scale.height_scale);
         material = match maps.terrain_color()? {

@@ -59,8 +59,21 @@ impl<'a> Canvas<'a> {
 
     /// The change of value a cell, over the texel whose middle has these coordinates.
     pub fn gradient(&self, uv: DVec2) -> DVec2 {
-        let cells: DVec2 = self.to_grid.matrix2.diagonal() / self.size.as_dvec2();
-        let (middle, taps) = (self.to_grid.transform_point2(uv), cells.ceil().min(DVec2::splat(MOST_TAPS)).as_uvec2());
+        self.mean_gradient(uv, DVec2::ONE)
+    }
+
+    /// As [`gradient`](Self::gradient), but the outermost texels show the border itself, as the next tile's do.
+    pub fn gradient_of_tile(&self, uv: DVec2) -> DVec2 {
+        let is_outermost = (uv.min(1.0 - uv) * self.size.as_dvec2()).cmplt(DVec2::ONE) & self.size.cmpgt(UVec2::ONE);
+        let texels: DVec2 = DVec2::select(is_outermost, DVec2::ZERO, DVec2::ONE);
+        self.mean_gradient(DVec2::select(is_outermost, uv.round(), uv), texels)
+    }
+
+    /// Over a rectangle of this many texels.
+    fn mean_gradient(&self, uv: DVec2, texels: DVec2) -> DVec2 {
+        let cells: DVec2 = self.to_grid.matrix2.diagonal() / self.size.as_dvec2() * texels;
+        let middle: DVec2 = self.to_grid.transform_point2(uv);
+        let taps: UVec2 = cells.ceil().clamp(DVec2::ONE, DVec2::splat(MOST_TAPS)).as_uvec2();
         let places = (0..taps.element_product())
             .map(|tap| (UVec2::new(tap % taps.x, tap / taps.x).as_dvec2() + 0.5) / taps.as_dvec2());
         let sum: DVec2 = places.map(|place| self.heights.gradient(middle + (place - 0.5) * cells).as_dvec2()).sum();

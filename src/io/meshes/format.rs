@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::error::{Error, ErrorKind, Result};
 use crate::io::source::extension;
 
-/// A format for meshes. All have the same coordinates.
+/// A format for meshes. [`MeshWriter`](super::MeshWriter) gives them all the same coordinates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum MeshFormat {

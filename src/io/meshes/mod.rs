@@ -18,8 +18,10 @@ mod shading;
 mod slopes;
 mod stl;
 mod terrain;
+mod up;
 mod writer;
 
 pub use format::MeshFormat;
 pub use shading::Normals;
+pub use up::Up;
 pub use writer::{MeshWriter, Written};

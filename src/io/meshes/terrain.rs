@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use glam::{DAffine2, DVec2, UVec2, Vec3};
+use glam::{DAffine2, DVec2, UVec2, Vec2, Vec3};
 use serde_json::json;
 
 use super::canvas::Canvas;
@@ -30,14 +30,21 @@ pub(super) fn content<'a>(
     let plain: Option<usize> = looks.first().map(|_| 0);
     let mut own_uvs: bool = false;
     if let Some(mut look) = looks.first().filter(|_| is_textured).cloned() {
-        let grid_from_uv: DAffine2 = DAffine2::from_scale(view.last_sample().max(DVec2::ONE));
+        let grid_from_uv: DAffine2 = DAffine2::from_scale_angle_translation(
+            view.last_sample().max(DVec2::ONE),
+            0.0,
+            DVec2::splat(view.overlap.into()),
+        );
         let canvas: Canvas<'_> =
             Canvas::new(Heights::new(view.map, view.wrap), grid_from_uv, [DVec2::ZERO, DVec2::ONE]);
         let canvas: Canvas<'_> = canvas.sized(UVec2::ONE, shading.longest_side);
         let per_cell: DVec2 = DVec2::new(view.height_scale, -view.height_scale) / DVec2::from(view.cell_size);
-        let picture: Picture = Picture::Pixels(canvas.paint(|_, uv| canvas.gradient(uv) * per_cell)?);
+        let is_tile: bool = view.overlap > 0 || levels.iter().any(|level| level.layout.is_tile);
+        let gradient = |uv: DVec2| if is_tile { canvas.gradient_of_tile(uv) } else { canvas.gradient(uv) };
+        let picture: Picture = Picture::Pixels(canvas.paint(|_, uv| gradient(uv) * per_cell)?);
         // The caller has moved the coordinates, as for a colour map that leaves a border out.
-        own_uvs = levels.iter().any(|it| it.mesh.uvs.as_flattened().iter().any(|uv| !(0.0..=1.0).contains(uv)));
+        let is_moved = |(position, uv)| !DVec2::abs_diff_eq(place(view, position), Vec2::from_array(uv).into(), 1e-6);
+        own_uvs = levels.iter().any(|it| it.mesh.positions.iter().zip(it.mesh.uvs.iter().copied()).any(is_moved));
         look.set_texture(NORMAL_SLOT, json!({ "texCoord": u8::from(own_uvs) }), picture, canvas.wrap.into());
         looks[0].material["name"] = json!("base");
         looks.push(look);
@@ -47,7 +54,7 @@ pub(super) fn content<'a>(
         let surfaces: Vec<Surface<'a>> = match is_textured {
             true => textured(view, meshed, own_uvs)?,
             false if has_uvs && meshed.mesh.normals.is_empty() => {
-                vec![Surface::new(Cow::Owned(meshed.creased()), plain)?]
+                vec![Surface::new(Cow::Owned(meshed.creased(view)), plain)?]
             }
             false => vec![Surface::new(Cow::Borrowed(&meshed.mesh), plain)?],
         };
@@ -63,11 +70,15 @@ fn textured<'a>(view: &TopView<'_>, meshed: &MeshedMap, own_uvs: bool) -> Result
         mesh.triangles.split_at(if meshed.layout.has_skirt { mesh.triangles.len() } else { meshed.surface_end() });
     let mut ground: Mesh = mesh.with_normals(top, &vec![[Vec3::Y; 3]; top.len()]);
     ground.tangents = vec![TANGENT; ground.positions.len()];
-    let size: DVec2 = view.last_sample() * DVec2::from(view.cell_size);
-    let place = |&[x, _, z]: &[f32; 3]| (DVec2::new(x.into(), z.into()) / size).as_vec2().to_array();
-    let more_uvs = own_uvs.then(|| ground.positions.iter().map(place).collect()).into_iter().collect();
+    let own_uv = |position: &[f32; 3]| place(view, position).as_vec2().to_array();
+    let more_uvs = own_uvs.then(|| ground.positions.iter().map(own_uv).collect()).into_iter().collect();
     Ok(vec![
         Surface { more_uvs, ..Surface::new(Cow::Owned(ground), Some(1))? },
         Surface::new(Cow::Owned(mesh.with_normals(base, &mesh.creased(base))), Some(0))?,
     ])
+}
+
+/// From (0, 0) at the first sample to (1, 1) at the last.
+fn place(view: &TopView<'_>, &[x, _, z]: &[f32; 3]) -> DVec2 {
+    DVec2::new(x.into(), z.into()) / (view.last_sample() * DVec2::from(view.cell_size))
 }

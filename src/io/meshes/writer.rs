@@ -11,6 +11,7 @@ use serde_json::Value;
 use super::baked::Materials;
 use super::content::{Content, Level, Object, Surface};
 use super::shading::{Normals, Shading};
+use super::up::{Up, Y_TO_Z, turn_y_to_z};
 use super::{MeshFormat, baked, glb, left_out, obj, ply, stl, terrain};
 use crate::bake::Baked;
 use crate::error::{Error, ErrorKind, Result};
@@ -53,6 +54,7 @@ pub struct MeshWriter<'a> {
     normals: Normals,
     normal_size: u32,
     compress: bool,
+    up: Up,
 }
 
 /// What a [`MeshWriter`] has put in a file.
@@ -124,6 +126,7 @@ impl<'a> MeshWriter<'a> {
             normals: Normals::default(),
             normal_size: 4096,
             compress: false,
+            up: Up::default(),
         }
     }
 
@@ -145,6 +148,11 @@ impl<'a> MeshWriter<'a> {
     /// Packs a GLB's geometry, without loss, as `EXT_meshopt_compression`. Whatever reads it must know that extension.
     pub fn compress(self, compress: bool) -> Self {
         Self { compress, ..self }
+    }
+
+    /// The file's up axis. The default is [`Up::Y`] in every format; a slicer wants [`Up::Z`].
+    pub fn up(self, up: Up) -> Self {
+        Self { up, ..self }
     }
 
     /// Writes a file in the format that its extension names, whole or not at all. An OBJ with materials gets an MTL
@@ -208,6 +216,15 @@ impl<'a> MeshWriter<'a> {
     }
 
     fn content(&self, format: MeshFormat) -> Result<Content<'a>> {
+        let mut content: Content<'a> = self.content_with_y_up(format)?;
+        // A model's nodes are turned by one more above them, with their lights, cameras and animations.
+        if self.up == Up::Z && !self.has_nodes() {
+            turn_y_to_z(&mut content);
+        }
+        Ok(content)
+    }
+
+    fn content_with_y_up(&self, format: MeshFormat) -> Result<Content<'a>> {
         if !(1..=limits::PICTURE_SIDE).contains(&self.normal_size) {
             return Err(Error::setting(
                 "normal size",
@@ -261,8 +278,9 @@ impl<'a> MeshWriter<'a> {
     ) -> std::io::Result<()> {
         let credits: &Value = self.heritage.as_ref().map_or(&Value::Null, |heritage| &heritage.credits);
         let hierarchy = self.heritage.as_ref().filter(|_| self.has_nodes()).map(|heritage| &heritage.hierarchy);
+        let turn: Option<[f64; 4]> = (self.up == Up::Z && self.has_nodes()).then_some(Y_TO_Z);
         match format {
-            MeshFormat::Glb => glb::write(content, credits, hierarchy, self.compress, out),
+            MeshFormat::Glb => glb::write(content, credits, hierarchy, turn, self.compress, out),
             MeshFormat::Obj => obj::write(content, credits["asset"]["copyright"].as_str(), library, out),
             MeshFormat::Ply => ply::write(content, credits["asset"]["copyright"].as_str(), out),
             MeshFormat::Stl => stl::write(content.finest().0, out),

@@ -167,7 +167,8 @@ impl<'a> Editor<'a> {
         round_up(f64::from(largest) * f64::from(self.job.bound.threshold))
     }
 
-    /// The state that a face would have. One with too long an edge has an infinite error, as may one past the cutoff.
+    /// The state that a face would have. One that has too long an edge or tilts level ground has an infinite error, as may
+    /// one past the cutoff.
     #[inline]
     pub(super) fn measure(&self, triangle: &[Point; 3], cutoff: Cutoff) -> FaceState {
         let Job { grid, bound, longest_edge, bands, .. } = self.job;
@@ -175,6 +176,7 @@ impl<'a> Editor<'a> {
         if is_needle(triangle, grid.shift)
             || longest_edge
                 .is_some_and(|limit| (0..3).any(|k| !limit.allows(triangle[k], triangle[(k + 1) % 3], grid.shift)))
+            || self.job.off_level(&self.scope, triangle).is_some()
         {
             return only(f32::INFINITY);
         }

@@ -86,8 +86,9 @@ impl Editor<'_> {
 
     /// Makes a face's worst sample a vertex, unless it is one or lies on a pinned edge.
     pub(super) fn insert_worst(&mut self, face: usize) -> Option<u32> {
-        let worst: [u16; 2] = scan::worst(&self.job.grid, &self.scope, &self.mesh.triangle(face)).place;
-        let point: Point = self.job.grid.point(worst.map(i32::from));
+        let triangle: [Point; 3] = self.mesh.triangle(face);
+        let worst = || scan::worst(&self.job.grid, &self.scope, &triangle).place.map(i32::from);
+        let point: Point = self.job.grid.point(self.job.off_level(&self.scope, &triangle).unwrap_or_else(worst));
         let location: Location = self.mesh.locate(face, point);
         let freedom: Freedom = match location {
             Location::Unusable => Freedom::Pinned,

@@ -13,11 +13,12 @@ use self::document::Document;
 use super::content::Content;
 use crate::io::models::Hierarchy;
 
-/// `credits` are as a model's heritage has them.
+/// `credits` are as a model's heritage has them. `turn` is a quaternion for the whole scene.
 pub(super) fn write(
     content: &Content<'_>,
     credits: &Value,
     hierarchy: Option<&Hierarchy>,
+    turn: Option<[f64; 4]>,
     compress: bool,
     out: &mut dyn Write,
 ) -> Result<()> {
@@ -29,5 +30,6 @@ pub(super) fn write(
     }
     credits.get("extras").into_iter().for_each(|extras| document.root["extras"] = extras.clone());
     nodes::add(&mut document, content, hierarchy)?;
+    turn.into_iter().for_each(|turn| nodes::add_root(&mut document, turn));
     document.finish(out)
 }

@@ -55,6 +55,14 @@ pub(super) fn add(document: &mut Document, content: &Content<'_>, hierarchy: Opt
     Ok(())
 }
 
+/// Puts the scene under one node with this rotation.
+pub(super) fn add_root(document: &mut Document, rotation: [f64; 4]) {
+    if let Some(children) = document.root["scenes"][0].get("nodes").cloned() {
+        let root: usize = document.push("nodes", json!({ "name": "up", "rotation": rotation, "children": children }));
+        document.root["scenes"][0]["nodes"] = json!([root]);
+    }
+}
+
 /// Cameras, lights and animations.
 fn add_fields(document: &mut Document, hierarchy: &Hierarchy) {
     let first: usize = document.root["accessors"].as_array().map_or(0, Vec::len);
