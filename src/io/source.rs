@@ -97,6 +97,10 @@ impl Source {
         self.error(ErrorKind::Corrupt, cause, "export or download it again")
     }
 
+    pub fn too_short_for(&self, width: u32, height: u32) -> Error {
+        self.damaged(format!("{} bytes cannot hold {width}x{height} pixels", self.bytes.len()))
+    }
+
     /// Makes this file the subject of a failure that concerns all of it.
     pub fn blame(&self, error: Error) -> Error {
         self.error(error.kind(), error.cause(), error.remedy())
@@ -109,7 +113,7 @@ impl Source {
         // pictures are too small to be caught here.
         let pixels: u64 = u64::from(width) * u64::from(height);
         if pixels > 1 << 28 && pixels / (1032 * 8) > self.bytes.len() as u64 {
-            return Err(self.damaged(format!("{} bytes cannot hold {width}x{height} pixels", self.bytes.len())));
+            return Err(self.too_short_for(width, height));
         }
         self.check_memory(decoded_bytes)
     }

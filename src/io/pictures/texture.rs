@@ -66,7 +66,7 @@ fn decode(source: &Source, length: u64, texels: &mut dyn Read, size: Size, forma
     let decoded: u64 = size.pixels().saturating_mul(color.bytes_per_pixel().into());
     source.check_claim(size.width, size.height, decoded)?;
     if PixelInfo::from(format).surface_bytes(size).is_none_or(|needed| needed > length) {
-        return Err(source.damaged(format!("{length} bytes cannot hold {}x{} texels", size.width, size.height)));
+        return Err(source.too_short_for(size.width, size.height));
     }
     let mut bytes: Vec<u8> = vec![0; decoded as usize];
     let view = ImageViewMut::new(&mut bytes, size, color).ok_or_else(|| source.damaged("it has no texels"))?;
