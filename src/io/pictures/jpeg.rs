@@ -1,5 +1,7 @@
 //! JPEG. `image` runs the same decoder leniently, and so fills in a cut file with grey that would pass for a plateau.
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashMap;
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::errors::DecodeErrors;
@@ -11,6 +13,8 @@ use super::{Raster, Samples};
 use crate::error::{ErrorKind, Result};
 use crate::io::source::Source;
 
+const PROGRESSIVE_FRAME: u8 = 0xC2;
+const END_OF_IMAGE: u8 = 0xD9;
 const START_OF_SCAN: u8 = 0xDA;
 
 pub(super) fn decode(source: &Source) -> Result<Raster> {
@@ -21,7 +25,9 @@ pub(super) fn decode(source: &Source) -> Result<Raster> {
     // Stray bytes between the headers are common and lose nothing, so only the scans are read strictly.
     let options: DecoderOptions =
         DecoderOptions::default().set_strict_mode(false).set_max_width(usize::MAX).set_max_height(usize::MAX);
-    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(&source.bytes[..]), options);
+    let bytes: Cow<'_, [u8]> =
+        made_strict(&source.bytes).ok_or_else(|| source.damaged("its last scans are missing"))?;
+    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(&bytes[..]), options);
     decoder.decode_headers().map_err(failed)?;
     let (width, height) = decoder.info().map_or((0, 0), |info| (u32::from(info.width), u32::from(info.height)));
     let colors: ColorSpace =
@@ -32,27 +38,33 @@ pub(super) fn decode(source: &Source) -> Result<Raster> {
     if u64::from(width) * u64::from(height) / (64 * 8) > source.bytes.len() as u64 {
         return Err(source.too_short_for(width, height));
     }
-    if decoder.info().is_some_and(|info| info.sof.is_progressive()) && !has_last_scans(&source.bytes) {
-        return Err(source.damaged("its last scans are missing"));
-    }
     decoder.set_options(options.set_strict_mode(true).jpeg_set_out_colorspace(colors));
     Ok(Raster { width, height, count, samples: Samples::Bytes(decoder.decode().map_err(failed)?) })
 }
 
-/// Whether a progressive file's scans bring each component's 64 coefficients down to their last bit. Without the later ones
-/// it is still a valid JPEG, though a blurred one, so even a strict decoder takes it.
-fn has_last_scans(mut rest: &[u8]) -> bool {
-    let mut finished: FxHashMap<u8, u64> = FxHashMap::default();
-    let is_marker = |pair: &[u8]| matches!(pair, [0xFF, 0xC0..=0xCF | 0xD9..=0xFE]);
-    while let Some(at) = rest.windows(2).position(is_marker)
-        && let [_, marker @ (..=0xD8 | 0xDA..), high, low, ref after @ ..] = rest[at..]
-        && let Some((segment, after)) = after.split_at_checked(usize::from(u16::from_be_bytes([high, low])).max(2) - 2)
+/// Even a strict decoder takes a progressive file that is cut short, and gives a blurred picture. This is `None` if its
+/// scans do not bring every coefficient down to its last bit. Otherwise it puts bits after the last scan that are no Huffman
+/// code, so the decoder fails if that scan needs more.
+fn made_strict(bytes: &[u8]) -> Option<Cow<'_, [u8]>> {
+    let (mut finished, mut is_progressive) = (FxHashMap::<u8, u64>::default(), false);
+    let to_marker = |rest: &[u8]| rest.windows(2).position(|pair| matches!(pair, [0xFF, 0xC0..=0xCF | 0xD9..=0xFE]));
+    let (mut at, mut end_of_scans) = (to_marker(bytes).unwrap_or(0), 0);
+    while let [0xFF, marker, high, low, ref after @ ..] = bytes[at..]
+        && marker != END_OF_IMAGE
+        && let Some(segment) = after.get(..usize::from(u16::from_be_bytes([high, low])).saturating_sub(2))
     {
+        at += 4 + segment.len();
+        at += to_marker(&bytes[at..]).unwrap_or(bytes.len() - at);
+        is_progressive |= marker == PROGRESSIVE_FRAME;
         if let (START_OF_SCAN, [_, components @ .., first, last, bits]) = (marker, segment) {
             let band: u64 = (*first..=*last.min(&63)).filter(|_| bits & 15 == 0).map(|index| 1 << index).sum();
             components.iter().step_by(2).for_each(|&component| *finished.entry(component).or_default() |= band);
+            end_of_scans = at;
         }
-        rest = after;
     }
-    finished.values().all(|&coefficients| coefficients == u64::MAX)
+    if !is_progressive {
+        return Some(bytes.into());
+    }
+    let padded = || [&bytes[..end_of_scans], [[0xFF, 0]; 1024].as_flattened(), &bytes[end_of_scans..]].concat().into();
+    finished.values().all(|&coefficients| coefficients == u64::MAX).then(padded)
 }
