@@ -7,6 +7,7 @@ mod nodes;
 mod reading;
 mod seen;
 mod shading;
+mod terrain;
 
 use basrelief::glam::DVec3;
 use image::{ImageBuffer, ImageFormat, Luma};

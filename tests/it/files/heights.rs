@@ -112,40 +112,80 @@ fn geotiff_keeps_values_holes_and_cell_size() {
 }
 
 #[test]
-fn a_geotiff_keeps_its_values_however_it_asks_to_be_shown() {
-    let original = geotiff(30.0, &[[1024, 1]]);
-    let entry = original.windows(10).position(|bytes| bytes == [6, 1, 3, 0, 1, 0, 0, 0, 1, 0]).unwrap();
-    for shown in [0, 3] {
-        let mut bytes = original.clone();
-        bytes[entry + 8] = shown;
-        assert_eq!(samples_of(&read("dem.tif", bytes).unwrap()), samples_of(&read("dem.tif", &original[..]).unwrap()));
-    }
-}
-
-#[test]
-fn a_geotiffs_alpha_band_marks_holes() {
-    use tiff::encoder::{TiffEncoder, colortype::Gray16};
-    use tiff::tags::{ExtraSamples, Tag};
-
-    let mut bytes = std::io::Cursor::new(Vec::new());
-    let mut encoder = TiffEncoder::new(&mut bytes).unwrap();
-    let mut picture = encoder.new_image::<Gray16>(2, 1).unwrap();
-    picture.extra_samples(&[ExtraSamples::UnassociatedAlpha]).unwrap();
-    picture.encoder().write_tag(Tag::ModelPixelScaleTag, &[1.0, 1.0, 0.0][..]).unwrap();
-    picture.write_data(&[800, 65535, 0, 0]).unwrap();
-    assert_eq!(samples_of(&read("dem.tif", bytes.into_inner()).unwrap()), [Some(800.0), None]);
-}
-
-#[test]
 fn exr_channels_are_found() {
-    for channels in
-        [&[("Y", 7.0)][..], &[("height.Z", 7.0)], &[("Y", 7.0), ("A", 0.0)], &[("R", 7.0), ("G", 7.0), ("B", 7.0)]]
-    {
+    for channels in [
+        &[("Y", 7.0)][..],
+        &[("height.Z", 7.0)],
+        &[("Y", 7.0), ("A", 0.0)],
+        &[("Z", 7.0)],
+        &[("Z", 7.0), ("ZBack", 9.0)],
+        &[("R", 7.0), ("G", 7.0), ("B", 7.0)],
+    ] {
         assert_eq!(read("map.exr", exr(channels)).unwrap().get(2, 1), Some(12.0), "{channels:?}");
     }
     let two = exr(&[("R", 1.0), ("G", 7.0)]);
     assert_refused(read("map.exr", &two[..]), ErrorKind::Ambiguous, &["G, R"]);
     assert_eq!(HeightReader::new().channel(Channel::Green).read("map.exr", two).unwrap().get(0, 0), Some(7.0));
+}
+
+#[test]
+fn an_exr_shows_its_display_window() {
+    use exr::prelude::*;
+    let channel = AnyChannel::new("Z", FlatSamples::F32((0..6).map(|index| index as f32).collect()));
+    let mut image = Image::from_channels((3, 2), AnyChannels::sort([channel].into_iter().collect()));
+    image.layer_data.attributes.layer_position = Vec2(-1, 5);
+    image.attributes.display_window = IntegerBounds::new((0, 4), (3, 2));
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    image.write().non_parallel().to_buffered(&mut bytes).unwrap();
+    let map = self::read("depth.exr", bytes.into_inner()).unwrap();
+    assert_eq!(samples_of(&map), [None, None, None, Some(1.0), Some(2.0), None]);
+}
+
+#[test]
+fn the_wrong_byte_order_is_refused_unless_it_is_named() {
+    let (folder, levels) = (Folder::new(), hills(64, 64).to_luma16().into_raw());
+    let words: Vec<u8> = levels.iter().flat_map(|level| level.to_be_bytes()).collect();
+    let floats: Vec<u8> = levels.iter().flat_map(|&level| (f32::from(level) / 7.0).to_be_bytes()).collect();
+    for (name, bytes, flag, right, wrong) in [
+        ("mac.raw", words, "--encoding r16be", Encoding::R16BigEndian, Encoding::R16),
+        ("mac.r32", floats, "--encoding r32be", Encoding::R32BigEndian, Encoding::R32),
+    ] {
+        let path = folder.write(name, bytes);
+        assert_refused(HeightMap::open(&path), ErrorKind::Ambiguous, &[name, flag]);
+        let warnings = |encoding| HeightReader::new().encoding(encoding).open_reporting(&path).unwrap().warnings;
+        assert!(warnings(right).is_empty() && warnings(wrong)[0].contains(flag));
+    }
+    let little: Vec<u8> = levels.iter().flat_map(|level| (level / 8).to_le_bytes()).collect();
+    assert_refused(read("N10E010.hgt", little), ErrorKind::Corrupt, &["big-endian"]);
+
+    // Noise is as rough either way, and 8-bit levels are as smooth in either byte.
+    let mut random = fastrand::Rng::with_seed(1);
+    let noise: Vec<u16> = levels.iter().map(|_| random.u16(..)).collect();
+    let shifted = |bits: u32| levels.iter().map(|level| level >> 8 << bits).collect::<Vec<u16>>();
+    for levels in [noise, shifted(0), shifted(8), vec![7; 64 * 64]] {
+        let map = read("a.raw", levels.iter().flat_map(|level| level.to_le_bytes()).collect::<Vec<u8>>()).unwrap();
+        assert_eq!(samples_of(&map), samples_of(&HeightMap::from_u16(64, 64, levels).unwrap()));
+    }
+}
+
+#[test]
+fn a_jpeg_that_is_cut_and_closed_or_claims_too_much_is_refused() {
+    for progressive in [false, true] {
+        let mut random = fastrand::Rng::with_seed(1);
+        let (mut whole, grey) = (Vec::new(), [0; 96 * 96].map(|_| random.u8(..)));
+        let mut encoder = jpeg_encoder::Encoder::new(&mut whole, 90);
+        encoder.set_progressive(progressive);
+        encoder.encode(&grey, 96, 96, jpeg_encoder::ColorType::Luma).unwrap();
+        let stray = [&whole[..20], &[0; 3], &whole[20..]].concat();
+        assert_eq!(samples_of(&read("a.jpg", stray).unwrap()), samples_of(&read("a.jpg", &whole[..]).unwrap()));
+        for tenths in 2..10 {
+            let cut = [&whole[..whole.len() * tenths / 10], &[0xFF, 0xD9]].concat();
+            assert_refused(read("cut.jpg", cut), ErrorKind::Corrupt, &["cut.jpg"]);
+        }
+        let frame = whole.windows(2).position(|marker| matches!(marker, [0xFF, 0xC0 | 0xC2])).unwrap();
+        whole[frame + 5..frame + 9].copy_from_slice([16_000_u16.to_be_bytes(); 2].as_flattened());
+        assert_refused(read("bomb.jpg", whole), ErrorKind::Corrupt, &["bomb.jpg", "cannot hold 16000x16000"]);
+    }
 }
 
 #[test]

@@ -8,3 +8,6 @@ mod mutation;
 mod obj_models;
 mod outputs;
 pub mod samples;
+mod surveys;
+mod textures;
+mod tiffs;

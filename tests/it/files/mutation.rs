@@ -11,6 +11,7 @@ use image::ImageFormat;
 use serde_json::{Value, json};
 
 use super::samples::*;
+use super::textures::{GREY_16, WRITER, dds, ktx2};
 
 /// Reads `damage`'s files, each of its own seed, and requires that both outcomes occur.
 fn try_all(name: &str, mut damage: impl FnMut(&mut Rng) -> Vec<u8>, read: impl Fn(Vec<u8>) -> basrelief::Result<()>) {
@@ -110,12 +111,18 @@ fn load_and_bake(path: PathBuf) -> basrelief::Result<()> {
 #[test]
 fn height_maps() {
     let picture = |format| encoded(hills(6, 5).to_luma8(), format);
+    let mut tiled = super::tiffs::Image::new("u8", [17, 2, 2], |x, _, _| x as f64).text(42113, "16");
+    (tiled.tiled, tiled.planar, tiled.sparse) = (true, true, Some(16.0));
     for (name, original) in [
         ("a.tif", geotiff(0.001, &[[1024, 2], [2054, 9102]])),
         ("a.exr", exr(&[("Y", 1.0), ("A", 1.0)])),
         ("a.jpg", picture(ImageFormat::Jpeg)),
         ("a.tga", picture(ImageFormat::Tga)),
         ("N00E000.hgt", vec![1; 18]),
+        ("a.asc", super::surveys::GRID.into()),
+        ("a.dds", dds([2, 2], GREY_16, 0, &[1; 8])),
+        ("a.ktx2", ktx2([2, 2], 70, 2, WRITER, &[1; 8])),
+        ("tiled.tif", tiled.keys(&[[1024, 1], [3072, 3857]], &[]).placed([0.0; 2], [[1.0, 2.0], [3.0, 1.0]]).bytes()),
     ] {
         try_all(
             name,

@@ -7,6 +7,7 @@ mod maps;
 #[path = "../../../benches/triangle_counts/measure.rs"]
 mod measure;
 mod options;
+mod prints;
 
 use basrelief::Effort;
 

@@ -62,6 +62,8 @@ fn bad_settings_and_maps_are_refused_by_name() {
         (Mesher::new().longest_edge(1.0), "longest edge"),
         (Mesher::new().skirt(0.0), "skirt"),
         (Mesher::new().base(-2.0), "base"),
+        (Mesher::new().floor(0.9), "floor"),
+        (Mesher::new().floor(f64::NAN), "floor"),
     ] {
         let error = mesher.mesh(&map).unwrap_err();
         assert_eq!((error.kind(), error.subject()), (ErrorKind::InvalidSetting, name));
