@@ -9,6 +9,7 @@ use clap::{Args, ValueEnum};
 use crate::OUTPUTS;
 use crate::failure::{Failure, Outcome, reading};
 use crate::report::Report;
+use crate::terrain_scale::Wanted;
 use crate::typed::{self, Named};
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -169,8 +170,12 @@ impl MapFlags {
         self.color.iter().map(|color| color.value.clone())
     }
 
-    pub fn terrain_height_scale(&self) -> Outcome<Option<f64>> {
-        Ok(for_terrain("--height-scale", &self.height_scale)?.copied())
+    /// What these flags say of the scale of a terrain that they have read and filtered.
+    pub fn wanted_scale(&self, map: &HeightMap) -> Outcome<Wanted> {
+        let is_packed: bool = matches!(self.encoding, Some(EncodingName::TerrainRgb | EncodingName::Terrarium));
+        let is_measured: bool = (is_packed || map.cell_size().is_some()) && !self.filters.auto_level;
+        let height_scale: Option<f64> = for_terrain("--height-scale", &self.height_scale)?.copied();
+        Ok(Wanted { height_scale, is_measured, ..Wanted::default() })
     }
 
     pub fn terrain_color(&self) -> Outcome<Option<ColorMap>> {

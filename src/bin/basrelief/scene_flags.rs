@@ -67,8 +67,7 @@ impl SceneFlags {
         }
         let read: HeightMap = maps.open(&self.input, report)?;
         let map: HeightMap = maps.filters.apply(read, [Wrap::Clamp; 2])?;
-        let wanted: Wanted =
-            Wanted { cell_size: self.cell_size, height_scale: maps.terrain_height_scale()?, ..Wanted::default() };
+        let wanted: Wanted = Wanted { cell_size: self.cell_size, ..maps.wanted_scale(&map)? };
         let scale: TerrainScale = TerrainScale::choose(&map, wanted, report);
         let ground: Polygon = Polygon::terrain(&map, scale.cell_size);
         let mut material: Material = Material::terrain(map).height_scale(scale.height_scale);

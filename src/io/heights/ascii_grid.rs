@@ -15,7 +15,7 @@ const KEYS: [&str; 10] =
 const DEFAULT_NODATA: f64 = -9999.0;
 
 /// Spreadsheets leave semicolons, and DOS ends a file with Ctrl-Z.
-fn words(line: &str) -> impl Iterator<Item = &str> {
+fn words(line: &str) -> impl Iterator<Item = &str> + Clone {
     line.split(|letter: char| letter.is_whitespace() || ";\u{1a}\0".contains(letter)).filter(|word| !word.is_empty())
 }
 
@@ -62,9 +62,26 @@ pub(super) fn decode(reader: &HeightReader, source: &Source) -> Result<HeightFil
     scaling.compare_as_floats(|value| value);
     let needed: usize = width as usize * height as usize;
     let mut values: Vec<f32> = Vec::with_capacity(needed.min(text.len() / 2));
+    if let Some(word) = text.contains(',').then(|| grouped_thousands(words.clone())).flatten() {
+        let cause: String = format!("the comma in {word} could mark thousands or decimals");
+        return Err(source.error(ErrorKind::Ambiguous, cause, "write its numbers with a decimal point and no commas"));
+    }
     words.try_for_each(|word| value_of(word).map(|value| values.push(scaling.apply(value))))?;
     if values.len() != needed {
         return Err(corrupt(format!("it has {} samples, where {width}x{height} are {needed}", values.len())));
     }
     survey.place(HeightMap::from_f32(width, height, values)?, 0).map_err(|error| source.blame(error))
+}
+
+/// A word such as `1,250`, if every comma could group thousands and some small number goes without one.
+fn grouped_thousands<'a>(words: impl Iterator<Item = &'a str> + Clone) -> Option<&'a str> {
+    let is_small = |digits: &str| (1..=3).contains(&digits.trim_start_matches('-').len());
+    let could_group = |word: &str| {
+        word.split_once(',').is_none_or(|(high, low)| {
+            is_small(high) && !high.trim_start_matches('-').starts_with('0') && low.len() == 3
+        })
+    };
+    let is_ambiguous: bool =
+        words.clone().all(could_group) && words.clone().any(|word| is_small(word) && word.parse::<i16>().is_ok());
+    words.filter(|_| is_ambiguous).find(|word| word.contains(','))
 }

@@ -9,7 +9,7 @@ use crate::io::source::Source;
 
 pub(super) fn decode(reader: &HeightReader, source: &Source) -> Result<HeightFile> {
     let tiff: Tiff<'_> = Tiff::open(source)?;
-    let (survey, mask, alpha) = (tiff.survey.clone(), tiff.mask()?, tiff.alpha());
+    let (survey, mask, alpha, is_cut) = (tiff.survey.clone(), tiff.mask()?, tiff.alpha(), tiff.is_cut);
     let is_picture: bool = tiff.has_levels() && (survey.is_none() || reader.is_packed());
     let raster: Raster = if is_picture { tiff.picture() } else { tiff.measurements(reader.nodata_value()) }?;
     let mut map: HeightMap =
@@ -27,8 +27,10 @@ pub(super) fn decode(reader: &HeightReader, source: &Source) -> Result<HeightFil
     }
     let band: usize = reader.band(raster.count).unwrap_or(0);
     drop((raster, mask));
-    match survey {
-        Some(survey) => survey.place(map, band).map_err(|error| source.blame(error)),
-        None => Ok(HeightFile::new(map)),
-    }
+    let mut file: HeightFile = match survey {
+        Some(survey) => survey.place(map, band).map_err(|error| source.blame(error))?,
+        None => HeightFile::new(map),
+    };
+    file.warnings.extend(is_cut.then(|| "it is cut short after an image, so any mask is lost".into()));
+    Ok(file)
 }

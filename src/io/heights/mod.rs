@@ -90,8 +90,8 @@ impl HeightReader {
         Self { raw_size: Some([width, height]), ..self }
     }
 
-    /// Makes holes of this value too. It is the number that the file stores, before any scale: up to 65535 in a 16-bit
-    /// picture. In a packed map tile it is in metres.
+    /// Makes holes of this value too. It is the number before any scale: a survey's as it is stored, a picture's level
+    /// from 0 to 255 or 65535, or a packed tile's metres.
     pub fn nodata(self, value: f64) -> Self {
         Self { nodata: Some(value.to_bits()), ..self }
     }
@@ -125,7 +125,7 @@ impl HeightReader {
     pub(super) fn decode(&self, source: &Source) -> Result<HeightFile> {
         let mut file: HeightFile = source.guarded(|| self.decode_by_format(source))?;
         if let Some(nodata) = self.nodata_value().filter(|_| !file.map.has_holes()) {
-            file.notes.push(format!("no sample is stored as the nodata value {nodata}"));
+            file.notes.push(format!("no sample has the nodata value {nodata}"));
         }
         Ok(file)
     }

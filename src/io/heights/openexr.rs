@@ -12,6 +12,9 @@ use crate::io::HeightFile;
 use crate::io::pictures::{Raster, Samples};
 use crate::io::source::Source;
 
+/// A display window may be this many times as large as the data in it.
+const EMPTIEST: i64 = 4096;
+
 pub(super) fn decode(reader: &HeightReader, source: &Source) -> Result<HeightFile> {
     let failed = |error: exr::error::Error| match error {
         exr::error::Error::NotSupported(what) => {
@@ -63,6 +66,15 @@ pub(super) fn decode(reader: &HeightReader, source: &Source) -> Result<HeightFil
         let [data, shown]: [[i32; 2]; 2] = [layer.attributes.layer_position, shown.position].map(|it| [it.0, it.1]);
         i64::from(data[axis]) - i64::from(shown[axis])
     });
+    let covered = |start: i64, data: usize, shown: usize| {
+        (start + data as i64).min(shown as i64).max(start.max(0)) - start.max(0)
+    };
+    if covered(left, layer.size.0, shown.size.0) * covered(top, layer.size.1, shown.size.1) * EMPTIEST
+        < shown.size.area() as i64
+    {
+        let cause: &str = "its display window holds next to none of its data";
+        return Err(source.error(ErrorKind::Ambiguous, cause, "crop the window to the data"));
+    }
     let mut values: Vec<f32> = vec![f32::NAN; shown.size.area() * count];
     for (band, channel) in bands.iter().enumerate() {
         let places = (top..).flat_map(|row| (left..left + layer.size.0 as i64).map(move |column| (column, row)));

@@ -2,8 +2,8 @@
 
 use std::io::Read;
 
-use dds::header::{Header, ParseOptions};
-use dds::{Channels, ColorFormat, DataLayout, DecodeOptions, Format, ImageViewMut, PixelInfo, Precision, Size};
+use dds::header::{Dx9Header, Dx9PixelFormat, Dx10Header, DxgiFormat, Header, ParseOptions, PixelFormatFlags};
+use dds::{Channels, ColorFormat, DecodeOptions, Format, ImageViewMut, PixelInfo, Precision, Size};
 use ktx2::SupercompressionScheme;
 
 use super::{Raster, Samples};
@@ -14,12 +14,34 @@ pub(super) fn decode_dds(source: &Source) -> Result<Raster> {
     let mut rest: &[u8] = &source.bytes;
     let options: ParseOptions = ParseOptions::new_permissive(Some(rest.len() as u64));
     let header: Header = Header::read(&mut rest, &options).map_err(|error| source.damaged(error))?;
-    let format: Format = Format::from_header(&header).map_err(|error| unsupported(source, error))?;
-    let layout: DataLayout = DataLayout::from_header(&header).map_err(|error| source.damaged(error))?;
-    if !layout.is_texture() {
+    if header.is_cube_map() || header.is_volume() || header.array_size() > 1 {
         return Err(not_one_picture(source));
     }
-    decode(source, rest.len() as u64, &mut rest, layout.main_size(), format)
+    let (format, swizzle) = grey_format(&header)
+        .map_or_else(|| Format::from_header(&header).map(|it| (it, "")), Ok)
+        .map_err(|error| unsupported(source, error))?;
+    Ok(arranged(decode(source, rest.len() as u64, &mut rest, header.size(), format)?, b"", swizzle.as_bytes()))
+}
+
+/// Grey that `dds` does not know as such, with its swizzle. Writers disagree on the masks of luminance, but not on its bytes.
+fn grey_format(header: &Header) -> Option<(Format, &'static str)> {
+    match header {
+        Header::Dx9(Dx9Header { pixel_format: Dx9PixelFormat::Mask(mask), .. }) => {
+            mask.flags.contains(PixelFormatFlags::LUMINANCE).then_some(())?;
+            match (u32::from(mask.rgb_bit_count), mask.flags.contains(PixelFormatFlags::ALPHAPIXELS)) {
+                (8, false) => Some((Format::R8_UNORM, "")),
+                (16, true) => Some((Format::R8G8_UNORM, "rrrg")),
+                _ => None,
+            }
+        }
+        Header::Dx10(Dx10Header { dxgi_format, .. }) => match *dxgi_format {
+            DxgiFormat::R8_UINT => Some((Format::R8_UNORM, "")),
+            DxgiFormat::R16_UINT | DxgiFormat::D16_UNORM => Some((Format::R16_UNORM, "")),
+            DxgiFormat::D32_FLOAT => Some((Format::R32_FLOAT, "")),
+            _ => None,
+        },
+        Header::Dx9(_) => None,
+    }
 }
 
 pub(super) fn decode_ktx2(source: &Source) -> Result<Raster> {
@@ -49,7 +71,7 @@ pub(super) fn decode_ktx2(source: &Source) -> Result<Raster> {
 }
 
 fn unsupported(source: &Source, cause: impl std::fmt::Display) -> Error {
-    source.error(ErrorKind::Unsupported, cause, "save it uncompressed or as BC4")
+    source.error(ErrorKind::Unsupported, cause, "save it as R8, R16, RGBA8, floats or BC4")
 }
 
 fn not_one_picture(source: &Source) -> Error {

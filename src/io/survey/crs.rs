@@ -2,10 +2,14 @@
 
 use glam::{DMat2, DVec2};
 
+use super::epsg;
 use super::ground::{Body, Family, Projection, within_poles};
-use super::wkt::Node;
+use super::wkt::{Node, plain};
 
 pub(super) const DEGREE: f64 = std::f64::consts::PI / 180.0;
+/// Parts of the names of projections that are made for pictures of the world.
+const ATLAS_PROJECTIONS: [&str; 11] =
+    ["aitoff", "earth", "eckert", "gall", "goode", "grinten", "hammer", "miller", "mollweide", "robinson", "winkel"];
 
 /// What is `None` is not known.
 #[derive(Clone, Copy)]
@@ -17,6 +21,8 @@ pub(super) struct Crs {
     pub body: Body,
     /// `None` where the map is taken to be true to scale.
     pub projection: Option<Projection>,
+    /// It has another projection of the whole world, whose scale is not worked out.
+    pub is_distorted: bool,
     /// From its coordinates to east and north.
     pub axes: DMat2,
     /// The metres in a unit of its heights.
@@ -31,6 +37,7 @@ impl Crs {
         unit: None,
         body: Body::EARTH,
         projection: None,
+        is_distorted: false,
         axes: DMat2::IDENTITY,
         height_unit: None,
         is_depth: false,
@@ -47,8 +54,10 @@ impl Crs {
             self.unit = unit_of(system);
             self.body = system.find(&["spheroid", "ellipsoid"]).and_then(body_of).unwrap_or(self.body);
             self.projection = projection_of(system, self.unit.unwrap_or(1.0));
+            let method: String = system.find(&["projection", "method"]).map(|it| it.word(0)).unwrap_or_default();
+            self.is_distorted = ATLAS_PROJECTIONS.iter().any(|name| method.contains(name));
             self.axes = axes_of(&axes);
-            self.height_unit = axes.get(2).and_then(|axis| axis.unit().or(flat?.unit())).or(self.height_unit);
+            self.height_unit = axes.get(2).and_then(|axis| axis.unit().or_else(|| flat?.unit())).or(self.height_unit);
         }
         if let Some(system) = definition.find(&["vertcs", "vertcrs"]) {
             let is_reversed = |it: &Node| it.word(0) == "direction" && it.number(1) == Some(-1.0);
@@ -56,6 +65,32 @@ impl Crs {
             self.is_depth = system.children(&["axis"]).any(|axis| axis.word(1) == "down")
                 || system.children(&["parameter"]).any(is_reversed);
         }
+    }
+
+    /// As [`read`](Self::read), from well-known text, `EPSG:CODE` or ArcInfo's lines of a keyword and its value. Returns
+    /// whether it was any of them.
+    pub fn read_text(&mut self, text: &str) -> bool {
+        let coded = || epsg::system(text.trim().to_ascii_uppercase().strip_prefix("EPSG:")?.parse().ok()?);
+        if let Some(definition) =
+            coded().or_else(|| Node::parse(text).filter(|it| it.find_where(&Node::is_unit).is_some()))
+        {
+            self.read(&definition);
+            return true;
+        }
+        let value = |keyword: &str| {
+            let mut lines = text.lines().filter_map(|line| line.trim().split_once(char::is_whitespace));
+            lines.find(|(first, _)| first.eq_ignore_ascii_case(keyword)).map(|(_, value)| plain(value))
+        };
+        let (Some(projection), Some(unit)) = (value("projection"), value("units")) else { return false };
+        self.is_angular = projection == "geographic";
+        self.is_distorted = projection == "mercator";
+        self.unit = match unit.as_str() {
+            "dd" => Some(DEGREE),
+            "ds" => Some(DEGREE / 3600.0),
+            length => epsg::unit_named(length),
+        };
+        self.height_unit = value("zunits").and_then(|unit| epsg::unit_named(&unit));
+        true
     }
 
     /// From its coordinates to metres east and north, around a point. `None` without a unit, or beyond a pole.

@@ -4,7 +4,6 @@ use glam::{DAffine2, DVec2};
 use roxmltree::Document;
 use tiff_reader::Ifd;
 
-use super::wkt::Node;
 use super::{Band, Survey};
 use crate::error::Result;
 use crate::io::source::{Source, text_of};
@@ -59,7 +58,8 @@ impl Survey {
         self.nodata = text(NODATA).and_then(number);
         let mut is_measured: bool = image.tag(NODATA).is_some();
         if let Some(xml) = text(METADATA).filter(|xml| xml.contains("role")) {
-            for item in parse_xml(source, xml)?.root_element().children() {
+            // Other writers leave ampersands bare, and no value that is read here has one.
+            for item in parse_xml(source, &xml.replace('&', "+"))?.root_element().children() {
                 let band: Option<usize> = item.attribute("sample").and_then(|band| band.parse().ok());
                 if let Some((band, role)) = band.zip(item.attribute("role")) {
                     is_measured |= self.bands.entry(band).or_default().read(role, item.text().unwrap_or_default());
@@ -76,7 +76,7 @@ impl Survey {
         for part in parse_xml(&file, &text)?.root_element().children() {
             let text: &str = part.text().unwrap_or_default();
             match (part.tag_name().name(), part.attribute("band").and_then(|band| band.parse::<usize>().ok())) {
-                ("SRS", _) => Node::parse(text).into_iter().for_each(|definition| self.crs.read(&definition)),
+                ("SRS", _) => self.read_system(&file, text),
                 ("GeoTransform", _) => {
                     let [x, a, b, y, e, f] = six_numbers(&file, text.split(','))?;
                     (self.transform, is_measured) = (Some(DAffine2::from_cols_array(&[a, e, b, f, x, y])), true);
@@ -95,7 +95,9 @@ impl Survey {
 
     /// Returns whether there is a world file.
     pub(super) fn read_world_file(&mut self, source: &Source) -> Result<bool> {
-        let Some(file) = source.beside_with_extension("tfw")? else { return Ok(false) };
+        let mut files =
+            ["tfw", "tifw", "tiffw", "wld"].into_iter().filter_map(|it| source.beside_with_extension(it).transpose());
+        let Some(file) = files.next().transpose()? else { return Ok(false) };
         let to_centres: DAffine2 =
             DAffine2::from_cols_array(&six_numbers(&file, text_of(&file.bytes).split_whitespace())?);
         self.transform = Some(to_centres * DAffine2::from_translation(DVec2::splat(-0.5)));
@@ -103,9 +105,17 @@ impl Survey {
     }
 
     pub(super) fn read_projection_file(&mut self, source: &Source) -> Result<()> {
-        let file: Option<Source> = source.beside_with_extension("prj")?;
-        file.and_then(|file| Node::parse(&text_of(&file.bytes))).into_iter().for_each(|it| self.crs.read(&it));
+        source
+            .beside_with_extension("prj")?
+            .into_iter()
+            .for_each(|file| self.read_system(&file, &text_of(&file.bytes)));
         Ok(())
+    }
+
+    fn read_system(&mut self, file: &Source, text: &str) {
+        if !text.trim().is_empty() && !self.crs.read_text(text) {
+            self.warnings.push(format!("the reference system in {} is not understood, and was left out", file.name));
+        }
     }
 }
 

@@ -87,6 +87,8 @@ impl Keys<'_> {
             read(Key::ProjectedCrs, &mut crs);
             crs.unit = self.unit(Key::LinearUnit, Key::LinearUnitSize).or(crs.unit);
             crs.projection = crs.projection.or_else(|| self.projection(crs.unit.unwrap_or(1.0)));
+            // Miller's, Robinson's and van der Grinten's.
+            crs.is_distorted |= matches!(self.code(Key::Method), Some(20 | 23 | 25));
         }
         // What keys cannot say, Esri and GDAL put in a citation.
         let cited: Option<&str> = self.texts.split('|').find_map(|text| text.strip_prefix("ESRI PE String = "));
@@ -99,7 +101,9 @@ impl Keys<'_> {
         crs.is_depth |= vertical.is_depth;
         crs.height_unit =
             self.code(Key::VerticalUnit).and_then(epsg::unit).or(vertical.height_unit).or(crs.height_unit);
-        (crs, unknown)
+        let is_unknown = |code: &u16| epsg::unit(*code).is_none();
+        let units = [Key::LinearUnit, Key::VerticalUnit].into_iter().filter_map(|key| self.code(key));
+        (crs, unknown.or_else(|| units.into_iter().find(is_unknown)))
     }
 
     fn body(&self) -> Option<Body> {
@@ -143,7 +147,7 @@ impl Survey {
         let (crs, unknown) = keys.crs();
         self.crs = crs;
         self.warnings
-            .extend(unknown.map(|code| format!("EPSG:{code} is not known, so it is assumed to be true to scale")));
+            .extend(unknown.map(|code| format!("EPSG:{code} is not known, so the size of its cells may be wrong")));
 
         let (scale, ties) = (numbers(PIXEL_SCALE), numbers(TIE_POINTS));
         let [column, row, value, x, y, z] = ties.first_chunk().copied().unwrap_or_default();

@@ -29,7 +29,7 @@ impl Body {
     }
 }
 
-/// The projections of whole worlds that elevations come in. Any other is made for a region, where it is nearly true.
+/// The projections of whole worlds that elevations come in.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Family {
     Mercator,

@@ -90,11 +90,15 @@ impl Survey {
         if self.crs.is_depth {
             file.notes.push("its values are depths, and were negated".into());
         }
+        if self.crs.is_distorted {
+            file.warnings
+                .push("its projection is assumed to be true to scale, which it is not; warp it to a local one".into());
+        }
         let Some(transform) = self.transform() else { return Ok(file) };
         let size: UVec2 = UVec2::new(file.map.width(), file.map.height());
         let steps: DMat2 = self.to_height_units(transform, band, &mut file) * transform.matrix2;
         let Some(placement) = Placement::new(size, steps) else {
-            file.warnings.push("its cells have no usable size, so 1 is assumed".into());
+            file.warnings.push("its cells have no usable size or shape, so squares of 1 are assumed".into());
             return Ok(file);
         };
         if placement.is_skewed {

@@ -7,6 +7,8 @@ use crate::height::{ColorMap, HeightMap, Heights, Wrap, check_size};
 
 /// Rows and columns that are nearer than this cosine to a right angle are left as they are. It is about 0.1°.
 const SQUARE_ENOUGH: f64 = 0.002;
+/// Resampling may widen a grid by this many times its two sides.
+const WIDEST_DRIFT: f64 = 8.0;
 
 pub(super) struct Placement {
     size: UVec2,
@@ -19,7 +21,7 @@ pub(super) struct Placement {
 }
 
 impl Placement {
-    /// `steps` are those from column to column and from row to row, east and north. `None` if they span no area.
+    /// `steps` are those from column to column and from row to row, east and north. `None` if they span next to no area.
     pub fn new(size: UVec2, steps: DMat2) -> Option<Self> {
         let facing = |turn: &DMat2| {
             let turned: DMat2 = steps * *turn;
@@ -41,7 +43,8 @@ impl Placement {
         let (skew, drift) = if is_skewed { (skew, drift) } else { (0.0, 0.0) };
         let upright: DAffine2 = DAffine2::from_cols(DVec2::X, DVec2::new(-skew, 1.0), DVec2::X * drift.min(0.0).ceil());
         let cell_size: DVec2 = DVec2::new(right.length(), (down - right * skew).length());
-        cell_size.to_array().into_iter().all(f64::is_normal).then(|| Self {
+        let is_sane: bool = drift.abs() <= WIDEST_DRIFT * size.as_dvec2().element_sum();
+        (is_sane && cell_size.to_array().into_iter().all(f64::is_normal)).then(|| Self {
             size: (turned_last + DVec2::X * drift.abs().floor() + 1.0).as_uvec2(),
             to_file: turned * upright,
             cell_size,

@@ -21,11 +21,6 @@ impl Scaling {
         Self { scale, offset, nodata: [nodata.unwrap_or(f64::NAN), f64::NAN], compares_floats: false }
     }
 
-    /// Unsigned integers of this many bits, as 0 to 1.
-    pub fn share_of(bits: u16) -> Self {
-        Self::new(1.0 / (f64::from(bits).exp2() - 1.0), 0.0, None)
-    }
-
     pub fn with_nodata(mut self, nodata: Option<f64>) -> Self {
         self.nodata[1] = nodata.unwrap_or(f64::NAN);
         self

@@ -139,6 +139,17 @@ fn what_was_assumed_is_in_the_summary() {
     folder.write("tile.hgt", folder.read("N59E010.hgt"));
     let (report, summary) = run(&folder, "mesh tile.hgt -o a.ply");
     assert!(report["warnings"][0].as_str().unwrap().contains("equator"), "{summary}");
-    assert!(run(&folder, "mesh hills.png -o a.ply --nodata 1").1.contains("no sample is stored as the nodata value 1"));
+    assert!(run(&folder, "mesh hills.png -o a.ply --nodata 1").1.contains("no sample has the nodata value 1"));
     assert_eq!(run(&folder, "mesh N59E010.hgt -o a.ply --nodata 5000").0["height_range"][1], 4900.0);
+}
+
+#[test]
+fn true_scale_needs_a_cell_size_and_no_great_heights() {
+    let folder = workplace();
+    folder.write("flats.asc", "ncols 2 nrows 2 xllcorner 5e5 yllcorner 5e6 cellsize 50 0.2 0.4 0.6 0.8");
+    assert_eq!(run(&folder, "mesh flats.asc -o a.stl --width 100 --exaggeration 1").0["height_scale"], 2.0);
+    folder.write("bare.r32", [0.0_f32, 900.0, 0.0, 0.0].map(f32::to_le_bytes).concat());
+    let (report, summary) = run(&folder, "mesh bare.r32 -o a.stl --width 100 --exaggeration 1");
+    assert!(report["warnings"][0].as_str().unwrap().contains("--cell-size") && bounds(&folder, "a.stl")[1][2] < 50.0);
+    assert!(!summary.contains("times the true"), "{summary}");
 }

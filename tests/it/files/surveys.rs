@@ -213,6 +213,8 @@ fn what_is_assumed_is_said() {
         (with(&[]), false, "no unit for its grid"),
         (with(&[[1024, 1], [3072, 2263]]), true, "feet are assumed"),
         (with(&[[1024, 1], [3072, 1999]]), true, "EPSG:1999 is not known"),
+        (with(&[[1024, 1], [3072, 8857]]), true, "true to scale, which it is not"),
+        (with(&[[1024, 1], [3076, 9099]]), true, "EPSG:9099 is not known"),
         (with(&[[1024, 2], [2048, 4326]]), true, "beyond a pole"),
     ] {
         assert_cells(&file, [10.0; 2]);
@@ -303,6 +305,9 @@ fn colour_tiffs_give_their_colours() {
             assert!((f64::from(got) - right).abs() <= noise, "{at}: {got}, not {right}");
         }
     }
+    for counts in [Image::new("u16", [4, 4, 3], level).keys(&UTM, &[]), Image::new("f32", [4, 4, 3], level)] {
+        assert_refused(ColorMap::open(folder.write("raw.tif", counts.bytes())), ErrorKind::Ambiguous, &["-scale"]);
+    }
     let collar = Image::new("u8", [2, 1, 3], |x, _, band| (x * band) as f64).text(NODATA, "0");
     assert_eq!(ColorMap::open(folder.write("ortho.tif", collar.bytes())).unwrap().pixels(), [[0; 4], [0, 1, 2, 255]]);
 }
@@ -330,6 +335,7 @@ fn ascii_grids_as_people_save_them() {
         (" 6\n", "", ErrorKind::Corrupt, "5 samples, where 3x2 are 6"),
         (" 6\n", " 6 7", ErrorKind::Corrupt, "7 samples"),
         ("300", "3OO", ErrorKind::Corrupt, "line 7 has \"3OO\""),
+        ("1.5", "1,250", ErrorKind::Ambiguous, "thousands or decimals"),
         ("cellsize 30", "", ErrorKind::Corrupt, "cellsize"),
         ("nrows 2", "nrows 2.5", ErrorKind::Corrupt, "nrows"),
         ("nrows 2", "nrows 1e12", ErrorKind::LimitExceeded, "past the limit"),
@@ -364,4 +370,46 @@ fn the_users_nodata_is_the_stored_number_in_every_format() {
     ]
     .map(|(name, bytes)| HeightReader::new().nodata(200.0).read(name, bytes).unwrap());
     assert_eq!(maps.map(|map| [0, 1].map(|x| map.get(x, 0).is_some())), [[false, true]; 7]);
+}
+
+#[test]
+fn a_system_beside_a_grid_is_read_or_warned_of() {
+    let with = |name: &str, text: &str| open(&[("a.asc", GRID.as_bytes()), (name, text.as_bytes())]);
+    assert_cells(
+        &with("a.prj", "Projection  STATEPLANE\r\nZunits METERS\r\nUnits   FEET\r\nParameters\r\n"),
+        [9.144; 2],
+    );
+    assert!(with("a.asc.aux.xml", "<PAMDataset><SRS>EPSG:2263</SRS></PAMDataset>").warnings[0].contains("feet"));
+    assert!(with("a.prj", "PROJCS[\"cut\",UNIT[").warnings[0].contains("a.prj is not understood"));
+}
+
+#[test]
+fn faults_that_lose_no_samples_are_forgiven() {
+    for kind in ["u16", "f32"] {
+        let image = Image::new(kind, [5, 19, 1], |x, y, _| rough(x, y));
+        let (right, whole) = (samples_of(&read(&image).map), image.bytes());
+        let mut padded = image.clone();
+        padded.codec = (8, |mut bytes, [_, rows]| {
+            bytes.resize(bytes.len() / rows as usize * 16, 0);
+            let mut packed = Vec::new();
+            std::io::copy(&mut flate2::read::ZlibEncoder::new(&bytes[..], Default::default()), &mut packed).unwrap();
+            packed
+        });
+        // The file ends with the last tag's count and value, and the place of the next image.
+        let (mut layered, mut cut) = (image.text(37724, "layers").bytes(), whole.clone());
+        layered.splice(layered.len() - 12..layered.len() - 8, (200_u32 << 20).to_le_bytes());
+        cut.splice(cut.len() - 4.., 1_000_000_u32.to_le_bytes());
+        for (bytes, warnings) in [(padded.bytes(), 0), (layered, 0), (cut, 1)] {
+            let file = open(&[("a.tif", &bytes)]);
+            assert_eq!((samples_of(&file.map), file.warnings.len()), (right.clone(), warnings), "{kind}");
+        }
+    }
+}
+
+#[test]
+fn a_picture_whose_white_is_zero_is_inverted_at_any_depth() {
+    for (kind, black) in [("u8", 255.0), ("u16", 65535.0), ("u32", u32::MAX.into()), ("f32", 1.0)] {
+        let map = read(&Image::new(kind, [2, 1, 1], |x, _, _| x as f64 * black).short(262, 0)).map;
+        assert_eq!(samples_of(&map), [Some(1.0), Some(0.0)], "{kind}");
+    }
 }

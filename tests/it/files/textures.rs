@@ -59,6 +59,12 @@ fn uncompressed_texels_keep_their_bits() {
         assert_eq!(read(bytes), [Some(-3.5), Some(8848.0)]);
     }
     assert_eq!(read(dds([2, 1], [2, 0, 8, 0, 0, 0, 255], 0, &[0, 51])), [Some(0.0), Some(0.2)]);
+    // Grey with the masks that Pillow writes, and with alpha.
+    assert_eq!(
+        read(dds([2, 1], [0x20000, 0, 8, 255 << 24, 255 << 24, 255 << 24, 0], 0, &[0, 51])),
+        [Some(0.0), Some(0.2)]
+    );
+    assert_eq!(read(dds([2, 1], [0x20001, 0, 16, 255, 0, 0, 255 << 8], 0, &[0, 9, 51, 7])), [Some(0.0), Some(0.2)]);
 }
 
 #[test]

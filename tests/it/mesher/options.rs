@@ -16,12 +16,11 @@ fn a_base_closes_the_mesh_around_the_right_volume() {
         let [low, high] = map.range().unwrap().map(f64::from);
         let thickness = (high - low).max(low.abs()).max(1e-3);
         let mesher = Mesher::new().tolerance((high - low) / 20.0).effort(EFFORTS[seed as usize % 3]);
-        let surface = mesher.mesh(&map).unwrap().mesh;
         let solid = mesher.base(thickness).normals(rng.bool()).uvs(rng.bool()).mesh(&map).unwrap().mesh;
         assert!(open_edges(&solid).is_empty(), "seed {seed}");
         let volume: f64 = corners(&solid).map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum();
-        let columns =
-            corners(&surface).map(|[a, b, c]| (b - a).cross(c - a).y / 2.0 * ((a + b + c).y / 3.0 - low + thickness));
+        let columns = corners(&solid)
+            .map(|[a, b, c]| (b - a).cross(c - a).y.max(0.0) / 2.0 * ((a + b + c).y / 3.0 - low + thickness));
         assert!((volume / columns.sum::<f64>() - 1.0).abs() < 1e-4, "seed {seed}");
     }
 }

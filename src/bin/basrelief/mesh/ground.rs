@@ -42,6 +42,9 @@ impl Ground {
                     format!("{} samples in voids, from their rims; --keep-holes leaves them open", count(filled)),
                 );
             }
+            if map.has_holes() {
+                report.line("note", "missing data that reaches the border stays cut away");
+            }
             report.set("filled_samples", filled);
         }
         map = flags.heights.filters.apply(map, [wrap; 2])?;
@@ -53,8 +56,14 @@ impl Ground {
 
         let border: u32 = flags.border.unwrap_or(0);
         let is_tile: bool = flags.lock_borders || flags.skirt.or(floor).is_some() || flags.overlap.is_some();
-        let height_scale: Option<f64> = flags.heights.terrain_height_scale()?;
-        let wanted: Wanted = Wanted { cell_size: flags.cell_size, height_scale, width, border, exaggeration, is_tile };
+        let wanted: Wanted = Wanted {
+            cell_size: flags.cell_size,
+            width,
+            border,
+            exaggeration,
+            is_tile,
+            ..flags.heights.wanted_scale(&map)?
+        };
         let scale: TerrainScale = TerrainScale::choose(&map, wanted, report);
         if border > 0 {
             let lowest = || map.range().unwrap_or_default()[0];
