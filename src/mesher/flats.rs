@@ -30,17 +30,17 @@ pub(super) struct Flats {
 impl Flats {
     /// `None` if the grid has no level ground, or nothing else.
     pub fn find(grid: &Grid, tolerance: f64, shore: i32) -> Option<Self> {
-        let all = || (0..grid.rows).into_par_iter().with_min_len(64);
-        let wide: Vec<Vec<Run>> = all().map(|row| wide_runs(grid, row, shore)).collect();
-        let through_shore = |row: i32| -> Vec<Run> {
-            let around: &[Vec<Run>] = &wide[(row - shore).max(0) as usize..=(row + shore).min(grid.rows - 1) as usize];
-            around[1..].iter().fold(around[0].clone(), |runs, others| common(&runs, others))
-        };
-        let mut rows: Vec<Vec<Run>> = all().map(through_shore).collect();
+        // Rounding leaves small level patches all over a map, as JPEG's blocks are. A height must have a larger one.
+        let mut heights: Vec<f32> = level_runs(grid, 2 * shore).iter().flatten().map(|run| run.height).collect();
+        if heights.is_empty() || grid.extent.span() == 0.0 {
+            return None;
+        }
+        heights.sort_unstable_by(f32::total_cmp);
+        let mut rows: Vec<Vec<Run>> = level_runs(grid, shore);
         let steps: Vec<f32> = steps(&rows, tolerance);
-        let is_step = |run: &Run| steps.binary_search_by(|step| step.total_cmp(&run.height)).is_ok();
-        rows.iter_mut().for_each(|runs| runs.retain(|run| !is_step(run)));
-        if rows.iter().all(Vec::is_empty) || grid.extent.span() == 0.0 {
+        let has = |heights: &[f32], run: &Run| heights.binary_search_by(|it| it.total_cmp(&run.height)).is_ok();
+        rows.iter_mut().for_each(|runs| runs.retain(|run| has(&heights, run) && !has(&steps, run)));
+        if rows.iter().all(Vec::is_empty) {
             return None;
         }
 
@@ -136,19 +136,35 @@ fn inside([first, last]: [i32; 2], at_first: [i32; 3], at_last: [i32; 3]) -> Opt
     (from <= to).then_some([from, to])
 }
 
-/// The samples of a row whose neighbours in it, as far as the shore is wide, have their height.
-fn wide_runs(grid: &Grid, row: i32, shore: i32) -> Vec<Run> {
+/// For each row, the samples that have the height of all those within `reach` columns and rows. It may have no rows if
+/// there are none.
+fn level_runs(grid: &Grid, reach: i32) -> Vec<Vec<Run>> {
+    let around = |row: i32| (row - reach).max(0) as usize..=(row + reach).min(grid.rows - 1) as usize;
+    // Each such sample has two of these rows around it, or one and the border. Most maps have nothing in them.
+    let probed: Vec<Vec<Run>> = (0..grid.rows).step_by(reach as usize).map(|row| wide_runs(grid, row, reach)).collect();
+    if probed.windows(2).all(|pair| common(&pair[0], &pair[1]).is_empty()) && probed.last().is_none_or(Vec::is_empty) {
+        return Vec::new();
+    }
+    let rows = || (0..grid.rows).into_par_iter().with_min_len(64);
+    let wide: Vec<Vec<Run>> = rows().map(|row| wide_runs(grid, row, reach)).collect();
+    let through =
+        |around: &[Vec<Run>]| around[1..].iter().fold(around[0].clone(), |runs, others| common(&runs, others));
+    rows().map(|row| through(&wide[around(row)])).collect()
+}
+
+/// The samples of a row that have the height of all those in it within `reach`.
+fn wide_runs(grid: &Grid, row: i32, reach: i32) -> Vec<Run> {
     let (mut runs, end, mut column) = (Vec::<Run>::new(), grid.columns - 1, 0);
     while column <= end {
         // A run that counts holds two of these columns, or one and the end of the row.
         let height: f32 = grid.at(column, row);
-        if grid.at((column + shore).min(end), row) != height {
-            column += shore;
+        if grid.at((column + reach).min(end), row) != height {
+            column += reach;
             continue;
         }
         let differs = |&at: &i32| grid.at(at, row) != height;
         let (before, after) = ((0..column).rev().find(differs), (column..=end).find(differs));
-        let (first, last) = (before.map_or(0, |at| at + shore + 1), after.map_or(end, |at| at - shore - 1));
+        let (first, last) = (before.map_or(0, |at| at + reach + 1), after.map_or(end, |at| at - reach - 1));
         runs.extend((first <= last).then_some(Run { first, last, height }));
         column = after.unwrap_or(grid.columns);
     }
