@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+type Pack = fn(Vec<u8>, [u32; 2]) -> Vec<u8>;
+
 #[derive(Clone)]
 pub enum Field {
     Shorts(Vec<u16>),
@@ -23,7 +25,7 @@ pub struct Image {
     /// Leaves out each block that holds nothing but this.
     pub sparse: Option<f64>,
     /// The code of the compression, and what makes it of a block's bytes, width and height.
-    pub codec: (u16, fn(Vec<u8>, [u32; 2]) -> Vec<u8>),
+    pub codec: (u16, Pack),
     tags: BTreeMap<u16, Field>,
 }
 
