@@ -44,7 +44,7 @@ impl Placement {
         let upright: DAffine2 = DAffine2::from_cols(DVec2::X, DVec2::new(-skew, 1.0), DVec2::X * drift.min(0.0).ceil());
         let cell_size: DVec2 = DVec2::new(right.length(), (down - right * skew).length());
         let is_sane: bool = drift.abs() <= WIDEST_DRIFT * size.as_dvec2().element_sum();
-        (is_sane && cell_size.to_array().into_iter().all(f64::is_normal)).then(|| Self {
+        (is_sane && cell_size.to_array().into_iter().all(|side| (side as f32).is_normal())).then(|| Self {
             size: (turned_last + DVec2::X * drift.abs().floor() + 1.0).as_uvec2(),
             to_file: turned * upright,
             cell_size,

@@ -252,6 +252,15 @@ fn projections_and_bodies_give_true_distances() {
 }
 
 #[test]
+fn cells_without_a_usable_size_or_shape_are_left_out() {
+    for steps in [[[1e99, 0.0], [0.0, -1.0]], [[1.0, 0.0], [2.0, 0.0]], [[1.0, 0.0], [1e4, -1.0]]] {
+        let file = read(&ground().keys(&UTM, &[]).placed([0.0; 2], steps));
+        assert_eq!((file.map.width(), file.map.cell_size()), (5, None));
+        assert!(file.warnings[0].contains("no usable size"), "{file:?}");
+    }
+}
+
+#[test]
 fn files_beside_a_tiff_describe_it() {
     let levels = Image::new("u16", [5, 3, 1], |x, y, _| rough(x, 2 - y)).bytes();
     let system = r#"PROJCS["a",GEOGCS["b",SPHEROID["c",6378137.0,298.25],UNIT["Degree",0.01745]],
