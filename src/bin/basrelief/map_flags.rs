@@ -8,7 +8,6 @@ use clap::{Args, ValueEnum};
 
 use crate::OUTPUTS;
 use crate::failure::{Failure, Outcome, reading};
-use crate::report::Report;
 use crate::terrain_scale::Wanted;
 use crate::typed::{self, Named};
 
@@ -156,14 +155,9 @@ impl MapFlags {
         self.raw_size.into_iter().fold(reader, |reader, [width, height]| reader.raw_size(width, height))
     }
 
-    /// Reads a height map, and tells of it.
-    pub fn open(&self, path: &Path, report: &mut Report) -> Outcome<HeightMap> {
+    pub fn open(&self, path: &Path) -> Outcome<HeightFile> {
         crate::memory::blame(path);
-        let HeightFile { map, notes, warnings, .. } = reading(|| self.reader().open_reporting(path))?;
-        report.heights(path.display(), &map);
-        notes.iter().for_each(|note| report.line("note", format!("{}: {note}", path.display())));
-        warnings.iter().for_each(|warning| report.warn(format!("{}: {warning}", path.display())));
-        Ok(map)
+        reading(|| self.reader().open_reporting(path))
     }
 
     pub fn color_files(&self) -> impl Iterator<Item = PathBuf> {

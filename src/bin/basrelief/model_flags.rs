@@ -154,7 +154,7 @@ impl ModelFlags {
     }
 
     pub fn load(&self, path: &Path, report: &mut Report) -> Outcome<Model> {
-        let read_heights = |file: PathBuf| self.maps.open(&file, report);
+        let read_heights = |file: PathBuf| Ok(report.height_file(&file, self.maps.open(&file)?));
         let mut reader: ModelReader = self.reader()?;
         reader = each(reader, &self.height, read_heights, ModelReader::height_map, ModelReader::height_map_for)?;
         let read_color = |file: PathBuf| reading(|| ColorMap::open(file));

@@ -5,7 +5,7 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use basrelief::io::{MeshWriter, Written};
+use basrelief::io::{HeightFile, MeshWriter, Written};
 use basrelief::raster::Picture;
 use basrelief::{ColorMap, HeightMap};
 use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
@@ -38,6 +38,14 @@ impl Report {
     /// Sets a key of the JSON object.
     pub fn set(&mut self, key: &str, value: impl Into<Value>) {
         self.keys.insert(key.into(), value.into());
+    }
+
+    /// Tells of a height file, and of what was assumed in reading it. Returns its map.
+    pub fn height_file(&mut self, path: &Path, HeightFile { map, notes, warnings, .. }: HeightFile) -> HeightMap {
+        self.heights(path.display(), &map);
+        notes.iter().for_each(|note| self.line("note", format!("{}: {note}", path.display())));
+        warnings.iter().for_each(|warning| self.warn(format!("{}: {warning}", path.display())));
+        map
     }
 
     /// Tells of the heights in a map that was read.

@@ -65,7 +65,7 @@ impl SceneFlags {
             let cause: String = format!("it is for models, and {} is a height map", self.input.display());
             return Err(Failure::usage(flag, cause, "leave it out, or name a model"));
         }
-        let read: HeightMap = maps.open(&self.input, report)?;
+        let read: HeightMap = report.height_file(&self.input, maps.open(&self.input)?);
         let map: HeightMap = maps.filters.apply(read, [Wrap::Clamp; 2])?;
         let wanted: Wanted = Wanted { cell_size: self.cell_size, ..maps.wanted_scale(&map)? };
         let scale: TerrainScale = TerrainScale::choose(&map, wanted, report);

@@ -6,7 +6,7 @@ mod ground;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use basrelief::io::{MeshFormat, MeshWriter, Up};
+use basrelief::io::{HeightFile, MeshFormat, MeshWriter, Up};
 use basrelief::{ColorMap, HeightMap, MeshedMap, Mesher, TopView, Wrap};
 
 pub use self::flags::Flags;
@@ -34,12 +34,13 @@ pub fn run(flags: &Flags, report: &mut Report) -> Outcome {
         [&flags.asset.output].into_iter().chain([normal_map, hillshade, wireframe].into_iter().flatten()),
         &inputs,
     )?;
-    let read: HeightMap = flags.heights.open(&flags.map, report)?;
+    let file: HeightFile = flags.heights.open(&flags.map)?;
     let color: Option<ColorMap> = flags.heights.terrain_color()?;
     let wrap: Wrap = flags.wrap.map_or(Wrap::Clamp, Into::into);
 
     // The clock covers all the work on the decoded samples, the search for their range included.
     let start: Instant = Instant::now();
+    let read: HeightMap = report.height_file(&flags.map, file);
     let Ground { map, shaded, scale, color_span } = Ground::new(flags, read, color.as_ref(), wrap, report)?;
     let bar = progress_bar("meshing", 1000);
     let mesh = |goal: Goal| {
