@@ -17,6 +17,15 @@ pub(crate) struct Bands<'a, T> {
     pub values: &'a [T],
 }
 
+/// The band that holds alpha, of `count`.
+pub(crate) fn alpha_band(count: usize) -> Option<usize> {
+    match count {
+        1 | 3 => None,
+        2 => Some(1),
+        _ => Some(3),
+    }
+}
+
 /// A type of sample.
 pub(crate) trait Level: Copy + PartialEq + Into<f32> {
     /// The value of white; `None` where values are measurements.
@@ -59,15 +68,6 @@ impl<T: Level> Bands<'_, T> {
         self.values.chunks_exact(self.count)
     }
 
-    /// The band that holds alpha.
-    pub fn alpha(&self) -> Option<usize> {
-        match self.count {
-            1 | 3 => None,
-            2 => Some(1),
-            _ => Some(3),
-        }
-    }
-
     pub fn band(&self, band: usize) -> Result<HeightMap> {
         T::map(self.width, self.height, self.pixels().map(|pixel| pixel[band]))
     }
@@ -78,7 +78,7 @@ impl<T: Level> Bands<'_, T> {
         let varies = |band: usize| self.pixels().any(|pixel| pixel[band] != self.values[band]);
         let is_hole = |pixel: &[T]| pixel[0].into().is_nan();
         if self.count < 3 || self.pixels().all(|pixel| pixel[0] == pixel[1] && pixel[0] == pixel[2] || is_hole(pixel)) {
-            if self.alpha().is_some_and(|alpha| !varies(0) && varies(alpha)) {
+            if alpha_band(self.count).is_some_and(|alpha| !varies(0) && varies(alpha)) {
                 return ambiguous(
                     "its grey is flat and only its alpha varies",
                     "read the alpha with --channel a, or the grey with --channel r",
@@ -87,7 +87,7 @@ impl<T: Level> Bands<'_, T> {
             return self.band(0);
         }
         // A dull colour map with its heights in alpha can look like noisy grey.
-        if self.alpha().is_some_and(varies) || !self.is_noisy_grey() {
+        if alpha_band(self.count).is_some_and(varies) || !self.is_noisy_grey() {
             return ambiguous(
                 "the picture is coloured, so its heights could be in any channel",
                 "choose one with --channel r|g|b|a, or unpack a map tile with --encoding terrain-rgb|terrarium",

@@ -21,7 +21,7 @@ mod top_view;
 mod voids;
 
 #[cfg(feature = "io")]
-pub(crate) use bands::{AnyBands, Bands, Level};
+pub(crate) use bands::{AnyBands, Bands, Level, alpha_band};
 pub use color::ColorMap;
 pub(crate) use extent::{Extent, Summary};
 pub(crate) use gradient::{Lanes, difference};

@@ -34,7 +34,7 @@ impl MeshedMap {
         let (Self { mesh, layout, .. }, at) = (self, |vertex: u32| Vec3::from(self.mesh.positions[vertex as usize]));
         let lit: &[[u32; 3]] = if layout.has_skirt { &mesh.triangles[..self.surface_end()] } else { &mesh.triangles };
         let mut normals: Vec<[Vec3; 3]> = mesh.creased(lit);
-        if layout.is_tile || view.overlap > 0 {
+        if self.is_tile(view) {
             let surface = lit[..self.surface_end()].as_flattened().iter().zip(normals.as_flattened_mut());
             for (&vertex, normal) in surface {
                 // Vertices stand on quarters of a cell.
@@ -57,6 +57,11 @@ impl MeshedMap {
             normals.extend(skirt.iter().map(|corners| corners.map(|vertex| above[&column(vertex)])));
         }
         mesh.with_normals(&mesh.triangles, &normals)
+    }
+
+    /// Whether it must shade as its neighbours do along its border.
+    pub(crate) fn is_tile(&self, view: &TopView<'_>) -> bool {
+        self.layout.is_tile || view.overlap > 0
     }
 
     /// Where the surface's triangles end.

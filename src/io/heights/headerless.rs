@@ -89,10 +89,10 @@ impl Layout {
             warnings.push(format!("{cause}; --encoding {other} may be meant"));
         }
         let (words, floats) = (source.bytes.as_chunks().0.iter().copied(), source.bytes.as_chunks().0.iter().copied());
-        let (map, white): (HeightMap, Option<f64>) = match self {
-            Self::Bytes => (HeightMap::from_u8(width, height, &source.bytes)?, Some(u8::MAX.into())),
-            Self::LittleWords => (u16::map(width, height, words.map(u16::from_le_bytes))?, Some(u16::MAX.into())),
-            Self::BigWords => (u16::map(width, height, words.map(u16::from_be_bytes))?, Some(u16::MAX.into())),
+        let (map, white): (HeightMap, Option<f32>) = match self {
+            Self::Bytes => (HeightMap::from_u8(width, height, &source.bytes)?, u8::WHITE),
+            Self::LittleWords => (u16::map(width, height, words.map(u16::from_le_bytes))?, u16::WHITE),
+            Self::BigWords => (u16::map(width, height, words.map(u16::from_be_bytes))?, u16::WHITE),
             Self::LittleFloats => (f32::map(width, height, floats.map(f32::from_le_bytes))?, None),
             Self::BigFloats => (f32::map(width, height, floats.map(f32::from_be_bytes))?, None),
             Self::Srtm => {

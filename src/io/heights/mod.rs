@@ -13,7 +13,7 @@ use super::HeightFile;
 use super::pictures::{self, Format, Raster};
 use super::source::Source;
 use crate::error::{Error, ErrorKind, Result};
-use crate::height::{AnyBands, Bands, HeightMap, Level};
+use crate::height::{AnyBands, Bands, HeightMap, Level, alpha_band};
 
 /// The channel of a picture that holds its heights.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -152,10 +152,10 @@ impl HeightReader {
         match format {
             Some(Format::OpenExr) => openexr::decode(self, source),
             Some(Format::Tiff) => geotiff::decode(self, source),
-            None if ascii_grid::is_one(source) && (packed || self.channel.is_some()) => {
-                misfit("an ASCII grid has no channels", "leave out --channel and --encoding")
-            }
-            None if ascii_grid::is_one(source) => ascii_grid::decode(self, source),
+            None if ascii_grid::is_one(source) => match packed || self.channel.is_some() {
+                true => misfit("an ASCII grid has no channels", "leave out --channel and --encoding"),
+                false => ascii_grid::decode(self, source),
+            },
             _ => self.heights_of(source, &pictures::decode(source)?).map(HeightFile::new),
         }
     }
@@ -169,16 +169,16 @@ impl HeightReader {
     }
 
     /// `white` is the stored number that reads as 1, in a map of levels.
-    fn without_nodata(&self, map: HeightMap, white: Option<f64>) -> HeightMap {
+    fn without_nodata(&self, map: HeightMap, white: Option<f32>) -> HeightMap {
         let Some(nodata) = self.nodata_value() else { return map };
-        let stored = |value: f32| white.map_or(value, |white| (f64::from(value) * white).round() as f32);
+        let stored = |value: f32| white.map_or(value, |white| (value * white).round());
         map.with_holes(|_, _, value| stored(value) == nodata as f32)
     }
 
     /// The one band that was chosen, of `count`.
     fn band(&self, count: usize) -> Option<usize> {
         match self.channel? {
-            Channel::Alpha => (count == 2 || count > 3).then_some(count.min(4) - 1),
+            Channel::Alpha => alpha_band(count),
             _ if count < 3 => Some(0),
             Channel::Luma => None,
             colour => Some(colour as usize),

@@ -39,7 +39,7 @@ pub(super) fn content<'a>(
             Canvas::new(Heights::new(view.map, view.wrap), grid_from_uv, [DVec2::ZERO, DVec2::ONE]);
         let canvas: Canvas<'_> = canvas.sized(UVec2::ONE, shading.longest_side);
         let per_cell: DVec2 = DVec2::new(view.height_scale, -view.height_scale) / DVec2::from(view.cell_size);
-        let is_tile: bool = view.overlap > 0 || levels.iter().any(|level| level.layout.is_tile);
+        let is_tile: bool = levels.iter().any(|level| level.is_tile(view));
         let gradient = |uv: DVec2| if is_tile { canvas.gradient_of_tile(uv) } else { canvas.gradient(uv) };
         let picture: Picture = Picture::Pixels(canvas.paint(|_, uv| gradient(uv) * per_cell)?);
         // The caller has moved the coordinates, as for a colour map that leaves a border out.

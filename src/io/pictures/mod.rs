@@ -15,7 +15,7 @@ pub(super) use self::raster::{Raster, Samples};
 pub(super) use self::tiff::Tiff;
 use super::source::Source;
 use crate::error::{ErrorKind, Result};
-use crate::height::ColorMap;
+use crate::height::{ColorMap, alpha_band};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Format {
@@ -76,7 +76,7 @@ fn decode_other(source: &Source, format: ImageFormat) -> Result<Raster> {
 pub(super) fn decode_color(source: &Source) -> Result<ColorMap> {
     let mut map: ColorMap = source.guarded(|| match format_of(source) {
         Some(Format::Tiff) => Tiff::open(source)?.colors(),
-        _ => decode(source).and_then(|raster| raster.colors(raster.count.is_multiple_of(2).then(|| raster.count - 1))),
+        _ => decode(source).and_then(|raster| raster.colors(alpha_band(raster.count))),
     })?;
     map.file = is_portable(source).then(|| source.bytes[..].into());
     Ok(map)

@@ -3,7 +3,7 @@
 use image::DynamicImage;
 
 use crate::error::Result;
-use crate::height::{AnyBands, Bands, ColorMap};
+use crate::height::{AnyBands, Bands, ColorMap, Level};
 
 /// Interleaved, row after row.
 pub(in crate::io) enum Samples {
@@ -35,7 +35,11 @@ impl From<DynamicImage> for Raster {
     fn from(image: DynamicImage) -> Self {
         let (width, height, color) = (image.width(), image.height(), image.color());
         let count: usize = color.channel_count().into();
-        let samples: Samples = Samples::from_bytes(image.into_bytes(), usize::from(color.bytes_per_pixel()) / count);
+        let samples: Samples = match image {
+            // Most height maps are these, and going through bytes would copy them twice.
+            DynamicImage::ImageLuma16(grey) => Samples::Words(grey.into_raw()),
+            other => Samples::from_bytes(other.into_bytes(), usize::from(color.bytes_per_pixel()) / count),
+        };
         Self { width, height, count, samples }
     }
 }
@@ -51,11 +55,11 @@ impl Raster {
     }
 
     /// The stored value that reads as 1; `None` where values are measurements.
-    pub fn white(&self) -> Option<f64> {
+    pub fn white(&self) -> Option<f32> {
         match self.samples {
-            Samples::Bytes(_) => Some(u8::MAX.into()),
-            Samples::Words(_) => Some(u16::MAX.into()),
-            Samples::Floats(_) => None,
+            Samples::Bytes(_) => u8::WHITE,
+            Samples::Words(_) => u16::WHITE,
+            Samples::Floats(_) => f32::WHITE,
         }
     }
 
@@ -76,7 +80,7 @@ impl Raster {
     }
 
     pub fn color_pixels(&self, alpha: Option<usize>) -> Vec<[u8; 4]> {
-        let scale: f32 = (255.0 / self.white().unwrap_or(1.0)) as f32;
+        let scale: f32 = 255.0 / self.white().unwrap_or(1.0);
         let [red, green, blue] = if self.count < 3 { [0; 3] } else { [0, 1, 2] };
         let color = |pixel: usize| -> [u8; 4] {
             let level = |band: usize| (self.at(pixel, band) * scale + 0.5) as u8;

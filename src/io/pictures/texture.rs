@@ -114,7 +114,7 @@ fn arranged(raster: Raster, orientation: &[u8], swizzle: &[u8]) -> Raster {
     if !leftwards && !upwards && swizzle.is_none() {
         return raster;
     }
-    let (letters, white) = (swizzle.unwrap_or(&b"rgba"[..count]), raster.white().unwrap_or(1.0) as f32);
+    let (letters, white) = (swizzle.unwrap_or(&b"rgba"[..count]), raster.white().unwrap_or(1.0));
     let along = |count: u32, backwards: bool| (0..count).map(move |at| if backwards { count - 1 - at } else { at });
     let pixels = along(height, upwards)
         .flat_map(|row| along(width, leftwards).map(move |column| row as usize * width as usize + column as usize));

@@ -53,8 +53,8 @@ impl Crs {
             self.is_angular = flat.is_none();
             self.unit = unit_of(system);
             self.body = system.find(&["spheroid", "ellipsoid"]).and_then(body_of).unwrap_or(self.body);
-            self.projection = projection_of(system, self.unit.unwrap_or(1.0));
             let method: String = system.find(&["projection", "method"]).map(|it| it.word(0)).unwrap_or_default();
+            self.projection = projection_of(system, &method, self.unit.unwrap_or(1.0));
             self.is_distorted = ATLAS_PROJECTIONS.iter().any(|name| method.contains(name));
             self.axes = axes_of(&axes);
             self.height_unit = axes.get(2).and_then(|axis| axis.unit().or_else(|| flat?.unit())).or(self.height_unit);
@@ -130,17 +130,16 @@ fn axes_of(axes: &[&Node]) -> DMat2 {
     direction(0).zip(direction(1)).filter(is_other).map_or(DMat2::IDENTITY, |(x, y)| DMat2::from_cols(x, y))
 }
 
-fn projection_of(system: &Node, unit: f64) -> Option<Projection> {
+fn projection_of(system: &Node, method: &str, unit: f64) -> Option<Projection> {
     let holder: &Node = system.children(&["conversion"]).next().unwrap_or(system);
-    let method: String = holder.children(&["projection", "method"]).next()?.word(0);
-    let names: String = system.word(0) + &method;
+    let names: String = system.word(0) + method;
     let has = |text: &str, parts: &[&str]| parts.iter().any(|part| text.contains(part));
     let family: Family = match () {
-        () if has(&names, &["pseudomercator", "auxiliarysphere"]) && has(&method, &["mercator"]) => Family::WebMercator,
+        () if has(&names, &["pseudomercator", "auxiliarysphere"]) && has(method, &["mercator"]) => Family::WebMercator,
         () if method.starts_with("mercator") => Family::Mercator,
-        () if has(&method, &["equirectangular", "equidistantcylindrical", "platecarree"]) => Family::Equirectangular,
-        () if has(&method, &["cylindricalequalarea", "behrmann"]) => Family::EqualArea,
-        () if has(&method, &["sinusoidal"]) => Family::Sinusoidal,
+        () if has(method, &["equirectangular", "equidistantcylindrical", "platecarree"]) => Family::Equirectangular,
+        () if has(method, &["cylindricalequalarea", "behrmann"]) => Family::EqualArea,
+        () if has(method, &["sinusoidal"]) => Family::Sinusoidal,
         () => return None,
     };
     let parameter = |names: &[&str], unit: f64| -> Option<f64> {

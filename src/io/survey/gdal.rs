@@ -36,7 +36,7 @@ fn parse_xml<'a>(source: &Source, text: &'a str) -> Result<Document<'a>> {
 }
 
 impl Band {
-    /// Returns whether `role` is one that bears on the heights.
+    /// Returns whether this makes its samples measurements.
     fn read(&mut self, role: &str, text: &str) -> bool {
         let finite: Option<f64> = number(text).filter(|value| value.is_finite());
         match role.to_ascii_lowercase().as_str() {
