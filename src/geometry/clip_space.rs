@@ -13,18 +13,25 @@ use super::plane::{Placement, rounding};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ClipSpace {
-    /// `0 <= z <= w`, as in Direct3D, Metal, Vulkan and WebGPU.
+    /// `0 <= z <= w`, as in Direct3D, Metal and WebGPU, and in Vulkan with a viewport of negative height.
     #[default]
     ZeroToOne,
     /// `-w <= z <= w`, as in OpenGL and WebGL.
     MinusOneToOne,
+    /// `0 <= z <= w`, with y going down the picture, as in Vulkan. It clips as [`ZeroToOne`](Self::ZeroToOne) does.
+    ZeroToOneYDown,
 }
 
 impl ClipSpace {
     /// The bounds, low then high, of x, y and z. A point is inside where its dot product with none is negative.
     pub(super) fn bounds(self) -> [DVec4; 6] {
         let [x, y, z, w] = DVec4::AXES;
-        [w + x, w - x, w + y, w - y, if self == Self::ZeroToOne { z } else { w + z }, w - z]
+        [w + x, w - x, w + y, w - y, if self == Self::MinusOneToOne { w + z } else { z }, w - z]
+    }
+
+    /// The sign of y at the top of the picture.
+    pub(crate) fn upwards(self) -> f64 {
+        if self == Self::ZeroToOneYDown { -1.0 } else { 1.0 }
     }
 
     /// Cuts `polygon` down to its part in view, with the guarantees of [`clip_polygon`](super::clip_polygon).

@@ -93,7 +93,7 @@ impl Uniforms {
             toward_sun: settings.toward_sun().into(),
             mode: MODES.iter().position(|&mode| mode == settings.mode).unwrap_or(0) as u32,
             sun_light: light.sun.into(),
-            facing_area: (camera.focal * fine).powi(-2) as f32,
+            facing_area: (camera.focals() * fine).element_product().recip() as f32,
             sky_light: light.from_above.into(),
             haze_rate: settings.haze.map_or(0.0, |reach| reach.recip().min(1e30) as f32),
             all_round_light: light.all_round.into(),
@@ -109,8 +109,9 @@ impl Uniforms {
 
 /// From positions relative to the eye to clip space, by columns.
 fn projection(frame: &Frame<'_>, reversed_depth: bool) -> [[f32; 4]; 4] {
-    let Camera { axes, size, focal, perspective, near, far, eye, .. } = frame.camera;
-    let (scale, forward) = (2.0 * focal / UVec2::from(size).as_dvec2(), -axes.z_axis);
+    let camera: &Camera = &frame.camera;
+    let (eye, forward, perspective, near, far) =
+        (camera.eye, -camera.axes.z_axis, camera.perspective, camera.near, camera.far);
     let distance: DVec4 = forward.extend(0.0);
     let (weight, reversed) = if perspective {
         (distance, (DVec4::W - distance / far) * (near / (1.0 - near / far)))
@@ -127,7 +128,8 @@ fn projection(frame: &Frame<'_>, reversed_depth: bool) -> [[f32; 4]; 4] {
         (DVec4::W, (DVec4::W * far - distance) / (far - near))
     };
     let depth: DVec4 = if reversed_depth { reversed } else { weight - reversed };
-    let rows: [DVec4; 4] = [(axes.x_axis * scale.x).extend(0.0), (axes.y_axis * scale.y).extend(0.0), depth, weight];
+    let [right, up] = camera.picture_rows();
+    let rows: [DVec4; 4] = [right, up, depth, weight];
     [0, 1, 2, 3].map(|column| rows.map(|row| row[column] as f32))
 }
 
@@ -136,6 +138,10 @@ fn projection(frame: &Frame<'_>, reversed_depth: bool) -> [[f32; 4]; 4] {
 fn rays(camera: &Camera, fine: f64) -> [DVec3; 3] {
     let DMat3 { x_axis: right, y_axis: up, z_axis: back } = camera.axes;
     let half: DVec2 = UVec2::from(camera.size).as_dvec2() * fine / 2.0;
-    let focal: f64 = if camera.perspective { camera.focal * fine } else { 2.0 * half.y };
-    [right / focal, -up / focal, (up * half.y - right * half.x) / focal - back]
+    let (focals, shift) = match camera.perspective {
+        true => (camera.focals() * fine, camera.shift),
+        false => (camera.squeeze / camera.squeeze.y * 2.0 * half.y, DVec2::ZERO),
+    };
+    let top_left: DVec2 = shift + half.with_x(-half.x) / focals;
+    [right / focals.x, -up / focals.y, right * top_left.x + up * top_left.y - back]
 }

@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 
 use fearless_simd::Level;
-use glam::{DMat3, DVec2, UVec2, Vec3};
+use glam::{UVec2, Vec3};
 
 use super::DrawStats;
 use super::camera::{Camera, Lens};
@@ -92,10 +92,9 @@ impl Memory {
 
 /// Positions are relative to the eye, so they keep their precision however far that is from the origin.
 fn lens(frame: &Frame<'_>) -> Lens {
-    let crate::tessellator::Camera { axes, size, focal, perspective, near, far, .. } = frame.camera;
-    let DMat3 { x_axis: right, y_axis: up, z_axis: back } = axes;
-    let scale: DVec2 = 2.0 * focal / UVec2::from(size).as_dvec2();
-    Lens { rows: [right * scale.x, up * scale.y, -back].map(|row| row.extend(0.0)), perspective, near, far }
+    let (camera, [right, up]) = (&frame.camera, frame.camera.picture_rows());
+    let rows = [right, up, (-camera.axes.z_axis).extend(0.0)];
+    Lens { rows, perspective: camera.perspective, near: camera.near, far: camera.far }
 }
 
 fn boxes(

@@ -112,16 +112,18 @@ impl Tessellator {
     pub fn frame<'a>(&'a mut self, scene: &'a Scene, view: &View) -> Result<Frame<'a>> {
         let (camera, supplies) = (Camera::new(view)?, &mut self.supplies);
         let channel: &mut Channel = self.channels.entry(view.channel).or_default();
+        let view: &View = &channel.steadied(view);
+        let steady: Camera = Camera::new(view)?;
         match &mut self.workers {
             Some(workers) => {
                 workers.collect(&mut supplies.store);
-                if channel.stream(scene, view, &camera, supplies)? {
+                if channel.stream(scene, view, &steady, supplies)? {
                     workers.submit(view.channel, &supplies.jobs, &supplies.store);
                     supplies.jobs.clear();
                 }
             }
             None if channel.is_up_to_date(scene, view) => {}
-            None => channel.wait(scene, view, &camera, supplies)?,
+            None => channel.wait(scene, view, &steady, supplies)?,
         }
         if channel.outcome.pending == 0 {
             supplies.store.rest();
@@ -135,8 +137,10 @@ impl Tessellator {
     /// # Errors
     /// As for [`frame`](Self::frame).
     pub fn warm(&mut self, scene: &Scene, view: &View) -> Result<()> {
-        let camera: Camera = Camera::new(view)?;
-        self.channels.entry(view.channel).or_default().wait(scene, view, &camera, &mut self.supplies)?;
+        Camera::new(view)?;
+        let channel: &mut Channel = self.channels.entry(view.channel).or_default();
+        let view: &View = &channel.steadied(view);
+        channel.wait(scene, view, &Camera::new(view)?, &mut self.supplies)?;
         self.supplies.store.rest();
         Ok(())
     }

@@ -1,7 +1,8 @@
 //! From Bevy's cameras and lights to one basrelief view.
 
 use basrelief::View;
-use basrelief::geometry::{ConvexVolume, Plane};
+use basrelief::geometry::{ClipSpace, ConvexVolume, Plane};
+use basrelief::glam::DMat4;
 use basrelief::limits::{PICTURE_SIDE, SHADOW_VIEWS};
 use bevy::camera::primitives::{Frustum, Sphere};
 use bevy::ecs::query::QueryData;
@@ -80,9 +81,9 @@ impl EyeItem<'_, '_> {
         self.camera.physical_viewport_size().filter(|_| self.camera.is_active).unwrap_or_default()
     }
 
-    /// Bevy's view space takes the camera's scale, and basrelief's does not.
+    /// World units for one of depth in Bevy's view space, which takes the camera's scale.
     fn zoom(&self) -> f64 {
-        self.transform.scale().abs().max_element().into()
+        self.transform.scale().z.abs().into()
     }
 
     /// Bevy does not clip at the far plane, which is the last.
@@ -90,33 +91,12 @@ impl EyeItem<'_, '_> {
         self.frustum.half_spaces[..5].iter().map(|half| half.normal_d())
     }
 
-    /// basrelief's lenses are centred and have square pixels. This is the smallest that covers the camera's, and is as
-    /// sharp. Reading the matrix takes in sub-views and custom projections.
     fn view(&self) -> View {
-        let clip: Mat4 = self.camera.clip_from_view();
-        let perspective: bool = clip.w_axis.w == 0.0;
-        let scale: Vec2 = Vec2::new(clip.x_axis.x, clip.y_axis.y).abs();
-        let shift: Vec2 = if perspective { clip.z_axis.xy() } else { clip.w_axis.xy() };
-        let extent: Vec2 = 2.0 * (1.0 + shift.abs()) / scale;
-        let focal: f32 =
-            (self.size().as_vec2() * scale / 2.0).max_element().min(PICTURE_SIDE as f32 / extent.max_element());
-        let size: UVec2 = (extent * focal - 0.01).ceil().as_uvec2().clamp(UVec2::ONE, UVec2::splat(PICTURE_SIDE));
-        let height: f64 = f64::from(size.y) / f64::from(focal);
-
-        let columns = self.transform.affine().to_cols_array_2d().map(|column| column.map(f64::from));
-        let view: View = View::from_transform(columns, size.to_array());
-        let zoom: f64 = self.zoom();
-        let (near, far): (f32, f32) = match self.projection {
-            Projection::Perspective(lens) => (lens.near, f32::INFINITY),
-            Projection::Orthographic(lens) => (lens.near, lens.far),
-            Projection::Custom(_) => (if perspective { 1e-3 } else { -1e9 }, f32::INFINITY),
-        };
-        let view: View = view.depth_range(f64::from(near) * zoom, f64::from(far) * zoom);
-        if perspective {
-            view.fov_degrees(2.0 * (height / 2.0).atan().to_degrees())
-        } else {
-            view.orthographic(height * zoom)
-        }
+        let widened = |matrix: Mat4| DMat4::from_cols_array(&matrix.to_cols_array().map(f64::from));
+        // Inverted in `f64`, so that the eye stays where it is as the camera turns.
+        let view: DMat4 = widened(self.transform.to_matrix()).inverse();
+        let size: UVec2 = self.size().min(UVec2::splat(PICTURE_SIDE));
+        View::from_matrices(view, widened(self.camera.clip_from_view()), ClipSpace::ZeroToOne, size.to_array())
     }
 }
 

@@ -8,7 +8,7 @@ use crate::geometry::Aabb;
 use crate::mesher::Effort;
 use crate::scene::FacetId;
 use crate::tessellator::supply::Pressure;
-use crate::tessellator::view::{CAMERA, Camera, LEAST_SLANT, Sight};
+use crate::tessellator::view::{CAMERA, Camera, LEAST_SLANT, Lens, Sight};
 
 /// A window is halved while it is wider than this share of its distance, since one tolerance serves all of it.
 const WIDEST_ANGLE: f64 = 0.4;
@@ -91,8 +91,9 @@ impl Goal<'_> {
         if self.camera.perspective { [0.0, WIDEST_ANGLE.min(picture)] } else { [picture / 2.0, 0.0] }
     }
 
-    /// How many pixels that width is, in the middle of the picture.
+    /// How many pixels that width is, in the middle of the sharpest picture.
     pub(super) fn widest_in_pixels(&self) -> f64 {
-        self.widest().iter().sum::<f64>() * self.camera.focal
+        let focal = |lens: &Lens| lens.focal * if lens.perspective { lens.shift.extend(1.0).length() } else { 1.0 };
+        self.widest().iter().sum::<f64>() * self.camera.lenses().map(focal).fold(0.0, f64::max)
     }
 }

@@ -60,6 +60,11 @@ impl Channel {
         self.cut.bytes() + self.lookout.bytes()
     }
 
+    /// The view that its next frame is made for.
+    pub fn steadied<'a>(&self, view: &'a View) -> std::borrow::Cow<'a, View> {
+        view.steadied(self.last.as_ref().map(|last| &last.0))
+    }
+
     /// Finds the least bias that meets the triangle budget. The search always starts from none, so that its result does
     /// not depend on the frames before.
     pub fn wait(&mut self, scene: &Scene, view: &View, camera: &Camera, supplies: &mut Supplies) -> Result<()> {

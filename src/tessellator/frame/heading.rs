@@ -41,11 +41,13 @@ impl Heading {
 
     /// What the camera will see if it goes on as it does. `None` if it is still, or that leads nowhere usable.
     pub fn volume_ahead(&self, view: &View) -> Option<ConvexVolume> {
-        let ([eye, forward], [shift, turn]) =
-            (self.last.filter(|_| self.has_been_steady_for(1))?, self.steps.map(|step| step * FRAMES_AHEAD));
-        let view: View = View { eye: eye + shift, forward: forward + turn.clamp_length_max(1.0), ..view.clone() };
-        let camera: Camera = Camera::new(&view).ok()?;
-        camera.volume(0.0, camera.far).ok()
+        let [shift, turn] = self.has_been_steady_for(1).then_some(self.steps)?.map(|step| step * FRAMES_AHEAD);
+        let mut view: View = view.clone();
+        for viewpoint in &mut view.viewpoints {
+            viewpoint.eye += shift;
+            viewpoint.forward = viewpoint.forward.try_normalize()? + turn.clamp_length_max(1.0);
+        }
+        Camera::new(&view).ok()?.volume(0.0, f64::INFINITY).ok()
     }
 
     /// How far the eye will move in some frames, and by what angle the camera will turn. Nothing, if it is not steady.

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::geometry::{ConvexVolume, Plane};
 use crate::scene::{FacetId, PolygonId, Revision, Scene};
 use crate::tessellator::occluders::{Canvas, Stage};
-use crate::tessellator::view::{Camera, Depths, Light, Sight, View};
+use crate::tessellator::view::{Camera, Depths, Light, Obstacles, Sight, View};
 
 /// A stream's hills are drawn for this many times the error of its last frame.
 pub(super) const ERROR_ROOM: f64 = 1.5;
@@ -55,7 +55,7 @@ struct Drawing {
 impl Drawing {
     /// `vantage` is what a new drawing would have.
     fn serves(&self, Request { scene, view, camera }: Request<'_>, now: Forecast, vantage: &Vantage) -> bool {
-        let (View { eye, forward, up, .. }, then) = (&self.view, self.forecast);
+        let then: Forecast = self.forecast;
         let holds: bool = match now.is_hurried {
             true => self.vantage.holds(camera) && (!self.has_hills || then.error > now.error.map(|it| it / ERROR_ROOM)),
             false => self.vantage == *vantage && (!self.has_hills || then.error == now.error),
@@ -63,7 +63,7 @@ impl Drawing {
         holds
             && (self.revision, then.tolerance, then.error.is_some())
                 == (scene.revision(), now.tolerance, now.error.is_some())
-            && self.view == View { eye: *eye, forward: *forward, up: *up, ..view.clone() }
+            && view.is_moved_from(&self.view)
     }
 }
 
@@ -95,7 +95,7 @@ impl Lookout {
         self.sight.reset(view, camera, margin, bounds)?;
 
         // What an engine says holds for one camera alone.
-        let is_told: bool = view.depth_grid.is_some() || view.openings.is_some();
+        let is_told: bool = view.has_depth_grid() || view.openings.is_some();
         let (shift, angle) = if view.occlusion && !is_told { forecast.motion } else { (DVec3::ZERO, 0.0) };
         let vantage: Vantage = Vantage::new(camera, shift, angle);
         self.sight.obstacles.is_new = !self.drawing.as_ref().is_some_and(|it| it.serves(request, forecast, &vantage));
@@ -104,33 +104,37 @@ impl Lookout {
             let has_hills: bool = self.draw(request, forecast, &vantage)?;
             self.draw_shades(request, margin, &vantage)?;
             let drawing = || Drawing { view: view.clone(), revision: scene.revision(), vantage, forecast, has_hills };
-            self.drawing = self.sight.obstacles.depths.is_in_use().then(drawing);
+            self.drawing = (!self.sight.obstacles.depths.is_empty()).then(drawing);
         }
         self.sight.obstacles.open(view, camera, margin, &self.receivers);
         Ok(())
     }
 
-    /// Draws the camera's depths. Returns whether there are hills in them.
+    /// Draws each eye's depths. Returns whether there are hills in them.
     fn draw(
         &mut self,
         Request { scene, view, .. }: Request<'_>,
         forecast: Forecast,
         vantage: &Vantage,
     ) -> Result<bool> {
-        let (depths, &Vantage { ref camera, leeway, .. }): (&mut Depths, _) =
-            (&mut self.sight.obstacles.depths, vantage);
-        if !(view.culling && (view.occlusion || view.depth_grid.is_some())) {
-            (*depths, self.canvas) = Default::default();
+        let (all, leeway): (&mut Vec<Depths>, f64) = (&mut self.sight.obstacles.depths, vantage.leeway);
+        if !(view.culling && (view.occlusion || view.has_depth_grid())) {
+            (*all, self.canvas) = Default::default();
             return Ok(false);
         }
-        depths.start(camera, forecast.stray());
-        view.depth_grid.iter().for_each(|grid| depths.add_grid(grid));
-        let stage: Stage<'_> = Stage { scene, camera, leeway, concealed: &self.concealed, is_two_sided: false };
-        let has_hills: bool = view.occlusion && stage.draw(&mut self.canvas, depths, forecast.error)?;
-        if leeway > 0.0 {
-            depths.open_sides(vantage.blind_depth());
+        all.resize_with(view.viewpoints.len(), Depths::default);
+        let mut has_hills: bool = false;
+        for ((depths, viewpoint), camera) in all.iter_mut().zip(&view.viewpoints).zip(vantage.camera.eyes()) {
+            depths.start(&camera, forecast.stray());
+            viewpoint.depth_grid.iter().for_each(|grid| depths.add_grid(grid));
+            let stage: Stage<'_> =
+                Stage { scene, camera: &camera, leeway, concealed: &self.concealed, is_two_sided: false };
+            has_hills |= view.occlusion && stage.draw(&mut self.canvas, depths, forecast.error)?;
+            if leeway > 0.0 {
+                depths.open_sides(vantage.blind_depth());
+            }
+            depths.finish();
         }
-        depths.finish();
         Ok(has_hills)
     }
 
@@ -159,8 +163,8 @@ impl Lookout {
     }
 
     pub fn bytes(&self) -> usize {
-        let shades = self.sight.obstacles.shades.iter().map(|(_, depths)| depths.bytes());
-        self.canvas.bytes() + self.sight.obstacles.depths.bytes() + shades.sum::<usize>()
+        let Obstacles { depths, shades, .. } = &self.sight.obstacles;
+        self.canvas.bytes() + depths.iter().chain(shades.iter().map(|shade| &shade.1)).map(Depths::bytes).sum::<usize>()
     }
 
     /// Whether a frame with this error shows its hills lower than they were drawn, so that they hide less.

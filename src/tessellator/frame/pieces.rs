@@ -101,15 +101,13 @@ impl<'a> Frame<'a> {
         pieces
     }
 
-    /// The same pieces under another camera, to look at what culling kept. The frame's own clip planes and shadow
-    /// distance stay.
+    /// The same pieces under another camera, to draw a [second eye](View::stereo) or to look at what culling kept. The
+    /// frame's own clip planes and shadow distance stay.
     ///
     /// # Errors
     /// The view is unusable.
     pub fn seen_from(&self, view: &View) -> Result<Self> {
-        let Camera { clip_planes, shadow_distance, .. } = self.camera.clone();
-        let camera: Camera = Camera { clip_planes, shadow_distance, ..Camera::new(view)? };
-        Ok(Self { camera, ..*self })
+        Ok(Self { camera: self.camera.replaced_by(view)?, ..*self })
     }
 
     fn in_view(&self) -> impl Iterator<Item = Piece<'a>> + use<'a> {

@@ -3,14 +3,14 @@
 use glam::{DVec2, DVec3};
 
 use crate::geometry::Plane;
-use crate::tessellator::view::Camera;
+use crate::tessellator::view::{Camera, Lens, SecondEye};
 
 /// A moving eye's picture is widened by this angle more, in radians, for the near things that it moves past.
 const PARALLAX: f64 = 0.03;
 /// A camera that turns so fast that the picture would grow by more than this share gets a drawing for each frame.
 const WIDEST: f64 = 0.3;
 
-/// Every camera whose eye is within `leeway` of this one's, and whose lines of sight are in its picture.
+/// Every camera whose eyes are within `leeway` of this one's, and whose lines of sight are in its pictures.
 #[derive(Clone, PartialEq)]
 pub(super) struct Vantage {
     pub camera: Camera,
@@ -22,39 +22,45 @@ pub(super) struct Vantage {
 impl Vantage {
     /// For a camera that may go on by `shift`, and turn by `angle`.
     pub fn new(camera: &Camera, shift: DVec3, angle: f64) -> Self {
-        let (half, leeway) = (camera.half_extent(0.0), shift.length() / 2.0);
-        let (secant, room) = (half.extend(1.0).length(), if leeway > 0.0 { PARALLAX } else { 0.0 });
-        let growth: f64 =
-            (half.map(|half| (half.atan() + (angle + room) * secant).min(1.57).tan()) / half).max_element();
-        if !camera.perspective || angle + room == 0.0 || growth > 1.0 + WIDEST {
-            return Self { camera: camera.clone(), leeway: 0.0, room: 0.0 };
-        }
-        // The near and far planes turn too, so they count as balls around the eye.
-        let camera: Camera = Camera {
-            eye: camera.eye + shift / 2.0,
-            focal: camera.focal / growth,
-            near: camera.near * secant + leeway,
-            far: camera.far * secant + leeway,
-            shadow_distance: camera.shadow_distance * secant + leeway,
-            ..camera.clone()
-        };
-        Self { camera, leeway: leeway * (1.0 + 1e-9), room }
+        Self::moving(camera, shift, angle).unwrap_or_else(|| Self { camera: camera.clone(), leeway: 0.0, room: 0.0 })
     }
 
-    /// For a camera with the lens and the planes of the one that it was made from.
+    /// `None` if a drawing can hold for this camera alone.
+    fn moving(camera: &Camera, shift: DVec3, angle: f64) -> Option<Self> {
+        let leeway: f64 = shift.length() / 2.0;
+        let room: f64 = if leeway > 0.0 { PARALLAX } else { 0.0 };
+        let widened = |lens: &Lens| widened_lens(lens, angle + room, leeway);
+        let second: Option<SecondEye> = match camera.second {
+            Some(second) => Some(SecondEye { lens: widened(&second.lens)?, ..second }),
+            None => None,
+        };
+        let camera: Camera = Camera {
+            eye: camera.eye + shift / 2.0,
+            lens: widened(&camera.lens)?,
+            second,
+            shadow_distance: camera.shadow_distance * camera.lenses().map(Lens::secant).fold(1.0, f64::max) + leeway,
+            ..camera.clone()
+        };
+        Some(Self { camera, leeway: leeway * (1.0 + 1e-9), room })
+    }
+
+    /// For a camera with the lenses and the planes of the one that it was made from.
     pub fn holds(&self, camera: &Camera) -> bool {
-        let (own, half) = (&self.camera, camera.half_extent(0.0));
+        self.camera == *camera || self.camera.eyes().zip(camera.eyes()).all(|(own, eye)| self.holds_eye(&own, &eye))
+    }
+
+    fn holds_eye(&self, own: &Camera, camera: &Camera) -> bool {
+        let [low, high] = own.window(0.0);
         let is_inside = |corner: DVec2| -> bool {
             let ray: DVec3 = (own.axes.transpose() * camera.axes * corner.extend(-1.0)).normalize();
-            // The sine of its angle to each side of the picture.
-            let sides: DVec2 = own.half_extent(0.0);
-            ((sides * -ray.z - ray.truncate().abs()) / sides.map(|side| side.hypot(1.0))).min_element() >= self.room
+            // The sines of its angles to two sides of the picture.
+            let sines = |sides: DVec2, out: DVec2| (sides * -ray.z - out) / sides.map(|side| side.hypot(1.0));
+            sines(high, ray.truncate()).min(sines(-low, -ray.truncate())).min_element() >= self.room
         };
-        own == camera
-            || (own.perspective
-                && own.focal < camera.focal
-                && own.eye.distance(camera.eye) <= self.leeway
-                && [half, -half, half.with_x(-half.x), half.with_y(-half.y)].into_iter().all(is_inside))
+        own.perspective
+            && own.focal < camera.focal
+            && own.eye.distance(camera.eye) <= self.leeway
+            && camera.corners(0.0).into_iter().all(is_inside)
     }
 
     /// Nearer than this, a camera that it holds may see things that are outside its own picture.
@@ -66,4 +72,18 @@ impl Vantage {
     pub fn widened(&self, plane: &Plane) -> Option<Plane> {
         Plane::new(plane.normal(), plane.offset() + self.leeway).ok()
     }
+}
+
+/// A lens whose picture has that of another however it turns by `angle`. `None` if that gains nothing.
+fn widened_lens(lens: &Lens, angle: f64, leeway: f64) -> Option<Lens> {
+    let (half, secant) = (lens.half_extent(0.0), lens.secant());
+    let reach = |shift: DVec2| (half + shift).map(|side| (side.atan() + angle * secant).min(1.57).tan()) - shift;
+    let growth: f64 = (reach(lens.shift).max(reach(-lens.shift)) / half).max_element();
+    // The near and far planes turn too, so they count as balls around the eye. No ball stands for an oblique one.
+    (lens.perspective && !lens.is_oblique() && angle > 0.0 && (1.0..=1.0 + WIDEST).contains(&growth)).then(|| Lens {
+        focal: lens.focal / growth,
+        near: lens.near * secant + leeway,
+        far: lens.far * secant + leeway,
+        ..*lens
+    })
 }

@@ -89,10 +89,10 @@ impl<'a> Hills<'a> {
     pub fn draw(&self, canvas: &mut Canvas, depths: &mut Depths) {
         let (axes, normal) = (self.camera.axes, self.facet.normal);
         let on_plane = |ray: DVec3| ray - self.up() * (self.to_grid * ray).z;
-        let ahead: DVec3 = on_plane(-axes.z_axis).try_normalize().unwrap_or_else(|| normal.any_orthonormal_vector());
-        let (left, half) = (normal.cross(ahead), self.camera.half_extent(0.0));
-        let corners =
-            [half, -half, half.with_x(-half.x), half.with_y(-half.y)].map(|it| on_plane(axes * it.extend(-1.0)));
+        let through = |place: DVec2| on_plane(axes * place.extend(-1.0));
+        let ahead: DVec3 =
+            through(self.camera.shift).try_normalize().unwrap_or_else(|| normal.any_orthonormal_vector());
+        let (left, corners) = (normal.cross(ahead), self.camera.corners(0.0).map(through));
         let angles: [f64; 4] = corners.map(|ray| ray.dot(left).atan2(ray.dot(ahead)));
         let (first, last, count) = match angles.iter().all(|angle| angle.abs() < 0.49 * PI) {
             true => (angles.into_iter().fold(PI, f64::min), angles.into_iter().fold(-PI, f64::max), SECTORS),
@@ -117,7 +117,7 @@ impl<'a> Hills<'a> {
 
     /// The distances between which both sides of a sector are over the facet, and beyond the near plane.
     fn reach(&self, sector: &Sector) -> [f64; 2] {
-        let beyond_near: f64 = 2.5 * self.camera.near * self.camera.half_extent(0.0).extend(1.0).length();
+        let beyond_near: f64 = 2.5 * self.camera.near * self.camera.secant();
         let (mut from, mut to) = (beyond_near.max(0.25 / sector.steps[0].length()), f64::INFINITY);
         for edge in 0..self.facet.corners.len() {
             let [start, end] = self.facet.edge(edge).map(|corner| corner.grid - self.facet.chart.origin);

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DMat3, DVec3};
+use glam::{DAffine3, DVec3};
+use smallvec::{SmallVec, smallvec};
 
 use super::shadow::{Light, Shadow};
+use super::viewpoint::{DepthGrid, Projection, Viewpoint};
 use crate::geometry::{ConvexVolume, Plane};
 use crate::scene::PolygonId;
 
@@ -19,13 +21,9 @@ use crate::scene::PolygonId;
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct View {
-    pub(crate) eye: DVec3,
-    pub(crate) forward: DVec3,
-    pub(crate) up: DVec3,
-    pub(crate) mirrored: bool,
-    pub(crate) size: [u32; 2],
-    pub(crate) lens: Lens,
-    pub(crate) depth: [f64; 2],
+    /// One, or two for stereo.
+    pub(crate) viewpoints: SmallVec<[Viewpoint; 2]>,
+    pub(crate) all_around: bool,
     pub(crate) pixel_error: f64,
     pub(crate) detail: bool,
     pub(crate) culling: bool,
@@ -37,23 +35,9 @@ pub struct View {
     pub(crate) shadow_distance: f64,
     pub(crate) two_sided_shadows: bool,
     pub(crate) occlusion: bool,
-    pub(crate) depth_grid: Option<DepthGrid>,
     pub(crate) openings: Option<Arc<[ConvexVolume]>>,
     pub(crate) concealed: Arc<[PolygonId]>,
     pub(crate) channel: u32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Lens {
-    Perspective { fov_degrees: f64 },
-    Orthographic { height: f64 },
-}
-
-/// Depths over the picture, top row first.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct DepthGrid {
-    pub size: [u32; 2],
-    pub depths: Arc<[f32]>,
 }
 
 impl View {
@@ -61,14 +45,13 @@ impl View {
     /// It sees from 0.001 units to infinity. `size` is the picture's width and height in pixels.
     pub fn look_at(eye: impl Into<DVec3>, target: impl Into<DVec3>, size: [u32; 2]) -> Self {
         let eye: DVec3 = eye.into();
+        Self::new(Viewpoint::new(eye, target.into() - eye, size))
+    }
+
+    pub(super) fn new(viewpoint: Viewpoint) -> Self {
         Self {
-            eye,
-            forward: target.into() - eye,
-            up: DVec3::Y,
-            mirrored: false,
-            size,
-            lens: Lens::Perspective { fov_degrees: 60.0 },
-            depth: [1e-3, f64::INFINITY],
+            viewpoints: smallvec![viewpoint],
+            all_around: false,
             pixel_error: 1.0,
             detail: true,
             culling: true,
@@ -80,7 +63,6 @@ impl View {
             shadow_distance: f64::INFINITY,
             two_sided_shadows: false,
             occlusion: false,
-            depth_grid: None,
             openings: None,
             concealed: Arc::default(),
             channel: 0,
@@ -91,39 +73,68 @@ impl View {
     /// its position.
     pub fn from_transform(columns: [[f64; 3]; 4], size: [u32; 2]) -> Self {
         let DAffine3 { matrix3: axes, translation: eye } = DAffine3::from_cols_array_2d(&columns);
-        Self {
-            forward: -axes.z_axis,
-            up: axes.y_axis,
-            mirrored: axes.determinant() < 0.0,
-            ..Self::look_at(eye, eye, size)
-        }
+        Self::new(Viewpoint::along(eye, axes, size))
+    }
+
+    fn for_each_eye(mut self, change: impl FnMut(&mut Viewpoint)) -> Self {
+        self.viewpoints.iter_mut().for_each(change);
+        self
     }
 
     /// The direction that is up in the picture. A camera that looks along it has −Z up instead.
     #[must_use]
-    pub fn up(mut self, up: impl Into<DVec3>) -> Self {
-        self.up = up.into();
-        self
+    pub fn up(self, up: impl Into<DVec3>) -> Self {
+        let up: DVec3 = up.into();
+        self.for_each_eye(|viewpoint| viewpoint.up = up)
     }
 
     /// A perspective lens with this vertical field of view.
     #[must_use]
-    pub fn fov_degrees(mut self, fov_degrees: f64) -> Self {
-        self.lens = Lens::Perspective { fov_degrees };
-        self
+    pub fn fov_degrees(self, fov_degrees: f64) -> Self {
+        self.with_projection(Projection::Perspective { fov_degrees })
     }
 
     /// An orthographic lens that shows `height` world units from bottom to top.
     #[must_use]
-    pub fn orthographic(mut self, height: f64) -> Self {
-        self.lens = Lens::Orthographic { height };
+    pub fn orthographic(self, height: f64) -> Self {
+        self.with_projection(Projection::Orthographic { height })
+    }
+
+    /// Matrices that are unusable stay an error, since they gave no camera to put a lens on.
+    fn with_projection(self, projection: Projection) -> Self {
+        self.for_each_eye(|viewpoint| {
+            if !matches!(viewpoint.projection, Projection::Unusable(_)) {
+                viewpoint.projection = projection;
+            }
+        })
+    }
+
+    /// The distances to the near and far planes. `far` may be infinite. They replace those of a projection matrix.
+    #[must_use]
+    pub fn depth_range(self, near: f64, far: f64) -> Self {
+        self.for_each_eye(|viewpoint| (viewpoint.depth, viewpoint.oblique) = ([near, far], [None; 2]))
+    }
+
+    /// Adds a second eye. The frame then holds all that either eye sees, within the tolerance for both.
+    ///
+    /// `other` gives only its camera, its picture size and its [`occluder_depths`](Self::occluder_depths). Every other
+    /// setting is this view's, and holds for both. The renderers draw this view's eye, and the other through
+    /// [`Frame::seen_from`](crate::Frame::seen_from).
+    #[must_use]
+    pub fn stereo(mut self, other: &Self) -> Self {
+        self.viewpoints.truncate(1);
+        self.viewpoints.push(other.viewpoints[0].clone());
         self
     }
 
-    /// The distances to the near and far planes. `far` may be infinite.
+    /// Makes the frame for this perspective camera turned in any direction: for ray tracing, reflections and shadow maps
+    /// that are kept. Its pieces do not change as the camera turns.
+    ///
+    /// The far plane becomes a radius. Back faces are kept, and so is what [`occlusion`](Self::occlusion) or
+    /// [`occluder_depths`](Self::occluder_depths) would leave out.
     #[must_use]
-    pub fn depth_range(mut self, near: f64, far: f64) -> Self {
-        self.depth = [near, far];
+    pub fn all_around(mut self, on: bool) -> Self {
+        self.all_around = on;
         self
     }
 
@@ -163,10 +174,10 @@ impl View {
     ///
     /// The grid spans the picture, top row first, with `size` columns and rows. Each value is the greatest depth that is
     /// seen in its cell, in world units along the direction of sight: infinite where there is sky. More than 128 columns
-    /// gain nothing.
+    /// gain nothing. Each eye of a [stereo](Self::stereo) view has a grid of its own, and this is the first one's.
     #[must_use]
     pub fn occluder_depths(mut self, size: [u32; 2], depths: impl Into<Arc<[f32]>>) -> Self {
-        self.depth_grid = Some(DepthGrid { size, depths: depths.into() });
+        self.viewpoints[0].depth_grid = Some(DepthGrid { size, depths: depths.into() });
         self
     }
 
@@ -228,13 +239,8 @@ impl View {
 
     /// The camera's mirror image, clipped to the front of `mirror`. Each pixel shows what the mirror reflects there.
     #[must_use]
-    pub fn reflected(mut self, mirror: Plane) -> Self {
-        let turn: DMat3 = DMat3::from_mat4(mirror.reflection());
-        self.up = turn * self.axes().map_or(self.up, |axes| axes.y_axis);
-        self.forward = turn * self.forward;
-        self.eye = mirror.reflection().transform_point3(self.eye);
-        self.mirrored = !self.mirrored;
-        self.clip_plane(mirror)
+    pub fn reflected(self, mirror: Plane) -> Self {
+        self.for_each_eye(|viewpoint| viewpoint.reflect(mirror)).clip_plane(mirror)
     }
 
     /// Adds a shadow view. The frame then also holds what is in it, and shadows and surfaces have the same vertices.
@@ -295,24 +301,17 @@ impl View {
         self
     }
 
-    /// The camera's position.
+    /// The camera's position: in stereo, the first eye's.
     pub fn eye(&self) -> DVec3 {
-        self.eye
+        self.viewpoints[0].eye
     }
 
     /// The picture's width and height in pixels.
     pub fn size(&self) -> [u32; 2] {
-        self.size
+        self.viewpoints[0].size
     }
 
-    /// Right, up and back, if the camera has a direction.
-    pub(crate) fn axes(&self) -> Option<DMat3> {
-        let (back, up) = (-self.forward.try_normalize()?, self.up.try_normalize()?);
-        let right: DVec3 = [up, DVec3::NEG_Z, DVec3::Y]
-            .map(|up| up.cross(back))
-            .into_iter()
-            .find(|right| right.length() > 1e-9)?
-            .normalize();
-        Some(DMat3::from_cols(if self.mirrored { -right } else { right }, back.cross(right), back))
+    pub(crate) fn has_depth_grid(&self) -> bool {
+        self.viewpoints.iter().any(|viewpoint| viewpoint.depth_grid.is_some())
     }
 }

@@ -1,9 +1,13 @@
-//! A checked view: its volumes, and how world distances turn into pixels.
+//! A checked view: where its eyes are, and their lenses.
 
-use glam::{DMat3, DVec2, DVec3};
+use std::ops::Deref;
+
+use glam::{DMat3, DVec3, DVec4};
 use smallvec::SmallVec;
 
-use super::builder::{DepthGrid, Lens, View};
+use super::builder::View;
+use super::lens::{Lens, invalid};
+use super::viewpoint::{DepthGrid, Viewpoint};
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::{ConvexVolume, Plane};
 use crate::limits;
@@ -11,77 +15,94 @@ use crate::limits;
 /// An error along the line of sight hardly moves on screen, but it still shows in depth.
 pub(crate) const LEAST_SLANT: f32 = 0.3;
 
+/// Only `eye`, `axes` and `clip_planes` are in world space. They are the first eye's, as is the [`Lens`] whose fields it has.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Camera {
     pub eye: DVec3,
     /// The columns are right, up and back, orthonormal. A mirrored camera has a negative determinant.
     pub axes: DMat3,
-    pub size: [u32; 2],
-    /// Pixels for one world unit across the view: at depth 1 in perspective, at any depth otherwise.
-    pub focal: f64,
-    pub perspective: bool,
-    pub near: f64,
-    /// May be infinite.
-    pub far: f64,
+    pub lens: Lens,
+    pub second: Option<SecondEye>,
+    /// It may be turned in any direction.
+    pub is_all_around: bool,
     /// No shadow is seen at a greater depth. May be infinite.
     pub shadow_distance: f64,
-    /// In world space.
+    /// Those that were given, and then the lens's oblique ones.
     pub clip_planes: SmallVec<[Plane; 2]>,
 }
 
-fn invalid(cause: impl std::fmt::Display, remedy: impl std::fmt::Display) -> Error {
-    Error::new(ErrorKind::InvalidView, "camera", cause, remedy)
+/// The other eye of a stereo camera, along the axes of the first.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct SecondEye {
+    pub eye: DVec3,
+    pub axes: DMat3,
+    pub lens: Lens,
+}
+
+impl Deref for Camera {
+    type Target = Lens;
+
+    fn deref(&self) -> &Lens {
+        &self.lens
+    }
 }
 
 impl Camera {
     pub(crate) fn new(view: &View) -> Result<Self> {
-        check_limits(view)?;
+        Self::clipped(view, &view.clip_planes)
+    }
+
+    /// The camera of another view, with this one's clip planes and shadow distance.
+    pub(crate) fn replaced_by(&self, view: &View) -> Result<Self> {
+        Ok(Self { shadow_distance: self.shadow_distance, ..Self::clipped(view, self.given_planes())? })
+    }
+
+    fn clipped(view: &View, planes: &[Plane]) -> Result<Self> {
+        view.viewpoints.iter().try_for_each(|viewpoint| check_limits(view, viewpoint, planes))?;
         if !(view.pixel_error >= 0.0 && view.pixel_error.is_finite()) {
             return Err(Error::setting("pixel error", view.pixel_error, "a finite number of 0 or more"));
         }
         if view.shadow_distance.is_nan() || view.shadow_distance < 0.0 {
             return Err(Error::setting("shadow distance", view.shadow_distance, "a distance of 0 or more"));
         }
-        if !(view.eye.is_finite() && view.eye.abs().max_element() <= 10.0 * limits::COORDINATE) {
-            return Err(invalid(format!("its eye is at {}", view.eye), "give a finite position near the scene"));
+        let (eye, axes, lens) = check(&view.viewpoints[0])?;
+        let second: Option<SecondEye> = view.viewpoints.get(1).map(check).transpose()?.map(|(place, own, lens)| {
+            SecondEye { eye: axes.transpose() * (place - eye), axes: axes.transpose() * own, lens }
+        });
+        if second.is_some_and(|second| second.lens.perspective != lens.perspective) {
+            return Err(invalid("only one of its eyes is orthographic", "give both the same kind of projection"));
         }
-        let axes: DMat3 = view.axes().ok_or_else(|| {
-            invalid(
-                "it has no direction",
-                "give a finite target apart from the eye, and an up direction that is not zero",
-            )
-        })?;
-        let rows: f64 = view.size[1].into();
-        let (focal, perspective) = match view.lens {
-            Lens::Perspective { fov_degrees: fov } if (1e-3..=179.0).contains(&fov) => {
-                (rows / 2.0 / (fov / 2.0).to_radians().tan(), true)
-            }
-            Lens::Perspective { fov_degrees: fov } => {
-                return Err(invalid(format!("its field of view is {fov}"), "give 0.001 to 179 degrees"));
-            }
-            Lens::Orthographic { height } if height > 1e-12 && height.is_finite() => (rows / height, false),
-            Lens::Orthographic { height } => {
-                return Err(invalid(format!("its view is {height} high"), "give a positive height"));
-            }
-        };
-        let [near, far] = view.depth;
-        if !(near.is_finite() && far > near && (near > 0.0 || !perspective)) {
-            return Err(invalid(
-                format!("it sees from {near} to {far}"),
-                "put the near plane in front of the eye and the far plane beyond it",
-            ));
+        if view.all_around && !lens.perspective {
+            return Err(invalid("it is orthographic and all around", "give a perspective projection"));
         }
-        Ok(Self {
-            eye: view.eye,
-            axes,
-            size: view.size,
-            focal,
-            perspective,
-            near,
-            far,
-            shadow_distance: view.shadow_distance,
-            clip_planes: view.clip_planes.iter().copied().collect(),
-        })
+        let clip_planes: SmallVec<[Plane; 2]> =
+            planes.iter().copied().chain(oblique_planes(eye, axes, &lens)).collect();
+        let (is_all_around, shadow_distance) = (view.all_around, view.shadow_distance);
+        Ok(Self { eye, axes, lens, second, is_all_around, shadow_distance, clip_planes })
+    }
+
+    /// Each of its eyes, as a camera that has no other.
+    pub(crate) fn eyes(&self) -> impl Iterator<Item = Self> {
+        let second = self.second.iter().map(|&SecondEye { eye, axes, lens }| {
+            let (eye, axes) = (self.eye + self.axes * eye, self.axes * axes);
+            let clip_planes = self.given_planes().iter().copied().chain(oblique_planes(eye, axes, &lens)).collect();
+            Self { eye, axes, lens, second: None, clip_planes, ..*self }
+        });
+        std::iter::once(Self { second: None, ..self.clone() }).chain(second)
+    }
+
+    pub(crate) fn lenses(&self) -> impl Iterator<Item = &Lens> {
+        std::iter::once(&self.lens).chain(self.second.iter().map(|second| &second.lens))
+    }
+
+    /// The distance between its eyes.
+    pub(super) fn baseline(&self) -> f64 {
+        self.second.map_or(0.0, |second| second.eye.length())
+    }
+
+    /// The clip planes that hold for every eye.
+    pub(super) fn given_planes(&self) -> &[Plane] {
+        &self.clip_planes[..self.clip_planes.len().saturating_sub(self.oblique.iter().flatten().count())]
     }
 
     #[cfg(feature = "gpu")]
@@ -89,36 +110,47 @@ impl Camera {
         self.axes.determinant() < 0.0
     }
 
-    /// Half the picture, with `margin` pixels more, in world units at depth 1.
-    pub(crate) fn half_extent(&self, margin: f64) -> DVec2 {
-        (DVec2::new(self.size[0].into(), self.size[1].into()) / 2.0 + margin) / self.focal
-    }
-
-    /// The width of the picture's middle pixel: `[a, b]` is `a + b × distance`.
+    /// The most that a pixel of any eye is wide: `[a, b]` is `a + b × distance`, from the first eye.
     pub(crate) fn pixel_width(&self) -> [f64; 2] {
-        if self.perspective { [0.0, self.focal.recip()] } else { [self.focal.recip(), 0.0] }
+        let width: f64 = self.lenses().map(|lens| lens.focals().min_element().recip()).fold(0.0, f64::max);
+        if self.perspective { [width * self.baseline(), width] } else { [width, 0.0] }
     }
 
-    /// The camera's volume up to a depth, widened by `margin` pixels.
-    pub(crate) fn volume(&self, margin: f64, far: f64) -> Result<ConvexVolume> {
-        let (half, forward) = (self.half_extent(margin), -self.axes.z_axis);
-        let (right, up) = (self.axes.x_axis, self.axes.y_axis);
-        let sides = [(right, half.x), (-right, half.x), (up, half.y), (-up, half.y)]
-            .map(|(inward, half)| if self.perspective { (inward + forward * half, 0.0) } else { (inward, half) });
-        let ends = [(forward, -self.near), (-forward, far)].into_iter().filter(|(_, at_eye)| at_eye.is_finite());
-        let planes =
-            sides.into_iter().chain(ends).map(|(normal, at_eye)| Plane::new(normal, at_eye - normal.dot(self.eye)));
-        Ok(ConvexVolume::new(planes.collect::<Result<SmallVec<[Plane; 6]>>>()?)
-            .with_planes(self.clip_planes.iter().copied()))
+    /// The right and up of the first eye's picture, both 1 at its edge, as affine functions of a position relative to
+    /// that eye. In perspective they are still to be divided by the depth.
+    pub(crate) fn picture_rows(&self) -> [DVec4; 2] {
+        let weight: DVec4 = if self.perspective { (-self.axes.z_axis).extend(0.0) } else { DVec4::W };
+        let scale = |axis: usize| 2.0 * self.focals()[axis] / f64::from(self.size[axis]);
+        [0, 1].map(|axis| (self.axes.col(axis).extend(0.0) - weight * self.shift[axis]) * scale(axis))
     }
 }
 
-fn check_limits(view: &View) -> Result<()> {
-    let [width, height] = view.size;
+/// In world space.
+fn oblique_planes(eye: DVec3, axes: DMat3, lens: &Lens) -> impl Iterator<Item = Plane> {
+    lens.oblique.into_iter().flatten().filter_map(move |plane| {
+        let normal: DVec3 = axes * plane.normal();
+        Plane::new(normal, plane.offset() - normal.dot(eye)).ok()
+    })
+}
+
+/// Its eye, axes and lens.
+fn check(viewpoint: &Viewpoint) -> Result<(DVec3, DMat3, Lens)> {
+    let eye: DVec3 = viewpoint.eye;
+    if !(eye.is_finite() && eye.abs().max_element() <= 10.0 * limits::COORDINATE) {
+        return Err(invalid(format!("its eye is at {eye}"), "give a finite position near the scene"));
+    }
+    let axes: DMat3 = viewpoint.axes().ok_or_else(|| {
+        invalid("it has no direction", "give a finite target apart from the eye, and an up direction that is not zero")
+    })?;
+    Ok((eye, axes, Lens::new(viewpoint)?))
+}
+
+fn check_limits(view: &View, viewpoint: &Viewpoint, planes: &[Plane]) -> Result<()> {
+    let [width, height] = viewpoint.size;
     if width.min(height) == 0 {
         return Err(invalid(format!("its picture is empty ({width}x{height})"), "give at least one pixel"));
     }
-    if let Some(DepthGrid { size: [columns, rows], depths }) = &view.depth_grid
+    if let Some(DepthGrid { size: [columns, rows], depths }) = &viewpoint.depth_grid
         && (depths.is_empty() || u64::from(*columns) * u64::from(*rows) != depths.len() as u64)
     {
         let cause: String = format!("{} occluder depths are not a grid of {columns}x{rows}", depths.len());
@@ -128,7 +160,7 @@ fn check_limits(view: &View) -> Result<()> {
     let counts: [(&str, usize, usize); 4] = [
         ("visible volumes", openings.len(), limits::VISIBLE_VOLUMES),
         ("pixels along a side", width.max(height) as usize, limits::PICTURE_SIDE as usize),
-        ("clip planes", view.clip_planes.len(), limits::CLIP_PLANES),
+        ("clip planes", planes.len() + viewpoint.oblique.iter().flatten().count(), limits::CLIP_PLANES),
         ("shadow views", view.shadows.len(), limits::SHADOW_VIEWS),
     ];
     match counts.into_iter().find(|(_, count, limit)| count > limit) {

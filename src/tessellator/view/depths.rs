@@ -7,9 +7,9 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8, mask32x8};
 use glam::{DVec2, DVec3, UVec2, Vec2};
 
-use super::builder::DepthGrid;
 use super::camera::{Camera, LEAST_SLANT};
 use super::vectors::{Cuboids, LANES, ROUNDING, Vectors};
+use super::viewpoint::DepthGrid;
 use crate::surface::lesser;
 
 /// One bit for each cell of a row.
@@ -27,7 +27,6 @@ pub(crate) type Row = [f32; COLUMNS];
 pub(crate) struct Depths {
     /// Level after level.
     rows: Vec<Row>,
-    /// 0 while it is not in use.
     row_count: usize,
     /// The levels that are up to date.
     level_count: usize,
@@ -36,8 +35,10 @@ pub(crate) struct Depths {
     pub eye: DVec3,
     /// Right and up, each as long as the cells that a unit covers at depth 1, and forward.
     axes: [DVec3; 3],
-    /// One pixel, in cells.
-    pixel: Vec2,
+    /// Where the forward axis meets the picture.
+    centre: DVec2,
+    /// One pixel and the lens's jitter, in cells.
+    play: Vec2,
     /// How far outside its box a strip beside a patch can be: across in cells, and in depth. The latter is a share in
     /// perspective.
     margin: (Vec2, f32),
@@ -66,24 +67,20 @@ impl Footprints {
 }
 
 impl Depths {
-    /// Empties it, for a frame with this tolerance in pixels.
+    /// Empties it, for the first eye of a camera and a frame with this tolerance in pixels.
     pub fn start(&mut self, camera: &Camera, tolerance: f64) {
         let picture: DVec2 = UVec2::from(camera.size).as_dvec2();
         self.row_count = (COLUMNS as f64 * picture.y / picture.x).round().clamp(*ROWS.start(), *ROWS.end()) as usize;
         let pixel: DVec2 = self.size() / picture;
-        let (axes, focal) = (camera.axes, pixel * camera.focal);
+        let (axes, focal) = (camera.axes, pixel * camera.focals());
         self.axes = [axes.x_axis * focal.x, axes.y_axis * focal.y, -axes.z_axis];
-        (self.eye, self.perspective, self.pixel, self.level_count) =
-            (camera.eye, camera.perspective, pixel.as_vec2(), 1);
+        (self.eye, self.perspective, self.level_count) = (camera.eye, camera.perspective, 1);
+        (self.centre, self.play) =
+            (self.size() / 2.0 - camera.shift * focal, (pixel * (1.0 + camera.jitter)).as_vec2());
         let deep: f64 = tolerance / f64::from(LEAST_SLANT) / camera.focal;
-        self.margin = ((pixel * (tolerance + 1.0)).as_vec2(), deep as f32);
+        self.margin = ((pixel * (tolerance + 1.0 + camera.jitter)).as_vec2(), deep as f32);
         self.rows.resize(self.row_count * LEVELS, [0.0; COLUMNS]);
         self.rows[..self.row_count].fill([f32::NEG_INFINITY; COLUMNS]);
-    }
-
-    #[inline(always)]
-    pub fn is_in_use(&self) -> bool {
-        self.row_count > 0
     }
 
     pub fn bytes(&self) -> usize {
@@ -95,9 +92,9 @@ impl Depths {
         DVec2::new(COLUMNS as f64, self.row_count as f64)
     }
 
-    /// From a cell's middle to its sides and one pixel beyond, which covers a renderer's snapping and jitter.
+    /// From a cell's middle to its sides and a pixel or more beyond, which covers a renderer's snapping and jitter.
     pub fn half_cell(&self) -> Vec2 {
-        self.pixel + 0.5
+        self.play + 0.5
     }
 
     pub fn rows_mut(&mut self) -> &mut [Row] {
@@ -149,7 +146,7 @@ impl Depths {
         let [right, up, forward] = self.axes;
         let slopes: DVec2 =
             DVec2::new(normal.dot(right) / right.length_squared(), normal.dot(up) / up.length_squared());
-        slopes.extend(if self.perspective { normal.dot(forward) } else { 0.0 } - slopes.dot(self.size()) / 2.0)
+        slopes.extend(if self.perspective { normal.dot(forward) } else { 0.0 } - slopes.dot(self.centre))
     }
 
     /// The nearness of a plane that faces the camera, in the same form. The eye is `distance` in front of it.
@@ -164,7 +161,7 @@ impl Depths {
     pub fn rows_of(&self, directions: impl Iterator<Item = DVec3>) -> std::ops::Range<u32> {
         let ([_, up, forward], mut span) = (self.axes, [f64::INFINITY, f64::NEG_INFINITY]);
         for direction in directions {
-            let row: f64 = direction.dot(up) / direction.dot(forward) + self.size().y / 2.0;
+            let row: f64 = direction.dot(up) / direction.dot(forward) + self.centre.y;
             span =
                 if direction.dot(forward) > 0.0 { [span[0].min(row), span[1].max(row)] } else { [f64::MIN, f64::MAX] };
         }
@@ -217,7 +214,7 @@ impl Depths {
             Footprints { first: [[0; LANES]; 2], last: [[0; LANES]; 2], nearness: nearness.to_array() },
         );
         for axis in 0..2 {
-            let (middle, last) = (size[axis] / 2.0, size[axis] - 1.0);
+            let (middle, last) = (self.centre[axis] as f32, size[axis] - 1.0);
             let first: i32x8<S> = (low[axis] + (middle - self.margin.0[axis])).max(0.0).min(last).to_int();
             let last: i32x8<S> = (high[axis] + (middle + self.margin.0[axis])).max(0.0).min(last).to_int();
             (footprints.first[axis], footprints.last[axis]) = (first.to_array(), last.max(first).to_array());

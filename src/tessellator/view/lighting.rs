@@ -6,6 +6,7 @@ use glam::{DMat3, DVec2, DVec3, Vec4};
 
 use super::builder::View;
 use super::camera::Camera;
+use super::lens::Lens;
 use super::shadow::{Light, Shadow};
 use super::vectors::{Cuboids, Vectors, from_eye};
 use crate::error::{Error, Result};
@@ -110,32 +111,30 @@ impl Camera {
     /// Its volume as far as it shows shadows, with all around it that a shadow map mixes in. `margin` widens it more, in
     /// pixels.
     fn shaded_volume(&self, margin: f64) -> Result<ConvexVolume> {
-        self.volume(margin + BLUR, self.far.min(self.shadow_distance))
+        self.volume(margin + BLUR, self.shadow_distance)
     }
 
     /// An orthographic camera at a sun, whose picture has all that this one can see a shadow on, from anywhere within
     /// `leeway`. The last is the scene's box.
     pub(crate) fn at_sun(&self, towards: DVec3, margin: f64, leeway: f64, [low, high]: [DVec3; 2]) -> Option<Self> {
         let (right, up) = towards.any_orthonormal_pair();
-        let (axes, far) = (DMat3::from_cols(right, up, towards), self.far.min(self.shadow_distance));
+        let axes: DMat3 = DMat3::from_cols(right, up, towards);
         let seen = |point: DVec3| axes.transpose() * (point - self.eye);
         let scene: Aabb = Aabb::from_points(Aabb::new(low, high).corners().map(seen));
-        let half: DVec2 = self.half_extent(margin + BLUR);
-        let corners = Aabb::new(-half.extend(0.0), half.extend(1.0)).corners().map(|corner| {
-            let depth: f64 = if corner.z == 0.0 { self.near.min(0.0) } else { far.min(1e20) };
-            seen(self.eye + self.axes * (corner.truncate() * if self.perspective { depth } else { 1.0 }).extend(-depth))
+        let corners = self.eyes().flat_map(|camera| {
+            let depths: [f64; 2] = [camera.near.min(0.0), camera.far.min(self.shadow_distance).min(1e20)];
+            let places: [DVec2; 4] = camera.corners(margin + BLUR);
+            depths.map(|depth| places.map(|place| seen(camera.eye + camera.axes * camera.point(place, depth))))
         });
-        let own: Aabb = Aabb::from_points(corners).padded(leeway);
+        let own: Aabb = Aabb::from_points(corners.flatten()).padded(leeway);
         let (least, most) = (own.min().max(scene.min()), own.max().min(scene.max()));
         let (sides, pixels) = ((most - least).truncate(), f64::from(SUN_PICTURE));
+        let (size, longest) = ((sides / sides.max_element() * pixels).ceil().as_uvec2(), sides.max_element());
         (sides.min_element() > 0.0 && least.z < scene.max().z).then(|| Self {
             eye: self.eye + axes * least.midpoint(most).with_z(scene.max().z),
             axes,
-            size: (sides / sides.max_element() * pixels).ceil().as_uvec2().into(),
-            focal: pixels / sides.max_element(),
-            perspective: false,
-            near: -sides.max_element(),
-            far: scene.max().z - least.z,
+            lens: Lens::centred(size.into(), pixels / longest, false, [-longest, scene.max().z - least.z]),
+            second: None,
             ..self.clone()
         })
     }

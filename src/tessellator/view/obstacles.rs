@@ -24,7 +24,8 @@ const LEAST_PARTED: f64 = 1.0 / 32.0;
 
 #[derive(Default)]
 pub(crate) struct Obstacles {
-    pub depths: Depths,
+    /// For each eye, or none.
+    pub depths: Vec<Depths>,
     /// For some suns: the bit of the view, and the depths as it sees them.
     pub shades: Vec<(u32, Depths)>,
     eye: DVec3,
@@ -68,7 +69,7 @@ impl Obstacles {
 
     #[inline(always)]
     pub fn is_active(&self) -> bool {
-        self.depths.is_in_use() || self.openings.is_some()
+        !self.depths.is_empty() || self.openings.is_some()
     }
 
     /// Those of some `lanes` whose boxes are hidden from the camera, whole or in parts.
@@ -110,7 +111,7 @@ impl Obstacles {
         )
     }
 
-    /// Those of some `lanes` whose boxes are hidden. If a box is, so is each box inside it.
+    /// Those of some `lanes` whose boxes are hidden from every eye. If a box is, so is each box inside it.
     #[inline(never)]
     pub(super) fn hide<S: Simd>(&self, simd: S, boxes: Cuboids<S>, lanes: u64) -> u64 {
         simd.vectorize(
@@ -128,8 +129,11 @@ impl Obstacles {
                     }
                     hidden = lanes & !is_open.to_bitmask();
                 }
-                if self.depths.is_in_use() && hidden != lanes {
-                    hidden |= self.behind(simd, &self.depths, boxes, lanes & !hidden);
+                if !self.depths.is_empty() && hidden != lanes {
+                    hidden |= self.depths.iter().fold(lanes & !hidden, |left, depths| match left {
+                        0 => 0,
+                        _ => self.behind(simd, depths, boxes, left),
+                    });
                 }
                 hidden
             },

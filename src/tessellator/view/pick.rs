@@ -12,13 +12,15 @@ impl View {
     ///
     /// As the picture does, it passes back faces and keeps to the depth range and the clip planes.
     /// `None` if those leave nothing of it. Distances are from the eye, or from the near plane in an orthographic view.
+    /// A stereo view gives its first eye's.
     ///
     /// # Errors
     /// The view is unusable, or the point is not finite.
     pub fn ray_through(&self, point: impl Into<DVec2>) -> Result<Option<Ray>> {
         let camera: Camera = Camera::new(self)?;
         let middle: DVec2 = DVec2::new(camera.size[0].into(), camera.size[1].into()) / 2.0;
-        let aside: DVec3 = camera.axes * ((point.into() - middle) * DVec2::new(1.0, -1.0) / camera.focal).extend(0.0);
+        let place: DVec2 = (point.into() - middle) * DVec2::new(1.0, -1.0) / camera.focals() + camera.shift;
+        let aside: DVec3 = camera.axes * place.extend(0.0);
         let forward: DVec3 = -camera.axes.z_axis;
         let (ray, mut near, mut far) = if camera.perspective {
             let stretch: f64 = (forward + aside).length();

@@ -24,7 +24,7 @@ pub(crate) const LATER: u32 = 1 << 26;
 #[derive(Default)]
 pub(crate) struct Sight {
     pub eye: DVec3,
-    /// Each view's bit and volume, and its range of `planes`.
+    /// Each view's bit and volume, and its range of `planes`. The camera has one for each eye.
     volumes: Vec<(u32, ConvexVolume, Range<usize>)>,
     planes: Vec<Vec4>,
     /// Without it, every view sees everything.
@@ -48,7 +48,9 @@ impl Sight {
         (self.eye, self.culls, self.sharp) = (camera.eye, view.culling, CAMERA | AHEAD);
         self.volumes.clear();
         self.planes.clear();
-        self.add(CAMERA, camera.volume(margin, camera.far)?);
+        for eye in camera.eyes() {
+            self.add(CAMERA, eye.volume(margin, f64::INFINITY)?);
+        }
         self.lighting.reset(view, camera, margin, bounds)?;
         for (shadow, bit) in view.shadows.iter().zip((1..).map(|index| CAMERA << index)) {
             let volume: ConvexVolume = self.lighting.add(bit, shadow, camera, margin)?;

@@ -57,6 +57,12 @@ impl<S: Simd> Vectors<S> {
     }
 
     #[inline(always)]
+    pub fn cross(self, other: Self) -> Self {
+        let ([x, y, z], [u, v, w]) = (self.0, other.0);
+        Self([y * w - z * v, z * u - x * w, x * v - y * u])
+    }
+
+    #[inline(always)]
     pub fn plus(self, other: Self) -> Self {
         Self([self.0[0] + other.0[0], self.0[1] + other.0[1], self.0[2] + other.0[2]])
     }

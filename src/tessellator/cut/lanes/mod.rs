@@ -1,6 +1,7 @@
 //! The test that every node gets in every frame, eight at a time: who sees it, and what the camera allows it.
 
 mod group;
+mod impression;
 mod optics;
 mod page;
 mod seeing;

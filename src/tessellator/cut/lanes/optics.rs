@@ -1,10 +1,10 @@
-//! What the camera makes of eight shells: how large they are on screen, and whether they face away.
+//! What one eye makes of eight shells: how large they are on screen, and whether they face away.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8, u32x8};
 
 use super::group::{Group, load};
-use super::viewer::Viewer;
+use super::viewer::Eye;
 use crate::tessellator::view::{LEAST_SLANT, ROUNDING, Vectors};
 
 /// A group's shells, relative to the eye.
@@ -15,7 +15,7 @@ pub(super) struct Shells<S: Simd> {
     pub up: Vectors<S>,
     pub thickness: f32x8<S>,
     /// The most that rounding moves a point.
-    rounding: f32x8<S>,
+    pub rounding: f32x8<S>,
     /// That, and the bulge.
     slack: f32x8<S>,
 }
@@ -34,13 +34,29 @@ pub(super) struct Screen<S: Simd> {
 }
 
 impl<S: Simd> Screen<S> {
-    /// The most that a step moves a point of the shell, as a share of `scale`. It is in the camera's space.
+    /// The most that a step moves a point of the shell, as a share of `scale`.
     #[inline(always)]
-    pub fn slant(&self, step: Vectors<S>) -> f32x8<S> {
-        let ([left, right], [bottom, top], [x, y, z]) = (self.places[0], self.places[1], step.0);
+    pub fn slant(&self, eye: &Eye, shells: &Shells<S>, step: Vectors<S>) -> f32x8<S> {
+        if eye.is_all_around {
+            return self.secant * shells.across_sight(step, self.distance);
+        }
+        let ([left, right], [bottom, top], [x, y, z]) = (self.places[0], self.places[1], eye.turn(step).0);
         let across: f32x8<S> = (x - left * z).abs().max((x - right * z).abs());
         let upright: f32x8<S> = (y - bottom * z).abs().max((y - top * z).abs());
         (across * across + upright * upright).sqrt()
+    }
+}
+
+impl<S: Simd> Shells<S> {
+    /// The most of a step that is across the line of sight to any of their points, none of which is nearer than `distance`.
+    #[inline(always)]
+    fn across_sight(&self, step: Vectors<S>, distance: f32x8<S>) -> f32x8<S> {
+        let (length, mut arm) = (step.length(), f32x8::splat(distance.token(), 0.0));
+        for corner in self.corners {
+            arm = arm.max(step.cross(corner.plus(self.centre)).length());
+        }
+        let arm: f32x8<S> = arm + step.cross(self.up).length() * self.thickness + length * self.slack;
+        length.min(arm / distance.max(1e-20))
     }
 }
 
@@ -60,23 +76,24 @@ impl Group {
     pub fn magnification<S: Simd>(
         &self,
         simd: S,
-        viewer: &Viewer<'_>,
+        eye: &Eye,
         shells: &Shells<S>,
         screen: &Screen<S>,
     ) -> (f32x8<S>, f32x8<S>) {
         let is_flat: mask32x8<S> = u32x8::load_array_ref(simd, &self.is_curved).simd_eq(u32x8::splat(simd, 0));
-        let up: Vectors<S> = viewer.turn(shells.up);
-        let slant: f32x8<S> = is_flat.select(screen.slant(up).max(LEAST_SLANT), screen.secant);
-        let towards: f32x8<S> = is_flat.select(up.0[2].abs(), f32x8::splat(simd, 1.0));
-        ((slant * screen.scale).max(1e-20), towards * screen.scale * viewer.pixel_growth)
+        let slant: f32x8<S> = is_flat.select(screen.slant(eye, shells, shells.up).max(LEAST_SLANT), screen.secant);
+        let one: f32x8<S> = f32x8::splat(simd, 1.0);
+        let towards: f32x8<S> =
+            if eye.is_all_around { one } else { is_flat.select(shells.up.along(eye.axes[2]).abs(), one) };
+        ((slant * screen.scale).max(1e-20), towards * screen.scale * eye.pixel_growth)
     }
 
     #[inline(always)]
-    pub fn screen<S: Simd>(&self, simd: S, viewer: &Viewer<'_>, shells: &Shells<S>) -> Screen<S> {
-        let (zero, one, up) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0), viewer.turn(shells.up));
+    pub fn screen<S: Simd>(&self, simd: S, eye: &Eye, shells: &Shells<S>) -> Screen<S> {
+        let (zero, one, up) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0), eye.turn(shells.up));
         let mut screen: Screen<S> =
-            Screen { places: [[zero; 2]; 2], secant: one, scale: f32x8::splat(simd, viewer.focal), distance: zero };
-        if !viewer.perspective {
+            Screen { places: [[zero; 2]; 2], secant: one, scale: f32x8::splat(simd, eye.focal), distance: zero };
+        if !eye.perspective {
             return screen;
         }
         // Bounds in the camera's space, and on screen at depth 1.
@@ -85,7 +102,7 @@ impl Group {
         let (mut first, mut last) = ([huge; 2], [-huge; 2]);
         let lifts: [Vectors<S>; 2] = [up.times(shells.thickness), up.times(-shells.thickness)];
         for corner in shells.corners {
-            let corner: Vectors<S> = viewer.turn(corner.plus(shells.centre));
+            let corner: Vectors<S> = eye.turn(corner.plus(shells.centre));
             for lift in lifts {
                 let point: Vectors<S> = corner.plus(lift);
                 (low, high) = (low.min(point), high.max(point));
@@ -103,26 +120,28 @@ impl Group {
                 (shells.centre.0[axis].abs() - load(simd, &self.half[axis]) - shells.rounding).max(zero);
             (in_view, in_world) = (in_view + gap * gap, in_world + world_gap * world_gap);
         }
-        let (distance, nearest) = (in_view.max(in_world).sqrt(), low.0[2] - shells.slack);
+        let distance: f32x8<S> = in_view.max(in_world).sqrt();
+        // An eye that turns can have the shell anywhere in its picture, as if it reached behind the eye.
+        let nearest: f32x8<S> = if eye.is_all_around { zero } else { low.0[2] - shells.slack };
         let (is_in_front, spread) = (nearest.simd_gt(tiny), shells.slack / nearest.max(tiny));
         let mut secant: f32x8<S> = one;
         for axis in 0..2 {
-            let half: f32x8<S> = f32x8::splat(simd, viewer.half[axis]);
+            let (least, most) = (f32x8::splat(simd, eye.window[0][axis]), f32x8::splat(simd, eye.window[1][axis]));
             let from: f32x8<S> =
-                is_in_front.select((first[axis] - spread * (first[axis].abs() + 1.0)).max(-half).min(half), -half);
+                is_in_front.select((first[axis] - spread * (first[axis].abs() + 1.0)).max(least).min(most), least);
             let to: f32x8<S> =
-                is_in_front.select((last[axis] + spread * (last[axis].abs() + 1.0)).max(-half).min(half), half);
+                is_in_front.select((last[axis] + spread * (last[axis].abs() + 1.0)).max(least).min(most), most);
             (secant, screen.places[axis]) = (secant + (from * from).max(to * to), [from, to]);
         }
         let secant: f32x8<S> = secant.sqrt();
-        Screen { secant, scale: screen.scale / nearest.max(distance / secant).max(viewer.near), distance, ..screen }
+        Screen { secant, scale: screen.scale / nearest.max(distance / secant).max(eye.near), distance, ..screen }
     }
 
     #[inline(always)]
-    pub fn is_behind<S: Simd>(&self, simd: S, viewer: &Viewer<'_>, shells: &Shells<S>) -> mask32x8<S> {
+    pub fn is_behind<S: Simd>(&self, simd: S, eye: &Eye, shells: &Shells<S>) -> mask32x8<S> {
         // An orthographic camera is a direction, for which the part's place and size do not count.
-        let [x, y, z] = viewer.axes[2];
-        let (away, share, rounding) = match viewer.perspective {
+        let [x, y, z] = eye.axes[2];
+        let (away, share, rounding) = match eye.perspective {
             true => (shells.centre, 1.0, shells.rounding),
             false => (
                 Vectors([f32x8::splat(simd, x), f32x8::splat(simd, y), f32x8::splat(simd, z)]),
@@ -130,17 +149,17 @@ impl Group {
                 f32x8::splat(simd, 10.0 * ROUNDING),
             ),
         };
-        let mut eye: [f32x8<S>; 3] = [rounding; 3];
-        for (axis, at) in eye.iter_mut().enumerate() {
+        let mut place: [f32x8<S>; 3] = [rounding; 3];
+        for (axis, at) in place.iter_mut().enumerate() {
             *at = load(simd, &self.lift[axis]) * share - Vectors::load(simd, &self.rows[axis]).dot(away);
         }
         let mut fall: f32x8<S> = rounding * -100.0;
-        for (axis, at) in eye.into_iter().enumerate().take(2) {
+        for (axis, at) in place.into_iter().enumerate().take(2) {
             let half: f32x8<S> = load(simd, &self.facing_half[axis]) * share + rounding;
             let (near, far, [a, b]) = (at - half, at + half, &self.slopes[axis]);
             fall +=
                 (near * load(simd, a)).min(near * load(simd, b)).min((far * load(simd, a)).min(far * load(simd, b)));
         }
-        eye[2].simd_lt(fall)
+        place[2].simd_lt(fall)
     }
 }

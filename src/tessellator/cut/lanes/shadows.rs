@@ -12,7 +12,7 @@ use fearless_simd::{f32x8, mask32x8, u32x8};
 
 use super::group::{Annex, Group, load};
 use super::optics::{Screen, Shells};
-use super::viewer::Viewer;
+use super::viewer::{Eye, Viewer};
 use crate::tessellator::view::{CAMERA, Cuboids, Light, Rays, Vectors, flag, has};
 
 /// Shadows grow without end as the light sinks to the surface. They count as at most this many times as long as what
@@ -29,12 +29,13 @@ const NARROW_REPEAT: f32 = 32.0;
 /// A light that is behind a facet by more than this sine reaches none of its relief but that at its edges.
 const DUSK: f32 = 0.05;
 
-/// One group, as the camera sees it.
+/// One group, as one eye sees it.
 #[derive(Clone, Copy)]
 pub(super) struct Casters<'a, S: Simd> {
     pub group: &'a Group,
     pub annex: &'a Annex,
-    /// With their own pads.
+    pub eye: &'a Eye,
+    /// With their own pads, and relative to the first eye.
     pub boxes: Cuboids<S>,
     pub shells: &'a Shells<S>,
     pub screen: &'a Screen<S>,
@@ -103,14 +104,14 @@ impl<S: Simd> Casters<'_, S> {
         let (relief, limited) = (load(simd, &self.annex.relief), cos.max(1.0 / LONGEST.hypot(1.0)));
         let on_facet: mask32x8<S> = !is_dark & enter.simd_le(exit.min(relief / (limited * length)));
         let sideways: Vectors<S> = towards.plus(shells.up.times(-facing));
-        let slant: f32x8<S> = (screen.slant(viewer.turn(sideways)) + screen.secant * spread).min(screen.secant);
+        let slant: f32x8<S> = (screen.slant(self.eye, shells, sideways) + screen.secant * spread).min(screen.secant);
         let own: f32x8<S> = on_facet.select(self.resolved(slant / limited, screen.scale), zero);
 
         // Far enough inside its outline, the facet catches all the light that passes the shell.
         let is_caught: mask32x8<S> = (relief * sin).simd_lt(load(simd, &self.annex.inset) * cos);
         let exit: f32x8<S> = is_caught.select(exit.min(relief / (cos * length)), exit);
         let is_seen: mask32x8<S> = enter.simd_le(exit) & !(is_caught & is_dark);
-        own.max(is_seen.select(self.resolved(sin, self.enlargement(simd, viewer, rays, [enter, exit])), zero))
+        own.max(is_seen.select(self.resolved(sin, self.enlargement(simd, rays, [enter, exit])), zero))
     }
 
     /// The pixels that a shadow moves, if it is `length` times as long as the error and one unit covers `scale` pixels.
@@ -122,11 +123,11 @@ impl<S: Simd> Casters<'_, S> {
 
     /// The most pixels that one unit across the light covers, where the shadow is between two steps of its rays.
     #[inline(always)]
-    fn enlargement(&self, simd: S, viewer: &Viewer<'_>, rays: Rays<S>, [enter, exit]: [f32x8<S>; 2]) -> f32x8<S> {
-        let (Cuboids { centre, half }, one) = (self.boxes, f32x8::splat(simd, 1.0));
-        let focal: f32x8<S> = f32x8::splat(simd, viewer.focal);
+    fn enlargement(&self, simd: S, rays: Rays<S>, [enter, exit]: [f32x8<S>; 2]) -> f32x8<S> {
+        let (eye, centre, half, one) = (self.eye, self.shells.centre, self.boxes.half, f32x8::splat(simd, 1.0));
+        let focal: f32x8<S> = f32x8::splat(simd, eye.focal);
         let growth = |steps: f32x8<S>| steps * rays.growth + one;
-        if !viewer.perspective {
+        if !eye.perspective {
             return focal * growth(exit).min(LARGEST);
         }
         // The eye's distance over the shadow's growth is least where its derivative is zero, or else at an end.
@@ -136,12 +137,13 @@ impl<S: Simd> Casters<'_, S> {
             rate.simd_gt(0.0).select((start * rays.growth - along) / rate, exit).max(enter).min(exit);
         let distance: f32x8<S> = centre.plus(rays.step.times(nearest)).length() / growth(nearest) - half.length();
         // Its depth over that growth is least at an end, and bounds the distance too.
-        let forward: [f32; 3] = viewer.axes[2];
+        let forward: [f32; 3] = eye.axes[2];
         let (depth, gain) = (centre.along(forward), rays.step.along(forward));
         let depth: f32x8<S> = ((depth + gain * enter) / growth(enter)).min((depth + gain * exit) / growth(exit));
-        let depth: f32x8<S> = depth - half.along(forward.map(f32::abs));
+        // An eye that may turn has no depth to go by.
+        let depth: f32x8<S> = if eye.is_all_around { distance } else { depth - half.along(forward.map(f32::abs)) };
         let own: f32x8<S> = self.screen.distance;
         let moved: f32x8<S> = (own - exit * rays.step.length()) / growth(exit);
-        focal / distance.max(depth).max(moved).max(own / LARGEST).max(viewer.near)
+        focal / distance.max(depth).max(moved).max(own / LARGEST).max(eye.near)
     }
 }

@@ -4,8 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8, u32x8};
 
 use super::group::{Annex, BEHIND, EXPIRED, Group, RESTLESS, load};
-use super::optics::Screen;
-use super::shadows::Casters;
+use super::impression::Impression;
 use super::viewer::Viewer;
 use crate::tessellator::view::{AHEAD, CAMERA, Cuboids, LATER, ROUNDING, Scope, Vectors, flag, has};
 
@@ -63,14 +62,9 @@ impl Group {
         let (mut is_due, mut largest) = (mask32x8::splat(simd, false), 0.0);
         let (mut is_restless, mut is_late) = (is_due, is_due);
         if !matches!(scope, Scope::All(used) if viewer.lingers && wanted.to_bitmask() & used == 0) {
-            let (shells, mut lead) = (self.shells(simd, centre, rounding), load(simd, &self.lead));
-            let screen: Screen<S> = self.screen(simd, viewer, &shells);
-            let (mut pixels, mut approach) = self.magnification(simd, viewer, &shells, &screen);
-            if !viewer.sight.lighting.lights.is_empty() {
-                let boxes: Cuboids<S> = boxes.padded(rounding + load(simd, &annex.pads[0]));
-                let casters: Casters<'_, S> = Casters { group: self, annex, boxes, shells: &shells, screen: &screen };
-                (pixels, approach) = casters.magnification(simd, viewer, (pixels, approach));
-            }
+            let Impression { pixels, approach, distance, is_behind } =
+                self.impression(annex, simd, viewer, boxes, rounding);
+            let mut lead: f32x8<S> = load(simd, &self.lead);
             if !viewer.leads {
                 lead = one;
                 pixels.store_array(&mut self.tended_pixels);
@@ -82,7 +76,7 @@ impl Group {
                 lead = shrinks.simd_gt(f32x8::splat(simd, JUMP)).select(ahead, one);
             }
             let error: f32x8<S> = f32x8::splat(simd, viewer.tolerance) / (pixels + approach * viewer.tolerance);
-            let allowed: [f32x8<S>; 2] = [error * lead, screen.distance * viewer.widest[1] + viewer.widest[0]];
+            let allowed: [f32x8<S>; 2] = [error * lead, distance * viewer.widest[1] + viewer.widest[0]];
             for which in 0..2 {
                 let ([low, high], ease) = (&self.calm[which], if viewer.is_at_ease { HYSTERESIS[which] } else { 1.0 });
                 is_due |= allowed[which].simd_lt(load(simd, low)) | allowed[which].simd_ge(load(simd, high) * ease);
@@ -90,9 +84,7 @@ impl Group {
             }
             status |= flag(simd, is_due, RESTLESS);
             is_restless = is_due;
-            if viewer.culls_backs {
-                status |= flag(simd, self.is_behind(simd, viewer, &shells) & wanted, BEHIND);
-            }
+            status |= flag(simd, is_behind & wanted, BEHIND);
             let is_seen: mask32x8<S> = (status & (CAMERA | BEHIND)).simd_eq(u32x8::splat(simd, CAMERA));
             is_late = load(simd, &self.calm[0][0]).simd_gt(error) & is_seen | load(simd, &self.deadline).simd_gt(error);
             if viewer.is_at_ease {

@@ -1,22 +1,17 @@
 //! The camera and the settings, in the form that the test takes.
 
 use fearless_simd::prelude::*;
+use glam::Vec3;
 
 use super::group::SAFETY;
 use crate::tessellator::cut::goal::Goal;
-use crate::tessellator::view::{Sight, Vectors};
+use crate::tessellator::view::{Camera, Sight, Vectors};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Viewer<'a> {
     pub(super) sight: &'a Sight,
-    /// Right, up and forward.
-    pub(super) axes: [[f32; 3]; 3],
-    pub(super) perspective: bool,
-    pub(super) focal: f32,
-    /// How much wider a pixel is for each unit of distance.
-    pub(super) pixel_growth: f32,
-    pub(super) half: [f32; 2],
-    pub(super) near: f32,
+    pub(super) first: Eye,
+    pub(super) second: Option<Eye>,
     pub(super) tolerance: f32,
     pub(super) widest: [f32; 2],
     pub(super) culls_backs: bool,
@@ -28,20 +23,32 @@ pub(crate) struct Viewer<'a> {
     pub(super) leads: bool,
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct Eye {
+    /// From it to the first eye, which all places are relative to.
+    pub to_first: Vec3,
+    /// Right, up and forward.
+    pub axes: [[f32; 3]; 3],
+    pub perspective: bool,
+    pub is_all_around: bool,
+    pub focal: f32,
+    /// How much wider a pixel is for each unit of distance.
+    pub pixel_growth: f32,
+    /// The least and the greatest place in its picture.
+    pub window: [[f32; 2]; 2],
+    pub near: f32,
+}
+
 impl<'a> Viewer<'a> {
     pub fn new(goal: &Goal<'a>) -> Self {
-        let (camera, axes) = (goal.camera, goal.camera.axes);
+        let camera: &Camera = goal.camera;
         Self {
             sight: goal.sight,
-            axes: [axes.x_axis, axes.y_axis, -axes.z_axis].map(|axis| axis.as_vec3().into()),
-            perspective: camera.perspective,
-            focal: (camera.focal as f32).max(1e-20) * SAFETY,
-            pixel_growth: (camera.pixel_width()[1] as f32).min(1e20),
-            half: camera.half_extent(0.0).as_vec2().into(),
-            near: (camera.near as f32).max(1e-15),
+            first: Eye::new(camera, camera),
+            second: camera.eyes().nth(1).map(|second| Eye::new(&second, camera)),
             tolerance: (goal.tolerance as f32).min(1e15) / SAFETY,
             widest: goal.widest().map(|width| (width as f32).min(1e30)),
-            culls_backs: goal.sight.culls,
+            culls_backs: goal.sight.culls && !camera.is_all_around,
             may_hide: goal.may_hide,
             is_at_ease: goal.is_at_ease(),
             lingers: goal.lingers(),
@@ -49,9 +56,24 @@ impl<'a> Viewer<'a> {
             is_tending: goal.is_tending(),
         }
     }
+}
+
+impl Eye {
+    fn new(camera: &Camera, first: &Camera) -> Self {
+        Self {
+            to_first: (first.eye - camera.eye).as_vec3(),
+            axes: [camera.axes.x_axis, camera.axes.y_axis, -camera.axes.z_axis].map(|axis| axis.as_vec3().into()),
+            perspective: camera.perspective,
+            is_all_around: camera.is_all_around,
+            focal: (camera.focal as f32).max(1e-20) * SAFETY,
+            pixel_growth: if camera.perspective { (camera.focal.recip() as f32).min(1e20) } else { 0.0 },
+            window: camera.window(0.0).map(|place| place.as_vec2().into()),
+            near: (camera.near as f32).max(1e-15),
+        }
+    }
 
     #[inline(always)]
-    pub(super) fn turn<S: Simd>(&self, vectors: Vectors<S>) -> Vectors<S> {
+    pub fn turn<S: Simd>(&self, vectors: Vectors<S>) -> Vectors<S> {
         Vectors([vectors.along(self.axes[0]), vectors.along(self.axes[1]), vectors.along(self.axes[2])])
     }
 }
