@@ -64,8 +64,12 @@ pub use height::{ColorMap, HeightMap, TopView, Wrap};
 pub use mesh::Mesh;
 pub use mesher::{Effort, MeshedMap, Mesher};
 pub use query::{Hit, Ray, Triangle};
-pub use scene::{Hold, Material, MaterialId, Model, ModelId, Polygon, PolygonId, Scene};
-pub use tessellator::{Buffers, CacheStats, Frame, Piece, PieceId, Tessellator, View};
+pub use scene::{
+    Hold, InstanceId, Material, MaterialId, Model, ModelId, Polygon, PolygonId, Prototype, PrototypeId, Scene,
+};
+pub use tessellator::{
+    Buffers, CacheStats, CompactPatch, Frame, PatchPlacement, Piece, PieceId, Snapshot, Tessellator, VertexLayout, View,
+};
 
 /// Runs the manual's snippets.
 #[cfg(doctest)]

@@ -10,8 +10,10 @@ pub const MAP_SAMPLES: u64 = 32_769 * 32_769;
 pub const RESAMPLED_SAMPLES: u64 = 1 << 28;
 /// Sets of texture coordinates, and sets of colours, that a model's vertex keeps.
 pub const VERTEX_SETS: usize = 8;
-/// Polygons in a scene or a model.
+/// Polygons in a scene, a model, a prototype or a bake. A scene counts each prototype once, and a bake each instance.
 pub const POLYGONS: usize = 1 << 24;
+/// Instances in a scene.
+pub const INSTANCES: usize = 1 << 24;
 /// Corners of one polygon.
 pub const POLYGON_CORNERS: usize = 65_536;
 /// Distance of a texture coordinate from zero, in repeats of the height map.

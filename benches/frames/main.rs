@@ -3,8 +3,10 @@
 //! `cargo bench --bench frames -- NAME` runs only the parts whose name contains `NAME`.
 
 mod expansion;
+mod instances;
 mod level;
 mod scenes;
+mod snapshots;
 mod stages;
 mod timing;
 mod unseen;
@@ -31,7 +33,7 @@ fn group<'a>(criterion: &'a mut Criterion, name: &str) -> Group<'a> {
 
 fn main() {
     let filter: String = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    let parts: [(&str, Run); 11] = [
+    let parts: [(&str, Run); 15] = [
         ("walk", |_| walks::all()),
         ("unseen", |_| unseen::all()),
         ("cache", stages::cold_and_warm),
@@ -42,6 +44,10 @@ fn main() {
         ("adding", |_| worlds::adding()),
         ("streaming", |_| worlds::streaming()),
         ("terrain", |_| worlds::large_terrain()),
+        ("instances", |_| instances::memory()),
+        ("moving", |_| instances::moving()),
+        ("dense", |_| instances::dense()),
+        ("snapshot", |_| snapshots::walk()),
         ("bytes", |_| worlds::bytes_a_triangle()),
     ];
     let mut criterion: Criterion = Criterion::default().configure_from_args();

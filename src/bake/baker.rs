@@ -80,13 +80,15 @@ impl Baker {
         Self { quantize, ..self }
     }
 
-    /// Bakes the scene, in world space, on the current `rayon` pool.
+    /// Bakes the scene and each instance that is shown, in world space, on the current `rayon` pool.
     ///
     /// # Errors
     /// The tolerance is negative or not finite, the cap is below what the coarse polygons need, or the mesh would pass
     /// a [limit](crate::limits).
     pub fn bake(&self, scene: &Scene) -> Result<Baked> {
-        self.bake_each(&[(scene, DAffine3::IDENTITY)], None)
+        let instances: Vec<Scene> = scene.instances_apart()?;
+        let scenes = std::iter::once(scene).chain(&instances).map(|scene| (scene, DAffine3::IDENTITY));
+        self.bake_each(&scenes.collect::<Vec<(&Scene, DAffine3)>>(), None)
     }
 
     /// Bakes scenes at one tolerance. Each is stored in the space of a node that has this transform. `whole` is the
@@ -99,6 +101,7 @@ impl Baker {
             scenes.iter().map(|(scene, _)| if self.is_unlimited { None } else { scene.limited(whole) }).collect();
         let scenes =
             scenes.iter().zip(&limited).map(|(&(scene, node), limited)| (limited.as_ref().unwrap_or(scene), node));
-        budget::bake(&Job::new(self, scenes, whole.is_some()), self.tolerance, self.max_triangles)
+        let scenes: Vec<(&Scene, DAffine3)> = scenes.collect();
+        budget::bake(&Job::new(self, &scenes, whole.is_some()), self.tolerance, self.max_triangles)
     }
 }

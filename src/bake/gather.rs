@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DVec2, Vec3};
+use glam::Vec3;
 use rustc_hash::FxHashMap;
 
 use super::solid::{Kind, Solid, Triangle, Wedge};
@@ -30,9 +30,6 @@ pub(super) fn gather(parts: &Parts, sources: &Sources, storage: Storage, reach: 
         })
     };
     let number = |part: &Part| sources.ids.partition_point(|&id| id < part.facet);
-    let place = |part: &Part, source: &Source, vertex: u32| -> DVec2 {
-        part.grid_origin - source.chart.origin + parts.grid(part, vertex).as_dvec2()
-    };
     let (mut wedges, mut triangles, mut listed) = (Vec::<Wedge>::new(), Vec::<Triangle>::new(), Vec::new());
     for (slot, part) in parts.listed() {
         let (first, source) = (wedges.len() as u32, number(part));
@@ -48,9 +45,9 @@ pub(super) fn gather(parts: &Parts, sources: &Sources, storage: Storage, reach: 
             };
             let owner: &Part = &parts[slot];
             let its: &Source = &sources.all[if owner.facet == part.facet { source } else { number(owner) }];
-            let up: Vec3 = its.up(place(owner, its, own)).as_vec3();
+            let up: Vec3 = its.up(parts.on_chart(owner, own)).as_vec3();
             let point: u32 = first_vertex(&mut welds, slot) + own;
-            wedges.push(Wedge { point, grid: place(part, &sources.all[source], vertex), up });
+            wedges.push(Wedge { point, grid: parts.on_chart(part, vertex), up });
             if kind == Kind::Seam && matches!(owner.geometry, Geometry::Plain(_)) && !owner.shows_relief {
                 kind = Kind::EndFace;
             }

@@ -10,8 +10,8 @@ use super::solid::Solid;
 use super::source::Source;
 use super::storage::Storage;
 use crate::error::Result;
-use crate::scene::{FacetId, Scene};
-use crate::tessellator::uniform_parts;
+use crate::scene::{FacetId, Scene, box_around};
+use crate::tessellator::{BakePatches, check_triangles};
 
 /// The share of the tolerance that welding may use, and that mending may.
 const WELD_SHARE: f64 = 1.0 / 1024.0;
@@ -49,17 +49,22 @@ pub(super) struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    pub fn new(baker: &'a Baker, scenes: impl Iterator<Item = (&'a Scene, DAffine3)>, has_nodes: bool) -> Self {
-        let object = |(scene, node): (&'a Scene, DAffine3)| -> Object<'a> {
+    /// Without `has_nodes`, the scenes become one solid in the world.
+    pub fn new(baker: &'a Baker, scenes: &[(&'a Scene, DAffine3)], has_nodes: bool) -> Self {
+        let reached = |scene: &Scene| -> Option<[DVec3; 2]> {
+            // A fade can bring relief back to the polygon, and a mitre can slide it out of its shell.
+            let margin: f64 = scene.facets().map(|id| scene.reach(id)).fold(0.0, f64::max);
+            scene.bounds().map(|bounds| box_around(bounds, margin))
+        };
+        let boxes: Vec<Option<[DVec3; 2]>> = scenes.iter().map(|(scene, _)| reached(scene)).collect();
+        let all: Option<[DVec3; 2]> = boxes.iter().flatten().copied().reduce(|a, b| box_around([a, b].concat(), 0.0));
+        let object = |(&(scene, node), own): (&(&'a Scene, DAffine3), Option<[DVec3; 2]>)| -> Object<'a> {
             let ids: Vec<FacetId> = scene.facets().collect();
             let sources: Sources = Sources { all: ids.iter().map(|&id| Source::new(scene, id)).collect(), ids };
-            // A fade can bring relief back to the polygon, and a mitre can slide it out of its shell.
-            let margin: f64 = sources.ids.iter().map(|&id| scene.reach(id)).fold(0.0, f64::max);
-            let bounds: [DVec3; 2] =
-                scene.bounds().map_or([DVec3::ZERO; 2], |[low, high]| [low - margin, high + margin]);
+            let bounds: [DVec3; 2] = if has_nodes { own } else { all }.unwrap_or_default();
             Object { scene, sources, storage: Storage::new(node, bounds, baker.recenter) }
         };
-        Self { baker, objects: scenes.map(object).collect(), has_nodes }
+        Self { baker, objects: scenes.iter().zip(boxes).map(object).collect(), has_nodes }
     }
 
     pub fn scenes(&self) -> Vec<&'a Scene> {
@@ -73,9 +78,23 @@ impl<'a> Job<'a> {
 
     /// `scenes` stand for the objects' own, and have the same facets.
     pub fn at(&self, scenes: &[&Scene], tolerances: Tolerances) -> Result<Baked> {
-        let baked = scenes.iter().zip(&self.objects).map(|(scene, object)| object.bake(scene, self.baker, tolerances));
-        let (solids, errors): (Vec<Solid>, Vec<f64>) = baked.collect::<Result<_>>()?;
-        Ok(Baked::new(solids, self.has_nodes, errors.into_iter().fold(0.0, f64::max), tolerances.most()))
+        let quantized = |object: &Object<'_>| -> Option<Storage> {
+            let storage: Option<Storage> = self.baker.quantize.then(|| object.storage.quantized(tolerances.most()));
+            storage.filter(|&storage| object.keeps_held_faces(storage))
+        };
+        // One solid has one storage.
+        let may_quantize: bool = self.has_nodes || self.objects.iter().all(|object| quantized(object).is_some());
+        let (mut patches, mut solids) = (BakePatches::new(self.baker.effort), Vec::<Solid>::new());
+        let (mut error, mut triangles): (f64, usize) = (0.0, 0);
+        for (scene, object) in scenes.iter().zip(&self.objects) {
+            let storage: Storage = may_quantize.then(|| quantized(object)).flatten().unwrap_or(object.storage);
+            let (solid, own) = object.bake(scene, storage, tolerances, &mut patches)?;
+            (error, triangles) = (error.max(own), triangles + solid.triangles.len());
+            check_triangles(triangles)?;
+            solids.push(solid);
+        }
+        let solids: Vec<Solid> = if self.has_nodes { solids } else { Solid::joined(solids).into_iter().collect() };
+        Ok(Baked::new(solids, self.has_nodes, error, tolerances.most()))
     }
 }
 
@@ -92,11 +111,15 @@ impl Object<'_> {
     }
 
     /// The solid, and its error.
-    fn bake(&self, scene: &Scene, baker: &Baker, tolerances: Tolerances) -> Result<(Solid, f64)> {
+    fn bake(
+        &self,
+        scene: &Scene,
+        storage: Storage,
+        tolerances: Tolerances,
+        patches: &mut BakePatches,
+    ) -> Result<(Solid, f64)> {
         let tolerance: f64 = tolerances.most();
         let others: usize = (tolerances.other_share * self.sources.ids.len() as f64).round() as usize;
-        let quantized: Option<Storage> = baker.quantize.then(|| self.storage.quantized(tolerance));
-        let storage: Storage = quantized.filter(|&storage| self.keeps_held_faces(storage)).unwrap_or(self.storage);
         let (rounding, stretch) = (storage.rounding(), storage.stretch());
         let reach: f64 = (tolerance * WELD_SHARE).max(if storage.step.is_some() { 0.0 } else { rounding });
         // Mending seldom moves a point by more than twice the rounding. If it does, the bake is made again with more room.
@@ -107,7 +130,7 @@ impl Object<'_> {
                 let whole: f64 = if number < others { tolerances.other } else { tolerances.usual };
                 (whole - spare).max(whole / 2.0)
             };
-            let (parts, meshed) = uniform_parts(scene, tolerance_of, baker.effort)?;
+            let (parts, meshed) = patches.parts(scene, tolerance_of)?;
             let (mut solid, welded) = gather(&parts, &self.sources, storage, reach / stretch);
             drop(parts);
             let mended: f64 = mend(&mut solid, reach / stretch / 2.0);

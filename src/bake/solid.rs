@@ -10,7 +10,7 @@ use super::storage::Storage;
 pub(crate) struct Solid {
     pub storage: Storage,
     pub sources: Arc<[Source]>,
-    /// As they are stored. No two are equal.
+    /// As they are stored. No two of one scene or instance are equal.
     pub points: Vec<[f32; 3]>,
     pub wedges: Vec<Wedge>,
     /// Counter-clockwise in the world.
@@ -46,6 +46,27 @@ pub(crate) enum Kind {
 }
 
 impl Solid {
+    /// One for several that have the same storage. They stay apart, even where they touch.
+    pub fn joined(mut solids: Vec<Self>) -> Option<Self> {
+        if solids.len() < 2 {
+            return solids.pop();
+        }
+        let (storage, mut sources) = (solids[0].storage, Vec::<Source>::new());
+        let (mut points, mut wedges, mut triangles) = (Vec::new(), Vec::new(), Vec::new());
+        for solid in solids {
+            let [point, wedge, source] = [points.len(), wedges.len(), sources.len()].map(|first| first as u32);
+            points.extend(solid.points);
+            wedges.extend(solid.wedges.into_iter().map(|own| Wedge { point: point + own.point, ..own }));
+            triangles.extend(solid.triangles.into_iter().map(|own| Triangle {
+                wedges: own.wedges.map(|it| wedge + it),
+                source: source + own.source,
+                ..own
+            }));
+            sources.extend_from_slice(&solid.sources);
+        }
+        Some(Self { storage, sources: sources.into(), points, wedges, triangles })
+    }
+
     #[inline]
     pub fn corners(&self, triangle: &Triangle) -> [u32; 3] {
         triangle.wedges.map(|wedge| self.wedges[wedge as usize].point)

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use crate::scene::{Chart, Facet, FacetId, Linear, MaterialId, Scene};
 use crate::surface::shaded_fades;
 
+#[derive(Clone)]
 pub(crate) struct Source {
     pub material: MaterialId,
     pub chart: Chart,

@@ -9,7 +9,7 @@ use crate::limits::CLIP_PLANES;
 use crate::shading::{
     Background, CLAY, INK, LEVEL_COLORS, Light, MIP_FADE, MOST_STRETCH, Settings, ViewMode, WIRE_HALF_WIDTH,
 };
-use crate::tessellator::{Camera, Frame};
+use crate::tessellator::{Camera, Frame, Piece};
 
 /// In the order of their numbers in the shader.
 const MODES: [ViewMode; 4] = [ViewMode::Shaded, ViewMode::Wireframe, ViewMode::Level, ViewMode::Normals];
@@ -117,12 +117,8 @@ fn projection(frame: &Frame<'_>, reversed_depth: bool) -> [[f32; 4]; 4] {
         (distance, (DVec4::W - distance / far) * (near / (1.0 - near / far)))
     } else {
         // An orthographic lens has no depth that reaches to infinity, so the frame's own farthest point stands in.
-        let ends = frame
-            .parts
-            .listed()
-            .map(|(_, part)| part)
-            .filter(|part| part.is_drawn())
-            .map(|part| [part.bounds.min(), part.bounds.max()].map(|end| (end - eye) * forward));
+        let drawn = frame.pieces().filter(Piece::is_in_view).map(|piece| piece.bounds());
+        let ends = drawn.map(|bounds| [bounds.min(), bounds.max()].map(|end| (end - eye) * forward));
         let farthest = || ends.map(|[low, high]| low.max(high).element_sum()).fold(near, f64::max);
         let far: f64 = if far.is_finite() { far } else { near + (farthest() - near).max(1e-6) * 1.01 };
         (DVec4::W, (DVec4::W * far - distance) / (far - near))

@@ -6,9 +6,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use wgpu::util::DeviceExt;
 
 use super::atlas::{Atlas, Layout};
+use super::patch_buffer::PatchBuffer;
 use crate::height::{ColorMap, Heights, Wrap};
-use crate::scene::{Material, MaterialId, Scene};
+use crate::scene::{Material, MaterialId};
 use crate::shading::{ChainKey, LIGHTMAP_WRAP, MipChain, SlopeMap, encode_srgb};
+use crate::tessellator::Frame;
 
 /// A larger height map is shaded from half of its resolution, or from a quarter.
 const MOST_SLOPE_TEXELS: u64 = 4097 * 4097;
@@ -30,12 +32,12 @@ struct Key {
 
 impl<'a> Source<'a> {
     /// In the order of `Material::maps` in the shader.
-    fn all(scene: &Scene, id: MaterialId, material: &'a Material) -> [Option<Self>; 4] {
+    fn all(material: &'a Material, has_fades: bool) -> [Option<Self>; 4] {
         [
             material.height_source().map(Self::Slopes),
             material.color.as_ref().map(|map| Self::Colors(map, material.wrap)),
             material.lightmap.as_ref().map(|map| Self::Colors(map, LIGHTMAP_WRAP)),
-            material.height_source().filter(|_| scene.has_ramps(id)).map(Self::Heights),
+            material.height_source().filter(|_| has_fades).map(Self::Heights),
         ]
     }
 
@@ -133,22 +135,27 @@ impl Materials {
     }
 
     /// Brings the materials `in_view` up to date. Returns how many bytes that sent.
-    pub fn update(&mut self, scene: &Scene, in_view: impl Iterator<Item = MaterialId>) -> usize {
+    pub fn update(&mut self, frame: &Frame<'_>, patches: &PatchBuffer) -> usize {
         self.wanted.clear();
         self.wanted.extend(
-            scene.materials().flat_map(|(id, material)| Source::all(scene, id, material)).flatten().map(Source::key),
+            frame
+                .materials
+                .iter()
+                .flat_map(|(id, it)| Source::all(it, patches.has_fades(id)))
+                .flatten()
+                .map(Source::key),
         );
         let mut sent: usize = 0;
-        for (id, material) in in_view.filter_map(|id| Some((id, scene.material(id).ok()?))) {
-            sent += Source::all(scene, id, material)
+        for (id, material) in patches.materials().map(|id| (id, &frame.materials[id])) {
+            sent += Source::all(material, patches.has_fades(id))
                 .into_iter()
                 .flatten()
                 .map(|source| self.require(source))
                 .sum::<usize>();
-            self.bind(scene, id, material);
+            self.bind(id, material, patches.has_fades(id));
         }
         self.maps.retain(|key, _| self.wanted.contains(key));
-        self.bound.retain(|&id, _| scene.material(id).is_ok());
+        self.bound.retain(|&id, _| frame.materials.get(id).is_some());
         sent
     }
 
@@ -186,9 +193,9 @@ impl Materials {
         (sent, Map { atlas, slopes: Some(slopes) })
     }
 
-    fn bind(&mut self, scene: &Scene, id: MaterialId, material: &Material) {
+    fn bind(&mut self, id: MaterialId, material: &Material, has_fades: bool) {
         let find = |source: Option<Source<'_>>| Some(&self.maps.get(&source?.key())?.atlas);
-        let atlases: [&Atlas; 4] = Source::all(scene, id, material).map(|source| find(source).unwrap_or(&self.absent));
+        let atlases: [&Atlas; 4] = Source::all(material, has_fades).map(|source| find(source).unwrap_or(&self.absent));
         let uniforms: Uniforms = Uniforms {
             tint: [0, 1, 2].map(|channel| encode_srgb(material.tint[channel])),
             midlevel: material.midlevel as f32,

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use lru::LruCache;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::device::guarded;
 use super::pool::{Block, Pool, ROW, ROW_BYTES};
@@ -10,7 +10,7 @@ use super::records::{Addresses, Encoder, FARTHEST, fixed_point};
 use super::runs::{Call, Runs};
 use crate::error::{Error, ErrorKind, Result};
 use crate::scene::MaterialId;
-use crate::tessellator::{Frame, Geometry, Part, Placement};
+use crate::tessellator::{Form, Frame, Geometry, Piece, Placement};
 
 const LEAST_BUDGET: usize = 1024;
 
@@ -47,7 +47,7 @@ pub struct PatchBuffer {
     pool: Pool,
     /// By digest.
     patches: LruCache<u128, Resident, FxBuildHasher>,
-    /// By part id, each with the last frame that used it. A record lasts only while every frame does. A frame that uses
+    /// By the key of the mesh, each with the last frame that used it. A record lasts only while every frame does. A frame that uses
     /// a seam uses its sources, and a part's patch too, so the addresses in a record never go stale.
     records: FxHashMap<u64, (Block, u64)>,
     /// The draw list and the origin, as the GPU has them.
@@ -55,10 +55,8 @@ pub struct PatchBuffer {
     origin: Option<DVec3>,
     runs: Runs,
     encoder: Encoder,
-    /// The slots of the parts that the frame uses, sources before their seams.
-    used: Vec<u32>,
-    /// The record of each of those, by slot.
-    rows: Vec<u32>,
+    /// The materials that some record has had fades for.
+    faded: FxHashSet<MaterialId>,
     frame: u64,
     stats: UploadStats,
 }
@@ -131,8 +129,7 @@ impl PatchBuffer {
                 origin: None,
                 runs: Runs::default(),
                 encoder: Encoder::default(),
-                used: Vec::new(),
-                rows: Vec::new(),
+                faded: FxHashSet::default(),
                 frame: 0,
                 stats: UploadStats::default(),
             }
@@ -183,7 +180,7 @@ impl PatchBuffer {
         self.frame += 1;
         self.stats = UploadStats::default();
         // If the gaps between the frame's own blocks are too short, it may still fit when they are packed.
-        if self.admit(frame).or_else(|| self.admit_anew(frame)).is_none() {
+        if self.admit(frame, origin).or_else(|| self.admit_anew(frame, origin)).is_none() {
             self.clear();
             let (triangles, budget) = (frame.triangle_count(), self.pool.buffer.size());
             let cause: String = format!("{budget} bytes do not hold this frame of {triangles} triangles");
@@ -234,6 +231,11 @@ impl PatchBuffer {
         }
     }
 
+    /// Whether shading a material takes its heights as well as their slopes.
+    pub(super) fn has_fades(&self, material: MaterialId) -> bool {
+        self.faded.contains(&material)
+    }
+
     pub(super) fn clear(&mut self) {
         self.pool.clear();
         self.patches.clear();
@@ -242,37 +244,32 @@ impl PatchBuffer {
         (self.list, self.origin) = (None, None);
     }
 
-    fn admit_anew(&mut self, frame: &Frame<'_>) -> Option<()> {
+    fn admit_anew(&mut self, frame: &Frame<'_>, origin: DVec3) -> Option<()> {
         self.stats.evicted_patches += self.patches.len().saturating_sub(self.stats.uploaded_patches);
         self.stats.uploaded_patches = 0;
         self.clear();
-        self.admit(frame)
+        self.admit(frame, origin)
     }
 
     /// `None` if the pool ran out of room.
-    fn admit(&mut self, frame: &Frame<'_>) -> Option<()> {
-        self.list_used(frame);
-        self.keep_only(frame);
-        for index in 0..self.used.len() {
-            let (slot, part) = (self.used[index] as usize, &frame.parts[self.used[index]]);
-            if let Some((record, _)) = self.records.get(&part.id) {
-                self.rows[slot] = record.start;
-                continue;
+    fn admit(&mut self, frame: &Frame<'_>, origin: DVec3) -> Option<()> {
+        let layers: Vec<Vec<(u32, Piece<'_>)>> = used_parts(frame);
+        let copies = || frame.copies().map(|copy| Piece::new(frame.materials, Form::Copied(copy)));
+        self.keep_only(layers.iter().flatten().map(|it| it.1).chain(copies()));
+        // The record of each part of a layer, by slot.
+        let (mut rows, mut drawn) = (Vec::<u32>::new(), Vec::<(Piece<'_>, u32)>::with_capacity(frame.piece_count()));
+        for (parts, used) in frame.layers().zip(layers) {
+            rows.resize(parts.end(), 0);
+            for (slot, piece) in used {
+                rows[slot as usize] = self.admit_piece(piece, &rows)?;
             }
-            let patch: Option<Addresses> = match &part.geometry {
-                Geometry::Patch(placement) => Some(self.admit_patch(placement)?),
-                _ => None,
-            };
-            self.encoder.part(frame, part, patch, &self.rows);
-            let block: Block = self.allocate(self.encoder.words.len())?;
-            if patch.is_none() {
-                self.encoder.move_mesh_to(block.start);
-            }
-            self.pool.write(block.start, &self.encoder.words);
-            self.rows[slot] = block.start;
-            self.records.insert(part.id, (block, self.frame));
+            let listed = parts.listed().map(|(slot, part)| (Form::Part(parts, part), rows[slot as usize]));
+            drawn.extend(listed.map(|(form, record)| (Piece::new(frame.materials, form), record)));
         }
-        self.runs.list(frame, &self.rows);
+        for piece in copies() {
+            drawn.push((piece, self.admit_piece(piece, &[])?));
+        }
+        self.runs.list(&drawn, frame.camera.eye, origin);
         if self.list.as_ref().is_none_or(|(_, sent)| *sent != self.runs.words) {
             let (old, spare) = self.list.take().unzip();
             old.into_iter().for_each(|block| self.pool.release(block));
@@ -285,26 +282,35 @@ impl PatchBuffer {
         Some(())
     }
 
-    /// A seam can name the vertices of a part that no view needs.
-    fn list_used(&mut self, frame: &Frame<'_>) {
-        self.used.clear();
-        self.rows.clear();
-        self.rows.resize(frame.parts.end(), 0);
-        for (slot, part) in frame.parts.listed() {
-            let named = if let Geometry::Seam(mesh) = &part.geometry { &mesh.vertices[..] } else { &[] };
-            let slots = named.iter().map(|named| named.part).chain([slot]);
-            self.used.extend(slots.filter(|&slot| std::mem::replace(&mut self.rows[slot as usize], 1) == 0));
+    /// Returns the row of its record. `rows` has those of a seam's sources.
+    fn admit_piece(&mut self, piece: Piece<'_>, rows: &[u32]) -> Option<u32> {
+        if let Some((record, _)) = self.records.get(&piece.mesh_key()) {
+            return Some(record.start);
         }
+        let mut patch: Option<Addresses> = None;
+        match piece.form {
+            Form::Part(parts, part) => {
+                if let Some(placement) = part.placement() {
+                    patch = Some(self.admit_patch(placement)?);
+                }
+                self.encoder.part(piece, (parts, part), patch, rows);
+            }
+            Form::Copied(copy) => self.encoder.chunk(piece, &copy.chunk),
+        }
+        self.faded.extend(std::mem::take(&mut self.encoder.has_fades).then(|| piece.material()));
+        let block: Block = self.allocate(self.encoder.words.len())?;
+        if patch.is_none() {
+            self.encoder.move_mesh_to(block.start);
+        }
+        self.pool.write(block.start, &self.encoder.words);
+        Some(self.records.entry(piece.mesh_key()).or_insert((block, self.frame)).0.start)
     }
 
     /// Frees the records of other frames, and shields this one's patches from eviction.
-    fn keep_only(&mut self, frame: &Frame<'_>) {
-        for &slot in &self.used {
-            let part: &Part = &frame.parts[slot];
-            self.records.get_mut(&part.id).into_iter().for_each(|record| record.1 = self.frame);
-            if let Geometry::Patch(placement) = &part.geometry
-                && let Some(patch) = self.patches.get_mut(&placement.patch.digest())
-            {
+    fn keep_only<'a>(&mut self, used: impl Iterator<Item = Piece<'a>>) {
+        for piece in used {
+            self.records.get_mut(&piece.mesh_key()).into_iter().for_each(|record| record.1 = self.frame);
+            if let Some(patch) = piece.patch().and_then(|patch| self.patches.get_mut(&patch.key())) {
                 patch.last_frame = self.frame;
             }
         }
@@ -335,6 +341,22 @@ impl PatchBuffer {
             self.stats.evicted_patches += 1;
         }
     }
+}
+
+/// For each layer, the parts that a frame uses with their slots, sources before their seams. A seam can name the vertices
+/// of a part that no view needs.
+fn used_parts<'a>(frame: &Frame<'a>) -> Vec<Vec<(u32, Piece<'a>)>> {
+    let used = frame.layers().map(|parts| {
+        let (mut is_listed, mut used) = (vec![false; parts.end()], Vec::new());
+        for (slot, part) in parts.listed() {
+            let named = if let Geometry::Seam(mesh) = &part.geometry { &mesh.vertices[..] } else { &[] };
+            let slots = named.iter().map(|named| named.part).chain([slot]);
+            let new = slots.filter(|&slot| !std::mem::replace(&mut is_listed[slot as usize], true));
+            used.extend(new.map(|slot| (slot, Piece::new(frame.materials, Form::Part(parts, &parts[slot])))));
+        }
+        used
+    });
+    used.collect()
 }
 
 impl std::fmt::Debug for PatchBuffer {

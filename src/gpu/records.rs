@@ -15,22 +15,33 @@
 //! | 8 to 13 | texture, lightmap and height map coordinates: u and v of each, as affine functions of the cell | |
 //!
 //! The fades follow, a row each, and then the fans and vertices of a plain facet or a seam.
+//!
+//! A chunk's record has only row 0. Its fans and vertices follow, and then a record for each of its spans, with no mesh.
+//!
+//! All that is in the piece's own space. A piece of an instance is drawn through a *pose*, which is in the draw list:
+//!
+//! | Row | x, y, z |
+//! |---|---|
+//! | 0 | the piece's record |
+//! | 1, 2 | an anchor in its own space, high and low words |
+//! | 3, 4 | that point in the world |
+//! | 5 to 7 | the axes of its own space |
 
 use glam::{DVec2, DVec3};
 
 use super::fans;
 use super::pool::ROW;
 use crate::height::Wrap;
-use crate::scene::{Chart, Facet, Linear, Material};
-use crate::surface::fades_at;
-use crate::tessellator::{Frame, Geometry, Part, Patch};
+use crate::scene::{Chart, Linear, Material};
+use crate::tessellator::{Chunk, Form, Geometry, Part, Patch, Piece, Placement, Pose, Shelf, Span};
 
 const PLAIN: u32 = 1;
 const SEAM: u32 = 2;
 const FLIPPED: u32 = 4;
 const WIDE: u32 = 8;
+const CHUNK: u32 = 16;
 /// Above the flags, how many bits a lattice vertex has for its column, and for its row.
-const LAYOUT_SHIFT: u32 = 4;
+const LAYOUT_SHIFT: u32 = 5;
 
 /// Steps of a fixed-point coordinate in one world unit. Corners are welded to the same.
 const STEPS: f64 = (1 << 24) as f64;
@@ -66,10 +77,28 @@ fn affine_rows(mut map: Linear<DVec2>, wrap: [Wrap; 2]) -> [[u32; ROW]; 2] {
     })
 }
 
+/// The rows of a piece's pose. `origin` is the frame's.
+pub(super) fn pose(
+    piece: &Piece<'_>,
+    Pose { now, .. }: &Pose,
+    record: u32,
+    origin: DVec3,
+) -> impl Iterator<Item = u32> {
+    let (anchor, in_world) = match piece.form {
+        // An instance that is near may be large, and keeps its precision near the origin.
+        Form::Part(..) => (now.inverse().transform_point3(origin), origin),
+        Form::Copied(copy) => (copy.chunk.origin, now.transform_point3(copy.chunk.origin)),
+    };
+    let axes = [now.x_axis, now.y_axis, now.z_axis].into_iter().flat_map(|axis| row(axis, 0.0));
+    [record, 0, 0, 0].into_iter().chain(fixed_point(anchor, [0; 2])).chain(fixed_point(in_world, [0; 2])).chain(axes)
+}
+
 /// Writes blocks, one at a time.
 #[derive(Default)]
 pub(super) struct Encoder {
     pub words: Vec<u32>,
+    /// Some record has had fades since this was last taken.
+    pub has_fades: bool,
     triangles: Vec<[u32; 3]>,
 }
 
@@ -87,11 +116,18 @@ impl Encoder {
     }
 
     /// A part's record. `patch` is where its patch is, if it has one, and `rows` holds its sources' records, by slot.
-    pub fn part(&mut self, frame: &Frame<'_>, part: &Part, patch: Option<Addresses>, rows: &[u32]) {
-        self.chart(frame, part);
+    pub fn part(
+        &mut self,
+        piece: Piece<'_>,
+        (parts, part): (&Shelf<Part>, &Part),
+        patch: Option<Addresses>,
+        rows: &[u32],
+    ) {
+        self.words.clear();
+        self.chart(&piece.materials[piece.material()], piece.unplaced().span(0), part.placement());
         // A plain facet's few indices cost nothing more, and keep the rare wide form in everyday use.
         let wide: bool = matches!(part.geometry, Geometry::Plain(_)) || fans::is_wide(part.vertex_count);
-        let at: Addresses = patch.unwrap_or_else(|| self.own_mesh(frame, part, wide, rows));
+        let at: Addresses = patch.unwrap_or_else(|| self.own_mesh(parts, part, wide, rows));
         let kind: u32 = match &part.geometry {
             Geometry::Plain(_) => PLAIN,
             Geometry::Seam(_) => SEAM,
@@ -103,27 +139,45 @@ impl Encoder {
         self.words[..ROW].copy_from_slice(&[flags, part.triangle_count, at.fans, at.vertices]);
     }
 
-    /// Finishes the record of a part with its own mesh, once it is known to start at `row`.
+    /// Finishes the record of a chunk, or of a part with its own mesh, once it is known to start at `row`.
     pub fn move_mesh_to(&mut self, row: u32) {
         self.words[2..ROW].iter_mut().for_each(|address| *address += row * ROW as u32);
     }
 
-    /// Every row but the first, up to the last fade.
-    fn chart(&mut self, frame: &Frame<'_>, part: &Part) {
-        let (scene, facet): (_, &Facet) = (frame.scene, frame.scene.facet(part.facet));
-        let (material, chart): (&Material, Chart) = (scene.material_of(facet), facet.chart.rebased(part.grid_origin));
-        let displaced: bool = part.shows_relief;
-        let fades = fades_at(scene, part.facet, chart.origin).take(if displaced { usize::MAX } else { 0 });
-        let (lattice, step, low) = match &part.geometry {
-            Geometry::Patch(it) => (it.patch.lattice.len() as u32, it.patch.levels.step.into(), it.low_offset),
-            _ => (0, 0.0, 0.0),
-        };
+    /// A chunk's record. A vertex takes six words: its position, its cell, and how many rows after the chunk's record its
+    /// span's is.
+    pub fn chunk(&mut self, piece: Piece<'_>, chunk: &Chunk) {
+        self.words.clear();
+        self.words.extend([CHUNK, chunk.triangles.len() as u32, ROW as u32, 0]);
+        self.triangles.resize(chunk.triangles.len(), [0; 3]);
+        piece.triangles(0, &mut self.triangles);
+        fans::encode(&self.triangles, false, &mut self.words);
+        let vertices: usize = self.words.len();
+        self.words[3] = vertices as u32;
+        self.words.resize((vertices + 6 * chunk.positions.len()).next_multiple_of(ROW), 0);
+        for span in (0..chunk.span_count()).map(|index| piece.unplaced().span(index)) {
+            let record: u32 = (self.words.len() / ROW) as u32;
+            for vertex in span.vertices.clone() {
+                let ([x, y, z], [u, v]) =
+                    (chunk.positions[vertex].map(f32::to_bits), chunk.grids[vertex].map(f32::to_bits));
+                self.words[vertices + 6 * vertex..][..6].copy_from_slice(&[x, y, z, u, v, record]);
+            }
+            self.chart(&piece.materials[chunk.material], span, None);
+        }
+    }
+
+    /// Appends a record as far as its last fade, with its first row empty.
+    fn chart(&mut self, material: &Material, span: Span<'_>, placement: Option<&Placement>) {
+        let (chart, displaced): (Chart, bool) = (span.basis.chart.rebased(span.grid_origin), span.shows_relief);
+        let fades = span.basis.fades_at(chart.origin).take(if displaced { usize::MAX } else { 0 });
+        self.has_fades |= fades.len() > 0;
+        let (lattice, step, low) = placement
+            .map_or((0, 0.0, 0.0), |it| (it.patch.lattice.len() as u32, it.patch.levels.step.into(), it.low_offset));
         let (Chart { position, direction, .. }, scale) = (chart, material.height_scale);
         let samples: DVec2 = material.height_source().map_or(DVec2::ONE, |it| it.size.as_dvec2());
         let heights: Linear<DVec2> =
             Linear { base: (chart.origin + 0.5) / samples, du: DVec2::X / samples, dv: DVec2::Y / samples };
 
-        self.words.clear();
         self.words.extend([0; ROW]);
         self.words.extend(fixed_point(position.base + direction.base * low, [lattice, fades.len() as u32]));
         self.words.extend_from_slice(
@@ -144,8 +198,8 @@ impl Encoder {
     }
 
     /// A corner takes two rows. A seam's vertex takes one: the record and number of the vertex that it names, and its cell.
-    fn own_mesh(&mut self, frame: &Frame<'_>, part: &Part, wide: bool, rows: &[u32]) -> Addresses {
-        let (Frame { parts, .. }, fans) = (frame, self.words.len() as u32);
+    fn own_mesh(&mut self, parts: &Shelf<Part>, part: &Part, wide: bool, rows: &[u32]) -> Addresses {
+        let fans: u32 = self.words.len() as u32;
         self.triangles.resize(part.triangle_count as usize, [0; 3]);
         parts.triangles(part, 0, &mut self.triangles);
         fans::encode(&self.triangles, wide, &mut self.words);

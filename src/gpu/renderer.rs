@@ -107,17 +107,14 @@ impl Renderer {
         let (mirrored, clipped) = (frame.camera.is_mirrored(), !frame.camera.clip_planes.is_empty());
         let style: Style = Style { mirrored, clipped, double_sided: false };
         self.require(Purpose::Surfaces(style))?;
-        if frame.scene.materials().any(|(_, material)| material.double_sided) {
+        if frame.materials.iter().any(|(_, material)| material.double_sided) {
             self.require(Purpose::Surfaces(Style { double_sided: true, ..style }))?;
         }
         let sent: Result<Result<UploadStats>> = guarded(&self.device, || {
             let stats: UploadStats = self.patches.update(frame, frame.camera.eye)?;
             let uniforms: Uniforms = Uniforms::new(frame, &self.settings, self.target.reversed_depth, shift);
             self.queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&uniforms));
-            Ok(UploadStats {
-                uploaded_map_bytes: self.materials.update(frame.scene, self.patches.materials()),
-                ..stats
-            })
+            Ok(UploadStats { uploaded_map_bytes: self.materials.update(frame, &self.patches), ..stats })
         });
         // After the device's refusal, nothing that it was given can be trusted.
         let stats: UploadStats = sent.inspect_err(|_| {

@@ -2,10 +2,14 @@
 
 use std::ops::Range;
 
+use glam::DVec3;
+
 use super::fans::RUN;
 use super::pool::{Block, ROW};
+use super::records::pose;
+use crate::geometry::Aabb;
 use crate::scene::MaterialId;
-use crate::tessellator::{Frame, Part};
+use crate::tessellator::Piece;
 
 /// Every instance of a call has as many vertices, and those past a part's end are wasted. So parts of a few
 /// triangles have a call of their own, with runs this short.
@@ -13,6 +17,8 @@ const SHORT_RUN: u32 = 2;
 const MOST_FOR_SHORT_RUNS: u32 = 8;
 /// An entry is a record's row, and then the run's first triangle under the part's level.
 const ENTRY_WORDS: usize = 2;
+/// With this bit, the first word is instead how many rows after the entry's own its pose is.
+const POSED: u32 = 1 << 31;
 const LEVEL_SHIFT: u32 = 26;
 
 /// One draw call.
@@ -38,42 +44,68 @@ pub(super) struct Runs {
     pub words: Vec<u32>,
     /// In order of view, then of material.
     pub calls: Vec<Call>,
-    /// Material, run length, rough distance and number of each part in one view.
+    /// Material, run length, rough distance and number of each piece in one view.
     order: Vec<(MaterialId, u32, u32, u32)>,
+    /// They follow the entries. For each piece that has one, the row that it starts at among them.
+    poses: Vec<u32>,
+    pose_rows: Vec<u32>,
 }
 
 impl Runs {
-    /// `rows` holds each part's record, by slot.
-    pub fn list(&mut self, frame: &Frame<'_>, rows: &[u32]) {
+    /// Each of the frame's `pieces` comes with its record's row.
+    pub fn list(&mut self, pieces: &[(Piece<'_>, u32)], eye: DVec3, origin: DVec3) {
         self.words.clear();
         self.calls.clear();
-        let views: u32 = frame.parts.listed().fold(0, |views, (_, part)| views | part.views);
+        self.poses.clear();
+        self.pose_rows.clear();
+        for (piece, record) in pieces {
+            self.pose_rows.push((self.poses.len() / ROW) as u32);
+            self.poses.extend(piece.pose.into_iter().flat_map(|own| pose(piece, own, *record, origin)));
+        }
+        let views: u32 = pieces.iter().fold(0, |views, (piece, _)| views | piece.head().views);
         for view in (0..u32::BITS).filter(|view| views >> view & 1 != 0) {
-            self.sort(frame, |part| if view == 0 { part.is_drawn() } else { part.views >> view & 1 != 0 });
+            self.sort(pieces, view, eye);
             for batch in self.order.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
                 let ((material, triangles, ..), start) = (batch[0], self.words.len() / ENTRY_WORDS);
-                for slot in batch.iter().map(|&(.., index)| frame.parts.visible()[index as usize]) {
-                    let part: &Part = &frame.parts[slot];
-                    let level: u32 = u32::from(part.level) << LEVEL_SHIFT;
-                    let firsts = (0..part.triangle_count).step_by(triangles as usize);
-                    self.words.extend(firsts.flat_map(|first| [rows[slot as usize], level | first]));
+                for &(.., index) in batch {
+                    let (piece, record) = pieces[index as usize];
+                    let target: u32 = piece.pose.map_or(record, |_| POSED | self.pose_rows[index as usize]);
+                    let level: u32 = u32::from(piece.level()) << LEVEL_SHIFT;
+                    let firsts = (0..piece.head().triangle_count).step_by(triangles as usize);
+                    self.words.extend(firsts.flat_map(|first| [target, level | first]));
                 }
                 let entries: Range<u32> = start as u32..(self.words.len() / ENTRY_WORDS) as u32;
                 self.calls.push(Call { view, material, triangles, entries });
             }
         }
+        self.add_poses();
     }
 
-    /// Near parts go first, so that the depth test spares the shading of what they hide.
-    fn sort(&mut self, frame: &Frame<'_>, wanted: impl Fn(&Part) -> bool) {
-        let eye: glam::DVec3 = frame.camera.eye;
-        let parts = frame.parts.listed().map(|(_, part)| part).zip(0..).filter(|(part, _)| wanted(part));
+    /// Appends the poses, and makes the entries that name them count from their own rows.
+    fn add_poses(&mut self) {
+        if self.poses.is_empty() {
+            return;
+        }
+        self.words.resize(self.words.len().next_multiple_of(ROW), 0);
+        let first: usize = self.words.len() / ROW;
+        for (index, target) in
+            self.words.iter_mut().enumerate().step_by(ENTRY_WORDS).filter(|(_, it)| **it & POSED != 0)
+        {
+            *target += (first - index / ROW) as u32;
+        }
+        self.words.extend_from_slice(&self.poses);
+    }
+
+    /// Near pieces go first, so that the depth test spares the shading of what they hide.
+    fn sort(&mut self, pieces: &[(Piece<'_>, u32)], view: u32, eye: DVec3) {
+        let wanted = pieces.iter().map(|it| &it.0).zip(0..).filter(|(piece, _)| piece.head().views >> view & 1 != 0);
         self.order.clear();
-        self.order.extend(parts.map(|(part, index)| {
-            let run: u32 = if part.triangle_count <= MOST_FOR_SHORT_RUNS { SHORT_RUN } else { RUN };
-            let distance: f32 = eye.distance_squared(eye.max(part.bounds.min()).min(part.bounds.max())) as f32;
+        self.order.extend(wanted.map(|(piece, index)| {
+            let run: u32 = if piece.head().triangle_count <= MOST_FOR_SHORT_RUNS { SHORT_RUN } else { RUN };
+            let bounds: Aabb = piece.bounds();
+            let distance: f32 = eye.distance_squared(eye.max(bounds.min()).min(bounds.max())) as f32;
             // The exponent alone: steps of √2 in distance, so that a small move seldom changes the list.
-            (frame.scene.facet(part.facet).material, run, distance.to_bits() >> 23, index)
+            (piece.material(), run, distance.to_bits() >> 23, index)
         }));
         self.order.sort_unstable();
     }

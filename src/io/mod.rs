@@ -24,5 +24,5 @@ mod survey;
 pub use height_file::HeightFile;
 pub use heights::{Channel, Encoding, HeightReader};
 pub use meshes::{MeshFormat, MeshWriter, Normals, Up, Written};
-pub use models::{Model, ModelReader, Projection, Relief};
+pub use models::{Model, ModelReader, NodeInstance, Projection, Relief};
 pub use outputs::Outputs;

@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3};
 use super::Ray;
 use super::cast::Found;
 use super::probe::{Kind, Piece};
-use crate::scene::{Facet, MaterialId, PolygonId, Scene};
+use crate::scene::{Facet, InstanceRef, MaterialId, PolygonId, Scene};
 use crate::surface::{SurfacePoint, normal};
 
 /// A point of the displaced surface, from [`Scene::cast_ray`] or [`Scene::ground_at`].
@@ -30,16 +30,28 @@ impl Hit {
         let grid: DVec2 = a + (b - a) * weights.y + (c - a) * weights.z;
         let face_normal: DVec3 = piece.area().normalize_or(facet.normal);
         let normal: DVec3 = match piece.kind {
-            Kind::Face => normal(scene, piece.facet, grid, true),
+            Kind::Face => normal(scene, piece.facet, grid),
             // Each side of a seam keeps its own normals, as in a frame.
             Kind::Strip { .. } | Kind::Cap => {
-                let [a, b, c] = piece.corners.map(|corner| normal(scene, corner.facet, corner.grid, true));
+                let [a, b, c] = piece.corners.map(|corner| normal(scene, corner.facet, corner.grid));
                 (a * weights.x + b * weights.y + c * weights.z).normalize_or(face_normal)
             }
         };
         let (uv, lightmap_uv) = (facet.chart.uv.at(grid), facet.chart.lightmap.at(grid));
         let (polygon, material) = (scene.polygon_at(piece.facet, grid), facet.material);
         Self { distance, position: ray.at(distance), normal, face_normal, uv, lightmap_uv, polygon, material }
+    }
+
+    /// A hit on an instance's variant, as one of `ray` on the instance.
+    pub(super) fn placed(self, instance: &InstanceRef<'_>, ray: &Ray) -> Self {
+        let [normal, face_normal] = [self.normal, self.face_normal].map(|it| instance.placement().matrix3 * it);
+        Self {
+            position: ray.at(self.distance),
+            normal,
+            face_normal,
+            polygon: instance.id.copy_of(self.polygon),
+            ..self
+        }
     }
 
     /// How far it is from the ray's origin, in world units.

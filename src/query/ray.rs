@@ -1,12 +1,12 @@
 //! A ray, and the queries that cast one.
 
-use glam::DVec3;
+use glam::{DAffine3, DVec3};
 
 use super::Hit;
 use super::cast::{Cast, Wanted};
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::scene::Scene;
+use crate::scene::{InstanceRef, Scene};
 
 /// A half-line or a segment in world space. Distances along it are in world units.
 ///
@@ -53,6 +53,13 @@ impl Ray {
 
     fn unchecked(origin: DVec3, direction: DVec3) -> Self {
         Self { origin, direction, range: [0.0, f64::INFINITY], front_faces_only: false }
+    }
+
+    /// The same ray up to `far`, in the space of an instance's variant.
+    fn seen_by(&self, instance: &InstanceRef<'_>, far: f64) -> Self {
+        let inverse: DAffine3 = instance.placement().inverse();
+        let (origin, direction) = (inverse.transform_point3(self.origin), inverse.transform_vector3(self.direction));
+        Self { origin, direction, range: [self.range[0], far], ..*self }
     }
 
     /// Keeps the hits from `near` to `far`. A ray that leaves a surface needs a small `near`, or it may hit its start.
@@ -112,14 +119,23 @@ impl Scene {
     pub fn cast_ray(&self, ray: &Ray) -> Option<Hit> {
         let mut cast: Cast<'_> = Cast::new(self, ray, Wanted::Nearest);
         self.walk(&mut cast);
-        cast.found.as_ref().map(|found| Hit::new(self, ray, found))
+        let (mut hit, mut far) = (cast.found.as_ref().map(|found| Hit::new(self, ray, found)), cast.span[1]);
+        for (distance, instance) in self.instances_met(&cast) {
+            if distance <= far
+                && let Some(own) = instance.scene().cast_ray(&ray.seen_by(&instance, far))
+            {
+                (hit, far) = (Some(own.placed(&instance, ray)), own.distance());
+            }
+        }
+        hit
     }
 
     /// Whether a ray meets the surface anywhere. It stops at the first hit that it finds.
     pub fn is_blocked(&self, ray: &Ray) -> bool {
         let mut cast: Cast<'_> = Cast::new(self, ray, Wanted::Any);
         self.walk(&mut cast);
-        cast.found.is_some()
+        let blocks = |(_, it): &(f64, InstanceRef<'_>)| it.scene().is_blocked(&ray.seen_by(it, ray.range[1]));
+        cast.found.is_some() || self.instances_met(&cast).iter().any(blocks)
     }
 
     /// The highest surface at a point of the map: its position has the height, and its normal the slope.

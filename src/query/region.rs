@@ -2,11 +2,11 @@
 
 use glam::{DVec2, DVec3};
 
-use super::probe::{Hull, Piece, Probe};
+use super::probe::{Hull, Piece, Probe, padded};
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::Aabb;
 use crate::limits;
-use crate::scene::{MaterialId, PolygonId, Scene};
+use crate::scene::{InstanceRef, MaterialId, PolygonId, Scene, moved_box};
 
 /// One triangle of the displaced surface, from [`Scene::triangles_in`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,8 +56,17 @@ impl Scene {
     /// There are more than [`limits::QUERY_TRIANGLES`]. `out` is then empty.
     pub fn triangles_in(&self, region: &Aabb, out: &mut Vec<Triangle>) -> Result<()> {
         out.clear();
-        let mut gather: Gather<'_> = Gather { scene: self, region: *region, out, overflowed: false };
+        let mut gather: Gather<'_> =
+            Gather { scene: self, instance: None, region: *region, near: *region, out, overflowed: false };
         self.walk(&mut gather);
+        for (_, instance) in self.instances_met(&gather) {
+            // The region may have no end.
+            let [low, high] = padded(instance.bounds());
+            let shared: [DVec3; 2] = [region.min().max(low), region.max().min(high)];
+            let [low, high] = padded(moved_box(shared, &instance.placement().inverse()));
+            (gather.scene, gather.instance, gather.near) = (instance.scene(), Some(instance), Aabb::new(low, high));
+            instance.scene().walk(&mut gather);
+        }
         if gather.overflowed {
             out.clear();
             let cause: String = format!("it holds more than the limit of {} triangles", limits::QUERY_TRIANGLES);
@@ -69,14 +78,18 @@ impl Scene {
 
 struct Gather<'a> {
     scene: &'a Scene,
+    /// Whose variant that scene is.
+    instance: Option<InstanceRef<'a>>,
     region: Aabb,
+    /// The region in that scene's space, or a box around it.
+    near: Aabb,
     out: &'a mut Vec<Triangle>,
     overflowed: bool,
 }
 
 impl Probe for Gather<'_> {
     fn enters(&self, [low, high]: [DVec3; 2]) -> Option<f64> {
-        self.region.intersects(&Aabb::new(low, high)).then_some(0.0)
+        self.near.intersects(&Aabb::new(low, high)).then_some(0.0)
     }
 
     fn limit(&self) -> f64 {
@@ -84,11 +97,12 @@ impl Probe for Gather<'_> {
     }
 
     fn reaches(&self, hull: &Hull<'_>) -> bool {
-        !self.overflowed && self.region.intersects(&Aabb::from_points(hull.points.iter().copied()).padded(hull.margin))
+        !self.overflowed && self.near.intersects(&Aabb::from_points(hull.points.iter().copied()).padded(hull.margin))
     }
 
     fn take(&mut self, piece: &Piece) {
-        let [a, b, c] = piece.corners.map(|corner| corner.position);
+        let placed = |point: DVec3| self.instance.map_or(point, |it| it.placement().transform_point3(point));
+        let [a, b, c] = piece.corners.map(|corner| placed(corner.position));
         let has_area: bool = piece.area().length() > piece.slack * a.distance(b).max(a.distance(c)) / 16.0;
         if has_area && touches([a, b, c], &self.region) {
             self.overflowed = self.out.len() == limits::QUERY_TRIANGLES;
@@ -96,6 +110,7 @@ impl Probe for Gather<'_> {
             let middle: DVec2 = own().map(|corner| corner.grid).sum::<DVec2>() / own().count() as f64;
             let (polygon, material) =
                 (self.scene.polygon_at(piece.facet, middle), self.scene.facet(piece.facet).material);
+            let polygon: PolygonId = self.instance.map_or(polygon, |instance| instance.id.copy_of(polygon));
             self.out.extend((!self.overflowed).then_some(Triangle { corners: [a, b, c], polygon, material }));
         }
     }

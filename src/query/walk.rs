@@ -5,11 +5,22 @@ use smallvec::SmallVec;
 
 use super::probe::{Kind, Piece, Probe, padded};
 use super::seams::KeptSeams;
-use crate::scene::{Branch, Facet, FacetId, Node, Outline, Scene};
+use crate::scene::{Branch, Facet, FacetId, InstanceRef, Node, Outline, Scene};
 use crate::surface::{Displaced, SurfacePoint, slack};
 
 impl Scene {
-    /// Hands a probe the triangles that are near it.
+    /// The instances whose boxes a probe enters, nearest first, each with how far along that is.
+    pub(super) fn instances_met(&self, probe: &impl Probe) -> SmallVec<[(f64, InstanceRef<'_>); 4]> {
+        let (mut met, enters) = (SmallVec::<[(f64, InstanceRef<'_>); 4]>::new(), |bounds| probe.enters(padded(bounds)));
+        self.for_each_instance(
+            |bounds| enters(bounds).is_some(),
+            |instance| met.extend(enters(instance.bounds()).map(|distance| (distance, instance))),
+        );
+        met.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.id.cmp(&b.1.id)));
+        met
+    }
+
+    /// Hands a probe the triangles that are near it, but for those of instances.
     pub(super) fn walk(&self, probe: &mut impl Probe) {
         self.roots().into_iter().for_each(|root| self.descend(root, probe));
     }

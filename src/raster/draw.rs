@@ -12,14 +12,14 @@ use super::pass::{Counts, Job, Pass, Triangles, lock};
 use super::resolve::{Canvas, halve};
 use super::shade::Shader;
 use super::shadow::{ShadowMaps, sun_axes};
-use super::surface::{PartSide, Surface, interpolates_grid, material_use};
+use super::surface::{PieceSide, Surface, material_use};
 use super::surfaces::Surfaces;
 use super::survey::{Bounds, Survey};
 use super::tile::{TILE_BLOCKS, Tile};
-use crate::geometry::Side;
+use crate::geometry::{Aabb, Side};
 use crate::shading::{Picture, Settings, ViewMode};
 use crate::simd::dispatch;
-use crate::tessellator::{Frame, Geometry};
+use crate::tessellator::{Form, Frame};
 
 /// All that a renderer keeps between draws. None of it changes a picture.
 #[derive(Default)]
@@ -33,10 +33,10 @@ impl Memory {
     /// The settings are checked, and the picture has the frame's size.
     pub fn draw(&mut self, settings: &Settings, frame: &Frame<'_>, picture: &mut Picture) -> DrawStats {
         let (shift, level) = (settings.anti_aliasing.shift(), self.pass.level());
-        let parts: Vec<PartSide<'_>> = PartSide::all(frame);
+        let parts: Vec<PieceSide<'_>> = PieceSide::all(frame);
         let camera: Camera =
             Camera::new(&lens(frame), UVec2::from(frame.camera.size) << shift, settings.guard_band << shift);
-        let depth_only = |part: usize, out: &mut Triangles| expand(frame, parts[part], 0, false, out);
+        let depth_only = |part: usize, out: &mut Triangles| expand(frame, parts[part], None, out);
         let job: Job<'_> = Job {
             camera: &camera,
             expand: &depth_only,
@@ -49,7 +49,7 @@ impl Memory {
         let shadows: bool = settings.shadows && settings.mode.is_lit();
         let mut visible: Bounds = Bounds::EMPTY;
         if shadows || settings.mode == ViewMode::Depth {
-            self.pass.select(&camera, boxes(frame, &parts, |side| side.part.is_drawn()));
+            self.pass.select(&camera, boxes(frame, &parts, |side| side.piece.is_in_view()));
             let farthest: f32 = if shadows { frame.camera.shadow_distance as f32 } else { f32::INFINITY };
             let survey: Survey = survey(&mut self.pass, job, sun_axes(settings.toward_sun()), farthest);
             visible = survey.whole();
@@ -58,16 +58,18 @@ impl Memory {
                     &mut self.pass,
                     &camera,
                     &survey,
-                    boxes(frame, &parts, |side| side.part.views != 0 && !side.is_back),
+                    boxes(frame, &parts, |side| !side.is_back),
                     &depth_only,
                 );
             }
         }
 
-        self.pass.select(&camera, boxes(frame, &parts, |side| side.part.is_drawn()));
-        let surfaces: Surfaces<'_> = Surfaces::new(frame.scene, &parts, self.pass.selected(), settings.mode);
-        self.maps.require(surfaces.parts().map(|part| material_use(frame.scene, part)));
-        let surface = |name: i32| surfaces.get(name, |side| Surface::new(frame, side, &camera, &self.maps));
+        self.pass.select(&camera, boxes(frame, &parts, |side| side.piece.is_in_view()));
+        let surfaces: Surfaces<'_> = Surfaces::new(&parts, self.pass.selected(), settings.mode);
+        self.maps.require(surfaces.pieces().map(material_use));
+        let surface = |name: i32| {
+            surfaces.get(name, |side, span| Surface::new(frame.camera.eye, side, span, &camera, &self.maps))
+        };
         let shader: Shader<'_> = Shader {
             camera: &camera,
             settings,
@@ -78,14 +80,12 @@ impl Memory {
         };
         let canvas: Canvas<'_, [u8; 4]> = Canvas::new(picture.pixels_mut(), frame.camera.size[0] as usize, shift);
         let counts: Counts = self.pass.run(Job {
-            expand: &|part, out| {
-                expand(frame, parts[part], surfaces.name(part), interpolates_grid(frame.scene, parts[part].part), out)
-            },
+            expand: &|part, out| expand(frame, parts[part], Some(surfaces.name(part)), out),
             edges: settings.mode == ViewMode::Wireframe,
             finish: &|tile| finish_tile(level, &shader, &canvas, tile),
             ..job
         });
-        let occluded = self.pass.occluded().filter(|&part| matches!(parts[part].part.geometry, Geometry::Patch(_)));
+        let occluded = self.pass.occluded().filter(|&part| parts[part].piece.patch().is_some());
         DrawStats { triangles: counts.triangles, clipped_triangles: counts.clipped, occluded_patches: occluded.count() }
     }
 }
@@ -99,36 +99,38 @@ fn lens(frame: &Frame<'_>) -> Lens {
 
 fn boxes(
     frame: &Frame<'_>,
-    parts: &[PartSide<'_>],
-    wanted: fn(&PartSide<'_>) -> bool,
+    parts: &[PieceSide<'_>],
+    wanted: fn(&PieceSide<'_>) -> bool,
 ) -> impl Iterator<Item = (usize, [Vec3; 2])> + Clone {
     let parts = parts.iter().enumerate().filter(move |(_, part)| wanted(part));
-    parts.map(|(index, PartSide { part, .. })| {
-        (index, [part.bounds.min(), part.bounds.max()].map(|end| (end - frame.camera.eye).as_vec3()))
+    parts.map(|(index, side)| {
+        let bounds: Aabb = side.piece.bounds();
+        (index, [bounds.min(), bounds.max()].map(|end| (end - frame.camera.eye).as_vec3()))
     })
 }
 
-fn expand(
-    frame: &Frame<'_>,
-    PartSide { part, is_back }: PartSide<'_>,
-    surface: i32,
-    with_grid: bool,
-    out: &mut Triangles,
-) {
-    let Frame { parts, camera, .. } = frame;
-    out.surface = surface;
-    out.positions.resize(part.vertex_count as usize, Default::default());
-    out.indices.resize(part.triangle_count as usize, [0; 3]);
-    parts.positions(part, camera.eye, &mut out.positions);
-    parts.triangles(part, 0, &mut out.indices);
+/// Without the name of its first `surface`, it is for depths alone.
+fn expand(frame: &Frame<'_>, side: PieceSide<'_>, surface: Option<i32>, out: &mut Triangles) {
+    let (PieceSide { piece, is_back }, camera) = (side, &frame.camera);
+    out.surface = surface.unwrap_or(0);
+    out.positions.resize(piece.vertex_count(), Default::default());
+    out.indices.resize(piece.triangle_count(), [0; 3]);
+    piece.positions(camera.eye, &mut out.positions);
+    piece.triangles(0, &mut out.indices);
     if is_back {
         out.indices.iter_mut().for_each(|triangle| triangle.swap(1, 2));
     }
     out.grid.clear();
-    if with_grid {
-        out.grid.extend((0..part.vertex_count).map(|vertex| parts.grid(part, vertex)));
+    if surface.is_some() && side.interpolates_grid() {
+        out.grid.extend((0..piece.vertex_count() as u32).map(|vertex| piece.grid(vertex)));
     }
-    let straddled = camera.clip_planes.iter().filter(|plane| plane.side_of_box(&part.bounds) != Side::Front);
+    out.spans.clear();
+    if let (Form::Copied(copy), Some(_)) = (piece.form, surface) {
+        out.spans.extend(
+            (0..copy.chunk.span_count()).flat_map(|span| copy.chunk.triangles_of(span).map(move |_| span as u16)),
+        );
+    }
+    let straddled = camera.clip_planes.iter().filter(|plane| plane.side_of_box(&piece.bounds()) != Side::Front);
     out.planes.clear();
     out.planes.extend(straddled.map(|plane| plane.normal().extend(plane.distance(camera.eye)).as_vec4()));
 }

@@ -33,6 +33,9 @@ static PLACES: [i32; BLOCKS] = {
     places
 };
 
+/// The grids and spans of some batches, where they have any.
+type Extras<'a> = (&'a [[Gradient; 2]], &'a [[u16; LANES]]);
+
 /// One thread's list of visits. A visit is `triangle * BLOCKS + block`.
 pub(super) struct Filler {
     visits: Vec<i32>,
@@ -56,13 +59,14 @@ impl Filler {
                 }
                 next += 1;
             }
-            let grids: &[[Gradient; 2]] = part.grids.get(start..).unwrap_or_default();
+            let extras: Extras<'_> =
+                (part.grids.get(start..).unwrap_or_default(), part.spans.get(start..).unwrap_or_default());
             let (visits, batches) = (&self.visits[..count], &part.batches[start..]);
             match stroke {
                 Stroke { surface: None, grid: false, edges: false } => {
-                    visit::<S, true>(simd, visits, batches, grids, stroke, tile)
+                    visit::<S, true>(simd, visits, batches, extras, stroke, tile)
                 }
-                _ => visit::<S, false>(simd, visits, batches, grids, stroke, tile),
+                _ => visit::<S, false>(simd, visits, batches, extras, stroke, tile),
             }
         }
         for triangle in &part.large {
@@ -136,7 +140,7 @@ fn visit<S: Simd, const ONLY_DEPTH: bool>(
     simd: S,
     visits: &[i32],
     batches: &[Batch],
-    grids: &[[Gradient; 2]],
+    (grids, spans): Extras<'_>,
     stroke: Stroke,
     tile: &mut Tile,
 ) {
@@ -157,7 +161,8 @@ fn visit<S: Simd, const ONLY_DEPTH: bool>(
             continue;
         }
         if let Some(surface) = stroke.surface {
-            tile.set_surface(block, won, ints(simd, surface));
+            let span: u16 = spans.get(triangle / LANES).map_or(0, |spans| spans[lane]);
+            tile.set_surface(block, won, ints(simd, surface + i32::from(span)));
         }
         if stroke.grid {
             let [u, v] = &grids[triangle / LANES];

@@ -24,6 +24,8 @@ pub(super) struct LargeTriangle {
     values: [DVec3; 3],
     /// The least and greatest nearness of a corner.
     nearness: [f32; 2],
+    /// What it adds to the name of its surface.
+    pub span: u16,
 }
 
 impl LargeTriangle {
@@ -55,7 +57,11 @@ impl LargeTriangle {
             along.perp().extend((at_origin - i64::from(!owns_samples)) >> SUBSAMPLE_BITS)
         });
         let nearness: [f32; 2] = [f32::min, f32::max].map(|pick| pick(pick(a.nearness, b.nearness), c.nearness));
-        Some(Self { blocks, edges, values, nearness })
+        Some(Self { blocks, edges, values, nearness, span: 0 })
+    }
+
+    pub fn in_span(self, span: u16) -> Self {
+        Self { span, ..self }
     }
 
     #[inline(always)]
@@ -83,7 +89,7 @@ impl LargeTriangle {
                 let nearness: Floats<S> = confine(values[0], self.nearness[0], self.nearness[1]);
                 let won: Mask<S> = tile.cover(block, inside, nearness);
                 if let Some(surface) = stroke.surface {
-                    tile.set_surface(block, won, ints(simd, surface));
+                    tile.set_surface(block, won, ints(simd, surface + i32::from(self.span)));
                 }
                 if stroke.grid {
                     tile.set_grid(block, won, values[1], values[2]);

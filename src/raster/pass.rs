@@ -23,6 +23,8 @@ use crate::simd::dispatch;
 pub(super) struct Triangles {
     /// What the samples that they win will show.
     pub surface: i32,
+    /// For each triangle or for none: what it adds to that name.
+    pub spans: Vec<u16>,
     pub positions: Vec<Vec3A>,
     /// A grid coordinate for each vertex, or none at all if they need not be interpolated.
     pub grid: Vec<Vec2>,
@@ -169,7 +171,7 @@ impl Pass {
                 && let Some(prepared) = &*self.prepared(job, slot, worker)
             {
                 dispatch!(self.level, simd => {
-                    let surface: Option<i32> = worker.tile.admit(simd, prepared.surface);
+                    let surface: Option<i32> = worker.tile.admit(simd, prepared.surface, prepared.has_spans);
                     let stroke: Stroke = Stroke { surface, grid: prepared.interpolated, edges: job.edges };
                     worker.filler.fill(simd, prepared, stroke, &mut worker.tile);
                 });

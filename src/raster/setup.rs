@@ -47,8 +47,11 @@ pub(super) struct Prepared {
     pub extents: Vec<Rect>,
     /// For each batch or for none: grid coordinates, times nearness in perspective.
     pub grids: Vec<[Gradient; 2]>,
+    /// The same for what each triangle adds to the name of the surface.
+    pub spans: Vec<[u16; LANES]>,
     pub large: Vec<LargeTriangle>,
     pub interpolated: bool,
+    pub has_spans: bool,
     pub surface: i32,
 }
 
@@ -74,27 +77,35 @@ impl Setup {
         out.extents.clear();
         out.grids.clear();
         out.large.clear();
-        (out.interpolated, out.surface) = (!part.grid.is_empty(), part.surface);
+        out.spans.clear();
+        (out.interpolated, out.has_spans, out.surface) = (!part.grid.is_empty(), !part.spans.is_empty(), part.surface);
         self.vertices.clear();
         for positions in part.positions.chunks(LANES) {
             self.vertices.push(project(simd, camera, &part.planes, &padded(positions)));
         }
         let vertices: &[[i32; 4]] = self.vertices.as_flattened();
         let mut clipped: usize = 0;
+        let mut spans = part.spans.chunks(LANES).map(padded);
         for indices in part.indices.chunks(LANES) {
             // The padding has no area.
             let indices: [[u32; 3]; LANES] = padded(indices);
             let (large, cut) = set_up_batch(simd, camera, vertices, &part.grid, &indices, out);
+            let spans: [u16; LANES] = spans.next().unwrap_or_default();
+            if out.has_spans {
+                out.spans.resize(out.batches.len(), spans);
+            }
             for lane in set_lanes(large) {
                 let corners: [Corner; 3] = indices[lane].map(|index| {
                     let [x, y, nearness, _] = vertices[index as usize];
                     let grid: Vec2 = part.grid.get(index as usize).copied().unwrap_or_default();
                     Corner { at: IVec2::new(x, y), nearness: f32::from_bits(nearness as u32), grid }
                 });
-                out.large.extend(LargeTriangle::new(camera, corners));
+                out.large.extend(LargeTriangle::new(camera, corners).map(|it| it.in_span(spans[lane])));
             }
             for lane in set_lanes(cut) {
+                let first: usize = out.large.len();
                 clipped += usize::from(self.clipper.cut(simd, camera, part, indices[lane], &mut out.large));
+                out.large[first..].iter_mut().for_each(|piece| piece.span = spans[lane]);
             }
         }
         clipped

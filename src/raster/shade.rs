@@ -3,6 +3,8 @@
 //! Colours stay in the picture's encoding, which is taken to be the square root of light. So multiplying one by the
 //! square root of the light that falls on it lights it in linear space, with no conversion.
 
+use std::borrow::Cow;
+
 use fearless_simd::prelude::*;
 use glam::{IVec2, Vec3};
 
@@ -26,7 +28,7 @@ pub(super) struct Shader<'a> {
     /// For the depth view: the least and greatest distance in the picture.
     pub distances: [f32; 2],
     /// A surface, by the name that tiles give it.
-    pub surface: &'a (dyn Fn(i32) -> &'a Surface<'a> + Sync),
+    pub surface: &'a (dyn Fn(i32) -> Cow<'a, Surface<'a>> + Sync),
 }
 
 /// What each step leaves for the next, for each fragment of a run.
@@ -55,7 +57,7 @@ impl<'a> Shader<'a> {
         let mut fragments: Vec<Fragment> = std::mem::take(&mut tile.fragments);
         self.split(simd, tile, &mut fragments);
         for fragments in fragments.chunk_by(|a, b| a.surface == b.surface) {
-            let surface: &Surface<'a> = (self.surface)(fragments[0].surface);
+            let surface: &Surface<'a> = &(self.surface)(fragments[0].surface);
             for run in fragments.chunks(RUN) {
                 self.shade_run(simd, tile, surface, run, &mut stages);
             }

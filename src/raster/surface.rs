@@ -11,11 +11,12 @@ use super::maps::Maps;
 use super::sampler::{Colors, RUN, Sampler, Spots, Taps};
 use super::slopes::{Slopes, slope_sampler, unfold};
 use crate::height::{Heights, Wrap};
-use crate::scene::{Linear, Material, Scene};
+use crate::scene::{FacetId, Linear, Material};
 use crate::shading::{MOST_STRETCH, encode_srgb};
-use crate::surface::{Fading, fades_at};
-use crate::tessellator::{Frame, Geometry, Part};
+use crate::surface::Fading;
+use crate::tessellator::{Form, Frame, Geometry, Piece, Span};
 
+#[derive(Clone)]
 struct ReliefMaps<'a> {
     heights: Heights<'a>,
     slopes: Sampler<'a>,
@@ -23,6 +24,7 @@ struct ReliefMaps<'a> {
     folded: bool,
 }
 
+#[derive(Clone)]
 pub(super) struct Surface<'a> {
     /// The grid coordinates as affine functions of homogeneous ones; `None` where triangles carry them instead.
     pub grid_from_point: Option<[Vec4; 2]>,
@@ -50,70 +52,83 @@ pub(super) struct Surface<'a> {
     colors: [Option<Sampler<'a>>; 2],
 }
 
-/// The front of a part, or the back of a double-sided one, which is drawn as a part that is turned over.
+/// The front of a piece, or the back of a double-sided one, which is drawn as a piece that is turned over.
 #[derive(Clone, Copy)]
-pub(super) struct PartSide<'a> {
-    pub part: &'a Part,
+pub(super) struct PieceSide<'a> {
+    pub piece: Piece<'a>,
     pub is_back: bool,
 }
 
-impl<'a> PartSide<'a> {
+impl<'a> PieceSide<'a> {
     pub fn all(frame: &Frame<'a>) -> Vec<Self> {
-        let mut sides: Vec<Self> = frame.parts.listed().map(|(_, part)| Self { part, is_back: false }).collect();
-        if frame.scene.materials().any(|(_, material)| material.double_sided) {
-            let parts = frame.parts.listed().filter(|(_, part)| material_use(frame.scene, part).0.double_sided);
-            sides.extend(parts.map(|(_, part)| Self { part, is_back: true }));
+        let mut sides: Vec<Self> = Vec::with_capacity(frame.piece_count());
+        sides.extend(frame.pieces().map(|piece| Self { piece, is_back: false }));
+        if frame.materials.iter().any(|(_, material)| material.double_sided) {
+            let pieces = frame.pieces().filter(|piece| frame.materials[piece.material()].double_sided);
+            sides.extend(pieces.map(|piece| Self { piece, is_back: true }));
         }
         sides
     }
+
+    /// Whether one affine map from position to grid coordinates will not do, so that the triangles must carry them.
+    pub fn interpolates_grid(&self) -> bool {
+        let Form::Part(_, part) = self.piece.form else { return true };
+        !part.follows_chart() || (!part.is_plain && part.basis.chart.is_curved())
+    }
+
+    /// Its facet, if its surface serves every other such part of that, but for its `level`.
+    pub fn spanned_facet(&self) -> Option<FacetId> {
+        let Form::Part(_, part) = self.piece.form else { return None };
+        (part.follows_chart() && !part.basis.chart.is_curved()).then_some(part.facet)
+    }
 }
 
-/// Whether one affine map from position to grid coordinates will not do, so that the triangles must carry them.
-pub(super) fn interpolates_grid(scene: &Scene, part: &Part) -> bool {
-    !part.follows_chart() || (!matches!(part.geometry, Geometry::Plain(_)) && scene.facet(part.facet).chart.is_curved())
-}
-
-/// Whether the part's surface, but for its `level`, serves every other such part of the facet.
-pub(super) fn spans_facet(scene: &Scene, part: &Part) -> bool {
-    part.follows_chart() && !scene.facet(part.facet).chart.is_curved()
-}
-
-/// The part's material, and whether its relief shows.
-pub(super) fn material_use<'a>(scene: &'a Scene, part: &Part) -> (&'a Material, bool) {
-    (scene.material_of(scene.facet(part.facet)), part.shows_relief)
+/// The piece's material, and whether its relief shows.
+pub(super) fn material_use(piece: Piece<'_>) -> (&Material, bool) {
+    let shows_relief: bool = match piece.form {
+        Form::Part(_, part) => part.shows_relief,
+        Form::Copied(copy) => (0..copy.chunk.span_count()).any(|span| copy.chunk.shows_relief(span)),
+    };
+    (&piece.materials[piece.material()], shows_relief)
 }
 
 impl<'a> Surface<'a> {
-    pub fn new(frame: &Frame<'a>, PartSide { part, is_back }: PartSide<'_>, camera: &Camera, maps: &'a Maps) -> Self {
-        let (scene, facet) = (frame.scene, frame.scene.facet(part.facet));
+    pub fn new(eye: DVec3, side: PieceSide<'a>, span: usize, camera: &Camera, maps: &'a Maps) -> Self {
+        let (PieceSide { piece, is_back }, Span { basis, grid_origin, shows_relief: displaced, .. }) =
+            (side, side.piece.span(span));
         // Counted from under the eye, grid coordinates are most precise where samples are smallest.
-        let origin: DVec2 = match spans_facet(scene, part) {
-            true => (facet.chart.origin + facet.chart.grid_step(frame.camera.eye - facet.chart.position.base)).round(),
-            false => part.grid_origin,
+        let origin: DVec2 = match side.spanned_facet() {
+            Some(_) => (basis.chart.origin + basis.chart.grid_step(eye - basis.chart.position.base)).round(),
+            None => grid_origin,
         };
-        let (chart, (material, displaced)) = (facet.chart.rebased(origin), material_use(scene, part));
+        let (chart, material) = (basis.chart.rebased(origin), &piece.materials[basis.material]);
+        let (follows_chart, is_seam) = match piece.form {
+            Form::Part(_, part) => (part.follows_chart(), matches!(part.geometry, Geometry::Seam(_))),
+            Form::Copied(_) => (false, false),
+        };
         let Linear { du, dv, .. } = chart.position;
-        let (base, up) = (chart.position.base - frame.camera.eye, chart.direction.base.normalize_or(DVec3::Y));
+        let (base, up) = (chart.position.base - eye, chart.direction.base.normalize_or(DVec3::Y));
         let (cell_area, facing) = (du.cross(dv).length(), du.cross(dv).normalize_or(up));
         let sight: DVec3 = if camera.perspective { base } else { camera.forward().as_dvec3() };
         // Rows 0 and 1 of the inverse measure grid coordinates, and are blind to any step along the direction.
         let inverse: DMat3 = DMat3::from_cols(du, dv, up).inverse();
         let duals: [DVec3; 2] = [inverse.row(0), inverse.row(1)];
         let heights: Option<Heights<'a>> = material.height_source().filter(|_| displaced);
-        let relief: Option<ReliefMaps<'a>> = heights.zip(facet.cells).and_then(|(heights, cells)| {
+        let relief: Option<ReliefMaps<'a>> = heights.and_then(|heights| {
             let size: I64Vec2 = heights.size.as_i64vec2();
-            let within: bool = part.follows_chart() && cells.first.min_element() >= 0 && cells.last.cmplt(size).all();
+            let within: bool =
+                follows_chart && basis.cells.is_some_and(|it| it.first.min_element() >= 0 && it.last.cmplt(size).all());
             let folded: bool = !within && heights.wrap != [Wrap::Repeat; 2];
             Some(ReliefMaps { heights, slopes: slope_sampler(maps.slopes(heights)?, origin, cell_area), folded })
         });
         let sign: f64 = if is_back { -1.0 } else { 1.0 };
         Self {
-            grid_from_point: (!interpolates_grid(scene, part))
+            grid_from_point: (!side.interpolates_grid())
                 .then(|| duals.map(|dual| camera.of_homogeneous(dual.extend(-dual.dot(base))))),
             facing_area: camera.sample_spacing().powi(2),
             stretch: facing.dot(sight).abs().recip() as f32,
             tint: Vec3::from_slice(&material.tint).map(encode_srgb),
-            level: (!matches!(part.geometry, Geometry::Seam(_))).then_some(part.level),
+            level: (!is_seam).then_some(piece.level()),
             direction: [chart.direction.base, chart.direction.du, chart.direction.dv].map(|it| (it * sign).as_vec3()),
             curved: chart.is_curved(),
             // Scaled to a cell of unit area, so that products of them stay in range.
@@ -121,7 +136,7 @@ impl<'a> Surface<'a> {
             tilts: duals.map(|dual| (dual * material.height_scale * sign).as_vec3()),
             height_scale: (sign * material.height_scale / cell_area.sqrt()) as f32,
             midlevel: material.midlevel as f32,
-            fades: fades_at(scene, part.facet, origin).filter(|_| displaced).collect(),
+            fades: basis.fades_at(origin).filter(|_| displaced).collect(),
             colors: [
                 maps.colors(material).map(|chain| {
                     Sampler::new(chain, chart.uv, cell_area).after(relief.as_ref().map(|relief| &relief.slopes))

@@ -1,51 +1,68 @@
 //! The surfaces of one draw. All the patches and seams of a flat facet share one, so a block across their borders is
-//! shaded once.
+//! shaded once. A piece with many facets has a name for each.
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use super::surface::{PartSide, Surface, spans_facet};
-use crate::scene::{FacetId, Scene};
+use super::surface::{PieceSide, Surface};
+use crate::scene::{FacetId, InstanceId};
 use crate::shading::ViewMode;
-use crate::tessellator::Part;
+use crate::tessellator::Piece;
 
 pub(super) struct Surfaces<'a> {
-    /// For each of the frame's parts that is drawn.
+    /// For each of the frame's pieces that is drawn, the name of its first span.
     names: Vec<i32>,
-    /// By name: one of the surface's parts, and the surface once a sample has shown it.
-    list: Vec<(PartSide<'a>, OnceLock<Surface<'a>>)>,
+    /// In order of name.
+    list: Vec<Named<'a>>,
+    /// The first of those have one span each, and their places as names.
+    single: usize,
+}
+
+struct Named<'a> {
+    first: i32,
+    /// One of the pieces that have it.
+    side: PieceSide<'a>,
+    /// Made once a sample has shown it. Those of a piece with many spans are small on screen, and are not kept.
+    surface: OnceLock<Box<Surface<'a>>>,
 }
 
 impl<'a> Surfaces<'a> {
-    pub fn new(scene: &Scene, parts: &[PartSide<'a>], drawn: impl Iterator<Item = usize>, mode: ViewMode) -> Self {
-        let (mut names, mut list) = (vec![0; parts.len()], Vec::new());
-        let mut shared: FxHashMap<(FacetId, bool), i32> = FxHashMap::default();
-        for index in drawn {
-            let PartSide { part, is_back } = parts[index];
+    pub fn new(sides: &[PieceSide<'a>], drawn: impl Iterator<Item = usize> + Clone, mode: ViewMode) -> Self {
+        let (mut names, mut list, mut next) = (vec![0; sides.len()], Vec::new(), 0);
+        let mut shared: FxHashMap<(Option<InstanceId>, FacetId, bool), i32> = FxHashMap::default();
+        let is_single = |index: &usize| sides[*index].piece.span_count() == 1;
+        for index in drawn.clone().filter(is_single).chain(drawn.filter(|index| !is_single(index))) {
+            let side @ PieceSide { piece, is_back } = sides[index];
             let mut add = || {
-                list.push((parts[index], OnceLock::new()));
-                list.len() as i32 - 1
+                list.push(Named { first: next, side, surface: OnceLock::new() });
+                next += piece.span_count() as i32;
+                next - piece.span_count() as i32
             };
-            names[index] = match mode != ViewMode::Level && spans_facet(scene, part) {
-                true => *shared.entry((part.facet, is_back)).or_insert_with(add),
-                false => add(),
+            names[index] = match side.spanned_facet().filter(|_| mode != ViewMode::Level) {
+                Some(facet) => *shared.entry((piece.instance(), facet, is_back)).or_insert_with(add),
+                None => add(),
             };
         }
-        Self { names, list }
+        Self { names, single: list.partition_point(|named| named.side.piece.span_count() == 1), list }
     }
 
-    pub fn name(&self, part: usize) -> i32 {
-        self.names[part]
+    pub fn name(&self, side: usize) -> i32 {
+        self.names[side]
     }
 
-    /// One of each surface.
-    pub fn parts(&self) -> impl Iterator<Item = &'a Part> + Clone {
-        self.list.iter().map(|(side, _)| side.part)
+    /// One for each surface, or for each piece with many.
+    pub fn pieces(&self) -> impl Iterator<Item = Piece<'a>> + Clone {
+        self.list.iter().map(|named| named.side.piece)
     }
 
-    pub fn get(&self, name: i32, make: impl FnOnce(PartSide<'a>) -> Surface<'a>) -> &Surface<'a> {
-        let (side, surface) = &self.list[name as usize];
-        surface.get_or_init(|| make(*side))
+    /// `make` takes a piece and one of its spans.
+    pub fn get(&self, name: i32, make: impl FnOnce(PieceSide<'a>, usize) -> Surface<'a>) -> Cow<'_, Surface<'a>> {
+        if let Some(Named { side, surface, .. }) = self.list[..self.single].get(name as usize) {
+            return Cow::Borrowed(surface.get_or_init(|| Box::new(make(*side, 0))));
+        }
+        let Named { first, side, .. } = self.list[self.list.partition_point(|named| named.first <= name) - 1];
+        Cow::Owned(make(side, (name - first) as usize))
     }
 }

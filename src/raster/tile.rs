@@ -105,12 +105,12 @@ impl Tile {
         flood(&mut self.nearness, floats(simd, NOTHING).to_array());
     }
 
-    /// Makes ready for triangles of `surface`. Returns what their [`Stroke`] must leave.
+    /// Makes ready for triangles of `surface`, or of `several` from that on. Returns what their [`Stroke`] must leave.
     #[inline(always)]
-    pub fn admit<S: Simd>(&mut self, simd: S, surface: i32) -> Option<i32> {
+    pub fn admit<S: Simd>(&mut self, simd: S, surface: i32, several: bool) -> Option<i32> {
         match self.shown {
-            Shown::None => self.shown = Shown::One(surface),
-            Shown::One(first) if first != surface => {
+            Shown::None => self.shown = if several { Shown::Several } else { Shown::One(surface) },
+            Shown::One(first) if several || first != surface => {
                 flood(&mut self.surface, ints(simd, first).to_array());
                 self.shown = Shown::Several;
             }

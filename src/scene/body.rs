@@ -44,8 +44,6 @@ pub(super) struct Use {
     /// Of the colour's coordinates and the heights' together.
     pub uvs: [DVec2; 2],
     pub has_height_uvs: bool,
-    /// The share of the relief differs between the corners of some face.
-    pub has_ramps: bool,
     pub girth: Girth,
 }
 
@@ -61,6 +59,17 @@ impl Body {
         let (shells, edges) = (BoxTree::default(), Edges::default());
         let (groups, uses) = (Vec::new(), FxHashMap::default());
         Self { polygons, groups, uses, shells, edges, margin: 0.0, held: Held::default() }
+    }
+
+    /// A model's. Each polygon is in one of the `sets` of slots, and is merged only with others of that.
+    pub fn of_model(polygons: Vec<Placed>, sets: impl IntoIterator<Item = Vec<u32>>) -> Self {
+        let (slots, mut body) = (0..polygons.len() as u32, Self::new(Slots::listed("polygon", polygons)));
+        slots.for_each(|slot| _ = body.add_use(slot));
+        let surfaces: Vec<Surface> = sets.into_iter().flat_map(|set| body.merged(set)).collect();
+        body.attach(surfaces, |_, _| 0.0);
+        body.shells.prepare();
+        body.edges.prepare();
+        body
     }
 
     /// The same polygons and faces in the same slots, without what has been worked out about them.
@@ -150,13 +159,8 @@ impl Body {
     /// Notes that a polygon has its material. Returns whether it is the first.
     pub fn add_use(&mut self, slot: u32) -> bool {
         let Placed { polygon, material, .. } = &self.polygons[slot];
-        let first = || Use {
-            polygons: FxHashSet::default(),
-            uvs: [DVec2::ZERO; 2],
-            has_height_uvs: false,
-            has_ramps: false,
-            girth: Girth::NONE,
-        };
+        let first =
+            || Use { polygons: FxHashSet::default(), uvs: [DVec2::ZERO; 2], has_height_uvs: false, girth: Girth::NONE };
         let used: &mut Use = self.uses.entry(*material).or_insert_with(first);
         let uvs = polygon.coordinates().into_iter().flatten();
         used.uvs = uvs.fold(used.uvs, |[low, high], &uv| [low.min(uv), high.max(uv)]);
@@ -181,8 +185,6 @@ impl Body {
             let placed: &mut Placed = &mut self.polygons[first];
             if let Some(used) = self.uses.get_mut(&placed.material) {
                 used.girth = faces.iter().fold(used.girth, |all, face| all.union(face.girth));
-                used.has_ramps |=
-                    faces.iter().any(|face| face.corners.iter().any(|it| it.share() != face.corners[0].share()));
             }
             (placed.faces, placed.members) = (faces.into(), members.map(Box::new));
         }

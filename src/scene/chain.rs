@@ -85,10 +85,7 @@ impl Chains {
             return Chain::Parted(Arc::clone(points));
         }
         let (reach, mut near) = (edge.reach(), SmallVec::<[Weld; 4]>::new());
-        let is_near = |corner: Weld| -> bool {
-            let by_end = |end: &Weld| end.position().distance(corner.position()) <= reach;
-            !edge.0.contains(&corner) && (edge.passes(corner, reach) || edge.0.iter().any(by_end))
-        };
+        let is_near = |corner: Weld| !edge.0.contains(&corner) && edge.is_near(corner);
         wires.for_each_corner(
             |bounds| edge.meets(bounds, reach),
             |corner| near.extend(is_near(corner).then_some(corner)),

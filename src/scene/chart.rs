@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Mul, Sub};
 
-use glam::{DMat2, DVec2, DVec3};
+use glam::{DAffine3, DMat2, DMat3, DVec2, DVec3};
 
 /// A corner in world space, with all that it carries.
 #[derive(Clone, Copy, Debug)]
@@ -34,6 +34,12 @@ pub(crate) struct Linear<T> {
     pub base: T,
     pub du: T,
     pub dv: T,
+}
+
+impl<T: Copy> Linear<T> {
+    pub fn map<U>(&self, change: impl Fn(T) -> U) -> Linear<U> {
+        Linear { base: change(self.base), du: change(self.du), dv: change(self.dv) }
+    }
 }
 
 impl<T: Copy + Add<Output = T> + Sub<Output = T> + Mul<f64, Output = T>> Linear<T> {
@@ -112,6 +118,16 @@ impl Chart {
         }
     }
 
+    /// The chart of its facet under a transform. Unless that is rigid, the directions have about unit length.
+    pub fn transformed(&self, transform: &DAffine3) -> Self {
+        let mut position: Linear<DVec3> = self.position.map(|it| transform.matrix3 * it);
+        position.base += transform.translation;
+        let turn: DMat3 = for_normals(transform.matrix3);
+        let scale: f64 = self.direction.base.length() / (turn * self.direction.base).length();
+        let direction: Linear<DVec3> = self.direction.map(|it| turn * it * scale);
+        Self { position, direction: if scale.is_finite() { direction } else { self.direction }, ..*self }
+    }
+
     pub fn is_curved(&self) -> bool {
         self.direction.du != DVec3::ZERO || self.direction.dv != DVec3::ZERO
     }
@@ -145,6 +161,12 @@ impl Chart {
         // glTF's bitangent points up the texture, against v.
         tangent.as_vec3().extend(if normal.cross(tangent).dot(along_v) > 0.0 { -1.0 } else { 1.0 }).to_array()
     }
+}
+
+/// What a transform does to normals, but for their length. Unlike the inverse transpose, it exists for a flattening
+/// transform too.
+pub(crate) fn for_normals(DMat3 { x_axis: x, y_axis: y, z_axis: z }: DMat3) -> DMat3 {
+    DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * if x.cross(y).dot(z) < 0.0 { -1.0 } else { 1.0 }
 }
 
 /// The change of grid coordinates for a step in a facet's plane. A step across the plane changes nothing.

@@ -1,19 +1,15 @@
 //! Copies of a scene, for a bake that must change or part it.
 
-use rustc_hash::FxHashSet;
-
 use super::body::Body;
 use super::world::{Scene, Used};
 
 impl Scene {
     /// The same materials under the same handles, and no polygons.
     fn emptied(&self) -> Self {
-        let unused =
-            |used: &Used| Used { material: used.material.clone(), depth: used.depth, bodies: FxHashSet::default() };
-        Self { materials: self.materials.map(unused), ..Self::new() }
+        Self { materials: self.materials.map(Used::unused), ..Self::new() }
     }
 
-    /// Every handle and facet of this scene holds for it too.
+    /// Every material, polygon and facet of this scene holds for it too. It has no instances.
     pub(crate) fn copy(&self) -> Self {
         let bodies = self.bodies.map(Body::copy);
         let mut copy: Self = Self { bodies, polygon_count: self.polygon_count, ..self.emptied() };

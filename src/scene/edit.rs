@@ -1,9 +1,9 @@
 //! A scene's edits. Each costs what it changes, and none looks at the rest of the scene.
 
 use std::fmt::Display;
+use std::sync::Arc;
 
 use glam::{DVec2, DVec3, I64Vec2, UVec2};
-use rustc_hash::FxHashSet;
 
 use super::body::{Body, Placed, Use};
 use super::faces::{Shape, Surface};
@@ -22,8 +22,9 @@ impl Scene {
     /// # Errors
     /// A setting is out of range or not finite.
     pub fn add_material(&mut self, material: Material) -> Result<MaterialId> {
-        let material: Material = material.prepared()?;
-        Ok(MaterialId(self.materials.insert(Used { depth: depth(&material), material, bodies: FxHashSet::default() })))
+        let (material, (bodies, prototypes)) = (Arc::new(material.prepared()?), Default::default());
+        self.shared_materials.take();
+        Ok(MaterialId(self.materials.insert(Used { depth: depth(&material), material, bodies, prototypes })))
     }
 
     /// Replaces a material on all its polygons. Cached patches stay useful where the heights are the same.
@@ -36,8 +37,8 @@ impl Scene {
         for &body in &self.materials[id.0.slot].bodies {
             check_use(&self.bodies[body], body == LOOSE, id, &material, |slot| self.polygon_in(body, slot))?;
         }
-        self.materials[id.0.slot].material = material;
-        self.refresh_users(id, true);
+        self.check_prototypes(id, &material)?;
+        self.change_material(id, Arc::new(material), None);
         Ok(())
     }
 
@@ -47,7 +48,7 @@ impl Scene {
     /// The handle is stale, or the material is in use.
     pub fn remove_material(&mut self, id: MaterialId) -> Result<()> {
         let users = self.materials.get(id.0)?.bodies.iter().map(|&body| self.bodies[body].uses[&id].polygons.len());
-        let count: usize = users.sum();
+        let count: usize = users.sum::<usize>() + self.prototype_polygons_with(id);
         if count > 0 {
             return Err(Error::new(
                 ErrorKind::InvalidSetting,
@@ -57,6 +58,7 @@ impl Scene {
             ));
         }
         self.materials.remove(id.0.slot);
+        self.shared_materials.take();
         Ok(())
     }
 
@@ -67,16 +69,29 @@ impl Scene {
     /// The handle is stale, the material is plain, or the rectangle leaves the map.
     pub fn write_heights(&mut self, id: MaterialId, corner: [u32; 2], width: u32, values: &[f32]) -> Result<()> {
         self.materials.get(id.0)?;
-        let used: &mut Used = &mut self.materials[id.0.slot];
-        used.material.write_heights(corner, width, values).map_err(|error| error.within(id))?;
+        // Dropped first, so that the write copies nothing on its account.
+        self.shared_materials.take();
+        let material: &mut Arc<Material> = &mut self.materials[id.0.slot].material;
+        Arc::make_mut(material).write_heights(corner, width, values).map_err(|error| error.within(id))?;
         let first: I64Vec2 = UVec2::from(corner).as_i64vec2();
         let size: I64Vec2 = I64Vec2::new(width.into(), (values.len() / width.max(1) as usize) as i64);
-        self.log.add(Edit::Heights(id, CellRect { first, last: first + size - 1 }));
-        // A depth that is somewhat too large stays, so that heights which come and go do not resize every shell.
-        if !(used.depth / 2.0..=used.depth).contains(&used.material.reach()) {
-            self.refresh_users(id, false);
-        }
+        let material: Arc<Material> = Arc::clone(material);
+        self.change_material(id, material, Some(CellRect { first, last: first + size - 1 }));
         Ok(())
+    }
+
+    /// Puts a checked material in place. It differs from the last in the samples that were `written`, or in anything.
+    pub(super) fn change_material(&mut self, id: MaterialId, material: Arc<Material>, written: Option<CellRect>) {
+        self.shared_materials.take();
+        let used: &mut Used = &mut self.materials[id.0.slot];
+        used.material = material;
+        // A depth that is somewhat too large stays, so that heights which come and go do not resize every shell.
+        let is_as_deep: bool = (used.depth / 2.0..=used.depth).contains(&used.material.reach());
+        written.into_iter().for_each(|rect| self.log.add(Edit::Heights(id, rect)));
+        if written.is_none() || !is_as_deep {
+            self.refresh_users(id, written.is_none());
+        }
+        self.refresh_prototypes(id, written);
     }
 
     /// Adds a model. It is joined to the polygons and models that it touches.
@@ -85,12 +100,17 @@ impl Scene {
     /// A material's handle is stale, the scene would pass a [limit](crate::limits), or a material has relief and none
     /// of its polygons has usable texture coordinates.
     pub fn add_model(&mut self, model: Model) -> Result<ModelId> {
-        let Model(mut body) = model;
+        let Model(body) = model;
         check_count(self.polygon_count + body.polygons.len(), "scene")?;
-        for (&id, used) in &body.uses {
+        for &id in body.uses.keys() {
             check_use(&body, false, id, self.material(id)?, |slot| format!("polygon {slot}"))?;
-            body.margin = body.margin.max(self.margin_of(id, used));
         }
+        Ok(self.insert_model(body))
+    }
+
+    /// For a body that has been checked.
+    pub(super) fn insert_model(&mut self, mut body: Body) -> ModelId {
+        body.margin = body.uses.iter().map(|(&id, used)| self.margin_of(id, used)).fold(body.margin, f64::max);
         self.polygon_count += body.polygons.len();
         let id: ModelId = ModelId(self.bodies.insert(body));
         for material in self.bodies[id.0.slot].uses.keys() {
@@ -98,7 +118,7 @@ impl Scene {
         }
         self.bodies[id.0.slot].bounds().into_iter().for_each(|bounds| self.forget(bounds));
         self.move_model_box(id.0.slot, None);
-        Ok(id)
+        id
     }
 
     /// Removes a model, with all its polygons.
@@ -191,7 +211,7 @@ impl Scene {
     }
 
     fn edit_model(&mut self, id: PolygonId, new: Option<(Polygon, MaterialId)>) {
-        let (body, is_removed) = (id.body.slot, new.is_none());
+        let (body, is_removed) = (id.owner.slot, new.is_none());
         let before: Option<[DVec3; 2]> = self.bodies[body].bounds();
         let sets: Vec<Vec<u32>> = self.bodies[body].affected(id.polygon.slot);
         self.replace(id, &sets.concat(), new);
@@ -205,7 +225,7 @@ impl Scene {
 
     /// Detaches the surfaces of the `affected` polygons, and replaces or removes one of them.
     fn replace(&mut self, id: PolygonId, affected: &[u32], new: Option<(Polygon, MaterialId)>) {
-        let (body, slot, stays) = (id.body.slot, id.polygon.slot, new.is_some());
+        let (body, slot, stays) = (id.owner.slot, id.polygon.slot, new.is_some());
         for &slot in affected {
             self.forget_around(body, slot);
             self.bodies[body].detach(slot);
@@ -328,7 +348,7 @@ fn check_use<N: Display>(
     polygons.iter().filter(|slot| !is_usable(slot)).min().map_or(Ok(()), |&slot| Err(untextured(name(slot))))
 }
 
-fn untextured(polygon: impl Display) -> Error {
+pub(super) fn untextured(polygon: impl Display) -> Error {
     let cause: &str = "its texture coordinates are missing or have no area";
     Error::new(ErrorKind::InvalidPolygon, polygon, cause, "give it usable ones, or a plain material")
 }

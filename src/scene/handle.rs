@@ -9,19 +9,29 @@ use crate::key::fresh_stamp;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct Handle {
     pub slot: u32,
-    stamp: u64,
+    pub stamp: u64,
 }
 
 /// A polygon of a [`Scene`](super::Scene).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct PolygonId {
-    pub(super) body: Handle,
+    /// Its body, or its instance.
+    pub(super) owner: Handle,
     pub(super) polygon: Handle,
+    pub(super) is_instanced: bool,
 }
 
 /// A model of a [`Scene`](super::Scene).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ModelId(pub(super) Handle);
+
+/// A prototype of a [`Scene`](super::Scene).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct PrototypeId(pub(super) Handle);
+
+/// An instance in a [`Scene`](super::Scene).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct InstanceId(pub(super) Handle);
 
 /// A material of a [`Scene`](super::Scene).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -46,28 +56,68 @@ pub(super) struct FaceId {
 }
 
 impl PolygonId {
-    /// The model that it is a part of; `None` for a loose polygon.
-    pub fn model(self) -> Option<ModelId> {
-        (self.body.slot != LOOSE).then_some(ModelId(self.body))
+    /// One of those that a model or a prototype was built from.
+    fn listed(owner: Handle, index: usize, is_instanced: bool) -> Self {
+        Self { owner, polygon: Handle { slot: index.try_into().unwrap_or(u32::MAX), stamp: LISTED }, is_instanced }
     }
 
-    /// For a polygon of a model, its place among the polygons or triangles that the model was built from.
+    /// The model that it is a part of; `None` for a loose polygon or an instance's.
+    pub fn model(self) -> Option<ModelId> {
+        (!self.is_instanced && self.owner.slot != LOOSE).then_some(ModelId(self.owner))
+    }
+
+    /// The instance that it is a part of.
+    pub fn instance(self) -> Option<InstanceId> {
+        self.is_instanced.then_some(InstanceId(self.owner))
+    }
+
+    /// Its place among the polygons or triangles that its model or prototype was built from; `None` for a loose polygon.
     pub fn index(self) -> Option<usize> {
-        self.model().map(|_| self.polygon.slot as usize)
+        (self.is_instanced || self.owner.slot != LOOSE).then_some(self.polygon.slot as usize)
     }
 }
 
 impl ModelId {
     /// The polygon with this [index](PolygonId::index). If the model has none, the handle is stale.
     pub fn polygon(self, index: usize) -> PolygonId {
-        PolygonId { body: self.0, polygon: Handle { slot: index.try_into().unwrap_or(u32::MAX), stamp: LISTED } }
+        PolygonId::listed(self.0, index, false)
+    }
+}
+
+impl InstanceId {
+    /// The polygon with this [index](PolygonId::index), as hits and pieces name it. It cannot be edited.
+    pub fn polygon(self, index: usize) -> PolygonId {
+        PolygonId::listed(self.0, index, true)
+    }
+
+    /// This instance's copy of a polygon of its variant's scene.
+    pub(crate) fn copy_of(self, polygon: PolygonId) -> PolygonId {
+        self.polygon(polygon.polygon.slot as usize)
+    }
+
+    /// No other instance has the same, in any scene.
+    pub(crate) fn stamp(self) -> u64 {
+        self.0.stamp
     }
 }
 
 impl fmt::Display for PolygonId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "polygon {}", self.polygon.slot)?;
+        self.instance().map_or(Ok(()), |instance| write!(f, " of {instance}"))?;
         self.model().map_or(Ok(()), |model| write!(f, " of {model}"))
+    }
+}
+
+impl fmt::Display for PrototypeId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "prototype {}", self.0.slot)
+    }
+}
+
+impl fmt::Display for InstanceId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "instance {}", self.0.slot)
     }
 }
 
@@ -108,6 +158,16 @@ impl<T> Slots<T> {
         Slots { noun: self.noun, slots: slots.collect(), free: self.free.clone() }
     }
 
+    /// Only some of the values that other slots hold, under the same handles. Nothing may be added to them.
+    pub fn some_of(noun: &'static str, values: impl Iterator<Item = (Handle, T)>) -> Self {
+        let mut slots: Vec<Option<(u64, T)>> = Vec::new();
+        for (Handle { slot, stamp }, value) in values {
+            slots.resize_with(slots.len().max(slot as usize + 1), || None);
+            slots[slot as usize] = Some((stamp, value));
+        }
+        Self { noun, slots, free: Vec::new() }
+    }
+
     pub fn len(&self) -> usize {
         self.slots.len() - self.free.len()
     }
@@ -127,15 +187,19 @@ impl<T> Slots<T> {
     }
 
     pub fn get(&self, handle: Handle) -> Result<&T> {
-        match self.slots.get(handle.slot as usize) {
-            Some(Some((stamp, value))) if *stamp == handle.stamp => Ok(value),
-            _ => Err(Error::new(
+        self.find(handle).ok_or_else(|| {
+            Error::new(
                 ErrorKind::StaleHandle,
                 format!("{} {}", self.noun, handle.slot),
                 "it was removed, or belongs to another scene",
                 "use the handle that this scene gave for it",
-            )),
-        }
+            )
+        })
+    }
+
+    /// As [`get`](Self::get), for a caller that expects stale handles.
+    pub fn find(&self, handle: Handle) -> Option<&T> {
+        self.slots.get(handle.slot as usize)?.as_ref().filter(|held| held.0 == handle.stamp).map(|held| &held.1)
     }
 
     pub fn at(&self, slot: u32) -> Option<&T> {

@@ -55,6 +55,10 @@ impl Hold {
         Self { width, ..self }
     }
 
+    pub(super) fn checked(self) -> Result<Self> {
+        check_fade("hold width", self.width).map(|()| self)
+    }
+
     pub(crate) fn has_faces(&self) -> bool {
         (self.faces[0] | self.faces[1]).any()
     }
@@ -85,9 +89,8 @@ impl HeldFace {
 }
 
 impl Held {
-    pub(super) fn new(hold: Hold, axes: DMat3, corners: impl Iterator<Item = DVec3>) -> Result<Self> {
-        let bounds: [DVec3; 2] = box_around(corners.map(|corner| axes.transpose_mul_vec3(corner)), 0.0);
-        check_fade("hold width", hold.width).map(|()| Self { hold, axes, bounds })
+    pub(super) fn new(hold: Hold, axes: DMat3, corners: impl Iterator<Item = DVec3>) -> Self {
+        Self { hold, axes, bounds: box_around(corners.map(|corner| axes.transpose_mul_vec3(corner)), 0.0) }
     }
 
     pub fn is_any(&self) -> bool {

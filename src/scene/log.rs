@@ -27,6 +27,8 @@ pub(crate) enum Edit {
 pub(crate) struct Revision {
     scene: u64,
     edits: u64,
+    /// Changes to instances are only counted. Whoever keeps one compares its stamp.
+    instance_edits: u64,
 }
 
 pub(super) struct Log {
@@ -36,7 +38,7 @@ pub(super) struct Log {
 
 impl Log {
     pub fn new() -> Self {
-        Self { latest: VecDeque::new(), revision: Revision { scene: fresh_stamp(), edits: 0 } }
+        Self { latest: VecDeque::new(), revision: Revision { scene: fresh_stamp(), ..Revision::default() } }
     }
 
     pub fn add(&mut self, edit: Edit) {
@@ -45,6 +47,10 @@ impl Log {
         }
         self.latest.push_back(edit);
         self.revision.edits += 1;
+    }
+
+    pub fn count_instance_edit(&mut self) {
+        self.revision.instance_edits += 1;
     }
 }
 

@@ -1,4 +1,4 @@
-//! The coarse world: polygons, materials and models, who borders whom, and the hierarchy over the shells.
+//! The coarse world: polygons, materials, models and instances, who borders whom, and the hierarchy over the shells.
 //!
 //! ```text
 //!   polygons ─▶ surfaces ─▶ faces ─▶ facets ─▶ outlines ─▶ junctions and seams
@@ -26,27 +26,34 @@ mod weld;
 // The scene.
 mod copy;
 mod edit;
+mod instances;
 mod log;
+mod materials;
 mod order;
 mod reshape;
 mod shells;
 mod world;
 
+#[cfg(feature = "io")]
+pub(crate) use adjacency::touching;
 pub(crate) use adjacency::{Junction, Outline, SAME_DIRECTION, Seam, Side};
-pub(crate) use chart::{Chart, Linear};
+pub(crate) use chart::{Chart, Linear, for_normals};
 pub(crate) use facet::{Facet, GRID_UNIT, GridCorner};
 pub(crate) use girth::Room;
 pub(crate) use handle::FacetId;
-pub use handle::{MaterialId, ModelId, PolygonId};
+pub use handle::{InstanceId, MaterialId, ModelId, PolygonId, PrototypeId};
 pub use hold::Hold;
+pub use instances::Prototype;
+pub(crate) use instances::{Batch, DENSE, InstanceRef, Relief, Template};
 pub(crate) use log::{Edit, Revision};
 pub use material::Material;
 #[cfg(feature = "io")]
 pub(crate) use material::texel_grid;
+pub(crate) use materials::Materials;
 pub use model::Model;
 pub use polygon::Polygon;
 pub(crate) use reshape::Reshaped;
 pub(crate) use shells::{Branch, Node};
-pub(crate) use tree::{box_around, boxes_meet, rect_around};
+pub(crate) use tree::{box_around, boxes_meet, moved_box, rect_around};
 pub(crate) use weld::Weld;
 pub use world::Scene;

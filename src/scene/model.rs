@@ -3,15 +3,15 @@
 use glam::{Vec2, Vec3};
 
 use super::body::{Body, Placed};
-use super::faces::Surface;
-use super::handle::{MaterialId, Slots};
+use super::handle::MaterialId;
 use super::hold::{Held, Hold};
 use super::polygon::Polygon;
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits;
 use crate::mesh::Mesh;
 
-/// Polygons that belong together, such as a level or a prop.
+/// Polygons that belong together, such as a level. For something that moves or repeats, use a
+/// [`Prototype`](super::Prototype).
 ///
 /// Building one does the work that grows with its polygons, and needs no scene, so a loading thread can do it.
 /// [`Scene::add_model`](super::Scene::add_model) then takes time only for each of its materials.
@@ -44,24 +44,9 @@ impl Model {
     /// # Errors
     /// A polygon is not finite, or is past a [limit](crate::limits).
     pub fn new(polygons: impl IntoIterator<Item = (Polygon, MaterialId)>) -> Result<Self> {
-        let polygons = polygons.into_iter();
-        check_count(polygons.size_hint().0, "model")?;
-        let placed = |(index, (polygon, material)): (usize, (Polygon, MaterialId))| -> Result<Placed> {
-            check_count(index + 1, "model")?;
-            polygon.check(format_args!("polygon {index}"))?;
-            Ok(Placed::new(polygon, material))
-        };
-        let polygons: Vec<Placed> = polygons.enumerate().map(placed).collect::<Result<_>>()?;
-        let slots: std::ops::Range<u32> = 0..polygons.len() as u32;
-        let mut body: Body = Body::new(Slots::listed("polygon", polygons));
-        for slot in slots.clone() {
-            body.add_use(slot);
-        }
-        let surfaces: Vec<Surface> = body.merged(slots.collect());
-        body.attach(surfaces, |_, _| 0.0);
-        body.shells.prepare();
-        body.edges.prepare();
-        Ok(Self(body))
+        let polygons: Vec<Placed> = checked(polygons, "model", Placed::new)?;
+        let slots: Vec<u32> = (0..polygons.len() as u32).collect();
+        Ok(Self(Body::of_model(polygons, [slots])))
     }
 
     /// Makes its relief run out where other pieces will meet it.
@@ -75,7 +60,7 @@ impl Model {
     /// With a box that has these axes.
     pub(super) fn hold_along(mut self, hold: Hold, axes: glam::DMat3) -> Result<Self> {
         let corners = self.0.polygons.iter().flat_map(|(_, placed)| placed.polygon.corners());
-        self.0.held = Held::new(hold, axes, corners)?;
+        self.0.held = Held::new(hold.checked()?, axes, corners);
         Ok(self)
     }
 
@@ -93,19 +78,44 @@ impl Model {
     /// # Errors
     /// As there.
     pub fn from_meshes<'a>(meshes: impl IntoIterator<Item = (&'a Mesh, MaterialId)>) -> Result<Self> {
-        let meshes: Vec<(&Mesh, MaterialId)> = meshes.into_iter().collect();
-        check_count(meshes.iter().map(|(mesh, _)| mesh.triangles.len()).sum(), "model")?;
-        meshes.iter().enumerate().try_for_each(|(index, (mesh, _))| check_mesh(mesh, index))?;
-        Self::new(meshes.into_iter().flat_map(|(mesh, material)| {
-            mesh.triangles.iter().map(move |triangle| {
-                let vectors = |list: &'a [[f32; 3]]| triangle.iter().filter_map(|&index| list.get(index as usize));
-                let [positions, normals] =
-                    [&mesh.positions, &mesh.normals].map(|list| vectors(list).map(|&it| Vec3::from(it).as_dvec3()));
-                let uvs = triangle.iter().filter_map(|&index| mesh.uvs.get(index as usize));
-                (Polygon::new(positions).normals(normals).uvs(uvs.map(|&uv| Vec2::from(uv).as_dvec2())), material)
-            })
-        }))
+        Self::new(triangles(meshes, "model")?)
     }
+}
+
+/// What `keep` makes of each polygon, if all pass their checks.
+pub(super) fn checked<T>(
+    polygons: impl IntoIterator<Item = (Polygon, MaterialId)>,
+    subject: &str,
+    keep: impl Fn(Polygon, MaterialId) -> T,
+) -> Result<Vec<T>> {
+    let polygons = polygons.into_iter();
+    check_count(polygons.size_hint().0, subject)?;
+    let mut kept: Vec<T> = Vec::with_capacity(polygons.size_hint().0);
+    for (index, (polygon, material)) in polygons.enumerate() {
+        check_count(index + 1, subject)?;
+        polygon.check(format_args!("polygon {index}"))?;
+        kept.push(keep(polygon, material));
+    }
+    Ok(kept)
+}
+
+/// A polygon for each triangle of some meshes.
+pub(super) fn triangles<'a>(
+    meshes: impl IntoIterator<Item = (&'a Mesh, MaterialId)>,
+    subject: &str,
+) -> Result<impl Iterator<Item = (Polygon, MaterialId)>> {
+    let meshes: Vec<(&Mesh, MaterialId)> = meshes.into_iter().collect();
+    check_count(meshes.iter().map(|(mesh, _)| mesh.triangles.len()).sum(), subject)?;
+    meshes.iter().enumerate().try_for_each(|(index, (mesh, _))| check_mesh(mesh, index))?;
+    Ok(meshes.into_iter().flat_map(|(mesh, material)| {
+        mesh.triangles.iter().map(move |triangle| {
+            let vectors = |list: &'a [[f32; 3]]| triangle.iter().filter_map(|&index| list.get(index as usize));
+            let [positions, normals] =
+                [&mesh.positions, &mesh.normals].map(|list| vectors(list).map(|&it| Vec3::from(it).as_dvec3()));
+            let uvs = triangle.iter().filter_map(|&index| mesh.uvs.get(index as usize));
+            (Polygon::new(positions).normals(normals).uvs(uvs.map(|&uv| Vec2::from(uv).as_dvec2())), material)
+        })
+    }))
 }
 
 impl std::fmt::Debug for Model {

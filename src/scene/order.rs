@@ -10,7 +10,7 @@ const THICKNESS: f64 = 1e-6;
 
 impl Scene {
     /// A BSP tree of the coarse polygons, as they are now, to order them for blending, sound or portals.
-    /// Polygons without area are left out, and relief is not considered.
+    /// Instances and polygons without area are left out, and relief is not considered.
     ///
     /// ```
     /// use basrelief::{Material, Polygon, Scene};

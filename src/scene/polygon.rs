@@ -122,6 +122,12 @@ impl Polygon {
         self
     }
 
+    /// With another transform after its own.
+    pub(crate) fn moved(mut self, transform: &DAffine3) -> Self {
+        self.transform = *transform * self.transform;
+        self
+    }
+
     /// Moves the polygon in world space.
     #[must_use]
     pub fn translate(mut self, by: impl Into<DVec3>) -> Self {
@@ -184,6 +190,13 @@ impl Polygon {
             }
         }
         Ok(())
+    }
+
+    /// Whether it has another's coordinates and mask, wherever the two stand.
+    #[cfg(feature = "io")]
+    pub(crate) fn is_mapped_as(&self, other: &Self) -> bool {
+        (self.positions.len(), &self.uvs, &self.height_uvs, &self.mask, &self.carried)
+            == (other.positions.len(), &other.uvs, &other.height_uvs, &other.mask, &other.carried)
     }
 
     /// What the colour map lies on, and what the height map lies on, before the material's transforms.

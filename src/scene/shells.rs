@@ -75,7 +75,8 @@ impl Scene {
 
     /// A box around every shell, looser and quicker than [`bounds`](Self::bounds).
     pub(crate) fn rough_bounds(&self) -> Option<[DVec3; 2]> {
-        let boxes: [Option<[DVec3; 2]>; 2] = [self.bodies[LOOSE].shells.bounds(), self.models.bounds()];
-        (boxes != [None; 2]).then(|| box_around(boxes.into_iter().flatten().flatten(), 0.0))
+        let boxes: [Option<[DVec3; 2]>; 3] =
+            [self.bodies[LOOSE].shells.bounds(), self.models.bounds(), self.instances.bounds()];
+        (boxes != [None; 3]).then(|| box_around(boxes.into_iter().flatten().flatten(), 0.0))
     }
 }

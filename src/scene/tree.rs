@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use glam::{DVec2, DVec3};
+use glam::{DAffine3, DVec2, DVec3};
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, ParentNode, RTree, RTreeNode};
 
@@ -19,6 +19,12 @@ pub(crate) fn boxes_meet(a: [DVec3; 2], b: [DVec3; 2]) -> bool {
 pub(crate) fn box_around(points: impl IntoIterator<Item = DVec3>, margin: f64) -> [DVec3; 2] {
     let bounds: Aabb = Aabb::from_points(points);
     [bounds.min() - margin, bounds.max() + margin]
+}
+
+/// The box around a box that has been transformed.
+pub(crate) fn moved_box([low, high]: [DVec3; 2], transform: &DAffine3) -> [DVec3; 2] {
+    let (centre, half) = (transform.transform_point3(low.midpoint(high)), transform.matrix3.abs() * (high - low) / 2.0);
+    [centre - half, centre + half]
 }
 
 /// The rectangle around some points.

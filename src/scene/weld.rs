@@ -63,6 +63,12 @@ impl Edge {
         0.0 < place && place < 1.0 && aside <= distance && !self.0.contains(&point)
     }
 
+    /// Whether a point is within its [reach](Self::reach), at an end or between them.
+    pub fn is_near(self, point: Weld) -> bool {
+        let reach: f64 = self.reach();
+        self.passes(point, reach) || self.0.iter().any(|end| end.position().distance(point.position()) <= reach)
+    }
+
     /// Its ends, with some points that it passes in order between them.
     pub fn through(self, mut points: Vec<Weld>) -> Vec<Weld> {
         points.sort_unstable_by(|&a, &b| self.locate(a).0.total_cmp(&self.locate(b).0).then(a.cmp(&b)));

@@ -1,5 +1,7 @@
 //! The scene, and what can be read from it.
 
+use std::sync::{Arc, OnceLock};
+
 use glam::{DVec2, DVec3};
 use rustc_hash::FxHashSet;
 
@@ -11,14 +13,17 @@ use super::facet::{Facet, GridCorner};
 use super::girth::{Girth, Room};
 use super::handle::{FacetId, MaterialId, PolygonId, Slots};
 use super::hold::{Held, HeldFace};
+use super::instances::Instances;
 use super::log::Log;
 use super::material::Material;
+use super::materials::Materials;
 use super::polygon::Polygon;
 use super::tree::{BoxTree, box_around};
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::height::Summary;
 
-/// Coarse polygons, loose or in [models](super::Model), and their materials. An edit that fails changes nothing.
+/// Coarse polygons, loose, in [models](super::Model) or in [instances](super::Prototype), and their materials. An edit
+/// that fails changes nothing.
 ///
 /// ```
 /// use basrelief::{HeightMap, Material, Polygon, Scene};
@@ -34,20 +39,37 @@ use crate::height::Summary;
 /// ```
 pub struct Scene {
     pub(super) materials: Slots<Used>,
+    /// The same for frames, once one has asked since they last changed.
+    pub(super) shared_materials: OnceLock<Arc<Materials>>,
     pub(super) bodies: Slots<Body>,
     /// The slots of the models that have faces.
     pub(super) models: BoxTree<u32>,
+    pub(super) instances: Instances,
     pub(super) survey: Survey,
     pub(super) log: Log,
     pub(super) polygon_count: usize,
 }
 
 pub(super) struct Used {
-    pub material: Material,
+    pub material: Arc<Material>,
     /// The farthest that it moves a surface, rounded up so that most edits leave it alone.
     pub depth: f64,
     /// The slots of those that use it.
     pub bodies: FxHashSet<u32>,
+    pub prototypes: FxHashSet<u32>,
+}
+
+impl Used {
+    /// The [influence](Scene::influence) of a facet that has its relief, in a model with this hold.
+    pub fn influence(&self, held: &Held) -> f64 {
+        self.material.edge_fade.max(held.width(self.depth)).max(Scene::STEEPEST_MITRE * self.depth)
+    }
+
+    /// The same material, with no users.
+    pub fn unused(&self) -> Self {
+        let (bodies, prototypes) = Default::default();
+        Self { material: Arc::clone(&self.material), depth: self.depth, bodies, prototypes }
+    }
 }
 
 impl Default for Scene {
@@ -67,8 +89,16 @@ impl Scene {
     pub fn new() -> Self {
         let mut bodies: Slots<Body> = Slots::new("model");
         bodies.insert(Body::new(Slots::new("polygon")));
-        let (models, survey) = (BoxTree::default(), Survey::default());
-        Self { materials: Slots::new("material"), bodies, models, survey, log: Log::new(), polygon_count: 0 }
+        Self {
+            materials: Slots::new("material"),
+            shared_materials: OnceLock::new(),
+            bodies,
+            models: BoxTree::default(),
+            instances: Instances::default(),
+            survey: Survey::default(),
+            log: Log::new(),
+            polygon_count: 0,
+        }
     }
 
     /// A material.
@@ -81,15 +111,14 @@ impl Scene {
 
     /// Every material.
     pub fn materials(&self) -> impl Iterator<Item = (MaterialId, &Material)> {
-        self.materials.iter().map(|(handle, used)| (MaterialId(handle), &used.material))
+        self.materials.iter().map(|(handle, used)| (MaterialId(handle), &*used.material))
     }
 
-    /// Every polygon, with its material: the loose ones, and then those of each model.
+    /// Every polygon, with its material: the loose ones, and then those of each model. Instances are not among them.
     pub fn polygons(&self) -> impl Iterator<Item = (PolygonId, &Polygon, MaterialId)> {
-        self.bodies.iter().flat_map(|(body, held)| {
-            held.polygons
-                .iter()
-                .map(move |(polygon, placed)| (PolygonId { body, polygon }, &placed.polygon, placed.material))
+        self.bodies.iter().flat_map(|(owner, held)| {
+            let id = move |polygon| PolygonId { owner, polygon, is_instanced: false };
+            held.polygons.iter().map(move |(polygon, placed)| (id(polygon), &placed.polygon, placed.material))
         })
     }
 
@@ -99,18 +128,26 @@ impl Scene {
     /// # Errors
     /// The handle is stale.
     pub fn has_relief(&self, id: PolygonId) -> Result<bool> {
+        if let Some(instance) = id.instance() {
+            return self.instanced_has_relief(instance, id.polygon.slot);
+        }
         let Placed { material, surface, .. } = *self.placed(id)?;
-        Ok(takes_relief(&self.bodies[id.body.slot].polygons[surface].faces, material, self.material(material)?))
+        Ok(takes_relief(&self.bodies[id.owner.slot].polygons[surface].faces, material, self.material(material)?))
     }
 
     /// The lowest and highest corner of a box around every shell; `None` for an empty scene.
     pub fn bounds(&self) -> Option<[DVec3; 2]> {
         let points = self.facets().map(|id| self.facet(id)).flat_map(|facet| facet.shell(self.offsets(facet).0));
-        self.rough_bounds().map(|_| box_around(points, 0.0))
+        let instances = self.shown_instances().flat_map(|instance| instance.close_bounds());
+        self.rough_bounds().map(|_| box_around(points.chain(instances), 0.0))
     }
 
     pub(super) fn placed(&self, id: PolygonId) -> Result<&Placed> {
-        self.bodies.get(id.body)?.polygons.get(id.polygon)
+        if id.is_instanced {
+            let remedy: &str = "move the instance, or add its polygons as a model";
+            return Err(Error::new(ErrorKind::Unsupported, id, "all instances of its prototype share it", remedy));
+        }
+        self.bodies.get(id.owner)?.polygons.get(id.polygon)
     }
 
     #[inline]
@@ -139,16 +176,6 @@ impl Scene {
     #[inline]
     pub(crate) fn held(&self, id: FacetId) -> &Held {
         &self.bodies[id.body].held
-    }
-
-    /// Whether the share of the relief may change across some facet of a material.
-    #[cfg(feature = "gpu")]
-    pub(crate) fn has_ramps(&self, id: MaterialId) -> bool {
-        let Used { material, bodies, .. } = &self.materials[id.0.slot];
-        let is_ramped = |body: &Body| body.held.is_any() || body.uses[&id].has_ramps;
-        material.edge_fade > 0.0
-            || material.relative_depth.is_some()
-            || bodies.iter().any(|&body| is_ramped(&self.bodies[body]))
     }
 
     /// Each of the numbers that a facet's polygons carry, over its grid.
@@ -203,8 +230,8 @@ impl Scene {
     pub(crate) fn facets_within(&self, polygons: &[PolygonId]) -> FxHashSet<FacetId> {
         let (mut slots, mut surfaces) = (FxHashSet::<[u32; 2]>::default(), FxHashSet::<[u32; 2]>::default());
         for (id, placed) in polygons.iter().filter_map(|&id| Some((id, self.placed(id).ok()?))) {
-            slots.insert([id.body.slot, id.polygon.slot]);
-            surfaces.insert([id.body.slot, placed.surface]);
+            slots.insert([id.owner.slot, id.polygon.slot]);
+            surfaces.insert([id.owner.slot, placed.surface]);
         }
         surfaces.retain(|&[body, surface]| {
             let members = self.bodies[body].polygons[surface].members.as_ref();
@@ -217,7 +244,8 @@ impl Scene {
     }
 
     pub(super) fn polygon_in(&self, body: u32, slot: u32) -> PolygonId {
-        PolygonId { body: self.bodies.handle(body), polygon: self.bodies[body].polygons.handle(slot) }
+        let (owner, polygon) = (self.bodies.handle(body), self.bodies[body].polygons.handle(slot));
+        PolygonId { owner, polygon, is_instanced: false }
     }
 
     /// The offsets of the lowest and the highest value under a facet, and whether it has holes.

@@ -5,14 +5,13 @@ use smallvec::SmallVec;
 
 use super::trims::Trims;
 use crate::height::Lanes;
-use crate::key::mix;
 use crate::scene::{Facet, FacetId, Linear, Material, Scene};
 
 /// The share of the offset that is left for one reason, before it is clamped to 0..1 and the least is taken.
 pub(crate) type Fade = Linear<f64>;
 
 /// Most materials have none, and then nothing is surveyed.
-fn fades(scene: &Scene, id: FacetId) -> &[Fade] {
+pub(super) fn fades(scene: &Scene, id: FacetId) -> &[Fade] {
     let facet: &Facet = scene.facet(id);
     let material: &Material = scene.material_of(facet);
     let may_fade: bool =
@@ -20,10 +19,9 @@ fn fades(scene: &Scene, id: FacetId) -> &[Fade] {
     if facet.cells.is_some() && may_fade { &Trims::steady_of(scene, id).fades } else { &[] }
 }
 
-/// A facet's fades for shading, each as `x × u + y × v + z` for grid coordinates counted from `origin`.
-pub(crate) fn fades_at(scene: &Scene, id: FacetId, origin: DVec2) -> impl ExactSizeIterator<Item = Vec3> {
-    let shift: DVec2 = origin - scene.facet(id).chart.origin;
-    fades(scene, id).iter().map(move |fade| DVec3::new(fade.du, fade.dv, fade.at(shift)).as_vec3())
+/// Fades for shading, each as `x × u + y × v + z` for grid coordinates counted from `shift`.
+pub(super) fn fades_at(fades: &[Fade], shift: DVec2) -> impl ExactSizeIterator<Item = Vec3> {
+    fades.iter().map(move |fade| DVec3::new(fade.du, fade.dv, fade.at(shift)).as_vec3())
 }
 
 /// The fades that a baked normal texture follows. Those of a hold are left out, so that its flat band is shaded as the
@@ -34,11 +32,6 @@ pub(crate) fn shaded_fades(scene: &Scene, id: FacetId) -> SmallVec<[Fade; 1]> {
         true => facet.is_scaled().then(|| facet.share.scaled(facet.depth_share)).into_iter().collect(),
         false => fades(scene, id).into(),
     }
-}
-
-/// A hash of a facet's fades.
-pub(crate) fn fades_key(scene: &Scene, id: FacetId) -> u64 {
-    fades(scene, id).iter().flat_map(|fade| [fade.base, fade.du, fade.dv]).map(f64::to_bits).fold(0, mix)
 }
 
 /// The least of some fades at one point, or at a vector of them.

@@ -3,6 +3,7 @@
 //! A point of a facet is a `DVec3` of grid coordinates, relative to the chart's origin, and an offset in world units.
 
 // At a point.
+mod basis;
 mod fade;
 mod mitre;
 mod normal;
@@ -24,11 +25,12 @@ mod border;
 mod displaced;
 mod point;
 
+pub(crate) use basis::Basis;
 pub(crate) use bevel::bevel;
 pub(crate) use border::{Border, Segment};
 pub(crate) use caps::{OpenEdges, cap_triangles};
 pub(crate) use displaced::{Displaced, slack};
-pub(crate) use fade::{Fading, fades_at, fades_key, shaded_fades};
+pub(crate) use fade::{Fading, shaded_fades};
 pub(crate) use joint::Joint;
 pub(crate) use mitre::Mitre;
 pub(crate) use normal::normal;

@@ -45,9 +45,11 @@ impl Scene {
     /// Scales the relief down wherever it would pass through the far side of a part, as a [`Baker`](crate::Baker) does
     /// by default. Frames and queries then show the same.
     ///
-    /// It measures the scene as it is. A polygon that is edited gets its whole relief back until the next call.
+    /// It measures the scene as it is. A polygon that is edited gets its whole relief back until the next call. Each
+    /// instance is measured by itself.
     pub fn limit_depth(&mut self) {
         self.reshape(&self.depth_limits(None));
+        self.limit_prototypes(Self::limit_depth);
     }
 
     /// A copy with its depth [limited](Self::limit_depth); `None` if that changes nothing. If this is a part of a

@@ -128,7 +128,7 @@ impl Tessellator {
         if channel.outcome.pending == 0 {
             supplies.store.rest();
         }
-        channel.cut.parts.publish();
+        channel.publish();
         Ok(Frame::new(scene, camera, channel))
     }
 

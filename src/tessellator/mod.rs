@@ -1,9 +1,10 @@
 //! From a scene and a view to a frame. Each folder uses only those before it:
 //!
 //! ```text
-//!   pool ─▶ view, patch ─▶ occluders, supply ─▶ part ─▶ seam ─▶ cut ─▶ frame
+//!   pool ─▶ view, patch ─▶ occluders, supply ─▶ part ─▶ seam ─▶ cut ─▶ uniform ─▶ crowd ─▶ frame
 //! ```
 
+mod crowd;
 mod cut;
 mod frame;
 mod occluders;
@@ -12,21 +13,23 @@ mod patch;
 mod pool;
 mod seam;
 mod supply;
+mod uniform;
 mod view;
 
-// The two ways through them.
 mod engine;
-mod uniform;
 
 pub use engine::Tessellator;
-pub use frame::{Buffers, Frame, Piece};
+pub use frame::{Buffers, CompactPatch, Frame, PatchPlacement, Piece, Snapshot, VertexLayout};
+pub(crate) use frame::{Form, Span};
 pub use part::PieceId;
 #[cfg(feature = "gpu")]
-pub(crate) use part::Placement;
+pub(crate) use part::{Chunk, Placement, Pose, Shelf};
 pub(crate) use part::{Geometry, Part, Parts};
 #[cfg(feature = "gpu")]
 pub(crate) use patch::Patch;
 pub use supply::CacheStats;
-pub(crate) use uniform::uniform_parts;
+pub(crate) use supply::check_triangles;
+pub(crate) use uniform::BakePatches;
+#[cfg(feature = "gpu")]
 pub(crate) use view::Camera;
 pub use view::View;

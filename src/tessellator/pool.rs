@@ -63,10 +63,9 @@ impl<T, L> Pool<T, L> {
         self.len
     }
 
-    /// No slot is this high.
-    #[cfg(feature = "gpu")]
-    pub fn end(&self) -> usize {
-        self.pages.len() * PAGE
+    /// Whether the page of a slot is allocated.
+    pub fn has_page_for(&self, slot: u32) -> bool {
+        self.pages.get(slot as usize / PAGE).is_some_and(Option::is_some)
     }
 
     pub fn contains(&self, slot: u32) -> bool {

@@ -1,86 +1,144 @@
-//! A whole scene at tolerances in world units, for a bake. It has no view, no levels and no cache.
+//! Facets at tolerances in world units, with no view and no levels: for a bake, or for an instance that is shown whole.
 
 use super::cut::{Outlines, Regions, Stuff};
-use super::part::{Part, Parts, Region};
+use super::part::{Part, Parts, Region, level_of};
 use super::patch::{Blank, Recipe};
 use super::seam::{Cover, Seams};
 use super::supply::{Jobs, Order, Store, Urgency, check_triangles};
 use super::view::{CAMERA, Sight};
 use crate::error::Result;
+use crate::height::Mip;
 use crate::mesher::Effort;
-use crate::scene::{FacetId, Scene};
+use crate::scene::{FacetId, Linear, Scene};
 
-struct Plan {
-    patches: Vec<(FacetId, Region, Order)>,
-    store: Store,
-    jobs: Jobs,
+/// Which patches are wanted.
+#[derive(Clone, Copy)]
+pub(super) enum Style {
+    /// Each is meshed from its own samples, and shares its borders with its neighbours.
+    Bake,
+    /// Those that a frame would have. With the width of a pixel, they are prefiltered.
+    Frame { pixel: Option<f64> },
+}
+
+/// Some facets, and the orders for their patches.
+pub(super) struct Plan {
+    style: Style,
+    effort: Effort,
+    plain: Vec<Part>,
+    patches: Vec<(FacetId, Region, u8, Order)>,
+    holed: Vec<FacetId>,
+    /// Of the plain facets.
+    error: f64,
     halvings: u64,
     outlines: Outlines,
 }
 
-/// The parts, and their error in world units. Patches share their borders where they can. `tolerance_of` takes a
-/// facet's place in [`Scene::facets`].
-pub(crate) fn uniform_parts(
-    scene: &Scene,
-    tolerance_of: impl Fn(usize) -> f64,
-    effort: Effort,
-) -> Result<(Parts, f64)> {
-    let (store, jobs, outlines) = (Store::new(usize::MAX / 2), Jobs::default(), Outlines::default());
-    let mut plan: Plan = Plan { patches: Vec::new(), store, jobs, halvings: 0, outlines };
-    let (mut parts, mut seams, mut error) = (Parts::default(), Seams::default(), 0.0_f64);
-    let mut holed: Vec<FacetId> = Vec::new();
-    for (number, id) in scene.facets().enumerate() {
-        let tolerance: f64 = tolerance_of(number);
+/// The patches of a bake. All its scenes share them.
+pub(crate) struct BakePatches(Store, Effort);
+
+impl BakePatches {
+    pub fn new(effort: Effort) -> Self {
+        Self(Store::new(usize::MAX / 2), effort)
+    }
+
+    /// A scene's parts, and their error in world units. `tolerance_of` takes a facet's place in [`Scene::facets`].
+    pub fn parts(&mut self, scene: &Scene, tolerance_of: impl Fn(usize) -> f64) -> Result<(Parts, f64)> {
+        let (mut plan, mut jobs) = (Plan::new(Style::Bake, self.1), Jobs::default());
+        scene
+            .facets()
+            .enumerate()
+            .try_for_each(|(number, id)| plan.add(scene, id, tolerance_of(number), &mut self.0))?;
+        plan.press(&mut jobs, Urgency::default());
+        jobs.run()?;
+        self.0.keep_all(&jobs);
+        plan.into_parts(scene)
+    }
+}
+
+impl Plan {
+    pub fn new(style: Style, effort: Effort) -> Self {
+        let (plain, patches, holed, outlines) = Default::default();
+        Self { style, effort, plain, patches, holed, error: 0.0, halvings: 0, outlines }
+    }
+
+    /// Adds a facet without its relief or its holes. Only with `detail` is it lit as if it had relief.
+    pub fn add_plain(&mut self, scene: &Scene, id: FacetId, detail: bool) {
+        self.plain.push(Part::plain(scene, id, detail));
+    }
+
+    pub fn add(&mut self, scene: &Scene, id: FacetId, tolerance: f64, store: &mut Store) -> Result<()> {
         let (offsets, has_holes) = scene.offsets(scene.facet(id));
         let omitted: f64 = scene.omitted(scene.facet(id), offsets);
-        holed.extend(has_holes.then_some(id));
-        match (has_holes || omitted > tolerance).then(|| Regions::new(scene, id)).flatten() {
-            Some(regions) => {
-                plan.add(&regions, regions.root(), (regions.in_values(tolerance) as f32).next_down().max(0.0), effort)?
-            }
-            None => {
-                seams.add(&mut parts, Part::plain(scene, id, true), CAMERA);
-                error = error.max(omitted);
+        self.holed.extend(has_holes.then_some(id));
+        let Some(regions) = (has_holes || omitted > tolerance).then(|| Regions::new(scene, id)).flatten() else {
+            self.add_plain(scene, id, true);
+            self.error = self.error.max(omitted);
+            return Ok(());
+        };
+        let tolerance: f32 = match (self.style, regions.in_values(tolerance) as f32) {
+            (Style::Bake, exact) => exact.next_down().max(0.0),
+            (Style::Frame { .. }, exact) => Blank::step(Blank::step_within(exact.max(1e-30))).min(exact),
+        };
+        self.add_region(&regions, regions.root(), tolerance, store)
+    }
+
+    /// Adds the largest windows in a region that can be patches. `tolerance` is in map values.
+    fn add_region(&mut self, regions: &Regions<'_>, region: Region, tolerance: f32, store: &mut Store) -> Result<()> {
+        let Some(measured) = regions.measure(region, &mut self.outlines) else { return Ok(()) };
+        let prefilter: bool = matches!(self.style, Style::Frame { pixel: Some(_) });
+        let (region, stuff) = (measured.region, Stuff::new(regions, &measured, prefilter));
+        let Some(blank) = self.blank(regions, &stuff, tolerance) else {
+            regions.check_size(self.halvings.saturating_add(regions.fewest_patches(region)))?;
+            self.halvings += 1;
+            return regions
+                .halves(region)
+                .into_iter()
+                .try_for_each(|it| self.add_region(regions, it, tolerance, store));
+        };
+        let order: Order =
+            store.order(blank.digest(stuff.fit), regions.heights, || Recipe { blank, fit: measured.fit });
+        let level: u8 = level_of(regions.heights, (!blank.content.is_flat()).then_some(tolerance));
+        self.patches.push((regions.id, region, level, order));
+        Ok(())
+    }
+
+    /// `None` if the window is too large for one patch.
+    fn blank(&self, regions: &Regions<'_>, stuff: &Stuff, tolerance: f32) -> Option<Blank> {
+        match self.style {
+            _ if stuff.flat_error.is_some_and(|error| error <= tolerance.next_down().max(0.0)) => Some(stuff.flat()),
+            Style::Bake => stuff.is_small().then(|| stuff.meshed(tolerance, self.effort, true)),
+            Style::Frame { pixel } => {
+                let Linear { du, dv, .. } = regions.facet.chart.position;
+                let fits = |mip: Mip| pixel.is_some_and(|it| du.length().max(dv.length()) * mip.texel() as f64 <= it);
+                stuff.blank(tolerance, Mip::coarsest_where(fits), self.effort)
             }
         }
     }
 
-    plan.jobs.run()?;
-    let mut triangles: usize = 0;
-    for (id, region, mut order) in plan.patches {
-        let Some(patch) = order.patch().cloned() else { continue };
-        error = error.max(f64::from(patch.error) * scene.material_of(scene.facet(id)).height_scale.abs());
-        triangles += patch.triangle_count as usize;
-        seams.add(&mut parts, Part::patch(scene, id, &region, patch, true), CAMERA);
+    /// Lists the jobs of the patches that are not built. Returns whether there are any.
+    pub fn press(&mut self, jobs: &mut Jobs, urgency: Urgency) -> bool {
+        let mut is_waiting: bool = false;
+        for (.., order) in &mut self.patches {
+            is_waiting |= order.patch().is_none();
+            order.press(jobs, urgency, true);
+        }
+        is_waiting
     }
-    check_triangles(triangles)?;
-    holed.into_iter().for_each(|id| seams.set_cover(id, Cover { has_gaps: true, culled_edges: 0 }));
-    seams.close(scene, &mut parts);
-    parts.look(&Sight::everywhere(), |_| {});
-    Ok((parts, error))
-}
 
-impl Plan {
-    /// Adds the largest windows in a region that can be patches. `tolerance` is in map values.
-    fn add(&mut self, regions: &Regions<'_>, region: Region, tolerance: f32, effort: Effort) -> Result<()> {
-        let Some(measured) = regions.measure(region, &mut self.outlines) else { return Ok(()) };
-        let (region, stuff) = (measured.region, Stuff::new(regions, &measured, false));
-        let blank: Blank = match stuff.flat_error {
-            Some(error) if error <= tolerance.next_down().max(0.0) => stuff.flat(),
-            _ if stuff.is_small() => stuff.meshed(tolerance, effort, true),
-            _ => {
-                regions.check_size(self.halvings.saturating_add(regions.fewest_patches(region)))?;
-                self.halvings += 1;
-                return regions
-                    .halves(region)
-                    .into_iter()
-                    .try_for_each(|half| self.add(regions, half, tolerance, effort));
-            }
-        };
-        let order: Order =
-            self.store.order(blank.digest(stuff.fit), regions.heights, || Recipe { blank, fit: measured.fit });
-        order.press(&mut self.jobs, Urgency::default(), true);
-        self.patches.push((regions.id, region, order));
-        Ok(())
+    /// Once all its patches are built: the parts, which the camera sees all of, and their error in world units.
+    pub fn into_parts(self, scene: &Scene) -> Result<(Parts, f64)> {
+        let (mut parts, mut seams, mut error, mut triangles) = (Parts::default(), Seams::default(), self.error, 0);
+        self.plain.into_iter().for_each(|part| _ = seams.add(&mut parts, part, CAMERA));
+        for (id, region, level, mut order) in self.patches {
+            let Some(patch) = order.patch().cloned() else { continue };
+            error = error.max(f64::from(patch.error) * scene.material_of(scene.facet(id)).height_scale.abs());
+            triangles += patch.triangle_count as usize;
+            seams.add(&mut parts, Part { level, ..Part::patch(scene, id, &region, patch, true) }, CAMERA);
+        }
+        check_triangles(triangles)?;
+        self.holed.into_iter().for_each(|id| seams.set_cover(id, Cover { has_gaps: true, culled_edges: 0 }));
+        seams.close(scene, &mut parts);
+        parts.look(&Sight::everywhere(), |_| {});
+        Ok((parts, error))
     }
 }

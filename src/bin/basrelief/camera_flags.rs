@@ -6,6 +6,7 @@ use basrelief::{Scene, View, limits};
 use clap::Args;
 
 use crate::failure::{Failure, Outcome};
+use crate::outlines::outlines;
 use crate::report::{Report, number};
 use crate::typed;
 
@@ -99,10 +100,8 @@ impl CameraFlags {
 /// The direction from which to show a scene: aslant from above, and from the front if it has one, as a wall does.
 fn best_side(scene: &Scene) -> DVec3 {
     let (mut net, mut total): (DVec3, f64) = (DVec3::ZERO, 0.0);
-    for (_, polygon, _) in scene.polygons() {
-        let first: DVec3 = polygon.corners().next().unwrap_or_default();
-        let area: DVec3 =
-            polygon.corners().zip(polygon.corners().skip(1)).map(|(a, b)| (a - first).cross(b - first)).sum();
+    for corners in outlines(scene) {
+        let area: DVec3 = corners.windows(2).map(|pair| (pair[0] - corners[0]).cross(pair[1] - corners[0])).sum();
         (net, total) = (net + area, total + area.length());
     }
     let front: DVec3 = if net.length() > 0.3 * total { net.normalize() } else { DVec3::Z };

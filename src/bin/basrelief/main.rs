@@ -9,6 +9,7 @@ mod map_flags;
 mod memory;
 mod mesh;
 mod model_flags;
+mod outlines;
 mod painter;
 mod render;
 mod report;

@@ -8,6 +8,7 @@ use clap::{Args, ValueEnum};
 
 use crate::failure::{Outcome, reading};
 use crate::map_flags::{ChannelName, Filters, MapFlags, WrapName};
+use crate::outlines::outlines;
 use crate::report::{Report, count, number};
 use crate::typed::{self, Named};
 
@@ -153,9 +154,9 @@ impl ModelFlags {
         flags.into_iter().find(|(_, given)| *given).map(|(flag, _)| flag)
     }
 
-    pub fn load(&self, path: &Path, report: &mut Report) -> Outcome<Model> {
+    pub fn load(&self, path: &Path, instances: bool, report: &mut Report) -> Outcome<Model> {
         let read_heights = |file: PathBuf| Ok(report.height_file(&file, self.maps.open(&file)?));
-        let mut reader: ModelReader = self.reader()?;
+        let mut reader: ModelReader = self.reader()?.instances(instances);
         reader = each(reader, &self.height, read_heights, ModelReader::height_map, ModelReader::height_map_for)?;
         let read_color = |file: PathBuf| reading(|| ColorMap::open(file));
         reader = each(reader, &self.maps.color, read_color, ModelReader::color_map, ModelReader::color_map_for)?;
@@ -171,11 +172,14 @@ impl ModelFlags {
     }
 
     fn tell(&self, path: &Path, model: &Model, report: &mut Report) -> Outcome {
-        let (polygons, materials) = (model.scene.polygons().count(), model.scene.materials().count());
+        let (polygons, materials) = (outlines(&model.scene).count(), model.scene.materials().count());
         let with_relief: usize = model.reliefs.len();
         let text: String = format!("{} polygons; materials with relief: {with_relief} of {materials}", count(polygons));
         report.line("read", format!("{}: {text}", path.display()));
         report.set("polygons", polygons);
+        if !model.instances.is_empty() {
+            report.set("instances", model.instances.len());
+        }
         model.warnings.iter().for_each(|warning| report.warn(format!("{}: {warning}", path.display())));
         model.height_maps.iter().for_each(|(file, map)| report.heights(file.display(), map));
         let settings = |relief: &Relief| (relief.height_scale, relief.midlevel);

@@ -49,7 +49,7 @@ impl SceneFlags {
         if self.cell_size.is_some() {
             return Err(Failure::usage("--cell-size", "it is for terrain, and this is a model", "use --uv-scale"));
         }
-        let mut model: Model = self.model.load(&self.input, report)?;
+        let mut model: Model = self.model.load(&self.input, true, report)?;
         if self.limit_depth {
             model.scene.limit_depth();
         }

@@ -60,8 +60,7 @@ fn expand(@builtin(vertex_index) vertex_index: u32, @builtin(instance_index) ins
     let longest = max(length(vertex.along_column), length(vertex.along_row));
     let facing = cross(vertex.along_column / longest, vertex.along_row / longest);
     let side = longest * sqrt(length(facing));
-    let lowest = basrelief_floats(record + 5u);
-    let sight = select(look.forward, basrelief_relative(record + 1u) - lowest.xyz * lowest.w, look.perspective != 0u);
+    let sight = select(look.forward, vertex.on_polygon, look.perspective != 0u);
     let is_seam = (basrelief_rows[record].x & basrelief_seam) != 0u;
     return Surface(
         look.clip_from_position * vec4f(vertex.position, 1.0),

@@ -7,6 +7,7 @@ use glam::DVec4;
 use rustc_hash::FxHashMap;
 
 use super::draft::{Draft, DraftMaterial, Face, Set};
+use super::instancing::{Added, add_polygons};
 use super::maps::Maps;
 use super::projection::Projector;
 use super::relief::{Plan, default_depth};
@@ -14,7 +15,7 @@ use super::{Heritage, Model, ModelReader, Relief};
 use crate::error::{Error, ErrorKind, Result};
 use crate::io::Channel;
 use crate::io::look::{Look, Sets};
-use crate::scene::{Material, MaterialId, ModelId, Polygon, Scene};
+use crate::scene::{Material, MaterialId, Polygon, Scene};
 use crate::shading::decode_srgb;
 
 pub(super) fn assemble(reader: &ModelReader, mut draft: Draft) -> Result<Model> {
@@ -68,9 +69,8 @@ pub(super) fn assemble(reader: &ModelReader, mut draft: Draft) -> Result<Model> 
         wants_relief.push(has_area && material.heights().is_some());
         polygons.push((polygon, id));
     }
-    let id: ModelId = scene.add_model(crate::scene::Model::new(polygons)?.hold(reader.hold)?)?;
-    let is_left_plain =
-        |&index: &usize| wants_relief[index] && scene.has_relief(id.polygon(index)).is_ok_and(|has| !has);
+    let Added { model: id, instances, polygons } = add_polygons(&mut scene, polygons, reader, &draft)?;
+    let is_left_plain = |&index: &usize| wants_relief[index] && scene.has_relief(polygons[index]).is_ok_and(|has| !has);
     let (left_plain, total) = ((0..wants_relief.len()).filter(is_left_plain).count(), wants_relief.len());
     if left_plain > 0 {
         draft
@@ -81,7 +81,7 @@ pub(super) fn assemble(reader: &ModelReader, mut draft: Draft) -> Result<Model> 
     draft.hierarchy.share(is_projected || reader.hold.has_faces());
     let (Draft { warnings, files, hierarchy, credits, unkept, .. }, height_maps) = (draft, maps.named);
     let heritage: Arc<Heritage> = Arc::new(Heritage { hierarchy, credits, unkept });
-    Ok(Model { scene, id, reliefs, warnings, files, height_maps, pyramid_time, looks, heritage })
+    Ok(Model { scene, id, instances, reliefs, warnings, files, height_maps, pyramid_time, looks, heritage })
 }
 
 fn polygon(face: Face, sets: &Sets, mask: Option<Channel>, has_linear_colors: bool) -> Polygon {

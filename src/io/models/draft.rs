@@ -32,6 +32,8 @@ pub(super) struct Draft {
     pub unkept: BTreeSet<String>,
     /// Vertex colours are linear in glTF, and sRGB in the other formats.
     pub has_linear_colors: bool,
+    /// Its format places meshes by nodes.
+    pub has_nodes: bool,
     opened: FxHashMap<PathBuf, Arc<Source>>,
 }
 
@@ -176,6 +178,7 @@ impl Draft {
             credits: Value::Null,
             unkept: BTreeSet::new(),
             has_linear_colors: false,
+            has_nodes: false,
             opened: FxHashMap::default(),
         }
     }

@@ -30,7 +30,7 @@ pub(super) fn read(bytes: &[u8], draft: &mut Draft) -> Result<()> {
     let mut worlds: Vec<Option<DMat4>> = vec![None; asset.document.nodes().len()];
     reached.iter().for_each(|(node, world)| worlds[node.index()] = Some(*world));
     gltf_hierarchy::keep(&asset, scene, &reached.iter().map(|(node, _)| node.index()).collect::<Vec<usize>>(), draft);
-    draft.has_linear_colors = true;
+    (draft.has_linear_colors, draft.has_nodes) = (true, true);
 
     let triangles: Vec<usize> = (asset.document.meshes())
         .map(|mesh| mesh.primitives().map(|primitive| triangle_count(&primitive)).fold(0, usize::saturating_add))

@@ -22,7 +22,7 @@ pub(in crate::io) struct Hierarchy {
     pub uses: Vec<(usize, usize)>,
     pub shapes: Vec<Shape>,
     /// Until they are [shared](Self::share): each node with a mesh, what tells that mesh from others, and its faces.
-    placed: Vec<(usize, String, Shape)>,
+    pub(super) placed: Vec<(usize, String, Shape)>,
 }
 
 /// A mesh at one scale, as one of the nodes that have it so puts it in the world.

@@ -18,6 +18,7 @@ mod stl;
 mod assemble;
 mod draft;
 mod hierarchy;
+mod instancing;
 mod mapping;
 mod maps;
 mod model;
@@ -30,6 +31,6 @@ mod smoothing;
 
 pub(super) use self::hierarchy::Hierarchy;
 pub(super) use self::model::Heritage;
-pub use self::model::{Model, Relief};
+pub use self::model::{Model, NodeInstance, Relief};
 pub use self::projection::Projection;
 pub use self::reader::ModelReader;

@@ -10,18 +10,20 @@ use serde_json::Value;
 
 use super::hierarchy::Hierarchy;
 use crate::bake::{Baked, Baker};
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::height::HeightMap;
 use crate::io::look::Look;
-use crate::scene::{MaterialId, ModelId, Scene};
+use crate::scene::{InstanceId, MaterialId, ModelId, Scene};
 
 /// A model file that was read.
 #[non_exhaustive]
 pub struct Model {
     /// Its polygons, in world space and as one [model](crate::Model), and the materials that they use.
     pub scene: Scene,
-    /// That model. Its polygons are numbered in the file's order.
+    /// That model. Its polygons are numbered in the file's order, without those of instances.
     pub id: ModelId,
+    /// The nodes that were [kept as instances](super::ModelReader::instances), in the file's order.
+    pub instances: Vec<NodeInstance>,
     /// The settings of each material with relief, defaults included.
     pub reliefs: Vec<Relief>,
     /// What was left out or made up, in words for the user.
@@ -35,6 +37,16 @@ pub struct Model {
     /// What the file says of each material beyond what the scene keeps.
     pub(in crate::io) looks: FxHashMap<MaterialId, Look>,
     pub(in crate::io) heritage: Arc<Heritage>,
+}
+
+/// A node of a [`Model`] that is an instance.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct NodeInstance {
+    /// Its prototype is in the node's own space.
+    pub id: InstanceId,
+    /// The node's name; empty if it has none.
+    pub name: String,
 }
 
 /// What a model's file has beside its faces and materials, for a bake to pass on.
@@ -72,8 +84,12 @@ impl Baker {
     /// [`MeshWriter::baked_model`](crate::io::MeshWriter::baked_model) then writes a GLB with the model's nodes.
     ///
     /// # Errors
-    /// As for [`bake`](Self::bake).
+    /// The model has instances, or as for [`bake`](Self::bake).
     pub fn bake_nodes(&self, model: &Model) -> Result<Baked> {
+        if !model.instances.is_empty() {
+            let (cause, remedy) = ("some of its nodes are instances", "read it without `ModelReader::instances`");
+            return Err(Error::new(ErrorKind::InvalidSetting, "model", cause, remedy));
+        }
         let shapes = &model.heritage.hierarchy.shapes;
         let scenes = shapes.iter().map(|shape| model.scene.part(model.id, shape.faces.clone(), shape.axes()));
         let scenes: Vec<Scene> = scenes.collect::<Result<_>>()?;

@@ -76,6 +76,7 @@ pub struct ModelReader {
     pub(super) repeat_size: Option<f64>,
     pub(super) vertex_mask: Option<Channel>,
     pub(super) hold: Hold,
+    pub(super) keeps_instances: bool,
 }
 
 impl ModelReader {
@@ -232,6 +233,16 @@ impl ModelReader {
     /// See [`Model::hold`](crate::Model::hold).
     pub fn hold(self, hold: Hold) -> Self {
         Self { hold, ..self }
+    }
+
+    /// Makes an instance of each glTF node that has a mesh, and one [prototype](crate::Prototype) for the nodes that share
+    /// a mesh. [`Model::instances`](super::Model::instances) lists them. In the other formats only a dense object becomes
+    /// one, since that takes far less memory.
+    ///
+    /// Instances are not joined to anything. So nodes whose edges meet another's stay in the model, and so do all if the
+    /// [hold](Self::hold) is on the model's box.
+    pub fn instances(self, keeps_instances: bool) -> Self {
+        Self { keeps_instances, ..self }
     }
 
     /// The materials that a setting names.

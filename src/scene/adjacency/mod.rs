@@ -9,12 +9,16 @@
 //!   └─────────┴─────────┘
 //! ```
 
+#[cfg(feature = "io")]
+mod contact;
 mod edges;
 mod junction;
 mod outline;
 mod seam;
 mod survey;
 
+#[cfg(feature = "io")]
+pub(crate) use contact::touching;
 pub(super) use edges::Edges;
 pub(crate) use junction::Junction;
 pub(crate) use outline::Outline;

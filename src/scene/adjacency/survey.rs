@@ -31,6 +31,7 @@ pub(crate) struct Surveyed {
     pub seams: Memo,
     /// For `tessellator`.
     pub core: Memo,
+    pub basis: Memo,
 }
 
 /// Holds a value of a later stage for as long as the surroundings stay, without the scene knowing its type.
@@ -74,8 +75,7 @@ impl Scene {
     /// How far from a facet its surroundings can change its relief: by a fade, or by the steepest mitre.
     pub(crate) fn influence(&self, id: FacetId) -> f64 {
         let facet: &Facet = self.facet(id);
-        let widest_fade: f64 = self.material_of(facet).edge_fade.max(self.held(id).width(self.depth(facet)));
-        facet.cells.map_or(0.0, |_| widest_fade.max(Self::STEEPEST_MITRE * self.depth(facet)))
+        facet.cells.map_or(0.0, |_| self.materials[facet.material.0.slot].influence(self.held(id)))
     }
 
     /// A mitre moves a point along its face by at most this many times its offset, however sharp the edge.

@@ -1,25 +1,21 @@
 //! A polygon's corners in world space.
 
-use glam::{DMat3, DVec2, DVec3};
+use glam::{DVec2, DVec3};
 
-use crate::scene::chart::Corner;
+use crate::scene::chart::{Corner, for_normals};
 use crate::scene::polygon::Polygon;
 use crate::scene::weld::Weld;
 
 /// The corners of a polygon that has passed its check, counter-clockwise and without repeats. Their directions may
 /// have any length, and are zero where the polygon gives none.
 pub(super) fn corners(polygon: &Polygon) -> Vec<Corner> {
-    let linear: DMat3 = polygon.transform.matrix3;
-    let mirrored: bool = linear.determinant() < 0.0;
-    // The cofactors carry normals, as the inverse transpose does, and exist for a flattening transform too.
-    let [x, y, z] = [linear.x_axis, linear.y_axis, linear.z_axis];
-    let cofactors: DMat3 = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * if mirrored { -1.0 } else { 1.0 };
+    let (mirrored, turn) = (polygon.transform.matrix3.determinant() < 0.0, for_normals(polygon.transform.matrix3));
     let width: usize = polygon.carried.len() / polygon.positions.len().max(1);
     let corner = |(index, position): (usize, DVec3)| -> Corner {
         let uv: DVec2 = polygon.uvs.get(index).copied().unwrap_or_default();
         Corner {
             position: Weld::new(position).position(),
-            direction: cofactors * polygon.normals.get(index).copied().unwrap_or_default(),
+            direction: turn * polygon.normals.get(index).copied().unwrap_or_default(),
             uv,
             lightmap: polygon.lightmap_uvs.get(index).copied().unwrap_or(uv),
             height_uv: polygon.height_uvs.get(index).copied().unwrap_or(uv),

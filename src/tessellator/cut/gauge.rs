@@ -7,7 +7,7 @@ const FINEST_STEP: f64 = 1.0 / (1 << 16) as f64;
 
 /// What the camera allows one node. Each question narrows the ranges in which all answers so far stay the same, so a
 /// node is decided again exactly when a new tessellator could decide otherwise.
-pub(super) struct Gauge {
+pub(crate) struct Gauge {
     /// The error and the width that are allowed, in world units.
     allowed: [f32; 2],
     /// For each of those, from the first up to but without the second.

@@ -57,7 +57,7 @@ impl Goal<'_> {
         self.streaming.is_some_and(|streaming| streaming.pressure == Pressure::None)
     }
 
-    pub(super) fn lingers(&self) -> bool {
+    pub fn lingers(&self) -> bool {
         self.streaming.is_some_and(Streaming::lingers)
     }
 
@@ -71,7 +71,7 @@ impl Goal<'_> {
     }
 
     /// Whether a patch may stand in for a coarser one.
-    pub(super) fn allows_finer(&self) -> bool {
+    pub fn allows_finer(&self) -> bool {
         self.streaming.is_some_and(|streaming| streaming.pressure < Pressure::Over)
     }
 
@@ -92,7 +92,7 @@ impl Goal<'_> {
     }
 
     /// How many pixels that width is, in the middle of the sharpest picture.
-    pub(super) fn widest_in_pixels(&self) -> f64 {
+    pub fn widest_in_pixels(&self) -> f64 {
         let focal = |lens: &Lens| lens.focal * if lens.perspective { lens.shift.extend(1.0).length() } else { 1.0 };
         self.widest().iter().sum::<f64>() * self.camera.lenses().map(focal).fold(0.0, f64::max)
     }

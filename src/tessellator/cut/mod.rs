@@ -32,7 +32,10 @@ mod update;
 mod watch;
 
 pub(super) use forest::Cut;
+pub(super) use gauge::Gauge;
 pub(super) use goal::{Goal, Streaming};
+pub(super) use lanes::{EXPIRED, Lanes, NEEDED, RESTLESS, Viewer};
 pub(super) use regions::{Outlines, Regions};
+pub(super) use shell::Shell;
 pub(super) use stuff::Stuff;
 pub(super) use update::Outcome;

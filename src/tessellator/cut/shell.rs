@@ -6,7 +6,7 @@ use crate::scene::{Chart, box_around};
 
 /// Four corners, each swept along `up` by `thickness` to either side, and all that grown by `bulge`.
 #[derive(Default)]
-pub(super) struct Shell {
+pub(crate) struct Shell {
     /// Of the box around it.
     pub centre: DVec3,
     pub half: DVec3,
@@ -27,6 +27,12 @@ pub(super) struct Shell {
 }
 
 impl Shell {
+    /// Around a whole instance, whose relief is `depth` deep and may face any way.
+    pub fn ball(centre: DVec3, radius: f64, depth: f64) -> Self {
+        let (half, bulge) = (DVec3::splat(radius + depth), radius + depth);
+        Self { centre, half, bulge, is_curved: true, relief: 2.0 * depth, repeat: f64::INFINITY, ..Self::default() }
+    }
+
     /// Over a convex outline, which is relative to the chart's origin, and between two offsets.
     pub fn new(chart: &Chart, outline: &[DVec2], [low, high]: [f64; 2]) -> Self {
         let lifted = outline.iter().flat_map(|&point| [low, high].map(|offset| chart.displaced(point, offset)));

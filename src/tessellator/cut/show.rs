@@ -6,9 +6,8 @@
 use super::facing::Facing;
 use super::forest::{Cut, Pass};
 use super::node::{Need, Node, Shown, Source, Surface, Tree, Wish};
-use crate::height::Extent;
 use crate::scene::Facet;
-use crate::tessellator::part::Part;
+use crate::tessellator::part::{Part, level_of};
 use crate::tessellator::patch::Patch;
 use crate::tessellator::seam::Cover;
 use crate::tessellator::supply::Held;
@@ -259,9 +258,7 @@ impl Cut {
         let is_current: bool = source.summary.key == stuff.summary.key;
         let outdated_by: f64 = if is_current { 0.0 } else { source.summary.extent.union(stuff.summary.extent).span() };
         let error: f64 = (f64::from(patch.error) + outdated_by) * regions.material.height_scale.abs();
-        let whole: Extent = regions.heights.source.whole().extent;
-        let level: u8 =
-            source.tolerance.map_or(1.0, |it| ((whole.high - whole.low) / it).log2() * 2.0).clamp(1.0, 40.0) as u8;
+        let level: u8 = level_of(regions.heights, source.tolerance);
         let part: Part = Part { level, ..Part::patch(pass.scene, regions.id, region, patch, is_current) };
         self.place(pass, slot, part, Some(source), error);
     }

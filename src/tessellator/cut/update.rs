@@ -5,6 +5,7 @@ use super::goal::Goal;
 use super::lanes::{Tested, Viewer};
 use crate::error::Result;
 use crate::scene::Scene;
+use crate::tessellator::part::Geometry;
 use crate::tessellator::pool::{bits, recycle};
 use crate::tessellator::supply::{Jobs, Store, check_triangles};
 
@@ -21,6 +22,15 @@ pub(crate) struct Outcome {
     pub error: f64,
     /// The patches that it lacks.
     pub pending: usize,
+    /// The triangles that it has put in place.
+    pub new_triangles: usize,
+}
+
+impl Outcome {
+    pub fn with(self, other: Self) -> Self {
+        let (pending, new_triangles) = (self.pending + other.pending, self.new_triangles + other.new_triangles);
+        Self { error: self.error.max(other.error), pending, new_triangles }
+    }
 }
 
 impl Cut {
@@ -39,7 +49,7 @@ impl Cut {
         self.census.lingering > 4 * self.census.wanted + MOST_LINGERING
     }
 
-    /// Brings the parts up to date. A streamed update leaves the patches that it wants in `jobs`. `frames` have passed
+    /// Brings the parts up to date. A streamed update adds the patches that it wants to `jobs`. `frames` have passed
     /// since the cut was last tended, or it is 0 if this update does not tend it.
     ///
     /// After an error the cut is empty.
@@ -55,7 +65,7 @@ impl Cut {
             self.clear();
             (self.has_detail, self.is_prefiltered) = (goal.detail, goal.prefilter);
         }
-        jobs.clear();
+        let (listed, lacking) = (jobs.len(), jobs.lacking());
         let mut pass: Pass<'_> =
             Pass { scene, goal, viewer: Viewer::new(&goal), store, jobs, new_triangles: 0, held_back: 0, visits: 0 };
         self.conceal(goal.concealed);
@@ -79,9 +89,10 @@ impl Cut {
         self.nodes.shrink();
         self.watchers.shrink();
         recycle(&mut self.changed);
-        self.open_jobs = pass.jobs.len();
+        self.open_jobs = pass.jobs.len() - listed;
         let error: f32 = self.nodes.pages().map(|(.., lanes)| lanes.largest_error()).fold(0.0, f32::max);
-        Ok(Outcome { error: error.into(), pending: pass.jobs.lacking() + pass.held_back })
+        let pending: usize = pass.jobs.lacking() - lacking + pass.held_back;
+        Ok(Outcome { error: error.into(), pending, new_triangles: pass.new_triangles })
     }
 
     fn test_nodes(&mut self, pass: &mut Pass<'_>, frames: u32) {
@@ -170,6 +181,9 @@ impl Cut {
     /// Finds who sees each part. Only the error of what the camera draws counts.
     fn look(&mut self, pass: &Pass<'_>) {
         self.parts.look(pass.goal.sight, |part| {
+            if matches!(part.geometry, Geometry::Seam(_)) {
+                return;
+            }
             let error: f32 =
                 self.nodes[part.node].shown.as_ref().filter(|_| part.is_drawn()).map_or(0.0, |shown| shown.error);
             let (lanes, place) = self.nodes.lanes_mut(part.node);

@@ -1,13 +1,13 @@
 //! Expansion into a caller's own vertex and index buffers.
 
-use glam::{DVec2, DVec3};
+use bytemuck::{cast_slice, cast_slice_mut};
+use glam::{DMat3, DVec3};
 
-use super::pieces::Piece;
+use super::layout::{ATTRIBUTES, Attribute, NAMES, VertexLayout, WIDTHS};
+use super::piece::{Piece, Span};
 use crate::error::{Error, ErrorKind, Result};
 use crate::mesh::Mesh;
-use crate::scene::Chart;
-use crate::surface::normal;
-use crate::tessellator::part::{Geometry, Part};
+use crate::scene::{Chart, for_normals};
 
 /// Fewer vertices than this are not worth handing to another thread.
 const FEWEST_TO_SHARE: usize = 8192;
@@ -30,17 +30,17 @@ const FEWEST_TO_SHARE: usize = 8192;
 /// ```
 #[derive(Debug, Default)]
 pub struct Buffers<'a> {
-    positions: &'a mut [[f32; 3]],
+    columns: Columns<'a>,
+    interleaved: Option<(&'a mut [u8], VertexLayout)>,
     triangles: Option<&'a mut [[u32; 3]]>,
-    normals: Option<&'a mut [[f32; 3]]>,
-    uvs: Option<&'a mut [[f32; 2]]>,
-    lightmap_uvs: Option<&'a mut [[f32; 2]]>,
-    height_uvs: Option<&'a mut [[f32; 2]]>,
-    tangents: Option<&'a mut [[f32; 4]]>,
+    short_triangles: Option<&'a mut [[u16; 3]]>,
     origin: DVec3,
     /// The index that the next vertex gets.
     next_index: usize,
 }
+
+/// For each attribute that has a buffer of its own, its numbers.
+type Columns<'a> = [Option<&'a mut [f32]>; ATTRIBUTES];
 
 fn take<'a, T>(buffer: &mut &'a mut [T], count: usize) -> &'a mut [T] {
     buffer.split_off_mut(..count).unwrap_or_default()
@@ -55,12 +55,53 @@ fn counts(pieces: &[Piece<'_>]) -> (usize, usize) {
 impl<'a> Buffers<'a> {
     /// Buffers for positions, in world space, and for triangles, counter-clockwise from the front.
     pub fn new(positions: &'a mut [[f32; 3]], triangles: &'a mut [[u32; 3]]) -> Self {
-        Self { positions, triangles: Some(triangles), ..Self::default() }
+        Self::without_triangles(positions).triangles(triangles)
     }
 
     /// Buffers for vertices alone, as when the [origin](Self::origin) has moved and the triangles are the same.
     pub fn without_triangles(positions: &'a mut [[f32; 3]]) -> Self {
-        Self { positions, ..Self::default() }
+        Self::default().with(Attribute::Position, positions)
+    }
+
+    /// One buffer of bytes for an engine's own vertices. It needs no alignment.
+    ///
+    /// ```
+    /// # use basrelief::*;
+    /// # let mut scene = Scene::new();
+    /// # let plain = scene.add_material(Material::plain())?;
+    /// # scene.add_polygon(Polygon::quad([0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [1.0, 1.0]), plain)?;
+    /// # let mut tessellator = Tessellator::new();
+    /// # let frame = tessellator.frame(&scene, &View::look_at([0.0, 0.0, 3.0], [0.0; 3], [64, 64]))?;
+    /// let layout = VertexLayout::new(32).position(0).normal(12).uv(24);
+    /// for piece in frame.appeared() {
+    ///     let mut vertices = vec![0_u8; 32 * piece.vertex_count()];
+    ///     let mut triangles = vec![[0_u16; 3]; piece.triangle_count()];
+    ///     piece.expand(&mut Buffers::interleaved(&mut vertices, layout).short_triangles(&mut triangles))?;
+    /// }
+    /// # Ok::<(), basrelief::Error>(())
+    /// ```
+    pub fn interleaved(vertices: &'a mut [u8], layout: VertexLayout) -> Self {
+        Self { interleaved: Some((vertices, layout)), ..Self::default() }
+    }
+
+    /// Triangles, counter-clockwise from the front.
+    #[must_use]
+    pub fn triangles(mut self, triangles: &'a mut [[u32; 3]]) -> Self {
+        self.triangles = Some(triangles);
+        self
+    }
+
+    /// Triangles with 16-bit indices. No index may reach 65,535, so expand a piece or a few at a time. Only a patch with
+    /// nearly every sample as a vertex has more than that by itself.
+    #[must_use]
+    pub fn short_triangles(mut self, triangles: &'a mut [[u16; 3]]) -> Self {
+        self.short_triangles = Some(triangles);
+        self
+    }
+
+    fn with<const N: usize>(mut self, attribute: Attribute, buffer: &'a mut [[f32; N]]) -> Self {
+        self.columns[attribute as usize] = Some(buffer.as_flattened_mut());
+        self
     }
 
     /// Positions are written relative to this point. Keep it near the camera in a large world.
@@ -79,38 +120,33 @@ impl<'a> Buffers<'a> {
 
     /// Unit normals. They come from the height map, not from the triangles, so they hold still as levels change.
     #[must_use]
-    pub fn normals(mut self, normals: &'a mut [[f32; 3]]) -> Self {
-        self.normals = Some(normals);
-        self
+    pub fn normals(self, normals: &'a mut [[f32; 3]]) -> Self {
+        self.with(Attribute::Normal, normals)
     }
 
     /// Texture coordinates, with the material's transform applied.
     #[must_use]
-    pub fn uvs(mut self, uvs: &'a mut [[f32; 2]]) -> Self {
-        self.uvs = Some(uvs);
-        self
+    pub fn uvs(self, uvs: &'a mut [[f32; 2]]) -> Self {
+        self.with(Attribute::Uv, uvs)
     }
 
     /// Lightmap coordinates.
     #[must_use]
-    pub fn lightmap_uvs(mut self, uvs: &'a mut [[f32; 2]]) -> Self {
-        self.lightmap_uvs = Some(uvs);
-        self
+    pub fn lightmap_uvs(self, uvs: &'a mut [[f32; 2]]) -> Self {
+        self.with(Attribute::LightmapUv, uvs)
     }
 
     /// The height map's coordinates, for a normal map of it. They differ from the others only where it has
     /// [its own](crate::Polygon::height_uvs).
     #[must_use]
-    pub fn height_uvs(mut self, uvs: &'a mut [[f32; 2]]) -> Self {
-        self.height_uvs = Some(uvs);
-        self
+    pub fn height_uvs(self, uvs: &'a mut [[f32; 2]]) -> Self {
+        self.with(Attribute::HeightUv, uvs)
     }
 
     /// Tangents, as in [`Mesh::tangents`].
     #[must_use]
-    pub fn tangents(mut self, tangents: &'a mut [[f32; 4]]) -> Self {
-        self.tangents = Some(tangents);
-        self
+    pub fn tangents(self, tangents: &'a mut [[f32; 4]]) -> Self {
+        self.with(Attribute::Tangent, tangents)
     }
 
     pub(crate) fn fill_mesh(mesh: &mut Mesh, origin: DVec3, pieces: &[Piece<'_>]) {
@@ -121,33 +157,32 @@ impl<'a> Buffers<'a> {
         mesh.tangents.resize(vertices, [0.0; 4]);
         mesh.triangles.resize(triangles, [0; 3]);
         let buffers: Buffers<'_> = Buffers::new(&mut mesh.positions, &mut mesh.triangles).origin(origin);
-        buffers.normals(&mut mesh.normals).uvs(&mut mesh.uvs).tangents(&mut mesh.tangents).write(pieces);
+        buffers.normals(&mut mesh.normals).uvs(&mut mesh.uvs).tangents(&mut mesh.tangents).write(pieces, vertices);
     }
 
     pub(crate) fn append(&mut self, pieces: &[Piece<'_>]) -> Result<()> {
         let (vertices, triangles) = counts(pieces);
-        let room: [(&str, Option<usize>, usize); 8] = [
-            ("position buffer", Some(self.positions.len()), vertices),
-            ("triangle buffer", self.triangles.as_deref().map(<[_]>::len), triangles),
-            ("normal buffer", self.normals.as_deref().map(<[_]>::len), vertices),
-            ("UV buffer", self.uvs.as_deref().map(<[_]>::len), vertices),
-            ("lightmap UV buffer", self.lightmap_uvs.as_deref().map(<[_]>::len), vertices),
-            ("height UV buffer", self.height_uvs.as_deref().map(<[_]>::len), vertices),
-            ("tangent buffer", self.tangents.as_deref().map(<[_]>::len), vertices),
-            ("range of indices", Some(u32::MAX as usize - self.next_index), vertices),
-        ];
-        if let Some((name, Some(left), needed)) =
-            room.into_iter().find(|(_, left, needed)| left.is_some_and(|left| left < *needed))
-        {
+        self.interleaved.iter().try_for_each(|(_, layout)| layout.check())?;
+        let check = |name: std::fmt::Arguments<'_>, left: Option<usize>, needed: usize, remedy: &str| -> Result<()> {
+            let Some(left) = left.filter(|&left| left < needed) else { return Ok(()) };
             let cause: String = format!("it has room for {left} more, and {needed} are needed");
-            return Err(Error::new(
-                ErrorKind::InvalidSetting,
-                name,
-                cause,
-                "size it by `vertex_count` and `triangle_count`",
-            ));
+            Err(Error::new(ErrorKind::InvalidSetting, name, cause, remedy))
+        };
+        let remedy: &str = "size it by `vertex_count` and `triangle_count`";
+        for (index, column) in self.columns.iter().enumerate() {
+            let left: Option<usize> = column.as_ref().map(|column| column.len() / WIDTHS[index]);
+            check(format_args!("{} buffer", NAMES[index]), left, vertices, remedy)?;
         }
-        self.take(vertices, triangles).write(pieces);
+        let left: Option<usize> = self.interleaved.as_ref().map(|(bytes, layout)| bytes.len() / layout.stride);
+        check(format_args!("vertex buffer"), left, vertices, remedy)?;
+        for left in [self.triangles.as_deref().map(<[_]>::len), self.short_triangles.as_deref().map(<[_]>::len)] {
+            check(format_args!("triangle buffer"), left, triangles, remedy)?;
+        }
+        let indices: usize = if self.short_triangles.is_some() { u16::MAX.into() } else { u32::MAX as usize };
+        let (left, remedy) =
+            (indices.saturating_sub(self.next_index), "expand fewer pieces into it, with wider indices");
+        check(format_args!("range of indices"), Some(left), vertices, remedy)?;
+        self.take(vertices, triangles).write(pieces, vertices);
         Ok(())
     }
 
@@ -155,57 +190,87 @@ impl<'a> Buffers<'a> {
     fn take(&mut self, vertices: usize, triangles: usize) -> Self {
         self.next_index += vertices;
         Self {
-            positions: take(&mut self.positions, vertices),
+            columns: std::array::from_fn(|it| self.columns[it].as_mut().map(|own| take(own, vertices * WIDTHS[it]))),
+            interleaved: self
+                .interleaved
+                .as_mut()
+                .map(|(bytes, layout)| (take(bytes, vertices * layout.stride), *layout)),
             triangles: self.triangles.as_mut().map(|buffer| take(buffer, triangles)),
-            normals: self.normals.as_mut().map(|buffer| take(buffer, vertices)),
-            uvs: self.uvs.as_mut().map(|buffer| take(buffer, vertices)),
-            lightmap_uvs: self.lightmap_uvs.as_mut().map(|buffer| take(buffer, vertices)),
-            height_uvs: self.height_uvs.as_mut().map(|buffer| take(buffer, vertices)),
-            tangents: self.tangents.as_mut().map(|buffer| take(buffer, vertices)),
+            short_triangles: self.short_triangles.as_mut().map(|buffer| take(buffer, triangles)),
             origin: self.origin,
             next_index: self.next_index - vertices,
         }
     }
 
-    /// The buffers hold exactly these pieces.
-    fn write(mut self, pieces: &[Piece<'_>]) {
-        if pieces.len() > 1 && self.positions.len() > FEWEST_TO_SHARE {
+    /// The buffers hold exactly these pieces, which have this many vertices.
+    fn write(mut self, pieces: &[Piece<'_>], vertices: usize) {
+        if pieces.len() > 1 && vertices > FEWEST_TO_SHARE {
             let (front, back) = pieces.split_at(pieces.len() / 2);
-            let (vertices, triangles) = counts(front);
-            let first: Self = self.take(vertices, triangles);
-            rayon::join(|| first.write(front), || self.write(back));
+            let (own, triangles) = counts(front);
+            let first: Self = self.take(own, triangles);
+            rayon::join(|| first.write(front, own), || self.write(back, vertices - own));
             return;
         }
+        let (mut numbers, mut wide) = (<[Vec<f32>; ATTRIBUTES]>::default(), Vec::<[u32; 3]>::new());
         for piece in pieces {
-            let mut own: Self = self.take(piece.vertex_count(), piece.triangle_count());
-            piece.parts.positions(piece.part, own.origin, own.positions);
-            if let Some(triangles) = &mut own.triangles {
-                piece.parts.triangles(piece.part, own.next_index as u32, triangles);
+            let Self { columns, interleaved, triangles, short_triangles, origin, next_index } =
+                self.take(piece.vertex_count(), piece.triangle_count());
+            write_vertices(piece, origin, columns);
+            if let Some((bytes, layout)) = interleaved {
+                write_interleaved(piece, origin, bytes, layout, &mut numbers);
             }
-            own.write_attributes(piece);
+            triangles.into_iter().for_each(|triangles| piece.triangles(next_index as u32, triangles));
+            if let Some(short) = short_triangles {
+                wide.resize(short.len(), [0; 3]);
+                piece.triangles(next_index as u32, &mut wide);
+                short.iter_mut().zip(&wide).for_each(|(short, wide)| *short = wide.map(|index| index as u16));
+            }
         }
     }
+}
 
-    fn write_attributes(&mut self, piece: &Piece<'_>) {
-        let Piece { scene, parts, part } = *piece;
-        let chart: Chart = scene.facet(part.facet).chart.rebased(part.grid_origin);
-        let buffers = [&mut self.uvs, &mut self.lightmap_uvs, &mut self.height_uvs];
-        for (buffer, map) in buffers.into_iter().zip([chart.uv, chart.lightmap, chart.height_uv]) {
-            for (uv, vertex) in buffer.iter_mut().flat_map(|buffer| buffer.iter_mut()).zip(0..) {
-                *uv = map.at(parts.grid(part, vertex).as_dvec2()).as_vec2().to_array();
+/// `numbers` is working memory.
+fn write_interleaved(
+    piece: &Piece<'_>,
+    origin: DVec3,
+    bytes: &mut [u8],
+    VertexLayout { stride, offsets }: VertexLayout,
+    numbers: &mut [Vec<f32>; ATTRIBUTES],
+) {
+    for ((numbers, offset), width) in numbers.iter_mut().zip(offsets).zip(WIDTHS) {
+        numbers.resize(offset.map_or(0, |_| piece.vertex_count() * width), 0.0);
+    }
+    write_vertices(piece, origin, numbers.each_mut().map(|it| Some(&mut it[..]).filter(|it| !it.is_empty())));
+    for ((numbers, offset), width) in numbers.iter().zip(offsets).zip(WIDTHS) {
+        for (vertex, own) in bytes.chunks_exact_mut(stride).zip(numbers.chunks_exact(width)) {
+            vertex[offset.unwrap_or(0)..][..4 * width].copy_from_slice(cast_slice(own));
+        }
+    }
+}
+
+fn write_vertices(piece: &Piece<'_>, origin: DVec3, [positions, normals, uvs @ .., tangents]: Columns<'_>) {
+    positions.into_iter().for_each(|positions| piece.positions::<[f32; 3]>(origin, cast_slice_mut(positions)));
+    let (mut normals, mut tangents) =
+        (normals.map(cast_slice_mut::<_, [f32; 3]>), tangents.map(cast_slice_mut::<_, [f32; 4]>));
+    let (mut uvs, has_normals) =
+        (uvs.map(|it| it.map(cast_slice_mut::<_, [f32; 2]>)), normals.is_some() || tangents.is_some());
+    if !has_normals && uvs.iter().all(Option::is_none) {
+        return;
+    }
+    let turn: Option<DMat3> = piece.pose.map(|pose| for_normals(pose.now.matrix3));
+    for Span { basis, grid_origin, vertices, .. } in (0..piece.span_count()).map(|index| piece.span(index)) {
+        let chart: Chart = basis.chart.rebased(grid_origin);
+        for (buffer, map) in uvs.iter_mut().zip([chart.uv, chart.lightmap, chart.height_uv]) {
+            let own = buffer.iter_mut().flat_map(|buffer| &mut buffer[vertices.clone()]);
+            for (uv, vertex) in own.zip(vertices.start as u32..) {
+                *uv = map.at(piece.grid(vertex).as_dvec2()).as_vec2().to_array();
             }
         }
-        if self.normals.is_none() && self.tangents.is_none() {
-            return;
-        }
-        for vertex in 0..part.vertex_count {
-            // Each side of a seam keeps its own normals, so a bevel shades as a rounded edge.
-            let (source, number): (&Part, u32) = parts.source(part, vertex);
-            let grid: DVec2 =
-                source.grid_origin - scene.facet(source.facet).chart.origin + parts.grid(source, number).as_dvec2();
-            let normal: DVec3 = normal(scene, source.facet, grid, matches!(source.geometry, Geometry::Patch(_)));
-            self.normals.iter_mut().for_each(|normals| normals[vertex as usize] = normal.as_vec3().to_array());
-            self.tangents.iter_mut().for_each(|tangents| tangents[vertex as usize] = chart.tangent(normal));
+        for vertex in vertices.filter(|_| has_normals) {
+            let own: DVec3 = piece.normal(vertex as u32);
+            let normal: DVec3 = turn.map_or(own, |turn| (turn * own).normalize_or(own));
+            normals.iter_mut().for_each(|normals| normals[vertex] = normal.as_vec3().to_array());
+            tangents.iter_mut().for_each(|tangents| tangents[vertex] = chart.tangent(normal));
         }
     }
 }

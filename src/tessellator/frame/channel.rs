@@ -1,13 +1,17 @@
 //! What is kept from one frame of a camera to the next, and how its frames keep to their budgets.
 
+use super::contents::{Layers, Report};
 use super::heading::Heading;
 use super::lookout::{ERROR_ROOM, Forecast, Lookout, Request};
 use crate::error::Result;
 use crate::geometry::ConvexVolume;
 use crate::mesher::Effort;
 use crate::scene::Scene;
+use crate::tessellator::crowd::Crowd;
 use crate::tessellator::cut::{Cut, Goal, Outcome, Streaming};
-use crate::tessellator::supply::{Governor, Jobs, Pressure, Store};
+use crate::tessellator::part::{Part, Shelf, Totals};
+use crate::tessellator::pool::recycle;
+use crate::tessellator::supply::{Governor, Jobs, Pressure, Store, check_triangles};
 use crate::tessellator::view::{AHEAD, Camera, View};
 
 /// Steps of bias that double the tolerance.
@@ -32,8 +36,11 @@ pub(crate) struct Supplies {
 
 #[derive(Default)]
 pub(crate) struct Channel {
-    pub cut: Cut,
+    cut: Cut,
+    pub(super) crowd: Crowd,
     pub outcome: Outcome,
+    /// Of the last frame.
+    pub(super) report: Report,
     /// The tolerance is raised by this many steps to meet a budget.
     bias: u32,
     governor: Governor,
@@ -48,16 +55,44 @@ pub(crate) struct Channel {
     last: Option<(View, u32, Pressure)>,
 }
 
+impl Layers for Channel {
+    fn layer(&self, index: usize) -> Option<&Shelf<Part>> {
+        index.checked_sub(1).map_or(Some(&self.cut.parts), |near| self.crowd.parts(near))
+    }
+}
+
 impl Channel {
     /// Drops every part, as if the scene were another.
     pub fn clear(&mut self) {
         self.cut.clear();
+        self.crowd.clear();
         self.last = None;
+    }
+
+    /// Ends a frame: what has happened since the last becomes its deltas.
+    pub fn publish(&mut self) {
+        recycle(&mut self.report.removed);
+        self.cut.parts.publish(&mut self.report.removed);
+        self.crowd.publish(&mut self.report.removed);
+        (self.report.totals, self.report.outcome) = (self.totals(), self.outcome);
+    }
+
+    fn totals(&self) -> Totals {
+        self.cut.parts.totals.with(self.crowd.totals())
+    }
+
+    fn cuts(&self) -> impl Iterator<Item = &Cut> {
+        std::iter::once(&self.cut).chain(self.crowd.cuts())
+    }
+
+    /// The share of the cache's budget that is in use. LODs count, since they take the place of patches.
+    fn load(&self, store: &Store) -> f64 {
+        store.load() + self.crowd.bytes_in_use() as f64 / store.budget().max(1) as f64
     }
 
     /// The memory that it holds, without the patches.
     pub fn bytes(&self) -> usize {
-        self.cut.bytes() + self.lookout.bytes()
+        self.cut.bytes() + self.crowd.bytes() + self.lookout.bytes() + 8 * self.report.removed.capacity()
     }
 
     /// The view that its next frame is made for.
@@ -76,7 +111,7 @@ impl Channel {
         let (mut least, mut fitting): (u32, u32) = (0, MOST_BIAS);
         loop {
             self.update(request, None, 0, supplies)?;
-            let totals = self.cut.parts.totals;
+            let totals: Totals = self.totals();
             if totals.triangles > budget && totals.relief_triangles > 0 && self.bias < fitting {
                 least = self.bias + 1;
             } else if self.bias == least {
@@ -94,6 +129,7 @@ impl Channel {
     /// Whether the last update was of this view and this state of the scene, and left nothing to do.
     pub fn is_up_to_date(&self, scene: &Scene, view: &View) -> bool {
         self.cut.is_settled(scene)
+            && self.crowd.is_settled()
             && self.outcome.pending == 0
             && self.last.as_ref().is_some_and(|last| last.0 == *view)
     }
@@ -109,10 +145,10 @@ impl Channel {
         loop {
             let pressure: Pressure = self.governor.pressure;
             let is_same: bool = self.last.as_ref().is_some_and(|last| (last.1, last.2) == (self.bias, pressure));
-            let is_tidy: bool =
-                !(self.cut.has_lingering() || self.is_unswept) || (self.frames < IDLE_FRAMES && !self.cut.is_crowded());
+            let (has_lingering, is_crowded) = (self.cuts().any(Cut::has_lingering), self.cuts().any(Cut::is_crowded));
+            let is_tidy: bool = !(has_lingering || self.is_unswept) || (self.frames < IDLE_FRAMES && !is_crowded);
             if !(is_same && was_still && is_tidy && self.is_up_to_date(scene, view)) {
-                let has_room: bool = supplies.store.load() < LOAD_TO_LINGER && !self.cut.is_crowded();
+                let has_room: bool = self.load(&supplies.store) < LOAD_TO_LINGER && !is_crowded;
                 let most_new: usize = view.max_new_triangles.unwrap_or(usize::MAX);
                 let is_tending: bool = !is_same || self.heading.is_still() || self.frames >= TENDING_FRAMES;
                 let frames: u32 = if is_tending { std::mem::take(&mut self.frames).min(IDLE_FRAMES) } else { 0 };
@@ -129,13 +165,13 @@ impl Channel {
                 )?;
                 has_updated = true;
             }
-            let totals = self.cut.parts.totals;
+            let totals: Totals = self.totals();
             let triangles: f64 =
                 if totals.relief_triangles > 0 { totals.triangles as f64 / budget.max(1.0) } else { 0.0 };
             // Plain polygons take no room, so that load says nothing about whether patches would fit.
             let is_stuck: bool =
                 totals.relief_triangles == 0 && self.outcome.pending == 0 && supplies.store.budget() < 4096;
-            let load: f64 = triangles.max(supplies.store.load());
+            let load: f64 = triangles.max(self.load(&supplies.store));
             let change: i32 = if is_stuck { 0 } else { self.governor.steer(load, self.outcome.pending == 0) };
             self.bias = self.bias.saturating_add_signed(change).min(MOST_BIAS);
             if self.lookout.is_misled_by(self.outcome.error) {
@@ -171,7 +207,16 @@ impl Channel {
         let (prefilter, effort) = (view.prefilter, *effort);
         let goal: Goal<'_> =
             Goal { camera, sight, concealed, may_hide, tolerance, detail, prefilter, effort, streaming };
-        self.outcome = self.cut.update(scene, goal, frames, store, jobs)?;
+        jobs.clear();
+        let outcome: Result<Outcome> = self.cut.update(scene, goal, frames, store, jobs).and_then(|own| {
+            let instances: Outcome = self.crowd.update(scene, goal, (frames, own.new_triangles), store, jobs)?;
+            check_triangles(self.cut.parts.totals.triangles + self.crowd.totals().triangles)?;
+            Ok(own.with(instances))
+        });
+        self.outcome = outcome.inspect_err(|_| {
+            self.clear();
+            jobs.clear();
+        })?;
         self.last = Some((view.clone(), self.bias, self.governor.pressure));
         Ok(())
     }

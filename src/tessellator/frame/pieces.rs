@@ -1,84 +1,121 @@
-//! A finished frame and its pieces.
+//! A finished frame: its pieces and its deltas.
+
+use std::sync::Arc;
 
 use glam::DVec3;
 
 use super::buffers::Buffers;
 use super::channel::Channel;
+use super::contents::{Layers, Report};
+use super::piece::{Form, Piece};
 use crate::error::Result;
 use crate::mesh::Mesh;
-use crate::scene::{MaterialId, PolygonId, Scene};
-use crate::tessellator::part::{Part, Parts, PieceId};
-use crate::tessellator::view::{CAMERA, Camera, View};
+use crate::scene::{Materials, Scene};
+use crate::tessellator::part::{Copied, Part, PieceId, Shelf};
+use crate::tessellator::view::{Camera, View};
 
 /// The geometry for one view, still in its compact form.
 ///
 /// Draw it with a renderer, expand all of it, or upload only the [pieces](Self::appeared) that are new.
 pub struct Frame<'a> {
-    pub(crate) scene: &'a Scene,
+    pub(crate) materials: &'a Arc<Materials>,
     pub(crate) camera: Camera,
-    pub(crate) parts: &'a Parts,
-    channel: &'a Channel,
-}
-
-/// A patch, a seam or a plain polygon of a [`Frame`]. It has one material.
-#[derive(Clone, Copy)]
-pub struct Piece<'a> {
-    pub(crate) scene: &'a Scene,
-    pub(crate) parts: &'a Parts,
-    pub(crate) part: &'a Part,
+    pub(super) layers: &'a dyn Layers,
+    /// The chunks of the instances that have no cut, and the slots of those that have moved.
+    pub(super) copies: &'a Shelf<Copied>,
+    pub(super) moved: &'a [u32],
+    pub(super) report: &'a Report,
 }
 
 impl<'a> Frame<'a> {
     pub(crate) fn new(scene: &'a Scene, camera: Camera, channel: &'a Channel) -> Self {
-        Self { scene, camera, parts: &channel.cut.parts, channel }
+        let (materials, crowd) = (scene.shared_materials(), &channel.crowd);
+        Self { materials, camera, layers: channel, copies: &crowd.copies, moved: &crowd.moved, report: &channel.report }
     }
 
     /// The triangles that the camera needs, seams included.
     pub fn triangle_count(&self) -> usize {
-        self.parts.totals.drawn_triangles
+        self.report.totals.drawn_triangles
     }
 
     /// The vertices of those triangles.
     pub fn vertex_count(&self) -> usize {
-        self.parts.totals.drawn_vertices
+        self.report.totals.drawn_vertices
     }
 
     /// The error reached by what the camera draws, in pixels; never below the truth. With a shadow view it covers the
     /// shadows of that too. It is above the view's tolerance only with detail off, under a budget, or while streamed
     /// patches are [pending](Self::pending_patches).
     pub fn error(&self) -> f64 {
-        self.channel.outcome.error
+        self.report.outcome.error
     }
 
     /// How many patches a streamed frame still lacks.
     pub fn pending_patches(&self) -> usize {
-        self.channel.outcome.pending
+        self.report.outcome.pending
     }
 
     /// How many [pieces](Self::pieces) it has.
     pub fn piece_count(&self) -> usize {
-        self.parts.totals.parts
+        self.report.totals.pieces
     }
 
     /// Every piece that the camera or a shadow view needs. Listing them takes longer than the frame did, so follow the
     /// [deltas](Self::appeared) where that will do.
     pub fn pieces(&self) -> impl Iterator<Item = Piece<'a>> + use<'a> {
-        self.at(self.parts.visible())
+        self.at(Shelf::visible, self.copies.visible())
     }
 
     /// The pieces that the last frame of this [channel](View::channel) did not have.
     pub fn appeared(&self) -> impl Iterator<Item = Piece<'a>> + use<'a> {
-        self.at(&self.parts.appeared)
+        self.at(|parts| &parts.appeared, &self.copies.appeared)
     }
 
-    fn at(&self, slots: &'a [u32]) -> impl Iterator<Item = Piece<'a>> + use<'a> {
-        let (scene, parts) = (self.scene, self.parts);
-        slots.iter().map(move |&slot| Piece { scene, parts, part: &parts[slot] })
+    /// The pieces that the last frame had too, and whose instances have moved since. Each has a new
+    /// [transform](Piece::transform), and nothing else about it has changed.
+    pub fn moved(&self) -> impl Iterator<Item = Piece<'a>> + use<'a> {
+        let slots = |parts: &'a Shelf<Part>| {
+            if parts.pose.is_some_and(|it| it.now != it.before) { parts.visible() } else { &[] }
+        };
+        self.at(slots, self.moved).filter(|piece| !piece.is_new())
+    }
+
+    /// The pieces that the last frame had too, and that have entered or left the camera's view or a shadow view.
+    /// Compare [`Piece::is_in_view`] with [`Piece::was_in_view`] to tell which.
+    ///
+    /// A piece that [appeared](Self::appeared) has entered all its views, and a [removed](Self::removed) one has left them.
+    pub fn switched(&self) -> impl Iterator<Item = Piece<'a>> + use<'a> {
+        self.at(|parts| &parts.switched, &self.copies.switched)
+    }
+
+    pub(crate) fn layers(&self) -> impl Iterator<Item = &'a Shelf<Part>> + Clone + use<'a> {
+        let layers: &'a dyn Layers = self.layers;
+        (0..).map_while(move |index| layers.layer(index))
+    }
+
+    /// The chunks that some view needs.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn copies(&self) -> impl Iterator<Item = &'a Copied> + use<'a> {
+        self.copies.listed().map(|(_, copy)| copy)
+    }
+
+    /// The parts in some slots of each layer, and then some copies.
+    fn at(
+        &self,
+        slots: fn(&'a Shelf<Part>) -> &'a [u32],
+        copied: &'a [u32],
+    ) -> impl Iterator<Item = Piece<'a>> + use<'a> {
+        let (materials, copies) = (&**self.materials, self.copies);
+        let parts =
+            self.layers().flat_map(move |parts| slots(parts).iter().map(move |&it| Form::Part(parts, &parts[it])));
+        parts
+            .chain(copied.iter().map(move |&slot| Form::Copied(&copies[slot])))
+            .map(move |form| Piece::new(materials, form))
     }
 
     /// The pieces that the last frame of this channel had and this one does not.
     pub fn removed(&self) -> &'a [PieceId] {
-        &self.parts.removed
+        &self.report.removed
     }
 
     /// Replaces `mesh` with what the camera needs, in world space, with every attribute.
@@ -115,77 +152,8 @@ impl<'a> Frame<'a> {
     }
 }
 
-impl Piece<'_> {
-    /// Its id.
-    pub fn id(&self) -> PieceId {
-        PieceId(self.part.id)
-    }
-
-    /// Whether it is one of those that [appeared](Frame::appeared).
-    pub fn is_new(&self) -> bool {
-        self.part.is_new
-    }
-
-    /// Its polygon. A seam between polygons belongs to the one whose material it takes. Where polygons of a
-    /// [model](crate::Model) are tessellated as one surface, this is the first of them.
-    pub fn polygon(&self) -> PolygonId {
-        self.scene.first_polygon(self.part.facet)
-    }
-
-    /// Its material.
-    pub fn material(&self) -> MaterialId {
-        self.scene.facet(self.part.facet).material
-    }
-
-    /// A box around it, in world space.
-    pub fn bounds(&self) -> crate::geometry::Aabb {
-        self.part.bounds
-    }
-
-    /// Whether the camera needs it.
-    pub fn is_in_view(&self) -> bool {
-        self.part.views & CAMERA != 0
-    }
-
-    /// Whether a shadow view needs it. They count from 0, in the order they were added to the view.
-    pub fn is_in_shadow_view(&self, index: usize) -> bool {
-        index < crate::limits::SHADOW_VIEWS && self.part.views & CAMERA << (index + 1) != 0
-    }
-
-    /// Its vertices.
-    pub fn vertex_count(&self) -> usize {
-        self.part.vertex_count as usize
-    }
-
-    /// Its triangles.
-    pub fn triangle_count(&self) -> usize {
-        self.part.triangle_count as usize
-    }
-
-    /// Replaces `mesh` with this piece, relative to `origin`, with every attribute.
-    ///
-    /// Pieces expanded from one origin meet exactly, even if that was done in different frames.
-    pub fn expand_into(&self, origin: impl Into<DVec3>, mesh: &mut Mesh) {
-        Buffers::fill_mesh(mesh, origin.into(), &[*self]);
-    }
-
-    /// Appends this piece to the caller's buffers.
-    ///
-    /// # Errors
-    /// A buffer has too little room left. Nothing is written then.
-    pub fn expand(&self, buffers: &mut Buffers<'_>) -> Result<()> {
-        buffers.append(&[*self])
-    }
-}
-
 impl std::fmt::Debug for Frame<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "Frame({} triangles, {} px)", self.triangle_count(), self.error())
-    }
-}
-
-impl std::fmt::Debug for Piece<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "Piece({:#x}, {} triangles)", self.part.id, self.triangle_count())
     }
 }

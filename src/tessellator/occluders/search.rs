@@ -4,7 +4,8 @@ use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
 use fearless_simd::Level;
-use glam::DVec3;
+use glam::{DAffine3, DVec3};
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::canvas::Canvas;
@@ -12,16 +13,24 @@ use super::hills::Hills;
 use super::stage::Stage;
 use crate::error::Result;
 use crate::geometry::{Aabb, ConvexVolume};
-use crate::scene::{Branch, FacetId, Node};
+use crate::key::mix;
+use crate::scene::{Branch, DENSE, FacetId, InstanceRef, Node, box_around};
 use crate::simd::dispatch;
-use crate::tessellator::view::{Cuboids, Depths, Footprint, Footprints, LANES};
+use crate::tessellator::view::{Camera, Cuboids, Depths, Footprint, Footprints, LANES};
 
 /// What is fewer cells across than this hides too little to be worth drawing.
 const SMALLEST: u32 = 6;
+/// The same for an instance, whose facets are smaller still.
+const SMALLEST_INSTANCE: u32 = 12;
 /// The farther ones hide ever less, so no more than this many are drawn.
 const MOST_OCCLUDERS: usize = 2048;
 /// The hills of one facet count as this many.
 const HILLS_COST: usize = 16;
+
+struct Drawn {
+    count: usize,
+    has_hills: bool,
+}
 
 struct Candidate<'a> {
     footprint: Footprint,
@@ -59,28 +68,82 @@ impl<'a> Stage<'a> {
     /// Draws its occluders. With an `error` in pixels those include hills, which hold only for a frame within that. Returns
     /// whether there were any.
     pub fn draw(self, canvas: &mut Canvas, depths: &mut Depths, error: Option<f64>) -> Result<bool> {
-        let volume: ConvexVolume = self.camera.volume(0.0, self.camera.far)?;
-        let (mut queue, mut drawn, mut has_hills) = (BinaryHeap::<Candidate<'a>>::with_capacity(256), 0, false);
+        let mut drawn: Drawn = Drawn { count: 0, has_hills: false };
         canvas.start(depths);
+        self.draw_facets(canvas, depths, error, 0, &mut drawn)?;
+        let (stance, nothing) = (depths.stance(), FxHashSet::default());
+        for (footprint, instance) in self.large_instances(depths)? {
+            if drawn.count < MOST_OCCLUDERS && !depths.hide(footprint) {
+                let inverse: DAffine3 = instance.placement().inverse();
+                let camera: &Camera = &self.camera.moved(&inverse);
+                depths.move_from(stance, &inverse);
+                let stage: Stage<'_> = Stage { scene: instance.scene(), camera, concealed: &nothing, ..self };
+                stage.draw_facets(canvas, depths, error, instance.id.stamp(), &mut drawn)?;
+                depths.move_from(stance, &DAffine3::IDENTITY);
+            }
+        }
+        Ok(drawn.has_hills)
+    }
+
+    /// Instances of one variant have the same seams, so the keys of each one's are mixed with its own `salt`.
+    fn draw_facets(
+        self,
+        canvas: &mut Canvas,
+        depths: &mut Depths,
+        error: Option<f64>,
+        salt: u64,
+        drawn: &mut Drawn,
+    ) -> Result<()> {
+        let (volume, mut queue) = (self.volume()?, BinaryHeap::<Candidate<'a>>::with_capacity(256));
         self.scene.roots().into_iter().for_each(|root| self.open(root, &volume, depths, &mut queue));
-        while let Some(Candidate { footprint, node }) = queue.pop().filter(|_| drawn < MOST_OCCLUDERS) {
+        while let Some(Candidate { footprint, node }) = queue.pop().filter(|_| drawn.count < MOST_OCCLUDERS) {
             match node {
                 _ if depths.hide(footprint) => {}
                 Node::Branch(branch) => self.open(branch, &volume, depths, &mut queue),
                 Node::Facet(id) => {
                     if let Some(mut figure) = self.core(id, depths) {
                         figure.rows = footprint.first.y..footprint.last.y + 1;
+                        figure.joins.iter_mut().for_each(|(_, key)| *key = mix(*key, salt));
                         canvas.draw(&figure, depths);
-                        drawn += 1;
+                        drawn.count += 1;
                     }
                     if let Some(hills) = error.and_then(|error| Hills::new(self, id, error)) {
                         hills.draw(canvas, depths);
-                        (has_hills, drawn) = (true, drawn + HILLS_COST);
+                        (drawn.has_hills, drawn.count) = (true, drawn.count + HILLS_COST);
                     }
                 }
             }
         }
-        Ok(has_hills)
+        Ok(())
+    }
+
+    fn volume(&self) -> Result<ConvexVolume> {
+        self.camera.volume(0.0, self.camera.far)
+    }
+
+    /// The instances that may hide something, nearest first. The polygons of a dense one are small, unless the eye is among
+    /// them.
+    fn large_instances(&self, depths: &Depths) -> Result<Vec<(Footprint, InstanceRef<'a>)>> {
+        let (volume, mut large) = (self.volume()?, Vec::<(Footprint, InstanceRef<'a>)>::new());
+        let footprint = |bounds: [DVec3; 2]| -> Option<Footprint> {
+            let [low, high] = box_around(bounds, self.leeway);
+            volume.straddled(&Aabb::new(low, high), u32::MAX)?;
+            let own: Footprint = self.project(std::iter::once([low, high]), depths).get(0);
+            ((own.last - own.first).max_element() >= SMALLEST_INSTANCE).then_some(own)
+        };
+        let is_coarse =
+            |it: &InstanceRef<'_>| it.polygon_count() <= DENSE || it.centre().distance(self.camera.eye) < it.radius();
+        self.scene.for_each_instance(
+            |bounds| footprint(bounds).is_some(),
+            |instance| large.extend(footprint(instance.bounds()).filter(|_| is_coarse(&instance)).zip(Some(instance))),
+        );
+        large.sort_unstable_by(|a, b| b.0.nearness.total_cmp(&a.0.nearness).then(a.1.id.cmp(&b.1.id)));
+        Ok(large)
+    }
+
+    /// Of up to eight boxes.
+    fn project(&self, boxes: impl Iterator<Item = [DVec3; 2]>, depths: &Depths) -> Footprints {
+        dispatch!(Level::new(), simd => depths.project(simd, Cuboids::around(simd, boxes, self.camera.eye)))
     }
 
     /// Queues those children of a branch that may hide something.
@@ -91,9 +154,7 @@ impl<'a> Stage<'a> {
             children.extend(volume.straddled(&Aabb::new(low, high), u32::MAX).map(|_| ([low, high], node)));
         });
         for children in children.chunks(LANES) {
-            let boxes = children.iter().map(|child| child.0);
-            let footprints: Footprints =
-                dispatch!(Level::new(), simd => depths.project(simd, Cuboids::around(simd, boxes, self.camera.eye)));
+            let footprints: Footprints = self.project(children.iter().map(|child| child.0), depths);
             let all = children
                 .iter()
                 .enumerate()

@@ -8,8 +8,9 @@ use std::cell::RefCell;
 use glam::{DVec2, DVec3, Vec2, Vec3A};
 
 use super::kinds::{Geometry, Part, Placement, SeamVertex};
-use super::list::Parts;
-use crate::tessellator::patch::{Lattice, Layout};
+use super::shelf::Shelf;
+use crate::scene::{Material, Materials};
+use crate::tessellator::patch::{Lattice, Layout, Loose, Patch};
 
 /// One table for all 2¹⁴ levels would take longer to fill than a patch takes to expand, so there are two.
 const FINE_LEVELS: u32 = 128;
@@ -18,63 +19,78 @@ const FEWEST_FOR_TABLES: usize = 96;
 /// The same holds for a patch with more columns or rows than this, as its vertices are far apart.
 const TABLE: usize = 512;
 
-/// The terms of a placement's lattice vertices, relative to an origin.
-struct Terms {
-    layout: Layout,
-    corner: Vec3A,
-    along: [Vec3A; 2],
-    /// On a flat facet, what one level adds. On a curved one, the direction at the corner.
-    up: Vec3A,
-    /// On a curved facet: the change of direction a cell, the offset of level 0, and that of one level.
-    bend: Option<([Vec3A; 2], f32, f32)>,
+/// The terms of a placement's vertices, relative to an origin. Engines repeat these sums, as `docs/own-engine.md` gives them.
+pub(crate) struct Terms {
+    pub layout: Layout,
+    pub corner: Vec3A,
+    pub along: [Vec3A; 2],
+    /// The direction at the corner, and its change a cell.
+    pub direction: Vec3A,
+    pub turn: [Vec3A; 2],
+    /// The offset of level 0, unless the corner has that already; that of one level; and that of one unit of rise.
+    pub low: f32,
+    pub step: f32,
+    pub scale: f32,
+    /// On a flat facet, what one level adds.
+    pub up: Option<Vec3A>,
 }
 
 impl Terms {
     #[inline]
-    fn new(placement: &Placement, origin: DVec3) -> Self {
-        let narrow = |vector: DVec3| vector.as_vec3a();
-        let Placement { position, direction, low_offset, .. } = *placement;
-        let step: f64 = f64::from(placement.patch.levels.step) * placement.scale;
-        let (along, layout) = ([position.du, position.dv].map(narrow), placement.patch.levels.layout);
-        if placement.curved {
-            let bend = ([direction.du, direction.dv].map(narrow), low_offset as f32, step as f32);
-            Self { layout, corner: narrow(position.base - origin), along, up: narrow(direction.base), bend: Some(bend) }
-        } else {
-            Self {
-                layout,
-                corner: narrow(position.base - origin + direction.base * low_offset),
-                along,
-                up: narrow(direction.base * step),
-                bend: None,
-            }
+    pub fn new(placement: &Placement, origin: DVec3) -> Self {
+        let Placement { position, direction, low_offset, scale, curved, .. } = *placement;
+        let step: f64 = f64::from(placement.patch.levels.step) * scale;
+        Self {
+            layout: placement.patch.levels.layout,
+            corner: (position.base - origin + if curved { DVec3::ZERO } else { direction.base * low_offset })
+                .as_vec3a(),
+            along: [position.du.as_vec3a(), position.dv.as_vec3a()],
+            direction: direction.base.as_vec3a(),
+            turn: [direction.du.as_vec3a(), direction.dv.as_vec3a()],
+            low: if curved { low_offset as f32 } else { 0.0 },
+            step: step as f32,
+            scale: scale as f32,
+            up: (!curved).then(|| (direction.base * step).as_vec3a()),
         }
     }
 
     #[inline]
-    fn x(&self, column: u32) -> Vec3A {
-        self.corner + self.along[0] * column as f32
+    fn x(&self, column: f32) -> Vec3A {
+        self.corner + self.along[0] * column
     }
 
     #[inline]
-    fn y(&self, row: u32) -> Vec3A {
-        self.along[1] * row as f32
+    fn y(&self, row: f32) -> Vec3A {
+        self.along[1] * row
+    }
+
+    /// What stands this far above level 0.
+    #[inline]
+    fn lift(&self, column: f32, row: f32, height: f32) -> Vec3A {
+        (self.direction + self.turn[0] * column + self.turn[1] * row) * (self.low + height)
     }
 
     #[inline]
-    fn z(&self, level: u32) -> Vec3A {
-        self.up * level as f32
-    }
-
-    #[inline]
-    fn vertex(&self, vertex: Lattice) -> Vec3A {
+    fn on_lattice(&self, vertex: Lattice) -> Vec3A {
         let [column, row, level] = self.layout.unpack(vertex);
-        let lift: Vec3A = match self.bend {
-            None => self.z(level - level % FINE_LEVELS) + self.z(level % FINE_LEVELS),
-            Some((turn, low, step)) => {
-                (self.up + turn[0] * column as f32 + turn[1] * row as f32) * (low + step * level as f32)
-            }
+        let lift: Vec3A = match self.up {
+            Some(up) => up * (level - level % FINE_LEVELS) as f32 + up * (level % FINE_LEVELS) as f32,
+            None => self.lift(column as f32, row as f32, self.step * level as f32),
         };
-        self.x(column) + self.y(row) + lift
+        self.x(column as f32) + self.y(row as f32) + lift
+    }
+
+    #[inline]
+    fn off_lattice(&self, Loose { cell, rise }: Loose) -> Vec3A {
+        self.x(cell.x) + self.y(cell.y) + self.lift(cell.x, cell.y, self.scale * rise)
+    }
+
+    #[inline]
+    fn vertex(&self, patch: &Patch, vertex: u32) -> Vec3A {
+        match patch.lattice.get(vertex as usize) {
+            Some(&vertex) => self.on_lattice(vertex),
+            None => self.off_lattice(patch.loose[vertex as usize - patch.lattice.len()]),
+        }
     }
 }
 
@@ -89,8 +105,8 @@ thread_local! {
     static TABLES: RefCell<Box<Tables>> = RefCell::new(Box::new(Tables { x: [Vec3A::ZERO; TABLE], y: [Vec3A::ZERO; TABLE], z: [[Vec3A::ZERO; TABLE]; 2] }));
 }
 
-fn fill(table: &mut [Vec3A], last: u32, term: impl Fn(u32) -> Vec3A) {
-    table.iter_mut().zip(0..last + 1).for_each(|(entry, index)| *entry = term(index));
+fn fill(table: &mut [Vec3A], last: u32, term: impl Fn(f32) -> Vec3A) {
+    table.iter_mut().zip(0..last + 1).for_each(|(entry, index)| *entry = term(index as f32));
 }
 
 impl Tables {
@@ -101,19 +117,19 @@ impl Tables {
         let unpacked = vertices.iter().map(|&vertex| terms.layout.unpack(vertex).map(|index| index as usize));
         // The remainders change nothing, and spare the checks of the indices.
         let ground = |column: usize, row: usize| self.x[column % TABLE] + self.y[row % TABLE];
-        if let Some((turn, low, step)) = terms.bend {
-            fill(first, last[0], |column| terms.up + turn[0] * column as f32);
-            fill(second, last[1], |row| turn[1] * row as f32);
-            for (position, [column, row, level]) in out.iter_mut().zip(unpacked) {
-                let direction: Vec3A = first[column % TABLE] + second[row % TABLE];
-                *position = (ground(column, row) + direction * (low + step * level as f32)).into();
-            }
-        } else {
-            fill(first, terms.layout.top_level() / FINE_LEVELS, |coarse| terms.z(coarse * FINE_LEVELS));
-            fill(second, FINE_LEVELS - 1, |fine| terms.z(fine));
+        if let Some(up) = terms.up {
+            fill(first, terms.layout.top_level() / FINE_LEVELS, |coarse| up * (coarse * FINE_LEVELS as f32));
+            fill(second, FINE_LEVELS - 1, |fine| up * fine);
             for (position, [column, row, level]) in out.iter_mut().zip(unpacked) {
                 let [coarse, fine] = [level / FINE_LEVELS as usize % TABLE, level % FINE_LEVELS as usize];
                 *position = (ground(column, row) + (first[coarse] + second[fine])).into();
+            }
+        } else {
+            fill(first, last[0], |column| terms.direction + terms.turn[0] * column);
+            fill(second, last[1], |row| terms.turn[1] * row);
+            for (position, [column, row, level]) in out.iter_mut().zip(unpacked) {
+                let direction: Vec3A = first[column % TABLE] + second[row % TABLE];
+                *position = (ground(column, row) + direction * (terms.low + terms.step * level as f32)).into();
             }
         }
     }
@@ -135,29 +151,26 @@ impl Placement {
         }
     }
 
-    /// A vertex relative to `origin`, before any rounding to `f32`.
-    #[inline]
-    pub fn precise(&self, vertex: u32, origin: DVec3) -> DVec3 {
-        let (cell, rise) = self.unpack(vertex);
-        self.position.at(cell) - origin + self.direction.at(cell) * (self.low_offset + rise * self.scale)
-    }
-
     fn positions<P: From<Vec3A>>(&self, origin: DVec3, out: &mut [P]) {
         let (terms, lattice) = (Terms::new(self, origin), &*self.patch.lattice);
         let (on_lattice, loose) = out.split_at_mut(lattice.len());
         let last: [u32; 2] = self.patch.bounds[1].truncate().as_uvec2().into();
         if lattice.len() < FEWEST_FOR_TABLES || last[0].max(last[1]) as usize >= TABLE {
-            on_lattice.iter_mut().zip(lattice).for_each(|(position, &vertex)| *position = terms.vertex(vertex).into());
+            on_lattice
+                .iter_mut()
+                .zip(lattice)
+                .for_each(|(position, &vertex)| *position = terms.on_lattice(vertex).into());
         } else {
             TABLES.with_borrow_mut(|tables| tables.expand(&terms, lattice, last, on_lattice));
         }
-        for (position, vertex) in loose.iter_mut().zip(lattice.len() as u32..) {
-            *position = self.precise(vertex, origin).as_vec3a().into();
-        }
+        loose
+            .iter_mut()
+            .zip(&self.patch.loose)
+            .for_each(|(position, &vertex)| *position = terms.off_lattice(vertex).into());
     }
 }
 
-impl Parts {
+impl Shelf<Part> {
     /// Fills `out`, which holds the part's `vertex_count` positions, relative to `origin`.
     pub fn positions<P: From<Vec3A>>(&self, part: &Part, origin: DVec3, out: &mut [P]) {
         match &part.geometry {
@@ -170,19 +183,15 @@ impl Parts {
             Geometry::Seam(mesh) => {
                 // A seam goes back and forth between a few parts, so their terms are kept.
                 let mut known: [Option<(u32, Terms)>; 4] = [const { None }; 4];
-                for (position, vertex) in out.iter_mut().zip(&mesh.vertices) {
+                for (position, vertex) in out.iter_mut().zip(&*mesh.vertices) {
                     let source: &Part = &self[vertex.part];
                     *position = match &source.geometry {
-                        Geometry::Patch(placement) => match placement.patch.lattice.get(vertex.vertex as usize) {
-                            Some(&lattice) => {
-                                let slot: &mut Option<(u32, Terms)> = &mut known[vertex.part as usize % 4];
-                                slot.take_if(|(part, _)| *part != vertex.part);
-                                slot.get_or_insert_with(|| (vertex.part, Terms::new(placement, origin)))
-                                    .1
-                                    .vertex(lattice)
-                            }
-                            None => placement.precise(vertex.vertex, origin).as_vec3a(),
-                        },
+                        Geometry::Patch(placement) => {
+                            let slot: &mut Option<(u32, Terms)> = &mut known[vertex.part as usize % 4];
+                            slot.take_if(|(part, _)| *part != vertex.part);
+                            let (_, terms) = slot.get_or_insert_with(|| (vertex.part, Terms::new(placement, origin)));
+                            terms.vertex(&placement.patch, vertex.vertex)
+                        }
                         _ => (self.precise(source, vertex.vertex) - origin).as_vec3a(),
                     }
                     .into();
@@ -211,17 +220,33 @@ impl Parts {
         }
     }
 
-    /// A vertex in world space, before any rounding to `f32`.
+    /// A vertex in the space of the list, before any rounding to `f32`.
     #[inline]
     pub fn precise(&self, part: &Part, vertex: u32) -> DVec3 {
         match &part.geometry {
             Geometry::Plain(outline) => outline.points[vertex as usize].position,
-            Geometry::Patch(placement) => placement.precise(vertex, DVec3::ZERO),
+            Geometry::Patch(placement) => {
+                let (cell, rise) = placement.unpack(vertex);
+                placement.at(cell, rise)
+            }
             Geometry::Seam(_) => {
                 let (source, number) = self.source(part, vertex);
                 self.precise(source, number)
             }
         }
+    }
+
+    /// A vertex's unit normal. Each side of a seam keeps its own, so a bevel shades as a rounded edge.
+    pub fn normal(&self, part: &Part, vertex: u32, materials: &Materials) -> DVec3 {
+        let (source, number): (&Part, u32) = self.source(part, vertex);
+        let relief: Option<&Material> = source.placement().map(|_| &materials[source.basis.material]);
+        source.basis.normal(self.on_chart(source, number), relief)
+    }
+
+    /// A vertex's grid coordinates, relative to the origin of its part's chart.
+    #[inline]
+    pub fn on_chart(&self, part: &Part, vertex: u32) -> DVec2 {
+        part.grid_origin - part.basis.chart.origin + self.grid(part, vertex).as_dvec2()
     }
 
     /// The plain facet or patch that a vertex belongs to, and its number there.

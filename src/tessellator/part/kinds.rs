@@ -4,38 +4,58 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec2};
 
+use super::head::{Head, Listed};
 use crate::geometry::Aabb;
-use crate::height::{CellRect, Heights};
+use crate::height::{CellRect, Extent, Heights};
 use crate::key::mix;
 use crate::scene::{Facet, FacetId, Linear, Material, Outline, Scene};
-use crate::surface::fades_key;
+use crate::surface::Basis;
 use crate::tessellator::supply::Held;
-use crate::tessellator::view::CAMERA;
 
+#[derive(Clone)]
 pub(crate) struct Part {
-    /// A hash of all that its triangles and their attributes rest on.
-    pub id: u64,
+    pub head: Head,
     /// Whose material and chart shade it.
     pub facet: FacetId,
+    pub basis: Arc<Basis>,
     /// Orders it among its facet's parts, whatever came before.
     pub rank: u64,
     /// The grid coordinates that those of its vertices are relative to. See [`Chart::rebased`](crate::scene::Chart::rebased).
     pub grid_origin: DVec2,
-    /// In world space.
-    pub bounds: Aabb,
-    /// One bit for each view that needs it. With none, it is here only because a seam may use its vertices.
-    pub views: u32,
     /// The node that a plain facet or a patch stands for.
     pub node: u32,
-    /// The channel's last frame did not have it.
-    pub is_new: bool,
     /// It is lit by the height map's normals. So is a facet that is plain only because its relief is too small to see.
     pub shows_relief: bool,
     /// How many steps of √2 its tolerance is below the depth of the whole relief; 0 for a plain facet.
     pub level: u8,
-    pub vertex_count: u32,
-    pub triangle_count: u32,
     pub geometry: Geometry,
+}
+
+impl std::ops::Deref for Part {
+    type Target = Head;
+
+    #[inline]
+    fn deref(&self) -> &Head {
+        &self.head
+    }
+}
+
+impl Listed for Part {
+    type Rank = (FacetId, u64);
+
+    fn rank(&self) -> Self::Rank {
+        (self.facet, self.rank)
+    }
+
+    #[inline]
+    fn head(&self) -> &Head {
+        &self.head
+    }
+
+    #[inline]
+    fn head_mut(&mut self) -> &mut Head {
+        &mut self.head
+    }
 }
 
 /// A window of a facet's cells.
@@ -55,30 +75,15 @@ pub(crate) fn place_key(window: CellRect) -> u64 {
 
 impl Part {
     /// A part of a facet with relief, which no view needs yet. `content` is a hash of all else that its id rests on.
-    pub fn new(facet: FacetId, rank: u64, content: u64, bounds: Aabb, geometry: Geometry) -> Self {
-        let [vertex_count, triangle_count] = match &geometry {
+    pub fn new(scene: &Scene, facet: FacetId, [rank, content]: [u64; 2], bounds: Aabb, geometry: Geometry) -> Self {
+        let counts: [usize; 2] = match &geometry {
             Geometry::Plain(outline) => [outline.points.len(), outline.triangles.len()],
             Geometry::Patch(placement) => [placement.patch.vertex_count(), placement.patch.triangle_count as usize],
             Geometry::Seam(mesh) => [mesh.vertices.len(), mesh.triangles.len()],
-        }
-        .map(|count| count as u32);
-        let (id, grid_origin, views, node, level) = (Self::id_of(rank, content), DVec2::ZERO, 0, 0, 0);
-        let (is_new, shows_relief) = (false, true);
-        Self {
-            id,
-            facet,
-            rank,
-            grid_origin,
-            bounds,
-            views,
-            node,
-            is_new,
-            shows_relief,
-            level,
-            vertex_count,
-            triangle_count,
-            geometry,
-        }
+        };
+        let head: Head = Head::new(Self::id_of(rank, content), bounds, counts, matches!(geometry, Geometry::Plain(_)));
+        let basis: Arc<Basis> = Arc::clone(Basis::of(scene, facet));
+        Self { head, facet, basis, rank, grid_origin: DVec2::ZERO, node: 0, shows_relief: true, level: 0, geometry }
     }
 
     pub fn id_of(rank: u64, content: u64) -> u64 {
@@ -89,9 +94,10 @@ impl Part {
     pub fn plain(scene: &Scene, id: FacetId, detail: bool) -> Self {
         let (facet, outline): (&Facet, &Arc<Outline>) = (scene.facet(id), scene.outline(id));
         let shows_relief: bool = detail && facet.cells.is_some();
-        let content: u64 = [fades_key(scene, id), outline.key, shows_relief.into()].into_iter().fold(facet.stamp, mix);
+        let content: u64 =
+            [Basis::of(scene, id).fades_key(), outline.key, shows_relief.into()].into_iter().fold(facet.stamp, mix);
         let bounds: Aabb = Aabb::from_points(outline.points.iter().map(|point| point.position));
-        let part: Self = Self::new(id, 0, content, bounds, Geometry::Plain(Arc::clone(outline)));
+        let part: Self = Self::new(scene, id, [0, content], bounds, Geometry::Plain(Arc::clone(outline)));
         Self { shows_relief, grid_origin: facet.chart.origin, ..part }
     }
 
@@ -104,7 +110,8 @@ impl Part {
         let [low, high] = patch.bounds.map(|end| first + end.truncate().as_dvec2());
         let heights: Option<Heights<'_>> = material.height_source().filter(|_| patch.triangle_count > 0);
         let normals: u64 = heights.map_or(0, |heights| heights.summary(CellRect::around(low, high).grown(1)).key);
-        let content: u64 = [fades_key(scene, id), patch.digest() as u64, normals].into_iter().fold(facet.stamp, mix);
+        let content: u64 =
+            [Basis::of(scene, id).fades_key(), patch.digest() as u64, normals].into_iter().fold(facet.stamp, mix);
         let placement: Placement = Placement {
             position: facet.chart.position.rebased(first - facet.chart.origin),
             direction: facet.chart.direction.rebased(first - facet.chart.origin),
@@ -122,12 +129,10 @@ impl Part {
             (low, high) = (low.max(shell[0]), high.min(shell[1]));
         }
         let bounds: Aabb = if placement.patch.triangle_count == 0 { Aabb::EMPTY } else { Aabb::new(low, high) };
-        Self { grid_origin: first, ..Self::new(id, place_key(window), content, bounds, Geometry::Patch(placement)) }
-    }
-
-    /// Whether the camera draws it. A part that it does not draw may still cast a shadow: see `views`.
-    pub fn is_drawn(&self) -> bool {
-        self.views & CAMERA != 0
+        Self {
+            grid_origin: first,
+            ..Self::new(scene, id, [place_key(window), content], bounds, Geometry::Patch(placement))
+        }
     }
 
     /// Whether every vertex is at `chart.displaced(its grid coordinates, some offset)`. Only bevels and caps are not.
@@ -140,6 +145,7 @@ impl Part {
     }
 }
 
+#[derive(Clone)]
 pub(crate) enum Geometry {
     Plain(Arc<Outline>),
     Patch(Placement),
@@ -147,6 +153,7 @@ pub(crate) enum Geometry {
 }
 
 /// A patch and where it lies. A vertex is at `position(cell) + direction(cell) × (low_offset + rise × scale)`.
+#[derive(Clone)]
 pub(crate) struct Placement {
     pub patch: Held,
     pub position: Linear<DVec3>,
@@ -161,6 +168,12 @@ pub(crate) struct Placement {
     /// Names, within the facet, the dividing line that each side of its window lies on. The windows on a line are
     /// joined by a seam.
     pub lines: [u64; 4],
+}
+
+/// The [level](Part::level) of a patch with this tolerance in map values; `None` for a level one.
+pub(crate) fn level_of(heights: Heights<'_>, tolerance: Option<f32>) -> u8 {
+    let Extent { low, high, .. } = heights.source.whole().extent;
+    tolerance.map_or(1.0, |it| ((high - low) / it).log2() * 2.0).clamp(1.0, 40.0) as u8
 }
 
 impl Placement {
@@ -184,9 +197,10 @@ impl Placement {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct SeamMesh {
-    pub vertices: Box<[SeamVertex]>,
-    pub triangles: Box<[[u32; 3]]>,
+    pub vertices: Arc<[SeamVertex]>,
+    pub triangles: Arc<[[u32; 3]]>,
     pub between_facets: bool,
 }
 

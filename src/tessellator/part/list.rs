@@ -1,31 +1,16 @@
-//! The parts of one channel or bake, in stable slots. They keep their own counts and deltas as they come and go.
+//! Pieces in stable slots. They keep their own counts and deltas as they come and go.
 
-use std::sync::{Arc, OnceLock};
-
-use rustc_hash::FxHashSet;
-
-use super::kinds::{Geometry, Part, SeamVertex};
-use crate::scene::FacetId;
+use super::head::{Head, Listed, PieceId, Pose};
+use super::shelf::Shelf;
 use crate::tessellator::pool::{Pool, bits, recycle};
-use crate::tessellator::view::{Boxes, CAMERA, Kind, Sight};
+use crate::tessellator::view::{Boxes, Kind, Sight};
 
-/// Names a [`Piece`](crate::Piece) for as long as its triangles, their attributes and its material stay the same. No
-/// two pieces of a frame have the same.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct PieceId(pub(crate) u64);
-
-impl From<PieceId> for u64 {
-    fn from(id: PieceId) -> Self {
-        id.0
-    }
-}
-
-/// Counts over the parts that some view needs.
+/// Counts over the pieces that some view needs.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Totals {
-    pub parts: usize,
+    pub pieces: usize,
     pub triangles: usize,
-    /// Those of patches and seams.
+    /// Those of the pieces that are not plain.
     pub relief_triangles: usize,
     /// Those that the camera needs, and their vertices.
     pub drawn_triangles: usize,
@@ -33,205 +18,191 @@ pub(crate) struct Totals {
 }
 
 impl Totals {
-    /// `step` is 1 to add a part, and −1 to take it away.
-    fn count(&mut self, part: &Part, step: isize) {
+    /// `step` is 1 to add a piece, and −1 to take it away.
+    fn count(&mut self, head: &Head, step: isize) {
         let add = |total: &mut usize, counts: bool, amount: u32| {
             *total = total.wrapping_add_signed(step * isize::from(counts) * amount as isize);
         };
-        let (is_needed, is_plain) = (part.views != 0, matches!(part.geometry, Geometry::Plain(_)));
-        add(&mut self.parts, is_needed, 1);
-        add(&mut self.triangles, is_needed, part.triangle_count);
-        add(&mut self.relief_triangles, is_needed && !is_plain, part.triangle_count);
-        add(&mut self.drawn_triangles, part.is_drawn(), part.triangle_count);
-        add(&mut self.drawn_vertices, part.is_drawn(), part.vertex_count);
+        add(&mut self.pieces, head.views != 0, 1);
+        add(&mut self.triangles, head.views != 0, head.triangle_count);
+        add(&mut self.relief_triangles, head.views != 0 && !head.is_plain, head.triangle_count);
+        add(&mut self.drawn_triangles, head.is_drawn(), head.triangle_count);
+        add(&mut self.drawn_vertices, head.is_drawn(), head.vertex_count);
+    }
+
+    pub fn with(self, other: Self) -> Self {
+        Self {
+            pieces: self.pieces + other.pieces,
+            triangles: self.triangles + other.triangles,
+            relief_triangles: self.relief_triangles + other.relief_triangles,
+            drawn_triangles: self.drawn_triangles + other.drawn_triangles,
+            drawn_vertices: self.drawn_vertices + other.drawn_vertices,
+        }
     }
 }
 
 #[derive(Default)]
 struct Lanes {
     boxes: Boxes,
-    /// A bit for each part that some view needs.
-    visible: u64,
-    /// A bit for each that the last frame had, and has not been told to go.
-    published: u64,
+    /// A bit for each piece whose views have been set since the last frame. Its `views_before` are that frame's.
+    touched: u64,
 }
 
-#[derive(Default)]
-pub(crate) struct Parts {
-    pool: Pool<Part, Lanes>,
+pub(crate) struct List<T> {
+    slots: Pool<(), Lanes>,
+    shelf: Shelf<T>,
     pub totals: Totals,
-    /// The camera draws no seam that touches one of these.
-    concealed: Arc<FxHashSet<FacetId>>,
-    /// Some part has come into view or left it since the last frame.
     has_changed: bool,
-    /// Those of the last frame that have gone since.
-    gone: Vec<PieceId>,
-    /// The last frame's deltas.
-    pub appeared: Vec<u32>,
-    pub removed: Vec<PieceId>,
-    /// Made when it is first asked for, since an engine that follows the deltas never does.
-    order: OnceLock<Vec<u32>>,
+    /// Those of the last frame that have gone since, each with the views that it had.
+    gone: Vec<(u64, u32)>,
     /// Working memory.
     changed: Vec<u32>,
-    is_back: Vec<bool>,
-    /// What the seams' meshes take.
-    seam_bytes: usize,
 }
 
-fn seam_bytes(part: &Part) -> usize {
-    let Geometry::Seam(mesh) = &part.geometry else { return 0 };
-    size_of_val(&*mesh.vertices) + size_of_val(&*mesh.triangles)
+impl<T> Default for List<T> {
+    fn default() -> Self {
+        let (slots, shelf, totals, gone, changed) = Default::default();
+        Self { slots, shelf, totals, has_changed: false, gone, changed }
+    }
 }
 
-impl std::ops::Index<u32> for Parts {
-    type Output = Part;
+impl<T> std::ops::Deref for List<T> {
+    type Target = Shelf<T>;
 
     #[inline]
-    fn index(&self, slot: u32) -> &Part {
-        &self.pool[slot]
+    fn deref(&self) -> &Shelf<T> {
+        &self.shelf
     }
 }
 
-impl Parts {
+impl<T: Listed> List<T> {
     /// No view needs it until the next [`look`](Self::look), and then only those in `mask` may.
-    pub fn insert(&mut self, part: Part, mask: u32) -> u32 {
-        self.seam_bytes += seam_bytes(&part);
-        let (bounds, mask, slot) = (part.bounds, mask & self.seam_mask(&part), self.pool.insert(part));
-        let (lanes, place) = self.pool.lanes_mut(slot);
-        lanes.boxes.set(place, bounds, mask);
+    pub fn insert(&mut self, piece: T, mask: u32) -> u32 {
+        let slot: u32 = self.slots.insert(());
+        let (lanes, place) = self.slots.lanes_mut(slot);
+        lanes.boxes.set(place, piece.head().bounds, mask);
+        *self.shelf.place(slot) = Some(piece);
         slot
-    }
-
-    /// The views that may see a part, if it is a seam.
-    fn seam_mask(&self, part: &Part) -> u32 {
-        let is_concealed = |vertex: &SeamVertex| self.concealed.contains(&self.pool[vertex.part].facet);
-        match &part.geometry {
-            Geometry::Seam(mesh) if !self.concealed.is_empty() && mesh.vertices.iter().any(is_concealed) => !CAMERA,
-            _ => u32::MAX,
-        }
-    }
-
-    pub fn concealed(&self) -> &Arc<FxHashSet<FacetId>> {
-        &self.concealed
-    }
-
-    /// Replaces the facets that are hidden from the camera. The seams must be up to date.
-    pub fn conceal(&mut self, facets: &Arc<FxHashSet<FacetId>>) {
-        self.concealed = Arc::clone(facets);
-        let seams = self.slots().filter(|&slot| matches!(self.pool[slot].geometry, Geometry::Seam(_)));
-        let masks: Vec<(u32, u32)> = seams.map(|slot| (slot, self.seam_mask(&self.pool[slot]))).collect();
-        masks.into_iter().for_each(|(slot, mask)| self.set_mask(slot, mask));
     }
 
     pub fn remove(&mut self, slot: u32) {
         self.set_views(slot, 0);
-        self.seam_bytes -= seam_bytes(&self.pool.remove(slot));
+        let ((lanes, place), head) = (self.slots.lanes_mut(slot), *self.shelf[slot].head());
+        lanes.touched &= !(1 << place);
+        self.gone.extend((head.views_before != 0).then_some((head.id, head.views_before)));
+        self.slots.remove(slot);
+        *self.shelf.place(slot) = None;
     }
 
     pub fn clear(&mut self) {
-        self.slots().collect::<Vec<u32>>().into_iter().for_each(|slot| self.remove(slot));
+        self.slots.slots().collect::<Vec<u32>>().into_iter().for_each(|slot| self.remove(slot));
+    }
+
+    /// Changes a piece in a way that leaves its id, its counts and its box alone.
+    pub fn change(&mut self, slot: u32) -> &mut T {
+        self.shelf.get_mut(slot)
+    }
+
+    /// Gives a piece another box. No view needs it until the next [`look`](Self::look).
+    pub fn move_to(&mut self, slot: u32, bounds: crate::geometry::Aabb) {
+        self.set_views(slot, 0);
+        self.shelf.get_mut(slot).head_mut().bounds = bounds;
+        let (lanes, place) = self.slots.lanes_mut(slot);
+        lanes.boxes.set(place, bounds, u32::MAX);
+    }
+
+    pub fn set_pose(&mut self, pose: Pose) {
+        self.shelf.pose = Some(pose);
     }
 
     pub fn mask(&self, slot: u32) -> u32 {
-        let (lanes, place) = self.pool.lanes(slot);
+        let (lanes, place) = self.slots.lanes(slot);
         lanes.boxes.mask(place)
     }
 
     pub fn set_mask(&mut self, slot: u32, mask: u32) {
-        let (lanes, place) = self.pool.lanes_mut(slot);
+        let (lanes, place) = self.slots.lanes_mut(slot);
         lanes.boxes.set_mask(place, mask);
     }
 
-    /// Finds who sees each part. Calls `changed` with each plain facet or patch that has other views than before.
-    pub fn look(&mut self, sight: &Sight, mut changed: impl FnMut(&Part)) {
-        for (first, used, lanes) in self.pool.pages() {
+    /// Finds who sees each piece. Calls `changed` with each that has other views than before.
+    pub fn look(&mut self, sight: &Sight, mut changed: impl FnMut(&T)) {
+        for (first, used, lanes) in self.slots.pages() {
             self.changed.extend(lanes.boxes.test(sight, Kind::Part, used).map(|place| first + place));
         }
         for index in 0..self.changed.len() {
             let slot: u32 = self.changed[index];
-            let (lanes, place) = self.pool.lanes(slot);
+            let (lanes, place) = self.slots.lanes(slot);
             self.set_views(slot, lanes.boxes.views(place));
-            if !matches!(self.pool[slot].geometry, Geometry::Seam(_)) {
-                changed(&self.pool[slot]);
-            }
+            changed(&self.shelf[slot]);
         }
         recycle(&mut self.changed);
-        self.pool.shrink();
+        if self.has_changed {
+            self.slots.shrink();
+            self.shelf.shrink(|slot| self.slots.has_page_for(slot));
+        }
     }
 
     fn set_views(&mut self, slot: u32, views: u32) {
-        let part: &mut Part = &mut self.pool[slot];
-        self.totals.count(part, -1);
-        let (id, was_visible) = (PieceId(part.id), std::mem::replace(&mut part.views, views) != 0);
-        self.totals.count(part, 1);
-        if was_visible != (views != 0) {
-            let (lanes, place) = self.pool.lanes_mut(slot);
-            lanes.visible ^= 1 << place;
-            self.gone.extend((lanes.published >> place & 1 != 0).then_some(id));
-            lanes.published &= !(1 << place);
-            (self.order, self.has_changed) = (OnceLock::new(), true);
+        let ((lanes, place), head) = (self.slots.lanes_mut(slot), self.shelf.get_mut(slot).head_mut());
+        if lanes.touched >> place & 1 == 0 {
+            (lanes.touched, head.views_before) = (lanes.touched | 1 << place, head.views);
+        }
+        self.totals.count(head, -1);
+        let was_needed: bool = std::mem::replace(&mut head.views, views) != 0;
+        self.totals.count(head, 1);
+        self.has_changed = true;
+        if was_needed != (views != 0) {
+            self.shelf.forget_order();
         }
     }
 
-    /// Ends a frame: what has happened since the last call becomes the deltas. A part that went and came back is in
-    /// neither.
-    pub fn publish(&mut self) {
-        for &slot in &self.appeared {
-            if self.pool.contains(slot) {
-                self.pool[slot].is_new = false;
+    /// Ends a frame: what has happened since the last call becomes the deltas, and `removed` gets those that have gone.
+    /// A piece that went and came back is in neither.
+    pub fn publish(&mut self, removed: &mut Vec<PieceId>) {
+        let [mut appeared, mut switched] = [&mut self.shelf.appeared, &mut self.shelf.switched].map(std::mem::take);
+        for &slot in appeared.iter().chain(&switched).filter(|&&slot| self.slots.contains(slot)) {
+            let (lanes, place) = self.slots.lanes(slot);
+            if lanes.touched >> place & 1 == 0 {
+                let head: &mut Head = self.shelf.get_mut(slot).head_mut();
+                head.views_before = head.views;
             }
         }
-        recycle(&mut self.appeared);
-        recycle(&mut self.removed);
-        if !std::mem::take(&mut self.has_changed) {
-            return;
+        recycle(&mut appeared);
+        recycle(&mut switched);
+        if std::mem::take(&mut self.has_changed) {
+            self.sort_touched(&mut appeared, &mut switched);
+            let gone = self.gone.iter().filter(|(_, views)| *views != 0);
+            removed.extend(gone.map(|&(id, _)| PieceId::new(id, self.shelf.pose.as_ref())));
+            recycle(&mut self.gone);
         }
-        for (first, _, lanes) in self.pool.pages() {
-            self.appeared.extend(bits(lanes.visible & !lanes.published).map(|place| first + place));
-            lanes.published = lanes.visible;
+        (self.shelf.appeared, self.shelf.switched) = (appeared, switched);
+    }
+
+    /// Those that are back are left in `gone` with no views.
+    fn sort_touched(&mut self, appeared: &mut Vec<u32>, switched: &mut Vec<u32>) {
+        for (first, _, lanes) in self.slots.pages() {
+            for slot in bits(std::mem::take(&mut lanes.touched)).map(|place| first + place) {
+                match *self.shelf[slot].head() {
+                    Head { views, views_before, .. } if views == views_before => {}
+                    Head { views: 0, views_before, id, .. } => self.gone.push((id, views_before)),
+                    Head { views_before: 0, .. } => appeared.push(slot),
+                    _ => switched.push(slot),
+                }
+            }
         }
         self.gone.sort_unstable();
-        self.is_back.resize(self.gone.len(), false);
-        self.appeared.retain(|&slot| {
-            let part: &mut Part = &mut self.pool[slot];
-            part.is_new = self.gone.binary_search(&PieceId(part.id)).map(|index| self.is_back[index] = true).is_err();
-            part.is_new
+        appeared.retain(|&slot| {
+            let Ok(index) = self.gone.binary_search_by_key(&self.shelf[slot].head().id, |it| it.0) else { return true };
+            let head: &mut Head = self.shelf.get_mut(slot).head_mut();
+            head.views_before = std::mem::take(&mut self.gone[index].1);
+            switched.extend((head.views != head.views_before).then_some(slot));
+            false
         });
-        self.removed.extend(self.gone.iter().zip(&self.is_back).filter(|(_, is_back)| !**is_back).map(|(id, _)| id));
-        recycle(&mut self.gone);
-        recycle(&mut self.is_back);
     }
 
-    /// Those of every part, needed by a view or not. They follow no order that a frame may depend on.
-    pub fn slots(&self) -> impl Iterator<Item = u32> + Clone {
-        self.pool.slots()
-    }
-
-    /// No slot is this high.
-    #[cfg(feature = "gpu")]
-    pub fn end(&self) -> usize {
-        self.pool.end()
-    }
-
-    /// The slots of the parts that some view needs, in an order that depends on those parts alone.
-    pub fn visible(&self) -> &[u32] {
-        self.order.get_or_init(|| {
-            let mut keys: Vec<(FacetId, u64, u32)> = Vec::with_capacity(self.totals.parts);
-            let parts = self.slots().map(|slot| (&self.pool[slot], slot)).filter(|(part, _)| part.views != 0);
-            keys.extend(parts.map(|(part, slot)| (part.facet, part.rank, slot)));
-            keys.sort_unstable();
-            keys.iter().map(|key| key.2).collect()
-        })
-    }
-
-    /// The parts in the [visible](Self::visible) slots.
-    pub fn listed(&self) -> impl Iterator<Item = (u32, &Part)> + Clone {
-        self.visible().iter().map(|&slot| (slot, &self.pool[slot]))
-    }
-
-    /// The memory that it holds, without the patches.
+    /// The memory that it holds, without what its pieces point to.
     pub fn bytes(&self) -> usize {
-        let slots: usize = self.appeared.capacity() + self.changed.capacity() + self.order.get().map_or(0, Vec::len);
-        self.pool.bytes() + self.seam_bytes + 4 * slots + 8 * (self.gone.capacity() + self.removed.capacity())
+        self.slots.bytes() + self.shelf.bytes() + 4 * self.changed.capacity() + 16 * self.gone.capacity()
     }
 }

@@ -11,6 +11,6 @@ mod tiles;
 
 pub(super) use fit::{EdgeCut, Fit};
 pub(super) use packed::{BorderVertex, FIRST_EDGE_LABEL};
-pub(crate) use packed::{Lattice, Layout, Patch};
+pub(crate) use packed::{Lattice, Layout, Loose, Patch};
 pub(super) use recipe::{Blank, Content, Digest, Recipe};
 pub(super) use tiles::{MESHED_CELLS, Tile, in_first_repeat, tiled};

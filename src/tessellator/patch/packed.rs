@@ -1,5 +1,6 @@
 //! A patch as the cache holds it: fans over vertices of four bytes.
 
+use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
 
 use super::recipe::Recipe;
@@ -12,7 +13,8 @@ use crate::mesher::for_each_fan;
 pub(crate) const FIRST_EDGE_LABEL: u8 = 4;
 
 /// A vertex on a sample: its column, row and level, as a [`Layout`] has them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
 pub(crate) struct Lattice(pub u32);
 
 /// How many bits a patch's columns have, and its rows. The rest are the level's: a large patch is a coarse one, and
@@ -46,7 +48,8 @@ impl Layout {
 }
 
 /// A vertex that fitting made or moved.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
 pub(crate) struct Loose {
     pub cell: Vec2,
     /// The map value, less the patch's `low`.

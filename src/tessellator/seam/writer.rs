@@ -248,8 +248,8 @@ impl Writer<'_> {
         let level: u8 = self.parts[vertices[0].part].level;
         let mesh: SeamMesh =
             SeamMesh { vertices: vertices[..].into(), triangles: triangles[..].into(), between_facets };
-        let part: Part = Part::new(self.id, rank, content, Aabb::new(low, high), Geometry::Seam(mesh));
-        new.push((part.id, self.parts.insert(Part { grid_origin, level, ..part }, u32::MAX)));
+        let part: Part = Part::new(self.scene, self.id, [rank, content], Aabb::new(low, high), Geometry::Seam(mesh));
+        new.push((part.id, self.parts.insert_seam(Part { grid_origin, level, ..part })));
         self.clear();
     }
 

@@ -9,7 +9,8 @@ mod workers;
 
 pub use cache::CacheStats;
 pub(super) use governor::{Governor, Pressure};
-pub(super) use jobs::{Jobs, Urgency, check_triangles};
+pub(crate) use jobs::check_triangles;
+pub(super) use jobs::{Jobs, Urgency};
 pub(crate) use stock::Held;
 pub(super) use store::{Order, Store};
 pub(super) use workers::Workers;

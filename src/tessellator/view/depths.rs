@@ -23,7 +23,7 @@ const TIE: f64 = 1e-3;
 
 pub(crate) type Row = [f32; COLUMNS];
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Depths {
     /// Level after level.
     rows: Vec<Row>,
@@ -34,7 +34,7 @@ pub(crate) struct Depths {
     /// Of the camera that it is drawn for.
     pub eye: DVec3,
     /// Right and up, each as long as the cells that a unit covers at depth 1, and forward.
-    axes: [DVec3; 3],
+    pub(super) axes: [DVec3; 3],
     /// Where the forward axis meets the picture.
     centre: DVec2,
     /// One pixel and the lens's jitter, in cells.

@@ -53,7 +53,7 @@ impl<S: Simd> Rays<S> {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Lighting {
     /// Each with the bit of its view. A sun's direction has unit length, and a lamp's place is relative to the eye. An
     /// axis stands here as two suns.

@@ -16,6 +16,7 @@ mod boxes;
 mod depths;
 mod hiding;
 mod lighting;
+mod moved;
 mod obstacles;
 mod sight;
 mod vectors;

@@ -22,20 +22,20 @@ const HALVINGS: [[f32; LANES]; 3] = [
 /// A box whose half sides add up to less than this share of the picture's width is not worth parting.
 const LEAST_PARTED: f64 = 1.0 / 32.0;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Obstacles {
     /// For each eye, or none.
     pub depths: Vec<Depths>,
     /// For some suns: the bit of the view, and the depths as it sees them.
     pub shades: Vec<(u32, Depths)>,
-    eye: DVec3,
+    pub(super) eye: DVec3,
     /// Around all that a shadow can be seen on for as long as the depths hold.
     pub(super) receivers: Vec<Vec4>,
     /// Whatever was hidden in the last update may no longer be.
     pub is_new: bool,
     /// If the engine has named all that can be seen: those volumes, as ranges of `planes`.
     openings: Option<Vec<Range<usize>>>,
-    planes: Vec<Vec4>,
+    pub(super) planes: Vec<Vec4>,
     /// How far outside those a strip can be from its patch: `[a, b]` is `a + b × distance`.
     margin: [f32; 2],
     /// [`LEAST_PARTED`] in the same form.

@@ -21,12 +21,12 @@ pub(crate) const AHEAD: u32 = 1 << 31;
 pub(crate) const LATER: u32 = 1 << 26;
 
 /// The volumes of a frame's views, and what stands in their way.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Sight {
     pub eye: DVec3,
     /// Each view's bit and volume, and its range of `planes`. The camera has one for each eye.
-    volumes: Vec<(u32, ConvexVolume, Range<usize>)>,
-    planes: Vec<Vec4>,
+    pub(super) volumes: Vec<(u32, ConvexVolume, Range<usize>)>,
+    pub(super) planes: Vec<Vec4>,
     /// Without it, every view sees everything.
     pub culls: bool,
     /// The views that need the camera's levels throughout.

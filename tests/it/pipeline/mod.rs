@@ -8,6 +8,8 @@ mod deltas;
 mod edits;
 mod engine;
 mod guarantees;
+mod handover;
+pub mod instances;
 mod junctions;
 pub mod level;
 mod memory;

@@ -9,7 +9,7 @@ mod shadows;
 mod verdict;
 mod viewer;
 
-pub(super) use group::{EXPIRED, NEEDED, RESTLESS};
-pub(super) use page::Lanes;
+pub(crate) use group::{EXPIRED, NEEDED, RESTLESS};
+pub(crate) use page::Lanes;
 pub(super) use verdict::Tested;
-pub(super) use viewer::Viewer;
+pub(crate) use viewer::Viewer;

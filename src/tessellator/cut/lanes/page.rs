@@ -48,6 +48,12 @@ impl Lanes {
         (group.is_curved[lane], group.calm[0][0][lane]) = (shell.is_curved.into(), f32::INFINITY);
     }
 
+    /// Moves a shell that shows nothing with a back, and leaves its decision alone.
+    pub fn set_centre(&mut self, place: usize, centre: DVec3) {
+        self.annexes[place / LANES].hiding.forget(place % LANES);
+        set_lane(&mut self.groups[place / LANES].centre, place % LANES, centre);
+    }
+
     /// For a new node, which shows nothing. `lead` is its parent's.
     pub fn reset(&mut self, place: usize, lead: f32) {
         self.set_facing(place, &Facing::default());
@@ -73,7 +79,7 @@ impl Lanes {
         is_new
     }
 
-    pub fn set_facing(&mut self, place: usize, facing: &Facing) {
+    pub(in crate::tessellator::cut) fn set_facing(&mut self, place: usize, facing: &Facing) {
         let (group, lane) = self.lane(place);
         let from_base: DVec3 = DVec3::from(group.centre.each_ref().map(|axis| axis[lane])) - facing.base;
         group.rows.iter_mut().zip(facing.rows).for_each(|(lanes, row)| set_lane(lanes, lane, row.as_vec3()));

@@ -1,0 +1,185 @@
+//! What can be read of a scene's instances.
+
+use std::sync::Arc;
+
+use glam::{DAffine3, DVec3};
+
+use super::prototype::Prototype;
+use super::store::{Family, Instance, Relief, Variant};
+use super::stretch::Stretch;
+use super::template::Template;
+use crate::error::{Error, ErrorKind, Result};
+use crate::key::mix;
+use crate::scene::faces::Shape;
+use crate::scene::handle::{InstanceId, PrototypeId, Slots};
+use crate::scene::model::check_count;
+use crate::scene::tree::{box_around, moved_box};
+use crate::scene::weld::WELD_UNIT;
+use crate::scene::world::{Scene, takes_relief};
+
+/// An instance, with its variant and its prototype.
+#[derive(Clone, Copy)]
+pub(crate) struct InstanceRef<'a> {
+    pub id: InstanceId,
+    scene: &'a Scene,
+    instance: &'a Instance,
+    variant: &'a Variant,
+    family: &'a Family,
+}
+
+impl Scene {
+    /// A prototype.
+    ///
+    /// # Errors
+    /// The handle is stale.
+    pub fn prototype(&self, id: PrototypeId) -> Result<&Prototype> {
+        Ok(&self.instances.prototypes.get(id.0)?.prototype)
+    }
+
+    /// Every instance, hidden or not, with its prototype and its transform.
+    pub fn instances(&self) -> impl Iterator<Item = (InstanceId, PrototypeId, [[f64; 3]; 4])> {
+        self.instances.all.iter().map(|(handle, instance)| {
+            let family: u32 = self.instances.variants[instance.variant].family;
+            let prototype: PrototypeId = PrototypeId(self.instances.prototypes.handle(family));
+            (InstanceId(handle), prototype, instance.transform.to_cols_array_2d())
+        })
+    }
+
+    #[inline]
+    pub(super) fn instance_at(&self, slot: u32) -> InstanceRef<'_> {
+        let (id, instance) = (InstanceId(self.instances.all.handle(slot)), &self.instances.all[slot]);
+        let variant: &Variant = &self.instances.variants[instance.variant];
+        InstanceRef { id, scene: self, instance, variant, family: &self.instances.prototypes[variant.family] }
+    }
+
+    /// `None` if it has been hidden or removed.
+    #[inline]
+    pub(crate) fn shown_instance(&self, id: InstanceId) -> Option<InstanceRef<'_>> {
+        self.instances.all.find(id.0)?.room.map(|_| self.instance_at(id.0.slot))
+    }
+
+    pub(crate) fn shown_instances(&self) -> impl Iterator<Item = InstanceRef<'_>> {
+        self.instances.all.iter().filter_map(|(handle, _)| self.shown_instance(InstanceId(handle)))
+    }
+
+    /// Calls `found` with each shown instance that is in a box which is `wanted`. Its own [box](InstanceRef::bounds) may
+    /// be smaller than that.
+    #[inline]
+    pub(crate) fn for_each_instance<'a>(
+        &'a self,
+        wanted: impl Fn([DVec3; 2]) -> bool,
+        mut found: impl FnMut(InstanceRef<'a>),
+    ) {
+        self.instances.boxes.root().search(&wanted, &mut |slot| found(self.instance_at(slot)));
+    }
+
+    /// Each shown instance as a scene of its own, in world space.
+    pub(crate) fn instances_apart(&self) -> Result<Vec<Self>> {
+        check_count(self.shown_instances().map(|instance| instance.polygon_count()).sum(), "bake")?;
+        Ok(self.shown_instances().map(|instance| instance.template_at(instance.transform()).whole()).collect())
+    }
+
+    /// As [`has_relief`](Self::has_relief), for an instance's polygon.
+    pub(in crate::scene) fn instanced_has_relief(&self, id: InstanceId, index: u32) -> Result<bool> {
+        self.instances.all.get(id.0)?;
+        let instance: InstanceRef<'_> = self.instance_at(id.0.slot);
+        let Some((polygon, material)) = instance.family.prototype.polygons.get(index as usize) else {
+            let (cause, remedy) = ("its prototype has no such polygon", "count from 0");
+            return Err(Error::new(ErrorKind::StaleHandle, id.polygon(index as usize), cause, remedy));
+        };
+        let shape: Shape = Shape::new(&polygon.clone().moved(&instance.transform()));
+        Ok(takes_relief(&shape.faces(), *material, self.material(*material)?))
+    }
+}
+
+impl<'a> InstanceRef<'a> {
+    /// From the prototype's space to the world.
+    pub fn transform(&self) -> DAffine3 {
+        self.instance.transform
+    }
+
+    /// From the variant's space to the world. It is rigid.
+    pub fn placement(&self) -> DAffine3 {
+        self.instance.placement
+    }
+
+    /// From the space of the [plain template](Self::plain_template) to the world. It does not mirror.
+    pub fn plain_placement(&self) -> DAffine3 {
+        self.instance.transform * DAffine3::from_mat3(self.variant.stretch.handedness().0)
+    }
+
+    /// Changes whenever it moves, or its relief changes.
+    pub fn stamp(&self) -> u64 {
+        mix(self.instance.stamp, self.family.heights_stamp)
+    }
+
+    pub fn relief(&self) -> Relief {
+        self.family.relief
+    }
+
+    pub fn polygon_count(&self) -> usize {
+        self.family.prototype.polygons.len()
+    }
+
+    /// The middle of a ball around its polygons, which is the same however it is turned.
+    pub fn centre(&self) -> DVec3 {
+        self.instance.transform.transform_point3(self.family.prototype.centre())
+    }
+
+    pub(super) fn variant_centre(&self) -> DVec3 {
+        self.variant.stretch.0 * self.family.prototype.centre()
+    }
+
+    /// That ball's.
+    pub fn radius(&self) -> f64 {
+        self.family.prototype.radius * self.variant.most_stretch * (1.0 + 1e-5) + WELD_UNIT
+    }
+
+    /// A box around all its relief.
+    pub fn bounds(&self) -> [DVec3; 2] {
+        let [low, high] = moved_box(self.family.prototype.bounds, &self.instance.transform);
+        let (centre, radius) = (self.centre(), self.radius());
+        box_around([low.max(centre - radius), high.min(centre + radius)], self.relief().reach + radius * 1e-5)
+    }
+
+    /// A box around its shells, which is closer and takes a look at every corner.
+    pub(in crate::scene) fn close_bounds(&self) -> [DVec3; 2] {
+        let corners = self.family.prototype.polygons.iter().flat_map(|(polygon, _)| polygon.corners());
+        let placed = corners.map(|corner| self.instance.transform.transform_point3(corner));
+        box_around(placed.chain([self.centre()]), self.relief().depth)
+    }
+
+    /// Its variant, in that one's own space.
+    pub fn scene(&self) -> &'a Scene {
+        self.variant.scene.get_or_init(|| Box::new(self.template().whole()))
+    }
+
+    /// What its variant is made from.
+    pub fn template(&self) -> Template {
+        self.template_at(DAffine3::from_mat3(self.variant.stretch.0))
+    }
+
+    /// Names its variant with today's settings of the materials, and then today's heights.
+    pub fn template_keys(&self) -> [u64; 2] {
+        let variant: u64 = self.scene.instances.variants.handle(self.instance.variant).stamp;
+        [mix(variant, self.family.settings_stamp), self.family.heights_stamp]
+    }
+
+    /// Plain polygons can be stretched as they are drawn, so all variants share these, or their mirror image.
+    pub fn plain_template(&self) -> Template {
+        Template { limit: None, ..self.template_at(DAffine3::from_mat3(self.variant.stretch.handedness().0)) }
+    }
+
+    /// Names that template.
+    pub fn plain_key(&self) -> u64 {
+        let Stretch(mirror) = self.variant.stretch.handedness();
+        mix(self.family.settings_stamp, mirror.z_axis.z.to_bits())
+    }
+
+    fn template_at(&self, transform: DAffine3) -> Template {
+        let Family { prototype, limit, .. } = self.family;
+        let materials = prototype.materials.iter().map(|id| (id.0, self.scene.materials[id.0.slot].unused()));
+        let materials = Slots::some_of("material", materials);
+        Template { prototype: Arc::clone(prototype), transform, limit: *limit, materials }
+    }
+}

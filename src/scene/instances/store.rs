@@ -1,0 +1,134 @@
+//! What a scene keeps of its prototypes, their variants and their instances.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
+
+use glam::{DAffine3, DVec3};
+
+use super::prototype::Prototype;
+use super::stretch::Stretch;
+use crate::scene::girth::{Girth, Room};
+use crate::scene::handle::{MaterialId, Slots};
+use crate::scene::tree::BoxTree;
+use crate::scene::world::{Scene, Used};
+
+pub(in crate::scene) struct Instances {
+    pub(super) prototypes: Slots<Family>,
+    pub(super) variants: Slots<Variant>,
+    pub(super) all: Slots<Instance>,
+    /// The slots of the instances that are shown.
+    pub(super) boxes: BoxTree<u32>,
+}
+
+/// What [limits the depth](Scene::limit_depth) of each scene that is made of a prototype.
+pub(super) type Limiter = fn(&mut Scene);
+
+/// A prototype in a scene.
+pub(super) struct Family {
+    pub prototype: Arc<Prototype>,
+    pub relief: Relief,
+    pub limit: Option<Limiter>,
+    /// Changes with any of its materials, but not with a write to their heights.
+    pub settings_stamp: u64,
+    /// Changes with those writes too.
+    pub heights_stamp: u64,
+    /// The key of each variant's stretch, and its slot.
+    pub variants: BTreeSet<(u64, u32)>,
+}
+
+/// It lasts while it has instances.
+pub(super) struct Variant {
+    pub family: u32,
+    pub stretch: Stretch,
+    /// Its [`most`](Stretch::most).
+    pub most_stretch: f64,
+    pub instances: usize,
+    /// Made when a camera first comes near, or a query reaches an instance.
+    pub scene: OnceLock<Box<Scene>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Instance {
+    pub variant: u32,
+    /// From the prototype's space to the world.
+    pub transform: DAffine3,
+    /// From the variant's space to the world. It is rigid.
+    pub placement: DAffine3,
+    /// The box that the hierarchy has for it, which has room to move in. `None` while it is hidden.
+    pub room: Option<[DVec3; 2]>,
+    /// Changes whenever it moves.
+    pub stamp: u64,
+}
+
+/// Bounds on the relief of all of a prototype's materials.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Relief {
+    /// The largest offset.
+    pub depth: f64,
+    /// No point is farther from its polygon, even where a mitre has moved it.
+    pub reach: f64,
+    pub has_holes: bool,
+    /// The size of the deepest material's height scale.
+    pub scale: f64,
+}
+
+impl Relief {
+    pub(super) fn of(ids: &[MaterialId], materials: &Slots<Used>) -> Self {
+        let mut all: Self = Self::default();
+        for Used { material, depth, .. } in ids.iter().map(|id| &materials[id.0.slot]) {
+            let Some(heights) = material.height_source() else { continue };
+            if material.reach() >= all.depth {
+                (all.depth, all.scale) = (material.reach(), material.height_scale.abs());
+            }
+            // The polygons may have any shape.
+            let any: Girth = Girth { room: Room { most: f64::MIN_POSITIVE, ..Room::AMPLE }, lean: 1.0 };
+            all.reach = all.reach.max(any.widest_reach(*depth));
+            all.has_holes |= heights.source.whole().extent.holes;
+        }
+        all
+    }
+}
+
+impl Default for Instances {
+    fn default() -> Self {
+        let (prototypes, variants, all) = (Slots::new("prototype"), Slots::new("variant"), Slots::new("instance"));
+        Self { prototypes, variants, all, boxes: BoxTree::default() }
+    }
+}
+
+impl Instances {
+    /// A box around all that are shown.
+    pub fn bounds(&self) -> Option<[DVec3; 2]> {
+        self.boxes.bounds()
+    }
+
+    /// The slot of a prototype's variant with this stretch, which then has one more instance.
+    pub(super) fn join_variant(&mut self, family: u32, stretch: Stretch) -> u32 {
+        let (known, [least, most]) = (&mut self.prototypes[family].variants, stretch.like_keys());
+        let mut near = known.range((least, 0)..=(most, u32::MAX)).map(|&(_, slot)| slot);
+        let slot: u32 = near.find(|&slot| stretch.is_like(self.variants[slot].stretch)).unwrap_or_else(|| {
+            let stretch: Stretch = stretch.tidied();
+            let (most_stretch, scene) = (stretch.most(), OnceLock::new());
+            let slot: u32 = self.variants.insert(Variant { family, stretch, most_stretch, instances: 0, scene }).slot;
+            known.insert((stretch.key(), slot));
+            slot
+        });
+        self.variants[slot].instances += 1;
+        slot
+    }
+
+    /// The reverse.
+    pub(super) fn leave_variant(&mut self, slot: u32) {
+        self.variants[slot].instances -= 1;
+        if self.variants[slot].instances == 0 {
+            let Variant { family, stretch, .. } = self.variants.remove(slot);
+            self.prototypes[family].variants.remove(&(stretch.key(), slot));
+        }
+    }
+
+    /// Gives an instance another box in the hierarchy, or none.
+    pub(super) fn set_room(&mut self, slot: u32, room: Option<[DVec3; 2]>) {
+        std::mem::replace(&mut self.all[slot].room, room).into_iter().for_each(|old| self.boxes.remove(old, slot));
+        room.into_iter().for_each(|room| self.boxes.extend(vec![(room, slot)]));
+    }
+}

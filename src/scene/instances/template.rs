@@ -1,0 +1,138 @@
+//! Scenes that are made of a prototype under one transform: whole, or a batch of its polygons at a time.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::{DAffine3, DVec3};
+
+use super::prototype::Prototype;
+use super::store::Limiter;
+use super::stretch::Stretch;
+use crate::geometry::Aabb;
+use crate::scene::body::{Body, Placed};
+use crate::scene::handle::{FacetId, Slots};
+use crate::scene::hold::Held;
+use crate::scene::tree::{box_around, boxes_meet, moved_box};
+use crate::scene::world::{Scene, Used};
+
+/// A batch that needs more than this many times its own cells is not worth it. Large polygons among small ones do that.
+const MOST_SURROUNDINGS: usize = 24;
+
+/// It holds the materials as they were, so its scenes agree whatever is edited meanwhile.
+pub(crate) struct Template {
+    pub(super) prototype: Arc<Prototype>,
+    pub(super) transform: DAffine3,
+    pub(super) limit: Option<Limiter>,
+    pub(super) materials: Slots<Used>,
+}
+
+/// Some of a template's facets, in a scene that has all that their relief and their seams rest on.
+pub(crate) struct Batch {
+    pub scene: Scene,
+    /// In order.
+    pub own: Vec<FacetId>,
+    /// The other facets that touch those.
+    pub rim: Vec<FacetId>,
+    /// For each polygon of the scene, its index in the prototype.
+    indices: Vec<u32>,
+}
+
+impl Batch {
+    /// Names a facet alike in all batches: the index of its surface's first polygon, and its place in that surface.
+    pub fn name(&self, id: FacetId) -> [u32; 2] {
+        [self.indices[id.face.surface as usize], id.face.index]
+    }
+}
+
+impl Template {
+    /// The middle of its box.
+    pub fn centre(&self) -> DVec3 {
+        self.transform.transform_point3(self.prototype.centre())
+    }
+
+    /// Its polygons have the prototype's indices.
+    pub fn whole(&self) -> Scene {
+        let all: Vec<u32> = (0..self.prototype.polygons.len() as u32).collect();
+        self.scene_of(&[&all])
+    }
+
+    /// All of it as one batch.
+    pub fn as_one_batch(&self) -> Batch {
+        let (scene, indices) = (self.whole(), (0..self.prototype.polygons.len() as u32).collect());
+        Batch { own: scene.facets().collect(), rim: Vec::new(), scene, indices }
+    }
+
+    /// How many batches it can be taken in; none unless it is dense. The limit on depth needs all of it at once.
+    pub fn batch_count(&self) -> usize {
+        if self.limit.is_some() { 0 } else { self.prototype.cells.batches.len() }
+    }
+
+    /// `None` if it needs so much of the rest that the whole would be quicker. Only relief rests on more than what
+    /// touches it.
+    pub fn batch(&self, number: usize, has_relief: bool) -> Option<Batch> {
+        let (cells, (own, bounds)) = (&self.prototype.cells, &self.prototype.cells.batches[number]);
+        let polygons = cells.all[own.clone()].iter().flat_map(|cell| &cell.polygons);
+        let width = |&index: &u32| -> f64 {
+            let corners = self.prototype.polygons[index as usize].0.corners();
+            let [low, high] = box_around(corners.map(|corner| self.transform.transform_point3(corner)), 0.0);
+            low.distance(high)
+        };
+        let (widest, influence) =
+            (polygons.map(width).fold(0.0, f64::max), if has_relief { self.influence() } else { 0.0 });
+        let near = |region: [DVec3; 2]| cells.matching(|it| boxes_meet(moved_box(it, &self.transform), region));
+        // The facets that touch its own are known only once there is a scene. They are seldom larger.
+        let mut present: Vec<usize> = near(box_around(moved_box(*bounds, &self.transform), widest + influence));
+        while present.len() <= MOST_SURROUNDINGS * own.len() {
+            let batch: Batch = self.batch_among(own.clone(), &present);
+            let boxes = batch.own.iter().chain(&batch.rim).flat_map(|&id| batch.scene.face(id).bounds(influence));
+            let mut needed: Vec<usize> = near(box_around(boxes, 0.0));
+            if batch.own.is_empty() || needed.iter().all(|cell| present.binary_search(cell).is_ok()) {
+                return Some(batch);
+            }
+            present.append(&mut needed);
+            present.sort_unstable();
+            present.dedup();
+        }
+        None
+    }
+
+    /// Polygons are merged only within a cell, and cells keep their order. So every batch has the same facets there.
+    fn batch_among(&self, own: Range<usize>, present: &[usize]) -> Batch {
+        let sets: Vec<&[u32]> = present.iter().map(|&cell| &*self.prototype.cells.all[cell].polygons).collect();
+        let before = |cell: usize| sets[..present.partition_point(|&it| it < cell)].iter().map(|set| set.len()).sum();
+        let (scene, slots): (Scene, Range<usize>) = (self.scene_of(&sets), before(own.start)..before(own.end));
+        let is_own = |id: &FacetId| slots.contains(&(id.face.surface as usize));
+        let own: Vec<FacetId> = scene.facets().filter(is_own).collect();
+        let touching = own.iter().flat_map(|&id| scene.junctions(id)).flat_map(|junction| junction.facets());
+        let mut rim: Vec<FacetId> = touching.filter(|id| !is_own(id)).collect();
+        rim.sort_unstable();
+        rim.dedup();
+        Batch { scene, own, rim, indices: sets.concat() }
+    }
+
+    /// The most [influence](Scene::influence) that any of its facets has.
+    fn influence(&self) -> f64 {
+        let held: Held = self.held();
+        self.materials.iter().map(|(_, used)| used.influence(&held)).fold(0.0, f64::max)
+    }
+
+    fn held(&self) -> Held {
+        let ([low, high], (rotation, stretch)) = (self.prototype.bounds, Stretch::split(self.transform.matrix3));
+        let corners = Aabb::new(low, high).corners().map(|corner| self.transform.transform_point3(corner));
+        Held::new(self.prototype.hold, rotation * stretch.handedness().0, corners.into_iter())
+    }
+
+    /// A scene with one model of some sets of polygons, which are each merged by themselves.
+    fn scene_of(&self, sets: &[&[u32]]) -> Scene {
+        let polygons = sets.iter().copied().flatten().map(|&index| &self.prototype.polygons[index as usize]);
+        let placed = polygons.map(|(polygon, material)| Placed::new(polygon.clone().moved(&self.transform), *material));
+        let mut slots = 0..;
+        let mut body: Body =
+            Body::of_model(placed.collect(), sets.iter().map(|set| slots.by_ref().take(set.len()).collect()));
+        body.held = self.held();
+        let mut scene: Scene = Scene { materials: self.materials.map(Used::unused), ..Scene::new() };
+        scene.insert_model(body);
+        self.limit.into_iter().for_each(|limit| limit(&mut scene));
+        scene
+    }
+}

@@ -1,0 +1,155 @@
+//! A LOD, and its making.
+//!
+//! What a cut keeps of a facet is many times its triangles. So a LOD is made in scenes of its own, which are dropped, and
+//! that of a dense prototype in batches. Each batch tessellates the facets that touch it too, for the seams between them.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::chunks::add_chunks;
+use super::level::{Level, LodKey};
+use crate::error::Result;
+use crate::key::mix;
+use crate::mesher::Effort;
+use crate::scene::{Batch, InstanceRef, Template};
+use crate::tessellator::part::{Chunk, Geometry, Part, Parts};
+use crate::tessellator::patch::Blank;
+use crate::tessellator::supply::{Jobs, Store, Urgency, check_triangles};
+use crate::tessellator::uniform::{Plan, Style};
+
+#[derive(Default)]
+pub(super) struct Lod {
+    pub chunks: Vec<Arc<Chunk>>,
+    /// In world units. A plain one's is its prototype's depth instead.
+    pub error: f64,
+    /// That depth, when it was made.
+    pub depth: f64,
+    pub triangles: usize,
+    pub bytes: usize,
+}
+
+pub(super) struct Making {
+    template: Template,
+    key: LodKey,
+    /// In world units.
+    tolerance: f64,
+    depth: f64,
+    effort: Effort,
+    /// The batches that are done, and all of them. With none, the template is taken as one.
+    done: usize,
+    batches: usize,
+    planned: Option<(Batch, Plan)>,
+    /// For each facet on the rim of a batch, a hash of its parts.
+    rims: FxHashMap<[u32; 2], u64>,
+    lod: Lod,
+}
+
+/// What one step of a making came to.
+pub(super) enum Progress {
+    /// It has worked on this many facets.
+    Worked(usize),
+    Waiting,
+    /// With the facets of its last step.
+    Done(Lod, usize),
+}
+
+impl Making {
+    pub fn new(instance: &InstanceRef<'_>, key: LodKey, effort: Effort) -> Self {
+        let (template, tolerance) = match key.level {
+            Level::Plain { .. } => (instance.plain_template(), 0.0),
+            Level::Relief { step, .. } => (instance.template(), f64::from(Blank::step(step)) * instance.relief().scale),
+        };
+        let (batches, rims, lod) = (template.batch_count(), FxHashMap::default(), Lod::default());
+        Self {
+            template,
+            key,
+            tolerance,
+            depth: instance.relief().depth,
+            effort,
+            done: 0,
+            batches,
+            planned: None,
+            rims,
+            lod,
+        }
+    }
+
+    /// Lists the jobs that it waits for. Returns whether there are any.
+    pub fn press(&mut self, jobs: &mut Jobs, urgency: Urgency) -> bool {
+        self.planned.as_mut().is_some_and(|(_, plan)| plan.press(jobs, urgency))
+    }
+
+    /// Orders the next batch's patches, or takes them in once they are built.
+    pub fn step(&mut self, store: &mut Store, jobs: &mut Jobs, urgency: Urgency) -> Result<Progress> {
+        if self.press(jobs, urgency) {
+            return Ok(Progress::Waiting);
+        }
+        let Some((batch, plan)) = self.planned.take() else { return self.plan(store).map(Progress::Worked) };
+        let (parts, error) = plan.into_parts(&batch.scene)?;
+        if !self.agrees_on_rims(&batch, &parts) {
+            self.start_as_one();
+            return Ok(Progress::Worked(batch.own.len()));
+        }
+        let (first, lod) = (self.lod.chunks.len(), &mut self.lod);
+        let name: u64 = mix(self.key.template, u64::from(self.key.level == Level::Plain { detail: false }));
+        add_chunks(&batch, &parts, (name, self.template.centre()), &mut lod.chunks);
+        for chunk in &lod.chunks[first..] {
+            (lod.triangles, lod.bytes) = (lod.triangles + chunk.triangles.len(), lod.bytes + chunk.bytes());
+        }
+        check_triangles(lod.triangles)?;
+        (lod.error, self.done) = (lod.error.max(error), self.done + 1);
+        Ok(match self.done < self.batches {
+            true => Progress::Worked(batch.own.len()),
+            false => Progress::Done(Lod { depth: self.depth, ..std::mem::take(lod) }, batch.own.len()),
+        })
+    }
+
+    /// Returns how many facets the batch has.
+    fn plan(&mut self, store: &mut Store) -> Result<usize> {
+        let part: Option<Batch> =
+            (self.batches > 0).then(|| self.template.batch(self.done, !self.key.is_plain())).flatten();
+        let batch: Batch = part.unwrap_or_else(|| {
+            self.start_as_one();
+            self.template.as_one_batch()
+        });
+        let pixel: Option<i32> = if let Level::Relief { pixel, .. } = self.key.level { pixel } else { None };
+        let mut plan: Plan = Plan::new(Style::Frame { pixel: pixel.map(|it| f64::from(it).exp2()) }, self.effort);
+        for &id in batch.own.iter().chain(&batch.rim) {
+            match self.key.level {
+                Level::Plain { detail } => plan.add_plain(&batch.scene, id, detail),
+                Level::Relief { .. } => plan.add(&batch.scene, id, self.tolerance, store)?,
+            }
+        }
+        Ok(self.planned.insert((batch, plan)).0.own.len())
+    }
+
+    /// Gives up on batches.
+    fn start_as_one(&mut self) {
+        (self.done, self.batches, self.rims, self.lod) = Default::default();
+    }
+
+    /// Whether this batch and those before it have given the facets that they share the same parts. If one had not, their
+    /// seams would leave a crack.
+    fn agrees_on_rims(&mut self, batch: &Batch, parts: &Parts) -> bool {
+        if self.batches == 0 {
+            return true;
+        }
+        let content = |part: &Part| match &part.geometry {
+            Geometry::Plain(outline) => outline.key,
+            Geometry::Patch(placement) => mix(part.rank, placement.patch.digest() as u64),
+            Geometry::Seam(_) => 0,
+        };
+        let listed: Vec<&Part> = parts.listed().map(|(_, part)| part).collect();
+        listed.chunk_by(|a, b| a.facet == b.facet).all(|own| {
+            let (scene, id) = (&batch.scene, own[0].facet);
+            let is_rim = |id| batch.rim.binary_search(&id).is_ok();
+            // A facet that touches this batch's rim is on the rim of that facet's batch.
+            if !(is_rim(id) || scene.junctions(id).iter().flat_map(|junction| junction.facets()).any(is_rim)) {
+                return true;
+            }
+            let hash: u64 = own.iter().fold(0, |hash, part| hash ^ content(part));
+            *self.rims.entry(batch.name(id)).or_insert(hash) == hash
+        })
+    }
+}

@@ -1,0 +1,137 @@
+//! One instance that may be in view, and what it shows.
+
+use std::sync::Arc;
+
+use glam::DAffine3;
+use smallvec::SmallVec;
+
+use super::level::{LodKey, Wish};
+use super::lod::Lod;
+use super::near::Near;
+use crate::scene::{InstanceId, InstanceRef};
+use crate::tessellator::part::{Copied, List, Listed, PieceId, Pose};
+
+pub(super) struct Member {
+    pub id: InstanceId,
+    /// The instance's, when it was last followed; 0 before that.
+    pub stamp: u64,
+    /// What its shell and its wish rest on. Only a move leaves these alone.
+    pub keys: [u64; 2],
+    /// The instance's transform now, and in the last frame.
+    transform: DAffine3,
+    published: DAffine3,
+    /// The last frame told of a move.
+    was_moving: bool,
+    /// The last search found it.
+    pub is_found: bool,
+    pub wish: Wish,
+    /// Its wish is an earlier one that is being finished, or none.
+    pub is_undecided: bool,
+    pub shown: Option<Shown>,
+    pub near: Option<Box<Near>>,
+}
+
+/// A LOD that stands for a member.
+pub(super) struct Shown {
+    pub key: LodKey,
+    pub lod: Arc<Lod>,
+    /// Of the copies of its chunks.
+    slots: SmallVec<[u32; 4]>,
+}
+
+impl Member {
+    pub fn new(instance: &InstanceRef<'_>) -> Self {
+        Self {
+            id: instance.id,
+            stamp: 0,
+            keys: [0; 2],
+            transform: instance.transform(),
+            published: instance.transform(),
+            was_moving: false,
+            is_found: true,
+            wish: Wish::Nothing,
+            is_undecided: true,
+            shown: None,
+            near: None,
+        }
+    }
+
+    /// That of pieces whose space `now` leads from.
+    pub fn pose(&self, now: DAffine3) -> Pose {
+        let before = || Some(self.published * self.transform.inverse() * now).filter(DAffine3::is_finite);
+        Pose {
+            instance: self.id,
+            now,
+            before: (self.published != self.transform).then(before).flatten().unwrap_or(now),
+        }
+    }
+
+    fn pose_of(&self, instance: &InstanceRef<'_>, key: LodKey) -> Pose {
+        self.pose(if key.is_plain() { instance.plain_placement() } else { instance.placement() })
+    }
+
+    /// Takes what it shows along with its instance.
+    pub fn follow(&mut self, instance: &InstanceRef<'_>, copies: &mut List<Copied>) {
+        (self.stamp, self.transform) = (instance.stamp(), instance.transform());
+        match &self.shown {
+            Some(Shown { key, slots, .. }) if key.fits(instance) => {
+                let pose: Pose = self.pose_of(instance, *key);
+                for &slot in slots {
+                    copies.change(slot).pose = pose;
+                    copies.move_to(slot, Copied::bounds(&copies[slot].chunk, &pose));
+                }
+            }
+            _ => self.hide_lod(copies),
+        }
+    }
+
+    pub fn show_lod(&mut self, instance: &InstanceRef<'_>, key: LodKey, lod: &Arc<Lod>, copies: &mut List<Copied>) {
+        self.hide_lod(copies);
+        self.retire_cut();
+        let pose: Pose = self.pose_of(instance, key);
+        let copy = |(chunk, number)| copies.insert(Copied::new(chunk, number, pose), u32::MAX);
+        self.shown = Some(Shown { key, lod: Arc::clone(lod), slots: lod.chunks.iter().zip(0..).map(copy).collect() });
+    }
+
+    pub fn hide_lod(&mut self, copies: &mut List<Copied>) {
+        self.shown.take().into_iter().flat_map(|shown| shown.slots).for_each(|slot| copies.remove(slot));
+    }
+
+    /// Its cut, if frames have that.
+    pub fn shown_cut(&self) -> Option<&Near> {
+        self.near.as_deref().filter(|near| near.is_shown && !near.is_retired)
+    }
+
+    pub fn retire_cut(&mut self) {
+        // A cut that is being prepared is still wanted, whichever LOD stands in for it.
+        if self.wish != Wish::Cut {
+            self.near.take_if(|near| !near.is_shown);
+            self.near.iter_mut().filter(|near| !near.is_retired).for_each(|near| near.retire());
+        }
+    }
+
+    /// Drops all that it shows.
+    pub fn clear(&mut self, copies: &mut List<Copied>) {
+        (self.wish, self.is_undecided) = (Wish::Nothing, true);
+        self.hide_lod(copies);
+        self.retire_cut();
+    }
+
+    /// Ends a frame, once `copies` has. `moved` gets the slots of its copies that the last frame had elsewhere.
+    pub fn publish(&mut self, copies: &mut List<Copied>, removed: &mut Vec<PieceId>, moved: &mut Vec<u32>) {
+        let is_moving: bool = self.published != self.transform;
+        let has_stopped: bool = std::mem::replace(&mut self.was_moving, is_moving) && !is_moving;
+        for &slot in self.shown.iter().flat_map(|shown| &shown.slots).filter(|_| is_moving || has_stopped) {
+            let copy: &mut Copied = copies.change(slot);
+            copy.pose.before = if is_moving { copy.pose.before } else { copy.pose.now };
+            moved.extend((is_moving && copy.head().is_kept()).then_some(slot));
+        }
+        if let Some(near) = self.near.as_mut().filter(|near| near.is_shown) {
+            let parts = &mut near.cut.parts;
+            parts.pose.filter(|_| has_stopped).into_iter().for_each(|it| parts.set_pose(Pose { before: it.now, ..it }));
+            parts.publish(removed);
+        }
+        self.near.take_if(|near| near.is_retired);
+        self.published = self.transform;
+    }
+}

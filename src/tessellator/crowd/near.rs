@@ -1,0 +1,61 @@
+//! The cut of an instance that is near.
+
+use std::sync::Arc;
+
+use crate::error::Result;
+use crate::scene::InstanceRef;
+use crate::tessellator::cut::{Cut, Goal, Outcome, Streaming};
+use crate::tessellator::supply::{Jobs, Store};
+use crate::tessellator::view::{Camera, Sight};
+
+#[derive(Default)]
+pub(super) struct Near {
+    pub cut: Cut,
+    /// Frames have its parts. Until then a stream prepares it, while the instance keeps its LOD.
+    pub is_shown: bool,
+    /// It has been emptied, and lasts only until the deltas have told of that.
+    pub is_retired: bool,
+    pub is_settled: bool,
+}
+
+/// What the updates of near cuts share.
+pub(super) struct Shared<'a> {
+    pub goal: Goal<'a>,
+    /// As for [`Cut::update`].
+    pub frames: u32,
+    pub store: &'a mut Store,
+    pub jobs: &'a mut Jobs,
+    /// A copy of the goal's sight, for each instance to move into its own space.
+    pub sight: Option<Sight>,
+}
+
+impl Near {
+    pub fn retire(&mut self) {
+        self.cut.clear();
+        (self.is_retired, self.is_settled) = (true, true);
+    }
+
+    /// `spent` triangles have been put in place in this frame already.
+    pub fn update(&mut self, instance: &InstanceRef<'_>, spent: usize, shared: &mut Shared<'_>) -> Result<Outcome> {
+        let (world, inverse) = (shared.goal, instance.placement().inverse());
+        let camera: Camera = world.camera.moved(&inverse);
+        let sight: &mut Sight = shared.sight.get_or_insert_with(|| world.sight.clone());
+        sight.move_from(world.sight, &inverse);
+        let goal: Goal<'_> = Goal {
+            camera: &camera,
+            sight,
+            concealed: &Arc::clone(self.cut.parts.concealed()),
+            may_hide: world.sight.obstacles.is_active(),
+            streaming: world.streaming.map(|it| Streaming { most_new: less(it.most_new, spent), ..it }),
+            ..world
+        };
+        let outcome: Outcome = self.cut.update(instance.scene(), goal, shared.frames, shared.store, shared.jobs)?;
+        (self.is_retired, self.is_settled) = (false, self.cut.is_settled(instance.scene()));
+        Ok(outcome)
+    }
+}
+
+/// No cap stays none.
+fn less(cap: usize, spent: usize) -> usize {
+    if cap == usize::MAX { cap } else { cap.saturating_sub(spent) }
+}

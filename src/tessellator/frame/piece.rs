@@ -1,0 +1,275 @@
+//! One piece of a frame.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use glam::{DAffine3, DVec2, DVec3, Mat3A, Vec3, Vec3A};
+
+use super::buffers::Buffers;
+use crate::error::Result;
+use crate::geometry::Aabb;
+use crate::limits;
+use crate::mesh::Mesh;
+use crate::scene::{InstanceId, MaterialId, Materials, PolygonId, moved_box};
+use crate::surface::Basis;
+use crate::tessellator::part::{Copied, Head, Listed, Part, PieceId, Pose, Shelf};
+use crate::tessellator::view::CAMERA;
+
+/// A patch, a seam or a plain polygon of a [`Frame`](super::Frame), or many of those for an instance that is not near. It
+/// has one material.
+#[derive(Clone, Copy)]
+pub struct Piece<'a> {
+    pub(crate) materials: &'a Materials,
+    pub(crate) form: Form<'a>,
+    /// `None` if its own space counts as the world.
+    pub(crate) pose: Option<&'a Pose>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Form<'a> {
+    Part(&'a Shelf<Part>, &'a Part),
+    Copied(&'a Copied),
+}
+
+impl<'a> Form<'a> {
+    fn pose(self) -> Option<&'a Pose> {
+        match self {
+            Self::Part(parts, _) => parts.pose.as_ref(),
+            Self::Copied(copy) => Some(&copy.pose),
+        }
+    }
+}
+
+impl<'a> Piece<'a> {
+    pub(crate) fn new(materials: &'a Materials, form: Form<'a>) -> Self {
+        Self { materials, form, pose: form.pose() }
+    }
+
+    #[inline]
+    pub(crate) fn head(&self) -> &'a Head {
+        match self.form {
+            Form::Part(_, part) => part.head(),
+            Form::Copied(copy) => copy.head(),
+        }
+    }
+
+    /// Its id.
+    pub fn id(&self) -> PieceId {
+        match self.form {
+            Form::Part(parts, part) => PieceId::new(part.id, parts.pose.as_ref()),
+            Form::Copied(copy) => PieceId(copy.head().id),
+        }
+    }
+
+    /// Names its mesh in its [own space](Self::unplaced). Pieces of different instances that have the same key have the
+    /// same mesh and material, so upload it once and draw them with one instanced call.
+    pub fn mesh_key(&self) -> u64 {
+        match self.form {
+            Form::Part(_, part) => part.id,
+            Form::Copied(copy) => copy.chunk.key,
+        }
+    }
+
+    /// Whether it is one of those that [appeared](super::Frame::appeared).
+    pub fn is_new(&self) -> bool {
+        self.head().views_before == 0
+    }
+
+    /// Its polygon. A seam between polygons belongs to the one whose material it takes. Where polygons are tessellated
+    /// as one surface, or an instance's as one piece, this is the first of them.
+    pub fn polygon(&self) -> PolygonId {
+        match self.form {
+            Form::Part(parts, part) => {
+                parts.pose.map_or(part.basis.polygon, |it| it.instance.copy_of(part.basis.polygon))
+            }
+            Form::Copied(copy) => copy.pose.instance.polygon(copy.chunk.polygon as usize),
+        }
+    }
+
+    /// The instance that it is a part of.
+    pub fn instance(&self) -> Option<InstanceId> {
+        self.form.pose().map(|pose| pose.instance)
+    }
+
+    /// Its material.
+    pub fn material(&self) -> MaterialId {
+        match self.form {
+            Form::Part(_, part) => part.basis.material,
+            Form::Copied(copy) => copy.chunk.material,
+        }
+    }
+
+    /// From its own space to the world: three axes and a translation. Outside an instance, that is the identity.
+    ///
+    /// It is not the instance's transform, since relief is made at the instance's scale. It never mirrors, and it scales
+    /// only a piece without relief.
+    pub fn transform(&self) -> [[f64; 3]; 4] {
+        self.pose.map_or(DAffine3::IDENTITY, |pose| pose.now).to_cols_array_2d()
+    }
+
+    /// Where its instance had its own space in the last frame, for motion vectors. It holds for a new piece too, unless
+    /// the whole instance was out of view.
+    pub fn previous_transform(&self) -> [[f64; 3]; 4] {
+        self.pose.map_or(DAffine3::IDENTITY, |pose| pose.before).to_cols_array_2d()
+    }
+
+    /// The same piece with the identity as its [transform](Self::transform). It expands in its own space, which no rigid
+    /// move changes.
+    #[must_use]
+    pub fn unplaced(&self) -> Self {
+        Self { pose: None, ..*self }
+    }
+
+    /// A box around it, in world space.
+    pub fn bounds(&self) -> Aabb {
+        match (self.form, self.pose) {
+            (Form::Part(_, part), Some(pose)) => {
+                let [low, high] = moved_box([part.bounds.min(), part.bounds.max()], &pose.now);
+                Aabb::new(low, high)
+            }
+            (Form::Copied(copy), None) => copy.chunk.bounds,
+            _ => self.head().bounds,
+        }
+    }
+
+    /// Whether the camera needs it.
+    pub fn is_in_view(&self) -> bool {
+        self.head().is_drawn()
+    }
+
+    /// Whether a shadow view needs it. They count from 0, in the order they were added to the view.
+    pub fn is_in_shadow_view(&self, index: usize) -> bool {
+        self.head().views & shadow_bit(index) != 0
+    }
+
+    /// Whether the camera needed it in the last frame.
+    pub fn was_in_view(&self) -> bool {
+        self.head().views_before & CAMERA != 0
+    }
+
+    /// Whether a shadow view did.
+    pub fn was_in_shadow_view(&self, index: usize) -> bool {
+        self.head().views_before & shadow_bit(index) != 0
+    }
+
+    /// Its vertices.
+    pub fn vertex_count(&self) -> usize {
+        self.head().vertex_count as usize
+    }
+
+    /// Its triangles.
+    pub fn triangle_count(&self) -> usize {
+        self.head().triangle_count as usize
+    }
+
+    /// Replaces `mesh` with this piece, relative to `origin`, with every attribute.
+    ///
+    /// Pieces expanded from one origin meet exactly, even if that was done in different frames. Those of an instance that
+    /// moves do so if they are [unplaced](Self::unplaced).
+    pub fn expand_into(&self, origin: impl Into<DVec3>, mesh: &mut Mesh) {
+        Buffers::fill_mesh(mesh, origin.into(), &[*self]);
+    }
+
+    /// Appends this piece to the caller's buffers.
+    ///
+    /// # Errors
+    /// A buffer has too little room left, or its layout is unusable. Nothing is written then.
+    pub fn expand(&self, buffers: &mut Buffers<'_>) -> Result<()> {
+        buffers.append(&[*self])
+    }
+
+    /// Fills `out`, which holds its vertices, with their positions relative to `origin`.
+    pub(crate) fn positions<P: Copy + From<Vec3A> + Into<Vec3A>>(&self, origin: DVec3, out: &mut [P]) {
+        match (self.form, self.pose) {
+            (Form::Part(parts, part), None) => parts.positions(part, origin, out),
+            (Form::Part(parts, part), Some(Pose { now, .. })) => {
+                // Turned last, so that a large instance keeps its precision near the origin.
+                parts.positions(part, now.matrix3.transpose() * (origin - now.translation), out);
+                let turn: Mat3A = now.matrix3.as_mat3().into();
+                out.iter_mut().for_each(|position| *position = (turn * (*position).into()).into());
+            }
+            (Form::Copied(Copied { chunk, .. }), pose) => {
+                let now: DAffine3 = pose.map_or(DAffine3::IDENTITY, |pose| pose.now);
+                let (turn, shift) =
+                    (Mat3A::from(now.matrix3.as_mat3()), (now.transform_point3(chunk.origin) - origin).as_vec3a());
+                let placed = chunk.positions.iter().map(|&position| turn * Vec3A::from(Vec3::from(position)) + shift);
+                out.iter_mut().zip(placed).for_each(|(out, position)| *out = position.into());
+            }
+        }
+    }
+
+    /// Fills `out`, which holds its triangles, adding `base` to each index.
+    pub(crate) fn triangles(&self, base: u32, out: &mut [[u32; 3]]) {
+        match self.form {
+            Form::Part(parts, part) => parts.triangles(part, base, out),
+            Form::Copied(Copied { chunk, .. }) => {
+                out.iter_mut().zip(&chunk.triangles).for_each(|(out, own)| *out = own.map(|it| u32::from(it) + base));
+            }
+        }
+    }
+
+    /// A vertex's grid coordinates, relative to the origin of its [span](Self::span).
+    #[inline]
+    pub(crate) fn grid(&self, vertex: u32) -> glam::Vec2 {
+        match self.form {
+            Form::Part(parts, part) => parts.grid(part, vertex),
+            Form::Copied(copy) => copy.chunk.grids[vertex as usize].into(),
+        }
+    }
+
+    /// A vertex's unit normal, in its own space.
+    pub(super) fn normal(&self, vertex: u32) -> DVec3 {
+        match self.form {
+            Form::Part(parts, part) => parts.normal(part, vertex, self.materials),
+            Form::Copied(copy) => copy.chunk.normal(vertex as usize),
+        }
+    }
+
+    /// As in a [`Part`].
+    pub(crate) fn level(&self) -> u8 {
+        match self.form {
+            Form::Part(_, part) => part.level,
+            Form::Copied(copy) => copy.chunk.level,
+        }
+    }
+
+    pub(crate) fn span_count(&self) -> usize {
+        if let Form::Copied(copy) = self.form { copy.chunk.span_count() } else { 1 }
+    }
+
+    /// Some of its vertices and triangles, which one facet shades.
+    pub(crate) fn span(&self, index: usize) -> Span<'a> {
+        let (basis, grid_origin, shows_relief, vertices) = match self.form {
+            Form::Part(_, part) => {
+                (Cow::Borrowed(&*part.basis), part.grid_origin, part.shows_relief, 0..self.vertex_count())
+            }
+            Form::Copied(Copied { chunk, pose, .. }) => {
+                let basis: Basis = chunk.basis(index, pose.instance);
+                let origin: DVec2 = basis.chart.origin;
+                (Cow::Owned(basis), origin, chunk.shows_relief(index), chunk.vertices_of(index))
+            }
+        };
+        let basis: Cow<'a, Basis> = self.pose.map(|pose| Cow::Owned(basis.transformed(&pose.now))).unwrap_or(basis);
+        Span { basis, grid_origin, shows_relief, vertices }
+    }
+}
+
+/// What shades some vertices of a piece.
+pub(crate) struct Span<'a> {
+    /// In the world.
+    pub basis: Cow<'a, Basis>,
+    /// As in a [`Part`].
+    pub grid_origin: DVec2,
+    pub shows_relief: bool,
+    pub vertices: Range<usize>,
+}
+
+fn shadow_bit(index: usize) -> u32 {
+    if index < limits::SHADOW_VIEWS { CAMERA << (index + 1) } else { 0 }
+}
+
+impl std::fmt::Debug for Piece<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Piece({:#x}, {} triangles)", self.id().0, self.triangle_count())
+    }
+}

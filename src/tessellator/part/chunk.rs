@@ -1,0 +1,214 @@
+//! A chunk: many facets of one material as one finished mesh, which all instances at its level share.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use bytemuck::cast_slice;
+use glam::{DVec2, DVec3, Vec2, Vec3};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::head::{Head, Listed, Pose};
+use crate::geometry::Aabb;
+use crate::scene::{Chart, InstanceId, Linear, MaterialId, moved_box};
+use crate::surface::Basis;
+
+pub(crate) struct Chunk {
+    /// Equal keys mean equal chunks.
+    pub key: u64,
+    pub material: MaterialId,
+    /// The index of its first polygon in the prototype.
+    pub polygon: u32,
+    pub is_plain: bool,
+    /// The finest [level](super::Part::level) of its parts.
+    pub level: u8,
+    /// Positions are relative to this. All chunks of a variant have the same, so they meet bit for bit.
+    pub origin: DVec3,
+    pub bounds: Aabb,
+    pub positions: Vec<[f32; 3]>,
+    /// Relative to the origin of the chart of each vertex's span.
+    pub grids: Vec<[f32; 2]>,
+    normals: Vec<[i16; 3]>,
+    pub triangles: Vec<[u16; 3]>,
+    spans: Vec<Span>,
+    fades: Vec<Linear<f32>>,
+}
+
+/// The vertices and triangles that one facet shades. It has that facet's basis in single precision, since a dense model
+/// has about as many bytes in these as in its vertices.
+struct Span {
+    /// Where its vertices, triangles and fades start.
+    first_vertex: u16,
+    first_triangle: u32,
+    first_fade: u32,
+    shows_relief: bool,
+    origin: DVec2,
+    /// Relative to the chunk's origin.
+    position: Linear<Vec3>,
+    direction: Linear<Vec3>,
+    /// As in a chart: for the colour, the heights and the lightmap.
+    uvs: [Linear<Vec2>; 3],
+}
+
+impl Chunk {
+    /// It has no more vertices than this, so that 16 bits index them.
+    pub const MOST_VERTICES: usize = u16::MAX as usize;
+
+    /// An empty one.
+    pub fn new(material: MaterialId, polygon: u32, origin: DVec3) -> Self {
+        let (positions, grids, normals, triangles, spans, fades) = Default::default();
+        let (key, is_plain, level, bounds) = (0, true, 0, Aabb::EMPTY);
+        Self {
+            key,
+            material,
+            polygon,
+            is_plain,
+            level,
+            origin,
+            bounds,
+            positions,
+            grids,
+            normals,
+            triangles,
+            spans,
+            fades,
+        }
+    }
+
+    /// The vertices and triangles that follow are this facet's.
+    pub fn start_span(&mut self, Basis { chart, fades, .. }: &Basis, shows_relief: bool) {
+        let position: Linear<DVec3> = Linear { base: chart.position.base - self.origin, ..chart.position };
+        self.spans.push(Span {
+            first_vertex: self.positions.len() as u16,
+            first_triangle: self.triangles.len() as u32,
+            first_fade: self.fades.len() as u32,
+            shows_relief,
+            origin: chart.origin,
+            position: position.map(|it| it.as_vec3()),
+            direction: chart.direction.map(|it| it.as_vec3()),
+            uvs: [chart.uv, chart.height_uv, chart.lightmap].map(|map| map.map(|it| it.as_vec2())),
+        });
+        self.fades.extend(fades.iter().map(|fade| fade.map(|it| it as f32)));
+    }
+
+    /// Returns its number.
+    pub fn add_vertex(&mut self, position: Vec3, grid: DVec2, normal: DVec3) -> u16 {
+        self.bounds = self.bounds.including(self.origin + position.as_dvec3());
+        self.positions.push(position.into());
+        self.grids.push(grid.as_vec2().into());
+        self.normals.push((normal * f64::from(i16::MAX)).round().to_array().map(|it| it as i16));
+        self.positions.len() as u16 - 1
+    }
+
+    /// `name` stands for its charts and its material.
+    pub fn finish(mut self, name: u64) -> Arc<Self> {
+        let content: [&[u8]; 4] = [
+            cast_slice(&self.positions),
+            cast_slice(&self.grids),
+            cast_slice(&self.normals),
+            cast_slice(&self.triangles),
+        ];
+        self.key = content.into_iter().fold(name, |key, bytes| xxh3_64_with_seed(bytes, key));
+        // Copies of the exact size leave no gaps among the many short-lived allocations around them.
+        Arc::new(Self {
+            positions: self.positions.to_vec(),
+            grids: self.grids.to_vec(),
+            normals: self.normals.to_vec(),
+            triangles: self.triangles.to_vec(),
+            spans: self.spans.drain(..).collect(),
+            ..self
+        })
+    }
+
+    pub fn normal(&self, vertex: usize) -> DVec3 {
+        DVec3::from(self.normals[vertex].map(f64::from)).normalize()
+    }
+
+    pub fn span_count(&self) -> usize {
+        self.spans.len()
+    }
+
+    /// Those of a span.
+    pub fn vertices_of(&self, span: usize) -> Range<usize> {
+        self.range(span, self.positions.len(), |span| span.first_vertex.into())
+    }
+
+    pub fn triangles_of(&self, span: usize) -> Range<usize> {
+        self.range(span, self.triangles.len(), |span| span.first_triangle as usize)
+    }
+
+    fn range(&self, span: usize, end: usize, first: fn(&Span) -> usize) -> Range<usize> {
+        first(&self.spans[span])..self.spans.get(span + 1).map_or(end, first)
+    }
+
+    pub fn shows_relief(&self, span: usize) -> bool {
+        self.spans[span].shows_relief
+    }
+
+    /// A span's, as this instance has it but in the chunk's space.
+    pub fn basis(&self, span: usize, instance: InstanceId) -> Basis {
+        let Span { origin, position, direction, uvs, .. } = self.spans[span];
+        let ([uv, height_uv, lightmap], mut position) =
+            (uvs.map(|map| map.map(|it| it.as_dvec2())), position.map(|it| it.as_dvec3()));
+        position.base += self.origin;
+        let fades = &self.fades[self.range(span, self.fades.len(), |span| span.first_fade as usize)];
+        Basis {
+            chart: Chart { origin, position, direction: direction.map(|it| it.as_dvec3()), uv, height_uv, lightmap },
+            cells: None,
+            material: self.material,
+            polygon: instance.polygon(self.polygon as usize),
+            fades: fades.iter().map(|fade| fade.map(f64::from)).collect(),
+        }
+    }
+
+    /// Memory that it holds, itself included.
+    pub fn bytes(&self) -> usize {
+        let vertices: usize = size_of_val(&*self.positions) + size_of_val(&*self.grids) + size_of_val(&*self.normals);
+        size_of::<Self>()
+            + vertices
+            + size_of_val(&*self.triangles)
+            + size_of_val(&*self.spans)
+            + size_of_val(&*self.fades)
+    }
+}
+
+/// A chunk, as one instance shows it. Its box is in the world.
+#[derive(Clone)]
+pub(crate) struct Copied {
+    head: Head,
+    pub chunk: Arc<Chunk>,
+    /// The chunk's place among its instance's.
+    number: u32,
+    pub pose: Pose,
+}
+
+impl Copied {
+    pub fn new(chunk: &Arc<Chunk>, number: u32, pose: Pose) -> Self {
+        let (id, counts) =
+            (super::PieceId::new(chunk.key, Some(&pose)).0, [chunk.positions.len(), chunk.triangles.len()]);
+        let head: Head = Head::new(id, Self::bounds(chunk, &pose), counts, chunk.is_plain);
+        Self { head, chunk: Arc::clone(chunk), number, pose }
+    }
+
+    pub fn bounds(chunk: &Chunk, pose: &Pose) -> Aabb {
+        let [low, high] = moved_box([chunk.bounds.min(), chunk.bounds.max()], &pose.now);
+        Aabb::new(low, high)
+    }
+}
+
+impl Listed for Copied {
+    type Rank = (InstanceId, u32);
+
+    fn rank(&self) -> Self::Rank {
+        (self.pose.instance, self.number)
+    }
+
+    #[inline]
+    fn head(&self) -> &Head {
+        &self.head
+    }
+
+    #[inline]
+    fn head_mut(&mut self) -> &mut Head {
+        &mut self.head
+    }
+}
