@@ -23,6 +23,7 @@
 //! |---|---|
 //! | Load a level, on any thread | [`Model`] |
 //! | Upload only what changed | [`Frame::appeared`], [`Frame::removed`], [`Buffers`] |
+//! | Use an engine's matrices, two eyes, or all directions | [`View::from_matrices`], [`View::stereo`], [`View::all_around`] |
 //! | Never wait for a patch | [`Tessellator::streaming`] |
 //! | Leave out what is hidden, or narrower than a pixel | [`View::occlusion`], [`View::prefilter`] |
 //! | Draw a frame | [`raster`], or the module `gpu` with the feature `gpu` |
@@ -77,6 +78,8 @@ mod manual {
     #[cfg(feature = "io")]
     #[doc = include_str!("../docs/baking.md")]
     struct Baking;
+    #[doc = include_str!("../docs/cameras.md")]
+    struct Cameras;
     #[cfg(feature = "gpu")]
     #[doc = include_str!("../docs/gpu.md")]
     struct Gpu;

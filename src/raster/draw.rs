@@ -16,7 +16,7 @@ use super::surface::{PartSide, Surface, interpolates_grid, material_use};
 use super::surfaces::Surfaces;
 use super::survey::{Bounds, Survey};
 use super::tile::{TILE_BLOCKS, Tile};
-use crate::geometry::Side;
+use crate::geometry::{Plane, Side};
 use crate::shading::{Picture, Settings, ViewMode};
 use crate::simd::dispatch;
 use crate::tessellator::{Frame, Geometry};
@@ -36,7 +36,8 @@ impl Memory {
         let parts: Vec<PartSide<'_>> = PartSide::all(frame);
         let camera: Camera =
             Camera::new(&lens(frame), UVec2::from(frame.camera.size) << shift, settings.guard_band << shift);
-        let depth_only = |part: usize, out: &mut Triangles| expand(frame, parts[part], 0, false, out);
+        let planes: &[Plane] = &frame.camera.clip_planes;
+        let depth_only = |part: usize, out: &mut Triangles| expand(frame, planes, parts[part], 0, false, out);
         let job: Job<'_> = Job {
             camera: &camera,
             expand: &depth_only,
@@ -59,7 +60,7 @@ impl Memory {
                     &camera,
                     &survey,
                     boxes(frame, &parts, |side| side.part.views != 0 && !side.is_back),
-                    &depth_only,
+                    &|part, out| expand(frame, frame.camera.given_planes(), parts[part], 0, false, out),
                 );
             }
         }
@@ -79,7 +80,8 @@ impl Memory {
         let canvas: Canvas<'_, [u8; 4]> = Canvas::new(picture.pixels_mut(), frame.camera.size[0] as usize, shift);
         let counts: Counts = self.pass.run(Job {
             expand: &|part, out| {
-                expand(frame, parts[part], surfaces.name(part), interpolates_grid(frame.scene, parts[part].part), out)
+                let with_grid: bool = interpolates_grid(frame.scene, parts[part].part);
+                expand(frame, planes, parts[part], surfaces.name(part), with_grid, out)
             },
             edges: settings.mode == ViewMode::Wireframe,
             finish: &|tile| finish_tile(level, &shader, &canvas, tile),
@@ -110,6 +112,7 @@ fn boxes(
 
 fn expand(
     frame: &Frame<'_>,
+    planes: &[Plane],
     PartSide { part, is_back }: PartSide<'_>,
     surface: i32,
     with_grid: bool,
@@ -128,7 +131,7 @@ fn expand(
     if with_grid {
         out.grid.extend((0..part.vertex_count).map(|vertex| parts.grid(part, vertex)));
     }
-    let straddled = camera.clip_planes.iter().filter(|plane| plane.side_of_box(&part.bounds) != Side::Front);
+    let straddled = planes.iter().filter(|plane| plane.side_of_box(&part.bounds) != Side::Front);
     out.planes.clear();
     out.planes.extend(straddled.map(|plane| plane.normal().extend(plane.distance(camera.eye)).as_vec4()));
 }

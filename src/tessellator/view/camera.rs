@@ -100,8 +100,8 @@ impl Camera {
         self.second.map_or(0.0, |second| second.eye.length())
     }
 
-    /// The clip planes that hold for every eye.
-    pub(super) fn given_planes(&self) -> &[Plane] {
+    /// The clip planes that hold for every eye, and for what casts shadows.
+    pub(crate) fn given_planes(&self) -> &[Plane] {
         &self.clip_planes[..self.clip_planes.len().saturating_sub(self.oblique.iter().flatten().count())]
     }
 

@@ -37,8 +37,10 @@ pub(crate) struct Depths {
     axes: [DVec3; 3],
     /// Where the forward axis meets the picture.
     centre: DVec2,
-    /// One pixel and the lens's jitter, in cells.
-    play: Vec2,
+    /// One pixel, in cells.
+    pixel: Vec2,
+    /// The lens's jitter, in pixels. The cells span its picture and that much more on each side.
+    jitter: f32,
     /// How far outside its box a strip beside a patch can be: across in cells, and in depth. The latter is a share in
     /// perspective.
     margin: (Vec2, f32),
@@ -69,16 +71,16 @@ impl Footprints {
 impl Depths {
     /// Empties it, for the first eye of a camera and a frame with this tolerance in pixels.
     pub fn start(&mut self, camera: &Camera, tolerance: f64) {
-        let picture: DVec2 = UVec2::from(camera.size).as_dvec2();
+        let picture: DVec2 = UVec2::from(camera.size).as_dvec2() + 2.0 * camera.jitter;
         self.row_count = (COLUMNS as f64 * picture.y / picture.x).round().clamp(*ROWS.start(), *ROWS.end()) as usize;
         let pixel: DVec2 = self.size() / picture;
         let (axes, focal) = (camera.axes, pixel * camera.focals());
         self.axes = [axes.x_axis * focal.x, axes.y_axis * focal.y, -axes.z_axis];
         (self.eye, self.perspective, self.level_count) = (camera.eye, camera.perspective, 1);
-        (self.centre, self.play) =
-            (self.size() / 2.0 - camera.shift * focal, (pixel * (1.0 + camera.jitter)).as_vec2());
+        self.centre = self.size() / 2.0 - camera.shift * focal;
+        (self.pixel, self.jitter) = (pixel.as_vec2(), camera.jitter as f32);
         let deep: f64 = tolerance / f64::from(LEAST_SLANT) / camera.focal;
-        self.margin = ((pixel * (tolerance + 1.0 + camera.jitter)).as_vec2(), deep as f32);
+        self.margin = ((pixel * (tolerance + 1.0)).as_vec2(), deep as f32);
         self.rows.resize(self.row_count * LEVELS, [0.0; COLUMNS]);
         self.rows[..self.row_count].fill([f32::NEG_INFINITY; COLUMNS]);
     }
@@ -92,9 +94,9 @@ impl Depths {
         DVec2::new(COLUMNS as f64, self.row_count as f64)
     }
 
-    /// From a cell's middle to its sides and a pixel or more beyond, which covers a renderer's snapping and jitter.
+    /// From a cell's middle to its sides and one pixel beyond, which covers a renderer's snapping and jitter.
     pub fn half_cell(&self) -> Vec2 {
-        self.play + 0.5
+        self.pixel + 0.5
     }
 
     pub fn rows_mut(&mut self) -> &mut [Row] {
@@ -103,6 +105,8 @@ impl Depths {
 
     /// Takes in depths that an engine has found.
     pub fn add_grid(&mut self, grid: &DepthGrid) {
+        // They are spread over all the cells, though their picture is smaller and may lie at either side.
+        self.margin.0 += self.pixel * (2.0 * self.jitter);
         let ([columns, rows], (perspective, own_rows)) =
             (grid.size.map(|it| it as usize), (self.perspective, self.row_count));
         let under = |cell: usize, own: usize, given: usize| cell * given / own..((cell + 1) * given).div_ceil(own);

@@ -135,7 +135,8 @@ impl Camera {
             axes,
             lens: Lens::centred(size.into(), pixels / longest, false, [-longest, scene.max().z - least.z]),
             second: None,
-            ..self.clone()
+            clip_planes: self.given_planes().into(),
+            ..*self
         })
     }
 

@@ -5,6 +5,8 @@ use basrelief::raster::{AntiAliasing, Background, Renderer, ViewMode};
 use basrelief::{ErrorKind, Tessellator, Wrap};
 
 use super::*;
+use crate::pipeline::cameras::rig::Rig;
+use crate::pipeline::world::Eye;
 
 #[track_caller]
 fn compare(gpu: &mut Offscreen, name: &str, scene: &Scene, view: &View, mut software: Renderer) -> (UploadStats, f64) {
@@ -70,6 +72,17 @@ fn every_kind_of_view_matches() {
     }
     let far = DVec3::new(3e9, -7e8, 123_456_789.3);
     compare(&mut gpu, "far from the origin", &cube([stone()], far, false), &view_of_cube(far), Renderer::new());
+}
+
+#[test]
+fn an_engines_matrices_match() {
+    let (scene, mut gpu) = (cube([stone()], DVec3::ZERO, false), Offscreen::new(BUDGET).unwrap());
+    for seed in 0..16 {
+        let mut rig =
+            Rig::random(&mut fastrand::Rng::with_seed(seed), Eye::new([2.0, 1.7, 2.6], [0.0; 3]), seed % 3 > 0);
+        rig.size = SIZE;
+        compare(&mut gpu, &format!("matrices {seed}"), &scene, &rig.view(), Renderer::new());
+    }
 }
 
 #[test]

@@ -8,7 +8,7 @@ use fastrand::Rng;
 
 use super::world::*;
 
-fn ground(rng: &mut Rng) -> (World, Vec3) {
+pub fn ground(rng: &mut Rng) -> (World, Vec3) {
     let mut world = World::default();
     if rng.bool() {
         let (width, height) = (rng.u32(2..400), rng.u32(2..300));
@@ -23,7 +23,7 @@ fn ground(rng: &mut Rng) -> (World, Vec3) {
     (world, Vec3::new(2.0, 0.0, 2.0))
 }
 
-fn over(rng: &mut Rng, size: Vec3) -> Eye {
+pub fn over(rng: &mut Rng, size: Vec3) -> Eye {
     let size = size.as_dvec3();
     let [at, target] = [(); 2].map(|()| (direction(rng) * 0.7 + 0.5) * size);
     Eye::new(at + DVec3::Y * size.length() * between(rng, -4.0, 1.0).exp2(), target)

@@ -2,6 +2,7 @@
 
 mod bake;
 mod cache;
+pub mod cameras;
 mod cases;
 mod culling;
 mod deltas;
@@ -25,4 +26,4 @@ mod trims;
 mod views;
 mod visibility;
 mod walking;
-mod world;
+pub mod world;

@@ -11,7 +11,7 @@ use super::world::*;
 
 /// Draws some views with occlusion and without. Returns the share of all pieces' triangles that it keeps.
 #[track_caller]
-fn compare(scene: &Scene, views: impl Iterator<Item = (View, raster::Renderer)>, seed: u64) -> f64 {
+pub fn compare(scene: &Scene, views: impl Iterator<Item = (View, raster::Renderer)>, seed: u64) -> f64 {
     let (mut tessellator, mut kept) = (quick(), [0; 2]);
     for (index, (view, mut renderer)) in views.enumerate() {
         let [off, on] = [0, 1].map(|channel| {
@@ -85,7 +85,7 @@ fn no_pixel_changes_under_extreme_cameras() {
 }
 
 /// One tile or four, with ridges across them. Some have holes, and some hang upside down in their maps.
-fn ridges(rng: &mut Rng) -> Scene {
+pub fn ridges(rng: &mut Rng) -> Scene {
     let (mut scene, tiles, holes) = (Scene::new(), rng.u32(1..3), rng.u8(..3) == 0);
     let (side, phase, scale) = (384 / tiles, rng.f32() * 9.0, [14.0, -14.0][rng.usize(..2)]);
     for (left, top) in (0..tiles * tiles).map(|tile| (tile % tiles * side, tile / tiles * side)) {
@@ -106,7 +106,7 @@ fn ridges(rng: &mut Rng) -> Scene {
 }
 
 /// Mostly a little above the ground; sometimes under it, or beside the map.
-fn hiker(scene: &Scene, rng: &mut Rng) -> Eye {
+pub fn hiker(scene: &Scene, rng: &mut Rng) -> Eye {
     let at = DVec2::new(between(rng, -30.0, 410.0), between(rng, -30.0, 410.0));
     let down = Ray::new([at.x, 99.0, at.y], DVec3::NEG_Y).unwrap();
     let ground = scene.cast_ray(&down).map_or(between(rng, -30.0, 30.0), |hit| hit.position().y);
@@ -234,7 +234,7 @@ fn a_stream_does_not_flicker_at_a_corner() {
 }
 
 /// Goes and turns smoothly, so that one drawing of the occluders serves several frames; and swerves now and then.
-fn stroll(mut eye: Eye, speed: f64, rng: &mut Rng) -> impl Iterator<Item = Eye> {
+pub fn stroll(mut eye: Eye, speed: f64, rng: &mut Rng) -> impl Iterator<Item = Eye> {
     let mut velocity = [DVec3::ZERO; 2];
     (0..).map(move |step| {
         if step % 14 == 0 {

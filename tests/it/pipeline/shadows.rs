@@ -11,7 +11,7 @@ use super::rooms::*;
 use super::world::*;
 
 /// Each sample of a polygon that the frame has: where it truly is, and where the frame puts it.
-fn samples(world: &World, frame: &Frame, id: PolygonId) -> Vec<(DVec3, DVec3)> {
+pub fn samples(world: &World, frame: &Frame, id: PolygonId) -> Vec<(DVec3, DVec3)> {
     let meshes: Vec<Mesh> =
         frame.pieces().filter(|piece| piece.polygon() == id).map(|piece| expanded(&piece)).collect();
     let all = world.faces[&id].samples(&world.scene, &meshes.iter().collect::<Vec<_>>());
@@ -19,7 +19,7 @@ fn samples(world: &World, frame: &Frame, id: PolygonId) -> Vec<(DVec3, DVec3)> {
 }
 
 /// From −2 to 2 along x and y, facing +Z.
-fn wall(world: &mut World, rng: &mut Rng, at: DVec3, scale: f64) -> PolygonId {
+pub fn wall(world: &mut World, rng: &mut Rng, at: DVec3, scale: f64) -> PolygonId {
     let look = world.look(rough_map(rng, 90, 90), scale, 0.5, Wrap::Repeat);
     let corners = [[-2.0, -2.0, 0.0], [2.0, -2.0, 0.0], [-2.0, 2.0, 0.0]].map(|corner| at + DVec3::from(corner));
     world.flat(&look, corners, [DVec2::ZERO, DVec2::X, DVec2::Y], true)
