@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 
 use fearless_simd::Level;
-use glam::{UVec2, Vec3};
+use glam::{DVec4, UVec2, Vec3};
 
 use super::DrawStats;
 use super::camera::{Camera, Lens};
@@ -94,8 +94,9 @@ impl Memory {
 
 /// Positions are relative to the eye, so they keep their precision however far that is from the origin.
 fn lens(frame: &Frame<'_>) -> Lens {
-    let (camera, [right, up]) = (&frame.camera, frame.camera.picture_rows());
-    let rows = [right, up, (-camera.axes.z_axis).extend(0.0)];
+    let camera: &crate::tessellator::Camera = &frame.camera;
+    let [right, up] = camera.picture_rows();
+    let rows: [DVec4; 3] = [right, up, (-camera.axes.z_axis).extend(0.0)];
     Lens { rows, perspective: camera.perspective, near: camera.near, far: camera.far }
 }
 

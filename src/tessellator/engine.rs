@@ -137,6 +137,7 @@ impl Tessellator {
     /// # Errors
     /// As for [`frame`](Self::frame).
     pub fn warm(&mut self, scene: &Scene, view: &View) -> Result<()> {
+        // Only the view as it was given shows all its faults.
         Camera::new(view)?;
         let channel: &mut Channel = self.channels.entry(view.channel).or_default();
         let view: &View = &channel.steadied(view);

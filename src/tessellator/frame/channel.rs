@@ -1,5 +1,7 @@
 //! What is kept from one frame of a camera to the next, and how its frames keep to their budgets.
 
+use std::borrow::Cow;
+
 use super::heading::Heading;
 use super::lookout::{ERROR_ROOM, Forecast, Lookout, Request};
 use crate::error::Result;
@@ -61,7 +63,7 @@ impl Channel {
     }
 
     /// The view that its next frame is made for.
-    pub fn steadied<'a>(&self, view: &'a View) -> std::borrow::Cow<'a, View> {
+    pub fn steadied<'a>(&self, view: &'a View) -> Cow<'a, View> {
         view.steadied(self.last.as_ref().map(|last| &last.0))
     }
 

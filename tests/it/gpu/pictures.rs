@@ -86,6 +86,22 @@ fn an_engines_matrices_match() {
 }
 
 #[test]
+fn both_eyes_of_a_frame_match_and_share_one_upload() {
+    let (scene, mut gpu) = (cube([stone()], DVec3::ZERO, false), Offscreen::new(BUDGET).unwrap());
+    let eyes = [-2.0, 2.0].map(|x| View::look_at([x, 1.7, 2.6], [0.0; 3], SIZE));
+    let mut tessellator = Tessellator::new();
+    let frame = tessellator.frame(&scene, &eyes[0].clone().stereo(&eyes[1])).unwrap();
+    let uploads = eyes.each_ref().map(|eye| {
+        let (frame, mut expected) = (frame.seen_from(eye).unwrap(), Picture::new(SIZE[0], SIZE[1]).unwrap());
+        Renderer::new().draw(&frame, &mut expected).unwrap();
+        let (picture, stats) = draw(&mut gpu, &frame);
+        assert_alike("stereo", expected.as_bytes(), picture.as_bytes());
+        stats.uploaded_patches
+    });
+    assert!(uploads[0] > 0 && uploads[1] == 0, "{uploads:?}");
+}
+
+#[test]
 fn the_inside_of_a_double_sided_cube_matches() {
     let scene = cube([stone().double_sided(true)], DVec3::ZERO, false);
     let view = View::look_at([0.1, 0.2, 0.3], [1.0, -0.6, -1.0], SIZE);

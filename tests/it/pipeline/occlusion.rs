@@ -25,7 +25,7 @@ pub fn compare(scene: &Scene, views: impl Iterator<Item = (View, raster::Rendere
     kept[1] as f64 / kept[0].max(1) as f64
 }
 
-fn mean(shares: impl Iterator<Item = f64>) -> f64 {
+pub fn mean(shares: impl Iterator<Item = f64>) -> f64 {
     let shares: Vec<f64> = shares.collect();
     shares.iter().sum::<f64>() / shares.len() as f64
 }

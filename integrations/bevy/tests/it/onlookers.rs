@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use bevy::camera::{RenderTarget, ScalingMode};
+use bevy::camera::{RenderTarget, ScalingMode, SubCameraView};
 use bevy::prelude::*;
 use bevy_basrelief::{ReliefCamera, ReliefStats};
 
@@ -105,4 +105,19 @@ fn an_off_centre_orthographic_camera_gets_what_it_sees() {
     stage.assert_shape(wall, SLACK, wave);
     stage.put(stage.camera, Transform::from_xyz(-14.0, -1.2, 5.0));
     assert_eq!(stage.frame().triangles, 0);
+}
+
+#[test]
+fn a_sub_view_gets_only_its_part_of_the_picture() {
+    let mut stage: Stage = Stage::new();
+    let (wall, _) = stage.wall(waves());
+    stage.put(stage.camera, Transform::from_xyz(-6.0, 0.0, 10.0));
+    let mut triangles = |left: f32| -> usize {
+        let half =
+            SubCameraView { full_size: UVec2::new(400, 100), offset: Vec2::X * left, size: UVec2::new(200, 100) };
+        stage.put(stage.camera, Camera { sub_camera_view: Some(half), ..default() });
+        stage.frame().triangles
+    };
+    assert!(triangles(0.0) == 0 && triangles(200.0) > 2);
+    stage.assert_shape(wall, 4.0 * SLACK, wave);
 }

@@ -7,7 +7,7 @@ use fastrand::Rng;
 
 use super::rig::*;
 use crate::pipeline::level::{seeds, solid};
-use crate::pipeline::occlusion::{compare, hiker, ridges};
+use crate::pipeline::occlusion::{compare, hiker, mean, ridges};
 use crate::pipeline::rooms::*;
 use crate::pipeline::world::*;
 
@@ -90,23 +90,21 @@ fn a_tile_of_a_picture_costs_a_part_of_it() {
 
 #[test]
 fn occlusion_changes_no_pixel_and_no_shadow_in_rooms() {
-    let mut kept = 0.0_f64;
-    for seed in seeds(6) {
+    let kept = mean(seeds(6).map(|seed| {
         let rng = &mut Rng::with_seed(seed);
         let rooms = Rooms::new(rng, seed % 2 > 0);
         let view = |index: u32| {
             let (eye, renderer) = (rooms.eye(rng), renderer().shadows(index.is_multiple_of(3)).sun(direction(rng)));
             (Rig::random(rng, eye, index > 1).view().pixel_error(3.0).prefilter(rng.bool()), renderer)
         };
-        kept += compare(&rooms.scene, (0..8).map(view), seed) / 6.0;
-    }
+        compare(&rooms.scene, (0..8).map(view), seed)
+    }));
     assert!(kept < 0.95, "{kept}");
 }
 
 #[test]
 fn occlusion_changes_no_pixel_among_hills() {
-    let mut kept = 0.0_f64;
-    for seed in seeds(3) {
+    let kept = mean(seeds(3).map(|seed| {
         let rng = &mut Rng::with_seed(seed);
         let scene = ridges(rng);
         let view = |_| {
@@ -115,8 +113,8 @@ fn occlusion_changes_no_pixel_among_hills() {
             rig.size = rig.size.map(|side| side * 2);
             (rig.view().prefilter(rng.bool()), renderer())
         };
-        kept += compare(&scene, (0..10).map(view), seed) / 3.0;
-    }
+        compare(&scene, (0..10).map(view), seed)
+    }));
     assert!(kept < 0.98, "{kept}");
 }
 
