@@ -16,7 +16,6 @@ use crate::{ReliefCamera, ReliefSettings};
 pub(crate) struct Eye {
     entity: Entity,
     camera: &'static Camera,
-    projection: &'static Projection,
     transform: &'static GlobalTransform,
     frustum: &'static Frustum,
     marked: Has<ReliefCamera>,

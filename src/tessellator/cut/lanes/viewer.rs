@@ -23,6 +23,7 @@ pub(crate) struct Viewer<'a> {
     pub(super) leads: bool,
 }
 
+/// One eye of the camera.
 #[derive(Clone, Copy)]
 pub(super) struct Eye {
     /// From it to the first eye, which all places are relative to.
