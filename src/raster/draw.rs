@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 
 use fearless_simd::Level;
-use glam::{UVec2, Vec3};
+use glam::{DVec4, UVec2, Vec3};
 
 use super::DrawStats;
 use super::camera::{Camera, Lens};
@@ -16,7 +16,7 @@ use super::surface::{PieceSide, Surface, material_use};
 use super::surfaces::Surfaces;
 use super::survey::{Bounds, Survey};
 use super::tile::{TILE_BLOCKS, Tile};
-use crate::geometry::{Aabb, Side};
+use crate::geometry::{Aabb, Plane, Side};
 use crate::shading::{Picture, Settings, ViewMode};
 use crate::simd::dispatch;
 use crate::tessellator::{Form, Frame};
@@ -36,7 +36,8 @@ impl Memory {
         let parts: Vec<PieceSide<'_>> = PieceSide::all(frame);
         let camera: Camera =
             Camera::new(&lens(frame), UVec2::from(frame.camera.size) << shift, settings.guard_band << shift);
-        let depth_only = |part: usize, out: &mut Triangles| expand(frame, parts[part], None, out);
+        let planes: &[Plane] = &frame.camera.clip_planes;
+        let depth_only = |part: usize, out: &mut Triangles| expand(frame, planes, parts[part], None, out);
         let job: Job<'_> = Job {
             camera: &camera,
             expand: &depth_only,
@@ -59,7 +60,7 @@ impl Memory {
                     &camera,
                     &survey,
                     boxes(frame, &parts, |side| !side.is_back),
-                    &depth_only,
+                    &|part, out| expand(frame, frame.camera.given_planes(), parts[part], None, out),
                 );
             }
         }
@@ -80,7 +81,7 @@ impl Memory {
         };
         let canvas: Canvas<'_, [u8; 4]> = Canvas::new(picture.pixels_mut(), frame.camera.size[0] as usize, shift);
         let counts: Counts = self.pass.run(Job {
-            expand: &|part, out| expand(frame, parts[part], Some(surfaces.name(part)), out),
+            expand: &|part, out| expand(frame, planes, parts[part], Some(surfaces.name(part)), out),
             edges: settings.mode == ViewMode::Wireframe,
             finish: &|tile| finish_tile(level, &shader, &canvas, tile),
             ..job
@@ -92,8 +93,9 @@ impl Memory {
 
 /// Positions are relative to the eye, so they keep their precision however far that is from the origin.
 fn lens(frame: &Frame<'_>) -> Lens {
-    let (camera, [right, up]) = (&frame.camera, frame.camera.picture_rows());
-    let rows = [right, up, (-camera.axes.z_axis).extend(0.0)];
+    let camera: &crate::tessellator::Camera = &frame.camera;
+    let [right, up] = camera.picture_rows();
+    let rows: [DVec4; 3] = [right, up, (-camera.axes.z_axis).extend(0.0)];
     Lens { rows, perspective: camera.perspective, near: camera.near, far: camera.far }
 }
 
@@ -110,7 +112,7 @@ fn boxes(
 }
 
 /// Without the name of its first `surface`, it is for depths alone.
-fn expand(frame: &Frame<'_>, side: PieceSide<'_>, surface: Option<i32>, out: &mut Triangles) {
+fn expand(frame: &Frame<'_>, planes: &[Plane], side: PieceSide<'_>, surface: Option<i32>, out: &mut Triangles) {
     let (PieceSide { piece, is_back }, camera) = (side, &frame.camera);
     out.surface = surface.unwrap_or(0);
     out.positions.resize(piece.vertex_count(), Default::default());
@@ -130,7 +132,7 @@ fn expand(frame: &Frame<'_>, side: PieceSide<'_>, surface: Option<i32>, out: &mu
             (0..copy.chunk.span_count()).flat_map(|span| copy.chunk.triangles_of(span).map(move |_| span as u16)),
         );
     }
-    let straddled = camera.clip_planes.iter().filter(|plane| plane.side_of_box(&piece.bounds()) != Side::Front);
+    let straddled = planes.iter().filter(|plane| plane.side_of_box(&piece.bounds()) != Side::Front);
     out.planes.clear();
     out.planes.extend(straddled.map(|plane| plane.normal().extend(plane.distance(camera.eye)).as_vec4()));
 }

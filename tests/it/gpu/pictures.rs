@@ -5,6 +5,8 @@ use basrelief::raster::{AntiAliasing, Background, Renderer, ViewMode};
 use basrelief::{ErrorKind, Tessellator, Wrap};
 
 use super::*;
+use crate::pipeline::cameras::rig::Rig;
+use crate::pipeline::world::Eye;
 
 #[track_caller]
 fn compare(gpu: &mut Offscreen, name: &str, scene: &Scene, view: &View, mut software: Renderer) -> (UploadStats, f64) {
@@ -70,6 +72,33 @@ fn every_kind_of_view_matches() {
     }
     let far = DVec3::new(3e9, -7e8, 123_456_789.3);
     compare(&mut gpu, "far from the origin", &cube([stone()], far, false), &view_of_cube(far), Renderer::new());
+}
+
+#[test]
+fn an_engines_matrices_match() {
+    let (scene, mut gpu) = (cube([stone()], DVec3::ZERO, false), Offscreen::new(BUDGET).unwrap());
+    for seed in 0..16 {
+        let mut rig =
+            Rig::random(&mut fastrand::Rng::with_seed(seed), Eye::new([2.0, 1.7, 2.6], [0.0; 3]), seed % 3 > 0);
+        rig.size = SIZE;
+        compare(&mut gpu, &format!("matrices {seed}"), &scene, &rig.view(), Renderer::new());
+    }
+}
+
+#[test]
+fn both_eyes_of_a_frame_match_and_share_one_upload() {
+    let (scene, mut gpu) = (cube([stone()], DVec3::ZERO, false), Offscreen::new(BUDGET).unwrap());
+    let eyes = [-2.0, 2.0].map(|x| View::look_at([x, 1.7, 2.6], [0.0; 3], SIZE));
+    let mut tessellator = Tessellator::new();
+    let frame = tessellator.frame(&scene, &eyes[0].clone().stereo(&eyes[1])).unwrap();
+    let uploads = eyes.each_ref().map(|eye| {
+        let (frame, mut expected) = (frame.seen_from(eye).unwrap(), Picture::new(SIZE[0], SIZE[1]).unwrap());
+        Renderer::new().draw(&frame, &mut expected).unwrap();
+        let (picture, stats) = draw(&mut gpu, &frame);
+        assert_alike("stereo", expected.as_bytes(), picture.as_bytes());
+        stats.uploaded_patches
+    });
+    assert!(uploads[0] > 0 && uploads[1] == 0, "{uploads:?}");
 }
 
 #[test]
