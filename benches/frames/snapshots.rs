@@ -8,7 +8,7 @@ use crate::timing::{milliseconds, quantile};
 
 /// Two tessellators take the same walk in turns. One keeps each frame's snapshot until it has the next.
 pub fn walk() {
-    let (shot, mut kept): (Shot, Option<Snapshot>) = (level::as_model(), None);
+    let (shot, mut kept): (Shot, Option<Snapshot>) = (level::level(true), None);
     let [mut plain, mut shared] = [Tessellator::new(), Tessellator::new()];
     let times = (0..2 * STEPS).map(|step| {
         let alone: f64 = milliseconds(|| plain.frame(&shot.scene, &shot.view(step)).map(drop).unwrap());

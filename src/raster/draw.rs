@@ -93,7 +93,7 @@ impl Memory {
 
 /// Positions are relative to the eye, so they keep their precision however far that is from the origin.
 fn lens(frame: &Frame<'_>) -> Lens {
-    let camera: &crate::tessellator::Camera = &frame.camera;
+    let camera = &frame.camera;
     let [right, up] = camera.picture_rows();
     let rows: [DVec4; 3] = [right, up, (-camera.axes.z_axis).extend(0.0)];
     Lens { rows, perspective: camera.perspective, near: camera.near, far: camera.far }

@@ -73,7 +73,8 @@ impl Picture {
         Err(Error::setting("picture size", size, &format!("the size of the view, {width}x{height}")))
     }
 
-    pub(crate) fn pixels_mut(&mut self) -> &mut [[u8; 4]] {
+    /// The same, to draw over.
+    pub fn pixels_mut(&mut self) -> &mut [[u8; 4]] {
         &mut self.pixels
     }
 }

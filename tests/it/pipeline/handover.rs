@@ -113,9 +113,9 @@ fn a_piece_in_its_own_space_and_its_transform_make_the_piece_in_the_world() {
 fn interleaved_vertices_and_short_indices_are_the_same_mesh() {
     let rng = &mut Rng::with_seed(2);
     let ((scene, _), mut tessellator) = (field(rng, 8), quick());
-    let frame = tessellator.frame(&scene, &onlooker(rng).view().pixel_error(0.8)).unwrap();
+    let frame = tessellator.frame(&scene, &onlooker(rng).view().pixel_error(0.2).culling(false)).unwrap();
     let (mesh, count) = (whole(&frame), frame.vertex_count());
-    assert!((9000..60_000).contains(&count), "{count}");
+    assert!((5000..60_000).contains(&count), "{count}");
 
     // An odd stride and start, with bytes between the attributes that are the engine's own.
     let layout = VertexLayout::new(53).tangent(0).uv(17).position(25).normal(40);

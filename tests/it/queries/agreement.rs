@@ -132,12 +132,14 @@ fn hits_have_the_normals_and_texture_coordinates_of_a_frame() {
                 // On the outline, rounding to `f32` may leave a vertex just beside the surface.
                 let through = Ray::between(position + normal * 0.01, position - normal * 0.01).unwrap();
                 let hit = scene.cast_ray(&through).filter(|h| h.material() == material);
-                total += 1;
+                // Where a fade ends there is a crease, and either side's normal is right.
+                let is_smooth = name != "faded wall" || (position.y - 0.4).abs() > 1e-5;
+                total += usize::from(is_smooth);
                 if let Some(hit) = hit {
                     assert!((hit.distance() - 0.01).abs() < TWIST, "{name}: {hit:?}");
                     assert!(hit.uv().distance(Vec2::from(mesh.uvs[index]).as_dvec2()) < TWIST, "{name}: {hit:?}");
                     assert!(hit.face_normal().dot(hit.normal()) > 0.5, "{name}: {hit:?}");
-                    alike += usize::from(hit.normal().distance(normal) < 0.01);
+                    alike += usize::from(is_smooth && hit.normal().distance(normal) < 0.01);
                 }
             }
         }

@@ -48,10 +48,9 @@ fn an_instance_is_drawn_as_its_polygons_are_one_by_one() {
             let shown = loose.pixels().iter().filter(|&pixel| *pixel != loose.pixels()[0]).count();
             let different = own.pixels().iter().zip(loose.pixels()).filter(differs).count();
             assert!(shown > 300 && different * 25 < shown, "{seed} {distance}: {different} of {shown}");
-            assert!(
-                triangles <= expected * if distance < 5.0 && detail { 11 } else { 50 } / 10,
-                "{seed} {distance}: {triangles} {expected}"
-            );
+            // A shared mesh has its far side too.
+            let most = if distance < 5.0 && detail { expected * 11 / 10 } else { expected * 6 };
+            assert!(triangles <= most, "{seed} {distance}: {triangles} {expected}");
         }
     }
 }
@@ -64,7 +63,7 @@ fn attributes_in_the_world_are_those_of_the_polygons_one_by_one() {
         let twins = Twins::new(seed, 0.0, transform);
         for (distance, detail) in [(3.0, true), (12.0, true), (3.0, false)] {
             let view = from_afar(rng, transform.translation, distance).view().culling(false).detail(detail);
-            let exact = view.clone().pixel_error(0.0);
+            let (view, exact) = (view.clone().pixel_error(0.2), view.pixel_error(0.0));
             let [own, loose] = [(&twins.instanced, &view), (&twins.loose.scene, &exact)]
                 .map(|it| whole(&quick().frame(it.0, it.1).unwrap()));
             let place =

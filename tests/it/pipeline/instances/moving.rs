@@ -160,7 +160,7 @@ fn a_streamed_instance_is_closed_and_tells_its_error_all_the_way_in_and_out() {
 fn far_instances_share_one_mesh_and_cost_little_each() {
     let Twins { mut instanced, .. } = Twins::new(4, 0.5, DAffine3::IDENTITY);
     let (prototype, rng) = (instanced.instances().next().unwrap().1, &mut Rng::with_seed(4));
-    let (view, mut tessellator) = (Eye::new([0.0, 0.0, 12.0], [0.0; 3]).view(), quick());
+    let (view, mut tessellator) = (Eye::new([0.0, 0.0, 80.0], [0.0; 3]).view(), quick());
     let mut measure = |scene: &Scene| {
         let keys: HashSet<u64> = tessellator.frame(scene, &view).unwrap().pieces().map(|it| it.mesh_key()).collect();
         (keys.len(), tessellator.cut_bytes())
@@ -173,7 +173,7 @@ fn far_instances_share_one_mesh_and_cost_little_each() {
     let (more_keys, more_bytes) = measure(&instanced);
     // Plain, and its mirror image, whatever the scale.
     assert!(
-        more_keys == 3 * keys && more_bytes - bytes < 2000 * (1500 + 500 * keys),
+        more_keys == 2 * keys && more_bytes - bytes < 2000 * (1500 + 500 * keys),
         "{more_keys} {}",
         more_bytes - bytes
     );

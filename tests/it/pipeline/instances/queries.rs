@@ -34,7 +34,8 @@ fn the_nearest_of_many_is_hit_and_a_hidden_one_is_not() {
     let (mut scene, ids) = field(rng, 8);
     let mut on_instances = 0;
     for _ in 0..100 {
-        let ray = Ray::new(onlooker(rng).at, direction(rng) * 2.0 - onlooker(rng).at.with_x(0.0)).unwrap();
+        let from = onlooker(rng).at;
+        let ray = Ray::new(from, direction(rng) * 2.0 - from).unwrap();
         let nearest = scene.cast_ray(&ray);
         ids.iter().for_each(|&id| scene.hide_instance(id, true).unwrap());
         let mut alone: Vec<Hit> = scene.cast_ray(&ray).into_iter().collect();
