@@ -1,5 +1,6 @@
 //! The one error type.
 
+use std::any::Any;
 use std::fmt::Display;
 
 /// A result whose error is this crate's [`Error`].
@@ -31,6 +32,8 @@ pub enum ErrorKind {
     Io,
     /// No graphics adapter or window could be had.
     Device,
+    /// Building a patch panicked, which is a fault in basrelief. The tessellator can still be used.
+    Panicked,
 }
 
 /// A failure: what it concerns, its cause and its remedy.
@@ -81,4 +84,10 @@ impl Error {
     pub fn remedy(&self) -> &str {
         &self.remedy
     }
+}
+
+/// What a panic said.
+pub(crate) fn panic_message(panic: &(dyn Any + Send)) -> &str {
+    let message: Option<&str> = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+    message.unwrap_or("for no stated reason")
 }

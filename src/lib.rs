@@ -24,6 +24,8 @@
 //! | Load a level, on any thread | [`Model`] |
 //! | Upload only what changed | [`Frame::appeared`], [`Frame::removed`], [`Buffers`] |
 //! | Never wait for a patch | [`Tessellator::streaming`] |
+//! | Build patches ahead of time | [`Packer`] |
+//! | Use an engine's threads, or none | [`JobSystem`] |
 //! | Leave out what is hidden, or narrower than a pixel | [`View::occlusion`], [`View::prefilter`] |
 //! | Draw a frame | [`raster`], or the module `gpu` with the feature `gpu` |
 //! | Make a scene's relief real, once | [`Baker`] |
@@ -39,6 +41,7 @@ mod key;
 pub mod limits;
 mod mesh;
 mod simd;
+mod threads;
 
 mod bake;
 pub mod geometry;
@@ -65,7 +68,8 @@ pub use mesh::Mesh;
 pub use mesher::{Effort, MeshedMap, Mesher};
 pub use query::{Hit, Ray, Triangle};
 pub use scene::{Hold, Material, MaterialId, Model, ModelId, Polygon, PolygonId, Scene};
-pub use tessellator::{Buffers, CacheStats, Frame, Piece, PieceId, Tessellator, View};
+pub use tessellator::{Buffers, CacheStats, Frame, Pack, Packer, Piece, PieceId, Tessellator, View};
+pub use threads::JobSystem;
 
 /// Runs the manual's snippets.
 #[cfg(doctest)]
@@ -82,10 +86,14 @@ mod manual {
     struct Gpu;
     #[doc = include_str!("../docs/mesher.md")]
     struct Mesher;
+    #[doc = include_str!("../docs/packs.md")]
+    struct Packs;
     #[doc = include_str!("../docs/queries.md")]
     struct Queries;
     #[doc = include_str!("../docs/renderer.md")]
     struct Renderer;
+    #[doc = include_str!("../docs/threads.md")]
+    struct Threads;
     #[doc = include_str!("../docs/visibility.md")]
     struct Visibility;
 }

@@ -4,8 +4,10 @@
 
 mod expansion;
 mod level;
+mod packs;
 mod scenes;
 mod stages;
+mod threads;
 mod timing;
 mod unseen;
 mod walks;
@@ -31,9 +33,11 @@ fn group<'a>(criterion: &'a mut Criterion, name: &str) -> Group<'a> {
 
 fn main() {
     let filter: String = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    let parts: [(&str, Run); 11] = [
+    let parts: [(&str, Run); 13] = [
         ("walk", |_| walks::all()),
         ("unseen", |_| unseen::all()),
+        ("packs", |_| packs::all()),
+        ("threads", |_| threads::all()),
         ("cache", stages::cold_and_warm),
         ("culling", stages::culling_first),
         ("expansion", expansion::compare),

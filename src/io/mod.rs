@@ -17,6 +17,7 @@ mod look;
 mod meshes;
 mod models;
 mod outputs;
+mod packs;
 mod pictures;
 mod source;
 mod survey;

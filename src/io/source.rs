@@ -5,7 +5,7 @@ use std::io::ErrorKind as IoKind;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, panic_message};
 use crate::height::check_size;
 
 /// The lower-case extension of a path; empty if it has none.
@@ -81,11 +81,8 @@ impl Source {
 
     /// Runs a decoder. Should it panic on these bytes, that is a failure like any other.
     pub fn guarded<T>(&self, decode: impl FnOnce() -> Result<T>) -> Result<T> {
-        catch_unwind(AssertUnwindSafe(decode)).unwrap_or_else(|panic| {
-            let detail: Option<&str> =
-                panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
-            Err(self.damaged(format!("its decoder gave up: {}", detail.unwrap_or("for no stated reason"))))
-        })
+        catch_unwind(AssertUnwindSafe(decode))
+            .unwrap_or_else(|panic| Err(self.damaged(format!("its decoder gave up: {}", panic_message(&*panic)))))
     }
 
     pub fn error(&self, kind: ErrorKind, cause: impl Display, remedy: impl Display) -> Error {

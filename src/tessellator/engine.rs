@@ -5,6 +5,8 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 
 use super::frame::{Channel, Frame, Supplies};
+use super::pack::Pack;
+use super::patch::Shelf;
 use super::supply::{CacheStats, Jobs, Store, Workers};
 use super::view::{Camera, View};
 use crate::error::Result;
@@ -63,7 +65,7 @@ impl Tessellator {
     #[must_use]
     pub fn cache_bytes(mut self, budget: usize) -> Self {
         self.channels.values_mut().for_each(Channel::clear);
-        self.supplies.store = Store::new(budget);
+        self.supplies.store = self.supplies.store.with_budget(budget);
         self
     }
 
@@ -105,16 +107,43 @@ impl Tessellator {
         self
     }
 
+    /// From now on, patches are cut from a pack's meshes wherever it has the heights that they lie on.
+    ///
+    /// Each channel's next frame chooses its pieces anew, so do this on a loading screen. Adding a pack twice changes
+    /// nothing, and neither does the order of packs.
+    pub fn add_pack(&mut self, pack: &Pack) {
+        let shelf: &Shelf = &self.supplies.store.shelf;
+        if shelf.pack(pack.id()).is_none() {
+            self.set_packs(shelf.packs().iter().chain([pack]).cloned().collect());
+        }
+    }
+
+    /// Undoes [`add_pack`](Self::add_pack), at the same cost.
+    pub fn remove_pack(&mut self, pack: &Pack) {
+        let shelf: &Shelf = &self.supplies.store.shelf;
+        if shelf.pack(pack.id()).is_some() {
+            self.set_packs(shelf.packs().iter().filter(|other| other.id() != pack.id()).cloned().collect());
+        }
+    }
+
+    /// The cache stays, since a patch's digest names its pack.
+    fn set_packs(&mut self, packs: Vec<Pack>) {
+        self.channels.values_mut().for_each(Channel::clear);
+        self.supplies.store.shelf = Shelf::new(packs);
+    }
+
     /// Culls the scene, chooses its patches and closes its seams.
     ///
     /// # Errors
-    /// The view is unusable, or the frame would pass a [limit](crate::limits).
+    /// The view is unusable, or the frame would pass a [limit](crate::limits). Or building a patch
+    /// [panicked](crate::ErrorKind::Panicked), in this frame or in the background since the last; a later frame that
+    /// wants that patch tries again.
     pub fn frame<'a>(&'a mut self, scene: &'a Scene, view: &View) -> Result<Frame<'a>> {
         let (camera, supplies) = (Camera::new(view)?, &mut self.supplies);
         let channel: &mut Channel = self.channels.entry(view.channel).or_default();
         match &mut self.workers {
             Some(workers) => {
-                workers.collect(&mut supplies.store);
+                workers.collect(&mut supplies.store)?;
                 if channel.stream(scene, view, &camera, supplies)? {
                     workers.submit(view.channel, &supplies.jobs, &supplies.store);
                     supplies.jobs.clear();

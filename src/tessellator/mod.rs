@@ -1,12 +1,13 @@
 //! From a scene and a view to a frame. Each folder uses only those before it:
 //!
 //! ```text
-//!   pool ─▶ view, patch ─▶ occluders, supply ─▶ part ─▶ seam ─▶ cut ─▶ frame
+//!   pool, pack ─▶ view, patch ─▶ occluders, supply ─▶ part ─▶ seam ─▶ cut ─▶ frame
 //! ```
 
 mod cut;
 mod frame;
 mod occluders;
+mod pack;
 mod part;
 mod patch;
 mod pool;
@@ -14,12 +15,15 @@ mod seam;
 mod supply;
 mod view;
 
-// The two ways through them.
+// The ways through them.
 mod engine;
+mod packer;
 mod uniform;
 
 pub use engine::Tessellator;
 pub use frame::{Buffers, Frame, Piece};
+pub use pack::Pack;
+pub use packer::Packer;
 pub use part::PieceId;
 #[cfg(feature = "gpu")]
 pub(crate) use part::Placement;

@@ -1,9 +1,10 @@
 //! What the patch over a region is made of, at each tolerance.
 
 use super::regions::{Measured, Regions};
-use crate::height::{CellRect, Extent, Mip, Summary};
+use crate::height::{CellRect, Extent, Heights, Mip, Summary};
 use crate::mesher::Effort;
-use crate::tessellator::patch::{Blank, Content, Layout, MESHED_CELLS, in_first_repeat, tiled};
+use crate::tessellator::pack::PackId;
+use crate::tessellator::patch::{Blank, Content, Fit, Layout, MESHED_CELLS, Shelf, in_first_repeat, tiled};
 
 /// A smaller window is meshed sooner than the tiles under it.
 const FEWEST_DERIVED: i64 = 64;
@@ -24,6 +25,8 @@ pub(crate) struct Stuff {
     pub tiles: Option<Tiles>,
     /// The same at the coarser mip levels, in a frame that is prefiltered.
     pub filtered: Option<Tiles>,
+    /// The tiles, if a pack has some of them.
+    packed: Option<(Tiles, PackId)>,
     /// The error of one level patch, if that will ever do.
     pub flat_error: Option<f32>,
     /// How far the values of its patches, and of its neighbours' along its sides, can lie outside the window's own.
@@ -39,18 +42,31 @@ pub(crate) struct Tiles {
     finest: f32,
 }
 
-impl Stuff {
-    pub fn new(regions: &Regions<'_>, Measured { region, summary, fit, .. }: &Measured, prefilter: bool) -> Self {
-        let (window, heights) = (in_first_repeat(region.window, regions.heights), regions.heights);
+impl Tiles {
+    /// `None` if the window is too large, or near a hole. Below `finest_share` of their range, they are not used.
+    fn under(window: CellRect, mip: Mip, heights: Heights<'_>, finest_share: f64) -> Option<Self> {
         let (cells, periods) = (window.cells(), heights.periods());
         let most =
             |axis: usize| periods[axis].map_or(MOST_UNREPEATED, |it| (2 * it).clamp(MESHED_CELLS, Layout::MOST_CELLS));
+        let fits: bool = cells.x <= most(0) && cells.y <= most(1);
+        let summary: Summary = fits.then(|| heights.summary(mip.support(tiled(window, heights))))?;
+        let span: f64 = summary.extent.span();
+        let finest: f32 = Blank::finest_derived(window, span).max((span * finest_share) as f32);
+        (!summary.extent.holes).then_some(Self { summary, finest: finest.max(f32::MIN_POSITIVE) })
+    }
+}
+
+/// How far some values reach past a window's own.
+fn overshoot(own: Extent, all: Extent) -> f32 {
+    (all.high - own.high).max(own.low - all.low)
+}
+
+impl Stuff {
+    pub fn new(regions: &Regions<'_>, Measured { region, summary, fit, .. }: &Measured, prefilter: bool) -> Self {
+        let (window, heights) = (in_first_repeat(region.window, regions.heights), regions.heights);
+        let cells: glam::I64Vec2 = window.cells();
         let tiles_at = |mip: Mip, fewest: i64, finest_share: f64| -> Option<Tiles> {
-            let fits: bool = cells.max_element() > fewest && cells.x <= most(0) && cells.y <= most(1);
-            let summary: Summary = fits.then(|| heights.summary(mip.support(tiled(window, heights))))?;
-            let span: f64 = summary.extent.span();
-            let finest: f32 = Blank::finest_derived(window, span).max((span * finest_share) as f32);
-            (!summary.extent.holes).then_some(Tiles { summary, finest: finest.max(f32::MIN_POSITIVE) })
+            (cells.max_element() > fewest).then(|| Tiles::under(window, mip, heights, finest_share))?
         };
         let is_trimmed: bool = !fit.cuts.is_empty() || !fit.trims.is_empty();
         let fewest: i64 = if is_trimmed { FEWEST_DERIVED } else { MESHED_CELLS };
@@ -72,9 +88,24 @@ impl Stuff {
             fit: fit.key(),
             tiles,
             filtered,
+            packed: None,
             flat_error: may_be_flat.then(|| (f64::from(Content::flat_error(summary.extent)) * fit.gain()) as f32),
-            overshoot: (all.high - summary.extent.high).max(summary.extent.low - all.low),
+            overshoot: overshoot(summary.extent, all),
         }
+    }
+
+    /// Lets its patches be cut from a pack's tiles. Those cost no meshing, so small windows take them too.
+    pub fn with_packs(self, regions: &Regions<'_>, fit: &Fit, shelf: &Shelf) -> Self {
+        let packed = || -> Option<(Tiles, PackId)> {
+            shelf.packs().first()?;
+            let tiles: Tiles = Tiles::under(self.window, Mip(0), regions.heights, 0.0)?;
+            let found = shelf.find(self.window, regions.heights)?;
+            let finest: f32 = tiles.finest.max((f64::from(found.finest) / fit.tile_share()) as f32);
+            Some((Tiles { finest, ..tiles }, found.pack))
+        };
+        let Some(packed @ (tiles, _)) = packed() else { return self };
+        let overshoot: f32 = self.overshoot.max(overshoot(self.summary.extent, tiles.summary.extent));
+        Self { packed: Some(packed), overshoot, ..self }
     }
 
     /// Whether the mesher can take the whole window.
@@ -104,13 +135,14 @@ impl Stuff {
     /// A frame's patch at a tolerance in map values, from a mip level if it can be. `None` if the window is too large
     /// for that.
     pub fn blank(&self, tolerance: f32, mip: Mip, effort: Effort) -> Option<Blank> {
+        let (packed, pack) = self.packed.filter(|(tiles, _)| tolerance >= tiles.finest).unzip();
         let derived = |tiles: Option<Tiles>, mip: Mip| -> Option<Blank> {
             let Summary { extent, key } = tiles.filter(|tiles| tolerance >= tiles.finest)?.summary;
-            let content: Content = Content::Derived { key, effort, range: [extent.low, extent.high] };
+            let content: Content = Content::Derived { key, effort, range: [extent.low, extent.high], pack };
             Some(Blank { window: self.window, content, tolerance, mip })
         };
         derived(self.filtered.filter(|_| mip > Mip(0)), mip)
-            .or_else(|| derived(self.tiles, Mip(0)))
+            .or_else(|| derived(packed.or(self.tiles), Mip(0)))
             .or_else(|| self.is_small().then(|| self.meshed(tolerance, effort, false)))
     }
 }

@@ -12,9 +12,9 @@ use super::hold::hold_samples;
 use super::packed::{FIRST_EDGE_LABEL, Layout, Levels, Patch};
 use super::recipe::{Blank, Content, Recipe};
 use super::sheet::{Sheet, SheetVertex};
-use super::tiles::{Tile, mesh, tiles_under};
+use super::tiles::{Tile, TileMesh, cell_of, mesh, tiles_under};
 use crate::height::{Extent, Heights, Mip};
-use crate::mesher::{Effort, GridVertex, Window, WindowMesh};
+use crate::mesher::{Effort, Window, WindowMesh};
 use crate::scene::Linear;
 
 /// A level patch that stands in for another is refined to no more triangles than this.
@@ -101,22 +101,17 @@ impl Recipe {
         let (mut vertices, mut faces, mut error) = (Vec::<DVec3>::new(), Vec::<[u32; 3]>::new(), 0.0_f32);
         let (mut numbers, mut on_sides) = (Vec::<u32>::new(), FxHashMap::<IVec2, u32>::default());
         for (place, tile) in tiles_under(window, self.blank.mip, heights).zip(tiles) {
-            let mesh: &WindowMesh = tile.mesh(heights);
+            let tile @ TileMesh { mesh, .. } = tile.mesh(heights);
             let [shift, last, size] =
                 [place.first - window.first, place.cells(), window.cells()].map(I64Vec2::as_ivec2);
-            let in_tile = |vertex: &GridVertex| IVec2::new(vertex.column.into(), vertex.row.into());
             numbers.clear();
             numbers.resize(mesh.vertices.len(), u32::MAX);
             error = error.max(mesh.error);
-            for triangle in &mesh.triangles {
-                let [a, b, c] = triangle.map(|index| in_tile(&mesh.vertices[index as usize]) + shift);
-                if a.max(b).max(c).cmple(IVec2::ZERO).any() || a.min(b).min(c).cmpge(size).any() {
-                    continue;
-                }
+            tile.for_each_in([-shift, size - shift], |triangle| {
                 faces.push(triangle.map(|index| {
                     let (vertex, number) = (&mesh.vertices[index as usize], &mut numbers[index as usize]);
                     if *number == u32::MAX {
-                        let (own, next) = (in_tile(vertex), vertices.len() as u32);
+                        let (own, next) = (cell_of(vertex), vertices.len() as u32);
                         let is_on_side: bool = own.cmpeq(IVec2::ZERO).any() || own.cmpeq(last).any();
                         *number = if is_on_side { *on_sides.entry(own + shift).or_insert(next) } else { next };
                         if *number == next {
@@ -125,7 +120,7 @@ impl Recipe {
                     }
                     *number
                 }));
-            }
+            });
         }
         Draft {
             sheet: self.cut(vertices.into_iter(), &faces),

@@ -7,10 +7,12 @@ mod hold;
 mod packed;
 mod recipe;
 mod sheet;
+mod shelf;
 mod tiles;
 
 pub(super) use fit::{EdgeCut, Fit};
 pub(super) use packed::{BorderVertex, FIRST_EDGE_LABEL};
 pub(crate) use packed::{Lattice, Layout, Patch};
-pub(super) use recipe::{Blank, Content, Digest, Recipe};
-pub(super) use tiles::{MESHED_CELLS, Tile, in_first_repeat, tiled};
+pub(super) use recipe::{Blank, Content, Digest, Recipe, packed_tolerance};
+pub(super) use shelf::Shelf;
+pub(super) use tiles::{MESHED_CELLS, Tile, in_first_repeat, mesh, read, tiled, tiles_under};

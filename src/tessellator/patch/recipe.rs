@@ -4,14 +4,29 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::fit::Fit;
 use super::packed::Layout;
+use super::shelf::Shelf;
 use super::tiles::{Tile, tiles_under};
 use crate::height::{CellRect, Extent, Heights, Mip};
+use crate::key::mix;
 use crate::mesher::Effort;
+use crate::tessellator::pack::{Pack, PackId};
 
 pub(crate) type Digest = u128;
 
 /// The share of a derived patch's tolerance that is kept for rounding its values to levels.
 const ROUNDING_SHARE: f64 = 0.03;
+
+/// The tolerance of a pack's tiles for one [step](Blank::step): what an unfitted patch asks for, but for a margin that
+/// keeps it below a damped one's too. Stored packs rest on these values.
+pub(crate) fn packed_tolerance(step: i32) -> f32 {
+    Blank::step(step) * 0.9699
+}
+
+/// The highest [`packed_tolerance`] that is not above a tolerance.
+fn packed_within(tolerance: f32) -> f32 {
+    let step: i32 = Blank::step_within(tolerance);
+    packed_tolerance(step + i32::from(packed_tolerance(step + 1) <= tolerance))
+}
 
 /// It holds nothing about the polygon's position or the camera, so equal walls have equal recipes.
 pub(crate) struct Recipe {
@@ -40,7 +55,8 @@ pub(crate) enum Content {
     /// The window's own samples are meshed.
     Meshed { key: u64, effort: Effort, shared_borders: bool },
     /// It is cut from the tiles under the window. `key` and `range` are of all the samples that those rest on.
-    Derived { key: u64, effort: Effort, range: [f32; 2] },
+    /// With a `pack`, only the tiles that it lacks are meshed.
+    Derived { key: u64, effort: Effort, range: [f32; 2], pack: Option<PackId> },
 }
 
 impl Content {
@@ -55,6 +71,10 @@ impl Content {
 
     pub fn is_flat(self) -> bool {
         matches!(self, Self::Flat { .. })
+    }
+
+    pub fn pack(self) -> Option<PackId> {
+        if let Self::Derived { pack, .. } = self { pack } else { None }
     }
 
     pub(super) fn effort(self) -> Effort {
@@ -93,21 +113,31 @@ impl Blank {
         let [a, b, c, d] = match self.content {
             Content::Flat { value, error } => [0, value.to_bits().into(), error.to_bits().into(), 0],
             Content::Meshed { key, effort, shared_borders } => sampled(1 + u8::from(shared_borders), key, effort),
-            Content::Derived { key, effort, .. } => sampled(3, key, effort),
+            Content::Derived { key, effort, pack: None, .. } => sampled(3, key, effort),
+            Content::Derived { key, effort, pack: Some(pack), .. } => sampled(4, mix(key, pack), effort),
         };
         let words: [u64; 9] = [a, b, c, d, cells.x as u64, cells.y as u64, tolerance, fit as u64, (fit >> 64) as u64];
         xxh3_128(bytemuck::cast_slice(&words))
     }
 }
 
+impl Fit {
+    /// The tolerance of the tiles of a derived patch, as a share of its own.
+    pub fn tile_share(&self) -> f64 {
+        (self.mesher_share() - ROUNDING_SHARE) / self.gain()
+    }
+}
+
 impl Recipe {
     /// The tiles that it is built from, in order, and not yet meshed.
-    pub fn tiles<'a>(&self, heights: Heights<'a>) -> impl Iterator<Item = Tile> + 'a {
+    pub fn tiles<'a>(&self, heights: Heights<'a>, shelf: &'a Shelf) -> impl Iterator<Item = Tile> + 'a {
         let Blank { window, content, tolerance, mip } = self.blank;
-        let tolerance: f32 =
-            (f64::from(tolerance) * (self.fit.mesher_share() - ROUNDING_SHARE) / self.fit.gain()) as f32;
+        let tolerance: f32 = (f64::from(tolerance) * self.fit.tile_share()) as f32;
+        // A tile that the pack lacks gets the same tolerance, so that its sides meet those of the others.
+        let pack: Option<&Pack> = content.pack().and_then(|id| shelf.pack(id));
+        let tolerance: f32 = if pack.is_some() { packed_within(tolerance) } else { tolerance };
         let tiles = matches!(content, Content::Derived { .. }).then(|| tiles_under(window, mip, heights));
-        tiles.into_iter().flatten().map(move |tile| Tile::new(tile, mip, heights, tolerance, content.effort()))
+        tiles.into_iter().flatten().map(move |tile| Tile::new(tile, mip, heights, tolerance, content.effort(), pack))
     }
 
     /// The most that rounding to levels may move a value.

@@ -3,14 +3,15 @@
 //! A material is meshed once for each tolerance, tile by tile. The vertices on a tile's side depend on that line of
 //! samples alone, so the tiles under any window join into one mesh.
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
-use glam::I64Vec2;
+use glam::{I64Vec2, IVec2};
 use rayon::prelude::*;
 
 use super::recipe::{Blank, Content, Digest};
 use crate::height::{CellRect, Heights, Mip, Wrap};
-use crate::mesher::{Effort, Window, WindowMesh, border_vertices, mesh_window};
+use crate::mesher::{Effort, GridVertex, Window, WindowMesh, border_vertices, mesh_window};
+use crate::tessellator::pack::{MeshKey, Pack, is_sound};
 
 /// The most cells along a side of a window that is meshed by itself, and of a tile of heights that do not repeat.
 pub(crate) const MESHED_CELLS: i64 = 256;
@@ -18,33 +19,52 @@ pub(crate) const MESHED_CELLS: i64 = 256;
 const REPEATED_CELLS: i64 = 512;
 /// A map with a shorter period has several repeats in a tile.
 const LEAST_CELLS: i64 = 64;
+/// A window tests the triangles of a tile this many at a time.
+const RUN: usize = 32;
 
-/// A tile at one tolerance, meshed when it is first needed.
+/// A tile at one tolerance, meshed or unpacked when it is first needed.
 pub(crate) struct Tile {
     pub digest: Digest,
     /// The digest that it would have at no tolerance.
     samples: Digest,
     blank: Blank,
-    mesh: OnceLock<WindowMesh>,
+    /// Let go of once there is a mesh, so that the cache keeps no pack alive.
+    pack: Mutex<Option<Pack>>,
+    mesh: OnceLock<TileMesh>,
+}
+
+pub(crate) struct TileMesh {
+    pub mesh: WindowMesh,
+    /// The least and greatest column and row of each [`RUN`] of triangles.
+    bounds: Box<[[IVec2; 2]]>,
+    is_from_pack: bool,
 }
 
 impl Tile {
     /// `tolerance` is in map values.
-    pub(super) fn new(window: CellRect, mip: Mip, heights: Heights<'_>, tolerance: f32, effort: Effort) -> Self {
+    pub(super) fn new(
+        window: CellRect,
+        mip: Mip,
+        heights: Heights<'_>,
+        tolerance: f32,
+        effort: Effort,
+        pack: Option<&Pack>,
+    ) -> Self {
         let window: CellRect = in_first_repeat(window, heights);
         let key: u64 = heights.summary(mip.support(window)).key;
         let blank: Blank =
             Blank { window, content: Content::Meshed { key, effort, shared_borders: true }, tolerance, mip };
         Self {
-            digest: blank.digest(0),
+            digest: blank.digest(pack.map_or(0, |pack| 1 << 64 | u128::from(pack.id()))),
             samples: Blank { tolerance: 0.0, ..blank }.digest(0),
             blank,
+            pack: Mutex::new(pack.cloned()),
             mesh: OnceLock::new(),
         }
     }
 
     /// Any heights will do that the tile could have been made for.
-    pub fn mesh(&self, heights: Heights<'_>) -> &WindowMesh {
+    pub fn mesh(&self, heights: Heights<'_>) -> &TileMesh {
         self.mesh.get().unwrap_or_else(|| self.mesh_from(self.blank.read(heights, &mut Vec::new())))
     }
 
@@ -59,13 +79,16 @@ impl Tile {
         });
     }
 
-    fn mesh_from(&self, window: Window<'_>) -> &WindowMesh {
+    fn mesh_from(&self, window: Window<'_>) -> &TileMesh {
         self.mesh.get_or_init(|| {
-            let mut mesh: WindowMesh = mesh(window, self.blank.tolerance, self.blank.content.effort(), true);
-            let [across, down] = self.blank.mip.stride(self.blank.window).to_array().map(|cells| cells as u16);
-            mesh.vertices.iter_mut().for_each(|it| (it.column, it.row) = (it.column * across, it.row * down));
-            mesh.triangles.shrink_to_fit();
-            mesh
+            let Blank { tolerance, content, mip, .. } = self.blank;
+            let mut pack = self.pack.lock().unwrap_or_else(PoisonError::into_inner);
+            let packed: Option<WindowMesh> = pack.as_ref().and_then(|pack| pack.mesh(MeshKey::of(window), tolerance));
+            let packed = packed.filter(|mesh| is_sound(mesh, window, tolerance, &sides(window, tolerance)));
+            let is_from_pack: bool = packed.is_some();
+            let mesh: WindowMesh = packed.unwrap_or_else(|| mesh(window, tolerance, content.effort(), true));
+            *pack = None;
+            TileMesh::new(mesh, mip.stride(self.blank.window), is_from_pack)
         })
     }
 
@@ -73,32 +96,75 @@ impl Tile {
         self.mesh.get().is_some()
     }
 
+    pub fn is_from_pack(&self) -> bool {
+        self.mesh.get().is_some_and(|mesh| mesh.is_from_pack)
+    }
+
     /// Memory that it holds, itself included.
     pub fn bytes(&self) -> usize {
-        let held = |mesh: &WindowMesh| size_of_val(&*mesh.vertices) + size_of_val(&*mesh.triangles);
+        let held = |TileMesh { mesh, bounds, .. }: &TileMesh| {
+            size_of_val(&*mesh.vertices) + size_of_val(&*mesh.triangles) + size_of_val(&**bounds)
+        };
         size_of::<Self>() + self.mesh.get().map_or(0, held)
     }
+}
+
+impl TileMesh {
+    /// `stride` is the cells between the values that were meshed.
+    fn new(mut mesh: WindowMesh, stride: I64Vec2, is_from_pack: bool) -> Self {
+        let [across, down] = stride.to_array().map(|cells| cells as u16);
+        mesh.vertices.iter_mut().for_each(|it| (it.column, it.row) = (it.column * across, it.row * down));
+        mesh.triangles.shrink_to_fit();
+        let bounds = mesh.triangles.chunks(RUN).map(|run| bounds_of(&mesh, run.as_flattened())).collect();
+        Self { mesh, bounds, is_from_pack }
+    }
+
+    /// Calls `visit` with the triangles that may reach inside a box of cells.
+    #[inline]
+    pub(super) fn for_each_in(&self, [first, last]: [IVec2; 2], mut visit: impl FnMut([u32; 3])) {
+        let overlaps = |[low, high]: [IVec2; 2]| high.cmpgt(first).all() && low.cmplt(last).all();
+        for (run, _) in self.mesh.triangles.chunks(RUN).zip(&self.bounds).filter(|(_, bounds)| overlaps(**bounds)) {
+            run.iter().filter(|triangle| overlaps(bounds_of(&self.mesh, *triangle))).for_each(|&it| visit(it));
+        }
+    }
+}
+
+#[inline]
+pub(super) fn cell_of(vertex: &GridVertex) -> IVec2 {
+    IVec2::new(vertex.column.into(), vertex.row.into())
+}
+
+#[inline]
+fn bounds_of(mesh: &WindowMesh, vertices: &[u32]) -> [IVec2; 2] {
+    let cells = vertices.iter().map(|&index| cell_of(&mesh.vertices[index as usize]));
+    cells.fold([IVec2::MAX, IVec2::MIN], |[low, high], cell| [low.min(cell), high.max(cell)])
 }
 
 impl Blank {
     /// The values over its window, which are kept in `samples`.
     pub(super) fn read<'a>(&self, heights: Heights<'_>, samples: &'a mut Vec<f32>) -> Window<'a> {
-        Window::new(samples, self.mip.size(self.window), |out| heights.read_mip(self.window, self.mip, out))
+        read(self.window, self.mip, heights, samples)
     }
 }
 
+/// A level's values over a window, which are kept in `samples`.
+pub(crate) fn read<'a>(window: CellRect, mip: Mip, heights: Heights<'_>, samples: &'a mut Vec<f32>) -> Window<'a> {
+    Window::new(samples, mip.size(window), |out| heights.read_mip(window, mip, out))
+}
+
 /// With `shared_borders`, a neighbour at the same tolerance has the same vertices on their common side.
-pub(super) fn mesh(window: Window<'_>, tolerance: f32, effort: Effort, shared_borders: bool) -> WindowMesh {
+pub(crate) fn mesh(window: Window<'_>, tolerance: f32, effort: Effort, shared_borders: bool) -> WindowMesh {
+    mesh_window(window, tolerance, effort, shared_borders.then(|| sides(window, tolerance)).as_ref())
+}
+
+/// The vertices that a window shares along its first row, last column, last row and first column.
+fn sides(window: Window<'_>, tolerance: f32) -> [Vec<u16>; 4] {
     let (samples, columns, rows) = (window.samples, window.columns as usize, window.rows as usize);
-    let locked: Option<[Vec<u16>; 4]> = shared_borders.then(|| {
-        let lines =
-            [(0, 1, columns), (columns - 1, columns, rows), ((rows - 1) * columns, 1, columns), (0, columns, rows)];
-        lines.map(|(start, step, count)| {
-            let line: Vec<f32> = samples[start..].iter().step_by(step).take(count).copied().collect();
-            border_vertices(&line, tolerance)
-        })
-    });
-    mesh_window(window, tolerance, effort, locked.as_ref())
+    let lines = [(0, 1, columns), (columns - 1, columns, rows), ((rows - 1) * columns, 1, columns), (0, columns, rows)];
+    lines.map(|(start, step, count)| {
+        let line: Vec<f32> = samples[start..].iter().step_by(step).take(count).copied().collect();
+        border_vertices(&line, tolerance)
+    })
 }
 
 /// The first and last sample, along an axis, of the tile that has a cell. What is left of a texel at the end of a
@@ -121,7 +187,7 @@ fn span(heights: Heights<'_>, mip: Mip, axis: usize, cell: i64) -> [i64; 2] {
 }
 
 /// The tiles under a window, row after row.
-pub(super) fn tiles_under(window: CellRect, mip: Mip, heights: Heights<'_>) -> impl Iterator<Item = CellRect> {
+pub(crate) fn tiles_under(window: CellRect, mip: Mip, heights: Heights<'_>) -> impl Iterator<Item = CellRect> {
     let along = move |axis: usize| {
         let next = move |&[_, end]: &[i64; 2]| (end < window.last[axis]).then(|| span(heights, mip, axis, end));
         std::iter::successors(Some(span(heights, mip, axis, window.first[axis])), next)

@@ -16,6 +16,10 @@ pub struct CacheStats {
     pub hits: u64,
     /// Patches that had to be built.
     pub misses: u64,
+    /// Those of them that were cut from a [pack](crate::Pack) alone.
+    pub unpacked: u64,
+    /// Those of them that rest on meshing that this tessellator did. The others are level, and need none.
+    pub meshed: u64,
     /// Patches dropped to make room.
     pub evictions: u64,
     /// Patches held now.
@@ -26,6 +30,8 @@ pub struct CacheStats {
     pub bytes: usize,
     /// The most that `bytes` has been.
     pub peak_bytes: usize,
+    /// Memory of the packs that were added. It is not part of `bytes`, or of the budget.
+    pub pack_bytes: usize,
 }
 
 #[derive(Clone)]

@@ -1,5 +1,6 @@
 //! Patches to build.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
@@ -7,7 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::stock::{InUse, Stock};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, panic_message};
 use crate::height::{HeightSource, Heights, Wrap};
 use crate::limits;
 use crate::tessellator::patch::{Content, Digest, Recipe, Tile};
@@ -42,14 +43,26 @@ impl Job {
         Heights::new(&*self.source, self.wrap)
     }
 
-    /// Whether there is nothing left for the mesher to do.
+    /// Whether there is nothing left for the mesher to do, as far as is known.
     pub(super) fn is_quick(&self) -> bool {
-        !matches!(self.recipe.blank.content, Content::Meshed { .. }) && self.tiles.iter().all(|tile| tile.is_meshed())
+        match self.recipe.blank.content {
+            Content::Meshed { .. } => false,
+            content => content.pack().is_some() || self.tiles.iter().all(|tile| tile.is_meshed()),
+        }
+    }
+
+    pub(super) fn is_from_pack(&self) -> bool {
+        !self.tiles.is_empty() && self.tiles.iter().all(|tile| tile.is_from_pack())
     }
 
     /// Returns whether the caller is the first to want to run it.
     pub(super) fn take(&self) -> bool {
         self.built.get().is_none() && !self.is_taken.swap(true, Ordering::Relaxed)
+    }
+
+    /// Lets it be taken again, after a run that failed.
+    pub(super) fn give_back(&self) {
+        self.is_taken.store(false, Ordering::Relaxed);
     }
 
     /// Meshes one of its tiles. Returns whether any was left.
@@ -125,13 +138,23 @@ impl Jobs {
                 let new = job.tiles.iter().filter(|tile| !tile.is_meshed() && seen.insert(tile.digest));
                 tiles.extend(new.map(|tile| (&**tile, job.heights())));
             }
-            Tile::mesh_all(tiles);
-            jobs.collect::<Vec<&Job>>().into_par_iter().with_max_len(1).for_each(|job| _ = job.run());
+            guarded(|| {
+                Tile::mesh_all(tiles);
+                jobs.collect::<Vec<&Job>>().into_par_iter().with_max_len(1).for_each(|job| _ = job.run());
+            })?;
             let done = self.list.iter().filter_map(|wanted| Some((wanted.job.built.get()?, wanted.uses)));
             check_triangles(done.map(|(stock, uses)| stock.patch.triangle_count as usize * uses).sum())?;
         }
         Ok(())
     }
+}
+
+/// Makes an error of a panic. A patch or a tile is set whole or not at all, so nothing is left half built.
+pub(super) fn guarded<T>(build: impl FnOnce() -> T) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(build)).map_err(|panic| {
+        let cause: String = format!("building it panicked: {}", panic_message(&*panic));
+        Error::new(ErrorKind::Panicked, "patch", cause, "try again, and report this fault in basrelief")
+    })
 }
 
 pub(crate) fn check_triangles(count: usize) -> Result<()> {

@@ -9,7 +9,8 @@ use super::cache::{Cache, CacheStats, Entry};
 use super::jobs::{Job, Jobs, Urgency};
 use super::stock::{Held, InUse, Stock};
 use crate::height::Heights;
-use crate::tessellator::patch::{Digest, Recipe, Tile};
+use crate::tessellator::pack::Pack;
+use crate::tessellator::patch::{Digest, Recipe, Shelf, Tile};
 
 /// A patch that has been asked for. It comes even if the cache has no room for it, so no job is ever run in vain.
 pub(crate) enum Order {
@@ -71,16 +72,32 @@ impl<T> Underway<T> {
     }
 }
 
+impl Underway<Tile> {
+    fn shared(&mut self, tile: Tile, cache: &mut Cache) -> Arc<Tile> {
+        match cache.get(tile.digest) {
+            Some(Entry::Tile(known)) => Arc::clone(known),
+            _ => self.get(tile.digest).unwrap_or_else(|| self.add(tile.digest, tile)),
+        }
+    }
+}
+
 pub(crate) struct Store {
     cache: Cache,
     jobs: Underway<Job>,
     tiles: Underway<Tile>,
     in_use: InUse,
+    pub shelf: Shelf,
 }
 
 impl Store {
     pub fn new(budget: usize) -> Self {
-        Self { cache: Cache::new(budget), jobs: Underway::new(), tiles: Underway::new(), in_use: InUse::default() }
+        let (jobs, tiles, in_use) = (Underway::new(), Underway::new(), InUse::default());
+        Self { cache: Cache::new(budget), jobs, tiles, in_use, shelf: Shelf::new(Vec::new()) }
+    }
+
+    /// An empty store with the same packs.
+    pub fn with_budget(self, budget: usize) -> Self {
+        Self { shelf: self.shelf, ..Self::new(budget) }
     }
 
     pub fn budget(&self) -> usize {
@@ -88,7 +105,7 @@ impl Store {
     }
 
     pub fn stats(&self) -> CacheStats {
-        self.cache.stats
+        CacheStats { pack_bytes: self.shelf.packs().iter().map(Pack::memory).sum(), ..self.cache.stats }
     }
 
     /// The share of the budget that the patches in use take, on all channels. It can be above 1.
@@ -116,15 +133,9 @@ impl Store {
             self.keep(&stock);
             return Order::Filled(patch);
         }
-        let tiles: Box<[Arc<Tile>]> = recipe.tiles(heights).map(|tile| self.shared(tile)).collect();
+        let tiles: Box<[Arc<Tile>]> =
+            recipe.tiles(heights, &self.shelf).map(|tile| self.tiles.shared(tile, &mut self.cache)).collect();
         Order::Open(self.jobs.add(digest, Job::new(digest, recipe, heights, tiles, &self.in_use)))
-    }
-
-    fn shared(&mut self, tile: Tile) -> Arc<Tile> {
-        match self.cache.get(tile.digest) {
-            Some(Entry::Tile(known)) => Arc::clone(known),
-            _ => self.tiles.get(tile.digest).unwrap_or_else(|| self.tiles.add(tile.digest, tile)),
-        }
     }
 
     /// Keeps what some jobs that were [run](Jobs::run) have built.
@@ -140,7 +151,9 @@ impl Store {
         }
         // Each is held until all are in, so that they do not take each other's room.
         let mut held: Vec<Held> = Vec::new();
-        for stock in jobs.filter_map(|job| job.built.get()) {
+        for (job, stock) in jobs.filter_map(|job| Some((job, job.built.get()?))) {
+            let CacheStats { unpacked, meshed, .. } = &mut self.cache.stats;
+            *if job.is_from_pack() { unpacked } else { meshed } += 1;
             held.push(Held::new(stock));
             self.keep(stock);
         }

@@ -5,11 +5,10 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 
-use super::jobs::{Job, Jobs, Urgency};
+use super::jobs::{Job, Jobs, Urgency, guarded};
 use super::store::Store;
-
-/// Starts a task on some thread.
-pub(crate) type Spawn = Box<dyn Fn(Box<dyn FnOnce() + Send>) + Send + Sync>;
+use crate::error::{Error, Result};
+use crate::threads::{JobSystem, Spawn};
 
 /// Where threads cannot be had, this much of each frame is spent on building.
 const TIME_WITHOUT_THREADS: Duration = Duration::from_millis(4);
@@ -38,6 +37,8 @@ struct Queue {
     /// Tasks rest when this much is uncollected, so that memory stays bounded while no frames come.
     most_bytes: usize,
     tasks: usize,
+    /// The first since the last collection. Nothing is built until it is collected, so one fault is told once.
+    failure: Option<Error>,
 }
 
 fn lock(queue: &Mutex<Queue>) -> MutexGuard<'_, Queue> {
@@ -53,7 +54,8 @@ impl Queue {
             while jobs.pop_if(|(_, job)| job.upgrade().filter(is_open).is_none()).is_some() {}
         }
         let urgency = |jobs: &Waiting| jobs.last().map(|last| last.0);
-        let lists = self.waiting.values_mut().filter(|_| self.built_bytes <= self.most_bytes);
+        let may_build: bool = self.built_bytes <= self.most_bytes && self.failure.is_none();
+        let lists = self.waiting.values_mut().filter(|_| may_build);
         let jobs = lists.reduce(|a, b| if urgency(b) > urgency(a) { b } else { a })?;
         Some((jobs.last()?.1.upgrade()?, jobs))
     }
@@ -69,11 +71,19 @@ impl Queue {
     }
 }
 
-fn run(queue: &Mutex<Queue>, job: Arc<Job>) {
+fn run(queue: &Mutex<Queue>, job: &Arc<Job>) {
     let bytes: usize = job.run().bytes();
     let mut queue: MutexGuard<'_, Queue> = lock(queue);
     queue.built_bytes += bytes;
-    queue.built.push(job);
+    queue.built.push(Arc::clone(job));
+}
+
+/// Does a step of a job. One that panics is left for a later frame to ask for again.
+fn attempt(queue: &Mutex<Queue>, job: &Job, step: impl FnOnce()) {
+    if let Err(error) = guarded(step) {
+        job.give_back();
+        lock(queue).failure.get_or_insert(error);
+    }
 }
 
 /// Counts as running until it is dropped, which also covers a pool that drops it unrun.
@@ -83,7 +93,7 @@ impl Task {
     fn run(self) {
         loop {
             let Some(job) = lock(&self.0).take() else { return };
-            run(&self.0, job);
+            attempt(&self.0, &job, || run(&self.0, &job));
         }
     }
 }
@@ -131,7 +141,7 @@ impl Workers {
                 drop((queue, stale));
                 for _ in 0..starting {
                     let task: Task = Task(Arc::clone(&self.queue));
-                    spawn(Box::new(move || task.run()));
+                    spawn(Box::new(move || JobSystem::calling_thread().run(|| task.run())));
                 }
             }
             Crew::Caller { time, owed } => {
@@ -143,13 +153,14 @@ impl Workers {
         }
     }
 
-    /// Gives the store what has been built since the last call.
-    pub fn collect(&self, store: &mut Store) {
+    /// Gives the store what has been built since the last call, and tells of a job that failed meanwhile.
+    pub fn collect(&self, store: &mut Store) -> Result<()> {
         let mut queue: MutexGuard<'_, Queue> = lock(&self.queue);
-        let built: Vec<Arc<Job>> = std::mem::take(&mut queue.built);
+        let (built, failure) = (std::mem::take(&mut queue.built), queue.failure.take());
         queue.built_bytes = 0;
         drop(queue);
         store.collect(built.iter().map(|job| &**job));
+        failure.map_or(Ok(()), Err)
     }
 }
 
@@ -158,9 +169,11 @@ fn work(queue: &Mutex<Queue>, time: Duration) -> Duration {
     let start: Instant = Instant::now();
     while start.elapsed() < time {
         let Some((job, _)) = lock(queue).next() else { break };
-        if !job.prepare() {
-            run(queue, job);
-        }
+        attempt(queue, &job, || {
+            if !job.prepare() {
+                run(queue, &job);
+            }
+        });
     }
     start.elapsed()
 }

@@ -1,0 +1,88 @@
+//! Whether a mesh from a file can stand for a tile.
+//!
+//! If all triangles face up, and their edges cancel in pairs but for those around the rim, they cover the tile exactly
+//! once. If the rim is also the one that the mesher would have kept, the tile meets its neighbours.
+
+use crate::height::Extent;
+use crate::mesher::{GridVertex, Window, WindowMesh};
+
+/// `sides` are the vertices that the first row, last column, last row and first column must have, ascending. The
+/// error is not measured again, which would take much of the time that a pack saves.
+pub(crate) fn is_sound(mesh: &WindowMesh, window: Window<'_>, tolerance: f32, sides: &[Vec<u16>; 4]) -> bool {
+    let Extent { low, high, holes } = Extent::of(window.samples);
+    let is_inside = |vertex: &GridVertex| {
+        u32::from(vertex.column) < window.columns
+            && u32::from(vertex.row) < window.rows
+            && (low..=high).contains(&vertex.height)
+    };
+    !holes
+        && (0.0..=tolerance).contains(&mesh.error)
+        && mesh.vertices.iter().all(is_inside)
+        && mesh.triangles.iter().all(|&triangle| faces_up(mesh, triangle))
+        && rim(mesh, window, sides).is_some_and(|rim| is_closed_by(mesh, &rim))
+}
+
+fn faces_up(mesh: &WindowMesh, triangle: [u32; 3]) -> bool {
+    let place = |index: u32| mesh.vertices.get(index as usize).map(|it| [it.column, it.row].map(i32::from));
+    let [Some(a), Some(b), Some(c)] = triangle.map(place) else { return false };
+    (b[1] - a[1]) * (c[0] - a[0]) > (b[0] - a[0]) * (c[1] - a[1])
+}
+
+/// The vertices around the tile, against the direction of the triangles' edges. `None` unless they are those of
+/// `sides`, on their samples.
+fn rim(mesh: &WindowMesh, window: Window<'_>, sides: &[Vec<u16>; 4]) -> Option<Vec<u32>> {
+    let [right, bottom] = [window.columns, window.rows].map(|samples| samples as u16 - 1);
+    let way_round = |column: u16, row: u16| -> Option<u16> {
+        if row == 0 || column == right {
+            Some(column + row)
+        } else {
+            (row == bottom || column == 0).then(|| 2 * (right + bottom) - column - row)
+        }
+    };
+    let mut found: Vec<(u16, u32)> = Vec::new();
+    for (&GridVertex { column, row, height }, index) in mesh.vertices.iter().zip(0..) {
+        let Some(way) = way_round(column, row) else { continue };
+        if height != window.samples[usize::from(row) * window.columns as usize + usize::from(column)] {
+            return None;
+        }
+        found.push((way, index));
+    }
+    found.sort_unstable();
+
+    let place = |side: usize, at: u16| [[at, 0], [right, at], [at, bottom], [0, at]][side];
+    let places = (0..4).flat_map(|side| sides[side].iter().map(move |&at| place(side, at)));
+    let mut wanted: Vec<u16> = places.filter_map(|[column, row]| way_round(column, row)).collect();
+    wanted.sort_unstable();
+    wanted.dedup();
+    found.iter().map(|(way, _)| way).eq(&wanted).then(|| found.iter().map(|&(_, index)| index).collect())
+}
+
+/// Whether the edges of the triangles and of the rim are each walked equally often both ways.
+fn is_closed_by(mesh: &WindowMesh, rim: &[u32]) -> bool {
+    // The corners at a vertex are a linked list, so this takes linear time however many meet there.
+    const END: u32 = u32::MAX;
+    let mut last: Vec<u32> = vec![END; mesh.vertices.len()];
+    let mut corners: Vec<(u32, [u32; 2])> = Vec::with_capacity(3 * mesh.triangles.len() + rim.len());
+    let mut add = |from: u32, at: u32, to: u32| {
+        let before: u32 = std::mem::replace(&mut last[at as usize], corners.len() as u32);
+        corners.push((before, [from, to]));
+    };
+    for &[a, b, c] in &mesh.triangles {
+        add(c, a, b);
+        add(a, b, c);
+        add(b, c, a);
+    }
+    (0..rim.len()).for_each(|at| add(rim[at], rim[(at + 1) % rim.len()], rim[(at + 2) % rim.len()]));
+
+    // The edges that leave one vertex for each other, less those that come from it.
+    let mut excess: Vec<i32> = vec![0; mesh.vertices.len()];
+    last.into_iter().all(|last| {
+        let around = || std::iter::successors(corners.get(last as usize), |(before, _)| corners.get(*before as usize));
+        for &(_, [from, to]) in around() {
+            excess[to as usize] += 1;
+            excess[from as usize] -= 1;
+        }
+        // As many leave as come, so no excess is negative unless another is positive.
+        around().all(|&(_, [_, to])| excess[to as usize] == 0)
+    })
+}

@@ -1,0 +1,166 @@
+//! Meshes materials ahead of time, into a pack. It has no scene, no view and no cache.
+
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+
+use glam::I64Vec2;
+use rayon::prelude::*;
+
+use super::pack::{MeshKey, Pack, Record, arrange};
+use super::patch::{Blank, mesh, packed_tolerance, read, tiles_under};
+use crate::error::{Error, Result};
+use crate::height::{CellRect, Extent, Heights, Mip};
+use crate::mesher::{Effort, Window, WindowMesh};
+use crate::scene::{Material, Scene};
+
+/// A patch has too few levels to be cut from a finer tile.
+const LEAST_FINEST: f64 = 0.001;
+
+/// Builds a [`Pack`]: the meshes that a material's patches are cut from, at every tolerance and mip level.
+///
+/// A pack rests on the heights and on how they wrap. It serves any polygon, camera, height scale and midlevel.
+///
+/// ```
+/// use basrelief::{HeightMap, Material, Pack, Packer, Tessellator};
+///
+/// let bricks = Material::new(HeightMap::from_fn(64, 32, |x, y| f32::from(x > 3 && y > 3))?);
+/// let shipped: Vec<u8> = Packer::new().pack([&bricks])?.as_bytes().to_vec();
+///
+/// let mut tessellator = Tessellator::new();
+/// tessellator.add_pack(&Pack::from_bytes(shipped)?);
+/// # Ok::<(), basrelief::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Packer {
+    effort: Effort,
+    finest: f64,
+}
+
+impl Default for Packer {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// One tile of a material at one mip level.
+struct Task<'a> {
+    heights: Heights<'a>,
+    tile: CellRect,
+    mip: Mip,
+    /// The finest [step](Blank::step) to mesh it for.
+    finest: i32,
+}
+
+impl Packer {
+    /// A packer at [`Effort::Best`], down to a hundredth of the relief.
+    pub fn new() -> Self {
+        Self { effort: Effort::Best, finest: 0.01 }
+    }
+
+    /// How long the mesher spends on each tile. A tessellator uses a pack whatever its own effort.
+    #[must_use]
+    pub fn effort(mut self, effort: Effort) -> Self {
+        self.effort = effort;
+        self
+    }
+
+    /// The finest tolerance that the pack serves, as a `share` of the range of each map's values, from 0.001 to 1.
+    /// Patches that need less are meshed as they would be without it.
+    #[must_use]
+    pub fn finest(mut self, share: f64) -> Self {
+        self.finest = share;
+        self
+    }
+
+    /// Packs some materials. Plain ones add nothing, and neither do tiles with holes.
+    ///
+    /// # Errors
+    /// A setting is unusable, a scene would refuse a material, or the pack would pass its [limit](crate::limits).
+    pub fn pack<'a>(&self, materials: impl IntoIterator<Item = &'a Material>) -> Result<Pack> {
+        self.pack_with_progress(materials, |_| {})
+    }
+
+    /// [`pack`](Self::pack), calling `progress` from any thread with the share that is done.
+    ///
+    /// # Errors
+    /// As for [`pack`](Self::pack).
+    pub fn pack_with_progress<'a>(
+        &self,
+        materials: impl IntoIterator<Item = &'a Material>,
+        progress: impl Fn(f64) + Sync,
+    ) -> Result<Pack> {
+        if !(LEAST_FINEST..=1.0).contains(&self.finest) {
+            return Err(Error::setting("finest", self.finest, &format!("a share from {LEAST_FINEST} to 1")));
+        }
+        // A scene checks the materials, and cuts their alpha holes.
+        let mut scene: Scene = Scene::new();
+        materials.into_iter().try_for_each(|material| scene.add_material(material.clone()).map(drop))?;
+        let tasks: Vec<Task<'_>> = self.tasks(&scene);
+        let (done, bytes) = (AtomicUsize::new(0), AtomicU64::new(0));
+        let all: usize = tasks.iter().map(Task::weight).sum();
+        let run = |task: &Task<'_>| -> Result<Vec<Record>> {
+            let records: Vec<Record> = task.run(self.effort);
+            let added: u64 = records.iter().map(|record| record.bytes() as u64).sum();
+            Pack::check_size(bytes.fetch_add(added, Ordering::Relaxed) + added)?;
+            progress((done.fetch_add(task.weight(), Ordering::Relaxed) + task.weight()) as f64 / all as f64);
+            Ok(records)
+        };
+        let records: Vec<Vec<Record>> = tasks.par_iter().with_max_len(1).map(run).collect::<Result<_>>()?;
+        Pack::from_records(records.into_iter().flatten().collect())
+    }
+
+    /// Materials that share their heights are meshed once.
+    fn tasks<'a>(&self, scene: &'a Scene) -> Vec<Task<'a>> {
+        let (mut tasks, mut seen) = (Vec::<Task<'a>>::new(), Vec::<(CellRect, u64)>::new());
+        for (_, material) in scene.materials() {
+            let Some(heights) = material.height_source() else { continue };
+            let (cells, span) = (cells_to_pack(material, heights), heights.source.whole().extent.span());
+            let identity: (CellRect, u64) = (cells, heights.summary(cells).key);
+            if span == 0.0 || seen.contains(&identity) {
+                continue;
+            }
+            seen.push(identity);
+            let finest: i32 = Blank::step_within((span * self.finest).max(1e-30) as f32);
+            for mip in (0..=Mip::COARSEST.0).map(Mip) {
+                tasks.extend(tiles_under(cells, mip, heights).map(|tile| Task { heights, tile, mip, finest }));
+            }
+        }
+        tasks
+    }
+}
+
+/// One repeat. Along an axis that has none, the cells that texture coordinates from 0 to 1 touch.
+fn cells_to_pack(material: &Material, heights: Heights<'_>) -> CellRect {
+    let rim: i64 = i64::from(!material.terrain);
+    let [[left, right], [top, bottom]] = [0, 1].map(|axis| {
+        heights.periods()[axis].map_or([-rim, i64::from(heights.size[axis]) - 1 + rim], |period| [0, period])
+    });
+    CellRect { first: I64Vec2::new(left, top), last: I64Vec2::new(right, bottom) }
+}
+
+impl Task<'_> {
+    /// About how long it takes, beside others.
+    fn weight(&self) -> usize {
+        self.mip.size(self.tile).into_iter().product::<u32>() as usize
+    }
+
+    fn run(&self, effort: Effort) -> Vec<Record> {
+        let mut samples: Vec<f32> = Vec::new();
+        let window: Window<'_> = read(self.tile, self.mip, self.heights, &mut samples);
+        let extent: Extent = Extent::of(window.samples);
+        if extent.holes {
+            return Vec::new();
+        }
+        // Past the tile's whole range, its mesh changes no more.
+        let coarsest: i32 = (Blank::step_within(extent.span() as f32) + 2).max(self.finest);
+        let mesh_at = |step: i32| -> (f32, WindowMesh) {
+            let mut mesh: WindowMesh = mesh(window, packed_tolerance(step), effort, true);
+            arrange(&mut mesh);
+            (packed_tolerance(step), mesh)
+        };
+        let steps = (self.finest..coarsest + 1).into_par_iter().with_max_len(1);
+        let mut meshes: Vec<(f32, WindowMesh)> = steps.map(mesh_at).collect();
+        meshes.dedup_by(|coarser, finer| coarser.1 == finer.1);
+        let key: MeshKey = MeshKey::of(window);
+        meshes.iter().map(|(tolerance, mesh)| Record::new(key, *tolerance, mesh)).collect()
+    }
+}
