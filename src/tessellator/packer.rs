@@ -12,8 +12,9 @@ use crate::height::{CellRect, Extent, Heights, Mip};
 use crate::mesher::{Effort, Window, WindowMesh};
 use crate::scene::{Material, Scene};
 
-/// A patch has too few levels to be cut from a finer tile.
-const LEAST_FINEST: f64 = 0.001;
+/// The default shares of the relief. Terrain's is deep for the distance that it is seen from.
+const FINEST: f64 = 0.01;
+const FINEST_TERRAIN: f64 = 0.001;
 
 /// Builds a [`Pack`]: the meshes that a material's patches are cut from, at every tolerance and mip level.
 ///
@@ -32,7 +33,7 @@ const LEAST_FINEST: f64 = 0.001;
 #[derive(Clone, Debug)]
 pub struct Packer {
     effort: Effort,
-    finest: f64,
+    finest: Option<f64>,
 }
 
 impl Default for Packer {
@@ -51,9 +52,9 @@ struct Task<'a> {
 }
 
 impl Packer {
-    /// A packer at [`Effort::Best`], down to a hundredth of the relief.
+    /// A packer at [`Effort::Best`], down to a hundredth of the relief, or a thousandth for terrain.
     pub fn new() -> Self {
-        Self { effort: Effort::Best, finest: 0.01 }
+        Self { effort: Effort::Best, finest: None }
     }
 
     /// How long the mesher spends on each tile. A tessellator uses a pack whatever its own effort.
@@ -63,11 +64,11 @@ impl Packer {
         self
     }
 
-    /// The finest tolerance that the pack serves, as a `share` of the range of each map's values, from 0.001 to 1.
+    /// The finest tolerance that the pack serves, as a `share` of the range of each map's values.
     /// Patches that need less are meshed as they would be without it.
     #[must_use]
     pub fn finest(mut self, share: f64) -> Self {
-        self.finest = share;
+        self.finest = Some(share);
         self
     }
 
@@ -88,8 +89,8 @@ impl Packer {
         materials: impl IntoIterator<Item = &'a Material>,
         progress: impl Fn(f64) + Sync,
     ) -> Result<Pack> {
-        if !(LEAST_FINEST..=1.0).contains(&self.finest) {
-            return Err(Error::setting("finest", self.finest, &format!("a share from {LEAST_FINEST} to 1")));
+        if let Some(share) = self.finest.filter(|share| !(*share > 0.0 && *share <= 1.0)) {
+            return Err(Error::setting("finest", share, "a share above 0 and up to 1"));
         }
         // A scene checks the materials, and cuts their alpha holes.
         let mut scene: Scene = Scene::new();
@@ -119,7 +120,8 @@ impl Packer {
                 continue;
             }
             seen.push(identity);
-            let finest: i32 = Blank::step_within((span * self.finest).max(1e-30) as f32);
+            let share: f64 = self.finest.unwrap_or(if material.terrain { FINEST_TERRAIN } else { FINEST });
+            let finest: i32 = Blank::step_within((span * share).max(1e-30) as f32);
             for mip in (0..=Mip::COARSEST.0).map(Mip) {
                 tasks.extend(tiles_under(cells, mip, heights).map(|tile| Task { heights, tile, mip, finest }));
             }
@@ -150,14 +152,17 @@ impl Task<'_> {
         if extent.holes {
             return Vec::new();
         }
-        // Past the tile's whole range, its mesh changes no more.
-        let coarsest: i32 = (Blank::step_within(extent.span() as f32) + 2).max(self.finest);
+        let smallest: CellRect = CellRect { first: I64Vec2::ZERO, last: I64Vec2::ONE };
+        // No patch has enough levels to be cut from a finer mesh, even if fading and bending take two steps of its
+        // tolerance. Past the tile's whole range, the mesh changes no more.
+        let finest: i32 = (Blank::step_within(Blank::finest_derived(smallest, extent.span())) - 2).max(self.finest);
+        let coarsest: i32 = (Blank::step_within(extent.span() as f32) + 2).max(finest);
         let mesh_at = |step: i32| -> (f32, WindowMesh) {
             let mut mesh: WindowMesh = mesh(window, packed_tolerance(step), effort, true);
             arrange(&mut mesh);
             (packed_tolerance(step), mesh)
         };
-        let steps = (self.finest..coarsest + 1).into_par_iter().with_max_len(1);
+        let steps = (finest..coarsest + 1).into_par_iter().with_max_len(1);
         let mut meshes: Vec<(f32, WindowMesh)> = steps.map(mesh_at).collect();
         meshes.dedup_by(|coarser, finer| coarser.1 == finer.1);
         let key: MeshKey = MeshKey::of(window);

@@ -51,10 +51,7 @@ pub fn run(flags: &Flags, report: &mut Report) -> Outcome {
         let remedy: &str = "name an OBJ, glTF, GLB, STL or PLY file, or for a height map use `basrelief mesh`";
         return Err(Failure::usage(flags.input.display(), "it is not a model", remedy));
     }
-    let model: Model = flags.model.load(&flags.input, report)?;
-    if model.reliefs.is_empty() {
-        return Err(Failure::usage(flags.input.display(), "no material has a height map", "give one with --height"));
-    }
+    let model: Model = flags.model.load_with_relief(&flags.input, report)?;
     check_outputs([&asset.output], &model.files)?;
 
     let (start, bar) = (Instant::now(), progress_bar("baking", asset.lods.into()));

@@ -38,7 +38,7 @@ impl Failure {
 
 /// The flag behind the setting that the library refused.
 fn flag_of(error: &basrelief::Error) -> Option<String> {
-    const SAME_NAME: [&str; 23] = [
+    const SAME_NAME: [&str; 24] = [
         "base",
         "blur",
         "border",
@@ -46,6 +46,7 @@ fn flag_of(error: &basrelief::Error) -> Option<String> {
         "cell size",
         "crease angle",
         "edge fade",
+        "finest",
         "floor",
         "gamma",
         "guard band",

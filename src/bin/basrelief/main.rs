@@ -9,6 +9,7 @@ mod map_flags;
 mod memory;
 mod mesh;
 mod model_flags;
+mod pack;
 mod painter;
 mod render;
 mod report;
@@ -53,6 +54,7 @@ enum Command {
     Demo(demo::Flags),
     Mesh(Box<mesh::Flags>),
     Bake(Box<bake::Flags>),
+    Pack(Box<pack::Flags>),
     Render(Box<render::Flags>),
     #[cfg(feature = "viewer")]
     View(Box<view::Flags>),
@@ -75,6 +77,7 @@ fn run(arguments: Arguments) -> Outcome {
         Command::Demo(flags) => demo::run(&flags, &mut report),
         Command::Mesh(flags) => mesh::run(&flags, &mut report),
         Command::Bake(flags) => bake::run(&flags, &mut report),
+        Command::Pack(flags) => pack::run(&flags, &mut report),
         Command::Render(flags) => render::run(&flags, &mut report),
         #[cfg(feature = "viewer")]
         Command::View(flags) => view::run(*flags, arguments.json, &mut report),

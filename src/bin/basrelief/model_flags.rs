@@ -6,7 +6,7 @@ use basrelief::io::{Channel, HeightReader, Model, ModelReader, Projection, Relie
 use basrelief::{ColorMap, Hold};
 use clap::{Args, ValueEnum};
 
-use crate::failure::{Outcome, reading};
+use crate::failure::{Failure, Outcome, reading};
 use crate::map_flags::{ChannelName, Filters, MapFlags, WrapName};
 use crate::report::{Report, count, number};
 use crate::typed::{self, Named};
@@ -53,7 +53,7 @@ pub struct ModelFlags {
 
     /// What the maps show outside 0 to 1 [default: the model's own, else repeat]
     #[arg(long)]
-    wrap: Option<WrapName>,
+    pub wrap: Option<WrapName>,
 
     /// Fade the relief out over this distance where it meets a plain face
     #[arg(long, value_name = "WIDTH", value_parser = typed::not_negative)]
@@ -167,6 +167,15 @@ impl ModelFlags {
             .files
             .extend([&self.height, &self.maps.color, &self.mask].into_iter().flatten().map(|it| it.value.clone()));
         self.tell(path, &model, report)?;
+        Ok(model)
+    }
+
+    /// [`load`](Self::load), for a command that has nothing to do with a plain model.
+    pub fn load_with_relief(&self, path: &Path, report: &mut Report) -> Outcome<Model> {
+        let model: Model = self.load(path, report)?;
+        if model.reliefs.is_empty() {
+            return Err(Failure::usage(path.display(), "no material has a height map", "give one with --height"));
+        }
         Ok(model)
     }
 

@@ -73,9 +73,12 @@ impl Flags {
 
 pub fn run(flags: &Flags, report: &mut Report) -> Outcome {
     let Loaded { scene, files, pyramid_time } = flags.scene.load(report)?;
-    check_outputs([&flags.output].into_iter().chain(&flags.export), &files)?;
+    check_outputs(
+        [&flags.output].into_iter().chain(&flags.export),
+        &[files, flags.tessellation.packs.clone()].concat(),
+    )?;
     let start: Pose = flags.camera.pose(&scene, report)?;
-    let mut tessellator: Tessellator = flags.tessellation.tessellator();
+    let mut tessellator: Tessellator = flags.tessellation.tessellator()?;
     let renderer: Renderer = flags.shading.renderer().occlusion_culling(!flags.tessellation.no_cull);
     let mut painter: Painter = flags.painter.painter(renderer, report)?;
     let [width, height] = flags.camera.size;
@@ -156,4 +159,12 @@ fn tell_cache(report: &mut Report, cache: CacheStats) {
     report.set("cache_misses", cache.misses);
     report.set("cache_evictions", cache.evictions);
     report.set("cache_peak_bytes", cache.peak_bytes);
+    if cache.pack_bytes > 0 {
+        report.line("packs", format!("{} patches were unpacked, and {} meshed", cache.unpacked, cache.meshed));
+        report.set("unpacked_patches", cache.unpacked);
+        report.set("meshed_patches", cache.meshed);
+        if cache.unpacked == 0 && cache.meshed > 0 {
+            report.warn("no patch came from a pack; build it from the same maps and flags, or with a lower --finest");
+        }
+    }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use basrelief::io::{HeightFile, MeshWriter, Written};
 use basrelief::raster::Picture;
-use basrelief::{ColorMap, HeightMap};
+use basrelief::{ColorMap, HeightMap, Pack};
 use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::{Map, Value, json};
 
@@ -91,6 +91,14 @@ impl Report {
     /// Stages what the renderer drew and tells of it.
     pub fn write_drawn(&mut self, path: &Path, picture: Picture) -> Outcome {
         self.write_picture(path, &ColorMap::from_rgba8(picture.width(), picture.height(), picture.into_bytes())?)
+    }
+
+    /// Stages a pack and tells of it.
+    pub fn write_pack(&mut self, path: &Path, pack: &Pack) -> Outcome {
+        OUTPUTS.stage(path, |file| file.write_all(pack.as_bytes()))?;
+        let (meshes, triangles) = (count(pack.mesh_count()), count(pack.triangle_count()));
+        self.files.push((path.into(), format!("{meshes} meshes, {triangles} triangles")));
+        Ok(())
     }
 
     /// Prints what has been gathered, and forgets it. Call it once the files are in place.

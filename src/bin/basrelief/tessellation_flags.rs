@@ -1,8 +1,11 @@
 //! How frames are tessellated.
 
-use basrelief::{Tessellator, View, limits};
+use std::path::PathBuf;
+
+use basrelief::{Pack, Tessellator, View, limits};
 use clap::Args;
 
+use crate::failure::Outcome;
 use crate::map_flags::EffortName;
 use crate::typed;
 
@@ -44,15 +47,22 @@ pub struct TessellationFlags {
     /// The cache's budget in mebibytes [default: 256]
     #[arg(long, value_name = "M", value_parser = typed::not_negative)]
     cache_mib: Option<f64>,
+
+    /// Cut patches from a file that `basrelief pack` made; may be repeated
+    #[arg(long = "pack", value_name = "FILE")]
+    pub packs: Vec<PathBuf>,
 }
 
 impl TessellationFlags {
-    pub fn tessellator(&self) -> Tessellator {
+    pub fn tessellator(&self) -> Outcome<Tessellator> {
         let mut tessellator: Tessellator = Tessellator::new();
         tessellator = self.effort.map(Into::into).into_iter().fold(tessellator, Tessellator::effort);
         let bytes: Option<usize> = self.cache_mib.map(|mebibytes| (mebibytes * 1_048_576.0) as usize);
         tessellator = bytes.into_iter().fold(tessellator, Tessellator::cache_bytes);
-        if self.stream { tessellator.streaming() } else { tessellator }
+        for path in &self.packs {
+            tessellator.add_pack(&Pack::open(path)?);
+        }
+        Ok(if self.stream { tessellator.streaming() } else { tessellator })
     }
 
     pub fn apply(&self, view: View) -> View {

@@ -11,6 +11,7 @@
 // What no camera changes.
 mod regions;
 mod stuff;
+mod survey;
 mod window;
 
 // The test.

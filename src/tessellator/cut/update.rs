@@ -127,6 +127,7 @@ impl Cut {
         if pass.is_capped() {
             due.sort_by_cached_key(|&tree| self.farness(self.trees[tree].root));
         }
+        self.survey(pass, &due);
         for &tree in &due {
             self.plan_tree(pass, tree)?;
         }

@@ -14,7 +14,7 @@ use super::recipe::{Blank, Content, Recipe};
 use super::sheet::{Sheet, SheetVertex};
 use super::tiles::{Tile, TileMesh, cell_of, mesh, tiles_under};
 use crate::height::{Extent, Heights, Mip};
-use crate::mesher::{Effort, Window, WindowMesh};
+use crate::mesher::{Effort, GridVertex, Window, WindowMesh};
 use crate::scene::Linear;
 
 /// A level patch that stands in for another is refined to no more triangles than this.
@@ -107,19 +107,24 @@ impl Recipe {
             numbers.clear();
             numbers.resize(mesh.vertices.len(), u32::MAX);
             error = error.max(mesh.error);
-            tile.for_each_in([-shift, size - shift], |triangle| {
-                faces.push(triangle.map(|index| {
-                    let (vertex, number) = (&mesh.vertices[index as usize], &mut numbers[index as usize]);
+            let mut add = |vertex: &GridVertex| -> u32 {
+                let (own, next) = (cell_of(vertex), vertices.len() as u32);
+                let is_on_side: bool = own.cmpeq(IVec2::ZERO).any() || own.cmpeq(last).any();
+                let number: u32 = if is_on_side { *on_sides.entry(own + shift).or_insert(next) } else { next };
+                if number == next {
+                    vertices.push((own + shift).as_dvec2().extend(levels.rounded(vertex.height)));
+                }
+                number
+            };
+            tile.for_each_in([-shift, size - shift], |mut triangle| {
+                for index in &mut triangle {
+                    let number: &mut u32 = &mut numbers[*index as usize];
                     if *number == u32::MAX {
-                        let (own, next) = (cell_of(vertex), vertices.len() as u32);
-                        let is_on_side: bool = own.cmpeq(IVec2::ZERO).any() || own.cmpeq(last).any();
-                        *number = if is_on_side { *on_sides.entry(own + shift).or_insert(next) } else { next };
-                        if *number == next {
-                            vertices.push((own + shift).as_dvec2().extend(levels.rounded(vertex.height)));
-                        }
+                        *number = add(&mesh.vertices[*index as usize]);
                     }
-                    *number
-                }));
+                    *index = *number;
+                }
+                faces.push(triangle);
             });
         }
         Draft {
@@ -201,14 +206,13 @@ impl Fit {
     fn pin(&self, sheet: &mut Sheet) {
         for cut in &self.cuts {
             let pins: Vec<f64> = self.pins.iter().filter(|pin| pin.0 == cut.edge).map(|pin| pin.1).collect();
-            let share = |_: [u32; 2], ends: [&SheetVertex; 2]| -> Option<f64> {
+            let share = |ends: [&SheetVertex; 2]| -> Option<f64> {
                 let [a, b] = ends.map(|end| cut.along(end.cell()));
                 let first: usize = pins.partition_point(|&pin| pin <= a.min(b) + PIN_SLACK);
                 let end: usize = pins.partition_point(|&pin| pin < a.max(b) - PIN_SLACK);
-                let is_on_cut: bool = ends[0].borders & ends[1].borders & cut.border() != 0;
-                (is_on_cut && first < end).then(|| (pins[first.midpoint(end)] - a) / (b - a))
+                (first < end).then(|| (pins[first.midpoint(end)] - a) / (b - a))
             };
-            while !pins.is_empty() && sheet.split(share) {}
+            while !pins.is_empty() && sheet.split_border(cut.border(), share) {}
         }
     }
 }

@@ -10,7 +10,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use rustc_hash::FxHashSet;
 
 use super::fit::Fit;
-use super::sheet::{Sheet, crossing, edges};
+use super::sheet::{Sheet, SheetVertex, crossing, edges};
 use crate::mesher::Window;
 use crate::surface::Mitre;
 
@@ -22,7 +22,8 @@ pub(super) fn hold_samples(sheet: &mut Sheet, fit: &Fit, samples: Option<Window<
     if most == 0.0 || fit.trims.mitres.is_empty() {
         return false;
     }
-    let corners = |sheet: &Sheet, triangle: [u32; 3]| triangle.map(|it| fit.to_offset(sheet.vertices[it as usize].at));
+    let corner = |sheet: &Sheet, index: u32| fit.to_offset(sheet.vertices[index as usize].at);
+    let corners = |sheet: &Sheet, [a, b, c]: [u32; 3]| [corner(sheet, a), corner(sheet, b), corner(sheet, c)];
     let at_risk = |sheet: &Sheet| -> Vec<[u32; 3]> {
         sheet.triangles.iter().copied().filter(|&triangle| is_at_risk(corners(sheet, triangle), fit, samples)).collect()
     };
@@ -30,8 +31,11 @@ pub(super) fn hold_samples(sheet: &mut Sheet, fit: &Fit, samples: Option<Window<
     // What is deeper behind a mitre than the error is truly cut away, and is parted from the rest.
     for mitre in &fit.trims.mitres {
         let parted: FxHashSet<[u32; 2]> = held.iter().copied().flat_map(edges).collect();
+        let mut is_held: Vec<bool> = vec![false; sheet.vertices.len()];
+        held.as_flattened().iter().for_each(|&index| is_held[index as usize] = true);
+        let is_near = |_: &[SheetVertex], triangle: [u32; 3]| triangle.iter().any(|&index| is_held[index as usize]);
         let is_split: bool = !held.is_empty()
-            && sheet.split(|numbers, ends| {
+            && sheet.split(is_near, |numbers, ends| {
                 let spare: [f64; 2] = ends.map(|end| most - lift_for(mitre, fit.to_offset(end.at)));
                 crossing(spare, most * 1e-9).filter(|_| parted.contains(&numbers))
             });

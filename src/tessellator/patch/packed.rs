@@ -79,7 +79,9 @@ impl Levels {
         if self.step == 0.0 {
             0.0
         } else {
-            ((value - f64::from(self.low)) / f64::from(self.step)).round().clamp(0.0, self.layout.top_level().into())
+            // The cast rounds down and stops at zero, and is much quicker than `round`.
+            let level: u32 = ((value - f64::from(self.low)) / f64::from(self.step) + 0.5) as u32;
+            level.min(self.layout.top_level()).into()
         }
     }
 
@@ -292,7 +294,9 @@ fn border_edges(sheet: &Sheet, recipe: &Recipe) -> Vec<(u32, DVec2, [u32; 2])> {
         inward[usize::from(FIRST_EDGE_LABEL + cut.edge)] = DVec2::new(cut.depth.du, cut.depth.dv);
     }
     let mut edges: Vec<(u32, f64, [u32; 2])> = Vec::new();
-    for ends in sheet.triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]) {
+    let borders = |index: u32| sheet.vertices[index as usize].borders;
+    let outer = sheet.triangles.iter().filter(|&&[a, b, c]| borders(a) | borders(b) | borders(c) != 0);
+    for ends in outer.flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]) {
         let [from, to] = ends.map(|index| &sheet.vertices[index as usize]);
         // Where a facet's edge lies on a side of the window, the edge's higher bit wins.
         if let Some(label) = (from.borders & to.borders).checked_ilog2() {

@@ -26,18 +26,40 @@ impl Sheet {
     /// Adds edges along a plane, so that no triangle crosses it whose corners are all `within` some region.
     pub fn crease(&mut self, distance: impl Fn(DVec3) -> f64, epsilon: f64, within: impl Fn(DVec3) -> bool) {
         let distances: Vec<f64> = self.vertices.iter().map(|vertex| distance(vertex.at)).collect();
-        self.split(|ends, [a, b]| {
+        let is_crossed = |_: &[SheetVertex], [a, b, c]: [u32; 3]| -> bool {
+            let [a, b, c] = [distances[a as usize], distances[b as usize], distances[c as usize]];
+            ((a > epsilon) | (b > epsilon) | (c > epsilon)) & ((a < -epsilon) | (b < -epsilon) | (c < -epsilon))
+        };
+        self.split(is_crossed, |ends, [a, b]| {
             crossing(ends.map(|index| distances[index as usize]), epsilon).filter(|_| within(a.at) && within(b.at))
         });
     }
 
+    /// [`split`](Self::split) for the edges on a border.
+    pub fn split_border(&mut self, border: u32, share: impl Fn([&SheetVertex; 2]) -> Option<f64>) -> bool {
+        let touches = |vertices: &[SheetVertex], triangle: [u32; 3]| -> bool {
+            triangle.iter().any(|&index| vertices[index as usize].borders & border != 0)
+        };
+        self.split(touches, |_, ends| (ends[0].borders & ends[1].borders & border != 0).then(|| share(ends))?)
+    }
+
     /// Puts a vertex on each edge for which `share` says how far along. It is asked with the lower number first, so
     /// both triangles of an edge get one answer. Returns whether there were any.
-    pub fn split(&mut self, share: impl Fn([u32; 2], [&SheetVertex; 2]) -> Option<f64>) -> bool {
+    ///
+    /// `may_split` is a quick test, which every triangle with such an edge must pass.
+    pub fn split(
+        &mut self,
+        may_split: impl Fn(&[SheetVertex], [u32; 3]) -> bool,
+        share: impl Fn([u32; 2], [&SheetVertex; 2]) -> Option<f64>,
+    ) -> bool {
         let mut added: FxHashMap<[u32; 2], u32> = FxHashMap::default();
         let whole: Vec<[u32; 3]> = std::mem::take(&mut self.triangles);
         self.triangles.reserve(whole.len());
         for triangle in whole {
+            if !may_split(&self.vertices, triangle) {
+                self.triangles.push(triangle);
+                continue;
+            }
             let middles: [Option<u32>; 3] = edges(triangle).map(|ends| {
                 let [a, b] = ends.map(|index| &self.vertices[index as usize]);
                 let at: DVec3 = a.at + (b.at - a.at) * share(ends, [a, b])?;
@@ -62,7 +84,9 @@ impl Sheet {
     pub fn refine(&mut self, change: impl Fn(DVec2, DVec2) -> f64, tolerance: f64, most: usize) -> f64 {
         let error = |[a, b]: [&SheetVertex; 2]| (a.at.z - b.at.z).abs() * change(a.cell(), b.cell()) / 3.0;
         for _ in 0..32 {
-            if self.triangles.len() >= most || !self.split(|_, ends| (error(ends) > tolerance).then_some(0.5)) {
+            if self.triangles.len() >= most
+                || !self.split(|_, _| true, |_, ends| (error(ends) > tolerance).then_some(0.5))
+            {
                 break;
             }
         }

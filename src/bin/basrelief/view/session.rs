@@ -116,7 +116,7 @@ impl Session {
     /// Draws the first frame, so that flags which cannot work fail before a window opens.
     pub fn new(exhibits: Vec<Exhibit>, flags: Flags, report: &mut Report) -> Outcome<Self> {
         let mut session: Self = Self {
-            tessellator: flags.tessellation.tessellator().streaming(),
+            tessellator: flags.tessellation.tessellator()?.streaming(),
             painter: flags.painter.painter(flags.shading.renderer(), report)?,
             picture: Picture::new(1, 1)?,
             pose: exhibits[0].start,
