@@ -31,8 +31,6 @@ pub const TRIANGLES: usize = 200_000_000;
 pub const QUERY_TRIANGLES: usize = 1 << 22;
 /// Bytes in one pack.
 pub const PACK_BYTES: usize = 1 << 30;
-/// Tasks that a job system is given at once. It may allow more, which are not used.
-pub const TASKS: usize = 254;
 /// Pixels along either side of a picture.
 pub const PICTURE_SIDE: u32 = 16_384;
 /// Width of the renderer's guard band, in pixels.

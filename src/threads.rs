@@ -11,7 +11,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use rayon::{ThreadBuilder, ThreadPool, ThreadPoolBuilder};
 
 use crate::key::fresh_stamp;
-use crate::limits;
+
+/// With the caller, this is the largest pool that `rayon` has on every platform.
+const MOST_TASKS: usize = 254;
 
 /// Starts a task on some thread.
 pub(crate) type Spawn = Box<dyn Fn(Box<dyn FnOnce() + Send>) + Send + Sync>;
@@ -61,12 +63,12 @@ fn is_in_a_pool() -> bool {
 }
 
 impl JobSystem {
-    /// Shares work between the calling thread and up to `tasks` tasks, of at most [`limits::TASKS`].
+    /// Shares work between the calling thread and up to `tasks` tasks. No more than 254 are used.
     ///
     /// `spawn` hands a task to the engine, and must not wait for another thread to run it. The engine may run it at
     /// once, late or never, and may drop it. No task unwinds.
     pub fn new(tasks: usize, spawn: impl Fn(Box<dyn FnOnce() + Send>) + Send + Sync + 'static) -> Self {
-        let most_tasks: usize = tasks.min(limits::TASKS);
+        let most_tasks: usize = tasks.min(MOST_TASKS);
         Self(Some(Arc::new(Engine { spawn: Box::new(spawn), most_tasks, hall: Arc::default() })))
     }
 

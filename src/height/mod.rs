@@ -32,5 +32,7 @@ pub(crate) use map::check_size;
 pub(crate) use mip::Mip;
 pub(crate) use pyramid::BLOCK_SHIFT;
 pub(crate) use source::{HeightSource, Reader};
+#[cfg(test)]
+pub(crate) use tile::Tile;
 pub use top_view::TopView;
 pub use wrap::Wrap;

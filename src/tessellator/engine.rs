@@ -187,3 +187,120 @@ impl Tessellator {
         self.channels.values().map(Channel::bytes).sum()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::borrow::Cow;
+    use std::sync::Arc;
+    use std::sync::atomic::{AtomicBool, Ordering};
+
+    use glam::I64Vec2;
+
+    use super::*;
+    use crate::error::ErrorKind;
+    use crate::height::{CellRect, HeightMap, HeightSource, Heights, Mip, Summary, Tile, Wrap};
+    use crate::scene::{Material, Polygon};
+    use crate::tessellator::patch::{Blank, Content, Fit, Recipe};
+    use crate::tessellator::supply::{Order, Urgency};
+
+    /// Its samples cannot be read while it is broken.
+    #[derive(Clone)]
+    struct Faulty {
+        map: HeightMap,
+        is_broken: Arc<AtomicBool>,
+    }
+
+    impl HeightSource for Faulty {
+        fn size(&self) -> [u32; 2] {
+            self.map.size()
+        }
+
+        fn summary(&self, first: [u32; 2], last: [u32; 2]) -> Summary {
+            self.map.summary(first, last)
+        }
+
+        fn rough_range(&self, first: [u32; 2], last: [u32; 2]) -> [f32; 2] {
+            self.map.rough_range(first, last)
+        }
+
+        fn whole(&self) -> Summary {
+            self.map.whole()
+        }
+
+        fn tile(&self, place: [u32; 2]) -> Cow<'_, Tile> {
+            assert!(!self.is_broken.load(Ordering::Relaxed), "no samples today");
+            self.map.tile(place)
+        }
+
+        fn snapshot(&self) -> Arc<dyn HeightSource> {
+            Arc::new(self.clone())
+        }
+
+        fn lineage(&self) -> u64 {
+            self.map.lineage()
+        }
+    }
+
+    impl Faulty {
+        fn new() -> Self {
+            let map = HeightMap::from_fn(32, 32, |x, y| f32::from(x > 4 && y > 4)).unwrap();
+            Self { map, is_broken: Arc::new(AtomicBool::new(true)) }
+        }
+
+        fn order(&self, store: &mut Store) -> (Order, Jobs) {
+            let content = Content::Derived { key: 1, effort: Effort::Fast, range: [0.0, 1.0], pack: None };
+            let window = CellRect { first: I64Vec2::ZERO, last: I64Vec2::splat(20) };
+            let (blank, mut jobs) = (Blank { window, content, tolerance: 0.1, mip: Mip(0) }, Jobs::default());
+            let recipe = || Recipe { blank, fit: Fit::default() };
+            let order = store.order(blank.digest(0), Heights::new(self, [Wrap::Repeat; 2]), recipe);
+            order.press(&mut jobs, Urgency::default(), true);
+            (order, jobs)
+        }
+    }
+
+    /// Panics if that takes a minute.
+    fn repeat_until(mut is_done: impl FnMut() -> bool) {
+        let mut tries = (0..60_000).inspect(|_| std::thread::sleep(Duration::from_millis(1)));
+        assert!(tries.any(|_| is_done()));
+    }
+
+    #[test]
+    fn a_panic_in_a_stream_is_the_next_frames_error() {
+        // The second runs its tasks inside `spawn`, so one that unwound would fail the test.
+        let streams = [
+            Tessellator::new().streaming(),
+            Tessellator::new().streaming_on(2, |task| task()),
+            Tessellator::new().streaming_within(Duration::from_secs(1)),
+        ];
+        for mut tessellator in streams {
+            let (source, mut scene) = (Faulty::new(), Scene::new());
+            let material = scene.add_material(Material::new(source.map.clone())).unwrap();
+            scene.add_polygon(Polygon::quad([0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [1.0; 2]), material).unwrap();
+            let view = View::look_at([0.0, 0.0, 1.0], [0.5, 0.5, 0.0], [320, 200]);
+            let (mut order, jobs) = source.order(&mut tessellator.supplies.store);
+            let submit = |it: &mut Tessellator| it.workers.as_mut().unwrap().submit(1, &jobs, &it.supplies.store);
+
+            submit(&mut tessellator);
+            let mut failure = None;
+            repeat_until(|| tessellator.frame(&scene, &view).map_err(|error| failure = Some(error)).is_err());
+            let failure = failure.unwrap();
+            assert!(failure.kind() == ErrorKind::Panicked && failure.cause().contains("no samples today"), "{failure}");
+
+            source.is_broken.store(false, Ordering::Relaxed);
+            repeat_until(|| {
+                submit(&mut tessellator);
+                let frame = tessellator.frame(&scene, &view).unwrap();
+                frame.pending_patches() == 0 && frame.error() <= 1.0 && order.patch().is_some()
+            });
+        }
+    }
+
+    #[test]
+    fn a_panic_in_a_job_that_is_waited_for_is_an_error() {
+        let source = Faulty::new();
+        let (mut order, jobs) = source.order(&mut Store::new(1 << 20));
+        assert_eq!(jobs.run().unwrap_err().kind(), ErrorKind::Panicked);
+        source.is_broken.store(false, Ordering::Relaxed);
+        assert!(jobs.run().is_ok() && order.patch().is_some());
+    }
+}

@@ -86,3 +86,54 @@ fn is_closed_by(mesh: &WindowMesh, rim: &[u32]) -> bool {
         around().all(|&(_, [_, to])| excess[to as usize] == 0)
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// ```text
+    ///   0───4───3    A spike in the middle of 5×5 samples, and a dent in the first row.
+    ///   │ ╲ │ ╱ │
+    ///   │   5   │
+    ///   │ ╱   ╲ │
+    ///   1───────2
+    /// ```
+    fn is_sound_after(change: impl FnOnce(&mut WindowMesh)) -> bool {
+        let mut samples = [1.0; 25];
+        (samples[2], samples[12]) = (0.0, 2.0);
+        let vertex =
+            |[column, row]: [u16; 2]| GridVertex { column, row, height: samples[usize::from(row * 5 + column)] };
+        let vertices = [[0, 0], [0, 4], [4, 4], [4, 0], [2, 0], [2, 2]].map(vertex).to_vec();
+        let mut mesh = WindowMesh { vertices, triangles: (0..5).map(|it| [it, (it + 1) % 5, 5]).collect(), error: 0.5 };
+        change(&mut mesh);
+        let sides = [vec![0, 2, 4], vec![0, 4], vec![0, 4], vec![0, 4]];
+        is_sound(&mesh, Window::new(&mut Vec::new(), [5, 5], |out| out.extend(samples)), 0.5, &sides)
+    }
+
+    fn add(mesh: &mut WindowMesh, [column, row]: [u16; 2], triangles: &[[u32; 3]]) {
+        mesh.vertices.push(GridVertex { column, row, height: 1.0 });
+        mesh.triangles.splice(..1, triangles.iter().copied());
+    }
+
+    #[test]
+    fn only_a_whole_sheet_with_the_right_rim_is_sound() {
+        assert!(is_sound_after(|_| {}));
+        assert!(is_sound_after(|mesh| add(mesh, [1, 2], &[[0, 1, 6], [1, 5, 6], [5, 0, 6]])));
+        let faults: [(&str, fn(&mut WindowMesh)); 13] = [
+            ("a gap", |mesh| _ = mesh.triangles.pop()),
+            ("no triangles", |mesh| mesh.triangles.clear()),
+            ("a second sheet", |mesh| mesh.triangles.extend_from_within(..)),
+            ("a fold", |mesh| add(mesh, [3, 2], &[[0, 1, 6], [1, 5, 6], [5, 0, 6]])),
+            ("a T-junction", |mesh| add(mesh, [1, 1], &[[0, 1, 6], [1, 5, 6]])),
+            ("a vertex twice", |mesh| add(mesh, [2, 2], &[[0, 1, 6]])),
+            ("a vertex more on the rim", |mesh| add(mesh, [0, 2], &[[0, 6, 5], [6, 1, 5]])),
+            ("another place on the rim", |mesh| mesh.vertices[4] = GridVertex { column: 1, row: 0, height: 1.0 }),
+            ("another height on the rim", |mesh| mesh.vertices[4].height = 0.5),
+            ("no height", |mesh| mesh.vertices[5].height = f32::NAN),
+            ("a place outside", |mesh| mesh.vertices[5].row = u16::MAX),
+            ("an index outside", |mesh| mesh.triangles[0][2] = 6),
+            ("too much error", |mesh| mesh.error = 0.6),
+        ];
+        faults.into_iter().for_each(|(name, fault)| assert!(!is_sound_after(fault), "{name}"));
+    }
+}

@@ -4,6 +4,7 @@ mod bake;
 mod failures;
 mod limits;
 mod mesh;
+mod pack;
 mod render;
 
 use std::process::{Command, Output};

@@ -42,7 +42,19 @@ impl Engine {
     /// The frame that it last followed is that of a new tessellator: piece by piece, in order, in every attribute.
     #[track_caller]
     pub fn assert_fresh(&self, frame: &Frame, scene: &Scene, view: &View, name: impl Debug) {
-        let mut tessellator = quick();
+        self.assert_equals(frame, quick(), scene, view, name);
+    }
+
+    /// [`assert_fresh`](Self::assert_fresh), against a new tessellator with other settings.
+    #[track_caller]
+    pub fn assert_equals(
+        &self,
+        frame: &Frame,
+        mut tessellator: Tessellator,
+        scene: &Scene,
+        view: &View,
+        name: impl Debug,
+    ) {
         let fresh = tessellator.frame(scene, view).unwrap();
         let label = |it: Piece| (it.id(), it.polygon(), it.material(), it.is_in_view(), it.is_in_shadow_view(0));
         assert!(frame.pieces().map(label).eq(fresh.pieces().map(label)), "{name:?}: {frame:?} against {fresh:?}");

@@ -6,9 +6,10 @@ use basrelief::glam::{DVec3, Vec3};
 use basrelief::*;
 use fastrand::Rng;
 
+use super::packs::{pack_of, with_packs};
 use super::world::*;
 
-fn ground(rng: &mut Rng) -> (World, Vec3) {
+pub fn ground(rng: &mut Rng) -> (World, Vec3) {
     let mut world = World::default();
     if rng.bool() {
         let (width, height) = (rng.u32(2..400), rng.u32(2..300));
@@ -23,7 +24,7 @@ fn ground(rng: &mut Rng) -> (World, Vec3) {
     (world, Vec3::new(2.0, 0.0, 2.0))
 }
 
-fn over(rng: &mut Rng, size: Vec3) -> Eye {
+pub fn over(rng: &mut Rng, size: Vec3) -> Eye {
     let size = size.as_dvec3();
     let [at, target] = [(); 2].map(|()| (direction(rng) * 0.7 + 0.5) * size);
     Eye::new(at + DVec3::Y * size.length() * between(rng, -4.0, 1.0).exp2(), target)
@@ -83,10 +84,11 @@ fn closed_models_stay_closed_in_every_frame() {
 #[test]
 fn culling_keeps_every_triangle_that_can_be_seen() {
     let (mut kept, mut all) = (0, 0);
-    for seed in 0..24 {
+    for seed in 0..36 {
         let rng = &mut Rng::with_seed(seed);
         let (world, size) = ground(rng);
-        let (eye, mut tessellator) = (over(rng, size), quick());
+        let pack = (seed >= 24).then(|| pack_of(&world.scene, 0.03));
+        let (eye, mut tessellator) = (over(rng, size), with_packs(&pack));
         let bits = |triangle: [Vec3; 3]| triangle.map(|corner| corner.to_array().map(f32::to_bits));
         let culled: HashSet<_> =
             triangles(&whole(&tessellator.frame(&world.scene, &eye.view()).unwrap())).map(bits).collect();

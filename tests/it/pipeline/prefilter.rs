@@ -6,6 +6,7 @@ use fastrand::Rng;
 
 use super::engine::Engine;
 use super::level::seeds;
+use super::packs::{pack_of, with_packs};
 use super::world::*;
 
 fn gravel(rng: &mut Rng, [width, height]: [u32; 2]) -> HeightMap {
@@ -34,7 +35,7 @@ fn tent(map: &HeightMap, [x, y]: [i64; 2], texel: i64) -> f64 {
 
 #[test]
 fn the_bound_holds_against_the_level_of_a_pixel() {
-    for seed in seeds(6) {
+    for (seed, is_packed) in seeds(6).flat_map(|seed| [(seed, false), (seed, true)]) {
         let rng = &mut Rng::with_seed(seed);
         let (size, texel) = ([rng.u32(64..130), [64, 128, 97][rng.usize(..3)]], 2 << (seed % 3));
         let map = gravel(rng, size);
@@ -43,7 +44,8 @@ fn the_bound_holds_against_the_level_of_a_pixel() {
         let (pixel, middle) =
             (texel as f64 * between(rng, 1.01, 1.99), DVec3::new(size[0].into(), 0.0, size[1].into()));
         let view = View::look_at(middle + DVec3::new(0.0, 500.0, 866.0), middle, SIZE).orthographic(200.0 * pixel);
-        let (view, mut tessellator) = (view.pixel_error(0.1), quick());
+        let pack = is_packed.then(|| pack_of(&world.scene, 0.004));
+        let (view, mut tessellator) = (view.pixel_error(0.1), with_packs(&pack));
         let exact = tessellator.frame(&world.scene, &view).unwrap().triangle_count();
         let frame = tessellator.frame(&world.scene, &view.prefilter(true)).unwrap();
         let (mesh, mut worst) = (whole(&frame), 0.0_f64);
@@ -55,6 +57,7 @@ fn the_bound_holds_against_the_level_of_a_pixel() {
         }
         assert!(worst <= frame.error() + 1e-4 && frame.error() <= 0.1, "{seed}: {worst} in {frame:?}");
         assert!(frame.triangle_count() * 3 < exact, "{seed}: {frame:?} against {exact}");
+        assert_eq!(tessellator.cache_stats().meshed == 0, is_packed, "{seed}");
     }
 }
 
