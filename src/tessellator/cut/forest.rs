@@ -150,11 +150,8 @@ impl Cut {
         let (mut shell, outline) = (Shell { pads: [f64::NEG_INFINITY; 2], ..Shell::default() }, &self.outlines[0]);
         node.surface = Surface::Empty;
         if let Some(measured) = &measured {
-            let stuff: Stuff = Stuff::new(&regions, measured, pass.goal.prefilter).with_packs(
-                &regions,
-                &measured.fit,
-                &pass.store.shelf,
-            );
+            let stuff: Stuff = Stuff::new(&regions, measured, pass.goal.prefilter);
+            let stuff: Stuff = stuff.with_packs(&regions, &measured.fit, &pass.store.shelf);
             let pad: f64 = regions.slide(outline, measured.offsets)
                 + f64::from(stuff.overshoot) * regions.material.height_scale.abs();
             (node.region, node.surface) = (Some(measured.region), Surface::Solid { stuff, pad });

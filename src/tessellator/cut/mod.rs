@@ -11,7 +11,6 @@
 // What no camera changes.
 mod regions;
 mod stuff;
-mod survey;
 mod window;
 
 // The test.
@@ -29,6 +28,7 @@ mod level;
 mod node;
 mod plan;
 mod show;
+mod survey;
 mod update;
 mod watch;
 

@@ -1,5 +1,7 @@
 //! What the patch over a region is made of, at each tolerance.
 
+use glam::I64Vec2;
+
 use super::regions::{Measured, Regions};
 use crate::height::{CellRect, Extent, Heights, Mip, Summary};
 use crate::mesher::Effort;
@@ -64,7 +66,7 @@ fn overshoot(own: Extent, all: Extent) -> f32 {
 impl Stuff {
     pub fn new(regions: &Regions<'_>, Measured { region, summary, fit, .. }: &Measured, prefilter: bool) -> Self {
         let (window, heights) = (in_first_repeat(region.window, regions.heights), regions.heights);
-        let cells: glam::I64Vec2 = window.cells();
+        let cells: I64Vec2 = window.cells();
         let tiles_at = |mip: Mip, fewest: i64, finest_share: f64| -> Option<Tiles> {
             (cells.max_element() > fewest).then(|| Tiles::under(window, mip, heights, finest_share))?
         };
@@ -96,8 +98,10 @@ impl Stuff {
 
     /// Lets its patches be cut from a pack's tiles. Those cost no meshing, so small windows take them too.
     pub fn with_packs(self, regions: &Regions<'_>, fit: &Fit, shelf: &Shelf) -> Self {
+        if shelf.packs().is_empty() {
+            return self;
+        }
         let packed = || -> Option<(Tiles, PackId)> {
-            shelf.packs().first()?;
             let tiles: Tiles = Tiles::under(self.window, Mip(0), regions.heights, 0.0)?;
             let found = shelf.find(self.window, regions.heights)?;
             let finest: f32 = tiles.finest.max((f64::from(found.finest) / fit.tile_share()) as f32);

@@ -119,7 +119,8 @@ mod tests {
     fn only_a_whole_sheet_with_the_right_rim_is_sound() {
         assert!(is_sound_after(|_| {}));
         assert!(is_sound_after(|mesh| add(mesh, [1, 2], &[[0, 1, 6], [1, 5, 6], [5, 0, 6]])));
-        let faults: [(&str, fn(&mut WindowMesh)); 13] = [
+        type Fault = fn(&mut WindowMesh);
+        let faults: [(&str, Fault); 13] = [
             ("a gap", |mesh| _ = mesh.triangles.pop()),
             ("no triangles", |mesh| mesh.triangles.clear()),
             ("a second sheet", |mesh| mesh.triangles.extend_from_within(..)),

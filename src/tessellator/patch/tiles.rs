@@ -55,7 +55,8 @@ impl Tile {
         let blank: Blank =
             Blank { window, content: Content::Meshed { key, effort, shared_borders: true }, tolerance, mip };
         Self {
-            digest: blank.digest(pack.map_or(0, |pack| 1 << 64 | u128::from(pack.id()))),
+            // A tile has no fit, so its pack takes that place.
+            digest: blank.digest(pack.map_or(0, |pack| u128::from(pack.id()) + 1)),
             samples: Blank { tolerance: 0.0, ..blank }.digest(0),
             blank,
             pack: Mutex::new(pack.cloned()),

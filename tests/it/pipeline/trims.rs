@@ -5,6 +5,7 @@ use basrelief::*;
 use fastrand::Rng;
 
 use super::level::*;
+use super::packs::{pack_of, with_packs};
 use super::world::*;
 
 /// On a cube of side 2, a mitre keeps a sample if it is deeper below the other faces than below its own.
@@ -15,13 +16,13 @@ fn is_kept(sample: DVec3, face: DVec3) -> bool {
 #[test]
 fn samples_beside_hard_edges_keep_to_the_bound() {
     let mut beside = 0;
-    for seed in seeds(12) {
+    for (seed, is_packed) in seeds(12).flat_map(|seed| [(seed, false), (seed, true)]) {
         let (rng, mut world) = (&mut Rng::with_seed(seed), World::default());
         let (map, midlevel) = (rough_map(rng, 90, 70), between(rng, 0.4, 0.9));
         let look = world.look(map, 0.3, midlevel, Wrap::Repeat);
         world.cube(rng, &[look]);
         let (eye, tolerance) = (Eye::new(direction(rng) * 4.0, [0.0; 3]), between(rng, 0.5, 4.0));
-        let mut tessellator = quick();
+        let mut tessellator = with_packs(&is_packed.then(|| pack_of(&world.scene, 0.02)));
         let frame = tessellator.frame(&world.scene, &eye.view().pixel_error(tolerance).culling(false)).unwrap();
         let pieces: Vec<(PolygonId, Mesh)> = frame.pieces().map(|piece| (piece.polygon(), expanded(&piece))).collect();
         assert!(frame.error() <= tolerance);
