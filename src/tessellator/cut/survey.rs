@@ -1,7 +1,7 @@
-//! Has the scene work out the surroundings of many new facets at once, on all threads.
+//! Has the scene work out the surroundings of many new facets on other threads, while the cut plans them.
 //!
 //! It would do so anyway as each is planned and shown, so this changes nothing but the time. Once patches come from a
-//! pack, that is most of a first view.
+//! pack, that is much of a first view.
 
 use rayon::prelude::*;
 
@@ -12,28 +12,47 @@ use crate::scene::{FacetId, Scene};
 use crate::surface::Trims;
 
 /// Fewer facets are not worth waking a thread for.
-const FEWEST_SHARED: usize = 128;
+const FEWEST_SHARED: usize = 256;
+
+pub(super) struct Survey<'a> {
+    scene: &'a Scene,
+    /// Each with whether it is likely to show its relief.
+    facets: Vec<(FacetId, bool)>,
+}
 
 impl Cut {
     /// A streamed frame leaves the other threads to its jobs.
-    pub(super) fn survey(&self, pass: &Pass<'_>, due: &[u32]) {
-        if pass.goal.streaming.is_some() || due.len() < 2 * FEWEST_SHARED {
-            return;
-        }
+    pub(super) fn survey<'a>(&self, pass: &Pass<'a>, due: &[u32]) -> Survey<'a> {
         let new_in_view = |&tree: &u32| -> Option<(FacetId, bool)> {
             let Tree { id, root, omitted, .. } = self.trees[tree];
             let (node, (lanes, place)) = (&self.nodes[root], self.nodes.lanes(root));
             let has_relief = || pass.goal.detail && !lanes.gauge(place).allows_error(omitted);
             (matches!(node.wish, Wish::Nothing) && lanes.status(place) & NEEDED != 0).then(|| (id, has_relief()))
         };
-        let (facets, scene): (Vec<(FacetId, bool)>, &Scene) =
-            (due.iter().filter_map(new_in_view).collect(), pass.scene);
-        facets.into_par_iter().with_min_len(FEWEST_SHARED).for_each(|(id, has_relief)| {
+        let may_share: bool = pass.goal.streaming.is_none() && due.len() >= FEWEST_SHARED;
+        let due: &[u32] = if may_share { due } else { &[] };
+        Survey { scene: pass.scene, facets: due.iter().filter_map(new_in_view).collect() }
+    }
+}
+
+impl Survey<'_> {
+    /// Calls `plan` on this thread.
+    pub fn during<R>(self, plan: impl FnOnce() -> R) -> R {
+        let Self { scene, facets } = self;
+        if facets.len() < FEWEST_SHARED {
+            return plan();
+        }
+        let survey = |(id, has_relief): (FacetId, bool)| {
             scene.outline(id);
             if has_relief {
                 scene.junctions(id);
                 Trims::steady_of(scene, id);
             }
-        });
+        };
+        rayon::in_place_scope(|scope| {
+            // Planning starts at the other end.
+            scope.spawn(|_| facets.into_par_iter().rev().for_each(survey));
+            plan()
+        })
     }
 }

@@ -127,10 +127,7 @@ impl Cut {
         if pass.is_capped() {
             due.sort_by_cached_key(|&tree| self.farness(self.trees[tree].root));
         }
-        self.survey(pass, &due);
-        for &tree in &due {
-            self.plan_tree(pass, tree)?;
-        }
+        self.survey(pass, &due).during(|| due.iter().try_for_each(|&tree| self.plan_tree(pass, tree)))?;
         self.plan_put_off(pass, &mut due)?;
         if pass.goal.streaming.is_none() && !pass.jobs.is_empty() {
             pass.jobs.run()?;

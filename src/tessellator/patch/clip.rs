@@ -1,7 +1,7 @@
 //! Cuts a mesh to a convex region. Each face is cut by every line before it is parted into triangles, since a diagonal
 //! that one cut left behind would give the next more to cut.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::sheet::{Sheet, SheetVertex, crossing};
@@ -38,26 +38,38 @@ struct Clipper<'a> {
 impl Sheet {
     /// What is inside all the boundaries, of some convex faces.
     pub fn clipped<const N: usize>(vertices: Vec<SheetVertex>, faces: &[[u32; N]], boundaries: &[Boundary]) -> Self {
-        let (sides, crossings) = (Vec::with_capacity(vertices.len() + 16), FxHashMap::default());
+        // A line crosses about the square root of a mesh's edges, and the region has several.
+        let expected: usize = 12 * faces.len().isqrt();
+        let crossings = FxHashMap::with_capacity_and_hasher(expected, FxBuildHasher);
+        let sides: Vec<Sides> = Vec::with_capacity(vertices.len() + expected);
         let mut clipper: Clipper<'_> = Clipper { boundaries, vertices, sides, crossings };
         (0..clipper.vertices.len()).for_each(|index| clipper.classify(index));
         let all: u32 = boundaries.iter().fold(0, |all, boundary| all | boundary.border);
-        let mut triangles: Vec<[u32; 3]> = Vec::with_capacity(faces.len() + 16);
+        let mut triangles: Vec<[u32; 3]> = Vec::with_capacity(faces.len() + expected);
         for face in faces {
             let Sides { inside, outside } = clipper.sides_of(face);
             if inside != all {
+                continue;
+            }
+            if outside == 0 {
+                add_fan(face, &mut triangles);
                 continue;
             }
             let mut polygon: Polygon = Polygon::from_slice(face);
             for boundary in boundaries.iter().filter(|boundary| outside & boundary.border != 0) {
                 polygon = clipper.cut(&polygon, boundary);
             }
-            if outside == 0 || clipper.sides_of(&polygon).inside == all {
-                triangles.extend((2..polygon.len()).map(|last| [polygon[0], polygon[last - 1], polygon[last]]));
+            if clipper.sides_of(&polygon).inside == all {
+                add_fan(&polygon, &mut triangles);
             }
         }
         Self { vertices: clipper.vertices, triangles }
     }
+}
+
+#[inline]
+fn add_fan(polygon: &[u32], triangles: &mut Vec<[u32; 3]>) {
+    triangles.extend((2..polygon.len()).map(|last| [polygon[0], polygon[last - 1], polygon[last]]));
 }
 
 impl Clipper<'_> {
@@ -82,7 +94,8 @@ impl Clipper<'_> {
 
     fn cut(&mut self, polygon: &[u32], boundary: &Boundary) -> Polygon {
         let mut kept: Polygon = Polygon::new();
-        for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
+        for (place, &from) in polygon.iter().enumerate() {
+            let to: u32 = *polygon.get(place + 1).unwrap_or(&polygon[0]);
             if self.sides[from as usize].outside & boundary.border == 0 {
                 kept.push(from);
             }
@@ -98,8 +111,8 @@ impl Clipper<'_> {
         let next: u32 = self.vertices.len() as u32;
         let number: u32 = *self.crossings.entry(ends).or_insert(next);
         if number == next {
-            let [a, b] = ends.map(|index| self.vertices[index as usize]);
-            let share: f64 = crossing([a, b].map(|end| boundary.depth.at(end.cell())), 0.0).unwrap_or(0.5);
+            let (a, b) = (self.vertices[ends[0] as usize], self.vertices[ends[1] as usize]);
+            let share: f64 = crossing([boundary.depth.at(a.cell()), boundary.depth.at(b.cell())], 0.0).unwrap_or(0.5);
             let borders: u32 = a.borders & b.borders | boundary.border;
             self.vertices.push(SheetVertex { at: a.at + (b.at - a.at) * share, borders });
             self.classify(next as usize);

@@ -7,7 +7,7 @@
 //! ```
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::fit::Fit;
 use super::sheet::{Sheet, SheetVertex, crossing, edges};
@@ -25,21 +25,26 @@ pub(super) fn hold_samples(sheet: &mut Sheet, fit: &Fit, samples: Option<Window<
     let corner = |sheet: &Sheet, index: u32| fit.to_offset(sheet.vertices[index as usize].at);
     let corners = |sheet: &Sheet, [a, b, c]: [u32; 3]| [corner(sheet, a), corner(sheet, b), corner(sheet, c)];
     let at_risk = |sheet: &Sheet| -> Vec<[u32; 3]> {
-        sheet.triangles.iter().copied().filter(|&triangle| is_at_risk(corners(sheet, triangle), fit, samples)).collect()
+        // Most triangles have no corner behind the plane of any mitre.
+        let is_behind = |point: DVec3| fit.trims.mitres.iter().any(|it| it.plane().dot(point.extend(1.0)) < 0.0);
+        let behind: Vec<bool> = sheet.vertices.iter().map(|vertex| is_behind(fit.to_offset(vertex.at))).collect();
+        let near = sheet.triangles.iter().copied().filter(|it| it.iter().any(|&index| behind[index as usize]));
+        near.filter(|&triangle| is_at_risk(corners(sheet, triangle), fit, samples)).collect()
     };
     let mut held: Vec<[u32; 3]> = at_risk(sheet);
     // What is deeper behind a mitre than the error is truly cut away, and is parted from the rest.
     for mitre in &fit.trims.mitres {
-        let parted: FxHashSet<[u32; 2]> = held.iter().copied().flat_map(edges).collect();
-        let mut is_held: Vec<bool> = vec![false; sheet.vertices.len()];
-        held.as_flattened().iter().for_each(|&index| is_held[index as usize] = true);
-        let is_near = |_: &[SheetVertex], triangle: [u32; 3]| triangle.iter().any(|&index| is_held[index as usize]);
-        let is_split: bool = !held.is_empty()
-            && sheet.split(is_near, |numbers, ends| {
-                let spare: [f64; 2] = ends.map(|end| most - lift_for(mitre, fit.to_offset(end.at)));
-                crossing(spare, most * 1e-9).filter(|_| parted.contains(&numbers))
-            });
-        if is_split {
+        let spare = |index: u32| most - lift_for(mitre, corner(sheet, index));
+        let (mut parted, mut is_end) = (FxHashMap::<[u32; 2], f64>::default(), vec![false; sheet.vertices.len()]);
+        for [from, to] in held.iter().copied().flat_map(edges) {
+            if let Some(share) = crossing([spare(from), spare(to)], most * 1e-9) {
+                parted.insert([from, to], share);
+                is_end[from as usize] = true;
+            }
+        }
+        if !parted.is_empty() {
+            let is_near = |_: &[SheetVertex], triangle: [u32; 3]| triangle.iter().any(|&index| is_end[index as usize]);
+            sheet.split(is_near, |ends, _| parted.get(&ends).copied());
             held = at_risk(sheet);
         }
     }

@@ -297,7 +297,7 @@ fn border_edges(sheet: &Sheet, recipe: &Recipe) -> Vec<(u32, DVec2, [u32; 2])> {
     let borders = |index: u32| sheet.vertices[index as usize].borders;
     let outer = sheet.triangles.iter().filter(|&&[a, b, c]| borders(a) | borders(b) | borders(c) != 0);
     for ends in outer.flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]) {
-        let [from, to] = ends.map(|index| &sheet.vertices[index as usize]);
+        let (from, to) = (&sheet.vertices[ends[0] as usize], &sheet.vertices[ends[1] as usize]);
         // Where a facet's edge lies on a side of the window, the edge's higher bit wins.
         if let Some(label) = (from.borders & to.borders).checked_ilog2() {
             edges.push((label, inward[label as usize].perp().dot(from.cell() + to.cell()), ends));
@@ -317,8 +317,9 @@ fn border_edges(sheet: &Sheet, recipe: &Recipe) -> Vec<(u32, DVec2, [u32; 2])> {
 
 fn slopes(sheet: &Sheet) -> [Vec2; 2] {
     let mut bounds: [DVec2; 2] = [DVec2::ZERO; 2];
-    for triangle in &sheet.triangles {
-        let [a, b, c] = triangle.map(|index| sheet.vertices[index as usize].at);
+    let at = |index: u32| sheet.vertices[index as usize].at;
+    for &[a, b, c] in &sheet.triangles {
+        let (a, b, c) = (at(a), at(b), at(c));
         let normal: DVec3 = (b - a).cross(c - a);
         let slope: DVec2 = normal.xy() / -normal.z.min(-1e-30);
         bounds = [bounds[0].min(slope), bounds[1].max(slope)];

@@ -30,8 +30,9 @@ impl Sheet {
             let [a, b, c] = [distances[a as usize], distances[b as usize], distances[c as usize]];
             ((a > epsilon) | (b > epsilon) | (c > epsilon)) & ((a < -epsilon) | (b < -epsilon) | (c < -epsilon))
         };
-        self.split(is_crossed, |ends, [a, b]| {
-            crossing(ends.map(|index| distances[index as usize]), epsilon).filter(|_| within(a.at) && within(b.at))
+        self.split(is_crossed, |[from, to], [a, b]| {
+            crossing([distances[from as usize], distances[to as usize]], epsilon)
+                .filter(|_| within(a.at) && within(b.at))
         });
     }
 
@@ -60,11 +61,12 @@ impl Sheet {
                 self.triangles.push(triangle);
                 continue;
             }
-            let middles: [Option<u32>; 3] = edges(triangle).map(|ends| {
-                let [a, b] = ends.map(|index| &self.vertices[index as usize]);
-                let at: DVec3 = a.at + (b.at - a.at) * share(ends, [a, b])?;
-                Some(*added.entry(ends).or_insert_with(|| self.add_between(ends, at)))
-            });
+            let mut middles: [Option<u32>; 3] = [None; 3];
+            for (middle, ends) in middles.iter_mut().zip(edges(triangle)) {
+                let (a, b) = (&self.vertices[ends[0] as usize], &self.vertices[ends[1] as usize]);
+                let Some(at) = share(ends, [a, b]).map(|share| a.at + (b.at - a.at) * share) else { continue };
+                *middle = Some(*added.entry(ends).or_insert_with(|| self.add_between(ends, at)));
+            }
             subdivide(triangle, middles, &mut self.triangles);
         }
         !added.is_empty()
