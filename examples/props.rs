@@ -20,9 +20,13 @@ fn rock(material: MaterialId) -> basrelief::Result<Prototype> {
     let quads = (0..3).flat_map(|axis| [(axis, 1.0), (axis, -1.0)]).flat_map(|(axis, sign)| {
         let [out, right, up] = [0, 1, 2].map(|it| DVec3::AXES[(axis + it) % 3]);
         (0..16).map(move |cell| {
-            let uvs = [[0, 0], [1, 0], [1, 1], [0, 1]].map(|[x, y]| DVec2::new((cell % 4 + x).into(), (cell / 4 + y).into()) / 4.0);
-            let normals = uvs.map(|uv| (out * sign + right * sign * (2.0 * uv.x - 1.0) + up * (2.0 * uv.y - 1.0)).normalize());
-            let lumpy = |at: DVec3| at * DVec3::new(0.6, 0.42, 0.5) * (1.0 + 0.15 * (4.0 * at.x + 2.0 * at.y).sin() * (3.0 * at.z).cos());
+            let uvs = [[0, 0], [1, 0], [1, 1], [0, 1]]
+                .map(|[x, y]| DVec2::new((cell % 4 + x).into(), (cell / 4 + y).into()) / 4.0);
+            let normals =
+                uvs.map(|uv| (out * sign + right * sign * (2.0 * uv.x - 1.0) + up * (2.0 * uv.y - 1.0)).normalize());
+            let lumpy = |at: DVec3| {
+                at * DVec3::new(0.6, 0.42, 0.5) * (1.0 + 0.15 * (4.0 * at.x + 2.0 * at.y).sin() * (3.0 * at.z).cos())
+            };
             (Polygon::new(normals.map(lumpy)).normals(normals).uvs(uvs.map(|uv| uv * 0.5)), material)
         })
     });
@@ -47,14 +51,16 @@ fn draw(mut renderer: Renderer, snapshots: mpsc::Receiver<Snapshot>) -> basrelie
     for (index, snapshot) in snapshots.into_iter().enumerate() {
         renderer.draw(&snapshot.frame(), &mut moment)?;
         let rows = sheet.pixels_mut().chunks_mut(2 * width).skip(index / 2 * height);
-        rows.zip(moment.pixels().chunks(width)).for_each(|(row, own)| row[index % 2 * width..][..width].copy_from_slice(own));
+        rows.zip(moment.pixels().chunks(width))
+            .for_each(|(row, own)| row[index % 2 * width..][..width].copy_from_slice(own));
     }
     Ok(sheet)
 }
 
 fn main() -> basrelief::Result<()> {
     let mut scene = Scene::new();
-    let stone = Material::new(HeightMap::open("data/rock_height.png")?).color_map(ColorMap::open("data/rock_color.jpg")?);
+    let stone =
+        Material::new(HeightMap::open("data/rock_height.png")?).color_map(ColorMap::open("data/rock_color.jpg")?);
     let stone = scene.add_material(stone.height_scale(0.08))?;
     let sand = scene.add_material(Material::plain().tint([0.55, 0.45, 0.3, 1.0]))?;
     scene.add_polygon(Polygon::quad([-400.0, 0.0, 400.0], DVec3::X * 800.0, DVec3::Z * -800.0, [1.0; 2]), sand)?;
@@ -63,7 +69,8 @@ fn main() -> basrelief::Result<()> {
     let rocks = (0..ROCKS).map(|rock| scene.add_instance(prototype, transform(rock, 0.0)));
     let rocks = rocks.collect::<basrelief::Result<Vec<_>>>()?;
 
-    let renderer = Renderer::new().sun([0.8, 0.7, 0.5]).ambient(0.3).shadows(true).haze(120.0).anti_aliasing(AntiAliasing::X4);
+    let renderer =
+        Renderer::new().sun([0.8, 0.7, 0.5]).ambient(0.3).shadows(true).haze(120.0).anti_aliasing(AntiAliasing::X4);
     let view = renderer.with_shadow_casters(View::look_at([0.0, 1.6, 0.5], [0.0, 0.9, -6.0], SIZE).fov_degrees(45.0));
     let (sender, snapshots) = mpsc::sync_channel(1);
     let render_thread = std::thread::spawn(move || draw(renderer, snapshots));
@@ -73,7 +80,10 @@ fn main() -> basrelief::Result<()> {
         rocks.iter().zip(0..).try_for_each(|(&id, rock)| scene.move_instance(id, transform(rock, seconds)))?;
         let frame = tessellator.frame(&scene, &view)?;
         let (new, moved) = (frame.appeared().count(), frame.moved().count());
-        println!("{seconds:.2} s: {} triangles; {new} pieces are new, and {moved} have only moved", frame.triangle_count());
+        println!(
+            "{seconds:.2} s: {} triangles; {new} pieces are new, and {moved} have only moved",
+            frame.triangle_count()
+        );
         if sender.send(frame.snapshot()).is_err() {
             break;
         }

@@ -25,6 +25,8 @@
 //! | Upload only what changed | [`Frame::appeared`], [`Frame::removed`], [`Buffers`] |
 //! | Use an engine's matrices, two eyes, or all directions | [`View::from_matrices`], [`View::stereo`], [`View::all_around`] |
 //! | Never wait for a patch | [`Tessellator::streaming`] |
+//! | Build patches ahead of time | [`Packer`] |
+//! | Use an engine's threads, or none | [`JobSystem`] |
 //! | Leave out what is hidden, or narrower than a pixel | [`View::occlusion`], [`View::prefilter`] |
 //! | Draw a frame | [`raster`], or the module `gpu` with the feature `gpu` |
 //! | Make a scene's relief real, once | [`Baker`] |
@@ -40,6 +42,7 @@ mod key;
 pub mod limits;
 mod mesh;
 mod simd;
+mod threads;
 
 mod bake;
 pub mod geometry;
@@ -69,8 +72,10 @@ pub use scene::{
     Hold, InstanceId, Material, MaterialId, Model, ModelId, Polygon, PolygonId, Prototype, PrototypeId, Scene,
 };
 pub use tessellator::{
-    Buffers, CacheStats, CompactPatch, Frame, PatchPlacement, Piece, PieceId, Snapshot, Tessellator, VertexLayout, View,
+    Buffers, CacheStats, CompactPatch, Frame, Pack, Packer, PatchPlacement, Piece, PieceId, Snapshot, Tessellator,
+    VertexLayout, View,
 };
+pub use threads::JobSystem;
 
 /// Runs the manual's snippets.
 #[cfg(doctest)]
@@ -89,10 +94,14 @@ mod manual {
     struct Gpu;
     #[doc = include_str!("../docs/mesher.md")]
     struct Mesher;
+    #[doc = include_str!("../docs/packs.md")]
+    struct Packs;
     #[doc = include_str!("../docs/queries.md")]
     struct Queries;
     #[doc = include_str!("../docs/renderer.md")]
     struct Renderer;
+    #[doc = include_str!("../docs/threads.md")]
+    struct Threads;
     #[doc = include_str!("../docs/visibility.md")]
     struct Visibility;
 }

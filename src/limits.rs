@@ -31,6 +31,8 @@ pub const PATCHES: usize = 1 << 19;
 pub const TRIANGLES: usize = 200_000_000;
 /// Triangles that one query of a box gives.
 pub const QUERY_TRIANGLES: usize = 1 << 22;
+/// Bytes in one pack.
+pub const PACK_BYTES: usize = 1 << 30;
 /// Pixels along either side of a picture.
 pub const PICTURE_SIDE: u32 = 16_384;
 /// Width of the renderer's guard band, in pixels.

@@ -18,7 +18,8 @@ const SPACING: f64 = 3.0;
 /// A point of the unit sphere, and its texture coordinates.
 fn on_sphere([column, row]: [u32; 2], [columns, rows]: [u32; 2]) -> (DVec3, [f64; 2]) {
     let (u, v) = (f64::from(column) / f64::from(columns), f64::from(row) / f64::from(rows));
-    let (around, radius) = (if column == columns { 0.0 } else { u * TAU }, if row % rows == 0 { 0.0 } else { (v * PI).sin() });
+    let (around, radius) =
+        (if column == columns { 0.0 } else { u * TAU }, if row % rows == 0 { 0.0 } else { (v * PI).sin() });
     (dvec3(radius * around.sin(), (v * PI).cos(), radius * around.cos()), [u, v])
 }
 
@@ -79,7 +80,9 @@ fn peak<T>(run: impl FnOnce() -> T) -> (T, f64) {
 }
 
 pub fn memory() {
-    let counts = |scene: Scene| Tessellator::new().frame(&scene, &view()).map(|it| (it.triangle_count(), it.piece_count())).unwrap();
+    let counts = |scene: Scene| {
+        Tessellator::new().frame(&scene, &view()).map(|it| (it.triangle_count(), it.piece_count())).unwrap()
+    };
     let [few, many] = [5, 50].map(|side| {
         let ((triangles, pieces), heap) = peak(|| counts(instanced(side * side, side).0));
         println!("instances: {} take {heap:.1} MiB, for {triangles} triangles in {pieces} pieces", side * side);
@@ -104,17 +107,23 @@ pub fn moving() {
     let times: Vec<[f64; 2]> = times.collect::<Vec<[f64; 2]>>().split_off(120);
     let [edits, whole] = [0, 1].map(|which| quantile(times.iter().map(|it| it[which]), 0.5));
     let slow: f64 = quantile(times.iter().map(|it| it[1]), 0.99);
-    println!("moving: {count} instances take {whole:.2} ms a frame, {edits:.2} of it the moves; 99th percentile {slow:.1} ms");
+    println!(
+        "moving: {count} instances take {whole:.2} ms a frame, {edits:.2} of it the moves; 99th percentile {slow:.1} ms"
+    );
     drop((scene, tessellator));
 
     let ((mut scene, ids), mut tessellator) = (one_by_one(count, side), Tessellator::new());
     let mut frame = |step: u32| -> [f64; 2] {
-        let moves = ids.iter().zip(0..).flat_map(|(own, index)| own.iter().zip(std::iter::repeat(placed(index, side, step))));
+        let moves =
+            ids.iter().zip(0..).flat_map(|(own, index)| own.iter().zip(std::iter::repeat(placed(index, side, step))));
         let edits: f64 = milliseconds(|| moves.for_each(|(&id, transform)| scene.move_polygon(id, transform).unwrap()));
         [edits, edits + milliseconds(|| deltas(tessellator.frame(&scene, &view()).unwrap()))]
     };
     let [_, [loose_edits, loose]] = [1, 0].map(&mut frame);
-    println!("moving: their polygons take {loose:.0} ms, {loose_edits:.0} of it the moves: {:.0}× as long", loose / whole);
+    println!(
+        "moving: their polygons take {loose:.0} ms, {loose_edits:.0} of it the moves: {:.0}× as long",
+        loose / whole
+    );
 }
 
 /// The whole of `basrelief render` at 1280×720: reading an OBJ, one frame, and its picture.
@@ -132,7 +141,9 @@ pub fn dense() {
     let path: std::path::PathBuf = folder.path().join("sphere.obj");
     std::fs::write(&path, text).unwrap();
 
-    for (name, distance, instances) in [("filling", 3.5, true), ("far", 80.0, true), ("filling", 3.5, false), ("far", 80.0, false)] {
+    for (name, distance, instances) in
+        [("filling", 3.5, true), ("far", 80.0, true), ("filling", 3.5, false), ("far", 80.0, false)]
+    {
         let view: View = View::look_at(dvec3(0.46, 0.33, 0.83) * distance, DVec3::ZERO, [1280, 720]).fov_degrees(40.0);
         let (reader, mut triangles) = (ModelReader::new().height_map(heights("rock")).instances(instances), 0);
         let (time, heap) = peak(|| {
@@ -143,7 +154,8 @@ pub fn dense() {
                 triangles = frame.triangle_count();
             })
         });
-        let (kind, bytes) = (if instances { "an instance" } else { "a model" }, heap * MIB / f64::from(size[0] * size[1]));
+        let (kind, bytes) =
+            (if instances { "an instance" } else { "a model" }, heap * MIB / f64::from(size[0] * size[1]));
         println!("dense: {name}, as {kind}: {triangles} triangles, {:.1} s, {bytes:.0} bytes a polygon", time / 1e3);
     }
 }

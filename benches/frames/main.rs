@@ -5,9 +5,11 @@
 mod expansion;
 mod instances;
 mod level;
+mod packs;
 mod scenes;
 mod snapshots;
 mod stages;
+mod threads;
 mod timing;
 mod unseen;
 mod walks;
@@ -33,9 +35,11 @@ fn group<'a>(criterion: &'a mut Criterion, name: &str) -> Group<'a> {
 
 fn main() {
     let filter: String = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    let parts: [(&str, Run); 15] = [
+    let parts: [(&str, Run); 17] = [
         ("walk", |_| walks::all()),
         ("unseen", |_| unseen::all()),
+        ("packs", |_| packs::all()),
+        ("threads", |_| threads::all()),
         ("cache", stages::cold_and_warm),
         ("culling", stages::culling_first),
         ("expansion", expansion::compare),

@@ -20,5 +20,8 @@ pub fn walk() {
     let mut still = || milliseconds(|| kept = Some(shared.frame(&shot.scene, &view).unwrap().snapshot()));
     let still: f64 = quantile((0..100).map(|_| still()), 0.5);
     let pieces: usize = kept.map_or(0, |snapshot| snapshot.frame().piece_count());
-    println!("snapshot: {pieces} pieces; a frame takes {alone:.2} ms, and {with:.2} ms with one ({:.2}×); still, {still:.3} ms", with / alone);
+    println!(
+        "snapshot: {pieces} pieces; a frame takes {alone:.2} ms, and {with:.2} ms with one ({:.2}×); still, {still:.3} ms",
+        with / alone
+    );
 }

@@ -1,13 +1,14 @@
 //! From a scene and a view to a frame. Each folder uses only those before it:
 //!
 //! ```text
-//!   pool ─▶ view, patch ─▶ occluders, supply ─▶ part ─▶ seam ─▶ cut ─▶ uniform ─▶ crowd ─▶ frame
+//!   pool, pack ─▶ view, patch ─▶ occluders, supply ─▶ part ─▶ seam ─▶ cut ─▶ uniform ─▶ crowd ─▶ frame
 //! ```
 
 mod crowd;
 mod cut;
 mod frame;
 mod occluders;
+mod pack;
 mod part;
 mod patch;
 mod pool;
@@ -16,11 +17,15 @@ mod supply;
 mod uniform;
 mod view;
 
+// The ways through them.
 mod engine;
+mod packer;
 
 pub use engine::Tessellator;
 pub use frame::{Buffers, CompactPatch, Frame, PatchPlacement, Piece, Snapshot, VertexLayout};
 pub(crate) use frame::{Form, Span};
+pub use pack::Pack;
+pub use packer::Packer;
 pub use part::PieceId;
 #[cfg(feature = "gpu")]
 pub(crate) use part::{Chunk, Placement, Pose, Shelf};

@@ -10,6 +10,7 @@ mod memory;
 mod mesh;
 mod model_flags;
 mod outlines;
+mod pack;
 mod painter;
 mod render;
 mod report;
@@ -54,6 +55,7 @@ enum Command {
     Demo(demo::Flags),
     Mesh(Box<mesh::Flags>),
     Bake(Box<bake::Flags>),
+    Pack(Box<pack::Flags>),
     Render(Box<render::Flags>),
     #[cfg(feature = "viewer")]
     View(Box<view::Flags>),
@@ -76,6 +78,7 @@ fn run(arguments: Arguments) -> Outcome {
         Command::Demo(flags) => demo::run(&flags, &mut report),
         Command::Mesh(flags) => mesh::run(&flags, &mut report),
         Command::Bake(flags) => bake::run(&flags, &mut report),
+        Command::Pack(flags) => pack::run(&flags, &mut report),
         Command::Render(flags) => render::run(&flags, &mut report),
         #[cfg(feature = "viewer")]
         Command::View(flags) => view::run(*flags, arguments.json, &mut report),

@@ -39,8 +39,7 @@ pub(super) fn choose(
 fn coarsest_mip(regions: &Regions<'_>, gauge: &mut Gauge, goal: &Goal<'_>) -> Mip {
     let Linear { du, dv, .. } = regions.facet.chart.position;
     let width: f64 = du.length().max(dv.length()) * goal.widest_in_pixels();
-    let fitting = (1..=Mip::COARSEST.0).map(Mip).take_while(|mip| gauge.allows_width(width * mip.texel() as f64));
-    fitting.last().unwrap_or_default()
+    Mip::coarsest_where(|mip| gauge.allows_width(width * mip.texel() as f64))
 }
 
 fn is_too_wide(regions: &Regions<'_>, node: &Node, gauge: &mut Gauge) -> bool {

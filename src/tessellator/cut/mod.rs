@@ -28,6 +28,7 @@ mod level;
 mod node;
 mod plan;
 mod show;
+mod survey;
 mod update;
 mod watch;
 

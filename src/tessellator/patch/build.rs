@@ -12,7 +12,7 @@ use super::hold::hold_samples;
 use super::packed::{FIRST_EDGE_LABEL, Layout, Levels, Patch};
 use super::recipe::{Blank, Content, Recipe};
 use super::sheet::{Sheet, SheetVertex};
-use super::tiles::{Tile, mesh, tiles_under};
+use super::tiles::{Tile, TileMesh, cell_of, mesh, tiles_under};
 use crate::height::{Extent, Heights, Mip};
 use crate::mesher::{Effort, GridVertex, Window, WindowMesh};
 use crate::scene::Linear;
@@ -101,31 +101,31 @@ impl Recipe {
         let (mut vertices, mut faces, mut error) = (Vec::<DVec3>::new(), Vec::<[u32; 3]>::new(), 0.0_f32);
         let (mut numbers, mut on_sides) = (Vec::<u32>::new(), FxHashMap::<IVec2, u32>::default());
         for (place, tile) in tiles_under(window, self.blank.mip, heights).zip(tiles) {
-            let mesh: &WindowMesh = tile.mesh(heights);
+            let tile @ TileMesh { mesh, .. } = tile.mesh(heights);
             let [shift, last, size] =
                 [place.first - window.first, place.cells(), window.cells()].map(I64Vec2::as_ivec2);
-            let in_tile = |vertex: &GridVertex| IVec2::new(vertex.column.into(), vertex.row.into());
             numbers.clear();
             numbers.resize(mesh.vertices.len(), u32::MAX);
             error = error.max(mesh.error);
-            for triangle in &mesh.triangles {
-                let [a, b, c] = triangle.map(|index| in_tile(&mesh.vertices[index as usize]) + shift);
-                if a.max(b).max(c).cmple(IVec2::ZERO).any() || a.min(b).min(c).cmpge(size).any() {
-                    continue;
+            let mut add = |vertex: &GridVertex| -> u32 {
+                let (own, next) = (cell_of(vertex), vertices.len() as u32);
+                let is_on_side: bool = own.cmpeq(IVec2::ZERO).any() || own.cmpeq(last).any();
+                let number: u32 = if is_on_side { *on_sides.entry(own + shift).or_insert(next) } else { next };
+                if number == next {
+                    vertices.push((own + shift).as_dvec2().extend(levels.rounded(vertex.height)));
                 }
-                faces.push(triangle.map(|index| {
-                    let (vertex, number) = (&mesh.vertices[index as usize], &mut numbers[index as usize]);
+                number
+            };
+            tile.for_each_in([-shift, size - shift], |mut triangle| {
+                for index in &mut triangle {
+                    let number: &mut u32 = &mut numbers[*index as usize];
                     if *number == u32::MAX {
-                        let (own, next) = (in_tile(vertex), vertices.len() as u32);
-                        let is_on_side: bool = own.cmpeq(IVec2::ZERO).any() || own.cmpeq(last).any();
-                        *number = if is_on_side { *on_sides.entry(own + shift).or_insert(next) } else { next };
-                        if *number == next {
-                            vertices.push((own + shift).as_dvec2().extend(levels.rounded(vertex.height)));
-                        }
+                        *number = add(&mesh.vertices[*index as usize]);
                     }
-                    *number
-                }));
-            }
+                    *index = *number;
+                }
+                faces.push(triangle);
+            });
         }
         Draft {
             sheet: self.cut(vertices.into_iter(), &faces),
@@ -206,14 +206,13 @@ impl Fit {
     fn pin(&self, sheet: &mut Sheet) {
         for cut in &self.cuts {
             let pins: Vec<f64> = self.pins.iter().filter(|pin| pin.0 == cut.edge).map(|pin| pin.1).collect();
-            let share = |_: [u32; 2], ends: [&SheetVertex; 2]| -> Option<f64> {
+            let share = |ends: [&SheetVertex; 2]| -> Option<f64> {
                 let [a, b] = ends.map(|end| cut.along(end.cell()));
                 let first: usize = pins.partition_point(|&pin| pin <= a.min(b) + PIN_SLACK);
                 let end: usize = pins.partition_point(|&pin| pin < a.max(b) - PIN_SLACK);
-                let is_on_cut: bool = ends[0].borders & ends[1].borders & cut.border() != 0;
-                (is_on_cut && first < end).then(|| (pins[first.midpoint(end)] - a) / (b - a))
+                (first < end).then(|| (pins[first.midpoint(end)] - a) / (b - a))
             };
-            while !pins.is_empty() && sheet.split(share) {}
+            while !pins.is_empty() && sheet.split_border(cut.border(), share) {}
         }
     }
 }
