@@ -22,7 +22,10 @@
 //! | To | Use |
 //! |---|---|
 //! | Load a level, on any thread | [`Model`] |
+//! | Place a model many times, and move it | [`Prototype`] |
 //! | Upload only what changed | [`Frame::appeared`], [`Frame::removed`], [`Buffers`] |
+//! | Draw on another thread | [`Snapshot`] |
+//! | Expand patches in a shader of your own | [`CompactPatch`] |
 //! | Use an engine's matrices, two eyes, or all directions | [`View::from_matrices`], [`View::stereo`], [`View::all_around`] |
 //! | Never wait for a patch | [`Tessellator::streaming`] |
 //! | Build patches ahead of time | [`Packer`] |
@@ -92,8 +95,12 @@ mod manual {
     #[cfg(feature = "gpu")]
     #[doc = include_str!("../docs/gpu.md")]
     struct Gpu;
+    #[doc = include_str!("../docs/instances.md")]
+    struct Instances;
     #[doc = include_str!("../docs/mesher.md")]
     struct Mesher;
+    #[doc = include_str!("../docs/own-engine.md")]
+    struct OwnEngine;
     #[doc = include_str!("../docs/packs.md")]
     struct Packs;
     #[doc = include_str!("../docs/queries.md")]

@@ -1,6 +1,7 @@
 //! Baked files, as a viewer or an engine reads them.
 
 mod budgets;
+mod instancing;
 mod keeping;
 mod mapping;
 mod nodes;

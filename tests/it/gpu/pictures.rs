@@ -1,11 +1,13 @@
 //! The GPU's pictures beside the software renderer's.
 
 use basrelief::geometry::Plane;
+use basrelief::glam::DAffine3;
 use basrelief::raster::{AntiAliasing, Background, Renderer, ViewMode};
 use basrelief::{ErrorKind, Tessellator, Wrap};
 
 use super::*;
 use crate::pipeline::cameras::rig::Rig;
+use crate::pipeline::instances::{affine, prototype_of, rigid};
 use crate::pipeline::world::Eye;
 
 #[track_caller]
@@ -99,6 +101,32 @@ fn both_eyes_of_a_frame_match_and_share_one_upload() {
         stats.uploaded_patches
     });
     assert!(uploads[0] > 0 && uploads[1] == 0, "{uploads:?}");
+}
+
+#[test]
+fn instances_match_near_and_far_and_a_move_uploads_nothing() {
+    let mut gpu = Offscreen::new(BUDGET).unwrap();
+    for seed in 0..4 {
+        let rng = &mut fastrand::Rng::with_seed(seed);
+        let materials = [stone(), stone().edge_fade(0.5).double_sided(true), Material::plain()];
+        let (mut scene, view) = (cube(materials, DVec3::ZERO, seed % 2 == 1), view_of_cube(DVec3::ZERO).pixel_error(0.5));
+        let prototype = prototype_of(&mut scene);
+        let places = [[1.0, 0.0, 0.0], [-9.0, -3.0, -4.0], [-8.0, -5.0, -16.0], [-90.0, -15.0, -70.0]];
+        let transforms = places.map(|at| DAffine3::from_translation(at.into()) * affine(rng, 0.0));
+        let ids = transforms.map(|it| scene.add_instance(prototype, it.to_cols_array_2d()).unwrap());
+        assert!(compare(&mut gpu, "instances", &scene, &view, Renderer::new()).0.uploaded_patches > 0);
+        compare(&mut gpu, "their normals", &scene, &view, Renderer::new().mode(ViewMode::Normals));
+        compare(&mut gpu, "plain ones", &scene, &view.clone().detail(false), Renderer::new());
+
+        // The camera goes along, so that no level changes.
+        let motion = rigid(rng, 50.0);
+        for (id, transform) in ids.into_iter().zip(transforms) {
+            scene.move_instance(id, (motion * transform).to_cols_array_2d()).unwrap();
+        }
+        let eye = motion.transform_point3(DVec3::new(2.0, 1.7, 2.6));
+        let view = View::look_at(eye, motion.translation, SIZE).up(motion.matrix3.y_axis).pixel_error(0.5);
+        assert_eq!(compare(&mut gpu, "moved", &scene, &view, Renderer::new()).0.uploaded_patches, 0);
+    }
 }
 
 #[test]
