@@ -5,6 +5,7 @@
 //! takes its first seat, and the engine's tasks take the others as they come. A seat may stay empty, so nothing may
 //! wait for every thread of a pool, as `rayon::broadcast` does.
 
+use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -20,6 +21,24 @@ pub(crate) type Spawn = Box<dyn Fn(Box<dyn FnOnce() + Send>) + Send + Sync>;
 
 // What the first seat does. It borrows from the caller, so a pool's handlers cannot own it.
 scoped_tls_hkt::scoped_thread_local!(static mut LEAD: for<'a> &'a mut (dyn FnMut() + 'a));
+
+thread_local! {
+    static IS_ALONE: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Calls `work` under a lock that a pool's other tasks may want. A thread that waits for shared work runs other tasks
+/// meanwhile, and would then wait for itself. So every parallel loop in `work` must ask for its [`least_share`].
+pub(crate) fn alone<R>(work: impl FnOnce() -> R) -> R {
+    let before: bool = IS_ALONE.replace(true);
+    let outcome: std::thread::Result<R> = catch_unwind(AssertUnwindSafe(work));
+    IS_ALONE.set(before);
+    outcome.unwrap_or_else(|panic| resume_unwind(panic))
+}
+
+/// The fewest items to give another thread: `count`, or all of them while this one is [`alone`].
+pub(crate) fn least_share(count: usize) -> usize {
+    if IS_ALONE.get() { usize::MAX } else { count }
+}
 
 /// An engine's threads, for all of basrelief's parallel work.
 ///

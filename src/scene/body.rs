@@ -164,7 +164,7 @@ impl Body {
         let used: &mut Use = self.uses.entry(*material).or_insert_with(first);
         let uvs = polygon.coordinates().into_iter().flatten();
         used.uvs = uvs.fold(used.uvs, |[low, high], &uv| [low.min(uv), high.max(uv)]);
-        used.has_height_uvs |= !polygon.height_uvs.is_empty();
+        used.has_height_uvs |= !polygon.extras().height_uvs.is_empty();
         used.polygons.insert(slot);
         used.polygons.len() == 1
     }

@@ -22,19 +22,28 @@ use crate::limits;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Polygon {
-    pub(super) positions: Vec<DVec3>,
-    pub(super) uvs: Vec<DVec2>,
-    pub(super) normals: Vec<DVec3>,
-    pub(super) lightmap_uvs: Vec<DVec2>,
-    pub(super) height_uvs: Vec<DVec2>,
-    pub(super) mask: Vec<f64>,
-    /// Attributes of a model file that only a bake passes on: equally many numbers for each corner.
-    pub(crate) carried: Vec<f64>,
-    pub(super) transform: DAffine3,
+    pub(super) positions: Box<[DVec3]>,
+    pub(super) uvs: Box<[DVec2]>,
+    pub(super) normals: Box<[DVec3]>,
+    /// A dense model's memory is mostly its polygons, and they seldom have either of these.
+    extras: Option<Box<Extras>>,
+    transform: Option<Box<DAffine3>>,
     pub(super) tolerant: bool,
 }
 
-fn collect<T>(values: impl IntoIterator<Item = impl Into<T>>) -> Vec<T> {
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Extras {
+    pub lightmap_uvs: Vec<DVec2>,
+    pub height_uvs: Vec<DVec2>,
+    pub mask: Vec<f64>,
+    /// Attributes of a model file that only a bake passes on: equally many numbers for each corner.
+    pub carried: Vec<f64>,
+}
+
+static NO_EXTRAS: Extras =
+    Extras { lightmap_uvs: Vec::new(), height_uvs: Vec::new(), mask: Vec::new(), carried: Vec::new() };
+
+fn collect<T, List: FromIterator<T>>(values: impl IntoIterator<Item = impl Into<T>>) -> List {
     // One more than the limit is enough to be refused.
     values.into_iter().take(limits::POLYGON_CORNERS + 1).map(Into::into).collect()
 }
@@ -42,17 +51,8 @@ fn collect<T>(values: impl IntoIterator<Item = impl Into<T>>) -> Vec<T> {
 impl Polygon {
     /// A polygon with these corners. It needs [`uvs`](Self::uvs) to take relief.
     pub fn new(positions: impl IntoIterator<Item = impl Into<DVec3>>) -> Self {
-        Self {
-            positions: collect(positions),
-            uvs: Vec::new(),
-            normals: Vec::new(),
-            lightmap_uvs: Vec::new(),
-            height_uvs: Vec::new(),
-            mask: Vec::new(),
-            carried: Vec::new(),
-            transform: DAffine3::IDENTITY,
-            tolerant: false,
-        }
+        let (uvs, normals) = Default::default();
+        Self { positions: collect::<DVec3, _>(positions), uvs, normals, extras: None, transform: None, tolerant: false }
     }
 
     /// A parallelogram from its bottom left `corner`, with the texture upright on it, `repeats` times along each side.
@@ -80,59 +80,78 @@ impl Polygon {
     /// Texture coordinates for each corner, with the origin at the top left.
     #[must_use]
     pub fn uvs(mut self, uvs: impl IntoIterator<Item = impl Into<DVec2>>) -> Self {
-        self.uvs = collect(uvs);
+        self.uvs = collect::<DVec2, _>(uvs);
         self
     }
 
     /// A normal for each corner, for a curved surface. Without them the relief stands square on the polygon.
     #[must_use]
     pub fn normals(mut self, normals: impl IntoIterator<Item = impl Into<DVec3>>) -> Self {
-        self.normals = collect(normals);
+        self.normals = collect::<DVec3, _>(normals);
         self
     }
 
     /// Lightmap coordinates for each corner. Without them the texture coordinates are used, untransformed.
     #[must_use]
-    pub fn lightmap_uvs(mut self, uvs: impl IntoIterator<Item = impl Into<DVec2>>) -> Self {
-        self.lightmap_uvs = collect(uvs);
-        self
+    pub fn lightmap_uvs(self, uvs: impl IntoIterator<Item = impl Into<DVec2>>) -> Self {
+        self.with_extras(|extras| extras.lightmap_uvs = collect::<DVec2, _>(uvs))
     }
 
     /// Texture coordinates for the height map alone, where the colour comes from a palette or an atlas. Without them
     /// it lies on the [`uvs`](Self::uvs).
     #[must_use]
-    pub fn height_uvs(mut self, uvs: impl IntoIterator<Item = impl Into<DVec2>>) -> Self {
-        self.height_uvs = collect(uvs);
-        self
+    pub fn height_uvs(self, uvs: impl IntoIterator<Item = impl Into<DVec2>>) -> Self {
+        self.with_extras(|extras| extras.height_uvs = collect::<DVec2, _>(uvs))
     }
 
     /// Scales the relief at each corner, from 0 for none to 1 for all of it, and evenly between the corners.
     #[must_use]
-    pub fn mask(mut self, shares: impl IntoIterator<Item = f64>) -> Self {
-        self.mask = collect(shares);
-        self
+    pub fn mask(self, shares: impl IntoIterator<Item = f64>) -> Self {
+        self.with_extras(|extras| extras.mask = collect::<f64, _>(shares))
+    }
+
+    #[cfg(feature = "io")]
+    pub(crate) fn carrying(self, numbers: Vec<f64>) -> Self {
+        self.with_extras(|extras| extras.carried = numbers)
+    }
+
+    fn with_extras(self, change: impl FnOnce(&mut Extras)) -> Self {
+        let mut extras: Extras = self.extras.map(|it| *it).unwrap_or_default();
+        change(&mut extras);
+        Self { extras: (extras != NO_EXTRAS).then(|| Box::new(extras)), ..self }
+    }
+
+    pub(super) fn extras(&self) -> &Extras {
+        self.extras.as_deref().unwrap_or(&NO_EXTRAS)
     }
 
     /// Sets the transform to world space: three axes and a translation, as [`DAffine3::to_cols_array_2d`] gives them.
     ///
     /// A mirroring transform keeps the front outside. No transform scales the relief's height.
     #[must_use]
-    pub fn transform(mut self, columns: [[f64; 3]; 4]) -> Self {
-        self.transform = DAffine3::from_cols_array_2d(&columns);
-        self
+    pub fn transform(self, columns: [[f64; 3]; 4]) -> Self {
+        self.with_transform(DAffine3::from_cols_array_2d(&columns))
     }
 
     /// With another transform after its own.
-    pub(crate) fn moved(mut self, transform: &DAffine3) -> Self {
-        self.transform = *transform * self.transform;
-        self
+    pub(crate) fn moved(self, after: &DAffine3) -> Self {
+        let transform: DAffine3 = *after * *self.to_world();
+        self.with_transform(transform)
     }
 
     /// Moves the polygon in world space.
     #[must_use]
-    pub fn translate(mut self, by: impl Into<DVec3>) -> Self {
-        self.transform.translation += by.into();
-        self
+    pub fn translate(self, by: impl Into<DVec3>) -> Self {
+        let DAffine3 { matrix3, translation } = *self.to_world();
+        self.with_transform(DAffine3 { matrix3, translation: translation + by.into() })
+    }
+
+    fn with_transform(self, transform: DAffine3) -> Self {
+        Self { transform: (transform != DAffine3::IDENTITY).then(|| Box::new(transform)), ..self }
+    }
+
+    pub(super) fn to_world(&self) -> &DAffine3 {
+        self.transform.as_deref().unwrap_or(&DAffine3::IDENTITY)
     }
 
     /// If the polygon or its texture coordinates have no area, keeps it as a plain face instead of refusing it.
@@ -145,13 +164,13 @@ impl Polygon {
 
     /// The corners in world space.
     pub fn corners(&self) -> impl ExactSizeIterator<Item = DVec3> + '_ {
-        self.positions.iter().map(|&position| self.transform.transform_point3(position))
+        self.positions.iter().map(|&position| self.to_world().transform_point3(position))
     }
 
     /// Refuses what no material could make usable. The error's subject is `name`.
     pub(crate) fn check(&self, name: impl Display) -> Result<()> {
         let refuse = |kind: ErrorKind, cause: String, remedy: &str| Err(Error::new(kind, &name, cause, remedy));
-        let count: usize = self.positions.len();
+        let (count, Extras { lightmap_uvs, height_uvs, mask, .. }) = (self.positions.len(), self.extras());
         if count > limits::POLYGON_CORNERS {
             let cause: String = format!("it has more than {} corners", limits::POLYGON_CORNERS);
             return refuse(ErrorKind::LimitExceeded, cause, "split it");
@@ -159,17 +178,17 @@ impl Polygon {
         let lists: [(&str, usize); 5] = [
             ("texture coordinates", self.uvs.len()),
             ("normals", self.normals.len()),
-            ("lightmap coordinates", self.lightmap_uvs.len()),
-            ("height coordinates", self.height_uvs.len()),
-            ("mask values", self.mask.len()),
+            ("lightmap coordinates", lightmap_uvs.len()),
+            ("height coordinates", height_uvs.len()),
+            ("mask values", mask.len()),
         ];
         if let Some((list, given)) = lists.into_iter().find(|&(_, given)| given != 0 && given != count) {
             let cause: String = format!("it has {count} corners but {given} {list}");
             return refuse(ErrorKind::InvalidPolygon, cause, "give one for each corner");
         }
         for (index, position) in self.corners().enumerate() {
-            let uvs: [DVec2; 3] = [&self.uvs, &self.lightmap_uvs, &self.height_uvs]
-                .map(|list| list.get(index).copied().unwrap_or_default());
+            let uvs: [DVec2; 3] =
+                [&*self.uvs, lightmap_uvs, height_uvs].map(|list| list.get(index).copied().unwrap_or_default());
             let normal: DVec3 = self.normals.get(index).copied().unwrap_or_default();
             if !(position.is_finite() && normal.is_finite() && uvs.iter().all(|uv| uv.is_finite())) {
                 let remedy: &str = "remove NaN and infinity from it and its transform";
@@ -184,7 +203,7 @@ impl Polygon {
                     format!("corner {index} has texture coordinates past {:e}", limits::TEXTURE_COORDINATE);
                 return refuse(ErrorKind::LimitExceeded, cause, "give smaller ones");
             }
-            if let Some(share) = self.mask.get(index).filter(|share| !(0.0..=1.0).contains(*share)) {
+            if let Some(share) = mask.get(index).filter(|share| !(0.0..=1.0).contains(*share)) {
                 let cause: String = format!("corner {index} has a mask value of {share}");
                 return refuse(ErrorKind::InvalidPolygon, cause, "give one from 0 to 1");
             }
@@ -195,18 +214,17 @@ impl Polygon {
     /// Whether it has another's coordinates and mask, wherever the two stand.
     #[cfg(feature = "io")]
     pub(crate) fn is_mapped_as(&self, other: &Self) -> bool {
-        (self.positions.len(), &self.uvs, &self.height_uvs, &self.mask, &self.carried)
-            == (other.positions.len(), &other.uvs, &other.height_uvs, &other.mask, &other.carried)
+        (self.positions.len(), &self.uvs, self.extras()) == (other.positions.len(), &other.uvs, other.extras())
     }
 
     /// What the colour map lies on, and what the height map lies on, before the material's transforms.
     pub(super) fn coordinates(&self) -> [&[DVec2]; 2] {
-        [&self.uvs, if self.height_uvs.is_empty() { &self.uvs } else { &self.height_uvs }]
+        [&self.uvs, if self.extras().height_uvs.is_empty() { &self.uvs } else { &self.extras().height_uvs }]
     }
 
     /// Refuses texture coordinates that this material cannot take.
     pub(crate) fn check_with(&self, material: &Material, name: impl Display) -> Result<()> {
-        if !self.height_uvs.is_empty() {
+        if !self.extras().height_uvs.is_empty() {
             material.check_apart().map_err(|error| error.within(&name))?;
         }
         let at = |index: usize| self.coordinates().map(|list| list.get(index).copied().unwrap_or_default());
@@ -216,7 +234,7 @@ impl Polygon {
     /// The numbers that it carries, at a point of its plane.
     pub(super) fn carried_at(&self, point: DVec3) -> Vec<f64> {
         let corners: Vec<DVec3> = self.corners().collect();
-        let (count, width) = (corners.len(), self.carried.len() / corners.len().max(1));
+        let (count, width) = (corners.len(), self.extras().carried.len() / corners.len().max(1));
         let weights = |last: usize| -> ([usize; 3], DVec3) {
             let [a, b, c] = [0, last - 1, last].map(|corner| corners[corner] - point);
             let areas: [DVec3; 3] = [b.cross(c), c.cross(a), a.cross(b)];
@@ -229,6 +247,6 @@ impl Polygon {
         let triangles = (2..count).map(weights).filter(|(_, weights)| !is_corner && weights.is_finite());
         let (ends, weights) = (triangles.max_by(|a, b| a.1.min_element().total_cmp(&b.1.min_element())))
             .unwrap_or(([nearest; 3], DVec3::X));
-        (0..width).map(|place| weights.dot(ends.map(|end| self.carried[end * width + place]).into())).collect()
+        (0..width).map(|place| weights.dot(ends.map(|end| self.extras().carried[end * width + place]).into())).collect()
     }
 }

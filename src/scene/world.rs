@@ -181,7 +181,7 @@ impl Scene {
     /// Each of the numbers that a facet's polygons carry, over its grid.
     pub(crate) fn carried(&self, id: FacetId) -> Vec<Linear<f64>> {
         let (facet, polygons) = (self.facet(id), &self.bodies[id.body].polygons);
-        if polygons[id.face.surface].polygon.carried.is_empty() {
+        if polygons[id.face.surface].polygon.extras().carried.is_empty() {
             return Vec::new();
         }
         let at = |corner: &GridCorner| -> (DVec3, Vec<f64>) {

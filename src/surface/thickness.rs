@@ -20,6 +20,7 @@ use super::solids::Solids;
 use super::trims::Trims;
 use crate::geometry::clip_polygon_by;
 use crate::scene::{Facet, FacetId, Material, Reshaped, Scene, Weld, rect_around};
+use crate::threads::least_share;
 
 /// The share of a plate's thickness that the reliefs on its two sides may take together.
 const OF_PLATE: f64 = 0.8;
@@ -73,7 +74,7 @@ impl Scene {
             let spots: Vec<Spot> = sheet.thin_spots(deepest, &solids, whole);
             (!spots.is_empty()).then(|| sheet.divided(&spots))
         };
-        let thin: Vec<Option<Pieces>> = ids.par_iter().with_min_len(64).map(divide_thin).collect();
+        let thin: Vec<Option<Pieces>> = ids.par_iter().with_min_len(least_share(64)).map(divide_thin).collect();
 
         let mut least: FxHashMap<Joint, f64> = FxHashMap::default();
         for (&id, pieces) in ids.iter().zip(&thin) {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::frame::{Channel, Frame, Supplies};
 use super::pack::Pack;
-use super::patch::Shelf;
+use super::patch::Library;
 use super::supply::{CacheStats, Jobs, Store, Workers};
 use super::view::{Camera, View};
 use crate::error::Result;
@@ -112,24 +112,24 @@ impl Tessellator {
     /// Each channel's next frame chooses its pieces anew, so do this on a loading screen. Adding a pack twice changes
     /// nothing, and neither does the order of packs.
     pub fn add_pack(&mut self, pack: &Pack) {
-        let shelf: &Shelf = &self.supplies.store.shelf;
-        if shelf.pack(pack.id()).is_none() {
-            self.set_packs(shelf.packs().iter().chain([pack]).cloned().collect());
+        let library: &Library = &self.supplies.store.library;
+        if library.pack(pack.id()).is_none() {
+            self.set_packs(library.packs().iter().chain([pack]).cloned().collect());
         }
     }
 
     /// Undoes [`add_pack`](Self::add_pack), at the same cost.
     pub fn remove_pack(&mut self, pack: &Pack) {
-        let shelf: &Shelf = &self.supplies.store.shelf;
-        if shelf.pack(pack.id()).is_some() {
-            self.set_packs(shelf.packs().iter().filter(|other| other.id() != pack.id()).cloned().collect());
+        let library: &Library = &self.supplies.store.library;
+        if library.pack(pack.id()).is_some() {
+            self.set_packs(library.packs().iter().filter(|other| other.id() != pack.id()).cloned().collect());
         }
     }
 
     /// The cache stays, since a patch's digest names its pack.
     fn set_packs(&mut self, packs: Vec<Pack>) {
         self.channels.values_mut().for_each(Channel::clear);
-        self.supplies.store.shelf = Shelf::new(packs);
+        self.supplies.store.library = Library::new(packs);
     }
 
     /// Culls the scene, chooses its patches and closes its seams.

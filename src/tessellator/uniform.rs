@@ -86,7 +86,7 @@ impl Plan {
     fn add_region(&mut self, regions: &Regions<'_>, region: Region, tolerance: f32, store: &mut Store) -> Result<()> {
         let Some(measured) = regions.measure(region, &mut self.outlines) else { return Ok(()) };
         let prefilter: bool = matches!(self.style, Style::Frame { pixel: Some(_) });
-        let stuff: Stuff = Stuff::new(regions, &measured, prefilter).with_packs(regions, &measured.fit, &store.shelf);
+        let stuff: Stuff = Stuff::new(regions, &measured, prefilter).with_packs(regions, &measured.fit, &store.library);
         let region: Region = measured.region;
         let Some(blank) = self.blank(regions, &stuff, tolerance) else {
             regions.check_size(self.halvings.saturating_add(regions.fewest_patches(region)))?;

@@ -104,9 +104,7 @@ fn polygon(face: Face, sets: &Sets, mask: Option<Channel>, has_linear_colors: bo
     let shares = mask.iter().flat_map(|&channel| (0..face.positions.len()).map(move |it| share(channel, color(0, it))));
     let shares: Vec<f64> = shares.collect();
     let polygon: Polygon = Polygon::new(face.positions).uvs(face.uvs).normals(face.normals).height_uvs(face.height_uvs);
-    let mut polygon: Polygon = polygon.mask(shares).tolerant();
-    polygon.carried = carried;
-    polygon
+    polygon.mask(shares).carrying(carried).tolerant()
 }
 
 fn check_names(reader: &ModelReader, materials: &[DraftMaterial]) -> Result<()> {

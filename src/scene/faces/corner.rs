@@ -9,20 +9,21 @@ use crate::scene::weld::Weld;
 /// The corners of a polygon that has passed its check, counter-clockwise and without repeats. Their directions may
 /// have any length, and are zero where the polygon gives none.
 pub(super) fn corners(polygon: &Polygon) -> Vec<Corner> {
-    let (mirrored, turn) = (polygon.transform.matrix3.determinant() < 0.0, for_normals(polygon.transform.matrix3));
-    let width: usize = polygon.carried.len() / polygon.positions.len().max(1);
+    let (linear, extras) = (polygon.to_world().matrix3, polygon.extras());
+    let (mirrored, turn) = (linear.determinant() < 0.0, for_normals(linear));
+    let width: usize = extras.carried.len() / polygon.positions.len().max(1);
     let corner = |(index, position): (usize, DVec3)| -> Corner {
         let uv: DVec2 = polygon.uvs.get(index).copied().unwrap_or_default();
         Corner {
             position: Weld::new(position).position(),
             direction: turn * polygon.normals.get(index).copied().unwrap_or_default(),
             uv,
-            lightmap: polygon.lightmap_uvs.get(index).copied().unwrap_or(uv),
-            height_uv: polygon.height_uvs.get(index).copied().unwrap_or(uv),
-            mask: polygon.mask.get(index).copied().unwrap_or(1.0),
+            lightmap: extras.lightmap_uvs.get(index).copied().unwrap_or(uv),
+            height_uv: extras.height_uvs.get(index).copied().unwrap_or(uv),
+            mask: extras.mask.get(index).copied().unwrap_or(1.0),
             limit: 1.0,
             // No simple ratio joins the weights, so unevenness in two numbers does not cancel.
-            mark: (polygon.carried[index * width..][..width].iter().zip(1..))
+            mark: (extras.carried[index * width..][..width].iter().zip(1..))
                 .map(|(value, place)| value * (1.0 + f64::from(place).sin().abs()))
                 .sum(),
         }

@@ -13,6 +13,7 @@ use super::spans::{Member, Span, spans};
 use crate::scene::chart::Corner;
 use crate::scene::tree::box_around;
 use crate::scene::weld::Weld;
+use crate::threads::least_share;
 
 pub(in crate::scene) struct Surface {
     /// Their slots, ascending.
@@ -62,7 +63,7 @@ pub(in crate::scene) fn merge(members: &[Member]) -> Vec<Vec<Surface>> {
         }
         surfaces
     };
-    groups.into_par_iter().with_min_len(64).map(surfaces).collect()
+    groups.into_par_iter().with_min_len(least_share(64)).map(surfaces).collect()
 }
 
 fn centre(shape: &Shape) -> DVec3 {

@@ -12,6 +12,7 @@ use crate::scene::chart::Corner;
 use crate::scene::handle::MaterialId;
 use crate::scene::tree::BoxTree;
 use crate::scene::weld::{Edge, Weld};
+use crate::threads::least_share;
 
 /// A polygon of a model.
 pub(in crate::scene) struct Member {
@@ -85,12 +86,19 @@ pub(super) fn spans(members: &[Member]) -> Vec<Span> {
             }
         })
     };
-    let mut spans: Vec<Span> = (0..members.len()).into_par_iter().with_min_len(256).flat_map_iter(own_spans).collect();
+    let share: usize = least_share(256);
+    let mut spans: Vec<Span> =
+        (0..members.len()).into_par_iter().with_min_len(share).flat_map_iter(own_spans).collect();
 
     let edge = |span: &Span| Edge::new(span.ends[0], span.ends[1]);
-    let bases: Vec<Option<[Corner; 3]>> = members.par_iter().with_min_len(256).map(|it| basis(&it.shape)).collect();
+    let bases: Vec<Option<[Corner; 3]>> = members.par_iter().with_min_len(share).map(|it| basis(&it.shape)).collect();
     let mut by_edge: Vec<&mut Span> = spans.iter_mut().collect();
-    by_edge.par_sort_unstable_by_key(|span| (edge(span), span.member));
+    let order = |span: &&mut Span| (edge(span), span.member);
+    if by_edge.len() > share {
+        by_edge.par_sort_unstable_by_key(order)
+    } else {
+        by_edge.sort_unstable_by_key(order)
+    }
     // An edge that a third polygon stands on must stay, for that one to be joined to.
     for sides in by_edge.chunk_by_mut(|a, b| edge(a) == edge(b)) {
         if let [a, b] = sides

@@ -16,6 +16,7 @@ use crate::scene::model::check_count;
 use crate::scene::tree::{box_around, moved_box};
 use crate::scene::weld::WELD_UNIT;
 use crate::scene::world::{Scene, takes_relief};
+use crate::threads::alone;
 
 /// An instance, with its variant and its prototype.
 #[derive(Clone, Copy)]
@@ -151,7 +152,7 @@ impl<'a> InstanceRef<'a> {
 
     /// Its variant, in that one's own space.
     pub fn scene(&self) -> &'a Scene {
-        self.variant.scene.get_or_init(|| Box::new(self.template().whole()))
+        self.variant.scene.get_or_init(|| Box::new(alone(|| self.template().whole())))
     }
 
     /// What its variant is made from.

@@ -151,7 +151,7 @@ impl Cut {
         node.surface = Surface::Empty;
         if let Some(measured) = &measured {
             let stuff: Stuff = Stuff::new(&regions, measured, pass.goal.prefilter);
-            let stuff: Stuff = stuff.with_packs(&regions, &measured.fit, &pass.store.shelf);
+            let stuff: Stuff = stuff.with_packs(&regions, &measured.fit, &pass.store.library);
             let pad: f64 = regions.slide(outline, measured.offsets)
                 + f64::from(stuff.overshoot) * regions.material.height_scale.abs();
             (node.region, node.surface) = (Some(measured.region), Surface::Solid { stuff, pad });

@@ -27,10 +27,10 @@ pub(crate) struct Shell {
 }
 
 impl Shell {
-    /// Around a whole instance, whose relief is `depth` deep and may face any way.
+    /// Around a whole instance, whose relief is `depth` deep and may face any way. No pattern on it is wider than it is.
     pub fn ball(centre: DVec3, radius: f64, depth: f64) -> Self {
         let (half, bulge) = (DVec3::splat(radius + depth), radius + depth);
-        Self { centre, half, bulge, is_curved: true, relief: 2.0 * depth, repeat: f64::INFINITY, ..Self::default() }
+        Self { centre, half, bulge, is_curved: true, relief: 2.0 * depth, repeat: 2.0 * bulge, ..Self::default() }
     }
 
     /// Over a convex outline, which is relative to the chart's origin, and between two offsets.

@@ -6,7 +6,7 @@ use super::regions::{Measured, Regions};
 use crate::height::{CellRect, Extent, Heights, Mip, Summary};
 use crate::mesher::Effort;
 use crate::tessellator::pack::PackId;
-use crate::tessellator::patch::{Blank, Content, Fit, Layout, MESHED_CELLS, Shelf, in_first_repeat, tiled};
+use crate::tessellator::patch::{Blank, Content, Fit, Layout, Library, MESHED_CELLS, in_first_repeat, tiled};
 
 /// A smaller window is meshed sooner than the tiles under it.
 const FEWEST_DERIVED: i64 = 64;
@@ -97,13 +97,13 @@ impl Stuff {
     }
 
     /// Lets its patches be cut from a pack's tiles. Those cost no meshing, so small windows take them too.
-    pub fn with_packs(self, regions: &Regions<'_>, fit: &Fit, shelf: &Shelf) -> Self {
-        if shelf.packs().is_empty() {
+    pub fn with_packs(self, regions: &Regions<'_>, fit: &Fit, library: &Library) -> Self {
+        if library.packs().is_empty() {
             return self;
         }
         let packed = || -> Option<(Tiles, PackId)> {
             let tiles: Tiles = Tiles::under(self.window, Mip(0), regions.heights, 0.0)?;
-            let found = shelf.find(self.window, regions.heights)?;
+            let found = library.find(self.window, regions.heights)?;
             let finest: f32 = tiles.finest.max((f64::from(found.finest) / fit.tile_share()) as f32);
             Some((Tiles { finest, ..tiles }, found.pack))
         };

@@ -30,6 +30,7 @@ pub(crate) struct Chunk {
     normals: Vec<[i16; 3]>,
     pub triangles: Vec<[u16; 3]>,
     spans: Vec<Span>,
+    uvs: Vec<Linear<Vec2>>,
     fades: Vec<Linear<f32>>,
 }
 
@@ -45,8 +46,9 @@ struct Span {
     /// Relative to the chunk's origin.
     position: Linear<Vec3>,
     direction: Linear<Vec3>,
-    /// As in a chart: for the colour, the heights and the lightmap.
-    uvs: [Linear<Vec2>; 3],
+    /// Where its mappings start, and which of them is for the colour, the heights and the lightmap. Most are all the same.
+    first_uv: u32,
+    uvs: [u8; 3],
 }
 
 impl Chunk {
@@ -55,7 +57,7 @@ impl Chunk {
 
     /// An empty one.
     pub fn new(material: MaterialId, polygon: u32, origin: DVec3) -> Self {
-        let (positions, grids, normals, triangles, spans, fades) = Default::default();
+        let (positions, grids, normals, triangles, spans, uvs, fades) = Default::default();
         let (key, is_plain, level, bounds) = (0, true, 0, Aabb::EMPTY);
         Self {
             key,
@@ -70,6 +72,7 @@ impl Chunk {
             normals,
             triangles,
             spans,
+            uvs,
             fades,
         }
     }
@@ -77,6 +80,14 @@ impl Chunk {
     /// The vertices and triangles that follow are this facet's.
     pub fn start_span(&mut self, Basis { chart, fades, .. }: &Basis, shows_relief: bool) {
         let position: Linear<DVec3> = Linear { base: chart.position.base - self.origin, ..chart.position };
+        let first_uv: usize = self.uvs.len();
+        let uvs: [u8; 3] = [chart.uv, chart.height_uv, chart.lightmap].map(|map| {
+            let map: Linear<Vec2> = map.map(|it| it.as_vec2());
+            if self.uvs[first_uv..].last() != Some(&map) {
+                self.uvs.push(map);
+            }
+            (self.uvs.len() - 1 - first_uv) as u8
+        });
         self.spans.push(Span {
             first_vertex: self.positions.len() as u16,
             first_triangle: self.triangles.len() as u32,
@@ -85,7 +96,8 @@ impl Chunk {
             origin: chart.origin,
             position: position.map(|it| it.as_vec3()),
             direction: chart.direction.map(|it| it.as_vec3()),
-            uvs: [chart.uv, chart.height_uv, chart.lightmap].map(|map| map.map(|it| it.as_vec2())),
+            first_uv: first_uv as u32,
+            uvs,
         });
         self.fades.extend(fades.iter().map(|fade| fade.map(|it| it as f32)));
     }
@@ -115,6 +127,7 @@ impl Chunk {
             normals: self.normals.to_vec(),
             triangles: self.triangles.to_vec(),
             spans: self.spans.drain(..).collect(),
+            uvs: self.uvs.to_vec(),
             ..self
         })
     }
@@ -146,7 +159,8 @@ impl Chunk {
 
     /// A span's, as this instance has it but in the chunk's space.
     pub fn basis(&self, span: usize, instance: InstanceId) -> Basis {
-        let Span { origin, position, direction, uvs, .. } = self.spans[span];
+        let Span { origin, position, direction, first_uv, uvs, .. } = self.spans[span];
+        let uvs: [Linear<Vec2>; 3] = uvs.map(|it| self.uvs[first_uv as usize + usize::from(it)]);
         let ([uv, height_uv, lightmap], mut position) =
             (uvs.map(|map| map.map(|it| it.as_dvec2())), position.map(|it| it.as_dvec3()));
         position.base += self.origin;
@@ -167,6 +181,7 @@ impl Chunk {
             + vertices
             + size_of_val(&*self.triangles)
             + size_of_val(&*self.spans)
+            + size_of_val(&*self.uvs)
             + size_of_val(&*self.fades)
     }
 }

@@ -4,15 +4,15 @@ mod build;
 mod clip;
 mod fit;
 mod hold;
+mod library;
 mod packed;
 mod recipe;
 mod sheet;
-mod shelf;
 mod tiles;
 
 pub(super) use fit::{EdgeCut, Fit};
+pub(super) use library::Library;
 pub(super) use packed::{BorderVertex, FIRST_EDGE_LABEL};
 pub(crate) use packed::{Lattice, Layout, Loose, Patch};
 pub(super) use recipe::{Blank, Content, Digest, Recipe, packed_tolerance};
-pub(super) use shelf::Shelf;
 pub(super) use tiles::{MESHED_CELLS, Tile, in_first_repeat, mesh, read, tiled, tiles_under};

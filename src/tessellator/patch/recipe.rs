@@ -3,8 +3,8 @@
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::fit::Fit;
+use super::library::Library;
 use super::packed::Layout;
-use super::shelf::Shelf;
 use super::tiles::{Tile, tiles_under};
 use crate::height::{CellRect, Extent, Heights, Mip};
 use crate::key::mix;
@@ -130,11 +130,11 @@ impl Fit {
 
 impl Recipe {
     /// The tiles that it is built from, in order, and not yet meshed.
-    pub fn tiles<'a>(&self, heights: Heights<'a>, shelf: &'a Shelf) -> impl Iterator<Item = Tile> + 'a {
+    pub fn tiles<'a>(&self, heights: Heights<'a>, library: &'a Library) -> impl Iterator<Item = Tile> + 'a {
         let Blank { window, content, tolerance, mip } = self.blank;
         let tolerance: f32 = (f64::from(tolerance) * self.fit.tile_share()) as f32;
         // A tile that the pack lacks gets the same tolerance, so that its sides meet those of the others.
-        let pack: Option<&Pack> = content.pack().and_then(|id| shelf.pack(id));
+        let pack: Option<&Pack> = content.pack().and_then(|id| library.pack(id));
         let tolerance: f32 = if pack.is_some() { packed_within(tolerance) } else { tolerance };
         let tiles = matches!(content, Content::Derived { .. }).then(|| tiles_under(window, mip, heights));
         tiles.into_iter().flatten().map(move |tile| Tile::new(tile, mip, heights, tolerance, content.effort(), pack))

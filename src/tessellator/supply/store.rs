@@ -10,7 +10,7 @@ use super::jobs::{Job, Jobs, Urgency};
 use super::stock::{Held, InUse, Stock};
 use crate::height::Heights;
 use crate::tessellator::pack::Pack;
-use crate::tessellator::patch::{Digest, Recipe, Shelf, Tile};
+use crate::tessellator::patch::{Digest, Library, Recipe, Tile};
 
 /// A patch that has been asked for. It comes even if the cache has no room for it, so no job is ever run in vain.
 pub(crate) enum Order {
@@ -86,18 +86,18 @@ pub(crate) struct Store {
     jobs: Underway<Job>,
     tiles: Underway<Tile>,
     in_use: InUse,
-    pub shelf: Shelf,
+    pub library: Library,
 }
 
 impl Store {
     pub fn new(budget: usize) -> Self {
         let (jobs, tiles, in_use) = (Underway::new(), Underway::new(), InUse::default());
-        Self { cache: Cache::new(budget), jobs, tiles, in_use, shelf: Shelf::new(Vec::new()) }
+        Self { cache: Cache::new(budget), jobs, tiles, in_use, library: Library::new(Vec::new()) }
     }
 
     /// An empty store with the same packs.
     pub fn with_budget(self, budget: usize) -> Self {
-        Self { shelf: self.shelf, ..Self::new(budget) }
+        Self { library: self.library, ..Self::new(budget) }
     }
 
     pub fn budget(&self) -> usize {
@@ -105,7 +105,7 @@ impl Store {
     }
 
     pub fn stats(&self) -> CacheStats {
-        CacheStats { pack_bytes: self.shelf.packs().iter().map(Pack::memory).sum(), ..self.cache.stats }
+        CacheStats { pack_bytes: self.library.packs().iter().map(Pack::memory).sum(), ..self.cache.stats }
     }
 
     /// The share of the budget that the patches in use take, on all channels. It can be above 1.
@@ -134,7 +134,7 @@ impl Store {
             return Order::Filled(patch);
         }
         let tiles: Box<[Arc<Tile>]> =
-            recipe.tiles(heights, &self.shelf).map(|tile| self.tiles.shared(tile, &mut self.cache)).collect();
+            recipe.tiles(heights, &self.library).map(|tile| self.tiles.shared(tile, &mut self.cache)).collect();
         Order::Open(self.jobs.add(digest, Job::new(digest, recipe, heights, tiles, &self.in_use)))
     }
 

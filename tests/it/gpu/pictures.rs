@@ -109,7 +109,8 @@ fn instances_match_near_and_far_and_a_move_uploads_nothing() {
     for seed in 0..4 {
         let rng = &mut fastrand::Rng::with_seed(seed);
         let materials = [stone(), stone().edge_fade(0.5).double_sided(true), Material::plain()];
-        let (mut scene, view) = (cube(materials, DVec3::ZERO, seed % 2 == 1), view_of_cube(DVec3::ZERO).pixel_error(0.5));
+        let (mut scene, view) =
+            (cube(materials, DVec3::ZERO, seed % 2 == 1), view_of_cube(DVec3::ZERO).pixel_error(0.5));
         let prototype = prototype_of(&mut scene);
         let places = [[1.0, 0.0, 0.0], [-9.0, -3.0, -4.0], [-8.0, -5.0, -16.0], [-90.0, -15.0, -70.0]];
         let transforms = places.map(|at| DAffine3::from_translation(at.into()) * affine(rng, 0.0));

@@ -106,3 +106,25 @@ fn the_limit_on_depth_holds_for_instances_at_each_scale() {
     let mesh = whole(&quick().frame(&scene, &Eye::new([0.0, 9.0, 5.0], [0.0; 3]).view().pixel_error(0.05)).unwrap());
     assert!(mesh.triangles.len() > 100 && volume([&mesh]) > 0.0);
 }
+
+#[test]
+fn rays_from_a_pool_share_the_first_use_of_an_instance() {
+    use rayon::prelude::*;
+
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(8).build().unwrap();
+    let mut scene = Scene::new();
+    let plain = scene.add_material(Material::plain()).unwrap();
+    let corner = |tile: u32| DVec3::new((tile % 40).into(), (tile % 3).into(), (tile / 40 + 1).into());
+    let tiles = (0..1600).map(|tile| (Polygon::quad(corner(tile), DVec3::X, DVec3::NEG_Z, [1.0; 2]), plain));
+    let prototype = scene.add_prototype(Prototype::new(tiles).unwrap()).unwrap();
+    for floor in 1..9 {
+        let scale = DVec3::new(1.0, floor.into(), 1.0);
+        let id = scene.add_instance(prototype, DAffine3::from_scale(scale).to_cols_array_2d()).unwrap();
+        let is_right = |tile: u32| {
+            let at = corner(tile) * scale + DVec3::new(0.5, 0.0, -0.5);
+            scene.ground_at(at.x, at.z).unwrap().position().distance(at) < 1e-6
+        };
+        assert!(pool.install(|| (0..1600).into_par_iter().with_max_len(1).all(is_right)));
+        scene.remove_instance(id).unwrap();
+    }
+}

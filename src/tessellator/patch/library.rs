@@ -22,13 +22,13 @@ pub(crate) struct Found {
     pub finest: f32,
 }
 
-pub(crate) struct Shelf {
+pub(crate) struct Library {
     packs: Vec<Pack>,
     /// By the tile, and the key of its summary.
     known: Mutex<LruCache<(CellRect, u64), Option<Found>, FxBuildHasher>>,
 }
 
-impl Shelf {
+impl Library {
     pub fn new(packs: Vec<Pack>) -> Self {
         let mut known = LruCache::unbounded_with_hasher(FxBuildHasher);
         known.resize(MOST_KNOWN);
