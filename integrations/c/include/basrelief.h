@@ -3,7 +3,10 @@
 // Errors    A function that can fail returns a BasreliefStatus, and basrelief_last_error() says why. It then changes
 //           nothing, except that a handle that it would have made is set to NULL.
 // Pointers  NULL is refused unless a comment allows it. Any other pointer must be valid for the size that goes with it.
-//           No pointer to your memory is kept after a call.
+//           No pointer to your memory is kept after a call, except a spawn callback and its context. Those must stay
+//           valid while their tessellator or job system is in use.
+// Callbacks A callback must return: no exception and no longjmp may leave it.
+// Ids       No value is used twice, even by another scene, and 0 is never used.
 // Handles   Free each once, in any order. Freeing NULL does nothing.
 // Threads   Threads may share a handle that they all take as const. Any other use needs the handle to itself.
 //           The library's own threads last as long as the process, so do not unload it.
@@ -11,6 +14,7 @@
 //           that you pass in with its init function first, and give `sizeof` the struct wherever `size` is asked for.
 //           A program then runs with any later library.
 // Space     Right-handed, with front faces counter-clockwise and the texture's origin at the top left.
+//           A transform in space is 12 numbers: the x, y and z axes, then the translation.
 
 #ifndef BASRELIEF_H
 #define BASRELIEF_H
@@ -21,7 +25,10 @@
 #include <stdint.h>
 
 // Rises with each release that adds to this header.
-#define BASRELIEF_ABI_VERSION 1
+#define BASRELIEF_ABI_VERSION 2
+
+// A piece is written in its own space, which no rigid move changes. Draw it with its `transform`.
+#define BASRELIEF_BUFFERS_OWN_SPACE 1
 
 // The first and last samples stand at texture coordinates 0 and 1, not half a texel inside, so terrain tiles that
 // share a row of samples meet. Use it with `BASRELIEF_WRAP_CLAMP`.
@@ -29,6 +36,9 @@
 
 // Glass and the like: occlusion hides nothing behind it.
 #define BASRELIEF_MATERIAL_SEE_THROUGH 2
+
+// Frames keep its back faces, and no ray passes them.
+#define BASRELIEF_MATERIAL_DOUBLE_SIDED 4
 
 // As a tolerance, this leaves the choice to the library.
 #define BASRELIEF_DEFAULT_TOLERANCE -1.0
@@ -49,6 +59,27 @@
 // The ray passes through surfaces from behind, as a camera's sight does.
 #define BASRELIEF_RAY_FRONT_FACES_ONLY 1
 
+// Holds the face of the shape's box that has its least x.
+#define BASRELIEF_HOLD_LOW_X 1
+
+// Its least y.
+#define BASRELIEF_HOLD_LOW_Y 2
+
+// Its least z.
+#define BASRELIEF_HOLD_LOW_Z 4
+
+// Its greatest x.
+#define BASRELIEF_HOLD_HIGH_X 8
+
+// Its greatest y.
+#define BASRELIEF_HOLD_HIGH_Y 16
+
+// Its greatest z.
+#define BASRELIEF_HOLD_HIGH_Z 32
+
+// Holds every edge that has a polygon on one side only.
+#define BASRELIEF_HOLD_OPEN_BORDERS 64
+
 // Frames never wait. Each shows the best patches at hand, still without cracks, while other threads build the rest.
 #define BASRELIEF_TESSELLATOR_STREAMING 1
 
@@ -67,17 +98,42 @@
 // Back faces cast shadows too, so occlusion can leave out more of a sun's casters.
 #define BASRELIEF_VIEW_TWO_SIDED_SHADOWS 16
 
-// The geometry for one view, still in its compact form. It holds its scene and tessellator until it is freed.
+// The frame is for this perspective camera turned in any direction, and its pieces do not change as it turns. The far
+// plane becomes a radius. Back faces are kept, and so is what occlusion would leave out.
+#define BASRELIEF_VIEW_ALL_AROUND 32
+
+// A picture, top row first, whose alpha can cut holes in a material. It may be freed once its materials are added.
+typedef struct BasreliefColorMap BasreliefColorMap;
+
+// The geometry for one view, still in its compact form. It holds its scene and tessellator until it is freed, unless it
+// is a snapshot.
 typedef struct BasreliefFrame BasreliefFrame;
 
 // A grid of heights, top row first. Materials share its samples, so it may be freed once they are added.
 typedef struct BasreliefHeightMap BasreliefHeightMap;
 
+// Your threads, for the library's parallel work. The output is the same with any.
+typedef struct BasreliefJobSystem BasreliefJobSystem;
+
 // A meshed map, which has one part, or a baked scene, which has one for each material in use.
 typedef struct BasreliefMesh BasreliefMesh;
 
-// Coarse polygons and their materials. It cannot be edited until its frames are freed.
+// Polygons that belong together and stay where they are, such as a level.
+typedef struct BasreliefModel BasreliefModel;
+
+// The meshes that patches are cut from, at every tolerance. It rests on heights and on how they wrap, so it serves any
+// scene, camera and height scale. Tessellators share it, so it may be freed once it is added.
+typedef struct BasreliefPack BasreliefPack;
+
+// Polygons in their own space, for instances to place: a rock, a crate, a door.
+typedef struct BasreliefPrototype BasreliefPrototype;
+
+// Coarse polygons and their materials. It cannot be edited until its frames are freed, other than snapshots.
 typedef struct BasreliefScene BasreliefScene;
+
+// Work for one of your threads. Give it to `basrelief_task_run` or `basrelief_task_free`, once. It may outlive what
+// spawned it.
+typedef struct BasreliefTask BasreliefTask;
 
 // Makes frames and caches their patches. It has one frame at a time, and cannot be used until that is freed.
 typedef struct BasreliefTessellator BasreliefTessellator;
@@ -85,17 +141,18 @@ typedef struct BasreliefTessellator BasreliefTessellator;
 // `BASRELIEF_OK` or a `BASRELIEF_ERROR_`. Treat any value that you do not know as a failure.
 typedef int32_t BasreliefStatus;
 
-// Your own arrays, tightly packed and apart from each other. Each is written from its start.
+// Your own arrays, apart from each other. Each is written from its start. An attribute has a tightly packed array of
+// its own, unless there are `vertices`.
 typedef struct BasreliefBuffers {
     // Set by `basrelief_buffers_init`.
     size_t struct_size;
-    // Vertices that `positions` and each attribute have room for.
+    // Vertices that there is room for.
     size_t vertex_capacity;
-    // Triangles that `indices` has room for.
+    // Triangles that there is room for.
     size_t triangle_capacity;
     // 3 floats a vertex, relative to `origin`.
     float *positions;
-    // 3 indices a triangle.
+    // 3 indices a triangle. It may be NULL if there are `short_indices`.
     uint32_t *indices;
     // 3 floats a vertex, or NULL. They come from the height map, so they hold still as levels change.
     float *normals;
@@ -107,8 +164,19 @@ typedef struct BasreliefBuffers {
     float *tangents;
     // Keep it near the camera in a large world. Pieces expanded from one origin meet exactly, even across frames.
     double origin[3];
-    // The index of the first vertex, where the arrays are a range of larger ones. Every index must fit 32 bits.
+    // The index of the first vertex, where the arrays are a range of larger ones. Every index must fit its type.
     uint64_t first_index;
+    // Unless it is NULL, an array of your own vertices. Each attribute then points at its place in the first of them,
+    // or is NULL, as `positions` may be too. Other bytes are left alone.
+    void *vertices;
+    // The size of one of `vertices`, in bytes.
+    size_t vertex_stride;
+    // 3 indices a triangle, or NULL. None may reach 65535, so expand a piece or a few at a time.
+    uint16_t *short_indices;
+    // 2 floats a vertex, or NULL: the height map's coordinates, for a normal map of it. Only frames have them.
+    float *height_uvs;
+    // Any `BASRELIEF_BUFFERS_` flags.
+    uint64_t flags;
 } BasreliefBuffers;
 
 // What a light needs beside the camera's pieces. It never grows, so it has no init function.
@@ -120,6 +188,23 @@ typedef struct BasreliefShadowView {
     // The direction towards a sun.
     double towards_sun[3];
 } BasreliefShadowView;
+
+// What a projection matrix maps into: a `BASRELIEF_CLIP_`. Reversed and infinite depth use the same bounds.
+typedef uint32_t BasreliefClipSpace;
+
+// A convex volume. It never grows, so it has no init function.
+typedef struct BasreliefVolume {
+    // 4 numbers a plane, with `a*x + b*y + c*z + d >= 0` inside.
+    const double *planes;
+    // Planes in `planes`.
+    size_t plane_count;
+} BasreliefVolume;
+
+// A polygon of a scene: a loose one, a model's or an instance's. An instance's cannot be edited.
+typedef struct BasreliefPolygonId {
+    // For comparing and hashing.
+    uint64_t value;
+} BasreliefPolygonId;
 
 // A camera, and the quality wanted from it.
 typedef struct BasreliefView {
@@ -166,9 +251,35 @@ typedef struct BasreliefView {
     size_t max_new_triangles;
     // The depth up to which shadows are drawn. Nothing is spent on those beyond it. The default is infinity.
     double shadow_distance;
+    // Unless it is NULL, 16 numbers by columns, from world space to view space. The two matrices then take the place of
+    // `eye`, `forward`, `up` and the lens. They also give the near and far planes, unless `far_distance` is finite.
+    const double *view_matrix;
+    // 16 numbers by columns, from view space to `clip_space`. It may be orthographic, off-centre, jittered, oblique, and
+    // reversed or infinite in depth.
+    const double *projection_matrix;
+    // The default is `BASRELIEF_CLIP_ZERO_TO_ONE`.
+    BasreliefClipSpace clip_space;
+    // 1 if view space looks along +z, which an orthographic matrix does not tell. The default is 0.
+    uint32_t left_handed;
+    // Unless it is NULL, the frame holds all that either eye sees, within the tolerance for both. Only the camera, the
+    // picture's size and the occluder depths are read from it.
+    const struct BasreliefView *other_eye;
+    // Unless it is NULL, what is behind this grid is left out. It spans the picture, top row first. Each value is the
+    // greatest depth seen in its cell, in world units along the direction of sight, and is infinite for sky.
+    const float *occluder_depths;
+    // That grid's columns and rows. More than 128 columns gain nothing.
+    uint32_t occluder_size[2];
+    // Unless it is NULL, the camera sees nothing outside these, such as its room and the frustums through its portals.
+    const struct BasreliefVolume *visible_volumes;
+    // Elements in `visible_volumes`.
+    size_t visible_volume_count;
+    // These are hidden from the camera, and still cast shadows. Ids of removed polygons are passed over.
+    const struct BasreliefPolygonId *hidden_polygons;
+    // Elements in `hidden_polygons`.
+    size_t hidden_polygon_count;
 } BasreliefView;
 
-// A frame's counts.
+// A frame's counts, and its deltas against the last frame of its channel.
 typedef struct BasreliefFrameInfo {
     // Vertices that the camera needs.
     size_t vertex_count;
@@ -184,41 +295,80 @@ typedef struct BasreliefFrameInfo {
     size_t pending_patches;
     // The error reached, in pixels. Never below the truth.
     double error;
+    // The index of the first piece that has moved.
+    size_t first_moved;
+    // From there on, the pieces that the last frame had too, and that have a new `transform`.
+    size_t moved_count;
+    // The index of the first piece that has switched. A piece can have both moved and switched.
+    size_t first_switched;
+    // From there on, the pieces that the last frame had too, and that have entered or left the camera's view or a
+    // shadow view.
+    size_t switched_count;
 } BasreliefFrameInfo;
 
-// A polygon of a scene. No value is used twice, even by another scene, and 0 is never used.
-typedef struct BasreliefPolygonId {
-    // For comparing and hashing.
-    uint64_t value;
-} BasreliefPolygonId;
-
-// A material of a scene. No value is used twice, even by another scene, and 0 is never used.
+// A material of a scene.
 typedef struct BasreliefMaterialId {
     // For comparing and hashing.
     uint64_t value;
 } BasreliefMaterialId;
 
-// A patch, a seam or a plain polygon of a frame.
-typedef struct BasreliefPiece {
-    // The same from frame to frame, for as long as its triangles and material are.
-    uint64_t id;
-    // A seam between polygons belongs to the one whose material it takes.
-    struct BasreliefPolygonId polygon;
-    // It has one.
-    struct BasreliefMaterialId material;
-    // Its vertices.
+// The indexed polygons of a model or a prototype. Neighbours in one plane, with one material and one texture mapping,
+// are tessellated as one surface. Polygons without area are kept as plain faces.
+typedef struct BasreliefShape {
+    // Set by `basrelief_shape_init`.
+    size_t struct_size;
+    // Vertices in each of the next five arrays, which are as in `BasreliefPolygon`.
     size_t vertex_count;
-    // Its triangles.
-    size_t triangle_count;
-    // The lowest corner of a box around it, in world space.
-    double low[3];
-    // The highest corner of that box.
-    double high[3];
-    // 1 if the camera needs it, or else 0.
-    uint32_t in_view;
-    // Bit `i` is set if shadow view `i` needs it.
-    uint32_t shadow_views;
-} BasreliefPiece;
+    // 3 floats a vertex.
+    const float *positions;
+    // 2 floats a vertex, or NULL.
+    const float *uvs;
+    // 3 floats a vertex, or NULL.
+    const float *normals;
+    // 2 floats a vertex, or NULL.
+    const float *lightmap_uvs;
+    // 2 floats a vertex, or NULL.
+    const float *height_uvs;
+    // Elements in `indices`.
+    size_t index_count;
+    // The vertex of each corner, polygon after polygon.
+    const uint32_t *indices;
+    // Its polygons.
+    size_t polygon_count;
+    // For each polygon, how many corners it has. With NULL all are triangles.
+    const uint32_t *corner_counts;
+    // For each polygon, its material in the scene that the shape will join. With NULL all have `material`.
+    const struct BasreliefMaterialId *materials;
+    // The material of every polygon, unless there are `materials`.
+    struct BasreliefMaterialId material;
+    // To world space for a model, and to its own space for a prototype. The default changes nothing.
+    double transform[12];
+    // Any `BASRELIEF_HOLD_` flags. The relief runs out there, so that modular pieces meet as their plain shapes do.
+    uint64_t hold;
+    // The distance over which it runs out. It is never less than twice the relief's depth. The default is 0.
+    double hold_width;
+    // Any `BASRELIEF_POLYGON_` flags.
+    uint64_t flags;
+} BasreliefShape;
+
+// A prototype of a scene.
+typedef struct BasreliefPrototypeId {
+    // For comparing and hashing.
+    uint64_t value;
+} BasreliefPrototypeId;
+
+// An instance in a scene.
+typedef struct BasreliefInstanceId {
+    // For comparing and hashing.
+    uint64_t value;
+} BasreliefInstanceId;
+
+// Hands a task to your job system. It may queue the task or run it in place, and must not wait for another thread to
+// run it. It is called on the thread that called the library.
+typedef void (*BasreliefSpawn)(void *context, struct BasreliefTask *task);
+
+// Calls of yours to the library, for `basrelief_job_system_run`.
+typedef void (*BasreliefWork)(void *context);
 
 // What a map shows outside texture coordinates 0 to 1: a `BASRELIEF_WRAP_`.
 typedef uint32_t BasreliefWrap;
@@ -241,6 +391,15 @@ typedef struct BasreliefMaterial {
     BasreliefWrap wrap[2];
     // Any `BASRELIEF_MATERIAL_` flags.
     uint64_t flags;
+    // It may be NULL, and may have another size than the height map.
+    const struct BasreliefColorMap *color_map;
+    // From 0, the default, to 1. Every height sample where the colour map's alpha is below it is a hole. Both maps must
+    // then lie on the same coordinates.
+    double alpha_cutoff;
+    // Unless it is NULL, 6 numbers that take the place of `uv_transform` for the height map alone.
+    const double *height_uv_transform;
+    // Unless it is NULL, 2 modes that take the place of `wrap` for the height map alone.
+    const BasreliefWrap *height_wrap;
 } BasreliefMaterial;
 
 // A mesh's counts.
@@ -311,6 +470,154 @@ typedef struct BasreliefBakeSettings {
     uint32_t flags;
 } BasreliefBakeSettings;
 
+// A model of a scene.
+typedef struct BasreliefModelId {
+    // For comparing and hashing.
+    uint64_t value;
+} BasreliefModelId;
+
+// Is told the share that is done, from 0 to 1. Several threads may call it at once.
+typedef void (*BasreliefProgress)(void *context, double share);
+
+// How a pack is built.
+typedef struct BasreliefPackSettings {
+    // Set by `basrelief_pack_settings_init`.
+    size_t struct_size;
+    // The finest tolerance that it serves, as a share of each map's range. 0, the default, stands for 0.01, or 0.001
+    // for terrain.
+    double finest;
+    // Here the default is `BASRELIEF_EFFORT_BEST`.
+    BasreliefEffort effort;
+    // There are none yet.
+    uint32_t flags;
+    // It may be NULL.
+    BasreliefProgress progress;
+    // For `progress`.
+    void *progress_context;
+} BasreliefPackSettings;
+
+// A pack's bytes and counts.
+typedef struct BasreliefPackInfo {
+    // The pack as a file holds it, on any platform. It is valid until the pack is freed.
+    const uint8_t *bytes;
+    // The length of `bytes`.
+    size_t byte_count;
+    // Its meshes: one for each tile, mip level and tolerance.
+    size_t mesh_count;
+    // Triangles in all of those.
+    size_t triangle_count;
+} BasreliefPackInfo;
+
+// Where one piece puts its patch, in the piece's own space. It is 13 rows of 16 bytes and never grows, so it can be
+// copied into a storage or constant buffer as it is. `docs/own-engine.md` has the shader.
+typedef struct BasreliefPatchPlacement {
+    // The position of column 0 and row 0, relative to the origin.
+    float corner[3];
+    // The height of level 0.
+    float low;
+    // What one column adds to the position.
+    float along_column[3];
+    // The height of one level.
+    float step;
+    // What one row adds to the position.
+    float along_row[3];
+    // The height of one unit of a loose vertex's rise.
+    float scale;
+    // What one unit of height adds to the position, at the corner.
+    float direction[3];
+    // 1 if `turn_column` or `turn_row` may be other than zero, or else 0.
+    uint32_t is_curved;
+    // What one column adds to the direction.
+    float turn_column[3];
+    // 1 if each triangle's last two corners must be exchanged, or else 0.
+    uint32_t is_flipped;
+    // What one row adds to the direction.
+    float turn_row[3];
+    // How many bits a lattice vertex has for its column, and for its row: from 9 to 13.
+    uint32_t bits;
+    // What one level adds to the position, unless it is curved.
+    float up[3];
+    // The patch's lattice vertices.
+    uint32_t lattice_count;
+    // For u and for v: what a column adds, what a row adds, the value at the corner, and 0.
+    float uv[2][4];
+    // The same for the lightmap.
+    float lightmap_uv[2][4];
+    // The same for the height map.
+    float height_uv[2][4];
+} BasreliefPatchPlacement;
+
+// The patch of a piece. Upload its vertices and triangles once for each key, and its placement for each piece. The
+// arrays are valid until the frame is freed.
+typedef struct BasreliefPatch {
+    // The low and the high half. Patches with the same key have the same vertices and triangles, wherever they lie and
+    // whatever their material.
+    uint64_t key[2];
+    // The vertices that stand on samples. From the lowest bit up, each has its column, its row and its level.
+    const uint32_t *lattice;
+    // Vertices in `lattice`.
+    size_t lattice_count;
+    // The other vertices, which are numbered after those. 3 floats each: its column, its row and its rise.
+    const float *loose;
+    // Vertices in `loose`.
+    size_t loose_count;
+    // Where this piece puts it.
+    struct BasreliefPatchPlacement placement;
+} BasreliefPatch;
+
+// What a polygon is a part of. Every field is 0 for a loose polygon. It never grows.
+typedef struct BasreliefOwner {
+    // Its model, or 0.
+    struct BasreliefModelId model;
+    // Its instance, or 0.
+    struct BasreliefInstanceId instance;
+    // Its place among the polygons of the `BasreliefShape` that it came from.
+    uint64_t polygon_index;
+} BasreliefOwner;
+
+// A patch, a seam or a plain polygon of a frame, or many of those for an instance that is not near.
+typedef struct BasreliefPiece {
+    // The same from frame to frame, for as long as its triangles in its own space and its material are.
+    uint64_t id;
+    // A seam between polygons belongs to the one whose material it takes. Where it has many, this is the first.
+    struct BasreliefPolygonId polygon;
+    // It has one.
+    struct BasreliefMaterialId material;
+    // Its vertices.
+    size_t vertex_count;
+    // Its triangles.
+    size_t triangle_count;
+    // The lowest corner of a box around it, in world space.
+    double low[3];
+    // The highest corner of that box.
+    double high[3];
+    // 1 if the camera needs it, or else 0.
+    uint32_t in_view;
+    // Bit `i` is set if shadow view `i` needs it.
+    uint32_t shadow_views;
+    // `in_view` in the last frame.
+    uint32_t was_in_view;
+    // `shadow_views` in the last frame.
+    uint32_t previous_shadow_views;
+    // The model or instance of its polygon.
+    struct BasreliefOwner owner;
+    // Pieces with the same key have the same material, and the same mesh in their own space. Upload it once, with
+    // `BASRELIEF_BUFFERS_OWN_SPACE`, and draw them with one instanced call.
+    uint64_t mesh_key;
+    // 1 if `basrelief_frame_patch` can describe it, or else 0.
+    uint64_t is_patch;
+    // From its own space to the world; outside an instance, the identity. It is not the instance's transform, since
+    // relief is made at the instance's scale. It never mirrors, and it scales only a piece without relief.
+    double transform[12];
+    // The same for the last frame, for motion vectors. It holds for a new piece too, unless its whole instance was out
+    // of view.
+    double previous_transform[12];
+    // The lowest corner of a box around it, in its own space.
+    double own_low[3];
+    // The highest corner of that box.
+    double own_high[3];
+} BasreliefPiece;
+
 // A triangle, quad or n-gon, which may be concave or twisted. Polygons that share an edge are joined by a seam.
 typedef struct BasreliefPolygon {
     // Set by `basrelief_polygon_init`.
@@ -325,10 +632,12 @@ typedef struct BasreliefPolygon {
     const float *normals;
     // 2 floats a corner. With NULL the texture coordinates are used.
     const float *lightmap_uvs;
-    // To world space: the x, y and z axes, then the translation. It does not scale the relief's height.
+    // To world space. It does not scale the relief's height.
     double transform[12];
     // Any `BASRELIEF_POLYGON_` flags.
     uint64_t flags;
+    // 2 floats a corner, for the height map alone. With NULL the texture coordinates are used.
+    const float *height_uvs;
 } BasreliefPolygon;
 
 // A half-line or a segment. Distances along it are in world units.
@@ -365,6 +674,8 @@ typedef struct BasreliefHit {
     double uv[2];
     // Lightmap coordinates.
     double lightmap_uv[2];
+    // The model or instance of the polygon.
+    struct BasreliefOwner owner;
 } BasreliefHit;
 
 // How a tessellator works.
@@ -379,6 +690,12 @@ typedef struct BasreliefTessellatorSettings {
     uint32_t flags;
     // Unless it is 0, the default, frames stream with no threads: each builds patches for about this many microseconds.
     uint64_t streaming_microseconds;
+    // Unless it is NULL, frames stream on your job system. A task ends when there is nothing left to build.
+    BasreliefSpawn spawn;
+    // For `spawn`.
+    void *spawn_context;
+    // The most tasks that `spawn` is given at once. 0, the default, stands for 1.
+    size_t streaming_tasks;
 } BasreliefTessellatorSettings;
 
 // The cache's counters, since the tessellator was made.
@@ -397,7 +714,22 @@ typedef struct BasreliefCacheStats {
     size_t bytes;
     // The most that `bytes` has been.
     size_t peak_bytes;
+    // The misses that were cut from a pack alone.
+    uint64_t unpacked;
+    // The misses that this tessellator had to mesh. The others are level.
+    uint64_t meshed;
+    // Memory of the packs that were added. It is not part of `bytes`, or of the budget.
+    size_t pack_bytes;
 } BasreliefCacheStats;
+
+// `0 <= z <= w`, as in Direct3D, Metal and WebGPU, and in Vulkan with a viewport of negative height.
+#define BASRELIEF_CLIP_ZERO_TO_ONE 0
+
+// `-w <= z <= w`, as in OpenGL and WebGL.
+#define BASRELIEF_CLIP_MINUS_ONE_TO_ONE 1
+
+// `0 <= z <= w`, with y going down the picture, as in Vulkan.
+#define BASRELIEF_CLIP_ZERO_TO_ONE_Y_DOWN 2
 
 // The map again.
 #define BASRELIEF_WRAP_REPEAT 0
@@ -417,7 +749,7 @@ typedef struct BasreliefCacheStats {
 // A setting is out of range or not finite.
 #define BASRELIEF_ERROR_SETTING 2
 
-// A height map is empty, or an edit leaves it.
+// A map is empty, or an edit leaves it.
 #define BASRELIEF_ERROR_MAP 3
 
 // A polygon is degenerate, not finite or without usable texture coordinates.
@@ -438,11 +770,18 @@ typedef struct BasreliefCacheStats {
 // The scene or tessellator is held by a frame that has not been freed.
 #define BASRELIEF_ERROR_BUSY 9
 
-// A flag, constant or field comes from a later version than the library's.
+// A flag, constant, field or pack comes from a later version than the library's.
 #define BASRELIEF_ERROR_UNSUPPORTED 10
 
 // A bug in basrelief. A scene or tessellator that was being changed gives this status until it is freed.
 #define BASRELIEF_ERROR_INTERNAL 11
+
+// A pack is damaged or cut short, or is no pack.
+#define BASRELIEF_ERROR_CORRUPT 12
+
+// A bug in basrelief stopped a patch from being built, in this call or in the background since the last frame. The
+// tessellator stays usable and its deltas stay whole. A later frame that wants the patch tries again.
+#define BASRELIEF_ERROR_PANICKED 13
 
 // Moves vertices and edges to where they fit best. The default.
 #define BASRELIEF_EFFORT_BALANCED 0
@@ -463,13 +802,34 @@ uint32_t basrelief_abi_version(void);
 // Sets every array to NULL and every number to 0.
 BasreliefStatus basrelief_buffers_init(struct BasreliefBuffers *buffers, size_t size);
 
+// Copies `width * height` pixels of 4 bytes: red, green, blue and straight alpha.
+BasreliefStatus basrelief_color_map_from_rgba8(uint32_t width,
+                                               uint32_t height,
+                                               const uint8_t *values,
+                                               struct BasreliefColorMap **out);
+
+// Copies an alpha map of `width * height` bytes, as a white picture.
+BasreliefStatus basrelief_color_map_from_alpha8(uint32_t width,
+                                                uint32_t height,
+                                                const uint8_t *values,
+                                                struct BasreliefColorMap **out);
+
+// Frees a colour map.
+void basrelief_color_map_free(struct BasreliefColorMap *map);
+
 // Culls the scene, chooses its patches and closes its seams.
 BasreliefStatus basrelief_frame_new(struct BasreliefTessellator *tessellator,
                                     const struct BasreliefScene *scene,
                                     const struct BasreliefView *view,
                                     struct BasreliefFrame **out);
 
-// Frees a frame, and lets go of its scene and tessellator.
+// Makes a copy of a frame and its deltas that holds neither the scene nor the tessellator. Free the original, and
+// another thread can read and free the copy while you edit the scene, make the next frame, or free them both.
+//
+// It shares its data with them, so it costs what changes while it lives. Its patches count as in use until it is freed.
+BasreliefStatus basrelief_frame_snapshot(const struct BasreliefFrame *frame, struct BasreliefFrame **out);
+
+// Frees a frame or a snapshot, and lets go of what it holds.
 void basrelief_frame_free(struct BasreliefFrame *frame);
 
 // Reads a frame's counts.
@@ -477,18 +837,6 @@ BasreliefStatus basrelief_frame_info(const struct BasreliefFrame *frame, struct 
 
 // Writes all that the camera needs into your buffers.
 BasreliefStatus basrelief_frame_expand(const struct BasreliefFrame *frame, const struct BasreliefBuffers *buffers);
-
-// Describes the piece at `index`, which is below `piece_count`. The first call with one that is not below
-// `appeared_count` lists all the pieces, which takes longer than the frame did.
-BasreliefStatus basrelief_frame_piece(const struct BasreliefFrame *frame,
-                                      size_t index,
-                                      struct BasreliefPiece *out,
-                                      size_t size);
-
-// Writes the piece at `index` into your buffers.
-BasreliefStatus basrelief_frame_expand_piece(const struct BasreliefFrame *frame,
-                                             size_t index,
-                                             const struct BasreliefBuffers *buffers);
 
 // Writes the ids of the `removed_count` pieces that are gone. `ids` may be NULL if there are none.
 BasreliefStatus basrelief_frame_removed(const struct BasreliefFrame *frame, uint64_t *ids, size_t capacity);
@@ -513,6 +861,61 @@ BasreliefStatus basrelief_height_map_from_u8(uint32_t width,
 
 // Frees a height map.
 void basrelief_height_map_free(struct BasreliefHeightMap *map);
+
+// Prepares a prototype, as `basrelief_model_new` does a model.
+BasreliefStatus basrelief_prototype_new(const struct BasreliefShape *shape, struct BasreliefPrototype **out);
+
+// Frees a prototype, whether or not it was added.
+void basrelief_prototype_free(struct BasreliefPrototype *prototype);
+
+// Adds a prototype, and takes its contents as `basrelief_scene_add_model` does. It shows only where it has instances.
+BasreliefStatus basrelief_scene_add_prototype(struct BasreliefScene *scene,
+                                              struct BasreliefPrototype *prototype,
+                                              struct BasreliefPrototypeId *out);
+
+// Removes a prototype that has no instances.
+BasreliefStatus basrelief_scene_remove_prototype(struct BasreliefScene *scene, struct BasreliefPrototypeId id);
+
+// Places a prototype with any transform. The relief keeps its depth in world units, and is not joined to what it
+// touches. Instances of one scale share their relief, however they are turned. `out` may be NULL.
+BasreliefStatus basrelief_scene_add_instance(struct BasreliefScene *scene,
+                                             struct BasreliefPrototypeId prototype,
+                                             const double *transform,
+                                             struct BasreliefInstanceId *out);
+
+// Gives an instance a new transform. If its scale stays, so do the ids of its pieces that keep their level.
+BasreliefStatus basrelief_scene_move_instance(struct BasreliefScene *scene,
+                                              struct BasreliefInstanceId id,
+                                              const double *transform);
+
+// Hides an instance from frames, shadows, rays and bakes, or with 0 shows it again.
+BasreliefStatus basrelief_scene_hide_instance(struct BasreliefScene *scene,
+                                              struct BasreliefInstanceId id,
+                                              uint32_t hidden);
+
+// Removes an instance.
+BasreliefStatus basrelief_scene_remove_instance(struct BasreliefScene *scene, struct BasreliefInstanceId id);
+
+// Does a task on this thread, and frees it.
+BasreliefStatus basrelief_task_run(struct BasreliefTask *task);
+
+// Frees a task that will not be run, as when your job system shuts down.
+void basrelief_task_free(struct BasreliefTask *task);
+
+// Makes a job system that shares work between the calling thread and up to `tasks` tasks. With 0 tasks, the calling
+// thread does it all, and `spawn` may be NULL.
+BasreliefStatus basrelief_job_system_new(size_t tasks,
+                                         BasreliefSpawn spawn,
+                                         void *context,
+                                         struct BasreliefJobSystem **out);
+
+// Calls `work` on this thread. The library's functions that it calls start no thread, and the tasks help them.
+//
+// A task that has started is held until `work` returns, so do nothing there that waits for your job system.
+BasreliefStatus basrelief_job_system_run(const struct BasreliefJobSystem *jobs, BasreliefWork work, void *context);
+
+// Frees a job system.
+void basrelief_job_system_free(struct BasreliefJobSystem *jobs);
 
 // Fills a material with the defaults.
 BasreliefStatus basrelief_material_init(struct BasreliefMaterial *material, size_t size);
@@ -550,6 +953,80 @@ BasreliefStatus basrelief_bake_settings_init(struct BasreliefBakeSettings *setti
 BasreliefStatus basrelief_mesh_from_scene(const struct BasreliefScene *scene,
                                           const struct BasreliefBakeSettings *settings,
                                           struct BasreliefMesh **out);
+
+// Prepares a model. This is the work that grows with its polygons. It takes no scene, so a loading thread can do it.
+BasreliefStatus basrelief_model_new(const struct BasreliefShape *shape, struct BasreliefModel **out);
+
+// Frees a model, whether or not it was added.
+void basrelief_model_free(struct BasreliefModel *model);
+
+// Adds a model, and joins it to the polygons and models that it touches. The scene takes its contents, even if it then
+// refuses a polygon or passes a limit, so the handle can then only be freed.
+BasreliefStatus basrelief_scene_add_model(struct BasreliefScene *scene,
+                                          struct BasreliefModel *model,
+                                          struct BasreliefModelId *out);
+
+// Removes a model, with all its polygons.
+BasreliefStatus basrelief_scene_remove_model(struct BasreliefScene *scene, struct BasreliefModelId id);
+
+// Gives the id of the polygon at `index` in a model's shape, to edit it or to hide it from a view.
+BasreliefStatus basrelief_scene_model_polygon(const struct BasreliefScene *scene,
+                                              struct BasreliefModelId id,
+                                              size_t index,
+                                              struct BasreliefPolygonId *out);
+
+// Fills a pack's settings with the defaults.
+BasreliefStatus basrelief_pack_settings_init(struct BasreliefPackSettings *settings, size_t size);
+
+// Packs every material of a scene, which needs no polygons. `settings` may be NULL.
+BasreliefStatus basrelief_pack_from_scene(const struct BasreliefScene *scene,
+                                          const struct BasreliefPackSettings *settings,
+                                          struct BasreliefPack **out);
+
+// Checks and copies the bytes of a pack.
+BasreliefStatus basrelief_pack_from_bytes(const void *bytes, size_t byte_count, struct BasreliefPack **out);
+
+// Reads a pack's bytes and counts.
+BasreliefStatus basrelief_pack_info(const struct BasreliefPack *pack, struct BasreliefPackInfo *out, size_t size);
+
+// Frees a pack.
+void basrelief_pack_free(struct BasreliefPack *pack);
+
+// From now on, patches are cut from the pack wherever it has their heights. Each channel's next frame chooses its
+// pieces anew, so do this on a loading screen. Adding a pack twice changes nothing.
+BasreliefStatus basrelief_tessellator_add_pack(struct BasreliefTessellator *tessellator,
+                                               const struct BasreliefPack *pack);
+
+// Removes the pack that has the same bytes, if there is one. It costs what adding does.
+BasreliefStatus basrelief_tessellator_remove_pack(struct BasreliefTessellator *tessellator,
+                                                  const struct BasreliefPack *pack);
+
+// Describes the patch of the piece at `index`. `origin` is 3 numbers in the piece's own space, or NULL for 0. Give the
+// one that its seams are expanded from.
+BasreliefStatus basrelief_frame_patch(const struct BasreliefFrame *frame,
+                                      size_t index,
+                                      const double *origin,
+                                      struct BasreliefPatch *out,
+                                      size_t size);
+
+// Writes that patch's triangles, 3 indices each. There are as many as the piece has. They are counter-clockwise from
+// the front, unless a placement is flipped.
+BasreliefStatus basrelief_frame_patch_triangles(const struct BasreliefFrame *frame,
+                                                size_t index,
+                                                uint32_t *indices,
+                                                size_t triangle_capacity);
+
+// Describes the piece at `index`, which is below `piece_count`. The first call for one that has not appeared, moved or
+// switched lists all the pieces, which takes longer than the frame did.
+BasreliefStatus basrelief_frame_piece(const struct BasreliefFrame *frame,
+                                      size_t index,
+                                      struct BasreliefPiece *out,
+                                      size_t size);
+
+// Writes the piece at `index` into your buffers.
+BasreliefStatus basrelief_frame_expand_piece(const struct BasreliefFrame *frame,
+                                             size_t index,
+                                             const struct BasreliefBuffers *buffers);
 
 // Gives a polygon no corners and a transform that changes nothing.
 BasreliefStatus basrelief_polygon_init(struct BasreliefPolygon *polygon, size_t size);
@@ -606,7 +1083,7 @@ BasreliefStatus basrelief_scene_write_heights(struct BasreliefScene *scene,
                                               uint32_t height,
                                               const float *values);
 
-// Adds a polygon. `out` may be NULL.
+// Adds a loose polygon, which has pieces of its own in every frame. `out` may be NULL.
 BasreliefStatus basrelief_scene_add_polygon(struct BasreliefScene *scene,
                                             const struct BasreliefPolygon *polygon,
                                             struct BasreliefMaterialId material,
@@ -618,13 +1095,16 @@ BasreliefStatus basrelief_scene_set_polygon(struct BasreliefScene *scene,
                                             const struct BasreliefPolygon *polygon,
                                             struct BasreliefMaterialId material);
 
-// Gives a polygon a new transform of 12 numbers, as in `BasreliefPolygon`.
+// Gives a polygon a new transform.
 BasreliefStatus basrelief_scene_move_polygon(struct BasreliefScene *scene,
                                              struct BasreliefPolygonId id,
                                              const double *transform);
 
 // Removes a polygon.
 BasreliefStatus basrelief_scene_remove_polygon(struct BasreliefScene *scene, struct BasreliefPolygonId id);
+
+// Gives a shape no polygons and a transform that changes nothing.
+BasreliefStatus basrelief_shape_init(struct BasreliefShape *shape, size_t size);
 
 // Why this thread's last failed call failed, as "subject: cause; remedy" in UTF-8. It is never NULL, and is valid until
 // the thread's next failure.

@@ -1,44 +1,53 @@
-//! Frames, their pieces and their deltas.
+//! Frames and their snapshots.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use basrelief::limits::SHADOW_VIEWS;
-use basrelief::{Frame, Piece, PieceId, View};
+use basrelief::{PieceId, Snapshot, View};
 use self_cell::{MutBorrow, self_cell};
 
-use crate::buffers::{Arrays, BasreliefBuffers, check_room};
-use crate::ids::{BasreliefMaterialId, BasreliefPolygonId};
-use crate::pointers::{element, required, slice_mut};
+use crate::arrays::Arrays;
+use crate::buffers::BasreliefBuffers;
+use crate::listed::{Changes, Listed};
+use crate::numbers::Numbers;
+use crate::pointers::{check_room, required, slice_mut};
 use crate::scene::{BasreliefScene, World, world};
 use crate::sized::{self, Growing};
 use crate::status::{BasreliefStatus, Result, create, free, guard};
 use crate::tessellator::{BasreliefTessellator, Loan};
 use crate::view::{BasreliefView, read_view};
 
-/// The geometry for one view, still in its compact form. It holds its scene and tessellator until it is freed.
+/// The geometry for one view, still in its compact form. It holds its scene and tessellator until it is freed, unless it
+/// is a snapshot.
 pub struct BasreliefFrame(Held);
 
-struct Sources {
-    world: Arc<World>,
-    tessellator: MutBorrow<Loan>,
-}
+const _: () = {
+    const fn crosses_threads<T: Send + Sync>() {}
+    crosses_threads::<BasreliefFrame>();
+};
 
-struct Listed<'a> {
-    frame: Frame<'a>,
-    appeared: Vec<Piece<'a>>,
-    /// Those and then the others. It is made only if one of the others is asked for.
-    all: OnceLock<Vec<Piece<'a>>>,
+enum Source {
+    Live { world: Arc<World>, tessellator: MutBorrow<Loan> },
+    Snapshot { snapshot: Box<Snapshot>, numbers: Numbers },
 }
 
 self_cell!(
     struct Held {
-        owner: Sources,
+        owner: Source,
         #[not_covariant]
         dependent: Listed,
     }
 );
 
-/// A frame's counts.
+impl Source {
+    fn numbers(&self) -> &Numbers {
+        match self {
+            Self::Live { world, .. } => world.ids.numbers(),
+            Self::Snapshot { numbers, .. } => numbers,
+        }
+    }
+}
+
+/// A frame's counts, and its deltas against the last frame of its channel.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct BasreliefFrameInfo {
@@ -56,56 +65,29 @@ pub struct BasreliefFrameInfo {
     pub pending_patches: usize,
     /// The error reached, in pixels. Never below the truth.
     pub error: f64,
+    /// The index of the first piece that has moved.
+    pub first_moved: usize,
+    /// From there on, the pieces that the last frame had too, and that have a new `transform`.
+    pub moved_count: usize,
+    /// The index of the first piece that has switched. A piece can have both moved and switched.
+    pub first_switched: usize,
+    /// From there on, the pieces that the last frame had too, and that have entered or left the camera's view or a
+    /// shadow view.
+    pub switched_count: usize,
 }
 
 // SAFETY: it holds only numbers.
 unsafe impl Growing for BasreliefFrameInfo {
     const NAME: &'static str = "frame info";
+    const FIRST_SIZE: usize = std::mem::offset_of!(Self, first_moved);
 }
 
-/// A patch, a seam or a plain polygon of a frame.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default)]
-pub struct BasreliefPiece {
-    /// The same from frame to frame, for as long as its triangles and material are.
-    pub id: u64,
-    /// A seam between polygons belongs to the one whose material it takes.
-    pub polygon: BasreliefPolygonId,
-    /// It has one.
-    pub material: BasreliefMaterialId,
-    /// Its vertices.
-    pub vertex_count: usize,
-    /// Its triangles.
-    pub triangle_count: usize,
-    /// The lowest corner of a box around it, in world space.
-    pub low: [f64; 3],
-    /// The highest corner of that box.
-    pub high: [f64; 3],
-    /// 1 if the camera needs it, or else 0.
-    pub in_view: u32,
-    /// Bit `i` is set if shadow view `i` needs it.
-    pub shadow_views: u32,
-}
-
-// SAFETY: it holds only numbers.
-unsafe impl Growing for BasreliefPiece {
-    const NAME: &'static str = "piece";
-}
-
-impl<'a> Listed<'a> {
-    fn new(frame: Frame<'a>) -> Self {
-        Self { appeared: frame.appeared().collect(), all: OnceLock::new(), frame }
-    }
-
-    fn piece(&self, index: usize) -> Result<&Piece<'a>> {
-        let others = || self.frame.pieces().filter(|piece| !piece.is_new());
-        let all = || self.all.get_or_init(|| self.appeared.iter().copied().chain(others()).collect());
-        element("index", if index < self.appeared.len() { &self.appeared } else { all() }, index)
-    }
-}
-
-fn with_listed(frame: Option<&BasreliefFrame>, work: impl FnOnce(&World, &Listed<'_>) -> Result) -> BasreliefStatus {
-    guard(|| required("frame", frame)?.0.with_dependent(|sources, listed| work(&sources.world, listed)))
+/// [`guard`], for a function that reads a frame.
+pub(crate) fn with_listed(
+    frame: Option<&BasreliefFrame>,
+    work: impl FnOnce(&Numbers, &Listed<'_>) -> Result,
+) -> BasreliefStatus {
+    guard(|| required("frame", frame)?.0.with_dependent(|source, listed| work(source.numbers(), listed)))
 }
 
 /// Culls the scene, chooses its patches and closes its seams.
@@ -117,18 +99,40 @@ pub unsafe extern "C" fn basrelief_frame_new(
     out: Option<&mut *mut BasreliefFrame>,
 ) -> BasreliefStatus {
     create(out, || {
+        let world: Arc<World> = Arc::clone(world(scene)?);
         // SAFETY: by the contract.
-        let view: View = unsafe { read_view(view)? };
-        let sources =
-            Sources { world: Arc::clone(world(scene)?), tessellator: MutBorrow::new(Loan::new(tessellator)?) };
-        let held: Held = Held::try_new(sources, |sources| {
-            sources.tessellator.borrow_mut().get().frame(&sources.world.scene, &view).map(Listed::new)
+        let view: View = unsafe { read_view(view, &world.ids)? };
+        let source: Source = Source::Live { world, tessellator: MutBorrow::new(Loan::new(tessellator)?) };
+        let held: Held = Held::try_new(source, |source| {
+            let Source::Live { world, tessellator } = source else { unreachable!("it was just made") };
+            tessellator.borrow_mut().get().frame(&world.scene, &view).map(Listed::new)
         })?;
         Ok(BasreliefFrame(held))
     })
 }
 
-/// Frees a frame, and lets go of its scene and tessellator.
+/// Makes a copy of a frame and its deltas that holds neither the scene nor the tessellator. Free the original, and
+/// another thread can read and free the copy while you edit the scene, make the next frame, or free them both.
+///
+/// It shares its data with them, so it costs what changes while it lives. Its patches count as in use until it is freed.
+#[unsafe(no_mangle)]
+pub extern "C" fn basrelief_frame_snapshot(
+    frame: Option<&BasreliefFrame>,
+    out: Option<&mut *mut BasreliefFrame>,
+) -> BasreliefStatus {
+    create(out, || {
+        let source: Source = required("frame", frame)?.0.with_dependent(|source, listed| Source::Snapshot {
+            snapshot: Box::new(listed.frame.snapshot()),
+            numbers: source.numbers().clone(),
+        });
+        Ok(BasreliefFrame(Held::new(source, |source| {
+            let Source::Snapshot { snapshot, .. } = source else { unreachable!("it was just made") };
+            Listed::new(snapshot.frame())
+        })))
+    })
+}
+
+/// Frees a frame or a snapshot, and lets go of what it holds.
 #[unsafe(no_mangle)]
 pub extern "C" fn basrelief_frame_free(frame: Option<Box<BasreliefFrame>>) {
     free(frame);
@@ -141,15 +145,20 @@ pub unsafe extern "C" fn basrelief_frame_info(
     out: *mut BasreliefFrameInfo,
     size: usize,
 ) -> BasreliefStatus {
-    with_listed(frame, |_, Listed { frame, appeared, .. }| {
+    with_listed(frame, |_, listed| {
+        let (frame, Changes { appeared, moved, switched, .. }) = (&listed.frame, listed.changes());
         let info = BasreliefFrameInfo {
             vertex_count: frame.vertex_count(),
             triangle_count: frame.triangle_count(),
             piece_count: frame.piece_count(),
-            appeared_count: appeared.len(),
+            appeared_count: *appeared,
             removed_count: frame.removed().len(),
             pending_patches: frame.pending_patches(),
             error: frame.error(),
+            first_moved: moved.start,
+            moved_count: moved.len(),
+            first_switched: switched.start,
+            switched_count: switched.len(),
         };
         // SAFETY: by the contract.
         unsafe { sized::write(info, out, size) }
@@ -165,49 +174,7 @@ pub unsafe extern "C" fn basrelief_frame_expand(
     with_listed(frame, |_, Listed { frame, .. }| {
         // SAFETY: by the contract.
         let arrays: Arrays<'_> = unsafe { Arrays::read(buffers, frame.vertex_count(), frame.triangle_count())? };
-        Ok(frame.expand(&mut arrays.into_buffers())?)
-    })
-}
-
-/// Describes the piece at `index`, which is below `piece_count`. The first call with one that is not below
-/// `appeared_count` lists all the pieces, which takes longer than the frame did.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn basrelief_frame_piece(
-    frame: Option<&BasreliefFrame>,
-    index: usize,
-    out: *mut BasreliefPiece,
-    size: usize,
-) -> BasreliefStatus {
-    with_listed(frame, |world, listed| {
-        let piece: &Piece<'_> = listed.piece(index)?;
-        let described = BasreliefPiece {
-            id: piece.id().into(),
-            polygon: BasreliefPolygonId { value: world.polygons.number(piece.polygon()) },
-            material: BasreliefMaterialId { value: world.materials.number(piece.material()) },
-            vertex_count: piece.vertex_count(),
-            triangle_count: piece.triangle_count(),
-            low: piece.bounds().min().to_array(),
-            high: piece.bounds().max().to_array(),
-            in_view: piece.is_in_view().into(),
-            shadow_views: (0..SHADOW_VIEWS).map(|view| u32::from(piece.is_in_shadow_view(view)) << view).sum(),
-        };
-        // SAFETY: by the contract.
-        unsafe { sized::write(described, out, size) }
-    })
-}
-
-/// Writes the piece at `index` into your buffers.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn basrelief_frame_expand_piece(
-    frame: Option<&BasreliefFrame>,
-    index: usize,
-    buffers: *const BasreliefBuffers,
-) -> BasreliefStatus {
-    with_listed(frame, |_, listed| {
-        let piece: &Piece<'_> = listed.piece(index)?;
-        // SAFETY: by the contract.
-        let arrays: Arrays<'_> = unsafe { Arrays::read(buffers, piece.vertex_count(), piece.triangle_count())? };
-        Ok(piece.expand(&mut arrays.into_buffers())?)
+        Ok(frame.expand(&mut arrays.in_world()?.into_buffers())?)
     })
 }
 

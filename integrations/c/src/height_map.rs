@@ -10,11 +10,11 @@ use crate::status::{BASRELIEF_ERROR_LIMIT, BasreliefStatus, Failure, Result, cre
 pub struct BasreliefHeightMap(pub(crate) HeightMap);
 
 /// Checks the size before any sample is read or copied.
-pub(crate) unsafe fn samples<'a, T>(width: u32, height: u32, values: *const T) -> Result<&'a [T]> {
+pub(crate) unsafe fn samples<'a, T>(subject: &str, width: u32, height: u32, values: *const T) -> Result<&'a [T]> {
     let count: u64 = u64::from(width) * u64::from(height);
     if width.max(height) > MAP_SIDE || count > MAP_SAMPLES {
         let cause: String = format!("{width}x{height} is past {MAP_SIDE} samples a side or {MAP_SAMPLES} in all");
-        return Err(Failure::new(BASRELIEF_ERROR_LIMIT, "height map", cause, "cut it into tiles or scale it down"));
+        return Err(Failure::new(BASRELIEF_ERROR_LIMIT, subject, cause, "cut it into tiles or scale it down"));
     }
     // SAFETY: by the contract, `values` holds this many.
     unsafe { slice("values", values, count as usize) }
@@ -30,7 +30,7 @@ pub unsafe extern "C" fn basrelief_height_map_from_f32(
 ) -> BasreliefStatus {
     create(out, || {
         // SAFETY: by the contract.
-        let values: &[f32] = unsafe { samples(width, height, values)? };
+        let values: &[f32] = unsafe { samples("height map", width, height, values)? };
         Ok(BasreliefHeightMap(HeightMap::from_f32(width, height, values)?))
     })
 }
@@ -45,7 +45,7 @@ pub unsafe extern "C" fn basrelief_height_map_from_u16(
 ) -> BasreliefStatus {
     create(out, || {
         // SAFETY: by the contract.
-        let values: &[u16] = unsafe { samples(width, height, values)? };
+        let values: &[u16] = unsafe { samples("height map", width, height, values)? };
         Ok(BasreliefHeightMap(HeightMap::from_u16(width, height, values)?))
     })
 }
@@ -60,7 +60,7 @@ pub unsafe extern "C" fn basrelief_height_map_from_u8(
 ) -> BasreliefStatus {
     create(out, || {
         // SAFETY: by the contract.
-        let values: &[u8] = unsafe { samples(width, height, values)? };
+        let values: &[u8] = unsafe { samples("height map", width, height, values)? };
         Ok(BasreliefHeightMap(HeightMap::from_u8(width, height, values)?))
     })
 }

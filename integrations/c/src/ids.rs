@@ -1,12 +1,19 @@
 //! Numbers that stand for the library's handles, whose layout is not fixed.
+//!
+//! A model or an instance also takes the numbers after its own, one for each polygon. So it is one entry, however many
+//! polygons it has.
 
-use std::collections::HashMap;
-use std::hash::Hash;
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use basrelief::{InstanceId, MaterialId, ModelId, PolygonId, PrototypeId};
+
+use crate::numbers::{Handle, Numbers};
+use crate::pointers::check_index;
 use crate::status::{BASRELIEF_ERROR_STALE_ID, Failure, Result};
 
-/// A material of a scene. No value is used twice, even by another scene, and 0 is never used.
+/// A material of a scene.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct BasreliefMaterialId {
@@ -14,7 +21,7 @@ pub struct BasreliefMaterialId {
     pub value: u64,
 }
 
-/// A polygon of a scene. No value is used twice, even by another scene, and 0 is never used.
+/// A polygon of a scene: a loose one, a model's or an instance's. An instance's cannot be edited.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct BasreliefPolygonId {
@@ -22,41 +29,146 @@ pub struct BasreliefPolygonId {
     pub value: u64,
 }
 
-pub(crate) struct Ids<T> {
-    noun: &'static str,
-    handles: HashMap<u64, T>,
-    numbers: HashMap<T, u64>,
+/// A model of a scene.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct BasreliefModelId {
+    /// For comparing and hashing.
+    pub value: u64,
 }
 
-impl<T: Copy + Eq + Hash> Ids<T> {
-    pub fn new(noun: &'static str) -> Self {
-        Self { noun, handles: HashMap::new(), numbers: HashMap::new() }
+/// A prototype of a scene.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct BasreliefPrototypeId {
+    /// For comparing and hashing.
+    pub value: u64,
+}
+
+/// An instance in a scene.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct BasreliefInstanceId {
+    /// For comparing and hashing.
+    pub value: u64,
+}
+
+/// What a polygon is a part of. Every field is 0 for a loose polygon. It never grows.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct BasreliefOwner {
+    /// Its model, or 0.
+    pub model: BasreliefModelId,
+    /// Its instance, or 0.
+    pub instance: BasreliefInstanceId,
+    /// Its place among the polygons of the `BasreliefShape` that it came from.
+    pub polygon_index: u64,
+}
+
+/// The materials of every scene, so that a loading thread can prepare a model while its scene is edited.
+fn all_materials() -> MutexGuard<'static, BTreeMap<u64, MaterialId>> {
+    static MATERIALS: Mutex<BTreeMap<u64, MaterialId>> = Mutex::new(BTreeMap::new());
+    // Every change leaves it whole.
+    MATERIALS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub(crate) fn material_of_any_scene(id: BasreliefMaterialId) -> Result<MaterialId> {
+    all_materials().get(&id.value).copied().ok_or_else(|| stale("material", id.value))
+}
+
+fn stale(noun: &str, number: u64) -> Failure {
+    let (subject, cause) = (format!("{noun} id {number}"), "it was removed, or belongs to another scene");
+    Failure::new(BASRELIEF_ERROR_STALE_ID, subject, cause, "use the id that this scene gave for it")
+}
+
+/// The ids of one scene.
+#[derive(Default)]
+pub(crate) struct Ids {
+    /// Each with how many polygons are numbered after it.
+    handles: BTreeMap<u64, (Handle, usize)>,
+    numbers: Numbers,
+}
+
+impl Ids {
+    pub fn numbers(&self) -> &Numbers {
+        &self.numbers
     }
 
-    pub fn insert(&mut self, handle: T) -> u64 {
+    pub fn insert(&mut self, handle: Handle, polygons: usize) -> u64 {
         static NEXT: AtomicU64 = AtomicU64::new(1);
-        let number: u64 = NEXT.fetch_add(1, Ordering::Relaxed);
-        self.handles.insert(number, handle);
+        let number: u64 = NEXT.fetch_add(1 + polygons as u64, Ordering::Relaxed);
+        if let Handle::Material(material) = handle {
+            all_materials().insert(number, material);
+        }
+        self.handles.insert(number, (handle, polygons));
         self.numbers.insert(handle, number);
         number
     }
 
+    /// A model's polygon has no entry to remove. The library knows that it is gone.
     pub fn remove(&mut self, number: u64) {
-        if let Some(handle) = self.handles.remove(&number) {
-            self.numbers.remove(&handle);
+        let Some((handle, _)) = self.handles.remove(&number) else { return };
+        if let Handle::Material(_) = handle {
+            all_materials().remove(&number);
+        }
+        self.numbers.remove(handle);
+    }
+
+    pub fn material(&self, id: BasreliefMaterialId) -> Result<MaterialId> {
+        match self.handles.get(&id.value) {
+            Some(&(Handle::Material(material), _)) => Ok(material),
+            _ => Err(stale("material", id.value)),
         }
     }
 
-    pub fn handle(&self, number: u64) -> Result<T> {
-        self.handles.get(&number).copied().ok_or_else(|| {
-            let (subject, cause) =
-                (format!("{} id {number}", self.noun), "it was removed, or belongs to another scene");
-            Failure::new(BASRELIEF_ERROR_STALE_ID, subject, cause, "use the id that this scene gave for it")
-        })
+    pub fn model(&self, id: BasreliefModelId) -> Result<ModelId> {
+        match self.handles.get(&id.value) {
+            Some(&(Handle::Model(model), _)) => Ok(model),
+            _ => Err(stale("model", id.value)),
+        }
     }
 
-    /// The number of a handle that the scene holds.
-    pub fn number(&self, handle: T) -> u64 {
-        self.numbers[&handle]
+    pub fn prototype(&self, id: BasreliefPrototypeId) -> Result<PrototypeId> {
+        match self.handles.get(&id.value) {
+            Some(&(Handle::Prototype(prototype), _)) => Ok(prototype),
+            _ => Err(stale("prototype", id.value)),
+        }
+    }
+
+    pub fn instance(&self, id: BasreliefInstanceId) -> Result<InstanceId> {
+        match self.handles.get(&id.value) {
+            Some(&(Handle::Instance(instance), _)) => Ok(instance),
+            _ => Err(stale("instance", id.value)),
+        }
+    }
+
+    pub fn polygon(&self, id: BasreliefPolygonId) -> Result<PolygonId> {
+        let find = || -> Option<PolygonId> {
+            let (&number, &(handle, polygons)) = self.handles.range(..=id.value).next_back()?;
+            let index: Option<usize> = (id.value - number).checked_sub(1).and_then(|index| index.try_into().ok());
+            match (handle, index.filter(|&index| index < polygons)) {
+                (Handle::Polygon(polygon), _) if number == id.value => Some(polygon),
+                (Handle::Model(model), Some(index)) => Some(model.polygon(index)),
+                (Handle::Instance(instance), Some(index)) => Some(instance.polygon(index)),
+                _ => None,
+            }
+        };
+        find().ok_or_else(|| stale("polygon", id.value))
+    }
+
+    pub fn polygon_of_model(&self, id: BasreliefModelId, index: usize) -> Result<BasreliefPolygonId> {
+        let model: ModelId = self.model(id)?;
+        check_index("index", index, self.handles[&id.value].1)?;
+        Ok(self.numbers.polygon(model.polygon(index)).0)
+    }
+}
+
+impl Drop for Ids {
+    fn drop(&mut self) {
+        for (number, (handle, _)) in &self.handles {
+            if let Handle::Material(_) = handle {
+                all_materials().remove(number);
+            }
+        }
     }
 }

@@ -1,32 +1,46 @@
 //! The C interface to basrelief. `include/basrelief.h` is made from these files, and its first lines are the contract
 //! that every `SAFETY` comment here refers to.
 //!
-//! The ABI only grows. A new field goes at the end of its struct, leaves no padding, and has a default that keeps the
-//! old behaviour.
+//! The ABI only grows. A new field goes at the end of its struct, leaves no padding, and keeps the old behaviour when it
+//! is 0.
 
+mod arrays;
 mod buffers;
+mod camera;
+mod color_map;
 mod frame;
 mod height_map;
 mod ids;
+mod instances;
+mod jobs;
+mod listed;
 mod material;
 mod mesh;
 mod meshing;
+mod model;
+mod numbers;
+mod pack;
+mod patch;
+mod piece;
 mod pointers;
 mod polygon;
 mod rays;
 mod scene;
+mod shape;
 mod sized;
 mod status;
 mod tessellator;
+mod transform;
 mod view;
 
 pub use self::{
-    buffers::*, frame::*, height_map::*, ids::*, material::*, mesh::*, meshing::*, polygon::*, rays::*, scene::*,
-    status::*, tessellator::*, view::*,
+    buffers::*, camera::*, color_map::*, frame::*, height_map::*, ids::*, instances::*, jobs::*, material::*, mesh::*,
+    meshing::*, model::*, pack::*, patch::*, piece::*, polygon::*, rays::*, scene::*, shape::*, status::*,
+    tessellator::*, view::*,
 };
 
 /// Rises with each release that adds to this header.
-pub const BASRELIEF_ABI_VERSION: u32 = 1;
+pub const BASRELIEF_ABI_VERSION: u32 = 2;
 
 /// The `BASRELIEF_ABI_VERSION` of the library that is loaded.
 #[unsafe(no_mangle)]

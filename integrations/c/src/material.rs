@@ -2,7 +2,9 @@
 
 use basrelief::{Material, Wrap};
 
+use crate::color_map::BasreliefColorMap;
 use crate::height_map::BasreliefHeightMap;
+use crate::pointers::optional;
 use crate::sized::{self, Growing, Input};
 use crate::status::{BasreliefStatus, Failure, Result, flags};
 
@@ -20,6 +22,8 @@ pub const BASRELIEF_WRAP_MIRROR: BasreliefWrap = 2;
 pub const BASRELIEF_MATERIAL_TERRAIN: u64 = 1;
 /// Glass and the like: occlusion hides nothing behind it.
 pub const BASRELIEF_MATERIAL_SEE_THROUGH: u64 = 2;
+/// Frames keep its back faces, and no ray passes them.
+pub const BASRELIEF_MATERIAL_DOUBLE_SIDED: u64 = 4;
 
 /// A surface moves along its normal by `(value - midlevel) * height_scale`, in world units.
 #[repr(C)]
@@ -41,11 +45,21 @@ pub struct BasreliefMaterial {
     pub wrap: [BasreliefWrap; 2],
     /// Any `BASRELIEF_MATERIAL_` flags.
     pub flags: u64,
+    /// It may be NULL, and may have another size than the height map.
+    pub color_map: *const BasreliefColorMap,
+    /// From 0, the default, to 1. Every height sample where the colour map's alpha is below it is a hole. Both maps must
+    /// then lie on the same coordinates.
+    pub alpha_cutoff: f64,
+    /// Unless it is NULL, 6 numbers that take the place of `uv_transform` for the height map alone.
+    pub height_uv_transform: *const f64,
+    /// Unless it is NULL, 2 modes that take the place of `wrap` for the height map alone.
+    pub height_wrap: *const BasreliefWrap,
 }
 
 // SAFETY: it holds only numbers and raw pointers.
 unsafe impl Growing for BasreliefMaterial {
     const NAME: &'static str = "material";
+    const FIRST_SIZE: usize = std::mem::offset_of!(Self, color_map);
 }
 
 // SAFETY: it starts with its size.
@@ -59,6 +73,10 @@ unsafe impl Input for BasreliefMaterial {
         uv_transform: [1.0, 0.0, 0.0, 1.0, 0.0, 0.0],
         wrap: [BASRELIEF_WRAP_REPEAT; 2],
         flags: 0,
+        color_map: std::ptr::null(),
+        alpha_cutoff: 0.0,
+        height_uv_transform: std::ptr::null(),
+        height_wrap: std::ptr::null(),
     };
 }
 
@@ -81,19 +99,39 @@ fn wrap(value: BasreliefWrap) -> Result<Wrap> {
 pub(crate) unsafe fn read_material(given: *const BasreliefMaterial) -> Result<Material> {
     // SAFETY: by the contract.
     let given: BasreliefMaterial = unsafe { sized::read(given)? };
-    let has = flags("material flags", given.flags, BASRELIEF_MATERIAL_TERRAIN | BASRELIEF_MATERIAL_SEE_THROUGH)?;
+    let known: u64 = BASRELIEF_MATERIAL_TERRAIN | BASRELIEF_MATERIAL_SEE_THROUGH | BASRELIEF_MATERIAL_DOUBLE_SIDED;
+    let has = flags("material flags", given.flags, known)?;
     // SAFETY: by the contract, it is NULL or a live handle.
-    let material: Material = match unsafe { given.height_map.as_ref() } {
+    let mut material: Material = match unsafe { given.height_map.as_ref() } {
         None => Material::plain(),
         Some(map) if has(BASRELIEF_MATERIAL_TERRAIN) => Material::terrain(map.0.clone()),
         Some(map) => Material::new(map.0.clone()),
     };
+    // SAFETY: by the contract, it is NULL or a live handle.
+    if let Some(map) = unsafe { given.color_map.as_ref() } {
+        material = material.color_map(map.0.clone());
+    }
+    if given.alpha_cutoff != 0.0 {
+        material = material.alpha_cutoff(given.alpha_cutoff as f32);
+    }
+    // SAFETY: by the contract, each is NULL or has that many numbers.
+    unsafe {
+        if let Some([u, v, offset]) =
+            optional::<[[f64; 2]; 3]>("height_uv_transform", given.height_uv_transform.cast())?
+        {
+            material = material.height_uv_transform(u, v, offset);
+        }
+        if let Some([u, v]) = optional::<[BasreliefWrap; 2]>("height_wrap", given.height_wrap.cast())? {
+            material = material.height_wrap(wrap(u)?, wrap(v)?);
+        }
+    }
     let [uu, uv, vu, vv, u, v] = given.uv_transform;
     Ok(material
         .height_scale(given.height_scale)
         .midlevel(given.midlevel)
         .edge_fade(given.edge_fade)
         .see_through(has(BASRELIEF_MATERIAL_SEE_THROUGH))
+        .double_sided(has(BASRELIEF_MATERIAL_DOUBLE_SIDED))
         .uv_transform([uu, uv], [vu, vv], [u, v])
         .wrap_each(wrap(given.wrap[0])?, wrap(given.wrap[1])?))
 }

@@ -2,7 +2,8 @@
 
 use basrelief::Mesh;
 
-use crate::buffers::{Arrays, BasreliefBuffers};
+use crate::arrays::Arrays;
+use crate::buffers::BasreliefBuffers;
 use crate::ids::BasreliefMaterialId;
 use crate::pointers::{element, required};
 use crate::sized::{self, Growing};
@@ -100,7 +101,7 @@ pub unsafe extern "C" fn basrelief_mesh_copy_part(
     guard(|| {
         let (_, part) = element("index", &required("mesh", mesh)?.parts, index)?;
         // SAFETY: by the contract.
-        unsafe { Arrays::read(buffers, part.positions.len(), part.triangles.len())? }.copy(part)
+        unsafe { Arrays::read(buffers, part.positions.len(), part.triangles.len())? }.in_world()?.copy(part)
     })
 }
 

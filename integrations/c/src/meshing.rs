@@ -189,7 +189,7 @@ pub unsafe extern "C" fn basrelief_mesh_from_scene(
         let settings: BasreliefBakeSettings = unsafe { sized::read_or_default(settings)? };
         let baked: Baked = baker(&settings)?.bake(&world.scene)?;
         let (error, tolerance) = (baked.error(), baked.tolerance());
-        let named = |(material, mesh)| (BasreliefMaterialId { value: world.materials.number(material) }, mesh);
+        let named = |(material, mesh)| (world.ids.numbers().material(material), mesh);
         Ok(BasreliefMesh { parts: baked.into_meshes().map(named).collect(), error, tolerance })
     })
 }

@@ -1,6 +1,6 @@
 //! From the caller's pointers and indices to references, with every check that can be made.
 
-use crate::status::{BASRELIEF_ERROR_ARGUMENT, Failure, Result};
+use crate::status::{BASRELIEF_ERROR_ARGUMENT, BASRELIEF_ERROR_CAPACITY, Failure, Result};
 
 pub(crate) fn argument(name: &str, cause: impl std::fmt::Display, remedy: &str) -> Failure {
     Failure::new(BASRELIEF_ERROR_ARGUMENT, name, cause, remedy)
@@ -10,8 +10,20 @@ pub(crate) fn required<T>(name: &str, value: Option<T>) -> Result<T> {
     value.ok_or_else(|| argument(name, "it is NULL", "give a valid pointer"))
 }
 
+pub(crate) fn check_index(name: &str, index: usize, count: usize) -> Result {
+    if index < count { Ok(()) } else { Err(argument(name, format!("{index} is not below {count}"), "count from 0")) }
+}
+
 pub(crate) fn element<'a, T>(name: &str, list: &'a [T], index: usize) -> Result<&'a T> {
-    list.get(index).ok_or_else(|| argument(name, format!("{index} is not below {}", list.len()), "count from 0"))
+    check_index(name, index, list.len()).map(|()| &list[index])
+}
+
+pub(crate) fn check_room(name: &str, capacity: usize, needed: usize) -> Result {
+    if capacity < needed {
+        let cause: String = format!("it is {capacity}, and {needed} are needed");
+        return Err(Failure::new(BASRELIEF_ERROR_CAPACITY, name, cause, "size the arrays by the counts in the info"));
+    }
+    Ok(())
 }
 
 pub(crate) fn check<T>(name: &str, first: *const T, count: usize) -> Result {
@@ -39,6 +51,12 @@ pub(crate) unsafe fn slice<'a, T>(name: &str, first: *const T, count: usize) -> 
 pub(crate) unsafe fn optional_slice<'a, T>(name: &str, first: *const T, count: usize) -> Result<&'a [T]> {
     // SAFETY: as for this function.
     unsafe { slice(name, first, if first.is_null() { 0 } else { count }) }
+}
+
+/// One value, or NULL for none.
+pub(crate) unsafe fn optional<T: Copy>(name: &str, value: *const T) -> Result<Option<T>> {
+    // SAFETY: as for this function.
+    Ok(unsafe { optional_slice(name, value, 1)? }.first().copied())
 }
 
 /// As [`slice`]. Nothing else may refer to the elements.

@@ -1,10 +1,12 @@
 //! Polygons.
 
 use basrelief::Polygon;
+use basrelief::limits::POLYGON_CORNERS;
 
 use crate::pointers::{optional_slice, slice};
 use crate::sized::{self, Growing, Input};
 use crate::status::{BasreliefStatus, Result, flags};
+use crate::transform::{IDENTITY, columns};
 
 /// A polygon that has no area, or whose texture coordinates have none, is kept as a plain face instead of refused.
 /// Real models need such faces to stay closed.
@@ -26,15 +28,18 @@ pub struct BasreliefPolygon {
     pub normals: *const f32,
     /// 2 floats a corner. With NULL the texture coordinates are used.
     pub lightmap_uvs: *const f32,
-    /// To world space: the x, y and z axes, then the translation. It does not scale the relief's height.
+    /// To world space. It does not scale the relief's height.
     pub transform: [f64; 12],
     /// Any `BASRELIEF_POLYGON_` flags.
     pub flags: u64,
+    /// 2 floats a corner, for the height map alone. With NULL the texture coordinates are used.
+    pub height_uvs: *const f32,
 }
 
 // SAFETY: it holds only numbers and raw pointers.
 unsafe impl Growing for BasreliefPolygon {
     const NAME: &'static str = "polygon";
+    const FIRST_SIZE: usize = std::mem::offset_of!(Self, height_uvs);
 }
 
 // SAFETY: it starts with its size.
@@ -46,8 +51,9 @@ unsafe impl Input for BasreliefPolygon {
         uvs: std::ptr::null(),
         normals: std::ptr::null(),
         lightmap_uvs: std::ptr::null(),
-        transform: [1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0],
+        transform: IDENTITY,
         flags: 0,
+        height_uvs: std::ptr::null(),
     };
 }
 
@@ -58,27 +64,57 @@ pub unsafe extern "C" fn basrelief_polygon_init(polygon: *mut BasreliefPolygon, 
     unsafe { sized::init(polygon, size) }
 }
 
-/// `transform` has 12 numbers.
-pub(crate) fn columns(transform: &[f64]) -> [[f64; 3]; 4] {
-    std::array::from_fn(|column| transform.as_chunks().0[column])
+/// The caller's arrays. One that was left out is empty.
+pub(crate) struct Corners<'a> {
+    positions: &'a [[f32; 3]],
+    uvs: &'a [[f32; 2]],
+    normals: &'a [[f32; 3]],
+    lightmap_uvs: &'a [[f32; 2]],
+    height_uvs: &'a [[f32; 2]],
 }
 
-fn widened<const N: usize>(values: &[[f32; N]]) -> impl Iterator<Item = [f64; N]> {
-    values.iter().map(|value| value.map(f64::from))
+impl Corners<'_> {
+    pub unsafe fn read(
+        [positions, uvs, normals, lightmap_uvs, height_uvs]: [*const f32; 5],
+        count: usize,
+    ) -> Result<Self> {
+        // SAFETY: by the contract, each array is NULL or has `count` corners.
+        unsafe {
+            Ok(Self {
+                positions: slice("positions", positions.cast(), count)?,
+                uvs: optional_slice("uvs", uvs.cast(), count)?,
+                normals: optional_slice("normals", normals.cast(), count)?,
+                lightmap_uvs: optional_slice("lightmap_uvs", lightmap_uvs.cast(), count)?,
+                height_uvs: optional_slice("height_uvs", height_uvs.cast(), count)?,
+            })
+        }
+    }
+
+    pub fn polygon(&self, indices: impl Iterator<Item = usize> + Clone) -> Polygon {
+        Polygon::new(widened(self.positions, indices.clone()))
+            .uvs(widened(self.uvs, indices.clone()))
+            .normals(widened(self.normals, indices.clone()))
+            .lightmap_uvs(widened(self.lightmap_uvs, indices.clone()))
+            .height_uvs(widened(self.height_uvs, indices))
+    }
+}
+
+fn widened<const N: usize>(
+    values: &[[f32; N]],
+    indices: impl Iterator<Item = usize>,
+) -> impl Iterator<Item = [f64; N]> {
+    indices.map_while(|index| Some(values.get(index)?.map(f64::from)))
 }
 
 pub(crate) unsafe fn read_polygon(given: *const BasreliefPolygon) -> Result<Polygon> {
     // SAFETY: by the contract.
     let given: BasreliefPolygon = unsafe { sized::read(given)? };
     let has = flags("polygon flags", given.flags, BASRELIEF_POLYGON_TOLERANT)?;
-    let count: usize = given.corner_count;
-    // SAFETY: by the contract, each array is NULL or has `count` corners.
-    let polygon: Polygon = unsafe {
-        Polygon::new(widened::<3>(slice("positions", given.positions.cast(), count)?))
-            .uvs(widened::<2>(optional_slice("uvs", given.uvs.cast(), count)?))
-            .normals(widened::<3>(optional_slice("normals", given.normals.cast(), count)?))
-            .lightmap_uvs(widened::<2>(optional_slice("lightmap_uvs", given.lightmap_uvs.cast(), count)?))
-            .transform(columns(&given.transform))
-    };
+    let arrays: [*const f32; 5] = [given.positions, given.uvs, given.normals, given.lightmap_uvs, given.height_uvs];
+    // SAFETY: by the contract.
+    let corners: Corners<'_> = unsafe { Corners::read(arrays, given.corner_count)? };
+    // One more than the limit is enough to be refused.
+    let count: usize = given.corner_count.min(POLYGON_CORNERS + 1);
+    let polygon: Polygon = corners.polygon(0..count).transform(columns(&given.transform));
     Ok(if has(BASRELIEF_POLYGON_TOLERANT) { polygon.tolerant() } else { polygon })
 }

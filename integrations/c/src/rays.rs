@@ -2,7 +2,7 @@
 
 use basrelief::{Hit, Ray};
 
-use crate::ids::{BasreliefMaterialId, BasreliefPolygonId};
+use crate::ids::{BasreliefMaterialId, BasreliefOwner, BasreliefPolygonId};
 use crate::pointers::required;
 use crate::scene::{BasreliefScene, World, world};
 use crate::sized::{self, Growing, Input};
@@ -66,24 +66,30 @@ pub struct BasreliefHit {
     pub uv: [f64; 2],
     /// Lightmap coordinates.
     pub lightmap_uv: [f64; 2],
+    /// The model or instance of the polygon.
+    pub owner: BasreliefOwner,
 }
 
 // SAFETY: it holds only numbers.
 unsafe impl Growing for BasreliefHit {
     const NAME: &'static str = "hit";
+    const FIRST_SIZE: usize = std::mem::offset_of!(Self, owner);
 }
 
 fn described(world: &World, hit: Option<Hit>) -> BasreliefHit {
-    hit.map_or_else(BasreliefHit::default, |hit| BasreliefHit {
-        polygon: BasreliefPolygonId { value: world.polygons.number(hit.polygon()) },
-        material: BasreliefMaterialId { value: world.materials.number(hit.material()) },
+    let Some(hit) = hit else { return BasreliefHit::default() };
+    let (polygon, owner) = world.ids.numbers().polygon(hit.polygon());
+    BasreliefHit {
+        polygon,
+        material: world.ids.numbers().material(hit.material()),
         distance: hit.distance(),
         position: hit.position().to_array(),
         normal: hit.normal().to_array(),
         face_normal: hit.face_normal().to_array(),
         uv: hit.uv().to_array(),
         lightmap_uv: hit.lightmap_uv().to_array(),
-    })
+        owner,
+    }
 }
 
 unsafe fn read_ray(given: *const BasreliefRay) -> Result<Ray> {

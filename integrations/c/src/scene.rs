@@ -7,11 +7,13 @@ use basrelief::{Material, MaterialId, Polygon, PolygonId, Scene};
 use crate::height_map::samples;
 use crate::ids::{BasreliefMaterialId, BasreliefPolygonId, Ids};
 use crate::material::{BasreliefMaterial, read_material};
-use crate::pointers::{required, slice};
-use crate::polygon::{BasreliefPolygon, columns, read_polygon};
+use crate::numbers::Handle;
+use crate::pointers::required;
+use crate::polygon::{BasreliefPolygon, read_polygon};
 use crate::status::{BasreliefStatus, Failure, Result, create, free, guard};
+use crate::transform::read_transform;
 
-/// Coarse polygons and their materials. It cannot be edited until its frames are freed.
+/// Coarse polygons and their materials. It cannot be edited until its frames are freed, other than snapshots.
 pub struct BasreliefScene {
     /// Shared with the frames made from it.
     world: Arc<World>,
@@ -21,8 +23,7 @@ pub struct BasreliefScene {
 
 pub(crate) struct World {
     pub scene: Scene,
-    pub materials: Ids<MaterialId>,
-    pub polygons: Ids<PolygonId>,
+    pub ids: Ids,
 }
 
 pub(crate) fn world(scene: Option<&BasreliefScene>) -> Result<&Arc<World>> {
@@ -30,7 +31,8 @@ pub(crate) fn world(scene: Option<&BasreliefScene>) -> Result<&Arc<World>> {
     if scene.broken { Err(Failure::broken("scene")) } else { Ok(&scene.world) }
 }
 
-fn edit(scene: Option<&mut BasreliefScene>, change: impl FnOnce(&mut World) -> Result) -> BasreliefStatus {
+/// [`guard`], for a function that changes a scene.
+pub(crate) fn edit(scene: Option<&mut BasreliefScene>, change: impl FnOnce(&mut World) -> Result) -> BasreliefStatus {
     guard(|| {
         world(scene.as_deref())?;
         let BasreliefScene { world, broken } = required("scene", scene)?;
@@ -46,8 +48,7 @@ fn edit(scene: Option<&mut BasreliefScene>, change: impl FnOnce(&mut World) -> R
 #[unsafe(no_mangle)]
 pub extern "C" fn basrelief_scene_new(out: Option<&mut *mut BasreliefScene>) -> BasreliefStatus {
     create(out, || {
-        let world: World =
-            World { scene: Scene::new(), materials: Ids::new("material"), polygons: Ids::new("polygon") };
+        let world: World = World { scene: Scene::new(), ids: Ids::default() };
         Ok(BasreliefScene { world: Arc::new(world), broken: false })
     })
 }
@@ -69,7 +70,7 @@ pub unsafe extern "C" fn basrelief_scene_add_material(
         let out: &mut BasreliefMaterialId = required("out", out)?;
         // SAFETY: by the contract.
         let material: Material = unsafe { read_material(material)? };
-        out.value = world.materials.insert(world.scene.add_material(material)?);
+        out.value = world.ids.insert(Handle::Material(world.scene.add_material(material)?), 0);
         Ok(())
     })
 }
@@ -85,7 +86,7 @@ pub unsafe extern "C" fn basrelief_scene_set_material(
     edit(scene, |world| {
         // SAFETY: by the contract.
         let material: Material = unsafe { read_material(material)? };
-        Ok(world.scene.set_material(world.materials.handle(id.value)?, material)?)
+        Ok(world.scene.set_material(world.ids.material(id)?, material)?)
     })
 }
 
@@ -96,8 +97,8 @@ pub extern "C" fn basrelief_scene_remove_material(
     id: BasreliefMaterialId,
 ) -> BasreliefStatus {
     edit(scene, |world| {
-        world.scene.remove_material(world.materials.handle(id.value)?)?;
-        world.materials.remove(id.value);
+        world.scene.remove_material(world.ids.material(id)?)?;
+        world.ids.remove(id.value);
         Ok(())
     })
 }
@@ -117,12 +118,12 @@ pub unsafe extern "C" fn basrelief_scene_write_heights(
 ) -> BasreliefStatus {
     edit(scene, |world| {
         // SAFETY: by the contract.
-        let values: &[f32] = unsafe { samples(width, height, values)? };
-        Ok(world.scene.write_heights(world.materials.handle(id.value)?, [column, row], width, values)?)
+        let values: &[f32] = unsafe { samples("height map", width, height, values)? };
+        Ok(world.scene.write_heights(world.ids.material(id)?, [column, row], width, values)?)
     })
 }
 
-/// Adds a polygon. `out` may be NULL.
+/// Adds a loose polygon, which has pieces of its own in every frame. `out` may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn basrelief_scene_add_polygon(
     scene: Option<&mut BasreliefScene>,
@@ -133,8 +134,8 @@ pub unsafe extern "C" fn basrelief_scene_add_polygon(
     edit(scene, |world| {
         // SAFETY: by the contract.
         let polygon: Polygon = unsafe { read_polygon(polygon)? };
-        let added: PolygonId = world.scene.add_polygon(polygon, world.materials.handle(material.value)?)?;
-        let value: u64 = world.polygons.insert(added);
+        let added: PolygonId = world.scene.add_polygon(polygon, world.ids.material(material)?)?;
+        let value: u64 = world.ids.insert(Handle::Polygon(added), 0);
         if let Some(out) = out {
             out.value = value;
         }
@@ -153,12 +154,12 @@ pub unsafe extern "C" fn basrelief_scene_set_polygon(
     edit(scene, |world| {
         // SAFETY: by the contract.
         let polygon: Polygon = unsafe { read_polygon(polygon)? };
-        let material: MaterialId = world.materials.handle(material.value)?;
-        Ok(world.scene.set_polygon(world.polygons.handle(id.value)?, polygon, material)?)
+        let material: MaterialId = world.ids.material(material)?;
+        Ok(world.scene.set_polygon(world.ids.polygon(id)?, polygon, material)?)
     })
 }
 
-/// Gives a polygon a new transform of 12 numbers, as in `BasreliefPolygon`.
+/// Gives a polygon a new transform.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn basrelief_scene_move_polygon(
     scene: Option<&mut BasreliefScene>,
@@ -167,8 +168,8 @@ pub unsafe extern "C" fn basrelief_scene_move_polygon(
 ) -> BasreliefStatus {
     edit(scene, |world| {
         // SAFETY: by the contract.
-        let transform: &[f64] = unsafe { slice("transform", transform, 12)? };
-        Ok(world.scene.move_polygon(world.polygons.handle(id.value)?, columns(transform))?)
+        let transform: [[f64; 3]; 4] = unsafe { read_transform(transform)? };
+        Ok(world.scene.move_polygon(world.ids.polygon(id)?, transform)?)
     })
 }
 
@@ -179,8 +180,8 @@ pub extern "C" fn basrelief_scene_remove_polygon(
     id: BasreliefPolygonId,
 ) -> BasreliefStatus {
     edit(scene, |world| {
-        world.scene.remove_polygon(world.polygons.handle(id.value)?)?;
-        world.polygons.remove(id.value);
+        world.scene.remove_polygon(world.ids.polygon(id)?)?;
+        world.ids.remove(id.value);
         Ok(())
     })
 }

@@ -22,7 +22,8 @@ pub(crate) unsafe trait Input: Growing {
 }
 
 fn check_size<T: Growing>(size: usize) -> Result {
-    if (T::FIRST_SIZE..=LARGEST).contains(&size) {
+    // No true size ends inside a pointer.
+    if (T::FIRST_SIZE..=LARGEST).contains(&size) && size.is_multiple_of(align_of::<T>()) {
         return Ok(());
     }
     let remedy: &str = "give `sizeof` the struct, and fill one that you pass in with its init function first";

@@ -17,7 +17,7 @@ pub const BASRELIEF_OK: BasreliefStatus = 0;
 pub const BASRELIEF_ERROR_ARGUMENT: BasreliefStatus = 1;
 /// A setting is out of range or not finite.
 pub const BASRELIEF_ERROR_SETTING: BasreliefStatus = 2;
-/// A height map is empty, or an edit leaves it.
+/// A map is empty, or an edit leaves it.
 pub const BASRELIEF_ERROR_MAP: BasreliefStatus = 3;
 /// A polygon is degenerate, not finite or without usable texture coordinates.
 pub const BASRELIEF_ERROR_POLYGON: BasreliefStatus = 4;
@@ -31,10 +31,15 @@ pub const BASRELIEF_ERROR_LIMIT: BasreliefStatus = 7;
 pub const BASRELIEF_ERROR_CAPACITY: BasreliefStatus = 8;
 /// The scene or tessellator is held by a frame that has not been freed.
 pub const BASRELIEF_ERROR_BUSY: BasreliefStatus = 9;
-/// A flag, constant or field comes from a later version than the library's.
+/// A flag, constant, field or pack comes from a later version than the library's.
 pub const BASRELIEF_ERROR_UNSUPPORTED: BasreliefStatus = 10;
 /// A bug in basrelief. A scene or tessellator that was being changed gives this status until it is freed.
 pub const BASRELIEF_ERROR_INTERNAL: BasreliefStatus = 11;
+/// A pack is damaged or cut short, or is no pack.
+pub const BASRELIEF_ERROR_CORRUPT: BasreliefStatus = 12;
+/// A bug in basrelief stopped a patch from being built, in this call or in the background since the last frame. The
+/// tessellator stays usable and its deltas stay whole. A later frame that wants the patch tries again.
+pub const BASRELIEF_ERROR_PANICKED: BasreliefStatus = 13;
 
 #[derive(Debug)]
 pub(crate) struct Failure {
@@ -69,20 +74,25 @@ impl Failure {
     }
 }
 
+fn status_of(kind: ErrorKind) -> BasreliefStatus {
+    match kind {
+        ErrorKind::InvalidSetting => BASRELIEF_ERROR_SETTING,
+        ErrorKind::InvalidMap => BASRELIEF_ERROR_MAP,
+        ErrorKind::InvalidPolygon => BASRELIEF_ERROR_POLYGON,
+        ErrorKind::InvalidView => BASRELIEF_ERROR_VIEW,
+        ErrorKind::StaleHandle => BASRELIEF_ERROR_STALE_ID,
+        ErrorKind::LimitExceeded => BASRELIEF_ERROR_LIMIT,
+        ErrorKind::Unsupported => BASRELIEF_ERROR_UNSUPPORTED,
+        ErrorKind::Corrupt => BASRELIEF_ERROR_CORRUPT,
+        ErrorKind::Panicked => BASRELIEF_ERROR_PANICKED,
+        // Files and devices are not built in.
+        _ => BASRELIEF_ERROR_INTERNAL,
+    }
+}
+
 impl From<basrelief::Error> for Failure {
     fn from(error: basrelief::Error) -> Self {
-        let status: BasreliefStatus = match error.kind() {
-            ErrorKind::InvalidSetting => BASRELIEF_ERROR_SETTING,
-            ErrorKind::InvalidMap => BASRELIEF_ERROR_MAP,
-            ErrorKind::InvalidPolygon => BASRELIEF_ERROR_POLYGON,
-            ErrorKind::InvalidView => BASRELIEF_ERROR_VIEW,
-            ErrorKind::StaleHandle => BASRELIEF_ERROR_STALE_ID,
-            ErrorKind::LimitExceeded => BASRELIEF_ERROR_LIMIT,
-            ErrorKind::Unsupported => BASRELIEF_ERROR_UNSUPPORTED,
-            // Files and devices are not built in.
-            _ => BASRELIEF_ERROR_INTERNAL,
-        };
-        Self { status, message: error.to_string() }
+        Self { status: status_of(error.kind()), message: error.to_string() }
     }
 }
 
@@ -148,5 +158,10 @@ mod tests {
         assert_eq!(create(Some(&mut handle), || panic!("{count} is\0odd")), BASRELIEF_ERROR_INTERNAL);
         assert!(handle.is_null());
         MESSAGE.with_borrow(|last| assert_eq!(last.to_str(), Ok("internal error: 3 is odd; please report it")));
+    }
+
+    #[test]
+    fn a_panic_that_the_library_survived_has_a_status_of_its_own() {
+        assert_eq!(status_of(ErrorKind::Panicked), BASRELIEF_ERROR_PANICKED);
     }
 }

@@ -1,14 +1,16 @@
 //! Tessellators, and their loan to a frame.
 
+use std::ffi::c_void;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use basrelief::{CacheStats, Effort, Tessellator, View};
 
+use crate::jobs::{BasreliefSpawn, spawner};
 use crate::pointers::required;
-use crate::scene::{BasreliefScene, world};
+use crate::scene::{BasreliefScene, World, world};
 use crate::sized::{self, Growing, Input};
-use crate::status::{BasreliefStatus, Failure, Result, create, flags, free, guard};
+use crate::status::{BASRELIEF_ERROR_SETTING, BasreliefStatus, Failure, Result, create, flags, free, guard};
 use crate::view::{BasreliefView, read_view};
 
 /// How much time is spent on removing triangles: a `BASRELIEF_EFFORT_`. Every effort meets the tolerance.
@@ -46,9 +48,15 @@ pub struct BasreliefTessellatorSettings {
     pub flags: u32,
     /// Unless it is 0, the default, frames stream with no threads: each builds patches for about this many microseconds.
     pub streaming_microseconds: u64,
+    /// Unless it is NULL, frames stream on your job system. A task ends when there is nothing left to build.
+    pub spawn: BasreliefSpawn,
+    /// For `spawn`.
+    pub spawn_context: *mut c_void,
+    /// The most tasks that `spawn` is given at once. 0, the default, stands for 1.
+    pub streaming_tasks: usize,
 }
 
-// SAFETY: it holds only numbers.
+// SAFETY: it holds only numbers and pointers that may be NULL.
 unsafe impl Growing for BasreliefTessellatorSettings {
     const NAME: &'static str = "tessellator settings";
     const FIRST_SIZE: usize = std::mem::offset_of!(Self, flags) + size_of::<u32>();
@@ -62,6 +70,9 @@ unsafe impl Input for BasreliefTessellatorSettings {
         effort: BASRELIEF_EFFORT_BALANCED,
         flags: 0,
         streaming_microseconds: 0,
+        spawn: None,
+        spawn_context: std::ptr::null_mut(),
+        streaming_tasks: 0,
     };
 }
 
@@ -83,11 +94,18 @@ pub struct BasreliefCacheStats {
     pub bytes: usize,
     /// The most that `bytes` has been.
     pub peak_bytes: usize,
+    /// The misses that were cut from a pack alone.
+    pub unpacked: u64,
+    /// The misses that this tessellator had to mesh. The others are level.
+    pub meshed: u64,
+    /// Memory of the packs that were added. It is not part of `bytes`, or of the budget.
+    pub pack_bytes: usize,
 }
 
 // SAFETY: it holds only numbers.
 unsafe impl Growing for BasreliefCacheStats {
     const NAME: &'static str = "cache stats";
+    const FIRST_SIZE: usize = std::mem::offset_of!(Self, unpacked);
 }
 
 /// Makes frames and caches their patches. It has one frame at a time, and cannot be used until that is freed.
@@ -158,10 +176,17 @@ pub unsafe extern "C" fn basrelief_tessellator_new(
         let has = flags("tessellator flags", settings.flags, BASRELIEF_TESSELLATOR_STREAMING)?;
         let waiting: Tessellator =
             Tessellator::new().cache_bytes(settings.cache_bytes).effort(effort(settings.effort)?);
-        let tessellator: Tessellator = match settings.streaming_microseconds {
-            0 if has(BASRELIEF_TESSELLATOR_STREAMING) => waiting.streaming(),
-            0 => waiting,
-            time => waiting.streaming_within(Duration::from_micros(time)),
+        // SAFETY: by the contract.
+        let spawn = unsafe { spawner(settings.spawn, settings.spawn_context) };
+        let tessellator: Tessellator = match (spawn, settings.streaming_microseconds) {
+            (None, 0) if has(BASRELIEF_TESSELLATOR_STREAMING) => waiting.streaming(),
+            (None, 0) => waiting,
+            (None, time) => waiting.streaming_within(Duration::from_micros(time)),
+            (Some(spawn), 0) => waiting.streaming_on(settings.streaming_tasks, spawn),
+            (Some(_), _) => {
+                let cause: &str = "`streaming_microseconds` streams with no tasks";
+                return Err(Failure::new(BASRELIEF_ERROR_SETTING, "spawn", cause, "set one or the other"));
+            }
         };
         Ok(BasreliefTessellator(Arc::new(Mutex::new(Home::Idle(Box::new(tessellator))))))
     })
@@ -181,9 +206,10 @@ pub unsafe extern "C" fn basrelief_tessellator_warm(
     view: *const BasreliefView,
 ) -> BasreliefStatus {
     guard(|| {
+        let world: &World = world(scene)?;
         // SAFETY: by the contract.
-        let view: View = unsafe { read_view(view)? };
-        Ok(Loan::new(tessellator)?.get().warm(&world(scene)?.scene, &view)?)
+        let view: View = unsafe { read_view(view, &world.ids)? };
+        Ok(Loan::new(tessellator)?.get().warm(&world.scene, &view)?)
     })
 }
 
@@ -204,9 +230,31 @@ pub unsafe extern "C" fn basrelief_tessellator_cache_stats(
     size: usize,
 ) -> BasreliefStatus {
     guard(|| {
-        let CacheStats { hits, misses, evictions, patches, triangles, bytes, peak_bytes, .. } =
-            Loan::new(tessellator)?.get().cache_stats();
-        let stats = BasreliefCacheStats { hits, misses, evictions, patches, triangles, bytes, peak_bytes };
+        let CacheStats {
+            hits,
+            misses,
+            evictions,
+            patches,
+            triangles,
+            bytes,
+            peak_bytes,
+            unpacked,
+            meshed,
+            pack_bytes,
+            ..
+        } = Loan::new(tessellator)?.get().cache_stats();
+        let stats = BasreliefCacheStats {
+            hits,
+            misses,
+            evictions,
+            patches,
+            triangles,
+            bytes,
+            peak_bytes,
+            unpacked,
+            meshed,
+            pack_bytes,
+        };
         // SAFETY: by the contract.
         unsafe { sized::write(stats, out, size) }
     })

@@ -2,9 +2,10 @@
 
 use basrelief::View;
 use basrelief::geometry::{ConvexVolume, Plane};
-use basrelief::glam::DVec3;
-use basrelief::limits::{CLIP_PLANES, SHADOW_VIEWS};
+use basrelief::limits::{CLIP_PLANES, SHADOW_VIEWS, VISIBLE_VOLUMES};
 
+use crate::camera::{BASRELIEF_CLIP_ZERO_TO_ONE, BasreliefClipSpace, read_camera};
+use crate::ids::{BasreliefPolygonId, Ids};
 use crate::pointers::{optional_slice, slice};
 use crate::sized::{self, Growing, Input};
 use crate::status::{BasreliefStatus, Result, flags};
@@ -19,6 +20,19 @@ pub const BASRELIEF_VIEW_OCCLUSION: u64 = 4;
 pub const BASRELIEF_VIEW_PREFILTER: u64 = 8;
 /// Back faces cast shadows too, so occlusion can leave out more of a sun's casters.
 pub const BASRELIEF_VIEW_TWO_SIDED_SHADOWS: u64 = 16;
+/// The frame is for this perspective camera turned in any direction, and its pieces do not change as it turns. The far
+/// plane becomes a radius. Back faces are kept, and so is what occlusion would leave out.
+pub const BASRELIEF_VIEW_ALL_AROUND: u64 = 32;
+
+/// A convex volume. It never grows, so it has no init function.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct BasreliefVolume {
+    /// 4 numbers a plane, with `a*x + b*y + c*z + d >= 0` inside.
+    pub planes: *const f64,
+    /// Planes in `planes`.
+    pub plane_count: usize,
+}
 
 /// What a light needs beside the camera's pieces. It never grows, so it has no init function.
 #[repr(C)]
@@ -79,6 +93,32 @@ pub struct BasreliefView {
     pub max_new_triangles: usize,
     /// The depth up to which shadows are drawn. Nothing is spent on those beyond it. The default is infinity.
     pub shadow_distance: f64,
+    /// Unless it is NULL, 16 numbers by columns, from world space to view space. The two matrices then take the place of
+    /// `eye`, `forward`, `up` and the lens. They also give the near and far planes, unless `far_distance` is finite.
+    pub view_matrix: *const f64,
+    /// 16 numbers by columns, from view space to `clip_space`. It may be orthographic, off-centre, jittered, oblique, and
+    /// reversed or infinite in depth.
+    pub projection_matrix: *const f64,
+    /// The default is `BASRELIEF_CLIP_ZERO_TO_ONE`.
+    pub clip_space: BasreliefClipSpace,
+    /// 1 if view space looks along +z, which an orthographic matrix does not tell. The default is 0.
+    pub left_handed: u32,
+    /// Unless it is NULL, the frame holds all that either eye sees, within the tolerance for both. Only the camera, the
+    /// picture's size and the occluder depths are read from it.
+    pub other_eye: *const BasreliefView,
+    /// Unless it is NULL, what is behind this grid is left out. It spans the picture, top row first. Each value is the
+    /// greatest depth seen in its cell, in world units along the direction of sight, and is infinite for sky.
+    pub occluder_depths: *const f32,
+    /// That grid's columns and rows. More than 128 columns gain nothing.
+    pub occluder_size: [u32; 2],
+    /// Unless it is NULL, the camera sees nothing outside these, such as its room and the frustums through its portals.
+    pub visible_volumes: *const BasreliefVolume,
+    /// Elements in `visible_volumes`.
+    pub visible_volume_count: usize,
+    /// These are hidden from the camera, and still cast shadows. Ids of removed polygons are passed over.
+    pub hidden_polygons: *const BasreliefPolygonId,
+    /// Elements in `hidden_polygons`.
+    pub hidden_polygon_count: usize,
 }
 
 // SAFETY: it holds only numbers and raw pointers.
@@ -111,6 +151,17 @@ unsafe impl Input for BasreliefView {
         flags: 0,
         max_new_triangles: 0,
         shadow_distance: f64::INFINITY,
+        view_matrix: std::ptr::null(),
+        projection_matrix: std::ptr::null(),
+        clip_space: BASRELIEF_CLIP_ZERO_TO_ONE,
+        left_handed: 0,
+        other_eye: std::ptr::null(),
+        occluder_depths: std::ptr::null(),
+        occluder_size: [0; 2],
+        visible_volumes: std::ptr::null(),
+        visible_volume_count: 0,
+        hidden_polygons: std::ptr::null(),
+        hidden_polygon_count: 0,
     };
 }
 
@@ -125,31 +176,52 @@ fn planes(given: &[[f64; 4]]) -> Result<Vec<Plane>> {
     given.iter().map(|&[a, b, c, d]| Ok(Plane::new([a, b, c], d)?)).collect()
 }
 
-pub(crate) unsafe fn read_view(given: *const BasreliefView) -> Result<View> {
+unsafe fn read_eyes(given: &BasreliefView) -> Result<View> {
+    // SAFETY: by the contract.
+    unsafe {
+        let view: View = read_camera(given)?;
+        Ok(if given.other_eye.is_null() { view } else { view.stereo(&read_camera(&sized::read(given.other_eye)?)?) })
+    }
+}
+
+/// Adds what the engine knows to be out of sight.
+unsafe fn with_hidden(mut view: View, given: &BasreliefView, ids: &Ids) -> Result<View> {
+    // SAFETY: by the contract, each array has the length given with it. One more than a limit is enough to be refused.
+    unsafe {
+        if !given.visible_volumes.is_null() || given.visible_volume_count != 0 {
+            let count: usize = given.visible_volume_count.min(VISIBLE_VOLUMES + 1);
+            let volumes = slice("visible_volumes", given.visible_volumes, count)?.iter().map(|volume| {
+                Ok(ConvexVolume::new(planes(slice("planes", volume.planes.cast(), volume.plane_count)?)?))
+            });
+            view = view.visible_volumes(volumes.collect::<Result<Vec<ConvexVolume>>>()?);
+        }
+        let hidden: &[BasreliefPolygonId] =
+            slice("hidden_polygons", given.hidden_polygons, given.hidden_polygon_count)?;
+        Ok(view.hidden_polygons(hidden.iter().filter_map(|&id| ids.polygon(id).ok())))
+    }
+}
+
+pub(crate) unsafe fn read_view(given: *const BasreliefView, ids: &Ids) -> Result<View> {
     // SAFETY: by the contract.
     let given: BasreliefView = unsafe { sized::read(given)? };
     let known: u64 = BASRELIEF_VIEW_NO_DETAIL
         | BASRELIEF_VIEW_NO_CULLING
         | BASRELIEF_VIEW_OCCLUSION
         | BASRELIEF_VIEW_PREFILTER
-        | BASRELIEF_VIEW_TWO_SIDED_SHADOWS;
+        | BASRELIEF_VIEW_TWO_SIDED_SHADOWS
+        | BASRELIEF_VIEW_ALL_AROUND;
     let has = flags("view flags", given.flags, known)?;
-    // With no right axis the camera is not mirrored, and unlike a target, a direction loses nothing far from the origin.
-    let axes: [[f64; 3]; 4] = [[0.0; 3], given.up, (-DVec3::from(given.forward)).to_array(), given.eye];
-    let mut view: View = View::from_transform(axes, [given.width, given.height])
-        .fov_degrees(given.fov_degrees)
-        .depth_range(given.near_distance, given.far_distance)
+    // SAFETY: by the contract.
+    let mut view: View = unsafe { read_eyes(&given)? }
         .pixel_error(given.pixel_error)
         .detail(!has(BASRELIEF_VIEW_NO_DETAIL))
         .culling(!has(BASRELIEF_VIEW_NO_CULLING))
         .occlusion(has(BASRELIEF_VIEW_OCCLUSION))
         .prefilter(has(BASRELIEF_VIEW_PREFILTER))
         .two_sided_shadows(has(BASRELIEF_VIEW_TWO_SIDED_SHADOWS))
+        .all_around(has(BASRELIEF_VIEW_ALL_AROUND))
         .shadow_distance(given.shadow_distance)
         .channel(given.channel);
-    if given.orthographic_height != 0.0 {
-        view = view.orthographic(given.orthographic_height);
-    }
     if given.max_triangles != 0 {
         view = view.max_triangles(given.max_triangles);
     }
@@ -170,6 +242,6 @@ pub(crate) unsafe fn read_view(given: *const BasreliefView) -> Result<View> {
                 volume => view.shadow_view(ConvexVolume::new(planes(volume)?)),
             };
         }
+        with_hidden(view, &given, ids)
     }
-    Ok(view)
 }

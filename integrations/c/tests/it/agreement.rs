@@ -4,42 +4,11 @@ use std::collections::HashMap;
 use std::ptr::{null, null_mut};
 
 use basrelief::geometry::{ConvexVolume, Plane};
-use basrelief::{
-    Baker, Effort, HeightMap, Material, MaterialId, Mesh, Mesher, Polygon, Scene, Tessellator, View, Wrap,
-};
+use basrelief::{Baker, Effort, HeightMap, Material, Mesh, Mesher, Polygon, Scene, Tessellator, View, Wrap};
 use basrelief_c::*;
 
-use crate::calls::{CORNERS, SIDE, UVS, Wall, defaults, filled, heights, made, ok, quad, view, written};
-
-fn map() -> HeightMap {
-    HeightMap::from_f32(SIDE, SIDE, heights()).unwrap()
-}
-
-fn polygon() -> Polygon {
-    Polygon::new(CORNERS.map(|corner| corner.map(f64::from))).uvs(UVS.map(|uv| uv.map(f64::from)))
-}
-
-fn scene(material: Material, polygon: Polygon) -> (Scene, MaterialId) {
-    let mut scene: Scene = Scene::new();
-    let material: MaterialId = scene.add_material(material).unwrap();
-    scene.add_polygon(polygon, material).unwrap();
-    (scene, material)
-}
-
-fn wall() -> Scene {
-    scene(Material::new(map()).height_scale(0.3), polygon()).0
-}
-
-fn camera() -> View {
-    View::look_at([0.5, 1.0, 3.0], [1.0, 1.0, 2.0], [320, 200])
-}
-
-fn expanded(scene: &Scene, view: &View) -> Mesh {
-    let mut mesh: Mesh = Mesh::new();
-    Tessellator::new().frame(scene, view).unwrap().expand_into(&mut mesh);
-    assert!(!mesh.triangles.is_empty());
-    mesh
-}
+use crate::calls::{SIDE, Wall, defaults, filled, heights, made, ok, quad, view, written};
+use crate::reference::{camera, expanded, map, polygon, scene, wall};
 
 #[test]
 fn every_setting_of_a_view_arrives() {
@@ -210,7 +179,7 @@ fn structs_of_the_first_release_are_still_read() {
         ..defaults(basrelief_tessellator_settings_init)
     };
     own.tessellator = made(|out| unsafe { basrelief_tessellator_new(&settings, out) });
-    let view = BasreliefView { struct_size: size_of::<BasreliefView>() - 16, ..view() };
+    let view = BasreliefView { struct_size: std::mem::offset_of!(BasreliefView, max_new_triangles), ..view() };
     assert_eq!(own.frame(&view).1.pending_patches, 0);
 }
 

@@ -10,6 +10,7 @@ use basrelief_c::*;
 pub const SIDE: u32 = 48;
 pub const CORNERS: [[f32; 3]; 4] = [[0.0, 0.0, 0.0], [4.0, 0.0, 0.0], [4.0, 2.0, 0.0], [0.0, 2.0, 0.0]];
 pub const UVS: [[f32; 2]; 4] = [[0.0, 1.0], [2.0, 1.0], [2.0, 0.0], [0.0, 0.0]];
+pub const TRIANGLES: [[u32; 3]; 2] = [[0, 1, 2], [0, 2, 3]];
 
 pub fn heights() -> Vec<f32> {
     (0..SIDE * SIDE)
@@ -24,6 +25,12 @@ pub fn message() -> String {
 #[track_caller]
 pub fn ok(status: BasreliefStatus) {
     assert_eq!(status, BASRELIEF_OK, "{}", message());
+}
+
+#[track_caller]
+pub fn refused(status: BasreliefStatus, wanted: BasreliefStatus, subject: &str) {
+    assert_eq!(status, wanted, "{}", message());
+    assert!(message().contains(subject) && message().contains("; "), "{}", message());
 }
 
 /// A struct that the library fills.
@@ -86,6 +93,19 @@ impl Wall {
         }
     }
 
+    /// With its material, and no polygon.
+    pub fn unbuilt() -> Self {
+        let mut own: Self = Self::new();
+        ok(basrelief_scene_remove_polygon(Some(&mut own.scene), own.polygon));
+        own
+    }
+
+    /// What a ray along -z meets.
+    pub fn hit(&self, x: f64, y: f64) -> BasreliefHit {
+        let ray = BasreliefRay { origin: [x, y, 5.0], ..defaults(basrelief_ray_init) };
+        filled(|out, size| unsafe { basrelief_scene_cast_ray(Some(&self.scene), &ray, out, size) })
+    }
+
     #[track_caller]
     pub fn frame(&mut self, view: &BasreliefView) -> (Box<BasreliefFrame>, BasreliefFrameInfo) {
         let frame =
@@ -96,10 +116,33 @@ impl Wall {
 
     #[track_caller]
     pub fn expanded(&mut self, view: &BasreliefView) -> Mesh {
-        let (frame, info) = self.frame(view);
-        written(info.vertex_count, info.triangle_count, |buffers| unsafe {
-            basrelief_frame_expand(Some(&frame), &buffers)
-        })
+        whole(&self.frame(view).0)
+    }
+}
+
+#[track_caller]
+pub fn piece_at(frame: &BasreliefFrame, index: usize) -> BasreliefPiece {
+    filled(|out, size| unsafe { basrelief_frame_piece(Some(frame), index, out, size) })
+}
+
+#[track_caller]
+pub fn whole(frame: &BasreliefFrame) -> Mesh {
+    let info: BasreliefFrameInfo = filled(|out, size| unsafe { basrelief_frame_info(Some(frame), out, size) });
+    written(info.vertex_count, info.triangle_count, |buffers| unsafe { basrelief_frame_expand(Some(frame), &buffers) })
+}
+
+/// The wall's quad as two triangles.
+pub fn shape(material: BasreliefMaterialId) -> BasreliefShape {
+    let (quad, indices): (BasreliefPolygon, &'static [u32]) = (quad(), TRIANGLES.as_flattened());
+    BasreliefShape {
+        vertex_count: 4,
+        positions: quad.positions,
+        uvs: quad.uvs,
+        index_count: 6,
+        indices: indices.as_ptr(),
+        polygon_count: 2,
+        material,
+        ..defaults(basrelief_shape_init)
     }
 }
 

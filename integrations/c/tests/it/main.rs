@@ -5,5 +5,13 @@
 
 mod agreement;
 mod calls;
+mod cameras;
 mod header;
+mod instances;
+mod jobs;
+mod layouts;
+mod materials;
 mod misuse;
+mod models;
+mod packs;
+mod reference;

@@ -4,13 +4,7 @@ use std::ptr::{dangling_mut, null, null_mut};
 
 use basrelief_c::*;
 
-use crate::calls::{SIDE, Wall, defaults, filled, made, message, ok, quad, view, written};
-
-#[track_caller]
-fn refused(status: BasreliefStatus, wanted: BasreliefStatus, subject: &str) {
-    assert_eq!(status, wanted, "{}", message());
-    assert!(message().contains(subject) && message().contains("; "), "{}", message());
-}
+use crate::calls::{SIDE, Wall, defaults, filled, made, message, ok, quad, refused, view, written};
 
 #[test]
 fn null_is_refused_or_ignored() {
