@@ -5,7 +5,7 @@
 // Pointers  NULL is refused unless a comment allows it. Any other pointer must be valid for the size that goes with it.
 //           No pointer to your memory is kept after a call, except a spawn callback and its context. Those must stay
 //           valid while their tessellator or job system is in use.
-// Callbacks A callback must return: no exception and no longjmp may leave it.
+// Callbacks A callback must return, on the thread that called it: no exception and no longjmp may leave it.
 // Ids       No value is used twice, even by another scene, and 0 is never used.
 // Handles   Free each once, in any order. Freeing NULL does nothing.
 // Threads   Threads may share a handle that they all take as const. Any other use needs the handle to itself.
@@ -770,7 +770,8 @@ typedef struct BasreliefCacheStats {
 // The scene or tessellator is held by a frame that has not been freed.
 #define BASRELIEF_ERROR_BUSY 9
 
-// A flag, constant, field or pack comes from a later version than the library's.
+// A flag, constant, field or pack comes from a later version than the library's. Or the polygon to edit is an
+// instance's.
 #define BASRELIEF_ERROR_UNSUPPORTED 10
 
 // A bug in basrelief. A scene or tessellator that was being changed gives this status until it is freed.
@@ -909,7 +910,8 @@ BasreliefStatus basrelief_job_system_new(size_t tasks,
                                          void *context,
                                          struct BasreliefJobSystem **out);
 
-// Calls `work` on this thread. The library's functions that it calls start no thread, and the tasks help them.
+// Calls `work` on this thread. The library's functions that it calls share their work with the tasks, and with no
+// other thread. A stream keeps to its own settings.
 //
 // A task that has started is held until `work` returns, so do nothing there that waits for your job system.
 BasreliefStatus basrelief_job_system_run(const struct BasreliefJobSystem *jobs, BasreliefWork work, void *context);

@@ -80,7 +80,8 @@ pub unsafe extern "C" fn basrelief_job_system_new(
     })
 }
 
-/// Calls `work` on this thread. The library's functions that it calls start no thread, and the tasks help them.
+/// Calls `work` on this thread. The library's functions that it calls share their work with the tasks, and with no
+/// other thread. A stream keeps to its own settings.
 ///
 /// A task that has started is held until `work` returns, so do nothing there that waits for your job system.
 #[unsafe(no_mangle)]

@@ -31,7 +31,8 @@ pub const BASRELIEF_ERROR_LIMIT: BasreliefStatus = 7;
 pub const BASRELIEF_ERROR_CAPACITY: BasreliefStatus = 8;
 /// The scene or tessellator is held by a frame that has not been freed.
 pub const BASRELIEF_ERROR_BUSY: BasreliefStatus = 9;
-/// A flag, constant, field or pack comes from a later version than the library's.
+/// A flag, constant, field or pack comes from a later version than the library's. Or the polygon to edit is an
+/// instance's.
 pub const BASRELIEF_ERROR_UNSUPPORTED: BasreliefStatus = 10;
 /// A bug in basrelief. A scene or tessellator that was being changed gives this status until it is freed.
 pub const BASRELIEF_ERROR_INTERNAL: BasreliefStatus = 11;

@@ -1,6 +1,6 @@
 //! Instances, the deltas that tell of them, and snapshots.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::ptr::null;
 
@@ -9,7 +9,7 @@ use basrelief::glam::{DAffine3, DQuat, DVec3};
 use basrelief::{Frame, InstanceId, Mesh, Piece, Prototype, PrototypeId, Tessellator, View};
 use basrelief_c::*;
 
-use crate::calls::{Wall, filled, made, ok, piece_at, refused, shape, view, whole, written};
+use crate::calls::{Wall, defaults, filled, made, ok, piece_at, quad, refused, shape, view, whole, written};
 use crate::reference::{camera, triangles, unbuilt};
 
 /// One that is near, one that is near and mirrored, and two that are far.
@@ -127,7 +127,8 @@ fn a_hit_names_its_instance_until_that_is_hidden_or_removed() {
     assert_eq!(owners, [(near, 0, 0, own.material), (near, 1, 0, own.material), (mirrored, 1, 0, own.material)]);
     let values = hits.iter().map(|hit| hit.polygon.value).chain([near.value, mirrored.value, prototype.value]);
     assert_eq!(values.collect::<HashSet<u64>>().len(), 6);
-    assert_ne!(basrelief_scene_remove_polygon(Some(&mut own.scene), hits[0].polygon), BASRELIEF_OK);
+    let status: BasreliefStatus = basrelief_scene_remove_polygon(Some(&mut own.scene), hits[0].polygon);
+    refused(status, BASRELIEF_ERROR_UNSUPPORTED, "move the instance");
 
     for (hidden, polygon) in [(1, BasreliefPolygonId::default()), (0, hits[0].polygon)] {
         ok(basrelief_scene_hide_instance(Some(&mut own.scene), near, hidden));
@@ -176,4 +177,47 @@ fn a_snapshot_outlasts_edits_frames_and_its_sources_on_another_thread() {
         read(&snapshot)
     };
     assert!(std::thread::spawn(render).join().unwrap() == wanted && info.piece_count > 0);
+}
+
+#[test]
+fn a_stream_under_edits_names_only_what_is_there_and_its_deltas_add_up() {
+    let ((mut own, prototype, mut ids), mut held) = (props(), HashMap::<u64, (u32, [f64; 12])>::new());
+    let settings =
+        BasreliefTessellatorSettings { streaming_microseconds: 2000, ..defaults(basrelief_tessellator_settings_init) };
+    own.tessellator = made(|out| unsafe { basrelief_tessellator_new(&settings, out) });
+    let sun = BasreliefShadowView { planes: null(), plane_count: 0, towards_sun: [-1.0, 0.5, 0.3] };
+    let mut loose: BasreliefPolygonId = BasreliefPolygonId::default();
+    for step in 0..120_usize {
+        let (scene, index): (&mut BasreliefScene, usize) = (&mut own.scene, step % 4);
+        let transform: [f64; 12] = placed((step / 9 + index) % 4, 0.02 * step as f64).to_cols_array();
+        match step % 7 {
+            0 => {
+                ok(basrelief_scene_remove_instance(Some(scene), ids[index]));
+                ok(unsafe {
+                    basrelief_scene_add_instance(Some(scene), prototype, transform.as_ptr(), Some(&mut ids[index]))
+                });
+            }
+            1 => ok(basrelief_scene_hide_instance(Some(scene), ids[index], u32::from(step % 3 == 0))),
+            2 => ok(unsafe { basrelief_scene_add_polygon(Some(scene), &quad(), own.material, Some(&mut loose)) }),
+            6 => ok(basrelief_scene_remove_polygon(Some(scene), std::mem::take(&mut loose))),
+            _ => ok(unsafe { basrelief_scene_move_instance(Some(scene), ids[index], transform.as_ptr()) }),
+        }
+        let (frame, info) = own.frame(&BasreliefView {
+            forward: [(step as f64 * 0.2).sin(), 0.0, -1.0],
+            shadow_views: &raw const sun,
+            shadow_view_count: 1,
+            max_new_triangles: 500,
+            ..view()
+        });
+        let mut removed: Vec<u64> = vec![0; info.removed_count];
+        ok(unsafe { basrelief_frame_removed(Some(&frame), removed.as_mut_ptr(), removed.len()) });
+        assert!(removed.iter().all(|id| held.remove(id).is_some()));
+        let state = |index: usize| {
+            let piece: BasreliefPiece = piece_at(&frame, index);
+            assert!(piece.polygon == loose || ids.contains(&piece.owner.instance));
+            (piece.id, (piece.in_view | piece.shadow_views << 1, piece.transform))
+        };
+        held.extend((0..info.first_switched + info.switched_count).map(state));
+        assert!(held.len() == info.piece_count && held == (0..info.piece_count).map(state).collect(), "step {step}");
+    }
 }
