@@ -13,7 +13,7 @@ use crate::scene::tree::box_around;
 pub(crate) const DENSE: usize = 4096;
 /// The most polygons in a batch, and in a cell.
 const BATCH: usize = 1024;
-const CELL: usize = 64;
+const CELL: usize = 32;
 
 /// It is empty unless the prototype is dense.
 #[derive(Default)]

@@ -4,12 +4,15 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
+use rustc_hash::FxHashSet;
 
 use super::prototype::Prototype;
 use super::store::Limiter;
 use super::stretch::Stretch;
 use crate::geometry::Aabb;
+use crate::scene::adjacency::SAME_DIRECTION;
 use crate::scene::body::{Body, Placed};
+use crate::scene::faces::Face;
 use crate::scene::handle::{FacetId, Slots};
 use crate::scene::hold::Held;
 use crate::scene::tree::{box_around, boxes_meet, moved_box};
@@ -42,6 +45,31 @@ impl Batch {
     pub fn name(&self, id: FacetId) -> [u32; 2] {
         [self.indices[id.face.surface as usize], id.face.index]
     }
+
+    /// Boxes that meet every polygon which its own facets and its rim rest on. Those are what touches them, and within
+    /// `influence` what touches the flat face that each is a part of. A hold on borders reaches that far on any surface.
+    fn foundations(&self, influence: f64) -> Vec<[DVec3; 2]> {
+        let (scene, mut facets) = (&self.scene, [&self.own[..], &self.rim].concat());
+        let boxes = |facets: &[FacetId], margin: f64| facets.iter().map(|&id| scene.face(id).bounds(margin)).collect();
+        let widened: Vec<[DVec3; 2]> = boxes(&facets, influence);
+        if influence == 0.0 || facets.first().is_none_or(|&id| scene.held(id).holds_borders()) {
+            return widened;
+        }
+        let region: [DVec3; 2] = box_around(widened.into_iter().flatten(), 0.0);
+        // Whatever an own facet goes on into, it does so through the rim.
+        let (mut known, mut next) = (facets.iter().copied().collect::<FxHashSet<FacetId>>(), self.own.len());
+        while let Some(&id) = facets.get(next) {
+            let is_flat = |&other: &FacetId| {
+                let face: &Face = scene.face(other);
+                face.normal.abs_diff_eq(scene.face(id).normal, 2.0 * SAME_DIRECTION)
+                    && boxes_meet(face.bounds(0.0), region)
+            };
+            let touching = scene.junctions(id).iter().flat_map(|junction| junction.facets());
+            facets.extend(touching.filter(is_flat).filter(|&other| known.insert(other)));
+            next += 1;
+        }
+        boxes(&facets, 0.0)
+    }
 }
 
 impl Template {
@@ -67,33 +95,46 @@ impl Template {
         if self.limit.is_some() { 0 } else { self.prototype.cells.batches.len() }
     }
 
-    /// `None` if it needs so much of the rest that the whole would be quicker. Only relief rests on more than what
-    /// touches it.
-    pub fn batch(&self, number: usize, has_relief: bool) -> Option<Batch> {
-        let (cells, (own, bounds)) = (&self.prototype.cells, &self.prototype.cells.batches[number]);
+    /// `None` if it needs so much of the rest that the whole would be quicker. `has_needed_more` is about the batch
+    /// before: whether that needed more than the polygons around it. It only saves time.
+    pub fn batch(&self, number: usize, has_relief: bool, has_needed_more: &mut bool) -> Option<Batch> {
+        let (cells, (own, _)) = (&self.prototype.cells, &self.prototype.cells.batches[number]);
         let polygons = cells.all[own.clone()].iter().flat_map(|cell| &cell.polygons);
         let width = |&index: &u32| -> f64 {
             let corners = self.prototype.polygons[index as usize].0.corners();
             let [low, high] = box_around(corners.map(|corner| self.transform.transform_point3(corner)), 0.0);
             low.distance(high)
         };
-        let (widest, influence) =
-            (polygons.map(width).fold(0.0, f64::max), if has_relief { self.influence() } else { 0.0 });
-        let near = |region: [DVec3; 2]| cells.matching(|it| boxes_meet(moved_box(it, &self.transform), region));
-        // The facets that touch its own are known only once there is a scene. They are seldom larger.
-        let mut present: Vec<usize> = near(box_around(moved_box(*bounds, &self.transform), widest + influence));
+        // The facets that touch its own are known only once there is a scene. They are seldom much larger.
+        let around: f64 = 1.25 * polygons.map(width).fold(0.0, f64::max);
+        let influence: f64 = if has_relief { self.influence() } else { 0.0 };
+        let [close, far]: [Vec<usize>; 2] = [around, 2.0 * around + influence].map(|margin| {
+            let boxes = cells.all[own.clone()].iter().map(|cell| moved_box(cell.bounds, &self.transform));
+            self.cells_meeting(&boxes.map(|bounds| box_around(bounds, margin)).collect::<Vec<[DVec3; 2]>>())
+        });
+        let has_all = |list: &[usize], cells: &[usize]| cells.iter().all(|cell| list.binary_search(cell).is_ok());
+        let mut present: Vec<usize> = if *has_needed_more { far.clone() } else { close.clone() };
         while present.len() <= MOST_SURROUNDINGS * own.len() {
             let batch: Batch = self.batch_among(own.clone(), &present);
-            let boxes = batch.own.iter().chain(&batch.rim).flat_map(|&id| batch.scene.face(id).bounds(influence));
-            let mut needed: Vec<usize> = near(box_around(boxes, 0.0));
-            if batch.own.is_empty() || needed.iter().all(|cell| present.binary_search(cell).is_ok()) {
+            let needed: Vec<usize> = self.cells_meeting(&batch.foundations(influence));
+            if has_all(&present, &needed) {
+                *has_needed_more = !has_all(&close, &needed);
                 return Some(batch);
             }
-            present.append(&mut needed);
+            present.extend(far.iter().chain(&needed));
             present.sort_unstable();
             present.dedup();
         }
         None
+    }
+
+    /// The numbers of the cells that meet any of some boxes, ascending.
+    fn cells_meeting(&self, boxes: &[[DVec3; 2]]) -> Vec<usize> {
+        let all: [DVec3; 2] = box_around(boxes.iter().flatten().copied(), 0.0);
+        self.prototype.cells.matching(|cell| {
+            let cell: [DVec3; 2] = moved_box(cell, &self.transform);
+            boxes_meet(cell, all) && boxes.iter().any(|&it| boxes_meet(cell, it))
+        })
     }
 
     /// Polygons are merged only within a cell, and cells keep their order. So every batch has the same facets there.

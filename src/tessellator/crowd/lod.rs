@@ -40,6 +40,8 @@ pub(super) struct Making {
     done: usize,
     batches: usize,
     planned: Option<(Batch, Plan)>,
+    /// As [`Template::batch`] takes it.
+    has_needed_more: bool,
     /// For each facet on the rim of a batch, a hash of its parts.
     rims: FxHashMap<[u32; 2], u64>,
     lod: Lod,
@@ -70,6 +72,7 @@ impl Making {
             done: 0,
             batches,
             planned: None,
+            has_needed_more: false,
             rims,
             lod,
         }
@@ -107,8 +110,9 @@ impl Making {
 
     /// Returns how many facets the batch has.
     fn plan(&mut self, store: &mut Store) -> Result<usize> {
-        let part: Option<Batch> =
-            (self.batches > 0).then(|| self.template.batch(self.done, !self.key.is_plain())).flatten();
+        let part: Option<Batch> = (self.batches > 0)
+            .then(|| self.template.batch(self.done, !self.key.is_plain(), &mut self.has_needed_more))
+            .flatten();
         let batch: Batch = part.unwrap_or_else(|| {
             self.start_as_one();
             self.template.as_one_batch()

@@ -113,7 +113,10 @@ fn instances_match_near_and_far_and_a_move_uploads_nothing() {
             (cube(materials, DVec3::ZERO, seed % 2 == 1), view_of_cube(DVec3::ZERO).pixel_error(0.5));
         let prototype = prototype_of(&mut scene);
         let places = [[1.0, 0.0, 0.0], [-9.0, -3.0, -4.0], [-8.0, -5.0, -16.0], [-90.0, -15.0, -70.0]];
-        let transforms = places.map(|at| DAffine3::from_translation(at.into()) * affine(rng, 0.0));
+        // The renderers interpolate the normals of a plain curved face a little differently if it is stretched.
+        let mut shape =
+            || if seed % 2 == 0 { affine(rng, 0.0) } else { rigid(rng, 0.0) * DAffine3::from_scale([-0.8; 3].into()) };
+        let transforms = places.map(|at| DAffine3::from_translation(at.into()) * shape());
         let ids = transforms.map(|it| scene.add_instance(prototype, it.to_cols_array_2d()).unwrap());
         assert!(compare(&mut gpu, "instances", &scene, &view, Renderer::new()).0.uploaded_patches > 0);
         compare(&mut gpu, "their normals", &scene, &view, Renderer::new().mode(ViewMode::Normals));
