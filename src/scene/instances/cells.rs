@@ -12,7 +12,7 @@ use crate::scene::tree::box_around;
 /// A prototype with more polygons than this is dense.
 pub(crate) const DENSE: usize = 4096;
 /// The most polygons in a batch, and in a cell.
-const BATCH: usize = 1024;
+const BATCH: usize = 512;
 const CELL: usize = 32;
 
 /// It is empty unless the prototype is dense.

@@ -78,6 +78,10 @@ impl Making {
         }
     }
 
+    pub fn is_in_batches(&self) -> bool {
+        self.batches > 0
+    }
+
     /// Lists the jobs that it waits for. Returns whether there are any.
     pub fn press(&mut self, jobs: &mut Jobs, urgency: Urgency) -> bool {
         self.planned.as_mut().is_some_and(|(_, plan)| plan.press(jobs, urgency))

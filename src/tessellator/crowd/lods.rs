@@ -17,6 +17,9 @@ const FACETS_AN_UPDATE: usize = 512;
 const LOD_CLASS: u8 = 7;
 /// LODs that nothing shows are kept up to this share of the cache's budget.
 const IDLE_SHARE: usize = 16;
+/// A dense prototype has a patch for each facet, which no frame holds. Those with fewer triangles than this are quick to
+/// build again, and would flood the cache.
+const FEWEST_KEPT: u32 = 32;
 
 #[derive(Default)]
 pub(super) struct Lods {
@@ -47,12 +50,19 @@ impl Lods {
     /// Works on those that are wanted, and gives up the others. Returns how many are left for later updates. No frame can
     /// do without a plain one, so that is always finished.
     pub fn make(&mut self, goal: &Goal<'_>, store: &mut Store, jobs: &mut Jobs) -> Result<usize> {
+        let outcome: Result<()> = self.work(goal, store, jobs);
+        store.fewest_kept = 0;
+        outcome.map(|()| self.making.len())
+    }
+
+    fn work(&mut self, goal: &Goal<'_>, store: &mut Store, jobs: &mut Jobs) -> Result<()> {
         let (making, mut facets) = (std::mem::take(&mut self.making).into_iter(), 0);
         let mut wanted: Vec<(LodKey, Making, f32)> = making.filter_map(|(key, it)| Some((key, it.0, it.1?))).collect();
         wanted.sort_unstable_by(|a, b| b.2.total_cmp(&a.2).then(a.0.cmp(&b.0)));
         for (key, mut making, pixels) in wanted {
             let (urgency, may_wait) =
                 (Urgency { class: LOD_CLASS, pixels }, goal.streaming.is_some() && !key.is_plain());
+            store.fewest_kept = if making.is_in_batches() { FEWEST_KEPT } else { 0 };
             let lod: Option<Lod> = loop {
                 if may_wait && facets >= FACETS_AN_UPDATE {
                     making.press(jobs, urgency);
@@ -77,7 +87,7 @@ impl Lods {
                 None => _ = self.making.insert(key, (making, None)),
             }
         }
-        Ok(self.making.len())
+        Ok(())
     }
 
     /// Ends an update. Drops the LODs that have been idle longest, until the rest fit their share of a cache's `budget`.

@@ -87,12 +87,14 @@ pub(crate) struct Store {
     tiles: Underway<Tile>,
     in_use: InUse,
     pub library: Library,
+    /// A patch with fewer triangles is not cached.
+    pub fewest_kept: u32,
 }
 
 impl Store {
     pub fn new(budget: usize) -> Self {
         let (jobs, tiles, in_use) = (Underway::new(), Underway::new(), InUse::default());
-        Self { cache: Cache::new(budget), jobs, tiles, in_use, library: Library::new(Vec::new()) }
+        Self { cache: Cache::new(budget), jobs, tiles, in_use, library: Library::new(Vec::new()), fewest_kept: 0 }
     }
 
     /// An empty store with the same packs.
@@ -161,7 +163,9 @@ impl Store {
 
     fn keep(&mut self, stock: &Arc<Stock>) {
         self.cache.stats.misses += 1;
-        self.cache.insert(stock.digest, || Entry::Patch(Arc::clone(stock)));
+        if stock.patch.triangle_count >= self.fewest_kept {
+            self.cache.insert(stock.digest, || Entry::Patch(Arc::clone(stock)));
+        }
     }
 
     /// Call when no frame lacks anything, to free what is left of the jobs.

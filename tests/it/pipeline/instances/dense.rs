@@ -43,7 +43,7 @@ fn a_dense_instance_is_closed_and_within_the_bound_across_its_batches() {
             let mut tessellator = quick();
             let frame = tessellator.frame(&world.scene, &eye.view().pixel_error(0.5).detail(detail)).unwrap();
             assert!(
-                frame.piece_count() <= 8 && (coarse || frame.piece_count() == 8),
+                frame.piece_count() <= 16 && (coarse || frame.piece_count() == 16),
                 "{seed}: {}",
                 frame.piece_count()
             );
