@@ -190,7 +190,7 @@ impl View {
     }
 
     /// Hides these polygons from the camera, with no edit to the scene. They hide nothing themselves, and still cast
-    /// shadows. Handles of removed polygons are passed over.
+    /// shadows. Handles of removed polygons are passed over, and so are those of instances.
     ///
     /// A surface that a [model](crate::Model) tessellates as one is hidden when all its polygons are.
     #[must_use]

@@ -17,7 +17,7 @@ mod memory;
 mod models;
 pub mod occlusion;
 mod pack_format;
-mod packs;
+pub mod packs;
 mod prefilter;
 pub mod printable;
 mod refusals;

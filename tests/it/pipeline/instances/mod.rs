@@ -1,5 +1,6 @@
 //! Instances, against the same polygons placed one by one.
 
+mod cameras;
 mod dense;
 mod frames;
 mod moving;
