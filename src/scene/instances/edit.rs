@@ -219,8 +219,9 @@ fn checked(columns: [[f64; 3]; 4], prototype: &Prototype, name: impl std::fmt::D
     }
     let farthest = |[low, high]: [DVec3; 2]| low.abs().max(high.abs());
     let stretched: DVec3 = transform.matrix3.abs() * farthest(prototype.bounds).max(DVec3::ONE);
-    if !(farthest(moved_box(prototype.bounds, &transform)).max_element().max(stretched.length()) <= limits::COORDINATE)
-    {
+    let is_within: bool =
+        farthest(moved_box(prototype.bounds, &transform)).cmple(DVec3::splat(limits::COORDINATE)).all();
+    if !is_within || stretched.length() > limits::COORDINATE {
         let cause: String = format!("its transform takes it more than {:e} from the origin", limits::COORDINATE);
         return Err(Error::new(ErrorKind::LimitExceeded, name, cause, "move it nearer or use larger units"));
     }
