@@ -27,8 +27,8 @@ pub(crate) struct Stuff {
     pub tiles: Option<Tiles>,
     /// The same at the coarser mip levels, in a frame that is prefiltered.
     pub filtered: Option<Tiles>,
-    /// The tiles, if a pack has some of them.
-    packed: Option<(Tiles, PackId)>,
+    /// The pack that has some of its tiles, and the finest tolerance at which patches are derived from them.
+    packed: Option<(PackId, f32)>,
     /// The error of one level patch, if that will ever do.
     pub flat_error: Option<f32>,
     /// How far the values of its patches, and of its neighbours' along its sides, can lie outside the window's own.
@@ -101,15 +101,18 @@ impl Stuff {
         if library.packs().is_empty() {
             return self;
         }
-        let packed = || -> Option<(Tiles, PackId)> {
+        let packed = || -> Option<Self> {
             let tiles: Tiles = Tiles::under(self.window, Mip(0), regions.heights, 0.0)?;
             let found = library.find(self.window, regions.heights)?;
             let finest: f32 = tiles.finest.max((f64::from(found.finest) / fit.tile_share()) as f32);
-            Some((Tiles { finest, ..tiles }, found.pack))
+            Some(Self {
+                tiles: self.tiles.or(Some(Tiles { finest: f32::INFINITY, ..tiles })),
+                packed: Some((found.pack, finest)),
+                overshoot: self.overshoot.max(overshoot(self.summary.extent, tiles.summary.extent)),
+                ..self
+            })
         };
-        let Some(packed @ (tiles, _)) = packed() else { return self };
-        let overshoot: f32 = self.overshoot.max(overshoot(self.summary.extent, tiles.summary.extent));
-        Self { packed: Some(packed), overshoot, ..self }
+        packed().unwrap_or(self)
     }
 
     /// Whether the mesher can take the whole window.
@@ -139,7 +142,8 @@ impl Stuff {
     /// A frame's patch at a tolerance in map values, from a mip level if it can be. `None` if the window is too large
     /// for that.
     pub fn blank(&self, tolerance: f32, mip: Mip, effort: Effort) -> Option<Blank> {
-        let (packed, pack) = self.packed.filter(|(tiles, _)| tolerance >= tiles.finest).unzip();
+        let (pack, finest) = self.packed.filter(|&(_, finest)| tolerance >= finest).unzip();
+        let packed: Option<Tiles> = self.tiles.zip(finest).map(|(tiles, finest)| Tiles { finest, ..tiles });
         let derived = |tiles: Option<Tiles>, mip: Mip| -> Option<Blank> {
             let Summary { extent, key } = tiles.filter(|tiles| tolerance >= tiles.finest)?.summary;
             let content: Content = Content::Derived { key, effort, range: [extent.low, extent.high], pack };
