@@ -116,8 +116,8 @@ impl Cut {
                 }
                 None => {
                     if self.nodes[slot].halves.is_none() {
+                        self.check_size(pass, &regions, slot, &stuff)?;
                         self.add_halves(pass, &regions, slot);
-                        self.check_size(pass, &regions, slot)?;
                     }
                     self.nodes[slot].wish = Wish::Halves;
                 }
@@ -128,18 +128,14 @@ impl Cut {
         Ok(())
     }
 
-    /// Refuses a node's new halves if they are sure to take the frame past its limit. Both count before either is entered,
-    /// since the first may take most of the limit to show that.
-    fn check_size(&self, pass: &Pass<'_>, regions: &Regions<'_>, slot: u32) -> Result<()> {
-        let further = |half: u32| -> Option<u64> {
-            let (node, (lanes, place)) = (&self.nodes[half], self.nodes.lanes(half));
-            let (count, stuff) = (regions.fewest_patches(node.region?), node.stuff()?);
-            let error = || regions.flat_error(stuff.summary.extent);
-            (count > 1 && pass.goal.forbids_throughout(&lanes.bounds(place), error())).then_some(count)
-        };
-        let earlier: u64 = (self.nodes.len() - self.trees.len()) as u64 / 2 - 1;
-        let halves = self.nodes[slot].halves.into_iter().flatten();
-        regions.check_size(halves.filter_map(further).fold(earlier, u64::saturating_add))
+    /// Refuses to halve a node if that is sure to take the frame past its limit.
+    fn check_size(&self, pass: &Pass<'_>, regions: &Regions<'_>, slot: u32, stuff: &Stuff) -> Result<()> {
+        let (lanes, place) = self.nodes.lanes(slot);
+        let flat_error: f64 = regions.flat_error(stuff.summary.extent);
+        let fewest: Option<u64> = self.nodes[slot].region.map(|region| regions.fewest_patches(region));
+        let fewest =
+            fewest.filter(|&count| count > 1 && pass.goal.forbids_throughout(&lanes.bounds(place), flat_error));
+        regions.check_size(((self.nodes.len() - self.trees.len()) as u64 / 2).saturating_add(fewest.unwrap_or(0)))
     }
 
     /// A root with relief is needed wherever its seams can be, and is measured once it is.

@@ -1,6 +1,6 @@
 //! The regions of a facet, with all about them that no camera changes. Frames and bakes each choose their own.
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, I64Vec2};
 
 use super::window::halve;
 use crate::error::{Error, ErrorKind, Result};
@@ -162,11 +162,25 @@ impl<'a> Regions<'a> {
     }
 
     /// How many patches a region is sure to need, if all its whole repeats need any.
-    pub fn fewest_patches(&self, region: Region) -> u64 {
+    pub fn fewest_patches(&self, Region { window, edges, .. }: Region) -> u64 {
+        // Where an edge crosses it, only those of its sixteenths count that lie inside the facet.
+        let parts: i64 = if edges == 0 { 1 } else { 4 };
+        let size: I64Vec2 = window.cells() / parts;
         let blocks = |axis: usize| -> u64 {
             let period: Option<i64> = self.heights.periods()[axis];
-            period.map_or(1, |period| region.window.cells()[axis] / (2 * period.max(MESHED_CELLS))).max(1) as u64
+            period.map_or(1, |period| size[axis] / (2 * period.max(MESHED_CELLS))).max(1) as u64
         };
-        if region.edges == 0 { blocks(0).saturating_mul(blocks(1)) } else { 0 }
+        let each: u64 = blocks(0).saturating_mul(blocks(1));
+        if edges == 0 || blocks(0).min(blocks(1)) == 1 {
+            return if edges == 0 { each } else { 0 };
+        }
+        let crossing = (0..self.facet.corners.len()).filter(|edge| edges & 1 << edge != 0);
+        let cuts: Vec<EdgeCut> = crossing.map(|edge| EdgeCut::new(self.facet, edge, window.first)).collect();
+        let is_inside = |&part: &i64| {
+            let corners =
+                [[0, 0], [0, 1], [1, 0], [1, 1]].map(|it| I64Vec2::new(part % parts, part / parts) + I64Vec2::from(it));
+            corners.iter().all(|corner| cuts.iter().all(|cut| cut.depth.at((corner * size).as_dvec2()) > 0.0))
+        };
+        each.saturating_mul((0..parts * parts).filter(is_inside).count() as u64)
     }
 }
