@@ -65,6 +65,12 @@ impl Error {
         self
     }
 
+    /// With another subject, for a caller that knows a better name for it.
+    pub(crate) fn about(mut self, subject: impl Display) -> Self {
+        self.subject = subject.to_string();
+        self
+    }
+
     /// The kind of failure.
     pub fn kind(&self) -> ErrorKind {
         self.kind

@@ -238,9 +238,8 @@ fn choose_plane(list: &[Fragment], planes: &[Plane], epsilon: f64) -> Option<(Pl
 }
 
 fn plane_of(polygon: &Fragment) -> Result<Plane> {
-    Plane::from_polygon(polygon.corners.iter().copied()).map_err(|error| {
-        Error::new(error.kind(), format!("polygon {}", polygon.polygon), error.cause(), error.remedy())
-    })
+    Plane::from_polygon(polygon.corners.iter().copied())
+        .map_err(|error| error.about(format_args!("polygon {}", polygon.polygon)))
 }
 
 fn check_count(fragments: usize, most: usize) -> Result<()> {

@@ -14,7 +14,7 @@ impl Pack {
     /// The file cannot be read, or as for [`from_bytes`](Self::from_bytes).
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path: &Path = path.as_ref();
-        let blame = |error: Error| Error::new(error.kind(), path.display(), error.cause(), error.remedy());
+        let blame = |error: Error| error.about(path.display());
         Self::check_size(path.metadata().map_or(0, |file| file.len())).map_err(blame)?;
         Self::from_bytes(Source::read(path)?.bytes).map_err(blame)
     }

@@ -1,5 +1,6 @@
 //! The tessellator: its settings, and its channels.
 
+use std::borrow::Cow;
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
@@ -141,18 +142,19 @@ impl Tessellator {
     pub fn frame<'a>(&'a mut self, scene: &'a Scene, view: &View) -> Result<Frame<'a>> {
         let (camera, supplies) = (Camera::new(view)?, &mut self.supplies);
         let channel: &mut Channel = self.channels.entry(view.channel).or_default();
-        let view: &View = &channel.steadied(view);
-        let steady: Camera = Camera::new(view)?;
+        let view: Cow<'_, View> = channel.steadied(view);
+        let own: Option<Camera> = matches!(view, Cow::Owned(_)).then(|| Camera::new(&view)).transpose()?;
+        let (view, steady): (&View, &Camera) = (&view, own.as_ref().unwrap_or(&camera));
         match &mut self.workers {
             Some(workers) => {
                 workers.collect(&mut supplies.store)?;
-                if channel.stream(scene, view, &steady, supplies)? {
+                if channel.stream(scene, view, steady, supplies)? {
                     workers.submit(view.channel, &supplies.jobs, &supplies.store);
                     supplies.jobs.clear();
                 }
             }
             None if channel.is_up_to_date(scene, view) => {}
-            None => channel.wait(scene, view, &steady, supplies)?,
+            None => channel.wait(scene, view, steady, supplies)?,
         }
         if channel.outcome.pending == 0 {
             supplies.store.rest();
@@ -195,7 +197,6 @@ impl Tessellator {
 
 #[cfg(test)]
 mod tests {
-    use std::borrow::Cow;
     use std::sync::Arc;
     use std::sync::atomic::{AtomicBool, Ordering};
 

@@ -65,7 +65,7 @@ pub(super) fn assemble(reader: &ModelReader, mut draft: Draft) -> Result<Model> 
         // The model checks them too, but could name only their number.
         let material: &Material = scene.material(id)?;
         (polygon.check("").and_then(|()| polygon.check_with(material, "")))
-            .map_err(|error| Error::new(error.kind(), draft.name_of(place), error.cause(), error.remedy()))?;
+            .map_err(|error| error.about(draft.name_of(place)))?;
         wants_relief.push(has_area && material.heights().is_some());
         polygons.push((polygon, id));
     }
