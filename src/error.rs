@@ -32,6 +32,8 @@ pub enum ErrorKind {
     Io,
     /// No graphics adapter or window could be had.
     Device,
+    /// A [height source](crate::HeightSource) failed, panicked or broke its bounds. The picture there is coarser.
+    Source,
     /// Building a patch panicked, which is a fault in basrelief. The tessellator can still be used.
     Panicked,
 }

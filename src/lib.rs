@@ -23,6 +23,8 @@
 //! |---|---|
 //! | Load a level, on any thread | [`Model`] |
 //! | Place a model many times, and move it | [`Prototype`] |
+//! | Blend gravel, rock and mud, or plaster and brick | [`Layers`] |
+//! | Fly over a world that does not fit in memory | [`HeightSource`] |
 //! | Upload only what changed | [`Frame::appeared`], [`Frame::removed`], [`Buffers`] |
 //! | Draw on another thread | [`Snapshot`] |
 //! | Expand patches in a shader of your own | [`CompactPatch`] |
@@ -48,6 +50,7 @@ mod simd;
 mod threads;
 
 mod bake;
+mod field;
 pub mod geometry;
 mod height;
 mod mesher;
@@ -67,6 +70,7 @@ pub use glam;
 
 pub use bake::{Baked, Baker};
 pub use error::{Error, ErrorKind, Result};
+pub use field::{HeightSource, HeightTile, Layer, Layers, TileBounds, TiledHeights};
 pub use height::{ColorMap, HeightMap, TopView, Wrap};
 pub use mesh::Mesh;
 pub use mesher::{Effort, MeshedMap, Mesher};

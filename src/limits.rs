@@ -25,6 +25,11 @@ pub const TEXTURE_COORDINATE: f64 = 1e12;
 pub const MATERIAL_SETTING: f64 = 1e20;
 /// Size of a sample of a material's height map.
 pub const HEIGHT_SAMPLE: f32 = 1e30;
+/// Layers of one material.
+pub const LAYERS: usize = 16;
+/// Samples along either side of a [height source](crate::HeightSource), and distance from zero of a corner on a material
+/// with layers, in its finest texels.
+pub const VIRTUAL_SIDE: u32 = (1 << 31) + 1;
 /// Patches in one frame or bake, beyond the first of each polygon.
 pub const PATCHES: usize = 1 << 19;
 /// Triangles in one mesh, bake or frame.

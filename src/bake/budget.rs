@@ -154,7 +154,7 @@ fn shallowest_relief(scene: &Scene) -> Option<f64> {
         (all > 0.0).then(|| sum / all)
     };
     let depths = scene.materials().filter_map(|(id, material)| {
-        let [low, high] = material.height_source()?.source.whole().extent.range()?.map(|value| material.offset(value));
+        let [low, high] = material.field()?.extent().range()?.map(|value| material.offset(value));
         let depth: f64 = [(high - low).abs(), high.abs()].into_iter().find(|&depth| depth > 0.0)?;
         Some(depth * material.relative_depth.map_or(Some(1.0), |_| mean_share(id))?)
     });

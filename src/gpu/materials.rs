@@ -34,10 +34,10 @@ impl<'a> Source<'a> {
     /// In the order of `Material::maps` in the shader.
     fn all(material: &'a Material, has_fades: bool) -> [Option<Self>; 4] {
         [
-            material.height_source().map(Self::Slopes),
+            material.base_heights().map(Self::Slopes),
             material.color.as_ref().map(|map| Self::Colors(map, material.wrap)),
             material.lightmap.as_ref().map(|map| Self::Colors(map, LIGHTMAP_WRAP)),
-            material.height_source().filter(|_| has_fades).map(Self::Heights),
+            material.base_heights().filter(|_| has_fades).map(Self::Heights),
         ]
     }
 

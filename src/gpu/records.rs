@@ -12,7 +12,7 @@
 //! | 5 | direction | offset of level 0 |
 //! | 6 | direction's change a column | height scale, or 0 where no relief shows |
 //! | 7 | direction's change a row | |
-//! | 8 to 13 | texture, lightmap and height map coordinates: u and v of each, as affine functions of the cell | |
+//! | 8 to 13 | texture, lightmap and height map coordinates: u and v of each, as affine functions of the cell | in 12 and 13, samples of the height map a column and a row |
 //!
 //! The fades follow, a row each, and then the fans and vertices of a plain facet or a seam.
 //!
@@ -31,6 +31,7 @@ use glam::{DVec2, DVec3};
 
 use super::fans;
 use super::pool::ROW;
+use crate::field::Ruler;
 use crate::height::Wrap;
 use crate::scene::{Chart, Linear, Material};
 use crate::tessellator::{Chunk, Form, Geometry, Part, Patch, Piece, Placement, Pose, Shelf, Span};
@@ -173,11 +174,13 @@ impl Encoder {
         self.has_fades |= fades.len() > 0;
         let (lattice, step, low) = placement
             .map_or((0, 0.0, 0.0), |it| (it.patch.lattice.len() as u32, it.patch.levels.step.into(), it.low_offset));
-        let (Chart { position, direction, .. }, scale) = (chart, material.height_scale);
-        let samples: DVec2 = material.height_source().map_or(DVec2::ONE, |it| it.size.as_dvec2());
-        let heights: Linear<DVec2> =
-            Linear { base: (chart.origin + 0.5) / samples, du: DVec2::X / samples, dv: DVec2::Y / samples };
-
+        // A record counts the columns and rows that its vertices are stored with.
+        let ruler: Ruler = placement.and_then(|it| it.patch.ruler()).unwrap_or(Ruler::IDENTITY);
+        let [position, direction] = [chart.position, chart.direction].map(|map| map.after(ruler));
+        let scale: f64 = material.units.scale;
+        let to_base: Ruler = material.composite.as_ref().map_or(Ruler::IDENTITY, |it| it.base.placed().ruler);
+        let samples: DVec2 = material.base_heights().map_or(DVec2::ONE, |it| it.size.as_dvec2());
+        let heights: Linear<DVec2> = to_base.texture_coordinates(chart.origin, samples).into();
         self.words.extend([0; ROW]);
         self.words.extend(fixed_point(position.base + direction.base * low, [lattice, fades.len() as u32]));
         self.words.extend_from_slice(
@@ -185,16 +188,20 @@ impl Encoder {
                 row(position.du, step * scale),
                 row(position.dv, scale),
                 row(direction.base, low),
-                row(direction.du, if displaced { scale } else { 0.0 }),
+                row(direction.du, if displaced { material.height_scale } else { 0.0 }),
                 row(direction.dv, 0.0),
             ]
             .as_flattened(),
         );
-        let height_wrap: [Wrap; 2] = material.height_source().map_or(material.wrap, |heights| heights.wrap);
+        let height_wrap: [Wrap; 2] = material.base_heights().map_or(material.wrap, |heights| heights.wrap);
         for (map, wrap) in [(chart.uv, material.wrap), (chart.lightmap, [Wrap::Clamp; 2]), (heights, height_wrap)] {
-            self.words.extend_from_slice(affine_rows(map, wrap).as_flattened());
+            self.words.extend_from_slice(affine_rows(map.after(ruler), wrap).as_flattened());
         }
-        self.words.extend(fades.flat_map(|fade| row(fade.as_dvec3(), 0.0)));
+        let last_rows = self.words.rchunks_exact_mut(ROW).zip([1, 0]);
+        last_rows.for_each(|(row, axis)| row[3] = (ruler.then(to_base).step[axis] as f32).to_bits());
+        let fades =
+            fades.map(|fade| Linear { base: f64::from(fade.z), du: fade.x.into(), dv: fade.y.into() }.after(ruler));
+        self.words.extend(fades.flat_map(|fade| row(DVec3::new(fade.du, fade.dv, fade.base), 0.0)));
     }
 
     /// A corner takes two rows. A seam's vertex takes one: the record and number of the vertex that it names, and its cell.

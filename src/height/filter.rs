@@ -6,7 +6,7 @@ use glam::{DVec2, UVec2};
 use rayon::prelude::*;
 
 use super::map::check_size;
-use super::{ColorMap, HeightMap, HeightSource, Heights, Wrap};
+use super::{ColorMap, HeightMap, Heights, SampleGrid, Wrap};
 use crate::error::{Error, Result};
 
 impl HeightMap {
@@ -156,8 +156,9 @@ impl HeightMap {
             self.read_row(0, row, out);
             let mut most: f64 = 0.0;
             for (column, value) in (0..).zip(out).filter(|(_, value)| !value.is_nan()) {
-                let middle: f32 =
-                    Heights::new(&middles, wrap).between((UVec2::new(column, row).as_dvec2() + 0.5) * scale - 0.5);
+                let middle: f32 = Heights::new(&middles, wrap)
+                    .between((UVec2::new(column, row).as_dvec2() + 0.5) * scale - 0.5)
+                    as f32;
                 most = most.max((f64::from(middle) - f64::from(std::mem::replace(value, middle))).abs());
             }
             farthest.fetch_max(most.to_bits(), Ordering::Relaxed);

@@ -1,15 +1,15 @@
 //! The slope of heights.
 
-use std::ops::{Add, Mul, Sub};
+use std::ops::{Add, Div, Mul, Sub};
 
-use glam::{DVec2, Vec2};
+use glam::{DVec2, Vec2, Vec4};
 
-use super::heights::Heights;
-use super::source::Reader;
+use super::grid::Reader;
+use super::heights::{CellRect, Heights};
 
 /// One height, or a vector of them. NaN is a hole.
 pub(crate) trait Lanes:
-    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Mul<f32, Output = Self>
+    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Mul<f32, Output = Self> + Div<Output = Self>
 {
     /// As many of `value` as it has heights.
     fn splat(self, value: f32) -> Self;
@@ -19,6 +19,18 @@ pub(crate) trait Lanes:
 
     /// Takes `then` wherever it is less than `other`.
     fn if_less(self, other: Self, then: Self, otherwise: Self) -> Self;
+
+    fn root(self) -> Self;
+
+    #[inline(always)]
+    fn at_least(self, other: Self) -> Self {
+        self.if_less(other, other, self)
+    }
+
+    #[inline(always)]
+    fn at_most(self, other: Self) -> Self {
+        other.if_less(self, other, self)
+    }
 }
 
 impl Lanes for f32 {
@@ -36,6 +48,33 @@ impl Lanes for f32 {
     fn if_less(self, other: Self, then: Self, otherwise: Self) -> Self {
         if self < other { then } else { otherwise }
     }
+
+    #[inline(always)]
+    fn root(self) -> Self {
+        self.sqrt()
+    }
+}
+
+impl Lanes for Vec4 {
+    #[inline(always)]
+    fn splat(self, value: f32) -> Self {
+        Self::splat(value)
+    }
+
+    #[inline(always)]
+    fn or(self, other: Self) -> Self {
+        Self::select(self.is_nan_mask(), other, self)
+    }
+
+    #[inline(always)]
+    fn if_less(self, other: Self, then: Self, otherwise: Self) -> Self {
+        Self::select(self.cmplt(other), then, otherwise)
+    }
+
+    #[inline(always)]
+    fn root(self) -> Self {
+        self.map(f32::sqrt)
+    }
 }
 
 /// The change of value a cell at a sample: a central difference, one-sided beside a hole.
@@ -45,6 +84,21 @@ pub(crate) fn difference<T: Lanes>(before: T, centre: T, after: T) -> T {
 }
 
 impl Heights<'_> {
+    /// Reads `rect`, with holes for what lies past a clamped border.
+    pub fn read_for_slopes(self, rect: CellRect, out: &mut Vec<f32>) {
+        self.read(rect, out);
+        let outside = |axis: usize, index: i64| !self.wrap[axis].exists(index, self.size[axis]);
+        let is_inside: bool = !outside(0, rect.first.x) && !outside(0, rect.last.x);
+        for (line, row) in out.chunks_exact_mut(rect.cells().x as usize + 1).zip(rect.first.y..) {
+            if outside(1, row) {
+                line.fill(f32::NAN);
+            } else if !is_inside {
+                let past = line.iter_mut().zip(rect.first.x..).filter(|&(_, column)| outside(0, column));
+                past.for_each(|(sample, _)| *sample = f32::NAN);
+            }
+        }
+    }
+
     /// The [`difference`] along each axis, interpolated between samples. It reads no farther than one sample from the
     /// corners of the point's cell.
     pub fn gradient(self, point: DVec2) -> Vec2 {

@@ -3,8 +3,8 @@
 use glam::{DVec2, I64Vec2, UVec2};
 
 use super::extent::Summary;
+use super::grid::{Reader, SampleGrid};
 use super::pyramid::BLOCK_SHIFT;
-use super::source::{HeightSource, Reader};
 use super::wrap::Wrap;
 use crate::key::mix;
 
@@ -34,7 +34,7 @@ impl CellRect {
 /// A source with its wrap modes. Sample (column, row) stands at those whole grid coordinates.
 #[derive(Clone, Copy)]
 pub(crate) struct Heights<'a> {
-    pub source: &'a dyn HeightSource,
+    pub source: &'a dyn SampleGrid,
     pub wrap: [Wrap; 2],
     /// The source's.
     pub size: UVec2,
@@ -42,7 +42,7 @@ pub(crate) struct Heights<'a> {
 
 impl<'a> Heights<'a> {
     #[inline]
-    pub fn new(source: &'a dyn HeightSource, wrap: [Wrap; 2]) -> Self {
+    pub fn new(source: &'a dyn SampleGrid, wrap: [Wrap; 2]) -> Self {
         Self { source, wrap, size: source.size().into() }
     }
 
@@ -62,9 +62,10 @@ impl<'a> Heights<'a> {
     }
 
     /// Interpolated between the samples around a point. NaN if one that counts is a hole.
-    pub fn between(self, point: DVec2) -> f32 {
-        let ([a, b, c, d], within) = (self.cell(point.floor().as_i64vec2()), (point - point.floor()).as_vec2());
-        let mix = |from: f32, to: f32, share: f32| if share == 0.0 { from } else { from + (to - from) * share };
+    #[inline]
+    pub fn between(self, point: DVec2) -> f64 {
+        let ([a, b, c, d], within) = (self.cell(point.floor().as_i64vec2()).map(f64::from), point - point.floor());
+        let mix = |from: f64, to: f64, share: f64| if share == 0.0 { from } else { from + (to - from) * share };
         mix(mix(a, b, within.x), mix(c, d, within.x), within.y)
     }
 

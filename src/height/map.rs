@@ -6,8 +6,8 @@ use std::sync::{Arc, OnceLock};
 use rayon::prelude::*;
 
 use super::extent::{Extent, Summary};
+use super::grid::{Reader, SampleGrid};
 use super::pyramid::Pyramid;
-use super::source::{HeightSource, Reader};
 use super::table::Table;
 use super::tile::{Samples, TILE, Tile, by_tile, finite_or_hole};
 use crate::error::{Error, ErrorKind, Result};
@@ -38,6 +38,7 @@ struct Grid {
     pyramid: OnceLock<Pyramid>,
     /// Stands in until there is a pyramid, which takes several times longer to build. Any write builds one.
     extent: OnceLock<Extent>,
+    halved: OnceLock<HeightMap>,
 }
 
 /// Refuses an empty or oversized map. `given` is the count of values supplied and how many make one sample.
@@ -121,6 +122,7 @@ impl HeightMap {
             lineage: fresh_stamp(),
             pyramid: OnceLock::new(),
             extent: OnceLock::new(),
+            halved: OnceLock::new(),
         }))
     }
 
@@ -211,11 +213,30 @@ impl HeightMap {
                 tile.write_row(first % TILE, row % TILE, &line[span], grid.rounded);
             }
         }
+        let (last, halved) = ([corner[0] + width - 1, corner[1] + rows as u32 - 1], grid.halved.take());
         if let Some(mut pyramid) = grid.pyramid.take() {
-            pyramid.update(self, corner, [corner[0] + width - 1, corner[1] + rows as u32 - 1]);
+            pyramid.update(self, corner, last);
             self.0.pyramid.get_or_init(|| pyramid);
         }
+        if let Some(mut halved) = halved {
+            let (first, width, means) = self.means_over(corner, last);
+            halved.write(first, width, &means)?;
+            self.0.halved.get_or_init(|| halved);
+        }
         Ok(())
+    }
+
+    /// The map averaged to half its size, rounded up. It is made when first asked for, and follows writes.
+    pub(crate) fn halved(&self) -> &Self {
+        once(&self.0.halved, || {
+            let (_, width, means) = self.means_over([0; 2], self.size().map(|samples| samples - 1));
+            Self::from_floats(width, means)
+        })
+    }
+
+    /// For whole rows of samples that are finite or NaN.
+    pub(crate) fn from_floats(width: u32, samples: Vec<f32>) -> Self {
+        Self::new(width, (samples.len() / width as usize) as u32, Samples::Float(Arc::new(samples)))
     }
 
     #[inline]
@@ -233,7 +254,7 @@ fn once<T>(cell: &OnceLock<T>, work: impl FnOnce() -> T) -> &T {
     })
 }
 
-impl HeightSource for HeightMap {
+impl SampleGrid for HeightMap {
     #[inline]
     fn size(&self) -> [u32; 2] {
         [self.width(), self.height()]
@@ -256,7 +277,7 @@ impl HeightSource for HeightMap {
         Cow::Borrowed(&self.0.tiles.row(row)[column as usize])
     }
 
-    fn snapshot(&self) -> Arc<dyn HeightSource> {
+    fn snapshot(&self) -> Arc<dyn SampleGrid> {
         Arc::new(self.clone())
     }
 

@@ -11,9 +11,9 @@ use super::heights::{CellRect, Heights};
 pub(crate) struct Mip(pub u8);
 
 impl Mip {
-    /// The coarsest level that `fits`, as all below it do.
-    pub fn coarsest_where(mut fits: impl FnMut(Self) -> bool) -> Self {
-        (1..=Self::COARSEST.0).map(Self).take_while(|&mip| fits(mip)).last().unwrap_or_default()
+    /// The coarsest level up to this one that `fits`, as all below it do.
+    pub fn coarsest_where(self, mut fits: impl FnMut(Self) -> bool) -> Self {
+        (1..=self.0).map(Self).take_while(|&mip| fits(mip)).last().unwrap_or_default()
     }
 
     pub const COARSEST: Self = Self(5);

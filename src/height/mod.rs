@@ -3,9 +3,9 @@
 // Reading heights.
 mod extent;
 mod gradient;
+mod grid;
 mod heights;
 mod mip;
-mod source;
 mod tile;
 mod wrap;
 
@@ -14,6 +14,7 @@ mod wrap;
 mod bands;
 mod color;
 mod filter;
+mod halved;
 mod map;
 mod pyramid;
 mod table;
@@ -25,14 +26,13 @@ pub(crate) use bands::{AnyBands, Bands, Level, alpha_band};
 pub use color::ColorMap;
 pub(crate) use extent::{Extent, Summary};
 pub(crate) use gradient::{Lanes, difference};
+pub(crate) use grid::{Reader, SampleGrid};
 pub(crate) use heights::{CellRect, Heights};
 pub use map::HeightMap;
 #[cfg(feature = "io")]
 pub(crate) use map::check_size;
 pub(crate) use mip::Mip;
 pub(crate) use pyramid::BLOCK_SHIFT;
-pub(crate) use source::{HeightSource, Reader};
-#[cfg(test)]
-pub(crate) use tile::Tile;
+pub(crate) use tile::{TILE, Tile};
 pub use top_view::TopView;
 pub use wrap::Wrap;

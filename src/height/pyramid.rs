@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::extent::{Extent, Summary};
-use super::source::HeightSource;
+use super::grid::SampleGrid;
 use super::table::Table;
 
 /// The smallest block is `1 << BLOCK_SHIFT` cells a side. Neighbouring blocks share their border samples.
@@ -37,7 +37,7 @@ pub(super) struct Pyramid {
 
 impl Pyramid {
     /// Reads nothing of `source` but its samples.
-    pub fn build(source: &impl HeightSource) -> Self {
+    pub fn build(source: &impl SampleGrid) -> Self {
         let last_sample: [u32; 2] = source.size().map(|samples| samples - 1);
         let [columns, rows] = last_sample.map(|cells| cells.div_ceil(BLOCK).max(1));
         let finest: Vec<Arc<[Summary]>> =
@@ -52,7 +52,7 @@ impl Pyramid {
     }
 
     /// Takes in a write to the samples from `first` to `last`.
-    pub fn update(&mut self, source: &impl HeightSource, first: [u32; 2], last: [u32; 2]) {
+    pub fn update(&mut self, source: &impl SampleGrid, first: [u32; 2], last: [u32; 2]) {
         let size: [u32; 2] = self.levels[0].size();
         let mut first: [u32; 2] = first.map(|sample| sample.saturating_sub(1) >> BLOCK_SHIFT);
         let mut last: [u32; 2] = [0, 1].map(|axis| (last[axis] >> BLOCK_SHIFT).min(size[axis] - 1));
@@ -114,7 +114,7 @@ impl Pyramid {
 }
 
 /// Summarises `count` finest blocks of one row, from block `start` on.
-fn scan(source: &impl HeightSource, start: [u32; 2], count: u32) -> impl Iterator<Item = Summary> {
+fn scan(source: &impl SampleGrid, start: [u32; 2], count: u32) -> impl Iterator<Item = Summary> {
     const SIDE: usize = BLOCK as usize + 1;
     let ([left, top], size) = (start.map(|block| block * BLOCK), source.size());
     let (width, rows) = ((count * BLOCK + 1).min(size[0] - left) as usize, (BLOCK + 1).min(size[1] - top) as usize);

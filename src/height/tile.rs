@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 /// A tile has this many samples a side, or fewer at the far sides of its source.
-pub(super) const TILE: u32 = 128;
+pub(crate) const TILE: u32 = 128;
 /// The level that stands for 1.
 const UNIT: f32 = u16::MAX as f32;
 
@@ -30,6 +30,11 @@ impl Tile {
         let (first, stride) = (place.map(|tile| tile * TILE), size[0] as usize);
         let start: usize = first[1] as usize * stride + first[0] as usize;
         Self { samples: samples.clone(), start, stride, size: [0, 1].map(|axis| (size[axis] - first[axis]).min(TILE)) }
+    }
+
+    /// The same, of a buffer of floats that are finite or NaN.
+    pub fn of_floats(samples: &Arc<Vec<f32>>, size: [u32; 2], place: [u32; 2]) -> Self {
+        Self::view(&Samples::Float(Arc::clone(samples)), size, place)
     }
 
     #[inline(always)]

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{HeightMap, HeightSource};
+use super::{HeightMap, SampleGrid};
 
 /// Relaxations at each length of step.
 const SWEEPS: usize = 6;

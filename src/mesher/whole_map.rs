@@ -14,7 +14,7 @@ use super::tiling::mesh_grid;
 use super::walls::{Walls, open_pinches};
 use super::{Effort, MeshedMap, Mesher, scan};
 use crate::error::{Error, ErrorKind, Result};
-use crate::height::{Extent, HeightMap, HeightSource, TopView};
+use crate::height::{Extent, HeightMap, SampleGrid, TopView};
 use crate::limits;
 use crate::mesh::Mesh;
 

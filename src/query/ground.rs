@@ -8,20 +8,22 @@ use super::cast::Cast;
 use super::march::{Ground, march};
 use super::probe::Probe;
 use super::tube::Tube;
-use crate::height::{CellRect, Reader};
+use crate::height::{CellRect, Heights, Reader, SampleGrid};
 use crate::surface::{Displaced, greater, lesser};
 
 impl Displaced<'_> {
     /// Hands a ray the cells of a window whose heights meet a tube. The tube ends where `t` passes the ray's limit.
     pub(super) fn march(&self, window: CellRect, tube: &Tube, cast: &mut Cast<'_>) {
         let window: CellRect = self.under(tube, window);
-        if let Some(runs) = self.samples.straight_runs(window)
+        let map: Option<Heights<'_>> = self.samples.map();
+        if let Some(map) = map
+            && let Some(runs) = map.straight_runs(window)
             && self.faded(window, [1.0; 2]) == [1.0; 2]
-            && self.material.height_scale.abs() > 1e-100
+            && self.material.units.scale.abs() > 1e-100
         {
-            return Direct::march(self, window, runs, tube, cast);
+            return Direct::march((self, map.source), window, runs, tube, cast);
         }
-        let Some((axis, line)) = self.samples.border_inside(window) else {
+        let Some((axis, line)) = map.and_then(|map| map.border_inside(window)) else {
             let tube: Tube = tube.scaled(self.place(window.first).extend(0.0), DVec3::ONE);
             let cells: [I64Vec2; 2] = [I64Vec2::ZERO, window.cells() - 1];
             return march(&General { relief: self, first: window.first }, cells, &tube, cast);
@@ -57,6 +59,7 @@ pub(super) fn whole(at: f64, first: f64, last: f64) -> i64 {
 /// One copy of the map, in its own columns, rows and units.
 struct Direct<'a> {
     relief: &'a Displaced<'a>,
+    source: &'a dyn SampleGrid,
     reader: RefCell<Reader<'a>>,
     /// The map's first sample stands here, and each next one a step further.
     zero: I64Vec2,
@@ -66,7 +69,7 @@ struct Direct<'a> {
 impl<'a> Direct<'a> {
     #[inline]
     fn march(
-        relief: &'a Displaced<'a>,
+        (relief, source): (&'a Displaced<'a>, &'a dyn SampleGrid),
         window: CellRect,
         [columns, rows]: [[u32; 2]; 2],
         tube: &Tube,
@@ -75,12 +78,12 @@ impl<'a> Direct<'a> {
         let [from, to] = [0, 1].map(|end| I64Vec2::new(columns[end].into(), rows[end].into()));
         let (material, step) = (relief.material, (to - from).signum());
         let zero: I64Vec2 = window.first - from * step;
-        let scale: DVec3 = step.as_dvec2().extend(material.height_scale.recip());
+        let scale: DVec3 = step.as_dvec2().extend(material.units.scale.recip());
         let mut tube: Tube = tube.scaled(relief.place(zero).extend(material.offset(0.0)), scale);
         // A far midlevel takes digits from the offsets.
-        tube.radius.z += material.midlevel.abs() * 1e-15;
-        let reader: Reader<'_> = Reader::new(relief.samples.source, columns[0], rows[0]);
-        let ground: Self = Self { relief, reader: RefCell::new(reader), zero, step };
+        tube.radius.z += material.units.midlevel.abs() * 1e-15;
+        let reader: Reader<'_> = Reader::new(source, columns[0], rows[0]);
+        let ground: Self = Self { relief, source, reader: RefCell::new(reader), zero, step };
         march(&ground, [from.min(to), from.max(to) - 1], &tube, cast);
     }
 
@@ -93,7 +96,7 @@ impl<'a> Direct<'a> {
 impl Ground for Direct<'_> {
     #[inline(always)]
     fn range(&self, [first, last]: [I64Vec2; 2]) -> Option<[f64; 2]> {
-        let [low, high] = self.relief.samples.source.rough_range(first.as_uvec2().into(), (last + 1).as_uvec2().into());
+        let [low, high] = self.source.rough_range(first.as_uvec2().into(), (last + 1).as_uvec2().into());
         (low <= high).then(|| [low.into(), high.into()])
     }
 
@@ -129,7 +132,7 @@ impl Ground for Direct<'_> {
             }
         }
         if !(above | below) {
-            self.relief.hand_cell(self.zero + cell * self.step + self.step.min(I64Vec2::ZERO), values, cast);
+            self.relief.hand_cell(self.zero + cell * self.step + self.step.min(I64Vec2::ZERO), [a, b, c, d], cast);
         }
     }
 }
@@ -151,7 +154,7 @@ impl Ground for General<'_> {
 
     fn visit(&self, cell: I64Vec2, tube: &Tube, span: [f64; 2], cast: &mut Cast<'_>) {
         let first: I64Vec2 = self.first + cell;
-        let values: [f32; 4] = self.relief.samples.cell(first);
+        let values: [f64; 4] = self.relief.samples.cell(first);
         let [a, b, c, d] = values.map(|value| self.relief.material.offset(value));
         let range: [f64; 2] = [lesser(lesser(a, b), lesser(c, d)), greater(greater(a, b), greater(c, d))];
         let ([low, high], [lowest, highest]) =

@@ -24,7 +24,7 @@ impl Displaced<'_> {
 
     /// Hands a probe the triangles of the cell that starts at a sample, given the values at its corners.
     #[inline]
-    pub(super) fn hand_cell(&self, cell: I64Vec2, values: [f32; 4], probe: &mut impl Probe) {
+    pub(super) fn hand_cell(&self, cell: I64Vec2, values: [f64; 4], probe: &mut impl Probe) {
         self.cell(cell, values, &mut |corners| probe.take(&Piece::new(corners, Kind::Face, self.slack)));
     }
 }

@@ -20,7 +20,7 @@ impl Displaced<'_> {
     /// Hands a ray the cells that it may hit.
     #[inline]
     pub(super) fn trace(&self, cast: &mut Cast<'_>) {
-        let Some(range) = self.samples.source.whole().extent.range() else { return };
+        let Some(range) = self.samples.extent().range() else { return };
         let offsets: [f64; 2] = self.offsets_of(self.cells, range);
         self.follow(self.cells, offsets, cast);
         if !self.trims.mitres.is_empty() {

@@ -207,4 +207,9 @@ impl<S: Simd> crate::height::Lanes for Floats<S> {
     fn if_less(self, other: Self, then: Self, otherwise: Self) -> Self {
         self.simd_lt(other).select(then, otherwise)
     }
+
+    #[inline(always)]
+    fn root(self) -> Self {
+        self.sqrt()
+    }
 }

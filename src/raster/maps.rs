@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::field::{LAYER_WRAP, Layer};
 use crate::height::Heights;
 use crate::scene::Material;
 use crate::shading::{ChainKey, LIGHTMAP_WRAP, MipChain, SlopeMap};
@@ -32,19 +33,22 @@ impl Maps {
         self.draw += 1;
         let last_draw: u64 = self.draw;
         for (material, _) in materials.clone() {
-            for (map, wrap) in [(&material.color, material.wrap), (&material.lightmap, LIGHTMAP_WRAP)] {
+            let layers = material.detail().iter().map(|layer| (&layer.color, LAYER_WRAP));
+            for (map, wrap) in
+                [(&material.color, material.wrap), (&material.lightmap, LIGHTMAP_WRAP)].into_iter().chain(layers)
+            {
                 let Some(map) = map else { continue };
                 let build = || Entry { value: MipChain::from_colors(map, wrap), last_draw };
                 self.colors.entry(ChainKey::of_colors(map, wrap)).or_insert_with(build).last_draw = last_draw;
             }
-            if let Some(entry) =
-                material.height_source().and_then(|heights| self.slopes.get_mut(&ChainKey::of_heights(heights)))
-            {
-                entry.last_draw = last_draw;
+            for heights in height_maps(material) {
+                self.slopes.entry(ChainKey::of_heights(heights)).and_modify(|entry| entry.last_draw = last_draw);
             }
         }
         // Only now is it known which versions are no longer wanted, and can be turned into newer ones.
-        for heights in materials.filter_map(|(material, displaced)| material.height_source().filter(|_| displaced)) {
+        // The colours of layers can rest on slopes, even where no relief shows.
+        let sloped = materials.filter(|(material, displaced)| *displaced || material.composite.is_some());
+        for heights in sloped.flat_map(|(material, _)| height_maps(material)) {
             let key: ChainKey = ChainKey::of_heights(heights);
             if self.slopes.contains_key(&key) {
                 continue;
@@ -68,9 +72,19 @@ impl Maps {
         Some(&self.colors.get(&ChainKey::of_colors(material.lightmap.as_ref()?, LIGHTMAP_WRAP))?.value)
     }
 
+    pub fn layer_colors(&self, layer: &Layer) -> Option<&MipChain> {
+        Some(&self.colors.get(&ChainKey::of_colors(layer.color.as_ref()?, LAYER_WRAP))?.value)
+    }
+
     pub fn slopes(&self, heights: Heights<'_>) -> Option<&SlopeMap> {
         Some(&self.slopes.get(&ChainKey::of_heights(heights))?.value)
     }
+}
+
+/// Its own, and its layers'.
+fn height_maps(material: &Material) -> impl Iterator<Item = Heights<'_>> {
+    let terms = material.composite.iter().flat_map(|composite| &composite.terms);
+    material.base_heights().into_iter().chain(terms.map(|term| term.heights.placed().heights))
 }
 
 /// Drops the longest unused first. Colours and slopes each get half of the bytes.

@@ -12,6 +12,7 @@ mod tile;
 // What colour it has there.
 mod detail;
 mod heights;
+mod layers;
 mod maps;
 mod sampler;
 mod shade;

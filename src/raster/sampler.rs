@@ -69,54 +69,22 @@ pub(super) trait Texels<const N: usize> {
     }
 }
 
-/// A map, and where it lies on a surface.
+/// Where a map lies on a surface.
 #[derive(Clone, Copy)]
-pub(super) struct Sampler<'a> {
-    chain: &'a MipChain,
+pub(super) struct Placing {
     wrap: [Wrap; 2],
     /// Its texture coordinates, each as an affine function of the grid coordinates.
     rows: [Vec3; 2],
-    /// Texels in one square world unit.
-    density: f32,
-    /// Its texels lie on those of the map that is sampled just before it, whose taps it therefore takes over.
-    follows: bool,
 }
 
-impl<'a> Sampler<'a> {
-    pub fn new(chain: &'a MipChain, mut coordinates: Linear<DVec2>, cell_area: f64) -> Self {
+impl Placing {
+    pub fn new(mut coordinates: Linear<DVec2>, wrap: [Wrap; 2]) -> Self {
         // Whole repeats would only use up precision.
-        for axis in (0..2).filter(|&axis| chain.wrap[axis] != Wrap::Clamp) {
+        for axis in (0..2).filter(|&axis| wrap[axis] != Wrap::Clamp) {
             coordinates.base[axis] = coordinates.base[axis].rem_euclid(2.0);
         }
         let Linear { base, du, dv } = coordinates;
-        let density: f64 = du.perp_dot(dv).abs() * chain.size.as_dvec2().element_product() / cell_area;
-        Self {
-            chain,
-            rows: [0, 1].map(|axis| DVec3::new(du[axis], dv[axis], base[axis]).as_vec3()),
-            density: density as f32,
-            wrap: chain.wrap,
-            follows: false,
-        }
-    }
-
-    /// Promises that this map is always sampled just after `leader`.
-    pub fn after(self, leader: Option<&Self>) -> Self {
-        let layout = |map: &Self| (map.chain.size, map.chain.first, map.wrap);
-        // To within the rounding of `f32`.
-        let lies_on = |leader: &&Self| {
-            let close = |(own, other): (&Vec3, Vec3)| {
-                own.truncate().abs_diff_eq(other.truncate(), other.truncate().length() * 2e-7)
-                    && (own.z - other.z).abs() < 3e-7
-            };
-            layout(&self) == layout(leader) && self.rows.iter().zip(leader.rows).all(close)
-        };
-        leader.filter(lies_on).map_or(self, |leader| Self { chain: self.chain, follows: true, ..*leader })
-    }
-
-    #[inline(always)]
-    fn level(&self, level: i32) -> Level<'a> {
-        let level: &'a MipLevel = self.chain.level(level as u32);
-        Level { rows: Rows::new(&level.texels, level.stride()), stride: level.stride() as i32, density: level.density }
+        Self { wrap, rows: [0, 1].map(|axis| DVec3::new(du[axis], dv[axis], base[axis]).as_vec3()) }
     }
 
     /// The texture coordinates at `grid`.
@@ -131,6 +99,49 @@ impl<'a> Sampler<'a> {
     pub fn wrapped<S: Simd>(&self, grid: [Floats<S>; 2]) -> [Floats<S>; 2] {
         let [x, y] = self.unwrapped(grid);
         [wrap(x, self.wrap[0]), wrap(y, self.wrap[1])]
+    }
+}
+
+/// A map, and where it lies on a surface.
+#[derive(Clone, Copy)]
+pub(super) struct Sampler<'a> {
+    chain: &'a MipChain,
+    pub placing: Placing,
+    /// Texels in one square world unit.
+    density: f32,
+    /// Its texels lie on those of the map that is sampled just before it, whose taps it therefore takes over.
+    follows: bool,
+}
+
+impl<'a> Sampler<'a> {
+    pub fn new(chain: &'a MipChain, coordinates: Linear<DVec2>, cell_area: f64) -> Self {
+        let texels: f64 = coordinates.du.perp_dot(coordinates.dv).abs() * chain.size.as_dvec2().element_product();
+        Self {
+            chain,
+            placing: Placing::new(coordinates, chain.wrap),
+            density: (texels / cell_area) as f32,
+            follows: false,
+        }
+    }
+
+    /// Promises that this map is always sampled just after `leader`.
+    pub fn after(self, leader: Option<&Self>) -> Self {
+        let layout = |map: &Self| (map.chain.size, map.chain.first, map.placing.wrap);
+        // To within the rounding of `f32`.
+        let lies_on = |leader: &&Self| {
+            let close = |(own, other): (&Vec3, Vec3)| {
+                own.truncate().abs_diff_eq(other.truncate(), other.truncate().length() * 2e-7)
+                    && (own.z - other.z).abs() < 3e-7
+            };
+            layout(&self) == layout(leader) && self.placing.rows.iter().zip(leader.placing.rows).all(close)
+        };
+        leader.filter(lies_on).map_or(self, |leader| Self { chain: self.chain, follows: true, ..*leader })
+    }
+
+    #[inline(always)]
+    fn level(&self, level: i32) -> Level<'a> {
+        let level: &'a MipLevel = self.chain.level(level as u32);
+        Level { rows: Rows::new(&level.texels, level.stride()), stride: level.stride() as i32, density: level.density }
     }
 
     /// Fills `out` for each block of the run.
@@ -153,7 +164,7 @@ impl<'a> Sampler<'a> {
                 continue;
             }
             for (&grid, tap) in grids[blocks.clone()].iter().zip(&mut taps[blocks]) {
-                *tap = Some(Tap::new(level, self.wrapped(grid)));
+                *tap = Some(Tap::new(level, self.placing.wrapped(grid)));
             }
         }
         taps[..count.min(BLOCKS_AHEAD)].iter().flatten().for_each(|tap| tap.places.prefetch());
@@ -168,10 +179,10 @@ impl<'a> Sampler<'a> {
 
         let present: u64 = (1 << count) - 1;
         for block in set_lanes(ints(simd, levels).simd_lt(self.chain.first as i32).to_bitmask() & present) {
-            out[block] = texels.unkept(levels[block] as u32, self.wrapped(grids[block]));
+            out[block] = texels.unkept(levels[block] as u32, self.placing.wrapped(grids[block]));
         }
         for block in set_lanes(floats(simd, blends).simd_gt(0.0).to_bitmask() & present) {
-            let (level, at) = (levels[block] as u32 + 1, self.wrapped(grids[block]));
+            let (level, at) = (levels[block] as u32 + 1, self.placing.wrapped(grids[block]));
             let coarser: [Floats<S>; N] = if level < self.chain.first {
                 texels.unkept(level, at)
             } else {

@@ -10,6 +10,7 @@ use glam::{IVec2, Vec3};
 
 use super::camera::{Camera, NOTHING};
 use super::lanes::{Floats, LANES, Mask, Vectors, confine, floats, ints};
+use super::layers::Shares;
 use super::resolve::pack_color;
 use super::sampler::{RUN, Spots, Taps};
 use super::shadow::ShadowMaps;
@@ -36,6 +37,7 @@ struct Stages<'a, S: Simd> {
     grids: [[Floats<S>; 2]; RUN],
     taps: Taps<'a, S>,
     slopes: [[Floats<S>; 2]; RUN],
+    shares: Shares<S>,
     /// The colours, and room for as many again.
     colors: [[[Floats<S>; 3]; RUN]; 2],
     /// The share of the sun that no shadow takes.
@@ -51,6 +53,7 @@ impl<'a> Shader<'a> {
             grids: [[zero; 2]; RUN],
             taps: [None; RUN],
             slopes: [[zero; 2]; RUN],
+            shares: Shares::new(),
             colors: [[[zero; 3]; RUN]; 2],
             sunlit: [floats(simd, 1.0); RUN],
         };
@@ -110,13 +113,13 @@ impl<'a> Shader<'a> {
         run: &[Fragment],
         stages: &mut Stages<'a, S>,
     ) {
-        let Stages { grids, taps, slopes, colors, sunlit } = stages;
+        let Stages { grids, taps, slopes, shares, colors, sunlit } = stages;
         let spots: Spots<'_, S> = self.locate(simd, tile, surface, run, grids);
-        surface.slopes(spots, taps, slopes);
+        surface.slopes(spots, taps, shares, slopes);
         let Settings { mode, haze, ambient, .. } = *self.settings;
         let tint: Vec3 = match mode {
             ViewMode::Normals | ViewMode::Depth => return self.show_unlit(tile, surface, run, spots, slopes),
-            ViewMode::Shaded => surface.colors(spots, taps, colors),
+            ViewMode::Shaded => surface.colors(spots, taps, shares, colors),
             ViewMode::Wireframe | ViewMode::Level => {
                 colors[0].fill([floats(simd, 1.0); 3]);
                 if mode == ViewMode::Level { level_color(surface.level) } else { CLAY }

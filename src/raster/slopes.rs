@@ -5,20 +5,43 @@ use glam::DVec2;
 
 use super::heights::slopes_at;
 use super::lanes::{Floats, Ints, bilinear, floats, to_ints};
-use super::sampler::{Sampler, Texels};
+use super::maps::Maps;
+use super::sampler::{RUN, Sampler, Spots, Taps, Texels};
+use crate::field::{Placed, Ruler};
 use crate::height::{Heights, Wrap};
-use crate::scene::Linear;
-use crate::shading::SlopeMap;
 
-/// `origin` is the sample at grid coordinates zero. Sample `i` of `n` stands at `(i + ½) / n` of the texture.
-pub(super) fn slope_sampler(slopes: &SlopeMap, origin: DVec2, cell_area: f64) -> Sampler<'_> {
-    let size: DVec2 = slopes.chain.size.as_dvec2();
-    let coordinates = Linear { base: (origin + 0.5) / size, du: DVec2::X / size, dv: DVec2::Y / size };
-    Sampler::new(&slopes.chain, coordinates, cell_area)
+/// A height map where it lies on a surface.
+#[derive(Clone)]
+pub(super) struct Relief<'a> {
+    pub heights: Heights<'a>,
+    pub sampler: Sampler<'a>,
+    /// Some of the surface may lie where the map is mirrored, or past its clamped border.
+    pub folded: bool,
+}
+
+impl<'a> Relief<'a> {
+    /// Grid coordinates are counted from `origin`.
+    pub fn new(Placed { heights, ruler }: Placed<'a>, maps: &'a Maps, origin: DVec2, cell_area: f64) -> Option<Self> {
+        let coordinates: Ruler = ruler.texture_coordinates(origin, heights.size.as_dvec2());
+        let sampler: Sampler<'a> = Sampler::new(&maps.slopes(heights)?.chain, coordinates.into(), cell_area);
+        Some(Self { heights, sampler, folded: heights.wrap != [Wrap::Repeat; 2] })
+    }
+
+    /// The change of value for a cell of the map.
+    #[inline(always)]
+    pub fn slopes<S: Simd>(&self, spots: Spots<'_, S>, taps: &mut Taps<'a, S>, out: &mut [[Floats<S>; 2]; RUN]) {
+        self.sampler.sample(&Slopes(self.heights), spots, taps, out);
+        if self.folded {
+            for (&grid, [x, y]) in spots.grids.iter().zip(out.iter_mut()) {
+                let ([u, v], wrap) = (self.sampler.placing.unwrapped(grid), self.heights.wrap);
+                (*x, *y) = (unfold(*x, u, wrap[0]), unfold(*y, v, wrap[1]));
+            }
+        }
+    }
 }
 
 /// The change of value per cell along a row and along a column, before [`unfold`].
-pub(super) struct Slopes<'a>(pub Heights<'a>);
+struct Slopes<'a>(Heights<'a>);
 
 impl Texels<2> for Slopes<'_> {
     #[inline(always)]
@@ -37,7 +60,7 @@ impl Texels<2> for Slopes<'_> {
 
 /// A map is level past a clamped border, and slopes the other way in a mirrored copy.
 #[inline(always)]
-pub(super) fn unfold<S: Simd>(slope: Floats<S>, coordinate: Floats<S>, wrap: Wrap) -> Floats<S> {
+fn unfold<S: Simd>(slope: Floats<S>, coordinate: Floats<S>, wrap: Wrap) -> Floats<S> {
     match wrap {
         Wrap::Repeat => slope,
         Wrap::Clamp => (coordinate - 0.5).abs().simd_le(0.5).select(slope, floats(slope.token(), 0.0)),
@@ -52,6 +75,7 @@ mod tests {
     use super::*;
     use crate::height::HeightMap;
     use crate::raster::sampler::{RUN, Spots};
+    use crate::shading::SlopeMap;
     use crate::simd::dispatch;
 
     fn noise(random: &mut fastrand::Rng, width: u32, height: u32) -> HeightMap {
@@ -78,12 +102,13 @@ mod tests {
                 let inner =
                     DVec2::new(random.f64(), random.f64()) * if wrap == Wrap::Repeat { size } else { size - 1.0 };
                 let point = inner + size * if wrap == Wrap::Clamp { 0.0 } else { f64::from(random.i8(-2..3)) };
-                let sampler = slope_sampler(&slopes, DVec2::ZERO, 1.0);
+                let coordinates = Ruler::IDENTITY.texture_coordinates(DVec2::ZERO, heights.size.as_dvec2());
+                let sampler = Sampler::new(&slopes.chain, coordinates.into(), 1.0);
                 let sampled = dispatch!(Level::new(), simd => {
                     let grid = point.as_vec2().to_array().map(|coordinate| floats(simd, coordinate));
                     let (spots, mut out) = (Spots { grids: &[grid], areas: floats(simd, 1.0) }, [grid; RUN]);
                     sampler.sample(&Slopes(heights), spots, &mut [None; RUN], &mut out);
-                    [0, 1].map(|axis| unfold(out[0][axis], sampler.unwrapped(grid)[axis], wrap)[0])
+                    [0, 1].map(|axis| unfold(out[0][axis], sampler.placing.unwrapped(grid)[axis], wrap)[0])
                 });
                 assert!(heights.gradient(point).abs_diff_eq(sampled.into(), 5e-3), "{wrap:?} {first} {point}");
             }

@@ -7,22 +7,16 @@ use smallvec::SmallVec;
 use super::camera::Camera;
 use super::heights::values_at;
 use super::lanes::{Floats, Vectors, confine, floats};
+use super::layers::{Layered, Shares};
 use super::maps::Maps;
 use super::sampler::{Colors, RUN, Sampler, Spots, Taps};
-use super::slopes::{Slopes, slope_sampler, unfold};
-use crate::height::{Heights, Wrap};
+use super::slopes::Relief;
+use crate::field::{Field, Grain, Placed, Ruler};
+use crate::height::Heights;
 use crate::scene::{FacetId, Linear, Material};
 use crate::shading::{MOST_STRETCH, encode_srgb};
 use crate::surface::Fading;
-use crate::tessellator::{Form, Frame, Geometry, Piece, Span};
-
-#[derive(Clone)]
-struct ReliefMaps<'a> {
-    heights: Heights<'a>,
-    slopes: Sampler<'a>,
-    /// Some of the surface may lie where the map is mirrored, or past its clamped border.
-    folded: bool,
-}
+use crate::tessellator::{Form, Frame, Geometry, Piece, Placement, Span};
 
 #[derive(Clone)]
 pub(super) struct Surface<'a> {
@@ -47,7 +41,10 @@ pub(super) struct Surface<'a> {
     midlevel: f32,
     /// For each edge that the relief fades toward: the share that is left, as an affine function of the grid coordinates.
     fades: SmallVec<[Vec3; 4]>,
-    relief: Option<ReliefMaps<'a>>,
+    /// Of a height map, if it shows.
+    relief: Option<Relief<'a>>,
+    /// Of a composite, with whether its relief shows.
+    layered: Option<(Box<Layered<'a>>, bool)>,
     /// The colour map and the lightmap.
     colors: [Option<Sampler<'a>>; 2],
 }
@@ -79,7 +76,15 @@ impl<'a> PieceSide<'a> {
     /// Its facet, if its surface serves every other such part of that, but for its `level`.
     pub fn spanned_facet(&self) -> Option<FacetId> {
         let Form::Part(_, part) = self.piece.form else { return None };
-        (part.follows_chart() && !part.basis.chart.is_curved()).then_some(part.facet)
+        (part.follows_chart() && !part.basis.chart.is_curved() && self.tiled_patch().is_none()).then_some(part.facet)
+    }
+
+    /// On a height source, the patch whose samples shade it: its own, or for a seam that of one of its sides.
+    fn tiled_patch(&self) -> Option<&'a Placement> {
+        let Form::Part(parts, part) = self.piece.form else { return None };
+        let is_tiled: bool = self.piece.materials[part.basis.material].composite.as_ref()?.is_tiled();
+        let sources = (0..part.vertex_count).take_while(|_| is_tiled).map(|vertex| parts.source(part, vertex).0);
+        sources.filter(|source| source.facet == part.facet).find_map(|source| source.placement())
     }
 }
 
@@ -113,13 +118,18 @@ impl<'a> Surface<'a> {
         // Rows 0 and 1 of the inverse measure grid coordinates, and are blind to any step along the direction.
         let inverse: DMat3 = DMat3::from_cols(du, dv, up).inverse();
         let duals: [DVec3; 2] = [inverse.row(0), inverse.row(1)];
-        let heights: Option<Heights<'a>> = material.height_source().filter(|_| displaced);
-        let relief: Option<ReliefMaps<'a>> = heights.and_then(|heights| {
+        let heights: Option<Heights<'a>> = material.field().and_then(Field::map).filter(|_| displaced);
+        let relief: Option<Relief<'a>> = heights.and_then(|heights| {
             let size: I64Vec2 = heights.size.as_i64vec2();
             let within: bool =
                 follows_chart && basis.cells.is_some_and(|it| it.first.min_element() >= 0 && it.last.cmplt(size).all());
-            let folded: bool = !within && heights.wrap != [Wrap::Repeat; 2];
-            Some(ReliefMaps { heights, slopes: slope_sampler(maps.slopes(heights)?, origin, cell_area), folded })
+            let relief: Relief<'a> = Relief::new(Placed { heights, ruler: Ruler::IDENTITY }, maps, origin, cell_area)?;
+            Some(Relief { folded: relief.folded && !within, ..relief })
+        });
+        let is_on_grid: bool = basis.cells.is_some() || matches!(piece.form, Form::Copied(_));
+        let layered = material.composite.as_ref().filter(|_| is_on_grid).map(|composite| {
+            let patch = side.tiled_patch().map_or((Grain::LEVEL, 0.0), |it| (it.patch.grain(), it.low_offset));
+            (Box::new(Layered::new((composite, material.detail()), patch, maps, origin, cell_area)), displaced)
         });
         let sign: f64 = if is_back { -1.0 } else { 1.0 };
         Self {
@@ -133,17 +143,18 @@ impl<'a> Surface<'a> {
             curved: chart.is_curved(),
             // Scaled to a cell of unit area, so that products of them stay in range.
             tangents: [du, dv].map(|tangent| (tangent / cell_area.sqrt()).as_vec3()),
-            tilts: duals.map(|dual| (dual * material.height_scale * sign).as_vec3()),
-            height_scale: (sign * material.height_scale / cell_area.sqrt()) as f32,
-            midlevel: material.midlevel as f32,
+            tilts: duals.map(|dual| (dual * material.units.scale * sign).as_vec3()),
+            height_scale: (sign * material.units.scale / cell_area.sqrt()) as f32,
+            midlevel: material.units.midlevel as f32,
             fades: basis.fades_at(origin).filter(|_| displaced).collect(),
             colors: [
                 maps.colors(material).map(|chain| {
-                    Sampler::new(chain, chart.uv, cell_area).after(relief.as_ref().map(|relief| &relief.slopes))
+                    Sampler::new(chain, chart.uv, cell_area).after(relief.as_ref().map(|relief| &relief.sampler))
                 }),
                 maps.lightmap(material).map(|chain| Sampler::new(chain, chart.lightmap, cell_area)),
             ],
             relief,
+            layered,
         }
     }
 
@@ -157,18 +168,31 @@ impl<'a> Surface<'a> {
 
     /// The change of value per cell.
     #[inline(always)]
-    pub fn slopes<S: Simd>(&self, spots: Spots<'_, S>, taps: &mut Taps<'a, S>, out: &mut [[Floats<S>; 2]; RUN]) {
-        let Some(relief) = &self.relief else { return out.fill([floats(spots.areas.token(), 0.0); 2]) };
-        relief.slopes.sample(&Slopes(relief.heights), spots, taps, out);
-        if relief.folded {
-            for (&grid, [x, y]) in spots.grids.iter().zip(out.iter_mut()) {
-                let ([u, v], wrap) = (relief.slopes.unwrapped(grid), relief.heights.wrap);
-                (*x, *y) = (unfold(*x, u, wrap[0]), unfold(*y, v, wrap[1]));
-            }
+    pub fn slopes<S: Simd>(
+        &self,
+        spots: Spots<'_, S>,
+        taps: &mut Taps<'a, S>,
+        shares: &mut Shares<S>,
+        out: &mut [[Floats<S>; 2]; RUN],
+    ) {
+        if let Some((layered, _)) = &self.layered {
+            layered.slopes(spots, taps, (shares, !self.fades.is_empty()), out);
+        }
+        match (&self.relief, &self.layered) {
+            (Some(relief), _) => relief.slopes(spots, taps, out),
+            (_, Some((_, true))) => {}
+            _ => return out.fill([floats(spots.areas.token(), 0.0); 2]),
         }
         if !self.fades.is_empty() {
-            for (&grid, slope) in spots.grids.iter().zip(out) {
-                *slope = self.faded(*slope, relief, grid);
+            for (block, (&grid, slope)) in spots.grids.iter().zip(out).enumerate() {
+                let fading: Fading<Floats<S>> = Fading::new(self.fades.iter().copied(), grid);
+                if fading.share.simd_lt(1.0).any_true() {
+                    let value: Floats<S> = match &self.relief {
+                        Some(it) => values_at(grid[0].token(), it.heights, it.sampler.placing.wrapped(grid)),
+                        None => shares.offsets[block],
+                    };
+                    *slope = fading.slope(*slope, value - self.midlevel);
+                }
             }
         }
     }
@@ -188,39 +212,35 @@ impl<'a> Surface<'a> {
         (up - (across * x + along * y) * (floats(simd, self.height_scale) / du.dot(across))).normalize()
     }
 
-    #[inline(always)]
-    fn faded<S: Simd>(&self, slope: [Floats<S>; 2], relief: &ReliefMaps<'_>, grid: [Floats<S>; 2]) -> [Floats<S>; 2] {
-        let fading: Fading<Floats<S>> = Fading::new(self.fades.iter().copied(), grid);
-        if !fading.share.simd_lt(1.0).any_true() {
-            return slope;
-        }
-        fading.slope(slope, values_at(slope[0].token(), relief.heights, relief.slopes.wrapped(grid)) - self.midlevel)
-    }
-
-    /// The colour map times the lightmap. Returns what to multiply that by, for the tinted colour from 0 to 255.
+    /// The colour map with its layers, times the lightmap. Returns what to multiply that by, for the tinted colour from 0
+    /// to 255.
     ///
-    /// `taps` are as [`slopes`](Self::slopes) left them for the same spots.
+    /// `taps` and `shares` are as [`slopes`](Self::slopes) left them for the same spots.
     #[inline(always)]
     pub fn colors<S: Simd>(
         &self,
         spots: Spots<'_, S>,
         taps: &mut Taps<'a, S>,
-        [out, spare]: &mut [[[Floats<S>; 3]; RUN]; 2],
+        shares: &Shares<S>,
+        colors: &mut [[[Floats<S>; 3]; RUN]; 2],
     ) -> Vec3 {
-        let mut count: i32 = 0;
-        for map in self.colors.iter().flatten() {
-            map.sample(&Colors, spots, taps, if count == 0 { &mut *out } else { &mut *spare });
-            count += 1;
+        let mut tint: Vec3 = self.tint;
+        if let Some(map) = self.colors[0] {
+            map.sample(&Colors, spots, taps, &mut colors[0]);
+            tint /= Colors::FULL;
+        } else {
+            colors[0].fill([floats(spots.areas.token(), 1.0); 3]);
         }
-        match count {
-            0 => out.fill([floats(spots.areas.token(), 1.0); 3]),
-            1 => {}
-            _ => {
-                for (color, &light) in out.as_flattened_mut().iter_mut().zip(spare.as_flattened()) {
-                    *color *= light;
-                }
+        if let Some((layered, _)) = &self.layered {
+            layered.colors(spots, taps, (shares, std::mem::replace(&mut tint, Vec3::ONE)), colors);
+        }
+        if let (Some(lightmap), [out, light]) = (self.colors[1], colors) {
+            lightmap.sample(&Colors, spots, taps, light);
+            for (color, &light) in out.as_flattened_mut().iter_mut().zip(light.as_flattened()) {
+                *color *= light;
             }
+            tint /= Colors::FULL;
         }
-        self.tint * [255.0, 255.0 / Colors::FULL, 255.0 / (Colors::FULL * Colors::FULL)][count as usize]
+        tint * 255.0
     }
 }

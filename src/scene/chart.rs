@@ -4,6 +4,8 @@ use std::ops::{Add, Mul, Sub};
 
 use glam::{DAffine3, DMat2, DMat3, DVec2, DVec3};
 
+use crate::field::Ruler;
+
 /// A corner in world space, with all that it carries.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Corner {
@@ -72,6 +74,17 @@ impl<T: Copy + Add<Output = T> + Sub<Output = T> + Mul<f64, Output = T>> Linear<
     /// The same map, with its zero moved to `point`.
     pub fn rebased(&self, point: DVec2) -> Self {
         Self { base: self.at(point), ..*self }
+    }
+
+    /// The same map, of the coordinates that a ruler leads from.
+    pub fn after(&self, Ruler { step, offset }: Ruler) -> Self {
+        Self { base: self.at(offset), du: self.du * step.x, dv: self.dv * step.y }
+    }
+}
+
+impl From<Ruler> for Linear<DVec2> {
+    fn from(Ruler { step, offset }: Ruler) -> Self {
+        Self { base: offset, du: DVec2::X * step, dv: DVec2::Y * step }
     }
 }
 

@@ -18,7 +18,7 @@ pub(crate) enum Edit {
     Forgot(FacetId),
     /// Facets that meet this box may be new, or have other shells.
     Region([DVec3; 2]),
-    /// These samples of a material's height map were written.
+    /// These samples of a material's height map or of a weight map were written.
     Heights(MaterialId, CellRect),
 }
 

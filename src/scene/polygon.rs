@@ -73,7 +73,12 @@ impl Polygon {
     /// The ground under a [`Material::terrain`](super::Material::terrain): sample (column, row) stands at
     /// `x = column × cell_size[0]`, `z = row × cell_size[1]`.
     pub fn terrain(map: &HeightMap, cell_size: impl Into<DVec2>) -> Self {
-        let size: DVec2 = DVec2::new((map.width() - 1).into(), (map.height() - 1).into()) * cell_size.into();
+        Self::ground(DVec2::new((map.width() - 1).into(), (map.height() - 1).into()) * cell_size.into())
+    }
+
+    /// The same for ground of this `size` along x and z, such as a [tiled terrain](super::Material::tiled_terrain)'s.
+    pub fn ground(size: impl Into<DVec2>) -> Self {
+        let size: DVec2 = size.into();
         Self::quad(DVec3::Z * size.y, DVec3::X * size.x, DVec3::NEG_Z * size.y, DVec2::ONE)
     }
 

@@ -251,7 +251,7 @@ impl Scene {
     /// The offsets of the lowest and the highest value under a facet, and whether it has holes.
     pub(crate) fn offsets(&self, facet: &Facet) -> ([f64; 2], bool) {
         let material: &Material = self.material_of(facet);
-        let under = facet.cells.zip(material.height_source());
+        let under = facet.cells.zip(material.field());
         let Summary { extent, .. } = under.map_or(Summary::EMPTY, |(cells, heights)| heights.summary(cells));
         (extent.range().map_or([0.0; 2], |range| range.map(|value| material.offset(value))), extent.holes)
     }
@@ -288,5 +288,5 @@ impl Scene {
 
 /// Whether any of some faces has relief with this material. It keeps none of their facets.
 pub(super) fn takes_relief(faces: &[Face], id: MaterialId, material: &Material) -> bool {
-    material.height_source().is_some() && faces.iter().any(|face| Facet::new(face, id, material).cells.is_some())
+    material.field().is_some() && faces.iter().any(|face| Facet::new(face, id, material).cells.is_some())
 }

@@ -52,7 +52,7 @@ impl SlopeMap {
                 let rect: CellRect = CellRect { first: (first << shift).as_i64vec2() - 1, last };
                 let latest: Option<u64> = Some(heights.summary(rect).key);
                 if std::mem::replace(key, latest) != latest {
-                    read_window(heights, rect, &mut window);
+                    heights.read_for_slopes(rect, &mut window);
                     build_square(&window, rect, shift, &mut band[first.x as usize + 1..], stride);
                     rebuilt.push((first, end));
                 }
@@ -77,20 +77,6 @@ fn encode(slope: Vec2) -> i32 {
 
 fn decode(texel: i32) -> Vec2 {
     Vec2::new(f32::from_bits((texel << 16) as u32), f32::from_bits((texel & !0xffff) as u32))
-}
-
-/// Reads `rect`, with holes for what lies past a clamped border.
-fn read_window(heights: Heights<'_>, rect: CellRect, out: &mut Vec<f32>) {
-    heights.read(rect, out);
-    let outside = |axis: usize, index: i64| !heights.wrap[axis].exists(index, heights.size[axis]);
-    for (line, row) in out.chunks_exact_mut(rect.cells().x as usize + 1).zip(rect.first.y..) {
-        if outside(1, row) {
-            line.fill(f32::NAN);
-        }
-        for column in [rect.first.x, rect.last.x].into_iter().filter(|&column| outside(0, column)) {
-            line[(column - rect.first.x) as usize] = f32::NAN;
-        }
-    }
 }
 
 /// Writes the mean slope of each `1 << shift` square of samples inside the window's border.

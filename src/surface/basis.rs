@@ -6,6 +6,7 @@ use glam::{DAffine3, DVec2, DVec3, Vec3};
 
 use super::fade::{Fade, fades, fades_at};
 use super::normal::tilted;
+use crate::field::Grain;
 use crate::height::CellRect;
 use crate::key::mix;
 use crate::scene::{Chart, Facet, FacetId, Material, MaterialId, PolygonId, Scene};
@@ -35,8 +36,8 @@ impl Basis {
         Self { chart: self.chart.transformed(transform), ..self.clone() }
     }
 
-    /// As [`normal`](super::normal) gives it. `relief` is the material, if the point is on a patch.
-    pub fn normal(&self, grid: DVec2, relief: Option<&Material>) -> DVec3 {
+    /// As [`normal`](super::normal) gives it. `relief` is given if the point is on a patch.
+    pub fn normal(&self, grid: DVec2, relief: Option<(&Material, &Grain)>) -> DVec3 {
         tilted(&self.chart, &self.fades, grid, relief)
     }
 

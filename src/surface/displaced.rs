@@ -7,8 +7,9 @@ use glam::{DVec2, DVec3, DVec4, I64Vec2, Vec3Swizzles, Vec4Swizzles};
 use super::mitre::Mitre;
 use super::point::{ROUNDING, SurfacePoint, greater, lesser};
 use super::trims::Trims;
+use crate::field::Field;
 use crate::geometry::{clip_polygon_by, split_polygon_by};
-use crate::height::{CellRect, Heights};
+use crate::height::CellRect;
 use crate::scene::{Facet, FacetId, Linear, Material, Scene, box_around};
 
 /// A crease that passes this near a vertex, in cells, passes through it. Rounding alone must not make one.
@@ -20,7 +21,7 @@ pub(crate) struct Displaced<'a> {
     pub id: FacetId,
     pub facet: &'a Facet,
     pub material: &'a Material,
-    pub samples: Heights<'a>,
+    pub samples: Field<'a>,
     pub trims: &'a Trims,
     pub cells: CellRect,
     pub depth: f64,
@@ -35,12 +36,12 @@ pub(crate) struct Slide {
     pub cells: DVec2,
 }
 
-/// How far rounding may move a vertex of a facet whose shell has this depth.
+/// How far rounding may move a vertex of a facet whose offset changes by at most `rise` from one sample to the next.
 #[inline]
-pub(crate) fn slack(facet: &Facet, depth: f64) -> f64 {
+pub(crate) fn slack(facet: &Facet, rise: f64) -> f64 {
     let cells: DVec2 = facet.cells.map_or(DVec2::ONE, |cells| cells.cells().as_dvec2());
     let Linear { base, du, dv } = facet.chart.position;
-    ((base.abs() + du.abs() * cells.x + dv.abs() * cells.y).element_sum() + depth * cells.element_sum()) * ROUNDING
+    ((base.abs() + du.abs() * cells.x + dv.abs() * cells.y).element_sum() + rise * cells.element_sum()) * ROUNDING
 }
 
 impl<'a> Displaced<'a> {
@@ -49,7 +50,7 @@ impl<'a> Displaced<'a> {
     pub fn new(scene: &'a Scene, id: FacetId) -> Option<Self> {
         let facet: &Facet = scene.facet(id);
         let material: &Material = scene.material_of(facet);
-        let (cells, samples, depth) = (facet.cells?, material.height_source()?, scene.depth(facet));
+        let (cells, samples, depth) = (facet.cells?, material.field()?, scene.depth(facet));
         Some(Self {
             id,
             facet,
@@ -58,7 +59,7 @@ impl<'a> Displaced<'a> {
             trims: Trims::of(scene, id),
             cells,
             depth,
-            slack: slack(facet, depth),
+            slack: slack(facet, material.composite.as_ref().map_or(depth, |it| it.steepest())) + depth * ROUNDING,
         })
     }
 
@@ -71,7 +72,7 @@ impl<'a> Displaced<'a> {
     /// Bounds on the offsets in a window, lowest first. `None` where there is nothing but holes.
     #[inline]
     pub fn offsets(&self, window: CellRect) -> Option<[f64; 2]> {
-        Some(self.offsets_of(window, self.samples.rough_range(window)?))
+        Some(self.offsets_of(window, self.samples.range(window)?))
     }
 
     /// The offsets in a window that has this range of values.
@@ -139,7 +140,7 @@ impl<'a> Displaced<'a> {
 
     /// The corners of the cell that starts at a sample, before any fade. `None` if one of them is a hole.
     #[inline]
-    pub fn cell_corners(&self, cell: I64Vec2, [a, b, c, d]: [f32; 4]) -> Option<[DVec3; 4]> {
+    pub fn cell_corners(&self, cell: I64Vec2, [a, b, c, d]: [f64; 4]) -> Option<[DVec3; 4]> {
         let (DVec2 { x, y }, material) = (self.place(cell), self.material);
         let [a, b, c, d] = [material.offset(a), material.offset(b), material.offset(c), material.offset(d)];
         (!(a + b + c + d).is_nan()).then_some([
@@ -151,7 +152,7 @@ impl<'a> Displaced<'a> {
     }
 
     /// Gives `take` the triangles of the cell that starts at a sample, given the values at its corners.
-    pub fn cell(&self, cell: I64Vec2, values: [f32; 4], take: &mut impl FnMut([SurfacePoint; 3])) {
+    pub fn cell(&self, cell: I64Vec2, values: [f64; 4], take: &mut impl FnMut([SurfacePoint; 3])) {
         let mut cuts: u32 = 0;
         for edge in 0..self.facet.corners.len() {
             let (from, inward) = self.footprint_edge(edge);

@@ -115,7 +115,7 @@ fn sinking(scene: &Scene, facet: &Facet) -> f64 {
 /// It is the same for a whole material, so that neighbours meet.
 fn pivot(scene: &Scene, facet: &Facet) -> f64 {
     let material: &Material = scene.material_of(facet);
-    let range: Option<[f32; 2]> = material.height_source().and_then(|heights| heights.source.whole().extent.range());
+    let range: Option<[f32; 2]> = material.field().and_then(|heights| heights.extent().range());
     let [a, b] = range.map_or([0.0; 2], |range| range.map(|value| material.offset(value)));
     (-PIVOT * a.min(b)).min(a.max(b)).max(0.0)
 }

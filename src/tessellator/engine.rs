@@ -204,7 +204,8 @@ mod tests {
 
     use super::*;
     use crate::error::ErrorKind;
-    use crate::height::{CellRect, HeightMap, HeightSource, Heights, Mip, Summary, Tile, Wrap};
+    use crate::field::Field;
+    use crate::height::{CellRect, HeightMap, Heights, Mip, SampleGrid, Summary, Tile, Wrap};
     use crate::scene::{Material, Polygon};
     use crate::tessellator::patch::{Blank, Content, Fit, Recipe};
     use crate::tessellator::supply::{Order, Urgency};
@@ -216,7 +217,7 @@ mod tests {
         is_broken: Arc<AtomicBool>,
     }
 
-    impl HeightSource for Faulty {
+    impl SampleGrid for Faulty {
         fn size(&self) -> [u32; 2] {
             self.map.size()
         }
@@ -238,7 +239,7 @@ mod tests {
             self.map.tile(place)
         }
 
-        fn snapshot(&self) -> Arc<dyn HeightSource> {
+        fn snapshot(&self) -> Arc<dyn SampleGrid> {
             Arc::new(self.clone())
         }
 
@@ -258,7 +259,7 @@ mod tests {
             let window = CellRect { first: I64Vec2::ZERO, last: I64Vec2::splat(20) };
             let (blank, mut jobs) = (Blank { window, content, tolerance: 0.1, mip: Mip(0) }, Jobs::default());
             let recipe = || Recipe { blank, fit: Fit::default() };
-            let order = store.order(blank.digest(0), Heights::new(self, [Wrap::Repeat; 2]), recipe);
+            let order = store.order(blank.digest(0), Field::Map(Heights::new(self, [Wrap::Repeat; 2])), recipe);
             order.press(&mut jobs, Urgency::default(), true);
             (order, jobs)
         }

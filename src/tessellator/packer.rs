@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::pack::{MeshKey, Pack, Record, arrange};
 use super::patch::{Blank, mesh, packed_tolerance, read, tiles_under};
 use crate::error::{Error, Result};
+use crate::field::Field;
 use crate::height::{CellRect, Extent, Heights, Mip};
 use crate::mesher::{Effort, Window, WindowMesh};
 use crate::scene::{Material, Scene};
@@ -113,7 +114,7 @@ impl Packer {
     fn tasks<'a>(&self, scene: &'a Scene) -> Vec<Task<'a>> {
         let (mut tasks, mut seen) = (Vec::<Task<'a>>::new(), Vec::<(CellRect, u64)>::new());
         for (_, material) in scene.materials() {
-            let Some(heights) = material.height_source() else { continue };
+            let Some(heights) = material.field().and_then(Field::map) else { continue };
             let (cells, span) = (cells_to_pack(material, heights), heights.source.whole().extent.span());
             let identity: (CellRect, u64) = (cells, heights.summary(cells).key);
             if span == 0.0 || seen.contains(&identity) {

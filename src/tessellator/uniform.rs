@@ -84,7 +84,7 @@ impl Plan {
 
     /// Adds the largest windows in a region that can be patches. `tolerance` is in map values.
     fn add_region(&mut self, regions: &Regions<'_>, region: Region, tolerance: f32, store: &mut Store) -> Result<()> {
-        let Some(measured) = regions.measure(region, &mut self.outlines) else { return Ok(()) };
+        let Some(measured) = regions.measure(region, true, &mut self.outlines) else { return Ok(()) };
         let prefilter: bool = matches!(self.style, Style::Frame { pixel: Some(_) });
         let stuff: Stuff = Stuff::new(regions, &measured, prefilter).with_packs(regions, &measured.fit, &store.library);
         let region: Region = measured.region;
@@ -107,11 +107,11 @@ impl Plan {
     fn blank(&self, regions: &Regions<'_>, stuff: &Stuff, tolerance: f32) -> Option<Blank> {
         match self.style {
             _ if stuff.flat_error.is_some_and(|error| error <= tolerance.next_down().max(0.0)) => Some(stuff.flat()),
-            Style::Bake => stuff.is_small().then(|| stuff.meshed(tolerance, self.effort, true)),
+            Style::Bake => stuff.meshed(tolerance, Mip(0), self.effort, true),
             Style::Frame { pixel } => {
                 let Linear { du, dv, .. } = regions.facet.chart.position;
                 let fits = |mip: Mip| pixel.is_some_and(|it| du.length().max(dv.length()) * mip.texel() as f64 <= it);
-                stuff.blank(tolerance, Mip::coarsest_where(fits), self.effort)
+                stuff.blank(tolerance, stuff.coarsest_mip().coarsest_where(fits), self.effort)
             }
         }
     }
@@ -132,7 +132,7 @@ impl Plan {
         self.plain.into_iter().for_each(|part| _ = seams.add(&mut parts, part, CAMERA));
         for (id, region, level, mut order) in self.patches {
             let Some(patch) = order.patch().cloned() else { continue };
-            error = error.max(f64::from(patch.error) * scene.material_of(scene.facet(id)).height_scale.abs());
+            error = error.max(f64::from(patch.error) * scene.material_of(scene.facet(id)).units.scale.abs());
             triangles += patch.triangle_count as usize;
             seams.add(&mut parts, Part { level, ..Part::patch(scene, id, &region, patch, true) }, CAMERA);
         }

@@ -5,6 +5,7 @@ mod bake;
 mod camera_flags;
 mod demo;
 mod failure;
+mod layer_flags;
 mod map_flags;
 mod memory;
 mod mesh;

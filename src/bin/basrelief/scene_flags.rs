@@ -4,10 +4,11 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use basrelief::io::Model;
-use basrelief::{HeightMap, Material, MaterialId, Polygon, Scene, Wrap};
+use basrelief::{HeightMap, Layers, Material, MaterialId, Polygon, Scene, Wrap};
 use clap::Args;
 
 use crate::failure::{Failure, Outcome};
+use crate::layer_flags::LayerFlags;
 use crate::map_flags::MapFlags;
 use crate::model_flags::{ModelFlags, is_model};
 use crate::report::Report;
@@ -31,6 +32,9 @@ pub struct SceneFlags {
 
     #[command(flatten)]
     model: ModelFlags,
+
+    #[command(flatten)]
+    layers: LayerFlags,
 }
 
 /// A scene that is ready to draw.
@@ -48,6 +52,13 @@ impl SceneFlags {
         }
         if self.cell_size.is_some() {
             return Err(Failure::usage("--cell-size", "it is for terrain, and this is a model", "use --uv-scale"));
+        }
+        if let Some(flag) = self.layers.given() {
+            return Err(Failure::usage(
+                flag,
+                "it is for terrain, and this is a model",
+                "leave it out, or name a height map",
+            ));
         }
         let mut model: Model = self.model.load(&self.input, true, report)?;
         if self.limit_depth {
@@ -69,8 +80,11 @@ impl SceneFlags {
         let map: HeightMap = maps.filters.apply(read, [Wrap::Clamp; 2])?;
         let wanted: Wanted = Wanted { cell_size: self.cell_size, ..maps.wanted_scale(&map)? };
         let scale: TerrainScale = TerrainScale::choose(&map, wanted, report);
-        let ground: Polygon = Polygon::terrain(&map, scale.cell_size);
-        let mut material: Material = Material::terrain(map).height_scale(scale.height_scale);
+        let size: [f64; 2] =
+            [0, 1].map(|axis| f64::from([map.width(), map.height()][axis] - 1) * scale.cell_size[axis]);
+        let rise: f64 = map.range().map_or(0.0, |[low, high]| f64::from(high - low) * scale.height_scale.abs());
+        let layers: Layers = self.layers.load(size, rise, report)?;
+        let mut material: Material = Material::terrain(map).height_scale(scale.height_scale).layers(layers);
         material = match maps.terrain_color()? {
             Some(color) => material.color_map(color),
             None => material.tint([0.5, 0.46, 0.38, 1.0]),
@@ -79,11 +93,13 @@ impl SceneFlags {
             self.model.alpha_cutoff.iter().fold(material, |material, &cutoff| material.alpha_cutoff(cutoff as f32));
 
         let mut scene: Scene = Scene::new();
-        let about = |error: basrelief::Error| Failure::about(&self.input, error);
+        let about =
+            |error: basrelief::Error| self.layers.blame(&error).unwrap_or_else(|| Failure::about(&self.input, error));
         let start: Instant = Instant::now();
         let id: MaterialId = scene.add_material(material).map_err(about)?;
         let pyramid_time: Duration = start.elapsed();
-        scene.add_polygon(ground, id).map_err(about)?;
-        Ok(Loaded { scene, files: [self.input.clone()].into_iter().chain(maps.color_files()).collect(), pyramid_time })
+        scene.add_polygon(Polygon::ground(size), id).map_err(about)?;
+        let files = [self.input.clone()].into_iter().chain(maps.color_files()).chain(self.layers.files());
+        Ok(Loaded { scene, files: files.collect(), pyramid_time })
     }
 }

@@ -7,7 +7,7 @@ use basrelief::Hold;
 use basrelief::io::MeshFormat;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 
-type Parsed<T> = Result<T, String>;
+pub type Parsed<T> = Result<T, String>;
 
 /// Parses the process's arguments. Every value may start with a minus sign, and names match in any case.
 pub fn parse_arguments<T: clap::Parser>() -> T {

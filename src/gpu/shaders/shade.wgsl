@@ -130,7 +130,8 @@ fn shade(surface: Surface, @builtin(front_facing) is_front: bool) -> @location(0
     let areas = surface.densities * (look.facing_area * spread * spread * clamp(surface.row.w * spread, 1.0, MOST_STRETCH));
     var slope = vec2f(0.0);
     if surface.column.w != 0.0 {
-        slope = faded(surface, slope_at(surface.height_uv_and_cell.xy, areas[SLOPES])) * surface.column.w;
+        let samples = vec2f(basrelief_floats(surface.piece.x + 12u).w, basrelief_floats(surface.piece.x + 13u).w);
+        slope = faded(surface, slope_at(surface.height_uv_and_cell.xy, areas[SLOPES]) * samples) * surface.column.w;
     }
     let normal = basrelief_normal(surface.direction, surface.column.xyz, surface.row.xyz, slope) * select(-1.0, 1.0, is_front);
     let sun = saturate(dot(normal, look.toward_sun));

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use glam::{DVec2, DVec3, Vec2, Vec3};
+use glam::{DAffine2, DVec2, DVec3, Vec2, Vec3};
 
 use super::content::{Content, Level, Object, Surface};
 use super::lighting::{Lighting, Lights, Lit};
@@ -69,7 +69,7 @@ fn object(solid: &Solid, lit: &BTreeMap<MaterialId, Lit<'_>>, shading: Shading) 
 fn ramped(solid: &Solid, triangle: &Triangle, facet: &Sloped<'_>, middle: DVec2, material: &Material) -> [Vec3; 3] {
     let mut normals: [Vec3; 3] = solid.smooth(triangle);
     let ramp = facet.fade(middle).filter(|fade| triangle.kind == Kind::Relief && (fade.du, fade.dv) != (0.0, 0.0));
-    let Some((fade, heights)) = ramp.zip(material.height_source()) else { return normals };
+    let Some((fade, heights)) = ramp.zip(material.base_heights()) else { return normals };
     for (normal, wedge) in normals.iter_mut().zip(triangle.wedges) {
         let (up, grid) = (normal.as_dvec3(), solid.wedges[wedge as usize].grid);
         let offset: f64 = material.offset(heights.between(facet.to_grid.transform_point2(grid)));
@@ -102,9 +102,17 @@ fn surface(mut dressed: Dressed, lit: &Lit<'_>, variant: usize, shading: Shading
         more_uvs.extend((0..sets.uvs).map(set));
         dressed.mesh.uvs = more_uvs.remove(0);
     }
-    if let Lighting::Textured { own_set: Some(transform), .. } = lit.lighting {
-        let moved = |&uv: &[f32; 2]| transform.transform_point2(Vec2::from(uv).as_dvec2()).as_vec2().to_array();
-        more_uvs.push(dressed.height_uvs.iter().map(moved).collect());
+    let moved = |transform: DAffine2| -> Vec<[f32; 2]> {
+        dressed
+            .height_uvs
+            .iter()
+            .map(|&uv| transform.transform_point2(Vec2::from(uv).as_dvec2()).as_vec2().into())
+            .collect()
+    };
+    match lit.lighting {
+        Lighting::Textured { own_set: Some(transform), .. } => more_uvs.push(moved(transform)),
+        Lighting::Layered(transform) => dressed.mesh.uvs = moved(transform),
+        _ => {}
     }
     Ok(Surface { more_uvs, colors, ..Surface::new(Cow::Owned(dressed.mesh), Some(look))? })
 }

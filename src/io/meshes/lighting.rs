@@ -4,12 +4,13 @@ use glam::{DAffine2, DMat2, DVec2, UVec2};
 use serde_json::{Value, json};
 
 use super::canvas::{Canvas, CanvasKey, rise_in};
+use super::layer_colors::layer_colors;
 use super::shading::{Normals, Shading};
 use super::slopes::{Sloped, Variants};
 use crate::bake::Source;
 use crate::error::Result;
-use crate::height::ColorMap;
-use crate::io::look::{Look, NORMAL_SLOT, Picture, Texture};
+use crate::height::{ColorMap, Wrap};
+use crate::io::look::{COLOR_SLOT, Look, NORMAL_SLOT, Picture, Texture};
 use crate::scene::{Material, rect_around};
 
 /// A texture serves for a metric that is within this share of a multiple of its own, up to this multiple.
@@ -21,7 +22,10 @@ pub(super) enum Lighting {
     Creased,
     /// By the plain surface's normals, and any normal texture that the material had.
     Smooth,
-    /// By those normals and a texture of the relief.
+    /// By the normals of the triangles, with a texture of its layers' colours. It has the map from the height map's
+    /// coordinates to that texture's.
+    Layered(DAffine2),
+    /// By the plain surface's normals and a texture of the relief.
     Textured {
         variants: Variants,
         /// If the texture needs a set of coordinates of its own, how those follow from the height map's.
@@ -56,8 +60,11 @@ impl Lights {
         let (first_look, own, normals) = (self.looks.len(), look.texture(NORMAL_SLOT), self.shading.normals);
         let lit = |lighting: Lighting| Ok(Lit { material, look, lighting, first_look });
         self.looks.push(look.clone());
+        if material.composite.is_some() {
+            return lit(self.add_layers(material, sources)?);
+        }
         let Some((heights, grid_from_uv)) =
-            material.heights().and(material.height_source().zip(material.grid_from_uv()))
+            material.heights().and(material.base_heights().zip(material.grid_from_uv()))
         else {
             return lit(Lighting::Smooth);
         };
@@ -90,6 +97,24 @@ impl Lights {
         let reference: Value = if is_on_main { look.sets.reference() } else { json!({ "texCoord": look.sets.uvs }) };
         let variants: Variants = self.add_variants(&facets, canvas, detail, &reference)?;
         lit(Lighting::Textured { variants, own_set: (!is_on_main).then_some(canvas.from_height_uv) })
+    }
+
+    /// Mends the last look for a composite. No texture could hold its relief, so the triangles show that.
+    fn add_layers(&mut self, material: &Material, sources: &[&Source]) -> Result<Lighting> {
+        let last: usize = self.looks.len() - 1;
+        let look: &mut Look = &mut self.looks[last];
+        look.remove_texture(NORMAL_SLOT);
+        let Some((colors, from_height_uv)) = layer_colors(material, sources, self.shading.longest_side)? else {
+            return Ok(Lighting::Creased);
+        };
+        if look.textures.iter().any(|texture| texture.slot != COLOR_SLOT) {
+            self.warnings
+                .push(format!("material {:?}: the colours of its layers replace all its textures", look.name()));
+        }
+        look.textures.clear();
+        look.set_factor([1.0; 4]);
+        look.set_texture(COLOR_SLOT, json!({}), Picture::Pixels(colors), [Wrap::Clamp; 2].into());
+        Ok(Lighting::Layered(from_height_uv))
     }
 
     /// Makes one look of the last for each variant. `detail` is a texture to add to the relief's.

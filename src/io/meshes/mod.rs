@@ -10,6 +10,7 @@ mod canvas;
 mod content;
 mod format;
 mod glb;
+mod layer_colors;
 mod left_out;
 mod lighting;
 mod obj;

@@ -161,7 +161,7 @@ impl<'a> Plan<'a> {
             return Ok(map.clone());
         }
         let read = |map: &HeightMap, wrap: [Wrap; 2], uv: DVec2| {
-            Heights::new(map, wrap).between(to_grid(map).transform_point2(uv).clamp_length_max(1e15))
+            Heights::new(map, wrap).between(to_grid(map).transform_point2(uv).clamp_length_max(1e15)) as f32
         };
         let masked = |value: f32, uv: DVec2| match mask {
             Some(mask) => midlevel + (value - midlevel) * read(mask, colors.wrap, uv).clamp(0.0, 1.0),

@@ -67,7 +67,8 @@ impl Placement {
     pub fn heights(&self, mut map: HeightMap) -> Result<HeightMap> {
         if self.moves_samples() {
             let (file, size) = (Heights::new(&map, [Wrap::Clamp; 2]), [map.width(), map.height()]);
-            let at = |column: u32, row: u32| self.in_file(column, row, size).map_or(f32::NAN, |it| file.between(it));
+            let at =
+                |column: u32, row: u32| self.in_file(column, row, size).map_or(f32::NAN, |it| file.between(it) as f32);
             map = HeightMap::from_fn(self.size.x, self.size.y, at)?;
         }
         Ok(map.with_cell_size(self.cell_size.into()))

@@ -70,7 +70,7 @@ impl Seam {
             ends,
             keeper: scene.keeper(sides.iter().map(|side| side.facet)).map(|(index, _)| index),
             is_continuous: matches!(&sides[..], [a, b] if a.continues(b, scene)),
-            meets_plain: sides.iter().any(|side| scene.material_of(scene.facet(side.facet)).height_source().is_none()),
+            meets_plain: sides.iter().any(|side| scene.material_of(scene.facet(side.facet)).field().is_none()),
             opposed: SmallVec::new(),
             sides,
         };

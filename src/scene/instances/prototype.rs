@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::cells::Cells;
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::mesh::Mesh;
 use crate::scene::faces::Shape;
 use crate::scene::handle::MaterialId;
@@ -103,11 +103,15 @@ impl Prototype {
 
     /// Refuses a material that its polygons cannot take, as a model does.
     pub(super) fn check_use(&self, id: MaterialId, material: &Material) -> Result<()> {
+        if material.composite.as_ref().is_some_and(|composite| composite.is_tiled()) {
+            let cause: &str = "its heights come from a height source, which instances would have to wait for";
+            return Err(Error::new(ErrorKind::Unsupported, id, cause, "put it on a polygon or a model"));
+        }
         let mut own = self.polygons_with(id);
         own.clone().try_for_each(|(index, polygon)| polygon.check_with(material, format_args!("polygon {index}")))?;
         let is_usable =
             |polygon: &Polygon| polygon.tolerant || takes_relief(&Shape::new(polygon).faces(), id, material);
-        if material.height_source().is_none() || own.clone().any(|(_, polygon)| is_usable(polygon)) {
+        if material.field().is_none() || own.clone().any(|(_, polygon)| is_usable(polygon)) {
             return Ok(());
         }
         own.next().map_or(Ok(()), |(index, _)| Err(crate::scene::edit::untextured(format_args!("polygon {index}"))))

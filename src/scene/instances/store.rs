@@ -76,14 +76,14 @@ impl Relief {
     pub(super) fn of(ids: &[MaterialId], materials: &Slots<Used>) -> Self {
         let mut all: Self = Self::default();
         for Used { material, depth, .. } in ids.iter().map(|id| &materials[id.0.slot]) {
-            let Some(heights) = material.height_source() else { continue };
+            let Some(heights) = material.field() else { continue };
             if material.reach() >= all.depth {
-                (all.depth, all.scale) = (material.reach(), material.height_scale.abs());
+                (all.depth, all.scale) = (material.reach(), material.units.scale.abs());
             }
             // The polygons may have any shape.
             let any: Girth = Girth { room: Room { most: f64::MIN_POSITIVE, ..Room::AMPLE }, lean: 1.0 };
             all.reach = all.reach.max(any.widest_reach(*depth));
-            all.has_holes |= heights.source.whole().extent.holes;
+            all.has_holes |= heights.extent().holes;
         }
         all
     }

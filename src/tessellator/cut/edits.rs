@@ -110,7 +110,8 @@ impl Cut {
             return;
         };
         let is_untouched = |((regions, region), rects): ((Regions<'_>, Region), &[CellRect])| {
-            !rects.iter().any(|&rect| regions.heights.shows(region.window, rect))
+            // A composite's keys cover little more than the window.
+            regions.heights.map().is_some_and(|heights| !rects.iter().any(|&rect| heights.shows(region.window, rect)))
         };
         if regions.zip(node.region).zip(written).is_some_and(is_untouched) {
             node.sources().filter(|it| it.summary == before.summary).for_each(|it| it.summary = now.summary);
@@ -129,12 +130,7 @@ impl Cut {
             if may_slide { pass.scene.reach(regions.id) * (steps[0] + steps[1] + steps[2]).max_element() } else { 0.0 };
         let filter: i64 = if self.is_prefiltered { 2 * Mip::COARSEST.texel() } else { 0 };
         let read: CellRect = window.grown(slide.min(1e12) as i64 + 3);
-        let tiles: CellRect = tiled(window, regions.heights).grown(filter);
-        Some(
-            regions
-                .heights
-                .summary(CellRect { first: read.first.min(tiles.first), last: read.last.max(tiles.last) })
-                .key,
-        )
+        let tiles: CellRect = regions.heights.map().map_or(read, |heights| tiled(window, heights).grown(filter));
+        Some(regions.heights.key(CellRect { first: read.first.min(tiles.first), last: read.last.max(tiles.last) }))
     }
 }

@@ -146,14 +146,15 @@ impl Cut {
     /// Works out a node's surface. One that is not a root also gets its shell.
     pub(super) fn measure(&mut self, pass: &Pass<'_>, slot: u32) {
         let (Some(regions), node) = (self.regions(pass.scene, slot), &mut self.nodes[slot]) else { return };
-        let measured: Option<Measured> = node.region.and_then(|region| regions.measure(region, &mut self.outlines));
+        let measured: Option<Measured> =
+            node.region.and_then(|region| regions.measure(region, pass.goal.streaming.is_none(), &mut self.outlines));
         let (mut shell, outline) = (Shell { pads: [f64::NEG_INFINITY; 2], ..Shell::default() }, &self.outlines[0]);
         node.surface = Surface::Empty;
         if let Some(measured) = &measured {
             let stuff: Stuff = Stuff::new(&regions, measured, pass.goal.prefilter);
             let stuff: Stuff = stuff.with_packs(&regions, &measured.fit, &pass.store.library);
             let pad: f64 = regions.slide(outline, measured.offsets)
-                + f64::from(stuff.overshoot) * regions.material.height_scale.abs();
+                + f64::from(stuff.overshoot) * regions.material.units.scale.abs();
             (node.region, node.surface) = (Some(measured.region), Surface::Solid { stuff, pad });
             if node.parent.is_some() {
                 // A strip across which one relief goes on is narrow, and needs only the patches that are nearly in view.

@@ -23,29 +23,29 @@ pub(super) fn choose(
     gauge: &mut Gauge,
     goal: &Goal<'_>,
 ) -> Option<Blank> {
-    let scale: f64 = regions.material.height_scale.abs();
+    let scale: f64 = regions.material.units.scale.abs();
     if stuff.flat_error.is_some_and(|error| gauge.allows_error(f64::from(error) * scale)) {
         return Some(stuff.flat());
     }
-    let may_be_whole: bool = stuff.is_small() || stuff.tiles.is_some();
-    if !may_be_whole || is_too_wide(regions, node, gauge) {
+    // The halves of a provisional node would have bounds as loose as its own.
+    if !node.is_provisional() && (!stuff.may_be_whole() || is_too_wide(regions, node, gauge)) {
         return None;
     }
-    let mip: Mip = if stuff.filtered.is_some() { coarsest_mip(regions, gauge, goal) } else { Mip(0) };
+    let mip: Mip = coarsest_mip(regions, stuff.coarsest_mip(), gauge, goal);
     stuff.blank(gauge.tolerance(stuff.summary.extent.span(), scale), mip, goal.effort)
 }
 
 /// The coarsest level whose texel is no wider than a pixel.
-fn coarsest_mip(regions: &Regions<'_>, gauge: &mut Gauge, goal: &Goal<'_>) -> Mip {
+fn coarsest_mip(regions: &Regions<'_>, most: Mip, gauge: &mut Gauge, goal: &Goal<'_>) -> Mip {
     let Linear { du, dv, .. } = regions.facet.chart.position;
     let width: f64 = du.length().max(dv.length()) * goal.widest_in_pixels();
-    Mip::coarsest_where(|mip| gauge.allows_width(width * mip.texel() as f64))
+    most.coarsest_where(|mip| gauge.allows_width(width * mip.texel() as f64))
 }
 
 fn is_too_wide(regions: &Regions<'_>, node: &Node, gauge: &mut Gauge) -> bool {
     let (Linear { du, dv, .. }, cells) = (regions.facet.chart.position, node.cells());
     let width: f64 = ((du * cells.x as f64).length_squared() + (dv * cells.y as f64).length_squared()).sqrt();
-    let is_tiled: bool = cells.max_element() > MESHED_CELLS;
+    let is_tiled: bool = cells.max_element() > MESHED_CELLS && regions.heights.map().is_some();
     cells.max_element() > FEWEST_CELLS && !gauge.allows_width(width / if is_tiled { TILED_WIDTH } else { 1.0 })
 }
 

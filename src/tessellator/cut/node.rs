@@ -142,6 +142,11 @@ impl Node {
         if let Surface::Solid { stuff, .. } = &self.surface { Some(stuff) } else { None }
     }
 
+    /// Its bounds are loose for want of tiles from a height source.
+    pub fn is_provisional(&self) -> bool {
+        self.stuff().and_then(Stuff::readings).is_some_and(|readings| readings.is_provisional)
+    }
+
     pub fn cells(&self) -> glam::I64Vec2 {
         self.region.map(|region| region.window.cells()).unwrap_or_default()
     }

@@ -36,6 +36,7 @@ impl Cut {
     }
 
     fn plan(&mut self, pass: &mut Pass<'_>, slot: u32, above: Above) -> Result<()> {
+        self.follow_tiles(pass, slot);
         let (mut need, (lanes, place)) = (self.need(slot, above), self.nodes.lanes(slot));
         let (status, node) = (lanes.status(place), &self.nodes[slot]);
         pass.visits += 1;
@@ -80,6 +81,16 @@ impl Cut {
             }
         }
         Ok(())
+    }
+
+    /// Measures a provisional node again, once its patch has fetched the tiles that its bounds lacked.
+    fn follow_tiles(&mut self, pass: &Pass<'_>, slot: u32) {
+        let node: &mut Node = &mut self.nodes[slot];
+        let has_fetched = |wish: &mut Wish| matches!(wish, Wish::Patch { .. }) && !wish.is_waiting();
+        if node.is_provisional() && (pass.goal.streaming.is_none() || has_fetched(&mut node.wish)) {
+            (node.wish, node.is_complete) = (Wish::Nothing, false);
+            self.measure(pass, slot);
+        }
     }
 
     fn need(&self, slot: u32, above: Above) -> Need {
@@ -200,8 +211,9 @@ impl Cut {
             return Order::Filled(shown.clone());
         }
         pass.store.order(digest, regions.heights, || {
-            let measured = self.nodes[slot].region.and_then(|region| regions.measure(region, &mut self.outlines));
-            Recipe { blank, fit: measured.map(|measured| measured.fit).unwrap_or_default() }
+            let known = self.nodes[slot].region.zip(self.nodes[slot].stuff());
+            let fit = known.map(|(region, stuff)| regions.fit_of(region, stuff.summary, &mut self.outlines));
+            Recipe { blank, fit: fit.unwrap_or_default() }
         })
     }
 

@@ -4,8 +4,9 @@ use glam::{DVec2, DVec3, I64Vec2};
 
 use super::window::halve;
 use crate::error::{Error, ErrorKind, Result};
+use crate::field::{Field, Readings};
 use crate::geometry::clip_polygon_by;
-use crate::height::{CellRect, Extent, Heights, Summary};
+use crate::height::{CellRect, Extent, Summary};
 use crate::key::mix;
 use crate::limits;
 use crate::scene::{Facet, FacetId, Linear, Material, Scene};
@@ -18,6 +19,8 @@ pub(crate) struct Measured {
     /// With only the edges that do touch it.
     pub region: Region,
     pub summary: Summary,
+    /// Of a composite.
+    pub readings: Option<Readings>,
     pub fit: Fit,
     /// Bounds on its faded relief, lowest first.
     pub offsets: [f64; 2],
@@ -32,7 +35,7 @@ pub(crate) struct Regions<'a> {
     pub id: FacetId,
     pub facet: &'a Facet,
     pub material: &'a Material,
-    pub heights: Heights<'a>,
+    pub heights: Field<'a>,
     cells: CellRect,
 }
 
@@ -41,7 +44,7 @@ impl<'a> Regions<'a> {
     pub fn new(scene: &'a Scene, id: FacetId) -> Option<Self> {
         let facet: &Facet = scene.facet(id);
         let material: &Material = scene.material_of(facet);
-        Some(Self { scene, id, facet, material, cells: facet.cells?, heights: material.height_source()? })
+        Some(Self { scene, id, facet, material, cells: facet.cells?, heights: material.field()? })
     }
 
     pub fn trims(&self) -> &'a Trims {
@@ -53,15 +56,36 @@ impl<'a> Regions<'a> {
     }
 
     pub fn halves(&self, region: Region) -> [Region; 2] {
-        let (axis, windows) = halve(region.window, self.heights);
+        let (axis, windows) = halve(region.window, self.heights.periods());
         let mut halves: [Region; 2] = windows.map(|window| Region { window, ..region });
         let ([low_side, high_side], line) = ([[1, 3], [2, 0]][axis], mix(place_key(region.window), 1));
         (halves[0].lines[low_side], halves[1].lines[high_side]) = (line, line);
         halves
     }
 
-    /// Clips a region to the footprint. `None` if that leaves nothing but holes.
-    pub fn measure(&self, mut region: Region, [outline, spare]: &mut Outlines) -> Option<Measured> {
+    /// Clips a region to the footprint. `None` if that leaves nothing but holes. Unless it `may_wait`, it asks a height
+    /// source for no tile.
+    pub fn measure(&self, region: Region, may_wait: bool, outlines: &mut Outlines) -> Option<Measured> {
+        self.fit(region, outlines, || match self.heights {
+            Field::Map(heights) => (heights.summary(region.window), None),
+            Field::Composite(composite) => {
+                let (summary, readings) = composite.survey(region.window, may_wait);
+                (summary, Some(readings))
+            }
+        })
+    }
+
+    /// The fit that a region was measured to have, with this summary.
+    pub fn fit_of(&self, region: Region, summary: Summary, outlines: &mut Outlines) -> Fit {
+        self.fit(region, outlines, || (summary, None)).map(|measured| measured.fit).unwrap_or_default()
+    }
+
+    fn fit(
+        &self,
+        mut region: Region,
+        [outline, spare]: &mut Outlines,
+        survey: impl FnOnce() -> (Summary, Option<Readings>),
+    ) -> Option<Measured> {
         let (window, trims) = (region.window, self.trims());
         let (first, size) = (window.first.as_dvec2() - self.facet.chart.origin, window.cells().as_dvec2());
         let mut fit: Fit = Fit { bend: Fit::bend_of(&self.facet.chart), ..Fit::default() };
@@ -79,18 +103,18 @@ impl<'a> Regions<'a> {
             self.add_pins(&cut, window, &mut fit);
             fit.cuts.push(cut);
         }
-        let summary: Summary = (!outline.is_empty()).then(|| self.heights.summary(window))?;
+        let (summary, readings) = (!outline.is_empty()).then(survey)?;
         let [a, b] = summary.extent.range()?.map(|value| self.material.offset(value));
         outline.iter_mut().for_each(|point| *point += first);
         let offsets: [f64; 2] = trims.faded(outline, [a.min(b), a.max(b)]);
         fit.trims = trims.over(first, outline, offsets);
         if !fit.trims.is_empty() {
-            (fit.midlevel, fit.damping) = (self.material.midlevel, Fit::damping_of(self.facet));
+            (fit.midlevel, fit.damping) = (self.material.units.midlevel, Fit::damping_of(self.facet));
         }
         if !(fit.trims.mitres.is_empty() && fit.trims.lifts.is_empty()) {
-            fit.scale = self.material.height_scale;
+            fit.scale = self.material.units.scale;
         }
-        Some(Measured { region, summary, fit, offsets })
+        Some(Measured { region, summary, readings, fit, offsets })
     }
 
     /// The farthest that mitres move the relief over an outline, in world units.
@@ -111,7 +135,7 @@ impl<'a> Regions<'a> {
     /// How far an outline is from the facet's edges, in world units; 0 if light could pass the facet anywhere else.
     pub fn inset(&self, outline: &[DVec2]) -> f64 {
         let Facet { chart, corners, .. } = self.facet;
-        if chart.is_curved() || self.heights.source.whole().extent.holes {
+        if chart.is_curved() || self.heights.extent().holes {
             return 0.0;
         }
         let from_edge = |edge: usize| -> f64 {
@@ -142,12 +166,12 @@ impl<'a> Regions<'a> {
 
     /// The error of one level patch over some samples, in world units.
     pub fn flat_error(&self, samples: Extent) -> f64 {
-        f64::from(Content::flat_error(samples)) * self.material.height_scale.abs()
+        f64::from(Content::flat_error(samples)) * self.material.units.scale.abs()
     }
 
     /// A distance along the facet's direction, in map values.
     pub fn in_values(&self, distance: f64) -> f64 {
-        (distance / self.material.height_scale.abs()).min(1e30)
+        (distance / self.material.units.scale.abs()).min(1e30)
     }
 
     /// Refuses a frame or bake that would halve this many windows.

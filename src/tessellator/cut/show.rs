@@ -82,6 +82,7 @@ impl Cut {
                 need == Need::None || !self.nodes[slot].wish.is_waiting()
             }
         };
+        let is_settled: bool = is_settled && (need == Need::None || !self.nodes[slot].is_provisional());
         let Node { shown, wish, .. } = &mut self.nodes[slot];
         shown.iter_mut().for_each(|shown| shown.was_wished |= is_settled && !rests && !matches!(wish, Wish::Nothing));
         if need == Need::Later
@@ -257,7 +258,7 @@ impl Cut {
         // After an edit, the samples that it was built from can be this far from today's.
         let is_current: bool = source.summary.key == stuff.summary.key;
         let outdated_by: f64 = if is_current { 0.0 } else { source.summary.extent.union(stuff.summary.extent).span() };
-        let error: f64 = (f64::from(patch.error) + outdated_by) * regions.material.height_scale.abs();
+        let error: f64 = (f64::from(patch.error) + outdated_by) * regions.material.units.scale.abs();
         let level: u8 = level_of(regions.heights, source.tolerance);
         let part: Part = Part { level, ..Part::patch(pass.scene, regions.id, region, patch, is_current) };
         self.place(pass, slot, part, Some(source), error);

@@ -3,6 +3,7 @@
 use glam::I64Vec2;
 
 use super::regions::{Measured, Regions};
+use crate::field::{Field, Reading, Readings};
 use crate::height::{CellRect, Extent, Heights, Mip, Summary};
 use crate::mesher::Effort;
 use crate::tessellator::pack::PackId;
@@ -24,20 +25,33 @@ pub(crate) struct Stuff {
     pub summary: Summary,
     /// The key of its fit.
     pub fit: u128,
-    pub tiles: Option<Tiles>,
-    /// The same at the coarser mip levels, in a frame that is prefiltered.
-    pub filtered: Option<Tiles>,
-    /// The pack that has some of its tiles, and the finest tolerance at which patches are derived from them.
-    packed: Option<(PackId, f32)>,
+    kind: Kind,
     /// The error of one level patch, if that will ever do.
     pub flat_error: Option<f32>,
     /// How far the values of its patches, and of its neighbours' along its sides, can lie outside the window's own.
     pub overshoot: f32,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Map {
+        tiles: Option<Tiles>,
+        /// The same at the coarser mip levels, in a frame that is prefiltered.
+        filtered: Option<Tiles>,
+        /// The pack that has some of its tiles, and the finest tolerance at which patches are derived from them.
+        packed: Option<(PackId, f32)>,
+    },
+    Composite {
+        readings: Readings,
+        is_prefiltered: bool,
+        /// The share of a tolerance that its fit leaves.
+        share: f32,
+    },
+}
+
 /// The tiles that patches can be derived from.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Tiles {
+struct Tiles {
     /// Of the samples that they rest on. None is a hole.
     summary: Summary,
     /// The finest tolerance at which patches are derived.
@@ -63,9 +77,15 @@ fn overshoot(own: Extent, all: Extent) -> f32 {
     (all.high - own.high).max(own.low - all.low)
 }
 
-impl Stuff {
-    pub fn new(regions: &Regions<'_>, Measured { region, summary, fit, .. }: &Measured, prefilter: bool) -> Self {
-        let (window, heights) = (in_first_repeat(region.window, regions.heights), regions.heights);
+impl Kind {
+    /// For a window in the first repeat. It comes with bounds on the values that its patches and its neighbours' can have.
+    fn of_map(
+        window: CellRect,
+        (heights, is_terrain): (Heights<'_>, bool),
+        measured: &Measured,
+        prefilter: bool,
+    ) -> (Self, Extent) {
+        let Measured { summary, fit, .. } = measured;
         let cells: I64Vec2 = window.cells();
         let tiles_at = |mip: Mip, fewest: i64, finest_share: f64| -> Option<Tiles> {
             (cells.max_element() > fewest).then(|| Tiles::under(window, mip, heights, finest_share))?
@@ -75,22 +95,41 @@ impl Stuff {
         let tiles: Option<Tiles> =
             tiles_at(Mip(0), fewest, if cells.max_element() > MESHED_CELLS { 0.0 } else { FINEST_TRIMMED });
         // The shell of a small window of terrain would grow by all the hills of its tile.
-        let fewest: i64 = if regions.material.terrain { fewest } else { 0 };
+        let fewest: i64 = if is_terrain { fewest } else { 0 };
         let filtered: Option<Tiles> = prefilter.then(|| tiles_at(Mip::COARSEST, fewest, 0.0)).flatten();
         // A neighbour may be filtered where this window is not, and the strip between them goes with either.
         let near = || heights.summary(window.grown((2 * Mip::COARSEST.texel()).min(cells.max_element() / 2)));
         let around = [tiles, filtered].into_iter().flatten().map(|tiles| tiles.summary);
         let around = around.chain((prefilter && filtered.is_none()).then(near)).map(|summary| summary.extent);
-        let all: Extent = around.fold(summary.extent, Extent::union);
+        (Self::Map { tiles, filtered, packed: None }, around.fold(summary.extent, Extent::union))
+    }
+}
+
+impl Stuff {
+    pub fn new(
+        regions: &Regions<'_>,
+        measured @ Measured { region, summary, fit, .. }: &Measured,
+        prefilter: bool,
+    ) -> Self {
+        let window: CellRect =
+            regions.heights.map().map_or(region.window, |heights| in_first_repeat(region.window, heights));
+        let (kind, all): (Kind, Extent) = match (regions.heights, measured.readings) {
+            (Field::Map(heights), _) => Kind::of_map(window, (heights, regions.material.terrain), measured, prefilter),
+            (_, readings) => {
+                let readings: Readings = readings.unwrap_or_default();
+                (
+                    Kind::Composite { readings, is_prefiltered: prefilter, share: fit.mesher_share() as f32 },
+                    summary.extent,
+                )
+            }
+        };
         // A fade tilts a level patch, and on a curved facet that could take any number of triangles.
         let may_be_flat: bool = !summary.extent.holes && (fit.bend.is_none() || fit.trims.fades.is_empty());
         Self {
             window,
             summary: *summary,
             fit: fit.key(),
-            tiles,
-            filtered,
-            packed: None,
+            kind,
             flat_error: may_be_flat.then(|| (f64::from(Content::flat_error(summary.extent)) * fit.gain()) as f32),
             overshoot: overshoot(summary.extent, all),
         }
@@ -98,16 +137,19 @@ impl Stuff {
 
     /// Lets its patches be cut from a pack's tiles. Those cost no meshing, so small windows take them too.
     pub fn with_packs(self, regions: &Regions<'_>, fit: &Fit, library: &Library) -> Self {
+        let (Kind::Map { tiles: own, filtered, .. }, Some(heights)) = (self.kind, regions.heights.map()) else {
+            return self;
+        };
         if library.packs().is_empty() {
             return self;
         }
         let packed = || -> Option<Self> {
-            let tiles: Tiles = Tiles::under(self.window, Mip(0), regions.heights, 0.0)?;
-            let found = library.find(self.window, regions.heights)?;
+            let tiles: Tiles = Tiles::under(self.window, Mip(0), heights, 0.0)?;
+            let found = library.find(self.window, heights)?;
             let finest: f32 = tiles.finest.max((f64::from(found.finest) / fit.tile_share()) as f32);
+            let own: Option<Tiles> = own.or(Some(Tiles { finest: f32::INFINITY, ..tiles }));
             Some(Self {
-                tiles: self.tiles.or(Some(Tiles { finest: f32::INFINITY, ..tiles })),
-                packed: Some((found.pack, finest)),
+                kind: Kind::Map { tiles: own, filtered, packed: Some((found.pack, finest)) },
                 overshoot: self.overshoot.max(overshoot(self.summary.extent, tiles.summary.extent)),
                 ..self
             })
@@ -115,9 +157,27 @@ impl Stuff {
         packed().unwrap_or(self)
     }
 
-    /// Whether the mesher can take the whole window.
-    pub fn is_small(&self) -> bool {
+    /// Whether the mesher can take all the samples of the window.
+    fn is_small(&self) -> bool {
         self.window.cells().max_element() <= MESHED_CELLS
+    }
+
+    /// Whether it has a patch that is not level, at some tolerance.
+    pub fn may_be_whole(&self) -> bool {
+        self.is_small() || !matches!(self.kind, Kind::Map { tiles: None, .. })
+    }
+
+    pub fn readings(&self) -> Option<&Readings> {
+        if let Kind::Composite { readings, .. } = &self.kind { Some(readings) } else { None }
+    }
+
+    /// The coarsest level that it has patches of.
+    pub fn coarsest_mip(&self) -> Mip {
+        match self.kind {
+            Kind::Map { filtered: Some(_), .. } => Mip::COARSEST,
+            Kind::Composite { readings, is_prefiltered: true, .. } => readings.coarsest,
+            _ => Mip(0),
+        }
     }
 
     pub fn flat(&self) -> Blank {
@@ -129,28 +189,33 @@ impl Stuff {
         }
     }
 
-    /// For a [small](Self::is_small) window.
-    pub fn meshed(&self, tolerance: f32, effort: Effort, shared_borders: bool) -> Blank {
-        Blank {
-            window: self.window,
-            content: Content::Meshed { key: self.summary.key, effort, shared_borders },
-            tolerance,
-            mip: Mip(0),
-        }
+    /// The patch that is meshed for this window alone. `None` if the window is too large for that.
+    pub fn meshed(&self, tolerance: f32, mip: Mip, effort: Effort, shared_borders: bool) -> Option<Blank> {
+        let (window, key) = (self.window, self.summary.key);
+        let Kind::Composite { readings, share, .. } = self.kind else {
+            let content: Content = Content::Meshed { key, effort, shared_borders };
+            return self.is_small().then_some(Blank { window, content, tolerance, mip: Mip(0) });
+        };
+        let reading: Reading = readings.choose(tolerance * share, mip)?;
+        let mip: Mip = if let Reading::Sum(mip) = reading { mip } else { Mip(0) };
+        Some(Blank { window, content: Content::Read { key, effort, shared_borders, reading }, tolerance, mip })
     }
 
     /// A frame's patch at a tolerance in map values, from a mip level if it can be. `None` if the window is too large
     /// for that.
     pub fn blank(&self, tolerance: f32, mip: Mip, effort: Effort) -> Option<Blank> {
-        let (pack, finest) = self.packed.filter(|&(_, finest)| tolerance >= finest).unzip();
-        let packed: Option<Tiles> = self.tiles.zip(finest).map(|(tiles, finest)| Tiles { finest, ..tiles });
+        let Kind::Map { tiles, filtered, packed } = self.kind else {
+            return self.meshed(tolerance, mip, effort, false);
+        };
+        let (pack, finest) = packed.filter(|&(_, finest)| tolerance >= finest).unzip();
+        let packed: Option<Tiles> = tiles.zip(finest).map(|(tiles, finest)| Tiles { finest, ..tiles });
         let derived = |tiles: Option<Tiles>, mip: Mip| -> Option<Blank> {
             let Summary { extent, key } = tiles.filter(|tiles| tolerance >= tiles.finest)?.summary;
             let content: Content = Content::Derived { key, effort, range: [extent.low, extent.high], pack };
             Some(Blank { window: self.window, content, tolerance, mip })
         };
-        derived(self.filtered.filter(|_| mip > Mip(0)), mip)
-            .or_else(|| derived(packed.or(self.tiles), Mip(0)))
-            .or_else(|| self.is_small().then(|| self.meshed(tolerance, effort, false)))
+        derived(filtered.filter(|_| mip > Mip(0)), mip)
+            .or_else(|| derived(packed.or(tiles), Mip(0)))
+            .or_else(|| self.meshed(tolerance, mip, effort, false))
     }
 }

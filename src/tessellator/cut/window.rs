@@ -2,21 +2,21 @@
 
 use glam::I64Vec2;
 
-use crate::height::{CellRect, Heights};
+use crate::height::CellRect;
 use crate::tessellator::patch::MESHED_CELLS;
 
 /// Halves a window across its longer side. Returns that axis and the two halves, which share a line of samples.
 ///
 /// The line is the roundest one near the middle, counted from the start of a repeat. So, away from their outlines,
 /// all polygons and all repeats arrive at the same windows, and share their patches.
-pub(super) fn halve(window: CellRect, heights: Heights<'_>) -> (usize, [CellRect; 2]) {
+pub(super) fn halve(window: CellRect, periods: [Option<i64>; 2]) -> (usize, [CellRect; 2]) {
     let cells: I64Vec2 = window.cells();
     // Sides that differ only by the rim around a footprint count as equal.
     let axis: usize =
         usize::from(cells.y > cells.x + cells.x / 8 || (cells.y > MESHED_CELLS && cells.x <= MESHED_CELLS));
     let margin: i64 = (cells[axis] / 4).max(1);
     let (low, high) = (window.first[axis] + margin, window.last[axis] - margin);
-    let line: i64 = match heights.periods()[axis] {
+    let line: i64 = match periods[axis] {
         Some(period) if (low - 1).div_euclid(period) < high.div_euclid(period) => {
             roundest((low - 1).div_euclid(period) + 1, high.div_euclid(period)) * period
         }

@@ -32,7 +32,7 @@ pub struct PatchPlacement {
     pub step: f32,
     /// What one row adds to the position.
     pub along_row: [f32; 3],
-    /// The height of one unit of a loose vertex's rise. It is the material's height scale.
+    /// The height of one unit of a loose vertex's rise. It is the material's height scale, or 1 with layers or a height source.
     pub scale: f32,
     /// What one unit of height adds to the position, at the corner.
     pub direction: [f32; 3],
@@ -99,7 +99,8 @@ impl<'a> CompactPatch<'a> {
         let Terms { corner, along, direction, turn, low, step, scale, up, .. } =
             Terms::new(self.placement, origin.into());
         let chart: Chart = self.part.basis.chart.rebased(self.part.grid_origin);
-        let rows = |Linear { base, du, dv }: Linear<DVec2>| {
+        let rows = |map: Linear<DVec2>| {
+            let Linear { base, du, dv } = self.placement.patch.ruler().map_or(map, |ruler| map.after(ruler));
             [0, 1].map(|it| [du[it], dv[it], base[it], 0.0].map(|it| it as f32))
         };
         PatchPlacement {

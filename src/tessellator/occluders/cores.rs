@@ -84,8 +84,7 @@ impl Stage<'_> {
         let side: f64 =
             if self.is_two_sided && !self.faces(facet.corners[0].position, facet.normal, 0.0) { -1.0 } else { 1.0 };
         let normal: DVec3 = facet.normal * side;
-        let has_holes =
-            || material.height_source().is_some_and(|it| it.source.whole().extent.holes) && self.scene.offsets(facet).1;
+        let has_holes = || material.field().is_some_and(|it| it.extent().holes) && self.scene.offsets(facet).1;
         if !self.faces(facet.corners[0].position, normal, self.leeway) || !self.is_opaque(id, material) || has_holes() {
             return None;
         }

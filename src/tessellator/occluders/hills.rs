@@ -15,8 +15,9 @@ use glam::{DMat3, DVec2, DVec3};
 
 use super::canvas::{Canvas, Figure, Rule, Shape};
 use super::stage::Stage;
+use crate::field::Field;
 use crate::geometry::{Aabb, Side};
-use crate::height::{CellRect, Extent, Heights};
+use crate::height::{CellRect, Extent};
 use crate::scene::{Facet, FacetId, Material};
 use crate::surface::Trims;
 use crate::tessellator::view::{Camera, Depths, LEAST_SLANT};
@@ -40,7 +41,7 @@ pub(super) struct Hills<'a> {
     camera: &'a Camera,
     facet: &'a Facet,
     material: &'a Material,
-    heights: Heights<'a>,
+    heights: Field<'a>,
     /// From a step in the world to one in grid coordinates and offset.
     to_grid: DMat3,
     /// The eye in those, relative to the chart's origin.
@@ -70,7 +71,7 @@ impl<'a> Hills<'a> {
         let is_whole: bool = camera.clip_planes.iter().all(|plane| plane.side_of_box(&shell) == Side::Front);
         let is_flat: bool = !chart.is_curved() && chart.direction.base.dot(facet.normal) > 0.5;
         let to_grid: DMat3 = DMat3::from_cols(chart.position.du, chart.position.dv, chart.direction.base).inverse();
-        let (eye, heights) = (to_grid * (camera.eye - chart.position.base), material.height_source()?);
+        let (eye, heights) = (to_grid * (camera.eye - chart.position.base), material.field()?);
         let error: f64 = HIDDEN_ERROR * error / camera.focal;
         let rows: DMat3 = to_grid.transpose();
         let leeway: DVec3 = DVec3::from([rows.x_axis, rows.y_axis, rows.z_axis].map(DVec3::length)) * leeway;
@@ -115,10 +116,15 @@ impl<'a> Hills<'a> {
         self.facet.chart.direction.base
     }
 
+    /// How many cells of the ground a step on the grid spans. Layers are too fine to hide anything.
+    fn base_cells(&self, step: DVec2) -> f64 {
+        (step * self.material.composite.as_ref().map_or(DVec2::ONE, |it| it.base.placed().ruler.step)).length()
+    }
+
     /// The distances between which both sides of a sector are over the facet, and beyond the near plane.
     fn reach(&self, sector: &Sector) -> [f64; 2] {
         let beyond_near: f64 = 2.5 * self.camera.near * self.camera.secant();
-        let (mut from, mut to) = (beyond_near.max(0.25 / sector.steps[0].length()), f64::INFINITY);
+        let (mut from, mut to) = (beyond_near.max(0.25 / self.base_cells(sector.steps[0])), f64::INFINITY);
         for edge in 0..self.facet.corners.len() {
             let [start, end] = self.facet.edge(edge).map(|corner| corner.grid - self.facet.chart.origin);
             let inward: DVec2 = (end - start).perp() * if self.facet.flipped { 1.0 } else { -1.0 };
@@ -134,8 +140,8 @@ impl<'a> Hills<'a> {
 
     /// Calls `curtain` with the distance, and the lowest and highest slope, of each crest.
     fn follow(&self, sector: &Sector, samples: &mut Vec<f32>, mut curtain: impl FnMut(f64, [f64; 2])) {
-        let ([mut distance, end], whole) = (self.reach(sector), self.heights.source.whole().extent);
-        let (cell, highest) = (sector.steps[0].length().recip(), self.offsets(whole)[1] - self.eye.z);
+        let ([mut distance, end], whole) = (self.reach(sector), self.heights.extent());
+        let (cell, highest) = (self.base_cells(sector.steps[0]).recip(), self.offsets(whole)[1] - self.eye.z);
         // The slopes from which lines of sight have been above the ground, and up to which they have met it.
         let (mut clear, mut top, mut before) = (f64::INFINITY, f64::NEG_INFINITY, distance);
         let mut crest: Option<(f64, [f64; 2])> = None;
@@ -188,18 +194,21 @@ impl<'a> Hills<'a> {
         // Prefiltering mixes in the samples of two pixels around.
         let cells_a_pixel: f64 = from.distance(self.on_grid(DVec2::ZERO)) / self.camera.focal;
         let under = |a: DVec2, b: DVec2| self.around(a.min(b), a.max(b), 3.0 * cells_a_pixel);
-        let (rect, mut extent) = (under(from, to), Extent::EMPTY);
-        if (rect.cells() + 1).as_dvec2().element_product() <= MOST_READ as f64 {
-            self.heights.read(rect, samples);
-            extent = Extent::of(samples);
-        } else {
-            let point = |part: u32| from.lerp(to, f64::from(part) / f64::from(PARTS));
-            for [low, high] in
-                (0..PARTS).filter_map(|part| self.heights.rough_range(under(point(part), point(part + 1))))
-            {
-                extent = extent.union(Extent { low, high, holes: false });
+        let rect: CellRect = under(from, to);
+        let is_small: bool = (rect.cells() + 1).as_dvec2().element_product() <= MOST_READ as f64;
+        let point = |part: u32| from.lerp(to, f64::from(part) / f64::from(PARTS));
+        let parts = (0..PARTS).map(|part| under(point(part), point(part + 1)));
+        let extent: Extent = match self.heights {
+            Field::Map(heights) if is_small => {
+                heights.read(rect, samples);
+                Extent::of(samples)
             }
-        }
+            Field::Map(heights) => {
+                let ranges = parts.filter_map(|part| heights.rough_range(part));
+                ranges.map(|[low, high]| Extent { low, high, holes: false }).fold(Extent::EMPTY, Extent::union)
+            }
+            Field::Composite(composite) => composite.coarse_extent(rect),
+        };
         let [low, high] = self.offsets(extent).map(|offset| offset - self.eye.z);
         let length: f64 = distance.hypot(low.abs().max(high.abs()));
         let error: f64 = self.error * length / (distance / length).max(LEAST_SLANT.into()) + self.leeway.z;

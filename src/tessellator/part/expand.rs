@@ -9,7 +9,7 @@ use glam::{DVec2, DVec3, Vec2, Vec3A};
 
 use super::kinds::{Geometry, Part, Placement, SeamVertex};
 use super::shelf::Shelf;
-use crate::scene::{Material, Materials};
+use crate::scene::Materials;
 use crate::tessellator::patch::{Lattice, Layout, Loose, Patch};
 
 /// One table for all 2¹⁴ levels would take longer to fill than a patch takes to expand, so there are two.
@@ -39,6 +39,10 @@ impl Terms {
     #[inline]
     pub fn new(placement: &Placement, origin: DVec3) -> Self {
         let Placement { position, direction, low_offset, scale, curved, .. } = *placement;
+        let [position, direction] = placement
+            .patch
+            .ruler()
+            .map_or([position, direction], |ruler| [position.after(ruler), direction.after(ruler)]);
         let step: f64 = f64::from(placement.patch.levels.step) * scale;
         Self {
             layout: placement.patch.levels.layout,
@@ -136,25 +140,11 @@ impl Tables {
 }
 
 impl Placement {
-    /// A vertex's column and row, and its rise.
-    #[inline(always)]
-    pub fn unpack(&self, vertex: u32) -> (DVec2, f64) {
-        match self.patch.lattice.get(vertex as usize) {
-            Some(&vertex) => {
-                let [column, row, level] = self.patch.levels.layout.unpack(vertex);
-                (DVec2::new(column.into(), row.into()), f64::from(level) * f64::from(self.patch.levels.step))
-            }
-            None => {
-                let loose = &self.patch.loose[vertex as usize - self.patch.lattice.len()];
-                (loose.cell.as_dvec2(), loose.rise.into())
-            }
-        }
-    }
-
     fn positions<P: From<Vec3A>>(&self, origin: DVec3, out: &mut [P]) {
         let (terms, lattice) = (Terms::new(self, origin), &*self.patch.lattice);
         let (on_lattice, loose) = out.split_at_mut(lattice.len());
-        let last: [u32; 2] = self.patch.bounds[1].truncate().as_uvec2().into();
+        let last: DVec2 = self.patch.bounds[1].truncate().as_dvec2();
+        let last: [u32; 2] = self.patch.ruler().map_or(last, |ruler| ruler.back(last) + 0.5).as_uvec2().into();
         if lattice.len() < FEWEST_FOR_TABLES || last[0].max(last[1]) as usize >= TABLE {
             on_lattice
                 .iter_mut()
@@ -215,7 +205,7 @@ impl Shelf<Part> {
     pub fn grid(&self, part: &Part, vertex: u32) -> Vec2 {
         match &part.geometry {
             Geometry::Plain(outline) => (outline.points[vertex as usize].grid - part.grid_origin).as_vec2(),
-            Geometry::Patch(placement) => placement.patch.cell(vertex),
+            Geometry::Patch(placement) => placement.patch.unpack(vertex).0.as_vec2(),
             Geometry::Seam(mesh) => mesh.vertices[vertex as usize].grid,
         }
     }
@@ -226,7 +216,7 @@ impl Shelf<Part> {
         match &part.geometry {
             Geometry::Plain(outline) => outline.points[vertex as usize].position,
             Geometry::Patch(placement) => {
-                let (cell, rise) = placement.unpack(vertex);
+                let (cell, rise) = placement.patch.unpack(vertex);
                 placement.at(cell, rise)
             }
             Geometry::Seam(_) => {
@@ -239,7 +229,7 @@ impl Shelf<Part> {
     /// A vertex's unit normal. Each side of a seam keeps its own, so a bevel shades as a rounded edge.
     pub fn normal(&self, part: &Part, vertex: u32, materials: &Materials) -> DVec3 {
         let (source, number): (&Part, u32) = self.source(part, vertex);
-        let relief: Option<&Material> = source.placement().map(|_| &materials[source.basis.material]);
+        let relief = source.placement().map(|it| (&materials[source.basis.material], it.patch.grain()));
         source.basis.normal(self.on_chart(source, number), relief)
     }
 

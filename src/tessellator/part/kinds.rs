@@ -5,8 +5,9 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, Vec2};
 
 use super::head::{Head, Listed};
+use crate::field::Field;
 use crate::geometry::Aabb;
-use crate::height::{CellRect, Extent, Heights};
+use crate::height::{CellRect, Extent};
 use crate::key::mix;
 use crate::scene::{Facet, FacetId, Linear, Material, Outline, Scene};
 use crate::surface::Basis;
@@ -108,15 +109,15 @@ impl Part {
         let material: &Material = scene.material_of(facet);
         // Normals read today's heights, as far as one sample around the vertices.
         let [low, high] = patch.bounds.map(|end| first + end.truncate().as_dvec2());
-        let heights: Option<Heights<'_>> = material.height_source().filter(|_| patch.triangle_count > 0);
-        let normals: u64 = heights.map_or(0, |heights| heights.summary(CellRect::around(low, high).grown(1)).key);
+        let heights: Option<Field<'_>> = material.field().filter(|_| patch.triangle_count > 0);
+        let normals: u64 = heights.map_or(0, |heights| heights.key(CellRect::around(low, high).grown(1)));
         let content: u64 =
             [Basis::of(scene, id).fades_key(), patch.digest() as u64, normals].into_iter().fold(facet.stamp, mix);
         let placement: Placement = Placement {
             position: facet.chart.position.rebased(first - facet.chart.origin),
             direction: facet.chart.direction.rebased(first - facet.chart.origin),
             low_offset: material.offset(patch.levels.low),
-            scale: material.height_scale,
+            scale: material.units.scale,
             curved: facet.chart.is_curved(),
             flipped: facet.flipped,
             patch,
@@ -171,8 +172,8 @@ pub(crate) struct Placement {
 }
 
 /// The [level](Part::level) of a patch with this tolerance in map values; `None` for a level one.
-pub(crate) fn level_of(heights: Heights<'_>, tolerance: Option<f32>) -> u8 {
-    let Extent { low, high, .. } = heights.source.whole().extent;
+pub(crate) fn level_of(heights: Field<'_>, tolerance: Option<f32>) -> u8 {
+    let Extent { low, high, .. } = heights.extent();
     tolerance.map_or(1.0, |it| ((high - low) / it).log2() * 2.0).clamp(1.0, 40.0) as u8
 }
 

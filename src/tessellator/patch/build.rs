@@ -9,10 +9,11 @@ use smallvec::SmallVec;
 use super::clip::Boundary;
 use super::fit::{EdgeCut, Fit};
 use super::hold::hold_samples;
-use super::packed::{FIRST_EDGE_LABEL, Layout, Levels, Patch};
+use super::packed::{FIRST_EDGE_LABEL, Layout, Levels, Origin, Patch};
 use super::recipe::{Blank, Content, Recipe};
 use super::sheet::{Sheet, SheetVertex};
 use super::tiles::{Tile, TileMesh, cell_of, mesh, tiles_under};
+use crate::field::Field;
 use crate::height::{Extent, Heights, Mip};
 use crate::mesher::{Effort, GridVertex, Window, WindowMesh};
 use crate::scene::Linear;
@@ -25,35 +26,53 @@ const PIN_SLACK: f64 = 1.0 / 512.0;
 const SIDE_SLACK: f64 = 1e-10;
 
 /// A patch in the making.
-struct Draft {
-    sheet: Sheet,
-    levels: Levels,
+pub(super) struct Draft {
+    pub sheet: Sheet,
+    pub levels: Levels,
     /// In map values.
-    error: f64,
+    pub error: f64,
 }
 
 impl Recipe {
     /// `tiles` are as [`tiles`](Self::tiles) lists them.
-    pub fn build(&self, heights: Heights<'_>, tiles: &[Arc<Tile>]) -> Patch {
-        let (mut samples, mut window) = (Vec::<f32>::new(), None::<Window<'_>>);
-        let draft: Option<Draft> = match self.blank.content {
-            Content::Flat { value, error } => Some(self.level(value, error)),
-            Content::Derived { range, .. } => self.faded_and_bent(self.derived(heights, tiles, range)),
-            Content::Meshed { effort, shared_borders, .. } => {
-                let window: Window<'_> = *window.insert(self.blank.read(heights, &mut samples));
-                self.faded_and_bent(self.meshed(window, effort, shared_borders))
-            }
+    pub fn build(&self, field: Field<'_>, tiles: &[Arc<Tile>]) -> Patch {
+        let mut samples: Vec<f32> = Vec::new();
+        let or_dense = |draft: Draft, heights: Heights<'_>| {
+            let whole: Blank = Blank { mip: Mip(0), ..self.blank };
+            self.faded_and_bent(draft).unwrap_or_else(|| self.dense(whole.read(heights, &mut Vec::new())))
         };
-        let Draft { mut sheet, levels, error } =
-            draft.unwrap_or_else(|| self.dense(Blank { mip: Mip(0), ..self.blank }.read(heights, &mut Vec::new())));
+        match (self.blank.content, field) {
+            (Content::Derived { range, .. }, Field::Map(heights)) => {
+                self.finish(or_dense(self.derived(heights, tiles, range), heights), None, None)
+            }
+            (Content::Meshed { effort, shared_borders, .. }, Field::Map(heights)) => {
+                let window: Window<'_> = self.blank.read(heights, &mut samples);
+                self.finish(or_dense(self.meshed(window, effort, shared_borders), heights), Some(window), None)
+            }
+            (Content::Read { effort, shared_borders, reading, .. }, Field::Composite(composite)) => {
+                let (draft, origin) = self.read(composite, reading, effort, shared_borders);
+                self.finish(draft, None, Some(origin))
+            }
+            (Content::Flat { value, error }, _) => self.finish(self.level(value, error), None, None),
+            _ => unreachable!("a recipe is built from the kind of field that it was made for"),
+        }
+    }
+
+    /// Mitres a draft, pins it and packs it.
+    fn finish(
+        &self,
+        Draft { mut sheet, levels, error }: Draft,
+        samples: Option<Window<'_>>,
+        origin: Option<Origin>,
+    ) -> Patch {
         self.fit.crease_mitres(&mut sheet);
         self.fit.pin(&mut sheet);
-        let lifted: bool = hold_samples(&mut sheet, &self.fit, window, error);
-        Patch::pack(&sheet, self, levels, error, lifted)
+        let lifted: bool = hold_samples(&mut sheet, &self.fit, samples, error);
+        Patch::pack(&sheet, self, (levels, origin), error, lifted)
     }
 
     /// Cuts faces to the window and the footprint. A vertex is a cell and a value.
-    fn cut<const N: usize>(&self, vertices: impl Iterator<Item = DVec3>, faces: &[[u32; N]]) -> Sheet {
+    pub(super) fn cut<const N: usize>(&self, vertices: impl Iterator<Item = DVec3>, faces: &[[u32; N]]) -> Sheet {
         let last: DVec2 = self.blank.window.cells().as_dvec2();
         let sides = [[0.0, 0.0, 1.0], [last.x, -1.0, 0.0], [last.y, 0.0, -1.0], [0.0, 1.0, 0.0]].into_iter().zip(0..);
         let sides = sides.map(|([base, du, dv], label)| (Linear { base, du, dv }, SIDE_SLACK, label));
@@ -65,12 +84,12 @@ impl Recipe {
     }
 
     /// What fading may add to the error, and what bending may.
-    fn product_tolerance(&self) -> f64 {
+    pub(super) fn product_tolerance(&self) -> f64 {
         f64::from(self.blank.tolerance) * Fit::PRODUCT_SHARE
     }
 
     fn levels(&self, range: [f32; 2]) -> Levels {
-        Levels::across(range, Layout::new(self.blank.window), self.most_rounding())
+        Levels::across(range, Layout::new(self.blank.window.cells()), self.most_rounding())
     }
 
     fn level(&self, value: f32, error: f32) -> Draft {
@@ -165,7 +184,7 @@ impl EdgeCut {
 impl Fit {
     /// Fades the values, and makes the triangles small enough for that and for a curved facet, up to `most` of them.
     /// Returns the error that each of the two adds.
-    fn fade_and_bend(&self, sheet: &mut Sheet, tolerance: f64, most: usize) -> [f64; 2] {
+    pub(super) fn fade_and_bend(&self, sheet: &mut Sheet, tolerance: f64, most: usize) -> [f64; 2] {
         let mut added: [f64; 2] = [0.0; 2];
         if !self.trims.fades.is_empty() {
             self.trims.fade_creases().for_each(|plane| sheet.crease(|at| plane.dot(at.extend(1.0)), 1e-7, |_| true));

@@ -83,7 +83,7 @@ impl Fit {
     }
 
     /// The share of the tolerance that is left for the mesher after fading and bending.
-    pub(super) fn mesher_share(&self) -> f64 {
+    pub fn mesher_share(&self) -> f64 {
         1.0 - Self::PRODUCT_SHARE * f64::from(u8::from(self.bend.is_some()) + u8::from(!self.trims.fades.is_empty()))
     }
 

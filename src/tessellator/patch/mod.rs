@@ -1,11 +1,13 @@
 //! A patch: the fans over one window of a height map, fitted to a polygon's footprint.
 
+mod between;
 mod build;
 mod clip;
 mod fit;
 mod hold;
 mod library;
 mod packed;
+mod read;
 mod recipe;
 mod sheet;
 mod tiles;

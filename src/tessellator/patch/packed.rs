@@ -1,11 +1,11 @@
 //! A patch as the cache holds it: fans over vertices of four bytes.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, I64Vec2, Vec2, Vec3, Vec3Swizzles};
 
 use super::recipe::Recipe;
 use super::sheet::Sheet;
-use crate::height::CellRect;
+use crate::field::{Grain, Ruler};
 use crate::mesher::for_each_fan;
 
 /// Border labels below this are the window's sides: first row, last column, last row, first column.
@@ -26,8 +26,8 @@ impl Layout {
     /// The most cells along a side of a patch that is not level.
     pub const MOST_CELLS: i64 = (1 << 13) - 1;
 
-    pub(super) fn new(window: CellRect) -> Self {
-        Self(window.cells().max_element().clamp(256, Self::MOST_CELLS).ilog2() as u8 + 1)
+    pub(super) fn new(cells: I64Vec2) -> Self {
+        Self(cells.max_element().clamp(256, Self::MOST_CELLS).ilog2() as u8 + 1)
     }
 
     /// The highest column or row.
@@ -92,7 +92,7 @@ impl Levels {
         f64::from(self.low) + level * f64::from(self.step)
     }
 
-    pub(super) fn rounded(self, value: f32) -> f64 {
+    pub(super) fn rounded(self, value: impl Into<f64>) -> f64 {
         if self.step == 0.0 { value.into() } else { self.value(self.level(value.into())) }
     }
 }
@@ -137,6 +137,13 @@ pub(crate) struct BorderVertex {
     pub along: f32,
 }
 
+/// What a composite's patch was read from.
+pub(crate) struct Origin {
+    /// From the columns and rows that its vertices are stored with to cells of its window.
+    pub ruler: Ruler,
+    pub grain: Grain,
+}
+
 /// Vertices are numbered through `lattice` and then `loose`. Triangles turn clockwise in (column, row).
 pub(crate) struct Patch {
     pub lattice: Box<[Lattice]>,
@@ -155,11 +162,18 @@ pub(crate) struct Patch {
     pub error: f32,
     /// The least and greatest change of value a cell over the triangles: the cone of their normals.
     pub slopes: [Vec2; 2],
+    origin: Option<Box<Origin>>,
 }
 
 impl Patch {
     /// Slides the vertices to their own side of the mitres. With `lifted`, a mitre has moved some already.
-    pub(super) fn pack(sheet: &Sheet, recipe: &Recipe, levels: Levels, error: f64, lifted: bool) -> Self {
+    pub(super) fn pack(
+        sheet: &Sheet,
+        recipe: &Recipe,
+        (levels, origin): (Levels, Option<Origin>),
+        error: f64,
+        lifted: bool,
+    ) -> Self {
         // Vertices are numbered as the fans first use them, which keeps expansion local and drops those cut away.
         let mut words: Vec<u32> = Vec::with_capacity(sheet.triangles.len() * 2);
         for_each_fan(&sheet.triangles, sheet.vertices.len(), |fan| {
@@ -176,16 +190,18 @@ impl Patch {
                 mitred |= cell != at.xy();
                 let point: DVec3 = cell.extend(at.z - f64::from(levels.low));
                 bounds = [bounds[0].min(point), bounds[1].max(point)];
-                let whole: [u32; 2] = [cell.x as u32, cell.y as u32];
+                let stored: DVec2 = origin.as_ref().map_or(cell, |origin| origin.ruler.back(cell));
+                let whole: [u32; 2] = [(stored.x + 0.5) as u32, (stored.y + 0.5) as u32];
+                let on_lattice: DVec2 = whole.map(f64::from).into();
                 if cell == at.xy()
-                    && whole.map(f64::from) == cell.to_array()
+                    && origin.as_ref().map_or(on_lattice, |origin| origin.ruler.at(on_lattice)) == cell
                     && whole[0].max(whole[1]) <= levels.layout.last_cell()
                     && levels.value(level) == at.z
                 {
                     lattice.push(Lattice(whole[0] | (whole[1] | (level as u32) << levels.layout.0) << levels.layout.0));
                     (false, lattice.len() as u32 - 1)
                 } else {
-                    loose.push(Loose { cell: cell.as_vec2(), rise: point.z as f32 });
+                    loose.push(Loose { cell: stored.as_vec2(), rise: point.z as f32 });
                     (true, loose.len() as u32 - 1)
                 }
             });
@@ -220,6 +236,7 @@ impl Patch {
             levels,
             error: if error > 0.0 { (error as f32).next_up() } else { 0.0 },
             slopes: if mitred { [Vec2::NEG_INFINITY, Vec2::INFINITY] } else { slopes(sheet) },
+            origin: origin.map(Box::new),
         }
     }
 
@@ -240,18 +257,33 @@ impl Patch {
             + size_of_val(&*self.loose)
             + size_of_val(&*self.runs)
             + self.lists.len() * word
+            + self.origin.as_ref().map_or(0, |origin| size_of::<Origin>() + origin.grain.bytes())
     }
 
-    /// A vertex's column and row in the window.
+    /// From the columns and rows that its vertices are stored with to cells of its window, unless those are the same.
     #[inline(always)]
-    pub fn cell(&self, vertex: u32) -> Vec2 {
-        match self.lattice.get(vertex as usize) {
+    pub fn ruler(&self) -> Option<Ruler> {
+        self.origin.as_ref().map(|origin| origin.ruler)
+    }
+
+    pub fn grain(&self) -> &Grain {
+        self.origin.as_ref().map_or(Grain::LEVEL, |origin| &origin.grain)
+    }
+
+    /// A vertex's column and row in the window, and its rise.
+    #[inline(always)]
+    pub fn unpack(&self, vertex: u32) -> (DVec2, f64) {
+        let (stored, rise): (DVec2, f64) = match self.lattice.get(vertex as usize) {
             Some(&vertex) => {
-                let [column, row, _] = self.levels.layout.unpack(vertex);
-                Vec2::new(column as f32, row as f32)
+                let [column, row, level] = self.levels.layout.unpack(vertex);
+                (DVec2::new(column.into(), row.into()), f64::from(level) * f64::from(self.levels.step))
             }
-            None => self.loose[vertex as usize - self.lattice.len()].cell,
-        }
+            None => {
+                let loose: &Loose = &self.loose[vertex as usize - self.lattice.len()];
+                (loose.cell.as_dvec2(), loose.rise.into())
+            }
+        };
+        (self.ruler().map_or(stored, |ruler| ruler.at(stored)), rise)
     }
 
     /// Unrolls the fans into `out`, which holds `triangle_count` triangles, adding `base` to each index.

@@ -6,7 +6,8 @@ use super::fit::Fit;
 use super::library::Library;
 use super::packed::Layout;
 use super::tiles::{Tile, tiles_under};
-use crate::height::{CellRect, Extent, Heights, Mip};
+use crate::field::{Field, Reading};
+use crate::height::{CellRect, Extent, Mip};
 use crate::key::mix;
 use crate::mesher::Effort;
 use crate::tessellator::pack::{Pack, PackId};
@@ -43,7 +44,7 @@ pub(crate) struct Blank {
     pub content: Content,
     /// In map values.
     pub tolerance: f32,
-    /// The level that the tolerance holds against. Only tiles, and what is derived from them, have any but the first.
+    /// The level that the tolerance holds against. What is [meshed](Content::Meshed) for one window has the first.
     pub mip: Mip,
 }
 
@@ -57,6 +58,8 @@ pub(crate) enum Content {
     /// It is cut from the tiles under the window. `key` and `range` are of all the samples that those rest on.
     /// With a `pack`, only the tiles that it lacks are meshed.
     Derived { key: u64, effort: Effort, range: [f32; 2], pack: Option<PackId> },
+    /// A reading of a composite is meshed.
+    Read { key: u64, effort: Effort, shared_borders: bool, reading: Reading },
 }
 
 impl Content {
@@ -80,7 +83,7 @@ impl Content {
     pub(super) fn effort(self) -> Effort {
         match self {
             Self::Flat { .. } => Effort::Fast,
-            Self::Meshed { effort, .. } | Self::Derived { effort, .. } => effort,
+            Self::Meshed { effort, .. } | Self::Derived { effort, .. } | Self::Read { effort, .. } => effort,
         }
     }
 }
@@ -101,7 +104,7 @@ impl Blank {
 
     /// The finest tolerance at which a derived patch over a window has enough levels for a span of values.
     pub fn finest_derived(window: CellRect, span: f64) -> f32 {
-        (span / f64::from(Layout::new(window).top_level()) * 0.502 / ROUNDING_SHARE) as f32
+        (span / f64::from(Layout::new(window.cells()).top_level()) * 0.502 / ROUNDING_SHARE) as f32
     }
 
     /// `fit` is the [key](Fit::key) of the rest of the recipe.
@@ -115,6 +118,10 @@ impl Blank {
             Content::Meshed { key, effort, shared_borders } => sampled(1 + u8::from(shared_borders), key, effort),
             Content::Derived { key, effort, pack: None, .. } => sampled(3, key, effort),
             Content::Derived { key, effort, pack: Some(pack), .. } => sampled(4, mix(key, pack), effort),
+            Content::Read { key, effort, shared_borders, reading } => match reading {
+                Reading::Sum(_) => sampled(5 + u8::from(shared_borders), key, effort),
+                Reading::Base(level) => sampled(7, mix(key, level as u64), effort),
+            },
         };
         let words: [u64; 9] = [a, b, c, d, cells.x as u64, cells.y as u64, tolerance, fit as u64, (fit >> 64) as u64];
         xxh3_128(bytemuck::cast_slice(&words))
@@ -130,21 +137,25 @@ impl Fit {
 
 impl Recipe {
     /// The tiles that it is built from, in order, and not yet meshed.
-    pub fn tiles<'a>(&self, heights: Heights<'a>, library: &'a Library) -> impl Iterator<Item = Tile> + 'a {
+    pub fn tiles<'a>(&self, field: Field<'a>, library: &'a Library) -> impl Iterator<Item = Tile> + 'a {
         let Blank { window, content, tolerance, mip } = self.blank;
         let tolerance: f32 = (f64::from(tolerance) * self.fit.tile_share()) as f32;
         // A tile that the pack lacks gets the same tolerance, so that its sides meet those of the others.
         let pack: Option<&Pack> = content.pack().and_then(|id| library.pack(id));
         let tolerance: f32 = if pack.is_some() { packed_within(tolerance) } else { tolerance };
-        let tiles = matches!(content, Content::Derived { .. }).then(|| tiles_under(window, mip, heights));
-        tiles.into_iter().flatten().map(move |tile| Tile::new(tile, mip, heights, tolerance, content.effort(), pack))
+        field.map().filter(|_| matches!(content, Content::Derived { .. })).into_iter().flat_map(move |heights| {
+            tiles_under(window, mip, heights)
+                .map(move |tile| Tile::new(tile, mip, heights, tolerance, content.effort(), pack))
+        })
     }
 
     /// The most that rounding to levels may move a value.
     pub(super) fn most_rounding(&self) -> f64 {
         let share: f64 = match self.blank.content {
             Content::Derived { .. } => ROUNDING_SHARE * 0.999,
-            Content::Meshed { shared_borders: false, .. } => self.fit.mesher_share() / 8.0,
+            Content::Meshed { shared_borders: false, .. } | Content::Read { shared_borders: false, .. } => {
+                self.fit.mesher_share() / 8.0
+            }
             _ => 0.0,
         };
         f64::from(self.blank.tolerance) * share

@@ -68,7 +68,7 @@ fn locate(parts: &Parts, Named { part, vertex }: Named) -> Located {
     let part: &Part = &parts[part];
     match &part.geometry {
         Geometry::Patch(placement) => {
-            let (cell, rise) = placement.unpack(vertex);
+            let (cell, rise) = placement.patch.unpack(vertex);
             Located { position: placement.at(cell, rise), grid: part.grid_origin + cell }
         }
         _ => Located {

@@ -9,7 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::stock::{InUse, Stock};
 use crate::error::{Error, ErrorKind, Result, panic_message};
-use crate::height::{HeightSource, Heights, Wrap};
+use crate::field::{Field, OwnedField};
+use crate::height::Heights;
 use crate::limits;
 use crate::tessellator::patch::{Content, Digest, Recipe, Tile};
 use crate::tessellator::pool::recycle;
@@ -19,8 +20,7 @@ pub(crate) struct Job {
     pub(super) digest: Digest,
     recipe: Recipe,
     /// The heights that the digest stands for, whatever edits have come since.
-    source: Arc<dyn HeightSource>,
-    wrap: [Wrap; 2],
+    field: OwnedField,
     pub(super) tiles: Box<[Arc<Tile>]>,
     in_use: InUse,
     is_taken: AtomicBool,
@@ -31,22 +31,23 @@ impl Job {
     pub(super) fn new(
         digest: Digest,
         recipe: Recipe,
-        heights: Heights<'_>,
+        field: Field<'_>,
         tiles: Box<[Arc<Tile>]>,
         in_use: &InUse,
     ) -> Self {
-        let (source, wrap, in_use) = (heights.source.snapshot(), heights.wrap, Arc::clone(in_use));
-        Self { digest, recipe, source, wrap, tiles, in_use, is_taken: AtomicBool::new(false), built: OnceLock::new() }
+        let (field, in_use) = (field.snapshot(), Arc::clone(in_use));
+        Self { digest, recipe, field, tiles, in_use, is_taken: AtomicBool::new(false), built: OnceLock::new() }
     }
 
-    fn heights(&self) -> Heights<'_> {
-        Heights::new(&*self.source, self.wrap)
+    /// Its tiles that are yet to be meshed, each with the heights for that.
+    fn open_tiles(&self) -> impl Iterator<Item = (&Tile, Heights<'_>)> {
+        self.tiles.iter().filter(|tile| !tile.is_meshed()).filter_map(|tile| Some((&**tile, self.field.field().map()?)))
     }
 
     /// Whether there is nothing left for the mesher to do, as far as is known.
     pub(super) fn is_quick(&self) -> bool {
         match self.recipe.blank.content {
-            Content::Meshed { .. } => false,
+            Content::Meshed { .. } | Content::Read { .. } => false,
             content => content.pack().is_some() || self.tiles.iter().all(|tile| tile.is_meshed()),
         }
     }
@@ -67,11 +68,12 @@ impl Job {
 
     /// Meshes one of its tiles. Returns whether any was left.
     pub(super) fn prepare(&self) -> bool {
-        self.tiles.iter().find(|tile| !tile.is_meshed()).map(|tile| tile.mesh(self.heights())).is_some()
+        self.open_tiles().next().map(|(tile, heights)| tile.mesh(heights)).is_some()
     }
 
     pub(super) fn run(&self) -> &Arc<Stock> {
-        self.built.get_or_init(|| Stock::new(self.recipe.build(self.heights(), &self.tiles), self.digest, &self.in_use))
+        self.built
+            .get_or_init(|| Stock::new(self.recipe.build(self.field.field(), &self.tiles), self.digest, &self.in_use))
     }
 }
 
@@ -135,8 +137,7 @@ impl Jobs {
             // Tiles go before the jobs that share them, or threads would wait for each other.
             let (mut seen, mut tiles) = (FxHashSet::<Digest>::default(), Vec::<(&Tile, Heights<'_>)>::new());
             for job in jobs.clone() {
-                let new = job.tiles.iter().filter(|tile| !tile.is_meshed() && seen.insert(tile.digest));
-                tiles.extend(new.map(|tile| (&**tile, job.heights())));
+                tiles.extend(job.open_tiles().filter(|(tile, _)| seen.insert(tile.digest)));
             }
             guarded(|| {
                 Tile::mesh_all(tiles);

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::cache::{Cache, CacheStats, Entry};
 use super::jobs::{Job, Jobs, Urgency};
 use super::stock::{Held, InUse, Stock};
-use crate::height::Heights;
+use crate::field::Field;
 use crate::tessellator::pack::Pack;
 use crate::tessellator::patch::{Digest, Library, Recipe, Tile};
 
@@ -124,7 +124,7 @@ impl Store {
     }
 
     /// A level patch takes microseconds, and is built at once.
-    pub fn order(&mut self, digest: Digest, heights: Heights<'_>, recipe: impl FnOnce() -> Recipe) -> Order {
+    pub fn order(&mut self, digest: Digest, heights: Field<'_>, recipe: impl FnOnce() -> Recipe) -> Order {
         if let Some(order) = self.find(digest).map(Order::Filled).or_else(|| self.jobs.get(digest).map(Order::Open)) {
             return order;
         }

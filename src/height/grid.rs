@@ -1,4 +1,4 @@
-//! The one interface between heights and everything that reads them.
+//! The interface that a grid of samples is read through.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -7,7 +7,7 @@ use super::extent::Summary;
 use super::tile::{TILE, Tile, by_tile};
 
 /// A grid of heights. Samples are given as (column, row), and windows by their first and last sample.
-pub(crate) trait HeightSource: Send + Sync {
+pub(crate) trait SampleGrid: Send + Sync {
     /// Samples in a row, and rows.
     fn size(&self) -> [u32; 2];
 
@@ -25,7 +25,7 @@ pub(crate) trait HeightSource: Send + Sync {
     fn tile(&self, place: [u32; 2]) -> Cow<'_, Tile>;
 
     /// The heights as they are now, for a job to hold while they are edited.
-    fn snapshot(&self) -> Arc<dyn HeightSource>;
+    fn snapshot(&self) -> Arc<dyn SampleGrid>;
 
     /// Equal for a source and every edited version of it, so that what was made from one can be mended for another.
     fn lineage(&self) -> u64;
@@ -40,7 +40,7 @@ pub(crate) trait HeightSource: Send + Sync {
 
 /// Reads samples at any places. It keeps its tile, so those near each other cost no call to the source.
 pub(crate) struct Reader<'a> {
-    source: &'a dyn HeightSource,
+    source: &'a dyn SampleGrid,
     place: [u32; 2],
     tile: Cow<'a, Tile>,
 }
@@ -48,7 +48,7 @@ pub(crate) struct Reader<'a> {
 impl<'a> Reader<'a> {
     /// A reader that starts at a sample.
     #[inline]
-    pub fn new(source: &'a dyn HeightSource, column: u32, row: u32) -> Self {
+    pub fn new(source: &'a dyn SampleGrid, column: u32, row: u32) -> Self {
         let place: [u32; 2] = [column / TILE, row / TILE];
         Self { source, place, tile: source.tile(place) }
     }

@@ -1,0 +1,107 @@
+//! A material's heights, whichever kind they are.
+
+use std::sync::Arc;
+
+use glam::{DVec2, I64Vec2};
+
+use super::composite::Composite;
+use super::point::Grain;
+use super::readings::covered;
+use crate::height::{CellRect, Extent, Heights, SampleGrid, Summary, Wrap};
+
+/// Heights over the whole plane. Sample (column, row) stands at those whole grid coordinates.
+#[derive(Clone, Copy)]
+pub(crate) enum Field<'a> {
+    Map(Heights<'a>),
+    Composite(&'a Arc<Composite>),
+}
+
+/// A field as it is now, for a job to hold while it is edited.
+pub(crate) enum OwnedField {
+    Map(Arc<dyn SampleGrid>, [Wrap; 2]),
+    Composite(Arc<Composite>),
+}
+
+impl OwnedField {
+    pub fn field(&self) -> Field<'_> {
+        match self {
+            Self::Map(source, wrap) => Field::Map(Heights::new(&**source, *wrap)),
+            Self::Composite(composite) => Field::Composite(composite),
+        }
+    }
+}
+
+impl<'a> Field<'a> {
+    pub fn snapshot(self) -> OwnedField {
+        match self {
+            Self::Map(heights) => OwnedField::Map(heights.source.snapshot(), heights.wrap),
+            Self::Composite(composite) => OwnedField::Composite(Arc::clone(composite)),
+        }
+    }
+
+    #[inline]
+    pub fn map(self) -> Option<Heights<'a>> {
+        if let Self::Map(heights) = self { Some(heights) } else { None }
+    }
+
+    /// Bounds on all its samples.
+    #[inline]
+    pub fn extent(self) -> Extent {
+        match self {
+            Self::Map(heights) => heights.source.whole().extent,
+            Self::Composite(composite) => composite.whole.extent,
+        }
+    }
+
+    /// It never waits.
+    pub fn summary(self, rect: CellRect) -> Summary {
+        match self {
+            Self::Map(heights) => heights.summary(rect),
+            Self::Composite(composite) => composite.summary(rect),
+        }
+    }
+
+    /// The key of the summary.
+    pub fn key(self, rect: CellRect) -> u64 {
+        match self {
+            Self::Map(heights) => heights.summary(rect).key,
+            Self::Composite(composite) => composite.key(covered(rect)),
+        }
+    }
+
+    /// Bounds for a query. `None` where there is nothing but holes.
+    #[inline]
+    pub fn range(self, rect: CellRect) -> Option<[f32; 2]> {
+        match self {
+            Self::Map(heights) => heights.rough_range(rect),
+            Self::Composite(composite) => composite.tight_extent(rect).range(),
+        }
+    }
+
+    /// The corners of the cell that starts at a sample, row after row.
+    #[inline]
+    pub fn cell(self, first: I64Vec2) -> [f64; 4] {
+        match self {
+            Self::Map(heights) => heights.cell(first).map(f64::from),
+            Self::Composite(composite) => [I64Vec2::ZERO, I64Vec2::X, I64Vec2::Y, I64Vec2::ONE]
+                .map(|step| composite.at((first + step).as_dvec2())),
+        }
+    }
+
+    /// The change of value a cell that a point is shaded with, and a way to get the value there.
+    pub fn shading(self, point: DVec2, grain: &Grain) -> (glam::Vec2, impl FnOnce() -> f64) {
+        let (value, slope) = match self {
+            Self::Map(heights) => (0.0, heights.gradient(point)),
+            Self::Composite(composite) => {
+                let (value, slope) = composite.shading(point, grain);
+                (value, slope.as_vec2())
+            }
+        };
+        (slope, move || self.map().map_or(value, |map| map.at(point.x.round() as i64, point.y.round() as i64).into()))
+    }
+
+    /// After how many samples the pattern comes again, along each axis.
+    pub fn periods(self) -> [Option<i64>; 2] {
+        self.map().map_or([None; 2], Heights::periods)
+    }
+}

@@ -1,0 +1,174 @@
+//! Bounds on a composite over a rectangle, added up from those of its maps.
+
+use glam::DVec2;
+
+use super::composite::{Base, Composite, Term};
+use super::placed::{Placed, of_extent};
+use super::tiled::TiledHeights;
+use crate::height::{CellRect, Extent, SampleGrid, Summary};
+use crate::key::mix;
+
+/// Over at most this many of its cells a side, a tiled base is bounded by its samples. The stated bounds are those of a
+/// whole tile, and would put the eye inside the shell of every window on it.
+const MOST_READ: i64 = 96;
+
+const ANY_STEEPNESS: [f64; 2] = [0.0, f64::INFINITY];
+
+/// Whether bounds may rest on a tiled base's samples, which can take a wait.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Samples {
+    Read,
+    Spared,
+}
+
+/// In world units.
+pub(super) struct Bounds {
+    /// Lowest is above highest where there is nothing but holes.
+    pub base: [f64; 2],
+    pub holes: bool,
+    /// What the layers add.
+    pub detail: [f64; 2],
+    /// One bit for each layer that may have weight.
+    pub present: u32,
+}
+
+impl Composite {
+    /// Fills in what holds everywhere.
+    pub(super) fn measured(mut self) -> Self {
+        let gain =
+            |term: &Term| [term.slopes, term.altitudes].into_iter().flatten().map(|it| it.gain()).sum::<f64>() + 1.0;
+        let reach = |term: &Term| heights_of(term, whole_range(term.heights.placed())).map(f64::abs);
+        let terms: f64 =
+            self.terms.iter().map(|it| gain(it) * (reach(it)[0] + reach(it)[1] + f64::from(it.depth.abs()))).sum();
+        self.rounding = terms * 4.0 * f64::from(f32::EPSILON / self.softness.unwrap_or(1.0));
+
+        let base: Summary = self.base.placed().heights.source.whole();
+        let bounds: Bounds = self.sum(of_extent(base.extent), ANY_STEEPNESS, whole_range, whole_range);
+        let weights = self.terms.iter().flat_map(|term| &term.weights).map(|weights| weights.map.whole().key);
+        self.whole = Summary { extent: self.extent(&bounds), key: weights.fold(mix(self.key, base.key), mix) };
+        self.detail = bounds.detail;
+        self
+    }
+
+    /// The tiled base and its samples, if bounds over a rectangle can rest on those.
+    pub(super) fn samples_under(&self, rect: CellRect) -> Option<(&TiledHeights, CellRect)> {
+        let Base::Tiled(tiled, ruler) = &self.base else { return None };
+        Some((tiled, ruler.cover(rect))).filter(|(_, cover)| cover.cells().max_element() <= MOST_READ)
+    }
+
+    fn base_range(&self, rect: CellRect, samples: Samples) -> ([f64; 2], bool) {
+        let base: Placed<'_> = self.base.placed();
+        match self.samples_under(rect) {
+            Some((_, cover)) if samples == Samples::Spared => of_extent(base.heights.summary(cover).extent),
+            Some((_, cover)) if base.corners(rect).is_none() => {
+                let mut values: Vec<f32> = Vec::new();
+                base.heights.read(cover, &mut values);
+                of_extent(Extent::of(&values))
+            }
+            _ => base.range(rect),
+        }
+    }
+
+    fn steepness_range(&self, rect: CellRect, samples: Samples) -> [f64; 2] {
+        let (base, may_read) = (self.base.placed(), samples == Samples::Read || !self.is_tiled());
+        let Some(corners) = base.corners(rect).filter(|_| may_read && self.has_slope_rule()) else {
+            return ANY_STEEPNESS;
+        };
+        let (mut low, mut high, mut steepest) = (DVec2::INFINITY, DVec2::NEG_INFINITY, 0.0_f64);
+        for gradient in corners.map(|corner| base.heights.gradient(corner).as_dvec2() * base.ruler.step) {
+            (low, high, steepest) = (low.min(gradient), high.max(gradient), steepest.max(self.steepness(gradient)));
+        }
+        [self.steepness(DVec2::ZERO.clamp(low, high)), steepest]
+    }
+
+    pub(super) fn bounds(&self, rect: CellRect, samples: Samples) -> Bounds {
+        let values =
+            |layer: Placed<'_>| layer.heights.rough_range(layer.ruler.cover(rect)).unwrap_or_default().map(f64::from);
+        self.sum(self.base_range(rect, samples), self.steepness_range(rect, samples), |it| it.range(rect).0, values)
+    }
+
+    /// `weights` and `values` give the ranges of weight maps and of layers.
+    fn sum(
+        &self,
+        (base, holes): ([f64; 2], bool),
+        steepness: [f64; 2],
+        weights: impl Fn(Placed<'_>) -> [f64; 2],
+        values: impl Fn(Placed<'_>) -> [f64; 2],
+    ) -> Bounds {
+        let base: [f64; 2] = self.offsets(base);
+        let (mut by_weight, mut total, mut present) = ([0.0; 2], [0.0; 2], 0);
+        let mut any: [f64; 2] = [f64::INFINITY, f64::NEG_INFINITY];
+        for (index, term) in self.terms.iter().enumerate() {
+            let rules = [term.altitudes.map(|band| band.range(base)), term.slopes.map(|band| band.range(steepness))];
+            let painted: [f64; 2] = term.weights.as_ref().map_or([1.0; 2], |map| weights(map.placed()));
+            let weight: [f64; 2] = rules.into_iter().flatten().fold(painted, product);
+            if weight[1] > 0.0 {
+                let height: [f64; 2] = heights_of(term, values(term.heights.placed()));
+                (by_weight, total) = (plus(by_weight, product(weight, height)), plus(total, weight));
+                (any, present) = ([any[0].min(height[0]), any[1].max(height[1])], present | 1 << index);
+            }
+        }
+        // A blend by height is a mean of the layers, times their weights' sum.
+        let is_mean: bool = self.softness.is_some() && present != 0;
+        let detail: [f64; 2] = if is_mean { product(total.map(|sum| sum.min(1.0)), any) } else { by_weight };
+        Bounds { base, holes, detail, present }
+    }
+
+    /// For a range of the base's values, which may be empty.
+    fn offsets(&self, [low, high]: [f64; 2]) -> [f64; 2] {
+        let (a, b) = (self.offset(low), self.offset(high));
+        if low <= high { [a.min(b), a.max(b)] } else { [low, high] }
+    }
+
+    pub(super) fn extent(&self, bounds: &Bounds) -> Extent {
+        let [low, high] = plus(plus(bounds.base, bounds.detail), [-self.rounding, self.rounding]);
+        let outward = |value: f64, away: fn(f32) -> f32| match value as f32 {
+            exact if f64::from(exact) == value => exact,
+            near => away(near),
+        };
+        Extent { low: outward(low, f32::next_down), high: outward(high, f32::next_up), holes: bounds.holes }
+    }
+
+    /// Bounds from the base alone, with room for any layer. They are quick, and never wait.
+    pub fn coarse_extent(&self, rect: CellRect) -> Extent {
+        let (base, holes) = self.base_range(rect, Samples::Spared);
+        self.extent(&Bounds { base: self.offsets(base), holes, detail: self.detail, present: 0 })
+    }
+
+    /// Bounds for a query, which may wait for tiles.
+    pub fn tight_extent(&self, rect: CellRect) -> Extent {
+        self.extent(&self.bounds(rect, Samples::Read))
+    }
+
+    /// A key of all that the values over a rectangle rest on.
+    pub fn key(&self, rect: CellRect) -> u64 {
+        let base: u64 = match &self.base {
+            Base::Map(mapped) => mapped.placed().key(rect),
+            Base::Tiled(tiled, _) => tiled.whole().key,
+        };
+        let weights = self.terms.iter().flat_map(|term| &term.weights).map(|weights| weights.placed().key(rect));
+        weights.fold(mix(self.key, base), mix)
+    }
+
+    /// A bound on the change of offset from one sample to the next.
+    pub fn steepest(&self) -> f64 {
+        self.whole.extent.span() * self.base.placed().ruler.step.max_element() + self.detail[1] - self.detail[0]
+    }
+}
+
+fn whole_range(map: Placed<'_>) -> [f64; 2] {
+    of_extent(map.heights.source.whole().extent).0
+}
+
+fn heights_of(term: &Term, [low, high]: [f64; 2]) -> [f64; 2] {
+    product([low - 0.5, high - 0.5], [term.depth.into(); 2])
+}
+
+fn plus(a: [f64; 2], b: [f64; 2]) -> [f64; 2] {
+    [a[0] + b[0], a[1] + b[1]]
+}
+
+fn product([a, b]: [f64; 2], [c, d]: [f64; 2]) -> [f64; 2] {
+    let all: [f64; 4] = [a * c, a * d, b * c, b * d];
+    [all.into_iter().fold(f64::INFINITY, f64::min), all.into_iter().fold(f64::NEG_INFINITY, f64::max)]
+}

@@ -1,0 +1,183 @@
+//! Detail layers, as users describe them.
+
+use glam::{DVec2, Vec3};
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::height::{ColorMap, HeightMap};
+use crate::limits;
+
+/// One repeating detail of [`Layers`]: gravel, rock, mud or plaster.
+///
+/// It moves the surface by `weight × (value − ½) × depth`. Its weight is the product of its [weight map](Self::weights),
+/// its [slopes](Self::slopes) and its [altitudes](Self::altitudes), and 1 if it has none of them.
+#[derive(Clone, Debug)]
+pub struct Layer {
+    pub(super) heights: HeightMap,
+    pub(super) repeat: f64,
+    pub(super) depth: f64,
+    pub(crate) color: Option<ColorMap>,
+    tint: Option<[f32; 3]>,
+    pub(super) weights: Option<HeightMap>,
+    /// From, to, and the width of each end.
+    pub(super) slopes: Option<[f64; 3]>,
+    pub(super) altitudes: Option<[f64; 3]>,
+}
+
+impl Layer {
+    /// A layer that repeats every `repeat` world units along both axes, with texel centres at `(i + ½) / N`.
+    pub fn new(heights: HeightMap, repeat: f64, depth: f64) -> Self {
+        Self { heights, repeat, depth, color: None, tint: None, weights: None, slopes: None, altitudes: None }
+    }
+
+    /// Its colours, which repeat with its heights. A layer without these or a tint shows the material's colour.
+    #[must_use]
+    pub fn color_map(self, color: ColorMap) -> Self {
+        Self { color: Some(color), ..self }
+    }
+
+    /// Linear red, green and blue that multiply its colour map, or stand for it if there is none.
+    #[must_use]
+    pub fn tint(self, rgb: [f32; 3]) -> Self {
+        Self { tint: Some(rgb), ..self }
+    }
+
+    /// Weights from 0 to 1, in a map of any size. It lies as the material's height map does, so on terrain it spans the
+    /// ground.
+    #[must_use]
+    pub fn weights(self, weights: HeightMap) -> Self {
+        Self { weights: Some(weights), ..self }
+    }
+
+    /// Keeps it to where the base is between two angles to its polygon, in degrees. Each end is a ramp `blend` degrees
+    /// wide around its angle, so two layers that meet at one angle add up to 1. An end at 0 or at 90 has no ramp.
+    #[must_use]
+    pub fn slopes(self, from: f64, to: f64, blend: f64) -> Self {
+        Self { slopes: Some([from, to, blend]), ..self }
+    }
+
+    /// Keeps it to where the base is between two heights over its polygon, in world units. The ends are as for
+    /// [`slopes`](Self::slopes), and may be infinite.
+    #[must_use]
+    pub fn altitudes(self, from: f64, to: f64, blend: f64) -> Self {
+        Self { altitudes: Some([from, to, blend]), ..self }
+    }
+
+    /// Its weight map, with the edits made through the scene.
+    pub fn weight_map(&self) -> Option<&HeightMap> {
+        self.weights.as_ref()
+    }
+
+    /// What multiplies its colour map; `None` if it shows the material's colour.
+    pub(crate) fn shown_tint(&self) -> Option<Vec3> {
+        self.tint.map(Vec3::from).or(self.color.as_ref().map(|_| Vec3::ONE))
+    }
+
+    fn check(&self) -> Result<()> {
+        let require = |holds: bool, name: &str, value: String, wanted: &str| -> Result<()> {
+            if holds { Ok(()) } else { Err(Error::setting(name, value, wanted)) }
+        };
+        require(is_length(self.repeat), "repeat", format!("{:?}", self.repeat), "a positive length")?;
+        let [low, high] = self.heights.range().filter(|_| !self.heights.has_holes()).ok_or_else(|| {
+            Error::new(ErrorKind::InvalidMap, "height map", "it has holes", "fill them, or cut them in the base")
+        })?;
+        let reach: f64 = f64::from(low.abs().max(high.abs()) + 1.0) * self.depth.abs();
+        require(reach <= limits::COORDINATE, "depth", format!("{:?}", self.depth), "a finite, smaller depth")?;
+        for band in self.tint.into_iter().flatten() {
+            let is_usable: bool = f64::from(band).abs() <= limits::MATERIAL_SETTING;
+            require(is_usable, "tint", format!("{band:?}"), "a finite number")?;
+        }
+        if let Some(map) = &self.weights {
+            check_weights(map.range().into_iter().flatten().chain(map.has_holes().then_some(f32::NAN)))?;
+        }
+        let rules =
+            [("slopes", self.slopes, [0.0, 90.0]), ("altitudes", self.altitudes, [f64::NEG_INFINITY, f64::INFINITY])];
+        for (name, rule, [least, most]) in rules {
+            let Some([from, to, blend]) = rule else { continue };
+            let wanted: String = format!("a rising range within {least} to {most}");
+            require(least <= from && from < to && to <= most, name, format!("{from} to {to}"), &wanted)?;
+            require(is_length(blend), name, format!("a blend of {blend:?}"), "a positive width")?;
+        }
+        Ok(())
+    }
+}
+
+fn is_length(value: f64) -> bool {
+    (1e-9..=limits::COORDINATE).contains(&value)
+}
+
+fn check_weights(mut weights: impl Iterator<Item = f32>) -> Result<()> {
+    let stray: Option<f32> = weights.find(|weight| !(0.0..=1.0).contains(weight));
+    stray.map_or(Ok(()), |weight| Err(Error::setting("weights", weight, "numbers from 0 to 1")))
+}
+
+/// Repeating details that a [material](crate::Material::layers) adds to its own heights, which are then the *base*.
+///
+/// ```
+/// use basrelief::{HeightMap, Layer, Layers, Material, Polygon, Scene};
+///
+/// let hill = HeightMap::from_fn(65, 65, |x, _| (x as f32 * 0.1).sin() * 40.0)?;
+/// let bumps = HeightMap::from_fn(64, 64, |x, z| (x % 8 * (z % 8)) as f32 / 49.0)?;
+/// let gravel = Layer::new(bumps.clone(), 0.5, 0.04).slopes(0.0, 20.0, 5.0);
+/// let rock = Layer::new(bumps, 3.0, 0.3).slopes(20.0, 90.0, 5.0);
+///
+/// let mut scene = Scene::new();
+/// let ground = scene.add_material(Material::terrain(hill.clone()).layers(Layers::new([512.0; 2], [gravel, rock])))?;
+/// scene.add_polygon(Polygon::terrain(&hill, [8.0; 2]), ground)?;
+/// assert!(scene.ground_at(0.0, 100.0).is_some_and(|hit| hit.position().y.abs() <= 0.15));
+/// # Ok::<(), basrelief::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Layers {
+    pub(super) size: DVec2,
+    pub(super) list: Vec<Layer>,
+    pub(super) softness: Option<f32>,
+}
+
+impl Layers {
+    /// `size` is what texture coordinates 0 to 1 span in world units: for terrain, all the ground. Repeats and slopes
+    /// are measured by it. The layers are blended by their weights, which need not add up to 1.
+    pub fn new(size: impl Into<DVec2>, layers: impl IntoIterator<Item = Layer>) -> Self {
+        Self { size: size.into(), list: layers.into_iter().collect(), softness: None }
+    }
+
+    /// Where layers overlap, the highest takes the others' weight, so that sand fills the joints between stones.
+    /// `softness` is from 0.01 for sharp borders to 1 for wide ones; 0.1 suits most ground.
+    #[must_use]
+    pub fn blend_by_height(self, softness: f32) -> Self {
+        Self { softness: Some(softness), ..self }
+    }
+
+    /// The layers, in the order that they were given.
+    pub fn as_slice(&self) -> &[Layer] {
+        &self.list
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.list.len() > limits::LAYERS {
+            let cause: String = format!("{} are past the limit of {}", self.list.len(), limits::LAYERS);
+            return Err(Error::new(ErrorKind::LimitExceeded, "layers", cause, "use fewer, or part the material"));
+        }
+        if !self.size.to_array().into_iter().all(is_length) {
+            return Err(Error::setting("size of the layers", self.size, "two positive lengths"));
+        }
+        if let Some(softness) = self.softness.filter(|softness| !(0.01..=1.0).contains(softness)) {
+            return Err(Error::setting("softness", softness, "a number from 0.01 to 1"));
+        }
+        let mut numbered = self.list.iter().enumerate();
+        numbered.try_for_each(|(index, layer)| layer.check().map_err(|error| error.within(format!("layer {index}"))))
+    }
+
+    /// Overwrites a rectangle of one layer's weight map.
+    pub(crate) fn write_weights(&mut self, layer: usize, corner: [u32; 2], width: u32, weights: &[f32]) -> Result<()> {
+        let (name, count) = (format!("layer {layer}"), self.list.len());
+        let Some(layer) = self.list.get_mut(layer) else {
+            let cause: String = format!("the material has {count} layers");
+            return Err(Error::new(ErrorKind::InvalidSetting, name, cause, "count them from 0"));
+        };
+        let Some(map) = &mut layer.weights else {
+            return Err(Error::new(ErrorKind::InvalidMap, name, "it has no weight map", "give it one to paint on"));
+        };
+        check_weights(weights.iter().copied()).map_err(|error| error.within(&name))?;
+        map.write(corner, width, weights).map_err(|error| error.about(name))
+    }
+}

@@ -1,0 +1,174 @@
+//! A map that lies on a composite's grid, and is read bilinearly there.
+
+use glam::{DAffine2, DMat2, DVec2, I64Vec2, UVec2};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::height::{CellRect, Extent, HeightMap, Heights, Mip, SampleGrid, Wrap};
+
+/// Over at most this many cells a side, bounds are worked out point by point, and keys from the samples.
+const FEW_CELLS: i64 = 8;
+
+/// From one grid's coordinates to another's, along the same axes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Ruler {
+    pub step: DVec2,
+    pub offset: DVec2,
+}
+
+impl Ruler {
+    pub const IDENTITY: Self = Self::new(DVec2::ONE, DVec2::ZERO);
+
+    pub const fn new(step: DVec2, offset: DVec2) -> Self {
+        Self { step, offset }
+    }
+
+    /// From texture coordinates to those in which texels stand at whole numbers. With `to_ends`, the first and last are
+    /// at 0 and 1, and not half a texel inside.
+    pub fn of_texels(size: [u32; 2], to_ends: bool) -> Self {
+        let size: DVec2 = UVec2::from(size).as_dvec2();
+        if to_ends { Self::new((size - 1.0).max(DVec2::ONE), DVec2::ZERO) } else { Self::new(size, DVec2::splat(-0.5)) }
+    }
+
+    #[inline(always)]
+    pub fn at(self, point: DVec2) -> DVec2 {
+        point * self.step + self.offset
+    }
+
+    /// The point that it takes to `point`.
+    #[inline(always)]
+    pub fn back(self, point: DVec2) -> DVec2 {
+        (point - self.offset) / self.step
+    }
+
+    pub fn then(self, next: Self) -> Self {
+        Self::new(self.step * next.step, next.at(self.offset))
+    }
+
+    /// From where this leads to where `other` does. Along an axis on which they are equal, that is exactly nothing.
+    pub fn to(self, other: Self) -> Self {
+        let step: DVec2 = other.step / self.step;
+        Self::new(step, other.offset - self.offset * step)
+    }
+
+    /// From grid coordinates counted from `origin` to the texture coordinates of the map that it leads to, in which
+    /// sample `i` of `n` stands at `(i + ½) / n`.
+    pub fn texture_coordinates(self, origin: DVec2, size: DVec2) -> Self {
+        Self::new(self.step / size, (self.at(origin) + 0.5) / size)
+    }
+
+    /// The samples around where it takes a rectangle.
+    pub fn cover(self, rect: CellRect) -> CellRect {
+        CellRect::around(self.at(rect.first.as_dvec2()), self.at(rect.last.as_dvec2()))
+    }
+}
+
+impl From<Ruler> for DAffine2 {
+    fn from(Ruler { step, offset }: Ruler) -> Self {
+        Self::from_mat2_translation(DMat2::from_diagonal(step), offset)
+    }
+}
+
+/// A map, and the ruler from the grid to its samples.
+#[derive(Clone)]
+pub(crate) struct Mapped {
+    pub map: HeightMap,
+    pub wrap: [Wrap; 2],
+    pub ruler: Ruler,
+}
+
+impl Mapped {
+    #[inline]
+    pub fn placed(&self) -> Placed<'_> {
+        Placed { heights: Heights::new(&self.map, self.wrap), ruler: self.ruler }
+    }
+
+    /// Halved for as long as its texels are no wider than those of a mip level of the grid.
+    #[inline]
+    pub fn filtered(&self, mip: Mip) -> Placed<'_> {
+        let (mut map, mut ruler) = (&self.map, self.ruler);
+        loop {
+            let size: UVec2 = map.size().into();
+            let shrink: DVec2 = ((size + 1) / 2).as_dvec2() / size.as_dvec2();
+            let fits = (ruler.step * shrink * mip.texel() as f64).cmpge(DVec2::ONE) | size.cmpeq(UVec2::ONE);
+            if !fits.all() || size == UVec2::ONE {
+                return Placed { heights: Heights::new(map, self.wrap), ruler };
+            }
+            (map, ruler) = (map.halved(), ruler.then(Ruler::new(shrink, shrink * 0.5 - 0.5)));
+        }
+    }
+}
+
+/// Samples that were copied from a height source.
+pub(crate) struct Excerpt {
+    pub map: HeightMap,
+    pub ruler: Ruler,
+}
+
+impl Excerpt {
+    pub fn placed(&self) -> Placed<'_> {
+        Placed { heights: Heights::new(&self.map, [Wrap::Clamp; 2]), ruler: self.ruler }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Placed<'a> {
+    pub heights: Heights<'a>,
+    /// From the grid to its samples.
+    pub ruler: Ruler,
+}
+
+impl Placed<'_> {
+    /// NaN in a hole.
+    #[inline]
+    pub fn at(self, point: DVec2) -> f64 {
+        self.heights.between(self.ruler.at(point))
+    }
+
+    /// The smooth change of value for a cell of the grid.
+    #[inline]
+    pub fn gradient(self, point: DVec2) -> DVec2 {
+        self.heights.gradient(self.ruler.at(point)).as_dvec2() * self.ruler.step
+    }
+
+    /// In its own coordinates: the corners of the parts that its cells cut a rectangle into, if those are few. Whatever
+    /// is bilinear in each cell has its extremes among them.
+    pub(super) fn corners(self, rect: CellRect) -> Option<impl Iterator<Item = DVec2>> {
+        let ([low, high], cover) =
+            ([rect.first, rect.last].map(|at| self.ruler.at(at.as_dvec2())), self.ruler.cover(rect));
+        let row = move |y: i64| {
+            (cover.first.x..cover.last.x + 1).map(move |x| I64Vec2::new(x, y).as_dvec2().clamp(low, high))
+        };
+        (cover.cells().max_element() <= FEW_CELLS).then(|| (cover.first.y..cover.last.y + 1).flat_map(row))
+    }
+
+    /// Bounds on its values over a rectangle of the grid, and whether it has holes there. A map that is far coarser than
+    /// the grid gets bounds far tighter than those of its cells.
+    pub(super) fn range(self, rect: CellRect) -> ([f64; 2], bool) {
+        let Some(corners) = self.corners(rect) else {
+            return of_extent(self.heights.summary(self.ruler.cover(rect)).extent);
+        };
+        corners
+            .map(|corner| self.heights.between(corner))
+            .fold(of_extent(Extent::EMPTY), |([low, high], holes), value| {
+                ([low.min(value), high.max(value)], holes | value.is_nan())
+            })
+    }
+
+    /// A key of the samples that its values, slopes and filtered values over a rectangle rest on. Over a few cells it
+    /// covers no others, so that painting one weight leaves the ground around it alone.
+    pub(super) fn key(self, rect: CellRect) -> u64 {
+        let cover: CellRect = self.ruler.cover(rect);
+        let cells: i64 = cover.cells().max_element();
+        let support: CellRect = cover.grown(1 + cells / 4);
+        if cells > FEW_CELLS {
+            return self.heights.summary(support).key;
+        }
+        let mut samples: Vec<f32> = Vec::new();
+        self.heights.read(support, &mut samples);
+        xxh3_64(bytemuck::cast_slice(&samples))
+    }
+}
+
+pub(super) fn of_extent(Extent { low, high, holes }: Extent) -> ([f64; 2], bool) {
+    ([low.into(), high.into()], holes)
+}

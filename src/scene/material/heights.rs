@@ -1,0 +1,154 @@
+//! A material's heights as the pipeline reads them, and their edits.
+
+use std::sync::Arc;
+
+use glam::{DAffine2, DVec2};
+
+use super::Material;
+use crate::error::{Error, ErrorKind, Result};
+use crate::field::{Base, Composite, Field, Ruler};
+use crate::height::{HeightMap, Heights, Wrap};
+
+/// A value of a material's field moves the surface by `(value − midlevel) × scale`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Units {
+    pub scale: f64,
+    pub midlevel: f64,
+}
+
+impl Units {
+    /// Those of a composite, which applies the material's settings to its base by itself.
+    pub(super) const WORLD: Self = Self { scale: 1.0, midlevel: 0.0 };
+}
+
+impl Material {
+    /// Checks the settings and cuts the alpha holes.
+    pub(in crate::scene) fn prepared(mut self) -> Result<Self> {
+        self.cut = None;
+        self.check().map_err(|error| self.blame(error))?;
+        if let (Some(cutoff), Some(color)) = (self.alpha_cutoff, &self.color)
+            && color.pixels().iter().any(|pixel| f32::from(pixel[3]) < cutoff * 255.0)
+        {
+            let size: [u32; 2] =
+                self.height.as_ref().map_or([color.width(), color.height()], |h| [h.width(), h.height()]);
+            self.cut = Some(HeightMap::from_fn(size[0], size[1], |column, row| self.cut_sample(size, column, row))?);
+        }
+        self.compose();
+        if self.height_transform() != self.uv_transform || self.height_wrap.is_some_and(|wrap| wrap != self.wrap) {
+            self.check_apart().map_err(|error| self.blame(error))?;
+        }
+        Ok(self)
+    }
+
+    /// Brings the composite and the units up to date.
+    fn compose(&mut self) {
+        let (scale, midlevel, wrap) = (self.height_scale, self.midlevel, self.heights_wrap());
+        let base = || match (&self.tiled, self.base_map()) {
+            (Some(tiled), _) => Base::tiled(tiled.clone()),
+            (_, Some(map)) => Base::map(map.clone(), wrap, self.terrain),
+            _ => Base::map(HeightMap::from_floats(1, vec![midlevel as f32]), [Wrap::Clamp; 2], false),
+        };
+        let composite = || Composite::new(base(), [scale, midlevel], self.layers.as_ref(), wrap, self.terrain);
+        self.composite = (self.tiled.is_some() || self.layers.is_some()).then(|| Arc::new(composite()));
+        self.units = if self.composite.is_some() { Units::WORLD } else { Units { scale, midlevel } };
+    }
+
+    fn cut_sample(&self, size: [u32; 2], column: u32, row: u32) -> f32 {
+        if let (Some(cutoff), Some(color)) = (self.alpha_cutoff, &self.color) {
+            let uv: DVec2 = self.grid_of_size(size).inverse().transform_point2(DVec2::new(column.into(), row.into()));
+            if color.is_cut_at(uv, cutoff) {
+                return f32::NAN;
+            }
+        }
+        self.height.as_ref().map_or(self.midlevel as f32, |map| map.get(column, row).unwrap_or(f32::NAN))
+    }
+
+    pub(in crate::scene) fn write_heights(&mut self, corner: [u32; 2], width: u32, values: &[f32]) -> Result<()> {
+        if let Some(value) = values.iter().find(|value| value.is_finite() && !self.can_hold(**value)) {
+            return Err(Error::setting("height edit", value, "smaller heights"));
+        }
+        let Some(map) = &mut self.height else {
+            return Err(Error::new(
+                ErrorKind::InvalidMap,
+                "height edit",
+                "the material has no height map",
+                "give it one",
+            ));
+        };
+        map.write(corner, width, values)?;
+        let size: [u32; 2] = [map.width(), map.height()];
+        if let Some(mut cut) = self.cut.take() {
+            let sample = |index: u32| self.cut_sample(size, corner[0] + index % width, corner[1] + index / width);
+            cut.write(corner, width, &(0..values.len() as u32).map(sample).collect::<Vec<f32>>())?;
+            self.cut = Some(cut);
+        }
+        self.compose();
+        Ok(())
+    }
+
+    pub(in crate::scene) fn write_weights(
+        &mut self,
+        layer: usize,
+        corner: [u32; 2],
+        width: u32,
+        weights: &[f32],
+    ) -> Result<()> {
+        let none =
+            || Error::new(ErrorKind::InvalidSetting, "weight edit", "the material has no layers", "give it some");
+        self.layers.as_mut().ok_or_else(none)?.write_weights(layer, corner, width, weights)?;
+        self.compose();
+        Ok(())
+    }
+
+    /// A version that asks its height source again for the tiles that failed; `None` if none has.
+    pub(in crate::scene) fn retried(&self) -> Option<Self> {
+        let mut material: Self = Self { tiled: Some(self.tiled.as_ref()?.retried()?), ..self.clone() };
+        material.compose();
+        Some(material)
+    }
+
+    fn base_map(&self) -> Option<&HeightMap> {
+        self.cut.as_ref().or(self.height.as_ref())
+    }
+
+    /// The height map with its alpha holes, and without any layers.
+    pub(crate) fn base_heights(&self) -> Option<Heights<'_>> {
+        self.base_map().map(|map| Heights::new(map, self.heights_wrap()))
+    }
+
+    /// The samples that shape the surface; `None` for a plain material.
+    #[inline]
+    pub(crate) fn field(&self) -> Option<Field<'_>> {
+        self.composite.as_ref().map(Field::Composite).or_else(|| self.base_heights().map(Field::Map))
+    }
+
+    /// How far a value of its field moves the surface.
+    #[inline]
+    pub(crate) fn offset(&self, value: impl Into<f64>) -> f64 {
+        (value.into() - self.units.midlevel) * self.units.scale
+    }
+
+    /// The farthest that any sample moves the surface.
+    pub(crate) fn reach(&self) -> f64 {
+        // Asking for the extent builds the pyramid as the material is added, and not during a frame.
+        let range: Option<[f32; 2]> = self.field().and_then(|field| field.extent().range());
+        range.map_or(0.0, |[low, high]| self.offset(low).abs().max(self.offset(high).abs()))
+    }
+
+    /// From transformed texture coordinates to grid coordinates, in which samples stand at whole numbers.
+    pub(crate) fn grid_from_uv(&self) -> Option<DAffine2> {
+        self.field().map(|field| match field {
+            Field::Map(heights) => self.grid_of_size(heights.size.into()),
+            Field::Composite(composite) => composite.grid.into(),
+        })
+    }
+
+    fn grid_of_size(&self, size: [u32; 2]) -> DAffine2 {
+        Ruler::of_texels(size, self.terrain).into()
+    }
+}
+
+/// From texture coordinates to those in which the texels of a picture of this size stand at whole numbers.
+pub(crate) fn texel_grid(size: [u32; 2]) -> DAffine2 {
+    Ruler::of_texels(size, false).into()
+}

@@ -1,0 +1,296 @@
+//! A material: the maps of a surface and how they lie on it.
+
+mod checks;
+mod heights;
+
+use std::sync::Arc;
+
+use glam::{DAffine2, DVec2};
+
+pub(super) use self::checks::check_fade;
+use self::heights::Units;
+pub(crate) use self::heights::texel_grid;
+use crate::field::{Composite, Layer, Layers, TiledHeights};
+use crate::height::{ColorMap, HeightMap, Wrap};
+
+/// The relief and colour of a surface.
+///
+/// The surface moves along its normal by `(value − midlevel) × height_scale`, in world units.
+///
+/// ```
+/// use basrelief::{HeightMap, Material, Wrap};
+///
+/// let ripples = HeightMap::from_fn(64, 64, |x, _| (x as f32 * 0.39).sin() * 0.5 + 0.5)?;
+/// let material = Material::new(ripples).height_scale(0.06).wrap(Wrap::Mirror);
+/// # Ok::<(), basrelief::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Material {
+    pub(crate) name: String,
+    pub(crate) height: Option<HeightMap>,
+    pub(crate) height_scale: f64,
+    pub(crate) midlevel: f64,
+    pub(crate) wrap: [Wrap; 2],
+    pub(crate) uv_transform: DAffine2,
+    height_wrap: Option<[Wrap; 2]>,
+    height_transform: Option<DAffine2>,
+    pub(crate) relative_depth: Option<f64>,
+    pub(crate) color: Option<ColorMap>,
+    pub(crate) tint: [f32; 4],
+    pub(crate) lightmap: Option<ColorMap>,
+    pub(crate) alpha_cutoff: Option<f32>,
+    pub(crate) edge_fade: f64,
+    pub(crate) see_through: bool,
+    pub(crate) double_sided: bool,
+    /// The first and last samples stand at texture coordinates 0 and 1, not half a texel inside.
+    pub(crate) terrain: bool,
+    /// The height map with the holes that the colour map's alpha cuts.
+    cut: Option<HeightMap>,
+    /// In place of a height map.
+    tiled: Option<TiledHeights>,
+    layers: Option<Layers>,
+    /// What those two make of it. Set by [`prepared`](Self::prepared), as the units are.
+    pub(crate) composite: Option<Arc<Composite>>,
+    pub(crate) units: Units,
+}
+
+impl Material {
+    /// A repeating relief with texel centres at `(i + ½) / N`, midlevel 0.5 and height scale 0.05.
+    pub fn new(height: HeightMap) -> Self {
+        Self::plain().height_map(height)
+    }
+
+    /// A material without relief.
+    pub fn plain() -> Self {
+        Self {
+            name: String::new(),
+            height: None,
+            height_scale: 0.05,
+            midlevel: 0.5,
+            wrap: [Wrap::Repeat; 2],
+            uv_transform: DAffine2::IDENTITY,
+            height_wrap: None,
+            height_transform: None,
+            relative_depth: None,
+            color: None,
+            tint: [1.0; 4],
+            lightmap: None,
+            alpha_cutoff: None,
+            edge_fade: 0.0,
+            see_through: false,
+            double_sided: false,
+            terrain: false,
+            cut: None,
+            tiled: None,
+            layers: None,
+            composite: None,
+            units: Units::WORLD,
+        }
+    }
+
+    /// Ground for [`Polygon::terrain`](super::Polygon::terrain): N samples span texture coordinates 0 to 1, so that
+    /// tiles which share a row of samples meet. Clamped, with midlevel 0 and height scale 1.
+    pub fn terrain(height: HeightMap) -> Self {
+        Self::new(height).on_ground()
+    }
+
+    /// [Terrain](Self::terrain) whose heights come from a [`HeightSource`](crate::HeightSource), for
+    /// [`Polygon::ground`](super::Polygon::ground). A [prototype](crate::Prototype) cannot have it.
+    pub fn tiled_terrain(heights: TiledHeights) -> Self {
+        Self { tiled: Some(heights), ..Self::plain().on_ground() }
+    }
+
+    fn on_ground(self) -> Self {
+        Self { terrain: true, ..self.wrap(Wrap::Clamp).midlevel(0.0).height_scale(1.0) }
+    }
+
+    /// Adds layers to its heights, which it need not have. They lie on the height map's coordinates.
+    #[must_use]
+    pub fn layers(mut self, layers: Layers) -> Self {
+        self.layers = Some(layers).filter(|layers| !layers.as_slice().is_empty());
+        self
+    }
+
+    /// Sets or replaces the height map.
+    #[must_use]
+    pub fn height_map(mut self, height: HeightMap) -> Self {
+        (self.height, self.tiled) = (Some(height), None);
+        self
+    }
+
+    /// World units for one unit of map value. A negative scale inverts the relief.
+    #[must_use]
+    pub fn height_scale(mut self, scale: f64) -> Self {
+        self.height_scale = scale;
+        self
+    }
+
+    /// Gives the height scale of each polygon as a `share` of the width of one repeat on it, so that a densely mapped
+    /// trim gets shallow relief. A stretched mapping counts by its denser direction. `at_most` becomes the
+    /// [height scale](Self::height_scale), which no polygon passes.
+    #[must_use]
+    pub fn relative_depth(mut self, share: f64, at_most: f64) -> Self {
+        self.relative_depth = Some(share);
+        self.height_scale(at_most)
+    }
+
+    /// The map value that stays on the polygon.
+    #[must_use]
+    pub fn midlevel(mut self, midlevel: f64) -> Self {
+        self.midlevel = midlevel;
+        self
+    }
+
+    /// What the maps show outside texture coordinates 0 to 1.
+    #[must_use]
+    pub fn wrap(self, wrap: Wrap) -> Self {
+        self.wrap_each(wrap, wrap)
+    }
+
+    /// [`wrap`](Self::wrap), for each axis.
+    #[must_use]
+    pub fn wrap_each(mut self, u: Wrap, v: Wrap) -> Self {
+        self.wrap = [u, v];
+        self
+    }
+
+    /// Maps a polygon's `(u, v)` to `u × u_axis + v × v_axis + offset`, for the height and colour maps alike.
+    #[must_use]
+    pub fn uv_transform(
+        mut self,
+        u_axis: impl Into<DVec2>,
+        v_axis: impl Into<DVec2>,
+        offset: impl Into<DVec2>,
+    ) -> Self {
+        self.uv_transform = DAffine2::from_cols(u_axis.into(), v_axis.into(), offset.into());
+        self
+    }
+
+    /// A [`uv_transform`](Self::uv_transform) for the height map alone, in place of that.
+    #[must_use]
+    pub fn height_uv_transform(
+        mut self,
+        u_axis: impl Into<DVec2>,
+        v_axis: impl Into<DVec2>,
+        offset: impl Into<DVec2>,
+    ) -> Self {
+        self.height_transform = Some(DAffine2::from_cols(u_axis.into(), v_axis.into(), offset.into()));
+        self
+    }
+
+    /// A [wrap mode](Self::wrap_each) for the height map alone, in place of that.
+    #[must_use]
+    pub fn height_wrap(mut self, u: Wrap, v: Wrap) -> Self {
+        self.height_wrap = Some([u, v]);
+        self
+    }
+
+    /// The colour map. It may have another size than the height map.
+    #[must_use]
+    pub fn color_map(mut self, color: ColorMap) -> Self {
+        self.color = Some(color);
+        self
+    }
+
+    /// Linear red, green, blue and alpha that multiply the colour map, or stand for it if there is none.
+    #[must_use]
+    pub fn tint(mut self, rgba: [f32; 4]) -> Self {
+        self.tint = rgba;
+        self
+    }
+
+    /// Baked light, read at each polygon's [`lightmap_uvs`](super::Polygon::lightmap_uvs).
+    #[must_use]
+    pub fn lightmap(mut self, lightmap: ColorMap) -> Self {
+        self.lightmap = Some(lightmap);
+        self
+    }
+
+    /// Makes a hole of every height sample where the colour map's alpha is below `cutoff` (0 to 1). Both maps must
+    /// then lie on the same coordinates.
+    #[must_use]
+    pub fn alpha_cutoff(mut self, cutoff: f32) -> Self {
+        self.alpha_cutoff = Some(cutoff);
+        self
+    }
+
+    /// Fades the relief out over `width` world units towards each edge that it shares with a plain face.
+    #[must_use]
+    pub fn edge_fade(mut self, width: f64) -> Self {
+        self.edge_fade = width;
+        self
+    }
+
+    /// Marks glass, foliage and the like, so that [occlusion](crate::View::occlusion) hides nothing behind it. A material
+    /// with alpha holes, or with an alpha below 1 in its tint, needs no mark.
+    #[must_use]
+    pub fn see_through(mut self, on: bool) -> Self {
+        self.see_through = on;
+        self
+    }
+
+    /// Frames keep its back faces, both renderers draw them, and no ray passes them.
+    #[must_use]
+    pub fn double_sided(mut self, on: bool) -> Self {
+        self.double_sided = on;
+        self
+    }
+
+    /// The name in messages and in baked files.
+    #[must_use]
+    pub fn named(mut self, name: impl Into<String>) -> Self {
+        self.name = name.into();
+        self
+    }
+
+    /// The name; empty if none was given.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The height map, with the edits made through the scene.
+    pub fn heights(&self) -> Option<&HeightMap> {
+        self.height.as_ref()
+    }
+
+    /// Its layers, with the weights that were painted through the scene.
+    pub fn detail(&self) -> &[Layer] {
+        self.layers.as_ref().map_or(&[], Layers::as_slice)
+    }
+
+    /// Whether it was given heights of any kind. Alpha holes are none.
+    pub(crate) fn has_relief(&self) -> bool {
+        self.height.is_some() || self.tiled.is_some() || self.layers.is_some()
+    }
+
+    /// The [height scale](Self::height_scale).
+    pub fn scale(&self) -> f64 {
+        self.height_scale
+    }
+
+    /// What the height map shows outside 0 to 1, along u and along v.
+    pub(crate) fn heights_wrap(&self) -> [Wrap; 2] {
+        self.height_wrap.filter(|_| self.has_relief()).unwrap_or(self.wrap)
+    }
+
+    /// The colour map.
+    pub fn colors(&self) -> Option<&ColorMap> {
+        self.color.as_ref()
+    }
+
+    fn height_transform(&self) -> DAffine2 {
+        self.height_transform.unwrap_or(self.uv_transform)
+    }
+
+    /// Applies the transforms to the coordinates of a corner's colour and heights. Without a height map both are the
+    /// colour's, which holes are cut by.
+    pub(in crate::scene) fn transformed(&self, [uv, height_uv]: [DVec2; 2]) -> [DVec2; 2] {
+        let uv: DVec2 = self.uv_transform.transform_point2(uv);
+        [uv, if self.has_relief() { self.height_transform().transform_point2(height_uv) } else { uv }]
+    }
+
+    /// Whether nothing can be seen through it, but for the holes of its height map.
+    pub(crate) fn is_opaque(&self) -> bool {
+        !self.see_through && self.tint[3] >= 1.0 && self.cut.is_none()
+    }
+}
