@@ -28,8 +28,8 @@ pub use pack::Pack;
 pub use packer::Packer;
 pub use part::PieceId;
 #[cfg(feature = "gpu")]
-pub(crate) use part::{Chunk, Placement, Pose, Shelf};
-pub(crate) use part::{Geometry, Part, Parts};
+pub(crate) use part::{Chunk, Pose, Shelf};
+pub(crate) use part::{Geometry, Part, Parts, Placement};
 #[cfg(feature = "gpu")]
 pub(crate) use patch::Patch;
 pub use supply::CacheStats;
