@@ -7,10 +7,12 @@
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
-use super::sheet::{Sheet, edges};
+use super::sheet::{Sheet, SheetVertex, edges};
 use crate::field::Ruler;
 use crate::mesher::Window;
 
+/// No vertex errs by more than this share of the tolerance, so small triangles are sure to keep it.
+const AT_VERTICES: f64 = 0.9;
 /// For this many passes an edge is parted where it errs most. Then the longest is halved, which is sure to end.
 const GREEDY_PASSES: u32 = 4;
 const MOST_PASSES: u32 = 32;
@@ -26,9 +28,18 @@ pub(super) struct Bilinear<'a> {
 impl Bilinear<'_> {
     /// Keeps a sheet's values within `range`, and parts its edges until it is within `tolerance`. Returns its error.
     pub fn hold(&self, sheet: &mut Sheet, [low, high]: [f64; 2], tolerance: f64) -> f64 {
-        sheet.vertices.iter_mut().for_each(|vertex| vertex.at.z = vertex.at.z.clamp(low, high));
+        let on_surface = |vertex: &SheetVertex| {
+            let value: f64 = self.at(self.ruler.back(vertex.cell())) + self.datum;
+            if value.is_nan() { vertex.at.z } else { value }
+        };
+        for vertex in &mut sheet.vertices {
+            // Cutting puts vertices between the values, where the mesher promised nothing.
+            let value: f64 = on_surface(vertex);
+            vertex.at.z = if (vertex.at.z - value).abs() > tolerance * AT_VERTICES { value } else { vertex.at.z }
+                .clamp(low, high);
+        }
         let (mut points, mut largest) = (Vec::<DVec3>::new(), 0.0_f64);
-        // Parting an edge cannot mend the vertices at its ends.
+        // A height source can put values outside its bounds, where no vertex may follow them.
         let mut reachable: f64 = tolerance;
         for pass in 0..=MOST_PASSES {
             let first_new: u32 = points.len() as u32;
@@ -63,8 +74,7 @@ impl Bilinear<'_> {
             }
             sheet.split(|_, _| true, |edge, _| parted.get(&edge).copied());
             for vertex in &mut sheet.vertices[points.len()..] {
-                let value: f64 = self.at(self.ruler.back(vertex.cell())) + self.datum;
-                vertex.at.z = if value.is_nan() { vertex.at.z } else { value.clamp(low, high) };
+                vertex.at.z = on_surface(vertex).clamp(low, high);
             }
         }
         largest
