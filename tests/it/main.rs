@@ -10,6 +10,7 @@ mod files;
 mod geometry;
 #[cfg(feature = "gpu")]
 mod gpu;
+mod layers;
 mod mesher;
 mod pipeline;
 mod queries;

@@ -7,7 +7,7 @@ mod cases;
 mod culling;
 mod deltas;
 mod edits;
-mod engine;
+pub mod engine;
 mod guarantees;
 mod handover;
 pub mod instances;
