@@ -3,8 +3,8 @@
 // Errors    A function that can fail returns a BasreliefStatus, and basrelief_last_error() says why. It then changes
 //           nothing, except that a handle that it would have made is set to NULL.
 // Pointers  NULL is refused unless a comment allows it. Any other pointer must be valid for the size that goes with it.
-//           No pointer to your memory is kept after a call, except a spawn callback and its context. Those must stay
-//           valid while their tessellator or job system is in use.
+//           No pointer to your memory is kept after a call, except callbacks and their contexts. A spawn callback's must
+//           stay valid while its tessellator or job system is in use, and a height source's until it is released.
 // Callbacks A callback must return, on the thread that called it: no exception and no longjmp may leave it.
 // Ids       No value is used twice, even by another scene, and 0 is never used.
 // Handles   Free each once, in any order. Freeing NULL does nothing.
@@ -29,6 +29,12 @@
 
 // A piece is written in its own space, which no rigid move changes. Draw it with its `transform`.
 #define BASRELIEF_BUFFERS_OWN_SPACE 1
+
+// The samples along each side of a `BasreliefHeightTile`.
+#define BASRELIEF_HEIGHT_TILE_SIDE 129
+
+// The most layers of one material.
+#define BASRELIEF_LIMIT_LAYERS 16
 
 // The first and last samples stand at texture coordinates 0 and 1, not half a texel inside, so terrain tiles that
 // share a row of samples meet. Use it with `BASRELIEF_WRAP_CLAMP`.
@@ -82,6 +88,9 @@
 
 // Frames never wait. Each shows the best patches at hand, still without cracks, while other threads build the rest.
 #define BASRELIEF_TESSELLATOR_STREAMING 1
+
+// The most samples along either side of tiled heights.
+#define BASRELIEF_LIMIT_VIRTUAL_SIDE 2147483649
 
 // The frame holds the plain polygons.
 #define BASRELIEF_VIEW_NO_DETAIL 1
@@ -137,6 +146,10 @@ typedef struct BasreliefTask BasreliefTask;
 
 // Makes frames and caches their patches. It has one frame at a time, and cannot be used until that is freed.
 typedef struct BasreliefTessellator BasreliefTessellator;
+
+// A height source, and the tiles of it that were used last. Materials share both, so it may be freed once they are
+// added. Keep it to take the source's errors.
+typedef struct BasreliefTiledHeights BasreliefTiledHeights;
 
 // `BASRELIEF_OK` or a `BASRELIEF_ERROR_`. Treat any value that you do not know as a failure.
 typedef int32_t BasreliefStatus;
@@ -306,6 +319,60 @@ typedef struct BasreliefFrameInfo {
     size_t switched_count;
 } BasreliefFrameInfo;
 
+// A square of one level of a height source. Neighbours share a line of samples. Along each axis, its sample `i` is
+// sample `min(first + i * step, last)` of level 0.
+typedef struct BasreliefHeightTile {
+    // Level 0 has every sample, level 1 every second one, and so on until one tile covers the world.
+    uint32_t level;
+    // How many columns or rows of level 0 lie from one of its samples to the next.
+    uint32_t step;
+    // Its column and row among the tiles of its level.
+    uint32_t place[2];
+    // The column and row of its first sample, at level 0.
+    uint32_t first[2];
+    // The same for its last sample, which is never past the world's edge.
+    uint32_t last[2];
+} BasreliefHeightTile;
+
+// What a height source promises of one tile. Tighter bounds give fewer triangles.
+typedef struct BasreliefTileBounds {
+    // No height under the tile, at its level or a finer one, is below this.
+    float low;
+    // None is above this.
+    float high;
+    // No height at level 0 is farther than this from the tile's own, interpolated bilinearly. Level 0 needs none.
+    float error;
+} BasreliefTileBounds;
+
+// Fills `out` for a tile, without its samples. Frames call it on their own thread, so it must be quick: a table or a
+// formula.
+typedef void (*BasreliefBounds)(void *context, const struct BasreliefHeightTile *tile, struct BasreliefTileBounds *out);
+
+// Fills `heights` with a tile's samples, row after row, and returns 0. It may take its time, and must give the same
+// heights each time. Any other result is a failure, which the error's message quotes.
+typedef int32_t (*BasreliefFetch)(void *context, const struct BasreliefHeightTile *tile, float *heights);
+
+// Ends a height source. No callback of it is running, and none is called again.
+typedef void (*BasreliefRelease)(void *context);
+
+// Heights that come from a disk or from noise, a tile at a time, so that a world need not fit in memory.
+//
+// `bounds` and `fetch` are called on several threads at once: those that call the library, its own, and those that run
+// its tasks. No callback may call the library, or keep `tile`, `out` or `heights`.
+typedef struct BasreliefHeightSource {
+    // Set by `basrelief_height_source_init`.
+    size_t struct_size;
+    // It must be set.
+    BasreliefBounds bounds;
+    // It must be set.
+    BasreliefFetch fetch;
+    // Unless it is NULL, it is called once, on whichever of those threads lets go of the source last. The source is held
+    // by its tiled heights and its materials, and by the tessellators, tasks and frames that used them.
+    BasreliefRelease release;
+    // For the callbacks.
+    void *context;
+} BasreliefHeightSource;
+
 // A material of a scene.
 typedef struct BasreliefMaterialId {
     // For comparing and hashing.
@@ -370,6 +437,32 @@ typedef void (*BasreliefSpawn)(void *context, struct BasreliefTask *task);
 // Calls of yours to the library, for `basrelief_job_system_run`.
 typedef void (*BasreliefWork)(void *context);
 
+// One repeating detail of a material: gravel, rock, mud or plaster. It moves the surface by
+// `weight * (value - 0.5) * depth`. Its weight is the product of `weights`, `slopes` and `altitudes`, each of which
+// counts as 1 if it is NULL.
+typedef struct BasreliefLayer {
+    // Set by `basrelief_layer_init`.
+    size_t struct_size;
+    // It must be set, and may have no holes.
+    const struct BasreliefHeightMap *heights;
+    // The heights repeat every this many world units. The default is 1.
+    double repeat;
+    // The default is 0.05.
+    double depth;
+    // Colours that repeat with the heights, or NULL. They cut no holes.
+    const struct BasreliefColorMap *color_map;
+    // 3 floats, or NULL: linear red, green and blue that multiply the colour map, or stand for it.
+    const float *tint;
+    // Weights from 0 to 1, in a map of any size that lies as the material's heights do.
+    const struct BasreliefHeightMap *weights;
+    // 3 numbers in degrees: the least and the greatest angle between the base and its polygon, from 0 to 90, and the
+    // width of the ramp around each. An end at 0 or at 90 has no ramp.
+    const double *slopes;
+    // 3 numbers in world units: the least and the greatest height of the base over its polygon, which may be infinite,
+    // and the width of the ramp around each.
+    const double *altitudes;
+} BasreliefLayer;
+
 // What a map shows outside texture coordinates 0 to 1: a `BASRELIEF_WRAP_`.
 typedef uint32_t BasreliefWrap;
 
@@ -377,7 +470,7 @@ typedef uint32_t BasreliefWrap;
 typedef struct BasreliefMaterial {
     // Set by `basrelief_material_init`.
     size_t struct_size;
-    // NULL, the default, gives a plain material.
+    // With NULL, the default, the material is plain unless it has `tiled_heights` or `layers`.
     const struct BasreliefHeightMap *height_map;
     // The default is 0.05.
     double height_scale;
@@ -400,6 +493,19 @@ typedef struct BasreliefMaterial {
     const double *height_uv_transform;
     // Unless it is NULL, 2 modes that take the place of `wrap` for the height map alone.
     const BasreliefWrap *height_wrap;
+    // Unless it is NULL, it takes the place of `height_map`, and the material is terrain. It can have no holes and no
+    // edits, and no prototype can use it.
+    const struct BasreliefTiledHeights *tiled_heights;
+    // Details that are added to the material's heights, which are their base. They lie on the height map's coordinates.
+    const struct BasreliefLayer *layers;
+    // Elements in `layers`.
+    size_t layer_count;
+    // What texture coordinates 0 to 1 span in world units: for terrain, all the ground. Layers need it, to measure their
+    // repeats and slopes.
+    double layers_size[2];
+    // Unless it is 0, the default, the highest layer takes the others' weight where they overlap. It is the softness of
+    // their borders, from 0.01 to 1, and 0.1 suits most ground.
+    double blend_by_height;
 } BasreliefMaterial;
 
 // A mesh's counts.
@@ -638,6 +744,9 @@ typedef struct BasreliefPolygon {
     uint64_t flags;
     // 2 floats a corner, for the height map alone. With NULL the texture coordinates are used.
     const float *height_uvs;
+    // Unless both are 0, the default, the polygon is terrain's ground and takes no corners. It faces +y and reaches this
+    // far along x and z, as texture coordinates go from 0 to 1.
+    double ground[2];
 } BasreliefPolygon;
 
 // A half-line or a segment. Distances along it are in world units.
@@ -784,6 +893,10 @@ typedef struct BasreliefCacheStats {
 // tessellator stays usable and its deltas stay whole. A later frame that wants the patch tries again.
 #define BASRELIEF_ERROR_PANICKED 13
 
+// A height source failed, or broke its bounds. Frames and rays do not fail for it: a coarser level stands in, and
+// `basrelief_tiled_heights_take_error` gives this status.
+#define BASRELIEF_ERROR_SOURCE 14
+
 // Moves vertices and edges to where they fit best. The default.
 #define BASRELIEF_EFFORT_BALANCED 0
 
@@ -863,6 +976,9 @@ BasreliefStatus basrelief_height_map_from_u8(uint32_t width,
 // Frees a height map.
 void basrelief_height_map_free(struct BasreliefHeightMap *map);
 
+// Gives a height source no callbacks.
+BasreliefStatus basrelief_height_source_init(struct BasreliefHeightSource *source, size_t size);
+
 // Prepares a prototype, as `basrelief_model_new` does a model.
 BasreliefStatus basrelief_prototype_new(const struct BasreliefShape *shape, struct BasreliefPrototype **out);
 
@@ -919,8 +1035,15 @@ BasreliefStatus basrelief_job_system_run(const struct BasreliefJobSystem *jobs, 
 // Frees a job system.
 void basrelief_job_system_free(struct BasreliefJobSystem *jobs);
 
+// Fills a layer with the defaults.
+BasreliefStatus basrelief_layer_init(struct BasreliefLayer *layer, size_t size);
+
 // Fills a material with the defaults.
 BasreliefStatus basrelief_material_init(struct BasreliefMaterial *material, size_t size);
+
+// Fills a material with the defaults for terrain: `BASRELIEF_MATERIAL_TERRAIN`, `BASRELIEF_WRAP_CLAMP`, a midlevel of 0
+// and a height scale of 1.
+BasreliefStatus basrelief_material_init_terrain(struct BasreliefMaterial *material, size_t size);
 
 // Reads a mesh's counts.
 BasreliefStatus basrelief_mesh_info(const struct BasreliefMesh *mesh, struct BasreliefMeshInfo *out, size_t size);
@@ -1065,8 +1188,8 @@ BasreliefStatus basrelief_scene_add_material(struct BasreliefScene *scene,
                                              const struct BasreliefMaterial *material,
                                              struct BasreliefMaterialId *out);
 
-// Replaces a material on all its polygons, and with it any heights that were written. Cached patches stay useful where
-// the height map is the same.
+// Replaces a material on all its polygons, and with it any heights and weights that were written. Cached patches stay
+// useful where the height map is the same.
 BasreliefStatus basrelief_scene_set_material(struct BasreliefScene *scene,
                                              struct BasreliefMaterialId id,
                                              const struct BasreliefMaterial *material);
@@ -1084,6 +1207,21 @@ BasreliefStatus basrelief_scene_write_heights(struct BasreliefScene *scene,
                                               uint32_t width,
                                               uint32_t height,
                                               const float *values);
+
+// Paints a rectangle of one layer's weight map, as `basrelief_scene_write_heights` does for heights. Layers count from
+// 0, and weights are from 0 to 1.
+BasreliefStatus basrelief_scene_write_weights(struct BasreliefScene *scene,
+                                              struct BasreliefMaterialId id,
+                                              size_t layer,
+                                              uint32_t column,
+                                              uint32_t row,
+                                              uint32_t width,
+                                              uint32_t height,
+                                              const float *values);
+
+// Lets a material's height source be asked again for the tiles that it failed to give, which stay coarse until then.
+// If there were any, all its patches are built again, and a stream keeps the old ones meanwhile.
+BasreliefStatus basrelief_scene_retry_heights(struct BasreliefScene *scene, struct BasreliefMaterialId id);
 
 // Adds a loose polygon, which has pieces of its own in every frame. `out` may be NULL.
 BasreliefStatus basrelief_scene_add_polygon(struct BasreliefScene *scene,
@@ -1137,6 +1275,26 @@ BasreliefStatus basrelief_tessellator_cache_stats(struct BasreliefTessellator *t
 
 // Reads how much memory the channels keep from frame to frame, beside the cache. It is counted anew on each call.
 BasreliefStatus basrelief_tessellator_cut_bytes(struct BasreliefTessellator *tessellator, size_t *out);
+
+// Makes heights of `width` by `height` samples at level 0. It asks for the bounds of the coarsest tile, and fetches
+// nothing yet. If it fails, `release` is not called.
+BasreliefStatus basrelief_tiled_heights_new(uint32_t width,
+                                            uint32_t height,
+                                            const struct BasreliefHeightSource *source,
+                                            struct BasreliefTiledHeights **out);
+
+// Sets the budget for tiles, at any time. The default is 64 MiB. A tile takes 65 KiB, and there is always room for 64.
+BasreliefStatus basrelief_tiled_heights_set_cache_bytes(const struct BasreliefTiledHeights *heights, size_t budget);
+
+// Reads how much memory the tiles take now.
+BasreliefStatus basrelief_tiled_heights_bytes(const struct BasreliefTiledHeights *heights, size_t *out);
+
+// Takes the source's oldest error and returns `BASRELIEF_ERROR_SOURCE`, with a message that names the tile. It returns
+// `BASRELIEF_OK` when none is left. Once more than 64 are waiting, older ones may be lost.
+BasreliefStatus basrelief_tiled_heights_take_error(const struct BasreliefTiledHeights *heights);
+
+// Frees tiled heights. Their materials keep the source.
+void basrelief_tiled_heights_free(struct BasreliefTiledHeights *heights);
 
 // Fills a view with the defaults.
 BasreliefStatus basrelief_view_init(struct BasreliefView *view, size_t size);

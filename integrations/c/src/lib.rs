@@ -10,9 +10,11 @@ mod camera;
 mod color_map;
 mod frame;
 mod height_map;
+mod height_source;
 mod ids;
 mod instances;
 mod jobs;
+mod layer;
 mod listed;
 mod material;
 mod mesh;
@@ -30,13 +32,14 @@ mod shape;
 mod sized;
 mod status;
 mod tessellator;
+mod tiled_heights;
 mod transform;
 mod view;
 
 pub use self::{
-    buffers::*, camera::*, color_map::*, frame::*, height_map::*, ids::*, instances::*, jobs::*, material::*, mesh::*,
-    meshing::*, model::*, pack::*, patch::*, piece::*, polygon::*, rays::*, scene::*, shape::*, status::*,
-    tessellator::*, view::*,
+    buffers::*, camera::*, color_map::*, frame::*, height_map::*, height_source::*, ids::*, instances::*, jobs::*,
+    layer::*, material::*, mesh::*, meshing::*, model::*, pack::*, patch::*, piece::*, polygon::*, rays::*, scene::*,
+    shape::*, status::*, tessellator::*, tiled_heights::*, view::*,
 };
 
 /// Rises with each release that adds to this header.

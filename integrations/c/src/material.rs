@@ -1,12 +1,14 @@
 //! Materials.
 
-use basrelief::{Material, Wrap};
+use basrelief::{Layer, Layers, Material, Wrap};
 
 use crate::color_map::BasreliefColorMap;
 use crate::height_map::BasreliefHeightMap;
+use crate::layer::{BasreliefLayer, read_layers};
 use crate::pointers::optional;
 use crate::sized::{self, Growing, Input};
-use crate::status::{BasreliefStatus, Failure, Result, flags};
+use crate::status::{BASRELIEF_ERROR_SETTING, BasreliefStatus, Failure, Result, flags};
+use crate::tiled_heights::BasreliefTiledHeights;
 
 /// What a map shows outside texture coordinates 0 to 1: a `BASRELIEF_WRAP_`.
 pub type BasreliefWrap = u32;
@@ -31,7 +33,7 @@ pub const BASRELIEF_MATERIAL_DOUBLE_SIDED: u64 = 4;
 pub struct BasreliefMaterial {
     /// Set by `basrelief_material_init`.
     pub struct_size: usize,
-    /// NULL, the default, gives a plain material.
+    /// With NULL, the default, the material is plain unless it has `tiled_heights` or `layers`.
     pub height_map: *const BasreliefHeightMap,
     /// The default is 0.05.
     pub height_scale: f64,
@@ -54,6 +56,19 @@ pub struct BasreliefMaterial {
     pub height_uv_transform: *const f64,
     /// Unless it is NULL, 2 modes that take the place of `wrap` for the height map alone.
     pub height_wrap: *const BasreliefWrap,
+    /// Unless it is NULL, it takes the place of `height_map`, and the material is terrain. It can have no holes and no
+    /// edits, and no prototype can use it.
+    pub tiled_heights: *const BasreliefTiledHeights,
+    /// Details that are added to the material's heights, which are their base. They lie on the height map's coordinates.
+    pub layers: *const BasreliefLayer,
+    /// Elements in `layers`.
+    pub layer_count: usize,
+    /// What texture coordinates 0 to 1 span in world units: for terrain, all the ground. Layers need it, to measure their
+    /// repeats and slopes.
+    pub layers_size: [f64; 2],
+    /// Unless it is 0, the default, the highest layer takes the others' weight where they overlap. It is the softness of
+    /// their borders, from 0.01 to 1, and 0.1 suits most ground.
+    pub blend_by_height: f64,
 }
 
 // SAFETY: it holds only numbers and raw pointers.
@@ -77,6 +92,11 @@ unsafe impl Input for BasreliefMaterial {
         alpha_cutoff: 0.0,
         height_uv_transform: std::ptr::null(),
         height_wrap: std::ptr::null(),
+        tiled_heights: std::ptr::null(),
+        layers: std::ptr::null(),
+        layer_count: 0,
+        layers_size: [0.0; 2],
+        blend_by_height: 0.0,
     };
 }
 
@@ -85,6 +105,24 @@ unsafe impl Input for BasreliefMaterial {
 pub unsafe extern "C" fn basrelief_material_init(material: *mut BasreliefMaterial, size: usize) -> BasreliefStatus {
     // SAFETY: by the contract.
     unsafe { sized::init(material, size) }
+}
+
+/// Fills a material with the defaults for terrain: `BASRELIEF_MATERIAL_TERRAIN`, `BASRELIEF_WRAP_CLAMP`, a midlevel of 0
+/// and a height scale of 1.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn basrelief_material_init_terrain(
+    material: *mut BasreliefMaterial,
+    size: usize,
+) -> BasreliefStatus {
+    const TERRAIN: BasreliefMaterial = BasreliefMaterial {
+        height_scale: 1.0,
+        midlevel: 0.0,
+        wrap: [BASRELIEF_WRAP_CLAMP; 2],
+        flags: BASRELIEF_MATERIAL_TERRAIN,
+        ..BasreliefMaterial::DEFAULT
+    };
+    // SAFETY: by the contract.
+    unsafe { sized::init_as(TERRAIN, material, size) }
 }
 
 fn wrap(value: BasreliefWrap) -> Result<Wrap> {
@@ -96,17 +134,34 @@ fn wrap(value: BasreliefWrap) -> Result<Wrap> {
     }
 }
 
+/// The material with its heights and layers, and no other setting.
+unsafe fn relief(given: &BasreliefMaterial, is_terrain: bool) -> Result<Material> {
+    let refused = |cause: &str, remedy: &str| Err(Failure::new(BASRELIEF_ERROR_SETTING, "material", cause, remedy));
+    // SAFETY: by the contract, each is NULL or a live handle.
+    let base: Material = match unsafe { (given.height_map.as_ref(), given.tiled_heights.as_ref()) } {
+        (Some(_), Some(_)) => return refused("it has both `height_map` and `tiled_heights`", "set one or the other"),
+        (None, Some(tiled)) => Material::tiled_terrain(tiled.heights.clone()),
+        (Some(map), None) if is_terrain => Material::terrain(map.0.clone()),
+        (Some(map), None) => Material::new(map.0.clone()),
+        // The flag would be lost, and the weight maps would lie half a texel off.
+        (None, None) if is_terrain && given.layer_count > 0 => {
+            return refused("it is terrain with layers and no base", "give it a height map, which may be flat");
+        }
+        (None, None) => Material::plain(),
+    };
+    // SAFETY: by the contract.
+    let list: Vec<Layer> = unsafe { read_layers(given.layers, given.layer_count)? };
+    let (layers, softness): (Layers, f64) = (Layers::new(given.layers_size, list), given.blend_by_height);
+    Ok(base.layers(if softness == 0.0 { layers } else { layers.blend_by_height(softness as f32) }))
+}
+
 pub(crate) unsafe fn read_material(given: *const BasreliefMaterial) -> Result<Material> {
     // SAFETY: by the contract.
     let given: BasreliefMaterial = unsafe { sized::read(given)? };
     let known: u64 = BASRELIEF_MATERIAL_TERRAIN | BASRELIEF_MATERIAL_SEE_THROUGH | BASRELIEF_MATERIAL_DOUBLE_SIDED;
     let has = flags("material flags", given.flags, known)?;
-    // SAFETY: by the contract, it is NULL or a live handle.
-    let mut material: Material = match unsafe { given.height_map.as_ref() } {
-        None => Material::plain(),
-        Some(map) if has(BASRELIEF_MATERIAL_TERRAIN) => Material::terrain(map.0.clone()),
-        Some(map) => Material::new(map.0.clone()),
-    };
+    // SAFETY: by the contract.
+    let mut material: Material = unsafe { relief(&given, has(BASRELIEF_MATERIAL_TERRAIN))? };
     // SAFETY: by the contract, it is NULL or a live handle.
     if let Some(map) = unsafe { given.color_map.as_ref() } {
         material = material.color_map(map.0.clone());

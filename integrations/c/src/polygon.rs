@@ -5,7 +5,7 @@ use basrelief::limits::POLYGON_CORNERS;
 
 use crate::pointers::{optional_slice, slice};
 use crate::sized::{self, Growing, Input};
-use crate::status::{BasreliefStatus, Result, flags};
+use crate::status::{BASRELIEF_ERROR_POLYGON, BasreliefStatus, Failure, Result, flags};
 use crate::transform::{IDENTITY, columns};
 
 /// A polygon that has no area, or whose texture coordinates have none, is kept as a plain face instead of refused.
@@ -34,6 +34,9 @@ pub struct BasreliefPolygon {
     pub flags: u64,
     /// 2 floats a corner, for the height map alone. With NULL the texture coordinates are used.
     pub height_uvs: *const f32,
+    /// Unless both are 0, the default, the polygon is terrain's ground and takes no corners. It faces +y and reaches this
+    /// far along x and z, as texture coordinates go from 0 to 1.
+    pub ground: [f64; 2],
 }
 
 // SAFETY: it holds only numbers and raw pointers.
@@ -54,6 +57,7 @@ unsafe impl Input for BasreliefPolygon {
         transform: IDENTITY,
         flags: 0,
         height_uvs: std::ptr::null(),
+        ground: [0.0; 2],
     };
 }
 
@@ -115,6 +119,14 @@ pub(crate) unsafe fn read_polygon(given: *const BasreliefPolygon) -> Result<Poly
     let corners: Corners<'_> = unsafe { Corners::read(arrays, given.corner_count)? };
     // One more than the limit is enough to be refused.
     let count: usize = given.corner_count.min(POLYGON_CORNERS + 1);
-    let polygon: Polygon = corners.polygon(0..count).transform(columns(&given.transform));
+    let shape: Polygon = match (given.ground, count) {
+        ([0.0, 0.0], _) => corners.polygon(0..count),
+        (size, 0) => Polygon::ground(size),
+        _ => {
+            let cause: &str = "it has both `ground` and corners";
+            return Err(Failure::new(BASRELIEF_ERROR_POLYGON, "polygon", cause, "set one or the other"));
+        }
+    };
+    let polygon: Polygon = shape.transform(columns(&given.transform));
     Ok(if has(BASRELIEF_POLYGON_TOLERANT) { polygon.tolerant() } else { polygon })
 }

@@ -75,8 +75,8 @@ pub unsafe extern "C" fn basrelief_scene_add_material(
     })
 }
 
-/// Replaces a material on all its polygons, and with it any heights that were written. Cached patches stay useful where
-/// the height map is the same.
+/// Replaces a material on all its polygons, and with it any heights and weights that were written. Cached patches stay
+/// useful where the height map is the same.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn basrelief_scene_set_material(
     scene: Option<&mut BasreliefScene>,
@@ -121,6 +121,36 @@ pub unsafe extern "C" fn basrelief_scene_write_heights(
         let values: &[f32] = unsafe { samples("height map", width, height, values)? };
         Ok(world.scene.write_heights(world.ids.material(id)?, [column, row], width, values)?)
     })
+}
+
+/// Paints a rectangle of one layer's weight map, as `basrelief_scene_write_heights` does for heights. Layers count from
+/// 0, and weights are from 0 to 1.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn basrelief_scene_write_weights(
+    scene: Option<&mut BasreliefScene>,
+    id: BasreliefMaterialId,
+    layer: usize,
+    column: u32,
+    row: u32,
+    width: u32,
+    height: u32,
+    values: *const f32,
+) -> BasreliefStatus {
+    edit(scene, |world| {
+        // SAFETY: by the contract.
+        let values: &[f32] = unsafe { samples("weight map", width, height, values)? };
+        Ok(world.scene.write_weights(world.ids.material(id)?, layer, [column, row], width, values)?)
+    })
+}
+
+/// Lets a material's height source be asked again for the tiles that it failed to give, which stay coarse until then.
+/// If there were any, all its patches are built again, and a stream keeps the old ones meanwhile.
+#[unsafe(no_mangle)]
+pub extern "C" fn basrelief_scene_retry_heights(
+    scene: Option<&mut BasreliefScene>,
+    id: BasreliefMaterialId,
+) -> BasreliefStatus {
+    edit(scene, |world| Ok(world.scene.retry_heights(world.ids.material(id)?)?))
 }
 
 /// Adds a loose polygon, which has pieces of its own in every frame. `out` may be NULL.

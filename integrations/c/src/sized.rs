@@ -30,12 +30,17 @@ fn check_size<T: Growing>(size: usize) -> Result {
     Err(argument(T::NAME, format!("its size is given as {size}"), remedy))
 }
 
-/// Reads the caller's struct. Fields that its version lacks take their defaults; those that this one lacks must be 0.
-pub(crate) unsafe fn read<T: Input>(given: *const T) -> Result<T> {
-    check(T::NAME, given, 1)?;
+unsafe fn stated_size<T: Input>(name: &str, given: *const T) -> Result<usize> {
+    check(name, given, 1)?;
     // SAFETY: every version starts with its size.
     let size: usize = unsafe { given.cast::<usize>().read() };
-    check_size::<T>(size)?;
+    check_size::<T>(size).map(|()| size)
+}
+
+/// Reads the caller's struct. Fields that its version lacks take their defaults; those that this one lacks must be 0.
+pub(crate) unsafe fn read<T: Input>(given: *const T) -> Result<T> {
+    // SAFETY: as for this function.
+    let size: usize = unsafe { stated_size(T::NAME, given)? };
     let (mut value, known): (T, usize) = (T::DEFAULT, size.min(size_of::<T>()));
     // SAFETY: the caller's struct has `size` bytes, `value` has `known` or more, and any bytes make a valid `T`.
     let later: &[u8] = unsafe {
@@ -60,6 +65,22 @@ pub(crate) unsafe fn read_or_default<T: Input>(given: *const T) -> Result<T> {
     if given.is_null() { Ok(T::DEFAULT) } else { unsafe { read(given) } }
 }
 
+/// As [`read`], for an element of an array. The elements lie apart by the caller's size, which each must state.
+pub(crate) unsafe fn read_element<T: Input>(name: &str, first: *const T, index: usize) -> Result<T> {
+    // SAFETY: the caller vouches that the array has this element.
+    unsafe {
+        let stride: usize = stated_size(name, first)?;
+        let given: *const T = first.byte_add(index * stride);
+        match stated_size(name, given)? {
+            size if size == stride => read(given),
+            size => {
+                let cause: String = format!("its size is given as {size}, and the first one's as {stride}");
+                Err(argument(T::NAME, cause, "give each init function `sizeof` one element"))
+            }
+        }
+    }
+}
+
 /// Writes as much of `value` as `size` bytes hold, and zeros after it.
 pub(crate) unsafe fn write<T: Growing>(value: T, out: *mut T, size: usize) -> Result {
     check(T::NAME, out, 1)?;
@@ -74,8 +95,14 @@ pub(crate) unsafe fn write<T: Growing>(value: T, out: *mut T, size: usize) -> Re
 
 /// The body of every init function.
 pub(crate) unsafe fn init<T: Input>(out: *mut T, size: usize) -> BasreliefStatus {
+    // SAFETY: as for this function.
+    unsafe { init_as(T::DEFAULT, out, size) }
+}
+
+/// As [`init`], with other defaults.
+pub(crate) unsafe fn init_as<T: Input>(value: T, out: *mut T, size: usize) -> BasreliefStatus {
     // SAFETY: the caller's struct has `size` bytes, and starts with its size.
-    guard(|| unsafe { write(T::DEFAULT, out, size).map(|()| out.cast::<usize>().write(size)) })
+    guard(|| unsafe { write(value, out, size).map(|()| out.cast::<usize>().write(size)) })
 }
 
 #[cfg(test)]

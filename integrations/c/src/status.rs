@@ -41,6 +41,9 @@ pub const BASRELIEF_ERROR_CORRUPT: BasreliefStatus = 12;
 /// A bug in basrelief stopped a patch from being built, in this call or in the background since the last frame. The
 /// tessellator stays usable and its deltas stay whole. A later frame that wants the patch tries again.
 pub const BASRELIEF_ERROR_PANICKED: BasreliefStatus = 13;
+/// A height source failed, or broke its bounds. Frames and rays do not fail for it: a coarser level stands in, and
+/// `basrelief_tiled_heights_take_error` gives this status.
+pub const BASRELIEF_ERROR_SOURCE: BasreliefStatus = 14;
 
 #[derive(Debug)]
 pub(crate) struct Failure {
@@ -68,6 +71,11 @@ impl Failure {
         Self::new(BASRELIEF_ERROR_INTERNAL, subject, "an internal error left it half changed", "free it and start anew")
     }
 
+    /// Names the whole that the subject is a part of.
+    pub fn within(self, whole: impl Display) -> Self {
+        Self { message: format!("{whole}: {}", self.message), ..self }
+    }
+
     fn panic(payload: &(dyn Any + Send)) -> Self {
         let text: Option<&str> = payload.downcast_ref::<String>().map(String::as_str);
         let cause: &str = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
@@ -86,6 +94,7 @@ fn status_of(kind: ErrorKind) -> BasreliefStatus {
         ErrorKind::Unsupported => BASRELIEF_ERROR_UNSUPPORTED,
         ErrorKind::Corrupt => BASRELIEF_ERROR_CORRUPT,
         ErrorKind::Panicked => BASRELIEF_ERROR_PANICKED,
+        ErrorKind::Source => BASRELIEF_ERROR_SOURCE,
         // Files and devices are not built in.
         _ => BASRELIEF_ERROR_INTERNAL,
     }
