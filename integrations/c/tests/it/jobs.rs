@@ -11,14 +11,14 @@ use basrelief_c::*;
 use crate::calls::{Wall, defaults, made, ok, refused, view};
 use crate::reference::{camera, expanded, wall};
 
-type Queue = Mutex<Vec<Box<BasreliefTask>>>;
+pub type Queue = Mutex<Vec<Box<BasreliefTask>>>;
 type Threads = Mutex<Vec<JoinHandle<BasreliefStatus>>>;
 
-fn context<T>(value: &T) -> *mut c_void {
+pub fn context<T>(value: &T) -> *mut c_void {
     std::ptr::from_ref(value).cast_mut().cast()
 }
 
-unsafe extern "C" fn enqueue(context: *mut c_void, task: *mut BasreliefTask) {
+pub unsafe extern "C" fn enqueue(context: *mut c_void, task: *mut BasreliefTask) {
     unsafe { (*context.cast::<Queue>()).lock().unwrap().push(Box::from_raw(task)) }
 }
 

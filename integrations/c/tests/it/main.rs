@@ -9,9 +9,13 @@ mod cameras;
 mod header;
 mod instances;
 mod jobs;
+mod layers;
 mod layouts;
 mod materials;
 mod misuse;
 mod models;
 mod packs;
+#[cfg(target_os = "linux")]
+mod programs;
 mod reference;
+mod sources;
