@@ -8,9 +8,8 @@ use basrelief::io::ModelReader;
 use basrelief::raster::{Picture, Renderer};
 use basrelief::{Frame, InstanceId, Material, MaterialId, Polygon, PolygonId, Prototype, Scene, Tessellator, View};
 
-use crate::HEAP;
 use crate::scenes::{SIZE, heights};
-use crate::timing::{MIB, milliseconds, quantile};
+use crate::timing::{MIB, milliseconds, peak, quantile};
 
 /// From one rock of a field to the next. Each is about 1 wide, with 3 cm of relief.
 const SPACING: f64 = 3.0;
@@ -70,13 +69,6 @@ fn one_by_one(count: u32, side: u32) -> (Scene, Vec<Vec<PolygonId>>) {
     };
     let ids = (0..count).map(&mut add).collect();
     (scene, ids)
-}
-
-/// What `run` gives, and how far it raises the heap at its peak, in MiB.
-fn peak<T>(run: impl FnOnce() -> T) -> (T, f64) {
-    let before: usize = HEAP.current_usage();
-    HEAP.reset_peak_usage();
-    (run(), (HEAP.peak_usage() - before) as f64 / MIB)
 }
 
 pub fn memory() {

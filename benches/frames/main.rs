@@ -2,8 +2,11 @@
 //!
 //! `cargo bench --bench frames -- NAME` runs only the parts whose name contains `NAME`.
 
+mod dicing;
 mod expansion;
+mod flight;
 mod instances;
+mod layers;
 mod level;
 mod packs;
 mod scenes;
@@ -35,7 +38,7 @@ fn group<'a>(criterion: &'a mut Criterion, name: &str) -> Group<'a> {
 
 fn main() {
     let filter: String = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    let parts: [(&str, Run); 17] = [
+    let parts: [(&str, Run); 20] = [
         ("walk", |_| walks::all()),
         ("unseen", |_| unseen::all()),
         ("packs", |_| packs::all()),
@@ -48,6 +51,9 @@ fn main() {
         ("adding", |_| worlds::adding()),
         ("streaming", |_| worlds::streaming()),
         ("terrain", |_| worlds::large_terrain()),
+        ("layers", |_| layers::walk()),
+        ("dicing", |_| dicing::compare()),
+        ("flight", |_| flight::fly()),
         ("instances", |_| instances::memory()),
         ("moving", |_| instances::moving()),
         ("dense", |_| instances::dense()),

@@ -1,6 +1,8 @@
-//! A clock for what changes state as it runs, and so does not suit `criterion`.
+//! A clock and a gauge of the heap, for what changes state as it runs, and so does not suit `criterion`.
 
 use std::time::Instant;
+
+use crate::HEAP;
 
 pub const MIB: f64 = (1 << 20) as f64;
 
@@ -14,4 +16,11 @@ pub fn quantile(values: impl IntoIterator<Item = f64>, share: f64) -> f64 {
     let mut values: Vec<f64> = values.into_iter().collect();
     values.sort_by(f64::total_cmp);
     values[((values.len() - 1) as f64 * share).ceil() as usize]
+}
+
+/// What `run` gives, and how far it raises the heap at its peak, in MiB.
+pub fn peak<T>(run: impl FnOnce() -> T) -> (T, f64) {
+    let before: usize = HEAP.current_usage();
+    HEAP.reset_peak_usage();
+    (run(), (HEAP.peak_usage() - before) as f64 / MIB)
 }

@@ -29,10 +29,14 @@ pub struct Laps {
 
 impl Laps {
     pub fn new(tessellator: &mut Tessellator, shot: &Shot, switches: Switches) -> Self {
-        let load_milliseconds: f64 = milliseconds(|| tessellator.warm(&shot.scene, &switches(shot.view(0))).unwrap());
-        let cold: Vec<Sample> = lap(tessellator, shot, switches);
-        (0..STEPS).rev().for_each(|step| tessellator.warm(&shot.scene, &switches(shot.view(step))).unwrap());
-        Self { load_milliseconds, cold, warm: lap(tessellator, shot, switches) }
+        Self::along(tessellator, &shot.scene, &(0..STEPS).map(|step| switches(shot.view(step))).collect::<Vec<View>>())
+    }
+
+    pub fn along(tessellator: &mut Tessellator, scene: &Scene, views: &[View]) -> Self {
+        let load_milliseconds: f64 = milliseconds(|| tessellator.warm(scene, &views[0]).unwrap());
+        let cold: Vec<Sample> = lap(tessellator, scene, views);
+        views.iter().rev().for_each(|view| tessellator.warm(scene, view).unwrap());
+        Self { load_milliseconds, cold, warm: lap(tessellator, scene, views) }
     }
 
     /// Of the warm lap.
@@ -60,13 +64,13 @@ fn sample(tessellator: &mut Tessellator, scene: &Scene, view: &View) -> Sample {
     Sample { milliseconds: start.elapsed().as_secs_f64() * 1e3, error, triangles, new_triangles }
 }
 
-fn lap(tessellator: &mut Tessellator, shot: &Shot, switches: Switches) -> Vec<Sample> {
+pub fn lap(tessellator: &mut Tessellator, scene: &Scene, views: &[View]) -> Vec<Sample> {
     let start: Instant = Instant::now();
-    let on_tick = |step: u32| -> Sample {
+    let on_tick = |(step, view): (u32, &View)| -> Sample {
         std::thread::sleep((TICK * step).saturating_sub(start.elapsed()));
-        sample(tessellator, &shot.scene, &switches(shot.view(step)))
+        sample(tessellator, scene, view)
     };
-    (0..STEPS).map(on_tick).collect()
+    (0..).zip(views).map(on_tick).collect()
 }
 
 fn walk(shot: &Shot) {

@@ -15,6 +15,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::source::{HeightSource, HeightTile, TileBounds};
 use crate::error::{Error, ErrorKind, Result, panic_message};
 use crate::height::{Extent, HeightMap, Heights, TILE, Wrap};
+use crate::key::fresh_stamp;
 use crate::limits;
 
 const SAMPLES: usize = (HeightTile::SIDE * HeightTile::SIDE) as usize;
@@ -46,6 +47,9 @@ struct State {
     fetching: FxHashSet<HeightTile>,
     bounds: LruCache<HeightTile, TileBounds, FxBuildHasher>,
     errors: VecDeque<Error>,
+    /// Stands for the samples, which nobody can hash. It changes when failures are forgotten.
+    stamp: u64,
+    /// Under that stamp.
     has_failed: bool,
 }
 
@@ -54,8 +58,14 @@ impl TileCache {
         let (tiles, mut bounds) =
             (LruCache::unbounded_with_hasher(FxBuildHasher), LruCache::unbounded_with_hasher(FxBuildHasher));
         bounds.resize(MOST_BOUNDS);
-        let state: State =
-            State { tiles, fetching: FxHashSet::default(), bounds, errors: VecDeque::new(), has_failed: false };
+        let state: State = State {
+            tiles,
+            fetching: FxHashSet::default(),
+            bounds,
+            errors: VecDeque::new(),
+            stamp: fresh_stamp(),
+            has_failed: false,
+        };
         Self { source, state: Mutex::new(state), has_fetched: Condvar::new() }
     }
 
@@ -77,12 +87,18 @@ impl TileCache {
         std::mem::take(&mut self.lock().errors).into()
     }
 
-    /// Drops what stands in for failed tiles. Returns whether any has failed since the last call.
-    pub fn forget_failures(&self) -> bool {
+    pub fn stamp(&self) -> u64 {
+        self.lock().stamp
+    }
+
+    /// Drops what stands in for failed tiles.
+    pub fn forget_failures(&self) {
         let mut state: MutexGuard<'_, State> = self.lock();
         let failed = state.tiles.iter().filter(|(_, fetched)| fetched.failure.is_some()).map(|(&tile, _)| tile);
         failed.collect::<Vec<HeightTile>>().iter().for_each(|tile| _ = state.tiles.pop(tile));
-        std::mem::take(&mut state.has_failed)
+        if std::mem::take(&mut state.has_failed) {
+            state.stamp = fresh_stamp();
+        }
     }
 
     fn report(&self, error: Error) {

@@ -10,7 +10,6 @@ use super::source::{HeightSource, HeightTile, TileBounds};
 use super::tile_cache::{Fetched, TileCache};
 use crate::error::{Error, ErrorKind, Result};
 use crate::height::{CellRect, Extent, HeightMap, SampleGrid, Summary, TILE, Tile};
-use crate::key::fresh_stamp;
 use crate::limits;
 
 /// The heights of a [`HeightSource`], for [`Material::tiled_terrain`](crate::Material::tiled_terrain). It keeps the
@@ -47,7 +46,7 @@ pub struct TiledHeights {
     /// The one tile of the coarsest level, and its bounds.
     top: HeightTile,
     whole: TileBounds,
-    /// Stands for the samples, which nobody can hash.
+    /// The cache's, as it was when this joined a scene or was last retried. Keys must not change without an edit.
     stamp: u64,
 }
 
@@ -67,7 +66,7 @@ impl TiledHeights {
         let finest: HeightTile = HeightTile { level: 0, place: [0; 2], end: [width - 1, height - 1] };
         let top: HeightTile = std::iter::successors(Some(finest), |tile| tile.parent()).last().unwrap_or(finest);
         let cache: Arc<TileCache> = Arc::new(TileCache::new(Box::new(source)));
-        Ok(Self { whole: cache.stated(top)?, cache, top, stamp: fresh_stamp() }.cache_bytes(64 << 20))
+        Ok(Self { whole: cache.stated(top)?, stamp: cache.stamp(), cache, top }.cache_bytes(64 << 20))
     }
 
     /// The budget for tiles, of this and its clones. A tile takes 65 KiB, and there is always room for 64.
@@ -88,9 +87,15 @@ impl TiledHeights {
         self.cache.take_errors()
     }
 
+    /// A version with the keys of today, under which no patch of a forgotten failure is cached.
+    pub(crate) fn current(&self) -> Self {
+        Self { stamp: self.cache.stamp(), ..self.clone() }
+    }
+
     /// A version that fetches its failed tiles again; `None` if none has failed.
     pub(crate) fn retried(&self) -> Option<Self> {
-        self.cache.forget_failures().then(|| Self { stamp: fresh_stamp(), ..self.clone() })
+        self.cache.forget_failures();
+        Some(self.current()).filter(|current| current.stamp != self.stamp)
     }
 
     pub(super) fn coarsest_level(&self) -> u8 {

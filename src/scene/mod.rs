@@ -47,8 +47,6 @@ pub use instances::Prototype;
 pub(crate) use instances::{Batch, DENSE, InstanceRef, Relief, Template};
 pub(crate) use log::{Edit, Revision};
 pub use material::Material;
-#[cfg(feature = "io")]
-pub(crate) use material::texel_grid;
 pub(crate) use materials::Materials;
 pub use model::Model;
 pub use polygon::Polygon;

@@ -9,8 +9,9 @@ use rustc_hash::FxHashMap;
 
 use super::canvas::Canvas;
 use crate::bake::Source;
+use crate::field::Ruler;
 use crate::geometry::for_each_point_near;
-use crate::scene::{Linear, Material, texel_grid};
+use crate::scene::{Linear, Material};
 
 /// Each variant costs a draw call. One is added only if it corrects the mean normal by this many radians.
 const WORTH_A_VARIANT: f64 = 0.005;
@@ -183,8 +184,11 @@ impl Variants {
 
     /// Who has each texel, if facets that share texels differ by no more than `allowed` in the mean.
     fn painted(&self, facets: &[Sloped<'_>], canvas: &Canvas<'_>, allowed: f64) -> Option<Vec<Claim>> {
-        let to_texels =
-            |facet: &Sloped<'_>| texel_grid(canvas.size.into()) * canvas.from_height_uv * height_uv(facet.source);
+        let to_texels = |facet: &Sloped<'_>| {
+            DAffine2::from(Ruler::of_texels(canvas.size.into(), false))
+                * canvas.from_height_uv
+                * height_uv(facet.source)
+        };
         let mapped = || (0..).zip(facets).filter(|(_, facet)| facet.is_mapped());
         let covered = |(_, facet): (u32, &Sloped<'_>)| -> f64 {
             let area: f64 = facet.triangles().map(|[a, b, c]| (b - a).perp_dot(c - a).abs() / 2.0).sum();

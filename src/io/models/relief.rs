@@ -11,8 +11,9 @@ use super::maps::Maps;
 use super::projection::{Projection, Projector, Repeat};
 use super::resample::{Spot, resample};
 use crate::error::Result;
+use crate::field::Ruler;
 use crate::height::{CellRect, ColorMap, HeightMap, Heights, Wrap};
-use crate::scene::{Material, rect_around, texel_grid};
+use crate::scene::{Material, rect_around};
 
 /// A material whose maps are read, and whose faces have their coordinates.
 pub(super) struct Plan<'a> {
@@ -44,7 +45,7 @@ pub(super) fn default_depth(plans: &[Plan<'_>], projector: &Projector) -> f64 {
 }
 
 fn to_grid(map: &HeightMap) -> DAffine2 {
-    texel_grid([map.width(), map.height()])
+    Ruler::of_texels([map.width(), map.height()], false).into()
 }
 
 impl<'a> Plan<'a> {

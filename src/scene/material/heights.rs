@@ -6,7 +6,7 @@ use glam::{DAffine2, DVec2};
 
 use super::Material;
 use crate::error::{Error, ErrorKind, Result};
-use crate::field::{Base, Composite, Field, Ruler};
+use crate::field::{Base, Composite, Field, Ruler, TiledHeights};
 use crate::height::{HeightMap, Heights, Wrap};
 
 /// A value of a material's field moves the surface by `(value − midlevel) × scale`.
@@ -24,7 +24,7 @@ impl Units {
 impl Material {
     /// Checks the settings and cuts the alpha holes.
     pub(in crate::scene) fn prepared(mut self) -> Result<Self> {
-        self.cut = None;
+        (self.cut, self.tiled) = (None, self.tiled.as_ref().map(TiledHeights::current));
         self.check().map_err(|error| self.blame(error))?;
         if let (Some(cutoff), Some(color)) = (self.alpha_cutoff, &self.color)
             && color.pixels().iter().any(|pixel| f32::from(pixel[3]) < cutoff * 255.0)
@@ -146,9 +146,4 @@ impl Material {
     fn grid_of_size(&self, size: [u32; 2]) -> DAffine2 {
         Ruler::of_texels(size, self.terrain).into()
     }
-}
-
-/// From texture coordinates to those in which the texels of a picture of this size stand at whole numbers.
-pub(crate) fn texel_grid(size: [u32; 2]) -> DAffine2 {
-    Ruler::of_texels(size, false).into()
 }

@@ -9,7 +9,6 @@ use glam::{DAffine2, DVec2};
 
 pub(super) use self::checks::check_fade;
 use self::heights::Units;
-pub(crate) use self::heights::texel_grid;
 use crate::field::{Composite, Layer, Layers, TiledHeights};
 use crate::height::{ColorMap, HeightMap, Wrap};
 

@@ -2,6 +2,7 @@
 
 mod bake;
 mod failures;
+mod layers;
 mod limits;
 mod mesh;
 mod pack;

@@ -3,7 +3,7 @@
 use basrelief::geometry::Plane;
 use basrelief::glam::DAffine3;
 use basrelief::raster::{AntiAliasing, Background, Renderer, ViewMode};
-use basrelief::{ErrorKind, Tessellator, Wrap};
+use basrelief::{ErrorKind, Layer, Layers, Tessellator, Wrap};
 
 use super::*;
 use crate::pipeline::cameras::rig::Rig;
@@ -51,6 +51,19 @@ fn every_kind_of_material_matches() {
             let view = view_of_cube(DVec3::ZERO).orthographic(4.0);
             assert!(compare(&mut gpu, name, &scene, &view, Renderer::new()).1 < 0.003, "{name}");
         }
+    }
+}
+
+/// The GPU shades layers by their base alone, so these have no depth to speak of. Their patches still have other steps
+/// than the grid's.
+#[test]
+fn a_base_under_layers_matches() {
+    let layer = Layer::new(HeightMap::from_fn(8, 3, |x, y| ((x + y) % 2) as f32).unwrap(), 0.02, 1e-6);
+    let mut gpu = Offscreen::new(BUDGET).unwrap();
+    for rounded in [false, true] {
+        let scene = cube([stone().layers(Layers::new([2.0; 2], [layer.clone()]))], DVec3::ZERO, rounded);
+        let view = view_of_cube(DVec3::ZERO).orthographic(4.0);
+        assert!(compare(&mut gpu, "layered", &scene, &view, Renderer::new()).1 < 0.003);
     }
 }
 

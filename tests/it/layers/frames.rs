@@ -1,6 +1,6 @@
 //! Frames and bakes of layered ground: the bound at every sample, and no cracks.
 
-use basrelief::glam::{DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
+use basrelief::glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use basrelief::*;
 use fastrand::Rng;
 
@@ -165,14 +165,17 @@ fn a_country_costs_what_is_in_view() {
     // Around the feet, counted from a sample there so that the mesh keeps its digits.
     let first = (at / ground.texel()).floor();
     let (origin, mut near) = ((first * ground.texel()).extend(feet.y).xzy(), Mesh::new());
-    frame.pieces().for_each(|piece| piece.expand_into(origin, &mut near));
-    near.triangles.retain(|it| {
-        it.iter().all(|&index| Vec3::from(near.positions[index as usize]).xz().abs().cmplt(Vec2::splat(2.5)).all())
-    });
     let truth = |[x, z]: [i64; 2]| ground.point([x + first.x as i64, z + first.y as i64]) - origin;
-    let (worst, count) =
-        pixel_error(&near, &Eye::new(eye.at - origin, eye.target - origin), (ground.texel(), 0.5), truth);
-    assert!(worst <= frame.error() + 0.01 && count > 100_000, "{worst} at {count} samples in {frame:?}");
+    let (eye, mut count) = (Eye::new(eye.at - origin, eye.target - origin), 0);
+    for piece in frame.pieces() {
+        piece.expand_into(origin, &mut near);
+        if near.positions.iter().all(|&position| Vec3::from(position).length() < 3.5) {
+            let (worst, samples) = pixel_error(&near, &eye, (ground.texel(), 0.5), truth);
+            assert!(worst <= frame.error() + 0.01, "{worst} in {frame:?}");
+            count += samples;
+        }
+    }
+    assert!(count > 100_000, "{count}");
     assert!(tessellator.cache_stats().peak_bytes + tessellator.cut_bytes() < 8 << 20);
 }
 

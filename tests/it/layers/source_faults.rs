@@ -108,6 +108,22 @@ fn a_failed_tile_is_coarser_reported_and_tried_again() {
 }
 
 #[test]
+fn a_retry_serves_every_user_of_the_source() {
+    let source = Faulty(Fault::Refuses, Arc::default());
+    let heights = TiledHeights::new(WORLD[0], WORLD[1], source.clone()).unwrap();
+    let (mut users, mut tessellator) = ([(); 2].map(|()| scene_of(&heights, WORLD)), quick());
+    let mut is_sharp = |scene: &Scene| tessellator.frame(scene, &eye().view()).unwrap().error() <= 1.0;
+    assert!(!users.iter().any(|(scene, _)| is_sharp(scene)));
+    source.1.store(true, Ordering::Relaxed);
+    for (scene, id) in &mut users {
+        scene.retry_heights(*id).unwrap();
+        assert!(is_sharp(scene));
+        scene.set_material(*id, Material::tiled_terrain(heights.clone())).unwrap();
+        assert!(is_sharp(scene));
+    }
+}
+
+#[test]
 fn unusable_bounds_give_way_to_those_of_the_level_above() {
     for fault in [Fault::BoundsPanic, Fault::BoundsAreNoNumbers, Fault::BoundsAreElsewhere] {
         let heights = TiledHeights::new(WORLD[0], WORLD[1], Faulty(fault, Arc::default())).unwrap();
