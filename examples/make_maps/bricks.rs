@@ -4,7 +4,8 @@ use glam::{FloatExt, IVec2, Vec2, Vec3, vec2, vec3};
 
 use crate::Maps;
 use crate::grid::Grid;
-use crate::noise::{Shard, fractal, noise, ramp, random, shard, wobble};
+use crate::noise::{fractal, noise, ramp, random};
+use crate::shard::{Shard, shard, wobble};
 
 const BRICKS: IVec2 = IVec2::new(4, 12);
 const CLAYS: [Vec3; 5] = [

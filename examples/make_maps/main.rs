@@ -2,12 +2,22 @@
 //!
 //! `cargo run --release --example make_maps -- data`
 
+mod boulders;
 mod bricks;
+mod crag;
 mod erosion;
+mod forest;
+mod gravel;
 mod grid;
 mod mountain;
+mod mud;
+#[path = "../../src/bin/basrelief/demo/noise.rs"]
 mod noise;
 mod rock;
+mod shard;
+mod stone;
+mod surface;
+mod turf;
 
 use std::error::Error;
 use std::fs::File;
@@ -27,9 +37,17 @@ type Maps = (Grid<f32>, Grid<Vec3>);
 
 fn main() -> Result<(), Box<dyn Error>> {
     let folder: PathBuf = std::env::args_os().nth(1).ok_or("name the folder to write into")?.into();
-    for (name, (heights, colors), bits) in
-        [("bricks", bricks::maps(), 10), ("rock", rock::maps(), 11), ("mountain", mountain::maps(), 12)]
-    {
+    for (name, (heights, colors), bits) in [
+        ("bricks", bricks::maps(), 10),
+        ("rock", rock::maps(), 11),
+        ("mountain", mountain::maps(), 12),
+        ("gravel", gravel::maps(), 10),
+        ("boulders", boulders::maps(), 11),
+        ("mud", mud::maps(), 7),
+        ("turf", turf::maps(), 8),
+        ("crag", crag::maps(), 9),
+        ("forest", forest::maps(), 6),
+    ] {
         save_heights(&folder.join(format!("{name}_height.png")), &heights, bits)?;
         save_colors(&folder.join(format!("{name}_color.jpg")), &colors)?;
     }

@@ -5,7 +5,8 @@ use glam::{FloatExt, Vec2, Vec3, vec2, vec3};
 use crate::Maps;
 use crate::erosion::erode;
 use crate::grid::Grid;
-use crate::noise::{fractal, noise, ramp, wobble};
+use crate::noise::{fractal, noise, ramp};
+use crate::shard::wobble;
 
 const RELIEF: f32 = 0.25;
 

@@ -4,7 +4,8 @@ use glam::{IVec2, Vec2, Vec3, vec2, vec3};
 
 use crate::Maps;
 use crate::grid::Grid;
-use crate::noise::{Shard, fractal, ramp, random, shard, wobble};
+use crate::noise::{fractal, ramp, random};
+use crate::shard::{Shard, shard, wobble};
 
 pub fn maps() -> Maps {
     let heights: Grid<f32> = Grid::from_fn(512, height).leveled();

@@ -140,10 +140,13 @@ fn the_demo_needs_no_files() {
     let folder = Folder::new();
     let (report, _) = run(&folder, "demo --size 96x54");
     let names = folder.names();
-    assert_eq!(names, ["demo-mountain-wireframe.png", "demo-mountain.png", "demo-wall-flat.png", "demo-wall.png"]);
+    assert_eq!(
+        names,
+        ["ground", "mountain-wireframe", "mountain", "wall-flat", "wall"].map(|it| format!("demo-{it}.png"))
+    );
     let pictures: std::collections::HashSet<Vec<[u8; 4]>> = names.iter().map(|name| pixels(&folder, name)).collect();
-    assert_eq!(pictures.len(), 4);
-    for scene in ["wall", "mountain"] {
+    assert_eq!(pictures.len(), 5);
+    for scene in ["wall", "mountain", "ground"] {
         let count = |key: &str| report[scene][key].as_u64().unwrap();
         assert!(count("triangles") > count("polygons") && 50 * count("triangles") < count("full_grid_triangles"));
     }

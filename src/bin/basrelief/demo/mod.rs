@@ -1,6 +1,10 @@
 //! `basrelief demo`.
 
+mod cover;
+mod ground;
 mod lake;
+mod maps;
+mod noise;
 pub mod scenes;
 
 use std::path::PathBuf;
@@ -16,7 +20,7 @@ use crate::map_flags::check_outputs;
 use crate::report::{Report, count, progress_bar};
 use crate::typed;
 
-/// Draw a built-in wall and mountain; needs no files
+/// Draw a built-in wall, and a mountain from the air and from its foot; needs no files
 #[derive(Args)]
 #[command(after_help = "Examples:
   basrelief demo
@@ -38,7 +42,7 @@ pub struct Flags {
 const HORIZON: [u8; 3] = [226, 224, 222];
 
 pub fn run(flags: &Flags, report: &mut Report) -> Outcome {
-    let paths: [PathBuf; 4] = ["wall", "wall-flat", "mountain", "mountain-wireframe"]
+    let paths: [PathBuf; 5] = ["wall", "wall-flat", "mountain", "mountain-wireframe", "ground"]
         .map(|name| flags.output.clone().unwrap_or_default().join(format!("demo-{name}.png")));
     if let Some(folder) = &flags.output {
         std::fs::create_dir_all(folder).map_err(|error| {
@@ -46,7 +50,7 @@ pub fn run(flags: &Flags, report: &mut Report) -> Outcome {
         })?;
     }
     check_outputs(&paths, &[])?;
-    let bar = progress_bar("drawing", 3);
+    let bar = progress_bar("drawing", 4);
 
     let mut wall: Stage = Stage::new(scenes::wall()?, flags);
     wall.tell("wall", report)?;
@@ -58,7 +62,13 @@ pub fn run(flags: &Flags, report: &mut Report) -> Outcome {
     mountain.tell("mountain", report)?;
     report.write_picture(&paths[2], &lake::draw(&mut mountain, ViewMode::Shaded)?)?;
     bar.inc(1);
-    report.write_picture(&paths[3], &lake::draw(&mut mountain, ViewMode::Wireframe)?)
+    report.write_picture(&paths[3], &lake::draw(&mut mountain, ViewMode::Wireframe)?)?;
+    bar.inc(1);
+
+    let mut ground: Stage = Stage::new(ground::shot()?, flags);
+    ground.view = ground.view.prefilter(true);
+    ground.tell("ground", report)?;
+    report.write_drawn(&paths[4], ground.draw(ground.lit(), ground.view.clone())?)
 }
 
 /// A shot, and the view and tessellator that its pictures share.

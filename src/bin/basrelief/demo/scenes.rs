@@ -1,9 +1,10 @@
-//! The demo's scenes, made from maps inside the program.
+//! The demo's wall and island.
 
 use basrelief::glam::{DVec2, DVec3, dvec2, dvec3};
 use basrelief::{ColorMap, HeightMap, Material, MaterialId, Polygon, Scene, View};
 
-use crate::failure::{Failure, Outcome};
+use super::maps::built_in;
+use crate::failure::Outcome;
 
 pub const WATER_LEVEL: f64 = 3.0;
 
@@ -30,22 +31,6 @@ impl Shot {
         let pitch: f64 = (self.target - self.eye).normalize().y.asin();
         (((2.0 * down - 1.0) * (self.fov_degrees / 2.0).to_radians().tan()).atan() - pitch).tan()
     }
-}
-
-macro_rules! maps {
-    ($name:literal) => {
-        decode(
-            include_bytes!(concat!("../../../../data/", $name, "_height.png")),
-            include_bytes!(concat!("../../../../data/", $name, "_color.jpg")),
-        )
-    };
-}
-
-fn decode(heights: &[u8], colors: &[u8]) -> Outcome<(HeightMap, ColorMap)> {
-    let picture = |bytes: &[u8]| {
-        image::load_from_memory(bytes).map_err(|error| Failure::new("a built-in map", error, "install basrelief again"))
-    };
-    Ok((HeightMap::try_from(&picture(heights)?)?, ColorMap::try_from(picture(colors)?)?))
 }
 
 /// A material in a scene, and the length of one repeat of it.
@@ -93,8 +78,8 @@ impl Masonry {
 /// A brick wall with piers, on a paved yard. In metres.
 pub fn wall() -> Outcome<Shot> {
     let mut yard: Masonry = Masonry::default();
-    let bricks: Facing = yard.facing(maps!("bricks")?, 0.9, 0.035)?;
-    let paving: Facing = yard.facing(maps!("rock")?, 1.5, 0.07)?;
+    let bricks: Facing = yard.facing(built_in!("bricks")?, 0.9, 0.035)?;
+    let paving: Facing = yard.facing(built_in!("rock")?, 1.5, 0.07)?;
     yard.face(paving, dvec3(-3.0, 0.0, 9.0), DVec3::X * 18.0, DVec3::NEG_Z * 18.0, DVec2::ZERO)?;
     yard.block(bricks, dvec3(0.225, -0.075, -0.3375), dvec3(10.8, 0.975, 0.225))?;
     yard.block(bricks, dvec3(10.9125, -0.075, -0.225), dvec3(0.225, 0.975, 9.0))?;
@@ -115,7 +100,7 @@ pub fn wall() -> Outcome<Shot> {
 
 /// An island from one polygon.
 pub fn mountain() -> Outcome<Shot> {
-    let (heights, colors) = maps!("mountain")?;
+    let (heights, colors) = built_in!("mountain")?;
     let full_grid: usize = 2 * (heights.width() as usize - 1) * (heights.height() as usize - 1);
     let (mut scene, ground) = (Scene::new(), Polygon::terrain(&heights, [1.0; 2]));
     let material: MaterialId = scene.add_material(Material::terrain(heights).color_map(colors).height_scale(190.0))?;

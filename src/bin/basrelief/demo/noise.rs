@@ -1,4 +1,4 @@
-//! Noise that repeats with a period of 1, so that the maps tile.
+//! Noise that repeats with a period of 1, so that maps tile. The example `make_maps` shares it.
 
 use glam::{FloatExt, IVec2, Vec2};
 
@@ -28,30 +28,4 @@ pub fn noise(at: Vec2, cells: i32, seed: i32) -> f32 {
 /// Octaves of noise, each twice as fine as the last and `gain` times as strong.
 pub fn fractal(at: Vec2, cells: i32, octaves: i32, gain: f32, seed: i32) -> f32 {
     (0..octaves).map(|octave| noise(at + 0.137 * octave as f32, cells << octave, seed) * gain.powi(octave)).sum()
-}
-
-/// A displacement that makes straight lines wander.
-pub fn wobble(at: Vec2, cells: i32, octaves: i32, seed: i32) -> Vec2 {
-    Vec2::new(fractal(at, cells, octaves, 0.5, seed), fractal(at, cells, octaves, 0.5, seed + 100))
-}
-
-/// A point's place in a Voronoi diagram, in cell widths.
-pub struct Shard {
-    pub cell: IVec2,
-    pub from_centre: Vec2,
-    pub from_edge: f32,
-}
-
-pub fn shard(at: Vec2, cells: IVec2, seed: i32) -> Shard {
-    let at: Vec2 = at * cells.as_vec2();
-    let mut near: [(IVec2, Vec2); 25] = std::array::from_fn(|index| {
-        let place: IVec2 = at.floor().as_ivec2() + IVec2::new(index as i32 % 5, index as i32 / 5) - 2;
-        let cell: IVec2 = place.rem_euclid(cells);
-        (cell, at - place.as_vec2() - Vec2::new(random(cell, seed), random(cell, seed + 100)))
-    });
-    near.select_nth_unstable_by(0, |a, b| a.1.length_squared().total_cmp(&b.1.length_squared()));
-    let (cell, from_centre) = near[0];
-    let bisectors =
-        near[1..].iter().map(|&(_, other)| other.midpoint(from_centre).dot((other - from_centre).normalize()));
-    Shard { cell, from_centre, from_edge: bisectors.fold(f32::MAX, f32::min) }
 }
