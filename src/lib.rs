@@ -111,6 +111,8 @@ mod manual {
     struct Queries;
     #[doc = include_str!("../docs/renderer.md")]
     struct Renderer;
+    #[doc = include_str!("../docs/terrain.md")]
+    struct Terrain;
     #[doc = include_str!("../docs/threads.md")]
     struct Threads;
     #[doc = include_str!("../docs/visibility.md")]
