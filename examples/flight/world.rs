@@ -1,6 +1,6 @@
 //! A world of a million samples a side that is worked out from noise, a tile at a time.
 
-use basrelief::glam::DVec2;
+use basrelief::glam::{DVec2, FloatExt};
 use basrelief::{HeightSource, HeightTile, TileBounds};
 
 pub const SIDE: u32 = (1 << 20) + 1;
@@ -13,23 +13,36 @@ const PROBES: u32 = 6;
 
 pub struct World;
 
-fn wavelengths() -> impl Iterator<Item = f64> + Clone {
+fn wavelengths() -> impl Iterator<Item = f64> {
     (0..LONGEST.ilog2() - 1).map(|octave| f64::from(LONGEST >> octave))
 }
 
-/// Smoothly interpolated random values, from minus its amplitude to plus.
-fn octave(point: DVec2, wavelength: f64) -> f64 {
-    // Each is shifted, so that their lattices do not line up.
-    let place: DVec2 = point / wavelength + wavelength.sqrt();
-    let (cell, within) = (place.as_uvec2(), place.fract());
-    let value = |x: u32, y: u32| -> f64 {
-        let mixed: u32 =
-            (cell.x + x).wrapping_mul(0x9e37_79b1) ^ (cell.y + y).wrapping_mul(0x85eb_ca6b) ^ wavelength as u32;
-        f64::from((mixed ^ mixed >> 15).wrapping_mul(0x2c1b_3c6d).cast_signed()) / f64::from(i32::MAX)
+/// The cell of an octave's lattice that a column or row is in, and the eased way across it.
+fn place(sample: f64, wavelength: f64) -> (u32, f64) {
+    // Each octave is shifted, so that their lattices do not line up.
+    let place: f64 = sample / wavelength + wavelength.sqrt();
+    (place as u32, place.fract().powi(2) * (3.0 - 2.0 * place.fract()))
+}
+
+/// Adds smoothly interpolated random values, from minus the octave's amplitude to plus.
+fn add_octave([columns, rows]: [&[f64]; 2], wavelength: f64, heights: &mut [f64]) {
+    let value = |x: u32, z: u32| -> f64 {
+        let mixed: u32 = x.wrapping_mul(0x9e37_79b1) ^ z.wrapping_mul(0x85eb_ca6b) ^ wavelength as u32;
+        let random: i32 = (mixed ^ mixed >> 15).wrapping_mul(0x2c1b_3c6d).cast_signed();
+        f64::from(random) / f64::from(i32::MAX) * wavelength * ROUGHNESS
     };
-    let eased: DVec2 = within * within * (3.0 - 2.0 * within);
-    let row = |y: u32| value(0, y) + (value(1, y) - value(0, y)) * eased.x;
-    (row(0) + (row(1) - row(0)) * eased.y) * wavelength * ROUGHNESS
+    let columns: Vec<(u32, f64)> = columns.iter().map(|&column| place(column, wavelength)).collect();
+    let line = |z: u32| columns.iter().map(|&(x, share)| value(x, z).lerp(value(x + 1, z), share)).collect();
+    // Rows in one cell of the lattice share its two lines.
+    let mut lines: (u32, [Vec<f64>; 2]) = (u32::MAX, Default::default());
+    for (&row, heights) in rows.iter().zip(heights.chunks_mut(columns.len())) {
+        let (z, share) = place(row, wavelength);
+        if lines.0 != z {
+            lines = (z, [z, z + 1].map(line));
+        }
+        let [near, far] = &lines.1;
+        heights.iter_mut().zip(near.iter().zip(far)).for_each(|(sum, (near, &far))| *sum += near.lerp(far, share));
+    }
 }
 
 /// The share of its amplitude by which an octave can stray from its own values at this step, interpolated. Its second
@@ -39,9 +52,13 @@ fn stray(wavelength: f64, step: f64) -> f64 {
 }
 
 impl World {
-    /// The octaves that a step can follow.
-    fn height(point: DVec2, step: f64) -> f64 {
-        wavelengths().take_while(|&wavelength| stray(wavelength, step) < 1.0).map(|it| octave(point, it)).sum()
+    /// The octaves that a step can follow, at these columns and rows, row after row.
+    fn heights([columns, rows]: [Vec<f64>; 2], step: f64) -> Vec<f64> {
+        let mut heights: Vec<f64> = vec![0.0; columns.len() * rows.len()];
+        for wavelength in wavelengths().take_while(|&wavelength| stray(wavelength, step) < 1.0) {
+            add_octave([&columns, &rows], wavelength, &mut heights);
+        }
+        heights
     }
 
     /// How far the finest level is from that, between the steps too.
@@ -54,17 +71,18 @@ impl HeightSource for World {
     fn bounds(&self, tile: HeightTile) -> TileBounds {
         let [first, last] = [tile.first(), tile.last()].map(|sample| DVec2::from(sample.map(f64::from)));
         let step: DVec2 = (last - first) / f64::from(PROBES);
-        let probe = |x: u32, z: u32| Self::height(first + step * DVec2::new(x.into(), z.into()), step.max_element());
-        let probes = (0..=PROBES).flat_map(|z| (0..=PROBES).map(move |x| probe(x, z)));
+        let lines = |axis: usize| (0..=PROBES).map(|it| first[axis] + step[axis] * f64::from(it)).collect();
+        let probes = Self::heights([0, 1].map(lines), step.max_element()).into_iter();
         let [low, high] = probes.fold([f64::MAX, f64::MIN], |[low, high], height| [low.min(height), high.max(height)]);
         let margin: f64 = Self::error(step.max_element()) + 1e-3;
         TileBounds::new((low - margin) as f32, (high + margin) as f32, Self::error(tile.step().into()) as f32)
     }
 
     fn fetch(&self, tile: HeightTile, heights: &mut [f32]) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
-        for (height, sample) in heights.iter_mut().zip(tile.samples()) {
-            *height = Self::height(sample.map(f64::from).into(), tile.step().into()) as f32;
-        }
+        let (first, last) = (tile.first(), tile.last());
+        let line = |axis: usize, index: u32| f64::from((first[axis] + index * tile.step()).min(last[axis]));
+        let lines: [Vec<f64>; 2] = [0, 1].map(|axis| (0..HeightTile::SIDE).map(|index| line(axis, index)).collect());
+        heights.iter_mut().zip(Self::heights(lines, tile.step().into())).for_each(|(out, height)| *out = height as f32);
         Ok(())
     }
 }

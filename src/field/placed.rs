@@ -3,7 +3,7 @@
 use glam::{DAffine2, DMat2, DVec2, I64Vec2, UVec2};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::height::{CellRect, Extent, HeightMap, Heights, Mip, SampleGrid, Wrap};
+use crate::height::{CellRect, Extent, HeightMap, Heights, Mip, SampleGrid, Wrap, within_cell};
 
 /// Over at most this many cells a side, bounds are worked out point by point, and keys from the samples.
 const FEW_CELLS: i64 = 8;
@@ -144,14 +144,21 @@ impl Placed<'_> {
     /// Bounds on its values over a rectangle of the grid, and whether it has holes there. A map that is far coarser than
     /// the grid gets bounds far tighter than those of its cells.
     pub(super) fn range(self, rect: CellRect) -> ([f64; 2], bool) {
-        let Some(corners) = self.corners(rect) else {
-            return of_extent(self.heights.summary(self.ruler.cover(rect)).extent);
+        let with = |([low, high], holes): ([f64; 2], bool), value: f64| {
+            ([low.min(value), high.max(value)], holes | value.is_nan())
         };
-        corners
-            .map(|corner| self.heights.between(corner))
-            .fold(of_extent(Extent::EMPTY), |([low, high], holes), value| {
-                ([low.min(value), high.max(value)], holes | value.is_nan())
-            })
+        let [low, high] = [rect.first, rect.last].map(|at| self.ruler.at(at.as_dvec2()));
+        let first: DVec2 = low.floor();
+        // A ray asks this of most of its windows, so one cell is read once.
+        if (high - first).cmplt(DVec2::ONE).all() {
+            let (cell, low, high) = (self.heights.cell(first.as_i64vec2()), low - first, high - first);
+            let corners: [DVec2; 4] = [low, low.with_x(high.x), low.with_y(high.y), high];
+            return corners.into_iter().map(|it| within_cell(cell, it)).fold(of_extent(Extent::EMPTY), with);
+        }
+        match self.corners(rect) {
+            Some(corners) => corners.map(|it| self.heights.between(it)).fold(of_extent(Extent::EMPTY), with),
+            None => of_extent(self.heights.summary(self.ruler.cover(rect)).extent),
+        }
     }
 
     /// A key of the samples that its values, slopes and filtered values over a rectangle rest on. Over a few cells it

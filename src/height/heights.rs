@@ -31,6 +31,13 @@ impl CellRect {
     }
 }
 
+/// Between a cell's corners, at shares below 1 of the way across and down. A corner without weight does not count.
+#[inline(always)]
+pub(crate) fn within_cell([a, b, c, d]: [f32; 4], shares: DVec2) -> f64 {
+    let mix = |from: f64, to: f64, share: f64| if share == 0.0 { from } else { from + (to - from) * share };
+    mix(mix(a.into(), b.into(), shares.x), mix(c.into(), d.into(), shares.x), shares.y)
+}
+
 /// A source with its wrap modes. Sample (column, row) stands at those whole grid coordinates.
 #[derive(Clone, Copy)]
 pub(crate) struct Heights<'a> {
@@ -64,9 +71,7 @@ impl<'a> Heights<'a> {
     /// Interpolated between the samples around a point. NaN if one that counts is a hole.
     #[inline]
     pub fn between(self, point: DVec2) -> f64 {
-        let ([a, b, c, d], within) = (self.cell(point.floor().as_i64vec2()).map(f64::from), point - point.floor());
-        let mix = |from: f64, to: f64, share: f64| if share == 0.0 { from } else { from + (to - from) * share };
-        mix(mix(a, b, within.x), mix(c, d, within.x), within.y)
+        within_cell(self.cell(point.floor().as_i64vec2()), point - point.floor())
     }
 
     /// Calls `visit` with the first and last sample of each window of the source that `rect` shows.

@@ -27,7 +27,7 @@ pub use color::ColorMap;
 pub(crate) use extent::{Extent, Summary};
 pub(crate) use gradient::{Lanes, difference};
 pub(crate) use grid::{Reader, SampleGrid};
-pub(crate) use heights::{CellRect, Heights};
+pub(crate) use heights::{CellRect, Heights, within_cell};
 pub use map::HeightMap;
 #[cfg(feature = "io")]
 pub(crate) use map::check_size;

@@ -2,10 +2,43 @@
 //!
 //! Points are in texture coordinates from 0 to 1, with sample `i` of `n` at `(i + ½) / n`.
 
+use std::cell::Cell;
+
 use fearless_simd::prelude::*;
+use glam::Vec2;
 
 use super::lanes::{Floats, Ints, LANES, Mask, bilinear, floats, ints, to_ints};
 use crate::height::{Heights, Reader, Wrap, difference};
+
+/// Reads a map whose cells are often far wider than a block, as a terrain's and its weights' are near the eye.
+pub(super) struct Magnified<'a> {
+    heights: Heights<'a>,
+    /// The first sample of the last cell that held a whole block, and that cell's corners.
+    last: Cell<(Vec2, [f32; 4])>,
+}
+
+impl<'a> Magnified<'a> {
+    pub fn new(heights: Heights<'a>) -> Self {
+        Self { heights, last: Cell::new((Vec2::NAN, [0.0; 4])) }
+    }
+
+    /// As [`values_at`].
+    #[inline(always)]
+    pub fn values<S: Simd>(&self, at: [Floats<S>; 2]) -> Floats<S> {
+        let (simd, Heights { size, wrap, .. }) = (at[0].token(), self.heights);
+        let (x, y) = (place(at[0], size.x, wrap[0], 1), place(at[1], size.y, wrap[1], 1));
+        let (columns, rows) = (x.floor(), y.floor());
+        let first: Vec2 = Vec2::new(columns[0], rows[0]);
+        if !(columns.simd_eq(first.x) & rows.simd_eq(first.y)).all_true() {
+            return values_at(simd, self.heights, at);
+        }
+        if self.last.get().0 != first {
+            self.last.set((first, self.heights.cell(first.as_i64vec2())));
+        }
+        let [a, b, c, d] = self.last.get().1;
+        bilinear([floats(simd, a), floats(simd, b), floats(simd, c), floats(simd, d)], x - columns, y - rows)
+    }
+}
 
 /// Bilinear; NaN beside a hole.
 #[inline(never)]
@@ -59,14 +92,17 @@ pub(super) fn slopes_at<S: Simd>(simd: S, heights: Heights<'_>, at: [Floats<S>; 
 /// A sample's number along one axis, and whether it exists.
 type Neighbour<S> = (Ints<S>, Mask<S>);
 
+/// Along one axis, in steps from the first sample.
+#[inline(always)]
+fn place<S: Simd>(at: Floats<S>, size: u32, wrap: Wrap, step: i32) -> Floats<S> {
+    let place: Floats<S> = (at * size as f32 - 0.5) / step as f32;
+    if wrap == Wrap::Clamp { place.max(0.0).min(((size as i32 - 1) / step) as f32) } else { place }
+}
+
 /// Four samples along one axis, and the way from the second to the third.
 #[inline(always)]
 fn taps<S: Simd>(at: Floats<S>, size: u32, wrap: Wrap, step: i32) -> ([Neighbour<S>; 4], Floats<S>) {
-    let (simd, size) = (at.token(), size as i32);
-    let mut place: Floats<S> = (at * size as f32 - 0.5) / step as f32;
-    if wrap == Wrap::Clamp {
-        place = place.max(0.0).min(((size - 1) / step) as f32);
-    }
+    let (simd, place, size) = (at.token(), place(at, size, wrap, step), size as i32);
     let mut taps: [Neighbour<S>; 4] = [(ints(simd, 0), Mask::splat(simd, true)); 4];
     for (offset, (sample, exists)) in (-1..).zip(&mut taps) {
         let index: Ints<S> = (to_ints(place.floor()) + offset) * step;

@@ -4,13 +4,13 @@ use fearless_simd::prelude::*;
 use glam::{DVec2, Vec2, Vec3};
 use smallvec::SmallVec;
 
-use super::heights::{slopes_at, values_at};
+use super::heights::{Magnified, slopes_at};
 use super::lanes::{Floats, floats};
 use super::maps::Maps;
 use super::sampler::{Colors, Placing, RUN, Sampler, Spots, Taps};
 use super::slopes::Relief;
 use crate::field::{Base, Composite, Grain, Layer, Mapped, Mix, Placed, Ruler, Term};
-use crate::height::{Heights, Lanes, Mip};
+use crate::height::{Lanes, Mip};
 use crate::shading::encode_srgb;
 
 type Run<S, const N: usize> = [[Floats<S>; N]; RUN];
@@ -56,12 +56,12 @@ impl<S: Simd> Shares<S> {
 }
 
 /// A map that is read without a mip chain.
-struct Direct<'a>(Heights<'a>, Placing);
+struct Direct<'a>(Magnified<'a>, Placing);
 
 impl Direct<'_> {
     #[inline(always)]
     fn values<S: Simd>(&self, grid: [Floats<S>; 2]) -> Floats<S> {
-        values_at(grid[0].token(), self.0, self.1.wrapped(grid))
+        self.0.values(self.1.wrapped(grid))
     }
 }
 
@@ -98,7 +98,7 @@ impl<'a> Layered<'a> {
 
     fn direct(&self, Placed { heights, ruler }: Placed<'a>) -> Direct<'a> {
         Direct(
-            heights,
+            Magnified::new(heights),
             Placing::new(ruler.texture_coordinates(self.origin, heights.size.as_dvec2()).into(), heights.wrap),
         )
     }
@@ -141,9 +141,9 @@ impl<'a> Layered<'a> {
         if let Some(slopes) = &self.base_slopes {
             slopes.slopes(spots, taps, out);
         } else {
-            let Direct(heights, placing) = self.direct(base);
+            let Direct(_, placing) = self.direct(base);
             for (&grid, slope) in spots.grids.iter().zip(out.iter_mut()) {
-                *slope = slopes_at(simd, heights, placing.wrapped(grid), 1);
+                *slope = slopes_at(simd, base.heights, placing.wrapped(grid), 1);
             }
         }
         let scale: Vec2 = (base.ruler.step * self.composite.scale).as_vec2();
