@@ -2,7 +2,7 @@
 
 use basrelief::glam::{DQuat, DVec2, DVec3, Vec2, dvec3};
 use basrelief::raster::{Picture, Renderer};
-use basrelief::{HeightMap, Layer, Layers, Material, MaterialId, Polygon, Ray, Scene, Tessellator, View};
+use basrelief::{Effort, HeightMap, Layer, Layers, Material, MaterialId, Polygon, Ray, Scene, Tessellator, View};
 
 use crate::scenes::{self, SIZE, STEPS};
 use crate::timing::{MIB, milliseconds, peak, quantile};
@@ -111,6 +111,14 @@ pub fn walk() {
     let whole: f64 = milliseconds(|| Tessellator::new().warm(&scene, &view));
     let view: View = view.prefilter(true);
     let cold: f64 = milliseconds(|| tessellator.warm(&scene, &view));
+    let mut hasty: Tessellator = Tessellator::new().effort(Effort::Fast);
+    let fast: f64 = milliseconds(|| hasty.warm(&scene, &view));
+    let [own, more] = [&mut tessellator, &mut hasty].map(|it| it.frame(&scene, &view).unwrap().triangle_count() as f64);
+    println!(
+        "layers: at effort Fast a first view takes {:.2}× as long, with {:.1}× the triangles",
+        fast / cold,
+        more / own
+    );
     let corner: [u32; 2] = [eye.x + forward.x * 30.0, eye.z + forward.z * 30.0].map(|at| (at / 8.0) as u32);
     let stroke: f64 =
         milliseconds(|| scene.write_weights(id, 2, corner, 1, &[0.9]).and(tessellator.warm(&scene, &view)));

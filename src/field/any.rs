@@ -83,8 +83,7 @@ impl<'a> Field<'a> {
     pub fn cell(self, first: I64Vec2) -> [f64; 4] {
         match self {
             Self::Map(heights) => heights.cell(first).map(f64::from),
-            Self::Composite(composite) => [I64Vec2::ZERO, I64Vec2::X, I64Vec2::Y, I64Vec2::ONE]
-                .map(|step| composite.at((first + step).as_dvec2())),
+            Self::Composite(composite) => composite.cell(first),
         }
     }
 

@@ -1,6 +1,6 @@
 //! A map that lies on a composite's grid, and is read bilinearly there.
 
-use glam::{DAffine2, DMat2, DVec2, I64Vec2, UVec2};
+use glam::{DAffine2, DMat2, DVec2, DVec4, I64Vec2, UVec2, Vec4};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::height::{CellRect, Extent, HeightMap, Heights, Mip, SampleGrid, Wrap, within_cell};
@@ -122,6 +122,24 @@ impl Placed<'_> {
     #[inline]
     pub fn at(self, point: DVec2) -> f64 {
         self.heights.between(self.ruler.at(point))
+    }
+
+    /// [`at`](Self::at) each corner of the grid's cell that starts at `first`, row after row.
+    #[inline]
+    pub(super) fn cell(self, first: DVec2) -> DVec4 {
+        let ends: [DVec2; 2] = [first, first + 1.0].map(|corner| self.ruler.at(corner));
+        let floors: [DVec2; 2] = ends.map(DVec2::floor);
+        let own: [f32; 4] = self.heights.cell(floors[0].as_i64vec2());
+        let corner = |x: usize, y: usize| {
+            let floor: DVec2 = floors[x].with_y(floors[y].y);
+            let cell: [f32; 4] = if floor == floors[0] { own } else { self.heights.cell(floor.as_i64vec2()) };
+            within_cell(cell, ends[x].with_y(ends[y].y) - floor)
+        };
+        // The finest map has the grid's own cells.
+        match self.ruler == Ruler::IDENTITY {
+            true => Vec4::from(own).as_dvec4(),
+            false => DVec4::new(corner(0, 0), corner(1, 0), corner(0, 1), corner(1, 1)),
+        }
     }
 
     /// The smooth change of value for a cell of the grid.

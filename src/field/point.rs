@@ -1,12 +1,12 @@
-//! A composite at one point.
+//! A composite at one point, or at the corners of one cell.
 
-use glam::DVec2;
+use glam::{DVec2, DVec4, I64Vec2, Vec4};
 use smallvec::SmallVec;
 
 use super::blend::Mix;
 use super::composite::{Base, Composite, Term};
-use super::placed::{Excerpt, Placed};
-use crate::height::Mip;
+use super::placed::{Excerpt, Mapped, Placed};
+use crate::height::{Lanes, Mip};
 
 /// What a patch of a composite was made from. Its normals come from the same, so they show no detail that it lacks, and
 /// never wait for a tile.
@@ -28,7 +28,7 @@ impl Grain {
     }
 }
 
-type Mixes = SmallVec<[Mix<f32>; 8]>;
+type Mixes<T> = SmallVec<[Mix<T>; 8]>;
 
 impl Composite {
     /// `None` where that would be a tiled base's own samples, under a patch that has none of them.
@@ -45,25 +45,35 @@ impl Composite {
         (gradient * self.scale / self.cell).length()
     }
 
-    /// Each layer's share and height, where the base has this altitude.
-    fn mixes(&self, point: DVec2, base: Placed<'_>, altitude: f64, mip: Mip) -> Mixes {
-        let steepness: f64 = if self.has_slope_rule() { self.steepness(base.gradient(point)) } else { 0.0 };
+    /// The same where the base is read, if any layer goes by it.
+    fn steepness_at(&self, base: Placed<'_>, point: DVec2) -> f32 {
+        if self.has_slope_rule() { self.steepness(base.gradient(point)) as f32 } else { 0.0 }
+    }
+
+    /// Each layer's share and height. `read` gives a map's values, and is spared a layer that has no weight.
+    #[inline]
+    fn mixes<T: Lanes + PartialEq>(&self, read: impl Fn(&Mapped) -> T, altitude: T, steepness: T) -> Mixes<T> {
         let mix = |term: &Term| {
-            let painted: f64 = term.weights.as_ref().map_or(1.0, |weights| weights.filtered(mip).at(point));
-            let weight: f32 = term.weight(painted as f32, altitude as f32, steepness as f32);
-            term.mix(weight, if weight > 0.0 { term.heights.filtered(mip).at(point) as f32 } else { 0.5 })
+            let weight: T = term.weight(term.weights.as_ref().map_or(altitude.splat(1.0), &read), altitude, steepness);
+            term.mix(weight, if weight == weight.splat(0.0) { weight.splat(0.5) } else { read(&term.heights) })
         };
-        let mut mixes: Mixes = self.terms.iter().map(mix).collect();
+        let mut mixes: Mixes<T> = self.terms.iter().map(mix).collect();
         self.share(&mut mixes);
         mixes
     }
 
-    /// The offset at a sample; NaN in a hole.
-    pub fn at(&self, point: DVec2) -> f64 {
-        let base: Placed<'_> = self.base.placed();
-        let altitude: f64 = self.offset(base.at(point));
-        altitude
-            + f64::from(self.mixes(point, base, altitude, Mip(0)).iter().map(|it| it.weight * it.height).sum::<f32>())
+    fn mixes_at(&self, point: DVec2, base: Placed<'_>, altitude: f64, mip: Mip) -> Mixes<f32> {
+        self.mixes(|map| map.filtered(mip).at(point) as f32, altitude as f32, self.steepness_at(base, point))
+    }
+
+    /// The offsets at the corners of the cell that starts at a sample, row after row; NaN in a hole. A sample has the
+    /// same bits in each of its cells.
+    pub fn cell(&self, first: I64Vec2) -> [f64; 4] {
+        let (base, first) = (self.base.placed(), first.as_dvec2());
+        let altitudes: DVec4 = base.cell(first).map(|value| self.offset(value));
+        let steepness = [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE].map(|step| self.steepness_at(base, first + step));
+        let mixes = self.mixes(|map| map.placed().cell(first).as_vec4(), altitudes.as_vec4(), steepness.into());
+        (altitudes + mixes.iter().map(|it| it.weight * it.height).sum::<Vec4>().as_dvec4()).to_array()
     }
 
     /// The offset at a point, and the slope that it is shaded with, for a cell: the base's, and each layer's by its share.
@@ -71,7 +81,8 @@ impl Composite {
         let Some(base) = self.base_of(grain) else { return (0.0, DVec2::ZERO) };
         let (mut offset, mut slope) = (self.offset(base.at(point)), base.gradient(point) * self.scale);
         let Some(mip) = grain.layers.filter(|_| !offset.is_nan()) else { return (offset, slope) };
-        for (term, mix) in self.terms.iter().zip(self.mixes(point, base, offset, mip)).filter(|it| it.1.weight > 0.0) {
+        for (term, mix) in self.terms.iter().zip(self.mixes_at(point, base, offset, mip)).filter(|it| it.1.weight > 0.0)
+        {
             offset += f64::from(mix.weight * mix.height);
             slope += term.heights.filtered(mip).gradient(point) * f64::from(mix.weight * term.depth);
         }
@@ -81,7 +92,7 @@ impl Composite {
     /// Each layer's share at a point.
     #[cfg(feature = "io")]
     pub fn shares(&self, point: DVec2, grain: &Grain) -> impl Iterator<Item = f32> {
-        let mixes = |(base, mip): (Placed<'_>, Mip)| self.mixes(point, base, self.offset(base.at(point)), mip);
+        let mixes = |(base, mip): (Placed<'_>, Mip)| self.mixes_at(point, base, self.offset(base.at(point)), mip);
         self.base_of(grain).zip(grain.layers).map(mixes).into_iter().flatten().map(|mix| mix.weight.max(0.0))
     }
 }

@@ -17,6 +17,7 @@ pub fn shot() -> Outcome<Shot> {
     let layer = |(heights, colors): (HeightMap, ColorMap), repeat: f64, depth: f64| {
         Layer::new(heights, repeat, depth).color_map(colors).tint([2.0, 1.88, 1.75])
     };
+    let snow: Layer = Layer::new(crag.0.clone(), 97.0, 1.5).tint([1.3, 1.33, 1.42]);
     let layers: [Layer; 10] = [
         layer(built_in!("gravel")?, 2.6, 0.26).weights(cover.gravel),
         layer(built_in!("mud")?, 1.3, 0.026).weights(cover.mud),
@@ -26,15 +27,11 @@ pub fn shot() -> Outcome<Shot> {
         layer(boulders.clone(), 4.7, 0.66).weights(cover.boulders),
         layer(boulders, 11.3, 1.6).weights(cover.outcrops),
         layer(built_in!("forest")?, 29.0, 5.0).weights(cover.forest),
-        layer(crag.clone(), 59.0, 5.0).tint([1.45, 1.42, 1.45]).weights(cover.rock),
-        Layer::new(crag.0, 97.0, 1.5).tint([1.3, 1.33, 1.42]).weights(cover.snow).slopes(0.0, 64.0, 30.0).altitudes(
-            30.0,
-            f64::INFINITY,
-            40.0,
-        ),
+        layer(crag, 59.0, 5.0).tint([1.45, 1.42, 1.45]).weights(cover.rock),
+        snow.slopes(0.0, 64.0, 30.0).altitudes(30.0, f64::INFINITY, 40.0).weights(cover.snow),
     ];
     // The mud has the finest texels.
-    let full_grid: usize = 2 * (size / 1.3 * 768.0).powi(2) as usize;
+    let full_grid: usize = (2.0 * (size / 1.3 * 768.0).powi(2)) as usize;
 
     let (mut scene, ground) = (Scene::new(), Polygon::terrain(&heights, [1.0; 2]));
     let material: Material = Material::terrain(heights).color_map(colors).height_scale(150.0).lightmap(cover.light);

@@ -10,7 +10,7 @@ pub mod scenes;
 use std::path::PathBuf;
 
 use basrelief::raster::{AntiAliasing, Background, Picture, Renderer, ViewMode};
-use basrelief::{Frame, Tessellator, View, limits};
+use basrelief::{Effort, Frame, Tessellator, View, limits};
 use clap::Args;
 use serde_json::json;
 
@@ -67,6 +67,8 @@ pub fn run(flags: &Flags, report: &mut Report) -> Outcome {
 
     let mut ground: Stage = Stage::new(ground::shot()?, flags);
     ground.view = ground.view.prefilter(true);
+    // The low sun asks for millions of triangles, and they are drawn only once.
+    ground.tessellator = Tessellator::new().effort(Effort::Fast);
     ground.tell("ground", report)?;
     report.write_drawn(&paths[4], ground.draw(ground.lit(), ground.view.clone())?)
 }
