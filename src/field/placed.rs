@@ -91,6 +91,9 @@ impl Mapped {
             let shrink: DVec2 = ((size + 1) / 2).as_dvec2() / size.as_dvec2();
             let fits = (ruler.step * shrink * mip.texel() as f64).cmpge(DVec2::ONE) | size.cmpeq(UVec2::ONE);
             if !fits.all() || size == UVec2::ONE {
+                // One texel is the same everywhere. Stepping through its repeats would cost more with every level.
+                let varies = |pair: DVec2| DVec2::select(size.cmpeq(UVec2::ONE), DVec2::ZERO, pair);
+                let ruler: Ruler = Ruler::new(varies(ruler.step), varies(ruler.offset));
                 return Placed { heights: Heights::new(map, self.wrap), ruler };
             }
             (map, ruler) = (map.halved(), ruler.then(Ruler::new(shrink, shrink * 0.5 - 0.5)));

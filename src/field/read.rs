@@ -59,6 +59,13 @@ impl Composite {
         }
         let corner: DVec2 = subgrid.ruler.at(subgrid.rect.first.as_dvec2()) - window.first.as_dvec2();
         let (size, ruler) = ((subgrid.rect.cells() + 1).as_uvec2().into(), Ruler::new(subgrid.ruler.step, corner));
+        let grain: Grain = match reading {
+            // The patch keeps this for its normals. Texels of up to two pixels shade as well, in a quarter of the memory.
+            Reading::Sum(Mip(mip @ 1..)) => {
+                Grain { layers: grain.layers, ..self.grain(window, Reading::Sum(Mip(mip + 1))).0 }
+            }
+            _ => grain,
+        };
         Values { samples, size, ruler, datum, extent, slack: left_out + missed + rounding + self.rounding, grain }
     }
 
