@@ -162,19 +162,19 @@ impl<'a> Layered<'a> {
         let (per_cell, zero) = (composite.cell.recip().as_vec2(), composite.offset(0.0) as f32);
 
         // For each layer, its weight map and its heights at the level of the last block.
-        let mut filtered: (Option<Mip>, SmallVec<[[Option<Direct<'a>>; 2]; 4]>) = (None, SmallVec::new());
+        let (mut level, mut filtered) = (None, SmallVec::<[[Option<Direct<'a>>; 2]; 4]>::new());
         shares.present = 0;
         shares.mixes.clear();
         shares.offsets.clear();
         for (block, (&grid, [x, y])) in spots.grids.iter().zip(slopes).enumerate() {
             let mip: Mip = Mip((((spots.areas[block] / self.cell_area) as u64).max(1).ilog2() / 2) as u8);
-            if filtered.0 != Some(mip) {
+            if level.replace(mip) != Some(mip) {
                 let has_heights: bool = has_offsets || composite.softness.is_some();
                 let direct = |map: Option<&'a Mapped>| map.map(|map| self.direct(map.filtered(mip)));
                 let maps = |&LayerMaps { term, .. }: &LayerMaps<'a>| {
                     [term.weights.as_ref(), has_heights.then_some(&term.heights)]
                 };
-                filtered = (Some(mip), self.layers.iter().map(|layer| maps(layer).map(direct)).collect());
+                filtered = self.layers.iter().map(|layer| maps(layer).map(direct)).collect();
             }
             let altitude: Floats<S> = match &base {
                 Some(base) => (base.values(grid) * composite.scale as f32 + zero).or(none),
@@ -182,7 +182,7 @@ impl<'a> Layered<'a> {
             };
             let (x, y) = (*x * per_cell.x, *y * per_cell.y);
             let steepness: Floats<S> = (x * x + y * y).sqrt();
-            for (LayerMaps { term, .. }, [weights, heights]) in self.layers.iter().zip(&filtered.1) {
+            for (LayerMaps { term, .. }, [weights, heights]) in self.layers.iter().zip(&filtered) {
                 let mut weight: Floats<S> = term.weight(all, altitude, steepness);
                 if let Some(weights) = weights.as_ref().filter(|_| weight.simd_gt(0.0).any_true()) {
                     weight *= weights.values(grid);
