@@ -1,5 +1,7 @@
 //! Detail layers, as users describe them.
 
+use std::ops::RangeInclusive;
+
 use glam::{DVec2, Vec3};
 
 use crate::error::{Error, ErrorKind, Result};
@@ -76,7 +78,7 @@ impl Layer {
         let require = |holds: bool, name: &str, value: String, wanted: &str| -> Result<()> {
             if holds { Ok(()) } else { Err(Error::setting(name, value, wanted)) }
         };
-        require(is_length(self.repeat), "repeat", format!("{:?}", self.repeat), "a positive length")?;
+        require(is_length(self.repeat), "repeat", format!("{:?}", self.repeat), &lengths())?;
         let [low, high] = self.heights.range().filter(|_| !self.heights.has_holes()).ok_or_else(|| {
             Error::new(ErrorKind::InvalidMap, "height map", "it has holes", "fill them, or cut them in the base")
         })?;
@@ -95,14 +97,20 @@ impl Layer {
             let Some([from, to, blend]) = rule else { continue };
             let wanted: String = format!("a rising range within {least} to {most}");
             require(least <= from && from < to && to <= most, name, format!("{from} to {to}"), &wanted)?;
-            require(is_length(blend), name, format!("a blend of {blend:?}"), "a positive width")?;
+            require(is_length(blend), name, format!("a blend of {blend:?}"), &lengths())?;
         }
         Ok(())
     }
 }
 
+const LENGTHS: RangeInclusive<f64> = 1e-9..=limits::COORDINATE;
+
 fn is_length(value: f64) -> bool {
-    (1e-9..=limits::COORDINATE).contains(&value)
+    LENGTHS.contains(&value)
+}
+
+fn lengths() -> String {
+    format!("a number from {:e} to {:e}", LENGTHS.start(), LENGTHS.end())
 }
 
 fn check_weights(mut weights: impl Iterator<Item = f32>) -> Result<()> {
@@ -158,7 +166,7 @@ impl Layers {
             return Err(Error::new(ErrorKind::LimitExceeded, "layers", cause, "use fewer, or part the material"));
         }
         if !self.size.to_array().into_iter().all(is_length) {
-            return Err(Error::setting("size of the layers", self.size, "two positive lengths"));
+            return Err(Error::setting("size of the layers", self.size, &format!("for each axis {}", lengths())));
         }
         if let Some(softness) = self.softness.filter(|softness| !(0.01..=1.0).contains(softness)) {
             return Err(Error::setting("softness", softness, "a number from 0.01 to 1"));
