@@ -44,14 +44,12 @@ impl Composite {
             Reading::Sum(_) => (bounds.present, 0.0, 0.0),
             Reading::Base(_) => (0, low.midpoint(high), (high - low) / 2.0),
         };
-        let mut samples: Vec<f32> =
+        let (mut samples, corners): (Vec<f32>, Extent) =
             self.sum_over(subgrid, base, datum - lift, (present, grain.layers.unwrap_or_default()));
 
         // The base's own samples count too, since they are rounded before they are interpolated.
-        let size = |extent: Extent| extent.range().map_or(0.0, |[low, high]| f64::from(low.abs().max(high.abs())));
-        let around: Option<[f32; 2]> = base.heights.rough_range(base.ruler.cover(window).grown(1));
-        let farthest = around.into_iter().flatten().map(|value| (self.offset(value.into()) - datum).abs());
-        let rounding: f64 = 4.0 * f64::from(f32::EPSILON) * farthest.fold(size(Extent::of(&samples)), f64::max);
+        let [least, most] = Extent::of(&samples).union(corners).range().unwrap_or_default();
+        let rounding: f64 = 4.0 * f64::from(f32::EPSILON) * f64::from(least.abs().max(most.abs()));
         if let (Reading::Sum(_), Some([low, high])) = (reading, extent.range()) {
             // Filtering brings in heights from outside the window.
             let [low, high] = [low, high].map(|end| (f64::from(end) - datum) as f32);
@@ -83,8 +81,15 @@ impl Composite {
         (Grain { layers, excerpt: Some(excerpt) }, f64::from(failure.max(stated)) * self.scale.abs())
     }
 
-    /// The base less `datum`, plus the layers that are `present`, filtered to a mip level.
-    fn sum_over(&self, subgrid: Subgrid, base: Placed<'_>, datum: f64, (present, mip): (u32, Mip)) -> Vec<f32> {
+    /// The base less `datum`, plus the layers that are `present`, filtered to a mip level. It comes with the range of the
+    /// base's samples that it rests on.
+    fn sum_over(
+        &self,
+        subgrid: Subgrid,
+        base: Placed<'_>,
+        datum: f64,
+        (present, mip): (u32, Mip),
+    ) -> (Vec<f32>, Extent) {
         let sampled = |map, quantity: Quantity| Resampler::new(map, subgrid, quantity);
         let mut ground: Resampler<'_> = sampled(base, Quantity::Scaled([self.scale, self.offset(0.0) - datum]));
         let terms = self.terms.iter().enumerate().filter(|(index, _)| present >> index & 1 != 0);
@@ -119,6 +124,6 @@ impl Composite {
             }
             samples.truncate((row + 1) * columns);
         }
-        samples
+        (samples, ground.scaled)
     }
 }

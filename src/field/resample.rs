@@ -4,7 +4,7 @@ use glam::{DVec2, I64Vec2};
 
 use super::placed::Placed;
 use super::readings::Subgrid;
-use crate::height::{CellRect, Heights, difference};
+use crate::height::{CellRect, Extent, Heights, difference};
 
 /// A point between two samples. On a sample both are that one, so that a hole beside it does not count.
 #[derive(Clone, Copy)]
@@ -43,6 +43,8 @@ pub(super) struct Resampler<'a> {
     read: [Vec<f32>; 2],
     /// The row that was last asked for, and zeros up to a multiple of four.
     pub row: Vec<f32>,
+    /// The range of the [scaled](Quantity::Scaled) samples that were read so far.
+    pub scaled: Extent,
 }
 
 impl<'a> Resampler<'a> {
@@ -63,7 +65,7 @@ impl<'a> Resampler<'a> {
             |tap: &Tap<i64>| Tap { samples: tap.samples.map(|sample| (sample - span[0]) as u32), share: tap.share };
         let row: Vec<f32> = vec![0.0; columns.len().next_multiple_of(4)];
         let (columns, lines, read) = (columns.iter().map(counted).collect(), Default::default(), Default::default());
-        Self { heights, quantity, span, columns, rows: taps(1), lines, read, row }
+        Self { heights, quantity, span, columns, rows: taps(1), lines, read, row, scaled: Extent::EMPTY }
     }
 
     /// Fills [`row`](Self::row). It is quickest if rows are asked for in order.
@@ -102,6 +104,7 @@ impl<'a> Resampler<'a> {
             Quantity::Scaled([scale, shift]) => {
                 self.heights.read(rect, out);
                 out.iter_mut().for_each(|value| *value = (f64::from(*value) * scale + shift) as f32);
+                self.scaled = self.scaled.union(Extent::of(out));
             }
             Quantity::Change(axis, factor) => {
                 self.heights.read_for_slopes(rect.grown(1), around);

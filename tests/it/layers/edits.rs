@@ -20,7 +20,8 @@ fn scribble(rng: &mut Rng, grid: &mut Grid, base: f32) -> ([u32; 2], [f32; 4]) {
 
 #[test]
 fn edited_ground_equals_ground_that_was_made_so() {
-    for seed in seeds(6) {
+    // With seed 66, an edit lies in the pyramid block of a patch whose key does not cover it.
+    for seed in seeds(6).chain([66]) {
         let rng = &mut Rng::with_seed(seed);
         let (mut ground, mut tessellator, mut engine) = (Ground::random(rng), quick(), Engine::default());
         // As fine as a layer, so that prefiltering halves it.
