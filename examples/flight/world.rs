@@ -79,9 +79,10 @@ impl HeightSource for World {
     }
 
     fn fetch(&self, tile: HeightTile, heights: &mut [f32]) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
-        let (first, last) = (tile.first(), tile.last());
-        let line = |axis: usize, index: u32| f64::from((first[axis] + index * tile.step()).min(last[axis]));
-        let lines: [Vec<f64>; 2] = [0, 1].map(|axis| (0..HeightTile::SIDE).map(|index| line(axis, index)).collect());
+        let side: usize = HeightTile::SIDE as usize;
+        let columns = tile.samples().take(side).map(|[column, _]| f64::from(column));
+        let rows = tile.samples().step_by(side).map(|[_, row]| f64::from(row));
+        let lines: [Vec<f64>; 2] = [columns.collect(), rows.collect()];
         heights.iter_mut().zip(Self::heights(lines, tile.step().into())).for_each(|(out, height)| *out = height as f32);
         Ok(())
     }
