@@ -33,6 +33,7 @@ mod order;
 mod reshape;
 mod shells;
 mod world;
+mod write;
 
 #[cfg(feature = "io")]
 pub(crate) use adjacency::touching;

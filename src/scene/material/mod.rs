@@ -41,6 +41,7 @@ pub struct Material {
     pub(crate) edge_fade: f64,
     pub(crate) see_through: bool,
     pub(crate) double_sided: bool,
+    pub(crate) query_mask: u32,
     /// The first and last samples stand at texture coordinates 0 and 1, not half a texel inside.
     pub(crate) terrain: bool,
     /// The height map with the holes that the colour map's alpha cuts.
@@ -78,6 +79,7 @@ impl Material {
             edge_fade: 0.0,
             see_through: false,
             double_sided: false,
+            query_mask: 1,
             terrain: false,
             cut: None,
             tiled: None,
@@ -232,6 +234,13 @@ impl Material {
     #[must_use]
     pub fn double_sided(mut self, on: bool) -> Self {
         self.double_sided = on;
+        self
+    }
+
+    /// The groups that it belongs to, one for each bit, for a query's filter to choose from. The default is 1.
+    #[must_use]
+    pub fn query_mask(mut self, mask: u32) -> Self {
+        self.query_mask = mask;
         self
     }
 
