@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use glam::{DVec2, DVec3};
 use rustc_hash::FxHashSet;
 
-use super::adjacency::Survey;
+use super::adjacency::{Memo, Survey};
 use super::body::{Body, Placed};
 use super::chart::Linear;
 use super::faces::Face;
@@ -48,6 +48,8 @@ pub struct Scene {
     pub(super) survey: Survey,
     pub(super) log: Log,
     pub(super) polygon_count: usize,
+    /// For `query`. No edit forgets it.
+    pub(crate) query_cache: Memo,
 }
 
 pub(super) struct Used {
@@ -98,6 +100,7 @@ impl Scene {
             survey: Survey::default(),
             log: Log::new(),
             polygon_count: 0,
+            query_cache: Memo::default(),
         }
     }
 
@@ -224,6 +227,16 @@ impl Scene {
         let members = self.bodies[id.body].polygons[id.face.surface].members.as_ref();
         let nearest: Option<u32> = members.and_then(|members| members.at(self.facet(id).chart.position.at(grid)));
         self.polygon_in(id.body, nearest.unwrap_or(id.face.surface))
+    }
+
+    /// The convex faces that a polygon covers of a facet's surface, each counter-clockwise. `None` if it is the surface's
+    /// only polygon. An instance's polygon stands for the one in this scene, which must be its variant.
+    pub(crate) fn share_of(&self, id: FacetId, polygon: PolygonId) -> Option<Vec<&[DVec3]>> {
+        let (polygons, slot) = (&self.bodies[id.body].polygons, polygon.polygon.slot);
+        let is_here = || polygon.is_instanced || self.polygon_in(id.body, slot) == polygon;
+        let is_member = |placed: &&Placed| placed.surface == id.face.surface && is_here();
+        let Some(placed) = polygons.at(slot).filter(is_member) else { return Some(Vec::new()) };
+        Some(polygons[id.face.surface].members.as_ref()?.faces_of(slot, box_around(placed.polygon.corners(), 0.0)))
     }
 
     /// The facets of the surfaces that have no polygons but these. Stale handles are passed over.

@@ -16,7 +16,7 @@ use crate::scene::{Facet, FacetId, Scene, Side, Weld, box_around};
 pub(crate) struct Border<'a> {
     id: FacetId,
     facet: &'a Facet,
-    relief: Option<Displaced<'a>>,
+    pub relief: Option<Displaced<'a>>,
     pub edge: usize,
     /// The seam's ends.
     positions: [DVec3; 2],
@@ -92,7 +92,7 @@ impl<'a> Border<'a> {
             && meet(1)
     }
 
-    fn grid(&self, place: f64) -> DVec2 {
+    pub fn grid(&self, place: f64) -> DVec2 {
         self.on_edge(self.share(place))
     }
 
@@ -111,7 +111,7 @@ impl<'a> Border<'a> {
     }
 
     /// The facet's cells that the border touches between two of its points.
-    fn window(&self, relief: &Displaced<'_>, ends: [DVec2; 2]) -> CellRect {
+    pub fn window(&self, relief: &Displaced<'_>, ends: [DVec2; 2]) -> CellRect {
         let [a, b] = ends.map(|end| end + self.facet.chart.origin);
         let around: CellRect = CellRect::around(a.min(b) - 1e-5, a.max(b) + 1e-5);
         CellRect { first: around.first.max(relief.cells.first), last: around.last.min(relief.cells.last) }
@@ -183,28 +183,38 @@ impl<'a> Border<'a> {
             segments.push(Segment { places: [0.0, 1.0], ends });
             return segments;
         };
-        let (window, inward) =
-            (self.window(relief, span.map(|place| self.grid(place))), relief.footprint_edge(self.edge).1);
+        let window: CellRect = self.window(relief, span.map(|place| self.grid(place)));
         for row in window.first.y..window.last.y {
             for column in window.first.x..window.last.x {
                 let cell: I64Vec2 = I64Vec2::new(column, row);
                 let Some(corners) = relief.cell_corners(cell, relief.samples.cell(cell)) else { continue };
                 for triangle in HALVES.map(|half| half.map(|corner| corners[corner])) {
-                    let Some(ends) = self.crossing(triangle, inward).filter(|[a, b]| a.w <= span[1] && span[0] <= b.w)
-                    else {
-                        continue;
-                    };
-                    relief.trim(&ends, &mut |part| {
-                        let ends: [SurfacePoint; 2] = [relief.vertex(part[0].xyz()), relief.vertex(part[1].xyz())];
-                        segments.push(Segment { places: [part[0].w, part[1].w], ends });
-                    });
+                    self.segments_in(relief, triangle, span, &mut |segment| segments.push(segment));
                 }
             }
         }
         segments
     }
 
-    /// The part of the edge that is in half a cell. Along a side, it is in the half that is in the footprint.
+    /// Gives `take` the segments in one triangle of grid space, if they overlap a span. The triangle is not yet faded,
+    /// and turns as [`HALVES`] do.
+    pub fn segments_in(
+        &self,
+        relief: &Displaced<'_>,
+        triangle: [DVec3; 3],
+        span: [f64; 2],
+        take: &mut impl FnMut(Segment),
+    ) {
+        let crossing: Option<[DVec4; 2]> = self.crossing(triangle, relief.footprint_edge(self.edge).1);
+        let Some(ends) = crossing.filter(|[a, b]| a.w <= span[1] && span[0] <= b.w) else { return };
+        relief.trim(&ends, &mut |part| {
+            let ends: [SurfacePoint; 2] = [relief.vertex(part[0].xyz()), relief.vertex(part[1].xyz())];
+            take(Segment { places: [part[0].w, part[1].w], ends });
+        });
+    }
+
+    /// The part of the edge that is in half a cell, or in a larger triangle. Along a side, it is in the one that is in
+    /// the footprint.
     fn crossing(&self, triangle: [DVec3; 3], inward: DVec2) -> Option<[DVec4; 2]> {
         let mut span: [f64; 2] = [0.0, 1.0];
         let into = |side: usize| (triangle[(side + 1) % 3] - triangle[side]).xy().perp();
@@ -218,13 +228,13 @@ impl<'a> Border<'a> {
                 (false, false) => return None,
             }
         }
-        // Half a cell has an area of one half, so these are the corners' shares.
+        let area: f64 = (triangle[2] - triangle[0]).xy().dot(into(0));
         let offset = |grid: DVec2| -> f64 {
             let rise = |corner: usize| {
                 let side: usize = (corner + 1) % 3;
                 (grid - triangle[side].xy()).dot(into(side)) * (triangle[corner].z - triangle[0].z)
             };
-            triangle[0].z + rise(1) + rise(2)
+            triangle[0].z + rise(1) / area + rise(2) / area
         };
         let point = |share: f64| self.on_edge(share).extend(offset(self.on_edge(share))).extend(self.place(share));
         (span[0] < span[1]).then(|| span.map(point))

@@ -75,6 +75,13 @@ impl<'a> Displaced<'a> {
         Some(self.offsets_of(window, self.samples.range(window)?))
     }
 
+    /// Whether a stamp may change the relief in a window, its border included. What holds for a part of a window must
+    /// hold for the whole, or the coarse surface of queries cracks.
+    #[inline]
+    pub fn is_stamped(&self, _window: CellRect) -> bool {
+        false
+    }
+
     /// The offsets in a window that has this range of values.
     #[inline]
     pub fn offsets_of(&self, window: CellRect, [low, high]: [f32; 2]) -> [f64; 2] {
@@ -177,7 +184,7 @@ impl<'a> Displaced<'a> {
     }
 
     /// Gives `take` what is left of a triangle inside the footprint's edges in `cuts`.
-    fn cut(&self, triangle: [DVec4; 3], cuts: u32, take: &mut impl FnMut([SurfacePoint; 3])) {
+    pub fn cut(&self, triangle: [DVec4; 3], cuts: u32, take: &mut impl FnMut([SurfacePoint; 3])) {
         let (mut outline, mut spare): (Vec<DVec4>, Vec<DVec4>) = (Vec::new(), Vec::new());
         let mut kept: &[DVec4] = &triangle;
         for edge in (0..self.facet.corners.len()).filter(|edge| cuts >> edge & 1 != 0) {

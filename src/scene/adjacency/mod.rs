@@ -23,4 +23,5 @@ pub(super) use edges::Edges;
 pub(crate) use junction::Junction;
 pub(crate) use outline::Outline;
 pub(crate) use seam::{SAME_DIRECTION, Seam, Side};
+pub(crate) use survey::Memo;
 pub(super) use survey::{Survey, Surveyed};

@@ -29,6 +29,7 @@ pub(crate) struct Surveyed {
     pub steady_trims: Memo,
     /// For `query`.
     pub seams: Memo,
+    pub coarse: Memo,
     /// For `tessellator`.
     pub core: Memo,
     pub basis: Memo,

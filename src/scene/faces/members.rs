@@ -53,6 +53,14 @@ impl Members {
         self.0.iter().map(|share| share.polygon)
     }
 
+    /// The corners of each face of the polygon in a slot, given a box that meets them all.
+    pub fn faces_of(&self, polygon: u32, [low, high]: [DVec3; 2]) -> Vec<&[DVec3]> {
+        let padding: f64 = low.distance(high) / 1024.0;
+        let region: AABB<[f64; 3]> = AABB::from_corners((low - padding).into(), (high + padding).into());
+        let near = self.0.locate_in_envelope_intersecting(region);
+        near.filter(|share| share.polygon == polygon).map(|share| &*share.corners).collect()
+    }
+
     /// The slot of the polygon that is nearest to a point of the surface's plane.
     pub fn at(&self, point: DVec3) -> Option<u32> {
         self.0.nearest_neighbor(point.into()).map(|share| share.polygon)

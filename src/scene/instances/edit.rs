@@ -76,7 +76,8 @@ impl Scene {
         let transform: DAffine3 = checked(transform, &family.prototype, format_args!("instance of {prototype}"))?;
         let (rotation, stretch) = Stretch::split(transform.matrix3);
         let variant: u32 = self.instances.join_variant(prototype.0.slot, stretch);
-        let instance: Instance = Instance { variant, transform, placement: transform, room: None, stamp: 0 };
+        let instance: Instance =
+            Instance { variant, transform, placement: transform, room: None, stamp: 0, query_mask: None };
         let id: InstanceId = InstanceId(self.instances.all.insert(instance));
         self.turn_instance(id.0.slot, rotation);
         self.show_instance(id.0.slot, 0.0);
@@ -115,6 +116,16 @@ impl Scene {
             self.log.count_instance_edit();
             if hidden { self.instances.set_room(id.0.slot, None) } else { self.show_instance(id.0.slot, 0.0) }
         }
+        Ok(())
+    }
+
+    /// Gives all of an instance a [query mask](Material::query_mask) in place of its materials', or theirs again.
+    ///
+    /// # Errors
+    /// The handle is stale.
+    pub fn set_instance_mask(&mut self, id: InstanceId, mask: Option<u32>) -> Result<()> {
+        self.instances.all.get(id.0)?;
+        self.instances.all[id.0.slot].query_mask = mask;
         Ok(())
     }
 

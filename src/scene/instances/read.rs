@@ -46,6 +46,14 @@ impl Scene {
         })
     }
 
+    /// What [`set_instance_mask`](Self::set_instance_mask) gave an instance.
+    ///
+    /// # Errors
+    /// The handle is stale.
+    pub fn instance_mask(&self, id: InstanceId) -> Result<Option<u32>> {
+        Ok(self.instances.all.get(id.0)?.query_mask)
+    }
+
     #[inline]
     pub(super) fn instance_at(&self, slot: u32) -> InstanceRef<'_> {
         let (id, instance) = (InstanceId(self.instances.all.handle(slot)), &self.instances.all[slot]);
@@ -112,6 +120,10 @@ impl<'a> InstanceRef<'a> {
     /// Changes whenever it moves, or its relief changes.
     pub fn stamp(&self) -> u64 {
         mix(self.instance.stamp, self.family.heights_stamp)
+    }
+
+    pub fn query_mask(&self) -> Option<u32> {
+        self.instance.query_mask
     }
 
     pub fn relief(&self) -> Relief {

@@ -58,6 +58,8 @@ pub(super) struct Instance {
     pub room: Option<[DVec3; 2]>,
     /// Changes whenever it moves.
     pub stamp: u64,
+    /// What queries take in place of its materials' masks.
+    pub query_mask: Option<u32>,
 }
 
 /// Bounds on the relief of all of a prototype's materials.
