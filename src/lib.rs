@@ -25,6 +25,7 @@
 //! | Place a model many times, and move it | [`Prototype`] |
 //! | Blend gravel, rock and mud, or plaster and brick | [`Layers`] |
 //! | Fly over a world that does not fit in memory | [`HeightSource`] |
+//! | Lay a road, a puddle or a scorch mark on the relief | [`Decals`] |
 //! | Upload only what changed | [`Frame::appeared`], [`Frame::removed`], [`Buffers`] |
 //! | Draw on another thread | [`Snapshot`] |
 //! | Expand patches in a shader of your own | [`CompactPatch`] |
@@ -50,6 +51,7 @@ mod simd;
 mod threads;
 
 mod bake;
+mod decal;
 mod field;
 pub mod geometry;
 mod height;
@@ -69,6 +71,7 @@ pub mod io;
 pub use glam;
 
 pub use bake::{Baked, Baker};
+pub use decal::{Decal, DecalFrame, DecalId, DecalPiece, DecalPieceId, Decals};
 pub use error::{Error, ErrorKind, Result};
 pub use field::{HeightSource, HeightTile, Layer, Layers, TileBounds, TiledHeights};
 pub use height::{ColorMap, HeightMap, TopView, Wrap};

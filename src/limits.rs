@@ -36,6 +36,8 @@ pub const PATCHES: usize = 1 << 19;
 pub const TRIANGLES: usize = 200_000_000;
 /// Triangles that one query of a box gives.
 pub const QUERY_TRIANGLES: usize = 1 << 22;
+/// Decals in one set, and the pieces that they have in one frame. Those count against [`TRIANGLES`] apart from the frame.
+pub const DECALS: usize = 1 << 20;
 /// Bytes in one pack.
 pub const PACK_BYTES: usize = 1 << 30;
 /// Pixels along either side of a picture.

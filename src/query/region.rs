@@ -104,7 +104,7 @@ impl Probe for Gather<'_> {
         let placed = |point: DVec3| self.instance.map_or(point, |it| it.placement().transform_point3(point));
         let [a, b, c] = piece.corners.map(|corner| placed(corner.position));
         let has_area: bool = piece.area().length() > piece.slack * a.distance(b).max(a.distance(c)) / 16.0;
-        if has_area && touches([a, b, c], &self.region) {
+        if has_area && self.region.touches([a, b, c]) {
             self.overflowed = self.out.len() == limits::QUERY_TRIANGLES;
             let own = || piece.corners.iter().filter(|corner| corner.facet == piece.facet);
             let middle: DVec2 = own().map(|corner| corner.grid).sum::<DVec2>() / own().count() as f64;
@@ -114,23 +114,4 @@ impl Probe for Gather<'_> {
             self.out.extend((!self.overflowed).then_some(Triangle { corners: [a, b, c], polygon, material }));
         }
     }
-}
-
-/// The separating-axis test of Akenine-Möller, "Fast 3D Triangle-Box Overlap Testing".
-fn touches(corners: [DVec3; 3], region: &Aabb) -> bool {
-    let bounds: Aabb = Aabb::from_points(corners);
-    if !region.intersects(&bounds) {
-        return false;
-    } else if corners.iter().any(|&corner| region.contains(corner)) {
-        return true;
-    }
-    // The region may have no end, and only its part near the triangle matters.
-    let near: Aabb = bounds.padded(bounds.min().distance(bounds.max()));
-    let (low, high) = (region.min().max(near.min()), region.max().min(near.max()));
-    let [a, b, c] = corners.map(|corner| corner - low.midpoint(high));
-    let axes = [b - a, c - b, a - c].into_iter().flat_map(|edge| DVec3::AXES.map(|axis| axis.cross(edge)));
-    axes.chain([(b - a).cross(c - a)]).all(|axis| {
-        let (places, reach) = (DVec3::new(a.dot(axis), b.dot(axis), c.dot(axis)), axis.abs().dot(high - low) / 2.0);
-        places.min_element() <= reach && -reach <= places.max_element()
-    })
 }

@@ -53,6 +53,6 @@ pub use model::Model;
 pub use polygon::Polygon;
 pub(crate) use reshape::Reshaped;
 pub(crate) use shells::{Branch, Node};
-pub(crate) use tree::{box_around, boxes_meet, moved_box, rect_around};
+pub(crate) use tree::{BoxTree, box_around, boxes_meet, moved_box, rect_around};
 pub(crate) use weld::Weld;
 pub use world::Scene;

@@ -33,16 +33,16 @@ pub(crate) fn rect_around(points: impl IntoIterator<Item = DVec2>) -> [DVec2; 2]
 }
 
 /// No box may be flat: the tree is kept in shape by volumes.
-pub(super) struct BoxTree<T> {
+pub(crate) struct BoxTree<T> {
     /// It is built at once when it is first read, which is far quicker than a box at a time.
     tree: OnceLock<RTree<Entry<T>>>,
     until_then: Mutex<Vec<Entry<T>>>,
 }
 
 /// Some boxes of a tree.
-pub(super) struct Limb<'a, T>(&'a ParentNode<Entry<T>>);
+pub(crate) struct Limb<'a, T>(&'a ParentNode<Entry<T>>);
 
-pub(super) enum Child<'a, T> {
+pub(crate) enum Child<'a, T> {
     Limb(Limb<'a, T>),
     Leaf(T),
 }

@@ -23,7 +23,7 @@ mod packer;
 
 pub use engine::Tessellator;
 pub use frame::{Buffers, CompactPatch, Frame, PatchPlacement, Piece, Snapshot, VertexLayout};
-pub(crate) use frame::{Form, Span};
+pub(crate) use frame::{Excerpt, Form, Place, Selection, Span};
 pub use pack::Pack;
 pub use packer::Packer;
 pub use part::PieceId;

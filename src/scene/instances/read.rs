@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DMat3, DVec3};
 
 use super::prototype::Prototype;
 use super::store::{Family, Instance, Relief, Variant};
@@ -115,6 +115,16 @@ impl<'a> InstanceRef<'a> {
     /// From the space of the [plain template](Self::plain_template) to the world. It does not mirror.
     pub fn plain_placement(&self) -> DAffine3 {
         self.instance.transform * DAffine3::from_mat3(self.variant.stretch.handedness().0)
+    }
+
+    /// From the prototype's space to the variant's.
+    pub fn stretch(&self) -> DMat3 {
+        self.variant.stretch.0
+    }
+
+    /// From the prototype's space to the plain template's.
+    pub fn plain_stretch(&self) -> DMat3 {
+        self.variant.stretch.handedness().0
     }
 
     /// Changes whenever it moves, or its relief changes.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::DAffine3;
+use glam::{DAffine3, DMat3};
 use smallvec::SmallVec;
 
 use super::level::{LodKey, Wish};
@@ -56,18 +56,22 @@ impl Member {
         }
     }
 
-    /// That of pieces whose space `now` leads from.
-    pub fn pose(&self, now: DAffine3) -> Pose {
+    /// That of pieces whose space `now` leads from, and `stretch` leads to.
+    pub fn pose(&self, now: DAffine3, stretch: DMat3) -> Pose {
         let before = || Some(self.published * self.transform.inverse() * now).filter(DAffine3::is_finite);
         Pose {
             instance: self.id,
             now,
             before: (self.published != self.transform).then(before).flatten().unwrap_or(now),
+            stretch,
         }
     }
 
     fn pose_of(&self, instance: &InstanceRef<'_>, key: LodKey) -> Pose {
-        self.pose(if key.is_plain() { instance.plain_placement() } else { instance.placement() })
+        match key.is_plain() {
+            true => self.pose(instance.plain_placement(), instance.plain_stretch()),
+            false => self.pose(instance.placement(), instance.stretch()),
+        }
     }
 
     /// Takes what it shows along with its instance.

@@ -234,7 +234,7 @@ impl Crowd {
         }
         let member: &mut Member = &mut self.members[slot];
         if member.wish == Wish::Cut || member.shown_cut().is_some() {
-            let pose = member.pose(instance.placement());
+            let pose = member.pose(instance.placement(), instance.stretch());
             let near: &mut Near = member.near.get_or_insert_default();
             near.cut.parts.set_pose(pose);
             self.near.push(slot);

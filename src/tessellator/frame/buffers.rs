@@ -3,8 +3,9 @@
 use bytemuck::{cast_slice, cast_slice_mut};
 use glam::{DMat3, DVec3};
 
+use super::excerpt::Excerpt;
 use super::layout::{ATTRIBUTES, Attribute, NAMES, VertexLayout, WIDTHS};
-use super::piece::{Piece, Span};
+use super::piece::Span;
 use crate::error::{Error, ErrorKind, Result};
 use crate::mesh::Mesh;
 use crate::scene::{Chart, for_normals};
@@ -46,8 +47,17 @@ fn take<'a, T>(buffer: &mut &'a mut [T], count: usize) -> &'a mut [T] {
     buffer.split_off_mut(..count).unwrap_or_default()
 }
 
-fn counts(pieces: &[Piece<'_>]) -> (usize, usize) {
-    pieces.iter().fold((0, 0), |(vertices, triangles), piece| {
+/// A piece, or a part of one.
+pub(crate) trait Expanded<'p>: Copy + Sync + Into<Excerpt<'p>> {}
+
+impl<'p, T: Copy + Sync + Into<Excerpt<'p>>> Expanded<'p> for T {}
+
+fn excerpts<'p>(pieces: &[impl Expanded<'p>]) -> impl Iterator<Item = Excerpt<'p>> {
+    pieces.iter().map(|&piece| piece.into())
+}
+
+fn counts<'p>(pieces: &[impl Expanded<'p>]) -> (usize, usize) {
+    excerpts(pieces).fold((0, 0), |(vertices, triangles), piece| {
         (vertices + piece.vertex_count(), triangles + piece.triangle_count())
     })
 }
@@ -149,7 +159,7 @@ impl<'a> Buffers<'a> {
         self.with(Attribute::Tangent, tangents)
     }
 
-    pub(crate) fn fill_mesh(mesh: &mut Mesh, origin: DVec3, pieces: &[Piece<'_>]) {
+    pub(crate) fn fill_mesh<'p>(mesh: &mut Mesh, origin: DVec3, pieces: &[impl Expanded<'p>]) {
         let (vertices, triangles) = counts(pieces);
         mesh.positions.resize(vertices, [0.0; 3]);
         mesh.normals.resize(vertices, [0.0; 3]);
@@ -160,7 +170,7 @@ impl<'a> Buffers<'a> {
         buffers.normals(&mut mesh.normals).uvs(&mut mesh.uvs).tangents(&mut mesh.tangents).write(pieces, vertices);
     }
 
-    pub(crate) fn append(&mut self, pieces: &[Piece<'_>]) -> Result<()> {
+    pub(crate) fn append<'p>(&mut self, pieces: &[impl Expanded<'p>]) -> Result<()> {
         let (vertices, triangles) = counts(pieces);
         self.interleaved.iter().try_for_each(|(_, layout)| layout.check())?;
         let check = |name: std::fmt::Arguments<'_>, left: Option<usize>, needed: usize, remedy: &str| -> Result<()> {
@@ -203,7 +213,7 @@ impl<'a> Buffers<'a> {
     }
 
     /// The buffers hold exactly these pieces, which have this many vertices.
-    fn write(mut self, pieces: &[Piece<'_>], vertices: usize) {
+    fn write<'p>(mut self, pieces: &[impl Expanded<'p>], vertices: usize) {
         if pieces.len() > 1 && vertices > FEWEST_TO_SHARE {
             let (front, back) = pieces.split_at(pieces.len() / 2);
             let (own, triangles) = counts(front);
@@ -212,7 +222,7 @@ impl<'a> Buffers<'a> {
             return;
         }
         let (mut numbers, mut wide) = (<[Vec<f32>; ATTRIBUTES]>::default(), Vec::<[u32; 3]>::new());
-        for piece in pieces {
+        for piece in excerpts(pieces) {
             let Self { columns, interleaved, triangles, short_triangles, origin, next_index } =
                 self.take(piece.vertex_count(), piece.triangle_count());
             write_vertices(piece, origin, columns);
@@ -231,7 +241,7 @@ impl<'a> Buffers<'a> {
 
 /// `numbers` is working memory.
 fn write_interleaved(
-    piece: &Piece<'_>,
+    piece: Excerpt<'_>,
     origin: DVec3,
     bytes: &mut [u8],
     VertexLayout { stride, offsets }: VertexLayout,
@@ -248,8 +258,8 @@ fn write_interleaved(
     }
 }
 
-fn write_vertices(piece: &Piece<'_>, origin: DVec3, [positions, normals, uvs @ .., tangents]: Columns<'_>) {
-    positions.into_iter().for_each(|positions| piece.positions::<[f32; 3]>(origin, cast_slice_mut(positions)));
+fn write_vertices(excerpt: Excerpt<'_>, origin: DVec3, [positions, normals, uvs @ .., tangents]: Columns<'_>) {
+    positions.into_iter().for_each(|positions| excerpt.positions::<[f32; 3]>(origin, cast_slice_mut(positions)));
     let (mut normals, mut tangents) =
         (normals.map(cast_slice_mut::<_, [f32; 3]>), tangents.map(cast_slice_mut::<_, [f32; 4]>));
     let (mut uvs, has_normals) =
@@ -257,17 +267,18 @@ fn write_vertices(piece: &Piece<'_>, origin: DVec3, [positions, normals, uvs @ .
     if !has_normals && uvs.iter().all(Option::is_none) {
         return;
     }
+    let Excerpt { piece, .. } = excerpt;
     let turn: Option<DMat3> = piece.pose.map(|pose| for_normals(pose.now.matrix3));
-    for Span { basis, grid_origin, vertices, .. } in (0..piece.span_count()).map(|index| piece.span(index)) {
+    for Span { basis, grid_origin, vertices, .. } in excerpt.spans() {
         let chart: Chart = basis.chart.rebased(grid_origin);
         for (buffer, map) in uvs.iter_mut().zip([chart.uv, chart.lightmap, chart.height_uv]) {
             let own = buffer.iter_mut().flat_map(|buffer| &mut buffer[vertices.clone()]);
-            for (uv, vertex) in own.zip(vertices.start as u32..) {
-                *uv = map.at(piece.grid(vertex).as_dvec2()).as_vec2().to_array();
+            for (uv, vertex) in own.zip(vertices.start..) {
+                *uv = map.at(piece.grid(excerpt.vertex(vertex)).as_dvec2()).as_vec2().to_array();
             }
         }
         for vertex in vertices.filter(|_| has_normals) {
-            let own: DVec3 = piece.normal(vertex as u32);
+            let own: DVec3 = piece.normal(excerpt.vertex(vertex));
             let normal: DVec3 = turn.map_or(own, |turn| (turn * own).normalize_or(own));
             normals.iter_mut().for_each(|normals| normals[vertex] = normal.as_vec3().to_array());
             tangents.iter_mut().for_each(|tangents| tangents[vertex] = chart.tangent(normal));

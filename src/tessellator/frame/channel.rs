@@ -7,6 +7,7 @@ use super::heading::Heading;
 use super::lookout::{ERROR_ROOM, Forecast, Lookout, Request};
 use crate::error::Result;
 use crate::geometry::ConvexVolume;
+use crate::key::fresh_stamp;
 use crate::mesher::Effort;
 use crate::scene::Scene;
 use crate::tessellator::crowd::Crowd;
@@ -77,6 +78,7 @@ impl Channel {
         self.cut.parts.publish(&mut self.report.removed);
         self.crowd.publish(&mut self.report.removed);
         (self.report.totals, self.report.outcome) = (self.totals(), self.outcome);
+        self.report.stamp_before = std::mem::replace(&mut self.report.stamp, fresh_stamp());
     }
 
     fn totals(&self) -> Totals {

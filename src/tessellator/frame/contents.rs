@@ -21,4 +21,8 @@ pub(crate) struct Report {
     pub totals: Totals,
     pub outcome: Outcome,
     pub removed: Vec<PieceId>,
+    /// No other frame has the same, in any channel.
+    pub stamp: u64,
+    /// That of the frame which its deltas are against; 0 for a channel's first.
+    pub stamp_before: u64,
 }

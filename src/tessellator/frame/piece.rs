@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use glam::{DAffine3, DVec2, DVec3, Mat3A, Vec3, Vec3A};
+use glam::{DAffine3, DVec2, DVec3, Vec3A};
 
 use super::buffers::Buffers;
+use super::excerpt::Excerpt;
 use crate::error::Result;
 use crate::geometry::Aabb;
 use crate::limits;
@@ -180,22 +181,7 @@ impl<'a> Piece<'a> {
 
     /// Fills `out`, which holds its vertices, with their positions relative to `origin`.
     pub(crate) fn positions<P: Copy + From<Vec3A> + Into<Vec3A>>(&self, origin: DVec3, out: &mut [P]) {
-        match (self.form, self.pose) {
-            (Form::Part(parts, part), None) => parts.positions(part, origin, out),
-            (Form::Part(parts, part), Some(Pose { now, .. })) => {
-                // Turned last, so that a large instance keeps its precision near the origin.
-                parts.positions(part, now.matrix3.transpose() * (origin - now.translation), out);
-                let turn: Mat3A = now.matrix3.as_mat3().into();
-                out.iter_mut().for_each(|position| *position = (turn * (*position).into()).into());
-            }
-            (Form::Copied(Copied { chunk, .. }), pose) => {
-                let now: DAffine3 = pose.map_or(DAffine3::IDENTITY, |pose| pose.now);
-                let (turn, shift) =
-                    (Mat3A::from(now.matrix3.as_mat3()), (now.transform_point3(chunk.origin) - origin).as_vec3a());
-                let placed = chunk.positions.iter().map(|&position| turn * Vec3A::from(Vec3::from(position)) + shift);
-                out.iter_mut().zip(placed).for_each(|(out, position)| *out = position.into());
-            }
-        }
+        Excerpt::from(*self).positions(origin, out);
     }
 
     /// Fills `out`, which holds its triangles, adding `base` to each index.

@@ -149,6 +149,11 @@ impl Chunk {
         self.range(span, self.triangles.len(), |span| span.first_triangle as usize)
     }
 
+    /// That which a triangle belongs to.
+    pub fn span_of(&self, triangle: u32) -> usize {
+        self.spans.partition_point(|span| span.first_triangle <= triangle) - 1
+    }
+
     fn range(&self, span: usize, end: usize, first: fn(&Span) -> usize) -> Range<usize> {
         first(&self.spans[span])..self.spans.get(span + 1).map_or(end, first)
     }

@@ -190,6 +190,17 @@ impl Shelf<Part> {
         }
     }
 
+    /// As [`positions`](Self::positions), for these vertices alone.
+    pub fn some_positions<P: From<Vec3A>>(&self, part: &Part, vertices: &[u32], origin: DVec3, out: &mut [P]) {
+        if let Some(placement) = part.placement() {
+            let terms: Terms = Terms::new(placement, origin);
+            return out.iter_mut().zip(vertices).for_each(|(out, &it)| *out = terms.vertex(&placement.patch, it).into());
+        }
+        let mut all: Vec<Vec3A> = vec![Vec3A::ZERO; part.vertex_count as usize];
+        self.positions(part, origin, &mut all);
+        out.iter_mut().zip(vertices).for_each(|(out, &vertex)| *out = all[vertex as usize].into());
+    }
+
     /// Fills `out`, which holds the part's `triangle_count` triangles, adding `base` to each index.
     pub fn triangles(&self, part: &Part, base: u32, out: &mut [[u32; 3]]) {
         let listed: &[[u32; 3]] = match &part.geometry {

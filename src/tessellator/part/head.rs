@@ -1,6 +1,6 @@
 //! What every piece has, whatever it is made of.
 
-use glam::DAffine3;
+use glam::{DAffine3, DMat3};
 
 use crate::geometry::Aabb;
 use crate::key::mix;
@@ -77,4 +77,6 @@ pub(crate) struct Pose {
     pub now: DAffine3,
     /// In the channel's last frame.
     pub before: DAffine3,
+    /// From the prototype's space to their own. No rigid move changes it.
+    pub stretch: DMat3,
 }

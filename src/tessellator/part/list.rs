@@ -170,6 +170,7 @@ impl<T: Listed> List<T> {
         }
         recycle(&mut appeared);
         recycle(&mut switched);
+        recycle(&mut self.shelf.returned);
         if std::mem::take(&mut self.has_changed) {
             self.sort_touched(&mut appeared, &mut switched);
             let gone = self.gone.iter().filter(|(_, views)| *views != 0);
@@ -197,6 +198,7 @@ impl<T: Listed> List<T> {
             let head: &mut Head = self.shelf.get_mut(slot).head_mut();
             head.views_before = std::mem::take(&mut self.gone[index].1);
             switched.extend((head.views != head.views_before).then_some(slot));
+            self.shelf.returned.push(slot);
             false
         });
     }

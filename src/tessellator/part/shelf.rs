@@ -19,13 +19,16 @@ pub(crate) struct Shelf<T> {
     /// The slots of those that the last frame did not have, and of those that it had in other views.
     pub appeared: Vec<u32>,
     pub switched: Vec<u32>,
+    /// Those of the pieces that went and came back since the last frame, which may have had them in other slots.
+    pub returned: Vec<u32>,
     /// Made when it is first asked for, since an engine that follows the deltas never does.
     order: OnceLock<Arc<[u32]>>,
 }
 
 impl<T> Default for Shelf<T> {
     fn default() -> Self {
-        Self { pages: Vec::new(), pose: None, appeared: Vec::new(), switched: Vec::new(), order: OnceLock::new() }
+        let (appeared, switched, returned) = Default::default();
+        Self { pages: Vec::new(), pose: None, appeared, switched, returned, order: OnceLock::new() }
     }
 }
 
@@ -95,8 +98,8 @@ impl<T: Listed> Shelf<T> {
 
     /// The memory that it holds, without what its pieces point to.
     pub fn bytes(&self) -> usize {
-        let slots: usize =
-            self.appeared.capacity() + self.switched.capacity() + self.order.get().map_or(0, |it| it.len());
+        let deltas: usize = self.appeared.capacity() + self.switched.capacity() + self.returned.capacity();
+        let slots: usize = deltas + self.order.get().map_or(0, |it| it.len());
         self.pages.iter().flatten().count() * size_of::<Page<T>>() + 8 * self.pages.capacity() + 4 * slots
     }
 }

@@ -1,0 +1,104 @@
+//! The marks that decals have left on a frame's pieces, and how they have changed. A mark is one decal on one piece.
+
+use glam::DAffine3;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::ids::{DecalId, DecalPieceId};
+use super::projector::Projector;
+use crate::key::fresh_stamp;
+use crate::limits;
+use crate::tessellator::{PieceId, Place, Selection};
+
+pub(super) struct Mark {
+    pub decal: DecalId,
+    pub piece: PieceId,
+    /// From the piece's own space to the decal's coordinates.
+    pub projection: DAffine3,
+    /// `None` for the whole piece.
+    pub selection: Option<Selection>,
+    pub triangles: usize,
+}
+
+/// A decal as the last update had it.
+pub(super) struct Laid {
+    pub projector: Projector,
+    marks: FxHashSet<DecalPieceId>,
+}
+
+/// A piece that has been searched for some decal, with a mark or without.
+pub(super) struct Host {
+    pub place: Place,
+    /// From its own space to the world and to its prototype's, when it was searched.
+    pub to_spaces: [DAffine3; 2],
+    /// The last frame that it was visited in.
+    pub frame: u64,
+    pub marks: FxHashSet<DecalPieceId>,
+}
+
+/// Each mark is listed by its decal and by its host, and by nothing else.
+#[derive(Default)]
+pub(super) struct Marks {
+    pub all: FxHashMap<DecalPieceId, Mark>,
+    pub laid: FxHashMap<DecalId, Laid>,
+    pub hosts: FxHashMap<PieceId, Host>,
+    pub triangles: usize,
+    pub appeared: Vec<DecalPieceId>,
+    pub moved: Vec<DecalPieceId>,
+    pub removed: Vec<DecalPieceId>,
+    /// A mark was refused for passing a limit.
+    pub has_overflowed: bool,
+}
+
+impl Marks {
+    /// Its decal is laid, and its piece is a host.
+    pub fn insert(&mut self, mark: Mark) {
+        self.has_overflowed |= self.all.len() == limits::DECALS || self.triangles + mark.triangles > limits::TRIANGLES;
+        if self.has_overflowed {
+            return;
+        }
+        let id: DecalPieceId = DecalPieceId(fresh_stamp());
+        self.laid.entry(mark.decal).and_modify(|laid| _ = laid.marks.insert(id));
+        self.hosts.entry(mark.piece).and_modify(|host| _ = host.marks.insert(id));
+        self.triangles += mark.triangles;
+        self.all.insert(id, mark);
+        self.appeared.push(id);
+    }
+
+    pub fn remove(&mut self, id: DecalPieceId) {
+        let Some(mark) = self.all.remove(&id) else { return };
+        self.laid.entry(mark.decal).and_modify(|laid| _ = laid.marks.remove(&id));
+        self.hosts.entry(mark.piece).and_modify(|host| _ = host.marks.remove(&id));
+        self.triangles -= mark.triangles;
+        self.removed.push(id);
+    }
+
+    pub fn lay(&mut self, id: DecalId, projector: Projector) {
+        self.laid.insert(id, Laid { projector, marks: FxHashSet::default() });
+    }
+
+    /// Takes a decal away with its marks.
+    pub fn lift(&mut self, id: DecalId) -> Option<Projector> {
+        let Laid { projector, marks } = self.laid.remove(&id)?;
+        marks.into_iter().for_each(|mark| self.remove(mark));
+        Some(projector)
+    }
+
+    /// Takes a piece away with its marks.
+    pub fn leave(&mut self, id: PieceId) {
+        self.hosts.remove(&id).into_iter().flat_map(|host| host.marks).for_each(|mark| self.remove(mark));
+    }
+
+    /// Takes away the pieces that were not visited in a frame.
+    pub fn leave_all_but(&mut self, frame: Option<u64>) {
+        let gone = self.hosts.iter().filter(|(_, host)| Some(host.frame) != frame).map(|(&id, _)| id);
+        gone.collect::<Vec<PieceId>>().into_iter().for_each(|id| self.leave(id));
+    }
+
+    /// Starts the deltas of an update. Those of one that overflowed were never told, so what it removed stays listed.
+    pub fn start(&mut self) {
+        let appeared: FxHashSet<DecalPieceId> = self.appeared.drain(..).filter(|_| self.has_overflowed).collect();
+        let was_told: bool = !std::mem::take(&mut self.has_overflowed);
+        self.removed.retain(|id| !was_told && !appeared.contains(id));
+        self.moved.clear();
+    }
+}

@@ -1,0 +1,181 @@
+//! Decals on one frame: their pieces and their deltas.
+
+use std::collections::BTreeMap;
+
+use glam::{DAffine3, DVec3};
+
+use super::ids::{DecalId, DecalPieceId};
+use super::marks::{Mark, Marks};
+use super::projector::Projector;
+use super::settings::Decal;
+use crate::error::Result;
+use crate::mesh::Mesh;
+use crate::tessellator::{Buffers, Excerpt, Frame, Piece};
+
+/// The pieces that a set of [`Decals`](super::Decals) has on what a frame's camera needs, and how they differ from those
+/// of the update before.
+#[derive(Clone, Copy)]
+pub struct DecalFrame<'a> {
+    pub(crate) frame: &'a Frame<'a>,
+    pub(super) decals: &'a BTreeMap<DecalId, Decal>,
+    pub(super) marks: &'a Marks,
+}
+
+impl<'a> DecalFrame<'a> {
+    /// How many [pieces](Self::pieces) it has.
+    pub fn piece_count(&self) -> usize {
+        self.marks.all.len()
+    }
+
+    /// Their triangles.
+    pub fn triangle_count(&self) -> usize {
+        self.marks.triangles
+    }
+
+    /// Every piece, in the [order](Decal::order) to draw them in.
+    pub fn pieces(&self) -> impl ExactSizeIterator<Item = DecalPiece<'a>> + use<'a> {
+        let mut all: Vec<DecalPiece<'a>> = self.marks.all.keys().map(|&id| self.known(id)).collect();
+        all.sort_by_cached_key(|it| (self.rank(it.decal()), it.mark.piece));
+        all.into_iter()
+    }
+
+    /// The pieces that are new, in no order.
+    pub fn appeared(&self) -> impl ExactSizeIterator<Item = DecalPiece<'a>> + use<'a> {
+        self.listed(&self.marks.appeared)
+    }
+
+    /// The pieces that were there before, and whose instances have moved since. Only their
+    /// [transforms](Piece::transform) are new.
+    pub fn moved(&self) -> impl ExactSizeIterator<Item = DecalPiece<'a>> + use<'a> {
+        self.listed(&self.marks.moved)
+    }
+
+    /// The pieces that are gone.
+    pub fn removed(&self) -> &'a [DecalPieceId] {
+        &self.marks.removed
+    }
+
+    /// One of its pieces, as to expand it again from another origin.
+    pub fn get(&self, id: DecalPieceId) -> Option<DecalPiece<'a>> {
+        let mark: &Mark = self.marks.all.get(&id)?;
+        let piece: Piece<'a> = self.frame.piece_at(self.marks.hosts[&mark.piece].place);
+        Some(DecalPiece { id, mark, piece, projector: &self.marks.laid[&mark.decal].projector })
+    }
+
+    fn known(&self, id: DecalPieceId) -> DecalPiece<'a> {
+        self.get(id).expect("only marks that it has are listed")
+    }
+
+    fn listed(self, ids: &'a [DecalPieceId]) -> impl ExactSizeIterator<Item = DecalPiece<'a>> + use<'a> {
+        ids.iter().map(move |&id| self.known(id))
+    }
+
+    /// Those on one of the frame's pieces.
+    pub(crate) fn on(self, piece: &Piece<'_>) -> impl Iterator<Item = DecalPiece<'a>> + use<'a> {
+        self.marks.hosts.get(&piece.id()).into_iter().flat_map(|host| &host.marks).map(move |&id| self.known(id))
+    }
+
+    /// `None` if it has been removed since the update.
+    pub(crate) fn settings(&self, id: DecalId) -> Option<&'a Decal> {
+        self.decals.get(&id)
+    }
+
+    /// A decal lies over those of a lower rank.
+    pub(crate) fn rank(&self, id: DecalId) -> (i32, DecalId) {
+        (self.settings(id).map_or(0, |decal| decal.order), id)
+    }
+}
+
+/// The triangles of one of a frame's [`Piece`]s that touch one decal's box.
+///
+/// They are whole, and their positions are bit-equal with the piece's. So draw them after it, as it is drawn, with a depth
+/// test of less-or-equal and no bias, and discard what has a [coordinate](Self::coordinates) outside 0 to 1.
+#[derive(Clone, Copy)]
+pub struct DecalPiece<'a> {
+    id: DecalPieceId,
+    mark: &'a Mark,
+    piece: Piece<'a>,
+    projector: &'a Projector,
+}
+
+impl<'a> DecalPiece<'a> {
+    /// Its id.
+    pub fn id(&self) -> DecalPieceId {
+        self.id
+    }
+
+    /// Its decal.
+    pub fn decal(&self) -> DecalId {
+        self.mark.decal
+    }
+
+    /// The piece that it lies on, whose transform and material it shares.
+    pub fn piece(&self) -> Piece<'a> {
+        self.piece
+    }
+
+    /// The same on its piece's [unplaced](Piece::unplaced) form. Expand this if you expand that.
+    #[must_use]
+    pub fn unplaced(&self) -> Self {
+        Self { piece: self.piece.unplaced(), ..*self }
+    }
+
+    /// Its vertices.
+    pub fn vertex_count(&self) -> usize {
+        self.excerpt().vertex_count()
+    }
+
+    /// Its triangles.
+    pub fn triangle_count(&self) -> usize {
+        self.excerpt().triangle_count()
+    }
+
+    /// As [`Piece::expand_into`]. Every attribute is the piece's, so the decal can be lit as that is.
+    pub fn expand_into(&self, origin: impl Into<DVec3>, mesh: &mut Mesh) {
+        Buffers::fill_mesh(mesh, origin.into(), &[self.excerpt()]);
+    }
+
+    /// As [`Piece::expand`].
+    ///
+    /// # Errors
+    /// A buffer has too little room left, or its layout is unusable. Nothing is written then.
+    pub fn expand(&self, buffers: &mut Buffers<'_>) -> Result<()> {
+        buffers.append(&[self.excerpt()])
+    }
+
+    /// The decal's coordinates at each vertex. Inside the box they run from 0 to 1: from the picture's left, from its
+    /// top, and from the side that its normal points to.
+    pub fn coordinates(&self) -> impl ExactSizeIterator<Item = [f32; 3]> + use<'a> {
+        let (excerpt, Mark { projection, .. }) = (self.excerpt(), self.mark);
+        (0..excerpt.vertex_count()).map(move |it| projection.transform_point3(excerpt.precise(it)).as_vec3().into())
+    }
+
+    /// From the piece's own space to those coordinates, for a shader that works them out: three axes and a translation.
+    pub fn projection(&self) -> [[f64; 3]; 4] {
+        self.mark.projection.to_cols_array_2d()
+    }
+
+    /// The same from the world. It is not finite on an instance that is flattened.
+    pub(crate) fn world_projection(&self) -> DAffine3 {
+        match (self.projector.space(), self.piece.pose) {
+            (Some(_), Some(pose)) => self.mark.projection * pose.now.inverse(),
+            _ => self.projector.projection,
+        }
+    }
+
+    pub(crate) fn excerpt(&self) -> Excerpt<'a> {
+        Excerpt { piece: self.piece, selection: self.mark.selection.as_ref() }
+    }
+}
+
+impl std::fmt::Debug for DecalFrame<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "DecalFrame({} pieces, {} triangles)", self.piece_count(), self.triangle_count())
+    }
+}
+
+impl std::fmt::Debug for DecalPiece<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "DecalPiece({}, {} triangles of {:?})", self.decal(), self.triangle_count(), self.piece)
+    }
+}

@@ -1,0 +1,113 @@
+//! Some of a piece's triangles, or all. Both are expanded by the same sums, so they are bit-equal.
+
+use glam::{DAffine3, DVec3, Mat3A, Vec3, Vec3A};
+use smallvec::SmallVec;
+
+use super::piece::{Form, Piece, Span};
+use crate::tessellator::part::{Copied, Pose};
+
+/// Triangles of one piece, as a mesh of their own.
+pub(crate) struct Selection {
+    /// The piece's number for each.
+    pub vertices: Box<[u32]>,
+    /// Indices into those.
+    pub triangles: Box<[[u32; 3]]>,
+    /// The piece's spans that it has, each with where its `vertices` end.
+    pub spans: SmallVec<[(u32, u32); 2]>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Excerpt<'a> {
+    pub piece: Piece<'a>,
+    /// `None` for all of it.
+    pub selection: Option<&'a Selection>,
+}
+
+impl<'a> From<Piece<'a>> for Excerpt<'a> {
+    #[inline]
+    fn from(piece: Piece<'a>) -> Self {
+        Self { piece, selection: None }
+    }
+}
+
+impl<'a> Excerpt<'a> {
+    #[inline]
+    pub fn vertex_count(self) -> usize {
+        self.selection.map_or_else(|| self.piece.vertex_count(), |it| it.vertices.len())
+    }
+
+    #[inline]
+    pub fn triangle_count(self) -> usize {
+        self.selection.map_or_else(|| self.piece.triangle_count(), |it| it.triangles.len())
+    }
+
+    /// The piece's number for one of its vertices.
+    #[inline]
+    pub fn vertex(self, index: usize) -> u32 {
+        self.selection.map_or(index as u32, |it| it.vertices[index])
+    }
+
+    /// One of its vertices in the piece's own space, before any rounding to `f32`.
+    pub fn precise(self, index: usize) -> DVec3 {
+        match self.piece.form {
+            Form::Part(parts, part) => parts.precise(part, self.vertex(index)),
+            Form::Copied(Copied { chunk, .. }) => {
+                chunk.origin + Vec3::from(chunk.positions[self.vertex(index) as usize]).as_dvec3()
+            }
+        }
+    }
+
+    /// Fills `out`, which holds its vertices, with their positions relative to `origin`.
+    pub fn positions<P: Copy + From<Vec3A> + Into<Vec3A>>(self, origin: DVec3, out: &mut [P]) {
+        let now: Option<&DAffine3> = self.piece.pose.map(|Pose { now, .. }| now);
+        match self.piece.form {
+            Form::Part(parts, part) => {
+                // Turned last, so that a large instance keeps its precision near the origin.
+                let origin: DVec3 = now.map_or(origin, |now| now.matrix3.transpose() * (origin - now.translation));
+                match self.selection {
+                    None => parts.positions(part, origin, out),
+                    Some(selection) => parts.some_positions(part, &selection.vertices, origin, out),
+                }
+                if let Some(turn) = now.map(|now| Mat3A::from(now.matrix3.as_mat3())) {
+                    out.iter_mut().for_each(|position| *position = (turn * (*position).into()).into());
+                }
+            }
+            Form::Copied(Copied { chunk, .. }) => {
+                let now: &DAffine3 = now.unwrap_or(&DAffine3::IDENTITY);
+                let (turn, shift) =
+                    (Mat3A::from(now.matrix3.as_mat3()), (now.transform_point3(chunk.origin) - origin).as_vec3a());
+                let place = |(out, &position): (&mut P, &[f32; 3])| {
+                    *out = (turn * Vec3A::from(Vec3::from(position)) + shift).into();
+                };
+                match self.selection {
+                    None => out.iter_mut().zip(&chunk.positions).for_each(place),
+                    Some(Selection { vertices, .. }) => {
+                        out.iter_mut().zip(vertices.iter().map(|&it| &chunk.positions[it as usize])).for_each(place);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Fills `out`, which holds its triangles, adding `base` to each index.
+    pub fn triangles(self, base: u32, out: &mut [[u32; 3]]) {
+        let Some(Selection { triangles, .. }) = self.selection else { return self.piece.triangles(base, out) };
+        out.iter_mut().zip(triangles).for_each(|(out, own)| *out = own.map(|index| index + base));
+    }
+
+    /// The numbers of the piece's spans that it has.
+    pub fn span_numbers(self) -> impl Iterator<Item = usize> + use<'a> {
+        let count: usize = self.selection.map_or(self.piece.span_count(), |it| it.spans.len());
+        (0..count).map(move |index| self.selection.map_or(index, |it| it.spans[index].0 as usize))
+    }
+
+    /// Those spans, each with its own vertices and not the piece's.
+    pub(super) fn spans(self) -> impl Iterator<Item = Span<'a>> + use<'a> {
+        let mut start: usize = 0;
+        self.span_numbers().enumerate().map(move |(index, number)| {
+            let span: Span<'a> = self.piece.span(number);
+            let Some(end) = self.selection.map(|it| it.spans[index].1 as usize) else { return span };
+            Span { vertices: std::mem::replace(&mut start, end)..end, ..span }
+        })
+    }
+}
