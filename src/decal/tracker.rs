@@ -41,7 +41,11 @@ impl Tracker {
     }
 
     /// `edits` are the decals that may be others than in the last update, with `None` for those that are gone.
-    pub fn update(&mut self, frame: &Frame<'_>, edits: impl Iterator<Item = (DecalId, Option<Projector>)>) -> Result<()> {
+    pub fn update(
+        &mut self,
+        frame: &Frame<'_>,
+        edits: impl Iterator<Item = (DecalId, Option<Projector>)>,
+    ) -> Result<()> {
         let (marks, mut fresh) = (&mut self.marker.marks, Vec::<(DecalId, Projector)>::new());
         marks.start();
         for (id, projector) in edits {
@@ -112,7 +116,8 @@ impl Marker {
             if is_stale == [false; 2] {
                 return;
             }
-            let is_kept = |id: &&DecalPieceId| !is_stale[usize::from(laid[&all[*id].decal].projector.space().is_some())];
+            let is_kept =
+                |id: &&DecalPieceId| !is_stale[usize::from(laid[&all[*id].decal].projector.space().is_some())];
             moved.extend(host.marks.iter().filter(is_kept));
             let gone: Vec<DecalPieceId> = host.marks.iter().filter(|id| !is_kept(id)).copied().collect();
             gone.into_iter().for_each(|id| self.marks.remove(id));
@@ -132,7 +137,8 @@ impl Marker {
                 continue;
             };
             let (found, projection) = (self.search.find(piece, &beam), beam.projection);
-            let host = || Host { place, to_spaces: to_spaces(piece), frame: frame.stamp(), marks: FxHashSet::default() };
+            let host =
+                || Host { place, to_spaces: to_spaces(piece), frame: frame.stamp(), marks: FxHashSet::default() };
             self.marks.hosts.entry(piece.id()).or_insert_with(host);
             let (triangles, selection) = match found {
                 Found::Nothing => continue,

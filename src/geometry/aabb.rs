@@ -93,26 +93,26 @@ impl Aabb {
         self.min.max(other.min).cmple(self.max.min(other.max)).all()
     }
 
-/// Whether a triangle shares a point with it.
-///
-/// The separating-axis test of Akenine-Möller, "Fast 3D Triangle-Box Overlap Testing".
-pub(crate) fn touches(&self, corners: [DVec3; 3]) -> bool {
-    let bounds: Self = Self::from_points(corners);
-    if !self.intersects(&bounds) {
-        return false;
-    } else if corners.iter().any(|&corner| self.contains(corner)) {
-        return true;
+    /// Whether a triangle shares a point with it.
+    ///
+    /// The separating-axis test of Akenine-Möller, "Fast 3D Triangle-Box Overlap Testing".
+    pub(crate) fn touches(&self, corners: [DVec3; 3]) -> bool {
+        let bounds: Self = Self::from_points(corners);
+        if !self.intersects(&bounds) {
+            return false;
+        } else if corners.iter().any(|&corner| self.contains(corner)) {
+            return true;
+        }
+        // The box may have no end, and only its part near the triangle matters.
+        let near: Self = bounds.padded(bounds.min().distance(bounds.max()));
+        let (low, high) = (self.min().max(near.min()), self.max().min(near.max()));
+        let [a, b, c] = corners.map(|corner| corner - low.midpoint(high));
+        let axes = [b - a, c - b, a - c].into_iter().flat_map(|edge| DVec3::AXES.map(|axis| axis.cross(edge)));
+        axes.chain([(b - a).cross(c - a)]).all(|axis| {
+            let (places, reach) = (DVec3::new(a.dot(axis), b.dot(axis), c.dot(axis)), axis.abs().dot(high - low) / 2.0);
+            places.min_element() <= reach && -reach <= places.max_element()
+        })
     }
-    // The box may have no end, and only its part near the triangle matters.
-    let near: Self = bounds.padded(bounds.min().distance(bounds.max()));
-    let (low, high) = (self.min().max(near.min()), self.max().min(near.max()));
-    let [a, b, c] = corners.map(|corner| corner - low.midpoint(high));
-    let axes = [b - a, c - b, a - c].into_iter().flat_map(|edge| DVec3::AXES.map(|axis| axis.cross(edge)));
-    axes.chain([(b - a).cross(c - a)]).all(|axis| {
-        let (places, reach) = (DVec3::new(a.dot(axis), b.dot(axis), c.dot(axis)), axis.abs().dot(high - low) / 2.0);
-        places.min_element() <= reach && -reach <= places.max_element()
-    })
-}
 }
 
 impl Default for Aabb {

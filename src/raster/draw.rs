@@ -7,6 +7,7 @@ use glam::{DVec4, UVec2, Vec3};
 
 use super::DrawStats;
 use super::camera::{Camera, Lens};
+use super::decals::{Coverage, Paints};
 use super::maps::Maps;
 use super::pass::{Counts, Job, Pass, Triangles, lock};
 use super::resolve::{Canvas, halve};
@@ -16,6 +17,7 @@ use super::surface::{PieceSide, Surface, material_use};
 use super::surfaces::Surfaces;
 use super::survey::{Bounds, Survey};
 use super::tile::{TILE_BLOCKS, Tile};
+use crate::decal::DecalFrame;
 use crate::geometry::{Aabb, Plane, Side};
 use crate::shading::{Picture, Settings, ViewMode};
 use crate::simd::dispatch;
@@ -31,7 +33,13 @@ pub(super) struct Memory {
 
 impl Memory {
     /// The settings are checked, and the picture has the frame's size.
-    pub fn draw(&mut self, settings: &Settings, frame: &Frame<'_>, picture: &mut Picture) -> DrawStats {
+    pub fn draw(
+        &mut self,
+        settings: &Settings,
+        frame: &Frame<'_>,
+        decals: Option<DecalFrame<'_>>,
+        picture: &mut Picture,
+    ) -> DrawStats {
         let (shift, level) = (settings.anti_aliasing.shift(), self.pass.level());
         let parts: Vec<PieceSide<'_>> = PieceSide::all(frame);
         let camera: Camera =
@@ -67,7 +75,14 @@ impl Memory {
 
         self.pass.select(&camera, boxes(frame, &parts, |side| side.piece.is_in_view()));
         let surfaces: Surfaces<'_> = Surfaces::new(&parts, self.pass.selected(), settings.mode);
+        let coverage: Option<Coverage<'_>> =
+            decals.filter(|it| it.piece_count() > 0 && settings.mode == ViewMode::Shaded).map(|decals| {
+                Coverage::new(decals, self.pass.selected().map(|part| (parts[part].piece, surfaces.name(part))))
+            });
         self.maps.require(surfaces.pieces().map(material_use));
+        self.maps.require_decals(coverage.iter().flat_map(Coverage::maps));
+        let paints: Option<Paints<'_>> =
+            coverage.as_ref().map(|it| Paints::new(it, frame.camera.eye, &camera, &self.maps));
         let surface = |name: i32| {
             surfaces.get(name, |side, span| Surface::new(frame.camera.eye, side, span, &camera, &self.maps))
         };
@@ -78,6 +93,7 @@ impl Memory {
             shadows: shadows.then_some(&self.shadows),
             distances: [visible.low.w, visible.high.w],
             surface: &surface,
+            decals: paints.as_ref(),
         };
         let canvas: Canvas<'_, [u8; 4]> = Canvas::new(picture.pixels_mut(), frame.camera.size[0] as usize, shift);
         let counts: Counts = self.pass.run(Job {

@@ -24,6 +24,7 @@ pub(super) struct Maps {
     colors: FxHashMap<ChainKey, Entry<MipChain>>,
     slopes: FxHashMap<ChainKey, Entry<SlopeMap>>,
     draw: u64,
+    decals: FxHashMap<ChainKey, Entry<MipChain>>,
 }
 
 impl Maps {
@@ -99,4 +100,29 @@ fn drop_idle<T>(entries: &mut FxHashMap<ChainKey, Entry<T>>, draw: u64, bytes: i
         }
         entries.retain(|_, entry| entry.last_draw > oldest);
     }
+}
+
+impl Maps {
+    /// Adds the chains of decals to the draw that has been started. They are weighted by alpha.
+    pub fn require_decals<'a>(&mut self, maps: impl Iterator<Item = &'a crate::height::ColorMap>) {
+        let last_draw: u64 = self.draw;
+        for map in maps {
+            let build = || {
+                let pixels: Vec<u8> = map.pixels().iter().flat_map(|&pixel| weighted(pixel)).collect();
+                let weighted = crate::height::ColorMap::from_rgba8(map.width(), map.height(), pixels);
+                Entry { value: MipChain::from_colors(&weighted.expect("it has the size"), LIGHTMAP_WRAP), last_draw }
+            };
+            self.decals.entry(ChainKey::of_colors(map, LIGHTMAP_WRAP)).or_insert_with(build).last_draw = last_draw;
+        }
+        drop_idle(&mut self.decals, last_draw, MipChain::bytes);
+    }
+
+    pub fn decal(&self, map: &crate::height::ColorMap) -> Option<&MipChain> {
+        Some(&self.decals.get(&ChainKey::of_colors(map, LIGHTMAP_WRAP))?.value)
+    }
+}
+
+fn weighted([red, green, blue, alpha]: [u8; 4]) -> [u8; 4] {
+    let root: f32 = (f32::from(alpha) / 255.0).sqrt();
+    [red, green, blue, 255].map(|channel| (f32::from(channel) * root + 0.5) as u8)
 }

@@ -10,6 +10,7 @@ mod setup;
 mod tile;
 
 // What colour it has there.
+mod decals;
 mod detail;
 mod heights;
 mod layers;

@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use super::draw::Memory;
+use crate::decal::DecalFrame;
 use crate::error::Result;
 use crate::shading::{AntiAliasing, Background, Picture, Settings, ViewMode};
 use crate::tessellator::{Frame, View};
@@ -130,9 +131,27 @@ impl Renderer {
     /// # Errors
     /// A setting is out of range, or the picture does not have the size of the frame's view. Nothing is drawn then.
     pub fn draw(&mut self, frame: &Frame<'_>, picture: &mut Picture) -> Result<DrawStats> {
+        self.checked_draw(frame, None, picture)
+    }
+
+    /// [Draws](Self::draw) the frame that some [`Decals`](crate::Decals) were laid on, with them. Each is blended over the
+    /// surface's colour by its alpha, in [order](crate::Decal::order), and then lit as the surface is.
+    ///
+    /// # Errors
+    /// As for [`draw`](Self::draw).
+    pub fn draw_with_decals(&mut self, decals: DecalFrame<'_>, picture: &mut Picture) -> Result<DrawStats> {
+        self.checked_draw(decals.frame, Some(decals), picture)
+    }
+
+    fn checked_draw(
+        &mut self,
+        frame: &Frame<'_>,
+        decals: Option<DecalFrame<'_>>,
+        picture: &mut Picture,
+    ) -> Result<DrawStats> {
         self.settings.check()?;
         picture.check_size(frame.camera.size)?;
-        Ok(self.memory.draw(&self.settings, frame, picture))
+        Ok(self.memory.draw(&self.settings, frame, decals, picture))
     }
 }
 

@@ -206,7 +206,7 @@ fn wrap<S: Simd>(value: Floats<S>, wrap: Wrap) -> Floats<S> {
     }
 }
 
-/// Red, green and blue, encoded as they are stored, from 0 to [`Colors::FULL`].
+/// Red, green, blue and perhaps alpha, encoded as they are stored, from 0 to [`Colors::FULL`].
 pub(super) struct Colors;
 
 impl Colors {
@@ -214,9 +214,17 @@ impl Colors {
 }
 
 impl Texels<3> for Colors {
+    #[inline(always)]
+    fn blend<S: Simd>(texels: [Ints<S>; 4], fractions: [Floats<S>; 2]) -> [Floats<S>; 3] {
+        let [red, green, blue, _] = <Self as Texels<4>>::blend(texels, fractions);
+        [red, green, blue]
+    }
+}
+
+impl Texels<4> for Colors {
     /// Blends two channels a lane at a time, with four weights that add up to 256.
     #[inline(always)]
-    fn blend<S: Simd>(texels: [Ints<S>; 4], [across, down]: [Floats<S>; 2]) -> [Floats<S>; 3] {
+    fn blend<S: Simd>(texels: [Ints<S>; 4], [across, down]: [Floats<S>; 2]) -> [Floats<S>; 4] {
         let (across, down) = (to_ints(across * 256.0), to_ints(down * 256.0));
         let (across, down): (u16x32<S>, u16x32<S>) = ((across | across << 16).bitcast(), (down | down << 16).bitcast());
         let both: u16x32<S> = (across * down) >> 8;
@@ -231,6 +239,7 @@ impl Texels<3> for Colors {
             to_floats((red_blue & 0xffff).bitcast()),
             to_floats((green_alpha & 0xffff).bitcast()),
             to_floats((red_blue >> 16).bitcast()),
+            to_floats((green_alpha >> 16).bitcast()),
         ]
     }
 }

@@ -9,6 +9,7 @@ use fearless_simd::prelude::*;
 use glam::{IVec2, Vec3};
 
 use super::camera::{Camera, NOTHING};
+use super::decals::{Paint, Paints, Run, paint};
 use super::lanes::{Floats, LANES, Mask, Vectors, confine, floats, ints};
 use super::layers::Shares;
 use super::resolve::pack_color;
@@ -30,6 +31,7 @@ pub(super) struct Shader<'a> {
     pub distances: [f32; 2],
     /// A surface, by the name that tiles give it.
     pub surface: &'a (dyn Fn(i32) -> Cow<'a, Surface<'a>> + Sync),
+    pub decals: Option<&'a Paints<'a>>,
 }
 
 /// What each step leaves for the next, for each fragment of a run.
@@ -61,8 +63,9 @@ impl<'a> Shader<'a> {
         self.split(simd, tile, &mut fragments);
         for fragments in fragments.chunk_by(|a, b| a.surface == b.surface) {
             let surface: &Surface<'a> = &(self.surface)(fragments[0].surface);
+            let paints: Vec<&Paint<'a>> = self.decals.map_or(Vec::new(), |it| it.on(fragments[0].surface, tile.blocks));
             for run in fragments.chunks(RUN) {
-                self.shade_run(simd, tile, surface, run, &mut stages);
+                self.shade_run(simd, tile, (surface, &paints), run, &mut stages);
             }
         }
         tile.fragments = fragments;
@@ -109,7 +112,7 @@ impl<'a> Shader<'a> {
         &self,
         simd: S,
         tile: &mut Tile,
-        surface: &Surface<'a>,
+        (surface, paints): (&Surface<'a>, &[&Paint<'a>]),
         run: &[Fragment],
         stages: &mut Stages<'a, S>,
     ) {
@@ -119,7 +122,14 @@ impl<'a> Shader<'a> {
         let Settings { mode, haze, ambient, .. } = *self.settings;
         let tint: Vec3 = match mode {
             ViewMode::Normals | ViewMode::Depth => return self.show_unlit(tile, surface, run, spots, slopes),
-            ViewMode::Shaded => surface.colors(spots, taps, shares, colors),
+            ViewMode::Shaded => {
+                let mut tint: Vec3 = surface.colors(spots, taps, shares, colors);
+                if !paints.is_empty() {
+                    let run: Run<'_, S> = Run { camera: self.camera, tile, fragments: run, areas: spots.areas };
+                    tint = paint(paints, run, tint, &mut colors[0]);
+                }
+                tint * surface.lightmap(spots, taps, colors)
+            }
             ViewMode::Wireframe | ViewMode::Level => {
                 colors[0].fill([floats(simd, 1.0); 3]);
                 if mode == ViewMode::Level { level_color(surface.level) } else { CLAY }

@@ -212,8 +212,7 @@ impl<'a> Surface<'a> {
         (up - (across * x + along * y) * (floats(simd, self.height_scale) / du.dot(across))).normalize()
     }
 
-    /// The colour map with its layers, times the lightmap. Returns what to multiply that by, for the tinted colour from 0
-    /// to 255.
+    /// The colour map with its layers. Returns what to multiply that by, for the tinted colour from 0 to 255.
     ///
     /// `taps` and `shares` are as [`slopes`](Self::slopes) left them for the same spots.
     #[inline(always)]
@@ -234,13 +233,22 @@ impl<'a> Surface<'a> {
         if let Some((layered, _)) = &self.layered {
             layered.colors(spots, taps, (shares, std::mem::replace(&mut tint, Vec3::ONE)), colors);
         }
-        if let (Some(lightmap), [out, light]) = (self.colors[1], colors) {
-            lightmap.sample(&Colors, spots, taps, light);
-            for (color, &light) in out.as_flattened_mut().iter_mut().zip(light.as_flattened()) {
-                *color *= light;
-            }
-            tint /= Colors::FULL;
-        }
         tint * 255.0
+    }
+
+    /// Multiplies those by the lightmap. Returns what that leaves to multiply them by.
+    #[inline(always)]
+    pub fn lightmap<S: Simd>(
+        &self,
+        spots: Spots<'_, S>,
+        taps: &mut Taps<'a, S>,
+        [colors, light]: &mut [[[Floats<S>; 3]; RUN]; 2],
+    ) -> f32 {
+        let Some(lightmap) = self.colors[1] else { return 1.0 };
+        lightmap.sample(&Colors, spots, taps, light);
+        for (color, &light) in colors.as_flattened_mut().iter_mut().zip(light.as_flattened()) {
+            *color *= light;
+        }
+        Colors::FULL.recip()
     }
 }

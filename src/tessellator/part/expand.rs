@@ -194,7 +194,10 @@ impl Shelf<Part> {
     pub fn some_positions<P: From<Vec3A>>(&self, part: &Part, vertices: &[u32], origin: DVec3, out: &mut [P]) {
         if let Some(placement) = part.placement() {
             let terms: Terms = Terms::new(placement, origin);
-            return out.iter_mut().zip(vertices).for_each(|(out, &it)| *out = terms.vertex(&placement.patch, it).into());
+            return out
+                .iter_mut()
+                .zip(vertices)
+                .for_each(|(out, &it)| *out = terms.vertex(&placement.patch, it).into());
         }
         let mut all: Vec<Vec3A> = vec![Vec3A::ZERO; part.vertex_count as usize];
         self.positions(part, origin, &mut all);
