@@ -38,6 +38,7 @@
 //! | Make a scene's relief real, once | [`Baker`] |
 //! | Turn one height map into a mesh | [`Mesher`] |
 //! | Cast rays at the relief | [`Ray`] |
+//! | Save what play has done to a level | [`Changes`] |
 //! | Read and write files | The module `io`, with the feature `io` |
 //!
 //! Space is right-handed with Y up, and front faces are counter-clockwise. Every failure is an [`Error`], and
@@ -85,6 +86,7 @@ pub use tessellator::{
     Buffers, CacheStats, CompactPatch, Frame, Pack, Packer, PatchPlacement, Piece, PieceId, Snapshot, Tessellator,
     VertexLayout, View,
 };
+pub use scene::{Changes, changes};
 pub use threads::JobSystem;
 
 /// Runs the manual's snippets.
@@ -114,6 +116,9 @@ mod manual {
     struct Queries;
     #[doc = include_str!("../docs/renderer.md")]
     struct Renderer;
+    #[cfg(feature = "serde")]
+    #[doc = include_str!("../docs/saving.md")]
+    struct Saving;
     #[doc = include_str!("../docs/terrain.md")]
     struct Terrain;
     #[doc = include_str!("../docs/threads.md")]

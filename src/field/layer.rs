@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use glam::{DVec2, Vec3};
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::height::{ColorMap, HeightMap};
+use crate::height::{ColorMap, HeightMap, Part, Parts, Rectangle, SampleGrid, Wrap};
 use crate::limits;
 
 /// One repeating detail of [`Layers`]: gravel, rock, mud or plaster.
@@ -67,6 +67,41 @@ impl Layer {
     /// Its weight map, with the edits made through the scene.
     pub fn weight_map(&self) -> Option<&HeightMap> {
         self.weights.as_ref()
+    }
+
+    /// Its height map.
+    pub fn heights(&self) -> &HeightMap {
+        &self.heights
+    }
+
+    /// The world units after which it repeats.
+    pub fn repeat(&self) -> f64 {
+        self.repeat
+    }
+
+    /// World units for one unit of its map's values.
+    pub fn depth(&self) -> f64 {
+        self.depth
+    }
+
+    /// Its colour map.
+    pub fn colors(&self) -> Option<&ColorMap> {
+        self.color.as_ref()
+    }
+
+    /// Its [tint](Self::tint), if it was given one.
+    pub fn get_tint(&self) -> Option<[f32; 3]> {
+        self.tint
+    }
+
+    /// The three numbers of its [`slopes`](Self::slopes).
+    pub fn get_slopes(&self) -> Option<[f64; 3]> {
+        self.slopes
+    }
+
+    /// The three numbers of its [`altitudes`](Self::altitudes).
+    pub fn get_altitudes(&self) -> Option<[f64; 3]> {
+        self.altitudes
     }
 
     /// What multiplies its colour map; `None` if it shows the material's colour.
@@ -160,6 +195,16 @@ impl Layers {
         &self.list
     }
 
+    /// What texture coordinates 0 to 1 span in world units.
+    pub fn size(&self) -> DVec2 {
+        self.size
+    }
+
+    /// That of a [blend by height](Self::blend_by_height).
+    pub fn softness(&self) -> Option<f32> {
+        self.softness
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         if self.list.len() > limits::LAYERS {
             let cause: String = format!("{} are past the limit of {}", self.list.len(), limits::LAYERS);
@@ -175,8 +220,14 @@ impl Layers {
         numbered.try_for_each(|(index, layer)| layer.check().map_err(|error| error.within(format!("layer {index}"))))
     }
 
+    /// With another weight map, or none, for each layer.
+    pub(crate) fn with_weights(mut self, maps: Vec<Option<HeightMap>>) -> Self {
+        self.list.iter_mut().zip(maps).for_each(|(layer, map)| layer.weights = map);
+        self
+    }
+
     /// Overwrites a rectangle of one layer's weight map.
-    pub(crate) fn write_weights(&mut self, layer: usize, corner: [u32; 2], width: u32, weights: &[f32]) -> Result<()> {
+    pub(crate) fn write_weights<'a>(&mut self, layer: usize, rectangle: Rectangle<'a, f32>, wrap: [Wrap; 2]) -> Result<Parts<'a, f32>> {
         let (name, count) = (format!("layer {layer}"), self.list.len());
         let Some(layer) = self.list.get_mut(layer) else {
             let cause: String = format!("the material has {count} layers");
@@ -185,7 +236,7 @@ impl Layers {
         let Some(map) = &mut layer.weights else {
             return Err(Error::new(ErrorKind::InvalidMap, name, "it has no weight map", "give it one to paint on"));
         };
-        check_weights(weights.iter().copied()).map_err(|error| error.within(&name))?;
-        map.write(corner, width, weights).map_err(|error| error.about(name))
+        check_weights(rectangle.2.iter().copied()).map_err(|error| error.within(&name))?;
+        Part::all(&name, rectangle, map.size(), wrap).inspect(|parts| map.write_parts(parts))
     }
 }

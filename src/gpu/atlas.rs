@@ -11,6 +11,8 @@ use crate::shading::{MipChain, MipLevel};
 
 /// The shader asks for no level past this many.
 const LEVELS: usize = 18;
+/// More rectangles than this are sent as the one around them.
+const MOST_RECTANGLES: usize = 32;
 
 /// `Map` in `shaders/maps.wgsl`.
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
@@ -100,23 +102,44 @@ impl Atlas {
         Self { view: Self::blank(device, size), layout, skipped, corners }
     }
 
-    /// Sends the finest level's texels from `first` up to `end`, and all that depend on them. Returns how many bytes.
-    pub fn write(&self, queue: &wgpu::Queue, chain: &MipChain, first: UVec2, end: UVec2) -> usize {
-        let send = |((halvings, level), corner): ((usize, &MipLevel), &UVec2)| {
-            let (first, end) = (first >> halvings as u32, ((end - 1) >> halvings as u32) + 1);
-            // A texel on the rim may be copied to the border on either side.
-            let on_rim = first.cmpeq(UVec2::ZERO) | end.cmpeq(level.size);
-            let (first, end) =
-                (UVec2::select(on_rim, UVec2::ZERO, first + 1), UVec2::select(on_rim, level.size + 2, end + 1));
-            let origin = wgpu::Origin3d { x: corner.x + first.x, y: corner.y + first.y, z: 0 };
-            queue.write_texture(
-                wgpu::TexelCopyTextureInfo { origin, ..self.view.texture().as_image_copy() },
-                bytemuck::cast_slice(&level.texels[first.y as usize * level.stride() + first.x as usize..]),
-                wgpu::TexelCopyBufferLayout { bytes_per_row: Some(level.stride() as u32 * 4), ..Default::default() },
-                extent(end - first),
-            );
-            (end - first).element_product() as usize * 4
+    /// Sends some rectangles of the finest level, each from its first texel up to its end, and all the texels that depend
+    /// on them. Returns how many bytes.
+    pub fn write(&self, queue: &wgpu::Queue, chain: &MipChain, changed: &[(UVec2, UVec2)]) -> usize {
+        let write_level = |((halvings, level), &corner): ((usize, &MipLevel), &UVec2)| -> usize {
+            let send = |(first, end): (UVec2, UVec2)| -> usize {
+                let origin = wgpu::Origin3d { x: corner.x + first.x, y: corner.y + first.y, z: 0 };
+                let bytes_per_row: Option<u32> = Some(level.stride() as u32 * 4);
+                queue.write_texture(
+                    wgpu::TexelCopyTextureInfo { origin, ..self.view.texture().as_image_copy() },
+                    bytemuck::cast_slice(&level.texels[first.y as usize * level.stride() + first.x as usize..]),
+                    wgpu::TexelCopyBufferLayout { bytes_per_row, ..Default::default() },
+                    extent(end - first),
+                );
+                (end - first).element_product() as usize * 4
+            };
+            let halved = |&(first, end): &(UVec2, UVec2)| (first >> halvings as u32, ((end - 1) >> halvings as u32) + 1);
+            to_send(changed.iter().map(halved).collect(), level.size).into_iter().map(send).sum()
         };
-        chain.levels.iter().enumerate().skip(self.skipped).zip(&self.corners).map(send).sum()
+        chain.levels.iter().enumerate().skip(self.skipped).zip(&self.corners).map(write_level).sum()
     }
+}
+
+/// Rectangles of a level with its border that hold some `changed` texels of it, and their copies in the border.
+fn to_send(mut changed: Vec<(UVec2, UVec2)>, size: UVec2) -> Vec<(UVec2, UVec2)> {
+    let area = |&(first, end): &(UVec2, UVec2)| u64::from((end - first).element_product());
+    let around = changed.iter().copied().reduce(|all, one| (all.0.min(one.0), all.1.max(one.1)));
+    let Some(around) = around else { return changed };
+    if changed.len() > MOST_RECTANGLES || changed.iter().map(area).sum::<u64>() >= area(&around) {
+        changed = vec![around];
+    }
+    if changed == [(UVec2::ZERO, size)] {
+        return vec![(UVec2::ZERO, size + 2)];
+    }
+    changed.iter_mut().for_each(|(first, end)| (*first, *end) = (*first + 1, *end + 1));
+    // A texel on the rim may be copied to the border on either side.
+    for axis in (0..2).filter(|&axis| around.0[axis] == 0 || around.1[axis] == size[axis]) {
+        let beyond: UVec2 = UVec2::AXES[axis] * (size + 1);
+        changed.extend([(UVec2::ZERO, size + 2 - beyond), (beyond, size + 2)]);
+    }
+    changed
 }

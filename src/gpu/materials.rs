@@ -9,7 +9,7 @@ use super::atlas::{Atlas, Layout};
 use super::patch_buffer::PatchBuffer;
 use crate::height::{ColorMap, Heights, Wrap};
 use crate::scene::{Material, MaterialId};
-use crate::shading::{ChainKey, LIGHTMAP_WRAP, MipChain, SlopeMap, encode_srgb};
+use crate::shading::{ChainKey, ColorChain, LIGHTMAP_WRAP, MipChain, SlopeMap, encode_srgb};
 use crate::tessellator::Frame;
 
 /// A larger height map is shaded from half of its resolution, or from a quarter.
@@ -69,8 +69,14 @@ struct Bound {
 
 struct Map {
     atlas: Atlas,
-    /// Slopes are also kept here, so that an edit works out and sends only what it touched.
-    slopes: Option<SlopeMap>,
+    kept: Option<Kept>,
+}
+
+/// A chain that is also kept here, so that an edit works out and sends only what it touched.
+enum Kept {
+    Slopes(SlopeMap),
+    /// Only of a map that has been written to. Most never are, and their chains are large.
+    Colors(ColorChain),
 }
 
 pub(super) struct Materials {
@@ -164,33 +170,43 @@ impl Materials {
         if self.maps.contains_key(&key) {
             return 0;
         }
-        let whole = |chain: MipChain| {
-            let atlas: Atlas = Atlas::new(&self.device, &chain);
-            (atlas.write(&self.queue, &chain, UVec2::ZERO, chain.levels[0].size), Map { atlas, slopes: None })
-        };
-        let (sent, map) = match source {
-            Source::Colors(map, wrap) => whole(MipChain::from_colors(map, wrap)),
-            Source::Heights(heights) => whole(values(heights)),
-            Source::Slopes(heights) => self.slopes(key, heights),
-        };
-        self.maps.insert(key, map);
-        sent
-    }
-
-    /// Takes over the slopes of an earlier version of the map, if the scene no longer has that.
-    fn slopes(&mut self, key: Key, heights: Heights<'_>) -> (usize, Map) {
+        // It takes over from an earlier version of the map, if the scene no longer has that.
         let superseded = |other: &Key, _: &mut Map| {
             other.kind == key.kind && other.chain.is_akin(key.chain) && !self.wanted.contains(other)
         };
-        let older = self.maps.extract_if(superseded).next().and_then(|(_, map)| Some((map.slopes?, map.atlas)));
-        let (mut slopes, atlas) = older.unwrap_or_else(|| {
-            let slopes: SlopeMap = SlopeMap::blank(heights, MOST_SLOPE_TEXELS);
-            let atlas: Atlas = Atlas::new(&self.device, &slopes.chain);
-            (slopes, atlas)
-        });
-        let changed = slopes.refresh(heights).into_iter().reduce(|all, one| (all.0.min(one.0), all.1.max(one.1)));
-        let sent: usize = changed.map_or(0, |(first, end)| atlas.write(&self.queue, &slopes.chain, first, end));
-        (sent, Map { atlas, slopes: Some(slopes) })
+        let older = self.maps.extract_if(superseded).next().and_then(|(_, map)| Some((map.kept?, map.atlas)));
+        let (sent, atlas, kept): (usize, Atlas, Option<Kept>) = match (source, older) {
+            (Source::Colors(map, _), Some((Kept::Colors(mut colors), atlas))) => {
+                let changed: Vec<(UVec2, UVec2)> = colors.refresh(map);
+                (atlas.write(&self.queue, &colors.chain, &changed), atlas, Some(Kept::Colors(colors)))
+            }
+            (Source::Colors(map, wrap), _) => {
+                let colors: ColorChain = ColorChain::new(map, wrap);
+                let (sent, atlas) = self.send_whole(&colors.chain);
+                (sent, atlas, (map.stamp() != map.lineage()).then_some(Kept::Colors(colors)))
+            }
+            (Source::Slopes(heights), Some((Kept::Slopes(mut slopes), atlas))) => {
+                let changed: Vec<(UVec2, UVec2)> = slopes.refresh(heights);
+                (atlas.write(&self.queue, &slopes.chain, &changed), atlas, Some(Kept::Slopes(slopes)))
+            }
+            (Source::Slopes(heights), _) => {
+                let mut slopes: SlopeMap = SlopeMap::blank(heights, MOST_SLOPE_TEXELS);
+                slopes.refresh(heights);
+                let (sent, atlas) = self.send_whole(&slopes.chain);
+                (sent, atlas, Some(Kept::Slopes(slopes)))
+            }
+            (Source::Heights(heights), _) => {
+                let (sent, atlas) = self.send_whole(&values(heights));
+                (sent, atlas, None)
+            }
+        };
+        self.maps.insert(key, Map { atlas, kept });
+        sent
+    }
+
+    fn send_whole(&self, chain: &MipChain) -> (usize, Atlas) {
+        let atlas: Atlas = Atlas::new(&self.device, chain);
+        (atlas.write(&self.queue, chain, &[(UVec2::ZERO, chain.levels[0].size)]), atlas)
     }
 
     fn bind(&mut self, id: MaterialId, material: &Material, has_fades: bool) {

@@ -3,13 +3,16 @@
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
+use glam::UVec2;
 use rayon::prelude::*;
 
 use super::extent::{Extent, Summary};
 use super::grid::{Reader, SampleGrid};
 use super::pyramid::Pyramid;
+use super::rectangle::Part;
 use super::table::Table;
-use super::tile::{Samples, TILE, Tile, by_tile, finite_or_hole};
+use super::tile::{Samples, TILE, Tile, by_tile, finite_or_hole, is_level, tile_bounds, tile_places};
+use super::wrap::Wrap;
 use crate::error::{Error, ErrorKind, Result};
 use crate::key::fresh_stamp;
 use crate::limits;
@@ -189,41 +192,57 @@ impl HeightMap {
     /// # Errors
     /// `values` is not whole rows, or the rectangle leaves the map. Nothing is written then.
     pub fn write(&mut self, corner: [u32; 2], width: u32, values: &[f32]) -> Result<()> {
-        let rows: usize = values.len().checked_div(width as usize).unwrap_or(0);
-        let fits = |start: u32, count: u64, size: u32| u64::from(start) + count <= u64::from(size);
-        if rows == 0
-            || rows * width as usize != values.len()
-            || !fits(corner[0], width.into(), self.width())
-            || !fits(corner[1], rows as u64, self.height())
-        {
-            let cause: String = format!(
-                "{} values, {width} wide, at {corner:?} are not a rectangle inside {}x{}",
-                values.len(),
-                self.width(),
-                self.height()
-            );
-            return Err(Error::new(ErrorKind::InvalidMap, "height edit", cause, "give whole rows inside the map"));
-        }
+        self.write_parts(&Part::all("height edit", (corner, width, values), self.size(), [Wrap::Clamp; 2])?);
+        Ok(())
+    }
+
+    /// One write, so either all its parts are rounded or none is.
+    pub(crate) fn write_parts(&mut self, parts: &[Part<'_, f32>]) {
+        let fits: bool = parts.iter().all(|part| part.values.iter().all(|value| (0.0..=1.0).contains(value)));
+        parts.iter().for_each(|part| self.write_part(part, fits));
+    }
+
+    /// For samples that were read from a version of this map, which may have stopped rounding.
+    pub(crate) fn write_exactly(&mut self, parts: &[Part<'_, f32>]) {
+        parts.iter().for_each(|part| self.write_part(part, part.values.iter().copied().all(is_level)));
+    }
+
+    fn write_part(&mut self, part: &Part<'_, f32>, may_round: bool) {
         self.pyramid();
         let grid: &mut Grid = Arc::make_mut(&mut self.0);
-        grid.rounded &= values.iter().all(|value| (0.0..=1.0).contains(value));
-        for (line, row) in values.chunks_exact(width as usize).zip(corner[1]..) {
-            for (first, span) in by_tile(corner[0], line.len()) {
+        grid.rounded &= may_round;
+        for (line, row) in part.rows() {
+            for (first, span) in by_tile(part.first.x, line.len()) {
                 let tile: &mut Tile = &mut grid.tiles.row_mut(row / TILE)[(first / TILE) as usize];
                 tile.write_row(first % TILE, row % TILE, &line[span], grid.rounded);
             }
         }
-        let (last, halved) = ([corner[0] + width - 1, corner[1] + rows as u32 - 1], grid.halved.take());
+        let (first, last, halved) = (part.first.to_array(), part.last().to_array(), grid.halved.take());
         if let Some(mut pyramid) = grid.pyramid.take() {
-            pyramid.update(self, corner, last);
+            pyramid.update(self, first, last);
             self.0.pyramid.get_or_init(|| pyramid);
         }
         if let Some(mut halved) = halved {
-            let (first, width, means) = self.means_over(corner, last);
-            halved.write(first, width, &means)?;
+            let (first, width, means) = self.means_over(first, last);
+            let size: UVec2 = UVec2::new(width, means.len() as u32 / width);
+            halved.write_part(&Part { first: first.into(), size, values: means.into() }, false);
             self.0.halved.get_or_init(|| halved);
         }
-        Ok(())
+    }
+
+    /// The samples from `first` up to `end`, row after row. NaN in a hole.
+    pub(crate) fn read(&self, first: UVec2, end: UVec2) -> Vec<f32> {
+        let mut samples: Vec<f32> = vec![0.0; (end - first).element_product() as usize];
+        let lines = samples.chunks_exact_mut((end.x - first.x) as usize);
+        lines.zip(first.y..).for_each(|(line, row)| self.read_row(first.x, row, line));
+        samples
+    }
+
+    /// The first sample and the end of each tile that it does not share with another version of the map.
+    pub(crate) fn unshared_tiles(&self, other: &Self) -> impl Iterator<Item = (UVec2, UVec2)> {
+        let is_shared = |&place: &UVec2| self.tile(place.into()).shares_buffer(&other.tile(place.into()));
+        let size: UVec2 = self.size().into();
+        tile_places(size).filter(move |place| !is_shared(place)).map(move |place| tile_bounds(place, size))
     }
 
     /// The map averaged to half its size, rounded up. It is made when first asked for, and follows writes.

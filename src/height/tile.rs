@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use glam::UVec2;
+
 /// A tile has this many samples a side, or fewer at the far sides of its source.
 pub(crate) const TILE: u32 = 128;
 /// The level that stands for 1.
@@ -97,12 +99,21 @@ impl Tile {
         match &mut self.samples {
             Samples::Unit(levels) => {
                 let levels = Arc::make_mut(levels)[start..].iter_mut();
-                levels.zip(values).for_each(|(level, value)| *level = (value * UNIT).round() as u16);
+                levels.zip(values).for_each(|(level, value)| *level = nearest_level(*value));
             }
             Samples::Float(floats) => {
                 let floats = Arc::make_mut(floats)[start..].iter_mut();
                 floats.zip(values).for_each(|(float, &value)| *float = finite_or_hole(value));
             }
+        }
+    }
+
+    /// At one place of two versions of a map, the samples are then the same.
+    pub(super) fn shares_buffer(&self, other: &Self) -> bool {
+        match (&self.samples, &other.samples) {
+            (Samples::Unit(own), Samples::Unit(other)) => Arc::ptr_eq(own, other),
+            (Samples::Float(own), Samples::Float(other)) => Arc::ptr_eq(own, other),
+            _ => false,
         }
     }
 
@@ -120,6 +131,26 @@ impl Tile {
         };
         (self.start, self.stride) = (0, columns as usize);
     }
+}
+
+fn nearest_level(value: f32) -> u16 {
+    (value * UNIT).round() as u16
+}
+
+/// Whether 16 bits hold a value exactly.
+pub(super) fn is_level(value: f32) -> bool {
+    (f32::from(nearest_level(value)) / UNIT).to_bits() == value.to_bits()
+}
+
+/// The tiles of a map of this size, row after row, counted in tiles.
+pub(super) fn tile_places(size: UVec2) -> impl Iterator<Item = UVec2> {
+    let counts: UVec2 = size.map(|side| side.div_ceil(TILE));
+    (0..counts.y).flat_map(move |row| (0..counts.x).map(move |column| UVec2::new(column, row)))
+}
+
+/// The first sample of one of them, and its end.
+pub(super) fn tile_bounds(place: UVec2, size: UVec2) -> (UVec2, UVec2) {
+    (place * TILE, ((place + 1) * TILE).min(size))
 }
 
 pub(super) fn finite_or_hole(value: f32) -> f32 {

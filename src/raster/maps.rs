@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use crate::field::{LAYER_WRAP, Layer};
-use crate::height::Heights;
+use crate::height::{ColorMap, Heights, Wrap};
 use crate::scene::Material;
-use crate::shading::{ChainKey, LIGHTMAP_WRAP, MipChain, SlopeMap};
+use crate::shading::{ChainKey, ColorChain, LIGHTMAP_WRAP, MipChain, SlopeMap};
 
 /// A chain that is out of view stays for this many draws, unless such chains together outgrow this many bytes.
 const MOST_IDLE_DRAWS: u64 = 600;
@@ -21,7 +21,7 @@ struct Entry<T> {
 
 #[derive(Default)]
 pub(super) struct Maps {
-    colors: FxHashMap<ChainKey, Entry<MipChain>>,
+    colors: FxHashMap<ChainKey, Entry<ColorChain>>,
     slopes: FxHashMap<ChainKey, Entry<SlopeMap>>,
     draw: u64,
     decals: FxHashMap<ChainKey, Entry<MipChain>>,
@@ -34,52 +34,65 @@ impl Maps {
         self.draw += 1;
         let last_draw: u64 = self.draw;
         for (material, _) in materials.clone() {
-            let layers = material.detail().iter().map(|layer| (&layer.color, LAYER_WRAP));
-            for (map, wrap) in
-                [(&material.color, material.wrap), (&material.lightmap, LIGHTMAP_WRAP)].into_iter().chain(layers)
-            {
-                let Some(map) = map else { continue };
-                let build = || Entry { value: MipChain::from_colors(map, wrap), last_draw };
-                self.colors.entry(ChainKey::of_colors(map, wrap)).or_insert_with(build).last_draw = last_draw;
+            for (map, wrap) in color_maps(material) {
+                self.colors.entry(ChainKey::of_colors(map, wrap)).and_modify(|entry| entry.last_draw = last_draw);
             }
             for heights in height_maps(material) {
                 self.slopes.entry(ChainKey::of_heights(heights)).and_modify(|entry| entry.last_draw = last_draw);
             }
         }
         // Only now is it known which versions are no longer wanted, and can be turned into newer ones.
+        for (map, wrap) in materials.clone().flat_map(|(material, _)| color_maps(material)) {
+            renew(&mut self.colors, ChainKey::of_colors(map, wrap), last_draw, |older| {
+                let mut colors: ColorChain = older.unwrap_or_else(|| ColorChain::new(map, wrap));
+                colors.refresh(map);
+                colors
+            });
+        }
         // The colours of layers can rest on slopes, even where no relief shows.
         let sloped = materials.filter(|(material, displaced)| *displaced || material.composite.is_some());
         for heights in sloped.flat_map(|(material, _)| height_maps(material)) {
-            let key: ChainKey = ChainKey::of_heights(heights);
-            if self.slopes.contains_key(&key) {
-                continue;
-            }
-            let superseded =
-                |other: &ChainKey, entry: &mut Entry<SlopeMap>| other.is_akin(key) && entry.last_draw < last_draw;
-            let older: Option<SlopeMap> = self.slopes.extract_if(superseded).next().map(|(_, entry)| entry.value);
-            let mut value: SlopeMap = older.unwrap_or_else(|| SlopeMap::blank(heights, MOST_SLOPE_TEXELS));
-            value.refresh(heights);
-            self.slopes.insert(key, Entry { value, last_draw });
+            renew(&mut self.slopes, ChainKey::of_heights(heights), last_draw, |older| {
+                let mut slopes: SlopeMap = older.unwrap_or_else(|| SlopeMap::blank(heights, MOST_SLOPE_TEXELS));
+                slopes.refresh(heights);
+                slopes
+            });
         }
-        drop_idle(&mut self.colors, last_draw, MipChain::bytes);
+        drop_idle(&mut self.colors, last_draw, ColorChain::bytes);
         drop_idle(&mut self.slopes, last_draw, SlopeMap::bytes);
     }
 
     pub fn colors(&self, material: &Material) -> Option<&MipChain> {
-        Some(&self.colors.get(&ChainKey::of_colors(material.color.as_ref()?, material.wrap))?.value)
+        Some(&self.colors.get(&ChainKey::of_colors(material.color.as_ref()?, material.wrap))?.value.chain)
     }
 
     pub fn lightmap(&self, material: &Material) -> Option<&MipChain> {
-        Some(&self.colors.get(&ChainKey::of_colors(material.lightmap.as_ref()?, LIGHTMAP_WRAP))?.value)
+        Some(&self.colors.get(&ChainKey::of_colors(material.lightmap.as_ref()?, LIGHTMAP_WRAP))?.value.chain)
     }
 
     pub fn layer_colors(&self, layer: &Layer) -> Option<&MipChain> {
-        Some(&self.colors.get(&ChainKey::of_colors(layer.color.as_ref()?, LAYER_WRAP))?.value)
+        Some(&self.colors.get(&ChainKey::of_colors(layer.color.as_ref()?, LAYER_WRAP))?.value.chain)
     }
 
     pub fn slopes(&self, heights: Heights<'_>) -> Option<&SlopeMap> {
         Some(&self.slopes.get(&ChainKey::of_heights(heights))?.value)
     }
+}
+
+/// Sees that there is a chain for `key`. `make` is given that of another version which this draw does not want, if any.
+fn renew<T>(entries: &mut FxHashMap<ChainKey, Entry<T>>, key: ChainKey, draw: u64, make: impl FnOnce(Option<T>) -> T) {
+    if !entries.contains_key(&key) {
+        let superseded = |other: &ChainKey, entry: &mut Entry<T>| other.is_akin(key) && entry.last_draw < draw;
+        let older: Option<T> = entries.extract_if(superseded).next().map(|(_, entry)| entry.value);
+        entries.insert(key, Entry { value: make(older), last_draw: draw });
+    }
+}
+
+/// Its own, its lightmap, and its layers'.
+fn color_maps(material: &Material) -> impl Iterator<Item = (&ColorMap, [Wrap; 2])> {
+    let layers = material.detail().iter().map(|layer| (&layer.color, LAYER_WRAP));
+    let all = [(&material.color, material.wrap), (&material.lightmap, LIGHTMAP_WRAP)].into_iter().chain(layers);
+    all.filter_map(|(map, wrap)| Some((map.as_ref()?, wrap)))
 }
 
 /// Its own, and its layers'.

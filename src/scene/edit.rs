@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3};
 
 use super::body::{Body, Placed, Use};
+use super::changes::Origin;
 use super::faces::{Shape, Surface};
 use super::handle::{LOOSE, MaterialId, ModelId, PolygonId};
 use super::log::Edit;
@@ -24,7 +25,8 @@ impl Scene {
     pub fn add_material(&mut self, material: Material) -> Result<MaterialId> {
         let (material, (bodies, prototypes)) = (Arc::new(material.prepared()?), Default::default());
         self.shared_materials.take();
-        Ok(MaterialId(self.materials.insert(Used { depth: depth(&material), material, bodies, prototypes })))
+        let origin: Origin = Origin::new(self.materials.inserted(), &material);
+        Ok(MaterialId(self.materials.insert(Used { depth: depth(&material), material, origin, bodies, prototypes })))
     }
 
     /// Replaces a material on all its polygons. Cached patches stay useful where the heights are the same.
@@ -32,14 +34,21 @@ impl Scene {
     /// # Errors
     /// The handle is stale, a setting is unusable, or a polygon cannot take the new material.
     pub fn set_material(&mut self, id: MaterialId, material: Material) -> Result<()> {
+        let material: Material = self.fit_material(id, material)?;
+        self.materials[id.0.slot].origin.follow(&material);
+        self.change_material(id, Arc::new(material), None);
+        Ok(())
+    }
+
+    /// Prepares a material to replace another, if all the users of that can take it.
+    pub(super) fn fit_material(&self, id: MaterialId, material: Material) -> Result<Material> {
         self.materials.get(id.0)?;
         let material: Material = material.prepared()?;
         for &body in &self.materials[id.0.slot].bodies {
             check_use(&self.bodies[body], body == LOOSE, id, &material, |slot| self.polygon_in(body, slot))?;
         }
         self.check_prototypes(id, &material)?;
-        self.change_material(id, Arc::new(material), None);
-        Ok(())
+        Ok(material)
     }
 
     /// Removes a material that no polygon uses.

@@ -141,21 +141,22 @@ pub(super) struct Slots<T> {
     noun: &'static str,
     slots: Vec<Option<(u64, T)>>,
     free: Vec<u32>,
+    inserted: u64,
 }
 
 impl<T> Slots<T> {
     pub fn new(noun: &'static str) -> Self {
-        Self { noun, slots: Vec::new(), free: Vec::new() }
+        Self { noun, slots: Vec::new(), free: Vec::new(), inserted: 0 }
     }
 
     pub fn listed(noun: &'static str, values: Vec<T>) -> Self {
-        Self { noun, slots: values.into_iter().map(|value| Some((LISTED, value))).collect(), free: Vec::new() }
+        Self { noun, slots: values.into_iter().map(|value| Some((LISTED, value))).collect(), free: Vec::new(), inserted: 0 }
     }
 
     /// Other values in the same slots, for which the same handles hold.
     pub fn map<U>(&self, change: impl Fn(&T) -> U) -> Slots<U> {
         let slots = self.slots.iter().map(|held| held.as_ref().map(|(stamp, value)| (*stamp, change(value))));
-        Slots { noun: self.noun, slots: slots.collect(), free: self.free.clone() }
+        Slots { noun: self.noun, slots: slots.collect(), free: self.free.clone(), inserted: self.inserted }
     }
 
     /// Only some of the values that other slots hold, under the same handles. Nothing may be added to them.
@@ -165,11 +166,16 @@ impl<T> Slots<T> {
             slots.resize_with(slots.len().max(slot as usize + 1), || None);
             slots[slot as usize] = Some((stamp, value));
         }
-        Self { noun, slots, free: Vec::new() }
+        Self { noun, slots, free: Vec::new(), inserted: 0 }
     }
 
     pub fn len(&self) -> usize {
         self.slots.len() - self.free.len()
+    }
+
+    /// How many values it has been given one by one, removed since or not.
+    pub fn inserted(&self) -> u64 {
+        self.inserted
     }
 
     /// The slot that the next value gets.
@@ -179,6 +185,7 @@ impl<T> Slots<T> {
 
     pub fn insert(&mut self, value: T) -> Handle {
         let handle: Handle = Handle { slot: self.next_slot(), stamp: fresh_stamp() };
+        self.inserted += 1;
         if self.free.pop().is_none() {
             self.slots.push(None);
         }

@@ -55,6 +55,26 @@ impl Hold {
         Self { width, ..self }
     }
 
+    /// The [low faces](Self::low_faces) that it holds.
+    pub fn get_low_faces(&self) -> [bool; 3] {
+        self.faces[0].into()
+    }
+
+    /// The [high faces](Self::high_faces) that it holds.
+    pub fn get_high_faces(&self) -> [bool; 3] {
+        self.faces[1].into()
+    }
+
+    /// Whether it holds [open borders](Self::open_borders).
+    pub fn get_open_borders(&self) -> bool {
+        self.open_borders
+    }
+
+    /// The [width](Self::width) that it was given, or 0.
+    pub fn get_width(&self) -> f64 {
+        self.width
+    }
+
     pub(super) fn checked(self) -> Result<Self> {
         check_fade("hold width", self.width).map(|()| self)
     }

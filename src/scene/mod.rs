@@ -24,6 +24,7 @@ mod tree;
 mod weld;
 
 // The scene.
+pub mod changes;
 mod copy;
 mod edit;
 mod instances;
@@ -38,6 +39,7 @@ mod write;
 #[cfg(feature = "io")]
 pub(crate) use adjacency::touching;
 pub(crate) use adjacency::{Junction, Outline, SAME_DIRECTION, Seam, Side};
+pub use changes::Changes;
 pub(crate) use chart::{Chart, Linear, for_normals};
 pub(crate) use facet::{Facet, GRID_UNIT, GridCorner};
 pub(crate) use girth::Room;

@@ -80,6 +80,16 @@ impl Model {
     pub fn from_meshes<'a>(meshes: impl IntoIterator<Item = (&'a Mesh, MaterialId)>) -> Result<Self> {
         Self::new(triangles(meshes, "model")?)
     }
+
+    /// Its polygons, each with its material.
+    pub fn polygons(&self) -> impl Iterator<Item = (&Polygon, MaterialId)> {
+        self.0.polygons.iter().map(|(_, placed)| (&placed.polygon, placed.material))
+    }
+
+    /// Its [hold](Self::hold).
+    pub fn get_hold(&self) -> Hold {
+        self.0.held.hold
+    }
 }
 
 /// What `keep` makes of each polygon, if all pass their checks.

@@ -172,6 +172,46 @@ impl Polygon {
         self.positions.iter().map(|&position| self.to_world().transform_point3(position))
     }
 
+    /// The corners as they were given, before the transform.
+    pub fn positions(&self) -> &[DVec3] {
+        &self.positions
+    }
+
+    /// The [texture coordinates](Self::uvs). Like the other lists, it is empty if none were given.
+    pub fn get_uvs(&self) -> &[DVec2] {
+        &self.uvs
+    }
+
+    /// The [normals](Self::normals) as they were given, before the transform.
+    pub fn get_normals(&self) -> &[DVec3] {
+        &self.normals
+    }
+
+    /// The [lightmap coordinates](Self::lightmap_uvs).
+    pub fn get_lightmap_uvs(&self) -> &[DVec2] {
+        &self.extras().lightmap_uvs
+    }
+
+    /// The [height map's own coordinates](Self::height_uvs).
+    pub fn get_height_uvs(&self) -> &[DVec2] {
+        &self.extras().height_uvs
+    }
+
+    /// The [mask](Self::mask).
+    pub fn get_mask(&self) -> &[f64] {
+        &self.extras().mask
+    }
+
+    /// The [transform](Self::transform), with any [translation](Self::translate).
+    pub fn get_transform(&self) -> [[f64; 3]; 4] {
+        self.to_world().to_cols_array_2d()
+    }
+
+    /// Whether it is [tolerant](Self::tolerant).
+    pub fn is_tolerant(&self) -> bool {
+        self.tolerant
+    }
+
     /// Refuses what no material could make usable. The error's subject is `name`.
     pub(crate) fn check(&self, name: impl Display) -> Result<()> {
         let refuse = |kind: ErrorKind, cause: String, remedy: &str| Err(Error::new(kind, &name, cause, remedy));

@@ -7,12 +7,13 @@ use rustc_hash::FxHashSet;
 
 use super::adjacency::{Memo, Survey};
 use super::body::{Body, Placed};
+use super::changes::Origin;
 use super::chart::Linear;
 use super::faces::Face;
 use super::facet::{Facet, GridCorner};
 use super::girth::{Girth, Room};
-use super::handle::{FacetId, MaterialId, PolygonId, Slots};
-use super::hold::{Held, HeldFace};
+use super::handle::{FacetId, MaterialId, ModelId, PolygonId, Slots};
+use super::hold::{Held, HeldFace, Hold};
 use super::instances::Instances;
 use super::log::Log;
 use super::material::Material;
@@ -54,6 +55,7 @@ pub struct Scene {
 
 pub(super) struct Used {
     pub material: Arc<Material>,
+    pub origin: Origin,
     /// The farthest that it moves a surface, rounded up so that most edits leave it alone.
     pub depth: f64,
     /// The slots of those that use it.
@@ -69,8 +71,8 @@ impl Used {
 
     /// The same material, with no users.
     pub fn unused(&self) -> Self {
-        let (bodies, prototypes) = Default::default();
-        Self { material: Arc::clone(&self.material), depth: self.depth, bodies, prototypes }
+        let (origin, bodies, prototypes) = Default::default();
+        Self { material: Arc::clone(&self.material), origin, depth: self.depth, bodies, prototypes }
     }
 }
 
@@ -123,6 +125,22 @@ impl Scene {
             let id = move |polygon| PolygonId { owner, polygon, is_instanced: false };
             held.polygons.iter().map(move |(polygon, placed)| (id(polygon), &placed.polygon, placed.material))
         })
+    }
+
+    /// A polygon and its material. That of an instance is in its prototype's space.
+    ///
+    /// # Errors
+    /// The handle is stale.
+    pub fn polygon(&self, id: PolygonId) -> Result<(&Polygon, MaterialId)> {
+        match id.instance() {
+            Some(instance) => self.instanced_polygon(instance, id.polygon.slot),
+            None => self.placed(id).map(|placed| (&placed.polygon, placed.material)),
+        }
+    }
+
+    /// Every model, with its [hold](super::Model::hold). Its polygons are those that [name it](PolygonId::model).
+    pub fn models(&self) -> impl Iterator<Item = (ModelId, Hold)> {
+        self.bodies.iter().skip(1).map(|(handle, body)| (ModelId(handle), body.held.hold))
     }
 
     /// Whether a polygon takes relief. It does not if its material is plain, or if it or its texture coordinates have

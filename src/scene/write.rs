@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use glam::{I64Vec2, UVec2};
+use glam::I64Vec2;
 
 use super::handle::MaterialId;
-use super::material::Material;
+use super::material::{Material, Written};
 use super::world::Scene;
 use crate::error::Result;
 use crate::height::CellRect;
@@ -14,17 +14,21 @@ impl Scene {
     /// Overwrites a rectangle of a material's height map, as [`HeightMap::write`](crate::HeightMap::write) does.
     /// Only the patches over it are built again.
     ///
+    /// The `corner` is inside the map. Along an axis on which the map [repeats](crate::Wrap::Repeat), the rectangle may
+    /// pass the map's end, and goes on from its start.
+    ///
     /// # Errors
-    /// The handle is stale, the material is plain, or the rectangle leaves the map.
+    /// The handle is stale, the material is plain, or the rectangle is larger than the map or leaves it where it does
+    /// not repeat.
     pub fn write_heights(&mut self, id: MaterialId, corner: [u32; 2], width: u32, values: &[f32]) -> Result<()> {
-        self.write(id, (corner, width, values), |material| material.write_heights(corner, width, values))
+        self.write(id, |material| material.write_heights((corner, width, values)))
     }
 
     /// Paints a rectangle of one [layer](crate::Layer)'s weight map, as [`write_heights`](Self::write_heights) does for
     /// heights. Layers count from 0.
     ///
     /// # Errors
-    /// The handle is stale, the layer has no weight map, a weight is not from 0 to 1, or the rectangle leaves the map.
+    /// The handle is stale, the layer has no weight map, a weight is not from 0 to 1, or the rectangle does not fit.
     pub fn write_weights(
         &mut self,
         id: MaterialId,
@@ -33,25 +37,43 @@ impl Scene {
         width: u32,
         weights: &[f32],
     ) -> Result<()> {
-        self.write(id, (corner, width, weights), |material| material.write_weights(layer, corner, width, weights))
+        self.write(id, |material| material.write_weights(layer, (corner, width, weights)))
     }
 
-    fn write(
-        &mut self,
-        id: MaterialId,
-        (corner, width, values): ([u32; 2], u32, &[f32]),
-        write: impl FnOnce(&mut Material) -> Result<()>,
-    ) -> Result<()> {
+    /// Paints a rectangle of a material's colour map, as [`write_heights`](Self::write_heights) does for heights.
+    ///
+    /// No patch is built again, but for those where it opens or closes [alpha holes](Material::alpha_cutoff). A write
+    /// that makes a material's first hole, or closes its last, costs as much as [`set_material`](Self::set_material).
+    ///
+    /// # Errors
+    /// The handle is stale, the material has no colour map, the rectangle does not fit, or it would cut holes in a
+    /// height map that lies on other coordinates.
+    pub fn write_colors(&mut self, id: MaterialId, corner: [u32; 2], width: u32, pixels: &[[u8; 4]]) -> Result<()> {
+        // A copy, since the scene may yet refuse its holes.
+        let mut material: Material = self.material(id)?.clone();
+        match material.write_colors((corner, width, pixels)).map_err(|error| error.within(id))? {
+            None => return self.set_material(id, material),
+            Some(written) => self.follow_write(id, Arc::new(material), written),
+        }
+        Ok(())
+    }
+
+    fn write(&mut self, id: MaterialId, write: impl FnOnce(&mut Material) -> Result<Written>) -> Result<()> {
         self.materials.get(id.0)?;
         // Dropped first, so that the write copies nothing on its account.
         self.shared_materials.take();
         let material: &mut Arc<Material> = &mut self.materials[id.0.slot].material;
-        write(Arc::make_mut(material)).map_err(|error| error.within(id))?;
-        let first: I64Vec2 = UVec2::from(corner).as_i64vec2();
-        let size: I64Vec2 = I64Vec2::new(width.into(), (values.len() / width.max(1) as usize) as i64);
+        let written: Written = write(Arc::make_mut(material)).map_err(|error| error.within(id))?;
         let material: Arc<Material> = Arc::clone(material);
-        self.change_material(id, material, Some(CellRect { first, last: first + size - 1 }));
+        self.follow_write(id, material, written);
         Ok(())
+    }
+
+    /// If only colours are new, nothing but a frame's materials needs them: no geometry rests on them.
+    fn follow_write(&mut self, id: MaterialId, material: Arc<Material>, written: Written) {
+        self.shared_materials.take();
+        written.into_iter().for_each(|rect| self.change_material(id, Arc::clone(&material), Some(rect)));
+        self.materials[id.0.slot].material = material;
     }
 
     /// Asks a [tiled terrain](Material::tiled_terrain)'s source again for the tiles that it failed to give. If there

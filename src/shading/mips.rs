@@ -12,20 +12,20 @@ pub(crate) const MOST_STRETCH: f32 = 6.0;
 pub(crate) const MIP_FADE: f32 = 0.125;
 pub(crate) const LIGHTMAP_WRAP: [Wrap; 2] = [Wrap::Clamp; 2];
 /// Rows of a level that are worth a task of their own.
-const ROWS_A_TASK: usize = 64;
+pub(super) const ROWS_A_TASK: usize = 64;
 
 /// Names the map that a chain was made from.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct ChainKey {
     lineage: u64,
-    /// Clones of one height map that were edited apart have one lineage and different content.
+    /// Clones of one map that were edited apart have one lineage and different content.
     content: u64,
     wrap: [Wrap; 2],
 }
 
 impl ChainKey {
     pub fn of_colors(map: &ColorMap, wrap: [Wrap; 2]) -> Self {
-        Self { lineage: map.stamp(), content: 0, wrap }
+        Self { lineage: map.lineage(), content: map.stamp(), wrap }
     }
 
     pub fn of_heights(heights: Heights<'_>) -> Self {
@@ -93,19 +93,6 @@ impl MipChain {
         Self { wrap, size, first, levels: levels.collect() }
     }
 
-    pub fn from_colors(map: &ColorMap, wrap: [Wrap; 2]) -> Self {
-        let mut chain: Self = Self::blank(UVec2::new(map.width(), map.height()), wrap, 0);
-        let source = map.pixels().par_chunks(map.width() as usize);
-        chain.levels[0].rows_mut(0, map.height()).zip(source).with_min_len(ROWS_A_TASK).for_each(
-            |((_, row), pixels)| {
-                row.iter_mut().zip(pixels).for_each(|(texel, &pixel)| *texel = i32::from_le_bytes(pixel));
-            },
-        );
-        chain.reduce(UVec2::ZERO, chain.size, mean_color);
-        chain.fill_borders();
-        chain
-    }
-
     pub fn bytes(&self) -> usize {
         self.levels.iter().map(|level| size_of_val(level.texels.as_slice())).sum()
     }
@@ -136,12 +123,4 @@ impl MipChain {
     pub fn level(&self, level: u32) -> &MipLevel {
         &self.levels[(level.saturating_sub(self.first) as usize).min(self.levels.len() - 1)]
     }
-}
-
-/// Averages light and not its encoding, which is taken to be a square root.
-fn mean_color(texels: [i32; 4]) -> i32 {
-    i32::from_le_bytes(std::array::from_fn(|channel| {
-        let squares: u32 = texels.iter().map(|texel| u32::from(texel.to_le_bytes()[channel]).pow(2)).sum();
-        ((squares as f32).sqrt() * 0.5 + 0.5) as u8
-    }))
 }

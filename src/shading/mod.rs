@@ -1,11 +1,13 @@
 //! What the two renderers share, so that they draw the same picture: settings, light, mip chains and the picture.
 
+mod colors;
 mod light;
 mod mips;
 mod picture;
 mod settings;
 mod slopes;
 
+pub(crate) use colors::ColorChain;
 #[cfg(feature = "io")]
 pub(crate) use light::decode_srgb;
 pub(crate) use light::{CLAY, INK, LEVEL_COLORS, Light, WIRE_HALF_WIDTH, encode_srgb};

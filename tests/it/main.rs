@@ -15,5 +15,6 @@ mod mesher;
 mod pipeline;
 mod queries;
 mod raster;
+mod saving;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod viewer;

@@ -104,8 +104,8 @@ pub extern "C" fn basrelief_scene_remove_material(
 }
 
 /// Overwrites `width * height` samples of a material's heights, from `column` and `row` on. NaN makes a hole. Only the
-/// patches over them are built again. Other holders of the height map keep the old samples, so the first edit copies it
-/// if there are any.
+/// patches over them are built again, and other holders of the height map keep the old samples. The rectangle starts
+/// inside the map and is no larger. Where the map repeats, it may pass the end and goes on from the start.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn basrelief_scene_write_heights(
     scene: Option<&mut BasreliefScene>,
@@ -140,6 +140,25 @@ pub unsafe extern "C" fn basrelief_scene_write_weights(
         // SAFETY: by the contract.
         let values: &[f32] = unsafe { samples("weight map", width, height, values)? };
         Ok(world.scene.write_weights(world.ids.material(id)?, layer, [column, row], width, values)?)
+    })
+}
+
+/// Paints a rectangle of a material's colour map, as `basrelief_scene_write_heights` does for heights. A pixel is 4
+/// bytes: red, green, blue and straight alpha. Only the patches where it opens or closes alpha holes are built again.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn basrelief_scene_write_colors(
+    scene: Option<&mut BasreliefScene>,
+    id: BasreliefMaterialId,
+    column: u32,
+    row: u32,
+    width: u32,
+    height: u32,
+    values: *const u8,
+) -> BasreliefStatus {
+    edit(scene, |world| {
+        // SAFETY: by the contract.
+        let pixels: &[[u8; 4]] = unsafe { samples("colour map", width, height, values.cast())? };
+        Ok(world.scene.write_colors(world.ids.material(id)?, [column, row], width, pixels)?)
     })
 }
 

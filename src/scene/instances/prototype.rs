@@ -92,6 +92,11 @@ impl Prototype {
         self.polygons.iter().map(|(polygon, material)| (polygon, *material))
     }
 
+    /// Its [hold](Self::hold).
+    pub fn get_hold(&self) -> Hold {
+        self.hold
+    }
+
     pub(super) fn centre(&self) -> DVec3 {
         self.bounds[0].midpoint(self.bounds[1])
     }

@@ -11,8 +11,9 @@ use super::template::Template;
 use crate::error::{Error, ErrorKind, Result};
 use crate::key::mix;
 use crate::scene::faces::Shape;
-use crate::scene::handle::{InstanceId, PrototypeId, Slots};
+use crate::scene::handle::{InstanceId, MaterialId, PrototypeId, Slots};
 use crate::scene::model::check_count;
+use crate::scene::polygon::Polygon;
 use crate::scene::tree::{box_around, moved_box};
 use crate::scene::weld::WELD_UNIT;
 use crate::scene::world::{Scene, takes_relief};
@@ -35,6 +36,19 @@ impl Scene {
     /// The handle is stale.
     pub fn prototype(&self, id: PrototypeId) -> Result<&Prototype> {
         Ok(&self.instances.prototypes.get(id.0)?.prototype)
+    }
+
+    /// Every prototype, with instances or without.
+    pub fn prototypes(&self) -> impl Iterator<Item = (PrototypeId, &Prototype)> {
+        self.instances.prototypes.iter().map(|(handle, family)| (PrototypeId(handle), &*family.prototype))
+    }
+
+    /// Whether an instance is [hidden](Self::hide_instance).
+    ///
+    /// # Errors
+    /// The handle is stale.
+    pub fn is_hidden(&self, id: InstanceId) -> Result<bool> {
+        Ok(self.instances.all.get(id.0)?.room.is_none())
     }
 
     /// Every instance, hidden or not, with its prototype and its transform.
@@ -88,16 +102,21 @@ impl Scene {
         Ok(self.shown_instances().map(|instance| instance.template_at(instance.transform()).whole()).collect())
     }
 
-    /// As [`has_relief`](Self::has_relief), for an instance's polygon.
-    pub(in crate::scene) fn instanced_has_relief(&self, id: InstanceId, index: u32) -> Result<bool> {
+    /// As [`polygon`](Self::polygon), for an instance's.
+    pub(in crate::scene) fn instanced_polygon(&self, id: InstanceId, index: u32) -> Result<(&Polygon, MaterialId)> {
         self.instances.all.get(id.0)?;
-        let instance: InstanceRef<'_> = self.instance_at(id.0.slot);
-        let Some((polygon, material)) = instance.family.prototype.polygons.get(index as usize) else {
+        let Some((polygon, material)) = self.instance_at(id.0.slot).family.prototype.polygons.get(index as usize) else {
             let (cause, remedy) = ("its prototype has no such polygon", "count from 0");
             return Err(Error::new(ErrorKind::StaleHandle, id.polygon(index as usize), cause, remedy));
         };
-        let shape: Shape = Shape::new(&polygon.clone().moved(&instance.transform()));
-        Ok(takes_relief(&shape.faces(), *material, self.material(*material)?))
+        Ok((polygon, *material))
+    }
+
+    /// As [`has_relief`](Self::has_relief), for an instance's polygon.
+    pub(in crate::scene) fn instanced_has_relief(&self, id: InstanceId, index: u32) -> Result<bool> {
+        let (polygon, material) = self.instanced_polygon(id, index)?;
+        let shape: Shape = Shape::new(&polygon.clone().moved(&self.instance_at(id.0.slot).transform()));
+        Ok(takes_relief(&shape.faces(), material, self.material(material)?))
     }
 }
 

@@ -1,11 +1,11 @@
-//! A material's heights as the pipeline reads them, and their edits.
+//! A material's heights as the pipeline reads them.
 
 use std::sync::Arc;
 
-use glam::{DAffine2, DVec2};
+use glam::{DAffine2, DVec2, UVec2};
 
 use super::Material;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::Result;
 use crate::field::{Base, Composite, Field, Ruler, TiledHeights};
 use crate::height::{HeightMap, Heights, Wrap};
 
@@ -26,9 +26,9 @@ impl Material {
     pub(in crate::scene) fn prepared(mut self) -> Result<Self> {
         (self.cut, self.tiled) = (None, self.tiled.as_ref().map(TiledHeights::current));
         self.check().map_err(|error| self.blame(error))?;
-        if let (Some(cutoff), Some(color)) = (self.alpha_cutoff, &self.color)
-            && color.pixels().iter().any(|pixel| f32::from(pixel[3]) < cutoff * 255.0)
-        {
+        let cutting = self.color.as_ref().zip(self.alpha_cutoff);
+        self.cut_pixels = cutting.map_or(0, |(color, cutoff)| color.count_cut(UVec2::ZERO, color.size(), cutoff));
+        if let Some(color) = self.color.as_ref().filter(|_| self.cut_pixels > 0) {
             let size: [u32; 2] =
                 self.height.as_ref().map_or([color.width(), color.height()], |h| [h.width(), h.height()]);
             self.cut = Some(HeightMap::from_fn(size[0], size[1], |column, row| self.cut_sample(size, column, row))?);
@@ -41,7 +41,7 @@ impl Material {
     }
 
     /// Brings the composite and the units up to date.
-    fn compose(&mut self) {
+    pub(super) fn compose(&mut self) {
         let (scale, midlevel, wrap) = (self.height_scale, self.midlevel, self.heights_wrap());
         let base = || match (&self.tiled, self.base_map()) {
             (Some(tiled), _) => Base::tiled(tiled.clone()),
@@ -53,7 +53,7 @@ impl Material {
         self.units = if self.composite.is_some() { Units::WORLD } else { Units { scale, midlevel } };
     }
 
-    fn cut_sample(&self, size: [u32; 2], column: u32, row: u32) -> f32 {
+    pub(super) fn cut_sample(&self, size: [u32; 2], column: u32, row: u32) -> f32 {
         if let (Some(cutoff), Some(color)) = (self.alpha_cutoff, &self.color) {
             let uv: DVec2 = self.grid_of_size(size).inverse().transform_point2(DVec2::new(column.into(), row.into()));
             if color.is_cut_at(uv, cutoff) {
@@ -61,43 +61,6 @@ impl Material {
             }
         }
         self.height.as_ref().map_or(self.midlevel as f32, |map| map.get(column, row).unwrap_or(f32::NAN))
-    }
-
-    pub(in crate::scene) fn write_heights(&mut self, corner: [u32; 2], width: u32, values: &[f32]) -> Result<()> {
-        if let Some(value) = values.iter().find(|value| value.is_finite() && !self.can_hold(**value)) {
-            return Err(Error::setting("height edit", value, "smaller heights"));
-        }
-        let Some(map) = &mut self.height else {
-            return Err(Error::new(
-                ErrorKind::InvalidMap,
-                "height edit",
-                "the material has no height map",
-                "give it one",
-            ));
-        };
-        map.write(corner, width, values)?;
-        let size: [u32; 2] = [map.width(), map.height()];
-        if let Some(mut cut) = self.cut.take() {
-            let sample = |index: u32| self.cut_sample(size, corner[0] + index % width, corner[1] + index / width);
-            cut.write(corner, width, &(0..values.len() as u32).map(sample).collect::<Vec<f32>>())?;
-            self.cut = Some(cut);
-        }
-        self.compose();
-        Ok(())
-    }
-
-    pub(in crate::scene) fn write_weights(
-        &mut self,
-        layer: usize,
-        corner: [u32; 2],
-        width: u32,
-        weights: &[f32],
-    ) -> Result<()> {
-        let none =
-            || Error::new(ErrorKind::InvalidSetting, "weight edit", "the material has no layers", "give it some");
-        self.layers.as_mut().ok_or_else(none)?.write_weights(layer, corner, width, weights)?;
-        self.compose();
-        Ok(())
     }
 
     /// A version that asks its height source again for the tiles that failed; `None` if none has.
@@ -143,7 +106,7 @@ impl Material {
         })
     }
 
-    fn grid_of_size(&self, size: [u32; 2]) -> DAffine2 {
+    pub(super) fn grid_of_size(&self, size: [u32; 2]) -> DAffine2 {
         Ruler::of_texels(size, self.terrain).into()
     }
 }

@@ -1,7 +1,9 @@
 //! A material: the maps of a surface and how they lie on it.
 
 mod checks;
+mod getters;
 mod heights;
+mod write;
 
 use std::sync::Arc;
 
@@ -9,7 +11,8 @@ use glam::{DAffine2, DVec2};
 
 pub(super) use self::checks::check_fade;
 use self::heights::Units;
-use crate::field::{Composite, Layer, Layers, TiledHeights};
+pub(super) use self::write::{Maps, Written};
+use crate::field::{Composite, Layers, TiledHeights};
 use crate::height::{ColorMap, HeightMap, Wrap};
 
 /// The relief and colour of a surface.
@@ -46,6 +49,8 @@ pub struct Material {
     pub(crate) terrain: bool,
     /// The height map with the holes that the colour map's alpha cuts.
     cut: Option<HeightMap>,
+    /// How many of the colour map's pixels are below the cutoff. It has such a map only while there are any.
+    cut_pixels: usize,
     /// In place of a height map.
     tiled: Option<TiledHeights>,
     layers: Option<Layers>,
@@ -82,6 +87,7 @@ impl Material {
             query_mask: 1,
             terrain: false,
             cut: None,
+            cut_pixels: 0,
             tiled: None,
             layers: None,
             composite: None,
@@ -251,39 +257,14 @@ impl Material {
         self
     }
 
-    /// The name; empty if none was given.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// The height map, with the edits made through the scene.
-    pub fn heights(&self) -> Option<&HeightMap> {
-        self.height.as_ref()
-    }
-
-    /// Its layers, with the weights that were painted through the scene.
-    pub fn detail(&self) -> &[Layer] {
-        self.layers.as_ref().map_or(&[], Layers::as_slice)
-    }
-
     /// Whether it was given heights of any kind. Alpha holes are none.
     pub(crate) fn has_relief(&self) -> bool {
         self.height.is_some() || self.tiled.is_some() || self.layers.is_some()
     }
 
-    /// The [height scale](Self::height_scale).
-    pub fn scale(&self) -> f64 {
-        self.height_scale
-    }
-
     /// What the height map shows outside 0 to 1, along u and along v.
     pub(crate) fn heights_wrap(&self) -> [Wrap; 2] {
         self.height_wrap.filter(|_| self.has_relief()).unwrap_or(self.wrap)
-    }
-
-    /// The colour map.
-    pub fn colors(&self) -> Option<&ColorMap> {
-        self.color.as_ref()
     }
 
     fn height_transform(&self) -> DAffine2 {

@@ -186,12 +186,26 @@ fn edits_show_and_send_only_what_they_touch() {
     for corner in [[280, 270], [0, 0], [483, 483]] {
         scene.write_heights(id, corner, 30, &[0.9; 900]).unwrap();
         let sent = compare(&mut gpu, "edited", &scene, &view, Renderer::new()).0.uploaded_map_bytes;
-        assert!(sent > 0 && sent < whole * if corner[0] == 280 { 1 } else { 10 } / 10, "{sent} of {whole}");
+        assert!(sent > 0 && sent < whole / 10, "{sent} of {whole}");
         assert_eq!(draw(&mut gpu, &Tessellator::new().frame(&scene, &view).unwrap()).0, cold(&scene, &view));
     }
     let recoloured = scene.material(id).unwrap().clone().tint([0.2, 0.9, 0.4, 1.0]).height_scale(30.0);
     scene.set_material(id, recoloured).unwrap();
     assert_eq!(compare(&mut gpu, "recoloured", &scene, &view, Renderer::new()).0.uploaded_map_bytes, 0);
+}
+
+#[test]
+fn paint_shows_and_sends_only_what_it_touches() {
+    let mut scene = cube([stone().color_map(stripes(900, 700))], DVec3::ZERO, false);
+    let (id, view) = (scene.materials().next().unwrap().0, view_of_cube(DVec3::ZERO).orthographic(4.0));
+    let mut gpu = Offscreen::new(BUDGET).unwrap();
+    let whole = compare(&mut gpu, "before", &scene, &view, Renderer::new()).0.uploaded_map_bytes;
+    for (stroke, corner) in [[0, 0], [300, 300], [880, 300], [880, 680]].into_iter().enumerate() {
+        scene.write_colors(id, corner, 60, &[[255, 0, 60 * stroke as u8, 255]; 3600]).unwrap();
+        let sent = compare(&mut gpu, "painted", &scene, &view, Renderer::new()).0.uploaded_map_bytes;
+        assert!(sent > 0 && (stroke == 0 || sent < whole / 10), "{sent} of {whole}");
+        assert_eq!(draw(&mut gpu, &Tessellator::new().frame(&scene, &view).unwrap()).0, cold(&scene, &view));
+    }
 }
 
 fn cold(scene: &Scene, view: &View) -> Picture {

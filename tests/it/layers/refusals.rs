@@ -48,7 +48,7 @@ fn a_refused_stroke_paints_nothing() {
     let layers = Layers::new([1.0; 2], [layer.clone().weights(level_map(0.25)), layer]);
     let [id, plain] = [Material::plain().layers(layers), Material::plain()].map(|it| scene.add_material(it).unwrap());
     let strokes =
-        [(id, 0, 0, 1.5), (id, 0, 0, f32::NAN), (id, 0, 7, 1.0), (id, 1, 0, 1.0), (id, 2, 0, 1.0), (plain, 0, 0, 1.0)];
+        [(id, 0, 0, 1.5), (id, 0, 0, f32::NAN), (id, 0, 8, 1.0), (id, 1, 0, 1.0), (id, 2, 0, 1.0), (plain, 0, 0, 1.0)];
     for (id, layer, column, weight) in strokes {
         assert!(scene.write_weights(id, layer, [column, 0], 2, &[1.0, weight]).is_err(), "{layer}, {column}, {weight}");
     }

@@ -23,7 +23,7 @@ fn bad_maps_materials_and_polygons() {
         "height scale",
     );
     let material = scene.add_material(Material::new(level_map(1.0))).unwrap();
-    refused(scene.write_heights(material, [7, 7], 2, &[0.0; 4]), ErrorKind::InvalidMap, "inside 8x8");
+    refused(scene.write_heights(material, [8, 7], 2, &[0.0; 4]), ErrorKind::InvalidMap, "inside 8x8");
     let quad = |up: DVec3, repeats: f64| Polygon::quad([0.0; 3], DVec3::X, up, [repeats; 2]);
     let mut add = |polygon: Polygon| scene.add_polygon(polygon, material);
     refused(add(quad(DVec3::X, 1.0)), ErrorKind::InvalidPolygon, "no area");

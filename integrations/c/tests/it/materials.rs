@@ -41,6 +41,28 @@ fn alpha_cuts_holes_from_either_kind_of_map() {
 }
 
 #[test]
+fn heights_and_colours_are_written_across_the_border() {
+    let (mut own, opaque): (Wall, [u8; 24]) = (Wall::new(), [255; 24]);
+    let colors = made(|out| unsafe { basrelief_color_map_from_rgba8(3, 2, opaque.as_ptr(), out) });
+    let paint = |own: &mut Wall, width: u32, values: *const u8| unsafe {
+        basrelief_scene_write_colors(Some(&mut own.scene), own.material, 2, 1, width, 1, values)
+    };
+    refused(paint(&mut own, 2, opaque.as_ptr()), BASRELIEF_ERROR_MAP, "colour edit");
+    let cut = BasreliefMaterial { color_map: &raw const *colors, alpha_cutoff: 0.5, ..relief(&own) };
+    ok(unsafe { basrelief_scene_set_material(Some(&mut own.scene), own.material, &cut) });
+    refused(paint(&mut own, 4, opaque.as_ptr()), BASRELIEF_ERROR_MAP, "colour edit");
+    refused(paint(&mut own, 2, null()), BASRELIEF_ERROR_ARGUMENT, "values");
+    ok(paint(&mut own, 2, [0; 8].as_ptr()));
+    let (mut heights, last) = (map(), map().width() - 1);
+    ok(unsafe { basrelief_scene_write_heights(Some(&mut own.scene), own.material, last, 2, 2, 1, [1.0, 0.0].as_ptr()) });
+
+    heights.write([last, 2], 1, &[1.0]).and(heights.write([0, 2], 1, &[0.0])).unwrap();
+    let pixels: Vec<u8> = [255, 255, 255, 0, 255, 0].into_iter().flat_map(|alpha| [alpha; 4]).collect();
+    let holed: Material = Material::new(heights).color_map(ColorMap::from_rgba8(3, 2, pixels).unwrap());
+    assert!(own.expanded(&view()) == expanded(&scene(holed.height_scale(0.3).alpha_cutoff(0.5), polygon()).0, &camera()));
+}
+
+#[test]
 fn a_double_sided_relief_on_its_own_coordinates_is_seen_from_behind() {
     let (mut own, corners): (Wall, [[f32; 2]; 4]) = (Wall::new(), [[0.0, 0.0], [3.0, 0.0], [3.0, 1.5], [0.0, 1.5]]);
     let material = BasreliefMaterial {

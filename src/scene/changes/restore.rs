@@ -1,0 +1,71 @@
+//! A scene's changes, out and in again.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::data::{Changes, MaterialChanges, MaterialKey};
+use crate::error::Result;
+use crate::scene::handle::MaterialId;
+use crate::scene::material::Material;
+use crate::scene::world::{Scene, Used};
+
+impl Scene {
+    /// Its stamps, and where its height, weight and colour maps differ from those that their materials were added with.
+    ///
+    /// ```
+    /// use basrelief::{HeightMap, Material, Scene};
+    ///
+    /// let level = || -> basrelief::Result<_> {
+    ///     let mut scene = Scene::new();
+    ///     let snow = scene.add_material(Material::new(HeightMap::from_fn(256, 256, |_, _| 0.5)?))?;
+    ///     Ok((scene, snow))
+    /// };
+    /// let (mut played, snow) = level()?;
+    /// played.write_heights(snow, [30, 30], 2, &[0.25; 4])?;
+    ///
+    /// let (mut loaded, snow) = level()?;
+    /// loaded.restore(&played.changes())?;
+    /// assert_eq!(loaded.material(snow)?.heights().and_then(|map| map.get(31, 31)), Some(0.25));
+    /// # Ok::<(), basrelief::Error>(())
+    /// ```
+    pub fn changes(&self) -> Changes {
+        let directory = self.material_directory();
+        let of_material = |(_, used): (_, &Used)| used.origin.changes(&used.material, || directory.key_of(used));
+        let mut changes: Changes = Changes::default();
+        changes.materials.extend(self.materials.iter().filter_map(of_material));
+        changes
+    }
+
+    /// Makes these the scene's [changes](Self::changes), in place of those that it has. The scene must hold the level
+    /// that they were listed from, newly built or played on. Its stamps get new handles.
+    ///
+    /// # Errors
+    /// The scene lacks a material, a map or an instance that they name, a map has another size, or they are damaged.
+    /// Nothing is changed then.
+    pub fn restore(&mut self, changes: &Changes) -> Result<()> {
+        let materials = self.restored_materials(&changes.materials).map_err(|error| error.within("changes"))?;
+        materials.into_iter().for_each(|(id, material)| self.change_material(id, Arc::new(material), None));
+        Ok(())
+    }
+
+    /// The materials that have changes or are to get some, checked and ready to be put in place.
+    fn restored_materials(&self, listed: &[MaterialChanges]) -> Result<Vec<(MaterialId, Material)>> {
+        let (directory, mut wanted) = (self.material_directory(), FxHashMap::<_, Vec<&MaterialChanges>>::default());
+        for changes in listed {
+            wanted.entry(directory.find(&changes.material, &changes.material)?).or_default().push(changes);
+        }
+        let mut restored: Vec<(MaterialId, Material)> = Vec::new();
+        for (handle, used @ Used { material, origin, .. }) in self.materials.iter() {
+            let (id, key) = (MaterialId(handle), directory.key_of(used));
+            let own: Vec<&MaterialChanges> = wanted.remove(&id).unwrap_or_default();
+            let key: &MaterialKey = own.first().map_or(&key, |changes| &changes.material);
+            // One that is as it should be keeps its facets, and the levels of detail of its instances.
+            if !origin.changes(material, || key.clone()).iter().eq(own.iter().copied()) {
+                let changed = origin.maps_with(&own).map(|maps| Material::clone(material).with_maps(maps));
+                restored.push((id, changed.and_then(|it| self.fit_material(id, it)).map_err(|it| it.within(key))?));
+            }
+        }
+        Ok(restored)
+    }
+}

@@ -1,0 +1,126 @@
+//! Saving a game: what a scene gives back, writes to its maps, and its changes out and in again.
+
+mod changes;
+#[cfg(feature = "serde")]
+mod format;
+mod getters;
+mod writes;
+
+use basrelief::glam::{DAffine3, DQuat, DVec3};
+use basrelief::raster::{Picture, Renderer};
+use basrelief::*;
+use fastrand::Rng;
+
+use crate::pipeline::level::seeds;
+use crate::pipeline::world::*;
+
+fn noise(rng: &mut Rng, width: u32, height: u32) -> ColorMap {
+    let pixels: Vec<[u8; 4]> = (0..width * height).map(|_| [rng.u8(..), rng.u8(..), rng.u8(..), 255]).collect();
+    ColorMap::from_rgba8(width, height, pixels.into_flattened()).unwrap()
+}
+
+/// A map of 16-bit levels.
+fn waves(width: u32, height: u32) -> HeightMap {
+    let level = |index: u32| ((index % width).abs_diff(width / 2) * 300 + index / width % 32 * 500) as u16;
+    HeightMap::from_u16(width, height, (0..width * height).map(level).collect::<Vec<u16>>()).unwrap()
+}
+
+/// A wall with alpha holes to come, layered ground, and two doors. It is the same every time.
+struct Level {
+    scene: Scene,
+    wall: MaterialId,
+    ground: MaterialId,
+    wood: MaterialId,
+    doors: [InstanceId; 2],
+}
+
+impl Level {
+    fn new() -> Self {
+        let (rng, mut scene) = (&mut Rng::with_seed(1), Scene::new());
+        let bricks = Material::new(waves(140, 36)).color_map(noise(rng, 50, 150)).alpha_cutoff(0.5).named("bricks");
+        let gravel = Layer::new(waves(8, 8), 1.0, 0.2).weights(level_map(0.5));
+        let layers = Layers::new([4.0; 2], [Layer::new(waves(4, 4), 2.0, 0.1), gravel]);
+        let hills = HeightMap::from_fn(17, 17, |x, z| ((x * 3 + z * 5) % 7) as f32 * 0.02).unwrap();
+        let planks = Material::new(waves(20, 20)).color_map(noise(rng, 9, 9)).alpha_cutoff(0.5);
+        let [wall, ground, wood] =
+            [bricks, Material::terrain(hills).layers(layers), planks].map(|it| scene.add_material(it).unwrap());
+        scene.add_polygon(Polygon::quad([0.0; 3], DVec3::X * 4.0, DVec3::Y * 2.0, [2.0, 1.5]), wall).unwrap();
+        scene.add_polygon(Polygon::ground([4.0; 2]), ground).unwrap();
+        let leaf = Polygon::quad([0.0; 3], DVec3::X, DVec3::Y, [1.0; 2]);
+        let door = scene.add_prototype(Prototype::new([(leaf, wood)]).unwrap()).unwrap();
+        let doors = [0.5, 2.5].map(|x| scene.add_instance(door, placed([x, 0.2, 1.0], 0.0)).unwrap());
+        Self { scene, wall, ground, wood, doors }
+    }
+
+    /// Writes of every kind, some across borders, and some with values that 16 bits cannot hold.
+    fn play(&mut self, rng: &mut Rng) {
+        for _ in 0..8 {
+            let (scene, id) = (&mut self.scene, [self.wall, self.wood][rng.usize(..2)]);
+            let (material, mut pick) = (scene.material(id).unwrap().clone(), rng.fork());
+            let (heights, colors) = (material.heights().unwrap(), material.colors().unwrap());
+            let mut corner = |width: u32, height: u32| [pick.u32(..width), pick.u32(..height)];
+            let mut values: [f32; 30] = std::array::from_fn(|_| rng.f32());
+            let written = match rng.u8(..4) {
+                0 => scene.write_weights(self.ground, 1, corner(6, 6), 2, &values[..4]),
+                1 => scene.write_heights(self.ground, corner(12, 12), 2, &values[..4]),
+                2 => {
+                    let pixels = [[rng.u8(..), 0, 0, [0, 255][rng.usize(..2)]]; 12];
+                    scene.write_colors(id, corner(colors.width(), colors.height()), 4, &pixels)
+                }
+                _ => {
+                    values[7] = [0.5, 0.5, 1.25, f32::NAN][rng.usize(..4)];
+                    scene.write_heights(id, corner(heights.width(), heights.height()), 6, &values)
+                }
+            };
+            written.unwrap();
+        }
+    }
+}
+
+fn placed(at: [f64; 3], turn: f64) -> [[f64; 3]; 4] {
+    DAffine3::from_rotation_translation(DQuat::from_rotation_y(turn), at.into()).to_cols_array_2d()
+}
+
+fn view() -> View {
+    View::look_at([2.0, 2.0, 4.5], [2.0, 0.7, 0.0], [160, 120])
+}
+
+/// A tessellator and a renderer, with all that they keep from frame to frame.
+struct Player(Tessellator, Renderer);
+
+impl Player {
+    fn new() -> Self {
+        Self(quick(), Renderer::new())
+    }
+
+    fn sees(&mut self, scene: &Scene) -> (Mesh, Picture) {
+        let (frame, mut picture) = (self.0.frame(scene, &view()).unwrap(), Picture::new(160, 120).unwrap());
+        self.1.draw(&frame, &mut picture).unwrap();
+        (whole(&frame), picture)
+    }
+}
+
+fn seen(scene: &Scene) -> (Mesh, Picture) {
+    Player::new().sees(scene)
+}
+
+/// A map's samples, as bits so that holes compare.
+fn samples(map: &HeightMap) -> Vec<Option<u32>> {
+    (0..map.width() * map.height()).map(|it| map.get(it % map.width(), it / map.width()).map(f32::to_bits)).collect()
+}
+
+/// Every value of every map that takes writes, read one by one.
+fn all_values(scene: &Scene) -> Vec<Option<u32>> {
+    let of_material = |(_, material): (_, &Material)| -> Vec<Option<u32>> {
+        let maps = material.heights().into_iter().chain(material.detail().iter().filter_map(Layer::weight_map));
+        let pixels = material.colors().into_iter().flat_map(ColorMap::pixels);
+        maps.flat_map(samples).chain(pixels.map(|&pixel| Some(u32::from_le_bytes(pixel)))).collect()
+    };
+    scene.materials().flat_map(of_material).collect()
+}
+
+#[track_caller]
+fn refused<T>(result: Result<T>, kind: ErrorKind, words: &str) {
+    let error = result.map(drop).unwrap_err();
+    assert!(error.kind() == kind && error.to_string().contains(words), "{:?}: {error}", error.kind());
+}
