@@ -79,6 +79,7 @@ pub use height::{ColorMap, HeightMap, TopView, Wrap};
 pub use mesh::Mesh;
 pub use mesher::{Effort, MeshedMap, Mesher};
 pub use query::{Hit, Ray, Triangle};
+pub use scene::{Changes, changes};
 pub use scene::{
     Hold, InstanceId, Material, MaterialId, Model, ModelId, Polygon, PolygonId, Prototype, PrototypeId, Scene,
 };
@@ -86,7 +87,6 @@ pub use tessellator::{
     Buffers, CacheStats, CompactPatch, Frame, Pack, Packer, PatchPlacement, Piece, PieceId, Snapshot, Tessellator,
     VertexLayout, View,
 };
-pub use scene::{Changes, changes};
 pub use threads::JobSystem;
 
 /// Runs the manual's snippets.

@@ -227,7 +227,12 @@ impl Layers {
     }
 
     /// Overwrites a rectangle of one layer's weight map.
-    pub(crate) fn write_weights<'a>(&mut self, layer: usize, rectangle: Rectangle<'a, f32>, wrap: [Wrap; 2]) -> Result<Parts<'a, f32>> {
+    pub(crate) fn write_weights<'a>(
+        &mut self,
+        layer: usize,
+        rectangle: Rectangle<'a, f32>,
+        wrap: [Wrap; 2],
+    ) -> Result<Parts<'a, f32>> {
         let (name, count) = (format!("layer {layer}"), self.list.len());
         let Some(layer) = self.list.get_mut(layer) else {
             let cause: String = format!("the material has {count} layers");

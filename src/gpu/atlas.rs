@@ -117,7 +117,8 @@ impl Atlas {
                 );
                 (end - first).element_product() as usize * 4
             };
-            let halved = |&(first, end): &(UVec2, UVec2)| (first >> halvings as u32, ((end - 1) >> halvings as u32) + 1);
+            let halved =
+                |&(first, end): &(UVec2, UVec2)| (first >> halvings as u32, ((end - 1) >> halvings as u32) + 1);
             to_send(changed.iter().map(halved).collect(), level.size).into_iter().map(send).sum()
         };
         chain.levels.iter().enumerate().skip(self.skipped).zip(&self.corners).map(write_level).sum()

@@ -40,7 +40,9 @@ impl<'a, T: Copy> Part<'a, T> {
             let cause: String =
                 format!("{count} values, {width} wide, at {corner:?} are not a rectangle inside {columns}x{rows}");
             let remedy: &str = match wrap.contains(&Wrap::Repeat) {
-                true => "start inside the map, give whole rows that fit its size, and pass an end only where it repeats",
+                true => {
+                    "start inside the map, give whole rows that fit its size, and pass an end only where it repeats"
+                }
                 false => "give whole rows inside the map",
             };
             return Err(Error::new(ErrorKind::InvalidMap, subject, cause, remedy));

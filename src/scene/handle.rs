@@ -150,7 +150,12 @@ impl<T> Slots<T> {
     }
 
     pub fn listed(noun: &'static str, values: Vec<T>) -> Self {
-        Self { noun, slots: values.into_iter().map(|value| Some((LISTED, value))).collect(), free: Vec::new(), inserted: 0 }
+        Self {
+            noun,
+            slots: values.into_iter().map(|value| Some((LISTED, value))).collect(),
+            free: Vec::new(),
+            inserted: 0,
+        }
     }
 
     /// Other values in the same slots, for which the same handles hold.

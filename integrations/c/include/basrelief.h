@@ -1198,8 +1198,8 @@ BasreliefStatus basrelief_scene_set_material(struct BasreliefScene *scene,
 BasreliefStatus basrelief_scene_remove_material(struct BasreliefScene *scene, struct BasreliefMaterialId id);
 
 // Overwrites `width * height` samples of a material's heights, from `column` and `row` on. NaN makes a hole. Only the
-// patches over them are built again. Other holders of the height map keep the old samples, so the first edit copies it
-// if there are any.
+// patches over them are built again, and other holders of the height map keep the old samples. The rectangle starts
+// inside the map and is no larger. Where the map repeats, it may pass the end and goes on from the start.
 BasreliefStatus basrelief_scene_write_heights(struct BasreliefScene *scene,
                                               struct BasreliefMaterialId id,
                                               uint32_t column,
@@ -1218,6 +1218,16 @@ BasreliefStatus basrelief_scene_write_weights(struct BasreliefScene *scene,
                                               uint32_t width,
                                               uint32_t height,
                                               const float *values);
+
+// Paints a rectangle of a material's colour map, as `basrelief_scene_write_heights` does for heights. A pixel is 4
+// bytes: red, green, blue and straight alpha. Only the patches where it opens or closes alpha holes are built again.
+BasreliefStatus basrelief_scene_write_colors(struct BasreliefScene *scene,
+                                             struct BasreliefMaterialId id,
+                                             uint32_t column,
+                                             uint32_t row,
+                                             uint32_t width,
+                                             uint32_t height,
+                                             const uint8_t *values);
 
 // Lets a material's height source be asked again for the tiles that it failed to give, which stay coarse until then.
 // If there were any, all its patches are built again, and a stream keeps the old ones meanwhile.

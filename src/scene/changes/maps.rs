@@ -142,7 +142,8 @@ fn difference<M: Map>(then: &Option<M>, now: &Option<M>) -> Option<MapChanges<M:
         let (old, new, width) = (then.values(first, end), now.values(first, end), (end.x - first.x) as usize);
         for ((old, new), row) in old.chunks(width).zip(new.chunks(width)).zip(first.y..) {
             let pairs = old.chunks(BLOCK as usize).zip(new.chunks(BLOCK as usize)).zip(first.x / BLOCK..);
-            blocks.extend(pairs.filter(|((old, new), _)| !same_bits(old, new)).map(|(_, column)| [row / BLOCK, column]));
+            blocks
+                .extend(pairs.filter(|((old, new), _)| !same_bits(old, new)).map(|(_, column)| [row / BLOCK, column]));
         }
     }
     let rectangle = |(first, end): (UVec2, UVec2)| -> MapRectangle<M::Value> {

@@ -105,7 +105,8 @@ impl Scene {
     /// As [`polygon`](Self::polygon), for an instance's.
     pub(in crate::scene) fn instanced_polygon(&self, id: InstanceId, index: u32) -> Result<(&Polygon, MaterialId)> {
         self.instances.all.get(id.0)?;
-        let Some((polygon, material)) = self.instance_at(id.0.slot).family.prototype.polygons.get(index as usize) else {
+        let Some((polygon, material)) = self.instance_at(id.0.slot).family.prototype.polygons.get(index as usize)
+        else {
             let (cause, remedy) = ("its prototype has no such polygon", "count from 0");
             return Err(Error::new(ErrorKind::StaleHandle, id.polygon(index as usize), cause, remedy));
         };

@@ -42,7 +42,8 @@ fn the_rectangles_cover_each_changed_block_once_and_no_other() {
         let mut covers = vec![0; (width * height) as usize];
         for rectangle in heights_of(&scene).rectangles {
             for (index, value) in (0..).zip(rectangle.values) {
-                let (x, y) = (rectangle.corner[0] + index % rectangle.width, rectangle.corner[1] + index / rectangle.width);
+                let (x, y) =
+                    (rectangle.corner[0] + index % rectangle.width, rectangle.corner[1] + index / rectangle.width);
                 assert_eq!(now.get(x, y), Some(value));
                 covers[(y * width + x) as usize] += 1;
             }
@@ -59,7 +60,8 @@ fn writes_to_one_place_are_one_rectangle_and_none_once_undone() {
     let mut scene = Scene::new();
     let id = scene.add_material(Material::new(HeightMap::from_fn(512, 512, |_, _| 0.0).unwrap())).unwrap();
     (1..500).for_each(|step| scene.write_heights(id, [126, 126], 4, &[step as f32 / 500.0; 16]).unwrap());
-    let listed: Vec<_> = heights_of(&scene).rectangles.iter().map(|it| (it.corner, it.width, it.values.len())).collect();
+    let listed: Vec<_> =
+        heights_of(&scene).rectangles.iter().map(|it| (it.corner, it.width, it.values.len())).collect();
     assert_eq!(listed, [([120, 120], 16, 256)]);
     scene.write_heights(id, [126, 126], 4, &[0.0; 16]).unwrap();
     assert_eq!(scene.changes(), Changes::default());

@@ -84,9 +84,3 @@ fn damaged_data_is_restored_whole_or_not_at_all() {
     }
     assert!(outcomes.iter().all(|&count| count > 0), "{outcomes:?}");
 }
-
-#[test]
-fn zz_write() {
-    let text = serde_json::to_string_pretty(&sample().scene.changes()).unwrap() + "\n";
-    std::fs::write("/tmp/saving-version-1.json", text).unwrap();
-}

@@ -117,7 +117,10 @@ fn a_small_write_copies_little_of_a_large_colour_map() {
     }
     assert!(held_by_this_thread() - before < 100_000);
     let written = scene.material(id).unwrap().colors().unwrap();
-    assert_eq!([written.get(1003, 1003), map.get(1003, 1003), map.get(2048, 0)], [Some([199; 4]), Some([255; 4]), None]);
+    assert_eq!(
+        [written.get(1003, 1003), map.get(1003, 1003), map.get(2048, 0)],
+        [Some([199; 4]), Some([255; 4]), None]
+    );
 }
 
 #[test]
@@ -126,11 +129,15 @@ fn a_refused_colour_write_paints_nothing() {
     refused(map.write([7, 0], 2, &[[0; 4]; 2]), ErrorKind::InvalidMap, "inside 8x8");
     let material = Material::new(waves(8, 8)).color_map(map).alpha_cutoff(0.5);
     let [id, plain] = [material, Material::plain()].map(|it| scene.add_material(it).unwrap());
-    scene.add_polygon(Polygon::ground([1.0; 2]).height_uvs([[0.0, 0.0], [2.0, 0.0], [2.0, 2.0], [0.0, 2.0]]), id).unwrap();
+    scene
+        .add_polygon(Polygon::ground([1.0; 2]).height_uvs([[0.0, 0.0], [2.0, 0.0], [2.0, 2.0], [0.0, 2.0]]), id)
+        .unwrap();
     let before = all_values(&scene);
     refused(scene.write_colors(id, [1, 1], 1, &[[0; 4]]), ErrorKind::InvalidSetting, "other coordinates");
     refused(scene.write_colors(plain, [0, 0], 1, &[[0; 4]]), ErrorKind::InvalidMap, "no colour map");
-    for (corner, width, count) in [([0, 0], 0, 0), ([0, 0], 0, 4), ([0, 0], 3, 4), ([u32::MAX; 2], 1, 1), ([0, 0], 9, 9)] {
+    for (corner, width, count) in
+        [([0, 0], 0, 0), ([0, 0], 0, 4), ([0, 0], 3, 4), ([u32::MAX; 2], 1, 1), ([0, 0], 9, 9)]
+    {
         refused(scene.write_colors(id, corner, width, &vec![[255; 4]; count]), ErrorKind::InvalidMap, "colour edit");
     }
     assert!(all_values(&scene) == before);

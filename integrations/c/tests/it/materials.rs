@@ -54,12 +54,16 @@ fn heights_and_colours_are_written_across_the_border() {
     refused(paint(&mut own, 2, null()), BASRELIEF_ERROR_ARGUMENT, "values");
     ok(paint(&mut own, 2, [0; 8].as_ptr()));
     let (mut heights, last) = (map(), map().width() - 1);
-    ok(unsafe { basrelief_scene_write_heights(Some(&mut own.scene), own.material, last, 2, 2, 1, [1.0, 0.0].as_ptr()) });
+    ok(unsafe {
+        basrelief_scene_write_heights(Some(&mut own.scene), own.material, last, 2, 2, 1, [1.0, 0.0].as_ptr())
+    });
 
     heights.write([last, 2], 1, &[1.0]).and(heights.write([0, 2], 1, &[0.0])).unwrap();
     let pixels: Vec<u8> = [255, 255, 255, 0, 255, 0].into_iter().flat_map(|alpha| [alpha; 4]).collect();
     let holed: Material = Material::new(heights).color_map(ColorMap::from_rgba8(3, 2, pixels).unwrap());
-    assert!(own.expanded(&view()) == expanded(&scene(holed.height_scale(0.3).alpha_cutoff(0.5), polygon()).0, &camera()));
+    assert!(
+        own.expanded(&view()) == expanded(&scene(holed.height_scale(0.3).alpha_cutoff(0.5), polygon()).0, &camera())
+    );
 }
 
 #[test]
