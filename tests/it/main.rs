@@ -5,6 +5,7 @@ mod assets;
 #[cfg(feature = "cli")]
 mod cli;
 mod counting;
+mod decals;
 #[cfg(feature = "io")]
 mod files;
 mod geometry;
