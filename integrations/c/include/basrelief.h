@@ -30,6 +30,9 @@
 // A piece is written in its own space, which no rigid move changes. Draw it with its `transform`.
 #define BASRELIEF_BUFFERS_OWN_SPACE 1
 
+// The decal lies on no instance, as a road should not on a cart.
+#define BASRELIEF_DECAL_OFF_INSTANCES 1
+
 // The samples along each side of a `BasreliefHeightTile`.
 #define BASRELIEF_HEIGHT_TILE_SIDE 129
 
@@ -114,6 +117,9 @@
 // A picture, top row first, whose alpha can cut holes in a material. It may be freed once its materials are added.
 typedef struct BasreliefColorMap BasreliefColorMap;
 
+// Decals, and the triangles that they have in the frames of one channel. It holds no scene and no frame.
+typedef struct BasreliefDecals BasreliefDecals;
+
 // The geometry for one view, still in its compact form. It holds its scene and tessellator until it is freed, unless it
 // is a snapshot.
 typedef struct BasreliefFrame BasreliefFrame;
@@ -191,6 +197,76 @@ typedef struct BasreliefBuffers {
     // Any `BASRELIEF_BUFFERS_` flags.
     uint64_t flags;
 } BasreliefBuffers;
+
+// The counts of the decals' pieces on a frame, and their deltas against the update before.
+typedef struct BasreliefDecalsInfo {
+    // Their pieces, all of which the camera needs.
+    size_t piece_count;
+    // The triangles of those.
+    size_t triangle_count;
+    // The pieces with an index below this are new.
+    size_t appeared_count;
+    // So many after those were there before, and have a new `transform`.
+    size_t moved_count;
+    // Pieces that are gone.
+    size_t removed_count;
+} BasreliefDecalsInfo;
+
+// A decal of a set. One that was added later has a greater value.
+typedef struct BasreliefDecalId {
+    // For comparing and hashing.
+    uint64_t value;
+} BasreliefDecalId;
+
+// The triangles of one of a frame's pieces that touch one decal's box. They are whole, and their positions are
+// bit-equal with that piece's. Draw them as it is drawn, with a depth test of less-or-equal and no bias.
+typedef struct BasreliefDecalPiece {
+    // The same for as long as its triangles and their coordinates are, in its own space.
+    uint64_t id;
+    // Its decal.
+    struct BasreliefDecalId decal;
+    // The id of the frame's piece that it lies on.
+    uint64_t piece;
+    // Its vertices.
+    size_t vertex_count;
+    // Its triangles.
+    size_t triangle_count;
+    // That piece's, from its own space to the world.
+    double transform[12];
+    // From its own space to the decal's coordinates, for a shader that works them out.
+    double projection[12];
+} BasreliefDecalPiece;
+
+// An instance in a scene.
+typedef struct BasreliefInstanceId {
+    // For comparing and hashing.
+    uint64_t value;
+} BasreliefInstanceId;
+
+// A box that projects a picture onto whatever a frame shows inside it.
+typedef struct BasreliefDecal {
+    // Set by `basrelief_decal_init`.
+    size_t struct_size;
+    // The middle of the box: a point of a surface.
+    double centre[3];
+    // The way that the surface faces. The picture is projected against it. The default is +Z.
+    double normal[3];
+    // The picture's width and height, and the box's depth, which must hold all the relief. The default is 1 each.
+    double size[3];
+    // The way to the top of the picture. All 0 gives +Y, or -Z on a level floor or ceiling.
+    double up[3];
+    // Turns the picture counter-clockwise from there.
+    double turn_degrees;
+    // Plain polygons that face farther than this from `normal` are left out, from 0 to 180. The default is 80.
+    double facing_limit_degrees;
+    // Unless it is 0, the decal lies on this instance alone, and moves, turns and stretches with it.
+    struct BasreliefInstanceId instance;
+    // That instance's transform at the moment that the box was given for. The default is the identity, for a box in
+    // the prototype's space.
+    double instance_transform[12];
+    // Any `BASRELIEF_DECAL_` flags.
+    uint64_t flags;
+} BasreliefDecal;
 
 // What a light needs beside the camera's pieces. It never grows, so it has no init function.
 typedef struct BasreliefShadowView {
@@ -423,12 +499,6 @@ typedef struct BasreliefPrototypeId {
     // For comparing and hashing.
     uint64_t value;
 } BasreliefPrototypeId;
-
-// An instance in a scene.
-typedef struct BasreliefInstanceId {
-    // For comparing and hashing.
-    uint64_t value;
-} BasreliefInstanceId;
 
 // Hands a task to your job system. It may queue the task or run it in place, and must not wait for another thread to
 // run it. It is called on the thread that called the library.
@@ -930,6 +1000,75 @@ BasreliefStatus basrelief_color_map_from_alpha8(uint32_t width,
 
 // Frees a colour map.
 void basrelief_color_map_free(struct BasreliefColorMap *map);
+
+// Reads the counts of the last update, which must have been of this frame.
+BasreliefStatus basrelief_decals_info(const struct BasreliefDecals *decals,
+                                      const struct BasreliefFrame *frame,
+                                      struct BasreliefDecalsInfo *out,
+                                      size_t size);
+
+// Writes the ids of the `removed_count` decal pieces that are gone. `ids` may be NULL if there are none.
+BasreliefStatus basrelief_decals_removed(const struct BasreliefDecals *decals,
+                                         const struct BasreliefFrame *frame,
+                                         uint64_t *ids,
+                                         size_t capacity);
+
+// Describes the decal piece at `index`, which is below `piece_count`.
+BasreliefStatus basrelief_decals_piece(const struct BasreliefDecals *decals,
+                                       const struct BasreliefFrame *frame,
+                                       size_t index,
+                                       struct BasreliefDecalPiece *out,
+                                       size_t size);
+
+// Writes the decal piece at `index` into your buffers. Give the `origin` and `flags` that you gave for the piece that
+// it lies on. Every attribute is that piece's.
+BasreliefStatus basrelief_decals_expand_piece(const struct BasreliefDecals *decals,
+                                              const struct BasreliefFrame *frame,
+                                              size_t index,
+                                              const struct BasreliefBuffers *buffers);
+
+// Writes 3 floats for each vertex of the decal piece at `index`, `stride` bytes apart, or tightly if that is 0. There
+// is room for `capacity` vertices.
+//
+// Inside the box they run from 0 to 1: from the picture's left, from its top, and from the side that its normal points
+// to. Discard what has one outside that.
+BasreliefStatus basrelief_decals_coordinates(const struct BasreliefDecals *decals,
+                                             const struct BasreliefFrame *frame,
+                                             size_t index,
+                                             float *coordinates,
+                                             size_t stride,
+                                             size_t capacity);
+
+// Fills a decal with its defaults.
+BasreliefStatus basrelief_decal_init(struct BasreliefDecal *decal, size_t size);
+
+// Makes an empty set of decals.
+BasreliefStatus basrelief_decals_new(struct BasreliefDecals **out);
+
+// Frees a set of decals.
+void basrelief_decals_free(struct BasreliefDecals *decals);
+
+// Adds a decal. Like every edit, that shows from the next update. `scene` may be NULL if it has no `instance`.
+BasreliefStatus basrelief_decals_add(struct BasreliefDecals *decals,
+                                     const struct BasreliefScene *scene,
+                                     const struct BasreliefDecal *decal,
+                                     struct BasreliefDecalId *out);
+
+// Replaces a decal, as to move it. `scene` may be NULL if it has no `instance`.
+BasreliefStatus basrelief_decals_set(struct BasreliefDecals *decals,
+                                     const struct BasreliefScene *scene,
+                                     struct BasreliefDecalId id,
+                                     const struct BasreliefDecal *decal);
+
+// Removes a decal.
+BasreliefStatus basrelief_decals_remove(struct BasreliefDecals *decals, struct BasreliefDecalId id);
+
+// Lays the decals on a frame. Read their pieces with that frame or its snapshot, until the next update.
+//
+// Any frame will do. The next of the same channel costs its deltas and the decals that they touch. Any other, or one
+// after a decal was added or moved, also costs a look at the box of each piece in view. After `BASRELIEF_ERROR_LIMIT`
+// there is nothing to read, and the next deltas are against the last update that succeeded.
+BasreliefStatus basrelief_decals_update(struct BasreliefDecals *decals, const struct BasreliefFrame *frame);
 
 // Culls the scene, chooses its patches and closes its seams.
 BasreliefStatus basrelief_frame_new(struct BasreliefTessellator *tessellator,

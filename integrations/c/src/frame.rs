@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use basrelief::{PieceId, Snapshot, View};
+use basrelief::{Snapshot, View};
 use self_cell::{MutBorrow, self_cell};
 
 use crate::arrays::Arrays;
@@ -185,12 +185,15 @@ pub unsafe extern "C" fn basrelief_frame_removed(
     ids: *mut u64,
     capacity: usize,
 ) -> BasreliefStatus {
-    with_listed(frame, |_, listed| {
-        let removed: &[PieceId] = listed.frame.removed();
-        check_room("capacity", capacity, removed.len())?;
-        // SAFETY: by the contract it has `capacity` elements, which is enough.
-        let ids: &mut [u64] = unsafe { slice_mut("ids", ids, removed.len())? };
-        ids.iter_mut().zip(removed).for_each(|(out, &id)| *out = id.into());
-        Ok(())
-    })
+    // SAFETY: by the contract.
+    with_listed(frame, |_, listed| unsafe { write_ids(listed.frame.removed(), ids, capacity) })
+}
+
+/// `out` must have `capacity` elements.
+pub(crate) unsafe fn write_ids(ids: &[impl Copy + Into<u64>], out: *mut u64, capacity: usize) -> Result {
+    check_room("capacity", capacity, ids.len())?;
+    // SAFETY: it has that many, which is enough.
+    let out: &mut [u64] = unsafe { slice_mut("ids", out, ids.len())? };
+    out.iter_mut().zip(ids).for_each(|(out, &id)| *out = id.into());
+    Ok(())
 }

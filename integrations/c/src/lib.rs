@@ -8,6 +8,8 @@ mod arrays;
 mod buffers;
 mod camera;
 mod color_map;
+mod decal_piece;
+mod decals;
 mod frame;
 mod height_map;
 mod height_source;
@@ -37,9 +39,9 @@ mod transform;
 mod view;
 
 pub use self::{
-    buffers::*, camera::*, color_map::*, frame::*, height_map::*, height_source::*, ids::*, instances::*, jobs::*,
-    layer::*, material::*, mesh::*, meshing::*, model::*, pack::*, patch::*, piece::*, polygon::*, rays::*, scene::*,
-    shape::*, status::*, tessellator::*, tiled_heights::*, view::*,
+    buffers::*, camera::*, color_map::*, decal_piece::*, decals::*, frame::*, height_map::*, height_source::*, ids::*,
+    instances::*, jobs::*, layer::*, material::*, mesh::*, meshing::*, model::*, pack::*, patch::*, piece::*,
+    polygon::*, rays::*, scene::*, shape::*, status::*, tessellator::*, tiled_heights::*, view::*,
 };
 
 /// Rises with each release that adds to this header.

@@ -6,6 +6,7 @@
 mod agreement;
 mod calls;
 mod cameras;
+mod decals;
 mod header;
 mod instances;
 mod jobs;

@@ -1,0 +1,214 @@
+//! Sets of decals, and their edits.
+
+use std::collections::HashMap;
+use std::sync::OnceLock;
+
+use basrelief::{Decal, DecalFrame, DecalId, DecalPieceId, Decals};
+
+use crate::frame::{BasreliefFrame, with_listed};
+use crate::ids::BasreliefInstanceId;
+use crate::pointers::{argument, required};
+use crate::scene::{BasreliefScene, world};
+use crate::sized::{self, Growing, Input};
+use crate::status::{BASRELIEF_ERROR_STALE_ID, BasreliefStatus, Failure, Result, create, flags, free, guard};
+use crate::transform::{IDENTITY, columns};
+
+/// The decal lies on no instance, as a road should not on a cart.
+pub const BASRELIEF_DECAL_OFF_INSTANCES: u64 = 1;
+
+/// A box that projects a picture onto whatever a frame shows inside it.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct BasreliefDecal {
+    /// Set by `basrelief_decal_init`.
+    pub struct_size: usize,
+    /// The middle of the box: a point of a surface.
+    pub centre: [f64; 3],
+    /// The way that the surface faces. The picture is projected against it. The default is +Z.
+    pub normal: [f64; 3],
+    /// The picture's width and height, and the box's depth, which must hold all the relief. The default is 1 each.
+    pub size: [f64; 3],
+    /// The way to the top of the picture. All 0 gives +Y, or -Z on a level floor or ceiling.
+    pub up: [f64; 3],
+    /// Turns the picture counter-clockwise from there.
+    pub turn_degrees: f64,
+    /// Plain polygons that face farther than this from `normal` are left out, from 0 to 180. The default is 80.
+    pub facing_limit_degrees: f64,
+    /// Unless it is 0, the decal lies on this instance alone, and moves, turns and stretches with it.
+    pub instance: BasreliefInstanceId,
+    /// That instance's transform at the moment that the box was given for. The default is the identity, for a box in
+    /// the prototype's space.
+    pub instance_transform: [f64; 12],
+    /// Any `BASRELIEF_DECAL_` flags.
+    pub flags: u64,
+}
+
+// SAFETY: it holds only numbers.
+unsafe impl Growing for BasreliefDecal {
+    const NAME: &'static str = "decal";
+}
+
+// SAFETY: it starts with its size.
+unsafe impl Input for BasreliefDecal {
+    const DEFAULT: Self = Self {
+        struct_size: 0,
+        centre: [0.0; 3],
+        normal: [0.0, 0.0, 1.0],
+        size: [1.0; 3],
+        up: [0.0; 3],
+        turn_degrees: 0.0,
+        facing_limit_degrees: 80.0,
+        instance: BasreliefInstanceId { value: 0 },
+        instance_transform: IDENTITY,
+        flags: 0,
+    };
+}
+
+/// Fills a decal with its defaults.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn basrelief_decal_init(decal: *mut BasreliefDecal, size: usize) -> BasreliefStatus {
+    // SAFETY: by the contract.
+    unsafe { sized::init(decal, size) }
+}
+
+unsafe fn read_decal(given: *const BasreliefDecal, scene: Option<&BasreliefScene>) -> Result<Decal> {
+    // SAFETY: as for this function.
+    let given: BasreliefDecal = unsafe { sized::read(given)? };
+    let has = flags("decal flags", given.flags, BASRELIEF_DECAL_OFF_INSTANCES)?;
+    let decal: Decal = Decal::new(given.centre, given.normal, given.size).turn_degrees(given.turn_degrees);
+    let decal: Decal = if given.up == [0.0; 3] { decal } else { decal.up(given.up) };
+    let decal: Decal = decal.facing_limit_degrees(given.facing_limit_degrees);
+    match (given.instance.value != 0, has(BASRELIEF_DECAL_OFF_INSTANCES)) {
+        (false, false) => Ok(decal),
+        (false, true) => Ok(decal.off_instances()),
+        (true, false) => {
+            Ok(decal.fixed_to(world(scene)?.ids.instance(given.instance)?, columns(&given.instance_transform)))
+        }
+        (true, true) => Err(argument("BASRELIEF_DECAL_OFF_INSTANCES", "the decal has an instance", "clear either")),
+    }
+}
+
+/// A decal of a set. One that was added later has a greater value.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct BasreliefDecalId {
+    /// For comparing and hashing.
+    pub value: u64,
+}
+
+/// Decals, and the triangles that they have in the frames of one channel. It holds no scene and no frame.
+#[derive(Default)]
+pub struct BasreliefDecals {
+    pub(crate) decals: Decals,
+    ids: HashMap<u64, DecalId>,
+    /// The pieces of the last update: those that appeared, and then those that moved.
+    pub(crate) changed: Vec<DecalPieceId>,
+    /// The rest, once one of them has been asked for.
+    pub(crate) unchanged: OnceLock<Vec<DecalPieceId>>,
+    /// A change began and did not return.
+    broken: bool,
+}
+
+impl BasreliefDecals {
+    pub(crate) fn usable(decals: Option<&Self>) -> Result<&Self> {
+        let decals: &Self = required("decals", decals)?;
+        if decals.broken { Err(Failure::broken("decals")) } else { Ok(decals) }
+    }
+
+    fn change(decals: Option<&mut Self>, change: impl FnOnce(&mut Self) -> Result) -> Result {
+        Self::usable(decals.as_deref())?;
+        let decals: &mut Self = required("decals", decals)?;
+        decals.broken = true;
+        let done: Result = change(decals);
+        decals.broken = false;
+        done
+    }
+
+    fn id(&self, BasreliefDecalId { value }: BasreliefDecalId) -> Result<DecalId> {
+        let (cause, remedy) = ("it was removed, or belongs to another set", "use the id that this set gave for it");
+        let stale = || Failure::new(BASRELIEF_ERROR_STALE_ID, format!("decal id {value}"), cause, remedy);
+        self.ids.get(&value).copied().ok_or_else(stale)
+    }
+}
+
+/// Makes an empty set of decals.
+#[unsafe(no_mangle)]
+pub extern "C" fn basrelief_decals_new(out: Option<&mut *mut BasreliefDecals>) -> BasreliefStatus {
+    create(out, || Ok(BasreliefDecals::default()))
+}
+
+/// Frees a set of decals.
+#[unsafe(no_mangle)]
+pub extern "C" fn basrelief_decals_free(decals: Option<Box<BasreliefDecals>>) {
+    free(decals);
+}
+
+/// Adds a decal. Like every edit, that shows from the next update. `scene` may be NULL if it has no `instance`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn basrelief_decals_add(
+    decals: Option<&mut BasreliefDecals>,
+    scene: Option<&BasreliefScene>,
+    decal: *const BasreliefDecal,
+    out: Option<&mut BasreliefDecalId>,
+) -> BasreliefStatus {
+    guard(|| {
+        BasreliefDecals::change(decals, |set| {
+            let out: &mut BasreliefDecalId = required("out", out)?;
+            // SAFETY: by the contract.
+            let id: DecalId = set.decals.add(unsafe { read_decal(decal, scene)? })?;
+            out.value = id.into();
+            set.ids.insert(out.value, id);
+            Ok(())
+        })
+    })
+}
+
+/// Replaces a decal, as to move it. `scene` may be NULL if it has no `instance`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn basrelief_decals_set(
+    decals: Option<&mut BasreliefDecals>,
+    scene: Option<&BasreliefScene>,
+    id: BasreliefDecalId,
+    decal: *const BasreliefDecal,
+) -> BasreliefStatus {
+    // SAFETY: by the contract.
+    guard(|| {
+        BasreliefDecals::change(decals, |set| Ok(set.decals.set(set.id(id)?, unsafe { read_decal(decal, scene)? })?))
+    })
+}
+
+/// Removes a decal.
+#[unsafe(no_mangle)]
+pub extern "C" fn basrelief_decals_remove(
+    decals: Option<&mut BasreliefDecals>,
+    id: BasreliefDecalId,
+) -> BasreliefStatus {
+    guard(|| {
+        BasreliefDecals::change(decals, |set| {
+            set.decals.remove(set.id(id)?)?;
+            set.ids.remove(&id.value);
+            Ok(())
+        })
+    })
+}
+
+/// Lays the decals on a frame. Read their pieces with that frame or its snapshot, until the next update.
+///
+/// Any frame will do. The next of the same channel costs its deltas and the decals that they touch. Any other, or one
+/// after a decal was added or moved, also costs a look at the box of each piece in view. After `BASRELIEF_ERROR_LIMIT`
+/// there is nothing to read, and the next deltas are against the last update that succeeded.
+#[unsafe(no_mangle)]
+pub extern "C" fn basrelief_decals_update(
+    decals: Option<&mut BasreliefDecals>,
+    frame: Option<&BasreliefFrame>,
+) -> BasreliefStatus {
+    with_listed(frame, |_, listed| {
+        BasreliefDecals::change(decals, |set| {
+            let marks: DecalFrame<'_> = set.decals.update(&listed.frame)?;
+            set.changed.clear();
+            set.changed.extend(marks.appeared().chain(marks.moved()).map(|piece| piece.id()));
+            set.unchanged = OnceLock::new();
+            Ok(())
+        })
+    })
+}
