@@ -101,6 +101,8 @@ mod manual {
     struct Baking;
     #[doc = include_str!("../docs/cameras.md")]
     struct Cameras;
+    #[doc = include_str!("../docs/decals.md")]
+    struct Decals;
     #[cfg(feature = "gpu")]
     #[doc = include_str!("../docs/gpu.md")]
     struct Gpu;

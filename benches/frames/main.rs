@@ -2,6 +2,7 @@
 //!
 //! `cargo bench --bench frames -- NAME` runs only the parts whose name contains `NAME`.
 
+mod decals;
 mod dicing;
 mod expansion;
 mod flight;
@@ -38,7 +39,7 @@ fn group<'a>(criterion: &'a mut Criterion, name: &str) -> Group<'a> {
 
 fn main() {
     let filter: String = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    let parts: [(&str, Run); 20] = [
+    let parts: [(&str, Run); 21] = [
         ("walk", |_| walks::all()),
         ("unseen", |_| unseen::all()),
         ("packs", |_| packs::all()),
@@ -58,6 +59,7 @@ fn main() {
         ("moving", |_| instances::moving()),
         ("dense", |_| instances::dense()),
         ("snapshot", |_| snapshots::walk()),
+        ("decals", |_| decals::all()),
         ("bytes", |_| worlds::bytes_a_triangle()),
     ];
     let mut criterion: Criterion = Criterion::default().configure_from_args();
