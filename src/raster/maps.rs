@@ -7,12 +7,13 @@ use crate::height::{ColorMap, Heights, Wrap};
 use crate::scene::Material;
 use crate::shading::{ChainKey, ColorChain, LIGHTMAP_WRAP, MipChain, SlopeMap};
 
-/// A chain that is out of view stays for this many draws, unless such chains together outgrow this many bytes.
+/// A chain that is out of view stays for this many draws, unless such chains of one kind outgrow this many bytes.
 const MOST_IDLE_DRAWS: u64 = 600;
-const MOST_IDLE_BYTES: usize = 256 << 20;
+const MOST_IDLE_BYTES: usize = 128 << 20;
 /// The slopes that a larger map's chain leaves out are worked out from the heights while shading, so that chain
 /// takes a third of a byte a sample.
 const MOST_SLOPE_TEXELS: u64 = 2049 * 2049;
+const DECAL_WRAP: [Wrap; 2] = [Wrap::Clamp; 2];
 
 struct Entry<T> {
     value: T,
@@ -23,8 +24,9 @@ struct Entry<T> {
 pub(super) struct Maps {
     colors: FxHashMap<ChainKey, Entry<ColorChain>>,
     slopes: FxHashMap<ChainKey, Entry<SlopeMap>>,
+    /// These are weighted by alpha.
+    decals: FxHashMap<ChainKey, Entry<ColorChain>>,
     draw: u64,
-    decals: FxHashMap<ChainKey, Entry<MipChain>>,
 }
 
 impl Maps {
@@ -33,21 +35,10 @@ impl Maps {
     pub fn require<'a>(&mut self, materials: impl Iterator<Item = (&'a Material, bool)> + Clone) {
         self.draw += 1;
         let last_draw: u64 = self.draw;
-        for (material, _) in materials.clone() {
-            for (map, wrap) in color_maps(material) {
-                self.colors.entry(ChainKey::of_colors(map, wrap)).and_modify(|entry| entry.last_draw = last_draw);
-            }
-            for heights in height_maps(material) {
-                self.slopes.entry(ChainKey::of_heights(heights)).and_modify(|entry| entry.last_draw = last_draw);
-            }
-        }
-        // Only now is it known which versions are no longer wanted, and can be turned into newer ones.
-        for (map, wrap) in materials.clone().flat_map(|(material, _)| color_maps(material)) {
-            renew(&mut self.colors, ChainKey::of_colors(map, wrap), last_draw, |older| {
-                let mut colors: ColorChain = older.unwrap_or_else(|| ColorChain::new(map, wrap));
-                colors.refresh(map);
-                colors
-            });
+        let colors = materials.clone().flat_map(|(material, _)| color_maps(material));
+        require_colors(&mut self.colors, colors, last_draw, ColorChain::new);
+        for heights in materials.clone().flat_map(|(material, _)| height_maps(material)) {
+            self.slopes.entry(ChainKey::of_heights(heights)).and_modify(|entry| entry.last_draw = last_draw);
         }
         // The colours of layers can rest on slopes, even where no relief shows.
         let sloped = materials.filter(|(material, displaced)| *displaced || material.composite.is_some());
@@ -58,8 +49,16 @@ impl Maps {
                 slopes
             });
         }
-        drop_idle(&mut self.colors, last_draw, ColorChain::bytes);
         drop_idle(&mut self.slopes, last_draw, SlopeMap::bytes);
+    }
+
+    /// The same for the maps of decals, in the draw that has been started.
+    pub fn require_decals<'a>(&mut self, maps: impl Iterator<Item = &'a ColorMap> + Clone) {
+        require_colors(&mut self.decals, maps.map(|map| (map, DECAL_WRAP)), self.draw, ColorChain::weighted);
+    }
+
+    pub fn decal(&self, map: &ColorMap) -> Option<&MipChain> {
+        Some(&self.decals.get(&ChainKey::of_colors(map, DECAL_WRAP))?.value.chain)
     }
 
     pub fn colors(&self, material: &Material) -> Option<&MipChain> {
@@ -79,6 +78,26 @@ impl Maps {
     }
 }
 
+fn require_colors<'a>(
+    entries: &mut FxHashMap<ChainKey, Entry<ColorChain>>,
+    maps: impl Iterator<Item = (&'a ColorMap, [Wrap; 2])> + Clone,
+    draw: u64,
+    build: fn(&ColorMap, [Wrap; 2]) -> ColorChain,
+) {
+    for (map, wrap) in maps.clone() {
+        entries.entry(ChainKey::of_colors(map, wrap)).and_modify(|entry| entry.last_draw = draw);
+    }
+    // Only now is it known which versions are no longer wanted, and can be turned into newer ones.
+    for (map, wrap) in maps {
+        renew(entries, ChainKey::of_colors(map, wrap), draw, |older| {
+            let mut colors: ColorChain = older.unwrap_or_else(|| build(map, wrap));
+            colors.refresh(map);
+            colors
+        });
+    }
+    drop_idle(entries, draw, ColorChain::bytes);
+}
+
 /// Sees that there is a chain for `key`. `make` is given that of another version which this draw does not want, if any.
 fn renew<T>(entries: &mut FxHashMap<ChainKey, Entry<T>>, key: ChainKey, draw: u64, make: impl FnOnce(Option<T>) -> T) {
     if !entries.contains_key(&key) {
@@ -89,7 +108,7 @@ fn renew<T>(entries: &mut FxHashMap<ChainKey, Entry<T>>, key: ChainKey, draw: u6
 }
 
 /// Its own, its lightmap, and its layers'.
-fn color_maps(material: &Material) -> impl Iterator<Item = (&ColorMap, [Wrap; 2])> {
+fn color_maps(material: &Material) -> impl Iterator<Item = (&ColorMap, [Wrap; 2])> + Clone {
     let layers = material.detail().iter().map(|layer| (&layer.color, LAYER_WRAP));
     let all = [(&material.color, material.wrap), (&material.lightmap, LIGHTMAP_WRAP)].into_iter().chain(layers);
     all.filter_map(|(map, wrap)| Some((map.as_ref()?, wrap)))
@@ -101,41 +120,15 @@ fn height_maps(material: &Material) -> impl Iterator<Item = Heights<'_>> {
     material.base_heights().into_iter().chain(terms.map(|term| term.heights.placed().heights))
 }
 
-/// Drops the longest unused first. Colours and slopes each get half of the bytes.
+/// Drops the longest unused first.
 fn drop_idle<T>(entries: &mut FxHashMap<ChainKey, Entry<T>>, draw: u64, bytes: impl Fn(&T) -> usize) {
     loop {
         let idle = || entries.values().filter(|entry| entry.last_draw < draw);
         let Some(oldest) = idle().map(|entry| entry.last_draw).min() else { return };
-        if draw - oldest <= MOST_IDLE_DRAWS
-            && idle().map(|entry| bytes(&entry.value)).sum::<usize>() <= MOST_IDLE_BYTES / 2
+        if draw - oldest <= MOST_IDLE_DRAWS && idle().map(|entry| bytes(&entry.value)).sum::<usize>() <= MOST_IDLE_BYTES
         {
             return;
         }
         entries.retain(|_, entry| entry.last_draw > oldest);
     }
-}
-
-impl Maps {
-    /// Adds the chains of decals to the draw that has been started. They are weighted by alpha.
-    pub fn require_decals<'a>(&mut self, maps: impl Iterator<Item = &'a crate::height::ColorMap>) {
-        let last_draw: u64 = self.draw;
-        for map in maps {
-            let build = || {
-                let pixels: Vec<u8> = map.pixels().iter().flat_map(|&pixel| weighted(pixel)).collect();
-                let weighted = crate::height::ColorMap::from_rgba8(map.width(), map.height(), pixels);
-                Entry { value: MipChain::from_colors(&weighted.expect("it has the size"), LIGHTMAP_WRAP), last_draw }
-            };
-            self.decals.entry(ChainKey::of_colors(map, LIGHTMAP_WRAP)).or_insert_with(build).last_draw = last_draw;
-        }
-        drop_idle(&mut self.decals, last_draw, MipChain::bytes);
-    }
-
-    pub fn decal(&self, map: &crate::height::ColorMap) -> Option<&MipChain> {
-        Some(&self.decals.get(&ChainKey::of_colors(map, LIGHTMAP_WRAP))?.value)
-    }
-}
-
-fn weighted([red, green, blue, alpha]: [u8; 4]) -> [u8; 4] {
-    let root: f32 = (f32::from(alpha) / 255.0).sqrt();
-    [red, green, blue, 255].map(|channel| (f32::from(channel) * root + 0.5) as u8)
 }

@@ -11,11 +11,25 @@ pub(crate) struct ColorChain {
     pub chain: MipChain,
     /// The stamp of each of the map's tiles, when it was last read.
     tile_stamps: Vec<u64>,
+    is_weighted: bool,
 }
 
 impl ColorChain {
     pub fn new(map: &ColorMap, wrap: [Wrap; 2]) -> Self {
-        Self { chain: MipChain::from_colors(map, wrap), tile_stamps: map.tiles().map(|(_, stamp)| stamp).collect() }
+        Self::build(map, wrap, false)
+    }
+
+    /// One for blending, in which a transparent pixel adds nothing of its colour to its neighbours. Its light is weighted
+    /// by alpha, and alpha is encoded as light is. So it holds each colour, and 255, times the square root of alpha.
+    pub fn weighted(map: &ColorMap, wrap: [Wrap; 2]) -> Self {
+        Self::build(map, wrap, true)
+    }
+
+    fn build(map: &ColorMap, wrap: [Wrap; 2], is_weighted: bool) -> Self {
+        let tile_stamps: Vec<u64> = map.tiles().map(|(_, stamp)| stamp).collect();
+        let mut colors: Self = Self { chain: MipChain::blank(map.size(), wrap, 0), tile_stamps, is_weighted };
+        colors.read(map, &[(UVec2::ZERO, map.size())]);
+        colors
     }
 
     pub fn bytes(&self) -> usize {
@@ -32,30 +46,29 @@ impl ColorChain {
                 _ => stale.push((first, end)),
             }
         }
-        self.chain.read_colors(map, &stale);
+        self.read(map, &stale);
         stale
+    }
+
+    fn read(&mut self, map: &ColorMap, rectangles: &[(UVec2, UVec2)]) {
+        let (chain, is_weighted): (&mut MipChain, bool) = (&mut self.chain, self.is_weighted);
+        let encode = |pixel: [u8; 4]| i32::from_le_bytes(if is_weighted { weighted(pixel) } else { pixel });
+        for &(first, end) in rectangles {
+            chain.levels[0].rows_mut(first.y, end.y).with_min_len(ROWS_A_TASK).for_each(|(y, row)| {
+                let mut texels = row[first.x as usize..].iter_mut();
+                for run in map.runs(first.with_y(y), end.with_y(y + 1)) {
+                    run.iter().zip(&mut texels).for_each(|(&pixel, texel)| *texel = encode(pixel));
+                }
+            });
+            chain.reduce(first, end, mean_color);
+        }
+        chain.fill_borders();
     }
 }
 
-impl MipChain {
-    pub fn from_colors(map: &ColorMap, wrap: [Wrap; 2]) -> Self {
-        let mut chain: Self = Self::blank(map.size(), wrap, 0);
-        chain.read_colors(map, &[(UVec2::ZERO, map.size())]);
-        chain
-    }
-
-    fn read_colors(&mut self, map: &ColorMap, rectangles: &[(UVec2, UVec2)]) {
-        for &(first, end) in rectangles {
-            self.levels[0].rows_mut(first.y, end.y).with_min_len(ROWS_A_TASK).for_each(|(y, row)| {
-                let mut texels = row[first.x as usize..].iter_mut();
-                for run in map.runs(first.with_y(y), end.with_y(y + 1)) {
-                    run.iter().zip(&mut texels).for_each(|(&pixel, texel)| *texel = i32::from_le_bytes(pixel));
-                }
-            });
-            self.reduce(first, end, mean_color);
-        }
-        self.fill_borders();
-    }
+fn weighted([red, green, blue, alpha]: [u8; 4]) -> [u8; 4] {
+    let root: f32 = (f32::from(alpha) / 255.0).sqrt();
+    [red, green, blue, 255].map(|channel| (f32::from(channel) * root + 0.5) as u8)
 }
 
 /// Averages light and not its encoding, which is taken to be a square root.

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::field::{Composite, Grain, LAYER_WRAP, Reading};
 use crate::height::{CellRect, ColorMap, Mip, Wrap};
 use crate::scene::{Material, rect_around};
-use crate::shading::{MipChain, MipLevel, decode_srgb, encode_srgb};
+use crate::shading::{ColorChain, MipChain, MipLevel, decode_srgb, encode_srgb};
 
 /// A colour map or none, times a tint, filtered to the texture's texels.
 struct Paint {
@@ -22,7 +22,7 @@ struct Paint {
 impl Paint {
     /// `texel` is the texture's, in cells.
     fn new(map: Option<&ColorMap>, wrap: [Wrap; 2], tint: Vec4, to_uv: DAffine2, texel: DVec2) -> Self {
-        let chain: Option<MipChain> = map.map(|map| MipChain::from_colors(map, wrap));
+        let chain: Option<MipChain> = map.map(|map| ColorChain::new(map, wrap).chain);
         let texels: f64 = chain.as_ref().map_or(1.0, |chain| chain.size.as_dvec2().element_product());
         let covered: f64 = texels * to_uv.matrix2.determinant().abs() * texel.element_product();
         Self { chain, tint, to_uv, level: (covered.log2() / 2.0).round() as u32 }

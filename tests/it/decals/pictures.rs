@@ -120,6 +120,18 @@ fn decals_blend_in_order_and_in_light() {
 }
 
 #[test]
+fn a_write_to_a_decals_map_shows_in_the_next_draw() {
+    let (scene, mut tessellator, mut renderer) = (wall(bricks()), quick(), unlit());
+    let (frame, mut colors) =
+        (tessellator.frame(&scene, &before_the_wall()).unwrap(), map(200, |_, _| [255, 0, 0, 255]));
+    let decal = |colors: &ColorMap| [on_the_wall(2.0, 1.0, 1.0).color_map(colors.clone())];
+    let before = painted(&mut renderer, &frame, decal(&colors));
+    colors.write([60, 60], 80, &[[0, 0, 255, 90]; 80 * 80]).unwrap();
+    let after = painted(&mut renderer, &frame, decal(&colors));
+    assert!(after != before && after == painted(&mut unlit(), &frame, decal(&colors)));
+}
+
+#[test]
 fn a_decal_is_lit_as_a_surface_of_its_colour_is() {
     let (color, lightmap) =
         (map(2, |_, _| [40, 220, 130, 255]), map(4, |x, y| [250 - 50 * x as u8, 99, 60 * y as u8, 255]));

@@ -142,10 +142,10 @@ fn assert_all_kinds(counts: impl Iterator<Item = [usize; 5]>) {
 
 #[test]
 fn waiting_frames_have_what_a_search_of_every_triangle_finds() {
-    assert_all_kinds(seeds(8).map(|seed| follow(seed, None)));
+    assert_all_kinds(seeds(16).map(|seed| follow(seed, None)));
 }
 
 #[test]
 fn streamed_frames_have_what_a_search_of_every_triangle_finds() {
-    assert_all_kinds(seeds(8).map(|seed| follow(!seed, Some(HeldPool::default()))));
+    assert_all_kinds(seeds(16).map(|seed| follow(!seed, Some(HeldPool::default()))));
 }
