@@ -25,7 +25,7 @@ impl History {
         let scene = match seed % 4 {
             0 => solid(rng.u64(..)),
             1 => World::closed(&mut rng, 0.5).scene,
-            _ => field(&mut rng, 4).0,
+            _ => field(&mut rng, 3).0,
         };
         let (eye, (decals, stencils)) = (Eye::new(direction(&mut rng).abs() * 4.0, DVec3::ZERO), Default::default());
         let mut history = Self { rng, scene, eye, velocity: DVec3::ZERO, options: 0, decals, stencils };
@@ -41,7 +41,7 @@ impl History {
     fn stencil(&mut self) -> Stencil {
         let (instance, rng) = (self.instance(), &mut self.rng);
         let centre = instance.map_or(DVec3::ZERO, |it| it.1.translation) + direction(rng);
-        let instance = instance.filter(|_| rng.bool());
+        let instance = instance.filter(|_| rng.u8(..3) > 0);
         Stencil { instance, is_off_instances: instance.is_none() && rng.u8(..5) == 0, ..Stencil::random(rng, centre) }
     }
 
@@ -71,7 +71,11 @@ impl History {
         let (instance, Self { rng, scene, eye, velocity, options, .. }) = (self.instance(), &mut *self);
         let (id, material) = scene.materials().next().unwrap();
         match (rng.u8(..24), instance) {
-            (0 | 1, _) => *eye = Eye::orbiting(rng),
+            (0 | 1, _) => {
+                let (Eye { at, target }, centre) =
+                    (Eye::orbiting(rng), instance.map_or(DVec3::ZERO, |it| it.1.translation));
+                *eye = Eye::new(centre + at, centre + target);
+            }
             (2..5, _) => *velocity = direction(rng) * 0.15,
             (5 | 6, _) => {
                 let map = material.heights().unwrap();
@@ -81,7 +85,7 @@ impl History {
             (7, _) => scene.set_material(id, material.clone().midlevel(rng.f64())).unwrap(),
             (8 | 9, _) => *options = rng.u8(..) & rng.u8(..),
             (10..17, _) => {
-                for (id, _, now) in scene.instances().filter(|_| rng.bool()).collect::<Vec<_>>() {
+                for (id, _, now) in scene.instances().filter(|_| rng.u8(..4) > 0).collect::<Vec<_>>() {
                     let turned = DAffine3::from_axis_angle(direction(rng), 0.05) * DAffine3::from_cols_array_2d(&now);
                     scene.move_instance(id, turned.to_cols_array_2d()).unwrap();
                 }
@@ -95,7 +99,7 @@ impl History {
             }
             _ => {}
         }
-        *eye = Eye::new(eye.at + *velocity, eye.target + *velocity * 2.0);
+        *eye = Eye::new(eye.at + *velocity, eye.target + *velocity * 0.5);
         let has = |bit: u8| *options >> bit & 1 != 0;
         let view = eye.view().pixel_error(if has(0) { 1.5 } else { 3.0 }).occlusion(has(1)).detail(!(has(2) && has(3)));
         let view = if has(4) { view.sun_shadow_view([0.3, 1.0, 0.2]) } else { view };
