@@ -171,9 +171,10 @@ pub unsafe extern "C" fn basrelief_decals_set(
     id: BasreliefDecalId,
     decal: *const BasreliefDecal,
 ) -> BasreliefStatus {
-    // SAFETY: by the contract.
     guard(|| {
-        BasreliefDecals::change(decals, |set| Ok(set.decals.set(set.id(id)?, unsafe { read_decal(decal, scene)? })?))
+        // SAFETY: by the contract.
+        let decal: Decal = unsafe { read_decal(decal, scene)? };
+        BasreliefDecals::change(decals, |set| Ok(set.decals.set(set.id(id)?, decal)?))
     })
 }
 
