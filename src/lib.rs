@@ -81,7 +81,7 @@ pub use mesher::{Effort, MeshedMap, Mesher};
 pub use query::{Hit, Ray, Triangle};
 pub use scene::{Changes, changes};
 pub use scene::{
-    Hold, InstanceId, Material, MaterialId, Model, ModelId, Polygon, PolygonId, Prototype, PrototypeId, Scene,
+    Brush, Stamp, StampId, StampMode, Hold, InstanceId, Material, MaterialId, Model, ModelId, Polygon, PolygonId, Prototype, PrototypeId, Scene,
 };
 pub use tessellator::{
     Buffers, CacheStats, CompactPatch, Frame, Pack, Packer, PatchPlacement, Piece, PieceId, Snapshot, Tessellator,

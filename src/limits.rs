@@ -14,6 +14,10 @@ pub const VERTEX_SETS: usize = 8;
 pub const POLYGONS: usize = 1 << 24;
 /// Instances in a scene.
 pub const INSTANCES: usize = 1 << 24;
+/// Stamps in a scene.
+pub const STAMPS: usize = 1 << 20;
+/// Samples along either side of a [brush](crate::Brush)'s height map or colour map.
+pub const BRUSH_SIDE: u32 = 2048;
 /// Corners of one polygon.
 pub const POLYGON_CORNERS: usize = 65_536;
 /// Distance of a texture coordinate from zero, in repeats of the height map.

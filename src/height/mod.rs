@@ -1,6 +1,7 @@
 //! Heights and colours: the interface that heights are read through, and the maps behind it.
 
 // Reading heights.
+mod bilinear;
 mod extent;
 mod gradient;
 mod grid;
@@ -24,6 +25,7 @@ mod voids;
 
 #[cfg(feature = "io")]
 pub(crate) use bands::{AnyBands, Bands, Level, alpha_band};
+pub(crate) use bilinear::Bilinear;
 pub use color::ColorMap;
 pub(crate) use extent::{Extent, Summary};
 pub(crate) use gradient::{Lanes, difference};

@@ -23,6 +23,8 @@ pub(super) struct Body {
     pub edges: Edges,
     /// For a model in a scene, the farthest that any of its relief reaches.
     pub margin: f64,
+    /// And the box that the hierarchy has for it.
+    pub listed: Option<[DVec3; 2]>,
     pub held: Held,
 }
 
@@ -58,7 +60,7 @@ impl Body {
     pub fn new(polygons: Slots<Placed>) -> Self {
         let (shells, edges) = (BoxTree::default(), Edges::default());
         let (groups, uses) = (Vec::new(), FxHashMap::default());
-        Self { polygons, groups, uses, shells, edges, margin: 0.0, held: Held::default() }
+        Self { polygons, groups, uses, shells, edges, margin: 0.0, listed: None, held: Held::default() }
     }
 
     /// A model's. Each polygon is in one of the `sets` of slots, and is merged only with others of that.
@@ -209,6 +211,14 @@ impl Body {
     pub fn pad(&mut self, slots: &[u32], margin: impl Fn(MaterialId, &Face) -> f64) {
         slots.iter().for_each(|&slot| self.remove_shells(slot));
         self.add_shells(slots, margin);
+    }
+
+    /// The same for one face.
+    pub fn pad_face(&mut self, id: FaceId, margin: f64) {
+        let face: &mut Face = self.face_mut(id);
+        let [before, after] = [std::mem::replace(&mut face.margin, margin), margin].map(|margin| face.bounds(margin));
+        self.shells.remove(before, id);
+        self.shells.extend(vec![(after, id)]);
     }
 
     fn add_shells(&mut self, slots: &[u32], margin: impl Fn(MaterialId, &Face) -> f64) {

@@ -9,6 +9,12 @@ impl Scene {
         Self { materials: self.materials.map(Used::unused), ..Self::new() }
     }
 
+    /// Gives another scene the stamps that are in no instance.
+    fn press_into(&self, other: &mut Self) {
+        let stamps = self.stamps().filter(|(_, stamp)| stamp.instance().is_none());
+        stamps.for_each(|(id, stamp)| other.insert_stamp(id, stamp.clone()));
+    }
+
     /// Every material, polygon and facet of this scene holds for it too. It has no instances.
     pub(crate) fn copy(&self) -> Self {
         let bodies = self.bodies.map(Body::copy);
@@ -16,7 +22,8 @@ impl Scene {
         for (handle, used) in self.materials.iter() {
             copy.materials[handle.slot].bodies.clone_from(&used.bodies);
         }
-        self.bodies.iter().skip(1).for_each(|(handle, _)| copy.move_model_box(handle.slot, None));
+        self.bodies.iter().for_each(|(handle, _)| copy.move_model_box(handle.slot));
+        self.press_into(&mut copy);
         copy
     }
 
@@ -32,6 +39,7 @@ impl Scene {
         let model: super::Model = super::Model::new(placed.map(|placed| (placed.polygon.clone(), placed.material)))?;
         let mut part: Self = self.emptied();
         part.add_model(model.hold_along(self.bodies.get(id.0)?.held.hold, axes)?)?;
+        self.press_into(&mut part);
         Ok(part)
     }
 }

@@ -8,6 +8,7 @@ use glam::{DVec2, DVec3};
 use super::body::{Body, Placed, Use};
 use super::changes::Origin;
 use super::faces::{Shape, Surface};
+use super::girth::rounded_depth;
 use super::handle::{LOOSE, MaterialId, ModelId, PolygonId};
 use super::log::Edit;
 use super::material::Material;
@@ -25,8 +26,8 @@ impl Scene {
     pub fn add_material(&mut self, material: Material) -> Result<MaterialId> {
         let (material, (bodies, prototypes)) = (Arc::new(material.prepared()?), Default::default());
         self.shared_materials.take();
-        let origin: Origin = Origin::new(self.materials.inserted(), &material);
-        Ok(MaterialId(self.materials.insert(Used { depth: depth(&material), material, origin, bodies, prototypes })))
+        let (origin, depth) = (Origin::new(self.materials.inserted(), &material), rounded_depth(material.reach()));
+        Ok(MaterialId(self.materials.insert(Used { depth, material, origin, bodies, prototypes })))
     }
 
     /// Replaces a material on all its polygons. Cached patches stay useful where the heights are the same.
@@ -82,6 +83,7 @@ impl Scene {
         if written.is_none() || !is_as_deep {
             self.refresh_users(id, written.is_none());
         }
+        self.press_users(id);
         self.refresh_prototypes(id, written);
     }
 
@@ -108,7 +110,8 @@ impl Scene {
             self.materials[material.0.slot].bodies.insert(id.0.slot);
         }
         self.bodies[id.0.slot].bounds().into_iter().for_each(|bounds| self.forget(bounds));
-        self.move_model_box(id.0.slot, None);
+        self.move_model_box(id.0.slot);
+        self.press_body(id.0.slot);
         id
     }
 
@@ -117,7 +120,7 @@ impl Scene {
     /// # Errors
     /// The handle is stale.
     pub fn remove_model(&mut self, id: ModelId) -> Result<()> {
-        if let Some(bounds) = self.bodies.get(id.0)?.bounds() {
+        if let Some(bounds) = self.bodies.get(id.0)?.listed {
             self.forget(bounds);
             self.models.remove(bounds, id.0.slot);
         }
@@ -203,7 +206,6 @@ impl Scene {
 
     fn edit_model(&mut self, id: PolygonId, new: Option<(Polygon, MaterialId)>) {
         let (body, is_removed) = (id.owner.slot, new.is_none());
-        let before: Option<[DVec3; 2]> = self.bodies[body].bounds();
         let sets: Vec<Vec<u32>> = self.bodies[body].affected(id.polygon.slot);
         self.replace(id, &sets.concat(), new);
         for mut set in sets {
@@ -211,7 +213,7 @@ impl Scene {
             let surfaces: Vec<Surface> = self.bodies[body].merged(set);
             self.attach(body, surfaces);
         }
-        self.move_model_box(body, before);
+        self.move_model_box(body);
     }
 
     /// Detaches the surfaces of the `affected` polygons, and replaces or removes one of them.
@@ -250,6 +252,7 @@ impl Scene {
                 self.bodies[body].margin =
                     self.bodies[body].margin.max(self.margin_of(id, &self.bodies[body].uses[&id]));
             }
+            self.press_polygon(body, first);
         }
     }
 
@@ -263,7 +266,7 @@ impl Scene {
     /// Follows a change of a material's depth, and with `remade` of anything else about it.
     fn refresh_users(&mut self, id: MaterialId, remade: bool) {
         let used: &mut Used = &mut self.materials[id.0.slot];
-        let (depth, before) = (depth(&used.material), used.depth);
+        let (depth, before) = (rounded_depth(used.material.reach()), used.depth);
         used.depth = depth;
         for body in used.bodies.iter().copied().collect::<Vec<u32>>() {
             let slots: Vec<u32> = self.bodies[body].uses[&id].polygons.iter().copied().collect();
@@ -283,7 +286,7 @@ impl Scene {
 
     /// Follows a change of one material's depth in a model.
     fn refit_margin(&mut self, body: u32, changed: MaterialId, depth_before: f64) {
-        let (held, before) = (&self.bodies[body], self.bodies[body].bounds());
+        let held: &Body = &self.bodies[body];
         let (own, was_widest) =
             (&held.uses[&changed], held.uses[&changed].girth.widest_reach(depth_before) >= held.margin);
         let mut margin: f64 = self.margin_of(changed, own).max(if was_widest { 0.0 } else { held.margin });
@@ -295,22 +298,19 @@ impl Scene {
             margin = margin.max(self.margin_of(id, used));
         }
         self.bodies[body].margin = margin;
-        self.move_model_box(body, before);
+        self.move_model_box(body);
     }
 
     fn margin_of(&self, id: MaterialId, used: &Use) -> f64 {
         used.girth.widest_reach(self.materials[id.0.slot].depth)
     }
 
-    /// `before` is the box that the hierarchy has for the model.
-    pub(super) fn move_model_box(&mut self, body: u32, before: Option<[DVec3; 2]>) {
-        before.into_iter().for_each(|bounds| self.models.remove(bounds, body));
-        self.models.extend(self.bodies[body].bounds().map(|bounds| (bounds, body)).into_iter().collect());
+    /// Has the hierarchy follow a body's box, if it is a model.
+    pub(super) fn move_model_box(&mut self, body: u32) {
+        let bounds: Option<[DVec3; 2]> = self.bodies[body].bounds().filter(|_| body != LOOSE);
+        std::mem::replace(&mut self.bodies[body].listed, bounds).into_iter().for_each(|it| self.models.remove(it, body));
+        self.models.extend(bounds.map(|bounds| (bounds, body)).into_iter().collect());
     }
-}
-
-fn depth(material: &Material) -> f64 {
-    ((material.reach().log2() * 2.0).ceil() / 2.0).exp2().max(material.reach())
 }
 
 /// Refuses a material that a body's polygons cannot take. Every `loose` polygon must have usable texture coordinates,

@@ -9,7 +9,8 @@ use super::faces::{Face, thinness, widest_triangle};
 use super::girth::Room;
 use super::handle::MaterialId;
 use super::material::Material;
-use super::tree::box_around;
+use super::stamps::{Imprints, Rect};
+use super::tree::{box_around, rect_around};
 use crate::height::CellRect;
 use crate::key::fresh_stamp;
 
@@ -19,6 +20,9 @@ pub(crate) const GRID_UNIT: f64 = 1.0 / (1 << 20) as f64;
 const GRID_SNAP: f64 = 1.0 / (1 << 14) as f64;
 /// A footprint narrower than this, in cells, has no area.
 const NARROWEST: f64 = 1e-4;
+
+/// The cells along the longer side of a level facet.
+const LEVEL_CELLS: f64 = 64.0;
 
 type Footprint = SmallVec<[DVec2; 4]>;
 
@@ -49,6 +53,10 @@ pub(crate) struct Facet {
     pub material: MaterialId,
     /// The cells under the footprint; `None` on a plain facet.
     pub cells: Option<CellRect>,
+    /// It has no relief but its imprints, and cells of its own for those.
+    pub is_level: bool,
+    /// `None` if no stamp reaches it.
+    pub imprints: Option<Box<Imprints>>,
     /// The footprint runs the other way round from the mesher's triangles.
     pub flipped: bool,
     /// The least distance from an edge's line to another corner, in cells.
@@ -70,16 +78,40 @@ pub(crate) struct Facet {
 
 impl Facet {
     pub(super) fn new(face: &Face, id: MaterialId, material: &Material) -> Self {
-        let basis: [usize; 3] = widest_triangle(&face.corners);
-        let transformed = |corner: &Corner| -> Corner {
-            let [uv, height_uv] = material.transformed([corner.uv, corner.height_uv]);
-            Corner { uv, height_uv, ..*corner }
+        let corners: SmallVec<[Corner; 4]> = face.corners.iter().map(|corner| transformed(corner, material)).collect();
+        let basis: [usize; 3] = widest_triangle(&corners);
+        let on_map = |map: DAffine2| {
+            let exact: Footprint = corners.iter().map(|corner| map.transform_point2(corner.height_uv)).collect();
+            Some((Some(map.inverse()), footprint(&exact, basis)?))
         };
-        let corners: SmallVec<[Corner; 4]> = face.corners.iter().map(transformed).collect();
-        let on_map: Option<(DAffine2, Footprint)> = (material.grid_from_uv().filter(|_| face.has_area))
-            .and_then(|map| Some((map.inverse(), footprint(&corners, basis, map)?)));
-        let (uv_from_grid, grid) = on_map.map_or_else(|| (None, in_plane(&corners, basis)), |it| (Some(it.0), it.1));
+        let on_map: Option<(Option<DAffine2>, Footprint)> = material.grid_from_uv().filter(|_| face.has_area).and_then(on_map);
+        let (uv_from_grid, grid) = on_map.unwrap_or_else(|| (None, in_plane(&corners, basis)));
+        Self::on_grid(face, (id, material), &corners, &grid, uv_from_grid)
+    }
 
+    /// A facet that is [level](Self::is_level), unless it is too thin for any cells.
+    pub(super) fn level(face: &Face, id: MaterialId, material: &Material) -> Option<Self> {
+        let unmasked = |corner: &Corner| Corner { mask: 1.0, limit: 1.0, ..transformed(corner, material) };
+        let corners: SmallVec<[Corner; 4]> = face.corners.iter().map(unmasked).collect();
+        let (first, basis) = (corners[0].position, widest_triangle(&corners));
+        let across: DVec3 = (corners[1].position - first).try_normalize().filter(|_| face.has_area)?;
+        let flat = |corner: &Corner| [across, across.cross(face.normal)].map(|it| it.dot(corner.position - first)).into();
+        let [low, high] = rect_around(corners.iter().map(flat));
+        let scaled = |corner: &Corner| (flat(corner) - low) * (LEVEL_CELLS / (high - low).max_element());
+        let grid: Footprint = footprint(&corners.iter().map(scaled).collect::<Footprint>(), basis)?;
+        let ([low, high], plain) = (rect_around(grid.clone()), Self::on_grid(face, (id, material), &corners, &grid, None));
+        Some(Self { cells: Some(CellRect::around(low, high)), is_level: true, ..plain })
+    }
+
+    /// Without `uv_from_grid` it is plain.
+    fn on_grid(
+        face: &Face,
+        (id, material): (MaterialId, &Material),
+        corners: &[Corner],
+        grid: &[DVec2],
+        uv_from_grid: Option<DAffine2>,
+    ) -> Self {
+        let basis: [usize; 3] = widest_triangle(corners);
         let mut chart: Chart =
             Chart::through(basis.map(|index| grid[index]), basis.map(|index| &corners[index])).rebased(grid[0]);
         let lies_apart: bool = corners.iter().any(|corner| corner.uv != corner.height_uv);
@@ -96,13 +128,15 @@ impl Facet {
         });
         let bound = |pick: fn(DVec2, DVec2) -> DVec2| grid.iter().copied().fold(grid[0], pick);
         Self {
-            corners: corners.iter().zip(&grid).map(|(it, &grid)| GridCorner { position: it.position, grid }).collect(),
+            corners: corners.iter().zip(grid).map(|(it, &grid)| GridCorner { position: it.position, grid }).collect(),
             chart,
             normal: face.normal,
             material: id,
             cells: uv_from_grid.map(|_| CellRect::around(bound(DVec2::min), bound(DVec2::max))),
-            flipped: turn(&grid, basis) > 0.0,
-            thinness: thinness(&grid, turn(&grid, basis))[0],
+            is_level: false,
+            imprints: None,
+            flipped: turn(grid, basis) > 0.0,
+            thinness: thinness(grid, turn(grid, basis))[0],
             room: face.girth.room,
             lies_apart,
             share: even(Corner::share),
@@ -131,6 +165,31 @@ impl Facet {
         through(
             [0, last - 1, last].map(|index| &self.corners[index]).map(|it| (it.grid - self.chart.origin, value(it))),
         )
+    }
+
+    /// Whether its material gives it relief.
+    #[inline]
+    pub fn has_own_relief(&self) -> bool {
+        self.cells.is_some() && !self.is_level
+    }
+
+    /// A window's samples, relative to the chart's origin.
+    #[inline]
+    pub fn rect_of(&self, window: CellRect) -> Rect {
+        [window.first, window.last].map(|sample| sample.as_dvec2() - self.chart.origin)
+    }
+
+    /// What its imprints can make of a range of offsets in a window.
+    #[inline]
+    pub fn pressed(&self, window: CellRect, offsets: [f64; 2]) -> [f64; 2] {
+        self.imprints.as_ref().map_or(offsets, |imprints| imprints.pressed_range(self.rect_of(window), offsets))
+    }
+
+    /// The same anywhere on it, lowest first, for two offsets in any order.
+    #[inline]
+    pub fn pressed_anywhere(&self, [a, b]: [f64; 2]) -> [f64; 2] {
+        let [down, up] = self.imprints.as_ref().map_or([0.0; 2], |imprints| imprints.whole);
+        [a.min(b) + down, a.max(b) + up]
     }
 
     /// Whether a mask, the limit on depth or a relative depth takes some of its relief.
@@ -194,17 +253,21 @@ fn turn(grid: &[DVec2], [a, b, c]: [usize; 3]) -> f64 {
     (grid[b] - grid[a]).perp_dot(grid[c] - grid[a]).signum()
 }
 
-/// The corners on the height map's grid, if they have area there.
-fn footprint(corners: &[Corner], basis: [usize; 3], grid_from_uv: DAffine2) -> Option<Footprint> {
-    let exact: Footprint = corners.iter().map(|corner| grid_from_uv.transform_point2(corner.height_uv)).collect();
-    let width: f64 = thinness(&exact, turn(&exact, basis))[1];
+fn transformed(corner: &Corner, material: &Material) -> Corner {
+    let [uv, height_uv] = material.transformed([corner.uv, corner.height_uv]);
+    Corner { uv, height_uv, ..*corner }
+}
+
+/// Some corners as they stand on a grid, if they have area there.
+fn footprint(exact: &[DVec2], basis: [usize; 3]) -> Option<Footprint> {
+    let width: f64 = thinness(exact, turn(exact, basis))[1];
     let rounded = |snap: f64| -> Footprint {
         let round =
             |at: f64| if (at - at.round()).abs() < snap { at.round() } else { (at / GRID_UNIT).round() * GRID_UNIT };
         exact.iter().map(|point| point.map(round) + 0.0).collect()
     };
     // A triangle stays affine wherever its corners go. Any other footprint may be bent by only a little of its width.
-    let snap: f64 = if corners.len() == 3 { GRID_SNAP } else { GRID_SNAP.min(width * 2e-6) };
+    let snap: f64 = if exact.len() == 3 { GRID_SNAP } else { GRID_SNAP.min(width * 2e-6) };
     [snap, 0.0].into_iter().map(rounded).find(|grid| {
         let [least, width] = thinness(grid, turn(grid, basis));
         least > 0.0 && width >= NARROWEST

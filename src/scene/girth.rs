@@ -59,3 +59,8 @@ impl Girth {
 fn reach(depth: f64, slide: f64, turn: f64, lean: f64) -> f64 {
     (slide + depth * (lean + turn)).hypot(depth * (1.0 + turn)) * 1.001
 }
+
+/// A depth that is rounded up to a step of √2, so that most edits leave it alone.
+pub(super) fn rounded_depth(depth: f64) -> f64 {
+    ((depth.log2() * 2.0).ceil() / 2.0).exp2().max(depth)
+}

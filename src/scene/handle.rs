@@ -37,6 +37,10 @@ pub struct InstanceId(pub(super) Handle);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct MaterialId(pub(super) Handle);
 
+/// A stamp in a [`Scene`](super::Scene). One that was added later is greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct StampId(pub(super) u64);
+
 /// The slot of the body that holds a scene's loose polygons. Every other body is a model.
 pub(super) const LOOSE: u32 = 0;
 
@@ -127,10 +131,21 @@ impl fmt::Display for ModelId {
     }
 }
 
+impl fmt::Display for StampId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "stamp {}", self.0)
+    }
+}
+
 impl fmt::Display for MaterialId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "material {}", self.0.slot)
     }
+}
+
+pub(super) fn stale(name: impl fmt::Display) -> Error {
+    let (cause, remedy) = ("it was removed, or belongs to another scene", "use the handle that this scene gave for it");
+    Error::new(ErrorKind::StaleHandle, name, cause, remedy)
 }
 
 /// The stamp of values that were listed at once, and whose slots are never filled again.
@@ -199,14 +214,7 @@ impl<T> Slots<T> {
     }
 
     pub fn get(&self, handle: Handle) -> Result<&T> {
-        self.find(handle).ok_or_else(|| {
-            Error::new(
-                ErrorKind::StaleHandle,
-                format!("{} {}", self.noun, handle.slot),
-                "it was removed, or belongs to another scene",
-                "use the handle that this scene gave for it",
-            )
-        })
+        self.find(handle).ok_or_else(|| stale(format_args!("{} {}", self.noun, handle.slot)))
     }
 
     /// As [`get`](Self::get), for a caller that expects stale handles.

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use glam::DVec3;
 
 use super::handle::{FacetId, MaterialId};
+use super::stamps::Rect;
 use super::world::Scene;
 use crate::height::CellRect;
 use crate::key::fresh_stamp;
@@ -20,6 +21,8 @@ pub(crate) enum Edit {
     Region([DVec3; 2]),
     /// These samples of a material's height map or of a weight map were written.
     Heights(MaterialId, CellRect),
+    /// An imprint has come, gone or changed in this part of a facet.
+    Pressed(FacetId, Rect),
 }
 
 /// One state of one scene. The default is that of none.

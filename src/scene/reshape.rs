@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use super::chart::Corner;
 use super::faces::{Evenness, Face, Surface};
-use super::handle::{FacetId, LOOSE};
+use super::handle::FacetId;
 use super::weld::Weld;
 use super::world::Scene;
 
@@ -25,13 +25,10 @@ impl Scene {
         surfaces.dedup();
         for surfaces in surfaces.chunk_by(|a, b| a.0 == b.0) {
             let body: u32 = surfaces[0].0;
-            let before: Option<[DVec3; 2]> = self.bodies[body].bounds();
             let remade: Vec<Surface> =
                 surfaces.iter().map(|&(_, slot)| self.detach_reshaped(body, slot, changes)).collect();
             self.attach(body, remade);
-            if body != LOOSE {
-                self.move_model_box(body, before);
-            }
+            self.move_model_box(body);
         }
     }
 

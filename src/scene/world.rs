@@ -19,6 +19,7 @@ use super::log::Log;
 use super::material::Material;
 use super::materials::Materials;
 use super::polygon::Polygon;
+use super::stamps::Stamps;
 use super::tree::{BoxTree, box_around};
 use crate::error::{Error, ErrorKind, Result};
 use crate::height::Summary;
@@ -46,6 +47,7 @@ pub struct Scene {
     /// The slots of the models that have faces.
     pub(super) models: BoxTree<u32>,
     pub(super) instances: Instances,
+    pub(super) stamps: Stamps,
     pub(super) survey: Survey,
     pub(super) log: Log,
     pub(super) polygon_count: usize,
@@ -99,6 +101,7 @@ impl Scene {
             bodies,
             models: BoxTree::default(),
             instances: Instances::default(),
+            stamps: Stamps::default(),
             survey: Survey::default(),
             log: Log::new(),
             polygon_count: 0,
@@ -158,7 +161,8 @@ impl Scene {
 
     /// The lowest and highest corner of a box around every shell; `None` for an empty scene.
     pub fn bounds(&self) -> Option<[DVec3; 2]> {
-        let points = self.facets().map(|id| self.facet(id)).flat_map(|facet| facet.shell(self.offsets(facet).0));
+        let facets = self.facets().map(|id| self.facet(id));
+        let points = facets.flat_map(|facet| facet.shell(facet.pressed_anywhere(self.offsets(facet).0)));
         let instances = self.shown_instances().flat_map(|instance| instance.close_bounds());
         self.rough_bounds().map(|_| box_around(points.chain(instances), 0.0))
     }
@@ -235,6 +239,19 @@ impl Scene {
         &self.materials[facet.material.0.slot].material
     }
 
+    /// The material whose heights a facet's cells count.
+    #[inline]
+    pub(crate) fn relief_of(&self, facet: &Facet) -> &Material {
+        if facet.is_level { Material::level() } else { self.material_of(facet) }
+    }
+
+    /// False only if nothing scales the relief of this facet, or of one that is to take its place.
+    pub(crate) fn may_fade(&self, id: FacetId, facet: &Facet) -> bool {
+        let material: &Material = self.material_of(facet);
+        facet.has_own_relief()
+            && (material.edge_fade > 0.0 || material.relative_depth.is_some() || facet.is_scaled() || self.held(id).is_any())
+    }
+
     /// The first polygon of a facet's surface.
     pub(crate) fn first_polygon(&self, id: FacetId) -> PolygonId {
         self.polygon_in(id.body, id.face.surface)
@@ -279,9 +296,9 @@ impl Scene {
         PolygonId { owner, polygon, is_instanced: false }
     }
 
-    /// The offsets of the lowest and the highest value under a facet, and whether it has holes.
+    /// The offsets of the lowest and the highest value under a facet, and whether it has holes. Imprints do not count.
     pub(crate) fn offsets(&self, facet: &Facet) -> ([f64; 2], bool) {
-        let material: &Material = self.material_of(facet);
+        let material: &Material = self.relief_of(facet);
         let under = facet.cells.zip(material.field());
         let Summary { extent, .. } = under.map_or(Summary::EMPTY, |(cells, heights)| heights.summary(cells));
         (extent.range().map_or([0.0; 2], |range| range.map(|value| material.offset(value))), extent.holes)
@@ -290,19 +307,27 @@ impl Scene {
     /// The offset that the limit on depth scales a facet's relief towards; 0 without one. It stays inside the shell even
     /// if the material has changed since.
     pub(crate) fn pivot(&self, facet: &Facet) -> f64 {
-        facet.limit.as_ref().map_or(0.0, |limit| limit.pivot.min(self.depth(facet)))
+        facet.limit.as_ref().map_or(0.0, |limit| limit.pivot.min(self.own_depth(facet)))
     }
 
     /// The farthest that a facet's relief is from it, given its [offsets](Self::offsets).
     pub(crate) fn omitted(&self, facet: &Facet, [a, b]: [f64; 2]) -> f64 {
+        let [down, up] = facet.pressed_anywhere([0.0; 2]);
         a.abs().max(b.abs()) * facet.peak
+            + up.max(-down)
             + self.pivot(facet) * facet.limit.as_ref().map_or(0.0, |it| 1.0 - it.factors[0])
     }
 
     /// No offset on the facet is larger than this, whatever small edits its heights get.
     #[inline]
     pub(crate) fn depth(&self, facet: &Facet) -> f64 {
-        facet.cells.map_or(0.0, |_| self.materials[facet.material.0.slot].depth)
+        self.own_depth(facet) + facet.imprints.as_ref().map_or(0.0, |imprints| imprints.depth)
+    }
+
+    /// The same without its imprints.
+    #[inline]
+    pub(crate) fn own_depth(&self, facet: &Facet) -> f64 {
+        if facet.has_own_relief() { self.materials[facet.material.0.slot].depth } else { 0.0 }
     }
 
     /// The [reach](Self::reach) of a large, flat facet with the shallowest relief that the scene has.

@@ -76,7 +76,8 @@ impl Scene {
     /// How far from a facet its surroundings can change its relief: by a fade, or by the steepest mitre.
     pub(crate) fn influence(&self, id: FacetId) -> f64 {
         let facet: &Facet = self.facet(id);
-        facet.cells.map_or(0.0, |_| self.materials[facet.material.0.slot].influence(self.held(id)))
+        let own = || self.materials[facet.material.0.slot].influence(self.held(id));
+        facet.cells.map_or(0.0, |_| own().max(Self::STEEPEST_MITRE * self.depth(facet)))
     }
 
     /// A mitre moves a point along its face by at most this many times its offset, however sharp the edge.

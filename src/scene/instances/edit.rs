@@ -103,6 +103,9 @@ impl Scene {
         }
         instances.all[id.0.slot].transform = transform;
         self.turn_instance(id.0.slot, rotation);
+        if self.instances.all[id.0.slot].variant != variant {
+            self.mark_again(id.0.slot);
+        }
         self.refit_instance(id.0.slot);
         Ok(())
     }
@@ -129,12 +132,14 @@ impl Scene {
         Ok(())
     }
 
-    /// Removes an instance.
+    /// Removes an instance, with its stamps.
     ///
     /// # Errors
     /// The handle is stale.
     pub fn remove_instance(&mut self, id: InstanceId) -> Result<()> {
         self.hide_instance(id, true)?;
+        let stamps = self.instances.marks.remove(&id.0.slot).into_iter().flat_map(|marks| marks.stamps);
+        stamps.for_each(|stamp| _ = self.stamps.remove(stamp));
         let Instance { variant, .. } = self.instances.all.remove(id.0.slot);
         self.instances.leave_variant(variant);
         Ok(())
@@ -158,7 +163,7 @@ impl Scene {
     }
 
     /// Gives an instance another box if it has outgrown its own.
-    fn refit_instance(&mut self, slot: u32) {
+    pub(super) fn refit_instance(&mut self, slot: u32) {
         let [low, high] = self.instance_at(slot).bounds();
         if self.instances.all[slot].room.is_some_and(|room| low.cmplt(room[0]).any() || high.cmpgt(room[1]).any()) {
             self.show_instance(slot, ROOM_TO_MOVE);
@@ -198,6 +203,17 @@ impl Scene {
             }
             self.log.count_instance_edit();
         }
+        let (material, families) = (Arc::clone(&used.material), used.prototypes.iter());
+        for slot in families.flat_map(|&family| self.marked(family)).collect::<Vec<u32>>() {
+            let is_limited: bool = self.instances.prototypes[self.instances.variants[self.instances.all[slot].variant].family].limit.is_some();
+            match self.instances.marks.get_mut(&slot).filter(|_| !is_limited) {
+                Some(marks) => {
+                    marks.scene.change_material(id, Arc::clone(&material), written);
+                    self.note_marks(slot);
+                }
+                None => self.mark_again(slot),
+            }
+        }
         if has_grown {
             let slots: Vec<u32> = self.instances.all.iter().map(|(handle, _)| handle.slot).collect();
             slots.into_iter().for_each(|slot| self.refit_instance(slot));
@@ -206,12 +222,13 @@ impl Scene {
 
     /// Has the depth of every prototype limited from now on.
     pub(crate) fn limit_prototypes(&mut self, limit: Limiter) {
-        let instances = &mut self.instances;
-        let unlimited = instances.prototypes.iter().filter(|(_, family)| family.limit.is_none());
+        let unlimited = self.instances.prototypes.iter().filter(|(_, family)| family.limit.is_none());
         for slot in unlimited.map(|(handle, _)| handle.slot).collect::<Vec<u32>>() {
+            let instances = &mut self.instances;
             let family: &mut Family = &mut instances.prototypes[slot];
             (family.limit, family.settings_stamp, family.heights_stamp) = (Some(limit), fresh_stamp(), fresh_stamp());
             family.variants.iter().for_each(|&(_, variant)| _ = instances.variants[variant].scene.take());
+            self.marked(slot).into_iter().for_each(|instance| self.mark_again(instance));
             self.log.count_instance_edit();
         }
     }

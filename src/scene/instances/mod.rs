@@ -9,6 +9,7 @@
 
 mod cells;
 mod edit;
+mod marks;
 mod prototype;
 mod read;
 mod store;

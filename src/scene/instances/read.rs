@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, DVec3};
 
+use super::marks::Marks;
 use super::prototype::Prototype;
 use super::store::{Family, Instance, Relief, Variant};
 use super::stretch::Stretch;
@@ -27,6 +28,7 @@ pub(crate) struct InstanceRef<'a> {
     instance: &'a Instance,
     variant: &'a Variant,
     family: &'a Family,
+    pub(super) marks: Option<&'a Marks>,
 }
 
 impl Scene {
@@ -72,7 +74,13 @@ impl Scene {
     pub(super) fn instance_at(&self, slot: u32) -> InstanceRef<'_> {
         let (id, instance) = (InstanceId(self.instances.all.handle(slot)), &self.instances.all[slot]);
         let variant: &Variant = &self.instances.variants[instance.variant];
-        InstanceRef { id, scene: self, instance, variant, family: &self.instances.prototypes[variant.family] }
+        let (family, marks) = (&self.instances.prototypes[variant.family], self.instances.marks.get(&slot));
+        InstanceRef { id, scene: self, instance, variant, family, marks }
+    }
+
+    /// From an instance's prototype to the world.
+    pub(crate) fn transform_of(&self, id: InstanceId) -> Result<DAffine3> {
+        Ok(self.instances.all.get(id.0)?.transform)
     }
 
     /// `None` if it has been hidden or removed.
@@ -157,7 +165,16 @@ impl<'a> InstanceRef<'a> {
     }
 
     pub fn relief(&self) -> Relief {
-        self.family.relief
+        self.marks.map_or(self.family.relief, |marks| marks.deepened(self.family.relief))
+    }
+
+    pub fn has_stamps(&self) -> bool {
+        self.marks.is_some()
+    }
+
+    /// From the prototype's space to the variant's.
+    pub(super) fn stretch(&self) -> DAffine3 {
+        DAffine3::from_mat3(self.variant.stretch.0)
     }
 
     pub fn polygon_count(&self) -> usize {
@@ -192,25 +209,29 @@ impl<'a> InstanceRef<'a> {
         box_around(placed.chain([self.centre()]), self.relief().depth)
     }
 
-    /// Its variant, in that one's own space.
+    /// Its variant with its stamps, in that one's own space.
     pub fn scene(&self) -> &'a Scene {
-        self.variant.scene.get_or_init(|| Box::new(alone(|| self.template().whole())))
+        match self.marks {
+            Some(marks) => &marks.scene,
+            None => self.variant.scene.get_or_init(|| Box::new(alone(|| self.template().whole()))),
+        }
     }
 
     /// What its variant is made from.
     pub fn template(&self) -> Template {
-        self.template_at(DAffine3::from_mat3(self.variant.stretch.0))
+        self.template_at(self.stretch())
     }
 
-    /// Names its variant with today's settings of the materials, and then today's heights.
+    /// Names its variant with today's settings of the materials, and then today's heights and stamps.
     pub fn template_keys(&self) -> [u64; 2] {
         let variant: u64 = self.scene.instances.variants.handle(self.instance.variant).stamp;
-        [mix(variant, self.family.settings_stamp), self.family.heights_stamp]
+        [mix(variant, self.family.settings_stamp), mix(self.family.heights_stamp, self.marks.map_or(0, |it| it.key))]
     }
 
     /// Plain polygons can be stretched as they are drawn, so all variants share these, or their mirror image.
     pub fn plain_template(&self) -> Template {
-        Template { limit: None, ..self.template_at(DAffine3::from_mat3(self.variant.stretch.handedness().0)) }
+        let mirror: DAffine3 = DAffine3::from_mat3(self.variant.stretch.handedness().0);
+        Template { limit: None, ..Self { marks: None, ..*self }.template_at(mirror) }
     }
 
     /// Names that template.
@@ -223,6 +244,8 @@ impl<'a> InstanceRef<'a> {
         let Family { prototype, limit, .. } = self.family;
         let materials = prototype.materials.iter().map(|id| (id.0, self.scene.materials[id.0.slot].unused()));
         let materials = Slots::some_of("material", materials);
-        Template { prototype: Arc::clone(prototype), transform, limit: *limit, materials }
+        let stamps = self.marks.iter().flat_map(|marks| &marks.stamps);
+        let stamps = stamps.map(|id| (*id, self.scene.stamps.all[id].moved(&transform).in_world())).collect();
+        Template { prototype: Arc::clone(prototype), transform, limit: *limit, materials, stamps }
     }
 }

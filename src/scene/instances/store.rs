@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use glam::{DAffine3, DVec3};
+use rustc_hash::FxHashMap;
 
+use super::marks::Marks;
 use super::prototype::Prototype;
 use super::stretch::Stretch;
 use crate::scene::girth::{Girth, Room};
@@ -18,6 +20,8 @@ pub(in crate::scene) struct Instances {
     pub(super) all: Slots<Instance>,
     /// The slots of the instances that are shown.
     pub(super) boxes: BoxTree<u32>,
+    /// By the slot of each instance that has stamps.
+    pub(super) marks: FxHashMap<u32, Marks>,
 }
 
 /// What [limits the depth](Scene::limit_depth) of each scene that is made of a prototype.
@@ -82,19 +86,22 @@ impl Relief {
             if material.reach() >= all.depth {
                 (all.depth, all.scale) = (material.reach(), material.units.scale.abs());
             }
-            // The polygons may have any shape.
-            let any: Girth = Girth { room: Room { most: f64::MIN_POSITIVE, ..Room::AMPLE }, lean: 1.0 };
-            all.reach = all.reach.max(any.widest_reach(*depth));
+            all.reach = all.reach.max(Self::reach_of(*depth));
             all.has_holes |= heights.extent().holes;
         }
         all
+    }
+
+    /// The reach of relief this deep on polygons of any shape. It is proportional to the depth.
+    pub(super) fn reach_of(depth: f64) -> f64 {
+        Girth { room: Room { most: f64::MIN_POSITIVE, ..Room::AMPLE }, lean: 1.0 }.widest_reach(depth)
     }
 }
 
 impl Default for Instances {
     fn default() -> Self {
         let (prototypes, variants, all) = (Slots::new("prototype"), Slots::new("variant"), Slots::new("instance"));
-        Self { prototypes, variants, all, boxes: BoxTree::default() }
+        Self { prototypes, variants, all, boxes: BoxTree::default(), marks: FxHashMap::default() }
     }
 }
 

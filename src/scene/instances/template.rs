@@ -13,8 +13,9 @@ use crate::geometry::Aabb;
 use crate::scene::adjacency::SAME_DIRECTION;
 use crate::scene::body::{Body, Placed};
 use crate::scene::faces::Face;
-use crate::scene::handle::{FacetId, Slots};
+use crate::scene::handle::{FacetId, Slots, StampId};
 use crate::scene::hold::Held;
+use crate::scene::stamps::Stamp;
 use crate::scene::tree::{box_around, boxes_meet, moved_box};
 use crate::scene::world::{Scene, Used};
 
@@ -27,6 +28,8 @@ pub(crate) struct Template {
     pub(super) transform: DAffine3,
     pub(super) limit: Option<Limiter>,
     pub(super) materials: Slots<Used>,
+    /// In order, and under the transform.
+    pub(super) stamps: Vec<(StampId, Stamp)>,
 }
 
 /// Some of a template's facets, in a scene that has all that their relief and their seams rest on.
@@ -174,6 +177,7 @@ impl Template {
         let mut scene: Scene = Scene { materials: self.materials.map(Used::unused), ..Scene::new() };
         scene.insert_model(body);
         self.limit.into_iter().for_each(|limit| limit(&mut scene));
+        self.stamps.iter().for_each(|(id, stamp)| scene.insert_stamp(*id, stamp.clone()));
         scene
     }
 }

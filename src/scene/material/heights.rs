@@ -1,6 +1,6 @@
 //! A material's heights as the pipeline reads them.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use glam::{DAffine2, DVec2, UVec2};
 
@@ -22,6 +22,13 @@ impl Units {
 }
 
 impl Material {
+    /// The heights of a [level](crate::scene::Facet::is_level) facet: all zero, in world units.
+    pub(in crate::scene) fn level() -> &'static Self {
+        static LEVEL: LazyLock<Material> =
+            LazyLock::new(|| Material::new(HeightMap::from_floats(2, vec![0.0; 4])).wrap(Wrap::Clamp));
+        &LEVEL
+    }
+
     /// Checks the settings and cuts the alpha holes.
     pub(in crate::scene) fn prepared(mut self) -> Result<Self> {
         (self.cut, self.tiled) = (None, self.tiled.as_ref().map(TiledHeights::current));

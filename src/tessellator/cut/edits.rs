@@ -61,7 +61,7 @@ impl Cut {
             match edit {
                 Edit::Heights(material, rect) => written.entry(material).or_default().push(rect),
                 Edit::Region(region) => regions.push(region),
-                Edit::Forgot(_) => {}
+                Edit::Forgot(_) | Edit::Pressed(..) => {}
             }
         }
         if !written.is_empty() {

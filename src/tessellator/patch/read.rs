@@ -2,14 +2,14 @@
 
 use glam::{DVec2, UVec2};
 
-use super::between::Bilinear;
+use super::between::Between;
 use super::build::Draft;
 use super::packed::{Layout, Levels, Origin};
 use super::recipe::Recipe;
 use super::sheet::Sheet;
 use super::tiles::mesh;
 use crate::field::{Composite, Reading, Values};
-use crate::height::Extent;
+use crate::height::{Bilinear, Extent};
 use crate::mesher::{Effort, GridVertex, Window, WindowMesh};
 
 /// Where the bound must hold between the values too, the mesher gets this share of it. Few triangles then need mending.
@@ -58,7 +58,10 @@ impl Recipe {
         let mut sheet: Sheet = self.cut(vertices.iter().map(placed), &triangles);
         let error: f64 = match reading {
             Reading::Sum(_) => f64::from(error) + levels.rounding(),
-            Reading::Base(_) => Bilinear { window, ruler, datum }.hold(&mut sheet, range.map(f64::from), room),
+            Reading::Base(_) => {
+                let values: Bilinear<'_> = Bilinear { samples: window.samples, columns: size[0], rows: size[1] };
+                Between { values, ruler, datum }.hold(&mut sheet, range.map(f64::from), room)
+            }
         };
         let most: usize = MOST_TRIANGLES * window.samples.len();
         let [faded, bent] = self.fit.fade_and_bend(&mut sheet, self.product_tolerance(), most);

@@ -1,0 +1,74 @@
+//! The stamps of one instance. It shares its variant's relief no longer, and has a scene of its own for them.
+
+use std::collections::BTreeSet;
+
+use super::store::Relief;
+use crate::key::fresh_stamp;
+use crate::scene::handle::{InstanceId, StampId};
+use crate::scene::stamps::Stamp;
+use crate::scene::world::Scene;
+
+pub(super) struct Marks {
+    pub stamps: BTreeSet<StampId>,
+    /// Its variant with those pressed into it.
+    pub scene: Scene,
+    /// The farthest that they move the relief.
+    pub depth: f64,
+    /// Changes whenever they do.
+    pub key: u64,
+}
+
+impl Marks {
+    pub fn deepened(&self, own: Relief) -> Relief {
+        let scale: f64 = if own.scale > 0.0 { own.scale } else { 1.0 };
+        Relief { depth: own.depth + self.depth, reach: own.reach + Relief::reach_of(self.depth), scale, ..own }
+    }
+}
+
+impl Scene {
+    /// Follows the coming or going of one of an instance's stamps.
+    pub(in crate::scene) fn mark_instance(&mut self, InstanceId(handle): InstanceId, id: StampId) {
+        let instance = self.instance_at(handle.slot);
+        let stamp: Option<Stamp> = self.stamps.all.get(&id).map(|it| it.moved(&instance.stretch()).in_world());
+        let new: Option<Scene> = instance.marks.is_none().then(|| instance.template().whole());
+        let mut marks: Marks = match new {
+            Some(scene) => Marks { stamps: BTreeSet::new(), scene, depth: 0.0, key: 0 },
+            None => self.instances.marks.remove(&handle.slot).expect("an instance has them or gets them"),
+        };
+        if let Some(stamp) = stamp {
+            marks.stamps.insert(id);
+            marks.scene.insert_stamp(id, stamp);
+        } else if marks.stamps.remove(&id) {
+            marks.scene.remove_stamp(id).ok();
+        }
+        self.instances.marks.extend((!marks.stamps.is_empty()).then_some((handle.slot, marks)));
+        self.note_marks(handle.slot);
+    }
+
+    /// Makes the scene of an instance's stamps anew, if it has any, after its variant has changed.
+    pub(super) fn mark_again(&mut self, slot: u32) {
+        let instance = self.instance_at(slot);
+        if let Some(scene) = instance.marks.map(|_| instance.template().whole())
+            && let Some(marks) = self.instances.marks.get_mut(&slot)
+        {
+            marks.scene = scene;
+            self.note_marks(slot);
+        }
+    }
+
+    /// The slots of a prototype's instances that have stamps.
+    pub(super) fn marked(&self, family: u32) -> Vec<u32> {
+        let is_own = |&slot: &u32| self.instances.variants[self.instances.all[slot].variant].family == family;
+        self.instances.marks.keys().copied().filter(is_own).collect()
+    }
+
+    /// Has all that rests on an instance follow a change in the scene of its stamps.
+    pub(super) fn note_marks(&mut self, slot: u32) {
+        if let Some(Marks { scene, depth, key, .. }) = self.instances.marks.get_mut(&slot) {
+            (*depth, *key) = (scene.deepest_imprint(), fresh_stamp());
+        }
+        self.instances.all[slot].stamp = fresh_stamp();
+        self.log.count_instance_edit();
+        self.refit_instance(slot);
+    }
+}

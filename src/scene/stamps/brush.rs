@@ -1,0 +1,174 @@
+//! A brush: the shape that stamps press, and its colours.
+
+use std::sync::{Arc, OnceLock};
+
+use glam::{DVec2, I64Vec2, UVec2, Vec2, Vec4};
+
+use super::imprint::Rect;
+use super::texels::Texels;
+use crate::error::{Error, ErrorKind, Result};
+use crate::height::{Bilinear, CellRect, ColorMap, HeightMap, Heights, Wrap};
+use crate::key::fresh_stamp;
+use crate::limits;
+
+/// Bounds over no more cells than this along each axis are exact.
+const EXACT_CELLS: f64 = 8.0;
+
+/// The shape of a [`Stamp`](super::Stamp): a height map in which 0 leaves the surface alone and 1 has the stamp's whole depth.
+///
+/// Values may be negative, as for the rim of a crater. Holes count as 0, and so does everything around the map. Make
+/// one for each shape and keep it: clones share their samples, and are equal.
+#[derive(Clone)]
+pub struct Brush(Arc<Maps>);
+
+struct Maps {
+    given: (HeightMap, Option<ColorMap>),
+    key: u64,
+    heights: Texels<f32>,
+    /// The same values, for their pyramid.
+    bounded: HeightMap,
+    range: [f64; 2],
+    /// Made once a picture shows it.
+    averages: OnceLock<Vec<Texels<f32>>>,
+    /// Multiplied by their alpha. The first has the whole size.
+    colors: OnceLock<Vec<Texels<Vec4>>>,
+}
+
+impl Brush {
+    /// A brush without colours.
+    ///
+    /// # Errors
+    /// The map is past [`limits::BRUSH_SIDE`].
+    pub fn new(heights: HeightMap) -> Result<Self> {
+        Self::of(heights, None)
+    }
+
+    /// A brush that also paints. The colours lie over the heights whatever their size, and cover by their alpha.
+    ///
+    /// # Errors
+    /// A map is past [`limits::BRUSH_SIDE`].
+    pub fn colored(heights: HeightMap, colors: ColorMap) -> Result<Self> {
+        Self::of(heights, Some(colors))
+    }
+
+    fn of(given: HeightMap, colors: Option<ColorMap>) -> Result<Self> {
+        let size: UVec2 = UVec2::new(given.width(), given.height());
+        let side: u32 = colors.iter().map(|it| it.width().max(it.height())).fold(size.max_element(), u32::max);
+        if side > limits::BRUSH_SIDE {
+            let cause: String = format!("a side of {side} samples is past the limit of {}", limits::BRUSH_SIDE);
+            return Err(Error::new(ErrorKind::LimitExceeded, "brush", cause, "scale it down"));
+        }
+        let heights: Texels<f32> = Texels::new(size, |at| given.get(at.x, at.y).unwrap_or(0.0));
+        let bounded: HeightMap = HeightMap::from_floats(heights.size.x, heights.values.clone());
+        let range: [f64; 2] = bounded.range().unwrap_or_default().map(f64::from);
+        let (key, averages, painted) = (fresh_stamp(), OnceLock::new(), OnceLock::new());
+        Ok(Self(Arc::new(Maps { given: (given, colors), key, heights, bounded, range, averages, colors: painted })))
+    }
+
+    /// Its height map.
+    pub fn heights(&self) -> &HeightMap {
+        &self.0.given.0
+    }
+
+    /// Its colour map.
+    pub fn colors(&self) -> Option<&ColorMap> {
+        self.0.given.1.as_ref()
+    }
+
+    /// Equal only for clones.
+    pub(crate) fn key(&self) -> u64 {
+        self.0.key
+    }
+
+    /// Its least and greatest value. They include 0.
+    pub(super) fn range(&self) -> [f64; 2] {
+        self.0.range
+    }
+
+    /// How many cells it has along each axis. A *point* counts those, from its border.
+    #[inline]
+    pub(crate) fn cells(&self) -> DVec2 {
+        self.0.heights.cells()
+    }
+
+    #[inline]
+    pub(crate) fn values(&self) -> Bilinear<'_> {
+        let Texels { size, values } = &self.0.heights;
+        Bilinear { samples: values, columns: size.x, rows: size.y }
+    }
+
+    #[inline]
+    pub(crate) fn at(&self, point: DVec2) -> f64 {
+        let is_inside: bool = point.min_element() > 0.0 && point.cmplt(self.cells()).all();
+        if is_inside { self.values().at(point) } else { 0.0 }
+    }
+
+    /// Bounds on its values in a rectangle of points.
+    pub(crate) fn range_in(&self, rect: Rect) -> [f64; 2] {
+        let [low, high] = rect.map(|end| end.max(DVec2::ZERO).min(self.cells()));
+        let cells: CellRect = CellRect::around(low, high);
+        if (high - low).max_element() > EXACT_CELLS {
+            return Heights::new(&self.0.bounded, [Wrap::Clamp; 2]).rough_range(cells).unwrap_or_default().map(f64::from);
+        }
+        let (columns, rows) = (cells.first.x..=cells.last.x, cells.first.y..=cells.last.y);
+        let corners = rows.flat_map(|row| columns.clone().map(move |column| I64Vec2::new(column, row)));
+        let values = corners.map(|corner| self.at(corner.as_dvec2().max(low).min(high)));
+        values.fold([f64::INFINITY, f64::NEG_INFINITY], |[least, most], value| [least.min(value), most.max(value)])
+    }
+
+    /// The value that a point is shaded with and its change a cell, for a sample that covers so many cells.
+    pub(super) fn shading(&self, point: DVec2, area: f64) -> (f64, DVec2) {
+        let (Maps { heights, averages, .. }, place) = (&*self.0, point / self.cells());
+        let averages: &[Texels<f32>] = if area > 1.0 { averages.get_or_init(|| heights.averages()) } else { &[] };
+        let read = |level: &Texels<f32>| -> glam::Vec3 {
+            let step: DVec2 = level.cells().recip() / 2.0;
+            let rise = |axis: DVec2| level.at(place + axis * step) - level.at(place - axis * step);
+            (Vec2::new(rise(DVec2::X), rise(DVec2::Y)) * (level.cells() / self.cells()).as_vec2()).extend(level.at(place))
+        };
+        let shading: glam::DVec3 = heights.filtered(averages, area / self.cells().element_product(), read).as_dvec3();
+        (shading.z, shading.truncate())
+    }
+
+    /// Its colour there, encoded as it was given and multiplied by its alpha. Without a colour map it is white, and
+    /// covers as far as it moves the surface.
+    pub(super) fn color(&self, point: DVec2, area: f64) -> Vec4 {
+        let levels: &[Texels<Vec4>] = self.0.colors.get_or_init(|| {
+            let whole: Texels<Vec4> = self.painted();
+            let mut levels: Vec<Texels<Vec4>> = whole.averages();
+            levels.insert(0, whole);
+            levels
+        });
+        levels[0].filtered(&levels[1..], area / self.cells().element_product(), |level| level.at(point / self.cells()))
+    }
+
+    fn painted(&self) -> Texels<Vec4> {
+        let Some(map) = self.colors() else {
+            let Texels { size, values } = &self.0.heights;
+            return Texels { size: *size, values: values.iter().map(|it| Vec4::splat(it.abs().min(1.0))).collect() };
+        };
+        Texels::new(UVec2::new(map.width(), map.height()), |at| {
+            let color: Vec4 = Vec4::from(map.pixels()[(at.y * map.width() + at.x) as usize].map(f32::from)) / 255.0;
+            (color.truncate() * color.w).extend(color.w)
+        })
+    }
+}
+
+impl PartialEq for Brush {
+    fn eq(&self, other: &Self) -> bool {
+        self.key() == other.key()
+    }
+}
+
+impl Eq for Brush {}
+
+impl std::hash::Hash for Brush {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.key().hash(state);
+    }
+}
+
+impl std::fmt::Debug for Brush {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Brush({}x{})", self.heights().width(), self.heights().height())
+    }
+}

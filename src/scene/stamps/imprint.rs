@@ -1,0 +1,138 @@
+//! An imprint: what one stamp does to the offsets of one facet, after its fades and before its mitres.
+
+use glam::{DVec2, Vec4};
+
+use super::brush::Brush;
+use crate::scene::chart::Linear;
+use crate::scene::handle::StampId;
+use crate::scene::tree::rect_around;
+
+/// The lowest and highest corner, in grid coordinates relative to the chart's origin.
+pub(crate) type Rect = [DVec2; 2];
+
+#[inline]
+pub(crate) fn rects_meet(a: Rect, b: Rect) -> bool {
+    a[0].cmple(b[1]).all() && b[0].cmple(a[1]).all()
+}
+
+pub(super) fn corners([low, high]: Rect) -> [DVec2; 4] {
+    [low, low.with_x(high.x), high, low.with_y(high.y)]
+}
+
+/// What becomes of an offset where the imprint has its whole [strength](Imprint::strength).
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Effect {
+    /// This is added.
+    Shift(f64),
+    /// This takes its place.
+    Flatten(Linear<f64>),
+}
+
+#[derive(PartialEq)]
+pub(crate) struct Imprint {
+    pub id: StampId,
+    /// A hash of all that shapes or colours it.
+    pub key: u64,
+    pub brush: Brush,
+    /// The point of the brush that lies at some grid coordinates.
+    pub point: Linear<DVec2>,
+    /// It runs out where one of these goes from 1 to 0: in front of the stamp, behind it, and on what faces away.
+    pub ramps: [Linear<f64>; 3],
+    pub effect: Effect,
+    /// Linear; `None` if it paints nothing.
+    pub tint: Option<Vec4>,
+    /// It does nothing outside this.
+    pub rect: Rect,
+    /// It rests on no heights or earlier imprints outside this, which holds the `rect`.
+    pub(super) searched: Rect,
+    /// Bounds on the sum of all shifts up to its own, wherever it lies.
+    pub(super) shift: [f64; 2],
+    /// Bounds on how far it flattens the facet's own relief. Both include 0.
+    pub(super) pull: [f64; 2],
+}
+
+/// A ramp's share of the strength. It has no kinks, so neither have the normals.
+#[inline]
+pub(super) fn eased(ramp: f64) -> f64 {
+    let share: f64 = ramp.clamp(0.0, 1.0);
+    share * share * (3.0 - 2.0 * share)
+}
+
+/// The least and the greatest of some numbers.
+#[inline]
+pub(super) fn range_of(values: impl IntoIterator<Item = f64>) -> [f64; 2] {
+    values.into_iter().fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], it| [low.min(it), high.max(it)])
+}
+
+fn product([a, b]: [f64; 2], [c, d]: [f64; 2]) -> [f64; 2] {
+    range_of([a * c, a * d, b * c, b * d])
+}
+
+impl Imprint {
+    /// Whether it does more than paint.
+    #[inline]
+    pub fn has_depth(&self) -> bool {
+        self.effect != Effect::Shift(0.0)
+    }
+
+    /// What the ramps leave of the brush.
+    #[inline]
+    pub fn weight(&self, grid: DVec2) -> f64 {
+        self.ramps.iter().map(|ramp| eased(ramp.at(grid))).product()
+    }
+
+    #[inline]
+    pub fn strength(&self, grid: DVec2) -> f64 {
+        self.brush.at(self.point.at(grid)) * self.weight(grid)
+    }
+
+    /// What it makes of an offset at a point.
+    #[inline]
+    pub fn pressed(&self, grid: DVec2, offset: f64) -> f64 {
+        match self.effect {
+            _ if !rects_meet(self.rect, [grid; 2]) => offset,
+            Effect::Shift(depth) => offset + depth * self.strength(grid),
+            Effect::Flatten(level) => offset + (level.at(grid) - offset) * self.strength(grid),
+        }
+    }
+
+    /// For each ramp, its least and greatest value in the hull of some points.
+    pub fn ramps_over(&self, points: &[DVec2]) -> [[f64; 2]; 3] {
+        self.ramps.map(|ramp| range_of(points.iter().map(|&point| ramp.at(point))))
+    }
+
+    /// The sum of how much the ramps change in the hull of some points. Those that are whole all over it do not count.
+    pub fn ramps_change(&self, points: &[DVec2]) -> f64 {
+        self.ramps_over(points).into_iter().filter(|ramp| ramp[0] < 1.0).map(|[low, high]| high - low).sum()
+    }
+
+    /// Bounds on its strength in the hull of some points.
+    pub fn strengths(&self, points: &[DVec2]) -> [f64; 2] {
+        let weights = self.ramps_over(points).into_iter().map(|ramp| ramp.map(eased));
+        weights.fold(self.brush.range_in(rect_around(points.iter().map(|&point| self.point.at(point)))), product)
+    }
+
+    /// What it can make of a range of offsets in a rectangle.
+    pub(super) fn pressed_range(&self, rect: Rect, [low, high]: [f64; 2]) -> [f64; 2] {
+        let corners: [DVec2; 4] = corners([rect[0].max(self.rect[0]), rect[1].min(self.rect[1])]);
+        let [least, most] = self.strengths(&corners);
+        let is_all_over: bool = self.rect[0].cmple(rect[0]).all() && rect[1].cmple(self.rect[1]).all();
+        let strengths: [f64; 2] = if is_all_over { [least, most] } else { [least.min(0.0), most.max(0.0)] };
+        match self.effect {
+            Effect::Shift(depth) => {
+                let [down, up] = product(strengths, [depth; 2]);
+                [low + down, high + up]
+            }
+            Effect::Flatten(level) => {
+                let levels: [f64; 2] = range_of(corners.map(|corner| level.at(corner)));
+                let drawn = |from: f64, to: f64| range_of(strengths.map(|share| from + (to - from) * share));
+                [drawn(low, levels[0])[0], drawn(high, levels[1])[1]]
+            }
+        }
+    }
+
+    /// Bounds on what it adds itself.
+    pub(super) fn own_shift(&self) -> [f64; 2] {
+        if let Effect::Shift(depth) = self.effect { product(self.brush.range(), [depth; 2]) } else { [0.0; 2] }
+    }
+}

@@ -1,0 +1,133 @@
+//! Some imprints of one facet, in an index.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::DVec2;
+use rstar::primitives::{GeomWithData, Rectangle};
+use rstar::{AABB, RTree};
+use smallvec::SmallVec;
+
+use super::imprint::{Imprint, Rect, rects_meet};
+use crate::scene::girth::rounded_depth;
+use crate::scene::handle::StampId;
+
+/// Over more imprints than this, bounds come from what each knows of those before it, and not from their brushes.
+const MOST_FOLLOWED: usize = 8;
+
+type Entry = GeomWithData<Rectangle<[f64; 2]>, Arc<Imprint>>;
+
+/// Imprints in the order that they are pressed.
+pub(crate) type Near<'a> = SmallVec<[&'a Arc<Imprint>; 4]>;
+
+#[derive(Default)]
+pub(crate) struct Imprints {
+    by_id: BTreeMap<StampId, Arc<Imprint>>,
+    tree: RTree<Entry>,
+    /// As [`moves`](Self::moves) gives it for all of them, once they are [settled](Self::settle).
+    pub whole: [f64; 2],
+    /// No offset is moved farther than this. It is rounded up, so that most stamps leave it alone.
+    pub depth: f64,
+}
+
+fn entry(imprint: Arc<Imprint>) -> Entry {
+    Entry::new(Rectangle::from_corners(imprint.searched[0].into(), imprint.searched[1].into()), imprint)
+}
+
+pub(super) fn hull([a, b]: [f64; 2], [c, d]: [f64; 2]) -> [f64; 2] {
+    [a.min(c), b.max(d)]
+}
+
+pub(super) fn sum([a, b]: [f64; 2], [c, d]: [f64; 2]) -> [f64; 2] {
+    [a + c, b + d]
+}
+
+impl Imprints {
+    pub fn of(imprints: impl Iterator<Item = Arc<Imprint>>) -> Self {
+        let by_id: BTreeMap<StampId, Arc<Imprint>> = imprints.map(|imprint| (imprint.id, imprint)).collect();
+        let tree: RTree<Entry> = RTree::bulk_load(by_id.values().cloned().map(entry).collect());
+        let mut all: Self = Self { by_id, tree, ..Self::default() };
+        all.settle();
+        all
+    }
+
+    /// Puts in a stamp's imprint, or none. If that changes anything, it returns the old one and the new.
+    pub(super) fn replace(&mut self, id: StampId, new: Option<Imprint>) -> Option<[Option<Arc<Imprint>>; 2]> {
+        if self.by_id.get(&id).map(Arc::as_ref) == new.as_ref() {
+            return None;
+        }
+        let (old, new) = (self.by_id.remove(&id), new.map(Arc::new));
+        old.iter().for_each(|old| _ = self.tree.remove(&entry(Arc::clone(old))));
+        if let Some(new) = &new {
+            self.tree.insert(entry(Arc::clone(new)));
+            self.by_id.insert(id, Arc::clone(new));
+        }
+        Some([old, new])
+    }
+
+    pub(super) fn settle(&mut self) {
+        self.whole = Self::moves(self.iter());
+        self.depth = rounded_depth(self.whole[1].max(-self.whole[0]));
+    }
+
+    /// In the order that they are pressed.
+    pub fn iter(&self) -> impl Iterator<Item = &Arc<Imprint>> {
+        self.by_id.values()
+    }
+
+    /// Those that rest on anything in a rectangle, in no order.
+    pub(super) fn resting_on(&self, [low, high]: Rect) -> impl Iterator<Item = &Arc<Imprint>> {
+        self.tree.locate_in_envelope_intersecting(AABB::from_corners(low.into(), high.into())).map(|entry| &entry.data)
+    }
+
+    fn meeting(&self, rect: Rect) -> impl Iterator<Item = &Arc<Imprint>> {
+        self.resting_on(rect).filter(move |imprint| rects_meet(imprint.rect, rect))
+    }
+
+    /// Those that may move or paint something in a rectangle.
+    pub fn near(&self, rect: Rect) -> Near<'_> {
+        let mut near: Near<'_> = self.meeting(rect).collect();
+        near.sort_unstable_by_key(|imprint| imprint.id);
+        near
+    }
+
+    /// Those of them that may move something.
+    pub fn deep(&self, rect: Rect) -> Near<'_> {
+        let mut near: Near<'_> = self.near(rect);
+        near.retain(|imprint| imprint.has_depth());
+        near
+    }
+
+    /// Whether there are any such.
+    #[inline]
+    pub fn reach_into(&self, rect: Rect) -> bool {
+        self.meeting(rect).any(|imprint| imprint.has_depth())
+    }
+
+    /// What they make of an offset at a point.
+    pub fn pressed(&self, grid: DVec2, offset: f64) -> f64 {
+        self.near([grid; 2]).iter().fold(offset, |offset, imprint| imprint.pressed(grid, offset))
+    }
+
+    /// What they can make of a range of the facet's own offsets in a rectangle.
+    pub fn pressed_range(&self, rect: Rect, offsets: [f64; 2]) -> [f64; 2] {
+        let deep = self.meeting(rect).filter(|imprint| imprint.has_depth());
+        let mut first: SmallVec<[&Arc<Imprint>; MOST_FOLLOWED + 1]> = deep.take(MOST_FOLLOWED + 1).collect();
+        if first.len() > MOST_FOLLOWED {
+            return sum(offsets, Self::moves(self.meeting(rect)));
+        }
+        first.sort_unstable_by_key(|imprint| imprint.id);
+        let [low, high] = first.iter().fold(offsets, |range, imprint| imprint.pressed_range(rect, range));
+        let [least, most] = sum(offsets, Self::moves(first.into_iter()));
+        [low.max(least).min(most), high.min(most).max(least)]
+    }
+
+    /// Bounds on how far the relief is moved wherever no other imprints lie. They include 0.
+    ///
+    /// The last shift at a point bounds the sum of all there, and flattening only mixes two offsets.
+    pub fn moves<'a>(imprints: impl Iterator<Item = &'a Arc<Imprint>>) -> [f64; 2] {
+        let [shift, pull] =
+            imprints.fold([[0.0; 2]; 2], |[shift, pull], it| [hull(shift, it.shift), hull(pull, it.pull)]);
+        sum(shift, pull)
+    }
+}

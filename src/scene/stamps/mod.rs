@@ -1,0 +1,25 @@
+//! Stamps: relief that belongs to a place, and not to a material.
+//!
+//! ```text
+//!   brush ──size, place and turn──▶ stamp ──each facet that it reaches──▶ imprint
+//! ```
+//!
+//! Imprints are kept up with every edit, and depend on nothing but what the scene holds and the order of its stamps.
+
+mod brush;
+mod edit;
+mod imprint;
+mod imprints;
+mod look;
+mod placing;
+mod press;
+mod stamp;
+mod store;
+mod texels;
+
+pub use brush::Brush;
+pub(crate) use imprint::{Effect, Imprint, Rect, rects_meet};
+pub(crate) use imprints::Imprints;
+pub(crate) use look::Look;
+pub use stamp::{Stamp, StampMode};
+pub(super) use store::Stamps;
