@@ -81,7 +81,8 @@ pub use mesher::{Effort, MeshedMap, Mesher};
 pub use query::{Hit, Ray, Triangle};
 pub use scene::{Changes, changes};
 pub use scene::{
-    Brush, Stamp, StampId, StampMode, Hold, InstanceId, Material, MaterialId, Model, ModelId, Polygon, PolygonId, Prototype, PrototypeId, Scene,
+    Brush, Hold, InstanceId, Material, MaterialId, Model, ModelId, Polygon, PolygonId, Prototype, PrototypeId, Scene,
+    Stamp, StampId, StampMode,
 };
 pub use tessellator::{
     Buffers, CacheStats, CompactPatch, Frame, Pack, Packer, PatchPlacement, Piece, PieceId, Snapshot, Tessellator,

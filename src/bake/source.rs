@@ -17,13 +17,24 @@ pub(crate) struct Source {
     /// The least of these, from 0 to 1, is the share of the relief that shading shows.
     #[cfg_attr(not(feature = "io"), expect(dead_code, reason = "only files have normal textures"))]
     pub fades: SmallVec<[Linear<f64>; 1]>,
+    /// Stamps move its relief, which no texture of its material can then show.
+    #[cfg_attr(not(feature = "io"), expect(dead_code, reason = "only files have normal textures"))]
+    pub is_pressed: bool,
 }
 
 impl Source {
     pub(super) fn new(scene: &Scene, id: FacetId) -> Self {
         let facet: &Facet = scene.facet(id);
         let (footprint, carried) = (facet.footprint().collect(), scene.carried(id));
-        Self { material: facet.material, chart: facet.chart, footprint, carried, fades: shaded_fades(scene, id) }
+        let is_pressed: bool = facet.imprints.as_ref().is_some_and(|imprints| imprints.depth > 0.0);
+        Self {
+            is_pressed,
+            material: facet.material,
+            chart: facet.chart,
+            footprint,
+            carried,
+            fades: shaded_fades(scene, id),
+        }
     }
 
     /// The plain surface's unit normal.

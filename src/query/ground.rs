@@ -20,6 +20,7 @@ impl Displaced<'_> {
             && let Some(runs) = map.straight_runs(window)
             && self.faded(window, [1.0; 2]) == [1.0; 2]
             && self.material.units.scale.abs() > 1e-100
+            && !self.is_stamped(window)
         {
             return Direct::march((self, map.source), window, runs, tube, cast);
         }
@@ -157,8 +158,9 @@ impl Ground for General<'_> {
         let values: [f64; 4] = self.relief.samples.cell(first);
         let [a, b, c, d] = values.map(|value| self.relief.material.offset(value));
         let range: [f64; 2] = [lesser(lesser(a, b), lesser(c, d)), greater(greater(a, b), greater(c, d))];
+        let window: CellRect = CellRect { first, last: first + 1 };
         let ([low, high], [lowest, highest]) =
-            (self.relief.faded(CellRect { first, last: first + 1 }, range), tube.extent(2, span));
+            (self.relief.facet.pressed(window, self.relief.faded(window, range)), tube.extent(2, span));
         if lowest <= high && low <= highest {
             self.relief.hand_cell(first, values, cast);
         }

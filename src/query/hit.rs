@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3};
 use super::Ray;
 use super::cast::Found;
 use super::probe::{Kind, Piece};
-use crate::scene::{Facet, InstanceRef, MaterialId, PolygonId, Scene};
+use crate::scene::{Facet, InstanceRef, MaterialId, PolygonId, Scene, Stamp};
 use crate::surface::{SurfacePoint, normal};
 
 /// A point of the displaced surface, from [`Scene::cast_ray`] or [`Scene::ground_at`].
@@ -17,6 +17,7 @@ pub struct Hit {
     position: DVec3,
     normal: DVec3,
     face_normal: DVec3,
+    plain_normal: DVec3,
     uv: DVec2,
     lightmap_uv: DVec2,
     polygon: PolygonId,
@@ -39,16 +40,29 @@ impl Hit {
         };
         let (uv, lightmap_uv) = (facet.chart.uv.at(grid), facet.chart.lightmap.at(grid));
         let (polygon, material) = (scene.polygon_at(piece.facet, grid), facet.material);
-        Self { distance, position: ray.at(distance), normal, face_normal, uv, lightmap_uv, polygon, material }
+        let plain_normal: DVec3 = facet.chart.direction.at(grid).normalize_or(facet.normal);
+        Self {
+            distance,
+            position: ray.at(distance),
+            normal,
+            face_normal,
+            plain_normal,
+            uv,
+            lightmap_uv,
+            polygon,
+            material,
+        }
     }
 
     /// A hit on an instance's variant, as one of `ray` on the instance.
     pub(super) fn placed(self, instance: &InstanceRef<'_>, ray: &Ray) -> Self {
-        let [normal, face_normal] = [self.normal, self.face_normal].map(|it| instance.placement().matrix3 * it);
+        let [normal, face_normal, plain_normal] =
+            [self.normal, self.face_normal, self.plain_normal].map(|it| instance.placement().matrix3 * it);
         Self {
             position: ray.at(self.distance),
             normal,
             face_normal,
+            plain_normal,
             polygon: instance.id.copy_of(self.polygon),
             ..self
         }
@@ -75,6 +89,11 @@ impl Hit {
         self.face_normal
     }
 
+    /// The unit normal that the polygon would have here without any relief: the one to aim a decal by.
+    pub fn plain_normal(&self) -> DVec3 {
+        self.plain_normal
+    }
+
     /// Texture coordinates, after the material's transform and before wrapping.
     pub fn uv(&self) -> DVec2 {
         self.uv
@@ -93,6 +112,17 @@ impl Hit {
     /// That polygon's material.
     pub fn material(&self) -> MaterialId {
         self.material
+    }
+}
+
+impl Stamp {
+    /// Puts it where a ray has hit, square to the polygon there. On an instance it [follows](Self::following) that.
+    pub fn on(self, hit: &Hit) -> Self {
+        let placed: Self = self.at(hit.position, hit.plain_normal);
+        match hit.polygon.instance() {
+            Some(instance) => placed.following(instance),
+            None => placed.in_world(),
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use glam::DVec3;
 use super::caps::Cap;
 use super::probe::{Probe, padded};
 use super::strips::Strip;
-use crate::scene::{Facet, FacetId, Junction, Scene, Seam, box_around};
+use crate::scene::{Facet, FacetId, Junction, Scene, box_around};
 use crate::surface::{Displaced, Joint};
 
 pub(super) struct KeptSeams {
@@ -33,14 +33,14 @@ impl Scene {
 
     fn list_seams(&self, id: FacetId) -> KeptSeams {
         let kept = self.seams(id).filter(|(seam, own, _)| seam.keeper == Some(*own));
-        let open = kept.flat_map(|(seam, ..)| self.joints(seam)).filter(|joint| self.is_open(joint));
+        let open = kept.flat_map(|(seam, ..)| Joint::all(self, seam)).filter(|joint| self.is_open(joint));
         let mut junctions: Vec<&Junction> =
             self.junctions(id).iter().map(|junction| &**junction).filter(|it| it.keeper == Some(id)).collect();
         // An outline can pass one point twice.
         junctions.sort_unstable_by_key(|junction| junction.point);
         junctions.dedup_by_key(|junction| junction.point);
         let cap = |junction: &Junction| -> Option<Cap> {
-            let joints: Vec<Joint> = junction.seams.iter().flat_map(|seam| self.joints(seam)).collect();
+            let joints: Vec<Joint> = junction.seams.iter().flat_map(|seam| Joint::all(self, seam)).collect();
             let may_gape: bool = joints.len() > 2 && joints.iter().any(|joint| self.is_open(joint));
             may_gape.then(|| Cap::new(self, junction.point, joints))
         };
@@ -49,10 +49,6 @@ impl Scene {
         let boxes = Displaced::new(self, id).map(|relief| relief.bounds()).into_iter();
         let boxes = boxes.chain(strips.iter().map(|it| it.bounds(self))).chain(caps.iter().map(|it| it.bounds(self)));
         KeptSeams { bounds: padded(box_around(boxes.flatten(), 0.0)), strips, caps }
-    }
-
-    fn joints(&self, seam: &Seam) -> impl Iterator<Item = Joint> {
-        Joint::all(seam, |side| self.facet(side.facet).cells.is_some())
     }
 
     fn is_open(&self, joint: &Joint) -> bool {

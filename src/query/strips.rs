@@ -9,6 +9,7 @@ use crate::surface::{Border, Joint, Segment, SurfacePoint, bevel, greater, lesse
 
 /// A strip of no more cells than this is turned into triangles.
 const FEWEST_CELLS: f64 = 2.0;
+const FEWEST_BRUSH_CELLS: f64 = 8.0;
 /// A strip keeps its bounds for this many stretches, as they are far wider where mitres meet at its ends.
 const STRETCHES: usize = 16;
 
@@ -75,7 +76,8 @@ impl Strip {
 
 /// Spans are always halved, so that a strip has the same triangles for every probe.
 fn visit(sides: &[Border<'_>; 2], is_opposed: bool, span: [f64; 2], wanted: [f64; 2], probe: &mut impl Probe) {
-    let is_long: bool = (span[1] - span[0]) * sides[0].cells().max(sides[1].cells()) > FEWEST_CELLS;
+    let is_long: bool = (span[1] - span[0]) * sides[0].cells().max(sides[1].cells()) > FEWEST_CELLS
+        || sides.iter().any(|side| side.brush_cells(span) > FEWEST_BRUSH_CELLS);
     let middle: f64 = span[0].midpoint(span[1]);
     if is_long && (wanted[1] < middle || wanted[0] > middle) {
         return visit(

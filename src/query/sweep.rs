@@ -1,5 +1,7 @@
 //! The search that serves any probe: windows are halved for as long as their boxes reach it.
 
+use std::cell::RefCell;
+
 use glam::{DVec3, I64Vec2};
 
 use super::probe::{Hull, Kind, Piece, Probe};
@@ -14,18 +16,26 @@ impl Displaced<'_> {
             return self.hand_cell(window.first, self.samples.cell(window.first), probe);
         }
         let Some(offsets) = self.offsets(window).filter(|_| self.touches(window)) else { return };
-        let prism: [DVec3; 8] = self.prism(window, offsets);
-        let points: [DVec3; 8] = prism.map(|point| self.position(point));
-        let edges: [DVec3; 3] = [1, 2, 4].map(|corner| points[corner] - points[0]);
-        if probe.reaches(&Hull { points: &points, margin: self.slide(&prism).world + self.slack, edges: &edges }) {
+        if self.is_reached(&self.prism(window, offsets), probe) {
             halves(window).into_iter().for_each(|half| self.sweep(half, probe));
         }
+    }
+
+    /// Whether a probe may reach the relief in a prism, whose upper corners follow its lower ones.
+    #[inline]
+    fn is_reached<const N: usize>(&self, prism: &[DVec3; N], probe: &impl Probe) -> bool {
+        let points: [DVec3; N] = prism.map(|point| self.position(point));
+        let edges: [DVec3; 3] = [1, 2, N / 2].map(|corner| points[corner] - points[0]);
+        probe.reaches(&Hull { points: &points, margin: self.slide(prism).world + self.slack, edges: &edges })
     }
 
     /// Hands a probe the triangles of the cell that starts at a sample, given the values at its corners.
     #[inline]
     pub(super) fn hand_cell(&self, cell: I64Vec2, values: [f64; 4], probe: &mut impl Probe) {
-        self.cell(cell, values, &mut |corners| probe.take(&Piece::new(corners, Kind::Face, self.slack)));
+        let probe = RefCell::new(probe);
+        self.cell_where(cell, values, &|prism| self.is_reached(prism, &**probe.borrow()), &mut |corners| {
+            probe.borrow_mut().take(&Piece::new(corners, Kind::Face, self.slack));
+        });
     }
 }
 

@@ -21,7 +21,7 @@ impl Displaced<'_> {
     #[inline]
     pub(super) fn trace(&self, cast: &mut Cast<'_>) {
         let Some(range) = self.samples.extent().range() else { return };
-        let offsets: [f64; 2] = self.offsets_of(self.cells, range);
+        let offsets: [f64; 2] = self.facet.pressed_anywhere(self.offsets_of(self.cells, range));
         self.follow(self.cells, offsets, cast);
         if !self.trims.mitres.is_empty() {
             self.trace_flaps(offsets, cast);

@@ -25,6 +25,7 @@ mod survey;
 
 mod draw;
 mod gather;
+mod imprints;
 mod lanes;
 mod renderer;
 mod resolve;

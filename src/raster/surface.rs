@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::camera::Camera;
 use super::heights::values_at;
+use super::imprints::Imprinted;
 use super::lanes::{Floats, Vectors, confine, floats};
 use super::layers::{Layered, Shares};
 use super::maps::Maps;
@@ -47,6 +48,7 @@ pub(super) struct Surface<'a> {
     layered: Option<(Box<Layered<'a>>, bool)>,
     /// The colour map and the lightmap.
     colors: [Option<Sampler<'a>>; 2],
+    imprinted: Option<Box<Imprinted>>,
 }
 
 /// The front of a piece, or the back of a double-sided one, which is drawn as a piece that is turned over.
@@ -76,7 +78,11 @@ impl<'a> PieceSide<'a> {
     /// Its facet, if its surface serves every other such part of that, but for its `level`.
     pub fn spanned_facet(&self) -> Option<FacetId> {
         let Form::Part(_, part) = self.piece.form else { return None };
-        (part.follows_chart() && !part.basis.chart.is_curved() && self.tiled_patch().is_none()).then_some(part.facet)
+        (part.follows_chart()
+            && !part.basis.chart.is_curved()
+            && part.basis.imprints.is_empty()
+            && self.tiled_patch().is_none())
+        .then_some(part.facet)
     }
 
     /// On a height source, the patch whose samples shade it: its own, or for a seam that of one of its sides.
@@ -131,6 +137,16 @@ impl<'a> Surface<'a> {
             let patch = side.tiled_patch().map_or((Grain::LEVEL, 0.0), |it| (it.patch.grain(), it.low_offset));
             (Box::new(Layered::new((composite, material.detail()), patch, maps, origin, cell_area)), displaced)
         });
+        // Without relief, the slopes are those of the imprints alone, and in world units.
+        let scale: f64 = if displaced { material.units.scale } else { 1.0 };
+        let imprinted = || {
+            Box::new(Imprinted {
+                imprints: basis.imprints.clone(),
+                origin: origin - basis.chart.origin,
+                cell_area,
+                scale,
+            })
+        };
         let sign: f64 = if is_back { -1.0 } else { 1.0 };
         Self {
             grid_from_point: (!side.interpolates_grid())
@@ -143,8 +159,8 @@ impl<'a> Surface<'a> {
             curved: chart.is_curved(),
             // Scaled to a cell of unit area, so that products of them stay in range.
             tangents: [du, dv].map(|tangent| (tangent / cell_area.sqrt()).as_vec3()),
-            tilts: duals.map(|dual| (dual * material.units.scale * sign).as_vec3()),
-            height_scale: (sign * material.units.scale / cell_area.sqrt()) as f32,
+            tilts: duals.map(|dual| (dual * scale * sign).as_vec3()),
+            height_scale: (sign * scale / cell_area.sqrt()) as f32,
             midlevel: material.units.midlevel as f32,
             fades: basis.fades_at(origin).filter(|_| displaced).collect(),
             colors: [
@@ -155,6 +171,7 @@ impl<'a> Surface<'a> {
             ],
             relief,
             layered,
+            imprinted: (!basis.imprints.is_empty()).then(imprinted),
         }
     }
 
@@ -175,8 +192,37 @@ impl<'a> Surface<'a> {
         shares: &mut Shares<S>,
         out: &mut [[Floats<S>; 2]; RUN],
     ) {
+        self.own_slopes(spots, taps, shares, out);
+        if let Some(imprinted) = &self.imprinted {
+            let offsets = |block: usize| -> Floats<S> {
+                let share: Floats<S> = Fading::new(self.fades.iter().copied(), spots.grids[block]).share;
+                self.rises(spots.grids[block], shares, block) * share * imprinted.scale as f32
+            };
+            imprinted.slopes(spots, offsets, out);
+        }
+    }
+
+    /// A block's values above the midlevel, before any fade.
+    #[inline(always)]
+    fn rises<S: Simd>(&self, grid: [Floats<S>; 2], shares: &Shares<S>, block: usize) -> Floats<S> {
+        match (&self.relief, &self.layered) {
+            (Some(it), _) => values_at(grid[0].token(), it.heights, it.sampler.placing.wrapped(grid)) - self.midlevel,
+            (_, Some((_, true))) => shares.offsets[block] - self.midlevel,
+            _ => floats(grid[0].token(), 0.0),
+        }
+    }
+
+    /// Those of its material.
+    #[inline(always)]
+    fn own_slopes<S: Simd>(
+        &self,
+        spots: Spots<'_, S>,
+        taps: &mut Taps<'a, S>,
+        shares: &mut Shares<S>,
+        out: &mut [[Floats<S>; 2]; RUN],
+    ) {
         if let Some((layered, _)) = &self.layered {
-            layered.slopes(spots, taps, (shares, !self.fades.is_empty()), out);
+            layered.slopes(spots, taps, (shares, !self.fades.is_empty() || self.imprinted.is_some()), out);
         }
         match (&self.relief, &self.layered) {
             (Some(relief), _) => relief.slopes(spots, taps, out),
@@ -187,11 +233,7 @@ impl<'a> Surface<'a> {
             for (block, (&grid, slope)) in spots.grids.iter().zip(out).enumerate() {
                 let fading: Fading<Floats<S>> = Fading::new(self.fades.iter().copied(), grid);
                 if fading.share.simd_lt(1.0).any_true() {
-                    let value: Floats<S> = match &self.relief {
-                        Some(it) => values_at(grid[0].token(), it.heights, it.sampler.placing.wrapped(grid)),
-                        None => shares.offsets[block],
-                    };
-                    *slope = fading.slope(*slope, value - self.midlevel);
+                    *slope = fading.slope(*slope, self.rises(grid, shares, block));
                 }
             }
         }
@@ -233,7 +275,7 @@ impl<'a> Surface<'a> {
         if let Some((layered, _)) = &self.layered {
             layered.colors(spots, taps, (shares, std::mem::replace(&mut tint, Vec3::ONE)), colors);
         }
-        tint * 255.0
+        self.imprinted.as_ref().map_or(tint * 255.0, |imprinted| imprinted.paint(spots, tint * 255.0, &mut colors[0]))
     }
 
     /// Multiplies those by the lightmap. Returns what that leaves to multiply them by.

@@ -308,7 +308,9 @@ impl Scene {
     /// Has the hierarchy follow a body's box, if it is a model.
     pub(super) fn move_model_box(&mut self, body: u32) {
         let bounds: Option<[DVec3; 2]> = self.bodies[body].bounds().filter(|_| body != LOOSE);
-        std::mem::replace(&mut self.bodies[body].listed, bounds).into_iter().for_each(|it| self.models.remove(it, body));
+        std::mem::replace(&mut self.bodies[body].listed, bounds)
+            .into_iter()
+            .for_each(|it| self.models.remove(it, body));
         self.models.extend(bounds.map(|bounds| (bounds, body)).into_iter().collect());
     }
 }

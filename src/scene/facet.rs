@@ -84,7 +84,8 @@ impl Facet {
             let exact: Footprint = corners.iter().map(|corner| map.transform_point2(corner.height_uv)).collect();
             Some((Some(map.inverse()), footprint(&exact, basis)?))
         };
-        let on_map: Option<(Option<DAffine2>, Footprint)> = material.grid_from_uv().filter(|_| face.has_area).and_then(on_map);
+        let on_map: Option<(Option<DAffine2>, Footprint)> =
+            material.grid_from_uv().filter(|_| face.has_area).and_then(on_map);
         let (uv_from_grid, grid) = on_map.unwrap_or_else(|| (None, in_plane(&corners, basis)));
         Self::on_grid(face, (id, material), &corners, &grid, uv_from_grid)
     }
@@ -95,11 +96,13 @@ impl Facet {
         let corners: SmallVec<[Corner; 4]> = face.corners.iter().map(unmasked).collect();
         let (first, basis) = (corners[0].position, widest_triangle(&corners));
         let across: DVec3 = (corners[1].position - first).try_normalize().filter(|_| face.has_area)?;
-        let flat = |corner: &Corner| [across, across.cross(face.normal)].map(|it| it.dot(corner.position - first)).into();
+        let flat =
+            |corner: &Corner| [across, across.cross(face.normal)].map(|it| it.dot(corner.position - first)).into();
         let [low, high] = rect_around(corners.iter().map(flat));
         let scaled = |corner: &Corner| (flat(corner) - low) * (LEVEL_CELLS / (high - low).max_element());
         let grid: Footprint = footprint(&corners.iter().map(scaled).collect::<Footprint>(), basis)?;
-        let ([low, high], plain) = (rect_around(grid.clone()), Self::on_grid(face, (id, material), &corners, &grid, None));
+        let ([low, high], plain) =
+            (rect_around(grid.clone()), Self::on_grid(face, (id, material), &corners, &grid, None));
         Some(Self { cells: Some(CellRect::around(low, high)), is_level: true, ..plain })
     }
 

@@ -249,7 +249,10 @@ impl Scene {
     pub(crate) fn may_fade(&self, id: FacetId, facet: &Facet) -> bool {
         let material: &Material = self.material_of(facet);
         facet.has_own_relief()
-            && (material.edge_fade > 0.0 || material.relative_depth.is_some() || facet.is_scaled() || self.held(id).is_any())
+            && (material.edge_fade > 0.0
+                || material.relative_depth.is_some()
+                || facet.is_scaled()
+                || self.held(id).is_any())
     }
 
     /// The first polygon of a facet's surface.

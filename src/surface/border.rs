@@ -9,7 +9,7 @@ use super::mitre::Mitre;
 use super::point::{SurfacePoint, greater, lesser};
 use super::trims::Trims;
 use crate::height::CellRect;
-use crate::scene::{Facet, FacetId, Scene, Side, Weld, box_around};
+use crate::scene::{Facet, FacetId, Scene, Side, Weld, box_around, rect_around};
 
 /// One side of a seam. A place on it runs from 0 to 1. Where the seam is only a part of the facet's edge, the border
 /// is still cut from the segments of the whole edge, as the facet's triangles have no vertex at the seam's ends.
@@ -73,6 +73,14 @@ impl<'a> Border<'a> {
         self.relief.as_ref().map_or(0.0, |_| (self.grid(1.0) - self.grid(0.0)).abs().max_element())
     }
 
+    /// How many of the finest brush's cells a span is long, of the imprints that are near it.
+    pub fn brush_cells(&self, span: [f64; 2]) -> f64 {
+        let Some(imprints) = &self.facet.imprints else { return 0.0 };
+        let ends: [DVec2; 2] = span.map(|place| self.grid(place));
+        let near = imprints.deep(rect_around(ends)).into_iter();
+        near.map(|imprint| imprint.point.change(ends[1] - ends[0]).length()).fold(0.0, greater)
+    }
+
     /// Whether the two are the same line, because one relief goes on across the edge.
     pub fn continues(&self, other: &Self) -> bool {
         let (Some(own), Some(its)) = (&self.relief, &other.relief) else { return false };
@@ -86,6 +94,7 @@ impl<'a> Border<'a> {
         let is_whole: bool = self.shares == [0.0, 1.0] && other.shares == [0.0, 1.0];
         is_whole
             && self.facet.material == other.facet.material
+            && [self, other].iter().all(|it| it.facet.imprints.is_none())
             && own.trims.is_empty()
             && its.trims.is_empty()
             && meet(0)
@@ -207,7 +216,7 @@ impl<'a> Border<'a> {
     ) {
         let crossing: Option<[DVec4; 2]> = self.crossing(triangle, relief.footprint_edge(self.edge).1);
         let Some(ends) = crossing.filter(|[a, b]| a.w <= span[1] && span[0] <= b.w) else { return };
-        relief.trim(&ends, &mut |part| {
+        relief.trim(&ends, &|part, _| part[0].w <= span[1] && span[0] <= part[1].w, &mut |part| {
             let ends: [SurfacePoint; 2] = [relief.vertex(part[0].xyz()), relief.vertex(part[1].xyz())];
             take(Segment { places: [part[0].w, part[1].w], ends });
         });
@@ -255,6 +264,6 @@ impl<'a> Border<'a> {
         let [a, b, c, d] = relief.cell_corners(cell, relief.samples.cell(cell))?.map(|corner| corner.z);
         let DVec2 { x, y } = grid - cell.as_dvec2();
         let offset: f64 = if x >= y { a + (b - a) * x + (d - b) * y } else { a + (c - a) * y + (d - c) * x };
-        Some(relief.vertex(relief.trims.mitred(self.ends[end].extend(relief.trims.faded_at(self.ends[end], offset)))))
+        Some(relief.vertex(relief.trimmed(self.ends[end], offset)))
     }
 }

@@ -6,6 +6,7 @@ use glam::{DVec2, DVec3, DVec4, I64Vec2, Vec3Swizzles, Vec4Swizzles};
 
 use super::mitre::Mitre;
 use super::point::{ROUNDING, SurfacePoint, greater, lesser};
+use super::pressing::press;
 use super::trims::Trims;
 use crate::field::Field;
 use crate::geometry::{clip_polygon_by, split_polygon_by};
@@ -20,6 +21,7 @@ pub(super) const HALVES: [[usize; 3]; 2] = [[0, 1, 3], [0, 3, 2]];
 pub(crate) struct Displaced<'a> {
     pub id: FacetId,
     pub facet: &'a Facet,
+    /// Of its [heights](Scene::relief_of).
     pub material: &'a Material,
     pub samples: Field<'a>,
     pub trims: &'a Trims,
@@ -49,7 +51,7 @@ impl<'a> Displaced<'a> {
     #[inline]
     pub fn new(scene: &'a Scene, id: FacetId) -> Option<Self> {
         let facet: &Facet = scene.facet(id);
-        let material: &Material = scene.material_of(facet);
+        let material: &Material = scene.relief_of(facet);
         let (cells, samples, depth) = (facet.cells?, material.field()?, scene.depth(facet));
         Some(Self {
             id,
@@ -72,17 +74,17 @@ impl<'a> Displaced<'a> {
     /// Bounds on the offsets in a window, lowest first. `None` where there is nothing but holes.
     #[inline]
     pub fn offsets(&self, window: CellRect) -> Option<[f64; 2]> {
-        Some(self.offsets_of(window, self.samples.range(window)?))
+        Some(self.facet.pressed(window, self.offsets_of(window, self.samples.range(window)?)))
     }
 
     /// Whether a stamp may change the relief in a window, its border included. What holds for a part of a window must
     /// hold for the whole, or the coarse surface of queries cracks.
     #[inline]
-    pub fn is_stamped(&self, _window: CellRect) -> bool {
-        false
+    pub fn is_stamped(&self, window: CellRect) -> bool {
+        self.facet.imprints.as_ref().is_some_and(|imprints| imprints.reach_into(self.facet.rect_of(window.grown(1))))
     }
 
-    /// The offsets in a window that has this range of values.
+    /// The offsets in a window that has this range of values, before any imprint.
     #[inline]
     pub fn offsets_of(&self, window: CellRect, [low, high]: [f32; 2]) -> [f64; 2] {
         let (a, b) = (self.material.offset(low), self.material.offset(high));
@@ -160,6 +162,18 @@ impl<'a> Displaced<'a> {
 
     /// Gives `take` the triangles of the cell that starts at a sample, given the values at its corners.
     pub fn cell(&self, cell: I64Vec2, values: [f64; 4], take: &mut impl FnMut([SurfacePoint; 3])) {
+        self.cell_where(cell, values, &|_| true, take);
+    }
+
+    /// The same. A stamped cell can have any number, so those are left out that lie in a prism which is not `wanted`. Its
+    /// corners are those of a triangle, at a low and a high offset.
+    pub fn cell_where(
+        &self,
+        cell: I64Vec2,
+        values: [f64; 4],
+        wanted: &impl Fn(&[DVec3; 6]) -> bool,
+        take: &mut impl FnMut([SurfacePoint; 3]),
+    ) {
         let mut cuts: u32 = 0;
         for edge in 0..self.facet.corners.len() {
             let (from, inward) = self.footprint_edge(edge);
@@ -172,19 +186,34 @@ impl<'a> Displaced<'a> {
         }
         let Some(corners) = self.cell_corners(cell, values) else { return };
         let halves: [[usize; 3]; 2] = if self.facet.flipped { HALVES } else { [[0, 3, 1], [0, 2, 3]] };
-        if cuts == 0 && self.is_untrimmed(corners.into_iter()) {
+        if cuts == 0
+            && self.is_untrimmed(corners.into_iter())
+            && !self.is_stamped(CellRect { first: cell, last: cell + 1 })
+        {
             let [a, b, c, d] = corners;
             let vertices: [SurfacePoint; 4] = [self.vertex(a), self.vertex(b), self.vertex(c), self.vertex(d)];
             for [a, b, c] in halves {
                 take([vertices[a], vertices[b], vertices[c]]);
             }
         } else {
-            halves.into_iter().for_each(|half| self.cut(half.map(|corner| corners[corner].extend(0.0)), cuts, take));
+            halves
+                .into_iter()
+                .for_each(|half| self.cut_where(half.map(|corner| corners[corner].extend(0.0)), cuts, wanted, take));
         }
     }
 
     /// Gives `take` what is left of a triangle inside the footprint's edges in `cuts`.
     pub fn cut(&self, triangle: [DVec4; 3], cuts: u32, take: &mut impl FnMut([SurfacePoint; 3])) {
+        self.cut_where(triangle, cuts, &|_| true, take);
+    }
+
+    fn cut_where(
+        &self,
+        triangle: [DVec4; 3],
+        cuts: u32,
+        wanted: &impl Fn(&[DVec3; 6]) -> bool,
+        take: &mut impl FnMut([SurfacePoint; 3]),
+    ) {
         let (mut outline, mut spare): (Vec<DVec4>, Vec<DVec4>) = (Vec::new(), Vec::new());
         let mut kept: &[DVec4] = &triangle;
         for edge in (0..self.facet.corners.len()).filter(|edge| cuts >> edge & 1 != 0) {
@@ -193,7 +222,10 @@ impl<'a> Displaced<'a> {
             std::mem::swap(&mut outline, &mut spare);
             kept = &outline;
         }
-        self.trim(kept, &mut |part| take([0, 1, 2].map(|corner| self.vertex(part[corner].xyz()))));
+        let wanted = |part: &[DVec4], offsets: [f64; 2]| {
+            wanted(&std::array::from_fn(|it| part[it % 3].xy().extend(offsets[it / 3])))
+        };
+        self.trim(kept, &wanted, &mut |part| take([0, 1, 2].map(|corner| self.vertex(part[corner].xyz()))));
     }
 
     /// Whether nothing in the hull of some points is moved or creased. On a curved facet even a crease that moves
@@ -210,21 +242,38 @@ impl<'a> Displaced<'a> {
         self.trims.fades.is_empty() && self.trims.mitres.iter().all(is_clear)
     }
 
-    /// Fades and mitres a flat convex outline into triangles, or a segment into segments.
+    /// Fades, presses and mitres a flat convex outline into triangles, or a segment into segments. Of a stamped one, it
+    /// leaves out the parts that are not `wanted`, given bounds on their offsets.
+    ///
     /// Creases depend on nothing but the facet, so neighbours cut a shared edge alike.
-    pub fn trim(&self, outline: &[DVec4], out: &mut impl FnMut(&[DVec4])) {
-        let trims: &Trims = self.trims;
-        if self.is_untrimmed(outline.iter().map(|point| point.xyz())) {
+    pub fn trim(
+        &self,
+        outline: &[DVec4],
+        wanted: &impl Fn(&[DVec4], [f64; 2]) -> bool,
+        out: &mut impl FnMut(&[DVec4]),
+    ) {
+        let (trims, imprints) = (self.trims, self.facet.imprints.as_deref());
+        if imprints.is_none() && self.is_untrimmed(outline.iter().map(|point| point.xyz())) {
             return simplices(outline, |point| point, out);
         }
         let faded = |point: DVec4| point.with_z(trims.faded_at(point.xy(), point.z));
         let mitred = |point: DVec4| trims.mitred(point.xyz()).extend(point.w);
+        let mut mitre = |simplex: &[DVec4]| {
+            let creases = trims.mitres.iter().flat_map(Mitre::creases);
+            crease(simplex, creases, &mut |part| simplices(part, mitred, &mut *out));
+        };
         crease(outline, trims.fade_creases(), &mut |part| {
-            simplices(part, faded, |simplex| {
-                let creases = trims.mitres.iter().flat_map(Mitre::creases);
-                crease(simplex, creases, &mut |part| simplices(part, mitred, &mut *out));
+            simplices(part, faded, |simplex| match imprints {
+                Some(imprints) => press(imprints, simplex, wanted, &mut mitre),
+                None => mitre(simplex),
             });
         });
+    }
+
+    /// The same for one point.
+    pub fn trimmed(&self, grid: DVec2, offset: f64) -> DVec3 {
+        let faded: f64 = self.trims.faded_at(grid, offset);
+        self.trims.mitred(grid.extend(self.facet.imprints.as_ref().map_or(faded, |it| it.pressed(grid, faded))))
     }
 
     #[inline]

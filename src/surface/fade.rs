@@ -5,18 +5,14 @@ use smallvec::SmallVec;
 
 use super::trims::Trims;
 use crate::height::Lanes;
-use crate::scene::{Facet, FacetId, Linear, Material, Scene};
+use crate::scene::{Facet, FacetId, Linear, Scene};
 
 /// The share of the offset that is left for one reason, before it is clamped to 0..1 and the least is taken.
 pub(crate) type Fade = Linear<f64>;
 
 /// Most materials have none, and then nothing is surveyed.
 pub(super) fn fades(scene: &Scene, id: FacetId) -> &[Fade] {
-    let facet: &Facet = scene.facet(id);
-    let material: &Material = scene.material_of(facet);
-    let may_fade: bool =
-        material.edge_fade > 0.0 || material.relative_depth.is_some() || facet.is_scaled() || scene.held(id).is_any();
-    if facet.cells.is_some() && may_fade { &Trims::steady_of(scene, id).fades } else { &[] }
+    if scene.may_fade(id, scene.facet(id)) { &Trims::steady_of(scene, id).fades } else { &[] }
 }
 
 /// Fades for shading, each as `x × u + y × v + z` for grid coordinates counted from `shift`.

@@ -1,6 +1,6 @@
 //! Which sides of a seam are joined by a strip, and which way it faces.
 
-use crate::scene::{Seam, Side, Weld};
+use crate::scene::{Scene, Seam, Side, Weld};
 
 /// The strip between two sides of a seam. It runs the way that the hub walks it, and takes the hub's material.
 #[derive(Clone, Copy)]
@@ -11,10 +11,18 @@ pub(crate) struct Joint {
 }
 
 impl Joint {
-    /// The first side that `is_displaced` is joined to each of the others. Every strip answers the other side's own
+    /// The number of the side that is joined to each of the others, of those that are `displaced`: the first, unless that
+    /// has nothing but imprints and another has more.
+    pub fn hub(scene: &Scene, seam: &Seam, is_displaced: impl Fn(usize) -> bool) -> Option<usize> {
+        (0..seam.sides.len())
+            .filter(|&side| is_displaced(side))
+            .min_by_key(|&it| scene.facet(seam.sides[it].facet).is_level)
+    }
+
+    /// All of a seam at full resolution. Every strip answers the other side's own
     /// border, so a seam that is walked equally often both ways is closed, and with one strip fewer than it has sides.
-    pub fn all(seam: &Seam, is_displaced: impl Fn(&Side) -> bool) -> impl Iterator<Item = Self> {
-        let hub: Option<usize> = seam.sides.iter().position(is_displaced);
+    pub fn all<'a>(scene: &Scene, seam: &'a Seam) -> impl Iterator<Item = Self> + use<'a> {
+        let hub: Option<usize> = Self::hub(scene, seam, |side| scene.facet(seam.sides[side].facet).cells.is_some());
         (0..seam.sides.len()).filter_map(move |other| Some(Self::new(seam, hub.filter(|&hub| hub != other)?, other)))
     }
 

@@ -24,6 +24,7 @@ mod bevel;
 mod border;
 mod displaced;
 mod point;
+mod pressing;
 
 pub(crate) use basis::Basis;
 pub(crate) use bevel::bevel;

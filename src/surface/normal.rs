@@ -1,10 +1,12 @@
 //! The normal that the relief is shaded with.
 
+use std::sync::Arc;
+
 use glam::{DVec2, DVec3, Vec2};
 
 use super::fade::{Fade, Fading, fades, fades_at};
 use crate::field::Grain;
-use crate::scene::{Chart, Facet, FacetId, Material, Scene};
+use crate::scene::{Chart, Facet, FacetId, Imprint, Look, Material, Near, Scene, rects_meet};
 
 /// The unit normal of a facet's relief at a point, given relative to the chart's origin.
 ///
@@ -12,24 +14,41 @@ use crate::scene::{Chart, Facet, FacetId, Material, Scene};
 /// sample farther than one from the corners of the point's cell.
 pub(crate) fn normal(scene: &Scene, id: FacetId, grid: DVec2) -> DVec3 {
     let facet: &Facet = scene.facet(id);
-    tilted(&facet.chart, fades(scene, id), grid, facet.cells.map(|_| (scene.material_of(facet), Grain::EXACT)))
+    let relief = facet.has_own_relief().then(|| (scene.material_of(facet), Grain::EXACT));
+    let imprints: Near<'_> = facet.imprints.as_ref().map(|imprints| imprints.deep([grid; 2])).unwrap_or_default();
+    tilted(&facet.chart, fades(scene, id), grid, relief, imprints.into_iter())
 }
 
-/// Without `relief`, it is the plain surface's.
-pub(super) fn tilted(chart: &Chart, fades: &[Fade], grid: DVec2, relief: Option<(&Material, &Grain)>) -> DVec3 {
-    let slope: Option<Vec2> = relief.and_then(|relief| slope(relief, fades, chart.origin, grid + chart.origin));
+/// Without `relief` and `imprints`, it is the plain surface's.
+pub(super) fn tilted<'a>(
+    chart: &Chart,
+    fades: &[Fade],
+    grid: DVec2,
+    relief: Option<(&Material, &Grain)>,
+    imprints: impl Iterator<Item = &'a Arc<Imprint>>,
+) -> DVec3 {
+    let mut imprints = imprints.filter(|imprint| rects_meet(imprint.rect, [grid; 2])).peekable();
+    let own = relief.and_then(|relief| look(relief, fades, chart.origin, grid, imprints.peek().is_some()));
+    let Look { slope, .. } = imprints.fold(own.unwrap_or_default(), |look, imprint| imprint.shaded(grid, 0.0, look));
     let up: DVec3 = chart.direction.at(grid).normalize_or(DVec3::Y);
-    (up - chart.uphill(up, slope.unwrap_or_default().as_dvec2())).normalize_or(up)
+    (up - chart.uphill(up, slope)).normalize_or(up)
 }
 
-/// The change of offset a cell, fades included. They count from `origin`.
-fn slope((material, grain): (&Material, &Grain), fades: &[Fade], origin: DVec2, grid: DVec2) -> Option<Vec2> {
-    let (change, value) = material.field()?.shading(grid, grain);
+/// A material's relief with its fades. Few points need the offset, so it is 0 unless it is `needed`.
+fn look(
+    (material, grain): (&Material, &Grain),
+    fades: &[Fade],
+    origin: DVec2,
+    grid: DVec2,
+    needed: bool,
+) -> Option<Look> {
+    let (change, value) = material.field()?.shading(grid + origin, grain);
     let slope: Vec2 = change * material.units.scale as f32;
-    let fading: Fading<f32> = Fading::new(fades_at(fades, grid - origin), [0.0; 2]);
-    if fading.share == 1.0 {
-        return Some(slope);
+    let fading: Fading<f32> = Fading::new(fades_at(fades, grid), [0.0; 2]);
+    if fading.share == 1.0 && !needed {
+        return Some(Look { offset: 0.0, slope: slope.as_dvec2() });
     }
     let rise: f64 = material.offset(value());
-    Some(fading.slope(slope.into(), rise as f32).into())
+    let offset: f64 = if rise.is_nan() { 0.0 } else { rise * f64::from(fading.share) };
+    Some(Look { offset, slope: Vec2::from(fading.slope(slope.into(), rise as f32)).as_dvec2() })
 }

@@ -69,7 +69,9 @@ impl Survey<'_> {
             }
         }
         survey.hold_corners();
-        survey.add_share();
+        if !facet.is_level {
+            survey.add_share();
+        }
         let Survey { mut trims, footprint, .. } = survey;
         trims.mitres.iter_mut().for_each(|mitre| *mitre = mitre.rebased(DVec2::ZERO, &footprint));
         trims
@@ -80,7 +82,7 @@ impl Survey<'_> {
     }
 
     fn hold_width(&self) -> f64 {
-        self.scene.held(self.id).width(self.scene.depth(self.facet))
+        if self.facet.is_level { 0.0 } else { self.scene.held(self.id).width(self.scene.own_depth(self.facet)) }
     }
 
     /// Fades the relief towards the held faces of its model's box.
@@ -144,7 +146,7 @@ impl Survey<'_> {
         let holds_borders: bool = self.scene.held(self.id).holds_borders();
         let width: f64 = match seam.sides.len() {
             1 if holds_borders => self.hold_width(),
-            2.. if is_flat && seam.meets_plain => self.scene.material_of(self.facet).edge_fade,
+            2.. if is_flat && seam.meets_plain && !self.facet.is_level => self.scene.material_of(self.facet).edge_fade,
             _ => 0.0,
         };
         let is_faded: bool = width > 0.0;
@@ -155,7 +157,9 @@ impl Survey<'_> {
             let other: &Facet = self.scene.facet(neighbour.facet);
             let stays_flat: bool = is_flat && other.normal.abs_diff_eq(self.facet.normal, SAME_DIRECTION);
             if stays_flat || (holds_borders && side.is_smooth_with(neighbour, self.scene)) {
-                other.cells.into_iter().for_each(|_| goes_on(neighbour.facet, stays_flat));
+                if other.has_own_relief() || self.facet.is_level {
+                    goes_on(neighbour.facet, stays_flat);
+                }
             } else if let Some(slope) = mitre_slope(self.scene, side, neighbour).filter(|_| is_flat && !is_faded)
                 && let Some((line, ends)) = self.line(side)
             {
@@ -231,7 +235,7 @@ fn least_depth_share(scene: &Scene, id: FacetId, corner: &GridCorner) -> f64 {
             its.position == corner.position
                 && other.direction_at(its.grid).abs_diff_eq(own.direction_at(corner.grid), SAME_DIRECTION)
         };
-        other.material == own.material && other.cells.is_some() && other.corners.iter().any(meets)
+        other.material == own.material && other.has_own_relief() && other.corners.iter().any(meets)
     };
     let junction = scene.junctions(id).iter().filter(|junction| junction.point.position() == corner.position);
     let others = junction.flat_map(|junction| junction.facets()).map(|other| scene.facet(other));
@@ -256,6 +260,6 @@ fn mitre_slope(scene: &Scene, side: &Side, neighbour: &Side) -> Option<f64> {
     // Two faces back to back have no plane between them.
     let is_angled: bool = bisector.length() > SAME_DIRECTION && slope.abs() > SAME_DIRECTION;
     // At an inner edge, relief may rest on a plain face: a mitre would cut a notch there.
-    let wanted: bool = is_angled && (other.cells.is_some() || slope > 0.0);
+    let wanted: bool = is_angled && (other.has_own_relief() || slope > 0.0);
     wanted.then(|| slope.clamp(-Scene::STEEPEST_MITRE, Scene::STEEPEST_MITRE))
 }

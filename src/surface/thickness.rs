@@ -65,7 +65,7 @@ impl Scene {
     }
 
     fn depth_limits(&self, whole: Option<&Self>) -> BTreeMap<FacetId, Reshaped> {
-        let ids: Vec<FacetId> = self.facets().filter(|&id| self.facet(id).cells.is_some()).collect();
+        let ids: Vec<FacetId> = self.facets().filter(|&id| self.facet(id).has_own_relief()).collect();
         let elsewhere = whole.into_iter().flat_map(Self::materials).map(|(_, material)| material.reach());
         let deepest: f64 = ids.iter().map(|&id| sinking(self, self.facet(id))).chain(elsewhere).fold(0.0, f64::max);
         let solids: OnceLock<Solids> = OnceLock::new();
@@ -212,7 +212,7 @@ impl<'a> Sheet<'a> {
     /// Pieces that are small around the rims of the spots, with factors that are safe all over each.
     fn divided(&self, spots: &[Spot]) -> Pieces {
         let (outline, mut points) = (self.outline(), Vec::<DVec2>::new());
-        halve(&outline, spots, PART_WIDTH * self.scene.depth(self.facet), MOST_HALVINGS, &mut points);
+        halve(&outline, spots, PART_WIDTH * self.scene.own_depth(self.facet), MOST_HALVINGS, &mut points);
         let mut mesh: DelaunayTriangulation<Point2<f64>> = DelaunayTriangulation::new();
         let apart: f64 = 1e-4 * self.facet.room.free;
         for point in outline.iter().chain(&points).filter(|_| !points.is_empty()) {

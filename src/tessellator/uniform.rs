@@ -2,7 +2,7 @@
 
 use super::cut::{Outlines, Regions, Stuff};
 use super::part::{Part, Parts, Region, level_of};
-use super::patch::{Blank, Recipe};
+use super::patch::{Blank, Press};
 use super::seam::{Cover, Seams};
 use super::supply::{Jobs, Order, Store, Urgency, check_triangles};
 use super::view::{CAMERA, Sight};
@@ -25,7 +25,8 @@ pub(super) struct Plan {
     style: Style,
     effort: Effort,
     plain: Vec<Part>,
-    patches: Vec<(FacetId, Region, u8, Order)>,
+    /// Each with its level, and the depth of the imprints that it leaves out.
+    patches: Vec<(FacetId, Region, (u8, f32), Order)>,
     holed: Vec<FacetId>,
     /// Of the plain facets.
     error: f64,
@@ -75,7 +76,10 @@ impl Plan {
             self.error = self.error.max(omitted);
             return Ok(());
         };
-        let tolerance: f32 = match (self.style, regions.in_values(tolerance) as f32) {
+        // All windows leave room for imprints, so that they still share their borders.
+        let room: f64 =
+            if regions.facet.imprints.as_ref().is_some_and(|it| it.depth > 0.0) { Press::ROOM } else { 1.0 };
+        let tolerance: f32 = match (self.style, regions.in_values(tolerance / room) as f32) {
             (Style::Bake, exact) => exact.next_down().max(0.0),
             (Style::Frame { .. }, exact) => Blank::step(Blank::step_within(exact.max(1e-30))).min(exact),
         };
@@ -96,17 +100,18 @@ impl Plan {
                 .into_iter()
                 .try_for_each(|it| self.add_region(regions, it, tolerance, store));
         };
-        let order: Order =
-            store.order(blank.digest(stuff.fit), regions.heights, || Recipe { blank, fit: measured.fit });
-        let level: u8 = level_of(regions.heights, (!blank.content.is_flat()).then_some(tolerance));
-        self.patches.push((regions.id, region, level, order));
+        let order: Order = store
+            .order(blank.digest(stuff.fit), regions.heights, || regions.recipe(region.window, blank, measured.fit));
+        let level: u8 = level_of(regions.heights, (!blank.is_level()).then_some(tolerance));
+        let omitted: f32 = if blank.pressed.is_some() { 0.0 } else { stuff.stamps.depth };
+        self.patches.push((regions.id, region, (level, omitted), order));
         Ok(())
     }
 
     /// `None` if the window is too large for one patch.
     fn blank(&self, regions: &Regions<'_>, stuff: &Stuff, tolerance: f32) -> Option<Blank> {
         match self.style {
-            _ if stuff.flat_error.is_some_and(|error| error <= tolerance.next_down().max(0.0)) => Some(stuff.flat()),
+            _ if let Some(level) = stuff.level(tolerance.next_down().max(0.0)) => Some(level),
             Style::Bake => stuff.meshed(tolerance, Mip(0), self.effort, true),
             Style::Frame { pixel } => {
                 let Linear { du, dv, .. } = regions.facet.chart.position;
@@ -130,9 +135,10 @@ impl Plan {
     pub fn into_parts(self, scene: &Scene) -> Result<(Parts, f64)> {
         let (mut parts, mut seams, mut error, mut triangles) = (Parts::default(), Seams::default(), self.error, 0);
         self.plain.into_iter().for_each(|part| _ = seams.add(&mut parts, part, CAMERA));
-        for (id, region, level, mut order) in self.patches {
+        for (id, region, (level, omitted), mut order) in self.patches {
             let Some(patch) = order.patch().cloned() else { continue };
-            error = error.max(f64::from(patch.error) * scene.material_of(scene.facet(id)).units.scale.abs());
+            let scale: f64 = scene.relief_of(scene.facet(id)).units.scale.abs();
+            error = error.max((f64::from(patch.error) + f64::from(omitted)) * scale);
             triangles += patch.triangle_count as usize;
             seams.add(&mut parts, Part { level, ..Part::patch(scene, id, &region, patch, true) }, CAMERA);
         }

@@ -63,6 +63,12 @@ impl Lights {
         if material.composite.is_some() {
             return lit(self.add_layers(material, sources)?);
         }
+        if sources.iter().any(|source| source.is_pressed) {
+            if material.heights().is_some() && matches!(normals, Some(Normals::Relief | Normals::Triangles)) {
+                self.looks[first_look].remove_texture(NORMAL_SLOT);
+            }
+            return lit(Lighting::Creased);
+        }
         let Some((heights, grid_from_uv)) =
             material.heights().and(material.base_heights().zip(material.grid_from_uv()))
         else {

@@ -205,7 +205,10 @@ impl Scene {
         }
         let (material, families) = (Arc::clone(&used.material), used.prototypes.iter());
         for slot in families.flat_map(|&family| self.marked(family)).collect::<Vec<u32>>() {
-            let is_limited: bool = self.instances.prototypes[self.instances.variants[self.instances.all[slot].variant].family].limit.is_some();
+            let is_limited: bool = self.instances.prototypes
+                [self.instances.variants[self.instances.all[slot].variant].family]
+                .limit
+                .is_some();
             match self.instances.marks.get_mut(&slot).filter(|_| !is_limited) {
                 Some(marks) => {
                     marks.scene.change_material(id, Arc::clone(&material), written);

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use glam::DAffine3;
+
 use super::store::Relief;
 use crate::key::fresh_stamp;
 use crate::scene::handle::{InstanceId, StampId};
@@ -29,7 +31,8 @@ impl Scene {
     /// Follows the coming or going of one of an instance's stamps.
     pub(in crate::scene) fn mark_instance(&mut self, InstanceId(handle): InstanceId, id: StampId) {
         let instance = self.instance_at(handle.slot);
-        let stamp: Option<Stamp> = self.stamps.all.get(&id).map(|it| it.moved(&instance.stretch()).in_world());
+        let stamp: Option<Stamp> =
+            self.stamps.all.get(&id).map(|it| it.moved(&DAffine3::from_mat3(instance.stretch())).in_world());
         let new: Option<Scene> = instance.marks.is_none().then(|| instance.template().whole());
         let mut marks: Marks = match new {
             Some(scene) => Marks { stamps: BTreeSet::new(), scene, depth: 0.0, key: 0 },

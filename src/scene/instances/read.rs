@@ -172,11 +172,6 @@ impl<'a> InstanceRef<'a> {
         self.marks.is_some()
     }
 
-    /// From the prototype's space to the variant's.
-    pub(super) fn stretch(&self) -> DAffine3 {
-        DAffine3::from_mat3(self.variant.stretch.0)
-    }
-
     pub fn polygon_count(&self) -> usize {
         self.family.prototype.polygons.len()
     }
@@ -219,7 +214,7 @@ impl<'a> InstanceRef<'a> {
 
     /// What its variant is made from.
     pub fn template(&self) -> Template {
-        self.template_at(self.stretch())
+        self.template_at(DAffine3::from_mat3(self.variant.stretch.0))
     }
 
     /// Names its variant with today's settings of the materials, and then today's heights and stamps.

@@ -108,7 +108,10 @@ impl Brush {
         let [low, high] = rect.map(|end| end.max(DVec2::ZERO).min(self.cells()));
         let cells: CellRect = CellRect::around(low, high);
         if (high - low).max_element() > EXACT_CELLS {
-            return Heights::new(&self.0.bounded, [Wrap::Clamp; 2]).rough_range(cells).unwrap_or_default().map(f64::from);
+            return Heights::new(&self.0.bounded, [Wrap::Clamp; 2])
+                .rough_range(cells)
+                .unwrap_or_default()
+                .map(f64::from);
         }
         let (columns, rows) = (cells.first.x..=cells.last.x, cells.first.y..=cells.last.y);
         let corners = rows.flat_map(|row| columns.clone().map(move |column| I64Vec2::new(column, row)));
@@ -123,7 +126,8 @@ impl Brush {
         let read = |level: &Texels<f32>| -> glam::Vec3 {
             let step: DVec2 = level.cells().recip() / 2.0;
             let rise = |axis: DVec2| level.at(place + axis * step) - level.at(place - axis * step);
-            (Vec2::new(rise(DVec2::X), rise(DVec2::Y)) * (level.cells() / self.cells()).as_vec2()).extend(level.at(place))
+            (Vec2::new(rise(DVec2::X), rise(DVec2::Y)) * (level.cells() / self.cells()).as_vec2())
+                .extend(level.at(place))
         };
         let shading: glam::DVec3 = heights.filtered(averages, area / self.cells().element_product(), read).as_dvec3();
         (shading.z, shading.truncate())

@@ -5,7 +5,7 @@ use glam::{DVec2, Vec4};
 use super::imprint::{Effect, Imprint, eased, rects_meet};
 
 /// The relief at a point, as it is shaded.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Look {
     pub offset: f64,
     /// Its change a cell.

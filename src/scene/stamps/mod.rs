@@ -19,7 +19,7 @@ mod texels;
 
 pub use brush::Brush;
 pub(crate) use imprint::{Effect, Imprint, Rect, rects_meet};
-pub(crate) use imprints::Imprints;
+pub(crate) use imprints::{Imprints, Near};
 pub(crate) use look::Look;
 pub use stamp::{Stamp, StampMode};
 pub(super) use store::Stamps;

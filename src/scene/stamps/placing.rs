@@ -101,7 +101,8 @@ impl Ground<'_> {
         };
         let tint: Option<Vec4> = stamp.tint.map(Vec4::from).or(stamp.brush.colors().map(|_| Vec4::ONE));
         let (brush, searched) = (stamp.brush.clone(), rect_around(searched.into_iter().chain(rect)));
-        let imprint: Imprint = Imprint { id, key: 0, brush, point, ramps, effect, tint, rect, searched, shift: [0.0; 2], pull };
+        let imprint: Imprint =
+            Imprint { id, key: 0, brush, point, ramps, effect, tint, rect, searched, shift: [0.0; 2], pull };
         let shift: [f64; 2] = sum(shift_of(earlier(rect)), imprint.own_shift());
         (imprint.has_depth() || tint.is_some()).then(|| Imprint { key: key_of(&imprint), shift, ..imprint })
     }
@@ -150,6 +151,7 @@ fn key_of(Imprint { brush, point, ramps, effect, tint, .. }: &Imprint) -> u64 {
         Effect::Flatten(level) => (1, level),
     };
     let maps = ramps.iter().copied().chain([effect, point.map(|it| it.x), point.map(|it| it.y)]);
-    let numbers = maps.flat_map(|map| [map.base, map.du, map.dv]).chain(tint.iter().flat_map(|it| it.as_dvec4().to_array()));
+    let numbers =
+        maps.flat_map(|map| [map.base, map.du, map.dv]).chain(tint.iter().flat_map(|it| it.as_dvec4().to_array()));
     numbers.map(f64::to_bits).fold(mix(brush.key(), kind), mix)
 }

@@ -33,7 +33,8 @@ impl Scene {
         for face in self.bodies[body].faces_of(slot).map(|(face, _)| face).collect::<Vec<_>>() {
             let (id, own) = (FacetId { body, face }, self.bodies[body].face(face));
             let pressed = imprints_of(own).into_iter().flat_map(Imprints::iter).map(|imprint| imprint.id);
-            let due: BTreeSet<StampId> = pressed.chain(self.stamps.meeting(own.bounds(own.girth.reach(depth)))).collect();
+            let due: BTreeSet<StampId> =
+                pressed.chain(self.stamps.meeting(own.bounds(own.girth.reach(depth)))).collect();
             match due.is_empty() {
                 true => self.pad(id),
                 false => self.press(id, due),
@@ -99,7 +100,13 @@ impl Scene {
     }
 
     /// Gives a facet its imprints, and has a `level` one take its place if there are any.
-    fn keep_imprints(&mut self, id: FacetId, imprints: Option<Box<Imprints>>, level: Option<Facet>, before: Option<f64>) {
+    fn keep_imprints(
+        &mut self,
+        id: FacetId,
+        imprints: Option<Box<Imprints>>,
+        level: Option<Facet>,
+        before: Option<f64>,
+    ) {
         let is_plain_again: bool = imprints.is_none() && self.facet(id).is_level;
         if imprints.as_deref().map(|it| it.depth) != before {
             self.forget(self.face(id).bounds(0.0));

@@ -227,7 +227,8 @@ impl Stamp {
     pub(crate) fn axes(&self) -> DMat3 {
         let facing: DVec3 = self.facing.normalize_or(DVec3::Y);
         let across = |up: DVec3| Some(up.normalize_or_zero().cross(facing)).filter(|it| it.length() > 1e-3);
-        let right: DVec3 = across(self.up).or_else(|| across(DVec3::NEG_Z)).unwrap_or(DVec3::Y.cross(facing)).normalize();
+        let right: DVec3 =
+            across(self.up).or_else(|| across(DVec3::NEG_Z)).unwrap_or(DVec3::Y.cross(facing)).normalize();
         let (sin, cos) = self.turn.sin_cos();
         let right: DVec3 = right * cos + facing.cross(right) * sin;
         DMat3::from_cols(right, facing.cross(right), facing)

@@ -6,13 +6,15 @@ use glam::{DVec2, DVec3, Vec3};
 use rustc_hash::FxHashMap;
 
 use crate::key::mix;
-use crate::scene::{Batch, Materials};
+use crate::scene::{Batch, Materials, Scene};
+use crate::surface::Basis;
 use crate::tessellator::part::{Chunk, Geometry, Part, Parts};
 
 /// A seam shares a patch's vertex where their grid coordinates differ by less than this many cells.
 const SAME_GRID: f64 = 1.0 / 256.0;
 
 struct Writer<'a> {
+    scene: &'a Scene,
     parts: &'a Parts,
     materials: &'a Materials,
     chunk: Chunk,
@@ -34,7 +36,7 @@ pub(super) fn add_chunks(batch: &Batch, parts: &Parts, (name, origin): (u64, DVe
     let (materials, mut triangles) = (batch.scene.shared_materials(), Vec::<[u32; 3]>::new());
     for same_material in own.chunk_by(|a, b| a.1.basis.material == b.1.basis.material) {
         let (chunk, numbers) = (empty(same_material[0].1), FxHashMap::default());
-        let mut writer: Writer<'_> = Writer { parts, materials, chunk, numbers, has_span: false };
+        let mut writer: Writer<'_> = Writer { scene: &batch.scene, parts, materials, chunk, numbers, has_span: false };
         for same_facet in same_material.chunk_by(|a, b| a.1.facet == b.1.facet) {
             writer.has_span = false;
             for &(slot, part) in same_facet {
@@ -63,7 +65,8 @@ impl Writer<'_> {
         }
         if !std::mem::replace(&mut self.has_span, true) {
             self.numbers.clear();
-            self.chunk.start_span(&part.basis, part.shows_relief);
+            let imprints = self.scene.facet(part.facet).imprints.iter().flat_map(|imprints| imprints.iter());
+            self.chunk.start_span(&Basis::of(self.scene, part.facet).with(imprints), part.shows_relief);
         }
         let corners: [u16; 3] = [0, 1, 2].map(|corner| self.vertex(slot, triangle[corner], [a, b, c][corner]));
         self.chunk.triangles.push(corners);

@@ -62,7 +62,8 @@ impl LodKey {
 /// `widest` is the width that the gauge allows.
 pub(super) fn choose(instance: &InstanceRef<'_>, gauge: &mut Gauge, widest: f32, goal: &Goal<'_>) -> Wish {
     let Relief { depth, has_holes, scale, .. } = instance.relief();
-    if !goal.detail || (!has_holes && gauge.allows_error(depth)) {
+    // All instances share the plain LOD, so it can have no stamp's colours.
+    if !goal.detail || (!has_holes && !instance.has_stamps() && gauge.allows_error(depth)) {
         return Wish::Lod(LodKey::new(instance, Level::Plain { detail: goal.detail }));
     }
     let pixels: f64 = goal.widest_in_pixels();

@@ -1,5 +1,7 @@
 //! How a cut follows the scene's edits. Only the nodes that they touch are measured again.
 
+use std::collections::BTreeMap;
+
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
@@ -8,12 +10,22 @@ use super::node::{Node, Surface, Tree, Wish};
 use super::regions::Regions;
 use super::stuff::Stuff;
 use crate::height::{CellRect, Mip};
-use crate::scene::{Edit, FacetId, MaterialId};
+use crate::scene::{Edit, FacetId, MaterialId, Rect, rects_meet};
 use crate::tessellator::part::Region;
 use crate::tessellator::patch::tiled;
 
 /// With more edited regions than this, one search of the whole scene is quicker than one of each.
 const MOST_REGIONS: usize = 64;
+
+/// What an edit has changed of a facet.
+#[derive(Clone, Copy)]
+enum Change<'a> {
+    Anything,
+    /// These samples of its material.
+    Written(&'a [CellRect]),
+    /// Its imprints in these places.
+    Pressed(&'a [Rect]),
+}
 
 impl Cut {
     /// Drops the trees of facets that are gone or remade. Everything may then be tested.
@@ -24,16 +36,25 @@ impl Cut {
             return all.into_iter().for_each(|id| self.forget(pass, id));
         };
         for edit in edits {
-            if let Edit::Forgot(id) = edit {
-                self.forget(pass, id);
+            match edit {
+                Edit::Forgot(id) => self.forget(pass, id),
+                Edit::Pressed(id, _) if self.tree_of.get(&id).is_some_and(|&it| self.is_gone(pass, it)) => {
+                    self.forget(pass, id)
+                }
+                _ => {}
             }
         }
+    }
+
+    fn is_gone(&self, pass: &Pass<'_>, tree: u32) -> bool {
+        let Tree { id, stamp, .. } = self.trees[tree];
+        !pass.scene.has_facet(id) || pass.scene.facet(id).stamp != stamp
     }
 
     fn forget(&mut self, pass: &Pass<'_>, id: FacetId) {
         self.seams.forget(&mut self.parts, id);
         let Some(&tree) = self.tree_of.get(&id) else { return };
-        if !pass.scene.has_facet(id) || pass.scene.facet(id).stamp != self.trees[tree].stamp {
+        if self.is_gone(pass, tree) {
             return self.fell(tree);
         }
         self.unwatch(tree);
@@ -48,7 +69,7 @@ impl Cut {
                 let Tree { root, reach, .. } = &mut self.trees[tree];
                 let root: u32 = *root;
                 *reach = None;
-                self.measure_again(pass, root, None);
+                self.measure_again(pass, root, Change::Anything);
                 if self.nodes[root].halves.is_some() {
                     self.watch(pass, tree);
                 }
@@ -57,18 +78,24 @@ impl Cut {
         let known = std::mem::replace(&mut self.revision, pass.scene.revision());
         let Some(edits) = pass.scene.edits_since(known) else { return self.frontier.is_stale = true };
         let (mut written, mut regions) = (FxHashMap::<MaterialId, Vec<CellRect>>::default(), Vec::<[DVec3; 2]>::new());
+        let mut pressed: BTreeMap<FacetId, Vec<Rect>> = BTreeMap::new();
         for edit in edits {
             match edit {
                 Edit::Heights(material, rect) => written.entry(material).or_default().push(rect),
                 Edit::Region(region) => regions.push(region),
-                Edit::Forgot(_) | Edit::Pressed(..) => {}
+                Edit::Pressed(id, rect) => pressed.entry(id).or_default().push(rect),
+                Edit::Forgot(_) => {}
             }
         }
         if !written.is_empty() {
             let users = self.trees.slots().map(|tree| &self.trees[tree]);
             let users: Vec<(u32, &Vec<CellRect>)> =
                 users.filter_map(|tree| Some((tree.root, written.get(&tree.material)?))).collect();
-            users.into_iter().for_each(|(root, rects)| self.measure_again(pass, root, Some(rects)));
+            users.into_iter().for_each(|(root, rects)| self.measure_again(pass, root, Change::Written(rects)));
+        }
+        for (id, rects) in pressed {
+            let root: Option<u32> = self.tree_of.get(&id).map(|&tree| self.trees[tree].root);
+            root.into_iter().for_each(|root| self.measure_again(pass, root, Change::Pressed(&rects)));
         }
         match regions.len() > MOST_REGIONS {
             true => self.frontier.is_stale = true,
@@ -76,13 +103,21 @@ impl Cut {
         }
     }
 
-    /// Measures a node and those below it again: those near samples that were `written`, or else all.
-    fn measure_again(&mut self, pass: &Pass<'_>, slot: u32, written: Option<&[CellRect]>) {
-        let watched: Option<u64> = self.watched_key(pass, slot);
-        let node: &mut Node = &mut self.nodes[slot];
-        if std::mem::replace(&mut node.watched, watched) == watched && written.is_some() {
-            return;
+    /// Measures a node and those below it again, as far as a change touches them.
+    fn measure_again(&mut self, pass: &Pass<'_>, slot: u32, change: Change<'_>) {
+        let written: Option<&[CellRect]> = if let Change::Written(rects) = change { Some(rects) } else { None };
+        if let Change::Pressed(rects) = change {
+            let read = self.read_by(pass, slot).map(|(regions, window)| regions.facet.rect_of(window));
+            if !read.is_some_and(|read| rects.iter().any(|&rect| rects_meet(rect, read))) {
+                return;
+            }
+        } else {
+            let watched: Option<u64> = self.watched_key(pass, slot);
+            if std::mem::replace(&mut self.nodes[slot].watched, watched) == watched && written.is_some() {
+                return;
+            }
         }
+        let node: &mut Node = &mut self.nodes[slot];
         node.shown.iter_mut().for_each(|shown| shown.is_stale |= written.is_none() || shown.source.is_some());
         let (before, is_root) = (node.stuff().copied(), node.parent.is_none());
         if !matches!(node.surface, Surface::Unmeasured) {
@@ -94,7 +129,7 @@ impl Cut {
         if self.nodes[slot].stuff() != before.as_ref() {
             self.revise_wish(pass, slot, before, written);
         }
-        self.nodes[slot].halves.into_iter().flatten().for_each(|half| self.measure_again(pass, half, written));
+        self.nodes[slot].halves.into_iter().flatten().for_each(|half| self.measure_again(pass, half, change));
         self.make_due(slot);
     }
 
@@ -102,7 +137,13 @@ impl Cut {
     /// one. A stream keeps what it has ordered, since that is right or nearly so.
     fn revise_wish(&mut self, pass: &Pass<'_>, slot: u32, before: Option<Stuff>, written: Option<&[CellRect]>) {
         let (regions, node) = (self.regions(pass.scene, slot), &mut self.nodes[slot]);
-        let both = before.zip(node.stuff().copied()).filter(|(before, now)| before.fit == now.fit);
+        let now: Option<Stuff> = node.stuff().copied();
+        if let Some(((regions, shown), (before, now))) = regions.as_ref().zip(node.shown.as_mut()).zip(before.zip(now))
+        {
+            // A stream must see that what it shows is far off, to order a rough patch first.
+            shown.error += (before.stamps.differs_by(&now.stamps) * regions.material.units.scale.abs()) as f32;
+        }
+        let both = before.zip(now).filter(|(before, now)| before.fit == now.fit);
         let Some((before, now)) = both.filter(|_| pass.goal.streaming.is_some()) else {
             if matches!(node.wish, Wish::Patch { .. }) {
                 (node.wish, node.is_complete) = (Wish::Nothing, false);
@@ -120,16 +161,20 @@ impl Cut {
         }
     }
 
-    fn watched_key(&self, pass: &Pass<'_>, slot: u32) -> Option<u64> {
+    /// The samples that a node's part can be shaded from.
+    fn read_by<'a>(&self, pass: &Pass<'a>, slot: u32) -> Option<(Regions<'a>, CellRect)> {
         let (regions, node) = (self.regions(pass.scene, slot)?, &self.nodes[slot]);
-        let window: CellRect = node.region?.window;
         // Normals read one sample around the vertices, which a mitre can slide out of the window.
         let may_slide: bool = matches!(node.surface, Surface::Unmeasured) || !regions.trims().mitres.is_empty();
         let steps = DVec3::AXES.map(|axis| regions.facet.chart.grid_step(axis).abs());
         let slide: f64 =
             if may_slide { pass.scene.reach(regions.id) * (steps[0] + steps[1] + steps[2]).max_element() } else { 0.0 };
+        Some((regions, node.region?.window.grown(slide.min(1e12) as i64 + 3)))
+    }
+
+    fn watched_key(&self, pass: &Pass<'_>, slot: u32) -> Option<u64> {
+        let ((regions, read), window) = (self.read_by(pass, slot)?, self.nodes[slot].region?.window);
         let filter: i64 = if self.is_prefiltered { 2 * Mip::COARSEST.texel() } else { 0 };
-        let read: CellRect = window.grown(slide.min(1e12) as i64 + 3);
         let tiles: CellRect = regions.heights.map().map_or(read, |heights| tiled(window, heights).grown(filter));
         Some(regions.heights.key(CellRect { first: read.first.min(tiles.first), last: read.last.max(tiles.last) }))
     }

@@ -132,7 +132,7 @@ impl Cut {
         let tree: &mut Tree = &mut self.trees[self.nodes[slot].tree];
         let facet: &Facet = pass.scene.facet(tree.id);
         let ([a, b], has_holes) = pass.scene.offsets(facet);
-        let offsets: [f64; 2] = [a.min(b).min(0.0), a.max(b).max(pass.scene.pivot(facet))];
+        let offsets: [f64; 2] = facet.pressed_anywhere([a.min(b).min(0.0), a.max(b).max(pass.scene.pivot(facet))]);
         (tree.omitted, tree.has_holes) = (pass.scene.omitted(facet, [a, b]), has_holes);
         let outline: SmallVec<[DVec2; 8]> = facet.footprint().collect();
         let repeat: f64 = Regions::new(pass.scene, tree.id).map_or(f64::INFINITY, |regions| regions.repeat());
@@ -153,7 +153,9 @@ impl Cut {
         if let Some(measured) = &measured {
             let stuff: Stuff = Stuff::new(&regions, measured, pass.goal.prefilter);
             let stuff: Stuff = stuff.with_packs(&regions, &measured.fit, &pass.store.library);
-            let pad: f64 = regions.slide(outline, measured.offsets)
+            let Measured { offsets: [low, high], any_offsets, .. } = *measured;
+            let pad: f64 = regions.slide(outline, any_offsets)
+                + (low - any_offsets[0]).max(any_offsets[1] - high)
                 + f64::from(stuff.overshoot) * regions.material.units.scale.abs();
             (node.region, node.surface) = (Some(measured.region), Surface::Solid { stuff, pad });
             if node.parent.is_some() {

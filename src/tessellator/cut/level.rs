@@ -24,7 +24,10 @@ pub(super) fn choose(
     goal: &Goal<'_>,
 ) -> Option<Blank> {
     let scale: f64 = regions.material.units.scale.abs();
-    if stuff.flat_error.is_some_and(|error| gauge.allows_error(f64::from(error) * scale)) {
+    if stuff
+        .flat_error
+        .is_some_and(|error| gauge.allows_error((f64::from(error) + f64::from(stuff.stamps.depth)) * scale))
+    {
         return Some(stuff.flat());
     }
     // The halves of a provisional node would have bounds as loose as its own.
@@ -32,7 +35,8 @@ pub(super) fn choose(
         return None;
     }
     let mip: Mip = coarsest_mip(regions, stuff.coarsest_mip(), gauge, goal);
-    stuff.blank(gauge.tolerance(stuff.summary.extent.span(), scale), mip, goal.effort)
+    let span: f64 = stuff.summary.extent.span().max(stuff.stamps.depth.into());
+    stuff.blank(gauge.tolerance(span, scale * stuff.stamps.room()), mip, goal.effort)
 }
 
 /// The coarsest level whose texel is no wider than a pixel.
@@ -46,7 +50,12 @@ fn is_too_wide(regions: &Regions<'_>, node: &Node, gauge: &mut Gauge) -> bool {
     let (Linear { du, dv, .. }, cells) = (regions.facet.chart.position, node.cells());
     let width: f64 = ((du * cells.x as f64).length_squared() + (dv * cells.y as f64).length_squared()).sqrt();
     let is_tiled: bool = cells.max_element() > MESHED_CELLS && regions.heights.map().is_some();
-    cells.max_element() > FEWEST_CELLS && !gauge.allows_width(width / if is_tiled { TILED_WIDTH } else { 1.0 })
+    match cells.max_element() {
+        ..=1 => false,
+        // Imprints can be far finer than the cells.
+        2..=FEWEST_CELLS => node.stuff().is_some_and(|stuff| !gauge.allows_width(stuff.stamps.width.into())),
+        _ => !gauge.allows_width(width / if is_tiled { TILED_WIDTH } else { 1.0 }),
+    }
 }
 
 /// Whether a node is narrow for its distance, and still has too many repeats to plan ahead for.

@@ -10,6 +10,7 @@
 
 // What no camera changes.
 mod regions;
+mod stamped;
 mod stuff;
 mod window;
 

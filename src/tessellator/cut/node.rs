@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::stamped::Stamped;
 use super::stuff::Stuff;
 use crate::height::{Mip, Summary};
 use crate::scene::{FacetId, MaterialId};
@@ -115,6 +116,8 @@ pub(super) struct Source {
     /// In map values; `None` for a level patch.
     pub tolerance: Option<f32>,
     pub mip: Mip,
+    /// The imprints that are pressed into it.
+    pub stamps: Stamped,
 }
 
 impl Node {
@@ -189,8 +192,9 @@ impl Source {
     pub fn new(stuff: &Stuff, blank: Blank) -> Self {
         Self {
             summary: stuff.summary,
-            tolerance: (!blank.content.is_flat()).then_some(blank.tolerance),
+            tolerance: (!blank.is_level()).then_some(blank.tolerance),
             mip: blank.mip,
+            stamps: blank.pressed.map_or_else(Stamped::default, |_| stuff.stamps),
         }
     }
 }
@@ -214,10 +218,14 @@ impl Wish {
 
     /// If it is for other samples than today's, the order that will show most of them soonest. Were that given up, a
     /// window that is edited in every frame would never get a patch.
-    pub fn into_outdated(self, today: Summary) -> Option<Choice> {
+    ///
+    /// One for other imprints counts only until it is built, since a newer one comes as soon.
+    pub fn into_outdated(self, today: &Source) -> Option<Choice> {
         let Self::Patch { mut exact, stand_in } = self else { return None };
         let is_built: bool = exact.order.patch().is_some();
         let older: Option<Choice> = stand_in.filter(|it| !is_built && matches!(it.order, Order::Open(_)));
-        (exact.source.summary != today).then(|| older.unwrap_or(exact))
+        let is_outdated: bool = exact.source.summary != today.summary
+            || (!is_built && exact.source.stamps != today.stamps && exact.source.stamps.depth > 0.0);
+        is_outdated.then(|| older.unwrap_or(exact))
     }
 }

@@ -9,7 +9,7 @@ use super::regions::Regions;
 use super::stuff::Stuff;
 use crate::error::Result;
 use crate::mesher::Effort;
-use crate::tessellator::patch::{Blank, Digest, Recipe};
+use crate::tessellator::patch::{Blank, Content, Digest};
 use crate::tessellator::supply::{Held, Order, Urgency};
 use crate::tessellator::view::{AHEAD, CAMERA, LATER};
 
@@ -185,11 +185,14 @@ impl Cut {
         let exact: Choice = Choice { order: self.order(pass, regions, slot, blank.digest(stuff.fit), blank), source };
         let (before, mut stand_in) = (std::mem::replace(&mut self.nodes[slot].wish, Wish::Nothing), None);
         if pass.goal.streaming.is_some() && matches!(exact.order, Order::Open(_)) {
-            stand_in = before.into_outdated(stuff.summary).or_else(|| {
+            stand_in = before.into_outdated(&source).or_else(|| {
                 let error: f32 = regions.in_values(self.error_meanwhile(pass, regions, slot, above)) as f32;
                 let may_order: bool = exact.order.is_slow() && error > BLURRED * blank.tolerance;
                 cached_stand_in(pass, stuff, blank, error).or_else(|| {
-                    let rough: Blank = other_level(stuff, blank, 1, Effort::Fast, error).filter(|_| may_order)?;
+                    // Until it was stamped, the window was cut from the tiles of that step.
+                    let has_tiles: bool = blank.pressed.is_some() && matches!(blank.content, Content::Derived { .. });
+                    let effort: Effort = if has_tiles { pass.goal.effort } else { Effort::Fast };
+                    let rough: Blank = other_level(stuff, blank, 1, effort, error).filter(|_| may_order)?;
                     let order: Order = self.order(pass, regions, slot, rough.digest(stuff.fit), rough);
                     Some(Choice { order, source: Source::new(stuff, rough) })
                 })
@@ -213,7 +216,7 @@ impl Cut {
         pass.store.order(digest, regions.heights, || {
             let known = self.nodes[slot].region.zip(self.nodes[slot].stuff());
             let fit = known.map(|(region, stuff)| regions.fit_of(region, stuff.summary, &mut self.outlines));
-            Recipe { blank, fit: fit.unwrap_or_default() }
+            regions.recipe(self.nodes[slot].region.map_or(blank.window, |it| it.window), blank, fit.unwrap_or_default())
         })
     }
 
@@ -229,7 +232,9 @@ impl Cut {
             _ if node.halves.is_some() && pass.goal.allows_finer() => 0.0,
             _ => node.stuff().map_or(0.0, |stuff| match stuff.summary.extent {
                 extent if extent.holes => f64::INFINITY,
-                extent => regions.flat_error(extent),
+                extent => {
+                    regions.flat_error(extent) + f64::from(stuff.stamps.depth) * regions.material.units.scale.abs()
+                }
             }),
         }
     }
@@ -258,7 +263,7 @@ fn other_level(stuff: &Stuff, wanted: Blank, steps: i32, effort: Effort, error: 
 }
 
 /// The cached patch that is nearest to `wanted`, of those that err by less than `error`.
-fn cached_stand_in(pass: &mut Pass<'_>, stuff: &Stuff, wanted: Blank, error: f32) -> Option<Choice> {
+pub(super) fn cached_stand_in(pass: &mut Pass<'_>, stuff: &Stuff, wanted: Blank, error: f32) -> Option<Choice> {
     let goal: Goal<'_> = pass.goal;
     let steps = STAND_IN_STEPS.into_iter().filter(|&by| (by > 0 || goal.allows_finer()) && error > wanted.tolerance);
     steps.filter_map(|by| other_level(stuff, wanted, by, goal.effort, error)).find_map(|other| {

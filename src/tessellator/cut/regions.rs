@@ -22,8 +22,9 @@ pub(crate) struct Measured {
     /// Of a composite.
     pub readings: Option<Readings>,
     pub fit: Fit,
-    /// Bounds on its faded relief, lowest first.
+    /// Bounds on its faded and pressed relief, lowest first, and on that with its imprints left out too.
     pub offsets: [f64; 2],
+    pub any_offsets: [f64; 2],
 }
 
 /// Working memory. The first is the last measured region's part of the footprint, relative to the chart's origin.
@@ -34,6 +35,7 @@ pub(crate) struct Regions<'a> {
     pub scene: &'a Scene,
     pub id: FacetId,
     pub facet: &'a Facet,
+    /// Of its [heights](Scene::relief_of).
     pub material: &'a Material,
     pub heights: Field<'a>,
     cells: CellRect,
@@ -43,7 +45,7 @@ impl<'a> Regions<'a> {
     /// `None` for a plain facet.
     pub fn new(scene: &'a Scene, id: FacetId) -> Option<Self> {
         let facet: &Facet = scene.facet(id);
-        let material: &Material = scene.material_of(facet);
+        let material: &Material = scene.relief_of(facet);
         Some(Self { scene, id, facet, material, cells: facet.cells?, heights: material.field()? })
     }
 
@@ -106,15 +108,17 @@ impl<'a> Regions<'a> {
         let (summary, readings) = (!outline.is_empty()).then(survey)?;
         let [a, b] = summary.extent.range()?.map(|value| self.material.offset(value));
         outline.iter_mut().for_each(|point| *point += first);
-        let offsets: [f64; 2] = trims.faded(outline, [a.min(b), a.max(b)]);
-        fit.trims = trims.over(first, outline, offsets);
+        let bare: [f64; 2] = trims.faded(outline, [a.min(b), a.max(b)]);
+        let offsets: [f64; 2] = self.facet.pressed(window, bare);
+        let any_offsets: [f64; 2] = [offsets[0].min(bare[0]), offsets[1].max(bare[1])];
+        fit.trims = trims.over(first, outline, any_offsets);
         if !fit.trims.is_empty() {
             (fit.midlevel, fit.damping) = (self.material.units.midlevel, Fit::damping_of(self.facet));
         }
         if !(fit.trims.mitres.is_empty() && fit.trims.lifts.is_empty()) {
             fit.scale = self.material.units.scale;
         }
-        Some(Measured { region, summary, readings, fit, offsets })
+        Some(Measured { region, summary, readings, fit, offsets, any_offsets })
     }
 
     /// The farthest that mitres move the relief over an outline, in world units.

@@ -5,10 +5,12 @@
 
 use super::facing::Facing;
 use super::forest::{Cut, Pass};
-use super::node::{Need, Node, Shown, Source, Surface, Tree, Wish};
+use super::node::{Choice, Need, Node, Shown, Source, Surface, Tree, Wish};
+use super::plan::cached_stand_in;
+use super::stuff::Stuff;
 use crate::scene::Facet;
 use crate::tessellator::part::{Part, level_of};
-use crate::tessellator::patch::Patch;
+use crate::tessellator::patch::{Blank, Patch};
 use crate::tessellator::seam::Cover;
 use crate::tessellator::supply::Held;
 use crate::tessellator::view::CAMERA;
@@ -222,7 +224,9 @@ impl Cut {
     /// Stands in for a patch that is not built: something level, or nothing where that would cover a hole.
     fn show_placeholder(&mut self, pass: &mut Pass<'_>, slot: u32) {
         let (Some(regions), Some(&stuff)) = (self.regions(pass.scene, slot), self.nodes[slot].stuff()) else { return };
-        if stuff.summary.extent.holes {
+        if let Some((patch, source)) = self.unstamped(pass, slot, &stuff) {
+            self.place_patch(pass, slot, patch, source);
+        } else if stuff.summary.extent.holes {
             self.hide(slot);
             let (lanes, place) = self.nodes.lanes_mut(slot);
             let width: f64 = lanes.bounds(place).min().distance(lanes.bounds(place).max());
@@ -235,6 +239,15 @@ impl Cut {
         {
             self.place_patch(pass, slot, patch.clone(), Source::new(&stuff, stuff.flat()));
         }
+    }
+
+    /// A cached patch of the relief under the imprints that a node waits for, so that stamping it takes none of that away.
+    fn unstamped(&self, pass: &mut Pass<'_>, slot: u32, stuff: &Stuff) -> Option<(Held, Source)> {
+        let Wish::Patch { exact, .. } = &self.nodes[slot].wish else { return None };
+        let Source { tolerance, mip, .. } = Some(exact.source).filter(|source| source.stamps.depth > 0.0)?;
+        let wanted: Blank = stuff.bare().blank(tolerance?, mip, pass.goal.effort)?;
+        let mut choice: Choice = cached_stand_in(pass, &stuff.bare(), wanted, f32::INFINITY)?;
+        Some((choice.order.patch()?.clone(), choice.source))
     }
 
     fn show_plain(&mut self, pass: &Pass<'_>, slot: u32) {
@@ -258,7 +271,9 @@ impl Cut {
         // After an edit, the samples that it was built from can be this far from today's.
         let is_current: bool = source.summary.key == stuff.summary.key;
         let outdated_by: f64 = if is_current { 0.0 } else { source.summary.extent.union(stuff.summary.extent).span() };
-        let error: f64 = (f64::from(patch.error) + outdated_by) * regions.material.units.scale.abs();
+        let is_current: bool = is_current && (source.stamps.depth == 0.0 || source.stamps == stuff.stamps);
+        let error: f64 = (f64::from(patch.error) + outdated_by + source.stamps.differs_by(&stuff.stamps))
+            * regions.material.units.scale.abs();
         let level: u8 = level_of(regions.heights, source.tolerance);
         let part: Part = Part { level, ..Part::patch(pass.scene, regions.id, region, patch, is_current) };
         self.place(pass, slot, part, Some(source), error);

@@ -3,6 +3,7 @@
 use glam::I64Vec2;
 
 use super::regions::{Measured, Regions};
+use super::stamped::Stamped;
 use crate::field::{Field, Reading, Readings};
 use crate::height::{CellRect, Extent, Heights, Mip, Summary};
 use crate::mesher::Effort;
@@ -30,6 +31,7 @@ pub(crate) struct Stuff {
     pub flat_error: Option<f32>,
     /// How far the values of its patches, and of its neighbours' along its sides, can lie outside the window's own.
     pub overshoot: f32,
+    pub stamps: Stamped,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -132,6 +134,7 @@ impl Stuff {
             kind,
             flat_error: may_be_flat.then(|| (f64::from(Content::flat_error(summary.extent)) * fit.gain()) as f32),
             overshoot: overshoot(summary.extent, all),
+            stamps: regions.stamped(region.window),
         }
     }
 
@@ -164,7 +167,7 @@ impl Stuff {
 
     /// Whether it has a patch that is not level, at some tolerance.
     pub fn may_be_whole(&self) -> bool {
-        self.is_small() || !matches!(self.kind, Kind::Map { tiles: None, .. })
+        self.is_small() || !matches!(self.kind, Kind::Map { tiles: None, .. }) || self.stamps.depth > 0.0
     }
 
     pub fn readings(&self) -> Option<&Readings> {
@@ -180,13 +183,19 @@ impl Stuff {
         }
     }
 
+    /// The level patch, without any imprints.
     pub fn flat(&self) -> Blank {
-        Blank {
-            window: self.window,
-            content: Content::flat(self.summary.extent),
-            tolerance: self.summary.extent.span() as f32,
-            mip: Mip(0),
-        }
+        Blank::new(self.window, Content::flat(self.summary.extent), self.summary.extent.span() as f32, Mip(0))
+    }
+
+    /// The same with its imprints, if the relief under those is level to within a tolerance.
+    pub fn level(&self, tolerance: f32) -> Option<Blank> {
+        self.flat_error.filter(|&error| error <= tolerance).map(|_| self.stamps.press(self.flat(), tolerance))
+    }
+
+    /// As if no imprint were in it.
+    pub fn bare(&self) -> Self {
+        Self { stamps: Stamped::default(), ..*self }
     }
 
     /// The patch that is meshed for this window alone. `None` if the window is too large for that.
@@ -194,16 +203,22 @@ impl Stuff {
         let (window, key) = (self.window, self.summary.key);
         let Kind::Composite { readings, share, .. } = self.kind else {
             let content: Content = Content::Meshed { key, effort, shared_borders };
-            return self.is_small().then_some(Blank { window, content, tolerance, mip: Mip(0) });
+            return self
+                .is_small()
+                .then(|| self.stamps.press(Blank::new(window, content, tolerance, Mip(0)), tolerance));
         };
         let reading: Reading = readings.choose(tolerance * share, mip)?;
         let mip: Mip = if let Reading::Sum(mip) = reading { mip } else { Mip(0) };
-        Some(Blank { window, content: Content::Read { key, effort, shared_borders, reading }, tolerance, mip })
+        let content: Content = Content::Read { key, effort, shared_borders, reading };
+        Some(self.stamps.press(Blank::new(window, content, tolerance, mip), tolerance))
     }
 
     /// A frame's patch at a tolerance in map values, from a mip level if it can be. `None` if the window is too large
     /// for that.
     pub fn blank(&self, tolerance: f32, mip: Mip, effort: Effort) -> Option<Blank> {
+        if let Some(level) = self.level(tolerance).filter(|_| self.stamps.depth > 0.0) {
+            return Some(level);
+        }
         let Kind::Map { tiles, filtered, packed } = self.kind else {
             return self.meshed(tolerance, mip, effort, false);
         };
@@ -212,7 +227,7 @@ impl Stuff {
         let derived = |tiles: Option<Tiles>, mip: Mip| -> Option<Blank> {
             let Summary { extent, key } = tiles.filter(|tiles| tolerance >= tiles.finest)?.summary;
             let content: Content = Content::Derived { key, effort, range: [extent.low, extent.high], pack };
-            Some(Blank { window: self.window, content, tolerance, mip })
+            Some(self.stamps.press(Blank::new(self.window, content, tolerance, mip), tolerance))
         };
         derived(filtered.filter(|_| mip > Mip(0)), mip)
             .or_else(|| derived(packed.or(tiles), Mip(0)))

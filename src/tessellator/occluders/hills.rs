@@ -64,10 +64,10 @@ impl<'a> Hills<'a> {
     pub fn new(stage: Stage<'a>, id: FacetId, error: f64) -> Option<Self> {
         let (Stage { scene, camera, leeway, .. }, facet) = (stage, stage.scene.facet(id));
         let (material, chart) = (scene.material_of(facet), &facet.chart);
-        if !(material.terrain && camera.perspective && facet.cells.is_some() && stage.is_opaque(id, material)) {
+        if !(material.terrain && camera.perspective && facet.has_own_relief() && stage.is_opaque(id, material)) {
             return None;
         }
-        let shell: Aabb = Aabb::from_points(facet.shell(scene.offsets(facet).0));
+        let shell: Aabb = Aabb::from_points(facet.shell(facet.pressed_anywhere(scene.offsets(facet).0)));
         let is_whole: bool = camera.clip_planes.iter().all(|plane| plane.side_of_box(&shell) == Side::Front);
         let is_flat: bool = !chart.is_curved() && chart.direction.base.dot(facet.normal) > 0.5;
         let to_grid: DMat3 = DMat3::from_cols(chart.position.du, chart.position.dv, chart.direction.base).inverse();
@@ -209,7 +209,7 @@ impl<'a> Hills<'a> {
             }
             Field::Composite(composite) => composite.coarse_extent(rect),
         };
-        let [low, high] = self.offsets(extent).map(|offset| offset - self.eye.z);
+        let [low, high] = self.facet.pressed(rect, self.offsets(extent)).map(|offset| offset - self.eye.z);
         let length: f64 = distance.hypot(low.abs().max(high.abs()));
         let error: f64 = self.error * length / (distance / length).max(LEAST_SLANT.into()) + self.leeway.z;
         [(low - error) / distance, (high + error) / distance]

@@ -9,7 +9,8 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::head::{Head, Listed, Pose};
 use crate::geometry::Aabb;
-use crate::scene::{Chart, InstanceId, Linear, MaterialId, moved_box};
+use crate::key::mix;
+use crate::scene::{Chart, Imprint, InstanceId, Linear, MaterialId, moved_box};
 use crate::surface::Basis;
 
 pub(crate) struct Chunk {
@@ -32,15 +33,17 @@ pub(crate) struct Chunk {
     spans: Vec<Span>,
     uvs: Vec<Linear<Vec2>>,
     fades: Vec<Linear<f32>>,
+    imprints: Vec<Arc<Imprint>>,
 }
 
 /// The vertices and triangles that one facet shades. It has that facet's basis in single precision, since a dense model
 /// has about as many bytes in these as in its vertices.
 struct Span {
-    /// Where its vertices, triangles and fades start.
+    /// Where its vertices, triangles, fades and imprints start.
     first_vertex: u16,
     first_triangle: u32,
     first_fade: u32,
+    first_imprint: u32,
     shows_relief: bool,
     origin: DVec2,
     /// Relative to the chunk's origin.
@@ -57,7 +60,7 @@ impl Chunk {
 
     /// An empty one.
     pub fn new(material: MaterialId, polygon: u32, origin: DVec3) -> Self {
-        let (positions, grids, normals, triangles, spans, uvs, fades) = Default::default();
+        let (positions, grids, normals, triangles, spans, uvs, fades, imprints) = Default::default();
         let (key, is_plain, level, bounds) = (0, true, 0, Aabb::EMPTY);
         Self {
             key,
@@ -74,11 +77,12 @@ impl Chunk {
             spans,
             uvs,
             fades,
+            imprints,
         }
     }
 
     /// The vertices and triangles that follow are this facet's.
-    pub fn start_span(&mut self, Basis { chart, fades, .. }: &Basis, shows_relief: bool) {
+    pub fn start_span(&mut self, Basis { chart, fades, imprints, .. }: &Basis, shows_relief: bool) {
         let position: Linear<DVec3> = Linear { base: chart.position.base - self.origin, ..chart.position };
         let first_uv: usize = self.uvs.len();
         let uvs: [u8; 3] = [chart.uv, chart.height_uv, chart.lightmap].map(|map| {
@@ -92,6 +96,7 @@ impl Chunk {
             first_vertex: self.positions.len() as u16,
             first_triangle: self.triangles.len() as u32,
             first_fade: self.fades.len() as u32,
+            first_imprint: self.imprints.len() as u32,
             shows_relief,
             origin: chart.origin,
             position: position.map(|it| it.as_vec3()),
@@ -100,6 +105,7 @@ impl Chunk {
             uvs,
         });
         self.fades.extend(fades.iter().map(|fade| fade.map(|it| it as f32)));
+        self.imprints.extend_from_slice(imprints);
     }
 
     /// Returns its number.
@@ -119,6 +125,7 @@ impl Chunk {
             cast_slice(&self.normals),
             cast_slice(&self.triangles),
         ];
+        let name: u64 = self.imprints.iter().map(|imprint| imprint.key).fold(name, mix);
         self.key = content.into_iter().fold(name, |key, bytes| xxh3_64_with_seed(bytes, key));
         // Copies of the exact size leave no gaps among the many short-lived allocations around them.
         Arc::new(Self {
@@ -176,6 +183,7 @@ impl Chunk {
             material: self.material,
             polygon: instance.polygon(self.polygon as usize),
             fades: fades.iter().map(|fade| fade.map(f64::from)).collect(),
+            imprints: self.imprints[self.range(span, self.imprints.len(), |span| span.first_imprint as usize)].into(),
         }
     }
 

@@ -243,8 +243,9 @@ impl Shelf<Part> {
     /// A vertex's unit normal. Each side of a seam keeps its own, so a bevel shades as a rounded edge.
     pub fn normal(&self, part: &Part, vertex: u32, materials: &Materials) -> DVec3 {
         let (source, number): (&Part, u32) = self.source(part, vertex);
-        let relief = source.placement().map(|it| (&materials[source.basis.material], it.patch.grain()));
-        source.basis.normal(self.on_chart(source, number), relief)
+        let patch: Option<&Patch> = source.placement().map(|it| &*it.patch);
+        let relief = patch.filter(|_| source.shows_relief).map(|it| (&materials[source.basis.material], it.grain()));
+        source.basis.normal(self.on_chart(source, number), relief, patch.is_some_and(|it| it.is_pressed))
     }
 
     /// A vertex's grid coordinates, relative to the origin of its part's chart.

@@ -9,7 +9,7 @@ use crate::field::Field;
 use crate::geometry::Aabb;
 use crate::height::{CellRect, Extent};
 use crate::key::mix;
-use crate::scene::{Facet, FacetId, Linear, Material, Outline, Scene};
+use crate::scene::{Facet, FacetId, Linear, Material, Outline, Rect, Scene, rect_around};
 use crate::surface::Basis;
 use crate::tessellator::supply::Held;
 
@@ -18,6 +18,7 @@ pub(crate) struct Part {
     pub head: Head,
     /// Whose material and chart shade it.
     pub facet: FacetId,
+    /// With the imprints that lie on it.
     pub basis: Arc<Basis>,
     /// Orders it among its facet's parts, whatever came before.
     pub rank: u64,
@@ -83,8 +84,8 @@ impl Part {
             Geometry::Seam(mesh) => [mesh.vertices.len(), mesh.triangles.len()],
         };
         let head: Head = Head::new(Self::id_of(rank, content), bounds, counts, matches!(geometry, Geometry::Plain(_)));
-        let basis: Arc<Basis> = Arc::clone(Basis::of(scene, facet));
-        Self { head, facet, basis, rank, grid_origin: DVec2::ZERO, node: 0, shows_relief: true, level: 0, geometry }
+        let (basis, shows_relief) = (Arc::clone(Basis::of(scene, facet)), !scene.facet(facet).is_level);
+        Self { head, facet, basis, rank, grid_origin: DVec2::ZERO, node: 0, shows_relief, level: 0, geometry }
     }
 
     pub fn id_of(rank: u64, content: u64) -> u64 {
@@ -94,25 +95,33 @@ impl Part {
     /// A facet without its relief. Only with `detail` is it lit as if it had that.
     pub fn plain(scene: &Scene, id: FacetId, detail: bool) -> Self {
         let (facet, outline): (&Facet, &Arc<Outline>) = (scene.facet(id), scene.outline(id));
-        let shows_relief: bool = detail && facet.cells.is_some();
-        let content: u64 =
-            [Basis::of(scene, id).fades_key(), outline.key, shows_relief.into()].into_iter().fold(facet.stamp, mix);
+        let shows_relief: bool = detail && facet.has_own_relief();
+        let basis: Arc<Basis> =
+            Basis::of(scene, id).with(facet.imprints.iter().filter(|_| detail).flat_map(|it| it.iter()));
+        let content: u64 = [basis.key(), outline.key, shows_relief.into()].into_iter().fold(facet.stamp, mix);
         let bounds: Aabb = Aabb::from_points(outline.points.iter().map(|point| point.position));
         let part: Self = Self::new(scene, id, [0, content], bounds, Geometry::Plain(Arc::clone(outline)));
-        Self { shows_relief, grid_origin: facet.chart.origin, ..part }
+        Self { basis, shows_relief, grid_origin: facet.chart.origin, ..part }
     }
 
     /// A patch over one region of a facet. With `is_current`, it is made from today's heights.
     pub fn patch(scene: &Scene, id: FacetId, region: &Region, patch: Held, is_current: bool) -> Self {
         let Region { window, lines, .. } = *region;
         let (facet, first) = (scene.facet(id), window.first.as_dvec2());
-        let material: &Material = scene.material_of(facet);
+        let material: &Material = scene.relief_of(facet);
         // Normals read today's heights, as far as one sample around the vertices.
         let [low, high] = patch.bounds.map(|end| first + end.truncate().as_dvec2());
         let heights: Option<Field<'_>> = material.field().filter(|_| patch.triangle_count > 0);
         let normals: u64 = heights.map_or(0, |heights| heights.key(CellRect::around(low, high).grown(1)));
-        let content: u64 =
-            [Basis::of(scene, id).fades_key(), patch.digest() as u64, normals].into_iter().fold(facet.stamp, mix);
+        let shaded: Rect = rect_around(
+            facet
+                .rect_of(window)
+                .into_iter()
+                .chain([low, high].map(|it| it - facet.chart.origin))
+                .filter(|it| it.is_finite()),
+        );
+        let basis: Arc<Basis> = Basis::of(scene, id).with(facet.imprints.iter().flat_map(|it| it.near(shaded)));
+        let content: u64 = [basis.key(), patch.digest() as u64, normals].into_iter().fold(facet.stamp, mix);
         let placement: Placement = Placement {
             position: facet.chart.position.rebased(first - facet.chart.origin),
             direction: facet.chart.direction.rebased(first - facet.chart.origin),
@@ -131,6 +140,7 @@ impl Part {
         }
         let bounds: Aabb = if placement.patch.triangle_count == 0 { Aabb::EMPTY } else { Aabb::new(low, high) };
         Self {
+            basis,
             grid_origin: first,
             ..Self::new(scene, id, [place_key(window), content], bounds, Geometry::Patch(placement))
         }

@@ -1,8 +1,9 @@
-//! From a recipe to a patch: mesh the window or join its tiles, cut that to the footprint, then fade, bend and mitre it.
+//! From a recipe to a patch: mesh the window or join its tiles, cut that to the footprint, then fade, bend, press and
+//! mitre it.
 
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3, DVec4, I64Vec2, IVec2, Vec2Swizzles};
+use glam::{DVec2, DVec3, DVec4, I64Vec2, IVec2};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -58,13 +59,11 @@ impl Recipe {
         }
     }
 
-    /// Mitres a draft, pins it and packs it.
-    fn finish(
-        &self,
-        Draft { mut sheet, levels, error }: Draft,
-        samples: Option<Window<'_>>,
-        origin: Option<Origin>,
-    ) -> Patch {
+    /// Presses a draft, mitres it, pins it and packs it.
+    fn finish(&self, mut draft: Draft, samples: Option<Window<'_>>, origin: Option<Origin>) -> Patch {
+        self.press.iter().for_each(|press| press.apply(&mut draft, &self.fit, self.blank.tolerance.into()));
+        // The samples of a pressed window no longer tell where its surface is.
+        let (Draft { mut sheet, levels, error }, samples) = (draft, samples.filter(|_| self.press.is_none()));
         self.fit.crease_mitres(&mut sheet);
         self.fit.pin(&mut sheet);
         let lifted: bool = hold_samples(&mut sheet, &self.fit, samples, error);
@@ -199,9 +198,8 @@ impl Fit {
                 }
             }
         }
-        if let Some(form) = self.bend {
-            let turn = |a: DVec2, b: DVec2| form.dot((b - a).xxy() * (b - a).xyy()).max(0.0).sqrt();
-            added[1] = sheet.refine(turn, tolerance, most);
+        if self.bend.is_some() {
+            added[1] = sheet.refine(|a, b| self.turn(b - a), tolerance, most);
         }
         added
     }

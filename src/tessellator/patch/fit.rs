@@ -1,6 +1,6 @@
 //! What a facet does to the patch over one window.
 
-use glam::{DVec2, DVec3, I64Vec2};
+use glam::{DVec2, DVec3, I64Vec2, Vec2Swizzles};
 use smallvec::SmallVec;
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -68,6 +68,11 @@ impl Fit {
         chart
             .is_curved()
             .then(|| (form + DVec3::new(trace, 0.0, trace) / 1024.0).map(|value| steady(value, trace * 16.0)))
+    }
+
+    /// The most that the direction changes over a step.
+    pub fn turn(&self, step: DVec2) -> f64 {
+        self.bend.map_or(0.0, |form| form.dot(step.xxy() * step.xyy()).max(0.0).sqrt())
     }
 
     /// The [damping](Self::damping) of a facet.

@@ -162,6 +162,7 @@ pub(crate) struct Patch {
     pub error: f32,
     /// The least and greatest change of value a cell over the triangles: the cone of their normals.
     pub slopes: [Vec2; 2],
+    pub is_pressed: bool,
     origin: Option<Box<Origin>>,
 }
 
@@ -236,6 +237,7 @@ impl Patch {
             levels,
             error: if error > 0.0 { (error as f32).next_up() } else { 0.0 },
             slopes: if mitred { [Vec2::NEG_INFINITY, Vec2::INFINITY] } else { slopes(sheet) },
+            is_pressed: recipe.press.is_some(),
             origin: origin.map(Box::new),
         }
     }

@@ -5,6 +5,7 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::fit::Fit;
 use super::library::Library;
 use super::packed::Layout;
+use super::press::Press;
 use super::tiles::{Tile, tiles_under};
 use crate::field::{Field, Reading};
 use crate::height::{CellRect, Extent, Mip};
@@ -34,6 +35,8 @@ pub(crate) struct Recipe {
     pub blank: Blank,
     /// Relative to the window's first sample.
     pub fit: Fit,
+    /// The imprints that the blank names.
+    pub press: Option<Press>,
 }
 
 /// What a patch is made of, before it is fitted to its facet.
@@ -46,6 +49,8 @@ pub(crate) struct Blank {
     pub tolerance: f32,
     /// The level that the tolerance holds against. What is [meshed](Content::Meshed) for one window has the first.
     pub mip: Mip,
+    /// The key of the imprints that are [pressed](Press) into it, if any are. It may then err by one step more.
+    pub pressed: Option<u64>,
 }
 
 /// Equal keys over one window mean equal samples.
@@ -107,6 +112,15 @@ impl Blank {
         (span / f64::from(Layout::new(window.cells()).top_level()) * 0.502 / ROUNDING_SHARE) as f32
     }
 
+    pub fn new(window: CellRect, content: Content, tolerance: f32, mip: Mip) -> Self {
+        Self { window, content, tolerance, mip, pressed: None }
+    }
+
+    /// Whether it is one level polygon, which is built at once and has no tolerance.
+    pub fn is_level(&self) -> bool {
+        self.content.is_flat() && self.pressed.is_none()
+    }
+
     /// `fit` is the [key](Fit::key) of the rest of the recipe.
     pub fn digest(&self, fit: u128) -> Digest {
         let (first, cells, tolerance) = (self.window.first, self.window.cells(), u64::from(self.tolerance.to_bits()));
@@ -123,7 +137,8 @@ impl Blank {
                 Reading::Base(level) => sampled(7, mix(key, level as u64), effort),
             },
         };
-        let words: [u64; 9] = [a, b, c, d, cells.x as u64, cells.y as u64, tolerance, fit as u64, (fit >> 64) as u64];
+        let (size, pressed) = (cells.to_array().map(|it| it as u64), self.pressed.unwrap_or(0));
+        let words: [u64; 10] = [a, b, c, d, size[0], size[1], tolerance, fit as u64, (fit >> 64) as u64, pressed];
         xxh3_128(bytemuck::cast_slice(&words))
     }
 }
@@ -138,7 +153,7 @@ impl Fit {
 impl Recipe {
     /// The tiles that it is built from, in order, and not yet meshed.
     pub fn tiles<'a>(&self, field: Field<'a>, library: &'a Library) -> impl Iterator<Item = Tile> + 'a {
-        let Blank { window, content, tolerance, mip } = self.blank;
+        let Blank { window, content, tolerance, mip, .. } = self.blank;
         let tolerance: f32 = (f64::from(tolerance) * self.fit.tile_share()) as f32;
         // A tile that the pack lacks gets the same tolerance, so that its sides meet those of the others.
         let pack: Option<&Pack> = content.pack().and_then(|id| library.pack(id));

@@ -72,7 +72,7 @@ impl Sheet {
         !added.is_empty()
     }
 
-    fn add_between(&mut self, ends: [u32; 2], at: DVec3) -> u32 {
+    pub fn add_between(&mut self, ends: [u32; 2], at: DVec3) -> u32 {
         let [a, b] = ends.map(|index| self.vertices[index as usize].borders);
         self.vertices.push(SheetVertex { at, borders: a & b });
         self.vertices.len() as u32 - 1

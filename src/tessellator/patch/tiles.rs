@@ -52,8 +52,7 @@ impl Tile {
     ) -> Self {
         let window: CellRect = in_first_repeat(window, heights);
         let key: u64 = heights.summary(mip.support(window)).key;
-        let blank: Blank =
-            Blank { window, content: Content::Meshed { key, effort, shared_borders: true }, tolerance, mip };
+        let blank: Blank = Blank::new(window, Content::Meshed { key, effort, shared_borders: true }, tolerance, mip);
         Self {
             // A tile has no fit, so its pack takes that place.
             digest: blank.digest(pack.map_or(0, |pack| u128::from(pack.id()) + 1)),

@@ -79,7 +79,9 @@ impl Seams {
 
     pub(super) fn remake_link(&mut self, scene: &Scene, parts: &mut Parts, slot: u32) {
         let link: &mut Link = &mut self.links[slot];
-        let Some(hub) = link.members.iter().position(|&member| self.members[member].patches > 0) else {
+        let Some(hub) =
+            Joint::hub(scene, &link.junction.seams[link.index], |side| self.members[link.members[side]].patches > 0)
+        else {
             return self.unlink(parts, slot);
         };
         link.made.undo(&mut self.members, &mut self.draft);
@@ -134,7 +136,10 @@ impl Seams {
         let sides: [&[Point]; 2] = [&self.borders.sides[0], &self.borders.sides[1]];
         let (edge, turned_over) = (joint.hub.edge, joint.is_opposed());
         let is_whole: bool = self.members[members[0]].cover.culled_edges >> edge & 1 == 0 && !sides[0].is_empty();
-        let is_end_face: bool = plain.is_some() && is_whole && !seam.is_continuous;
+        let is_level: bool = scene.facet(joint.other.facet).is_level
+            && self.members[members[1]].cover.culled_edges >> joint.other.edge & 1 == 0
+            && sides[1].len() > 1;
+        let is_end_face: bool = (plain.is_some() || is_level) && is_whole && !seam.is_continuous;
         let slack: Option<f64> = (gaps != [false; 2] && !is_end_face).then_some(slack);
         *is_short |= slack.is_none() && sides.iter().any(|side| side.is_empty());
 
@@ -165,7 +170,7 @@ impl Seams {
         if is_end_face {
             // The face has the outline that a strip would have, so it leaves the same edges open.
             zip(sides, turned_over, None, drop, open);
-            writer.end_face(strip, edge);
+            if plain.is_some() { writer.end_face(strip, edge) } else { writer.level_side(strip, edge) }
         } else {
             zip(sides, turned_over, slack, |step| writer.step(&strip, &mut drafted, step), open);
             writer.end_strip(&strip);

@@ -2,17 +2,19 @@
 //!
 //! A part is first drafted by the names of its vertices alone. Most of a long strip comes out as it was, and is kept.
 
+use std::sync::Arc;
+
 use glam::{DVec2, DVec3, Vec2};
 use smallvec::SmallVec;
 
 use super::Named;
 use super::profile::Profile;
 use super::unfolding::{Located, Unfolding};
-use super::zip::{Point, Step};
+use super::zip::{Point, Step, zip};
 use crate::geometry::Aabb;
 use crate::key::mix;
-use crate::scene::{FacetId, Scene};
-use crate::surface::cap_triangles;
+use crate::scene::{FacetId, Near, Rect, Scene, rect_around, rects_meet};
+use crate::surface::{Basis, cap_triangles};
 use crate::tessellator::part::{Geometry, Part, Parts, SeamMesh, SeamVertex};
 use crate::tessellator::pool::recycle;
 
@@ -189,6 +191,31 @@ impl Writer<'_> {
         self.insert(names, true);
     }
 
+    /// Fills a whole strip whose second side is level but for its imprints. Each long, straight stretch of that gets an
+    /// [end face](Self::end_face), as it would without them.
+    pub fn level_side(&mut self, strip @ Strip { sides: [border, level], turned_over, .. }: Strip<'_>, edge: u8) {
+        let across = |place: usize| match place {
+            0 => 0,
+            _ if place + 1 == level.len() => border.len() - 1,
+            _ => border.partition_point(|point| point.t < level[place].t).min(border.len() - 1),
+        };
+        let between =
+            |from: usize, to: usize| Strip { sides: [&border[across(from)..=across(to)], &level[from..=to]], ..strip };
+        let long = (1..level.len()).filter(|&to| across(to) > across(to - 1) + 2);
+        let mut done: usize = 0;
+        for to in long.chain([level.len()]) {
+            if done + 1 < to {
+                let (short, mut drafted) = (between(done, to - 1), Drafted::NONE);
+                zip(short.sides, turned_over, None, |step| self.step(&short, &mut drafted, step), drop);
+                self.end_strip(&short);
+            }
+            if to < level.len() {
+                self.end_face(between(to - 1, to), edge);
+            }
+            done = to;
+        }
+    }
+
     /// Fills a loop of open edges, which starts at its apex.
     pub fn cap(&mut self, outline: impl Iterator<Item = Named> + Clone, between_facets: bool) {
         outline.clone().for_each(|named| _ = self.draft.add(named));
@@ -249,7 +276,11 @@ impl Writer<'_> {
         let mesh: SeamMesh =
             SeamMesh { vertices: vertices[..].into(), triangles: triangles[..].into(), between_facets };
         let part: Part = Part::new(self.scene, self.id, [rank, content], Aabb::new(low, high), Geometry::Seam(mesh));
-        new.push((part.id, self.parts.insert_seam(Part { grid_origin, level, ..part })));
+        let basis: Arc<Basis> = match self.scene.facet(self.id).imprints {
+            Some(_) => part.basis.with(imprints_beside(self.parts, &part, located)),
+            None => Arc::clone(&part.basis),
+        };
+        new.push((part.id, self.parts.insert_seam(Part { basis, grid_origin, level, ..part })));
         self.clear();
     }
 
@@ -259,4 +290,18 @@ impl Writer<'_> {
         self.draft.triangles.clear();
         self.draft.located.clear();
     }
+}
+
+/// The imprints that lie on a seam, in order. They are taken from the parts that it names, since its id rests on those.
+fn imprints_beside<'a>(parts: &'a Parts, seam: &Part, located: &[Located]) -> Near<'a> {
+    let Geometry::Seam(mesh) = &seam.geometry else { return Near::new() };
+    let rect: Rect = rect_around(located.iter().map(|vertex| vertex.grid - seam.basis.chart.origin));
+    let mut sources: Vec<u32> = mesh.vertices.iter().map(|vertex| vertex.part).collect();
+    sources.sort_unstable();
+    sources.dedup();
+    let own = sources.into_iter().map(|slot| &parts[slot]).filter(|part| part.facet == seam.facet);
+    let mut near: Near<'a> = own.flat_map(|part| &part.basis.imprints).filter(|it| rects_meet(it.rect, rect)).collect();
+    near.sort_unstable_by_key(|imprint| imprint.id);
+    near.dedup_by_key(|imprint| imprint.id);
+    near
 }

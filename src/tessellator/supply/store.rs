@@ -129,7 +129,7 @@ impl Store {
             return order;
         }
         let recipe: Recipe = recipe();
-        if recipe.blank.content.is_flat() {
+        if recipe.blank.is_level() {
             let stock: Arc<Stock> = Stock::new(recipe.build(heights, &[]), digest, &self.in_use);
             let patch: Held = Held::new(&stock);
             self.keep(&stock);

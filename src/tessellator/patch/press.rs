@@ -1,0 +1,141 @@
+//! Presses imprints into a draft. The relief under them is meshed as if they were not there, so it comes from the same
+//! tiles as on any other wall, and only the triangles that they touch get more vertices.
+
+use std::collections::BinaryHeap;
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use super::build::Draft;
+use super::fit::Fit;
+use super::insertion::{Insertion, Spot};
+use super::misfit::Misfit;
+use super::sheet::{Sheet, SheetVertex};
+use crate::scene::{Imprint, Imprints, Near, rect_around};
+
+/// No tolerance is below this share of how far the imprints move the relief, so that even an exact mesh has an end.
+const FINEST: f64 = 1.0 / 4096.0;
+/// A patch gets no more vertices than this. It then reports the error that is left.
+const MOST_ADDED: usize = 1 << 19;
+
+/// The imprints in one window.
+pub(crate) struct Press {
+    pub imprints: Vec<Arc<Imprint>>,
+    /// The window's first sample, relative to the chart's origin.
+    pub first: DVec2,
+    /// The material's.
+    pub midlevel: f64,
+    pub scale: f64,
+}
+
+/// What one triangle needs.
+#[derive(Clone, Copy, Default)]
+struct Verdict {
+    /// In world units.
+    error: f64,
+    spot: Option<Spot>,
+}
+
+struct Judge<'a> {
+    press: &'a Press,
+    fit: &'a Fit,
+    imprints: Imprints,
+    tolerance: f64,
+}
+
+impl Press {
+    /// A pressed patch may err by this many times the tolerance that its relief is meshed to: one step more.
+    pub const ROOM: f64 = std::f64::consts::SQRT_2 - 1e-5;
+
+    /// `tolerance` is the draft's.
+    pub(super) fn apply(&self, draft: &mut Draft, fit: &Fit, tolerance: f64) {
+        let imprints: Imprints = Imprints::of(self.imprints.iter().cloned());
+        let left: f64 = (tolerance * Self::ROOM - draft.error.min(tolerance)) * self.scale.abs() * (1.0 - 1e-6);
+        let tolerance: f64 = left.max((imprints.whole[1] - imprints.whole[0]) * FINEST);
+        let judge: Judge<'_> = Judge { press: self, fit, imprints, tolerance };
+        draft.error += judge.refine(&mut draft.sheet) / self.scale.abs();
+        for vertex in &mut draft.sheet.vertices {
+            let point: DVec3 = self.point(vertex);
+            vertex.at.z += (judge.imprints.pressed(point.xy(), point.z) - point.z) / self.scale;
+        }
+    }
+
+    /// A vertex as imprints take it.
+    fn point(&self, vertex: &SheetVertex) -> DVec3 {
+        (vertex.cell() + self.first).extend((vertex.at.z - self.midlevel) * self.scale)
+    }
+}
+
+impl Judge<'_> {
+    /// Gives the worst triangle a vertex until none needs one. Returns the error that is left.
+    fn refine(&self, sheet: &mut Sheet) -> f64 {
+        let touched: Vec<u32> =
+            (0..).zip(&sheet.triangles).filter(|(_, it)| self.touches(sheet, **it)).map(|it| it.0).collect();
+        let (mut verdicts, mut worst) = (Vec::<Verdict>::new(), BinaryHeap::<(u64, u32)>::new());
+        let (most, mut mesh) = (sheet.vertices.len() + MOST_ADDED, Insertion::new(sheet, &touched));
+        mesh.changed = touched;
+        loop {
+            verdicts.resize(mesh.sheet.triangles.len(), Verdict::default());
+            mesh.changed.sort_unstable();
+            mesh.changed.dedup();
+            for number in mesh.changed.drain(..) {
+                let verdict: Verdict = self.verdict(mesh.sheet, mesh.sheet.triangles[number as usize]);
+                // The bits of an error are in the order of its value.
+                worst.extend(verdict.spot.map(|_| (verdict.error.to_bits(), number)));
+                verdicts[number as usize] = verdict;
+            }
+            let Some((error, number)) = worst.pop().filter(|_| mesh.sheet.vertices.len() < most) else { break };
+            let verdict: Verdict = verdicts[number as usize];
+            verdict
+                .spot
+                .filter(|_| verdict.error.to_bits() == error)
+                .into_iter()
+                .for_each(|it| mesh.insert(number, it));
+        }
+        verdicts.iter().map(|verdict| verdict.error).fold(0.0, f64::max)
+    }
+
+    fn corners(&self, sheet: &Sheet, triangle: [u32; 3]) -> [DVec3; 3] {
+        triangle.map(|index| self.press.point(&sheet.vertices[index as usize]))
+    }
+
+    fn touches(&self, sheet: &Sheet, triangle: [u32; 3]) -> bool {
+        self.imprints.reach_into(rect_around(self.corners(sheet, triangle).map(|corner| corner.xy())))
+    }
+
+    fn verdict(&self, sheet: &Sheet, triangle: [u32; 3]) -> Verdict {
+        let corners: [DVec3; 3] = self.corners(sheet, triangle);
+        let grids: [DVec2; 3] = corners.map(|corner| corner.xy());
+        let near: Near<'_> = self.imprints.deep(rect_around(grids));
+        if near.is_empty() {
+            return Verdict::default();
+        }
+        let step = |edge: usize| grids[(edge + 1) % 3] - grids[edge];
+        let Misfit { offsets, error, spot } = Misfit::new(corners, &near);
+        // Many shallow imprints that lie apart err no more than one of them.
+        let [down, up] = Imprints::moves(near.iter().copied());
+        let bent = (0..3).map(|edge| (offsets[(edge + 1) % 3] - offsets[edge]).abs() * self.fit.turn(step(edge)) / 3.0);
+        let (error, bent) = (error.min(up - down), bent.fold(0.0, f64::max));
+        let longest = || Spot::Edge(DVec3::from([0, 1, 2].map(|edge| step(edge).length_squared())).max_position(), 0.5);
+        let spot: Option<Spot> = match error + bent > self.tolerance {
+            true => spot.filter(|_| error > bent).or_else(|| Some(longest())),
+            false => near.iter().find_map(|imprint| streak(imprint, grids)),
+        };
+        Verdict { error: error + bent, spot }
+    }
+}
+
+/// Where to part an edge that leads far away from a brush's slopes, and would carry their normals along.
+fn streak(imprint: &Imprint, grids: [DVec2; 3]) -> Option<Spot> {
+    let points: [DVec2; 3] = grids.map(|grid| imprint.point.at(grid));
+    (0..3).find_map(|edge| {
+        let (from, to) = (points[edge], points[(edge + 1) % 3]);
+        let widths: f64 = (to - from).abs().max_element() / imprint.brush.cells().max_element();
+        let is_sloped = |point: DVec2| imprint.brush.range_in([point - 0.5, point + 0.5]) != [0.0; 2];
+        match widths > 2.0 {
+            true if is_sloped(from) => Some(Spot::Edge(edge, 1.1 / widths)),
+            true if is_sloped(to) => Some(Spot::Edge(edge, 1.0 - 1.1 / widths)),
+            _ => None,
+        }
+    })
+}
