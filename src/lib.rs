@@ -79,11 +79,11 @@ pub use height::{ColorMap, HeightMap, TopView, Wrap};
 pub use mesh::Mesh;
 pub use mesher::{Effort, MeshedMap, Mesher};
 pub use query::{Hit, Ray, Triangle};
-pub use scene::{Changes, changes};
 pub use scene::{
     Brush, Hold, InstanceId, Material, MaterialId, Model, ModelId, Polygon, PolygonId, Prototype, PrototypeId, Scene,
     Stamp, StampId, StampMode,
 };
+pub use scene::{Changes, changes};
 pub use tessellator::{
     Buffers, CacheStats, CompactPatch, Frame, Pack, Packer, PatchPlacement, Piece, PieceId, Snapshot, Tessellator,
     VertexLayout, View,

@@ -6,6 +6,7 @@ mod decals;
 mod dicing;
 mod expansion;
 mod flight;
+mod holes;
 mod instances;
 mod layers;
 mod level;
@@ -48,6 +49,7 @@ fn main() {
         ("culling", stages::culling_first),
         ("expansion", expansion::compare),
         ("edit", |_| worlds::edit()),
+        ("holes", |_| holes::all()),
         ("town", |_| worlds::town()),
         ("adding", |_| worlds::adding()),
         ("streaming", |_| worlds::streaming()),

@@ -8,7 +8,7 @@ use crate::level::level;
 use crate::scenes::{self, STEPS, Shot};
 use crate::timing::{MIB, milliseconds, quantile};
 
-const TICK: Duration = Duration::from_micros(16_667);
+pub const TICK: Duration = Duration::from_micros(16_667);
 
 /// What a walk's views ask for beside the defaults.
 pub type Switches = fn(View) -> View;

@@ -17,5 +17,6 @@ mod pipeline;
 mod queries;
 mod raster;
 mod saving;
+mod stamps;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod viewer;

@@ -21,6 +21,9 @@ impl Units {
     pub(super) const WORLD: Self = Self { scale: 1.0, midlevel: 0.0 };
 }
 
+/// Only a material's own cells can have its holes, so stamps must be given in its values even if it has no depth.
+const LEAST_SCALE: f64 = 1e-18;
+
 impl Material {
     /// The heights of a [level](crate::scene::Facet::is_level) facet: all zero, in world units.
     pub(in crate::scene) fn level() -> &'static Self {
@@ -57,6 +60,8 @@ impl Material {
         };
         let composite = || Composite::new(base(), [scale, midlevel], self.layers.as_ref(), wrap, self.terrain);
         self.composite = (self.tiled.is_some() || self.layers.is_some()).then(|| Arc::new(composite()));
+        let has_holes = || self.base_map().is_some_and(HeightMap::has_holes);
+        let scale: f64 = if scale == 0.0 && has_holes() { LEAST_SCALE } else { scale };
         self.units = if self.composite.is_some() { Units::WORLD } else { Units { scale, midlevel } };
     }
 

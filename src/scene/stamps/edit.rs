@@ -48,7 +48,7 @@ impl Scene {
     }
 
     /// Every stamp, the oldest first. Adding them to an equal scene in this order gives the same relief.
-    pub fn stamps(&self) -> impl ExactSizeIterator<Item = (StampId, &Stamp)> + DoubleEndedIterator {
+    pub fn stamps(&self) -> impl ExactSizeIterator<Item = (StampId, &Stamp)> + DoubleEndedIterator + Clone {
         self.stamps.all.iter().map(|(&id, stamp)| (id, stamp))
     }
 

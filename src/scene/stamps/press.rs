@@ -71,8 +71,6 @@ impl Scene {
     fn press(&mut self, id: FacetId, mut due: BTreeSet<StampId>) {
         let level: Option<Facet> = match self.takes_imprints(self.facet(id)) {
             true => None,
-            // A level facet has no holes.
-            false if self.offsets(self.facet(id)).1 => None,
             false => Facet::level(self.face(id), self.facet(id).material, self.material_of(self.facet(id))),
         };
         if level.is_none() && !self.takes_imprints(self.facet(id)) {

@@ -56,6 +56,7 @@ pub struct Stamp {
     pub(super) point: DVec3,
     facing: DVec3,
     up: DVec3,
+    /// In degrees.
     turn: f64,
     reach: Option<f64>,
     pub(super) tint: Option<[f32; 4]>,
@@ -101,24 +102,24 @@ impl Stamp {
 
     /// Has the brush's first row lie towards a direction, such as the way that a foot points. The default is +Y, and
     /// −Z on level ground.
-    pub fn upright(self, up: impl Into<DVec3>) -> Self {
+    pub fn up(self, up: impl Into<DVec3>) -> Self {
         Self { up: up.into(), ..self }
     }
 
-    /// Turns the brush from there, counter-clockwise as seen from the front, in radians.
-    pub fn turned(self, turn: f64) -> Self {
-        Self { turn, ..self }
+    /// Turns the brush from there, counter-clockwise as seen from the front.
+    pub fn turn_degrees(self, degrees: f64) -> Self {
+        Self { turn: degrees, ..self }
     }
 
     /// How far in front of its point and behind it a surface can lie and still be pressed. Beyond half of that the stamp
     /// fades. The default is `radius + |depth|`.
-    pub fn reaching(self, reach: f64) -> Self {
+    pub fn reach(self, reach: f64) -> Self {
         Self { reach: Some(reach), ..self }
     }
 
     /// Linear red, green, blue and alpha that multiply the brush's colours. A brush that has none paints this, as
     /// strongly as its values are far from 0.
-    pub fn tinted(self, rgba: [f32; 4]) -> Self {
+    pub fn tint(self, rgba: [f32; 4]) -> Self {
         Self { tint: Some(rgba), ..self }
     }
 
@@ -168,23 +169,23 @@ impl Stamp {
         self.facing
     }
 
-    /// The direction that it is [upright](Self::upright) towards.
-    pub fn up(&self) -> DVec3 {
+    /// Its way [up](Self::up).
+    pub fn get_up(&self) -> DVec3 {
         self.up
     }
 
-    /// How far it is [turned](Self::turned).
-    pub fn turn(&self) -> f64 {
+    /// Its [turn](Self::turn_degrees).
+    pub fn get_turn_degrees(&self) -> f64 {
         self.turn
     }
 
-    /// How far it is [reaching](Self::reaching).
-    pub fn reach(&self) -> f64 {
+    /// Its [reach](Self::reach).
+    pub fn get_reach(&self) -> f64 {
         self.reach.unwrap_or(self.radius + self.depth.abs())
     }
 
-    /// Its [tint](Self::tinted).
-    pub fn tint(&self) -> Option<[f32; 4]> {
+    /// Its [tint](Self::tint).
+    pub fn get_tint(&self) -> Option<[f32; 4]> {
         self.tint
     }
 
@@ -198,7 +199,7 @@ impl Stamp {
 
     /// Refuses one that no scene can take.
     pub(crate) fn check(&self) -> Result<()> {
-        let sizes: [(&str, f64); 2] = [("stamp radius", self.radius), ("stamp reach", self.reach())];
+        let sizes: [(&str, f64); 2] = [("stamp radius", self.radius), ("stamp reach", self.get_reach())];
         let [low, high] = self.brush.range();
         if !(self.depth.abs() * high.max(-low).max(1.0)).le(&limits::COORDINATE) {
             let wanted: String = format!("one that moves the surface by at most {:e}", limits::COORDINATE);
@@ -229,7 +230,7 @@ impl Stamp {
         let across = |up: DVec3| Some(up.normalize_or_zero().cross(facing)).filter(|it| it.length() > 1e-3);
         let right: DVec3 =
             across(self.up).or_else(|| across(DVec3::NEG_Z)).unwrap_or(DVec3::Y.cross(facing)).normalize();
-        let (sin, cos) = self.turn.sin_cos();
+        let (sin, cos) = self.turn.to_radians().sin_cos();
         let right: DVec3 = right * cos + facing.cross(right) * sin;
         DMat3::from_cols(right, facing.cross(right), facing)
     }
@@ -237,7 +238,7 @@ impl Stamp {
     /// Half its size along each of its axes.
     pub(crate) fn half_size(&self) -> DVec3 {
         let cells: DVec2 = self.brush.cells();
-        (cells * (self.radius / cells.max_element())).extend(self.reach())
+        (cells * (self.radius / cells.max_element())).extend(self.get_reach())
     }
 
     /// The box around all that it can reach.
