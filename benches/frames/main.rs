@@ -40,7 +40,7 @@ fn group<'a>(criterion: &'a mut Criterion, name: &str) -> Group<'a> {
 
 fn main() {
     let filter: String = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    let parts: [(&str, Run); 21] = [
+    let parts: [(&str, Run); 22] = [
         ("walk", |_| walks::all()),
         ("unseen", |_| unseen::all()),
         ("packs", |_| packs::all()),
