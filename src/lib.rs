@@ -38,6 +38,7 @@
 //! | Make a scene's relief real, once | [`Baker`] |
 //! | Turn one height map into a mesh | [`Mesher`] |
 //! | Cast rays at the relief | [`Ray`] |
+//! | Collide with it, or filter what rays hit | [`Query`] |
 //! | Save what play has done to a level | [`Changes`] |
 //! | Read and write files | The module `io`, with the feature `io` |
 //!
@@ -78,7 +79,7 @@ pub use field::{HeightSource, HeightTile, Layer, Layers, TileBounds, TiledHeight
 pub use height::{ColorMap, HeightMap, TopView, Wrap};
 pub use mesh::Mesh;
 pub use mesher::{Effort, MeshedMap, Mesher};
-pub use query::{Hit, Ray, Triangle};
+pub use query::{Capsule, Contact, Hit, Query, Ray, Triangle};
 pub use scene::{
     Brush, Hold, InstanceId, Material, MaterialId, Model, ModelId, Polygon, PolygonId, Prototype, PrototypeId, Scene,
     Stamp, StampId, StampMode,

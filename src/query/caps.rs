@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::probe::{Hull, Kind, Piece, Probe};
 use crate::scene::{FacetId, Scene, Side, Weld, box_around};
-use crate::surface::{Joint, OpenEdges, SurfacePoint, cap_triangles};
+use crate::surface::{Border, Joint, OpenEdges, SurfacePoint, cap_triangles};
 
 /// A facet's point at the junction: the facet, and the edge that its outline leaves along. Plain facets all have the
 /// junction itself, so they share `None`.
@@ -56,21 +56,37 @@ impl Cap {
 
     /// A box around it, for any heights that the shells have room for.
     pub fn bounds(&self, scene: &Scene) -> [DVec3; 2] {
-        let ends =
-            self.sources.iter().flat_map(|&(joint, end, side)| joint.border(scene, side).bounds([end as f64; 2]));
-        box_around(ends, 0.0)
+        box_around(self.borders(scene).flat_map(|(border, end)| border.bounds([end as f64; 2])), 0.0)
+    }
+
+    /// For each of its points, a border and the end of it.
+    pub fn borders<'a>(&self, scene: &'a Scene) -> impl Iterator<Item = (Border<'a>, usize)> {
+        self.sources.iter().map(move |&(joint, end, side)| (joint.border(scene, side), end))
+    }
+
+    #[inline]
+    pub fn may_reach(&self, probe: &impl Probe) -> bool {
+        probe.reaches(&Hull { points: &[self.corner], margin: self.radius, edges: &[] })
     }
 
     #[inline]
     pub fn visit(&self, scene: &Scene, probe: &mut impl Probe) {
-        if !probe.reaches(&Hull { points: &[self.corner], margin: self.radius, edges: &[] }) {
-            return;
+        if self.may_reach(probe) {
+            self.fill(scene, |border, end| border.end(end), probe);
         }
-        // There is no point at a hole.
+    }
+
+    /// Hands a probe its triangles, given the point at an end of a border. There is none at a hole.
+    pub fn fill(
+        &self,
+        scene: &Scene,
+        point: impl Fn(&Border<'_>, usize) -> Option<SurfacePoint>,
+        probe: &mut impl Probe,
+    ) {
         let points: SmallVec<[Option<SurfacePoint>; 8]> =
-            self.sources.iter().map(|&(joint, end, side)| joint.border(scene, side).end(end)).collect();
+            self.borders(scene).map(|(border, end)| point(&border, end)).collect();
         let positions: SmallVec<[DVec3; 8]> = points.iter().flatten().map(|point| point.position).collect();
-        if !probe.reaches(&Hull { points: &positions, margin: self.slack, edges: &[] }) {
+        if positions.len() < 3 || !probe.reaches(&Hull { points: &positions, margin: self.slack, edges: &[] }) {
             return;
         }
         let mut open: OpenEdges<usize> = OpenEdges::default();

@@ -6,8 +6,8 @@
 use glam::{DVec2, DVec3};
 
 use super::Ray;
-use super::probe::{Hull, Piece, Probe, slowness};
-use crate::scene::Scene;
+use super::probe::{Hull, Piece, Probe, padded, shared, slowness};
+use crate::scene::{Scene, box_around};
 use crate::surface::{Displaced, ROUNDING, greater, lesser};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -78,6 +78,14 @@ impl Probe for Cast<'_> {
     }
 
     #[inline]
+    fn within(&self, bounds: [DVec3; 2]) -> Option<[DVec3; 2]> {
+        shared(
+            padded(box_around(self.through(bounds)?.map(|distance| self.ray.at(distance)), 2.0 * self.slack)),
+            bounds,
+        )
+    }
+
+    #[inline]
     fn limit(&self) -> f64 {
         self.span[1]
     }
@@ -104,7 +112,7 @@ impl Probe for Cast<'_> {
     }
 
     #[inline]
-    fn passes(&self, [from, to]: [DVec3; 2], radius: f64) -> Option<[f64; 2]> {
+    fn passes(&self, [from, to]: [DVec3; 2], radius: f64, _: f64) -> Option<[f64; 2]> {
         let ruler: DVec3 = (to - from) / from.distance_squared(to);
         let (place, pace) = ((self.ray.origin - from).dot(ruler), self.ray.direction.dot(ruler));
         let (start, drift) = (self.ray.origin - from - (to - from) * place, self.ray.direction - (to - from) * pace);
@@ -137,7 +145,7 @@ impl Probe for Cast<'_> {
     }
 
     #[inline]
-    fn search(&mut self, relief: &Displaced<'_>) {
+    fn search(&mut self, relief: &Displaced<'_>, _: [DVec3; 2]) {
         relief.trace(self);
     }
 }

@@ -4,9 +4,9 @@ use glam::{DVec2, DVec3};
 
 use super::Ray;
 use super::cast::Found;
-use super::probe::{Kind, Piece};
+use super::probe::Kind;
 use crate::scene::{Facet, InstanceRef, MaterialId, PolygonId, Scene, Stamp};
-use crate::surface::{SurfacePoint, normal};
+use crate::surface::normal;
 
 /// A point of the displaced surface, from [`Scene::cast_ray`] or [`Scene::ground_at`].
 ///
@@ -27,8 +27,7 @@ pub struct Hit {
 impl Hit {
     pub(super) fn new(scene: &Scene, ray: &Ray, &Found { ref piece, weights, distance }: &Found) -> Self {
         let facet: &Facet = scene.facet(piece.facet);
-        let [a, b, c] = piece.corners.map(|corner| shading_grid(facet, piece, &corner));
-        let grid: DVec2 = a + (b - a) * weights.y + (c - a) * weights.z;
+        let grid: DVec2 = piece.grid_at(facet, weights);
         let face_normal: DVec3 = piece.area().normalize_or(facet.normal);
         let normal: DVec3 = match piece.kind {
             Kind::Face => normal(scene, piece.facet, grid),
@@ -124,19 +123,4 @@ impl Stamp {
             None => placed.in_world(),
         }
     }
-}
-
-/// A corner's place in the chart of the facet that shades the piece. Across a strip, the texture goes on outwards.
-fn shading_grid(facet: &Facet, piece: &Piece, corner: &SurfacePoint) -> DVec2 {
-    if corner.facet == piece.facet {
-        return corner.grid;
-    }
-    let own: &SurfacePoint = &piece.corners[0];
-    let mut step: DVec3 = corner.position - own.position;
-    if let Kind::Strip { edge } = piece.kind {
-        let [from, to] = facet.edge(edge);
-        let along: DVec3 = step.project_onto(to.position - from.position);
-        step = along - facet.inward(edge) * (step - along).length();
-    }
-    own.grid + facet.chart.grid_step(step)
 }

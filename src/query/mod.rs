@@ -1,32 +1,49 @@
 //! Queries on the displaced surface, without tessellating it.
 //!
 //! The surface is the limit of what the tessellator draws: two triangles for each cell of a height map, cut, faded and
-//! mitred as a patch is, with strips and caps at the seams. A query makes only the triangles that are near it.
+//! mitred as a patch is, with strips and caps at the seams. A query makes only the triangles that are near it. With a
+//! tolerance, it searches a [`coarse`] surface instead.
 //!
 //! ```text
-//!   shells ─▶ facet ─┬▶ trace ─▶ march (a ray) ─┬▶ cell ─▶ pieces ─▶ probe
-//!                    ├▶ sweep (any probe) ──────┘            ▲
-//!                    └▶ seams ─▶ strips and caps ─▶ borders ─┘
+//!   shells ─▶ facet ─┬▶ trace ─▶ march (a ray) ─┬▶ cell ─▶ pieces ─▶ filter ─▶ probe
+//!                    ├▶ sweep (any probe) ──────┘           ▲ ▲
+//!                    ├▶ seams ─▶ strips and caps ─▶ borders ┘ │
+//!                    └▶ coarse ─▶ cache ─▶ bundles ───────────┘
 //! ```
 
 // What users see.
+mod capsule;
+mod contact;
 mod hit;
 mod ray;
 mod region;
+mod settings;
+
+// The probes.
+mod axis;
+mod boxes;
+mod cast;
+mod filter;
+mod glide;
+mod nearest;
+mod probe;
 
 // The search.
 mod caps;
-mod cast;
+mod coarse;
 mod ground;
 mod march;
-mod probe;
 mod seams;
 mod strips;
 mod sweep;
 mod trace;
 mod tube;
 mod walk;
+mod windows;
 
+pub use capsule::Capsule;
+pub use contact::Contact;
 pub use hit::Hit;
 pub use ray::Ray;
 pub use region::Triangle;
+pub use settings::Query;

@@ -1,8 +1,9 @@
 //! What the surface is searched with, and what the search hands it.
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
-use crate::scene::FacetId;
+use super::boxes::Boxes;
+use crate::scene::{Facet, FacetId, box_around};
 use crate::surface::{Displaced, ROUNDING, SurfacePoint, greater, lesser};
 
 /// A chart may miss its facet's corners by a few millionths of their distance, so bounds grow by this share.
@@ -15,10 +16,26 @@ pub(super) fn padded([low, high]: [DVec3; 2]) -> [DVec3; 2] {
     [low - padding, high + padding]
 }
 
-/// A ray or a box.
+/// The box that two share, if they meet.
+#[inline]
+pub(super) fn shared(a: [DVec3; 2], b: [DVec3; 2]) -> Option<[DVec3; 2]> {
+    let (low, high) = (a[0].max(b[0]), a[1].min(b[1]));
+    low.cmple(high).all().then_some([low, high])
+}
+
+/// A ray, a box, a moving shape, or a search for what is nearest.
 pub(super) trait Probe: Sized {
     /// How far along it first meets a box, given by its lowest and highest corner.
     fn enters(&self, bounds: [DVec3; 2]) -> Option<f64>;
+
+    /// The same for boxes that are relative to `origin`. For one that it misses, it is infinite or past the limit.
+    #[inline]
+    fn enters_each(&self, origin: DVec3, boxes: &Boxes) -> [f64; 4] {
+        std::array::from_fn(|lane| self.enters(boxes.get(lane, origin)).unwrap_or(f64::INFINITY))
+    }
+
+    /// A box around all that it may still want of a box.
+    fn within(&self, bounds: [DVec3; 2]) -> Option<[DVec3; 2]>;
 
     /// Nothing farther along is wanted. Negative infinity ends the search.
     fn limit(&self) -> f64;
@@ -26,17 +43,21 @@ pub(super) trait Probe: Sized {
     /// False only if it misses the hull.
     fn reaches(&self, hull: &Hull<'_>) -> bool;
 
-    /// Bounds on where it is within `radius` of the line through two points, from 0 at one to 1 at the other.
-    fn passes(&self, _line: [DVec3; 2], _radius: f64) -> Option<[f64; 2]> {
-        Some([f64::NEG_INFINITY, f64::INFINITY])
+    /// Bounds on where it is within `radius` of the line through two points, from 0 at one to 1 at the other. What is
+    /// more than `beyond` outside those places need not count.
+    fn passes(&self, [from, to]: [DVec3; 2], radius: f64, beyond: f64) -> Option<[f64; 2]> {
+        let [low, high] = self.within(box_around([from.lerp(to, -beyond), from.lerp(to, 1.0 + beyond)], radius))?;
+        let ruler: DVec3 = (to - from) / from.distance_squared(to);
+        let (middle, spread) = ((low.midpoint(high) - from).dot(ruler), (high - low).dot(ruler.abs()) / 2.0);
+        Some([middle - spread, middle + spread])
     }
 
     /// Takes a triangle that is near it.
     fn take(&mut self, piece: &Piece);
 
-    /// Takes the near triangles of a facet's relief.
-    fn search(&mut self, relief: &Displaced<'_>) {
-        relief.sweep(relief.cells, self);
+    /// Takes the near triangles of a facet's relief, which is in a box.
+    fn search(&mut self, relief: &Displaced<'_>, bounds: [DVec3; 2]) {
+        relief.search(bounds, self);
     }
 }
 
@@ -77,6 +98,39 @@ impl Piece {
     pub fn area(&self) -> DVec3 {
         let [a, b, c] = self.corners.map(|corner| corner.position);
         (b - a).cross(c - a)
+    }
+
+    /// Whether it is wider than rounding alone could make it.
+    pub fn has_area(&self) -> bool {
+        let [a, b, c] = self.corners.map(|corner| corner.position);
+        self.area().length() > self.slack * a.distance(b).max(a.distance(c)) / 16.0
+    }
+
+    /// The point with these shares of its corners.
+    pub fn position_at(&self, weights: DVec3) -> DVec3 {
+        let [a, b, c] = self.corners.map(|corner| corner.position);
+        a + (b - a) * weights.y + (c - a) * weights.z
+    }
+
+    /// The same in the chart of the facet that shades it.
+    pub fn grid_at(&self, facet: &Facet, weights: DVec3) -> DVec2 {
+        let [a, b, c] = self.corners.each_ref().map(|corner| self.shading_grid(facet, corner));
+        a + (b - a) * weights.y + (c - a) * weights.z
+    }
+
+    /// Across a strip, the texture goes on outwards.
+    fn shading_grid(&self, facet: &Facet, corner: &SurfacePoint) -> DVec2 {
+        if corner.facet == self.facet {
+            return corner.grid;
+        }
+        let own: &SurfacePoint = &self.corners[0];
+        let mut step: DVec3 = corner.position - own.position;
+        if let Kind::Strip { edge } = self.kind {
+            let [from, to] = facet.edge(edge);
+            let along: DVec3 = step.project_onto(to.position - from.position);
+            step = along - facet.inward(edge) * (step - along).length();
+        }
+        own.grid + facet.chart.grid_step(step)
     }
 }
 

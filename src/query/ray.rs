@@ -2,8 +2,8 @@
 
 use glam::{DAffine3, DVec3};
 
-use super::Hit;
-use super::cast::{Cast, Wanted};
+use super::cast::{Cast, Found, Wanted};
+use super::{Hit, Query};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::scene::{InstanceRef, Scene};
@@ -31,10 +31,7 @@ impl Ray {
     /// # Errors
     /// The direction is zero or not finite, or the origin is not finite or far past [`limits::COORDINATE`].
     pub fn new(origin: impl Into<DVec3>, direction: impl Into<DVec3>) -> Result<Self> {
-        let (origin, direction): (DVec3, DVec3) = (origin.into(), direction.into());
-        if !(origin.is_finite() && origin.abs().max_element() <= 10.0 * limits::COORDINATE) {
-            return Err(Error::setting("ray origin", origin, "a finite position near the scene"));
-        }
+        let (origin, direction): (DVec3, DVec3) = (checked_position("ray origin", origin.into())?, direction.into());
         // Scaled first, so that no square overflows or vanishes.
         match (direction / direction.abs().max_element()).try_normalize() {
             Some(direction) => Ok(Self::unchecked(origin, direction)),
@@ -96,10 +93,19 @@ impl Ray {
     }
 }
 
+/// Refuses a position that no query can start from.
+pub(super) fn checked_position(name: &str, position: DVec3) -> Result<DVec3> {
+    match position.is_finite() && position.abs().max_element() <= 10.0 * limits::COORDINATE {
+        true => Ok(position),
+        false => Err(Error::setting(name, position, "a finite position near the scene")),
+    }
+}
+
 impl Scene {
     /// Where a ray first meets the displaced surface, bevels and steps at seams included.
     ///
-    /// No query tessellates the scene, and any number of threads may run them at once.
+    /// No query tessellates the scene, and any number of threads may run them at once. For a filter or a tolerance, start from
+    /// [`query`](Self::query).
     ///
     /// ```
     /// use basrelief::{HeightMap, Material, Polygon, Ray, Scene};
@@ -117,25 +123,12 @@ impl Scene {
     /// # Ok::<(), basrelief::Error>(())
     /// ```
     pub fn cast_ray(&self, ray: &Ray) -> Option<Hit> {
-        let mut cast: Cast<'_> = Cast::new(self, ray, Wanted::Nearest);
-        self.walk(&mut cast);
-        let (mut hit, mut far) = (cast.found.as_ref().map(|found| Hit::new(self, ray, found)), cast.span[1]);
-        for (distance, instance) in self.instances_met(&cast) {
-            if distance <= far
-                && let Some(own) = instance.scene().cast_ray(&ray.seen_by(&instance, far))
-            {
-                (hit, far) = (Some(own.placed(&instance, ray)), own.distance());
-            }
-        }
-        hit
+        self.query().cast_ray(ray)
     }
 
     /// Whether a ray meets the surface anywhere. It stops at the first hit that it finds.
     pub fn is_blocked(&self, ray: &Ray) -> bool {
-        let mut cast: Cast<'_> = Cast::new(self, ray, Wanted::Any);
-        self.walk(&mut cast);
-        let blocks = |(_, it): &(f64, InstanceRef<'_>)| it.scene().is_blocked(&ray.seen_by(it, ray.range[1]));
-        cast.found.is_some() || self.instances_met(&cast).iter().any(blocks)
+        self.query().is_blocked(ray)
     }
 
     /// The highest surface at a point of the map: its position has the height, and its normal the slope.
@@ -143,8 +136,47 @@ impl Scene {
     ///
     /// The hit's distance is from an arbitrary point above the scene. For the ground under a roof, cast a ray down.
     pub fn ground_at(&self, x: f64, z: f64) -> Option<Hit> {
-        let [low, high] = self.rough_bounds().filter(|_| x.abs() + z.abs() <= 10.0 * limits::COORDINATE)?;
+        self.query().ground_at(x, z)
+    }
+}
+
+impl Query<'_> {
+    /// As [`Scene::cast_ray`].
+    pub fn cast_ray(&self, ray: &Ray) -> Option<Hit> {
+        let mut cast: Cast<'_> = Cast::new(self.scene, ray, Wanted::Nearest);
+        self.walk(None, &mut cast);
+        let (mut hit, mut far) = (cast.found.as_ref().map(|found| Hit::new(self.scene, ray, found)), cast.span[1]);
+        for (distance, instance) in self.instances_met(&cast) {
+            let seen: Ray = ray.seen_by(&instance, far);
+            if distance <= far
+                && let Some(found) = self.cast_on(&instance, &seen, Wanted::Nearest)
+            {
+                (hit, far) = (Some(Hit::new(instance.scene(), &seen, &found).placed(&instance, ray)), found.distance);
+            }
+        }
+        hit
+    }
+
+    /// As [`Scene::is_blocked`].
+    pub fn is_blocked(&self, ray: &Ray) -> bool {
+        let mut cast: Cast<'_> = Cast::new(self.scene, ray, Wanted::Any);
+        self.walk(None, &mut cast);
+        let blocks =
+            |(_, it): &(f64, InstanceRef<'_>)| self.cast_on(it, &ray.seen_by(it, ray.range[1]), Wanted::Any).is_some();
+        cast.found.is_some() || self.instances_met(&cast).iter().any(blocks)
+    }
+
+    /// As [`Scene::ground_at`].
+    pub fn ground_at(&self, x: f64, z: f64) -> Option<Hit> {
+        let [low, high] = self.scene.rough_bounds().filter(|_| x.abs() + z.abs() <= 10.0 * limits::COORDINATE)?;
         let above: f64 = high.y + (high - low).max_element() / 1024.0;
         self.cast_ray(&Ray::unchecked(DVec3::new(x, above, z), DVec3::NEG_Y))
+    }
+
+    /// The ray is in the space of the instance's variant.
+    fn cast_on(&self, instance: &InstanceRef<'_>, ray: &Ray, wanted: Wanted) -> Option<Found> {
+        let mut cast: Cast<'_> = Cast::new(instance.scene(), ray, wanted);
+        self.walk(Some(instance), &mut cast);
+        cast.found
     }
 }

@@ -2,7 +2,8 @@
 
 use glam::{DVec2, DVec3};
 
-use super::probe::{Hull, Piece, Probe, padded};
+use super::Query;
+use super::probe::{Hull, Piece, Probe, padded, shared};
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::Aabb;
 use crate::limits;
@@ -35,7 +36,8 @@ impl Triangle {
 
 impl Scene {
     /// Replaces `out` with the triangles of the displaced surface that touch a box: the very ones that rays hit, at
-    /// the height map's full resolution. They come whole, once each, and none is without area.
+    /// the height map's full resolution. They come whole, once each, and none is without area. For fewer, give a
+    /// [query](Self::query) a tolerance.
     ///
     /// ```
     /// use basrelief::geometry::Aabb;
@@ -55,22 +57,37 @@ impl Scene {
     /// # Errors
     /// There are more than [`limits::QUERY_TRIANGLES`]. `out` is then empty.
     pub fn triangles_in(&self, region: &Aabb, out: &mut Vec<Triangle>) -> Result<()> {
+        self.query().triangles_in(region, out)
+    }
+}
+
+impl Query<'_> {
+    /// As [`Scene::triangles_in`]. The triangles do not depend on the box, so those of two boxes fit together.
+    ///
+    /// # Errors
+    /// As there.
+    pub fn triangles_in(&self, region: &Aabb, out: &mut Vec<Triangle>) -> Result<()> {
         out.clear();
         let mut gather: Gather<'_> =
-            Gather { scene: self, instance: None, region: *region, near: *region, out, overflowed: false };
-        self.walk(&mut gather);
+            Gather { scene: self.scene, instance: None, region: *region, near: *region, out, overflowed: false };
+        self.walk(None, &mut gather);
         for (_, instance) in self.instances_met(&gather) {
             // The region may have no end.
             let [low, high] = padded(instance.bounds());
             let shared: [DVec3; 2] = [region.min().max(low), region.max().min(high)];
             let [low, high] = padded(moved_box(shared, &instance.placement().inverse()));
             (gather.scene, gather.instance, gather.near) = (instance.scene(), Some(instance), Aabb::new(low, high));
-            instance.scene().walk(&mut gather);
+            self.walk(Some(&instance), &mut gather);
         }
         if gather.overflowed {
             out.clear();
             let cause: String = format!("it holds more than the limit of {} triangles", limits::QUERY_TRIANGLES);
-            return Err(Error::new(ErrorKind::LimitExceeded, "query box", cause, "use a smaller box, or a bake"));
+            return Err(Error::new(
+                ErrorKind::LimitExceeded,
+                "query box",
+                cause,
+                "use a smaller box, a tolerance or a bake",
+            ));
         }
         Ok(())
     }
@@ -92,6 +109,10 @@ impl Probe for Gather<'_> {
         self.near.intersects(&Aabb::new(low, high)).then_some(0.0)
     }
 
+    fn within(&self, bounds: [DVec3; 2]) -> Option<[DVec3; 2]> {
+        shared([self.near.min(), self.near.max()], bounds)
+    }
+
     fn limit(&self) -> f64 {
         if self.overflowed { f64::NEG_INFINITY } else { f64::INFINITY }
     }
@@ -103,8 +124,7 @@ impl Probe for Gather<'_> {
     fn take(&mut self, piece: &Piece) {
         let placed = |point: DVec3| self.instance.map_or(point, |it| it.placement().transform_point3(point));
         let [a, b, c] = piece.corners.map(|corner| placed(corner.position));
-        let has_area: bool = piece.area().length() > piece.slack * a.distance(b).max(a.distance(c)) / 16.0;
-        if has_area && self.region.touches([a, b, c]) {
+        if !self.overflowed && piece.has_area() && self.region.touches([a, b, c]) {
             self.overflowed = self.out.len() == limits::QUERY_TRIANGLES;
             let own = || piece.corners.iter().filter(|corner| corner.facet == piece.facet);
             let middle: DVec2 = own().map(|corner| corner.grid).sum::<DVec2>() / own().count() as f64;

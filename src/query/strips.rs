@@ -1,9 +1,8 @@
 //! The search of a strip, under bounds on its two borders.
 
 use glam::DVec3;
-use smallvec::SmallVec;
 
-use super::probe::{Hull, Kind, PADDING, Piece, Probe};
+use super::probe::{Hull, Kind, PADDING, Piece, Probe, padded};
 use crate::scene::{Scene, Weld, box_around};
 use crate::surface::{Border, Joint, Segment, SurfacePoint, bevel, greater, lesser};
 
@@ -16,6 +15,10 @@ const STRETCHES: usize = 16;
 pub(super) struct Strip {
     joint: Joint,
     ends: [DVec3; 2],
+    /// Around it, for any heights that the shells have room for.
+    pub bounds: [DVec3; 2],
+    /// Along the border that has more.
+    pub cells: f64,
     whole: Stray,
     stretches: [Stray; STRETCHES],
 }
@@ -50,72 +53,110 @@ impl Strip {
             });
             strays.fold(Stray::default(), Stray::union)
         });
-        Self { joint, ends: [from, to], whole: stretches.into_iter().fold(Stray::default(), Stray::union), stretches }
+        Self {
+            joint,
+            ends: [from, to],
+            bounds: padded(box_around(sides.iter().flat_map(|side| side.bounds([0.0, 1.0])), 0.0)),
+            cells: sides[0].cells().max(sides[1].cells()),
+            whole: stretches.into_iter().fold(Stray::default(), Stray::union),
+            stretches,
+        }
     }
 
-    /// A box around it, for any heights that the shells have room for.
-    pub fn bounds(&self, scene: &Scene) -> [DVec3; 2] {
-        box_around(self.joint.borders(scene).iter().flat_map(|side| side.bounds([0.0, 1.0])), 0.0)
+    pub fn length(&self) -> f64 {
+        self.ends[0].distance(self.ends[1])
+    }
+
+    pub fn sides<'a>(&self, scene: &'a Scene) -> Sides<'a> {
+        Sides { borders: self.joint.borders(scene), is_opposed: self.joint.is_opposed(), cells: self.cells }
+    }
+
+    /// The places between which it may reach a probe.
+    #[inline]
+    pub fn wanted_by(&self, probe: &impl Probe) -> Option<[f64; 2]> {
+        let near = |stray: Stray| -> Option<[f64; 2]> {
+            let [from, to] = probe.passes(self.ends, stray.radius, stray.shift)?;
+            Some([greater(0.0, from - stray.shift), lesser(1.0, to + stray.shift)]).filter(|[from, to]| from <= to)
+        };
+        let [from, to] = near(self.whole)?;
+        let stretch = |place: f64| ((place * STRETCHES as f64) as usize).min(STRETCHES - 1);
+        near(self.stretches[stretch(from)..=stretch(to)].iter().copied().fold(Stray::default(), Stray::union))
     }
 
     #[inline]
     pub fn visit(&self, scene: &Scene, probe: &mut impl Probe) {
-        let near = |stray: Stray| -> Option<[f64; 2]> {
-            let [from, to] = probe.passes(self.ends, stray.radius)?;
-            Some([greater(0.0, from - stray.shift), lesser(1.0, to + stray.shift)]).filter(|[from, to]| from <= to)
-        };
-        let Some([from, to]) = near(self.whole) else { return };
-        let stretch = |place: f64| ((place * STRETCHES as f64) as usize).min(STRETCHES - 1);
-        let stray: Stray =
-            self.stretches[stretch(from)..=stretch(to)].iter().copied().fold(Stray::default(), Stray::union);
-        if let Some(wanted) = near(stray) {
-            visit(&self.joint.borders(scene), self.joint.is_opposed(), [0.0, 1.0], wanted, probe);
+        if let Some(wanted) = self.wanted_by(probe) {
+            self.sides(scene).visit([0.0, 1.0], wanted, probe);
         }
     }
 }
 
-/// Spans are always halved, so that a strip has the same triangles for every probe.
-fn visit(sides: &[Border<'_>; 2], is_opposed: bool, span: [f64; 2], wanted: [f64; 2], probe: &mut impl Probe) {
-    let is_long: bool = (span[1] - span[0]) * sides[0].cells().max(sides[1].cells()) > FEWEST_CELLS
-        || sides.iter().any(|side| side.brush_cells(span) > FEWEST_BRUSH_CELLS);
-    let middle: f64 = span[0].midpoint(span[1]);
-    if is_long && (wanted[1] < middle || wanted[0] > middle) {
-        return visit(
-            sides,
-            is_opposed,
-            if wanted[1] < middle { [span[0], middle] } else { [middle, span[1]] },
-            wanted,
-            probe,
-        );
+/// The two borders of a strip: the hub's, and the other's.
+pub(super) struct Sides<'a> {
+    pub borders: [Border<'a>; 2],
+    pub is_opposed: bool,
+    cells: f64,
+}
+
+impl Sides<'_> {
+    /// Whether a span is halved before it is turned into triangles.
+    pub fn is_long(&self, span: [f64; 2]) -> bool {
+        (span[1] - span[0]) * self.cells > FEWEST_CELLS
+            || self.borders.iter().any(|border| border.brush_cells(span) > FEWEST_BRUSH_CELLS)
     }
-    let Some(((own, own_margin), (other, other_margin))) = sides[0].hull(span).zip(sides[1].hull(span)) else { return };
-    let edges: [DVec3; 4] = [other[4] - own[4], own[4] - own[0], other[4] - other[0], own[1] - own[0]];
-    if !probe.reaches(&Hull {
-        points: [own, other].as_flattened(),
-        margin: own_margin.max(other_margin),
-        edges: &edges,
-    }) {
-        return;
-    } else if is_long {
-        visit(sides, is_opposed, [span[0], middle], wanted, probe);
-        return visit(sides, is_opposed, [middle, span[1]], wanted, probe);
+
+    /// False only if a probe stays farther than `margin` from a span.
+    pub fn may_reach(&self, span: [f64; 2], margin: f64, probe: &impl Probe) -> bool {
+        let hulls = self.borders[0].hull(span).zip(self.borders[1].hull(span));
+        let Some(((own, own_margin), (other, other_margin))) = hulls else { return false };
+        let edges: [DVec3; 4] = [other[4] - own[4], own[4] - own[0], other[4] - other[0], own[1] - own[0]];
+        let margin: f64 = own_margin.max(other_margin) + margin;
+        probe.reaches(&Hull { points: [own, other].as_flattened(), margin, edges: &edges })
     }
-    let (kind, slack) = (Kind::Strip { edge: sides[0].edge }, [sides[0].slack(), sides[1].slack()]);
-    let mut take = |[a, b, c]: [SurfacePoint; 3]| {
-        probe.take(&Piece::new(if is_opposed { [a, b, c] } else { [a, c, b] }, kind, slack[0].max(slack[1])));
-    };
-    let others: SmallVec<[Segment; 8]> = sides[1].segments(span);
-    for own in &sides[0].segments(span) {
-        for other in &others {
+
+    /// Gives `take` the triangles between two rungs.
+    pub fn bevel(&self, rungs: [[SurfacePoint; 2]; 2], mut take: impl FnMut(&Piece)) {
+        let (kind, [own, other]) =
+            (Kind::Strip { edge: self.borders[0].edge }, self.borders.each_ref().map(Border::slack));
+        // The faces' own slack covers a narrower strip.
+        bevel(rungs, own.min(other) / 2.0, |[a, b, c]| {
+            take(&Piece::new(if self.is_opposed { [a, b, c] } else { [a, c, b] }, kind, own.max(other)));
+        });
+    }
+
+    /// Spans are always halved, so that a strip has the same triangles for every probe.
+    fn visit(&self, span: [f64; 2], wanted: [f64; 2], probe: &mut impl Probe) {
+        let (is_long, [before, after]) = (self.is_long(span), halved(span));
+        if is_long && (wanted[1] < after[0] || wanted[0] > after[0]) {
+            return self.visit(if wanted[1] < after[0] { before } else { after }, wanted, probe);
+        } else if !self.may_reach(span, 0.0, probe) {
+            return;
+        } else if is_long {
+            self.visit(before, wanted, probe);
+            return self.visit(after, wanted, probe);
+        }
+        let [own, other] = self.borders.each_ref().map(|border| border.segments(span));
+        for_each_overlap([&own, &other], span, |_, rungs| self.bevel(rungs, |piece| probe.take(piece)));
+    }
+}
+
+pub(super) fn halved([from, to]: [f64; 2]) -> [[f64; 2]; 2] {
+    [[from, from.midpoint(to)], [from.midpoint(to), to]]
+}
+
+/// Calls `visit` with each part of a span over which both sides are straight, and with the rungs at its ends.
+#[inline]
+pub(super) fn for_each_overlap(
+    [owns, others]: [&[Segment]; 2],
+    span: [f64; 2],
+    mut visit: impl FnMut([f64; 2], [[SurfacePoint; 2]; 2]),
+) {
+    for own in owns {
+        for other in others {
             let from: f64 = span[0].max(own.places[0]).max(other.places[0]);
             let to: f64 = span[1].min(own.places[1]).min(other.places[1]);
             if from < to {
-                // The faces' own slack covers a narrower strip.
-                bevel(
-                    [from, to].map(|place| [own.at(place), other.at(place)]),
-                    slack[0].min(slack[1]) / 2.0,
-                    &mut take,
-                );
+                visit([from, to], [from, to].map(|place| [own.at(place), other.at(place)]));
             }
         }
     }

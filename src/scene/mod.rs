@@ -41,7 +41,7 @@ mod write;
 pub(crate) use adjacency::touching;
 pub(crate) use adjacency::{Junction, Outline, SAME_DIRECTION, Seam, Side};
 pub use changes::Changes;
-pub(crate) use chart::{Chart, Linear, for_normals};
+pub(crate) use chart::{Chart, GridSteps, Linear, for_normals};
 pub(crate) use facet::{Facet, GRID_UNIT, GridCorner};
 pub(crate) use girth::Room;
 pub(crate) use handle::FacetId;

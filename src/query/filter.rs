@@ -1,0 +1,184 @@
+//! What a query passes through, and the probe that keeps that from another.
+
+use glam::{DVec2, DVec3, DVec4};
+use smallvec::SmallVec;
+
+use super::boxes::Boxes;
+use super::probe::{Hull, Piece, Probe};
+use crate::geometry::{Side, split_polygon_by};
+use crate::scene::{Facet, FacetId, InstanceId, InstanceRef, ModelId, PolygonId, Scene};
+use crate::surface::{Displaced, SurfacePoint};
+
+#[derive(Clone, Debug)]
+pub(super) struct Filter {
+    pub mask: u32,
+    pub polygons: SmallVec<[PolygonId; 1]>,
+    pub models: SmallVec<[ModelId; 1]>,
+    pub instances: SmallVec<[InstanceId; 2]>,
+}
+
+impl Default for Filter {
+    fn default() -> Self {
+        Self { mask: u32::MAX, polygons: SmallVec::new(), models: SmallVec::new(), instances: SmallVec::new() }
+    }
+}
+
+/// How much of a facet a filter leaves.
+enum Left {
+    All,
+    Nothing,
+    /// All but some polygons of a merged surface. Each face of those is in front of all its planes.
+    Without(Vec<Vec<DVec4>>),
+}
+
+impl Filter {
+    /// False if it leaves nothing of an instance, whatever that is made of.
+    pub fn may_see(&self, instance: &InstanceRef<'_>) -> bool {
+        instance.query_mask().unwrap_or(u32::MAX) & self.mask != 0 && !self.instances.contains(&instance.id)
+    }
+
+    /// With an instance, the scene is its variant.
+    #[inline]
+    fn leaves(&self, scene: &Scene, instance: Option<&InstanceRef<'_>>, id: FacetId) -> Left {
+        let mask: u32 =
+            instance.and_then(InstanceRef::query_mask).unwrap_or(scene.material_of(scene.facet(id)).query_mask);
+        let is_listed = || scene.first_polygon(id).model().is_some_and(|model| self.models.contains(&model));
+        if mask & self.mask == 0 || (!self.models.is_empty() && is_listed()) {
+            return Left::Nothing;
+        }
+        let mut faces: Vec<Vec<DVec4>> = Vec::new();
+        for &polygon in self.polygons.iter().filter(|it| it.instance() == instance.map(|instance| instance.id)) {
+            let Some(share) = scene.share_of(id, polygon) else { return Left::Nothing };
+            faces.extend(share.into_iter().filter_map(|face| planes_across(scene.facet(id), face)));
+        }
+        match faces.iter().any(Vec::is_empty) {
+            true => Left::Nothing,
+            false if faces.is_empty() => Left::All,
+            false => Left::Without(faces),
+        }
+    }
+}
+
+/// The planes through those edges of a face that cross a facet. Past the facet's own edges the face goes on, so it has
+/// the seams there. `None` if it is outside the facet.
+fn planes_across(facet: &Facet, face: &[DVec3]) -> Option<Vec<DVec4>> {
+    let [low, high] = facet.bounds(0.0);
+    let (thickness, mut planes) = (low.distance(high) * 1e-6, Vec::new());
+    for (&from, &to) in face.iter().zip(face.iter().cycle().skip(1)) {
+        let Some(inward) = facet.normal.cross(to - from).try_normalize() else { continue };
+        let mut distances = facet.corners.iter().map(|corner| (corner.position - from).dot(inward));
+        if distances.clone().all(|distance| distance <= thickness) {
+            return None;
+        } else if distances.any(|distance| distance < -thickness) {
+            planes.push(inward.extend(-from.dot(inward)));
+        }
+    }
+    Some(planes)
+}
+
+/// A probe that is handed only what a filter leaves. A seam goes with the facet that shades it.
+pub(super) struct Filtered<'a, P> {
+    probe: &'a mut P,
+    filter: &'a Filter,
+    scene: &'a Scene,
+    instance: Option<&'a InstanceRef<'a>>,
+    /// The facet that was last asked about, and the answer.
+    facet: Option<FacetId>,
+    left: Left,
+}
+
+impl<'a, P: Probe> Filtered<'a, P> {
+    /// With an instance, the scene is its variant.
+    pub fn new(probe: &'a mut P, filter: &'a Filter, scene: &'a Scene, instance: Option<&'a InstanceRef<'a>>) -> Self {
+        Self { probe, filter, scene, instance, facet: None, left: Left::All }
+    }
+
+    /// Whether any of a facet is left.
+    #[inline]
+    pub fn sees(&mut self, id: FacetId) -> bool {
+        if self.facet != Some(id) {
+            (self.facet, self.left) = (Some(id), self.filter.leaves(self.scene, self.instance, id));
+        }
+        !matches!(self.left, Left::Nothing)
+    }
+}
+
+impl<P: Probe> Probe for Filtered<'_, P> {
+    #[inline]
+    fn enters(&self, bounds: [DVec3; 2]) -> Option<f64> {
+        self.probe.enters(bounds)
+    }
+
+    #[inline]
+    fn enters_each(&self, origin: DVec3, boxes: &Boxes) -> [f64; 4] {
+        self.probe.enters_each(origin, boxes)
+    }
+
+    #[inline]
+    fn within(&self, bounds: [DVec3; 2]) -> Option<[DVec3; 2]> {
+        self.probe.within(bounds)
+    }
+
+    #[inline]
+    fn limit(&self) -> f64 {
+        self.probe.limit()
+    }
+
+    #[inline]
+    fn reaches(&self, hull: &Hull<'_>) -> bool {
+        self.probe.reaches(hull)
+    }
+
+    #[inline]
+    fn passes(&self, line: [DVec3; 2], radius: f64, beyond: f64) -> Option<[f64; 2]> {
+        self.probe.passes(line, radius, beyond)
+    }
+
+    #[inline]
+    fn take(&mut self, piece: &Piece) {
+        self.sees(piece.facet);
+        match &self.left {
+            Left::All => self.probe.take(piece),
+            Left::Nothing => {}
+            Left::Without(faces) => {
+                outside(self.scene.facet(piece.facet), piece, faces).iter().for_each(|part| self.probe.take(part));
+            }
+        }
+    }
+
+    #[inline]
+    fn search(&mut self, relief: &Displaced<'_>, bounds: [DVec3; 2]) {
+        self.sees(relief.id);
+        match self.left {
+            Left::All => self.probe.search(relief, bounds),
+            Left::Nothing => {}
+            Left::Without(_) => relief.search(bounds, self),
+        }
+    }
+}
+
+/// The parts of a piece that stand on none of some faces.
+#[cold]
+fn outside(facet: &Facet, piece: &Piece, faces: &[Vec<DVec4>]) -> Vec<Piece> {
+    let grid = |weights: DVec3| -> DVec2 { piece.grid_at(facet, weights) };
+    // Each corner of a part is given by the weights of the piece's corners.
+    let mut parts: Vec<Vec<DVec3>> = vec![DVec3::AXES.to_vec()];
+    for planes in faces {
+        for mut rest in std::mem::take(&mut parts) {
+            for plane in planes {
+                let distance = |&weights: &DVec3| plane.dot(facet.chart.position.at(grid(weights)).extend(1.0));
+                let (mut front, mut back): (Vec<DVec3>, Vec<DVec3>) = (Vec::new(), Vec::new());
+                if split_polygon_by(&rest, distance, piece.slack, &mut front, &mut back) != Side::On {
+                    parts.extend(Some(back).filter(|back| !back.is_empty()));
+                    rest = front;
+                }
+            }
+        }
+    }
+    if matches!(&parts[..], [whole] if *whole == DVec3::AXES) {
+        return vec![*piece];
+    }
+    let corner = |at: DVec3| SurfacePoint { position: piece.position_at(at), facet: piece.facet, grid: grid(at) };
+    let fans = parts.iter().flat_map(|part| (2..part.len()).map(move |last| [part[0], part[last - 1], part[last]]));
+    fans.map(|triangle| Piece { corners: triangle.map(corner), ..*piece }).collect()
+}

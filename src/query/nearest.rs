@@ -1,0 +1,57 @@
+//! The probe that finds the triangle nearest to an axis.
+
+use glam::{DVec3, Vec4};
+
+use super::axis::{Axis, Facing, Gap, Touch};
+use super::boxes::Boxes;
+use super::probe::{Hull, Piece, Probe, shared};
+
+pub(super) struct Nearest {
+    axis: Axis,
+    /// Nothing farther from the axis is wanted.
+    pub reach: f64,
+    pub found: Option<Touch>,
+}
+
+impl Nearest {
+    pub fn new(ends: [DVec3; 2], reach: f64) -> Self {
+        Self { axis: Axis::new(ends), reach, found: None }
+    }
+}
+
+impl Probe for Nearest {
+    #[inline]
+    fn enters(&self, bounds: [DVec3; 2]) -> Option<f64> {
+        self.within(bounds)?;
+        Some(self.enters_each(bounds[0], &Boxes::all(bounds[0], bounds))[0]).filter(|&distance| distance <= self.reach)
+    }
+
+    #[inline(always)]
+    fn enters_each(&self, origin: DVec3, boxes: &Boxes) -> [f64; 4] {
+        let facing: Facing<'_> = self.axis.facing(origin, boxes);
+        (facing.clearances(&[Vec4::ZERO; 3]).0 - facing.slack).as_dvec4().to_array()
+    }
+
+    #[inline]
+    fn within(&self, bounds: [DVec3; 2]) -> Option<[DVec3; 2]> {
+        let ([low, high], reach) = (self.axis.bounds, self.reach + self.axis.slack);
+        shared([low - reach, high + reach], bounds)
+    }
+
+    #[inline]
+    fn limit(&self) -> f64 {
+        self.reach
+    }
+
+    fn reaches(&self, hull: &Hull<'_>) -> bool {
+        self.axis.clearance(hull, DVec3::ZERO).0 <= self.reach
+    }
+
+    #[inline]
+    fn take(&mut self, piece: &Piece) {
+        let gap: Gap = self.axis.gap(piece, DVec3::ZERO);
+        if gap.width <= self.reach && (gap.width < self.reach || self.found.is_none()) && piece.has_area() {
+            (self.reach, self.found) = (gap.width, Some(Touch { piece: *piece, gap }));
+        }
+    }
+}
