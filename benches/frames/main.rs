@@ -2,6 +2,7 @@
 //!
 //! `cargo bench --bench frames -- NAME` runs only the parts whose name contains `NAME`.
 
+mod collision;
 mod decals;
 mod dicing;
 mod expansion;
@@ -40,7 +41,7 @@ fn group<'a>(criterion: &'a mut Criterion, name: &str) -> Group<'a> {
 
 fn main() {
     let filter: String = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    let parts: [(&str, Run); 22] = [
+    let parts: [(&str, Run); 23] = [
         ("walk", |_| walks::all()),
         ("unseen", |_| unseen::all()),
         ("packs", |_| packs::all()),
@@ -63,6 +64,7 @@ fn main() {
         ("snapshot", |_| snapshots::walk()),
         ("decals", |_| decals::all()),
         ("bytes", |_| worlds::bytes_a_triangle()),
+        ("collision", |_| collision::compare()),
     ];
     let mut criterion: Criterion = Criterion::default().configure_from_args();
     parts.into_iter().filter(|(name, _)| name.contains(&filter)).for_each(|(_, run)| run(&mut criterion));
