@@ -1,15 +1,19 @@
-//! Rays, ground heights and boxes, against brute force.
+//! Rays, ground heights, boxes and shapes, against brute force.
 
 mod agreement;
 mod cases;
+mod coarse;
+mod distances;
+mod filters;
 mod models;
 mod regions;
 mod seams;
+mod shapes;
 mod usage;
 
 use basrelief::geometry::Aabb;
 use basrelief::glam::{DVec3, Vec3};
-use basrelief::{Baker, Effort, HeightMap, Material, Polygon, Ray, Scene, Triangle};
+use basrelief::{Baker, Effort, HeightMap, Material, Polygon, Query, Ray, Scene, Triangle};
 use fastrand::Rng;
 
 type Corners = [DVec3; 3];
@@ -68,8 +72,12 @@ fn everywhere() -> Aabb {
 }
 
 fn triangles_in(scene: &Scene, region: &Aabb) -> Vec<Corners> {
+    triangles_of(&scene.query(), region)
+}
+
+fn triangles_of(query: &Query<'_>, region: &Aabb) -> Vec<Corners> {
     let mut triangles = Vec::new();
-    scene.triangles_in(region, &mut triangles).unwrap();
+    query.triangles_in(region, &mut triangles).unwrap();
     triangles.iter().map(Triangle::corners).collect()
 }
 

@@ -23,8 +23,10 @@ fn sorted(triangles: impl IntoIterator<Item = Corners>) -> Vec<[[u64; 3]; 3]> {
 #[test]
 fn a_box_gets_exactly_the_triangles_that_touch_it() {
     let mut rng = Rng::with_seed(1);
-    for (name, scene) in models::all(&noise(1, 19, 22)) {
-        let all = triangles_in(&scene, &everywhere());
+    let cases = |map: HeightMap, tolerance: f64| models::all(&map).map(|it| (it, tolerance)).collect::<Vec<_>>();
+    for ((name, scene), tolerance) in cases(noise(1, 19, 22), 0.0).into_iter().chain(cases(waves(45, 52), 0.01)) {
+        let query = scene.query().tolerance(tolerance).unwrap();
+        let all = triangles_of(&query, &everywhere());
         // A cap between points that all but coincide may fold onto itself.
         let twice = sorted(all.iter().copied().filter(|&triangle| area(triangle).length() > 1e-12))
             .windows(2)
@@ -37,7 +39,7 @@ fn a_box_gets_exactly_the_triangles_that_touch_it() {
             let region =
                 Aabb::new(any_point(&mut rng, [centre - size, centre]), any_point(&mut rng, [centre, centre + size]));
             let near = all.iter().copied().filter(|&triangle| region.intersects(&Aabb::from_points(triangle)));
-            let (found, expected) = (triangles_in(&scene, &region), sorted(near.filter(|&t| touches(t, &region))));
+            let (found, expected) = (triangles_of(&query, &region), sorted(near.filter(|&t| touches(t, &region))));
             assert!(!found.is_empty() && sorted(found) == expected, "{name}: {region:?}");
         }
     }

@@ -8,8 +8,8 @@ use super::*;
 use crate::pipeline::level::{seeds, solid};
 
 /// From inside, at corners and edges of triangles and just beside them, where any crack would be.
-fn assert_closed(name: &str, scene: &Scene, centre: DVec3, size: f64, rng: &mut Rng) {
-    let mut triangles = triangles_in(scene, &everywhere());
+pub fn assert_closed(name: &str, scene: &Scene, query: &Query<'_>, (centre, size): (DVec3, f64), rng: &mut Rng) {
+    let mut triangles = triangles_of(query, &everywhere());
     rng.shuffle(&mut triangles);
     let coarse = scene.polygons().flat_map(|(_, polygon, _)| polygon.corners()).take(60);
     let at_corners: Vec<DVec3> = coarse.flat_map(|corner| [corner; 6]).collect();
@@ -20,7 +20,7 @@ fn assert_closed(name: &str, scene: &Scene, centre: DVec3, size: f64, rng: &mut 
         let origin = centre + any_direction(rng) * 0.2 * size;
         let beside = any_direction(rng) * size * [0.0, 1e-13, 1e-10, 1e-7][rng.usize(..4)];
         let ray = ray(origin, target + beside - origin);
-        assert!(scene.is_blocked(&ray), "{name}: {ray:?}");
+        assert!(query.is_blocked(&ray), "{name}: {ray:?}");
     }
 }
 
@@ -30,7 +30,7 @@ fn no_ray_leaves_a_closed_model() {
     let white = HeightMap::from_f32(1, 1, [1.0]).unwrap();
     for map in [noise(1, 16, 16), noise(2, 5, 3), waves(50, 44), white] {
         for (name, scene) in models::closed(&map) {
-            assert_closed(name, &scene, DVec3::ZERO, 1.0, &mut rng);
+            assert_closed(name, &scene, &scene.query(), (DVec3::ZERO, 1.0), &mut rng);
         }
     }
 }
@@ -44,7 +44,7 @@ fn models_stay_closed_at_any_size_and_place() {
             * DAffine3::from_scale(DVec3::splat(size));
         let faces = models::cube().into_iter().map(|face| face.transform(place.to_cols_array_2d()));
         let scene = scene_of(faces, Material::new(noise(3, 20, 20)).height_scale(0.2 * size));
-        assert_closed(&format!("size {size} at {centre}"), &scene, centre, size, &mut rng);
+        assert_closed(&format!("size {size} at {centre}"), &scene, &scene.query(), (centre, size), &mut rng);
     }
 }
 
@@ -88,7 +88,7 @@ fn a_step_between_tiles_is_a_wall() {
 fn no_ray_leaves_a_solid_with_t_junctions() {
     for seed in seeds(16) {
         let (scene, name) = (solid(seed), format!("seed {seed}"));
-        assert_closed(&name, &scene, DVec3::ZERO, 1.0, &mut Rng::with_seed(seed));
+        assert_closed(&name, &scene, &scene.query(), (DVec3::ZERO, 1.0), &mut Rng::with_seed(seed));
         let sum: DVec3 = triangles_in(&scene, &everywhere()).into_iter().map(area).sum();
         assert!(sum.length() < 1e-9, "{name}: areas sum to {sum}");
     }
