@@ -1,14 +1,26 @@
 //! Makes a mesh that is within a tolerance at every sample so at every point.
 //!
-//! Two surfaces of flat triangles are farthest apart at a vertex of one, or where their edges cross. An edge is split
-//! at its worst crossing, whichever triangle asks, so no triangle needs to know its neighbours.
+//! Two surfaces of flat triangles are farthest apart at a vertex of one, or where their edges cross. So this is the
+//! mesher's greedy insertion, with those crossings as candidates beside the samples.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
+use rustc_hash::FxHashSet;
+use spade::{ConstrainedDelaunayTriangulation, HasPosition, Point2, Triangulation};
 
 /// New vertices stand on multiples of this, so that one on a line of the grid is still on it in a facet's coordinates.
 const UNIT: f64 = 1.0 / (1 << 30) as f64;
-/// The cells' own triangles serve where one of the mesh's has to be split more often than this.
-const DEEPEST: u32 = 48;
+/// The cells' own triangles serve where this many rounds of insertion are not enough.
+const MOST_ROUNDS: usize = 64;
+
+struct Vertex(DVec3);
+
+impl HasPosition for Vertex {
+    type Scalar = f64;
+
+    fn position(&self) -> Point2<f64> {
+        Point2::new(self.0.x, self.0.y)
+    }
+}
 
 /// The samples of a square, row after row. NaN is a hole.
 pub(super) struct Table {
@@ -23,52 +35,70 @@ impl Table {
         self.values[y * (self.side + 1) + x]
     }
 
-    /// The two triangles of each cell without a hole.
-    pub fn halves(&self) -> impl Iterator<Item = [[usize; 2]; 3]> {
-        let cells =
-            (0..self.side).flat_map(|y| (0..self.side).map(move |x| [[x, y], [x + 1, y], [x, y + 1], [x + 1, y + 1]]));
-        let whole = cells.filter(|corners| corners.iter().all(|&corner| !self.at(corner).is_nan()));
-        whole.flat_map(|[a, b, c, d]| [[a, b, d], [a, d, c]])
+    /// The cell that a point is in, by its first sample.
+    #[inline]
+    fn cell_at(&self, point: DVec2) -> [usize; 2] {
+        [point.x, point.y].map(|at| (at as usize).min(self.side - 1))
     }
 
-    /// `None` if the result would be no better than [`halves`](Self::halves). Edges on the square's sides stay whole.
-    pub fn refined(&self, triangles: impl Iterator<Item = [DVec3; 3]>, tolerance: f64) -> Option<Vec<[DVec3; 3]>> {
-        let split = |from: DVec3, to: DVec3| self.worst_crossing(from, to, tolerance);
-        let (mut done, mut open) = (Vec::new(), Vec::<([DVec3; 3], [Option<DVec3>; 3], u32)>::new());
-        for [a, b, c] in triangles {
-            // Each triangle comes with the points at which its edges must be split.
-            open.push(([a, b, c], [split(a, b), split(b, c), split(c, a)], 0));
-            while let Some((mut corners, mut splits, depth)) = open.pop() {
-                if depth > DEEPEST || done.len() >= 2 * self.side.pow(2) {
-                    return None;
-                }
-                let length = |edge: &usize| corners[*edge].xy().distance_squared(corners[(edge + 1) % 3].xy());
-                let longest =
-                    (0..3).filter(|&edge| splits[edge].is_some()).max_by(|a, b| length(a).total_cmp(&length(b)));
-                corners.rotate_left(longest.unwrap_or(0));
-                splits.rotate_left(longest.unwrap_or(0));
-                let [a, b, c] = corners;
-                if let Some(new) = splits[0] {
-                    let across: Option<DVec3> = split(new, c);
-                    open.push(([a, new, c], [split(a, new), across, splits[2]], depth + 1));
-                    open.push(([new, b, c], [split(new, b), splits[1], across], depth + 1));
-                } else if let Some(new) = self.worst_inside(corners, tolerance) {
-                    let spokes: [Option<DVec3>; 3] = corners.map(|corner| split(corner, new));
-                    for (from, to) in [(0, 1), (1, 2), (2, 0)] {
-                        open.push(([corners[from], corners[to], new], [None, spokes[to], spokes[from]], depth + 1));
-                    }
-                } else {
-                    done.push(corners);
-                }
+    /// Whether no corner of a cell is a hole.
+    fn is_whole(&self, [x, y]: [usize; 2]) -> bool {
+        [[x, y], [x + 1, y], [x, y + 1], [x + 1, y + 1]].into_iter().all(|corner| !self.at(corner).is_nan())
+    }
+
+    /// The two triangles of each cell without a hole.
+    pub fn halves(&self) -> impl Iterator<Item = [[usize; 2]; 3]> {
+        let cells = (0..self.side).flat_map(|y| (0..self.side).map(move |x| [x, y])).filter(|&it| self.is_whole(it));
+        cells.flat_map(|[x, y]| [[[x, y], [x + 1, y], [x + 1, y + 1]], [[x, y], [x + 1, y + 1], [x, y + 1]]])
+    }
+
+    /// `None` if the result would be little better than [`halves`](Self::halves). Edges on the square's sides stay
+    /// whole. They must be within half the tolerance, or the edges beside them could be wrong however near they came.
+    pub fn refined(&self, vertices: Vec<DVec3>, triangles: &[[u32; 3]], tolerance: f64) -> Option<Vec<[DVec3; 3]>> {
+        let most_vertices: usize = (self.side + 1).pow(2) / 2;
+        if vertices.len() > most_vertices {
+            return None;
+        }
+        let edges = || triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
+        let all: FxHashSet<[u32; 2]> = edges().collect();
+        let outline = edges().filter(|&[from, to]| !all.contains(&[to, from])).map(|edge| edge.map(|end| end as usize));
+        let vertices: Vec<Vertex> = vertices.into_iter().map(Vertex).collect();
+        let mut mesh = ConstrainedDelaunayTriangulation::<Vertex>::bulk_load_cdt(vertices, outline.collect()).ok()?;
+        let is_solid = |&[a, b, c]: &[DVec3; 3]| self.is_whole(self.cell_at((a + b + c).xy() / 3.0));
+
+        // A face that has changed has a new vertex.
+        let mut first_new: usize = 0;
+        for _ in 0..MOST_ROUNDS {
+            let changed = mesh.inner_faces().filter(|face| face.vertices().iter().any(|it| it.index() >= first_new));
+            let flaws = changed.filter_map(|face| {
+                let corners: [DVec3; 3] = Some(face.vertices().map(|it| it.data().0)).filter(is_solid)?;
+                let own = face
+                    .adjacent_edges()
+                    .into_iter()
+                    .filter(|it| it.from().index() < it.to().index() || it.is_constraint_edge());
+                let mut crossings =
+                    own.filter_map(|it| self.worst_crossing(it.from().data().0, it.to().data().0, tolerance));
+                crossings.next().or_else(|| self.worst_inside(corners, tolerance))
+            });
+            let flaws: Vec<DVec3> = flaws.collect();
+            if flaws.is_empty() {
+                return Some(
+                    mesh.inner_faces().map(|face| face.vertices().map(|it| it.data().0)).filter(is_solid).collect(),
+                );
+            }
+            first_new = mesh.num_vertices();
+            for point in flaws {
+                let is_inside: bool = point.xy().min_element() > 0.0 && point.xy().max_element() < self.side as f64;
+                mesh.insert(Vertex(point)).ok().filter(|_| is_inside && first_new <= most_vertices)?;
             }
         }
-        Some(done)
+        None
     }
 
     /// On the cells' own triangles. A corner without weight does not count, so there is a value on a hole's outline.
     #[inline]
     fn height(&self, point: DVec2) -> f64 {
-        let (x, y) = ((point.x as usize).min(self.side - 1), (point.y as usize).min(self.side - 1));
+        let [x, y] = self.cell_at(point);
         let within: DVec2 = point - DVec2::new(x as f64, y as f64);
         let (most, least) = (within.max_element(), within.min_element());
         let between: [usize; 2] = if within.x >= within.y { [x + 1, y] } else { [x, y + 1] };
@@ -78,12 +108,11 @@ impl Table {
 
     /// The point of the surface where an edge crosses a row, a column or a diagonal and is farthest from it, if that is
     /// past the tolerance.
-    fn worst_crossing(&self, a: DVec3, b: DVec3, tolerance: f64) -> Option<DVec3> {
-        let is_on_side = |axis: usize| a[axis] == b[axis] && (a[axis] == 0.0 || a[axis] == self.side as f64);
+    fn worst_crossing(&self, from: DVec3, to: DVec3, tolerance: f64) -> Option<DVec3> {
+        let is_on_side = |axis: usize| from[axis] == to[axis] && (to[axis] == 0.0 || to[axis] == self.side as f64);
         if is_on_side(0) || is_on_side(1) {
             return None;
         }
-        let (from, to) = if (a.x, a.y) < (b.x, b.y) { (a, b) } else { (b, a) };
         let (mut worst, mut error): (Option<(DVec2, usize, f64)>, f64) = (None, tolerance);
         for (family, ruler) in [DVec2::X, DVec2::Y, DVec2::new(1.0, -1.0)].into_iter().enumerate() {
             let (start, end) = (from.xy().dot(ruler), to.xy().dot(ruler));

@@ -32,7 +32,7 @@ impl Sheet {
         let on_side = |side: usize, step: usize| [[step, 0], [last, step], [step, last], [0, step]][side];
         let lines: [Vec<f64>; 4] =
             std::array::from_fn(|side| (0..=last).map(|it| table.at(on_side(side, it))).collect());
-        let kept: [Vec<u16>; 4] = std::array::from_fn(|side| kept_on(&lines[side], &stops[side], rough));
+        let kept: [Vec<u16>; 4] = std::array::from_fn(|side| kept_on(&lines[side], &stops[side], rough / 2.0));
 
         // Any other vertex on a side goes on the neighbour's edge.
         let vertex = |[x, y]: [usize; 2]| -> DVec3 {
@@ -48,12 +48,9 @@ impl Sheet {
             out.extend(table.values.iter().map(|value| (value - datum) as f32));
         });
         let WindowMesh { vertices, triangles, .. } = mesh_window(window, rough, Effort::Fast, Some(&kept));
-        let corner = |number: u32| vertices[number as usize];
-        let meshed = triangles
-            .iter()
-            .map(|&[a, b, c]| [a, c, b].map(corner).map(|it| vertex([it.column, it.row].map(usize::from))));
-        let triangles: Vec<[DVec3; 3]> =
-            table.refined(meshed, tolerance).unwrap_or_else(|| table.halves().map(|half| half.map(vertex)).collect());
+        let vertices: Vec<DVec3> = vertices.iter().map(|it| vertex([it.column, it.row].map(usize::from))).collect();
+        let cells = || table.halves().map(|half| half.map(vertex)).collect();
+        let triangles: Vec<[DVec3; 3]> = table.refined(vertices, &triangles, tolerance).unwrap_or_else(cells);
 
         let (mut vertices, mut numbers) = (Vec::<DVec3>::new(), FxHashMap::<[u64; 2], u32>::default());
         let name = |vertex: DVec3| [vertex.x, vertex.y].map(f64::to_bits);
