@@ -38,7 +38,8 @@ impl Move {
     fn peer_sweep(self, mesh: &TriMesh) -> Option<f64> {
         let narrow = |vector: DVec3| Vector::from_array(vector.as_vec3().to_array());
         let shape: PeerCapsule = PeerCapsule::new(Vector::ZERO, narrow(AXIS), RADIUS as f32);
-        let (pose, options) = (Pose::from_translation(narrow(self.from)), ShapeCastOptions::with_max_time_of_impact(1.0));
+        let (pose, options) =
+            (Pose::from_translation(narrow(self.from)), ShapeCastOptions::with_max_time_of_impact(1.0));
         let hit = cast_shapes(&Pose::IDENTITY, Vector::ZERO, mesh, &pose, narrow(self.by), &shape, options).unwrap();
         hit.map(|hit| hit.time_of_impact.into())
     }
@@ -115,7 +116,9 @@ pub fn compare() {
     let [mean, slow, slowest] =
         [first.iter().sum::<f64>() / all.len() as f64, quantile(first.iter().copied(), 0.99), quantile(first, 1.0)];
     let cached: f64 = scene.query_cache_bytes() as f64 / MIB;
-    println!("collision: from cold a sweep takes {mean:.1} µs, {slow:.0} at the 99th percentile and {slowest:.0} at most; {cached:.1} MiB are cached");
+    println!(
+        "collision: from cold a sweep takes {mean:.1} µs, {slow:.0} at the 99th percentile and {slowest:.0} at most; {cached:.1} MiB are cached"
+    );
 
     let (before, mut mesh) = (HEAP.current_usage(), None);
     let baking: f64 = milliseconds(|| mesh = Some(baked(&level::level(true).scene))) / 1e3;
@@ -123,7 +126,9 @@ pub fn compare() {
     println!("parry3d: {} triangles in {held:.0} MiB, baked and built in {baking:.1} s", mesh.num_triangles());
 
     let dashes: Vec<Move> = ahead.iter().step_by(4).map(|it| Move { by: it.by.normalize() * 5.0, ..*it }).collect();
-    println!("| Sweeps | Stopped | At 1 cm | `parry3d` | At full resolution | `triangles_in` | Its triangles | Share | At 1 cm | Its triangles |");
+    println!(
+        "| Sweeps | Stopped | At 1 cm | `parry3d` | At full resolution | `triangles_in` | Its triangles | Share | At 1 cm | Its triangles |"
+    );
     for (name, moves) in [("All of a walk", &all), ("Ahead", &ahead), ("Down", &down), ("5 m ahead", &dashes)] {
         let (mut own, mut peer) = (f64::INFINITY, f64::INFINITY);
         for _ in 0..ROUNDS {
@@ -137,7 +142,8 @@ pub fn compare() {
         let stopped: usize = moves.iter().filter(stops).count() * 100 / moves.len();
 
         let some: Vec<Move> = moves.iter().copied().step_by(moves.len() / 100).collect();
-        let fine: f64 = (0..2).map(|_| microseconds(&some, |it| it.sweep(&exact, RADIUS))).fold(f64::INFINITY, f64::min);
+        let fine: f64 =
+            (0..2).map(|_| microseconds(&some, |it| it.sweep(&exact, RADIUS))).fold(f64::INFINITY, f64::min);
         let [(full, many), (rough, few)] = [&exact, &coarse].map(|query| boxes(query, &some));
         println!(
             "| {name} | {stopped}% | {own:.2} µs | {peer:.2} µs | {fine:.0} µs | {full:.0} µs | {many} | 1/{:.0} | {rough:.0} µs | {few} |",
@@ -145,5 +151,8 @@ pub fn compare() {
         );
     }
     let nearest = |_| microseconds(&down, |it| coarse.closest_point(it.from, 1.0));
-    println!("the closest point to the capsule's lower centre takes {:.2} µs", (0..ROUNDS).map(nearest).fold(f64::INFINITY, f64::min));
+    println!(
+        "the closest point to the capsule's lower centre takes {:.2} µs",
+        (0..ROUNDS).map(nearest).fold(f64::INFINITY, f64::min)
+    );
 }
