@@ -22,7 +22,7 @@ const SKIN: f64 = 2.0 * TOLERANCE;
 /// A frame's way at 5 m/s and 60 Hz, and how far the player looks for the ground.
 const STEP: f64 = 5.0 / 60.0;
 const FRAMES: usize = 3600;
-const ROUNDS: usize = 7;
+const ROUNDS: usize = 5;
 
 #[derive(Clone, Copy)]
 struct Move {
@@ -93,17 +93,21 @@ fn microseconds<T>(moves: &[Move], mut run: impl FnMut(Move) -> T) -> f64 {
     milliseconds(|| moves.iter().for_each(|&it| _ = black_box(run(it)))) * 1e3 / moves.len() as f64
 }
 
+fn least(rounds: usize, time: impl FnMut() -> f64) -> f64 {
+    std::iter::repeat_with(time).take(rounds).fold(f64::INFINITY, f64::min)
+}
+
 /// The mean time and count of the triangles in the boxes of some sweeps.
 fn boxes(query: &Query<'_>, moves: &[Move]) -> (f64, usize) {
     let (mut triangles, mut count) = (Vec::<Triangle>::new(), 0);
-    let mut round = || {
+    let round = || {
         count = 0;
         microseconds(moves, |it| {
             query.triangles_in(&it.bounds(), &mut triangles).unwrap();
             count += triangles.len();
         })
     };
-    (round().min(round()), count / moves.len())
+    (least(2, round), count / moves.len())
 }
 
 pub fn compare() {
@@ -142,17 +146,16 @@ pub fn compare() {
         let stopped: usize = moves.iter().filter(stops).count() * 100 / moves.len();
 
         let some: Vec<Move> = moves.iter().copied().step_by(moves.len() / 100).collect();
-        let fine: f64 =
-            (0..2).map(|_| microseconds(&some, |it| it.sweep(&exact, RADIUS))).fold(f64::INFINITY, f64::min);
+        let fine: f64 = least(2, || microseconds(&some, |it| it.sweep(&exact, RADIUS)));
+        print!("| {name} | {stopped}% | {own:.1} µs | {peer:.1} µs | {fine:.0} µs |");
+        if moves[0].by.length() > 1.0 {
+            // Such a box can hold more triangles than the limit.
+            println!(" | | | | |");
+            continue;
+        }
         let [(full, many), (rough, few)] = [&exact, &coarse].map(|query| boxes(query, &some));
-        println!(
-            "| {name} | {stopped}% | {own:.2} µs | {peer:.2} µs | {fine:.0} µs | {full:.0} µs | {many} | 1/{:.0} | {rough:.0} µs | {few} |",
-            full / own
-        );
+        println!(" {full:.0} µs | {many} | 1/{:.0} | {rough:.0} µs | {few} |", full / own);
     }
-    let nearest = |_| microseconds(&down, |it| coarse.closest_point(it.from, 1.0));
-    println!(
-        "the closest point to the capsule's lower centre takes {:.2} µs",
-        (0..ROUNDS).map(nearest).fold(f64::INFINITY, f64::min)
-    );
+    let nearest: f64 = least(ROUNDS, || microseconds(&down, |it| coarse.closest_point(it.from, 1.0)));
+    println!("the closest point to the capsule's lower centre takes {nearest:.1} µs");
 }

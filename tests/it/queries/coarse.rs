@@ -1,12 +1,14 @@
 //! The surface at a tolerance, and its cache.
 
-use basrelief::{Capsule, Layer, Layers, Model, Prototype, Query};
+use basrelief::{Capsule, Layer, Layers, Model, Prototype, Query, Stamp};
 
 use super::distances::is_near;
 use super::seams::assert_closed;
 use super::*;
 use crate::pipeline::level::{seeds, solid};
 use crate::pipeline::world::rough_map;
+use crate::stamps::oracle::bowl;
+use crate::stamps::solids::stamped_solid;
 
 fn at(scene: &Scene, tolerance: f64) -> Query<'_> {
     scene.query().tolerance(tolerance).unwrap()
@@ -20,7 +22,7 @@ fn any_map(seed: u64) -> HeightMap {
 fn each_surface_is_within_the_tolerance_of_the_other() {
     for seed in seeds(3) {
         let (rng, map) = (&mut Rng::with_seed(seed), any_map(seed));
-        for (name, scene) in models::all(&map).chain(models::awkward(&map)) {
+        for (name, scene) in models::all(&map).chain(models::awkward(&map)).chain([("stamped", stamped_solid(seed))]) {
             let tolerance = [0.003, 0.01, 0.04, 0.2][rng.usize(..4)];
             let (fine, rough) =
                 (triangles_in(&scene, &everywhere()), triangles_of(&at(&scene, tolerance), &everywhere()));
@@ -39,7 +41,8 @@ fn each_surface_is_within_the_tolerance_of_the_other() {
 fn closed_models_stay_closed() {
     for seed in seeds(3) {
         let rng = &mut Rng::with_seed(seed);
-        let solids = (0..4).map(|index| ("solid", solid(4 * seed + index)));
+        let solids =
+            (4 * seed..4 * seed + 4).flat_map(|seed| [("solid", solid(seed)), ("stamped", stamped_solid(seed))]);
         for (name, scene) in models::closed(&any_map(seed)).into_iter().chain(solids) {
             let tolerance = [0.003, 0.01, 0.04, 0.2][rng.usize(..4)];
             let (query, label) = (at(&scene, tolerance), format!("{seed}, {name} at {tolerance}"));
@@ -106,7 +109,8 @@ fn what_is_cached_follows_every_edit() {
             scene
                 .add_model(Model::new([(Polygon::ground([2.0; 2]).translate([0.0, -4.0, 0.0]), ground)]).unwrap())
                 .unwrap();
-            let states = (0..9).map(|step| {
+            let mut stamps = Vec::new();
+            let states = (0..14).map(|step| {
                 let corner = [rng.u32(..36), rng.u32(..36)];
                 match step {
                     0 => {}
@@ -116,7 +120,15 @@ fn what_is_cached_follows_every_edit() {
                     4 => scene.set_material(second, relief(0.15).edge_fade(0.3)).unwrap(),
                     5 => scene.remove_polygon(ids.swap_remove(rng.usize(..6))).unwrap(),
                     6 => scene.write_heights(first, corner, 1, &[4.0]).unwrap(),
-                    _ => scene.set_material(second, Material::plain()).unwrap(),
+                    8 => scene.set_material(second, Material::plain()).unwrap(),
+                    9..13 => {
+                        let middle = DVec3::X * [0.0, 5.0][step % 2];
+                        let hit = std::iter::repeat_with(|| scene.cast_ray(&ray(middle, any_direction(rng))))
+                            .flatten()
+                            .next();
+                        stamps.push(scene.add_stamp(Stamp::cut(&bowl(5), 0.3, 0.05).on(&hit.unwrap())).unwrap());
+                    }
+                    _ => stamps.drain(..3).for_each(|id| scene.remove_stamp(id).unwrap()),
                 }
                 triangles_of(&at(&scene, 0.01), &everywhere())
             });

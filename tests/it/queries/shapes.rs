@@ -8,6 +8,7 @@ use super::*;
 use crate::layers::ground::Ground;
 use crate::layers::sources::{self, Waves};
 use crate::pipeline::level::{seeds, solid};
+use crate::stamps::solids::stamped_solid;
 
 /// A sphere, an upright capsule or a slanted one, near a point.
 pub fn any_shape(rng: &mut Rng, near: DVec3, size: f64) -> Capsule {
@@ -94,6 +95,14 @@ fn shapes_meet_the_triangles_of_every_kind_of_surface() {
             scenes.map(|(name, scene)| assert_all_agree(&format!("{seed}, {name}"), &scene, &everywhere(), 0.6, rng));
         assert!(stopped.sum::<usize>() > 60);
     }
+}
+
+#[test]
+fn shapes_meet_stamps() {
+    let stopped = seeds(6).map(|seed| {
+        assert_all_agree(&format!("{seed}"), &stamped_solid(seed), &everywhere(), 0.6, &mut Rng::with_seed(seed))
+    });
+    assert!(stopped.sum::<usize>() > 6);
 }
 
 #[test]
