@@ -7,6 +7,12 @@ use rustc_hash::FxHashMap;
 
 use super::sheet::{Sheet, SheetVertex};
 
+/// No vertex goes nearer to a corner or an edge than this share of the triangle.
+const MARGIN: f64 = 0.02;
+/// One that is nearer to the longest edge than this share of its length goes onto it. An edge that cannot be turned would
+/// otherwise collect ever thinner triangles.
+const ENCROACHING: f64 = 0.04;
+
 /// Where a vertex goes in a triangle.
 #[derive(Clone, Copy)]
 pub(super) enum Spot {
@@ -14,6 +20,31 @@ pub(super) enum Spot {
     Edge(usize, f64),
     /// At these shares of its corners.
     Inside(DVec3),
+}
+
+impl Spot {
+    pub fn halving(corners: [DVec2; 3]) -> Self {
+        Self::Edge(longest(corners), 0.5)
+    }
+
+    /// At or near the point that has these shares of the corners.
+    pub fn near(shares: DVec3, corners @ [a, b, c]: [DVec2; 3]) -> Self {
+        let (edge, point) = (longest(corners), a + (b - a) * shares.y + (c - a) * shares.z);
+        let (along, step) = (corners[(edge + 1) % 3] - corners[edge], point - corners[edge]);
+        let on_edge = |edge: usize, share: f64| Self::Edge(edge, share.clamp(MARGIN, 1.0 - MARGIN));
+        if along.perp_dot(step).abs() <= ENCROACHING * along.length_squared() {
+            on_edge(edge, along.dot(step) / along.length_squared())
+        } else if shares.min_element() < MARGIN {
+            let edge: usize = (shares.min_position() + 1) % 3;
+            on_edge(edge, shares[(edge + 1) % 3] / (1.0 - shares.min_element()))
+        } else {
+            Self::Inside(shares)
+        }
+    }
+}
+
+fn longest([a, b, c]: [DVec2; 3]) -> usize {
+    DVec3::new(a.distance_squared(b), b.distance_squared(c), c.distance_squared(a)).max_position()
 }
 
 pub(super) struct Insertion<'a> {

@@ -4,11 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::insertion::Spot;
 use crate::scene::{Brush, Effect, Imprint, rect_around, rects_meet};
-
-/// No vertex goes nearer to a corner or an edge than this share of the triangle.
-const MARGIN: f64 = 0.02;
 
 /// A function over a triangle: its values at the corners, and how far it is from the plane through those.
 #[derive(Clone, Copy)]
@@ -30,8 +26,8 @@ pub(super) struct Misfit {
     /// The offsets of the corners once they are pressed.
     pub offsets: DVec3,
     pub error: f64,
-    /// `None` if the triangle is simply too large.
-    pub spot: Option<Spot>,
+    /// Where it errs most, as shares of the corners. `None` if the triangle is simply too large.
+    pub worst: Option<DVec3>,
 }
 
 impl Misfit {
@@ -39,7 +35,7 @@ impl Misfit {
     pub fn new(corners: [DVec3; 3], imprints: &[&Arc<Imprint>]) -> Self {
         let grids: [DVec2; 3] = corners.map(|corner| corner.xy());
         let mut surface: Estimate = Estimate { at: corners.map(|corner| corner.z).into(), error: 0.0 };
-        let (mut of_brushes, mut worst): (f64, (f64, Option<Spot>)) = (0.0, (0.0, None));
+        let (mut of_brushes, mut worst): (f64, (f64, Option<DVec3>)) = (0.0, (0.0, None));
         for imprint in imprints {
             let (brush, points) = (&imprint.brush, grids.map(|grid| imprint.point.at(grid)));
             let is_outside: bool = !rects_meet(rect_around(points), [DVec2::ZERO, brush.cells()]);
@@ -47,7 +43,7 @@ impl Misfit {
                 continue;
             }
             let values: [DVec3; 3] = points.map(|point| point.extend(brush.at(point)));
-            let (error, spot) = worst_under(brush, values);
+            let (error, shares) = worst_under(brush, values);
             // The ramps' product curves by at most 6 times the square of their change.
             let weight: Estimate = Estimate {
                 at: grids.map(|grid| imprint.weight(grid)).into(),
@@ -69,22 +65,22 @@ impl Misfit {
             };
             let own: f64 = error * gain * weight.at.max_element();
             of_brushes += own;
-            worst = if own > worst.0 { (own, Some(spot)) } else { worst };
+            worst = if own > worst.0 { (own, Some(shares)) } else { worst };
         }
-        Self { offsets: surface.at, error: surface.error, spot: worst.1.filter(|_| 2.0 * of_brushes >= surface.error) }
+        Self { offsets: surface.at, error: surface.error, worst: worst.1.filter(|_| 2.0 * of_brushes >= surface.error) }
     }
 }
 
 /// The most that a triangle through three values of a brush is from it, and where. Outside the brush, it errs most where
 /// it crosses the border.
-fn worst_under(brush: &Brush, corners @ [a, b, c]: [DVec3; 3]) -> (f64, Spot) {
-    let mut worst: (f64, Spot) = (0.0, Spot::Edge(0, 0.5));
+fn worst_under(brush: &Brush, corners @ [a, b, c]: [DVec3; 3]) -> (f64, DVec3) {
+    let mut worst: (f64, DVec3) = (0.0, DVec3::X);
     for edge in 0..3 {
         let (from, step) = (corners[edge], corners[(edge + 1) % 3] - corners[edge]);
         let Some([start, end]) = over_brush(from.xy(), step.xy(), brush.cells()) else { continue };
         let (error, share) = brush.values().along([from + step * start, from + step * end]);
         if error > worst.0 {
-            worst = (error, Spot::Edge(edge, (start + (end - start) * share).clamp(MARGIN, 1.0 - MARGIN)));
+            worst = (error, DVec3::AXES[edge].lerp(DVec3::AXES[(edge + 1) % 3], start + (end - start) * share));
         }
     }
     let (area, sides) = ((b - a).xy().perp_dot((c - a).xy()), (b - a).xy().length() * (c - a).xy().length());
@@ -94,11 +90,7 @@ fn worst_under(brush: &Brush, corners @ [a, b, c]: [DVec3; 3]) -> (f64, Spot) {
         return worst;
     }
     let [a, b, c] = corners.map(|corner| corner.xy() - point);
-    let shares: DVec3 = DVec3::new(b.perp_dot(c), c.perp_dot(a), a.perp_dot(b)) / area;
-    let edge: usize = (shares.min_position() + 1) % 3;
-    let along: f64 = shares[(edge + 1) % 3] / (1.0 - shares.min_element());
-    let on_edge: Spot = Spot::Edge(edge, along.clamp(MARGIN, 1.0 - MARGIN));
-    (error, if shares.min_element() < MARGIN { on_edge } else { Spot::Inside(shares) })
+    (error, DVec3::new(b.perp_dot(c), c.perp_dot(a), a.perp_dot(b)) / area)
 }
 
 /// The shares of a step between which it is over a brush that has these cells.

@@ -33,7 +33,10 @@ pub(crate) struct Press {
 struct Verdict {
     /// In world units.
     error: f64,
+    /// Where it needs a vertex.
     spot: Option<Spot>,
+    /// The square of its longest edge, as bits, which are in the order of its value.
+    size: u64,
 }
 
 struct Judge<'a> {
@@ -67,11 +70,13 @@ impl Press {
 }
 
 impl Judge<'_> {
-    /// Gives the worst triangle a vertex until none needs one. Returns the error that is left.
+    /// Gives triangles a vertex until none needs one. Returns the error that is left.
+    ///
+    /// The largest goes first. If the worst did, vertices could crowd for ever beside a long edge that errs a little less.
     fn refine(&self, sheet: &mut Sheet) -> f64 {
         let touched: Vec<u32> =
             (0..).zip(&sheet.triangles).filter(|(_, it)| self.touches(sheet, **it)).map(|it| it.0).collect();
-        let (mut verdicts, mut worst) = (Vec::<Verdict>::new(), BinaryHeap::<(u64, u32)>::new());
+        let (mut verdicts, mut largest) = (Vec::<Verdict>::new(), BinaryHeap::<(u64, u32)>::new());
         let (most, mut mesh) = (sheet.vertices.len() + MOST_ADDED, Insertion::new(sheet, &touched));
         mesh.changed = touched;
         loop {
@@ -80,17 +85,12 @@ impl Judge<'_> {
             mesh.changed.dedup();
             for number in mesh.changed.drain(..) {
                 let verdict: Verdict = self.verdict(mesh.sheet, mesh.sheet.triangles[number as usize]);
-                // The bits of an error are in the order of its value.
-                worst.extend(verdict.spot.map(|_| (verdict.error.to_bits(), number)));
+                largest.extend(verdict.spot.map(|_| (verdict.size, number)));
                 verdicts[number as usize] = verdict;
             }
-            let Some((error, number)) = worst.pop().filter(|_| mesh.sheet.vertices.len() < most) else { break };
+            let Some((size, number)) = largest.pop().filter(|_| mesh.sheet.vertices.len() < most) else { break };
             let verdict: Verdict = verdicts[number as usize];
-            verdict
-                .spot
-                .filter(|_| verdict.error.to_bits() == error)
-                .into_iter()
-                .for_each(|it| mesh.insert(number, it));
+            verdict.spot.filter(|_| verdict.size == size).into_iter().for_each(|it| mesh.insert(number, it));
         }
         verdicts.iter().map(|verdict| verdict.error).fold(0.0, f64::max)
     }
@@ -111,17 +111,17 @@ impl Judge<'_> {
             return Verdict::default();
         }
         let step = |edge: usize| grids[(edge + 1) % 3] - grids[edge];
-        let Misfit { offsets, error, spot } = Misfit::new(corners, &near);
+        let Misfit { offsets, error, worst } = Misfit::new(corners, &near);
         // Many shallow imprints that lie apart err no more than one of them.
         let [down, up] = Imprints::moves(near.iter().copied());
         let bent = (0..3).map(|edge| (offsets[(edge + 1) % 3] - offsets[edge]).abs() * self.fit.turn(step(edge)) / 3.0);
         let (error, bent) = (error.min(up - down), bent.fold(0.0, f64::max));
-        let longest = || Spot::Edge(DVec3::from([0, 1, 2].map(|edge| step(edge).length_squared())).max_position(), 0.5);
         let spot: Option<Spot> = match error + bent > self.tolerance {
-            true => spot.filter(|_| error > bent).or_else(|| Some(longest())),
+            true => Some(worst.filter(|_| error > bent).map_or(Spot::halving(grids), |it| Spot::near(it, grids))),
             false => near.iter().find_map(|imprint| streak(imprint, grids)),
         };
-        Verdict { error: error + bent, spot }
+        let size: f64 = (0..3).map(|edge| step(edge).length_squared()).fold(0.0, f64::max);
+        Verdict { error: error + bent, spot, size: size.to_bits() }
     }
 }
 

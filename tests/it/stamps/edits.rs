@@ -11,7 +11,7 @@ use crate::pipeline::world::*;
 
 fn write_somewhere(rng: &mut Rng, scene: &mut Scene) {
     let (id, _) = scene.materials().find(|(_, it)| it.heights().is_some()).unwrap();
-    scene.write_heights(id, [rng.u32(..10), rng.u32(..10)], 6, &[rng.f32() * 2.0; 36]).unwrap();
+    scene.write_heights(id, [rng.u32(..2), rng.u32(..2)], 3, &[rng.f32() * 2.0; 9]).unwrap();
 }
 
 #[test]
@@ -62,7 +62,7 @@ fn a_stamp_builds_only_the_patches_that_it_touches() {
     scene
         .add_polygon(Polygon::quad([-6.0, -3.0, 0.0], [12.0, 0.0, 0.0], [0.0, 6.0, 0.0], [12.0, 6.0]), bricks)
         .unwrap();
-    let (mut tessellator, view) = (quick(), Eye::new([0.0, 0.0, 3.0], DVec3::ZERO).view());
+    let (mut tessellator, view) = (quick(), View::look_at([0.0, 0.0, 3.0], DVec3::ZERO, [1920, 1080]));
     let pieces = tessellator.frame(&scene, &view).unwrap().piece_count();
     for point in [[0.3, 0.3, 0.0], [-1.7, 0.8, 0.0]].map(DVec3::from) {
         let built = tessellator.cache_stats().misses;

@@ -58,11 +58,14 @@ fn pictures_vertices_and_hits_have_the_normals_of_the_stamped_surface() {
 fn no_long_triangle_carries_the_normals_of_a_hole_across_a_wall() {
     let (mut scene, ..) = plaster();
     scene.add_stamp(Stamp::cut(&bowl(15), 0.03, 0.03).at([0.3, 0.2, 0.0], DVec3::Z)).unwrap();
-    let mesh = whole(&quick().frame(&scene, &Eye::new([0.0, 0.0, 3.0], DVec3::ZERO).view()).unwrap());
+    let mesh = whole(&quick().frame(&scene, &Eye::new([2.0, 0.0, 1.0], DVec3::ZERO).view()).unwrap());
     let leans = |triangle: &&[u32; 3]| triangle.iter().any(|&it| mesh.normals[it as usize][2] < 0.9999);
     let corners: Vec<Vec3> =
         mesh.triangles.iter().filter(leans).flatten().map(|&it| mesh.positions[it as usize].into()).collect();
-    assert!(!corners.is_empty() && corners.iter().all(|it| it.distance(Vec3::new(0.3, 0.2, 0.0)) < 0.25));
+    assert!(
+        !corners.is_empty() && corners.iter().all(|it| it.distance(Vec3::new(0.3, 0.2, 0.0)) < 0.25),
+        "{corners:?}"
+    );
 }
 
 #[test]

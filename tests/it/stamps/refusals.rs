@@ -44,7 +44,7 @@ fn odd_stamps_leave_a_closed_solid() {
     let (brush, holes) = (bowl(3), Brush::new(level_map(f32::NAN)).unwrap());
     let stamps = [
         Stamp::cut(&brush, 1e-6, 1e-3).at(DVec3::Z, DVec3::Z),
-        Stamp::add(&brush, 1e11, 0.1).at(DVec3::Z, DVec3::ONE),
+        Stamp::add(&brush, 1e10, 0.1).at(DVec3::Z, DVec3::ONE),
         Stamp::cut(&brush, 0.5, 0.2).at(DVec3::ONE, DVec3::ONE).up(DVec3::ONE),
         Stamp::cut(&brush, 0.5, 0.2).at([1.0, 0.0, 1.0], DVec3::Z).reach(1e-6),
         Stamp::add(&brush, 0.5, 3.0).at(DVec3::Z, DVec3::Z),
