@@ -1,10 +1,13 @@
 //! How changes are stored. A text format gets its floats as strings: JSON has no NaN for a hole, and a parser may miss a
 //! number's last bit.
 
+use std::num::ParseFloatError;
+
 use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::error::ErrorKind;
+use crate::scene::stamps::StampMode;
 
 /// Rises when data that is written no longer means the same to an earlier release.
 const VERSION: u32 = 1;
@@ -30,6 +33,14 @@ impl<'de> Deserialize<'de> for Version {
             }
         }
     }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "StampMode", rename_all = "snake_case")]
+pub(super) enum Mode {
+    Add,
+    Cut,
+    Flatten,
 }
 
 /// A sample or a pixel, and its bytes on any machine.
@@ -80,6 +91,83 @@ pub(super) mod values {
         match bytes.as_chunks() {
             (values, []) => Ok(values.iter().copied().map(T::from_bytes).collect()),
             _ => Err(D::Error::invalid_length(bytes.len(), &"four bytes for each value")),
+        }
+    }
+}
+
+/// Floats, and the same as strings.
+pub(super) trait Numbers: Serialize + DeserializeOwned {
+    type Text: Serialize + DeserializeOwned;
+
+    fn to_text(&self) -> Self::Text;
+    fn from_text(text: &Self::Text) -> Result<Self, ParseFloatError>;
+}
+
+macro_rules! float_numbers {
+    ($($float:ty),*) => {$(
+        impl Numbers for $float {
+            type Text = String;
+
+            fn to_text(&self) -> String {
+                format!("{self:?}")
+            }
+
+            fn from_text(text: &String) -> Result<Self, ParseFloatError> {
+                text.parse()
+            }
+        }
+    )*};
+}
+
+float_numbers!(f32, f64);
+
+impl<T: Numbers + Copy + Default, const N: usize> Numbers for [T; N]
+where
+    Self: Serialize + DeserializeOwned,
+    [T::Text; N]: Serialize + DeserializeOwned,
+{
+    type Text = [T::Text; N];
+
+    fn to_text(&self) -> Self::Text {
+        self.each_ref().map(T::to_text)
+    }
+
+    fn from_text(text: &Self::Text) -> Result<Self, ParseFloatError> {
+        let mut numbers: Self = [T::default(); N];
+        for (number, text) in numbers.iter_mut().zip(text) {
+            *number = T::from_text(text)?;
+        }
+        Ok(numbers)
+    }
+}
+
+impl<T: Numbers> Numbers for Option<T> {
+    type Text = Option<T::Text>;
+
+    fn to_text(&self) -> Self::Text {
+        self.as_ref().map(T::to_text)
+    }
+
+    fn from_text(text: &Self::Text) -> Result<Self, ParseFloatError> {
+        text.as_ref().map(T::from_text).transpose()
+    }
+}
+
+/// The numbers of a stamp. In text they are decimal strings.
+pub(super) mod numbers {
+    use super::*;
+
+    pub fn serialize<T: Numbers, S: Serializer>(numbers: &T, serializer: S) -> Result<S::Ok, S::Error> {
+        match serializer.is_human_readable() {
+            true => numbers.to_text().serialize(serializer),
+            false => numbers.serialize(serializer),
+        }
+    }
+
+    pub fn deserialize<'de, T: Numbers, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
+        match deserializer.is_human_readable() {
+            true => T::from_text(&T::Text::deserialize(deserializer)?).map_err(D::Error::custom),
+            false => T::deserialize(deserializer),
         }
     }
 }

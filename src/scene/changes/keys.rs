@@ -1,64 +1,73 @@
 //! The keys that stand for handles in saved changes. Places in a list would not do: a removal shifts or reuses them.
 
 use std::fmt::{self, Display};
-use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-use super::data::MaterialKey;
+use super::data::Key;
 use crate::error::{Error, ErrorKind, Result};
-use crate::scene::handle::MaterialId;
-use crate::scene::world::{Scene, Used};
+use crate::scene::handle::{InstanceId, MaterialId};
+use crate::scene::world::Scene;
 
-/// Handles by their keys. `None` stands for a key that several have.
-pub(super) struct Directory<K, Id>(FxHashMap<K, Option<Id>>);
+/// How many of its kind were added before a thing, and its name, which may be empty.
+pub(in crate::scene) type Label<'a> = (u64, &'a str);
 
-impl<K: Hash + Eq, Id: Copy> Directory<K, Id> {
-    fn new(entries: impl Iterator<Item = (K, Id)>) -> Self {
-        let mut all: FxHashMap<K, Option<Id>> = FxHashMap::default();
-        entries.for_each(|(key, id)| _ = all.entry(key).and_modify(|known| *known = None).or_insert(Some(id)));
-        Self(all)
+/// A scene's materials, or its instances, by their keys.
+pub(super) struct Directory<Id> {
+    noun: &'static str,
+    /// `None` stands for a name that several have.
+    ids: FxHashMap<Key, Option<Id>>,
+}
+
+impl<Id: Copy> Directory<Id> {
+    fn new<'a>(noun: &'static str, entries: impl Iterator<Item = (Id, Label<'a>)>) -> Self {
+        let mut ids: FxHashMap<Key, Option<Id>> = FxHashMap::default();
+        for (id, label) in entries {
+            keys(label).for_each(|key| _ = ids.entry(key).and_modify(|known| *known = None).or_insert(Some(id)));
+        }
+        Self { noun, ids }
     }
 
-    pub fn find(&self, key: &K, subject: impl Display) -> Result<Id> {
-        let (kind, cause, remedy) = match self.0.get(key) {
+    /// The best key that is its own.
+    pub fn key(&self, label: Label<'_>) -> Key {
+        keys(label).find(|key| matches!(self.ids.get(key), Some(Some(_)))).unwrap_or(Key::Number(label.0))
+    }
+
+    pub fn find(&self, key: &Key) -> Result<Id> {
+        let (kind, cause, remedy) = match self.ids.get(key) {
             Some(&Some(id)) => return Ok(id),
-            Some(None) => (ErrorKind::Ambiguous, "the scene has more than one", "give each its own name or key"),
-            None => (ErrorKind::StaleHandle, "the scene has none", "build the level that was saved, and then restore"),
+            Some(None) => (ErrorKind::Ambiguous, "the scene has more than one", "give each a name of its own"),
+            None => (ErrorKind::StaleHandle, "the scene has none", "add it as it was added before, and then restore"),
         };
-        Err(Error::new(kind, subject, cause, remedy))
+        Err(Error::new(kind, format!("{} {key}", self.noun), cause, remedy))
     }
+}
+
+/// A name comes first, since it holds even if the level is built in another order.
+fn keys((number, name): Label<'_>) -> impl Iterator<Item = Key> {
+    (!name.is_empty()).then(|| Key::Name(name.into())).into_iter().chain([Key::Number(number)])
 }
 
 impl Scene {
-    /// Each material is in it by its number, and by its name if it has one.
-    pub(super) fn material_directory(&self) -> Directory<MaterialKey, MaterialId> {
-        Directory::new(self.materials.iter().flat_map(|(handle, used)| {
-            name(used).into_iter().chain([number(used)]).map(move |key| (key, MaterialId(handle)))
-        }))
+    pub(super) fn material_label(&self, id: MaterialId) -> Label<'_> {
+        let used = &self.materials[id.0.slot];
+        (used.origin.number, used.material.name())
+    }
+
+    pub(super) fn material_directory(&self) -> Directory<MaterialId> {
+        Directory::new("material", self.materials().map(|(id, _)| (id, self.material_label(id))))
+    }
+
+    pub(super) fn instance_directory(&self) -> Directory<InstanceId> {
+        Directory::new("instance", self.instances().map(|(id, ..)| (id, self.instance_label(id))))
     }
 }
 
-impl Directory<MaterialKey, MaterialId> {
-    /// A name is better, since it holds even if the level gets more materials.
-    pub fn key_of(&self, used: &Used) -> MaterialKey {
-        name(used).filter(|name| matches!(self.0.get(name), Some(Some(_)))).unwrap_or(number(used))
-    }
-}
-
-fn name(used: &Used) -> Option<MaterialKey> {
-    Some(used.material.name()).filter(|name| !name.is_empty()).map(|name| MaterialKey::Name(name.into()))
-}
-
-fn number(used: &Used) -> MaterialKey {
-    MaterialKey::Number(used.origin.number)
-}
-
-impl Display for MaterialKey {
+impl Display for Key {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Name(name) => write!(f, "material {name:?}"),
-            Self::Number(number) => write!(f, "material number {number}"),
+            Self::Name(name) => write!(f, "{name:?}"),
+            Self::Number(number) => write!(f, "number {number}"),
         }
     }
 }

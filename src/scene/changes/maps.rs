@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use bytemuck::Pod;
 use glam::UVec2;
 
-use super::data::{MapChanges, MapRectangle, MaterialChanges, MaterialKey, same_bits};
+use super::data::{Key, MapChanges, MapRectangle, MaterialChanges, Rows, bits, damaged};
 use crate::error::{Error, ErrorKind, Result};
 use crate::height::{ColorMap, HeightMap, Part, SampleGrid, Wrap};
 use crate::scene::material::{Maps, Material};
@@ -41,7 +41,7 @@ impl Origin {
     }
 
     /// `None` if the material's maps are as they were.
-    pub(super) fn changes(&self, material: &Material, key: impl FnOnce() -> MaterialKey) -> Option<MaterialChanges> {
+    pub(super) fn changes(&self, material: &Material, key: impl FnOnce() -> Key) -> Option<MaterialChanges> {
         let (now, then) = (material.maps(), &self.maps);
         let (heights, colors) = (difference(&then.heights, &now.heights), difference(&then.colors, &now.colors));
         let layers = then.weights.iter().zip(&now.weights).enumerate();
@@ -142,13 +142,14 @@ fn difference<M: Map>(then: &Option<M>, now: &Option<M>) -> Option<MapChanges<M:
         let (old, new, width) = (then.values(first, end), now.values(first, end), (end.x - first.x) as usize);
         for ((old, new), row) in old.chunks(width).zip(new.chunks(width)).zip(first.y..) {
             let pairs = old.chunks(BLOCK as usize).zip(new.chunks(BLOCK as usize)).zip(first.x / BLOCK..);
-            blocks
-                .extend(pairs.filter(|((old, new), _)| !same_bits(old, new)).map(|(_, column)| [row / BLOCK, column]));
+            blocks.extend(
+                pairs.filter(|((old, new), _)| bits(old) != bits(new)).map(|(_, column)| [row / BLOCK, column]),
+            );
         }
     }
     let rectangle = |(first, end): (UVec2, UVec2)| -> MapRectangle<M::Value> {
         let (first, end) = (first * BLOCK, (end * BLOCK).min(size.into()));
-        MapRectangle { corner: first.into(), width: end.x - first.x, values: now.values(first, end) }
+        MapRectangle { corner: first.into(), rows: Rows { width: end.x - first.x, values: now.values(first, end) } }
     };
     (!blocks.is_empty()).then(|| MapChanges { size, rectangles: joined(blocks).map(rectangle).collect() })
 }
@@ -176,14 +177,9 @@ fn write<M: Map>(subject: &str, map: Option<&mut M>, changes: &MapChanges<M::Val
         let ([width, height], [columns, rows]) = (map.dimensions(), changes.size);
         return Err(refuse(format!("it is {width}x{height}, and was {columns}x{rows} when it was saved")));
     }
-    for MapRectangle { corner, width, values } in &changes.rectangles {
+    for MapRectangle { corner, rows: Rows { width, values } } in &changes.rectangles {
         let parts = Part::all(subject, (*corner, *width, values), changes.size, [Wrap::Clamp; 2]);
         map.put_back(&parts.map_err(|error| damaged(subject, error.cause()))?);
     }
     Ok(())
-}
-
-/// For data that no scene would have listed.
-pub(super) fn damaged(subject: impl std::fmt::Display, cause: impl std::fmt::Display) -> Error {
-    Error::new(ErrorKind::Corrupt, subject, cause, "the data is damaged, so load another save")
 }

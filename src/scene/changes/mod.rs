@@ -6,6 +6,8 @@ mod encoding;
 mod keys;
 mod maps;
 mod restore;
+mod stamps;
 
-pub use data::{Changes, MapChanges, MapRectangle, MaterialChanges, MaterialKey};
+pub use data::{Changes, Key, MapChanges, MapRectangle, MaterialChanges, Rows, SavedBrush, SavedStamp};
+pub(super) use keys::Label;
 pub(super) use maps::Origin;

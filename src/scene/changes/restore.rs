@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::data::{Changes, MaterialChanges, MaterialKey};
-use crate::error::Result;
+use super::data::{Changes, Key, MaterialChanges};
+use crate::error::{Error, Result};
 use crate::scene::handle::MaterialId;
 use crate::scene::material::Material;
+use crate::scene::stamps::Stamp;
 use crate::scene::world::{Scene, Used};
 
 impl Scene {
@@ -30,40 +31,47 @@ impl Scene {
     /// # Ok::<(), basrelief::Error>(())
     /// ```
     pub fn changes(&self) -> Changes {
-        let directory = self.material_directory();
-        let of_material = |(_, used): (_, &Used)| used.origin.changes(&used.material, || directory.key_of(used));
-        let mut changes: Changes = Changes::default();
-        changes.materials.extend(self.materials.iter().filter_map(of_material));
+        let (directory, mut changes) = (self.material_directory(), Changes::default());
+        changes.materials.extend(self.materials().filter_map(|(id, material)| {
+            self.materials[id.0.slot].origin.changes(material, || directory.key(self.material_label(id)))
+        }));
+        (changes.brushes, changes.stamps) = self.saved_stamps();
         changes
     }
 
     /// Makes these the scene's [changes](Self::changes), in place of those that it has. The scene must hold the level
-    /// that they were listed from, newly built or played on. Its stamps get new handles.
+    /// that they were listed from, newly built or played on. Take the handles of its stamps anew from
+    /// [`stamps`](Self::stamps).
     ///
     /// # Errors
     /// The scene lacks a material, a map or an instance that they name, a map has another size, or they are damaged.
     /// Nothing is changed then.
     pub fn restore(&mut self, changes: &Changes) -> Result<()> {
-        let materials = self.restored_materials(&changes.materials).map_err(|error| error.within("changes"))?;
+        let blame = |error: Error| error.within("changes");
+        let materials: Vec<(MaterialId, Material)> = self.restored_materials(&changes.materials).map_err(blame)?;
+        let stamps: Vec<Stamp> = self.restored_stamps(&changes.brushes, &changes.stamps).map_err(blame)?;
+        // All has been checked, so nothing below fails.
+        let kept: usize = self.keep_stamps(&stamps)?;
         materials.into_iter().for_each(|(id, material)| self.change_material(id, Arc::new(material), None));
-        Ok(())
+        stamps.into_iter().skip(kept).try_for_each(|stamp| self.add_stamp(stamp).map(drop))
     }
 
     /// The materials that have changes or are to get some, checked and ready to be put in place.
     fn restored_materials(&self, listed: &[MaterialChanges]) -> Result<Vec<(MaterialId, Material)>> {
         let (directory, mut wanted) = (self.material_directory(), FxHashMap::<_, Vec<&MaterialChanges>>::default());
         for changes in listed {
-            wanted.entry(directory.find(&changes.material, &changes.material)?).or_default().push(changes);
+            wanted.entry(directory.find(&changes.material)?).or_default().push(changes);
         }
         let mut restored: Vec<(MaterialId, Material)> = Vec::new();
-        for (handle, used @ Used { material, origin, .. }) in self.materials.iter() {
-            let (id, key) = (MaterialId(handle), directory.key_of(used));
+        for (handle, Used { material, origin, .. }) in self.materials.iter() {
+            let id: MaterialId = MaterialId(handle);
             let own: Vec<&MaterialChanges> = wanted.remove(&id).unwrap_or_default();
-            let key: &MaterialKey = own.first().map_or(&key, |changes| &changes.material);
+            let key: Key = own.first().map_or(Key::Number(origin.number), |changes| changes.material.clone());
             // One that is as it should be keeps its facets, and the levels of detail of its instances.
             if !origin.changes(material, || key.clone()).iter().eq(own.iter().copied()) {
                 let changed = origin.maps_with(&own).map(|maps| Material::clone(material).with_maps(maps));
-                restored.push((id, changed.and_then(|it| self.fit_material(id, it)).map_err(|it| it.within(key))?));
+                let fitted: Result<Material> = changed.and_then(|material| self.fit_material(id, material));
+                restored.push((id, fitted.map_err(|error| error.within(format_args!("material {key}")))?));
             }
         }
         Ok(restored)

@@ -76,8 +76,9 @@ impl Scene {
         let transform: DAffine3 = checked(transform, &family.prototype, format_args!("instance of {prototype}"))?;
         let (rotation, stretch) = Stretch::split(transform.matrix3);
         let variant: u32 = self.instances.join_variant(prototype.0.slot, stretch);
+        let number: u64 = self.instances.all.inserted();
         let instance: Instance =
-            Instance { variant, transform, placement: transform, room: None, stamp: 0, query_mask: None };
+            Instance { variant, transform, placement: transform, room: None, stamp: 0, query_mask: None, number };
         let id: InstanceId = InstanceId(self.instances.all.insert(instance));
         self.turn_instance(id.0.slot, rotation);
         self.show_instance(id.0.slot, 0.0);
@@ -140,6 +141,7 @@ impl Scene {
         self.hide_instance(id, true)?;
         let stamps = self.instances.marks.remove(&id.0.slot).into_iter().flat_map(|marks| marks.stamps);
         stamps.for_each(|stamp| _ = self.stamps.remove(stamp));
+        self.instances.names.remove(&id.0.slot);
         let Instance { variant, .. } = self.instances.all.remove(id.0.slot);
         self.instances.leave_variant(variant);
         Ok(())

@@ -10,6 +10,7 @@
 mod cells;
 mod edit;
 mod marks;
+mod names;
 mod prototype;
 mod read;
 mod store;

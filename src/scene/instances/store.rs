@@ -22,6 +22,8 @@ pub(in crate::scene) struct Instances {
     pub(super) boxes: BoxTree<u32>,
     /// By the slot of each instance that has stamps.
     pub(super) marks: FxHashMap<u32, Marks>,
+    /// By the slot of each instance that was given one.
+    pub(super) names: FxHashMap<u32, String>,
 }
 
 /// What [limits the depth](Scene::limit_depth) of each scene that is made of a prototype.
@@ -64,6 +66,8 @@ pub(super) struct Instance {
     pub stamp: u64,
     /// What queries take in place of its materials' masks.
     pub query_mask: Option<u32>,
+    /// How many were added before it.
+    pub number: u64,
 }
 
 /// Bounds on the relief of all of a prototype's materials.
@@ -101,7 +105,14 @@ impl Relief {
 impl Default for Instances {
     fn default() -> Self {
         let (prototypes, variants, all) = (Slots::new("prototype"), Slots::new("variant"), Slots::new("instance"));
-        Self { prototypes, variants, all, boxes: BoxTree::default(), marks: FxHashMap::default() }
+        Self {
+            prototypes,
+            variants,
+            all,
+            boxes: BoxTree::default(),
+            marks: FxHashMap::default(),
+            names: FxHashMap::default(),
+        }
     }
 }
 

@@ -12,6 +12,15 @@ fn sample() -> Level {
     scene.write_heights(level.wall, [139, 35], 2, &[0.1, f32::NAN]).unwrap();
     scene.write_colors(level.wood, [8, 8], 1, &[[10, 20, 30, 40]]).unwrap();
     scene.write_weights(level.ground, 1, [2, 3], 1, &[0.3]).unwrap();
+    let paint = Brush::colored(waves(3, 2), ColorMap::from_rgba8(1, 1, [200, 0, 0, 255]).unwrap()).unwrap();
+    scene.name_instance(level.doors[1], "back door").unwrap();
+    for stamp in [
+        Stamp::cut(&bowl(), 0.3, 0.1).at([1.0 / 3.0, 1.0, 0.0], DVec3::Z).turn_degrees(40.0),
+        Stamp::add(&paint, 0.2, 0.05).at([0.5, 0.5, 0.0], DVec3::Z).within(level.doors[0]).tint([0.1, 0.2, 0.3, 0.9]),
+        Stamp::flatten(&bowl(), 0.4, 0.0).at([0.4, 0.6, 0.0], DVec3::Z).within(level.doors[1]).reach(0.25),
+    ] {
+        scene.add_stamp(stamp).unwrap();
+    }
     level
 }
 
@@ -26,6 +35,8 @@ fn a_saved_and_reloaded_world_gives_the_same_frame() {
     for seed in seeds(4) {
         let (rng, mut saved, mut loaded) = (&mut Rng::with_seed(seed), Level::new(), Level::new());
         (0..3).for_each(|_| saved.play(rng));
+        saved.shoot(rng);
+        loaded.doors_like(&saved);
         let (text, untouched) = (serde_json::to_string(&saved.scene.changes()).unwrap(), seen(&loaded.scene));
         loaded.scene.restore(&serde_json::from_str(&text).unwrap()).unwrap();
         let after = seen(&loaded.scene);
@@ -40,7 +51,9 @@ fn a_saved_and_reloaded_world_gives_the_same_frame() {
 #[test]
 fn version_1_is_still_read() {
     let mut loaded = Level::new();
+    loaded.scene.name_instance(loaded.doors[1], "back door").unwrap();
     loaded.scene.restore(&serde_json::from_str(VERSION_1).unwrap()).unwrap();
+    assert_eq!(loaded.scene.changes(), sample().scene.changes());
     assert!(all_values(&loaded.scene) == all_values(&sample().scene) && seen(&loaded.scene) == seen(&sample().scene));
 }
 

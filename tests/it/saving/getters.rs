@@ -77,10 +77,16 @@ pub fn scene_again(old: &Scene) -> Scene {
         let prototype = Prototype::new(it.polygons().map(again)).unwrap().hold(hold_again(it.get_hold())).unwrap();
         prototypes.insert(id, new.add_prototype(prototype).unwrap());
     }
+    let mut instances = HashMap::new();
     for (id, prototype, transform) in old.instances() {
         let instance = new.add_instance(prototypes[&prototype], transform).unwrap();
         new.set_instance_mask(instance, old.instance_mask(id).unwrap()).unwrap();
+        instances.insert(id, instance);
+        new.name_instance(instance, old.instance_name(id).unwrap()).unwrap();
         new.hide_instance(instance, old.is_hidden(id).unwrap()).unwrap();
+    }
+    for (_, stamp) in old.stamps() {
+        new.add_stamp(maybe(stamp.clone(), stamp.instance().map(|id| instances[&id]), Stamp::within)).unwrap();
     }
     new
 }
@@ -108,6 +114,7 @@ fn ornate_polygon(x: f64) -> Polygon {
 fn a_scene_built_from_the_getters_gives_the_same_frame() {
     let (rng, mut level) = (&mut Rng::with_seed(0), Level::new());
     level.play(rng);
+    level.shoot(rng);
     let scene = &mut level.scene;
     let moss = scene.add_material(ornate_material(rng)).unwrap();
     let hold = Hold::new().low_faces([true, false, false]).high_faces([false, true, false]).width(0.5);

@@ -4,6 +4,7 @@ mod changes;
 #[cfg(feature = "serde")]
 mod format;
 mod getters;
+mod stamps;
 mod writes;
 
 use basrelief::glam::{DAffine3, DQuat, DVec3};
@@ -75,6 +76,42 @@ impl Level {
             written.unwrap();
         }
     }
+
+    /// Stamps of every kind. Some overlap, one is removed again, and the doors move after they are hit.
+    fn shoot(&mut self, rng: &mut Rng) {
+        let brushes = [bowl(), Brush::colored(waves(7, 5), noise(rng, 3, 4)).unwrap()];
+        for index in 0..9 {
+            let mode = [StampMode::Add, StampMode::Cut, StampMode::Flatten][rng.usize(..3)];
+            let stamp = Stamp::new(&brushes[rng.usize(..2)], mode, between(rng, 0.2, 0.5), between(rng, 0.02, 0.1));
+            let stamp = stamp.turn_degrees(rng.f64() * 360.0).up(direction(rng));
+            let stamp = if rng.bool() { stamp.tint([rng.f32(); 4]).reach(between(rng, 0.4, 0.8)) } else { stamp };
+            let (door, x, y) = (rng.usize(..2), between(rng, 0.2, 0.8), between(rng, 0.4, 1.0));
+            let stamp = match index % 3 {
+                0 => stamp.at([1.5 + x, y, 0.0], DVec3::Z + direction(rng) * 0.3),
+                1 => stamp.at([1.5 + x, 0.0, y], DVec3::Y),
+                _ => stamp.at([0.5 + 2.0 * door as f64 + x, y, 1.0], DVec3::Z).following(self.doors[door]),
+            };
+            self.scene.add_stamp(stamp).unwrap();
+        }
+        let removed = self.scene.stamps().nth(rng.usize(..9)).unwrap().0;
+        self.scene.remove_stamp(removed).unwrap();
+        for (door, x) in self.doors.into_iter().zip([0.5, 2.5]) {
+            self.scene.move_instance(door, placed([x, 0.3, 1.0], rng.f64() - 0.5)).unwrap();
+        }
+    }
+
+    /// Where instances stand is for the game to save.
+    fn doors_like(&mut self, other: &Self) {
+        for (door, (.., transform)) in self.doors.into_iter().zip(other.scene.instances()) {
+            self.scene.move_instance(door, transform).unwrap();
+        }
+    }
+}
+
+fn bowl() -> Brush {
+    let depth = |x: u32, y: u32| 1.0 - (x.abs_diff(2).pow(2) + y.abs_diff(2).pow(2)) as f32 / 6.0;
+    Brush::new(HeightMap::from_fn(5, 5, |x, y| if depth(x, y) < 0.0 { f32::NAN } else { depth(x, y) }).unwrap())
+        .unwrap()
 }
 
 fn placed(at: [f64; 3], turn: f64) -> [[f64; 3]; 4] {

@@ -58,6 +58,7 @@ fn heights_cross_by_their_own_wrap_and_round_as_one_write() {
 fn a_played_scene_looks_like_one_that_was_built_so() {
     for seed in seeds(4) {
         let (rng, mut level, mut player) = (&mut Rng::with_seed(seed), Level::new(), Player::new());
+        (0..seed % 2).for_each(|_| level.shoot(rng));
         let mut before = player.sees(&level.scene);
         for round in 0..3 {
             level.play(rng);
