@@ -28,11 +28,13 @@ mod patch;
 mod piece;
 mod pointers;
 mod polygon;
+mod query;
 mod rays;
 mod scene;
 mod shape;
 mod sized;
 mod status;
+mod sweeps;
 mod tessellator;
 mod tiled_heights;
 mod transform;
@@ -41,7 +43,7 @@ mod view;
 pub use self::{
     buffers::*, camera::*, color_map::*, decal_piece::*, decals::*, frame::*, height_map::*, height_source::*, ids::*,
     instances::*, jobs::*, layer::*, material::*, mesh::*, meshing::*, model::*, pack::*, patch::*, piece::*,
-    polygon::*, rays::*, scene::*, shape::*, status::*, tessellator::*, tiled_heights::*, view::*,
+    polygon::*, query::*, rays::*, scene::*, shape::*, status::*, sweeps::*, tessellator::*, tiled_heights::*, view::*,
 };
 
 /// Rises with each release that adds to this header.

@@ -69,6 +69,9 @@ pub struct BasreliefMaterial {
     /// Unless it is 0, the default, the highest layer takes the others' weight where they overlap. It is the softness of
     /// their borders, from 0.01 to 1, and 0.1 suits most ground.
     pub blend_by_height: f64,
+    /// Unless it is NULL, which stands for 1, the groups that it belongs to: one for each bit, for a `BasreliefQuery` to
+    /// choose from.
+    pub query_mask: *const u32,
 }
 
 // SAFETY: it holds only numbers and raw pointers.
@@ -97,6 +100,7 @@ unsafe impl Input for BasreliefMaterial {
         layer_count: 0,
         layers_size: [0.0; 2],
         blend_by_height: 0.0,
+        query_mask: std::ptr::null(),
     };
 }
 
@@ -178,6 +182,9 @@ pub(crate) unsafe fn read_material(given: *const BasreliefMaterial) -> Result<Ma
         }
         if let Some([u, v]) = optional::<[BasreliefWrap; 2]>("height_wrap", given.height_wrap.cast())? {
             material = material.height_wrap(wrap(u)?, wrap(v)?);
+        }
+        if let Some(mask) = optional("query_mask", given.query_mask)? {
+            material = material.query_mask(mask);
         }
     }
     let [uu, uv, vu, vv, u, v] = given.uv_transform;

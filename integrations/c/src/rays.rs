@@ -1,9 +1,10 @@
 //! Rays against the displaced surface.
 
-use basrelief::{Hit, Ray};
+use basrelief::{Hit, Query, Ray};
 
 use crate::ids::{BasreliefMaterialId, BasreliefOwner, BasreliefPolygonId};
 use crate::pointers::required;
+use crate::query::{BasreliefQuery, read_query};
 use crate::scene::{BasreliefScene, World, world};
 use crate::sized::{self, Growing, Input};
 use crate::status::{BasreliefStatus, Result, flags, guard};
@@ -27,11 +28,14 @@ pub struct BasreliefRay {
     pub far_distance: f64,
     /// Any `BASRELIEF_RAY_` flags.
     pub flags: u64,
+    /// What it sees. The default, NULL, is everything at full resolution.
+    pub query: *const BasreliefQuery,
 }
 
-// SAFETY: it holds only numbers.
+// SAFETY: it holds only numbers and a raw pointer.
 unsafe impl Growing for BasreliefRay {
     const NAME: &'static str = "ray";
+    const FIRST_SIZE: usize = std::mem::offset_of!(Self, query);
 }
 
 // SAFETY: it starts with its size.
@@ -43,6 +47,7 @@ unsafe impl Input for BasreliefRay {
         near_distance: 0.0,
         far_distance: f64::INFINITY,
         flags: 0,
+        query: std::ptr::null(),
     };
 }
 
@@ -92,12 +97,14 @@ fn described(world: &World, hit: Option<Hit>) -> BasreliefHit {
     }
 }
 
-unsafe fn read_ray(given: *const BasreliefRay) -> Result<Ray> {
+unsafe fn read_ray(world: &World, given: *const BasreliefRay) -> Result<(Ray, Query<'_>)> {
     // SAFETY: by the contract.
     let given: BasreliefRay = unsafe { sized::read(given)? };
     let has = flags("ray flags", given.flags, BASRELIEF_RAY_FRONT_FACES_ONLY)?;
     let ray: Ray = Ray::new(given.origin, given.direction)?.range(given.near_distance, given.far_distance)?;
-    Ok(if has(BASRELIEF_RAY_FRONT_FACES_ONLY) { ray.front_faces_only() } else { ray })
+    let ray: Ray = if has(BASRELIEF_RAY_FRONT_FACES_ONLY) { ray.front_faces_only() } else { ray };
+    // SAFETY: by the contract.
+    Ok((ray, unsafe { read_query(world, given.query)? }))
 }
 
 /// Fills a ray with the defaults.
@@ -118,7 +125,10 @@ pub unsafe extern "C" fn basrelief_scene_cast_ray(
     guard(|| {
         let world: &World = world(scene)?;
         // SAFETY: by the contract.
-        unsafe { sized::write(described(world, world.scene.cast_ray(&read_ray(ray)?)), out, size) }
+        unsafe {
+            let (ray, query) = read_ray(world, ray)?;
+            sized::write(described(world, query.cast_ray(&ray)), out, size)
+        }
     })
 }
 
@@ -131,8 +141,8 @@ pub unsafe extern "C" fn basrelief_scene_is_blocked(
 ) -> BasreliefStatus {
     guard(|| {
         // SAFETY: by the contract.
-        let ray: Ray = unsafe { read_ray(ray)? };
-        *required("out", out)? = world(scene)?.scene.is_blocked(&ray).into();
+        let (ray, query) = unsafe { read_ray(world(scene)?, ray)? };
+        *required("out", out)? = query.is_blocked(&ray).into();
         Ok(())
     })
 }

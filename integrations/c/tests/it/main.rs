@@ -20,3 +20,4 @@ mod packs;
 mod programs;
 mod reference;
 mod sources;
+mod sweeps;
