@@ -576,6 +576,9 @@ typedef struct BasreliefMaterial {
     // Unless it is 0, the default, the highest layer takes the others' weight where they overlap. It is the softness of
     // their borders, from 0.01 to 1, and 0.1 suits most ground.
     double blend_by_height;
+    // Unless it is NULL, which stands for 1, the groups that it belongs to: one for each bit, for a `BasreliefQuery` to
+    // choose from.
+    const uint32_t *query_mask;
 } BasreliefMaterial;
 
 // A mesh's counts.
@@ -819,6 +822,29 @@ typedef struct BasreliefPolygon {
     double ground[2];
 } BasreliefPolygon;
 
+// What a ray, a sweep or a closest point sees of a scene. NULL stands for the defaults: everything, at full resolution.
+// An id that is stale ignores nothing.
+typedef struct BasreliefQuery {
+    // Set by `basrelief_query_init`.
+    size_t struct_size;
+    // Unless it is 0, the default, a coarser surface is searched, which is within this distance of the true one.
+    double tolerance;
+    // Only what has one of these bits in its `query_mask` is seen. The default is all 32.
+    uint64_t mask;
+    // Polygons to pass through.
+    const struct BasreliefPolygonId *ignored_polygons;
+    // Elements in `ignored_polygons`.
+    size_t ignored_polygon_count;
+    // Models to pass through.
+    const struct BasreliefModelId *ignored_models;
+    // Elements in `ignored_models`.
+    size_t ignored_model_count;
+    // Instances to pass through.
+    const struct BasreliefInstanceId *ignored_instances;
+    // Elements in `ignored_instances`.
+    size_t ignored_instance_count;
+} BasreliefQuery;
+
 // A half-line or a segment. Distances along it are in world units.
 typedef struct BasreliefRay {
     // Set by `basrelief_ray_init`.
@@ -833,6 +859,8 @@ typedef struct BasreliefRay {
     double far_distance;
     // Any `BASRELIEF_RAY_` flags.
     uint64_t flags;
+    // What it sees. The default, NULL, is everything at full resolution.
+    const struct BasreliefQuery *query;
 } BasreliefRay;
 
 // A point of the displaced surface. After a miss every field is 0, so test `polygon.value`.
@@ -856,6 +884,38 @@ typedef struct BasreliefHit {
     // The model or instance of the polygon.
     struct BasreliefOwner owner;
 } BasreliefHit;
+
+// All points within a radius of a segment. It never grows.
+typedef struct BasreliefCapsule {
+    // The centre of one round end, in world space.
+    double start[3];
+    // That of the other. For a sphere, it is the same.
+    double end[3];
+    // More than 0.
+    double radius;
+} BasreliefCapsule;
+
+// Where a shape meets the surface, or comes nearest to it. If it does not, every field is 0, so test `polygon.value`.
+typedef struct BasreliefContact {
+    // The polygon whose relief it is on.
+    struct BasreliefPolygonId polygon;
+    // That polygon's material.
+    struct BasreliefMaterialId material;
+    // How far a swept shape went, or how far the closest point is from the shape. It is never negative.
+    double distance;
+    // The share of its motion that a swept shape made.
+    double fraction;
+    // How far the contact is inside the shape. Moving that far along `normal` takes the shape off it.
+    double depth;
+    // The point of the surface, in world space.
+    double position[3];
+    // The unit vector from there to the shape's axis: the normal to slide along.
+    double normal[3];
+    // The unit normal of the triangle, on its front side.
+    double face_normal[3];
+    // The model or instance of the polygon.
+    struct BasreliefOwner owner;
+} BasreliefContact;
 
 // How a tessellator works.
 typedef struct BasreliefTessellatorSettings {
@@ -1295,6 +1355,18 @@ BasreliefStatus basrelief_frame_expand_piece(const struct BasreliefFrame *frame,
 // Gives a polygon no corners and a transform that changes nothing.
 BasreliefStatus basrelief_polygon_init(struct BasreliefPolygon *polygon, size_t size);
 
+// Fills a query with the defaults.
+BasreliefStatus basrelief_query_init(struct BasreliefQuery *query, size_t size);
+
+// Gives all of an instance one `query_mask` in place of its materials', or with NULL theirs again.
+BasreliefStatus basrelief_scene_set_instance_mask(struct BasreliefScene *scene,
+                                                  struct BasreliefInstanceId id,
+                                                  const uint32_t *mask);
+
+// Sets how many bytes the scene may keep of the triangles that queries with a tolerance have needed. The default is
+// 64 MiB. It changes their speed, and never their answers.
+BasreliefStatus basrelief_scene_set_query_cache(struct BasreliefScene *scene, size_t bytes);
+
 // Fills a ray with the defaults.
 BasreliefStatus basrelief_ray_init(struct BasreliefRay *ray, size_t size);
 
@@ -1398,6 +1470,24 @@ BasreliefStatus basrelief_shape_init(struct BasreliefShape *shape, size_t size);
 // Why this thread's last failed call failed, as "subject: cause; remedy" in UTF-8. It is never NULL, and is valid until
 // the thread's next failure.
 const char *basrelief_last_error(void);
+
+// Moves a shape by `motion`, which is 3 numbers, and finds the first contact that stops it. It can slide along a surface
+// that it rests on, or leave it. One that starts in the surface may go any way that takes it no deeper.
+BasreliefStatus basrelief_scene_sweep(const struct BasreliefScene *scene,
+                                      const struct BasreliefQuery *query,
+                                      const struct BasreliefCapsule *shape,
+                                      const double *motion,
+                                      struct BasreliefContact *out,
+                                      size_t size);
+
+// Finds the point of the surface that is nearest to a shape, or deepest in it, if it is no farther than `within`, which
+// may be 0 or infinite. Here a sphere may have a radius of 0, and is then a point.
+BasreliefStatus basrelief_scene_closest_point(const struct BasreliefScene *scene,
+                                              const struct BasreliefQuery *query,
+                                              const struct BasreliefCapsule *shape,
+                                              double within,
+                                              struct BasreliefContact *out,
+                                              size_t size);
 
 // Fills a tessellator's settings with the defaults.
 BasreliefStatus basrelief_tessellator_settings_init(struct BasreliefTessellatorSettings *settings, size_t size);
