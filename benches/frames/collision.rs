@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use basrelief::geometry::Aabb;
 use basrelief::glam::{DQuat, DVec3, dvec3};
-use basrelief::{Baker, Capsule, Contact, Query, Scene, Triangle};
+use basrelief::{Baker, Brush, Capsule, Contact, HeightMap, Query, Scene, Stamp, Triangle};
 use fastrand::Rng;
 use parry3d::math::{Pose, Vector};
 use parry3d::query::{ShapeCastOptions, cast_shapes};
@@ -158,4 +158,20 @@ pub fn compare() {
     }
     let nearest: f64 = least(ROUNDS, || microseconds(&down, |it| coarse.closest_point(it.from, 1.0)));
     println!("the closest point to the capsule's lower centre takes {nearest:.1} µs");
+    among_holes(scene, &all);
+}
+
+/// The same walk, with a bullet hole at up to 1,000 of the very points that the player touches.
+fn among_holes(mut scene: Scene, moves: &[Move]) {
+    let bowl = |x: u32, y: u32| (1.0 - (x as f32 / 7.5 - 1.0).powi(2) - (y as f32 / 7.5 - 1.0).powi(2)).max(0.0);
+    let hole: Stamp = Stamp::cut(&Brush::new(HeightMap::from_fn(16, 16, bowl).unwrap()).unwrap(), 0.02, 0.01);
+    let query: Query<'_> = scene.query().tolerance(TOLERANCE).unwrap();
+    let contacts: Vec<Contact> = moves.iter().filter_map(|it| it.sweep(&query, RADIUS)).collect();
+    drop(query);
+    for contact in contacts.iter().step_by(contacts.len().div_ceil(1000)) {
+        scene.add_stamp(hole.clone().at(contact.position(), contact.normal())).unwrap();
+    }
+    let query: Query<'_> = scene.query().tolerance(TOLERANCE).unwrap();
+    let time: f64 = least(3, || microseconds(moves, |it| it.sweep(&query, RADIUS)));
+    println!("among {} bullet holes a sweep takes {time:.1} µs", scene.stamps().len());
 }

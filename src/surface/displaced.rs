@@ -161,12 +161,9 @@ impl<'a> Displaced<'a> {
     }
 
     /// Gives `take` the triangles of the cell that starts at a sample, given the values at its corners.
-    pub fn cell(&self, cell: I64Vec2, values: [f64; 4], take: &mut impl FnMut([SurfacePoint; 3])) {
-        self.cell_where(cell, values, &|_| true, take);
-    }
-
-    /// The same. A stamped cell can have any number, so those are left out that lie in a prism which is not `wanted`. Its
-    /// corners are those of a triangle, at a low and a high offset.
+    ///
+    /// A stamped cell can have any number, so those are left out that lie in a prism which is not `wanted`. Its corners
+    /// are those of a triangle, at a low and a high offset.
     pub fn cell_where(
         &self,
         cell: I64Vec2,

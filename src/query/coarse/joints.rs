@@ -174,5 +174,5 @@ impl<'a> Zip<'a> {
 /// Those of some segments in order that share more than a point with a span.
 fn within(segments: &[Segment], [from, to]: [f64; 2]) -> &[Segment] {
     let segments: &[Segment] = &segments[..segments.partition_point(|it| it.places[0] < to)];
-    &segments[segments.iter().position(|it| it.places[1] > from).unwrap_or(segments.len())..]
+    &segments[segments.partition_point(|it| it.places[1] <= from)..]
 }

@@ -33,7 +33,7 @@ impl<'a> Rim<'a> {
         self.layout.as_ref().is_some_and(|layout| layout.is_stamped(self.window(layout, span)))
     }
 
-    /// The segments that overlap a span, whole and in order. There are none at a hole.
+    /// The segments that overlap a span, whole and in order of both their ends. There are none at a hole.
     pub fn segments(&self, span: [f64; 2]) -> Vec<Segment> {
         let Some(layout) = &self.layout else { return self.border.segments(span).into_iter().collect() };
         let mut segments: Vec<Segment> = Vec::new();
@@ -56,6 +56,8 @@ impl<'a> Rim<'a> {
             .for_each(|tile| layout.for_each_leaf(tile, &is_wanted, &mut add));
         segments.retain(|segment| segment.places[0] < segment.places[1]);
         segments.sort_by(|a, b| a.places[0].total_cmp(&b.places[0]));
+        // A triangle that only touches the edge can leave a speck of rounding inside another's segment.
+        segments.dedup_by(|next, kept| next.places[1] <= kept.places[1]);
         segments
     }
 

@@ -53,6 +53,14 @@ fn closed_models_stay_closed() {
     }
 }
 
+/// Several triangles then meet the cube's edge in one point.
+#[test]
+fn a_vertex_on_an_edge_leaves_no_gap() {
+    let scene = scene_of(models::cube(), Material::new(any_map(22)).height_scale(0.15).midlevel(1.0));
+    let sum: DVec3 = triangles_of(&at(&scene, 0.01), &everywhere()).into_iter().map(area).sum();
+    assert!(sum.length() < 1e-9, "areas sum to {sum}");
+}
+
 #[test]
 fn a_tolerance_leaves_few_triangles_and_the_same_holes() {
     let is_hole = |x: u32, y: u32| x.abs_diff(130).pow(2) + y.abs_diff(60).pow(2) < 500 || (x, y) == (32, 200);
