@@ -22,7 +22,7 @@ const SKIN: f64 = 2.0 * TOLERANCE;
 /// A frame's way at 5 m/s and 60 Hz, and how far the player looks for the ground.
 const STEP: f64 = 5.0 / 60.0;
 const FRAMES: usize = 3600;
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 3;
 
 #[derive(Clone, Copy)]
 struct Move {
@@ -145,7 +145,7 @@ pub fn compare() {
         assert!(agreed * 10 >= moves.len() * 8, "{name}: {agreed} of {} agree", moves.len());
         let stopped: usize = moves.iter().filter(stops).count() * 100 / moves.len();
 
-        let some: Vec<Move> = moves.iter().copied().step_by(moves.len() / 100).collect();
+        let some: Vec<Move> = moves.iter().copied().step_by(moves.len() / 40).collect();
         let fine: f64 = least(2, || microseconds(&some, |it| it.sweep(&exact, RADIUS)));
         print!("| {name} | {stopped}% | {own:.1} µs | {peer:.1} µs | {fine:.0} µs |");
         if moves[0].by.length() > 1.0 {
