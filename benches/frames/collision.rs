@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use basrelief::geometry::Aabb;
 use basrelief::glam::{DQuat, DVec3, dvec3};
-use basrelief::{Baker, Brush, Capsule, Contact, HeightMap, Query, Scene, Stamp, Triangle};
+use basrelief::{Baker, Brush, Capsule, Contact, HeightMap, Hit, Query, Ray, Scene, Stamp, Triangle};
 use fastrand::Rng;
 use parry3d::math::{Pose, Vector};
 use parry3d::query::{ShapeCastOptions, cast_shapes};
@@ -113,7 +113,9 @@ fn boxes(query: &Query<'_>, moves: &[Move]) -> (f64, usize) {
 pub fn compare() {
     let [ahead, down] = record(&level::level(true).scene);
     // A new scene, so that the first round finds nothing cached.
-    let scene: Scene = level::level(true).scene;
+    let mut scene: Scene = level::level(true).scene;
+    // The long sweeps reach more of the level in one round than the default budget holds.
+    scene.set_query_cache(1 << 30);
     let (exact, coarse) = (scene.query(), scene.query().tolerance(TOLERANCE).unwrap());
     let all: Vec<Move> = [&ahead[..], &down].concat();
     let first: Vec<f64> = all.iter().map(|it| milliseconds(|| it.sweep(&coarse, RADIUS)) * 1e3).collect();
@@ -156,22 +158,27 @@ pub fn compare() {
         let [(full, many), (rough, few)] = [&exact, &coarse].map(|query| boxes(query, &some));
         println!(" {full:.0} µs | {many} | 1/{:.0} | {rough:.0} µs | {few} |", full / own);
     }
+    println!("{:.0} MiB are cached after the long sweeps", scene.query_cache_bytes() as f64 / MIB);
     let nearest: f64 = least(ROUNDS, || microseconds(&down, |it| coarse.closest_point(it.from, 1.0)));
     println!("the closest point to the capsule's lower centre takes {nearest:.1} µs");
     among_holes(scene, &all);
 }
 
-/// The same walk, with a bullet hole at up to 1,000 of the very points that the player touches.
+/// The same walk, with a bullet hole at the very points that the player touches, but none on another.
 fn among_holes(mut scene: Scene, moves: &[Move]) {
     let bowl = |x: u32, y: u32| (1.0 - (x as f32 / 7.5 - 1.0).powi(2) - (y as f32 / 7.5 - 1.0).powi(2)).max(0.0);
     let hole: Stamp = Stamp::cut(&Brush::new(HeightMap::from_fn(16, 16, bowl).unwrap()).unwrap(), 0.02, 0.01);
-    let query: Query<'_> = scene.query().tolerance(TOLERANCE).unwrap();
-    let contacts: Vec<Contact> = moves.iter().filter_map(|it| it.sweep(&query, RADIUS)).collect();
-    drop(query);
-    for contact in contacts.iter().step_by(contacts.len().div_ceil(1000)) {
-        scene.add_stamp(hole.clone().at(contact.position(), contact.normal())).unwrap();
+    let mut hits: Vec<Hit> = Vec::new();
+    for contact in moves.iter().filter_map(|it| it.sweep(&scene.query().tolerance(TOLERANCE).unwrap(), RADIUS)) {
+        if hits.len() < 1000 && hits.iter().all(|hit| hit.position().distance(contact.position()) > 0.2) {
+            hits.extend(
+                scene.cast_ray(&Ray::new(contact.position() + contact.normal() * 0.1, -contact.normal()).unwrap()),
+            );
+        }
     }
-    let query: Query<'_> = scene.query().tolerance(TOLERANCE).unwrap();
-    let time: f64 = least(3, || microseconds(moves, |it| it.sweep(&query, RADIUS)));
-    println!("among {} bullet holes a sweep takes {time:.1} µs", scene.stamps().len());
+    hits.iter().for_each(|hit| _ = scene.add_stamp(hole.clone().on(hit)).unwrap());
+    let (query, some) =
+        (scene.query().tolerance(TOLERANCE).unwrap(), moves.iter().copied().step_by(10).collect::<Vec<Move>>());
+    let time: f64 = least(ROUNDS, || microseconds(&some, |it| it.sweep(&query, RADIUS)));
+    println!("among {} bullet holes a sweep takes {time:.1} µs", hits.len());
 }
