@@ -12,6 +12,9 @@ use crate::scene::tree::moved_box;
 /// Corners are snapped to less than a tenth of this, so a smaller stamp could not be told from rounding.
 const LEAST_SIZE: f64 = 1e-6;
 
+/// As a share of the radius. A stamp that faded sooner would end in a cliff, which no number of triangles can follow.
+const LEAST_REACH: f64 = 1.0 / 32.0;
+
 /// What a [`Stamp`] does to the surface.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -112,7 +115,7 @@ impl Stamp {
     }
 
     /// How far in front of its point and behind it a surface can lie and still be pressed. Beyond half of that the stamp
-    /// fades. The default is `radius + |depth|`.
+    /// fades. The default is `radius + |depth|`, and the least is 1/32 of the radius.
     pub fn reach(self, reach: f64) -> Self {
         Self { reach: Some(reach), ..self }
     }
@@ -181,7 +184,7 @@ impl Stamp {
 
     /// Its [reach](Self::reach).
     pub fn get_reach(&self) -> f64 {
-        self.reach.unwrap_or(self.radius + self.depth.abs())
+        self.reach.unwrap_or(self.radius + self.depth.abs()).max(self.radius * LEAST_REACH)
     }
 
     /// Its [tint](Self::tint).
@@ -199,7 +202,7 @@ impl Stamp {
 
     /// Refuses one that no scene can take.
     pub(crate) fn check(&self) -> Result<()> {
-        let sizes: [(&str, f64); 2] = [("stamp radius", self.radius), ("stamp reach", self.get_reach())];
+        let sizes: [(&str, f64); 2] = [("stamp radius", self.radius), ("stamp reach", self.reach.unwrap_or(self.radius))];
         let [low, high] = self.brush.range();
         if !(self.depth.abs() * high.max(-low).max(1.0)).le(&limits::COORDINATE) {
             let wanted: String = format!("one that moves the surface by at most {:e}", limits::COORDINATE);
