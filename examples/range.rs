@@ -13,8 +13,8 @@ fn main() -> Result<()> {
     let bricks: Material = Material::new(HeightMap::open("data/bricks_height.png")?)
         .color_map(ColorMap::open("data/bricks_color.jpg")?)
         .height_scale(0.03);
-    let snow: Material = Material::new(HeightMap::open("data/mud_height.png")?).height_scale(0.035);
-    let [bricks, snow] = [scene.add_material(bricks)?, scene.add_material(snow.tint([0.85, 0.89, 0.96, 1.0]))?];
+    let snow: Material = Material::new(drifts()?).height_scale(0.1);
+    let [bricks, snow] = [scene.add_material(bricks)?, scene.add_material(snow.tint([0.93, 0.96, 1.0, 1.0]))?];
     scene.add_polygon(Polygon::quad([-4.5, 0.0, 0.0], [9.0, 0.0, 0.0], [0.0, 2.7, 0.0], [10.0, 3.0]), bricks)?;
     scene.add_polygon(Polygon::quad([-4.5, 0.0, 6.0], [9.0, 0.0, 0.0], [0.0, 0.0, -6.0], [3.0, 2.0]), snow)?;
 
@@ -22,7 +22,7 @@ fn main() -> Result<()> {
     let (hole, gun): (Brush, DVec3) = (bullet_hole()?, dvec3(0.0, 1.5, 5.0));
     for shot in 0..18 {
         let angle: f64 = f64::from(shot) * 2.4;
-        let aim: DVec2 = dvec2(-0.35, 0.72) + DVec2::from_angle(angle) * dvec2(0.15, 0.1) * f64::from(shot).sqrt();
+        let aim: DVec2 = dvec2(-0.55, 0.62) + DVec2::from_angle(angle) * dvec2(0.15, 0.1) * f64::from(shot).sqrt();
         if let Some(hit) = scene.cast_ray(&Ray::new(gun, aim.extend(0.0) - gun)?) {
             let radius: f64 = 0.062 + 0.014 * (angle * 3.0).sin();
             scene.add_stamp(Stamp::cut(&hole, radius, 0.6 * radius).on(&hit).turn_degrees(angle * 100.0))?;
@@ -30,7 +30,9 @@ fn main() -> Result<()> {
     }
 
     // Someone has walked up to look at them.
-    let (boot, path) = (boot()?, |step: f64| dvec2(-0.45 + 0.035 * (6.0 - step).powi(2), 2.1 - 0.29 * step));
+    let (boot, path) = (boot()?, |step: f64| {
+        dvec2(-0.75 + 0.3 * step - 0.012 * step * step, 1.35 - 0.08 * step - 0.012 * step * step)
+    });
     for step in 0..7 {
         let ahead: DVec2 = (path(f64::from(step) + 0.1) - path(step.into())).normalize();
         let place: DVec2 = path(step.into()) + ahead.perp() * if step % 2 == 0 { 0.1 } else { -0.1 };
@@ -41,15 +43,25 @@ fn main() -> Result<()> {
     }
 
     let mut decals: Decals = Decals::new();
-    decals.add(Decal::new([0.95, 0.6, 0.0], DVec3::Z, [1.3, 1.3, 0.2]).color_map(scorch()?))?;
+    decals.add(Decal::new([0.7, 0.55, 0.0], DVec3::Z, [1.3, 1.3, 0.2]).color_map(scorch()?))?;
 
     let mut renderer: Renderer = Renderer::new().sun([0.9, 0.6, 0.55]).shadows(true).anti_aliasing(AntiAliasing::X4);
-    let view: View = View::look_at([0.75, 1.3, 2.9], [0.1, 0.35, 0.3], [1280, 720]).fov_degrees(45.0);
+    let view: View = View::look_at([1.0, 1.35, 2.45], [0.1, 0.27, 0.3], [1280, 720]).fov_degrees(45.0);
     let (mut tessellator, mut picture) = (Tessellator::new(), Picture::new(1280, 720)?);
     let frame = tessellator.frame(&scene, &renderer.with_shadow_casters(view))?;
     renderer.draw_with_decals(decals.update(&frame)?, &mut picture)?;
     println!("{} stamps, {} triangles, within {:.2} px", scene.stamps().len(), frame.triangle_count(), frame.error());
     picture.save_png("range.png")
+}
+
+/// Waves in many directions, the shorter the lower. Each fits the map a whole number of times, so it repeats.
+fn drifts() -> Result<HeightMap> {
+    let wave = |at: Vec2, number: u8| -> f32 {
+        let counts: Vec2 = (Vec2::from_angle(f32::from(number) * 2.4) * 1.5 * 1.09_f32.powi(number.into())).round();
+        (counts.dot(at) * std::f32::consts::PI + f32::from(number).powi(2)).sin() * 0.13 / counts.length().powf(1.15)
+    };
+    let height = |at: Vec2| 0.5 + (0..52).map(|number| wave(at, number)).sum::<f32>();
+    HeightMap::from_f32(384, 384, places(384).map(height).collect::<Vec<f32>>())
 }
 
 /// The middle of each texel of a square map, from −1 to 1, row after row.
@@ -94,6 +106,6 @@ fn boot() -> Result<Brush> {
 }
 
 fn scorch() -> Result<ColorMap> {
-    let soot = |at: Vec2| [16, 13, 12, (240.0 * ramp(1.0, 0.2, ragged(at, 0.16))) as u8];
+    let soot = |at: Vec2| [16, 13, 12, (240.0 * ramp(1.0, 0.35, ragged(at, 0.16))) as u8];
     ColorMap::from_rgba8(256, 256, places(256).flat_map(soot).collect::<Vec<u8>>())
 }

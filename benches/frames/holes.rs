@@ -9,7 +9,7 @@ use fastrand::Rng;
 use crate::HEAP;
 use crate::level::level;
 use crate::scenes::{STEPS, Shot};
-use crate::timing::{MIB, milliseconds, quantile};
+use crate::timing::{milliseconds, quantile};
 use crate::walks::{Laps, TICK};
 
 const HOLES: u32 = 1000;
@@ -36,30 +36,33 @@ fn hole(shot: &Shot, brush: &Brush, step: u32, rng: &mut Rng) -> Stamp {
     Stamp::cut(brush, 0.03, 0.02).on(&hit).turn_degrees(spread(180.0))
 }
 
-fn heap() -> f64 {
-    HEAP.current_usage() as f64 / MIB
+/// The memory of the level with some holes, and of a new tessellator that has made one frame of it, in MB.
+fn memory(holes: &[Stamp], step: u32) -> f64 {
+    let (before, mut shot, mut tessellator) = (HEAP.current_usage(), level(true), Tessellator::new());
+    holes.iter().for_each(|hole| _ = shot.scene.add_stamp(hole.clone()).unwrap());
+    tessellator.frame(&shot.scene, &shot.view(step)).unwrap();
+    (HEAP.current_usage() - before) as f64 / 1e6
 }
 
-/// The walk's laps, and the memory that the tessellator holds after them. Its cache has room for everything.
-fn walk(shot: &Shot) -> (Laps, Tessellator, f64) {
-    let (before, mut tessellator) = (heap(), Tessellator::new().streaming());
-    let laps: Laps = Laps::new(&mut tessellator, shot, |view| view);
-    (laps, tessellator, heap() - before)
+/// The walk's laps, and what the cache holds after them in MB. It has room for every level of every patch.
+fn walk(shot: &Shot) -> (Laps, f64) {
+    let mut tessellator: Tessellator = Tessellator::new().streaming();
+    (Laps::new(&mut tessellator, shot, |view| view), tessellator.cache_stats().bytes as f64 / 1e6)
 }
 
 /// Shoots once while a stream stands still. Returns the patches that this builds, and the frames until one has the hole.
 fn single(scene: &mut Scene, stamp: Stamp, tessellator: &mut Tessellator, view: &View) -> [f64; 2] {
     tessellator.warm(scene, view).unwrap();
     let point: DVec3 = stamp.point();
-    let ids = |frame: &Frame<'_>| -> usize {
+    let triangles = |frame: &Frame<'_>| -> usize {
         let near = frame.pieces().filter(|piece| piece.bounds().padded(0.03).contains(point));
         near.map(|piece| piece.triangle_count()).sum()
     };
-    let (before, built) = (ids(&tessellator.frame(scene, view).unwrap()), tessellator.cache_stats().misses);
+    let (before, built) = (triangles(&tessellator.frame(scene, view).unwrap()), tessellator.cache_stats().misses);
     scene.add_stamp(stamp).unwrap();
     let shown = (1..60).find(|_| {
         let frame: Frame<'_> = tessellator.frame(scene, view).unwrap();
-        let is_shown: bool = ids(&frame) != before || frame.pending_patches() == 0;
+        let is_shown: bool = triangles(&frame) != before || frame.pending_patches() == 0;
         std::thread::sleep(if is_shown { Duration::ZERO } else { TICK });
         is_shown
     });
@@ -67,44 +70,39 @@ fn single(scene: &mut Scene, stamp: Stamp, tessellator: &mut Tessellator, view: 
     [(tessellator.cache_stats().misses - built) as f64, shown.unwrap_or(60).into()]
 }
 
-pub fn all() {
-    let (mut shot, rng) = (level(true), &mut Rng::with_seed(1));
-    let (bare, mut tessellator, held_bare) = walk(&shot);
-    let (brush, mut singles) = (brush(), Vec::<[f64; 2]>::new());
-    for step in (0..SINGLES).map(|number| number * STEPS / SINGLES) {
-        let (stamp, view) = (hole(&shot, &brush, step, rng), shot.view(step));
-        singles.push(single(&mut shot.scene, stamp, &mut tessellator, &view));
-    }
-    let pieces: usize = tessellator.frame(&shot.scene, &shot.view(STEPS / 2)).unwrap().piece_count();
-    drop(tessellator);
-    shot.scene
-        .stamps()
-        .map(|(id, _)| id)
-        .collect::<Vec<_>>()
-        .into_iter()
-        .for_each(|id| shot.scene.remove_stamp(id).unwrap());
-
-    let holes: Vec<Stamp> = (0..HOLES).map(|number| hole(&shot, &brush, number * STEPS / HOLES, rng)).collect();
-    let before: f64 = heap();
-    let adding: f64 = milliseconds(|| holes.iter().for_each(|it| _ = shot.scene.add_stamp(it.clone()).unwrap()));
-    let in_scene: f64 = heap() - before;
-    let (stamped, _tessellator, held) = walk(&shot);
-
-    println!("{HOLES} holes: {:.1} µs each to add", adding * 1e3 / f64::from(HOLES));
-    println!("  memory: {in_scene:.2} MiB in the scene; the tessellator has {held:.1} MiB against {held_bare:.1}");
-    println!("  together {:.1} MB more", (in_scene + held - held_bare) * MIB / 1e6);
-    let figures: [(&str, fn(&Laps) -> f64); 4] = [
-        ("median warm frame, ms", |laps| laps.quantile(|it| it.milliseconds, 0.5)),
-        ("mean warm frame, ms", Laps::mean_milliseconds),
-        ("median triangles", |laps| laps.quantile(|it| it.triangles, 0.5)),
-        ("cold frames within 2 px, %", Laps::sharp),
-    ];
-    for (name, figure) in figures {
-        let [with, without] = [&stamped, &bare].map(figure);
-        println!("  {name}: {with:.3} against {without:.3}, {:.2}×", with / without);
-    }
-    for (name, which) in [("patches built", 0), ("frames until it shows", 1)] {
+fn one_at_a_time(brush: &Brush, rng: &mut Rng) {
+    let (mut shot, mut tessellator) = (level(true), Tessellator::new().streaming());
+    let shoot = |step: u32| -> [f64; 2] {
+        let (stamp, view) = (hole(&shot, brush, step, rng), shot.view(step));
+        single(&mut shot.scene, stamp, &mut tessellator, &view)
+    };
+    let singles: Vec<[f64; 2]> = (0..SINGLES).map(|number| number * STEPS / SINGLES).map(shoot).collect();
+    let pieces: usize = tessellator.frame(&shot.scene, &shot.view(STEPS)).unwrap().piece_count();
+    for (name, which) in [("patches built", 0), ("the frame that shows it", 1)] {
         let [median, most] = [0.5, 1.0].map(|share| quantile(singles.iter().map(|it| it[which]), share));
         println!("one hole among {pieces} pieces, {name}: median {median}, at most {most}");
     }
+}
+
+pub fn all() {
+    let (mut shot, brush, rng) = (level(true), brush(), &mut Rng::with_seed(1));
+    one_at_a_time(&brush, rng);
+    let holes: Vec<Stamp> = (0..HOLES).map(|number| hole(&shot, &brush, number * STEPS / HOLES, rng)).collect();
+    let more: Vec<f64> = (0..STEPS).step_by(30).map(|step| memory(&holes, step) - memory(&[], step)).collect();
+    let [median, most] = [0.5, 1.0].map(|share| quantile(more.iter().copied(), share));
+    println!("{HOLES} holes, with all that a frame needs of them: median {median:.1} MB, at most {most:.1} MB");
+
+    let (bare, cached_bare) = walk(&shot);
+    let adding: f64 = milliseconds(|| holes.iter().for_each(|it| _ = shot.scene.add_stamp(it.clone()).unwrap()));
+    let (stamped, cached) = walk(&shot);
+    println!("  {:.1} µs each to add", adding * 1e3 / f64::from(HOLES));
+    println!("  cache after the walk: {cached:.1} MB against {cached_bare:.1}");
+    let compare = |name: &str, figure: fn(&Laps) -> f64| {
+        let [with, without] = [&stamped, &bare].map(figure);
+        println!("  {name}: {with:.3} against {without:.3}, {:.2}×", with / without);
+    };
+    compare("median warm frame, ms", |laps| laps.quantile(|it| it.milliseconds, 0.5));
+    compare("mean warm frame, ms", Laps::mean_milliseconds);
+    compare("median triangles", |laps| laps.quantile(|it| it.triangles, 0.5));
+    compare("cold frames within 2 px, %", Laps::sharp);
 }

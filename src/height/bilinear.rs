@@ -43,12 +43,16 @@ impl Bilinear<'_> {
             let end: f64 = crossings.min_element().min(1.0);
             let (first, terms) = self.cell((from + step * start.midpoint(end)).xy());
             let origin: DVec2 = from.xy() - first;
-            let rate: f64 =
-                terms[1] * step.x + terms[2] * step.y + terms[3] * (origin.x * step.y + origin.y * step.x) - step.z;
-            let top: f64 = (-rate / (2.0 * terms[3] * step.x * step.y)).max(start).min(end);
-            for share in [start, top, end] {
-                let error: f64 = (value(terms, origin + step.xy() * share) - from.z - step.z * share).abs();
-                worst = if error > worst.0 { (error, share) } else { worst };
+            let error_at = |share: f64| value(terms, origin + step.xy() * share) - from.z - step.z * share;
+            let (ends, curve) = ([error_at(start).abs(), error_at(end).abs()], terms[3] * step.x * step.y);
+            // Most stretches cannot hold the worst point, even at the top of their parabola.
+            if ends[0].max(ends[1]) + curve.abs() * (end - start).powi(2) / 4.0 > worst.0 {
+                let rate: f64 =
+                    terms[1] * step.x + terms[2] * step.y + terms[3] * (origin.x * step.y + origin.y * step.x) - step.z;
+                let top: f64 = (-rate / (2.0 * curve)).max(start).min(end);
+                for (error, share) in [(ends[0], start), (error_at(top).abs(), top), (ends[1], end)] {
+                    worst = if error > worst.0 { (error, share) } else { worst };
+                }
             }
             crossings = DVec2::select(crossings.cmple(DVec2::splat(end)), crossings + pace, crossings);
             start = end;

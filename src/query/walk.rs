@@ -59,10 +59,11 @@ impl Scene {
         if facet.cells.is_some() {
             let seams: &KeptSeams =
                 if coarse.is_some() { self.all_seams(id, facet) } else { self.open_seams(id, facet) };
-            let Some(relief) = probe.enters(seams.bounds).and_then(|_| Displaced::new(self, id)) else { return };
+            let Some(mut relief) = probe.enters(seams.bounds).and_then(|_| Displaced::new(self, id)) else { return };
             // A facet that is not seen may keep seams that are.
             if let Some(coarse) = coarse {
                 if probe.sees(id) {
+                    coarse.loosen(&mut relief);
                     coarse.visit_tiles(&relief, seams, probe);
                 }
                 return coarse.visit_seams(seams, probe);

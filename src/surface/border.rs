@@ -13,6 +13,7 @@ use crate::scene::{Facet, FacetId, Scene, Side, Weld, box_around, rect_around};
 
 /// One side of a seam. A place on it runs from 0 to 1. Where the seam is only a part of the facet's edge, the border
 /// is still cut from the segments of the whole edge, as the facet's triangles have no vertex at the seam's ends.
+#[derive(Clone)]
 pub(crate) struct Border<'a> {
     id: FacetId,
     facet: &'a Facet,

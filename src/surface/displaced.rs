@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3, DVec4, I64Vec2, Vec3Swizzles, Vec4Swizzles};
 
 use super::mitre::Mitre;
 use super::point::{ROUNDING, SurfacePoint, greater, lesser};
-use super::pressing::press;
+use super::pressing::Pressing;
 use super::trims::Trims;
 use crate::field::Field;
 use crate::geometry::{clip_polygon_by, split_polygon_by};
@@ -18,6 +18,7 @@ const CREASE_EPSILON: f64 = 1e-7;
 /// The two triangles of a cell, by corner: bit 0 is the next column and bit 1 the next row.
 pub(super) const HALVES: [[usize; 3]; 2] = [[0, 1, 3], [0, 3, 2]];
 
+#[derive(Clone)]
 pub(crate) struct Displaced<'a> {
     pub id: FacetId,
     pub facet: &'a Facet,
@@ -29,6 +30,8 @@ pub(crate) struct Displaced<'a> {
     pub depth: f64,
     /// How far rounding may move a vertex, in world units.
     pub slack: f64,
+    /// How far its imprints may be from their true shape. It is 0 unless a query allows more.
+    pub leeway: f64,
 }
 
 /// The farthest that mitres move some points.
@@ -61,6 +64,7 @@ impl<'a> Displaced<'a> {
             trims: Trims::of(scene, id),
             cells,
             depth,
+            leeway: 0.0,
             slack: slack(facet, material.composite.as_ref().map_or(depth, |it| it.steepest())) + depth * ROUNDING,
         })
     }
@@ -261,7 +265,7 @@ impl<'a> Displaced<'a> {
         };
         crease(outline, trims.fade_creases(), &mut |part| {
             simplices(part, faded, |simplex| match imprints {
-                Some(imprints) => press(imprints, simplex, wanted, &mut mitre),
+                Some(imprints) => Pressing { imprints, tolerance: self.leeway, wanted }.press(simplex, &mut mitre),
                 None => mitre(simplex),
             });
         });

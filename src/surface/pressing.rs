@@ -5,7 +5,7 @@
 use glam::{DVec2, DVec4, Vec4Swizzles};
 use smallvec::SmallVec;
 
-use crate::scene::{Imprint, Imprints, Near, Rect, rect_around, rects_meet};
+use crate::scene::{Imprints, Near, Rect, rect_around, rects_meet};
 
 /// No edge is left longer than this many cells of a brush. No halving of a round length gives it, so rounding does not
 /// decide.
@@ -23,52 +23,52 @@ fn around(simplex: &[DVec4]) -> Rect {
     rect_around(simplex.iter().map(|point| point.xy()))
 }
 
-/// Above 1 if an edge is too long for an imprint.
-fn coarseness(imprint: &Imprint, ends: [DVec2; 2]) -> f64 {
-    let [low, high] = rect_around(ends);
-    if !rects_meet(imprint.rect, surroundings([low, high])) {
-        return 0.0;
+/// Presses the faded triangles or segments of one facet.
+pub(super) struct Pressing<'a, W> {
+    pub imprints: &'a Imprints,
+    /// Halving ends sooner where the result is sure to be within this of what it would have been.
+    pub tolerance: f64,
+    /// Parts that are not wanted, given bounds on their offsets, are left out.
+    pub wanted: &'a W,
+}
+
+impl<W: Fn(&[DVec4], [f64; 2]) -> bool> Pressing<'_, W> {
+    pub fn press(&self, simplex: &[DVec4], out: &mut impl FnMut(&[DVec4])) {
+        self.halve(self.imprints.deep(surroundings(around(simplex))), simplex, out);
     }
-    (imprint.point.change(ends[1] - ends[0]).length() / LONGEST).max(imprint.ramps_change(&ends) / MOST_RAMP)
-}
 
-/// Presses a faded triangle or segment. Parts that are not `wanted`, given bounds on their offsets, are left out.
-pub(super) fn press(
-    imprints: &Imprints,
-    simplex: &[DVec4],
-    wanted: &impl Fn(&[DVec4], [f64; 2]) -> bool,
-    out: &mut impl FnMut(&[DVec4]),
-) {
-    halve(imprints, imprints.deep(surroundings(around(simplex))), simplex, wanted, out);
-}
+    /// Above 1 if an edge is too long.
+    fn coarseness(&self, imprints: &Near<'_>, ends: [DVec2; 2]) -> f64 {
+        let (rect, mut coarseness, mut rise): (Rect, f64, f64) = (surroundings(rect_around(ends)), 0.0, 0.0);
+        for imprint in imprints.iter().filter(|imprint| rects_meet(imprint.rect, rect)) {
+            let (cells, ramps) = (imprint.point.change(ends[1] - ends[0]).length(), imprint.ramps_change(&ends));
+            coarseness = coarseness.max(cells / LONGEST).max(ramps / MOST_RAMP);
+            rise += imprint.most_rise(cells, ramps);
+        }
+        if self.tolerance > 0.0 { coarseness.min(rise / self.tolerance) } else { coarseness }
+    }
 
-fn halve(
-    all: &Imprints,
-    mut near: Near<'_>,
-    simplex: &[DVec4],
-    wanted: &impl Fn(&[DVec4], [f64; 2]) -> bool,
-    out: &mut impl FnMut(&[DVec4]),
-) {
-    let (rect, count) = (around(simplex), simplex.len());
-    near.retain(|imprint| rects_meet(imprint.rect, surroundings(rect)));
-    let ends = |edge: usize| [edge, (edge + 1) % count];
-    let measured = (0..count * (count - 1) / 2).map(|edge| {
-        (near.iter().map(|it| coarseness(it, ends(edge).map(|end| simplex[end].xy()))).fold(0.0, f64::max), edge)
-    });
-    let coarsest = measured.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|it| it.0 > 1.0).map(|it| ends(it.1));
-    let middle = |[from, to]: [usize; 2]| (simplex[from] + simplex[to]) / 2.0;
-    // Far from the chart's origin, an edge can be too short to have a middle.
-    let Some(edge) = coarsest.filter(|&edge| edge.iter().all(|&end| simplex[end].xy() != middle(edge).xy())) else {
-        let pressed =
-            |point: &DVec4| point.with_z(near.iter().fold(point.z, |offset, it| it.pressed(point.xy(), offset)));
-        return out(&simplex.iter().map(pressed).collect::<SmallVec<[DVec4; 3]>>());
-    };
-    let offsets = simplex.iter().fold([simplex[0].z; 2], |[low, high], point| [low.min(point.z), high.max(point.z)]);
-    if wanted(simplex, all.pressed_range(rect, offsets)) {
-        for replaced in [edge[1], edge[0]] {
-            let mut half: SmallVec<[DVec4; 3]> = simplex.into();
-            half[replaced] = middle(edge);
-            halve(all, near.clone(), &half, wanted, out);
+    fn halve(&self, mut near: Near<'_>, simplex: &[DVec4], out: &mut impl FnMut(&[DVec4])) {
+        let (rect, count) = (around(simplex), simplex.len());
+        near.retain(|imprint| rects_meet(imprint.rect, surroundings(rect)));
+        let edges = (0..count * (count - 1) / 2).map(|edge| [edge, (edge + 1) % count]);
+        let measured = edges.map(|edge| (self.coarseness(&near, edge.map(|end| simplex[end].xy())), edge));
+        let coarsest = measured.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|it| it.0 > 1.0).map(|it| it.1);
+        let middle = |[from, to]: [usize; 2]| (simplex[from] + simplex[to]) / 2.0;
+        // Far from the chart's origin, an edge can be too short to have a middle.
+        let Some(edge) = coarsest.filter(|&edge| edge.iter().all(|&end| simplex[end].xy() != middle(edge).xy())) else {
+            let pressed =
+                |point: &DVec4| point.with_z(near.iter().fold(point.z, |offset, it| it.pressed(point.xy(), offset)));
+            return out(&simplex.iter().map(pressed).collect::<SmallVec<[DVec4; 3]>>());
+        };
+        let offsets =
+            simplex.iter().fold([simplex[0].z; 2], |[low, high], point| [low.min(point.z), high.max(point.z)]);
+        if (self.wanted)(simplex, self.imprints.pressed_range(rect, offsets)) {
+            for replaced in [edge[1], edge[0]] {
+                let mut half: SmallVec<[DVec4; 3]> = simplex.into();
+                half[replaced] = middle(edge);
+                self.halve(near.clone(), &half, out);
+            }
         }
     }
 }

@@ -257,8 +257,8 @@ mod tests {
         fn order(&self, store: &mut Store) -> (Order, Jobs) {
             let content = Content::Derived { key: 1, effort: Effort::Fast, range: [0.0, 1.0], pack: None };
             let window = CellRect { first: I64Vec2::ZERO, last: I64Vec2::splat(20) };
-            let (blank, mut jobs) = (Blank { window, content, tolerance: 0.1, mip: Mip(0) }, Jobs::default());
-            let recipe = || Recipe { blank, fit: Fit::default() };
+            let (blank, mut jobs) = (Blank::new(window, content, 0.1, Mip(0)), Jobs::default());
+            let recipe = || Recipe { blank, fit: Fit::default(), press: None };
             let order = store.order(blank.digest(0), Field::Map(Heights::new(self, [Wrap::Repeat; 2])), recipe);
             order.press(&mut jobs, Urgency::default(), true);
             (order, jobs)

@@ -50,7 +50,7 @@ impl Coarse<'_> {
     ) {
         let span = |first: u64, last: u64| [first, last + 1].map(|end| end as f64 / count as f64);
         if last - first >= FEWEST_STRETCHES {
-            if self.may_reach(&strip.sides(self.scene), span(first, last), probe) {
+            if self.may_reach(&self.sides(strip), span(first, last), probe) {
                 self.visit_stretches(strip, [first, first.midpoint(last)], count, key, probe);
                 self.visit_stretches(strip, [first.midpoint(last) + 1, last], count, key, probe);
             }
@@ -58,15 +58,21 @@ impl Coarse<'_> {
         }
         for (key, span) in (first..=last).map(|number| (key(number), span(number, number))) {
             let renewed = || -> Option<Arc<Bundle>> {
-                let sides: Sides<'_> = strip.sides(self.scene);
+                let sides: Sides<'_> = self.sides(strip);
                 self.may_reach(&sides, span, probe).then(|| Zip::new(self, &sides).renewed(key, span))
             };
             let Some(bundle) = self.current(&key).or_else(renewed) else { continue };
             bundle.visit(probe);
             if bundle.has_stamps {
-                Zip::new(self, &strip.sides(self.scene)).visit_stamped(span, probe);
+                Zip::new(self, &self.sides(strip)).visit_stamped(span, probe);
             }
         }
+    }
+
+    fn sides(&self, strip: &Strip) -> Sides<'_> {
+        let mut sides: Sides<'_> = strip.sides(self.scene);
+        sides.borders.iter_mut().flat_map(|border| &mut border.relief).for_each(|relief| self.loosen(relief));
+        sides
     }
 
     fn may_reach(&self, sides: &Sides<'_>, span: [f64; 2], probe: &impl Probe) -> bool {
@@ -75,7 +81,11 @@ impl Coarse<'_> {
     }
 
     fn visit_cap(&self, cap: &Cap, key: Key, probe: &mut impl Probe) {
-        let end = |border: &Border<'_>, end: usize| Rim::new(self, border).end(end);
+        let end = |border: &Border<'_>, end: usize| {
+            let mut border: Border<'_> = border.clone();
+            border.relief.iter_mut().for_each(|relief| self.loosen(relief));
+            Rim::new(self, &border).end(end)
+        };
         let renewed = || -> Arc<Bundle> {
             let (mut content, mut has_stamps) = (0, false);
             for (border, end) in cap.borders(self.scene) {

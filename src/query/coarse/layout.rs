@@ -16,7 +16,6 @@
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
-use smallvec::SmallVec;
 
 use super::cache::{Kept, Key};
 use super::sheet::Sheet;
@@ -88,10 +87,7 @@ impl Coarse<'_> {
 impl<'a> Layout<'a> {
     pub fn new(coarse: &'a Coarse<'a>, relief: &'a Displaced<'a>) -> Self {
         let [a, b] = relief.samples.extent().range().unwrap_or_default().map(|value| relief.material.offset(value));
-        // A mitre turns an error in height into one along the face as well, and two may act on one point.
-        let mut slopes: SmallVec<[f64; 8]> = relief.trims.mitres.iter().map(|it| it.slope.abs().min(5.0)).collect();
-        slopes.sort_unstable_by(|a, b| b.total_cmp(a));
-        let whole: f64 = coarse.tolerance / slopes.iter().take(2).fold(1.0, |gain: f64, &slope| gain.hypot(slope));
+        let whole: f64 = coarse.in_offsets(relief);
         let share: f64 = if may_bend(relief) { FACET_SHARE - 1.25 * BEND_SHARE } else { FACET_SHARE };
         let is_clear: bool = whole * share > 1e-6 * (b - a).abs() + 1024.0 * relief.slack;
         Self {

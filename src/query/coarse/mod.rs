@@ -3,7 +3,7 @@
 //! A facet's grid is divided into square *tiles*. A tile is meshed in grid space, as a *sheet* that all facets and repeats
 //! share, and then cut and trimmed as cells are. Strips and caps join the borders that this leaves. The triangles of a
 //! tile, of a stretch of a strip or of a cap are cached in a tree of boxes, as a *bundle*. What a stamp touches is left
-//! out, and is searched at full resolution.
+//! out, and is searched cell by cell.
 //!
 //! ```text
 //!   layout ─▶ sheet ─┬▶ tiles ─────────┬▶ bundle ─▶ cache
@@ -21,10 +21,13 @@ mod tiles;
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use self::bundle::{Bundle, Collector};
 use self::cache::{Cache, Kept, Key};
 use super::Query;
 use crate::scene::{Revision, Scene};
+use crate::surface::Displaced;
 
 /// A tile, or a stretch of a strip, is at most this many tolerances long, unless it has the fewest cells.
 const TILE_LENGTH: f64 = 64.0;
@@ -50,6 +53,21 @@ impl<'a> Coarse<'a> {
     /// `scene` is the query's, or the variant of one of its instances.
     pub fn new(query: &Query<'a>, scene: &'a Scene) -> Self {
         Self { scene, cache: query.scene.cache(), tolerance: query.tolerance }
+    }
+
+    /// The tolerance as an error of a facet's offsets. A mitre turns that into one along the face as well, and two may act
+    /// on one point.
+    fn in_offsets(&self, relief: &Displaced<'_>) -> f64 {
+        let mut slopes: SmallVec<[f64; 8]> = relief.trims.mitres.iter().map(|it| it.slope.abs().min(5.0)).collect();
+        slopes.sort_unstable_by(|a, b| b.total_cmp(a));
+        self.tolerance / slopes.iter().take(2).fold(1.0, |gain: f64, &slope| gain.hypot(slope))
+    }
+
+    /// Lets a facet's imprints use the tolerance. The cells under them use none.
+    pub fn loosen(&self, relief: &mut Displaced<'_>) {
+        if relief.facet.imprints.is_some() {
+            relief.leeway = FACET_SHARE * self.in_offsets(relief);
+        }
     }
 
     /// How far it can be from relief of this depth.

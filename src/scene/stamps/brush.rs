@@ -28,6 +28,7 @@ struct Maps {
     /// The same values, for their pyramid.
     bounded: HeightMap,
     range: [f64; 2],
+    steepest: f64,
     /// Made once a picture shows it.
     averages: OnceLock<Vec<Texels<f32>>>,
     /// Multiplied by their alpha. The first has the whole size.
@@ -61,8 +62,21 @@ impl Brush {
         let heights: Texels<f32> = Texels::new(size, |at| given.get(at.x, at.y).unwrap_or(0.0));
         let bounded: HeightMap = HeightMap::from_floats(heights.size.x, heights.values.clone());
         let range: [f64; 2] = bounded.range().unwrap_or_default().map(f64::from);
+        let most_step = |by: usize| {
+            heights.values.iter().zip(&heights.values[by..]).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max)
+        };
+        let steepest: f64 = f64::from(most_step(1)).hypot(most_step(heights.size.x as usize).into());
         let (key, averages, painted) = (fresh_stamp(), OnceLock::new(), OnceLock::new());
-        Ok(Self(Arc::new(Maps { given: (given, colors), key, heights, bounded, range, averages, colors: painted })))
+        Ok(Self(Arc::new(Maps {
+            given: (given, colors),
+            key,
+            heights,
+            bounded,
+            range,
+            steepest,
+            averages,
+            colors: painted,
+        })))
     }
 
     /// Its height map.
@@ -83,6 +97,11 @@ impl Brush {
     /// Its least and greatest value. They include 0.
     pub(super) fn range(&self) -> [f64; 2] {
         self.0.range
+    }
+
+    /// No value changes by more over the length of a cell.
+    pub(super) fn steepest(&self) -> f64 {
+        self.0.steepest
     }
 
     /// How many cells it has along each axis. A *point* counts those, from its border.

@@ -131,6 +131,18 @@ impl Imprint {
         }
     }
 
+    /// A bound on how much what it adds changes along an edge that crosses so many of the brush's cells, and so much of
+    /// the ramps.
+    pub fn most_rise(&self, cells: f64, ramps: f64) -> f64 {
+        let [low, high] = self.brush.range();
+        let change: f64 = self.brush.steepest() * cells + 1.5 * ramps * high.max(-low);
+        match self.effect {
+            Effect::Shift(depth) => change * depth.abs(),
+            // The way to the level changes too.
+            Effect::Flatten(_) => change * 2.0 * (self.pull[1] - self.pull[0] + self.shift[1] - self.shift[0]),
+        }
+    }
+
     /// Bounds on what it adds itself.
     pub(super) fn own_shift(&self) -> [f64; 2] {
         if let Effect::Shift(depth) = self.effect { product(self.brush.range(), [depth; 2]) } else { [0.0; 2] }

@@ -202,7 +202,8 @@ impl Stamp {
 
     /// Refuses one that no scene can take.
     pub(crate) fn check(&self) -> Result<()> {
-        let sizes: [(&str, f64); 2] = [("stamp radius", self.radius), ("stamp reach", self.reach.unwrap_or(self.radius))];
+        let sizes: [(&str, f64); 2] =
+            [("stamp radius", self.radius), ("stamp reach", self.reach.unwrap_or(self.radius))];
         let [low, high] = self.brush.range();
         if !(self.depth.abs() * high.max(-low).max(1.0)).le(&limits::COORDINATE) {
             let wanted: String = format!("one that moves the surface by at most {:e}", limits::COORDINATE);

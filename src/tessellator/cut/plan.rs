@@ -8,8 +8,7 @@ use super::node::{Choice, Need, Node, Source, Surface, Tree, Wish};
 use super::regions::Regions;
 use super::stuff::Stuff;
 use crate::error::Result;
-use crate::mesher::Effort;
-use crate::tessellator::patch::{Blank, Content, Digest};
+use crate::tessellator::patch::{Blank, Digest};
 use crate::tessellator::supply::{Held, Order, Urgency};
 use crate::tessellator::view::{AHEAD, CAMERA, LATER};
 
@@ -189,10 +188,7 @@ impl Cut {
                 let error: f32 = regions.in_values(self.error_meanwhile(pass, regions, slot, above)) as f32;
                 let may_order: bool = exact.order.is_slow() && error > BLURRED * blank.tolerance;
                 cached_stand_in(pass, stuff, blank, error).or_else(|| {
-                    // Until it was stamped, the window was cut from the tiles of that step.
-                    let has_tiles: bool = blank.pressed.is_some() && matches!(blank.content, Content::Derived { .. });
-                    let effort: Effort = if has_tiles { pass.goal.effort } else { Effort::Fast };
-                    let rough: Blank = other_level(stuff, blank, 1, effort, error).filter(|_| may_order)?;
+                    let rough: Blank = stuff.rough(blank).filter(|rough| may_order && rough.tolerance < error)?;
                     let order: Order = self.order(pass, regions, slot, rough.digest(stuff.fit), rough);
                     Some(Choice { order, source: Source::new(stuff, rough) })
                 })
@@ -256,17 +252,12 @@ impl Cut {
     }
 }
 
-/// The patch that is some steps coarser than `wanted`, if it errs by less than `error`.
-fn other_level(stuff: &Stuff, wanted: Blank, steps: i32, effort: Effort, error: f32) -> Option<Blank> {
-    let tolerance: f32 = Blank::step(Blank::step_within(wanted.tolerance.max(1e-30)) + steps);
-    stuff.blank(tolerance, wanted.mip, effort).filter(|other| other.tolerance < error)
-}
-
 /// The cached patch that is nearest to `wanted`, of those that err by less than `error`.
 pub(super) fn cached_stand_in(pass: &mut Pass<'_>, stuff: &Stuff, wanted: Blank, error: f32) -> Option<Choice> {
     let goal: Goal<'_> = pass.goal;
     let steps = STAND_IN_STEPS.into_iter().filter(|&by| (by > 0 || goal.allows_finer()) && error > wanted.tolerance);
-    steps.filter_map(|by| other_level(stuff, wanted, by, goal.effort, error)).find_map(|other| {
+    let others = steps.filter_map(|by| stuff.blank(wanted.coarser(by), wanted.mip, goal.effort));
+    others.filter(|other| other.tolerance < error).find_map(|other| {
         Some(Choice {
             order: Order::Filled(pass.store.find(other.digest(stuff.fit))?),
             source: Source::new(stuff, other),

@@ -25,12 +25,13 @@ impl Stamped {
         if self.depth > 0.0 { Press::ROOM } else { 1.0 }
     }
 
-    /// Presses a blank, unless leaving the imprints out is within that room. It then stays the one that all walls share.
+    /// False if leaving them out is within that room. The patch then stays the one that all walls share.
+    pub fn is_pressed_at(&self, tolerance: f32) -> bool {
+        f64::from(self.depth) > (self.room() - 1.0) * f64::from(tolerance)
+    }
+
     pub fn press(&self, blank: Blank, tolerance: f32) -> Blank {
-        match f64::from(self.depth) > (self.room() - 1.0) * f64::from(tolerance) {
-            true => Blank { pressed: Some(self.key), tolerance, ..blank },
-            false => blank,
-        }
+        if self.is_pressed_at(tolerance) { Blank { pressed: Some(self.key), tolerance, ..blank } } else { blank }
     }
 
     /// How much more a patch errs for having been made with `other` imprints, in map values.

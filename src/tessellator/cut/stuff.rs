@@ -58,6 +58,8 @@ struct Tiles {
     summary: Summary,
     /// The finest tolerance at which patches are derived.
     finest: f32,
+    /// The same for pressed ones. No other window shares those, so a mesh of their own would be made for each.
+    finest_pressed: f32,
 }
 
 impl Tiles {
@@ -69,8 +71,9 @@ impl Tiles {
         let fits: bool = cells.x <= most(0) && cells.y <= most(1);
         let summary: Summary = fits.then(|| heights.summary(mip.support(tiled(window, heights))))?;
         let span: f64 = summary.extent.span();
-        let finest: f32 = Blank::finest_derived(window, span).max((span * finest_share) as f32);
-        (!summary.extent.holes).then_some(Self { summary, finest: finest.max(f32::MIN_POSITIVE) })
+        let finest_pressed: f32 = Blank::finest_derived(window, span).max(f32::MIN_POSITIVE);
+        let finest: f32 = finest_pressed.max((span * finest_share) as f32);
+        (!summary.extent.holes).then_some(Self { summary, finest, finest_pressed })
     }
 }
 
@@ -85,7 +88,7 @@ impl Kind {
         window: CellRect,
         (heights, is_terrain): (Heights<'_>, bool),
         measured: &Measured,
-        prefilter: bool,
+        [prefilter, is_stamped]: [bool; 2],
     ) -> (Self, Extent) {
         let Measured { summary, fit, .. } = measured;
         let cells: I64Vec2 = window.cells();
@@ -98,6 +101,8 @@ impl Kind {
             tiles_at(Mip(0), fewest, if cells.max_element() > MESHED_CELLS { 0.0 } else { FINEST_TRIMMED });
         // The shell of a small window of terrain would grow by all the hills of its tile.
         let fewest: i64 = if is_terrain { fewest } else { 0 };
+        let for_stamps = || tiles_at(Mip(0), fewest, 0.0).map(|tiles| Tiles { finest: f32::INFINITY, ..tiles });
+        let tiles: Option<Tiles> = tiles.or_else(|| is_stamped.then(for_stamps)?);
         let filtered: Option<Tiles> = prefilter.then(|| tiles_at(Mip::COARSEST, fewest, 0.0)).flatten();
         // A neighbour may be filtered where this window is not, and the strip between them goes with either.
         let near = || heights.summary(window.grown((2 * Mip::COARSEST.texel()).min(cells.max_element() / 2)));
@@ -115,8 +120,11 @@ impl Stuff {
     ) -> Self {
         let window: CellRect =
             regions.heights.map().map_or(region.window, |heights| in_first_repeat(region.window, heights));
+        let stamps: Stamped = regions.stamped(region.window);
         let (kind, all): (Kind, Extent) = match (regions.heights, measured.readings) {
-            (Field::Map(heights), _) => Kind::of_map(window, (heights, regions.material.terrain), measured, prefilter),
+            (Field::Map(heights), _) => {
+                Kind::of_map(window, (heights, regions.material.terrain), measured, [prefilter, stamps.depth > 0.0])
+            }
             (_, readings) => {
                 let readings: Readings = readings.unwrap_or_default();
                 (
@@ -134,7 +142,7 @@ impl Stuff {
             kind,
             flat_error: may_be_flat.then(|| (f64::from(Content::flat_error(summary.extent)) * fit.gain()) as f32),
             overshoot: overshoot(summary.extent, all),
-            stamps: regions.stamped(region.window),
+            stamps,
         }
     }
 
@@ -213,6 +221,19 @@ impl Stuff {
         Some(self.stamps.press(Blank::new(window, content, tolerance, mip), tolerance))
     }
 
+    /// The patch that is quickest to build, of those with a tolerance that is one step coarser than a blank's.
+    pub fn rough(&self, wanted: Blank) -> Option<Blank> {
+        let tolerance: f32 = wanted.coarser(1);
+        match wanted.content {
+            Content::Derived { effort, .. } if wanted.pressed.is_some() => {
+                // Until it was stamped, a large window was cut from the tiles of that step.
+                let own: Option<Blank> = self.meshed(tolerance, wanted.mip, Effort::Fast, false);
+                own.or_else(|| self.blank(tolerance, wanted.mip, effort))
+            }
+            _ => self.blank(tolerance, wanted.mip, Effort::Fast),
+        }
+    }
+
     /// A frame's patch at a tolerance in map values, from a mip level if it can be. `None` if the window is too large
     /// for that.
     pub fn blank(&self, tolerance: f32, mip: Mip, effort: Effort) -> Option<Blank> {
@@ -225,7 +246,9 @@ impl Stuff {
         let (pack, finest) = packed.filter(|&(_, finest)| tolerance >= finest).unzip();
         let packed: Option<Tiles> = tiles.zip(finest).map(|(tiles, finest)| Tiles { finest, ..tiles });
         let derived = |tiles: Option<Tiles>, mip: Mip| -> Option<Blank> {
-            let Summary { extent, key } = tiles.filter(|tiles| tolerance >= tiles.finest)?.summary;
+            let finest =
+                |tiles: &Tiles| if self.stamps.is_pressed_at(tolerance) { tiles.finest_pressed } else { tiles.finest };
+            let Summary { extent, key } = tiles.filter(|tiles| tolerance >= finest(tiles))?.summary;
             let content: Content = Content::Derived { key, effort, range: [extent.low, extent.high], pack };
             Some(self.stamps.press(Blank::new(self.window, content, tolerance, mip), tolerance))
         };

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
+use rustc_hash::FxHashMap;
 
-use crate::scene::{Brush, Effect, Imprint, rect_around, rects_meet};
+use crate::scene::{Brush, Effect, Imprint, StampId, rect_around, rects_meet};
 
 /// A function over a triangle: its values at the corners, and how far it is from the plane through those.
 #[derive(Clone, Copy)]
@@ -22,6 +23,10 @@ impl Estimate {
     }
 }
 
+/// For each edge, lower vertex first, and each imprint: the largest error of its brush there, and how far along that is.
+/// An edge is in many triangles before it goes.
+pub(super) type Known = FxHashMap<([u32; 2], StampId), (f64, f64)>;
+
 pub(super) struct Misfit {
     /// The offsets of the corners once they are pressed.
     pub offsets: DVec3,
@@ -32,7 +37,7 @@ pub(super) struct Misfit {
 
 impl Misfit {
     /// For corners that have grid coordinates and an offset.
-    pub fn new(corners: [DVec3; 3], imprints: &[&Arc<Imprint>]) -> Self {
+    pub fn new(vertices: [u32; 3], corners: [DVec3; 3], imprints: &[&Arc<Imprint>], known: &mut Known) -> Self {
         let grids: [DVec2; 3] = corners.map(|corner| corner.xy());
         let mut surface: Estimate = Estimate { at: corners.map(|corner| corner.z).into(), error: 0.0 };
         let (mut of_brushes, mut worst): (f64, (f64, Option<DVec3>)) = (0.0, (0.0, None));
@@ -43,7 +48,15 @@ impl Misfit {
                 continue;
             }
             let values: [DVec3; 3] = points.map(|point| point.extend(brush.at(point)));
-            let (error, shares) = worst_under(brush, values);
+            let on_edges = (0..3).map(|edge| {
+                let mut ends: [usize; 2] = [edge, (edge + 1) % 3];
+                ends.sort_unstable_by_key(|&end| vertices[end]);
+                let key = (ends.map(|end| vertices[end]), imprint.id);
+                let (error, share) =
+                    *known.entry(key).or_insert_with(|| worst_along(brush, ends.map(|end| values[end])));
+                (error, DVec3::AXES[ends[0]].lerp(DVec3::AXES[ends[1]], share))
+            });
+            let (error, shares) = on_edges.fold(worst_inside(brush, values), |a, b| if b.0 >= a.0 { b } else { a });
             // The ramps' product curves by at most 6 times the square of their change.
             let weight: Estimate = Estimate {
                 at: grids.map(|grid| imprint.weight(grid)).into(),
@@ -71,31 +84,28 @@ impl Misfit {
     }
 }
 
-/// The most that a triangle through three values of a brush is from it, and where. Outside the brush, it errs most where
-/// it crosses the border.
-fn worst_under(brush: &Brush, corners @ [a, b, c]: [DVec3; 3]) -> (f64, DVec3) {
-    let mut worst: (f64, DVec3) = (0.0, DVec3::X);
-    for edge in 0..3 {
-        let (from, step) = (corners[edge], corners[(edge + 1) % 3] - corners[edge]);
-        let Some([start, end]) = over_brush(from.xy(), step.xy(), brush.cells()) else { continue };
-        let (error, share) = brush.values().along([from + step * start, from + step * end]);
-        if error > worst.0 {
-            worst = (error, DVec3::AXES[edge].lerp(DVec3::AXES[(edge + 1) % 3], start + (end - start) * share));
-        }
+/// The most that a line between two values of a brush is from it, and how far along that is. Outside the brush, it errs
+/// most where it crosses the border.
+fn worst_along(brush: &Brush, [from, to]: [DVec3; 2]) -> (f64, f64) {
+    let step: DVec3 = to - from;
+    let pace: DVec2 = DVec2::select(step.xy().cmpeq(DVec2::ZERO), DVec2::splat(1e-200), step.xy());
+    let (first, last) = (-from.xy() / pace, (brush.cells() - from.xy()) / pace);
+    let (start, end) = (first.min(last).max_element().max(0.0), first.max(last).min_element().min(1.0));
+    if start >= end {
+        return (0.0, 0.5);
     }
-    let (area, sides) = ((b - a).xy().perp_dot((c - a).xy()), (b - a).xy().length() * (c - a).xy().length());
-    // Seen edge on, it has no inside.
-    let (error, point) = if area.abs() > 1e-9 * sides { brush.values().inside(corners) } else { (0.0, DVec2::ZERO) };
-    if error <= worst.0 {
-        return worst;
-    }
-    let [a, b, c] = corners.map(|corner| corner.xy() - point);
-    (error, DVec3::new(b.perp_dot(c), c.perp_dot(a), a.perp_dot(b)) / area)
+    let (error, share) = brush.values().along([from + step * start, from + step * end]);
+    (error, start + (end - start) * share)
 }
 
-/// The shares of a step between which it is over a brush that has these cells.
-fn over_brush(from: DVec2, step: DVec2, cells: DVec2) -> Option<[f64; 2]> {
-    let step: DVec2 = DVec2::select(step.cmpeq(DVec2::ZERO), DVec2::splat(1e-200), step);
-    let (first, last) = (-from / step, (cells - from) / step);
-    Some([first.min(last).max_element().max(0.0), first.max(last).min_element().min(1.0)]).filter(|[a, b]| a < b)
+/// The same for the samples inside a triangle, with the shares of its corners.
+fn worst_inside(brush: &Brush, corners @ [a, b, c]: [DVec3; 3]) -> (f64, DVec3) {
+    let (area, sides) = ((b - a).xy().perp_dot((c - a).xy()), (b - a).xy().length() * (c - a).xy().length());
+    // Seen edge on, it has no inside.
+    if area.abs() <= 1e-9 * sides {
+        return (0.0, DVec3::X);
+    }
+    let (error, point) = brush.values().inside(corners);
+    let [a, b, c] = corners.map(|corner| corner.xy() - point);
+    (error, DVec3::new(b.perp_dot(c), c.perp_dot(a), a.perp_dot(b)) / area)
 }

@@ -9,7 +9,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use super::build::Draft;
 use super::fit::Fit;
 use super::insertion::{Insertion, Spot};
-use super::misfit::Misfit;
+use super::misfit::{Known, Misfit};
 use super::sheet::{Sheet, SheetVertex};
 use crate::scene::{Imprint, Imprints, Near, rect_around};
 
@@ -28,22 +28,13 @@ pub(crate) struct Press {
     pub scale: f64,
 }
 
-/// What one triangle needs.
-#[derive(Clone, Copy, Default)]
-struct Verdict {
-    /// In world units.
-    error: f64,
-    /// Where it needs a vertex.
-    spot: Option<Spot>,
-    /// The square of its longest edge, as bits, which are in the order of its value.
-    size: u64,
-}
-
 struct Judge<'a> {
     press: &'a Press,
     fit: &'a Fit,
     imprints: Imprints,
+    /// In world units, as its errors are.
     tolerance: f64,
+    known: Known,
 }
 
 impl Press {
@@ -55,7 +46,7 @@ impl Press {
         let imprints: Imprints = Imprints::of(self.imprints.iter().cloned());
         let left: f64 = (tolerance * Self::ROOM - draft.error.min(tolerance)) * self.scale.abs() * (1.0 - 1e-6);
         let tolerance: f64 = left.max((imprints.whole[1] - imprints.whole[0]) * FINEST);
-        let judge: Judge<'_> = Judge { press: self, fit, imprints, tolerance };
+        let mut judge: Judge<'_> = Judge { press: self, fit, imprints, tolerance, known: Known::default() };
         draft.error += judge.refine(&mut draft.sheet) / self.scale.abs();
         for vertex in &mut draft.sheet.vertices {
             let point: DVec3 = self.point(vertex);
@@ -73,26 +64,27 @@ impl Judge<'_> {
     /// Gives triangles a vertex until none needs one. Returns the error that is left.
     ///
     /// The largest goes first. If the worst did, vertices could crowd for ever beside a long edge that errs a little less.
-    fn refine(&self, sheet: &mut Sheet) -> f64 {
+    fn refine(&mut self, sheet: &mut Sheet) -> f64 {
         let touched: Vec<u32> =
             (0..).zip(&sheet.triangles).filter(|(_, it)| self.touches(sheet, **it)).map(|it| it.0).collect();
-        let (mut verdicts, mut largest) = (Vec::<Verdict>::new(), BinaryHeap::<(u64, u32)>::new());
+        // A triangle that has changed has no error until its turn has come.
+        let (mut errors, mut largest) = (Vec::<Option<f64>>::new(), BinaryHeap::<(u64, u32)>::new());
         let (most, mut mesh) = (sheet.vertices.len() + MOST_ADDED, Insertion::new(sheet, &touched));
         mesh.changed = touched;
         loop {
-            verdicts.resize(mesh.sheet.triangles.len(), Verdict::default());
-            mesh.changed.sort_unstable();
-            mesh.changed.dedup();
+            errors.resize(mesh.sheet.triangles.len(), Some(0.0));
             for number in mesh.changed.drain(..) {
-                let verdict: Verdict = self.verdict(mesh.sheet, mesh.sheet.triangles[number as usize]);
-                largest.extend(verdict.spot.map(|_| (verdict.size, number)));
-                verdicts[number as usize] = verdict;
+                errors[number as usize] = None;
+                largest.push((size(mesh.sheet, number), number));
             }
-            let Some((size, number)) = largest.pop().filter(|_| mesh.sheet.vertices.len() < most) else { break };
-            let verdict: Verdict = verdicts[number as usize];
-            verdict.spot.filter(|_| verdict.size == size).into_iter().for_each(|it| mesh.insert(number, it));
+            let Some((listed, number)) = largest.pop() else { return errors.into_iter().flatten().fold(0.0, f64::max) };
+            if errors[number as usize].is_none() && listed == size(mesh.sheet, number) {
+                match self.verdict(mesh.sheet, mesh.sheet.triangles[number as usize]) {
+                    (_, Some(spot)) if mesh.sheet.vertices.len() < most => mesh.insert(number, spot),
+                    (error, _) => errors[number as usize] = Some(error),
+                }
+            }
         }
-        verdicts.iter().map(|verdict| verdict.error).fold(0.0, f64::max)
     }
 
     fn corners(&self, sheet: &Sheet, triangle: [u32; 3]) -> [DVec3; 3] {
@@ -103,15 +95,16 @@ impl Judge<'_> {
         self.imprints.reach_into(rect_around(self.corners(sheet, triangle).map(|corner| corner.xy())))
     }
 
-    fn verdict(&self, sheet: &Sheet, triangle: [u32; 3]) -> Verdict {
+    /// A triangle's error, and where it needs a vertex.
+    fn verdict(&mut self, sheet: &Sheet, triangle: [u32; 3]) -> (f64, Option<Spot>) {
         let corners: [DVec3; 3] = self.corners(sheet, triangle);
         let grids: [DVec2; 3] = corners.map(|corner| corner.xy());
         let near: Near<'_> = self.imprints.deep(rect_around(grids));
         if near.is_empty() {
-            return Verdict::default();
+            return (0.0, None);
         }
         let step = |edge: usize| grids[(edge + 1) % 3] - grids[edge];
-        let Misfit { offsets, error, worst } = Misfit::new(corners, &near);
+        let Misfit { offsets, error, worst } = Misfit::new(triangle, corners, &near, &mut self.known);
         // Many shallow imprints that lie apart err no more than one of them.
         let [down, up] = Imprints::moves(near.iter().copied());
         let bent = (0..3).map(|edge| (offsets[(edge + 1) % 3] - offsets[edge]).abs() * self.fit.turn(step(edge)) / 3.0);
@@ -120,9 +113,14 @@ impl Judge<'_> {
             true => Some(worst.filter(|_| error > bent).map_or(Spot::halving(grids), |it| Spot::near(it, grids))),
             false => near.iter().find_map(|imprint| streak(imprint, grids)),
         };
-        let size: f64 = (0..3).map(|edge| step(edge).length_squared()).fold(0.0, f64::max);
-        Verdict { error: error + bent, spot, size: size.to_bits() }
+        (error + bent, spot)
     }
+}
+
+/// The square of a triangle's longest edge, as bits, which are in the order of its value.
+fn size(sheet: &Sheet, number: u32) -> u64 {
+    let [a, b, c] = sheet.triangles[number as usize].map(|index| sheet.vertices[index as usize].cell());
+    a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a)).to_bits()
 }
 
 /// Where to part an edge that leads far away from a brush's slopes, and would carry their normals along.

@@ -107,6 +107,11 @@ impl Blank {
         even + i32::from(Self::step(even + 1) <= tolerance)
     }
 
+    /// The tolerance that is some steps above its own.
+    pub fn coarser(&self, steps: i32) -> f32 {
+        Self::step(Self::step_within(self.tolerance.max(1e-30)) + steps)
+    }
+
     /// The finest tolerance at which a derived patch over a window has enough levels for a span of values.
     pub fn finest_derived(window: CellRect, span: f64) -> f32 {
         (span / f64::from(Layout::new(window.cells()).top_level()) * 0.502 / ROUNDING_SHARE) as f32
