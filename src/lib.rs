@@ -25,6 +25,7 @@
 //! | Place a model many times, and move it | [`Prototype`] |
 //! | Blend gravel, rock and mud, or plaster and brick | [`Layers`] |
 //! | Fly over a world that does not fit in memory | [`HeightSource`] |
+//! | Press a bullet hole, a footprint or a crater into a surface | [`Stamp`] |
 //! | Lay a road, a puddle or a scorch mark on the relief | [`Decals`] |
 //! | Upload only what changed | [`Frame::appeared`], [`Frame::removed`], [`Buffers`] |
 //! | Draw on another thread | [`Snapshot`] |
@@ -123,6 +124,8 @@ mod manual {
     #[cfg(feature = "serde")]
     #[doc = include_str!("../docs/saving.md")]
     struct Saving;
+    #[doc = include_str!("../docs/stamps.md")]
+    struct Stamps;
     #[doc = include_str!("../docs/terrain.md")]
     struct Terrain;
     #[doc = include_str!("../docs/threads.md")]

@@ -8,7 +8,7 @@ use fastrand::Rng;
 
 use crate::HEAP;
 use crate::level::level;
-use crate::scenes::{STEPS, Shot};
+use crate::scenes::{SIZE, STEPS, Shot};
 use crate::timing::{milliseconds, quantile};
 use crate::walks::{Laps, TICK};
 
@@ -50,15 +50,17 @@ fn walk(shot: &Shot) -> (Laps, f64) {
     (Laps::new(&mut tessellator, shot, |view| view), tessellator.cache_stats().bytes as f64 / 1e6)
 }
 
-/// Shoots once while a stream stands still. Returns the patches that this builds, and the frames until one has the hole.
-fn single(scene: &mut Scene, stamp: Stamp, tessellator: &mut Tessellator, view: &View) -> [f64; 2] {
+/// Shoots once while a stream stands still. Returns the patches that this builds for a waiting frame, and the number of the
+/// first streamed one that has the hole.
+fn single(scene: &mut Scene, stamp: Stamp, [tessellator, waiting]: &mut [Tessellator; 2], view: &View) -> [f64; 2] {
+    waiting.frame(scene, view).unwrap();
     tessellator.warm(scene, view).unwrap();
     let point: DVec3 = stamp.point();
     let triangles = |frame: &Frame<'_>| -> usize {
         let near = frame.pieces().filter(|piece| piece.bounds().padded(0.03).contains(point));
         near.map(|piece| piece.triangle_count()).sum()
     };
-    let (before, built) = (triangles(&tessellator.frame(scene, view).unwrap()), tessellator.cache_stats().misses);
+    let (before, built) = (triangles(&tessellator.frame(scene, view).unwrap()), waiting.cache_stats().misses);
     scene.add_stamp(stamp).unwrap();
     let shown = (1..60).find(|_| {
         let frame: Frame<'_> = tessellator.frame(scene, view).unwrap();
@@ -66,26 +68,49 @@ fn single(scene: &mut Scene, stamp: Stamp, tessellator: &mut Tessellator, view: 
         std::thread::sleep(if is_shown { Duration::ZERO } else { TICK });
         is_shown
     });
-    tessellator.warm(scene, view).unwrap();
-    [(tessellator.cache_stats().misses - built) as f64, shown.unwrap_or(60).into()]
+    waiting.frame(scene, view).unwrap();
+    [(waiting.cache_stats().misses - built) as f64, shown.unwrap_or(60).into()]
 }
 
 fn one_at_a_time(brush: &Brush, rng: &mut Rng) {
-    let (mut shot, mut tessellator) = (level(true), Tessellator::new().streaming());
+    let (mut shot, mut tessellators) = (level(true), [Tessellator::new().streaming(), Tessellator::new()]);
     let shoot = |step: u32| -> [f64; 2] {
         let (stamp, view) = (hole(&shot, brush, step, rng), shot.view(step));
-        single(&mut shot.scene, stamp, &mut tessellator, &view)
+        single(&mut shot.scene, stamp, &mut tessellators, &view)
     };
     let singles: Vec<[f64; 2]> = (0..SINGLES).map(|number| number * STEPS / SINGLES).map(shoot).collect();
-    let pieces: usize = tessellator.frame(&shot.scene, &shot.view(STEPS)).unwrap().piece_count();
+    let pieces: usize = tessellators[1].frame(&shot.scene, &shot.view(STEPS)).unwrap().piece_count();
     for (name, which) in [("patches built", 0), ("the frame that shows it", 1)] {
         let [median, most] = [0.5, 1.0].map(|share| quantile(singles.iter().map(|it| it[which]), share));
         println!("one hole among {pieces} pieces, {name}: median {median}, at most {most}");
     }
 }
 
+/// Empties magazines into one spot of a wall, from 2 m.
+fn bursts(brush: &Brush, rng: &mut Rng) {
+    let (mut shot, mut tessellator) = (level(true), Tessellator::new());
+    let wall: Hit = shot.scene.cast_ray(&Ray::new(shot.eye, [-1.0, -0.1, -0.3]).unwrap()).unwrap();
+    let eye: DVec3 = wall.position() + (wall.plain_normal() + DVec3::Z * 0.5).normalize() * 2.0;
+    let view: View = View::look_at(eye, wall.position(), SIZE);
+    let bare: usize = tessellator.frame(&shot.scene, &view).unwrap().triangle_count();
+    for count in 1..=100 {
+        let aim: DVec3 = wall.position() + DVec3::from([(); 3].map(|()| rng.f64() - 0.5)) * 0.12;
+        let hit: Hit = shot.scene.cast_ray(&Ray::new(eye, aim - eye).unwrap()).unwrap();
+        shot.scene.add_stamp(Stamp::cut(brush, 0.03, 0.02).on(&hit).turn_degrees(rng.f64() * 360.0)).unwrap();
+        if [2, 10, 30, 100].contains(&(count + 1)) {
+            tessellator.frame(&shot.scene, &view).unwrap();
+        } else if [2, 10, 30, 100].contains(&count) {
+            let mut triangles: usize = 0;
+            let time: f64 =
+                milliseconds(|| triangles = tessellator.frame(&shot.scene, &view).unwrap().triangle_count());
+            println!("hole {count} within 12 cm: {time:.1} ms to build, {} triangles more than none", triangles - bare);
+        }
+    }
+}
+
 pub fn all() {
     let (mut shot, brush, rng) = (level(true), brush(), &mut Rng::with_seed(1));
+    bursts(&brush, &mut Rng::with_seed(2));
     one_at_a_time(&brush, rng);
     let holes: Vec<Stamp> = (0..HOLES).map(|number| hole(&shot, &brush, number * STEPS / HOLES, rng)).collect();
     let more: Vec<f64> = (0..STEPS).step_by(30).map(|step| memory(&holes, step) - memory(&[], step)).collect();
@@ -104,5 +129,7 @@ pub fn all() {
     compare("median warm frame, ms", |laps| laps.quantile(|it| it.milliseconds, 0.5));
     compare("mean warm frame, ms", Laps::mean_milliseconds);
     compare("median triangles", |laps| laps.quantile(|it| it.triangles, 0.5));
+    compare("median error of a cold frame, px", |laps| quantile(laps.cold.iter().map(|it| it.error), 0.5));
+    compare("its 99th percentile", |laps| quantile(laps.cold.iter().map(|it| it.error), 0.99));
     compare("cold frames within 2 px, %", Laps::sharp);
 }

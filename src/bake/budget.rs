@@ -60,6 +60,7 @@ impl Budget<'_> {
     /// The bake at the finest tolerance found to fit.
     fn search(&self, scenes: &[&Scene]) -> Result<Baked> {
         let reach: f64 = scenes.iter().flat_map(|it| it.materials()).map(|(_, it)| it.reach()).fold(0.0, f64::max);
+        let reach: f64 = reach + scenes.iter().map(|it| it.deepest_imprint()).fold(0.0, f64::max);
         let mut best: Baked = self.job.at(scenes, self.finest.max(2.0 * (reach + self.job.rounding())).into())?;
         let coarsest: Trial = Trial { tolerance: best.tolerance(), triangles: best.triangle_count() };
         if coarsest.triangles > self.cap {
@@ -142,11 +143,11 @@ impl Budget<'_> {
 }
 
 /// The least distance from a map's lowest sample to its highest, or from the polygon where the map is level. A relative
-/// depth counts by its mean.
+/// depth counts by its mean. Stamps count only where there is no other relief.
 fn shallowest_relief(scene: &Scene) -> Option<f64> {
     let mean_share = |id: MaterialId| -> Option<f64> {
         let facets =
-            scene.facets().map(|facet| scene.facet(facet)).filter(|it| it.material == id && it.cells.is_some());
+            scene.facets().map(|facet| scene.facet(facet)).filter(|it| it.material == id && it.has_own_relief());
         let weigh = |[sum, all]: [f64; 2], it: &Facet| {
             [sum + it.depth_share * it.room.free.powi(2), all + it.room.free.powi(2)]
         };
@@ -158,7 +159,7 @@ fn shallowest_relief(scene: &Scene) -> Option<f64> {
         let depth: f64 = [(high - low).abs(), high.abs()].into_iter().find(|&depth| depth > 0.0)?;
         Some(depth * material.relative_depth.map_or(Some(1.0), |_| mean_share(id))?)
     });
-    depths.reduce(f64::min)
+    depths.reduce(f64::min).or_else(|| Some(scene.deepest_imprint()).filter(|&depth| depth > 0.0))
 }
 
 /// Copies with only the broad shapes of each map, and how far those are from its samples in world units.

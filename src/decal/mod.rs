@@ -12,6 +12,7 @@ mod projector;
 mod search;
 mod set;
 mod settings;
+mod stamp;
 mod tracker;
 
 pub use ids::{DecalId, DecalPieceId};

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use basrelief::{InstanceId, MaterialId, ModelId, PolygonId, PrototypeId};
+use basrelief::{InstanceId, MaterialId, ModelId, PolygonId, PrototypeId, Scene, StampId};
 
 use crate::numbers::{Handle, Numbers};
 use crate::pointers::check_index;
@@ -53,6 +53,14 @@ pub struct BasreliefInstanceId {
     pub value: u64,
 }
 
+/// A stamp in a scene. One that was added later has a greater value.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct BasreliefStampId {
+    /// For comparing and hashing.
+    pub value: u64,
+}
+
 /// What a polygon is a part of. Every field is 0 for a loose polygon. It never grows.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -81,12 +89,20 @@ fn stale(noun: &str, number: u64) -> Failure {
     Failure::new(BASRELIEF_ERROR_STALE_ID, subject, cause, "use the id that this scene gave for it")
 }
 
+/// The first of some that no scene has given out.
+fn fresh_numbers(count: u64) -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(count, Ordering::Relaxed)
+}
+
 /// The ids of one scene.
 #[derive(Default)]
 pub(crate) struct Ids {
     /// Each with how many polygons are numbered after it.
     handles: BTreeMap<u64, (Handle, usize)>,
     numbers: Numbers,
+    /// Some may have gone with their instances.
+    stamps: BTreeMap<u64, StampId>,
 }
 
 impl Ids {
@@ -95,8 +111,7 @@ impl Ids {
     }
 
     pub fn insert(&mut self, handle: Handle, polygons: usize) -> u64 {
-        static NEXT: AtomicU64 = AtomicU64::new(1);
-        let number: u64 = NEXT.fetch_add(1 + polygons as u64, Ordering::Relaxed);
+        let number: u64 = fresh_numbers(1 + polygons as u64);
         if let Handle::Material(material) = handle {
             all_materials().insert(number, material);
         }
@@ -112,6 +127,19 @@ impl Ids {
             all_materials().remove(&number);
         }
         self.numbers.remove(handle);
+    }
+
+    pub fn insert_stamp(&mut self, stamp: StampId, scene: &Scene) -> BasreliefStampId {
+        if self.stamps.len() > 2 * scene.stamps().len() {
+            self.stamps.retain(|_, stamp| scene.stamp(*stamp).is_ok());
+        }
+        let value: u64 = fresh_numbers(1);
+        self.stamps.insert(value, stamp);
+        BasreliefStampId { value }
+    }
+
+    pub fn take_stamp(&mut self, id: BasreliefStampId) -> Result<StampId> {
+        self.stamps.remove(&id.value).ok_or_else(|| stale("stamp", id.value))
     }
 
     pub fn material(&self, id: BasreliefMaterialId) -> Result<MaterialId> {

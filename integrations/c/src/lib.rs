@@ -33,6 +33,7 @@ mod rays;
 mod scene;
 mod shape;
 mod sized;
+mod stamps;
 mod status;
 mod sweeps;
 mod tessellator;
@@ -43,7 +44,8 @@ mod view;
 pub use self::{
     buffers::*, camera::*, color_map::*, decal_piece::*, decals::*, frame::*, height_map::*, height_source::*, ids::*,
     instances::*, jobs::*, layer::*, material::*, mesh::*, meshing::*, model::*, pack::*, patch::*, piece::*,
-    polygon::*, query::*, rays::*, scene::*, shape::*, status::*, sweeps::*, tessellator::*, tiled_heights::*, view::*,
+    polygon::*, query::*, rays::*, scene::*, shape::*, stamps::*, status::*, sweeps::*, tessellator::*,
+    tiled_heights::*, view::*,
 };
 
 /// Rises with each release that adds to this header.

@@ -73,6 +73,8 @@ pub struct BasreliefHit {
     pub lightmap_uv: [f64; 2],
     /// The model or instance of the polygon.
     pub owner: BasreliefOwner,
+    /// The unit normal that the polygon would have here without any relief: the one to aim a stamp or a decal by.
+    pub plain_normal: [f64; 3],
 }
 
 // SAFETY: it holds only numbers.
@@ -94,6 +96,7 @@ fn described(world: &World, hit: Option<Hit>) -> BasreliefHit {
         uv: hit.uv().to_array(),
         lightmap_uv: hit.lightmap_uv().to_array(),
         owner,
+        plain_normal: hit.plain_normal().to_array(),
     }
 }
 

@@ -31,6 +31,7 @@ struct Maps {
     steepest: f64,
     /// Made once a picture shows it.
     averages: OnceLock<Vec<Texels<f32>>>,
+    white: OnceLock<ColorMap>,
     /// Multiplied by their alpha. The first has the whole size.
     colors: OnceLock<Vec<Texels<Vec4>>>,
 }
@@ -75,6 +76,7 @@ impl Brush {
             range,
             steepest,
             averages,
+            white: OnceLock::new(),
             colors: painted,
         })))
     }
@@ -152,8 +154,7 @@ impl Brush {
         (shading.z, shading.truncate())
     }
 
-    /// Its colour there, encoded as it was given and multiplied by its alpha. Without a colour map it is white, and
-    /// covers as far as it moves the surface.
+    /// Its [paint](Self::paint) there, encoded as it was given and multiplied by its alpha.
     pub(super) fn color(&self, point: DVec2, area: f64) -> Vec4 {
         let levels: &[Texels<Vec4>] = self.0.colors.get_or_init(|| {
             let whole: Texels<Vec4> = self.painted();
@@ -164,11 +165,20 @@ impl Brush {
         levels[0].filtered(&levels[1..], area / self.cells().element_product(), |level| level.at(point / self.cells()))
     }
 
+    /// Its colour map. Without one it is white, and covers as far as it moves the surface.
+    pub(crate) fn paint(&self) -> &ColorMap {
+        self.colors().unwrap_or_else(|| {
+            self.0.white.get_or_init(|| {
+                let (map, width) = (self.heights(), self.heights().width());
+                let cover = |index: u32| map.get(index % width, index / width).map_or(0.0, |value| value.abs() * 255.0);
+                let pixels = (0..width * map.height()).flat_map(|index| [255, 255, 255, cover(index).round() as u8]);
+                ColorMap::from_rgba8(width, map.height(), pixels.collect::<Vec<u8>>()).expect("it has a map's size")
+            })
+        })
+    }
+
     fn painted(&self) -> Texels<Vec4> {
-        let Some(map) = self.colors() else {
-            let Texels { size, values } = &self.0.heights;
-            return Texels { size: *size, values: values.iter().map(|it| Vec4::splat(it.abs().min(1.0))).collect() };
-        };
+        let map: &ColorMap = self.paint();
         Texels::new(UVec2::new(map.width(), map.height()), |at| {
             let color: Vec4 = Vec4::from(map.pixels()[(at.y * map.width() + at.x) as usize].map(f32::from)) / 255.0;
             (color.truncate() * color.w).extend(color.w)

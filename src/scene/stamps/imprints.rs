@@ -24,6 +24,10 @@ pub(crate) type Near<'a> = SmallVec<[&'a Arc<Imprint>; 4]>;
 pub(crate) struct Imprints {
     by_id: BTreeMap<StampId, Arc<Imprint>>,
     tree: RTree<Entry>,
+    /// The hull of their shifts, and that of their pulls.
+    bounds: [[f64; 2]; 2],
+    /// One that reached those has gone, so they may be too wide.
+    is_loose: bool,
     /// As [`moves`](Self::moves) gives it for all of them, once they are [settled](Self::settle).
     pub whole: [f64; 2],
     /// No offset is moved farther than this. It is rounded up, so that most stamps leave it alone.
@@ -42,11 +46,16 @@ pub(super) fn sum([a, b]: [f64; 2], [c, d]: [f64; 2]) -> [f64; 2] {
     [a + c, b + d]
 }
 
+fn widened([shift, pull]: [[f64; 2]; 2], imprint: &Arc<Imprint>) -> [[f64; 2]; 2] {
+    [hull(shift, imprint.shift), hull(pull, imprint.pull)]
+}
+
 impl Imprints {
     pub fn of(imprints: impl Iterator<Item = Arc<Imprint>>) -> Self {
         let by_id: BTreeMap<StampId, Arc<Imprint>> = imprints.map(|imprint| (imprint.id, imprint)).collect();
         let tree: RTree<Entry> = RTree::bulk_load(by_id.values().cloned().map(entry).collect());
-        let mut all: Self = Self { by_id, tree, ..Self::default() };
+        let bounds: [[f64; 2]; 2] = by_id.values().fold([[0.0; 2]; 2], widened);
+        let mut all: Self = Self { by_id, tree, bounds, ..Self::default() };
         all.settle();
         all
     }
@@ -57,16 +66,24 @@ impl Imprints {
             return None;
         }
         let (old, new) = (self.by_id.remove(&id), new.map(Arc::new));
-        old.iter().for_each(|old| _ = self.tree.remove(&entry(Arc::clone(old))));
+        if let Some(old) = &old {
+            self.tree.remove(&entry(Arc::clone(old)));
+            let mut ends = [old.shift, old.pull].into_iter().flatten().zip(self.bounds.into_iter().flatten());
+            self.is_loose |= ends.any(|(own, bound)| own == bound && own != 0.0);
+        }
         if let Some(new) = &new {
             self.tree.insert(entry(Arc::clone(new)));
             self.by_id.insert(id, Arc::clone(new));
+            self.bounds = widened(self.bounds, new);
         }
         Some([old, new])
     }
 
     pub(super) fn settle(&mut self) {
-        self.whole = Self::moves(self.iter());
+        if std::mem::take(&mut self.is_loose) {
+            self.bounds = self.iter().fold([[0.0; 2]; 2], widened);
+        }
+        self.whole = sum(self.bounds[0], self.bounds[1]);
         self.depth = rounded_depth(self.whole[1].max(-self.whole[0]));
     }
 
@@ -126,8 +143,7 @@ impl Imprints {
     ///
     /// The last shift at a point bounds the sum of all there, and flattening only mixes two offsets.
     pub fn moves<'a>(imprints: impl Iterator<Item = &'a Arc<Imprint>>) -> [f64; 2] {
-        let [shift, pull] =
-            imprints.fold([[0.0; 2]; 2], |[shift, pull], it| [hull(shift, it.shift), hull(pull, it.pull)]);
+        let [shift, pull] = imprints.fold([[0.0; 2]; 2], widened);
         sum(shift, pull)
     }
 }

@@ -99,7 +99,7 @@ impl Ground<'_> {
                 hull(sum(range_of(covered.iter().map(|&grid| level.at(grid))), [-own[1], -own[0]]), [0.0; 2])
             }
         };
-        let tint: Option<Vec4> = stamp.tint.map(Vec4::from).or(stamp.brush.colors().map(|_| Vec4::ONE));
+        let tint: Option<Vec4> = stamp.paint().map(Vec4::from);
         let (brush, searched) = (stamp.brush.clone(), rect_around(searched.into_iter().chain(rect)));
         let imprint: Imprint =
             Imprint { id, key: 0, brush, point, ramps, effect, tint, rect, searched, shift: [0.0; 2], pull };

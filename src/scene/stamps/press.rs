@@ -62,7 +62,7 @@ impl Scene {
     }
 
     /// The farthest that stamps move any relief. It makes no facet.
-    pub(in crate::scene) fn deepest_imprint(&self) -> f64 {
+    pub(crate) fn deepest_imprint(&self) -> f64 {
         let imprints = self.facets().filter_map(|id| imprints_of(self.face(id)));
         imprints.map(|imprints| imprints.depth).fold(0.0, f64::max)
     }

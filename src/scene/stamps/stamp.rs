@@ -228,6 +228,11 @@ impl Stamp {
         }
     }
 
+    /// What its brush's paint is multiplied by; `None` if it paints nothing.
+    pub(crate) fn paint(&self) -> Option<[f32; 4]> {
+        self.tint.or(self.brush.colors().map(|_| [1.0; 4]))
+    }
+
     /// The unit vectors along the brush's rows, towards its first row, and out of the surface.
     pub(crate) fn axes(&self) -> DMat3 {
         let facing: DVec3 = self.facing.normalize_or(DVec3::Y);

@@ -158,3 +158,12 @@ fn every_kind_of_polygon_takes_a_stamp() {
         assert!((found.z - before + 0.3).abs() < 0.05, "{kind}: {found}");
     }
 }
+
+#[test]
+fn a_bake_of_stamps_alone_chooses_its_own_tolerance_and_keeps_to_a_cap() {
+    let (mut scene, ..) = plaster();
+    scene.add_stamp(Stamp::cut(&bowl(31), 0.5, 0.2).at(DVec3::ZERO, DVec3::Z)).unwrap();
+    let [own, capped] = [Baker::new(), Baker::new().max_triangles(40)].map(|baker| baker.bake(&scene).unwrap());
+    assert!(own.error() < 0.01 && (60..20_000).contains(&own.triangle_count()), "{own:?}");
+    assert!(capped.error() < 0.15 && capped.triangle_count() <= 40, "{capped:?}");
+}

@@ -97,3 +97,27 @@ fn colours_lie_upright_and_in_order_on_polygons_and_instances_near_and_far() {
         }
     }
 }
+
+#[test]
+fn the_decal_of_a_stamp_has_its_colours() {
+    let pixels = (0..256_u32).flat_map(|it| [it % 16 * 16, it / 16 * 16, 0, 255].map(|part| part as u8));
+    let colored = Brush::colored(level_map(1.0), ColorMap::from_rgba8(16, 16, pixels.collect::<Vec<u8>>()).unwrap());
+    let placed = |stamp: Stamp| stamp.at([0.1, -0.1, 0.0], DVec3::Z).turn_degrees(25.0);
+    let eye = Eye::new([0.0, 0.0, 2.0], DVec3::ZERO);
+    for stamp in [Stamp::cut(&colored.unwrap(), 0.7, 0.0), Stamp::cut(&bowl(31), 0.7, 0.0).tint([1.0, 0.0, 0.2, 0.8])] {
+        let ((mut scene, ..), mut decals, mut tessellator) = (plaster(), Decals::new(), quick());
+        let id = scene.add_stamp(placed(stamp)).unwrap();
+        let painted = draw(&scene, &eye.view(), ViewMode::Shaded);
+        decals.add(Decal::of_stamp(&scene, id).unwrap().unwrap()).unwrap();
+        scene.remove_stamp(id).unwrap();
+        let (frame, mut picture) = (tessellator.frame(&scene, &eye.view()).unwrap(), painted.clone());
+        Renderer::new().draw_with_decals(decals.update(&frame).unwrap(), &mut picture).unwrap();
+        let rng = &mut Rng::with_seed(1);
+        for point in (0..50).map(|_| direction(rng).with_z(0.0) * 0.5).chain([dvec3(-0.9, 0.9, 0.0)]) {
+            assert!(at(&picture, &eye, point).distance(at(&painted, &eye, point)) < 8.0, "{point}");
+        }
+    }
+    let (mut scene, ..) = plaster();
+    let id = scene.add_stamp(placed(Stamp::cut(&bowl(5), 0.1, 0.1))).unwrap();
+    assert!(Decal::of_stamp(&scene, id).unwrap().is_none());
+}

@@ -20,4 +20,5 @@ mod packs;
 mod programs;
 mod reference;
 mod sources;
+mod stamps;
 mod sweeps;
