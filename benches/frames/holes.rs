@@ -50,7 +50,7 @@ fn walk(shot: &Shot) -> (Laps, f64) {
     (Laps::new(&mut tessellator, shot, |view| view), tessellator.cache_stats().bytes as f64 / 1e6)
 }
 
-/// Shoots once while a stream stands still. Returns the patches that this builds for a waiting frame, and the number of the
+/// Shoots once while a stream stands still. Returns the patches that this meshes for a waiting frame, and the number of the
 /// first streamed one that has the hole.
 fn single(scene: &mut Scene, stamp: Stamp, [tessellator, waiting]: &mut [Tessellator; 2], view: &View) -> [f64; 2] {
     waiting.frame(scene, view).unwrap();
@@ -60,7 +60,7 @@ fn single(scene: &mut Scene, stamp: Stamp, [tessellator, waiting]: &mut [Tessell
         let near = frame.pieces().filter(|piece| piece.bounds().padded(0.03).contains(point));
         near.map(|piece| piece.triangle_count()).sum()
     };
-    let (before, built) = (triangles(&tessellator.frame(scene, view).unwrap()), waiting.cache_stats().misses);
+    let (before, built) = (triangles(&tessellator.frame(scene, view).unwrap()), waiting.cache_stats().meshed);
     scene.add_stamp(stamp).unwrap();
     let shown = (1..60).find(|_| {
         let frame: Frame<'_> = tessellator.frame(scene, view).unwrap();
@@ -69,7 +69,7 @@ fn single(scene: &mut Scene, stamp: Stamp, [tessellator, waiting]: &mut [Tessell
         is_shown
     });
     waiting.frame(scene, view).unwrap();
-    [(waiting.cache_stats().misses - built) as f64, shown.unwrap_or(60).into()]
+    [(waiting.cache_stats().meshed - built) as f64, shown.unwrap_or(60).into()]
 }
 
 fn one_at_a_time(brush: &Brush, rng: &mut Rng) {
@@ -80,7 +80,7 @@ fn one_at_a_time(brush: &Brush, rng: &mut Rng) {
     };
     let singles: Vec<[f64; 2]> = (0..SINGLES).map(|number| number * STEPS / SINGLES).map(shoot).collect();
     let pieces: usize = tessellators[1].frame(&shot.scene, &shot.view(STEPS)).unwrap().piece_count();
-    for (name, which) in [("patches built", 0), ("the frame that shows it", 1)] {
+    for (name, which) in [("patches meshed", 0), ("the frame that shows it", 1)] {
         let [median, most] = [0.5, 1.0].map(|share| quantile(singles.iter().map(|it| it[which]), share));
         println!("one hole among {pieces} pieces, {name}: median {median}, at most {most}");
     }

@@ -94,10 +94,13 @@ impl Imprinted {
                 left = Vec3::ONE;
                 let mut channels: [[f32; LANES]; 3] = colors[index].map(|channel| channel.to_array());
                 for (imprint, tint) in imprints.into_iter().filter_map(|it| Some((it, it.tint?))) {
-                    let factor: Vec4 = (tint.truncate().map(encode_srgb) * 255.0).extend(1.0) * tint.w;
+                    let factor: Vec4 = (tint.truncate().map(encode_srgb) * 255.0).powf(2.0).extend(1.0) * tint.w;
                     for (lane, &grid) in grids.iter().enumerate() {
                         let over: Vec4 = imprint.color(grid, cells) * factor;
-                        (0..3).for_each(|it| channels[it][lane] = channels[it][lane] * (1.0 - over.w) + over[it]);
+                        (0..3).for_each(|it| {
+                            channels[it][lane] =
+                                (channels[it][lane].powi(2) * (1.0 - over.w).max(0.0) + over[it]).sqrt()
+                        });
                     }
                 }
                 colors[index] = channels.map(|lanes| floats(spots.areas.token(), lanes));

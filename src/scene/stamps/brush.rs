@@ -154,7 +154,7 @@ impl Brush {
         (shading.z, shading.truncate())
     }
 
-    /// Its [paint](Self::paint) there, encoded as it was given and multiplied by its alpha.
+    /// Its [paint](Self::paint) there, as light that is multiplied by its alpha. Light is the square of an encoded colour.
     pub(super) fn color(&self, point: DVec2, area: f64) -> Vec4 {
         let levels: &[Texels<Vec4>] = self.0.colors.get_or_init(|| {
             let whole: Texels<Vec4> = self.painted();
@@ -181,7 +181,7 @@ impl Brush {
         let map: &ColorMap = self.paint();
         Texels::new(UVec2::new(map.width(), map.height()), |at| {
             let color: Vec4 = Vec4::from(map.pixels()[(at.y * map.width() + at.x) as usize].map(f32::from)) / 255.0;
-            (color.truncate() * color.w).extend(color.w)
+            (color.truncate().powf(2.0) * color.w).extend(color.w)
         })
     }
 }

@@ -37,7 +37,7 @@ impl Imprint {
         Look { offset: offset + step * strength, slope: slope + change * step + tilt * strength }
     }
 
-    /// The brush's colour there, encoded and multiplied by its alpha, and not yet tinted.
+    /// The brush's [colour](super::Brush::color) there, not yet tinted.
     pub fn color(&self, grid: DVec2, cells: f64) -> Vec4 {
         match rects_meet(self.rect, [grid; 2]) {
             true => self.brush.color(self.point.at(grid), self.texels(cells)) * self.weight(grid) as f32,

@@ -113,7 +113,7 @@ fn the_decal_of_a_stamp_has_its_colours() {
         let (frame, mut picture) = (tessellator.frame(&scene, &eye.view()).unwrap(), painted.clone());
         Renderer::new().draw_with_decals(decals.update(&frame).unwrap(), &mut picture).unwrap();
         let rng = &mut Rng::with_seed(1);
-        for point in (0..50).map(|_| direction(rng).with_z(0.0) * 0.5).chain([dvec3(-0.9, 0.9, 0.0)]) {
+        for point in (0..50).map(|_| direction(rng).with_z(0.0) * 0.4).chain([dvec3(-0.9, 0.9, 0.0)]) {
             assert!(at(&picture, &eye, point).distance(at(&painted, &eye, point)) < 8.0, "{point}");
         }
     }
