@@ -50,9 +50,9 @@ fn walk(shot: &Shot) -> (Laps, f64) {
     (Laps::new(&mut tessellator, shot, |view| view), tessellator.cache_stats().bytes as f64 / 1e6)
 }
 
-/// Shoots once while a stream stands still. Returns the patches that this meshes for a waiting frame, and the number of the
-/// first streamed one that has the hole.
-fn single(scene: &mut Scene, stamp: Stamp, [tessellator, waiting]: &mut [Tessellator; 2], view: &View) -> [f64; 2] {
+/// Shoots once while the camera stands still. Returns a waiting frame's new patches, those that are meshed for it in or out
+/// of view, and the number of the first streamed frame that has the hole.
+fn single(scene: &mut Scene, stamp: Stamp, [tessellator, waiting]: &mut [Tessellator; 2], view: &View) -> [f64; 3] {
     waiting.frame(scene, view).unwrap();
     tessellator.warm(scene, view).unwrap();
     let point: DVec3 = stamp.point();
@@ -68,19 +68,19 @@ fn single(scene: &mut Scene, stamp: Stamp, [tessellator, waiting]: &mut [Tessell
         std::thread::sleep(if is_shown { Duration::ZERO } else { TICK });
         is_shown
     });
-    waiting.frame(scene, view).unwrap();
-    [(waiting.cache_stats().meshed - built) as f64, shown.unwrap_or(60).into()]
+    let new: usize = waiting.frame(scene, view).unwrap().appeared().filter(|piece| piece.patch().is_some()).count();
+    [new as f64, (waiting.cache_stats().meshed - built) as f64, shown.unwrap_or(60).into()]
 }
 
 fn one_at_a_time(brush: &Brush, rng: &mut Rng) {
     let (mut shot, mut tessellators) = (level(true), [Tessellator::new().streaming(), Tessellator::new()]);
-    let shoot = |step: u32| -> [f64; 2] {
+    let shoot = |step: u32| -> [f64; 3] {
         let (stamp, view) = (hole(&shot, brush, step, rng), shot.view(step));
         single(&mut shot.scene, stamp, &mut tessellators, &view)
     };
-    let singles: Vec<[f64; 2]> = (0..SINGLES).map(|number| number * STEPS / SINGLES).map(shoot).collect();
+    let singles: Vec<[f64; 3]> = (0..SINGLES).map(|number| number * STEPS / SINGLES).map(shoot).collect();
     let pieces: usize = tessellators[1].frame(&shot.scene, &shot.view(STEPS)).unwrap().piece_count();
-    for (name, which) in [("patches meshed", 0), ("the frame that shows it", 1)] {
+    for (name, which) in [("new patches in the frame", 0), ("patches meshed", 1), ("the frame that shows it", 2)] {
         let [median, most] = [0.5, 1.0].map(|share| quantile(singles.iter().map(|it| it[which]), share));
         println!("one hole among {pieces} pieces, {name}: median {median}, at most {most}");
     }
