@@ -89,6 +89,18 @@
 // Holds every edge that has a polygon on one side only.
 #define BASRELIEF_HOLD_OPEN_BORDERS 64
 
+// The stamp lowers the surface by `depth * value`.
+#define BASRELIEF_STAMP_CUT 0
+
+// It raises it by as much.
+#define BASRELIEF_STAMP_ADD 1
+
+// It draws it towards the plane that lies `depth` behind its point, all the way where the value is 1.
+#define BASRELIEF_STAMP_FLATTEN 2
+
+// The stamp's point and directions are in the space of its instance's prototype, and not in the world.
+#define BASRELIEF_STAMP_WITHIN_INSTANCE 1
+
 // Frames never wait. Each shows the best patches at hand, still without cracks, while other threads build the rest.
 #define BASRELIEF_TESSELLATOR_STREAMING 1
 
@@ -113,6 +125,9 @@
 // The frame is for this perspective camera turned in any direction, and its pieces do not change as it turns. The far
 // plane becomes a radius. Back faces are kept, and so is what occlusion would leave out.
 #define BASRELIEF_VIEW_ALL_AROUND 32
+
+// The shape of a stamp: a height map in which 0 leaves the surface alone. It may be freed once its stamps are added.
+typedef struct BasreliefBrush BasreliefBrush;
 
 // A picture, top row first, whose alpha can cut holes in a material. It may be freed once its materials are added.
 typedef struct BasreliefColorMap BasreliefColorMap;
@@ -883,7 +898,43 @@ typedef struct BasreliefHit {
     double lightmap_uv[2];
     // The model or instance of the polygon.
     struct BasreliefOwner owner;
+    // The unit normal that the polygon would have here without any relief: the one to aim a stamp or a decal by.
+    double plain_normal[3];
 } BasreliefHit;
+
+// A brush that is pressed into the world at one point. Sizes are in world units.
+typedef struct BasreliefStamp {
+    // Set by `basrelief_stamp_init`.
+    size_t struct_size;
+    // Required.
+    const struct BasreliefBrush *brush;
+    // `BASRELIEF_STAMP_CUT`, which is the default, `_ADD` or `_FLATTEN`.
+    uint64_t mode;
+    // Half the length of the brush's longer side. The default is 1.
+    double radius;
+    // The default is 0.
+    double depth;
+    // Its middle: a hit's `position`.
+    double point[3];
+    // The way out of the surface: a hit's `plain_normal`. The default is +Y.
+    double facing[3];
+    // The way to the brush's first row. All 0 gives +Y, or -Z on level ground.
+    double up[3];
+    // Turns the brush counter-clockwise from there.
+    double turn_degrees;
+    // How far in front of its point and behind it a surface is pressed. The default, 0, gives `radius + |depth|`.
+    double reach;
+    // Unless it is 0, the stamp is pressed into this instance alone, moves with it, and is removed with it.
+    struct BasreliefInstanceId instance;
+    // `BASRELIEF_STAMP_WITHIN_INSTANCE`, or 0.
+    uint64_t flags;
+} BasreliefStamp;
+
+// A stamp in a scene. One that was added later has a greater value.
+typedef struct BasreliefStampId {
+    // For comparing and hashing.
+    uint64_t value;
+} BasreliefStampId;
 
 // All points within a radius of a segment. It never grows.
 typedef struct BasreliefCapsule {
@@ -1466,6 +1517,23 @@ BasreliefStatus basrelief_scene_remove_polygon(struct BasreliefScene *scene, str
 
 // Gives a shape no polygons and a transform that changes nothing.
 BasreliefStatus basrelief_shape_init(struct BasreliefShape *shape, size_t size);
+
+// Makes a brush of a height map, which may then be freed. Make one for each shape and keep it.
+BasreliefStatus basrelief_brush_new(const struct BasreliefHeightMap *heights, struct BasreliefBrush **out);
+
+// Frees a brush.
+void basrelief_brush_free(struct BasreliefBrush *brush);
+
+// Fills a stamp with its defaults.
+BasreliefStatus basrelief_stamp_init(struct BasreliefStamp *stamp, size_t size);
+
+// Presses a stamp into whatever it reaches, over all earlier stamps.
+BasreliefStatus basrelief_scene_add_stamp(struct BasreliefScene *scene,
+                                          const struct BasreliefStamp *stamp,
+                                          struct BasreliefStampId *out);
+
+// Removes a stamp. Those that came after it are pressed into what is left.
+BasreliefStatus basrelief_scene_remove_stamp(struct BasreliefScene *scene, struct BasreliefStampId id);
 
 // Why this thread's last failed call failed, as "subject: cause; remedy" in UTF-8. It is never NULL, and is valid until
 // the thread's next failure.

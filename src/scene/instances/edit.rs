@@ -205,20 +205,7 @@ impl Scene {
             }
             self.log.count_instance_edit();
         }
-        let (material, families) = (Arc::clone(&used.material), used.prototypes.iter());
-        for slot in families.flat_map(|&family| self.marked(family)).collect::<Vec<u32>>() {
-            let is_limited: bool = self.instances.prototypes
-                [self.instances.variants[self.instances.all[slot].variant].family]
-                .limit
-                .is_some();
-            match self.instances.marks.get_mut(&slot).filter(|_| !is_limited) {
-                Some(marks) => {
-                    marks.scene.change_material(id, Arc::clone(&material), written);
-                    self.note_marks(slot);
-                }
-                None => self.mark_again(slot),
-            }
-        }
+        self.refresh_marks(id, written);
         if has_grown {
             let slots: Vec<u32> = self.instances.all.iter().map(|(handle, _)| handle.slot).collect();
             slots.into_iter().for_each(|slot| self.refit_instance(slot));

@@ -1,14 +1,16 @@
 //! The stamps of one instance. It shares its variant's relief no longer, and has a scene of its own for them.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use glam::DAffine3;
 
 use super::store::Relief;
+use crate::height::CellRect;
 use crate::key::fresh_stamp;
-use crate::scene::handle::{InstanceId, StampId};
+use crate::scene::handle::{InstanceId, MaterialId, StampId};
 use crate::scene::stamps::Stamp;
-use crate::scene::world::Scene;
+use crate::scene::world::{Scene, Used};
 
 pub(super) struct Marks {
     pub stamps: BTreeSet<StampId>,
@@ -59,6 +61,23 @@ impl Scene {
         }
     }
 
+    /// Follows a [change of a material](Self::change_material).
+    pub(super) fn refresh_marks(&mut self, id: MaterialId, written: Option<CellRect>) {
+        let Used { material, prototypes, .. } = &self.materials[id.0.slot];
+        let marked = |&family: &u32| self.marked(family).into_iter().map(move |slot| (family, slot));
+        let (material, all) = (Arc::clone(material), prototypes.iter().flat_map(marked).collect::<Vec<(u32, u32)>>());
+        for (family, slot) in all {
+            // Limits rest on the materials, so a limited scene is made anew.
+            match self.instances.marks.get_mut(&slot).filter(|_| self.instances.prototypes[family].limit.is_none()) {
+                Some(marks) => {
+                    marks.scene.change_material(id, Arc::clone(&material), written);
+                    self.note_marks(slot);
+                }
+                None => self.mark_again(slot),
+            }
+        }
+    }
+
     /// The slots of a prototype's instances that have stamps.
     pub(super) fn marked(&self, family: u32) -> Vec<u32> {
         let is_own = |&slot: &u32| self.instances.variants[self.instances.all[slot].variant].family == family;
@@ -66,7 +85,7 @@ impl Scene {
     }
 
     /// Has all that rests on an instance follow a change in the scene of its stamps.
-    pub(super) fn note_marks(&mut self, slot: u32) {
+    fn note_marks(&mut self, slot: u32) {
         if let Some(Marks { scene, depth, key, .. }) = self.instances.marks.get_mut(&slot) {
             (*depth, *key) = (scene.deepest_imprint(), fresh_stamp());
         }

@@ -1,6 +1,6 @@
 //! Frames, bakes and queries all have the surface that the manual describes.
 
-use basrelief::glam::{DVec3, dvec3};
+use basrelief::glam::{DQuat, DVec3, dvec3};
 use basrelief::*;
 use fastrand::Rng;
 
@@ -166,4 +166,25 @@ fn a_bake_of_stamps_alone_chooses_its_own_tolerance_and_keeps_to_a_cap() {
     let [own, capped] = [Baker::new(), Baker::new().max_triangles(40)].map(|baker| baker.bake(&scene).unwrap());
     assert!(own.error() < 0.01 && (60..20_000).contains(&own.triangle_count()), "{own:?}");
     assert!(capped.error() < 0.15 && capped.triangle_count() <= 40, "{capped:?}");
+}
+
+#[test]
+fn a_bake_of_a_stamped_ball_is_within_its_error_of_what_queries_find() {
+    for seed in seeds(4) {
+        let (rng, mut world) = (&mut Rng::with_seed(seed), World::default());
+        let look = world.look(level_map(0.8), 0.1, 0.5, Wrap::Repeat);
+        world.sphere(&look, DQuat::from_scaled_axis(direction(rng)), 4.0);
+        let way = direction(rng);
+        let hit = world.scene.cast_ray(&Ray::new(way * 3.0, -way).unwrap()).unwrap();
+        let mode = [StampMode::Cut, StampMode::Add, StampMode::Flatten][seed as usize % 3];
+        world.scene.add_stamp(Stamp::new(&bowl(63), mode, 0.6, 0.2).on(&hit)).unwrap();
+        let moved = world.scene.cast_ray(&Ray::new(way * 3.0, -way).unwrap()).unwrap().distance() - hit.distance();
+        assert!(moved.abs() > 0.12, "{seed}: {moved}");
+        let baked = Baker::new().tolerance(0.01).bake(&world.scene).unwrap();
+        for [a, b, c] in baked.meshes().flat_map(|(_, mesh)| corners(mesh)) {
+            // Queries have flat triangles across the brush's cells.
+            let nearest = world.scene.query().closest_point((a + b + c) / 3.0, baked.error() + 0.003).unwrap();
+            assert!(nearest.is_some(), "{seed}: {a}");
+        }
+    }
 }

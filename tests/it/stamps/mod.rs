@@ -2,6 +2,7 @@
 
 mod bounds;
 mod edits;
+mod ground;
 mod instances;
 mod looks;
 pub mod oracle;
