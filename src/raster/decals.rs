@@ -8,7 +8,7 @@ use glam::{DAffine3, DVec2, DVec3, DVec4, IVec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::camera::{Camera, Rect};
-use super::lanes::{Floats, Mask, Vectors, floats};
+use super::lanes::{Floats, Mask, Vectors, apply_tint, floats};
 use super::maps::Maps;
 use super::sampler::{Colors, RUN, Sampler, Spots, Taps};
 use super::tile::{BLOCK_SHIFT, Fragment, Tile};
@@ -136,12 +136,7 @@ pub(super) fn paint<S: Simd>(
                 if under.find(paint, run) == 0 {
                     continue;
                 }
-                if tint != Vec3::ONE {
-                    for color in colors.iter_mut() {
-                        *color = [color[0] * tint.x, color[1] * tint.y, color[2] * tint.z];
-                    }
-                    tint = Vec3::ONE;
-                }
+                apply_tint(&mut tint, colors);
                 let spots: Spots<'_, S> =
                     Spots { grids: &under.places[..under.count], areas: floats(simd, under.areas) };
                 match paint.map {

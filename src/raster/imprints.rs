@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 use glam::{DVec2, Vec3, Vec4};
 use smallvec::SmallVec;
 
-use super::lanes::{Floats, LANES, floats};
+use super::lanes::{Floats, LANES, apply_tint, floats};
 use super::sampler::{RUN, Spots};
 use crate::scene::{Imprint, Look, Rect, rect_around, rects_meet};
 use crate::shading::encode_srgb;
@@ -88,10 +88,7 @@ impl Imprinted {
             spots,
             |it| it.tint.is_some(),
             |Block { index, grids, cells, imprints }| {
-                for color in colors.iter_mut().filter(|_| left != Vec3::ONE) {
-                    *color = [color[0] * left.x, color[1] * left.y, color[2] * left.z];
-                }
-                left = Vec3::ONE;
+                apply_tint(&mut left, colors);
                 let mut channels: [[f32; LANES]; 3] = colors[index].map(|channel| channel.to_array());
                 for (imprint, tint) in imprints.into_iter().filter_map(|it| Some((it, it.tint?))) {
                     let factor: Vec4 = (tint.truncate().map(encode_srgb) * 255.0).powf(2.0).extend(1.0) * tint.w;

@@ -213,3 +213,14 @@ impl<S: Simd> crate::height::Lanes for Floats<S> {
         self.sqrt()
     }
 }
+
+/// Multiplies colours by a tint that is still owed, and leaves none owed. Paint that goes over them must not take it.
+#[inline(always)]
+pub(super) fn apply_tint<S: Simd>(tint: &mut Vec3, colors: &mut [[Floats<S>; 3]]) {
+    if *tint != Vec3::ONE {
+        for color in colors {
+            *color = [color[0] * tint.x, color[1] * tint.y, color[2] * tint.z];
+        }
+        *tint = Vec3::ONE;
+    }
+}

@@ -57,7 +57,7 @@ pub use polygon::Polygon;
 pub(crate) use reshape::Reshaped;
 pub(crate) use shells::{Branch, Node};
 pub use stamps::{Brush, Stamp, StampMode};
-pub(crate) use stamps::{Effect, Imprint, Imprints, Look, Near, Rect, rects_meet};
+pub(crate) use stamps::{Effect, Imprint, Imprints, Look, Near, Rect, range_of, rects_meet};
 pub(crate) use tree::{BoxTree, box_around, boxes_meet, moved_box, rect_around};
 pub(crate) use weld::Weld;
 pub use world::Scene;

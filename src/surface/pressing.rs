@@ -5,7 +5,7 @@
 use glam::{DVec2, DVec4, Vec4Swizzles};
 use smallvec::SmallVec;
 
-use crate::scene::{Imprints, Near, Rect, rect_around, rects_meet};
+use crate::scene::{Imprints, Near, Rect, range_of, rect_around, rects_meet};
 
 /// No edge is left longer than this many cells of a brush. No halving of a round length gives it, so rounding does not
 /// decide.
@@ -61,8 +61,7 @@ impl<W: Fn(&[DVec4], [f64; 2]) -> bool> Pressing<'_, W> {
                 |point: &DVec4| point.with_z(near.iter().fold(point.z, |offset, it| it.pressed(point.xy(), offset)));
             return out(&simplex.iter().map(pressed).collect::<SmallVec<[DVec4; 3]>>());
         };
-        let offsets =
-            simplex.iter().fold([simplex[0].z; 2], |[low, high], point| [low.min(point.z), high.max(point.z)]);
+        let offsets: [f64; 2] = range_of(simplex.iter().map(|point| point.z));
         if (self.wanted)(simplex, self.imprints.pressed_range(rect, offsets)) {
             for replaced in [edge[1], edge[0]] {
                 let mut half: SmallVec<[DVec4; 3]> = simplex.into();

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{DVec2, I64Vec2, UVec2, Vec2, Vec4};
 
-use super::imprint::Rect;
+use super::imprint::{Rect, range_of};
 use super::texels::Texels;
 use crate::error::{Error, ErrorKind, Result};
 use crate::height::{Bilinear, CellRect, ColorMap, HeightMap, Heights, Wrap};
@@ -136,8 +136,7 @@ impl Brush {
         }
         let (columns, rows) = (cells.first.x..=cells.last.x, cells.first.y..=cells.last.y);
         let corners = rows.flat_map(|row| columns.clone().map(move |column| I64Vec2::new(column, row)));
-        let values = corners.map(|corner| self.at(corner.as_dvec2().max(low).min(high)));
-        values.fold([f64::INFINITY, f64::NEG_INFINITY], |[least, most], value| [least.min(value), most.max(value)])
+        range_of(corners.map(|corner| self.at(corner.as_dvec2().max(low).min(high))))
     }
 
     /// The value that a point is shaded with and its change a cell, for a sample that covers so many cells.

@@ -60,7 +60,7 @@ pub(super) fn eased(ramp: f64) -> f64 {
 
 /// The least and the greatest of some numbers.
 #[inline]
-pub(super) fn range_of(values: impl IntoIterator<Item = f64>) -> [f64; 2] {
+pub(crate) fn range_of(values: impl IntoIterator<Item = f64>) -> [f64; 2] {
     values.into_iter().fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], it| [low.min(it), high.max(it)])
 }
 

@@ -18,7 +18,7 @@ mod store;
 mod texels;
 
 pub use brush::Brush;
-pub(crate) use imprint::{Effect, Imprint, Rect, rects_meet};
+pub(crate) use imprint::{Effect, Imprint, Rect, range_of, rects_meet};
 pub(crate) use imprints::{Imprints, Near};
 pub(crate) use look::Look;
 pub use stamp::{Stamp, StampMode};

@@ -69,12 +69,12 @@ impl Scene {
 
     /// Makes a facet's imprints of some stamps again, in order, and those of later ones that rest on them.
     fn press(&mut self, id: FacetId, mut due: BTreeSet<StampId>) {
-        let level: Option<Facet> = match self.takes_imprints(self.facet(id)) {
-            true => None,
-            false => Facet::level(self.face(id), self.facet(id).material, self.material_of(self.facet(id))),
-        };
-        if level.is_none() && !self.takes_imprints(self.facet(id)) {
-            return;
+        let mut level: Option<Facet> = None;
+        if !self.takes_imprints(self.facet(id)) {
+            level = Facet::level(self.face(id), self.facet(id).material, self.material_of(self.facet(id)));
+            if level.is_none() {
+                return;
+            }
         }
         let depth_before: Option<f64> = self.facet(id).imprints.as_ref().map(|it| it.depth);
         let mut imprints: Box<Imprints> = self.facet_mut(id).imprints.take().unwrap_or_default();
