@@ -32,6 +32,8 @@ pub enum ErrorKind {
     Io,
     /// No graphics adapter or window could be had.
     Device,
+    /// The graphics device was reset or removed, with all that was on it. A new one can draw the same frame.
+    DeviceLost,
     /// A [height source](crate::HeightSource) failed, panicked or broke its bounds. The picture there is coarser.
     Source,
     /// Building a patch panicked, which is a fault in basrelief. The tessellator can still be used.

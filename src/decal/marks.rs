@@ -45,6 +45,10 @@ pub(super) struct Marks {
     pub appeared: Vec<DecalPieceId>,
     pub moved: Vec<DecalPieceId>,
     pub removed: Vec<DecalPieceId>,
+    /// The pieces whose marks have come, gone or changed their looks; some of them twice.
+    pub changed: Vec<PieceId>,
+    /// Name the update before the last, which the deltas are against, and the last.
+    pub stamps: [u64; 2],
     /// A mark was refused for passing a limit.
     pub has_overflowed: bool,
 }
@@ -60,6 +64,7 @@ impl Marks {
         self.laid.entry(mark.decal).and_modify(|laid| _ = laid.marks.insert(id));
         self.hosts.entry(mark.piece).and_modify(|host| _ = host.marks.insert(id));
         self.triangles += mark.triangles;
+        self.changed.push(mark.piece);
         self.all.insert(id, mark);
         self.appeared.push(id);
     }
@@ -69,7 +74,13 @@ impl Marks {
         self.laid.entry(mark.decal).and_modify(|laid| _ = laid.marks.remove(&id));
         self.hosts.entry(mark.piece).and_modify(|host| _ = host.marks.remove(&id));
         self.triangles -= mark.triangles;
+        self.changed.push(mark.piece);
         self.removed.push(id);
+    }
+
+    /// A decal keeps its marks, and may have other colours or another order.
+    pub fn restyle(&mut self, id: DecalId) {
+        self.changed.extend(self.laid.get(&id).into_iter().flat_map(|laid| &laid.marks).map(|it| self.all[it].piece));
     }
 
     pub fn lay(&mut self, id: DecalId, projector: Projector) {
@@ -100,5 +111,7 @@ impl Marks {
         let was_told: bool = !std::mem::take(&mut self.has_overflowed);
         self.removed.retain(|id| !was_told && !appeared.contains(id));
         self.moved.clear();
+        self.changed.clear();
+        self.stamps = [self.stamps[1], fresh_stamp()];
     }
 }

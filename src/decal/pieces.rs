@@ -10,7 +10,7 @@ use super::projector::Projector;
 use super::settings::Decal;
 use crate::error::Result;
 use crate::mesh::Mesh;
-use crate::tessellator::{Buffers, Excerpt, Frame, Piece};
+use crate::tessellator::{Buffers, Excerpt, Frame, Piece, PieceId};
 
 /// The pieces that a set of [`Decals`](super::Decals) has on what a frame's camera needs, and how they differ from those
 /// of the update before.
@@ -71,8 +71,26 @@ impl<'a> DecalFrame<'a> {
     }
 
     /// Those on one of the frame's pieces.
-    pub(crate) fn on(self, piece: &Piece<'_>) -> impl Iterator<Item = DecalPiece<'a>> + use<'a> {
-        self.marks.hosts.get(&piece.id()).into_iter().flat_map(|host| &host.marks).map(move |&id| self.known(id))
+    pub(crate) fn on(self, piece: PieceId) -> impl Iterator<Item = DecalPiece<'a>> + use<'a> {
+        self.marks.hosts.get(&piece).into_iter().flat_map(|host| &host.marks).map(move |&id| self.known(id))
+    }
+
+    /// Names the update that it is of.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn stamp(&self) -> u64 {
+        self.marks.stamps[1]
+    }
+
+    /// The pieces whose decals differ from those of an earlier update; `None` if that is not this one or the one before.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn changed_since(&self, stamp: u64) -> Option<&'a [PieceId]> {
+        (stamp == self.stamp()).then_some(&[][..]).or((stamp == self.marks.stamps[0]).then_some(&self.marks.changed))
+    }
+
+    /// The pieces that may have some.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn hosts(&self) -> impl Iterator<Item = PieceId> + use<'a> {
+        self.marks.hosts.keys().copied()
     }
 
     /// `None` if it has been removed since the update.

@@ -53,6 +53,7 @@ impl Tracker {
                 marks.lift(id).into_iter().for_each(|old| self.settled.remove(id, &old));
                 fresh.extend(projector.map(|projector| (id, projector)));
             }
+            marks.restyle(id);
         }
         self.follow(frame);
         if !fresh.is_empty() {

@@ -6,26 +6,20 @@
 //! | Draw it, shaded, into your own render pass | [`Renderer`] |
 //! | Draw a [`Picture`](crate::raster::Picture), with no device of your own | [`Offscreen`] |
 
-// Geometry.
-mod fans;
-mod patch_buffer;
-mod pool;
-mod records;
-mod runs;
-
-// Shading.
-mod atlas;
-mod look;
-mod materials;
-mod renderer;
-mod target;
+// Each uses only those before it.
+mod stopwatch;
 
 mod device;
+
+mod geometry;
+mod maps;
+
+mod shade;
+
 mod offscreen;
 
+pub use geometry::{PatchBuffer, UploadStats};
 pub use offscreen::Offscreen;
-pub use patch_buffer::{PatchBuffer, UploadStats};
-pub use renderer::Renderer;
-pub use target::Target;
+pub use shade::{Renderer, Target};
 /// The release of `wgpu` that this module is built on.
 pub use wgpu;

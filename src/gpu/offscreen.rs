@@ -1,14 +1,18 @@
 //! Draws pictures on a device of its own.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc;
+use std::time::Duration;
 
 use glam::{UVec2, Vec3};
 use rayon::prelude::*;
 use wgpu::{TextureFormat, TextureUsages};
 
-use super::atlas::texture;
-use super::device::{failed, guarded, open};
-use super::{Renderer, Target, UploadStats};
+use super::device::{Gpu, extent, failed, lost};
+use super::geometry::UploadStats;
+use super::shade::{Renderer, Target};
+use super::stopwatch::Stopwatch;
+use crate::decal::DecalFrame;
 use crate::error::{Error, ErrorKind, Result};
 use crate::shading::{Picture, Settings};
 use crate::tessellator::Frame;
@@ -28,7 +32,9 @@ use crate::tessellator::Frame;
 #[derive(Debug)]
 pub struct Offscreen {
     renderer: Renderer,
+    budget: usize,
     canvas: Option<Canvas>,
+    is_lost: bool,
 }
 
 #[derive(Debug)]
@@ -36,6 +42,7 @@ struct Canvas {
     size: UVec2,
     color: wgpu::TextureView,
     depth: wgpu::TextureView,
+    /// The samples, and then the timestamps.
     readback: wgpu::Buffer,
 }
 
@@ -49,19 +56,18 @@ impl Offscreen {
     /// # Errors
     /// There is no adapter, and the error says what to install; or as for [`Renderer::new`].
     pub fn new(budget: usize) -> Result<Self> {
-        let (device, queue) = open()?;
         let target: Target = Target::new(COLOR, DEPTH).reversed_depth(true);
-        Ok(Self { renderer: Renderer::new(&device, &queue, target, budget)?, canvas: None })
+        Ok(Self { renderer: Renderer::on(Gpu::open()?, target, budget)?, budget, canvas: None, is_lost: false })
     }
 
-    /// Its device.
+    /// Its device. After a loss, it is another.
     pub fn device(&self) -> &wgpu::Device {
-        &self.renderer.device
+        &self.renderer.gpu.device
     }
 
     /// Its device's queue.
     pub fn queue(&self) -> &wgpu::Queue {
-        &self.renderer.queue
+        &self.renderer.gpu.queue
     }
 
     /// As [`Renderer::shade_like`], and takes the anti-aliasing too.
@@ -76,19 +82,48 @@ impl Offscreen {
     ///
     /// # Errors
     /// The picture does not have the size of the frame's view or is too large for the device, the device fails, or as
-    /// for [`Renderer::prepare`].
+    /// for [`Renderer::prepare`]. If the device is [lost](ErrorKind::DeviceLost), the next draw opens a new one.
     pub fn draw(&mut self, frame: &Frame<'_>, picture: &mut Picture) -> Result<UploadStats> {
-        let [width, height] = frame.camera.size;
-        picture.check_size([width, height])?;
-        let shift: u32 = self.renderer.settings.anti_aliasing.shift();
-        let size: UVec2 = UVec2::new(width, height) << shift;
+        self.recovering(frame, None, picture)
+    }
+
+    /// [Draws](Self::draw) the frame that some [`Decals`](crate::Decals) were laid on, with them.
+    ///
+    /// # Errors
+    /// As for [`draw`](Self::draw).
+    pub fn draw_with_decals(&mut self, decals: DecalFrame<'_>, picture: &mut Picture) -> Result<UploadStats> {
+        self.recovering(decals.frame, Some(decals), picture)
+    }
+
+    fn recovering(
+        &mut self,
+        frame: &Frame<'_>,
+        decals: Option<DecalFrame<'_>>,
+        picture: &mut Picture,
+    ) -> Result<UploadStats> {
+        if self.is_lost {
+            self.renderer.settings = std::mem::replace(self, Self::new(self.budget)?).renderer.settings;
+        }
+        self.fill(frame, decals, picture).inspect_err(|error| self.is_lost = error.kind() == ErrorKind::DeviceLost)
+    }
+
+    fn fill(
+        &mut self,
+        frame: &Frame<'_>,
+        decals: Option<DecalFrame<'_>>,
+        picture: &mut Picture,
+    ) -> Result<UploadStats> {
+        picture.check_size(frame.camera.size)?;
+        let (gpu, shift): (Gpu, u32) = (self.renderer.gpu.clone(), self.renderer.settings.anti_aliasing.shift());
+        let size: UVec2 = UVec2::from(frame.camera.size) << shift;
         let kept: Option<Canvas> = self.canvas.take().filter(|canvas| canvas.size == size);
-        let canvas: Canvas = kept.map_or_else(|| Canvas::new(self.device(), size), Ok)?;
-        let stats: UploadStats = self.renderer.prepare_finer(frame, shift)?;
-        guarded(self.device(), || self.queue().submit([canvas.record(&self.renderer)]))?;
-        guarded(self.device(), || canvas.read(self.device(), shift, picture))??;
+        let canvas: Canvas = kept.map_or_else(|| Canvas::new(&gpu, size), Ok)?;
+        gpu.stopwatch.iter().for_each(|stopwatch| stopwatch.reset());
+        let stats: UploadStats = self.renderer.prepare_finer(frame, decals, shift)?;
+        let timestamps: Option<usize> = gpu.guarded(|| gpu.submit(|encoder| canvas.record(&self.renderer, encoder)))?;
+        let gpu_time: Option<Duration> = gpu.guarded(|| canvas.read(&gpu, shift, timestamps, picture))??;
         self.canvas = Some(canvas);
-        Ok(stats)
+        Ok(UploadStats { gpu_time, ..stats })
     }
 }
 
@@ -96,62 +131,57 @@ fn row_bytes(size: UVec2) -> u32 {
     (size.x * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT)
 }
 
+fn sample_bytes(size: UVec2) -> u64 {
+    u64::from(row_bytes(size)) * u64::from(size.y)
+}
+
 impl Canvas {
-    fn new(device: &wgpu::Device, size: UVec2) -> Result<Self> {
-        let (limits, bytes) = (device.limits(), u64::from(row_bytes(size)) * u64::from(size.y));
+    fn new(gpu: &Gpu, size: UVec2) -> Result<Self> {
+        let (limits, bytes) = (gpu.device.limits(), sample_bytes(size) + Stopwatch::BYTES);
         if size.max_element() > limits.max_texture_dimension_2d || bytes > limits.max_buffer_size {
             let cause: String = format!("{}x{} samples are too many for this GPU", size.x, size.y);
             return Err(Error::new(ErrorKind::LimitExceeded, "picture size", cause, "ask for fewer pixels or samples"));
         }
-        guarded(device, || Self {
+        gpu.guarded(|| Self {
             size,
-            color: texture(device, size, COLOR, TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC),
-            depth: texture(device, size, DEPTH, TextureUsages::RENDER_ATTACHMENT),
-            readback: device.create_buffer(&wgpu::BufferDescriptor {
-                label: Some("basrelief picture"),
-                size: bytes,
-                usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
-                mapped_at_creation: false,
-            }),
+            color: gpu.texture(extent(size), COLOR, TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC),
+            depth: gpu.texture(extent(size), DEPTH, TextureUsages::RENDER_ATTACHMENT),
+            readback: gpu.buffer(bytes as usize, wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST),
         })
     }
 
-    fn record(&self, renderer: &Renderer) -> wgpu::CommandBuffer {
-        let mut encoder: wgpu::CommandEncoder = renderer.device.create_command_encoder(&Default::default());
-        let color = wgpu::RenderPassColorAttachment {
-            view: &self.color,
-            depth_slice: None,
-            resolve_target: None,
-            ops: wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT), store: wgpu::StoreOp::Store },
-        };
-        let depth = wgpu::RenderPassDepthStencilAttachment {
-            view: &self.depth,
-            depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: wgpu::StoreOp::Discard }),
-            stencil_ops: None,
-        };
-        let mut pass: wgpu::RenderPass<'_> = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[Some(color)],
-            depth_stencil_attachment: Some(depth),
-            ..Default::default()
-        });
+    /// Returns how many bytes of timestamps will come back, if any.
+    fn record(&self, renderer: &Renderer, encoder: &mut wgpu::CommandEncoder) -> Option<usize> {
+        let mut pass: wgpu::RenderPass<'_> = renderer.gpu.render_pass(encoder, Some(&self.color), &self.depth);
         renderer.draw(&mut pass);
         renderer.draw_background(&mut pass);
         drop(pass);
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes(self.size)), ..Default::default() };
         let (from, to) = (self.color.texture(), wgpu::TexelCopyBufferInfo { buffer: &self.readback, layout });
         encoder.copy_texture_to_buffer(from.as_image_copy(), to, from.size());
-        encoder.finish()
+        renderer.gpu.stopwatch.as_ref()?.stop(encoder, &self.readback, sample_bytes(self.size))
     }
 
-    fn read(&self, device: &wgpu::Device, shift: u32, picture: &mut Picture) -> Result<()> {
-        let lost = |cause: &dyn std::fmt::Display| {
+    /// Returns the time that the `timestamps` tell.
+    fn read(
+        &self,
+        gpu: &Gpu,
+        shift: u32,
+        timestamps: Option<usize>,
+        picture: &mut Picture,
+    ) -> Result<Option<Duration>> {
+        let missing = |cause: &dyn std::fmt::Display| {
             failed(format!("the picture did not come back ({cause})"), "try again, or update the driver")
         };
         let (sender, receiver) = mpsc::channel();
         self.readback.map_async(wgpu::MapMode::Read, .., move |mapped| sender.send(mapped).unwrap_or_default());
-        device.poll(wgpu::PollType::wait_indefinitely()).map_err(|error| lost(&error))?;
-        receiver.recv().map_err(|error| lost(&error))?.map_err(|error| lost(&error))?;
-        let bytes: wgpu::BufferView = self.readback.get_mapped_range(..).map_err(|error| lost(&error))?;
+        // `wgpu` panics if the device is lost while it waits.
+        let waited = catch_unwind(AssertUnwindSafe(|| gpu.device.poll(wgpu::PollType::wait_indefinitely())));
+        waited.map_err(|_| lost())?.map_err(|error| missing(&error))?;
+        receiver.recv().map_err(|error| missing(&error))?.map_err(|error| missing(&error))?;
+        let bytes: wgpu::BufferView = self.readback.get_mapped_range(..).map_err(|error| missing(&error))?;
+        let time =
+            timestamps.map(|count| Stopwatch::read(&bytes[sample_bytes(self.size) as usize..][..count], &gpu.queue));
         let (stride, side, width) = (row_bytes(self.size) as usize / 4, 1 << shift, picture.width() as usize);
         let bands = bytes.as_chunks::<4>().0.par_chunks(stride * side);
         picture.pixels_mut().par_chunks_mut(width).zip(bands).for_each(|(row, band)| match side {
@@ -162,7 +192,7 @@ impl Canvas {
         });
         drop(bytes);
         self.readback.unmap();
-        Ok(())
+        Ok(time)
     }
 }
 

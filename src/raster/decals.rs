@@ -32,7 +32,7 @@ impl<'a> Coverage<'a> {
     pub fn new(frame: DecalFrame<'a>, pieces: impl Iterator<Item = (Piece<'a>, i32)>) -> Self {
         let (mut found, mut projections) = (Vec::<((i32, DecalId), i32)>::new(), FxHashMap::default());
         for (piece, name) in pieces {
-            for mark in frame.on(&piece) {
+            for mark in frame.on(piece.id()) {
                 projections.entry(mark.decal()).or_insert_with(|| mark.world_projection());
                 found.extend(mark.excerpt().span_numbers().map(|span| (frame.rank(mark.decal()), name + span as i32)));
             }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::field::{LAYER_WRAP, Layer};
 use crate::height::{ColorMap, Heights, Wrap};
 use crate::scene::Material;
-use crate::shading::{ChainKey, ColorChain, LIGHTMAP_WRAP, MipChain, SlopeMap};
+use crate::shading::{ChainKey, ColorChain, DECAL_WRAP, LIGHTMAP_WRAP, MipChain, SlopeMap};
 
 /// A chain that is out of view stays for this many draws, unless such chains of one kind outgrow this many bytes.
 const MOST_IDLE_DRAWS: u64 = 600;
@@ -13,7 +13,6 @@ const MOST_IDLE_BYTES: usize = 128 << 20;
 /// The slopes that a larger map's chain leaves out are worked out from the heights while shading, so that chain
 /// takes a third of a byte a sample.
 const MOST_SLOPE_TEXELS: u64 = 2049 * 2049;
-const DECAL_WRAP: [Wrap; 2] = [Wrap::Clamp; 2];
 
 struct Entry<T> {
     value: T,

@@ -9,16 +9,7 @@ use super::lanes::{Floats, Mask, Vectors, confine, floats, to_floats, to_ints};
 use super::pass::{Expand, Job, Pass};
 use super::resolve::Canvas;
 use super::survey::{Bounds, Survey};
-
-const MOST_CASCADES: usize = 4;
-const SIDES: std::ops::RangeInclusive<u32> = 256..=4096;
-/// Texels around the visible samples, for the offsets below and the filter.
-const MARGIN: f32 = 8.0;
-/// In texels: how far a point is lifted along its normal and toward the sun, so that it does not shade itself.
-const NORMAL_OFFSET: f32 = 2.0;
-const SUN_OFFSET: f32 = 2.0;
-/// Shadows fade out over this share of the view's shadow distance.
-const FADE: f32 = 0.15;
+use crate::shading::shadows::{FADE, MARGIN, MOST_CASCADES, NORMAL_OFFSET, SUN_OFFSET, map_side};
 
 struct Cascade {
     camera: Camera,
@@ -37,14 +28,8 @@ pub(super) struct ShadowMaps {
     maps: [Vec<i32>; MOST_CASCADES],
 }
 
-/// Right, up, and toward the sun.
-pub(super) fn sun_axes(toward_sun: Vec3) -> [Vec3; 3] {
-    let right: Vec3 = Vec3::Y.cross(toward_sun).try_normalize().unwrap_or(Vec3::X);
-    [right, toward_sun.cross(right), toward_sun]
-}
-
 impl ShadowMaps {
-    /// Draws the `casters` over all that `survey`, taken along [`sun_axes`], found `eye` to see.
+    /// Draws the `casters` over all that `survey`, taken along the sun's axes, found `eye` to see.
     pub fn draw(
         &mut self,
         pass: &mut Pass,
@@ -53,7 +38,7 @@ impl ShadowMaps {
         casters: impl Iterator<Item = (usize, [Vec3; 2])> + Clone,
         expand: Expand<'_>,
     ) {
-        let side: u32 = (eye.size.max_element() as u32).clamp(*SIDES.start(), *SIDES.end());
+        let side: u32 = map_side(eye.size.as_uvec2());
         // Slices end at powers of two; if there are too many, the nearest, which cover least, share a map.
         let octaves: usize = survey.octaves().count();
         let each: usize = octaves.div_ceil(MOST_CASCADES).clamp(1, 2);

@@ -17,7 +17,7 @@ use crate::height::Heights;
 use crate::scene::{FacetId, Linear, Material};
 use crate::shading::{MOST_STRETCH, encode_srgb};
 use crate::surface::Fading;
-use crate::tessellator::{Form, Frame, Geometry, Piece, Placement, Span};
+use crate::tessellator::{Form, Frame, Geometry, Piece, Span};
 
 #[derive(Clone)]
 pub(super) struct Surface<'a> {
@@ -81,16 +81,8 @@ impl<'a> PieceSide<'a> {
         (part.follows_chart()
             && !part.basis.chart.is_curved()
             && part.basis.imprints.is_empty()
-            && self.tiled_patch().is_none())
+            && self.piece.tiled_patch().is_none())
         .then_some(part.facet)
-    }
-
-    /// On a height source, the patch whose samples shade it: its own, or for a seam that of one of its sides.
-    fn tiled_patch(&self) -> Option<&'a Placement> {
-        let Form::Part(parts, part) = self.piece.form else { return None };
-        let is_tiled: bool = self.piece.materials[part.basis.material].composite.as_ref()?.is_tiled();
-        let sources = (0..part.vertex_count).take_while(|_| is_tiled).map(|vertex| parts.source(part, vertex).0);
-        sources.filter(|source| source.facet == part.facet).find_map(|source| source.placement())
     }
 }
 
@@ -132,9 +124,8 @@ impl<'a> Surface<'a> {
             let relief: Relief<'a> = Relief::new(Placed { heights, ruler: Ruler::IDENTITY }, maps, origin, cell_area)?;
             Some(Relief { folded: relief.folded && !within, ..relief })
         });
-        let is_on_grid: bool = basis.cells.is_some() || matches!(piece.form, Form::Copied(_));
-        let layered = material.composite.as_ref().filter(|_| is_on_grid).map(|composite| {
-            let patch = side.tiled_patch().map_or((Grain::LEVEL, 0.0), |it| (it.patch.grain(), it.low_offset));
+        let layered = piece.composite(&basis).map(|composite| {
+            let patch = piece.tiled_patch().map_or((Grain::LEVEL, 0.0), |it| (it.patch.grain(), it.low_offset));
             (Box::new(Layered::new((composite, material.detail()), patch, maps, origin, cell_area)), displaced)
         });
         // Without relief, the slopes are those of the imprints alone, and in world units.

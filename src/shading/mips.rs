@@ -11,6 +11,7 @@ pub(crate) const MOST_STRETCH: f32 = 6.0;
 /// The part of each octave over which one level fades into the next. The rest costs one bilinear sample.
 pub(crate) const MIP_FADE: f32 = 0.125;
 pub(crate) const LIGHTMAP_WRAP: [Wrap; 2] = [Wrap::Clamp; 2];
+pub(crate) const DECAL_WRAP: [Wrap; 2] = [Wrap::Clamp; 2];
 /// Rows of a level that are worth a task of their own.
 pub(super) const ROWS_A_TASK: usize = 64;
 

@@ -26,9 +26,9 @@ pub use frame::{Buffers, CompactPatch, Frame, PatchPlacement, Piece, Snapshot, V
 pub(crate) use frame::{Excerpt, Form, Place, Selection, Span};
 pub use pack::Pack;
 pub use packer::Packer;
-pub use part::PieceId;
 #[cfg(feature = "gpu")]
-pub(crate) use part::{Chunk, Pose, Shelf};
+pub(crate) use part::Chunk;
+pub use part::PieceId;
 pub(crate) use part::{Geometry, Part, Parts, Placement};
 #[cfg(feature = "gpu")]
 pub(crate) use patch::Patch;

@@ -1,5 +1,7 @@
 //! The choice between the software renderer and the GPU.
 
+use std::time::Duration;
+
 #[cfg(feature = "gpu")]
 use basrelief::gpu::Offscreen;
 use basrelief::raster::{Picture, Renderer};
@@ -35,8 +37,13 @@ pub struct Painter {
     gpu: Option<Offscreen>,
 }
 
-/// What a draw counted: keys of the JSON object, and their values.
-pub type Counts = Vec<(&'static str, usize)>;
+/// What a draw measured.
+pub struct Drawn {
+    /// Keys of the JSON object, and their values.
+    pub counts: Vec<(&'static str, usize)>,
+    /// Where the adapter can tell.
+    pub gpu_time: Option<Duration>,
+}
 
 impl PainterFlags {
     pub fn painter(&self, software: Renderer, report: &mut Report) -> Outcome<Painter> {
@@ -79,19 +86,19 @@ impl Painter {
         self.software = change(std::mem::take(&mut self.software));
     }
 
-    pub fn draw(&mut self, frame: &Frame, picture: &mut Picture) -> basrelief::Result<Counts> {
+    pub fn draw(&mut self, frame: &Frame, picture: &mut Picture) -> basrelief::Result<Drawn> {
         #[cfg(feature = "gpu")]
         if let Some(gpu) = &mut self.gpu {
             gpu.shade_like(&self.software)?;
             let stats = gpu.draw(frame, picture)?;
-            // The GPU does its own clipping, and does not tell of it.
-            return Ok(vec![
-                ("clipped_triangles", 0),
+            let counts: Vec<(&str, usize)> = vec![
                 ("draw_calls", stats.draw_calls),
                 ("uploaded_bytes", stats.uploaded_bytes),
                 ("resident_bytes", stats.resident_bytes),
-            ]);
+            ];
+            return Ok(Drawn { counts, gpu_time: stats.gpu_time });
         }
-        Ok(vec![("clipped_triangles", self.software.draw(frame, picture)?.clipped_triangles)])
+        let clipped: usize = self.software.draw(frame, picture)?.clipped_triangles;
+        Ok(Drawn { counts: vec![("clipped_triangles", clipped)], gpu_time: None })
     }
 }

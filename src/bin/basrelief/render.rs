@@ -13,7 +13,7 @@ use indicatif::HumanBytes;
 use crate::camera_flags::{CameraFlags, Pose};
 use crate::failure::{Failure, Outcome};
 use crate::map_flags::check_outputs;
-use crate::painter::{Painter, PainterFlags};
+use crate::painter::{Drawn, Painter, PainterFlags};
 use crate::report::{Report, count, milliseconds, number, progress_bar};
 use crate::scene_flags::{Loaded, SceneFlags};
 use crate::shading_flags::ShadingFlags;
@@ -85,21 +85,22 @@ pub fn run(flags: &Flags, report: &mut Report) -> Outcome {
     let mut picture: Picture = Picture::new(width, height)?;
 
     let about = |error: basrelief::Error| Failure::about(&flags.scene.input, error);
-    let (mut frame_ms, mut tessellate_ms): (Vec<f64>, Vec<f64>) = (Vec::new(), Vec::new());
+    let [mut frame_ms, mut tessellate_ms, mut gpu_ms]: [Vec<f64>; 3] = Default::default();
     let bar = progress_bar("drawing", flags.frames.into());
     for index in bar.wrap_iter(0..flags.frames) {
         let (view, clock) = (painter.with_shadow_casters(flags.view(start, index)), Instant::now());
         let frame: Frame = tessellator.frame(&scene, &view).map_err(about)?;
         tessellate_ms.push(milliseconds(clock.elapsed()));
-        let counts = painter.draw(&frame, &mut picture).map_err(about)?;
+        let Drawn { counts, gpu_time } = painter.draw(&frame, &mut picture).map_err(about)?;
         frame_ms.push(milliseconds(clock.elapsed()));
+        gpu_ms.extend(gpu_time.map(milliseconds));
         if index + 1 == flags.frames {
             counts.into_iter().for_each(|(key, count)| report.set(key, count));
             finish_frame(flags, &frame, report)?;
         }
     }
     frame_ms[0] += milliseconds(pyramid_time);
-    tell_times(report, frame_ms, tessellate_ms);
+    tell_times(report, [frame_ms, tessellate_ms, gpu_ms]);
     tell_cache(report, tessellator.cache_stats());
     report.write_drawn(&flags.output, picture)
 }
@@ -133,7 +134,7 @@ fn finish_frame(flags: &Flags, frame: &Frame, report: &mut Report) -> Outcome {
 }
 
 /// The first frame fills the cache, so it counts apart unless it is the only one.
-fn tell_times(report: &mut Report, mut frame_ms: Vec<f64>, mut tessellate_ms: Vec<f64>) {
+fn tell_times(report: &mut Report, [mut frame_ms, mut tessellate_ms, mut gpu_ms]: [Vec<f64>; 3]) {
     let (first, frames) = (frame_ms[0], frame_ms.len());
     let percentile = |times: &mut [f64], share: f64| {
         let later: &mut [f64] = &mut times[usize::from(frames > 1)..];
@@ -147,6 +148,11 @@ fn tell_times(report: &mut Report, mut frame_ms: Vec<f64>, mut tessellate_ms: Ve
     report.set("tessellate_p99_ms", percentile(&mut tessellate_ms, 0.99));
     let later: String = format!(", then a median of {median:.1} ms with {tessellating:.2} ms of tessellation");
     report.line("time", format!("first frame {first:.0} ms{}", if frames > 1 { &later } else { "" }));
+    if gpu_ms.len() == frames {
+        let median: f64 = percentile(&mut gpu_ms, 0.5);
+        report.set("gpu_ms", median);
+        report.line("GPU", format!("{median:.2} ms a frame, by its own clock"));
+    }
 }
 
 fn tell_cache(report: &mut Report, cache: CacheStats) {

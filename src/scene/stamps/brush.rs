@@ -155,13 +155,24 @@ impl Brush {
 
     /// Its [paint](Self::paint) there, as light that is multiplied by its alpha. Light is the square of an encoded colour.
     pub(super) fn color(&self, point: DVec2, area: f64) -> Vec4 {
-        let levels: &[Texels<Vec4>] = self.0.colors.get_or_init(|| {
+        let levels: &[Texels<Vec4>] = self.color_levels();
+        levels[0].filtered(&levels[1..], area / self.cells().element_product(), |level| level.at(point / self.cells()))
+    }
+
+    /// Those colours, and ever smaller averages of them.
+    pub(crate) fn color_levels(&self) -> &[Texels<Vec4>] {
+        self.0.colors.get_or_init(|| {
             let whole: Texels<Vec4> = self.painted();
             let mut levels: Vec<Texels<Vec4>> = whole.averages();
             levels.insert(0, whole);
             levels
-        });
-        levels[0].filtered(&levels[1..], area / self.cells().element_product(), |level| level.at(point / self.cells()))
+        })
+    }
+
+    /// The same of its values.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn height_levels(&self) -> impl Iterator<Item = &Texels<f32>> {
+        std::iter::once(&self.0.heights).chain(self.0.averages.get_or_init(|| self.0.heights.averages()))
     }
 
     /// Its colour map. Without one it is white, and covers as far as it moves the surface.

@@ -14,7 +14,7 @@ pub(crate) struct Look {
 
 impl Imprint {
     /// How many of the brush's cells lie on so many of the facet's. Seen edge on, a brush is smeared along one axis.
-    fn texels(&self, cells: f64) -> f64 {
+    pub fn texels(&self, cells: f64) -> f64 {
         cells * self.point.du.length_squared().max(self.point.dv.length_squared())
     }
 

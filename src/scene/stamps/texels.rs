@@ -4,12 +4,12 @@ use std::ops::{Add, Mul};
 
 use glam::{DVec2, UVec2, Vec2};
 
-pub(super) trait Value: Copy + Default + Add<Output = Self> + Mul<f32, Output = Self> {}
+pub(crate) trait Value: Copy + Default + Add<Output = Self> + Mul<f32, Output = Self> {}
 
 impl<T: Copy + Default + Add<Output = T> + Mul<f32, Output = T>> Value for T {}
 
 /// A *place* runs from 0 to 1 along each axis, from border to border.
-pub(super) struct Texels<T> {
+pub(crate) struct Texels<T> {
     /// With the border.
     pub size: UVec2,
     pub values: Vec<T>,

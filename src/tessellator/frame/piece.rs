@@ -8,12 +8,13 @@ use glam::{DAffine3, DVec2, DVec3, Vec3A};
 use super::buffers::Buffers;
 use super::excerpt::Excerpt;
 use crate::error::Result;
+use crate::field::Composite;
 use crate::geometry::Aabb;
 use crate::limits;
 use crate::mesh::Mesh;
 use crate::scene::{InstanceId, MaterialId, Materials, PolygonId, moved_box};
 use crate::surface::Basis;
-use crate::tessellator::part::{Copied, Head, Listed, Part, PieceId, Pose, Shelf};
+use crate::tessellator::part::{Copied, Head, Listed, Part, PieceId, Placement, Pose, Shelf};
 use crate::tessellator::view::CAMERA;
 
 /// A patch, a seam or a plain polygon of a [`Frame`](super::Frame), or many of those for an instance that is not near. It
@@ -217,6 +218,20 @@ impl<'a> Piece<'a> {
             Form::Part(_, part) => part.level,
             Form::Copied(copy) => copy.chunk.level,
         }
+    }
+
+    /// On a height source, the patch whose samples shade it: its own, or for a seam that of one of its sides.
+    pub(crate) fn tiled_patch(&self) -> Option<&'a Placement> {
+        let Form::Part(parts, part) = self.form else { return None };
+        let is_tiled: bool = self.materials[part.basis.material].composite.as_ref()?.is_tiled();
+        let sources = (0..part.vertex_count).take_while(|_| is_tiled).map(|vertex| parts.source(part, vertex).0);
+        sources.filter(|source| source.facet == part.facet).find_map(|source| source.placement())
+    }
+
+    /// That of its material, if it shades the span with this basis.
+    pub(crate) fn composite(&self, basis: &Basis) -> Option<&'a Composite> {
+        let is_on_grid: bool = basis.cells.is_some() || matches!(self.form, Form::Copied(_));
+        self.materials[basis.material].composite.as_deref().filter(|_| is_on_grid)
     }
 
     pub(crate) fn span_count(&self) -> usize {

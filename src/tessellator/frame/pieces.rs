@@ -93,12 +93,6 @@ impl<'a> Frame<'a> {
         (0..).map_while(move |index| layers.layer(index))
     }
 
-    /// The chunks that some view needs.
-    #[cfg(feature = "gpu")]
-    pub(crate) fn copies(&self) -> impl Iterator<Item = &'a Copied> + use<'a> {
-        self.copies.listed().map(|(_, copy)| copy)
-    }
-
     /// The parts in some slots of each layer, and then some copies.
     fn at(
         &self,

@@ -1,24 +1,20 @@
-//! The camera and the light as the shaders get them, and the shaders' source.
+//! The camera and the light as the shaders get them, and the start of their source.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DMat3, DVec2, DVec3, DVec4, UVec2, Vec3};
+use glam::{DMat3, DMat4, DVec2, DVec3, DVec4, UVec2, Vec3};
 
-use super::PatchBuffer;
-use crate::error::{Error, ErrorKind, Result};
-use crate::limits::CLIP_PLANES;
+use crate::limits::{CLIP_PLANES, LAYERS};
+use crate::shading::shadows::{FADE, MARGIN, MOST_CASCADES, NORMAL_OFFSET, SUN_OFFSET, map_side, sun_axes};
 use crate::shading::{
     Background, CLAY, INK, LEVEL_COLORS, Light, MIP_FADE, MOST_STRETCH, Settings, ViewMode, WIRE_HALF_WIDTH,
 };
-use crate::tessellator::{Camera, Frame, Piece};
+use crate::tessellator::{Camera, Frame};
 
-/// In the order of their numbers in the shader.
-const MODES: [ViewMode; 4] = [ViewMode::Shaded, ViewMode::Wireframe, ViewMode::Level, ViewMode::Normals];
-
-/// The shaders, after the constants that they share with the software renderer.
-pub(super) fn source() -> String {
+/// The start of each shader: the constants that it shares with the software renderer, and the structs of its uniforms.
+pub(super) fn prelude() -> String {
     let vector = |color: Vec3| format!("vec3f({:?}, {:?}, {:?}) / 255.0", color.x, color.y, color.z);
     let levels = LEVEL_COLORS.into_iter().chain([[255; 3]]).map(|color| vector(color.map(f32::from).into()));
-    let constants: [(&str, String); 7] = [
+    let constants: [(&str, String); 17] = [
         ("CLAY", vector(CLAY)),
         ("INK", vector(INK)),
         ("LEVELS", format!("{}u", LEVEL_COLORS.len())),
@@ -26,33 +22,29 @@ pub(super) fn source() -> String {
         ("MOST_STRETCH", format!("{MOST_STRETCH:?}")),
         ("MIP_FADE", format!("{MIP_FADE:?}")),
         ("CLIP_PLANES", format!("{CLIP_PLANES}u")),
+        ("LAYERS", format!("{LAYERS}u")),
+        ("CASCADES", format!("{MOST_CASCADES}u")),
+        ("MARGIN", format!("{MARGIN:?}")),
+        ("NORMAL_OFFSET", format!("{NORMAL_OFFSET:?}")),
+        ("SUN_OFFSET", format!("{SUN_OFFSET:?}")),
+        ("SHADOW_FADE", format!("{FADE:?}")),
+        ("WIREFRAME", format!("{}u", ViewMode::Wireframe as u32)),
+        ("LEVEL", format!("{}u", ViewMode::Level as u32)),
+        ("NORMALS", format!("{}u", ViewMode::Normals as u32)),
+        ("DEPTH", format!("{}u", ViewMode::Depth as u32)),
     ];
-    constants.map(|(name, value)| format!("const {name} = {value};\n")).concat()
-        + &PatchBuffer::wgsl(0)
-        + include_str!("shaders/maps.wgsl")
-        + include_str!("shaders/shade.wgsl")
+    constants.map(|(name, value)| format!("const {name} = {value};\n")).concat() + include_str!("look.wgsl")
 }
 
-/// Refuses what is out of range, and what needs a look at the finished picture before shading it.
-pub(super) fn check(settings: &Settings) -> Result<()> {
-    settings.check()?;
-    let lacks = |what: &str| {
-        let remedy: &str = "leave that out, or use the software renderer";
-        Err(Error::new(ErrorKind::Unsupported, "GPU renderer", format!("it has no {what}"), remedy))
-    };
-    match settings {
-        Settings { mode, .. } if !MODES.contains(mode) => lacks(&format!("{mode:?} mode").to_lowercase()),
-        Settings { shadows: true, .. } => lacks("shadows"),
-        _ => Ok(()),
-    }
-}
-
-/// `Look` in `shaders/shade.wgsl`.
+/// `Look` in `look.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Uniforms {
     clip_from_position: [[f32; 4]; 4],
+    survey_from_position: [[f32; 4]; 4],
+    position_from_survey: [[f32; 4]; 4],
     ray_from_sample: [[f32; 4]; 3],
+    sun_axes: [[f32; 4]; 3],
     forward: [f32; 3],
     perspective: u32,
     toward_sun: [f32; 3],
@@ -67,6 +59,10 @@ pub(super) struct Uniforms {
     dither: f32,
     zenith: [f32; 3],
     far_depth: f32,
+    farthest: f32,
+    shadow_side: f32,
+    given_planes: u32,
+    padding: u32,
     clip_planes: [[f32; 4]; CLIP_PLANES],
 }
 
@@ -85,13 +81,18 @@ impl Uniforms {
         for (row, plane) in clip_planes.iter_mut().zip(&camera.clip_planes) {
             *row = plane.normal().extend(plane.distance(camera.eye)).as_vec4().into();
         }
+        let (survey, columns) = (projection(frame), |matrix: DMat4| matrix.as_mat4().to_cols_array_2d());
+        let unreversed: DMat4 = DMat4::from_cols(DVec4::X, DVec4::Y, -DVec4::Z, DVec4::Z + DVec4::W);
         Self {
-            clip_from_position: projection(frame, reversed_depth),
+            clip_from_position: columns(if reversed_depth { survey } else { unreversed * survey }),
+            survey_from_position: columns(survey),
+            position_from_survey: columns(survey.inverse()),
+            sun_axes: sun_axes(settings.toward_sun()).map(|axis| axis.extend(0.0).into()),
             ray_from_sample: rays(camera, fine).map(|column| column.extend(0.0).as_vec4().into()),
             forward: (-camera.axes.z_axis).as_vec3().into(),
             perspective: camera.perspective.into(),
             toward_sun: settings.toward_sun().into(),
-            mode: MODES.iter().position(|&mode| mode == settings.mode).unwrap_or(0) as u32,
+            mode: settings.mode as u32,
             sun_light: light.sun.into(),
             facing_area: (camera.focals() * fine).element_product().recip() as f32,
             sky_light: light.from_above.into(),
@@ -102,31 +103,44 @@ impl Uniforms {
             dither: dither / (16.0 * 255.0),
             zenith,
             far_depth: if reversed_depth { 0.0 } else { 1.0 },
+            farthest: if settings.mode == ViewMode::Depth {
+                f32::MAX
+            } else {
+                (camera.shadow_distance as f32).clamp(1e-30, f32::MAX)
+            },
+            shadow_side: map_side(UVec2::from(camera.size) << shift) as f32,
+            given_planes: camera.given_planes().len() as u32,
+            padding: 0,
             clip_planes,
         }
     }
 }
 
-/// From positions relative to the eye to clip space, by columns.
-fn projection(frame: &Frame<'_>, reversed_depth: bool) -> [[f32; 4]; 4] {
+/// From positions relative to the eye to clip space, with reversed depth.
+fn projection(frame: &Frame<'_>) -> DMat4 {
     let camera: &Camera = &frame.camera;
-    let (eye, forward, perspective, near, far) =
-        (camera.eye, -camera.axes.z_axis, camera.perspective, camera.near, camera.far);
+    let (forward, near, far) = (-camera.axes.z_axis, camera.near, camera.far);
     let distance: DVec4 = forward.extend(0.0);
-    let (weight, reversed) = if perspective {
+    let (weight, depth) = if camera.perspective {
         (distance, (DVec4::W - distance / far) * (near / (1.0 - near / far)))
     } else {
         // An orthographic lens has no depth that reaches to infinity, so the frame's own farthest point stands in.
-        let drawn = frame.pieces().filter(Piece::is_in_view).map(|piece| piece.bounds());
-        let ends = drawn.map(|bounds| [bounds.min(), bounds.max()].map(|end| (end - eye) * forward));
-        let farthest = || ends.map(|[low, high]| low.max(high).element_sum()).fold(near, f64::max);
-        let far: f64 = if far.is_finite() { far } else { near + (farthest() - near).max(1e-6) * 1.01 };
+        let far: f64 = if far.is_finite() { far } else { near + (farthest(frame) - near).max(1e-6) * 1.01 };
         (DVec4::W, (DVec4::W * far - distance) / (far - near))
     };
-    let depth: DVec4 = if reversed_depth { reversed } else { weight - reversed };
     let [right, up] = camera.picture_rows();
-    let rows: [DVec4; 4] = [right, up, depth, weight];
-    [0, 1, 2, 3].map(|column| rows.map(|row| row[column] as f32))
+    DMat4::from_cols(right, up, depth, weight).transpose()
+}
+
+/// The greatest depth in any box that the camera draws.
+fn farthest(frame: &Frame<'_>) -> f64 {
+    let (camera, mut farthest): (&Camera, f64) = (&frame.camera, f64::NEG_INFINITY);
+    frame.drawn(|_, piece| {
+        let [low, high] =
+            [piece.bounds().min(), piece.bounds().max()].map(|end| (camera.eye - end) * camera.axes.z_axis);
+        farthest = farthest.max(low.max(high).element_sum());
+    });
+    farthest
 }
 
 /// The direction of the sky behind a sample, as an affine function of its place. An orthographic view borrows a

@@ -1,0 +1,75 @@
+//! The free stretches of a range of addresses. Taking or freeing one costs the logarithm of their number.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+pub(super) struct Gaps {
+    /// Their ends, by their starts. No two touch.
+    ends: BTreeMap<u32, u32>,
+    /// Their lengths and starts.
+    by_length: BTreeSet<(u32, u32)>,
+}
+
+impl Gaps {
+    pub fn new(all: Range<u32>) -> Self {
+        let mut gaps: Self = Self { ends: BTreeMap::new(), by_length: BTreeSet::new() };
+        gaps.insert(all);
+        gaps
+    }
+
+    /// The start of the shortest gap that is long enough.
+    pub fn take(&mut self, length: u32) -> Option<u32> {
+        let &(_, start) = self.by_length.range((length, 0)..).next()?;
+        let end: u32 = self.remove(start)?;
+        self.insert(start + length..end);
+        Some(start)
+    }
+
+    pub fn free(&mut self, Range { start, end }: Range<u32>) {
+        let end: u32 = self.remove(end).unwrap_or(end);
+        let before = self.ends.range(..start).next_back().filter(|(_, ends_at)| **ends_at == start);
+        let start: u32 = before.map_or(start, |(&start, _)| start);
+        self.remove(start);
+        self.insert(start..end);
+    }
+
+    fn insert(&mut self, gap: Range<u32>) {
+        if !gap.is_empty() {
+            self.by_length.insert((gap.end - gap.start, gap.start));
+            self.ends.insert(gap.start, gap.end);
+        }
+    }
+
+    /// Returns the end of the gap that started there, if one did.
+    fn remove(&mut self, start: u32) -> Option<u32> {
+        let end: u32 = self.ends.remove(&start)?;
+        self.by_length.remove(&(end - start, start));
+        Some(end)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_finds_room_exactly_when_there_is_some() {
+        let (mut random, mut gaps) = (fastrand::Rng::with_seed(1), Gaps::new(0..200));
+        let (mut used, mut taken) = ([false; 200], Vec::new());
+        for _ in 0..5000 {
+            let length = random.usize(1..30);
+            let has_room = used.windows(length).any(|stretch| !stretch.contains(&true));
+            let start = gaps.take(length as u32);
+            assert_eq!(start.is_some(), has_room);
+            if let Some(start) = start {
+                assert!(used[start as usize..][..length].iter_mut().all(|it| !std::mem::replace(it, true)));
+                taken.push(start..start + length as u32);
+            }
+            while !taken.is_empty() && random.u8(..5) < 2 {
+                let freed = taken.swap_remove(random.usize(..taken.len()));
+                used[freed.start as usize..freed.end as usize].fill(false);
+                gaps.free(freed);
+            }
+        }
+    }
+}
