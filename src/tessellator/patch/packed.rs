@@ -128,6 +128,29 @@ fn widen(word: u16) -> u32 {
     word as i16 as u32 & (MARK | 0x7fff)
 }
 
+/// A sheet's fans as lists, with their centres along a Z curve. Neighbours then follow each other, so a GPU's cache still
+/// has the vertices that they share.
+fn fans(sheet: &Sheet) -> Vec<u32> {
+    let (mut found, mut order) = (Vec::<u32>::with_capacity(sheet.triangles.len() * 2), Vec::<u64>::new());
+    let spread = |coordinate: f64| {
+        let steps = [(8, 0x00ff_00ff), (4, 0x0f0f_0f0f), (2, 0x3333_3333), (1, 0x5555_5555)];
+        steps.into_iter().fold(u64::from(coordinate as u16), |bits, (shift, mask)| (bits | bits << shift) & mask)
+    };
+    for_each_fan(&sheet.triangles, sheet.vertices.len(), |fan| {
+        let centre: DVec3 = sheet.vertices[fan[0] as usize].at;
+        order.push((spread(centre.x) | spread(centre.y) << 1) << 32 | found.len() as u64);
+        found.push(fan[0] | MARK);
+        found.extend_from_slice(&fan[1..]);
+    });
+    order.sort_unstable();
+    let mut words: Vec<u32> = Vec::with_capacity(found.len());
+    for start in order.into_iter().map(|key| key as u32 as usize) {
+        words.push(found[start]);
+        words.extend(found[start + 1..].iter().take_while(|&word| word & MARK == 0));
+    }
+    words
+}
+
 /// A vertex on a patch's border.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct BorderVertex {
@@ -176,11 +199,7 @@ impl Patch {
         lifted: bool,
     ) -> Self {
         // Vertices are numbered as the fans first use them, which keeps expansion local and drops those cut away.
-        let mut words: Vec<u32> = Vec::with_capacity(sheet.triangles.len() * 2);
-        for_each_fan(&sheet.triangles, sheet.vertices.len(), |fan| {
-            words.push(fan[0] | MARK);
-            words.extend_from_slice(&fan[1..]);
-        });
+        let mut words: Vec<u32> = fans(sheet);
         let (mut lattice, mut loose): (Vec<Lattice>, Vec<Loose>) = Default::default();
         let mut numbers: Vec<Option<(bool, u32)>> = vec![None; sheet.vertices.len()];
         let (mut mitred, mut bounds) = (lifted, [DVec3::INFINITY, DVec3::NEG_INFINITY]);
