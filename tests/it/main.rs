@@ -17,6 +17,10 @@ mod pipeline;
 mod queries;
 mod raster;
 mod saving;
+#[cfg(all(feature = "gpu", feature = "io"))]
+#[path = "../../benches/frames/scenes.rs"]
+#[expect(dead_code, reason = "only the level is drawn here")]
+mod scenes;
 mod stamps;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod viewer;

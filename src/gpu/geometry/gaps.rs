@@ -3,7 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+/// Most blocks are shorter than this, and one that is freed is soon asked for again.
+const SHORT: usize = 128;
+
 pub(super) struct Gaps {
+    /// The starts of short stretches that were freed, by length. They are joined to their neighbours only when room runs out.
+    short: Vec<Vec<u32>>,
     /// Their ends, by their starts. No two touch.
     ends: BTreeMap<u32, u32>,
     /// Their lengths and starts.
@@ -12,20 +17,37 @@ pub(super) struct Gaps {
 
 impl Gaps {
     pub fn new(all: Range<u32>) -> Self {
-        let mut gaps: Self = Self { ends: BTreeMap::new(), by_length: BTreeSet::new() };
+        let mut gaps: Self = Self { short: vec![Vec::new(); SHORT], ends: BTreeMap::new(), by_length: BTreeSet::new() };
         gaps.insert(all);
         gaps
     }
 
-    /// The start of the shortest gap that is long enough.
+    /// The start of a stretch of this length.
     pub fn take(&mut self, length: u32) -> Option<u32> {
+        self.short.get_mut(length as usize).and_then(Vec::pop).or_else(|| self.take_best(length)).or_else(|| {
+            for (length, starts) in (0..).zip(std::mem::replace(&mut self.short, vec![Vec::new(); SHORT])) {
+                starts.into_iter().for_each(|start| self.join(start..start + length));
+            }
+            self.take_best(length)
+        })
+    }
+
+    pub fn free(&mut self, stretch: Range<u32>) {
+        match self.short.get_mut(stretch.len()) {
+            Some(starts) => starts.push(stretch.start),
+            None => self.join(stretch),
+        }
+    }
+
+    /// From the shortest gap that is long enough.
+    fn take_best(&mut self, length: u32) -> Option<u32> {
         let &(_, start) = self.by_length.range((length, 0)..).next()?;
         let end: u32 = self.remove(start)?;
         self.insert(start + length..end);
         Some(start)
     }
 
-    pub fn free(&mut self, Range { start, end }: Range<u32>) {
+    fn join(&mut self, Range { start, end }: Range<u32>) {
         let end: u32 = self.remove(end).unwrap_or(end);
         let before = self.ends.range(..start).next_back().filter(|(_, ends_at)| **ends_at == start);
         let start: u32 = before.map_or(start, |(&start, _)| start);
@@ -54,10 +76,10 @@ mod tests {
 
     #[test]
     fn it_finds_room_exactly_when_there_is_some() {
-        let (mut random, mut gaps) = (fastrand::Rng::with_seed(1), Gaps::new(0..200));
-        let (mut used, mut taken) = ([false; 200], Vec::new());
+        let (mut random, mut gaps) = (fastrand::Rng::with_seed(1), Gaps::new(0..1000));
+        let (mut used, mut taken) = ([false; 1000], Vec::new());
         for _ in 0..5000 {
-            let length = random.usize(1..30);
+            let length = random.usize(1..160);
             let has_room = used.windows(length).any(|stretch| !stretch.contains(&true));
             let start = gaps.take(length as u32);
             assert_eq!(start.is_some(), has_room);

@@ -3,7 +3,7 @@
 //! | A list of | Has an item for each | In |
 //! |---|---|---|
 //! | The instances of one mesh | Piece: its entry | Rows |
-//! | A *batch* of seams, plain facets and small patches | Triangle: three indices | The index buffer |
+//! | A *batch* of seams, plain facets and small patches | Eight triangles of a piece: their indices | The index buffer |
 //!
 //! A list has no gaps. Its last items fill those that a piece leaves, so a change costs that piece's items.
 
@@ -24,6 +24,10 @@ use crate::tessellator::PieceId;
 pub(in crate::gpu) const CAMERA_VIEW: usize = 0;
 /// What some shadow view needs and the camera does not.
 pub(in crate::gpu) const UNSEEN: usize = crate::limits::SHADOW_VIEWS + 1;
+
+/// Items are scattered as they fill gaps. This many triangles still share most of their vertices, and waste few on a
+/// small piece.
+const ITEM_INDICES: usize = 3 * 8;
 
 /// Which list of a view a piece is in.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,7 +53,7 @@ struct List {
 impl List {
     /// Where it is kept, and the words in an item.
     fn form(&self) -> (Area, usize) {
-        if self.mesh.is_some() { (Area::Rows, ROW) } else { (Area::Indices, 3) }
+        if self.mesh.is_some() { (Area::Rows, ROW) } else { (Area::Indices, ITEM_INDICES) }
     }
 
     fn send(&mut self, pool: &mut Pool) -> Option<()> {
@@ -91,8 +95,10 @@ impl Lists {
     /// Adds a piece's items. `mesh` is that of the call.
     pub fn insert(&mut self, view: usize, call: Call, mesh: Option<Indices>, piece: PieceId, items: &[u32]) {
         let list: &mut List = self.views[view].entry(call).or_insert_with(|| List { mesh, ..List::default() });
-        let (first, count) = (list.owners.len() as u32, (items.len() / list.form().1) as u32);
+        let (first, count) = (list.owners.len() as u32, items.len().div_ceil(list.form().1) as u32);
         list.words.extend_from_slice(items);
+        // Triangles with one vertex three times fill the last item.
+        list.words.resize((first + count) as usize * list.form().1, items.last().copied().unwrap_or(0));
         list.owners.extend((0..count).map(|number| (piece, number)));
         list.unsent.extend(first..first + count);
         self.places.insert((view, piece), (first..first + count).collect());
@@ -157,11 +163,10 @@ impl Lists {
         let mut bound: Option<bool> = None;
         for (_, list) in self.views[view].range(calls) {
             let Some(block) = &list.block else { continue };
-            let items: u32 = list.owners.len() as u32;
             // No entry is in row 0, so that instance tells the shader of a batch.
             let (Indices { address, count, is_wide }, instances) = match list.mesh {
-                Some(mesh) => (mesh, block.start..block.start + items),
-                None => (Indices { address: block.start, count: 3 * items, is_wide: true }, 0..1),
+                Some(mesh) => (mesh, block.start..block.start + list.owners.len() as u32),
+                None => (Indices { address: block.start, count: list.words.len() as u32, is_wide: true }, 0..1),
             };
             let (first, format) =
                 if is_wide { (address, wgpu::IndexFormat::Uint32) } else { (2 * address, wgpu::IndexFormat::Uint16) };

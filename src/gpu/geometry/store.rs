@@ -141,15 +141,19 @@ impl Store {
             list.push(spans.len() as u32);
             list.extend(spans.iter().flat_map(|&(address, first)| [place(first), address]));
             list.push(place(end));
-            list.extend_from_slice(&self.words[start..end]);
             self.gpu.queue.write_buffer(&self.list, 0, bytemuck::cast_slice(&list));
+            self.gpu.queue.write_buffer(
+                &self.list,
+                4 * list.len() as u64,
+                bytemuck::cast_slice(&self.words[start..end]),
+            );
             self.gpu.submit(|encoder| {
                 let mut pass: wgpu::ComputePass<'_> = self.gpu.compute_pass(encoder);
                 pass.set_pipeline(&self.scatter.0);
                 pass.set_bind_group(0, &self.scatter.1, &[]);
                 pass.dispatch_workgroups(spans.len().div_ceil(THREADS) as u32, 1, 1);
             });
-            sent += 4 * list.len();
+            sent += 4 * (list.len() + end - start);
         }
         self.spans.clear();
         self.words.clear();

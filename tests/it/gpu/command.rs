@@ -14,7 +14,7 @@ fn the_wall_and_the_mountain_match_the_software_renderer() {
     }
     let scenes = [
         ("wall", "wall.obj --height bricks_height.png --color bricks_color.jpg --height-scale 0.04 --eye 0,0.6,0.6"),
-        ("mountain", "mountain_height.png --color mountain_color.jpg --height-scale 190 --eye 560,260,1150"),
+        ("mountain", "mountain_height.png --color mountain_color.jpg --height-scale 190 --eye 560,260,1150 --shadows"),
     ];
     for (name, scene) in scenes {
         let [(_, cpu), (json, gpu)] = ["cpu", "gpu"].map(|renderer| {
@@ -23,7 +23,8 @@ fn the_wall_and_the_mountain_match_the_software_renderer() {
             (run(&folder, &line).0, image::open(folder.path("out.png")).unwrap().into_rgba8())
         });
         assert!(assert_alike(name, &cpu, &gpu) < 0.02);
-        assert!(json["triangles"].as_u64() > Some(5000) && json["draw_calls"].as_u64() <= Some(2), "{json}");
+        assert!(json["triangles"].as_u64() > Some(5000) && json["draw_calls"].as_u64() > Some(0), "{json}");
+        assert!(json.get("clipped_triangles").is_none() && json["gpu_ms"].as_f64() > Some(0.0), "{json}");
         assert!(json["uploaded_bytes"] == 0 && json["adapter"].is_string(), "{json}");
     }
 }
@@ -32,7 +33,6 @@ fn the_wall_and_the_mountain_match_the_software_renderer() {
 fn what_the_gpu_cannot_do_is_refused() {
     let folder = workplace();
     let line = |flags: &str| format!("render hills.png -o out.png --size 320x200 {flags}");
-    refused(&folder, &line("--renderer gpu --shadows"), 1, &["shadows", "software renderer"]);
     refused(&folder, &line("--renderer gpu --gpu-mib 0.001"), 2, &["--gpu-mib", "raise it"]);
     refused(&folder, &line("--renderer gpu --size 16384x1 --samples 16"), 1, &["65536x4", "fewer"]);
     refused(&folder, &line("--gpu-mib 8"), 2, &["--renderer gpu"]);

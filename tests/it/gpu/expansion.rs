@@ -1,15 +1,15 @@
 //! What the includable shader gives an engine's own vertex shader, read back.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use basrelief::geometry::ConvexVolume;
 use basrelief::gpu::PatchBuffer;
-use basrelief::{Buffers, Tessellator};
+use basrelief::{Buffers, Piece};
 
 use super::*;
 
 const CAPTURE: &str = "
-struct Captured { count: atomic<u32>, vertices: array<array<u32, 9>> }
+struct Captured { count: atomic<u32>, vertices: array<array<u32, 10>> }
 @group(0) @binding(0) var<storage, read_write> captured: Captured;
 
 @vertex
@@ -18,21 +18,21 @@ fn main(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: u3
     let position = bitcast<vec3u>(vertex.position);
     let uvs = bitcast<vec4u>(vec4f(vertex.uv, vertex.lightmap_uv));
     captured.vertices[atomicAdd(&captured.count, 1u)] =
-        array(instance, index, position.x, position.y, position.z, uvs.x, uvs.y, uvs.z, uvs.w);
+        array(instance, vertex.entry.z, index - vertex.entry.z, position.x, position.y, position.z, uvs.x, uvs.y, uvs.z, uvs.w);
     return vec4f(0.0);
 }";
 
-/// Each corner's position, texture coordinates and lightmap coordinates.
-type Triangle = [[f32; 7]; 3];
+/// A position, texture coordinates and lightmap coordinates.
+type Vertex = [f32; 7];
 
-/// The triangles of the frame's first shadow view.
-fn capture(frame: &Frame, origin: DVec3) -> Vec<Triangle> {
+/// The vertices of each piece of the frame's first shadow view, by their numbers.
+fn capture(frame: &Frame, origin: DVec3) -> Vec<BTreeMap<u32, Vertex>> {
     use wgpu::BufferUsages as Usages;
     let (device, queue) = own_device(wgpu::Features::VERTEX_WRITABLE_STORAGE);
     let mut patches = PatchBuffer::new(&device, &queue, BUDGET).unwrap();
     patches.update(frame, origin).unwrap();
 
-    let size = 36 * (3 * frame.triangle_count() + 96 * frame.pieces().count()) as u64;
+    let size = 40 * (3 * frame.triangle_count() + 1) as u64;
     let captured = buffer(&device, size, Usages::STORAGE | Usages::COPY_SRC);
     let readback = buffer(&device, size, Usages::MAP_READ | Usages::COPY_DST);
     let storage = wgpu::BufferBindingType::Storage { read_only: false };
@@ -82,48 +82,32 @@ fn capture(frame: &Frame, origin: DVec3) -> Vec<Triangle> {
 
     let words: Vec<u32> =
         read(&device, &readback).as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)).collect();
-    let mut vertices: Vec<[u32; 9]> = words[1..].as_chunks().0[..words[0] as usize].to_vec();
-    vertices.sort_unstable();
-    vertices.dedup();
-    let corner = |[_, _, rest @ ..]: [u32; 9]| rest.map(f32::from_bits);
-    vertices.as_chunks().0.iter().map(|triangle| triangle.map(corner)).filter(|[a, b, c]| a != b || b != c).collect()
-}
-
-fn on_the_processor(frame: &Frame, origin: DVec3) -> Vec<Triangle> {
-    let count = frame.vertex_count();
-    let (mut positions, mut uvs, mut lightmap) = (vec![[0.0; 3]; count], vec![[0.0; 2]; count], vec![[0.0; 2]; count]);
-    let mut triangles = vec![[0; 3]; frame.triangle_count()];
-    let buffers = Buffers::new(&mut positions, &mut triangles).origin(origin);
-    frame.expand(&mut buffers.uvs(&mut uvs).lightmap_uvs(&mut lightmap)).unwrap();
-    let corner = |index: u32| {
-        let ([x, y, z], [u, v], [s, t]) = (positions[index as usize], uvs[index as usize], lightmap[index as usize]);
-        [x, y, z, u, v, s, t]
-    };
-    triangles.iter().map(|triangle| triangle.map(corner)).collect()
-}
-
-/// Every triangle of `one` is in `other`, corner for corner. Texture coordinates may be whole repeats apart.
-#[track_caller]
-fn assert_within(one: &[Triangle], mut other: Vec<Triangle>) {
-    const SLACK: f32 = 1e-5;
-    let key =
-        |triangle: &Triangle| triangle.iter().map(|corner| corner[0] + 0.7 * corner[1] + 0.3 * corner[2]).sum::<f32>();
-    let same = |a: &[f32; 7], b: &[f32; 7]| {
-        let gaps = (0..7).map(|field| (field, a[field] - b[field]));
-        gaps.map(|(field, gap)| if (3..5).contains(&field) { gap - gap.round() } else { gap })
-            .all(|gap| gap.abs() < SLACK)
-    };
-    other.sort_by(|a, b| key(a).total_cmp(&key(b)));
-    let has_extent = |[a, b, c]: &&Triangle| !(same(a, b) && same(b, c));
-    for triangle in one.iter().filter(has_extent) {
-        let from = other.partition_point(|it| key(it) < key(triangle) - 7.0 * SLACK);
-        let mut near = other[from..].iter().take_while(|it| key(it) < key(triangle) + 7.0 * SLACK);
-        assert!(near.any(|it| it.iter().zip(triangle).all(|(a, b)| same(a, b))), "{triangle:?} is missing");
+    let mut pieces: BTreeMap<[u32; 2], BTreeMap<u32, Vertex>> = BTreeMap::new();
+    for &[instance, first, number, ref rest @ ..] in &words[1..].as_chunks::<10>().0[..words[0] as usize] {
+        pieces.entry([instance, first]).or_default().insert(number, rest.map(f32::from_bits));
     }
+    pieces.into_values().collect()
+}
+
+fn on_the_processor(piece: &Piece, origin: DVec3) -> (Vec<Vertex>, Vec<[u32; 3]>) {
+    let count = piece.vertex_count();
+    let (mut positions, mut uvs, mut lightmap) = (vec![[0.0; 3]; count], vec![[0.0; 2]; count], vec![[0.0; 2]; count]);
+    let mut triangles = vec![[0; 3]; piece.triangle_count()];
+    let buffers = Buffers::new(&mut positions, &mut triangles).origin(origin);
+    piece.expand(&mut buffers.uvs(&mut uvs).lightmap_uvs(&mut lightmap)).unwrap();
+    let vertices =
+        positions.into_iter().zip(uvs).zip(lightmap).map(|(([x, y, z], [u, v]), [s, t])| [x, y, z, u, v, s, t]);
+    (vertices.collect(), triangles)
+}
+
+/// Texture coordinates may be whole repeats apart.
+fn are_alike(one: &Vertex, other: &Vertex) -> bool {
+    let gaps = (0..7).map(|field| (field, one[field] - other[field]));
+    gaps.map(|(field, gap)| if (3..5).contains(&field) { gap - gap.round() } else { gap }).all(|gap| gap.abs() < 1e-5)
 }
 
 /// Edges that no other triangle walks the other way, with positions welded only where their bits are equal.
-fn open_edges(triangles: &[Triangle]) -> usize {
+fn open_edges(triangles: &[[Vertex; 3]]) -> usize {
     let mut balance: HashMap<[[u32; 3]; 2], i32> = HashMap::new();
     for triangle in triangles {
         let corners = triangle.map(|corner| [0, 1, 2].map(|axis| (corner[axis] + 0.0).to_bits()));
@@ -135,7 +119,7 @@ fn open_edges(triangles: &[Triangle]) -> usize {
 }
 
 #[test]
-fn the_shader_gives_the_frames_own_triangles_and_they_are_closed() {
+fn the_shader_gives_the_frames_own_vertices_and_they_are_closed() {
     let others = [
         Material::new(bumps(300, 200)).height_scale(-0.2),
         Material::plain(),
@@ -148,10 +132,19 @@ fn the_shader_gives_the_frames_own_triangles_and_they_are_closed() {
         let mut tessellator = Tessellator::new();
         let frame = tessellator.frame(&scene, &view.shadow_view(ConvexVolume::default())).unwrap();
         let origin = centre + DVec3::new(0.3, -0.7, 0.1);
-        let (captured, expected) = (capture(&frame, origin), on_the_processor(&frame, origin));
-        assert!(captured.len() > 3000 && captured.len() <= expected.len(), "{} of {}", captured.len(), expected.len());
-        assert_eq!(open_edges(&captured), 0);
-        assert_within(&captured, expected.clone());
-        assert_within(&expected, captured);
+        let (mut captured, mut triangles) = (capture(&frame, origin), Vec::new());
+        for piece in frame.pieces().filter(|piece| piece.triangle_count() > 0) {
+            let (expected, own) = on_the_processor(&piece, origin);
+            let found = captured.iter().position(|vertices| {
+                own.as_flattened()
+                    .iter()
+                    .all(|it| vertices.get(it).is_some_and(|vertex| are_alike(vertex, &expected[*it as usize])))
+                    && vertices.len() <= expected.len()
+            });
+            let vertices = captured.swap_remove(found.unwrap_or_else(|| panic!("{piece:?} is missing")));
+            triangles.extend(own.iter().map(|triangle| triangle.map(|number| vertices[&number])));
+        }
+        assert!(triangles.len() > 3000 && captured.is_empty(), "{} are left over", captured.len());
+        assert_eq!(open_edges(&triangles), 0);
     }
 }

@@ -2,17 +2,25 @@
 
 #[cfg(feature = "cli")]
 mod command;
+mod decals;
+mod deltas;
+mod devices;
 mod expansion;
+mod layers;
+#[cfg(feature = "io")]
+mod level;
 mod own_pass;
 mod pictures;
 mod residency;
+mod shadows;
+mod stamps;
 
 use std::sync::mpsc;
 
 use basrelief::glam::DVec3;
 use basrelief::gpu::{Offscreen, UploadStats, wgpu};
-use basrelief::raster::Picture;
-use basrelief::{ColorMap, Frame, HeightMap, Material, MaterialId, Polygon, Scene, View};
+use basrelief::raster::{Picture, Renderer, ViewMode};
+use basrelief::{ColorMap, Frame, HeightMap, Material, MaterialId, Polygon, Scene, Tessellator, View};
 
 const SIZE: [u32; 2] = [240, 160];
 const BUDGET: usize = 16 << 20;
@@ -75,15 +83,37 @@ fn draw(gpu: &mut Offscreen, frame: &Frame) -> (Picture, UploadStats) {
     (picture, stats)
 }
 
+#[track_caller]
+fn compare_frame(gpu: &mut Offscreen, name: &str, frame: &Frame, mut software: Renderer) -> (UploadStats, f64) {
+    let mut expected = Picture::new(SIZE[0], SIZE[1]).unwrap();
+    assert!(software.draw(frame, &mut expected).unwrap().triangles > 0, "{name} shows nothing");
+    gpu.shade_like(&software).unwrap();
+    let (picture, stats) = draw(gpu, frame);
+    (stats, assert_alike(name, expected.as_bytes(), picture.as_bytes()))
+}
+
+#[track_caller]
+fn compare(gpu: &mut Offscreen, name: &str, scene: &Scene, view: &View, software: Renderer) -> (UploadStats, f64) {
+    let view = software.with_shadow_casters(view.clone());
+    compare_frame(gpu, name, &Tessellator::new().frame(scene, &view).unwrap(), software)
+}
+
+fn cold(scene: &Scene, view: &View) -> Picture {
+    draw(&mut Offscreen::new(BUDGET).unwrap(), &Tessellator::new().frame(scene, view).unwrap()).0
+}
+
+/// The share of pixels at which two pictures differ by more than this in some channel.
+fn share_differing(one: &[u8], other: &[u8], above: u8) -> f64 {
+    assert_eq!(one.len(), other.len());
+    let differs = |(a, b): &(&[u8], &[u8])| a.iter().zip(*b).any(|(a, b)| a.abs_diff(*b) > above);
+    one.chunks(4).zip(other.chunks(4)).filter(differs).count() as f64 * 4.0 / one.len() as f64
+}
+
 /// Alike but for rounding, and for the software renderer's one mip level to a block of samples, which shows on the
 /// stripes of a small picture in perspective. Returns the share of pixels that differ by more than 2.
 #[track_caller]
 fn assert_alike(name: &str, one: &[u8], other: &[u8]) -> f64 {
-    assert_eq!(one.len(), other.len());
-    let gap = |(a, b): (&[u8], &[u8])| a.iter().zip(b).map(|(a, b)| a.abs_diff(*b)).max().unwrap();
-    let gaps: Vec<u8> = one.chunks(4).zip(other.chunks(4)).map(gap).collect();
-    let share = |above: u8| gaps.iter().filter(|&&gap| gap > above).count() as f64 / gaps.len() as f64;
-    let (slightly, visibly) = (share(2), share(16));
+    let [slightly, visibly] = [2, 16].map(|above| share_differing(one, other, above));
     println!(
         "{name}: {:.3}% of pixels differ by more than 2, {:.3}% by more than 16",
         slightly * 100.0,

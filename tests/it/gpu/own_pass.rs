@@ -1,7 +1,7 @@
 //! The renderer in an engine's own device and pass.
 
 use basrelief::gpu::{Renderer, Target};
-use basrelief::{ErrorKind, Tessellator, raster};
+use basrelief::{ErrorKind, raster};
 use wgpu::TextureFormat::{Depth24Plus, Depth32Float, Rgba8Unorm, Rgba8UnormSrgb};
 
 use super::*;

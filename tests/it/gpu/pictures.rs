@@ -2,24 +2,13 @@
 
 use basrelief::geometry::Plane;
 use basrelief::glam::DAffine3;
-use basrelief::raster::{AntiAliasing, Background, Renderer, ViewMode};
-use basrelief::{ErrorKind, Layer, Layers, Tessellator, Wrap};
+use basrelief::raster::{AntiAliasing, Background};
+use basrelief::{ErrorKind, Wrap};
 
 use super::*;
 use crate::pipeline::cameras::rig::Rig;
 use crate::pipeline::instances::{affine, prototype_of, rigid};
 use crate::pipeline::world::Eye;
-
-#[track_caller]
-fn compare(gpu: &mut Offscreen, name: &str, scene: &Scene, view: &View, mut software: Renderer) -> (UploadStats, f64) {
-    let mut tessellator = Tessellator::new();
-    let frame = tessellator.frame(scene, view).unwrap();
-    let mut expected = Picture::new(SIZE[0], SIZE[1]).unwrap();
-    assert!(software.draw(&frame, &mut expected).unwrap().triangles > 0, "{name} shows nothing");
-    gpu.shade_like(&software).unwrap();
-    let (picture, stats) = draw(gpu, &frame);
-    (stats, assert_alike(name, expected.as_bytes(), picture.as_bytes()))
-}
 
 #[test]
 fn every_kind_of_material_matches() {
@@ -54,19 +43,6 @@ fn every_kind_of_material_matches() {
     }
 }
 
-/// The GPU shades layers by their base alone, so these have no depth to speak of. Their patches still have other steps
-/// than the grid's.
-#[test]
-fn a_base_under_layers_matches() {
-    let layer = Layer::new(HeightMap::from_fn(8, 3, |x, y| ((x + y) % 2) as f32).unwrap(), 0.02, 1e-6);
-    let mut gpu = Offscreen::new(BUDGET).unwrap();
-    for rounded in [false, true] {
-        let scene = cube([stone().layers(Layers::new([2.0; 2], [layer.clone()]))], DVec3::ZERO, rounded);
-        let view = view_of_cube(DVec3::ZERO).orthographic(4.0);
-        assert!(compare(&mut gpu, "layered", &scene, &view, Renderer::new()).1 < 0.003);
-    }
-}
-
 #[test]
 fn every_kind_of_view_matches() {
     let (scene, view) = (cube([stone()], DVec3::ZERO, false), view_of_cube(DVec3::ZERO));
@@ -84,6 +60,7 @@ fn every_kind_of_view_matches() {
     let mut gpu = Offscreen::new(BUDGET).unwrap();
     for (name, view) in cases {
         compare(&mut gpu, name, &scene, &view, Renderer::new());
+        compare(&mut gpu, name, &scene, &view, Renderer::new().mode(ViewMode::Depth));
     }
     let far = DVec3::new(3e9, -7e8, 123_456_789.3);
     compare(&mut gpu, "far from the origin", &cube([stone()], far, false), &view_of_cube(far), Renderer::new());
@@ -133,6 +110,13 @@ fn instances_match_near_and_far_and_a_move_uploads_nothing() {
         let ids = transforms.map(|it| scene.add_instance(prototype, it.to_cols_array_2d()).unwrap());
         assert!(compare(&mut gpu, "instances", &scene, &view, Renderer::new()).0.uploaded_patches > 0);
         compare(&mut gpu, "their normals", &scene, &view, Renderer::new().mode(ViewMode::Normals));
+        compare(
+            &mut gpu,
+            "their wires",
+            &scene,
+            &view.clone().pixel_error(3.0),
+            Renderer::new().mode(ViewMode::Wireframe),
+        );
         compare(&mut gpu, "plain ones", &scene, &view.clone().detail(false), Renderer::new());
 
         // The camera goes along, so that no level changes.
@@ -154,7 +138,7 @@ fn the_inside_of_a_double_sided_cube_matches() {
 }
 
 #[test]
-fn every_setting_matches_or_is_refused() {
+fn every_setting_matches() {
     let ((scene, _), view) =
         (terrain(129), View::look_at([40.0, 50.0, 150.0], [64.0, 10.0, 64.0], SIZE).pixel_error(2.0));
     let cases = [
@@ -165,13 +149,11 @@ fn every_setting_matches_or_is_refused() {
         ("wireframe", Renderer::new().mode(ViewMode::Wireframe)),
         ("level", Renderer::new().mode(ViewMode::Level)),
         ("normals", Renderer::new().mode(ViewMode::Normals)),
+        ("depth", Renderer::new().mode(ViewMode::Depth)),
     ];
     let mut gpu = Offscreen::new(BUDGET).unwrap();
     for (name, software) in cases {
         compare(&mut gpu, name, &scene, &view, software);
-    }
-    for software in [Renderer::new().shadows(true), Renderer::new().mode(ViewMode::Depth)] {
-        assert_eq!(gpu.shade_like(&software).unwrap_err().kind(), ErrorKind::Unsupported);
     }
     assert_eq!(gpu.shade_like(&Renderer::new().ambient(2.0)).unwrap_err().kind(), ErrorKind::InvalidSetting);
     let wrong_size = gpu.draw(&Tessellator::new().frame(&scene, &view).unwrap(), &mut Picture::new(3, 3).unwrap());
@@ -208,14 +190,25 @@ fn paint_shows_and_sends_only_what_it_touches() {
     }
 }
 
-fn cold(scene: &Scene, view: &View) -> Picture {
-    draw(&mut Offscreen::new(BUDGET).unwrap(), &Tessellator::new().frame(scene, view).unwrap()).0
-}
-
 #[test]
 fn an_empty_frame_is_all_background() {
     let mut expected = Picture::new(SIZE[0], SIZE[1]).unwrap();
     let (scene, view) = (Scene::new(), View::look_at([0.0; 3], [0.0, 0.3, -1.0], SIZE));
     Renderer::new().draw(&Tessellator::new().frame(&scene, &view).unwrap(), &mut expected).unwrap();
     assert_alike("empty", expected.as_bytes(), cold(&scene, &view).as_bytes());
+}
+
+#[test]
+fn a_patch_with_more_vertices_than_16_bits_can_count_matches() {
+    let (mut rng, mut scene) = (fastrand::Rng::with_seed(1), Scene::new());
+    let map = HeightMap::from_fn(257, 257, |_, _| rng.f32()).unwrap();
+    let id = scene.add_material(Material::terrain(map.clone()).height_scale(0.5)).unwrap();
+    scene.add_polygon(Polygon::terrain(&map, [1.0; 2]), id).unwrap();
+    let view = View::look_at([245.0, 30.0, 260.0], [245.0, 0.0, 245.0], SIZE).orthographic(30.0).pixel_error(0.0);
+    let mut tessellator = Tessellator::new().effort(basrelief::Effort::Fast);
+    assert!(tessellator.frame(&scene, &view).unwrap().pieces().any(|piece| piece.vertex_count() > 1 << 16));
+    let mut gpu = Offscreen::new(BUDGET).unwrap();
+    for mode in [ViewMode::Shaded, ViewMode::Wireframe] {
+        compare_frame(&mut gpu, "wide", &tessellator.frame(&scene, &view).unwrap(), Renderer::new().mode(mode));
+    }
 }
