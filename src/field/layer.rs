@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use glam::{DVec2, Vec3};
 
+use super::blend::Band;
 use crate::error::{Error, ErrorKind, Result};
 use crate::height::{ColorMap, HeightMap, Part, Parts, Rectangle, SampleGrid, Wrap};
 use crate::limits;
@@ -102,6 +103,20 @@ impl Layer {
     /// The three numbers of its [`altitudes`](Self::altitudes).
     pub fn get_altitudes(&self) -> Option<[f64; 3]> {
         self.altitudes
+    }
+
+    /// Its [slopes](Self::slopes) and then its [altitudes](Self::altitudes), for a shader. Each is `[a, b, c, d]`, and its
+    /// weight is `min(a × x + b, c × x + d)` kept within 0 and 1, where `x` is the tangent of the slope or the altitude.
+    ///
+    /// ```
+    /// # use basrelief::{HeightMap, Layer};
+    /// let snow = Layer::new(HeightMap::from_fn(2, 2, |_, _| 0.5)?, 1.0, 0.1).altitudes(10.0, f64::INFINITY, 4.0);
+    /// assert_eq!(snow.ramps(), [[0.0, 1.0, 0.0, 1.0], [0.25, -2.0, 0.0, 1.0]]);
+    /// # Ok::<(), basrelief::Error>(())
+    /// ```
+    pub fn ramps(&self) -> [[f32; 4]; 2] {
+        let bands = [self.slopes.map(Band::of_slopes), self.altitudes.map(Band::of_altitudes)];
+        bands.map(|band| band.map_or([0.0, 1.0, 0.0, 1.0], Band::numbers))
     }
 
     /// What multiplies its colour map; `None` if it shows the material's colour.

@@ -20,20 +20,38 @@
 //! }
 //! ```
 
-mod appearance;
-mod chunk_mesh;
-mod chunks;
-mod faces;
-mod heights;
-mod materials;
-mod normal_map;
-mod plugin;
-mod relief;
-mod settings;
-mod surfaces;
+// Each folder uses only those above it.
+mod api;
+
+mod maps;
+
+mod sources;
+
 mod view;
 
+mod level;
+
+mod query;
+
+mod chunks;
+
+mod look;
+
+#[cfg(feature = "picking")]
+mod picking;
+mod plugin;
+
+pub use api::{
+    Relief, ReliefCamera, ReliefChunk, ReliefDecal, ReliefDecalChunk, ReliefLayer, ReliefLayers, ReliefSettings,
+    ReliefStamp, ReliefStampMode, ReliefStats,
+};
 pub use basrelief::Effort;
+pub use maps::ReliefMaps;
 pub use plugin::{ReliefMaterialPlugin, ReliefPlugin, ReliefSystems};
-pub use relief::{Relief, ReliefCamera, ReliefChunk};
-pub use settings::{ReliefSettings, ReliefStats};
+pub use query::{ReliefContact, ReliefFilter, ReliefHit, ReliefQuery};
+pub use sources::StandardBase;
+
+/// Compiles the manual's snippets.
+#[cfg(all(doctest, feature = "gltf", feature = "picking"))]
+#[doc = include_str!("../../../docs/bevy.md")]
+struct Manual;

@@ -1,38 +1,99 @@
 //! The plugins and the order of their systems.
 
-use std::marker::PhantomData;
-
 use bevy::asset::AssetEventSystems;
 use bevy::camera::CameraUpdateSystems;
-use bevy::camera::visibility::{RenderLayers, VisibilitySystems};
+use bevy::camera::visibility::{RenderLayers, VisibilityRange, VisibilitySystems};
+use bevy::ecs::query::QueryFilter;
+use bevy::ecs::schedule::{ScheduleLabel, SingleThreadedExecutor};
 use bevy::light::{NotShadowCaster, NotShadowReceiver, TransmittedShadowReceiver};
 use bevy::mesh::MeshTag;
-use bevy::pbr::Lightmap;
+use bevy::pbr::wireframe::{NoWireframe, Wireframe, WireframeColor, WireframeLineWidth};
+use bevy::pbr::{ExtendedMaterial, Lightmap, MaterialExtension};
+use bevy::platform::time::Instant;
 use bevy::prelude::*;
 
-use crate::appearance::{hide_sources, inherit, mark_custom_materials, shade_chunks};
-use crate::chunks::update_chunks;
-use crate::surfaces::{Surfaces, update_surfaces};
-use crate::{Relief, ReliefCamera, ReliefSettings, ReliefStats};
+use crate::api::{AnyChunk, Relief, ReliefCamera, ReliefChunk, ReliefDecal, ReliefSettings, ReliefStamp, ReliefStats};
+use crate::chunks::{NewChunks, update_chunks};
+use crate::level::{Level, Projections, follow_decals, follow_sources, follow_stamps};
+use crate::look::{Layered, add_materials, coat_decals, coat_sources, hide_sources, inherit, mend_images};
+use crate::maps::{HeightMaps, follow_images, upload_regions};
+use crate::sources::{BaseOf, Drawn, StandardBase, apply_roots, read_materials};
 
-/// Draws every [`Relief`] on an entity with a [`StandardMaterial`].
+/// Draws every [`Relief`] on an entity with a [`StandardMaterial`]. Add it after Bevy's own plugins.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ReliefPlugin;
 
 /// Lets entities with the material `M` take [`Relief`] too. Add it beside [`ReliefPlugin`].
 ///
-/// Their vertices get the height map's normals, unless [`Relief::mesh_normals`] is set.
-pub struct ReliefMaterialPlugin<M: Material>(PhantomData<M>);
+/// Their vertices get the height map's normals, unless [`Relief::mesh_normals`] is set. An [`ExtendedMaterial`] keeps its
+/// base's `uv_transform` and `cull_mode`. Any other counts as having no transform and no back faces.
+pub struct ReliefMaterialPlugin<M: Material>(fn(&M) -> Option<&StandardMaterial>);
 
 /// The systems that update the relief. They run in [`PostUpdate`], after transforms and cameras are final.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ReliefSystems;
 
+/// The systems are many, short and nearly all in a chain, so they run quickest on one thread.
+#[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct UpdateRelief;
+
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Step {
-    Find,
+    Roots,
+    Materials,
     Shape,
-    Dress,
+    Coat,
+    Inherit,
+}
+
+fn update_relief(world: &mut World) {
+    let (start, mut stats) = (Instant::now(), world.resource_mut::<ReliefStats>());
+    (stats.uploaded_triangles, stats.uploaded_vertices, stats.uploaded_texels) = (0, 0, 0);
+    (stats.converted_texels, stats.waiting_entities) = (0, 0);
+    world.run_schedule(UpdateRelief);
+    world.resource_mut::<ReliefStats>().time = start.elapsed();
+}
+
+/// The chunks that `F` selects get their parent's `C`.
+fn pass_down<C: Component + Clone, F: QueryFilter + 'static>(app: &mut App) {
+    app.add_systems(UpdateRelief, inherit::<C, C, F>.in_set(Step::Inherit));
+}
+
+/// They get the `C` that the plugin has chosen for their parent.
+fn pass_down_drawn<C: Component + Clone, F: QueryFilter + 'static>(app: &mut App) {
+    app.add_systems(UpdateRelief, inherit::<Drawn<C>, C, F>.in_set(Step::Inherit));
+}
+
+fn inherit_components(app: &mut App) {
+    type Own = With<ReliefChunk>;
+    pass_down_drawn::<MeshMaterial3d<StandardMaterial>, Own>(app);
+    pass_down_drawn::<MeshMaterial3d<Layered>, Own>(app);
+    pass_down_drawn::<VisibilityRange, AnyChunk>(app);
+    pass_down::<RenderLayers, AnyChunk>(app);
+    pass_down::<NotShadowReceiver, AnyChunk>(app);
+    pass_down::<NotShadowCaster, Own>(app);
+    pass_down::<TransmittedShadowReceiver, Own>(app);
+    pass_down::<MeshTag, Own>(app);
+    pass_down::<Lightmap, Own>(app);
+    pass_down::<Wireframe, Own>(app);
+    pass_down::<WireframeColor, Own>(app);
+    pass_down::<WireframeLineWidth, Own>(app);
+    pass_down::<NoWireframe, AnyChunk>(app);
+}
+
+#[cfg(feature = "picking")]
+fn add_picking(app: &mut App) {
+    use bevy::picking::PickingSystems;
+    use bevy::picking::backend::PointerHits;
+
+    pass_down::<Pickable, AnyChunk>(app);
+    pass_down::<bevy::picking::mesh_picking::ray_cast::RayCastBackfaces, AnyChunk>(app);
+    let report = crate::picking::report_owners.after(PickingSystems::Backend).before(PickingSystems::Hover);
+    app.add_systems(PreUpdate, report.run_if(resource_exists::<Messages<PointerHits>>));
+}
+
+fn follow_material<M: Material>(app: &mut App, base: fn(&M) -> Option<&StandardMaterial>) {
+    app.insert_resource(BaseOf(base)).add_systems(UpdateRelief, read_materials::<M>.in_set(Step::Materials));
 }
 
 impl Plugin for ReliefPlugin {
@@ -44,35 +105,61 @@ impl Plugin for ReliefPlugin {
             .after(VisibilitySystems::VisibilityPropagate)
             .before(AssetEventSystems)
             .before(VisibilitySystems::CheckVisibility);
-        let inherited = (
-            inherit::<RenderLayers>,
-            inherit::<NotShadowCaster>,
-            inherit::<NotShadowReceiver>,
-            inherit::<TransmittedShadowReceiver>,
-            inherit::<MeshTag>,
-            inherit::<Lightmap>,
-        );
+        let shape = (follow_images, follow_sources, follow_stamps, follow_decals, update_chunks, mend_images);
         app.register_type::<Relief>()
             .register_type::<ReliefCamera>()
+            .register_type::<ReliefStamp>()
+            .register_type::<ReliefDecal>()
             .init_resource::<ReliefSettings>()
             .init_resource::<ReliefStats>()
-            .init_resource::<Surfaces>()
+            .init_resource::<HeightMaps>()
+            .init_resource::<Level>()
+            .init_resource::<Projections>()
+            .init_resource::<NewChunks>()
             .configure_sets(PostUpdate, slot)
-            .configure_sets(PostUpdate, (Step::Find, Step::Shape, Step::Dress).chain().in_set(ReliefSystems))
-            .add_systems(PostUpdate, (update_surfaces, update_chunks).chain().in_set(Step::Shape))
-            .add_systems(PostUpdate, (hide_sources, shade_chunks, inherited).in_set(Step::Dress));
+            .add_systems(PostUpdate, update_relief.in_set(ReliefSystems))
+            .configure_sets(
+                UpdateRelief,
+                (Step::Roots, Step::Materials, Step::Shape, Step::Coat, Step::Inherit).chain(),
+            )
+            .add_systems(UpdateRelief, apply_roots.in_set(Step::Roots))
+            .add_systems(UpdateRelief, shape.chain().in_set(Step::Shape))
+            .add_systems(UpdateRelief, (hide_sources, coat_sources).in_set(Step::Coat))
+            .add_systems(UpdateRelief, coat_decals.in_set(Step::Inherit))
+            .edit_schedule(UpdateRelief, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()));
+        follow_material::<StandardMaterial>(app, |material| Some(material));
+        upload_regions(app);
+        add_materials(app);
+        inherit_components(app);
+        #[cfg(feature = "picking")]
+        add_picking(app);
     }
 }
 
 impl<M: Material> Default for ReliefMaterialPlugin<M> {
     fn default() -> Self {
-        Self(PhantomData)
+        Self(|_| None)
+    }
+}
+
+impl<M: StandardBase> ReliefMaterialPlugin<M> {
+    /// For a material that is built on a [`StandardMaterial`].
+    pub fn with_base() -> Self {
+        Self(|material| Some(material.standard_base()))
+    }
+}
+
+impl<B: StandardBase, E: MaterialExtension> ReliefMaterialPlugin<ExtendedMaterial<B, E>> {
+    /// The same as [`with_base`](Self::with_base). Rust prefers this to [`Default`], which cannot tell that there is a base.
+    #[allow(clippy::should_implement_trait, reason = "it is implemented, for every material alike")]
+    pub fn default() -> Self {
+        Self::with_base()
     }
 }
 
 impl<M: Material> Plugin for ReliefMaterialPlugin<M> {
     fn build(&self, app: &mut App) {
-        app.add_systems(PostUpdate, mark_custom_materials::<M>.in_set(Step::Find))
-            .add_systems(PostUpdate, inherit::<MeshMaterial3d<M>>.in_set(Step::Dress));
+        follow_material(app, self.0);
+        pass_down::<MeshMaterial3d<M>, With<ReliefChunk>>(app);
     }
 }

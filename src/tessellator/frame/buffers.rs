@@ -36,6 +36,8 @@ pub struct Buffers<'a> {
     triangles: Option<&'a mut [[u32; 3]]>,
     short_triangles: Option<&'a mut [[u16; 3]]>,
     origin: DVec3,
+    /// The normals leave out the materials' relief.
+    has_base_normals: bool,
     /// The index that the next vertex gets.
     next_index: usize,
 }
@@ -131,7 +133,14 @@ impl<'a> Buffers<'a> {
     /// Unit normals. They come from the height map, not from the triangles, so they hold still as levels change.
     #[must_use]
     pub fn normals(self, normals: &'a mut [[f32; 3]]) -> Self {
-        self.with(Attribute::Normal, normals)
+        Self { has_base_normals: false, ..self }.with(Attribute::Normal, normals)
+    }
+
+    /// In place of [those](Self::normals), the unit normals to lay a normal map of the heights on. They are the polygon's,
+    /// tilted by [stamps](crate::Stamp) alone, and take far less time.
+    #[must_use]
+    pub fn base_normals(self, normals: &'a mut [[f32; 3]]) -> Self {
+        Self { has_base_normals: true, ..self }.with(Attribute::Normal, normals)
     }
 
     /// Texture coordinates, with the material's transform applied.
@@ -208,6 +217,7 @@ impl<'a> Buffers<'a> {
             triangles: self.triangles.as_mut().map(|buffer| take(buffer, triangles)),
             short_triangles: self.short_triangles.as_mut().map(|buffer| take(buffer, triangles)),
             origin: self.origin,
+            has_base_normals: self.has_base_normals,
             next_index: self.next_index - vertices,
         }
     }
@@ -223,9 +233,9 @@ impl<'a> Buffers<'a> {
         }
         let (mut numbers, mut wide) = (<[Vec<f32>; ATTRIBUTES]>::default(), Vec::<[u32; 3]>::new());
         for piece in excerpts(pieces) {
-            let Self { columns, interleaved, triangles, short_triangles, origin, next_index } =
+            let Self { columns, interleaved, triangles, short_triangles, origin, has_base_normals, next_index } =
                 self.take(piece.vertex_count(), piece.triangle_count());
-            write_vertices(piece, origin, columns);
+            write_vertices(piece, origin, has_base_normals, columns);
             if let Some((bytes, layout)) = interleaved {
                 write_interleaved(piece, origin, bytes, layout, &mut numbers);
             }
@@ -250,7 +260,7 @@ fn write_interleaved(
     for ((numbers, offset), width) in numbers.iter_mut().zip(offsets).zip(WIDTHS) {
         numbers.resize(offset.map_or(0, |_| piece.vertex_count() * width), 0.0);
     }
-    write_vertices(piece, origin, numbers.each_mut().map(|it| Some(&mut it[..]).filter(|it| !it.is_empty())));
+    write_vertices(piece, origin, false, numbers.each_mut().map(|it| Some(&mut it[..]).filter(|it| !it.is_empty())));
     for ((numbers, offset), width) in numbers.iter().zip(offsets).zip(WIDTHS) {
         for (vertex, own) in bytes.chunks_exact_mut(stride).zip(numbers.chunks_exact(width)) {
             vertex[offset.unwrap_or(0)..][..4 * width].copy_from_slice(cast_slice(own));
@@ -258,7 +268,8 @@ fn write_interleaved(
     }
 }
 
-fn write_vertices(excerpt: Excerpt<'_>, origin: DVec3, [positions, normals, uvs @ .., tangents]: Columns<'_>) {
+fn write_vertices(excerpt: Excerpt<'_>, origin: DVec3, has_base_normals: bool, columns: Columns<'_>) {
+    let [positions, normals, uvs @ .., tangents] = columns;
     positions.into_iter().for_each(|positions| excerpt.positions::<[f32; 3]>(origin, cast_slice_mut(positions)));
     let (mut normals, mut tangents) =
         (normals.map(cast_slice_mut::<_, [f32; 3]>), tangents.map(cast_slice_mut::<_, [f32; 4]>));
@@ -277,9 +288,18 @@ fn write_vertices(excerpt: Excerpt<'_>, origin: DVec3, [positions, normals, uvs 
                 *uv = map.at(piece.grid(excerpt.vertex(vertex)).as_dvec2()).as_vec2().to_array();
             }
         }
+        let is_even: bool = has_base_normals && basis.imprints.is_empty() && !chart.is_curved();
+        let even: Option<DVec3> = is_even.then(|| chart.direction.base.normalize_or(DVec3::Y));
+        let normal_at = |vertex: u32| -> DVec3 {
+            if has_base_normals {
+                let grid = grid_origin - basis.chart.origin + piece.grid(vertex).as_dvec2();
+                return basis.normal(grid, None, !basis.imprints.is_empty() && piece.is_pressed(vertex));
+            }
+            let own: DVec3 = piece.normal(vertex);
+            turn.map_or(own, |turn| (turn * own).normalize_or(own))
+        };
         for vertex in vertices.filter(|_| has_normals) {
-            let own: DVec3 = piece.normal(excerpt.vertex(vertex));
-            let normal: DVec3 = turn.map_or(own, |turn| (turn * own).normalize_or(own));
+            let normal: DVec3 = even.unwrap_or_else(|| normal_at(excerpt.vertex(vertex)));
             normals.iter_mut().for_each(|normals| normals[vertex] = normal.as_vec3().to_array());
             tangents.iter_mut().for_each(|tangents| tangents[vertex] = chart.tangent(normal));
         }

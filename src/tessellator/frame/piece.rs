@@ -211,6 +211,14 @@ impl<'a> Piece<'a> {
         }
     }
 
+    /// Whether the triangles around a vertex have the shape of their imprints. A chunk does not know, and counts as so.
+    pub(super) fn is_pressed(&self, vertex: u32) -> bool {
+        match self.form {
+            Form::Part(parts, part) => parts.source(part, vertex).0.placement().is_some_and(|it| it.patch.is_pressed),
+            Form::Copied(_) => true,
+        }
+    }
+
     /// As in a [`Part`].
     pub(crate) fn level(&self) -> u8 {
         match self.form {

@@ -55,6 +55,41 @@ fn pictures_vertices_and_hits_have_the_normals_of_the_stamped_surface() {
 }
 
 #[test]
+fn base_normals_have_the_slopes_of_stamps_and_not_those_of_the_heights() {
+    let ramp = HeightMap::from_fn(64, 64, |x, _| x as f32 / 64.0).unwrap();
+    let quad = Polygon::quad([-1.0, -1.0, 0.0], [2.0, 0.0, 0.0], [0.0, 2.0, 0.0], [1.0; 2]);
+    let stamp = Stamp::cut(&bowl(63), 0.5, 0.1).reach(2.0).at(DVec3::ZERO, DVec3::Z);
+    // A near instance has a cut, and a far one a shared mesh.
+    for (is_instance, distance, pixel_error) in [(false, 2.0, 1.0), (true, 2.0, 1.0), (true, 40.0, 0.02)] {
+        let (mut scene, turn) = (Scene::new(), DAffine3::from_rotation_z(0.7).to_cols_array_2d());
+        let material = scene.add_material(Material::new(ramp.clone()).height_scale(0.4).wrap(Wrap::Clamp)).unwrap();
+        if is_instance {
+            let prototype = scene.add_prototype(Prototype::new([(quad.clone(), material)]).unwrap()).unwrap();
+            let instance = scene.add_instance(prototype, turn).unwrap();
+            scene.add_stamp(stamp.clone().following(instance)).unwrap();
+        } else {
+            scene.add_polygon(quad.clone(), material).unwrap();
+            scene.add_stamp(stamp.clone()).unwrap();
+        }
+        let (mut tessellator, view) = (quick(), Eye::new([0.0, 0.0, distance], DVec3::ZERO).view());
+        let frame = tessellator.frame(&scene, &view.pixel_error(pixel_error)).unwrap();
+        let [mut positions, mut normals] = [0, 1].map(|_| vec![[0.0; 3]; frame.vertex_count()]);
+        frame.expand(&mut Buffers::without_triangles(&mut positions).base_normals(&mut normals)).unwrap();
+
+        let along = |at: DVec3, step: DVec3| pressed(at + step * 0.01, &stamp) - pressed(at - step * 0.01, &stamp);
+        let mut leaning: usize = 0;
+        for (&position, &normal) in positions.iter().zip(&normals) {
+            let (at, normal) = (Vec3::from(position).as_dvec3().with_z(0.0), Vec3::from(normal).as_dvec3());
+            let wanted = along(at, DVec3::X).cross(along(at, DVec3::Y)).normalize();
+            // The bowl has a crease at its rim.
+            assert!((0.45..0.55).contains(&at.length()) || normal.distance(wanted) < 0.02, "{at}: {normal}, {wanted}");
+            leaning += usize::from(normal.z < 0.99);
+        }
+        assert!(leaning > 3, "{leaning}");
+    }
+}
+
+#[test]
 fn no_long_triangle_carries_the_normals_of_a_hole_across_a_wall() {
     let (mut scene, ..) = plaster();
     scene.add_stamp(Stamp::cut(&bowl(15), 0.03, 0.03).at([0.3, 0.2, 0.0], DVec3::Z)).unwrap();

@@ -1,7 +1,9 @@
-//! The components.
+//! The component that gives relief, and the markers that go with it.
 
 use bevy::image::ImageAddressMode;
 use bevy::prelude::*;
+
+use super::layers::ReliefLayers;
 
 /// Moves the surface of this entity's [`Mesh3d`] along its normals by `(value − midlevel) × height_scale`.
 ///
@@ -14,8 +16,10 @@ use bevy::prelude::*;
 ///
 /// The entity keeps its mesh and material. It is hidden by an empty
 /// [`VisibilityRange`](bevy::camera::visibility::VisibilityRange), and [`ReliefChunk`] children draw the relief.
+///
+/// On an entity without a mesh, such as the root of a glTF scene, it applies to each mesh below that has none of its own.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
-#[reflect(Component, Clone, Debug, Default, PartialEq)]
+#[reflect(Component, Clone, Debug, Default, PartialEq, no_field_bounds)]
 #[non_exhaustive]
 pub struct Relief {
     /// Its first channel gives the heights, at full precision and without sRGB decoding. Integers are read as 0 to 1.
@@ -31,6 +35,14 @@ pub struct Relief {
     pub terrain: bool,
     /// The mesh's own normals and material are kept, for a material that shades the relief by itself.
     pub mesh_normals: bool,
+    /// Repeating details that are added to the heights.
+    pub layers: Option<ReliefLayers>,
+    /// The entity is an instance from the start, and is joined only to what moves with it. Without this, one that starts
+    /// to move is uploaded once more, and its relief may be coarse for a few frames.
+    pub mobile: bool,
+    /// On the root of a glTF scene, what the meshes with these names of materials get in place of this relief.
+    #[cfg(feature = "gltf")]
+    pub materials: Vec<(String, Relief)>,
 }
 
 impl Default for Relief {
@@ -49,7 +61,17 @@ impl Relief {
             address_mode: [ImageAddressMode::Repeat; 2],
             terrain: false,
             mesh_normals: false,
+            layers: None,
+            mobile: false,
+            #[cfg(feature = "gltf")]
+            materials: Vec::new(),
         }
+    }
+
+    /// No heights. The mesh is still joined to its neighbours' relief, hides what is behind it, is met by queries, and
+    /// takes stamps, decals and layers. It needs neither normals nor texture coordinates, unless it has layers.
+    pub fn plain() -> Self {
+        Self::default().with_height_scale(0.0)
     }
 
     /// Ground that the map covers once, with height scale 1 and midlevel 0.
@@ -81,6 +103,58 @@ impl Relief {
     pub fn with_mesh_normals(self) -> Self {
         Self { mesh_normals: true, ..self }
     }
+
+    /// Sets [`layers`](Self::layers).
+    #[must_use]
+    pub fn with_layers(self, layers: ReliefLayers) -> Self {
+        Self { layers: Some(layers), ..self }
+    }
+
+    /// Sets [`mobile`](Self#structfield.mobile). On a root, it holds for every material.
+    #[must_use]
+    pub fn mobile(self) -> Self {
+        Self { mobile: true, ..self }
+    }
+
+    /// Adds to [`materials`](Self::materials).
+    ///
+    /// ```
+    /// # use bevy::prelude::*;
+    /// # use bevy_basrelief::Relief;
+    /// fn spawn_castle(mut commands: Commands, assets: Res<AssetServer>) {
+    ///     commands.spawn((
+    ///         WorldAssetRoot(assets.load("castle.glb#Scene0")),
+    ///         Relief::plain().with_material("Bricks", Relief::new(assets.load("bricks_height.png"))),
+    ///     ));
+    /// }
+    /// ```
+    #[cfg(feature = "gltf")]
+    #[must_use]
+    pub fn with_material(mut self, name: impl Into<String>, relief: Self) -> Self {
+        self.materials.push((name.into(), relief));
+        self
+    }
+
+    /// `None` if it is [plain](Self::plain).
+    pub(crate) fn base(&self) -> Option<AssetId<Image>> {
+        (self.height_scale != 0.0 || self.height_map != Handle::default()).then(|| self.height_map.id())
+    }
+
+    pub(crate) fn is_flat(&self) -> bool {
+        self.base().is_none() && self.layers.is_none()
+    }
+
+    /// The images that its shape rests on.
+    pub(crate) fn maps(&self) -> impl Iterator<Item = AssetId<Image>> {
+        let layers = self.layers.iter().flat_map(|layers| &layers.list);
+        layers.flat_map(|layer| layer.weights.iter().chain([&layer.height_map])).map(Handle::id).chain(self.base())
+    }
+
+    /// Those, and the layers' colour maps.
+    pub(crate) fn images(&self) -> impl Iterator<Item = AssetId<Image>> {
+        let layers = self.layers.iter().flat_map(|layers| &layers.list);
+        layers.flat_map(|layer| &layer.color_map).map(Handle::id).chain(self.maps())
+    }
 }
 
 /// Marks the camera that the detail follows. Without it, that is the active 3D camera with the most pixels.
@@ -92,7 +166,18 @@ pub struct ReliefCamera;
 
 /// Marks a child that draws a part of its parent's [`Relief`]. Chunks come and go as the camera moves.
 ///
-/// They take their parent's render layers, shadow markers, mesh tag, lightmap and visibility range.
+/// They take their parent's render layers, shadow markers, mesh tag, lightmap, visibility range, and picking and
+/// wireframe components.
 #[derive(Component, Debug)]
 #[non_exhaustive]
 pub struct ReliefChunk;
+
+/// Marks a child that draws a decal, or a stamp's colours, on a part of its parent's [`Relief`].
+#[derive(Component, Debug)]
+#[non_exhaustive]
+pub struct ReliefDecalChunk {
+    /// The entity with the [`ReliefDecal`](crate::ReliefDecal) or the [`ReliefStamp`](crate::ReliefStamp).
+    pub decal: Entity,
+}
+
+pub(crate) type AnyChunk = Or<(With<ReliefChunk>, With<ReliefDecalChunk>)>;

@@ -1,5 +1,7 @@
 //! The resources.
 
+use std::time::Duration;
+
 use basrelief::Effort;
 use bevy::prelude::*;
 
@@ -15,6 +17,12 @@ pub struct ReliefSettings {
     pub detail: bool,
     /// Relief that no camera or light needs is not made. Turn this off for a custom material that shows back faces.
     pub culling: bool,
+    /// Relief that opaque relief hides is not made. It is on by default. Turn it off for a custom material that discards
+    /// pixels or moves vertices while its `alpha_mode` says that it is opaque.
+    pub occlusion: bool,
+    /// Detail that is narrower than a pixel costs no triangles, and the tolerance holds for averages over a pixel. It is
+    /// off by default. Turn it on for layered ground.
+    pub prefilter: bool,
     /// Frames never wait: they show the best patches at hand while other threads build the rest. It is on by default.
     /// Changing it empties the cache.
     pub streaming: bool,
@@ -31,6 +39,8 @@ impl Default for ReliefSettings {
             max_triangles: None,
             detail: true,
             culling: true,
+            occlusion: true,
+            prefilter: false,
             streaming: true,
             cache_bytes: 256 << 20,
             effort: Effort::default(),
@@ -46,6 +56,18 @@ pub struct ReliefStats {
     pub triangles: usize,
     /// Those of them that were expanded and uploaded in this frame.
     pub uploaded_triangles: usize,
+    /// Vertices in all chunks. A mesh that entities share counts for each.
+    pub vertices: usize,
+    /// Those of them that were uploaded in this frame.
+    pub uploaded_vertices: usize,
+    /// Triangles that draw decals and the colours of stamps. They are in no other count.
+    pub decal_triangles: usize,
+    /// Texels of height maps and weight maps that were converted in this frame, as they loaded or changed.
+    pub converted_texels: usize,
+    /// Texels that were sent to the GPU in this frame, of the images that are made from those.
+    pub uploaded_texels: usize,
+    /// Entities that are drawn as instances.
+    pub instanced_entities: usize,
     /// The error reached, in pixels.
     pub error: f32,
     /// Patches that are still being built.
@@ -56,4 +78,6 @@ pub struct ReliefStats {
     pub refused_entities: usize,
     /// Memory held by the patch cache.
     pub cache_bytes: usize,
+    /// How long the [`ReliefSystems`](crate::ReliefSystems) took, with their commands.
+    pub time: Duration,
 }

@@ -1,0 +1,11 @@
+//! Makes each frame, and follows its deltas with the child entities that draw it.
+
+mod fragment;
+mod frame;
+mod grouping;
+mod shared;
+mod store;
+mod vertices;
+
+pub(crate) use frame::update_chunks;
+pub(crate) use store::NewChunks;

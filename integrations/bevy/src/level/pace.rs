@@ -1,0 +1,79 @@
+//! How an entity has been moving.
+
+use bevy::math::{Affine3A, Mat3A, Vec3A};
+
+/// An entity rests once it has been still for this many frames.
+const REST: u64 = 30;
+/// Scales that differ by less than this share count as one. A rotation that is multiplied up frame after frame drifts.
+const SAME_SCALE: f32 = 1e-3;
+
+/// One change is a jump, as when something is put in its place. A second soon after is motion.
+#[derive(Clone, Copy, Default)]
+struct Streak {
+    last: Option<u64>,
+    is_on: bool,
+}
+
+impl Streak {
+    fn strike(&mut self, frame: u64) {
+        *self = Self { is_on: self.last.is_some_and(|last| frame - last <= REST), last: Some(frame) };
+    }
+
+    /// Whether it ends in this frame.
+    fn expire(&mut self, frame: u64) -> bool {
+        self.last.is_some_and(|last| frame - last > REST) && std::mem::take(&mut self.is_on)
+    }
+}
+
+pub(super) struct Pace {
+    moves: Streak,
+    stretches: Streak,
+    /// The entity's axes when their lengths or angles last changed.
+    pub axes: Mat3A,
+    /// Its transform before its last move.
+    before: Affine3A,
+}
+
+impl Pace {
+    pub fn new(transform: Affine3A) -> Self {
+        Self { moves: Streak::default(), stretches: Streak::default(), axes: transform.matrix3, before: transform }
+    }
+
+    /// Returns whether the move changes the entity's scale.
+    pub fn shift(&mut self, from: Affine3A, to: Affine3A, frame: u64) -> bool {
+        self.before = from;
+        self.moves.strike(frame);
+        let [old, new] = [self.axes, to.matrix3].map(|axes| axes.transpose() * axes);
+        let lengths: Vec3A = Vec3A::new(old.x_axis.x, old.y_axis.y, old.z_axis.z).sqrt();
+        let is_like =
+            |axis: usize| (new.col(axis) - old.col(axis)).abs().cmple(lengths * lengths[axis] * 2.0 * SAME_SCALE).all();
+        let is_stretched: bool = !(0..3).all(is_like);
+        if is_stretched {
+            self.axes = to.matrix3;
+            self.stretches.strike(frame);
+        }
+        is_stretched
+    }
+
+    /// Whether it stops moving or stretching in this frame.
+    pub fn calms(&mut self, frame: u64) -> bool {
+        self.moves.expire(frame) | self.stretches.expire(frame)
+    }
+
+    pub fn has_moved(&self) -> bool {
+        self.moves.last.is_some()
+    }
+
+    pub fn is_moving(&self) -> bool {
+        self.moves.is_on
+    }
+
+    pub fn is_stretching(&self) -> bool {
+        self.stretches.is_on
+    }
+
+    /// Its transform in the frame before this one, given the present one.
+    pub fn previous(&self, now: Affine3A, frame: u64) -> Affine3A {
+        if self.moves.last == Some(frame) { self.before } else { now }
+    }
+}

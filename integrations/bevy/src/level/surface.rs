@@ -1,0 +1,78 @@
+//! An entity whose polygons are in the scene.
+
+use std::sync::Arc;
+
+use basrelief::{InstanceId, ModelId};
+use bevy::math::{Affine3A, DAffine3};
+use bevy::prelude::*;
+
+use super::materials::Stuff;
+use super::pace::Pace;
+use super::shape::Shape;
+
+/// Where the relief's shading comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Shading {
+    /// The mesh's normals, and a normal map made from the heights.
+    NormalMap,
+    /// The mesh's normals, and whatever the material does with them.
+    Material,
+    /// The height map's normals at the vertices.
+    Vertices,
+}
+
+/// What an entity is in the scene.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Body {
+    Model(ModelId),
+    /// Other entities may be members of it too.
+    Instance(InstanceId),
+}
+
+pub(crate) struct Surface {
+    pub shape: Arc<Shape>,
+    pub stuff: Arc<Stuff>,
+    pub shading: Shading,
+    pub transform: Affine3A,
+    /// `None` only while the frame's changes are being settled.
+    pub body: Option<Body>,
+    pub(super) pace: Pace,
+    /// Those of its settings that change detection does not tell of.
+    pub(super) circumstances: [bool; 2],
+}
+
+/// A box around a transformed one.
+pub(super) fn moved_box([low, high]: [Vec3; 2], transform: Affine3A) -> [Vec3; 2] {
+    let (middle, half) =
+        (transform.transform_point3(low.midpoint(high)), transform.matrix3.abs() * ((high - low) / 2.0));
+    [middle - half, middle + half]
+}
+
+/// Whether two transforms differ by no more than `f32` rounds those of entities that are `distance` from the origin.
+pub(super) fn is_alike(a: DAffine3, b: DAffine3, distance: f64) -> bool {
+    let size: f64 = a.matrix3.abs().to_cols_array().into_iter().fold(0.0, f64::max);
+    a.matrix3.abs_diff_eq(b.matrix3, 1e-5 * size) && a.translation.abs_diff_eq(b.translation, 1e-5 + 2e-6 * distance)
+}
+
+impl Surface {
+    /// Around its plain mesh, in the world.
+    pub fn bounds(&self) -> [Vec3; 2] {
+        moved_box(self.shape.bounds, self.transform)
+    }
+
+    pub fn to_world(&self) -> DAffine3 {
+        self.transform.as_daffine3()
+    }
+
+    /// It is joined only to what moves with it. Relief is made anew for each scale, so a stretching entity gains nothing
+    /// from that.
+    pub(super) fn is_on_the_move(&self) -> bool {
+        (self.pace.is_moving() || self.stuff.formula.relief.mobile) && !self.pace.is_stretching()
+    }
+
+    /// Whether it stands where `relative` has it, in the space of `lead`.
+    pub(super) fn keeps_to(&self, lead: DAffine3, relative: DAffine3) -> bool {
+        let own: DAffine3 = self.to_world();
+        is_alike(own, lead * relative, own.translation.length() + lead.translation.length())
+    }
+}

@@ -1,0 +1,96 @@
+//! What the relief needs to know of an entity's material, whatever its type.
+
+use std::any::{Any, TypeId};
+
+use bevy::math::Affine2;
+use bevy::pbr::{ExtendedMaterial, MaterialExtension};
+use bevy::prelude::*;
+use bevy::render::render_resource::Face;
+
+use super::roots::IsSource;
+use crate::maps::changed_assets;
+
+/// A material that is built on a [`StandardMaterial`], whose `uv_transform` and `cull_mode` then hold for its relief.
+pub trait StandardBase: Material {
+    /// That material.
+    fn standard_base(&self) -> &StandardMaterial;
+}
+
+impl StandardBase for StandardMaterial {
+    fn standard_base(&self) -> &StandardMaterial {
+        self
+    }
+}
+
+impl<B: StandardBase, E: MaterialExtension> StandardBase for ExtendedMaterial<B, E> {
+    fn standard_base(&self) -> &StandardMaterial {
+        self.base.standard_base()
+    }
+}
+
+#[derive(Resource)]
+pub(crate) struct BaseOf<M: Material>(pub fn(&M) -> Option<&StandardMaterial>);
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Traits {
+    pub uv_transform: Affine2,
+    pub cull_mode: Option<Face>,
+    /// No eye and no sun sees through it.
+    pub is_opaque: bool,
+    /// It is a `StandardMaterial` itself, so the relief can be drawn with a changed copy.
+    pub is_standard: bool,
+    /// It is such a one, and has a normal map or needs none.
+    pub shades_itself: bool,
+}
+
+/// The entity has a material that the plugin follows.
+#[derive(Component, Clone, Copy, PartialEq)]
+pub(crate) struct Finish {
+    kind: TypeId,
+    /// `None` until it has loaded.
+    pub traits: Option<Traits>,
+}
+
+impl Traits {
+    fn new<M: Material>(material: &M, base: Option<&StandardMaterial>) -> Self {
+        let standard: Option<&StandardMaterial> = (material as &dyn Any).downcast_ref();
+        let is_solid: bool = material.alpha_mode() == AlphaMode::Opaque && !material.reads_view_transmission_texture();
+        Self {
+            uv_transform: base.map_or(Affine2::IDENTITY, |base| base.uv_transform),
+            cull_mode: base.map_or(Some(Face::Back), |base| base.cull_mode),
+            is_opaque: is_solid && M::enable_shadows(),
+            is_standard: standard.is_some(),
+            shades_itself: standard.is_some_and(|it| it.unlit || it.normal_map_texture.is_some()),
+        }
+    }
+}
+
+type Finished<M> = (Entity, Ref<'static, MeshMaterial3d<M>>, Option<&'static Finish>);
+
+pub(crate) fn read_materials<M: Material>(
+    mut commands: Commands,
+    (materials, base_of): (Res<Assets<M>>, Res<BaseOf<M>>),
+    mut events: MessageReader<AssetEvent<M>>,
+    sources: Query<Finished<M>, IsSource>,
+    mut removed: RemovedComponents<MeshMaterial3d<M>>,
+    finishes: Query<&Finish, Without<MeshMaterial3d<M>>>,
+) {
+    let kind: TypeId = TypeId::of::<M>();
+    for entity in removed.read().filter(|&entity| finishes.contains(entity)) {
+        // Another type of material may have taken its place by the time that this runs.
+        commands.entity(entity).queue_silenced(move |mut entity: EntityWorldMut| {
+            if entity.get::<Finish>().is_some_and(|finish| finish.kind == kind) {
+                entity.remove::<Finish>();
+            }
+        });
+    }
+    let changed = changed_assets(&mut events);
+    for (entity, handle, known) in &sources {
+        if known.is_none_or(|it| it.traits.is_none()) || handle.is_changed() || changed.contains(&handle.id()) {
+            let traits: Option<Traits> = materials.get(handle.id()).map(|it| Traits::new(it, base_of.0(it)));
+            if known != Some(&Finish { kind, traits }) {
+                commands.entity(entity).try_insert(Finish { kind, traits });
+            }
+        }
+    }
+}
