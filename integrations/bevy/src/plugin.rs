@@ -18,6 +18,7 @@ use crate::level::{Level, Projections, follow_decals, follow_sources, follow_sta
 use crate::look::{Layered, add_materials, coat_decals, coat_sources, hide_sources, inherit, mend_images};
 use crate::maps::{HeightMaps, follow_images, upload_regions};
 use crate::sources::{BaseOf, Drawn, StandardBase, apply_roots, read_materials};
+use crate::view::{Receivers, find_receivers};
 
 /// Draws every [`Relief`] on an entity with a [`StandardMaterial`]. Add it after Bevy's own plugins.
 #[derive(Clone, Copy, Debug, Default)]
@@ -105,7 +106,8 @@ impl Plugin for ReliefPlugin {
             .after(VisibilitySystems::VisibilityPropagate)
             .before(AssetEventSystems)
             .before(VisibilitySystems::CheckVisibility);
-        let shape = (follow_images, follow_sources, follow_stamps, follow_decals, update_chunks, mend_images);
+        let shape =
+            (follow_images, find_receivers, follow_sources, follow_stamps, follow_decals, update_chunks, mend_images);
         app.register_type::<Relief>()
             .register_type::<ReliefCamera>()
             .register_type::<ReliefStamp>()
@@ -113,6 +115,7 @@ impl Plugin for ReliefPlugin {
             .init_resource::<ReliefSettings>()
             .init_resource::<ReliefStats>()
             .init_resource::<HeightMaps>()
+            .init_resource::<Receivers>()
             .init_resource::<Level>()
             .init_resource::<Projections>()
             .init_resource::<NewChunks>()

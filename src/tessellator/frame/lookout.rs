@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 use super::vantage::Vantage;
 use crate::error::Result;
 use crate::geometry::{ConvexVolume, Plane};
+use crate::limits;
 use crate::scene::{FacetId, PolygonId, Revision, Scene};
 use crate::tessellator::occluders::{Canvas, Stage};
 use crate::tessellator::view::{Camera, Depths, Light, Obstacles, Sight, View};
@@ -21,6 +22,15 @@ pub(super) struct Request<'a> {
     pub scene: &'a Scene,
     pub view: &'a View,
     pub camera: &'a Camera,
+}
+
+impl Request<'_> {
+    /// Around all that shadows are drawn on. `None` for an empty scene.
+    fn shaded_bounds(self) -> Option<[DVec3; 2]> {
+        let ([low, high], own) = (self.scene.rough_bounds()?, self.view.shadow_receivers);
+        let limit: DVec3 = DVec3::splat(limits::COORDINATE);
+        Some([low.min(own.min().max(-limit)), high.max(own.max().min(limit))])
+    }
 }
 
 /// What is expected of the frames that occluders are drawn for.
@@ -91,7 +101,7 @@ impl Lookout {
             }
         }
         // The strip beside a culled patch goes with it, and lies within the tolerance of it.
-        let (margin, bounds) = (forecast.stray() + 1.0, scene.rough_bounds());
+        let (margin, bounds) = (forecast.stray() + 1.0, request.shaded_bounds());
         self.sight.reset(view, camera, margin, bounds)?;
 
         // What an engine says holds for one camera alone.
@@ -139,11 +149,12 @@ impl Lookout {
     }
 
     /// Finds where shadows can be seen, and draws the depths of each sun whose view is fitted to the camera's.
-    fn draw_shades(&mut self, Request { scene, view, .. }: Request<'_>, margin: f64, vantage: &Vantage) -> Result<()> {
+    fn draw_shades(&mut self, request: Request<'_>, margin: f64, vantage: &Vantage) -> Result<()> {
+        let Request { scene, view, .. } = request;
         let (Sight { lighting, obstacles, .. }, mut count) = (&mut self.sight, 0);
         self.receivers.clear();
         if let Some(bounds) = scene.rough_bounds().filter(|_| !lighting.lights.is_empty()) {
-            let receivers: ConvexVolume = vantage.camera.receivers(margin, Some(bounds))?;
+            let receivers: ConvexVolume = vantage.camera.receivers(margin, request.shaded_bounds())?;
             self.receivers.extend(receivers.planes().iter().filter_map(|plane| vantage.widened(plane)));
             for &(bit, light) in lighting.lights.iter().filter(|_| view.culling && view.occlusion) {
                 let Light::Sun { towards, is_fitted: true } = light else { continue };

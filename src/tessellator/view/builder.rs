@@ -7,7 +7,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::shadow::{Light, Shadow};
 use super::viewpoint::{DepthGrid, Projection, Viewpoint};
-use crate::geometry::{ConvexVolume, Plane};
+use crate::geometry::{Aabb, ConvexVolume, Plane};
 use crate::scene::PolygonId;
 
 /// What a frame is made for: a camera, a picture size and a tolerance in pixels.
@@ -33,6 +33,7 @@ pub struct View {
     pub(crate) clip_planes: Vec<Plane>,
     pub(crate) shadows: Vec<Shadow>,
     pub(crate) shadow_distance: f64,
+    pub(crate) shadow_receivers: Aabb,
     pub(crate) two_sided_shadows: bool,
     pub(crate) occlusion: bool,
     pub(crate) openings: Option<Arc<[ConvexVolume]>>,
@@ -61,6 +62,7 @@ impl View {
             clip_planes: Vec::new(),
             shadows: Vec::new(),
             shadow_distance: f64::INFINITY,
+            shadow_receivers: Aabb::EMPTY,
             two_sided_shadows: false,
             occlusion: false,
             openings: None,
@@ -283,6 +285,14 @@ impl View {
     #[must_use]
     pub fn shadow_distance(mut self, distance: f64) -> Self {
         self.shadow_distance = distance;
+        self
+    }
+
+    /// A box around whatever else you draw shadows on. By default they count only within the scene's own box, so a caster
+    /// whose shadow falls outside that gets no detail, and [occlusion](Self::occlusion) leaves it out.
+    #[must_use]
+    pub fn shadow_receivers(mut self, bounds: Aabb) -> Self {
+        self.shadow_receivers = bounds;
         self
     }
 

@@ -1,6 +1,6 @@
 //! The tolerance bounds how far a shadow moves, and casters get no more detail than that takes.
 
-use basrelief::geometry::{ClipSpace, ConvexVolume, Frustum};
+use basrelief::geometry::{Aabb, ClipSpace, ConvexVolume, Frustum};
 use basrelief::glam::dcamera::rh::proj::directx;
 use basrelief::glam::{DAffine3, DMat4, DQuat, DVec2, DVec3, dvec3};
 use basrelief::*;
@@ -149,4 +149,18 @@ fn culling_changes_no_shadow_and_none_is_drawn_past_the_distance() {
             assert_eq!(differing(&on, &off), 0, "{seed}, view {index}");
         }
     }
+}
+
+#[test]
+fn a_caster_is_kept_for_a_receiver_that_is_not_in_the_scene() {
+    let (rng, mut world) = (&mut Rng::with_seed(1), World::default());
+    wall(&mut world, rng, DVec3::Z * 8.0, 0.3);
+    let view = Eye::new([0.0, 0.0, 3.0], DVec3::ZERO).view().sun_shadow_view([0.1, 0.0, 1.0]).occlusion(true);
+    let casters = |view: &View| -> usize {
+        quick().frame(&world.scene, view).unwrap().pieces().map(|piece| piece.triangle_count()).sum()
+    };
+    let boxed = |low: [f64; 3], high: [f64; 3]| casters(&view.clone().shadow_receivers(Aabb::new(low, high)));
+    assert_eq!((casters(&view), boxed([50.0, -2.0, 7.0], [54.0, 2.0, 9.0])), (0, 0));
+    assert!(boxed([-2.0, -2.0, -1.0], [2.0, 2.0, 0.0]) > 100);
+    assert!(boxed([f64::NEG_INFINITY; 3], [f64::INFINITY; 3]) > 100);
 }

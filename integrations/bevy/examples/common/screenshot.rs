@@ -50,8 +50,12 @@ fn save(app: &mut App, file: &Path) -> Result<(), Box<dyn Error>> {
 
 fn load_maps(app: &mut App) -> Result<(), Box<dyn Error>> {
     let world: &mut World = app.world_mut();
-    let mut maps: Vec<AssetId<Image>> =
-        world.query::<&Relief>().iter(world).map(|relief| relief.height_map.id()).collect();
+    let mut maps: Vec<AssetId<Image>> = Vec::new();
+    for relief in world.query::<&Relief>().iter(world) {
+        let layers = relief.layers.iter().flat_map(|layers| &layers.list);
+        let own = layers.flat_map(|layer| [&layer.height_map].into_iter().chain(&layer.color_map));
+        maps.extend(own.chain([&relief.height_map]).map(Handle::id));
+    }
     let materials = world.resource::<Assets<StandardMaterial>>().iter();
     maps.extend(materials.filter_map(|(_, material)| material.base_color_texture.as_ref().map(Handle::id)));
     while let Some(&map) = maps.last() {

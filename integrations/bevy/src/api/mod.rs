@@ -7,6 +7,6 @@ mod settings;
 
 pub use layers::{ReliefLayer, ReliefLayers};
 pub use marks::{ReliefDecal, ReliefStamp, ReliefStampMode};
-pub(crate) use relief::AnyChunk;
+pub(crate) use relief::{AnyChunk, NoChunk};
 pub use relief::{Relief, ReliefCamera, ReliefChunk, ReliefDecalChunk};
 pub use settings::{ReliefSettings, ReliefStats};

@@ -181,3 +181,4 @@ pub struct ReliefDecalChunk {
 }
 
 pub(crate) type AnyChunk = Or<(With<ReliefChunk>, With<ReliefDecalChunk>)>;
+pub(crate) type NoChunk = (Without<ReliefChunk>, Without<ReliefDecalChunk>);

@@ -6,14 +6,13 @@ use bevy::ecs::system::SystemParam;
 use bevy::gltf::GltfMaterialName;
 use bevy::prelude::*;
 
-use crate::api::{Relief, ReliefChunk, ReliefDecalChunk};
+use crate::api::{NoChunk, Relief};
 
 /// What a mesh gets from the nearest root above it. A `Relief` of its own comes first.
 #[derive(Component, PartialEq)]
 pub(crate) struct FromRoot(pub Relief);
 
 pub(crate) type IsSource = (With<Mesh3d>, Or<(With<Relief>, With<FromRoot>)>);
-type NoChunk = (Without<ReliefChunk>, Without<ReliefDecalChunk>);
 type Arrived = (Or<(Changed<ChildOf>, Added<Mesh3d>)>, NoChunk);
 
 #[derive(SystemParam)]

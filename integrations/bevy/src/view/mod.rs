@@ -3,5 +3,7 @@
 mod extras;
 mod hull;
 mod onlookers;
+mod receivers;
 
 pub(crate) use onlookers::Onlookers;
+pub(crate) use receivers::{Receivers, find_receivers};

@@ -13,6 +13,7 @@ use bevy::prelude::*;
 
 use super::extras::{Extra, Light, fitted};
 use super::hull::Hull;
+use super::receivers::Receivers;
 use crate::api::{ReliefCamera, ReliefSettings};
 
 #[derive(QueryData)]
@@ -37,6 +38,7 @@ pub(crate) struct Sun {
 /// Everything that looks at the relief.
 #[derive(SystemParam)]
 pub(crate) struct Onlookers<'w, 's> {
+    receivers: Res<'w, Receivers>,
     cameras: Query<'w, 's, Eye, With<Camera3d>>,
     suns: Query<'w, 's, Sun>,
     bulbs: Query<'w, 's, (&'static PointLight, &'static GlobalTransform, &'static InheritedVisibility)>,
@@ -108,6 +110,7 @@ impl Onlookers<'_, '_> {
             .culling(settings.culling)
             .occlusion(settings.occlusion)
             .prefilter(settings.prefilter)
+            .shadow_receivers(self.receivers.0)
             .shadow_distance(f64::from(distance) * main.zoom());
         let view: View = settings.max_triangles.into_iter().fold(view, View::max_triangles);
         Some(fitted(extras, main.transform.translation()).into_iter().fold(view, Extra::add_to))

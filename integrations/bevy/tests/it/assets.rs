@@ -52,12 +52,12 @@ fn a_reloaded_height_map_or_mesh_is_followed() {
     let mut stage: Stage = Stage::new();
     let (wall, map) = stage.wall(waves());
     stage.frame();
-    let first: Option<Handle<Image>> = drawn_material(&mut stage, wall).normal_map_texture;
+    let first: Vec<u8> = stage.normal_map(wall);
     for (side, power) in [(128, 2), (96, 3)] {
         replace(&mut stage, &map, heights(side, |uv| wave(uv).powi(power)));
         stage.frames_after_edit();
         stage.assert_shape(wall, SLACK, |uv| wave(uv).powi(power));
-        assert_ne!(drawn_material(&mut stage, wall).normal_map_texture, first);
+        assert!(stage.normal_map(wall) != first);
     }
     let mesh: Handle<Mesh> = stage.world().get::<Mesh3d>(wall).unwrap().0.clone();
     replace(&mut stage, &mesh, Rectangle::new(1.0, 2.0).into());

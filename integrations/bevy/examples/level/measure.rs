@@ -1,0 +1,148 @@
+//! `--measure`: the plugin's systems against a bare tessellator, on the same walk.
+//!
+//! The bare one has a scene of its own, with the level as one model and the props as instances. The two take their frames
+//! in turn, so that they meet the same machine. Nothing is drawn.
+
+use std::time::{Duration, Instant};
+
+use basrelief::{InstanceId, Material, Prototype, Scene, Tessellator, View};
+use bevy::camera::RenderTarget;
+use bevy::mesh::VertexAttributeValues;
+use bevy::prelude::*;
+use bevy::render::render_resource::TextureFormat;
+use bevy::render::settings::WgpuSettings;
+use bevy::render::sync_world::SyncWorldPlugin;
+use bevy_basrelief::{ReliefChunk, ReliefPlugin, ReliefStats};
+
+use crate::common::{self, headless};
+use crate::level::level;
+use crate::player::{self, FOV_DEGREES, LANTERN, LANTERN_RANGE, Lantern};
+use crate::scenes::{STEPS, Shot, Step, heights};
+use crate::{props, rooms};
+
+const SIZE: [u32; 2] = [1920, 1080];
+const TICK: Duration = Duration::from_micros(16_667);
+
+struct Bare {
+    shot: Shot,
+    props: Vec<InstanceId>,
+    tessellator: Tessellator,
+    has_lantern: bool,
+}
+
+struct Sample {
+    plugin: ReliefStats,
+    chunks: usize,
+    bare_time: Duration,
+    bare_triangles: usize,
+    is_pending: bool,
+}
+
+fn columns(transform: Transform) -> [[f64; 3]; 4] {
+    transform.compute_affine().as_daffine3().to_cols_array_2d()
+}
+
+fn add_props(scene: &mut Scene) -> basrelief::Result<Vec<InstanceId>> {
+    let (given, mut rock) = (props::mesh(), basrelief::Mesh::new());
+    let vectors = |attribute| given.attribute(attribute).and_then(VertexAttributeValues::as_float3).unwrap().to_vec();
+    (rock.positions, rock.normals) = (vectors(Mesh::ATTRIBUTE_POSITION), vectors(Mesh::ATTRIBUTE_NORMAL));
+    let Some(VertexAttributeValues::Float32x2(uvs)) = given.attribute(Mesh::ATTRIBUTE_UV_0) else { unreachable!() };
+    rock.uvs = uvs.iter().map(|&uv| (Vec2::from(uv) * props::REPEATS).into()).collect();
+    rock.triangles = given.indices().unwrap().iter().map(|it| it as u32).collect::<Vec<u32>>().as_chunks().0.into();
+    let stone = scene.add_material(Material::new(heights("rock")).height_scale(props::DEPTH.into()))?;
+    let prototype = scene.add_prototype(Prototype::from_mesh(&rock, stone)?)?;
+    (0..props::COUNT).map(|index| scene.add_instance(prototype, columns(props::pose(index, 0.0)))).collect()
+}
+
+impl Bare {
+    fn new(has_lantern: bool) -> Self {
+        let mut shot: Shot = level(true);
+        Self {
+            props: add_props(&mut shot.scene).unwrap(),
+            shot,
+            tessellator: Tessellator::new().streaming(),
+            has_lantern,
+        }
+    }
+
+    /// Only `Tessellator::frame` is timed: neither the moves before it nor a look at its deltas.
+    fn frame(&mut self, step: f32, app: &mut App) -> Sample {
+        let (start, pose): (Instant, Transform) = (Instant::now(), self.shot.pose(step));
+        app.insert_resource(Step(step)).update();
+        let world: &mut World = app.world_mut();
+        let (chunks, plugin) =
+            (world.query::<&ReliefChunk>().iter(world).len(), world.resource::<ReliefStats>().clone());
+
+        for (&id, index) in self.props.iter().zip(0..) {
+            self.shot.scene.move_instance(id, columns(props::pose(index, step))).unwrap();
+        }
+        let view: View = View::from_transform(columns(pose), SIZE).fov_degrees(FOV_DEGREES.into());
+        let mut view: View = view.depth_range(0.1, f64::INFINITY).occlusion(true);
+        if self.has_lantern {
+            view = view.lamp_shadow_view((pose * LANTERN).as_dvec3().to_array(), LANTERN_RANGE.into());
+        }
+        let before: Instant = Instant::now();
+        let frame = self.tessellator.frame(&self.shot.scene, &view).unwrap();
+        let (bare_time, bare_triangles) = (before.elapsed(), frame.pieces().map(|it| it.triangle_count()).sum());
+        let is_pending: bool = frame.pending_patches() + plugin.pending_patches + plugin.waiting_entities > 0;
+        std::thread::sleep(TICK.saturating_sub(start.elapsed()));
+        Sample { plugin, chunks, bare_time, bare_triangles, is_pending }
+    }
+}
+
+fn start(app: &mut App, has_lantern: bool) -> Result {
+    let world: &mut World = app.world_mut();
+    let target = world.add_asset(Image::new_target_texture(SIZE[0], SIZE[1], TextureFormat::Rgba8UnormSrgb, None));
+    *world.query_filtered::<&mut RenderTarget, With<Camera3d>>().single_mut(world)? =
+        RenderTarget::Image(target.into());
+    world.query::<&mut Projection>().single_mut(world)?.set_changed();
+    world.query_filtered::<&mut PointLight, With<Lantern>>().single_mut(world)?.shadow_maps_enabled = has_lantern;
+    Ok(())
+}
+
+fn report(samples: &[Sample]) {
+    let sorted = |figure: &dyn Fn(&Sample) -> f64| {
+        let mut values: Vec<f64> = samples.iter().map(figure).collect();
+        values.sort_by(f64::total_cmp);
+        [values[values.len() / 2], values.iter().sum::<f64>() / values.len() as f64, values[values.len() * 99 / 100]]
+    };
+    let plugin: [f64; 3] = sorted(&|it| it.plugin.time.as_secs_f64() * 1e3);
+    let bare: [f64; 3] = sorted(&|it| it.bare_time.as_secs_f64() * 1e3);
+    let uploaded: [f64; 3] = sorted(&|it| 100.0 * it.plugin.uploaded_vertices as f64 / it.plugin.vertices as f64);
+    for (index, name) in ["median", "mean", "99th percentile"].into_iter().enumerate() {
+        let (plugin, bare, uploaded) = (plugin[index], bare[index], uploaded[index]);
+        let ratio: f64 = plugin / bare;
+        println!(
+            "  {name}: plugin {plugin:.2} ms, bare {bare:.2} ms, {ratio:.2}×; {uploaded:.1}% of the vertices uploaded"
+        );
+    }
+    let median = |count: fn(&Sample) -> usize| sorted(&|it| count(it) as f64)[0];
+    println!(
+        "  {} triangles (bare: {}) and {} vertices in {} chunks; {} entities are instances",
+        median(|it| it.plugin.triangles),
+        median(|it| it.bare_triangles),
+        median(|it| it.plugin.vertices),
+        median(|it| it.chunks),
+        median(|it| it.plugin.instanced_entities),
+    );
+}
+
+pub fn run() -> AppExit {
+    let mut app: App = App::new();
+    app.add_plugins(headless::windowless(common::plugins(), WgpuSettings { backends: None, ..default() }));
+    app.add_plugins((SyncWorldPlugin, ReliefPlugin, rooms::plugin, props::plugin, player::walker));
+    headless::finish(&mut app);
+    app.update();
+    for has_lantern in [false, true] {
+        start(&mut app, has_lantern).unwrap();
+        let mut bare: Bare = Bare::new(has_lantern);
+        // Backwards along the walk, to fill both caches.
+        for step in (0..=STEPS).rev().step_by(4) {
+            while bare.frame(step as f32, &mut app).is_pending {}
+        }
+        let samples: Vec<Sample> = (1..=STEPS).map(|step| bare.frame(step as f32, &mut app)).collect();
+        println!("{} frames, with the lantern's shadows {}:", samples.len(), if has_lantern { "on" } else { "off" });
+        report(&samples);
+    }
+    AppExit::Success
+}
