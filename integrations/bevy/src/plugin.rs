@@ -17,7 +17,7 @@ use crate::chunks::{NewChunks, update_chunks};
 use crate::level::{Level, Projections, follow_decals, follow_sources, follow_stamps};
 use crate::look::{Layered, add_materials, coat_decals, coat_sources, hide_sources, inherit, mend_images};
 use crate::maps::{HeightMaps, follow_images, upload_regions};
-use crate::sources::{BaseOf, Drawn, StandardBase, apply_roots, read_materials};
+use crate::sources::{BaseOf, Drawn, StandardBase, apply_roots, forget_materials, read_materials};
 use crate::view::{Receivers, find_receivers};
 
 /// Draws every [`Relief`] on an entity with a [`StandardMaterial`]. Add it after Bevy's own plugins.
@@ -126,6 +126,7 @@ impl Plugin for ReliefPlugin {
                 (Step::Roots, Step::Materials, Step::Shape, Step::Coat, Step::Inherit).chain(),
             )
             .add_systems(UpdateRelief, apply_roots.in_set(Step::Roots))
+            .add_systems(UpdateRelief, forget_materials.in_set(Step::Materials))
             .add_systems(UpdateRelief, shape.chain().in_set(Step::Shape))
             .add_systems(UpdateRelief, (hide_sources, coat_sources).in_set(Step::Coat))
             .add_systems(UpdateRelief, coat_decals.in_set(Step::Inherit))

@@ -1,9 +1,11 @@
 //! Drawing without a window. The tests use this too.
 
 use bevy::app::PluginGroupBuilder;
+use bevy::camera::RenderTarget;
+use bevy::ecs::query::QuerySingleError;
 use bevy::prelude::*;
 use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
-use bevy::render::render_resource::PipelineCache;
+use bevy::render::render_resource::{PipelineCache, TextureFormat};
 use bevy::render::settings::WgpuSettings;
 use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
 use bevy::render::{RenderApp, RenderPlugin};
@@ -28,6 +30,17 @@ pub fn finish(app: &mut App) {
     }
     app.finish();
     app.cleanup();
+}
+
+/// Points the one camera at a new image.
+pub fn draw_into(app: &mut App, [width, height]: [u32; 2]) -> Result<Handle<Image>, QuerySingleError> {
+    let world: &mut World = app.world_mut();
+    let image: Handle<Image> =
+        world.add_asset(Image::new_target_texture(width, height, TextureFormat::Rgba8UnormSrgb, None));
+    let (mut target, mut lens) = world.query::<(&mut RenderTarget, &mut Projection)>().single_mut(world)?;
+    *target = RenderTarget::Image(image.clone().into());
+    lens.set_changed();
+    Ok(image)
 }
 
 /// Runs frames until two in a row have needed no new pipeline. Bevy leaves out what has none yet.

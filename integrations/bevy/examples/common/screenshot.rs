@@ -6,9 +6,7 @@ use std::time::Duration;
 
 use bevy::app::PluginGroupBuilder;
 use bevy::asset::LoadState;
-use bevy::camera::RenderTarget;
 use bevy::prelude::*;
-use bevy::render::render_resource::TextureFormat;
 use bevy_basrelief::{Relief, ReliefPlugin, ReliefSettings, ReliefStats};
 
 use super::headless;
@@ -30,13 +28,10 @@ fn save(app: &mut App, file: &Path) -> Result<(), Box<dyn Error>> {
     app.update();
     load_maps(app)?;
 
-    let world: &mut World = app.world_mut();
-    let target: Handle<Image> =
-        world.add_asset(Image::new_target_texture(1280, 720, TextureFormat::Rgba8UnormSrgb, None));
-    *world.query_filtered::<&mut RenderTarget, With<Camera3d>>().single_mut(world)? =
-        RenderTarget::Image(target.clone().into());
-    world.query::<&mut Projection>().single_mut(world)?.set_changed();
+    // A software driver takes long over each large frame, and pipelines do not depend on the size.
+    headless::draw_into(app, [64, 36])?;
     headless::compile_pipelines(app);
+    let target: Handle<Image> = headless::draw_into(app, [1280, 720])?;
     let picture: Image = headless::capture(app, &target);
 
     let stats: &ReliefStats = app.world().resource();

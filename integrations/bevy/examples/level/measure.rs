@@ -6,10 +6,8 @@
 use std::time::{Duration, Instant};
 
 use basrelief::{InstanceId, Material, Prototype, Scene, Tessellator, View};
-use bevy::camera::RenderTarget;
 use bevy::mesh::VertexAttributeValues;
 use bevy::prelude::*;
-use bevy::render::render_resource::TextureFormat;
 use bevy::render::settings::WgpuSettings;
 use bevy::render::sync_world::SyncWorldPlugin;
 use bevy_basrelief::{ReliefChunk, ReliefPlugin, ReliefStats};
@@ -90,16 +88,6 @@ impl Bare {
     }
 }
 
-fn start(app: &mut App, has_lantern: bool) -> Result {
-    let world: &mut World = app.world_mut();
-    let target = world.add_asset(Image::new_target_texture(SIZE[0], SIZE[1], TextureFormat::Rgba8UnormSrgb, None));
-    *world.query_filtered::<&mut RenderTarget, With<Camera3d>>().single_mut(world)? =
-        RenderTarget::Image(target.into());
-    world.query::<&mut Projection>().single_mut(world)?.set_changed();
-    world.query_filtered::<&mut PointLight, With<Lantern>>().single_mut(world)?.shadow_maps_enabled = has_lantern;
-    Ok(())
-}
-
 fn report(samples: &[Sample]) {
     let sorted = |figure: &dyn Fn(&Sample) -> f64| {
         let mut values: Vec<f64> = samples.iter().map(figure).collect();
@@ -133,8 +121,11 @@ pub fn run() -> AppExit {
     app.add_plugins((SyncWorldPlugin, ReliefPlugin, rooms::plugin, props::plugin, player::walker));
     headless::finish(&mut app);
     app.update();
+    headless::draw_into(&mut app, SIZE).unwrap();
     for has_lantern in [false, true] {
-        start(&mut app, has_lantern).unwrap();
+        let world: &mut World = app.world_mut();
+        let mut lanterns = world.query_filtered::<&mut PointLight, With<Lantern>>();
+        lanterns.single_mut(world).unwrap().shadow_maps_enabled = has_lantern;
         let mut bare: Bare = Bare::new(has_lantern);
         // Backwards along the walk, to fill both caches.
         for step in (0..=STEPS).rev().step_by(4) {

@@ -178,6 +178,8 @@ pub struct ReliefChunk;
 pub struct ReliefDecalChunk {
     /// The entity with the [`ReliefDecal`](crate::ReliefDecal) or the [`ReliefStamp`](crate::ReliefStamp).
     pub decal: Entity,
+    /// It draws the stamp's colours. An entity may have both.
+    pub is_stamp: bool,
 }
 
 pub(crate) type AnyChunk = Or<(With<ReliefChunk>, With<ReliefDecalChunk>)>;

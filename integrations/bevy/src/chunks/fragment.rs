@@ -4,7 +4,7 @@ use basrelief::{Buffers, DecalPiece, DecalPieceId, Piece, PieceId};
 use bevy::math::{Affine3A, DAffine3, DVec3};
 use bevy::prelude::*;
 
-use crate::level::{Level, Surface};
+use crate::level::{Level, Marker, Surface};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum FragmentId {
@@ -16,7 +16,7 @@ pub(super) enum FragmentId {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Sheet {
     pub owner: Entity,
-    pub decal: Option<Entity>,
+    pub decal: Option<Marker>,
 }
 
 #[derive(Clone, Copy)]

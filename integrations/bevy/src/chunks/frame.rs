@@ -1,6 +1,6 @@
 //! Makes each frame, and hands its deltas to the chunks.
 
-use basrelief::{DecalFrame, DecalId, DecalPiece, Effort, Frame, Piece, Tessellator};
+use basrelief::{DecalFrame, DecalId, DecalPiece, Effort, Frame, Piece, Tessellator, View};
 use bevy::ecs::entity::EntityHashSet;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
@@ -8,7 +8,7 @@ use bevy::prelude::*;
 use super::fragment::{Fragment, FragmentId, Sheet};
 use super::store::Chunks;
 use crate::api::ReliefSettings;
-use crate::level::{Level, Projections};
+use crate::level::{Level, Marker, Projections};
 use crate::view::Onlookers;
 
 #[derive(Default)]
@@ -56,7 +56,7 @@ fn follow_pieces<'a>(chunks: &mut Chunks<'_, '_>, level: &Level, frame: &Frame<'
 
 fn follow_marks<'a>(
     chunks: &mut Chunks<'_, '_>,
-    (level, entities): (&Level, &HashMap<DecalId, Entity>),
+    (level, entities): (&Level, &HashMap<DecalId, Marker>),
     marks: DecalFrame<'a>,
     lacking: &EntityHashSet,
 ) {
@@ -74,11 +74,15 @@ pub(crate) fn update_chunks(
     mut chunks: Chunks,
     mut engine: Local<Engine>,
 ) {
-    let view = onlookers.view(&settings);
-    chunks.prune(&level, view.is_some() && engine.configure(&settings));
+    let view: Option<View> = onlookers.view(&settings);
+    if view.is_some() && engine.configure(&settings) {
+        chunks.start_anew(&level);
+    }
     let Engine { tessellator, is_failing, has_marks, .. } = &mut *engine;
-    let made = view.map(|view| -> basrelief::Result<()> {
-        let frame: Frame<'_> = tessellator.frame(&level.scene, &view)?;
+    let frame: Option<basrelief::Result<Frame<'_>>> = view.map(|view| tessellator.frame(&level.scene, &view));
+    chunks.prune(&level, frame.as_ref().and_then(|frame| frame.as_ref().ok()));
+    let made = frame.map(|frame| -> basrelief::Result<()> {
+        let frame: Frame<'_> = frame?;
         (chunks.stats.error, chunks.stats.pending_patches) = (frame.error() as f32, frame.pending_patches());
         let (lacking, Projections { decals, entities }) = (chunks.take_lacking(), &mut *projections);
         follow_pieces(&mut chunks, &level, &frame, &lacking);

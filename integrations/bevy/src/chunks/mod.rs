@@ -3,6 +3,7 @@
 mod fragment;
 mod frame;
 mod grouping;
+mod handover;
 mod shared;
 mod store;
 mod vertices;

@@ -1,5 +1,6 @@
 //! The chunks. Only those that lose a fragment are made again, from what they keep and what is new.
 
+use basrelief::Frame;
 use bevy::ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy::ecs::system::SystemParam;
 use bevy::platform::collections::HashMap;
@@ -7,6 +8,7 @@ use bevy::prelude::*;
 
 use super::fragment::{Fragment, FragmentId, Sheet, Space};
 use super::grouping::{Held, Item, Origin, SPARSE, counts, groups};
+use super::handover::Handovers;
 use super::shared::{SharedKey, SharedMeshes};
 use super::vertices::{Scratch, Vertices};
 use crate::api::{AnyChunk, ReliefChunk, ReliefDecalChunk, ReliefStats};
@@ -31,7 +33,8 @@ struct Store {
     homes: HashMap<FragmentId, Entity>,
     sparse: HashMap<Sheet, Vec<Entity>>,
     shared: SharedMeshes,
-    /// The entities whose chunks were tampered with, and so need all their fragments again.
+    handovers: Handovers,
+    /// The entities whose chunks are out of step, and which so need all their fragments again.
     lacking: EntityHashSet,
     scratch: Scratch,
 }
@@ -55,18 +58,18 @@ pub(crate) struct Chunks<'w, 's> {
 
 impl Chunks<'_, '_> {
     /// Drops the chunks of entities without relief. If someone else has despawned or taken one, all of its entity's go.
-    pub(super) fn prune(&mut self, level: &Level, is_reset: bool) {
+    pub(super) fn prune(&mut self, level: &Level, frame: Option<&Frame<'_>>) {
         self.new.0.clear();
-        let Store { chunks, homes, sparse, shared, lacking, .. } = &mut *self.store;
+        let Store { chunks, homes, sparse, shared, handovers, lacking, .. } = &mut *self.store;
         shared.sweep(&self.meshes);
         let is_in_place =
             |entity: Entity, owner: Entity| self.places.get(entity).is_ok_and(|it| it.0.parent() == owner);
         lacking.extend(
             chunks.iter().filter(|(it, chunk)| !is_in_place(**it, chunk.sheet.owner)).map(|it| it.1.sheet.owner),
         );
-        if is_reset {
-            lacking.extend(level.surfaces.keys());
-        }
+        let sizes = chunks.values().filter(|it| it.sheet.decal.is_none()).map(|it| (it.sheet.owner, it.counts[1]));
+        lacking.extend(frame.map_or(Vec::new(), |frame| handovers.follow(level, frame, sizes)));
+        lacking.iter().for_each(|&owner| handovers.end(owner));
         if lacking.is_empty() && level.remade.is_empty() {
             return;
         }
@@ -77,6 +80,11 @@ impl Chunks<'_, '_> {
             self.commands.entity(entity).try_despawn();
         }
         lacking.retain(|owner| level.surfaces.contains_key(owner));
+    }
+
+    /// For a tessellator that knows nothing of the chunks.
+    pub(super) fn start_anew(&mut self, level: &Level) {
+        self.store.lacking.extend(level.surfaces.keys());
     }
 
     /// The entities whose fragments must all be given again.
@@ -91,12 +99,16 @@ impl Chunks<'_, '_> {
         appeared: impl Iterator<Item = (Sheet, Fragment<'a>)>,
     ) {
         let mut all: HashMap<Sheet, Work<'a>> = HashMap::new();
-        let broken: EntityHashSet = removed.filter_map(|id| self.store.homes.remove(&id)).collect();
+        let Store { homes, chunks, handovers, .. } = &mut *self.store;
+        let mut broken: EntityHashSet = removed.filter_map(|id| homes.remove(&id)).collect();
+        broken.retain(|entity| !handovers.has(chunks[entity].sheet.owner));
         for entity in broken {
             let sheet: Sheet = self.store.chunks[&entity].sheet;
             self.store.open(entity, all.entry(sheet).or_default());
         }
-        for (sheet, fragment) in appeared.filter(|(_, fragment)| fragment.counts()[1] > 0) {
+        for (sheet, fragment) in
+            appeared.filter(|(sheet, it)| it.counts()[1] > 0 && !self.store.handovers.has(sheet.owner))
+        {
             all.entry(sheet).or_default().items.push(Item::new(fragment));
         }
         for (sheet, mut work) in all {
@@ -173,7 +185,7 @@ impl Chunks<'_, '_> {
         let common =
             (Mesh3d(mesh), ChildOf(owner), GlobalTransform::from(surface.transform), InheritedVisibility::VISIBLE);
         let entity: Entity = match decal {
-            Some(decal) => self.commands.spawn((common, ReliefDecalChunk { decal })).id(),
+            Some((decal, is_stamp)) => self.commands.spawn((common, ReliefDecalChunk { decal, is_stamp })).id(),
             None => self.commands.spawn((common, ReliefChunk)).id(),
         };
         self.new.0.push((entity, owner));

@@ -9,16 +9,19 @@ use super::anchor::Anchor;
 use super::state::Level;
 use crate::api::ReliefDecal;
 
+/// The entity that a decal is from, and whether it is its stamp's.
+pub(crate) type Marker = (Entity, bool);
+
 /// The decals of `ReliefDecal`s, and those that show the colours of stamps.
 #[derive(Resource, Default)]
 pub(crate) struct Projections {
     pub decals: Decals,
-    pub entities: HashMap<DecalId, Entity>,
+    pub entities: HashMap<DecalId, Marker>,
 }
 
 impl Projections {
-    pub(super) fn add(&mut self, entity: Entity, decal: Decal) -> basrelief::Result<DecalId> {
-        self.decals.add(decal).inspect(|&id| _ = self.entities.insert(id, entity))
+    pub(super) fn add(&mut self, marker: Marker, decal: Decal) -> basrelief::Result<DecalId> {
+        self.decals.add(decal).inspect(|&id| _ = self.entities.insert(id, marker))
     }
 
     pub(super) fn remove(&mut self, id: Option<DecalId>) {
@@ -67,7 +70,7 @@ pub(crate) fn follow_decals(
             continue;
         }
         projections.remove(known.and_then(|known| known.id));
-        let id = projections.add(entity, decal(&given, &anchor, &level));
+        let id = projections.add((entity, false), decal(&given, &anchor, &level));
         if let Some(error) = id.as_ref().err().filter(|_| known.is_none_or(|known| known.id.is_some())) {
             warn!("the decal of entity {entity} is left out: {error}");
         }

@@ -135,6 +135,7 @@ impl Level {
             }
             std::mem::swap(&mut old.pace, &mut new.pace);
             new.transform = old.transform;
+            new.pace.reshape(self.frame);
         }
         self.insert(entity, new);
     }

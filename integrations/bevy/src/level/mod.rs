@@ -19,7 +19,7 @@ mod state;
 mod surface;
 
 pub(crate) use charts::{Chart, label_index};
-pub(crate) use decals::{Projections, follow_decals};
+pub(crate) use decals::{Marker, Projections, follow_decals};
 pub(crate) use follow::follow_sources;
 pub(crate) use materials::{Stuff, wrap_of};
 pub(crate) use stamps::follow_stamps;

@@ -16,7 +16,9 @@ struct Streak {
 
 impl Streak {
     fn strike(&mut self, frame: u64) {
-        *self = Self { is_on: self.last.is_some_and(|last| frame - last <= REST), last: Some(frame) };
+        if self.last != Some(frame) {
+            *self = Self { is_on: self.last.is_some_and(|last| frame - last <= REST), last: Some(frame) };
+        }
     }
 
     /// Whether it ends in this frame.
@@ -27,16 +29,17 @@ impl Streak {
 
 pub(super) struct Pace {
     moves: Streak,
-    stretches: Streak,
+    /// Changes of its scale, its mesh or its relief.
+    reshapings: Streak,
     /// The entity's axes when their lengths or angles last changed.
-    pub axes: Mat3A,
+    axes: Mat3A,
     /// Its transform before its last move.
     before: Affine3A,
 }
 
 impl Pace {
     pub fn new(transform: Affine3A) -> Self {
-        Self { moves: Streak::default(), stretches: Streak::default(), axes: transform.matrix3, before: transform }
+        Self { moves: Streak::default(), reshapings: Streak::default(), axes: transform.matrix3, before: transform }
     }
 
     /// Returns whether the move changes the entity's scale.
@@ -50,14 +53,18 @@ impl Pace {
         let is_stretched: bool = !(0..3).all(is_like);
         if is_stretched {
             self.axes = to.matrix3;
-            self.stretches.strike(frame);
+            self.reshape(frame);
         }
         is_stretched
     }
 
-    /// Whether it stops moving or stretching in this frame.
+    pub fn reshape(&mut self, frame: u64) {
+        self.reshapings.strike(frame);
+    }
+
+    /// Whether it stops moving or changing its shape in this frame.
     pub fn calms(&mut self, frame: u64) -> bool {
-        self.moves.expire(frame) | self.stretches.expire(frame)
+        self.moves.expire(frame) | self.reshapings.expire(frame)
     }
 
     pub fn has_moved(&self) -> bool {
@@ -68,8 +75,8 @@ impl Pace {
         self.moves.is_on
     }
 
-    pub fn is_stretching(&self) -> bool {
-        self.stretches.is_on
+    pub fn is_reshaping(&self) -> bool {
+        self.reshapings.is_on
     }
 
     /// Its transform in the frame before this one, given the present one.

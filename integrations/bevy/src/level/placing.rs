@@ -5,6 +5,7 @@
 //!
 //! | An entity that | Is |
 //! |---|---|
+//! | Keeps changing its scale, its mesh or its relief | A model |
 //! | Is on the move | An instance, together with those that it touches and that move with it |
 //! | Is still, and touches another that is | A model |
 //! | Is still and alone | An instance if it has a twin, or is small and has ever moved. Otherwise a model |
@@ -46,7 +47,7 @@ impl Stirs {
             false => self.arrived.push(entity),
         }
         let is_unfit: bool = match surface.body {
-            Some(Body::Instance(id)) if !surface.pace.is_stretching() => {
+            Some(Body::Instance(id)) if !surface.pace.is_reshaping() => {
                 self.moved.extend((from != to).then_some((id, is_stretched)));
                 false
             }
@@ -111,7 +112,7 @@ impl Level {
         let surfaces = || members.iter().map(|member| &self.surfaces[member]);
         let is_large: bool = surfaces().map(|it| it.shape.polygon_count()).sum::<usize>() > DENSE
             || surfaces().any(|it| it.stuff.formula.relief.terrain);
-        !surfaces().any(|it| it.pace.is_stretching())
+        !surfaces().any(|it| it.pace.is_reshaping())
             && (surfaces().all(|it| self.has_twin(it)) || (!is_large && surfaces().any(|it| it.pace.has_moved())))
     }
 

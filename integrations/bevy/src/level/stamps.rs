@@ -57,7 +57,7 @@ impl Impression {
     fn new((level, projections): Press<'_>, entity: Entity, stamp: Stamp) -> basrelief::Result<Self> {
         let stamp: StampId = level.scene.add_stamp(stamp)?;
         let decal: Option<Decal> = Decal::of_stamp(&level.scene, stamp).ok().flatten();
-        Ok(Self { stamp, decal: decal.and_then(|decal| projections.add(entity, decal).ok()), bystander: None })
+        Ok(Self { stamp, decal: decal.and_then(|decal| projections.add((entity, true), decal).ok()), bystander: None })
     }
 
     fn lift(&self, (level, projections): Press<'_>) {

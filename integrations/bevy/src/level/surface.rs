@@ -64,10 +64,10 @@ impl Surface {
         self.transform.as_daffine3()
     }
 
-    /// It is joined only to what moves with it. Relief is made anew for each scale, so a stretching entity gains nothing
-    /// from that.
+    /// It is joined only to what moves with it. An instance is meshed anew for each shape, so an entity whose shape
+    /// keeps changing is better off as a model.
     pub(super) fn is_on_the_move(&self) -> bool {
-        (self.pace.is_moving() || self.stuff.formula.relief.mobile) && !self.pace.is_stretching()
+        (self.pace.is_moving() || self.stuff.formula.relief.mobile) && !self.pace.is_reshaping()
     }
 
     /// Whether it stands where `relative` has it, in the space of `lead`.

@@ -103,9 +103,9 @@ impl Paints<'_, '_> {
     }
 
     /// With the material that it starts from.
-    fn paint(&mut self, decal: Entity) -> Option<(Paint, StandardMaterial)> {
-        let (decal, stamp) = self.marks.get(decal).ok()?;
-        if let Some(decal) = decal {
+    fn paint(&mut self, chunk: &ReliefDecalChunk) -> Option<(Paint, StandardMaterial)> {
+        let (decal, stamp) = self.marks.get(chunk.decal).ok()?;
+        if let Some(decal) = decal.filter(|_| !chunk.is_stamp) {
             return Some((
                 Paint::Material(decal.material.id(), decal.order),
                 self.standard.get(&decal.material)?.clone(),
@@ -118,8 +118,8 @@ impl Paints<'_, '_> {
         Some((paint, StandardMaterial { base_color, perceptual_roughness: 1.0, reflectance: 0.2, ..picture.into() }))
     }
 
-    fn material(&mut self, decal: Entity, owner: Entity) -> Option<Handle<Projected>> {
-        let (paint, own) = self.paint(decal)?;
+    fn material(&mut self, chunk: &ReliefDecalChunk, owner: Entity) -> Option<Handle<Projected>> {
+        let (paint, own) = self.paint(chunk)?;
         let (finish, standard, layered) = self.hosts.get(owner).ok()?;
         let under: Option<&StandardMaterial> = (standard.and_then(|it| self.standard.get(&it.0)))
             .or_else(|| Some(&self.layered.get(&layered?.0)?.base))
@@ -174,9 +174,9 @@ pub(crate) fn coat_decals(
         projected.contains(*id)
     });
     let is_stirred: bool = !edited.is_empty() || paints.derived.is_outdated();
-    for (entity, &ReliefDecalChunk { decal }, of, worn) in &chunks {
-        if (is_stirred || worn.is_none() || paints.has_changed(decal, of.parent()))
-            && let Some(wanted) = paints.material(decal, of.parent())
+    for (entity, chunk, of, worn) in &chunks {
+        if (is_stirred || worn.is_none() || paints.has_changed(chunk.decal, of.parent()))
+            && let Some(wanted) = paints.material(chunk, of.parent())
             && worn.is_none_or(|worn| worn.0 != wanted)
         {
             commands.entity(entity).try_insert(MeshMaterial3d(wanted));

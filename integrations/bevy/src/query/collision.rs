@@ -1,15 +1,16 @@
 //! Triangles for a physics engine.
 
-use basrelief::Triangle;
 use basrelief::geometry::Aabb;
+use basrelief::{Stamp, Triangle};
 use bevy::asset::RenderAssetUsages;
 use bevy::math::DAffine3;
 use bevy::mesh::{Indices, PrimitiveTopology};
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 
+use super::answers::narrowed;
 use super::filter::ReliefFilter;
-use crate::level::{Level, Surface};
+use crate::level::{Body, Level, Surface};
 
 fn triangles_in(level: &Level, [low, high]: [Vec3; 2], filter: &ReliefFilter) -> basrelief::Result<Vec<Triangle>> {
     let (region, mut triangles) = (Aabb::new(low.as_dvec3().to_array(), high.as_dvec3().to_array()), Vec::new());
@@ -39,16 +40,33 @@ pub(super) fn mesh_in(level: &Level, region: [Vec3; 2], filter: &ReliefFilter) -
     Ok(welded(&triangles_in(level, region, filter)?, DAffine3::IDENTITY))
 }
 
+/// A box around all of a surface's relief, and `room` more.
+fn reach(level: &Level, surface: &Surface, room: f32) -> [Vec3; 2] {
+    let ([low, high], own) = (surface.bounds(), surface.stuff.reach(&level.scene));
+    let is_near = |stamp: &&Stamp| match stamp.instance() {
+        Some(instance) => surface.body == Some(Body::Instance(instance)),
+        None => {
+            let point: Vec3 = narrowed(stamp.point());
+            f64::from(point.distance(point.clamp(low, high))) <= own + 2.0 * (stamp.radius() + stamp.get_reach())
+        }
+    };
+    let depth = |stamp: &Stamp| {
+        let most: f32 = stamp.brush().heights().range().into_iter().flatten().map(f32::abs).fold(1.0, f32::max);
+        stamp.depth().abs() * f64::from(most) + stamp.get_reach()
+    };
+    let stamped: f64 = level.scene.stamps().map(|(_, stamp)| stamp).filter(is_near).map(depth).sum();
+    // A mitre slides a point along its face too.
+    let padding: f32 = 2.0 * (own + stamped) as f32 + room;
+    [low - padding, high + padding]
+}
+
 pub(super) fn mesh_of(level: &Level, entity: Entity, tolerance: f32) -> Result<Mesh> {
     let missing =
         || format!("entity {entity}: it has no relief now; wait until it is visible and its assets have loaded");
     let surface: &Surface = level.surfaces.get(&entity).ok_or_else(missing)?;
-    let stamped: f64 = level.scene.stamps().map(|(_, stamp)| stamp.depth().abs().max(stamp.get_reach())).sum();
-    // A mitre slides a point along its face, and the coarse surface may stand off the true one.
-    let padding: f32 = 2.0 * (surface.stuff.reach(&level.scene) + stamped) as f32 + tolerance.max(1e-3);
-    let ([low, high], body) = (surface.bounds(), surface.body);
-    let region: [Vec3; 2] = [low - padding, high + padding];
-    let others = level.still.within(region).filter(|other| level.surfaces[other].body != body);
+    let region: [Vec3; 2] = reach(level, surface, tolerance.max(1e-3));
+    let meets = |[low, high]: [Vec3; 2]| low.cmple(region[1]).all() && high.cmpge(region[0]).all();
+    let others = level.surfaces.iter().filter(|(_, it)| it.body != surface.body && meets(it.bounds())).map(|it| *it.0);
     let filter: ReliefFilter = ReliefFilter::default().with_tolerance(tolerance).with_ignored(others);
     let mut triangles =
         triangles_in(level, region, &filter).map_err(|error| error.within(format!("entity {entity}")))?;

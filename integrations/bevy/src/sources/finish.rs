@@ -7,7 +7,8 @@ use bevy::pbr::{ExtendedMaterial, MaterialExtension};
 use bevy::prelude::*;
 use bevy::render::render_resource::Face;
 
-use super::roots::IsSource;
+use super::roots::{FromRoot, IsSource};
+use crate::api::Relief;
 use crate::maps::changed_assets;
 
 /// A material that is built on a [`StandardMaterial`], whose `uv_transform` and `cull_mode` then hold for its relief.
@@ -63,6 +64,13 @@ impl Traits {
             shades_itself: standard.is_some_and(|it| it.unlit || it.normal_map_texture.is_some()),
         }
     }
+}
+
+type Former = (With<Finish>, Or<(Without<Mesh3d>, (Without<Relief>, Without<FromRoot>))>);
+
+/// Nobody follows the material of an entity without relief, so it is read anew if that gets some again.
+pub(crate) fn forget_materials(mut commands: Commands, former: Query<Entity, Former>) {
+    former.iter().for_each(|entity| _ = commands.entity(entity).try_remove::<Finish>());
 }
 
 type Finished<M> = (Entity, Ref<'static, MeshMaterial3d<M>>, Option<&'static Finish>);

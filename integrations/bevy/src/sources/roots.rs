@@ -60,9 +60,10 @@ pub(crate) fn apply_roots(
     arrived: Query<Entity, Arrived>,
     served: Query<(), With<FromRoot>>,
     (mut orphans, mut former_roots): (RemovedComponents<ChildOf>, RemovedComponents<Relief>),
+    mut new_roots: RemovedComponents<Mesh3d>,
     #[cfg(feature = "gltf")] mut checked: Local<EntityHashSet>,
 ) {
-    let mut open: Vec<Entity> = orphans.read().chain(former_roots.read()).collect();
+    let mut open: Vec<Entity> = orphans.read().chain(former_roots.read()).chain(new_roots.read()).collect();
     if family.roots.is_empty() && served.is_empty() {
         return;
     }

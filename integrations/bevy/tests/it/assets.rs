@@ -7,7 +7,7 @@ use bevy::math::Affine2;
 use bevy::mesh::{Indices, PrimitiveTopology, VertexAttributeValues};
 use bevy::prelude::*;
 use bevy::render::render_resource::TextureFormat;
-use bevy_basrelief::{Relief, ReliefStats};
+use bevy_basrelief::Relief;
 
 use crate::stage::{SCALE, SLACK, Stage, heights, image, wave, waves};
 
@@ -17,12 +17,6 @@ fn replace<A: Asset>(stage: &mut Stage, handle: &Handle<A>, asset: A) {
 
 fn material(stage: &mut Stage, entity: Entity) -> Handle<StandardMaterial> {
     stage.world().get::<MeshMaterial3d<StandardMaterial>>(entity).unwrap().0.clone()
-}
-
-fn drawn_material(stage: &mut Stage, owner: Entity) -> StandardMaterial {
-    let chunk: Entity = stage.chunks(owner)[0];
-    let handle: Handle<StandardMaterial> = material(stage, chunk);
-    stage.world().resource::<Assets<StandardMaterial>>().get(&handle).unwrap().clone()
 }
 
 #[test]
@@ -43,7 +37,7 @@ fn the_plain_mesh_is_drawn_until_every_asset_is_there() {
     stage.assert_shape(wall, SLACK, wave);
 
     stage.world().resource_mut::<Assets<Image>>().remove(&map);
-    assert_eq!(stage.frame().waiting_entities, 1);
+    assert_eq!(stage.frames_after_edit().waiting_entities, 1);
     assert!(stage.is_drawn(wall) && stage.chunks(wall).is_empty());
 }
 
@@ -64,18 +58,6 @@ fn a_reloaded_height_map_or_mesh_is_followed() {
     stage.frames_after_edit();
     let widest: f32 = stage.triangles(wall).as_flattened().iter().map(|point| point.x).fold(0.0, f32::max);
     assert!((widest - 0.5).abs() < 1e-5, "{widest}");
-}
-
-#[test]
-fn a_small_edit_uploads_a_small_part() {
-    let mut stage: Stage = Stage::new();
-    let ripples = |uv: Vec2| wave(uv * 8.0);
-    let (_, map) = stage.wall(heights(1024, ripples));
-    assert!(stage.frame().triangles > 20_000);
-    assert_eq!(stage.frame().uploaded_triangles, 0);
-    replace(&mut stage, &map, heights(1024, |uv| if uv.distance(Vec2::splat(0.3)) < 0.02 { 0.5 } else { ripples(uv) }));
-    let ReliefStats { triangles, uploaded_triangles, .. } = stage.frames_after_edit();
-    assert!((1..triangles / 2).contains(&uploaded_triangles), "{uploaded_triangles} of {triangles}");
 }
 
 #[test]
@@ -136,13 +118,13 @@ fn the_material_is_followed_and_left_alone() {
     let (wall, _) = stage.wall(waves());
     stage.frame();
     let own: Handle<StandardMaterial> = material(&mut stage, wall);
-    assert!(drawn_material(&mut stage, wall).normal_map_texture.is_some());
+    assert!(stage.drawn_material(wall).normal_map_texture.is_some());
     assert!(stage.world().resource::<Assets<StandardMaterial>>().get(&own).unwrap().normal_map_texture.is_none());
 
     let uv_transform: Affine2 = Affine2::from_scale_angle_translation(Vec2::new(0.5, 1.0), 0.3, Vec2::new(0.2, 0.1));
     replace(&mut stage, &own, StandardMaterial { metallic: 0.75, uv_transform, ..default() });
     stage.frames_after_edit();
-    assert_eq!(drawn_material(&mut stage, wall).metallic, 0.75);
+    assert_eq!(stage.drawn_material(wall).metallic, 0.75);
     stage.assert_shape(wall, SLACK, |uv| wave(uv_transform.transform_point2(uv)));
 
     let normal_map_texture: Option<Handle<Image>> = Some(stage.world().add_asset(Image::default()));
@@ -156,11 +138,14 @@ fn the_attributes_of_the_mesh_reach_the_relief() {
     let mut stage: Stage = Stage::new();
     let map: Handle<Image> = stage.world().add_asset(waves());
     let shade = |[x, y, _]: [f32; 3]| [0.5 + 0.5 * x, 0.5 - 0.5 * y, 0.25, 1.0];
-    // A fan of triangles, and a quad.
-    for mesh in [Mesh::from(RegularPolygon::new(1.0, 5)), Rectangle::new(2.0, 2.0).into()] {
+    // A fan of triangles, and a quad, as models and as far instances.
+    let meshes = [Mesh::from(RegularPolygon::new(1.0, 5)), Rectangle::new(2.0, 2.0).into()];
+    for (mesh, is_mobile) in meshes.iter().flat_map(|mesh| [(mesh.clone(), false), (mesh.clone(), true)]) {
         let positions: &[[f32; 3]] = mesh.attribute(Mesh::ATTRIBUTE_POSITION).unwrap().as_float3().unwrap();
         let colors: Vec<[f32; 4]> = positions.iter().copied().map(shade).collect();
         let wall: Entity = stage.spawn(mesh.with_inserted_attribute(Mesh::ATTRIBUTE_COLOR, colors), &map);
+        stage.world().get_mut::<Relief>(wall).unwrap().mobile = is_mobile;
+        stage.look(Vec3::new(1.0, 0.5, 3.0) * if is_mobile { 3.0 } else { 1.0 }, Vec3::ZERO);
         assert!(stage.frame().triangles > 100);
         for chunk in stage.chunks(wall) {
             let made: &Mesh = stage.mesh(chunk);

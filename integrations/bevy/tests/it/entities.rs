@@ -2,13 +2,14 @@
 
 use bevy::camera::visibility::{RenderLayers, VisibilityRange};
 use bevy::light::NotShadowCaster;
+use bevy::math::Affine2;
+use bevy::pbr::wireframe::Wireframe;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
-use bevy::render::render_resource::AsBindGroup;
-use bevy::render::settings::WgpuSettings;
-use bevy_basrelief::{Relief, ReliefChunk, ReliefMaterialPlugin};
+use bevy_basrelief::{Relief, ReliefChunk};
+use fastrand::Rng;
 
-use crate::stage::{SCALE, SLACK, Stage, heights, wave, waves};
+use crate::stage::{SCALE, SLACK, Stage, heights, random, wave, waves};
 
 #[test]
 fn relief_moves_with_its_entity_in_the_same_frame() {
@@ -78,11 +79,17 @@ fn nothing_is_left_behind() {
     assert_eq!(count(&mut stage), [0, empty[1] + 1, empty[2] + 1, empty[3] + 1]);
     assert!(stage.is_drawn(wall) && stage.world().get::<VisibilityRange>(wall).is_none());
 
-    stage.put(wall, Relief::new(map).with_height_scale(SCALE));
+    // The material changes while the plugin does not look.
+    stage.set_material(wall, StandardMaterial { uv_transform: Affine2::from_scale(Vec2::splat(0.5)), ..default() });
+    stage.frame();
+    stage.put(wall, Relief::new(map).with_height_scale(SCALE).mobile());
     stage.frame();
     stage.world().entity_mut(wall).despawn_related::<Children>();
     stage.frame();
-    stage.assert_shape(wall, SLACK, wave);
+    stage.assert_shape(wall, SLACK, |uv| wave(uv / 2.0));
+    // As a far instance, it has a mesh to share.
+    stage.look(Vec3::new(4.0, 0.0, 12.0), Vec3::ZERO);
+    stage.frame();
 
     stage.world().despawn(wall);
     assert_eq!(count(&mut stage), empty);
@@ -93,14 +100,16 @@ fn chunks_take_after_their_entity() {
     let mut stage: Stage = Stage::new();
     let (wall, _) = stage.wall(waves());
     let range: VisibilityRange = VisibilityRange::abrupt(1.0, 50.0);
-    stage.put(wall, (NotShadowCaster, RenderLayers::layer(3), range.clone()));
+    stage.put(wall, (NotShadowCaster, Wireframe, RenderLayers::layer(3), range.clone()));
     stage.frame();
     let chunk: Entity = stage.chunks(wall)[0];
     assert!(!stage.is_drawn(chunk) && stage.world().entity(chunk).contains::<NotShadowCaster>());
-    assert!(stage.world().get(chunk) == Some(&range));
+    assert!(stage.world().get(chunk) == Some(&range) && stage.world().entity(chunk).contains::<Wireframe>());
 
-    stage.world().entity_mut(wall).remove::<NotShadowCaster>().insert(RenderLayers::layer(0));
+    stage.world().entity_mut(wall).remove::<(NotShadowCaster, Wireframe)>().insert(RenderLayers::layer(0));
     stage.frame();
+    let chunk: Entity = stage.chunks(wall)[0];
+    assert!(!stage.world().entity(chunk).contains::<Wireframe>());
     assert!(
         stage.is_drawn(chunk) && !stage.is_drawn(wall) && !stage.world().entity(chunk).contains::<NotShadowCaster>()
     );
@@ -116,30 +125,44 @@ fn chunks_take_after_their_entity() {
     assert!(stage.world().get(wall) == Some(&range));
 }
 
-#[derive(Asset, AsBindGroup, Clone, TypePath)]
-struct Paint {}
-
-impl Material for Paint {}
+/// Every attribute of every triangle, in an order that owes nothing to the chunks.
+fn drawn(stage: &mut Stage, owner: Entity) -> Vec<Vec<u8>> {
+    let mut all: Vec<Vec<u8>> = Vec::new();
+    for chunk in stage.chunks(owner) {
+        let mesh: &Mesh = stage.mesh(chunk);
+        let (bytes, size) = (mesh.create_packed_vertex_buffer_data(), mesh.get_vertex_size() as usize);
+        let corners: Vec<&[u8]> = mesh.indices().unwrap().iter().map(|it| &bytes[it * size..][..size]).collect();
+        all.extend(corners.chunks(3).map(<[_]>::concat));
+    }
+    all.sort_unstable();
+    all
+}
 
 #[test]
-fn a_custom_material_gets_the_normals_of_the_heights() {
-    let plugins = |app: &mut App| {
-        app.add_plugins((MaterialPlugin::<Paint>::default(), ReliefMaterialPlugin::<Paint>::default()));
-    };
-    let mut stage: Stage = Stage::with(WgpuSettings { backends: None, ..default() }, plugins);
-    let (wall, map) = stage.wall(heights(64, |uv| uv.x));
-    let paint: MeshMaterial3d<Paint> = MeshMaterial3d(stage.world().add_asset(Paint {}));
-    stage.world().entity_mut(wall).remove::<MeshMaterial3d<StandardMaterial>>().insert(paint.clone());
-    stage.put(wall, Transform::from_scale(Vec3::new(0.5, 1.0, 1.0)));
-    let ramp: Relief = Relief::terrain(map).with_height_scale(64.0 / 63.0);
-    // The ramp rises by 1 over 1 world unit, which is 2 of the mesh's own.
-    for (relief, wanted) in [(ramp.clone(), Vec3::new(-0.5, 0.0, 1.0).normalize()), (ramp.with_mesh_normals(), Vec3::Z)]
-    {
-        stage.put(wall, relief);
-        stage.frame();
-        let chunk: Entity = stage.chunks(wall)[0];
-        assert!(stage.world().get(chunk) == Some(&paint));
-        let normals: &[[f32; 3]] = stage.mesh(chunk).attribute(Mesh::ATTRIBUTE_NORMAL).unwrap().as_float3().unwrap();
-        assert!(normals.iter().all(|&normal| wanted.abs_diff_eq(normal.into(), 1e-3)), "{normals:?}");
+fn chunks_that_have_followed_the_deltas_equal_new_ones() {
+    let (mut stage, rng) = (Stage::new(), &mut Rng::with_seed(3));
+    let map: Handle<Image> = stage.world().add_asset(heights(64, wave));
+    let mesh: Mesh = Torus::new(0.8, 2.0).mesh().major_resolution(14).minor_resolution(7).build();
+    let colors: Vec<Vec4> = (0..mesh.count_vertices()).map(|_| random(rng).abs().extend(1.0)).collect();
+    let ring: Entity = stage.spawn(mesh.with_inserted_attribute(Mesh::ATTRIBUTE_COLOR, colors), &map);
+    stage.put(ring, Transform::from_xyz(0.1, 0.0, 0.2).with_scale(Vec3::new(1.0, 1.5, 0.8)));
+    let (mut eye, mut copied) = (Vec3::new(1.0, 1.5, 3.0), 0);
+    for round in 0..4 {
+        for _ in 0..6 {
+            eye += random(rng) * 0.1;
+            stage.look(eye, Vec3::X + random(rng) * 0.1);
+            let stats = stage.frame();
+            copied += usize::from((1..stats.vertices).contains(&stats.uploaded_vertices));
+        }
+        let followed: Vec<Vec<u8>> = drawn(&mut stage, ring);
+        // Either makes the plugin start again from all the frame's pieces.
+        match round % 2 {
+            0 => stage.settings().cache_bytes += 1,
+            _ => drop(stage.chunks(ring).pop().map(|chunk| stage.world().despawn(chunk))),
+        }
+        let stats = stage.frame();
+        assert_eq!((stats.uploaded_triangles, stats.triangles), (followed.len(), followed.len()));
+        assert!(drawn(&mut stage, ring) == followed, "round {round}");
     }
+    assert!(copied > 12, "{copied}");
 }

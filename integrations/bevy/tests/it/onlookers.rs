@@ -6,7 +6,7 @@ use bevy::camera::{RenderTarget, ScalingMode, SubCameraView};
 use bevy::prelude::*;
 use bevy_basrelief::{ReliefCamera, ReliefStats};
 
-use crate::stage::{SLACK, Stage, wave, waves};
+use crate::stage::{SLACK, Stage, heights, wave, waves};
 
 #[test]
 fn detail_follows_the_camera_and_the_settings() {
@@ -45,6 +45,10 @@ fn relief_out_of_sight_is_kept_only_while_something_needs_it() {
     let mut stage: Stage = Stage::new();
     let (wall, _) = stage.wall(waves());
     stage.put(wall, Transform::from_xyz(0.0, 0.0, 8.0));
+    // A mesh without relief, for the shadows to fall on.
+    let screen: Handle<Mesh> = stage.world().add_asset(Rectangle::new(2.0, 2.0));
+    stage.world().spawn(Mesh3d(screen));
+    stage.frame();
     let behind: Transform = Transform::from_xyz(0.0, 0.0, 12.0);
     let mut needs = |onlooker: &dyn Fn(&mut EntityWorldMut<'_>)| -> bool {
         let target: RenderTarget = RenderTarget::Image(stage.target.clone().into());
@@ -120,4 +124,55 @@ fn a_sub_view_gets_only_its_part_of_the_picture() {
     };
     assert!(triangles(0.0) == 0 && triangles(200.0) > 2);
     stage.assert_shape(wall, 4.0 * SLACK, wave);
+}
+
+#[test]
+fn culling_stays_on_with_more_onlookers_than_a_view_has_volumes() {
+    let mut stage: Stage = Stage::new();
+    let map: Handle<Image> = stage.world().add_asset(heights(16, wave));
+    let wall_at = |stage: &mut Stage, place: Vec3| -> Entity {
+        let wall: Entity = stage.spawn(Rectangle::new(0.5, 0.5), &map);
+        stage.put(wall, Transform::from_translation(place));
+        wall
+    };
+    stage.look(Vec3::ZERO, Vec3::NEG_Z);
+    // The picture's sides are at 22.5°. Each lamp reaches into it, and each of their walls is outside.
+    let bulb: PointLight = PointLight { shadow_maps_enabled: true, range: 3.0, ..default() };
+    let mut needed: Vec<Entity> = Vec::new();
+    for index in 0..40 {
+        let (depth, side) = (4.0 + 2.0 * index as f32, if index % 2 == 0 { 1.0 } else { -1.0 });
+        let place: Vec3 = Vec3::new(side * (0.4142 * depth + 2.0), 0.0, -depth);
+        stage.world().spawn((bulb, Transform::from_translation(place + Vec3::Z)));
+        needed.push(wall_at(&mut stage, place));
+    }
+    let unneeded: [Entity; 2] = [Vec3::Z * 30.0, Vec3::new(0.0, 40.0, -30.0)].map(|place| wall_at(&mut stage, place));
+    let check = |stage: &mut Stage, needed: &[Entity]| {
+        stage.frame();
+        assert!(needed.iter().all(|&wall| !stage.chunks(wall).is_empty()));
+        assert!(unneeded.iter().all(|&wall| stage.chunks(wall).is_empty()));
+    };
+    check(&mut stage, &needed);
+
+    for order in 1..=20 {
+        let place: Vec3 = Vec3::new(10.0 * order as f32, -50.0, 0.0);
+        let eye =
+            (Camera3d::default(), Camera { order, ..default() }, RenderTarget::Image(stage.target.clone().into()));
+        stage.world().spawn((eye, Transform::from_translation(place).looking_to(Vec3::NEG_Y, Vec3::Z)));
+        needed.push(wall_at(&mut stage, place + Vec3::new(1.5, -5.0, -1.5)));
+    }
+    check(&mut stage, &needed);
+}
+
+#[test]
+fn prefiltering_spends_no_triangles_on_what_is_narrower_than_a_pixel() {
+    let (mut stage, rng) = (Stage::new(), &mut fastrand::Rng::with_seed(1));
+    let noise: Vec<f32> = (0..256 * 256).map(|_| rng.f32() * 0.4 - 0.2).collect();
+    let (wall, _) =
+        stage.wall(heights(256, |uv| wave(uv) + noise[(uv * 256.0).as_uvec2().dot(UVec2::new(1, 256)) as usize]));
+    stage.look(Vec3::new(9.0, 0.0, 20.0), Vec3::ZERO);
+    let unfiltered: usize = stage.frame().triangles;
+    stage.settings().prefilter = true;
+    let filtered: usize = stage.frame().triangles;
+    assert!(10 * filtered < unfiltered, "{filtered} against {unfiltered}");
+    stage.assert_shape(wall, 5.0 * SLACK, wave);
 }

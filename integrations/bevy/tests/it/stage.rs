@@ -4,14 +4,14 @@ use std::f32::consts::TAU;
 
 use bevy::app::TerminalCtrlCHandlerPlugin;
 use bevy::asset::RenderAssetUsages;
-use bevy::camera::RenderTarget;
 use bevy::core_pipeline::tonemapping::Tonemapping;
+use bevy::ecs::system::RunSystemOnce;
 use bevy::log::LogPlugin;
 use bevy::prelude::*;
 use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
 use bevy::render::settings::WgpuSettings;
 use bevy::render::sync_world::SyncWorldPlugin;
-use bevy_basrelief::{Relief, ReliefChunk, ReliefPlugin, ReliefSettings, ReliefStats};
+use bevy_basrelief::{Relief, ReliefChunk, ReliefPlugin, ReliefQuery, ReliefSettings, ReliefStats};
 
 use crate::headless;
 
@@ -31,6 +31,33 @@ pub fn wave(uv: Vec2) -> f32 {
     0.5 + 0.5 * (uv.x * 2.0 * TAU).sin() * (uv.y * TAU + 1.0).cos()
 }
 
+/// The height of a [wall](Stage::wall) of [`waves`] over a point of it.
+pub fn wall_depth(point: Vec2) -> f32 {
+    (wave(Vec2::new(point.x + 1.0, 1.0 - point.y) / 2.0) - 0.5) * SCALE
+}
+
+/// The z of the first of some triangles that lies over a point.
+pub fn depth_of(triangles: &[[Vec3; 3]], point: Vec2) -> Option<f32> {
+    triangles.iter().find_map(|&[a, b, c]| {
+        let own: Vec2 = Mat2::from_cols((b - a).xy(), (c - a).xy()).inverse() * (point - a.xy());
+        (own.min_element() >= -1e-5 && own.element_sum() <= 1.00001).then(|| a.z + own.dot(Vec2::new(b.z, c.z) - a.z))
+    })
+}
+
+/// How many times some triangles enclose a point, by their solid angles. Any crack makes it a fraction.
+pub fn winding(triangles: &[[Vec3; 3]], point: Vec3) -> f64 {
+    let angles = triangles.iter().map(|corners| {
+        let [a, b, c] = corners.map(|corner| (corner - point).as_dvec3().normalize());
+        2.0 * a.dot(b.cross(c)).atan2(1.0 + a.dot(b) + b.dot(c) + c.dot(a))
+    });
+    angles.sum::<f64>() / (4.0 * std::f64::consts::PI)
+}
+
+/// From −1 to 1 along each axis.
+pub fn random(rng: &mut fastrand::Rng) -> Vec3 {
+    Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 2.0 - 1.0
+}
+
 pub fn image(side: u32, format: TextureFormat, data: Vec<u8>) -> Image {
     let size: Extent3d = Extent3d { width: side, height: side, depth_or_array_layers: 1 };
     Image::new(size, TextureDimension::D2, data, format, RenderAssetUsages::default())
@@ -48,7 +75,11 @@ pub fn waves() -> Image {
 impl Stage {
     /// With every default plugin's systems, but no adapter.
     pub fn new() -> Self {
-        Self::with(WgpuSettings { backends: None, ..default() }, |_: &mut App| {})
+        Self::plus(|_: &mut App| {})
+    }
+
+    pub fn plus(more: impl Plugin) -> Self {
+        Self::with(WgpuSettings { backends: None, ..default() }, more)
     }
 
     pub fn with(gpu: WgpuSettings, more: impl Plugin) -> Self {
@@ -66,10 +97,8 @@ impl Stage {
             app.add_plugins(SyncWorldPlugin);
         }
         headless::finish(&mut app);
-        let target =
-            app.world_mut().add_asset(Image::new_target_texture(PIXELS, PIXELS, TextureFormat::Rgba8UnormSrgb, None));
-        let camera = (Camera3d::default(), Tonemapping::None, Msaa::Off, RenderTarget::Image(target.clone().into()));
-        let mut stage: Self = Self { camera: app.world_mut().spawn(camera).id(), app, target };
+        let camera: Entity = app.world_mut().spawn((Camera3d::default(), Tonemapping::None, Msaa::Off)).id();
+        let mut stage: Self = Self { camera, target: headless::draw_into(&mut app, [PIXELS; 2]).unwrap(), app };
         stage.settings().streaming = false;
         stage.settings().pixel_error = 0.25;
         stage.look(Vec3::new(1.0, 0.5, 3.0), Vec3::ZERO);
@@ -125,6 +154,33 @@ impl Stage {
         self.app.world().resource::<Assets<Mesh>>().get(self.app.world().get::<Mesh3d>(entity).unwrap()).unwrap()
     }
 
+    pub fn drawn_material(&mut self, owner: Entity) -> StandardMaterial {
+        let chunk: Entity = self.chunks(owner)[0];
+        let handle: &MeshMaterial3d<StandardMaterial> = self.app.world().get(chunk).unwrap();
+        self.app.world().resource::<Assets<StandardMaterial>>().get(handle).unwrap().clone()
+    }
+
+    /// With all its levels.
+    pub fn normal_map(&mut self, owner: Entity) -> Vec<u8> {
+        let handle: Handle<Image> = self.drawn_material(owner).normal_map_texture.unwrap();
+        self.world().resource::<Assets<Image>>().get(&handle).unwrap().data.clone().unwrap()
+    }
+
+    pub fn set_material(&mut self, entity: Entity, material: StandardMaterial) {
+        let handle: Handle<StandardMaterial> = self.world().add_asset(material);
+        self.put(entity, MeshMaterial3d(handle));
+    }
+
+    pub fn ask<T: 'static>(&mut self, question: impl Fn(ReliefQuery) -> T + Send + Sync + 'static) -> T {
+        self.world().run_system_once(move |relief: ReliefQuery| question(relief)).unwrap()
+    }
+
+    /// The relief's z over a point, as a ray finds it.
+    pub fn depth_at(&mut self, point: Vec2) -> Option<f32> {
+        let ray: Ray3d = Ray3d::new(point.extend(50.0), Dir3::NEG_Z);
+        self.ask(move |relief| relief.cast_ray(ray, f32::INFINITY, &default())).map(|hit| hit.point.z)
+    }
+
     pub fn is_drawn(&mut self, entity: Entity) -> bool {
         self.world().get::<ViewVisibility>(entity).unwrap().get()
     }
@@ -142,17 +198,13 @@ impl Stage {
     /// Asserts that a wall's relief lies within `slack` of `value` at a grid of points, seen along its normal.
     #[track_caller]
     pub fn assert_shape(&mut self, wall: Entity, slack: f32, value: impl Fn(Vec2) -> f32) {
-        let place: Transform = *self.world().get(wall).unwrap();
+        let place: Transform = self.world().get::<GlobalTransform>(wall).unwrap().compute_transform();
         let unplace = |point: Vec3| place.rotation.inverse() * (point - place.translation) / place.scale.with_z(1.0);
         let triangles: Vec<[Vec3; 3]> = self.triangles(wall).into_iter().map(|each| each.map(unplace)).collect();
         for uv in (0..81).map(|index| Vec2::new((index % 9) as f32 + 0.53, (index / 9) as f32 + 0.41) / 9.0) {
             let point: Vec2 = Vec2::new(2.0 * uv.x - 1.0, 1.0 - 2.0 * uv.y);
-            let depth = triangles.iter().find_map(|&[a, b, c]| {
-                let own: Vec2 = Mat2::from_cols((b - a).xy(), (c - a).xy()).inverse() * (point - a.xy());
-                (own.min_element() >= -1e-5 && own.element_sum() <= 1.00001)
-                    .then(|| a.z + own.dot(Vec2::new(b.z, c.z) - a.z))
-            });
-            let (depth, wanted) = (depth.expect("the relief covers the wall"), (value(uv) - 0.5) * SCALE);
+            let (depth, wanted) =
+                (depth_of(&triangles, point).expect("the relief covers the wall"), (value(uv) - 0.5) * SCALE);
             assert!((depth - wanted).abs() <= slack, "at {uv}: {depth} for {wanted}");
         }
     }
