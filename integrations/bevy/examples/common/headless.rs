@@ -5,7 +5,8 @@ use bevy::camera::RenderTarget;
 use bevy::ecs::query::QuerySingleError;
 use bevy::prelude::*;
 use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
-use bevy::render::render_resource::{PipelineCache, TextureFormat};
+use bevy::render::render_resource::{PipelineCache, PollType, TextureFormat};
+use bevy::render::renderer::RenderDevice;
 use bevy::render::settings::WgpuSettings;
 use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
 use bevy::render::{RenderApp, RenderPlugin};
@@ -65,6 +66,9 @@ pub fn capture(app: &mut App, target: &Handle<Image>) -> Image {
     app.world_mut().spawn(Screenshot::image(target.clone())).observe(keep);
     loop {
         app.update();
+        // Otherwise more frames would be drawn while the first is on its way.
+        let device: &RenderDevice = app.world().resource();
+        device.poll(PollType::wait_indefinitely()).expect("the device finishes its frame");
         if let Some(Captured(image)) = app.world_mut().remove_resource() {
             return image;
         }

@@ -8,6 +8,7 @@ mod common;
 #[path = "../../../../benches/frames/level.rs"]
 mod level;
 mod measure;
+mod measure_edits;
 mod player;
 mod props;
 mod rooms;
@@ -17,7 +18,9 @@ use bevy::prelude::*;
 
 fn main() -> AppExit {
     if std::env::args().skip(1).eq(["--measure"]) {
-        return measure::run();
+        measure::walks();
+        measure_edits::run();
+        return AppExit::Success;
     }
     common::run(|app: &mut App| {
         app.add_plugins((rooms::plugin, props::plugin, player::plugin));

@@ -6,11 +6,13 @@
 use std::time::{Duration, Instant};
 
 use basrelief::{InstanceId, Material, Prototype, Scene, Tessellator, View};
+use bevy::app::TerminalCtrlCHandlerPlugin;
+use bevy::log::LogPlugin;
 use bevy::mesh::VertexAttributeValues;
 use bevy::prelude::*;
 use bevy::render::settings::WgpuSettings;
 use bevy::render::sync_world::SyncWorldPlugin;
-use bevy_basrelief::{ReliefChunk, ReliefPlugin, ReliefStats};
+use bevy_basrelief::{ReliefChunk, ReliefPlugin, ReliefSettings, ReliefStats};
 
 use crate::common::{self, headless};
 use crate::level::level;
@@ -21,11 +23,24 @@ use crate::{props, rooms};
 const SIZE: [u32; 2] = [1920, 1080];
 const TICK: Duration = Duration::from_micros(16_667);
 
+#[derive(Clone, Copy)]
+struct Case {
+    name: &'static str,
+    has_occlusion: bool,
+    has_shadows: bool,
+}
+
+const CASES: [Case; 3] = [
+    Case { name: "default settings", has_occlusion: true, has_shadows: false },
+    Case { name: "without occlusion", has_occlusion: false, has_shadows: false },
+    Case { name: "with the lantern's shadows", has_occlusion: true, has_shadows: true },
+];
+
 struct Bare {
     shot: Shot,
     props: Vec<InstanceId>,
     tessellator: Tessellator,
-    has_lantern: bool,
+    case: Case,
 }
 
 struct Sample {
@@ -53,14 +68,9 @@ fn add_props(scene: &mut Scene) -> basrelief::Result<Vec<InstanceId>> {
 }
 
 impl Bare {
-    fn new(has_lantern: bool) -> Self {
+    fn new(case: Case) -> Self {
         let mut shot: Shot = level(true);
-        Self {
-            props: add_props(&mut shot.scene).unwrap(),
-            shot,
-            tessellator: Tessellator::new().streaming(),
-            has_lantern,
-        }
+        Self { props: add_props(&mut shot.scene).unwrap(), shot, tessellator: Tessellator::new().streaming(), case }
     }
 
     /// Only `Tessellator::frame` is timed: neither the moves before it nor a look at its deltas.
@@ -75,8 +85,8 @@ impl Bare {
             self.shot.scene.move_instance(id, columns(props::pose(index, step))).unwrap();
         }
         let view: View = View::from_transform(columns(pose), SIZE).fov_degrees(FOV_DEGREES.into());
-        let mut view: View = view.depth_range(0.1, f64::INFINITY).occlusion(true);
-        if self.has_lantern {
+        let mut view: View = view.depth_range(0.1, f64::INFINITY).occlusion(self.case.has_occlusion);
+        if self.case.has_shadows {
             view = view.lamp_shadow_view((pose * LANTERN).as_dvec3().to_array(), LANTERN_RANGE.into());
         }
         let before: Instant = Instant::now();
@@ -115,25 +125,32 @@ fn report(samples: &[Sample]) {
     );
 }
 
-pub fn run() -> AppExit {
-    let mut app: App = App::new();
-    app.add_plugins(headless::windowless(common::plugins(), WgpuSettings { backends: None, ..default() }));
-    app.add_plugins((SyncWorldPlugin, ReliefPlugin, rooms::plugin, props::plugin, player::walker));
+/// With no window and no adapter, of which Bevy's log would complain.
+pub fn blind_app(scene: impl Plugin) -> App {
+    let (mut app, gpu) = (App::new(), WgpuSettings { backends: None, ..default() });
+    let plugins = common::plugins().disable::<LogPlugin>().disable::<TerminalCtrlCHandlerPlugin>();
+    app.add_plugins((headless::windowless(plugins, gpu), SyncWorldPlugin, ReliefPlugin, scene));
     headless::finish(&mut app);
     app.update();
-    headless::draw_into(&mut app, SIZE).unwrap();
-    for has_lantern in [false, true] {
+    app
+}
+
+pub fn walks() {
+    for case in CASES {
+        let mut app: App =
+            blind_app(|app: &mut App| _ = app.add_plugins((rooms::plugin, props::plugin, player::walker)));
+        headless::draw_into(&mut app, SIZE).unwrap();
         let world: &mut World = app.world_mut();
+        world.resource_mut::<ReliefSettings>().occlusion = case.has_occlusion;
         let mut lanterns = world.query_filtered::<&mut PointLight, With<Lantern>>();
-        lanterns.single_mut(world).unwrap().shadow_maps_enabled = has_lantern;
-        let mut bare: Bare = Bare::new(has_lantern);
+        lanterns.single_mut(world).unwrap().shadow_maps_enabled = case.has_shadows;
+        let mut bare: Bare = Bare::new(case);
         // Backwards along the walk, to fill both caches.
         for step in (0..=STEPS).rev().step_by(4) {
             while bare.frame(step as f32, &mut app).is_pending {}
         }
         let samples: Vec<Sample> = (1..=STEPS).map(|step| bare.frame(step as f32, &mut app)).collect();
-        println!("{} frames, with the lantern's shadows {}:", samples.len(), if has_lantern { "on" } else { "off" });
+        println!("walk of {} frames, {}:", samples.len(), case.name);
         report(&samples);
     }
-    AppExit::Success
 }

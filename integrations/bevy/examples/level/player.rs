@@ -89,19 +89,19 @@ fn round(format: TextureFormat, texel: impl Fn(f32) -> [u8; 4]) -> Image {
 
 fn load_gun(mut commands: Commands, files: Res<AssetServer>) {
     let bowl: Image = round(TextureFormat::R32Float, |at| (1.0 - at * at).max(0.0).powi(2).to_le_bytes());
-    let soot: Image = round(TextureFormat::Rgba8UnormSrgb, |at| [12, 10, 9, ((1.0 - at).max(0.0) * 240.0) as u8]);
+    let soot: Image = round(TextureFormat::Rgba8UnormSrgb, |at| [12, 10, 9, ((1.0 - at).max(0.0) * 200.0) as u8]);
     let soot: StandardMaterial =
         StandardMaterial { perceptual_roughness: 1.0, reflectance: 0.0, ..files.add(soot).into() };
     commands.insert_resource(Gun {
-        hole: ReliefStamp::cut(files.add(bowl), 0.12, 0.06).with_tint(Color::srgb(0.85, 0.6, 0.45)),
-        soot: ReliefDecal::new(files.add(soot), Vec3::new(0.8, 0.8, 0.3)).with_order(-1),
+        hole: ReliefStamp::cut(files.add(bowl), 0.12, 0.08).with_tint(Color::srgb(0.4, 0.24, 0.18)),
+        soot: ReliefDecal::new(files.add(soot), Vec3::new(0.6, 0.6, 0.3)).with_order(-1),
     });
 }
 
 /// Someone has been here before.
 fn mark_wall(mut commands: Commands, gun: Res<Gun>) {
-    for (x, y) in [(21.6, 1.9), (21.45, 1.35), (18.4, 2.2), (18.55, 1.0)] {
-        commands.spawn((gun.hole.clone(), gun.soot.clone(), Transform::from_xyz(x, y, 40.3)));
+    for (x, y, z) in [(21.62, 1.95, 42.4), (21.83, 1.3, 42.4), (18.36, 1.5, 42.4), (18.5, 2.1, 40.3)] {
+        commands.spawn((gun.hole.clone(), gun.soot.clone(), Transform::from_xyz(x, y, z)));
     }
 }
 

@@ -38,7 +38,7 @@ pub struct Relief {
     /// Repeating details that are added to the heights.
     pub layers: Option<ReliefLayers>,
     /// The entity is an instance from the start, and is joined only to what moves with it. Without this, one that starts
-    /// to move is uploaded once more, and its relief may be coarse for a few frames.
+    /// to move is meshed and uploaded once more.
     pub mobile: bool,
     /// On the root of a glTF scene, what the meshes with these names of materials get in place of this relief.
     #[cfg(feature = "gltf")]

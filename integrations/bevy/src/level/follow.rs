@@ -16,7 +16,7 @@ use super::materials::Formula;
 use super::pace::Pace;
 use super::placing::Stirs;
 use super::state::{Level, Refusal};
-use super::surface::{Body, Shading, Surface};
+use super::surface::{Body, Circumstances, Shading, Surface};
 use crate::api::{Relief, ReliefStats};
 use crate::maps::{HeightMaps, changed_assets};
 use crate::sources::{Finish, FromRoot, IsSource, Range, Traits};
@@ -59,10 +59,10 @@ impl SourceItem<'_, '_> {
             || self.finish.is_changed()
     }
 
-    /// Whether it has a relief of its own, and whether it is surely drawn for all that occlusion is worked out for.
-    fn circumstances(&self, onlookers: &[&RenderLayers]) -> [bool; 2] {
+    fn circumstances(&self, onlookers: &[&RenderLayers]) -> Circumstances {
         let is_seen: bool = onlookers.iter().all(|layers| layers.intersects(self.layers.unwrap_or_default()));
-        [self.own.is_some(), is_seen && !self.casts_no_shadow && self.range.own().is_none()]
+        let is_always_seen: bool = is_seen && !self.casts_no_shadow && self.range.own().is_none();
+        Circumstances { has_own_relief: self.own.is_some(), is_always_seen }
     }
 }
 
@@ -91,7 +91,7 @@ impl Level {
     fn surface_of(
         &mut self,
         source: &SourceItem<'_, '_>,
-        circumstances: [bool; 2],
+        circumstances: Circumstances,
         assets: &mut SourceAssets<'_, '_>,
     ) -> Option<Result<Surface, String>> {
         let (relief, traits, mesh) = (source.relief()?, source.finish.traits?, assets.meshes.get(source.mesh.id())?);
@@ -101,7 +101,7 @@ impl Level {
         let mut make = || -> Result<Surface, String> {
             let corners = mesh.try_indices_option().map(|it| it.map_or_else(|| mesh.count_vertices(), |it| it.len()));
             if is_incidental(source) && corners.is_ok_and(|count| count > 3 * MOST_PLAIN_TRIANGLES) {
-                return Err(String::new());
+                return Err("mesh: it is dense and has no heights; give it a Relief of its own".into());
             }
             let tangent_space: Option<Mat2> = (shading == Shading::NormalMap).then_some(traits.uv_transform.matrix2);
             let shape = self.shape(source.mesh.id(), mesh, tangent_space)?;
@@ -117,7 +117,7 @@ impl Level {
                 relief: relief.clone(),
                 uv_transform: traits.uv_transform,
                 is_double_sided: traits.cull_mode != Some(back),
-                is_see_through: !(traits.is_opaque && circumstances[1])
+                is_see_through: !(traits.is_opaque && circumstances.is_always_seen)
                     || traits.cull_mode.is_some_and(|it| it != back),
                 copy: 0,
             };
@@ -131,7 +131,8 @@ impl Level {
     fn renew(&mut self, entity: Entity, mut new: Surface) {
         if let Some(old) = self.surfaces.get_mut(&entity) {
             if Arc::ptr_eq(&old.shape, &new.shape) && old.stuff.id == new.stuff.id && old.shading == new.shading {
-                return old.circumstances = new.circumstances;
+                old.circumstances = new.circumstances;
+                return;
             }
             std::mem::swap(&mut old.pace, &mut new.pace);
             new.transform = old.transform;
@@ -144,7 +145,7 @@ impl Level {
     fn is_stale(
         &self,
         source: &SourceItem<'_, '_>,
-        circumstances: [bool; 2],
+        circumstances: Circumstances,
         (meshes, maps): (&HashSet<AssetId<Mesh>>, &HeightMaps),
     ) -> bool {
         if source.is_changed() || (!meshes.is_empty() && meshes.contains(&source.mesh.id())) {

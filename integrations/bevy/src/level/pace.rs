@@ -31,7 +31,7 @@ pub(super) struct Pace {
     moves: Streak,
     /// Changes of its scale, its mesh or its relief.
     reshapings: Streak,
-    /// The entity's axes when their lengths or angles last changed.
+    /// The entity's axes when their lengths, angles or handedness last changed.
     axes: Mat3A,
     /// Its transform before its last move.
     before: Affine3A,
@@ -50,7 +50,8 @@ impl Pace {
         let lengths: Vec3A = Vec3A::new(old.x_axis.x, old.y_axis.y, old.z_axis.z).sqrt();
         let is_like =
             |axis: usize| (new.col(axis) - old.col(axis)).abs().cmple(lengths * lengths[axis] * 2.0 * SAME_SCALE).all();
-        let is_stretched: bool = !(0..3).all(is_like);
+        let is_mirrored: bool = (self.axes.determinant() < 0.0) != (to.matrix3.determinant() < 0.0);
+        let is_stretched: bool = is_mirrored || !(0..3).all(is_like);
         if is_stretched {
             self.axes = to.matrix3;
             self.reshape(frame);

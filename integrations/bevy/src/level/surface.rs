@@ -29,6 +29,15 @@ pub(crate) enum Body {
     Instance(InstanceId),
 }
 
+/// What a surface rests on that change detection does not tell of.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Circumstances {
+    /// Its relief is not its root's.
+    pub has_own_relief: bool,
+    /// It is drawn for all the onlookers that occlusion is worked out for.
+    pub is_always_seen: bool,
+}
+
 pub(crate) struct Surface {
     pub shape: Arc<Shape>,
     pub stuff: Arc<Stuff>,
@@ -37,8 +46,7 @@ pub(crate) struct Surface {
     /// `None` only while the frame's changes are being settled.
     pub body: Option<Body>,
     pub(super) pace: Pace,
-    /// Those of its settings that change detection does not tell of.
-    pub(super) circumstances: [bool; 2],
+    pub(super) circumstances: Circumstances,
 }
 
 /// A box around a transformed one.

@@ -1,7 +1,7 @@
 //! The images that are made from users' maps. They are shared, follow edits, and go with their last material.
 
 use bevy::ecs::system::SystemParam;
-use bevy::image::ImageAddressMode;
+use bevy::image::{ImageAddressMode, ImageSampler};
 use bevy::math::FloatOrd;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
@@ -27,6 +27,8 @@ pub(super) enum Recipe {
 
 #[derive(Resource, Default)]
 pub(crate) struct DerivedImages {
+    /// That of the app's default sampler.
+    anisotropy: u16,
     made: HashMap<Recipe, AssetId<Image>>,
     /// One was forgotten in this frame, so the materials that have any must ask again.
     is_outdated: bool,
@@ -97,12 +99,22 @@ impl Recipe {
     }
 }
 
+impl DerivedImages {
+    pub fn new(app: &App) -> Self {
+        let samplers = app.get_added_plugins::<ImagePlugin>().into_iter().map(|plugin| &plugin.default_sampler);
+        Self { anisotropy: samplers.map(|sampler| sampler.anisotropy_clamp).fold(1, u16::max), ..default() }
+    }
+}
+
 impl Derived<'_> {
     pub(super) fn get(&mut self, recipe: Recipe) -> Option<Handle<Image>> {
         if let Some(known) = self.cache.made.get(&recipe).and_then(|&id| self.images.get_strong_handle(id)) {
             return Some(known);
         }
-        let image: Image = recipe.make(&self.maps, &self.images)?;
+        let mut image: Image = recipe.make(&self.maps, &self.images)?;
+        if let ImageSampler::Descriptor(sampler) = &mut image.sampler {
+            sampler.anisotropy_clamp = self.cache.anisotropy;
+        }
         self.stats.uploaded_texels += image.data.as_ref().map_or(0, |data| data.len() / size_of::<Texel>());
         let handle: Handle<Image> = self.images.add(image);
         self.cache.made.insert(recipe, handle.id());

@@ -34,8 +34,7 @@ pub(super) fn chained(
         write(&mut image, all, picture);
     }
     let [address_mode_u, address_mode_v] = wrap;
-    let linear: ImageSamplerDescriptor =
-        ImageSamplerDescriptor { anisotropy_clamp: 8, ..ImageSamplerDescriptor::linear() };
+    let linear: ImageSamplerDescriptor = ImageSamplerDescriptor::linear();
     image.sampler = ImageSampler::Descriptor(ImageSamplerDescriptor { address_mode_u, address_mode_v, ..linear });
     image
 }

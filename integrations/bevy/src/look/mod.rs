@@ -21,6 +21,7 @@ pub(crate) use layers::Layered;
 pub(crate) fn add_materials(app: &mut App) {
     embedded_asset!(app, "decals.wgsl");
     embedded_asset!(app, "layers.wgsl");
-    app.init_resource::<derived::DerivedImages>()
+    let images: derived::DerivedImages = derived::DerivedImages::new(app);
+    app.insert_resource(images)
         .add_plugins((MaterialPlugin::<Layered>::default(), MaterialPlugin::<decals::Projected>::default()));
 }

@@ -2,6 +2,7 @@
 
 use basrelief::geometry::Aabb as Bounds;
 use bevy::camera::primitives::Aabb;
+use bevy::camera::visibility::NoFrustumCulling;
 use bevy::light::NotShadowReceiver;
 use bevy::prelude::*;
 
@@ -20,13 +21,21 @@ impl Default for Receivers {
 }
 
 type Receiver = (With<Mesh3d>, Without<Hidden>, Without<NotShadowReceiver>, NoChunk);
-type Stirred = Or<(Changed<GlobalTransform>, Changed<Aabb>)>;
+type Stirred = (Receiver, Or<(Changed<GlobalTransform>, Changed<Aabb>)>);
 
 pub(crate) fn find_receivers(
-    meshes: Query<(&Aabb, &GlobalTransform), (Receiver, Stirred)>,
+    meshes: Query<(Option<&Aabb>, &GlobalTransform, Has<NoFrustumCulling>), Receiver>,
+    stirred: Query<Entity, Stirred>,
+    (mut shown, mut receiving): (RemovedComponents<Hidden>, RemovedComponents<NotShadowReceiver>),
     mut all: ResMut<Receivers>,
 ) {
-    for (bounds, transform) in &meshes {
+    for (bounds, transform, is_unbounded) in
+        meshes.iter_many(stirred.iter().chain(shown.read()).chain(receiving.read()))
+    {
+        if is_unbounded {
+            all.0 = Bounds::new([f64::MIN; 3], [f64::MAX; 3]);
+        }
+        let Some(bounds) = bounds else { continue };
         let middle: Vec3A = transform.affine().transform_point3a(bounds.center);
         let half: Vec3A = transform.affine().matrix3.abs() * bounds.half_extents;
         let [low, high] = [middle - half, middle + half].map(|corner| corner.as_dvec3().to_array());

@@ -9,7 +9,7 @@ use bevy::prelude::*;
 use bevy::render::render_resource::TextureFormat;
 use bevy_basrelief::Relief;
 
-use crate::stage::{SCALE, SLACK, Stage, heights, image, wave, waves};
+use crate::stage::{SCALE, SLACK, Stage, depth_of, heights, image, random, wave, waves};
 
 fn replace<A: Asset>(stage: &mut Stage, handle: &Handle<A>, asset: A) {
     stage.world().resource_mut::<Assets<A>>().insert(handle, asset).unwrap();
@@ -201,4 +201,32 @@ fn what_cannot_be_used_is_drawn_plain_until_it_is_mended() {
     }
     stage.put(wall, Relief::new(map).with_height_scale(f32::NAN));
     expect(&mut stage, true);
+}
+
+#[test]
+fn attributes_that_differ_from_triangle_to_triangle_are_kept() {
+    let (mut stage, rng) = (Stage::new(), &mut fastrand::Rng::with_seed(4));
+    let map: Handle<Image> = stage.world().add_asset(waves());
+    let grid: Mesh = Plane3d::new(Vec3::Z, Vec2::ONE).mesh().subdivisions(3).build();
+    // The first rows are even, so their triangles merge.
+    let second: Vec<Vec2> = (0..25).map(|index| if index < 15 { Vec2::ZERO } else { random(rng).xy() }).collect();
+    // The reference has that attribute's first number as its z.
+    let corners = grid.attribute(Mesh::ATTRIBUTE_POSITION).unwrap().as_float3().unwrap();
+    let lifted: Vec<Vec3> =
+        grid.indices().unwrap().iter().map(|it| Vec3::from(corners[it]).with_z(second[it].x)).collect();
+    let wall: Entity = stage.spawn(grid.clone().with_inserted_attribute(Mesh::ATTRIBUTE_UV_1, second), &map);
+    for (is_mobile, distance) in [(false, 1.0), (true, 1.0), (true, 3.0)] {
+        stage.world().get_mut::<Relief>(wall).unwrap().mobile = is_mobile;
+        stage.look(Vec3::new(1.0, 0.5, 3.0) * distance, Vec3::ZERO);
+        assert!(stage.frame().triangles > 100);
+        for chunk in stage.chunks(wall) {
+            let made: &Mesh = stage.mesh(chunk);
+            let Some(VertexAttributeValues::Float32x2(uvs)) = made.attribute(Mesh::ATTRIBUTE_UV_1) else { panic!() };
+            for (position, uv) in made.attribute(Mesh::ATTRIBUTE_POSITION).unwrap().as_float3().unwrap().iter().zip(uvs)
+            {
+                let wanted: f32 = depth_of(lifted.as_chunks().0, Vec2::from_slice(position)).unwrap();
+                assert!((uv[0] - wanted).abs() < 0.05, "{position:?}: {uv:?} for {wanted}");
+            }
+        }
+    }
 }

@@ -45,6 +45,22 @@ fn moving_uploads_no_vertices() {
 }
 
 #[test]
+fn an_instance_follows_a_new_scale_and_a_mirror() {
+    let mut stage: Stage = Stage::new();
+    let (wall, map) = stage.wall(waves());
+    stage.put(wall, Relief::new(map).with_height_scale(SCALE).mobile());
+    stage.set_material(wall, StandardMaterial { cull_mode: None, ..default() });
+    for scale in [Vec3::ONE, Vec3::new(-1.0, 1.0, 1.0), Vec3::new(-0.5, 1.0, 2.0)] {
+        stage.put(wall, Transform::from_scale(scale));
+        assert_eq!(stage.frame().instanced_entities, 1);
+        stage.assert_shape(wall, SLACK, wave);
+        let point: Vec2 = Vec2::new(0.3, 0.4);
+        assert!((stage.depth_at(point * scale.xy()).unwrap() - wall_depth(point)).abs() < 1e-3);
+        (0..REST).for_each(|_| stage.app.update());
+    }
+}
+
+#[test]
 fn entities_with_one_mesh_and_relief_share_their_meshes() {
     let (mut stage, rng) = (Stage::new(), &mut Rng::with_seed(2));
     let map: Handle<Image> = stage.world().add_asset(heights(32, wave));
