@@ -16,5 +16,6 @@ mod onlookers;
 mod picking;
 mod pictures;
 mod queries;
+mod soak;
 mod stage;
 mod window;
