@@ -97,11 +97,11 @@ fn the_keys_switch_the_detail_and_turn_the_camera() {
 fn the_level_can_be_walked_and_shot_at() {
     let mut visit: Visit = Visit::start("level");
     visit.see("4 holes", |triangles, _| triangles > 5000);
-    visit.send("keydown Down");
-    let (_, start) = visit.see("", |_, _| true);
-    let (triangles, _) = visit.see("", |_, place| place[2] > start[2] + 0.5);
-    visit.send("keyup Down key f");
-    visit.see("5 holes", |_, _| true);
+    // Left to itself, the camera keeps to x = 20.
+    visit.send("keydown Down keydown Left");
+    visit.see("Arrows", |_, place| (place[0] - 20.0).abs() > 0.3);
+    visit.send("keyup Down keyup Left key f");
+    let (triangles, _) = visit.see("5 holes", |_, _| true);
     visit.send("key o");
     visit.see("occlusion off", |now, _| now > triangles);
     visit.quit();
