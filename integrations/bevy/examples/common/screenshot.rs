@@ -6,9 +6,7 @@ use std::time::Duration;
 
 use bevy::app::PluginGroupBuilder;
 use bevy::asset::LoadState;
-use bevy::camera::RenderTarget;
 use bevy::prelude::*;
-use bevy::render::render_resource::TextureFormat;
 use bevy_basrelief::{Relief, ReliefPlugin, ReliefSettings, ReliefStats};
 
 use super::headless;
@@ -30,13 +28,10 @@ fn save(app: &mut App, file: &Path) -> Result<(), Box<dyn Error>> {
     app.update();
     load_maps(app)?;
 
-    let world: &mut World = app.world_mut();
-    let target: Handle<Image> =
-        world.add_asset(Image::new_target_texture(1280, 720, TextureFormat::Rgba8UnormSrgb, None));
-    *world.query_filtered::<&mut RenderTarget, With<Camera3d>>().single_mut(world)? =
-        RenderTarget::Image(target.clone().into());
-    world.query::<&mut Projection>().single_mut(world)?.set_changed();
+    // A software driver takes long over each large frame, and pipelines do not depend on the size.
+    headless::draw_into(app, [64, 36])?;
     headless::compile_pipelines(app);
+    let target: Handle<Image> = headless::draw_into(app, [1280, 720])?;
     let picture: Image = headless::capture(app, &target);
 
     let stats: &ReliefStats = app.world().resource();
@@ -50,8 +45,12 @@ fn save(app: &mut App, file: &Path) -> Result<(), Box<dyn Error>> {
 
 fn load_maps(app: &mut App) -> Result<(), Box<dyn Error>> {
     let world: &mut World = app.world_mut();
-    let mut maps: Vec<AssetId<Image>> =
-        world.query::<&Relief>().iter(world).map(|relief| relief.height_map.id()).collect();
+    let mut maps: Vec<AssetId<Image>> = Vec::new();
+    for relief in world.query::<&Relief>().iter(world) {
+        let layers = relief.layers.iter().flat_map(|layers| &layers.list);
+        let own = layers.flat_map(|layer| [&layer.height_map].into_iter().chain(&layer.color_map));
+        maps.extend(own.chain([&relief.height_map]).map(Handle::id));
+    }
     let materials = world.resource::<Assets<StandardMaterial>>().iter();
     maps.extend(materials.filter_map(|(_, material)| material.base_color_texture.as_ref().map(Handle::id)));
     while let Some(&map) = maps.last() {
