@@ -12,10 +12,6 @@ const FULL: Ramp = [0.0, 1.0];
 pub(crate) struct Band([Ramp; 2]);
 
 impl Band {
-    /// Its weight is 1 everywhere.
-    #[cfg(feature = "gpu")]
-    pub const ALL: Self = Self([FULL; 2]);
-
     pub(super) fn of_altitudes([from, to, blend]: [f64; 3]) -> Self {
         let ends = |at: f64| at.is_finite().then_some([at - blend / 2.0, at + blend / 2.0]);
         Self::new(ends(from), ends(to))
@@ -55,7 +51,7 @@ impl Band {
         f64::from(self.0[0][1].abs().max(self.0[1][1].abs())) + 1.0
     }
 
-    pub(crate) fn numbers(self) -> [f32; 4] {
+    pub(super) fn numbers(self) -> [f32; 4] {
         bytemuck::cast(self.0)
     }
 }

@@ -24,8 +24,6 @@ mod read;
 mod readings;
 
 pub(crate) use any::{Field, OwnedField};
-#[cfg(feature = "gpu")]
-pub(crate) use blend::Band;
 pub(crate) use blend::Mix;
 pub(crate) use composite::{Base, Composite, LAYER_WRAP, Term};
 pub use layer::{Layer, Layers};

@@ -32,6 +32,15 @@ pub(crate) struct Revision {
     edits: u64,
     /// Changes to instances are only counted. Whoever keeps one compares its stamp.
     instance_edits: u64,
+    /// Their moves are counted apart.
+    pub(super) moves: u64,
+}
+
+impl Revision {
+    /// Whether the two differ in nothing but where instances are.
+    pub fn is_moved_from(self, other: Self) -> bool {
+        Self { moves: other.moves, ..self } == other
+    }
 }
 
 pub(super) struct Log {
@@ -54,6 +63,12 @@ impl Log {
 
     pub fn count_instance_edit(&mut self) {
         self.revision.instance_edits += 1;
+    }
+
+    /// Returns how many there have been.
+    pub fn count_move(&mut self) -> u64 {
+        self.revision.moves += 1;
+        self.revision.moves
     }
 }
 

@@ -7,7 +7,7 @@ use glam::{UVec2, Vec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 use wgpu::{BindingResource, BufferUsages, ShaderStages};
 
-use crate::field::{Band, LAYER_WRAP, Layer, Mapped, Term};
+use crate::field::{LAYER_WRAP, Layer, Mapped, Term};
 use crate::gpu::device::{Gpu, INTEGERS, UNIFORM, extent};
 use crate::gpu::maps::{Key, Library, Map, Source, User};
 use crate::limits::LAYERS;
@@ -33,8 +33,7 @@ struct Uniforms {
 #[repr(C)]
 struct LayerUniforms {
     maps: [Map; 4],
-    /// Its ramps of altitude, and of steepness.
-    bands: [[f32; 4]; 2],
+    ramps: [[f32; 4]; 2],
     tint: Vec3,
     has_color: f32,
     /// The levels of its heights and its weights, less that of the composite's grid.
@@ -48,7 +47,7 @@ impl LayerUniforms {
         let level = |map: Option<&Mapped>| map.map_or(0.0, |map| map.ruler.step.min_element().log2() as f32);
         Self {
             maps,
-            bands: [term.altitudes, term.slopes].map(|band| band.unwrap_or(Band::ALL).numbers()),
+            ramps: layer.ramps(),
             tint: layer.shown_tint().unwrap_or_default().map(encode_srgb),
             has_color: layer.shown_tint().map_or(0.0, |_| 1.0),
             levels: [Some(&term.heights), term.weights.as_ref()].map(level),

@@ -77,11 +77,20 @@ impl Scene {
         let (rotation, stretch) = Stretch::split(transform.matrix3);
         let variant: u32 = self.instances.join_variant(prototype.0.slot, stretch);
         let number: u64 = self.instances.all.inserted();
-        let instance: Instance =
-            Instance { variant, transform, placement: transform, room: None, stamp: 0, query_mask: None, number };
+        let instance: Instance = Instance {
+            variant,
+            transform,
+            placement: transform,
+            room: None,
+            stamp: 0,
+            last_move: 0,
+            query_mask: None,
+            number,
+        };
         let id: InstanceId = InstanceId(self.instances.all.insert(instance));
         self.turn_instance(id.0.slot, rotation);
         self.show_instance(id.0.slot, 0.0);
+        self.log.count_instance_edit();
         Ok(id)
     }
 
@@ -103,6 +112,7 @@ impl Scene {
             instances.leave_variant(variant);
         }
         instances.all[id.0.slot].transform = transform;
+        instances.all[id.0.slot].last_move = self.log.count_move();
         self.turn_instance(id.0.slot, rotation);
         if self.instances.all[id.0.slot].variant != variant {
             self.mark_again(id.0.slot);
@@ -154,7 +164,6 @@ impl Scene {
         let instance: &mut Instance = &mut self.instances.all[slot];
         instance.placement = DAffine3::from_mat3_translation(rotation, centre - rotation * in_variant);
         instance.stamp = fresh_stamp();
-        self.log.count_instance_edit();
     }
 
     /// Puts an instance in the hierarchy, with `spare` times its radius to move in.

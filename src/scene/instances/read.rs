@@ -13,6 +13,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::key::mix;
 use crate::scene::faces::Shape;
 use crate::scene::handle::{InstanceId, MaterialId, PrototypeId, Slots};
+use crate::scene::log::Revision;
 use crate::scene::model::check_count;
 use crate::scene::polygon::Polygon;
 use crate::scene::tree::{box_around, moved_box};
@@ -158,6 +159,11 @@ impl<'a> InstanceRef<'a> {
     /// Changes whenever it moves, or its relief changes.
     pub fn stamp(&self) -> u64 {
         mix(self.instance.stamp, self.family.heights_stamp)
+    }
+
+    /// The revision is an earlier one of its scene.
+    pub fn has_moved_since(&self, revision: Revision) -> bool {
+        self.instance.last_move > revision.moves
     }
 
     pub fn query_mask(&self) -> Option<u32> {

@@ -64,6 +64,8 @@ pub(super) struct Instance {
     pub room: Option<[DVec3; 2]>,
     /// Changes whenever it moves.
     pub stamp: u64,
+    /// How many moves the scene had counted with its last; 0 if it has never moved.
+    pub last_move: u64,
     /// What queries take in place of its materials' masks.
     pub query_mask: Option<u32>,
     /// How many were added before it.

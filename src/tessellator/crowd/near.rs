@@ -16,6 +16,8 @@ pub(super) struct Near {
     /// It has been emptied, and lasts only until the deltas have told of that.
     pub is_retired: bool,
     pub is_settled: bool,
+    /// Its instance's, at the last update.
+    stamp: u64,
 }
 
 /// What the updates of near cuts share.
@@ -41,6 +43,9 @@ impl Near {
         let camera: Camera = world.camera.moved(&inverse);
         let sight: &mut Sight = shared.sight.get_or_insert_with(|| world.sight.clone());
         sight.move_from(world.sight, &inverse);
+        // What was hidden may have moved out from behind the same obstacles.
+        let has_moved: bool = std::mem::replace(&mut self.stamp, instance.stamp()) != self.stamp;
+        sight.obstacles.is_new = world.sight.obstacles.is_new || has_moved;
         let goal: Goal<'_> = Goal {
             camera: &camera,
             sight,

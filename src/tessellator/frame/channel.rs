@@ -200,7 +200,8 @@ impl Channel {
         self.last = None;
         let motion = self.heading.foresee(f64::from(TENDING_FRAMES) - 0.5);
         let is_hurried: bool = streaming.is_some_and(|streaming| !streaming.is_tending);
-        self.lookout.reset(request, Forecast { tolerance, error: detail.then_some(error), motion, is_hurried })?;
+        let (error, is_streamed) = (detail.then_some(error), streaming.is_some());
+        self.lookout.reset(request, Forecast { tolerance, error, motion, is_hurried, is_streamed })?;
         let Lookout { sight, concealed, .. } = &mut self.lookout;
         self.ahead.clone().into_iter().for_each(|volume| sight.add(AHEAD, volume));
         let may_hide: bool = sight.obstacles.is_active() || !concealed.is_empty();

@@ -9,8 +9,8 @@ use super::vantage::Vantage;
 use crate::error::Result;
 use crate::geometry::{ConvexVolume, Plane};
 use crate::limits;
-use crate::scene::{FacetId, PolygonId, Revision, Scene};
-use crate::tessellator::occluders::{Canvas, Stage};
+use crate::scene::{FacetId, InstanceId, PolygonId, Revision, Scene};
+use crate::tessellator::occluders::{Canvas, Cast, Stage};
 use crate::tessellator::view::{Camera, Depths, Light, Obstacles, Sight, View};
 
 /// A stream's hills are drawn for this many times the error of its last frame.
@@ -44,6 +44,8 @@ pub(super) struct Forecast {
     pub motion: (DVec3, f64),
     /// The last drawing is kept if it still holds, though a new one might hide more.
     pub is_hurried: bool,
+    /// Instances that are moving then hide nothing, so that a drawing outlasts their moves.
+    pub is_streamed: bool,
 }
 
 impl Forecast {
@@ -60,20 +62,35 @@ struct Drawing {
     vantage: Vantage,
     forecast: Forecast,
     has_hills: bool,
+    cast: Cast,
+    /// Around all that shadows were drawn on.
+    bounds: Option<[DVec3; 2]>,
 }
 
 impl Drawing {
     /// `vantage` is what a new drawing would have.
-    fn serves(&self, Request { scene, view, camera }: Request<'_>, now: Forecast, vantage: &Vantage) -> bool {
+    fn serves(&self, request @ Request { view, camera, .. }: Request<'_>, now: Forecast, vantage: &Vantage) -> bool {
         let then: Forecast = self.forecast;
         let holds: bool = match now.is_hurried {
             true => self.vantage.holds(camera) && (!self.has_hills || then.error > now.error.map(|it| it / ERROR_ROOM)),
             false => self.vantage == *vantage && (!self.has_hills || then.error == now.error),
         };
         holds
-            && (self.revision, then.tolerance, then.error.is_some())
-                == (scene.revision(), now.tolerance, now.error.is_some())
+            && (then.tolerance, then.error.is_some()) == (now.tolerance, now.error.is_some())
             && view.is_moved_from(&self.view)
+            && self.has_scene(request, now.is_streamed)
+    }
+
+    /// Whether all that it rests on in the scene is as it was. A waiting frame needs what a new tessellator would draw.
+    fn has_scene(&self, request @ Request { scene, view, .. }: Request<'_>, is_streamed: bool) -> bool {
+        if !is_streamed {
+            return self.revision == scene.revision() && self.cast.still_since.is_none();
+        }
+        let is_still = |&id: &InstanceId| scene.shown_instance(id).is_some_and(|it| !it.has_moved_since(self.revision));
+        let holds = |(then, now): ([DVec3; 2], [DVec3; 2])| then[0].cmple(now[0]).all() && now[1].cmple(then[1]).all();
+        scene.revision().is_moved_from(self.revision)
+            && self.cast.drawn.iter().all(is_still)
+            && (view.shadows.is_empty() || self.bounds.zip(request.shaded_bounds()).is_none_or(holds))
     }
 }
 
@@ -110,10 +127,12 @@ impl Lookout {
         let vantage: Vantage = Vantage::new(camera, shift, angle);
         self.sight.obstacles.is_new = !self.drawing.as_ref().is_some_and(|it| it.serves(request, forecast, &vantage));
         if self.sight.obstacles.is_new {
-            self.drawing = None;
-            let has_hills: bool = self.draw(request, forecast, &vantage)?;
-            self.draw_shades(request, margin, &vantage)?;
-            let drawing = || Drawing { view: view.clone(), revision: scene.revision(), vantage, forecast, has_hills };
+            let (last, revision) = (self.drawing.take().map(|it| it.revision), scene.revision());
+            let still_since: Option<Revision> = last.filter(|&last| forecast.is_streamed && last != revision);
+            let mut cast: Cast = Cast { still_since, drawn: Vec::new() };
+            let has_hills: bool = self.draw(request, forecast, &vantage, &mut cast)?;
+            self.draw_shades(request, margin, &vantage, &mut cast)?;
+            let drawing = || Drawing { view: view.clone(), revision, vantage, forecast, has_hills, cast, bounds };
             self.drawing = (!self.sight.obstacles.depths.is_empty()).then(drawing);
         }
         self.sight.obstacles.open(view, camera, margin, &self.receivers);
@@ -126,6 +145,7 @@ impl Lookout {
         Request { scene, view, .. }: Request<'_>,
         forecast: Forecast,
         vantage: &Vantage,
+        cast: &mut Cast,
     ) -> Result<bool> {
         let (all, leeway): (&mut Vec<Depths>, f64) = (&mut self.sight.obstacles.depths, vantage.leeway);
         if !(view.culling && (view.occlusion || view.has_depth_grid())) {
@@ -139,7 +159,7 @@ impl Lookout {
             viewpoint.depth_grid.iter().for_each(|grid| depths.add_grid(grid));
             let stage: Stage<'_> =
                 Stage { scene, camera: &camera, leeway, concealed: &self.concealed, is_two_sided: false };
-            has_hills |= view.occlusion && stage.draw(&mut self.canvas, depths, forecast.error)?;
+            has_hills |= view.occlusion && stage.draw(&mut self.canvas, depths, forecast.error, cast)?;
             if leeway > 0.0 {
                 depths.open_sides(vantage.blind_depth());
             }
@@ -149,7 +169,7 @@ impl Lookout {
     }
 
     /// Finds where shadows can be seen, and draws the depths of each sun whose view is fitted to the camera's.
-    fn draw_shades(&mut self, request: Request<'_>, margin: f64, vantage: &Vantage) -> Result<()> {
+    fn draw_shades(&mut self, request: Request<'_>, margin: f64, vantage: &Vantage, cast: &mut Cast) -> Result<()> {
         let Request { scene, view, .. } = request;
         let (Sight { lighting, obstacles, .. }, mut count) = (&mut self.sight, 0);
         self.receivers.clear();
@@ -164,7 +184,7 @@ impl Lookout {
                 depths.start(camera, 1.0);
                 let stage: Stage<'_> =
                     Stage { scene, camera, leeway: 0.0, concealed: &FxHashSet::default(), is_two_sided };
-                stage.draw(&mut self.canvas, depths, None)?;
+                stage.draw(&mut self.canvas, depths, None, cast)?;
                 depths.finish();
                 (*own, count) = (bit, count + 1);
             }

@@ -7,4 +7,5 @@ mod search;
 mod stage;
 
 pub(super) use canvas::Canvas;
+pub(crate) use search::Cast;
 pub(super) use stage::Stage;

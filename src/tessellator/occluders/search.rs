@@ -14,7 +14,7 @@ use super::stage::Stage;
 use crate::error::Result;
 use crate::geometry::{Aabb, ConvexVolume};
 use crate::key::mix;
-use crate::scene::{Branch, DENSE, FacetId, InstanceRef, Node, box_around};
+use crate::scene::{Branch, DENSE, FacetId, InstanceId, InstanceRef, Node, Revision, box_around};
 use crate::simd::dispatch;
 use crate::tessellator::view::{Camera, Cuboids, Depths, Footprint, Footprints, LANES};
 
@@ -30,6 +30,14 @@ const HILLS_COST: usize = 16;
 struct Drawn {
     count: usize,
     has_hills: bool,
+}
+
+/// Which instances a drawing leaves out, and which it has.
+#[derive(Default)]
+pub(crate) struct Cast {
+    /// Those that have moved since this revision would soon spoil it.
+    pub still_since: Option<Revision>,
+    pub drawn: Vec<InstanceId>,
 }
 
 struct Candidate<'a> {
@@ -67,13 +75,15 @@ impl Eq for Candidate<'_> {}
 impl<'a> Stage<'a> {
     /// Draws its occluders. With an `error` in pixels those include hills, which hold only for a frame within that. Returns
     /// whether there were any.
-    pub fn draw(self, canvas: &mut Canvas, depths: &mut Depths, error: Option<f64>) -> Result<bool> {
+    pub fn draw(self, canvas: &mut Canvas, depths: &mut Depths, error: Option<f64>, cast: &mut Cast) -> Result<bool> {
         let mut drawn: Drawn = Drawn { count: 0, has_hills: false };
         canvas.start(depths);
         self.draw_facets(canvas, depths, error, 0, &mut drawn)?;
         let (stance, nothing) = (depths.stance(), FxHashSet::default());
         for (footprint, instance) in self.large_instances(depths)? {
-            if drawn.count < MOST_OCCLUDERS && !depths.hide(footprint) {
+            let is_moving: bool = cast.still_since.is_some_and(|revision| instance.has_moved_since(revision));
+            if !is_moving && drawn.count < MOST_OCCLUDERS && !depths.hide(footprint) {
+                cast.drawn.push(instance.id);
                 let inverse: DAffine3 = instance.placement().inverse();
                 let camera: &Camera = &self.camera.moved(&inverse);
                 depths.move_from(stance, &inverse);

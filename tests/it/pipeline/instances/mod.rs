@@ -2,6 +2,7 @@
 
 mod cameras;
 mod dense;
+mod doors;
 mod frames;
 mod moving;
 mod queries;
