@@ -27,7 +27,7 @@ fn a_history_of_moves_and_edits_leaves_no_trace() {
         let (mut tessellator, mut eye) =
             (if seed == 2 { tessellator.streaming() } else { tessellator }, DVec3::new(2.0, 1.7, 2.6));
         let software = Renderer::new().shadows(seed == 0);
-        let [mut follower, mut starter] = [2 << 20, BUDGET].map(|budget| Offscreen::new(budget).unwrap());
+        let [mut follower, mut starter] = [(); 2].map(|()| Offscreen::new(BUDGET).unwrap());
         [&mut follower, &mut starter].into_iter().for_each(|gpu| gpu.shade_like(&software).unwrap());
         for step in 0..60 {
             for _ in 0..3 {

@@ -1,9 +1,11 @@
 //! Layers and height sources, beside the software renderer's.
 
+use basrelief::glam::DAffine3;
 use basrelief::{Layer, Layers, TiledHeights};
 
 use super::*;
 use crate::layers::sources::Waves;
+use crate::pipeline::instances::prototype_of;
 
 fn painted(side: u32) -> HeightMap {
     HeightMap::from_fn(side, side, |x, y| (((x as f32 * 0.21).sin() + (y as f32 * 0.13).cos()) * 0.8).clamp(0.0, 1.0))
@@ -86,4 +88,19 @@ fn painting_a_weight_shows_and_sends_only_what_it_touches() {
     let (after, sent) = draw(&mut gpu, &tessellator.frame(&scene, &view).unwrap());
     assert!(sent.uploaded_map_bytes < whole.uploaded_map_bytes / 10, "{sent:?} of {whole:?}");
     assert!(share_differing(before.as_bytes(), after.as_bytes(), 16) > 0.01 && after == cold(&scene, &view));
+}
+
+#[test]
+fn other_layers_show_on_pieces_that_keep_their_shape() {
+    let mut scene = cube([stone()], DVec3::ZERO, false);
+    let (prototype, id) = (prototype_of(&mut scene), scene.materials().next().unwrap().0);
+    scene.add_instance(prototype, DAffine3::from_translation(DVec3::X * -3.0).to_cols_array_2d()).unwrap();
+    add_cube(&mut scene, DVec3::ZERO, &[id], false);
+    let (mut gpu, mut tessellator) = (Offscreen::new(BUDGET).unwrap(), Tessellator::new());
+    let view = view_of_cube(DVec3::ZERO).orthographic(5.0).detail(false);
+    for repeat in [0.5, 0.9, 1.4] {
+        let layers = [0.3, repeat].map(|it| Layer::new(bumps(32, 32), it, 0.01).color_map(stripes(20, 20)));
+        scene.set_material(id, stone().layers(Layers::new([2.0; 2], layers))).unwrap();
+        assert!(draw(&mut gpu, &tessellator.frame(&scene, &view).unwrap()).0 == cold(&scene, &view), "{repeat}");
+    }
 }

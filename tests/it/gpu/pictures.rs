@@ -204,11 +204,13 @@ fn a_patch_with_more_vertices_than_16_bits_can_count_matches() {
     let map = HeightMap::from_fn(257, 257, |_, _| rng.f32()).unwrap();
     let id = scene.add_material(Material::terrain(map.clone()).height_scale(0.5)).unwrap();
     scene.add_polygon(Polygon::terrain(&map, [1.0; 2]), id).unwrap();
-    let view = View::look_at([245.0, 30.0, 260.0], [245.0, 0.0, 245.0], SIZE).orthographic(30.0).pixel_error(0.0);
+    let view = View::look_at([245.0, 30.0, 260.0], [245.0, 0.0, 245.0], SIZE);
+    // Only a wide view has so large a patch. A narrow one then shows its last vertices.
     let mut tessellator = Tessellator::new().effort(basrelief::Effort::Fast);
-    assert!(tessellator.frame(&scene, &view).unwrap().pieces().any(|piece| piece.vertex_count() > 1 << 16));
-    let mut gpu = Offscreen::new(BUDGET).unwrap();
+    let frame = tessellator.frame(&scene, &view.clone().orthographic(3000.0).pixel_error(0.0)).unwrap();
+    assert!(frame.pieces().any(|piece| piece.vertex_count() > 1 << 16));
+    let (frame, mut gpu) = (frame.seen_from(&view.orthographic(20.0)).unwrap(), Offscreen::new(BUDGET).unwrap());
     for mode in [ViewMode::Shaded, ViewMode::Wireframe] {
-        compare_frame(&mut gpu, "wide", &tessellator.frame(&scene, &view).unwrap(), Renderer::new().mode(mode));
+        compare_frame(&mut gpu, "wide", &frame, Renderer::new().mode(mode));
     }
 }
