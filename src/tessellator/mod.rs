@@ -26,10 +26,10 @@ pub use frame::{Buffers, CompactPatch, Frame, PatchPlacement, Piece, Snapshot, V
 pub(crate) use frame::{Excerpt, Form, Place, Selection, Span};
 pub use pack::Pack;
 pub use packer::Packer;
-#[cfg(feature = "gpu")]
-pub(crate) use part::Chunk;
 pub use part::PieceId;
-pub(crate) use part::{Geometry, Part, Parts, Placement};
+#[cfg(feature = "gpu")]
+pub(crate) use part::{Chunk, Placement};
+pub(crate) use part::{Geometry, Part, Parts};
 #[cfg(feature = "gpu")]
 pub(crate) use patch::Patch;
 pub use supply::CacheStats;
