@@ -20,11 +20,16 @@ pub struct Shot {
 }
 
 impl Shot {
-    /// The camera turns half a radian to each side as it goes. Past the end of the flight, it comes back.
-    pub fn view(&self, step: u32) -> View {
+    /// The eye, and where it looks. It turns half a radian to each side as it goes. Past the end of the flight, it comes back.
+    pub fn pose(&self, step: u32) -> [DVec3; 2] {
         let share: f64 = f64::from(STEPS - (step % (2 * STEPS)).abs_diff(STEPS)) / f64::from(STEPS);
         let (eye, turn) = (self.eye + self.flight * share, 0.5 * (share * std::f64::consts::TAU).sin());
-        View::look_at(eye, eye + DQuat::from_rotation_y(turn) * self.forward, SIZE)
+        [eye, DQuat::from_rotation_y(turn) * self.forward]
+    }
+
+    pub fn view(&self, step: u32) -> View {
+        let [eye, forward] = self.pose(step);
+        View::look_at(eye, eye + forward, SIZE)
     }
 }
 

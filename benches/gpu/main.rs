@@ -17,7 +17,7 @@ use basrelief::gpu::{PatchBuffer, UploadStats};
 use basrelief::raster::{Picture, Renderer};
 use basrelief::{Frame, InstanceId, Polygon, Prototype, Tessellator, View};
 
-use crate::scenes::{SIZE, STEPS, Shot};
+use crate::scenes::{SIZE, Shot};
 use crate::ways::{BUDGET, Bench, Way};
 
 /// Those of a flight that are drawn, from its start.
@@ -33,11 +33,10 @@ struct Run {
     props: Vec<InstanceId>,
 }
 
-/// The eye at a step of [`Shot::view`]'s flight, and its view matrix.
+/// The eye at a step of the flight, and its view matrix.
 fn pose(shot: &Shot, step: u32) -> (DVec3, DMat4) {
-    let share: f64 = f64::from(step) / f64::from(STEPS);
-    let (eye, turn) = (shot.eye + shot.flight * share, 0.5 * (share * std::f64::consts::TAU).sin());
-    let back: DVec3 = -(DQuat::from_rotation_y(turn) * shot.forward).normalize();
+    let [eye, forward] = shot.pose(step);
+    let back: DVec3 = -forward.normalize();
     let right: DVec3 = DVec3::Y.cross(back).normalize();
     (eye, DMat4::from(DAffine3::from_cols(right, back.cross(right), back, eye).inverse()))
 }

@@ -26,7 +26,7 @@ use super::records::Records;
 use super::rows::ROW;
 use super::store::{ADDRESS_BITS, Area, Block};
 use crate::scene::MaterialId;
-use crate::tessellator::{Form, Frame, Geometry, Piece, PieceId};
+use crate::tessellator::{Form, Frame, Geometry, Piece, PieceId, bits};
 
 const SEAM: u32 = 1 << 31;
 const TICKET_SHIFT: u32 = 5;
@@ -109,7 +109,7 @@ impl Shown {
 }
 
 fn each(views: u32) -> impl Iterator<Item = usize> {
-    (0..=UNSEEN).filter(move |view| views >> view & 1 != 0)
+    bits(views.into()).map(|view| view as usize)
 }
 
 #[derive(Default)]

@@ -66,11 +66,14 @@ impl Shading {
     fn new(gpu: &Gpu, target: Target, patches: &PatchBuffer) -> Self {
         let uniforms: wgpu::Buffer = gpu.buffer(size_of::<Uniforms>(), BufferUsages::UNIFORM | BufferUsages::COPY_DST);
         let materials: Materials = Materials::new(gpu);
+        let mut pipelines: Pipelines = Pipelines::new(gpu, target, patches.bind_group_layout(), &materials.layout);
+        // This also tells at once of a target that will not do.
+        pipelines.require(Purpose::Background);
         Self {
             library: Library::new(gpu),
             dress: Dress::default(),
             marks: Marks::default(),
-            pipelines: Pipelines::new(gpu, target, patches.bind_group_layout(), &materials.layout),
+            pipelines,
             survey: Survey::new(gpu, &uniforms),
             sampler: gpu.device.create_sampler(&Default::default()),
             look: None,
@@ -123,12 +126,7 @@ impl Renderer {
 
     pub(in crate::gpu) fn on(gpu: Gpu, target: Target, budget: usize) -> Result<Self> {
         let patches: PatchBuffer = PatchBuffer::on(&gpu, budget)?;
-        let shading: Shading = gpu.guarded(|| {
-            let mut shading: Shading = Shading::new(&gpu, target, &patches);
-            // This tells at once of a target that will not do.
-            shading.pipelines.require(Purpose::Background);
-            shading
-        })?;
+        let shading: Shading = gpu.guarded(|| Shading::new(&gpu, target, &patches))?;
         Ok(Self { gpu, target, settings: Settings::default(), patches, shading, prepared: None })
     }
 
@@ -200,7 +198,6 @@ impl Renderer {
             shadowed: settings.shadows && settings.mode.is_lit(),
             wired: settings.mode == ViewMode::Wireframe,
         };
-        shading.pipelines.require(Purpose::Background);
         // Both, so that a game does not wait for a shader at its first bullet hole.
         for (id, marked) in patches.materials().flat_map(|id| [(id, false), (id, true)]) {
             shading.pipelines.require(surfaces((faces, Style { marked, ..style }), &shading.materials.bound[&id]));

@@ -139,10 +139,14 @@ impl Brush {
         range_of(corners.map(|corner| self.at(corner.as_dvec2().max(low).min(high))))
     }
 
+    fn averages(&self) -> &[Texels<f32>] {
+        self.0.averages.get_or_init(|| self.0.heights.averages())
+    }
+
     /// The value that a point is shaded with and its change a cell, for a sample that covers so many cells.
     pub(super) fn shading(&self, point: DVec2, area: f64) -> (f64, DVec2) {
-        let (Maps { heights, averages, .. }, place) = (&*self.0, point / self.cells());
-        let averages: &[Texels<f32>] = if area > 1.0 { averages.get_or_init(|| heights.averages()) } else { &[] };
+        let (heights, place) = (&self.0.heights, point / self.cells());
+        let averages: &[Texels<f32>] = if area > 1.0 { self.averages() } else { &[] };
         let read = |level: &Texels<f32>| -> glam::Vec3 {
             let step: DVec2 = level.cells().recip() / 2.0;
             let rise = |axis: DVec2| level.at(place + axis * step) - level.at(place - axis * step);
@@ -172,7 +176,7 @@ impl Brush {
     /// The same of its values.
     #[cfg(feature = "gpu")]
     pub(crate) fn height_levels(&self) -> impl Iterator<Item = &Texels<f32>> {
-        std::iter::once(&self.0.heights).chain(self.0.averages.get_or_init(|| self.0.heights.averages()))
+        std::iter::once(&self.0.heights).chain(self.averages())
     }
 
     /// Its colour map. Without one it is white, and covers as far as it moves the surface.
