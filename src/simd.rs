@@ -1,4 +1,4 @@
-//! The choice of vector instructions at run time.
+//! The choice of vector instructions at run time, and the reading of their masks.
 
 /// As `fearless_simd::dispatch`, but on x86-64 with only AVX2 and the baseline. The two other sets would double the
 /// time that the library takes to build, for processors that are either rare or served well by AVX2.
@@ -22,3 +22,13 @@ macro_rules! dispatch {
 pub(crate) use dispatch;
 #[cfg(not(target_arch = "x86_64"))]
 pub(crate) use fearless_simd::dispatch;
+
+/// The numbers of the bits that are set, such as the lanes of a mask, from the lowest.
+#[inline(always)]
+pub(crate) fn bits(mut set: u64) -> impl Iterator<Item = u32> + Clone {
+    std::iter::from_fn(move || {
+        let lowest: u32 = (set != 0).then(|| set.trailing_zeros())?;
+        set &= set - 1;
+        Some(lowest)
+    })
+}

@@ -172,7 +172,7 @@ impl HeightMap {
         Arc::as_ptr(&self.0).addr()
     }
 
-    fn extent(&self) -> Extent {
+    pub(crate) fn extent(&self) -> Extent {
         let measure = |line: &mut Vec<f32>, row: u32| -> Extent {
             self.read_row(0, row, line);
             Extent::of(line)

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
+use fearless_simd::Level;
 use glam::UVec2;
+
+use crate::simd::dispatch;
 
 /// A tile has this many samples a side, or fewer at the far sides of its source.
 pub(crate) const TILE: u32 = 128;
@@ -86,7 +89,8 @@ impl Tile {
         let span: std::ops::Range<usize> = self.index(column, row)..self.index(column, row) + out.len();
         match &self.samples {
             Samples::Unit(levels) => {
-                out.iter_mut().zip(&levels[span]).for_each(|(value, &level)| *value = f32::from(level) / UNIT);
+                let pairs = out.iter_mut().zip(&levels[span]);
+                dispatch!(Level::new(), _simd => pairs.for_each(|(value, &level)| *value = f32::from(level) / UNIT));
             }
             Samples::Float(floats) => out.copy_from_slice(&floats[span]),
         }

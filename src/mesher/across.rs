@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::grid::{Point, Rect};
+use super::ground::Ground;
 use super::optimise::Editor;
 use super::surface::Surface;
 use super::tile::Job;
@@ -31,6 +32,7 @@ struct Reworked {
 
 /// Gives each `pending` vertex a turn with all its neighbours free, in regions that grow until one is the whole grid.
 pub(super) fn rework_across_tiles(
+    ground: Ground,
     job: &Job,
     surface: &mut Surface,
     pending: Vec<u32>,
@@ -44,6 +46,7 @@ pub(super) fn rework_across_tiles(
     let mut size: i32 = TILE_CELLS as i32;
     if job.plan().moves_vertices() {
         rework(
+            ground,
             job,
             surface,
             &mut is_pending,
@@ -57,7 +60,7 @@ pub(super) fn rework_across_tiles(
         size *= 4;
         // A third falls on no side of a tile or of an earlier region.
         let offset: i32 = if size < longest { size / 3 } else { 0 };
-        rework(job, surface, &mut is_pending, false, Regions { size, offset }, &|_| {});
+        rework(ground, job, surface, &mut is_pending, false, Regions { size, offset }, &|_| {});
     }
     surface.drop_unused_points();
 }
@@ -65,6 +68,7 @@ pub(super) fn rework_across_tiles(
 /// Edits each region on its own: all of it, or only what is near a pending vertex. A triangle with corners in two
 /// regions stays as it is, and so do its corners.
 fn rework(
+    ground: Ground,
     job: &Job,
     surface: &mut Surface,
     pending: &mut Vec<bool>,
@@ -76,26 +80,23 @@ fn rework(
     for corners in surface.triangles.iter().filter(|corners| corners.iter().any(|&corner| pending[corner as usize])) {
         corners.iter().for_each(|&corner| near[corner as usize] = true);
     }
-    let [across, down] = job.grid.rect().last.map(|cells| (cells + offset) / size + 1);
+    let across: i32 = (job.grid.columns - 1 + offset) / size + 1;
     let region_of = |corner: u32| {
         let Point { x, y, .. } = surface.points[corner as usize];
-        (((y >> surface.shift) + offset) / size * across + ((x >> surface.shift) + offset) / size) as usize
+        ((y >> surface.shift) + offset) / size * across + ((x >> surface.shift) + offset) / size
     };
-    let mut regions: Vec<Vec<[u32; 3]>> = vec![Vec::new(); (across * down) as usize];
-    surface.triangles.retain(|&[a, b, c]| {
-        let taken: bool = (near[a as usize] || near[b as usize] || near[c as usize])
+    let is_taken = |&mut [a, b, c]: &mut [u32; 3]| {
+        (near[a as usize] | near[b as usize] | near[c as usize])
             && region_of(a) == region_of(b)
-            && region_of(a) == region_of(c);
-        if taken {
-            regions[region_of(a)].push([a, b, c]);
-        }
-        !taken
-    });
-    regions.retain(|triangles| !triangles.is_empty());
+            && region_of(a) == region_of(c)
+    };
+    let taken: Vec<[u32; 3]> = surface.triangles.extract_if(.., is_taken).collect();
+    let regions: Vec<Vec<[u32; 3]>> = connected_parts(&taken, surface.points.len());
 
     let (count, done) = (regions.len(), AtomicUsize::new(0));
     let edit = |triangles: Vec<[u32; 3]>| {
-        let reworked: Reworked = rework_region(job, &surface.points, triangles, |vertex| everything || pending[vertex]);
+        let reworked: Reworked =
+            rework_region(ground, job, &surface.points, triangles, |vertex| everything || pending[vertex]);
         progress((done.fetch_add(1, Ordering::Relaxed) + 1) as f32 / count as f32);
         reworked
     };
@@ -118,7 +119,31 @@ fn rework(
     pending.resize(surface.points.len(), false);
 }
 
+/// Groups the triangles that are joined by their corners. Each group then needs only the samples around it.
+fn connected_parts(triangles: &[[u32; 3]], vertex_count: usize) -> Vec<Vec<[u32; 3]>> {
+    fn root(parents: &mut [u32], mut vertex: u32) -> usize {
+        while parents[vertex as usize] != vertex {
+            parents[vertex as usize] = parents[parents[vertex as usize] as usize];
+            vertex = parents[vertex as usize];
+        }
+        vertex as usize
+    }
+    let mut parents: Vec<u32> = (0..vertex_count as u32).collect();
+    for corners in triangles {
+        let [a, b, c] = corners.map(|corner| root(&mut parents, corner));
+        (parents[b], parents[c]) = (a as u32, a as u32);
+    }
+    let (mut parts, mut numbers) = (Vec::<Vec<[u32; 3]>>::new(), FxHashMap::<usize, usize>::default());
+    for &corners in triangles {
+        let number: usize = *numbers.entry(root(&mut parents, corners[0])).or_insert(parts.len());
+        parts.resize_with(parts.len().max(number + 1), Vec::new);
+        parts[number].push(corners);
+    }
+    parts
+}
+
 fn rework_region(
+    ground: Ground,
     job: &Job,
     points: &[Point],
     mut triangles: Vec<[u32; 3]>,
@@ -136,9 +161,11 @@ fn rework_region(
     mesh.points.extend(numbers.iter().map(|&number| points[number as usize]));
     mesh.connect(&triangles);
     let scope: Rect = job.grid.rect().without([job.locked_border; 4]);
-    let mut editor: Editor = Editor::new(job, scope, &mut mesh, |vertex| wanted(numbers[vertex] as usize));
-    let had_turn: Vec<bool> = (0..numbers.len()).map(|vertex| !editor.is_pinned(vertex)).collect();
-    editor.thin_out(job.plan().rounds);
-    let error: f32 = job.bound.reached(editor.error());
+    let (had_turn, error) = job.on_part(ground, job.grid.box_of(&mesh.points), |job| {
+        let mut editor: Editor = Editor::new(job, scope, &mut mesh, |vertex| wanted(numbers[vertex] as usize));
+        let had_turn: Vec<bool> = (0..numbers.len()).map(|vertex| !editor.is_pinned(vertex)).collect();
+        editor.thin_out(job.plan().rounds);
+        (had_turn, job.bound.reached(editor.error()))
+    });
     Reworked { mesh, numbers, had_turn, error }
 }

@@ -1,8 +1,13 @@
 //! Level ground, such as a sea. A mesh keeps it at its exact height, since the slightest tilt shows on water.
 
+use fearless_simd::f32x8;
+use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
 use super::grid::{Grid, Point, Rect, area};
+use super::ground::Ground;
+use super::scan::LANES;
+use crate::simd::dispatch;
 
 /// A sample is on level ground if all those within this many columns and rows of it have its height.
 pub(super) const SHORE: i32 = 4;
@@ -29,14 +34,15 @@ pub(super) struct Flats {
 
 impl Flats {
     /// `None` if the grid has no level ground, or nothing else.
-    pub fn find(grid: &Grid, tolerance: f64, shore: i32) -> Option<Self> {
+    pub fn find(ground: Ground, grid: &Grid, tolerance: f64, shore: i32) -> Option<Self> {
         // Rounding leaves small level patches all over a map, as JPEG's blocks are. A height must have a larger one.
-        let mut heights: Vec<f32> = level_runs(grid, 2 * shore).iter().flatten().map(|run| run.height).collect();
+        let mut heights: Vec<f32> =
+            level_runs(ground, grid, 2 * shore).iter().flatten().map(|run| run.height).collect();
         if heights.is_empty() || grid.extent.span() == 0.0 {
             return None;
         }
         heights.sort_unstable_by(f32::total_cmp);
-        let mut rows: Vec<Vec<Run>> = level_runs(grid, shore);
+        let mut rows: Vec<Vec<Run>> = level_runs(ground, grid, shore);
         let steps: Vec<f32> = steps(&rows, tolerance);
         let has = |heights: &[f32], run: &Run| heights.binary_search_by(|it| it.total_cmp(&run.height)).is_ok();
         rows.iter_mut().for_each(|runs| runs.retain(|run| has(&heights, run) && !has(&steps, run)));
@@ -67,7 +73,9 @@ impl Flats {
         &runs[runs.partition_point(|run| run.last < column)..]
     }
 
-    fn is_near(&self, rect: Rect) -> bool {
+    /// Whether any level ground is in the blocks that `rect` touches.
+    #[inline]
+    pub fn is_near(&self, rect: Rect) -> bool {
         let ([left, top], [right, bottom]) =
             (rect.first.map(|at| at as usize >> BLOCK_SHIFT), rect.last.map(|at| (at as usize >> BLOCK_SHIFT) + 1));
         let count = |x: usize, y: usize| self.blocks[y * self.corners_across + x];
@@ -77,12 +85,7 @@ impl Flats {
     /// If a triangle is off the level ground under it, a sample in it for a new vertex: at the water's edge, on the way from
     /// the sample that is farthest off to the corner that pulls it most.
     pub fn breach(&self, grid: &Grid, scope: &Rect, triangle @ &[a, b, c]: &[Point; 3]) -> Option<[i32; 2]> {
-        let (low, high) =
-            ([a.x.min(b.x).min(c.x), a.y.min(b.y).min(c.y)], [a.x.max(b.x).max(c.x), a.y.max(b.y).max(c.y)]);
-        let rect: Rect = Rect {
-            first: [0, 1].map(|axis| (-(-low[axis] >> grid.shift)).max(scope.first[axis])),
-            last: [0, 1].map(|axis| (high[axis] >> grid.shift).min(scope.last[axis])),
-        };
+        let rect: Rect = grid.box_of(triangle).within(*scope);
         if rect.first[0] > rect.last[0] || rect.first[1] > rect.last[1] || !self.is_near(rect) {
             return None;
         }
@@ -136,39 +139,78 @@ fn inside([first, last]: [i32; 2], at_first: [i32; 3], at_last: [i32; 3]) -> Opt
     (from <= to).then_some([from, to])
 }
 
-/// For each row, the samples that have the height of all those within `reach` columns and rows. It may have no rows if
-/// there are none.
-fn level_runs(grid: &Grid, reach: i32) -> Vec<Vec<Run>> {
-    let around = |row: i32| (row - reach).max(0) as usize..=(row + reach).min(grid.rows - 1) as usize;
-    // Each such sample has two of these rows around it, or one and the border. Most maps have nothing in them.
-    let probed: Vec<Vec<Run>> = (0..grid.rows).step_by(reach as usize).map(|row| wide_runs(grid, row, reach)).collect();
-    if probed.windows(2).all(|pair| common(&pair[0], &pair[1]).is_empty()) && probed.last().is_none_or(Vec::is_empty) {
-        return Vec::new();
-    }
-    let rows = || (0..grid.rows).into_par_iter().with_min_len(64);
-    let wide: Vec<Vec<Run>> = rows().map(|row| wide_runs(grid, row, reach)).collect();
-    let through =
-        |around: &[Vec<Run>]| around[1..].iter().fold(around[0].clone(), |runs, others| common(&runs, others));
-    rows().map(|row| through(&wide[around(row)])).collect()
+/// For each row, the samples that have the height of all those within `reach` columns and rows.
+fn level_runs(ground: Ground, grid: &Grid, reach: i32) -> Vec<Vec<Run>> {
+    let reach_rows: usize = reach as usize;
+    let read = |wanted: &(dyn Fn(usize) -> bool + Sync), count: usize, step: usize| -> Vec<Vec<Run>> {
+        let runs = |line: &mut Line, row: usize| {
+            if wanted(row) { line.wide_runs(ground, grid, (row * step) as i32, reach) } else { Vec::new() }
+        };
+        (0..count).into_par_iter().with_min_len(64).map_init(Line::default, runs).collect()
+    };
+    // Each such sample has two of these rows around it, or one and the border. Most maps have nothing in most of them.
+    let probed: Vec<Vec<Run>> = read(&|_| true, (grid.rows as usize).div_ceil(reach_rows), reach_rows);
+    let holds_some =
+        |(probe, runs): (usize, &Vec<Run>)| !common(runs, probed.get(probe + 1).unwrap_or(runs)).is_empty();
+    let strips: Vec<bool> = probed.iter().enumerate().map(holds_some).collect();
+    let is_needed = |row: usize| strips[(row / reach_rows).saturating_sub(1)..].iter().take(3).any(|holds| *holds);
+    let wide: Vec<Vec<Run>> = read(&is_needed, grid.rows as usize, 1);
+    let through = |row: usize| {
+        let around: &[Vec<Run>] = &wide[row.saturating_sub(reach_rows)..wide.len().min(row + reach_rows + 1)];
+        around[1..].iter().fold(around[0].clone(), |runs, others| common(&runs, others))
+    };
+    let level = |row: usize| if strips[row / reach_rows] { through(row) } else { Vec::new() };
+    (0..wide.len()).into_par_iter().with_min_len(64).map(level).collect()
 }
 
-/// The samples of a row that have the height of all those in it within `reach`.
-fn wide_runs(grid: &Grid, row: i32, reach: i32) -> Vec<Run> {
-    let (mut runs, end, mut column) = (Vec::<Run>::new(), grid.columns - 1, 0);
-    while column <= end {
-        // A run that counts holds two of these columns, or one and the end of the row.
-        let height: f32 = grid.at(column, row);
-        if grid.at((column + reach).min(end), row) != height {
-            column += reach;
-            continue;
+/// The memory that a row is searched in.
+#[derive(Default)]
+struct Line {
+    heights: Vec<f32>,
+    /// A bit for each height that the next one equals.
+    equal: Vec<u8>,
+}
+
+impl Line {
+    /// The samples of a row that have the height of all those in it within `reach`, which is at least [`SHORE`].
+    fn wide_runs(&mut self, ground: Ground, grid: &Grid, row: i32, reach: i32) -> Vec<Run> {
+        // The row goes on level beyond its ends, so that its runs need no rule of their own there.
+        let (Self { heights, equal }, before, columns) = (self, reach as usize, grid.columns as usize);
+        let length: usize = columns + 2 * before;
+        heights.resize(length.next_multiple_of(64) + 64 + 1, f32::NAN);
+        ground.read_row([0, row], &mut heights[before..][..columns]);
+        let ends: [f32; 2] = [heights[before], heights[before + columns - 1]];
+        heights[..before].fill(ends[0]);
+        heights[before + columns..length].fill(ends[1]);
+        equal.resize(heights.len() / LANES, 0);
+        dispatch!(grid.level, simd => {
+            for ((bits, own), next) in equal.iter_mut().zip(heights.as_chunks::<LANES>().0).zip(heights[1..].as_chunks::<LANES>().0) {
+                *bits = f32x8::load_array_ref(simd, own).simd_eq(f32x8::load_array_ref(simd, next)).to_bitmask() as u8;
+            }
+        });
+        let (mut runs, mut start, mut was_level) = (Vec::new(), 0, 0);
+        for (word, pair) in equal.as_chunks::<8>().0.windows(2).enumerate() {
+            // Leaves the bits that are the first of twice the narrowest shore, all set.
+            let mut level: u128 =
+                u128::from(u64::from_le_bytes(pair[0])) | u128::from(u64::from_le_bytes(pair[1])) << 64;
+            (0..=SHORE.ilog2()).for_each(|power| level &= level >> (1 << power));
+            let level: u64 = level as u64;
+            for bit in crate::simd::bits(level ^ (level << 1 | was_level)) {
+                let at: i32 = word as i32 * 64 + bit as i32;
+                if level >> bit & 1 == 1 {
+                    start = at;
+                } else if start < at + 2 * (SHORE - reach) {
+                    runs.push(Run {
+                        first: start,
+                        last: at + 2 * (SHORE - reach) - 1,
+                        height: heights[start as usize],
+                    });
+                }
+            }
+            was_level = level >> 63;
         }
-        let differs = |&at: &i32| grid.at(at, row) != height;
-        let (before, after) = ((0..column).rev().find(differs), (column..=end).find(differs));
-        let (first, last) = (before.map_or(0, |at| at + reach + 1), after.map_or(end, |at| at - reach - 1));
-        runs.extend((first <= last).then_some(Run { first, last, height }));
-        column = after.unwrap_or(grid.columns);
+        runs
     }
-    runs
 }
 
 /// Where two rows have the same height.

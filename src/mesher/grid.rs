@@ -4,7 +4,8 @@ use fearless_simd::Level;
 
 use crate::height::Extent;
 
-const LEVEL_REACH: i32 = 4;
+/// No sample farther than this from a triangle, and one more, is read for it.
+pub(super) const LEVEL_REACH: i32 = 4;
 
 /// A mesh vertex: a place in steps (see [`Grid::shift`]) and a height, which need not be the sample's.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -43,6 +44,15 @@ impl Rect {
         (0..2).all(|axis| (self.first[axis]..=self.last[axis]).contains(&place[axis]))
     }
 
+    /// The samples that are also in `other`. If there are none, `last` is before `first`.
+    #[inline]
+    pub fn within(self, other: Self) -> Self {
+        Self {
+            first: [self.first[0].max(other.first[0]), self.first[1].max(other.first[1])],
+            last: [self.last[0].min(other.last[0]), self.last[1].min(other.last[1])],
+        }
+    }
+
     /// Without the outermost samples of the sides that are `locked`.
     pub fn without(self, locked: [bool; 4]) -> Self {
         let [top, right, bottom, left] = locked.map(i32::from);
@@ -66,8 +76,10 @@ impl Side {
 
 #[derive(Clone, Copy)]
 pub(super) struct Grid<'a> {
-    /// Row after row, `stride` apart, and then [`LANES`](super::scan::LANES) spare ones. NaN is a hole.
+    /// Those of `held`, row after row, and then [`LANES`](super::scan::LANES) spare ones. NaN is a hole.
     pub samples: &'a [f32],
+    /// The part of the grid that is being worked on. Places count from the corner of the whole.
+    pub held: Rect,
     pub stride: usize,
     pub columns: i32,
     pub rows: i32,
@@ -83,8 +95,33 @@ impl Grid<'_> {
     }
 
     #[inline(always)]
+    pub fn index(&self, x: i32, y: i32) -> usize {
+        (y - self.held.first[1]) as usize * self.stride + (x - self.held.first[0]) as usize
+    }
+
+    /// The column and row of the sample with this index.
+    #[inline(always)]
+    pub fn place(&self, index: u32) -> [i32; 2] {
+        let stride: u32 = self.stride as u32;
+        [self.held.first[0] + (index % stride) as i32, self.held.first[1] + (index / stride) as i32]
+    }
+
+    #[inline(always)]
     pub fn at(&self, x: i32, y: i32) -> f32 {
-        self.samples[y as usize * self.stride + x as usize]
+        self.samples[self.index(x, y)]
+    }
+
+    /// The samples between the extremes of some points.
+    #[inline]
+    pub fn box_of(&self, points: &[Point]) -> Rect {
+        let (mut low, mut high) = ([i32::MAX; 2], [0; 2]);
+        for point in points {
+            (low, high) = ([low[0].min(point.x), low[1].min(point.y)], [high[0].max(point.x), high[1].max(point.y)]);
+        }
+        Rect {
+            first: [-(-low[0] >> self.shift), -(-low[1] >> self.shift)],
+            last: [high[0] >> self.shift, high[1] >> self.shift],
+        }
     }
 
     #[inline(always)]
@@ -99,10 +136,11 @@ impl Grid<'_> {
     }
 
     /// The height between samples, by bilinear interpolation. The place, in steps, must be in a covered cell.
-    #[inline]
+    #[inline(always)]
     pub fn surface_at(&self, x: i32, y: i32) -> f32 {
         let part: i32 = (1 << self.shift) - 1;
-        let mix = |from: f32, to: f32, at: i32| from + (to - from) * ((at & part) as f32 / (part + 1) as f32);
+        let step: f32 = [1.0, 0.5, 0.25, 0.125][self.shift as usize % 4];
+        let mix = |from: f32, to: f32, at: i32| from + (to - from) * ((at & part) as f32 * step);
         let along = |row: i32| mix(self.at(x >> self.shift, row), self.at((x + part) >> self.shift, row), x);
         mix(along(y >> self.shift), along((y + part) >> self.shift), y)
     }
@@ -178,6 +216,11 @@ impl Bound {
     pub fn between_samples(self) -> Self {
         const SHARE: f32 = 0.997;
         Self { threshold: self.threshold * SHARE, share: SHARE, ..self }
+    }
+
+    /// An error in thresholds, rounded up.
+    pub fn share_of(self, error: f32) -> f32 {
+        if error == 0.0 { 0.0 } else { round_up(f64::from(error) / f64::from(self.threshold)) }
     }
 
     /// The error to report for one that was measured within the threshold.

@@ -1,13 +1,14 @@
 //! From a grid of heights and a tolerance to few triangles.
 
 mod across;
-mod bands;
 mod border;
 mod budget;
+mod delaunay;
 mod fans;
 mod finish;
 mod flats;
 mod grid;
+mod ground;
 mod optimise;
 mod refine;
 mod scan;

@@ -1,132 +1,162 @@
-//! Greedy Delaunay insertion: Garland and Heckbert, "Fast Polygonal Approximation of Terrains and Height Fields".
+//! Greedy insertion: Garland and Heckbert, "Fast Polygonal Approximation of Terrains and Height Fields".
+//!
+//! Theirs is a Delaunay triangulation. Here a face that meets the bound is kept where it can be, since what took its place
+//! would need a scan and might need a vertex. That saves a sixth of the triangles.
 
-use super::grid::{Bound, Grid, Point, Rect, area};
+use super::delaunay::{Angle, Cavity, Keeper};
+use super::grid::{Bound, Grid, Point, Rect};
 use super::optimise::Plan;
-use super::scan::{self, Worst};
+use super::scan::{Batch, Found, LANES, Scanner, Search};
 use super::sliver::{HIDDEN_LIMIT, hidden_error, hiding_place};
 use super::tile::Job;
-use super::topology::{Edge, Location, NONE, Triangulation, face_of, first_edge, previous};
+use super::topology::{Location, Triangulation, face_of};
 
-/// Two buckets to each doubling of the error. A stricter order saves under 2% of the triangles.
-const BUCKET_SHIFT: u32 = 22;
-const BUCKETS: usize = 64;
-/// From this area in cells, a triangle is first searched in every second row; from four times it, in every fourth.
-const LARGE_CELLS: u32 = 64;
-/// At least one row in two to this power is searched.
-const MOST_SKIP: u32 = 4;
+/// A bucket for each doubling of the error. A stricter order saves under 3% of the triangles.
+const BUCKET_SHIFT: u32 = 23;
+const BUCKETS: usize = 32;
 /// The error of a face in `changed`.
 const UNSCANNED: f32 = -1.0;
 
+/// A face's worst sample.
+#[derive(Clone, Copy, Default)]
+struct Candidate {
+    error: f32,
+    index: u32,
+    /// The face is a sliver, and has not been followed between the samples.
+    is_unchecked: bool,
+}
+
+/// A list that is written to whether or not it takes the item, where a branch could not be guessed.
+#[derive(Default)]
+struct Picked {
+    items: Vec<u32>,
+    count: usize,
+}
+
+impl Picked {
+    #[inline(always)]
+    fn push_if(&mut self, item: u32, is_wanted: bool) {
+        match self.items.get_mut(self.count) {
+            Some(slot) => *slot = item,
+            None => self.items.push(item),
+        }
+        self.count += usize::from(is_wanted);
+    }
+
+    fn as_slice(&self) -> &[u32] {
+        &self.items[..self.count]
+    }
+}
+
+/// When a face is kept.
+#[derive(Clone, Copy, Default)]
+struct Keeping {
+    /// The bits of the least error that is past the bound. At zero, nothing is kept.
+    failing: u32,
+    /// The cotangent of the widest angle that keeping it may leave, negated.
+    widest: i64,
+    /// A cell's area in steps. Keeping it may leave no triangle that is less than a cell high.
+    cell: i64,
+}
+
+#[derive(Default)]
+struct Faces {
+    candidates: Vec<Candidate>,
+    /// Those that wait for a scan.
+    changed: Picked,
+    keeping: Keeping,
+}
+
+impl Keeper for Faces {
+    #[inline(always)]
+    fn keeps(&self, face: usize, Angle { sine, cosine, opposite }: Angle) -> bool {
+        let Keeping { failing, widest, cell } = self.keeping;
+        (self.candidates[face].error.to_bits() < failing)
+            & (-cosine <= sine * widest)
+            & (sine * sine >= cell * opposite)
+    }
+
+    #[inline(always)]
+    fn made(&mut self, face: usize) {
+        let was: f32 = std::mem::replace(&mut self.candidates[face].error, UNSCANNED);
+        self.changed.push_if(face as u32, was.is_sign_positive());
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Refiner {
-    worst: Vec<Worst>,
+    faces: Faces,
     /// Faces past the threshold, by error. An entry whose face has moved to another bucket is skipped.
-    buckets: Vec<Vec<u32>>,
-    occupied: u64,
-    unchecked: Vec<u32>,
-    /// Faces that wait for a scan.
-    changed: Vec<u32>,
-    /// The editor will prove any mesh of more than two triangles against bands, which is sooner done than a scan here.
-    has_bands: bool,
-}
-
-/// Whether `d` is strictly inside the circle through the upward-facing triangle `a b c`.
-#[inline(always)]
-fn in_circle(a: Point, b: Point, c: Point, d: Point) -> bool {
-    let from_d = |p: Point| (i64::from(p.x - d.x), i64::from(p.y - d.y));
-    let ((ax, ay), (bx, by), (cx, cy)) = (from_d(a), from_d(b), from_d(c));
-    (ax * ax + ay * ay) * (bx * cy - cx * by)
-        + (bx * bx + by * by) * (cx * ay - ax * cy)
-        + (cx * cx + cy * cy) * (ax * by - bx * ay)
-        < 0
-}
-
-/// A sample past the bound, or else the worst. In a large triangle, a few rows nearly always hold one that will do.
-/// With `may_miss`, those of a very large one are all that is searched.
-#[inline]
-fn candidate(grid: &Grid, scope: &Rect, triangle @ &[a, b, c]: &[Point; 3], bound: Bound, may_miss: bool) -> Worst {
-    if bound.exact {
-        return scan::worst_exactly(grid, scope, triangle);
-    }
-    let cells: u32 = area(a, b, c) as u32 >> (2 * grid.shift + 1);
-    let skip: u32 = ((cells / (LARGE_CELLS / 4)) | 1).ilog2().min(2 * MOST_SKIP) / 2;
-    let worst: Worst = scan::worst_in_rows(grid, scope, triangle, skip);
-    if skip == 0 || (may_miss && skip > 1) || worst.error > bound.threshold {
-        worst
-    } else {
-        scan::worst(grid, scope, triangle)
-    }
+    buckets: [Vec<u32>; BUCKETS],
+    /// Faces in which a few rows had nothing past the threshold.
+    unproved: Picked,
+    /// Faces that need a vertex.
+    failed: Picked,
+    cavity: Cavity,
+    scanner: Scanner,
+    batch: Batch,
 }
 
 impl Refiner {
-    /// Inserts a vertex and restores the Delaunay property. The faces around it join `changed`.
+    /// Inserts a vertex that is in or on `face`.
     #[inline]
-    fn insert(&mut self, mesh: &mut Triangulation, near: usize, point: Point) {
-        let location: Location = mesh.locate(near, point);
-        mesh.insert(location, point, |face| self.unchecked.push(face as u32));
-        if self.worst.len() < mesh.faces.len() {
-            self.worst.resize(2 * mesh.faces.len(), Worst::default());
+    fn insert(&mut self, mesh: &mut Triangulation, face: usize, point: Point) {
+        if self.faces.candidates.len() < mesh.faces.len() + 2 {
+            self.faces.candidates.resize(2 * mesh.faces.len() + 2, Candidate::default());
         }
-        while let Some(mut face) = self.unchecked.pop().map(|face| face as usize) {
-            loop {
-                let rim: Edge = first_edge(face);
-                let twin: Edge = mesh.twin(rim);
-                if twin == NONE || !in_circle(mesh.point(rim), mesh.point(rim + 1), point, mesh.point(previous(twin))) {
-                    break;
-                }
-                mesh.flip(rim);
-                self.unchecked.push(face as u32);
-                face = face_of(twin);
-            }
-            self.mark_changed(face);
-        }
+        self.cavity.insert(mesh, face, point, &mut self.faces);
     }
 
-    #[inline]
-    fn mark_changed(&mut self, face: usize) {
-        if std::mem::replace(&mut self.worst[face].error, UNSCANNED) != UNSCANNED {
-            self.changed.push(face as u32);
+    /// Inserts a vertex unless there is one at its place, or the mesh does not reach it. Returns whether it did.
+    fn insert_near(&mut self, mesh: &mut Triangulation, near: usize, point: Point) -> bool {
+        match mesh.locate(near, point) {
+            Location::Inside(face) => self.insert(mesh, face, point),
+            Location::OnEdge(edge) => self.insert(mesh, face_of(edge), point),
+            Location::Unusable => return false,
         }
+        true
     }
 
-    /// Inserts vertices whatever their error. Of two at one place, the first counts.
+    /// Makes a Delaunay triangulation with these vertices, whatever their error. Of two at one place, the first counts.
     pub fn seed(&mut self, mesh: &mut Triangulation, seeds: &mut [Point]) {
-        // Coarse to fine, since points in a row would each flip a whole fan.
+        self.faces.keeping = Keeping::default();
+        // Coarse to fine, since points in a row would each replace a whole fan.
         seeds.sort_by_key(|point| (point.x | point.y).trailing_zeros().wrapping_neg().wrapping_sub(1));
         for &mut point in seeds {
-            self.insert(mesh, mesh.faces.len() - 1, point);
+            self.insert_near(mesh, mesh.faces.len() - 1, point);
         }
     }
 
     /// Inserts samples of `scope` until none is past `roughness` times the bound, and more to break up slivers. Returns
     /// the largest error left.
     pub fn refine(&mut self, mesh: &mut Triangulation, job: &Job, scope: Rect) -> f32 {
-        let (grid, mut bound, Plan { roughness, sliver_rounds, .. }) = (&job.grid, job.bound, job.plan());
-        self.has_bands = job.bands.is_some();
+        let (grid, mut bound, Plan { roughness, sliver_rounds, widest_angle, .. }) = (&job.grid, job.bound, job.plan());
         let hidden_limit: f32 = HIDDEN_LIMIT * bound.threshold;
         bound.threshold *= roughness;
-        self.worst.clear();
-        self.worst.resize(mesh.faces.len(), Worst::default());
-        self.changed.clear();
-        for face in mesh.live_faces() {
-            self.mark_changed(face);
+        // Only in a Delaunay triangulation does a lattice limit the edges. An exact mesh is thinned out best from one.
+        if job.longest_edge.is_none() && !bound.exact {
+            let failing: u32 = bound.threshold.to_bits() + 1;
+            self.faces.keeping = Keeping { failing, widest: widest_angle, cell: 1 << (2 * grid.shift) };
         }
+        self.faces.candidates.clear();
+        self.faces.candidates.resize(mesh.faces.len(), Candidate::default());
+        self.faces.changed.count = 0;
+        mesh.live_faces().for_each(|face| self.faces.made(face));
         self.meet_bound(mesh, job, scope, bound);
-        let mut checked_points: u32 = 0;
-        for _ in (0..sliver_rounds).filter(|_| !bound.exact) {
-            // Every face that has changed since the last round has a new corner.
-            let first_new: u32 = std::mem::replace(&mut checked_points, mesh.points.len() as u32);
-            for face in 0..mesh.faces.len() {
-                if mesh.is_live(face) && mesh.corners(face).iter().any(|&corner| corner >= first_new) {
-                    self.break_sliver(mesh, face, grid, scope, hidden_limit);
-                }
+        for _ in 0..sliver_rounds {
+            self.failed.count = 0;
+            for (face, candidate) in (0..).zip(&mut self.faces.candidates[..mesh.faces.len()]) {
+                self.failed.push_if(face, std::mem::take(&mut candidate.is_unchecked));
             }
-            if self.changed.is_empty() {
+            for index in 0..self.failed.count {
+                self.break_sliver(mesh, self.failed.items[index] as usize, grid, scope, hidden_limit);
+            }
+            if self.faces.changed.count == 0 {
                 break;
             }
             self.meet_bound(mesh, job, scope, bound);
         }
-        self.worst.iter().map(|worst| worst.error).fold(0.0, f32::max)
+        self.faces.candidates[..mesh.faces.len()].iter().map(|candidate| candidate.error).fold(0.0, f32::max)
     }
 
     /// Inserts a sample beside the place where a face hides more error than `limit`, if it does.
@@ -134,12 +164,8 @@ impl Refiner {
     fn break_sliver(&mut self, mesh: &mut Triangulation, face: usize, grid: &Grid, scope: Rect, limit: f32) {
         let triangle: [Point; 3] = mesh.triangle(face);
         if hidden_error(grid, &triangle) > limit {
-            let points: usize = mesh.points.len();
-            for place in hiding_place(grid, &triangle) {
-                if scope.contains(place) && mesh.points.len() == points {
-                    self.insert(mesh, face, grid.point(place));
-                }
-            }
+            let mut places = hiding_place(grid, &triangle).into_iter().filter(|&place| scope.contains(place));
+            places.any(|place| self.insert_near(mesh, face, grid.point(place)));
         }
     }
 
@@ -149,36 +175,56 @@ impl Refiner {
         let floor: u32 = bound.threshold.max((grid.extent.span() / 65536.0) as f32).to_bits();
         let bucket_of =
             |error: f32| ((error.to_bits().saturating_sub(floor) >> BUCKET_SHIFT) as usize).min(BUCKETS - 1);
-        self.buckets.resize_with(BUCKETS, Vec::new);
+        let mut occupied: u32 = 0;
         loop {
-            let may_miss: bool = self.has_bands && mesh.points.len() > 4;
-            for &face in &self.changed {
-                let triangle: [Point; 3] = mesh.triangle(face as usize);
-                let mut worst: Worst = candidate(grid, &scope, &triangle, bound, may_miss);
-                if worst.error <= bound.threshold
-                    && let Some(place) = job.off_level(&scope, &triangle)
-                {
-                    worst = Worst { error: bound.threshold.next_up(), place: place.map(|at| at as u16) };
-                }
-                self.worst[face as usize] = worst;
+            self.scan_changed(mesh, job, scope, bound);
+            for &face in self.failed.as_slice() {
+                let bucket: usize = bucket_of(self.faces.candidates[face as usize].error);
+                self.buckets[bucket].push(face);
+                occupied |= 1 << bucket;
             }
-            for &face in &self.changed {
-                let error: f32 = self.worst[face as usize].error;
-                if error > bound.threshold {
-                    self.buckets[bucket_of(error)].push(face);
-                    self.occupied |= 1 << bucket_of(error);
-                }
-            }
-            self.changed.clear();
-            let Some(top) = self.occupied.checked_ilog2().map(|top| top as usize) else { return };
+            let Some(top) = occupied.checked_ilog2().map(|top| top as usize) else { return };
             // A whole bucket goes in before the next scans, so a face that changes several times is scanned once.
-            self.occupied ^= 1 << top;
+            occupied ^= 1 << top;
             while let Some(face) = self.buckets[top].pop() {
-                let worst: Worst = self.worst[face as usize];
-                if worst.error > bound.threshold && bucket_of(worst.error) == top {
-                    self.insert(mesh, face as usize, grid.point(worst.place.map(i32::from)));
+                let Candidate { error, index, .. } = self.faces.candidates[face as usize];
+                if std::hint::select_unpredictable(error > bound.threshold, bucket_of(error), BUCKETS) == top {
+                    self.insert(mesh, face as usize, grid.point(grid.place(index)));
                 }
             }
+        }
+    }
+
+    /// Finds the candidates of the changed faces, and lists those that need them in `failed`.
+    fn scan_changed(&mut self, mesh: &Triangulation, job: &Job, scope: Rect, bound: Bound) {
+        let Self { faces: Faces { candidates, changed, .. }, unproved, failed, scanner, batch, .. } = self;
+        // The editor will prove any mesh of more than two triangles against bands, which is sooner done than a scan here.
+        let most_skip: i32 = if job.bands.is_some() && mesh.points.len() > 4 { 1 } else { i32::MAX };
+        let mut found: Found = Found::default();
+        failed.count = 0;
+        for search in [Search::Few, Search::All] {
+            unproved.count = 0;
+            for faces in changed.as_slice().chunks(LANES) {
+                batch.load(faces.iter().map(|&face| mesh.triangle(face as usize)));
+                scanner.worst(batch, &job.grid, &scope, bound, search, &mut found);
+                for (lane, &face) in (0..LANES).zip(faces) {
+                    let (mut error, mut index, skip) =
+                        (found.errors[lane], found.indices[lane] as u32, found.skips[lane]);
+                    let is_unproved: bool = (error <= bound.threshold) & (skip > 0) & (skip <= most_skip);
+                    if job.flats.is_some()
+                        && error <= bound.threshold
+                        && !is_unproved
+                        && let Some([x, y]) = job.off_level(&scope, &batch.triangle(lane))
+                    {
+                        (error, index) = (bound.threshold.next_up(), job.grid.index(x, y) as u32);
+                    }
+                    candidates[face as usize] =
+                        Candidate { error, index, is_unchecked: found.slivers >> lane & 1 == 1 };
+                    unproved.push_if(face, is_unproved);
+                    failed.push_if(face, error > bound.threshold);
+                }
+            }
+            std::mem::swap(changed, unproved);
         }
     }
 }

@@ -1,6 +1,12 @@
 //! The error between samples, which a thin triangle can hide by passing between them.
 
+use std::hint::select_unpredictable;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, mask32x8};
+
 use super::grid::{Grid, Point, area};
+use crate::simd::bits;
 
 /// The error that a sliver may have between samples, in thresholds.
 pub(super) const HIDDEN_LIMIT: f32 = 1.7;
@@ -8,7 +14,7 @@ pub(super) const HIDDEN_LIMIT: f32 = 1.7;
 const SLIVER: f32 = 2.0;
 
 /// How far, in cells, we allow for the rounding of others to move a triangle's longest edge.
-const GRAZE: f32 = 1e-3;
+pub(super) const GRAZE: f32 = 1e-3;
 /// One cell, in the fixed point in which an edge is followed.
 const CELL: f64 = (1u64 << 32) as f64;
 
@@ -23,41 +29,65 @@ struct Crossing {
     between: [usize; 2],
 }
 
+/// Which triangles are slivers, given twice their areas in steps and [their longest edges](super::scan).
+#[inline(always)]
+pub(super) fn are_slivers<S: Simd>(twice_areas: f32x8<S>, longest: f32x8<S>) -> mask32x8<S> {
+    (twice_areas * twice_areas).simd_lt(longest * SLIVER)
+}
+
+/// The sides of a triangle that must be followed between the samples, as bits: the long ones of a sliver.
+#[inline(always)]
+pub(super) fn sliver_sides(grid: &Grid, &[a, b, c]: &[Point; 3]) -> u8 {
+    let lengths: [f32; 3] = [squared_length(a, b), squared_length(b, c), squared_length(c, a)];
+    let longest: f32 = larger(larger(lengths[0], lengths[1]), lengths[2]);
+    let twice_area: f32 = area(a, b, c) as f32;
+    let is_sliver: bool = twice_area * twice_area < SLIVER * (1 << (2 * grid.shift)) as f32 * longest;
+    (0..3).map(|side| u8::from(is_sliver & (4.0 * lengths[side] >= longest)) << side).sum()
+}
+
+/// Passes over a NaN in `b`, which an edge along a hole gives.
+#[inline(always)]
+fn larger(a: f32, b: f32) -> f32 {
+    if b > a { b } else { a }
+}
+
+/// How far one side of a triangle is from the ground.
+#[inline(always)]
+pub(super) fn side_error(grid: &Grid, triangle: &[Point; 3], side: u32) -> f32 {
+    let mut largest: f32 = 0.0;
+    follow_side(grid, triangle, side, |crossing| largest = larger(largest, crossing.error));
+    largest
+}
+
 /// How far the long edges of a sliver are from the ground; zero for other triangles.
 #[inline]
 pub(super) fn hidden_error(grid: &Grid, triangle: &[Point; 3]) -> f32 {
-    let mut largest: f32 = 0.0;
-    // Passes over the NaN that an edge along a hole gives.
-    for_each_crossing(grid, triangle, |error, _| largest = if error > largest { error } else { largest });
-    largest
+    bits(sliver_sides(grid, triangle).into()).map(|side| side_error(grid, triangle, side)).fold(0.0, larger)
 }
 
 /// The two samples between which a sliver has its [`hidden_error`], the nearer first.
 pub(super) fn hiding_place(grid: &Grid, triangle: &[Point; 3]) -> [[i32; 2]; 2] {
     let mut worst: (f32, [usize; 2]) = (0.0, [0; 2]);
-    for_each_crossing(grid, triangle, |error, between| worst = if error > worst.0 { (error, between) } else { worst });
-    worst.1.map(|index| [(index % grid.stride) as i32, (index / grid.stride) as i32])
+    for side in bits(sliver_sides(grid, triangle).into()) {
+        follow_side(grid, triangle, side, |it| worst = if it.error > worst.0 { (it.error, it.between) } else { worst });
+    }
+    worst.1.map(|index| grid.place(index as u32))
 }
 
 /// Whether a long triangle misses a sample so narrowly that a lookup with rounded weights could find it there, where it
 /// would be past the threshold.
 #[inline]
-pub(super) fn grazes_sample(grid: &Grid, &[a, b, c]: &[Point; 3], threshold: f32) -> bool {
+pub(super) fn grazes_sample(grid: &Grid, triangle @ &[a, b, c]: &[Point; 3], threshold: f32) -> bool {
     let cell: f32 = (1 << grid.shift) as f32;
-    let extent = |of: fn(Point) -> i32| of(a).max(of(b)).max(of(c)) - of(a).min(of(b)).min(of(c));
-    // Weights are whole numbers of steps squared, so a short triangle leaves no doubt.
-    if (extent(|point| point.x) + extent(|point| point.y)) as f32 * GRAZE * cell < 1.0 {
-        return false;
-    }
     let edges: [(Point, Point); 3] = [(a, b), (b, c), (c, a)];
     let longest: f32 = edges.iter().map(|&(from, to)| squared_length(from, to)).fold(0.0, f32::max).sqrt();
     let doubt: f32 = GRAZE * cell * longest;
     let rise: f32 = a.height.max(b.height).max(c.height) - a.height.min(b.height).min(c.height);
     let drift: f32 = 2.0 * rise * doubt / area(a, b, c) as f32;
     let mut grazes: bool = false;
-    for (from, to) in edges {
+    for (side, (from, to)) in (0..).zip(edges) {
         let weight_per_cell: f32 = cell * (to.x - from.x).abs().max((to.y - from.y).abs()) as f32;
-        follow_edge(grid, from, to, &mut |Crossing { height, gap, between, .. }| {
+        follow_side(grid, triangle, side, |Crossing { height, gap, between, .. }| {
             grazes |= (0.5..doubt + 0.5).contains(&(gap * weight_per_cell))
                 && grid.samples.get(between[0]).is_some_and(|sample| (height - sample).abs() + drift > threshold);
         });
@@ -71,31 +101,19 @@ fn squared_length(from: Point, to: Point) -> f32 {
     x * x + y * y
 }
 
-/// Gives `visit` the error wherever a long edge of a sliver passes between two samples, and their indices.
-#[inline(always)]
-fn for_each_crossing(grid: &Grid, &[a, b, c]: &[Point; 3], mut visit: impl FnMut(f32, [usize; 2])) {
-    let edges: [(Point, Point, f32); 3] =
-        [(a, b, squared_length(a, b)), (b, c, squared_length(b, c)), (c, a, squared_length(c, a))];
-    let longest: f32 = edges[0].2.max(edges[1].2).max(edges[2].2);
-    let twice_area: f32 = area(a, b, c) as f32;
-    if twice_area * twice_area >= SLIVER * (1 << (2 * grid.shift)) as f32 * longest {
-        return;
-    }
-    for &(from, to, _) in edges.iter().filter(|edge| 4.0 * edge.2 >= longest) {
-        follow_edge(grid, from, to, &mut |crossing| visit(crossing.error, crossing.between));
-    }
-}
-
 /// Visits the places where an edge crosses a column of samples, or a row if it crosses more of those.
 #[inline(always)]
-fn follow_edge(grid: &Grid, mut from: Point, mut to: Point, visit: &mut impl FnMut(Crossing)) {
-    let (mut along, mut aside) = (1, grid.stride);
-    if (to.x - from.x).abs() < (to.y - from.y).abs() {
-        (from.x, from.y, to.x, to.y, along, aside) = (from.y, from.x, to.y, to.x, aside, along);
-    }
-    if from.x > to.x {
-        (from, to) = (to, from);
-    }
+fn follow_side(grid: &Grid, triangle: &[Point; 3], side: u32, mut visit: impl FnMut(Crossing)) {
+    let (from, to) = (triangle[side as usize], triangle[(side as usize + 1) % 3]);
+    // From here on, x runs along the edge and grows.
+    let is_steep: bool = (to.x - from.x).abs() < (to.y - from.y).abs();
+    let turned = |Point { x, y, height }: Point| {
+        let (x, y) = (x - (grid.held.first[0] << grid.shift), y - (grid.held.first[1] << grid.shift));
+        Point { x: select_unpredictable(is_steep, y, x), y: select_unpredictable(is_steep, x, y), height }
+    };
+    let (along, aside) = select_unpredictable(is_steep, (grid.stride, 1), (1, grid.stride));
+    let ends: [Point; 2] = [turned(from), turned(to)];
+    let (from, to) = (ends[usize::from(ends[0].x > ends[1].x)], ends[usize::from(ends[0].x <= ends[1].x)]);
     let (first, last) = ((from.x >> grid.shift) + 1, (to.x - 1) >> grid.shift);
     let (run, lead) = (to.x - from.x, (first << grid.shift) - from.x);
     let slope: i64 = (f64::from(to.y - from.y) * CELL / f64::from(run)) as i64;

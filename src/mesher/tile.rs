@@ -3,12 +3,13 @@
 use std::cell::RefCell;
 
 use super::Effort;
-use super::bands::Bands;
 use super::border::{height_between, line_error};
 use super::flats::Flats;
 use super::grid::{Bound, Grid, Point, Rect, round_up};
+use super::ground::Ground;
 use super::optimise::{Editor, Plan};
 use super::refine::Refiner;
+use super::scan::Bands;
 use super::surface::Surface;
 use super::topology::Triangulation;
 
@@ -30,6 +31,12 @@ impl Job<'_> {
     #[inline]
     pub fn off_level(&self, scope: &Rect, triangle: &[Point; 3]) -> Option<[i32; 2]> {
         self.flats?.breach(&self.grid, scope, triangle)
+    }
+
+    /// Gives `work` this job with the samples that triangles within `rect` need.
+    pub fn on_part<T>(&self, ground: Ground, rect: Rect, work: impl FnOnce(&Job) -> T) -> T {
+        let flats: Option<&Flats> = self.flats.filter(|flats| flats.is_near(rect));
+        ground.with_part(&self.grid, rect, |grid| work(&Job { grid, flats, ..*self }))
     }
 
     pub fn plan(&self) -> Plan {

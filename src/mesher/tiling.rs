@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::across::rework_across_tiles;
 use super::border::simplify_line;
 use super::grid::{Point, Rect, Side};
+use super::ground::Ground;
 use super::surface::Surface;
 use super::tile::{Job, mesh_tile};
 use super::{Effort, scan};
@@ -15,16 +16,14 @@ use crate::limits;
 
 /// The most cells along a tile's side. Its samples then stay in the second-level cache.
 pub(super) const TILE_CELLS: u32 = 256;
-/// The fast effort waits mostly for memory, and gains more from a smaller tile than its sides cost.
-const FAST_TILE_CELLS: u32 = 176;
 
 /// A tile with fewer triangles than this spends a good part of them on its sides.
 const SPARSE_TILE: usize = 128;
 
 /// Returns `None` if the mesh would pass the limit on triangles.
-pub(super) fn mesh_grid(job: &Job, progress: &(dyn Fn(f32) + Sync)) -> Option<Surface> {
-    if is_two_triangles(job) {
-        return Some(mesh_tile(job, job.grid.rect(), [None; 4]));
+pub(super) fn mesh_grid(ground: Ground, job: &Job, progress: &(dyn Fn(f32) + Sync)) -> Option<Surface> {
+    if let Some(surface) = as_two_triangles(ground, job) {
+        return Some(surface);
     }
     let tiles: Vec<Rect> = tiles(job);
     let share: f32 = if tiles.len() == 1 { 1.0 } else { job.plan().share_of_first_pass };
@@ -33,10 +32,12 @@ pub(super) fn mesh_grid(job: &Job, progress: &(dyn Fn(f32) + Sync)) -> Option<Su
         .par_iter()
         .with_max_len(1)
         .map(|&tile| {
-            let sides: [Side; 4] = tile.sides();
-            let locked: [Option<Vec<u16>>; 4] =
-                std::array::from_fn(|side| shared_vertices(job, tile, sides[side], side));
-            let mesh: Surface = mesh_tile(job, tile, locked.each_ref().map(Option::as_deref));
+            let mesh: Surface = job.on_part(ground, tile, |job| {
+                let sides: [Side; 4] = tile.sides();
+                let locked: [Option<Vec<u16>>; 4] =
+                    std::array::from_fn(|side| shared_vertices(job, tile, sides[side], side));
+                mesh_tile(job, tile, locked.each_ref().map(Option::as_deref))
+            });
             progress((done.fetch_add(1, Ordering::Relaxed) + 1) as f32 / tiles.len() as f32 * share);
             let count: usize = mesh.triangles.len();
             (triangles.fetch_add(count, Ordering::Relaxed) + count <= limits::TRIANGLES).then_some(mesh)
@@ -46,31 +47,35 @@ pub(super) fn mesh_grid(job: &Job, progress: &(dyn Fn(f32) + Sync)) -> Option<Su
         return meshes.pop();
     }
     let (mut surface, pending) = join(job, &tiles, meshes);
-    rework_across_tiles(job, &mut surface, pending, &|done| progress(share + (1.0 - share) * done));
+    rework_across_tiles(ground, job, &mut surface, pending, &|done| progress(share + (1.0 - share) * done));
     Some(surface)
 }
 
-/// Whether the grid's four corners are all that it needs.
-fn is_two_triangles(job: &Job) -> bool {
+/// The grid's four corners, if they are all that it needs.
+fn as_two_triangles(ground: Ground, job: &Job) -> Option<Surface> {
     if job.locked_border || job.longest_edge.is_some() || job.grid.extent.holes {
-        return false;
+        return None;
     }
-    let Rect { first, last } = job.grid.rect();
-    let [a, b, c, d]: [Point; 4] = [first, [first[0], last[1]], last, [last[0], first[1]]].map(|at| job.grid.point(at));
-    let worst = if job.bound.exact { scan::worst_exactly } else { scan::worst };
+    let (Rect { first, last }, shift) = (job.grid.rect(), job.grid.shift);
+    let corner = |place: [i32; 2]| Point { x: place[0] << shift, y: place[1] << shift, height: ground.at(place) };
+    let points: Vec<Point> = [first, [first[0], last[1]], last, [last[0], first[1]]].map(corner).into();
+    let triangles: Vec<[u32; 3]> = vec![[0, 1, 2], [0, 2, 3]];
+    let mut largest: f32 = 0.0;
     // Tile by tile, so that an ordinary map fails early.
-    tiles(job).into_iter().all(|tile| {
-        [[a, b, c], [a, c, d]]
-            .into_iter()
-            .all(|it| worst(&job.grid, &tile, &it).error <= job.bound.threshold && job.off_level(&tile, &it).is_none())
-    })
+    let mut fits = |job: &Job, tile: Rect| {
+        triangles.iter().map(|corners| corners.map(|corner| points[corner as usize])).all(|triangle| {
+            largest = largest.max(scan::worst(&job.grid, &tile, job.bound, &triangle).error);
+            largest <= job.bound.threshold && job.off_level(&tile, &triangle).is_none()
+        })
+    };
+    let all_fit: bool = tiles(job).into_iter().all(|tile| job.on_part(ground, tile, |job| fits(job, tile)));
+    all_fit.then(|| Surface { points, triangles, shift, error: job.bound.reached(largest) })
 }
 
 /// Cuts the grid into tiles of nearly equal size.
 fn tiles(job: &Job) -> Vec<Rect> {
-    let most_cells: u32 = if job.effort == Effort::Fast { FAST_TILE_CELLS } else { TILE_CELLS };
     let [columns, rows] = job.grid.rect().last.map(|cells| {
-        let parts: i32 = (cells as u32).div_ceil(most_cells) as i32;
+        let parts: i32 = (cells as u32).div_ceil(TILE_CELLS) as i32;
         (0..=parts).map(|part| part * cells / parts).collect::<Vec<i32>>()
     });
     let tile = |x: &[i32], y: &[i32]| Rect { first: [x[0], y[0]], last: [x[1], y[1]] };
@@ -102,13 +107,14 @@ fn join(job: &Job, tiles: &[Rect], meshes: Vec<Surface>) -> (Surface, Vec<u32>) 
     let mut pending: Vec<u32> = Vec::new();
     let mut numbers: Vec<u32> = Vec::new();
     for (tile, mesh) in tiles.iter().zip(meshes) {
-        let (first, last) = (job.grid.point(tile.first), job.grid.point(tile.last));
+        let ([left, top], [right, bottom]) =
+            (tile.first.map(|at| at << whole.shift), tile.last.map(|at| at << whole.shift));
         let worthwhile: bool = job.effort != Effort::Fast || mesh.triangles.len() < SPARSE_TILE;
         numbers.clear();
         for &point in &mesh.points {
             let fresh: u32 = whole.points.len() as u32;
             let mut number: u32 = fresh;
-            if point.x == first.x || point.x == last.x || point.y == first.y || point.y == last.y {
+            if point.x == left || point.x == right || point.y == top || point.y == bottom {
                 number = *shared.entry([point.x, point.y]).or_insert(fresh);
                 pending.extend((worthwhile && number != fresh).then_some(number));
             }

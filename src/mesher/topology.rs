@@ -29,12 +29,12 @@ pub(super) fn first_edge(face: usize) -> Edge {
 
 #[inline(always)]
 pub(super) fn next(edge: Edge) -> Edge {
-    if edge & 3 == 2 { edge - 2 } else { edge + 1 }
+    std::hint::select_unpredictable(edge & 3 == 2, edge.wrapping_sub(2), edge.wrapping_add(1))
 }
 
 #[inline(always)]
 pub(super) fn previous(edge: Edge) -> Edge {
-    if edge & 3 == 0 { edge + 2 } else { edge - 1 }
+    std::hint::select_unpredictable(edge & 3 == 0, edge.wrapping_add(2), edge.wrapping_sub(1))
 }
 
 /// The fourth entries are padding, so that an edge's low bits index without a check.
@@ -46,6 +46,12 @@ pub(super) struct Face {
 
 impl Face {
     const REMOVED: Self = Self { corners: [NONE; 4], twins: [NONE; 4] };
+
+    #[inline(always)]
+    pub fn corners(&self) -> [u32; 3] {
+        let [a, b, c, _] = self.corners;
+        [a, b, c]
+    }
 }
 
 /// Where a point lies in a triangulation.
@@ -53,7 +59,7 @@ impl Face {
 pub(super) enum Location {
     Inside(usize),
     OnEdge(Edge),
-    /// On a vertex, or beyond the outline.
+    /// On a vertex, beyond the outline, or not found.
     Unusable,
 }
 
@@ -90,8 +96,7 @@ impl Triangulation {
 
     #[inline(always)]
     pub fn corners(&self, face: usize) -> [u32; 3] {
-        let [a, b, c, _] = self.faces[face].corners;
-        [a, b, c]
+        self.faces[face].corners()
     }
 
     #[inline(always)]
@@ -110,7 +115,7 @@ impl Triangulation {
     }
 
     #[inline(always)]
-    fn set_twin(&mut self, edge: Edge, twin: Edge) {
+    pub fn set_twin(&mut self, edge: Edge, twin: Edge) {
         if edge != NONE {
             self.faces[face_of(edge)].twins[edge as usize & 3] = twin;
         }
@@ -118,12 +123,20 @@ impl Triangulation {
 
     /// Writes a face whose first side lies against `outer`, and whose others lie against faces being written too.
     #[inline(always)]
-    fn write(&mut self, face: usize, [a, b, c]: [u32; 3], outer: Edge, inner: [Edge; 2]) {
+    pub fn write(&mut self, face: usize, [a, b, c]: [u32; 3], outer: Edge, inner: [Edge; 2]) {
         self.faces[face] = Face { corners: [a, b, c, NONE], twins: [outer, inner[0], inner[1], NONE] };
         self.set_twin(outer, first_edge(face));
     }
 
-    fn new_face(&mut self) -> usize {
+    /// Makes two edges each other's twin.
+    #[inline(always)]
+    pub fn join(&mut self, edge: Edge, twin: Edge) {
+        self.set_twin(edge, twin);
+        self.set_twin(twin, edge);
+    }
+
+    #[inline(always)]
+    pub fn new_face(&mut self) -> usize {
         self.faces.push(Face::REMOVED);
         self.faces.len() - 1
     }
@@ -135,10 +148,10 @@ impl Triangulation {
         }
     }
 
-    /// Walks from `face` to `point`. Only in a Delaunay triangulation is the walk sure to end.
+    /// Walks from `face` to `point`. Only in a Delaunay triangulation is the walk sure to arrive.
     #[inline]
     pub fn locate(&self, mut face: usize, point: Point) -> Location {
-        loop {
+        for _ in 0..self.faces.len() {
             let [a, b, c] = self.triangle(face);
             let sides: [i32; 3] = [area(a, b, point), area(b, c, point), area(c, a, point)];
             if let Some(side) = sides.iter().position(|&side| side < 0) {
@@ -156,6 +169,7 @@ impl Triangulation {
                 _ => Location::Unusable,
             };
         }
+        Location::Unusable
     }
 
     /// Adds a vertex, and gives `made` each face around it. The vertex is their last corner.
@@ -223,7 +237,7 @@ impl Triangulation {
 
     /// Replaces `star` with the triangles around the origin of `edge`, in order. On the outline, the first is the one
     /// whose edge has no twin.
-    #[inline]
+    #[inline(always)]
     pub fn star(&self, edge: Edge, star: &mut Vec<Spoke>) {
         let spoke = |edge: Edge| Spoke { edge, rim: [self.origin(next(edge)), self.origin(previous(edge))] };
         star.clear();
@@ -246,8 +260,7 @@ impl Triangulation {
             if rim.contains(&target) {
                 let outer: Edge = self.twin(next(edge));
                 let inner: Edge = self.twin(if rim[0] == target { previous(edge) } else { edge });
-                self.set_twin(outer, inner);
-                self.set_twin(inner, outer);
+                self.join(outer, inner);
                 self.faces[face_of(edge)] = Face::REMOVED;
             } else {
                 self.faces[face_of(edge)].corners[edge as usize & 3] = target;
@@ -277,8 +290,7 @@ impl Triangulation {
             if twin == NONE {
                 links[edge as usize] = std::mem::replace(&mut heads[from as usize], edge);
             } else {
-                self.set_twin(edge, twin);
-                self.set_twin(twin, edge);
+                self.join(edge, twin);
             }
         }
     }

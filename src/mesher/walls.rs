@@ -4,7 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::grid::Grid;
 use super::surface::Surface;
-use crate::height::Extent;
+use crate::error::Result;
+use crate::height::{Extent, HeightMap, SampleGrid};
 use crate::mesh::Mesh;
 
 /// What hangs from the outline of a surface.
@@ -100,10 +101,13 @@ impl Walls {
 }
 
 /// Makes a hole of each sample at which two parts of the ground touch by their corners alone. Four walls would share the
-/// edge below it, which no solid has. `samples` are laid out as a [`Grid`]'s.
-pub(super) fn open_pinches(samples: &mut [f32], stride: usize, [columns, rows]: [usize; 2]) {
+/// edge below it, which no solid has.
+pub(super) fn with_pinches_opened(map: &HeightMap) -> Result<HeightMap> {
+    let (columns, rows) = (map.width() as usize, map.height() as usize);
+    let mut samples: Vec<f32> = vec![0.0; columns * rows];
+    (0..).zip(samples.chunks_exact_mut(columns)).for_each(|(row, line)| map.read_row(0, row, line));
     let is_pinch = |samples: &[f32], [x, y]: [usize; 2]| -> bool {
-        let is_hole = |[right, down]: [usize; 2]| samples[(y + down - 1) * stride + x + right - 1].is_nan();
+        let is_hole = |[right, down]: [usize; 2]| samples[(y + down - 1) * columns + x + right - 1].is_nan();
         let corners = || [[0, 0], [2, 0], [2, 2], [0, 2]].map(is_hole);
         (1..columns - 1).contains(&x)
             && (1..rows - 1).contains(&y)
@@ -114,13 +118,14 @@ pub(super) fn open_pinches(samples: &mut [f32], stride: usize, [columns, rows]: 
     for start in (0..rows).flat_map(|y| (0..columns).map(move |x| [x, y])) {
         let mut next: Option<[usize; 2]> = Some(start);
         while let Some([x, y]) = next {
-            if is_pinch(samples, [x, y]) {
-                samples[y * stride + x] = f32::NAN;
+            if is_pinch(&samples, [x, y]) {
+                samples[y * columns + x] = f32::NAN;
                 pending.extend([[x - 1, y - 1], [x + 1, y - 1], [x - 1, y + 1], [x + 1, y + 1]]);
             }
             next = pending.pop();
         }
     }
+    HeightMap::from_f32(map.width(), map.height(), samples)
 }
 
 /// Adds a vertex like `vertex` at another height.

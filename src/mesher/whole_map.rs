@@ -1,6 +1,5 @@
 //! What a [`Mesher`] does with a map: scale it, mesh it, and give the result world positions.
 
-use fearless_simd::Level;
 use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 
@@ -8,13 +7,14 @@ use super::budget::{self, Trial};
 use super::finish::{Layout, quantize};
 use super::flats::{Flats, SHORE};
 use super::grid::{Bound, Grid, round_up};
+use super::ground::Ground;
 use super::surface::Surface;
 use super::tile::Job;
 use super::tiling::mesh_grid;
-use super::walls::{Walls, open_pinches};
-use super::{Effort, MeshedMap, Mesher, scan};
+use super::walls::{Walls, with_pinches_opened};
+use super::{Effort, MeshedMap, Mesher};
 use crate::error::{Error, ErrorKind, Result};
-use crate::height::{Extent, HeightMap, SampleGrid, TopView};
+use crate::height::{HeightMap, TopView};
 use crate::limits;
 use crate::mesh::Mesh;
 
@@ -54,8 +54,13 @@ impl Mesher {
 
     fn run(&self, map: &HeightMap, progress: Progress) -> Result<MeshedMap> {
         let (cell_size, longest_edge) = self.check(map)?;
-        let mut samples: Vec<f32> = Vec::new();
-        let grid: Grid = scaled(map, self.height_scale, self.walls.is_some_and(Walls::is_solid), &mut samples)?;
+        let is_solid: bool = self.walls.is_some_and(Walls::is_solid);
+        let opened: Option<HeightMap> = (is_solid && map.has_holes()).then(|| with_pinches_opened(map)).transpose()?;
+        let ground: Ground = Ground { map: opened.as_ref().unwrap_or(map), scale: self.height_scale };
+        let grid: Grid = Ground { map, ..ground }.grid();
+        if grid.extent.low == f32::NEG_INFINITY || grid.extent.high == f32::INFINITY {
+            return Err(Error::setting("height scale", ground.scale, "a scale that keeps every height below 3e38"));
+        }
         let depth: Option<f64> = self.walls.map(|walls| walls.depth(grid.extent));
         if let Some(Walls::Floor(height)) = self.walls.filter(|_| depth <= Some(0.0)) {
             return Err(Error::setting(
@@ -81,8 +86,10 @@ impl Mesher {
         let rounding: f64 = needed.clamp(ROUNDING_SHARES[0], ROUNDING_SHARES[1]);
         let share: f64 = if quantizes { 1.0 - rounding } else { 1.0 };
         let (surface, reached) = match self.max_triangles {
-            Some(cap) => self.surface_within(cap, wanted * share, job, progress)?,
-            None => (surface(job, wanted * share, Some(SHORE), &|share| progress(share * 0.99))?, wanted * share),
+            Some(cap) => self.surface_within(cap, wanted * share, ground, job, progress)?,
+            None => {
+                (surface(ground, job, wanted * share, Some(SHORE), &|share| progress(share * 0.99))?, wanted * share)
+            }
         };
         let tolerance: f64 = if reached == wanted * share { wanted } else { reached / share };
         let rise: f64 = (2.0 * rounding * tolerance).min(depth.map_or(f64::MAX, |depth| depth / 2.0));
@@ -112,9 +119,16 @@ impl Mesher {
     }
 
     /// The finest surface found that fits the cap, and its tolerance.
-    fn surface_within(&self, cap: usize, finest: f64, job: Job, progress: Progress) -> Result<(Surface, f64)> {
+    fn surface_within(
+        &self,
+        cap: usize,
+        finest: f64,
+        ground: Ground,
+        job: Job,
+        progress: Progress,
+    ) -> Result<(Surface, f64)> {
         let coarsest: f64 = finest.max(2.0 * job.grid.extent.span());
-        let shore: Option<i32> = self.shore_within(cap, finest, coarsest, job)?;
+        let shore: Option<i32> = self.shore_within(cap, finest, coarsest, ground, job)?;
         let mut best: Surface = Surface::default();
         // The number of trials is not known, so each takes a part of what is left of the progress.
         let mut left: f32 = 1.0;
@@ -123,7 +137,7 @@ impl Mesher {
             let start: f32 = 1.0 - left;
             left -= part;
             let mesh: Surface =
-                surface(Job { effort, ..job }, tolerance, shore, &|share| progress(start + part * share))?;
+                surface(ground, Job { effort, ..job }, tolerance, shore, &|share| progress(start + part * share))?;
             let triangles: usize = self.triangles(&job.grid, &mesh);
             if triangles <= cap {
                 best = mesh;
@@ -153,14 +167,15 @@ impl Mesher {
     }
 
     /// The narrowest shore at which level ground takes at most half of the triangles that the cap leaves free.
-    fn shore_within(&self, cap: usize, finest: f64, coarsest: f64, job: Job) -> Result<Option<i32>> {
+    fn shore_within(&self, cap: usize, finest: f64, coarsest: f64, ground: Ground, job: Job) -> Result<Option<i32>> {
         let fewest = |shore: Option<i32>| -> Result<usize> {
-            Ok(self.triangles(&job.grid, &surface(Job { effort: Effort::Fast, ..job }, coarsest, shore, &|_| {})?))
+            Ok(self
+                .triangles(&job.grid, &surface(ground, Job { effort: Effort::Fast, ..job }, coarsest, shore, &|_| {})?))
         };
         let longest: i32 = job.grid.columns.max(job.grid.rows);
         let shores = std::iter::successors(Some(SHORE), |shore| Some(shore * 2)).take_while(|shore| *shore < longest);
         let mut without: Option<usize> = None;
-        for shore in shores.take_while(|&shore| Flats::find(&job.grid, finest, shore).is_some()) {
+        for shore in shores.take_while(|&shore| Flats::find(ground, &job.grid, finest, shore).is_some()) {
             let without: usize = *without.insert(without.map_or_else(|| fewest(None), Ok)?);
             if fewest(Some(shore))? <= without.midpoint(cap) {
                 return Ok(Some(shore));
@@ -191,44 +206,15 @@ impl Mesher {
     }
 }
 
-/// The map's heights in world units, kept in `samples`.
-fn scaled<'a>(map: &HeightMap, scale: f64, is_solid: bool, samples: &'a mut Vec<f32>) -> Result<Grid<'a>> {
-    let level: Level = Level::new();
-    let columns: usize = map.width() as usize;
-    // An odd number of cache lines, so that the rows of a tile do not compete for the same cache sets.
-    let stride: usize = if columns < 256 { columns } else { (columns.div_ceil(16) | 1) * 16 };
-    *samples = vec![0.0; stride * map.height() as usize + scan::LANES];
-    let rows = samples.par_chunks_exact_mut(stride).take(map.height() as usize).enumerate().with_min_len(32);
-    let extent: Extent = rows
-        .map(|(row, line)| {
-            let line: &mut [f32] = &mut line[..columns];
-            map.read_row(0, row as u32, line);
-            // Both ways give the same heights where the scale fits `f32`, and the first is quicker.
-            match scale as f32 {
-                short if f64::from(short) == scale => line.iter_mut().for_each(|value| *value = *value * short + 0.0),
-                _ => line.iter_mut().for_each(|value| *value = (f64::from(*value) * scale + 0.0) as f32),
-            }
-            Extent::of(line)
-        })
-        .reduce(|| Extent::EMPTY, Extent::union);
-    if extent.low == f32::NEG_INFINITY || extent.high == f32::INFINITY {
-        return Err(Error::setting("height scale", scale, "a scale that keeps every height below 3e38"));
-    }
-    if is_solid && extent.holes {
-        open_pinches(samples, stride, [columns, map.height() as usize]);
-    }
-    Ok(Grid { samples, stride, columns: columns as i32, rows: map.height() as i32, extent, shift: 0, level })
-}
-
 /// Level ground keeps its height, but for a `shore` of this many samples.
-fn surface(job: Job, tolerance: f64, shore: Option<i32>, progress: Progress) -> Result<Surface> {
-    let flats: Option<Flats> = shore.and_then(|shore| Flats::find(&job.grid, tolerance, shore));
+fn surface(ground: Ground, job: Job, tolerance: f64, shore: Option<i32>, progress: Progress) -> Result<Surface> {
+    let flats: Option<Flats> = shore.and_then(|shore| Flats::find(ground, &job.grid, tolerance, shore));
     let mut job: Job = Job { bound: Bound::new(-round_up(-tolerance), job.grid.extent), flats: flats.as_ref(), ..job };
     if job.plan().moves_vertices() {
         job.grid.shift = job.grid.finest_shift();
         job.bound = job.bound.between_samples();
     }
-    let Some(mesh) = mesh_grid(&job, progress) else {
+    let Some(mesh) = mesh_grid(ground, &job, progress) else {
         let cause: String = format!("{tolerance} needs more than the limit of {} triangles", limits::TRIANGLES);
         return Err(Error::new(ErrorKind::LimitExceeded, "tolerance", cause, "raise it, or mesh the map in tiles"));
     };

@@ -2,8 +2,8 @@
 
 use fearless_simd::Level;
 
-use super::bands::Bands;
-use super::grid::{Bound, Grid, Point};
+use super::grid::{Bound, Grid, Point, Rect};
+use super::scan::Bands;
 use super::surface::Surface;
 use super::tile::{Job, mesh_tile};
 use super::{Effort, scan};
@@ -70,6 +70,7 @@ pub(super) fn mesh_window_at(
 ) -> WindowMesh {
     let grid: Grid = Grid {
         samples: window.padded,
+        held: Rect { first: [0; 2], last: [window.columns as i32 - 1, window.rows as i32 - 1] },
         stride: window.columns as usize,
         columns: window.columns as i32,
         rows: window.rows as i32,
@@ -121,8 +122,7 @@ mod tests {
             let samples = random_samples(&mut rng, columns, rows);
             let at = |[x, y]: [i32; 2]| samples[(y * columns as i32 + x) as usize];
             let tolerance = [0.0, 0.02, 0.1, 0.5][rng.usize(..4)];
-            let sides =
-                crate::mesher::grid::Rect { first: [0; 2], last: [columns as i32 - 1, rows as i32 - 1] }.sides();
+            let sides = Rect { first: [0; 2], last: [columns as i32 - 1, rows as i32 - 1] }.sides();
             let line = |side: usize| (0..=sides[side].cells).map(|k| at(sides[side].place(k))).collect::<Vec<f32>>();
             let locked = rng.bool().then(|| std::array::from_fn(|side| border_vertices(&line(side), tolerance)));
             let mut buffer = Vec::new();

@@ -32,8 +32,6 @@ pub(crate) use part::{Chunk, Placement};
 pub(crate) use part::{Geometry, Part, Parts};
 #[cfg(feature = "gpu")]
 pub(crate) use patch::Patch;
-#[cfg(feature = "gpu")]
-pub(crate) use pool::bits;
 pub use supply::CacheStats;
 pub(crate) use supply::check_triangles;
 pub(crate) use uniform::BakePatches;

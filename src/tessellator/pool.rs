@@ -3,6 +3,8 @@
 //! A new value takes the lowest free slot, and slots come in pages that are freed when they are empty. So a pool stays
 //! dense enough to be scanned, and shrinks with its contents.
 
+use crate::simd::bits;
+
 pub(crate) const PAGE: usize = 64;
 /// The lanes of this many pages lie end to end, so that the processor reads ahead of a scan.
 const RUN: usize = 32;
@@ -22,15 +24,6 @@ pub(crate) struct Pool<T, L = ()> {
 type Page<T> = [Option<T>; PAGE];
 
 const IN_USE: &str = "only slots that are in use are referred to";
-
-/// The places of the bits that are set.
-pub(crate) fn bits(mut set: u64) -> impl Iterator<Item = u32> + Clone {
-    std::iter::from_fn(move || {
-        let bit: Option<u32> = (set != 0).then(|| set.trailing_zeros());
-        set &= set.wrapping_sub(1);
-        bit
-    })
-}
 
 impl<T, L> Default for Pool<T, L> {
     fn default() -> Self {

@@ -26,7 +26,8 @@ use super::records::Records;
 use super::rows::ROW;
 use super::store::{ADDRESS_BITS, Area, Block};
 use crate::scene::MaterialId;
-use crate::tessellator::{Form, Frame, Geometry, Piece, PieceId, bits};
+use crate::simd::bits;
+use crate::tessellator::{Form, Frame, Geometry, Piece, PieceId};
 
 const SEAM: u32 = 1 << 31;
 const TICKET_SHIFT: u32 = 5;

@@ -1,17 +1,15 @@
-//! A triangulation with the fit of each face, and a journal that can undo a run of edits.
+//! A triangulation with the fit of each face, and the freedom of each vertex.
 
 use super::Plan;
-use super::fit::{Cutoff, Fit, fit};
+use super::collapse::Target;
+use super::journal::{Journal, Marks};
+use super::measure::Measurer;
+use super::star::Star;
 use crate::mesher::grid::{Point, Rect, area, round_up};
-use crate::mesher::scan;
-use crate::mesher::sliver::{HIDDEN_LIMIT, grazes_sample, hidden_error};
+use crate::mesher::scan::{Batch, Fit, LANES};
 use crate::mesher::tile::Job;
-use crate::mesher::topology::{Edge, Face, NONE, Spoke, Triangulation, first_edge, next};
+use crate::mesher::topology::{Edge, NONE, Triangulation, first_edge, next};
 
-/// How many samples a sliver's hidden error counts for in the energy.
-const HIDDEN_WEIGHT: f32 = 4.0;
-/// The root mean square of the errors, in thresholds, at which removal stops. Past it a mesh looks lumpy.
-const MOST_RMS: f32 = 0.44;
 /// The cells that a level face needs to count as flat ground, and not as chance.
 const FLAT_CELLS: i32 = 16;
 
@@ -41,17 +39,12 @@ impl VertexState {
     pub fn new(freedom: Freedom) -> Self {
         Self { edge: NONE, freedom, on_flat: false, relaxed: false, tried: false }
     }
-}
 
-#[derive(Clone, Copy, Default)]
-pub(super) struct FaceState {
-    pub fit: Fit,
-    /// The error between samples, as a share of its limit.
-    pub hidden: f32,
-    /// See [`grazes_sample`]. No flip, move or collapse makes such a face.
-    pub grazes: bool,
-    /// A bit for each side whose flip was tried since the face last changed.
-    pub flips_tried: u8,
+    /// Whether its removal is worth a try.
+    #[inline(always)]
+    pub fn is_due(&self) -> bool {
+        !self.tried & (self.edge != NONE) & (self.freedom != Freedom::Pinned)
+    }
 }
 
 pub(in crate::mesher) struct Editor<'a> {
@@ -62,21 +55,19 @@ pub(in crate::mesher) struct Editor<'a> {
     pub(super) scale: f32,
     pub(super) mesh: &'a mut Triangulation,
     pub(super) vertices: Vec<VertexState>,
-    pub(super) states: Vec<FaceState>,
+    /// Zero for a removed face.
+    pub(super) fits: Vec<Fit>,
+    pub(super) marks: Vec<Marks>,
     /// An edit may not make a face with a larger error.
     pub(super) ceiling: f32,
     /// By how much the sum of squared errors is past what the RMS limit allows; negative while it is within.
     pub(super) excess: f64,
-    /// `excess` at the last commit.
-    pub(super) committed_excess: f64,
-    /// What the edits since the last commit overwrote, oldest first.
-    pub(super) face_journal: Vec<(usize, Face, FaceState)>,
-    pub(super) point_journal: Vec<(u32, Point)>,
-    /// The numbers of points and faces at the last commit.
-    committed: (usize, usize),
-    /// Scratch: the triangles around one vertex, and their states after an edit.
-    pub(super) star: Vec<Spoke>,
-    pub(super) proposed: Vec<FaceState>,
+    pub(super) journal: Journal,
+    pub(super) measurer: Measurer<'a>,
+    /// The memory that edits work in.
+    pub(super) star: Star,
+    pub(super) batch: Batch,
+    pub(super) targets: Vec<Target>,
 }
 
 impl<'a> Editor<'a> {
@@ -89,29 +80,28 @@ impl<'a> Editor<'a> {
             scope,
             scale: 1.0 / job.bound.threshold,
             vertices: (0..mesh.points.len()).map(vertex).collect(),
-            states: vec![FaceState::default(); mesh.faces.len()],
+            fits: vec![Fit::default(); mesh.faces.len()],
+            marks: vec![Marks::default(); mesh.faces.len()],
             ceiling: 1.0,
             excess: 0.0,
-            committed_excess: 0.0,
-            face_journal: Vec::new(),
-            point_journal: Vec::new(),
-            committed: (mesh.points.len(), mesh.faces.len()),
-            star: Vec::new(),
-            proposed: Vec::new(),
+            journal: Journal::default(),
+            measurer: Measurer::new(job, scope),
+            star: Star::default(),
+            batch: Batch::default(),
+            targets: Vec::new(),
             mesh,
         };
-        for face in 0..editor.mesh.faces.len() {
-            if editor.mesh.is_live(face) {
-                editor.take_in(face);
-            }
+        let faces: Vec<usize> = editor.mesh.live_faces().collect();
+        for faces in faces.chunks(LANES) {
+            editor.measure_anew(faces);
+            faces.iter().for_each(|&face| editor.take_in(face));
         }
-        editor.committed_excess = editor.excess;
+        editor.commit();
         editor
     }
 
     fn take_in(&mut self, face: usize) {
         let triangle: [Point; 3] = self.mesh.triangle(face);
-        self.set(face, self.measure(&triangle, Cutoff::NONE));
         let flat: bool = self.plan.moves_vertices() && self.is_flat_ground(triangle);
         for edge in first_edge(face)..first_edge(face) + 3 {
             self.vertices[self.mesh.origin(edge) as usize].on_flat |= flat;
@@ -130,9 +120,9 @@ impl<'a> Editor<'a> {
             let (x, y) = ((a.x + b.x + c.x + corner.x) / 4, (a.y + b.y + c.y + corner.y) / 4);
             self.job.grid.surface_at(x, y) == a.height
         };
-        a.height == b.height
-            && a.height == c.height
-            && area(a, b, c) >= (2 * FLAT_CELLS) << (2 * self.job.grid.shift)
+        (a.height == b.height)
+            & (a.height == c.height)
+            & (area(a, b, c) >= (2 * FLAT_CELLS) << (2 * self.job.grid.shift))
             && [a, b, c].into_iter().all(level_towards)
     }
 
@@ -163,106 +153,17 @@ impl<'a> Editor<'a> {
 
     /// The largest measured error, in the grid's units.
     pub fn error(&self) -> f32 {
-        let largest: f32 = self.mesh.live_faces().map(|face| self.states[face].fit.error).fold(0.0, f32::max);
+        let largest: f32 = self.fits.iter().map(|fit| fit.error).fold(0.0, f32::max);
         round_up(f64::from(largest) * f64::from(self.job.bound.threshold))
     }
 
-    /// The state that a face would have. One that has too long an edge or tilts level ground has an infinite error, as may
-    /// one past the cutoff.
-    #[inline]
-    pub(super) fn measure(&self, triangle: &[Point; 3], cutoff: Cutoff) -> FaceState {
-        let Job { grid, bound, longest_edge, bands, .. } = self.job;
-        let only = |error: f32| FaceState { fit: Fit::only(error), ..FaceState::default() };
-        if is_needle(triangle, grid.shift)
-            || longest_edge
-                .is_some_and(|limit| (0..3).any(|k| !limit.allows(triangle[k], triangle[(k + 1) % 3], grid.shift)))
-            || self.job.off_level(&self.scope, triangle).is_some()
-        {
-            return only(f32::INFINITY);
-        }
-        if bound.exact {
-            let error: f32 = scan::worst_exactly(grid, &self.scope, triangle).error;
-            // At a threshold this fine there is no room for a sliver to hide an error in.
-            let tolerated: f32 = (grid.extent.span() * 1e-5) as f32;
-            let share: f32 = if error == 0.0 { 0.0 } else { round_up(f64::from(error) / f64::from(bound.threshold)) };
-            return FaceState { hidden: hidden_error(grid, triangle) / tolerated, ..only(share) };
-        }
-        let mut fit: Fit = fit(grid, &self.scope, triangle, self.scale, *bands, cutoff);
-        let hidden: f32 = hidden_error(grid, triangle) * self.scale / HIDDEN_LIMIT;
-        let fourth: f32 = (hidden * hidden) * (hidden * hidden);
-        fit.energy += HIDDEN_WEIGHT * fourth * fourth;
-        let grazes: bool = self.plan.moves_vertices() && grazes_sample(grid, triangle, bound.threshold);
-        FaceState { fit, hidden, grazes, flips_tried: 0 }
-    }
-
-    /// Call before changing a face.
-    #[inline]
-    pub(super) fn record(&mut self, face: usize) {
-        self.face_journal.push((face, self.mesh.faces[face], self.states[face]));
-    }
-
-    /// Call after changing a face.
-    #[inline]
-    pub(super) fn set(&mut self, face: usize, state: FaceState) {
-        self.replace_state(face, state);
-        self.attach_corners(face, false);
-    }
-
-    #[inline]
-    pub(super) fn replace_state(&mut self, face: usize, state: FaceState) {
-        let excess = |fit: &Fit| f64::from(fit.squares - MOST_RMS * MOST_RMS * fit.samples as f32);
-        self.excess += excess(&state.fit) - excess(&self.states[face].fit);
-        self.states[face] = state;
-    }
-
-    #[inline]
-    fn attach_corners(&mut self, face: usize, relaxed: bool) {
-        for (edge, corner) in (first_edge(face)..).zip(self.mesh.corners(face)) {
-            let vertex: &mut VertexState = &mut self.vertices[corner as usize];
-            (vertex.edge, vertex.relaxed) = (edge, relaxed);
+    /// Measures up to [`LANES`] faces that have new corners.
+    pub(super) fn measure_anew(&mut self, faces: &[usize]) {
+        self.batch.load(faces.iter().map(|&face| self.mesh.triangle(face)));
+        self.measurer.measure(&self.batch);
+        for (index, &face) in faces.iter().enumerate() {
+            self.set_fit(face, index, 0);
+            self.attach_corners(face, false);
         }
     }
-
-    pub(super) fn commit(&mut self) {
-        for (face, ..) in self.face_journal.drain(..).filter(|&(face, ..)| self.mesh.is_live(face)) {
-            self.mesh.corners(face).into_iter().for_each(|corner| self.vertices[corner as usize].tried = false);
-        }
-        self.point_journal.clear();
-        self.committed_excess = self.excess;
-        self.committed = (self.mesh.points.len(), self.mesh.faces.len());
-    }
-
-    pub(super) fn roll_back(&mut self) {
-        for (vertex, point) in self.point_journal.drain(..).rev() {
-            self.mesh.points[vertex as usize] = point;
-        }
-        for &(face, corners, state) in self.face_journal.iter().rev() {
-            (self.mesh.faces[face], self.states[face]) = (corners, state);
-        }
-        let (points, faces) = self.committed;
-        // Oldest first: a later copy may hold a link that an earlier edit changed, which this mends before it is used.
-        for index in 0..self.face_journal.len() {
-            let face: usize = self.face_journal[index].0;
-            if face < faces {
-                self.mesh.relink(face);
-                self.attach_corners(face, true);
-            }
-        }
-        self.face_journal.clear();
-        self.excess = self.committed_excess;
-        self.mesh.points.truncate(points);
-        self.vertices.truncate(points);
-        self.mesh.faces.truncate(faces);
-        self.states.truncate(faces);
-    }
-}
-
-/// Whether a triangle is both very long and narrow, as those from a coast across a level sea would be. Such a one
-/// saves next to nothing, and whoever looks a sample up with a little slack finds it under the wrong triangle.
-#[inline]
-fn is_needle(&[a, b, c]: &[Point; 3], shift: u32) -> bool {
-    const LONG_CELLS: i32 = 640;
-    let [first, second, third] = [(a, b), (b, c), (c, a)].map(|(p, q)| (p.x - q.x).abs().max((p.y - q.y).abs()));
-    let longest: i32 = first.max(second).max(third);
-    longest >> shift > LONG_CELLS && first.min(second).min(third) < longest / 16
 }

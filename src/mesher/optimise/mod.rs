@@ -1,14 +1,17 @@
 //! Takes vertices out of a mesh, and bends what is left back inside the bound.
 //!
-//! Small edits (moving a vertex, flipping an edge) each lower an energy, the sum of the errors' eighth powers. A
+//! Small edits (moving a vertex, flipping an edge) each lower an energy, a sum of high powers of the errors. A
 //! removal may break the bound at first. Edits then work on its worst triangle until the bound holds again, or else
 //! everything is rolled back.
 
+mod collapse;
 mod editor;
 mod edits;
-mod fit;
+mod journal;
+mod measure;
 mod relax;
 mod search;
+mod star;
 
 pub(super) use editor::Editor;
 
@@ -21,6 +24,9 @@ pub(super) struct Plan {
     pub roughness: f32,
     /// How often insertion goes over its triangles to break up slivers.
     pub sliver_rounds: u32,
+    /// The widest angle that insertion accepts to keep a face, as its negated cotangent. Thin triangles are fewer, but a
+    /// poorer start for removal.
+    pub widest_angle: i64,
     /// Rounds of removal in a tile, while its sides are pinned.
     pub first_rounds: u32,
     /// The most rounds of removal otherwise.
@@ -35,6 +41,9 @@ pub(super) struct Plan {
     reach: f32,
     /// After each edit of a repair, the error past 1 must be within this share of what was allowed before.
     patience: f32,
+    /// How many of a face's edges, and how many of its corners, a repair tries.
+    flips: usize,
+    moves: usize,
     /// A move must promise this share of the energy around its vertex.
     least_gain: f32,
     /// A repair that is stuck below this error puts a vertex back elsewhere, which lets later removals succeed.
@@ -45,46 +54,54 @@ pub(super) struct Plan {
 
 impl Plan {
     pub fn of(effort: Effort) -> Self {
-        let collapse_only: Self = Self {
+        let fast: Self = Self {
             roughness: 1.0,
-            sliver_rounds: 3,
+            sliver_rounds: 1,
+            widest_angle: 4,
             first_rounds: 0,
             rounds: 32,
+            reworks_everything: false,
             share_of_first_pass: 0.95,
             targets: 3,
             reach: 1.0,
             patience: 0.0,
+            flips: 0,
+            moves: 0,
             least_gain: 0.0,
             relocate_below: 0.0,
             sweeps: false,
-            reworks_everything: false,
+        };
+        let balanced: Self = Self {
+            roughness: 1.37,
+            sliver_rounds: 3,
+            widest_angle: 1,
+            first_rounds: 1,
+            rounds: 2,
+            share_of_first_pass: 0.85,
+            targets: 1,
+            reach: 1.43,
+            patience: 0.7,
+            flips: 1,
+            moves: 2,
+            least_gain: 0.03,
+            ..fast
         };
         match effort {
-            Effort::Fast => Self { sliver_rounds: 1, ..collapse_only },
-            Effort::Balanced => Self {
-                roughness: 1.4,
-                first_rounds: 1,
-                rounds: 2,
-                share_of_first_pass: 0.7,
-                targets: 1,
-                reach: 1.45,
-                patience: 0.88,
-                least_gain: 0.025,
-                ..collapse_only
-            },
+            Effort::Fast => fast,
+            Effort::Balanced => balanced,
             Effort::Best => Self {
-                roughness: 1.8,
-                sliver_rounds: 3,
-                first_rounds: 2,
-                rounds: 4,
-                share_of_first_pass: 0.4,
-                targets: 1,
-                reach: 2.5,
-                patience: 0.85,
-                least_gain: 0.01,
-                relocate_below: 1.3,
-                sweeps: true,
+                first_rounds: 5,
+                rounds: 5,
                 reworks_everything: true,
+                share_of_first_pass: 0.55,
+                reach: 2.0,
+                patience: 0.84,
+                flips: 2,
+                moves: 3,
+                least_gain: 0.008,
+                relocate_below: 1.22,
+                sweeps: true,
+                ..balanced
             },
         }
     }

@@ -3,20 +3,24 @@
 //! Moving a vertex sideways changes a face's heights as lifting it would, times the face's slope. So the derivatives by
 //! height that every face keeps give the whole step, and samples are read only to check it.
 
+use fearless_simd::f32x8;
+use fearless_simd::prelude::*;
 use glam::{IVec2, Vec2};
 
-use super::editor::{Editor, FaceState, Freedom, VertexState};
-use crate::mesher::grid::{Point, area};
-use crate::mesher::topology::{Spoke, face_of};
+use super::editor::{Editor, Freedom, VertexState};
+use crate::mesher::grid::Point;
+use crate::mesher::scan::{Cutoff, Fit, Join, LANES, added, lane_numbers};
+use crate::mesher::topology::face_of;
+use crate::simd::dispatch;
 
-/// Newton's step on an eighth power is a seventh of pull over stiffness, and falls short. These go further.
-const SIDEWAYS_STEP: f32 = 2.5 / 7.0;
-const HEIGHT_STEP_WITH_MOVE: f32 = 2.0 / 7.0;
-const HEIGHT_STEP_ALONE: f32 = 1.3 / 7.0;
+/// Shares of pull over stiffness. Newton's step is a fifth of that, and falls short of the least of a sixth power.
+const SIDEWAYS_STEP: f32 = 0.385;
+const HEIGHT_STEP_WITH_MOVE: f32 = 0.305;
+const HEIGHT_STEP_ALONE: f32 = 0.28;
 /// A change of height alone seldom lets a removal succeed, so it must promise this many times what a move must.
-const HEIGHT_ALONE_GAIN: f32 = 8.0;
+const HEIGHT_ALONE_GAIN: f32 = 4.2;
 /// How far from the ground a vertex between samples may stand, in thresholds.
-const ROOM_BETWEEN_SAMPLES: f32 = 1.5;
+const ROOM_BETWEEN_SAMPLES: f32 = 1.75;
 
 /// The energy around a vertex to second order, in steps and thresholds.
 #[derive(Default)]
@@ -35,6 +39,7 @@ struct Model {
 
 impl Model {
     /// Lets the height follow any sideways move, which leaves a model in two variables.
+    #[inline(always)]
     fn eliminate_height(&mut self) {
         let follow: Vec2 = self.coupling / self.stiffness;
         self.side_pull = (self.side_pull - follow * self.pull) * SIDEWAYS_STEP;
@@ -43,6 +48,7 @@ impl Model {
         self.twist -= follow.x * self.coupling.y;
     }
 
+    #[inline(always)]
     fn best_move(&self, freedom: Freedom) -> Vec2 {
         let (pull, stiffness) = (self.side_pull, self.side_stiffness);
         let step: Vec2 = match freedom {
@@ -56,6 +62,7 @@ impl Model {
         if step.is_finite() { step.clamp_length_max(0.2 * self.size.sqrt()) } else { Vec2::ZERO }
     }
 
+    #[inline(always)]
     fn change(&self, step: Vec2) -> f32 {
         self.side_pull.dot(step) + 0.5 * self.side_stiffness.dot(step * step) + self.twist * step.x * step.y
     }
@@ -65,15 +72,22 @@ impl Editor<'_> {
     /// Moves a vertex if that lowers the energy.
     pub(super) fn relax(&mut self, vertex: u32) -> bool {
         let VertexState { edge, freedom, on_flat, relaxed, .. } = self.vertices[vertex as usize];
-        if relaxed || on_flat || freedom == Freedom::Pinned {
+        if relaxed | on_flat | (freedom == Freedom::Pinned) {
             return false;
         }
         self.vertices[vertex as usize].relaxed = true;
-        self.mesh.star(edge, &mut self.star);
+        self.star.gather(self.mesh, edge);
         let from: Point = self.mesh.points[vertex as usize];
-        let mut model: Model = self.model(from);
+        let proposal: Option<(Point, f32)> = dispatch!(self.job.grid.level, simd => self.propose(simd, from, freedom));
+        proposal.is_some_and(|(to, energy)| self.try_move(vertex, to, energy))
+    }
+
+    /// Where the vertex at `from` may do better, and the energy that it has now.
+    #[inline(always)]
+    fn propose<S: Simd>(&self, simd: S, from: Point, freedom: Freedom) -> Option<(Point, f32)> {
+        let mut model: Model = self.model(simd, from);
         if !(1e-12..1e30).contains(&model.stiffness) {
-            return false;
+            return None;
         }
         model.eliminate_height();
 
@@ -82,13 +96,10 @@ impl Editor<'_> {
         let gain_by_height: f32 = 8.0 / 7.0 * model.pull * model.pull / model.stiffness;
         let mut ideal: Vec2 = model.best_move(freedom);
         for _ in 0..3 {
-            let step: IVec2 = self.whole_step(from, ideal, &model);
+            let step: IVec2 = self.whole_step(simd, from, ideal, &model);
             if step != IVec2::ZERO && gain_by_height - 8.0 * model.change(step.as_vec2()) >= least_gain {
                 let lift: f32 = -(model.pull * HEIGHT_STEP_WITH_MOVE + model.coupling.dot(step.as_vec2()));
-                if self.try_move(vertex, self.moved(from, step, lift / model.stiffness), model.energy) {
-                    return true;
-                }
-                break;
+                return Some((self.moved(from, step, lift / model.stiffness), model.energy));
             }
             if ideal.length_squared() < 1.0 {
                 break;
@@ -97,59 +108,77 @@ impl Editor<'_> {
         }
         let to: Point = self.moved(from, IVec2::ZERO, -model.pull * HEIGHT_STEP_ALONE / model.stiffness);
         let gain: f32 = 4.0 * model.pull * (from.height - to.height) * self.scale;
-        gain > HEIGHT_ALONE_GAIN * least_gain && self.try_move(vertex, to, model.energy)
+        (gain > HEIGHT_ALONE_GAIN * least_gain).then_some((to, model.energy))
     }
 
-    /// Also brings the face with most energy to the front of the star, since it is the likeliest to refuse a move.
-    #[inline]
-    fn model(&mut self, centre: Point) -> Model {
-        let mut model: Model = Model::default();
-        let mut highest: (f32, usize) = (0.0, 0);
-        for (index, &Spoke { edge, rim }) in self.star.iter().enumerate() {
-            let (b, c) = (self.mesh.points[rim[0] as usize], self.mesh.points[rim[1] as usize]);
-            let size: f32 = area(centre, b, c) as f32;
-            let downhill: Vec2 = (Vec2::new((c.y - centre.y) as f32, (centre.x - c.x) as f32)
-                * (b.height - centre.height)
-                + Vec2::new((centre.y - b.y) as f32, (b.x - centre.x) as f32) * (c.height - centre.height))
-                * (self.scale / size);
-            let FaceState { fit, .. } = &self.states[face_of(edge)];
-            let (pull, stiffness) = (fit.pull[edge as usize & 3], fit.stiffness[edge as usize & 3]);
-            model.energy += fit.energy;
-            model.size += size;
-            model.pull += pull;
-            model.stiffness += stiffness;
-            model.side_pull += downhill * pull;
-            model.coupling += downhill * stiffness;
-            model.side_stiffness += downhill * stiffness * downhill;
-            model.twist += downhill.x * stiffness * downhill.y;
-            highest = if fit.energy > highest.0 { (fit.energy, index) } else { highest };
+    #[inline(always)]
+    fn model<S: Simd>(&self, simd: S, centre: Point) -> Model {
+        let zero: f32x8<S> = f32x8::splat(simd, 0.0);
+        let (mut sums, mut sizes, mut model) = ([zero; LANES], zero, Model::default());
+        for (batch, spokes) in self.star.batches().iter().zip(self.star.spokes.chunks(LANES)) {
+            let (mut pulls, mut stiffnesses) = ([0.0; LANES], [0.0; LANES]);
+            for (lane, spoke) in (0..LANES).zip(spokes) {
+                let fit: &Fit = &self.fits[face_of(spoke.edge)];
+                pulls[lane] = fit.pulls[(spoke.edge as usize & 3).min(2)];
+                stiffnesses[lane] = pulls[lane] * pulls[lane] * fit.stiffness[0] + fit.stiffness[1];
+                model.energy += fit.energy;
+                model.pull += pulls[lane];
+            }
+            let (pulls, stiffnesses): (f32x8<S>, f32x8<S>) = (pulls.simd_into(simd), stiffnesses.simd_into(simd));
+            let ((bx, by, b_heights), (cx, cy, c_heights)) =
+                (batch.corners_from(simd, 1, centre), batch.corners_from(simd, 2, centre));
+            let is_used = lane_numbers(simd).simd_lt(batch.count as i32);
+            let areas: f32x8<S> = (by * cx - bx * cy).to_float();
+            let per_area: f32x8<S> = f32x8::splat(simd, self.scale) / areas;
+            let (bx, by, cx, cy): (f32x8<S>, f32x8<S>, f32x8<S>, f32x8<S>) =
+                (bx.to_float(), by.to_float(), cx.to_float(), cy.to_float());
+            // Each face's way downhill.
+            let x: f32x8<S> = is_used.select((cy * b_heights - by * c_heights) * per_area, zero);
+            let y: f32x8<S> = is_used.select((bx * c_heights - cx * b_heights) * per_area, zero);
+            let (coupled_x, coupled_y) = (x * stiffnesses, y * stiffnesses);
+            let terms: [f32x8<S>; LANES] =
+                [stiffnesses, coupled_x * y, x * pulls, y * pulls, coupled_x, coupled_y, coupled_x * x, coupled_y * y];
+            for k in 0..LANES {
+                sums[k] += terms[k];
+            }
+            sizes += is_used.select(areas, zero);
         }
-        self.star.swap(0, highest.1);
-        model
+        let [stiffness, twist, pull_x, pull_y, coupling_x, coupling_y, along_x, along_y] =
+            Join::join_each(&sums).to_array();
+        Model {
+            size: added(sizes),
+            stiffness,
+            twist,
+            side_pull: Vec2::new(pull_x, pull_y),
+            coupling: Vec2::new(coupling_x, coupling_y),
+            side_stiffness: Vec2::new(along_x, along_y),
+            ..model
+        }
     }
 
     /// The best whole step around `ideal` that turns no face over; zero if none promises a gain.
-    #[inline]
-    fn whole_step(&self, from: Point, ideal: Vec2, model: &Model) -> IVec2 {
+    #[inline(always)]
+    fn whole_step<S: Simd>(&self, simd: S, from: Point, ideal: Vec2, model: &Model) -> IVec2 {
         // An axis that the vertex is not free in has an ideal of zero, and so stays zero.
         let inner: IVec2 = ideal.as_ivec2();
         let outer: IVec2 = inner + IVec2::from(ideal.cmpgt(Vec2::ZERO)) - IVec2::from(ideal.cmplt(Vec2::ZERO));
         let mut best: (f32, IVec2) = (0.0, IVec2::ZERO);
         for step in [inner, IVec2::new(inner.x, outer.y), IVec2::new(outer.x, inner.y), outer] {
             let change: f32 = model.change(step.as_vec2());
-            best = if change < best.0 { (change, step) } else { best };
+            best = std::hint::select_unpredictable(change < best.0, (change, step), best);
         }
         let to: Point = Point { x: from.x + best.1.x, y: from.y + best.1.y, ..from };
-        let last: Point = self.job.grid.point(self.job.grid.rect().last);
-        let upright = |&Spoke { rim, .. }: &Spoke| {
-            area(to, self.mesh.points[rim[0] as usize], self.mesh.points[rim[1] as usize]) > 0
-        };
-        let valid: bool = (0..=last.x).contains(&to.x) && (0..=last.y).contains(&to.y) && self.star.iter().all(upright);
+        let [right, bottom] = self.job.grid.rect().last.map(|cells| cells << self.job.grid.shift);
+        let mut valid: bool = (0..=right).contains(&to.x) & (0..=bottom).contains(&to.y);
+        for batch in self.star.batches() {
+            let ((bx, by, _), (cx, cy, _)) = (batch.corners_from(simd, 1, to), batch.corners_from(simd, 2, to));
+            valid &= !((by * cx - bx * cy).simd_le(0) & lane_numbers(simd).simd_lt(batch.count as i32)).any_true();
+        }
         if valid { best.1 } else { IVec2::ZERO }
     }
 
     /// A point after a step and a lift in thresholds, kept within the grid's heights, near the ground and on level ground.
-    #[inline]
+    #[inline(always)]
     fn moved(&self, from: Point, step: IVec2, lift: f32) -> Point {
         let (grid, bound) = (&self.job.grid, self.job.bound);
         let (x, y) = (from.x + step.x, from.y + step.y);
@@ -166,21 +195,17 @@ impl Editor<'_> {
     }
 
     fn try_move(&mut self, vertex: u32, to: Point, energy_before: f32) -> bool {
-        self.proposed.clear();
-        let mut energy: f32 = 0.0;
-        for &Spoke { edge, .. } in &self.star {
-            let mut triangle: [Point; 3] = self.mesh.triangle(face_of(edge));
-            triangle[edge as usize & 3] = to;
-            let Some(state) = self.propose(&triangle, energy, energy_before) else { return false };
-            energy += state.fit.energy;
-            self.proposed.push(state);
+        if !self.measurer.allows(self.star.around(to), Cutoff { energy: energy_before, error: self.ceiling }) {
+            return false;
         }
-        self.point_journal.push((vertex, std::mem::replace(&mut self.mesh.points[vertex as usize], to)));
-        for index in 0..self.star.len() {
-            let face: usize = face_of(self.star[index].edge);
-            self.record(face);
-            self.set(face, self.proposed[index]);
-        }
+        self.journal.points.push((vertex, std::mem::replace(&mut self.mesh.points[vertex as usize], to)));
+        self.vertices[vertex as usize].relaxed = false;
+        self.refit_star();
+        self.star
+            .spokes
+            .iter()
+            .flat_map(|spoke| spoke.rim)
+            .for_each(|corner| self.vertices[corner as usize].relaxed = false);
         true
     }
 }

@@ -1,23 +1,43 @@
 //! The order in which edits are tried.
 
-use super::editor::{Editor, Freedom, VertexState};
+use super::editor::{Editor, VertexState};
 use crate::mesher::grid::Point;
-use crate::mesher::topology::{NONE, first_edge};
+use crate::mesher::scan::Cutoff;
+use crate::mesher::topology::{NONE, first_edge, next};
 
 /// Edits that a face past the bound gets before it is given a vertex.
-const EDITS_BEFORE_INSERTING: u32 = 4;
+const EDITS_BEFORE_INSERTING: u32 = 3;
 /// After this many rounds of growing, nothing moves any more, so that growing must end.
 const ROUNDS_WITH_MOVES: u32 = 12;
-const MOST_EDITS_IN_REPAIR: u32 = 16;
-/// Removal advances as a front, in bands of this many rows. That pushes spare accuracy ahead of it, where the next
-/// removal can use it, and keeps to samples that are in the cache.
-const BAND_ROWS: i32 = 8;
+const MOST_EDITS_IN_REPAIR: u32 = 24;
+/// Removal advances as a front, in bands of `1 << BAND_SHIFT` rows. That pushes spare accuracy ahead of it, where the
+/// next removal can use it, and keeps to samples that are in the cache.
+const BAND_SHIFT: u32 = 3;
 
 /// The face that is furthest past the bound.
 #[derive(Clone, Copy)]
 struct Breach {
     face: usize,
     error: f32,
+}
+
+/// The share of the latest removals that succeeded. It is high on smooth, long shapes, where harder repairs pay best.
+struct Odds(f32);
+
+impl Odds {
+    const USUAL: f32 = 0.5;
+    /// The weight of the latest removal.
+    const LATEST: f32 = 0.02;
+    /// What a repair takes on, past the bound, grows this many times as fast as the odds.
+    const GAIN: f32 = 5.0;
+
+    fn note(&mut self, succeeded: bool) {
+        self.0 += (f32::from(succeeded) - self.0) * Self::LATEST;
+    }
+
+    fn widen(&self, reach: f32) -> f32 {
+        1.0 + (reach - 1.0) * (1.0 + Self::GAIN * (self.0 - Self::USUAL).max(0.0))
+    }
 }
 
 impl Editor<'_> {
@@ -27,127 +47,153 @@ impl Editor<'_> {
         let mut breaches: Vec<usize> = Vec::new();
         for round in 0.. {
             breaches.clear();
-            breaches.extend(self.mesh.live_faces().filter(|&face| self.states[face].fit.error > 1.0));
+            breaches.extend((0..self.fits.len()).filter(|&face| self.fits[face].error > 1.0));
             if breaches.is_empty() {
                 break;
             }
-            breaches.sort_unstable_by_key(|&face| (!self.states[face].fit.error.to_bits(), face));
-            let moves: bool = round < ROUNDS_WITH_MOVES;
-            for &face in &breaches {
-                for _ in 0..EDITS_BEFORE_INSERTING {
-                    if !moves || self.states[face].fit.error <= 1.0 || !self.improve(face) {
-                        break;
-                    }
-                }
-                if self.states[face].fit.error > 1.0
-                    && let Some(vertex) = self.insert_worst(face)
-                    && moves
-                {
-                    self.settle(vertex);
-                }
-                self.commit();
-            }
+            breaches.iter().for_each(|&face| self.mend(face, round < ROUNDS_WITH_MOVES));
         }
         self.ceiling = 1.0;
     }
 
+    fn mend(&mut self, face: usize, moves: bool) {
+        for _ in 0..EDITS_BEFORE_INSERTING {
+            if !moves || self.fits[face].error <= 1.0 || !self.improve(face) {
+                break;
+            }
+        }
+        self.commit_unless_hiding();
+        if self.fits[face].error > 1.0 {
+            let vertex: Option<u32> = self.insert_worst(face);
+            self.commit();
+            vertex.filter(|_| moves).into_iter().for_each(|vertex| self.settle(vertex));
+            self.commit_unless_hiding();
+        }
+    }
+
+    fn commit_unless_hiding(&mut self) {
+        if self.hiding_edge().is_some() { self.roll_back() } else { self.commit() }
+    }
+
     /// Removes vertices until none will go or the rounds are used up.
     pub fn thin_out(&mut self, rounds: u32) {
-        let is_due = |vertex: &VertexState| !vertex.tried && vertex.edge != NONE && vertex.freedom != Freedom::Pinned;
-        let mut order: Vec<(i32, i32, u32)> = Vec::new();
-        for _ in 0..rounds {
-            if !self.vertices.iter().any(is_due) {
+        let mut odds: Odds = Odds(0.4);
+        for round in 1..=rounds {
+            if !self.vertices.iter().any(VertexState::is_due) {
                 return;
             }
-            order.clear();
-            for (vertex, &Point { x, y, .. }) in self.mesh.points.iter().enumerate() {
-                if self.vertices[vertex].edge != NONE {
-                    order.push(((y >> self.job.grid.shift) / BAND_ROWS, x, vertex as u32));
+            let order: Vec<u32> = self.front();
+            for &vertex in &order {
+                if self.plan.sweeps && self.vertices[vertex as usize].is_due() && self.relax(vertex) {
+                    self.wake_corners();
+                    self.commit_unless_hiding();
                 }
             }
-            order.sort_unstable();
-            for &(.., vertex) in &order {
-                if self.plan.sweeps && is_due(&self.vertices[vertex as usize]) {
-                    self.flip_around(vertex);
-                    self.relax(vertex);
+            // If every vertex is due, only a later round needs to know what has changed.
+            let wakes: bool = round < rounds || self.vertices.iter().any(|vertex| vertex.tried);
+            // What the RMS limit has to spare is handed out evenly over the round.
+            let share: f64 = self.excess / order.len() as f64;
+            for (left, &vertex) in (0..order.len()).rev().zip(&order) {
+                if self.vertices[vertex as usize].is_due() {
+                    self.vertices[vertex as usize].tried = true;
+                    odds.note(self.remove(vertex, odds.widen(self.plan.reach), share * left as f64));
+                    if wakes {
+                        self.wake_corners();
+                    }
                     self.commit();
                 }
             }
-            // What the RMS limit has to spare is handed out evenly over the round.
-            let start: f64 = self.excess;
-            for (done, &(.., vertex)) in order.iter().enumerate() {
-                if is_due(&self.vertices[vertex as usize]) {
-                    self.vertices[vertex as usize].tried = true;
-                    self.remove(vertex, start * (1.0 - (done + 1) as f64 / order.len() as f64));
-                }
-            }
         }
     }
 
-    fn remove(&mut self, vertex: u32, most_excess: f64) {
-        for (_, target) in self.targets(vertex).into_iter().take(self.plan.targets) {
-            let Some(hidden_limit) = self.collapse(vertex, target) else { continue };
+    /// The vertices, band after band and from left to right.
+    fn front(&self) -> Vec<u32> {
+        // A place has 18 bits each way, and a mesh has under 2³⁰ vertices.
+        let key = |vertex: usize| {
+            let Point { x, y, .. } = self.mesh.points[vertex];
+            ((y >> self.job.grid.shift >> BAND_SHIFT) as u64) << 48 | (x as u64) << 30 | vertex as u64
+        };
+        let live = (0..self.vertices.len()).filter(|&vertex| self.vertices[vertex].edge != NONE);
+        let mut keys: Vec<u64> = live.map(key).collect();
+        keys.sort_unstable();
+        keys.into_iter().map(|key| key as u32 % (1 << 30)).collect()
+    }
+
+    /// Returns whether the vertex is gone. The edits are then left in the journal.
+    fn remove(&mut self, vertex: u32, reach: f32, most_excess: f64) -> bool {
+        self.find_targets(vertex);
+        for attempt in 0..self.plan.targets {
+            let Some(target) = self.next_target() else { break };
+            if attempt > 0 {
+                self.star.gather(self.mesh, self.vertices[vertex as usize].edge);
+            }
+            if !self.collapse(vertex, target, reach) {
+                continue;
+            }
             self.ceiling = f32::MAX;
-            let mut breach: Option<Breach> = self.repair(hidden_limit);
+            let mut breach: Option<Breach> = self.repair(reach);
             if let Some(Breach { face, error }) = breach
                 && error < self.plan.relocate_below
-                && self.states[face].fit.error > 1.0
                 && let Some(vertex) = self.insert_worst(face)
             {
                 self.settle(vertex);
-                breach = self.repair(hidden_limit);
+                breach = self.repair(reach);
             }
+            let is_mended: bool = breach.is_none() && self.uncover(reach);
             self.ceiling = 1.0;
-            if breach.is_none() && self.excess <= most_excess.max(self.committed_excess) {
-                return self.commit();
+            if is_mended && self.excess <= most_excess.max(self.journal.excess) {
+                return true;
             }
             self.roll_back();
         }
+        false
+    }
+
+    /// Flips away an edge that hides an error. Returns whether there is none left, and every face is inside the bound.
+    fn uncover(&mut self, reach: f32) -> bool {
+        let Some(edge) = self.hiding_edge() else { return true };
+        self.flip_within(edge, Cutoff { error: reach, ..Cutoff::NONE })
+            && self.repair(reach).is_none()
+            && self.hiding_edge().is_none()
     }
 
     /// Edits the worst of the faces changed since the last commit, while that makes headway. Returns what is left.
-    fn repair(&mut self, hidden_limit: f32) -> Option<Breach> {
-        let mut allowed: f32 = self.plan.reach - 1.0;
+    fn repair(&mut self, reach: f32) -> Option<Breach> {
+        let mut allowed: f32 = reach - 1.0;
         for _ in 0..MOST_EDITS_IN_REPAIR {
-            let breach: Breach = self.worst_changed(hidden_limit)?;
+            let breach: Breach = self.worst_changed()?;
             if breach.error > 1.0 + allowed || !self.improve(breach.face) {
                 return Some(breach);
             }
             allowed *= self.plan.patience;
         }
-        self.worst_changed(hidden_limit)
+        self.worst_changed()
     }
 
-    fn worst_changed(&self, hidden_limit: f32) -> Option<Breach> {
-        let mut worst: Breach = Breach { face: 0, error: 1.0 };
-        for &(face, ..) in self.face_journal.iter().filter(|&&(face, ..)| self.mesh.is_live(face)) {
-            let error: f32 = self.states[face].fit.error.max(self.states[face].hidden / hidden_limit);
-            worst = if error > worst.error { Breach { face, error } } else { worst };
-        }
-        (worst.error > 1.0).then_some(worst)
+    #[inline]
+    fn worst_changed(&self) -> Option<Breach> {
+        // Errors are not negative, so their bits have their order.
+        let key = |&face: &u32| u64::from(self.fits[face as usize].error.to_bits()) << 32 | u64::from(face);
+        let worst: u64 = self.journal.faces.iter().map(key).fold(0, u64::max);
+        let error: f32 = f32::from_bits((worst >> 32) as u32);
+        (error > 1.0).then_some(Breach { face: worst as u32 as usize, error })
     }
 
-    /// Makes one edit of a face: a flip, or else a move of the corner with most hold on its errors.
+    /// Makes one edit of a face: a flip, or else a move. The harder its errors pull at a corner, the nearer they are to
+    /// it. So moves begin with that corner, and flips with the edge away from the weakest.
     fn improve(&mut self, face: usize) -> bool {
-        if (first_edge(face)..first_edge(face) + 3).any(|edge| self.flip(edge)) {
-            return true;
-        }
-        let hold: [f32; 3] = self.states[face].fit.stiffness;
-        let mut order: [usize; 3] = [0, 1, 2];
-        for (first, second) in [(0, 1), (1, 2), (0, 1)] {
-            if hold[order[first]] < hold[order[second]] {
-                order.swap(first, second);
-            }
-        }
-        let corners: [u32; 3] = self.mesh.corners(face);
-        order.into_iter().any(|corner| self.relax(corners[corner]))
+        // The last two bits of each strength tell its corner.
+        let strength = |corner: usize| self.fits[face].pulls[corner].abs().to_bits() & !3 | corner as u32;
+        let (a, b, c) = (strength(0), strength(1), strength(2));
+        let (strongest, weakest) = (a.max(b).max(c) & 3, a.min(b).min(c) & 3);
+        let (order, corners) = ([strongest, 3 - strongest - weakest, weakest], self.mesh.corners(face));
+        order.iter().rev().take(self.plan.flips).any(|corner| self.flip(next(first_edge(face) + corner)))
+            || order.iter().take(self.plan.moves).any(|&corner| self.relax(corners[corner as usize]))
     }
 
     /// Fits a new vertex in.
     fn settle(&mut self, vertex: u32) {
         self.flip_around(vertex);
-        if self.relax(vertex) {
-            self.flip_around(vertex);
-        }
+        self.relax(vertex);
     }
 }

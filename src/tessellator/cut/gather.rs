@@ -13,7 +13,8 @@ use super::goal::Goal;
 use super::lanes::EXPIRED;
 use crate::geometry::Aabb;
 use crate::scene::{Branch, FacetId, Node, Scene, boxes_meet};
-use crate::tessellator::pool::{PAGE, Pool, bits, recycle};
+use crate::simd::bits;
+use crate::tessellator::pool::{PAGE, Pool, recycle};
 use crate::tessellator::view::{AHEAD, Boxes, CAMERA, Kind, LATER, ROUNDING};
 
 type Corners = [DVec3; 2];

@@ -5,8 +5,9 @@ use super::goal::Goal;
 use super::lanes::{Tested, Viewer};
 use crate::error::Result;
 use crate::scene::Scene;
+use crate::simd::bits;
 use crate::tessellator::part::Geometry;
-use crate::tessellator::pool::{bits, recycle};
+use crate::tessellator::pool::recycle;
 use crate::tessellator::supply::{Jobs, Store, check_triangles};
 
 /// This many nodes may linger, and four more for each that is in view.

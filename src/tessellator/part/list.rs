@@ -2,7 +2,8 @@
 
 use super::head::{Head, Listed, PieceId, Pose};
 use super::shelf::Shelf;
-use crate::tessellator::pool::{Pool, bits, recycle};
+use crate::simd::bits;
+use crate::tessellator::pool::{Pool, recycle};
 use crate::tessellator::view::{Boxes, Kind, Sight};
 
 /// Counts over the pieces that some view needs.

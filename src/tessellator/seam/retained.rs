@@ -9,10 +9,10 @@ use super::members::{Cover, Member, Members};
 use super::units::Units;
 use super::writer::Draft;
 use crate::scene::{FacetId, Scene, Weld};
+use crate::simd::bits;
 use crate::surface::OpenEdges;
 use crate::tessellator::part::{Part, Parts};
 use crate::tessellator::patch::FIRST_EDGE_LABEL;
-use crate::tessellator::pool::bits;
 
 #[derive(Default)]
 pub(crate) struct Seams {

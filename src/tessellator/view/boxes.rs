@@ -8,8 +8,9 @@ use super::hiding::{Hiding, Scope};
 use super::sight::{AHEAD, CAMERA, LATER, Sight};
 use super::vectors::{Cuboids, LANES, ROUNDING, Vectors, flag, has, set_lane};
 use crate::geometry::Aabb;
+use crate::simd::bits;
 use crate::simd::dispatch;
-use crate::tessellator::pool::{PAGE, bits};
+use crate::tessellator::pool::PAGE;
 
 /// What a box is around.
 #[derive(Clone, Copy)]

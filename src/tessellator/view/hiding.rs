@@ -11,8 +11,8 @@ use super::shadow::Light;
 use super::sight::{CAMERA, Sight};
 use super::vectors::{Cuboids, LANES, ROUNDING, Vectors, flag, has};
 use crate::geometry::Aabb;
+use crate::simd::bits;
 use crate::simd::dispatch;
-use crate::tessellator::pool::bits;
 
 /// What a streamed view has seen stays in it until it has been hidden for this many frames, so that it does not flicker.
 const PATIENCE: f32 = 20.0;

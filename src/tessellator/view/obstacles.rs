@@ -11,7 +11,7 @@ use super::camera::Camera;
 use super::depths::{Depths, Footprints};
 use super::vectors::{Cuboids, LANES, ROUNDING, Vectors, from_eye};
 use crate::geometry::Plane;
-use crate::tessellator::pool::bits;
+use crate::simd::bits;
 
 /// Which way each of eight parts goes in each of three halvings.
 const HALVINGS: [[f32; LANES]; 3] = [

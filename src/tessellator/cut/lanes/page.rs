@@ -7,11 +7,12 @@ use super::group::{Annex, BEHIND, Group, RESTLESS, SAFETY};
 use super::verdict::{EARLY_SHARE, LINGER_FRAMES, Tested};
 use super::viewer::Viewer;
 use crate::geometry::Aabb;
+use crate::simd::bits;
 use crate::simd::dispatch;
 use crate::tessellator::cut::facing::Facing;
 use crate::tessellator::cut::gauge::Gauge;
 use crate::tessellator::cut::shell::Shell;
-use crate::tessellator::pool::{PAGE, bits};
+use crate::tessellator::pool::PAGE;
 use crate::tessellator::view::{CAMERA, LANES, LATER, Scope, set_lane};
 
 #[derive(Default)]

@@ -1,0 +1,94 @@
+//! Adds a vertex to a triangulation, as Bowyer and Watson do: the faces whose circles hold it give way to a fan.
+
+use super::grid::{Point, area};
+use super::topology::{Edge, NONE, Triangulation, face_of, first_edge, next, previous};
+
+/// Says which faces are worth keeping, and learns which are new.
+pub(super) trait Keeper {
+    /// Whether a face should stay although its circle holds the new vertex, which sees their common edge under `angle`.
+    fn keeps(&self, face: usize, angle: Angle) -> bool;
+
+    fn made(&mut self, face: usize);
+}
+
+/// The angle of a triangle at one corner. The sine and cosine are times the lengths of the two sides there.
+#[derive(Clone, Copy)]
+pub(super) struct Angle {
+    pub sine: i64,
+    pub cosine: i64,
+    /// The square of the third side.
+    pub opposite: i64,
+}
+
+impl Angle {
+    #[inline(always)]
+    fn at(corner: Point, a: Point, b: Point) -> Self {
+        let [ax, ay, bx, by] = [a.x - corner.x, a.y - corner.y, b.x - corner.x, b.y - corner.y].map(i64::from);
+        Self { sine: ay * bx - ax * by, cosine: ax * bx + ay * by, opposite: (ax - bx).pow(2) + (ay - by).pow(2) }
+    }
+}
+
+/// An edge around the faces that give way.
+#[derive(Clone, Copy)]
+struct Rim {
+    from: u32,
+    to: u32,
+    /// Its twin, in the face beyond.
+    outer: Edge,
+    /// A face that has given way and can be written for it, or `NONE`.
+    free: u32,
+}
+
+/// The memory that insertion works in.
+#[derive(Default)]
+pub(super) struct Cavity {
+    /// The edges that wait for their turn, the next one last.
+    waiting: Vec<Rim>,
+}
+
+impl Cavity {
+    /// Inserts a point that is in or on `face` and is no vertex. A Delaunay triangulation stays one if no face is kept.
+    #[inline(always)]
+    pub fn insert(&mut self, mesh: &mut Triangulation, face: usize, point: Point, keeper: &mut impl Keeper) {
+        let (vertex, [a, b, c], edge) = (mesh.points.len() as u32, mesh.corners(face), first_edge(face));
+        mesh.points.push(point);
+        let mut rim: Rim = Rim { from: a, to: b, outer: mesh.twin(edge), free: face as u32 };
+        self.waiting.push(Rim { from: c, to: a, outer: mesh.twin(edge + 2), free: NONE });
+        self.waiting.push(Rim { from: b, to: c, outer: mesh.twin(edge + 1), free: NONE });
+        let (mut from, mut to) = (mesh.points[a as usize], mesh.points[b as usize]);
+        // The edges of the fan that still lack a twin. A point on the outline leaves it open there.
+        let (mut first, mut last): (Option<Edge>, Edge) = (None, NONE);
+        loop {
+            if rim.outer != NONE {
+                let (beyond, far_face) = (mesh.origin(previous(rim.outer)), face_of(rim.outer));
+                let far: Point = mesh.points[beyond as usize];
+                // The circle holds the point if the two angles that face the edge pass a half turn together.
+                let (near_angle, far_angle) = (Angle::at(point, from, to), Angle::at(far, from, to));
+                let is_in_circle: bool = near_angle.sine * far_angle.cosine < far_angle.sine * near_angle.cosine;
+                if is_in_circle & !keeper.keeps(far_face, near_angle) {
+                    let outer: Edge = mesh.twin(previous(rim.outer));
+                    self.waiting.push(Rim { from: beyond, to: rim.to, outer, free: far_face as u32 });
+                    (rim, to) = (Rim { to: beyond, outer: mesh.twin(next(rim.outer)), ..rim }, far);
+                    continue;
+                }
+            }
+            let mut unused: u32 = NONE;
+            if rim.outer == NONE && area(from, to, point) == 0 {
+                first.get_or_insert(NONE);
+                (last, unused) = (NONE, rim.free);
+            } else {
+                let face: usize = if rim.free == NONE { mesh.new_face() } else { rim.free as usize };
+                mesh.write(face, [rim.from, rim.to, vertex], rim.outer, [NONE, last]);
+                mesh.set_twin(last, first_edge(face) + 2);
+                first.get_or_insert(first_edge(face) + 2);
+                last = first_edge(face) + 1;
+                keeper.made(face);
+            }
+            let Some(waiting) = self.waiting.pop() else { break };
+            // Only an edge of the first face can be left open, and what waits after one has no face of its own.
+            rim = Rim { free: waiting.free.min(unused), ..waiting };
+            (from, to) = (to, mesh.points[rim.to as usize]);
+        }
+        mesh.join(last, first.unwrap_or(NONE));
+    }
+}

@@ -1,0 +1,121 @@
+//! What faces would be like, by the rules that every face must keep.
+
+use crate::mesher::grid::{Point, Rect, area};
+use crate::mesher::scan::{self, Batch, Cutoff, Fit, Fits, Gauge, LANES, Scanner};
+use crate::mesher::sliver::grazes_sample;
+use crate::mesher::tile::Job;
+use crate::simd::bits;
+
+/// A triangle with a longer side than this may be a needle.
+const LONG_CELLS: i32 = 640;
+
+pub(super) struct Measurer<'a> {
+    job: &'a Job<'a>,
+    gauge: Gauge<'a>,
+    minds_grazing: bool,
+    scanner: Scanner,
+    /// Those of the batches that were last measured.
+    fits: Vec<Fits>,
+}
+
+impl<'a> Measurer<'a> {
+    pub fn new(job: &'a Job<'a>, scope: Rect) -> Self {
+        let gauge: Gauge = Gauge { grid: &job.grid, scope, bands: job.bands, scale: 1.0 / job.bound.threshold };
+        Self {
+            job,
+            gauge,
+            minds_grazing: job.plan().moves_vertices(),
+            scanner: Scanner::default(),
+            fits: vec![Fits::default()],
+        }
+    }
+
+    /// The fit of one of the triangles that were last measured, and whether it may be a sliver.
+    #[inline(always)]
+    pub fn result(&self, index: usize) -> (Fit, bool) {
+        let Fits { fits, slivers, .. } = &self.fits[index / LANES];
+        (fits[index % LANES], slivers >> (index % LANES) & 1 == 1)
+    }
+
+    /// Measures faces that are there already. One that is misshapen or tilts level ground gets an infinite error.
+    pub fn measure(&mut self, batch: &Batch) {
+        self.fit(batch, 0, &mut { Cutoff::NONE });
+        for lane in bits(self.unfit(batch, 0)) {
+            self.fits[0].fits[lane as usize] = Fit::only(f32::INFINITY);
+        }
+    }
+
+    /// Measures the faces that an edit would make, and returns whether it may. Those without area do not count.
+    #[inline(always)]
+    pub fn allows(&mut self, batches: &[Batch], mut cutoff: Cutoff) -> bool {
+        if self.fits.len() < batches.len() {
+            self.fits.resize(batches.len(), Fits::default());
+        }
+        let Job { grid, bound, .. } = self.job;
+        for (index, batch) in batches.iter().enumerate() {
+            if !self.fit(batch, index, &mut cutoff) || self.unfit(batch, index) != 0 {
+                return false;
+            }
+            let grazes = |lane: u32| grazes_sample(grid, &batch.triangle(lane as usize), bound.threshold);
+            if self.fits[index].may_graze != 0
+                && self.minds_grazing
+                && bits(self.fits[index].may_graze.into()).any(grazes)
+            {
+                return false;
+            }
+        }
+        true
+    }
+
+    #[inline(always)]
+    fn fit(&mut self, batch: &Batch, index: usize, cutoff: &mut Cutoff) -> bool {
+        match self.job.bound.exact {
+            true => self.fit_exactly(batch, index, cutoff.error),
+            false => self.scanner.fit(batch, &self.gauge, cutoff, &mut self.fits[index]),
+        }
+    }
+
+    #[cold]
+    fn fit_exactly(&mut self, batch: &Batch, index: usize, most_error: f32) -> bool {
+        let (Gauge { grid, scope, .. }, out) = (&self.gauge, &mut self.fits[index]);
+        *out = Fits { slivers: u8::MAX, size: f32::MAX, ..Fits::default() };
+        batch.lanes().map(|lane| (lane, batch.triangle(lane))).filter(|&(_, [a, b, c])| area(a, b, c) > 0).all(
+            |(lane, triangle)| {
+                let share: f32 = self.job.bound.share_of(scan::worst_exactly(grid, scope, &triangle).error);
+                out.fits[lane] = Fit::only(share);
+                out.with_area |= 1 << lane;
+                share <= most_error
+            },
+        )
+    }
+
+    /// A bit for each triangle that is a needle, has too long an edge or tilts level ground.
+    #[inline(always)]
+    fn unfit(&self, batch: &Batch, index: usize) -> u64 {
+        let (job, Fits { with_area, size, .. }) = (self.job, &self.fits[index]);
+        if job.longest_edge.is_none() && job.flats.is_none() && *size <= LONG_CELLS as f32 {
+            return 0;
+        }
+        let is_unfit = |lane: u32| is_unfit(job, &self.gauge.scope, &batch.triangle(lane as usize));
+        bits((*with_area).into()).map(|lane| u64::from(is_unfit(lane)) << lane).sum()
+    }
+}
+
+fn is_unfit(job: &Job, scope: &Rect, triangle: &[Point; 3]) -> bool {
+    let (shift, edges) = (job.grid.shift, [(0, 1), (1, 2), (2, 0)]);
+    is_needle(triangle, shift)
+        || job
+            .longest_edge
+            .is_some_and(|limit| edges.iter().any(|&(a, b)| !limit.allows(triangle[a], triangle[b], shift)))
+        || job.off_level(scope, triangle).is_some()
+}
+
+/// Whether a triangle is both very long and narrow, as those from a coast across a level sea would be. Such a one
+/// saves next to nothing, and whoever looks a sample up with a little slack finds it under the wrong triangle.
+#[inline]
+fn is_needle(&[a, b, c]: &[Point; 3], shift: u32) -> bool {
+    let length = |p: Point, q: Point| (p.x - q.x).abs().max((p.y - q.y).abs());
+    let (first, second, third) = (length(a, b), length(b, c), length(c, a));
+    let longest: i32 = first.max(second).max(third);
+    longest >> shift > LONG_CELLS && first.min(second).min(third) < longest / 16
+}

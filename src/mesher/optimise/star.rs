@@ -1,0 +1,46 @@
+//! The faces around a vertex, laid out for vector code.
+
+use crate::mesher::grid::Point;
+use crate::mesher::scan::{Batch, LANES};
+use crate::mesher::topology::{Edge, Spoke, Triangulation};
+
+#[derive(Default)]
+pub(super) struct Star {
+    pub spokes: Vec<Spoke>,
+    /// The spokes' faces, each with the vertex as its first corner. Only as many as they fill are in use.
+    batches: Vec<Batch>,
+}
+
+impl Star {
+    /// Becomes the star of the origin of `edge`.
+    #[inline(always)]
+    pub fn gather(&mut self, mesh: &Triangulation, edge: Edge) {
+        mesh.star(edge, &mut self.spokes);
+        if self.batches.len() * LANES < self.spokes.len() {
+            self.batches.resize_with(self.spokes.len().div_ceil(LANES), Batch::default);
+        }
+        let centre: Point = mesh.point(edge);
+        for (spokes, batch) in self.spokes.chunks(LANES).zip(&mut self.batches) {
+            for (lane, &Spoke { edge, rim }) in (0..LANES).zip(spokes) {
+                batch.firsts[lane] = edge as i32 & 3;
+                batch.set(lane, 1, mesh.points[rim[0] as usize]);
+                batch.set(lane, 2, mesh.points[rim[1] as usize]);
+            }
+            batch.count = spokes.len();
+            batch.set_first_corners(centre);
+        }
+    }
+
+    #[inline(always)]
+    pub fn batches(&self) -> &[Batch] {
+        &self.batches[..self.spokes.len().div_ceil(LANES)]
+    }
+
+    /// The faces as they would be with the vertex at `centre`.
+    #[inline(always)]
+    pub fn around(&mut self, centre: Point) -> &[Batch] {
+        let batches: &mut [Batch] = &mut self.batches[..self.spokes.len().div_ceil(LANES)];
+        batches.iter_mut().for_each(|batch| batch.set_first_corners(centre));
+        batches
+    }
+}
