@@ -173,13 +173,10 @@ impl HeightMap {
     }
 
     pub(crate) fn extent(&self) -> Extent {
-        let measure = |line: &mut Vec<f32>, row: u32| -> Extent {
-            self.read_row(0, row, line);
-            Extent::of(line)
-        };
         let scan = || -> Extent {
-            let rows = (0..self.height()).into_par_iter().with_min_len(64);
-            rows.map_init(|| vec![0.0; self.width() as usize], measure).reduce(|| Extent::EMPTY, Extent::union)
+            let [across, down] = self.size().map(|samples| samples.div_ceil(TILE));
+            let tiles = (0..across * down).into_par_iter().with_min_len(8);
+            tiles.map(|tile| self.tile([tile % across, tile / across]).extent()).reduce(|| Extent::EMPTY, Extent::union)
         };
         self.0.pyramid.get().map_or_else(|| *once(&self.0.extent, scan), |pyramid| pyramid.whole().extent)
     }

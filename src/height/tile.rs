@@ -5,6 +5,7 @@ use std::sync::Arc;
 use fearless_simd::Level;
 use glam::UVec2;
 
+use super::extent::Extent;
 use crate::simd::dispatch;
 
 /// A tile has this many samples a side, or fewer at the far sides of its source.
@@ -93,6 +94,24 @@ impl Tile {
                 dispatch!(Level::new(), _simd => pairs.for_each(|(value, &level)| *value = f32::from(level) / UNIT));
             }
             Samples::Float(floats) => out.copy_from_slice(&floats[span]),
+        }
+    }
+
+    pub(super) fn extent(&self) -> Extent {
+        let rows = (0..self.size[1]).map(|row| self.index(0, row)..self.index(self.size[0], row));
+        match &self.samples {
+            Samples::Unit(levels) => {
+                // Column by column, which the compiler makes vector code of.
+                let (mut lows, mut highs) = ([u16::MAX; TILE as usize], [0_u16; TILE as usize]);
+                for row in rows {
+                    for ((low, high), &level) in lows.iter_mut().zip(&mut highs).zip(&levels[row]) {
+                        (*low, *high) = (level.min(*low), level.max(*high));
+                    }
+                }
+                let (low, high) = (lows.into_iter().fold(u16::MAX, u16::min), highs.into_iter().fold(0, u16::max));
+                Extent { low: f32::from(low) / UNIT, high: f32::from(high) / UNIT, holes: false }
+            }
+            Samples::Float(floats) => rows.map(|row| Extent::of(&floats[row])).fold(Extent::EMPTY, Extent::union),
         }
     }
 

@@ -19,6 +19,7 @@ mod tile;
 mod tiling;
 mod topology;
 mod walls;
+mod weld;
 mod whole_map;
 mod window;
 

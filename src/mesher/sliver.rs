@@ -1,4 +1,4 @@
-//! The error between samples, which a thin triangle can hide by passing between them.
+//! Thin triangles: the error that one can hide by passing between the samples, and the samples that it all but covers.
 
 use std::hint::select_unpredictable;
 
@@ -15,6 +15,8 @@ const SLIVER: f32 = 2.0;
 
 /// How far, in cells, we allow for the rounding of others to move a triangle's longest edge.
 pub(super) const GRAZE: f32 = 1e-3;
+/// A needle is longer than this along a row or a column.
+pub(super) const LONG_CELLS: i32 = 640;
 /// One cell, in the fixed point in which an edge is followed.
 const CELL: f64 = (1u64 << 32) as f64;
 
@@ -29,7 +31,7 @@ struct Crossing {
     between: [usize; 2],
 }
 
-/// Which triangles are slivers, given twice their areas in steps and [their longest edges](super::scan).
+/// Which triangles are slivers, given twice their areas and the squares of their longest edges times a cell's, in steps.
 #[inline(always)]
 pub(super) fn are_slivers<S: Simd>(twice_areas: f32x8<S>, longest: f32x8<S>) -> mask32x8<S> {
     (twice_areas * twice_areas).simd_lt(longest * SLIVER)
@@ -42,7 +44,15 @@ pub(super) fn sliver_sides(grid: &Grid, &[a, b, c]: &[Point; 3]) -> u8 {
     let longest: f32 = larger(larger(lengths[0], lengths[1]), lengths[2]);
     let twice_area: f32 = area(a, b, c) as f32;
     let is_sliver: bool = twice_area * twice_area < SLIVER * (1 << (2 * grid.shift)) as f32 * longest;
-    (0..3).map(|side| u8::from(is_sliver & (4.0 * lengths[side] >= longest)) << side).sum()
+    // A side that joins two samples along a row, a column or a diagonal crosses nothing but samples.
+    let are_on_samples: bool = (a.x | a.y | b.x | b.y | c.x | c.y).trailing_zeros() >= grid.shift;
+    let is_followed = |from: Point, to: Point, length: f32| {
+        let (across, down) = ((to.x - from.x).abs(), (to.y - from.y).abs());
+        u8::from(
+            is_sliver & (4.0 * length >= longest) & !(are_on_samples & ((across.min(down) == 0) | (across == down))),
+        )
+    };
+    is_followed(a, b, lengths[0]) | is_followed(b, c, lengths[1]) << 1 | is_followed(c, a, lengths[2]) << 2
 }
 
 /// Passes over a NaN in `b`, which an edge along a hole gives.
@@ -72,6 +82,16 @@ pub(super) fn hiding_place(grid: &Grid, triangle: &[Point; 3]) -> [[i32; 2]; 2] 
         follow_side(grid, triangle, side, |it| worst = if it.error > worst.0 { (it.error, it.between) } else { worst });
     }
     worst.1.map(|index| grid.place(index as u32))
+}
+
+/// Whether a triangle is both very long and narrow, as those from a coast across a level sea would be. Such a one
+/// saves next to nothing, and whoever looks a sample up with a little slack finds it under the wrong triangle.
+#[inline]
+pub(super) fn is_needle(&[a, b, c]: &[Point; 3], shift: u32) -> bool {
+    let length = |p: Point, q: Point| (p.x - q.x).abs().max((p.y - q.y).abs());
+    let (first, second, third) = (length(a, b), length(b, c), length(c, a));
+    let longest: i32 = first.max(second).max(third);
+    longest >> shift > LONG_CELLS && first.min(second).min(third) < longest / 16
 }
 
 /// Whether a long triangle misses a sample so narrowly that a lookup with rounded weights could find it there, where it

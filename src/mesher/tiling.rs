@@ -1,9 +1,8 @@
 //! A whole grid to triangles: tiles in parallel, joined along shared vertices.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
 use super::across::rework_across_tiles;
 use super::border::simplify_line;
@@ -11,6 +10,7 @@ use super::grid::{Point, Rect, Side};
 use super::ground::Ground;
 use super::surface::Surface;
 use super::tile::{Job, mesh_tile};
+use super::weld::{Part, Welder};
 use super::{Effort, scan};
 use crate::limits;
 
@@ -27,27 +27,27 @@ pub(super) fn mesh_grid(ground: Ground, job: &Job, progress: &(dyn Fn(f32) + Syn
     }
     let tiles: Vec<Rect> = tiles(job);
     let share: f32 = if tiles.len() == 1 { 1.0 } else { job.plan().share_of_first_pass };
-    let (done, triangles) = (AtomicUsize::new(0), AtomicUsize::new(0));
-    let mut meshes: Vec<Surface> = tiles
-        .par_iter()
-        .with_max_len(1)
-        .map(|&tile| {
-            let mesh: Surface = job.on_part(ground, tile, |job| {
-                let sides: [Side; 4] = tile.sides();
-                let locked: [Option<Vec<u16>>; 4] =
-                    std::array::from_fn(|side| shared_vertices(job, tile, sides[side], side));
-                mesh_tile(job, tile, locked.each_ref().map(Option::as_deref))
-            });
-            progress((done.fetch_add(1, Ordering::Relaxed) + 1) as f32 / tiles.len() as f32 * share);
-            let count: usize = mesh.triangles.len();
-            (triangles.fetch_add(count, Ordering::Relaxed) + count <= limits::TRIANGLES).then_some(mesh)
-        })
-        .collect::<Option<_>>()?;
-    if tiles.len() == 1 {
-        return meshes.pop();
-    }
-    let (mut surface, pending) = join(job, &tiles, meshes);
+    let welder: Mutex<Welder> = Mutex::default();
+    // The bridge hands the tiles out in order.
+    tiles.iter().enumerate().par_bridge().try_for_each(|(number, &tile)| {
+        let mesh: Surface = job.on_part(ground, tile, |job| {
+            let sides: [Side; 4] = tile.sides();
+            let locked: [Option<Vec<u16>>; 4] =
+                std::array::from_fn(|side| shared_vertices(job, tile, sides[side], side));
+            mesh_tile(job, tile, locked.each_ref().map(Option::as_deref))
+        });
+        let has_costly_sides: bool = job.effort != Effort::Fast || mesh.triangles.len() < SPARSE_TILE;
+        let (welded, triangles) = {
+            let mut welder = welder.lock().unwrap_or_else(PoisonError::into_inner);
+            welder.add(number, Part { tile, mesh, has_costly_sides });
+            (welder.welded, welder.whole.triangles.len())
+        };
+        progress(welded as f32 / tiles.len() as f32 * share);
+        (triangles <= limits::TRIANGLES).then_some(())
+    })?;
+    let Welder { whole: mut surface, pending, .. } = welder.into_inner().unwrap_or_else(PoisonError::into_inner);
     rework_across_tiles(ground, job, &mut surface, pending, &|done| progress(share + (1.0 - share) * done));
+    surface.triangles.shrink_to_fit();
     Some(surface)
 }
 
@@ -96,36 +96,4 @@ fn shared_vertices(job: &Job, tile: Rect, side: Side, number: usize) -> Option<V
             || ends_flat(index as i32)
             || job.longest_edge.is_some_and(|limit| limit.has_line(index as i32, side.cells))
     }))
-}
-
-/// Welds the tiles. Also returns the vertices on their sides that are worth trying to remove.
-fn join(job: &Job, tiles: &[Rect], meshes: Vec<Surface>) -> (Surface, Vec<u32>) {
-    let mut whole: Surface = Surface { shift: job.grid.shift, ..Surface::default() };
-    whole.points.reserve(meshes.iter().map(|mesh| mesh.points.len()).sum());
-    whole.triangles.reserve(meshes.iter().map(|mesh| mesh.triangles.len()).sum());
-    let mut shared: FxHashMap<[i32; 2], u32> = FxHashMap::default();
-    let mut pending: Vec<u32> = Vec::new();
-    let mut numbers: Vec<u32> = Vec::new();
-    for (tile, mesh) in tiles.iter().zip(meshes) {
-        let ([left, top], [right, bottom]) =
-            (tile.first.map(|at| at << whole.shift), tile.last.map(|at| at << whole.shift));
-        let worthwhile: bool = job.effort != Effort::Fast || mesh.triangles.len() < SPARSE_TILE;
-        numbers.clear();
-        for &point in &mesh.points {
-            let fresh: u32 = whole.points.len() as u32;
-            let mut number: u32 = fresh;
-            if point.x == left || point.x == right || point.y == top || point.y == bottom {
-                number = *shared.entry([point.x, point.y]).or_insert(fresh);
-                pending.extend((worthwhile && number != fresh).then_some(number));
-            }
-            if number == fresh {
-                whole.points.push(point);
-            }
-            numbers.push(number);
-        }
-        let number = |corner: u32| numbers[corner as usize];
-        whole.triangles.extend(mesh.triangles.iter().map(|&[a, b, c]| [number(a), number(b), number(c)]));
-        whole.error = whole.error.max(mesh.error);
-    }
-    (whole, pending)
 }

@@ -2,12 +2,9 @@
 
 use crate::mesher::grid::{Point, Rect, area};
 use crate::mesher::scan::{self, Batch, Cutoff, Fit, Fits, Gauge, LANES, Scanner};
-use crate::mesher::sliver::grazes_sample;
+use crate::mesher::sliver::{grazes_sample, is_needle};
 use crate::mesher::tile::Job;
 use crate::simd::bits;
-
-/// A triangle with a longer side than this may be a needle.
-const LONG_CELLS: i32 = 640;
 
 pub(super) struct Measurer<'a> {
     job: &'a Job<'a>,
@@ -78,7 +75,7 @@ impl<'a> Measurer<'a> {
     #[cold]
     fn fit_exactly(&mut self, batch: &Batch, index: usize, most_error: f32) -> bool {
         let (Gauge { grid, scope, .. }, out) = (&self.gauge, &mut self.fits[index]);
-        *out = Fits { slivers: u8::MAX, size: f32::MAX, ..Fits::default() };
+        *out = Fits { slivers: u8::MAX, long: u8::MAX, ..Fits::default() };
         batch.lanes().map(|lane| (lane, batch.triangle(lane))).filter(|&(_, [a, b, c])| area(a, b, c) > 0).all(
             |(lane, triangle)| {
                 let share: f32 = self.job.bound.share_of(scan::worst_exactly(grid, scope, &triangle).error);
@@ -92,12 +89,10 @@ impl<'a> Measurer<'a> {
     /// A bit for each triangle that is a needle, has too long an edge or tilts level ground.
     #[inline(always)]
     fn unfit(&self, batch: &Batch, index: usize) -> u64 {
-        let (job, Fits { with_area, size, .. }) = (self.job, &self.fits[index]);
-        if job.longest_edge.is_none() && job.flats.is_none() && *size <= LONG_CELLS as f32 {
-            return 0;
-        }
+        let (job, &Fits { with_area, long, .. }) = (self.job, &self.fits[index]);
+        let suspects: u8 = if job.longest_edge.is_some() || job.flats.is_some() { with_area } else { with_area & long };
         let is_unfit = |lane: u32| is_unfit(job, &self.gauge.scope, &batch.triangle(lane as usize));
-        bits((*with_area).into()).map(|lane| u64::from(is_unfit(lane)) << lane).sum()
+        bits(suspects.into()).map(|lane| u64::from(is_unfit(lane)) << lane).sum()
     }
 }
 
@@ -108,14 +103,4 @@ fn is_unfit(job: &Job, scope: &Rect, triangle: &[Point; 3]) -> bool {
             .longest_edge
             .is_some_and(|limit| edges.iter().any(|&(a, b)| !limit.allows(triangle[a], triangle[b], shift)))
         || job.off_level(scope, triangle).is_some()
-}
-
-/// Whether a triangle is both very long and narrow, as those from a coast across a level sea would be. Such a one
-/// saves next to nothing, and whoever looks a sample up with a little slack finds it under the wrong triangle.
-#[inline]
-fn is_needle(&[a, b, c]: &[Point; 3], shift: u32) -> bool {
-    let length = |p: Point, q: Point| (p.x - q.x).abs().max((p.y - q.y).abs());
-    let (first, second, third) = (length(a, b), length(b, c), length(c, a));
-    let longest: i32 = first.max(second).max(third);
-    longest >> shift > LONG_CELLS && first.min(second).min(third) < longest / 16
 }

@@ -9,6 +9,7 @@ mod editor;
 mod edits;
 mod journal;
 mod measure;
+mod reach;
 mod relax;
 mod search;
 mod star;
@@ -79,7 +80,7 @@ impl Plan {
             rounds: 2,
             share_of_first_pass: 0.85,
             targets: 1,
-            reach: 1.43,
+            reach: 1.41,
             patience: 0.7,
             flips: 1,
             moves: 2,

@@ -1,6 +1,7 @@
 //! The order in which edits are tried.
 
 use super::editor::{Editor, VertexState};
+use super::reach::Reach;
 use crate::mesher::grid::Point;
 use crate::mesher::scan::Cutoff;
 use crate::mesher::topology::{NONE, first_edge, next};
@@ -19,25 +20,6 @@ const BAND_SHIFT: u32 = 3;
 struct Breach {
     face: usize,
     error: f32,
-}
-
-/// The share of the latest removals that succeeded. It is high on smooth, long shapes, where harder repairs pay best.
-struct Odds(f32);
-
-impl Odds {
-    const USUAL: f32 = 0.5;
-    /// The weight of the latest removal.
-    const LATEST: f32 = 0.02;
-    /// What a repair takes on, past the bound, grows this many times as fast as the odds.
-    const GAIN: f32 = 5.0;
-
-    fn note(&mut self, succeeded: bool) {
-        self.0 += (f32::from(succeeded) - self.0) * Self::LATEST;
-    }
-
-    fn widen(&self, reach: f32) -> f32 {
-        1.0 + (reach - 1.0) * (1.0 + Self::GAIN * (self.0 - Self::USUAL).max(0.0))
-    }
 }
 
 impl Editor<'_> {
@@ -77,7 +59,7 @@ impl Editor<'_> {
 
     /// Removes vertices until none will go or the rounds are used up.
     pub fn thin_out(&mut self, rounds: u32) {
-        let mut odds: Odds = Odds(0.4);
+        let mut reach: Reach = Reach::new(self.plan.reach);
         for round in 1..=rounds {
             if !self.vertices.iter().any(VertexState::is_due) {
                 return;
@@ -96,7 +78,9 @@ impl Editor<'_> {
             for (left, &vertex) in (0..order.len()).rev().zip(&order) {
                 if self.vertices[vertex as usize].is_due() {
                     self.vertices[vertex as usize].tried = true;
-                    odds.note(self.remove(vertex, odds.widen(self.plan.reach), share * left as f64));
+                    self.find_targets(vertex);
+                    let most_error: f32 = reach.next(self.star.cells(self.job.grid.shift));
+                    reach.note(self.remove(vertex, most_error, share * left as f64));
                     if wakes {
                         self.wake_corners();
                     }
@@ -119,9 +103,8 @@ impl Editor<'_> {
         keys.into_iter().map(|key| key as u32 % (1 << 30)).collect()
     }
 
-    /// Returns whether the vertex is gone. The edits are then left in the journal.
+    /// Takes out a vertex whose targets have been found, and returns whether it is gone. The edits are then left in the journal.
     fn remove(&mut self, vertex: u32, reach: f32, most_excess: f64) -> bool {
-        self.find_targets(vertex);
         for attempt in 0..self.plan.targets {
             let Some(target) = self.next_target() else { break };
             if attempt > 0 {

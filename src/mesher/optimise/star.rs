@@ -1,6 +1,6 @@
 //! The faces around a vertex, laid out for vector code.
 
-use crate::mesher::grid::Point;
+use crate::mesher::grid::{Point, area};
 use crate::mesher::scan::{Batch, LANES};
 use crate::mesher::topology::{Edge, Spoke, Triangulation};
 
@@ -34,6 +34,20 @@ impl Star {
     #[inline(always)]
     pub fn batches(&self) -> &[Batch] {
         &self.batches[..self.spokes.len().div_ceil(LANES)]
+    }
+
+    /// The area of its faces.
+    #[inline(always)]
+    pub fn cells(&self, shift: u32) -> f32 {
+        let mut twice: i32 = 0;
+        for batch in self.batches() {
+            twice += batch
+                .lanes()
+                .map(|lane| batch.triangle(lane))
+                .map(|[a, b, c]| area(a, b, c) >> (2 * shift))
+                .sum::<i32>();
+        }
+        twice as f32 / 2.0
     }
 
     /// The faces as they would be with the vertex at `centre`.

@@ -5,12 +5,12 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8};
 
 use super::bands::{BandTally, Bands};
-use super::batch::{Batch, Setup, WIDTH, float, lane_numbers};
+use super::batch::{Batch, Setup, WIDTH, Weight, float, lane_numbers};
 use super::lanes::{Join, added, parted, transposed};
 use super::strips::{Cursor, Strips, Tally, plan_strips};
 use super::{LANES, Scanner};
 use crate::mesher::grid::{Grid, Rect};
-use crate::mesher::sliver::{GRAZE, are_slivers};
+use crate::mesher::sliver::{GRAZE, LONG_CELLS, are_slivers};
 use crate::simd::dispatch;
 
 /// The weight of squared errors in the energy. It keeps the mesh close where it is well inside the bound.
@@ -80,8 +80,8 @@ pub(in crate::mesher) struct Fits {
     pub slivers: u8,
     /// Those that [`grazes_sample`](crate::mesher::sliver::grazes_sample) could find fault with.
     pub may_graze: u8,
-    /// The most cells that a box has in width and height together.
-    pub size: f32,
+    /// Those that may be [needles](crate::mesher::sliver::is_needle).
+    pub long: u8,
 }
 
 /// A [`Fit`] in the making, lane by lane.
@@ -204,16 +204,18 @@ fn sum_up<S: Simd>(
     (!largest.simd_gt(cutoff.error * cutoff.error).any_true()).then_some(Sums { behind, ..weigher.sums })
 }
 
+/// The sum of the slopes, each times a corner's weight at its sample.
+#[inline(always)]
+fn pull<S: Simd>(weight: &Weight<S>, slopes: f32x8<S>, behind: [f32x8<S>; 2]) -> f32x8<S> {
+    slopes * float(weight.at_start) - (behind[0] * float(weight.per_column) + behind[1] * float(weight.per_row))
+}
+
 /// The pulls on the corners of each face, in the face's own order.
 #[inline(always)]
 fn pulls<S: Simd>(batch: &Batch, setup: &Setup<S>, Sums { slopes, behind, .. }: Sums<S>) -> [f32x8<S>; 3] {
-    let mut pulls: [f32x8<S>; 3] = [slopes; 3];
-    for k in 1..3 {
-        let along: f32x8<S> =
-            behind[0] * float(setup.weights[k].per_column) + behind[1] * float(setup.weights[k].per_row);
-        pulls[k] = (slopes * float(setup.weights[k].at_start) - along) * setup.per_area;
-    }
-    let [a, b, c] = [slopes - (pulls[1] + pulls[2]), pulls[1], pulls[2]];
+    let (second, third) = (pull(&setup.weights[1], slopes, behind), pull(&setup.weights[2], slopes, behind));
+    let (b, c) = (second * setup.per_area, third * setup.per_area);
+    let a: f32x8<S> = slopes - (b + c);
     let firsts: i32x8<S> = batch.firsts.simd_into(slopes.simd);
     let (second, third) = (firsts.simd_eq(1), firsts.simd_eq(2));
     [second.select(c, third.select(b, a)), second.select(a, third.select(c, b)), second.select(b, third.select(a, c))]
@@ -278,8 +280,8 @@ impl Scanner {
         let [a, b, c] = pulls(batch, setup, sums);
         let fits: [f32x8<S>; LANES] =
             transposed([a * weights, b * weights, c * weights, energies, errors, excess, per_pull, even]);
-        for lane in 0..LANES {
-            out.fits[lane] = bytemuck::cast(fits[lane].to_array());
+        for (fit, lanes) in out.fits.iter_mut().zip(fits) {
+            *fit = bytemuck::cast(lanes.to_array());
         }
 
         // A face that is well past the threshold will not stay as it is.
@@ -289,7 +291,7 @@ impl Scanner {
         out.slivers = are_slivers(setup.area, setup.longest()).to_bitmask() as u8 & out.with_area;
         out.may_graze = if grid.extent.holes { u8::MAX } else { is_near.to_bitmask() as u8 };
         out.may_graze &= doubt.simd_ge(1.0).to_bitmask() as u8 & out.with_area;
-        out.size = setup.has_area.select(setup.size, zero).reduce_max() / cell;
+        out.long = setup.size.simd_gt(LONG_CELLS as f32 * cell).to_bitmask() as u8 & out.with_area;
         true
     }
 }

@@ -77,7 +77,10 @@ impl Scanner {
     pub fn worst(&mut self, batch: &Batch, grid: &Grid, scope: &Rect, bound: Bound, search: Search, found: &mut Found) {
         let doubtful: u64 = match bound.exact {
             true => u64::MAX,
-            false => dispatch!(grid.level, simd => self.worst_with(simd, batch, grid, scope, bound, search, found)),
+            false => dispatch!(grid.level, simd => {
+                let rounding = self.search(&Setup::new(simd, batch, grid, scope), batch, grid, search, found);
+                rounding.simd_ge(bound.threshold * MOST_ROUNDING).to_bitmask()
+            }),
         };
         for lane in bits(doubtful & ((1 << batch.lanes().len()) - 1)).map(|lane| lane as usize) {
             let Worst { error, index } = worst_exactly(grid, scope, &batch.triangle(lane));
@@ -85,36 +88,31 @@ impl Scanner {
         }
     }
 
-    /// Returns a bit for each lane that may have rounded by too much.
+    /// Returns how much of each error is there to cover rounding.
     #[inline(always)]
-    fn worst_with<S: Simd>(
+    fn search<S: Simd>(
         &mut self,
-        simd: S,
+        setup: &Setup<S>,
         batch: &Batch,
         grid: &Grid,
-        scope: &Rect,
-        bound: Bound,
         search: Search,
         found: &mut Found,
-    ) -> u64 {
-        let setup: Setup<S> = Setup::new(simd, batch, grid, scope);
+    ) -> f32x8<S> {
+        let simd: S = setup.area.simd;
         let least_area: f32 = ((LARGE_CELLS / 2) << (2 * grid.shift)) as f32;
         // Half the exponent of a float is its logarithm to base four.
         let sizes: f32x8<S> = setup.area * (1.0 / least_area);
         let most: i32 = if search == Search::Few { MOST_SKIP as i32 } else { 0 };
         let skips: i32x8<S> = (((sizes.bitcast::<i32x8<S>>() >> 23) - 127) >> 1).max(0).min(most);
         let zero: i32x8<S> = i32x8::splat(simd, 0);
-        let rounding: f32x8<S> = plan_strips(&setup, grid, zero, &mut self.plan);
+        let rounding: f32x8<S> = plan_strips(setup, grid, zero, &mut self.plan);
         let mut all: [Largest<S>; LANES] = [Largest { errors: zero, indices: zero }; LANES];
         for lane in batch.lanes() {
             let (mut largest, skip) = (Largest { errors: zero, indices: zero }, skips[lane] as u32);
             for (strip, strips) in self.plan[..(setup.columns[lane] as usize).div_ceil(LANES)].iter().enumerate() {
                 let rows: i32 = ((strips.rows[lane] - 1) >> skip) + 1;
-                Cursor::new(&setup, grid.stride, strips, [lane, strip * LANES], skip).read(
-                    grid.samples,
-                    rows,
-                    &mut largest,
-                );
+                let mut cursor: Cursor<S> = Cursor::new(setup, grid.stride, strips, [lane, strip * LANES], skip);
+                cursor.read(grid.samples, rows, &mut largest);
             }
             all[lane] = Largest { indices: largest.indices + lane_numbers(simd), ..largest };
         }
@@ -123,7 +121,7 @@ impl Scanner {
         found.indices = indices.to_array();
         found.skips = skips.to_array();
         found.slivers = are_slivers(setup.area, setup.longest()).to_bitmask() as u8;
-        rounding.simd_ge(bound.threshold * MOST_ROUNDING).to_bitmask()
+        rounding
     }
 }
 

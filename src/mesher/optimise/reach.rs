@@ -1,0 +1,37 @@
+//! How large an error a removal may leave for repair. Effort goes where it buys most.
+
+/// The share of removals that succeed on most ground.
+const USUAL_ODDS: f32 = 0.5;
+/// What a repair takes on grows this many times as fast as the odds.
+const GAIN: f32 = 5.0;
+/// The weight of the latest removal in the running means.
+const LATEST: f32 = 0.02;
+/// An edit costs as much as a scan of this many cells, whatever its size.
+const OVERHEAD_CELLS: f32 = 100.0;
+
+pub(super) struct Reach {
+    /// By how much the error may be past the bound, on usual ground.
+    usual: f32,
+    /// The share of the latest removals that succeeded. It is high on smooth, long shapes, where harder repairs pay best.
+    odds: f32,
+    /// The mean of the fourth roots of their costs.
+    cost: Option<f32>,
+}
+
+impl Reach {
+    pub fn new(usual: f32) -> Self {
+        Self { usual: usual - 1.0, odds: 0.4, cost: None }
+    }
+
+    /// That of the next removal, from a star of this many cells. A small one saves as many triangles as a large one, sooner.
+    pub fn next(&mut self, cells: f32) -> f32 {
+        let cost: f32 = (cells + OVERHEAD_CELLS).sqrt().sqrt();
+        let mean: &mut f32 = self.cost.get_or_insert(cost);
+        *mean += (cost - *mean) * LATEST;
+        1.0 + self.usual * (*mean / cost) * (1.0 + GAIN * (self.odds - USUAL_ODDS).max(0.0))
+    }
+
+    pub fn note(&mut self, succeeded: bool) {
+        self.odds += (f32::from(succeeded) - self.odds) * LATEST;
+    }
+}
