@@ -2,8 +2,9 @@
 //!
 //! Each tile takes its parts front to back and skips those that it already hides. The first tile that needs a part
 //! expands it and sets it up for all; the last hands its memory on. So a part that every tile hides costs nothing, and
-//! only about a row of tiles' worth of triangles exists at a time.
+//! only about a row of tiles' worth of triangles exists for each thread.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard};
 
@@ -57,7 +58,13 @@ struct Worker {
     setup: Setup,
     filler: Filler,
     counts: Counts,
+    /// The buffers that it has freed in this run, which are still in its own caches.
+    pool: Pool,
 }
+
+/// Idle buffers; those at index `i` were made for `1 << i` batches.
+#[derive(Default)]
+struct Pool([Vec<Prepared>; u32::BITS as usize]);
 
 /// Memory that is kept from one pass to the next.
 pub(super) struct Pass {
@@ -67,8 +74,7 @@ pub(super) struct Pass {
     /// For each row of tiles, the slots that reach into it.
     rows: Vec<Vec<u32>>,
     workers: Vec<Worker>,
-    /// Idle buffers; those at index `i` were made for `1 << i` batches.
-    pool: Mutex<[Vec<Prepared>; usize::BITS as usize]>,
+    pool: Mutex<Pool>,
 }
 
 impl Default for Pass {
@@ -93,10 +99,27 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// The tiles that are left, in reading order, as one stretch for each worker.
+///
+/// Neighbouring tiles share parts, texels and rows of the picture. Threads that worked side by side would wait for each
+/// other's locks, and fetch that memory from each other's caches.
+struct Stretches(Mutex<Vec<Range<usize>>>);
+
+impl Stretches {
+    fn new(tiles: usize, workers: usize) -> Self {
+        Self(Mutex::new((0..workers).map(|own| own * tiles / workers..(own + 1) * tiles / workers).collect()))
+    }
+
+    /// The next tile of a worker's own stretch, or else the last of the longest.
+    fn take(&self, own: usize) -> Option<usize> {
+        let mut left = lock(&self.0);
+        left[own].next().or_else(|| left.iter_mut().max_by_key(|stretch| stretch.len())?.next_back())
+    }
+}
+
 impl Pass {
     pub fn at_level(level: Level) -> Self {
-        let pool = Mutex::new(std::array::from_fn(|_| Vec::new()));
-        Self { level, slots: Vec::new(), rows: Vec::new(), workers: Vec::new(), pool }
+        Self { level, slots: Vec::new(), rows: Vec::new(), workers: Vec::new(), pool: Mutex::default() }
     }
 
     pub fn level(&self) -> Level {
@@ -141,15 +164,17 @@ impl Pass {
         let threads: usize = rayon::current_num_threads().min(count);
         let mut workers: Vec<Worker> = std::mem::take(&mut self.workers);
         workers.resize_with(threads.max(workers.len()), Worker::default);
-        let next: AtomicUsize = AtomicUsize::new(0);
-        workers[..threads].par_iter_mut().with_max_len(1).for_each(|worker| {
-            while let index = next.fetch_add(1, Ordering::Relaxed)
-                && index < count
-            {
+        let stretches: Stretches = Stretches::new(count, threads);
+        workers[..threads].par_iter_mut().with_max_len(1).enumerate().for_each(|(own, worker)| {
+            while let Some(index) = stretches.take(own) {
                 self.fill_tile(job, IVec2::new(index as i32 % tiles.x, index as i32 / tiles.x), worker);
                 (job.finish)(&mut worker.tile);
             }
         });
+        // Left with the workers, buffers would pile up with whichever frees more than it takes.
+        for worker in &mut workers {
+            lock(&self.pool).0.iter_mut().zip(&mut worker.pool.0).for_each(|(all, own)| all.append(own));
+        }
         let counts = workers.iter_mut().map(|worker| std::mem::take(&mut worker.counts));
         let total: Counts = counts.fold(Counts::default(), |a, b| Counts {
             triangles: a.triangles + b.triangles,
@@ -180,7 +205,7 @@ impl Pass {
                 && let Some(prepared) = &mut *slot.prepared.write().unwrap_or_else(PoisonError::into_inner)
             {
                 let class: usize = prepared.batches.capacity().max(1).ilog2() as usize;
-                lock(&self.pool)[class].push(std::mem::take(prepared));
+                worker.pool.0[class].push(std::mem::take(prepared));
             }
         }
     }
@@ -196,7 +221,8 @@ impl Pass {
                 (job.expand)(slot.part, &mut worker.triangles);
                 let (setup, triangles) = (&mut worker.setup, &worker.triangles);
                 let batches: usize = triangles.indices.len().div_ceil(LANES).next_power_of_two();
-                let idle: Option<Prepared> = lock(&self.pool)[batches.ilog2() as usize].pop();
+                let class: usize = batches.ilog2() as usize;
+                let idle: Option<Prepared> = worker.pool.0[class].pop().or_else(|| lock(&self.pool).0[class].pop());
                 let mut prepared: Prepared = idle.unwrap_or_else(|| Prepared::with_capacity(batches));
                 worker.counts.triangles += triangles.indices.len();
                 worker.counts.clipped +=
