@@ -7,8 +7,10 @@
 use fearless_simd::prelude::*;
 use glam::{DMat3, DVec2, DVec3, DVec4, IVec2, UVec2, Vec2, Vec3, Vec4};
 
-use super::lanes::{Floats, Ints, LANE_COLUMN, LANE_ROW, Vectors, confine, floats, ints, to_floats, to_ints};
-use super::tile::BLOCK;
+use super::lanes::{
+    Floats, Ints, LANE_COLUMN, LANE_ROW, LANES, Vectors, confine, corner_lanes, floats, ints, to_floats, to_ints,
+};
+use super::tile::{BLOCK, BLOCK_SHIFT};
 
 /// Screen coordinates are snapped to this many binary places.
 pub(super) const SUBSAMPLE_BITS: u32 = 8;
@@ -72,6 +74,24 @@ impl Rect {
 pub(super) struct Footprint {
     pub samples: Rect,
     pub nearness: f32,
+}
+
+/// An affine function of homogeneous coordinates, over the samples of sixteen blocks.
+pub(super) struct OverBlocks<S: Simd> {
+    /// Its terms in x and y at each block's first sample, and what each other sample adds to them.
+    firsts: [f32; LANES],
+    within: Floats<S>,
+    row: Vec4,
+    perspective: bool,
+}
+
+impl<S: Simd> OverBlocks<S> {
+    /// Its values at what the samples of one of the blocks show at this `distance`.
+    #[inline(always)]
+    pub fn at(&self, block: usize, distance: Floats<S>) -> Floats<S> {
+        let across: Floats<S> = self.within + self.firsts[block % LANES];
+        if self.perspective { across * distance + self.row.w } else { across + distance * self.row.z }
+    }
 }
 
 pub(super) struct Camera {
@@ -189,9 +209,8 @@ impl Camera {
 
     /// One bit for each of a block's samples that is on the screen.
     #[inline(always)]
-    pub fn on_screen(&self, block: IVec2) -> u64 {
-        let count: IVec2 = (self.size - block * BLOCK).min(IVec2::splat(BLOCK));
-        (((1 << count.x) - 1) * 0x1111) & ((1 << (count.y * BLOCK)) - 1)
+    pub fn on_screen(&self, block: IVec2) -> u16 {
+        corner_lanes((self.size - block * BLOCK).max(IVec2::ZERO))
     }
 
     /// The homogeneous coordinates of what a block's samples show at this `nearness`.
@@ -199,6 +218,17 @@ impl Camera {
     pub fn unproject<S: Simd>(&self, block: IVec2, nearness: Floats<S>) -> Vectors<S> {
         let ((x, y), z) = (self.block_samples(nearness.token(), block), self.distance(nearness));
         if self.perspective { Vectors { x: x * z, y: y * z, z } } else { Vectors { x, y, z } }
+    }
+
+    /// Prepares `row` for the blocks with these columns and rows.
+    #[inline(always)]
+    pub fn over_blocks<S: Simd>(&self, row: Vec4, [columns, rows]: [Ints<S>; 2]) -> OverBlocks<S> {
+        let (simd, perspective) = (columns.token(), self.perspective);
+        let (x, y) =
+            (to_floats(columns << BLOCK_SHIFT) - self.centre.x, to_floats(rows << BLOCK_SHIFT) - self.centre.y);
+        let firsts: Floats<S> = x * row.x + y * row.y + if perspective { row.z } else { row.w };
+        let within: Floats<S> = to_floats(ints(simd, LANE_COLUMN)) * row.x + to_floats(ints(simd, LANE_ROW)) * row.y;
+        OverBlocks { firsts: firsts.to_array(), within, row, perspective }
     }
 
     /// The reverse of [`transform`](Self::transform).

@@ -131,7 +131,7 @@ pub(super) fn paint<S: Simd>(
         || {
             let mut under: Under<S> = Under::new(simd);
             let mut texels: [[Floats<S>; 4]; RUN] = [[floats(simd, 0.0); 4]; RUN];
-            let mut taps: Taps<'_, S> = [None; RUN];
+            let mut taps: Taps<'_, S> = [[None; RUN]; 2];
             for paint in paints {
                 if under.find(paint, run) == 0 {
                     continue;

@@ -4,12 +4,15 @@
 //! blocks do. So one pass tests 4×4 blocks of a triangle at once and lists those it may touch, and a second runs down
 //! the list, testing 4×4 samples at once. Neither branches on the usual triangle.
 
+use std::hint::select_unpredictable;
+
 use fearless_simd::prelude::*;
 use glam::{IVec2, Vec2};
 
 use super::camera::{SUBSAMPLE_BITS, SUBSAMPLES};
 use super::lanes::{
-    Floats, Ints, LANE_COLUMN, LANE_ROW, LANES, Mask, Pairs, dot_pairs, floats, ints, pack, pairs, set_lanes, to_floats,
+    Floats, HalfInts, Ints, LANE_COLUMN, LANE_ROW, LANES, Mask, Pairs, corner_lanes, dot_pairs, floats, ints, pack,
+    pairs, set_lanes, to_floats,
 };
 use super::setup::{Batch, Gradient, Prepared};
 use super::tile::{BLOCK, BLOCK_SHIFT, BLOCKS, Stroke, TILE_BLOCKS, TILE_BLOCKS_SHIFT, Tile};
@@ -31,6 +34,21 @@ static PLACES: [i32; BLOCKS] = {
         block += 1;
     }
     places
+};
+
+/// For each set of the first eight blocks of a square of 4×4, how far its members are from the square's first block.
+static STEPS: [[i32; LANES / 2]; 256] = {
+    let (mut steps, mut set) = ([[0; LANES / 2]; 256], 0);
+    while set < 256 {
+        let (mut left, mut count) = (set as u8, 0);
+        while left != 0 {
+            let lane: usize = left.trailing_zeros() as usize;
+            steps[set][count] = LANE_ROW[lane] << TILE_BLOCKS_SHIFT | LANE_COLUMN[lane];
+            (left, count) = (left & (left - 1), count + 1);
+        }
+        set += 1;
+    }
+    steps
 };
 
 /// The grids and spans of some batches, where they have any.
@@ -92,37 +110,51 @@ impl Filler {
         let limit_sum: [i32; LANES] =
             (ints(simd, batch.limits[2].0) - dot_pairs((one + two).min(0), across)).to_array();
         let corner: Ints<S> = (pairs(simd, batch.corner.0) - (origin << BLOCK_BITS)).bitcast();
-        let (corner, first_x, first_y) = (corner.to_array(), first_x.to_array(), first_y.to_array());
-        let (last_x, last_y) = (last_x.to_array(), last_y.to_array());
+        let (corner, first_block) = (corner.to_array(), (first_y << TILE_BLOCKS_SHIFT | first_x).to_array());
+        let (columns, rows) = ((last_x - first_x).to_array(), (last_y - first_y).to_array());
 
+        let square: Pairs<S> = pairs(simd, pack(ints(simd, LANE_COLUMN), ints(simd, LANE_ROW))) << BLOCK_BITS;
         let list: &mut [i32] = &mut self.visits;
         for lane in set_lanes(present) {
             let (one, two) = (pairs(simd, batch.normals[0].0[lane]), pairs(simd, batch.normals[1].0[lane]));
             let triangle: i32 = ((first_triangle + lane) * BLOCKS) as i32;
-            let (mut left, mut top) = (first_x[lane], first_y[lane]);
-            while top <= last_y[lane] {
-                let (x, y) = (ints(simd, LANE_COLUMN) + left, ints(simd, LANE_ROW) + top);
-                let offset: Pairs<S> = (pairs(simd, x | y << 16) << BLOCK_BITS) - pairs(simd, corner[lane]);
+            // The square's first block, and how many columns and rows the triangle's box has past that.
+            let (mut block, mut right, mut below) = (first_block[lane], columns[lane], rows[lane]);
+            loop {
+                let place: Pairs<S> = pairs(simd, PLACES[block as usize % BLOCKS]);
+                let offset: Pairs<S> = square + (place - pairs(simd, corner[lane]));
                 let (edge_one, edge_two) = (dot_pairs(one, offset), dot_pairs(two, offset));
-                let touched: Mask<S> = x.simd_le(last_x[lane])
-                    & y.simd_le(last_y[lane])
-                    & edge_one.simd_gt(limit_one[lane])
+                let touched: Mask<S> = edge_one.simd_gt(limit_one[lane])
                     & edge_two.simd_gt(limit_two[lane])
                     & (edge_one + edge_two).simd_lt(limit_sum[lane]);
-                let visits: Ints<S> = (y << TILE_BLOCKS_SHIFT | x) + triangle;
-                // By halves, which most processors have no quick way to join.
-                let (visits, touched) = (visits.split(), simd.split_mask32x16(touched));
-                for (visits, touched) in [(visits.0, touched.0), (visits.1, touched.1)] {
-                    visits.compress(touched).store_slice(&mut list[count..][..LANES / 2]);
-                    count += touched.to_bitmask().count_ones() as usize;
+                let boxed: u16 = corner_lanes(IVec2::new(right, below) + 1);
+                count += write_visits(touched, boxed, triangle + block, &mut list[count..]);
+                if right.max(below) < BLOCK {
+                    break;
                 }
-                let row_done: bool = left + BLOCK > last_x[lane];
-                left = std::hint::select_unpredictable(row_done, first_x[lane], left + BLOCK);
-                top += i32::from(row_done) * BLOCK;
+                let row_done: bool = right < BLOCK;
+                block += select_unpredictable(row_done, (BLOCK << TILE_BLOCKS_SHIFT) + right - columns[lane], BLOCK);
+                right = select_unpredictable(row_done, columns[lane], right - BLOCK);
+                below -= i32::from(row_done) * BLOCK;
             }
         }
         count
     }
+}
+
+/// Lists the blocks of a square that are in both sets, given the visit to its `first`. Returns how many there are.
+#[inline(always)]
+fn write_visits<S: Simd>(touched: Mask<S>, boxed: u16, first: i32, out: &mut [i32]) -> usize {
+    // By halves, which most processors have no quick way to join.
+    let (simd, out, mut count) = (touched.token(), &mut out[..LANES], 0);
+    let (touched, boxed) = (simd.split_mask32x16(touched), boxed.to_le_bytes());
+    let lower: i32 = first + 2 * TILE_BLOCKS as i32;
+    for (touched, boxed, first) in [(touched.0, boxed[0], first), (touched.1, boxed[1], lower)] {
+        let set: u8 = touched.to_bitmask() as u8 & boxed;
+        (HalfInts::load_array(simd, STEPS[usize::from(set)]) + first).store_slice(&mut out[count..][..LANES / 2]);
+        count += set.count_ones() as usize;
+    }
+    count
 }
 
 #[inline(always)]

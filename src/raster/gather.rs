@@ -4,9 +4,9 @@
 use std::hint::black_box;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f64x8, u32x16};
+use fearless_simd::{f64x4, u32x16};
 
-use super::lanes::{Ints, LANES};
+use super::lanes::{HalfInts, Ints, LANES, join, unzip_fours};
 
 /// Rows of words, from which 2×2 are read at a time.
 #[derive(Clone, Copy)]
@@ -50,16 +50,24 @@ impl<'a> Places<'a> {
     #[inline(always)]
     pub fn gather<S: Simd>(&self, simd: S) -> [Ints<S>; 4] {
         // Through memory, the lanes take one load each; taken from a register they take three steps.
-        let Self { indices, rows } = black_box(self);
-        // Two words are moved as one `f64`, which can be loaded straight into half a vector.
-        let mut pairs: [[[f64; 8]; 2]; 2] = [[[0.0; 8]; 2]; 2];
-        for (lane, &index) in indices.iter().enumerate() {
+        let stored: &Self = black_box(self);
+        join(stored.gather_half(simd, 0), stored.gather_half(simd, 1))
+    }
+
+    /// The same for the first eight lanes, or the second.
+    #[inline(always)]
+    pub fn gather_half<S: Simd>(&self, simd: S, half: usize) -> [HalfInts<S>; 4] {
+        let Self { indices, rows } = self;
+        // Two words are moved as one `f64`, which can be loaded straight into its place for `unzip_fours`.
+        let mut pairs: [[[f64; 4]; 2]; 2] = [[[0.0; 4]; 2]; 2];
+        for (lane, &index) in indices.as_chunks::<8>().0[half].iter().enumerate() {
             for (pairs, row) in pairs.iter_mut().zip([rows.words, rows.below]) {
                 // SAFETY: `Rows::places` keeps `index + 2` within the length of `below`, and `words` is no shorter.
-                pairs[lane / 8][lane % 8] = unsafe { row.as_ptr().add(index as usize).cast::<f64>().read_unaligned() };
+                let pair: f64 = unsafe { row.as_ptr().add(index as usize).cast::<f64>().read_unaligned() };
+                pairs[lane / 2 % 2][lane / 4 * 2 + lane % 2] = pair;
             }
         }
-        let ((a, b), (c, d)) = (split(simd, pairs[0]), split(simd, pairs[1]));
+        let ([a, b], [c, d]) = (split(simd, pairs[0]), split(simd, pairs[1]));
         [a, b, c, d]
     }
 
@@ -88,7 +96,6 @@ pub(super) fn prefetch<T>(address: *const T) {
 }
 
 #[inline(always)]
-fn split<S: Simd>(simd: S, [low, high]: [[f64; 8]; 2]) -> (Ints<S>, Ints<S>) {
-    let low: Ints<S> = f64x8::load_array(simd, low).bitcast();
-    low.deinterleave(f64x8::load_array(simd, high).bitcast::<Ints<S>>())
+fn split<S: Simd>(simd: S, [low, high]: [[f64; 4]; 2]) -> [HalfInts<S>; 2] {
+    unzip_fours(f64x4::load_array(simd, low).bitcast(), f64x4::load_array(simd, high).bitcast())
 }

@@ -1,13 +1,13 @@
 //! Sixteen lanes: a batch of triangles, or a block of 4×4 samples.
 //!
-//! The width is the same on every processor and nothing is fused or approximated, so every processor draws the same
-//! picture.
+//! The width is the same on every processor, and no instruction that fuses or estimates is used. So every processor
+//! draws the same picture.
 
 use std::ops::{Add, Mul, Sub};
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, i16x32, i32x16, mask32x16};
-use glam::{Vec3, Vec4};
+use fearless_simd::{f32x8, f32x16, i16x32, i32x4, i32x8, i32x16, mask32x16};
+use glam::{IVec2, Vec3, Vec4};
 
 pub(super) const LANES: usize = 16;
 
@@ -16,6 +16,9 @@ pub(super) type Ints<S> = i32x16<S>;
 pub(super) type Mask<S> = mask32x16<S>;
 /// An (x, y) pair of 16-bit integers in each lane.
 pub(super) type Pairs<S> = i16x32<S>;
+/// Eight lanes, for steps that have more values in hand than the registers hold at full width.
+pub(super) type HalfFloats<S> = f32x8<S>;
+pub(super) type HalfInts<S> = i32x8<S>;
 
 /// Each lane's column and row in its block.
 pub(super) const LANE_COLUMN: [i32; LANES] = [0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3];
@@ -64,13 +67,13 @@ pub(super) fn dot_pairs<S: Simd>(a: Pairs<S>, b: Pairs<S>) -> Ints<S> {
 }
 
 #[inline(always)]
-pub(super) fn lerp<S: Simd>(from: Floats<S>, to: Floats<S>, fraction: Floats<S>) -> Floats<S> {
+pub(super) fn lerp<S: Simd, F: SimdFloat<S>>(from: F, to: F, fraction: F) -> F {
     from + (to - from) * fraction
 }
 
 /// Between four values in reading order.
 #[inline(always)]
-pub(super) fn bilinear<S: Simd>([a, b, c, d]: [Floats<S>; 4], across: Floats<S>, down: Floats<S>) -> Floats<S> {
+pub(super) fn bilinear<S: Simd, F: SimdFloat<S>>([a, b, c, d]: [F; 4], across: F, down: F) -> F {
     lerp(lerp(a, b, across), lerp(c, d, across), down)
 }
 
@@ -78,6 +81,20 @@ pub(super) fn bilinear<S: Simd>([a, b, c, d]: [Floats<S>; 4], across: Floats<S>,
 #[inline(always)]
 pub(super) fn confine<S: Simd>(value: Floats<S>, low: f32, high: f32) -> Floats<S> {
     value.max(low).min(high)
+}
+
+/// One over the square root, to within 0.07%. The divider is the slowest unit that shading uses, and this needs none of it.
+#[inline(always)]
+pub(super) fn inverse_root<S: Simd>(value: Floats<S>) -> Floats<S> {
+    // Halving a float's bits halves its logarithm. One step of Newton's method follows, with its constants tuned.
+    let guess: Floats<S> = (ints(value.token(), 0x5f1f_fff9) - (value.bitcast::<Ints<S>>() >> 1)).bitcast();
+    guess * 0.703_952_25 * (floats(value.token(), 2.389_244_6) - value * guess * guess)
+}
+
+/// One bit for each lane in a block's first columns and rows. Neither count is negative.
+#[inline(always)]
+pub(super) fn corner_lanes(counts: IVec2) -> u16 {
+    (((0x1111 << counts.x.min(4)) - 0x1111) & ((1 << (4 * counts.y.min(4))) - 1)) as u16
 }
 
 /// The lanes that are set in `bits`, lowest first.
@@ -90,22 +107,57 @@ pub(super) fn set_lanes(mut bits: u64) -> impl Iterator<Item = usize> {
     })
 }
 
+/// The even words of `a` and `b`, and the odd ones. Each group of four lanes is done by itself, which is one
+/// instruction on every processor.
+#[inline(always)]
+pub(super) fn unzip_fours<S: Simd>(a: HalfInts<S>, b: HalfInts<S>) -> [HalfInts<S>; 2] {
+    let (a, b) = (a.bitcast::<HalfFloats<S>>().split(), b.bitcast::<HalfFloats<S>>().split());
+    let (low, high) = (a.0.deinterleave(b.0), a.1.deinterleave(b.1));
+    [low.0.combine(high.0).bitcast(), low.1.combine(high.1).bitcast()]
+}
+
+/// Transposes the first four lanes of four vectors, and the last four.
+#[inline(always)]
+fn transpose_fours<S: Simd>([a, b, c, d]: [HalfInts<S>; 4]) -> [HalfInts<S>; 4] {
+    let ([even_low, odd_low], [even_high, odd_high]) = (unzip_fours(a, b), unzip_fours(c, d));
+    let ([a, c], [b, d]) = (unzip_fours(even_low, even_high), unzip_fours(odd_low, odd_high));
+    [a, b, c, d]
+}
+
 /// Turns one record a lane into one vector a field.
 #[inline(always)]
 pub(super) fn to_fields<S: Simd>(simd: S, records: &[[i32; 4]; LANES]) -> [Ints<S>; 4] {
-    let words: &[[i32; LANES]] = records.as_flattened().as_chunks().0;
-    let (even_low, odd_low) = ints(simd, words[0]).deinterleave(words[1]);
-    let (even_high, odd_high) = ints(simd, words[2]).deinterleave(words[3]);
-    let ((a, c), (b, d)) = (even_low.deinterleave(even_high), odd_low.deinterleave(odd_high));
-    [a, b, c, d]
+    let mut halves: [[HalfInts<S>; 4]; 2] = [[HalfInts::splat(simd, 0); 4]; 2];
+    for (half, records) in halves.iter_mut().zip(records.as_chunks::<8>().0) {
+        for (lane, two) in half.iter_mut().enumerate() {
+            *two = i32x4::load_array(simd, records[lane]).combine(i32x4::load_array(simd, records[lane + 4]));
+        }
+    }
+    join(transpose_fours(halves[0]), transpose_fours(halves[1]))
 }
 
 /// The reverse of [`to_fields`].
 #[inline(always)]
 pub(super) fn to_records<S: Simd>([a, b, c, d]: [Ints<S>; 4]) -> [[i32; 4]; LANES] {
-    let ((even_low, even_high), (odd_low, odd_high)) = (a.interleave(c), b.interleave(d));
-    let (low, high) = (even_low.interleave(odd_low), even_high.interleave(odd_high));
-    bytemuck::cast([low.0.to_array(), low.1.to_array(), high.0.to_array(), high.1.to_array()])
+    let (a, b, c, d) = (a.split(), b.split(), c.split(), d.split());
+    let halves: [[HalfInts<S>; 4]; 2] = [transpose_fours([a.0, b.0, c.0, d.0]), transpose_fours([a.1, b.1, c.1, d.1])];
+    let mut records: [[i32; 4]; LANES] = [[0; 4]; LANES];
+    for (half, records) in halves.iter().zip(records.as_chunks_mut::<8>().0) {
+        for (lane, two) in half.iter().enumerate() {
+            (records[lane], records[lane + 4]) = (two.split().0.to_array(), two.split().1.to_array());
+        }
+    }
+    records
+}
+
+/// Makes whole vectors of their halves.
+#[inline(always)]
+pub(super) fn join<S: Simd, H: SimdCombine<S>, const N: usize>(low: [H; N], high: [H; N]) -> [H::Combined; N] {
+    let mut whole: [H::Combined; N] = [low[0].combine(high[0]); N];
+    for index in 1..N {
+        whole[index] = low[index].combine(high[index]);
+    }
+    whole
 }
 
 /// A point, direction or colour in each lane.

@@ -81,10 +81,12 @@ pub(super) fn halve<S: Simd>(simd: S, colors: &mut [Stored<i32>; BLOCKS], side: 
 /// Rounds channels of 0 to 255 to bytes.
 #[inline(always)]
 pub(super) fn pack_color<S: Simd>(color: Vectors<S>, alpha: Ints<S>) -> Ints<S> {
-    to_byte(color.x) | to_byte(color.y) << 8 | to_byte(color.z) << 16 | alpha << 24
+    round(color.x) & 255 | round(color.y) << 8 | round(color.z) << 16 | alpha << 24
 }
 
+/// The byte is the lowest of the result, and the two above it are zero.
 #[inline(always)]
-fn to_byte<S: Simd>(value: Floats<S>) -> Ints<S> {
-    to_ints(confine(value + 0.5, 0.0, 255.0))
+fn round<S: Simd>(value: Floats<S>) -> Ints<S> {
+    // From 2²³ on, floats are one apart.
+    (confine(value, 0.0, 255.0) + (1 << 23) as f32).bitcast()
 }

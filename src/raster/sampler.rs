@@ -4,12 +4,14 @@
 //! step lets the processor overlap them.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{u16x32, u32x16};
+use fearless_simd::{u16x16, u32x8};
 use glam::{DVec2, DVec3, Vec2, Vec3};
 
 use super::detail::Detail;
 use super::gather::{Places, Rows};
-use super::lanes::{Floats, Ints, LANES, confine, floats, ints, lerp, set_lanes, to_floats, to_ints};
+use super::lanes::{
+    Floats, HalfFloats, HalfInts, Ints, LANES, confine, floats, ints, join, lerp, set_lanes, to_floats, to_ints,
+};
 use crate::height::Wrap;
 use crate::scene::Linear;
 use crate::shading::{MipChain, MipLevel};
@@ -17,7 +19,7 @@ use crate::shading::{MipChain, MipLevel};
 /// The most blocks in a run. One vector holds a value for each.
 pub(super) const RUN: usize = LANES;
 /// Texels are asked for this many blocks before they are read.
-const BLOCKS_AHEAD: usize = 4;
+const BLOCKS_AHEAD: usize = 8;
 
 /// Where a run of blocks lies on a surface.
 #[derive(Clone, Copy)]
@@ -44,8 +46,8 @@ pub(super) struct Tap<'a, S: Simd> {
     fractions: [Floats<S>; 2],
 }
 
-/// Working memory for one run.
-pub(super) type Taps<'a, S> = [Option<Tap<'a, S>>; RUN];
+/// Working memory for one run: each block's tap on its own level, and on the next if it fades into that.
+pub(super) type Taps<'a, S> = [[Option<Tap<'a, S>>; RUN]; 2];
 
 impl<'a, S: Simd> Tap<'a, S> {
     /// `at` is from 0 to 1.
@@ -56,12 +58,19 @@ impl<'a, S: Simd> Tap<'a, S> {
         let places: Places<'a> = level.rows.places(row * level.stride + column);
         Self { places, fractions: [x - to_floats(column), y - to_floats(row)] }
     }
+
+    #[inline(always)]
+    fn read<T: Texels<N>, const N: usize>(&self) -> [Floats<S>; N] {
+        let (simd, [across, down]) = (self.fractions[0].token(), &self.fractions);
+        let low: [HalfFloats<S>; N] = T::blend(self.places.gather_half(simd, 0), [across.split().0, down.split().0]);
+        join(low, T::blend(self.places.gather_half(simd, 1), [across.split().1, down.split().1]))
+    }
 }
 
 /// What the texels of a chain mean: `N` channels each.
 pub(super) trait Texels<const N: usize> {
     /// Between four texels in reading order.
-    fn blend<S: Simd>(texels: [Ints<S>; 4], fractions: [Floats<S>; 2]) -> [Floats<S>; N];
+    fn blend<S: Simd>(texels: [HalfInts<S>; 4], fractions: [HalfFloats<S>; 2]) -> [HalfFloats<S>; N];
 
     /// Stands in for a level before the chain's first, if the chain skips any.
     fn unkept<S: Simd>(&self, _level: u32, at: [Floats<S>; 2]) -> [Floats<S>; N] {
@@ -150,47 +159,61 @@ impl<'a> Sampler<'a> {
         self,
         texels: &T,
         Spots { grids, areas }: Spots<'_, S>,
-        taps: &mut Taps<'a, S>,
+        [own, coarser]: &mut Taps<'a, S>,
         out: &mut [[Floats<S>; N]; RUN],
     ) {
         let (simd, count) = (areas.token(), grids.len().min(RUN));
         let Detail { levels, blends } = Detail::new(areas * self.density);
-        let mut end: usize = 0;
-        for same in levels[..count].chunk_by(|a, b| a == b) {
-            let (level, blocks) = (self.level(same[0]), end..end + same.len());
-            end = blocks.end;
-            if self.follows {
-                taps[blocks].iter_mut().flatten().for_each(|tap| tap.places.move_to(level.rows));
-                continue;
-            }
-            for (&grid, tap) in grids[blocks.clone()].iter().zip(&mut taps[blocks]) {
-                *tap = Some(Tap::new(level, self.placing.wrapped(grid)));
-            }
-        }
-        taps[..count.min(BLOCKS_AHEAD)].iter().flatten().for_each(|tap| tap.places.prefetch());
+        let present: u64 = (1 << count) - 1;
+        let fading: u64 = floats(simd, blends).simd_gt(0.0).to_bitmask() & present;
+        self.aim(ints(simd, levels), present, grids, own);
+        own[..count.min(BLOCKS_AHEAD)].iter().flatten().for_each(|tap| tap.places.prefetch());
+        self.aim(ints(simd, levels) + 1, fading, grids, coarser);
         for (block, out) in out[..count].iter_mut().enumerate() {
-            if let Some(Some(ahead)) = taps[..count].get(block + BLOCKS_AHEAD) {
+            if let Some(Some(ahead)) = own[..count].get(block + BLOCKS_AHEAD) {
                 ahead.places.prefetch();
             }
-            if let Some(tap) = &taps[block] {
-                *out = T::blend(tap.places.gather(simd), tap.fractions);
+            if fading >> block & 1 != 0 {
+                coarser[block].iter().for_each(|tap| tap.places.prefetch());
+            }
+            if let Some(tap) = &own[block] {
+                *out = tap.read::<T, N>();
             }
         }
 
-        let present: u64 = (1 << count) - 1;
         for block in set_lanes(ints(simd, levels).simd_lt(self.chain.first as i32).to_bitmask() & present) {
             out[block] = texels.unkept(levels[block] as u32, self.placing.wrapped(grids[block]));
         }
-        for block in set_lanes(floats(simd, blends).simd_gt(0.0).to_bitmask() & present) {
-            let (level, at) = (levels[block] as u32 + 1, self.placing.wrapped(grids[block]));
-            let coarser: [Floats<S>; N] = if level < self.chain.first {
-                texels.unkept(level, at)
-            } else {
-                let tap: Tap<'_, S> = Tap::new(self.level(level as i32), at);
-                T::blend(tap.places.gather(simd), tap.fractions)
+        for block in set_lanes(fading) {
+            let level: u32 = levels[block] as u32 + 1;
+            let next: [Floats<S>; N] = match &coarser[block] {
+                Some(tap) if level >= self.chain.first => tap.read::<T, N>(),
+                _ => texels.unkept(level, self.placing.wrapped(grids[block])),
             };
-            for (value, coarser) in out[block].iter_mut().zip(coarser) {
-                *value = lerp(*value, coarser, floats(simd, blends[block]));
+            for (value, next) in out[block].iter_mut().zip(next) {
+                *value = lerp(*value, next, floats(simd, blends[block]));
+            }
+        }
+    }
+
+    /// Sets the taps of the blocks whose bits are in `blocks`, a level at a time.
+    #[inline(always)]
+    fn aim<S: Simd>(
+        &self,
+        levels: Ints<S>,
+        mut blocks: u64,
+        grids: &[[Floats<S>; 2]],
+        taps: &mut [Option<Tap<'a, S>>; RUN],
+    ) {
+        while let Some(first) = set_lanes(blocks).next() {
+            let (level, same) = (self.level(levels[first]), levels.simd_eq(levels[first]).to_bitmask() & blocks);
+            blocks &= !same;
+            if self.follows {
+                set_lanes(same).for_each(|block| taps[block].iter_mut().for_each(|tap| tap.places.move_to(level.rows)));
+                continue;
+            }
+            for block in set_lanes(same) {
+                taps[block] = Some(Tap::new(level, self.placing.wrapped(grids[block])));
             }
         }
     }
@@ -215,7 +238,7 @@ impl Colors {
 
 impl Texels<3> for Colors {
     #[inline(always)]
-    fn blend<S: Simd>(texels: [Ints<S>; 4], fractions: [Floats<S>; 2]) -> [Floats<S>; 3] {
+    fn blend<S: Simd>(texels: [HalfInts<S>; 4], fractions: [HalfFloats<S>; 2]) -> [HalfFloats<S>; 3] {
         let [red, green, blue, _] = <Self as Texels<4>>::blend(texels, fractions);
         [red, green, blue]
     }
@@ -224,22 +247,24 @@ impl Texels<3> for Colors {
 impl Texels<4> for Colors {
     /// Blends two channels a lane at a time, with four weights that add up to 256.
     #[inline(always)]
-    fn blend<S: Simd>(texels: [Ints<S>; 4], [across, down]: [Floats<S>; 2]) -> [Floats<S>; 4] {
-        let (across, down) = (to_ints(across * 256.0), to_ints(down * 256.0));
-        let (across, down): (u16x32<S>, u16x32<S>) = ((across | across << 16).bitcast(), (down | down << 16).bitcast());
-        let both: u16x32<S> = (across * down) >> 8;
-        let weights: [u16x32<S>; 4] = [both - across - down + 256, across - both, down - both, both];
-        let [mut red_blue, mut green_alpha] = [u16x32::splat(both.token(), 0); 2];
+    fn blend<S: Simd>(texels: [HalfInts<S>; 4], [across, down]: [HalfFloats<S>; 2]) -> [HalfFloats<S>; 4] {
+        let (across, down): (HalfInts<S>, HalfInts<S>) = ((across * 256.0).to_int(), (down * 256.0).to_int());
+        let (across, down): (u16x16<S>, u16x16<S>) = ((across | across << 16).bitcast(), (down | down << 16).bitcast());
+        let both: u16x16<S> = (across * down) >> 8;
+        let weights: [u16x16<S>; 4] = [both - across - down + 256, across - both, down - both, both];
+        let [mut whole, mut green_alpha] = [u16x16::splat(both.token(), 0); 2];
         for (texel, weight) in texels.into_iter().zip(weights) {
-            let texel: u16x32<S> = texel.bitcast();
-            (red_blue, green_alpha) = (red_blue + (texel & 255) * weight, green_alpha + (texel >> 8) * weight);
+            let texel: u16x16<S> = texel.bitcast();
+            (whole, green_alpha) = (whole + texel * weight, green_alpha + (texel >> 8) * weight);
         }
-        let (red_blue, green_alpha): (u32x16<S>, u32x16<S>) = (red_blue.bitcast(), green_alpha.bitcast());
+        // The sums wrap, so taking the high bytes out of them once is the same as masking each texel.
+        let red_blue: u32x8<S> = (whole - (green_alpha << 8)).bitcast();
+        let green_alpha: u32x8<S> = green_alpha.bitcast();
         [
-            to_floats((red_blue & 0xffff).bitcast()),
-            to_floats((green_alpha & 0xffff).bitcast()),
-            to_floats((red_blue >> 16).bitcast()),
-            to_floats((green_alpha >> 16).bitcast()),
+            (red_blue & 0xffff).bitcast::<HalfInts<S>>().to_float(),
+            (green_alpha & 0xffff).bitcast::<HalfInts<S>>().to_float(),
+            (red_blue >> 16).bitcast::<HalfInts<S>>().to_float(),
+            (green_alpha >> 16).bitcast::<HalfInts<S>>().to_float(),
         ]
     }
 }

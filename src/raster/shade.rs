@@ -10,13 +10,13 @@ use glam::{IVec2, Vec3};
 
 use super::camera::{Camera, NOTHING};
 use super::decals::{Paint, Paints, Run, paint};
-use super::lanes::{Floats, LANES, Mask, Vectors, confine, floats, ints};
+use super::lanes::{Floats, Ints, LANES, Mask, Vectors, confine, floats, ints};
 use super::layers::Shares;
 use super::resolve::pack_color;
 use super::sampler::{RUN, Spots, Taps};
 use super::shadow::ShadowMaps;
 use super::surface::Surface;
-use super::tile::{Fragment, Shown, Tile};
+use super::tile::{BLOCKS, BY_SQUARES, Fragment, Shown, TILE_BLOCKS, Tile};
 use crate::shading::{Background, CLAY, INK, LEVEL_COLORS, Light, Settings, ViewMode, WIRE_HALF_WIDTH};
 
 /// A Bayer matrix, which keeps the sky's slow gradient from showing bands.
@@ -42,8 +42,8 @@ struct Stages<'a, S: Simd> {
     shares: Shares<S>,
     /// The colours, and room for as many again.
     colors: [[[Floats<S>; 3]; RUN]; 2],
-    /// The share of the sun that no shadow takes.
-    sunlit: [Floats<S>; RUN],
+    /// The normal's cosines with the sun, less what shadows take, and with the zenith.
+    cosines: [[Floats<S>; 2]; RUN],
 }
 
 impl<'a> Shader<'a> {
@@ -53,11 +53,11 @@ impl<'a> Shader<'a> {
         let zero: Floats<S> = floats(simd, 0.0);
         let mut stages: Stages<'a, S> = Stages {
             grids: [[zero; 2]; RUN],
-            taps: [None; RUN],
+            taps: [[None; RUN]; 2],
             slopes: [[zero; 2]; RUN],
             shares: Shares::new(),
             colors: [[[zero; 3]; RUN]; 2],
-            sunlit: [floats(simd, 1.0); RUN],
+            cosines: [[zero; 2]; RUN],
         };
         let mut fragments: Vec<Fragment> = std::mem::take(&mut tile.fragments);
         self.split(simd, tile, &mut fragments);
@@ -72,38 +72,42 @@ impl<'a> Shader<'a> {
     }
 
     /// Lists the fragments of the tile's blocks by surface, and paints the background between them.
+    ///
+    /// They are listed by squares, since a run that is square reads few cache lines of a map, however that is turned.
     #[inline(always)]
     fn split<S: Simd>(&self, simd: S, tile: &mut Tile, fragments: &mut Vec<Fragment>) {
         fragments.clear();
-        for y in tile.blocks.first.y..=tile.blocks.last.y {
-            for x in tile.blocks.first.x..tile.blocks.last.x + 1 {
-                let (place, block) = (IVec2::new(x, y), tile.index(IVec2::new(x, y)));
-                let mut left: u16 = floats(simd, tile.nearness[block].0).simd_gt(NOTHING).to_bitmask() as u16;
-                if left != u16::MAX {
-                    tile.color[block].0 = match self.settings.background {
-                        Background::Transparent => [0; LANES],
-                        _ => pack_color(self.backdrop(simd, place), ints(simd, 255)).to_array(),
-                    };
-                }
-                if x == tile.blocks.last.x || y == tile.blocks.last.y {
-                    left &= self.camera.on_screen(place) as u16;
-                }
-                while left != 0 {
-                    let (surface, members) = match tile.shown {
-                        Shown::One(surface) => (surface, left),
-                        _ => {
-                            let names: &[i32; LANES] = &tile.surface[block].0;
-                            let surface: i32 = names[left.trailing_zeros() as usize % LANES];
-                            (surface, left & ints(simd, *names).simd_eq(surface).to_bitmask() as u16)
-                        }
-                    };
-                    left &= !members;
-                    fragments.push(Fragment { surface, block: block as u16, members });
-                }
+        // The samples that are on the screen, for each column of blocks and for each row.
+        let (mut columns, mut rows) = ([0; TILE_BLOCKS], [0; TILE_BLOCKS]);
+        for (step, (column, row)) in (0..).zip(columns.iter_mut().zip(&mut rows)) {
+            *column = self.camera.on_screen(tile.blocks.first + IVec2::X * step);
+            *row = self.camera.on_screen(tile.blocks.first + IVec2::Y * step);
+        }
+        for &block in &BY_SQUARES {
+            let block: usize = usize::from(block) % BLOCKS;
+            let on_screen: u16 = columns[block % TILE_BLOCKS] & rows[block / TILE_BLOCKS];
+            let mut left: u16 = floats(simd, tile.nearness[block].0).simd_gt(NOTHING).to_bitmask() as u16 & on_screen;
+            if left != on_screen {
+                tile.color[block].0 = match self.settings.background {
+                    Background::Transparent => [0; LANES],
+                    _ => pack_color(self.backdrop(simd, tile.place(block)), ints(simd, 255)).to_array(),
+                };
+            }
+            while left != 0 {
+                let (surface, members) = match tile.shown {
+                    Shown::One(surface) => (surface, left),
+                    _ => {
+                        let names: &[i32; LANES] = &tile.surface[block].0;
+                        let surface: i32 = names[left.trailing_zeros() as usize % LANES];
+                        (surface, left & ints(simd, *names).simd_eq(surface).to_bitmask() as u16)
+                    }
+                };
+                left &= !members;
+                fragments.push(Fragment { surface, block: block as u16, members });
             }
         }
         if tile.shown == Shown::Several {
-            fragments.sort_unstable_by_key(|fragment| i64::from(fragment.surface) << 16 | i64::from(fragment.block));
+            fragments.sort_unstable_by_key(|fragment| i64::from(fragment.surface) << 16 | fragment.square() as i64);
         }
     }
 
@@ -116,7 +120,7 @@ impl<'a> Shader<'a> {
         run: &[Fragment],
         stages: &mut Stages<'a, S>,
     ) {
-        let Stages { grids, taps, slopes, shares, colors, sunlit } = stages;
+        let Stages { grids, taps, slopes, shares, colors, cosines } = stages;
         let spots: Spots<'_, S> = self.locate(simd, tile, surface, run, grids);
         surface.slopes(spots, taps, shares, slopes);
         let Settings { mode, haze, ambient, .. } = *self.settings;
@@ -136,20 +140,20 @@ impl<'a> Shader<'a> {
             }
         };
         let count: usize = run.len().min(spots.grids.len()).min(RUN);
+        surface.cosines(spots, slopes, [self.toward_sun, Vec3::Y], cosines);
         if let Some(shadows) = self.shadows {
             for index in 0..count {
                 let normal: Vectors<S> = surface.normal(&spots.grids[index], slopes[index]);
-                let facing: Mask<S> = run[index].mask(simd) & normal.dot_each(self.toward_sun).simd_gt(0.0);
+                let facing: Mask<S> = run[index].mask(simd) & cosines[index][0].simd_gt(0.0);
                 let point: Vectors<S> = self.point(simd, tile, &run[index]);
-                sunlit[index] = shadows.sunlight(facing, self.camera.position(point), normal, point.z);
+                cosines[index][0] *= shadows.sunlight(facing, self.camera.position(point), normal, point.z);
             }
         }
-        let (light, toward_sun, colors) = (Light::new(ambient, tint * tint), self.toward_sun, &mut colors[0]);
+        let (light, colors) = (Light::new(ambient, tint * tint), &mut colors[0]);
         let overlaid: bool = mode == ViewMode::Wireframe || (mode == ViewMode::Shaded && haze.is_some());
         for index in 0..count {
-            let (normal, [x, y, z]) = (surface.normal(&spots.grids[index], slopes[index]), colors[index]);
-            let sun: Floats<S> = normal.dot_each(toward_sun).max(0.0) * sunlit[index];
-            let color: Vectors<S> = Vectors { x, y, z } * lit(&light, normal, sun);
+            let [x, y, z] = colors[index];
+            let color: Vectors<S> = Vectors { x, y, z } * lit(&light, cosines[index]);
             if overlaid {
                 colors[index] = [color.x, color.y, color.z];
             } else {
@@ -196,10 +200,17 @@ impl<'a> Shader<'a> {
         run: &[Fragment],
         grids: &'b mut [[Floats<S>; 2]; RUN],
     ) -> Spots<'b, S> {
-        if let Some([u, v]) = surface.grid_from_point {
-            for (fragment, grid) in run.iter().zip(grids.iter_mut()) {
-                let point: Vectors<S> = self.point(simd, tile, fragment);
-                *grid = [point.affine(u), point.affine(v)];
+        let (mut blocks, mut nearness) = ([0; RUN], [1.0; RUN]);
+        for ((fragment, block), nearness) in run.iter().zip(&mut blocks).zip(&mut nearness) {
+            *block = fragment.block.into();
+            *nearness = tile.nearness[fragment.block()].0[fragment.members.trailing_zeros() as usize % LANES];
+        }
+        if let Some(rows) = surface.grid_from_point {
+            let places: [Ints<S>; 2] = tile.places(ints(simd, blocks));
+            let [u, v] = [self.camera.over_blocks(rows[0], places), self.camera.over_blocks(rows[1], places)];
+            for (index, (fragment, grid)) in run.iter().zip(grids.iter_mut()).enumerate() {
+                let distance: Floats<S> = self.camera.distance(floats(simd, tile.nearness[fragment.block()].0));
+                *grid = [u.at(index, distance), v.at(index, distance)];
             }
         } else {
             for (fragment, grid) in run.iter().zip(grids.iter_mut()) {
@@ -211,10 +222,6 @@ impl<'a> Shader<'a> {
                         fragment.mask(simd).select(floats(simd, layer[fragment.block()].0) * weight, floats(simd, 0.0));
                 }
             }
-        }
-        let mut nearness: [f32; RUN] = [1.0; RUN];
-        for (fragment, nearness) in run.iter().zip(&mut nearness) {
-            *nearness = tile.nearness[fragment.block()].0[fragment.members.trailing_zeros() as usize % LANES];
         }
         Spots { grids: &grids[..run.len()], areas: surface.areas(self.camera, floats(simd, nearness)) }
     }
@@ -275,9 +282,9 @@ fn store<S: Simd>(tile: &mut Tile, fragment: &Fragment, color: Vectors<S>) {
 
 /// What to multiply an encoded colour by.
 #[inline(always)]
-fn lit<S: Simd>(light: &Light, normal: Vectors<S>, sun: Floats<S>) -> Vectors<S> {
-    let sky: Vectors<S> = Vectors::along(light.from_above, normal.y) + Vectors::splat(sun.token(), light.all_round);
-    (Vectors::along(light.sun, sun) + sky).sqrt()
+fn lit<S: Simd>(light: &Light, [sun, up]: [Floats<S>; 2]) -> Vectors<S> {
+    let sky: Vectors<S> = Vectors::along(light.from_above, up) + Vectors::splat(sun.token(), light.all_round);
+    (Vectors::along(light.sun, sun.max(0.0)) + sky).sqrt()
 }
 
 #[inline(always)]

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use glam::DVec2;
 
 use super::heights::slopes_at;
-use super::lanes::{Floats, Ints, bilinear, floats, to_ints};
+use super::lanes::{Floats, HalfFloats, HalfInts, bilinear, floats, to_ints};
 use super::maps::Maps;
 use super::sampler::{RUN, Sampler, Spots, Taps, Texels};
 use crate::field::{Placed, Ruler};
@@ -45,9 +45,10 @@ struct Slopes<'a>(Heights<'a>);
 
 impl Texels<2> for Slopes<'_> {
     #[inline(always)]
-    fn blend<S: Simd>([a, b, c, d]: [Ints<S>; 4], [across, down]: [Floats<S>; 2]) -> [Floats<S>; 2] {
-        let x: [Floats<S>; 4] = [(a << 16).bitcast(), (b << 16).bitcast(), (c << 16).bitcast(), (d << 16).bitcast()];
-        let y: [Floats<S>; 4] =
+    fn blend<S: Simd>([a, b, c, d]: [HalfInts<S>; 4], [across, down]: [HalfFloats<S>; 2]) -> [HalfFloats<S>; 2] {
+        let x: [HalfFloats<S>; 4] =
+            [(a << 16).bitcast(), (b << 16).bitcast(), (c << 16).bitcast(), (d << 16).bitcast()];
+        let y: [HalfFloats<S>; 4] =
             [(a & !0xffff).bitcast(), (b & !0xffff).bitcast(), (c & !0xffff).bitcast(), (d & !0xffff).bitcast()];
         [bilinear(x, across, down), bilinear(y, across, down)]
     }
@@ -107,7 +108,7 @@ mod tests {
                 let sampled = dispatch!(Level::new(), simd => {
                     let grid = point.as_vec2().to_array().map(|coordinate| floats(simd, coordinate));
                     let (spots, mut out) = (Spots { grids: &[grid], areas: floats(simd, 1.0) }, [grid; RUN]);
-                    sampler.sample(&Slopes(heights), spots, &mut [None; RUN], &mut out);
+                    sampler.sample(&Slopes(heights), spots, &mut [[None; RUN]; 2], &mut out);
                     [0, 1].map(|axis| unfold(out[0][axis], sampler.placing.unwrapped(grid)[axis], wrap)[0])
                 });
                 assert!(heights.gradient(point).abs_diff_eq(sampled.into(), 5e-3), "{wrap:?} {first} {point}");

@@ -1,13 +1,13 @@
 //! What shading needs to know of a facet, or of one part of it: its chart in single precision, and its maps.
 
 use fearless_simd::prelude::*;
-use glam::{DMat3, DVec2, DVec3, I64Vec2, Vec3, Vec4};
+use glam::{DMat3, DVec2, DVec3, I64Vec2, Mat3, Vec3, Vec4};
 use smallvec::SmallVec;
 
 use super::camera::Camera;
 use super::heights::values_at;
 use super::imprints::Imprinted;
-use super::lanes::{Floats, Vectors, confine, floats};
+use super::lanes::{Floats, Vectors, confine, floats, inverse_root};
 use super::layers::{Layered, Shares};
 use super::maps::Maps;
 use super::sampler::{Colors, RUN, Sampler, Spots, Taps};
@@ -38,6 +38,8 @@ pub(super) struct Surface<'a> {
     tangents: [Vec3; 2],
     /// Where the direction is constant: how the normal tilts for a unit of slope along each axis.
     tilts: [Vec3; 2],
+    /// The same in a frame whose first axis lies along the first tilt: that tilt's length, and the second's two parts.
+    upright_tilts: Vec3,
     height_scale: f32,
     midlevel: f32,
     /// For each edge that the relief fades toward: the share that is left, as an affine function of the grid coordinates.
@@ -139,6 +141,8 @@ impl<'a> Surface<'a> {
             })
         };
         let sign: f64 = if is_back { -1.0 } else { 1.0 };
+        let along: DVec3 = duals[0].normalize();
+        let upright: DVec3 = DVec3::new(duals[0].length(), duals[1].dot(along), duals[1].cross(along).length());
         Self {
             grid_from_point: (!side.interpolates_grid())
                 .then(|| duals.map(|dual| camera.of_homogeneous(dual.extend(-dual.dot(base))))),
@@ -151,6 +155,7 @@ impl<'a> Surface<'a> {
             // Scaled to a cell of unit area, so that products of them stay in range.
             tangents: [du, dv].map(|tangent| (tangent / cell_area.sqrt()).as_vec3()),
             tilts: duals.map(|dual| (dual * scale * sign).as_vec3()),
+            upright_tilts: (upright * scale).as_vec3(),
             height_scale: (sign * scale / cell_area.sqrt()) as f32,
             midlevel: material.units.midlevel as f32,
             fades: basis.fades_at(origin).filter(|_| displaced).collect(),
@@ -243,6 +248,34 @@ impl<'a> Surface<'a> {
         let [du, dv] = [Vectors::splat(simd, self.tangents[0]), Vectors::splat(simd, self.tangents[1])];
         let (across, along) = (dv.cross(up), up.cross(du));
         (up - (across * x + along * y) * (floats(simd, self.height_scale) / du.dot(across))).normalize()
+    }
+
+    /// The cosines between the shading normal and two unit `directions`, for a run of blocks.
+    #[inline(always)]
+    pub fn cosines<S: Simd>(
+        &self,
+        spots: Spots<'_, S>,
+        slopes: &[[Floats<S>; 2]; RUN],
+        directions: [Vec3; 2],
+        out: &mut [[Floats<S>; 2]; RUN],
+    ) {
+        let blocks = spots.grids.iter().zip(slopes).zip(out);
+        if self.curved {
+            for ((grid, &slope), out) in blocks {
+                let normal: Vectors<S> = self.normal(grid, slope);
+                *out = [normal.dot_each(directions[0]), normal.dot_each(directions[1])];
+            }
+            return;
+        }
+        // Before it is made unit, the normal is affine in the slopes, and so are its dot products.
+        let terms: Mat3 = Mat3::from_cols(-self.tilts[0], -self.tilts[1], self.direction[0]);
+        let ([one, two], tilts) = (directions.map(|it| terms.transpose_mul_vec3(it)), self.upright_tilts);
+        let level: f32 = self.direction[0].length_squared();
+        for ((_, &[x, y]), out) in blocks {
+            let (along, across) = (x * tilts.x + y * tilts.y, y * tilts.z);
+            let unit: Floats<S> = inverse_root(along * along + (across * across + level));
+            *out = [(x * one.x + y * one.y + one.z) * unit, (x * two.x + y * two.y + two.z) * unit];
+        }
     }
 
     /// The colour map with its layers. Returns what to multiply that by, for the tinted colour from 0 to 255.

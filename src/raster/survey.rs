@@ -58,7 +58,8 @@ impl Survey {
     pub fn add<S: Simd>(&mut self, simd: S, camera: &Camera, tile: &Tile) {
         for block in tile.blocks.places() {
             let nearness: Floats<S> = floats(simd, tile.nearness[tile.index(block)].0);
-            let mut left: Mask<S> = nearness.simd_gt(NOTHING) & Mask::from_bitmask(simd, camera.on_screen(block));
+            let mut left: Mask<S> =
+                nearness.simd_gt(NOTHING) & Mask::from_bitmask(simd, camera.on_screen(block).into());
             let point: Vectors<S> = camera.unproject(block, nearness);
             let (position, distance) = (camera.position(point), point.z);
             left &= distance.simd_le(self.farthest);

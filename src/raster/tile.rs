@@ -16,6 +16,24 @@ pub(super) const TILE_SHIFT: u32 = BLOCK_SHIFT + TILE_BLOCKS_SHIFT;
 pub(super) const TILE: usize = 1 << TILE_SHIFT;
 pub(super) const BLOCKS: usize = TILE_BLOCKS * TILE_BLOCKS;
 
+/// A square is 4×4 blocks.
+const SQUARE: usize = 4;
+
+/// A tile's blocks, square after square.
+pub(super) static BY_SQUARES: [u16; BLOCKS] = {
+    let (mut order, mut block) = ([0; BLOCKS], 0);
+    while block < BLOCKS {
+        let within: usize = block / TILE_BLOCKS % SQUARE * SQUARE + block % SQUARE;
+        order[square_of(block) * SQUARE * SQUARE + within] = block as u16;
+        block += 1;
+    }
+    order
+};
+
+const fn square_of(block: usize) -> usize {
+    block / TILE_BLOCKS / SQUARE * (TILE_BLOCKS / SQUARE) + block % TILE_BLOCKS / SQUARE
+}
+
 /// One value a sample, block after block.
 pub(super) type Layer<T> = Box<[Stored<T>; BLOCKS]>;
 
@@ -54,6 +72,11 @@ impl Fragment {
     #[inline(always)]
     pub fn block(self) -> usize {
         usize::from(self.block) % BLOCKS
+    }
+
+    #[inline(always)]
+    pub fn square(self) -> usize {
+        square_of(self.block())
     }
 
     #[inline(always)]
@@ -130,6 +153,13 @@ impl Tile {
     #[inline(always)]
     pub fn place(&self, index: usize) -> IVec2 {
         self.blocks.first + IVec2::new((index % TILE_BLOCKS) as i32, (index / TILE_BLOCKS) as i32)
+    }
+
+    /// The same for one index a lane: the columns, and the rows.
+    #[inline(always)]
+    pub fn places<S: Simd>(&self, indices: Ints<S>) -> [Ints<S>; 2] {
+        let first: IVec2 = self.blocks.first;
+        [(indices & (TILE_BLOCKS as i32 - 1)) + first.x, (indices >> TILE_BLOCKS_SHIFT) + first.y]
     }
 
     /// Whether every sample of `samples` in this tile already has something nearer than `nearness`.

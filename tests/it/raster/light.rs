@@ -1,6 +1,7 @@
 //! Sun, shadows, haze and the background.
 
 use basrelief::glam::DVec3;
+use basrelief::raster::ViewMode;
 
 use super::*;
 
@@ -16,6 +17,24 @@ fn sunlight_follows_the_cosine() {
     };
     assert!((light([3_f64.sqrt(), 1.0, 0.0]) / light([0.0, 7.0, 0.0]) - 0.5).abs() < 0.01);
     assert_eq!(light([1.0, -1.0, 0.0]), 0.0);
+}
+
+#[test]
+fn relief_on_a_sheared_polygon_is_lit_by_the_normals_that_it_shows() {
+    let sheared = Polygon::quad([-5.0, 0.0, 2.0], [6.0, 0.5, 0.0], [4.0, 0.0, -4.0], [2.0, 3.0]);
+    let scene = scene_of([(sheared, Material::new(bumps()).height_scale(0.3).tint([0.5, 0.5, 0.5, 1.0]))]);
+    let sun = DVec3::new(0.5, 0.7, -0.3).normalize();
+    let draw = |scene: &Scene, sun: DVec3, mode: ViewMode| {
+        picture(Renderer::new().sun(sun).ambient(0.0).mode(mode), scene, &from_above(64))
+    };
+    let level = scene_of([(floor(1.0, 1.0), Material::plain().tint([0.5, 0.5, 0.5, 1.0]))]);
+    let full = f64::from(brightness(&draw(&level, DVec3::Y, ViewMode::Shaded), 1, 1));
+    let lit = draw(&scene, sun, ViewMode::Shaded);
+    for (x, y, [red, green, blue, _]) in places(&draw(&scene, sun, ViewMode::Normals)) {
+        let normal = DVec3::new(red.into(), green.into(), blue.into()) / 127.5 - 1.0;
+        let light = (f64::from(brightness(&lit, x, y)) / full).powi(2);
+        assert!((light - normal.dot(sun).max(0.0)).abs() < 0.015, "{x},{y}");
+    }
 }
 
 #[test]
