@@ -10,7 +10,7 @@ ROOT: Path = Path(__file__).resolve().parents[2]
 
 
 class Unsound(Exception):
-    """A side did not do the work that it is timed for, so there is no figure."""
+    """A comparison cannot be made, or a side did not do the work that it is timed for. There is then no figure."""
 
 
 @dataclass(frozen=True)

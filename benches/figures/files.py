@@ -22,8 +22,12 @@ class Mesh:
 
 def level_heights(source: Path, copy: Path) -> Floats:
     """Stretches a picture's first channel to 16 bits, for both sides. Writes it as a PNG, and returns it in 0..1."""
-    with Image.open(source) as image:
-        values: Floats = np.atleast_3d(np.asarray(image.convert() if image.mode == "P" else image, np.float64))[:, :, 0]
+    try:
+        with Image.open(source) as image:
+            channels: Floats = np.atleast_3d(np.asarray(image.convert() if image.mode == "P" else image, np.float64))
+    except (OSError, ValueError) as error:
+        raise Unsound(f"{source} cannot be read ({error}); give a picture, such as a 16-bit PNG") from error
+    values: Floats = channels[:, :, 0]
     low, high = values.min(), values.max()
     if not 0 < high - low < np.inf:
         raise Unsound(f"{source} is level or has holes, which Delatin does not take")

@@ -19,8 +19,8 @@ from table import print_head, print_row
 FRAMES: int = 31
 # The two round vertices differently, so this share of the pixels may be covered by one alone.
 MOST_UNSHARED: float = 1e-4
-# What each camera multiplies a shot's step by.
-CAMERAS: dict[str, float] = {"still": 0, "moving": 1}
+# What each camera multiplies a shot's step by. The slow one's median frame finds its patches cached.
+CAMERAS: dict[str, float] = {"slow": 0.1, "fast": 1}
 
 
 @dataclass(frozen=True)
@@ -31,11 +31,12 @@ class Turn:
     unshared: int
     # Of the median frame.
     own_milliseconds: float
+    tessellation_milliseconds: float
     peer_milliseconds: float
 
 
 def compare(command: Command, shots: Sequence[Shot], rounds: int, work: Path, pictures: Path | None) -> None:
-    columns: list[str] = ["Triangles", "Covered", "Pixels that only one covers", "Ours", "llvmpipe", "Speed"]
+    columns: list[str] = ["Triangles", "Covered", "By one alone", "Ours", "Its tessellation", "llvmpipe", "Speed"]
     print_head(["Scene", "Camera"], columns)
     speeds: dict[str, list[float]] = {camera: [] for camera in CAMERAS}
     for shot in shots:
@@ -43,22 +44,23 @@ def compare(command: Command, shots: Sequence[Shot], rounds: int, work: Path, pi
             for camera, pace in CAMERAS.items():
                 eyes: list[Floats] = [shot.eye - shot.step * pace * left for left in reversed(range(FRAMES))]
                 turns: list[Turn] = [take_turn(command, peer, eyes, work) for _ in range(rounds)]
-                own: float = median(turn.own_milliseconds for turn in turns)
-                other: float = median(turn.peer_milliseconds for turn in turns)
-                speeds[camera].append(other / own)
-                counts: list[str] = [f"{turns[0].triangles:,}", f"{turns[0].covered:.0%}", f"{turns[0].unshared:,}"]
-                print_row(shot.name, camera, *counts, f"{own:.1f} ms", f"{other:.1f} ms", f"{other / own:.1f}×")
+                own: Turn = min(turns, key=lambda turn: turn.own_milliseconds)
+                other: float = min(turn.peer_milliseconds for turn in turns)
+                speeds[camera].append(other / own.own_milliseconds)
+                times: list[float] = [own.own_milliseconds, own.tessellation_milliseconds, other]
+                cells: list[str] = [f"{own.triangles:,}", f"{own.covered:.0%}", f"{own.unshared:,} px"]
+                print_row(shot.name, camera, *cells, *(f"{it:.1f} ms" for it in times), f"{speeds[camera][-1]:.1f}×")
             if pictures:
                 pictures.mkdir(parents=True, exist_ok=True)
                 Image.open(work / "frame.png").save(pictures / f"{shot.subject.stem}.png")
                 Image.fromarray(peer.picture()).save(pictures / f"{shot.subject.stem}-llvmpipe.png")
     for camera, ratios in speeds.items():
-        print_row("Geometric mean", camera, "", "", "", "", "", f"{geometric_mean(ratios):.1f}×")
+        print_row("Geometric mean", camera, *[""] * (len(columns) - 1), f"{geometric_mean(ratios):.1f}×")
     print(f"\nThe peer is {peer.name}. Both use every core.")
 
 
 def take_turn(command: Command, peer: Llvmpipe, eyes: list[Floats], work: Path) -> Turn:
-    """Both draw from each eye. A moving camera backs away, so the last frame's mesh serves llvmpipe for all of them."""
+    """Both draw from each eye. The camera backs away, so the last frame's mesh serves llvmpipe for all of them."""
     shot: Shot = peer.shot
     report = command.run(
         "render",
@@ -82,7 +84,12 @@ def take_turn(command: Command, peer: Llvmpipe, eyes: list[Floats], work: Path) 
     if unshared > MOST_UNSHARED * ours.size:
         raise Unsound(f"{unshared:,} pixels of the {shot.name} are covered by only one of the renderers")
     return Turn(
-        len(mesh.triangles), float(np.mean(ours & theirs)), unshared, report["frame_ms"], median(peer_times[1:])
+        triangles=len(mesh.triangles),
+        covered=float(np.mean(ours & theirs)),
+        unshared=unshared,
+        own_milliseconds=report["frame_ms"],
+        tessellation_milliseconds=report["tessellate_ms"],
+        peer_milliseconds=median(peer_times[1:]),
     )
 
 

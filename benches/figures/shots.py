@@ -23,7 +23,7 @@ class Shot:
     heights: Floats
     # The width of the whole scene.
     extent: float
-    # The camera at the last frame, and what a moving camera adds to its eye in each frame.
+    # The camera at the last frame, and what the fast camera adds to its eye in each frame.
     eye: Floats
     forward: Floats
     step: Floats
@@ -34,7 +34,7 @@ def own_maps(name: str) -> list[Path]:
 
 
 def floor(maps: list[Path] | None, work: Path) -> Shot:
-    """A square of 6 m with 4×4 repeats, from the height of a table. The camera moves at 1.5 m/s and 60 Hz."""
+    """A square of 6 m with 4×4 repeats, from the height of a table. The fast camera moves at 1.5 m/s and 60 Hz."""
     side, repeats, depth = 6, 4, 0.04
     source, colors = maps or own_maps("bricks")
     heights: Floats = level_heights(source, work / "floor.png")
@@ -44,7 +44,7 @@ def floor(maps: list[Path] | None, work: Path) -> Shot:
         "f 1/1 2/2 3/3 4/4\n"
     )
     return Shot(
-        name=f"floor of {source.stem}",
+        name=f"floor of {source.name}",
         subject=work / "floor.obj",
         flags={"height": work / "floor.png", "height_scale": depth},
         colors=colors,
@@ -57,13 +57,13 @@ def floor(maps: list[Path] | None, work: Path) -> Shot:
 
 
 def terrain(maps: list[Path] | None, work: Path) -> Shot:
-    """Mountains from the air. The camera would cross them in a minute at 60 Hz."""
+    """Mountains from the air. The fast camera would cross them in a minute at 60 Hz."""
     source, colors = maps or own_maps("mountain")
     heights: Floats = level_heights(source, work / "terrain.png")
     rows, columns = heights.shape
     relief: float = 0.185 * columns
     return Shot(
-        name=f"terrain of {source.stem}",
+        name=f"terrain of {source.name}",
         subject=work / "terrain.png",
         flags={"height_scale": relief},
         colors=colors,
