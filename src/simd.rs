@@ -1,4 +1,7 @@
-//! The choice of vector instructions at run time, and the reading of their masks.
+//! The choice of vector instructions at run time, and two steps that `fearless_simd` lacks.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, u8x32};
 
 /// As `fearless_simd::dispatch`, but on x86-64 with only AVX2 and the baseline. The two other sets would double the
 /// time that the library takes to build, for processors that are either rare or served well by AVX2.
@@ -31,4 +34,27 @@ pub(crate) fn bits(mut set: u64) -> impl Iterator<Item = u32> + Clone {
         set &= set - 1;
         Some(lowest)
     })
+}
+
+/// The even lanes of `a` and `b`, and the odd ones. Each group of four lanes is done by itself, which is one instruction
+/// on every processor.
+#[inline(always)]
+pub(crate) fn unzip_fours<S: Simd, V: SimdBase<S, ByteVector = u8x32<S>>>(a: V, b: V) -> [V; 2] {
+    let (a, b): (f32x8<S>, f32x8<S>) = (a.bitcast(), b.bitcast());
+    // The compiler does not always find that instruction for the halves below.
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = a.simd.level().as_avx2() {
+        use std::arch::x86_64::{__m256, _mm256_shuffle_ps};
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn unzip(_token: Avx2, a: __m256, b: __m256) -> [__m256; 2] {
+                [_mm256_shuffle_ps::<0b10_00_10_00>(a, b), _mm256_shuffle_ps::<0b11_01_11_01>(a, b)]
+            }
+        );
+        let [even, odd]: [[f32; 8]; 2] =
+            bytemuck::cast(unzip(avx2, bytemuck::cast(a.to_array()), bytemuck::cast(b.to_array())));
+        return [f32x8::load_array(a.simd, even).bitcast(), f32x8::load_array(a.simd, odd).bitcast()];
+    }
+    let (low, high) = (a.split().0.deinterleave(b.split().0), a.split().1.deinterleave(b.split().1));
+    [low.0.combine(high.0).bitcast(), low.1.combine(high.1).bitcast()]
 }

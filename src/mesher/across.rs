@@ -65,7 +65,7 @@ pub(super) fn rework_across_tiles(
     surface.drop_unused_points();
 }
 
-/// Edits each region on its own: all of it, or only what is near a pending vertex. A triangle with corners in two
+/// Edits each region on its own: all of it, or only the parts that are near a pending vertex. A triangle with corners in two
 /// regions stays as it is, and so do its corners.
 fn rework(
     ground: Ground,

@@ -28,6 +28,19 @@ impl Angle {
     }
 }
 
+/// Whether a circle through an edge and the corner on one side holds the corner on the other, which are given by their
+/// angles. It does if those pass a half turn together.
+#[inline(always)]
+fn is_in_circle(near: Angle, far: Angle) -> bool {
+    near.sine * far.cosine < far.sine * near.cosine
+}
+
+/// Whether a Delaunay triangulation would have the other diagonal of an edge's two faces.
+pub(super) fn should_flip(mesh: &Triangulation, edge: Edge) -> bool {
+    let angle = |of: Edge| Angle::at(mesh.point(previous(of)), mesh.point(edge), mesh.point(next(edge)));
+    mesh.twin(edge) != NONE && is_in_circle(angle(edge), angle(mesh.twin(edge)))
+}
+
 /// An edge around the faces that give way.
 #[derive(Clone, Copy)]
 struct Rim {
@@ -62,10 +75,8 @@ impl Cavity {
             if rim.outer != NONE {
                 let (beyond, far_face) = (mesh.origin(previous(rim.outer)), face_of(rim.outer));
                 let far: Point = mesh.points[beyond as usize];
-                // The circle holds the point if the two angles that face the edge pass a half turn together.
-                let (near_angle, far_angle) = (Angle::at(point, from, to), Angle::at(far, from, to));
-                let is_in_circle: bool = near_angle.sine * far_angle.cosine < far_angle.sine * near_angle.cosine;
-                if is_in_circle & !keeper.keeps(far_face, near_angle) {
+                let angle: Angle = Angle::at(point, from, to);
+                if is_in_circle(angle, Angle::at(far, from, to)) & !keeper.keeps(far_face, angle) {
                     let outer: Edge = mesh.twin(previous(rim.outer));
                     self.waiting.push(Rim { from: beyond, to: rim.to, outer, free: far_face as u32 });
                     (rim, to) = (Rim { to: beyond, outer: mesh.twin(next(rim.outer)), ..rim }, far);

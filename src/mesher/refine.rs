@@ -3,17 +3,19 @@
 //! Theirs is a Delaunay triangulation. Here a face that meets the bound is kept where it can be, since what took its place
 //! would need a scan and might need a vertex. That saves a sixth of the triangles.
 
-use super::delaunay::{Angle, Cavity, Keeper};
+use super::delaunay::{Angle, Cavity, Keeper, should_flip};
 use super::grid::{Bound, Grid, Point, Rect};
 use super::optimise::Plan;
 use super::scan::{Batch, Found, LANES, Scanner, Search};
 use super::sliver::{HIDDEN_LIMIT, hidden_error, hiding_place};
 use super::tile::Job;
-use super::topology::{Location, Triangulation, face_of};
+use super::topology::{Location, Triangulation, face_of, first_edge};
 
 /// A bucket for each doubling of the error. A stricter order saves under 3% of the triangles.
 const BUCKET_SHIFT: u32 = 23;
 const BUCKETS: usize = 32;
+/// How often vertices go in to break up slivers. At a cliff each may make another.
+const SLIVER_ROUNDS: u32 = 3;
 /// The error of a face in `changed`.
 const UNSCANNED: f32 = -1.0;
 
@@ -92,6 +94,8 @@ pub(super) struct Refiner {
     unproved: Picked,
     /// Faces that need a vertex.
     failed: Picked,
+    /// Every face that is unchecked, and others that were.
+    slivers: Picked,
     cavity: Cavity,
     scanner: Scanner,
     batch: Batch,
@@ -130,7 +134,7 @@ impl Refiner {
     /// Inserts samples of `scope` until none is past `roughness` times the bound, and more to break up slivers. Returns
     /// the largest error left.
     pub fn refine(&mut self, mesh: &mut Triangulation, job: &Job, scope: Rect) -> f32 {
-        let (grid, mut bound, Plan { roughness, sliver_rounds, widest_angle, .. }) = (&job.grid, job.bound, job.plan());
+        let (grid, mut bound, Plan { roughness, widest_angle, .. }) = (&job.grid, job.bound, job.plan());
         let hidden_limit: f32 = HIDDEN_LIMIT * bound.threshold;
         bound.threshold *= roughness;
         // Only in a Delaunay triangulation does a lattice limit the edges. An exact mesh is thinned out best from one.
@@ -143,13 +147,15 @@ impl Refiner {
         self.faces.changed.count = 0;
         mesh.live_faces().for_each(|face| self.faces.made(face));
         self.meet_bound(mesh, job, scope, bound);
-        for _ in 0..sliver_rounds {
-            self.failed.count = 0;
-            for (face, candidate) in (0..).zip(&mut self.faces.candidates[..mesh.faces.len()]) {
-                self.failed.push_if(face, std::mem::take(&mut candidate.is_unchecked));
-            }
-            for index in 0..self.failed.count {
-                self.break_sliver(mesh, self.failed.items[index] as usize, grid, scope, hidden_limit);
+        // Flips towards a Delaunay triangulation come to an end, so they need no limit.
+        for round in 0.. {
+            for index in 0..std::mem::take(&mut self.slivers.count) {
+                let face: usize = self.slivers.items[index] as usize;
+                if std::mem::take(&mut self.faces.candidates[face].is_unchecked)
+                    && hidden_error(grid, &mesh.triangle(face)) > hidden_limit
+                {
+                    self.break_sliver(mesh, face, grid, (round < SLIVER_ROUNDS).then_some(scope));
+                }
             }
             if self.faces.changed.count == 0 {
                 break;
@@ -159,12 +165,16 @@ impl Refiner {
         self.faces.candidates[..mesh.faces.len()].iter().map(|candidate| candidate.error).fold(0.0, f32::max)
     }
 
-    /// Inserts a sample beside the place where a face hides more error than `limit`, if it does.
-    #[inline]
-    fn break_sliver(&mut self, mesh: &mut Triangulation, face: usize, grid: &Grid, scope: Rect, limit: f32) {
-        let triangle: [Point; 3] = mesh.triangle(face);
-        if hidden_error(grid, &triangle) > limit {
-            let mut places = hiding_place(grid, &triangle).into_iter().filter(|&place| scope.contains(place));
+    /// Flips an edge of a face that hides an error, if the face is only there since one was kept. Otherwise inserts a
+    /// sample of `scope` beside the error.
+    fn break_sliver(&mut self, mesh: &mut Triangulation, face: usize, grid: &Grid, scope: Option<Rect>) {
+        if let Some(edge) = (first_edge(face)..first_edge(face) + 3).find(|&edge| should_flip(mesh, edge)) {
+            self.faces.made(face);
+            self.faces.made(face_of(mesh.twin(edge)));
+            mesh.flip(edge);
+        } else if let Some(scope) = scope {
+            let mut places =
+                hiding_place(grid, &mesh.triangle(face)).into_iter().filter(|&place| scope.contains(place));
             places.any(|place| self.insert_near(mesh, face, grid.point(place)));
         }
     }
@@ -197,7 +207,7 @@ impl Refiner {
 
     /// Finds the candidates of the changed faces, and lists those that need them in `failed`.
     fn scan_changed(&mut self, mesh: &Triangulation, job: &Job, scope: Rect, bound: Bound) {
-        let Self { faces: Faces { candidates, changed, .. }, unproved, failed, scanner, batch, .. } = self;
+        let Self { faces: Faces { candidates, changed, .. }, unproved, failed, slivers, scanner, batch, .. } = self;
         // The editor will prove any mesh of more than two triangles against bands, which is sooner done than a scan here.
         let most_skip: i32 = if job.bands.is_some() && mesh.points.len() > 4 { 1 } else { i32::MAX };
         let mut found: Found = Found::default();
@@ -218,8 +228,9 @@ impl Refiner {
                     {
                         (error, index) = (bound.threshold.next_up(), job.grid.index(x, y) as u32);
                     }
-                    candidates[face as usize] =
-                        Candidate { error, index, is_unchecked: found.slivers >> lane & 1 == 1 };
+                    let is_unchecked: bool = (found.slivers >> lane & 1 == 1) & (error <= bound.threshold);
+                    candidates[face as usize] = Candidate { error, index, is_unchecked };
+                    slivers.push_if(face, is_unchecked);
                     unproved.push_if(face, is_unproved);
                     failed.push_if(face, error > bound.threshold);
                 }

@@ -6,7 +6,8 @@ use std::hint::black_box;
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x4, u32x16};
 
-use super::lanes::{HalfInts, Ints, LANES, join, unzip_fours};
+use super::lanes::{HalfInts, Ints, LANES, join};
+use crate::simd::unzip_fours;
 
 /// Rows of words, from which 2×2 are read at a time.
 #[derive(Clone, Copy)]

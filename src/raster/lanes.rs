@@ -9,6 +9,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, f32x16, i16x32, i32x4, i32x8, i32x16, mask32x16};
 use glam::{IVec2, Vec3, Vec4};
 
+use crate::simd::{bits, unzip_fours};
+
 pub(super) const LANES: usize = 16;
 
 pub(super) type Floats<S> = f32x16<S>;
@@ -97,23 +99,10 @@ pub(super) fn corner_lanes(counts: IVec2) -> u16 {
     (((0x1111 << counts.x.min(4)) - 0x1111) & ((1 << (4 * counts.y.min(4))) - 1)) as u16
 }
 
-/// The lanes that are set in `bits`, lowest first.
+/// The lanes that are set in `mask`, lowest first.
 #[inline(always)]
-pub(super) fn set_lanes(mut bits: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lane: Option<usize> = (bits != 0).then_some(bits.trailing_zeros() as usize % LANES);
-        bits &= bits.wrapping_sub(1);
-        lane
-    })
-}
-
-/// The even words of `a` and `b`, and the odd ones. Each group of four lanes is done by itself, which is one
-/// instruction on every processor.
-#[inline(always)]
-pub(super) fn unzip_fours<S: Simd>(a: HalfInts<S>, b: HalfInts<S>) -> [HalfInts<S>; 2] {
-    let (a, b) = (a.bitcast::<HalfFloats<S>>().split(), b.bitcast::<HalfFloats<S>>().split());
-    let (low, high) = (a.0.deinterleave(b.0), a.1.deinterleave(b.1));
-    [low.0.combine(high.0).bitcast(), low.1.combine(high.1).bitcast()]
+pub(super) fn set_lanes(mask: u64) -> impl Iterator<Item = usize> {
+    bits(mask).map(|lane| lane as usize % LANES)
 }
 
 /// Transposes the first four lanes of four vectors, and the last four.

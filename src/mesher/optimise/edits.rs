@@ -4,9 +4,13 @@ use smallvec::SmallVec;
 
 use super::editor::{Editor, Freedom, VertexState};
 use super::journal::Marks;
-use crate::mesher::grid::{Grid, Point, area};
+use crate::mesher::grid::{Point, area};
 use crate::mesher::scan::{self, Cutoff, Fit, Worst};
+use crate::mesher::tile::Job;
 use crate::mesher::topology::{Edge, Location, NONE, Spoke, face_of, next, previous};
+
+/// Where the diagonals cross, the new one may err by this share of what the faces do at their worst. Few others succeed.
+const MOST_AT_CROSSING: f32 = 0.7;
 
 impl Editor<'_> {
     /// Flips an edge if that lowers the energy.
@@ -26,12 +30,11 @@ impl Editor<'_> {
         let Some([a, b, c, d]) = self.convex_quad(edge) else { return false };
         let (old_near, old_far) = (&self.fits[near], &self.fits[far]);
         let (near_area, far_area) = (area(a, b, c) as f32, area(b, a, d) as f32);
-        // Where the diagonals cross, the new one must be well nearer to the ground than the faces are at their worst.
         let along: f32 = far_area / (near_area + far_area);
         let crossing = |from: i32, to: i32| from + ((to - from) as f32 * along) as i32;
         let height: f32 = d.height + (c.height - d.height) * along;
         let error: f32 = (height - self.job.grid.surface_at(crossing(d.x, c.x), crossing(d.y, c.y))).abs() * self.scale;
-        if error > 0.7 * old_near.error.max(old_far.error) {
+        if error > MOST_AT_CROSSING * old_near.error.max(old_far.error) {
             return false;
         }
 
@@ -78,40 +81,36 @@ impl Editor<'_> {
     }
 
     /// Flips the edges of the faces around a vertex while that lowers the energy.
-    pub(super) fn flip_around(&mut self, vertex: u32) -> bool {
-        let mut star: Vec<Spoke> = std::mem::take(&mut self.star.spokes);
-        let mut changed: bool = false;
+    pub(super) fn flip_around(&mut self, vertex: u32) {
+        let mut spokes: Vec<Spoke> = std::mem::take(&mut self.star.spokes);
         loop {
-            self.mesh.star(self.vertices[vertex as usize].edge, &mut star);
-            if !star.iter().any(|spoke| self.flip(spoke.edge) || self.flip(next(spoke.edge))) {
-                self.star.spokes = star;
-                return changed;
+            self.mesh.star(self.vertices[vertex as usize].edge, &mut spokes);
+            if !spokes.iter().any(|spoke| self.flip(spoke.edge) || self.flip(next(spoke.edge))) {
+                break;
             }
-            changed = true;
         }
+        self.star.spokes = spokes;
+    }
+
+    /// The sample of a face that most needs a vertex. If none is past the bound after all, the face's error is corrected.
+    fn neediest(&mut self, face: usize) -> Option<[i32; 2]> {
+        let (triangle, Job { grid, bound, .. }) = (self.mesh.triangle(face), self.job);
+        if let Some(place) = self.job.off_level(&self.scope, &triangle) {
+            return Some(place);
+        }
+        let worst: Worst = scan::worst(grid, &self.scope, *bound, &triangle);
+        if worst.error <= bound.threshold && self.fits[face].error.is_finite() {
+            // The fit counted rounding, or a sample that only grazes the face. No vertex would mend either.
+            self.record(face);
+            self.fits[face].error = bound.share_of(worst.error);
+            return None;
+        }
+        Some(grid.place(worst.index))
     }
 
     /// Makes a face's worst sample a vertex, unless it is one or lies on a pinned edge.
     pub(super) fn insert_worst(&mut self, face: usize) -> Option<u32> {
-        let triangle: [Point; 3] = self.mesh.triangle(face);
-        let grid: &Grid = &self.job.grid;
-        let mut place: Option<[i32; 2]> = self.job.off_level(&self.scope, &triangle);
-        if place.is_none() {
-            let mut worst: Worst = scan::worst(grid, &self.scope, self.job.bound, &triangle);
-            let ([a, b, c], sample) = (triangle, grid.point(grid.place(worst.index)));
-            if area(a, b, sample).min(area(b, c, sample)).min(area(c, a, sample)) < 0 || worst.error * self.scale <= 1.0
-            {
-                // The fit may have counted a sample that only grazes the face, which no vertex would mend.
-                worst = scan::worst_exactly(grid, &self.scope, &triangle);
-                if worst.error <= self.job.bound.threshold && self.fits[face].error.is_finite() {
-                    self.record(face);
-                    self.fits[face].error = self.job.bound.share_of(worst.error);
-                    return None;
-                }
-            }
-            place = Some(grid.place(worst.index));
-        }
-        let point: Point = grid.point(place?);
+        let point: Point = self.job.grid.point(self.neediest(face)?);
         let location: Location = self.mesh.locate(face, point);
         let freedom: Freedom = match location {
             Location::Unusable => Freedom::Pinned,

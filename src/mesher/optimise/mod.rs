@@ -23,8 +23,6 @@ use super::Effort;
 pub(super) struct Plan {
     /// The error at which greedy insertion hands over.
     pub roughness: f32,
-    /// How often insertion goes over its triangles to break up slivers.
-    pub sliver_rounds: u32,
     /// The widest angle that insertion accepts to keep a face, as its negated cotangent. Thin triangles are fewer, but a
     /// poorer start for removal.
     pub widest_angle: i64,
@@ -38,7 +36,7 @@ pub(super) struct Plan {
     pub share_of_first_pass: f32,
     /// How many neighbours a vertex tries to collapse into.
     targets: usize,
-    /// A collapse that leaves a larger error is not worth repairing.
+    /// On usual ground, a collapse that leaves a larger error is not worth repairing.
     reach: f32,
     /// After each edit of a repair, the error past 1 must be within this share of what was allowed before.
     patience: f32,
@@ -57,7 +55,6 @@ impl Plan {
     pub fn of(effort: Effort) -> Self {
         let fast: Self = Self {
             roughness: 1.0,
-            sliver_rounds: 1,
             widest_angle: 4,
             first_rounds: 0,
             rounds: 32,
@@ -74,7 +71,6 @@ impl Plan {
         };
         let balanced: Self = Self {
             roughness: 1.37,
-            sliver_rounds: 3,
             widest_angle: 1,
             first_rounds: 1,
             rounds: 2,

@@ -13,14 +13,14 @@ use crate::mesher::scan::{Cutoff, Fit, Join, LANES, added, lane_numbers};
 use crate::mesher::topology::face_of;
 use crate::simd::dispatch;
 
-/// Shares of pull over stiffness. Newton's step is a fifth of that, and falls short of the least of a sixth power.
+/// Shares of pull over stiffness. Newton's step on an eighth power is a seventh, and falls short.
 const SIDEWAYS_STEP: f32 = 0.385;
 const HEIGHT_STEP_WITH_MOVE: f32 = 0.305;
 const HEIGHT_STEP_ALONE: f32 = 0.28;
 /// A change of height alone seldom lets a removal succeed, so it must promise this many times what a move must.
 const HEIGHT_ALONE_GAIN: f32 = 4.2;
 /// How far from the ground a vertex between samples may stand, in thresholds.
-const ROOM_BETWEEN_SAMPLES: f32 = 1.75;
+const ROOM_BETWEEN_SAMPLES: f32 = 1.5;
 
 /// The energy around a vertex to second order, in steps and thresholds.
 #[derive(Default)]
@@ -201,11 +201,9 @@ impl Editor<'_> {
         self.journal.points.push((vertex, std::mem::replace(&mut self.mesh.points[vertex as usize], to)));
         self.vertices[vertex as usize].relaxed = false;
         self.refit_star();
-        self.star
-            .spokes
-            .iter()
-            .flat_map(|spoke| spoke.rim)
-            .for_each(|corner| self.vertices[corner as usize].relaxed = false);
+        for corner in self.star.spokes.iter().flat_map(|spoke| spoke.rim) {
+            self.vertices[corner as usize].relaxed = false;
+        }
         true
     }
 }

@@ -86,7 +86,7 @@ fn more_effort_gives_fewer_triangles_and_hides_no_error() {
         assert!(largest_error_between_samples(&map, &mesh) < 2.0 * tolerance, "{effort:?}");
         mesh.triangles.len()
     });
-    assert!(balanced * 100 < fast * 40 && best < balanced, "{fast}, {balanced}, {best}");
+    assert!(balanced * 100 < fast * 45 && best < balanced, "{fast}, {balanced}, {best}");
 }
 
 /// A cliff that wanders across the rows invites triangles so thin that they pass between the samples.

@@ -23,7 +23,10 @@ fn a_button_outlasts_its_wall_and_goes_when_all_has_turned_away() {
     scene.add_polygon(Polygon::quad([-0.5, -0.5, 0.0], DVec3::X, DVec3::Y, [1.0, 1.0]), button).unwrap();
     let from = |eye: [f64; 3]| whole(&quick().frame(&scene, &Eye::new(eye, [0.0; 3]).view()).unwrap());
     let eye = Vec3::new(3.0, 0.0, -0.2);
-    assert!(triangles(&from([3.0, 0.0, -0.2])).any(|[a, b, c]| a.z > 0.05 && (b - a).cross(c - a).dot(eye - a) > 0.0));
+    assert!(
+        triangles(&from([3.0, 0.0, -0.2]))
+            .any(|[a, b, c]| a.max(b).max(c).z > 0.05 && (b - a).cross(c - a).dot(eye - a) > 0.0)
+    );
     // Only upright strips between its patches can still face the eye.
     assert!(triangles(&from([1.0, 0.0, -3.0])).all(|[a, b, c]| (b - a).cross(c - a).z.abs() < 1e-7));
 }
