@@ -116,6 +116,21 @@ impl<'a> Heights<'a> {
         (all[0] <= all[1]).then_some(all)
     }
 
+    /// The lowest and highest sample of a small `rect`. `None` where there is nothing but holes.
+    #[inline]
+    pub fn range(self, rect: CellRect) -> Option<[f32; 2]> {
+        let mut all: [f32; 2] = [f32::INFINITY, f32::NEG_INFINITY];
+        self.for_each_real(rect, |[left, top], [right, bottom]| {
+            let mut reader: Reader<'_> = Reader::new(self.source, left, top);
+            for row in top..bottom + 1 {
+                for sample in (left..right + 1).map(|column| reader.at(column, row)) {
+                    all = [if sample < all[0] { sample } else { all[0] }, if sample > all[1] { sample } else { all[1] }];
+                }
+            }
+        });
+        (all[0] <= all[1]).then_some(all)
+    }
+
     /// An axis and a line across it, near the middle of `rect`, at which a copy of the map begins or ends.
     /// Copies smaller than a block of the pyramid do not count.
     pub fn border_inside(self, rect: CellRect) -> Option<(usize, i64)> {

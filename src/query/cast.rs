@@ -3,10 +3,12 @@
 //! Everything is tested as the ray sees it, where it is a point. A triangle counts as hit if that point is within
 //! rounding of it, so no ray passes between two triangles that meet, even where one's corner is on the other's edge.
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, DVec4, Vec3, Vec4};
 
 use super::Ray;
-use super::probe::{Hull, Piece, Probe, padded, shared, slowness};
+use super::boxes::{Boxes, NARROW_ROUNDING, Vectors, splat};
+use super::probe::{Flaps, Hull, Kind, Piece, Probe, padded, shared, slowness};
+use super::slabs::Slabs;
 use crate::scene::{Scene, box_around};
 use crate::surface::{Displaced, ROUNDING, greater, lesser};
 
@@ -33,6 +35,8 @@ pub(super) struct Cast<'a> {
     pub found: Option<Found>,
     wanted: Wanted,
     slowness: DVec3,
+    /// The same, for four boxes.
+    narrow_slowness: Vectors,
     /// Square to the ray. A front face runs clockwise in them.
     across: [DVec3; 2],
 }
@@ -41,6 +45,7 @@ impl<'a> Cast<'a> {
     #[inline]
     pub fn new(scene: &'a Scene, ray: &'a Ray, wanted: Wanted) -> Self {
         let first: DVec3 = ray.direction.any_orthonormal_vector();
+        let slowness: DVec3 = ray.direction.map(slowness);
         Self {
             scene,
             ray,
@@ -48,7 +53,8 @@ impl<'a> Cast<'a> {
             slack: ray.origin.abs().element_sum() * ROUNDING,
             found: None,
             wanted,
-            slowness: ray.direction.map(slowness),
+            slowness,
+            narrow_slowness: splat(slowness.clamp(DVec3::splat(-1e20), DVec3::splat(1e20)).as_vec3()),
             across: [first, ray.direction.cross(first)],
         }
     }
@@ -65,6 +71,13 @@ impl<'a> Cast<'a> {
         (first <= last).then_some([first, last])
     }
 
+    /// Takes the first hit that a search finds over a span, which is too short for the choice to matter.
+    pub fn take_any(&mut self, span: [f64; 2], search: impl FnOnce(&mut Self)) {
+        let mut any: Self = Self { span, wanted: Wanted::Any, found: None, ..*self };
+        search(&mut any);
+        any.found.into_iter().for_each(|found| self.take(&found.piece));
+    }
+
     #[inline]
     fn seen(&self, vector: DVec3) -> DVec2 {
         DVec2::new(vector.dot(self.across[0]), vector.dot(self.across[1]))
@@ -72,9 +85,41 @@ impl<'a> Cast<'a> {
 }
 
 impl Probe for Cast<'_> {
+    const IS_RAY: bool = true;
+
     #[inline]
     fn enters(&self, bounds: [DVec3; 2]) -> Option<f64> {
         self.through(bounds).map(|span| span[0])
+    }
+
+    #[inline(always)]
+    fn enters_each(&self, origin: DVec3, boxes: &Boxes) -> Vec4 {
+        let start: Vec3 = (self.ray.origin - origin).as_vec3();
+        let room: f32 = start.abs().element_sum() * NARROW_ROUNDING + self.slack as f32;
+        let (mut first, mut last) = (Vec4::splat(self.span[0] as f32 * (1.0 - NARROW_ROUNDING)), Vec4::INFINITY);
+        for (axis, &slowness) in self.narrow_slowness.iter().enumerate() {
+            let a: Vec4 = (boxes.low[axis] - (start[axis] + room)) * slowness;
+            let b: Vec4 = (boxes.high[axis] - (start[axis] - room)) * slowness;
+            (first, last) = (first.max(a.min(b)), last.min(a.max(b)));
+        }
+        Vec4::select(first.cmple(last), first, Vec4::INFINITY)
+    }
+
+    #[inline]
+    fn crosses(&self, slabs: &Slabs) -> bool {
+        let (starts, paces) = (slabs.along(self.ray.origin - slabs.origin), slabs.along(self.ray.direction));
+        let (mut firsts, mut lasts) = ([0.0; 4], [0.0; 4]);
+        let [lows, highs]: [DVec4; 2] = [slabs.low - 4.0 * self.slack - starts, slabs.high + 4.0 * self.slack - starts];
+        for axis in 0..4 {
+            let (a, b) = (lows[axis] * slowness(paces[axis]), highs[axis] * slowness(paces[axis]));
+            (firsts[axis], lasts[axis]) = (lesser(a, b), greater(a, b));
+        }
+        firsts.into_iter().fold(self.span[0], greater) <= lasts.into_iter().fold(self.span[1], lesser)
+    }
+
+    #[inline]
+    fn heading(&self) -> DVec3 {
+        self.ray.direction
     }
 
     #[inline]
@@ -137,16 +182,28 @@ impl Probe for Cast<'_> {
             self.ray.front_faces_only && !self.scene.material_of(self.scene.facet(piece.facet)).double_sided;
         let Some(weights) = weights(seen, piece.slack + self.slack, is_one_sided) else { return };
         let distance: f64 = (a + (b - a) * weights.y + (c - a) * weights.z).dot(self.ray.direction);
-        if self.span[0] <= distance && distance <= self.span[1] {
+        // Of two triangles that meet at the hit, the first stays: faces come before their seams. Those of strips come
+        // in an order that depends on the cache, so among them the nearer wins, or else the one with the lesser corners.
+        let order = |piece: &Piece| piece.corners.map(|corner| corner.position.to_array());
+        let is_beaten = |found: &Found| found.distance == distance && order(&found.piece) <= order(piece);
+        if self.span[0] <= distance && distance <= self.span[1] && !self.found.as_ref().is_some_and(is_beaten) {
             self.found = Some(Found { piece: *piece, weights, distance });
-            // Of two triangles that meet at the hit, the first stays: faces come before their seams.
-            self.span[1] = if self.wanted == Wanted::Any { f64::NEG_INFINITY } else { distance - piece.slack };
+            self.span[1] = match (self.wanted, piece.kind) {
+                (Wanted::Any, _) => f64::NEG_INFINITY,
+                (Wanted::Nearest, Kind::Strip { .. }) => distance,
+                (Wanted::Nearest, Kind::Face | Kind::Cap) => distance - piece.slack,
+            };
         }
     }
 
     #[inline]
-    fn search(&mut self, relief: &Displaced<'_>, _: [DVec3; 2]) {
-        relief.trace(self);
+    fn search(&mut self, relief: &Displaced<'_>, _: [DVec3; 2]) -> Flaps {
+        relief.trace(self)
+    }
+
+    #[inline]
+    fn search_flaps(&mut self, relief: &Displaced<'_>) {
+        relief.trace_flaps(self);
     }
 }
 

@@ -1,10 +1,11 @@
 //! What a query passes through, and the probe that keeps that from another.
 
-use glam::{DVec2, DVec3, DVec4};
+use glam::{DVec2, DVec3, DVec4, Vec4};
 use smallvec::SmallVec;
 
 use super::boxes::Boxes;
-use super::probe::{Hull, Piece, Probe};
+use super::probe::{Flaps, Hull, Piece, Probe};
+use super::slabs::Slabs;
 use crate::geometry::{Side, split_polygon_by};
 use crate::scene::{Facet, FacetId, InstanceId, InstanceRef, ModelId, PolygonId, Scene};
 use crate::surface::{Displaced, SurfacePoint};
@@ -104,14 +105,26 @@ impl<'a, P: Probe> Filtered<'a, P> {
 }
 
 impl<P: Probe> Probe for Filtered<'_, P> {
+    const IS_RAY: bool = P::IS_RAY;
+
     #[inline]
     fn enters(&self, bounds: [DVec3; 2]) -> Option<f64> {
         self.probe.enters(bounds)
     }
 
     #[inline]
-    fn enters_each(&self, origin: DVec3, boxes: &Boxes) -> [f64; 4] {
+    fn enters_each(&self, origin: DVec3, boxes: &Boxes) -> Vec4 {
         self.probe.enters_each(origin, boxes)
+    }
+
+    #[inline]
+    fn crosses(&self, slabs: &Slabs) -> bool {
+        self.probe.crosses(slabs)
+    }
+
+    #[inline]
+    fn heading(&self) -> DVec3 {
+        self.probe.heading()
     }
 
     #[inline]
@@ -147,13 +160,19 @@ impl<P: Probe> Probe for Filtered<'_, P> {
     }
 
     #[inline]
-    fn search(&mut self, relief: &Displaced<'_>, bounds: [DVec3; 2]) {
+    fn search(&mut self, relief: &Displaced<'_>, bounds: [DVec3; 2]) -> Flaps {
         self.sees(relief.id);
         match self.left {
-            Left::All => self.probe.search(relief, bounds),
+            Left::All => return self.probe.search(relief, bounds),
             Left::Nothing => {}
             Left::Without(_) => relief.search(bounds, self),
         }
+        Flaps::Done
+    }
+
+    #[inline]
+    fn search_flaps(&mut self, relief: &Displaced<'_>) {
+        self.probe.search_flaps(relief);
     }
 }
 

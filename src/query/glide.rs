@@ -102,11 +102,11 @@ impl Probe for Glide {
     #[inline]
     fn enters(&self, bounds: [DVec3; 2]) -> Option<f64> {
         let near: [DVec3; 2] = shared(self.swept, bounds)?;
-        Some(self.enters_each(near[0], &Boxes::all(near[0], near))[0]).filter(|&distance| distance <= self.limit())
+        Some(f64::from(self.enters_each(near[0], &Boxes::all(near[0], near)).x)).filter(|&distance| distance <= self.limit())
     }
 
     #[inline(always)]
-    fn enters_each(&self, origin: DVec3, boxes: &Boxes) -> [f64; 4] {
+    fn enters_each(&self, origin: DVec3, boxes: &Boxes) -> Vec4 {
         let (facing, [direction, slowness]): (Facing<'_>, _) = (self.axis.facing(origin, boxes), &self.paces);
         let radius: Vec4 = Vec4::splat(self.radius as f32 * (1.0 + NARROW_ROUNDING) + facing.slack);
         let (mut first, mut last) = (Vec4::ZERO, Vec4::INFINITY);
@@ -117,7 +117,7 @@ impl Probe for Glide {
         // That was for a shape with corners. One step takes most of those off.
         let (clearance, towards) = facing.clearances(&each(|axis| direction[axis] * first));
         first += (clearance - radius).max(Vec4::ZERO) / dot(&towards, direction).max(Vec4::splat(1e-20));
-        Vec4::select(first.cmple(last), first, Vec4::INFINITY).as_dvec4().to_array()
+        Vec4::select(first.cmple(last), first, Vec4::INFINITY)
     }
 
     #[inline]

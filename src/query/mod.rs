@@ -29,14 +29,21 @@ mod nearest;
 mod probe;
 
 // The search.
+mod bundle;
+mod cache;
 mod caps;
 mod coarse;
+mod flaps;
 mod ground;
+mod hierarchy;
 mod march;
 mod seams;
+mod slabs;
+mod stretches;
 mod strips;
 mod sweep;
 mod trace;
+mod tree;
 mod tube;
 mod walk;
 mod windows;

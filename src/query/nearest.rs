@@ -23,13 +23,13 @@ impl Probe for Nearest {
     #[inline]
     fn enters(&self, bounds: [DVec3; 2]) -> Option<f64> {
         self.within(bounds)?;
-        Some(self.enters_each(bounds[0], &Boxes::all(bounds[0], bounds))[0]).filter(|&distance| distance <= self.reach)
+        Some(f64::from(self.enters_each(bounds[0], &Boxes::all(bounds[0], bounds)).x)).filter(|&distance| distance <= self.reach)
     }
 
     #[inline(always)]
-    fn enters_each(&self, origin: DVec3, boxes: &Boxes) -> [f64; 4] {
+    fn enters_each(&self, origin: DVec3, boxes: &Boxes) -> Vec4 {
         let facing: Facing<'_> = self.axis.facing(origin, boxes);
-        (facing.clearances(&[Vec4::ZERO; 3]).0 - facing.slack).as_dvec4().to_array()
+        facing.clearances(&[Vec4::ZERO; 3]).0 - facing.slack
     }
 
     #[inline]

@@ -1,8 +1,9 @@
 //! What the surface is searched with, and what the search hands it.
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec4};
 
 use super::boxes::Boxes;
+use super::slabs::Slabs;
 use crate::scene::{Facet, FacetId, box_around};
 use crate::surface::{Displaced, ROUNDING, SurfacePoint, greater, lesser};
 
@@ -25,13 +26,29 @@ pub(super) fn shared(a: [DVec3; 2], b: [DVec3; 2]) -> Option<[DVec3; 2]> {
 
 /// A ray, a box, a moving shape, or a search for what is nearest.
 pub(super) trait Probe: Sized {
+    /// A ray takes the triangles of strips in any order, so they may come from the cache.
+    const IS_RAY: bool = false;
+
     /// How far along it first meets a box, given by its lowest and highest corner.
     fn enters(&self, bounds: [DVec3; 2]) -> Option<f64>;
 
     /// The same for boxes that are relative to `origin`. For one that it misses, it is infinite or past the limit.
     #[inline]
-    fn enters_each(&self, origin: DVec3, boxes: &Boxes) -> [f64; 4] {
-        std::array::from_fn(|lane| self.enters(boxes.get(lane, origin)).unwrap_or(f64::INFINITY))
+    fn enters_each(&self, origin: DVec3, boxes: &Boxes) -> Vec4 {
+        let distance = |lane: usize| self.enters(boxes.get(lane, origin)).map_or(f32::INFINITY, |it| (it as f32).next_down());
+        Vec4::from_array(std::array::from_fn(distance))
+    }
+
+    /// False only if it misses what is in all the slabs.
+    #[inline]
+    fn crosses(&self, _: &Slabs) -> bool {
+        true
+    }
+
+    /// The way that it moves, or zero. What comes first that way is best searched first.
+    #[inline]
+    fn heading(&self) -> DVec3 {
+        DVec3::ZERO
     }
 
     /// A box around all that it may still want of a box.
@@ -56,9 +73,20 @@ pub(super) trait Probe: Sized {
     fn take(&mut self, piece: &Piece);
 
     /// Takes the near triangles of a facet's relief, which is in a box.
-    fn search(&mut self, relief: &Displaced<'_>, bounds: [DVec3; 2]) {
+    fn search(&mut self, relief: &Displaced<'_>, bounds: [DVec3; 2]) -> Flaps {
         relief.search(bounds, self);
+        Flaps::Done
     }
+
+    /// Takes the flaps that [`search`](Self::search) has left.
+    fn search_flaps(&mut self, _: &Displaced<'_>) {}
+}
+
+/// Whether a search has yet to look at the triangles that a facet's mitres have moved.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Flaps {
+    Done,
+    Left,
 }
 
 /// Everything within `margin` of the convex hull of some points.

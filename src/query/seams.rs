@@ -2,18 +2,31 @@
 //!
 //! They are listed once, with bounds that hold for any heights within the shells, so a height edit leaves them alone.
 
+use std::sync::Arc;
+
 use glam::DVec3;
 
+use super::cache::{Key, Shelf};
 use super::caps::Cap;
 use super::probe::{Probe, padded};
+use super::slabs::Slabs;
 use super::strips::Strip;
 use crate::key::fresh_stamp;
 use crate::scene::{Facet, FacetId, Junction, Scene, box_around};
 use crate::surface::{Displaced, Joint};
 
+#[derive(Clone, Copy)]
+pub(super) enum Resolution {
+    Full,
+    /// At a tolerance.
+    Coarse,
+}
+
 pub(super) struct KeptSeams {
     /// Around them and the facet's own relief. The scene's box is wider, as it leaves room for any neighbours.
     pub bounds: [DVec3; 2],
+    /// Around the facet's own relief alone.
+    pub slabs: Slabs,
     pub strips: Box<[Strip]>,
     pub caps: Box<[Cap]>,
     /// No other list has the same.
@@ -22,26 +35,35 @@ pub(super) struct KeptSeams {
 
 impl KeptSeams {
     #[inline]
-    pub fn visit(&self, scene: &Scene, probe: &mut impl Probe) {
-        self.strips.iter().for_each(|strip| strip.visit(scene, probe));
+    pub fn is_empty(&self) -> bool {
+        self.strips.is_empty() && self.caps.is_empty()
+    }
+
+    #[inline]
+    pub fn visit<P: Probe>(&self, shelf: &Shelf<'_>, probe: &mut P) {
+        let scene: &Scene = shelf.scene;
+        for (index, strip) in self.strips.iter().enumerate() {
+            let key = |number: u64| Key::Stretch { owner: self.stamp, strip: index, number, tolerance: 0 };
+            if P::IS_RAY { shelf.visit_strip(strip, key, probe) } else { strip.visit(scene, probe) }
+        }
         self.caps.iter().for_each(|cap| cap.visit(scene, probe));
     }
 }
 
 impl Scene {
-    /// Those that may gape at full resolution.
-    #[inline]
-    pub(super) fn open_seams<'a>(&self, id: FacetId, facet: &'a Facet) -> &'a KeptSeams {
-        facet.surveyed.seams.get(|| self.list_seams(id, &|joint| self.is_open(joint)))
+    /// Those that may gape, which at a tolerance is all. `None` for a plain facet.
+    pub(super) fn kept_seams(&self, id: FacetId, resolution: Resolution) -> Option<&Arc<KeptSeams>> {
+        let facet: &Facet = self.facet(id);
+        let list = |is_open: &dyn Fn(&Joint) -> bool| Some(Arc::new(self.list_seams(&Displaced::new(self, id)?, is_open)));
+        facet.cells?;
+        match resolution {
+            Resolution::Full => facet.surveyed.seams.get(|| list(&|joint| self.is_open(joint))).as_ref(),
+            Resolution::Coarse => facet.surveyed.coarse.get(|| list(&|_| true)).as_ref(),
+        }
     }
 
-    /// At a tolerance, any may.
-    #[inline]
-    pub(super) fn all_seams<'a>(&self, id: FacetId, facet: &'a Facet) -> &'a KeptSeams {
-        facet.surveyed.coarse.get(|| self.list_seams(id, &|_| true))
-    }
-
-    fn list_seams(&self, id: FacetId, is_open: &dyn Fn(&Joint) -> bool) -> KeptSeams {
+    fn list_seams(&self, relief: &Displaced<'_>, is_open: &dyn Fn(&Joint) -> bool) -> KeptSeams {
+        let id: FacetId = relief.id;
         let kept = self.seams(id).filter(|(seam, own, _)| seam.keeper == Some(*own));
         let open = kept.flat_map(|(seam, ..)| Joint::all(self, seam)).filter(is_open);
         let mut junctions: Vec<&Junction> =
@@ -56,9 +78,10 @@ impl Scene {
         };
         let strips: Box<[Strip]> = open.map(|joint| Strip::new(self, joint)).collect();
         let caps: Box<[Cap]> = junctions.into_iter().filter_map(cap).collect();
-        let boxes = Displaced::new(self, id).map(|relief| relief.bounds()).into_iter();
+        let boxes = std::iter::once(relief.bounds());
         let boxes = boxes.chain(strips.iter().map(|it| it.bounds)).chain(caps.iter().map(|it| it.bounds(self)));
-        KeptSeams { bounds: padded(box_around(boxes.flatten(), 0.0)), strips, caps, stamp: fresh_stamp() }
+        let bounds: [DVec3; 2] = padded(box_around(boxes.flatten(), 0.0));
+        KeptSeams { bounds, slabs: Slabs::new(relief), strips, caps, stamp: fresh_stamp() }
     }
 
     fn is_open(&self, joint: &Joint) -> bool {

@@ -1,6 +1,7 @@
 //! The search of a strip, under bounds on its two borders.
 
 use glam::DVec3;
+use smallvec::{SmallVec, smallvec};
 
 use super::probe::{Hull, Kind, PADDING, Piece, Probe, padded};
 use crate::scene::{Scene, Weld, box_around};
@@ -9,8 +10,8 @@ use crate::surface::{Border, Joint, Segment, SurfacePoint, bevel, greater, lesse
 /// A strip of no more cells than this is turned into triangles.
 const FEWEST_CELLS: f64 = 2.0;
 const FEWEST_BRUSH_CELLS: f64 = 8.0;
-/// A strip keeps its bounds for this many stretches, as they are far wider where mitres meet at its ends.
-const STRETCHES: usize = 16;
+/// A strip keeps its bounds for this many zones, as they are far wider where mitres meet at its ends.
+const ZONES: usize = 16;
 
 pub(super) struct Strip {
     joint: Joint,
@@ -19,8 +20,10 @@ pub(super) struct Strip {
     pub bounds: [DVec3; 2],
     /// Along the border that has more.
     pub cells: f64,
+    /// A side has imprints.
+    pub is_stamped: bool,
     whole: Stray,
-    stretches: [Stray; STRETCHES],
+    zones: [Stray; ZONES],
 }
 
 /// How far a strip can be from the coarse edge.
@@ -42,8 +45,8 @@ impl Strip {
     pub fn new(scene: &Scene, joint: Joint) -> Self {
         let (sides, [from, to]) = (joint.borders(scene), joint.ends.map(Weld::position));
         let length: f64 = from.distance(to);
-        let stretches: [Stray; STRETCHES] = std::array::from_fn(|index| {
-            let span: [f64; 2] = [index, index + 1].map(|end| end as f64 / STRETCHES as f64);
+        let zones: [Stray; ZONES] = std::array::from_fn(|index| {
+            let span: [f64; 2] = [index, index + 1].map(|end| end as f64 / ZONES as f64);
             let strays = sides.iter().map(|side| side.shell_hull(span)).flat_map(|(points, margin)| {
                 points.into_iter().zip(span.into_iter().cycle()).map(move |(point, place)| {
                     let reached: f64 = (point - from).dot(to - from) / (length * length);
@@ -58,8 +61,9 @@ impl Strip {
             ends: [from, to],
             bounds: padded(box_around(sides.iter().flat_map(|side| side.bounds([0.0, 1.0])), 0.0)),
             cells: sides[0].cells().max(sides[1].cells()),
-            whole: stretches.into_iter().fold(Stray::default(), Stray::union),
-            stretches,
+            is_stamped: [joint.hub, joint.other].iter().any(|side| scene.facet(side.facet).imprints.is_some()),
+            whole: zones.into_iter().fold(Stray::default(), Stray::union),
+            zones,
         }
     }
 
@@ -78,15 +82,48 @@ impl Strip {
             let [from, to] = probe.passes(self.ends, stray.radius, stray.shift)?;
             Some([greater(0.0, from - stray.shift), lesser(1.0, to + stray.shift)]).filter(|[from, to]| from <= to)
         };
-        let [from, to] = near(self.whole)?;
-        let stretch = |place: f64| ((place * STRETCHES as f64) as usize).min(STRETCHES - 1);
-        near(self.stretches[stretch(from)..=stretch(to)].iter().copied().fold(Stray::default(), Stray::union))
+        let [from, to] = probe.enters(self.bounds).and_then(|_| near(self.whole))?;
+        let zone = |place: f64| ((place * ZONES as f64) as usize).min(ZONES - 1);
+        near(self.zones[zone(from)..=zone(to)].iter().copied().fold(Stray::default(), Stray::union))
+    }
+
+    /// Whether a probe passes its last place first.
+    #[inline]
+    pub fn is_backwards(&self, probe: &impl Probe) -> bool {
+        probe.heading().dot(self.ends[1] - self.ends[0]) < 0.0
     }
 
     #[inline]
     pub fn visit(&self, scene: &Scene, probe: &mut impl Probe) {
         if let Some(wanted) = self.wanted_by(probe) {
-            self.sides(scene).visit([0.0, 1.0], wanted, probe);
+            self.sides(scene).visit([0.0, 1.0], wanted, self.is_backwards(probe), probe);
+        }
+    }
+
+    /// Calls `visit` with the number and the span of those of `count` equal stretches that have `wanted` places, in the
+    /// probe's order. A run of more than `fewest` is passed over unless its span `is_near`.
+    #[inline]
+    pub fn for_each_stretch<P: Probe>(
+        &self,
+        wanted: [f64; 2],
+        [count, fewest]: [u64; 2],
+        is_near: &impl Fn([f64; 2], &P) -> bool,
+        probe: &mut P,
+        visit: &impl Fn(u64, [f64; 2], &mut P),
+    ) {
+        let span = |first: u64, last: u64| [first, last + 1].map(|end| end as f64 / count as f64);
+        let is_backwards: bool = self.is_backwards(probe);
+        let mut runs: SmallVec<[[u64; 2]; 4]> = smallvec![wanted.map(|it| ((it * count as f64) as u64).min(count - 1))];
+        while let Some([first, last]) = runs.pop() {
+            if last - first < fewest {
+                for step in 0..last - first + 1 {
+                    let number: u64 = if is_backwards { last - step } else { first + step };
+                    visit(number, span(number, number), probe);
+                }
+            } else if is_near(span(first, last), probe) {
+                let [before, after] = [[first, first.midpoint(last)], [first.midpoint(last) + 1, last]];
+                runs.extend(if is_backwards { [before, after] } else { [after, before] });
+            }
         }
     }
 }
@@ -125,18 +162,28 @@ impl Sides<'_> {
     }
 
     /// Spans are always halved, so that a strip has the same triangles for every probe.
-    fn visit(&self, span: [f64; 2], wanted: [f64; 2], probe: &mut impl Probe) {
+    pub fn visit(&self, span: [f64; 2], wanted: [f64; 2], is_backwards: bool, probe: &mut impl Probe) {
         let (is_long, [before, after]) = (self.is_long(span), halved(span));
         if is_long && (wanted[1] < after[0] || wanted[0] > after[0]) {
-            return self.visit(if wanted[1] < after[0] { before } else { after }, wanted, probe);
+            return self.visit(if wanted[1] < after[0] { before } else { after }, wanted, is_backwards, probe);
         } else if !self.may_reach(span, 0.0, probe) {
             return;
         } else if is_long {
-            self.visit(before, wanted, probe);
-            return self.visit(after, wanted, probe);
+            let halves: [[f64; 2]; 2] = if is_backwards { [after, before] } else { [before, after] };
+            return halves.into_iter().for_each(|half| self.visit(half, wanted, is_backwards, probe));
+        }
+        self.fill(span, probe);
+    }
+
+    /// Hands a probe all the triangles of a span that have area.
+    pub fn fill(&self, span: [f64; 2], probe: &mut impl Probe) {
+        if self.is_long(span) {
+            return halved(span).into_iter().for_each(|half| self.fill(half, probe));
         }
         let [own, other] = self.borders.each_ref().map(|border| border.segments(span));
-        for_each_overlap([&own, &other], span, |_, rungs| self.bevel(rungs, |piece| probe.take(piece)));
+        for_each_overlap([&own, &other], span, |_, rungs| {
+            self.bevel(rungs, |piece| if piece.has_area() { probe.take(piece) });
+        });
     }
 }
 

@@ -1,6 +1,6 @@
 //! A ray in a facet's grid space, with a bound on its error.
 
-use glam::{DVec3, Vec3Swizzles};
+use glam::{DVec3, DVec4, Vec3Swizzles, Vec4Swizzles};
 
 use super::probe::{narrowed, slowness};
 use crate::surface::{greater, lesser};
@@ -39,6 +39,19 @@ impl Tube {
     #[inline(always)]
     pub fn between(&self, axis: usize, [low, high]: [f64; 2], span: [f64; 2]) -> Option<[f64; 2]> {
         narrowed(span, self.start[axis], self.slowness[axis], [low - self.radius[axis], high + self.radius[axis]])
+    }
+
+    /// The same for the distance from a plane, whose `w` is its constant term.
+    #[inline]
+    pub fn across(&self, plane: DVec4, [low, high]: [f64; 2], span: [f64; 2]) -> Option<[f64; 2]> {
+        let (start, blur) = (plane.dot(self.start.extend(1.0)), self.blur(plane));
+        narrowed(span, start, slowness(plane.xyz().dot(self.step)), [low - blur, high + blur])
+    }
+
+    /// How much its radius adds to the distance from a plane.
+    #[inline]
+    pub fn blur(&self, plane: DVec4) -> f64 {
+        plane.xyz().abs().dot(self.radius)
     }
 
     /// The part of its span that is in a box.

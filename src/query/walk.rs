@@ -1,14 +1,15 @@
 //! The descent through the shells, nearest first.
 
-use glam::DVec3;
 use smallvec::SmallVec;
 
 use super::Query;
+use super::cache::Shelf;
 use super::coarse::Coarse;
 use super::filter::Filtered;
-use super::probe::{Kind, Piece, Probe, padded};
-use super::seams::KeptSeams;
-use crate::scene::{Branch, Facet, FacetId, InstanceRef, Node, Outline, Scene};
+use super::hierarchy::{Hierarchy, Leaf};
+use super::probe::{Flaps, Kind, Piece, Probe, padded};
+use super::seams::{KeptSeams, Resolution};
+use crate::scene::{Facet, FacetId, InstanceRef, Outline, Scene};
 use crate::surface::{Displaced, SurfacePoint, slack};
 
 impl<'a> Query<'a> {
@@ -30,48 +31,58 @@ impl<'a> Query<'a> {
     /// of no instance.
     pub(super) fn walk(&self, instance: Option<&InstanceRef<'_>>, probe: &mut impl Probe) {
         let scene: &Scene = instance.map_or(self.scene, InstanceRef::scene);
-        let coarse: Option<Coarse<'_>> = (self.tolerance > 0.0).then(|| Coarse::new(self, scene));
         let mut probe = Filtered::new(probe, &self.filter, scene, instance);
-        scene.roots().into_iter().for_each(|root| scene.descend(root, coarse.as_ref(), &mut probe));
+        let shelf: Shelf<'_> = Shelf { scene, cache: self.scene.cache() };
+        match self.tolerance > 0.0 {
+            true => scene.walk_coarse(&Coarse::new(shelf, self.tolerance), &mut probe),
+            false => scene.walk_full(&shelf, &mut probe),
+        }
     }
 }
 
 impl Scene {
-    fn descend(&self, branch: Branch<'_>, coarse: Option<&Coarse<'_>>, probe: &mut Filtered<'_, impl Probe>) {
-        let mut entered: SmallVec<[(f64, Node<'_>); 8]> = SmallVec::new();
-        self.for_each_child(branch, |bounds: [DVec3; 2], node| {
-            if let Some(distance) = probe.enters(padded(bounds)) {
-                entered.push((distance, node));
+    /// Flaps and seams cost the most, so they wait until the faces have brought the probe's limit as near as they can.
+    #[inline]
+    fn walk_full(&self, shelf: &Shelf<'_>, probe: &mut impl Probe) {
+        let mut waiting: SmallVec<[(FacetId, &KeptSeams, Flaps); 8]> = SmallVec::new();
+        Hierarchy::new(self, Resolution::Full).search(probe, &mut |&Leaf { id, ref seams }, probe| {
+            let Some(seams) = seams else { return self.visit_plain(id, probe) };
+            let mut flaps: Flaps = Flaps::Done;
+            if probe.crosses(&seams.slabs)
+                && let Some(relief) = Displaced::new(self, id)
+            {
+                flaps = probe.search(&relief, seams.bounds);
+            }
+            if flaps == Flaps::Left || !seams.is_empty() {
+                waiting.push((id, seams, flaps));
             }
         });
-        entered.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        for &(distance, node) in &entered {
-            match node {
-                _ if distance > probe.limit() => break,
-                Node::Branch(branch) => self.descend(branch, coarse, probe),
-                Node::Facet(id) => self.visit(id, coarse, probe),
+        for &(id, ..) in waiting.iter().filter(|it| it.2 == Flaps::Left) {
+            if probe.limit() >= 0.0
+                && let Some(relief) = Displaced::new(self, id)
+            {
+                probe.search_flaps(&relief);
             }
         }
+        waiting.iter().for_each(|(_, seams, _)| seams.visit(shelf, probe));
     }
 
-    fn visit(&self, id: FacetId, coarse: Option<&Coarse<'_>>, probe: &mut Filtered<'_, impl Probe>) {
-        let facet: &Facet = self.facet(id);
-        if facet.cells.is_some() {
-            let seams: &KeptSeams =
-                if coarse.is_some() { self.all_seams(id, facet) } else { self.open_seams(id, facet) };
-            let Some(mut relief) = probe.enters(seams.bounds).and_then(|_| Displaced::new(self, id)) else { return };
+    fn walk_coarse(&self, coarse: &Coarse<'_>, probe: &mut Filtered<'_, impl Probe>) {
+        Hierarchy::new(self, Resolution::Coarse).search(probe, &mut |&Leaf { id, ref seams }, probe| {
+            let Some(seams) = seams else { return self.visit_plain(id, probe) };
             // A facet that is not seen may keep seams that are.
-            if let Some(coarse) = coarse {
-                if probe.sees(id) {
-                    coarse.loosen(&mut relief);
-                    coarse.visit_tiles(&relief, seams, probe);
-                }
-                return coarse.visit_seams(seams, probe);
+            if probe.sees(id)
+                && let Some(mut relief) = Displaced::new(self, id)
+            {
+                coarse.loosen(&mut relief);
+                coarse.visit_tiles(&relief, seams, probe);
             }
-            probe.search(&relief, seams.bounds);
-            return seams.visit(self, probe);
-        }
-        let outline: &Outline = self.outline(id);
+            coarse.visit_seams(seams, probe);
+        });
+    }
+
+    fn visit_plain(&self, id: FacetId, probe: &mut impl Probe) {
+        let (facet, outline): (&Facet, &Outline) = (self.facet(id), self.outline(id));
         for triangle in &outline.triangles {
             let corners: [SurfacePoint; 3] = triangle.map(|number| {
                 let point = &outline.points[number as usize];

@@ -53,6 +53,8 @@ pub struct Scene {
     pub(super) polygon_count: usize,
     /// For `query`. No edit forgets it.
     pub(crate) query_cache: Memo,
+    /// For `query`. They are forgotten with any facet's surroundings.
+    pub(crate) query_hierarchies: [Memo; 2],
 }
 
 pub(super) struct Used {
@@ -106,6 +108,7 @@ impl Scene {
             log: Log::new(),
             polygon_count: 0,
             query_cache: Memo::default(),
+            query_hierarchies: Default::default(),
         }
     }
 

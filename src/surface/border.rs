@@ -127,11 +127,16 @@ impl<'a> Border<'a> {
         CellRect { first: around.first.max(relief.cells.first), last: around.last.min(relief.cells.last) }
     }
 
+    /// A key of the heights under a span.
+    pub fn key(&self, span: [f64; 2]) -> u64 {
+        self.relief.as_ref().map_or(0, |relief| relief.samples.key(self.window(relief, self.widened(span))))
+    }
+
     /// Six points and a margin, whose hull holds the border over a span: its two ends at three offsets, rising.
     /// `None` where there is nothing but holes.
     pub fn hull(&self, span: [f64; 2]) -> Option<([DVec3; 6], f64)> {
         let Some(relief) = &self.relief else { return Some(self.shell_hull(span)) };
-        Some(self.hull_between(relief, span, relief.offsets(self.window(relief, self.widened(span)))?))
+        Some(self.hull_between(relief, span, relief.close_offsets(self.window(relief, self.widened(span)))?))
     }
 
     /// The hull for any heights that the shell has room for.

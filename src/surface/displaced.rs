@@ -15,6 +15,8 @@ use crate::scene::{Facet, FacetId, Linear, Material, Scene, box_around};
 
 /// A crease that passes this near a vertex, in cells, passes through it. Rounding alone must not make one.
 const CREASE_EPSILON: f64 = 1e-7;
+/// Reading this many samples takes about as long as testing the bounds that they give.
+const MOST_READ: f64 = 40.0;
 /// The two triangles of a cell, by corner: bit 0 is the next column and bit 1 the next row.
 pub(super) const HALVES: [[usize; 3]; 2] = [[0, 1, 3], [0, 3, 2]];
 
@@ -81,6 +83,21 @@ impl<'a> Displaced<'a> {
         Some(self.facet.pressed(window, self.offsets_of(window, self.samples.range(window)?)))
     }
 
+    /// The same, but from the samples themselves if there are few, as the pyramid knows only blocks of them.
+    #[inline]
+    pub fn close_offsets(&self, window: CellRect) -> Option<[f64; 2]> {
+        let Some(map) = self.samples.map().filter(|_| (window.cells() + 1).as_dvec2().element_product() <= MOST_READ) else {
+            return self.offsets(window);
+        };
+        Some(self.facet.pressed(window, self.offsets_of(window, map.range(window)?)))
+    }
+
+    /// The same anywhere on the facet.
+    #[inline]
+    pub fn all_offsets(&self) -> Option<[f64; 2]> {
+        Some(self.facet.pressed_anywhere(self.offsets_of(self.cells, self.samples.extent().range()?)))
+    }
+
     /// Whether a stamp may change the relief in a window, its border included. What holds for a part of a window must
     /// hold for the whole, or the coarse surface of queries cracks.
     #[inline]
@@ -113,8 +130,12 @@ impl<'a> Displaced<'a> {
 
     /// A bound on how far the mitres move anything in the hull of `points`.
     pub fn slide(&self, points: &[DVec3]) -> Slide {
+        self.slide_of(self.trims.slide(points.iter().copied()))
+    }
+
+    /// What a slide along the face, in world units, can come to.
+    pub fn slide_of(&self, along: f64) -> Slide {
         let (Linear { du, dv, .. }, turn) = (self.facet.chart.position, self.facet.chart.direction);
-        let along: f64 = self.trims.slide(points.iter().copied());
         if along == 0.0 {
             return Slide::default();
         }
@@ -122,10 +143,14 @@ impl<'a> Displaced<'a> {
         Slide { world: along + self.depth * (turn.du.length() * cells.x + turn.dv.length() * cells.y), cells }
     }
 
+    /// The corners of its shell, before any slide.
+    pub fn shell(&self) -> Vec<DVec3> {
+        self.facet.footprint().flat_map(|at| [at.extend(-self.depth), at.extend(self.depth)]).collect()
+    }
+
     /// A box around it, for any heights that the shell has room for.
     pub fn bounds(&self) -> [DVec3; 2] {
-        let points: Vec<DVec3> =
-            self.facet.footprint().flat_map(|at| [at.extend(-self.depth), at.extend(self.depth)]).collect();
+        let points: Vec<DVec3> = self.shell();
         box_around(points.iter().map(|&point| self.position(point)), self.slide(&points).world + self.slack)
     }
 

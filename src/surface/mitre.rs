@@ -47,7 +47,7 @@ impl Mitre {
 
     /// How far a stretch of the edge is from the span.
     #[inline]
-    fn gap(&self, [from, to]: [f64; 2]) -> f64 {
+    pub(super) fn gap(&self, [from, to]: [f64; 2]) -> f64 {
         greater(0.0, greater(self.span[0] - to, from - self.span[1]))
     }
 

@@ -9,7 +9,9 @@ use super::point::{greater, lesser};
 use crate::scene::{Linear, Room};
 
 /// Where mitres meet at a sharp corner, they slide a point by at most this many times its depth behind either.
-const CORNER_GAIN: f64 = 4.0;
+pub(super) const CORNER_GAIN: f64 = 4.0;
+/// The mitres take turns at a point at most this often.
+pub(super) const MOST_ROUNDS: usize = 16;
 
 #[derive(Clone)]
 pub(crate) struct Trims {
@@ -86,7 +88,7 @@ impl Trims {
         }
         let mut point: DVec3 = home;
         // At an acute corner each plane pushes the point over the other, by less each time.
-        for _ in 0..16 {
+        for _ in 0..MOST_ROUNDS {
             let before: DVec3 = point;
             self.mitres
                 .iter()
@@ -100,7 +102,7 @@ impl Trims {
     }
 
     #[inline]
-    fn allowed(&self, behind: f64, offset: f64) -> f64 {
+    pub(super) fn allowed(&self, behind: f64, offset: f64) -> f64 {
         lesser(CORNER_GAIN * behind, self.room.slide(offset))
     }
 

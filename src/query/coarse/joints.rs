@@ -5,8 +5,8 @@
 
 use std::sync::Arc;
 
-use super::bundle::Bundle;
-use super::cache::Key;
+use crate::query::bundle::Bundle;
+use crate::query::cache::Key;
 use super::rim::Rim;
 use super::{Coarse, FACET_SHARE, TILE_CELLS, TILE_LENGTH};
 use crate::key::mix;
@@ -24,13 +24,14 @@ impl Coarse<'_> {
     pub(in crate::query) fn visit_seams(&self, seams: &KeptSeams, probe: &mut impl Probe) {
         let (owner, tolerance) = (seams.stamp, self.tolerance.to_bits());
         for (index, strip) in seams.strips.iter().enumerate() {
-            let Some(wanted) = probe.enters(strip.bounds).and_then(|_| strip.wanted_by(probe)) else { continue };
+            let Some(wanted) = strip.wanted_by(probe) else { continue };
             let [most, fewest] = TILE_CELLS.map(|cells| strip.cells / cells as f64);
             let count: f64 = (strip.length() / (TILE_LENGTH * self.tolerance)).min(most).max(fewest);
             let count: u64 = (count.ceil() as u64).next_power_of_two();
-            let numbers: [u64; 2] = wanted.map(|place| ((place * count as f64) as u64).min(count - 1));
-            let key = |number: u64| Key::Stretch { owner, strip: index, number, tolerance };
-            self.visit_stretches(strip, numbers, count, &key, probe);
+            let is_near = |span: [f64; 2], probe: &_| self.may_reach(&self.sides(strip), span, probe);
+            strip.for_each_stretch(wanted, [count, FEWEST_STRETCHES], &is_near, probe, &|number, span, probe| {
+                self.visit_stretch(strip, Key::Stretch { owner, strip: index, number, tolerance }, span, probe);
+            });
         }
         for (number, cap) in seams.caps.iter().enumerate() {
             if cap.may_reach(probe) {
@@ -39,33 +40,15 @@ impl Coarse<'_> {
         }
     }
 
-    /// Searches from the first to the last of a strip's `count` stretches.
-    fn visit_stretches(
-        &self,
-        strip: &Strip,
-        [first, last]: [u64; 2],
-        count: u64,
-        key: &impl Fn(u64) -> Key,
-        probe: &mut impl Probe,
-    ) {
-        let span = |first: u64, last: u64| [first, last + 1].map(|end| end as f64 / count as f64);
-        if last - first >= FEWEST_STRETCHES {
-            if self.may_reach(&self.sides(strip), span(first, last), probe) {
-                self.visit_stretches(strip, [first, first.midpoint(last)], count, key, probe);
-                self.visit_stretches(strip, [first.midpoint(last) + 1, last], count, key, probe);
-            }
-            return;
-        }
-        for (key, span) in (first..=last).map(|number| (key(number), span(number, number))) {
-            let renewed = || -> Option<Arc<Bundle>> {
-                let sides: Sides<'_> = self.sides(strip);
-                self.may_reach(&sides, span, probe).then(|| Zip::new(self, &sides).renewed(key, span))
-            };
-            let Some(bundle) = self.current(&key).or_else(renewed) else { continue };
-            bundle.visit(probe);
-            if bundle.has_stamps {
-                Zip::new(self, &self.sides(strip)).visit_stamped(span, probe);
-            }
+    fn visit_stretch(&self, strip: &Strip, key: Key, span: [f64; 2], probe: &mut impl Probe) {
+        let renewed = || -> Option<Arc<Bundle>> {
+            let sides: Sides<'_> = self.sides(strip);
+            self.may_reach(&sides, span, probe).then(|| Zip::new(self, &sides).renewed(key, span))
+        };
+        let Some(bundle) = self.shelf.current(&key).or_else(renewed) else { return };
+        bundle.visit(probe);
+        if bundle.has_stamps {
+            Zip::new(self, &self.sides(strip)).visit_stamped(span, probe);
         }
     }
 
@@ -92,12 +75,12 @@ impl Coarse<'_> {
                 let (rim, span) = (Rim::new(self, &border), [end as f64; 2]);
                 (content, has_stamps) = (mix(content, rim.content(span)), has_stamps || rim.is_stamped(span));
             }
-            self.renewed(key, content, |collector| match has_stamps {
+            self.shelf.renewed(key, content, |collector| match has_stamps {
                 true => collector.has_stamps = true,
                 false => cap.fill(self.scene, end, collector),
             })
         };
-        let bundle: Arc<Bundle> = self.current(&key).unwrap_or_else(renewed);
+        let bundle: Arc<Bundle> = self.shelf.current(&key).unwrap_or_else(renewed);
         if bundle.has_stamps { cap.fill(self.scene, end, probe) } else { bundle.visit(probe) }
     }
 }
@@ -119,7 +102,7 @@ impl<'a> Zip<'a> {
     }
 
     fn renewed(&self, key: Key, span: [f64; 2]) -> Arc<Bundle> {
-        self.coarse.renewed(key, mix(self.rims[0].content(span), self.rims[1].content(span)), |collector| {
+        self.coarse.shelf.renewed(key, mix(self.rims[0].content(span), self.rims[1].content(span)), |collector| {
             let mut open: Vec<[f64; 2]> = vec![span];
             while let Some(span) = open.pop() {
                 match self.is_stamped(span) {

@@ -10,8 +10,6 @@
 //!                    └▶ rim ─▶ joints ─┘
 //! ```
 
-mod bundle;
-mod cache;
 mod joints;
 mod layout;
 mod refine;
@@ -19,14 +17,10 @@ mod rim;
 mod sheet;
 mod tiles;
 
-use std::sync::Arc;
-
 use smallvec::SmallVec;
 
-use self::bundle::{Bundle, Collector};
-use self::cache::{Cache, Kept, Key};
-use super::Query;
-use crate::scene::{Revision, Scene};
+use super::cache::Shelf;
+use crate::scene::Scene;
 use crate::surface::Displaced;
 
 /// A tile, or a stretch of a strip, is at most this many tolerances long, unless it has the fewest cells.
@@ -44,15 +38,13 @@ pub(super) fn stepped(value: f64) -> f64 {
 /// One scene at one tolerance.
 pub(super) struct Coarse<'a> {
     scene: &'a Scene,
-    /// The variants of instances use that of their scene, so one budget covers all.
-    cache: &'a Cache,
+    shelf: Shelf<'a>,
     tolerance: f64,
 }
 
 impl<'a> Coarse<'a> {
-    /// `scene` is the query's, or the variant of one of its instances.
-    pub fn new(query: &Query<'a>, scene: &'a Scene) -> Self {
-        Self { scene, cache: query.scene.cache(), tolerance: query.tolerance }
+    pub fn new(shelf: Shelf<'a>, tolerance: f64) -> Self {
+        Self { scene: shelf.scene, shelf, tolerance }
     }
 
     /// The tolerance as an error of a facet's offsets. A mitre turns that into one along the face as well, and two may act
@@ -73,29 +65,5 @@ impl<'a> Coarse<'a> {
     /// How far it can be from relief of this depth.
     fn margin(&self, depth: f64) -> f64 {
         self.tolerance.min(16.0 * depth)
-    }
-
-    /// A bundle that is cached, if the scene has had no edit since it was last held to its content.
-    #[inline]
-    fn current(&self, key: &Key) -> Option<Arc<Bundle>> {
-        let is_current = |checked: Revision| self.scene.edits_since(checked).is_some_and(|mut it| it.next().is_none());
-        match self.cache.get(key)? {
-            Kept::Bundle { bundle, checked, .. } if is_current(checked) => Some(bundle),
-            _ => None,
-        }
-    }
-
-    /// A bundle that is not [current](Self::current). It is built again only if its `content` has another key.
-    fn renewed(&self, key: Key, content: u64, build: impl FnOnce(&mut Collector)) -> Arc<Bundle> {
-        let bundle: Arc<Bundle> = match self.cache.get(&key) {
-            Some(Kept::Bundle { bundle, content: held, .. }) if held == content => bundle,
-            _ => {
-                let mut collector: Collector = Collector::default();
-                build(&mut collector);
-                Arc::new(collector.finish())
-            }
-        };
-        self.cache.put(key, Kept::Bundle { bundle: Arc::clone(&bundle), content, checked: self.scene.revision() });
-        bundle
     }
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3Swizzles};
 
 use super::Coarse;
-use super::bundle::{Bundle, Collector};
-use super::cache::Key;
+use crate::query::bundle::{Bundle, Collector};
+use crate::query::cache::Key;
 use super::layout::{Layout, Leaf, Square, may_bend};
 use crate::height::CellRect;
 use crate::query::probe::{Kind, Piece, Probe};
@@ -41,7 +41,7 @@ impl Coarse<'_> {
         let renewed = || -> Option<Arc<Bundle>> {
             relief.entered_by(window, self.margin(relief.depth), probe).map(|_| self.renewed_tile(relief, tile, key))
         };
-        let Some(bundle) = self.current(&key).or_else(renewed) else { return };
+        let Some(bundle) = self.shelf.current(&key).or_else(renewed) else { return };
         bundle.visit(probe);
         if bundle.has_stamps {
             relief.search_where(window, |window| relief.is_stamped(window), probe);
@@ -50,7 +50,7 @@ impl Coarse<'_> {
 
     fn renewed_tile(&self, relief: &Displaced<'_>, tile: Square, key: Key) -> Arc<Bundle> {
         let layout: Layout<'_> = Layout::new(self, relief);
-        self.renewed(key, layout.content(tile.window()), |collector| {
+        self.shelf.renewed(key, layout.content(tile.window()), |collector| {
             layout.for_each_leaf(tile, &|_| true, &mut |square, leaf| match leaf {
                 Leaf::Stamped => collector.has_stamps = true,
                 Leaf::Cells => relief.sweep(overlap(square.window(), relief.cells), collector),

@@ -142,6 +142,7 @@ impl Scene {
     pub(in crate::scene) fn forget(&mut self, region: [DVec3; 2]) {
         let Known { surveyed, .. } = std::mem::take(&mut *self.survey.known());
         self.survey.chains = Chains::default();
+        self.query_hierarchies = Default::default();
         self.survey.watched.extend(surveyed);
         self.log.add(Edit::Region(region));
         for id in self.survey.watched.drain(region) {

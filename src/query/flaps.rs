@@ -1,0 +1,171 @@
+//! A ray's search of the *flaps*: the triangles that the mitres have moved.
+
+use glam::{DVec2, DVec3, DVec4, I64Vec2, Vec3Swizzles};
+use smallvec::SmallVec;
+
+use super::cast::Cast;
+use super::probe::Probe;
+use super::sweep::halves;
+use super::tube::Tube;
+use crate::height::CellRect;
+use crate::surface::{Displaced, Mitre, Parcel, lesser};
+
+/// Rounding may leave a vertex as far off a plane as a crease's epsilon. In cells, this is more.
+const THICKNESS: f64 = 1e-6;
+/// A ray that is through a plane's thickness within this many cells meets all the flaps on it at one point.
+const SHORTEST_CROSSING: f64 = 1e-3;
+/// A tube with a larger radius, in cells, finds too many cells on a plane.
+const WIDEST_TUBE: f64 = 1.0;
+
+type Mitres<'a> = SmallVec<[&'a Mitre; 4]>;
+
+impl<'a> Displaced<'a> {
+    /// The mitres whose flaps a tube may meet. It must hold wherever flaps can be.
+    #[inline]
+    pub(super) fn mitres_near(&self, tube: &Tube) -> Mitres<'a> {
+        let ends: [DVec3; 2] = tube.span.map(|t| tube.start + tube.step * t);
+        let clearance = |mitre: &Mitre| mitre.least_clearance(ends) - 2.0 * tube.blur(mitre.plane()) - tube.blur(mitre.along.extend(0.0).extend(0.0));
+        let (cell, slide) = (self.cell_size(), self.trims.room.slide(self.depth));
+        let mut near: Mitres<'a> = self.trims.mitres.iter().filter(|it| clearance(it) <= 2.0 * (cell + slide)).collect();
+        // A flap stays on or behind its plane, unless another mitre pushes it the same way.
+        let may_leave = |(index, mitre): (usize, &&Mitre)| near[..index].iter().any(|it| it.cosine_to(mitre) > 1e-9);
+        let is_met = |mitre: &&Mitre| tube.across(mitre.plane(), [f64::NEG_INFINITY, cell], tube.span).is_some();
+        if !(near.iter().any(is_met) || near.iter().enumerate().any(may_leave)) {
+            near.clear();
+        }
+        near
+    }
+
+    /// No cell is wider, in world units.
+    #[inline]
+    fn cell_size(&self) -> f64 {
+        (self.facet.chart.position.du.abs() + self.facet.chart.position.dv.abs()).element_sum()
+    }
+
+    /// Hands a ray the cells whose flaps it may hit.
+    pub(super) fn trace_flaps(&self, cast: &mut Cast<'_>) {
+        let Some(offsets) = self.all_offsets() else { return };
+        let slide: DVec2 = self.slide(&self.prism(self.cells, offsets)).cells;
+        let [low, high] = self.grid_box(self.cells, offsets);
+        let reach: [DVec3; 2] = [low - slide.extend(0.0), high + slide.extend(0.0)];
+        let Some(tube) = self.tube(reach, cast) else { return self.sweep(self.cells, cast) };
+        let Some(span) = tube.through(reach) else { return };
+        let tube: Tube = Tube { span, ..tube };
+        let mitres: Mitres<'_> = self.mitres_near(&tube);
+        if mitres.is_empty() {
+            return;
+        } else if self.meets_planes_alone(&mitres, &tube) {
+            return mitres.iter().for_each(|mitre| self.trace_planes(mitre, &tube, cast));
+        }
+        let near: CellRect = self.under(&Tube { radius: tube.radius + slide.extend(0.0), ..tube }, self.cells);
+        self.trace_parcels(near, &tube, cast);
+    }
+
+    /// Whether all the flaps that a tube can meet lie on the planes of their mitres.
+    fn meets_planes_alone(&self, mitres: &[&Mitre], tube: &Tube) -> bool {
+        // Where two mitres meet, one may push what the other moved, and a triangle may span both planes.
+        let meets_corner = |mitre: &Mitre, other: &Mitre| -> bool {
+            let is_simple: bool =
+                !mitre.has_ends() && !other.has_ends() && self.has_room_for(mitre.slope.hypot(other.slope));
+            let share: f64 = if is_simple { lesser(1.0, 8.0 * other.cosine_to(mitre).abs()) } else { 1.0 };
+            let width: f64 = self.cell_size() + self.depth * (mitre.slope.abs() + other.slope.abs()) * share;
+            let zone = |mitre: &Mitre, span: [f64; 2]| tube.across(mitre.plane(), [-width, width], span);
+            zone(mitre, tube.span).and_then(|span| zone(other, span)).is_some()
+        };
+        tube.radius.xy().max_element() <= WIDEST_TUBE
+            && mitres.iter().enumerate().all(|(index, mitre)| {
+                self.has_room_for(mitre.slope) && !mitres[..index].iter().any(|other| meets_corner(mitre, other))
+            })
+    }
+
+    /// What lies on a plane can be hit only where the ray crosses it, and came from the cells between there and the edge.
+    fn trace_planes(&self, mitre: &Mitre, tube: &Tube, cast: &mut Cast<'_>) {
+        let cell: f64 = mitre.inward.length().recip();
+        let thickness: f64 = THICKNESS * cell;
+        for plane in mitre.planes() {
+            let span: [f64; 2] = [tube.span[0], lesser(tube.span[1], cast.limit())];
+            let Some(crossing) = tube.across(plane, [-thickness, thickness], span) else { continue };
+            let [low, high] = Tube { span: crossing, ..*tube }.bounds();
+            let (middle, radius) = (low.midpoint(high), (high - low) / 2.0);
+            let width: f64 = mitre.slope.abs() * radius.z - mitre.slope * middle.z + thickness;
+            if width < 0.0 {
+                continue;
+            }
+            // It runs up to zero, so that no part of it is past the nearest hit.
+            let row: Tube = Tube::new(middle, mitre.inward.extend(0.0), radius, [-width, 0.0]);
+            match crossing[1] - crossing[0] <= SHORTEST_CROSSING * cell {
+                true => cast.take_any(crossing, |cast| self.march(self.cells, &row, cast)),
+                false => self.march(self.cells, &row, cast),
+            }
+        }
+    }
+
+    /// Halves a window, nearer half first, for as long as the ray meets the parcels that the mitres make of it.
+    fn trace_parcels(&self, window: CellRect, tube: &Tube, cast: &mut Cast<'_>) {
+        if window.cells() == I64Vec2::ONE {
+            return self.hand_cell(window.first, self.samples.cell(window.first), cast);
+        }
+        let halves: [CellRect; 2] = halves(window);
+        let distances: [f64; 2] = halves.map(|half| self.distance_to_flaps(half, tube, cast));
+        let nearer: usize = usize::from(distances[1] < distances[0]);
+        for half in [nearer, 1 - nearer] {
+            if distances[half] <= cast.limit().min(f64::MAX) {
+                self.trace_parcels(halves[half], tube, cast);
+            }
+        }
+    }
+
+    /// No flap of a window is hit sooner. It is infinite if none is.
+    fn distance_to_flaps(&self, window: CellRect, tube: &Tube, cast: &Cast<'_>) -> f64 {
+        let Some(offsets) = self.touches(window).then(|| self.close_offsets(window)).flatten() else {
+            return f64::INFINITY;
+        };
+        let half: DVec2 = window.cells().as_dvec2() / 2.0;
+        let (middle, half) = (self.place(window.first) + half, half + THICKNESS);
+        let Some(span) = tube.between(2, offsets, [tube.span[0], lesser(tube.span[1], cast.limit())]) else {
+            return f64::INFINITY;
+        };
+        let distance = |offsets: [f64; 2]| -> Option<f64> {
+            let span: [f64; 2] = tube.between(2, offsets, span)?;
+            self.distance_to(&Parcel::new(middle, [half * DVec2::X, half * DVec2::Y], offsets), tube, span, cast)
+        };
+        self.between_creases(middle, half, offsets).into_iter().filter_map(distance).fold(f64::INFINITY, lesser)
+    }
+
+    /// Parts a range of offsets over a rectangle, so that each triangle there is within one of the parts.
+    fn between_creases(&self, middle: DVec2, half: DVec2, offsets: [f64; 2]) -> SmallVec<[[f64; 2]; 4]> {
+        let mut parts: SmallVec<[[f64; 2]; 4]> = SmallVec::from_slice(&[offsets]);
+        for Mitre { distance, slope, .. } in &self.trims.mitres {
+            let spread: f64 = DVec2::new(distance.du, distance.dv).abs().dot(half) / slope.abs();
+            let [first, last] = [-spread, spread].map(|side| side - distance.at(middle) / slope);
+            if let Some(part) = parts.iter_mut().find(|[low, high]| *low < first && last < *high) {
+                let upper: [f64; 2] = [first, std::mem::replace(&mut part[1], last)];
+                parts.push(upper);
+            }
+        }
+        parts
+    }
+
+    /// The first distance of a span at which a ray is in what the mitres make of a parcel, if they move any of it.
+    fn distance_to(&self, home: &Parcel, tube: &Tube, span: [f64; 2], cast: &Cast<'_>) -> Option<f64> {
+        let (parcel, acting) = self.trims.mitred_parcel(home);
+        let refitted: Option<Tube> = (self.facet.chart.is_curved() && !acting.is_empty()).then(|| {
+            let half: DVec2 = parcel.spokes.iter().map(|it| it.abs()).sum::<DVec2>() + self.slide_of(parcel.margin).cells;
+            self.tube([-1.0, 1.0].map(|side| parcel.middle + half.extend(parcel.rise) * side), cast)
+        }).flatten();
+        let tube: &Tube = refitted.as_ref().unwrap_or(tube);
+        let within = |span: [f64; 2], measure: DVec2| -> Option<[f64; 2]> {
+            // The plane leans with the parcel, which makes it as close for a deep one as for a shallow one.
+            let (lean, spread) = (measure.dot(parcel.spokes[0]), parcel.spread(measure));
+            let (normal, spread) = match parcel.rise > 1e-3 * lean.abs() {
+                true => (measure.extend(-lean / parcel.rise), spread),
+                false => (measure.extend(0.0), spread + lean.abs()),
+            };
+            let plane: DVec4 = normal.extend(-normal.dot(parcel.middle));
+            tube.across(plane, [-spread, spread], span)
+        };
+        let span: [f64; 2] = tube.between(2, [-1.0, 1.0].map(|side| parcel.middle.z + parcel.rise * side), span)?;
+        let mut measures = acting.iter().flat_map(|it| [DVec2::new(it.distance.du, it.distance.dv), it.along]);
+        measures.try_fold(span, within).filter(|_| !acting.is_empty()).map(|span| span[0])
+    }
+}

@@ -1,0 +1,115 @@
+//! The scene's hierarchy as queries search it: in [trees](Tree), and with close boxes around the facets.
+//!
+//! The scene's boxes leave room for any neighbours, so a ray enters several times as many facets as it comes near.
+//! Close boxes need the facets' seams, so a branch is copied only when a probe first enters it, two levels at a time.
+//! The boxes hold for any heights within the shells. Any other edit drops the copy.
+
+use std::sync::{Arc, OnceLock};
+
+use glam::DVec3;
+use smallvec::{SmallVec, smallvec};
+
+use super::probe::{Probe, padded};
+use super::seams::{KeptSeams, Resolution};
+use super::tree::Tree;
+use crate::scene::{Branch, FacetId, Node, Scene, box_around};
+
+/// How many of the scene's levels a fork takes in.
+const LEVELS: usize = 2;
+
+pub(super) struct Leaf {
+    pub id: FacetId,
+    /// `None` on a plain facet.
+    pub seams: Option<Arc<KeptSeams>>,
+}
+
+struct Fork {
+    tree: Tree,
+    children: Box<[Child]>,
+}
+
+/// The number of a root of the scene, and then that of a child at each level.
+type Path = SmallVec<[u8; 16]>;
+
+enum Child {
+    Leaf(Leaf),
+    Fork(Path, OnceLock<Box<Fork>>),
+}
+
+/// One scene's, for the true surface or for the coarse ones.
+pub(super) struct Hierarchy<'a> {
+    scene: &'a Scene,
+    resolution: Resolution,
+}
+
+impl<'a> Hierarchy<'a> {
+    pub fn new(scene: &'a Scene, resolution: Resolution) -> Self {
+        Self { scene, resolution }
+    }
+
+    /// Calls `visit` with each facet whose box a probe enters, the nearer ones first.
+    #[inline]
+    pub fn search<P: Probe>(&self, probe: &mut P, visit: &mut impl FnMut(&'a Leaf, &mut P)) {
+        let memo = &self.scene.query_hierarchies[self.resolution as usize];
+        self.descend(memo.get(|| self.fork(&[smallvec![0], smallvec![1]])), probe, visit);
+    }
+
+    fn descend<P: Probe>(&self, fork: &'a Fork, probe: &mut P, visit: &mut impl FnMut(&'a Leaf, &mut P)) {
+        fork.tree.search(probe, |number, probe| match &fork.children[number] {
+            Child::Leaf(leaf) => visit(leaf, probe),
+            Child::Fork(path, copy) => {
+                self.descend(copy.get_or_init(|| Box::new(self.fork(std::slice::from_ref(path)))), probe, visit);
+            }
+        });
+    }
+
+    /// The copy of some branches.
+    #[cold]
+    fn fork(&self, paths: &[Path]) -> Fork {
+        let mut found: Vec<([DVec3; 2], Child)> = Vec::new();
+        for path in paths {
+            let root: Option<Branch<'_>> = Some(self.scene.roots()[usize::from(path[0])]);
+            let branch = path[1..].iter().fold(root, |branch, &number| self.child(branch?, number));
+            branch.into_iter().for_each(|branch| self.gather(branch, path, LEVELS, &mut found));
+        }
+        Fork { tree: Tree::new(found.iter().map(|it| it.0)), children: found.into_iter().map(|it| it.1).collect() }
+    }
+
+    /// Lists what is some `levels` below a branch, each with its box.
+    fn gather(&self, branch: Branch<'a>, path: &Path, levels: usize, found: &mut Vec<([DVec3; 2], Child)>) {
+        let mut number: u8 = 0;
+        self.scene.for_each_child(branch, |bounds, node| {
+            let path = || path.iter().copied().chain([number]).collect();
+            match node {
+                Node::Facet(id) => found.push(self.leaf(id)),
+                // The lowest levels belong in one fork, where all their boxes are close.
+                Node::Branch(branch) if levels > 1 && self.height(branch) != LEVELS => {
+                    self.gather(branch, &path(), levels - 1, found);
+                }
+                Node::Branch(_) => found.push((padded(bounds), Child::Fork(path(), OnceLock::new()))),
+            }
+            number += 1;
+        });
+    }
+
+    /// `None` if that child is a facet.
+    fn child(&self, branch: Branch<'a>, number: u8) -> Option<Branch<'a>> {
+        let (mut numbers, mut found) = (0.., None);
+        self.scene.for_each_child(branch, |_, node| match (numbers.next() == Some(number), node) {
+            (true, Node::Branch(branch)) => found = Some(branch),
+            _ => {}
+        });
+        found
+    }
+
+    /// How many levels are below a branch.
+    fn height(&self, branch: Branch<'a>) -> usize {
+        std::iter::successors(Some(branch), |&branch| self.child(branch, 0)).count()
+    }
+
+    fn leaf(&self, id: FacetId) -> ([DVec3; 2], Child) {
+        let seams: Option<&Arc<KeptSeams>> = self.scene.kept_seams(id, self.resolution);
+        let plain = || padded(box_around(self.scene.outline(id).points.iter().map(|point| point.position), 0.0));
+        (seams.map_or_else(plain, |seams| seams.bounds), Child::Leaf(Leaf { id, seams: seams.cloned() }))
+    }
+}

@@ -1,0 +1,46 @@
+//! A ray's search of a strip at full resolution, through the triangles that are cached for stretches of it.
+//!
+//! A stretch that is not cached is searched as any probe would. Both ways hand over the same triangles, and a ray's
+//! choice among those of strips does not depend on their order.
+
+use std::cell::LazyCell;
+use std::sync::Arc;
+
+use super::bundle::Bundle;
+use super::cache::{Key, Shelf};
+use super::probe::Probe;
+use super::strips::{Sides, Strip};
+use crate::key::mix;
+
+/// A stretch has at most this many cells, and more than half as many unless it is the whole strip.
+const STRETCH_CELLS: f64 = 64.0;
+/// With no more stretches than this, asking each is quicker than bounding their heights.
+const FEWEST_STRETCHES: u64 = 4;
+
+impl Shelf<'_> {
+    /// `key` gives that of a stretch, by its number.
+    #[inline]
+    pub fn visit_strip(&self, strip: &Strip, key: impl Fn(u64) -> Key, probe: &mut impl Probe) {
+        if strip.is_stamped {
+            return strip.visit(self.scene, probe);
+        }
+        let Some(wanted) = strip.wanted_by(probe) else { return };
+        let (sides, is_backwards) = (LazyCell::new(|| strip.sides(self.scene)), strip.is_backwards(probe));
+        let count: u64 = ((strip.cells / STRETCH_CELLS) as u64 + 1).next_power_of_two();
+        let is_near = |span: [f64; 2], probe: &_| sides.may_reach(span, 0.0, probe);
+        strip.for_each_stretch(wanted, [count, FEWEST_STRETCHES], &is_near, probe, &|number, span, probe| {
+            match self.current(&key(number)).or_else(|| self.earned(key(number), &sides, span)) {
+                Some(bundle) => bundle.visit(probe),
+                None => sides.visit(span, wanted, is_backwards, probe),
+            }
+        });
+    }
+
+    /// The bundle of a stretch that is not current, if its heights have not changed or enough rays have wanted it.
+    fn earned(&self, key: Key, sides: &Sides<'_>, span: [f64; 2]) -> Option<Arc<Bundle>> {
+        let content = || sides.borders.iter().fold(0, |key, border| mix(key, border.key(span)));
+        let is_unchanged: bool = self.held_content(&key).is_some_and(|held| held == content());
+        (is_unchanged || self.cache.is_earned(&key))
+            .then(|| self.renewed(key, content(), |collector| sides.fill(span, collector)))
+    }
+}

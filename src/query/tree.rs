@@ -1,0 +1,112 @@
+//! A tree of boxes that a probe descends four at a time.
+
+use glam::{DVec3, Vec4};
+
+use super::boxes::{Boxes, NARROW_ROUNDING};
+use super::probe::Probe;
+use crate::scene::box_around;
+
+/// Marks a child that is one of the boxes that the tree was made from.
+const LEAF: u32 = 1 << 31;
+
+pub(super) struct Tree {
+    /// What the boxes are relative to.
+    origin: DVec3,
+    /// The root is the last.
+    nodes: Box<[Node]>,
+}
+
+struct Node {
+    boxes: Boxes,
+    children: [u32; 4],
+    /// A bit for each lane that has a child.
+    used: u32,
+}
+
+/// A box with its number.
+type Item = (u32, [DVec3; 2]);
+
+impl Tree {
+    pub fn new(boxes: impl Iterator<Item = [DVec3; 2]>) -> Self {
+        let (mut items, mut nodes): (Vec<Item>, Vec<Node>) = ((0..).zip(boxes).collect(), Vec::new());
+        let [low, high] = around(&items);
+        if !items.is_empty() {
+            add_node(&mut items, low.midpoint(high), &mut nodes);
+        }
+        Self { origin: low.midpoint(high), nodes: nodes.into() }
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.nodes)
+    }
+
+    /// Calls `visit` with the number of each box that a probe enters, the nearer ones first.
+    #[inline]
+    pub fn search<P: Probe>(&self, probe: &mut P, mut visit: impl FnMut(usize, &mut P)) {
+        // A node leaves at most three children waiting, and no tree has more than 16 levels.
+        let (mut waiting, mut count) = ([(0.0_f32, 0_u32); 48], 0);
+        let Some(mut next) = (self.nodes.len() as u32).checked_sub(1) else { return };
+        loop {
+            if next & LEAF != 0 {
+                visit((next - LEAF) as usize, probe);
+            } else {
+                let node: &Node = &self.nodes[next as usize];
+                let distances: Vec4 = probe.enters_each(self.origin, &node.boxes);
+                let mut lanes: u32 = distances.cmple(Vec4::splat(narrow_limit(probe))).bitmask() & node.used;
+                let (distances, first) = (distances.to_array(), count);
+                if lanes.is_power_of_two() {
+                    next = node.children[lanes.trailing_zeros() as usize % 4];
+                    continue;
+                }
+                while lanes != 0 {
+                    let (lane, mut place) = (lanes.trailing_zeros() as usize % 4, count);
+                    while place > first && waiting[place - 1].0 <= distances[lane] {
+                        waiting[place] = waiting[place - 1];
+                        place -= 1;
+                    }
+                    (waiting[place], count, lanes) = ((distances[lane], node.children[lane]), count + 1, lanes & (lanes - 1));
+                }
+            }
+            let Some(place) = waiting[..count].iter().rposition(|it| f64::from(it.0) <= probe.limit()) else { return };
+            (next, count) = (waiting[place].1, place);
+        }
+    }
+}
+
+/// It is rounded up, and is less than infinity.
+#[inline(always)]
+fn narrow_limit(probe: &impl Probe) -> f32 {
+    (probe.limit() as f32 * (1.0 + NARROW_ROUNDING)).min(f32::MAX)
+}
+
+fn around(items: &[Item]) -> [DVec3; 2] {
+    items.iter().fold([DVec3::MAX, DVec3::MIN], |[low, high], (_, it)| [low.min(it[0]), high.max(it[1])])
+}
+
+/// Adds the tree over some boxes, and returns its root's number.
+fn add_node(items: &mut [Item], origin: DVec3, nodes: &mut Vec<Node>) -> u32 {
+    let mut node: Node = Node { boxes: Boxes::all(origin, items[0].1), children: [0; 4], used: 0 };
+    // Every child but the last is full.
+    let size: usize = 4_usize.pow((items.len() - 1).max(1).ilog(4));
+    group(items, size);
+    for (lane, items) in items.chunks_mut(size).enumerate() {
+        node.boxes.set(lane, origin, around(items));
+        node.children[lane] = if let [(only, _)] = *items { only | LEAF } else { add_node(items, origin, nodes) };
+        node.used |= 1 << lane;
+    }
+    nodes.push(node);
+    nodes.len() as u32 - 1
+}
+
+/// Orders boxes so that each run of `size` lies together.
+fn group(items: &mut [Item], size: usize) {
+    if items.len() > size {
+        let [low, high] = box_around(items.iter().map(|(_, [low, high])| *low + *high), 0.0);
+        let (axis, middle) = ((high - low).max_position(), items.len().div_ceil(size) / 2 * size);
+        let place = |(_, [low, high]): &Item| low[axis] + high[axis];
+        items.select_nth_unstable_by(middle, |a, b| place(a).total_cmp(&place(b)));
+        let (before, after) = items.split_at_mut(middle);
+        group(before, size);
+        group(after, size);
+    }
+}
