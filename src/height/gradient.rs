@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Div, Mul, Sub};
 
-use glam::{DVec2, Vec2, Vec4};
+use glam::{BVec4A, DVec2, Vec2, Vec4};
 
 use super::grid::Reader;
 use super::heights::{CellRect, Heights};
@@ -103,21 +103,30 @@ impl Heights<'_> {
     /// corners of the point's cell.
     pub fn gradient(self, point: DVec2) -> Vec2 {
         let (cell, within) = (point.floor().as_i64vec2(), (point - point.floor()).as_vec2());
-        let [columns, rows] = [0, 1].map(|axis| self.wrap[axis].around(cell[axis], self.size[axis]));
-        let mut reader: Reader<'_> = Reader::new(self.source, columns[1].0, rows[1].0);
-        let samples: [[f32; 4]; 4] = rows.map(|row| reader.gather(columns.map(|column| column.0), [row.0; 4]));
-        let mut sum: Vec2 = Vec2::ZERO;
-        for (y, weight_y) in [(1, 1.0 - within.y), (2, within.y)] {
-            for (x, weight_x) in [(1, 1.0 - within.x), (2, within.x)] {
-                let across = |x: usize| if columns[x].1 { samples[y][x] } else { f32::NAN };
-                let down = |y: usize| if rows[y].1 { samples[y][x] } else { f32::NAN };
-                let change: Vec2 = Vec2::new(
-                    difference(across(x - 1), across(x), across(x + 1)),
-                    difference(down(y - 1), down(y), down(y + 1)),
-                );
-                sum += change * (weight_x * weight_y);
-            }
-        }
-        sum
+        let [left, first, second, right] = self.wrap[0].around(cell.x, self.size.x);
+        let [above, upper, lower, below] = self.wrap[1].around(cell.y, self.size.y);
+        let mut reader: Reader<'_> = Reader::new(self.source, first.0, upper.0);
+        let [a, b, c, d, left_a, left_c, right_b, right_d, above_a, above_b, below_c, below_d] = reader.gather(
+            [first.0, second.0, first.0, second.0, left.0, left.0, right.0, right.0, first.0, second.0, first.0, second.0],
+            [upper.0, upper.0, lower.0, lower.0, upper.0, lower.0, upper.0, lower.0, above.0, above.0, below.0, below.0],
+        );
+        // Each vector has a lane for each corner of the cell.
+        let known = |samples: Vec4, exists: BVec4A| Vec4::select(exists, samples, Vec4::NAN);
+        let across = |samples: Vec4, even: bool, odd: bool| known(samples, BVec4A::new(even, odd, even, odd));
+        let down = |samples: Vec4, top: bool, bottom: bool| known(samples, BVec4A::new(top, top, bottom, bottom));
+        let x: Vec4 = difference(
+            across(Vec4::new(left_a, a, left_c, c), left.1, first.1),
+            across(Vec4::new(a, b, c, d), first.1, second.1),
+            across(Vec4::new(b, right_b, d, right_d), second.1, right.1),
+        );
+        let y: Vec4 = difference(
+            down(Vec4::new(above_a, above_b, a, b), above.1, upper.1),
+            down(Vec4::new(a, b, c, d), upper.1, lower.1),
+            down(Vec4::new(c, d, below_c, below_d), lower.1, below.1),
+        );
+        let weights: Vec4 = Vec4::new(1.0 - within.x, within.x, 1.0 - within.x, within.x)
+            * Vec4::new(1.0 - within.y, 1.0 - within.y, within.y, within.y);
+        let sum = |terms: Vec4| 0.0 + terms.x + terms.y + terms.z + terms.w;
+        Vec2::new(sum(x * weights), sum(y * weights))
     }
 }

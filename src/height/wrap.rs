@@ -78,6 +78,7 @@ impl Wrap {
     #[inline]
     pub(super) fn around(self, index: i64, size: u32) -> [(u32, bool); 4] {
         let index: i64 = self.period(size).map_or(index, |period| index.rem_euclid(period));
-        [index - 1, index, index + 1, index + 2].map(|index| (self.sample(index, size), self.exists(index, size)))
+        let at = |index: i64| (self.sample(index, size), self.exists(index, size));
+        [at(index - 1), at(index), at(index + 1), at(index + 2)]
     }
 }

@@ -25,7 +25,7 @@ impl Bundle {
     /// Hands a probe the triangles whose boxes it enters, the nearer ones first.
     #[inline]
     pub fn visit(&self, probe: &mut impl Probe) {
-        self.tree.search(probe, |number, probe| {
+        self.tree.search(probe, &mut |number, probe| {
             let ([a, b, c], kind) = self.triangles[number];
             let corners = [self.points[a as usize], self.points[b as usize], self.points[c as usize]];
             probe.take(&Piece::new(corners, kind, self.slack));

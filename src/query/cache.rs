@@ -85,7 +85,7 @@ impl Scene {
     }
 
     #[inline]
-    pub(super) fn cache(&self) -> &Cache {
+    fn cache(&self) -> &Cache {
         self.query_cache.get(|| Cache {
             shards: std::array::from_fn(|_| Mutex::new(LruCache::unbounded_with_hasher(FxBuildHasher))),
             bytes: AtomicUsize::new(0),
@@ -149,21 +149,32 @@ impl Cache {
 /// The bundles of one scene, which may be the variant of an instance.
 pub(super) struct Shelf<'a> {
     pub scene: &'a Scene,
-    /// The variants of instances use that of their scene, so one budget covers all.
-    pub cache: &'a Cache,
+    /// The variants of instances use the cache of their scene, so one budget covers all.
+    owner: &'a Scene,
 }
 
-impl Shelf<'_> {
+impl<'a> Shelf<'a> {
+    /// `scene` is the `owner`, or the variant of one of its instances.
+    #[inline]
+    pub fn new(owner: &'a Scene, scene: &'a Scene) -> Self {
+        Self { scene, owner }
+    }
+
+    #[inline]
+    pub fn cache(&self) -> &'a Cache {
+        self.owner.cache()
+    }
+
     /// The key of the content that a cached bundle was made from.
     pub fn held_content(&self, key: &Key) -> Option<u64> {
-        if let Kept::Bundle { content, .. } = self.cache.get(key)? { Some(content) } else { None }
+        if let Kept::Bundle { content, .. } = self.cache().get(key)? { Some(content) } else { None }
     }
 
     /// A bundle that is cached, if the scene has had no edit since it was last held to its content.
     #[inline]
     pub fn current(&self, key: &Key) -> Option<Arc<Bundle>> {
         let is_current = |checked: Revision| self.scene.edits_since(checked).is_some_and(|mut it| it.next().is_none());
-        match self.cache.get(key)? {
+        match self.cache().get(key)? {
             Kept::Bundle { bundle, checked, .. } if is_current(checked) => Some(bundle),
             _ => None,
         }
@@ -171,7 +182,7 @@ impl Shelf<'_> {
 
     /// A bundle that is not [current](Self::current). It is built again only if its `content` has another key.
     pub fn renewed(&self, key: Key, content: u64, build: impl FnOnce(&mut Collector)) -> Arc<Bundle> {
-        let bundle: Arc<Bundle> = match self.cache.get(&key) {
+        let bundle: Arc<Bundle> = match self.cache().get(&key) {
             Some(Kept::Bundle { bundle, content: held, .. }) if held == content => bundle,
             _ => {
                 let mut collector: Collector = Collector::default();
@@ -179,7 +190,7 @@ impl Shelf<'_> {
                 Arc::new(collector.finish())
             }
         };
-        self.cache.put(key, Kept::Bundle { bundle: Arc::clone(&bundle), content, checked: self.scene.revision() });
+        self.cache().put(key, Kept::Bundle { bundle: Arc::clone(&bundle), content, checked: self.scene.revision() });
         bundle
     }
 }

@@ -3,14 +3,13 @@
 //! Everything is tested as the ray sees it, where it is a point. A triangle counts as hit if that point is within
 //! rounding of it, so no ray passes between two triangles that meet, even where one's corner is on the other's edge.
 
-use glam::{DVec2, DVec3, DVec4, Vec3, Vec4};
+use glam::{DVec2, DVec3, Vec3, Vec4};
 
 use super::Ray;
 use super::boxes::{Boxes, NARROW_ROUNDING, Vectors, splat};
-use super::probe::{Flaps, Hull, Kind, Piece, Probe, padded, shared, slowness};
-use super::slabs::Slabs;
+use super::probe::{Hull, Kind, Piece, Probe, padded, shared, slowness};
 use crate::scene::{Scene, box_around};
-use crate::surface::{Displaced, ROUNDING, greater, lesser};
+use crate::surface::{ROUNDING, greater, lesser};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Wanted {
@@ -71,6 +70,12 @@ impl<'a> Cast<'a> {
         (first <= last).then_some([first, last])
     }
 
+    /// What is still of interest of a span. It may end before it starts.
+    #[inline]
+    pub fn left_of(&self, [first, last]: [f64; 2]) -> [f64; 2] {
+        [first, lesser(last, self.span[1])]
+    }
+
     /// Takes the first hit that a search finds over a span, which is too short for the choice to matter.
     pub fn take_any(&mut self, span: [f64; 2], search: impl FnOnce(&mut Self)) {
         let mut any: Self = Self { span, wanted: Wanted::Any, found: None, ..*self };
@@ -85,8 +90,6 @@ impl<'a> Cast<'a> {
 }
 
 impl Probe for Cast<'_> {
-    const IS_RAY: bool = true;
-
     #[inline]
     fn enters(&self, bounds: [DVec3; 2]) -> Option<f64> {
         self.through(bounds).map(|span| span[0])
@@ -103,18 +106,6 @@ impl Probe for Cast<'_> {
             (first, last) = (first.max(a.min(b)), last.min(a.max(b)));
         }
         Vec4::select(first.cmple(last), first, Vec4::INFINITY)
-    }
-
-    #[inline]
-    fn crosses(&self, slabs: &Slabs) -> bool {
-        let (starts, paces) = (slabs.along(self.ray.origin - slabs.origin), slabs.along(self.ray.direction));
-        let (mut firsts, mut lasts) = ([0.0; 4], [0.0; 4]);
-        let [lows, highs]: [DVec4; 2] = [slabs.low - 4.0 * self.slack - starts, slabs.high + 4.0 * self.slack - starts];
-        for axis in 0..4 {
-            let (a, b) = (lows[axis] * slowness(paces[axis]), highs[axis] * slowness(paces[axis]));
-            (firsts[axis], lasts[axis]) = (lesser(a, b), greater(a, b));
-        }
-        firsts.into_iter().fold(self.span[0], greater) <= lasts.into_iter().fold(self.span[1], lesser)
     }
 
     #[inline]
@@ -195,20 +186,10 @@ impl Probe for Cast<'_> {
             };
         }
     }
-
-    #[inline]
-    fn search(&mut self, relief: &Displaced<'_>, _: [DVec3; 2]) -> Flaps {
-        relief.trace(self)
-    }
-
-    #[inline]
-    fn search_flaps(&mut self, relief: &Displaced<'_>) {
-        relief.trace_flaps(self);
-    }
 }
 
 /// The corners' shares in the point of a triangle that is nearest to zero, if that is within `slack` of it.
-#[inline]
+#[inline(always)]
 fn weights([a, b, c]: [DVec2; 3], slack: f64, clockwise_only: bool) -> Option<DVec3> {
     let area: f64 = (b - a).perp_dot(c - a);
     let size: f64 = (b - a).abs().element_sum() + (c - a).abs().element_sum();

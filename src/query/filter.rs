@@ -4,11 +4,10 @@ use glam::{DVec2, DVec3, DVec4, Vec4};
 use smallvec::SmallVec;
 
 use super::boxes::Boxes;
-use super::probe::{Flaps, Hull, Piece, Probe};
-use super::slabs::Slabs;
+use super::probe::{Hull, Piece, Probe};
 use crate::geometry::{Side, split_polygon_by};
 use crate::scene::{Facet, FacetId, InstanceId, InstanceRef, ModelId, PolygonId, Scene};
-use crate::surface::{Displaced, SurfacePoint};
+use crate::surface::SurfacePoint;
 
 #[derive(Clone, Debug)]
 pub(super) struct Filter {
@@ -43,8 +42,15 @@ impl Filter {
     fn leaves(&self, scene: &Scene, instance: Option<&InstanceRef<'_>>, id: FacetId) -> Left {
         let mask: u32 =
             instance.and_then(InstanceRef::query_mask).unwrap_or(scene.material_of(scene.facet(id)).query_mask);
-        let is_listed = || scene.first_polygon(id).model().is_some_and(|model| self.models.contains(&model));
-        if mask & self.mask == 0 || (!self.models.is_empty() && is_listed()) {
+        match mask & self.mask {
+            0 => Left::Nothing,
+            _ if self.models.is_empty() && self.polygons.is_empty() => Left::All,
+            _ => self.lists_leave(scene, instance, id),
+        }
+    }
+
+    fn lists_leave(&self, scene: &Scene, instance: Option<&InstanceRef<'_>>, id: FacetId) -> Left {
+        if scene.first_polygon(id).model().is_some_and(|model| self.models.contains(&model)) {
             return Left::Nothing;
         }
         let mut faces: Vec<Vec<DVec4>> = Vec::new();
@@ -79,7 +85,8 @@ fn planes_across(facet: &Facet, face: &[DVec3]) -> Option<Vec<DVec4>> {
 
 /// A probe that is handed only what a filter leaves. A seam goes with the facet that shades it.
 pub(super) struct Filtered<'a, P> {
-    probe: &'a mut P,
+    /// It must be handed nothing directly but what is of a facet that it [sees all of](Self::sees_all).
+    pub probe: &'a mut P,
     filter: &'a Filter,
     scene: &'a Scene,
     instance: Option<&'a InstanceRef<'a>>,
@@ -102,24 +109,22 @@ impl<'a, P: Probe> Filtered<'a, P> {
         }
         !matches!(self.left, Left::Nothing)
     }
+
+    #[inline]
+    pub fn sees_all(&mut self, id: FacetId) -> bool {
+        self.sees(id) && matches!(self.left, Left::All)
+    }
 }
 
 impl<P: Probe> Probe for Filtered<'_, P> {
-    const IS_RAY: bool = P::IS_RAY;
-
     #[inline]
     fn enters(&self, bounds: [DVec3; 2]) -> Option<f64> {
         self.probe.enters(bounds)
     }
 
-    #[inline]
+    #[inline(always)]
     fn enters_each(&self, origin: DVec3, boxes: &Boxes) -> Vec4 {
         self.probe.enters_each(origin, boxes)
-    }
-
-    #[inline]
-    fn crosses(&self, slabs: &Slabs) -> bool {
-        self.probe.crosses(slabs)
     }
 
     #[inline]
@@ -157,22 +162,6 @@ impl<P: Probe> Probe for Filtered<'_, P> {
                 outside(self.scene.facet(piece.facet), piece, faces).iter().for_each(|part| self.probe.take(part));
             }
         }
-    }
-
-    #[inline]
-    fn search(&mut self, relief: &Displaced<'_>, bounds: [DVec3; 2]) -> Flaps {
-        self.sees(relief.id);
-        match self.left {
-            Left::All => return self.probe.search(relief, bounds),
-            Left::Nothing => {}
-            Left::Without(_) => relief.search(bounds, self),
-        }
-        Flaps::Done
-    }
-
-    #[inline]
-    fn search_flaps(&mut self, relief: &Displaced<'_>) {
-        self.probe.search_flaps(relief);
     }
 }
 

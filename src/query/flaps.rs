@@ -1,9 +1,10 @@
 //! A ray's search of the *flaps*: the triangles that the mitres have moved.
 
-use glam::{DVec2, DVec3, DVec4, I64Vec2, Vec3Swizzles};
+use glam::{DVec2, DVec3, DVec4, I64Vec2};
 use smallvec::SmallVec;
 
 use super::cast::Cast;
+use super::fit::Fit;
 use super::probe::Probe;
 use super::sweep::halves;
 use super::tube::Tube;
@@ -16,24 +17,33 @@ const THICKNESS: f64 = 1e-6;
 const SHORTEST_CROSSING: f64 = 1e-3;
 /// A tube with a larger radius, in cells, finds too many cells on a plane.
 const WIDEST_TUBE: f64 = 1.0;
+/// A facet with more mitres than this is taken to have flaps anywhere near them, as their pairs would be too many.
+const MOST_COMPARED: usize = 16;
 
-type Mitres<'a> = SmallVec<[&'a Mitre; 4]>;
-
-impl<'a> Displaced<'a> {
-    /// The mitres whose flaps a tube may meet. It must hold wherever flaps can be.
-    #[inline]
-    pub(super) fn mitres_near(&self, tube: &Tube) -> Mitres<'a> {
-        let ends: [DVec3; 2] = tube.span.map(|t| tube.start + tube.step * t);
-        let clearance = |mitre: &Mitre| mitre.least_clearance(ends) - 2.0 * tube.blur(mitre.plane()) - tube.blur(mitre.along.extend(0.0).extend(0.0));
-        let (cell, slide) = (self.cell_size(), self.trims.room.slide(self.depth));
-        let mut near: Mitres<'a> = self.trims.mitres.iter().filter(|it| clearance(it) <= 2.0 * (cell + slide)).collect();
+impl Displaced<'_> {
+    /// Bounds on the clearance of a flap from the plane of a mitre that moved it, given the longest slide.
+    pub(super) fn flap_clearances(&self, slide: f64) -> [f64; 2] {
+        let (mitres, cell): (&[Mitre], f64) = (&self.trims.mitres, self.cell_size());
+        let pairs = || (0..mitres.len()).flat_map(|last| mitres[..last].iter().map(move |it| (it, &mitres[last])));
+        let pairs = || pairs().filter(|(a, b)| self.may_share(a, b, slide));
+        let is_square = |(a, b): (&Mitre, &Mitre)| a.cosine_to(b).abs() <= 1e-9 && self.are_simple(a, b);
+        let is_even: bool = mitres.len() <= MOST_COMPARED
+            && mitres.iter().all(|it| self.has_room_for(it.slope) && !it.has_ends())
+            && pairs().all(is_square);
         // A flap stays on or behind its plane, unless another mitre pushes it the same way.
-        let may_leave = |(index, mitre): (usize, &&Mitre)| near[..index].iter().any(|it| it.cosine_to(mitre) > 1e-9);
-        let is_met = |mitre: &&Mitre| tube.across(mitre.plane(), [f64::NEG_INFINITY, cell], tube.span).is_some();
-        if !(near.iter().any(is_met) || near.iter().enumerate().any(may_leave)) {
-            near.clear();
-        }
-        near
+        let may_leave: bool = mitres.len() > MOST_COMPARED
+            || pairs().any(|(a, b)| a.cosine_to(b) > 1e-9);
+        [if is_even { -cell } else { f64::NEG_INFINITY }, if may_leave { cell + 2.0 * slide } else { cell }]
+    }
+
+    /// False only if two mitres move no point in common: they face each other across more than their slides.
+    fn may_share(&self, a: &Mitre, b: &Mitre, slide: f64) -> bool {
+        self.facet.footprint().any(|corner| a.distance.at(corner) + b.distance.at(corner) <= 4.0 * slide + self.cell_size())
+    }
+
+    /// Whether two mitres have no ends, and room to move a point one after the other.
+    fn are_simple(&self, a: &Mitre, b: &Mitre) -> bool {
+        !a.has_ends() && !b.has_ends() && self.has_room_for(DVec2::new(a.slope, b.slope).length())
     }
 
     /// No cell is wider, in world units.
@@ -42,37 +52,31 @@ impl<'a> Displaced<'a> {
         (self.facet.chart.position.du.abs() + self.facet.chart.position.dv.abs()).element_sum()
     }
 
-    /// Hands a ray the cells whose flaps it may hit.
-    pub(super) fn trace_flaps(&self, cast: &mut Cast<'_>) {
+    /// Hands a ray the cells whose flaps it may hit. The tube holds for the whole shell.
+    pub(super) fn trace_flaps(&self, tube: &Tube, cast: &mut Cast<'_>) {
         let Some(offsets) = self.all_offsets() else { return };
-        let slide: DVec2 = self.slide(&self.prism(self.cells, offsets)).cells;
-        let [low, high] = self.grid_box(self.cells, offsets);
-        let reach: [DVec3; 2] = [low - slide.extend(0.0), high + slide.extend(0.0)];
-        let Some(tube) = self.tube(reach, cast) else { return self.sweep(self.cells, cast) };
-        let Some(span) = tube.through(reach) else { return };
-        let tube: Tube = Tube { span, ..tube };
-        let mitres: Mitres<'_> = self.mitres_near(&tube);
-        if mitres.is_empty() {
-            return;
-        } else if self.meets_planes_alone(&mitres, &tube) {
+        let Some(span) = tube.between(2, offsets, tube.span) else { return };
+        let (tube, slide) = (Tube { span, ..*tube }, self.trims.room.slide(self.depth));
+        let reach = |mitre: &Mitre| 2.0 * (self.cell_size() + slide + tube.blur(mitre.plane()));
+        let is_near = |it: &&Mitre| self.facet.chart.is_curved() || it.least_clearance(tube.ends()) <= reach(it);
+        let mitres: SmallVec<[&Mitre; 4]> = self.trims.mitres.iter().filter(is_near).collect();
+        if self.meets_planes_alone(&mitres, &tube) {
             return mitres.iter().for_each(|mitre| self.trace_planes(mitre, &tube, cast));
         }
-        let near: CellRect = self.under(&Tube { radius: tube.radius + slide.extend(0.0), ..tube }, self.cells);
-        self.trace_parcels(near, &tube, cast);
+        let radius: DVec3 = tube.radius + self.slide(&self.prism(self.cells, offsets)).cells.extend(0.0);
+        self.trace_parcels(self.under(&Tube { radius, ..tube }, self.cells), &tube, cast);
     }
 
     /// Whether all the flaps that a tube can meet lie on the planes of their mitres.
     fn meets_planes_alone(&self, mitres: &[&Mitre], tube: &Tube) -> bool {
         // Where two mitres meet, one may push what the other moved, and a triangle may span both planes.
         let meets_corner = |mitre: &Mitre, other: &Mitre| -> bool {
-            let is_simple: bool =
-                !mitre.has_ends() && !other.has_ends() && self.has_room_for(mitre.slope.hypot(other.slope));
-            let share: f64 = if is_simple { lesser(1.0, 8.0 * other.cosine_to(mitre).abs()) } else { 1.0 };
+            let share: f64 = if self.are_simple(mitre, other) { lesser(1.0, 8.0 * other.cosine_to(mitre).abs()) } else { 1.0 };
             let width: f64 = self.cell_size() + self.depth * (mitre.slope.abs() + other.slope.abs()) * share;
             let zone = |mitre: &Mitre, span: [f64; 2]| tube.across(mitre.plane(), [-width, width], span);
             zone(mitre, tube.span).and_then(|span| zone(other, span)).is_some()
         };
-        tube.radius.xy().max_element() <= WIDEST_TUBE
+        tube.width() <= WIDEST_TUBE
             && mitres.iter().enumerate().all(|(index, mitre)| {
                 self.has_room_for(mitre.slope) && !mitres[..index].iter().any(|other| meets_corner(mitre, other))
             })
@@ -83,7 +87,7 @@ impl<'a> Displaced<'a> {
         let cell: f64 = mitre.inward.length().recip();
         let thickness: f64 = THICKNESS * cell;
         for plane in mitre.planes() {
-            let span: [f64; 2] = [tube.span[0], lesser(tube.span[1], cast.limit())];
+            let span: [f64; 2] = cast.left_of(tube.span);
             let Some(crossing) = tube.across(plane, [-thickness, thickness], span) else { continue };
             let [low, high] = Tube { span: crossing, ..*tube }.bounds();
             let (middle, radius) = (low.midpoint(high), (high - low) / 2.0);
@@ -122,7 +126,7 @@ impl<'a> Displaced<'a> {
         };
         let half: DVec2 = window.cells().as_dvec2() / 2.0;
         let (middle, half) = (self.place(window.first) + half, half + THICKNESS);
-        let Some(span) = tube.between(2, offsets, [tube.span[0], lesser(tube.span[1], cast.limit())]) else {
+        let Some(span) = tube.between(2, offsets, cast.left_of(tube.span)) else {
             return f64::INFINITY;
         };
         let distance = |offsets: [f64; 2]| -> Option<f64> {
@@ -151,7 +155,8 @@ impl<'a> Displaced<'a> {
         let (parcel, acting) = self.trims.mitred_parcel(home);
         let refitted: Option<Tube> = (self.facet.chart.is_curved() && !acting.is_empty()).then(|| {
             let half: DVec2 = parcel.spokes.iter().map(|it| it.abs()).sum::<DVec2>() + self.slide_of(parcel.margin).cells;
-            self.tube([-1.0, 1.0].map(|side| parcel.middle + half.extend(parcel.rise) * side), cast)
+            let around: [DVec3; 2] = [-1.0, 1.0].map(|side| parcel.middle + half.extend(parcel.rise) * side);
+            Fit::new(self, around, 0.0).map(|fit| fit.tube(span, cast))
         }).flatten();
         let tube: &Tube = refitted.as_ref().unwrap_or(tube);
         let within = |span: [f64; 2], measure: DVec2| -> Option<[f64; 2]> {

@@ -6,7 +6,6 @@ use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
 
 use super::cast::Cast;
 use super::march::{Ground, march};
-use super::probe::Probe;
 use super::tube::Tube;
 use crate::height::{CellRect, Heights, Reader, SampleGrid};
 use crate::surface::{Displaced, greater, lesser};
@@ -34,7 +33,7 @@ impl Displaced<'_> {
         let nearer: usize = usize::from(tube.slowness[axis] < 0.0);
         for part in [parts[nearer], parts[1 - nearer]] {
             let sides: [f64; 2] = [self.place(part.first)[axis], self.place(part.last)[axis]];
-            if let Some(span) = tube.between(axis, sides, [tube.span[0], lesser(tube.span[1], cast.limit())]) {
+            if let Some(span) = tube.between(axis, sides, cast.left_of(tube.span)) {
                 self.march(part, &Tube { span, ..*tube }, cast);
             }
         }
@@ -90,7 +89,11 @@ impl<'a> Direct<'a> {
 
     #[inline(always)]
     fn read<const N: usize>(&self, samples: [I64Vec2; N]) -> [f32; N] {
-        self.reader.borrow_mut().gather(samples.map(|sample| sample.x as u32), samples.map(|sample| sample.y as u32))
+        let (mut columns, mut rows) = ([0; N], [0; N]);
+        for lane in 0..N {
+            (columns[lane], rows[lane]) = (samples[lane].x as u32, samples[lane].y as u32);
+        }
+        self.reader.borrow_mut().gather(columns, rows)
     }
 }
 

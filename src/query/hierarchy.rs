@@ -55,7 +55,7 @@ impl<'a> Hierarchy<'a> {
     }
 
     fn descend<P: Probe>(&self, fork: &'a Fork, probe: &mut P, visit: &mut impl FnMut(&'a Leaf, &mut P)) {
-        fork.tree.search(probe, |number, probe| match &fork.children[number] {
+        fork.tree.search(probe, &mut |number, probe| match &fork.children[number] {
             Child::Leaf(leaf) => visit(leaf, probe),
             Child::Fork(path, copy) => {
                 self.descend(copy.get_or_init(|| Box::new(self.fork(std::slice::from_ref(path)))), probe, visit);

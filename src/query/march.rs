@@ -8,7 +8,6 @@ use super::probe::Probe;
 use super::sweep::dividing_line;
 use super::tube::Tube;
 use crate::height::BLOCK_SHIFT;
-use crate::surface::lesser;
 
 /// With no more columns than this, testing their cells is quicker than asking the pyramid again.
 const FEWEST_COLUMNS: i64 = 8;
@@ -82,7 +81,7 @@ impl<'a, G: Ground, const TURNED: bool> March<'a, G, TURNED> {
         let in_one_block = |[first, last]: [i64; 2]| (first ^ last) >> BLOCK_SHIFT == 0;
         loop {
             let Some(range) = self.ground.range(Self::block(columns, self.cells(1, span))) else { return };
-            let Some(inside) = self.tube.between(2, range, [span[0], lesser(span[1], cast.limit())]) else { return };
+            let Some(inside) = self.tube.between(2, range, cast.left_of(span)) else { return };
             let (was_finest, [first, last]) = (in_one_block(columns), self.cells(0, inside));
             (columns, span) = ([columns[0].max(first), columns[1].min(last)], inside);
             if was_finest || columns[1] - columns[0] < FEWEST_COLUMNS {
@@ -96,7 +95,7 @@ impl<'a, G: Ground, const TURNED: bool> March<'a, G, TURNED> {
             if let Some(span) = self.over(0, nearer, span) {
                 self.visit(nearer, span, cast);
             }
-            let Some(rest) = self.over(0, farther, [span[0], lesser(span[1], cast.limit())]) else { return };
+            let Some(rest) = self.over(0, farther, cast.left_of(span)) else { return };
             (columns, span) = (farther, rest);
         }
     }

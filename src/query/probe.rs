@@ -3,9 +3,8 @@
 use glam::{DVec2, DVec3, Vec4};
 
 use super::boxes::Boxes;
-use super::slabs::Slabs;
 use crate::scene::{Facet, FacetId, box_around};
-use crate::surface::{Displaced, ROUNDING, SurfacePoint, greater, lesser};
+use crate::surface::{ROUNDING, SurfacePoint, greater, lesser};
 
 /// A chart may miss its facet's corners by a few millionths of their distance, so bounds grow by this share.
 pub(super) const PADDING: f64 = 1e-5;
@@ -26,9 +25,6 @@ pub(super) fn shared(a: [DVec3; 2], b: [DVec3; 2]) -> Option<[DVec3; 2]> {
 
 /// A ray, a box, a moving shape, or a search for what is nearest.
 pub(super) trait Probe: Sized {
-    /// A ray takes the triangles of strips in any order, so they may come from the cache.
-    const IS_RAY: bool = false;
-
     /// How far along it first meets a box, given by its lowest and highest corner.
     fn enters(&self, bounds: [DVec3; 2]) -> Option<f64>;
 
@@ -37,12 +33,6 @@ pub(super) trait Probe: Sized {
     fn enters_each(&self, origin: DVec3, boxes: &Boxes) -> Vec4 {
         let distance = |lane: usize| self.enters(boxes.get(lane, origin)).map_or(f32::INFINITY, |it| (it as f32).next_down());
         Vec4::from_array(std::array::from_fn(distance))
-    }
-
-    /// False only if it misses what is in all the slabs.
-    #[inline]
-    fn crosses(&self, _: &Slabs) -> bool {
-        true
     }
 
     /// The way that it moves, or zero. What comes first that way is best searched first.
@@ -71,22 +61,6 @@ pub(super) trait Probe: Sized {
 
     /// Takes a triangle that is near it.
     fn take(&mut self, piece: &Piece);
-
-    /// Takes the near triangles of a facet's relief, which is in a box.
-    fn search(&mut self, relief: &Displaced<'_>, bounds: [DVec3; 2]) -> Flaps {
-        relief.search(bounds, self);
-        Flaps::Done
-    }
-
-    /// Takes the flaps that [`search`](Self::search) has left.
-    fn search_flaps(&mut self, _: &Displaced<'_>) {}
-}
-
-/// Whether a search has yet to look at the triangles that a facet's mitres have moved.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Flaps {
-    Done,
-    Left,
 }
 
 /// Everything within `margin` of the convex hull of some points.
@@ -142,11 +116,13 @@ impl Piece {
 
     /// The same in the chart of the facet that shades it.
     pub fn grid_at(&self, facet: &Facet, weights: DVec3) -> DVec2 {
-        let [a, b, c] = self.corners.each_ref().map(|corner| self.shading_grid(facet, corner));
+        let grid = |corner: usize| self.shading_grid(facet, &self.corners[corner]);
+        let (a, b, c) = (grid(0), grid(1), grid(2));
         a + (b - a) * weights.y + (c - a) * weights.z
     }
 
     /// Across a strip, the texture goes on outwards.
+    #[inline]
     fn shading_grid(&self, facet: &Facet, corner: &SurfacePoint) -> DVec2 {
         if corner.facet == self.facet {
             return corner.grid;

@@ -144,7 +144,7 @@ impl Query<'_> {
     /// As [`Scene::cast_ray`].
     pub fn cast_ray(&self, ray: &Ray) -> Option<Hit> {
         let mut cast: Cast<'_> = Cast::new(self.scene, ray, Wanted::Nearest);
-        self.walk(None, &mut cast);
+        self.walk_ray(None, &mut cast);
         let (mut hit, mut far) = (cast.found.as_ref().map(|found| Hit::new(self.scene, ray, found)), cast.span[1]);
         for (distance, instance) in self.instances_met(&cast) {
             let seen: Ray = ray.seen_by(&instance, far);
@@ -160,7 +160,7 @@ impl Query<'_> {
     /// As [`Scene::is_blocked`].
     pub fn is_blocked(&self, ray: &Ray) -> bool {
         let mut cast: Cast<'_> = Cast::new(self.scene, ray, Wanted::Any);
-        self.walk(None, &mut cast);
+        self.walk_ray(None, &mut cast);
         let blocks =
             |(_, it): &(f64, InstanceRef<'_>)| self.cast_on(it, &ray.seen_by(it, ray.range[1]), Wanted::Any).is_some();
         cast.found.is_some() || self.instances_met(&cast).iter().any(blocks)
@@ -176,7 +176,7 @@ impl Query<'_> {
     /// The ray is in the space of the instance's variant.
     fn cast_on(&self, instance: &InstanceRef<'_>, ray: &Ray, wanted: Wanted) -> Option<Found> {
         let mut cast: Cast<'_> = Cast::new(instance.scene(), ray, wanted);
-        self.walk(Some(instance), &mut cast);
+        self.walk_ray(Some(instance), &mut cast);
         cast.found
     }
 }

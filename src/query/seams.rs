@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::cache::{Key, Shelf};
 use super::caps::Cap;
 use super::probe::{Probe, padded};
-use super::slabs::Slabs;
+use super::shell::Shell;
 use super::strips::Strip;
+use super::tree::Tree;
 use crate::key::fresh_stamp;
 use crate::scene::{Facet, FacetId, Junction, Scene, box_around};
 use crate::surface::{Displaced, Joint};
@@ -25,10 +25,11 @@ pub(super) enum Resolution {
 pub(super) struct KeptSeams {
     /// Around them and the facet's own relief. The scene's box is wider, as it leaves room for any neighbours.
     pub bounds: [DVec3; 2],
-    /// Around the facet's own relief alone.
-    pub slabs: Slabs,
+    pub shell: Shell,
     pub strips: Box<[Strip]>,
     pub caps: Box<[Cap]>,
+    /// Over the strips and then the caps.
+    tree: Tree,
     /// No other list has the same.
     pub stamp: u64,
 }
@@ -39,14 +40,13 @@ impl KeptSeams {
         self.strips.is_empty() && self.caps.is_empty()
     }
 
+    /// Hands a probe the caps that are near it, and calls `visit` with each such strip and its number.
     #[inline]
-    pub fn visit<P: Probe>(&self, shelf: &Shelf<'_>, probe: &mut P) {
-        let scene: &Scene = shelf.scene;
-        for (index, strip) in self.strips.iter().enumerate() {
-            let key = |number: u64| Key::Stretch { owner: self.stamp, strip: index, number, tolerance: 0 };
-            if P::IS_RAY { shelf.visit_strip(strip, key, probe) } else { strip.visit(scene, probe) }
-        }
-        self.caps.iter().for_each(|cap| cap.visit(scene, probe));
+    pub fn visit<P: Probe>(&self, scene: &Scene, probe: &mut P, visit: impl Fn(usize, &Strip, &mut P)) {
+        self.tree.search(probe, &mut |number, probe| match self.strips.get(number) {
+            Some(strip) => visit(number, strip, probe),
+            None => self.caps[number - self.strips.len()].visit(scene, probe),
+        });
     }
 }
 
@@ -78,10 +78,11 @@ impl Scene {
         };
         let strips: Box<[Strip]> = open.map(|joint| Strip::new(self, joint)).collect();
         let caps: Box<[Cap]> = junctions.into_iter().filter_map(cap).collect();
-        let boxes = std::iter::once(relief.bounds());
-        let boxes = boxes.chain(strips.iter().map(|it| it.bounds)).chain(caps.iter().map(|it| it.bounds(self)));
-        let bounds: [DVec3; 2] = padded(box_around(boxes.flatten(), 0.0));
-        KeptSeams { bounds, slabs: Slabs::new(relief), strips, caps, stamp: fresh_stamp() }
+        let cap_boxes = caps.iter().map(|it| padded(it.bounds(self)));
+        let boxes: Vec<[DVec3; 2]> = strips.iter().map(|it| it.bounds).chain(cap_boxes).collect();
+        let bounds: [DVec3; 2] = padded(box_around(boxes.iter().copied().chain([relief.bounds()]).flatten(), 0.0));
+        let (shell, tree) = (Shell::new(relief), Tree::new(boxes.into_iter()));
+        KeptSeams { bounds, shell, strips, caps, tree, stamp: fresh_stamp() }
     }
 
     fn is_open(&self, joint: &Joint) -> bool {

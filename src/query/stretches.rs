@@ -40,7 +40,7 @@ impl Shelf<'_> {
     fn earned(&self, key: Key, sides: &Sides<'_>, span: [f64; 2]) -> Option<Arc<Bundle>> {
         let content = || sides.borders.iter().fold(0, |key, border| mix(key, border.key(span)));
         let is_unchanged: bool = self.held_content(&key).is_some_and(|held| held == content());
-        (is_unchanged || self.cache.is_earned(&key))
+        (is_unchanged || self.cache().is_earned(&key))
             .then(|| self.renewed(key, content(), |collector| sides.fill(span, collector)))
     }
 }

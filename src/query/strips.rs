@@ -82,7 +82,7 @@ impl Strip {
             let [from, to] = probe.passes(self.ends, stray.radius, stray.shift)?;
             Some([greater(0.0, from - stray.shift), lesser(1.0, to + stray.shift)]).filter(|[from, to]| from <= to)
         };
-        let [from, to] = probe.enters(self.bounds).and_then(|_| near(self.whole))?;
+        let [from, to] = near(self.whole)?;
         let zone = |place: f64| ((place * ZONES as f64) as usize).min(ZONES - 1);
         near(self.zones[zone(from)..=zone(to)].iter().copied().fold(Stray::default(), Stray::union))
     }

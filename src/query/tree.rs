@@ -1,6 +1,6 @@
 //! A tree of boxes that a probe descends four at a time.
 
-use glam::{DVec3, Vec4};
+use glam::{BVec4A, DVec3, Vec4};
 
 use super::boxes::{Boxes, NARROW_ROUNDING};
 use super::probe::Probe;
@@ -42,35 +42,42 @@ impl Tree {
 
     /// Calls `visit` with the number of each box that a probe enters, the nearer ones first.
     #[inline]
-    pub fn search<P: Probe>(&self, probe: &mut P, mut visit: impl FnMut(usize, &mut P)) {
-        // A node leaves at most three children waiting, and no tree has more than 16 levels.
-        let (mut waiting, mut count) = ([(0.0_f32, 0_u32); 48], 0);
-        let Some(mut next) = (self.nodes.len() as u32).checked_sub(1) else { return };
-        loop {
-            if next & LEAF != 0 {
-                visit((next - LEAF) as usize, probe);
-            } else {
-                let node: &Node = &self.nodes[next as usize];
-                let distances: Vec4 = probe.enters_each(self.origin, &node.boxes);
-                let mut lanes: u32 = distances.cmple(Vec4::splat(narrow_limit(probe))).bitmask() & node.used;
-                let (distances, first) = (distances.to_array(), count);
-                if lanes.is_power_of_two() {
-                    next = node.children[lanes.trailing_zeros() as usize % 4];
-                    continue;
-                }
-                while lanes != 0 {
-                    let (lane, mut place) = (lanes.trailing_zeros() as usize % 4, count);
-                    while place > first && waiting[place - 1].0 <= distances[lane] {
-                        waiting[place] = waiting[place - 1];
-                        place -= 1;
-                    }
-                    (waiting[place], count, lanes) = ((distances[lane], node.children[lane]), count + 1, lanes & (lanes - 1));
-                }
-            }
-            let Some(place) = waiting[..count].iter().rposition(|it| f64::from(it.0) <= probe.limit()) else { return };
-            (next, count) = (waiting[place].1, place);
+    pub fn search<P: Probe>(&self, probe: &mut P, visit: &mut impl FnMut(usize, &mut P)) {
+        if let Some(root) = self.nodes.last() {
+            self.descend(root, probe, visit);
         }
     }
+
+    fn descend<'a, P: Probe>(&'a self, mut node: &'a Node, probe: &mut P, visit: &mut impl FnMut(usize, &mut P)) {
+        loop {
+            let distances: Vec4 = probe.enters_each(self.origin, &node.boxes);
+            let mut lanes: u32 = distances.cmple(Vec4::splat(narrow_limit(probe))).bitmask() & node.used;
+            let mut waiting: Vec4 = distances;
+            node = loop {
+                if lanes == 0 {
+                    return;
+                }
+                let mut lane: u32 = lanes.trailing_zeros();
+                if !lanes.is_power_of_two() {
+                    waiting = Vec4::select(lane_mask(lanes), waiting, Vec4::INFINITY);
+                    lane = (waiting.cmple(Vec4::splat(waiting.min_element())).bitmask() & lanes).trailing_zeros();
+                }
+                let child: u32 = node.children[lane as usize % 4];
+                lanes &= !(1 << lane);
+                match child.checked_sub(LEAF) {
+                    Some(number) => visit(number as usize, probe),
+                    None if lanes == 0 => break &self.nodes[child as usize],
+                    None => self.descend(&self.nodes[child as usize], probe, visit),
+                }
+                lanes &= distances.cmple(Vec4::splat(narrow_limit(probe))).bitmask();
+            };
+        }
+    }
+}
+
+#[inline(always)]
+fn lane_mask(lanes: u32) -> BVec4A {
+    BVec4A::new(lanes & 1 != 0, lanes & 2 != 0, lanes & 4 != 0, lanes & 8 != 0)
 }
 
 /// It is rounded up, and is less than infinity.

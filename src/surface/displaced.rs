@@ -53,7 +53,7 @@ pub(crate) fn slack(facet: &Facet, rise: f64) -> f64 {
 
 impl<'a> Displaced<'a> {
     /// `None` for a plain facet.
-    #[inline]
+    #[inline(always)]
     pub fn new(scene: &'a Scene, id: FacetId) -> Option<Self> {
         let facet: &Facet = scene.facet(id);
         let material: &Material = scene.relief_of(facet);
@@ -120,6 +120,12 @@ impl<'a> Displaced<'a> {
         }
         let (first, last) = (self.place(window.first), self.place(window.last));
         self.trims.faded(&[first, last, first.with_x(last.x), first.with_y(last.y)], offsets)
+    }
+
+    /// The lowest and the highest corner of the box over a window.
+    #[inline]
+    pub fn grid_box(&self, window: CellRect, [low, high]: [f64; 2]) -> [DVec3; 2] {
+        [self.place(window.first).extend(low), self.place(window.last).extend(high)]
     }
 
     /// The corners of the box over a window. Bits 0, 1 and 2 of the index choose the high end of each axis.
@@ -222,9 +228,10 @@ impl<'a> Displaced<'a> {
                 take([vertices[a], vertices[b], vertices[c]]);
             }
         } else {
-            halves
-                .into_iter()
-                .for_each(|half| self.cut_where(half.map(|corner| corners[corner].extend(0.0)), cuts, wanted, take));
+            let corner = |number: usize| corners[number].extend(0.0);
+            for [a, b, c] in halves {
+                self.cut_where([corner(a), corner(b), corner(c)], cuts, wanted, take);
+            }
         }
     }
 
@@ -244,14 +251,20 @@ impl<'a> Displaced<'a> {
         let mut kept: &[DVec4] = &triangle;
         for edge in (0..self.facet.corners.len()).filter(|edge| cuts >> edge & 1 != 0) {
             let (from, inward) = self.footprint_edge(edge);
-            clip_polygon_by(kept, |point| (point.xy() - from).dot(inward), 0.0, &mut spare);
+            let distance = |point: &DVec4| (point.xy() - from).dot(inward);
+            if kept.iter().all(|point| distance(point) >= 0.0) {
+                continue;
+            } else if kept.iter().all(|point| distance(point) <= 0.0) {
+                return;
+            }
+            clip_polygon_by(kept, distance, 0.0, &mut spare);
             std::mem::swap(&mut outline, &mut spare);
             kept = &outline;
         }
         let wanted = |part: &[DVec4], offsets: [f64; 2]| {
             wanted(&std::array::from_fn(|it| part[it % 3].xy().extend(offsets[it / 3])))
         };
-        self.trim(kept, &wanted, &mut |part| take([0, 1, 2].map(|corner| self.vertex(part[corner].xyz()))));
+        self.trim(kept, &wanted, &mut |part| take([self.vertex(part[0].xyz()), self.vertex(part[1].xyz()), self.vertex(part[2].xyz())]));
     }
 
     /// Whether nothing in the hull of some points is moved or creased. On a curved facet even a crease that moves
@@ -263,7 +276,10 @@ impl<'a> Displaced<'a> {
             distances.clone().any(|distance| distance < 0.0) && distances.clone().any(|distance| distance > 0.0)
         };
         let is_clear = |mitre: &Mitre| -> bool {
-            mitre.least_clearance(points.clone()) >= 0.0 && !(mitre.has_ends() && mitre.creases().any(is_crossed))
+            match mitre.has_ends() {
+                true => mitre.least_clearance(points.clone()) >= 0.0 && !mitre.creases().any(is_crossed),
+                false => !mitre.has_behind_plane(points.clone()),
+            }
         };
         self.trims.fades.is_empty() && self.trims.mitres.iter().all(is_clear)
     }

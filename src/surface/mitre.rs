@@ -45,6 +45,12 @@ impl Mitre {
         least + self.gap(along)
     }
 
+    /// Whether any of some points is behind its plane, whatever the span.
+    #[inline(always)]
+    pub fn has_behind_plane(&self, points: impl IntoIterator<Item = DVec3>) -> bool {
+        points.into_iter().fold(false, |any, point| any | (self.distance.at(point.xy()) + self.slope * point.z < 0.0))
+    }
+
     /// How far a stretch of the edge is from the span.
     #[inline]
     pub(super) fn gap(&self, [from, to]: [f64; 2]) -> f64 {
@@ -56,6 +62,7 @@ impl Mitre {
         1e-4 / self.inward.length()
     }
 
+    #[inline]
     pub fn has_ends(&self) -> bool {
         self.span.iter().any(|end| end.is_finite())
     }

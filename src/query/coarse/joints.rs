@@ -24,7 +24,7 @@ impl Coarse<'_> {
     pub(in crate::query) fn visit_seams(&self, seams: &KeptSeams, probe: &mut impl Probe) {
         let (owner, tolerance) = (seams.stamp, self.tolerance.to_bits());
         for (index, strip) in seams.strips.iter().enumerate() {
-            let Some(wanted) = strip.wanted_by(probe) else { continue };
+            let Some(wanted) = probe.enters(strip.bounds).and_then(|_| strip.wanted_by(probe)) else { continue };
             let [most, fewest] = TILE_CELLS.map(|cells| strip.cells / cells as f64);
             let count: f64 = (strip.length() / (TILE_LENGTH * self.tolerance)).min(most).max(fewest);
             let count: u64 = (count.ceil() as u64).next_power_of_two();

@@ -209,13 +209,13 @@ impl<'a> Layout<'a> {
         let periods: [Option<i64>; 2] = samples.periods();
         let home: [i64; 2] = [0, 1].map(|axis| periods[axis].map_or(first[axis], |it| first[axis].rem_euclid(it)));
         let key: Key = Key::Sheet { first: home.into(), content, tolerance: tolerance.to_bits() };
-        if let Some(Kept::Sheet(held, _)) = self.coarse.shelf.cache.get(&key)
+        if let Some(Kept::Sheet(held, _)) = self.coarse.shelf.cache().get(&key)
             && let Ok(sheet) = held.downcast()
         {
             return sheet;
         }
         let sheet: Arc<Sheet> = Arc::new(Sheet::new(samples, square, &sides, tolerance));
-        self.coarse.shelf.cache.put(key, Kept::Sheet(Arc::<Sheet>::clone(&sheet), sheet.bytes()));
+        self.coarse.shelf.cache().put(key, Kept::Sheet(Arc::<Sheet>::clone(&sheet), sheet.bytes()));
         sheet
     }
 

@@ -1,0 +1,67 @@
+//! A ray's way through a scene at full resolution: the faces first, then the flaps, then the seams.
+//!
+//! Flaps and seams cost the most, so they wait until the faces have cut the ray as short as they can.
+
+use smallvec::SmallVec;
+
+use super::cache::{Key, Shelf};
+use super::cast::Cast;
+use super::filter::Filtered;
+use super::hierarchy::{Hierarchy, Leaf};
+use super::seams::{KeptSeams, Resolution};
+use super::shell::Shell;
+use super::strips::Strip;
+use crate::scene::{FacetId, Scene};
+use crate::surface::Displaced;
+
+impl Scene {
+    /// Hands a ray the triangles that it may hit.
+    #[inline]
+    pub(super) fn run_course(&self, shelf: &Shelf<'_>, ray: &mut Filtered<'_, Cast<'_>>) {
+        let mut flaps: SmallVec<[(FacetId, &Shell, [f64; 2]); 8]> = SmallVec::new();
+        let mut waiting: SmallVec<[&KeptSeams; 16]> = SmallVec::new();
+        Hierarchy::new(self, Resolution::Full).search(ray, &mut |&Leaf { id, ref seams }, ray| {
+            let Some(seams) = seams else { return self.hand_plain(id, ray) };
+            if let Some(span) = seams.shell.span(ray.probe)
+                && self.trace_face(id, seams, span, ray)
+            {
+                flaps.push((id, &seams.shell, span));
+            }
+            if !seams.is_empty() {
+                waiting.push(seams);
+            }
+        });
+        for &(id, shell, span) in &flaps {
+            self.trace_flaps(id, shell, ray.probe.left_of(span), ray.probe);
+        }
+        for seams in &waiting {
+            let key = |strip: usize, number: u64| Key::Stretch { owner: seams.stamp, strip, number, tolerance: 0 };
+            seams.visit(self, ray, |index, strip: &Strip, ray| shelf.visit_strip(strip, |it| key(index, it), ray));
+        }
+    }
+
+    /// Searches a facet over the span in which the ray is in its shell. Returns whether it has left any flaps.
+    #[inline]
+    fn trace_face(&self, id: FacetId, seams: &KeptSeams, span: [f64; 2], ray: &mut Filtered<'_, Cast<'_>>) -> bool {
+        let Some(relief) = &Displaced::new(self, id) else { return false };
+        match &seams.shell.fit {
+            Some(fit) if ray.sees_all(id) => {
+                relief.trace(&mut fit.tube(span, ray.probe), ray.probe);
+                return seams.shell.has_flaps();
+            }
+            _ if ray.sees(id) => relief.search(seams.bounds, ray),
+            _ => {}
+        }
+        false
+    }
+
+    #[inline]
+    fn trace_flaps(&self, id: FacetId, shell: &Shell, span: [f64; 2], cast: &mut Cast<'_>) {
+        if let Some(tube) = shell.fit.as_ref().filter(|_| span[0] <= span[1]).map(|fit| fit.tube(span, cast))
+            && shell.may_meet_flaps(&tube)
+            && let Some(relief) = Displaced::new(self, id)
+        {
+            relief.trace_flaps(&tube, cast);
+        }
+    }
+}
