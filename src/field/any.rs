@@ -78,6 +78,12 @@ impl<'a> Field<'a> {
         }
     }
 
+    /// The same, but closer for a map, where that is worth [reading its samples](Heights::close_range).
+    #[inline]
+    pub fn close_range(self, rect: CellRect) -> Option<[f32; 2]> {
+        self.map().map_or_else(|| self.range(rect), |heights| heights.close_range(rect))
+    }
+
     /// The corners of the cell that starts at a sample, row after row.
     #[inline]
     pub fn cell(self, first: I64Vec2) -> [f64; 4] {

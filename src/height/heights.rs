@@ -8,6 +8,12 @@ use super::pyramid::BLOCK_SHIFT;
 use super::wrap::Wrap;
 use crate::key::mix;
 
+/// Reading this many samples takes about as long as a query takes to test the bounds that they give.
+const MOST_READ: i64 = 40;
+/// A repeated line is at most this many cells wide, and passes the map more often than this.
+const WIDEST_LINE: i64 = 3;
+const FEWEST_REPEATS: i64 = 4;
+
 /// The samples from `first` to `last`, both included, and the cells between them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct CellRect {
@@ -116,19 +122,31 @@ impl<'a> Heights<'a> {
         (all[0] <= all[1]).then_some(all)
     }
 
-    /// The lowest and highest sample of a small `rect`. `None` where there is nothing but holes.
+    /// Whether `rect` is a few rows or columns that pass over the same samples many times.
     #[inline]
-    pub fn range(self, rect: CellRect) -> Option<[f32; 2]> {
-        let mut all: [f32; 2] = [f32::INFINITY, f32::NEG_INFINITY];
+    pub fn is_repeated_line(self, rect: CellRect) -> bool {
+        let cells: I64Vec2 = rect.cells();
+        let is_long = |axis: usize| cells[axis] > FEWEST_REPEATS * i64::from(self.size[axis]);
+        cells.min_element() <= WIDEST_LINE && (is_long(0) || is_long(1))
+    }
+
+    /// As [`rough_range`](Self::rough_range), but exact where `rect` is small or a repeated line. The pyramid knows only
+    /// blocks, which are far wider than either.
+    #[inline]
+    pub fn close_range(self, rect: CellRect) -> Option<[f32; 2]> {
+        let samples: I64Vec2 = rect.cells() + 1;
+        if samples.x.saturating_mul(samples.y) > MOST_READ && !self.is_repeated_line(rect) {
+            return self.rough_range(rect);
+        }
+        let (mut low, mut high) = (f32::INFINITY, f32::NEG_INFINITY);
         self.for_each_real(rect, |[left, top], [right, bottom]| {
             let mut reader: Reader<'_> = Reader::new(self.source, left, top);
-            for row in top..bottom + 1 {
-                for sample in (left..right + 1).map(|column| reader.at(column, row)) {
-                    all = [if sample < all[0] { sample } else { all[0] }, if sample > all[1] { sample } else { all[1] }];
-                }
-            }
+            let places = (top..bottom + 1).flat_map(|row| (left..right + 1).map(move |column| (column, row)));
+            places.map(|(column, row)| reader.at(column, row)).for_each(|sample| {
+                (low, high) = (if sample < low { sample } else { low }, if sample > high { sample } else { high });
+            });
         });
-        (all[0] <= all[1]).then_some(all)
+        (low <= high).then_some([low, high])
     }
 
     /// An axis and a line across it, near the middle of `rect`, at which a copy of the map begins or ends.

@@ -1,6 +1,6 @@
-//! A ray's way through a scene at full resolution: the faces first, then the flaps, then the seams.
+//! A ray's way through a scene at full resolution: the faces first, then the seams, then the flaps.
 //!
-//! Flaps and seams cost the most, so they wait until the faces have cut the ray as short as they can.
+//! Each can cost far more than the one before, so it waits until those have cut the ray as short as they can.
 
 use smallvec::SmallVec;
 
@@ -31,12 +31,12 @@ impl Scene {
                 waiting.push(seams);
             }
         });
-        for &(id, shell, span) in &flaps {
-            self.trace_flaps(id, shell, ray.probe.left_of(span), ray.probe);
-        }
         for seams in &waiting {
             let key = |strip: usize, number: u64| Key::Stretch { owner: seams.stamp, strip, number, tolerance: 0 };
             seams.visit(self, ray, |index, strip: &Strip, ray| shelf.visit_strip(strip, |it| key(index, it), ray));
+        }
+        for &(id, shell, span) in &flaps {
+            self.trace_flaps(id, shell, ray.probe.left_of(span), ray.probe);
         }
     }
 

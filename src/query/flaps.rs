@@ -9,7 +9,7 @@ use super::probe::Probe;
 use super::sweep::halves;
 use super::tube::Tube;
 use crate::height::CellRect;
-use crate::surface::{Displaced, Mitre, Parcel, lesser};
+use crate::surface::{Displaced, Mitre, Parcel, greater, lesser};
 
 /// Rounding may leave a vertex as far off a plane as a crease's epsilon. In cells, this is more.
 const THICKNESS: f64 = 1e-6;
@@ -63,6 +63,8 @@ impl Displaced<'_> {
         if self.meets_planes_alone(&mitres, &tube) {
             return mitres.iter().for_each(|mitre| self.trace_planes(mitre, &tube, cast));
         }
+        let Some(span) = self.span_near_planes(&mitres, &tube) else { return };
+        let tube: Tube = Tube { span, ..tube };
         let radius: DVec3 = tube.radius + self.slide(&self.prism(self.cells, offsets)).cells.extend(0.0);
         self.trace_parcels(self.under(&Tube { radius, ..tube }, self.cells), &tube, cast);
     }
@@ -80,6 +82,18 @@ impl Displaced<'_> {
             && mitres.iter().enumerate().all(|(index, mitre)| {
                 self.has_room_for(mitre.slope) && !mitres[..index].iter().any(|other| meets_corner(mitre, other))
             })
+    }
+
+    /// The part of a tube's span in which it is as near to the plane of a mitre as that mitre's flaps are.
+    fn span_near_planes(&self, mitres: &[&Mitre], tube: &Tube) -> Option<[f64; 2]> {
+        let Some(shortfall) = self.trims.shortfall(mitres, self.depth) else { return Some(tube.span) };
+        let (cell, may_leave) = (self.cell_size(), matches!(mitres, [a, b] if a.cosine_to(b) > 1e-9));
+        let near = |mitre: &&Mitre| -> Option<[f64; 2]> {
+            let farthest: DVec4 = mitre.plane() - DVec4::Z * shortfall.copysign(mitre.slope);
+            let span: [f64; 2] = tube.across(farthest, [-cell, f64::INFINITY], tube.span)?;
+            if may_leave { Some(span) } else { tube.across(mitre.plane(), [f64::NEG_INFINITY, cell], span) }
+        };
+        mitres.iter().filter_map(near).reduce(|a, b| [lesser(a[0], b[0]), greater(a[1], b[1])])
     }
 
     /// What lies on a plane can be hit only where the ray crosses it, and came from the cells between there and the edge.

@@ -23,6 +23,12 @@ impl Displaced<'_> {
         {
             return Direct::march((self, map.source), window, runs, tube, cast);
         }
+        // A tube that clears one repeat of a line clears them all.
+        if map.is_some_and(|map| map.is_repeated_line(window))
+            && self.close_offsets(window).and_then(|offsets| tube.between(2, offsets, tube.span)).is_none()
+        {
+            return;
+        }
         let Some((axis, line)) = map.and_then(|map| map.border_inside(window)) else {
             let tube: Tube = tube.scaled(self.place(window.first).extend(0.0), DVec3::ONE);
             let cells: [I64Vec2; 2] = [I64Vec2::ZERO, window.cells() - 1];

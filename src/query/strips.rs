@@ -10,6 +10,8 @@ use crate::surface::{Border, Joint, Segment, SurfacePoint, bevel, greater, lesse
 /// A strip of no more cells than this is turned into triangles.
 const FEWEST_CELLS: f64 = 2.0;
 const FEWEST_BRUSH_CELLS: f64 = 8.0;
+/// With no more periods than this, searching each is quicker than bounding the parts of one.
+const FEWEST_PERIODS: f64 = 4.0;
 /// A strip keeps its bounds for this many zones, as they are far wider where mitres meet at its ends.
 const ZONES: usize = 16;
 
@@ -144,11 +146,34 @@ impl Sides<'_> {
 
     /// False only if a probe stays farther than `margin` from a span.
     pub fn may_reach(&self, span: [f64; 2], margin: f64, probe: &impl Probe) -> bool {
-        let hulls = self.borders[0].hull(span).zip(self.borders[1].hull(span));
-        let Some(((own, own_margin), (other, other_margin))) = hulls else { return false };
-        let edges: [DVec3; 4] = [other[4] - own[4], own[4] - own[0], other[4] - other[0], own[1] - own[0]];
-        let margin: f64 = own_margin.max(other_margin) + margin;
-        probe.reaches(&Hull { points: [own, other].as_flattened(), margin, edges: &edges })
+        is_reached([self.borders[0].hull(span), self.borders[1].hull(span)], margin, probe)
+    }
+
+    /// The same without a margin, and closer for a span of many periods. Its heights are those of one period, and each
+    /// part of that is bounded by itself, so that a probe which only skims the strip passes them all at once.
+    pub fn may_reach_closely(&self, span: [f64; 2], probe: &impl Probe) -> bool {
+        let Some(period) = self.period().filter(|period| span[1] - span[0] > FEWEST_PERIODS * period) else {
+            return self.may_reach(span, 0.0, probe);
+        };
+        let mut phases: SmallVec<[[f64; 2]; 16]> = smallvec![[span[0], span[0] + period]];
+        while let Some(phase) = phases.pop() {
+            if !is_reached(self.borders.each_ref().map(|it| it.hull_in_phase(span, phase)), 0.0, probe) {
+                continue;
+            } else if (phase[1] - phase[0]) * self.cells <= FEWEST_CELLS {
+                return true;
+            }
+            phases.extend(halved(phase));
+        }
+        false
+    }
+
+    /// After how many places the heights of both sides come again, if that is a period of one of them.
+    fn period(&self) -> Option<f64> {
+        let (own, other) = (self.borders[0].period()?, self.borders[1].period()?);
+        let (short, long) = (lesser(own, other), greater(own, other));
+        // The cells by which the two drift apart over the whole strip. A border's window has room for this many.
+        let drift: f64 = (long - (long / short).round() * short).abs() / long * self.cells;
+        (long > 0.0 && (short == 0.0 || drift < 1e-6)).then_some(long)
     }
 
     /// Gives `take` the triangles between two rungs.
@@ -166,7 +191,7 @@ impl Sides<'_> {
         let (is_long, [before, after]) = (self.is_long(span), halved(span));
         if is_long && (wanted[1] < after[0] || wanted[0] > after[0]) {
             return self.visit(if wanted[1] < after[0] { before } else { after }, wanted, is_backwards, probe);
-        } else if !self.may_reach(span, 0.0, probe) {
+        } else if !self.may_reach_closely(span, probe) {
             return;
         } else if is_long {
             let halves: [[f64; 2]; 2] = if is_backwards { [after, before] } else { [before, after] };
@@ -185,6 +210,15 @@ impl Sides<'_> {
             self.bevel(rungs, |piece| if piece.has_area() { probe.take(piece) });
         });
     }
+}
+
+/// False only if a probe stays farther than `margin` from all that is between the hulls of two borders.
+#[inline]
+fn is_reached(hulls: [Option<([DVec3; 6], f64)>; 2], margin: f64, probe: &impl Probe) -> bool {
+    let [Some((own, own_margin)), Some((other, other_margin))] = hulls else { return false };
+    let edges: [DVec3; 4] = [other[4] - own[4], own[4] - own[0], other[4] - other[0], own[1] - own[0]];
+    let margin: f64 = own_margin.max(other_margin) + margin;
+    probe.reaches(&Hull { points: [own, other].as_flattened(), margin, edges: &edges })
 }
 
 pub(super) fn halved([from, to]: [f64; 2]) -> [[f64; 2]; 2] {

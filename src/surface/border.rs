@@ -5,9 +5,8 @@ use smallvec::SmallVec;
 
 use super::displaced::{Displaced, HALVES, slack};
 use super::joint::Joint;
-use super::mitre::Mitre;
+use super::parcel::Parcel;
 use super::point::{SurfacePoint, greater, lesser};
-use super::trims::Trims;
 use crate::height::CellRect;
 use crate::scene::{Facet, FacetId, Scene, Side, Weld, box_around, rect_around};
 
@@ -120,23 +119,38 @@ impl<'a> Border<'a> {
         (share - self.shares[0]) / greater(1e-100, self.shares[1] - self.shares[0])
     }
 
-    /// The facet's cells that the border touches between two of its points.
-    pub fn window(&self, relief: &Displaced<'_>, ends: [DVec2; 2]) -> CellRect {
-        let [a, b] = ends.map(|end| end + self.facet.chart.origin);
+    /// The facet's cells that the border touches over a span.
+    pub fn window(&self, relief: &Displaced<'_>, [from, to]: [f64; 2]) -> CellRect {
+        let (a, b) = (self.grid(from) + self.facet.chart.origin, self.grid(to) + self.facet.chart.origin);
         let around: CellRect = CellRect::around(a.min(b) - 1e-5, a.max(b) + 1e-5);
         CellRect { first: around.first.max(relief.cells.first), last: around.last.min(relief.cells.last) }
     }
 
     /// A key of the heights under a span.
     pub fn key(&self, span: [f64; 2]) -> u64 {
-        self.relief.as_ref().map_or(0, |relief| relief.samples.key(self.window(relief, self.widened(span))))
+        self.relief.as_ref().map_or(0, |relief| relief.samples.key(self.window(relief, span)))
     }
 
     /// Six points and a margin, whose hull holds the border over a span: its two ends at three offsets, rising.
     /// `None` where there is nothing but holes.
     pub fn hull(&self, span: [f64; 2]) -> Option<([DVec3; 6], f64)> {
         let Some(relief) = &self.relief else { return Some(self.shell_hull(span)) };
-        Some(self.hull_between(relief, span, relief.close_offsets(self.window(relief, self.widened(span)))?))
+        Some(self.hull_between(relief, span, relief.close_offsets(self.window(relief, span))?))
+    }
+
+    /// The same for only those parts of the span that have the heights of a `phase`: a span whole periods away.
+    pub fn hull_in_phase(&self, span: [f64; 2], phase: [f64; 2]) -> Option<([DVec3; 6], f64)> {
+        let Some(relief) = &self.relief else { return Some(self.shell_hull(span)) };
+        let [window, phase] = [span, phase].map(|it| self.window(relief, it));
+        Some(self.hull_between(relief, span, relief.offsets_with(window, relief.samples.close_range(phase)?)))
+    }
+
+    /// After how many places its heights come again. It is 0 on a plain facet, and `None` if they never do.
+    pub fn period(&self) -> Option<f64> {
+        let Some(relief) = &self.relief else { return Some(0.0) };
+        let step: DVec2 = (self.grid(1.0) - self.grid(0.0)).abs();
+        let axis: usize = usize::from(step.y > step.x);
+        Some(relief.samples.periods()[axis].filter(|_| step[1 - axis] == 0.0)? as f64 / step[axis])
     }
 
     /// The hull for any heights that the shell has room for.
@@ -165,29 +179,13 @@ impl<'a> Border<'a> {
         let ends: [DVec2; 2] = self.widened(span);
         let offsets: [f64; 3] = [low, lesser(greater(0.0, low), high), high];
         let mut points: [DVec3; 6] = std::array::from_fn(|index| ends[index % 2].extend(offsets[index / 2]));
-        let mut margin: f64 = relief.slack;
-        let trims: &Trims = relief.trims;
-        let bites = |mitre: &Mitre, points: [DVec3; 6]| mitre.least_clearance(points) < 0.0;
-        if let Some(index) = trims.mitres.iter().position(|mitre| bites(mitre, points)) {
-            // On its own edge, a mitre moves a point by an amount that is linear on each side of offset zero.
-            let mitre: &Mitre = &trims.mitres[index];
-            let moved: [DVec3; 6] =
-                points.map(|point| point - (mitre.inward * (mitre.slope * point.z).min(0.0)).extend(0.0));
-            let off_edge: f64 = mitre.distance.at(points[0].xy()).abs().max(mitre.distance.at(points[1].xy()).abs());
-            let mut others = trims.mitres.iter().enumerate().filter(|&(other, _)| other != index);
-            if off_edge > 1e-3 * relief.depth
-                || self.facet.chart.is_curved()
-                || mitre.has_ends()
-                || !relief.has_room_for(mitre.slope)
-                || others.any(|(_, other)| bites(other, points) || bites(other, moved))
-            {
-                margin += relief.slide(&points).world;
-            } else {
-                (points, margin) = (moved, margin + off_edge);
-            }
+        let (slide, mut margin) = (relief.trims.slide(points), 0.0);
+        if slide > 0.0 {
+            let (moved, error) = mitred_hull(relief, ends, offsets);
+            (points, margin) = if error < slide { (moved, error) } else { (points, slide) };
         }
         points.iter_mut().for_each(|point| *point = relief.position(*point));
-        (points, margin)
+        (points, relief.slide_of(margin).world + relief.slack)
     }
 
     /// The segments that overlap a span of a few cells, whole and in no order. There are none at a hole.
@@ -198,7 +196,7 @@ impl<'a> Border<'a> {
             segments.push(Segment { places: [0.0, 1.0], ends });
             return segments;
         };
-        let window: CellRect = self.window(relief, span.map(|place| self.grid(place)));
+        let window: CellRect = self.window(relief, span);
         for row in window.first.y..window.last.y {
             for column in window.first.x..window.last.x {
                 let cell: I64Vec2 = I64Vec2::new(column, row);
@@ -272,4 +270,22 @@ impl<'a> Border<'a> {
         let offset: f64 = if x >= y { a + (b - a) * x + (d - b) * y } else { a + (c - a) * y + (d - c) * x };
         Some(relief.vertex(relief.trimmed(self.ends[end], offset)))
     }
+}
+
+/// Where the mitres take two points of an edge at three offsets, and how far from their hull they take what is between.
+/// The middle offset is the nearest to zero, where the edge's own mitre starts to act.
+fn mitred_hull(relief: &Displaced<'_>, [from, to]: [DVec2; 2], [low, middle, high]: [f64; 3]) -> ([DVec3; 6], f64) {
+    let length = |step: DVec2| relief.facet.chart.position.change(step).length();
+    let moved = |offsets: [f64; 2]| -> ([DVec3; 4], f64) {
+        let home: Parcel = Parcel::new(from.midpoint(to), [(to - from) / 2.0, DVec2::ZERO], offsets);
+        let parcel: Parcel = relief.trims.mitred_parcel(&home).0;
+        // On a curved facet, a line that leans is bent in the world.
+        let bend: f64 = relief.facet.chart.direction.change(parcel.spokes[0]).length() * parcel.rise;
+        let corner = |up: f64, along: f64| parcel.at([up, along, 0.0]);
+        let error: f64 = parcel.margin + length(parcel.spokes[3]) + length(parcel.spokes[4]) + bend;
+        ([corner(-1.0, -1.0), corner(-1.0, 1.0), corner(1.0, -1.0), corner(1.0, 1.0)], error)
+    };
+    let (([a, b, c, d], below), ([e, f, g, h], above)) = (moved([low, middle]), moved([middle, high]));
+    let gap: f64 = greater(length((e - c).xy()), length((f - d).xy()));
+    ([a, b, c, d, g, h], greater(below, above + gap))
 }

@@ -15,8 +15,6 @@ use crate::scene::{Facet, FacetId, Linear, Material, Scene, box_around};
 
 /// A crease that passes this near a vertex, in cells, passes through it. Rounding alone must not make one.
 const CREASE_EPSILON: f64 = 1e-7;
-/// Reading this many samples takes about as long as testing the bounds that they give.
-const MOST_READ: f64 = 40.0;
 /// The two triangles of a cell, by corner: bit 0 is the next column and bit 1 the next row.
 pub(super) const HALVES: [[usize; 3]; 2] = [[0, 1, 3], [0, 3, 2]];
 
@@ -80,16 +78,19 @@ impl<'a> Displaced<'a> {
     /// Bounds on the offsets in a window, lowest first. `None` where there is nothing but holes.
     #[inline]
     pub fn offsets(&self, window: CellRect) -> Option<[f64; 2]> {
-        Some(self.facet.pressed(window, self.offsets_of(window, self.samples.range(window)?)))
+        Some(self.offsets_with(window, self.samples.range(window)?))
     }
 
-    /// The same, but from the samples themselves if there are few, as the pyramid knows only blocks of them.
+    /// The same from the [close range](Field::close_range).
     #[inline]
     pub fn close_offsets(&self, window: CellRect) -> Option<[f64; 2]> {
-        let Some(map) = self.samples.map().filter(|_| (window.cells() + 1).as_dvec2().element_product() <= MOST_READ) else {
-            return self.offsets(window);
-        };
-        Some(self.facet.pressed(window, self.offsets_of(window, map.range(window)?)))
+        Some(self.offsets_with(window, self.samples.close_range(window)?))
+    }
+
+    /// The same for a range of values.
+    #[inline]
+    pub fn offsets_with(&self, window: CellRect, range: [f32; 2]) -> [f64; 2] {
+        self.facet.pressed(window, self.offsets_of(window, range))
     }
 
     /// The same anywhere on the facet.

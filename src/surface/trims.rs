@@ -129,6 +129,24 @@ impl Trims {
         1.001 * lesser(needed, allowed)
     }
 
+    /// A bound on how far a point ends up behind a mitre that it was behind, for each unit of its offset, where no others
+    /// act than these. `None` if they are too tangled to say.
+    pub fn shortfall(&self, mitres: &[&Mitre], depth: f64) -> Option<f64> {
+        let cosine: f64 = match mitres {
+            _ if mitres.iter().any(|mitre| mitre.has_ends()) => return None,
+            [_] => 1.0,
+            [a, b] => lesser(0.0, a.cosine_to(b)),
+            _ => return None,
+        };
+        // No slide is longer than the way to the corner, which is this many times the point's depth behind either.
+        let gain: f64 = (2.0 / (1.0 + cosine)).sqrt();
+        let slope: f64 = mitres.iter().map(|mitre| mitre.slope.abs()).fold(0.0, greater);
+        let kept: f64 = lesser(1.0, self.allowed(slope * depth, depth) / (gain * slope * depth));
+        // Each push but the first leaves the point behind the other plane by the cosine's share of what the last did.
+        let left: f64 = lesser(0.0, cosine).abs().powi(2 * MOST_ROUNDS as i32 - 3) * gain;
+        Some(1.001 * (1.0 - kept + left) * slope).filter(|it| it.is_finite())
+    }
+
     /// Only what reaches one window, relative to its first sample, so that windows which are trimmed alike have
     /// equal trims. `outline` is the window's part of the footprint, and `offsets` bound its faded relief.
     pub fn over(&self, first: DVec2, outline: &[DVec2], offsets: [f64; 2]) -> Self {

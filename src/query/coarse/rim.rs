@@ -21,7 +21,7 @@ impl<'a> Rim<'a> {
     }
 
     fn window(&self, layout: &Layout<'_>, span: [f64; 2]) -> CellRect {
-        self.border.window(layout.relief, span.map(|place| self.border.grid(place)))
+        self.border.window(layout.relief, span)
     }
 
     /// A key of all that it rests on over a span.
