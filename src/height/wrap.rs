@@ -24,6 +24,7 @@ impl Wrap {
             return index as u32;
         }
         (match self {
+            Self::Repeat if size & (size - 1) == 0 => index & (size - 1),
             Self::Repeat => index.rem_euclid(size),
             Self::Clamp => index.clamp(0, size - 1),
             Self::Mirror => {

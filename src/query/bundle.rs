@@ -1,8 +1,9 @@
 //! Some triangles in a tree of boxes.
 
-use glam::DVec3;
+use glam::{DVec3, Vec4};
 use rustc_hash::FxHashMap;
 
+use super::boxes::Boxes;
 use super::probe::{Hull, Kind, Piece, Probe};
 use super::tree::Tree;
 use crate::scene::{FacetId, box_around};
@@ -53,8 +54,16 @@ impl Collector {
 }
 
 impl Probe for Collector {
+    type Aim = ();
+
     fn enters(&self, _: [DVec3; 2]) -> Option<f64> {
         Some(0.0)
+    }
+
+    fn aim(&self, _: DVec3) {}
+
+    fn enters_each(&self, _: &(), _: &Boxes) -> Vec4 {
+        Vec4::ZERO
     }
 
     fn within(&self, bounds: [DVec3; 2]) -> Option<[DVec3; 2]> {

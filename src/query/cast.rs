@@ -34,10 +34,18 @@ pub(super) struct Cast<'a> {
     pub found: Option<Found>,
     wanted: Wanted,
     slowness: DVec3,
-    /// The same, for four boxes.
+    /// The direction and the slowness, for four boxes.
+    pub narrow_direction: Vectors,
     narrow_slowness: Vectors,
     /// Square to the ray. A front face runs clockwise in them.
     across: [DVec3; 2],
+}
+
+/// The ray's origin, moved so that the low and the high sides of boxes are measured with room for rounding.
+pub(super) struct Aim {
+    low: Vectors,
+    high: Vectors,
+    near: Vec4,
 }
 
 impl<'a> Cast<'a> {
@@ -53,6 +61,7 @@ impl<'a> Cast<'a> {
             found: None,
             wanted,
             slowness,
+            narrow_direction: splat(ray.direction.as_vec3()),
             narrow_slowness: splat(slowness.clamp(DVec3::splat(-1e20), DVec3::splat(1e20)).as_vec3()),
             across: [first, ray.direction.cross(first)],
         }
@@ -68,6 +77,13 @@ impl<'a> Cast<'a> {
             (first, last) = (greater(first, lesser(a, b)), lesser(last, greater(a, b)));
         }
         (first <= last).then_some([first, last])
+    }
+
+    /// Its origin relative to a point, and how far off the ray can be near that point if it is followed in `f32`.
+    #[inline(always)]
+    pub fn narrow_start(&self, origin: DVec3) -> (Vec3, f32) {
+        let start: Vec3 = (self.ray.origin - origin).as_vec3();
+        (start, start.abs().element_sum() * NARROW_ROUNDING + 4.0 * self.slack as f32)
     }
 
     /// What is still of interest of a span. It may end before it starts.
@@ -90,19 +106,24 @@ impl<'a> Cast<'a> {
 }
 
 impl Probe for Cast<'_> {
+    type Aim = Aim;
+
     #[inline]
     fn enters(&self, bounds: [DVec3; 2]) -> Option<f64> {
         self.through(bounds).map(|span| span[0])
     }
 
     #[inline(always)]
-    fn enters_each(&self, origin: DVec3, boxes: &Boxes) -> Vec4 {
-        let start: Vec3 = (self.ray.origin - origin).as_vec3();
-        let room: f32 = start.abs().element_sum() * NARROW_ROUNDING + self.slack as f32;
-        let (mut first, mut last) = (Vec4::splat(self.span[0] as f32 * (1.0 - NARROW_ROUNDING)), Vec4::INFINITY);
+    fn aim(&self, origin: DVec3) -> Aim {
+        let (start, room) = self.narrow_start(origin);
+        Aim { low: splat(start + room), high: splat(start - room), near: Vec4::splat(self.span[0] as f32 * (1.0 - NARROW_ROUNDING)) }
+    }
+
+    #[inline(always)]
+    fn enters_each(&self, aim: &Aim, boxes: &Boxes) -> Vec4 {
+        let (mut first, mut last) = (aim.near, Vec4::INFINITY);
         for (axis, &slowness) in self.narrow_slowness.iter().enumerate() {
-            let a: Vec4 = (boxes.low[axis] - (start[axis] + room)) * slowness;
-            let b: Vec4 = (boxes.high[axis] - (start[axis] - room)) * slowness;
+            let (a, b) = ((boxes.low[axis] - aim.low[axis]) * slowness, (boxes.high[axis] - aim.high[axis]) * slowness);
             (first, last) = (first.max(a.min(b)), last.min(a.max(b)));
         }
         Vec4::select(first.cmple(last), first, Vec4::INFINITY)

@@ -45,7 +45,7 @@ impl Scene {
     fn trace_face(&self, id: FacetId, seams: &KeptSeams, span: [f64; 2], ray: &mut Filtered<'_, Cast<'_>>) -> bool {
         let Some(relief) = &Displaced::new(self, id) else { return false };
         match &seams.shell.fit {
-            Some(fit) if ray.sees_all(id) => {
+            Some(fit) if ray.sees_all(id, relief.facet) => {
                 relief.trace(&mut fit.tube(span, ray.probe), ray.probe);
                 return seams.shell.has_flaps();
             }

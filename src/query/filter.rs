@@ -39,18 +39,14 @@ impl Filter {
 
     /// With an instance, the scene is its variant.
     #[inline]
-    fn leaves(&self, scene: &Scene, instance: Option<&InstanceRef<'_>>, id: FacetId) -> Left {
-        let mask: u32 =
-            instance.and_then(InstanceRef::query_mask).unwrap_or(scene.material_of(scene.facet(id)).query_mask);
-        match mask & self.mask {
-            0 => Left::Nothing,
-            _ if self.models.is_empty() && self.polygons.is_empty() => Left::All,
-            _ => self.lists_leave(scene, instance, id),
-        }
+    fn shares_bits(&self, scene: &Scene, instance: Option<&InstanceRef<'_>>, facet: &Facet) -> bool {
+        instance.and_then(InstanceRef::query_mask).unwrap_or(scene.material_of(facet).query_mask) & self.mask != 0
     }
 
-    fn lists_leave(&self, scene: &Scene, instance: Option<&InstanceRef<'_>>, id: FacetId) -> Left {
-        if scene.first_polygon(id).model().is_some_and(|model| self.models.contains(&model)) {
+    #[inline]
+    fn leaves(&self, scene: &Scene, instance: Option<&InstanceRef<'_>>, id: FacetId) -> Left {
+        let is_listed = || scene.first_polygon(id).model().is_some_and(|model| self.models.contains(&model));
+        if !self.shares_bits(scene, instance, scene.facet(id)) || (!self.models.is_empty() && is_listed()) {
             return Left::Nothing;
         }
         let mut faces: Vec<Vec<DVec4>> = Vec::new();
@@ -111,20 +107,30 @@ impl<'a, P: Probe> Filtered<'a, P> {
     }
 
     #[inline]
-    pub fn sees_all(&mut self, id: FacetId) -> bool {
-        self.sees(id) && matches!(self.left, Left::All)
+    pub fn sees_all(&mut self, id: FacetId, facet: &Facet) -> bool {
+        match self.filter.models.is_empty() && self.filter.polygons.is_empty() {
+            true => self.filter.shares_bits(self.scene, self.instance, facet),
+            false => self.sees(id) && matches!(self.left, Left::All),
+        }
     }
 }
 
 impl<P: Probe> Probe for Filtered<'_, P> {
+    type Aim = P::Aim;
+
     #[inline]
     fn enters(&self, bounds: [DVec3; 2]) -> Option<f64> {
         self.probe.enters(bounds)
     }
 
     #[inline(always)]
-    fn enters_each(&self, origin: DVec3, boxes: &Boxes) -> Vec4 {
-        self.probe.enters_each(origin, boxes)
+    fn aim(&self, origin: DVec3) -> P::Aim {
+        self.probe.aim(origin)
+    }
+
+    #[inline(always)]
+    fn enters_each(&self, aim: &P::Aim, boxes: &Boxes) -> Vec4 {
+        self.probe.enters_each(aim, boxes)
     }
 
     #[inline]

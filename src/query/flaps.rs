@@ -9,7 +9,7 @@ use super::probe::Probe;
 use super::sweep::halves;
 use super::tube::Tube;
 use crate::height::CellRect;
-use crate::surface::{Displaced, Mitre, Parcel, greater, lesser};
+use crate::surface::{Displaced, Mitre, Parcel, SQUARE, greater, lesser};
 
 /// Rounding may leave a vertex as far off a plane as a crease's epsilon. In cells, this is more.
 const THICKNESS: f64 = 1e-6;
@@ -26,13 +26,13 @@ impl Displaced<'_> {
         let (mitres, cell): (&[Mitre], f64) = (&self.trims.mitres, self.cell_size());
         let pairs = || (0..mitres.len()).flat_map(|last| mitres[..last].iter().map(move |it| (it, &mitres[last])));
         let pairs = || pairs().filter(|(a, b)| self.may_share(a, b, slide));
-        let is_square = |(a, b): (&Mitre, &Mitre)| a.cosine_to(b).abs() <= 1e-9 && self.are_simple(a, b);
+        let is_square = |(a, b): (&Mitre, &Mitre)| a.cosine_to(b).abs() <= SQUARE && self.are_simple(a, b);
         let is_even: bool = mitres.len() <= MOST_COMPARED
             && mitres.iter().all(|it| self.has_room_for(it.slope) && !it.has_ends())
             && pairs().all(is_square);
         // A flap stays on or behind its plane, unless another mitre pushes it the same way.
         let may_leave: bool = mitres.len() > MOST_COMPARED
-            || pairs().any(|(a, b)| a.cosine_to(b) > 1e-9);
+            || pairs().any(|(a, b)| a.cosine_to(b) > SQUARE);
         [if is_even { -cell } else { f64::NEG_INFINITY }, if may_leave { cell + 2.0 * slide } else { cell }]
     }
 
@@ -87,7 +87,7 @@ impl Displaced<'_> {
     /// The part of a tube's span in which it is as near to the plane of a mitre as that mitre's flaps are.
     fn span_near_planes(&self, mitres: &[&Mitre], tube: &Tube) -> Option<[f64; 2]> {
         let Some(shortfall) = self.trims.shortfall(mitres, self.depth) else { return Some(tube.span) };
-        let (cell, may_leave) = (self.cell_size(), matches!(mitres, [a, b] if a.cosine_to(b) > 1e-9));
+        let (cell, may_leave) = (self.cell_size(), matches!(mitres, [a, b] if a.cosine_to(b) > SQUARE));
         let near = |mitre: &&Mitre| -> Option<[f64; 2]> {
             let farthest: DVec4 = mitre.plane() - DVec4::Z * shortfall.copysign(mitre.slope);
             let span: [f64; 2] = tube.across(farthest, [-cell, f64::INFINITY], tube.span)?;
@@ -167,15 +167,11 @@ impl Displaced<'_> {
     /// The first distance of a span at which a ray is in what the mitres make of a parcel, if they move any of it.
     fn distance_to(&self, home: &Parcel, tube: &Tube, span: [f64; 2], cast: &Cast<'_>) -> Option<f64> {
         let (parcel, acting) = self.trims.mitred_parcel(home);
-        let refitted: Option<Tube> = (self.facet.chart.is_curved() && !acting.is_empty()).then(|| {
-            let half: DVec2 = parcel.spokes.iter().map(|it| it.abs()).sum::<DVec2>() + self.slide_of(parcel.margin).cells;
-            let around: [DVec3; 2] = [-1.0, 1.0].map(|side| parcel.middle + half.extend(parcel.rise) * side);
-            Fit::new(self, around, 0.0).map(|fit| fit.tube(span, cast))
-        }).flatten();
+        let refitted: Option<Tube> = self.refitted(&parcel, acting.first()?, span, cast);
         let tube: &Tube = refitted.as_ref().unwrap_or(tube);
         let within = |span: [f64; 2], measure: DVec2| -> Option<[f64; 2]> {
             // The plane leans with the parcel, which makes it as close for a deep one as for a shallow one.
-            let (lean, spread) = (measure.dot(parcel.spokes[0]), parcel.spread(measure));
+            let (lean, spread) = (measure.dot(parcel.lean()), parcel.spread(measure));
             let (normal, spread) = match parcel.rise > 1e-3 * lean.abs() {
                 true => (measure.extend(-lean / parcel.rise), spread),
                 false => (measure.extend(0.0), spread + lean.abs()),
@@ -185,6 +181,16 @@ impl Displaced<'_> {
         };
         let span: [f64; 2] = tube.between(2, [-1.0, 1.0].map(|side| parcel.middle.z + parcel.rise * side), span)?;
         let mut measures = acting.iter().flat_map(|it| [DVec2::new(it.distance.du, it.distance.dv), it.along]);
-        measures.try_fold(span, within).filter(|_| !acting.is_empty()).map(|span| span[0])
+        measures.try_fold(span, within).map(|span| span[0])
+    }
+
+    /// On a curved facet, a tube that holds in a parcel. `mitre` is any of the facet's.
+    fn refitted(&self, parcel: &Parcel, mitre: &Mitre, span: [f64; 2], cast: &Cast<'_>) -> Option<Tube> {
+        if !self.facet.chart.is_curved() {
+            return None;
+        }
+        let sides: DVec3 = DVec3::AXES.iter().map(|&side| (parcel.at(side.into()) - parcel.middle).abs()).sum();
+        let half: DVec3 = sides + self.slide_of(parcel.error(mitre)).cells.extend(0.0);
+        Fit::new(self, [parcel.middle - half, parcel.middle + half], 0.0).map(|fit| fit.tube(span, cast))
     }
 }

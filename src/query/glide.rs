@@ -99,14 +99,21 @@ fn step(distance: f64, gap: f64, pace: f64, last: f64) -> Option<f64> {
 }
 
 impl Probe for Glide {
+    type Aim = DVec3;
+
     #[inline]
     fn enters(&self, bounds: [DVec3; 2]) -> Option<f64> {
         let near: [DVec3; 2] = shared(self.swept, bounds)?;
-        Some(f64::from(self.enters_each(near[0], &Boxes::all(near[0], near)).x)).filter(|&distance| distance <= self.limit())
+        Some(f64::from(self.enters_each(&near[0], &Boxes::all(near[0], near)).x)).filter(|&distance| distance <= self.limit())
+    }
+
+    #[inline]
+    fn aim(&self, origin: DVec3) -> DVec3 {
+        origin
     }
 
     #[inline(always)]
-    fn enters_each(&self, origin: DVec3, boxes: &Boxes) -> Vec4 {
+    fn enters_each(&self, &origin: &DVec3, boxes: &Boxes) -> Vec4 {
         let (facing, [direction, slowness]): (Facing<'_>, _) = (self.axis.facing(origin, boxes), &self.paces);
         let radius: Vec4 = Vec4::splat(self.radius as f32 * (1.0 + NARROW_ROUNDING) + facing.slack);
         let (mut first, mut last) = (Vec4::ZERO, Vec4::INFINITY);

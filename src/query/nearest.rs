@@ -20,14 +20,21 @@ impl Nearest {
 }
 
 impl Probe for Nearest {
+    type Aim = DVec3;
+
     #[inline]
     fn enters(&self, bounds: [DVec3; 2]) -> Option<f64> {
         self.within(bounds)?;
-        Some(f64::from(self.enters_each(bounds[0], &Boxes::all(bounds[0], bounds)).x)).filter(|&distance| distance <= self.reach)
+        Some(f64::from(self.enters_each(&bounds[0], &Boxes::all(bounds[0], bounds)).x)).filter(|&distance| distance <= self.reach)
+    }
+
+    #[inline]
+    fn aim(&self, origin: DVec3) -> DVec3 {
+        origin
     }
 
     #[inline(always)]
-    fn enters_each(&self, origin: DVec3, boxes: &Boxes) -> Vec4 {
+    fn enters_each(&self, &origin: &DVec3, boxes: &Boxes) -> Vec4 {
         let facing: Facing<'_> = self.axis.facing(origin, boxes);
         facing.clearances(&[Vec4::ZERO; 3]).0 - facing.slack
     }

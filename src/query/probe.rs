@@ -25,15 +25,16 @@ pub(super) fn shared(a: [DVec3; 2], b: [DVec3; 2]) -> Option<[DVec3; 2]> {
 
 /// A ray, a box, a moving shape, or a search for what is nearest.
 pub(super) trait Probe: Sized {
+    /// What it works out once for all the boxes that are relative to one origin.
+    type Aim;
+
     /// How far along it first meets a box, given by its lowest and highest corner.
     fn enters(&self, bounds: [DVec3; 2]) -> Option<f64>;
 
-    /// The same for boxes that are relative to `origin`. For one that it misses, it is infinite or past the limit.
-    #[inline]
-    fn enters_each(&self, origin: DVec3, boxes: &Boxes) -> Vec4 {
-        let distance = |lane: usize| self.enters(boxes.get(lane, origin)).map_or(f32::INFINITY, |it| (it as f32).next_down());
-        Vec4::from_array(std::array::from_fn(distance))
-    }
+    fn aim(&self, origin: DVec3) -> Self::Aim;
+
+    /// The same for four such boxes. For one that it misses, it is infinite or past the limit.
+    fn enters_each(&self, aim: &Self::Aim, boxes: &Boxes) -> Vec4;
 
     /// The way that it moves, or zero. What comes first that way is best searched first.
     #[inline]

@@ -1,8 +1,9 @@
 //! The triangles in a box, for a physics engine.
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec4};
 
 use super::Query;
+use super::boxes::Boxes;
 use super::probe::{Hull, Piece, Probe, padded, shared};
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::Aabb;
@@ -105,8 +106,18 @@ struct Gather<'a> {
 }
 
 impl Probe for Gather<'_> {
+    type Aim = DVec3;
+
     fn enters(&self, [low, high]: [DVec3; 2]) -> Option<f64> {
         self.near.intersects(&Aabb::new(low, high)).then_some(0.0)
+    }
+
+    fn aim(&self, origin: DVec3) -> DVec3 {
+        origin
+    }
+
+    fn enters_each(&self, &origin: &DVec3, boxes: &Boxes) -> Vec4 {
+        Vec4::from_array(std::array::from_fn(|lane| self.enters(boxes.get(lane, origin)).map_or(f32::INFINITY, |_| 0.0)))
     }
 
     fn within(&self, bounds: [DVec3; 2]) -> Option<[DVec3; 2]> {

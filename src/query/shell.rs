@@ -1,10 +1,11 @@
 //! What a ray needs of a facet's shell, worked out once. It holds for any heights that the shell has room for.
 
-use glam::{DVec2, DVec3, DVec4};
+use glam::{DVec2, DVec3, DVec4, Vec4};
 
+use super::boxes::{Vectors, dot, each, splat};
 use super::cast::Cast;
 use super::fit::Fit;
-use super::probe::{PADDING, slowness};
+use super::probe::PADDING;
 use super::tube::Tube;
 use crate::surface::{Displaced, Mitre, greater, lesser};
 
@@ -34,15 +35,12 @@ impl Shell {
     /// The distances of interest at which a ray is in it.
     #[inline]
     pub fn span(&self, cast: &Cast<'_>) -> Option<[f64; 2]> {
-        let Slabs { origin, axes: [x, y, z], low, high } = &self.slabs;
-        let (start, direction, room) = (cast.ray.origin - *origin, cast.ray.direction, 4.0 * cast.slack);
-        let [mut first, mut last] = cast.span;
-        for axis in 0..4 {
-            let along = |vector: DVec3| x[axis] * vector.x + y[axis] * vector.y + z[axis] * vector.z;
-            let (start, slowness) = (along(start), slowness(along(direction)));
-            let (a, b) = ((low[axis] - room - start) * slowness, (high[axis] + room - start) * slowness);
-            (first, last) = (greater(first, lesser(a, b)), lesser(last, greater(a, b)));
-        }
+        let (Slabs { origin, axes, low, high }, least) = (&self.slabs, Vec4::splat(1e-20));
+        let ((start, room), pace) = (cast.narrow_start(*origin), dot(axes, &cast.narrow_direction));
+        let (start, slowness) = (dot(axes, &splat(start)), Vec4::select(pace.abs().cmplt(least), least, pace).recip());
+        let (a, b) = ((*low - room - start) * slowness, (*high + room - start) * slowness);
+        let first: f64 = greater(cast.span[0], a.min(b).max_element().into());
+        let last: f64 = lesser(cast.span[1], a.max(b).min_element().into());
         (first <= last).then_some([first, last])
     }
 
@@ -68,10 +66,9 @@ impl Shell {
 /// its edges, and so fit it far better than a box does.
 struct Slabs {
     origin: DVec3,
-    /// The axes' x, then their y, then their z.
-    axes: [[f64; 4]; 3],
-    low: [f64; 4],
-    high: [f64; 4],
+    axes: Vectors,
+    low: Vec4,
+    high: Vec4,
 }
 
 impl Slabs {
@@ -86,8 +83,9 @@ impl Slabs {
         }
         // On a flat facet, a slide keeps the distance from its plane.
         let slides: DVec4 = DVec4::splat(slide).with_x(if facet.chart.is_curved() { slide } else { 0.0 });
-        let margin: DVec4 = slides + ((high - low).element_sum() + slide) * PADDING + 4.0 * relief.slack;
-        let axes: [[f64; 4]; 3] = [0, 1, 2].map(|part| axes.map(|axis| axis[part]));
-        Self { origin, axes, low: (low - margin).into(), high: (high + margin).into() }
+        let [near, far] = relief.bounds();
+        let margin: DVec4 = slides + (far - near).element_sum() * PADDING + 4.0 * relief.slack;
+        let axes: Vectors = each(|part| DVec4::from(axes.map(|axis| axis[part])).as_vec4());
+        Self { origin, axes, low: (low - margin).as_vec4(), high: (high + margin).as_vec4() }
     }
 }

@@ -1,6 +1,6 @@
 //! A tree of boxes that a probe descends four at a time.
 
-use glam::{BVec4A, DVec3, Vec4};
+use glam::{DVec3, Vec4};
 
 use super::boxes::{Boxes, NARROW_ROUNDING};
 use super::probe::Probe;
@@ -8,6 +8,15 @@ use crate::scene::box_around;
 
 /// Marks a child that is one of the boxes that the tree was made from.
 const LEAF: u32 = 1 << 31;
+/// For each set of lanes, infinity in the others.
+const BEYOND: [Vec4; 16] = {
+    let (mut all, mut lanes, each) = ([Vec4::ZERO; 16], 0, [f32::INFINITY, 0.0]);
+    while lanes < 16 {
+        all[lanes] = Vec4::new(each[lanes & 1], each[lanes >> 1 & 1], each[lanes >> 2 & 1], each[lanes >> 3]);
+        lanes += 1;
+    }
+    all
+};
 
 pub(super) struct Tree {
     /// What the boxes are relative to.
@@ -44,22 +53,21 @@ impl Tree {
     #[inline]
     pub fn search<P: Probe>(&self, probe: &mut P, visit: &mut impl FnMut(usize, &mut P)) {
         if let Some(root) = self.nodes.last() {
-            self.descend(root, probe, visit);
+            self.descend(root, &probe.aim(self.origin), probe, visit);
         }
     }
 
-    fn descend<'a, P: Probe>(&'a self, mut node: &'a Node, probe: &mut P, visit: &mut impl FnMut(usize, &mut P)) {
+    fn descend<'a, P: Probe>(&'a self, mut node: &'a Node, aim: &P::Aim, probe: &mut P, visit: &mut impl FnMut(usize, &mut P)) {
         loop {
-            let distances: Vec4 = probe.enters_each(self.origin, &node.boxes);
+            let distances: Vec4 = probe.enters_each(aim, &node.boxes);
             let mut lanes: u32 = distances.cmple(Vec4::splat(narrow_limit(probe))).bitmask() & node.used;
-            let mut waiting: Vec4 = distances;
             node = loop {
                 if lanes == 0 {
                     return;
                 }
                 let mut lane: u32 = lanes.trailing_zeros();
                 if !lanes.is_power_of_two() {
-                    waiting = Vec4::select(lane_mask(lanes), waiting, Vec4::INFINITY);
+                    let waiting: Vec4 = distances + BEYOND[lanes as usize % 16];
                     lane = (waiting.cmple(Vec4::splat(waiting.min_element())).bitmask() & lanes).trailing_zeros();
                 }
                 let child: u32 = node.children[lane as usize % 4];
@@ -67,17 +75,12 @@ impl Tree {
                 match child.checked_sub(LEAF) {
                     Some(number) => visit(number as usize, probe),
                     None if lanes == 0 => break &self.nodes[child as usize],
-                    None => self.descend(&self.nodes[child as usize], probe, visit),
+                    None => self.descend(&self.nodes[child as usize], aim, probe, visit),
                 }
                 lanes &= distances.cmple(Vec4::splat(narrow_limit(probe))).bitmask();
             };
         }
     }
-}
-
-#[inline(always)]
-fn lane_mask(lanes: u32) -> BVec4A {
-    BVec4A::new(lanes & 1 != 0, lanes & 2 != 0, lanes & 4 != 0, lanes & 8 != 0)
 }
 
 /// It is rounded up, and is less than infinity.

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use super::displaced::{Displaced, HALVES, slack};
 use super::joint::Joint;
+use super::mitre::Mitre;
 use super::parcel::Parcel;
 use super::point::{SurfacePoint, greater, lesser};
 use crate::height::CellRect;
@@ -180,8 +181,8 @@ impl<'a> Border<'a> {
         let offsets: [f64; 3] = [low, lesser(greater(0.0, low), high), high];
         let mut points: [DVec3; 6] = std::array::from_fn(|index| ends[index % 2].extend(offsets[index / 2]));
         let (slide, mut margin) = (relief.trims.slide(points), 0.0);
-        if slide > 0.0 {
-            let (moved, error) = mitred_hull(relief, ends, offsets);
+        if let Some(mitre) = relief.trims.mitres.first().filter(|_| slide > 0.0) {
+            let (moved, error) = mitred_hull(relief, mitre, ends, offsets);
             (points, margin) = if error < slide { (moved, error) } else { (points, slide) };
         }
         points.iter_mut().for_each(|point| *point = relief.position(*point));
@@ -273,19 +274,18 @@ impl<'a> Border<'a> {
 }
 
 /// Where the mitres take two points of an edge at three offsets, and how far from their hull they take what is between.
-/// The middle offset is the nearest to zero, where the edge's own mitre starts to act.
-fn mitred_hull(relief: &Displaced<'_>, [from, to]: [DVec2; 2], [low, middle, high]: [f64; 3]) -> ([DVec3; 6], f64) {
-    let length = |step: DVec2| relief.facet.chart.position.change(step).length();
+/// The middle offset is the nearest to zero, where the edge's own mitre starts to act. `mitre` is any of the facet's.
+fn mitred_hull(relief: &Displaced<'_>, mitre: &Mitre, [from, to]: [DVec2; 2], [low, middle, high]: [f64; 3]) -> ([DVec3; 6], f64) {
     let moved = |offsets: [f64; 2]| -> ([DVec3; 4], f64) {
         let home: Parcel = Parcel::new(from.midpoint(to), [(to - from) / 2.0, DVec2::ZERO], offsets);
         let parcel: Parcel = relief.trims.mitred_parcel(&home).0;
         // On a curved facet, a line that leans is bent in the world.
-        let bend: f64 = relief.facet.chart.direction.change(parcel.spokes[0]).length() * parcel.rise;
+        let bend: f64 = relief.facet.chart.direction.change(parcel.lean()).length() * parcel.rise;
         let corner = |up: f64, along: f64| parcel.at([up, along, 0.0]);
-        let error: f64 = parcel.margin + length(parcel.spokes[3]) + length(parcel.spokes[4]) + bend;
+        let error: f64 = parcel.error(mitre) + bend;
         ([corner(-1.0, -1.0), corner(-1.0, 1.0), corner(1.0, -1.0), corner(1.0, 1.0)], error)
     };
     let (([a, b, c, d], below), ([e, f, g, h], above)) = (moved([low, middle]), moved([middle, high]));
-    let gap: f64 = greater(length((e - c).xy()), length((f - d).xy()));
+    let gap: f64 = greater(mitre.length_of((e - c).xy()), mitre.length_of((f - d).xy()));
     ([a, b, c, d, g, h], greater(below, above + gap))
 }

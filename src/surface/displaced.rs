@@ -61,7 +61,7 @@ impl<'a> Displaced<'a> {
             facet,
             material,
             samples,
-            trims: Trims::of(scene, id),
+            trims: Trims::of_facet(scene, id, facet),
             cells,
             depth,
             leeway: 0.0,

@@ -36,7 +36,7 @@ pub(crate) use fade::{Fading, shaded_fades};
 pub(crate) use joint::Joint;
 pub(crate) use mitre::Mitre;
 pub(crate) use normal::normal;
-pub(crate) use parcel::Parcel;
+pub(crate) use parcel::{Parcel, SQUARE};
 pub(crate) use point::{ROUNDING, SurfacePoint, greater, lesser};
 pub(crate) use rounding::{pinned, steady};
 pub(crate) use trims::Trims;

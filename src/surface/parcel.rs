@@ -11,92 +11,141 @@ use super::mitre::Mitre;
 use super::point::{greater, lesser};
 use super::trims::{CORNER_GAIN, MOST_ROUNDS, Trims};
 
+/// The first spokes are the box's own, and the rest are errors.
+const OWN_SPOKES: usize = 3;
+const MOST_SPOKES: usize = 8;
+/// Mitres whose cosine is no farther than this from zero count as square.
+pub(crate) const SQUARE: f64 = 1e-9;
+
 /// The points within `margin`, along the face and in world units, of `middle` plus from −1 to 1 times each spoke.
 #[derive(Clone, Copy)]
 pub(crate) struct Parcel {
     pub middle: DVec3,
     /// Along the face, in grid coordinates. The first also adds `rise` to the offset.
-    pub spokes: [DVec2; 5],
+    spokes: [DVec2; MOST_SPOKES],
+    count: usize,
     pub rise: f64,
-    pub margin: f64,
+    margin: f64,
 }
 
 impl Parcel {
     /// A parallelogram of the grid, between two offsets.
     pub fn new(middle: DVec2, [first, second]: [DVec2; 2], [low, high]: [f64; 2]) -> Self {
-        let spokes: [DVec2; 5] = [DVec2::ZERO, first, second, DVec2::ZERO, DVec2::ZERO];
-        Self { middle: middle.extend(low.midpoint(high)), spokes, rise: (high - low) / 2.0, margin: 0.0 }
+        let mut spokes: [DVec2; MOST_SPOKES] = [DVec2::ZERO; MOST_SPOKES];
+        (spokes[1], spokes[2]) = (first, second);
+        Self { middle: middle.extend(low.midpoint(high)), spokes, count: OWN_SPOKES, rise: (high - low) / 2.0, margin: 0.0 }
     }
 
-    /// The point at these shares of its first three spokes.
+    /// The point at these shares of the way up and along the parallelogram's sides, without any error.
     pub fn at(&self, [up, first, second]: [f64; 3]) -> DVec3 {
-        self.middle + (self.spokes[0] * up + self.spokes[1] * first + self.spokes[2] * second).extend(self.rise * up)
+        self.middle + (self.lean() * up + self.spokes[1] * first + self.spokes[2] * second).extend(self.rise * up)
+    }
+
+    /// How far its top is from its middle, along the face.
+    #[inline]
+    pub fn lean(&self) -> DVec2 {
+        self.spokes[0]
+    }
+
+    /// How far its points can be from those [without error](Self::at), in world units. Any mitre of the facet will do.
+    pub fn error(&self, mitre: &Mitre) -> f64 {
+        self.spokes[OWN_SPOKES..self.count].iter().map(|&spoke| mitre.length_of(spoke)).sum::<f64>() + self.margin
     }
 
     /// How far it reaches from its middle at one offset, by a measure that is in world units.
     #[inline]
     pub fn spread(&self, measure: DVec2) -> f64 {
-        self.spokes[1..].iter().map(|spoke| measure.dot(*spoke).abs()).sum::<f64>() + self.margin
+        self.spokes[1..self.count].iter().map(|spoke| measure.dot(*spoke).abs()).sum::<f64>() + self.margin
+    }
+
+    fn add_error(&mut self, spoke: DVec2, mitre: &Mitre) {
+        match self.spokes.get_mut(self.count) {
+            _ if spoke == DVec2::ZERO => {}
+            Some(free) => (*free, self.count) = (spoke, self.count + 1),
+            None => self.margin += mitre.length_of(spoke),
+        }
     }
 
     /// The least and the greatest that the ends of a mitre add to its clearance.
     #[inline]
     fn gaps(&self, mitre: &Mitre) -> [f64; 2] {
-        let spread: f64 = self.spread(mitre.along) + mitre.along.dot(self.spokes[0]).abs();
+        if !mitre.has_ends() {
+            return [0.0; 2];
+        }
+        let spread: f64 = self.spread(mitre.along) + mitre.along.dot(self.lean()).abs();
         let [from, to] = [-spread, spread].map(|side| mitre.along.dot(self.middle.xy()) + side);
         [mitre.gap([from, to]), mitre.gap([to, from])]
     }
 
-    /// The middle's clearance from a mitre's plane, and what each of the first three spokes adds.
+    /// The middle's clearance from a mitre's plane, and how far from that the spokes take it.
     #[inline]
-    fn clearance(&self, mitre: &Mitre) -> (f64, DVec3) {
-        let changes: DVec3 = [0, 1, 2].map(|spoke| mitre.distance.change(self.spokes[spoke])).into();
-        (mitre.plane().dot(self.middle.extend(1.0)), changes + DVec3::X * (mitre.slope * self.rise))
+    fn clearance(&self, mitre: &Mitre) -> (f64, f64) {
+        let spread: f64 = (0..self.count).map(|spoke| self.change(spoke, mitre).abs()).sum();
+        (mitre.plane().dot(self.middle.extend(1.0)), spread)
+    }
+
+    /// What one spoke adds to that clearance.
+    #[inline]
+    fn change(&self, spoke: usize, mitre: &Mitre) -> f64 {
+        mitre.distance.change(self.spokes[spoke]) + if spoke == 0 { mitre.slope * self.rise } else { 0.0 }
     }
 
     #[inline]
     fn may_be_behind(&self, mitre: &Mitre) -> bool {
-        let (middle, changes) = self.clearance(mitre);
-        middle - changes.abs().element_sum() - self.margin + self.gaps(mitre)[0] < 0.0
+        let (middle, spread) = self.clearance(mitre);
+        middle - spread - self.margin + self.gaps(mitre)[0] < 0.0
     }
 
-    /// Slides it onto one mitre. That takes no two points farther apart, so the margin goes on as it is.
-    fn push(&mut self, mitre: &Mitre) {
-        let ((middle, changes), [least, most]) = (self.clearance(mitre), self.gaps(mitre));
-        let (middle, spread) = (middle + least.midpoint(most), changes.abs().element_sum());
+    /// Moves each point by `step` for each unit that it is behind a mitre. The mitres take no two points farther apart,
+    /// so the margin goes on as it is.
+    fn push(&mut self, mitre: &Mitre, step: DVec2) {
+        let ((middle, spread), [least, most]) = (self.clearance(mitre), self.gaps(mitre));
+        let middle: f64 = middle + least.midpoint(most);
         let (behind, before) = (greater(0.0, spread - middle), greater(0.0, spread + middle));
-        // Across the plane, the slide is within `error` of a line.
+        // Across the plane, the depth behind it is within `error` of a line.
         let share: f64 = behind / greater(f64::MIN_POSITIVE, behind + before);
         let error: f64 = share * before / 2.0;
-        self.middle += (mitre.inward * (share * (before - middle) - error)).extend(0.0);
-        (0..3).for_each(|spoke| self.spokes[spoke] -= mitre.inward * (share * changes[spoke]));
-        self.margin += error + (most - least) / 2.0;
+        self.middle += (step * (share * (before - middle) - error)).extend(0.0);
+        for spoke in 0..self.count {
+            self.spokes[spoke] -= step * (share * self.change(spoke, mitre));
+        }
+        self.add_error(step * (error + (most - least) / 2.0), mitre);
     }
 }
 
 /// Those that may have moved a parcel.
 pub(crate) type Acting<'a> = SmallVec<[&'a Mitre; 4]>;
 
+fn is_among(mitre: &Mitre, mitres: &[&Mitre]) -> bool {
+    mitres.iter().any(|&it| std::ptr::eq(it, mitre))
+}
+
 impl Trims {
     /// Bounds on what [`mitred`](Self::mitred) makes of the points of the footprint that are in a [new](Parcel::new)
     /// parcel.
     pub fn mitred_parcel(&self, home: &Parcel) -> (Parcel, Acting<'_>) {
         let (mut moved, mut acting, mut is_tangled) = (*home, Acting::new(), false);
-        for _ in 0..MOST_ROUNDS {
+        for round in 1..=MOST_ROUNDS {
             for mitre in &self.mitres {
                 if moved.may_be_behind(mitre) {
-                    moved.push(mitre);
-                    acting.extend((!acting.iter().any(|&it| std::ptr::eq(it, mitre))).then_some(mitre));
+                    moved.push(mitre, mitre.inward);
+                    acting.extend((!is_among(mitre, &acting)).then_some(mitre));
                 }
             }
-            let is_undone = |mitre: &Mitre| {
-                let undoes = |&it: &&Mitre| !std::ptr::eq(it, mitre) && (mitre.has_ends() || it.cosine_to(mitre) < -1e-9);
-                acting.iter().any(undoes) && moved.may_be_behind(mitre)
+            let is_undone = |mitre: &&Mitre| {
+                let undoes = |it: &Mitre| mitre.has_ends() || it.cosine_to(mitre) < -SQUARE;
+                acting.iter().any(|&it| !std::ptr::eq(it, *mitre) && undoes(it)) && moved.may_be_behind(mitre)
             };
-            if !self.mitres.iter().any(is_undone) {
+            let Some(undone) = self.mitres.iter().find(is_undone) else { break };
+            is_tangled = true;
+            if let (1, &[last] | &[_, last]) = (round, &acting[..])
+                && acting.iter().all(|it| is_among(it, &[undone, last]))
+                && !std::ptr::eq(undone, last)
+                && let Some(cornered) = self.cornered(&moved, [undone, last])
+            {
+                (moved, acting) = (cornered, Acting::from_slice(&[undone, last]));
                 break;
             }
-            is_tangled = true;
         }
         let deepest: f64 = home.middle.z.abs() + home.rise;
         let slope: f64 = acting.iter().map(|mitre| mitre.slope.powi(2)).sum::<f64>().sqrt();
@@ -104,40 +153,62 @@ impl Trims {
             self.stop_short(home, &mut moved, &acting);
         }
         // This covers rounding, and mitres that are all but square.
-        moved.margin += 1e-7 * slope * deepest;
+        moved.margin += 100.0 * SQUARE * slope * deepest;
         (moved, acting)
+    }
+
+    /// All rounds but the first at once, at an acute corner that no third mitre is near. Each of the two then pushes a
+    /// point by a fixed share of the other's last push.
+    fn cornered(&self, parcel: &Parcel, [first, second]: [&Mitre; 2]) -> Option<Parcel> {
+        let share: f64 = -first.cosine_to(second);
+        let rounds: f64 = (1..MOST_ROUNDS).fold(0.0, |sum, _| 1.0 + sum * share * share);
+        let pushed = |step: DVec2| {
+            let mut pushed: Parcel = *parcel;
+            pushed.push(first, step);
+            pushed
+        };
+        // The points zigzag from the parcel to the corner, and are farthest from that line after the first push.
+        let way: [Parcel; 2] = [pushed(first.inward), pushed((first.inward + second.inward * share) * rounds)];
+        let is_in_the_way = |mitre: &Mitre| match is_among(mitre, &[first, second]) {
+            true => mitre.has_ends(),
+            false => mitre.has_ends() || [parcel, &way[0], &way[1]].iter().any(|it| it.may_be_behind(mitre)),
+        };
+        (!self.mitres.iter().any(is_in_the_way)).then_some(way[1])
     }
 
     /// Takes back the share of each slide that is not allowed.
     fn stop_short(&self, home: &Parcel, moved: &mut Parcel, acting: &[&Mitre]) {
-        let behind = |mitre: &Mitre| -home.clearance(mitre).0;
-        let Some(first) = acting.iter().copied().max_by(|a, b| behind(a).total_cmp(&behind(b))) else { return };
-        let (deepest, widest_gap) = (home.middle.z.abs() + home.rise, home.gaps(first)[1]);
+        let behind = |mitre: &Mitre, point: DVec3| -mitre.plane().dot(point.extend(1.0));
+        let deeper = |a: &&Mitre, b: &&Mitre| behind(a, home.middle).total_cmp(&behind(b, home.middle));
+        let Some(first) = acting.iter().copied().max_by(deeper) else { return };
+        let (deepest, widest_gap, error) = (home.middle.z.abs() + home.rise, home.gaps(first)[1], moved.error(first));
         // A slide's length is convex, and this bound on what is allowed is concave, so the corners are the worst.
-        let room_an_offset: f64 = (self.room.slide(deepest) / greater(f64::MIN_POSITIVE, deepest)).copysign(home.middle.z);
+        let room: f64 = (self.room.slide(deepest) / greater(f64::MIN_POSITIVE, deepest)).copysign(home.middle.z);
         let (mut excess, mut least_kept, mut most_allowed): (f64, f64, f64) = (0.0, 1.0, 0.0);
-        for corner in (0..8).map(|bits| [1, 2, 4].map(|bit| if bits & bit == 0 { -1.0 } else { 1.0 })) {
+        for corner in (0..8).map(|bits| [bits & 1, bits >> 1 & 1, bits >> 2].map(|bit| f64::from(2 * bit - 1))) {
             let point: DVec3 = home.at(corner);
-            let slide: f64 = first.length_of((moved.at(corner) - point).xy()) + moved.margin;
-            let behind = |mitre: &Mitre| -mitre.plane().dot(point.extend(1.0));
-            let allowed: f64 = lesser(CORNER_GAIN * (behind(first) - widest_gap), room_an_offset * point.z);
+            let slide: f64 = first.length_of((moved.at(corner) - point).xy()) + error;
+            let allowed: f64 = lesser(CORNER_GAIN * (behind(first, point) - widest_gap), room * point.z);
             (excess, least_kept) = (greater(excess, slide - allowed), lesser(least_kept, allowed / slide));
-            most_allowed = acting.iter().map(|it| self.allowed(behind(it), deepest)).fold(most_allowed, greater);
+            most_allowed = acting.iter().map(|it| self.allowed(behind(it, point), deepest)).fold(most_allowed, greater);
         }
         let slide: DVec2 = (moved.middle - home.middle).xy();
-        let changes: [DVec2; 3] = [0, 1, 2].map(|spoke| moved.spokes[spoke] - home.spokes[spoke]);
-        let [length, up, across, along] = [slide, changes[0], changes[1], changes[2]].map(|it| first.length_of(it));
-        let shortest: f64 = length - up - across - along - moved.margin;
-        let most_kept: f64 = if shortest > most_allowed { most_allowed / shortest } else { 1.0 };
-        let least_kept: f64 = greater(0.0, least_kept);
+        let changes: [DVec2; MOST_SPOKES] = std::array::from_fn(|spoke| moved.spokes[spoke] - home.spokes[spoke]);
+        let (length, lean) = (first.length_of(slide), first.length_of(changes[0]));
+        let across: f64 = first.length_of(changes[1]) + first.length_of(changes[2]) + error;
+        let shortest: f64 = length - lean - across;
+        let (least_kept, most_kept) =
+            (greater(0.0, least_kept), if shortest > most_allowed { most_allowed / shortest } else { 1.0 });
         let (lost, doubt) = (1.0 - least_kept.midpoint(most_kept), (most_kept - least_kept).abs() / 2.0);
-        if excess <= doubt * (length + up + across + along) / 4.0 {
+        // Where little can be taken back, a margin is the closer bound.
+        if excess <= doubt * (length + lean + across) / 4.0 {
             moved.margin += excess;
             return;
         }
         moved.middle -= (slide * lost).extend(0.0);
-        (0..3).for_each(|spoke| moved.spokes[spoke] -= changes[spoke] * lost);
-        (moved.spokes[3], moved.spokes[4]) = (slide * doubt, changes[0] * doubt);
-        moved.margin += (across + along) * doubt;
+        moved.spokes.iter_mut().zip(changes).for_each(|(spoke, change)| *spoke -= change * lost);
+        moved.add_error(slide * doubt, first);
+        moved.add_error(changes[0] * doubt, first);
+        moved.margin += across * doubt;
     }
 }

@@ -31,7 +31,13 @@ impl Trims {
     /// Those of a facet with relief. They are worked out when first asked for, and again after an edit nearby.
     #[inline]
     pub fn of(scene: &Scene, id: FacetId) -> &Self {
-        scene.facet(id).surveyed.trims.get(|| Survey::run(scene, id, false))
+        Self::of_facet(scene, id, scene.facet(id))
+    }
+
+    /// The same for a caller who has the facet at hand.
+    #[inline]
+    pub(super) fn of_facet<'a>(scene: &Scene, id: FacetId, facet: &'a Facet) -> &'a Self {
+        facet.surveyed.trims.get(|| Survey::run(scene, id, false))
     }
 
     /// The same for patches: what is measured in the world is made [`steady`], so that it can go into a key.
