@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use glam::UVec2;
+
 use super::extent::Summary;
 use super::tile::{TILE, Tile, by_tile};
 
@@ -71,6 +73,17 @@ impl<'a> Reader<'a> {
         } else {
             self.gather_across(columns, rows)
         }
+    }
+
+    /// The lowest and highest sample of a window. Lowest is above highest where there is nothing but holes.
+    pub fn range(&mut self, first: UVec2, last: UVec2) -> [f32; 2] {
+        let (mut low, mut high) = (f32::INFINITY, f32::NEG_INFINITY);
+        for row in first.y..last.y + 1 {
+            for sample in (first.x..last.x + 1).map(|column| self.at(column, row)) {
+                (low, high) = (if sample < low { sample } else { low }, if sample > high { sample } else { high });
+            }
+        }
+        [low, high]
     }
 
     #[inline(never)]

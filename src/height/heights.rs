@@ -139,12 +139,9 @@ impl<'a> Heights<'a> {
             return self.rough_range(rect);
         }
         let (mut low, mut high) = (f32::INFINITY, f32::NEG_INFINITY);
-        self.for_each_real(rect, |[left, top], [right, bottom]| {
-            let mut reader: Reader<'_> = Reader::new(self.source, left, top);
-            let places = (top..bottom + 1).flat_map(|row| (left..right + 1).map(move |column| (column, row)));
-            places.map(|(column, row)| reader.at(column, row)).for_each(|sample| {
-                (low, high) = (if sample < low { sample } else { low }, if sample > high { sample } else { high });
-            });
+        self.for_each_real(rect, |first, last| {
+            let [lowest, highest] = Reader::new(self.source, first[0], first[1]).range(first.into(), last.into());
+            (low, high) = (low.min(lowest), high.max(highest));
         });
         (low <= high).then_some([low, high])
     }

@@ -130,6 +130,11 @@ impl Probe for Cast<'_> {
     }
 
     #[inline]
+    fn wants_order(&self) -> bool {
+        self.wanted == Wanted::Nearest
+    }
+
+    #[inline]
     fn heading(&self) -> DVec3 {
         self.ray.direction
     }

@@ -134,6 +134,11 @@ impl<P: Probe> Probe for Filtered<'_, P> {
     }
 
     #[inline]
+    fn wants_order(&self) -> bool {
+        self.probe.wants_order()
+    }
+
+    #[inline]
     fn heading(&self) -> DVec3 {
         self.probe.heading()
     }

@@ -48,11 +48,11 @@ impl<'a, G: Ground, const TURNED: bool> March<'a, G, TURNED> {
     fn run(ground: &'a G, [first, last]: [I64Vec2; 2], given: &'a Tube, cast: &mut Cast<'_>) {
         let (first, last) = (Self::turned(first), Self::turned(last));
         let tube: Tube = if TURNED { given.turned() } else { *given };
-        Self { ground, given, tube, first: first.as_dvec2(), last: last.as_dvec2() }.visit(
-            [first.x, last.x],
-            tube.span,
-            cast,
-        );
+        let march: Self = Self { ground, given, tube, first: first.as_dvec2(), last: last.as_dvec2() };
+        match last.x - first.x < FEWEST_COLUMNS {
+            true => march.visit_columns([first.x, last.x], tube.span, cast),
+            false => march.visit([first.x, last.x], tube.span, cast),
+        }
     }
 
     #[inline(always)]

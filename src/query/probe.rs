@@ -36,6 +36,12 @@ pub(super) trait Probe: Sized {
     /// The same for four such boxes. For one that it misses, it is infinite or past the limit.
     fn enters_each(&self, aim: &Self::Aim, boxes: &Boxes) -> Vec4;
 
+    /// False if it gains nothing by taking the nearer boxes first.
+    #[inline]
+    fn wants_order(&self) -> bool {
+        true
+    }
+
     /// The way that it moves, or zero. What comes first that way is best searched first.
     #[inline]
     fn heading(&self) -> DVec3 {

@@ -62,7 +62,7 @@ impl Displaced<'_> {
     /// Marches the parts of a tube that are behind none of some mitres. What stood behind one has been moved away.
     fn march_before(&self, mitres: &[Mitre], window: CellRect, tube: &Tube, cast: &mut Cast<'_>) {
         let ends: [DVec3; 2] = tube.ends();
-        for (index, mitre) in mitres.iter().enumerate().filter(|(_, it)| it.has_behind_plane(ends)) {
+        for (index, mitre) in mitres.iter().enumerate().filter(|(_, it)| it.has_behind_plane(&ends)) {
             let behind = |span: [f64; 2], plane: DVec4| {
                 tube.across(plane, [f64::NEG_INFINITY, -mitre.thickness() - 2.0 * tube.blur(plane)], span)
             };

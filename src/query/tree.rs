@@ -66,7 +66,7 @@ impl Tree {
                     return;
                 }
                 let mut lane: u32 = lanes.trailing_zeros();
-                if !lanes.is_power_of_two() {
+                if probe.wants_order() && !lanes.is_power_of_two() {
                     let waiting: Vec4 = distances + BEYOND[lanes as usize % 16];
                     lane = (waiting.cmple(Vec4::splat(waiting.min_element())).bitmask() & lanes).trailing_zeros();
                 }

@@ -3,6 +3,7 @@
 //! The `DVec4` form of a point also carries its place along an edge.
 
 use glam::{DVec2, DVec3, DVec4, I64Vec2, Vec3Swizzles, Vec4Swizzles};
+use smallvec::SmallVec;
 
 use super::mitre::Mitre;
 use super::point::{ROUNDING, SurfacePoint, greater, lesser};
@@ -220,7 +221,7 @@ impl<'a> Displaced<'a> {
         let Some(corners) = self.cell_corners(cell, values) else { return };
         let halves: [[usize; 3]; 2] = if self.facet.flipped { HALVES } else { [[0, 3, 1], [0, 2, 3]] };
         if cuts == 0
-            && self.is_untrimmed(corners.into_iter())
+            && self.is_untrimmed(&corners)
             && !self.is_stamped(CellRect { first: cell, last: cell + 1 })
         {
             let [a, b, c, d] = corners;
@@ -270,16 +271,16 @@ impl<'a> Displaced<'a> {
 
     /// Whether nothing in the hull of some points is moved or creased. On a curved facet even a crease that moves
     /// nothing bends the edges that it crosses, so neighbours must agree on it.
-    #[inline]
-    fn is_untrimmed(&self, points: impl Iterator<Item = DVec3> + Clone) -> bool {
+    #[inline(always)]
+    fn is_untrimmed(&self, points: &[DVec3]) -> bool {
         let is_crossed = |plane: DVec4| -> bool {
-            let distances = points.clone().map(|point| plane.dot(point.extend(1.0)));
+            let distances = points.iter().map(|point| plane.dot(point.extend(1.0)));
             distances.clone().any(|distance| distance < 0.0) && distances.clone().any(|distance| distance > 0.0)
         };
         let is_clear = |mitre: &Mitre| -> bool {
             match mitre.has_ends() {
-                true => mitre.least_clearance(points.clone()) >= 0.0 && !mitre.creases().any(is_crossed),
-                false => !mitre.has_behind_plane(points.clone()),
+                true => mitre.least_clearance(points.iter().copied()) >= 0.0 && !mitre.creases().any(is_crossed),
+                false => !mitre.has_behind_plane(points),
             }
         };
         self.trims.fades.is_empty() && self.trims.mitres.iter().all(is_clear)
@@ -296,7 +297,8 @@ impl<'a> Displaced<'a> {
         out: &mut impl FnMut(&[DVec4]),
     ) {
         let (trims, imprints) = (self.trims, self.facet.imprints.as_deref());
-        if imprints.is_none() && self.is_untrimmed(outline.iter().map(|point| point.xyz())) {
+        let points = || outline.iter().map(|point| point.xyz()).collect::<SmallVec<[DVec3; 8]>>();
+        if imprints.is_none() && (trims.is_empty() || self.is_untrimmed(&points())) {
             return simplices(outline, |point| point, out);
         }
         let faded = |point: DVec4| point.with_z(trims.faded_at(point.xy(), point.z));

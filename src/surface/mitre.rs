@@ -47,8 +47,8 @@ impl Mitre {
 
     /// Whether any of some points is behind its plane, whatever the span.
     #[inline(always)]
-    pub fn has_behind_plane(&self, points: impl IntoIterator<Item = DVec3>) -> bool {
-        points.into_iter().fold(false, |any, point| any | (self.distance.at(point.xy()) + self.slope * point.z < 0.0))
+    pub fn has_behind_plane(&self, points: &[DVec3]) -> bool {
+        points.iter().fold(false, |any, point| any | (self.distance.at(point.xy()) + self.slope * point.z < 0.0))
     }
 
     /// How far a stretch of the edge is from the span.
