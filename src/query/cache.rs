@@ -22,7 +22,7 @@ const ENTRY_BYTES: usize = size_of::<(Key, Kept)>() + 64 + size_of::<Bundle>();
 const TALLIES: usize = 1 << 12;
 /// A ray's bundle is made at this request, while there is room and once there is none. By then the searches without it
 /// have cost about as much as making it, or several times that. So a cache that is too small does not slow rays down.
-const REQUESTS: [u8; 2] = [4, 32];
+const REQUESTS: [u8; 2] = [24, 192];
 /// With fewer bytes than this to spare, the cache counts as full.
 const ROOM: usize = 1 << 18;
 
@@ -66,8 +66,8 @@ pub(super) struct Cache {
     budget: AtomicUsize,
     /// The shards give up their oldest entries in turn.
     turn: AtomicUsize,
-    /// Each has a byte of a key's hash, and then a count. A key takes over the tally of another, so one that is seldom
-    /// asked for never gets far.
+    /// Each has a byte of a key's hash, and then a count. Keys that share a tally count each other down, so one that is
+    /// seldom asked for never gets far.
     tallies: OnceLock<Box<[AtomicU16]>>,
 }
 
@@ -132,7 +132,11 @@ impl Cache {
         let [tag, low, high, ..] = FxBuildHasher.hash_one(key).to_le_bytes();
         let tally: &AtomicU16 = &tallies[usize::from(u16::from_le_bytes([low, high])) % TALLIES];
         let [held, count] = tally.load(Ordering::Relaxed).to_le_bytes();
-        let count: u8 = if held == tag { count + 1 } else { 1 };
+        if held != tag && count > 0 {
+            tally.store(u16::from_le_bytes([held, count - 1]), Ordering::Relaxed);
+            return false;
+        }
+        let count: u8 = count + 1;
         let is_earned: bool = count >= REQUESTS[usize::from(bytes + ROOM > budget)];
         tally.store(u16::from_le_bytes([tag, if is_earned { 0 } else { count }]), Ordering::Relaxed);
         is_earned && budget > 0

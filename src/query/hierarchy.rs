@@ -2,7 +2,7 @@
 //!
 //! The scene's boxes leave room for any neighbours, so a ray enters several times as many facets as it comes near.
 //! Close boxes need the facets' seams, so a branch is copied only when a probe first enters it, two levels at a time.
-//! The boxes hold for any heights within the shells. Any other edit drops the copy.
+//! An edit that changes the scene's boxes or any facet's [seams](KeptSeams) drops the copy.
 
 use std::sync::{Arc, OnceLock};
 

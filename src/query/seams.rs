@@ -1,6 +1,7 @@
 //! The seams that a facet keeps: those to search when a probe enters its box.
 //!
 //! They are listed once, with bounds that hold for any heights within the shells, so a height edit leaves them alone.
+//! Only the facet's own bounds follow its heights, until its material is first written to.
 
 use std::sync::Arc;
 
@@ -15,7 +16,7 @@ use crate::key::fresh_stamp;
 use crate::scene::{Facet, FacetId, Junction, Scene, box_around};
 use crate::surface::{Displaced, Joint};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Resolution {
     Full,
     /// At a tolerance.
@@ -54,16 +55,16 @@ impl Scene {
     /// Those that may gape, which at a tolerance is all. `None` for a plain facet.
     pub(super) fn kept_seams(&self, id: FacetId, resolution: Resolution) -> Option<&Arc<KeptSeams>> {
         let facet: &Facet = self.facet(id);
-        let list = |is_open: &dyn Fn(&Joint) -> bool| Some(Arc::new(self.list_seams(&Displaced::new(self, id)?, is_open)));
+        let memo = match resolution {
+            Resolution::Full => &facet.surveyed.seams,
+            Resolution::Coarse => &facet.surveyed.coarse,
+        };
         facet.cells?;
-        match resolution {
-            Resolution::Full => facet.surveyed.seams.get(|| list(&|joint| self.is_open(joint))).as_ref(),
-            Resolution::Coarse => facet.surveyed.coarse.get(|| list(&|_| true)).as_ref(),
-        }
+        memo.get(|| Some(Arc::new(self.list_seams(&Displaced::new(self, id)?, resolution)))).as_ref()
     }
 
-    fn list_seams(&self, relief: &Displaced<'_>, is_open: &dyn Fn(&Joint) -> bool) -> KeptSeams {
-        let id: FacetId = relief.id;
+    fn list_seams(&self, relief: &Displaced<'_>, resolution: Resolution) -> KeptSeams {
+        let (id, is_open) = (relief.id, |joint: &Joint| resolution == Resolution::Coarse || self.is_open(joint));
         let kept = self.seams(id).filter(|(seam, own, _)| seam.keeper == Some(*own));
         let open = kept.flat_map(|(seam, ..)| Joint::all(self, seam)).filter(is_open);
         let mut junctions: Vec<&Junction> =
@@ -80,9 +81,16 @@ impl Scene {
         let caps: Box<[Cap]> = junctions.into_iter().filter_map(cap).collect();
         let cap_boxes = caps.iter().map(|it| padded(it.bounds(self)));
         let boxes: Vec<[DVec3; 2]> = strips.iter().map(|it| it.bounds).chain(cap_boxes).collect();
-        let bounds: [DVec3; 2] = padded(box_around(boxes.iter().copied().chain([relief.bounds()]).flatten(), 0.0));
-        let (shell, tree) = (Shell::new(relief), Tree::new(boxes.into_iter()));
-        KeptSeams { bounds, shell, strips, caps, tree, stamp: fresh_stamp() }
+        let shell: Shell = Shell::new(relief, self.lasting_offsets(relief, resolution));
+        let bounds: [DVec3; 2] = padded(box_around(boxes.iter().chain([&shell.bounds]).flatten().copied(), 0.0));
+        KeptSeams { bounds, shell, strips, caps, tree: Tree::new(boxes.into_iter()), stamp: fresh_stamp() }
+    }
+
+    /// Bounds on a facet's offsets that hold for as long as its list does.
+    fn lasting_offsets(&self, relief: &Displaced<'_>, resolution: Resolution) -> [f64; 2] {
+        let map = relief.samples.map().filter(|_| resolution == Resolution::Full && !self.may_be_written(relief.facet));
+        let range: Option<[f32; 2]> = map.and_then(|map| map.summary(relief.cells).extent.range());
+        range.map_or([-relief.depth, relief.depth], |range| relief.offsets_of(relief.cells, range))
     }
 
     fn is_open(&self, joint: &Joint) -> bool {

@@ -1,6 +1,6 @@
-//! What a ray needs of a facet's shell, worked out once. It holds for any heights that the shell has room for.
+//! What a ray needs of a facet's shell, worked out once.
 
-use glam::{DVec2, DVec3, DVec4, Vec4};
+use glam::{DVec3, DVec4, Vec4};
 
 use super::boxes::{Vectors, dot, each, splat};
 use super::cast::Cast;
@@ -10,6 +10,7 @@ use super::tube::Tube;
 use crate::surface::{Displaced, Mitre, greater, lesser};
 
 pub(super) struct Shell {
+    pub bounds: [DVec3; 2],
     slabs: Slabs,
     /// It holds wherever the relief can be.
     pub fit: Option<Fit>,
@@ -20,14 +21,16 @@ pub(super) struct Shell {
 }
 
 impl Shell {
-    pub fn new(relief: &Displaced<'_>) -> Self {
-        let (corners, mitres): (Vec<DVec3>, &[Mitre]) = (relief.shell(), &relief.trims.mitres);
-        let (slide, [low, high]) = (relief.slide(&corners), relief.grid_box(relief.cells, [-relief.depth, relief.depth]));
-        let beyond: DVec3 = DVec2::extend(slide.cells, 0.0);
+    /// `offsets` bound those of the relief.
+    pub fn new(relief: &Displaced<'_>, offsets: [f64; 2]) -> Self {
+        let (corners, [low, high]) = (relief.shell(offsets), relief.grid_box(relief.cells, offsets));
+        let (slide, bounds) = (relief.slide(&corners), relief.bounds(&corners));
+        let beyond: DVec3 = slide.cells.extend(0.0);
         Self {
-            slabs: Slabs::new(relief, &corners, slide.world),
-            fit: Fit::new(relief, [low - beyond, high + beyond], relief.depth),
-            planes: mitres.iter().flat_map(Mitre::planes).collect(),
+            bounds,
+            slabs: Slabs::new(relief, &corners, slide.world, (bounds[1] - bounds[0]).element_sum() * PADDING),
+            fit: Fit::new(relief, [low - beyond, high + beyond], (offsets[1] - offsets[0]) / 2.0),
+            planes: relief.trims.mitres.iter().flat_map(Mitre::planes).collect(),
             flaps: relief.flap_clearances(slide.world),
         }
     }
@@ -72,8 +75,8 @@ struct Slabs {
 }
 
 impl Slabs {
-    /// Around the corners of a shell, and as far from them as they may `slide`.
-    fn new(relief: &Displaced<'_>, corners: &[DVec3], slide: f64) -> Self {
+    /// Around the corners of a shell, and as far from them as they may `slide`. The `padding` covers rounding to `f32`.
+    fn new(relief: &Displaced<'_>, corners: &[DVec3], slide: f64, padding: f64) -> Self {
         let (facet, origin) = (relief.facet, relief.facet.corners[0].position);
         let axes: [DVec3; 4] = [facet.normal, facet.inward(0), facet.inward(1), facet.inward(2)];
         let (mut low, mut high) = (DVec4::INFINITY, DVec4::NEG_INFINITY);
@@ -83,8 +86,7 @@ impl Slabs {
         }
         // On a flat facet, a slide keeps the distance from its plane.
         let slides: DVec4 = DVec4::splat(slide).with_x(if facet.chart.is_curved() { slide } else { 0.0 });
-        let [near, far] = relief.bounds();
-        let margin: DVec4 = slides + (far - near).element_sum() * PADDING + 4.0 * relief.slack;
+        let margin: DVec4 = slides + padding + 4.0 * relief.slack;
         let axes: Vectors = each(|part| DVec4::from(axes.map(|axis| axis[part])).as_vec4());
         Self { origin, axes, low: (low - margin).as_vec4(), high: (high + margin).as_vec4() }
     }

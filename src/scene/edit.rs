@@ -27,7 +27,7 @@ impl Scene {
         let (material, (bodies, prototypes)) = (Arc::new(material.prepared()?), Default::default());
         self.shared_materials.take();
         let (origin, depth) = (Origin::new(self.materials.inserted(), &material), rounded_depth(material.reach()));
-        Ok(MaterialId(self.materials.insert(Used { depth, material, origin, bodies, prototypes })))
+        Ok(MaterialId(self.materials.insert(Used { depth, is_written: false, material, origin, bodies, prototypes })))
     }
 
     /// Replaces a material on all its polygons. Cached patches stay useful where the heights are the same.
@@ -80,6 +80,9 @@ impl Scene {
         // A depth that is somewhat too large stays, so that heights which come and go do not resize every shell.
         let is_as_deep: bool = (used.depth / 2.0..=used.depth).contains(&used.material.reach());
         written.into_iter().for_each(|rect| self.log.add(Edit::Heights(id, rect)));
+        if written.is_some() && !std::mem::replace(&mut self.materials[id.0.slot].is_written, true) {
+            self.forget_query_bounds(id);
+        }
         if written.is_none() || !is_as_deep {
             self.refresh_users(id, written.is_none());
         }

@@ -62,6 +62,8 @@ pub(super) struct Used {
     pub origin: Origin,
     /// The farthest that it moves a surface, rounded up so that most edits leave it alone.
     pub depth: f64,
+    /// Its heights have been written to. Until then, queries bound its facets by the heights themselves.
+    pub is_written: bool,
     /// The slots of those that use it.
     pub bodies: FxHashSet<u32>,
     pub prototypes: FxHashSet<u32>,
@@ -76,7 +78,7 @@ impl Used {
     /// The same material, with no users.
     pub fn unused(&self) -> Self {
         let (origin, bodies, prototypes) = Default::default();
-        Self { material: Arc::clone(&self.material), origin, depth: self.depth, bodies, prototypes }
+        Self { material: Arc::clone(&self.material), origin, depth: self.depth, is_written: false, bodies, prototypes }
     }
 }
 
@@ -322,6 +324,11 @@ impl Scene {
         a.abs().max(b.abs()) * facet.peak
             + up.max(-down)
             + self.pivot(facet) * facet.limit.as_ref().map_or(0.0, |it| 1.0 - it.factors[0])
+    }
+
+    /// Whether a facet's heights may change while its surroundings are not forgotten.
+    pub(crate) fn may_be_written(&self, facet: &Facet) -> bool {
+        facet.imprints.is_some() || self.materials[facet.material.0.slot].is_written
     }
 
     /// No offset on the facet is larger than this, whatever small edits its heights get.

@@ -151,15 +151,14 @@ impl<'a> Displaced<'a> {
         Slide { world: along + self.depth * (turn.du.length() * cells.x + turn.dv.length() * cells.y), cells }
     }
 
-    /// The corners of its shell, before any slide.
-    pub fn shell(&self) -> Vec<DVec3> {
-        self.facet.footprint().flat_map(|at| [at.extend(-self.depth), at.extend(self.depth)]).collect()
+    /// The corners of its footprint at two offsets, before any slide.
+    pub fn shell(&self, [low, high]: [f64; 2]) -> Vec<DVec3> {
+        self.facet.footprint().flat_map(|at| [at.extend(low), at.extend(high)]).collect()
     }
 
-    /// A box around it, for any heights that the shell has room for.
-    pub fn bounds(&self) -> [DVec3; 2] {
-        let points: Vec<DVec3> = self.shell();
-        box_around(points.iter().map(|&point| self.position(point)), self.slide(&points).world + self.slack)
+    /// A box around what the mitres can make of the hull of some points.
+    pub fn bounds(&self, points: &[DVec3]) -> [DVec3; 2] {
+        box_around(points.iter().map(|&point| self.position(point)), self.slide(points).world + self.slack)
     }
 
     /// Whether every point can slide by `slope` times its offset, so that none stops short of its mitre.

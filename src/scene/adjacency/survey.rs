@@ -10,9 +10,10 @@ use rustc_hash::FxHashMap;
 use super::junction::Junction;
 use super::outline::Outline;
 use super::seam::Seam;
+use crate::scene::body::Body;
 use crate::scene::chain::Chains;
 use crate::scene::facet::Facet;
-use crate::scene::handle::FacetId;
+use crate::scene::handle::{FacetId, MaterialId};
 use crate::scene::log::Edit;
 use crate::scene::tree::{BoxTree, box_around, boxes_meet};
 use crate::scene::weld::Weld;
@@ -136,6 +137,18 @@ impl Scene {
             let seam: &Seam = from.seam_to(to.point)?;
             Some((seam, seam.side_of(id, points[start].edge)?, [from, to]))
         })
+    }
+
+    /// Makes queries bound the facets of a material again.
+    pub(in crate::scene) fn forget_query_bounds(&mut self, material: MaterialId) {
+        self.query_hierarchies = Default::default();
+        for &body in &self.materials[material.0.slot].bodies {
+            let Body { uses, polygons, .. } = &mut self.bodies[body];
+            for &slot in &uses[&material].polygons {
+                let facets = polygons[slot].faces.iter_mut().filter_map(|face| face.facet.get_mut());
+                facets.for_each(|facet| facet.surveyed.seams = Memo::default());
+            }
+        }
     }
 
     /// Makes every facet whose surroundings reach into a region work them out again.
