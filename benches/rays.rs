@@ -1,14 +1,14 @@
 //! Rays on the displaced surface, beside `parry3d` on the same triangles at full resolution.
 //!
 //! Both answer the same rays on one thread, and must agree. Each time is the least of several alternating rounds.
-//! Arguments choose scenes by name.
+//! Then a wedge shows what a polygon's repeats do to the time of a ray. Arguments choose scenes by name.
 
 use std::f64::consts::TAU;
 use std::hint::black_box;
 use std::time::Instant;
 
 use basrelief::geometry::Aabb;
-use basrelief::glam::{DVec2, DVec3};
+use basrelief::glam::{DVec2, DVec3, Vec3Swizzles};
 use basrelief::{HeightMap, Material, Polygon, Ray, Result, Scene, View};
 use fastrand::Rng;
 use parry3d::math::Vector;
@@ -23,6 +23,9 @@ static HEAP: PeakAlloc = PeakAlloc;
 const PICTURE: [u32; 2] = [320, 180];
 const RAYS: u32 = PICTURE[0] * PICTURE[1];
 const ROUNDS: usize = 7;
+const WEDGE_RAYS: usize = 4000;
+/// Far less than the seams of the cube and of the ball need.
+const SMALL_CACHE: usize = 300_000;
 
 /// A scene, a camera's place and its target.
 type Setting = (Scene, [[f64; 3]; 2]);
@@ -72,6 +75,15 @@ fn ball() -> Result<Setting> {
     Ok((scene, [[1.2, 0.9, 1.5], [0.0; 3]]))
 }
 
+/// A prism with an edge of 28°. Its relief is 0.1 deep however often it repeats, so its mitres move ever more cells.
+fn wedge(repeats: f64, has_lids: bool) -> Result<Scene> {
+    let at = |index: usize, y: f64| [[1.0, y, 0.0], [-1.0, y, -0.5], [-1.0, y, 0.5]].map(DVec3::from)[index % 3];
+    let sides = (0..3).map(|i| Polygon::quad(at(i, -1.0), at(i + 1, -1.0) - at(i, -1.0), DVec3::Y * 2.0, [repeats; 2]));
+    let lids = [[0, 1, 2].map(|i| at(i, 1.0)), [2, 1, 0].map(|i| at(i, -1.0))].into_iter().filter(|_| has_lids);
+    let lids = lids.map(|lid| Polygon::new(lid).uvs(lid.map(|corner| corner.xz() * repeats / 2.0)));
+    scene_of(sides.chain(lids), Material::new(HeightMap::open("data/rock_height.png")?).height_scale(0.1))
+}
+
 fn narrow(vector: DVec3) -> Vector {
     Vector::from_array(vector.as_vec3().to_array())
 }
@@ -115,6 +127,21 @@ fn shadow_rays(scene: &Scene, camera: &[Ray]) -> Result<Vec<Ray>> {
     hits.map(|hit| Ray::new(hit.position() + hit.face_normal() * hit.distance() * 1e-4, [0.8, 0.35, 0.3])).collect()
 }
 
+/// The time for a ray, in nanoseconds.
+fn time<R>(rays: &[R], answer: impl Fn(&R) -> f64) -> f64 {
+    let start = Instant::now();
+    black_box(rays.iter().map(answer).sum::<f64>());
+    start.elapsed().as_secs_f64() * 1e9 / rays.len() as f64
+}
+
+fn nearest(scene: &Scene, ray: &Ray) -> f64 {
+    black_box(scene.cast_ray(ray)).map_or(f64::INFINITY, |hit| hit.distance())
+}
+
+fn any(is_blocked: bool) -> f64 {
+    if is_blocked { 0.0 } else { f64::INFINITY }
+}
+
 /// Prints the time for a ray of each. An answer is a distance, or infinity for a miss.
 fn compare(label: &str, rays: &[Ray], own: impl Fn(&Ray) -> f64, peer: impl Fn(&PeerRay) -> f64) {
     let peer_rays: Vec<PeerRay> =
@@ -124,15 +151,9 @@ fn compare(label: &str, rays: &[Ray], own: impl Fn(&Ray) -> f64, peer: impl Fn(&
     let differing = answers.iter().filter(|[own, peer]| (own - peer).abs() > 1e-3 * own.min(*peer).max(1.0)).count();
     assert!(differing * 200 < rays.len(), "{label}: {differing} answers differ");
 
-    let nanoseconds = |run: &dyn Fn() -> f64| {
-        let start = Instant::now();
-        black_box(run());
-        start.elapsed().as_secs_f64() * 1e9 / rays.len() as f64
-    };
     let mut least = [f64::INFINITY; 2];
     for _ in 0..ROUNDS {
-        least[0] = least[0].min(nanoseconds(&|| rays.iter().map(&own).sum()));
-        least[1] = least[1].min(nanoseconds(&|| peer_rays.iter().map(&peer).sum()));
+        least = [least[0].min(time(rays, &own)), least[1].min(time(&peer_rays, &peer))];
     }
     let ([own, peer], count) = (least, rays.len());
     println!(
@@ -142,39 +163,78 @@ fn compare(label: &str, rays: &[Ray], own: impl Fn(&Ray) -> f64, peer: impl Fn(&
 }
 
 fn run(name: &str, build: fn() -> Result<Setting>) -> Result<()> {
-    let empty = HEAP.current_usage();
     let (scene, camera) = build()?;
-    // This also makes the scene work out all that it keeps for queries.
-    let mesh = peer_mesh(&scene)?;
-    let both = HEAP.current_usage();
+    let before_peer = HEAP.current_usage();
+    // From a scene of its own, so that ours keeps only what its rays have needed.
+    let mesh = peer_mesh(&build()?.0)?;
+    let peer = (HEAP.current_usage() - before_peer) as f64;
 
     let camera = camera_rays(camera)?;
-    let nearest = |ray: &Ray| black_box(scene.cast_ray(ray)).map_or(f64::INFINITY, |hit| hit.distance());
     let peer_nearest = |ray: &PeerRay| {
         let hit = black_box(mesh.cast_local_ray_and_get_normal(ray, f32::MAX, false));
         hit.map_or(f64::INFINITY, |hit| hit.time_of_impact.into())
     };
-    let answer = |blocked: bool| if blocked { 0.0 } else { f64::INFINITY };
     println!("{name}: {} triangles", mesh.indices().len());
-    compare("camera", &camera, nearest, peer_nearest);
-    compare("scattered", &scattered_rays(&scene)?, nearest, peer_nearest);
-    compare(
-        "shadow",
-        &shadow_rays(&scene, &camera)?,
-        |ray| answer(scene.is_blocked(ray)),
-        |ray| answer(mesh.intersects_local_ray(ray, f32::MAX)),
-    );
+    let (scattered, shadow) = (scattered_rays(&scene)?, shadow_rays(&scene, &camera)?);
+    compare("camera", &camera, |ray| nearest(&scene, ray), peer_nearest);
+    compare("scattered", &scattered, |ray| nearest(&scene, ray), peer_nearest);
+    compare("shadow", &shadow, |ray| any(scene.is_blocked(ray)), |ray| any(mesh.intersects_local_ray(ray, f32::MAX)));
 
-    drop((camera, mesh));
-    let own = (HEAP.current_usage() - empty) as f64;
-    let peer = (both - empty) as f64 - own;
+    let (cached, with_scene) = (scene.query_cache_bytes() as f64, HEAP.current_usage());
+    drop(scene);
+    let own = (with_scene - HEAP.current_usage()) as f64;
     println!("  memory     {:6.1} MB, parry3d {:6.1} MB: 1/{:.0} of it", own / 1e6, peer / 1e6, peer / own);
+    println!("  cache      {:6.1} MB of that", cached / 1e6);
+    let sets = [&camera[..], &scattered, &shadow];
+    passes("first pass", build, sets, None, 0)?;
+    passes("small cache", build, sets, Some(SMALL_CACHE), 2)?;
+    passes("no cache", build, sets, Some(0), 1)
+}
+
+/// Prints the time for a ray of each set in a new scene with this budget, after some `earlier` passes.
+fn passes(
+    label: &str,
+    build: fn() -> Result<Setting>,
+    sets: [&[Ray]; 3],
+    budget: Option<usize>,
+    earlier: usize,
+) -> Result<()> {
+    let mut times = [0.0; 3];
+    for (set, rays) in sets.into_iter().enumerate() {
+        let mut scene = build()?.0;
+        budget.into_iter().for_each(|bytes| scene.set_query_cache(bytes));
+        for _ in 0..=earlier {
+            times[set] = time(rays, |ray| if set < 2 { nearest(&scene, ray) } else { any(scene.is_blocked(ray)) });
+        }
+    }
+    println!("  {label}: {:.0}, {:.0} and {:.0} ns for the three sets", times[0], times[1], times[2]);
+    Ok(())
+}
+
+/// Times scattered rays one by one, once each on a new scene.
+fn run_wedges() -> Result<()> {
+    for (has_lids, repeats) in [(false, 10.0), (false, 1000.0), (true, 10.0), (true, 1000.0)] {
+        println!("{} wedge, {repeats} repeats", if has_lids { "closed" } else { "open" });
+        for (label, wants_nearest) in [("nearest hit", true), ("any hit", false)] {
+            let scene = wedge(repeats, has_lids)?;
+            let answer = |ray: &Ray| if wants_nearest { nearest(&scene, ray) } else { any(scene.is_blocked(ray)) };
+            let rays = scattered_rays(&scene)?;
+            let mut times: Vec<f64> = rays.chunks(1).take(WEDGE_RAYS).map(|ray| time(ray, answer) / 1e3).collect();
+            times.sort_by(f64::total_cmp);
+            let mean = times.iter().sum::<f64>() / WEDGE_RAYS as f64;
+            let [median, slow, slowest] = [50, 99, 100].map(|percent| times[WEDGE_RAYS * percent / 100 - 1]);
+            println!(
+                "  {label}: median {median:.1} µs, mean {mean:.1}, 99th percentile {slow:.0}, slowest {slowest:.0}"
+            );
+        }
+    }
     Ok(())
 }
 
 fn main() -> Result<()> {
     let chosen: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let is_chosen = |name: &str| chosen.is_empty() || chosen.iter().any(|it| it == name);
     let settings = [("terrain", terrain as fn() -> _), ("floor", floor), ("cube", cube), ("ball", ball)];
-    let mut settings = settings.into_iter().filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|c| c == name));
-    settings.try_for_each(|(name, build)| run(name, build))
+    settings.into_iter().filter(|(name, _)| is_chosen(name)).try_for_each(|(name, build)| run(name, build))?;
+    if is_chosen("wedge") { run_wedges() } else { Ok(()) }
 }

@@ -107,8 +107,14 @@ impl Heights<'_> {
         let [above, upper, lower, below] = self.wrap[1].around(cell.y, self.size.y);
         let mut reader: Reader<'_> = Reader::new(self.source, first.0, upper.0);
         let [a, b, c, d, left_a, left_c, right_b, right_d, above_a, above_b, below_c, below_d] = reader.gather(
-            [first.0, second.0, first.0, second.0, left.0, left.0, right.0, right.0, first.0, second.0, first.0, second.0],
-            [upper.0, upper.0, lower.0, lower.0, upper.0, lower.0, upper.0, lower.0, above.0, above.0, below.0, below.0],
+            [
+                first.0, second.0, first.0, second.0, left.0, left.0, right.0, right.0, first.0, second.0, first.0,
+                second.0,
+            ],
+            [
+                upper.0, upper.0, lower.0, lower.0, upper.0, lower.0, upper.0, lower.0, above.0, above.0, below.0,
+                below.0,
+            ],
         );
         // Each vector has a lane for each corner of the cell.
         let known = |samples: Vec4, exists: BVec4A| Vec4::select(exists, samples, Vec4::NAN);

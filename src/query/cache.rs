@@ -41,11 +41,7 @@ pub(super) enum Kept {
     /// With its size in bytes. Only the coarse surface knows its type.
     Sheet(Arc<dyn Any + Send + Sync>, usize),
     /// With a key of all that it was made from, and when that was last seen to hold.
-    Bundle {
-        bundle: Arc<Bundle>,
-        content: u64,
-        checked: Revision,
-    },
+    Bundle { bundle: Arc<Bundle>, content: u64, checked: Revision },
 }
 
 impl Kept {

@@ -116,7 +116,11 @@ impl Probe for Cast<'_> {
     #[inline(always)]
     fn aim(&self, origin: DVec3) -> Aim {
         let (start, room) = self.narrow_start(origin);
-        Aim { low: splat(start + room), high: splat(start - room), near: Vec4::splat(self.span[0] as f32 * (1.0 - NARROW_ROUNDING)) }
+        Aim {
+            low: splat(start + room),
+            high: splat(start - room),
+            near: Vec4::splat(self.span[0] as f32 * (1.0 - NARROW_ROUNDING)),
+        }
     }
 
     #[inline(always)]

@@ -36,8 +36,13 @@ impl Fit {
         let bend = |turn: DVec3, half_width: f64| solve(&rows, turn).abs() * (half_width * half.z + rise / 2.0);
         let error: DVec3 = gain * (2.0 * relief.slack) + bend(direction.du, half.x) + bend(direction.dv, half.y);
         // Comparisons that NaN fails.
-        (gain.z < 1e3 && error.element_sum() < f64::INFINITY)
-            .then(|| Self { middle, position: relief.position(middle), rows, gain, error })
+        (gain.z < 1e3 && error.element_sum() < f64::INFINITY).then(|| Self {
+            middle,
+            position: relief.position(middle),
+            rows,
+            gain,
+            error,
+        })
     }
 
     /// The ray, between two distances.

@@ -31,14 +31,15 @@ impl Displaced<'_> {
             && mitres.iter().all(|it| self.has_room_for(it.slope) && !it.has_ends())
             && pairs().all(is_square);
         // A flap stays on or behind its plane, unless another mitre pushes it the same way.
-        let may_leave: bool = mitres.len() > MOST_COMPARED
-            || pairs().any(|(a, b)| a.cosine_to(b) > SQUARE);
+        let may_leave: bool = mitres.len() > MOST_COMPARED || pairs().any(|(a, b)| a.cosine_to(b) > SQUARE);
         [if is_even { -cell } else { f64::NEG_INFINITY }, if may_leave { cell + 2.0 * slide } else { cell }]
     }
 
     /// False only if two mitres move no point in common: they face each other across more than their slides.
     fn may_share(&self, a: &Mitre, b: &Mitre, slide: f64) -> bool {
-        self.facet.footprint().any(|corner| a.distance.at(corner) + b.distance.at(corner) <= 4.0 * slide + self.cell_size())
+        self.facet
+            .footprint()
+            .any(|corner| a.distance.at(corner) + b.distance.at(corner) <= 4.0 * slide + self.cell_size())
     }
 
     /// Whether two mitres have no ends, and room to move a point one after the other.
@@ -73,7 +74,8 @@ impl Displaced<'_> {
     fn meets_planes_alone(&self, mitres: &[&Mitre], tube: &Tube) -> bool {
         // Where two mitres meet, one may push what the other moved, and a triangle may span both planes.
         let meets_corner = |mitre: &Mitre, other: &Mitre| -> bool {
-            let share: f64 = if self.are_simple(mitre, other) { lesser(1.0, 8.0 * other.cosine_to(mitre).abs()) } else { 1.0 };
+            let share: f64 =
+                if self.are_simple(mitre, other) { lesser(1.0, 8.0 * other.cosine_to(mitre).abs()) } else { 1.0 };
             let width: f64 = self.cell_size() + self.depth * (mitre.slope.abs() + other.slope.abs()) * share;
             let zone = |mitre: &Mitre, span: [f64; 2]| tube.across(mitre.plane(), [-width, width], span);
             zone(mitre, tube.span).and_then(|span| zone(other, span)).is_some()

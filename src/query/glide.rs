@@ -104,7 +104,8 @@ impl Probe for Glide {
     #[inline]
     fn enters(&self, bounds: [DVec3; 2]) -> Option<f64> {
         let near: [DVec3; 2] = shared(self.swept, bounds)?;
-        Some(f64::from(self.enters_each(&near[0], &Boxes::all(near[0], near)).x)).filter(|&distance| distance <= self.limit())
+        Some(f64::from(self.enters_each(&near[0], &Boxes::all(near[0], near)).x))
+            .filter(|&distance| distance <= self.limit())
     }
 
     #[inline]

@@ -25,7 +25,8 @@ impl Probe for Nearest {
     #[inline]
     fn enters(&self, bounds: [DVec3; 2]) -> Option<f64> {
         self.within(bounds)?;
-        Some(f64::from(self.enters_each(&bounds[0], &Boxes::all(bounds[0], bounds)).x)).filter(|&distance| distance <= self.reach)
+        Some(f64::from(self.enters_each(&bounds[0], &Boxes::all(bounds[0], bounds)).x))
+            .filter(|&distance| distance <= self.reach)
     }
 
     #[inline]

@@ -117,7 +117,9 @@ impl Probe for Gather<'_> {
     }
 
     fn enters_each(&self, &origin: &DVec3, boxes: &Boxes) -> Vec4 {
-        Vec4::from_array(std::array::from_fn(|lane| self.enters(boxes.get(lane, origin)).map_or(f32::INFINITY, |_| 0.0)))
+        Vec4::from_array(std::array::from_fn(|lane| {
+            self.enters(boxes.get(lane, origin)).map_or(f32::INFINITY, |_| 0.0)
+        }))
     }
 
     fn within(&self, bounds: [DVec3; 2]) -> Option<[DVec3; 2]> {

@@ -28,11 +28,12 @@ impl Shelf<'_> {
         let (sides, is_backwards) = (LazyCell::new(|| strip.sides(self.scene)), strip.is_backwards(probe));
         let count: u64 = ((strip.cells / STRETCH_CELLS) as u64 + 1).next_power_of_two();
         let is_near = |span: [f64; 2], probe: &_| sides.may_reach_closely(span, probe);
-        strip.for_each_stretch(wanted, [count, FEWEST_STRETCHES], &is_near, probe, &|number, span, probe| {
-            match self.current(&key(number)).or_else(|| self.earned(key(number), &sides, span)) {
-                Some(bundle) => bundle.visit(probe),
-                None => sides.visit(span, wanted, is_backwards, probe),
-            }
+        strip.for_each_stretch(wanted, [count, FEWEST_STRETCHES], &is_near, probe, &|number, span, probe| match self
+            .current(&key(number))
+            .or_else(|| self.earned(key(number), &sides, span))
+        {
+            Some(bundle) => bundle.visit(probe),
+            None => sides.visit(span, wanted, is_backwards, probe),
         });
     }
 

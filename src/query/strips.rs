@@ -207,7 +207,11 @@ impl Sides<'_> {
         }
         let [own, other] = self.borders.each_ref().map(|border| border.segments(span));
         for_each_overlap([&own, &other], span, |_, rungs| {
-            self.bevel(rungs, |piece| if piece.has_area() { probe.take(piece) });
+            self.bevel(rungs, |piece| {
+                if piece.has_area() {
+                    probe.take(piece)
+                }
+            });
         });
     }
 }

@@ -57,7 +57,13 @@ impl Tree {
         }
     }
 
-    fn descend<'a, P: Probe>(&'a self, mut node: &'a Node, aim: &P::Aim, probe: &mut P, visit: &mut impl FnMut(usize, &mut P)) {
+    fn descend<'a, P: Probe>(
+        &'a self,
+        mut node: &'a Node,
+        aim: &P::Aim,
+        probe: &mut P,
+        visit: &mut impl FnMut(usize, &mut P),
+    ) {
         loop {
             let distances: Vec4 = probe.enters_each(aim, &node.boxes);
             let mut lanes: u32 = distances.cmple(Vec4::splat(narrow_limit(probe))).bitmask() & node.used;

@@ -37,7 +37,8 @@ impl<'a> Query<'a> {
         let coarse: Option<Coarse<'_>> =
             (self.tolerance > 0.0).then(|| Coarse::new(Shelf::new(self.scene, scene), self.tolerance));
         let resolution: Resolution = if coarse.is_some() { Resolution::Coarse } else { Resolution::Full };
-        Hierarchy::new(scene, resolution).search(&mut probe, &mut |leaf, probe| scene.visit(leaf, coarse.as_ref(), probe));
+        Hierarchy::new(scene, resolution)
+            .search(&mut probe, &mut |leaf, probe| scene.visit(leaf, coarse.as_ref(), probe));
     }
 
     /// The same for a ray, which has quicker ways at full resolution.

@@ -275,7 +275,12 @@ impl<'a> Border<'a> {
 
 /// Where the mitres take two points of an edge at three offsets, and how far from their hull they take what is between.
 /// The middle offset is the nearest to zero, where the edge's own mitre starts to act. `mitre` is any of the facet's.
-fn mitred_hull(relief: &Displaced<'_>, mitre: &Mitre, [from, to]: [DVec2; 2], [low, middle, high]: [f64; 3]) -> ([DVec3; 6], f64) {
+fn mitred_hull(
+    relief: &Displaced<'_>,
+    mitre: &Mitre,
+    [from, to]: [DVec2; 2],
+    [low, middle, high]: [f64; 3],
+) -> ([DVec3; 6], f64) {
     let moved = |offsets: [f64; 2]| -> ([DVec3; 4], f64) {
         let home: Parcel = Parcel::new(from.midpoint(to), [(to - from) / 2.0, DVec2::ZERO], offsets);
         let parcel: Parcel = relief.trims.mitred_parcel(&home).0;

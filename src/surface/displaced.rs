@@ -219,10 +219,7 @@ impl<'a> Displaced<'a> {
         }
         let Some(corners) = self.cell_corners(cell, values) else { return };
         let halves: [[usize; 3]; 2] = if self.facet.flipped { HALVES } else { [[0, 3, 1], [0, 2, 3]] };
-        if cuts == 0
-            && self.is_untrimmed(&corners)
-            && !self.is_stamped(CellRect { first: cell, last: cell + 1 })
-        {
+        if cuts == 0 && self.is_untrimmed(&corners) && !self.is_stamped(CellRect { first: cell, last: cell + 1 }) {
             let [a, b, c, d] = corners;
             let vertices: [SurfacePoint; 4] = [self.vertex(a), self.vertex(b), self.vertex(c), self.vertex(d)];
             for [a, b, c] in halves {
@@ -265,7 +262,9 @@ impl<'a> Displaced<'a> {
         let wanted = |part: &[DVec4], offsets: [f64; 2]| {
             wanted(&std::array::from_fn(|it| part[it % 3].xy().extend(offsets[it / 3])))
         };
-        self.trim(kept, &wanted, &mut |part| take([self.vertex(part[0].xyz()), self.vertex(part[1].xyz()), self.vertex(part[2].xyz())]));
+        self.trim(kept, &wanted, &mut |part| {
+            take([self.vertex(part[0].xyz()), self.vertex(part[1].xyz()), self.vertex(part[2].xyz())])
+        });
     }
 
     /// Whether nothing in the hull of some points is moved or creased. On a curved facet even a crease that moves

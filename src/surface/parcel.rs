@@ -33,7 +33,13 @@ impl Parcel {
     pub fn new(middle: DVec2, [first, second]: [DVec2; 2], [low, high]: [f64; 2]) -> Self {
         let mut spokes: [DVec2; MOST_SPOKES] = [DVec2::ZERO; MOST_SPOKES];
         (spokes[1], spokes[2]) = (first, second);
-        Self { middle: middle.extend(low.midpoint(high)), spokes, count: OWN_SPOKES, rise: (high - low) / 2.0, margin: 0.0 }
+        Self {
+            middle: middle.extend(low.midpoint(high)),
+            spokes,
+            count: OWN_SPOKES,
+            rise: (high - low) / 2.0,
+            margin: 0.0,
+        }
     }
 
     /// The point at these shares of the way up and along the parallelogram's sides, without any error.

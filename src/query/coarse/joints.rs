@@ -5,11 +5,11 @@
 
 use std::sync::Arc;
 
-use crate::query::bundle::Bundle;
-use crate::query::cache::Key;
 use super::rim::Rim;
 use super::{Coarse, FACET_SHARE, TILE_CELLS, TILE_LENGTH};
 use crate::key::mix;
+use crate::query::bundle::Bundle;
+use crate::query::cache::Key;
 use crate::query::caps::Cap;
 use crate::query::probe::{Kind, Piece, Probe};
 use crate::query::seams::KeptSeams;

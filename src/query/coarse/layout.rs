@@ -17,11 +17,11 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
 
-use crate::query::cache::{Kept, Key};
 use super::sheet::Sheet;
 use super::{Coarse, FACET_SHARE, TILE_CELLS, TILE_LENGTH, stepped};
 use crate::height::CellRect;
 use crate::key::mix;
+use crate::query::cache::{Kept, Key};
 use crate::query::windows::{SMALLEST_SQUARE, overlap};
 use crate::scene::Linear;
 use crate::surface::{Displaced, Mitre};

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3Swizzles};
 
 use super::Coarse;
-use crate::query::bundle::{Bundle, Collector};
-use crate::query::cache::Key;
 use super::layout::{Layout, Leaf, Square, may_bend};
 use crate::height::CellRect;
+use crate::query::bundle::{Bundle, Collector};
+use crate::query::cache::Key;
 use crate::query::probe::{Kind, Piece, Probe};
 use crate::query::seams::KeptSeams;
 use crate::query::windows::overlap;

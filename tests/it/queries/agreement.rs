@@ -24,6 +24,14 @@ fn rays_at(rng: &mut Rng, triangles: &[Corners], count: usize) -> Vec<Ray> {
     (0..count).map(aimed).collect()
 }
 
+/// The triangles are all those of the scene.
+pub fn assert_nearest(name: &str, scene: &Scene, triangles: &[Corners], ray: &Ray) {
+    let (found, [earliest, latest]) = (cast(scene, ray), [1e-7, -1e-7].map(|spare| nearest(triangles, ray, spare)));
+    assert!(earliest - 1e-7 <= found && found <= latest + 1e-7, "{name}: {ray:?} at {found}, not {latest}");
+    assert_eq!(scene.is_blocked(ray), found.is_finite(), "{name}: {ray:?}");
+    assert!(!scene.is_blocked(&ray.range(0.0, found * 0.999).unwrap()), "{name}: {ray:?}");
+}
+
 #[test]
 fn rays_find_the_nearest_triangle() {
     let mut rng = Rng::with_seed(1);
@@ -32,10 +40,7 @@ fn rays_find_the_nearest_triangle() {
     {
         let triangles = triangles_in(&scene, &everywhere());
         for ray in rays_at(&mut rng, &triangles, 30) {
-            let (found, [earliest, latest]) = (cast(&scene, &ray), [1e-7, -1e-7].map(|s| nearest(&triangles, &ray, s)));
-            assert!(earliest - 1e-7 <= found && found <= latest + 1e-7, "{name}: {ray:?} at {found}, not {latest}");
-            assert_eq!(scene.is_blocked(&ray), found.is_finite(), "{name}: {ray:?}");
-            assert!(!scene.is_blocked(&ray.range(0.0, found * 0.999).unwrap()), "{name}: {ray:?}");
+            assert_nearest(name, &scene, &triangles, &ray);
         }
     }
 }

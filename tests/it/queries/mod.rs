@@ -1,12 +1,14 @@
 //! Rays, ground heights, boxes and shapes, against brute force.
 
 mod agreement;
+mod caching;
 mod cases;
 mod coarse;
 mod distances;
 mod filters;
 mod models;
 mod regions;
+mod repeats;
 mod seams;
 mod shapes;
 mod usage;
