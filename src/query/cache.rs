@@ -20,14 +20,15 @@ const ENTRY_BYTES: usize = size_of::<(Key, Kept)>() + 64 + size_of::<Bundle>();
 
 /// How many keys the cache counts the requests for, of those that it does not hold.
 const TALLIES: usize = 1 << 12;
-/// A ray's bundle is made at this request, while there is room and once there is none. By then the searches without it
-/// have cost about as much as making it, or several times that. So a cache that is too small does not slow rays down.
+/// A ray's bundle is made at the first of these requests while there is room, and at the second once there is none. By
+/// the first, the searches without it have cost about as much as making it. By the second they have cost so much more
+/// that a cache which is too small adds little.
 const REQUESTS: [u8; 2] = [24, 192];
 /// With fewer bytes than this to spare, the cache counts as full.
 const ROOM: usize = 1 << 18;
 
-/// Tolerances are given by their bits, and are 0 at full resolution. An owner is the stamp of a facet's seams, which is new whenever the facet or its
-/// surroundings are.
+/// Tolerances are given by their bits, and are 0 at full resolution. An owner is the stamp of a facet's seams, which is
+/// new whenever the facet or its surroundings are.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Key {
     Sheet { first: I64Vec2, content: u64, tolerance: u64 },
@@ -69,7 +70,8 @@ pub(super) struct Cache {
 
 impl Scene {
     /// Sets how many bytes the scene may keep of the triangles that [queries with a tolerance](crate::Query::tolerance)
-    /// have needed, and of those at seams that rays often pass. The default is 64 MiB. It changes their speed, and never their answers.
+    /// have needed, and of those at seams that rays often pass. The default is 64 MiB. It changes their speed, and
+    /// never their answers.
     pub fn set_query_cache(&mut self, bytes: usize) {
         self.cache().budget.store(bytes, Ordering::Relaxed);
         self.cache().trim();

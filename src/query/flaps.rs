@@ -1,4 +1,7 @@
 //! A ray's search of the *flaps*: the triangles that the mitres have moved.
+//!
+//! Most lie on the plane of their mitre, and are found from the point where the ray crosses it. At corners, on curved
+//! facets and where a slide stops short, windows are halved under bounds on where the mitres take them.
 
 use glam::{DVec2, DVec3, DVec4, I64Vec2};
 use smallvec::SmallVec;
@@ -35,11 +38,10 @@ impl Displaced<'_> {
         [if is_even { -cell } else { f64::NEG_INFINITY }, if may_leave { cell + 2.0 * slide } else { cell }]
     }
 
-    /// False only if two mitres move no point in common: they face each other across more than their slides.
+    /// False only if two mitres are too far apart to move any point in common.
     fn may_share(&self, a: &Mitre, b: &Mitre, slide: f64) -> bool {
-        self.facet
-            .footprint()
-            .any(|corner| a.distance.at(corner) + b.distance.at(corner) <= 4.0 * slide + self.cell_size())
+        let reach: f64 = 2.0 * (slide + self.depth * (a.slope.abs() + b.slope.abs())) + self.cell_size();
+        self.facet.footprint().any(|corner| a.distance.at(corner) + b.distance.at(corner) <= reach)
     }
 
     /// Whether two mitres have no ends, and room to move a point one after the other.
@@ -142,11 +144,8 @@ impl Displaced<'_> {
         };
         let half: DVec2 = window.cells().as_dvec2() / 2.0;
         let (middle, half) = (self.place(window.first) + half, half + THICKNESS);
-        let Some(span) = tube.between(2, offsets, cast.left_of(tube.span)) else {
-            return f64::INFINITY;
-        };
         let distance = |offsets: [f64; 2]| -> Option<f64> {
-            let span: [f64; 2] = tube.between(2, offsets, span)?;
+            let span: [f64; 2] = tube.between(2, offsets, cast.left_of(tube.span))?;
             self.distance_to(&Parcel::new(middle, [half * DVec2::X, half * DVec2::Y], offsets), tube, span, cast)
         };
         self.between_creases(middle, half, offsets).into_iter().filter_map(distance).fold(f64::INFINITY, lesser)

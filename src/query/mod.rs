@@ -5,10 +5,11 @@
 //! tolerance, it searches a [`coarse`] surface instead.
 //!
 //! ```text
-//!   shells ─▶ facet ─┬▶ trace ─▶ march (a ray) ─┬▶ cell ─▶ pieces ─▶ filter ─▶ probe
-//!                    ├▶ sweep (any probe) ──────┘           ▲ ▲
-//!                    ├▶ seams ─▶ strips and caps ─▶ borders ┘ │
-//!                    └▶ coarse ─▶ cache ─▶ bundles ───────────┘
+//!   hierarchy ─┬▶ course, for a ray ─┬▶ shell ─▶ trace ─▶ march ─▶ cells ─────────┬▶ pieces ─▶ filter ─▶ probe
+//!              │                     ├▶ stretches ─▶ cache, or strips and caps ───┤
+//!              │                     └▶ flaps ─▶ march or parcels ─▶ cells ───────┤
+//!              └▶ walk, for others ──┬▶ sweep ─▶ cells, and strips and caps ──────┤
+//!                                    └▶ coarse ─▶ cache ─▶ bundles ───────────────┘
 //! ```
 
 // What users see.

@@ -25,7 +25,7 @@ pub(super) fn shared(a: [DVec3; 2], b: [DVec3; 2]) -> Option<[DVec3; 2]> {
 
 /// A ray, a box, a moving shape, or a search for what is nearest.
 pub(super) trait Probe: Sized {
-    /// What it works out once for all the boxes that are relative to one origin.
+    /// What it works out once for all the [`Boxes`] that are relative to one origin.
     type Aim;
 
     /// How far along it first meets a box, given by its lowest and highest corner.
@@ -33,7 +33,7 @@ pub(super) trait Probe: Sized {
 
     fn aim(&self, origin: DVec3) -> Self::Aim;
 
-    /// The same for four such boxes. For one that it misses, it is infinite or past the limit.
+    /// As [`enters`](Self::enters), for four boxes. For one that it misses, it is infinite or past the limit.
     fn enters_each(&self, aim: &Self::Aim, boxes: &Boxes) -> Vec4;
 
     /// False if it gains nothing by taking the nearer boxes first.

@@ -88,7 +88,8 @@ impl Scene {
 
     /// Bounds on a facet's offsets that hold for as long as its list does.
     fn lasting_offsets(&self, relief: &Displaced<'_>, resolution: Resolution) -> [f64; 2] {
-        let map = relief.samples.map().filter(|_| resolution == Resolution::Full && !self.may_be_written(relief.facet));
+        let map =
+            relief.samples.map().filter(|_| resolution == Resolution::Full && !self.may_change_unnoticed(relief.facet));
         let range: Option<[f32; 2]> = map.and_then(|map| map.summary(relief.cells).extent.range());
         range.map_or([-relief.depth, relief.depth], |range| relief.offsets_of(relief.cells, range))
     }

@@ -40,7 +40,7 @@ impl Query<'_> {
     /// Searches a coarser surface, which is within this distance of the true one in world units, and as closed.
     ///
     /// All queries with one tolerance see the same triangles, which the scene [caches](Scene::set_query_cache) as they
-    /// are needed. The default, 0, is the true surface, of which nothing is kept.
+    /// are needed. The default, 0, is the true surface.
     ///
     /// # Errors
     /// It is negative or not finite.

@@ -12,7 +12,7 @@ use super::probe::Probe;
 use super::strips::{Sides, Strip};
 use crate::key::mix;
 
-/// A stretch has at most this many cells, and more than half as many unless it is the whole strip.
+/// A stretch has at most this many cells, and at least half as many unless it is the whole strip.
 const STRETCH_CELLS: f64 = 64.0;
 /// With no more stretches than this, asking each is quicker than bounding their heights.
 const FEWEST_STRETCHES: u64 = 4;
@@ -28,12 +28,12 @@ impl Shelf<'_> {
         let (sides, is_backwards) = (LazyCell::new(|| strip.sides(self.scene)), strip.is_backwards(probe));
         let count: u64 = ((strip.cells / STRETCH_CELLS) as u64 + 1).next_power_of_two();
         let is_near = |span: [f64; 2], probe: &_| sides.may_reach_closely(span, probe);
-        strip.for_each_stretch(wanted, [count, FEWEST_STRETCHES], &is_near, probe, &|number, span, probe| match self
-            .current(&key(number))
-            .or_else(|| self.earned(key(number), &sides, span))
-        {
-            Some(bundle) => bundle.visit(probe),
-            None => sides.visit(span, wanted, is_backwards, probe),
+        strip.for_each_stretch(wanted, [count, FEWEST_STRETCHES], &is_near, probe, &|number, span, probe| {
+            let key: Key = key(number);
+            match self.current(&key).or_else(|| self.earned(key, &sides, span)) {
+                Some(bundle) => bundle.visit(probe),
+                None => sides.visit(span, wanted, is_backwards, probe),
+            }
         });
     }
 

@@ -49,7 +49,7 @@ impl Tree {
         size_of_val(&*self.nodes)
     }
 
-    /// Calls `visit` with the number of each box that a probe enters, the nearer ones first.
+    /// Calls `visit` with the number of each box that a probe enters, the nearer ones first if it wants that.
     #[inline]
     pub fn search<P: Probe>(&self, probe: &mut P, visit: &mut impl FnMut(usize, &mut P)) {
         if let Some(root) = self.nodes.last() {

@@ -1,4 +1,4 @@
-//! The descent through the shells, nearest first.
+//! The search of a scene and its instances, nearest first.
 
 use smallvec::SmallVec;
 

@@ -53,7 +53,7 @@ pub struct Scene {
     pub(super) polygon_count: usize,
     /// For `query`. No edit forgets it.
     pub(crate) query_cache: Memo,
-    /// For `query`. They are forgotten with any facet's surroundings.
+    /// For `query`, at full resolution and at a tolerance.
     pub(crate) query_hierarchies: [Memo; 2],
 }
 
@@ -326,8 +326,8 @@ impl Scene {
             + self.pivot(facet) * facet.limit.as_ref().map_or(0.0, |it| 1.0 - it.factors[0])
     }
 
-    /// Whether a facet's heights may change while its surroundings are not forgotten.
-    pub(crate) fn may_be_written(&self, facet: &Facet) -> bool {
+    /// Whether a facet's relief may change without queries being made to bound it again.
+    pub(crate) fn may_change_unnoticed(&self, facet: &Facet) -> bool {
         facet.imprints.is_some() || self.materials[facet.material.0.slot].is_written
     }
 

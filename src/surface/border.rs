@@ -9,6 +9,7 @@ use super::mitre::Mitre;
 use super::parcel::Parcel;
 use super::point::{SurfacePoint, greater, lesser};
 use crate::height::CellRect;
+use crate::key::mix;
 use crate::scene::{Facet, FacetId, Scene, Side, Weld, box_around, rect_around};
 
 /// One side of a seam. A place on it runs from 0 to 1. Where the seam is only a part of the facet's edge, the border
@@ -127,9 +128,11 @@ impl<'a> Border<'a> {
         CellRect { first: around.first.max(relief.cells.first), last: around.last.min(relief.cells.last) }
     }
 
-    /// A key of the heights under a span.
+    /// A key of all that a height edit can change over a span.
     pub fn key(&self, span: [f64; 2]) -> u64 {
-        self.relief.as_ref().map_or(0, |relief| relief.samples.key(self.window(relief, span)))
+        self.relief
+            .as_ref()
+            .map_or(0, |relief| mix(relief.samples.key(self.window(relief, span)), relief.slack.to_bits()))
     }
 
     /// Six points and a margin, whose hull holds the border over a span: its two ends at three offsets, rising.

@@ -62,7 +62,7 @@ impl<'a> Displaced<'a> {
             facet,
             material,
             samples,
-            trims: Trims::of_facet(scene, id, facet),
+            trims: Trims::of(scene, id, facet),
             cells,
             depth,
             leeway: 0.0,

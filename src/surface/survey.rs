@@ -30,13 +30,7 @@ struct Survey<'a> {
 impl Trims {
     /// Those of a facet with relief. They are worked out when first asked for, and again after an edit nearby.
     #[inline]
-    pub fn of(scene: &Scene, id: FacetId) -> &Self {
-        Self::of_facet(scene, id, scene.facet(id))
-    }
-
-    /// The same for a caller who has the facet at hand.
-    #[inline]
-    pub(super) fn of_facet<'a>(scene: &Scene, id: FacetId, facet: &'a Facet) -> &'a Self {
+    pub(super) fn of<'a>(scene: &Scene, id: FacetId, facet: &'a Facet) -> &'a Self {
         facet.surveyed.trims.get(|| Survey::run(scene, id, false))
     }
 

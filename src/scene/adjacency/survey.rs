@@ -139,9 +139,14 @@ impl Scene {
         })
     }
 
+    /// Follows a change of the scene's boxes, or of what queries know of any facet.
+    pub(in crate::scene) fn forget_query_hierarchies(&mut self) {
+        self.query_hierarchies = Default::default();
+    }
+
     /// Makes queries bound the facets of a material again.
     pub(in crate::scene) fn forget_query_bounds(&mut self, material: MaterialId) {
-        self.query_hierarchies = Default::default();
+        self.forget_query_hierarchies();
         for &body in &self.materials[material.0.slot].bodies {
             let Body { uses, polygons, .. } = &mut self.bodies[body];
             for &slot in &uses[&material].polygons {
@@ -155,7 +160,7 @@ impl Scene {
     pub(in crate::scene) fn forget(&mut self, region: [DVec3; 2]) {
         let Known { surveyed, .. } = std::mem::take(&mut *self.survey.known());
         self.survey.chains = Chains::default();
-        self.query_hierarchies = Default::default();
+        self.forget_query_hierarchies();
         self.survey.watched.extend(surveyed);
         self.log.add(Edit::Region(region));
         for id in self.survey.watched.drain(region) {

@@ -129,7 +129,7 @@ impl Scene {
             None => 0.0,
         };
         if margin != face.margin {
-            self.query_hierarchies = Default::default();
+            self.forget_query_hierarchies();
             self.bodies[id.body].pad_face(id.face, margin);
             self.move_model_box(id.body);
         }
