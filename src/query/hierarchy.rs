@@ -95,9 +95,10 @@ impl<'a> Hierarchy<'a> {
     /// `None` if that child is a facet.
     fn child(&self, branch: Branch<'a>, number: u8) -> Option<Branch<'a>> {
         let (mut numbers, mut found) = (0.., None);
-        self.scene.for_each_child(branch, |_, node| match (numbers.next() == Some(number), node) {
-            (true, Node::Branch(branch)) => found = Some(branch),
-            _ => {}
+        self.scene.for_each_child(branch, |_, node| {
+            if let (true, Node::Branch(branch)) = (numbers.next() == Some(number), node) {
+                found = Some(branch);
+            }
         });
         found
     }

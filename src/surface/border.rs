@@ -183,10 +183,12 @@ impl<'a> Border<'a> {
         let ends: [DVec2; 2] = self.widened(span);
         let offsets: [f64; 3] = [low, lesser(greater(0.0, low), high), high];
         let mut points: [DVec3; 6] = std::array::from_fn(|index| ends[index % 2].extend(offsets[index / 2]));
-        let (slide, mut margin) = (relief.trims.slide(points), 0.0);
-        if let Some(mitre) = relief.trims.mitres.first().filter(|_| slide > 0.0) {
-            let (moved, error) = mitred_hull(relief, mitre, ends, offsets);
-            (points, margin) = if error < slide { (moved, error) } else { (points, slide) };
+        let mut margin: f64 = 0.0;
+        if let Some(mitre) = relief.trims.mitres.iter().find(|mitre| mitre.least_clearance(points) < 0.0) {
+            (points, margin) = evenly_mitred(relief, mitre, points).unwrap_or_else(|| {
+                let (slide, (moved, error)) = (relief.trims.slide(points), mitred_hull(relief, mitre, ends, offsets));
+                if error < slide { (moved, error) } else { (points, slide) }
+            });
         }
         points.iter_mut().for_each(|point| *point = relief.position(*point));
         (points, relief.slide_of(margin).world + relief.slack)
@@ -276,7 +278,21 @@ impl<'a> Border<'a> {
     }
 }
 
-/// Where the mitres take two points of an edge at three offsets, and how far from their hull they take what is between.
+/// Where a mitre takes points of its own edge, and how far off that can be. It moves them by an amount that is linear on
+/// each side of offset zero. `None` unless that is all that happens to them.
+fn evenly_mitred(relief: &Displaced<'_>, mitre: &Mitre, points: [DVec3; 6]) -> Option<([DVec3; 6], f64)> {
+    let moved: [DVec3; 6] = points.map(|point| point - (mitre.inward * (mitre.slope * point.z).min(0.0)).extend(0.0));
+    let off_edge: f64 = mitre.distance.at(points[0].xy()).abs().max(mitre.distance.at(points[1].xy()).abs());
+    let bites = |other: &Mitre| other.least_clearance(points) < 0.0 || other.least_clearance(moved) < 0.0;
+    let is_even: bool = off_edge <= mitre.thickness()
+        && !relief.facet.chart.is_curved()
+        && !mitre.has_ends()
+        && relief.has_room_for(mitre.slope)
+        && !relief.trims.mitres.iter().any(|other| !std::ptr::eq(other, mitre) && bites(other));
+    is_even.then_some((moved, off_edge))
+}
+
+/// Where any mitres take two points of an edge at three offsets, and how far from their hull they take what is between.
 /// The middle offset is the nearest to zero, where the edge's own mitre starts to act. `mitre` is any of the facet's.
 fn mitred_hull(
     relief: &Displaced<'_>,
