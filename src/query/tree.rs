@@ -1,6 +1,6 @@
 //! A tree of boxes that a probe descends four at a time.
 
-use glam::{DVec3, Vec4};
+use glam::{DVec3, UVec4, Vec4};
 
 use super::boxes::{Boxes, NARROW_ROUNDING};
 use super::probe::Probe;
@@ -8,6 +8,8 @@ use crate::scene::box_around;
 
 /// Marks a child that is one of the boxes that the tree was made from.
 const LEAF: u32 = 1 << 31;
+/// Marks a lane without a child.
+const UNUSED: u32 = u32::MAX;
 /// For each set of lanes, infinity in the others.
 const BEYOND: [Vec4; 16] = {
     let (mut all, mut lanes, each) = ([Vec4::ZERO; 16], 0, [f32::INFINITY, 0.0]);
@@ -28,8 +30,6 @@ pub(super) struct Tree {
 struct Node {
     boxes: Boxes,
     children: [u32; 4],
-    /// A bit for each lane that has a child.
-    used: u32,
 }
 
 /// A box with its number.
@@ -66,7 +66,8 @@ impl Tree {
     ) {
         loop {
             let distances: Vec4 = probe.enters_each(aim, &node.boxes);
-            let mut lanes: u32 = distances.cmple(Vec4::splat(narrow_limit(probe))).bitmask() & node.used;
+            let used: u32 = UVec4::from(node.children).cmpne(UVec4::splat(UNUSED)).bitmask();
+            let mut lanes: u32 = distances.cmple(Vec4::splat(narrow_limit(probe))).bitmask() & used;
             node = loop {
                 if lanes == 0 {
                     return;
@@ -101,14 +102,13 @@ fn around(items: &[Item]) -> [DVec3; 2] {
 
 /// Adds the tree over some boxes, and returns its root's number.
 fn add_node(items: &mut [Item], origin: DVec3, nodes: &mut Vec<Node>) -> u32 {
-    let mut node: Node = Node { boxes: Boxes::all(origin, items[0].1), children: [0; 4], used: 0 };
+    let mut node: Node = Node { boxes: Boxes::all(origin, items[0].1), children: [UNUSED; 4] };
     // Every child but the last is full.
     let size: usize = 4_usize.pow((items.len() - 1).max(1).ilog(4));
     group(items, size);
     for (lane, items) in items.chunks_mut(size).enumerate() {
         node.boxes.set(lane, origin, around(items));
         node.children[lane] = if let [(only, _)] = *items { only | LEAF } else { add_node(items, origin, nodes) };
-        node.used |= 1 << lane;
     }
     nodes.push(node);
     nodes.len() as u32 - 1

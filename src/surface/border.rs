@@ -186,8 +186,11 @@ impl<'a> Border<'a> {
         let mut margin: f64 = 0.0;
         if let Some(mitre) = relief.trims.mitres.iter().find(|mitre| mitre.least_clearance(points) < 0.0) {
             (points, margin) = evenly_mitred(relief, mitre, points).unwrap_or_else(|| {
-                let (slide, (moved, error)) = (relief.trims.slide(points), mitred_hull(relief, mitre, ends, offsets));
-                if error < slide { (moved, error) } else { (points, slide) }
+                // The slide is the quicker bound, and for a span that is longer still it is close enough.
+                let slide: f64 = relief.trims.slide(points);
+                let closer =
+                    (mitre.length_of(ends[1] - ends[0]) < slide).then(|| mitred_hull(relief, mitre, ends, offsets));
+                closer.filter(|&(_, error)| error < slide).unwrap_or((points, slide))
             });
         }
         points.iter_mut().for_each(|point| *point = relief.position(*point));
