@@ -130,8 +130,8 @@ impl<'a> Heights<'a> {
         cells.min_element() <= WIDEST_LINE && (is_long(0) || is_long(1))
     }
 
-    /// As [`rough_range`](Self::rough_range), but exact where `rect` is small or a repeated line. The pyramid knows only
-    /// blocks, which are far wider than either.
+    /// As [`rough_range`](Self::rough_range), but exact where `rect` is small or a repeated line. The pyramid knows
+    /// only blocks, which are far wider than either.
     #[inline]
     pub fn close_range(self, rect: CellRect) -> Option<[f32; 2]> {
         let samples: I64Vec2 = rect.cells() + 1;

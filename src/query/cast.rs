@@ -34,7 +34,7 @@ pub(super) struct Cast<'a> {
     pub found: Option<Found>,
     wanted: Wanted,
     slowness: DVec3,
-    /// The direction and the slowness, for four boxes.
+    /// The direction and the slowness in `f32`, for four boxes or slabs at once.
     pub narrow_direction: Vectors,
     narrow_slowness: Vectors,
     /// Square to the ray. A front face runs clockwise in them.
@@ -204,7 +204,8 @@ impl Probe for Cast<'_> {
         let Some(weights) = weights(seen, piece.slack + self.slack, is_one_sided) else { return };
         let distance: f64 = (a + (b - a) * weights.y + (c - a) * weights.z).dot(self.ray.direction);
         // Of two triangles that meet at the hit, the first stays: faces come before their seams. Those of strips come
-        // in an order that depends on the cache, so among them the nearer wins, or else the one with the lesser corners.
+        // in an order that depends on the cache, so among them the nearer wins, or else the one with the lesser
+        // corners.
         let order = |piece: &Piece| piece.corners.map(|corner| corner.position.to_array());
         let is_beaten = |found: &Found| found.distance == distance && order(&found.piece) <= order(piece);
         if self.span[0] <= distance && distance <= self.span[1] && !self.found.as_ref().is_some_and(is_beaten) {

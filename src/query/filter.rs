@@ -37,12 +37,13 @@ impl Filter {
         instance.query_mask().unwrap_or(u32::MAX) & self.mask != 0 && !self.instances.contains(&instance.id)
     }
 
-    /// With an instance, the scene is its variant.
+    /// Whether its mask lets it see a facet.
     #[inline]
     fn shares_bits(&self, scene: &Scene, instance: Option<&InstanceRef<'_>>, facet: &Facet) -> bool {
         instance.and_then(InstanceRef::query_mask).unwrap_or(scene.material_of(facet).query_mask) & self.mask != 0
     }
 
+    /// With an instance, the scene is its variant.
     #[inline]
     fn leaves(&self, scene: &Scene, instance: Option<&InstanceRef<'_>>, id: FacetId) -> Left {
         let is_listed = || scene.first_polygon(id).model().is_some_and(|model| self.models.contains(&model));
@@ -81,7 +82,7 @@ fn planes_across(facet: &Facet, face: &[DVec3]) -> Option<Vec<DVec4>> {
 
 /// A probe that is handed only what a filter leaves. A seam goes with the facet that shades it.
 pub(super) struct Filtered<'a, P> {
-    /// It must be handed nothing directly but what is of a facet that it [sees all of](Self::sees_all).
+    /// Only the triangles of a facet that it [sees all of](Self::sees_all) may be handed to this directly.
     pub probe: &'a mut P,
     filter: &'a Filter,
     scene: &'a Scene,

@@ -100,7 +100,8 @@ impl Displaced<'_> {
         mitres.iter().filter_map(near).reduce(|a, b| [lesser(a[0], b[0]), greater(a[1], b[1])])
     }
 
-    /// What lies on a plane can be hit only where the ray crosses it, and came from the cells between there and the edge.
+    /// What lies on a plane can be hit only where the ray crosses it, and came from the cells between there and the
+    /// edge.
     fn trace_planes(&self, mitre: &Mitre, tube: &Tube, cast: &mut Cast<'_>) {
         let cell: f64 = mitre.inward.length().recip();
         let thickness: f64 = THICKNESS * cell;

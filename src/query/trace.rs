@@ -35,8 +35,8 @@ impl Displaced<'_> {
         }
     }
 
-    /// Follows a wide tube through a window with narrower ones. The error of a fit is the product of its box's width and
-    /// depth, and the tube and the heights bound both.
+    /// Follows a wide tube through a window with narrower ones. The error of a fit is the product of its box's width
+    /// and depth, and the tube and the heights bound both.
     fn refit(&self, window: CellRect, wide: &Tube, cast: &mut Cast<'_>) {
         let Some([low, high]) = self.offsets(window) else { return };
         let Some(span) = wide.between(2, [low, high], cast.left_of(wide.span)) else { return };

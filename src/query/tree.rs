@@ -72,11 +72,12 @@ impl Tree {
                 if lanes == 0 {
                     return;
                 }
-                let mut lane: u32 = lanes.trailing_zeros();
+                let mut nearest: u32 = 0;
                 if probe.wants_order() && !lanes.is_power_of_two() {
                     let waiting: Vec4 = distances + BEYOND[lanes as usize % 16];
-                    lane = (waiting.cmple(Vec4::splat(waiting.min_element())).bitmask() & lanes).trailing_zeros();
+                    nearest = waiting.cmple(Vec4::splat(waiting.min_element())).bitmask() & lanes;
                 }
+                let lane: u32 = if nearest == 0 { lanes } else { nearest }.trailing_zeros();
                 let child: u32 = node.children[lane as usize % 4];
                 lanes &= !(1 << lane);
                 match child.checked_sub(LEAF) {

@@ -281,8 +281,8 @@ impl<'a> Border<'a> {
     }
 }
 
-/// Where a mitre takes points of its own edge, and how far off that can be. It moves them by an amount that is linear on
-/// each side of offset zero. `None` unless that is all that happens to them.
+/// Where a mitre takes points of its own edge, and how far off that can be. It moves them by an amount that is linear
+/// on each side of offset zero. `None` unless that is all that happens to them.
 fn evenly_mitred(relief: &Displaced<'_>, mitre: &Mitre, points: [DVec3; 6]) -> Option<([DVec3; 6], f64)> {
     let moved: [DVec3; 6] = points.map(|point| point - (mitre.inward * (mitre.slope * point.z).min(0.0)).extend(0.0));
     let off_edge: f64 = mitre.distance.at(points[0].xy()).abs().max(mitre.distance.at(points[1].xy()).abs());

@@ -129,8 +129,8 @@ impl Trims {
         1.001 * lesser(needed, allowed)
     }
 
-    /// A bound on how far a point ends up behind a mitre that it was behind, for each unit of its offset, where no others
-    /// act than these. `None` if they are too tangled to say.
+    /// A bound on how far a point ends up behind a mitre that it was behind, for each unit of its offset, where no
+    /// others act than these. `None` if they are too tangled to say.
     pub fn shortfall(&self, mitres: &[&Mitre], depth: f64) -> Option<f64> {
         let cosine: f64 = match mitres {
             _ if mitres.iter().any(|mitre| mitre.has_ends()) => return None,
