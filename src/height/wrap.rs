@@ -24,6 +24,7 @@ impl Wrap {
             return index as u32;
         }
         (match self {
+            Self::Repeat if size & (size - 1) == 0 => index & (size - 1),
             Self::Repeat => index.rem_euclid(size),
             Self::Clamp => index.clamp(0, size - 1),
             Self::Mirror => {
@@ -78,6 +79,7 @@ impl Wrap {
     #[inline]
     pub(super) fn around(self, index: i64, size: u32) -> [(u32, bool); 4] {
         let index: i64 = self.period(size).map_or(index, |period| index.rem_euclid(period));
-        [index - 1, index, index + 1, index + 2].map(|index| (self.sample(index, size), self.exists(index, size)))
+        let at = |index: i64| (self.sample(index, size), self.exists(index, size));
+        [at(index - 1), at(index), at(index + 1), at(index + 2)]
     }
 }

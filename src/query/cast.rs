@@ -3,12 +3,13 @@
 //! Everything is tested as the ray sees it, where it is a point. A triangle counts as hit if that point is within
 //! rounding of it, so no ray passes between two triangles that meet, even where one's corner is on the other's edge.
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec3, Vec4};
 
 use super::Ray;
-use super::probe::{Hull, Piece, Probe, padded, shared, slowness};
+use super::boxes::{Boxes, NARROW_ROUNDING, Vectors, splat};
+use super::probe::{Hull, Kind, Piece, Probe, padded, shared, slowness};
 use crate::scene::{Scene, box_around};
-use crate::surface::{Displaced, ROUNDING, greater, lesser};
+use crate::surface::{ROUNDING, greater, lesser};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Wanted {
@@ -33,14 +34,25 @@ pub(super) struct Cast<'a> {
     pub found: Option<Found>,
     wanted: Wanted,
     slowness: DVec3,
+    /// The direction and the slowness in `f32`, for four boxes or slabs at once.
+    pub narrow_direction: Vectors,
+    narrow_slowness: Vectors,
     /// Square to the ray. A front face runs clockwise in them.
     across: [DVec3; 2],
+}
+
+/// The ray's origin, moved so that the low and the high sides of boxes are measured with room for rounding.
+pub(super) struct Aim {
+    low: Vectors,
+    high: Vectors,
+    near: Vec4,
 }
 
 impl<'a> Cast<'a> {
     #[inline]
     pub fn new(scene: &'a Scene, ray: &'a Ray, wanted: Wanted) -> Self {
         let first: DVec3 = ray.direction.any_orthonormal_vector();
+        let slowness: DVec3 = ray.direction.map(slowness);
         Self {
             scene,
             ray,
@@ -48,7 +60,9 @@ impl<'a> Cast<'a> {
             slack: ray.origin.abs().element_sum() * ROUNDING,
             found: None,
             wanted,
-            slowness: ray.direction.map(slowness),
+            slowness,
+            narrow_direction: splat(ray.direction.as_vec3()),
+            narrow_slowness: splat(slowness.clamp(DVec3::splat(-1e20), DVec3::splat(1e20)).as_vec3()),
             across: [first, ray.direction.cross(first)],
         }
     }
@@ -65,6 +79,26 @@ impl<'a> Cast<'a> {
         (first <= last).then_some([first, last])
     }
 
+    /// Its origin relative to a point, and how far off the ray can be near that point if it is followed in `f32`.
+    #[inline(always)]
+    pub fn narrow_start(&self, origin: DVec3) -> (Vec3, f32) {
+        let start: Vec3 = (self.ray.origin - origin).as_vec3();
+        (start, start.abs().element_sum() * NARROW_ROUNDING + 4.0 * self.slack as f32)
+    }
+
+    /// What is still of interest of a span. It may end before it starts.
+    #[inline]
+    pub fn left_of(&self, [first, last]: [f64; 2]) -> [f64; 2] {
+        [first, lesser(last, self.span[1])]
+    }
+
+    /// Takes the first hit that a search finds over a span, which is too short for the choice to matter.
+    pub fn take_any(&mut self, span: [f64; 2], search: impl FnOnce(&mut Self)) {
+        let mut any: Self = Self { span, wanted: Wanted::Any, found: None, ..*self };
+        search(&mut any);
+        any.found.into_iter().for_each(|found| self.take(&found.piece));
+    }
+
     #[inline]
     fn seen(&self, vector: DVec3) -> DVec2 {
         DVec2::new(vector.dot(self.across[0]), vector.dot(self.across[1]))
@@ -72,9 +106,41 @@ impl<'a> Cast<'a> {
 }
 
 impl Probe for Cast<'_> {
+    type Aim = Aim;
+
     #[inline]
     fn enters(&self, bounds: [DVec3; 2]) -> Option<f64> {
         self.through(bounds).map(|span| span[0])
+    }
+
+    #[inline(always)]
+    fn aim(&self, origin: DVec3) -> Aim {
+        let (start, room) = self.narrow_start(origin);
+        Aim {
+            low: splat(start + room),
+            high: splat(start - room),
+            near: Vec4::splat(self.span[0] as f32 * (1.0 - NARROW_ROUNDING)),
+        }
+    }
+
+    #[inline(always)]
+    fn enters_each(&self, aim: &Aim, boxes: &Boxes) -> Vec4 {
+        let (mut first, mut last) = (aim.near, Vec4::INFINITY);
+        for (axis, &slowness) in self.narrow_slowness.iter().enumerate() {
+            let (a, b) = ((boxes.low[axis] - aim.low[axis]) * slowness, (boxes.high[axis] - aim.high[axis]) * slowness);
+            (first, last) = (first.max(a.min(b)), last.min(a.max(b)));
+        }
+        Vec4::select(first.cmple(last), first, Vec4::INFINITY)
+    }
+
+    #[inline]
+    fn wants_order(&self) -> bool {
+        self.wanted == Wanted::Nearest
+    }
+
+    #[inline]
+    fn heading(&self) -> DVec3 {
+        self.ray.direction
     }
 
     #[inline]
@@ -137,21 +203,24 @@ impl Probe for Cast<'_> {
             self.ray.front_faces_only && !self.scene.material_of(self.scene.facet(piece.facet)).double_sided;
         let Some(weights) = weights(seen, piece.slack + self.slack, is_one_sided) else { return };
         let distance: f64 = (a + (b - a) * weights.y + (c - a) * weights.z).dot(self.ray.direction);
-        if self.span[0] <= distance && distance <= self.span[1] {
+        // Of two triangles that meet at the hit, the first stays: faces come before their seams. Those of strips come
+        // in an order that depends on the cache, so among them the nearer wins, or else the one with the lesser
+        // corners.
+        let order = |piece: &Piece| piece.corners.map(|corner| corner.position.to_array());
+        let is_beaten = |found: &Found| found.distance == distance && order(&found.piece) <= order(piece);
+        if self.span[0] <= distance && distance <= self.span[1] && !self.found.as_ref().is_some_and(is_beaten) {
             self.found = Some(Found { piece: *piece, weights, distance });
-            // Of two triangles that meet at the hit, the first stays: faces come before their seams.
-            self.span[1] = if self.wanted == Wanted::Any { f64::NEG_INFINITY } else { distance - piece.slack };
+            self.span[1] = match (self.wanted, piece.kind) {
+                (Wanted::Any, _) => f64::NEG_INFINITY,
+                (Wanted::Nearest, Kind::Strip { .. }) => distance,
+                (Wanted::Nearest, Kind::Face | Kind::Cap) => distance - piece.slack,
+            };
         }
-    }
-
-    #[inline]
-    fn search(&mut self, relief: &Displaced<'_>, _: [DVec3; 2]) {
-        relief.trace(self);
     }
 }
 
 /// The corners' shares in the point of a triangle that is nearest to zero, if that is within `slack` of it.
-#[inline]
+#[inline(always)]
 fn weights([a, b, c]: [DVec2; 3], slack: f64, clockwise_only: bool) -> Option<DVec3> {
     let area: f64 = (b - a).perp_dot(c - a);
     let size: f64 = (b - a).abs().element_sum() + (c - a).abs().element_sum();

@@ -1,13 +1,13 @@
 //! What a query passes through, and the probe that keeps that from another.
 
-use glam::{DVec2, DVec3, DVec4};
+use glam::{DVec2, DVec3, DVec4, Vec4};
 use smallvec::SmallVec;
 
 use super::boxes::Boxes;
 use super::probe::{Hull, Piece, Probe};
 use crate::geometry::{Side, split_polygon_by};
 use crate::scene::{Facet, FacetId, InstanceId, InstanceRef, ModelId, PolygonId, Scene};
-use crate::surface::{Displaced, SurfacePoint};
+use crate::surface::SurfacePoint;
 
 #[derive(Clone, Debug)]
 pub(super) struct Filter {
@@ -37,13 +37,17 @@ impl Filter {
         instance.query_mask().unwrap_or(u32::MAX) & self.mask != 0 && !self.instances.contains(&instance.id)
     }
 
+    /// Whether its mask lets it see a facet.
+    #[inline]
+    fn shares_bits(&self, scene: &Scene, instance: Option<&InstanceRef<'_>>, facet: &Facet) -> bool {
+        instance.and_then(InstanceRef::query_mask).unwrap_or(scene.material_of(facet).query_mask) & self.mask != 0
+    }
+
     /// With an instance, the scene is its variant.
     #[inline]
     fn leaves(&self, scene: &Scene, instance: Option<&InstanceRef<'_>>, id: FacetId) -> Left {
-        let mask: u32 =
-            instance.and_then(InstanceRef::query_mask).unwrap_or(scene.material_of(scene.facet(id)).query_mask);
         let is_listed = || scene.first_polygon(id).model().is_some_and(|model| self.models.contains(&model));
-        if mask & self.mask == 0 || (!self.models.is_empty() && is_listed()) {
+        if !self.shares_bits(scene, instance, scene.facet(id)) || (!self.models.is_empty() && is_listed()) {
             return Left::Nothing;
         }
         let mut faces: Vec<Vec<DVec4>> = Vec::new();
@@ -78,7 +82,8 @@ fn planes_across(facet: &Facet, face: &[DVec3]) -> Option<Vec<DVec4>> {
 
 /// A probe that is handed only what a filter leaves. A seam goes with the facet that shades it.
 pub(super) struct Filtered<'a, P> {
-    probe: &'a mut P,
+    /// Only the triangles of a facet that it [sees all of](Self::sees_all) may be handed to this directly.
+    pub probe: &'a mut P,
     filter: &'a Filter,
     scene: &'a Scene,
     instance: Option<&'a InstanceRef<'a>>,
@@ -101,17 +106,42 @@ impl<'a, P: Probe> Filtered<'a, P> {
         }
         !matches!(self.left, Left::Nothing)
     }
+
+    #[inline]
+    pub fn sees_all(&mut self, id: FacetId, facet: &Facet) -> bool {
+        match self.filter.models.is_empty() && self.filter.polygons.is_empty() {
+            true => self.filter.shares_bits(self.scene, self.instance, facet),
+            false => self.sees(id) && matches!(self.left, Left::All),
+        }
+    }
 }
 
 impl<P: Probe> Probe for Filtered<'_, P> {
+    type Aim = P::Aim;
+
     #[inline]
     fn enters(&self, bounds: [DVec3; 2]) -> Option<f64> {
         self.probe.enters(bounds)
     }
 
+    #[inline(always)]
+    fn aim(&self, origin: DVec3) -> P::Aim {
+        self.probe.aim(origin)
+    }
+
+    #[inline(always)]
+    fn enters_each(&self, aim: &P::Aim, boxes: &Boxes) -> Vec4 {
+        self.probe.enters_each(aim, boxes)
+    }
+
     #[inline]
-    fn enters_each(&self, origin: DVec3, boxes: &Boxes) -> [f64; 4] {
-        self.probe.enters_each(origin, boxes)
+    fn wants_order(&self) -> bool {
+        self.probe.wants_order()
+    }
+
+    #[inline]
+    fn heading(&self) -> DVec3 {
+        self.probe.heading()
     }
 
     #[inline]
@@ -143,16 +173,6 @@ impl<P: Probe> Probe for Filtered<'_, P> {
             Left::Without(faces) => {
                 outside(self.scene.facet(piece.facet), piece, faces).iter().for_each(|part| self.probe.take(part));
             }
-        }
-    }
-
-    #[inline]
-    fn search(&mut self, relief: &Displaced<'_>, bounds: [DVec3; 2]) {
-        self.sees(relief.id);
-        match self.left {
-            Left::All => self.probe.search(relief, bounds),
-            Left::Nothing => {}
-            Left::Without(_) => relief.search(bounds, self),
         }
     }
 }

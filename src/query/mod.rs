@@ -5,10 +5,11 @@
 //! tolerance, it searches a [`coarse`] surface instead.
 //!
 //! ```text
-//!   shells ─▶ facet ─┬▶ trace ─▶ march (a ray) ─┬▶ cell ─▶ pieces ─▶ filter ─▶ probe
-//!                    ├▶ sweep (any probe) ──────┘           ▲ ▲
-//!                    ├▶ seams ─▶ strips and caps ─▶ borders ┘ │
-//!                    └▶ coarse ─▶ cache ─▶ bundles ───────────┘
+//!   hierarchy ─┬▶ course, for a ray ─┬▶ shell ─▶ trace ─▶ march ─▶ cells ─────────┬▶ pieces ─▶ filter ─▶ probe
+//!              │                     ├▶ stretches ─▶ cache, or strips and caps ───┤
+//!              │                     └▶ flaps ─▶ march or parcels ─▶ cells ───────┤
+//!              └▶ walk, for others ──┬▶ sweep ─▶ cells, and strips and caps ──────┤
+//!                                    └▶ coarse ─▶ cache ─▶ bundles ───────────────┘
 //! ```
 
 // What users see.
@@ -29,14 +30,24 @@ mod nearest;
 mod probe;
 
 // The search.
+mod bundle;
+mod cache;
 mod caps;
 mod coarse;
+mod course;
+mod fit;
+mod flaps;
 mod ground;
+mod hierarchy;
 mod march;
+mod plain;
 mod seams;
+mod shell;
+mod stretches;
 mod strips;
 mod sweep;
 mod trace;
+mod tree;
 mod tube;
 mod walk;
 mod windows;

@@ -1,10 +1,10 @@
 //! What the surface is searched with, and what the search hands it.
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec4};
 
 use super::boxes::Boxes;
 use crate::scene::{Facet, FacetId, box_around};
-use crate::surface::{Displaced, ROUNDING, SurfacePoint, greater, lesser};
+use crate::surface::{ROUNDING, SurfacePoint, greater, lesser};
 
 /// A chart may miss its facet's corners by a few millionths of their distance, so bounds grow by this share.
 pub(super) const PADDING: f64 = 1e-5;
@@ -25,13 +25,27 @@ pub(super) fn shared(a: [DVec3; 2], b: [DVec3; 2]) -> Option<[DVec3; 2]> {
 
 /// A ray, a box, a moving shape, or a search for what is nearest.
 pub(super) trait Probe: Sized {
+    /// What it works out once for all the [`Boxes`] that are relative to one origin.
+    type Aim;
+
     /// How far along it first meets a box, given by its lowest and highest corner.
     fn enters(&self, bounds: [DVec3; 2]) -> Option<f64>;
 
-    /// The same for boxes that are relative to `origin`. For one that it misses, it is infinite or past the limit.
+    fn aim(&self, origin: DVec3) -> Self::Aim;
+
+    /// As [`enters`](Self::enters), for four boxes. For one that it misses, it is infinite or past the limit.
+    fn enters_each(&self, aim: &Self::Aim, boxes: &Boxes) -> Vec4;
+
+    /// False if it gains nothing by taking the nearer boxes first.
     #[inline]
-    fn enters_each(&self, origin: DVec3, boxes: &Boxes) -> [f64; 4] {
-        std::array::from_fn(|lane| self.enters(boxes.get(lane, origin)).unwrap_or(f64::INFINITY))
+    fn wants_order(&self) -> bool {
+        true
+    }
+
+    /// The way that it moves, or zero. What comes first that way is best searched first.
+    #[inline]
+    fn heading(&self) -> DVec3 {
+        DVec3::ZERO
     }
 
     /// A box around all that it may still want of a box.
@@ -54,11 +68,6 @@ pub(super) trait Probe: Sized {
 
     /// Takes a triangle that is near it.
     fn take(&mut self, piece: &Piece);
-
-    /// Takes the near triangles of a facet's relief, which is in a box.
-    fn search(&mut self, relief: &Displaced<'_>, bounds: [DVec3; 2]) {
-        relief.search(bounds, self);
-    }
 }
 
 /// Everything within `margin` of the convex hull of some points.
@@ -114,11 +123,13 @@ impl Piece {
 
     /// The same in the chart of the facet that shades it.
     pub fn grid_at(&self, facet: &Facet, weights: DVec3) -> DVec2 {
-        let [a, b, c] = self.corners.each_ref().map(|corner| self.shading_grid(facet, corner));
+        let grid = |corner: usize| self.shading_grid(facet, &self.corners[corner]);
+        let (a, b, c) = (grid(0), grid(1), grid(2));
         a + (b - a) * weights.y + (c - a) * weights.z
     }
 
     /// Across a strip, the texture goes on outwards.
+    #[inline]
     fn shading_grid(&self, facet: &Facet, corner: &SurfacePoint) -> DVec2 {
         if corner.facet == self.facet {
             return corner.grid;

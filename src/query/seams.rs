@@ -1,47 +1,70 @@
 //! The seams that a facet keeps: those to search when a probe enters its box.
 //!
 //! They are listed once, with bounds that hold for any heights within the shells, so a height edit leaves them alone.
+//! Only the facet's own bounds follow its heights, until its material is first written to.
+
+use std::sync::Arc;
 
 use glam::DVec3;
 
 use super::caps::Cap;
 use super::probe::{Probe, padded};
+use super::shell::Shell;
 use super::strips::Strip;
+use super::tree::Tree;
 use crate::key::fresh_stamp;
 use crate::scene::{Facet, FacetId, Junction, Scene, box_around};
 use crate::surface::{Displaced, Joint};
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Resolution {
+    Full,
+    /// At a tolerance.
+    Coarse,
+}
+
 pub(super) struct KeptSeams {
     /// Around them and the facet's own relief. The scene's box is wider, as it leaves room for any neighbours.
     pub bounds: [DVec3; 2],
+    pub shell: Shell,
     pub strips: Box<[Strip]>,
     pub caps: Box<[Cap]>,
+    /// Over the strips and then the caps.
+    tree: Tree,
     /// No other list has the same.
     pub stamp: u64,
 }
 
 impl KeptSeams {
     #[inline]
-    pub fn visit(&self, scene: &Scene, probe: &mut impl Probe) {
-        self.strips.iter().for_each(|strip| strip.visit(scene, probe));
-        self.caps.iter().for_each(|cap| cap.visit(scene, probe));
+    pub fn is_empty(&self) -> bool {
+        self.strips.is_empty() && self.caps.is_empty()
+    }
+
+    /// Hands a probe the caps that are near it, and calls `visit` with each such strip and its number.
+    #[inline]
+    pub fn visit<P: Probe>(&self, scene: &Scene, probe: &mut P, visit: impl Fn(usize, &Strip, &mut P)) {
+        self.tree.search(probe, &mut |number, probe| match self.strips.get(number) {
+            Some(strip) => visit(number, strip, probe),
+            None => self.caps[number - self.strips.len()].visit(scene, probe),
+        });
     }
 }
 
 impl Scene {
-    /// Those that may gape at full resolution.
-    #[inline]
-    pub(super) fn open_seams<'a>(&self, id: FacetId, facet: &'a Facet) -> &'a KeptSeams {
-        facet.surveyed.seams.get(|| self.list_seams(id, &|joint| self.is_open(joint)))
+    /// Those that may gape, which at a tolerance is all. `None` for a plain facet.
+    pub(super) fn kept_seams(&self, id: FacetId, resolution: Resolution) -> Option<&Arc<KeptSeams>> {
+        let facet: &Facet = self.facet(id);
+        let memo = match resolution {
+            Resolution::Full => &facet.surveyed.seams,
+            Resolution::Coarse => &facet.surveyed.coarse,
+        };
+        facet.cells?;
+        memo.get(|| Some(Arc::new(self.list_seams(&Displaced::new(self, id)?, resolution)))).as_ref()
     }
 
-    /// At a tolerance, any may.
-    #[inline]
-    pub(super) fn all_seams<'a>(&self, id: FacetId, facet: &'a Facet) -> &'a KeptSeams {
-        facet.surveyed.coarse.get(|| self.list_seams(id, &|_| true))
-    }
-
-    fn list_seams(&self, id: FacetId, is_open: &dyn Fn(&Joint) -> bool) -> KeptSeams {
+    fn list_seams(&self, relief: &Displaced<'_>, resolution: Resolution) -> KeptSeams {
+        let (id, is_open) = (relief.id, |joint: &Joint| resolution == Resolution::Coarse || self.is_open(joint));
         let kept = self.seams(id).filter(|(seam, own, _)| seam.keeper == Some(*own));
         let open = kept.flat_map(|(seam, ..)| Joint::all(self, seam)).filter(is_open);
         let mut junctions: Vec<&Junction> =
@@ -56,9 +79,19 @@ impl Scene {
         };
         let strips: Box<[Strip]> = open.map(|joint| Strip::new(self, joint)).collect();
         let caps: Box<[Cap]> = junctions.into_iter().filter_map(cap).collect();
-        let boxes = Displaced::new(self, id).map(|relief| relief.bounds()).into_iter();
-        let boxes = boxes.chain(strips.iter().map(|it| it.bounds)).chain(caps.iter().map(|it| it.bounds(self)));
-        KeptSeams { bounds: padded(box_around(boxes.flatten(), 0.0)), strips, caps, stamp: fresh_stamp() }
+        let cap_boxes = caps.iter().map(|it| padded(it.bounds(self)));
+        let boxes: Vec<[DVec3; 2]> = strips.iter().map(|it| it.bounds).chain(cap_boxes).collect();
+        let shell: Shell = Shell::new(relief, self.lasting_offsets(relief, resolution));
+        let bounds: [DVec3; 2] = padded(box_around(boxes.iter().chain([&shell.bounds]).flatten().copied(), 0.0));
+        KeptSeams { bounds, shell, strips, caps, tree: Tree::new(boxes.into_iter()), stamp: fresh_stamp() }
+    }
+
+    /// Bounds on a facet's offsets that hold for as long as its list does.
+    fn lasting_offsets(&self, relief: &Displaced<'_>, resolution: Resolution) -> [f64; 2] {
+        let map =
+            relief.samples.map().filter(|_| resolution == Resolution::Full && !self.may_change_unnoticed(relief.facet));
+        let range: Option<[f32; 2]> = map.and_then(|map| map.summary(relief.cells).extent.range());
+        range.map_or([-relief.depth, relief.depth], |range| relief.offsets_of(relief.cells, range))
     }
 
     fn is_open(&self, joint: &Joint) -> bool {

@@ -1,18 +1,21 @@
-//! The descent through the shells, nearest first.
+//! The search of a scene and its instances, nearest first.
 
-use glam::DVec3;
 use smallvec::SmallVec;
 
 use super::Query;
+use super::cache::Shelf;
+use super::cast::Cast;
 use super::coarse::Coarse;
 use super::filter::Filtered;
-use super::probe::{Kind, Piece, Probe, padded};
-use super::seams::KeptSeams;
-use crate::scene::{Branch, Facet, FacetId, InstanceRef, Node, Outline, Scene};
-use crate::surface::{Displaced, SurfacePoint, slack};
+use super::hierarchy::{Hierarchy, Leaf};
+use super::probe::{Probe, padded};
+use super::seams::Resolution;
+use crate::scene::{InstanceRef, Scene};
+use crate::surface::Displaced;
 
 impl<'a> Query<'a> {
     /// The instances whose boxes a probe enters, nearest first, each with how far along that is.
+    #[inline]
     pub(super) fn instances_met(&self, probe: &impl Probe) -> SmallVec<[(f64, InstanceRef<'a>); 4]> {
         let (mut met, enters) = (SmallVec::<[(f64, InstanceRef<'_>); 4]>::new(), |bounds| probe.enters(padded(bounds)));
         self.scene.for_each_instance(
@@ -30,54 +33,38 @@ impl<'a> Query<'a> {
     /// of no instance.
     pub(super) fn walk(&self, instance: Option<&InstanceRef<'_>>, probe: &mut impl Probe) {
         let scene: &Scene = instance.map_or(self.scene, InstanceRef::scene);
-        let coarse: Option<Coarse<'_>> = (self.tolerance > 0.0).then(|| Coarse::new(self, scene));
         let mut probe = Filtered::new(probe, &self.filter, scene, instance);
-        scene.roots().into_iter().for_each(|root| scene.descend(root, coarse.as_ref(), &mut probe));
+        let coarse: Option<Coarse<'_>> =
+            (self.tolerance > 0.0).then(|| Coarse::new(Shelf::new(self.scene, scene), self.tolerance));
+        let resolution: Resolution = if coarse.is_some() { Resolution::Coarse } else { Resolution::Full };
+        Hierarchy::new(scene, resolution)
+            .search(&mut probe, &mut |leaf, probe| scene.visit(leaf, coarse.as_ref(), probe));
+    }
+
+    /// The same for a ray, which has quicker ways at full resolution.
+    #[inline]
+    pub(super) fn walk_ray(&self, instance: Option<&InstanceRef<'_>>, cast: &mut Cast<'_>) {
+        if self.tolerance > 0.0 {
+            return self.walk(instance, cast);
+        }
+        let scene: &Scene = instance.map_or(self.scene, InstanceRef::scene);
+        scene.run_course(&Shelf::new(self.scene, scene), &mut Filtered::new(cast, &self.filter, scene, instance));
     }
 }
 
 impl Scene {
-    fn descend(&self, branch: Branch<'_>, coarse: Option<&Coarse<'_>>, probe: &mut Filtered<'_, impl Probe>) {
-        let mut entered: SmallVec<[(f64, Node<'_>); 8]> = SmallVec::new();
-        self.for_each_child(branch, |bounds: [DVec3; 2], node| {
-            if let Some(distance) = probe.enters(padded(bounds)) {
-                entered.push((distance, node));
-            }
-        });
-        entered.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        for &(distance, node) in &entered {
-            match node {
-                _ if distance > probe.limit() => break,
-                Node::Branch(branch) => self.descend(branch, coarse, probe),
-                Node::Facet(id) => self.visit(id, coarse, probe),
-            }
+    fn visit(&self, &Leaf { id, ref seams }: &Leaf, coarse: Option<&Coarse<'_>>, probe: &mut Filtered<'_, impl Probe>) {
+        let Some(seams) = seams else { return self.hand_plain(id, probe) };
+        // A facet that is not seen may keep seams that are.
+        let relief: Option<Displaced<'_>> = Displaced::new(self, id).filter(|_| probe.sees(id));
+        let Some(coarse) = coarse else {
+            relief.into_iter().for_each(|relief| relief.search(seams.bounds, probe));
+            return seams.visit(self, probe, |_, strip, probe| strip.visit(self, probe));
+        };
+        if let Some(mut relief) = relief {
+            coarse.loosen(&mut relief);
+            coarse.visit_tiles(&relief, seams, probe);
         }
-    }
-
-    fn visit(&self, id: FacetId, coarse: Option<&Coarse<'_>>, probe: &mut Filtered<'_, impl Probe>) {
-        let facet: &Facet = self.facet(id);
-        if facet.cells.is_some() {
-            let seams: &KeptSeams =
-                if coarse.is_some() { self.all_seams(id, facet) } else { self.open_seams(id, facet) };
-            let Some(mut relief) = probe.enters(seams.bounds).and_then(|_| Displaced::new(self, id)) else { return };
-            // A facet that is not seen may keep seams that are.
-            if let Some(coarse) = coarse {
-                if probe.sees(id) {
-                    coarse.loosen(&mut relief);
-                    coarse.visit_tiles(&relief, seams, probe);
-                }
-                return coarse.visit_seams(seams, probe);
-            }
-            probe.search(&relief, seams.bounds);
-            return seams.visit(self, probe);
-        }
-        let outline: &Outline = self.outline(id);
-        for triangle in &outline.triangles {
-            let corners: [SurfacePoint; 3] = triangle.map(|number| {
-                let point = &outline.points[number as usize];
-                SurfacePoint { position: point.position, facet: id, grid: point.grid - facet.chart.origin }
-            });
-            probe.take(&Piece::new(corners, Kind::Face, slack(facet, 0.0)));
-        }
+        coarse.visit_seams(seams, probe);
     }
 }

@@ -53,6 +53,8 @@ pub struct Scene {
     pub(super) polygon_count: usize,
     /// For `query`. No edit forgets it.
     pub(crate) query_cache: Memo,
+    /// For `query`, at full resolution and at a tolerance.
+    pub(crate) query_hierarchies: [Memo; 2],
 }
 
 pub(super) struct Used {
@@ -60,6 +62,8 @@ pub(super) struct Used {
     pub origin: Origin,
     /// The farthest that it moves a surface, rounded up so that most edits leave it alone.
     pub depth: f64,
+    /// Its heights have been written to. Until then, queries bound its facets by the heights themselves.
+    pub is_written: bool,
     /// The slots of those that use it.
     pub bodies: FxHashSet<u32>,
     pub prototypes: FxHashSet<u32>,
@@ -74,7 +78,7 @@ impl Used {
     /// The same material, with no users.
     pub fn unused(&self) -> Self {
         let (origin, bodies, prototypes) = Default::default();
-        Self { material: Arc::clone(&self.material), origin, depth: self.depth, bodies, prototypes }
+        Self { material: Arc::clone(&self.material), origin, depth: self.depth, is_written: false, bodies, prototypes }
     }
 }
 
@@ -106,6 +110,7 @@ impl Scene {
             log: Log::new(),
             polygon_count: 0,
             query_cache: Memo::default(),
+            query_hierarchies: Default::default(),
         }
     }
 
@@ -319,6 +324,11 @@ impl Scene {
         a.abs().max(b.abs()) * facet.peak
             + up.max(-down)
             + self.pivot(facet) * facet.limit.as_ref().map_or(0.0, |it| 1.0 - it.factors[0])
+    }
+
+    /// Whether a facet's relief may change without queries being made to bound it again.
+    pub(crate) fn may_change_unnoticed(&self, facet: &Facet) -> bool {
+        facet.imprints.is_some() || self.materials[facet.material.0.slot].is_written
     }
 
     /// No offset on the facet is larger than this, whatever small edits its heights get.

@@ -3,6 +3,7 @@
 //! The `DVec4` form of a point also carries its place along an edge.
 
 use glam::{DVec2, DVec3, DVec4, I64Vec2, Vec3Swizzles, Vec4Swizzles};
+use smallvec::SmallVec;
 
 use super::mitre::Mitre;
 use super::point::{ROUNDING, SurfacePoint, greater, lesser};
@@ -51,7 +52,7 @@ pub(crate) fn slack(facet: &Facet, rise: f64) -> f64 {
 
 impl<'a> Displaced<'a> {
     /// `None` for a plain facet.
-    #[inline]
+    #[inline(always)]
     pub fn new(scene: &'a Scene, id: FacetId) -> Option<Self> {
         let facet: &Facet = scene.facet(id);
         let material: &Material = scene.relief_of(facet);
@@ -61,7 +62,7 @@ impl<'a> Displaced<'a> {
             facet,
             material,
             samples,
-            trims: Trims::of(scene, id),
+            trims: Trims::of(scene, id, facet),
             cells,
             depth,
             leeway: 0.0,
@@ -78,7 +79,25 @@ impl<'a> Displaced<'a> {
     /// Bounds on the offsets in a window, lowest first. `None` where there is nothing but holes.
     #[inline]
     pub fn offsets(&self, window: CellRect) -> Option<[f64; 2]> {
-        Some(self.facet.pressed(window, self.offsets_of(window, self.samples.range(window)?)))
+        Some(self.offsets_with(window, self.samples.range(window)?))
+    }
+
+    /// The same from the [close range](Field::close_range).
+    #[inline]
+    pub fn close_offsets(&self, window: CellRect) -> Option<[f64; 2]> {
+        Some(self.offsets_with(window, self.samples.close_range(window)?))
+    }
+
+    /// The same for a range of values.
+    #[inline]
+    pub fn offsets_with(&self, window: CellRect, range: [f32; 2]) -> [f64; 2] {
+        self.facet.pressed(window, self.offsets_of(window, range))
+    }
+
+    /// The same anywhere on the facet.
+    #[inline]
+    pub fn all_offsets(&self) -> Option<[f64; 2]> {
+        Some(self.facet.pressed_anywhere(self.offsets_of(self.cells, self.samples.extent().range()?)))
     }
 
     /// Whether a stamp may change the relief in a window, its border included. What holds for a part of a window must
@@ -105,6 +124,12 @@ impl<'a> Displaced<'a> {
         self.trims.faded(&[first, last, first.with_x(last.x), first.with_y(last.y)], offsets)
     }
 
+    /// The lowest and the highest corner of the box over a window.
+    #[inline]
+    pub fn grid_box(&self, window: CellRect, [low, high]: [f64; 2]) -> [DVec3; 2] {
+        [self.place(window.first).extend(low), self.place(window.last).extend(high)]
+    }
+
     /// The corners of the box over a window. Bits 0, 1 and 2 of the index choose the high end of each axis.
     pub fn prism(&self, window: CellRect, offsets: [f64; 2]) -> [DVec3; 8] {
         let ends: [DVec2; 2] = [self.place(window.first), self.place(window.last)];
@@ -113,8 +138,12 @@ impl<'a> Displaced<'a> {
 
     /// A bound on how far the mitres move anything in the hull of `points`.
     pub fn slide(&self, points: &[DVec3]) -> Slide {
+        self.slide_of(self.trims.slide(points.iter().copied()))
+    }
+
+    /// What a slide along the face, in world units, can come to.
+    pub fn slide_of(&self, along: f64) -> Slide {
         let (Linear { du, dv, .. }, turn) = (self.facet.chart.position, self.facet.chart.direction);
-        let along: f64 = self.trims.slide(points.iter().copied());
         if along == 0.0 {
             return Slide::default();
         }
@@ -122,11 +151,14 @@ impl<'a> Displaced<'a> {
         Slide { world: along + self.depth * (turn.du.length() * cells.x + turn.dv.length() * cells.y), cells }
     }
 
-    /// A box around it, for any heights that the shell has room for.
-    pub fn bounds(&self) -> [DVec3; 2] {
-        let points: Vec<DVec3> =
-            self.facet.footprint().flat_map(|at| [at.extend(-self.depth), at.extend(self.depth)]).collect();
-        box_around(points.iter().map(|&point| self.position(point)), self.slide(&points).world + self.slack)
+    /// The corners of its footprint at two offsets, before any slide.
+    pub fn shell(&self, [low, high]: [f64; 2]) -> Vec<DVec3> {
+        self.facet.footprint().flat_map(|at| [at.extend(low), at.extend(high)]).collect()
+    }
+
+    /// A box around what the mitres can make of the hull of some points.
+    pub fn bounds(&self, points: &[DVec3]) -> [DVec3; 2] {
+        box_around(points.iter().map(|&point| self.position(point)), self.slide(points).world + self.slack)
     }
 
     /// Whether every point can slide by `slope` times its offset, so that none stops short of its mitre.
@@ -187,19 +219,17 @@ impl<'a> Displaced<'a> {
         }
         let Some(corners) = self.cell_corners(cell, values) else { return };
         let halves: [[usize; 3]; 2] = if self.facet.flipped { HALVES } else { [[0, 3, 1], [0, 2, 3]] };
-        if cuts == 0
-            && self.is_untrimmed(corners.into_iter())
-            && !self.is_stamped(CellRect { first: cell, last: cell + 1 })
-        {
+        if cuts == 0 && self.is_untrimmed(&corners) && !self.is_stamped(CellRect { first: cell, last: cell + 1 }) {
             let [a, b, c, d] = corners;
             let vertices: [SurfacePoint; 4] = [self.vertex(a), self.vertex(b), self.vertex(c), self.vertex(d)];
             for [a, b, c] in halves {
                 take([vertices[a], vertices[b], vertices[c]]);
             }
         } else {
-            halves
-                .into_iter()
-                .for_each(|half| self.cut_where(half.map(|corner| corners[corner].extend(0.0)), cuts, wanted, take));
+            let corner = |number: usize| corners[number].extend(0.0);
+            for [a, b, c] in halves {
+                self.cut_where([corner(a), corner(b), corner(c)], cuts, wanted, take);
+            }
         }
     }
 
@@ -219,26 +249,37 @@ impl<'a> Displaced<'a> {
         let mut kept: &[DVec4] = &triangle;
         for edge in (0..self.facet.corners.len()).filter(|edge| cuts >> edge & 1 != 0) {
             let (from, inward) = self.footprint_edge(edge);
-            clip_polygon_by(kept, |point| (point.xy() - from).dot(inward), 0.0, &mut spare);
+            let distance = |point: &DVec4| (point.xy() - from).dot(inward);
+            if kept.iter().all(|point| distance(point) >= 0.0) {
+                continue;
+            } else if kept.iter().all(|point| distance(point) <= 0.0) {
+                return;
+            }
+            clip_polygon_by(kept, distance, 0.0, &mut spare);
             std::mem::swap(&mut outline, &mut spare);
             kept = &outline;
         }
         let wanted = |part: &[DVec4], offsets: [f64; 2]| {
             wanted(&std::array::from_fn(|it| part[it % 3].xy().extend(offsets[it / 3])))
         };
-        self.trim(kept, &wanted, &mut |part| take([0, 1, 2].map(|corner| self.vertex(part[corner].xyz()))));
+        self.trim(kept, &wanted, &mut |part| {
+            take([self.vertex(part[0].xyz()), self.vertex(part[1].xyz()), self.vertex(part[2].xyz())])
+        });
     }
 
     /// Whether nothing in the hull of some points is moved or creased. On a curved facet even a crease that moves
     /// nothing bends the edges that it crosses, so neighbours must agree on it.
-    #[inline]
-    fn is_untrimmed(&self, points: impl Iterator<Item = DVec3> + Clone) -> bool {
+    #[inline(always)]
+    fn is_untrimmed(&self, points: &[DVec3]) -> bool {
         let is_crossed = |plane: DVec4| -> bool {
-            let distances = points.clone().map(|point| plane.dot(point.extend(1.0)));
+            let distances = points.iter().map(|point| plane.dot(point.extend(1.0)));
             distances.clone().any(|distance| distance < 0.0) && distances.clone().any(|distance| distance > 0.0)
         };
         let is_clear = |mitre: &Mitre| -> bool {
-            mitre.least_clearance(points.clone()) >= 0.0 && !(mitre.has_ends() && mitre.creases().any(is_crossed))
+            match mitre.has_ends() {
+                true => mitre.least_clearance(points.iter().copied()) >= 0.0 && !mitre.creases().any(is_crossed),
+                false => !mitre.has_behind_plane(points),
+            }
         };
         self.trims.fades.is_empty() && self.trims.mitres.iter().all(is_clear)
     }
@@ -254,7 +295,8 @@ impl<'a> Displaced<'a> {
         out: &mut impl FnMut(&[DVec4]),
     ) {
         let (trims, imprints) = (self.trims, self.facet.imprints.as_deref());
-        if imprints.is_none() && self.is_untrimmed(outline.iter().map(|point| point.xyz())) {
+        let points = || outline.iter().map(|point| point.xyz()).collect::<SmallVec<[DVec3; 8]>>();
+        if imprints.is_none() && (trims.is_empty() || self.is_untrimmed(&points())) {
             return simplices(outline, |point| point, out);
         }
         let faded = |point: DVec4| point.with_z(trims.faded_at(point.xy(), point.z));

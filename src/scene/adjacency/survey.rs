@@ -10,9 +10,10 @@ use rustc_hash::FxHashMap;
 use super::junction::Junction;
 use super::outline::Outline;
 use super::seam::Seam;
+use crate::scene::body::Body;
 use crate::scene::chain::Chains;
 use crate::scene::facet::Facet;
-use crate::scene::handle::FacetId;
+use crate::scene::handle::{FacetId, MaterialId};
 use crate::scene::log::Edit;
 use crate::scene::tree::{BoxTree, box_around, boxes_meet};
 use crate::scene::weld::Weld;
@@ -138,10 +139,28 @@ impl Scene {
         })
     }
 
+    /// Follows a change of the scene's boxes, or of what queries know of any facet.
+    pub(in crate::scene) fn forget_query_hierarchies(&mut self) {
+        self.query_hierarchies = Default::default();
+    }
+
+    /// Makes queries bound the facets of a material again.
+    pub(in crate::scene) fn forget_query_bounds(&mut self, material: MaterialId) {
+        self.forget_query_hierarchies();
+        for &body in &self.materials[material.0.slot].bodies {
+            let Body { uses, polygons, .. } = &mut self.bodies[body];
+            for &slot in &uses[&material].polygons {
+                let facets = polygons[slot].faces.iter_mut().filter_map(|face| face.facet.get_mut());
+                facets.for_each(|facet| facet.surveyed.seams = Memo::default());
+            }
+        }
+    }
+
     /// Makes every facet whose surroundings reach into a region work them out again.
     pub(in crate::scene) fn forget(&mut self, region: [DVec3; 2]) {
         let Known { surveyed, .. } = std::mem::take(&mut *self.survey.known());
         self.survey.chains = Chains::default();
+        self.forget_query_hierarchies();
         self.survey.watched.extend(surveyed);
         self.log.add(Edit::Region(region));
         for id in self.survey.watched.drain(region) {
