@@ -16,15 +16,13 @@ pub(super) trait Keeper {
 pub(super) struct Angle {
     pub sine: i64,
     pub cosine: i64,
-    /// The square of the third side.
-    pub opposite: i64,
 }
 
 impl Angle {
     #[inline(always)]
     fn at(corner: Point, a: Point, b: Point) -> Self {
         let [ax, ay, bx, by] = [a.x - corner.x, a.y - corner.y, b.x - corner.x, b.y - corner.y].map(i64::from);
-        Self { sine: ay * bx - ax * by, cosine: ax * bx + ay * by, opposite: (ax - bx).pow(2) + (ay - by).pow(2) }
+        Self { sine: ay * bx - ax * by, cosine: ax * bx + ay * by }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Greedy insertion: Garland and Heckbert, "Fast Polygonal Approximation of Terrains and Height Fields".
 //!
 //! Theirs is a Delaunay triangulation. Here a face that meets the bound is kept where it can be, since what took its place
-//! would need a scan and might need a vertex. That saves a sixth of the triangles.
+//! would need a scan and might need a vertex. That saves a fifth of the triangles.
 
 use super::delaunay::{Angle, Cavity, Keeper, should_flip};
 use super::grid::{Bound, Grid, Point, Rect};
@@ -57,8 +57,6 @@ struct Keeping {
     failing: u32,
     /// The cotangent of the widest angle that keeping it may leave, negated.
     widest: i64,
-    /// A cell's area in steps. Keeping it may leave no triangle that is less than a cell high.
-    cell: i64,
 }
 
 #[derive(Default)]
@@ -71,11 +69,8 @@ struct Faces {
 
 impl Keeper for Faces {
     #[inline(always)]
-    fn keeps(&self, face: usize, Angle { sine, cosine, opposite }: Angle) -> bool {
-        let Keeping { failing, widest, cell } = self.keeping;
-        (self.candidates[face].error.to_bits() < failing)
-            & (-cosine <= sine * widest)
-            & (sine * sine >= cell * opposite)
+    fn keeps(&self, face: usize, Angle { sine, cosine }: Angle) -> bool {
+        (self.candidates[face].error.to_bits() < self.keeping.failing) & (-cosine <= sine * self.keeping.widest)
     }
 
     #[inline(always)]
@@ -140,7 +135,7 @@ impl Refiner {
         // Only in a Delaunay triangulation does a lattice limit the edges. An exact mesh is thinned out best from one.
         if job.longest_edge.is_none() && !bound.exact {
             let failing: u32 = bound.threshold.to_bits() + 1;
-            self.faces.keeping = Keeping { failing, widest: widest_angle, cell: 1 << (2 * grid.shift) };
+            self.faces.keeping = Keeping { failing, widest: widest_angle };
         }
         self.faces.candidates.clear();
         self.faces.candidates.resize(mesh.faces.len(), Candidate::default());

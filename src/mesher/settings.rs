@@ -13,7 +13,7 @@ use crate::mesh::Mesh;
 pub enum Effort {
     /// Adds samples as vertices until the tolerance is met.
     Fast,
-    /// Also moves vertices and edges to where they fit best, for a quarter to a third of the triangles.
+    /// Also moves vertices and edges to where they fit best, for about a third of the triangles.
     #[default]
     Balanced,
     /// Searches several times as long as `Balanced`, for the fewest triangles.

@@ -7,7 +7,7 @@ use super::journal::Marks;
 use crate::mesher::grid::{Point, area};
 use crate::mesher::scan::{self, Cutoff, Fit, Worst};
 use crate::mesher::tile::Job;
-use crate::mesher::topology::{Edge, Location, NONE, Spoke, face_of, next, previous};
+use crate::mesher::topology::{Edge, Location, NONE, face_of, previous};
 
 /// Where the diagonals cross, the new one may err by this share of what the faces do at their worst. Few others succeed.
 const MOST_AT_CROSSING: f32 = 0.7;
@@ -78,18 +78,6 @@ impl Editor<'_> {
             let [a, b, c] = self.mesh.triangle(face);
             a.height == b.height && a.height == c.height
         }
-    }
-
-    /// Flips the edges of the faces around a vertex while that lowers the energy.
-    pub(super) fn flip_around(&mut self, vertex: u32) {
-        let mut spokes: Vec<Spoke> = std::mem::take(&mut self.star.spokes);
-        loop {
-            self.mesh.star(self.vertices[vertex as usize].edge, &mut spokes);
-            if !spokes.iter().any(|spoke| self.flip(spoke.edge) || self.flip(next(spoke.edge))) {
-                break;
-            }
-        }
-        self.star.spokes = spokes;
     }
 
     /// The sample of a face that most needs a vertex. If none is past the bound after all, the face's error is corrected.

@@ -55,7 +55,7 @@ impl Plan {
     pub fn of(effort: Effort) -> Self {
         let fast: Self = Self {
             roughness: 1.0,
-            widest_angle: 4,
+            widest_angle: 8,
             first_rounds: 0,
             rounds: 32,
             reworks_everything: false,
@@ -70,17 +70,17 @@ impl Plan {
             sweeps: false,
         };
         let balanced: Self = Self {
-            roughness: 1.37,
+            roughness: 1.42,
             widest_angle: 1,
             first_rounds: 1,
             rounds: 2,
             share_of_first_pass: 0.85,
             targets: 1,
-            reach: 1.41,
-            patience: 0.7,
+            reach: 1.42,
+            patience: 0.6,
             flips: 1,
             moves: 2,
-            least_gain: 0.03,
+            least_gain: 0.035,
             ..fast
         };
         match effort {
@@ -96,7 +96,7 @@ impl Plan {
                 flips: 2,
                 moves: 3,
                 least_gain: 0.008,
-                relocate_below: 1.22,
+                relocate_below: 1.25,
                 sweeps: true,
                 ..balanced
             },

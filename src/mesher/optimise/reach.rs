@@ -3,7 +3,7 @@
 /// The share of removals that succeed on most ground.
 const USUAL_ODDS: f32 = 0.5;
 /// What a repair takes on grows this many times as fast as the odds.
-const GAIN: f32 = 5.0;
+const GAIN: f32 = 8.0;
 /// The weight of the latest removal in the running means.
 const LATEST: f32 = 0.02;
 /// An edit costs as much as a scan of this many cells, whatever its size.
@@ -20,7 +20,7 @@ pub(super) struct Reach {
 
 impl Reach {
     pub fn new(usual: f32) -> Self {
-        Self { usual: usual - 1.0, odds: 0.4, cost: None }
+        Self { usual: usual - 1.0, odds: USUAL_ODDS, cost: None }
     }
 
     /// That of the next removal, from a star of this many cells. A small one saves as many triangles as a large one, sooner.

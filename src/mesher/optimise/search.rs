@@ -48,8 +48,9 @@ impl Editor<'_> {
         if self.fits[face].error > 1.0 {
             let vertex: Option<u32> = self.insert_worst(face);
             self.commit();
-            vertex.filter(|_| moves).into_iter().for_each(|vertex| self.settle(vertex));
-            self.commit_unless_hiding();
+            if moves && vertex.is_some_and(|vertex| self.relax(vertex)) {
+                self.commit_unless_hiding();
+            }
         }
     }
 
@@ -119,7 +120,7 @@ impl Editor<'_> {
                 && error < self.plan.relocate_below
                 && let Some(vertex) = self.insert_worst(face)
             {
-                self.settle(vertex);
+                self.relax(vertex);
                 breach = self.repair(reach);
             }
             let is_mended: bool = breach.is_none() && self.uncover(reach);
@@ -172,11 +173,5 @@ impl Editor<'_> {
         let (order, corners) = ([strongest, 3 - strongest - weakest, weakest], self.mesh.corners(face));
         order.iter().rev().take(self.plan.flips).any(|corner| self.flip(next(first_edge(face) + corner)))
             || order.iter().take(self.plan.moves).any(|&corner| self.relax(corners[corner as usize]))
-    }
-
-    /// Fits a new vertex in.
-    fn settle(&mut self, vertex: u32) {
-        self.flip_around(vertex);
-        self.relax(vertex);
     }
 }

@@ -21,10 +21,13 @@ impl Star {
         }
         let centre: Point = mesh.point(edge);
         for (spokes, batch) in self.spokes.chunks(LANES).zip(&mut self.batches) {
+            let mut second: Point = mesh.points[spokes[0].rim[0] as usize];
             for (lane, &Spoke { edge, rim }) in (0..LANES).zip(spokes) {
+                let third: Point = mesh.points[rim[1] as usize];
                 batch.firsts[lane] = edge as i32 & 3;
-                batch.set(lane, 1, mesh.points[rim[0] as usize]);
-                batch.set(lane, 2, mesh.points[rim[1] as usize]);
+                batch.set(lane, 1, second);
+                batch.set(lane, 2, third);
+                second = third;
             }
             batch.count = spokes.len();
             batch.set_first_corners(centre);

@@ -182,7 +182,7 @@ fn sum_up<S: Simd>(
     let (mut weigher, mut row, mut column) = (Weigher { sums, scale: gauge.scale }, 0, 0);
     for strips in &plan[..(setup.columns[lane] as usize).div_ceil(LANES)] {
         let (first, rows) = (strips.first[lane], strips.rows[lane]);
-        let mut cursor: Cursor<S> = Cursor::new(setup, grid.stride, strips, [lane, column], 0);
+        let cursor: Cursor<S> = Cursor::new(setup, grid.stride, strips, [lane, column], 0);
         weigher.pass(first - row);
         if let Some(bands) = bands {
             let start: [i32; 2] = [setup.start[0][lane] + column as i32, setup.start[1][lane] + first];
@@ -201,7 +201,8 @@ fn sum_up<S: Simd>(
     let Sums { slopes, behind, largest, .. } = weigher.sums;
     let columns: f32x8<S> = float(lane_numbers(simd) + column as i32);
     let behind: [f32x8<S>; 2] = [behind[0] * WIDTH as f32 - slopes * columns, behind[1] - slopes * row as f32];
-    (!largest.simd_gt(cutoff.error * cutoff.error).any_true()).then_some(Sums { behind, ..weigher.sums })
+    let is_past: bool = cutoff.error < f32::MAX && largest.simd_gt(cutoff.error * cutoff.error).any_true();
+    (!is_past).then_some(Sums { behind, ..weigher.sums })
 }
 
 /// The sum of the slopes, each times a corner's weight at its sample.

@@ -153,21 +153,27 @@ impl<S: Simd> Cursor<S> {
         self.per_row.1.abs()
     }
 
-    /// Gives `tally` this many rows, and moves past them.
+    /// Gives `tally` this many rows.
     #[inline(always)]
-    pub fn read(&mut self, samples: &[f32], rows: i32, tally: &mut impl Tally<S>) {
-        let (simd, (weights, rise, stride)) = (self.rise.simd, self.per_row);
-        let last_start: usize = samples.len().checked_sub(LANES).expect("a grid has spare samples");
-        let mut index: i32x8<S> = i32x8::splat(simd, self.index as i32);
-        for _ in 0..rows {
-            // Leaves one check of the bounds where there would be two.
-            assert!(self.index <= last_start);
-            tally.add(self.only_within(0, self.errors(&samples[self.index..])), index);
-            let [first, second, third] = self.weights;
-            self.weights = [first + weights[0], second + weights[1], third + weights[2]];
-            self.rise += rise;
-            self.index += stride;
-            index += stride as i32;
+    pub fn read(mut self, samples: &[f32], rows: i32, tally: &mut impl Tally<S>) {
+        if rows <= 0 {
+            return;
         }
+        let mut index: i32x8<S> = i32x8::splat(self.rise.simd, self.index as i32);
+        // Each row is read a turn before it is tallied. That halves the chain of steps that the processor must wait for.
+        let mut errors: f32x8<S> = self.errors_within(samples);
+        for _ in 1..rows {
+            self = self.ahead(1);
+            tally.add(std::mem::replace(&mut errors, self.errors_within(samples)), index);
+            index += self.per_row.2 as i32;
+        }
+        tally.add(errors, index);
+    }
+
+    #[inline(always)]
+    fn errors_within(self, samples: &[f32]) -> f32x8<S> {
+        // Leaves one check of the bounds where there would be two.
+        assert!(self.index <= samples.len().checked_sub(LANES).expect("a grid has spare samples"));
+        self.only_within(0, self.errors(&samples[self.index..]))
     }
 }

@@ -111,7 +111,7 @@ impl Scanner {
             let (mut largest, skip) = (Largest { errors: zero, indices: zero }, skips[lane] as u32);
             for (strip, strips) in self.plan[..(setup.columns[lane] as usize).div_ceil(LANES)].iter().enumerate() {
                 let rows: i32 = ((strips.rows[lane] - 1) >> skip) + 1;
-                let mut cursor: Cursor<S> = Cursor::new(setup, grid.stride, strips, [lane, strip * LANES], skip);
+                let cursor: Cursor<S> = Cursor::new(setup, grid.stride, strips, [lane, strip * LANES], skip);
                 cursor.read(grid.samples, rows, &mut largest);
             }
             all[lane] = Largest { indices: largest.indices + lane_numbers(simd), ..largest };
