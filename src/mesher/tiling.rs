@@ -18,7 +18,7 @@ use crate::limits;
 pub(super) const TILE_CELLS: u32 = 256;
 
 /// A tile with fewer triangles than this spends a good part of them on its sides.
-const SPARSE_TILE: usize = 128;
+const SPARSE_TILE: usize = 64;
 
 /// Returns `None` if the mesh would pass the limit on triangles.
 pub(super) fn mesh_grid(ground: Ground, job: &Job, progress: &(dyn Fn(f32) + Sync)) -> Option<Surface> {

@@ -80,7 +80,7 @@ impl Editor<'_> {
                 if self.vertices[vertex as usize].is_due() {
                     self.vertices[vertex as usize].tried = true;
                     self.find_targets(vertex);
-                    let most_error: f32 = reach.next(self.star.cells(self.job.grid.shift));
+                    let most_error: f32 = reach.of_star(self.star.cells(self.job.grid.shift));
                     reach.note(self.remove(vertex, most_error, share * left as f64));
                     if wakes {
                         self.wake_corners();

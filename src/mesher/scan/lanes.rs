@@ -44,6 +44,7 @@ pub(in crate::mesher) fn added<S: Simd>(values: f32x8<S>) -> f32 {
     (a + c) + (b + d)
 }
 
+/// Lane `k` of vector `j` becomes lane `j` of vector `k`.
 #[inline(always)]
 pub(super) fn transposed<S: Simd>(mut rows: [f32x8<S>; LANES]) -> [f32x8<S>; LANES] {
     for stage in 0..3 {

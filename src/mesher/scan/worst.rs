@@ -72,7 +72,8 @@ impl<S: Simd> Join for Largest<S> {
 }
 
 impl Scanner {
-    /// Gives `found` the worst sample in `scope` of each triangle of the batch, by lane. None may lie over a hole.
+    /// Finds the worst sample in `scope` of each triangle of the batch. Its error is rounded up, to within the slack of the
+    /// bound. None may lie over a hole.
     #[inline]
     pub fn worst(&mut self, batch: &Batch, grid: &Grid, scope: &Rect, bound: Bound, search: Search, found: &mut Found) {
         let doubtful: u64 = match bound.exact {
