@@ -117,9 +117,12 @@ impl Budget<'_> {
     /// All the bricks of a wall appear at one tolerance, so no tolerance uses a cap that is too low for them all. The
     /// maps' broad shapes do.
     fn broaden(&self, scenes: &[&Scene], best: Baked) -> Result<Baked> {
-        if 2 * best.triangle_count() >= self.cap {
+        if self.is_filled(&best) {
             return Ok(best);
         }
+        // A bake that uses half of its cap already shows the relief, so broad shapes must stray little more than it does.
+        let near_enough: f64 = 1.2 * best.error();
+        let farthest: f64 = if 2 * best.triangle_count() >= self.cap { near_enough } else { 2.0 * best.error() };
         // Smaller blocks show more, but stray farther from the samples and need more triangles before anything appears.
         let (mut nearest, mut misses) = (None::<Baked>, 0);
         for blocks in BROAD_BLOCKS {
@@ -128,7 +131,7 @@ impl Budget<'_> {
             let baked: Baked = Budget { finest: 0.0, ..*self }.search(&scenes)?;
             // Large blocks of an even pattern are all alike, which says nothing about smaller ones.
             let (is_level, baked) = (baked.error() <= distance / 100.0, baked.loosened(distance));
-            let allowed: f64 = nearest.as_ref().map_or(2.0 * best.error(), |it| it.error().max(1.2 * best.error()));
+            let allowed: f64 = nearest.as_ref().map_or(farthest, |it| it.error().max(near_enough));
             if self.is_filled(&baked) && baked.error() <= allowed {
                 nearest = Some(baked);
             } else {
