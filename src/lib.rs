@@ -46,10 +46,12 @@
 //! Space is right-handed with Y up, and front faces are counter-clockwise. Every failure is an [`Error`], and
 //! [`limits`] states every limit on size.
 
+mod clock;
 mod error;
 mod key;
 pub mod limits;
 mod mesh;
+mod progress;
 mod simd;
 mod threads;
 

@@ -1,4 +1,4 @@
-//! The choice of vector instructions at run time, and two steps that `fearless_simd` lacks.
+//! The choice of vector instructions at run time, and some steps that `fearless_simd` lacks.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, u8x32};
@@ -34,6 +34,19 @@ pub(crate) fn bits(mut set: u64) -> impl Iterator<Item = u32> + Clone {
         set &= set - 1;
         Some(lowest)
     })
+}
+
+/// The larger of each two lanes, neither of which is NaN. WebAssembly's own maximum is eight instructions on x86, for the
+/// sake of NaN and −0, and this is one.
+#[inline(always)]
+pub(crate) fn larger<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> f32x8<S> {
+    if cfg!(target_family = "wasm") { a.simd_gt(b).select(a, b) } else { a.max(b) }
+}
+
+/// As [`larger`].
+#[inline(always)]
+pub(crate) fn smaller<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> f32x8<S> {
+    if cfg!(target_family = "wasm") { a.simd_lt(b).select(a, b) } else { a.min(b) }
 }
 
 /// The even lanes of `a` and `b`, and the odd ones. Each group of four lanes is done by itself, which is one instruction

@@ -7,6 +7,7 @@ use super::budget;
 use super::job::Job;
 use crate::error::{Error, Result};
 use crate::mesher::Effort;
+use crate::progress::{Progress, reporting};
 use crate::scene::Scene;
 
 /// Makes a scene's relief real. A closed model stays closed, with two faces at every edge and no triangle without area.
@@ -30,7 +31,7 @@ use crate::scene::Scene;
 #[must_use]
 pub struct Baker {
     tolerance: Option<f64>,
-    max_triangles: Option<usize>,
+    pub(super) max_triangles: Option<usize>,
     pub(super) effort: Effort,
     is_unlimited: bool,
     pub(super) recenter: bool,
@@ -86,14 +87,28 @@ impl Baker {
     /// The tolerance is negative or not finite, the cap is below what the coarse polygons need, or the mesh would pass
     /// a [limit](crate::limits).
     pub fn bake(&self, scene: &Scene) -> Result<Baked> {
+        self.bake_with_progress(scene, |_| {})
+    }
+
+    /// As [`bake`](Self::bake), telling `progress` the share of the work done, as
+    /// [`Mesher::mesh_with_progress`](crate::Mesher::mesh_with_progress) does.
+    ///
+    /// # Errors
+    /// As for [`bake`](Self::bake).
+    pub fn bake_with_progress(&self, scene: &Scene, progress: impl FnMut(f32) + Send) -> Result<Baked> {
         let instances: Vec<Scene> = scene.instances_apart()?;
         let scenes = std::iter::once(scene).chain(&instances).map(|scene| (scene, DAffine3::IDENTITY));
-        self.bake_each(&scenes.collect::<Vec<(&Scene, DAffine3)>>(), None)
+        reporting(progress, |progress| self.bake_each(&scenes.collect::<Vec<(&Scene, DAffine3)>>(), None, progress))
     }
 
     /// Bakes scenes at one tolerance. Each is stored in the space of a node that has this transform. `whole` is the
     /// scene that they are parts of, if they are.
-    pub(crate) fn bake_each(&self, scenes: &[(&Scene, DAffine3)], whole: Option<&Scene>) -> Result<Baked> {
+    pub(crate) fn bake_each(
+        &self,
+        scenes: &[(&Scene, DAffine3)],
+        whole: Option<&Scene>,
+        progress: Progress<'_>,
+    ) -> Result<Baked> {
         if let Some(tolerance) = self.tolerance.filter(|tolerance| !(*tolerance >= 0.0 && tolerance.is_finite())) {
             return Err(Error::setting("tolerance", tolerance, "zero or a positive distance"));
         }
@@ -102,6 +117,6 @@ impl Baker {
         let scenes =
             scenes.iter().zip(&limited).map(|(&(scene, node), limited)| (limited.as_ref().unwrap_or(scene), node));
         let scenes: Vec<(&Scene, DAffine3)> = scenes.collect();
-        budget::bake(&Job::new(self, &scenes, whole.is_some()), self.tolerance, self.max_triangles)
+        budget::bake(&Job::new(self, &scenes, whole.is_some(), progress), self.tolerance, self.max_triangles)
     }
 }

@@ -1,5 +1,7 @@
 //! One bake at a given tolerance.
 
+use std::cell::Cell;
+
 use glam::{DAffine3, DVec3};
 
 use super::baked::Baked;
@@ -10,11 +12,14 @@ use super::solid::Solid;
 use super::source::Source;
 use super::storage::Storage;
 use crate::error::Result;
+use crate::progress::Progress;
 use crate::scene::{FacetId, Scene, box_around};
 use crate::tessellator::{BakePatches, check_triangles};
 
 /// The share of the tolerance that welding may use, and that mending may.
 const WELD_SHARE: f64 = 1.0 / 1024.0;
+/// The share of a bake's progress that is for its patches. The rest is for seams, welding and mending.
+const PATCHES_SHARE: f32 = 0.8;
 
 /// A tolerance, and another for a share of the facets.
 #[derive(Clone, Copy)]
@@ -46,11 +51,13 @@ pub(super) struct Job<'a> {
     baker: &'a Baker,
     objects: Vec<Object<'a>>,
     has_nodes: bool,
+    progress: Progress<'a>,
+    progress_left: Cell<f32>,
 }
 
 impl<'a> Job<'a> {
     /// Without `has_nodes`, the scenes become one solid in the world.
-    pub fn new(baker: &'a Baker, scenes: &[(&'a Scene, DAffine3)], has_nodes: bool) -> Self {
+    pub fn new(baker: &'a Baker, scenes: &[(&'a Scene, DAffine3)], has_nodes: bool, progress: Progress<'a>) -> Self {
         let reached = |scene: &Scene| -> Option<[DVec3; 2]> {
             // A fade can bring relief back to the polygon, and a mitre can slide it out of its shell.
             let margin: f64 = scene.facets().map(|id| scene.reach(id)).fold(0.0, f64::max);
@@ -64,7 +71,13 @@ impl<'a> Job<'a> {
             let bounds: [DVec3; 2] = if has_nodes { own } else { all }.unwrap_or_default();
             Object { scene, sources, storage: Storage::new(node, bounds, baker.recenter) }
         };
-        Self { baker, objects: scenes.iter().zip(boxes).map(object).collect(), has_nodes }
+        Self {
+            baker,
+            objects: scenes.iter().zip(boxes).map(object).collect(),
+            has_nodes,
+            progress,
+            progress_left: Cell::new(1.0),
+        }
     }
 
     pub fn scenes(&self) -> Vec<&'a Scene> {
@@ -78,6 +91,10 @@ impl<'a> Job<'a> {
 
     /// `scenes` stand for the objects' own, and have the same facets.
     pub fn at(&self, scenes: &[&Scene], tolerances: Tolerances) -> Result<Baked> {
+        // Under a cap the number of trials is not known, so each takes a part of the progress that is left.
+        let (left, progress) = (self.progress_left.get(), self.progress);
+        let part: f32 = left * if self.baker.max_triangles.is_some() { 0.15 } else { 0.99 };
+        self.progress_left.set(left - part);
         let quantized = |object: &Object<'_>| -> Option<Storage> {
             let storage: Option<Storage> = self.baker.quantize.then(|| object.storage.quantized(tolerances.most()));
             storage.filter(|&storage| object.keeps_held_faces(storage))
@@ -88,7 +105,9 @@ impl<'a> Job<'a> {
         let (mut error, mut triangles): (f64, usize) = (0.0, 0);
         for (scene, object) in scenes.iter().zip(&self.objects) {
             let storage: Storage = may_quantize.then(|| quantized(object)).flatten().unwrap_or(object.storage);
-            let (solid, own) = object.bake(scene, storage, tolerances, &mut patches)?;
+            let (done, all) = (solids.len() as f32, scenes.len() as f32);
+            let progress = |share: f32| progress(1.0 - left + part * (done + share) / all);
+            let (solid, own) = object.bake(scene, storage, tolerances, &mut patches, &progress)?;
             (error, triangles) = (error.max(own), triangles + solid.triangles.len());
             check_triangles(triangles)?;
             solids.push(solid);
@@ -117,6 +136,7 @@ impl Object<'_> {
         storage: Storage,
         tolerances: Tolerances,
         patches: &mut BakePatches,
+        progress: Progress<'_>,
     ) -> Result<(Solid, f64)> {
         let tolerance: f64 = tolerances.most();
         let others: usize = (tolerances.other_share * self.sources.ids.len() as f64).round() as usize;
@@ -130,9 +150,10 @@ impl Object<'_> {
                 let whole: f64 = if number < others { tolerances.other } else { tolerances.usual };
                 (whole - spare).max(whole / 2.0)
             };
-            let (parts, meshed) = patches.parts(scene, tolerance_of)?;
+            let (parts, meshed) = patches.parts(scene, tolerance_of, &|share| progress(share * PATCHES_SHARE))?;
             let (mut solid, welded) = gather(&parts, &self.sources, storage, reach / stretch);
             drop(parts);
+            progress(PATCHES_SHARE.midpoint(1.0));
             let mended: f64 = mend(&mut solid, reach / stretch / 2.0);
             let error: f64 = meshed + rounding + (welded + mended) * stretch;
             if error <= tolerance || spare >= tolerance / 2.0 {

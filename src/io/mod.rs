@@ -11,6 +11,7 @@
 //! # Ok::<(), basrelief::Error>(())
 //! ```
 
+mod files;
 mod height_file;
 mod heights;
 mod look;
@@ -22,6 +23,7 @@ mod pictures;
 mod source;
 mod survey;
 
+pub use files::Files;
 pub use height_file::HeightFile;
 pub use heights::{Channel, Encoding, HeightReader};
 pub use meshes::{MeshFormat, MeshWriter, Normals, Up, Written};

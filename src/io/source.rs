@@ -5,6 +5,7 @@ use std::io::ErrorKind as IoKind;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
+use super::files::Volume;
 use crate::error::{Error, ErrorKind, Result, panic_message};
 use crate::height::check_size;
 
@@ -27,14 +28,15 @@ pub(super) struct Source {
     pub bytes: Vec<u8>,
     /// `None` if it was never a file of its own.
     pub path: Option<PathBuf>,
+    volume: Volume,
 }
 
 impl Source {
     pub fn in_memory(name: impl Into<String>, bytes: Vec<u8>) -> Self {
-        Self { name: name.into(), extension: String::new(), bytes, path: None }
+        Self { name: name.into(), extension: String::new(), bytes, path: None, volume: Volume::Disk }
     }
 
-    pub fn read(path: &Path) -> Result<Self> {
+    pub fn read(volume: &Volume, path: &Path) -> Result<Self> {
         let name: String = path.display().to_string();
         let unreadable = |error: std::io::Error| match error.kind() {
             IoKind::NotFound => Error::new(ErrorKind::Io, &name, "there is no such file", "check the path"),
@@ -47,11 +49,12 @@ impl Source {
             _ => Error::new(ErrorKind::Io, &name, format!("it cannot be read ({error})"), "check its permissions"),
         };
         // A model may name any path, and a device or a pipe need never end.
-        if !std::fs::metadata(path).map_err(unreadable)?.is_file() {
+        if volume.size(path).map_err(unreadable)?.is_none() {
             return Err(Error::new(ErrorKind::Io, name, "it is a folder or a device", "name a file"));
         }
-        let bytes: Vec<u8> = std::fs::read(path).map_err(unreadable)?;
-        let source: Self = Self { name, extension: extension(path), bytes, path: Some(path.into()) };
+        let bytes: Vec<u8> = volume.read(path).map_err(unreadable)?;
+        let source: Self =
+            Self { name, extension: extension(path), bytes, path: Some(path.into()), volume: volume.clone() };
         if source.bytes.is_empty() {
             return Err(source.error(ErrorKind::Corrupt, "the file is empty", "export or download it again"));
         }
@@ -75,8 +78,11 @@ impl Source {
     fn beside(&self, ending: &str, join: fn(&Path, String) -> PathBuf) -> Result<Option<Self>> {
         let paths =
             self.path.iter().flat_map(|path| [ending.to_owned(), ending.to_uppercase()].map(|it| join(path, it)));
-        let is_there = |path: &PathBuf| path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
-        paths.into_iter().find(is_there).map(|path| Self::read(&path)).transpose()
+        paths
+            .into_iter()
+            .find(|path| self.volume.has_bytes(path))
+            .map(|path| Self::read(&self.volume, &path))
+            .transpose()
     }
 
     /// Runs a decoder. Should it panic on these bytes, that is a failure like any other.

@@ -17,13 +17,12 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::height::{HeightMap, TopView};
 use crate::limits;
 use crate::mesh::Mesh;
+use crate::progress::{Progress, reporting};
 
 /// As a share of the distance from the lowest sample to the highest.
 const DEFAULT_TOLERANCE: f64 = 0.005;
 /// Quantised heights use the first share of the tolerance, or up to the second if 16 bits need it.
 const ROUNDING_SHARES: [f64; 2] = [1.0 / 32.0, 1.0 / 8.0];
-
-type Progress<'a> = &'a (dyn Fn(f32) + Sync);
 
 impl Mesher {
     /// Meshes a map.
@@ -41,15 +40,7 @@ impl Mesher {
     /// # Errors
     /// As for [`mesh`](Self::mesh).
     pub fn mesh_with_progress(&self, map: &HeightMap, progress: impl FnMut(f32) + Send) -> Result<MeshedMap> {
-        let reported = std::sync::Mutex::new((0.0, progress));
-        self.run(map, &|share| {
-            if let Ok((highest, progress)) = reported.lock().as_deref_mut()
-                && share > *highest
-            {
-                *highest = share;
-                progress(share);
-            }
-        })
+        reporting(progress, |progress| self.run(map, progress))
     }
 
     fn run(&self, map: &HeightMap, progress: Progress) -> Result<MeshedMap> {
@@ -114,7 +105,6 @@ impl Mesher {
         if self.normals {
             meshed.mesh = meshed.creased(&TopView::new(map).height_scale(self.height_scale).cell_size(cell_size));
         }
-        progress(1.0);
         Ok(meshed)
     }
 

@@ -9,6 +9,7 @@ use super::view::{CAMERA, Sight};
 use crate::error::Result;
 use crate::height::Mip;
 use crate::mesher::Effort;
+use crate::progress::Progress;
 use crate::scene::{FacetId, Linear, Scene};
 
 /// Which patches are wanted.
@@ -43,14 +44,19 @@ impl BakePatches {
     }
 
     /// A scene's parts, and their error in world units. `tolerance_of` takes a facet's place in [`Scene::facets`].
-    pub fn parts(&mut self, scene: &Scene, tolerance_of: impl Fn(usize) -> f64) -> Result<(Parts, f64)> {
+    pub fn parts(
+        &mut self,
+        scene: &Scene,
+        tolerance_of: impl Fn(usize) -> f64,
+        progress: Progress<'_>,
+    ) -> Result<(Parts, f64)> {
         let (mut plan, mut jobs) = (Plan::new(Style::Bake, self.1), Jobs::default());
         scene
             .facets()
             .enumerate()
             .try_for_each(|(number, id)| plan.add(scene, id, tolerance_of(number), &mut self.0))?;
         plan.press(&mut jobs, Urgency::default());
-        jobs.run()?;
+        jobs.run_reporting(progress)?;
         self.0.keep_all(&jobs);
         plan.into_parts(scene)
     }

@@ -10,6 +10,7 @@ use std::path::Path;
 use image::ImageFormat;
 
 use super::HeightFile;
+use super::files::{Files, Volume};
 use super::pictures::{self, Format, Raster};
 use super::source::Source;
 use crate::error::{Error, ErrorKind, Result};
@@ -109,7 +110,15 @@ impl HeightReader {
     /// # Errors
     /// As there.
     pub fn open_reporting(&self, path: impl AsRef<Path>) -> Result<HeightFile> {
-        self.decode(&Source::read(path.as_ref())?)
+        self.decode(&Source::read(&Volume::Disk, path.as_ref())?)
+    }
+
+    /// As [`open_reporting`](Self::open_reporting), among files in memory.
+    ///
+    /// # Errors
+    /// As there.
+    pub fn open_in(&self, files: &Files, path: impl AsRef<Path>) -> Result<HeightFile> {
+        self.decode(&Source::read(&Volume::Memory(files.clone()), path.as_ref())?)
     }
 
     /// Reads a file that is already in memory. `name` gives it an extension, and a subject to failures. No file
@@ -118,8 +127,9 @@ impl HeightReader {
     /// # Errors
     /// As for [`open`](Self::open).
     pub fn read(&self, name: &str, bytes: impl Into<Vec<u8>>) -> Result<HeightMap> {
-        let extension: String = super::source::extension(Path::new(name));
-        Ok(self.decode(&Source { extension, ..Source::in_memory(name, bytes.into()) })?.map)
+        let mut source: Source = Source::in_memory(name, bytes.into());
+        source.extension = super::source::extension(Path::new(name));
+        Ok(self.decode(&source)?.map)
     }
 
     pub(super) fn decode(&self, source: &Source) -> Result<HeightFile> {

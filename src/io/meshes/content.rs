@@ -2,7 +2,10 @@
 
 use std::borrow::Cow;
 
+use bytemuck::{cast_slice, cast_slice_mut};
 use glam::{DVec3, Vec3};
+use optimesh::vcacheoptimizer::optimize_vertex_cache;
+use optimesh::vfetchoptimizer::optimize_vertex_fetch;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::io::look::Look;
@@ -76,11 +79,12 @@ impl<'a> Surface<'a> {
         let (mut triangles, mut vertices) = (mesh.triangles.clone(), Vec::<u32>::new());
         let indices: &mut [u32] = triangles.as_flattened_mut();
         if let Some(&last) = indices.iter().max() {
-            // `meshopt` trusts its indices.
+            // `optimesh` trusts its indices.
             check(&mesh)?;
-            vertices.extend(0..=last);
-            meshopt::optimize_vertex_cache_in_place(indices, vertices.len());
-            let used: usize = meshopt::optimize_vertex_fetch_in_place(indices, &mut vertices);
+            let numbers: Vec<u32> = (0..=last).collect();
+            optimize_vertex_cache(indices, mesh.triangles.as_flattened(), numbers.len());
+            vertices.resize(numbers.len(), 0);
+            let used: usize = optimize_vertex_fetch(cast_slice_mut(&mut vertices), indices, cast_slice(&numbers), 4);
             vertices.truncate(used);
         }
         Ok(Self { mesh, more_uvs: Vec::new(), colors: Vec::new(), look, vertices, triangles })

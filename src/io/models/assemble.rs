@@ -1,7 +1,7 @@
 //! From a draft and the reader's settings to a scene.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use glam::DVec4;
 use rustc_hash::FxHashMap;
@@ -12,6 +12,7 @@ use super::maps::Maps;
 use super::projection::Projector;
 use super::relief::{Plan, default_depth};
 use super::{Heritage, Model, ModelReader, Relief};
+use crate::clock::Instant;
 use crate::error::{Error, ErrorKind, Result};
 use crate::io::Channel;
 use crate::io::look::{Look, Sets};

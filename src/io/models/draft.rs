@@ -15,6 +15,7 @@ use super::paths;
 use crate::error::{Error, ErrorKind, Result};
 use crate::height::Wrap;
 use crate::io::Channel;
+use crate::io::files::Volume;
 use crate::io::look::{Look, Sampler};
 use crate::io::source::Source;
 use crate::limits;
@@ -25,6 +26,7 @@ pub(super) struct Draft {
     /// The names of the runs of faces, for messages.
     pub parts: Vec<String>,
     pub warnings: Vec<String>,
+    pub volume: Volume,
     pub folder: PathBuf,
     pub files: Vec<PathBuf>,
     pub hierarchy: Hierarchy,
@@ -166,12 +168,13 @@ impl Face {
 }
 
 impl Draft {
-    pub fn new(path: &Path) -> Self {
+    pub fn new(volume: Volume, path: &Path) -> Self {
         Self {
             faces: Vec::new(),
             materials: Vec::new(),
             parts: Vec::new(),
             warnings: Vec::new(),
+            volume,
             folder: path.parent().unwrap_or(path).into(),
             files: vec![path.into()],
             hierarchy: Hierarchy::default(),
@@ -220,14 +223,19 @@ impl Draft {
         positions.fold([DVec3::INFINITY, DVec3::NEG_INFINITY], |[low, high], &point| [low.min(point), high.max(point)])
     }
 
+    /// The file that the model means by a name.
+    pub fn find(&self, name: &str) -> PathBuf {
+        paths::find(&self.volume, &self.folder, name)
+    }
+
     /// Reads a linked file, once however often it is named.
     pub fn open(&mut self, link: &Link) -> Result<Arc<Source>> {
         let path: PathBuf = match link {
-            Link::File(name) => paths::find(&self.folder, name),
+            Link::File(name) => self.find(name),
             Link::Embedded(source) => return Ok(source.clone()),
         };
         if !self.opened.contains_key(&path) {
-            self.opened.insert(path.clone(), Arc::new(Source::read(&path)?));
+            self.opened.insert(path.clone(), Arc::new(Source::read(&self.volume, &path)?));
             self.files.push(path.clone());
         }
         Ok(self.opened[&path].clone())

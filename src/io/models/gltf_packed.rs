@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use optimesh::indexcodec::{decode_index_buffer, decode_index_sequence};
+use optimesh::vertexcodec::decode_vertex_buffer;
+use optimesh::vertexfilter;
 use serde_json::{Value, json};
 
 use super::draft::corrupt;
@@ -29,30 +32,24 @@ pub(super) fn unpack(root: &mut Value, buffers: &mut Vec<Arc<Source>>) -> Result
     Ok(())
 }
 
-/// `meshopt` checks the packed bytes, but aborts on a count or stride that does not suit the mode.
+/// `optimesh` checks the packed bytes, but panics on a count or stride that does not suit the mode.
 fn decode(packing: &Value, buffers: &[Arc<Source>], room: usize) -> Option<Vec<u8>> {
     let number = |key: &str| usize::try_from(packing[key].as_u64()?).ok();
     let buffer: &[u8] = &buffers.get(number("buffer")?)?.bytes;
     let packed: &[u8] = buffer.get(number("byteOffset").unwrap_or(0)..)?.get(..number("byteLength")?)?;
     let (count, stride) = (number("count")?, number("byteStride")?);
     count.checked_mul(stride).filter(|length| (1..=room).contains(length))?;
-    let indices = |all: Vec<u32>| all.iter().flat_map(|index| index.to_le_bytes().into_iter().take(stride)).collect();
-    macro_rules! vertices {
-        ($($words:literal)*) => {
-            match stride {
-                $(_ if stride == 4 * $words => {
-                    meshopt::decode_vertex_buffer::<[[u8; 4]; $words]>(packed, count).ok()?.into_flattened()
-                })*
-                _ => return None,
-            }
-        };
-    }
+    let indices = |decode: fn(&mut [u32], &[u8]) -> bool| -> Option<Vec<u8>> {
+        let mut all: Vec<u32> = vec![0; count];
+        decode(&mut all, packed).then(|| all.iter().flat_map(|it| it.to_le_bytes().into_iter().take(stride)).collect())
+    };
     match (packing["mode"].as_str()?, stride) {
-        ("TRIANGLES", 2 | 4) if count % 3 == 0 => meshopt::decode_index_buffer(packed, count).ok().map(indices),
-        ("INDICES", 2 | 4) => meshopt::decode_index_sequence(packed, count).ok().map(indices),
-        ("ATTRIBUTES", _) => {
-            let words: Vec<[u8; 4]> = vertices!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24);
-            unfiltered(words.into_flattened(), packing["filter"].as_str().unwrap_or("NONE"), stride)
+        ("TRIANGLES", 2 | 4) if count % 3 == 0 => indices(|all, packed| decode_index_buffer(all, packed).is_ok()),
+        ("INDICES", 2 | 4) => indices(|all, packed| decode_index_sequence(all, packed).is_ok()),
+        ("ATTRIBUTES", 4..=256) if stride % 4 == 0 => {
+            let mut bytes: Vec<u8> = vec![0; count * stride];
+            decode_vertex_buffer(&mut bytes, count, stride, packed).ok()?;
+            unfiltered(bytes, packing["filter"].as_str().unwrap_or("NONE"), stride)
         }
         _ => None,
     }
@@ -66,10 +63,10 @@ fn unfiltered(bytes: Vec<u8>, filter: &str, stride: usize) -> Option<Vec<u8>> {
     }
     match (filter, stride) {
         ("NONE", _) => Some(bytes),
-        ("QUATERNION", 8) => through::<[i16; 4]>(&bytes, meshopt::decode_filter_quat),
-        ("OCTAHEDRAL", 4) => through::<[i8; 4]>(&bytes, meshopt::decode_filter_oct),
-        ("OCTAHEDRAL", 8) => through::<[i16; 4]>(&bytes, meshopt::decode_filter_oct),
-        ("EXPONENTIAL", _) => through::<[u32; 1]>(&bytes, meshopt::decode_filter_exp),
+        ("QUATERNION", 8) => through(&bytes, vertexfilter::decode_filter_quat),
+        ("OCTAHEDRAL", 4) => through(&bytes, vertexfilter::decode_filter_oct8),
+        ("OCTAHEDRAL", 8) => through(&bytes, vertexfilter::decode_filter_oct16),
+        ("EXPONENTIAL", _) => through(&bytes, vertexfilter::decode_filter_exp),
         _ => None,
     }
 }

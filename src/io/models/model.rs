@@ -96,6 +96,7 @@ impl Baker {
         self.bake_each(
             &scenes.iter().zip(shapes.iter().map(|shape| shape.world)).collect::<Vec<_>>(),
             Some(&model.scene),
+            &|_| {},
         )
     }
 }

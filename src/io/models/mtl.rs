@@ -8,7 +8,6 @@ use serde_json::{Value, json};
 
 use super::draft::{Draft, DraftMaterial, Link, NamedRelief, corrupt};
 use super::obj::{Statement, statements};
-use super::paths;
 use crate::error::Result;
 use crate::height::Wrap;
 use crate::io::Channel;
@@ -20,7 +19,7 @@ pub(super) fn read_all(libraries: &[String], draft: &mut Draft) -> Result<FxHash
     let mut materials: FxHashMap<String, DraftMaterial> = FxHashMap::default();
     for statement in libraries {
         // The format says that spaces part several names, but exporters write one name with spaces in it.
-        let exists = |name: &&str| paths::find(&draft.folder, name).is_file();
+        let exists = |name: &&str| matches!(draft.volume.size(&draft.find(name)), Ok(Some(_)));
         let names: Vec<&str> = match exists(&statement.as_str()) {
             true => vec![statement],
             false => statement.split_whitespace().collect(),
@@ -30,9 +29,9 @@ pub(super) fn read_all(libraries: &[String], draft: &mut Draft) -> Result<FxHash
             continue;
         }
         for name in names {
-            let path = paths::find(&draft.folder, name);
+            let path = draft.find(name);
             // Exporters leave an empty library beside a model without materials.
-            if path.metadata().is_ok_and(|file| file.len() > 0) {
+            if draft.volume.has_bytes(&path) {
                 let source = draft.open(&Link::File(name.into()))?;
                 let folder: &Path =
                     path.parent().and_then(|at| at.strip_prefix(&draft.folder).ok()).unwrap_or(Path::new(""));

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::draft::Draft;
 use super::{Model, ModelReader, assemble, gltf_nodes, obj, ply, smoothing, stl};
 use crate::error::{ErrorKind, Result};
+use crate::io::files::{Files, Volume};
 use crate::io::source::Source;
 
 impl ModelReader {
@@ -14,10 +15,21 @@ impl ModelReader {
     /// A file is missing, damaged or past the [`limits`](crate::limits); the model needs an extension that is not
     /// supported, or has no faces; no material has a name that was given; or a setting is out of range.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Model> {
-        let path: &Path = path.as_ref();
+        self.read(Volume::Disk, path.as_ref())
+    }
+
+    /// As [`open`](Self::open), among files in memory.
+    ///
+    /// # Errors
+    /// As there.
+    pub fn open_in(&self, files: &Files, path: impl AsRef<Path>) -> Result<Model> {
+        self.read(Volume::Memory(files.clone()), path.as_ref())
+    }
+
+    fn read(&self, volume: Volume, path: &Path) -> Result<Model> {
         self.check()?;
-        let source: Source = Source::read(path)?;
-        let mut draft: Draft = Draft::new(path);
+        let source: Source = Source::read(&volume, path)?;
+        let mut draft: Draft = Draft::new(volume, path);
         let read: fn(&[u8], &mut Draft) -> Result<()> = match source.extension.as_str() {
             "gltf" | "glb" | "vrm" => gltf_nodes::read,
             "obj" => obj::read,

@@ -13,6 +13,7 @@ use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
 pub(super) use self::raster::{Raster, Samples};
 pub(super) use self::tiff::Tiff;
+use super::files::{Files, Volume};
 use super::source::Source;
 use crate::error::{ErrorKind, Result};
 use crate::height::{ColorMap, alpha_band};
@@ -93,6 +94,14 @@ impl ColorMap {
     /// # Errors
     /// The file is missing, damaged, in another format or past the [`limits`](crate::limits).
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        decode_color(&Source::read(path.as_ref())?)
+        decode_color(&Source::read(&Volume::Disk, path.as_ref())?)
+    }
+
+    /// As [`open`](Self::open), among files in memory.
+    ///
+    /// # Errors
+    /// As there.
+    pub fn open_in(files: &Files, path: impl AsRef<Path>) -> Result<Self> {
+        decode_color(&Source::read(&Volume::Memory(files.clone()), path.as_ref())?)
     }
 }

@@ -5,6 +5,7 @@ use fearless_simd::{f32x8, i32x8, mask32x8};
 
 use super::LANES;
 use crate::mesher::grid::{Grid, Point, Rect};
+use crate::simd::{larger, smaller};
 
 pub(super) const WIDTH: i32 = LANES as i32;
 
@@ -159,7 +160,8 @@ impl<S: Simd> Setup<S> {
             rises,
             rise_per_column: float(weights[1].per_column) * rises[0] + float(weights[2].per_column) * rises[1],
             rise_per_row: float(weights[1].per_row) * rises[0] + float(weights[2].per_row) * rises[1],
-            range: heights[0].max(heights[1]).max(heights[2]) - heights[0].min(heights[1]).min(heights[2]),
+            range: larger(larger(heights[0], heights[1]), heights[2])
+                - smaller(smaller(heights[0], heights[1]), heights[2]),
             area,
             per_area,
             has_area,
@@ -173,7 +175,7 @@ impl<S: Simd> Setup<S> {
     pub fn longest(&self) -> f32x8<S> {
         let mut longest: f32x8<S> = f32x8::splat(self.area.simd, 0.0);
         for &Weight { per_column, per_row, .. } in &self.weights {
-            longest = longest.max(float(per_column) * float(per_column) + float(per_row) * float(per_row));
+            longest = larger(longest, float(per_column) * float(per_column) + float(per_row) * float(per_row));
         }
         longest
     }

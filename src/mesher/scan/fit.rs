@@ -11,7 +11,7 @@ use super::strips::{Cursor, Strips, Tally, plan_strips};
 use super::{LANES, Scanner};
 use crate::mesher::grid::{Grid, Rect};
 use crate::mesher::sliver::{GRAZE, LONG_CELLS, are_slivers};
-use crate::simd::dispatch;
+use crate::simd::{dispatch, larger};
 
 /// The weight of squared errors in the energy. It keeps the mesh close where it is well inside the bound.
 const SQUARE_WEIGHT: f32 = 0.08;
@@ -110,7 +110,7 @@ impl<S: Simd> Join for Sums<S> {
     fn join(stage: usize, a: Self, b: Self) -> Self {
         let largest: [f32x8<S>; 2] = parted(stage, a.largest, b.largest);
         Self {
-            largest: largest[0].max(largest[1]),
+            largest: larger(largest[0], largest[1]),
             squares: Join::join(stage, a.squares, b.squares),
             work: Join::join(stage, a.work, b.work),
             slopes: Join::join(stage, a.slopes, b.slopes),
@@ -143,7 +143,7 @@ impl<S: Simd> Tally<S> for Weigher<S> {
     #[inline(always)]
     fn add(&mut self, errors: f32x8<S>, _: i32x8<S>) {
         let squares: f32x8<S> = self.weigh(errors, 1.0);
-        self.sums.largest = self.sums.largest.max(squares);
+        self.sums.largest = larger(self.sums.largest, squares);
         self.sums.behind[1] += self.sums.slopes;
     }
 }
@@ -157,7 +157,7 @@ impl<S: Simd> BandTally<S> for Weigher<S> {
     #[inline(always)]
     fn add_band(&mut self, errors: f32x8<S>, rows: i32, bounds: f32x8<S>) {
         self.weigh(errors, rows as f32);
-        self.sums.largest = self.sums.largest.max((bounds * self.scale) * (bounds * self.scale));
+        self.sums.largest = larger(self.sums.largest, (bounds * self.scale) * (bounds * self.scale));
     }
 
     #[inline(always)]

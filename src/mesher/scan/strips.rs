@@ -6,6 +6,7 @@ use fearless_simd::{f32x8, i32x8};
 use super::LANES;
 use super::batch::{Setup, WIDTH, Weight, float, lane_numbers};
 use crate::mesher::grid::Grid;
+use crate::simd::{larger, smaller};
 
 /// The first strip of each triangle of a batch, or the second, and so on. Rows count from the top of the triangle's box.
 #[derive(Clone, Copy, Default)]
@@ -56,11 +57,11 @@ pub(super) fn plan_strips<S: Simd>(
         let (mut first, mut last) = (top, bottom);
         for k in 0..3 {
             let crossing: f32x8<S> = float(largest[k]) * per_weight[k];
-            (first, last) = (first.max(crossing + begins[k]), last.min(crossing + ends[k]));
+            (first, last) = (larger(first, crossing + begins[k]), smaller(last, crossing + ends[k]));
             largest[k] += weights[k].per_column * WIDTH;
         }
-        let (first, last) = (first.min(bottom), last.max(top));
-        tallest = tallest.max(last - first);
+        let (first, last) = (smaller(first, bottom), larger(last, top));
+        tallest = larger(tallest, last - first);
         let first: i32x8<S> = first.to_int();
         let (second, third) = (at_top[0] + weights[1].per_row * first, at_top[1] + weights[2].per_row * first);
         strips.first = first.to_array();

@@ -1,7 +1,7 @@
 //! Patches to build.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
@@ -12,6 +12,7 @@ use crate::error::{Error, ErrorKind, Result, panic_message};
 use crate::field::{Field, OwnedField};
 use crate::height::Heights;
 use crate::limits;
+use crate::progress::Progress;
 use crate::tessellator::patch::{Content, Digest, Recipe, Tile};
 use crate::tessellator::pool::recycle;
 
@@ -131,6 +132,16 @@ impl Jobs {
 
     /// Runs every job, on the current `rayon` pool.
     pub fn run(&self) -> Result<()> {
+        self.run_reporting(&|_| {})
+    }
+
+    /// Progress counts the jobs, and not the tiles that they are cut from.
+    pub fn run_reporting(&self, progress: Progress<'_>) -> Result<()> {
+        let finished: AtomicUsize = AtomicUsize::new(0);
+        let run = |job: &Job| {
+            job.run();
+            progress((finished.fetch_add(1, Ordering::Relaxed) + 1) as f32 / self.list.len() as f32);
+        };
         // The few patches that repeat often come first, as they can show early that the whole is past the limit.
         for often in [true, false] {
             let jobs = self.list.iter().filter(|wanted| (wanted.uses >= 256) == often).map(|wanted| &*wanted.job);
@@ -141,7 +152,7 @@ impl Jobs {
             }
             guarded(|| {
                 Tile::mesh_all(tiles);
-                jobs.collect::<Vec<&Job>>().into_par_iter().with_max_len(1).for_each(|job| _ = job.run());
+                jobs.collect::<Vec<&Job>>().into_par_iter().with_max_len(1).for_each(run);
             })?;
             let done = self.list.iter().filter_map(|wanted| Some((wanted.job.built.get()?, wanted.uses)));
             check_triangles(done.map(|(stock, uses)| stock.patch.triangle_count as usize * uses).sum())?;

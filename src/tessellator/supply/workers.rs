@@ -1,12 +1,13 @@
 //! The queue of patches to build while streaming, and who builds them.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
 use super::jobs::{Job, Jobs, Urgency, guarded};
 use super::store::Store;
+use crate::clock::Instant;
 use crate::error::{Error, Result};
 use crate::threads::{JobSystem, Spawn};
 

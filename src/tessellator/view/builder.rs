@@ -27,6 +27,8 @@ pub struct View {
     pub(crate) pixel_error: f64,
     pub(crate) detail: bool,
     pub(crate) culling: bool,
+    /// How many times the tolerance is allowed out of view.
+    pub(crate) unseen_coarseness: f64,
     pub(crate) prefilter: bool,
     pub(crate) max_triangles: Option<usize>,
     pub(crate) max_new_triangles: Option<usize>,
@@ -56,6 +58,7 @@ impl View {
             pixel_error: 1.0,
             detail: true,
             culling: true,
+            unseen_coarseness: 1.0,
             prefilter: false,
             max_triangles: None,
             max_new_triangles: None,
@@ -157,7 +160,17 @@ impl View {
     /// With culling off, a frame keeps every polygon and patch, at the level it would have had.
     #[must_use]
     pub fn culling(mut self, on: bool) -> Self {
-        self.culling = on;
+        (self.culling, self.unseen_coarseness) = (on, 1.0);
+        self
+    }
+
+    /// As [`culling(false)`](Self::culling), but what is out of view gets `coarseness` times the tolerance.
+    ///
+    /// It is for frames that are drawn later than they are made, or from other places too. A camera that has turned
+    /// meanwhile then sees coarser relief, and no gap.
+    #[must_use]
+    pub fn surroundings(mut self, coarseness: f64) -> Self {
+        (self.culling, self.unseen_coarseness) = (false, coarseness);
         self
     }
 

@@ -59,6 +59,9 @@ impl Camera {
 
     fn clipped(view: &View, planes: &[Plane]) -> Result<Self> {
         view.viewpoints.iter().try_for_each(|viewpoint| check_limits(view, viewpoint, planes))?;
+        if !(1.0..=1e6).contains(&view.unseen_coarseness) {
+            return Err(Error::setting("coarseness", view.unseen_coarseness, "a factor from 1 to 1,000,000"));
+        }
         if !(view.pixel_error >= 0.0 && view.pixel_error.is_finite()) {
             return Err(Error::setting("pixel error", view.pixel_error, "a finite number of 0 or more"));
         }

@@ -29,6 +29,8 @@ pub(crate) struct Sight {
     pub(super) planes: Vec<Vec4>,
     /// Without it, every view sees everything.
     pub culls: bool,
+    /// The factor on the tolerance out of the camera's view, if there is one.
+    pub unseen_coarseness: Option<f32>,
     /// The views that need the camera's levels throughout.
     pub sharp: u32,
     pub lighting: Lighting,
@@ -46,6 +48,7 @@ impl Sight {
     /// `margin` widens the picture, in pixels. `bounds` are the scene's.
     pub fn reset(&mut self, view: &View, camera: &Camera, margin: f64, bounds: Option<[DVec3; 2]>) -> Result<()> {
         (self.eye, self.culls, self.sharp) = (camera.eye, view.culling, CAMERA | AHEAD);
+        self.unseen_coarseness = Some(view.unseen_coarseness as f32).filter(|&factor| factor > 1.0);
         self.volumes.clear();
         self.planes.clear();
         for eye in camera.eyes() {

@@ -1,6 +1,6 @@
 //! OBJ and MTL.
 
-use basrelief::io::{Model, ModelReader, Projection};
+use basrelief::io::{Files, Model, ModelReader, Projection};
 use basrelief::{ErrorKind, HeightMap, Tessellator};
 use image::{ImageFormat, Rgb, RgbImage};
 
@@ -49,6 +49,21 @@ fn cube_with(library: &str) -> (Folder, basrelief::Result<Model>) {
     folder.write("cube.mtl", format!("newmtl lid\nKd 0.5\nnewmtl walls\n{library}\n"));
     let model = ModelReader::new().open(folder.write("cube.obj", CUBE));
     (folder, model)
+}
+
+#[test]
+fn files_in_memory_read_as_those_on_disk() {
+    let (folder, on_disk) = cube_with(r"disp C:\art\MAPS\old brick.png");
+    let files = Files::new().with("in/cube.obj", CUBE).with("in/Cube.MTL", folder.read("cube.mtl"));
+    let all = files.clone().with("in/Maps/Old Brick.png", folder.read("Maps/Old Brick.png"));
+    let model = ModelReader::new().open_in(&all, "in/cube.obj").unwrap();
+    assert_eq!((shapes(&model), with_relief(&model)), (shapes(&on_disk.unwrap()), 5));
+
+    // A path that the disk has is still missing from memory.
+    let library = format!("newmtl walls\ndisp {}", folder.path("Maps/Old Brick.png").display());
+    let lacking = ModelReader::new().open_in(&files.with("in/Cube.MTL", library), "in/cube.obj");
+    assert_refused(lacking, ErrorKind::Io, &["Old Brick.png", "no such file"]);
+    assert_refused(ModelReader::new().open_in(&all, "in/Maps"), ErrorKind::Io, &["folder"]);
 }
 
 #[test]

@@ -422,3 +422,12 @@ fn a_picture_whose_white_is_zero_is_inverted_at_any_depth() {
         assert_eq!(samples_of(&map), [Some(1.0), Some(0.0)], "{kind}");
     }
 }
+
+#[test]
+fn a_survey_in_memory_has_the_files_beside_it() {
+    let system = "Projection  STATEPLANE\r\nZunits METERS\r\nUnits   FEET\r\nParameters\r\n";
+    let files = basrelief::io::Files::new().with("a.asc", GRID).with("a.PRJ", system);
+    let cell_size = HeightReader::new().open_in(&files, "a.asc").unwrap().map.cell_size();
+    assert_eq!(cell_size, open(&[("a.asc", GRID.as_bytes()), ("a.prj", system.as_bytes())]).map.cell_size());
+    assert_ne!(cell_size, open(&[("a.asc", GRID.as_bytes())]).map.cell_size());
+}

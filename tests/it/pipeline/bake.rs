@@ -124,3 +124,15 @@ fn an_empty_scene_bakes_to_nothing() {
     assert_eq!(Baker::new().bake(&Scene::new()).unwrap().meshes().len(), 0);
     assert_eq!(Baker::new().max_triangles(10).bake(&Scene::new()).unwrap().triangle_count(), 0);
 }
+
+#[test]
+fn progress_rises_to_one_and_changes_nothing() {
+    let scene = World::closed(&mut Rng::with_seed(3), 0.5).scene;
+    for baker in [Baker::new().tolerance(0.01), Baker::new().max_triangles(3000)] {
+        let (baker, mut shares) = (baker.effort(Effort::Fast), Vec::new());
+        let baked = baker.bake_with_progress(&scene, |share| shares.push(share)).unwrap();
+        assert_eq!(baked, baker.bake(&scene).unwrap());
+        assert!(shares.is_sorted_by(|a, b| a < b) && shares.last() == Some(&1.0), "{shares:?}");
+        assert!(shares.iter().any(|share| (0.2..0.8).contains(share)), "{shares:?}");
+    }
+}

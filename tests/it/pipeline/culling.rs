@@ -93,3 +93,30 @@ fn the_renderer_draws_that_step_with_culling_off_too() {
         assert!(expected > 500 && drawn.abs_diff(expected) < 60, "{drawn} for {expected}");
     }
 }
+
+#[test]
+fn surroundings_are_whole_and_coarser_while_the_view_keeps_its_bound() {
+    for seed in seeds(4) {
+        let (rng, mut world) = (&mut Rng::with_seed(seed), World::default());
+        let hills =
+            HeightMap::from_fn(257, 257, |x, z| (x as f32 * 0.3).sin() * (z as f32 * 0.2).cos() + rng.f32() * 0.3);
+        world.terrain(hills.unwrap(), 1.0, DVec3::ZERO);
+        let at = DVec3::new(between(rng, 100.0, 150.0), 4.0, between(rng, 100.0, 150.0));
+        let eye = Eye::new(at, at + direction(rng).with_y(0.0).normalize() * 20.0 - DVec3::Y * 4.0);
+        let view = if seed % 2 == 0 { eye.view() } else { eye.view().sun_shadow_view([1.0, 2.0, 0.5]) };
+        let (mut tessellator, unculled) = (quick(), view.clone().culling(false));
+        let all = tessellator.frame(&world.scene, &unculled).unwrap().triangle_count();
+
+        let frame = tessellator.frame(&world.scene, &view.surroundings(8.0)).unwrap();
+        let (worst, uncovered) = world.pixel_error(&frame, &eye);
+        assert!(worst <= frame.error() + 1e-3 && frame.error() <= 1.0 && uncovered == 0, "{seed}: {worst}");
+        assert!(frame.triangle_count() < all * 9 / 10, "{seed}: {} of {all}", frame.triangle_count());
+        assert!(inner_open_edges([&whole(&frame)], [0.0; 3].into(), [256.0; 3].into()).is_empty(), "{seed}");
+        // A camera that has turned round is within the coarser tolerance.
+        let turned = Eye::new(at, 2.0 * at - eye.target - DVec3::Y * 8.0);
+        let (worst, uncovered) = world.pixel_error(&frame, &turned);
+        assert!(worst <= 8.0 * 2.0 && uncovered == 0, "{seed}: {worst}");
+    }
+    let view = Eye::new([0.0, 1.0, 2.0], [0.0; 3]).view().surroundings(0.5);
+    assert_eq!(quick().frame(&Scene::new(), &view).unwrap_err().subject(), "coarseness");
+}

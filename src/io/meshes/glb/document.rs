@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::io::{Error, ErrorKind, Result, Write};
 
 use bytemuck::Pod;
+use optimesh::{indexcodec, vertexcodec};
 use serde_json::{Value, json};
 
 use crate::io::look::{MESHOPT, push};
@@ -81,8 +82,10 @@ impl Document {
     pub fn vertex_view<T: Pod>(&mut self, items: &[T]) -> Result<Value> {
         let mut view: Value = if self.compress {
             // The extension fixes the vertex codec at version 0.
-            let packed: Vec<u8> = meshopt::encode_vertex_buffer_level(items, 2, Some(0)).map_err(Error::other)?;
-            self.store_packed(&packed, "ATTRIBUTES", items.len(), size_of::<T>())
+            let (bytes, count, stride) = (bytemuck::cast_slice(items), items.len(), size_of::<T>());
+            let encode = |room: &mut [u8]| vertexcodec::encode_vertex_buffer_level(room, bytes, count, stride, 2, 0);
+            let packed: Vec<u8> = packed(vertexcodec::encode_vertex_buffer_bound(count, stride), encode)?;
+            self.store_packed(&packed, "ATTRIBUTES", count, stride)
         } else {
             self.store(bytemuck::cast_slice(items))
         };
@@ -101,7 +104,8 @@ impl Document {
         // The largest value of an index type is reserved for restarting strips.
         let stride: usize = if vertices <= usize::from(u16::MAX) { 2 } else { 4 };
         let mut view: Value = if self.compress {
-            let packed: Vec<u8> = meshopt::encode_index_buffer(indices, vertices).map_err(Error::other)?;
+            let encode = |room: &mut [u8]| indexcodec::encode_index_buffer(room, indices);
+            let packed: Vec<u8> = packed(indexcodec::encode_index_buffer_bound(indices.len(), vertices), encode)?;
             self.store_packed(&packed, "TRIANGLES", indices.len(), stride)
         } else {
             let mut bytes: Vec<u8> = Vec::with_capacity(indices.len() * stride);
@@ -156,4 +160,12 @@ fn find_extensions(value: &Value, names: &mut BTreeSet<String>) {
         }
         _ => {}
     }
+}
+
+/// What `encode` writes, in at most `bound` bytes.
+fn packed(bound: usize, encode: impl FnOnce(&mut [u8]) -> usize) -> Result<Vec<u8>> {
+    let mut bytes: Vec<u8> = vec![0; bound];
+    let length: usize = encode(&mut bytes);
+    bytes.truncate(length);
+    if length > 0 { Ok(bytes) } else { Err(Error::other("the geometry cannot be packed")) }
 }

@@ -76,7 +76,7 @@ impl Group {
     ) -> Impression<S> {
         let screen: Screen<S> = self.screen(simd, eye, shells);
         let (mut pixels, mut approach) = self.magnification(simd, eye, shells, &screen);
-        if !viewer.sight.lighting.lights.is_empty() {
+        if !viewer.sight.lighting.lights.is_empty() || viewer.sight.unseen_coarseness.is_some() {
             let boxes: Cuboids<S> = boxes.padded(shells.rounding + load(simd, &annex.pads[0]));
             let casters: Casters<'_, S> = Casters { group: self, annex, eye, boxes, shells, screen: &screen };
             (pixels, approach) = casters.magnification(simd, viewer, (pixels, approach));

@@ -42,8 +42,21 @@ pub(super) struct Casters<'a, S: Simd> {
 }
 
 impl<S: Simd> Casters<'_, S> {
+    /// The bits of the views that the nodes are in or next to, with culling on or off.
+    #[inline(always)]
+    fn near_views(&self, simd: S, viewer: &Viewer<'_>) -> u32x8<S> {
+        let beside: f32x8<S> = load(simd, &self.annex.pads[1]) - load(simd, &self.annex.pads[0]);
+        // A strip can join a vertex in view to one of the next patch along its line, which must then be as sharp.
+        let around: f32x8<S> = beside + self.boxes.half.length();
+        let mut near: u32x8<S> = u32x8::splat(simd, 0);
+        for (bit, planes) in viewer.sight.bounded_views() {
+            near |= flag(simd, self.boxes.meet(simd, planes, if bit == CAMERA { around } else { beside }), bit);
+        }
+        near
+    }
+
     /// The camera's [magnification](Group::magnification), or what the shadows ask for if that is more. Nodes that only
-    /// cast shadows get nothing but the latter.
+    /// cast shadows get nothing but the latter, unless the view keeps its surroundings.
     ///
     /// It rests on neither culling nor obstacles, so that they change no shadow that is seen.
     #[inline(never)]
@@ -57,13 +70,7 @@ impl<S: Simd> Casters<'_, S> {
             #[inline(always)]
             || {
                 let (sight, zero) = (viewer.sight, f32x8::splat(simd, 0.0));
-                let beside: f32x8<S> = load(simd, &self.annex.pads[1]) - load(simd, &self.annex.pads[0]);
-                // A strip can join a vertex in view to one of the next patch along its line, which must then be as sharp.
-                let around: f32x8<S> = beside + self.boxes.half.length();
-                let mut near: u32x8<S> = u32x8::splat(simd, 0);
-                for (bit, planes) in sight.bounded_views() {
-                    near |= flag(simd, self.boxes.meet(simd, planes, if bit == CAMERA { around } else { beside }), bit);
-                }
+                let near: u32x8<S> = self.near_views(simd, viewer);
                 let mut shadow: f32x8<S> = zero;
                 for &(bit, light) in &sight.lighting.lights {
                     let is_lit: mask32x8<S> = has(simd, near, bit);
@@ -71,9 +78,18 @@ impl<S: Simd> Casters<'_, S> {
                         shadow = shadow.max(is_lit.select(self.pixels(simd, viewer, light), zero));
                     }
                 }
-                // With culling off, what no view needs has the camera's levels.
-                let is_sharp: mask32x8<S> = has(simd, near, sight.sharp) | !has(simd, near, u32::MAX);
-                (is_sharp.select(pixels, zero).max(shadow).max(1e-20), is_sharp.select(approach, zero))
+                let is_sharp: mask32x8<S> = has(simd, near, sight.sharp);
+                let unseen: f32x8<S> = match sight.unseen_coarseness {
+                    Some(coarseness) => f32x8::splat(simd, coarseness.recip()),
+                    // With culling off, what no view needs has the camera's levels.
+                    None => has(simd, near, u32::MAX).select(zero, f32x8::splat(simd, 1.0)),
+                };
+                let share: f32x8<S> = is_sharp.select(f32x8::splat(simd, 1.0), unseen);
+                let is_counted: mask32x8<S> = share.simd_gt(zero);
+                (
+                    is_counted.select(pixels * share, zero).max(shadow).max(1e-20),
+                    is_counted.select(approach * share, zero),
+                )
             },
         )
     }
