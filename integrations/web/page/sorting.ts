@@ -1,0 +1,71 @@
+/** What each of some dropped files is for. */
+
+import { BasreliefError } from "../src/index.js";
+import type { Slot } from "./dropping.js";
+import type { Bundle, Choices, NamedBytes } from "./files/types.js";
+import { type Heights, type Work, openColors, openHeights, openModel } from "./work.js";
+
+/** With some that cannot be read, so that their message is the one about models. */
+const MODEL = /\.(obj|gltf|glb|vrm|stl|ply|fbx|dae|blend|usdz|3mf)$/i;
+/** These are only read through another file. */
+const SIDE_FILE = /\.(mtl|bin|prj|xml|msk|wld|tfw|tifw|ovr)$/i;
+const GROUND = /\.(hgt|asc|raw|r16|r32)$|terrain|terrarium/i;
+const HEIGHTS = /height|disp|bump/i;
+const COLORS = /colou?r|albedo|diffuse/i;
+
+export interface Drop {
+  readonly files: readonly NamedBytes[];
+  readonly slot: Slot | undefined;
+  /** For a height map that was refused as ambiguous. */
+  readonly choices: Choices | undefined;
+}
+
+/** The work with a model in it, or with a height map, a colour map or both. */
+export async function withDrop(work: Work, drop: Drop, signal: AbortSignal): Promise<Work> {
+  const { files, slot } = drop;
+  const main = files.filter((file) => !SIDE_FILE.test(file.name));
+  const model = (slot ?? "shape") === "shape" ? main.find((file) => MODEL.test(file.name)) : undefined;
+  if (!model) return withMaps(work, (main.length > 0 ? main : files).slice(0, 2), drop, signal);
+
+  // A model that may have colours of its own is shown in them. Its pictures are its own, but for one of heights.
+  const colors = /\.(gltf|glb|vrm)$/i.test(model.name) || files.length > 1 ? undefined : work.colors;
+  const next = { ...work, model: await openModel({ name: model.name, files }, signal), colors, isProjected: false };
+  const heights = main.filter((file) => HEIGHTS.test(file.name) && !MODEL.test(file.name)).slice(0, 1);
+  return withMaps(next, heights, { ...drop, slot: "heights" }, signal);
+}
+
+async function withMaps(work: Work, maps: readonly NamedBytes[], drop: Drop, signal: AbortSignal): Promise<Work> {
+  let [heights, colors]: [Heights | undefined, Work["colors"]] = [undefined, undefined];
+  for (const { name } of maps) {
+    const bundle: Bundle = { name, files: drop.files };
+    const read = await heightsIn(bundle, drop, maps.length > 1, signal);
+    if (read) heights = read;
+    else colors = await openColors(bundle, signal);
+  }
+  if (!heights) return { ...work, colors: colors ?? work.colors };
+  const isSurvey = heights.file.cellSize !== undefined || GROUND.test(heights.name) || isTile(drop.choices);
+  if (drop.slot === "shape" || (!drop.slot && isSurvey)) return { ...work, model: undefined, heights, colors };
+  // The built-in colours belong to their own heights.
+  return { ...work, heights, colors: colors ?? (work.colors?.isBuiltIn ? undefined : work.colors) };
+}
+
+function isTile(choices: Choices | undefined): boolean {
+  return choices?.encoding?.startsWith("terra") === true;
+}
+
+/** Nothing, if it is a colour map: by its slot or its name, or since it is too coloured to be heights. */
+async function heightsIn(
+  bundle: Bundle,
+  { slot, choices }: Drop,
+  isOneOfTwo: boolean,
+  signal: AbortSignal,
+): Promise<Heights | undefined> {
+  const isMeant = HEIGHTS.test(bundle.name) || (!isOneOfTwo && (slot !== undefined || GROUND.test(bundle.name)));
+  if (slot === "colors" || (!isMeant && COLORS.test(bundle.name))) return undefined;
+  try {
+    return await openHeights(bundle, choices ?? {}, signal);
+  } catch (error) {
+    if (!isMeant && error instanceof BasreliefError && error.remedy.includes("--channel")) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,119 @@
+/** What the person has chosen. It is never changed: a choice that fails leaves the last one as it was. */
+
+import type { ColorMap, Vector2, Vector3 } from "../src/index.js";
+import { runJob } from "../src/workers/jobs.js";
+import { fileProgram } from "./files/program.js";
+import type { Bundle, Choices, HeightFile, ModelJob, PlainModel, TerrainJob } from "./files/types.js";
+
+interface Choice {
+  /** As its list shows it. */
+  readonly name: string;
+  readonly isBuiltIn: boolean;
+}
+
+export interface Model extends Choice {
+  readonly bundle: Bundle;
+}
+
+export interface Heights extends Choice {
+  readonly file: HeightFile;
+}
+
+export interface Colors extends Choice {
+  readonly bundle: Bundle;
+  readonly map: ColorMap;
+}
+
+export interface Work {
+  /** Without one, the height map is terrain. */
+  readonly model: Model | undefined;
+  readonly heights: Heights;
+  /** Without them, a model has its own. */
+  readonly colors: Colors | undefined;
+  readonly isProjected: boolean;
+}
+
+/** What the sliders say. Lengths are shares of the shape's longest side. */
+export interface Settings {
+  readonly depth: number;
+  readonly isInverted: boolean;
+  readonly repeat: number;
+  readonly pixelError: number;
+}
+
+/** A download has no screen, so its tolerance is that of a picture in which the shape is this many pixels long. */
+const PIXELS_ACROSS = 2000;
+
+export function isStl(model: Model | undefined): boolean {
+  return model?.name.toLowerCase().endsWith(".stl") === true;
+}
+
+export async function openModel(bundle: Bundle, signal: AbortSignal): Promise<Model> {
+  const model: Model = { name: bundle.name, isBuiltIn: false, bundle };
+  if (!isStl(model)) return model;
+  const bytes = await runJob(fileProgram, "standUp", bundle, bundle.name, { signal });
+  return { ...model, bundle: { name: bundle.name, files: [{ name: bundle.name, bytes }] } };
+}
+
+export async function openHeights(bundle: Bundle, choices: Choices, signal: AbortSignal): Promise<Heights> {
+  const file = await runJob(fileProgram, "readHeights", [bundle, choices], bundle.name, { signal });
+  return { name: bundle.name, isBuiltIn: false, file };
+}
+
+export async function openColors(bundle: Bundle, signal: AbortSignal): Promise<Colors> {
+  const map = await runJob(fileProgram, "readColors", bundle, bundle.name, { signal });
+  return { name: bundle.name, isBuiltIn: false, bundle, map };
+}
+
+export function jobOf({ model, heights: { file }, colors, isProjected }: Work): ModelJob | TerrainJob {
+  const maps = { heights: file.map, colors: colors?.bundle };
+  return model ? { ...maps, model: model.bundle, isProjected } : { ...maps, cellSize: file.cellSize ?? [1, 1] };
+}
+
+/** The work's shape without relief. Terrain is one rectangle. */
+export async function plainOf(work: Work, signal: AbortSignal): Promise<PlainModel> {
+  const job = jobOf(work);
+  if ("model" in job) return runJob(fileProgram, "readModel", job, job.model.name, { signal });
+  const [x, z] = groundOf(work.heights.file).map((side) => side / 2) as [number, number];
+  const mesh = {
+    positions: Float32Array.of(-x, 0, -z, -x, 0, z, x, 0, z, x, 0, -z),
+    normals: Float32Array.of(0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0),
+    uvs: Float32Array.of(0, 0, 0, 1, 1, 1, 1, 0),
+    triangles: Uint32Array.of(0, 1, 2, 0, 2, 3),
+  };
+  const part = {
+    mesh,
+    name: "terrain",
+    tint: [0.5, 0.46, 0.38, 1],
+    wrap: ["clamp", "clamp"],
+    doubleSided: false,
+  } as const;
+  return { parts: [part], size: [2 * x, 0, 2 * z], warnings: [] };
+}
+
+function groundOf({ map, cellSize: [across, down] = [1, 1] }: HeightFile): Vector2 {
+  return [Math.max(1, map.width - 1) * across, Math.max(1, map.height - 1) * down];
+}
+
+/** The depth of a survey's ground at its true scale, as a share of its longer side. */
+export function trueDepthOf({ file }: Heights): number | undefined {
+  return file.cellSize && file.range ? (file.range[1] - file.range[0]) / Math.max(...groundOf(file)) : undefined;
+}
+
+export interface Lengths {
+  readonly longestSide: number;
+  readonly heightScale: number;
+  readonly midlevel: number;
+  readonly tolerance: number;
+}
+
+/** In the shape's own units. The depth is from the lowest sample to the highest, whatever values those have. */
+export function lengthsOf(work: Work, size: Vector3, { depth, isInverted, pixelError }: Settings): Lengths {
+  const [longestSide, [low, high]] = [Math.max(...size) || 1, work.heights.file.range ?? [0, 1]];
+  return {
+    longestSide,
+    heightScale: ((isInverted ? -1 : 1) * depth * longestSide) / (high - low || 1),
+    midlevel: (low + high) / 2,
+    tolerance: (pixelError * longestSide) / PIXELS_ACROSS,
+  };
+}

@@ -1,0 +1,71 @@
+//! Maps and meshes, in and out.
+
+use basrelief::{ColorMap, Effort, HeightMap, Mesh, Wrap};
+use js_sys::{Array, Float32Array, Object, Reflect, Uint8Array, Uint16Array, Uint32Array};
+use wasm_bindgen::JsValue;
+
+use crate::{Fields, Outcome};
+
+/// By their names in JavaScript.
+pub const WRAPS: &[(&str, Wrap)] = &[("repeat", Wrap::Repeat), ("clamp", Wrap::Clamp), ("mirror", Wrap::Mirror)];
+/// By their names in JavaScript.
+pub const EFFORTS: &[(&str, Effort)] =
+    &[("fast", Effort::Fast), ("balanced", Effort::Balanced), ("best", Effort::Best)];
+
+/// A plain object.
+pub fn object<'a>(fields: impl IntoIterator<Item = (&'a str, JsValue)>) -> JsValue {
+    let object: Object = Object::new();
+    for (key, value) in fields {
+        Reflect::set(&object, &key.into(), &value).ok();
+    }
+    object.into()
+}
+
+/// An array.
+pub fn list<T: Into<JsValue>>(items: impl IntoIterator<Item = T>) -> JsValue {
+    items.into_iter().map(Into::into).collect::<Array>().into()
+}
+
+/// Reads a `HeightMap`.
+pub fn height_map(map: &Fields) -> Outcome<HeightMap> {
+    let (width, height, samples) = (map.get("width").count()?, map.get("height").count()?, map.get("samples"));
+    Ok(if let Some(floats) = samples.instance::<Float32Array>() {
+        HeightMap::from_f32(width, height, floats.to_vec())?
+    } else if let Some(words) = samples.instance::<Uint16Array>() {
+        HeightMap::from_u16(width, height, words.to_vec())?
+    } else if let Some(bytes) = samples.instance::<Uint8Array>() {
+        HeightMap::from_u8(width, height, &bytes.to_vec())?
+    } else {
+        return Err(samples.refusal("a Uint8Array, a Uint16Array or a Float32Array"));
+    })
+}
+
+/// Row by row, with NaN for a hole.
+pub fn samples_of(map: &HeightMap) -> impl Iterator<Item = f32> {
+    (0..map.height()).flat_map(move |row| (0..map.width()).map(move |column| map.get(column, row).unwrap_or(f32::NAN)))
+}
+
+/// A `HeightMap` of the size of `map`.
+pub fn height_map_value(map: &HeightMap, samples: JsValue) -> JsValue {
+    object([("width", map.width().into()), ("height", map.height().into()), ("samples", samples)])
+}
+
+/// A `ColorMap`.
+pub fn color_map_value(map: &ColorMap) -> JsValue {
+    let pixels: Uint8Array = map.pixels().as_flattened().into();
+    object([("width", map.width().into()), ("height", map.height().into()), ("pixels", pixels.into())])
+}
+
+/// A `Mesh`, with the attributes that it has.
+pub fn mesh_value(mesh: &Mesh) -> JsValue {
+    let optional: [(&str, &[f32]); 3] = [
+        ("normals", mesh.normals.as_flattened()),
+        ("uvs", mesh.uvs.as_flattened()),
+        ("tangents", mesh.tangents.as_flattened()),
+    ];
+    let present = optional.into_iter().filter(|(_, values)| !values.is_empty());
+    let attributes = [("positions", mesh.positions.as_flattened())].into_iter().chain(present);
+    let triangles: Uint32Array = mesh.triangles.as_flattened().into();
+    let attributes = attributes.map(|(key, values)| (key, Float32Array::from(values).into()));
+    object(attributes.chain([("triangles", triangles.into())]))
+}

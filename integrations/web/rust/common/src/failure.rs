@@ -1,0 +1,64 @@
+//! What a module tells its host: failures, panics and progress.
+
+use std::fmt::Display;
+
+use basrelief::ErrorKind;
+use js_sys::Function;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen::throw_val;
+
+use crate::object;
+
+/// A result whose error is thrown in JavaScript.
+pub type Outcome<T = ()> = Result<T, Failure>;
+
+/// As [`basrelief::Error`], which only the library can make.
+pub struct Failure {
+    kind: ErrorKind,
+    subject: String,
+    cause: String,
+    remedy: String,
+}
+
+impl Failure {
+    /// A failure that the library does not know of.
+    pub fn new(kind: ErrorKind, subject: impl Display, cause: impl Display, remedy: impl Display) -> Self {
+        Self { kind, subject: subject.to_string(), cause: cause.to_string(), remedy: remedy.to_string() }
+    }
+
+    /// Names the whole that the subject is a part of.
+    #[must_use]
+    pub fn within(self, whole: impl Display) -> Self {
+        Self { subject: format!("{whole}: {}", self.subject), ..self }
+    }
+}
+
+impl From<basrelief::Error> for Failure {
+    fn from(error: basrelief::Error) -> Self {
+        Self::new(error.kind(), error.subject(), error.cause(), error.remedy())
+    }
+}
+
+impl From<Failure> for JsValue {
+    fn from(Failure { kind, subject, cause, remedy }: Failure) -> Self {
+        let texts = [("kind", format!("{kind:?}")), ("subject", subject), ("cause", cause), ("remedy", remedy)];
+        object(texts.map(|(key, text)| (key, text.into())))
+    }
+}
+
+/// WebAssembly cannot unwind, and a bare trap tells nothing. So a panic is thrown as its message.
+#[wasm_bindgen(start)]
+fn report_panics() {
+    std::panic::set_hook(Box::new(|panic| throw_val(js_sys::Error::new(&panic.to_string()).into())));
+}
+
+/// A listener for the library's progress. It calls `listener` for each hundredth, since each call is a message.
+pub fn report_progress(listener: &Function) -> impl FnMut(f32) + Send {
+    let mut told: f32 = 0.0;
+    move |share| {
+        if share >= (told + 0.01).min(1.0) {
+            told = share;
+            listener.call1(&JsValue::UNDEFINED, &share.into()).ok();
+        }
+    }
+}

@@ -1,0 +1,15 @@
+//! What the modules share: basrelief's data as JavaScript values, and scenes. `src/types.ts` states their shapes.
+
+mod attributes;
+mod data;
+mod failure;
+mod fields;
+mod replica;
+mod surfaces;
+
+pub use attributes::Attributes;
+pub use data::{EFFORTS, WRAPS, color_map_value, height_map, height_map_value, list, mesh_value, object, samples_of};
+pub use failure::{Failure, Outcome, report_progress};
+pub use fields::Fields;
+pub use replica::{Owner, Replica};
+pub use surfaces::material;

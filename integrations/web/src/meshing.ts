@@ -1,0 +1,25 @@
+/** Meshes without a camera. They have a module of their own, which a game that does not call them never downloads. */
+
+import { lazyModule } from "./download.js";
+import { Follower } from "./edits.js";
+import type { Scene } from "./scene.js";
+import type { BakeOptions, Baked, HeightMap, MeshOptions, MeshedMap } from "./types.js";
+import { runJob } from "./workers/jobs.js";
+import type { Program } from "./workers/link.js";
+import type { MeshingJobs } from "./workers/meshing.js";
+
+const meshing: Program<MeshingJobs> = {
+  module: lazyModule(new URL("./wasm/meshing_bg.wasm", import.meta.url)),
+  spawn: () => new Worker(new URL("./workers/meshing.js", import.meta.url), { type: "module" }),
+};
+
+/** A height map as few triangles. Sample (column, row) stands at `x = column × cellSize`, `z = row × cellSize`. */
+export function mesh(map: HeightMap, { signal, onProgress, ...options }: MeshOptions = {}): Promise<MeshedMap> {
+  return runJob(meshing, "mesh", { map, options }, "height map", { signal, onProgress });
+}
+
+/** A scene with its relief made real. A closed model stays closed, with two faces at every edge. */
+export function bake(scene: Scene, { signal, onProgress, ...options }: BakeOptions = {}): Promise<Baked> {
+  const edits = new Follower().catchUp(scene.entries);
+  return runJob(meshing, "bake", { edits, options }, "scene", { signal, onProgress });
+}
