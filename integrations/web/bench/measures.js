@@ -54,9 +54,9 @@ async function meshing(url, effort, tolerance, rounds) {
 
 /**
  * A unit square with the map once on it. Both errors are measured alike, at each sample in view.
- * @type {(url: string, depth: number, eye: "whole" | "close") => Promise<object>}
+ * @type {(url: string, depth: number, eye: "whole" | "close", pixelError: number) => Promise<object>}
  */
-async function displacing(url, depth, eye) {
+async function displacing(url, depth, eye, pixelError) {
   const map = await loadHeightMap(url);
   const { width, height } = map;
   const truth = Float64Array.from(map.samples, (it) => (depth * it) / 65535);
@@ -80,7 +80,7 @@ async function displacing(url, depth, eye) {
         : worst;
     }, 0);
 
-  const drawn = await reliefSeenBy(camera, map, depth);
+  const drawn = await reliefSeenBy(camera, map, depth, pixelError);
   const found = surfaceOver(drawn, width, height, (/** @type {number[]} */ [x = 0, y = 0, z]) => [
     (x + 0.5) * (width - 1),
     (0.5 - y) * (height - 1),
@@ -99,14 +99,15 @@ async function displacing(url, depth, eye) {
   };
 }
 
-/** @type {(camera: THREE.Camera, map: import("../src/index.js").HeightMap, depth: number) => Promise<unknown[]>} */
-async function reliefSeenBy(camera, map, depth) {
+/** @type {(camera: THREE.Camera, map: import("../src/index.js").HeightMap, depth: number, pixelError: number) => Promise<unknown[]>} */
+async function reliefSeenBy(camera, map, depth, pixelError) {
   const [scene, renderer, ground] = [
     new THREE.Scene(),
     new THREE.WebGLRenderer(),
     new THREE.Mesh(new THREE.PlaneGeometry()),
   ];
   renderer.setSize(WIDTH, HEIGHT);
+  stageOf(scene).pixelError = pixelError;
   const relief = await addRelief(ground, map, { terrain: true, heightScale: depth });
   renderer.render(scene.add(ground), camera);
   do await new Promise((resolve) => setTimeout(resolve, 20));

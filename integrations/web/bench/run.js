@@ -107,7 +107,9 @@ for (const [file, depth] of /** @type {const} */ ([
   ["bricks_height.png", 0.04],
   ["rock_height.png", 0.05],
 ])) {
-  for (const eye of ["whole", "close"]) views.push({ file, eye, ...(await measure("displacing", file, depth, eye)) });
+  for (const eye of ["whole", "close"]) {
+    for (const pixels of [1, 4]) views.push({ file, eye, ...(await measure("displacing", file, depth, eye, pixels)) });
+  }
 }
 console.log("Triangles at 1920×1080, beside a uniform grid with a displacementMap");
 console.table(views);

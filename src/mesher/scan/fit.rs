@@ -224,7 +224,10 @@ fn pulls<S: Simd>(batch: &Batch, setup: &Setup<S>, Sums { slopes, behind, .. }: 
 
 impl Scanner {
     /// Fits the triangles of a batch, and takes their energy from the cutoff. Returns false if they are past it.
-    #[inline(always)]
+    ///
+    /// On x86 the choice of instructions keeps the scan out of its callers. WebAssembly has no such choice to make.
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(target_family = "wasm", inline(never))]
     pub fn fit(&mut self, batch: &Batch, gauge: &Gauge, cutoff: &mut Cutoff, out: &mut Fits) -> bool {
         dispatch!(gauge.grid.level, simd => self.fit_with(simd, batch, gauge, cutoff, out))
     }

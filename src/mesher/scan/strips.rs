@@ -161,6 +161,14 @@ impl<S: Simd> Cursor<S> {
             return;
         }
         let mut index: i32x8<S> = i32x8::splat(self.rise.simd, self.index as i32);
+        // With registers of four lanes, there is no room for a second row.
+        if cfg!(target_family = "wasm") {
+            for _ in 0..rows {
+                tally.add(self.errors_within(samples), index);
+                (self, index) = (self.ahead(1), index + self.per_row.2 as i32);
+            }
+            return;
+        }
         // Each row is read a turn before it is tallied. That halves the chain of steps that the processor must wait for.
         let mut errors: f32x8<S> = self.errors_within(samples);
         for _ in 1..rows {
