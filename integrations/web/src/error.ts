@@ -52,8 +52,8 @@ export function failureOf(thrown: unknown, subject: string): Failure {
   if (isFailure(thrown)) {
     return { kind: thrown.kind, subject: thrown.subject, cause: thrown.cause, remedy: thrown.remedy, id: thrown.id };
   }
-  // A panic is thrown with its message, so a bare trap is Rust's abort on a failed allocation.
-  if (thrown instanceof WebAssembly.RuntimeError && thrown.message.includes("unreachable")) {
+  // A panic is thrown with its message, so a bare trap is Rust's abort on a failed allocation. One of 2 GiB panics.
+  if (thrown instanceof Error && /^unreachable|capacity overflow/i.test(thrown.message)) {
     const remedy = "allow a larger error, or use a smaller map or fewer repeats";
     return { kind: "LimitExceeded", subject, cause: "it needs more memory than the browser gives", remedy };
   }

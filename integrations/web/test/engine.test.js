@@ -249,3 +249,22 @@ inHarness("what is faulty is named and refused, and the rest goes on", async (ru
   ];
   expected.forEach((message, at) => assert.match(found[at], message));
 });
+
+inHarness("work that runs out of memory is an error, and the next job runs", async (run) => {
+  const [refused, next] = await run(async () => {
+    await init();
+    let seed = 1;
+    const [scene, samples] = [
+      new Scene(),
+      new Uint8Array(256 * 256).map(() => (seed = (seed * 48271) % 2147483647) >> 8),
+    ];
+    const material = scene.addMaterial({
+      heightMap: { width: 256, height: 256, samples },
+      heightUvTransform: [30, 0, 0, 30, 0, 0],
+    });
+    scene.addModel([{ mesh: plainOf(new THREE.PlaneGeometry()), material }]);
+    return [await refusal(() => bake(scene, { effort: "fast" })), await refusal(() => mesh(hills(9, 9)))];
+  });
+  assert.match(refused, /^LimitExceeded scene: it needs more memory/);
+  assert.equal(next, "accepted");
+});

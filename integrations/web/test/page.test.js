@@ -104,6 +104,8 @@ onPage("drop a model and maps, adjust, and download a GLB and a closed STL", asy
   await page.fill("#tolerance", "4");
   await drop(page, { "again.glb": (await downloaded(page, () => page.click("#glb"))).bytes });
   assert.deepEqual(await chosen(page), ["again.glb", "a.png", "The model's own"]);
+  await downloaded(page, () => page.click("#glb"));
+  assert.match(await page.textContent(".warning"), /normal texture/);
 });
 
 onPage("a survey prints at its true scale on a base, and an STL keeps its size and its axes", async (page) => {

@@ -354,3 +354,29 @@ inHarness("what is faulty is refused, and other meshes keep their relief", async
   assert.deepEqual([errors.length, triangles], [1, [true, 0, 0.3]]);
   assert.match(errors[0], /polygon 0/);
 });
+
+inHarness("relief goes and comes with its mesh, and does not follow a reflection's camera", async (run) => {
+  const counts = await run(async () => {
+    const [rig, other, counts] = [new Rig(2, 1.5, 3), new Rig(1, 1, 1.5), {}];
+    const [box, stays] = [rig.add(new THREE.BoxGeometry()), rig.add(new THREE.PlaneGeometry().translate(-2, 0, 0))];
+    await Promise.all([addRelief(box, hills(64, 64), { heightScale: 0.1 }), addRelief(stays, hills(8, 8))]);
+    const probe = new THREE.CubeCamera(0.1, 50, new THREE.WebGLCubeRenderTarget(400)).translateZ(20);
+    const changes = {
+      first: () => undefined,
+      reflected: () => (rig.renderer.render(rig.scene, rig.camera), probe.update(rig.renderer, rig.scene)),
+      hidden: () => (box.visible = false),
+      shown: () => (box.visible = true),
+      gone: () => other.scene.add(box),
+    };
+    for (const [name, change] of Object.entries(changes)) {
+      change();
+      await rig.settle();
+      counts[name] = rig.stage.triangleCount - rig.drawn(stays).length;
+    }
+    await other.settle();
+    return { ...counts, elsewhere: other.stage.triangleCount - other.drawn(box).length };
+  });
+  const { first } = counts;
+  assert.deepEqual(counts, { first, reflected: first, hidden: 0, shown: first, gone: 0, elsewhere: 0 });
+  assert.ok(first > 1000);
+});

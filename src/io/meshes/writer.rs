@@ -183,21 +183,13 @@ impl<'a> MeshWriter<'a> {
         let path: &Path = path.as_ref();
         let format: MeshFormat = MeshFormat::from_path(path)?;
         outputs.protect(&self.inputs);
-        let mut content: Content<'_> = self.content(format).map_err(|error| error.within(path.display()))?;
+        let content: Content<'_> = self.content(format).map_err(|error| error.within(path.display()))?;
         let library: Option<String> = match format {
             MeshFormat::Obj if !content.looks.is_empty() => Some(obj::stage_materials(&content.looks, outputs, path)?),
             _ => None,
         };
         outputs.stage(path, |file| self.encode(format, &content, library.as_deref(), file))?;
-
-        let mut warnings: Vec<String> = std::mem::take(&mut content.warnings);
-        warnings.extend(left_out::warnings(&content, format, self.heritage.as_deref(), self.has_nodes()));
-        let objects =
-            || content.levels.iter().take(1).flat_map(|level| &level.objects).filter(|it| !it.surfaces.is_empty());
-        let total = |count: fn(&Surface<'_>) -> usize| objects().flat_map(|object| &object.surfaces).map(count).sum();
-        let [low, high] = box_around(objects().flat_map(Object::bounds), 0.0);
-        let (triangles, vertices) = (total(|surface| surface.triangles.len()), total(|surface| surface.vertices.len()));
-        Ok(Written { triangles, vertices, size: (!self.has_nodes()).then(|| (high - low).max(DVec3::ZERO)), warnings })
+        Ok(self.report(format, &content))
     }
 
     /// Writes to a stream. An OBJ has no materials this way.
@@ -205,10 +197,30 @@ impl<'a> MeshWriter<'a> {
     /// # Errors
     /// The mesh is faulty as for [`save`](Self::save), or `out` fails.
     pub fn write(&self, format: MeshFormat, out: impl Write) -> Result<()> {
-        let mut out = std::io::BufWriter::new(out);
-        self.encode(format, &self.content(format)?, None, &mut out).and_then(|()| out.flush()).map_err(|error| {
+        self.write_reporting(format, out).map(drop)
+    }
+
+    /// As [`write`](Self::write), and tells what the stream holds.
+    ///
+    /// # Errors
+    /// As there.
+    pub fn write_reporting(&self, format: MeshFormat, out: impl Write) -> Result<Written> {
+        let (content, mut out) = (self.content(format)?, std::io::BufWriter::new(out));
+        self.encode(format, &content, None, &mut out).and_then(|()| out.flush()).map_err(|error| {
             Error::new(ErrorKind::Io, "mesh", format!("it cannot be written ({error})"), "write it elsewhere")
-        })
+        })?;
+        Ok(self.report(format, &content))
+    }
+
+    fn report(&self, format: MeshFormat, content: &Content<'_>) -> Written {
+        let mut warnings: Vec<String> = content.warnings.clone();
+        warnings.extend(left_out::warnings(content, format, self.heritage.as_deref(), self.has_nodes()));
+        let objects =
+            || content.levels.iter().take(1).flat_map(|level| &level.objects).filter(|it| !it.surfaces.is_empty());
+        let total = |count: fn(&Surface<'_>) -> usize| objects().flat_map(|object| &object.surfaces).map(count).sum();
+        let [low, high] = box_around(objects().flat_map(Object::bounds), 0.0);
+        let (triangles, vertices) = (total(|surface| surface.triangles.len()), total(|surface| surface.vertices.len()));
+        Written { triangles, vertices, size: (!self.has_nodes()).then(|| (high - low).max(DVec3::ZERO)), warnings }
     }
 
     fn has_nodes(&self) -> bool {

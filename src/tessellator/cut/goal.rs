@@ -79,7 +79,8 @@ impl Goal<'_> {
     pub(super) fn forbids_throughout(&self, bounds: &Aabb, error: f64) -> bool {
         let farthest: f64 = (bounds.min() - self.camera.eye).abs().max((bounds.max() - self.camera.eye).abs()).length();
         let depth: f64 = if self.camera.perspective { farthest.max(self.camera.near) } else { 1.0 };
-        error * f64::from(LEAST_SLANT) * self.camera.focal > self.tolerance * depth
+        let loosest: f64 = self.tolerance * f64::from(self.sight.unseen_coarseness.unwrap_or(1.0));
+        error * f64::from(LEAST_SLANT) * self.camera.focal > loosest * depth
             && !self.may_hide
             && self.sight.overlaps(*bounds).next() == Some((CAMERA, true))
     }

@@ -18,7 +18,8 @@ const MOST_SHADOWS = 4;
 
 export interface Sight {
   readonly view: View;
-  /** Of the cameras that draw a scene, the detail follows the one with the highest. */
+  readonly cameraId: number;
+  /** Of the cameras that draw a scene, the detail follows the one with the highest. A reflection has 0. */
   readonly rank: number;
   readonly hasShadows: boolean;
 }
@@ -32,8 +33,8 @@ export function sightOf(renderer: WebGLRenderer, camera: Camera): Sight {
     renderer.getViewport(new Vector4()).multiplyScalar(renderer.getPixelRatio());
   const [width, height] = [Math.max(1, Math.round(viewport.z)), Math.max(1, Math.round(viewport.w))];
   const projection = camera.projectionMatrix.toArray();
-  // A mirror's camera can be as large as the player's, but its near plane is oblique.
-  const isMirror = projection[2] !== 0 || projection[6] !== 0;
+  // A reflection can be as large as the player's picture. A flat mirror's near plane is oblique.
+  const isReflection = projection[2] !== 0 || projection[6] !== 0 || camera.parent?.type === "CubeCamera";
   return {
     view: {
       viewMatrix: camera.matrixWorldInverse.toArray(),
@@ -41,7 +42,8 @@ export function sightOf(renderer: WebGLRenderer, camera: Camera): Sight {
       clipSpace: camera.coordinateSystem === WebGPUCoordinateSystem || camera.reversedDepth ? "webgpu" : "webgl",
       size: [width, height],
     },
-    rank: isMirror ? 0 : width * height,
+    cameraId: camera.id,
+    rank: isReflection ? 0 : width * height,
     hasShadows: renderer.shadowMap.enabled,
   };
 }

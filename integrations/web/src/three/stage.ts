@@ -112,7 +112,10 @@ export class Stage extends EventDispatcher<StageEvents> {
 
   #afterDrawing(): void {
     const best = [...this.#sights.values()].reduce((a, b) => (b.rank > a.rank ? b : a));
-    if (JSON.stringify(best) !== JSON.stringify(this.#sight)) this.#sight = best;
+    // A reflection may be drawn by itself, between two of the player's pictures.
+    const isAside =
+      best.rank === 0 && (this.#sight?.rank ?? 0) > 0 && best.cameraId !== this.#sight?.cameraId && !this.camera;
+    if (!isAside && JSON.stringify(best) !== JSON.stringify(this.#sight)) this.#sight = best;
     this.#sights.clear();
     this.#refresh();
   }

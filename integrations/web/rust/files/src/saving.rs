@@ -1,7 +1,7 @@
 //! Downloads: a GLB for an engine, or a closed STL in millimetres with Z up for a slicer.
 
 use basrelief::glam::{DAffine3, DVec3};
-use basrelief::io::{MeshFormat, MeshWriter, Model, ModelReader, Up};
+use basrelief::io::{MeshFormat, MeshWriter, Model, ModelReader, Up, Written};
 use basrelief::{Baked, Baker, ColorMap, HeightMap, MaterialId, MeshedMap, Mesher, Polygon, Scene, TopView};
 use common::{Fields, Outcome, height_map, list, object, report_progress};
 use js_sys::{Function, Uint8Array};
@@ -33,12 +33,15 @@ impl Settings {
     }
 
     /// A `Saved`.
-    fn save(&self, writer: MeshWriter<'_>, triangles: usize, error: f64, warnings: Vec<String>) -> Outcome<JsValue> {
+    fn save(&self, writer: MeshWriter<'_>, error: f64, mut warnings: Vec<String>) -> Outcome<JsValue> {
         let mut bytes: Vec<u8> = Vec::new();
-        writer.up(if self.is_print() { Up::Z } else { Up::Y }).write(self.format, &mut bytes)?;
+        let up: Up = if self.is_print() { Up::Z } else { Up::Y };
+        let written: Written = writer.up(up).write_reporting(self.format, &mut bytes)?;
+        // That a print has no colours is no news.
+        warnings.extend(written.warnings.into_iter().filter(|warning| !warning.starts_with("STL cannot hold:")));
         Ok(object([
             ("bytes", Uint8Array::from(&bytes[..]).into()),
-            ("triangleCount", triangles.into()),
+            ("triangleCount", written.triangles.into()),
             ("error", error.into()),
             ("warnings", list(warnings)),
         ]))
@@ -55,14 +58,14 @@ pub fn save_model(job: JsValue, given: JsValue, progress: &Function) -> Outcome<
     let baker: Baker = Baker::new().tolerance(settings.tolerance).recenter(true);
     if !settings.is_print() {
         let baked: Baked = baker.bake_with_progress(&model.scene, report_progress(progress))?;
-        return settings.save(MeshWriter::baked_model(&model, [&baked]), baked.triangle_count(), baked.error(), vec![]);
+        return settings.save(MeshWriter::baked_model(&model, [&baked]), baked.error(), vec![]);
     }
     // Scaling the finished mesh would round it again, which could undo its mending.
     let scene: Scene = scaled(&model.scene, settings.scale)?;
     let baked: Baked = baker.bake_with_progress(&scene, report_progress(progress))?;
     let open: usize = open_edges(&baked);
     let warning = (open > 0).then(|| format!("the model is not closed, so a slicer will find {open} open edges"));
-    settings.save(MeshWriter::baked(&scene, [&baked]), baked.triangle_count(), baked.error(), Vec::from_iter(warning))
+    settings.save(MeshWriter::baked(&scene, [&baked]), baked.error(), Vec::from_iter(warning))
 }
 
 /// The relief keeps its depth.
@@ -110,5 +113,5 @@ pub fn save_terrain(job: JsValue, given: JsValue, progress: &Function) -> Outcom
     let view: TopView<'_> = TopView::new(&map).height_scale(settings.height_scale).cell_size(cell_size);
     let colors = job.optional("colors", bundle)?.map(|(files, name)| ColorMap::open_in(&files, name)).transpose()?;
     let writer: MeshWriter<'_> = colors.iter().fold(MeshWriter::terrain(view, [&meshed]), MeshWriter::color_map);
-    settings.save(writer, meshed.mesh.triangles.len(), meshed.error, warnings)
+    settings.save(writer, meshed.error, warnings)
 }
