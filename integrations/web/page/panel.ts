@@ -24,6 +24,7 @@ const [depth, repeat, tolerance, inverting] = ["depth", "repeat", "tolerance", "
 
 /** Depths are in percent of the longest side. */
 const USUAL_DEPTH = { model: 2, terrain: 15 };
+/** A survey that is steeper than this at its true scale starts at the usual depth. */
 const DEEPEST_TERRAIN = 50;
 /** A survey that is flatter than the first at its true scale starts at the second. */
 const [FLATTEST_TERRAIN, RAISED_TERRAIN] = [1, 5];
@@ -59,9 +60,9 @@ export function resetDepth({ model, heights }: Work, plain: PlainModel): void {
     setDepth(start, 5 * start, start / 20);
   } else {
     const truth = 100 * (trueDepthOf(heights) ?? USUAL_DEPTH.terrain / 100);
-    const start = truth < FLATTEST_TERRAIN ? RAISED_TERRAIN : truth;
+    const start = truth < FLATTEST_TERRAIN ? RAISED_TERRAIN : truth > DEEPEST_TERRAIN ? USUAL_DEPTH.terrain : truth;
     // The steps pass through the start, so that a survey can be at its true scale.
-    setDepth(start, Math.max(DEEPEST_TERRAIN, start), start / Math.round(2 * start));
+    setDepth(start, Math.max(DEEPEST_TERRAIN, 1.1 * truth), start / Math.round(2 * start));
   }
   inverting.checked = false;
 }

@@ -1,6 +1,6 @@
 /** A form for a height map that can be read in more than one way. It offers what the message's flags would. */
 
-import { BasreliefError } from "../src/index.js";
+import { BasreliefError } from "../src/error.js";
 import { create } from "./dom.js";
 import type { Choices } from "./files/types.js";
 

@@ -1,9 +1,9 @@
 /** What each of some dropped files is for. */
 
-import { BasreliefError } from "../src/index.js";
+import { BasreliefError } from "../src/error.js";
 import type { Slot } from "./dropping.js";
 import type { Bundle, Choices, NamedBytes } from "./files/types.js";
-import { type Heights, type Work, openColors, openHeights, openModel } from "./work.js";
+import { type Heights, type Work, isStl, openColors, openHeights, openModel } from "./work.js";
 
 /** With some that cannot be read, so that their message is the one about models. */
 const MODEL = /\.(obj|gltf|glb|vrm|stl|ply|fbx|dae|blend|usdz|3mf)$/i;
@@ -29,7 +29,8 @@ export async function withDrop(work: Work, drop: Drop, signal: AbortSignal): Pro
 
   // A model that may have colours of its own is shown in them. Its pictures are its own, but for one of heights.
   const colors = /\.(gltf|glb|vrm)$/i.test(model.name) || files.length > 1 ? undefined : work.colors;
-  const next = { ...work, model: await openModel({ name: model.name, files }, signal), colors, isProjected: false };
+  const opened = await openModel({ name: model.name, files }, signal);
+  const next = { ...work, model: opened, colors, isProjected: isStl(opened) };
   const heights = main.filter((file) => HEIGHTS.test(file.name) && !MODEL.test(file.name)).slice(0, 1);
   return withMaps(next, heights, { ...drop, slot: "heights" }, signal);
 }

@@ -43,7 +43,7 @@ export class Viewport {
   readonly #controls: OrbitControls;
   readonly #sun: DirectionalLight = sun();
   readonly #floor: Mesh = new Mesh(new PlaneGeometry(30, 30), new ShadowMaterial({ opacity: 0.28 }));
-  readonly #lines = new MeshBasicMaterial({ color: 0x05080c, wireframe: true, transparent: true, opacity: 0.55 });
+  readonly #lines = new MeshBasicMaterial({ color: 0x05080c, wireframe: true, transparent: true, opacity: 0.35 });
   #exhibit: Exhibit | undefined;
   #isDue: boolean = false;
 

@@ -43,6 +43,8 @@ export interface Settings {
 
 /** A download has no screen, so its tolerance is that of a picture in which the shape is this many pixels long. */
 const PIXELS_ACROSS = 2000;
+/** A large model would lose its relief in that picture, so the depth counts as at least this many. */
+const PIXELS_DEEP = 20;
 
 export function isStl(model: Model | undefined): boolean {
   return model?.name.toLowerCase().endsWith(".stl") === true;
@@ -114,6 +116,6 @@ export function lengthsOf(work: Work, size: Vector3, { depth, isInverted, pixelE
     longestSide,
     heightScale: ((isInverted ? -1 : 1) * depth * longestSide) / (high - low || 1),
     midlevel: (low + high) / 2,
-    tolerance: (pixelError * longestSide) / PIXELS_ACROSS,
+    tolerance: pixelError * longestSide * Math.min(1 / PIXELS_ACROSS, depth / PIXELS_DEEP || 1),
   };
 }

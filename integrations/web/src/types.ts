@@ -189,8 +189,11 @@ export interface ColorMap {
 }
 
 export interface NormalMap {
-  /** As glTF stores normals. It is twice as long as the height map along an axis that is mirrored, and then repeats. */
+  /**
+   * As glTF stores normals, with at most 4,096 texels a side. Along an axis that is mirrored it spans two repeats of the
+   * height map, and then repeats.
+   */
   readonly picture: ColorMap;
-  /** It shows the relief at this height scale, with texels of 1 unit. For another, scale its red and green. */
+  /** It shows the relief at this height scale, with samples 1 unit apart. For another, scale its red and green. */
   readonly heightScale: number;
 }

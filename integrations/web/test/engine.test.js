@@ -268,3 +268,22 @@ inHarness("work that runs out of memory is an error, and the next job runs", asy
   assert.match(refused, /^LimitExceeded scene: it needs more memory/);
   assert.equal(next, "accepted");
 });
+
+inHarness("a normal map has the slopes of its heights, in a size that every device takes", async (run) => {
+  const [size, slopes] = await run(async () => {
+    const samples = new Float32Array(5000 * 8).map(
+      (_, at) => 3 * Math.min(at % 5000, 2500) - 2 * Math.floor(at / 5000),
+    );
+    const { picture, heightScale } = await normalMap({ width: 5000, height: 8, samples }, "clamp");
+    const slopesAt = (column) => {
+      const [x, y, z] = Array.from(
+        picture.pixels.subarray(4 * (4 * picture.width + column)).slice(0, 3),
+        (it) => it - 127.5,
+      );
+      return [-x / z / heightScale, y / z / heightScale];
+    };
+    return [[picture.width, picture.height], [2000, 2100].flatMap(slopesAt)];
+  });
+  assert.deepEqual(size, [4096, 8]);
+  assertNear(slopes, [3, -2, 0, -2], 0.05);
+});

@@ -86,7 +86,7 @@ export class Coat {
 
     // A terrain's first sample is at 0, where a texture's is half a texel inside.
     const [scale, inset] = [cells.clone().divide(size), size.clone().sub(cells).divide(size).divideScalar(2)];
-    const [across, down] = [map.width / normals.texture.image.width, map.height / normals.texture.image.height];
+    const [across, down] = [this.#wrap[0] === "mirror" ? 0.5 : 1, this.#wrap[1] === "mirror" ? 0.5 : 1];
     const toTexture = new Matrix3(scale.x * across, 0, inset.x * across, 0, scale.y * down, inset.y * down, 0, 0, 1);
     this.#normalTexture ??= normals.texture.clone();
     this.#normalTexture.matrix.multiplyMatrices(toTexture, toMap);

@@ -3,7 +3,8 @@
 use std::fmt::Display;
 use std::io::Cursor;
 
-use basrelief::{ErrorKind, HeightMap, TopView, Wrap};
+use basrelief::glam::UVec4;
+use basrelief::{ColorMap, ErrorKind, HeightMap, TopView, Wrap};
 use common::{Failure, Fields, Outcome, WRAPS, color_map_value, height_map, height_map_value, object, samples_of};
 use image::codecs::png::PngDecoder;
 use image::{DynamicImage, ImageDecoder, RgbaImage};
@@ -15,6 +16,8 @@ const MOST_PICTURE_BYTES: u64 = 1 << 30;
 const CHANNELS: &[(&str, usize)] = &[("r", 0), ("g", 1), ("b", 2), ("a", 3)];
 /// The root of the mean square of a normal map's slopes. At this, eight bits serve gentle and steep places alike.
 const TYPICAL_SLOPE: f64 = 0.5;
+/// Some phones take no larger texture.
+const NORMAL_MAP_SIDE: u32 = 4096;
 
 /// The `HeightMap` of a PNG file, with all its bits.
 #[wasm_bindgen(js_name = heightsOfPng)]
@@ -83,7 +86,24 @@ pub fn normal_map(map: JsValue, wrap: JsValue) -> Outcome<JsValue> {
     let [across, down] = wrap.map(|it| if it == Wrap::Mirror { Wrap::Repeat } else { it });
     let height_scale: f64 = Some(TYPICAL_SLOPE / typical_step(&map)).filter(|scale| scale.is_normal()).unwrap_or(1.0);
     let normals = TopView::new(&map).height_scale(height_scale).wrap(across, down).normal_map()?;
-    Ok(object([("picture", color_map_value(&normals)), ("heightScale", height_scale.into())]))
+    Ok(object([("picture", color_map_value(&shrunk(normals)?)), ("heightScale", height_scale.into())]))
+}
+
+/// Each texel is the mean of those under it.
+fn shrunk(map: ColorMap) -> basrelief::Result<ColorMap> {
+    let size: [u32; 2] = [map.width(), map.height()];
+    let small: [u32; 2] = size.map(|side| side.min(NORMAL_MAP_SIDE));
+    if small == size {
+        return Ok(map);
+    }
+    let under = |axis: usize, at: u32| at * size[axis] / small[axis]..((at + 1) * size[axis]).div_ceil(small[axis]);
+    let mean = |at: u32| -> [u8; 4] {
+        let places = under(1, at / small[0]).flat_map(|y| under(0, at % small[0]).map(move |x| (x, y)));
+        let texels = places.filter_map(|(x, y)| map.get(x, y)).map(|texel| UVec4::from(texel.map(u32::from)));
+        let (sum, count) = texels.fold((UVec4::ZERO, 0), |(sum, count), texel| (sum + texel, count + 1));
+        ((sum + count / 2) / count).to_array().map(|band| band as u8)
+    };
+    ColorMap::from_rgba8(small[0], small[1], (0..small[0] * small[1]).flat_map(mean).collect::<Vec<u8>>())
 }
 
 /// The root of the mean square of the differences between diagonal neighbours, on some of the rows.
