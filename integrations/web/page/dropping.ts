@@ -46,8 +46,12 @@ export function listenForFiles(take: (files: File[], slot: Slot | undefined) => 
   }
 }
 
+export function namesOf(files: readonly { readonly name: string }[]): string {
+  return files.map((file) => file.name).join(", ");
+}
+
 export function readFiles(files: readonly File[]): Promise<NamedBytes[]> {
-  const subject = files.map((file) => file.name).join(", ");
+  const subject = namesOf(files);
   if (files.reduce((sum, file) => sum + file.size, 0) > MOST_BYTES) {
     fail(
       "LimitExceeded",

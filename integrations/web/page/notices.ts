@@ -7,8 +7,8 @@ let shown: HTMLElement | undefined;
 
 /** Replaces the last message. `extra` is a form that offers the remedy. */
 export function tell(tone: "error" | "warning" | "success", lines: readonly string[], extra?: HTMLElement): void {
-  clearMessage();
   if (lines.length === 0) return;
+  clearMessage();
   const close = create("button", { type: "button", textContent: "Close", onclick: clearMessage });
   const text = create("div", {}, ...lines.map((line) => create("p", { textContent: line })), ...(extra ? [extra] : []));
   shown = create("div", { className: `notice ${tone}`, role: tone === "error" ? "alert" : "status" }, text, close);

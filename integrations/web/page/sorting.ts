@@ -1,7 +1,7 @@
 /** What each of some dropped files is for. */
 
-import { BasreliefError } from "../src/error.js";
-import type { Slot } from "./dropping.js";
+import { BasreliefError, fail } from "../src/error.js";
+import { type Slot, namesOf } from "./dropping.js";
 import type { Bundle, Choices, NamedBytes } from "./files/types.js";
 import { type Heights, type Work, isStl, openColors, openHeights, openModel } from "./work.js";
 
@@ -24,22 +24,38 @@ export interface Drop {
 export async function withDrop(work: Work, drop: Drop, signal: AbortSignal): Promise<Work> {
   const { files, slot } = drop;
   const main = files.filter((file) => !SIDE_FILE.test(file.name));
-  const model = (slot ?? "shape") === "shape" ? main.find((file) => MODEL.test(file.name)) : undefined;
-  if (!model) return withMaps(work, (main.length > 0 ? main : files).slice(0, 2), drop, signal);
+  const [model, ...more] = (slot ?? "shape") === "shape" ? main.filter((file) => MODEL.test(file.name)) : [];
+  if (!model) return withMaps(work, main.length > 0 ? main : files, drop, signal);
+  if (more.length > 0) fail("Ambiguous", namesOf([model, ...more]), "these are several models", "drop one at a time");
 
-  // A model that may have colours of its own is shown in them. Its pictures are its own, but for one of heights.
-  const colors = /\.(gltf|glb|vrm)$/i.test(model.name) || files.length > 1 ? undefined : work.colors;
+  // A model that may have colours of its own is shown in them.
+  const hasOwnPictures = files.some((file) => /\.(mtl|gltf)$/i.test(file.name));
+  const colors = hasOwnPictures || /\.(glb|vrm)$/i.test(model.name) ? undefined : work.colors;
   const opened = await openModel({ name: model.name, files }, signal);
-  const next = { ...work, model: opened, colors, isProjected: isStl(opened) };
-  const heights = main.filter((file) => HEIGHTS.test(file.name) && !MODEL.test(file.name)).slice(0, 1);
-  return withMaps(next, heights, { ...drop, slot: "heights" }, signal);
+  const others = main.filter((file) => file !== model);
+  // Its own pictures stay its own, but for a sole height map. A bump map is often one of normals.
+  const ownHeights = others.filter((file) => /height|disp/i.test(file.name));
+  const maps = hasOwnPictures ? (ownHeights.length === 1 ? ownHeights : []) : others;
+  const next = await withMaps({ ...work, colors }, maps, { ...drop, slot: undefined }, signal);
+  return { ...next, model: opened, isProjected: isStl(opened) };
 }
 
-async function withMaps(work: Work, maps: readonly NamedBytes[], drop: Drop, signal: AbortSignal): Promise<Work> {
+async function withMaps(work: Work, given: readonly NamedBytes[], drop: Drop, signal: AbortSignal): Promise<Work> {
+  // A material's whole set has maps of normals and roughness too.
+  const maps = given.length > 2 ? given.filter(({ name }) => HEIGHTS.test(name) || COLORS.test(name)) : given;
+  const refuse = (): never =>
+    fail(
+      "Ambiguous",
+      namesOf(given),
+      "it is not clear which is the height map and which the colour map",
+      "drop each on its own slot",
+    );
+  if (maps.length > 2 || (maps.length === 0 && given.length > 0)) refuse();
   let [heights, colors]: [Heights | undefined, Work["colors"]] = [undefined, undefined];
   for (const { name } of maps) {
     const bundle: Bundle = { name, files: drop.files };
     const read = await heightsIn(bundle, drop, maps.length > 1, signal);
+    if (read ? heights : colors) refuse();
     if (read) heights = read;
     else colors = await openColors(bundle, signal);
   }

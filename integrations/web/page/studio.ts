@@ -1,7 +1,7 @@
 /** The work, and the changes to it. They are made one after another, each whole or not at all. */
 
 import { MAPS, SHAPES, bundleOf, fetchMap } from "./built-in.js";
-import { type Slot, readFiles } from "./dropping.js";
+import { type Slot, namesOf, readFiles } from "./dropping.js";
 import { Exhibit } from "./exhibit.js";
 import type { Choices } from "./files/types.js";
 import { clearMessage, tell, tellError, withProgress } from "./notices.js";
@@ -36,7 +36,7 @@ export class Studio {
 
   /** After a slider has moved. */
   adjust(): void {
-    if (this.#exhibit?.hasRelief === false && !this.isBusy) this.#change("Loading", (work) => work);
+    if (!this.#exhibit?.hasRelief && !this.isBusy) this.#change("Loading", (work) => work);
     else this.#applySettings();
   }
 
@@ -55,13 +55,9 @@ export class Studio {
     this.#viewport.apply(settings);
   }
 
-  /** Any name but a built-in shape's means terrain. The built-in maps are swapped for some that suit it. */
+  /** Any name but a built-in shape's means terrain. */
   chooseShape(name: string): void {
-    this.#change(`Loading ${name}`, async (work, signal) => {
-      const next = { ...work, model: builtInShape(name), isProjected: false };
-      const suits = !work.heights.isBuiltIn || (next.model === undefined) === (work.heights.name === TERRAIN_MAP);
-      return suits ? next : withMap(next, next.model ? FIRST_MAP : TERRAIN_MAP, signal);
-    });
+    this.#change(`Loading ${name}`, (work) => ({ ...work, model: builtInShape(name), isProjected: false }));
   }
 
   chooseHeights(name: string): void {
@@ -79,7 +75,7 @@ export class Studio {
 
   take(given: readonly File[], slot: Slot | undefined, choices?: Choices): void {
     this.#change(
-      `Reading ${given.map((file) => file.name).join(", ")}`,
+      `Reading ${namesOf(given)}`,
       async (work, signal) => withDrop(work, { files: await readFiles(given), slot, choices }, signal),
       (error) => remedyFor(error, (chosen) => this.take(given, slot, chosen)),
     );
@@ -87,6 +83,7 @@ export class Studio {
 
   #change(label: string, change: Change, remedy?: (error: unknown) => HTMLElement | undefined): void {
     this.#waiting++;
+    clearMessage();
     this.#viewport.redraw();
     this.#queue = this.#queue
       .then(() => withProgress(label, ({ signal }) => this.#make(change, signal)))
@@ -99,9 +96,9 @@ export class Studio {
   }
 
   async #make(change: Change, signal: AbortSignal): Promise<void> {
-    clearMessage();
     const before = this.#exhibit?.work;
-    const work = await change(before ?? (await firstWork(signal)), signal);
+    const last = before ?? (await firstWork(signal));
+    const work = await suited(await change(last, signal), last, signal);
     const exhibit = await Exhibit.make(work, await plainOf(work, signal));
     if (signal.aborted) exhibit.dispose();
     signal.throwIfAborted();
@@ -129,6 +126,13 @@ export class Studio {
 async function firstWork(signal: AbortSignal): Promise<Work> {
   const [heights, colors] = await Promise.all([builtInHeights(FIRST_MAP, signal), builtInColors(FIRST_MAP, signal)]);
   return { model: builtInShape(FIRST_SHAPE), heights, colors, isProjected: false };
+}
+
+/** A mountain does not suit a model, nor bricks the ground. */
+async function suited(work: Work, last: Work, signal: AbortSignal): Promise<Work> {
+  const isOtherKind = !work.model !== !last.model;
+  const suits = !work.heights.isBuiltIn || !work.model === (work.heights.name === TERRAIN_MAP);
+  return suits || !isOtherKind ? work : withMap(work, work.model ? FIRST_MAP : TERRAIN_MAP, signal);
 }
 
 /** Built-in colours go with their heights. */

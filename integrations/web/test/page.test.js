@@ -58,8 +58,7 @@ const picture = (page) => page.screenshot({ clip: { x: 360, y: 70, width: 480, h
 onPage("drop a model and maps, adjust, and download a GLB and a closed STL", async (page) => {
   assert.ok((await settled(page)) > 10_000);
   const colors = png({ width: 2, height: 1, samples: Uint8Array.of(250, 20, 20, 20, 20, 250) });
-  await drop(page, { "cube.obj": CUBE });
-  const first = await drop(page, { "a.png": png(MAP), "b.png": colors });
+  const first = await drop(page, { "b.png": colors, "cube.obj": CUBE, "a.png": png(MAP) });
   assert.deepEqual(await chosen(page), ["cube.obj", "a.png", "b.png"]);
 
   const counts = [first];
@@ -151,6 +150,8 @@ onPage("a bad file is named, as text, and leaves the work as it was", async (pag
       /^a.obj: material "<img.*missing.png: there is no such file/,
     ],
     [{ "good_height.png": png(hills(8, 8)), "bad_color.jpg": "no picture" }, /^bad_color.jpg: /],
+    [{ "a.obj": CUBE, "b.obj": CUBE }, /^a.obj, b.obj: these are several models/],
+    [{ "a.png": png(MAP), "b.png": png(MAP) }, /^a.png, b.png: it is not clear which/],
   ];
   for (const [files, message] of cases) {
     await drop(page, files);
@@ -158,6 +159,14 @@ onPage("a bad file is named, as text, and leaves the work as it was", async (pag
     assert.deepEqual(await state(), before);
   }
   assert.deepEqual([await page.title(), await page.locator("img").count()], ["basrelief", 1]);
+
+  await drop(page, {
+    "ao.png": png(MAP),
+    "disp.png": png(hills(8, 8)),
+    "normal.png": png(MAP),
+    "albedo.png": png(MAP),
+  });
+  assert.deepEqual((await chosen(page)).slice(1), ["disp.png", "albedo.png"]);
 
   const coloured = png({ width: 2, height: 2, samples: Uint8Array.of(0, 200, 9, 250, 0, 9, 0, 90, 9, 250, 30, 9) });
   await drop(page, { "rgb.png": coloured }, "[data-slot=heights]");
