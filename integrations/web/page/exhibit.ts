@@ -3,34 +3,24 @@
 import {
   BufferAttribute,
   BufferGeometry,
-  ClampToEdgeWrapping,
   Color,
-  DataTexture,
+  type DataTexture,
   DoubleSide,
   FrontSide,
   Group,
-  LinearFilter,
-  LinearMipmapLinearFilter,
   Mesh,
   MeshStandardMaterial,
-  MirroredRepeatWrapping,
-  RepeatWrapping,
   SRGBColorSpace,
-  type Wrapping,
 } from "three";
 
 import type { ColorMap, Wrap } from "../src/index.js";
 import { type Relief, addRelief } from "../src/three/index.js";
+import { textureOf } from "../src/three/textures.js";
 import type { PlainModel, PlainPart } from "./files/types.js";
 import { type Lengths, type Settings, type Work, lengthsOf } from "./work.js";
 
 /** Every shape is shown with this longest side, so that one camera and one light suit them all. */
 export const SHOWN_SIZE = 2;
-const WRAPPINGS: Record<Wrap, Wrapping> = {
-  repeat: RepeatWrapping,
-  clamp: ClampToEdgeWrapping,
-  mirror: MirroredRepeatWrapping,
-};
 
 export class Exhibit {
   readonly withRelief: Group = new Group();
@@ -57,7 +47,7 @@ export class Exhibit {
 
   private constructor(work: Work, model: PlainModel) {
     [this.work, this.model, this.#scale] = [work, model, SHOWN_SIZE / (Math.max(...model.size) || 1)];
-    const colors = work.colors && textureOf(work.colors.map, work.model ? ["repeat", "repeat"] : ["clamp", "clamp"]);
+    const colors = work.colors && colorsOf(work.colors.map, work.model ? ["repeat", "repeat"] : ["clamp", "clamp"]);
     this.#meshes = model.parts.map((part) => new Mesh(geometryOf(part), materialOf(part, colors)));
     for (const mesh of this.#meshes) {
       mesh.castShadow = mesh.receiveShadow = true;
@@ -129,7 +119,7 @@ function materialOf(part: PlainPart, colors: DataTexture | undefined): MeshStand
   return new MeshStandardMaterial({
     name: part.name,
     color: new Color(red, green, blue),
-    map: colors ?? (part.colors ? textureOf(part.colors, part.wrap) : null),
+    map: colors ?? (part.colors ? colorsOf(part.colors, part.wrap) : null),
     alphaTest: part.alphaCutoff ?? 0,
     side: part.doubleSided ? DoubleSide : FrontSide,
     roughness: 0.85,
@@ -140,15 +130,6 @@ function materialOf(part: PlainPart, colors: DataTexture | undefined): MeshStand
   });
 }
 
-function textureOf({ pixels, width, height }: ColorMap, wrap: readonly [Wrap, Wrap]): DataTexture {
-  const texture = new DataTexture(pixels, width, height);
-  [texture.wrapS, texture.wrapT] = [WRAPPINGS[wrap[0]], WRAPPINGS[wrap[1]]];
-  [texture.minFilter, texture.magFilter] = [LinearMipmapLinearFilter, LinearFilter];
-  [texture.colorSpace, texture.generateMipmaps, texture.anisotropy, texture.needsUpdate] = [
-    SRGBColorSpace,
-    true,
-    8,
-    true,
-  ];
-  return texture;
+function colorsOf(map: ColorMap, wrap: readonly [Wrap, Wrap]): DataTexture {
+  return Object.assign(textureOf(map, wrap), { colorSpace: SRGBColorSpace });
 }

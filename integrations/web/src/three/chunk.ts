@@ -22,7 +22,7 @@ interface Place {
 }
 
 /** The most that 16-bit indices reach. Only a larger piece gets a larger chunk. */
-export const CHUNK_VERTICES = 65_535;
+const CHUNK_VERTICES = 65_535;
 /** Patches have nearly six indices for each vertex, and seams three. */
 const INDICES_PER_VERTEX = 5;
 

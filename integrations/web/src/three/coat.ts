@@ -4,7 +4,6 @@ import {
   FrontSide,
   type Material as ThreeMaterial,
   Matrix3,
-  MirroredRepeatWrapping,
   RepeatWrapping,
   TangentSpaceNormalMap,
   type Texture,
@@ -17,12 +16,13 @@ import { type HeightSource, type Normals, heightMapOf, isTexture, normalsOf } fr
 import type { ReliefOptions, ReliefSettings } from "./options.js";
 import type { Shape } from "./shape.js";
 import { variantOf } from "./stand-in.js";
+import { wrapOf } from "./textures.js";
 
 /** What only some materials have. */
 type Maps = Partial<Record<"map" | "normalMap" | "bumpMap", Texture | null>>;
 
 /** `"map"` lays our normal map on the plain normals, and `"own"` leaves that to the material's. */
-export type Shading = "map" | "own" | "vertices";
+type Shading = "map" | "own" | "vertices";
 
 export class Coat {
   readonly #heightMap: HeightMap | undefined;
@@ -46,7 +46,7 @@ export class Coat {
 
   constructor(heightMap?: HeightMap, texture?: Texture, { terrain = false, wrap, flipY }: ReliefOptions = {}) {
     [this.#heightMap, this.#texture, this.#isTerrain, this.#flipY] = [heightMap, texture, terrain, flipY];
-    const along = (wrapping: Wrapping | undefined): Wrap => wrap ?? (terrain ? "clamp" : wrapOf(wrapping));
+    const along = (wrapping: Wrapping = RepeatWrapping): Wrap => wrap ?? (terrain ? "clamp" : wrapOf(wrapping));
     this.#wrap = [along(texture?.wrapS), along(texture?.wrapT)];
   }
 
@@ -140,9 +140,4 @@ function hasOwnNormals(material: ThreeMaterial): boolean {
 
 function takesNormalMap(material: ThreeMaterial): boolean {
   return "normalMap" in material && !hasOwnNormals(material);
-}
-
-/** Heights without a texture repeat. */
-function wrapOf(wrapping: Wrapping = RepeatWrapping): Wrap {
-  return wrapping === RepeatWrapping ? "repeat" : wrapping === MirroredRepeatWrapping ? "mirror" : "clamp";
 }

@@ -1,20 +1,11 @@
 /** Height maps out of three.js's textures, and their normal maps. Meshes with the same source share both. */
 
-import {
-  DataTexture,
-  DataUtils,
-  HalfFloatType,
-  LinearFilter,
-  LinearMipmapLinearFilter,
-  type Texture,
-  type Wrapping,
-  ClampToEdgeWrapping,
-  RepeatWrapping,
-} from "three";
+import { type DataTexture, DataUtils, HalfFloatType, type Texture } from "three";
 
 import { fail } from "../error.js";
 import { loadHeightMap, normalMap } from "../maps.js";
 import type { Channel, HeightMap, Wrap } from "../types.js";
+import { textureOf } from "./textures.js";
 
 /** A texture, loaded or still loading, or a picture's URL or file, or samples. */
 export type HeightSource = Texture | string | URL | Blob | HeightMap;
@@ -135,11 +126,10 @@ const normalMaps = new Shared<Normals>();
 export function normalsOf(map: HeightMap, wrap: readonly [Wrap, Wrap]): Promise<Normals> {
   return normalMaps.get(`${numberOf(map)} ${wrap.join()}`, async () => {
     const { picture, heightScale } = await normalMap(map, wrap);
-    const texture = new DataTexture(picture.pixels, picture.width, picture.height);
-    const wrapping = (along: Wrap): Wrapping => (along === "clamp" ? ClampToEdgeWrapping : RepeatWrapping);
-    [texture.wrapS, texture.wrapT] = [wrapping(wrap[0]), wrapping(wrap[1])];
-    [texture.minFilter, texture.magFilter] = [LinearMipmapLinearFilter, LinearFilter];
-    [texture.generateMipmaps, texture.anisotropy, texture.matrixAutoUpdate] = [true, 8, false];
+    // The picture has the mirrored half in it.
+    const along = (axis: Wrap): Wrap => (axis === "mirror" ? "repeat" : axis);
+    const texture = textureOf(picture, [along(wrap[0]), along(wrap[1])]);
+    texture.matrixAutoUpdate = false;
     return { texture, heightScale };
   });
 }

@@ -2,7 +2,7 @@
 
 use basrelief::glam::{DVec2, DVec3};
 use basrelief::io::{MeshFormat, MeshWriter, Model, ModelReader, Projection};
-use basrelief::{ColorMap, Material, MaterialId, Mesh, Polygon, Wrap};
+use basrelief::{ColorMap, HeightMap, Material, MaterialId, Mesh, Polygon, Wrap};
 use common::{Fields, Outcome, WRAPS, color_map_value, height_map, list, mesh_value, object};
 use js_sys::Float32Array;
 use rustc_hash::FxHashMap;
@@ -10,11 +10,10 @@ use wasm_bindgen::prelude::*;
 
 use crate::bundle;
 
-/// The model of a `ModelJob`. The page's colour map repeats with the relief, and the model's own stays where it is.
+/// The model of a `ModelJob`, whose heights `reader` has. The page's colour map repeats with the relief, and the model's own stays where it is.
 pub fn open(job: &Fields, reader: ModelReader, repeat: f64) -> Outcome<Model> {
     let is_projected: bool = job.get("isProjected").flag()?;
     let projection: Option<Projection> = is_projected.then_some(Projection::Box);
-    let reader: ModelReader = reader.height_map(height_map(&job.get("heights"))?);
     let reader: ModelReader = match job.optional("colors", bundle)? {
         Some((files, name)) => {
             let colored = reader.color_map(ColorMap::open_in(&files, name)?).wrap(Wrap::Repeat).uv_scale(repeat);
@@ -30,9 +29,10 @@ pub fn open(job: &Fields, reader: ModelReader, repeat: f64) -> Outcome<Model> {
 #[wasm_bindgen(js_name = readModel)]
 pub fn read_model(job: JsValue) -> Outcome<JsValue> {
     let job: Fields = Fields::new("job", job);
-    let [lowest, highest] = height_map(&job.get("heights"))?.range().unwrap_or_default().map(f64::from);
+    let heights: HeightMap = height_map(&job.get("heights"))?;
+    let [lowest, highest] = heights.range().unwrap_or_default().map(f64::from);
     let Model { scene, warnings, reliefs, .. } =
-        open(&job, ModelReader::new().midlevel(lowest.midpoint(highest)), 1.0)?;
+        open(&job, ModelReader::new().height_map(heights).midlevel(lowest.midpoint(highest)), 1.0)?;
     let depth: Option<f64> = reliefs.first().map(|relief| relief.height_scale * (highest - lowest));
     let corners = scene.polygons().flat_map(|(_, polygon, _)| polygon.corners());
     let [low, high] = corners.fold([DVec3::MAX, DVec3::MIN], |[low, high], it| [low.min(it), high.max(it)]);

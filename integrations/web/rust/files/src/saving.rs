@@ -51,10 +51,13 @@ impl Settings {
 /// Bakes the model of a `ModelJob`.
 #[wasm_bindgen(js_name = saveModel)]
 pub fn save_model(job: JsValue, given: JsValue, progress: &Function) -> Outcome<JsValue> {
-    let given: Fields = Fields::new("settings", given);
+    let (job, given) = (Fields::new("job", job), Fields::new("settings", given));
     let settings: Settings = Settings::of(&given)?;
-    let reader = ModelReader::new().height_scale(settings.height_scale).midlevel(given.get("midlevel").number()?);
-    let model: Model = model::open(&Fields::new("job", job), reader, given.get("repeat").number()?)?;
+    let reader = ModelReader::new()
+        .height_map(height_map(&job.get("heights"))?)
+        .height_scale(settings.height_scale)
+        .midlevel(given.get("midlevel").number()?);
+    let model: Model = model::open(&job, reader, given.get("repeat").number()?)?;
     let baker: Baker = Baker::new().tolerance(settings.tolerance).recenter(true);
     if !settings.is_print() {
         let baked: Baked = baker.bake_with_progress(&model.scene, report_progress(progress))?;
@@ -111,7 +114,8 @@ pub fn save_terrain(job: JsValue, given: JsValue, progress: &Function) -> Outcom
     }
     let meshed: MeshedMap = mesher.uvs(!settings.is_print()).mesh_with_progress(&map, report_progress(progress))?;
     let view: TopView<'_> = TopView::new(&map).height_scale(settings.height_scale).cell_size(cell_size);
-    let colors = job.optional("colors", bundle)?.map(|(files, name)| ColorMap::open_in(&files, name)).transpose()?;
+    let colors = job.optional("colors", bundle)?.filter(|_| !settings.is_print());
+    let colors = colors.map(|(files, name)| ColorMap::open_in(&files, name)).transpose()?;
     let writer: MeshWriter<'_> = colors.iter().fold(MeshWriter::terrain(view, [&meshed]), MeshWriter::color_map);
     settings.save(writer, meshed.error, warnings)
 }
