@@ -48,9 +48,12 @@
 
 mod clock;
 mod error;
+mod estimate;
 mod key;
 pub mod limits;
 mod mesh;
+#[cfg(feature = "meshopt")]
+mod mesh_order;
 mod progress;
 mod simd;
 mod threads;
@@ -78,6 +81,7 @@ pub use glam;
 pub use bake::{Baked, Baker};
 pub use decal::{Decal, DecalFrame, DecalId, DecalPiece, DecalPieceId, Decals};
 pub use error::{Error, ErrorKind, Result};
+pub use estimate::Estimate;
 pub use field::{HeightSource, HeightTile, Layer, Layers, TileBounds, TiledHeights};
 pub use height::{ColorMap, HeightMap, TopView, Wrap};
 pub use mesh::Mesh;

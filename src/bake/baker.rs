@@ -5,7 +5,9 @@ use glam::DAffine3;
 use super::baked::Baked;
 use super::budget;
 use super::job::Job;
-use crate::error::{Error, Result};
+use super::settings::{NodeMesh, Settings};
+use crate::error::{Error, ErrorKind, Result};
+use crate::estimate::Estimate;
 use crate::mesher::Effort;
 use crate::progress::{Progress, reporting};
 use crate::scene::Scene;
@@ -29,14 +31,7 @@ use crate::scene::Scene;
 /// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 #[must_use]
-pub struct Baker {
-    tolerance: Option<f64>,
-    pub(super) max_triangles: Option<usize>,
-    pub(super) effort: Effort,
-    is_unlimited: bool,
-    pub(super) recenter: bool,
-    pub(super) quantize: bool,
-}
+pub struct Baker(Settings);
 
 impl Baker {
     /// A baker with the default of every setting.
@@ -48,7 +43,7 @@ impl Baker {
     ///
     /// The default is 2% of the depth of the shallowest relief, or 0 with a cap on triangles.
     pub fn tolerance(self, tolerance: f64) -> Self {
-        Self { tolerance: Some(tolerance), ..self }
+        Self(Settings { tolerance: Some(tolerance), ..self.0 })
     }
 
     /// A hard cap on triangles. It wins over the tolerance.
@@ -56,36 +51,41 @@ impl Baker {
     /// The scene is baked several times, to find the finest tolerance that fits. Where even the coarsest relief is
     /// too much, the triangles go to its broad shapes.
     pub fn max_triangles(self, count: usize) -> Self {
-        Self { max_triangles: Some(count), ..self }
+        Self(Settings { max_triangles: Some(count), ..self.0 })
     }
 
     /// The default is [`Effort::Balanced`].
     pub fn effort(self, effort: Effort) -> Self {
-        Self { effort, ..self }
+        Self(Settings { effort, ..self.0 })
     }
 
     /// Whether relief is scaled down where it would pass through the far side of a part, as
     /// [`Scene::limit_depth`] does it. It is by default, and the error is then measured from that relief.
     pub fn limit_depth(self, limit: bool) -> Self {
-        Self { is_unlimited: !limit, ..self }
+        Self(Settings { is_depth_unlimited: !limit, ..self.0 })
     }
 
     /// Lets a scene that lies far from zero keep its precision: its positions are then relative to [`Baked::origin`].
     pub fn recenter(self, recenter: bool) -> Self {
-        Self { recenter, ..self }
+        Self(Settings { recenter, ..self.0 })
     }
 
     /// Puts every position on a grid that is much finer than the tolerance, so that a GLB can store it in 16 bits. The
     /// mesh stays closed, and the rounding counts towards the error.
     pub fn quantize(self, quantize: bool) -> Self {
-        Self { quantize, ..self }
+        Self(Settings { quantize, ..self.0 })
+    }
+
+    #[cfg(feature = "io")]
+    pub(crate) fn with_nodes(self, nodes: impl IntoIterator<Item = NodeMesh>) -> Self {
+        Self(Settings { nodes: Some(nodes.into_iter().collect()), ..self.0 })
     }
 
     /// Bakes the scene and each instance that is shown, in world space, on the current `rayon` pool.
     ///
     /// # Errors
     /// The tolerance is negative or not finite, the cap is below what the coarse polygons need, or the mesh would pass
-    /// a [limit](crate::limits).
+    /// a [limit](crate::limits) or need more memory than the system grants.
     pub fn bake(&self, scene: &Scene) -> Result<Baked> {
         self.bake_with_progress(scene, |_| {})
     }
@@ -96,27 +96,41 @@ impl Baker {
     /// # Errors
     /// As for [`bake`](Self::bake).
     pub fn bake_with_progress(&self, scene: &Scene, progress: impl FnMut(f32) + Send) -> Result<Baked> {
-        let instances: Vec<Scene> = scene.instances_apart()?;
-        let scenes = std::iter::once(scene).chain(&instances).map(|scene| (scene, DAffine3::IDENTITY));
-        reporting(progress, |progress| self.bake_each(&scenes.collect::<Vec<(&Scene, DAffine3)>>(), None, progress))
+        reporting(progress, |progress| self.with_job(scene, progress, budget::bake))
     }
 
-    /// Bakes scenes at one tolerance. Each is stored in the space of a node that has this transform. `whole` is the
-    /// scene that they are parts of, if they are.
-    pub(crate) fn bake_each(
-        &self,
-        scenes: &[(&Scene, DAffine3)],
-        whole: Option<&Scene>,
-        progress: Progress<'_>,
-    ) -> Result<Baked> {
-        if let Some(tolerance) = self.tolerance.filter(|tolerance| !(*tolerance >= 0.0 && tolerance.is_finite())) {
+    /// How large [`bake`](Self::bake)'s result would be. It meshes only a few patches.
+    ///
+    /// # Errors
+    /// The tolerance is negative or not finite, or there is no cap and the patches would pass their
+    /// [limit](crate::limits).
+    pub fn estimate(&self, scene: &Scene) -> Result<Estimate> {
+        self.with_job(scene, &|_| {}, budget::estimate)
+    }
+
+    /// Parts the scene into those that are baked apart, and limits their depth.
+    fn with_job<T>(&self, scene: &Scene, progress: Progress<'_>, run: fn(&Job<'_>) -> Result<T>) -> Result<T> {
+        let Self(settings) = self;
+        if let Some(tolerance) = settings.tolerance.filter(|tolerance| !(*tolerance >= 0.0 && tolerance.is_finite())) {
             return Err(Error::setting("tolerance", tolerance, "zero or a positive distance"));
         }
-        let limited: Vec<Option<Scene>> =
-            scenes.iter().map(|(scene, _)| if self.is_unlimited { None } else { scene.limited(whole) }).collect();
-        let scenes =
-            scenes.iter().zip(&limited).map(|(&(scene, node), limited)| (limited.as_ref().unwrap_or(scene), node));
-        let scenes: Vec<(&Scene, DAffine3)> = scenes.collect();
-        budget::bake(&Job::new(self, &scenes, whole.is_some(), progress), self.tolerance, self.max_triangles)
+        let apart: Vec<Scene> = settings.nodes.as_ref().map_or_else(|| scene.instances_apart(), |it| parts(scene, it))?;
+        let placed: Vec<(&Scene, DAffine3)> = match &settings.nodes {
+            Some(nodes) => apart.iter().zip(nodes.iter().map(|node| node.to_world)).collect(),
+            None => std::iter::once(scene).chain(&apart).map(|scene| (scene, DAffine3::IDENTITY)).collect(),
+        };
+        let whole: Option<&Scene> = settings.nodes.is_some().then_some(scene);
+        let limit = |(part, _): &(&Scene, DAffine3)| if settings.is_depth_unlimited { None } else { part.limited(whole) };
+        let limited: Vec<Option<Scene>> = placed.iter().map(limit).collect();
+        let placed = placed.iter().zip(&limited).map(|(&(part, node), limited)| (limited.as_ref().unwrap_or(part), node));
+        run(&Job::new(settings, &placed.collect::<Vec<(&Scene, DAffine3)>>(), progress))
     }
+}
+
+fn parts(scene: &Scene, nodes: &[NodeMesh]) -> Result<Vec<Scene>> {
+    if scene.instances().next().is_some() {
+        let (cause, remedy) = ("some of its nodes are instances", "read it without `ModelReader::instances`");
+        return Err(Error::new(ErrorKind::InvalidSetting, "model", cause, remedy));
+    }
+    nodes.iter().map(|node| scene.part(node.model, node.polygons.clone(), node.axes)).collect()
 }

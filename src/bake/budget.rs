@@ -3,8 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::baked::Baked;
-use super::job::{Job, Tolerances};
+use super::job::{Job, Planned, Tolerances};
 use crate::error::{Error, ErrorKind, Result};
+use crate::estimate::Estimate;
 use crate::height::{HeightMap, Wrap};
 use crate::mesher::{Trial, search_tolerance};
 use crate::scene::{Facet, Material, MaterialId, Scene};
@@ -20,22 +21,61 @@ const RETRY_STEP: f64 = 0.985;
 const MIXES: usize = 6;
 /// Broad shapes are the middle heights of blocks, of which a map has this many along its longer side.
 const BROAD_BLOCKS: [u32; 7] = [4, 6, 8, 12, 16, 24, 32];
+/// A trial is not assembled if its forecast passes twice the cap by this many triangles. Smaller ones cost little.
+const HOPELESS_EXCESS: usize = 200_000;
+/// The search among broad shapes ends after this many sizes of block that did not help.
 const MOST_MISSES: usize = 3;
 
-pub(super) fn bake(job: &Job<'_>, tolerance: Option<f64>, cap: Option<usize>) -> Result<Baked> {
+pub(super) fn estimate(job: &Job<'_>) -> Result<Estimate> {
     let scenes: Vec<&Scene> = job.scenes();
-    let shallowest: Option<f64> = scenes.iter().filter_map(|scene| shallowest_relief(scene)).reduce(f64::min);
-    let Some(cap) = cap else {
-        return job.at(&scenes, tolerance.unwrap_or(shallowest.unwrap_or(0.0) * DEFAULT_SHARE).into());
+    let uncapped = || Ok(job.plan(&scenes, wanted_tolerance(job).into())?.forecast.placed);
+    Ok(Estimate::of(match job.settings.max_triangles {
+        None => uncapped()?,
+        // Patches at a tolerance of 0 are slow to sample, and a small cap says enough.
+        Some(cap) if cap < Estimate::SMALL_JOB && job.settings.tolerance.is_none() => cap,
+        Some(cap) => unless_past_limit(uncapped())?.map_or(cap, |triangles: usize| triangles.min(cap)),
+    }))
+}
+
+pub(super) fn bake(job: &Job<'_>) -> Result<Baked> {
+    let (scenes, tolerance) = (job.scenes(), wanted_tolerance(job));
+    let Some(cap) = job.settings.max_triangles else {
+        let planned: Planned<'_> = job.plan(&scenes, tolerance.into())?;
+        Estimate::of(planned.forecast.placed).check_memory("scene")?;
+        return job.finish(planned);
     };
-    let budget: Budget<'_> = Budget { job, cap, finest: tolerance.unwrap_or(0.0) };
+    if cap >= Estimate::SMALL_JOB {
+        estimate(job)?.check_memory("scene")?;
+    }
+    let budget: Budget<'_> = Budget { job, cap, finest: tolerance };
     let best: Baked = budget.search(&scenes)?;
     // Counts jump only where the tolerance is near the depth of the relief.
-    let is_coarse: bool = shallowest.is_some_and(|depth| best.error() >= depth / 8.0);
+    let is_coarse: bool = shallowest_of(&scenes).is_some_and(|depth| best.error() >= depth / 8.0);
     if budget.is_filled(&best) || best.tolerance() <= budget.finest || !is_coarse {
         return Ok(best);
     }
     budget.fill(&scenes, best)
+}
+
+/// The tolerance that was given, or the default.
+fn wanted_tolerance(job: &Job<'_>) -> f64 {
+    let default = || shallowest_of(&job.scenes()).unwrap_or(0.0) * DEFAULT_SHARE;
+    job.settings.tolerance.or(job.settings.max_triangles.map(|_| 0.0)).unwrap_or_else(default)
+}
+
+fn unless_past_limit<T>(outcome: Result<T>) -> Result<Option<T>> {
+    match outcome {
+        Err(error) if error.kind() == ErrorKind::LimitExceeded => Ok(None),
+        outcome => outcome.map(Some),
+    }
+}
+
+/// What one tolerance gave.
+enum Tried {
+    Fits(Baked),
+    /// With this many triangles, or about as many.
+    TooMany(usize),
+    PastLimit,
 }
 
 struct Budget<'a> {
@@ -49,31 +89,38 @@ impl Budget<'_> {
         baked.triangle_count() as f64 >= WELL_FILLED * self.cap as f64
     }
 
-    /// None if the bake would pass a limit, and so any cap.
-    fn trial(&self, scenes: &[&Scene], tolerances: Tolerances) -> Result<Option<Baked>> {
-        match self.job.at(scenes, tolerances) {
-            Err(error) if error.kind() == ErrorKind::LimitExceeded => Ok(None),
-            baked => baked.map(Some),
-        }
+    fn trial(&self, scenes: &[&Scene], tolerances: Tolerances) -> Result<Tried> {
+        let tried = self.job.plan(scenes, tolerances).and_then(|planned| {
+            if planned.forecast.placed.saturating_sub(HOPELESS_EXCESS) / 2 > self.cap {
+                return Ok(Tried::TooMany(planned.forecast.placed));
+            }
+            let baked: Baked = self.job.finish(planned)?;
+            let count: usize = baked.triangle_count();
+            Ok(if count <= self.cap { Tried::Fits(baked) } else { Tried::TooMany(count) })
+        });
+        Ok(unless_past_limit(tried)?.unwrap_or(Tried::PastLimit))
     }
 
     /// The bake at the finest tolerance found to fit.
     fn search(&self, scenes: &[&Scene]) -> Result<Baked> {
         let reach: f64 = scenes.iter().flat_map(|it| it.materials()).map(|(_, it)| it.reach()).fold(0.0, f64::max);
         let reach: f64 = reach + scenes.iter().map(|it| it.deepest_imprint()).fold(0.0, f64::max);
-        let mut best: Baked = self.job.at(scenes, self.finest.max(2.0 * (reach + self.job.rounding())).into())?;
+        let plain: f64 = self.finest.max(2.0 * (reach + self.job.rounding()));
+        let mut best: Baked = self.job.finish(self.job.plan(scenes, plain.into())?)?;
         let coarsest: Trial = Trial { tolerance: best.tolerance(), triangles: best.triangle_count() };
         if coarsest.triangles > self.cap {
             let wanted: String = format!("at least {}, which the coarse polygons need", coarsest.triangles);
             return Err(Error::setting("max triangles", self.cap, &wanted));
         }
         search_tolerance(self.cap, self.finest, coarsest, reach / 2.0, |tolerance| {
-            let Some(baked) = self.trial(scenes, tolerance.into())? else { return Ok(usize::MAX) };
-            let count: usize = baked.triangle_count();
-            if count <= self.cap {
-                best = baked;
-            }
-            Ok(count)
+            Ok(match self.trial(scenes, tolerance.into())? {
+                Tried::Fits(baked) => {
+                    best = baked;
+                    best.triangle_count()
+                }
+                Tried::TooMany(count) => count,
+                Tried::PastLimit => usize::MAX,
+            })
         })?;
         Ok(best)
     }
@@ -84,19 +131,18 @@ impl Budget<'_> {
         let found: f64 = best.tolerance();
         let mut too_many: Option<(f64, usize)> = None;
         for tolerance in (1..=RETRIES).map(|step| found * RETRY_STEP.powi(step)).take_while(|&it| it >= self.finest) {
-            // What passes the limit on patches here would pass it with broad shapes too.
-            let Some(baked) = self.trial(scenes, tolerance.into())? else { return Ok(best) };
-            let count: usize = baked.triangle_count();
-            if count > self.cap {
-                too_many = too_many.filter(|&(_, least)| least <= count).or(Some((tolerance, count)));
-            } else if count >= best.triangle_count() {
-                best = baked;
-            }
-            if self.is_filled(&best) {
-                return Ok(best);
-            }
-            if count / 4 > self.cap {
-                break;
+            match self.trial(scenes, tolerance.into())? {
+                // A scene that passes the limit on patches here would pass it with broad shapes too.
+                Tried::PastLimit => return Ok(best),
+                Tried::Fits(baked) if self.is_filled(&baked) => return Ok(baked),
+                Tried::Fits(baked) if baked.triangle_count() >= best.triangle_count() => best = baked,
+                Tried::Fits(_) => {}
+                Tried::TooMany(count) => {
+                    too_many = too_many.filter(|&(_, least)| least <= count).or(Some((tolerance, count)));
+                    if count / 4 > self.cap {
+                        break;
+                    }
+                }
             }
         }
         // Facets that differ more than this would not look alike.
@@ -107,7 +153,7 @@ impl Budget<'_> {
         for _ in 0..MIXES {
             let share: f64 = shares[0].midpoint(shares[1]);
             let mix: Tolerances = Tolerances { usual, other, other_share: share };
-            let fitting: Option<Baked> = self.trial(scenes, mix)?.filter(|it| it.triangle_count() <= self.cap);
+            let fitting: Option<Baked> = if let Tried::Fits(baked) = self.trial(scenes, mix)? { Some(baked) } else { None };
             shares[usize::from(fitting.is_none())] = share;
             best = fitting.filter(|it| it.triangle_count() > best.triangle_count()).unwrap_or(best);
         }
@@ -143,6 +189,10 @@ impl Budget<'_> {
         }
         Ok(nearest.unwrap_or(best))
     }
+}
+
+fn shallowest_of(scenes: &[&Scene]) -> Option<f64> {
+    scenes.iter().filter_map(|scene| shallowest_relief(scene)).reduce(f64::min)
 }
 
 /// The least distance from a map's lowest sample to its highest, or from the polygon where the map is level. A relative

@@ -9,6 +9,7 @@ use super::solid::{Kind, Solid, Triangle, Wedge};
 use super::source::Source;
 use super::storage::Storage;
 use super::weld::Welds;
+use crate::progress::Progress;
 use crate::scene::FacetId;
 use crate::tessellator::{Geometry, Part, Parts};
 
@@ -19,7 +20,7 @@ pub(super) struct Sources {
 }
 
 /// Welds vertices within `reach`, in stored units. Also returns the farthest that this moved one.
-pub(super) fn gather(parts: &Parts, sources: &Sources, storage: Storage, reach: f64) -> (Solid, f64) {
+pub(super) fn gather(parts: &Parts, sources: &Sources, storage: Storage, reach: f64, progress: Progress<'_>) -> (Solid, f64) {
     let (mut welds, mut firsts) = (Welds::default(), FxHashMap::<u32, u32>::default());
     let mut first_vertex = |welds: &mut Welds, slot: u32| -> u32 {
         *firsts.entry(slot).or_insert_with(|| {
@@ -31,7 +32,11 @@ pub(super) fn gather(parts: &Parts, sources: &Sources, storage: Storage, reach: 
     };
     let number = |part: &Part| sources.ids.partition_point(|&id| id < part.facet);
     let (mut wedges, mut triangles, mut listed) = (Vec::<Wedge>::new(), Vec::<Triangle>::new(), Vec::new());
+    let all: usize = parts.listed().map(|(_, part)| part.triangle_count as usize).sum();
+    triangles.reserve_exact(all);
     for (slot, part) in parts.listed() {
+        // The other two passes take about as long as this one.
+        progress(triangles.len() as f32 / all.max(1) as f32 / 2.0);
         let (first, source) = (wedges.len() as u32, number(part));
         let mut kind: Kind = match part.geometry {
             Geometry::Plain(_) => Kind::Plain,
@@ -60,6 +65,7 @@ pub(super) fn gather(parts: &Parts, sources: &Sources, storage: Storage, reach: 
         let [a, b, c] = triangle.wedges.map(|wedge| wedges[wedge as usize].point);
         [[a, b], [b, c], [c, a]].into_iter().for_each(|edge| welds.join(edge, reach));
     }
+    progress(0.7);
 
     let (mut points, mut numbers) = (Vec::<[f32; 3]>::new(), FxHashMap::<[u32; 3], u32>::default());
     numbers.reserve(welds.next() as usize);
@@ -70,5 +76,6 @@ pub(super) fn gather(parts: &Parts, sources: &Sources, storage: Storage, reach: 
             points.len() as u32 - 1
         });
     }
+    progress(1.0);
     (Solid { storage, sources: Arc::clone(&sources.all), points, wedges, triangles }, welds.farthest)
 }

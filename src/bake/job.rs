@@ -5,23 +5,23 @@ use std::cell::Cell;
 use glam::{DAffine3, DVec3};
 
 use super::baked::Baked;
-use super::baker::Baker;
 use super::gather::{Sources, gather};
 use super::mend::mend;
+use super::settings::Settings;
 use super::solid::Solid;
 use super::source::Source;
 use super::storage::Storage;
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::scene::{FacetId, Scene, box_around};
-use crate::tessellator::{BakePatches, check_triangles};
+use crate::tessellator::{BakePatches, Forecast, Plan, check_triangles};
 
 /// The share of the tolerance that welding may use, and that mending may.
 const WELD_SHARE: f64 = 1.0 / 1024.0;
-/// The share of a bake's progress that is for its patches. The rest is for seams, welding and mending.
-const PATCHES_SHARE: f32 = 0.8;
+/// The share of the time of assembling a solid that is spent before mending.
+const GATHER_SHARE: f32 = 0.7;
 
-/// A tolerance, and another for a share of the facets.
+/// The usual tolerance, and another that a share of the facets get instead.
 #[derive(Clone, Copy)]
 pub(super) struct Tolerances {
     pub usual: f64,
@@ -41,23 +41,43 @@ impl From<f64> for Tolerances {
     }
 }
 
+/// One of the scenes that are baked apart.
 struct Object<'a> {
     scene: &'a Scene,
     sources: Sources,
     storage: Storage,
 }
 
+/// The scenes of a bake, ready to be baked at any tolerance.
 pub(super) struct Job<'a> {
-    baker: &'a Baker,
+    pub settings: &'a Settings,
     objects: Vec<Object<'a>>,
-    has_nodes: bool,
     progress: Progress<'a>,
     progress_left: Cell<f32>,
 }
 
+/// A bake whose patches have been chosen. Only a sample of them has been meshed, for the forecast.
+pub(super) struct Planned<'a> {
+    pub forecast: Forecast,
+    patches: BakePatches,
+    tolerances: Tolerances,
+    /// One for each object.
+    attempts: Vec<(Attempt<'a>, Plan)>,
+}
+
+/// How one object is baked.
+struct Attempt<'a> {
+    scene: &'a Scene,
+    sources: &'a Sources,
+    storage: Storage,
+    tolerances: Tolerances,
+    /// The part of the tolerance that is set aside for rounding, welding and mending.
+    spare: f64,
+}
+
 impl<'a> Job<'a> {
-    /// Without `has_nodes`, the scenes become one solid in the world.
-    pub fn new(baker: &'a Baker, scenes: &[(&'a Scene, DAffine3)], has_nodes: bool, progress: Progress<'a>) -> Self {
+    /// Each scene comes with the transform of the node that it is stored in. Without nodes, all become one solid.
+    pub fn new(settings: &'a Settings, scenes: &[(&'a Scene, DAffine3)], progress: Progress<'a>) -> Self {
         let reached = |scene: &Scene| -> Option<[DVec3; 2]> {
             // A fade can bring relief back to the polygon, and a mitre can slide it out of its shell.
             let margin: f64 = scene.facets().map(|id| scene.reach(id)).fold(0.0, f64::max);
@@ -68,16 +88,11 @@ impl<'a> Job<'a> {
         let object = |(&(scene, node), own): (&(&'a Scene, DAffine3), Option<[DVec3; 2]>)| -> Object<'a> {
             let ids: Vec<FacetId> = scene.facets().collect();
             let sources: Sources = Sources { all: ids.iter().map(|&id| Source::new(scene, id)).collect(), ids };
-            let bounds: [DVec3; 2] = if has_nodes { own } else { all }.unwrap_or_default();
-            Object { scene, sources, storage: Storage::new(node, bounds, baker.recenter) }
+            let bounds: [DVec3; 2] = if settings.nodes.is_some() { own } else { all }.unwrap_or_default();
+            Object { scene, sources, storage: Storage::new(node, bounds, settings.recenter) }
         };
-        Self {
-            baker,
-            objects: scenes.iter().zip(boxes).map(object).collect(),
-            has_nodes,
-            progress,
-            progress_left: Cell::new(1.0),
-        }
+        let objects: Vec<Object<'a>> = scenes.iter().zip(boxes).map(object).collect();
+        Self { settings, objects, progress, progress_left: Cell::new(1.0) }
     }
 
     pub fn scenes(&self) -> Vec<&'a Scene> {
@@ -89,31 +104,48 @@ impl<'a> Job<'a> {
         self.objects.iter().map(|object| object.storage.rounding()).fold(0.0, f64::max)
     }
 
-    /// `scenes` stand for the objects' own, and have the same facets.
-    pub fn at(&self, scenes: &[&Scene], tolerances: Tolerances) -> Result<Baked> {
-        // Under a cap the number of trials is not known, so each takes a part of the progress that is left.
-        let (left, progress) = (self.progress_left.get(), self.progress);
-        let part: f32 = left * if self.baker.max_triangles.is_some() { 0.15 } else { 0.99 };
-        self.progress_left.set(left - part);
+    /// `scenes` are baked in place of the objects' own, and must have the same facets.
+    pub fn plan<'b>(&'b self, scenes: &[&'b Scene], tolerances: Tolerances) -> Result<Planned<'b>> {
         let quantized = |object: &Object<'_>| -> Option<Storage> {
-            let storage: Option<Storage> = self.baker.quantize.then(|| object.storage.quantized(tolerances.most()));
+            let storage: Option<Storage> = self.settings.quantize.then(|| object.storage.quantized(tolerances.most()));
             storage.filter(|&storage| object.keeps_held_faces(storage))
         };
-        // One solid has one storage.
-        let may_quantize: bool = self.has_nodes || self.objects.iter().all(|object| quantized(object).is_some());
-        let (mut patches, mut solids) = (BakePatches::new(self.baker.effort), Vec::<Solid>::new());
-        let (mut error, mut triangles): (f64, usize) = (0.0, 0);
+        // Objects that become one solid must all be quantised, or none.
+        let may_quantize: bool = self.settings.nodes.is_some() || self.objects.iter().all(|it| quantized(it).is_some());
+        let (mut patches, mut attempts) = (BakePatches::new(self.settings.effort), Vec::new());
         for (scene, object) in scenes.iter().zip(&self.objects) {
             let storage: Storage = may_quantize.then(|| quantized(object)).flatten().unwrap_or(object.storage);
-            let (done, all) = (solids.len() as f32, scenes.len() as f32);
-            let progress = |share: f32| progress(1.0 - left + part * (done + share) / all);
-            let (solid, own) = object.bake(scene, storage, tolerances, &mut patches, &progress)?;
+            let attempt: Attempt<'b> = Attempt::new(scene, &object.sources, storage, tolerances);
+            let plan: Plan = attempt.plan(&mut patches)?;
+            attempts.push((attempt, plan));
+        }
+        Ok(Planned { forecast: patches.forecast()?, patches, tolerances, attempts })
+    }
+
+    pub fn finish(&self, Planned { forecast, mut patches, tolerances, attempts }: Planned<'_>) -> Result<Baked> {
+        // Under a cap the number of trials is not known, so each takes a part of the progress that is left.
+        let (left, report) = (self.progress_left.get(), self.progress);
+        let part: f32 = left * if self.settings.max_triangles.is_some() { 0.15 } else { 0.99 };
+        self.progress_left.set(left - part);
+        let progress = |share: f32| report(1.0 - left + part * share);
+        // Meshing a triangle takes several times as long as assembling one, but a repeated patch is meshed once.
+        let meshing: f32 = 4.0 * forecast.meshed as f32;
+        let meshing: f32 = meshing / (meshing + forecast.placed as f32).max(1.0);
+        patches.build(&|share| progress(share * meshing))?;
+
+        let (mut solids, all) = (Vec::<Solid>::new(), attempts.len() as f32);
+        let (mut error, mut triangles): (f64, usize) = (0.0, 0);
+        for (attempt, plan) in attempts {
+            let done: f32 = solids.len() as f32;
+            let progress = |share: f32| progress(meshing + (1.0 - meshing) * (done + share) / all);
+            let (solid, own) = attempt.assemble(plan, &mut patches, &progress)?;
             (error, triangles) = (error.max(own), triangles + solid.triangles.len());
             check_triangles(triangles)?;
             solids.push(solid);
         }
-        let solids: Vec<Solid> = if self.has_nodes { solids } else { Solid::joined(solids).into_iter().collect() };
-        Ok(Baked::new(solids, self.has_nodes, error, tolerances.most()))
+        let has_nodes: bool = self.settings.nodes.is_some();
+        let solids: Vec<Solid> = if has_nodes { solids } else { Solid::joined(solids).into_iter().collect() };
+        Ok(Baked::new(solids, has_nodes, error, tolerances.most()))
     }
 }
 
@@ -128,38 +160,49 @@ impl Object<'_> {
             })
         })
     }
+}
 
-    /// The solid, and its error.
-    fn bake(
-        &self,
-        scene: &Scene,
-        storage: Storage,
-        tolerances: Tolerances,
-        patches: &mut BakePatches,
-        progress: Progress<'_>,
-    ) -> Result<(Solid, f64)> {
-        let tolerance: f64 = tolerances.most();
-        let others: usize = (tolerances.other_share * self.sources.ids.len() as f64).round() as usize;
-        let (rounding, stretch) = (storage.rounding(), storage.stretch());
-        let reach: f64 = (tolerance * WELD_SHARE).max(if storage.step.is_some() { 0.0 } else { rounding });
-        // Mending seldom moves a point by more than twice the rounding. If it does, the bake is made again with more room.
-        let mut spare: f64 = 2.5 * reach + 3.0 * rounding;
-        loop {
+impl<'a> Attempt<'a> {
+    fn new(scene: &'a Scene, sources: &'a Sources, storage: Storage, tolerances: Tolerances) -> Self {
+        let attempt: Self = Self { scene, sources, storage, tolerances, spare: 0.0 };
+        // Mending seldom moves a point by more than twice the rounding.
+        Self { spare: 2.5 * attempt.weld_reach() + 3.0 * storage.rounding(), ..attempt }
+    }
+
+    /// How far welding may move a vertex, in world units.
+    fn weld_reach(&self) -> f64 {
+        let rounding: f64 = if self.storage.step.is_some() { 0.0 } else { self.storage.rounding() };
+        (self.tolerances.most() * WELD_SHARE).max(rounding)
+    }
+
+    fn plan(&self, patches: &mut BakePatches) -> Result<Plan> {
+        let Tolerances { usual, other, other_share } = self.tolerances;
+        let others: usize = (other_share * self.sources.ids.len() as f64).round() as usize;
+        patches.plan(self.scene, |number| {
+            let whole: f64 = if number < others { other } else { usual };
             // Far from the origin rounding alone can pass the tolerance, and a finer mesh would not help.
-            let tolerance_of = |number: usize| -> f64 {
-                let whole: f64 = if number < others { tolerances.other } else { tolerances.usual };
-                (whole - spare).max(whole / 2.0)
-            };
-            let (parts, meshed) = patches.parts(scene, tolerance_of, &|share| progress(share * PATCHES_SHARE))?;
-            let (mut solid, welded) = gather(&parts, &self.sources, storage, reach / stretch);
+            (whole - self.spare).max(whole / 2.0)
+        })
+    }
+
+    /// The solid and its error. The patches of `plan` must be built. If the spare tolerance was too little, this tries
+    /// again with more.
+    fn assemble(mut self, mut plan: Plan, patches: &mut BakePatches, progress: Progress<'_>) -> Result<(Solid, f64)> {
+        let (tolerance, stretch) = (self.tolerances.most(), self.storage.stretch());
+        let reach: f64 = self.weld_reach() / stretch;
+        loop {
+            let (parts, meshed) = plan.into_parts(self.scene)?;
+            let (mut solid, welded) =
+                gather(&parts, self.sources, self.storage, reach, &|share| progress(share * GATHER_SHARE));
             drop(parts);
-            progress(PATCHES_SHARE.midpoint(1.0));
-            let mended: f64 = mend(&mut solid, reach / stretch / 2.0);
-            let error: f64 = meshed + rounding + (welded + mended) * stretch;
-            if error <= tolerance || spare >= tolerance / 2.0 {
+            let mended: f64 = mend(&mut solid, reach / 2.0);
+            let error: f64 = meshed + self.storage.rounding() + (welded + mended) * stretch;
+            if error <= tolerance || self.spare >= tolerance / 2.0 {
                 return Ok((solid, error));
             }
-            spare *= 2.0;
+            self.spare *= 2.0;
+            plan = self.plan(patches)?;
+            patches.build(&|_| {})?;
         }
     }
 }

@@ -13,6 +13,7 @@ mod editor;
 mod gather;
 mod job;
 mod mend;
+mod settings;
 mod solid;
 mod source;
 mod storage;
@@ -23,6 +24,7 @@ pub use baker::Baker;
 #[cfg(feature = "io")]
 pub(crate) use {
     dress::{Dressed, Shade},
+    settings::NodeMesh,
     solid::{Kind, Solid, Triangle},
     source::Source,
 };

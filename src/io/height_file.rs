@@ -2,7 +2,7 @@
 
 use crate::height::HeightMap;
 
-/// What [`HeightReader::open_reporting`](super::HeightReader::open_reporting) gives.
+/// What [`HeightReader::open_in`](super::HeightReader::open_in) gives.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct HeightFile {

@@ -214,3 +214,8 @@ pub(super) fn push(object: &mut Value, list: &str, item: Value) -> usize {
     object[list] = json!([item]);
     0
 }
+
+/// The elements of a JSON array. Anything else has none.
+pub(super) fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}

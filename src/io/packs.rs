@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::files::Volume;
+use super::files::Files;
 use super::outputs::Outputs;
 use super::source::Source;
 use crate::error::{Error, Result};
@@ -17,7 +17,7 @@ impl Pack {
         let path: &Path = path.as_ref();
         let blame = |error: Error| error.about(path.display());
         Self::check_size(path.metadata().map_or(0, |file| file.len())).map_err(blame)?;
-        Self::from_bytes(Source::read(&Volume::Disk, path)?.bytes).map_err(blame)
+        Self::from_bytes(Source::read(&Files::disk(), path)?.bytes).map_err(blame)
     }
 
     /// Writes the pack, whole or not at all.

@@ -5,8 +5,9 @@ use std::io::ErrorKind as IoKind;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
-use super::files::Volume;
+use super::files::Files;
 use crate::error::{Error, ErrorKind, Result, panic_message};
+use crate::estimate::can_allocate;
 use crate::height::check_size;
 
 /// The lower-case extension of a path; empty if it has none.
@@ -14,7 +15,8 @@ pub(super) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// UTF-8, or UTF-16 after a byte-order mark, or else the code page of western Windows.
+/// UTF-8, or UTF-16 after a byte-order mark, or else Windows-1252, in which older exporters write the names of materials
+/// and textures. A statistical detector would not do: a model has too few such letters, and "µm" is taken for Big5.
 pub(super) fn text_of(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
     let encoding = if str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
     encoding.decode(bytes).0
@@ -28,15 +30,15 @@ pub(super) struct Source {
     pub bytes: Vec<u8>,
     /// `None` if it was never a file of its own.
     pub path: Option<PathBuf>,
-    volume: Volume,
+    files: Files,
 }
 
 impl Source {
     pub fn in_memory(name: impl Into<String>, bytes: Vec<u8>) -> Self {
-        Self { name: name.into(), extension: String::new(), bytes, path: None, volume: Volume::Disk }
+        Self { name: name.into(), extension: String::new(), bytes, path: None, files: Files::disk() }
     }
 
-    pub fn read(volume: &Volume, path: &Path) -> Result<Self> {
+    pub fn read(files: &Files, path: &Path) -> Result<Self> {
         let name: String = path.display().to_string();
         let unreadable = |error: std::io::Error| match error.kind() {
             IoKind::NotFound => Error::new(ErrorKind::Io, &name, "there is no such file", "check the path"),
@@ -49,12 +51,12 @@ impl Source {
             _ => Error::new(ErrorKind::Io, &name, format!("it cannot be read ({error})"), "check its permissions"),
         };
         // A model may name any path, and a device or a pipe need never end.
-        if volume.size(path).map_err(unreadable)?.is_none() {
+        if files.size(path).map_err(unreadable)?.is_none() {
             return Err(Error::new(ErrorKind::Io, name, "it is a folder or a device", "name a file"));
         }
-        let bytes: Vec<u8> = volume.read(path).map_err(unreadable)?;
+        let bytes: Vec<u8> = files.read(path).map_err(unreadable)?;
         let source: Self =
-            Self { name, extension: extension(path), bytes, path: Some(path.into()), volume: volume.clone() };
+            Self { name, extension: extension(path), bytes, path: Some(path.into()), files: files.clone() };
         if source.bytes.is_empty() {
             return Err(source.error(ErrorKind::Corrupt, "the file is empty", "export or download it again"));
         }
@@ -80,8 +82,8 @@ impl Source {
             self.path.iter().flat_map(|path| [ending.to_owned(), ending.to_uppercase()].map(|it| join(path, it)));
         paths
             .into_iter()
-            .find(|path| self.volume.has_bytes(path))
-            .map(|path| Self::read(&self.volume, &path))
+            .find(|path| self.files.has_bytes(path))
+            .map(|path| Self::read(&self.files, &path))
             .transpose()
     }
 
@@ -121,12 +123,9 @@ impl Source {
         self.check_memory(decoded_bytes)
     }
 
-    /// Refuses what would otherwise abort the process inside a decoder. Touches none of the memory.
+    /// Refuses what would otherwise abort the process inside a decoder.
     pub fn check_memory(&self, bytes: u64) -> Result<()> {
-        let mut trial: Vec<u8> = Vec::new();
-        let reserved = trial.try_reserve_exact(bytes.try_into().unwrap_or(usize::MAX));
-        std::hint::black_box(trial);
-        reserved.map_err(|_| {
+        can_allocate(bytes).then_some(()).ok_or_else(|| {
             let cause: String = format!("it needs {} MiB of memory, which is not available", bytes >> 20);
             self.error(ErrorKind::LimitExceeded, cause, "cut it into parts or scale it down")
         })

@@ -1,19 +1,23 @@
 //! The flags that `mesh` and `bake` share: how many triangles a file gets, and how it is written.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use basrelief::io::{MeshFormat, MeshWriter, Normals, Up};
-use basrelief::limits;
+use basrelief::{Estimate, limits};
 use clap::{Args, ValueEnum};
+use indicatif::HumanBytes;
 use serde_json::{Value, json};
 
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
 use crate::map_flags::{EffortName, require_glb};
-use crate::report::{Report, count, number};
-use crate::typed;
+use crate::report::Report;
+use crate::words::{count, number};
+use crate::{memory, progress, typed};
 
 /// From one level of detail to the next, without a cap on triangles.
 const TOLERANCE_STEP: f64 = 3.0;
+/// A smaller job is over in a few seconds, and fits in any machine.
+const ANNOUNCED_TRIANGLES: usize = 2_000_000;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum NormalsName {
@@ -101,22 +105,57 @@ impl AssetFlags {
         for_glb.into_iter().try_for_each(|(flag, given)| require_glb(flag, given, format)).map(|()| format)
     }
 
-    /// The finest level first. Each has fewer triangles than the one before.
+    /// What is asked of the finest level.
+    pub fn goal(&self, tolerance: Option<f64>) -> Goal {
+        Goal { tolerance, max_triangles: self.max_triangles.map(|cap| cap as usize) }
+    }
+
+    /// Refuses a job on `input` that is too large, and announces one that is only large.
+    pub fn admit(&self, input: &Path, estimate: Estimate) -> Outcome {
+        if estimate.triangle_count() < ANNOUNCED_TRIANGLES {
+            return Ok(());
+        }
+        // The coarser levels together are at most as large as the finest.
+        let copies: u64 = if self.lods > 1 { 2 } else { 1 };
+        let (needed, available) = (estimate.bytes() * copies, memory::limit());
+        let size: String = format!("about {} triangles", count(two_digits(estimate.triangle_count())));
+        let (needs, has) = (HumanBytes(needed), HumanBytes(available));
+        let cause: String = match estimate.triangle_count() > limits::TRIANGLES {
+            true => format!("it would have {size}, past the limit of {}", count(limits::TRIANGLES)),
+            false if needed > available => format!("it would have {size} and need about {needs} of memory, of {has}"),
+            false => {
+                progress::announce(&format!("expect {size}, in about {needs} of memory; --max-triangles sets a cap"));
+                return Ok(());
+            }
+        };
+        // Half, since the input and other programs need memory too.
+        let cap: usize = two_digits(Estimate::triangles_within(available / copies / 2).min(limits::TRIANGLES / 2));
+        Err(Failure::new(input.display(), cause, format!("raise --error, or give --max-triangles {cap} or fewer")))
+    }
+
+    /// The finest level first. Each has fewer triangles than the one before. `make` is given a listener for its progress.
     pub fn levels<T>(
         &self,
         tolerance: Option<f64>,
-        mut make: impl FnMut(Goal) -> basrelief::Result<T>,
+        make: impl Fn(Goal, &(dyn Fn(f32) + Sync)) -> basrelief::Result<T>,
         reached: impl Fn(&T) -> Reached,
     ) -> basrelief::Result<Vec<T>> {
-        let cap: Option<usize> = self.max_triangles.map(|cap| cap as usize);
-        let mut levels: Vec<T> = vec![make(Goal { tolerance, max_triangles: cap })?];
+        // Each level is taken to last half as long as the one before.
+        let done_before = |level: f32| (1.0 - (-level).exp2()) / (1.0 - (-(self.lods as f32)).exp2());
+        let make = |level: usize, goal: Goal| {
+            let [from, to] = [level, level + 1].map(|level| done_before(level as f32));
+            progress::advance(from);
+            make(goal, &|share| progress::advance(from + (to - from) * share))
+        };
+        let cap: Option<usize> = self.goal(tolerance).max_triangles;
+        let mut levels: Vec<T> = vec![make(0, self.goal(tolerance))?];
         // A cap that the finest level is far below would give the same mesh again.
         let first: usize = reached(&levels[0]).triangles;
         let cap: Option<usize> = cap.map(|cap| if first < cap / 10 * 9 { first } else { cap });
         while let Some(last) = levels.last().map(&reached).filter(|_| levels.len() < self.lods as usize) {
-            // No multiple of 0 is coarser, so the default tolerance follows it.
+            // Three times 0 is no coarser, so the level after a tolerance of 0 takes the default.
             let tolerance: Option<f64> = Some(last.tolerance * TOLERANCE_STEP).filter(|&it| it > 0.0 && cap.is_none());
-            match make(Goal { tolerance, max_triangles: cap.map(|cap| cap >> levels.len()) }) {
+            match make(levels.len(), Goal { tolerance, max_triangles: cap.map(|cap| cap >> levels.len()) }) {
                 Ok(next) if reached(&next).triangles < last.triangles => levels.push(next),
                 Err(error) if error.subject() != "max triangles" => return Err(error),
                 _ => break,
@@ -157,4 +196,10 @@ impl AssetFlags {
         report.set("vertices", vertices);
         Ok(())
     }
+}
+
+/// Rounded down to two significant digits.
+fn two_digits(value: usize) -> usize {
+    let unit: usize = 10_usize.pow(value.max(10).ilog10() - 1);
+    value / unit * unit
 }

@@ -9,10 +9,12 @@ use clap::Args;
 
 use crate::asset_flags::{AssetFlags, Goal, Reached};
 use crate::failure::{Failure, Outcome};
-use crate::map_flags::{check_outputs, require_glb};
+use crate::map_flags::{require_glb};
+use crate::outputs::check_outputs;
 use crate::model_flags::{ModelFlags, is_model};
-use crate::report::{Report, count, milliseconds, progress_bar};
-use crate::typed;
+use crate::report::Report;
+use crate::words::{count, milliseconds};
+use crate::{progress, typed};
 
 /// Turn a coarse model and its height maps into a real mesh
 #[derive(Args)]
@@ -51,20 +53,33 @@ pub fn run(flags: &Flags, report: &mut Report) -> Outcome {
         let remedy: &str = "name an OBJ, glTF, GLB, STL or PLY file, or for a height map use `basrelief mesh`";
         return Err(Failure::usage(flags.input.display(), "it is not a model", remedy));
     }
-    let model: Model = flags.model.load_with_relief(&flags.input, report)?;
+    let mut model: Model = flags.model.load_with_relief(&flags.input, report)?;
     check_outputs([&asset.output], &model.files)?;
 
-    let (start, bar) = (Instant::now(), progress_bar("baking", asset.lods.into()));
-    let bake = |goal: Goal| -> basrelief::Result<Baked> {
-        let baker: Baker = Baker::new().effort(asset.effort.into()).quantize(asset.quantize).recenter(true);
-        let baker: Baker = goal.tolerance.into_iter().fold(baker.limit_depth(!flags.no_depth_limit), Baker::tolerance);
-        let baker: Baker = goal.max_triangles.into_iter().fold(baker, Baker::max_triangles);
-        if flags.keep_nodes { baker.bake_nodes(&model) } else { baker.bake(&model.scene) }.inspect(|_| bar.inc(1))
+    progress::begin("estimating");
+    let (start, about) = (Instant::now(), |error: basrelief::Error| Failure::about(&flags.input, error));
+    let baker: Baker = Baker::new().effort(asset.effort.into()).quantize(asset.quantize).recenter(true);
+    let baker: Baker = match (flags.keep_nodes, flags.no_depth_limit) {
+        (true, is_unlimited) => baker.keep_nodes(&model).limit_depth(!is_unlimited),
+        (false, is_unlimited) => {
+            // Limiting the scene once spares the estimate and each level of detail that work.
+            if !is_unlimited {
+                model.scene.limit_depth();
+            }
+            baker.limit_depth(false)
+        }
     };
+    let baker_for = |goal: Goal| -> Baker {
+        let baker: Baker = goal.tolerance.into_iter().fold(baker.clone(), Baker::tolerance);
+        goal.max_triangles.into_iter().fold(baker, Baker::max_triangles)
+    };
+    asset.admit(&flags.input, baker_for(asset.goal(flags.error)).estimate(&model.scene).map_err(about)?)?;
+
+    progress::begin("baking");
+    let bake = |goal: Goal, progress: &(dyn Fn(f32) + Sync)| baker_for(goal).bake_with_progress(&model.scene, progress);
     let reached = |it: &Baked| Reached { triangles: it.triangle_count(), error: it.error(), tolerance: it.tolerance() };
-    let levels: Vec<Baked> = asset.levels(flags.error, bake, reached).map_err(|it| Failure::about(&flags.input, it))?;
+    let levels: Vec<Baked> = asset.levels(flags.error, bake, reached).map_err(about)?;
     let mesh_ms: f64 = milliseconds(model.pyramid_time + start.elapsed());
-    bar.set_message("writing");
     report.line("mesh", format!("{} triangles, in {mesh_ms:.0} ms", count(levels[0].triangle_count())));
     report.set("mesh_ms", mesh_ms);
     let figures: Vec<Reached> = levels.iter().map(reached).collect();

@@ -7,7 +7,8 @@ use clap::Args;
 
 use crate::failure::{Failure, Outcome};
 use crate::outlines::outlines;
-use crate::report::{Report, number};
+use crate::report::Report;
+use crate::words::{number};
 use crate::typed;
 
 #[derive(Args)]

@@ -86,7 +86,7 @@ impl From<basrelief::Error> for Failure {
 
 impl Display for Failure {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&crate::report::printable(&self.message))
+        f.write_str(&crate::words::printable(&self.message))
     }
 }
 

@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use basrelief::io::{HeightFile, HeightReader};
+use basrelief::io::{Files, HeightFile, HeightReader};
 use basrelief::{ColorMap, HeightMap, Layer, Layers};
 use clap::Args;
 
 use crate::failure::{Failure, Outcome, reading};
-use crate::report::{Report, number};
+use crate::report::Report;
+use crate::words::{number};
 use crate::typed::{self, Parsed};
 
 const KEYS: [&str; 7] = ["height", "repeat", "depth", "color", "colour", "slope", "altitude"];
@@ -46,16 +47,19 @@ struct LayerFlag {
 
 impl LayerFlag {
     fn parse(text: &str) -> Parsed<Self> {
-        // A comma that no key follows is a part of a path, or of a number that is then refused.
+        // A comma is a part of the value if no key follows it, or if the value is then a file that exists.
         let mut pairs: Vec<(String, String)> = Vec::new();
         for part in text.trim().trim_end_matches(',').split(',') {
             let key = |key: &str| Some(key.trim().to_lowercase()).filter(|key| key.chars().all(char::is_alphabetic));
             match (part.split_once('=').and_then(|(name, value)| Some((key(name)?, value))), pairs.last_mut()) {
+                (Some(_), Some((_, value))) if Path::new(&format!("{value},{part}")).is_file() => {
+                    value.extend([",", part]);
+                }
                 (Some((key, _)), _) if !KEYS.contains(&key.as_str()) => {
                     return Err(format!("{key:?} is not one of height, repeat, depth, color, slope and altitude"));
                 }
                 (Some((key, value)), _) => pairs.push((key.replace("colour", "color"), value.into())),
-                (None, Some((_, value))) => *value = format!("{value},{part}"),
+                (None, Some((_, value))) => value.extend([",", part]),
                 (None, None) => return Err(format!("start with a key, {EXAMPLE}")),
             }
         }
@@ -78,7 +82,7 @@ impl LayerFlag {
 
     /// `rise` is the terrain's range of altitudes.
     fn load(&self, rise: f64, report: &mut Report) -> Outcome<Layer> {
-        let HeightFile { map, warnings, .. } = reading(|| HeightReader::new().open_reporting(&self.height))?;
+        let HeightFile { map, warnings, .. } = reading(|| HeightReader::new().open_in(&Files::disk(), &self.height))?;
         warnings.iter().for_each(|warning| report.warn(format!("{}: {warning}", self.height.display())));
         let (size, [repeat, depth]) =
             (format!("{}x{}", map.width(), map.height()), [self.repeat, self.depth].map(number));

@@ -11,29 +11,30 @@ mod memory;
 mod mesh;
 mod model_flags;
 mod outlines;
+mod outputs;
 mod pack;
 mod painter;
+mod progress;
 mod render;
 mod report;
 mod scene_flags;
 mod shading_flags;
+mod signals;
 mod terrain_scale;
 mod tessellation_flags;
 mod typed;
 #[cfg(feature = "viewer")]
 mod view;
+mod words;
 
 use std::io::Write;
 use std::process::ExitCode;
 
-use basrelief::io::Outputs;
 use clap::{Parser, Subcommand};
 
 use crate::failure::{Failure, Outcome};
+use crate::outputs::{Cleanup, OUTPUTS};
 use crate::report::Report;
-
-/// Every file of this run. They take their places together, once the command has succeeded.
-static OUTPUTS: Outputs = Outputs::new();
 
 /// Turns height maps into relief: few triangles, a bounded error, no cracks.
 #[derive(Parser)]
@@ -49,6 +50,10 @@ struct Arguments {
     /// Print one JSON object on standard output, and the summary on standard error
     #[arg(long, global = true, help_heading = "Running")]
     json: bool,
+
+    /// Do not show the progress of a long run on standard error
+    #[arg(long, global = true, help_heading = "Running")]
+    no_progress: bool,
 }
 
 #[derive(Subcommand)]
@@ -70,6 +75,7 @@ enum Command {
 }
 
 fn run(arguments: Arguments) -> Outcome {
+    let _cleanup: Cleanup = Cleanup;
     if let Some(threads) = arguments.threads {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads as usize).build_global();
         pool.map_err(|error| Failure::new("--threads", error, "ask for fewer"))?;
@@ -94,15 +100,13 @@ fn run(arguments: Arguments) -> Outcome {
 
 fn main() -> ExitCode {
     let arguments: Arguments = typed::parse_arguments();
-    // Without the handler an interruption still leaves no partial output, only a hidden temporary file.
-    ctrlc::set_handler(|| {
-        OUTPUTS.cancel();
-        std::process::exit(130);
-    })
-    .ok();
+    signals::watch();
+    if !arguments.no_progress {
+        progress::show();
+    }
     run(arguments).map_or_else(
         |failure| {
-            OUTPUTS.cancel();
+            progress::end();
             writeln!(std::io::stderr(), "error: {failure}").ok();
             failure.exit_code()
         },

@@ -2,11 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use basrelief::io::{Channel, Encoding, HeightFile, HeightReader, MeshFormat};
-use basrelief::{ColorMap, Effort, ErrorKind, HeightMap, Wrap, limits};
+use basrelief::io::{Channel, Encoding, Files, HeightFile, HeightReader, MeshFormat};
+use basrelief::{ColorMap, Effort, HeightMap, Wrap, limits};
 use clap::{Args, ValueEnum};
 
-use crate::OUTPUTS;
 use crate::failure::{Failure, Outcome, reading};
 use crate::terrain_scale::Wanted;
 use crate::typed::{self, Named};
@@ -109,7 +108,7 @@ pub struct MapFlags {
     raw_size: Option<[u32; 2]>,
 
     /// A stored value that marks holes, for a file that does not declare it
-    #[arg(long, alias = "no-data", value_name = "V", value_parser = typed::finite)]
+    #[arg(long, alias = "no-data", value_name = "V", value_parser = typed::any_number)]
     nodata: Option<f64>,
 
     #[command(flatten)]
@@ -157,7 +156,7 @@ impl MapFlags {
 
     pub fn open(&self, path: &Path) -> Outcome<HeightFile> {
         crate::memory::blame(path);
-        reading(|| self.reader().open_reporting(path))
+        reading(|| self.reader().open_in(&Files::disk(), path))
     }
 
     pub fn color_files(&self) -> impl Iterator<Item = PathBuf> {
@@ -198,15 +197,6 @@ impl Filters {
         }
         self.gamma.map_or(Ok(map.clone()), |exponent| map.with_gamma(exponent))
     }
-}
-
-/// Fails now, and not after the work, if an output cannot be written or would replace an input.
-pub fn check_outputs<'a>(outputs: impl IntoIterator<Item = &'a PathBuf>, inputs: &[PathBuf]) -> Outcome {
-    OUTPUTS.protect(inputs);
-    outputs.into_iter().try_for_each(|output| OUTPUTS.check(output)).map_err(|error| match error.kind() {
-        ErrorKind::InvalidSetting => Failure::usage(error.subject(), error.cause(), error.remedy()),
-        _ => error.into(),
-    })
 }
 
 /// Refuses a flag that was `given` for a format other than GLB.

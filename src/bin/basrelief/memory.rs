@@ -1,4 +1,4 @@
-//! Running out of memory is a failure like any other: one message, exit code 1 and no files left behind.
+//! How much memory a run may use. Running out is a failure like any other: one message, exit code 1 and no files.
 #![allow(unsafe_code)]
 
 use std::alloc::{GlobalAlloc, Layout, System};
@@ -6,8 +6,8 @@ use std::io::Write;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use crate::OUTPUTS;
-use crate::report::printable;
+use crate::outputs::OUTPUTS;
+use crate::words::{printable};
 
 #[global_allocator]
 static ALLOCATOR: Watched = Watched;
@@ -22,6 +22,29 @@ pub fn blame(input: &Path) {
     INPUT.get_or_init(|| printable(&format!("{}: ", input.display())));
 }
 
+/// The most bytes that this process could have: the machine's, its container's or its `ulimit`.
+pub fn limit() -> u64 {
+    let mut system: sysinfo::System = sysinfo::System::new();
+    system.refresh_memory();
+    let own: Option<u64> = system.cgroup_limits().map(|limits| limits.total_memory);
+    // A system that `sysinfo` does not know reports 0.
+    let memory: Option<u64> = own.or(Some(system.total_memory())).filter(|&bytes| bytes > 0);
+    memory.map_or(u64::MAX, |bytes| bytes + system.total_swap()).min(address_space())
+}
+
+#[cfg(unix)]
+fn address_space() -> u64 {
+    let mut limit: libc::rlimit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
+    // SAFETY: the pointer is to a live `rlimit`, which a failed call leaves as it is.
+    unsafe { libc::getrlimit(libc::RLIMIT_AS, &raw mut limit) };
+    limit.rlim_cur as _
+}
+
+#[cfg(not(unix))]
+fn address_space() -> u64 {
+    u64::MAX
+}
+
 struct Watched;
 
 #[inline]
@@ -34,7 +57,7 @@ fn checked(block: *mut u8, size: usize) -> *mut u8 {
 fn give_up(size: usize) -> ! {
     let mut stderr = std::io::stderr().lock();
     let (input, mebibytes) = (INPUT.get().map_or("", String::as_str), size.div_ceil(1 << 20));
-    let remedy: &str = "allow a larger error, or use a smaller map or picture";
+    let remedy: &str = "allow a larger error, give --max-triangles, or use a smaller map or picture";
     writeln!(stderr, "error: {input}the memory ran out when {mebibytes} MiB more were needed; {remedy}").ok();
     if size > LONGEST_PATH {
         OUTPUTS.cancel();

@@ -9,7 +9,8 @@ use clap::{Args, ValueEnum};
 use crate::failure::{Failure, Outcome, reading};
 use crate::map_flags::{ChannelName, Filters, MapFlags, WrapName};
 use crate::outlines::outlines;
-use crate::report::{Report, count, number};
+use crate::report::Report;
+use crate::words::{count, number};
 use crate::typed::{self, Named};
 
 #[derive(Clone, Copy, ValueEnum)]

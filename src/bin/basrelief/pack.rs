@@ -8,12 +8,12 @@ use basrelief::{HeightMap, Material, Pack, Packer, Wrap};
 use clap::Args;
 
 use crate::failure::{Failure, Outcome};
-use crate::map_flags::{EffortName, check_outputs};
+use crate::map_flags::{EffortName};
+use crate::outputs::check_outputs;
 use crate::model_flags::{ModelFlags, is_model};
-use crate::report::{Report, milliseconds, progress_bar};
-use crate::typed;
-
-const PROGRESS_STEPS: u64 = 1000;
+use crate::report::Report;
+use crate::words::{milliseconds};
+use crate::{progress, typed};
 
 /// Mesh relief ahead of time, into a file that shortens a game's loading
 #[derive(Args)]
@@ -79,10 +79,10 @@ pub fn run(flags: &Flags, report: &mut Report) -> Outcome {
     let (materials, files) = flags.load(report)?;
     check_outputs([&flags.output], &files)?;
 
-    let (start, bar) = (Instant::now(), progress_bar("packing", PROGRESS_STEPS));
+    progress::begin("packing");
+    let start: Instant = Instant::now();
     let packer: Packer = flags.finest.into_iter().fold(Packer::new().effort(flags.effort.into()), Packer::finest);
-    let progress = |share: f64| bar.set_position((share * PROGRESS_STEPS as f64) as u64);
-    let pack: Pack = packer.pack_with_progress(&materials, progress).map_err(|it| Failure::about(&flags.output, it))?;
+    let pack: Pack = packer.pack_with_progress(&materials, progress::advance).map_err(|it| Failure::about(&flags.output, it))?;
     let pack_ms: f64 = milliseconds(start.elapsed());
     report.line("time", format!("{pack_ms:.0} ms"));
     report.set("pack_ms", pack_ms);

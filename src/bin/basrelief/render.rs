@@ -12,13 +12,14 @@ use indicatif::HumanBytes;
 
 use crate::camera_flags::{CameraFlags, Pose};
 use crate::failure::{Failure, Outcome};
-use crate::map_flags::check_outputs;
+use crate::outputs::check_outputs;
 use crate::painter::{Drawn, Painter, PainterFlags};
-use crate::report::{Report, count, milliseconds, number, progress_bar};
+use crate::report::Report;
+use crate::words::{count, milliseconds, number};
 use crate::scene_flags::{Loaded, SceneFlags};
 use crate::shading_flags::ShadingFlags;
 use crate::tessellation_flags::TessellationFlags;
-use crate::typed;
+use crate::{progress, typed};
 
 /// Draw a model or a terrain through the per-frame pipeline
 #[derive(Args)]
@@ -86,11 +87,15 @@ pub fn run(flags: &Flags, report: &mut Report) -> Outcome {
 
     let about = |error: basrelief::Error| Failure::about(&flags.scene.input, error);
     let [mut frame_ms, mut tessellate_ms, mut gpu_ms]: [Vec<f64>; 3] = Default::default();
-    let bar = progress_bar("drawing", flags.frames.into());
-    for index in bar.wrap_iter(0..flags.frames) {
+    progress::begin("tessellating");
+    for index in 0..flags.frames {
         let (view, clock) = (painter.with_shadow_casters(flags.view(start, index)), Instant::now());
         let frame: Frame = tessellator.frame(&scene, &view).map_err(about)?;
         tessellate_ms.push(milliseconds(clock.elapsed()));
+        progress::begin("drawing");
+        if flags.frames > 1 {
+            progress::advance(index as f32 / flags.frames as f32);
+        }
         let Drawn { counts, gpu_time } = painter.draw(&frame, &mut picture).map_err(about)?;
         frame_ms.push(milliseconds(clock.elapsed()));
         gpu_ms.extend(gpu_time.map(milliseconds));

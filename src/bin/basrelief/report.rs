@@ -3,18 +3,19 @@
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use basrelief::io::{HeightFile, MeshWriter, Written};
 use basrelief::raster::Picture;
 use basrelief::{ColorMap, HeightMap, Pack};
-use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::HumanBytes;
 use serde_json::{Map, Value, json};
 
-use crate::OUTPUTS;
+use crate::outputs::OUTPUTS;
 use crate::failure::{Failure, Outcome};
+use crate::progress;
+use crate::words::{count, number, printable};
 
-/// Held back until the run has succeeded, so that a failure prints one message and nothing else.
+/// Held back until the run has succeeded, so that the message of a failure is not lost among it.
 #[derive(Default)]
 pub struct Report {
     lines: Vec<String>,
@@ -73,7 +74,8 @@ impl Report {
 
     /// Stages a mesh file and tells of it. Returns how many vertices its finest level has.
     pub fn write_mesh(&mut self, path: &Path, writer: &MeshWriter<'_>) -> Outcome<usize> {
-        let Written { triangles, vertices, size, warnings, .. } = writer.stage_reporting(&OUTPUTS, path)?;
+        progress::begin("writing");
+        let Written { triangles, vertices, size, warnings, .. } = writer.stage(&OUTPUTS, path)?;
         warnings.iter().for_each(|warning| self.warn(format!("{}: {warning}", path.display())));
         let size: String =
             size.map(|size| format!(", {} units", size.to_array().map(number).join(" x "))).unwrap_or_default();
@@ -83,6 +85,7 @@ impl Report {
 
     /// Stages a picture and tells of it.
     pub fn write_picture(&mut self, path: &Path, picture: &ColorMap) -> Outcome {
+        progress::begin("writing");
         OUTPUTS.stage(path, |file| picture.write_png(file))?;
         self.files.push((path.into(), format!("{}x{} pixels", picture.width(), picture.height())));
         Ok(())
@@ -103,6 +106,7 @@ impl Report {
 
     /// Prints what has been gathered, and forgets it. Call it once the files are in place.
     pub fn print(&mut self, as_json: bool) -> Outcome {
+        progress::end();
         for (path, text) in std::mem::take(&mut self.files) {
             let bytes: u64 = path.metadata().map_or(0, |file| file.len());
             self.line("wrote", format!("{}: {text}, {}", path.display(), HumanBytes(bytes)));
@@ -126,30 +130,4 @@ impl Report {
             _ => Ok(()),
         }
     }
-}
-
-/// Names come from files, and must not steer the terminal or start a line.
-pub fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
-}
-
-/// Five significant digits, without trailing zeros.
-pub fn number(value: impl Into<f64>) -> String {
-    let value: f64 = value.into();
-    let rounded: f64 = format!("{value:.4e}").parse().unwrap_or(value);
-    if value == 0.0 || (1e-6..1e12).contains(&value.abs()) { rounded.to_string() } else { format!("{rounded:e}") }
-}
-
-pub fn count(value: usize) -> HumanCount {
-    HumanCount(value as u64)
-}
-
-pub fn milliseconds(time: Duration) -> f64 {
-    time.as_secs_f64() * 1e3
-}
-
-/// A bar of `steps` on standard error, if that is a terminal. It clears itself when dropped.
-pub fn progress_bar(doing: &'static str, steps: u64) -> ProgressBar {
-    let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}% {elapsed}").expect("a fixed template");
-    ProgressBar::new(steps).with_style(style).with_message(doing).with_finish(ProgressFinish::AndClear)
 }

@@ -2,7 +2,8 @@
 
 use basrelief::HeightMap;
 
-use crate::report::{Report, number};
+use crate::report::Report;
+use crate::words::{number};
 
 /// What the flags say of it.
 #[derive(Clone, Copy, Default)]

@@ -7,6 +7,8 @@ use basrelief::Hold;
 use basrelief::io::MeshFormat;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 
+use crate::words;
+
 pub type Parsed<T> = Result<T, String>;
 
 /// Parses the process's arguments. Every value may start with a minus sign, and names match in any case.
@@ -43,34 +45,43 @@ fn rejoined(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
     joined
 }
 
-pub fn finite(text: &str) -> Parsed<f64> {
-    match text.trim().replace('−', "-").replace('_', "").parse::<f64>() {
-        Ok(value) if value.abs() < 1e30 => Ok(value),
-        Ok(_) => Err("give a finite number, between -1e30 and 1e30".into()),
+/// No setting is larger in size than this, so that each fits an `f32`.
+const LARGEST: f64 = 1e30;
+
+/// Infinities and NaN too.
+pub fn any_number(text: &str) -> Parsed<f64> {
+    text.trim().replace('−', "-").replace('_', "").parse().map_err(|_| match text.contains(',') {
         // 1,500 is one and a half to some people and fifteen hundred to others.
-        Err(_) if text.contains(',') => Err("write decimals with a point and no commas, as in 1500.25".into()),
-        Err(_) => Err("give a number, as in 0.25".into()),
-    }
+        true => "write decimals with a point and no commas, as in 1500.25".into(),
+        false => "give a number, as in 0.25".into(),
+    })
+}
+
+/// The message is made from the range that is tested, so the two cannot disagree.
+fn within(number: f64, low: f64, high: f64, unit: &str) -> Parsed<f64> {
+    let wanted = || format!("give a number from {} to {}{unit}", words::number(low), words::number(high));
+    (low..=high).contains(&number).then_some(number).ok_or_else(wanted)
+}
+
+pub fn finite(text: &str) -> Parsed<f64> {
+    within(any_number(text)?, -LARGEST, LARGEST, "")
 }
 
 pub fn positive(text: &str) -> Parsed<f64> {
-    Some(finite(text)?).filter(|value| *value > 0.0).ok_or_else(|| "give a number above zero".into())
+    within(any_number(text)?, 1e-30, LARGEST, "")
 }
 
 pub fn not_negative(text: &str) -> Parsed<f64> {
-    Some(finite(text)?).filter(|value| *value >= 0.0).ok_or_else(|| "give zero or a positive number".into())
+    within(any_number(text)?, 0.0, LARGEST, "")
 }
 
 pub fn share(text: &str) -> Parsed<f64> {
-    Some(finite(text)?).filter(|value| (0.0..=1.0).contains(value)).ok_or_else(|| "give a number from 0 to 1".into())
+    within(any_number(text)?, 0.0, 1.0, "")
 }
 
 /// Degrees from `low` to `high`.
 pub fn angle_in(low: f64, high: f64) -> impl Fn(&str) -> Parsed<f64> + Clone {
-    move |text| {
-        let degrees: f64 = finite(text.trim().trim_end_matches('°').trim_end_matches("deg"))?;
-        (low..=high).contains(&degrees).then_some(degrees).ok_or_else(|| format!("give from {low} to {high} degrees"))
-    }
+    move |text| within(any_number(text.trim().trim_end_matches('°').trim_end_matches("deg"))?, low, high, " degrees")
 }
 
 /// A whole number from `low` to `high`: `50000`, `50,000`, `50k` or `5e4`.
@@ -93,13 +104,15 @@ pub fn count_in(low: u32, high: u32) -> impl Fn(&str) -> Parsed<u32> + Clone {
 fn list(text: &str) -> Parsed<Vec<f64>> {
     let inner: &str = text.trim().trim_start_matches(['(', '[']).trim_end_matches([')', ']']);
     let parts = inner.split(|letter: char| letter == ',' || letter.is_whitespace());
-    parts.filter(|part| !part.is_empty()).map(finite).collect()
+    parts.filter(|part| !part.is_empty()).map(any_number).collect()
 }
 
 /// `N` numbers with commas or spaces between them.
 pub fn numbers<const N: usize>(text: &str) -> Parsed<[f64; N]> {
     let example: String = ["1", "-2.5", "3", "4"][..N].join(",");
-    list(text).ok().and_then(|list| list.try_into().ok()).ok_or_else(|| format!("give {N} numbers, as in {example}"))
+    let wanted = || format!("give {N} numbers, as in {example}");
+    let numbers: [f64; N] = list(text).ok().and_then(|list| list.try_into().ok()).ok_or_else(wanted)?;
+    numbers.iter().try_for_each(|&number| within(number, -LARGEST, LARGEST, " for each").map(drop)).map(|()| numbers)
 }
 
 /// One positive number for both directions, or two as in `30x25`.
@@ -148,12 +161,13 @@ pub fn named(parse: fn(&str) -> Parsed<f64>) -> impl Fn(&str) -> Parsed<Named<f6
     }
 }
 
-/// A file whose own name has an equals sign is for every material.
+/// Names and paths may both have equals signs, so the split is wherever it leaves a file that exists. If none does, it
+/// is at the last sign.
 pub fn named_path() -> impl TypedValueParser<Value = Named<PathBuf>> {
     PathBufValueParser::new().map(|path| {
         let text: &str = path.to_str().filter(|_| !path.exists()).unwrap_or_default();
         let splits = || text.match_indices('=').map(|(at, _)| (&text[..at], &text[at + 1..]));
-        match splits().find(|(_, file)| Path::new(file).exists()).or(splits().next()) {
+        match splits().find(|(_, file)| Path::new(file).exists()).or(splits().last()) {
             Some((name, file)) => Named { material: Some(name.into()), value: file.into() },
             None => Named { material: None, value: path.clone() },
         }

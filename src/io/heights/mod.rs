@@ -10,7 +10,7 @@ use std::path::Path;
 use image::ImageFormat;
 
 use super::HeightFile;
-use super::files::{Files, Volume};
+use super::files::Files;
 use super::pictures::{self, Format, Raster};
 use super::source::Source;
 use crate::error::{Error, ErrorKind, Result};
@@ -102,23 +102,15 @@ impl HeightReader {
     /// # Errors
     /// As for [`HeightMap::open`], or a choice does not fit the file.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<HeightMap> {
-        Ok(self.open_reporting(path)?.map)
+        Ok(self.open_in(&Files::disk(), path)?.map)
     }
 
-    /// As [`open`](Self::open), and tells what was assumed.
+    /// Reads one of `files`, and also tells what had to be assumed about it.
     ///
     /// # Errors
-    /// As there.
-    pub fn open_reporting(&self, path: impl AsRef<Path>) -> Result<HeightFile> {
-        self.decode(&Source::read(&Volume::Disk, path.as_ref())?)
-    }
-
-    /// As [`open_reporting`](Self::open_reporting), among files in memory.
-    ///
-    /// # Errors
-    /// As there.
+    /// As for [`open`](Self::open).
     pub fn open_in(&self, files: &Files, path: impl AsRef<Path>) -> Result<HeightFile> {
-        self.decode(&Source::read(&Volume::Memory(files.clone()), path.as_ref())?)
+        self.decode(&Source::read(files, path.as_ref())?)
     }
 
     /// Reads a file that is already in memory. `name` gives it an extension, and a subject to failures. No file

@@ -1,7 +1,7 @@
 //! Bakes as the content of a file.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use glam::{DAffine2, DVec2, DVec3, Vec2, Vec3};
@@ -29,12 +29,33 @@ pub(super) fn content(levels: &[&Baked], materials: &Materials, shading: Shading
             lit.insert(id, lights.add(material, look, &sources)?);
         }
     }
-    let Lights { looks, warnings, .. } = lights;
+    let Lights { looks, mut warnings, .. } = lights;
+    warnings.extend(levels.first().map(|finest| missing_relief(finest, materials)).unwrap_or_default());
     let level = |baked: &&Baked| -> Result<Level<'static>> {
         let objects = baked.solids.iter().map(|solid| object(solid, &lit, shading));
         Ok(Level { objects: objects.collect::<Result<_>>()?, error: baked.error() })
     };
     Ok(Content { levels: levels.iter().map(level).collect::<Result<_>>()?, looks, warnings })
+}
+
+/// A warning for each material that has polygons but no triangles, and one if no triangle shows any relief.
+fn missing_relief(baked: &Baked, materials: &Materials) -> Vec<String> {
+    let (mut unseen, mut has_relief) = (BTreeSet::<MaterialId>::new(), false);
+    unseen.extend(baked.solids.iter().flat_map(|solid| solid.sources.iter().map(|source| source.material)));
+    let expects_relief: bool = unseen.iter().filter_map(|id| materials.get(id)).any(|it| it.0.field().is_some());
+    for solid in baked.solids.iter() {
+        for run in solid.triangles.chunk_by(|a, b| (a.source, a.kind) == (b.source, b.kind)) {
+            unseen.remove(&solid.sources[run[0].source as usize].material);
+            has_relief |= run[0].kind != Kind::Plain;
+        }
+    }
+    let cut_away = unseen.iter().filter_map(|id| materials.get(id)).map(|(material, _)| {
+        let name: &str = material.name();
+        format!("nothing is left of the material {name:?}; check its alpha cutoff and its height map's holes")
+    });
+    let is_plain: bool = expects_relief && !has_relief && baked.triangle_count() > 0;
+    let plain: &str = "the bake has no relief; lower --error, or raise --max-triangles or --height-scale";
+    cut_away.chain(is_plain.then(|| plain.into())).collect()
 }
 
 fn object(solid: &Solid, lit: &BTreeMap<MaterialId, Lit<'_>>, shading: Shading) -> Result<Object<'static>> {

@@ -2,12 +2,9 @@
 
 use std::borrow::Cow;
 
-use bytemuck::{cast_slice, cast_slice_mut};
 use glam::{DVec3, Vec3};
-use optimesh::vcacheoptimizer::optimize_vertex_cache;
-use optimesh::vfetchoptimizer::optimize_vertex_fetch;
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::Result;
 use crate::io::look::Look;
 use crate::mesh::Mesh;
 use crate::scene::box_around;
@@ -76,17 +73,7 @@ impl<'a> Object<'a> {
 
 impl<'a> Surface<'a> {
     pub fn new(mesh: Cow<'a, Mesh>, look: Option<usize>) -> Result<Self> {
-        let (mut triangles, mut vertices) = (mesh.triangles.clone(), Vec::<u32>::new());
-        let indices: &mut [u32] = triangles.as_flattened_mut();
-        if let Some(&last) = indices.iter().max() {
-            // `optimesh` trusts its indices.
-            check(&mesh)?;
-            let numbers: Vec<u32> = (0..=last).collect();
-            optimize_vertex_cache(indices, mesh.triangles.as_flattened(), numbers.len());
-            vertices.resize(numbers.len(), 0);
-            let used: usize = optimize_vertex_fetch(cast_slice_mut(&mut vertices), indices, cast_slice(&numbers), 4);
-            vertices.truncate(used);
-        }
+        let (vertices, triangles) = mesh.gpu_order()?;
         Ok(Self { mesh, more_uvs: Vec::new(), colors: Vec::new(), look, vertices, triangles })
     }
 
@@ -99,25 +86,6 @@ impl<'a> Surface<'a> {
     pub fn srgb(&self, vertex: u32) -> [f32; 4] {
         let [red, green, blue, alpha] = self.colors.first().map_or([1.0; 4], |colors| colors[vertex as usize]);
         [encode_srgb(red), encode_srgb(green), encode_srgb(blue), alpha].map(|band| band.clamp(0.0, 1.0))
-    }
-}
-
-/// Refuses a mesh that a caller has made or changed, and that is not whole.
-pub(super) fn check(mesh: &Mesh) -> Result<()> {
-    let faulty = |cause: &str| Err(Error::new(ErrorKind::InvalidPolygon, "mesh", cause, "mend it before writing"));
-    let Mesh { positions, normals, uvs, tangents, triangles } = mesh;
-    if let Some(last) = triangles.as_flattened().iter().max().filter(|&&last| last as usize >= positions.len()) {
-        return faulty(&format!("a triangle uses vertex {last} of {}", positions.len()));
-    }
-    if [normals.len(), uvs.len(), tangents.len()].iter().any(|&count| count != 0 && count != positions.len()) {
-        return faulty("an attribute is neither empty nor as long as the positions");
-    }
-    let attributes: [&[f32]; 4] =
-        [positions.as_flattened(), normals.as_flattened(), uvs.as_flattened(), tangents.as_flattened()];
-    if attributes.into_iter().flatten().all(|value| value.is_finite()) {
-        Ok(())
-    } else {
-        faulty("a vertex is not finite")
     }
 }
 

@@ -6,7 +6,7 @@ use glam::{DAffine2, DVec2, UVec2, Vec2, Vec3};
 use serde_json::json;
 
 use super::canvas::Canvas;
-use super::content::{Content, Level, Object, Surface, check};
+use super::content::{Content, Level, Object, Surface};
 use super::shading::{Normals, Shading};
 use crate::error::Result;
 use crate::height::{Heights, TopView};
@@ -50,7 +50,7 @@ pub(super) fn content<'a>(
         looks.push(look);
     }
     let level = |meshed: &&'a MeshedMap| -> Result<Level<'a>> {
-        check(&meshed.mesh)?;
+        meshed.mesh.check()?;
         let surfaces: Vec<Surface<'a>> = match is_textured {
             true => textured(view, meshed, own_uvs)?,
             false if has_uvs && meshed.mesh.normals.is_empty() => {

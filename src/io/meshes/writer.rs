@@ -167,19 +167,11 @@ impl<'a> MeshWriter<'a> {
         outputs.commit()
     }
 
-    /// As [`save`](Self::save), but as part of a set of files that appear together.
+    /// As [`save`](Self::save), but as part of a set of files that appear together. Tells what the file holds.
     ///
     /// # Errors
     /// As for [`save`](Self::save).
-    pub fn stage(&self, outputs: &Outputs, path: impl AsRef<Path>) -> Result<()> {
-        self.stage_reporting(outputs, path).map(drop)
-    }
-
-    /// As [`stage`](Self::stage), and tells what the file holds.
-    ///
-    /// # Errors
-    /// As for [`save`](Self::save).
-    pub fn stage_reporting(&self, outputs: &Outputs, path: impl AsRef<Path>) -> Result<Written> {
+    pub fn stage(&self, outputs: &Outputs, path: impl AsRef<Path>) -> Result<Written> {
         let path: &Path = path.as_ref();
         let format: MeshFormat = MeshFormat::from_path(path)?;
         outputs.protect(&self.inputs);
@@ -192,19 +184,11 @@ impl<'a> MeshWriter<'a> {
         Ok(self.report(format, &content))
     }
 
-    /// Writes to a stream. An OBJ has no materials this way.
+    /// Writes to a stream, and tells what it holds. An OBJ has no materials this way.
     ///
     /// # Errors
     /// The mesh is faulty as for [`save`](Self::save), or `out` fails.
-    pub fn write(&self, format: MeshFormat, out: impl Write) -> Result<()> {
-        self.write_reporting(format, out).map(drop)
-    }
-
-    /// As [`write`](Self::write), and tells what the stream holds.
-    ///
-    /// # Errors
-    /// As there.
-    pub fn write_reporting(&self, format: MeshFormat, out: impl Write) -> Result<Written> {
+    pub fn write(&self, format: MeshFormat, out: impl Write) -> Result<Written> {
         let (content, mut out) = (self.content(format)?, std::io::BufWriter::new(out));
         self.encode(format, &content, None, &mut out).and_then(|()| out.flush()).map_err(|error| {
             Error::new(ErrorKind::Io, "mesh", format!("it cannot be written ({error})"), "write it elsewhere")
@@ -220,6 +204,7 @@ impl<'a> MeshWriter<'a> {
         let total = |count: fn(&Surface<'_>) -> usize| objects().flat_map(|object| &object.surfaces).map(count).sum();
         let [low, high] = box_around(objects().flat_map(Object::bounds), 0.0);
         let (triangles, vertices) = (total(|surface| surface.triangles.len()), total(|surface| surface.vertices.len()));
+        warnings.extend((triangles == 0).then(|| "it has no triangles".into()));
         Written { triangles, vertices, size: (!self.has_nodes()).then(|| (high - low).max(DVec3::ZERO)), warnings }
     }
 

@@ -15,7 +15,7 @@ use super::paths;
 use crate::error::{Error, ErrorKind, Result};
 use crate::height::Wrap;
 use crate::io::Channel;
-use crate::io::files::Volume;
+use crate::io::files::Files;
 use crate::io::look::{Look, Sampler};
 use crate::io::source::Source;
 use crate::limits;
@@ -26,8 +26,10 @@ pub(super) struct Draft {
     /// The names of the runs of faces, for messages.
     pub parts: Vec<String>,
     pub warnings: Vec<String>,
-    pub volume: Volume,
+    /// Where the files that the model names are looked for.
+    pub available: Files,
     pub folder: PathBuf,
+    /// Those that were read.
     pub files: Vec<PathBuf>,
     pub hierarchy: Hierarchy,
     pub credits: Value,
@@ -168,13 +170,13 @@ impl Face {
 }
 
 impl Draft {
-    pub fn new(volume: Volume, path: &Path) -> Self {
+    pub fn new(available: Files, path: &Path) -> Self {
         Self {
             faces: Vec::new(),
             materials: Vec::new(),
             parts: Vec::new(),
             warnings: Vec::new(),
-            volume,
+            available,
             folder: path.parent().unwrap_or(path).into(),
             files: vec![path.into()],
             hierarchy: Hierarchy::default(),
@@ -225,7 +227,7 @@ impl Draft {
 
     /// The file that the model means by a name.
     pub fn find(&self, name: &str) -> PathBuf {
-        paths::find(&self.volume, &self.folder, name)
+        paths::find(&self.available, &self.folder, name)
     }
 
     /// Reads a linked file, once however often it is named.
@@ -235,7 +237,7 @@ impl Draft {
             Link::Embedded(source) => return Ok(source.clone()),
         };
         if !self.opened.contains_key(&path) {
-            self.opened.insert(path.clone(), Arc::new(Source::read(&self.volume, &path)?));
+            self.opened.insert(path.clone(), Arc::new(Source::read(&self.available, &path)?));
             self.files.push(path.clone());
         }
         Ok(self.opened[&path].clone())

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::draft::{Draft, Link, corrupt};
 use super::gltf_packed;
 use crate::error::{Error, ErrorKind, Result};
-use crate::io::look::{MESHOPT, TEXTURE_TRANSFORM};
+use crate::io::look::{MESHOPT, TEXTURE_TRANSFORM, items};
 use crate::io::source::{Source, text_of};
 use crate::limits;
 
@@ -23,10 +23,6 @@ pub(super) struct Asset {
     /// The geometry, checked.
     pub document: Document,
     buffers: Vec<Arc<Source>>,
-}
-
-pub(super) fn items(list: &Value) -> &[Value] {
-    list.as_array().map_or(&[], Vec::as_slice)
 }
 
 /// Whether a file that requires this extension can be read. Lights and shading models do not change the geometry.

@@ -4,9 +4,9 @@ use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::draft::Draft;
-use super::gltf_data::{Asset, INSTANCING, is_supported, items};
+use super::gltf_data::{Asset, INSTANCING, is_supported};
 use super::hierarchy::Track;
-use crate::io::look::push;
+use crate::io::look::{push, items};
 
 const LIGHTS: &str = "KHR_lights_punctual";
 

@@ -5,10 +5,10 @@ use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::draft::{Draft, DraftMaterial, Link, corrupt};
-use super::gltf_data::{Asset, embedded, items, link_to};
+use super::gltf_data::{Asset, embedded, link_to};
 use crate::error::{Error, ErrorKind, Result};
 use crate::height::Wrap;
-use crate::io::look::{COLOR_SLOT, GLOSSY, Look, NORMAL_SLOT, Picture, Sampler, Sets, TEXTURE_TRANSFORM};
+use crate::io::look::{COLOR_SLOT, GLOSSY, Look, NORMAL_SLOT, Picture, Sampler, Sets, TEXTURE_TRANSFORM, items};
 use crate::limits;
 
 /// The textures that can say where a material's relief lies, in order. An occlusion map often lies on a lightmap's set.

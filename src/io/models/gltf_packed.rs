@@ -8,9 +8,8 @@ use optimesh::vertexfilter;
 use serde_json::{Value, json};
 
 use super::draft::corrupt;
-use super::gltf_data::items;
 use crate::error::Result;
-use crate::io::look::MESHOPT;
+use crate::io::look::{MESHOPT, items};
 use crate::io::source::Source;
 
 /// The codecs pack at most 64 bytes into one. Views that claim more, alone or by sharing bytes, are false.

@@ -5,7 +5,8 @@ use gltf::{Primitive, Semantic};
 use serde_json::Value;
 
 use super::draft::corrupt;
-use super::gltf_data::{Asset, items};
+use super::gltf_data::{Asset};
+use crate::io::look::items;
 use crate::error::Result;
 
 pub(super) struct Pose {

@@ -12,6 +12,7 @@ mod mtl;
 mod obj;
 mod paths;
 mod ply;
+mod statements;
 mod stl;
 
 // From a draft to a model.

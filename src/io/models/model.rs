@@ -9,8 +9,7 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::hierarchy::Hierarchy;
-use crate::bake::{Baked, Baker};
-use crate::error::{Error, ErrorKind, Result};
+use crate::bake::{Baker, NodeMesh};
 use crate::height::HeightMap;
 use crate::io::look::Look;
 use crate::scene::{InstanceId, MaterialId, ModelId, Scene};
@@ -79,24 +78,18 @@ impl std::fmt::Debug for Model {
 }
 
 impl Baker {
-    /// Bakes each of a model's meshes apart, and once for all the nodes that have it at equal scale. Relief is still in
-    /// world units, and a [hold](crate::Hold) is on each mesh's own box, which turns about Y with it.
-    /// [`MeshWriter::baked_model`](crate::io::MeshWriter::baked_model) then writes a GLB with the model's nodes.
+    /// Makes a bake of `model.scene` keep the model's nodes. Each mesh is baked apart, and once for all the nodes that
+    /// have it at equal scale. [`MeshWriter::baked_model`](crate::io::MeshWriter::baked_model) then writes a GLB with
+    /// those nodes.
     ///
-    /// # Errors
-    /// The model has instances, or as for [`bake`](Self::bake).
-    pub fn bake_nodes(&self, model: &Model) -> Result<Baked> {
-        if !model.instances.is_empty() {
-            let (cause, remedy) = ("some of its nodes are instances", "read it without `ModelReader::instances`");
-            return Err(Error::new(ErrorKind::InvalidSetting, "model", cause, remedy));
-        }
-        let shapes = &model.heritage.hierarchy.shapes;
-        let scenes = shapes.iter().map(|shape| model.scene.part(model.id, shape.faces.clone(), shape.axes()));
-        let scenes: Vec<Scene> = scenes.collect::<Result<_>>()?;
-        self.bake_each(
-            &scenes.iter().zip(shapes.iter().map(|shape| shape.world)).collect::<Vec<_>>(),
-            Some(&model.scene),
-            &|_| {},
-        )
+    /// Relief is still in world units. A [hold](crate::Hold) applies to each mesh's own box, which turns about Y with
+    /// the node. The bake fails if the model was read with [instances](super::ModelReader::instances).
+    pub fn keep_nodes(self, model: &Model) -> Self {
+        self.with_nodes(model.heritage.hierarchy.shapes.iter().map(|shape| NodeMesh {
+            model: model.id,
+            polygons: shape.faces.clone(),
+            axes: shape.axes(),
+            to_world: shape.world,
+        }))
     }
 }

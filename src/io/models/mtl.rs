@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::draft::{Draft, DraftMaterial, Link, NamedRelief, corrupt};
-use super::obj::{Statement, statements};
+use super::statements::{Statement, finite, statements};
 use crate::error::Result;
 use crate::height::Wrap;
 use crate::io::Channel;
@@ -19,7 +19,7 @@ pub(super) fn read_all(libraries: &[String], draft: &mut Draft) -> Result<FxHash
     let mut materials: FxHashMap<String, DraftMaterial> = FxHashMap::default();
     for statement in libraries {
         // The format says that spaces part several names, but exporters write one name with spaces in it.
-        let exists = |name: &&str| matches!(draft.volume.size(&draft.find(name)), Ok(Some(_)));
+        let exists = |name: &&str| matches!(draft.available.size(&draft.find(name)), Ok(Some(_)));
         let names: Vec<&str> = match exists(&statement.as_str()) {
             true => vec![statement],
             false => statement.split_whitespace().collect(),
@@ -31,7 +31,7 @@ pub(super) fn read_all(libraries: &[String], draft: &mut Draft) -> Result<FxHash
         for name in names {
             let path = draft.find(name);
             // Exporters leave an empty library beside a model without materials.
-            if draft.volume.has_bytes(&path) {
+            if draft.available.has_bytes(&path) {
                 let source = draft.open(&Link::File(name.into()))?;
                 let folder: &Path =
                     path.parent().and_then(|at| at.strip_prefix(&draft.folder).ok()).unwrap_or(Path::new(""));
@@ -46,28 +46,35 @@ pub(super) fn read_all(libraries: &[String], draft: &mut Draft) -> Result<FxHash
 
 /// `folder` leads from the model to the library, whose pictures are named from there.
 fn read(bytes: &[u8], folder: &Path, draft: &mut Draft) -> Result<Vec<DraftMaterial>> {
-    // `tobj` keeps a statement that it does not know as text. Upper case makes that all of them, which evens out the
-    // spellings of exporters and avoids its panic on a colour of one number.
-    let plain = |Statement { keyword, rest, .. }| match keyword.as_str() {
-        "newmtl" => format!("newmtl {}\n", if rest.is_empty() { "unnamed" } else { &rest }),
-        _ => format!("{} {rest}\n", keyword.to_ascii_uppercase()),
-    };
-    let text: String = statements(&text_of(bytes)).map(plain).collect();
-    let (materials, _) = tobj::load_mtl_buf(&mut text.as_bytes()).map_err(|error| corrupt("materials", error))?;
-    materials.iter().map(|material| convert(material, folder, draft)).collect()
+    let mut definitions: Vec<Definition> = Vec::new();
+    for Statement { keyword, rest, .. } in statements(&text_of(bytes)) {
+        if keyword == "newmtl" {
+            let name: String = if rest.is_empty() { "unnamed".into() } else { rest };
+            definitions.push(Definition { name, statements: FxHashMap::default() });
+        } else if let Some(definition) = definitions.last_mut() {
+            definition.statements.insert(keyword, rest);
+        }
+    }
+    definitions.iter().map(|definition| convert(definition, folder, draft)).collect()
 }
 
-fn convert(source: &tobj::Material, folder: &Path, draft: &mut Draft) -> Result<DraftMaterial> {
+/// A `newmtl` and the statements after it, by keyword. Of two with one keyword, the later wins.
+struct Definition {
+    name: String,
+    statements: FxHashMap<String, String>,
+}
+
+fn convert(source: &Definition, folder: &Path, draft: &mut Draft) -> Result<DraftMaterial> {
     let part: String = format!("material {:?}", source.name);
-    let find = |keywords: &[&str]| keywords.iter().find_map(|&keyword| source.unknown_param.get(keyword));
+    let find = |keywords: &[&str]| keywords.iter().find_map(|&keyword| source.statements.get(keyword));
     let map = |keywords: &[&str]| {
         let statement = find(keywords).filter(|statement| !statement.is_empty());
         statement.map(|statement| Map::parse(statement, folder).map_err(|cause| corrupt(&part, cause))).transpose()
     };
-    let (color, mask) = (map(&["MAP_KD"])?, map(&["MAP_D"])?);
-    let displacement: Option<Map> = map(&["DISP", "MAP_DISP"])?;
+    let (color, mask) = (map(&["map_kd"])?, map(&["map_d"])?);
+    let displacement: Option<Map> = map(&["disp", "map_disp"])?;
     let is_bump: bool = displacement.is_none();
-    let relief: Option<Map> = displacement.or(map(&["BUMP", "MAP_BUMP"])?);
+    let relief: Option<Map> = displacement.or(map(&["bump", "map_bump"])?);
 
     let mut material: DraftMaterial = DraftMaterial::new(Look::named(&source.name));
     let bands = |keyword: &str| -> Option<[f64; 3]> {
@@ -80,27 +87,27 @@ fn convert(source: &tobj::Material, folder: &Path, draft: &mut Draft) -> Result<
     };
     let share =
         |keyword: &str| Some(find(&[keyword])?.split_whitespace().next_back().and_then(finite)?.clamp(0.0, 1.0));
-    let opacity: f64 = share("D").or(share("TR").map(|transparency| 1.0 - transparency)).unwrap_or(1.0);
+    let opacity: f64 = share("d").or(share("tr").map(|transparency| 1.0 - transparency)).unwrap_or(1.0);
     // Some exporters write black where a picture gives the colour.
-    let [red, green, blue] = bands("KD").filter(|bands| color.is_none() || *bands != [0.0; 3]).unwrap_or([1.0; 3]);
+    let [red, green, blue] = bands("kd").filter(|bands| color.is_none() || *bands != [0.0; 3]).unwrap_or([1.0; 3]);
     material.look.set_factor([red, green, blue, if mask.is_some() { 1.0 } else { opacity }]);
     material.is_see_through = opacity < 1.0;
     let fields: &mut Value = &mut material.look.material;
     if material.is_see_through {
         fields["alphaMode"] = json!("BLEND");
     }
-    bands("KE")
+    bands("ke")
         .into_iter()
         .filter(|bands| *bands != [0.0; 3])
         .for_each(|bands| fields["emissiveFactor"] = json!(bands));
-    for (keyword, field) in [("PR", "roughnessFactor"), ("PM", "metallicFactor")] {
+    for (keyword, field) in [("pr", "roughnessFactor"), ("pm", "metallicFactor")] {
         share(keyword).into_iter().for_each(|share| fields["pbrMetallicRoughness"][field] = json!(share));
     }
     if let Some(first) = color.as_ref().or(relief.as_ref()).or(mask.as_ref()) {
         (material.uv_transform, material.sampler.wrap) = (first.transform, [first.wrap; 2]);
     }
     for keyword in ["map_Ke", "norm", "map_Ka", "map_Ks", "map_Ns", "map_Pr", "map_Pm", "refl"] {
-        let Some(statement) = find(&[&keyword.to_ascii_uppercase()]) else { continue };
+        let Some(statement) = find(&[&keyword.to_lowercase()]) else { continue };
         let map: Option<Map> = Map::parse(statement, folder).ok().filter(|map| map.transform == material.uv_transform);
         if map.and_then(|map| add_texture(&mut material, keyword, map, draft)).is_none() {
             draft.unkept.insert(keyword.into());
@@ -130,10 +137,6 @@ fn add_texture(material: &mut DraftMaterial, keyword: &str, map: Map, draft: &mu
         material.look.material["emissiveFactor"] = json!([1, 1, 1]);
     }
     Some(())
-}
-
-fn finite(word: &str) -> Option<f64> {
-    word.parse().ok().filter(|value: &f64| value.is_finite())
 }
 
 /// A statement that names a picture.

@@ -1,122 +1,63 @@
 //! Wavefront OBJ.
-//!
-//! `tobj` reads the geometry. A first pass hands it only that, in the plain form that it expects, and keeps what it
-//! would lose: line numbers, smoothing groups, and which faces lack texture coordinates or normals.
+
+use std::ops::Range;
 
 use glam::{DVec2, DVec3, DVec4};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::draft::{Draft, DraftMaterial, Face, Place, Set, corrupt};
 use super::mtl;
+use super::statements::{Statement, finite, statements};
 use crate::error::Result;
 use crate::io::source::text_of;
 
+/// The three lists that a corner indexes, as messages name them.
 const LISTS: [&str; 3] = ["vertex", "texture coordinate", "normal"];
 
-/// A keyword and the rest of its line.
-pub(super) struct Statement {
-    pub line: usize,
-    /// In lower case.
-    pub keyword: String,
-    pub rest: String,
-}
+/// An index into each of [`LISTS`], counted from 1. It is 0 where the corner has none.
+type Corner = [usize; 3];
 
-/// The statements of an OBJ or MTL file, with continued lines joined and comments dropped.
-pub(super) fn statements(text: &str) -> impl Iterator<Item = Statement> {
-    let ending: char = if text.contains('\n') { '\n' } else { '\r' };
-    let mut lines = (1..).zip(text.split(ending).map(str::trim)).filter(|(_, line)| !line.starts_with('#'));
-    std::iter::from_fn(move || {
-        let (line, start) = lines.find(|(_, line)| !line.is_empty())?;
-        let (keyword, rest) = start.split_once(char::is_whitespace).unwrap_or((start, ""));
-        let mut rest: String = rest.to_owned();
-        while rest.ends_with('\\') {
-            rest.pop();
-            rest.extend([" ", lines.next().map_or("", |(_, more)| more)]);
-        }
-        // Blender and 3ds Max put a # inside names, as in "Material #25", so there it must stand alone to be a comment.
-        let named: bool = !["v", "vt", "vn", "f", "s"].contains(&keyword);
-        // Old Windows programs print NaN as 1.#QNAN or -1.#IND.
-        let starts = rest.match_indices(if named { " # " } else { "#" }).map(|(start, _)| start);
-        let comment: Option<usize> = { starts }.find(|&start| named || !rest[..start].ends_with("1."));
-        rest.truncate(comment.unwrap_or(rest.len()));
-        Some(Statement { line, keyword: keyword.to_lowercase(), rest: rest.trim().to_owned() })
-    })
-}
-
-/// What `tobj` does not keep of a face.
-struct Note {
+/// An `f` statement. It may name vertices that come later, so it becomes a [`Face`] only at the end of the file.
+struct IndexedFace {
     line: usize,
-    corners: usize,
-    /// Whether every corner has an index into each of [`LISTS`].
-    has: [bool; 3],
+    corners: Range<usize>,
     material: usize,
     smoothing: u32,
 }
 
+#[derive(Default)]
+struct Geometry {
+    positions: Vec<DVec3>,
+    uvs: Vec<DVec2>,
+    normals: Vec<DVec3>,
+    /// The colour of each position, up to the last that has one.
+    colors: Vec<DVec4>,
+    corners: Vec<Corner>,
+}
+
 pub(super) fn read(bytes: &[u8], draft: &mut Draft) -> Result<()> {
-    let mut geometry: String = String::with_capacity(bytes.len());
-    let mut notes: Vec<Note> = Vec::new();
-    let mut counts: [usize; 3] = [0; 3];
-    let mut libraries: Vec<String> = Vec::new();
-    let mut names: FxHashMap<String, usize> = FxHashMap::default();
-    let (mut name, mut smoothing, mut skipped): (String, u32, usize) = (String::new(), 1, 0);
-    // The colour of each position up to the last that has one, and the position of each corner.
-    let (mut colors, mut vertices) = (Vec::<DVec4>::new(), Vec::<usize>::new());
-    // The name and the first face of each.
+    let (mut geometry, mut faces) = (Geometry::default(), Vec::<IndexedFace>::new());
+    let (mut libraries, mut materials) = (Vec::<String>::new(), FxHashMap::<String, usize>::default());
+    let (mut material_name, mut smoothing, mut skipped): (String, u32, usize) = (String::new(), 1, 0);
+    // The name and the first face of each object.
     let mut objects: Vec<(String, usize)> = Vec::new();
-    let text = text_of(bytes);
-    let totals: [usize; 3] = statements(&text).fold([0; 3], |totals, statement| {
-        [0, 1, 2].map(|list| totals[list] + usize::from(statement.keyword == ["v", "vt", "vn"][list]))
-    });
-    for Statement { line, keyword, rest } in statements(&text) {
+    for Statement { line, keyword, rest } in statements(&text_of(bytes)) {
         let at_line = |cause: String| corrupt(format!("line {line}"), cause);
+        let unusable = |list: usize| at_line(format!("{rest:?} is not a {} of finite numbers", LISTS[list]));
         match keyword.as_str() {
-            "v" | "vt" | "vn" => {
-                let (list, least, most) = match keyword.as_str() {
-                    "v" => (0, 3, 3),
-                    "vt" => (1, 1, 2),
-                    _ => (2, 3, 3),
-                };
-                let is_no_number = |word: &str| ["nan", "#"].iter().any(|sign| word.to_lowercase().contains(sign));
-                let mut words: Vec<&str> = rest.split_whitespace().collect();
-                // What follows a position is a colour, or a weight that only curves use.
-                if list == 0 && words.len() >= 6 {
-                    colors.resize(counts[0], DVec4::ONE);
-                    colors.push(color_of(&words[3..]));
-                }
-                words.truncate(most);
-                if list == 2 && words.iter().any(|word| word.parse::<f64>().is_err() && is_no_number(word)) {
-                    words = vec!["0"; 3];
-                }
-                let usable = |word: &&str| word.parse::<f64>().is_ok_and(|value| value.is_finite() || list == 2);
-                if words.len() < least || !words.iter().all(usable) {
-                    return Err(at_line(format!("{rest:?} is not a {} of finite numbers", LISTS[list])));
-                }
-                geometry.extend([
-                    keyword.as_str(),
-                    " ",
-                    &words.join(" "),
-                    if words.len() < most { " 0\n" } else { "\n" },
-                ]);
-                counts[list] += 1;
+            "v" => geometry.add_position(&rest).ok_or_else(|| unusable(0))?,
+            "vt" => geometry.uvs.push(uv_of(&rest).ok_or_else(|| unusable(1))?),
+            "vn" => geometry.normals.push(normal_of(&rest).ok_or_else(|| unusable(2))?),
+            "f" => {
+                let (corners, next) = (geometry.add_corners(&rest).map_err(at_line)?, materials.len());
+                let material: usize = *materials.entry(material_name.clone()).or_insert(next);
+                faces.push(IndexedFace { line, corners, material, smoothing });
             }
-            "f" if rest.split_whitespace().count() >= 3 => {
-                let has: [bool; 3] = check_indices(&rest, counts, totals).map_err(at_line)?;
-                let next: usize = names.len();
-                let material: usize = *names.entry(name.clone()).or_insert(next);
-                let vertex = |corner: &str| -> usize {
-                    let index: isize = corner.split('/').next().and_then(|field| field.parse().ok()).unwrap_or(1);
-                    if index < 0 { counts[0] - index.unsigned_abs() } else { index as usize - 1 }
-                };
-                vertices.extend(rest.split_whitespace().map(vertex));
-                notes.push(Note { line, corners: rest.split_whitespace().count(), has, material, smoothing });
-                geometry.extend(["f ", &rest, "\n"]);
-            }
-            "f" => return Err(at_line("a face has fewer than 3 corners".into())),
             "l" | "p" | "curv" | "surf" => skipped += 1,
             "s" => smoothing = rest.parse().unwrap_or(u32::from(rest.eq_ignore_ascii_case("on"))),
-            "o" => objects.push((rest, notes.len())),
-            "usemtl" => name = rest,
+            "o" => objects.push((rest, faces.len())),
+            "usemtl" => material_name = rest,
             "mtllib" => libraries.push(rest),
             _ => {}
         }
@@ -124,42 +65,27 @@ pub(super) fn read(bytes: &[u8], draft: &mut Draft) -> Result<()> {
     if skipped > 0 {
         draft.warnings.push(format!("{skipped} points, lines and free-form surfaces are left out"));
     }
-    draft.reserve(notes.len())?;
-
-    let options: tobj::LoadOptions = tobj::LoadOptions::default();
-    let (models, _) = tobj::load_obj_buf(&mut geometry.as_bytes(), &options, |_| Ok(Default::default()))
-        .map_err(|error| corrupt("geometry", error))?;
-    let Some(tobj::Model { mesh, .. }) = models.first() else { return Ok(()) };
-    let triple = |values: &[f64], index: u32| DVec3::from_slice(&values[3 * index as usize..]);
-    let flipped =
-        |index: u32| DVec2::from_slice(&mesh.texcoords[2 * index as usize..]) * DVec2::new(1.0, -1.0) + DVec2::Y;
-    let mut first: usize = 0;
-    for note in notes {
-        let own = |indices, list: usize| corners_of(indices, note.has[list], first..first + note.corners);
-        let own_colors =
-            vertices[first..][..note.corners].iter().map(|&it| colors.get(it).copied().unwrap_or(DVec4::ONE));
-        draft.push(Face {
-            uvs: own(&mesh.texcoord_indices, 1).map(flipped).collect(),
-            normals: own(&mesh.normal_indices, 2).map(|index| triple(&mesh.normals, index)).collect(),
-            others: (!colors.is_empty()).then(|| (Set::Colors(0), own_colors.collect())).into_iter().collect(),
-            material: note.material,
-            smoothing: note.smoothing,
-            ..Face::new(own(&mesh.indices, 0).map(|index| triple(&mesh.positions, index)), Place::Line(note.line))
-        })?;
-        first += note.corners;
+    if faces.is_empty() {
+        return Ok(());
     }
+    draft.reserve(faces.len())?;
+    faces.iter().try_for_each(|face| draft.push(geometry.face(face)?))?;
     if objects.first().is_some_and(|(_, first)| *first > 0) {
         objects.insert(0, (String::new(), 0));
     }
     for (index, (name, first)) in objects.iter().enumerate() {
-        draft.hierarchy.add_root(name, *first..objects.get(index + 1).map_or(draft.faces.len(), |next| next.1));
+        draft.hierarchy.add_root(name, *first..objects.get(index + 1).map_or(faces.len(), |next| next.1));
     }
+    add_materials(materials, &libraries, draft)
+}
 
-    let mut defined: FxHashMap<String, DraftMaterial> = mtl::read_all(&libraries, draft)?;
-    let mut names: Vec<(String, usize)> = names.into_iter().collect();
-    names.sort_by_key(|(_, index)| *index);
+/// `used` gives the number that faces have for each name.
+fn add_materials(used: FxHashMap<String, usize>, libraries: &[String], draft: &mut Draft) -> Result<()> {
+    let mut defined: FxHashMap<String, DraftMaterial> = mtl::read_all(libraries, draft)?;
+    let mut used: Vec<(String, usize)> = used.into_iter().collect();
+    used.sort_by_key(|(_, index)| *index);
     let any_defined: bool = !defined.is_empty();
-    for (name, _) in names {
+    for (name, _) in used {
         let material: Option<DraftMaterial> = defined.remove(&name);
         if material.is_none() && any_defined && !name.is_empty() {
             draft.warnings.push(format!("no MTL file defines the material {name:?}"));
@@ -169,31 +95,88 @@ pub(super) fn read(bytes: &[u8], draft: &mut Draft) -> Result<()> {
     Ok(())
 }
 
-/// Most programs write bands from 0 to 1, and some from 0 to 255.
-fn color_of(words: &[&str]) -> DVec4 {
-    let bands: DVec3 = DVec3::from([0, 1, 2].map(|band| words[band].parse().unwrap_or(1.0)));
-    (bands / if bands.max_element() > 1.5 { 255.0 } else { 1.0 }).extend(1.0)
-}
+impl Geometry {
+    fn lengths(&self) -> [usize; 3] {
+        [self.positions.len(), self.uvs.len(), self.normals.len()]
+    }
 
-fn corners_of(indices: &[u32], present: bool, span: std::ops::Range<usize>) -> impl Iterator<Item = u32> {
-    indices.get(span).filter(|_| present).unwrap_or_default().iter().copied()
-}
+    fn add_position(&mut self, text: &str) -> Option<()> {
+        let words: SmallVec<[&str; 8]> = text.split_whitespace().collect();
+        let [x, y, z] = words.first_chunk()?.map(finite);
+        // Three more numbers are a colour. One more is a weight, which only curves use.
+        if let Some(bands) = words[3..].first_chunk() {
+            self.colors.resize(self.positions.len(), DVec4::ONE);
+            self.colors.push(color_of(bands));
+        }
+        self.positions.push(DVec3::new(x?, y?, z?));
+        Some(())
+    }
 
-/// Returns which of [`LISTS`] all of a face's corners use. A negative index counts back from the entries `so_far`; a
-/// positive one may name any in the file.
-fn check_indices(face: &str, so_far: [usize; 3], totals: [usize; 3]) -> Result<[bool; 3], String> {
-    let mut has: [bool; 3] = [true; 3];
-    for corner in face.split_whitespace() {
-        let mut fields = corner.split('/');
-        for list in 0..3 {
-            let count = |index: isize| if index < 0 { so_far[list] } else { totals[list] };
-            match fields.next().filter(|field| list == 0 || !field.is_empty()).map(str::parse::<isize>) {
-                None => has[list] = false,
-                Some(Ok(index)) if (1..=count(index)).contains(&index.unsigned_abs()) => {}
-                Some(Ok(index)) => return Err(format!("a face uses {} {index}, of {}", LISTS[list], count(index))),
-                Some(Err(_)) => return Err(format!("{corner:?} is not a corner of a face")),
+    /// A negative index counts back from the entries read so far.
+    fn add_corners(&mut self, text: &str) -> Result<Range<usize>, String> {
+        let (first, lengths) = (self.corners.len(), self.lengths());
+        for word in text.split_whitespace() {
+            let mut corner: Corner = [0; 3];
+            for (list, field) in word.split('/').enumerate().filter(|(list, field)| *list == 0 || !field.is_empty()) {
+                let index: Option<isize> = field.parse().ok().filter(|_| list < LISTS.len());
+                let index: isize = index.ok_or_else(|| format!("{word:?} is not a corner of a face"))?;
+                corner[list] = match index {
+                    1.. => index.unsigned_abs(),
+                    ..0 if index.unsigned_abs() <= lengths[list] => lengths[list] + 1 - index.unsigned_abs(),
+                    _ => return Err(out_of_range(list, index, lengths[list])),
+                };
             }
+            self.corners.push(corner);
+        }
+        match self.corners.len() - first {
+            3.. => Ok(first..self.corners.len()),
+            _ => Err("a face has fewer than 3 corners".into()),
         }
     }
-    Ok(has)
+
+    fn face(&self, face: &IndexedFace) -> Result<Face> {
+        let corners: &[Corner] = &self.corners[face.corners.clone()];
+        for (list, length) in self.lengths().into_iter().enumerate() {
+            if let Some(corner) = corners.iter().find(|corner| corner[list] > length) {
+                return Err(corrupt(format!("line {}", face.line), out_of_range(list, corner[list], length)));
+            }
+        }
+        // A face has an attribute only if all its corners do.
+        let indices = |list: usize| {
+            let is_whole: bool = corners.iter().all(|corner| corner[list] > 0);
+            corners.iter().filter(move |_| is_whole).map(move |corner| corner[list] - 1)
+        };
+        let colors = indices(0).map(|index| self.colors.get(index).copied().unwrap_or(DVec4::ONE));
+        Ok(Face {
+            uvs: indices(1).map(|index| self.uvs[index]).collect(),
+            normals: indices(2).map(|index| self.normals[index]).collect(),
+            others: (!self.colors.is_empty()).then(|| (Set::Colors(0), colors.collect())).into_iter().collect(),
+            material: face.material,
+            smoothing: face.smoothing,
+            ..Face::new(indices(0).map(|index| self.positions[index]), Place::Line(face.line))
+        })
+    }
+}
+
+fn out_of_range(list: usize, index: impl std::fmt::Display, length: usize) -> String {
+    format!("a face uses {} {index}, of {length}", LISTS[list])
+}
+
+/// The file counts v from the bottom, and may leave it out.
+fn uv_of(text: &str) -> Option<DVec2> {
+    let mut numbers = text.split_whitespace().map(finite);
+    Some(DVec2::new(numbers.next()??, 1.0 - numbers.next().unwrap_or(Some(0.0))?))
+}
+
+/// Exporters write NaN, in many spellings, where they could compute no normal. The draft drops such normals.
+fn normal_of(text: &str) -> Option<DVec3> {
+    let is_nan = |word: &str| word.contains('#') || word.to_lowercase().contains("nan");
+    let mut numbers = text.split_whitespace().map(|word| word.parse().ok().or_else(|| is_nan(word).then_some(f64::NAN)));
+    Some(DVec3::new(numbers.next()??, numbers.next()??, numbers.next()??))
+}
+
+/// Most programs write bands from 0 to 1, and some from 0 to 255.
+fn color_of(words: &[&str; 3]) -> DVec4 {
+    let bands: DVec3 = DVec3::from(words.map(|word| word.parse().unwrap_or(1.0)));
+    (bands / if bands.max_element() > 1.5 { 255.0 } else { 1.0 }).extend(1.0)
 }

@@ -2,28 +2,28 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::io::files::Volume;
+use crate::io::files::Files;
 
 /// The file that `name` means in a model kept in `folder`; if there is none, where it should have been.
 ///
 /// A model made on Windows has backslashes, any case, and often the absolute path of its author's disk. So the name is
 /// also tried with fewer and fewer of its leading folders.
-pub(super) fn find(volume: &Volume, folder: &Path, name: &str) -> PathBuf {
+pub(super) fn find(files: &Files, folder: &Path, name: &str) -> PathBuf {
     let name: String = name.trim().trim_matches('"').replace('\\', "/");
     let written: PathBuf = folder.join(&name);
-    if volume.has(&written) {
+    if files.has(&written) {
         return written;
     }
     let steps: Vec<&str> = name.split('/').filter(|step| !step.is_empty()).collect();
     let follow =
-        |first: usize| steps[first..].iter().try_fold(folder.to_path_buf(), |at, step| entry(volume, &at, step));
+        |first: usize| steps[first..].iter().try_fold(folder.to_path_buf(), |at, step| entry(files, &at, step));
     (0..steps.len()).find_map(follow).unwrap_or(written)
 }
 
 /// The entry of `folder` with this name, in any case.
-fn entry(volume: &Volume, folder: &Path, name: &str) -> Option<PathBuf> {
-    Some(folder.join(name)).filter(|exact| volume.has(exact)).or_else(|| {
-        let names = volume.names_in(folder).into_iter();
+fn entry(files: &Files, folder: &Path, name: &str) -> Option<PathBuf> {
+    Some(folder.join(name)).filter(|exact| files.has(exact)).or_else(|| {
+        let names = files.names_in(folder).into_iter();
         let found = names.filter(|found| found.to_string_lossy().to_lowercase() == name.to_lowercase()).min()?;
         Some(folder.join(found))
     })

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::draft::Draft;
 use super::{Model, ModelReader, assemble, gltf_nodes, obj, ply, smoothing, stl};
 use crate::error::{ErrorKind, Result};
-use crate::io::files::{Files, Volume};
+use crate::io::files::Files;
 use crate::io::source::Source;
 
 impl ModelReader {
@@ -15,21 +15,18 @@ impl ModelReader {
     /// A file is missing, damaged or past the [`limits`](crate::limits); the model needs an extension that is not
     /// supported, or has no faces; no material has a name that was given; or a setting is out of range.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Model> {
-        self.read(Volume::Disk, path.as_ref())
+        self.open_in(&Files::disk(), path)
     }
 
-    /// As [`open`](Self::open), among files in memory.
+    /// Reads a model from `files`.
     ///
     /// # Errors
-    /// As there.
+    /// As for [`open`](Self::open).
     pub fn open_in(&self, files: &Files, path: impl AsRef<Path>) -> Result<Model> {
-        self.read(Volume::Memory(files.clone()), path.as_ref())
-    }
-
-    fn read(&self, volume: Volume, path: &Path) -> Result<Model> {
+        let path: &Path = path.as_ref();
         self.check()?;
-        let source: Source = Source::read(&volume, path)?;
-        let mut draft: Draft = Draft::new(volume, path);
+        let source: Source = Source::read(files, path)?;
+        let mut draft: Draft = Draft::new(files.clone(), path);
         let read: fn(&[u8], &mut Draft) -> Result<()> = match source.extension.as_str() {
             "gltf" | "glb" | "vrm" => gltf_nodes::read,
             "obj" => obj::read,

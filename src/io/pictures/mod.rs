@@ -13,7 +13,7 @@ use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
 pub(super) use self::raster::{Raster, Samples};
 pub(super) use self::tiff::Tiff;
-use super::files::{Files, Volume};
+use super::files::Files;
 use super::source::Source;
 use crate::error::{ErrorKind, Result};
 use crate::height::{ColorMap, alpha_band};
@@ -94,7 +94,7 @@ impl ColorMap {
     /// # Errors
     /// The file is missing, damaged, in another format or past the [`limits`](crate::limits).
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        decode_color(&Source::read(&Volume::Disk, path.as_ref())?)
+        Self::open_in(&Files::disk(), path)
     }
 
     /// As [`open`](Self::open), among files in memory.
@@ -102,6 +102,6 @@ impl ColorMap {
     /// # Errors
     /// As there.
     pub fn open_in(files: &Files, path: impl AsRef<Path>) -> Result<Self> {
-        decode_color(&Source::read(&Volume::Memory(files.clone()), path.as_ref())?)
+        decode_color(&Source::read(files, path.as_ref())?)
     }
 }

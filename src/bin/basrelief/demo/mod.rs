@@ -16,9 +16,10 @@ use serde_json::json;
 
 use self::scenes::Shot;
 use crate::failure::{Failure, Outcome};
-use crate::map_flags::check_outputs;
-use crate::report::{Report, count, progress_bar};
-use crate::typed;
+use crate::outputs::check_outputs;
+use crate::report::Report;
+use crate::words::{count};
+use crate::{progress, typed};
 
 /// Draw a built-in wall, and a mountain from the air and from its foot; needs no files
 #[derive(Args)]
@@ -50,26 +51,32 @@ pub fn run(flags: &Flags, report: &mut Report) -> Outcome {
         })?;
     }
     check_outputs(&paths, &[])?;
-    let bar = progress_bar("drawing", 4);
+    // Writing a picture is a step of its own, so each picture begins the drawing again.
+    let drawing = |done: f32| {
+        progress::begin("drawing");
+        progress::advance(done);
+    };
 
+    drawing(0.0);
     let mut wall: Stage = Stage::new(scenes::wall()?, flags);
     wall.tell("wall", report)?;
     report.write_drawn(&paths[0], wall.draw(wall.lit(), wall.view.clone())?)?;
     report.write_drawn(&paths[1], wall.draw(wall.lit(), wall.view.clone().detail(false))?)?;
-    bar.inc(1);
+    drawing(0.15);
 
     let mut mountain: Stage = Stage::new(scenes::mountain()?, flags);
     mountain.tell("mountain", report)?;
     report.write_picture(&paths[2], &lake::draw(&mut mountain, ViewMode::Shaded)?)?;
-    bar.inc(1);
+    drawing(0.25);
     report.write_picture(&paths[3], &lake::draw(&mut mountain, ViewMode::Wireframe)?)?;
-    bar.inc(1);
+    drawing(0.35);
 
     let mut ground: Stage = Stage::new(ground::shot()?, flags);
     ground.view = ground.view.prefilter(true);
     // The low sun asks for millions of triangles, and they are drawn only once.
     ground.tessellator = Tessellator::new().effort(Effort::Fast);
     ground.tell("ground", report)?;
+    drawing(0.55);
     report.write_drawn(&paths[4], ground.draw(ground.lit(), ground.view.clone())?)
 }
 

@@ -4,7 +4,8 @@ use basrelief::{ColorMap, HeightMap, Wrap};
 
 use super::flags::{Flags, PrintFlags};
 use crate::failure::Outcome;
-use crate::report::{Report, count};
+use crate::report::Report;
+use crate::words::{count};
 use crate::terrain_scale::{TerrainScale, Wanted};
 
 pub struct Ground {

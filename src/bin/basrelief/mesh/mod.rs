@@ -14,9 +14,11 @@ use self::flags::PictureFlags;
 use self::ground::{ColorSpan, Ground};
 use crate::asset_flags::{Goal, Reached};
 use crate::failure::{Failure, Outcome};
-use crate::map_flags::check_outputs;
+use crate::outputs::check_outputs;
 use crate::model_flags::is_model;
-use crate::report::{Report, count, milliseconds, number, progress_bar};
+use crate::report::Report;
+use crate::words::{count, milliseconds, number};
+use crate::progress;
 use crate::terrain_scale::TerrainScale;
 
 const WIREFRAME_SIDE: u32 = 2048;
@@ -40,18 +42,19 @@ pub fn run(flags: &Flags, report: &mut Report) -> Outcome {
 
     // The clock covers all the work on the decoded samples, the search for their range included.
     let start: Instant = Instant::now();
+    progress::begin("preparing");
     let read: HeightMap = report.height_file(&flags.map, file);
     let Ground { map, shaded, scale, color_span } = Ground::new(flags, read, color.as_ref(), wrap, report)?;
-    let bar = progress_bar("meshing", 1000);
-    let mesh = |goal: Goal| {
-        mesher(flags, format, scale, goal).mesh_with_progress(&map, |done| bar.set_position((done * 1000.0) as u64))
-    };
+    let about = |error: basrelief::Error| Failure::about(&flags.map, error);
+    let mesher_for = |goal: Goal| mesher(flags, format, scale, goal);
+    flags.asset.admit(&flags.map, mesher_for(flags.asset.goal(flags.error)).estimate(&map).map_err(about)?)?;
+    progress::begin("meshing");
+    let mesh = |goal: Goal, progress: &(dyn Fn(f32) + Sync)| mesher_for(goal).mesh_with_progress(&map, progress);
     let reached =
         |it: &MeshedMap| Reached { triangles: it.mesh.triangles.len(), error: it.error, tolerance: it.tolerance };
     let mut levels: Vec<MeshedMap> =
-        flags.asset.levels(flags.error, mesh, reached).map_err(|error| Failure::about(&flags.map, error))?;
+        flags.asset.levels(flags.error, mesh, reached).map_err(about)?;
     let mesh_ms: f64 = milliseconds(start.elapsed());
-    bar.set_message("writing");
     let (triangles, grid) =
         (levels[0].mesh.triangles.len(), 2 * (map.width() as usize - 1) * (map.height() as usize - 1));
     let share: f64 = 100.0 * triangles as f64 / grid as f64;

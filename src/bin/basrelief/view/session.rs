@@ -10,26 +10,16 @@ use basrelief::{CacheStats, ColorMap, Frame, Material, MaterialId, Scene, Tessel
 use indicatif::HumanBytes;
 use winit::keyboard::KeyCode;
 
-use super::{Flags, rig};
-use crate::OUTPUTS;
+use super::flags::{Flags, HELP};
+use super::rig;
+use crate::outputs::OUTPUTS;
 use crate::camera_flags::Pose;
 use crate::demo::scenes::Shot;
 use crate::failure::Outcome;
 use crate::painter::Painter;
-use crate::report::{Report, count, milliseconds, number, printable};
+use crate::report::Report;
+use crate::words::{count, milliseconds, number, printable};
 use crate::tessellation_flags::TessellationFlags;
-
-pub const HELP: [&str; 9] = [
-    "Left drag   orbit         W A S D Q E  fly; Shift is faster",
-    "Right drag  look          Up Down      height scale",
-    "Shift drag  pan           Left Right   pixel error",
-    "Wheel       zoom          1 2 3 4      shaded, wireframe, level, normals",
-    "Space       detail        F            freeze the culling camera",
-    "O           occlusion     M            prefiltering",
-    "R           reset         P            save a screenshot",
-    "Tab         next scene    H            hide this help, or all text",
-    "Esc         quit",
-];
 
 /// A key press changes the pixel error by this factor, and the height scale by its square root.
 const STEP: f64 = std::f64::consts::SQRT_2;

@@ -1,0 +1,41 @@
+//! A run that is told to stop removes its temporary files first.
+
+use crate::outputs::OUTPUTS;
+use crate::progress;
+
+/// Exits with the code that a shell gives a process which this signal ended.
+fn stop(signal: i32) -> ! {
+    OUTPUTS.cancel();
+    progress::end();
+    std::process::exit(128 + signal)
+}
+
+/// If this fails, a signal still leaves no partial output, only a hidden temporary file.
+#[cfg(unix)]
+pub fn watch() {
+    use signal_hook::consts::{SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
+
+    // `nohup`, and a shell that starts a job in the background, ignore some signals on purpose.
+    let fatal = [SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ];
+    let Ok(mut signals) = signal_hook::iterator::Signals::new(fatal.into_iter().filter(|&it| !is_ignored(it))) else {
+        return;
+    };
+    // Once SIGXFSZ is caught, the write that raised it fails, and is reported like a full disk.
+    std::thread::spawn(move || signals.forever().find(|&signal| signal != SIGXFSZ).map(stop));
+}
+
+#[cfg(unix)]
+#[allow(unsafe_code)]
+fn is_ignored(signal: i32) -> bool {
+    // SAFETY: all zeros are a valid `sigaction`, and a call without a new action only fills in the present one.
+    unsafe {
+        let mut present: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &raw mut present) == 0 && present.sa_sigaction == libc::SIG_IGN
+    }
+}
+
+/// Ctrl-C, Ctrl-Break and a console that closes all count as SIGINT.
+#[cfg(not(unix))]
+pub fn watch() {
+    ctrlc::set_handler(|| stop(2)).ok();
+}
