@@ -14,7 +14,7 @@ mod counted {
     use std::cell::Cell;
     use std::time::Duration;
 
-    /// Each reading is a millisecond after the last, which is about what one step of a stream takes.
+    /// A fake clock. Each reading is a millisecond later than the last, which is about the time of one streaming step.
     pub(crate) struct Instant(Cell<u64>);
 
     impl Instant {

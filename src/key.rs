@@ -1,14 +1,14 @@
-//! Numbers that stand for things: stamps, which are never given out twice, and keys, which are hashes of content.
+//! Identifying numbers: *stamps*, which are unique within the process, and *keys*, which are hashes of content.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-/// A number that this process has not given out before.
+/// A number that is unique within this process.
 pub(crate) fn fresh_stamp() -> u64 {
     static NEXT: AtomicU64 = AtomicU64::new(1);
     NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
-/// Folds `value` into a key. The order of the values counts.
+/// Combines `value` into the hash `key`. The result depends on the order of the values.
 #[inline]
 pub(crate) fn mix(key: u64, value: u64) -> u64 {
     let product: u128 = u128::from(key.rotate_left(23) ^ value ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;

@@ -1,4 +1,4 @@
-//! An indexed triangle mesh: what the mesher, a bake and an expanded frame give.
+//! An indexed triangle mesh: the output of the mesher, of a bake and of an expanded frame.
 
 use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
@@ -7,7 +7,7 @@ use crate::geometry::creased_normals;
 
 /// Vertex and index buffers. Front faces are counter-clockwise.
 ///
-/// An attribute is either empty or as long as `positions`. A mesh that is filled again keeps its allocations.
+/// Each attribute is either empty or as long as `positions`. Refilling a mesh reuses its allocations.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Mesh {
@@ -17,7 +17,8 @@ pub struct Mesh {
     pub normals: Vec<[f32; 3]>,
     /// Texture coordinates, with the origin at the top left.
     pub uvs: Vec<[f32; 2]>,
-    /// Unit tangents along the height map's +u. As in glTF, the bitangent is `cross(normal, tangent) × w` and points up the texture.
+    /// Unit tangents along the height map's +u. As in glTF, the bitangent is `cross(normal, tangent) × w` and points up
+    /// the texture.
     pub tangents: Vec<[f32; 4]>,
     /// Three vertex indices for each triangle.
     pub triangles: Vec<[u32; 3]>,
@@ -38,7 +39,7 @@ impl Mesh {
         self.triangles.clear();
     }
 
-    /// For each corner of some of its triangles, their normal there, split at creases.
+    /// A normal for each corner of `triangles`, which index this mesh's vertices. Normals are split at creases.
     pub(crate) fn creased(&self, triangles: &[[u32; 3]]) -> Vec<[Vec3; 3]> {
         let area = |corners: &[u32; 3]| -> DVec3 {
             let [a, b, c] = corners.map(|vertex| Vec3::from(self.positions[vertex as usize]).as_dvec3());
@@ -47,7 +48,7 @@ impl Mesh {
         creased_normals(self.positions.len(), triangles, &triangles.iter().map(area).collect::<Vec<DVec3>>())
     }
 
-    /// Some of its triangles, with a normal for each corner. Only positions and texture coordinates are kept.
+    /// A new mesh of `triangles` with the given corner normals. Only positions and texture coordinates are copied.
     pub(crate) fn with_normals(&self, triangles: &[[u32; 3]], normals: &[[Vec3; 3]]) -> Self {
         let (mut mesh, mut numbers) = (Self::new(), FxHashMap::<(u32, [u32; 3]), u32>::default());
         for (triangle, normals) in triangles.iter().zip(normals) {

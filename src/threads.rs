@@ -1,9 +1,11 @@
 //! Parallel work on an engine's job system.
 //!
-//! All parallel code uses `rayon`, which works on the pool that the calling thread belongs to. A pool's threads can
-//! leave it only when it ends. So each [`JobSystem::run`] has a pool of its own, which starts no threads: the caller
-//! takes its first seat, and the engine's tasks take the others as they come. A seat may stay empty, so nothing may
-//! wait for every thread of a pool, as `rayon::broadcast` does.
+//! All parallel code uses `rayon`, which runs work on the calling thread's pool. A thread can leave a pool only when
+//! the pool ends, so each [`JobSystem::run`] builds its own pool, which starts no threads. A *seat* is one of that
+//! pool's worker slots (a `ThreadBuilder`). The caller runs the first seat, and the engine's tasks run the others when
+//! they start.
+//!
+//! The engine may never start a task, so no code may wait for every thread of a pool, as `rayon::broadcast` does.
 
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -13,21 +15,23 @@ use rayon::{ThreadBuilder, ThreadPool, ThreadPoolBuilder};
 
 use crate::key::fresh_stamp;
 
-/// With the caller, this is the largest pool that `rayon` has on every platform.
+/// This many tasks plus the caller make the largest pool that `rayon` supports on every platform.
 const MOST_TASKS: usize = 254;
 
 /// Starts a task on some thread.
 pub(crate) type Spawn = Box<dyn Fn(Box<dyn FnOnce() + Send>) + Send + Sync>;
 
-// What the first seat does. It borrows from the caller, so a pool's handlers cannot own it.
+// The closure that the first seat runs. It borrows from the caller, so the pool's handlers cannot own it.
 scoped_tls_hkt::scoped_thread_local!(static mut LEAD: for<'a> &'a mut (dyn FnMut() + 'a));
 
 thread_local! {
     static IS_ALONE: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Calls `work` under a lock that a pool's other tasks may want. A thread that waits for shared work runs other tasks
-/// meanwhile, and would then wait for itself. So every parallel loop in `work` must ask for its [`least_share`].
+/// Calls `work` without letting other threads share it. Use it while holding a lock that the pool's other tasks may
+/// need: a thread that waits for shared work runs other tasks meanwhile, and could deadlock on its own lock.
+///
+/// Every parallel loop in `work` must take its minimum length from [`least_share`].
 pub(crate) fn alone<R>(work: impl FnOnce() -> R) -> R {
     let before: bool = IS_ALONE.replace(true);
     let outcome: std::thread::Result<R> = catch_unwind(AssertUnwindSafe(work));
@@ -35,14 +39,14 @@ pub(crate) fn alone<R>(work: impl FnOnce() -> R) -> R {
     outcome.unwrap_or_else(|panic| resume_unwind(panic))
 }
 
-/// The fewest items to give another thread: `count`, or all of them while this one is [`alone`].
+/// The minimum number of items for one parallel task: `count`, or all the items inside [`alone`].
 pub(crate) fn least_share(count: usize) -> usize {
     if IS_ALONE.get() { usize::MAX } else { count }
 }
 
-/// An engine's threads, for all of basrelief's parallel work.
+/// Runs all of basrelief's parallel work on an engine's threads.
 ///
-/// Whatever is called inside [`run`](Self::run) starts no thread, and gives the same output as it does outside.
+/// Calls made inside [`run`](Self::run) start no threads, and give the same output as they do outside it.
 ///
 /// ```
 /// use basrelief::{HeightMap, JobSystem, Mesher};
@@ -59,33 +63,34 @@ pub struct JobSystem(Option<Arc<Engine>>);
 struct Engine {
     spawn: Spawn,
     most_tasks: usize,
-    /// Shared with the tasks. They do not hold `spawn`, which may own the queue that they wait in.
+    /// Shared with the tasks. They must not own `spawn`, because it may own the queue that holds them.
     hall: Arc<Mutex<Hall>>,
 }
 
+/// The shared state through which the engine's tasks find free seats.
 #[derive(Default)]
 struct Hall {
-    /// The free seats of the runs that are going on, each with its run's stamp.
+    /// The free seats of all active runs, each with its run's stamp.
     seats: Vec<(u64, ThreadBuilder)>,
-    /// Tasks that the engine has been given and has not ended.
+    /// The number of tasks that were passed to the engine and have not ended.
     tasks: usize,
 }
 
 fn lock(hall: &Mutex<Hall>) -> MutexGuard<'_, Hall> {
-    // Every change leaves it whole.
+    // Every update leaves the `Hall` consistent, so poisoning can be ignored.
     hall.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// No thread can belong to two pools.
+/// A thread that is in a pool cannot join another.
 fn is_in_a_pool() -> bool {
     rayon::current_thread_index().is_some()
 }
 
 impl JobSystem {
-    /// Shares work between the calling thread and up to `tasks` tasks. No more than 254 are used.
+    /// Shares work between the calling thread and up to `tasks` tasks. At most 254 tasks are used.
     ///
-    /// `spawn` hands a task to the engine, and must not wait for another thread to run it. The engine may run it at
-    /// once, late or never, and may drop it. No task unwinds.
+    /// `spawn` passes a task to the engine, and must not wait for another thread to run it. The engine may run the task
+    /// at once, late or never, and may drop it. Tasks never unwind.
     pub fn new(tasks: usize, spawn: impl Fn(Box<dyn FnOnce() + Send>) + Send + Sync + 'static) -> Self {
         let most_tasks: usize = tasks.min(MOST_TASKS);
         Self(Some(Arc::new(Engine { spawn: Box::new(spawn), most_tasks, hall: Arc::default() })))
@@ -98,8 +103,8 @@ impl JobSystem {
 
     /// Calls `work` on this thread. The tasks help with its parallel parts, and end when it returns.
     ///
-    /// They are held until then, so give it calls to basrelief and nothing that waits. On a thread of a `rayon` pool,
-    /// and inside another `run`, the work stays with the threads that it has.
+    /// The tasks stay occupied until then, so `work` should only call basrelief and should not block. On a thread of a
+    /// `rayon` pool, or inside another `run`, `work` uses the existing pool instead.
     pub fn run<R>(&self, work: impl FnOnce() -> R) -> R {
         let helpers: usize = self.0.as_ref().map_or(0, |engine| engine.most_tasks);
         let Some((pool, first, others)) = (!is_in_a_pool()).then(|| pool_without_threads(helpers)).flatten() else {
@@ -107,7 +112,7 @@ impl JobSystem {
         };
         let (mut waiting, mut outcome) = (Some((pool, others, work)), None::<std::thread::Result<R>>);
         let mut lead = || {
-            // The pool ends as it is dropped here, which lets every thread leave its seat.
+            // Dropping the pool at the end of this closure ends it, so that every thread returns from its seat.
             let Some((_pool, seats, work)) = waiting.take() else { return };
             outcome = Some(catch_unwind(AssertUnwindSafe(|| {
                 let _offer: Option<Offer<'_>> = self.0.as_ref().map(|engine| engine.offer(seats));
@@ -142,7 +147,8 @@ fn pool_without_threads(helpers: usize) -> Option<(ThreadPool, ThreadBuilder, Ve
 }
 
 impl Engine {
-    /// Tasks that are left from earlier runs serve this one, so a busy engine's queue does not grow.
+    /// Makes `seats` available to the tasks. Tasks still queued from earlier runs are reused, so a busy engine's queue
+    /// does not grow.
     fn offer(&self, seats: Vec<ThreadBuilder>) -> Offer<'_> {
         let offer: Offer<'_> = Offer { hall: &self.hall, stamp: fresh_stamp() };
         let mut hall: MutexGuard<'_, Hall> = lock(&self.hall);
@@ -155,7 +161,7 @@ impl Engine {
     }
 }
 
-/// The seats of one run are free until this is dropped.
+/// A guard that withdraws one run's free seats when it is dropped.
 struct Offer<'a> {
     hall: &'a Mutex<Hall>,
     stamp: u64,
@@ -167,12 +173,12 @@ impl Drop for Offer<'_> {
     }
 }
 
-/// Counts as a task while it has the hall.
+/// One task of the engine. It is counted in `Hall::tasks` while it holds the `Hall`.
 struct Helper(Option<Arc<Mutex<Hall>>>);
 
 impl Helper {
     fn help(mut self) {
-        // An engine may run a task inside `spawn`, on the thread that has the first seat.
+        // An engine may run a task inside `spawn`, on the thread that is already in the first seat.
         while !is_in_a_pool()
             && let Some(seat) = self.take_seat_or_leave()
         {
@@ -180,7 +186,8 @@ impl Helper {
         }
     }
 
-    /// Both happen under one lock, so that no run counts on a task that is leaving.
+    /// Takes a free seat, or else stops counting as a task. One lock covers both, so that a new run never relies on a
+    /// task that is about to end.
     fn take_seat_or_leave(&mut self) -> Option<ThreadBuilder> {
         let shared: Arc<Mutex<Hall>> = self.0.take()?;
         let mut hall: MutexGuard<'_, Hall> = lock(&shared);

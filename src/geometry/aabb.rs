@@ -1,8 +1,8 @@
-//! Boxes along the axes.
+//! Axis-aligned bounding boxes.
 
 use glam::DVec3;
 
-/// A box along the axes, faces included. It may be empty.
+/// An axis-aligned box, including its faces. It may be empty.
 ///
 /// [`ConvexVolume`](super::ConvexVolume) has an example.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -12,7 +12,7 @@ pub struct Aabb {
 }
 
 impl Aabb {
-    /// The box that holds nothing. Its union with another box is that box.
+    /// The empty box. Its union with another box is that box.
     pub const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
 
     /// The box with these opposite corners, in either order.
@@ -21,25 +21,25 @@ impl Aabb {
         Self::from_points([corner.into(), opposite.into()])
     }
 
-    /// The smallest box around the points. Those with a NaN are left out.
+    /// The bounding box of the points. Points with a NaN coordinate are ignored.
     #[inline]
     pub fn from_points(points: impl IntoIterator<Item = impl Into<DVec3>>) -> Self {
         points.into_iter().fold(Self::EMPTY, Self::including)
     }
 
-    /// The lowest corner.
+    /// The minimum corner.
     #[inline]
     pub fn min(&self) -> DVec3 {
         self.min
     }
 
-    /// The highest corner.
+    /// The maximum corner.
     #[inline]
     pub fn max(&self) -> DVec3 {
         self.max
     }
 
-    /// The middle. NaN for an empty box.
+    /// The centre. NaN for an empty box.
     #[inline]
     pub fn center(&self) -> DVec3 {
         self.min.midpoint(self.max)
@@ -51,13 +51,13 @@ impl Aabb {
         std::array::from_fn(|i| DVec3::select([1, 2, 4].map(|bit| i & bit != 0).into(), self.max, self.min))
     }
 
-    /// Whether it holds no point.
+    /// Whether the box contains no point.
     #[inline]
     pub fn is_empty(&self) -> bool {
         !self.min.cmple(self.max).all()
     }
 
-    /// The smallest box around this one and a point. A point with a NaN changes nothing.
+    /// The bounding box of this box and a point. A point with a NaN coordinate is ignored.
     #[inline]
     #[must_use]
     pub fn including(self, point: impl Into<DVec3>) -> Self {
@@ -65,7 +65,7 @@ impl Aabb {
         if point.is_nan() { self } else { Self { min: self.min.min(point), max: self.max.max(point) } }
     }
 
-    /// The smallest box around both.
+    /// The bounding box of both boxes.
     #[inline]
     #[must_use]
     pub fn union(self, other: Self) -> Self {
@@ -87,13 +87,13 @@ impl Aabb {
         (self.min.cmple(point) & point.cmple(self.max)).all()
     }
 
-    /// Whether the two share a point.
+    /// Whether the two boxes overlap or touch.
     #[inline]
     pub fn intersects(&self, other: &Self) -> bool {
         self.min.max(other.min).cmple(self.max.min(other.max)).all()
     }
 
-    /// Whether a triangle shares a point with it.
+    /// Whether a triangle overlaps or touches the box.
     ///
     /// The separating-axis test of Akenine-Möller, "Fast 3D Triangle-Box Overlap Testing".
     pub(crate) fn touches(&self, corners: [DVec3; 3]) -> bool {
@@ -103,7 +103,7 @@ impl Aabb {
         } else if corners.iter().any(|&corner| self.contains(corner)) {
             return true;
         }
-        // The box may have no end, and only its part near the triangle matters.
+        // The box may be unbounded, and only its part near the triangle matters.
         let near: Self = bounds.padded(bounds.min().distance(bounds.max()));
         let (low, high) = (self.min().max(near.min()), self.max().min(near.max()));
         let [a, b, c] = corners.map(|corner| corner - low.midpoint(high));

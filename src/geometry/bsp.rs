@@ -9,17 +9,17 @@ use super::clip::side_of;
 use super::{Aabb, Location, Plane, Side, split_polygon};
 use crate::{Error, ErrorKind, Result, limits};
 
-/// Polygons whose planes are tried at each node.
+/// The number of polygons whose planes are tried at each node.
 const CANDIDATES: usize = 6;
-/// Polygons that a candidate is scored on.
+/// The number of polygons that each candidate plane is scored on.
 const SAMPLES: usize = 64;
-/// How many polygons of imbalance one cut polygon is as bad as.
+/// The cost of cutting one polygon, in polygons of imbalance.
 const CUT_COST: usize = 4;
 
 /// A BSP tree: it orders polygons from any eye, and locates points in the solid that they bound.
 ///
-/// Each polygon carries a payload, such as a handle. One that a plane cuts comes back as several fragments with the
-/// same payload. Nothing recurses, so a deep tree cannot overflow the stack.
+/// Each polygon carries a payload, such as a handle. A polygon that a plane cuts is returned as several fragments with
+/// the same payload. No method recurses, so a deep tree cannot overflow the stack.
 ///
 /// ```
 /// use basrelief::geometry::{BspTree, Location};
@@ -45,9 +45,9 @@ pub struct BspTree<T> {
 impl<T> BspTree<T> {
     /// Partitions polygons, each given as its corners and a payload. They may be concave and may cross each other.
     ///
-    /// Whatever is within `epsilon` of a plane counts as in it (see [`Plane::side`]). Choose it above the error in the
-    /// corners and well below the smallest feature. The build ends whatever the epsilon. A polygon that is twisted
-    /// by more than that is accepted, but is ordered only roughly and its fragments may overlap.
+    /// Points within `epsilon` of a plane count as on it (see [`Plane::side`]). Choose a value above the error in the
+    /// corners and well below the smallest feature. The build terminates for any epsilon. A polygon that is non-planar
+    /// by more than `epsilon` is accepted, but is ordered only approximately and its fragments may overlap.
     ///
     /// # Errors
     /// A polygon has no area or is not finite, or there would be more fragments than [`limits::POLYGONS`].
@@ -64,19 +64,19 @@ impl<T> BspTree<T> {
         Ok(Self { partition: Partition::build(fragments, epsilon, limits::POLYGONS)?, payloads })
     }
 
-    /// Every fragment's corners and payload, in an order where none hides an earlier one from `eye`.
+    /// Every fragment's corners and payload, ordered so that no fragment hides an earlier one from `eye`.
     ///
-    /// Fragments in one plane come in the order in which they were given.
+    /// Coplanar fragments keep their input order.
     pub fn front_to_back(&self, eye: impl Into<DVec3>) -> impl Iterator<Item = (&[DVec3], &T)> {
         self.walk(eye.into(), 1.0)
     }
 
-    /// The painter's order: as [`front_to_back`](Self::front_to_back), but none hides a later one.
+    /// The painter's order: as [`front_to_back`](Self::front_to_back), but no fragment hides a later one.
     pub fn back_to_front(&self, eye: impl Into<DVec3>) -> impl Iterator<Item = (&[DVec3], &T)> {
         self.walk(eye.into(), -1.0)
     }
 
-    /// Where a point is, if the polygons form a closed surface and run counter-clockwise seen from outside.
+    /// Locates a point. The polygons must form a closed surface and be counter-clockwise when seen from outside.
     ///
     /// The boundary is as thick as the tree's epsilon. [`Solid`](super::Solid) gives the exact answer.
     pub fn locate(&self, point: impl Into<DVec3>) -> Location {
@@ -86,7 +86,7 @@ impl<T> BspTree<T> {
     fn walk(&self, eye: DVec3, direction: f64) -> impl Iterator<Item = (&[DVec3], &T)> {
         let nodes: &[Node] = &self.partition.nodes;
         let mut next: Option<usize> = self.partition.root();
-        // Nodes whose first side is being walked, each with the side to walk after it.
+        // Nodes whose first side is being traversed, each with the side to traverse next.
         let mut waiting: SmallVec<[(&Node, Option<usize>); 32]> = SmallVec::new();
         let in_order = std::iter::from_fn(move || {
             while let Some(node) = next.map(|index| &nodes[index]) {
@@ -109,11 +109,12 @@ const BACK: usize = 1;
 struct Node {
     plane: Plane,
     coplanar: Range<usize>,
-    /// A missing child is empty space in front, and solid behind. Only a polygon's own plane can lack one.
+    /// A missing front child is empty space, and a missing back child is solid. A node whose plane is not a polygon's
+    /// has both children.
     children: [Option<usize>; 2],
 }
 
-/// A polygon, or what cutting left of it on one side.
+/// A polygon, or the part of it on one side of a cut.
 #[derive(Clone, Debug)]
 struct Fragment {
     corners: SmallVec<[DVec3; 4]>,
@@ -135,13 +136,13 @@ struct Partition {
 }
 
 impl Partition {
-    /// This ends because a child's list is always shorter than its parent's: a fragment gives each side one piece at
-    /// most, and [`choose_plane`] keeps at least one fragment out of each side.
+    /// This terminates because a child's list is always shorter than its parent's: a fragment gives each side at most
+    /// one piece, and [`choose_plane`] keeps at least one fragment out of each side.
     fn build(polygons: Vec<Fragment>, epsilon: f64, most_fragments: usize) -> Result<Self> {
         if !(epsilon >= 0.0 && epsilon.is_finite()) {
             return Err(Error::setting("BSP epsilon", epsilon, "zero or a positive number"));
         }
-        // Fragments use their whole polygon's plane. One computed from a sliver would point anywhere.
+        // Fragments use their whole polygon's plane, because a plane computed from a sliver is unreliable.
         let planes: Vec<Plane> = polygons.iter().map(plane_of).collect::<Result<_>>()?;
         let mut tree: Self = Self { nodes: Vec::new(), fragments: Vec::new(), epsilon };
         let mut count: usize = polygons.len();
@@ -185,7 +186,7 @@ impl Partition {
         (!self.nodes.is_empty()).then_some(0)
     }
 
-    /// A point on a plane goes down both sides, and is on the boundary if the leaves that it reaches disagree.
+    /// A point on a plane descends both sides, and is on the boundary if it reaches both an empty and a solid leaf.
     fn locate(&self, point: DVec3) -> Location {
         let mut reached: [bool; 2] = [false; 2];
         let mut pending: SmallVec<[usize; 16]> = self.root().filter(|_| point.is_finite()).into_iter().collect();
@@ -212,8 +213,8 @@ impl Partition {
 
 /// The plane that divides a sample of `list` best, and the polygon that it belongs to. `None` for an empty list.
 ///
-/// Planes along the axes are tried too, since a convex model's own would leave everything on one side and make the
-/// build quadratic. Such a plane counts only if it has a whole fragment on each side.
+/// Axis-aligned planes are tried too, because a convex model's own planes leave every polygon on one side and make the
+/// build quadratic. An axis-aligned plane is accepted only if it has a whole fragment on each side.
 fn choose_plane(list: &[Fragment], planes: &[Plane], epsilon: f64) -> Option<(Plane, Option<usize>)> {
     let spread = |most: usize| list.iter().step_by(list.len().div_ceil(most).max(1));
     let own = spread(CANDIDATES).map(|fragment| (planes[fragment.polygon], Some(fragment.polygon)));

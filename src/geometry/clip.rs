@@ -1,12 +1,12 @@
 //! The stable clipper, after "The Importance of a Stable Clipping Algorithm".
 //!
-//! Everything here is a function of the vertices' placements, and treats front and back alike. That is why both
-//! halves, both neighbours along an edge and both facings of a plane get the same points.
+//! Every result depends only on the vertices' placements, and front and back are treated symmetrically. So both halves,
+//! both polygons along a shared edge and both orientations of a plane get the same cut points.
 
 use super::plane::Placement;
 use super::{ClipVertex, Lerp, Plane, Side};
 
-/// Replaces `out` with the part of `polygon` that is not behind `plane`, and says where the polygon lay.
+/// Replaces `out` with the part of `polygon` that is not behind `plane`, and returns the side that `polygon` is on.
 ///
 /// - Vertices within `epsilon` count as on the plane (see [`Plane::side`]), and no edge is cut beside them.
 /// - The result is never cut again by the same plane, and a convex polygon gains at most one vertex.
@@ -48,7 +48,8 @@ pub fn clip_polygon_by<V: Lerp>(polygon: &[V], distance: impl Fn(&V) -> f64, eps
     clip(polygon, |vertex| Placement::new(distance(vertex), epsilon), out)
 }
 
-/// Replaces `front` and `back` with the parts of `polygon` on each side of `plane`, and says where the polygon lay.
+/// Replaces `front` and `back` with the parts of `polygon` on each side of `plane`, and returns the side that `polygon`
+/// is on.
 ///
 /// The guarantees are those of [`clip_polygon`]. The halves of a convex polygon share one edge and never overlap.
 /// A polygon in the plane goes to neither, and one that is not finite goes to `back` whole.
@@ -75,8 +76,8 @@ pub fn split_polygon_by<V: Lerp>(
 
 /// The part of a segment that is not behind `plane`, in the same direction.
 ///
-/// It is cut at the very point where [`clip_polygon`] cuts that edge. A segment in the plane is kept; one that only
-/// touches it from behind is not.
+/// The cut point is exactly the one that [`clip_polygon`] gives for that edge. A segment in the plane is kept; one that
+/// only touches the plane from behind is not.
 pub fn clip_segment<V: ClipVertex>(segment: [V; 2], plane: &Plane, epsilon: f64) -> Option<[V; 2]> {
     trim(segment, |vertex| plane.place(vertex.position(), epsilon))
 }
@@ -93,7 +94,7 @@ pub(super) fn trim<V: Lerp>([a, b]: [V; 2], place: impl Fn(&V) -> Placement) -> 
     }
 }
 
-/// Clips `polygon` where it stands, copying it only if it is cut.
+/// Clips `polygon` in place, copying it only if it is cut.
 pub(super) fn clip_in_place<V: Lerp>(polygon: &mut Vec<V>, place: impl Fn(&V) -> Placement, scratch: &mut Vec<V>) {
     match side_of(polygon, &place) {
         Side::Front | Side::On => {}
@@ -130,16 +131,16 @@ fn split<V: Lerp>(polygon: &[V], place: impl Fn(&V) -> Placement, front: &mut Ve
     side
 }
 
-/// Where the vertices lie together. One that is not finite puts them all behind, since no cut could be computed.
+/// The side of a set of vertices. If any is not finite the result is `Back`, since no cut could be computed.
 pub(super) fn side_of<V>(vertices: &[V], place: &impl Fn(&V) -> Placement) -> Side {
     let join = |side: Side, at: Placement| at.distance.is_finite().then(|| side.union(at.side));
     vertices.iter().map(place).try_fold(Side::On, join).unwrap_or(Side::Back)
 }
 
-/// Hands each half of a spanning polygon its vertices, in order.
+/// Passes the vertices of each half of a spanning polygon, in order, to `front` and `back`.
 ///
-/// The outline changes halves at one point that both get: a new cut, or else the nearest of the on-plane vertices
-/// there. Giving those all to both halves would make them overlap:
+/// Wherever the outline crosses the plane, the halves share one point: a new cut, or else the on-plane vertex there
+/// that is nearest to the plane. Giving all the on-plane vertices to both halves would make the halves overlap:
 ///
 /// ```text
 ///   last ●                        front
@@ -184,8 +185,8 @@ fn divide<V: Lerp>(polygon: &[V], place: &impl Fn(&V) -> Placement, mut front: i
 fn cut_edge<V: Lerp>(a: (V, f64), b: (V, f64), place: &impl Fn(&V) -> Placement) -> V {
     let mut cut: V = interpolate(a, b);
     let mut at: Placement = place(&cut);
-    // A long edge leaves an error of its own size, which may be far more than a point here is allowed. Cutting
-    // again from the point reached removes it. Every round but the last halves the distance, so this ends.
+    // The rounding error is proportional to the edge's length, and may far exceed this point's allowance. Cutting again
+    // from the new point removes it. Every iteration but the last halves the distance, so the loop terminates.
     while at.side != Side::On {
         let closer: V = interpolate((cut, at.distance), if (at.distance > 0.0) == (a.1 > 0.0) { b } else { a });
         let at_closer: Placement = place(&closer);
@@ -197,7 +198,7 @@ fn cut_edge<V: Lerp>(a: (V, f64), b: (V, f64), place: &impl Fn(&V) -> Placement)
     cut
 }
 
-/// Where the distance passes through zero. Swapping the ends, or negating both distances, changes no bit of it.
+/// The point where the distance is zero. Swapping the ends, or negating both distances, gives a bit-equal result.
 fn interpolate<V: Lerp>((a, to_a): (V, f64), (b, to_b): (V, f64)) -> V {
     let (to_a, to_b) = (to_a.abs(), to_b.abs());
     if to_a < to_b {
@@ -205,7 +206,7 @@ fn interpolate<V: Lerp>((a, to_a): (V, f64), (b, to_b): (V, f64)) -> V {
     } else if to_b < to_a {
         b.lerp(a, to_b / (to_a + to_b))
     } else {
-        // Neither end is nearer. The two midpoints differ by rounding at most, so their own has no order.
+        // Neither end is nearer. The two midpoints differ only by rounding, so their mean is independent of the order.
         a.lerp(b, 0.5).lerp(b.lerp(a, 0.5), 0.5)
     }
 }

@@ -8,8 +8,8 @@ use super::plane::{Placement, rounding};
 
 /// The clip space that a projection matrix maps into: `-w <= x, y <= w`, and one of two ranges of depth.
 ///
-/// Reversed and infinite depth use the same bounds. Clipping here needs no camera, and is right for vertices behind
-/// the eye, where dividing by w first is not. [`Frustum`](super::Frustum) has an example.
+/// Reversed and infinite depth use the same bounds. Clipping in this space needs no camera, and is correct for vertices
+/// behind the eye, unlike clipping after the division by w. [`Frustum`](super::Frustum) has an example.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ClipSpace {
@@ -23,7 +23,7 @@ pub enum ClipSpace {
 }
 
 impl ClipSpace {
-    /// The bounds, low then high, of x, y and z. A point is inside where its dot product with none is negative.
+    /// The low and high bounds of x, y and z. A point is inside if all its dot products with them are non-negative.
     pub(super) fn bounds(self) -> [DVec4; 6] {
         let [x, y, z, w] = DVec4::AXES;
         [w + x, w - x, w + y, w - y, if self == Self::MinusOneToOne { w + z } else { z }, w - z]
@@ -39,7 +39,7 @@ impl ClipSpace {
     /// `position` gives a vertex's homogeneous coordinates. Attributes come out perspective-correct.
     /// `scratch` is working space; keep it between calls to avoid allocation.
     pub fn clip_polygon<V: Lerp>(self, polygon: &mut Vec<V>, position: impl Fn(&V) -> DVec4, scratch: &mut Vec<V>) {
-        // Depth first: that removes what is behind the eye.
+        // Clip in depth first, to remove the part behind the eye.
         for bound in self.bounds().into_iter().rev() {
             clip_in_place(polygon, |vertex| place(bound, position(vertex)), scratch);
         }

@@ -1,12 +1,12 @@
-//! Normals from triangles, split where those meet at a crease.
+//! Vertex normals from triangles, split at creases.
 
 use glam::{DVec3, Vec3};
 
-/// A triangle shares its normal with a larger one that it is within 30° of.
+/// A triangle shares its normal with a larger triangle if their normals are within 30°.
 const LEAST_COSINE: f64 = 0.866;
 
-/// A unit normal for each corner of each triangle. `corners` number fewer than `points` points, and `areas` lie along
-/// the triangles' normals. Larger triangles count for more, so a plateau stays level up to its rim.
+/// A unit normal for each corner of each triangle. The indices in `corners` are below `points`, and `areas` are the
+/// triangles' area vectors. Normals are weighted by area, so a plateau stays level up to its rim.
 pub(crate) fn creased_normals(points: usize, corners: &[[u32; 3]], areas: &[DVec3]) -> Vec<[Vec3; 3]> {
     let (corners, mut starts) = (corners.as_flattened(), vec![0; points + 1]);
     corners.iter().for_each(|&point| starts[point as usize + 1] += 1);
@@ -18,7 +18,7 @@ pub(crate) fn creased_normals(points: usize, corners: &[[u32; 3]], areas: &[DVec
     }
 
     let mut normals: Vec<[Vec3; 3]> = vec![[Vec3::Y; 3]; areas.len()];
-    // Each group has the normal of its largest triangle, and the sum of all their areas.
+    // For each group: the normal of its largest triangle, and the sum of its triangles' area vectors.
     let (mut groups, mut chosen) = (Vec::<[DVec3; 2]>::new(), Vec::<usize>::new());
     let area = |corner: u32| areas[corner as usize / 3];
     for fan in by_point.chunk_by_mut(|&a, &b| corners[a as usize] == corners[b as usize]) {

@@ -11,8 +11,8 @@ use crate::{Error, ErrorKind, Result, limits};
 
 /// The [`ConvexVolume`] that a camera sees, with all of that type's methods.
 ///
-/// Its planes are the left, right, bottom and top, then the near and the far. Reversed depth swaps the last two, a
-/// flipped y the two before them, and a plane at infinity is left out.
+/// Its planes are in the order left, right, bottom, top, near, far. Reversed depth swaps near and far, and a flipped y
+/// swaps bottom and top. A plane at infinity is omitted.
 ///
 /// ```
 /// use basrelief::geometry::{ClipSpace, Frustum};
@@ -38,21 +38,21 @@ pub struct Frustum {
 }
 
 impl Frustum {
-    /// The points that a matrix takes into `space`: in world space for projection × view.
+    /// The frustum of the points that a matrix maps into `space`. For projection × view, it is in world space.
     ///
-    /// Any projection works: perspective or orthographic, off-centre, reversed, infinite, of either hand.
+    /// Any projection works: perspective or orthographic, off-centre, reversed, infinite, left- or right-handed.
     ///
     /// # Errors
     /// The matrix is not finite or has no inverse.
     pub fn from_matrix(view_projection: impl Into<DMat4>, space: ClipSpace) -> Result<Self> {
         let matrix: DMat4 = view_projection.into();
         let bounds: [DVec4; 6] = space.bounds().map(|bound| matrix.transpose() * bound);
-        // A bound with no normal is at infinity, and holds everywhere or nowhere.
+        // A bound with a zero normal is at infinity: either every point satisfies it or none does.
         let possible = |bound: &DVec4| Plane::normalized(*bound).is_some() || bound.w > 0.0;
         if !matrix.is_finite() || matrix.determinant() == 0.0 || !bounds.iter().all(possible) {
             return Err(invalid("the matrix is not a projection", "give a finite matrix that has an inverse"));
         }
-        // The eye is the point that has no place in the picture. An orthographic one is infinitely far away.
+        // The eye is the point that projects to x = y = w = 0. An orthographic camera's eye is at infinity.
         let eye: DVec4 = matrix.inverse().z_axis;
         let outlook: Option<Outlook> = match eye.truncate() / eye.w {
             place if place.abs().cmplt(DVec3::splat(limits::COORDINATE)).all() => Some(Outlook::From(place)),
@@ -67,7 +67,7 @@ impl Frustum {
         Self { volume }
     }
 
-    /// What a right-handed perspective camera at `eye` sees when it looks at `target`.
+    /// The frustum of a right-handed perspective camera at `eye` that looks at `target`.
     ///
     /// `vertical_fov` is in radians and `aspect` is width over height. `depth` runs from the near plane to the far
     /// one, which may be infinite.
@@ -91,8 +91,8 @@ impl Frustum {
         Self::from_camera([eye.into(), target.into(), up.into()], 0.0, (vertical_fov / 2.0).tan(), aspect, depth)
     }
 
-    /// What a right-handed orthographic camera sees: as [`perspective`](Self::perspective), with the view's `height`
-    /// in world units. `depth` may start behind the eye, and either end may be infinite.
+    /// The frustum of a right-handed orthographic camera: as [`perspective`](Self::perspective), with the view's
+    /// `height` in world units. `depth` may start behind the eye, and either end may be infinite.
     ///
     /// # Errors
     /// The camera has no direction or looks along `up`, or a number is out of range.
@@ -110,8 +110,8 @@ impl Frustum {
         Self::from_camera([eye.into(), target.into(), up.into()], height / 2.0, 0.0, aspect, depth)
     }
 
-    /// The view reaches `half_height + slope * depth` above and below its axis.
-    /// No matrix is formed: its far plane is a small difference of large rows, and loses digits.
+    /// The view extends `half_height + slope * depth` above and below its axis. No matrix is formed, because its far
+    /// plane would be a small difference of large rows and lose precision.
     fn from_camera(
         [eye, target, up]: [DVec3; 3],
         half_height: f64,

@@ -8,11 +8,11 @@ use glam::DVec2;
 /// Shewchuk's bound on the error of a 2D orientation test, relative to its two products, rounded up.
 const ORIENTATION_ERROR: f64 = 2.0 * f64::EPSILON;
 
-/// Whether a polygon of any shape holds a point, by the parity of the edges to its right. Exact.
+/// Whether a polygon of any shape contains a point, by the parity of the edges to the point's right. Exact.
 ///
 /// The rule is half-open: a point on an edge belongs to the polygon at greater x, or at greater y if the edge is
-/// horizontal. So polygons that tile a region claim each of its points exactly once. [`Micropolygon`] is the same test
-/// made fast for quads, and has an example.
+/// horizontal. So each point of a tiled region is in exactly one polygon. [`Micropolygon`] is a fast version of the
+/// same test for quads, and has an example.
 pub fn point_in_polygon(point: impl Into<DVec2>, corners: &[impl Into<DVec2> + Copy]) -> bool {
     let point: DVec2 = point.into();
     let corners = corners.iter().map(|&corner| corner.into());
@@ -22,8 +22,8 @@ pub fn point_in_polygon(point: impl Into<DVec2>, corners: &[impl Into<DVec2> + C
 
 /// A quad, prepared for testing many samples. It may be convex, concave or twisted, and wound either way.
 ///
-/// The answers are exactly those of [`point_in_polygon`]. With y down, a sample on an edge belongs to the quad on its
-/// right, or below a horizontal edge. A quad with no area, or a corner that is not finite, holds nothing.
+/// The results are exactly those of [`point_in_polygon`]. With y down, a sample on an edge belongs to the quad on its
+/// right, or below a horizontal edge. A quad with no area, or with a corner that is not finite, contains no sample.
 ///
 /// ```
 /// use basrelief::geometry::{Micropolygon, point_in_polygon};
@@ -53,9 +53,9 @@ impl Micropolygon {
         Self { edges: [Edge::new(a, b), Edge::new(b, c), Edge::new(c, d), Edge::new(d, a)] }
     }
 
-    /// Whether the quad claims a sample.
+    /// Whether the quad contains a sample.
     ///
-    /// Its one branch is taken only by samples within rounding of an edge, which are settled in exact arithmetic.
+    /// The only branch is for samples within rounding error of an edge, which are decided in exact arithmetic.
     #[inline]
     pub fn contains(&self, sample: impl Into<DVec2>) -> bool {
         let sample: DVec2 = sample.into();
@@ -71,7 +71,7 @@ impl Micropolygon {
         if doubtful { self.contains_exactly(sample) } else { inside }
     }
 
-    /// Replaces `hits` with the indices of the samples that the quad claims, ascending.
+    /// Replaces `hits` with the indices of the samples that the quad contains, in ascending order.
     ///
     /// This is [`contains`](Self::contains) on the widest vectors that the processor has.
     pub fn find_hits(&self, samples: &[[f64; 2]], hits: &mut Vec<usize>) {
@@ -114,7 +114,7 @@ impl Micropolygon {
     }
 }
 
-/// An edge with its ends in order of y, so that the polygons on both sides see the same one.
+/// An edge with its ends sorted by y, so that the polygons on both sides compute with the same values.
 #[derive(Clone, Copy, Debug)]
 struct Edge {
     top: DVec2,
@@ -126,8 +126,8 @@ impl Edge {
         if a.y <= b.y { Self { top: a, bottom: b } } else { Self { top: b, bottom: a } }
     }
 
-    /// Whether a ray from `point` towards +x crosses it. The ties are decided as if the point stood a little further
-    /// right and far less further down, where no ray meets a vertex or runs along an edge.
+    /// Whether a ray from `point` towards +x crosses the edge. Ties are broken as if the point were moved slightly
+    /// right and by far less down, so that the ray never meets a vertex or runs along an edge.
     fn crosses(&self, point: DVec2) -> bool {
         self.top.y <= point.y && point.y < self.bottom.y && orientation(self.top, self.bottom, point) > 0.0
     }

@@ -9,7 +9,8 @@
 //! | Order polygons from an eye | [`BspTree`] |
 //! | Sample quads | [`Micropolygon`] |
 //!
-//! Everything is `f64`. What is called exact is so for coordinates that are zero or from 1e-60 to 1e60 in size.
+//! All coordinates are `f64`. Tests described as exact are exact for coordinates that are zero or from 1e-60 to 1e60 in
+//! magnitude.
 
 mod aabb;
 mod bsp;

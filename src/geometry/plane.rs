@@ -5,21 +5,21 @@ use glam::{DMat3, DMat4, DVec3, DVec4};
 use super::Aabb;
 use crate::{Error, ErrorKind, Result};
 
-/// Where a point, polygon or box lies against a plane.
+/// The position of a point, polygon or box relative to a plane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Side {
-    /// Some of it is on the side that the normal points to, and none is behind.
+    /// Partly or wholly on the side that the normal points to, with no part behind.
     Front,
-    /// Some of it is behind, and none is in front.
+    /// Partly or wholly behind, with no part in front.
     Back,
-    /// All of it is within epsilon of the plane.
+    /// Wholly within epsilon of the plane.
     On,
-    /// Some of it is in front and some behind. Never said of a point.
+    /// Partly in front and partly behind. Never returned for a point.
     Spanning,
 }
 
 impl Side {
-    /// Where two things lie when taken together.
+    /// The side of two shapes taken together.
     #[inline]
     pub(super) fn union(self, other: Self) -> Self {
         match (self, other) {
@@ -54,7 +54,7 @@ impl Placement {
     }
 }
 
-/// How far from a plane a point that was cut onto it may still measure, where no term is larger than `magnitude`.
+/// A bound on the computed distance from a plane of a point that was cut onto it, if no term exceeds `magnitude`.
 ///
 /// Three distances (both ends and the cut) round four times each, the fraction twice and the interpolation three
 /// times, by half an `EPSILON` at most. A unit normal's components add up to √3: 13 × √3 / 2 is under 16.
@@ -63,7 +63,8 @@ pub(super) fn rounding(magnitude: f64) -> f64 {
     16.0 * f64::EPSILON * magnitude + f64::MIN_POSITIVE
 }
 
-/// The cross product by Kahan's method. The plain one cancels for a sliver, whose plane then misses its own corners.
+/// The cross product by Kahan's method. The plain formula suffers cancellation for a sliver, whose plane would then
+/// miss its corners.
 fn precise_cross(a: DVec3, b: DVec3) -> DVec3 {
     DVec3::from([(1, 2), (2, 0), (0, 1)].map(|(i, j)| {
         let product: f64 = a[j] * b[i];
@@ -120,14 +121,14 @@ impl Plane {
             .ok_or_else(|| Error::setting("plane's point", point, "finite numbers"))
     }
 
-    /// The plane of a polygon, convex or not. From its front the corners run counter-clockwise.
-    /// For a twisted polygon it is the plane that the outline looks largest in, through the corners' mean.
+    /// The plane of a polygon, convex or not. The corners are counter-clockwise when seen from the front. For a
+    /// non-planar polygon it is the plane through the corners' mean in which the outline's projected area is largest.
     ///
     /// # Errors
     /// The polygon has no area, or a corner is not finite.
     pub fn from_polygon(corners: impl IntoIterator<Item = impl Into<DVec3>>) -> Result<Self> {
         let mut corners = corners.into_iter().map(Into::into);
-        // Sums are taken from the first corner, so that a small polygon far from the origin keeps its digits.
+        // Sum relative to the first corner, so that a small polygon far from the origin keeps its precision.
         let first: DVec3 = corners.next().unwrap_or_default();
         let (mut area, mut sum, mut previous, mut count) = (DVec3::ZERO, DVec3::ZERO, DVec3::ZERO, 1.0);
         for corner in corners {
@@ -173,8 +174,9 @@ impl Plane {
 
     /// Which side a point is on.
     ///
-    /// It is [`Side::On`] within `epsilon`, or within the rounding error of its own coordinates where that is more
-    /// (about 4e-15 of their size), so an epsilon of zero is safe. A point that is not finite is [`Side::Back`].
+    /// The result is [`Side::On`] within `epsilon`, or within the rounding error of the point's coordinates if that is
+    /// larger (about 4e-15 of their magnitude), so an epsilon of zero is safe. A point that is not finite is
+    /// [`Side::Back`].
     #[inline]
     pub fn side(&self, point: impl Into<DVec3>, epsilon: f64) -> Side {
         self.place(point.into(), epsilon).side
@@ -193,7 +195,7 @@ impl Plane {
     /// The sides of a box's rearmost and foremost corners.
     #[inline]
     pub(super) fn extremes(&self, bounds: &Aabb) -> [Side; 2] {
-        // An unbounded box is drawn in until its sums stay finite.
+        // Clamp an unbounded box so that the sums stay finite.
         const FAR: DVec3 = DVec3::splat(f64::MAX / 8.0);
         let ascending: glam::BVec3 = self.normal.cmpge(DVec3::ZERO);
         let (min, max) = (bounds.min().max(-FAR), bounds.max().min(FAR));
@@ -216,11 +218,11 @@ impl Plane {
         Self { normal: -self.normal, offset: -self.offset }
     }
 
-    /// The plane in the space that `transform` takes points to, such as eye space for a view matrix.
-    /// What was in front stays in front, under mirrors and uneven scales too.
+    /// The plane in the space that `transform` maps points to, such as eye space for a view matrix. Points in front
+    /// stay in front, even under reflections and non-uniform scales.
     ///
     /// # Errors
-    /// The matrix has no inverse, or takes the plane to infinity.
+    /// The matrix has no inverse, or maps the plane to infinity.
     pub fn transformed(&self, transform: impl Into<DMat4>) -> Result<Self> {
         let transform: DMat4 = transform.into();
         transform

@@ -1,16 +1,16 @@
-//! The whole-numbered points in and around a triangle.
+//! The integer points in and around a triangle.
 
 use glam::{DVec2, DVec3, I64Vec2};
 
-/// Calls `visit` with each point that is no farther than `margin` behind any side of a triangle, with the corners'
-/// weights there, and with how far behind a side it is. Inside the triangle that distance is negative.
+/// Calls `visit` for each integer point that is at most `margin` outside every side of a triangle. The arguments are
+/// the point, its barycentric weights, and its largest distance outside a side, which is negative inside the triangle.
 pub(crate) fn for_each_point_near(triangle: [DVec2; 3], margin: f64, mut visit: impl FnMut(I64Vec2, DVec3, f64)) {
     let [a, b, c] = triangle;
     let area: f64 = (b - a).perp_dot(c - a);
     if !area.is_normal() {
         return;
     }
-    // Each corner's weight changes by these a step, and is zero on the side that is opposite.
+    // The gradient of each corner's weight. The weight is zero on the opposite side.
     let slopes: [DVec2; 3] = [c - b, a - c, b - a].map(|side| side.perp() / area);
     let (across, down) = (DVec3::from(slopes.map(|it| it.x)), DVec3::from(slopes.map(|it| it.y)));
     let heights: DVec3 = DVec3::from(slopes.map(DVec2::length_recip));

@@ -9,18 +9,18 @@ use super::micropolygon::orientation;
 use super::{Aabb, ClipVertex, ConvexVolume, Plane, point_in_polygon};
 use crate::{Error, ErrorKind, Result, limits};
 
-/// Where a point is against a closed surface.
+/// The position of a point relative to a closed surface.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Location {
-    /// Enclosed by it.
+    /// Enclosed by the surface.
     Inside,
-    /// Not enclosed by it.
+    /// Not enclosed by the surface.
     Outside,
-    /// On it.
+    /// On the surface.
     Boundary,
 }
 
-/// What a closed triangle mesh encloses. It may be concave, hollow or in several pieces, and wound any way.
+/// The volume that a closed triangle mesh encloses. It may be concave, hollow or disconnected, with any winding.
 ///
 /// ```
 /// use basrelief::geometry::{Location, Solid};
@@ -43,7 +43,7 @@ pub enum Location {
 #[derive(Clone, Debug)]
 pub struct Solid {
     triangles: Vec<[DVec3; 3]>,
-    /// Each triangle's box seen along z, the direction of every ray, with its index.
+    /// Each triangle's bounding box in x and y, with its index. All rays run along z.
     outlines: RTree<GeomWithData<Rectangle<[f64; 2]>, usize>>,
 }
 
@@ -78,10 +78,10 @@ impl Solid {
         Ok(Self { outlines: RTree::bulk_load(outlines.collect()), triangles })
     }
 
-    /// Where a point is, exactly, by the parity of the triangles that a ray from it crosses.
+    /// Locates a point exactly, by the parity of the triangles that a ray from the point crosses.
     ///
-    /// A ray through an edge or a vertex, or along a face, counts as one just beside it would.
-    /// A point that is not finite is outside.
+    /// A ray through an edge or a vertex, or along a face, is treated as if it were slightly offset. A point that is
+    /// not finite is outside.
     pub fn locate(&self, point: impl Into<DVec3>) -> Location {
         let point: DVec3 = point.into();
         if !point.is_finite() {
@@ -99,7 +99,7 @@ impl Solid {
         if inside { Location::Inside } else { Location::Outside }
     }
 
-    /// The stretches of a segment that are inside, in order. One that runs in the surface may go either way.
+    /// The parts of a segment that are inside, in order. A part that lies in the surface may be kept or dropped.
     pub fn clip_segment<V: ClipVertex>(&self, [start, end]: [V; 2]) -> Vec<[V; 2]> {
         let (from, to) = (start.position(), end.position());
         if !(from.is_finite() && to.is_finite()) {
@@ -116,7 +116,7 @@ impl Solid {
         stops.sort_by(f64::total_cmp);
         stops.dedup();
 
-        // Each stretch is located on its own, so grazing an edge cannot turn the rest inside out.
+        // Locate each interval separately, so that grazing an edge cannot invert the intervals after it.
         let mut kept: Vec<[f64; 2]> = Vec::new();
         for &[enter, leave] in stops.array_windows() {
             if self.locate(from.lerp(to, enter.midpoint(leave))) != Location::Outside {
@@ -131,8 +131,8 @@ impl Solid {
 
     /// The convexity test: the same solid as half-spaces, or `None` if it is concave or flat.
     ///
-    /// It is convex if no triangle's plane has vertices further than `epsilon` on both sides. With an epsilon of zero
-    /// the test is exact. The time grows as triangles × vertices.
+    /// The solid is convex if no triangle's plane has vertices further than `epsilon` away on both sides. With an
+    /// epsilon of zero the test is exact. The time is proportional to triangles × vertices.
     pub fn to_convex(&self, epsilon: f64) -> Option<ConvexVolume> {
         let mut vertices: Vec<DVec3> = self.triangles.as_flattened().to_vec();
         vertices.sort_unstable_by_key(|&vertex| bits(vertex));
@@ -144,7 +144,7 @@ impl Solid {
             let depths = vertices.iter().map(|&vertex| depth_behind(triangle, vertex));
             let sides =
                 depths.fold([false; 2], |[back, front], depth| [back || depth > allowed, front || depth < -allowed]);
-            // The rest of the solid, not the winding, says which way is in. A triangle with no area bounds nothing.
+            // The other vertices, not the winding, determine the inner side. A triangle with no area gives no plane.
             match sides {
                 [true, true] => return None,
                 [true, false] => planes.extend(Plane::from_polygon([a, c, b])),
@@ -155,7 +155,7 @@ impl Solid {
         (planes.len() >= 4).then(|| ConvexVolume::new(planes))
     }
 
-    /// The triangles whose boxes overlap that of the points, seen along z.
+    /// The triangles whose bounding boxes overlap that of the points in x and y.
     fn over_or_under(&self, points: &[DVec3]) -> impl Iterator<Item = [DVec3; 3]> {
         self.outlines.locate_in_envelope_intersecting(outline(points)).map(|found| self.triangles[found.data])
     }
@@ -166,7 +166,7 @@ fn outline(points: &[DVec3]) -> AABB<[f64; 2]> {
     AABB::from_corners(bounds.min().xy().into(), bounds.max().xy().into())
 }
 
-/// An edge that an odd number of triangles use. Without one, every ray from a point has the same parity.
+/// An edge that an odd number of triangles use. If there is none, all rays from a point have the same parity.
 fn open_edge(triangles: &[[DVec3; 3]]) -> Option<[DVec3; 2]> {
     let mut open: FxHashSet<[[u64; 3]; 2]> = FxHashSet::default();
     for [a, b, c] in triangles.iter().map(|triangle| triangle.map(bits)) {
@@ -190,7 +190,8 @@ fn depth_behind([a, b, c]: [DVec3; 3], point: DVec3) -> f64 {
     robust::orient3d(a, b, c, point)
 }
 
-/// Whether a point in a triangle's plane is in the triangle, edges included. The box settles those with no area.
+/// Whether a point in a triangle's plane is in the triangle, edges included. The box test handles triangles with no
+/// area.
 fn covers(triangle: [DVec3; 3], point: DVec3) -> bool {
     let views: [fn(DVec3) -> DVec2; 3] = [DVec3::xy, DVec3::yz, DVec3::zx];
     Aabb::from_points(triangle).contains(point)

@@ -1,23 +1,24 @@
-//! What the clipper needs of a vertex.
+//! The traits that the clipper requires of a vertex.
 
 use glam::{DVec2, DVec3, DVec4, Vec2, Vec3, Vec4};
 
-/// A value that can be blended along an edge: a vertex, or one of its attributes.
+/// A value that can be interpolated along an edge: a vertex, or one of its attributes.
 ///
-/// Floats, `glam` vectors, and arrays and tuples of such values have it already.
+/// It is implemented for floats, `glam` vectors, and arrays and tuples of such values.
 pub trait Lerp: Copy {
     /// The value a fraction `t` of the way to `other`.
     ///
-    /// Compute it as `self + (other - self) * t`, which leaves alone whatever is equal at both ends.
+    /// Compute it as `self + (other - self) * t`, so that a value that is equal at both ends is preserved exactly.
     #[must_use]
     fn lerp(self, other: Self, t: f64) -> Self;
 }
 
-/// A vertex that a [`Plane`](super::Plane) can cut: a [`DVec3`], an `[f64; 3]`, a tuple that starts with one, or your own.
+/// A vertex that a [`Plane`](super::Plane) can cut: a [`DVec3`], an `[f64; 3]`, a tuple that starts with either, or
+/// your own type.
 ///
 /// If the position is kept as `f32`, clip with an epsilon that covers its rounding.
 pub trait ClipVertex: Lerp {
-    /// Where it is.
+    /// The vertex's position.
     fn position(&self) -> DVec3;
 }
 

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::clip::{clip_in_place, clip_segment};
 use super::{Aabb, ClipVertex, Plane, Side};
 
-/// What is in front of, or on, all of its planes. It need not be bounded; with no planes it is everything.
+/// The points that are in front of or on all of a set of planes. It may be unbounded; with no planes it is all space.
 ///
 /// ```
 /// use basrelief::geometry::{Aabb, ConvexVolume, Plane};
@@ -27,17 +27,18 @@ use super::{Aabb, ClipVertex, Plane, Side};
 #[derive(Clone, Debug, Default)]
 pub struct ConvexVolume {
     planes: SmallVec<[Plane; 6]>,
-    /// Of the frustum that it was made from.
+    /// Set if the volume was made from a frustum.
     pub(super) outlook: Option<Outlook>,
 }
 
 /// The lines of sight of a frustum.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Outlook {
+    /// From this eye position.
     From(DVec3),
-    /// In this direction, which has unit length.
+    /// In this unit direction.
     Along(DVec3),
-    /// In this direction or against it. A matrix does not tell, since its depth may be reversed.
+    /// In this direction or its opposite. A matrix does not determine which, since its depth may be reversed.
     Parallel(DVec3),
 }
 
@@ -48,7 +49,7 @@ impl PartialEq for ConvexVolume {
 }
 
 impl ConvexVolume {
-    /// The volume behind none of these planes.
+    /// The intersection of the half-spaces in front of these planes.
     pub fn new(planes: impl IntoIterator<Item = Plane>) -> Self {
         Self { planes: planes.into_iter().collect(), outlook: None }
     }
@@ -57,14 +58,14 @@ impl ConvexVolume {
         self.outlook
     }
 
-    /// The volume cut by more planes, which follow its own in order.
+    /// Adds more planes, after the volume's own.
     #[must_use]
     pub fn with_planes(mut self, planes: impl IntoIterator<Item = Plane>) -> Self {
         self.planes.extend(planes);
         self
     }
 
-    /// Its planes, facing in.
+    /// The volume's planes. Their normals point inwards.
     #[inline]
     pub fn planes(&self) -> &[Plane] {
         &self.planes
@@ -76,11 +77,12 @@ impl ConvexVolume {
         self.planes.iter().all(|plane| plane.side(point, epsilon) != Side::Back)
     }
 
-    /// Culls a box against the planes in `mask`: `None` if it is wholly behind one, or else those that cut it.
+    /// Culls a box against the planes in `mask`. Returns `None` if the box is wholly behind one of them, or else the
+    /// mask of the planes that cut it.
     ///
-    /// Bit `i` is plane `i`; planes from the 32nd on share the top bit. Start with `u32::MAX`, and hand a box's result
-    /// to the boxes inside it. `Some(0)` is wholly inside. A box that shares a point with the volume is never culled;
-    /// one that passes just outside an edge may be kept.
+    /// Bit `i` is plane `i`; planes from the 32nd on share the top bit. Start with `u32::MAX`, and pass a box's result
+    /// as the mask for the boxes inside it. `Some(0)` means wholly inside. The test is conservative: a box that shares
+    /// a point with the volume is never culled, but a box just outside an edge may be kept.
     #[inline]
     pub fn straddled(&self, bounds: &Aabb, mask: u32) -> Option<u32> {
         if bounds.is_empty() {

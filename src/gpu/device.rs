@@ -1,4 +1,4 @@
-//! A device: finding one, making things on it, and turning its errors into ours.
+//! A `wgpu` device: opening one, creating resources on it, and converting its errors to this crate's.
 
 use std::error::Error as _;
 use std::sync::Arc;
@@ -49,7 +49,7 @@ pub(super) fn lost() -> Error {
 pub(super) struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
-    /// Only a device of our own has its passes timed.
+    /// Set only for a device that this crate opened. Passes on a caller's device are not timed.
     pub stopwatch: Option<Arc<Stopwatch>>,
     probe: wgpu::Buffer,
 }
@@ -60,7 +60,7 @@ impl Gpu {
         Self { device: device.clone(), queue: queue.clone(), stopwatch: None, probe }
     }
 
-    /// The fastest adapter, with all its limits. `WGPU_BACKEND` and `WGPU_POWER_PREF` steer the choice.
+    /// Opens the fastest adapter with its full limits. `WGPU_BACKEND` and `WGPU_POWER_PREF` override the choice.
     pub fn open() -> Result<Self> {
         let none = || failed("no graphics adapter was found", INSTALL);
         if wgpu::Instance::enabled_backend_features().is_empty() {
@@ -81,15 +81,17 @@ impl Gpu {
         Ok(Self { stopwatch: gpu.guarded(|| Stopwatch::new(&device))?.map(Arc::new), ..gpu })
     }
 
-    /// Runs `work`, and returns what the device says against it. `wgpu` would otherwise panic.
+    /// Runs `work` and returns any device error that it causes. `wgpu` would otherwise panic.
     pub fn guarded<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
         let value: T = work();
-        // `wgpu` tells of a loss only through a callback, which is the device's owner's. But it then stages no write.
+        // `wgpu` reports a lost device only through a callback, which belongs to the device's owner. But it also
+        // refuses to stage writes on a lost device, so probe with a write.
         let is_alive: bool =
             self.queue.write_buffer_with(&self.probe, 0, const { wgpu::BufferSize::new(4).unwrap() }).is_some();
-        // Every scope is popped, the innermost first. A lack of memory makes later calls invalid, so it is told first.
+        // Pop every scope, innermost first. Running out of memory makes later calls invalid, so report that error
+        // first.
         let errors: Vec<wgpu::Error> = scopes.into_iter().rev().filter_map(|it| pollster::block_on(it.pop())).collect();
         match errors.first() {
             Some(wgpu::Error::OutOfMemory { .. }) => {
@@ -129,7 +131,7 @@ impl Gpu {
         self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: LABEL, source })
     }
 
-    /// Its bindings count from 0.
+    /// A bind group layout whose bindings are numbered from 0.
     pub fn layout(&self, bindings: &[(ShaderStages, BindingType)]) -> wgpu::BindGroupLayout {
         let entry = |(&(visibility, ty), binding)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
         let entries: Vec<wgpu::BindGroupLayoutEntry> = bindings.iter().zip(0..).map(entry).collect();
@@ -171,7 +173,7 @@ impl Gpu {
         })
     }
 
-    /// Submits what `record` puts in a new encoder.
+    /// Submits the commands that `record` writes to a new encoder.
     pub fn submit<T>(&self, record: impl FnOnce(&mut wgpu::CommandEncoder) -> T) -> T {
         let mut encoder: wgpu::CommandEncoder = self.device.create_command_encoder(&Default::default());
         let value: T = record(&mut encoder);
@@ -188,7 +190,7 @@ impl Gpu {
         encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: LABEL, timestamp_writes })
     }
 
-    /// It starts with its attachments at 0. A pass that draws colours throws its depths away.
+    /// Begins a pass that clears its attachments to 0. A pass with a colour attachment discards its depths at the end.
     pub fn render_pass<'a>(
         &self,
         encoder: &'a mut wgpu::CommandEncoder,

@@ -1,4 +1,5 @@
-//! Late expansion on the GPU, with [`wgpu`]. Patches stay there in their compact form, and the vertex shader expands them.
+//! Late expansion on the GPU, with [`wgpu`]. Patches stay on the GPU in their compact form, and the vertex shader
+//! expands them.
 //!
 //! | To | Use |
 //! |---|---|
@@ -6,7 +7,7 @@
 //! | Draw it, shaded, into your own render pass | [`Renderer`] |
 //! | Draw a [`Picture`](crate::raster::Picture), with no device of your own | [`Offscreen`] |
 
-// Each uses only those before it.
+// Each module uses only those before it.
 mod stopwatch;
 
 mod device;

@@ -37,6 +37,7 @@ pub struct Offscreen {
     is_lost: bool,
 }
 
+/// The render attachments and readback buffer for one picture size.
 #[derive(Debug)]
 struct Canvas {
     size: UVec2,
@@ -50,8 +51,8 @@ const COLOR: TextureFormat = TextureFormat::Rgba8Unorm;
 const DEPTH: TextureFormat = TextureFormat::Depth32Float;
 
 impl Offscreen {
-    /// Opens a device, whose geometry takes `budget` bytes. The variables `WGPU_BACKEND` and `WGPU_POWER_PREF` steer
-    /// the choice of adapter.
+    /// Opens a device, with `budget` bytes for geometry. The environment variables `WGPU_BACKEND` and `WGPU_POWER_PREF`
+    /// control the choice of adapter.
     ///
     /// # Errors
     /// There is no adapter, and the error says what to install; or as for [`Renderer::new`].
@@ -60,25 +61,25 @@ impl Offscreen {
         Ok(Self { renderer: Renderer::on(Gpu::open()?, target, budget)?, budget, canvas: None, is_lost: false })
     }
 
-    /// Its device. After a loss, it is another.
+    /// The device. After a device is lost, the next draw replaces it.
     pub fn device(&self) -> &wgpu::Device {
         &self.renderer.gpu.device
     }
 
-    /// Its device's queue.
+    /// The device's queue.
     pub fn queue(&self) -> &wgpu::Queue {
         &self.renderer.gpu.queue
     }
 
-    /// As [`Renderer::shade_like`], and takes the anti-aliasing too.
+    /// As [`Renderer::shade_like`], but also copies the anti-aliasing.
     ///
     /// # Errors
-    /// As there.
+    /// As for [`Renderer::shade_like`].
     pub fn shade_like(&mut self, software: &impl AsRef<Settings>) -> Result<()> {
         self.renderer.shade_like(software)
     }
 
-    /// Replaces every pixel of `picture`, and waits until it is done.
+    /// Draws a frame over every pixel of `picture`, and waits for the GPU to finish.
     ///
     /// # Errors
     /// The picture does not have the size of the frame's view or is too large for the device, the device fails, or as
@@ -87,7 +88,7 @@ impl Offscreen {
         self.recovering(frame, None, picture)
     }
 
-    /// [Draws](Self::draw) the frame that some [`Decals`](crate::Decals) were laid on, with them.
+    /// [Draws](Self::draw) a frame together with the [`Decals`](crate::Decals) that were applied to it.
     ///
     /// # Errors
     /// As for [`draw`](Self::draw).
@@ -150,7 +151,7 @@ impl Canvas {
         })
     }
 
-    /// Returns how many bytes of timestamps will come back, if any.
+    /// Records the draw and the readback. Returns the number of bytes of timestamps, if the passes were timed.
     fn record(&self, renderer: &Renderer, encoder: &mut wgpu::CommandEncoder) -> Option<usize> {
         let mut pass: wgpu::RenderPass<'_> = renderer.gpu.render_pass(encoder, Some(&self.color), &self.depth);
         renderer.draw(&mut pass);
@@ -162,7 +163,7 @@ impl Canvas {
         renderer.gpu.stopwatch.as_ref()?.stop(encoder, &self.readback, sample_bytes(self.size))
     }
 
-    /// Returns the time that the `timestamps` tell.
+    /// Reads the picture back. Returns the GPU time, if there are `timestamps`.
     fn read(
         &self,
         gpu: &Gpu,
@@ -196,7 +197,7 @@ impl Canvas {
     }
 }
 
-/// Averages light, and weighs it by alpha, so edges against a transparent background keep their colour.
+/// Averages in linear light, weighted by alpha, so that edges against a transparent background keep their colour.
 fn mean<'a>(samples: impl Iterator<Item = &'a [u8; 4]>, count: usize) -> [u8; 4] {
     let (light, cover) = samples.fold((Vec3::ZERO, 0.0), |(light, cover), sample| {
         let [red, green, blue, alpha] = sample.map(f32::from);

@@ -3,14 +3,15 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
-/// Passes that can be timed between two readings. A frame has seven, and one for each 2 MB that it sends.
+/// The most passes that can be timed between two readings. A frame has up to seven, plus one for about each 2 MB that
+/// it uploads.
 const PASSES: u32 = 1024;
 
 #[derive(Debug)]
 pub(super) struct Stopwatch {
     queries: wgpu::QuerySet,
     resolved: wgpu::Buffer,
-    /// The queries that have been given out: two for each pass.
+    /// The number of queries in use: two for each pass.
     used: AtomicU32,
 }
 
@@ -40,7 +41,8 @@ impl Stopwatch {
         (first < 2 * PASSES).then_some((&self.queries, [Some(first), Some(first + 1)]))
     }
 
-    /// Copies the timestamps since the reset to a place in `readback`. Returns their bytes; `None` if a pass went untimed.
+    /// Copies the timestamps since the last reset to `offset` in `readback`. Returns their size in bytes; `None` if a
+    /// pass was not timed.
     pub fn stop(&self, encoder: &mut wgpu::CommandEncoder, readback: &wgpu::Buffer, offset: u64) -> Option<usize> {
         let count: u32 = Some(self.used.load(Ordering::Relaxed)).filter(|&count| count <= 2 * PASSES)?;
         encoder.resolve_query_set(&self.queries, 0..count, &self.resolved, 0);
@@ -48,7 +50,8 @@ impl Stopwatch {
         Some((count * wgpu::QUERY_SIZE) as usize)
     }
 
-    /// How long the GPU was in some pass. Passes can overlap, and it waits for the host between some.
+    /// The time for which the GPU was in at least one pass. Overlaps count once, and waits for the CPU between passes
+    /// do not count.
     pub fn read(timestamps: &[u8], queue: &wgpu::Queue) -> Duration {
         let (mut ticks, mut reached) = (0_u64, 0_u64);
         for pass in timestamps.as_chunks::<8>().0.as_chunks::<2>().0 {

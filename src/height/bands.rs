@@ -17,7 +17,7 @@ pub(crate) struct Bands<'a, T> {
     pub values: &'a [T],
 }
 
-/// The band that holds alpha, of `count`.
+/// The index of the alpha band in a picture with `count` bands.
 pub(crate) fn alpha_band(count: usize) -> Option<usize> {
     match count {
         1 | 3 => None,
@@ -28,7 +28,7 @@ pub(crate) fn alpha_band(count: usize) -> Option<usize> {
 
 /// A type of sample.
 pub(crate) trait Level: Copy + PartialEq + Into<f32> {
-    /// The value of white; `None` where values are measurements.
+    /// The value of white; `None` for a type whose values are measurements.
     const WHITE: Option<f32>;
 
     fn map(width: u32, height: u32, values: impl Iterator<Item = Self>) -> Result<HeightMap>;
@@ -58,7 +58,7 @@ impl Level for f32 {
     }
 }
 
-/// The brightness that JPEG stores, which its colour noise leaves alone.
+/// The luma that JPEG stores, which is unaffected by its chroma noise.
 fn luma<T: Level>(pixel: &[T]) -> f32 {
     0.299 * pixel[0].into() + 0.587 * pixel[1].into() + 0.114 * pixel[2].into()
 }
@@ -72,7 +72,7 @@ impl<T: Level> Bands<'_, T> {
         T::map(self.width, self.height, self.pixels().map(|pixel| pixel[band]))
     }
 
-    /// The picture's grey, or a refusal where its heights could be in more than one place.
+    /// The picture's grey values. Fails if it is ambiguous which channel holds the heights.
     pub fn grey(&self) -> Result<HeightMap> {
         let ambiguous = |cause: &str, remedy: &str| Err(Error::new(ErrorKind::Ambiguous, "height map", cause, remedy));
         let varies = |band: usize| self.pixels().any(|pixel| pixel[band] != self.values[band]);
@@ -96,7 +96,7 @@ impl<T: Level> Bands<'_, T> {
         self.brightness()
     }
 
-    /// Of a picture with three bands or more.
+    /// The luma as heights. The picture must have at least three bands.
     pub fn brightness(&self) -> Result<HeightMap> {
         match T::WHITE {
             Some(white) => u16::map(
@@ -123,7 +123,7 @@ impl<T: Level> Bands<'_, T> {
                 strong += usize::from(spread > 32.0 * step);
             }
         }
-        // In a picture of little contrast, slight colour may be all the information there is.
+        // In a low-contrast picture, a slight colour difference may carry all the information.
         let allowed: f32 = ((high - low) / 8.0).min(8.0 * step).max(2.0 * step);
         // Noise averages out, and a tint does not.
         let tint: f64 = tint.abs().max_element().max((tint.x - tint.y).abs());
@@ -143,7 +143,7 @@ impl<'a> AnyBands<'a> {
     pub fn of(image: &'a DynamicImage) -> Result<Self> {
         let (width, height, count) = (image.width(), image.height(), usize::from(image.color().channel_count()));
         check_size("height map", width, height, None)?;
-        // An image may own a longer buffer than it shows.
+        // An image's buffer may be longer than its pixels need.
         let length: usize = width as usize * height as usize * count;
         if let Some(flat) = image.as_flat_samples_u8() {
             Ok(Self::Bytes(Bands { width, height, count, values: &flat.samples[..length] }))
@@ -171,7 +171,7 @@ impl TryFrom<&DynamicImage> for HeightMap {
     }
 }
 
-/// Takes the samples as sRGB.
+/// Treats the samples as sRGB.
 impl TryFrom<DynamicImage> for ColorMap {
     type Error = Error;
 

@@ -1,12 +1,12 @@
-//! Values that are interpolated bilinearly, and how far a triangle is from them.
+//! Bilinearly interpolated values, and a triangle's error against them.
 //!
-//! In a cell, a plane less a bilinear surface is a saddle, which has its extremes on the outline. So a triangle errs
-//! most at a value under it, or on one of its edges: where that crosses a line of the grid, or at the top of the parabola
-//! between two crossings.
+//! Within a cell, the difference between a plane and a bilinear surface is a saddle, whose extremes are on the
+//! boundary. So a triangle's largest error is either at a sample under it or on one of its edges: where the edge
+//! crosses a grid line, or at the vertex of the parabola between two crossings.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-/// At least two columns and two rows.
+/// A grid of samples with at least two columns and two rows.
 #[derive(Clone, Copy)]
 pub(crate) struct Bilinear<'a> {
     pub samples: &'a [f32],
@@ -15,7 +15,7 @@ pub(crate) struct Bilinear<'a> {
 }
 
 impl Bilinear<'_> {
-    /// The first value of the cell that is nearest to a point, and the terms of its surface: 1, x, y and xy.
+    /// The first corner of the cell nearest to a point, and the coefficients of 1, x, y and xy in the cell's surface.
     #[inline]
     fn cell(&self, point: DVec2) -> (DVec2, [f64; 4]) {
         let Self { samples, columns, rows } = *self;
@@ -25,14 +25,14 @@ impl Bilinear<'_> {
         (DVec2::new(column.into(), row.into()), [a, b - a, c - a, a - b - c + d])
     }
 
-    /// NaN beside a hole, where no error is counted.
+    /// The interpolated value. NaN beside a hole, where no error is counted.
     #[inline]
     pub fn at(&self, point: DVec2) -> f64 {
         let (first, terms) = self.cell(point);
         value(terms, point - first)
     }
 
-    /// The largest error along an edge that stays over the values, and how far along that is.
+    /// The largest error along an edge that lies within the grid, and the fraction of the edge at which it occurs.
     pub fn along(&self, [from, to]: [DVec3; 2]) -> (f64, f64) {
         let step: DVec3 = to - from;
         let pace: DVec2 = step.xy().abs().recip();
@@ -45,7 +45,7 @@ impl Bilinear<'_> {
             let origin: DVec2 = from.xy() - first;
             let error_at = |share: f64| value(terms, origin + step.xy() * share) - from.z - step.z * share;
             let (ends, curve) = ([error_at(start).abs(), error_at(end).abs()], terms[3] * step.x * step.y);
-            // Most stretches cannot hold the worst point, even at the top of their parabola.
+            // Skip the intervals that cannot exceed the worst error, even at the vertex of their parabola.
             if ends[0].max(ends[1]) + curve.abs() * (end - start).powi(2) / 4.0 > worst.0 {
                 let rate: f64 =
                     terms[1] * step.x + terms[2] * step.y + terms[3] * (origin.x * step.y + origin.y * step.x) - step.z;
@@ -60,7 +60,7 @@ impl Bilinear<'_> {
         worst
     }
 
-    /// The largest error at the values under a triangle, and where that is. Those on its edges are left to
+    /// The largest error at the samples under a triangle, and its position. Samples on the triangle's edges are left to
     /// [`along`](Self::along).
     pub fn inside(&self, [a, b, c]: [DVec3; 3]) -> (f64, DVec2) {
         const MARGIN: f64 = 1e-7;

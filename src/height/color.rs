@@ -19,28 +19,28 @@ use crate::key::fresh_stamp;
 pub struct ColorMap {
     width: u32,
     height: u32,
-    /// The pixels that it was made from.
+    /// The original pixels.
     given: Arc<Vec<u8>>,
     lineage: u64,
     written: Option<Arc<Written>>,
-    /// The PNG or JPEG file that it was read from, which a baked file copies.
+    /// The PNG or JPEG file that the map was read from, which a baked file copies.
     #[cfg(feature = "io")]
     pub(crate) file: Option<Arc<[u8]>>,
 }
 
-/// What lies over the given pixels.
+/// The tiles that have been written to. They override the original pixels.
 struct Written {
     tiles: Table<Option<ColorTile>>,
     stamp: u64,
-    /// All the pixels in one buffer, once someone has asked for that.
+    /// All the pixels in one buffer, built on first use.
     joined: OnceLock<Vec<[u8; 4]>>,
 }
 
 #[derive(Clone)]
 struct ColorTile {
-    /// Its rows are as long as the part of the map that it covers.
+    /// The row stride is the tile's own width, which is smaller at the map's right border.
     pixels: Arc<[[u8; 4]]>,
-    /// That of the last write to it.
+    /// The stamp of the last write to this tile.
     stamp: u64,
 }
 
@@ -63,18 +63,18 @@ impl ColorMap {
         })
     }
 
-    /// Pixels in a row.
+    /// The width in pixels.
     pub fn width(&self) -> u32 {
         self.width
     }
 
-    /// Rows.
+    /// The height in pixels.
     pub fn height(&self) -> u32 {
         self.height
     }
 
-    /// The pixels, row after row. The first call after a [write](Self::write) copies them all, which [`get`](Self::get)
-    /// does not.
+    /// The pixels, row after row. The first call after a [write](Self::write) copies the whole map; [`get`](Self::get)
+    /// avoids that copy.
     pub fn pixels(&self) -> &[[u8; 4]] {
         let Some(written) = &self.written else { return self.given.as_chunks().0 };
         written.joined.get_or_init(|| self.read(UVec2::ZERO, self.size()))
@@ -88,7 +88,7 @@ impl ColorMap {
     /// Overwrites the rectangle that starts at `corner` (column, row) and is `width` pixels wide.
     ///
     /// # Errors
-    /// `pixels` is not whole rows, or the rectangle leaves the map. Nothing is written then.
+    /// `pixels` is not a whole number of rows, or the rectangle extends outside the map. The map is then unchanged.
     pub fn write(&mut self, corner: [u32; 2], width: u32, pixels: &[[u8; 4]]) -> Result<()> {
         self.write_parts(&Part::all("colour edit", (corner, width, pixels), self.size().into(), [Wrap::Clamp; 2])?);
         Ok(())
@@ -97,7 +97,7 @@ impl ColorMap {
     pub(crate) fn write_parts(&mut self, parts: &[Part<'_, [u8; 4]>]) {
         let ([columns, rows], stamp) = ([self.width, self.height].map(|side| side.div_ceil(TILE)), fresh_stamp());
         let blank = || Table::new(vec![vec![None; columns as usize].into(); rows as usize]);
-        // Taken, so that tiles which no clone shares are written in place.
+        // Take ownership, so that tiles which no clone shares are written in place.
         let mut tiles: Table<Option<ColorTile>> = self.written.take().map_or_else(blank, |written| {
             Arc::try_unwrap(written).map_or_else(|shared| shared.tiles.clone(), |own| own.tiles)
         });
@@ -128,7 +128,8 @@ impl ColorMap {
         self.written.as_ref()?.tiles.row(place.y)[place.x as usize].as_ref()
     }
 
-    /// Each tile's first pixel and end, and a stamp that is equal in two versions of the map only if the tile is.
+    /// Each tile's first pixel, its exclusive end and its stamp. Equal stamps in two versions of the map imply equal
+    /// tiles.
     pub(crate) fn tiles(&self) -> impl Iterator<Item = ((UVec2, UVec2), u64)> {
         let stamp = |place: UVec2| self.written_tile(place).map_or(self.lineage, |tile| tile.stamp);
         tile_places(self.size()).map(move |place| (tile_bounds(place, self.size()), stamp(place)))
@@ -147,14 +148,14 @@ impl ColorMap {
         &from[..count]
     }
 
-    /// The pixels from `first` up to `end`, row after row, in runs.
+    /// The pixels from `first` up to `end`, row after row, as contiguous slices.
     pub(crate) fn runs(&self, first: UVec2, end: UVec2) -> impl Iterator<Item = &[[u8; 4]]> {
         (first.y..end.y).flat_map(move |row| {
             by_tile(first.x, (end.x - first.x) as usize).map(move |(column, span)| self.run(column, row, span.len()))
         })
     }
 
-    /// The same in one buffer.
+    /// The pixels from `first` up to `end`, copied into one buffer.
     pub(crate) fn read(&self, first: UVec2, end: UVec2) -> Vec<[u8; 4]> {
         let mut pixels: Vec<[u8; 4]> = Vec::with_capacity((end - first).element_product() as usize);
         self.runs(first, end).for_each(|run| pixels.extend_from_slice(run));
@@ -172,12 +173,12 @@ impl ColorMap {
         self.runs(first, end).map(|run| run.iter().filter(|&&pixel| is_cut(pixel, cutoff)).count()).sum()
     }
 
-    /// Equal for a map and every written version of it.
+    /// An id that a map shares with every edited version of it.
     pub(crate) fn lineage(&self) -> u64 {
         self.lineage
     }
 
-    /// Equal only for maps with the same pixels.
+    /// An id of this version. Maps with equal stamps have the same pixels.
     pub(crate) fn stamp(&self) -> u64 {
         self.written.as_ref().map_or(self.lineage, |written| written.stamp)
     }

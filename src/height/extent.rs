@@ -1,4 +1,4 @@
-//! What holds over many samples.
+//! Bounds and hashes of sets of samples.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, f32x8, mask32x8};
@@ -21,7 +21,7 @@ impl Extent {
         dispatch!(Level::new(), simd => Self::scan(simd, samples))
     }
 
-    /// Comparisons pass over holes.
+    /// Comparisons with NaN are false, so holes do not affect the bounds.
     #[inline(always)]
     fn scan<S: Simd>(simd: S, samples: &[f32]) -> Self {
         let (mut low, mut high) = (f32x8::splat(simd, f32::INFINITY), f32x8::splat(simd, f32::NEG_INFINITY));
@@ -42,7 +42,7 @@ impl Extent {
         Self { low: self.low.min(other.low), high: self.high.max(other.high), holes: self.holes | other.holes }
     }
 
-    /// `None` where there is nothing but holes.
+    /// `None` if every sample is a hole.
     #[inline]
     pub fn range(self) -> Option<[f32; 2]> {
         (self.low <= self.high).then_some([self.low, self.high])
@@ -58,14 +58,14 @@ impl Extent {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Summary {
     pub extent: Extent,
-    /// Equal keys over one window mean equal samples, in any map and in any process.
+    /// For the same window, equal keys mean equal samples, in any map and in any process.
     pub key: u64,
 }
 
 impl Summary {
     pub const EMPTY: Self = Self { extent: Extent::EMPTY, key: 0 };
 
-    /// Takes in the next part of a window.
+    /// Appends the summary of the next part of a window.
     #[inline]
     pub fn then(self, next: Self) -> Self {
         Self { extent: self.extent.union(next.extent), key: mix(self.key, next.key) }

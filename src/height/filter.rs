@@ -10,7 +10,8 @@ use super::{ColorMap, HeightMap, Heights, SampleGrid, Wrap};
 use crate::error::{Error, Result};
 
 impl HeightMap {
-    /// Turns hills into hollows. A map that lies within 0 to 1 is flipped within that, any other within its own range.
+    /// Turns hills into hollows. A map whose samples are all from 0 to 1 is flipped within that range, and any other
+    /// map within its own range.
     #[must_use]
     pub fn inverted(&self) -> Self {
         let [low, high] = self.full_scale();
@@ -38,8 +39,9 @@ impl HeightMap {
         Ok(self.mapped(|value| (low + ((f64::from(value) - low) / span).powf(exponent) * span) as f32))
     }
 
-    /// A Gaussian blur whose standard deviation is `sigma` samples. Holes and whatever lies past the border have no
-    /// weight, so they pull no height towards zero. For a map that repeats, use [`blurred_wrapping`](Self::blurred_wrapping).
+    /// A Gaussian blur whose standard deviation is `sigma` samples. Holes and positions outside the map have no weight,
+    /// so they do not pull heights towards zero. For a map that repeats, use
+    /// [`blurred_wrapping`](Self::blurred_wrapping).
     ///
     /// # Errors
     /// `sigma` is negative or above 256.
@@ -47,10 +49,10 @@ impl HeightMap {
         self.blurred_wrapping(sigma, [Wrap::Clamp; 2])
     }
 
-    /// As [`blurred`](Self::blurred), with the map going on past its borders as it does along u and along v.
+    /// As [`blurred`](Self::blurred), with the map extended past its borders by the wrap modes for u and v.
     ///
     /// # Errors
-    /// As there.
+    /// As for [`blurred`](Self::blurred).
     pub fn blurred_wrapping(&self, sigma: f64, wrap: [Wrap; 2]) -> Result<Self> {
         if !(0.0..=256.0).contains(&sigma) {
             return Err(Error::setting("blur", sigma, "from 0 to 256 samples"));
@@ -68,7 +70,7 @@ impl HeightMap {
         };
         let width: u32 = self.width();
         Ok(self.remade(width, self.height(), |row, out| {
-            // The weighted sum and the weight of each column, which the second pass blurs alike.
+            // Each column's weighted sum and total weight. The horizontal pass blurs both.
             let mut columns: Vec<[f64; 2]> = vec![[0.0; 2]; out.len()];
             for (source, weight) in around(1, row) {
                 self.read_row(0, source, out);
@@ -90,7 +92,7 @@ impl HeightMap {
     /// Surrounds the map with a flat border, `samples` wide, at the height `value`.
     ///
     /// # Errors
-    /// `value` is not finite, or the map would pass the [`limits`](crate::limits).
+    /// `value` is not finite, or the map would exceed the [`limits`](crate::limits).
     pub fn with_border(&self, samples: u32, value: f32) -> Result<Self> {
         if !value.is_finite() {
             return Err(Error::setting("border height", value, "a finite number"));
@@ -105,10 +107,10 @@ impl HeightMap {
         }))
     }
 
-    /// Without this many samples on every side: a tile without its [overlap](super::TopView::overlap).
+    /// Crops this many samples from every side, which removes a tile's [overlap](super::TopView::overlap).
     ///
     /// # Errors
-    /// That leaves no cell.
+    /// No cell would be left.
     pub fn without_overlap(&self, samples: u32) -> Result<Self> {
         let [width, height] = self.size_within(samples)?;
         Ok(self.remade(width, height, |row, out| self.read_row(samples, row + samples, out)))
@@ -122,20 +124,21 @@ impl HeightMap {
         }
     }
 
-    /// Has a hole wherever the alpha of `colors`, which spans it from its first sample to its last, is below `cutoff`.
+    /// Makes a hole wherever the alpha of `colors` is below `cutoff`. `colors` is stretched from the map's first sample
+    /// to its last.
     #[must_use]
     pub fn cut_out(&self, colors: &ColorMap, cutoff: f32) -> Self {
         let last: DVec2 = (UVec2::new(self.width(), self.height()) - 1).max(UVec2::ONE).as_dvec2();
         self.with_holes(|column, row, _| colors.is_cut_at(UVec2::new(column, row).as_dvec2() / last, cutoff))
     }
 
-    /// The middles of its ranges over blocks, of which the longer side has this many, interpolated to the same samples.
-    /// Also returns the most that a sample has changed.
+    /// A smoothed map of the same size: each block's mid-range value, interpolated between blocks. The longer side has
+    /// `blocks` blocks. Also returns the largest change to any sample.
     pub(crate) fn broadened(&self, blocks: u32, wrap: [Wrap; 2]) -> (Self, f64) {
         let size: UVec2 = UVec2::new(self.width(), self.height());
         let counts: UVec2 = (size * blocks / size.max_element()).clamp(UVec2::ONE, size);
         let [low, high] = self.range().unwrap_or_default();
-        // A block of holes keeps these, whose middle is the map's.
+        // A block of holes keeps this initial range, whose midpoint is that of the whole map.
         let mut ranges: Vec<[f32; 2]> = vec![[high, low]; counts.element_product() as usize];
         let mut line: Vec<f32> = vec![0.0; size.x as usize];
         for row in 0..size.y {
@@ -150,7 +153,7 @@ impl HeightMap {
             let ranges = &ranges[(row * counts.x) as usize..];
             out.iter_mut().zip(ranges).for_each(|(value, [low, high])| *value = low.midpoint(*high));
         });
-        // The bits of a distance are in the order of its value.
+        // Non-negative floats are ordered as their bits are, so an integer maximum works.
         let (scale, farthest) = (counts.as_dvec2() / size.as_dvec2(), AtomicU64::new(0));
         let broad: Self = self.remade(size.x, size.y, |row, out| {
             self.read_row(0, row, out);
@@ -166,7 +169,7 @@ impl HeightMap {
         (broad, f64::from_bits(farthest.into_inner()))
     }
 
-    /// With a hole wherever `is_hole` says so of a column, a row and their sample.
+    /// Makes a hole wherever `is_hole(column, row, sample)` is true.
     pub(crate) fn with_holes(&self, is_hole: impl Fn(u32, u32, f32) -> bool + Sync) -> Self {
         self.remade(self.width(), self.height(), |row, out| {
             self.read_row(0, row, out);

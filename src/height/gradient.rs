@@ -11,13 +11,13 @@ use super::heights::{CellRect, Heights};
 pub(crate) trait Lanes:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Mul<f32, Output = Self> + Div<Output = Self>
 {
-    /// As many of `value` as it has heights.
+    /// `value` in every lane.
     fn splat(self, value: f32) -> Self;
 
-    /// Takes `other` wherever it is a hole.
+    /// Replaces the lanes that are holes with those of `other`.
     fn or(self, other: Self) -> Self;
 
-    /// Takes `then` wherever it is less than `other`.
+    /// For each lane: `then` if `self < other`, or else `otherwise`.
     fn if_less(self, other: Self, then: Self, otherwise: Self) -> Self;
 
     fn root(self) -> Self;
@@ -77,14 +77,14 @@ impl Lanes for Vec4 {
     }
 }
 
-/// The change of value a cell at a sample: a central difference, one-sided beside a hole.
+/// The change of value per cell at a sample: a central difference, or a one-sided difference beside a hole.
 #[inline(always)]
 pub(crate) fn difference<T: Lanes>(before: T, centre: T, after: T) -> T {
     ((after - before) * 0.5).or((after - centre).or((centre - before).or(centre.splat(0.0))))
 }
 
 impl Heights<'_> {
-    /// Reads `rect`, with holes for what lies past a clamped border.
+    /// Reads `rect`, with holes for the samples past a clamped border.
     pub fn read_for_slopes(self, rect: CellRect, out: &mut Vec<f32>) {
         self.read(rect, out);
         let outside = |axis: usize, index: i64| !self.wrap[axis].exists(index, self.size[axis]);

@@ -10,26 +10,28 @@ use super::tile::{TILE, Tile, by_tile};
 
 /// A grid of heights. Samples are given as (column, row), and windows by their first and last sample.
 pub(crate) trait SampleGrid: Send + Sync {
-    /// Samples in a row, and rows.
+    /// The width and height in samples.
     fn size(&self) -> [u32; 2];
 
-    /// Bounds on a window's samples, with a key that changes whenever they do. Both may cover some samples more.
+    /// Bounds on a window's samples, with a key that changes whenever the samples do. Both may also cover samples
+    /// outside the window.
     fn summary(&self, first: [u32; 2], last: [u32; 2]) -> Summary;
 
-    /// The lowest and highest sample of a window, looser and quicker than its summary. Lowest is above highest where
-    /// there is nothing but holes.
+    /// Bounds on a window's samples, looser but faster than its summary. The low bound exceeds the high bound if every
+    /// sample is a hole.
     fn rough_range(&self, first: [u32; 2], last: [u32; 2]) -> [f32; 2];
 
-    /// The summary of everything, with exact bounds.
+    /// The summary of the whole grid, with exact bounds.
     fn whole(&self) -> Summary;
 
-    /// The samples of one tile. `place` counts tiles.
+    /// The samples of one tile. `place` is in tiles.
     fn tile(&self, place: [u32; 2]) -> Cow<'_, Tile>;
 
-    /// The heights as they are now, for a job to hold while they are edited.
+    /// A snapshot of the heights, which a job can hold while the original is edited.
     fn snapshot(&self) -> Arc<dyn SampleGrid>;
 
-    /// Equal for a source and every edited version of it, so that what was made from one can be mended for another.
+    /// An id that a source shares with every edited version of it, so that data derived from one version can be updated
+    /// for another.
     fn lineage(&self) -> u64;
 
     /// Fills `out` with the samples of `row` from `column` on.
@@ -40,7 +42,7 @@ pub(crate) trait SampleGrid: Send + Sync {
     }
 }
 
-/// Reads samples at any places. It keeps its tile, so those near each other cost no call to the source.
+/// Random access to samples. It caches the current tile, so nearby reads need no call to the source.
 pub(crate) struct Reader<'a> {
     source: &'a dyn SampleGrid,
     place: [u32; 2],
@@ -64,7 +66,7 @@ impl<'a> Reader<'a> {
         self.tile.at(column % TILE, row % TILE)
     }
 
-    /// Several samples. Within one tile, which is the usual case, it is vector code.
+    /// Several samples. The usual case, where all are in the current tile, is vectorised.
     #[inline(always)]
     pub fn gather<const N: usize>(&mut self, columns: [u32; N], rows: [u32; N]) -> [f32; N] {
         let astray = |line: &[u32; N], tile: u32| line.iter().fold(0, |all, &at| all | (at ^ (tile * TILE)));
@@ -75,7 +77,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// The lowest and highest sample of a window. Lowest is above highest where there is nothing but holes.
+    /// The lowest and highest sample of a window. The lowest exceeds the highest if every sample is a hole.
     pub fn range(&mut self, first: UVec2, last: UVec2) -> [f32; 2] {
         let (mut low, mut high) = (f32::INFINITY, f32::NEG_INFINITY);
         for row in first.y..last.y + 1 {

@@ -1,11 +1,12 @@
-//! The means that make a map of half the size. Its texels cover the same area, so one of an odd size still repeats.
+//! Averages a map down to half its size. The result covers the same area, so a map of odd size still repeats.
 
 use super::grid::SampleGrid;
 use super::map::HeightMap;
 
-/// The samples under a texel of the halved line, each with its share. A share of zero repeats the sample before it.
+/// The samples under a texel along one axis, each with its weight. An unused entry repeats the previous sample with a
+/// weight of zero.
 fn under(texel: u32, size: u32) -> [(u32, f32); 3] {
-    // In units of which a sample has `halved`, and a texel `size`.
+    // The unit is chosen so that a sample is `halved` wide and a texel is `size` wide.
     let (halved, start) = (u64::from(size.div_ceil(2)), u64::from(texel) * u64::from(size));
     let end: u64 = start + u64::from(size);
     [0, 1, 2].map(|step| {
@@ -16,8 +17,8 @@ fn under(texel: u32, size: u32) -> [(u32, f32); 3] {
 }
 
 impl HeightMap {
-    /// The texels of the halved map that rest on the samples from `first` to `last`: the first of them, how many a row
-    /// has, and their values.
+    /// The texels of the halved map that depend on the samples from `first` to `last`: the first texel, the number in a
+    /// row, and their values.
     pub(super) fn means_over(&self, first: [u32; 2], last: [u32; 2]) -> ([u32; 2], u32, Vec<f32>) {
         let [columns, rows] = [0, 1].map(|axis| {
             let (size, halved) = (u64::from(self.size()[axis]), u64::from(self.size()[axis].div_ceil(2)));

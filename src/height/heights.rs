@@ -1,4 +1,4 @@
-//! A source of heights, continued over the whole plane.
+//! A source of heights, extended over the whole plane by its wrap modes.
 
 use glam::{DVec2, I64Vec2, UVec2};
 
@@ -8,9 +8,10 @@ use super::pyramid::BLOCK_SHIFT;
 use super::wrap::Wrap;
 use crate::key::mix;
 
-/// Reading this many samples takes about as long as a query takes to test the bounds that they give.
+/// Reading this many samples takes about as long as a query takes to test the resulting bounds.
 const MOST_READ: i64 = 40;
-/// A repeated line is at most this many cells wide, and passes the map more often than this.
+/// A *repeated line* is a rectangle at most `WIDEST_LINE` cells wide that spans more than `FEWEST_REPEATS` copies of
+/// the map.
 const WIDEST_LINE: i64 = 3;
 const FEWEST_REPEATS: i64 = 4;
 
@@ -31,25 +32,26 @@ impl CellRect {
         self.last - self.first
     }
 
-    /// With this many samples more on every side.
+    /// The rectangle expanded by this many samples on every side.
     pub fn grown(self, samples: i64) -> Self {
         Self { first: self.first - samples, last: self.last + samples }
     }
 }
 
-/// Between a cell's corners, at shares below 1 of the way across and down. A corner without weight does not count.
+/// Interpolates a cell's corners bilinearly. `shares` are from 0 up to 1. A corner with zero weight is ignored, even if
+/// it is a hole.
 #[inline(always)]
 pub(crate) fn within_cell([a, b, c, d]: [f32; 4], shares: DVec2) -> f64 {
     let mix = |from: f64, to: f64, share: f64| if share == 0.0 { from } else { from + (to - from) * share };
     mix(mix(a.into(), b.into(), shares.x), mix(c.into(), d.into(), shares.x), shares.y)
 }
 
-/// A source with its wrap modes. Sample (column, row) stands at those whole grid coordinates.
+/// A source with its wrap modes. Sample (column, row) is at those integer grid coordinates.
 #[derive(Clone, Copy)]
 pub(crate) struct Heights<'a> {
     pub source: &'a dyn SampleGrid,
     pub wrap: [Wrap; 2],
-    /// The source's.
+    /// The size of the source.
     pub size: UVec2,
 }
 
@@ -74,13 +76,13 @@ impl<'a> Heights<'a> {
         Reader::new(self.source, left, top).gather([left, right, left, right], [top, top, bottom, bottom])
     }
 
-    /// Interpolated between the samples around a point. NaN if one that counts is a hole.
+    /// The bilinear value at a point. NaN if a sample with non-zero weight is a hole.
     #[inline]
     pub fn between(self, point: DVec2) -> f64 {
         within_cell(self.cell(point.floor().as_i64vec2()), point - point.floor())
     }
 
-    /// Calls `visit` with the first and last sample of each window of the source that `rect` shows.
+    /// Calls `visit` with the first and last sample of each window of the source that `rect` covers after wrapping.
     fn for_each_real(self, rect: CellRect, mut visit: impl FnMut([u32; 2], [u32; 2])) {
         let [columns, rows] =
             [0, 1].map(|axis| self.wrap[axis].runs(rect.first[axis], rect.last[axis], self.size[axis]));
@@ -89,7 +91,7 @@ impl<'a> Heights<'a> {
         }
     }
 
-    /// Whether `rect` shows any of some samples of the source.
+    /// Whether `rect`, after wrapping, covers any of the source's samples in `real`.
     pub fn shows(self, rect: CellRect, real: CellRect) -> bool {
         let meets = |axis: usize| {
             let runs = self.wrap[axis].runs(rect.first[axis], rect.last[axis], self.size[axis]);
@@ -99,14 +101,14 @@ impl<'a> Heights<'a> {
     }
 
     pub fn summary(self, rect: CellRect) -> Summary {
-        // Which sample stands where also depends on the size and the wrap modes.
+        // The mapping from grid coordinates to samples also depends on the size and the wrap modes.
         let layout: [u32; 4] = [self.size.x, self.size.y, self.wrap[0] as u32, self.wrap[1] as u32];
         let mut all: Summary = Summary { key: layout.map(u64::from).into_iter().fold(0, mix), ..Summary::EMPTY };
         self.for_each_real(rect, |first, last| all = all.then(self.source.summary(first, last)));
         all
     }
 
-    /// Bounds on the samples of `rect`, looser and quicker than its summary. `None` where there is nothing but holes.
+    /// Bounds on the samples of `rect`, looser but faster than its summary. `None` if every sample is a hole.
     #[inline]
     pub fn rough_range(self, rect: CellRect) -> Option<[f32; 2]> {
         let mut all: [f32; 2] = [f32::INFINITY, f32::NEG_INFINITY];
@@ -130,8 +132,8 @@ impl<'a> Heights<'a> {
         cells.min_element() <= WIDEST_LINE && (is_long(0) || is_long(1))
     }
 
-    /// As [`rough_range`](Self::rough_range), but exact where `rect` is small or a repeated line. The pyramid knows
-    /// only blocks, which are far wider than either.
+    /// As [`rough_range`](Self::rough_range), but exact if `rect` is small or a repeated line. The pyramid's smallest
+    /// blocks are far wider than either.
     #[inline]
     pub fn close_range(self, rect: CellRect) -> Option<[f32; 2]> {
         let samples: I64Vec2 = rect.cells() + 1;
@@ -146,8 +148,8 @@ impl<'a> Heights<'a> {
         (low <= high).then_some([low, high])
     }
 
-    /// An axis and a line across it, near the middle of `rect`, at which a copy of the map begins or ends.
-    /// Copies smaller than a block of the pyramid do not count.
+    /// A grid line near the middle of `rect` at which a copy of the map begins or ends, as an axis and a coordinate.
+    /// Copies smaller than a block of the pyramid are ignored.
     pub fn border_inside(self, rect: CellRect) -> Option<(usize, i64)> {
         let along = |axis: usize| -> Option<(usize, i64)> {
             let (first, last) = (rect.first[axis], rect.last[axis]);
@@ -162,14 +164,14 @@ impl<'a> Heights<'a> {
         along(longer).or_else(|| along(1 - longer))
     }
 
-    /// The real columns and rows at the two ends of `rect`, if no border of the map is inside it.
+    /// The source's columns and rows at the two ends of `rect`, if no border of the map is inside `rect`.
     #[inline]
     pub fn straight_runs(self, rect: CellRect) -> Option<[[u32; 2]; 2]> {
         let columns: [u32; 2] = self.wrap[0].straight_run(rect.first.x, rect.last.x, self.size[0])?;
         Some([columns, self.wrap[1].straight_run(rect.first.y, rect.last.y, self.size[1])?])
     }
 
-    /// After how many samples the pattern comes again, along each axis.
+    /// The period in samples along each axis; `None` if the axis is clamped.
     pub fn periods(self) -> [Option<i64>; 2] {
         [0, 1].map(|axis| self.wrap[axis].period(self.size[axis]))
     }

@@ -39,12 +39,13 @@ struct Grid {
     cell_size: Option<[f64; 2]>,
     lineage: u64,
     pyramid: OnceLock<Pyramid>,
-    /// Stands in until there is a pyramid, which takes several times longer to build. Any write builds one.
+    /// The bounds, used until there is a pyramid, which takes several times longer to build. Any write builds the
+    /// pyramid.
     extent: OnceLock<Extent>,
     halved: OnceLock<HeightMap>,
 }
 
-/// Refuses an empty or oversized map. `given` is the count of values supplied and how many make one sample.
+/// Rejects an empty or oversized map. `given` is the number of values supplied and the number per sample.
 pub(crate) fn check_size(subject: &str, width: u32, height: u32, given: Option<(usize, u64)>) -> Result<()> {
     let samples: u64 = u64::from(width) * u64::from(height);
     if samples == 0 {
@@ -69,7 +70,7 @@ pub(crate) fn check_size(subject: &str, width: u32, height: u32, given: Option<(
 }
 
 impl HeightMap {
-    /// Takes heights as they are. NaN and infinities are holes.
+    /// Uses the heights unchanged. NaN and infinities are holes.
     ///
     /// # Errors
     /// The map is empty, too large, or `values` does not fit its size.
@@ -99,7 +100,7 @@ impl HeightMap {
         Self::from_u16(width, height, values.iter().map(|&value| u16::from(value) * 257).collect::<Vec<u16>>())
     }
 
-    /// Asks `value` for the height at each column and row.
+    /// Calls `value` for the height at each column and row.
     ///
     /// # Errors
     /// The map is empty or too large.
@@ -141,12 +142,12 @@ impl HeightMap {
         self.0.cell_size
     }
 
-    /// Samples in a row.
+    /// The width in samples.
     pub fn width(&self) -> u32 {
         self.0.width
     }
 
-    /// Rows.
+    /// The height in samples.
     pub fn height(&self) -> u32 {
         self.0.height
     }
@@ -167,7 +168,7 @@ impl HeightMap {
         self.extent().holes
     }
 
-    /// Equal for clones, while they live and none is written to.
+    /// An id that is equal for clones, as long as they are alive and unmodified.
     pub(crate) fn address(&self) -> usize {
         Arc::as_ptr(&self.0).addr()
     }
@@ -183,23 +184,23 @@ impl HeightMap {
 
     /// Overwrites the rectangle that starts at `corner` (column, row) and is `width` samples wide.
     ///
-    /// A map made from integers rounds the values to 16 bits. It stops that for good when it is given a hole or a
-    /// value outside 0 to 1.
+    /// A map made from integers rounds the values to 16 bits. It stops rounding permanently once it is given a hole or
+    /// a value outside 0 to 1.
     ///
     /// # Errors
-    /// `values` is not whole rows, or the rectangle leaves the map. Nothing is written then.
+    /// `values` is not a whole number of rows, or the rectangle extends outside the map. The map is then unchanged.
     pub fn write(&mut self, corner: [u32; 2], width: u32, values: &[f32]) -> Result<()> {
         self.write_parts(&Part::all("height edit", (corner, width, values), self.size(), [Wrap::Clamp; 2])?);
         Ok(())
     }
 
-    /// One write, so either all its parts are rounded or none is.
+    /// The parts count as one write, so either all or none of them are rounded.
     pub(crate) fn write_parts(&mut self, parts: &[Part<'_, f32>]) {
         let fits: bool = parts.iter().all(|part| part.values.iter().all(|value| (0.0..=1.0).contains(value)));
         parts.iter().for_each(|part| self.write_part(part, fits));
     }
 
-    /// For samples that were read from a version of this map, which may have stopped rounding.
+    /// Writes without loss. For samples read from another version of this map, which may have stopped rounding.
     pub(crate) fn write_exactly(&mut self, parts: &[Part<'_, f32>]) {
         parts.iter().for_each(|part| self.write_part(part, part.values.iter().copied().all(is_level)));
     }
@@ -235,14 +236,14 @@ impl HeightMap {
         samples
     }
 
-    /// The first sample and the end of each tile that it does not share with another version of the map.
+    /// The first sample and the exclusive end of each tile that is not shared with `other`, a version of the same map.
     pub(crate) fn unshared_tiles(&self, other: &Self) -> impl Iterator<Item = (UVec2, UVec2)> {
         let is_shared = |&place: &UVec2| self.tile(place.into()).shares_buffer(&other.tile(place.into()));
         let size: UVec2 = self.size().into();
         tile_places(size).filter(move |place| !is_shared(place)).map(move |place| tile_bounds(place, size))
     }
 
-    /// The map averaged to half its size, rounded up. It is made when first asked for, and follows writes.
+    /// The map averaged to half its size, rounded up. It is built on first use and updated by writes.
     pub(crate) fn halved(&self) -> &Self {
         once(&self.0.halved, || {
             let (_, width, means) = self.means_over([0; 2], self.size().map(|samples| samples - 1));
@@ -250,7 +251,7 @@ impl HeightMap {
         })
     }
 
-    /// For whole rows of samples that are finite or NaN.
+    /// `samples` must be whole rows of values that are finite or NaN.
     pub(crate) fn from_floats(width: u32, samples: Vec<f32>) -> Self {
         Self::new(width, (samples.len() / width as usize) as u32, Samples::Float(Arc::new(samples)))
     }
@@ -261,7 +262,8 @@ impl HeightMap {
     }
 }
 
-/// Works outside the cell's lock: `work` runs on rayon, which may run another caller on this thread meanwhile.
+/// Like `get_or_init`, but runs `work` outside the cell's lock. `work` uses rayon, which may run another caller on this
+/// thread while it waits, and that would deadlock.
 #[inline]
 fn once<T>(cell: &OnceLock<T>, work: impl FnOnce() -> T) -> &T {
     cell.get().unwrap_or_else(|| {

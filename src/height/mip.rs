@@ -1,6 +1,6 @@
 //! Heights at a mip level: every 2ᵐ-th sample, averaged with its neighbours.
 //!
-//! Levels are not stored. Reading one costs far less than meshing it, and no edit has anything to mend.
+//! Levels are not stored: computing one costs far less than meshing it, and edits then have nothing to update.
 
 use glam::I64Vec2;
 
@@ -11,7 +11,7 @@ use super::heights::{CellRect, Heights};
 pub(crate) struct Mip(pub u8);
 
 impl Mip {
-    /// The coarsest level up to this one that `fits`, as all below it do.
+    /// The coarsest level, up to this one, for which `fits` holds at that level and at all finer ones.
     pub fn coarsest_where(self, mut fits: impl FnMut(Self) -> bool) -> Self {
         (1..=self.0).map(Self).take_while(|&mip| fits(mip)).last().unwrap_or_default()
     }
@@ -23,7 +23,7 @@ impl Mip {
         1 << self.0
     }
 
-    /// The samples that the values over `rect` rest on.
+    /// The samples that the level's values over `rect` depend on.
     pub fn support(self, rect: CellRect) -> CellRect {
         rect.grown(self.texel() - 1)
     }
@@ -33,15 +33,15 @@ impl Mip {
         rect.cells().min(I64Vec2::splat(self.texel()))
     }
 
-    /// Values in a row, and rows.
+    /// The number of columns and rows of values over `rect`.
     pub fn size(self, rect: CellRect) -> [u32; 2] {
         (rect.cells() / self.stride(rect).max(I64Vec2::ONE) + 1).as_uvec2().into()
     }
 }
 
 impl Heights<'_> {
-    /// Replaces `out` with a level's values over `rect`, row after row. The weights fall evenly to nothing at one texel
-    /// along each axis. They are added in one order, so neighbouring windows agree on their common side.
+    /// Replaces `out` with a level's values over `rect`, row after row. The filter is a tent with a radius of one
+    /// texel. Its terms are added in a fixed order, so neighbouring windows get equal values on their common side.
     pub fn read_mip(self, rect: CellRect, mip: Mip, out: &mut Vec<f32>) {
         if mip == Mip(0) {
             return self.read(rect, out);

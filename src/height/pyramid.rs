@@ -1,4 +1,4 @@
-//! The min/max pyramid: what holds over each square block of a map, at every power-of-two size.
+//! The min/max pyramid: the bounds and hash of each square block of a map, at every power-of-two size.
 
 use std::sync::Arc;
 
@@ -13,10 +13,10 @@ use super::table::Table;
 /// The smallest block is `1 << BLOCK_SHIFT` cells a side. Neighbouring blocks share their border samples.
 pub(crate) const BLOCK_SHIFT: u32 = 4;
 const BLOCK: u32 = 1 << BLOCK_SHIFT;
-/// A query reads coarser blocks, and so gives a looser answer, sooner than read more than this many.
+/// A query that would read more blocks than this uses a coarser level, and gives looser bounds.
 const MOST_BLOCKS: u32 = 48;
 
-/// The summary of a level's blocks from `first` to `last`, as far as it has them.
+/// The summary of a level's blocks from `first` to `last`, clamped to the level's size.
 fn over(level: &Table<Summary>, first: [u32; 2], last: [u32; 2]) -> Summary {
     let [columns, rows] = level.size();
     let span: std::ops::RangeInclusive<usize> = first[0] as usize..=last[0].min(columns - 1) as usize;
@@ -36,7 +36,7 @@ pub(super) struct Pyramid {
 }
 
 impl Pyramid {
-    /// Reads nothing of `source` but its samples.
+    /// Reads only the samples of `source`, so the source needs no pyramid of its own.
     pub fn build(source: &impl SampleGrid) -> Self {
         let last_sample: [u32; 2] = source.size().map(|samples| samples - 1);
         let [columns, rows] = last_sample.map(|cells| cells.div_ceil(BLOCK).max(1));
@@ -51,7 +51,7 @@ impl Pyramid {
         Self { levels, last_sample }
     }
 
-    /// Takes in a write to the samples from `first` to `last`.
+    /// Updates the pyramid after a write to the samples from `first` to `last`.
     pub fn update(&mut self, source: &impl SampleGrid, first: [u32; 2], last: [u32; 2]) {
         let size: [u32; 2] = self.levels[0].size();
         let mut first: [u32; 2] = first.map(|sample| sample.saturating_sub(1) >> BLOCK_SHIFT);
@@ -75,8 +75,8 @@ impl Pyramid {
         self.levels[self.levels.len() - 1].row(0)[0]
     }
 
-    /// The lowest and highest sample of at most four blocks that hold those from `first` to `last`. It is looser and
-    /// quicker than [`over`](Self::over).
+    /// Bounds on the samples from `first` to `last`, from at most four blocks that cover them. This is looser but
+    /// faster than [`over`](Self::over).
     #[inline(always)]
     pub fn rough_range(&self, first: [u32; 2], last: [u32; 2]) -> [f32; 2] {
         let cells = |axis: usize| -> [u32; 2] {

@@ -9,17 +9,17 @@ use super::heights::CellRect;
 use super::wrap::Wrap;
 use crate::error::{Error, ErrorKind, Result};
 
-/// As a caller gives it: its first column and row, how many values a row has, and the values.
+/// A rectangle as a caller gives it: its first column and row, its width, and its values.
 pub(crate) type Rectangle<'a, T> = ([u32; 2], u32, &'a [T]);
 
-/// Whole rows that lie inside a map.
+/// A rectangle of values that lies wholly inside a map.
 pub(crate) struct Part<'a, T: Clone> {
     pub first: UVec2,
     pub size: UVec2,
     pub values: Cow<'a, [T]>,
 }
 
-/// No two overlap.
+/// The parts of one rectangle. They do not overlap.
 pub(crate) type Parts<'a, T> = SmallVec<[Part<'a, T>; 4]>;
 
 impl<'a, T: Copy> Part<'a, T> {
@@ -32,7 +32,7 @@ impl<'a, T: Copy> Part<'a, T> {
     ) -> Result<Parts<'a, T>> {
         let rows: usize = values.len().checked_div(width as usize).unwrap_or(0);
         let size: [u32; 2] = [width, rows.try_into().unwrap_or(u32::MAX)];
-        // A mirrored rectangle would fold over itself, and give a sample two values.
+        // With `Wrap::Mirror` the rectangle would fold over itself and give a sample two values.
         let room = |axis: usize| if wrap[axis] == Wrap::Repeat { map[axis] } else { map[axis] - corner[axis] };
         let fits = |axis: usize| corner[axis] < map[axis] && size[axis] <= room(axis);
         if rows == 0 || rows * width as usize != values.len() || !fits(0) || !fits(1) {
@@ -47,7 +47,7 @@ impl<'a, T: Copy> Part<'a, T> {
             };
             return Err(Error::new(ErrorKind::InvalidMap, subject, cause, remedy));
         }
-        // Each run is its first sample in the map, how many of the rectangle's come before it, and its length.
+        // Each run is its first sample in the map, its offset in the rectangle, and its length.
         let runs = |axis: usize| {
             let inside: u32 = size[axis].min(map[axis] - corner[axis]);
             [(corner[axis], 0, inside), (0, inside, size[axis] - inside)].into_iter().filter(|run| run.2 > 0)
@@ -61,7 +61,7 @@ impl<'a, T: Copy> Part<'a, T> {
         Ok(runs(1).flat_map(|down| runs(0).map(move |along| part(along, down))).collect())
     }
 
-    /// Its last sample.
+    /// The part's last sample.
     pub fn last(&self) -> UVec2 {
         self.first + self.size - 1
     }
@@ -70,7 +70,7 @@ impl<'a, T: Copy> Part<'a, T> {
         CellRect { first: self.first.as_i64vec2(), last: self.last().as_i64vec2() }
     }
 
-    /// Each row's values, and its number in the map.
+    /// Each row's values, and its row number in the map.
     pub fn rows(&self) -> impl Iterator<Item = (&[T], u32)> {
         self.values.chunks_exact(self.size.x as usize).zip(self.first.y..)
     }

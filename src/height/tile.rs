@@ -10,12 +10,12 @@ use crate::simd::dispatch;
 
 /// A tile has this many samples a side, or fewer at the far sides of its source.
 pub(crate) const TILE: u32 = 128;
-/// The level that stands for 1.
+/// The 16-bit level that represents 1.
 const UNIT: f32 = u16::MAX as f32;
 
 #[derive(Clone)]
 pub(super) enum Samples {
-    /// 0 to 65535 stands for 0 to 1.
+    /// 0 to 65535 represents 0 to 1.
     Unit(Arc<Vec<u16>>),
     /// Finite, or NaN.
     Float(Arc<Vec<f32>>),
@@ -38,7 +38,7 @@ impl Tile {
         Self { samples: samples.clone(), start, stride, size: [0, 1].map(|axis| (size[axis] - first[axis]).min(TILE)) }
     }
 
-    /// The same, of a buffer of floats that are finite or NaN.
+    /// As [`view`](Self::view), for a buffer of floats that are finite or NaN.
     pub fn of_floats(samples: &Arc<Vec<f32>>, size: [u32; 2], place: [u32; 2]) -> Self {
         Self::view(&Samples::Float(Arc::clone(samples)), size, place)
     }
@@ -101,7 +101,7 @@ impl Tile {
         let rows = (0..self.size[1]).map(|row| self.index(0, row)..self.index(self.size[0], row));
         match &self.samples {
             Samples::Unit(levels) => {
-                // Column by column, which the compiler makes vector code of.
+                // Keep bounds for each column, so that the compiler vectorises the loop.
                 let (mut lows, mut highs) = ([u16::MAX; TILE as usize], [0_u16; TILE as usize]);
                 for row in rows {
                     for ((low, high), &level) in lows.iter_mut().zip(&mut highs).zip(&levels[row]) {
@@ -131,7 +131,7 @@ impl Tile {
         }
     }
 
-    /// At one place of two versions of a map, the samples are then the same.
+    /// Whether two tiles use the same buffer. For the same tile of two versions of a map, this implies equal samples.
     pub(super) fn shares_buffer(&self, other: &Self) -> bool {
         match (&self.samples, &other.samples) {
             (Samples::Unit(own), Samples::Unit(other)) => Arc::ptr_eq(own, other),
@@ -140,7 +140,7 @@ impl Tile {
         }
     }
 
-    /// Gives the tile a buffer that holds nothing else, of floats unless `rounded`.
+    /// Gives the tile a buffer that holds only its own samples. They become floats unless `rounded`.
     fn detach(&mut self, rounded: bool) {
         let [columns, rows] = self.size;
         let places = (0..rows).flat_map(|row| (0..columns).map(move |column| (column, row)));
@@ -171,7 +171,7 @@ pub(super) fn tile_places(size: UVec2) -> impl Iterator<Item = UVec2> {
     (0..counts.y).flat_map(move |row| (0..counts.x).map(move |column| UVec2::new(column, row)))
 }
 
-/// The first sample of one of them, and its end.
+/// The first sample of the tile at `place`, and its exclusive end.
 pub(super) fn tile_bounds(place: UVec2, size: UVec2) -> (UVec2, UVec2) {
     (place * TILE, ((place + 1) * TILE).min(size))
 }
@@ -180,7 +180,8 @@ pub(super) fn finite_or_hole(value: f32) -> f32 {
     if value.is_finite() { value } else { f32::NAN }
 }
 
-/// Parts `count` samples from `column` on by tile. Gives each part's first column, and its places among the samples.
+/// Splits `count` samples from `column` on at tile borders. Yields each part's first column, and its range within the
+/// `count` samples.
 #[inline]
 pub(super) fn by_tile(column: u32, count: usize) -> impl Iterator<Item = (u32, std::ops::Range<usize>)> {
     let mut done: usize = 0;

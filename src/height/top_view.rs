@@ -51,14 +51,14 @@ impl<'a> TopView<'a> {
         Self { cell_size: size.into(), ..self }
     }
 
-    /// What lies past the map's borders, for the slopes along them. The default is [`Wrap::Clamp`].
+    /// The wrap modes, which determine the slopes along the map's borders. The default is [`Wrap::Clamp`].
     pub fn wrap(self, across: Wrap, down: Wrap) -> Self {
         Self { wrap: [across, down], ..self }
     }
 
-    /// Leaves out this many samples on every side, which belong to the neighbouring tiles and only give the slopes along
-    /// the border. With one or more, neighbours shade exactly alike there. Mesh the map
-    /// [without them](HeightMap::without_overlap).
+    /// Omits this many samples on every side. They belong to the neighbouring tiles and are used only for the slopes
+    /// along the border. With an overlap of one or more, neighbouring tiles shade identically there. Mesh the map
+    /// [without the overlap](HeightMap::without_overlap).
     pub fn overlap(self, samples: u32) -> Self {
         Self { overlap: samples, ..self }
     }
@@ -76,7 +76,7 @@ impl<'a> TopView<'a> {
         self.draw(self.map.size_within(self.overlap)?, |normal| (normal * 127.5 + 127.5).to_array())
     }
 
-    /// A pixel for each sample, as bright as the sun lights it.
+    /// A pixel for each sample, whose brightness is the sunlight on it.
     ///
     /// # Errors
     /// As for [`normal_map`](Self::normal_map).
@@ -89,7 +89,7 @@ impl<'a> TopView<'a> {
     /// longer side has `side` pixels.
     ///
     /// # Errors
-    /// As for [`normal_map`](Self::normal_map), or `side` is under 2 or past [`limits::PICTURE_SIDE`].
+    /// As for [`normal_map`](Self::normal_map), or `side` is below 2 or above [`limits::PICTURE_SIDE`].
     pub fn wireframe(&self, mesh: &Mesh, side: u32) -> Result<ColorMap> {
         if !(2..=limits::PICTURE_SIDE).contains(&side) {
             return Err(Error::setting("wireframe size", side, &format!("from 2 to {}", limits::PICTURE_SIDE)));
@@ -131,12 +131,13 @@ impl<'a> TopView<'a> {
         }
     }
 
-    /// Counted from the first that is shown.
+    /// The last sample that is shown, relative to the first that is shown.
     pub(crate) fn last_sample(&self) -> DVec2 {
         DVec2::new(self.map.width().into(), self.map.height().into()) - (1.0 + 2.0 * f64::from(self.overlap))
     }
 
-    /// At a point counted in cells from the first sample that is shown. It has X to the right, Y to the top and Z upwards.
+    /// The normal at a point, given in cells from the first sample that is shown. X is right, Y is the top of the map
+    /// and Z is up.
     pub(crate) fn normal(&self, point: DVec2) -> DVec3 {
         let change: Vec2 = Heights::new(self.map, self.wrap).gradient(point + f64::from(self.overlap));
         let slope: DVec2 = change.as_dvec2() * self.height_scale / DVec2::from(self.cell_size);
@@ -148,7 +149,7 @@ impl<'a> TopView<'a> {
         DVec3::new(azimuth.sin() * altitude.cos(), azimuth.cos() * altitude.cos(), altitude.sin())
     }
 
-    /// Asks `paint` for the colour of each [`normal`](Self::normal).
+    /// Calls `paint` for the colour of each [`normal`](Self::normal).
     fn draw(&self, [width, height]: [u32; 2], paint: impl Fn(DVec3) -> [f64; 3] + Sync) -> Result<ColorMap> {
         self.check()?;
         let ground: Heights = Heights::new(self.map, self.wrap);

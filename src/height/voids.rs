@@ -1,26 +1,27 @@
-//! Fills the holes that ground encloses.
+//! Fills the holes that are enclosed by valid samples.
 
 use rayon::prelude::*;
 
 use super::{HeightMap, SampleGrid};
 
-/// Relaxations at each length of step.
+/// The number of relaxation sweeps at each step length.
 const SWEEPS: usize = 6;
-/// The share of the way to its neighbours' mean that a sample goes. All the way, a checkered pattern would never fade.
+/// The fraction of the way that a sample moves towards its neighbours' mean. At 1, a chequered pattern would never
+/// decay.
 const DAMPING: f64 = 0.8;
 
 /// A sample to fill.
 struct Void {
     index: u32,
-    /// How far the ground is to the left, to the right, above and below.
+    /// The distance to the nearest valid sample to the left, to the right, above and below.
     rim: [u16; 4],
 }
 
 impl HeightMap {
-    /// Fills each void from its rim, as a taut membrane would, and tells how many samples that took. A void is a patch
-    /// of holes that does not reach the map's border.
+    /// Fills each void smoothly from its rim, like a taut membrane, and returns the number of samples filled. A void is
+    /// a connected region of holes that does not reach the map's border.
     ///
-    /// No filling leaves the range of its rim, and a rim that is level or lies in a plane is filled with that plane.
+    /// Filled values stay within the range of the rim. A void whose rim is level or planar is filled with that plane.
     ///
     /// ```
     /// let pitted = basrelief::HeightMap::from_fn(5, 5, |x, z| if (x, z) == (2, 2) { f32::NAN } else { x as f32 })?;
@@ -38,7 +39,7 @@ impl HeightMap {
         values.par_chunks_mut(width).enumerate().for_each(|(row, out)| self.read_row(0, row as u32, out));
         let voids: Vec<Void> = voids(&values, width);
         let widest: u16 = voids.iter().flat_map(|void| void.rim).max().unwrap_or(1);
-        // The first step reaches the rim from everywhere. Shorter and shorter ones then smooth out its streaks.
+        // The first step reaches the rim from every sample. Successively shorter steps then smooth out its streaks.
         let shorter = std::iter::successors(Some(widest), |step| (*step > 1).then(|| step.div_ceil(2))).skip(1);
         let sweeps = shorter.flat_map(|step| [(step, DAMPING); SWEEPS]);
         let mut next: Vec<f32> = Vec::new();
@@ -52,7 +53,8 @@ impl HeightMap {
 }
 
 impl Void {
-    /// Laplace's equation over four arms of `step` samples, each of which ends at the rim if that is nearer.
+    /// One relaxation of Laplace's equation, on a stencil with four arms of `step` samples. An arm ends at the rim if
+    /// that is nearer.
     fn relaxed(&self, values: &[f32], width: usize, step: u16, share: f64) -> f32 {
         let (index, [left, right, up, down]) = (self.index as usize, self.rim.map(|rim| usize::from(rim.min(step))));
         let arms: [(usize, usize, usize); 4] = [
@@ -70,7 +72,7 @@ impl Void {
     }
 }
 
-/// The holes that no chain of holes, along rows, columns or diagonals, joins to the border. In the order of the samples.
+/// The holes that are not connected to the border by other holes along rows, columns or diagonals, in sample order.
 fn voids(values: &[f32], width: usize) -> Vec<Void> {
     let height: usize = values.len() / width;
     let mut is_void: Vec<bool> = values.iter().map(|value| value.is_nan()).collect();
@@ -87,7 +89,8 @@ fn voids(values: &[f32], width: usize) -> Vec<Void> {
 
     let indices = (0..values.len()).filter(|&index| is_void[index]);
     let mut voids: Vec<Void> = indices.map(|index| Void { index: index as u32, rim: [0; 4] }).collect();
-    // A distance is one more than that of the void before it in its row or column, which was the last one there.
+    // A void sample next to another in its row or column is one further from the rim. That neighbour was the last one
+    // visited in the row or column.
     let (mut in_row, mut in_column) = (0_u16, vec![0_u16; width]);
     let mut measure = |void: &mut Void, [beside, over]: [usize; 2], arms: [usize; 2]| {
         let column: &mut u16 = &mut in_column[void.index as usize % width];

@@ -1,4 +1,4 @@
-//! How a row of samples goes on past its ends.
+//! Wrap modes: how a row of samples continues past its ends.
 
 use smallvec::{SmallVec, smallvec};
 
@@ -6,17 +6,17 @@ use smallvec::{SmallVec, smallvec};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Wrap {
-    /// The map again.
+    /// The map repeats.
     #[default]
     Repeat,
     /// The nearest border sample.
     Clamp,
-    /// The map again, flipped each time.
+    /// The map repeats, with every second copy mirrored.
     Mirror,
 }
 
 impl Wrap {
-    /// The sample of a row of `size` that stands at `index`.
+    /// Wraps `index` to a sample of a row of length `size`.
     #[inline]
     pub(crate) fn sample(self, index: i64, size: u32) -> u32 {
         let size: i64 = size.into();
@@ -34,7 +34,7 @@ impl Wrap {
         }) as u32
     }
 
-    /// After how many samples the pattern comes again.
+    /// The period in samples; `None` for `Clamp`.
     pub(crate) fn period(self, size: u32) -> Option<i64> {
         match self {
             Self::Repeat => Some(size.into()),
@@ -43,7 +43,7 @@ impl Wrap {
         }
     }
 
-    /// The real samples at `first` and `last`, if those between them follow in order, either way.
+    /// The wrapped samples at `first` and `last`, if the samples between them are consecutive, ascending or descending.
     #[inline]
     pub(super) fn straight_run(self, first: i64, last: i64, size: u32) -> Option<[u32; 2]> {
         if self == Self::Repeat {
@@ -56,7 +56,7 @@ impl Wrap {
         (rise == last - first || (self == Self::Mirror && rise == first - last)).then_some([a, b])
     }
 
-    /// The runs of real samples that stand from `first` to `last`.
+    /// The inclusive ranges of samples that the indices from `first` to `last` wrap to.
     pub(super) fn runs(self, first: i64, last: i64, size: u32) -> SmallVec<[[u32; 2]; 2]> {
         let (a, b, end) = (self.sample(first, size), self.sample(last, size), size - 1);
         let copy = |index: i64| index.div_euclid(size.into());
@@ -69,13 +69,13 @@ impl Wrap {
         }
     }
 
-    /// Whether a slope may rest on the sample at `index`. Past a clamped border, samples count as holes.
+    /// Whether a slope may use the sample at `index`. Samples past a clamped border count as holes.
     #[inline]
     pub(crate) fn exists(self, index: i64, size: u32) -> bool {
         self != Self::Clamp || (0..size.into()).contains(&index)
     }
 
-    /// The real samples from one before `index` to two after it, each with whether it [exists](Self::exists).
+    /// The wrapped samples from `index - 1` to `index + 2`, each with whether it [exists](Self::exists).
     #[inline]
     pub(super) fn around(self, index: i64, size: u32) -> [(u32, bool); 4] {
         let index: i64 = self.period(size).map_or(index, |period| index.rem_euclid(period));

@@ -1,8 +1,8 @@
 //! From positions to samples and back, for the eye and for the sun.
 //!
-//! Sample (column, row) stands at those whole screen coordinates, with rows going down. Depth is kept as *nearness*,
-//! which is linear across the screen and greater for what is nearer: one over the distance in perspective, and minus
-//! the distance otherwise.
+//! Sample (column, row) is at those integer screen coordinates, with rows going down. Depth is stored as *nearness*,
+//! which is linear across the screen and larger for nearer points: `1 / distance` in perspective, and `-distance`
+//! otherwise.
 
 use fearless_simd::prelude::*;
 use glam::{DMat3, DVec2, DVec3, DVec4, IVec2, UVec2, Vec2, Vec3, Vec4};
@@ -12,7 +12,7 @@ use super::lanes::{
 };
 use super::tile::{BLOCK, BLOCK_SHIFT};
 
-/// Screen coordinates are snapped to this many binary places.
+/// The fractional bits of fixed-point screen coordinates.
 pub(super) const SUBSAMPLE_BITS: u32 = 8;
 pub(super) const SUBSAMPLES: i32 = 1 << SUBSAMPLE_BITS;
 /// The nearness of a sample that nothing covers.
@@ -20,7 +20,7 @@ pub(super) const NOTHING: f32 = f32::NEG_INFINITY;
 /// The near and far planes and the four sides of the guard band.
 pub(super) const VIEW_PLANES: usize = 6;
 
-/// Which triangles are drawn, by how they turn on the screen.
+/// Which triangles are drawn, by their winding on the screen.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Winding {
     CounterClockwise,
@@ -28,7 +28,7 @@ pub(super) enum Winding {
     Either,
 }
 
-/// A projection, whatever the size of the picture. In perspective, the eye is at zero.
+/// A projection that is independent of the picture's size. In perspective, the eye is at the origin.
 #[derive(Clone, Copy)]
 pub(super) struct Lens {
     /// Affine functions of position: right and up, both 1 at the picture's edge (after division by the distance, in
@@ -69,7 +69,7 @@ impl Rect {
     }
 }
 
-/// Bounds on where the inside of a box can show.
+/// The conservative screen bounds and greatest nearness of a box.
 #[derive(Clone, Copy)]
 pub(super) struct Footprint {
     pub samples: Rect,
@@ -78,7 +78,7 @@ pub(super) struct Footprint {
 
 /// An affine function of homogeneous coordinates, over the samples of sixteen blocks.
 pub(super) struct OverBlocks<S: Simd> {
-    /// Its terms in x and y at each block's first sample, and what each other sample adds to them.
+    /// The x and y terms at each block's first sample, and each sample's offset from that value within a block.
     firsts: [f32; LANES],
     within: Floats<S>,
     row: Vec4,
@@ -86,7 +86,7 @@ pub(super) struct OverBlocks<S: Simd> {
 }
 
 impl<S: Simd> OverBlocks<S> {
-    /// Its values at what the samples of one of the blocks show at this `distance`.
+    /// The function's values at one block's samples, given their `distance`.
     #[inline(always)]
     pub fn at(&self, block: usize, distance: Floats<S>) -> Floats<S> {
         let across: Floats<S> = self.within + self.firsts[block % LANES];
@@ -95,9 +95,10 @@ impl<S: Simd> OverBlocks<S> {
 }
 
 pub(super) struct Camera {
-    /// Affine functions of position: x and y in samples from the centre (times the distance, in perspective), and distance.
+    /// Affine functions of position: x and y in samples from the centre (times the distance, in perspective), and the
+    /// distance.
     rows: [Vec4; 3],
-    /// The reverse: each coordinate of the position, as an affine function of those three.
+    /// The inverse: each coordinate of the position, as an affine function of those three values.
     inverse: [Vec4; 3],
     pub perspective: bool,
     pub size: IVec2,
@@ -147,7 +148,7 @@ impl Camera {
         Vec3::from_array(self.inverse.map(|row| row.z)).normalize()
     }
 
-    /// The direction in which the sky lies behind a sample. An orthographic view borrows a moderate lens for it.
+    /// The direction of the sky behind a sample. An orthographic view uses a moderate perspective for this.
     #[inline(always)]
     pub fn ray<S: Simd>(&self, x: Floats<S>, y: Floats<S>) -> Vectors<S> {
         let point: Vectors<S> = Vectors { x, y, z: floats(x.token(), self.sky_distance) };
@@ -174,7 +175,7 @@ impl Camera {
         [point.z - self.near, far, x + point.x, x - point.x, y + point.y, y - point.y]
     }
 
-    /// The same for the four sides of the screen itself.
+    /// How far inside each of the screen's four sides a homogeneous point is.
     #[inline(always)]
     pub fn screen_clearances<S: Simd>(&self, point: Vectors<S>) -> [Floats<S>; 4] {
         let half: Vec2 = self.size.as_vec2() / 2.0;
@@ -187,7 +188,7 @@ impl Camera {
     pub fn snap<S: Simd>(&self, point: Vectors<S>) -> (Ints<S>, Ints<S>, Floats<S>) {
         let inverse: Floats<S> = floats(point.z.token(), 1.0) / self.weight(point);
         let centre: IVec2 = (self.size - 1) * (SUBSAMPLES / 2);
-        // The limit only catches the rounding of points that were cut very near the eye.
+        // The limit matters only for the rounding error of points that were clipped very near the eye.
         let limit: Vec2 = self.guard + 1.0;
         let x: Floats<S> = confine(point.x * inverse, -limit.x, limit.x) * SUBSAMPLES as f32;
         let y: Floats<S> = confine(point.y * inverse, -limit.y, limit.y) * SUBSAMPLES as f32;
@@ -200,7 +201,7 @@ impl Camera {
         if self.perspective { floats(nearness.token(), 1.0) / nearness } else { -nearness }
     }
 
-    /// How far a block's samples are from the centre.
+    /// The offsets of a block's samples from the centre of the picture.
     #[inline(always)]
     pub fn block_samples<S: Simd>(&self, simd: S, block: IVec2) -> (Floats<S>, Floats<S>) {
         let first: Vec2 = (block * BLOCK).as_vec2() - self.centre;
@@ -213,7 +214,7 @@ impl Camera {
         corner_lanes((self.size - block * BLOCK).max(IVec2::ZERO))
     }
 
-    /// The homogeneous coordinates of what a block's samples show at this `nearness`.
+    /// The homogeneous coordinates of a block's samples, given their `nearness`.
     #[inline(always)]
     pub fn unproject<S: Simd>(&self, block: IVec2, nearness: Floats<S>) -> Vectors<S> {
         let ((x, y), z) = (self.block_samples(nearness.token(), block), self.distance(nearness));
@@ -231,7 +232,7 @@ impl Camera {
         OverBlocks { firsts: firsts.to_array(), within, row, perspective }
     }
 
-    /// The reverse of [`transform`](Self::transform).
+    /// The inverse of [`transform`](Self::transform).
     #[inline(always)]
     pub fn position<S: Simd>(&self, point: Vectors<S>) -> Vectors<S> {
         Vectors { x: point.affine(self.inverse[0]), y: point.affine(self.inverse[1]), z: point.affine(self.inverse[2]) }
@@ -243,7 +244,7 @@ impl Camera {
         (x * row.x + y * row.y + z * row.z + DVec4::W * row.w).as_vec4()
     }
 
-    /// `None` if nothing inside the box can show.
+    /// The footprint of a box; `None` if no part of the box can be on the screen.
     pub fn footprint(&self, low: Vec3, high: Vec3) -> Option<Footprint> {
         // Covers the rounding of positions to `f32`, and of their transform.
         let slack: f32 = low.abs().max(high.abs()).max_element() * 4e-6;

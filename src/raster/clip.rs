@@ -1,4 +1,4 @@
-//! The rare triangle that leaves the guard band, or crosses the near plane or one of the user's.
+//! Clips the rare triangles that leave the guard band, or cross the near plane, the far plane or a user's clip plane.
 
 use fearless_simd::prelude::*;
 use glam::{DVec2, DVec3, IVec2, Vec3, Vec3A};
@@ -12,8 +12,8 @@ use crate::geometry::{Lerp, clip_polygon_by};
 
 /// A vertex in homogeneous space.
 ///
-/// It carries the very clearances that gave its code, and is snapped by the same arithmetic as any other, so a cut
-/// triangle and its whole neighbour agree on every vertex they share.
+/// It carries the same clearances that gave its outcode, and is snapped by the same arithmetic as an unclipped vertex.
+/// So a clipped triangle and its unclipped neighbour agree on every vertex that they share.
 #[derive(Clone, Copy)]
 struct Homogeneous {
     point: DVec3,
@@ -39,7 +39,7 @@ pub(super) struct Clipper {
 }
 
 impl Clipper {
-    /// Adds what is left of `triangle` to `out`, and says whether anything was.
+    /// Clips `triangle` and adds the result to `out`. Returns whether any of it was left.
     #[inline(always)]
     pub fn cut<S: Simd>(
         &mut self,

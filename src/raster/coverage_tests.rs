@@ -79,7 +79,8 @@ fn brute_force(triangle: [Vec3; 3], sample: UVec2) -> Option<f64> {
 #[test]
 fn coverage_and_depth_equal_brute_force_at_every_vector_level() {
     let mut random = fastrand::Rng::with_seed(1);
-    // Whole coordinates put many samples on edges and corners; the sizes span both paths and the line between them.
+    // Integer coordinates put many samples on edges and corners. The sizes cover small and large triangles and the
+    // threshold between them.
     for (reach, steps, count) in
         [(3, 1, 300), (6, 256, 300), (30, 2, 40), (55, 256, 20), (55, 1, 20), (3000, 1, 40), (3000, 256, 40)]
     {

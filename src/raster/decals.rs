@@ -1,7 +1,7 @@
 //! Paints decals over a surface's colours, before it is lit.
 //!
-//! A decal's triangles are the frame's own, and its coordinates are affine in space. So they need not be drawn again: a
-//! sample of a surface that has some of them finds its coordinates from its depth.
+//! A decal's triangles are the frame's own, and its coordinates are affine in space. So the triangles are not drawn
+//! again: each sample of a surface with decals computes its decal coordinates from its depth.
 
 use fearless_simd::prelude::*;
 use glam::{DAffine3, DVec2, DVec3, DVec4, IVec2, Vec3, Vec4};
@@ -21,14 +21,14 @@ use crate::tessellator::Piece;
 /// The decals on the surfaces of one draw.
 #[derive(Default)]
 pub(super) struct Coverage<'a> {
-    /// From the lowest up, each with the map from the world to its coordinates.
+    /// The decals from the bottom one up, each with the map from the world to its coordinates.
     decals: Vec<(&'a Decal, DAffine3)>,
-    /// By the name of a surface: places among those, in order.
+    /// For each surface name: ascending indices into `decals`.
     surfaces: FxHashMap<i32, Vec<u32>>,
 }
 
 impl<'a> Coverage<'a> {
-    /// Each piece that is drawn comes with the name of its first surface.
+    /// `pieces` yields each piece that is drawn, with the name of its first surface.
     pub fn new(frame: DecalFrame<'a>, pieces: impl Iterator<Item = (Piece<'a>, i32)>) -> Self {
         let (mut found, mut projections) = (Vec::<((i32, DecalId), i32)>::new(), FxHashMap::default());
         for (piece, name) in pieces {
@@ -54,9 +54,9 @@ impl<'a> Coverage<'a> {
     }
 }
 
-/// The same, as one camera sees them.
+/// The decals of a [`Coverage`], prepared for one camera.
 pub(super) struct Paints<'a> {
-    /// `None` for one that cannot show.
+    /// `None` for a decal that cannot be on the screen.
     paints: Vec<Option<Paint<'a>>>,
     surfaces: &'a FxHashMap<i32, Vec<u32>>,
 }
@@ -68,20 +68,22 @@ impl<'a> Paints<'a> {
         Self { paints: paints.collect(), surfaces: &coverage.surfaces }
     }
 
-    /// Those on a surface that may reach into some blocks, from the lowest up.
+    /// The decals on a surface that may overlap `blocks`, from the bottom one up.
     pub fn on(&self, surface: i32, blocks: Rect) -> Vec<&Paint<'a>> {
         let all = self.surfaces.get(&surface).into_iter().flatten().flat_map(|&place| &self.paints[place as usize]);
         all.filter(|paint| paint.blocks.intersect(blocks).is_some()).collect()
     }
 }
 
+/// One decal, prepared for one camera.
 pub(super) struct Paint<'a> {
-    /// Its coordinates, as affine functions of homogeneous ones.
+    /// The decal's coordinates, as affine functions of homogeneous coordinates.
     rows: [Vec4; 3],
-    /// Where its box may show.
+    /// The blocks that the decal's box may cover.
     blocks: Rect,
     map: Option<Sampler<'a>>,
-    /// Multiplies a texel, for a colour from 0 to 255 and the square root of alpha. The colour is weighted by that root.
+    /// The factor that turns a texel into a colour from 0 to 255 and the square root of alpha. The colour is
+    /// premultiplied by that root.
     tint: Vec4,
 }
 
@@ -115,9 +117,10 @@ pub(super) struct Run<'a, S: Simd> {
     pub areas: Floats<S>,
 }
 
-/// Blends `paints` into `colors`. Takes and returns what to multiply those by, for colours from 0 to 255.
+/// Blends `paints` into `colors`. `tint` is the pending factor that scales `colors` to 0 to 255, and the result is the
+/// factor that is pending afterwards.
 ///
-/// It is a function apart, so that shading without decals has none of its code and none of its stack.
+/// This is never inlined, so that shading without decals carries neither its code nor its stack space.
 #[inline(never)]
 pub(super) fn paint<S: Simd>(
     paints: &[&Paint<'_>],
@@ -152,12 +155,12 @@ pub(super) fn paint<S: Simd>(
     tint
 }
 
-/// The fragments of a run that have samples in one box.
+/// The fragments of a run that have samples inside one decal's box.
 struct Under<S: Simd> {
     count: usize,
-    /// Each one's place in the run, and those samples.
+    /// Each fragment's index in the run, and its samples that are inside the box.
     fragments: [(usize, Mask<S>); RUN],
-    /// In the decal's picture.
+    /// The samples' coordinates in the decal's picture.
     places: [[Floats<S>; 2]; RUN],
     areas: [f32; RUN],
 }
@@ -169,7 +172,7 @@ impl<S: Simd> Under<S> {
         Self { count: 0, fragments, places, areas: [0.0; RUN] }
     }
 
-    /// Returns how many there are.
+    /// Collects the fragments under `paint`, and returns their number.
     #[inline(always)]
     fn find(&mut self, paint: &Paint<'_>, Run { camera, tile, fragments, areas }: Run<'_, S>) -> usize {
         let (simd, areas) = (areas.token(), areas.to_array());
@@ -198,7 +201,7 @@ fn is_within<S: Simd>(coordinate: Floats<S>) -> Mask<S> {
     (coordinate - 0.5).abs().simd_le(0.5)
 }
 
-/// Blends light, of which every channel holds the square root.
+/// Blends in linear light. Every channel stores the square root of its value.
 #[inline(always)]
 fn blend<S: Simd>(color: &mut [Floats<S>; 3], inside: Mask<S>, texel: &[Floats<S>; 4], tint: Vec4) {
     let root: Floats<S> = texel[3] * tint.w;

@@ -16,7 +16,7 @@ impl Detail {
     /// For samples that each cover this many `texels` of level 0.
     #[inline(always)]
     pub fn new<S: Simd>(texels: Floats<S>) -> Self {
-        // A float's bits are its logarithm, to within 0.09; an octave is four times the area.
+        // A float's bits approximate its logarithm to within 0.09. One level is four times the area.
         let bits: Ints<S> = confine(texels, 0.0, f32::MAX).bitcast();
         let octaves: Floats<S> = to_floats(bits - 1.0_f32.to_bits() as i32) / (2 << 23) as f32;
         let shifted: Floats<S> = confine(octaves + (0.5 - MIP_FADE / 2.0), 0.0, 16.0);

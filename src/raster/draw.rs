@@ -24,7 +24,7 @@ use crate::shading::{Picture, Settings, ViewMode};
 use crate::simd::dispatch;
 use crate::tessellator::{Form, Frame};
 
-/// All that a renderer keeps between draws. None of it changes a picture.
+/// The caches and buffers that a renderer keeps between draws. They never affect the picture.
 #[derive(Default)]
 pub(super) struct Memory {
     pub pass: Pass,
@@ -33,7 +33,7 @@ pub(super) struct Memory {
 }
 
 impl Memory {
-    /// The settings are checked, and the picture has the frame's size.
+    /// The caller must have checked the settings, and that the picture has the frame's size.
     pub fn draw(
         &mut self,
         settings: &Settings,
@@ -55,7 +55,7 @@ impl Memory {
             finish: &|_| (),
         };
 
-        // Shadows and the depth view need to know what is visible before the first sample is shaded.
+        // Shadows and the depth view need bounds on the visible samples before any sample is shaded.
         let shadows: bool = settings.shadows && settings.mode.is_lit();
         let mut visible: Bounds = Bounds::EMPTY;
         if shadows || settings.mode == ViewMode::Depth {
@@ -128,7 +128,7 @@ fn boxes(
     })
 }
 
-/// Without the name of its first `surface`, it is for depths alone.
+/// Expands one side of a piece. `surface` is the name of its first surface, or `None` for a depth-only pass.
 fn expand(frame: &Frame<'_>, planes: &[Plane], side: PieceSide<'_>, surface: Option<i32>, out: &mut Triangles) {
     let (PieceSide { piece, is_back }, camera) = (side, &frame.camera);
     out.surface = surface.unwrap_or(0);

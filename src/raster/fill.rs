@@ -1,8 +1,8 @@
 //! Fills a part's triangles into a tile.
 //!
-//! A loop over the blocks of one few-pixel triangle ends unpredictably, and the wrong guess costs more than the
-//! blocks do. So one pass tests 4×4 blocks of a triangle at once and lists those it may touch, and a second runs down
-//! the list, testing 4×4 samples at once. Neither branches on the usual triangle.
+//! A loop over the blocks of a triangle of a few pixels ends unpredictably, and the branch misprediction costs more
+//! than the blocks do. So one pass tests 4×4 blocks of a triangle at once and lists the blocks that it may touch. A
+//! second pass goes through the list and tests 4×4 samples at once. Neither pass branches for a typical triangle.
 
 use std::hint::select_unpredictable;
 
@@ -17,13 +17,13 @@ use super::lanes::{
 use super::setup::{Batch, Gradient, Prepared};
 use super::tile::{BLOCK, BLOCK_SHIFT, BLOCKS, Stroke, TILE_BLOCKS, TILE_BLOCKS_SHIFT, Tile};
 
-/// From blocks to fixed point.
+/// The shift from block coordinates to fixed point.
 const BLOCK_BITS: u32 = BLOCK_SHIFT + SUBSAMPLE_BITS;
-/// The list is run once it is this long, while its batches are still in the first-level cache.
+/// The list is processed once it is this long, while its batches are still in the L1 cache.
 const ENOUGH_VISITS: usize = 256;
-/// One batch lists each block at most once a triangle, and writes whole vectors.
+/// The list's capacity. A batch lists each block at most once per triangle, and writes whole vectors.
 const MOST_VISITS: usize = ENOUGH_VISITS + LANES * BLOCKS + LANES;
-/// Batches whose triangles one list can number.
+/// The most batches whose triangles one list can index.
 const MOST_BATCHES: usize = 1 << 16;
 
 /// Each block's place in its tile, in fixed point and packed.
@@ -36,7 +36,8 @@ static PLACES: [i32; BLOCKS] = {
     places
 };
 
-/// For each set of the first eight blocks of a square of 4×4, how far its members are from the square's first block.
+/// For each bit mask of the first eight blocks of a 4×4 square: the offsets of the set blocks from the square's first
+/// block.
 static STEPS: [[i32; LANES / 2]; 256] = {
     let (mut steps, mut set) = ([[0; LANES / 2]; 256], 0);
     while set < 256 {
@@ -51,10 +52,10 @@ static STEPS: [[i32; LANES / 2]; 256] = {
     steps
 };
 
-/// The grids and spans of some batches, where they have any.
+/// The grid gradients and spans of a range of batches. Each slice is empty if the part has none.
 type Extras<'a> = (&'a [[Gradient; 2]], &'a [[u16; LANES]]);
 
-/// One thread's list of visits. A visit is `triangle * BLOCKS + block`.
+/// One thread's list of visits. A *visit* is a triangle and a block to test, encoded as `triangle * BLOCKS + block`.
 pub(super) struct Filler {
     visits: Vec<i32>,
 }
@@ -102,7 +103,7 @@ impl Filler {
         let (first_x, first_y, last_x, last_y) = (first & 0xffff, first >> 16, last << 16 >> 16, last >> 16);
         let present: u64 = (first_x.simd_le(last_x) & first_y.simd_le(last_y)).to_bitmask();
 
-        // The limits move out by as much as a function can change from a block's first sample to its others.
+        // Relax each limit by the most that its edge function can change between a block's first sample and its others.
         let (one, two) = (pairs(simd, batch.normals[0].0), pairs(simd, batch.normals[1].0));
         let across: Pairs<S> = pairs(simd, pack_one(IVec2::splat((BLOCK - 1) * SUBSAMPLES)));
         let limit_one: [i32; LANES] = (ints(simd, batch.limits[0].0) - dot_pairs(one.max(0), across)).to_array();
@@ -142,10 +143,11 @@ impl Filler {
     }
 }
 
-/// Lists the blocks of a square that are in both sets, given the visit to its `first`. Returns how many there are.
+/// Lists the blocks of a square that are in both masks, and returns their number. `first` is the visit of the square's
+/// first block.
 #[inline(always)]
 fn write_visits<S: Simd>(touched: Mask<S>, boxed: u16, first: i32, out: &mut [i32]) -> usize {
-    // By halves, which most processors have no quick way to join.
+    // Process the mask in halves, which most processors cannot join cheaply.
     let (simd, out, mut count) = (touched.token(), &mut out[..LANES], 0);
     let (touched, boxed) = (simd.split_mask32x16(touched), boxed.to_le_bytes());
     let lower: i32 = first + 2 * TILE_BLOCKS as i32;

@@ -1,4 +1,4 @@
-//! Reads from anywhere in a map, one place a lane. The renderer's only `unsafe`.
+//! Gathers: reads from a map at a different address in each lane. This is the renderer's only `unsafe` code.
 #![allow(unsafe_code)]
 
 use std::hint::black_box;
@@ -13,11 +13,11 @@ use crate::simd::unzip_fours;
 #[derive(Clone, Copy)]
 pub(super) struct Rows<'a> {
     words: &'a [i32],
-    /// The same from the second row on. It has at least two words.
+    /// `words` from the second row on. It has at least two words.
     below: &'a [i32],
 }
 
-/// In each lane, the first of 2×2 words that lie inside these rows.
+/// For each lane, the index of the first of 2×2 words that are in bounds in `rows`.
 #[derive(Clone, Copy)]
 pub(super) struct Places<'a> {
     indices: [u32; LANES],
@@ -31,7 +31,7 @@ impl<'a> Rows<'a> {
         Self { words, below: &words[stride..] }
     }
 
-    /// An index out of range becomes the last that is not. A check for each read would cost as much as the read.
+    /// Clamps each index to the last valid one. A bounds check for each read would cost as much as the read.
     #[inline(always)]
     pub fn places<S: Simd>(self, index: Ints<S>) -> Places<'a> {
         let last: u32 = u32::try_from(self.below.len() - 2).unwrap_or(u32::MAX);
@@ -40,7 +40,7 @@ impl<'a> Rows<'a> {
 }
 
 impl<'a> Places<'a> {
-    /// The same places in other rows of the same size.
+    /// Applies the same indices to other rows of the same size.
     #[inline(always)]
     pub fn move_to(&mut self, rows: Rows<'a>) {
         assert!(rows.below.len() == self.rows.below.len());
@@ -50,12 +50,13 @@ impl<'a> Places<'a> {
     /// The four words of each lane, in reading order.
     #[inline(always)]
     pub fn gather<S: Simd>(&self, simd: S) -> [Ints<S>; 4] {
-        // Through memory, the lanes take one load each; taken from a register they take three steps.
+        // Force the indices into memory: each then takes one load, where extracting it from a register takes three
+        // instructions.
         let stored: &Self = black_box(self);
         join(stored.gather_half(simd, 0), stored.gather_half(simd, 1))
     }
 
-    /// The same for the first eight lanes, or the second.
+    /// As [`gather`](Self::gather), for the first or the second eight lanes.
     #[inline(always)]
     pub fn gather_half<S: Simd>(&self, simd: S, half: usize) -> [HalfInts<S>; 4] {
         let Self { indices, rows } = self;
@@ -72,10 +73,10 @@ impl<'a> Places<'a> {
         [a, b, c, d]
     }
 
-    /// Asks for most of what [`gather`](Self::gather) will read.
+    /// Prefetches most of the words that [`gather`](Self::gather) will read.
     #[inline(always)]
     pub fn prefetch(&self) {
-        // Neighbouring samples mostly share cache lines, so those on the block's diagonals stand for all.
+        // Neighbouring samples mostly share cache lines, so the samples on the block's diagonals are enough.
         for (lanes, row) in [([0, 3, 5, 10], self.rows.words), ([6, 9, 12, 15], self.rows.below)] {
             for lane in lanes {
                 prefetch(row.as_ptr().wrapping_add(self.indices[lane] as usize));
@@ -84,7 +85,7 @@ impl<'a> Places<'a> {
     }
 }
 
-/// Asks the memory for a cache line, without waiting for it.
+/// Prefetches a cache line.
 #[inline(always)]
 pub(super) fn prefetch<T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]

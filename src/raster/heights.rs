@@ -1,4 +1,4 @@
-//! Values and slopes straight from a height map, where no mip level has them.
+//! Values and slopes read directly from a height map, for detail that no mip level stores.
 //!
 //! Points are in texture coordinates from 0 to 1, with sample `i` of `n` at `(i + ½) / n`.
 
@@ -13,7 +13,7 @@ use crate::height::{Heights, Reader, Wrap, difference};
 /// Reads a map whose cells are often far wider than a block, as a terrain's and its weights' are near the eye.
 pub(super) struct Magnified<'a> {
     heights: Heights<'a>,
-    /// The first sample of the last cell that held a whole block, and that cell's corners.
+    /// The last cell that contained a whole block: its first sample, and its four corner values.
     last: Cell<(Vec2, [f32; 4])>,
 }
 
@@ -59,7 +59,7 @@ pub(super) fn values_at<S: Simd>(simd: S, heights: Heights<'_>, at: [Floats<S>; 
     )
 }
 
-/// The slopes that a level would hold, from every `step`-th sample.
+/// The slopes that a mip level would store, computed from every `step`-th sample.
 #[inline(never)]
 pub(super) fn slopes_at<S: Simd>(simd: S, heights: Heights<'_>, at: [Floats<S>; 2], step: i32) -> [Floats<S>; 2] {
     simd.vectorize(
@@ -69,7 +69,7 @@ pub(super) fn slopes_at<S: Simd>(simd: S, heights: Heights<'_>, at: [Floats<S>; 
             let (rows, down) = taps(at[1], heights.size.y, heights.wrap[1], step);
             let mut reader: Reader<'_> = Reader::new(heights.source, columns[1].0[0] as u32, rows[1].0[0] as u32);
             let mut values: [[Floats<S>; 4]; 4] = [[floats(simd, 0.0); 4]; 4];
-            // By reference: an array's own iterator copies it unaligned, and the loads then stall.
+            // Iterate by reference: an array's by-value iterator makes an unaligned copy, which stalls the loads.
             for (y, &(row, row_exists)) in rows.iter().enumerate() {
                 for (x, &(column, column_exists)) in columns.iter().enumerate() {
                     if (1..3).contains(&x) || (1..3).contains(&y) {
@@ -89,17 +89,17 @@ pub(super) fn slopes_at<S: Simd>(simd: S, heights: Heights<'_>, at: [Floats<S>; 
     )
 }
 
-/// A sample's number along one axis, and whether it exists.
+/// A sample's index along one axis, and whether the sample exists.
 type Neighbour<S> = (Ints<S>, Mask<S>);
 
-/// Along one axis, in steps from the first sample.
+/// The position along one axis, in units of `step` samples from the first sample.
 #[inline(always)]
 fn place<S: Simd>(at: Floats<S>, size: u32, wrap: Wrap, step: i32) -> Floats<S> {
     let place: Floats<S> = (at * size as f32 - 0.5) / step as f32;
     if wrap == Wrap::Clamp { place.max(0.0).min(((size as i32 - 1) / step) as f32) } else { place }
 }
 
-/// Four samples along one axis, and the way from the second to the third.
+/// Four consecutive samples along one axis, and the fraction of the way from the second to the third.
 #[inline(always)]
 fn taps<S: Simd>(at: Floats<S>, size: u32, wrap: Wrap, step: i32) -> ([Neighbour<S>; 4], Floats<S>) {
     let (simd, place, size) = (at.token(), place(at, size, wrap, step), size as i32);

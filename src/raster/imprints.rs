@@ -1,4 +1,4 @@
-//! Shades and paints the stamps on a surface. They cover little of most pictures, so each sample is done by itself.
+//! Shades and paints the stamps on a surface. They cover little of most pictures, so this code is scalar.
 
 use std::sync::Arc;
 
@@ -11,15 +11,16 @@ use super::sampler::{RUN, Spots};
 use crate::scene::{Imprint, Look, Rect, rect_around, rects_meet};
 use crate::shading::encode_srgb;
 
+/// The imprints on one surface.
 #[derive(Clone)]
 pub(super) struct Imprinted {
-    /// In order.
+    /// In the order in which they are applied.
     pub imprints: Box<[Arc<Imprint>]>,
-    /// Where the surface's grid coordinates count from, relative to the chart's origin.
+    /// The origin of the surface's grid coordinates, relative to the chart's origin.
     pub origin: DVec2,
     /// In square world units.
     pub cell_area: f64,
-    /// The offset of one unit of the surface's slopes.
+    /// The offset in world units for one unit of the values whose slopes the surface gives.
     pub scale: f64,
 }
 
@@ -27,7 +28,7 @@ pub(super) struct Imprinted {
 struct Block<'a> {
     index: usize,
     grids: [DVec2; LANES],
-    /// How many cells each covers.
+    /// The number of cells that each sample covers.
     cells: f64,
     imprints: SmallVec<[&'a Imprint; 4]>,
 }
@@ -59,7 +60,7 @@ impl Imprinted {
         }
     }
 
-    /// Changes the slopes of some blocks. `offsets` gives those of one of them, without any imprints.
+    /// Applies the imprints to the slopes of a run of blocks. `offsets` returns one block's offsets without imprints.
     #[inline(always)]
     pub fn slopes<S: Simd>(
         &self,
@@ -79,8 +80,8 @@ impl Imprinted {
         });
     }
 
-    /// Paints over colours that are yet to be multiplied by `tint`, for values from 0 to 255. Returns what they are then
-    /// to be multiplied by.
+    /// Paints the imprints over `colors`. `tint` is the pending factor that scales `colors` to 0 to 255, and the result
+    /// is the factor that is pending afterwards.
     #[inline(always)]
     pub fn paint<S: Simd>(&self, spots: Spots<'_, S>, tint: Vec3, colors: &mut [[Floats<S>; 3]; RUN]) -> Vec3 {
         let mut left: Vec3 = tint;

@@ -1,7 +1,7 @@
 //! Sixteen lanes: a batch of triangles, or a block of 4×4 samples.
 //!
-//! The width is the same on every processor, and no instruction that fuses or estimates is used. So every processor
-//! draws the same picture.
+//! The width is the same on every processor, and no fused or approximate instruction is used. So every processor draws
+//! the same picture.
 
 use std::ops::{Add, Mul, Sub};
 
@@ -18,7 +18,7 @@ pub(super) type Ints<S> = i32x16<S>;
 pub(super) type Mask<S> = mask32x16<S>;
 /// An (x, y) pair of 16-bit integers in each lane.
 pub(super) type Pairs<S> = i16x32<S>;
-/// Eight lanes, for steps that have more values in hand than the registers hold at full width.
+/// Eight lanes, for code whose live values would not fit in the registers at full width.
 pub(super) type HalfFloats<S> = f32x8<S>;
 pub(super) type HalfInts<S> = i32x8<S>;
 
@@ -26,7 +26,7 @@ pub(super) type HalfInts<S> = i32x8<S>;
 pub(super) const LANE_COLUMN: [i32; LANES] = [0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3];
 pub(super) const LANE_ROW: [i32; LANES] = [0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3];
 
-/// Lanes at rest, on one cache line.
+/// Sixteen lanes in memory, aligned to a cache line.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
 pub(super) struct Stored<T>(pub [T; LANES]);
@@ -46,7 +46,7 @@ pub(super) fn to_floats<S: Simd>(value: Ints<S>) -> Floats<S> {
     value.to_float()
 }
 
-/// Rounds toward zero. Out of range, the result is some integer.
+/// Rounds toward zero. The result is unspecified for values out of range.
 #[inline(always)]
 pub(super) fn to_ints<S: Simd>(value: Floats<S>) -> Ints<S> {
     value.to_int()
@@ -73,19 +73,19 @@ pub(super) fn lerp<S: Simd, F: SimdFloat<S>>(from: F, to: F, fraction: F) -> F {
     from + (to - from) * fraction
 }
 
-/// Between four values in reading order.
+/// Interpolates four values that are in reading order.
 #[inline(always)]
 pub(super) fn bilinear<S: Simd, F: SimdFloat<S>>([a, b, c, d]: [F; 4], across: F, down: F) -> F {
     lerp(lerp(a, b, across), lerp(c, d, across), down)
 }
 
-/// Brings `value` into `low..=high`; NaN may stay, or become either.
+/// Clamps `value` to `low..=high`. NaN may stay NaN or become either bound.
 #[inline(always)]
 pub(super) fn confine<S: Simd>(value: Floats<S>, low: f32, high: f32) -> Floats<S> {
     value.max(low).min(high)
 }
 
-/// One over the square root, to within 0.07%. The divider is the slowest unit that shading uses, and this needs none of it.
+/// One over the square root, to within 0.07%. It avoids the divider, which is the slowest unit that shading uses.
 #[inline(always)]
 pub(super) fn inverse_root<S: Simd>(value: Floats<S>) -> Floats<S> {
     // Halving a float's bits halves its logarithm. One step of Newton's method follows, with its constants tuned.
@@ -93,7 +93,7 @@ pub(super) fn inverse_root<S: Simd>(value: Floats<S>) -> Floats<S> {
     guess * 0.703_952_25 * (floats(value.token(), 2.389_244_6) - value * guess * guess)
 }
 
-/// One bit for each lane in a block's first columns and rows. Neither count is negative.
+/// A mask of the lanes in a block's first `counts` columns and rows. Neither count may be negative.
 #[inline(always)]
 pub(super) fn corner_lanes(counts: IVec2) -> u16 {
     (((0x1111 << counts.x.min(4)) - 0x1111) & ((1 << (4 * counts.y.min(4))) - 1)) as u16
@@ -113,7 +113,7 @@ fn transpose_fours<S: Simd>([a, b, c, d]: [HalfInts<S>; 4]) -> [HalfInts<S>; 4] 
     [a, b, c, d]
 }
 
-/// Turns one record a lane into one vector a field.
+/// Transposes one record per lane into one vector per field.
 #[inline(always)]
 pub(super) fn to_fields<S: Simd>(simd: S, records: &[[i32; 4]; LANES]) -> [Ints<S>; 4] {
     let mut halves: [[HalfInts<S>; 4]; 2] = [[HalfInts::splat(simd, 0); 4]; 2];
@@ -125,7 +125,7 @@ pub(super) fn to_fields<S: Simd>(simd: S, records: &[[i32; 4]; LANES]) -> [Ints<
     join(transpose_fours(halves[0]), transpose_fours(halves[1]))
 }
 
-/// The reverse of [`to_fields`].
+/// The inverse of [`to_fields`].
 #[inline(always)]
 pub(super) fn to_records<S: Simd>([a, b, c, d]: [Ints<S>; 4]) -> [[i32; 4]; LANES] {
     let (a, b, c, d) = (a.split(), b.split(), c.split(), d.split());
@@ -139,7 +139,7 @@ pub(super) fn to_records<S: Simd>([a, b, c, d]: [Ints<S>; 4]) -> [[i32; 4]; LANE
     records
 }
 
-/// Makes whole vectors of their halves.
+/// Joins pairs of half vectors into whole vectors.
 #[inline(always)]
 pub(super) fn join<S: Simd, H: SimdCombine<S>, const N: usize>(low: [H; N], high: [H; N]) -> [H::Combined; N] {
     let mut whole: [H::Combined; N] = [low[0].combine(high[0]); N];
@@ -255,7 +255,8 @@ impl<S: Simd> crate::height::Lanes for Floats<S> {
     }
 }
 
-/// Multiplies colours by a tint that is still owed, and leaves none owed. Paint that goes over them must not take it.
+/// Multiplies colours by a pending tint, and resets the tint to one. Call it before painting over the colours, since
+/// the paint must not be tinted.
 #[inline(always)]
 pub(super) fn apply_tint<S: Simd>(tint: &mut Vec3, colors: &mut [[Floats<S>; 3]]) {
     if *tint != Vec3::ONE {

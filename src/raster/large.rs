@@ -15,21 +15,21 @@ pub(super) struct Corner {
     pub grid: Vec2,
 }
 
-/// The linear functions are given as their change per column, their change per row, and their value at sample (0, 0).
+/// Each linear function is stored as its change per column, its change per row, and its value at sample (0, 0).
 pub(super) struct LargeTriangle {
     blocks: Rect,
-    /// None is negative inside. In samples times subsamples, rounded down.
+    /// The edge functions, all non-negative inside the triangle. In samples times subsamples, rounded down.
     edges: [I64Vec3; 3],
     /// Nearness, and the two grid coordinates (times nearness, in perspective).
     values: [DVec3; 3],
     /// The least and greatest nearness of a corner.
     nearness: [f32; 2],
-    /// What it adds to the name of its surface.
+    /// The index of the triangle's span, which is added to its part's surface name.
     pub span: u16,
 }
 
 impl LargeTriangle {
-    /// `None` if it faces away or is off the screen.
+    /// `None` if the triangle faces away, has no area or is off the screen.
     pub fn new(camera: &Camera, mut corners: [Corner; 3]) -> Option<Self> {
         let side = |from: Corner, to: Corner| -> I64Vec2 { (to.at - from.at).as_i64vec2() };
         let area: i64 = side(corners[0], corners[1]).perp_dot(side(corners[0], corners[2]));
@@ -105,11 +105,11 @@ impl LargeTriangle {
         }
     }
 
-    /// The blocks of one row of `within` that no edge shuts out.
+    /// The blocks in one row of `within` that are not wholly outside any edge.
     fn span(&self, block_y: i32, within: Rect) -> std::ops::Range<i32> {
         let (mut first, mut last) = (i64::from(within.first.x), i64::from(within.last.x));
         for edge in self.edges {
-            // The edge function at the best sample of block x is `best + step * x`.
+            // The edge function's maximum over the samples of block x is `best + step * x`.
             let reach: i64 = (edge.x.max(0) + edge.y.max(0)) * i64::from(BLOCK - 1);
             let (best, step) = (edge.z + edge.y * i64::from(block_y * BLOCK) + reach, edge.x * i64::from(BLOCK));
             match (best + step * first >= 0, best + step * last >= 0) {

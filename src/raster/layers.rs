@@ -15,7 +15,7 @@ use crate::shading::encode_srgb;
 
 type Run<S, const N: usize> = [[Floats<S>; N]; RUN];
 
-/// A composite where it lies on a surface.
+/// A composite as it is mapped onto one surface.
 #[derive(Clone)]
 pub(super) struct Layered<'a> {
     composite: &'a Composite,
@@ -25,7 +25,7 @@ pub(super) struct Layered<'a> {
     /// `None` under a level patch of a height source, which is at `level`.
     base: Option<Placed<'a>>,
     level: f32,
-    /// The slopes of a base that is a map. Others are worked out from the patch's own samples.
+    /// The slopes of the base, if it is a map. A height source's slopes are computed from the patch's own samples.
     base_slopes: Option<Relief<'a>>,
     layers: Vec<LayerMaps<'a>>,
 }
@@ -39,13 +39,13 @@ struct LayerMaps<'a> {
     tint: Option<Vec3>,
 }
 
-/// What [`Layered::slopes`] leaves for the rest of a run's shading.
+/// The layers' weights, which [`Layered::slopes`] computes for the later stages of a run's shading.
 pub(super) struct Shares<S: Simd> {
-    /// Each block's layers in turn.
+    /// For each block in turn, one entry per layer.
     mixes: Vec<Mix<Floats<S>>>,
-    /// One bit for each layer that some sample has.
+    /// One bit for each layer that has a non-zero weight at some sample.
     present: u32,
-    /// Each block's offsets. They are right only if they were asked for.
+    /// Each block's offsets. They are valid only if `has_offsets` was set.
     pub offsets: Vec<Floats<S>>,
 }
 
@@ -66,7 +66,7 @@ impl Direct<'_> {
 }
 
 impl<'a> Layered<'a> {
-    /// Grid coordinates are counted from `origin`. `level` is the offset of a patch that is level.
+    /// Grid coordinates are relative to `origin`. `level` is the offset of a patch that is level.
     pub fn new(
         (composite, layers): (&'a Composite, &'a [Layer]),
         (grain, level): (&'a Grain, f64),
@@ -103,7 +103,7 @@ impl<'a> Layered<'a> {
         )
     }
 
-    /// The change of offset for a cell of the grid. With `has_offsets` it works those out too.
+    /// Computes the change of offset per grid cell. With `has_offsets`, also computes the offsets.
     #[inline(never)]
     pub fn slopes<S: Simd>(
         &self,
@@ -203,7 +203,8 @@ impl<'a> Layered<'a> {
         }
     }
 
-    /// Turns the material's colours, which `tint` brings to 0 to 1, into the blend, from 0 to 1.
+    /// Blends the layers' colours into the material's. On entry the colours times `tint` are from 0 to 1; on return the
+    /// colours themselves are.
     #[inline(never)]
     pub fn colors<S: Simd>(
         &self,
@@ -216,7 +217,7 @@ impl<'a> Layered<'a> {
         simd.vectorize(
             #[inline(always)]
             || {
-                // Colours are encoded as the square root of light, and it is light that is blended.
+                // Colours are encoded as the square root of light, and are blended in linear light.
                 let (none, all, count) = (floats(simd, 0.0), floats(simd, 1.0), self.layers.len());
                 let mut totals: [Floats<S>; RUN] = [none; RUN];
                 for (block, color) in out[..spots.grids.len()].iter_mut().enumerate() {

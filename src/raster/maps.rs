@@ -1,4 +1,4 @@
-//! The mip chains that the renderer keeps from draw to draw. It holds on to none of the maps themselves.
+//! The mip chains that the renderer caches between draws. The cache holds no references to the maps themselves.
 
 use rustc_hash::FxHashMap;
 
@@ -7,11 +7,11 @@ use crate::height::{ColorMap, Heights, Wrap};
 use crate::scene::Material;
 use crate::shading::{ChainKey, ColorChain, DECAL_WRAP, LIGHTMAP_WRAP, MipChain, SlopeMap};
 
-/// A chain that is out of view stays for this many draws, unless such chains of one kind outgrow this many bytes.
+/// An unused chain is kept for this many draws, unless the unused chains of one kind exceed this many bytes.
 const MOST_IDLE_DRAWS: u64 = 600;
 const MOST_IDLE_BYTES: usize = 128 << 20;
-/// The slopes that a larger map's chain leaves out are worked out from the heights while shading, so that chain
-/// takes a third of a byte a sample.
+/// A larger map's chain omits its finest levels, whose slopes are computed from the heights while shading. The chain
+/// then takes as little as a third of a byte per sample.
 const MOST_SLOPE_TEXELS: u64 = 2049 * 2049;
 
 struct Entry<T> {
@@ -23,14 +23,14 @@ struct Entry<T> {
 pub(super) struct Maps {
     colors: FxHashMap<ChainKey, Entry<ColorChain>>,
     slopes: FxHashMap<ChainKey, Entry<SlopeMap>>,
-    /// These are weighted by alpha.
+    /// These chains have premultiplied alpha.
     decals: FxHashMap<ChainKey, Entry<ColorChain>>,
     draw: u64,
 }
 
 impl Maps {
-    /// Starts a draw: builds or refreshes the chains of `materials`, and drops some others. Each material
-    /// comes with whether its slopes are needed.
+    /// Starts a draw: builds or refreshes the chains of `materials`, and evicts idle chains. Each material comes with
+    /// whether its slopes are needed.
     pub fn require<'a>(&mut self, materials: impl Iterator<Item = (&'a Material, bool)> + Clone) {
         self.draw += 1;
         let last_draw: u64 = self.draw;
@@ -39,7 +39,7 @@ impl Maps {
         for heights in materials.clone().flat_map(|(material, _)| height_maps(material)) {
             self.slopes.entry(ChainKey::of_heights(heights)).and_modify(|entry| entry.last_draw = last_draw);
         }
-        // The colours of layers can rest on slopes, even where no relief shows.
+        // The colours of layers can depend on slopes, even where no relief shows.
         let sloped = materials.filter(|(material, displaced)| *displaced || material.composite.is_some());
         for heights in sloped.flat_map(|(material, _)| height_maps(material)) {
             renew(&mut self.slopes, ChainKey::of_heights(heights), last_draw, |older| {
@@ -51,7 +51,7 @@ impl Maps {
         drop_idle(&mut self.slopes, last_draw, SlopeMap::bytes);
     }
 
-    /// The same for the maps of decals, in the draw that has been started.
+    /// Builds or refreshes the chains of decals. Call it after [`require`](Self::require) has started the draw.
     pub fn require_decals<'a>(&mut self, maps: impl Iterator<Item = &'a ColorMap> + Clone) {
         require_colors(&mut self.decals, maps.map(|map| (map, DECAL_WRAP)), self.draw, ColorChain::weighted);
     }
@@ -86,7 +86,7 @@ fn require_colors<'a>(
     for (map, wrap) in maps.clone() {
         entries.entry(ChainKey::of_colors(map, wrap)).and_modify(|entry| entry.last_draw = draw);
     }
-    // Only now is it known which versions are no longer wanted, and can be turned into newer ones.
+    // The loop above marked the versions in use. Only the other versions may be updated into newer ones.
     for (map, wrap) in maps {
         renew(entries, ChainKey::of_colors(map, wrap), draw, |older| {
             let mut colors: ColorChain = older.unwrap_or_else(|| build(map, wrap));
@@ -97,7 +97,8 @@ fn require_colors<'a>(
     drop_idle(entries, draw, ColorChain::bytes);
 }
 
-/// Sees that there is a chain for `key`. `make` is given that of another version which this draw does not want, if any.
+/// Ensures that there is a chain for `key`. `make` receives the chain of another version that this draw does not use,
+/// if there is one.
 fn renew<T>(entries: &mut FxHashMap<ChainKey, Entry<T>>, key: ChainKey, draw: u64, make: impl FnOnce(Option<T>) -> T) {
     if !entries.contains_key(&key) {
         let superseded = |other: &ChainKey, entry: &mut Entry<T>| other.is_akin(key) && entry.last_draw < draw;
@@ -106,20 +107,20 @@ fn renew<T>(entries: &mut FxHashMap<ChainKey, Entry<T>>, key: ChainKey, draw: u6
     }
 }
 
-/// Its own, its lightmap, and its layers'.
+/// A material's colour map, its lightmap and its layers' colour maps.
 fn color_maps(material: &Material) -> impl Iterator<Item = (&ColorMap, [Wrap; 2])> + Clone {
     let layers = material.detail().iter().map(|layer| (&layer.color, LAYER_WRAP));
     let all = [(&material.color, material.wrap), (&material.lightmap, LIGHTMAP_WRAP)].into_iter().chain(layers);
     all.filter_map(|(map, wrap)| Some((map.as_ref()?, wrap)))
 }
 
-/// Its own, and its layers'.
+/// A material's height map and its layers' height maps.
 fn height_maps(material: &Material) -> impl Iterator<Item = Heights<'_>> {
     let terms = material.composite.iter().flat_map(|composite| &composite.terms);
     material.base_heights().into_iter().chain(terms.map(|term| term.heights.placed().heights))
 }
 
-/// Drops the longest unused first.
+/// Evicts idle chains, least recently used first.
 fn drop_idle<T>(entries: &mut FxHashMap<ChainKey, Entry<T>>, draw: u64, bytes: impl Fn(&T) -> usize) {
     loop {
         let idle = || entries.values().filter(|entry| entry.last_draw < draw);

@@ -1,6 +1,6 @@
 //! The software renderer: a [`Renderer`] draws a [`Frame`](crate::Frame) into a [`Picture`].
 
-// Which part is nearest at each sample.
+// Visibility: which part is nearest at each sample.
 mod camera;
 mod clip;
 mod fill;
@@ -9,7 +9,7 @@ mod pass;
 mod setup;
 mod tile;
 
-// What colour it has there.
+// Shading: the colour of each sample.
 mod decals;
 mod detail;
 mod heights;

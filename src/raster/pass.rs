@@ -1,8 +1,9 @@
-//! Finds what is nearest at every sample, tile by tile on all threads.
+//! The visibility pass: finds the nearest triangle at every sample, tile by tile on all threads.
 //!
-//! Each tile takes its parts front to back and skips those that it already hides. The first tile that needs a part
-//! expands it and sets it up for all; the last hands its memory on. So a part that every tile hides costs nothing, and
-//! only about a row of tiles' worth of triangles exists for each thread.
+//! A *part* is a list of triangles with a bounding box, usually one side of a piece. Each tile draws its parts front to
+//! back and skips those that are already occluded. The first tile that needs a part expands it and sets it up for all
+//! tiles, and the last tile recycles its buffers. So a part that is occluded in every tile is never expanded, and each
+//! thread holds only about one row of tiles' worth of triangles.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -22,12 +23,12 @@ use crate::simd::dispatch;
 /// The triangles of one part.
 #[derive(Default)]
 pub(super) struct Triangles {
-    /// What the samples that they win will show.
+    /// The name of the part's first surface.
     pub surface: i32,
-    /// For each triangle or for none: what it adds to that name.
+    /// Each triangle's span, which is added to that name. Empty if the part has only one surface.
     pub spans: Vec<u16>,
     pub positions: Vec<Vec3A>,
-    /// A grid coordinate for each vertex, or none at all if they need not be interpolated.
+    /// The grid coordinates of each vertex. Empty if they need not be interpolated.
     pub grid: Vec<Vec2>,
     pub indices: Vec<[u32; 3]>,
     /// The user's clip planes that the part straddles.
@@ -43,6 +44,7 @@ pub(super) struct Counts {
     pub clipped: usize,
 }
 
+/// The state of one selected part during a pass.
 struct Slot {
     part: usize,
     footprint: Footprint,
@@ -58,7 +60,7 @@ struct Worker {
     setup: Setup,
     filler: Filler,
     counts: Counts,
-    /// The buffers that it has freed in this run, which are still in its own caches.
+    /// The buffers that this worker freed during the current run, which are still in its processor's caches.
     pool: Pool,
 }
 
@@ -83,26 +85,26 @@ impl Default for Pass {
     }
 }
 
-/// What to do in a pass.
+/// The parameters of a pass.
 #[derive(Clone, Copy)]
 pub(super) struct Job<'a> {
     pub camera: &'a Camera,
     pub expand: Expand<'a>,
     pub occlusion: bool,
     pub edges: bool,
-    /// Takes each finished tile.
+    /// Called with each finished tile.
     pub finish: &'a (dyn Fn(&mut Tile) + Sync),
 }
 
-/// No lock here guards anything that a panic could leave half done and the next draw would read.
+/// Ignores poisoning: no lock here guards state that a panic could leave inconsistent for the next draw.
 pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// The tiles that are left, in reading order, as one stretch for each worker.
+/// The remaining tiles in reading order, as one contiguous range for each worker.
 ///
-/// Neighbouring tiles share parts, texels and rows of the picture. Threads that worked side by side would wait for each
-/// other's locks, and fetch that memory from each other's caches.
+/// Neighbouring tiles share parts, texels and rows of the picture. Threads on adjacent tiles would contend for locks
+/// and for cache lines.
 struct Stretches(Mutex<Vec<Range<usize>>>);
 
 impl Stretches {
@@ -110,7 +112,7 @@ impl Stretches {
         Self(Mutex::new((0..workers).map(|own| own * tiles / workers..(own + 1) * tiles / workers).collect()))
     }
 
-    /// The next tile of a worker's own stretch, or else the last of the longest.
+    /// The next tile of a worker's own range, or else the last tile stolen from the longest range.
     fn take(&self, own: usize) -> Option<usize> {
         let mut left = lock(&self.0);
         left[own].next().or_else(|| left.iter_mut().max_by_key(|stretch| stretch.len())?.next_back())
@@ -126,7 +128,7 @@ impl Pass {
         self.level
     }
 
-    /// Takes the numbers and boxes of the parts to draw, and keeps those that `camera` may see.
+    /// Selects the parts that `camera` may see, given each part's number and bounding box.
     pub fn select(&mut self, camera: &Camera, parts: impl Iterator<Item = (usize, [Vec3; 2])>) {
         self.slots.clear();
         self.slots.extend(parts.filter_map(|(part, [low, high])| {
@@ -135,7 +137,7 @@ impl Pass {
             let tiles_left: AtomicUsize = AtomicUsize::new((tiles.last - tiles.first + 1).element_product() as usize);
             Some(Slot { part, footprint, tiles_left, prepared: RwLock::new(None) })
         }));
-        // Two parts are in the same order whatever else is present, so culling never changes which wins a tie.
+        // The order of two parts is independent of the other parts, so culling never changes which wins a depth tie.
         self.slots
             .sort_unstable_by(|a, b| b.footprint.nearness.total_cmp(&a.footprint.nearness).then(a.part.cmp(&b.part)));
         let rows: usize = (camera.screen().last.y >> TILE_SHIFT) as usize + 1;
@@ -147,17 +149,17 @@ impl Pass {
         }
     }
 
-    /// The parts that were kept.
+    /// The selected parts.
     pub fn selected(&self) -> impl Iterator<Item = usize> + Clone {
         self.slots.iter().map(|slot| slot.part)
     }
 
-    /// Those of them that every tile of the last run hid.
+    /// The selected parts that were occluded in every tile of the last run.
     pub fn occluded(&self) -> impl Iterator<Item = usize> {
         self.slots.iter().filter(|slot| slot.prepared.read().is_ok_and(|it| it.is_none())).map(|slot| slot.part)
     }
 
-    /// Draws the selected parts; once for each selection.
+    /// Draws the selected parts. Call it only once for each selection.
     pub fn run(&mut self, job: Job<'_>) -> Counts {
         let tiles: IVec2 = (job.camera.screen().last >> TILE_SHIFT) + 1;
         let count: usize = tiles.element_product() as usize;
@@ -171,7 +173,7 @@ impl Pass {
                 (job.finish)(&mut worker.tile);
             }
         });
-        // Left with the workers, buffers would pile up with whichever frees more than it takes.
+        // Return the buffers to the shared pool, or they would pile up in a worker that frees more than it takes.
         for worker in &mut workers {
             lock(&self.pool).0.iter_mut().zip(&mut worker.pool.0).for_each(|(all, own)| all.append(own));
         }

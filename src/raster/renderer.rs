@@ -1,4 +1,4 @@
-//! The renderer as its users see it.
+//! The software renderer's public interface.
 
 use glam::DVec3;
 
@@ -8,10 +8,10 @@ use crate::error::Result;
 use crate::shading::{AntiAliasing, Background, Picture, Settings, ViewMode};
 use crate::tessellator::{Frame, View};
 
-/// Draws frames on the processor, on the threads of the current `rayon` pool.
+/// Draws frames on the CPU, on the threads of the current `rayon` pool.
 ///
-/// Keep one from frame to frame: it holds mip chains and working memory. The picture depends only on the frame and
-/// the settings, and not on earlier draws, the number of threads or the processor.
+/// Reuse a renderer from frame to frame, since it caches mip chains and working memory. The picture depends only on the
+/// frame and the settings, and not on earlier draws, the number of threads or the processor.
 ///
 /// ```
 /// use basrelief::raster::{AntiAliasing, Picture, Renderer};
@@ -37,20 +37,20 @@ pub struct Renderer {
     memory: Memory,
 }
 
-/// What one draw did for the camera. The work for shadows is not counted.
+/// Statistics of one draw, for the camera only. The work for shadows is not counted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct DrawStats {
     /// Triangles that were set up: those of every piece that was neither off the screen nor occluded.
     pub triangles: usize,
-    /// Triangles that were cut, by the guard band's edge, the near or far plane, or a clip plane.
+    /// Triangles that were clipped by the guard band's edge, the near or far plane, or a clip plane.
     pub clipped_triangles: usize,
-    /// Patches that were never expanded, because nearer surfaces already hid their boxes.
+    /// Patches that were never expanded, because nearer surfaces occluded their bounding boxes.
     pub occluded_patches: usize,
 }
 
 impl Renderer {
-    /// A renderer with the default settings. [`draw`](Self::draw) checks any others.
+    /// A renderer with the default settings. Changed settings are validated by [`draw`](Self::draw).
     pub fn new() -> Self {
         Self::default()
     }
@@ -77,7 +77,7 @@ impl Renderer {
     }
 
     /// The share of the light that comes from the sky and not the sun, from 0 to 1. The default is 0.2.
-    /// At 1, colour maps and lightmaps show as they are.
+    /// At 1, colour maps and lightmaps are shown without further lighting.
     #[must_use]
     pub fn ambient(mut self, share: f32) -> Self {
         self.settings.ambient = share;
@@ -112,21 +112,21 @@ impl Renderer {
         self
     }
 
-    /// Whether to skip the pieces that nearer ones hide. It never changes the picture, and is on by default.
+    /// Whether to skip pieces that are hidden behind nearer ones. It never changes the picture, and is on by default.
     #[must_use]
     pub fn occlusion_culling(mut self, on: bool) -> Self {
         self.settings.occlusion_culling = on;
         self
     }
 
-    /// If shadows are on, adds [this sun's shadow view](View::sun_shadow_view) to `view`. Without it a frame lacks
-    /// what the camera cannot see, and that casts no shadow.
+    /// If shadows are on, adds [this sun's shadow view](View::sun_shadow_view) to `view`. Without that, a frame omits
+    /// the geometry that the camera cannot see, which then casts no shadow.
     #[must_use]
     pub fn with_shadow_casters(&self, view: View) -> View {
         if self.settings.shadows { view.sun_shadow_view(self.settings.sun).two_sided_shadows(true) } else { view }
     }
 
-    /// Replaces every pixel of `picture`.
+    /// Draws a frame over every pixel of `picture`.
     ///
     /// # Errors
     /// A setting is out of range, or the picture does not have the size of the frame's view. Nothing is drawn then.
@@ -134,8 +134,8 @@ impl Renderer {
         self.checked_draw(frame, None, picture)
     }
 
-    /// [Draws](Self::draw) the frame that some [`Decals`](crate::Decals) were laid on, with them. Each is blended over the
-    /// surface's colour by its alpha, in [order](crate::Decal::order), and then lit as the surface is.
+    /// [Draws](Self::draw) a frame together with the [`Decals`](crate::Decals) that were applied to it. Each decal is
+    /// blended over the surface's colour by its alpha, in [order](crate::Decal::order), and then lit as the surface is.
     ///
     /// # Errors
     /// As for [`draw`](Self::draw).

@@ -12,12 +12,12 @@ use super::lanes::{
 use super::pass::lock;
 use super::tile::{BLOCK, BLOCK_SHIFT, BLOCKS, TILE, TILE_BLOCKS, Tile};
 
-/// Rows that all threads write tiles to.
+/// An image that all threads write tiles to.
 pub(super) struct Canvas<'a, T> {
     /// One for each row of tiles.
     bands: Vec<Mutex<&'a mut [T]>>,
     width: usize,
-    /// From samples to pixels.
+    /// The shift from samples to pixels.
     shift: u32,
 }
 
@@ -26,7 +26,7 @@ impl<'a, T> Canvas<'a, T> {
         Self { bands: pixels.chunks_mut(width * (TILE >> shift)).map(Mutex::new).collect(), width, shift }
     }
 
-    /// Copies a layer of `tile`, which holds one value a pixel from its first block on.
+    /// Copies a layer of `tile` to the image. The layer holds one value per pixel, starting at its first block.
     #[inline(always)]
     pub fn put<U: Copy>(&self, tile: &Tile, layer: &[Stored<U>; BLOCKS], convert: impl Fn(U) -> T) {
         const SIDE: usize = BLOCK as usize;
@@ -35,7 +35,7 @@ impl<'a, T> Canvas<'a, T> {
         let left: usize = first.x as usize >> self.shift;
         let right: usize = (left + (TILE >> self.shift)).min(self.width);
         for (y, row) in lock(&self.bands[first.y as usize / TILE]).chunks_exact_mut(self.width).enumerate() {
-            // A tile's rows are too short for the processor to see the next one coming.
+            // A tile's rows are too short for the hardware prefetcher to predict the next row.
             for x in (left..right).step_by(64 / size_of::<T>()) {
                 prefetch(row.as_ptr().wrapping_add(ROWS_AHEAD * self.width + x));
             }
@@ -50,9 +50,9 @@ impl<'a, T> Canvas<'a, T> {
     }
 }
 
-/// Averages each 2×2 of the colours in the first `side` × `side` blocks, into the first quarter of those.
+/// Downsamples the colours in the first `side` × `side` blocks by 2×2, into the top left quarter of those blocks.
 ///
-/// It averages light, and weighs it by alpha, so edges against a transparent background keep their colour.
+/// It averages in linear light, weighted by alpha, so that edges against a transparent background keep their colour.
 #[inline(always)]
 pub(super) fn halve<S: Simd>(simd: S, colors: &mut [Stored<i32>; BLOCKS], side: usize) {
     for block in (0..side / 2).flat_map(|y| (0..side / 2).map(move |x| y * TILE_BLOCKS + x)) {
@@ -84,7 +84,7 @@ pub(super) fn pack_color<S: Simd>(color: Vectors<S>, alpha: Ints<S>) -> Ints<S> 
     round(color.x) & 255 | round(color.y) << 8 | round(color.z) << 16 | alpha << 24
 }
 
-/// The byte is the lowest of the result, and the two above it are zero.
+/// Rounds to a byte, which is the lowest byte of the result. The two bytes above it are zero.
 #[inline(always)]
 fn round<S: Simd>(value: Floats<S>) -> Ints<S> {
     // From 2²³ on, floats are one apart.

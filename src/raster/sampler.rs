@@ -1,7 +1,7 @@
 //! Bilinear samples of a mip chain, for a run of blocks at a time.
 //!
-//! Sampling one block is a long chain of steps that ends in reads from far away. A short loop over many blocks for each
-//! step lets the processor overlap them.
+//! A *run* is up to sixteen blocks of one surface. Sampling one block is a long dependency chain that ends in likely
+//! cache misses. Doing each step for the whole run in a short loop lets the processor overlap the blocks.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{u16x16, u32x8};
@@ -18,10 +18,10 @@ use crate::shading::{MipChain, MipLevel};
 
 /// The most blocks in a run. One vector holds a value for each.
 pub(super) const RUN: usize = LANES;
-/// Texels are asked for this many blocks before they are read.
+/// Texels are prefetched this many blocks before they are read.
 const BLOCKS_AHEAD: usize = 8;
 
-/// Where a run of blocks lies on a surface.
+/// The positions of a run's samples on a surface, and their sizes.
 #[derive(Clone, Copy)]
 pub(super) struct Spots<'a, S: Simd> {
     /// The grid coordinates of each block's samples.
@@ -30,7 +30,7 @@ pub(super) struct Spots<'a, S: Simd> {
     pub areas: Floats<S>,
 }
 
-/// What a tap needs of a mip level, small enough to stay in registers.
+/// The fields of a mip level that a tap needs, small enough to stay in registers.
 #[derive(Clone, Copy)]
 struct Level<'a> {
     rows: Rows<'a>,
@@ -38,15 +38,15 @@ struct Level<'a> {
     density: Vec2,
 }
 
-/// A block's samples on one level.
+/// The texel addresses and bilinear fractions of a block's samples on one mip level.
 #[derive(Clone, Copy)]
 pub(super) struct Tap<'a, S: Simd> {
     places: Places<'a>,
-    /// The way from the first of the four texels to the last.
+    /// The bilinear fractions across and down.
     fractions: [Floats<S>; 2],
 }
 
-/// Working memory for one run: each block's tap on its own level, and on the next if it fades into that.
+/// Working memory for one run: each block's tap on its own level, and on the next level if it blends into that one.
 pub(super) type Taps<'a, S> = [[Option<Tap<'a, S>>; RUN]; 2];
 
 impl<'a, S: Simd> Tap<'a, S> {
@@ -67,22 +67,22 @@ impl<'a, S: Simd> Tap<'a, S> {
     }
 }
 
-/// What the texels of a chain mean: `N` channels each.
+/// A texel format with `N` channels.
 pub(super) trait Texels<const N: usize> {
-    /// Between four texels in reading order.
+    /// Interpolates four texels that are in reading order.
     fn blend<S: Simd>(texels: [HalfInts<S>; 4], fractions: [HalfFloats<S>; 2]) -> [HalfFloats<S>; N];
 
-    /// Stands in for a level before the chain's first, if the chain skips any.
+    /// Computes the values of a level that is finer than the chain's first stored level.
     fn unkept<S: Simd>(&self, _level: u32, at: [Floats<S>; 2]) -> [Floats<S>; N] {
         [floats(at[0].token(), 0.0); N]
     }
 }
 
-/// Where a map lies on a surface.
+/// The mapping from a surface's grid coordinates to a map's texture coordinates.
 #[derive(Clone, Copy)]
 pub(super) struct Placing {
     wrap: [Wrap; 2],
-    /// Its texture coordinates, each as an affine function of the grid coordinates.
+    /// Each texture coordinate, as an affine function of the grid coordinates.
     rows: [Vec3; 2],
 }
 
@@ -103,7 +103,7 @@ impl Placing {
         [u * x.x + v * x.y + x.z, u * y.x + v * y.y + y.z]
     }
 
-    /// The same, brought into 0 to 1.
+    /// The texture coordinates at `grid`, wrapped into 0 to 1.
     #[inline(always)]
     pub fn wrapped<S: Simd>(&self, grid: [Floats<S>; 2]) -> [Floats<S>; 2] {
         let [x, y] = self.unwrapped(grid);
@@ -111,14 +111,15 @@ impl Placing {
     }
 }
 
-/// A map, and where it lies on a surface.
+/// A mip chain, with its mapping onto a surface.
 #[derive(Clone, Copy)]
 pub(super) struct Sampler<'a> {
     chain: &'a MipChain,
     pub placing: Placing,
     /// Texels in one square world unit.
     density: f32,
-    /// Its texels lie on those of the map that is sampled just before it, whose taps it therefore takes over.
+    /// Whether this map's texels coincide with those of the map sampled just before it, so that it can reuse that map's
+    /// taps.
     follows: bool,
 }
 
@@ -133,7 +134,8 @@ impl<'a> Sampler<'a> {
         }
     }
 
-    /// Promises that this map is always sampled just after `leader`.
+    /// Reuses the taps of `leader` if their texels coincide. The caller must always sample this map just after
+    /// `leader`.
     pub fn after(self, leader: Option<&Self>) -> Self {
         let layout = |map: &Self| (map.chain.size, map.chain.first, map.placing.wrap);
         // To within the rounding of `f32`.
@@ -219,7 +221,7 @@ impl<'a> Sampler<'a> {
     }
 }
 
-/// Brings a finite texture coordinate into 0 to 1.
+/// Wraps a finite texture coordinate into 0 to 1.
 #[inline(always)]
 fn wrap<S: Simd>(value: Floats<S>, wrap: Wrap) -> Floats<S> {
     match wrap {
@@ -229,7 +231,7 @@ fn wrap<S: Simd>(value: Floats<S>, wrap: Wrap) -> Floats<S> {
     }
 }
 
-/// Red, green, blue and perhaps alpha, encoded as they are stored, from 0 to [`Colors::FULL`].
+/// Red, green, blue and optionally alpha, in their stored encoding, from 0 to [`Colors::FULL`].
 pub(super) struct Colors;
 
 impl Colors {
@@ -245,7 +247,7 @@ impl Texels<3> for Colors {
 }
 
 impl Texels<4> for Colors {
-    /// Blends two channels a lane at a time, with four weights that add up to 256.
+    /// Blends two channels in each 32-bit lane at once, with four weights that add up to 256.
     #[inline(always)]
     fn blend<S: Simd>(texels: [HalfInts<S>; 4], [across, down]: [HalfFloats<S>; 2]) -> [HalfFloats<S>; 4] {
         let (across, down): (HalfInts<S>, HalfInts<S>) = ((across * 256.0).to_int(), (down * 256.0).to_int());
@@ -257,7 +259,7 @@ impl Texels<4> for Colors {
             let texel: u16x16<S> = texel.bitcast();
             (whole, green_alpha) = (whole + texel * weight, green_alpha + (texel >> 8) * weight);
         }
-        // The sums wrap, so taking the high bytes out of them once is the same as masking each texel.
+        // The sums wrap, so subtracting the high bytes' sum once is equivalent to masking each texel.
         let red_blue: u32x8<S> = (whole - (green_alpha << 8)).bitcast();
         let green_alpha: u32x8<S> = green_alpha.bitcast();
         [

@@ -13,16 +13,18 @@ use super::pass::Triangles;
 use super::tile::BLOCK_SHIFT;
 use crate::limits;
 
-/// A triangle narrower and lower than this is *small*: its sides fit 16 bits and its edge functions 32.
+/// A triangle whose width and height are below this is *small*: its edge vectors fit in 16 bits and its edge functions
+/// in 32.
 const SMALL: i32 = 96 * SUBSAMPLES;
-/// A vertex's code has one bit for each plane that it is outside. These planes cut; the screen's sides only reject.
+/// The number of planes that clip. A vertex's outcode has one bit for each of them that it is outside, then four bits
+/// for the screen's sides, which only reject.
 pub(super) const CUTTING_PLANES: usize = VIEW_PLANES + limits::CLIP_PLANES;
 const CUTTING: i32 = (1 << CUTTING_PLANES) - 1;
 
 /// A value across each triangle: at corner 0, and its change per unit of each of the two edge functions.
 pub(super) type Gradient = [Stored<f32>; 3];
 
-/// Sixteen small triangles, turned clockwise.
+/// Sixteen small triangles, reordered to be clockwise.
 ///
 /// Edge function 0 is zero from corner 2 to corner 0 and grows toward corner 1; function 1 likewise toward corner 2.
 /// Each is the dot product of its normal with the sample's offset from corner 0.
@@ -34,20 +36,21 @@ pub(super) struct Batch {
     /// Corner 0, packed. Only offsets from it matter, and those fit the 16 bits that remain.
     pub corner: Stored<i32>,
     pub nearness: Gradient,
-    /// The blocks that each triangle's box touches, packed; first is past last for a triangle that is not drawn.
+    /// The blocks that each triangle's box touches, packed. For a triangle that is not drawn, the first is past the
+    /// last.
     pub first_block: Stored<i32>,
     pub last_block: Stored<i32>,
 }
 
-/// One part, as tiles read it.
+/// One part after triangle setup, ready for tiles to fill.
 #[derive(Default)]
 pub(super) struct Prepared {
     pub batches: Vec<Batch>,
     /// The blocks that each batch touches.
     pub extents: Vec<Rect>,
-    /// For each batch or for none: grid coordinates, times nearness in perspective.
+    /// Each batch's grid coordinates, times nearness in perspective. Empty if they are not interpolated.
     pub grids: Vec<[Gradient; 2]>,
-    /// The same for what each triangle adds to the name of the surface.
+    /// Each batch's spans, which are added to the surface name. Empty if the part has none.
     pub spans: Vec<[u16; LANES]>,
     pub large: Vec<LargeTriangle>,
     pub interpolated: bool,
@@ -64,13 +67,13 @@ impl Prepared {
 /// One thread's working memory.
 #[derive(Default)]
 pub(super) struct Setup {
-    /// Fixed-point x and y, the bits of the nearness, and the code.
+    /// Fixed-point x and y, the bits of the nearness, and the outcode.
     vertices: Vec<[[i32; 4]; LANES]>,
     clipper: Clipper,
 }
 
 impl Setup {
-    /// Fills `out`, and returns how many triangles had to be cut.
+    /// Fills `out`, and returns the number of triangles that were clipped.
     #[inline(always)]
     pub fn prepare<S: Simd>(&mut self, simd: S, camera: &Camera, part: &Triangles, out: &mut Prepared) -> usize {
         out.batches.clear();
@@ -87,7 +90,7 @@ impl Setup {
         let mut clipped: usize = 0;
         let mut spans = part.spans.chunks(LANES).map(padded);
         for indices in part.indices.chunks(LANES) {
-            // The padding has no area.
+            // The padding triangles are degenerate.
             let indices: [[u32; 3]; LANES] = padded(indices);
             let (large, cut) = set_up_batch(simd, camera, vertices, &part.grid, &indices, out);
             let spans: [u16; LANES] = spans.next().unwrap_or_default();
@@ -145,7 +148,8 @@ fn project<S: Simd>(simd: S, camera: &Camera, planes: &[Vec4], positions: &[Vec3
     to_records([x, y, nearness.bitcast(), code])
 }
 
-/// 1 for an edge of a clockwise triangle that owns the samples on it: a left edge, or a level one at the top.
+/// The top-left fill rule: 1 for a left edge or a horizontal top edge of a clockwise triangle, which owns the samples
+/// on it.
 #[inline(always)]
 fn owns_samples<S: Simd>(dx: Ints<S>, dy: Ints<S>) -> Ints<S> {
     -(dy.simd_lt(0) | (dy.simd_eq(0) & dx.simd_gt(0))).to_vector()
@@ -157,7 +161,7 @@ fn gradient<S: Simd>(values: [Floats<S>; 3], turn: Mask<S>, per_area: Floats<S>)
     [Stored(values[0].to_array()), Stored(turn.select(two, one).to_array()), Stored(turn.select(one, two).to_array())]
 }
 
-/// Adds the small triangles to `out`. Returns the lanes of those that are large, and of those that a plane cuts.
+/// Adds the small triangles to `out`. Returns the lane masks of the large triangles and of the triangles to clip.
 #[inline(always)]
 fn set_up_batch<S: Simd>(
     simd: S,

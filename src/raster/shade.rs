@@ -1,7 +1,7 @@
 //! Shades each sample of a finished tile once.
 //!
-//! Colours stay in the picture's encoding, which is taken to be the square root of light. So multiplying one by the
-//! square root of the light that falls on it lights it in linear space, with no conversion.
+//! Colours stay in the picture's encoding, which is approximated as the square root of linear light. So multiplying a
+//! colour by the square root of the incident light lights it in linear space, with no conversion.
 
 use std::borrow::Cow;
 
@@ -29,20 +29,20 @@ pub(super) struct Shader<'a> {
     pub shadows: Option<&'a ShadowMaps>,
     /// For the depth view: the least and greatest distance in the picture.
     pub distances: [f32; 2],
-    /// A surface, by the name that tiles give it.
+    /// Looks up a surface by the name that tiles store.
     pub surface: &'a (dyn Fn(i32) -> Cow<'a, Surface<'a>> + Sync),
     pub decals: Option<&'a Paints<'a>>,
 }
 
-/// What each step leaves for the next, for each fragment of a run.
+/// The intermediate results of the shading stages, for each fragment of a run.
 struct Stages<'a, S: Simd> {
     grids: [[Floats<S>; 2]; RUN],
     taps: Taps<'a, S>,
     slopes: [[Floats<S>; 2]; RUN],
     shares: Shares<S>,
-    /// The colours, and room for as many again.
+    /// The colours, and a scratch buffer of the same size.
     colors: [[[Floats<S>; 3]; RUN]; 2],
-    /// The normal's cosines with the sun, less what shadows take, and with the zenith.
+    /// The normal's cosine with the sun, reduced by shadows, and its cosine with the zenith.
     cosines: [[Floats<S>; 2]; RUN],
 }
 
@@ -73,7 +73,7 @@ impl<'a> Shader<'a> {
 
     /// Lists the fragments of the tile's blocks by surface, and paints the background between them.
     ///
-    /// They are listed by squares, since a run that is square reads few cache lines of a map, however that is turned.
+    /// They are listed square by square, since a square run reads few cache lines of a map at any rotation.
     #[inline(always)]
     fn split<S: Simd>(&self, simd: S, tile: &mut Tile, fragments: &mut Vec<Fragment>) {
         fragments.clear();
@@ -217,7 +217,7 @@ impl<'a> Shader<'a> {
                 let weight: Floats<S> =
                     if self.camera.perspective { self.point(simd, tile, fragment).z } else { floats(simd, 1.0) };
                 for (coordinate, layer) in grid.iter_mut().zip(&tile.grid) {
-                    // Other samples would read texels far away, for nothing.
+                    // Zero the other lanes, whose stale coordinates would fetch distant texels needlessly.
                     *coordinate =
                         fragment.mask(simd).select(floats(simd, layer[fragment.block()].0) * weight, floats(simd, 0.0));
                 }
@@ -247,12 +247,12 @@ impl<'a> Shader<'a> {
     #[inline(always)]
     fn depth_shade<S: Simd>(&self, distance: Floats<S>) -> Floats<S> {
         let [near, far] = self.distances;
-        // A flat picture is white, not its own rounding blown up.
+        // Limit the range, so that a picture of constant depth is white and not amplified rounding noise.
         let range: f32 = (far - near).max(far.abs() * 1e-3).max(f32::MIN_POSITIVE);
         (distance - near) / -range + 1.0
     }
 
-    /// The background, which haze also fades into, behind a block.
+    /// The background colours behind a block. Haze also fades to these.
     #[inline(always)]
     fn backdrop<S: Simd>(&self, simd: S, block: IVec2) -> Vectors<S> {
         let [horizon, zenith] = match self.settings.background {
@@ -280,7 +280,7 @@ fn store<S: Simd>(tile: &mut Tile, fragment: &Fragment, color: Vectors<S>) {
     };
 }
 
-/// What to multiply an encoded colour by.
+/// The lighting factor for an encoded colour.
 #[inline(always)]
 fn lit<S: Simd>(light: &Light, [sun, up]: [Floats<S>; 2]) -> Vectors<S> {
     let sky: Vectors<S> = Vectors::along(light.from_above, up) + Vectors::splat(sun.token(), light.all_round);

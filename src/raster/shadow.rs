@@ -13,7 +13,7 @@ use crate::shading::shadows::{FADE, MARGIN, MOST_CASCADES, NORMAL_OFFSET, SUN_OF
 
 struct Cascade {
     camera: Camera,
-    /// The distances from the eye that it serves, both included.
+    /// The inclusive range of distances from the eye that this cascade is used for.
     reach: [f32; 2],
     /// The larger side of a texel.
     texel: f32,
@@ -29,7 +29,7 @@ pub(super) struct ShadowMaps {
 }
 
 impl ShadowMaps {
-    /// Draws the `casters` over all that `survey`, taken along the sun's axes, found `eye` to see.
+    /// Draws the `casters` into maps that cover every sample that `eye` sees. `survey` must use the sun's axes.
     pub fn draw(
         &mut self,
         pass: &mut Pass,
@@ -39,7 +39,8 @@ impl ShadowMaps {
         expand: Expand<'_>,
     ) {
         let side: u32 = map_side(eye.size.as_uvec2());
-        // Slices end at powers of two; if there are too many, the nearest, which cover least, share a map.
+        // Slices end at powers of two. If there are too many, the nearest slices, which cover the least area, share a
+        // map.
         let octaves: usize = survey.octaves().count();
         let each: usize = octaves.div_ceil(MOST_CASCADES).clamp(1, 2);
         let mut slices: [Bounds; MOST_CASCADES] = [Bounds::EMPTY; MOST_CASCADES];
@@ -88,7 +89,7 @@ impl ShadowMaps {
 
 impl Cascade {
     fn fit(bounds: Bounds, axes: [Vec3; 3], side: u32, eye: &Camera) -> Self {
-        // Texels much finer than the eye's samples would add nothing, and lose their bias in rounding.
+        // Texels much finer than the eye's samples would add no detail, and their bias would be lost in rounding.
         let spacing: f32 = eye.sample_spacing() * if eye.perspective { bounds.high.w } else { 1.0 };
         let finest: f32 = (spacing / 4.0).max(bounds.low.abs().max(bounds.high.abs()).max_element() * 1e-6);
         let texel: Vec2 = ((bounds.high - bounds.low).xy() / (side as f32 - 2.0 * MARGIN)).max(Vec2::splat(finest));
@@ -107,7 +108,7 @@ impl Cascade {
         Self { camera, reach: [bounds.low.w, bounds.high.w], texel: texel.max_element() }
     }
 
-    /// Compares with 4×4 texels, under a box three texels wide.
+    /// Percentage-closer filtering over 4×4 texels, with a box filter three texels wide.
     #[inline(always)]
     fn sunlight<S: Simd>(&self, map: &[i32], position: Vectors<S>, normal: Vectors<S>) -> Floats<S> {
         let simd: S = position.x.token();

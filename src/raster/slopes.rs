@@ -10,24 +10,24 @@ use super::sampler::{RUN, Sampler, Spots, Taps, Texels};
 use crate::field::{Placed, Ruler};
 use crate::height::{Heights, Wrap};
 
-/// A height map where it lies on a surface.
+/// A height map as it is mapped onto one surface.
 #[derive(Clone)]
 pub(super) struct Relief<'a> {
     pub heights: Heights<'a>,
     pub sampler: Sampler<'a>,
-    /// Some of the surface may lie where the map is mirrored, or past its clamped border.
+    /// Whether part of the surface may lie in a mirrored copy of the map, or past a clamped border.
     pub folded: bool,
 }
 
 impl<'a> Relief<'a> {
-    /// Grid coordinates are counted from `origin`.
+    /// Grid coordinates are relative to `origin`.
     pub fn new(Placed { heights, ruler }: Placed<'a>, maps: &'a Maps, origin: DVec2, cell_area: f64) -> Option<Self> {
         let coordinates: Ruler = ruler.texture_coordinates(origin, heights.size.as_dvec2());
         let sampler: Sampler<'a> = Sampler::new(&maps.slopes(heights)?.chain, coordinates.into(), cell_area);
         Some(Self { heights, sampler, folded: heights.wrap != [Wrap::Repeat; 2] })
     }
 
-    /// The change of value for a cell of the map.
+    /// The change of value per cell of the map.
     #[inline(always)]
     pub fn slopes<S: Simd>(&self, spots: Spots<'_, S>, taps: &mut Taps<'a, S>, out: &mut [[Floats<S>; 2]; RUN]) {
         self.sampler.sample(&Slopes(self.heights), spots, taps, out);

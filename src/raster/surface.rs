@@ -1,4 +1,4 @@
-//! What shading needs to know of a facet, or of one part of it: its chart in single precision, and its maps.
+//! A *surface* is the shading data for a facet, or for one part of it: its chart in single precision, and its maps.
 
 use fearless_simd::prelude::*;
 use glam::{DMat3, DVec2, DVec3, I64Vec2, Mat3, Vec3, Vec4};
@@ -21,11 +21,12 @@ use crate::tessellator::{Form, Frame, Geometry, Piece, Span};
 
 #[derive(Clone)]
 pub(super) struct Surface<'a> {
-    /// The grid coordinates as affine functions of homogeneous ones; `None` where triangles carry them instead.
+    /// The grid coordinates as affine functions of homogeneous coordinates; `None` if triangles interpolate them
+    /// instead.
     pub grid_from_point: Option<[Vec4; 2]>,
-    /// Of a sample that faces the eye; in perspective, at a distance of one.
+    /// The area that a sample covers on a plane facing the eye; in perspective, at a distance of one.
     facing_area: f32,
-    /// How much more of the polygon it covers for being oblique; in perspective, per unit of distance.
+    /// The factor by which an oblique view enlarges that area; in perspective, per unit of distance.
     stretch: f32,
     /// The tint, encoded as the picture is, from 0 to 1.
     tint: Vec3,
@@ -38,22 +39,23 @@ pub(super) struct Surface<'a> {
     tangents: [Vec3; 2],
     /// Where the direction is constant: how the normal tilts for a unit of slope along each axis.
     tilts: [Vec3; 2],
-    /// The same in a frame whose first axis lies along the first tilt: that tilt's length, and the second's two parts.
+    /// `tilts` in a basis whose first axis is along the first tilt: that tilt's length, and the second tilt's two
+    /// components.
     upright_tilts: Vec3,
     height_scale: f32,
     midlevel: f32,
-    /// For each edge that the relief fades toward: the share that is left, as an affine function of the grid coordinates.
+    /// For each edge that the relief fades toward: the remaining share, as an affine function of the grid coordinates.
     fades: SmallVec<[Vec3; 4]>,
-    /// Of a height map, if it shows.
+    /// Set for a height map whose relief shows.
     relief: Option<Relief<'a>>,
-    /// Of a composite, with whether its relief shows.
+    /// Set for a composite, with whether its relief shows.
     layered: Option<(Box<Layered<'a>>, bool)>,
     /// The colour map and the lightmap.
     colors: [Option<Sampler<'a>>; 2],
     imprinted: Option<Box<Imprinted>>,
 }
 
-/// The front of a piece, or the back of a double-sided one, which is drawn as a piece that is turned over.
+/// The front of a piece, or the back of a double-sided piece, which is drawn with reversed winding.
 #[derive(Clone, Copy)]
 pub(super) struct PieceSide<'a> {
     pub piece: Piece<'a>,
@@ -71,13 +73,13 @@ impl<'a> PieceSide<'a> {
         sides
     }
 
-    /// Whether one affine map from position to grid coordinates will not do, so that the triangles must carry them.
+    /// Whether triangles must interpolate the grid coordinates, because no single affine map gives them from position.
     pub fn interpolates_grid(&self) -> bool {
         let Form::Part(_, part) = self.piece.form else { return true };
         !part.follows_chart() || (!part.is_plain && part.basis.chart.is_curved())
     }
 
-    /// Its facet, if its surface serves every other such part of that, but for its `level`.
+    /// The piece's facet, if one `Surface` can shade all such pieces of that facet. Only their `level` would differ.
     pub fn spanned_facet(&self) -> Option<FacetId> {
         let Form::Part(_, part) = self.piece.form else { return None };
         (part.follows_chart()
@@ -101,7 +103,7 @@ impl<'a> Surface<'a> {
     pub fn new(eye: DVec3, side: PieceSide<'a>, span: usize, camera: &Camera, maps: &'a Maps) -> Self {
         let (PieceSide { piece, is_back }, Span { basis, grid_origin, shows_relief: displaced, .. }) =
             (side, side.piece.span(span));
-        // Counted from under the eye, grid coordinates are most precise where samples are smallest.
+        // With the origin under the eye, grid coordinates are most precise where samples are smallest.
         let origin: DVec2 = match side.spanned_facet() {
             Some(_) => (basis.chart.origin + basis.chart.grid_step(eye - basis.chart.position.base)).round(),
             None => grid_origin,
@@ -115,7 +117,7 @@ impl<'a> Surface<'a> {
         let (base, up) = (chart.position.base - eye, chart.direction.base.normalize_or(DVec3::Y));
         let (cell_area, facing) = (du.cross(dv).length(), du.cross(dv).normalize_or(up));
         let sight: DVec3 = if camera.perspective { base } else { camera.forward().as_dvec3() };
-        // Rows 0 and 1 of the inverse measure grid coordinates, and are blind to any step along the direction.
+        // Rows 0 and 1 of the inverse give the grid coordinates, and ignore any displacement along the direction.
         let inverse: DMat3 = DMat3::from_cols(du, dv, up).inverse();
         let duals: [DVec3; 2] = [inverse.row(0), inverse.row(1)];
         let heights: Option<Heights<'a>> = material.field().and_then(Field::map).filter(|_| displaced);
@@ -171,7 +173,8 @@ impl<'a> Surface<'a> {
         }
     }
 
-    /// How much of the polygon a sample covers. It owes nothing to the triangles, so it holds still when they change.
+    /// The area of the polygon that a sample covers. It is independent of the triangles, so it is stable when the
+    /// tessellation changes.
     #[inline(always)]
     pub fn areas<S: Simd>(&self, camera: &Camera, nearness: Floats<S>) -> Floats<S> {
         let distance: Floats<S> =
@@ -208,7 +211,7 @@ impl<'a> Surface<'a> {
         }
     }
 
-    /// Those of its material.
+    /// The slopes of the material with its fades, before any imprints.
     #[inline(always)]
     fn own_slopes<S: Simd>(
         &self,
@@ -267,7 +270,7 @@ impl<'a> Surface<'a> {
             }
             return;
         }
-        // Before it is made unit, the normal is affine in the slopes, and so are its dot products.
+        // Before normalisation the normal is affine in the slopes, and so are its dot products.
         let terms: Mat3 = Mat3::from_cols(-self.tilts[0], -self.tilts[1], self.direction[0]);
         let ([one, two], tilts) = (directions.map(|it| terms.transpose_mul_vec3(it)), self.upright_tilts);
         let level: f32 = self.direction[0].length_squared();
@@ -278,7 +281,7 @@ impl<'a> Surface<'a> {
         }
     }
 
-    /// The colour map with its layers. Returns what to multiply that by, for the tinted colour from 0 to 255.
+    /// Samples the colour map, with layers and imprints. Returns the factor that gives the tinted colour from 0 to 255.
     ///
     /// `taps` and `shares` are as [`slopes`](Self::slopes) left them for the same spots.
     #[inline(always)]
@@ -302,7 +305,7 @@ impl<'a> Surface<'a> {
         self.imprinted.as_ref().map_or(tint * 255.0, |imprinted| imprinted.paint(spots, tint * 255.0, &mut colors[0]))
     }
 
-    /// Multiplies those by the lightmap. Returns what that leaves to multiply them by.
+    /// Multiplies the colours by the lightmap. Returns a further factor that the caller must apply to them.
     #[inline(always)]
     pub fn lightmap<S: Simd>(
         &self,

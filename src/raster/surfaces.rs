@@ -1,5 +1,5 @@
-//! The surfaces of one draw. All the patches and seams of a flat facet share one, so a block across their borders is
-//! shaded once. A piece with many facets has a name for each.
+//! The surfaces of one draw, each identified by an integer *name*. All the patches and seams of a flat facet share one
+//! surface, so a block that spans their borders is shaded once. A piece with many facets has a name for each.
 
 use std::borrow::Cow;
 use std::sync::OnceLock;
@@ -16,15 +16,16 @@ pub(super) struct Surfaces<'a> {
     names: Vec<i32>,
     /// In order of name.
     list: Vec<Named<'a>>,
-    /// The first of those have one span each, and their places as names.
+    /// The first `single` entries of `list` have one span each, and their names are their indices.
     single: usize,
 }
 
 struct Named<'a> {
     first: i32,
-    /// One of the pieces that have it.
+    /// One of the pieces that use this name.
     side: PieceSide<'a>,
-    /// Made once a sample has shown it. Those of a piece with many spans are small on screen, and are not kept.
+    /// Built when a sample first shows it. The surfaces of a piece with many spans are small on screen, and are not
+    /// cached.
     surface: OnceLock<Box<Surface<'a>>>,
 }
 
@@ -52,12 +53,12 @@ impl<'a> Surfaces<'a> {
         self.names[side]
     }
 
-    /// One for each surface, or for each piece with many.
+    /// One piece for each entry of the list. A piece with many spans is one entry.
     pub fn pieces(&self) -> impl Iterator<Item = Piece<'a>> + Clone {
         self.list.iter().map(|named| named.side.piece)
     }
 
-    /// `make` takes a piece and one of its spans.
+    /// The surface with this name. `make` builds it from a piece and the index of a span.
     pub fn get(&self, name: i32, make: impl FnOnce(PieceSide<'a>, usize) -> Surface<'a>) -> Cow<'_, Surface<'a>> {
         if let Some(Named { side, surface, .. }) = self.list[..self.single].get(name as usize) {
             return Cow::Borrowed(surface.get_or_init(|| Box::new(make(*side, 0))));

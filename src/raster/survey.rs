@@ -1,4 +1,4 @@
-//! Where the visible samples are, which the shadow maps and the depth view are fitted to.
+//! The *survey*: bounds on the visible samples, which the shadow maps and the depth view are fitted to.
 //!
 //! Fitting them to the parts instead would let culling change the picture.
 
@@ -32,7 +32,7 @@ pub(super) struct Survey {
     pub axes: [Vec3; 3],
     /// Samples at a greater distance are left out.
     pub farthest: f32,
-    /// The samples in each octave of distance. An orthographic view has all of them in one.
+    /// Bounds on the samples in each octave of distance. An orthographic view puts all samples in one octave.
     octaves: [Bounds; OCTAVES],
 }
 

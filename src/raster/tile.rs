@@ -1,4 +1,4 @@
-//! A square of the screen that one thread fills and shades: what is nearest at each sample.
+//! A square of the screen that one thread fills and shades, with its depth buffer and other per-sample layers.
 
 use fearless_simd::prelude::*;
 use glam::IVec2;
@@ -34,14 +34,14 @@ const fn square_of(block: usize) -> usize {
     block / TILE_BLOCKS / SQUARE * (TILE_BLOCKS / SQUARE) + block % TILE_BLOCKS / SQUARE
 }
 
-/// One value a sample, block after block.
+/// One value per sample, block after block.
 pub(super) type Layer<T> = Box<[Stored<T>; BLOCKS]>;
 
 pub(super) fn layer<T: Copy + Default>() -> Layer<T> {
     vec![Stored::default(); BLOCKS].try_into().unwrap_or_else(|_| unreachable!("the length is BLOCKS"))
 }
 
-/// What a triangle leaves at the samples that it wins, beside its nearness.
+/// The layers that a triangle writes, in addition to nearness, at the samples that pass the depth test.
 #[derive(Clone, Copy)]
 pub(super) struct Stroke {
     /// `None` while the tile has only one surface.
@@ -55,7 +55,7 @@ pub(super) struct Stroke {
 pub(super) enum Shown {
     None,
     One(i32),
-    /// Only now is the tile's `surface` layer kept.
+    /// The tile's `surface` layer is valid only in this state.
     Several,
 }
 
@@ -64,7 +64,7 @@ pub(super) enum Shown {
 pub(super) struct Fragment {
     pub surface: i32,
     pub block: u16,
-    /// One bit a lane.
+    /// One bit per lane.
     pub members: u16,
 }
 
@@ -85,18 +85,18 @@ impl Fragment {
     }
 }
 
-/// Where the nearness is [`NOTHING`], the other layers hold whatever they held before.
+/// Where the nearness is [`NOTHING`], the other layers hold stale values.
 pub(super) struct Tile {
-    /// In blocks of the screen, and inside it.
+    /// The tile's extent in screen blocks, clipped to the screen.
     pub blocks: Rect,
     pub nearness: Layer<f32>,
     pub shown: Shown,
     pub surface: Layer<i32>,
     /// For parts that interpolate them: grid coordinates, times nearness in perspective.
     pub grid: [Layer<f32>; 2],
-    /// For wireframes: samples to the triangle's nearest edge.
+    /// For wireframes: the distance in samples to the triangle's nearest edge.
     pub edge_distance: Layer<f32>,
-    /// Once shaded: red in the low byte.
+    /// The shaded colours, with red in the low byte.
     pub color: Layer<i32>,
     /// Working memory for shading.
     pub fragments: Vec<Fragment>,
@@ -119,7 +119,7 @@ impl Default for Tile {
 }
 
 impl Tile {
-    /// Becomes the empty tile at `place`, counted in tiles.
+    /// Resets this to the empty tile at `place`, which is in tiles.
     #[inline(always)]
     pub fn start<S: Simd>(&mut self, simd: S, place: IVec2, screen: Rect) {
         let first: IVec2 = place << TILE_BLOCKS_SHIFT;
@@ -128,7 +128,8 @@ impl Tile {
         flood(&mut self.nearness, floats(simd, NOTHING).to_array());
     }
 
-    /// Makes ready for triangles of `surface`, or of `several` from that on. Returns what their [`Stroke`] must leave.
+    /// Prepares for the triangles of `surface`, or of `several` surfaces starting at that name. Returns the surface
+    /// that their [`Stroke`] must write.
     #[inline(always)]
     pub fn admit<S: Simd>(&mut self, simd: S, surface: i32, several: bool) -> Option<i32> {
         match self.shown {
@@ -142,27 +143,27 @@ impl Tile {
         (self.shown == Shown::Several).then_some(surface)
     }
 
-    /// Where the layers keep a block of the screen.
+    /// The index in the layers of a screen block.
     #[inline(always)]
     pub fn index(&self, block: IVec2) -> usize {
         let within: IVec2 = block - self.blocks.first;
         (within.y << TILE_BLOCKS_SHIFT | within.x) as usize % BLOCKS
     }
 
-    /// The reverse.
+    /// The screen block at an index in the layers.
     #[inline(always)]
     pub fn place(&self, index: usize) -> IVec2 {
         self.blocks.first + IVec2::new((index % TILE_BLOCKS) as i32, (index / TILE_BLOCKS) as i32)
     }
 
-    /// The same for one index a lane: the columns, and the rows.
+    /// As [`place`](Self::place), for one index per lane. Returns the columns and the rows.
     #[inline(always)]
     pub fn places<S: Simd>(&self, indices: Ints<S>) -> [Ints<S>; 2] {
         let first: IVec2 = self.blocks.first;
         [(indices & (TILE_BLOCKS as i32 - 1)) + first.x, (indices >> TILE_BLOCKS_SHIFT) + first.y]
     }
 
-    /// Whether every sample of `samples` in this tile already has something nearer than `nearness`.
+    /// Whether every sample of `samples` in this tile is already covered by something nearer than `nearness`.
     #[inline(always)]
     pub fn hides<S: Simd>(&self, simd: S, samples: Rect, nearness: f32) -> bool {
         let Some(blocks) = samples.coarsen(BLOCK_SHIFT).intersect(self.blocks) else { return true };
@@ -174,7 +175,7 @@ impl Tile {
         true
     }
 
-    /// The depth test. Of equally near triangles the first stays. Returns the samples won.
+    /// The depth test. In a tie, the earlier triangle wins. Returns the samples that passed.
     #[inline(always)]
     pub fn cover<S: Simd>(&mut self, block: usize, inside: Mask<S>, nearness: Floats<S>) -> Mask<S> {
         let simd: S = nearness.token();
@@ -200,7 +201,7 @@ impl Tile {
     }
 }
 
-/// Spelled out, because the compiler turns `fill` into slow scatters.
+/// An explicit loop, because the compiler turns `fill` into slow scatters.
 #[inline(always)]
 fn flood<T: Copy>(layer: &mut Layer<T>, block: [T; LANES]) {
     for stored in layer.iter_mut() {

@@ -6,10 +6,10 @@ use rayon::prelude::*;
 use super::mips::{MipChain, ROWS_A_TASK};
 use crate::height::{ColorMap, Wrap};
 
-/// A chain that can follow the writes to its map.
+/// The mip chain of a colour map. It can be updated after writes to the map.
 pub(crate) struct ColorChain {
     pub chain: MipChain,
-    /// The stamp of each of the map's tiles, when it was last read.
+    /// The stamp that each of the map's tiles had when it was last read.
     tile_stamps: Vec<u64>,
     is_weighted: bool,
 }
@@ -19,8 +19,9 @@ impl ColorChain {
         Self::build(map, wrap, false)
     }
 
-    /// One for blending, in which a transparent pixel adds nothing of its colour to its neighbours. Its light is weighted
-    /// by alpha, and alpha is encoded as light is. So it holds each colour, and 255, times the square root of alpha.
+    /// A chain with premultiplied alpha, so that a transparent pixel's colour does not bleed into its neighbours. Light
+    /// and alpha are both encoded as square roots, so a texel is `[red, green, blue, 255]` times the square root of
+    /// alpha.
     pub fn weighted(map: &ColorMap, wrap: [Wrap; 2]) -> Self {
         Self::build(map, wrap, true)
     }
@@ -36,7 +37,8 @@ impl ColorChain {
         self.chain.bytes()
     }
 
-    /// Catches up with any version of the map. Returns the first and end texel of each rectangle that it rebuilt.
+    /// Updates the chain to any version of its map. Returns the first texel and exclusive end of each rebuilt
+    /// rectangle.
     pub fn refresh(&mut self, map: &ColorMap) -> Vec<(UVec2, UVec2)> {
         let mut stale: Vec<(UVec2, UVec2)> = Vec::new();
         for (((first, end), stamp), known) in map.tiles().zip(&mut self.tile_stamps) {
@@ -71,7 +73,7 @@ fn weighted([red, green, blue, alpha]: [u8; 4]) -> [u8; 4] {
     [red, green, blue, 255].map(|channel| (f32::from(channel) * root + 0.5) as u8)
 }
 
-/// Averages light and not its encoding, which is taken to be a square root.
+/// Averages in linear light. The encoding is approximated as a square root.
 fn mean_color(texels: [i32; 4]) -> i32 {
     i32::from_le_bytes(std::array::from_fn(|channel| {
         let squares: u32 = texels.iter().map(|texel| u32::from(texel.to_le_bytes()[channel]).pow(2)).sum();

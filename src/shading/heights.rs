@@ -1,4 +1,4 @@
-//! A mip chain of something that a height map gives. It follows the writes to that map.
+//! A mip chain of a quantity derived from a height map. It can be updated after writes to the map.
 
 use std::marker::PhantomData;
 
@@ -12,9 +12,9 @@ pub(super) const MOST_LEVELS_SKIPPED: u32 = 2;
 /// The finest kept level is built and refreshed in squares of this many texels a side.
 pub(super) const SQUARE: u32 = 64;
 
-/// What the texels of a chain hold.
+/// The quantity that a chain's texels store.
 pub(crate) trait Quantity {
-    /// Writes a texel for each `1 << shift` square of samples inside the window's border.
+    /// Writes one texel for each square of `1 << shift` samples a side. `window` has an extra border of one sample.
     fn build_square(window: &[f32], rect: CellRect, shift: u32, out: &mut [i32], stride: usize);
 
     fn mean(texels: [i32; 4]) -> i32;
@@ -22,14 +22,14 @@ pub(crate) trait Quantity {
 
 pub(crate) struct HeightChain<Q> {
     pub chain: MipChain,
-    /// The key of the heights under each square, when they were last read.
+    /// The key that the heights under each square had when they were last read.
     square_keys: Vec<Option<u64>>,
     quantity: PhantomData<Q>,
 }
 
 impl<Q: Quantity> HeightChain<Q> {
-    /// Room for the texels of `heights`, to be filled by [`refresh`](Self::refresh). The one or two finest levels are
-    /// left out if they have more than `most_texels`.
+    /// Allocates a chain for `heights`, to be filled by [`refresh`](Self::refresh). Up to two of the finest levels are
+    /// omitted if they have more than `most_texels` texels.
     pub fn blank(heights: Heights<'_>, most_texels: u64) -> Self {
         let samples: u64 = u64::from(heights.size.x) * u64::from(heights.size.y);
         let fits = |level: &u32| samples >> (2 * level) <= most_texels;
@@ -43,7 +43,7 @@ impl<Q: Quantity> HeightChain<Q> {
         self.chain.bytes()
     }
 
-    /// Catches up with any version of the map. Returns the first and end texel of each square that it rebuilt.
+    /// Updates the chain to any version of its map. Returns the first texel and exclusive end of each rebuilt square.
     pub fn refresh(&mut self, heights: Heights<'_>) -> Vec<(UVec2, UVec2)> {
         let (shift, samples) = (self.chain.first, self.chain.size);
         let finest: &mut MipLevel = &mut self.chain.levels[0];
@@ -55,7 +55,7 @@ impl<Q: Quantity> HeightChain<Q> {
             for (column, key) in keys.iter_mut().enumerate() {
                 let first: UVec2 = UVec2::new(column as u32, row as u32) * SQUARE;
                 let end: UVec2 = (first + SQUARE).min(size);
-                // One sample more all round, for the differences.
+                // Add a border of one sample, for the finite differences.
                 let last: I64Vec2 = (end << shift).min(samples).as_i64vec2();
                 let rect: CellRect = CellRect { first: (first << shift).as_i64vec2() - 1, last };
                 let latest: Option<u64> = Some(heights.summary(rect).key);

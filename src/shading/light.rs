@@ -1,4 +1,4 @@
-//! The colours of the light, and of the views that show no material.
+//! The colours of the light, and of the view modes that show no material.
 
 use glam::Vec3;
 
@@ -20,7 +20,7 @@ pub(crate) const LEVEL_COLORS: [[u8; 3]; 8] = [
     [146, 104, 208],
     [218, 116, 176],
 ];
-/// In pixels. Each neighbour draws its half of a line that is most of a pixel wide.
+/// In pixels. Each of the two triangles at an edge draws half of the line.
 pub(crate) const WIRE_HALF_WIDTH: f32 = 0.35;
 
 /// Sunlight and skylight, in linear colour.
@@ -31,10 +31,10 @@ pub(crate) struct Light {
 }
 
 impl Light {
-    /// The light with this share of ambient, through a coloured `filter`.
+    /// The light for this ambient fraction, multiplied by the colour `filter`.
     #[inline(always)]
     pub fn new(ambient: f32, filter: Vec3) -> Self {
-        // With less sun to balance it, the ambient light turns even and white, until colours show as they are.
+        // As the sun's share falls, the ambient light becomes uniform and white. At 1, colours are unchanged.
         let even: f32 = ambient * ambient * ambient * ambient;
         let (sun, sky) = (SUN_COLOR * (1.0 - ambient), SKY_COLOR * (ambient - even));
         Self {

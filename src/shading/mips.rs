@@ -5,21 +5,21 @@ use rayon::prelude::*;
 
 use crate::height::{ColorMap, Heights, Wrap};
 
-/// Mip levels follow a sample's area on the polygon, up to this stretch. Relief that is seen more obliquely shows
-/// mostly its own slopes, which face the eye.
+/// The mip level follows a sample's area on the polygon, with the stretch from an oblique view limited to this factor.
+/// At more oblique angles the visible relief is mostly slopes that face the eye.
 pub(crate) const MOST_STRETCH: f32 = 6.0;
-/// The part of each octave over which one level fades into the next. The rest costs one bilinear sample.
+/// The fraction of each octave over which one level blends into the next. Elsewhere one bilinear sample is enough.
 pub(crate) const MIP_FADE: f32 = 0.125;
 pub(crate) const LIGHTMAP_WRAP: [Wrap; 2] = [Wrap::Clamp; 2];
 pub(crate) const DECAL_WRAP: [Wrap; 2] = [Wrap::Clamp; 2];
-/// Rows of a level that are worth a task of their own.
+/// The minimum number of a level's rows for one parallel task.
 pub(super) const ROWS_A_TASK: usize = 64;
 
-/// Names the map that a chain was made from.
+/// Identifies the map, and the version of it, that a chain was made from.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct ChainKey {
     lineage: u64,
-    /// Clones of one map that were edited apart have one lineage and different content.
+    /// Clones of a map that were edited separately have the same lineage but different content.
     content: u64,
     wrap: [Wrap; 2],
 }
@@ -33,7 +33,7 @@ impl ChainKey {
         Self { lineage: heights.source.lineage(), content: heights.source.whole().key, wrap: heights.wrap }
     }
 
-    /// Whether the two are versions of one map, so that a chain for one can be mended into a chain for the other.
+    /// Whether both keys are for versions of the same map, so that a chain for one can be updated for the other.
     pub fn is_akin(self, other: Self) -> bool {
         (self.lineage, self.wrap) == (other.lineage, other.wrap)
     }
@@ -87,7 +87,7 @@ impl MipChain {
         let levels = (first..=last).map(|level| {
             let density: Vec2 = size.as_vec2() / (1 << level) as f32;
             let size: UVec2 = density.ceil().as_uvec2();
-            // Rows a power of two apart would crowd each other out of the processor's caches.
+            // A power-of-two stride would cause cache conflict misses between rows.
             let stride: usize = (size.x + 2 + size.x / 64) as usize;
             MipLevel { size, density, stride, texels: vec![0; stride * (size.y as usize + 2)] }
         });
@@ -98,7 +98,7 @@ impl MipChain {
         self.levels.iter().map(|level| size_of_val(level.texels.as_slice())).sum()
     }
 
-    /// Carries the finest level's texels from `first` up to `end` through the other levels.
+    /// Propagates the finest level's texels from `first` up to `end` to the coarser levels.
     pub fn reduce(&mut self, mut first: UVec2, mut end: UVec2, mean: impl Fn([i32; 4]) -> i32 + Sync) {
         for level in 1..self.levels.len() {
             let (finer, coarser) = self.levels.split_at_mut(level);
@@ -119,7 +119,7 @@ impl MipChain {
         self.levels.iter_mut().for_each(|level| level.fill_border(self.wrap));
     }
 
-    /// The nearest level that is kept.
+    /// The stored level that is nearest to `level`.
     #[inline(always)]
     pub fn level(&self, level: u32) -> &MipLevel {
         &self.levels[(level.saturating_sub(self.first) as usize).min(self.levels.len() - 1)]

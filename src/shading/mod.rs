@@ -1,4 +1,4 @@
-//! What the two renderers share, so that they draw the same picture: settings, light, mip chains and the picture.
+//! Code that both renderers share, so that they draw the same picture: settings, light, mip chains and `Picture`.
 
 mod colors;
 mod heights;

@@ -1,4 +1,4 @@
-//! What the renderer draws into.
+//! The image that the renderers draw into.
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits;
@@ -34,12 +34,12 @@ impl Picture {
         Ok(Self { width, height, pixels: vec![[0; 4]; width as usize * height as usize] })
     }
 
-    /// Pixels in a row.
+    /// The width in pixels.
     pub fn width(&self) -> u32 {
         self.width
     }
 
-    /// Rows.
+    /// The height in pixels.
     pub fn height(&self) -> u32 {
         self.height
     }
@@ -54,17 +54,17 @@ impl Picture {
         &self.pixels
     }
 
-    /// The same as bytes.
+    /// The pixels as bytes, row after row.
     pub fn as_bytes(&self) -> &[u8] {
         self.pixels.as_flattened()
     }
 
-    /// Gives up the bytes, without copying them.
+    /// Converts the picture into its bytes, without copying them.
     pub fn into_bytes(self) -> Vec<u8> {
         self.pixels.into_flattened()
     }
 
-    /// Refuses a picture that does not have the size of a view.
+    /// Fails unless the picture has the given size, which is a view's.
     pub(crate) fn check_size(&self, [width, height]: [u32; 2]) -> Result<()> {
         if (self.width, self.height) == (width, height) {
             return Ok(());
@@ -73,7 +73,7 @@ impl Picture {
         Err(Error::setting("picture size", size, &format!("the size of the view, {width}x{height}")))
     }
 
-    /// The same, to draw over.
+    /// Mutable access to the pixels, row after row.
     pub fn pixels_mut(&mut self) -> &mut [[u8; 4]] {
         &mut self.pixels
     }

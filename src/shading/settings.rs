@@ -1,11 +1,11 @@
-//! A renderer's choices.
+//! Renderer settings.
 
 use glam::{DVec3, Vec3};
 
 use crate::error::{Error, Result};
 use crate::limits;
 
-/// How many samples make a pixel. Each is shaded, so the cost grows with their number.
+/// The number of samples per pixel. Every sample is shaded, so the cost grows with their number.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum AntiAliasing {
@@ -19,7 +19,7 @@ pub enum AntiAliasing {
 }
 
 impl AntiAliasing {
-    /// From pixels to samples, along one side.
+    /// The base-2 logarithm of the samples along one side of a pixel.
     pub(crate) fn shift(self) -> u32 {
         match self {
             Self::Off => 0,
@@ -39,9 +39,9 @@ pub enum Background {
     Solid([u8; 3]),
     /// A gradient by the direction of each ray, with +Y up.
     Sky {
-        /// Level with the eye, and below.
+        /// The colour at and below the horizon.
         horizon: [u8; 3],
-        /// Overhead.
+        /// The colour straight overhead.
         zenith: [u8; 3],
     },
 }
@@ -61,7 +61,7 @@ impl Default for Background {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ViewMode {
-    /// Its colour, lit.
+    /// The surface's colour, lit.
     #[default]
     Shaded,
     /// The edges of the visible triangles, on lit clay.
@@ -80,7 +80,7 @@ impl ViewMode {
     }
 }
 
-/// All the choices made on a software [`Renderer`](crate::raster::Renderer), as another renderer takes them over.
+/// The settings of a software [`Renderer`](crate::raster::Renderer), in a form that another renderer can copy.
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
     pub(crate) guard_band: u32,

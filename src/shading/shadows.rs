@@ -1,17 +1,17 @@
-//! The measures of the sun's shadow maps.
+//! The sizes, biases and axes of the sun's shadow maps.
 
 use glam::{UVec2, Vec3};
 
 pub(crate) const MOST_CASCADES: usize = 4;
-/// Texels around the visible samples, for the offsets below and the filter.
+/// A margin in texels around the visible samples, to allow for the offsets below and for the filter.
 pub(crate) const MARGIN: f32 = 8.0;
-/// In texels: how far a point is lifted along its normal and toward the sun, so that it does not shade itself.
+/// Shadow bias, in texels: how far a point is moved along its normal and toward the sun to prevent self-shadowing.
 pub(crate) const NORMAL_OFFSET: f32 = 2.0;
 pub(crate) const SUN_OFFSET: f32 = 2.0;
 /// Shadows fade out over this share of the view's shadow distance.
 pub(crate) const FADE: f32 = 0.15;
 
-/// The side of each map, for a picture of so many samples.
+/// The side of each shadow map in texels, for a picture of this size in samples.
 pub(crate) fn map_side(samples: UVec2) -> u32 {
     samples.max_element().clamp(256, 4096)
 }

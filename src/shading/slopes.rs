@@ -1,4 +1,4 @@
-//! The slopes of a height map, mip-mapped: what the light falls on.
+//! The mip-mapped slopes of a height map, from which shading normals are computed.
 //!
 //! A texel is the change of value per cell along a row and along a column, each as the top 16 bits of an `f32`. That
 //! needs no scale, so an edit changes only the texels over it.

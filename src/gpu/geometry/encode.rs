@@ -1,27 +1,28 @@
-//! The rows that stand for meshes and pieces on the GPU. `expand.wgsl` reads them.
+//! Encodes meshes and pieces as rows for the GPU. `expand.wgsl` reads them.
 //!
-//! A *record* is a piece in its own space. It rests on no camera and no origin, so it is sent once.
+//! A *record* describes a piece in its own space. It depends on neither the camera nor the origin, so it is uploaded
+//! once.
 //!
 //! | Row | x, y, z | w |
 //! |---|---|---|
-//! | 0 | flags, lattice vertex count, row of the vertices | row of what a [`Dresser`] added, or 0 |
+//! | 0 | flags, lattice vertex count, first row of the vertices | first row that a [`Dresser`] added, or 0 |
 //! | 1, 2 | anchor, in [fixed point](fixed_point) | |
-//! | 3 | position's change a column | offset of one level |
-//! | 4 | position's change a row | offset of one unit of rise |
+//! | 3 | change of position per column | offset of one level |
+//! | 4 | change of position per row | offset of one unit of rise |
 //! | 5 | direction | offset of level 0 |
-//! | 6 | direction's change a column | height scale, or 0 where no relief shows |
-//! | 7 | direction's change a row | 1 where relief shows |
-//! | 8 to 13 | texture, lightmap and height map coordinates: u and v of each, as affine functions of the cell | |
+//! | 6 | change of direction per column | height scale, or 0 where no relief shows |
+//! | 7 | change of direction per row | 1 where relief shows |
+//! | 8 to 13 | u and v of the texture, lightmap and height map, as affine functions of the cell | |
 //!
-//! A chunk has such a record for each of its spans. The vertices of a plain facet or a seam follow its record.
+//! A chunk has one record for each of its spans. The vertices of a plain facet or a seam follow its record.
 //!
-//! | A vertex | Takes | With |
+//! | Vertex | Size | Contents |
 //! |---|---|---|
 //! | On a patch's lattice | A word | Its column, row and level |
 //! | Of a patch, otherwise | A row | Its column, row and rise |
-//! | Of a plain facet | Two rows | Its position in fixed point, and its cell in their last words |
-//! | Of a chunk | Two rows | Its position, then its span's record as counted from the first, and its cell in their last words |
-//! | Of a seam | A row | The record and number of the vertex that it names, and its cell |
+//! | Of a plain facet | Two rows | Its position in fixed point; its cell in the two w words |
+//! | Of a chunk | Two rows | Its position; its span's record, relative to the first; its cell in the two w words |
+//! | Of a seam | A row | The record and index of the vertex that it refers to, and its cell |
 
 use glam::DVec2;
 
@@ -35,39 +36,41 @@ use crate::tessellator::{Chunk, Form, Geometry, Patch, Piece, PieceId, Placement
 const PLAIN: u32 = 1;
 const CHUNK: u32 = 2;
 const WIDE: u32 = 4;
-/// Above the flags, how many bits a lattice vertex has for its column, and for its row.
+/// The flags word stores, from this bit up, the number of bits in a lattice vertex's column and in its row.
 const LAYOUT_SHIFT: u32 = 3;
 const RECORD_ROWS: usize = 14;
 
-/// A patch of no more triangles is not worth a draw call of its own.
+/// A patch with at most this many triangles is batched, since it is not worth its own draw call.
 const MOST_BATCHED: usize = 32;
 
-/// Adds what one kind of shading needs to the geometry. A row's number in what it appends counts from the first of those.
+/// Appends the rows that one kind of shading needs to the geometry. Row numbers stored in the appended data are
+/// relative to its first row.
 pub(in crate::gpu) trait Dresser {
-    /// Appends whole rows for one span of a mesh, or none. `ruler` leads from the record's cells to the span's grid.
+    /// Appends zero or more whole rows for one span of a mesh. `ruler` maps the record's cells to the span's grid.
     fn dress(&mut self, _piece: Piece<'_>, _span: &Span<'_>, _ruler: Ruler, _words: &mut Vec<u32>) {}
 
-    /// The mesh with this key has gone.
+    /// Called when the mesh with this key is removed.
     fn undress(&mut self, _mesh: u64) {}
 
-    /// Appends whole rows for one piece, or none. They replace those that it had.
+    /// Appends zero or more whole rows for one piece. They replace the piece's previous rows.
     fn mark(&mut self, _piece: PieceId, _words: &mut Vec<u32>) {}
 }
 
 /// For an engine that does its own shading.
 impl Dresser for () {}
 
-/// Whether a piece is drawn with others, through indices that its list holds, and not as an instance of its mesh.
+/// Whether a piece is drawn in a batch, from indices that its draw list holds, and not as an instance of its mesh.
 pub(super) fn is_batched(piece: &Piece<'_>) -> bool {
     matches!(piece.form, Form::Part(_, part) if part.placement().is_none() || piece.triangle_count() <= MOST_BATCHED)
 }
 
-/// The highest index of 16 bits would restart the strip on some devices.
+/// Whether a piece needs 32-bit indices. The highest 16-bit index is avoided, as some devices treat it as primitive
+/// restart.
 pub(super) fn is_wide(piece: &Piece<'_>) -> bool {
     piece.vertex_count() > usize::from(u16::MAX)
 }
 
-/// Its triangles, with `base` added to each index.
+/// The piece's triangle indices, with `base` added to each.
 pub(super) fn indices(piece: &Piece<'_>, base: u32) -> Vec<u32> {
     let mut triangles: Vec<[u32; 3]> = vec![[0; 3]; piece.triangle_count()];
     piece.triangles(base, &mut triangles);
@@ -102,16 +105,17 @@ pub(super) fn chunk(piece: &Piece<'_>, chunk: &Chunk) -> Packed {
     pack(piece, (0..chunk.span_count()).flat_map(rows).collect())
 }
 
-/// A piece's rows, before it is known where they go.
+/// A piece's rows, before their address is allocated.
 #[derive(Default)]
 pub(super) struct Draft {
     pub words: Vec<u32>,
-    /// The places of the words that hold a row's number as counted from its first.
+    /// The indices of the words that hold a row number relative to the draft's first row.
     relative: Vec<usize>,
 }
 
 impl Draft {
-    /// `vertices` is the row of those, if it shares them. `source` gives the record of a seam's source, by its slot.
+    /// `vertices` is the first row of the piece's vertices, if they are in a shared mesh. `source` maps the slot of a
+    /// seam's source to that source's record.
     pub fn fill(
         &mut self,
         piece: Piece<'_>,
@@ -145,7 +149,7 @@ impl Draft {
         let head: [u32; ROW] =
             [flags | (WIDE * u32::from(is_wide(&piece))), lattice, vertices.unwrap_or(RECORD_ROWS as u32), 0];
         self.relative.extend(vertices.is_none().then_some(2));
-        // A record counts the columns and rows that its vertices are stored with.
+        // A record's cells are the columns and rows that its vertices are stored in.
         let ruler: Ruler = placement.and_then(|it| it.patch.ruler()).unwrap_or(Ruler::IDENTITY);
         for index in 0..piece.span_count() {
             let (span, start, end) = (piece.span(index), index * RECORD_ROWS * ROW, self.words.len());

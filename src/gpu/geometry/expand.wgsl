@@ -1,4 +1,4 @@
-// basrelief's late expansion. `pieces.rs`, `encode.rs` and `poses.rs` describe what it reads.
+// basrelief's late expansion. `pieces.rs`, `encode.rs` and `poses.rs` describe the data layout.
 
 @group(0) @binding(0) var basrelief_rows: texture_2d<u32>;
 
@@ -20,12 +20,12 @@ struct BasreliefVertex {
     uv: vec2f,
     lightmap_uv: vec2f,
     height_uv: vec2f,
-    // The rest is for basrelief's own shading, and may change.
+    // The remaining fields are for basrelief's own shading, and may change.
     entry: vec4u,
     record: u32,
     cell: vec2f,
     on_polygon: vec3f,
-    // In the piece's own space, less the point in the row `own_origin`.
+    // In the piece's own space, relative to the point in the row `own_origin`.
     own_position: vec3f,
     own_origin: u32,
 }
@@ -38,12 +38,12 @@ fn basrelief_floats(row: u32) -> vec4f {
     return bitcast<vec4f>(basrelief_row(row));
 }
 
-// The fixed-point position in two rows, less that in two others.
+// The fixed-point position at `row` minus that at `origin_row`. Each takes two rows.
 fn basrelief_relative(row: u32, origin_row: u32) -> vec3f {
     let point = basrelief_row(row + 1u).xyz;
     let origin = basrelief_row(origin_row + 1u).xyz;
     let low = bitcast<vec3i>(point - origin);
-    // The low word counts as signed, so that a short distance has no high word to cancel against.
+    // The low word is treated as signed, so that a short distance has a zero high word and no cancellation.
     let carry = vec3u(low < vec3i(0)) - vec3u(point < origin);
     let high = bitcast<vec3i>(basrelief_row(row).xyz - basrelief_row(origin_row).xyz + carry);
     return vec3f(high) * 256.0 + vec3f(low) * (1.0 / 16777216.0);
@@ -59,7 +59,7 @@ fn basrelief_coordinates(row: u32, cell: vec2f) -> vec2f {
     return vec2f(dot(basrelief_floats(row).xyz, point), dot(basrelief_floats(row + 1u).xyz, point));
 }
 
-// Every kind of vertex takes this one path, with no branch. So a seam gets the very bits of the vertex that it names.
+// All kinds of vertex take the same branch-free path, so a seam's vertex is bit-equal to the vertex that it refers to.
 fn basrelief_expand(vertex_index: u32, instance_index: u32) -> BasreliefVertex {
     let entry = basrelief_row(select(instance_index, vertex_index / 32u, instance_index == 0u));
     let is_seam = entry.x >= basrelief_seam;
@@ -74,7 +74,8 @@ fn basrelief_expand(vertex_index: u32, instance_index: u32) -> BasreliefVertex {
     let is_chunk = (head.x & basrelief_chunk) != 0u;
     let is_patch = !(is_plain | is_chunk);
     let is_lattice = number < head.y;
-    let at = head.z + select((head.y + 3u) / 4u + (number - head.y) * select(2u, 1u, is_patch), number / 4u, is_lattice);
+    let at =
+        head.z + select((head.y + 3u) / 4u + (number - head.y) * select(2u, 1u, is_patch), number / 4u, is_lattice);
     let stored = basrelief_row(at);
     let floats = bitcast<vec4f>(stored);
 
@@ -89,19 +90,22 @@ fn basrelief_expand(vertex_index: u32, instance_index: u32) -> BasreliefVertex {
     let lift = direction.xyz * rise + bend * (direction.w + rise);
 
     let pose = entry.y;
-    let anchor = basrelief_relative(select(select(source + 1u, at, is_plain), pose, is_chunk), select(pose, 0u, is_chunk));
+    let anchor =
+        basrelief_relative(select(select(source + 1u, at, is_plain), pose, is_chunk), select(pose, 0u, is_chunk));
     let displaced = anchor + column.xyz * on_patch.x + row.xyz * on_patch.y + lift;
     let own_position = select(select(anchor, floats.xyz, is_chunk), displaced, is_patch);
-    let axes = mat3x3f(basrelief_floats(pose + 2u).xyz, basrelief_floats(pose + 3u).xyz, basrelief_floats(pose + 4u).xyz);
+    let axes =
+        mat3x3f(basrelief_floats(pose + 2u).xyz, basrelief_floats(pose + 3u).xyz, basrelief_floats(pose + 4u).xyz);
     let shift = select(vec3f(0.0), anchor, is_chunk);
 
     let second = basrelief_row(at + 1u);
     let record = own_record + select(0u, second.x, is_chunk);
-    let cell = select(select(vec2f(floats.w, bitcast<f32>(second.w)), on_patch, is_patch), bitcast<vec2f>(named.zw), is_seam);
+    let cell =
+        select(select(vec2f(floats.w, bitcast<f32>(second.w)), on_patch, is_patch), bitcast<vec2f>(named.zw), is_seam);
     let lowest = basrelief_floats(record + 5u);
     let turn = basrelief_floats(record + 6u);
     let up = lowest.xyz + turn.xyz * cell.x + basrelief_floats(record + 7u).xyz * cell.y;
-    // A plain piece may be stretched, and its direction is a normal.
+    // A plain piece may be scaled non-uniformly, so its direction is transformed as a normal.
     let normal = mat3x3f(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1])) * up;
     let own_origin = select(pose, basrelief_zero, is_chunk);
     return BasreliefVertex(
@@ -122,7 +126,7 @@ fn basrelief_expand(vertex_index: u32, instance_index: u32) -> BasreliefVertex {
     );
 }
 
-// The unit shading normal where the surface rises by `slope` from one column, and from one row, to the next.
+// The unit shading normal where the surface rises by `slope.x` per column and by `slope.y` per row.
 fn basrelief_normal(direction: vec3f, along_column: vec3f, along_row: vec3f, slope: vec2f) -> vec3f {
     let up = normalize(direction);
     let across = cross(along_row, up);

@@ -1,17 +1,18 @@
-//! The free stretches of a range of addresses. Taking or freeing one costs the logarithm of their number.
+//! A free-list allocator for a range of addresses. Allocating and freeing take time logarithmic in the number of gaps.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-/// Most blocks are shorter than this, and one that is freed is soon asked for again.
+/// Most blocks are shorter than this, and a freed block's length is soon requested again.
 const SHORT: usize = 128;
 
 pub(super) struct Gaps {
-    /// The starts of short stretches that were freed, by length. They are joined to their neighbours only when room runs out.
+    /// The starts of short freed ranges, indexed by length. They are coalesced with their neighbours only when an
+    /// allocation would otherwise fail.
     short: Vec<Vec<u32>>,
-    /// Their ends, by their starts. No two touch.
+    /// The end of each coalesced gap, keyed by its start. No two of these gaps touch.
     ends: BTreeMap<u32, u32>,
-    /// Their lengths and starts.
+    /// The length and start of each coalesced gap.
     by_length: BTreeSet<(u32, u32)>,
 }
 
@@ -22,7 +23,7 @@ impl Gaps {
         gaps
     }
 
-    /// The start of a stretch of this length.
+    /// Allocates a range of this length, and returns its start.
     pub fn take(&mut self, length: u32) -> Option<u32> {
         self.short.get_mut(length as usize).and_then(Vec::pop).or_else(|| self.take_best(length)).or_else(|| {
             for (length, starts) in (0..).zip(std::mem::replace(&mut self.short, vec![Vec::new(); SHORT])) {
@@ -39,7 +40,7 @@ impl Gaps {
         }
     }
 
-    /// From the shortest gap that is long enough.
+    /// Best fit: allocates from the shortest gap that is long enough.
     fn take_best(&mut self, length: u32) -> Option<u32> {
         let &(_, start) = self.by_length.range((length, 0)..).next()?;
         let end: u32 = self.remove(start)?;
@@ -62,7 +63,7 @@ impl Gaps {
         }
     }
 
-    /// Returns the end of the gap that started there, if one did.
+    /// Removes the gap that begins at `start`, if there is one, and returns its end.
     fn remove(&mut self, start: u32) -> Option<u32> {
         let end: u32 = self.ends.remove(&start)?;
         self.by_length.remove(&(end - start, start));

@@ -1,11 +1,11 @@
 //! The draw lists. Each is one draw call, for one view and one material.
 //!
-//! | A list of | Has an item for each | In |
+//! | A list of | One item is | Stored in |
 //! |---|---|---|
-//! | The instances of one mesh | Piece: its entry | Rows |
-//! | A *batch* of seams, plain facets and small patches | Eight triangles of a piece: their indices | The index buffer |
+//! | The instances of one mesh | A piece's entry | Rows |
+//! | A *batch* of seams, plain facets and small patches | Indices for eight triangles of a piece | The index buffer |
 //!
-//! A list has no gaps. Its last items fill those that a piece leaves, so a change costs that piece's items.
+//! A list has no gaps: a piece's items are swap-removed, so the cost of a change is proportional to that piece's items.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -22,19 +22,19 @@ use crate::tessellator::PieceId;
 
 /// Shadow view `i` is view `i + 1`.
 pub(in crate::gpu) const CAMERA_VIEW: usize = 0;
-/// What some shadow view needs and the camera does not.
+/// An extra view for the pieces that some shadow view needs and the camera does not.
 pub(in crate::gpu) const UNSEEN: usize = crate::limits::SHADOW_VIEWS + 1;
 
-/// Items are scattered as they fill gaps. This many triangles still share most of their vertices, and waste few on a
-/// small piece.
+/// The indices in one item of a batch. Swap-removal scatters a piece's items. Eight triangles still share most of their
+/// vertices, and waste little padding on a small piece.
 const ITEM_INDICES: usize = 3 * 8;
 
-/// Which list of a view a piece is in.
+/// The key of a draw list within a view.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Call {
     pub material: MaterialId,
-    /// `None` for the batch. Finer levels are nearer and come first, so that the depth test spares the shading of what
-    /// they hide.
+    /// `None` for the batch. Finer levels are nearer and sort first, so that the depth test skips shading the surfaces
+    /// that they hide.
     pub mesh: Option<(Reverse<u8>, MeshKey)>,
 }
 
@@ -43,15 +43,15 @@ struct List {
     /// `None` for a batch.
     mesh: Option<Indices>,
     words: Vec<u32>,
-    /// For each item, its piece and its number among that piece's.
+    /// For each item: its piece, and its index among that piece's items.
     owners: Vec<(PieceId, u32)>,
     block: Option<Block>,
-    /// The items that the GPU does not have as they are.
+    /// The items that have changed since the last upload.
     unsent: Vec<u32>,
 }
 
 impl List {
-    /// Where it is kept, and the words in an item.
+    /// The area that stores the list, and the number of words in an item.
     fn form(&self) -> (Area, usize) {
         if self.mesh.is_some() { (Area::Rows, ROW) } else { (Area::Indices, ITEM_INDICES) }
     }
@@ -86,18 +86,18 @@ impl List {
 #[derive(Default)]
 pub(super) struct Lists {
     views: [BTreeMap<Call, List>; UNSEEN + 1],
-    /// Where each piece's items are, in its list of a view.
+    /// The positions of each piece's items in its list, for each view.
     places: FxHashMap<(usize, PieceId), SmallVec<[u32; 4]>>,
     changed: Vec<(usize, Call)>,
 }
 
 impl Lists {
-    /// Adds a piece's items. `mesh` is that of the call.
+    /// Adds a piece's items. `mesh` is the indices of the call's mesh, or `None` for a batch.
     pub fn insert(&mut self, view: usize, call: Call, mesh: Option<Indices>, piece: PieceId, items: &[u32]) {
         let list: &mut List = self.views[view].entry(call).or_insert_with(|| List { mesh, ..List::default() });
         let (first, count) = (list.owners.len() as u32, items.len().div_ceil(list.form().1) as u32);
         list.words.extend_from_slice(items);
-        // Triangles with one vertex three times fill the last item.
+        // Pad the last item with degenerate triangles.
         list.words.resize((first + count) as usize * list.form().1, items.last().copied().unwrap_or(0));
         list.owners.extend((0..count).map(|number| (piece, number)));
         list.unsent.extend(first..first + count);
@@ -109,7 +109,7 @@ impl Lists {
         let Some((list, mut places)) = self.views[view].get_mut(&call).zip(self.places.remove(&(view, piece))) else {
             return;
         };
-        // From the back, so that none of its own items moves, and the others' keep their order.
+        // Remove from the back, so that none of this piece's items is moved and the moved items keep their order.
         places.sort_unstable_by_key(|&place| Reverse(place));
         let item: usize = list.form().1;
         for place in places {
@@ -125,7 +125,7 @@ impl Lists {
         self.changed.push((view, call));
     }
 
-    /// Ends a frame, and sends the items that have changed. `None` if there is no room.
+    /// Ends a frame and uploads the items that have changed. `None` if there is no room.
     pub fn send(&mut self, pool: &mut Pool) -> Option<()> {
         for (view, call) in self.changed.drain(..) {
             let Some(list) = self.views[view].get_mut(&call) else { continue };
@@ -141,7 +141,7 @@ impl Lists {
         self.views[view].len()
     }
 
-    /// Those that a view has, each once.
+    /// The distinct materials in a view.
     pub fn materials(&self, view: usize) -> impl Iterator<Item = MaterialId> + '_ {
         let lists: &BTreeMap<Call, List> = &self.views[view];
         let next = move |&material: &MaterialId| {
@@ -150,8 +150,8 @@ impl Lists {
         std::iter::successors(lists.keys().next().map(|call| call.material), next)
     }
 
-    /// Draws one material of a view. Without the buffer of `indices`, each corner of a triangle is a vertex of its own,
-    /// whose number is the place of its index.
+    /// Draws one material of a view. Without `indices` the draws are not indexed: each triangle corner is a separate
+    /// vertex, whose `vertex_index` is its position in the index buffer.
     pub fn draw(
         &self,
         view: usize,
@@ -163,7 +163,7 @@ impl Lists {
         let mut bound: Option<bool> = None;
         for (_, list) in self.views[view].range(calls) {
             let Some(block) = &list.block else { continue };
-            // No entry is in row 0, so that instance tells the shader of a batch.
+            // No entry is stored in row 0, so instance 0 tells the shader that it is drawing a batch.
             let (Indices { address, count, is_wide }, instances) = match list.mesh {
                 Some(mesh) => (mesh, block.start..block.start + list.owners.len() as u32),
                 None => (Indices { address: block.start, count: list.words.len() as u32, is_wide: true }, 0..1),
@@ -183,7 +183,7 @@ impl Lists {
 }
 
 impl Call {
-    /// No call of the material comes after it.
+    /// An upper bound on the keys of a material's lists.
     fn last_of(material: MaterialId) -> Self {
         Self { material, mesh: Some((Reverse(0), MeshKey::Chunk(u64::MAX))) }
     }

@@ -1,4 +1,4 @@
-//! Keeps a frame's geometry on the GPU, and sends only what is new.
+//! Keeps a frame's geometry on the GPU, and uploads only the changes.
 
 use std::time::Duration;
 
@@ -20,9 +20,9 @@ const LEAST_BUDGET: usize = 1024;
 
 /// A frame's geometry in GPU memory of a fixed size, for your own shaders to expand.
 ///
-/// A patch takes a few bytes a triangle, once for all the places where it repeats. Patches that go out of view
-/// stay until their room is needed. Put [`wgsl`](Self::wgsl) in front of your shader, and give its pipeline a triangle
-/// list, no vertex buffers and [`bind_group_layout`](Self::bind_group_layout):
+/// A patch takes a few bytes per triangle, and is stored once for all the places where it repeats. Patches that go out
+/// of view stay until their memory is needed. Put [`wgsl`](Self::wgsl) in front of your shader, and give its pipeline a
+/// triangle list, no vertex buffers and [`bind_group_layout`](Self::bind_group_layout):
 ///
 /// ```wgsl
 /// @vertex
@@ -53,32 +53,32 @@ pub struct PatchBuffer {
     pieces: Pieces,
 }
 
-/// What one frame cost.
+/// The cost of one frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct UploadStats {
-    /// Bytes of geometry that were sent: new patches, new pieces, moves, and the changes to the draw lists.
+    /// Bytes of geometry that were uploaded: new patches, new pieces, moves, and changes to the draw lists.
     pub uploaded_bytes: usize,
-    /// Bytes of maps that a [`Renderer`](crate::gpu::Renderer) sent.
+    /// Bytes of maps that a [`Renderer`](crate::gpu::Renderer) uploaded.
     pub uploaded_map_bytes: usize,
-    /// Patches that were sent, and meshes of far instances.
+    /// The number of patches, and of meshes of far instances, that were uploaded.
     pub uploaded_patches: usize,
-    /// Those that made way for them.
+    /// The number of patches and meshes that were evicted to make room.
     pub evicted_patches: usize,
-    /// Pieces that the host worked on: those of the frame's deltas, or all if the frame before it was skipped.
+    /// Pieces that the CPU processed: those in the frame's deltas, or all pieces if the previous frame was skipped.
     pub visited_pieces: usize,
-    /// How much of the budget is in use.
+    /// Bytes of the budget that are in use.
     pub resident_bytes: usize,
-    /// Draw calls for the camera: one for each material, and one for each different patch that is not small.
+    /// Draw calls for the camera: one for each material, and one for each distinct patch that is too large to batch.
     pub draw_calls: usize,
-    /// How long the GPU worked on it. Only [`Offscreen`](crate::gpu::Offscreen) measures that, on an adapter with
-    /// timestamp queries.
+    /// The GPU time for the frame. Only [`Offscreen`](crate::gpu::Offscreen) measures it, on an adapter with timestamp
+    /// queries.
     pub gpu_time: Option<Duration>,
 }
 
 impl PatchBuffer {
-    /// Takes `budget` bytes of the device's memory, or as many as it can bind if that is less. A quarter is for indices,
-    /// and the rest for vertices and pieces.
+    /// Allocates `budget` bytes of device memory, or as much as the device can bind if that is less. A quarter is for
+    /// indices, and the rest is for vertices and pieces.
     ///
     /// # Errors
     /// The budget is under a kibibyte, or the device lacks the memory or compute shaders, or is lost.
@@ -122,30 +122,30 @@ impl PatchBuffer {
         &self.layout
     }
 
-    /// What the [shader](Self::wgsl) reads. It is the same in every frame.
+    /// The bind group that the [shader](Self::wgsl) reads. It is the same in every frame.
     pub fn bind_group(&self) -> &wgpu::BindGroup {
         &self.bind_group
     }
 
-    /// Makes `frame` the one that is drawn. Positions will be relative to `origin`, which may move freely.
+    /// Makes `frame` the frame to draw. Positions will be relative to `origin`, which may move freely.
     ///
-    /// Any frame will do. The next of the same [channel](crate::View::channel) costs only its deltas, and any other a look
-    /// at each of its pieces.
+    /// Any frame is accepted. The next frame of the same [channel](crate::View::channel) costs only its deltas; for any
+    /// other frame, every piece is visited.
     ///
-    /// It writes through the queue, so submit the draws of one frame before updating to the next. Cameras that are
+    /// This writes through the queue, so submit the draws of one frame before updating to the next. Cameras that are
     /// drawn in one submission need a buffer each.
     ///
     /// # Errors
-    /// The frame alone does not fit the budget, and nothing is drawn until one does; or `origin` is out of range. If the
-    /// device is [lost](ErrorKind::DeviceLost), give the frame to a new buffer on a new device.
+    /// The frame alone does not fit the budget, in which case nothing is drawn until a frame fits; or `origin` is out
+    /// of range. If the device is [lost](ErrorKind::DeviceLost), give the frame to a new buffer on a new device.
     pub fn update(&mut self, frame: &Frame<'_>, origin: impl Into<DVec3>) -> Result<UploadStats> {
         let update = Update { frame, origin: origin.into(), dresser: &mut (), remarked: &[], has_unseen: false };
-        // After the device's refusal, nothing that it was given can be trusted.
+        // After a device error, the uploaded data may be incomplete.
         self.gpu.clone().guarded(|| self.follow(update)).inspect_err(|_| self.clear(&mut ()))?
     }
 
-    /// The same for a renderer, which guards against the device's errors. The marks of the `remarked` pieces, which are
-    /// in order, may have changed.
+    /// As [`update`](Self::update), for a renderer, which catches device errors itself. `remarked` is the sorted list
+    /// of pieces whose marks may have changed.
     pub(in crate::gpu) fn update_dressed(
         &mut self,
         frame: &Frame<'_>,
@@ -160,7 +160,7 @@ impl PatchBuffer {
             return Err(Error::setting("origin", update.origin, "a point near the scene"));
         }
         (self.pool.uploaded, self.pool.evicted) = (0, 0);
-        // What does not fit beside the last frame, or in the gaps that others left, may still fit alone.
+        // A frame that does not fit beside the previous one, or in fragmented memory, may still fit after a clear.
         for _ in 0..2 {
             if self.pieces.follow(&mut update, &mut self.pool).is_some() {
                 return Ok(UploadStats {
@@ -185,12 +185,12 @@ impl PatchBuffer {
         self.pool.clear();
     }
 
-    /// The materials that the camera sees, each once.
+    /// The distinct materials that the camera sees.
     pub fn materials(&self) -> impl Iterator<Item = MaterialId> + '_ {
         self.pieces.lists.materials(CAMERA_VIEW)
     }
 
-    /// Draws what the camera needs of one material, with the pass's current pipeline and bind groups. It changes the
+    /// Draws the camera's pieces of one material, with the pass's current pipeline and bind groups. This changes the
     /// pass's index buffer.
     ///
     /// Triangles are counter-clockwise from the front. Culling back faces and applying the view's clip planes are
@@ -199,7 +199,8 @@ impl PatchBuffer {
         self.pieces.lists.draw(CAMERA_VIEW, material, Some(self.indices()), pass);
     }
 
-    /// As [`draw`](Self::draw), for every material in a [shadow view](crate::View::shadow_view). They count from 0.
+    /// As [`draw`](Self::draw), for every material in a [shadow view](crate::View::shadow_view). Shadow views are
+    /// numbered from 0.
     pub fn draw_shadow_view(&self, pass: &mut wgpu::RenderPass<'_>, index: usize) {
         if index < limits::SHADOW_VIEWS {
             self.draw_view(pass, index + 1);

@@ -1,4 +1,4 @@
-//! The pieces that the GPU shows, brought from one frame to the next.
+//! The pieces that are on the GPU, updated from one frame to the next.
 //!
 //! A vertex shader finds a piece through its *entry*, which is one row:
 //!
@@ -6,11 +6,12 @@
 //! |---|---|
 //! | 0 | The row of its record, and in the top bit whether it is a seam |
 //! | 1 | The row of its pose |
-//! | 2 | What to take from an index for the number of its vertex |
-//! | 3 | The row of its [marks](Dresser::mark) or 0, under its level |
+//! | 2 | The value to subtract from an index to get the piece's own vertex number |
+//! | 3 | The row of its [marks](Dresser::mark) or 0, with its level in the top bits |
 //!
-//! An instance of a mesh has its entry in its list. A piece in a batch has a *ticket*: a copy of its entry for each 32
-//! of its vertices. Its indices start at 32 times the ticket's row, so each tells where to find one.
+//! An instanced piece's entry is in its draw list. A batched piece has a *ticket*: a block with one copy of its entry
+//! for every 32 of its vertices. The piece's indices start at 32 times the ticket's row, so any index divided by 32 is
+//! the row of an entry.
 
 use std::cmp::Reverse;
 use std::collections::hash_map::Entry;
@@ -32,11 +33,13 @@ use crate::tessellator::{Form, Frame, Geometry, Piece, PieceId};
 const SEAM: u32 = 1 << 31;
 const TICKET_SHIFT: u32 = 5;
 
+/// How a piece is drawn: as an instance of a mesh, or in a batch with this ticket.
 enum Way {
     Instanced(MeshKey, Indices),
     Batched(Block),
 }
 
+/// The state of one piece that is on the GPU.
 struct Shown {
     mesh_key: u64,
     material: MaterialId,
@@ -46,9 +49,9 @@ struct Shown {
     /// The first two words of its entry.
     found_at: [u32; 2],
     level: u8,
-    /// One bit for each view whose list has it.
+    /// One bit for each view whose draw list contains the piece.
     views: u32,
-    /// The last frame that it was visited in.
+    /// The last frame in which the piece was visited.
     frame: u64,
 }
 
@@ -64,13 +67,14 @@ impl Shown {
         [self.found_at[0], self.found_at[1], first, marks | u32::from(self.level) << ADDRESS_BITS]
     }
 
-    /// Takes it out of the lists of all views but those that are `kept`.
+    /// Removes the piece from the lists of all views except those in the mask `kept`.
     fn unlist(&mut self, id: PieceId, kept: u32, lists: &mut Lists) {
         each(self.views & !kept).for_each(|view| lists.remove(view, self.call(), id));
         self.views &= kept;
     }
 
-    /// Puts it in the lists of some `views`. `indices` gives those of a batched piece, from a first one.
+    /// Adds the piece to the lists of the views in the mask `views`. `indices` returns a batched piece's indices, given
+    /// their base.
     fn list(&mut self, id: PieceId, views: u32, indices: impl FnOnce(u32) -> Vec<u32>, lists: &mut Lists) {
         let (new, entry) = (views & !self.views, self.entry());
         let (mesh, items): (Option<Indices>, &[u32]) = match self.way {
@@ -82,7 +86,7 @@ impl Shown {
         self.views |= views;
     }
 
-    /// Gives it a level and its marks, and sends its entry.
+    /// Sets the piece's level, rebuilds its marks and uploads its entry.
     fn enter(
         &mut self,
         id: PieceId,
@@ -119,36 +123,37 @@ pub(super) struct Pieces {
     records: Records,
     poses: Poses,
     pub lists: Lists,
-    /// The frame that it has.
+    /// The stamp of the frame that is on the GPU.
     stamp: Option<u64>,
-    /// Counts its updates.
+    /// The number of updates so far.
     frame: u64,
-    /// Pieces that the last update looked at.
+    /// The number of pieces that the last update visited.
     pub visited: usize,
 }
 
-/// What an update is given.
+/// The arguments of an update.
 pub(super) struct Update<'a, D> {
     pub frame: &'a Frame<'a>,
     pub origin: DVec3,
     pub dresser: &'a mut D,
-    /// The pieces whose marks may have changed, in order.
+    /// The pieces whose marks may have changed, sorted.
     pub remarked: &'a [PieceId],
     /// Whether to keep the lists of [`UNSEEN`].
     pub has_unseen: bool,
 }
 
 impl Pieces {
-    /// The pool must be cleared with it.
+    /// The caller must clear the pool too.
     pub fn clear(&mut self, dresser: &mut impl Dresser) {
         self.records.clear(dresser);
         *self = Self::default();
     }
 
-    /// Follows a frame: by its deltas if those are against the last one, and else by its pieces. `None` if there is no
-    /// room, and it must then be cleared.
+    /// Updates to a frame: from its deltas if they are relative to the current frame, or else from all its pieces.
+    /// Returns `None` if there is no room, and the caller must then call [`clear`](Self::clear).
     ///
-    /// What is new comes before what has gone, so that it keeps what the two share, and fills the gaps in the lists.
+    /// New pieces are added before old ones are removed, so that shared data stays resident and the new items fill the
+    /// gaps in the lists.
     pub fn follow(&mut self, update: &mut Update<'_, impl Dresser>, pool: &mut Pool) -> Option<()> {
         let (frame, mut has_room) = (update.frame, true);
         let last: Option<u64> = self.stamp.replace(frame.stamp());
@@ -198,7 +203,7 @@ impl Pieces {
         Some(())
     }
 
-    /// A piece that has its record and its pose, and is in no list.
+    /// Acquires a new piece's record and pose. The piece is not yet in any draw list.
     fn admit(&mut self, piece: &Piece<'_>, pool: &mut Pool, dresser: &mut impl Dresser) -> Option<Shown> {
         let is_seam: bool = matches!(piece.form, Form::Part(_, part) if matches!(part.geometry, Geometry::Seam(_)));
         let record: u32 = self.records.acquire(*piece, pool, dresser)? | (SEAM * u32::from(is_seam));
@@ -221,7 +226,8 @@ impl Pieces {
         })
     }
 
-    /// A piece can leave one of a frame's lists and enter another, and is then both removed and new.
+    /// Removes a piece unless this update visited it. A piece that moves between a frame's lists is reported as both
+    /// removed and new.
     fn hide_unvisited(&mut self, id: PieceId, pool: &mut Pool, dresser: &mut impl Dresser) {
         let Entry::Occupied(shown) = self.shown.entry(id) else { return };
         if shown.get().frame == self.frame {

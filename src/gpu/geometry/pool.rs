@@ -1,4 +1,4 @@
-//! The meshes that pieces share. One that no piece uses stays until its room is needed.
+//! Reference-counted meshes that pieces share. An unused mesh stays cached until its memory is needed.
 
 use std::collections::hash_map::Entry;
 
@@ -9,7 +9,7 @@ use super::store::{Area, Block, Store};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) enum MeshKey {
-    /// Its digest, and whether its triangles are turned over.
+    /// The patch's digest, and whether its winding is reversed.
     Patch(u128, bool),
     Chunk(u64),
 }
@@ -20,15 +20,15 @@ pub(super) struct Indices {
     /// In words.
     pub address: u32,
     pub count: u32,
-    /// Each takes a whole word, and not half of one.
+    /// Whether the indices have 32 bits and not 16.
     pub is_wide: bool,
 }
 
-/// What to send of a mesh.
+/// A mesh's data, ready to upload.
 #[derive(Default)]
 pub(super) struct Packed {
     pub vertices: Vec<u32>,
-    /// Empty for one that is drawn in batches.
+    /// Empty for a mesh that is drawn in batches.
     pub indices: Vec<u32>,
 }
 
@@ -42,7 +42,7 @@ pub(super) struct Pool {
     pub store: Store,
     used: FxHashMap<MeshKey, Mesh>,
     idle: LruCache<MeshKey, Mesh, FxBuildHasher>,
-    /// Meshes that were sent, and that made way, since these were last taken.
+    /// The numbers of meshes uploaded and evicted during the current update.
     pub uploaded: usize,
     pub evicted: usize,
 }
@@ -60,7 +60,8 @@ impl Pool {
         self.idle.clear();
     }
 
-    /// Evicts the meshes that have been idle longest until there is room. `None` if that is not enough.
+    /// Allocates a block, evicting the least recently used idle meshes until there is room. `None` if there is still
+    /// none.
     pub fn allocate(&mut self, area: Area, words: usize) -> Option<Block> {
         loop {
             if let Some(block) = self.store.allocate(area, words) {
@@ -79,7 +80,8 @@ impl Pool {
         Some(block)
     }
 
-    /// Gives a mesh one more user, and sends it if it is not there. Returns the addresses of its vertices and its indices.
+    /// Adds a reference to a mesh, and uploads it if it is not resident. Returns the addresses of its vertices and its
+    /// indices.
     pub fn acquire(&mut self, key: MeshKey, pack: impl FnOnce() -> Packed) -> Option<(u32, Option<u32>)> {
         if !self.used.contains_key(&key) {
             let mesh: Mesh = self.idle.pop(&key).or_else(|| self.send(&pack()))?;

@@ -1,14 +1,17 @@
-//! Poses, which lead from a piece's own space to the world less the frame's origin.
+//! Poses: the transforms from a piece's own space to world space relative to the frame's origin.
 //!
-//! A pose is a point in fixed point and then three axes, a row each.
+//! A pose is a point in fixed point (two rows) followed by three axes (one row each).
 //!
-//! | Pieces of | Have | Whose point is |
+//! | Pieces of | Pose | The pose's point |
 //! |---|---|---|
-//! | The world | The pose in the first five rows | The origin |
-//! | An instance with a cut of its own | One pose for all | The origin in their space. It is subtracted before the turn, so a large instance keeps its precision |
-//! | Any other instance | A pose each | Their chunk's origin in the world, so it stays as it is when the frame's origin moves |
+//! | The world | The pose in the first five rows | The frame's origin |
+//! | An instance with its own cut | One for the instance | The frame's origin in the instance's space |
+//! | Any other instance | One for each piece | The chunk's origin in the world |
 //!
-//! The two rows after the world's pose are never written, and stand for the point zero.
+//! In the second case the point is subtracted before the rotation, so a large instance keeps its precision. In the
+//! third, the pose does not change when the frame's origin moves.
+//!
+//! The two rows after the world's pose are never written, and represent the point zero.
 
 use std::collections::hash_map::Entry;
 
@@ -30,18 +33,19 @@ pub(super) enum Pose {
     Own(Block),
 }
 
+/// The reference-counted pose of an instance with its own cut.
 struct Near {
     block: Block,
     users: u32,
     transform: DAffine3,
-    /// The GPU has that transform.
+    /// Whether `transform` has been uploaded.
     is_sent: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Poses {
     near: FxHashMap<InstanceId, Near>,
-    /// As the GPU has it.
+    /// The origin that was last uploaded.
     origin: Option<DVec3>,
 }
 
@@ -67,7 +71,7 @@ impl Poses {
         Some((Pose::Near(instance), near.block.start))
     }
 
-    /// Brings a piece's pose to where the piece is now.
+    /// Updates a piece's pose to the piece's current transform.
     pub fn place(&mut self, pose: &Pose, piece: &Piece<'_>, store: &mut Store) {
         let Some(now) = piece.pose.map(|it| it.now) else { return };
         match pose {
@@ -88,7 +92,7 @@ impl Poses {
         }
     }
 
-    /// Ends a frame, and sends the poses that rest on its origin.
+    /// Ends a frame, and uploads the poses that depend on the frame's origin.
     pub fn send(&mut self, origin: DVec3, store: &mut Store) {
         self.near.extract_if(|_, near| near.users == 0).for_each(|(_, near)| store.release(near.block));
         let has_moved: bool = self.origin.replace(origin) != Some(origin);

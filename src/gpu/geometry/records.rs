@@ -1,4 +1,5 @@
-//! The records on the GPU, by [mesh key](Piece::mesh_key). Each lasts while some piece or seam uses it.
+//! The records on the GPU, by [mesh key](Piece::mesh_key). Each is reference-counted by the pieces and seams that use
+//! it.
 
 use std::collections::hash_map::Entry;
 
@@ -15,7 +16,7 @@ struct Record {
     users: u32,
     mesh: Option<MeshKey>,
     indices: Option<Indices>,
-    /// The records that a seam names. Its key rests on theirs, so they are the same for as long as it lasts.
+    /// The records that a seam refers to. The seam's key depends on their keys, so this list never changes.
     sources: SmallVec<[u64; 2]>,
 }
 
@@ -30,13 +31,14 @@ impl Records {
         self.all.drain().for_each(|(key, _)| dresser.undress(key));
     }
 
-    /// Gives a piece's record one more user, and sends it if it is not there. Returns its row; `None` if there is no room.
+    /// Adds a reference to a piece's record, and uploads it if it is not resident. Returns its row; `None` if there is
+    /// no room.
     pub fn acquire(&mut self, piece: Piece<'_>, pool: &mut Pool, dresser: &mut impl Dresser) -> Option<u32> {
         if let Some(record) = self.all.get_mut(&piece.mesh_key()) {
             record.users += 1;
             return Some(record.block.start);
         }
-        // A seam's sources in the order of their slots, each with its record's row. No view may need them.
+        // A seam's sources, sorted by slot, each with its record's row. A source is not necessarily in any view.
         let (mut rows, mut sources) = (SmallVec::<[(u32, u32); 4]>::new(), SmallVec::new());
         let (mut mesh, mut shared): (Option<MeshKey>, Option<(u32, Option<u32>)>) = (None, None);
         match piece.form {

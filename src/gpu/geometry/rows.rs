@@ -1,4 +1,4 @@
-//! Numbers as the rows that shaders read.
+//! Encodes numbers as the rows that shaders read.
 
 use glam::{DVec2, DVec3, DVec4};
 
@@ -9,9 +9,9 @@ use crate::tessellator::{Form, Piece};
 /// Words in a row.
 pub(in crate::gpu) const ROW: usize = 4;
 
-/// Steps of a fixed-point coordinate in one world unit. Corners are welded to the same.
+/// Fixed-point steps in one world unit. The scene snaps corners to the same grid.
 const STEPS: f64 = (1 << 24) as f64;
-/// Any two coordinates this near zero have a difference that 64 bits hold.
+/// The difference of any two coordinates up to this magnitude fits in 64 bits.
 pub(super) const FARTHEST: f64 = 2.7e11;
 
 pub(in crate::gpu) fn row(values: DVec4) -> [u32; ROW] {
@@ -24,13 +24,13 @@ pub(in crate::gpu) fn affine_row(Linear { base, du, dv }: Linear<f64>, w: f64) -
 
 /// Two rows: the high and the low words of a point in fixed point, each followed by one of `spare`.
 ///
-/// The shader subtracts the origin in integers. That is exact, whatever a compiler does to floating-point sums.
+/// The shader subtracts the origin in integers. That is exact, however a compiler reorders floating-point sums.
 pub(in crate::gpu) fn fixed_point(point: DVec3, spare: [u32; 2]) -> [u32; 2 * ROW] {
     let [x, y, z] = (point * STEPS).round().to_array().map(|steps| steps as i64);
     [(x >> 32) as u32, (y >> 32) as u32, (z >> 32) as u32, spare[0], x as u32, y as u32, z as u32, spare[1]]
 }
 
-/// The point of a piece's own space that its rows count from.
+/// The point in a piece's own space that its stored positions are relative to.
 pub(in crate::gpu) fn own_origin(piece: &Piece<'_>) -> DVec3 {
     if let Form::Copied(copy) = piece.form { copy.chunk.origin } else { DVec3::ZERO }
 }

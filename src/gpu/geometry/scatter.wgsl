@@ -1,4 +1,4 @@
-// Copies the spans of a list to their places. `store.rs` describes the list.
+// Copies the spans of an upload list to their destinations. `store.rs` describes the list.
 
 @group(0) @binding(0) var<storage, read> list: array<u32>;
 @group(0) @binding(1) var rows: texture_storage_2d<rgba32uint, write>;

@@ -1,10 +1,11 @@
-//! The memory that geometry is in, and the writes to it.
+//! The GPU memory for geometry, and the uploads to it.
 //!
-//! A quarter of the budget is an index buffer. The rest is *rows* of four words, which shaders read. Those are a
-//! texture's texels, since Mesa's software driver reads a storage buffer one word and one vertex at a time.
+//! A quarter of the budget is an index buffer. The rest is *rows* of four words, which shaders read. Rows are the
+//! texels of a texture, because Mesa's software driver reads a storage buffer one word and one vertex at a time.
 //!
-//! A frame's writes are many and small, and each copy on a queue waits for the one before. So they are sent as one list,
-//! which a compute shader spreads out. It follows no order, so nothing may be written twice between two flushes.
+//! A frame makes many small writes, and each copy on a queue waits for the previous one. So the writes are uploaded as
+//! one list, which a compute shader scatters. The shader writes in no fixed order, so no address may be written twice
+//! between flushes.
 
 use glam::UVec2;
 use wgpu::{BindingResource, BufferUsages, ShaderStages, TextureFormat, TextureUsages};
@@ -15,9 +16,9 @@ use crate::gpu::device::{Gpu, READ, WRITTEN, extent};
 
 /// Rows in a line of the texture, as in `expand.wgsl` and `scatter.wgsl`.
 const LINE: u32 = 2048;
-/// A row's number shares a word with six other bits.
+/// The bits in a row number. An entry stores a piece's level in the other six bits of the word.
 pub(super) const ADDRESS_BITS: u32 = 26;
-/// The first rows are never given out. See [`poses`](super::poses).
+/// The first rows are never allocated. See [`poses`](super::poses).
 const RESERVED_ROWS: u32 = 7;
 const FORMAT: TextureFormat = TextureFormat::Rgba32Uint;
 
@@ -28,9 +29,9 @@ const THREADS: usize = 64;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Area {
-    /// Its addresses count rows.
+    /// Addressed in rows.
     Rows,
-    /// Its addresses count words.
+    /// Addressed in words.
     Indices,
 }
 
@@ -41,7 +42,7 @@ impl Area {
     }
 }
 
-/// A stretch of one area that is in use.
+/// An allocated range of one area.
 pub(super) struct Block {
     area: Area,
     pub start: u32,
@@ -58,11 +59,11 @@ pub(super) struct Store {
     gpu: Gpu,
     pub rows: wgpu::TextureView,
     pub indices: wgpu::Buffer,
-    /// The addresses in each area, and which of them are free.
+    /// The number of addresses in each area, and the free ones.
     lengths: [u32; 2],
     gaps: [Gaps; 2],
     words_in_use: usize,
-    /// What is yet to be sent. Each span has its address, with its area in the top bit, and its first place in `words`.
+    /// The pending writes. Each span is its address, with its area in the top bit, and its start in `words`.
     spans: Vec<(u32, usize)>,
     words: Vec<u32>,
     list: wgpu::Buffer,
@@ -70,7 +71,7 @@ pub(super) struct Store {
 }
 
 impl Store {
-    /// Each area is cut down to what the device can bind.
+    /// Each area is limited to the size that the device can bind.
     pub fn new(gpu: &Gpu, budget: usize) -> Self {
         let (limits, words) = (gpu.device.limits(), budget as u64 / 4);
         let most_rows: u64 = (u64::from(limits.max_texture_dimension_2d) * u64::from(LINE)).min(1 << ADDRESS_BITS);
@@ -114,14 +115,14 @@ impl Store {
         self.gaps[block.area as usize].free(block.start..block.start + block.length);
     }
 
-    /// Frees every block, and forgets what was yet to be sent.
+    /// Frees every block, and discards the pending writes.
     pub fn clear(&mut self) {
         (self.gaps, self.words_in_use) = (all_free(self.lengths), 0);
         self.spans.clear();
         self.words.clear();
     }
 
-    /// Rows are filled up with zeros.
+    /// Queues a write. A partial last row is padded with zeros.
     pub fn write(&mut self, area: Area, address: u32, words: &[u32]) {
         let (first, addresses) = (self.words.len(), (address..).step_by(SPAN / area.step()));
         self.words.extend_from_slice(words);
@@ -129,9 +130,10 @@ impl Store {
         self.spans.extend(addresses.map(|it| it | (area as u32) << 31).zip((first..self.words.len()).step_by(SPAN)));
     }
 
-    /// Sends what was written. Returns how many bytes that took.
+    /// Uploads the pending writes. Returns the number of bytes uploaded.
     ///
-    /// A list has the number of its spans, and each one's first place and address. Then come the end of the last, and the words.
+    /// A list holds the number of spans, then each span's start in the list and its address, then the end of the last
+    /// span, and then the data.
     pub fn flush(&mut self) -> usize {
         let (mut sent, mut list) = (0, Vec::<u32>::new());
         for (index, spans) in self.spans.chunks(SPANS).enumerate() {
@@ -157,7 +159,7 @@ impl Store {
         }
         self.spans.clear();
         self.words.clear();
-        // A first frame can be a hundred times the rest.
+        // A first frame can upload a hundred times as much as later frames.
         self.spans.shrink_to(SPANS);
         self.words.shrink_to(SPANS * SPAN);
         sent

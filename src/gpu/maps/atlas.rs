@@ -1,4 +1,5 @@
-//! A mip chain as a rectangle of a texture: its finest level on the left, and the others down a column beside it.
+//! Lays out a mip chain in a rectangle of a texture: the finest level on the left, and the others in a column beside
+//! it.
 //!
 //! Hardware mip levels round odd sizes down, which would shift the maps of a 1025-sample terrain. These are the
 //! software renderer's own levels, borders included, so both renderers read the same texels.
@@ -11,17 +12,17 @@ use crate::gpu::device::{Gpu, extent};
 use crate::height::Wrap;
 use crate::shading::{MipChain, MipLevel};
 
-/// More rectangles than this are sent as the one around them.
+/// More changed rectangles than this are uploaded as their bounding rectangle.
 const MOST_RECTANGLES: usize = 32;
 
-/// Where a chain lies: `Map` in `maps.wgsl`. Zeros stand for a map that is not there.
+/// The location of a chain: `Map` in `maps.wgsl`. All zeros means that there is no map.
 #[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(in crate::gpu) struct Map {
     pub(super) corner: UVec2,
-    /// Of level 0, even if that is left out.
+    /// The size of level 0, even if that level is omitted.
     size: UVec2,
-    /// The levels that are there.
+    /// The first and last level that are stored.
     first: u32,
     last: u32,
     wrap: [u32; 2],
@@ -33,8 +34,8 @@ pub(super) fn texture(gpu: &Gpu, size: UVec2) -> wgpu::TextureView {
 }
 
 impl Map {
-    /// The ways to lay out a chain, from the whole of it to its last level alone. With `is_one_level`, each has only its
-    /// finest.
+    /// The possible layouts of a chain, from all its levels down to only the last. With `is_one_level`, each layout
+    /// stores only its finest level.
     pub(super) fn choices(chain: &MipChain, is_one_level: bool) -> impl Iterator<Item = Self> + use<> {
         let (size, end) = (chain.size, chain.first + chain.levels.len() as u32);
         let wrap: [u32; 2] = chain.wrap.map(|wrap| match wrap {
@@ -50,14 +51,15 @@ impl Map {
         ((self.size - 1) >> level) + 1
     }
 
-    /// That of a level's border. Three rows more for each level hold its border, and a size that was rounded up.
+    /// The corner of a level, border included. Each level in the column gets three extra rows: two for its border, and
+    /// one because its size may be rounded up.
     fn corner_of(&self, level: u32) -> UVec2 {
         let finest: UVec2 = self.size_of(self.first);
         let beside = |above: u32| UVec2::new(finest.x + 2, finest.y - (finest.y >> above) + 3 * above);
         self.corner + (level - self.first).checked_sub(1).map_or(UVec2::ZERO, beside)
     }
 
-    /// The texels that it takes along each axis.
+    /// The size of the whole layout in texels.
     pub(super) fn room(&self) -> UVec2 {
         (self.first..=self.last).map(|it| self.corner_of(it) + self.size_of(it) + 2).fold(self.corner, UVec2::max)
             - self.corner
@@ -67,8 +69,8 @@ impl Map {
         bytemuck::cast(self)
     }
 
-    /// Sends some rectangles of the chain's finest level, each from its first texel up to its end, and all the texels that
-    /// depend on them. Returns how many bytes.
+    /// Uploads the `changed` rectangles of the chain's finest level, each given as its first texel and exclusive end,
+    /// and the texels of the other levels that depend on them. Returns the number of bytes.
     pub(super) fn write(
         &self,
         gpu: &Gpu,
@@ -97,7 +99,8 @@ impl Map {
     }
 }
 
-/// Rectangles of a level with its border that hold some `changed` texels of it, and their copies in the border.
+/// The rectangles to upload, in a level's coordinates with its border. They cover the `changed` texels and their copies
+/// in the border.
 fn to_send(mut changed: Vec<(UVec2, UVec2)>, size: UVec2) -> Vec<(UVec2, UVec2)> {
     let area = |&(first, end): &(UVec2, UVec2)| u64::from((end - first).element_product());
     let around = changed.iter().copied().reduce(|all, one| (all.0.min(one.0), all.1.max(one.1)));
@@ -109,7 +112,7 @@ fn to_send(mut changed: Vec<(UVec2, UVec2)>, size: UVec2) -> Vec<(UVec2, UVec2)>
         return vec![(UVec2::ZERO, size + 2)];
     }
     changed.iter_mut().for_each(|(first, end)| (*first, *end) = (*first + 1, *end + 1));
-    // A texel on the rim may be copied to the border on either side.
+    // A texel on the level's edge may be copied to the border on either side.
     for axis in (0..2).filter(|&axis| around.0[axis] == 0 || around.1[axis] == size[axis]) {
         let beyond: UVec2 = UVec2::AXES[axis] * (size + 1);
         changed.extend([(UVec2::ZERO, size + 2 - beyond), (beyond, size + 2)]);

@@ -1,4 +1,4 @@
-//! The maps that are on the GPU, each with how many hold it.
+//! The maps that are on the GPU, each with a reference count.
 
 use glam::UVec2;
 use guillotiere::AllocId;
@@ -11,13 +11,13 @@ use super::source::{Chain, Source};
 use crate::gpu::device::Gpu;
 use crate::shading::{ChainKey, MipChain};
 
-/// Whose a map is.
+/// The kind of owner of a map, which determines how the map is stored.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(in crate::gpu) enum User {
-    /// It has a texture of its own. All others are in the shared one.
+    /// A material's map has its own texture. All other maps are in the shared texture.
     Material,
     Layer,
-    /// A piece's comes and goes with the view, so it stays until its room is needed. It is never edited.
+    /// A piece's map enters and leaves the view often, so it stays cached until its room is needed. It is never edited.
     Piece,
 }
 
@@ -35,10 +35,11 @@ impl Key {
     }
 }
 
+/// The texture that stores a map.
 enum Home {
     Own(wgpu::TextureView),
     Shared(AllocId),
-    /// Not even its last level had room.
+    /// There was no room even for the map's last level.
     Nowhere,
 }
 
@@ -53,9 +54,9 @@ pub(in crate::gpu) struct Library {
     gpu: Gpu,
     shared: Shared,
     entries: FxHashMap<Key, Entry>,
-    /// Those of pieces that no one holds.
+    /// The maps of pieces that have no references.
     idle: LruCache<Key, (), FxBuildHasher>,
-    /// Others that lost their last holder since the last sweep.
+    /// Other maps whose last reference was released since the last sweep.
     dropped: Vec<Key>,
     sent: usize,
 }
@@ -66,18 +67,18 @@ impl Library {
         Self { gpu: gpu.clone(), shared: Shared::new(gpu), entries, idle, dropped: Vec::new(), sent: 0 }
     }
 
-    /// It is another once it has grown.
+    /// The shared texture. Growing it replaces this view.
     pub fn shared(&self) -> &wgpu::TextureView {
         &self.shared.view
     }
 
-    /// A map that is held, and its texture if it has one of its own.
+    /// The layout of a map that is held, and its texture if it has its own.
     pub fn get(&self, key: Key) -> (Map, Option<&wgpu::TextureView>) {
         let Entry { map, home, .. } = &self.entries[&key];
         (*map, if let Home::Own(view) = home { Some(view) } else { None })
     }
 
-    /// Gives a map one more holder, and sends it if it is not there.
+    /// Adds a reference to a map, and uploads it if it is not resident.
     pub fn hold(&mut self, source: Source<'_>, user: User) -> Key {
         let key: Key = Key::new(source, user);
         let entry: Entry =
@@ -97,7 +98,7 @@ impl Library {
         }
     }
 
-    /// Ends a frame. Returns how many bytes it sent.
+    /// Ends a frame and frees the dropped maps. Returns the number of bytes uploaded during the frame.
     pub fn sweep(&mut self) -> usize {
         std::mem::take(&mut self.dropped).into_iter().for_each(|key| self.remove_unheld(key));
         std::mem::take(&mut self.sent)
@@ -111,7 +112,7 @@ impl Library {
         }
     }
 
-    /// Takes over from another version of the map that has just been dropped.
+    /// Reuses the entry of another version of the map that has just been dropped, and uploads only the differences.
     fn mend(&mut self, key: Key, source: Source<'_>) -> Option<Entry> {
         let is_older = |other: &&Key| {
             let is_free = |entry: &Entry| entry.holders == 0 && entry.kept.is_some();
@@ -129,7 +130,7 @@ impl Library {
 
     /// A map that is too large for the device, or for the room that is left, loses its finest levels.
     fn add(&mut self, source: Source<'_>, user: User) -> Entry {
-        // Offsets are read at full size, and so are the samples that a patch has of a height source.
+        // A material's offsets are read only at the finest level, as are a patch's own samples of a height source.
         let is_one_level: bool = matches!(
             (source, user),
             (Source::Values(_), User::Material | User::Piece) | (Source::Slopes(_), User::Piece)

@@ -5,14 +5,14 @@ const MIRROR = 2u;
 
 struct Map {
     corner: vec2u,
-    // Of level 0; zero if there is no such map.
+    // The size of level 0; zero if there is no map.
     size: vec2u,
     first: u32,
     last: u32,
     wrap: vec2u,
 }
 
-// The one in two rows of the patch buffer.
+// The `Map` stored in two rows of the patch buffer.
 fn map_in(row: u32) -> Map {
     let place = basrelief_row(row);
     let levels = basrelief_row(row + 1u);
@@ -23,7 +23,7 @@ fn size_of(map: Map, level: u32) -> vec2u {
     return ((map.size - 1u) >> vec2u(level)) + 1u;
 }
 
-// The nearest level that is there.
+// The stored level that is nearest to `level`.
 fn kept(map: Map, level: u32) -> u32 {
     return clamp(level, map.first, map.last);
 }
@@ -33,14 +33,15 @@ struct Quad {
     weights: vec4f,
 }
 
-// The texels around a point of a level that is there. The point counts from the first texel of its border.
+// The four texels around a point of a stored level. The point is relative to the first texel of the level's border.
 fn quad_at(atlas: texture_2d<u32>, map: Map, level: u32, point: vec2f) -> Quad {
     let finest = size_of(map, map.first);
     let above = max(level - map.first, 1u) - 1u;
-    let corner = map.corner + select(vec2u(finest.x + 2u, finest.y - (finest.y >> above) + 3u * above), vec2u(0u), level == map.first);
+    let corner = map.corner + select(vec2u(finest.x + 2u, finest.y - (finest.y >> above) + 3u * above), vec2u(0u),
+        level == map.first);
     let first = min(floor(point), vec2f(size_of(map, level)));
     let way = point - first;
-    // The point where the four meet is as far as can be from any rounding.
+    // Gather at the common corner of the four texels, where rounding cannot select other texels.
     let middle = (vec2f(corner) + first + 1.0) / vec2f(textureDimensions(atlas));
     let weights = vec4f(1.0 - way.x, way.x, way.x, 1.0 - way.x) * vec4f(way.y, way.y, 1.0 - way.y, 1.0 - way.y);
     return Quad(textureGather(0, atlas, nearest, middle), weights);
@@ -59,7 +60,7 @@ struct Detail {
     blend: f32,
 }
 
-// For a sample that covers `area` of the unit square.
+// The mip levels for a sample that covers `area` of the unit square.
 fn detail(map: Map, area: f32) -> Detail {
     let octaves = f32(bitcast<i32>(area * f32(map.size.x) * f32(map.size.y)) - 0x3f800000) / 16777216.0;
     let shifted = clamp(octaves + 0.5 - MIP_FADE / 2.0, 0.0, 16.0);
@@ -67,7 +68,8 @@ fn detail(map: Map, area: f32) -> Detail {
 }
 
 fn colors_of(texels: vec4u) -> mat4x4f {
-    return mat4x4f(unpack4x8unorm(texels.x), unpack4x8unorm(texels.y), unpack4x8unorm(texels.z), unpack4x8unorm(texels.w));
+    return mat4x4f(unpack4x8unorm(texels.x), unpack4x8unorm(texels.y), unpack4x8unorm(texels.z),
+        unpack4x8unorm(texels.w));
 }
 
 fn color_on(atlas: texture_2d<u32>, map: Map, level: u32, uv: vec2f) -> vec4f {
@@ -90,7 +92,8 @@ fn color_at(atlas: texture_2d<u32>, map: Map, uv: vec2f, area: f32) -> vec4f {
 
 fn slope_on(atlas: texture_2d<u32>, map: Map, level: u32, uv: vec2f) -> vec2f {
     let found = quad(atlas, map, level, uv);
-    return found.weights * mat2x4f(bitcast<vec4f>(found.texels << vec4u(16u)), bitcast<vec4f>(found.texels & vec4u(0xffff0000u)));
+    return found.weights
+        * mat2x4f(bitcast<vec4f>(found.texels << vec4u(16u)), bitcast<vec4f>(found.texels & vec4u(0xffff0000u)));
 }
 
 // The change of value for a unit of each texture coordinate; 0 if there is no such map.
@@ -105,7 +108,7 @@ fn slope_at(atlas: texture_2d<u32>, map: Map, uv: vec2f, area: f32) -> vec2f {
     return select(slope, -slope, (map.wrap == vec2u(MIRROR)) & (fract(uv * 0.5) >= vec2f(0.5))) * vec2f(map.size);
 }
 
-// It is `otherwise` beside a hole, and if there is no such map.
+// Returns `otherwise` beside a hole, or if there is no map.
 fn value_at(atlas: texture_2d<u32>, map: Map, level: u32, uv: vec2f, otherwise: f32) -> f32 {
     if map.size.x == 0u {
         return otherwise;

@@ -1,5 +1,5 @@
-//! One texture for many maps. A shader can bind only a few textures, and a sample may need those of 16 layers and any
-//! number of stamps and decals.
+//! One atlas texture for many maps. A shader can bind only a few textures, and a sample may need the maps of 16 layers
+//! and of any number of stamps and decals.
 
 use glam::UVec2;
 use guillotiere::{AllocId, AtlasAllocator, size2};
@@ -8,7 +8,7 @@ use super::atlas::texture;
 use crate::gpu::device::Gpu;
 
 const FIRST_SIDE: i32 = 256;
-/// That is a gibibyte.
+/// A square texture with this side takes 1 GiB.
 const LONGEST_SIDE: u32 = 16_384;
 
 pub(super) struct Shared {
@@ -22,13 +22,14 @@ impl Shared {
         Self { view: texture(gpu, UVec2::splat(FIRST_SIDE as u32)), allocator }
     }
 
-    /// A rectangle of this size, and its corner.
+    /// Allocates a rectangle of this size, and returns its id and corner.
     pub fn allocate(&mut self, size: UVec2) -> Option<(AllocId, UVec2)> {
         let found = self.allocator.allocate(size2(size.x as i32, size.y as i32))?;
         Some((found.id, found.rectangle.min.to_u32().to_array().into()))
     }
 
-    /// The same in a larger texture, in which every map keeps its place. `None` if the largest has no room either.
+    /// Grows the texture until the rectangle fits. Existing maps keep their positions. `None` if the largest texture
+    /// has no room.
     pub fn allocate_by_growing(&mut self, gpu: &Gpu, size: UVec2) -> Option<(AllocId, UVec2)> {
         let longest: i32 = gpu.device.limits().max_texture_dimension_2d.min(LONGEST_SIDE) as i32;
         let mut larger: Self = Self { view: self.view.clone(), allocator: self.allocator.clone() };

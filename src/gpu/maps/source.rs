@@ -1,4 +1,4 @@
-//! What a map on the GPU is made from, and its mip chain.
+//! The sources of the maps on the GPU, and their mip chains.
 
 use glam::{UVec2, Vec4};
 
@@ -6,7 +6,7 @@ use crate::height::{CellRect, ColorMap, Heights, SampleGrid, Wrap};
 use crate::scene::Brush;
 use crate::shading::{ChainKey, ColorChain, DECAL_WRAP, HeightChain, MipChain, Quantity, SlopeMap};
 
-/// A larger height map is shaded from half of its resolution, or from a quarter.
+/// A larger height map is shaded at half or a quarter of its resolution.
 const MOST_HEIGHT_TEXELS: u64 = 4097 * 4097;
 /// A brush's chains keep their borders of zeros, and are not read through a wrap mode.
 const BRUSH_WRAP: [Wrap; 2] = [Wrap::Clamp; 2];
@@ -22,7 +22,7 @@ pub(in crate::gpu) enum Source<'a> {
     BrushColors(&'a Brush),
 }
 
-/// The bits of a height map's values.
+/// Texels that hold a height map's values, as the bits of an `f32`.
 pub(super) struct Values;
 
 impl Quantity for Values {
@@ -51,7 +51,7 @@ pub(super) enum Chain {
 }
 
 impl Source<'_> {
-    /// Its kind, and the map that it is of.
+    /// A number for the kind of source, and the key of its map.
     pub(super) fn name(self) -> (u8, ChainKey) {
         match self {
             Self::Slopes(heights) => (0, ChainKey::of_heights(heights)),
@@ -63,8 +63,8 @@ impl Source<'_> {
         }
     }
 
-    /// Whether to keep its chain here too, so that an edit works out and sends only what it touched. Most colour maps are
-    /// never written to, and their chains are large.
+    /// Whether to keep a CPU copy of the chain, so that an edit recomputes and uploads only the texels that it changed.
+    /// Most colour maps are never written to, and their chains are large.
     pub(super) fn expects_edits(self) -> bool {
         if let Self::Colors(map, _) = self { map.stamp() != map.lineage() } else { true }
     }
@@ -91,7 +91,7 @@ impl Source<'_> {
     }
 }
 
-/// Each of the `levels` comes with its border.
+/// Each of the `levels` includes its border.
 fn brush_chain<'a, T: Copy + 'a>(
     size: UVec2,
     levels: impl Iterator<Item = &'a [T]>,
@@ -117,7 +117,8 @@ impl Chain {
         }
     }
 
-    /// Catches up with another version of its source. Returns the first and end texel of each rectangle that changed.
+    /// Updates the chain to another version of its source. Returns the first texel and exclusive end of each changed
+    /// rectangle.
     pub fn refresh(&mut self, source: Source<'_>) -> Vec<(UVec2, UVec2)> {
         match (self, source) {
             (Self::Slopes(it), Source::Slopes(heights)) => it.refresh(heights),

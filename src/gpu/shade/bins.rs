@@ -1,10 +1,10 @@
-//! The stamps or the decals on one piece, sorted into a grid of bins, so that a sample looks only at those near it.
+//! The stamps or the decals on one piece, sorted into a grid of bins, so that a sample tests only the nearby ones.
 //!
 //! | Rows | Hold |
 //! |---|---|
-//! | 0 | The grid's corner, and its bins for a unit along each axis |
-//! | From 1 | Words: the bins along a side, where each bin's list starts and the last ends, and the lists |
-//! | The rest | The items, which the lists name by their rows |
+//! | 0 | The grid's corner, and the number of bins per unit along each axis |
+//! | From 1 | Words: the bins along a side, the start of each bin's list, the end of the last list, and the lists |
+//! | The rest | The items. The lists refer to them by row |
 
 use glam::{DVec2, DVec4, UVec2};
 
@@ -12,14 +12,14 @@ use crate::gpu::geometry::{ROW, row};
 use crate::scene::{Rect, rect_around};
 
 const MOST_BINS_A_SIDE: u32 = 32;
-/// Bins are made larger until the lists name each item no more often than this, on average.
+/// Bins are enlarged until each item is in at most this many lists, on average.
 const MOST_MENTIONS: usize = 16;
 
-/// Each item has its rectangle and its words. Every list keeps their order.
+/// Each item is its rectangle and its words. Every bin's list keeps the order of `items`.
 pub(super) fn append(items: &[(Rect, Vec<u32>)], words: &mut Vec<u32>) {
     let [low, high] = rect_around(items.iter().flat_map(|item| item.0));
     let scale = |side: u32| (f64::from(side) / (high - low)).map(|it| if it.is_finite() { it } else { 0.0 });
-    // A little wider, for the shader's rounding.
+    // Rectangles are widened slightly, to allow for rounding in the shader.
     let cover = |rect: Rect, side: u32| -> [UVec2; 2] {
         let bin = |at: DVec2, slack: f64| ((at - low) * scale(side) + slack).as_uvec2().min(UVec2::splat(side - 1));
         [bin(rect[0], -0.01), bin(rect[1], 0.01)]

@@ -1,4 +1,4 @@
-// Draws depths alone: as the eye sees them, for the survey, or from the sun.
+// Depth-only drawing: from the eye for the survey, or from the sun for a shadow map.
 
 override from_sun: bool;
 

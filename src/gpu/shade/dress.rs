@@ -1,21 +1,22 @@
 //! The rows that shading adds to a record: its fades, its layers and its imprints. Most records have none.
 //!
-//! The first row holds the number of fades, and where the layers and the imprints start, or 0. The fades follow, a row each.
+//! The first row holds the number of fades, and the offsets of the layers and of the imprints, or 0 if there are none.
+//! The fades follow, one row each.
 //!
 //! | Rows of the layers | Hold |
 //! |---|---|
-//! | 0 | From a slope for a cell to one for a world unit; the offset of a level patch; the composite's cells in one of the record's |
-//! | 1 to 5 | On a height source, the patch's own samples: their texture coordinates, and the maps of their slopes and values |
+//! | 0 | Factors from slope per cell to slope per world unit; a level patch's offset; composite cells per record cell |
+//! | 1 to 5 | For a patch's own samples of a height source: their texture coordinates, slope map and value map |
 //! | Two for each layer | The texture coordinates of its heights, and of its weights |
 //!
 //! | Rows of an imprint | Hold |
 //! |---|---|
-//! | 0 | Its rectangle. The rest counts cells from its first corner |
-//! | 1, 2 | The place in the brush from 0 to 1, with the share of that which a cell covers |
+//! | 0 | Its rectangle. The other rows use cells relative to the rectangle's first corner |
+//! | 1, 2 | The brush coordinates from 0 to 1, with the fraction of the brush that a cell covers |
 //! | 3 to 5 | The ramps |
 //! | 6 | The depth or the level, with 1 if it flattens |
-//! | 7 | What multiplies its colours |
-//! | 8 to 11 | The maps of its values and its colours. It lacks one that does nothing |
+//! | 7 | The factor for its colours |
+//! | 8 to 11 | The maps of its values and its colours. A map that has no effect is omitted |
 
 use glam::{DVec2, DVec4};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -29,12 +30,12 @@ use crate::scene::{Effect, Imprint, Linear, MaterialId, Rect};
 use crate::shading::encode_srgb;
 use crate::tessellator::{Piece, Span};
 
-/// The maps that something holds for its pieces.
+/// The references to maps that one record, or one piece's marks, holds.
 #[derive(Default)]
 pub(super) struct Held(SmallVec<[Key; 2]>);
 
 impl Held {
-    /// Holds one more, and returns its rows.
+    /// Holds the map of `source`, and returns its two rows.
     pub fn add(&mut self, source: Option<Source<'_>>, library: &mut Library) -> [u32; 2 * ROW] {
         let Some(source) = source else { return Map::default().words() };
         let key: Key = Key::new(source, User::Piece);
@@ -49,12 +50,13 @@ impl Held {
     }
 }
 
+/// The state behind the rows that shading has added to records.
 #[derive(Default)]
 pub(super) struct Dress {
     /// By mesh key.
     held: FxHashMap<u64, Held>,
     imprinted: FxHashSet<u64>,
-    /// The materials that some record has needed the offsets of, and not only their slopes.
+    /// The materials whose offsets, and not only slopes, some record has needed.
     pub offset_users: FxHashSet<MaterialId>,
 }
 
@@ -106,7 +108,7 @@ impl Dress {
     }
 }
 
-/// `to_grid` leads from the record's cells to the composite's.
+/// `to_grid` maps the record's cells to the composite's.
 fn append_layers(
     piece: Piece<'_>,
     composite: &Composite,
@@ -131,7 +133,7 @@ fn append_layers(
     words.extend(maps.flat_map(|map| coordinates(map.map(Mapped::placed))));
 }
 
-/// `to_chart` leads from the record's cells to the grid, counted from the chart's origin.
+/// `to_chart` maps the record's cells to the grid, relative to the chart's origin.
 fn imprint_rows(imprint: &Imprint, to_chart: Ruler, held: &mut Held, library: &mut Library) -> (Rect, Vec<u32>) {
     let (rect, from_corner) = (imprint.rect.map(|end| to_chart.back(end)), Ruler::new(to_chart.step, imprint.rect[0]));
     let affine = |map: Linear<f64>, w: f64| affine_row(map.after(from_corner), w);

@@ -1,4 +1,4 @@
-//! The camera and the light as the shaders get them, and the start of their source.
+//! The uniforms for the camera and the light, and the shaders' common prelude.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DMat3, DMat4, DVec2, DVec3, DVec4, UVec2, Vec3};
@@ -124,7 +124,7 @@ fn projection(frame: &Frame<'_>) -> DMat4 {
     let (weight, depth) = if camera.perspective {
         (distance, (DVec4::W - distance / far) * (near / (1.0 - near / far)))
     } else {
-        // An orthographic lens has no depth that reaches to infinity, so the frame's own farthest point stands in.
+        // Orthographic depth cannot extend to infinity, so use the frame's farthest point as the far plane.
         let far: f64 = if far.is_finite() { far } else { near + (farthest(frame) - near).max(1e-6) * 1.01 };
         (DVec4::W, (DVec4::W * far - distance) / (far - near))
     };
@@ -132,7 +132,7 @@ fn projection(frame: &Frame<'_>) -> DMat4 {
     DMat4::from_cols(right, up, depth, weight).transpose()
 }
 
-/// The greatest depth in any box that the camera draws.
+/// The greatest depth in the bounding box of any piece that the camera draws.
 fn farthest(frame: &Frame<'_>) -> f64 {
     let (camera, mut farthest): (&Camera, f64) = (&frame.camera, f64::NEG_INFINITY);
     frame.drawn(|_, piece| {
@@ -143,8 +143,8 @@ fn farthest(frame: &Frame<'_>) -> f64 {
     farthest
 }
 
-/// The direction of the sky behind a sample, as an affine function of its place. An orthographic view borrows a
-/// moderate lens for it.
+/// The direction of the sky behind a sample, as an affine function of the sample's position. An orthographic view uses
+/// a moderate perspective for this.
 fn rays(camera: &Camera, fine: f64) -> [DVec3; 3] {
     let DMat3 { x_axis: right, y_axis: up, z_axis: back } = camera.axes;
     let half: DVec2 = UVec2::from(camera.size).as_dvec2() * fine / 2.0;

@@ -1,9 +1,9 @@
-// What every pass knows of the frame.
+// The per-frame uniforms that all passes share.
 
 // `Uniforms` in `look.rs`. Positions are relative to the eye.
 struct Look {
     clip_from_position: mat4x4f,
-    // The same with reversed depth, and back.
+    // The same transform with reversed depth, and its inverse.
     survey_from_position: mat4x4f,
     position_from_survey: mat4x4f,
     ray_from_sample: mat3x3f,
@@ -25,25 +25,25 @@ struct Look {
     // No sample beyond this distance is surveyed.
     farthest: f32,
     shadow_side: f32,
-    // How many of the clip planes hold for what casts shadows.
+    // The number of clip planes that also apply to shadow casters.
     given_planes: u32,
     clip_planes: array<vec4f, CLIP_PLANES>,
 }
 
-// One shadow map. Its size is the step at which a uniform can be bound.
+// One shadow map. Its size is padded to the alignment of a uniform binding.
 struct Cascade {
     clip_from_position: mat4x4f,
-    // The greatest distance from the eye that it serves.
+    // The greatest distance from the eye that this map is used for.
     reach: f32,
     // The larger side of a texel.
     @size(188) texel: f32,
 }
 
-// What `survey.wgsl` finds.
+// The output of `survey.wgsl`.
 struct Survey {
-    // From the farthest.
+    // Farthest first.
     cascades: array<Cascade, CASCADES>,
-    // The least and the greatest in the picture.
+    // The least and the greatest distance in the picture.
     distances: vec2f,
     cascade_count: u32,
 }

@@ -1,16 +1,17 @@
 //! The decals on each piece. As in the software renderer, no triangle is drawn twice: a sample finds its coordinates in
 //! each decal from its position.
 //!
-//! A piece's rows start with a point in fixed point, whose last words are two axes of its own space. Then come
-//! [bins](super::bins) along those, counted from that point, with the decals from the lowest up.
+//! A piece's first two rows hold a point in fixed point, with the indices of two axes of the piece's own space in their
+//! w words. The [bins](super::bins) follow. They lie along those axes, relative to that point, and list the decals from
+//! the bottom one up.
 //!
 //! | Rows of a decal | Hold |
 //! |---|---|
-//! | 0, 1 | A point near it. The last words are the first span that it lies on, and how many follow |
-//! | 2 to 4 | Its coordinates, as affine functions of a position that counts from that point |
-//! | 5 | What multiplies its texels |
+//! | 0, 1 | A point near the decal. The w words are the first span that the decal is on, and how many spans follow |
+//! | 2 to 4 | Its coordinates, as affine functions of the position relative to that point |
+//! | 5 | The factor for its texels |
 //! | 6, 7 | Its map |
-//! | From 8 | Words: how much of its picture a square world unit covers, and then a bit for each of those spans |
+//! | From 8 | Words: the fraction of its picture that a square world unit covers, then a bit for each of its spans |
 
 use glam::{DAffine3, DVec2, DVec3, Vec3};
 use rustc_hash::FxHashMap;
@@ -25,11 +26,12 @@ use crate::scene::{Rect, moved_box};
 use crate::shading::encode_srgb;
 use crate::tessellator::PieceId;
 
+/// Tracks the *marks*, which are the decals on each piece, and holds their maps.
 #[derive(Default)]
 pub(super) struct Marks {
-    /// The pieces that have some.
+    /// The pieces that have marks.
     held: FxHashMap<PieceId, Held>,
-    /// The update of the decals that they are from.
+    /// The stamp of the decal update that the marks came from.
     stamp: Option<u64>,
 }
 
@@ -38,7 +40,7 @@ impl Marks {
         self.held.is_empty()
     }
 
-    /// Forgets the marks that may have changed, and returns their pieces in order.
+    /// Drops the marks that may have changed, and returns their pieces, sorted.
     pub fn follow(&mut self, decals: Option<DecalFrame<'_>>, library: &mut Library) -> Vec<PieceId> {
         let last: Option<u64> = std::mem::replace(&mut self.stamp, decals.map(|it| it.stamp()));
         let mut changed: Vec<PieceId> = match decals.zip(last).and_then(|(decals, last)| decals.changed_since(last)) {
@@ -75,7 +77,7 @@ impl Marks {
     }
 }
 
-/// `projection` leads from the piece's own space, in which `anchor` is near the decal.
+/// `projection` maps the piece's own space to decal coordinates. `anchor` is a point of that space near the decal.
 fn decal_rows(
     mark: &DecalPiece<'_>,
     decal: &Decal,

@@ -1,11 +1,11 @@
 // The stamps and the decals on one sample. `bins.rs`, `dress.rs` and `marks.rs` describe the rows.
 
-// A word of the rows from `row` on.
+// Word `number` of the rows that start at `row`.
 fn word_from(row: u32, number: u32) -> u32 {
     return basrelief_word(basrelief_row(row + number / 4u), number);
 }
 
-// Where the list of the bin around a point starts and ends.
+// The start and end of the list of the bin that contains a point.
 fn bin_at(bins: u32, point: vec2f) -> vec2u {
     let grid = basrelief_floats(bins);
     let side = word_from(bins + 1u, 0u);
@@ -14,12 +14,12 @@ fn bin_at(bins: u32, point: vec2f) -> vec2u {
     return vec2u(word_from(bins + 1u, number), word_from(bins + 1u, number + 1u));
 }
 
-// The row of the item at a place in those lists.
+// The row of the item at index `place` in the bins' lists.
 fn item_at(bins: u32, place: u32) -> u32 {
     return bins + word_from(bins + 1u, place);
 }
 
-// A place runs from 0 to 1 across a brush, from border to border.
+// `place` runs from 0 to 1 across a brush, from border to border.
 fn brush_quad(map: Map, level: u32, place: vec2f) -> Quad {
     return quad_at(shared_atlas, map, level, saturate(place) * vec2f(size_of(map, level) + 1u));
 }
@@ -29,17 +29,18 @@ fn brush_value(map: Map, level: u32, place: vec2f) -> f32 {
     return dot(bitcast<vec4f>(found.texels), found.weights);
 }
 
-// The level for a sample that covers this share of a brush, with the share of the next as its fraction.
+// The mip level for a sample that covers this share of a brush. The fractional part is the next level's weight.
 fn brush_level(map: Map, share: f32) -> f32 {
     return min(log2(max(share * f32(map.size.x + 1u) * f32(map.size.y + 1u), 1.0)), 64.0) / 2.0;
 }
 
-// The share of one of the two levels there. What is smaller than a sample fades away.
+// The weight of the first or second of the two levels. Past the last level it is zero, so a brush smaller than a sample
+// fades out.
 fn level_weight(map: Map, level: f32, second: u32) -> f32 {
     return select(1.0 - fract(level), fract(level), second == 1u) * f32(u32(level) + second <= map.last);
 }
 
-// The change of value for a unit of place, and the value.
+// The gradient with respect to `place`, and the value.
 fn brush_shading(map: Map, place: vec2f, share: f32) -> vec3f {
     let level = brush_level(map, share);
     var sum = vec3f(0.0);
@@ -54,7 +55,7 @@ fn brush_shading(map: Map, place: vec2f, share: f32) -> vec3f {
     return sum;
 }
 
-// Light that is multiplied by its alpha, and that alpha.
+// Linear colour premultiplied by alpha, and the alpha.
 fn brush_color(map: Map, place: vec2f, share: f32) -> vec4f {
     let level = brush_level(map, share);
     var sum = vec4f(0.0);
@@ -80,7 +81,7 @@ fn press(bins: u32, spot: Spot, relief: ptr<function, Relief>, color: ptr<functi
         let u = basrelief_floats(row + 1u);
         let v = basrelief_floats(row + 2u);
         let place = vec2f(dot(u.xyz, at), dot(v.xyz, at));
-        // What the ramps leave, and its change a cell.
+        // The product of the ramps, and its change per cell.
         var weight = 1.0;
         var fall = vec2f(0.0);
         for (var number = 0u; number < 3u; number++) {
@@ -122,7 +123,8 @@ fn with_decals(below: vec3f, marks: vec3u, own_position: vec3f, area: f32) -> ve
             || ((word_from(row + 8u, 1u + span / 32u) >> (span % 32u)) & 1u) == 0u {
             continue;
         }
-        let over = color_at(shared_atlas, map_in(row + 6u), point.xy, area * basrelief_floats(row + 8u).x) * basrelief_floats(row + 5u);
+        let over = color_at(shared_atlas, map_in(row + 6u), point.xy, area * basrelief_floats(row + 8u).x)
+            * basrelief_floats(row + 5u);
         color = sqrt(color * color * max(1.0 - over.a * over.a, 0.0) + over.rgb * over.rgb);
     }
     return color;

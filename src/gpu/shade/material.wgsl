@@ -34,25 +34,27 @@ struct Material {
 @group(2) @binding(3) var value_atlas: texture_2d<u32>;
 @group(2) @binding(4) var lightmap_atlas: texture_2d<u32>;
 
-// A sample's place in its record's cells, and how many of those it covers.
+// A sample's position in its record's cells, and the number of cells that it covers.
 struct Spot {
     cell: vec2f,
     cells: f32,
 }
 
-// In world units. The offset is right only where something rests on it.
+// In world units. `offset` is valid only where shading depends on it.
 struct Relief {
     offset: f32,
-    // Its change a cell.
+    // The change of offset per cell.
     slope: vec2f,
 }
 
-fn relief_of(slopes: texture_2d<u32>, slope_map: Map, values: texture_2d<u32>, value_map: Map, uv: vec2f, step: vec2f, cells: f32) -> Relief {
+fn relief_of(slopes: texture_2d<u32>, slope_map: Map, values: texture_2d<u32>, value_map: Map, uv: vec2f, step: vec2f,
+    cells: f32) -> Relief {
     let value = value_at(values, value_map, 0u, uv, material.midlevel);
-    return Relief((value - material.midlevel) * material.scale, slope_at(slopes, slope_map, uv, cells * step.x * step.y) * step * material.scale);
+    return Relief((value - material.midlevel) * material.scale,
+        slope_at(slopes, slope_map, uv, cells * step.x * step.y) * step * material.scale);
 }
 
-// `step` is the change of `uv` for a cell.
+// `step` is the change of `uv` per cell.
 fn base_relief(uv: vec2f, step: vec2f, cells: f32) -> Relief {
     return relief_of(slope_atlas, material.slopes, value_atlas, material.values, uv, step, cells);
 }
@@ -88,18 +90,19 @@ fn favour_highest(heights: ptr<function, array<f32, LAYERS>>) {
     }
 }
 
-// The step and the first texture coordinates of a layer's heights. Those of its weights are in the next row.
+// The row with the step and origin of the texture coordinates of a layer's heights. The next row is for its weights.
 fn layer_row(row: u32, index: u32) -> u32 {
     return row + 6u + 2u * index;
 }
 
-// It also fills `shares`.
+// Adds the layers to the base's relief, and fills `shares`.
 fn with_layers(base: Relief, row: u32, spot: Spot) -> Relief {
     let head = basrelief_floats(row);
     var relief = base;
     if material.is_tiled != 0u {
         let own = basrelief_floats(row + 1u);
-        relief = relief_of(shared_atlas, map_in(row + 2u), shared_atlas, map_in(row + 4u), spot.cell * own.xy + own.zw, own.xy, 0.0);
+        relief = relief_of(shared_atlas, map_in(row + 2u), shared_atlas, map_in(row + 4u), spot.cell * own.xy + own.zw,
+            own.xy, 0.0);
         relief.offset = select(relief.offset, head.z, own.x == 0.0);
     }
     let steepness = length(relief.slope * head.xy);
@@ -107,14 +110,17 @@ fn with_layers(base: Relief, row: u32, spot: Spot) -> Relief {
     var heights: array<f32, LAYERS>;
     for (var index = 0u; index < material.layer_count; index++) {
         let levels = vec2u(max(mip + material.layers[index].levels + 1e-3, vec2f(0.0)));
-        var share = band(material.layers[index].altitudes, relief.offset) * band(material.layers[index].steepness, steepness);
+        var share =
+            band(material.layers[index].altitudes, relief.offset) * band(material.layers[index].steepness, steepness);
         if share > 0.0 {
             let painted = basrelief_floats(layer_row(row, index) + 1u);
-            share *= value_at(shared_atlas, material.layers[index].weights, levels.y, spot.cell * painted.xy + painted.zw, 1.0);
+            share *= value_at(shared_atlas, material.layers[index].weights, levels.y,
+                spot.cell * painted.xy + painted.zw, 1.0);
         }
         if share > 0.0 {
             let own = basrelief_floats(layer_row(row, index));
-            let value = value_at(shared_atlas, material.layers[index].values, levels.x, spot.cell * own.xy + own.zw, 0.5);
+            let value =
+                value_at(shared_atlas, material.layers[index].values, levels.x, spot.cell * own.xy + own.zw, 0.5);
             heights[index] = (value - 0.5) * material.layers[index].depth;
         }
         shares[index] = share;
@@ -125,7 +131,8 @@ fn with_layers(base: Relief, row: u32, spot: Spot) -> Relief {
     for (var index = 0u; index < material.layer_count; index++) {
         if shares[index] > 0.0 {
             let own = basrelief_floats(layer_row(row, index));
-            let slope = slope_at(shared_atlas, material.layers[index].slopes, spot.cell * own.xy + own.zw, spot.cells * own.x * own.y);
+            let slope = slope_at(shared_atlas, material.layers[index].slopes, spot.cell * own.xy + own.zw,
+                spot.cells * own.x * own.y);
             relief.slope += slope * own.xy * (material.layers[index].depth * shares[index]);
             relief.offset += shares[index] * heights[index];
         }
@@ -133,7 +140,7 @@ fn with_layers(base: Relief, row: u32, spot: Spot) -> Relief {
     return relief;
 }
 
-// Colours are encoded as the square root of light, and it is light that is blended.
+// Colours are encoded as the square root of light, and are blended in linear light.
 fn with_layer_colors(base: vec3f, row: u32, spot: Spot) -> vec3f {
     var light = vec3f(0.0);
     var total = 0.0;
@@ -144,7 +151,8 @@ fn with_layer_colors(base: vec3f, row: u32, spot: Spot) -> vec3f {
         colored += share;
         if share > 0.0 {
             let own = basrelief_floats(layer_row(row, index));
-            let texel = color_at(shared_atlas, material.layers[index].colors, spot.cell * own.xy + own.zw, spot.cells * own.x * own.y);
+            let texel = color_at(shared_atlas, material.layers[index].colors, spot.cell * own.xy + own.zw,
+                spot.cells * own.x * own.y);
             let color = texel.rgb * material.layers[index].tint;
             light += color * color * share;
         }
@@ -153,7 +161,7 @@ fn with_layer_colors(base: vec3f, row: u32, spot: Spot) -> vec3f {
     return sqrt(base * base * max(1.0 - colored / total, 0.0) + light / total);
 }
 
-// The relief times the least of `whole` and some fades, by the product rule.
+// The relief times the minimum of `whole` and the fades. The slope follows from the product rule.
 fn faded(relief: Relief, whole: f32, row: u32, count: u32, cell: vec2f) -> Relief {
     var least = whole;
     var change = vec2f(0.0);

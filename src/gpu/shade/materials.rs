@@ -1,4 +1,5 @@
-//! The bind groups of a scene's materials. Each is made when it is first seen, and stays for as long as the scene has it.
+//! The bind groups of a scene's materials. Each is created when its material is first seen, and kept while the scene
+//! has that material.
 
 use std::sync::{Arc, Weak};
 
@@ -28,7 +29,7 @@ struct Uniforms {
     layers: [LayerUniforms; LAYERS],
 }
 
-/// `Layer` there.
+/// `Layer` in `material.wgsl`.
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 struct LayerUniforms {
@@ -36,7 +37,7 @@ struct LayerUniforms {
     ramps: [[f32; 4]; 2],
     tint: Vec3,
     has_color: f32,
-    /// The levels of its heights and its weights, less that of the composite's grid.
+    /// The mip levels of the layer's heights and weights, relative to the level of the composite's grid.
     levels: [f32; 2],
     depth: f32,
     padding: f32,
@@ -61,7 +62,7 @@ fn layers(material: &Material) -> impl Iterator<Item = (&Term, &Layer)> {
     material.composite.iter().flat_map(|it| &it.terms).zip(material.detail())
 }
 
-/// Four of its own and four for each layer, in the order of the shader's.
+/// A material's four maps, then four for each layer, in the shader's order.
 fn sources(material: &Material, has_offsets: bool) -> impl Iterator<Item = Option<(Source<'_>, User)>> {
     let own: [Option<Source<'_>>; 4] = [
         material.base_heights().map(Source::Slopes),
@@ -69,7 +70,7 @@ fn sources(material: &Material, has_offsets: bool) -> impl Iterator<Item = Optio
         material.base_heights().filter(|_| has_offsets).map(Source::Values),
         material.lightmap.as_ref().map(|map| Source::Colors(map, LIGHTMAP_WRAP)),
     ];
-    // A layer's heights move the shares, or else only the offsets.
+    // A layer's heights are needed only for offsets, or to blend the layers by height.
     let has_heights: bool = has_offsets || material.composite.as_ref().is_some_and(|it| it.softness.is_some());
     let layers = layers(material).flat_map(move |(term, layer)| {
         let heights = term.heights.placed().heights;
@@ -80,11 +81,12 @@ fn sources(material: &Material, has_offsets: bool) -> impl Iterator<Item = Optio
     own.into_iter().map(|it| it.zip(Some(User::Material))).chain(layers.map(|it| it.zip(Some(User::Layer))))
 }
 
+/// A material's bind group.
 pub(super) struct Bound {
     pub group: wgpu::BindGroup,
     pub is_double_sided: bool,
     pub is_layered: bool,
-    /// What it was made from.
+    /// The inputs that the bind group was made from.
     uniforms: Uniforms,
     keys: Vec<Option<Key>>,
     has_offsets: bool,
@@ -93,10 +95,10 @@ pub(super) struct Bound {
 pub(super) struct Materials {
     gpu: Gpu,
     pub layout: wgpu::BindGroupLayout,
-    /// Stands for a texture that a material lacks.
+    /// A placeholder for a texture that a material lacks.
     absent: wgpu::TextureView,
     pub bound: FxHashMap<MaterialId, Bound>,
-    /// The scene's, when they were last followed. Every edit gives it others.
+    /// The scene's materials at the last update. Every edit replaces them, so comparing pointers detects a change.
     followed: Weak<scene::Materials>,
 }
 
@@ -109,7 +111,7 @@ impl Materials {
         Self { gpu: gpu.clone(), layout, absent, bound: FxHashMap::default(), followed: Weak::new() }
     }
 
-    /// Follows the scene's edits, and binds the materials `in_view` that are not bound yet.
+    /// Applies the scene's edits, and binds the materials `in_view` that are not bound yet.
     pub fn follow(
         &mut self,
         materials: &Arc<scene::Materials>,
@@ -130,7 +132,7 @@ impl Materials {
         let keys = |id: MaterialId| wanted(id).map(|it| it.map(|(source, user)| Key::new(source, user))).collect();
         let stale: Vec<(MaterialId, Vec<Option<Key>>, Option<Bound>)> =
             stale.into_iter().map(|id| (id, keys(id), self.bound.remove(&id))).collect();
-        // Old versions of maps are all let go first, so that the new ones can take over from them.
+        // Release all old versions of maps first, so that the new versions can reuse their entries.
         for (_, keys, old) in &stale {
             let replaced =
                 old.iter().flat_map(|old| &old.keys).enumerate().filter(|(place, key)| keys.get(*place) != Some(key));

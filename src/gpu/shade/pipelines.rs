@@ -9,7 +9,7 @@ use crate::gpu::PatchBuffer;
 use crate::gpu::device::{Gpu, INTEGERS, LABEL, READ, UNIFORM, texture_binding};
 use crate::gpu::maps;
 
-/// That of the survey's depths and of the shadow maps.
+/// The format of the survey's depths and of the shadow maps.
 pub(super) const OWN_DEPTH: TextureFormat = TextureFormat::Depth32Float;
 
 /// What a pipeline draws.
@@ -17,12 +17,12 @@ pub(super) const OWN_DEPTH: TextureFormat = TextureFormat::Depth32Float;
 pub(super) enum Purpose {
     Surfaces(Faces, Style),
     Background,
-    /// As the eye sees them.
+    /// Depths from the eye.
     Depths(Faces),
     Shadows(Faces),
 }
 
-/// Which samples of which faces are drawn.
+/// The winding, clipping and culling of a pipeline.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct Faces {
     pub mirrored: bool,
@@ -30,7 +30,7 @@ pub(super) struct Faces {
     pub double_sided: bool,
 }
 
-/// The switches of `shade.wgsl`.
+/// The override constants of `shade.wgsl`.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct Style {
     pub layered: bool,
@@ -42,7 +42,7 @@ pub(super) struct Style {
 pub(super) struct Pipelines {
     gpu: Gpu,
     target: Target,
-    /// Those of the second bind group, for shading and for depths alone.
+    /// The layouts of the second bind group, for shading and for depth-only passes.
     pub look_layout: wgpu::BindGroupLayout,
     pub depths_layout: wgpu::BindGroupLayout,
     /// For surfaces, the background and depths.
@@ -76,7 +76,7 @@ impl Pipelines {
         Self { gpu: gpu.clone(), target, look_layout, depths_layout, layouts, modules, made: FxHashMap::default() }
     }
 
-    /// It must have been [required](Self::require).
+    /// The pipeline must have been [required](Self::require).
     pub fn get(&self, purpose: Purpose) -> &wgpu::RenderPipeline {
         &self.made[&purpose]
     }

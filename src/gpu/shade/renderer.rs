@@ -44,11 +44,11 @@ pub struct Renderer {
     pub(in crate::gpu) settings: Settings,
     patches: PatchBuffer,
     shading: Shading,
-    /// What the prepared frame's materials have in common; `None` if there is none.
+    /// The pipeline state that all materials of the prepared frame share; `None` if no frame is prepared.
     prepared: Option<(Faces, Style)>,
 }
 
-/// All that a renderer has on the device but the geometry.
+/// All of a renderer's device resources except the geometry.
 struct Shading {
     library: Library,
     materials: Materials,
@@ -58,7 +58,7 @@ struct Shading {
     survey: Survey,
     uniforms: wgpu::Buffer,
     sampler: wgpu::Sampler,
-    /// The second bind group, with the shared atlas and the shadow maps that it has.
+    /// The second bind group, with the shared atlas and the shadow maps that it binds.
     look: Option<(wgpu::BindGroup, [wgpu::TextureView; 2])>,
 }
 
@@ -67,7 +67,7 @@ impl Shading {
         let uniforms: wgpu::Buffer = gpu.buffer(size_of::<Uniforms>(), BufferUsages::UNIFORM | BufferUsages::COPY_DST);
         let materials: Materials = Materials::new(gpu);
         let mut pipelines: Pipelines = Pipelines::new(gpu, target, patches.bind_group_layout(), &materials.layout);
-        // This also tells at once of a target that will not do.
+        // Creating a pipeline here also reports an unsupported target at once.
         pipelines.require(Purpose::Background);
         Self {
             library: Library::new(gpu),
@@ -116,7 +116,7 @@ fn surfaces((faces, style): (Faces, Style), material: &Bound) -> Purpose {
 }
 
 impl Renderer {
-    /// A renderer whose geometry takes `budget` bytes, as in [`PatchBuffer::new`]. Maps come on top of that.
+    /// A renderer with `budget` bytes for geometry, as in [`PatchBuffer::new`]. Maps take additional memory.
     ///
     /// # Errors
     /// The budget is too small, or the device cannot draw to `target` or is lost.
@@ -130,28 +130,29 @@ impl Renderer {
         Ok(Self { gpu, target, settings: Settings::default(), patches, shading, prepared: None })
     }
 
-    /// Takes the sun, shadows, ambient light, haze, background and mode of a software renderer, from the next frame on.
+    /// Copies the sun, shadows, ambient light, haze, background and mode of a software renderer. They apply from the
+    /// next frame on.
     ///
     /// # Errors
-    /// A setting is out of range. The old settings stay then.
+    /// A setting is out of range. The old settings are then kept.
     pub fn shade_like(&mut self, software: &impl AsRef<Settings>) -> Result<()> {
         software.as_ref().check()?;
         self.settings = *software.as_ref();
         Ok(())
     }
 
-    /// Sends what is new in `frame`, draws its shadow maps, and makes it the one that is drawn. As with
+    /// Uploads the changes in `frame`, draws its shadow maps, and makes it the frame to draw. As with
     /// [`PatchBuffer::update`], submit the draws of one frame before preparing the next.
     ///
     /// # Errors
-    /// The frame does not fit the budget, or its maps do not fit the device. Nothing is drawn until one does. If the
-    /// device is [lost](crate::ErrorKind::DeviceLost), give the frame to a new renderer on a new device.
+    /// The frame does not fit the budget, or its maps do not fit the device. Nothing is drawn until a frame fits. If
+    /// the device is [lost](crate::ErrorKind::DeviceLost), give the frame to a new renderer on a new device.
     pub fn prepare(&mut self, frame: &Frame<'_>) -> Result<UploadStats> {
         self.prepare_finer(frame, None, 0)
     }
 
-    /// [Prepares](Self::prepare) the frame that some [`Decals`](crate::Decals) were laid on, with them. They show as
-    /// [in software](crate::raster::Renderer::draw_with_decals).
+    /// [Prepares](Self::prepare) a frame together with the [`Decals`](crate::Decals) that were applied to it. They are
+    /// drawn as [in software](crate::raster::Renderer::draw_with_decals).
     ///
     /// # Errors
     /// As for [`prepare`](Self::prepare).
@@ -169,8 +170,8 @@ impl Renderer {
         let gpu: Gpu = self.gpu.clone();
         self.prepared = None;
         gpu.guarded(|| self.send(frame, decals, shift)).inspect_err(|_| {
-            // After the device's refusal, nothing that it was given can be trusted. If it refuses this too, the next
-            // frame fails and tries again.
+            // After a device error, the uploaded data may be incomplete, so rebuild everything. If that fails too, the
+            // next frame fails and retries.
             self.prepared = None;
             self.patches.clear(&mut ());
             gpu.guarded(|| self.shading = Shading::new(&gpu, self.target, &self.patches)).ok();
@@ -198,7 +199,7 @@ impl Renderer {
             shadowed: settings.shadows && settings.mode.is_lit(),
             wired: settings.mode == ViewMode::Wireframe,
         };
-        // Both, so that a game does not wait for a shader at its first bullet hole.
+        // Build both variants, so that a game does not stall on shader compilation at its first stamp or decal.
         for (id, marked) in patches.materials().flat_map(|id| [(id, false), (id, true)]) {
             shading.pipelines.require(surfaces((faces, Style { marked, ..style }), &shading.materials.bound[&id]));
         }
@@ -243,7 +244,8 @@ impl Renderer {
         }
     }
 
-    /// Fills in the background where the depth is still as it was cleared. The viewport must start at the target's corner.
+    /// Draws the background wherever the depth still has its clear value. The viewport must start at the target's
+    /// corner.
     pub fn draw_background(&self, pass: &mut wgpu::RenderPass<'_>) {
         if self.prepared.is_some() && self.settings.background != Background::Transparent {
             self.set_up(pass, Purpose::Background);

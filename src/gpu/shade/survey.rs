@@ -1,10 +1,11 @@
-//! The passes before shading, for shadows and the depth mode.
+//! The *survey*: the passes before shading that find bounds on the visible samples, for shadows and the depth mode.
 //!
 //! ```text
 //!   depths from the eye ─▶ bounds on the visible samples ─▶ cascades fitted to those ─▶ a depth map for each
 //! ```
 //!
-//! Fitting the maps to the pieces instead would let culling change the picture. Nothing is read back, so the host never waits.
+//! Fitting the maps to the pieces instead would let culling change the picture. Nothing is read back, so the CPU never
+//! waits.
 
 use glam::UVec2;
 use wgpu::{BindingResource, BufferUsages, ShaderStages, TextureUsages, TextureViewDimension};
@@ -22,20 +23,20 @@ const GROUP_SIDE: u32 = 64;
 
 const DRAWN: TextureUsages = TextureUsages::RENDER_ATTACHMENT.union(TextureUsages::TEXTURE_BINDING);
 
-/// What only frames with shadows or in the depth mode need.
+/// Resources that are needed only for shadows and the depth mode.
 struct Passes {
     layout: wgpu::BindGroupLayout,
     measure: wgpu::ComputePipeline,
     fit: wgpu::ComputePipeline,
     octaves: wgpu::Buffer,
-    /// For drawing depths, with each cascade in turn.
+    /// The bind groups for drawing depths, one for each cascade.
     groups: [wgpu::BindGroup; MOST_CASCADES],
 }
 
 pub(super) struct Survey {
     gpu: Gpu,
     look: wgpu::Buffer,
-    /// What it found, and the shadow maps. Shading binds both, whether it reads them or not.
+    /// The survey's results, and the shadow maps. Shading binds both, even when it does not read them.
     pub found: wgpu::Buffer,
     pub maps: wgpu::TextureView,
     passes: Option<Passes>,
@@ -82,7 +83,7 @@ impl Survey {
         Self { gpu: gpu.clone(), look: look.clone(), found, maps: maps(gpu, 1), passes: None, depths: None }
     }
 
-    /// Submits the passes for a picture of so many samples. Without `casters` it draws no shadow maps.
+    /// Submits the passes for a picture of this size in samples. Without `casters`, no shadow maps are drawn.
     pub fn run(&mut self, samples: UVec2, pipelines: &Pipelines, visible: Draw<'_>, casters: Option<Draw<'_>>) {
         let Self { gpu, look, found, .. } = self;
         let passes: &Passes = self.passes.get_or_insert_with(|| Passes::new(gpu, [look, found], pipelines));

@@ -27,8 +27,8 @@ impl Target {
         self
     }
 
-    /// Depth runs from 1 at the near plane to 0 at the far plane, so clear it to 0. With a floating-point format
-    /// that is precise at any distance.
+    /// Depth runs from 1 at the near plane to 0 at the far plane, so clear it to 0. With a floating-point format,
+    /// reversed depth is precise at any distance.
     #[must_use]
     pub fn reversed_depth(mut self, on: bool) -> Self {
         self.reversed_depth = on;
