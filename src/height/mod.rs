@@ -40,3 +40,4 @@ pub(crate) use rectangle::{Part, Parts, Rectangle};
 pub(crate) use tile::{TILE, Tile};
 pub use top_view::TopView;
 pub use wrap::Wrap;
+pub(crate) use wrap::within_two_repeats;

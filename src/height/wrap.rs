@@ -1,5 +1,6 @@
 //! Wrap modes: how a row of samples continues past its ends.
 
+use glam::DVec2;
 use smallvec::{SmallVec, smallvec};
 
 /// What a map shows outside texture coordinates 0 to 1.
@@ -82,4 +83,14 @@ impl Wrap {
         let at = |index: i64| (self.sample(index, size), self.exists(index, size));
         [at(index - 1), at(index), at(index + 1), at(index + 2)]
     }
+}
+
+/// Reduces texture coordinates modulo 2 on each axis that repeats, to keep their precision in `f32`. Two repeats are
+/// one period of [`Wrap::Mirror`].
+#[inline]
+pub(crate) fn within_two_repeats(mut uv: DVec2, wrap: [Wrap; 2]) -> DVec2 {
+    for axis in (0..2).filter(|&axis| wrap[axis] != Wrap::Clamp) {
+        uv[axis] = uv[axis].rem_euclid(2.0);
+    }
+    uv
 }

@@ -8,9 +8,9 @@ use fearless_simd::prelude::*;
 use glam::{DMat3, DVec2, DVec3, DVec4, IVec2, UVec2, Vec2, Vec3, Vec4};
 
 use super::lanes::{
-    Floats, Ints, LANE_COLUMN, LANE_ROW, LANES, Vectors, confine, corner_lanes, floats, ints, to_floats, to_ints,
+    BLOCK, BLOCK_SHIFT, Floats, Ints, LANE_COLUMN, LANE_ROW, LANES, Vectors, confine, corner_lanes, floats, ints,
+    to_floats, to_ints,
 };
-use super::tile::{BLOCK, BLOCK_SHIFT};
 
 /// The fractional bits of fixed-point screen coordinates.
 pub(super) const SUBSAMPLE_BITS: u32 = 8;

@@ -4,11 +4,14 @@ use fearless_simd::prelude::*;
 use glam::{DVec2, DVec3, IVec2, Vec3, Vec3A};
 
 use super::camera::{Camera, VIEW_PLANES};
-use super::lanes::{LANES, Vectors};
+use super::lanes::{LANES, Vectors, load_positions, padded};
 use super::large::{Corner, LargeTriangle};
-use super::pass::Triangles;
-use super::setup::{CUTTING_PLANES, load_positions, padded};
+use super::triangles::Triangles;
 use crate::geometry::{Lerp, clip_polygon_by};
+use crate::limits;
+
+/// The planes that triangles are clipped against: the view's, and then the user's.
+pub(super) const CUTTING_PLANES: usize = VIEW_PLANES + limits::CLIP_PLANES;
 
 /// A vertex in homogeneous space.
 ///

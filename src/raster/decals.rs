@@ -8,10 +8,10 @@ use glam::{DAffine3, DVec2, DVec3, DVec4, IVec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::camera::{Camera, Rect};
-use super::lanes::{Floats, Mask, Vectors, apply_tint, floats};
+use super::lanes::{BLOCK_SHIFT, Floats, Mask, Vectors, apply_tint, floats};
 use super::maps::Maps;
 use super::sampler::{Colors, RUN, Sampler, Spots, Taps};
-use super::tile::{BLOCK_SHIFT, Fragment, Tile};
+use super::tile::{Fragment, Tile};
 use crate::decal::{Decal, DecalFrame, DecalId};
 use crate::height::ColorMap;
 use crate::scene::{Linear, moved_box};

@@ -5,11 +5,10 @@ use std::sync::Mutex;
 use fearless_simd::Level;
 use glam::{DVec4, UVec2, Vec3};
 
-use super::DrawStats;
 use super::camera::{Camera, Lens};
 use super::decals::{Coverage, Paints};
 use super::maps::Maps;
-use super::pass::{Counts, Job, Pass, Triangles, lock};
+use super::pass::{Counts, Job, Pass, lock};
 use super::resolve::{Canvas, halve};
 use super::shade::Shader;
 use super::shadow::ShadowMaps;
@@ -17,12 +16,25 @@ use super::surface::{PieceSide, Surface, material_use};
 use super::surfaces::Surfaces;
 use super::survey::{Bounds, Survey};
 use super::tile::{TILE_BLOCKS, Tile};
+use super::triangles::Triangles;
 use crate::decal::DecalFrame;
 use crate::geometry::{Aabb, Plane, Side};
 use crate::shading::shadows::sun_axes;
 use crate::shading::{Picture, Settings, ViewMode};
 use crate::simd::dispatch;
 use crate::tessellator::{Form, Frame};
+
+/// Statistics of one draw, for the camera only. The work for shadows is not counted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DrawStats {
+    /// Triangles that were set up: those of every piece that was neither off the screen nor occluded.
+    pub triangles: usize,
+    /// Triangles that were clipped by the guard band's edge, the near or far plane, or a clip plane.
+    pub clipped_triangles: usize,
+    /// Patches that were never expanded, because nearer surfaces occluded their bounding boxes.
+    pub occluded_patches: usize,
+}
 
 /// The caches and buffers that a renderer keeps between draws. They never affect the picture.
 #[derive(Default)]

@@ -11,11 +11,11 @@ use glam::{IVec2, Vec2};
 
 use super::camera::{SUBSAMPLE_BITS, SUBSAMPLES};
 use super::lanes::{
-    Floats, HalfInts, Ints, LANE_COLUMN, LANE_ROW, LANES, Mask, Pairs, corner_lanes, dot_pairs, floats, ints, pack,
-    pairs, set_lanes, to_floats,
+    BLOCK, BLOCK_SHIFT, Floats, HalfInts, Ints, LANE_COLUMN, LANE_ROW, LANES, Mask, Pairs, corner_lanes, dot_pairs,
+    floats, ints, pack, pairs, set_lanes, to_floats,
 };
 use super::setup::{Batch, Gradient, Prepared};
-use super::tile::{BLOCK, BLOCK_SHIFT, BLOCKS, Stroke, TILE_BLOCKS, TILE_BLOCKS_SHIFT, Tile};
+use super::tile::{BLOCKS, Stroke, TILE_BLOCKS, TILE_BLOCKS_SHIFT, Tile};
 
 /// The shift from block coordinates to fixed point.
 const BLOCK_BITS: u32 = BLOCK_SHIFT + SUBSAMPLE_BITS;

@@ -7,11 +7,14 @@ use std::ops::{Add, Mul, Sub};
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, f32x16, i16x32, i32x4, i32x8, i32x16, mask32x16};
-use glam::{IVec2, Vec3, Vec4};
+use glam::{IVec2, Vec3, Vec3A, Vec4};
 
 use crate::simd::{bits, unzip_fours};
 
 pub(super) const LANES: usize = 16;
+/// A block is 4×4 samples, one to a lane.
+pub(super) const BLOCK_SHIFT: u32 = 2;
+pub(super) const BLOCK: i32 = 1 << BLOCK_SHIFT;
 
 pub(super) type Floats<S> = f32x16<S>;
 pub(super) type Ints<S> = i32x16<S>;
@@ -137,6 +140,23 @@ pub(super) fn to_records<S: Simd>([a, b, c, d]: [Ints<S>; 4]) -> [[i32; 4]; LANE
         }
     }
     records
+}
+
+/// Up to sixteen `items`, padded with default values.
+#[inline(always)]
+pub(super) fn padded<T: Copy + Default>(items: &[T]) -> [T; LANES] {
+    items.try_into().unwrap_or_else(|_| std::array::from_fn(|lane| items.get(lane).copied().unwrap_or_default()))
+}
+
+/// Loads one position into each lane.
+#[inline(always)]
+pub(super) fn load_positions<S: Simd>(simd: S, positions: &[Vec3A; LANES]) -> Vectors<S> {
+    let mut records: [[i32; 4]; LANES] = [[0; 4]; LANES];
+    for (record, &position) in records.iter_mut().zip(positions) {
+        *record = bytemuck::cast(position.extend(0.0).to_array());
+    }
+    let [x, y, z, _] = to_fields(simd, &records);
+    Vectors { x: x.bitcast(), y: y.bitcast(), z: z.bitcast() }
 }
 
 /// Joins pairs of half vectors into whole vectors.

@@ -4,8 +4,8 @@ use fearless_simd::prelude::*;
 use glam::{DVec3, I64Vec2, I64Vec3, IVec2, Vec2};
 
 use super::camera::{Camera, Rect, SUBSAMPLE_BITS, SUBSAMPLES, Winding};
-use super::lanes::{Floats, Ints, LANE_COLUMN, LANE_ROW, Mask, confine, floats, ints, to_floats};
-use super::tile::{BLOCK, BLOCK_SHIFT, Stroke, Tile};
+use super::lanes::{BLOCK, BLOCK_SHIFT, Floats, Ints, LANE_COLUMN, LANE_ROW, Mask, confine, floats, ints, to_floats};
+use super::tile::{Stroke, Tile};
 
 #[derive(Clone, Copy)]
 pub(super) struct Corner {

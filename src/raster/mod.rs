@@ -8,6 +8,7 @@ mod large;
 mod pass;
 mod setup;
 mod tile;
+mod triangles;
 
 // Shading: the colour of each sample.
 mod decals;
@@ -33,6 +34,7 @@ mod resolve;
 #[cfg(test)]
 mod coverage_tests;
 
-pub use renderer::{DrawStats, Renderer};
+pub use draw::DrawStats;
+pub use renderer::Renderer;
 
 pub use crate::shading::{AntiAliasing, Background, Picture, Settings, ViewMode};

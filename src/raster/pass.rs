@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard};
 
 use fearless_simd::Level;
-use glam::{IVec2, Vec2, Vec3, Vec3A, Vec4};
+use glam::{IVec2, Vec3};
 use rayon::prelude::*;
 
 use super::camera::{Camera, Footprint, Rect};
@@ -18,22 +18,8 @@ use super::fill::Filler;
 use super::lanes::LANES;
 use super::setup::{Prepared, Setup};
 use super::tile::{Stroke, TILE_SHIFT, Tile};
+use super::triangles::Triangles;
 use crate::simd::dispatch;
-
-/// The triangles of one part.
-#[derive(Default)]
-pub(super) struct Triangles {
-    /// The name of the part's first surface.
-    pub surface: i32,
-    /// Each triangle's span, which is added to that name. Empty if the part has only one surface.
-    pub spans: Vec<u16>,
-    pub positions: Vec<Vec3A>,
-    /// The grid coordinates of each vertex. Empty if they need not be interpolated.
-    pub grid: Vec<Vec2>,
-    pub indices: Vec<[u32; 3]>,
-    /// The user's clip planes that the part straddles.
-    pub planes: Vec<Vec4>,
-}
 
 /// Replaces the triangles with those of the part with this number.
 pub(super) type Expand<'a> = &'a (dyn Fn(usize, &mut Triangles) + Sync);

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::draw::Memory;
+use super::draw::{DrawStats, Memory};
 use crate::decal::DecalFrame;
 use crate::error::Result;
 use crate::shading::{AntiAliasing, Background, Picture, Settings, ViewMode};
@@ -35,18 +35,6 @@ use crate::tessellator::{Frame, View};
 pub struct Renderer {
     settings: Settings,
     memory: Memory,
-}
-
-/// Statistics of one draw, for the camera only. The work for shadows is not counted.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct DrawStats {
-    /// Triangles that were set up: those of every piece that was neither off the screen nor occluded.
-    pub triangles: usize,
-    /// Triangles that were clipped by the guard band's edge, the near or far plane, or a clip plane.
-    pub clipped_triangles: usize,
-    /// Patches that were never expanded, because nearer surfaces occluded their bounding boxes.
-    pub occluded_patches: usize,
 }
 
 impl Renderer {

@@ -7,10 +7,11 @@ use glam::{IVec2, Vec3};
 
 use super::gather::prefetch;
 use super::lanes::{
-    Floats, Ints, LANE_COLUMN, LANE_ROW, LANES, Stored, Vectors, confine, floats, ints, to_floats, to_ints,
+    BLOCK, BLOCK_SHIFT, Floats, Ints, LANE_COLUMN, LANE_ROW, LANES, Stored, Vectors, confine, floats, ints, to_floats,
+    to_ints,
 };
 use super::pass::lock;
-use super::tile::{BLOCK, BLOCK_SHIFT, BLOCKS, TILE, TILE_BLOCKS, Tile};
+use super::tile::{BLOCKS, TILE, TILE_BLOCKS, Tile};
 
 /// An image that all threads write tiles to.
 pub(super) struct Canvas<'a, T> {

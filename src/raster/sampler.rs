@@ -12,7 +12,7 @@ use super::gather::{Places, Rows};
 use super::lanes::{
     Floats, HalfFloats, HalfInts, Ints, LANES, confine, floats, ints, join, lerp, set_lanes, to_floats, to_ints,
 };
-use crate::height::Wrap;
+use crate::height::{Wrap, within_two_repeats};
 use crate::scene::Linear;
 use crate::shading::{MipChain, MipLevel};
 
@@ -87,12 +87,9 @@ pub(super) struct Placing {
 }
 
 impl Placing {
-    pub fn new(mut coordinates: Linear<DVec2>, wrap: [Wrap; 2]) -> Self {
-        // Whole repeats would only use up precision.
-        for axis in (0..2).filter(|&axis| wrap[axis] != Wrap::Clamp) {
-            coordinates.base[axis] = coordinates.base[axis].rem_euclid(2.0);
-        }
+    pub fn new(coordinates: Linear<DVec2>, wrap: [Wrap; 2]) -> Self {
         let Linear { base, du, dv } = coordinates;
+        let base: DVec2 = within_two_repeats(base, wrap);
         Self { wrap, rows: [0, 1].map(|axis| DVec3::new(du[axis], dv[axis], base[axis]).as_vec3()) }
     }
 

@@ -4,21 +4,19 @@ use fearless_simd::prelude::*;
 use glam::{IVec2, Vec2, Vec3A, Vec4};
 
 use super::camera::{Camera, Rect, SUBSAMPLE_BITS, SUBSAMPLES, VIEW_PLANES, Winding};
-use super::clip::Clipper;
+use super::clip::{CUTTING_PLANES, Clipper};
 use super::lanes::{
-    Floats, Ints, LANES, Mask, Stored, Vectors, floats, ints, pack, set_lanes, to_fields, to_floats, to_records,
+    BLOCK_SHIFT, Floats, Ints, LANES, Mask, Stored, Vectors, floats, ints, load_positions, pack, padded, set_lanes,
+    to_fields, to_floats, to_records,
 };
 use super::large::{Corner, LargeTriangle};
-use super::pass::Triangles;
-use super::tile::BLOCK_SHIFT;
-use crate::limits;
+use super::triangles::Triangles;
 
 /// A triangle whose width and height are below this is *small*: its edge vectors fit in 16 bits and its edge functions
 /// in 32.
 const SMALL: i32 = 96 * SUBSAMPLES;
-/// The number of planes that clip. A vertex's outcode has one bit for each of them that it is outside, then four bits
-/// for the screen's sides, which only reject.
-pub(super) const CUTTING_PLANES: usize = VIEW_PLANES + limits::CLIP_PLANES;
+/// A vertex's outcode has one bit for each plane that it is outside. These bits are for the planes that clip; the four
+/// above them are for the screen's sides, which only reject.
 const CUTTING: i32 = (1 << CUTTING_PLANES) - 1;
 
 /// A value across each triangle: at corner 0, and its change per unit of each of the two edge functions.
@@ -113,21 +111,6 @@ impl Setup {
         }
         clipped
     }
-}
-
-#[inline(always)]
-pub(super) fn padded<T: Copy + Default>(items: &[T]) -> [T; LANES] {
-    items.try_into().unwrap_or_else(|_| std::array::from_fn(|lane| items.get(lane).copied().unwrap_or_default()))
-}
-
-#[inline(always)]
-pub(super) fn load_positions<S: Simd>(simd: S, positions: &[Vec3A; LANES]) -> Vectors<S> {
-    let mut records: [[i32; 4]; LANES] = [[0; 4]; LANES];
-    for (record, &position) in records.iter_mut().zip(positions) {
-        *record = bytemuck::cast(position.extend(0.0).to_array());
-    }
-    let [x, y, z, _] = to_fields(simd, &records);
-    Vectors { x: x.bitcast(), y: y.bitcast(), z: z.bitcast() }
 }
 
 #[inline(always)]

@@ -4,11 +4,8 @@ use fearless_simd::prelude::*;
 use glam::IVec2;
 
 use super::camera::{NOTHING, Rect};
-use super::lanes::{Floats, Ints, LANES, Mask, Stored, floats, ints};
+use super::lanes::{BLOCK_SHIFT, Floats, Ints, LANES, Mask, Stored, floats, ints};
 
-/// A block is 4×4 samples, one to a lane.
-pub(super) const BLOCK_SHIFT: u32 = 2;
-pub(super) const BLOCK: i32 = 1 << BLOCK_SHIFT;
 /// A tile is 32×32 blocks.
 pub(super) const TILE_BLOCKS_SHIFT: u32 = 5;
 pub(super) const TILE_BLOCKS: usize = 1 << TILE_BLOCKS_SHIFT;

@@ -27,9 +27,9 @@
 use glam::DVec2;
 
 use super::pool::Packed;
-use super::rows::{ROW, affine_row, fixed_point, own_origin, row, within_two_repeats};
+use super::rows::{ROW, affine_row, fixed_point, own_origin, row};
 use crate::field::Ruler;
-use crate::height::Wrap;
+use crate::height::{Wrap, within_two_repeats};
 use crate::scene::{Chart, Linear, Material};
 use crate::tessellator::{Chunk, Form, Geometry, Patch, Piece, PieceId, Placement, Span};
 

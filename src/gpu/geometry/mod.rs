@@ -18,4 +18,4 @@ mod store;
 pub(super) use encode::Dresser;
 pub(super) use lists::{CAMERA_VIEW, UNSEEN};
 pub use patch_buffer::{PatchBuffer, UploadStats};
-pub(super) use rows::{ROW, affine_row, fixed_point, own_origin, row, within_two_repeats};
+pub(super) use rows::{ROW, affine_row, fixed_point, own_origin, row};

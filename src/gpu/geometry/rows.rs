@@ -1,8 +1,7 @@
 //! Encodes numbers as the rows that shaders read.
 
-use glam::{DVec2, DVec3, DVec4};
+use glam::{DVec3, DVec4};
 
-use crate::height::Wrap;
 use crate::scene::Linear;
 use crate::tessellator::{Form, Piece};
 
@@ -33,9 +32,4 @@ pub(in crate::gpu) fn fixed_point(point: DVec3, spare: [u32; 2]) -> [u32; 2 * RO
 /// The point in a piece's own space that its stored positions are relative to.
 pub(in crate::gpu) fn own_origin(piece: &Piece<'_>) -> DVec3 {
     if let Form::Copied(copy) = piece.form { copy.chunk.origin } else { DVec3::ZERO }
-}
-
-/// Texture coordinates less the whole pairs of repeats, which would only use up precision.
-pub(in crate::gpu) fn within_two_repeats(uv: DVec2, wrap: [Wrap; 2]) -> DVec2 {
-    DVec2::select(wrap.map(|it| it == Wrap::Clamp).into(), uv, uv.rem_euclid(DVec2::splat(2.0)))
 }

@@ -24,8 +24,9 @@ use smallvec::SmallVec;
 
 use super::bins;
 use crate::field::{Composite, Mapped, Placed, Ruler};
-use crate::gpu::geometry::{ROW, affine_row, row, within_two_repeats};
+use crate::gpu::geometry::{ROW, affine_row, row};
 use crate::gpu::maps::{Key, Library, Map, Source, User};
+use crate::height::within_two_repeats;
 use crate::scene::{Effect, Imprint, Linear, MaterialId, Rect};
 use crate::shading::encode_srgb;
 use crate::tessellator::{Piece, Span};
