@@ -1,10 +1,10 @@
-//! The choice of vector instructions at run time, and some steps that `fearless_simd` lacks.
+//! Run-time selection of vector instructions, and some operations that `fearless_simd` lacks.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, u8x32};
 
-/// As `fearless_simd::dispatch`, but on x86-64 with only AVX2 and the baseline. The two other sets would double the
-/// time that the library takes to build, for processors that are either rare or served well by AVX2.
+/// As `fearless_simd::dispatch`, but on x86-64 with only AVX2 and the baseline. The two other instruction sets would
+/// double the library's build time, for processors that are either rare or served well by AVX2.
 #[cfg(target_arch = "x86_64")]
 macro_rules! dispatch {
     ($level:expr, $simd:pat => $run:expr) => {{
@@ -26,7 +26,7 @@ pub(crate) use dispatch;
 #[cfg(not(target_arch = "x86_64"))]
 pub(crate) use fearless_simd::dispatch;
 
-/// The numbers of the bits that are set, such as the lanes of a mask, from the lowest.
+/// The indices of the set bits, such as the lanes of a mask, from the lowest.
 #[inline(always)]
 pub(crate) fn bits(mut set: u64) -> impl Iterator<Item = u32> + Clone {
     std::iter::from_fn(move || {
@@ -36,25 +36,25 @@ pub(crate) fn bits(mut set: u64) -> impl Iterator<Item = u32> + Clone {
     })
 }
 
-/// The larger of each two lanes, neither of which is NaN. WebAssembly's own maximum is eight instructions on x86, for the
-/// sake of NaN and −0, and this is one.
+/// The lane-wise maximum, for values that are not NaN. WebAssembly's own maximum compiles to eight instructions on x86,
+/// to handle NaN and −0. This compiles to one.
 #[inline(always)]
 pub(crate) fn larger<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> f32x8<S> {
     if cfg!(target_family = "wasm") { a.simd_gt(b).select(a, b) } else { a.max(b) }
 }
 
-/// As [`larger`].
+/// The lane-wise minimum, with the same conditions as [`larger`].
 #[inline(always)]
 pub(crate) fn smaller<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> f32x8<S> {
     if cfg!(target_family = "wasm") { a.simd_lt(b).select(a, b) } else { a.min(b) }
 }
 
-/// The even lanes of `a` and `b`, and the odd ones. Each group of four lanes is done by itself, which is one instruction
-/// on every processor.
+/// The even lanes of `a` and `b`, and then their odd lanes. Each group of four lanes is shuffled separately, which
+/// takes one instruction on every processor.
 #[inline(always)]
 pub(crate) fn unzip_fours<S: Simd, V: SimdBase<S, ByteVector = u8x32<S>>>(a: V, b: V) -> [V; 2] {
     let (a, b): (f32x8<S>, f32x8<S>) = (a.bitcast(), b.bitcast());
-    // The compiler does not always find that instruction for the halves below.
+    // The compiler does not always reduce the portable code below to that instruction.
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = a.simd.level().as_avx2() {
         use std::arch::x86_64::{__m256, _mm256_shuffle_ps};

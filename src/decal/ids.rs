@@ -1,11 +1,11 @@
-//! The names of decals and of their pieces. No number is given out twice.
+//! The ids of decals and of their pieces. No id is reused.
 
-/// A decal of a set of [`Decals`](super::Decals). One that was added later is greater.
+/// A handle to a decal in a set of [`Decals`](super::Decals). A decal that was added later has a greater id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct DecalId(pub(super) u64);
 
-/// Names a [`DecalPiece`](super::DecalPiece) for as long as its triangles and their coordinates stay the same in its own
-/// space. It is never used again.
+/// Identifies a [`DecalPiece`](super::DecalPiece) for as long as its triangles and their coordinates stay the same in
+/// its own space. An id is never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct DecalPieceId(pub(super) u64);
 

@@ -1,4 +1,4 @@
-//! The boxes of some decals, by the space that they are kept in.
+//! A spatial index of decal boxes, with one tree for each space.
 
 use glam::DVec3;
 use rustc_hash::FxHashMap;
@@ -9,7 +9,7 @@ use crate::scene::{BoxTree, boxes_meet};
 
 #[derive(Default)]
 pub(super) struct Index {
-    /// None is empty.
+    /// Empty trees are removed.
     trees: FxHashMap<Space, BoxTree<DecalId>>,
 }
 
@@ -32,12 +32,12 @@ impl Index {
         }
     }
 
-    /// The box around all those of a space, if it has any.
+    /// The bounds of all the decals in a space, if it has any.
     pub fn bounds(&self, space: Space) -> Option<[DVec3; 2]> {
         self.trees.get(&space)?.bounds()
     }
 
-    /// Appends those of a space whose boxes meet another.
+    /// Appends the decals in a space whose boxes overlap `bounds`.
     pub fn meeting(&self, space: Space, bounds: impl FnOnce() -> [DVec3; 2], out: &mut Vec<DecalId>) {
         if let Some(tree) = self.trees.get(&space) {
             let bounds: [DVec3; 2] = bounds();

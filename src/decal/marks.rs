@@ -19,23 +19,23 @@ pub(super) struct Mark {
     pub triangles: usize,
 }
 
-/// A decal as the last update had it.
+/// A decal as of the last update, with its marks.
 pub(super) struct Laid {
     pub projector: Projector,
     marks: FxHashSet<DecalPieceId>,
 }
 
-/// A piece that has been searched for some decal, with a mark or without.
+/// A piece that has been searched for at least one decal. It may have no marks.
 pub(super) struct Host {
     pub place: Place,
-    /// From its own space to the world and to its prototype's, when it was searched.
+    /// The transforms from the piece's own space to the world and to its prototype's space, when it was searched.
     pub to_spaces: [DAffine3; 2],
-    /// The last frame that it was visited in.
+    /// The last frame in which the piece was visited.
     pub frame: u64,
     pub marks: FxHashSet<DecalPieceId>,
 }
 
-/// Each mark is listed by its decal and by its host, and by nothing else.
+/// Each mark is listed by its decal and by its host, and nowhere else.
 #[derive(Default)]
 pub(super) struct Marks {
     pub all: FxHashMap<DecalPieceId, Mark>,
@@ -45,16 +45,16 @@ pub(super) struct Marks {
     pub appeared: Vec<DecalPieceId>,
     pub moved: Vec<DecalPieceId>,
     pub removed: Vec<DecalPieceId>,
-    /// The pieces whose marks have come, gone or changed their looks; some of them twice.
+    /// The pieces whose marks were added, removed or restyled. There may be duplicates.
     pub changed: Vec<PieceId>,
-    /// Name the update before the last, which the deltas are against, and the last.
+    /// The ids of the previous update, which the deltas are relative to, and of the latest update.
     pub stamps: [u64; 2],
-    /// A mark was refused for passing a limit.
+    /// A mark was rejected because it would exceed a limit.
     pub has_overflowed: bool,
 }
 
 impl Marks {
-    /// Its decal is laid, and its piece is a host.
+    /// The mark's decal must be in `laid`, and its piece in `hosts`.
     pub fn insert(&mut self, mark: Mark) {
         self.has_overflowed |= self.all.len() == limits::DECALS || self.triangles + mark.triangles > limits::TRIANGLES;
         if self.has_overflowed {
@@ -78,7 +78,7 @@ impl Marks {
         self.removed.push(id);
     }
 
-    /// A decal keeps its marks, and may have other colours or another order.
+    /// Records that a decal's colours or order may have changed, although it keeps its marks.
     pub fn restyle(&mut self, id: DecalId) {
         self.changed.extend(self.laid.get(&id).into_iter().flat_map(|laid| &laid.marks).map(|it| self.all[it].piece));
     }
@@ -87,25 +87,26 @@ impl Marks {
         self.laid.insert(id, Laid { projector, marks: FxHashSet::default() });
     }
 
-    /// Takes a decal away with its marks.
+    /// Removes a decal and its marks.
     pub fn lift(&mut self, id: DecalId) -> Option<Projector> {
         let Laid { projector, marks } = self.laid.remove(&id)?;
         marks.into_iter().for_each(|mark| self.remove(mark));
         Some(projector)
     }
 
-    /// Takes a piece away with its marks.
+    /// Removes a piece and its marks.
     pub fn leave(&mut self, id: PieceId) {
         self.hosts.remove(&id).into_iter().flat_map(|host| host.marks).for_each(|mark| self.remove(mark));
     }
 
-    /// Takes away the pieces that were not visited in a frame.
+    /// Removes the pieces that were not visited in `frame`.
     pub fn leave_all_but(&mut self, frame: Option<u64>) {
         let gone = self.hosts.iter().filter(|(_, host)| Some(host.frame) != frame).map(|(&id, _)| id);
         gone.collect::<Vec<PieceId>>().into_iter().for_each(|id| self.leave(id));
     }
 
-    /// Starts the deltas of an update. Those of one that overflowed were never told, so what it removed stays listed.
+    /// Starts the deltas of an update. The deltas of an update that overflowed were never reported, so its removals
+    /// stay listed.
     pub fn start(&mut self) {
         let appeared: FxHashSet<DecalPieceId> = self.appeared.drain(..).filter(|_| self.has_overflowed).collect();
         let was_told: bool = !std::mem::take(&mut self.has_overflowed);

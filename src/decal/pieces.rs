@@ -12,8 +12,8 @@ use crate::error::Result;
 use crate::mesh::Mesh;
 use crate::tessellator::{Buffers, Excerpt, Frame, Piece, PieceId};
 
-/// The pieces that a set of [`Decals`](super::Decals) has on what a frame's camera needs, and how they differ from those
-/// of the update before.
+/// The pieces that a set of [`Decals`](super::Decals) has on the geometry that a frame's camera needs, and their
+/// changes since the previous update.
 #[derive(Clone, Copy)]
 pub struct DecalFrame<'a> {
     pub(crate) frame: &'a Frame<'a>,
@@ -22,12 +22,12 @@ pub struct DecalFrame<'a> {
 }
 
 impl<'a> DecalFrame<'a> {
-    /// How many [pieces](Self::pieces) it has.
+    /// The number of [pieces](Self::pieces).
     pub fn piece_count(&self) -> usize {
         self.marks.all.len()
     }
 
-    /// Their triangles.
+    /// The number of triangles in all the pieces.
     pub fn triangle_count(&self) -> usize {
         self.marks.triangles
     }
@@ -44,18 +44,18 @@ impl<'a> DecalFrame<'a> {
         self.listed(&self.marks.appeared)
     }
 
-    /// The pieces that were there before, and whose instances have moved since. Only their
-    /// [transforms](Piece::transform) are new.
+    /// The existing pieces whose instances have moved since the previous update. Only their
+    /// [transforms](Piece::transform) have changed.
     pub fn moved(&self) -> impl ExactSizeIterator<Item = DecalPiece<'a>> + use<'a> {
         self.listed(&self.marks.moved)
     }
 
-    /// The pieces that are gone.
+    /// The ids of the pieces that were removed.
     pub fn removed(&self) -> &'a [DecalPieceId] {
         &self.marks.removed
     }
 
-    /// One of its pieces, as to expand it again from another origin.
+    /// Looks up a piece by id, for example to expand it again from another origin.
     pub fn get(&self, id: DecalPieceId) -> Option<DecalPiece<'a>> {
         let mark: &Mark = self.marks.all.get(&id)?;
         let piece: Piece<'a> = self.frame.piece_at(self.marks.hosts[&mark.piece].place);
@@ -70,35 +70,36 @@ impl<'a> DecalFrame<'a> {
         ids.iter().map(move |&id| self.known(id))
     }
 
-    /// Those on one of the frame's pieces.
+    /// The decal pieces on one of the frame's pieces.
     pub(crate) fn on(self, piece: PieceId) -> impl Iterator<Item = DecalPiece<'a>> + use<'a> {
         self.marks.hosts.get(&piece).into_iter().flat_map(|host| &host.marks).map(move |&id| self.known(id))
     }
 
-    /// Names the update that it is of.
+    /// The id of the update that this is the result of.
     #[cfg(feature = "gpu")]
     pub(crate) fn stamp(&self) -> u64 {
         self.marks.stamps[1]
     }
 
-    /// The pieces whose decals differ from those of an earlier update; `None` if that is not this one or the one before.
+    /// The pieces whose decals have changed since the update `stamp`. `None` unless that is this update or the previous
+    /// one.
     #[cfg(feature = "gpu")]
     pub(crate) fn changed_since(&self, stamp: u64) -> Option<&'a [PieceId]> {
         (stamp == self.stamp()).then_some(&[][..]).or((stamp == self.marks.stamps[0]).then_some(&self.marks.changed))
     }
 
-    /// The pieces that may have some.
+    /// The frame's pieces that may have decals on them.
     #[cfg(feature = "gpu")]
     pub(crate) fn hosts(&self) -> impl Iterator<Item = PieceId> + use<'a> {
         self.marks.hosts.keys().copied()
     }
 
-    /// `None` if it has been removed since the update.
+    /// A decal's settings. `None` if it has been removed since the update.
     pub(crate) fn settings(&self, id: DecalId) -> Option<&'a Decal> {
         self.decals.get(&id)
     }
 
-    /// A decal lies over those of a lower rank.
+    /// The sort key for drawing: a decal is drawn over those of a lower rank.
     pub(crate) fn rank(&self, id: DecalId) -> (i32, DecalId) {
         (self.settings(id).map_or(0, |decal| decal.order), id)
     }
@@ -106,8 +107,9 @@ impl<'a> DecalFrame<'a> {
 
 /// The triangles of one of a frame's [`Piece`]s that touch one decal's box.
 ///
-/// They are whole, and their positions are bit-equal with the piece's. So draw them after it, as it is drawn, with a depth
-/// test of less-or-equal and no bias, and discard what has a [coordinate](Self::coordinates) outside 0 to 1.
+/// The triangles are not clipped, and their positions are bit-equal with the piece's. Draw them after the piece and in
+/// the same way, with a depth test of less-or-equal and no bias. Discard fragments that have a
+/// [coordinate](Self::coordinates) outside 0 to 1.
 #[derive(Clone, Copy)]
 pub struct DecalPiece<'a> {
     id: DecalPieceId,
@@ -132,23 +134,24 @@ impl<'a> DecalPiece<'a> {
         self.piece
     }
 
-    /// The same on its piece's [unplaced](Piece::unplaced) form. Expand this if you expand that.
+    /// This decal piece on the [unplaced](Piece::unplaced) form of its piece. Expand it if you expand the piece
+    /// unplaced.
     #[must_use]
     pub fn unplaced(&self) -> Self {
         Self { piece: self.piece.unplaced(), ..*self }
     }
 
-    /// Its vertices.
+    /// The number of vertices.
     pub fn vertex_count(&self) -> usize {
         self.excerpt().vertex_count()
     }
 
-    /// Its triangles.
+    /// The number of triangles.
     pub fn triangle_count(&self) -> usize {
         self.excerpt().triangle_count()
     }
 
-    /// As [`Piece::expand_into`]. Every attribute is the piece's, so the decal can be lit as that is.
+    /// As [`Piece::expand_into`]. Every attribute is the piece's, so the decal can be lit in the same way as the piece.
     pub fn expand_into(&self, origin: impl Into<DVec3>, mesh: &mut Mesh) {
         Buffers::fill_mesh(mesh, origin.into(), &[self.excerpt()]);
     }
@@ -162,18 +165,19 @@ impl<'a> DecalPiece<'a> {
     }
 
     /// The decal's coordinates at each vertex. Inside the box they run from 0 to 1: from the picture's left, from its
-    /// top, and from the side that its normal points to.
+    /// top, and from the side of the box that the decal's normal points to.
     pub fn coordinates(&self) -> impl ExactSizeIterator<Item = [f32; 3]> + use<'a> {
         let (excerpt, Mark { projection, .. }) = (self.excerpt(), self.mark);
         (0..excerpt.vertex_count()).map(move |it| projection.transform_point3(excerpt.precise(it)).as_vec3().into())
     }
 
-    /// From the piece's own space to those coordinates, for a shader that works them out: three axes and a translation.
+    /// The transform from the piece's own space to the decal's [coordinates](Self::coordinates), for a shader that
+    /// computes them: three axes and a translation.
     pub fn projection(&self) -> [[f64; 3]; 4] {
         self.mark.projection.to_cols_array_2d()
     }
 
-    /// The same from the world. It is not finite on an instance that is flattened.
+    /// The transform from world space to the decal's coordinates. It is not finite on an instance that is scaled flat.
     pub(crate) fn world_projection(&self) -> DAffine3 {
         match (self.projector.space(), self.piece.pose) {
             (Some(_), Some(pose)) => self.mark.projection * pose.now.inverse(),

@@ -1,4 +1,4 @@
-//! All of a decal that its triangles rest on, checked.
+//! The validated settings of a decal that determine which triangles it covers.
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
@@ -8,14 +8,14 @@ use crate::limits;
 use crate::scene::{Chart, InstanceId, for_normals, moved_box};
 use crate::tessellator::Piece;
 
-/// Across a narrower box, coordinates would grow past what `f32` holds.
+/// The minimum size of a box. In a narrower one, coordinates would grow too large for `f32`.
 const NARROWEST: f64 = 1e-9;
-/// A direction at a smaller angle to the normal, in radians, does not say where the picture's top is.
+/// The minimum angle between `up` and the normal, in radians. A smaller angle does not define the picture's top.
 const LEAST_ANGLE: f64 = 1e-6;
-/// Keeps a polygon that is right at the limit from falling to either side by rounding.
+/// Keeps rounding from deciding whether a polygon exactly at the facing limit is included.
 const COSINE_SLACK: f64 = 1e-6;
 
-/// Where boxes are kept: in the world, or in the space of an instance's prototype.
+/// The space that a decal's box is stored in: the world (`None`), or that of an instance's prototype.
 pub(super) type Space = Option<InstanceId>;
 
 /// From a piece's own space to the world, or to the space of its instance's prototype.
@@ -29,9 +29,10 @@ pub(super) fn to_space(piece: &Piece<'_>, space: Space) -> DAffine3 {
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Projector {
-    /// From its space to its coordinates, which run from 0 to 1 across the box: right, down, and away from the projector.
+    /// From the projector's space to decal coordinates, which run from 0 to 1 across the box: right, down, and away
+    /// from the projector.
     pub projection: DAffine3,
-    /// In its space, as is the unit normal.
+    /// In the projector's space, as is the unit `normal`.
     pub bounds: [DVec3; 2],
     normal: DVec3,
     least_cosine: f64,
@@ -78,12 +79,12 @@ impl Projector {
         if let Reach::Only(instance) = self.reach { Some(instance) } else { None }
     }
 
-    /// Whether it may lie on a piece that is in its space.
+    /// Whether the decal is allowed on a piece that is in its space.
     pub fn reaches(&self, piece: &Piece<'_>) -> bool {
         self.reach != Reach::NoInstances || piece.instance().is_none()
     }
 
-    /// Whether a facet is within its limit. `turn` leads from the chart's space to its own.
+    /// Whether a facet is within the facing limit. `turn` transforms from the chart's space to the projector's.
     pub fn is_faced_by(&self, chart: &Chart, turn: DMat3, is_double_sided: bool) -> bool {
         let across: DVec3 = chart.position.du.cross(chart.position.dv).normalize_or(chart.direction.base);
         let normal: DVec3 = for_normals(turn) * across * across.dot(chart.direction.base).signum();

@@ -8,13 +8,14 @@ use crate::geometry::Aabb;
 use crate::scene::moved_box;
 use crate::tessellator::{Form, Piece, PieceId, Selection};
 
-/// Triangles that follow each other lie near each other, so this many share a box.
+/// Consecutive triangles are close together, so this many share one bounding box.
 const RUN: usize = 32;
-/// The rounding of a position in `f32`, as a share of its piece's size; and of one in `f64`, as a share of its own.
+/// The rounding error of an `f32` position relative to its piece's size, and of an `f64` position relative to its own
+/// magnitude.
 const ROUNDING: [f64; 2] = [2e-6, 1e-14];
 const UNUSED: u32 = u32::MAX;
 
-/// A box around a piece with room for rounding, in the space that a transform leads to from its own.
+/// A piece's bounding box, padded for rounding error and transformed from its own space by `to_space`.
 pub(super) fn bounds_in(piece: &Piece<'_>, to_space: &DAffine3) -> [DVec3; 2] {
     let bounds: Aabb = piece.unplaced().bounds();
     let own: [DVec3; 2] = [bounds.min() - slack(&bounds), bounds.max() + slack(&bounds)];
@@ -26,19 +27,19 @@ fn slack(bounds: &Aabb) -> f64 {
     (bounds.max() - bounds.min()).max_element() * ROUNDING[0] + bounds.max().abs().max_element() * ROUNDING[1]
 }
 
-/// A projector, as one piece meets it.
+/// A projector, prepared for one piece.
 pub(super) struct Beam<'a> {
     projector: &'a Projector,
-    /// From the piece's own space to the projector's, and to its coordinates.
+    /// From the piece's own space to the projector's. `projection` goes on to decal coordinates.
     turn: DMat3,
     pub projection: DAffine3,
-    /// The box in those, with room for rounding.
+    /// The decal's box in decal coordinates, padded for rounding error.
     region: Aabb,
     holds_piece: bool,
 }
 
 impl<'a> Beam<'a> {
-    /// `None` if the piece's shell tells that they do not meet.
+    /// `None` if the piece's shell shows that the decal misses the piece.
     pub fn new(projector: &'a Projector, piece: &Piece<'_>, to_space: &DAffine3) -> Option<Self> {
         let (projection, bounds) = (projector.projection * *to_space, piece.unplaced().bounds());
         let margin: DVec3 = projection.matrix3.abs() * DVec3::splat(slack(&bounds)) + ROUNDING[0];
@@ -62,20 +63,20 @@ impl<'a> Beam<'a> {
 pub(super) enum Found {
     Nothing,
     Some(Selection),
-    /// It takes no memory, and the piece was not expanded for it.
+    /// The whole piece. It needs no list of triangles.
     All,
 }
 
 #[derive(Default)]
 pub(super) struct Search {
-    /// The piece that is expanded, in its own space, and from where.
+    /// The piece that `positions` and `triangles` hold, in its own space, and the origin that it was expanded from.
     expanded: Option<(PieceId, DVec3)>,
     positions: Vec<Vec3A>,
     triangles: Vec<[u32; 3]>,
     runs: Vec<[Vec3A; 2]>,
     // Working memory.
     under: Vec<u32>,
-    /// For each of the piece's vertices, its place among those that are selected. [`UNUSED`] between searches.
+    /// For each of the piece's vertices, its index in the selection. All are [`UNUSED`] between searches.
     numbers: Vec<u32>,
 }
 
@@ -111,7 +112,7 @@ impl Search {
         }));
     }
 
-    /// Lists the triangles that touch `region`, which `projection` leads to.
+    /// Lists in `under` the triangles that touch `region` once they are transformed by `projection`.
     fn list_under(&mut self, projection: &DAffine3, region: &Aabb) {
         let (least, most) = (region.min().as_vec3a(), region.max().as_vec3a());
         let meets = |low: Vec3A, high: Vec3A| (low.cmple(most) & least.cmple(high)).all();

@@ -12,9 +12,9 @@ use crate::key::fresh_stamp;
 use crate::limits;
 use crate::tessellator::Frame;
 
-/// Decals, and the triangles that they have in the frames of one [channel](crate::View::channel).
+/// A set of decals, and the triangles that they cover in the frames of one [channel](crate::View::channel).
 ///
-/// Those are the frame's own, so a decal lies exactly on whichever level is shown.
+/// The triangles are the frame's own, so a decal lies exactly on whichever level of detail is shown.
 ///
 /// ```
 /// # use basrelief::*;
@@ -33,7 +33,7 @@ use crate::tessellator::Frame;
 #[derive(Default)]
 pub struct Decals {
     decals: BTreeMap<DecalId, Decal>,
-    /// Those that were added, set or removed since the last update.
+    /// The decals that were added, replaced or removed since the last update.
     edited: BTreeSet<DecalId>,
     tracker: Tracker,
 }
@@ -49,7 +49,7 @@ impl Decals {
         Self::default()
     }
 
-    /// Adds a decal. Like every edit, that shows from the next [update](Self::update).
+    /// Adds a decal. Like every edit, it takes effect at the next [update](Self::update).
     ///
     /// # Errors
     /// A setting is out of range, or the set is [full](limits::DECALS).
@@ -65,7 +65,7 @@ impl Decals {
         Ok(id)
     }
 
-    /// Replaces a decal, as to move it. If only its colours or its order change, it keeps its pieces.
+    /// Replaces a decal, for example to move it. If only its colours or its order change, it keeps its pieces.
     ///
     /// # Errors
     /// A setting is out of range, or the handle is stale.
@@ -89,7 +89,7 @@ impl Decals {
         Ok(())
     }
 
-    /// A decal.
+    /// The settings of a decal.
     ///
     /// # Errors
     /// The handle is stale.
@@ -102,25 +102,26 @@ impl Decals {
         self.decals.iter().map(|(&id, decal)| (id, decal))
     }
 
-    /// Lays the decals on a frame, and tells what differs from the last update.
+    /// Applies the decals to a frame, and reports the changes since the last update.
     ///
-    /// Any frame will do. The next of the same channel costs its deltas and the decals that they touch. Any other, or
-    /// one after a decal was added or moved, also costs a look at the box of each piece in view.
+    /// Any frame is accepted. For the next frame of the same channel, the cost depends on its deltas and the decals
+    /// that they touch. For any other frame, or after a decal was added or moved, the box of every piece in view is
+    /// tested too.
     ///
     /// # Errors
-    /// The decals' pieces would pass a [limit](limits::DECALS). The deltas of the next update that succeeds are then
-    /// against the last one that did.
+    /// The decals' pieces would exceed a [limit](limits::DECALS). The deltas of the next successful update are then
+    /// relative to the last successful one.
     pub fn update<'a>(&'a mut self, frame: &'a Frame<'a>) -> Result<DecalFrame<'a>> {
         let projector = |id: DecalId| self.decals.get(&id).and_then(|decal| Projector::new(decal).ok());
         self.tracker.update(frame, std::mem::take(&mut self.edited).into_iter().map(|id| (id, projector(id))))?;
         self.frame(frame)
     }
 
-    /// What the last [update](Self::update) gave, again. The frame may also be its snapshot, or
-    /// [seen from](Frame::seen_from) another camera.
+    /// Returns the result of the last [update](Self::update) again. `frame` may also be a snapshot of that update's
+    /// frame, or that frame [seen from](Frame::seen_from) another camera.
     ///
     /// # Errors
-    /// That update was of another frame, or failed.
+    /// The last update was of another frame, or failed.
     pub fn frame<'a>(&'a self, frame: &'a Frame<'a>) -> Result<DecalFrame<'a>> {
         if self.tracker.frame != Some(frame.stamp()) {
             let (cause, remedy) = ("the decals were not laid on it last", "update them with this frame first");

@@ -1,4 +1,4 @@
-//! A decal as its user gives it.
+//! The settings of a decal.
 
 use glam::{DAffine3, DVec3};
 
@@ -16,26 +16,27 @@ pub struct Decal {
     pub(super) turn: f64,
     pub(super) facing_limit: f64,
     pub(super) reach: Reach,
-    /// From the space that the box is kept in to the one that it was given in.
+    /// From the space that the box is stored in to the space that it was specified in.
     pub(super) given_in: DAffine3,
     pub(crate) color: Option<ColorMap>,
     pub(crate) tint: [f32; 4],
     pub(super) order: i32,
 }
 
-/// What a decal may lie on.
+/// Which geometry a decal applies to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Reach {
     Everything,
     NoInstances,
-    /// Its box is kept in the prototype's space.
+    /// One instance. The decal's box is stored in the prototype's space.
     Only(InstanceId),
 }
 
 impl Decal {
-    /// A box around `centre`, which projects against `normal`: give a point of a surface, and the way that it faces.
+    /// A decal whose box is centred on `centre`, and which projects opposite to `normal`. Pass a point on a surface and
+    /// the surface's normal.
     ///
-    /// `size` is the picture's width and height, and then the box's depth. Make that deep enough for all the relief.
+    /// `size` is the picture's width and height, and then the box's depth. Make the box deep enough for all the relief.
     pub fn new(centre: impl Into<DVec3>, normal: impl Into<DVec3>, size: impl Into<DVec3>) -> Self {
         Self {
             centre: centre.into(),
@@ -52,64 +53,64 @@ impl Decal {
         }
     }
 
-    /// The way to the top of the picture. The default is +Y, or −Z on a level floor or ceiling.
+    /// The direction of the picture's top. The default is +Y, or −Z on a level floor or ceiling.
     #[must_use]
     pub fn up(mut self, up: impl Into<DVec3>) -> Self {
         self.up = Some(up.into());
         self
     }
 
-    /// Turns the picture counter-clockwise from there.
+    /// Rotates the picture counter-clockwise from its [`up`](Self::up) direction.
     #[must_use]
     pub fn turn_degrees(mut self, degrees: f64) -> Self {
         self.turn = degrees;
         self
     }
 
-    /// Leaves out the polygons that face farther than this from its normal, from 0 to 180. The default is 80.
+    /// Skips polygons whose normal is more than this angle from the decal's, from 0 to 180. The default is 80.
     ///
-    /// The plain polygon counts and not its relief, so the sides of a groove are covered at every level. Either side of
-    /// a double-sided one will do.
+    /// The test uses the plain polygon, not its relief, so the sides of a groove are covered at every level of detail.
+    /// A double-sided polygon passes if either side does.
     #[must_use]
     pub fn facing_limit_degrees(mut self, degrees: f64) -> Self {
         self.facing_limit = degrees;
         self
     }
 
-    /// Lays it on this instance alone, and makes it move, turn and stretch with that.
+    /// Applies the decal to this instance only, and makes it move, turn and stretch with the instance.
     ///
-    /// `transform` is the instance's at the moment that the box was given for. Give the identity for a box in the
-    /// prototype's space. While a frame lacks the instance, the decal has no pieces.
+    /// `transform` is the instance's transform at the time that the box was specified for. Pass the identity for a box
+    /// in the prototype's space. The decal has no pieces in a frame that lacks the instance.
     #[must_use]
     pub fn fixed_to(mut self, instance: InstanceId, transform: [[f64; 3]; 4]) -> Self {
         (self.reach, self.given_in) = (Reach::Only(instance), DAffine3::from_cols_array_2d(&transform));
         self
     }
 
-    /// Keeps it off all instances, as a road should be kept off a cart. It undoes [`fixed_to`](Self::fixed_to).
+    /// Keeps the decal off all instances, for example a road marking off a cart. It undoes
+    /// [`fixed_to`](Self::fixed_to).
     #[must_use]
     pub fn off_instances(mut self) -> Self {
         (self.reach, self.given_in) = (Reach::NoInstances, DAffine3::IDENTITY);
         self
     }
 
-    /// What the [software renderer](crate::raster::Renderer::draw_with_decals) paints, once across the box. By default
-    /// that is opaque white.
+    /// The picture that the built-in [renderers](crate::raster::Renderer::draw_with_decals) paint, once across the box.
+    /// The default is opaque white.
     #[must_use]
     pub fn color_map(mut self, map: ColorMap) -> Self {
         self.color = Some(map);
         self
     }
 
-    /// Multiplies that: linear red, green, blue and alpha, each from 0 to 1.
+    /// Multiplies the picture by linear red, green, blue and alpha, each from 0 to 1.
     #[must_use]
     pub fn tint(mut self, tint: [f32; 4]) -> Self {
         self.tint = tint;
         self
     }
 
-    /// A decal lies over those with a lower order, and over those with the same that were added before it. The default
-    /// is 0.
+    /// A decal is drawn over those with a lower order, and over earlier decals with the same order. The default is 0.
     #[must_use]
     pub fn order(mut self, order: i32) -> Self {
         self.order = order;

@@ -8,9 +8,10 @@ use crate::height::ColorMap;
 use crate::scene::{Scene, Stamp, StampId};
 
 impl Decal {
-    /// One that lies over a stamp and has its colours; `None` if that paints nothing. On an instance it is fixed to that.
+    /// A decal that covers a stamp and has its colours, or `None` if the stamp paints nothing. If the stamp is on an
+    /// instance, the decal is fixed to that instance.
     ///
-    /// The software renderer paints stamps by itself, and needs none.
+    /// The built-in renderers paint stamps themselves, and need no such decal.
     ///
     /// # Errors
     /// The handle is stale.
@@ -19,7 +20,7 @@ impl Decal {
         let Some(tint) = kept.paint() else { return Ok(None) };
         let transform: DAffine3 = kept.instance().map_or(Ok(DAffine3::IDENTITY), |it| scene.transform_of(it))?;
         let (stamp, map): (Stamp, &ColorMap) = (kept.moved(&transform), kept.brush().paint());
-        // A decal's picture has no border around it.
+        // Unlike a brush, a decal's picture has no border around it.
         let size: DVec2 = DVec2::new(map.width().into(), map.height().into());
         let (axes, half): (DMat3, _) = (stamp.axes(), stamp.half_size());
         let size = (half.truncate() * size / (size + 1.0)).extend(half.z + stamp.depth().abs()) * 2.0;

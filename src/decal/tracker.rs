@@ -1,4 +1,4 @@
-//! Brings the marks from one frame to the next.
+//! Updates the marks from one frame to the next.
 
 use glam::{DAffine3, DVec3};
 use rustc_hash::FxHashSet;
@@ -30,7 +30,7 @@ struct Marker {
     near: Vec<DecalId>,
 }
 
-/// The spaces whose decals may lie on a piece, each with its place in a [`Host`]'s transforms.
+/// The spaces whose decals may lie on a piece, each with its index in a [`Host`]'s `to_spaces`.
 fn spaces(piece: &Piece<'_>) -> impl Iterator<Item = (usize, Space)> + use<> {
     std::iter::once(None).chain(piece.instance().map(Some)).enumerate()
 }
@@ -40,7 +40,7 @@ impl Tracker {
         &self.marker.marks
     }
 
-    /// `edits` are the decals that may be others than in the last update, with `None` for those that are gone.
+    /// `edits` are the decals that may have changed since the last update, with `None` for those that were removed.
     pub fn update(
         &mut self,
         frame: &Frame<'_>,
@@ -69,7 +69,8 @@ impl Tracker {
         Err(Error::new(ErrorKind::LimitExceeded, "decals", cause, "remove some, or make them smaller"))
     }
 
-    /// Brings the settled decals to a frame: by its deltas if those are against the last one, and else by its pieces.
+    /// Updates the marks of the settled decals for a frame. Uses the frame's deltas if they are relative to the last
+    /// frame, and otherwise visits all its pieces.
     fn follow(&mut self, frame: &Frame<'_>) {
         let Self { marker, settled, .. } = self;
         if settled.is_empty() {
@@ -90,7 +91,7 @@ impl Tracker {
         decals.iter().for_each(|&(id, projector)| self.marker.marks.lay(id, projector));
         let in_world: Option<[DVec3; 2]> = fresh.bounds(None);
         frame.drawn(|place, piece| {
-            // Most pieces are the world's, and far from them all.
+            // Most pieces are in world space and far from all the new decals.
             let is_near = |all: [DVec3; 2]| boxes_meet(all, bounds_in(&piece, &DAffine3::IDENTITY));
             if piece.pose.is_some() || in_world.is_some_and(is_near) {
                 spaces(&piece).for_each(|(_, space)| self.marker.mark(&fresh, space, frame, place, &piece));
@@ -101,7 +102,7 @@ impl Tracker {
 }
 
 impl Marker {
-    /// Makes a piece's marks current. A host that lies as it did keeps them.
+    /// Updates a piece's marks. A host keeps its marks in each space to which its transform is unchanged.
     fn visit(&mut self, decals: &Index, frame: &Frame<'_>, place: Place, piece: &Piece<'_>) {
         if !piece.is_in_view() {
             return self.marks.leave(piece.id());
@@ -110,7 +111,7 @@ impl Marker {
         let mut is_stale: [bool; 2] = [true; 2];
         if let Some(host) = hosts.get_mut(&piece.id()) {
             let now: [DAffine3; 2] = to_spaces(piece);
-            // By their bits, since a flat instance's are not numbers.
+            // Compared by bits, since the transform of an instance that is scaled flat has NaNs.
             let bits = |transform: &DAffine3| transform.to_cols_array().map(f64::to_bits);
             is_stale = [0, 1].map(|which| bits(&host.to_spaces[which]) != bits(&now[which]));
             (host.place, host.to_spaces, host.frame) = (place, now, frame.stamp());
@@ -127,7 +128,7 @@ impl Marker {
         stale.for_each(|(_, space)| self.mark(decals, space, frame, place, piece));
     }
 
-    /// Adds the marks that some decals of one space leave on a piece.
+    /// Adds the marks that those of `decals` in one space leave on a piece.
     fn mark(&mut self, decals: &Index, space: Space, frame: &Frame<'_>, place: Place, piece: &Piece<'_>) {
         if piece.triangle_count() == 0 || self.marks.has_overflowed {
             return;

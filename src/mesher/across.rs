@@ -1,4 +1,4 @@
-//! Passes over regions that straddle the tiles, so that a mesh does not pay for their sides.
+//! Optimisation passes over regions that straddle tile boundaries, to remove the extra vertices on those boundaries.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -23,14 +23,15 @@ struct Regions {
 /// One region, after its edits.
 struct Reworked {
     mesh: Triangulation,
-    /// The surface's numbers for the points that came from it, which are the first in `mesh`.
+    /// The surface's vertex index for each point that came from the surface. Those points are first in `mesh`.
     numbers: Vec<u32>,
-    /// For each of those, whether it was free to be removed.
+    /// For each of those points, whether it was unpinned and so could have been removed.
     had_turn: Vec<bool>,
     error: f32,
 }
 
-/// Gives each `pending` vertex a turn with all its neighbours free, in regions that grow until one is the whole grid.
+/// Tries to remove each `pending` vertex with all its neighbours free to move. The regions grow with each pass, until
+/// one covers the whole grid.
 pub(super) fn rework_across_tiles(
     ground: Ground,
     job: &Job,
@@ -58,15 +59,15 @@ pub(super) fn rework_across_tiles(
     let longest: i32 = job.grid.columns.max(job.grid.rows);
     while size < longest && is_pending.contains(&true) {
         size *= 4;
-        // A third falls on no side of a tile or of an earlier region.
+        // An offset of a third coincides with no side of a tile or of an earlier region.
         let offset: i32 = if size < longest { size / 3 } else { 0 };
         rework(ground, job, surface, &mut is_pending, false, Regions { size, offset }, &|_| {});
     }
     surface.drop_unused_points();
 }
 
-/// Edits each region on its own: all of it, or only the parts that are near a pending vertex. A triangle with corners in two
-/// regions stays as it is, and so do its corners.
+/// Edits each region separately: all of it if `everything` is set, and otherwise only the parts near a pending vertex.
+/// A triangle with corners in two regions is left unchanged, and so are its corners.
 fn rework(
     ground: Ground,
     job: &Job,
@@ -119,7 +120,8 @@ fn rework(
     pending.resize(surface.points.len(), false);
 }
 
-/// Groups the triangles that are joined by their corners. Each group then needs only the samples around it.
+/// Groups triangles into components that are connected by shared vertices. Each group then needs only the samples
+/// around it.
 fn connected_parts(triangles: &[[u32; 3]], vertex_count: usize) -> Vec<Vec<[u32; 3]>> {
     fn root(parents: &mut [u32], mut vertex: u32) -> usize {
         while parents[vertex as usize] != vertex {

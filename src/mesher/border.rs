@@ -20,15 +20,15 @@ pub(super) fn line_error(samples: &[f32], kept: &[u16]) -> f32 {
     round_up(largest)
 }
 
-/// Vertices to keep along one border, a pure function of that line of samples: both ends, the ends of each run of
-/// valid samples, and enough between them to stay within `tolerance`.
+/// The vertices to keep along one border: both ends, the ends of each run of valid samples, and enough between them to
+/// stay within `tolerance`. The result depends only on that line of samples and the tolerance.
 pub(crate) fn border_vertices(samples: &[f32], tolerance: f32) -> Vec<u16> {
     simplify_line(samples, tolerance, |_| false)
 }
 
 /// [`border_vertices`], keeping the `required` samples as well.
 pub(super) fn simplify_line(samples: &[f32], tolerance: f32, required: impl Fn(usize) -> bool) -> Vec<u16> {
-    // The margin keeps the rounding of the slopes below from passing the tolerance.
+    // The margin keeps rounding error in the slopes below from exceeding the tolerance.
     let tolerance: f64 = f64::from(tolerance.max(0.0)) * (1.0 - 1e-6);
     let mut kept: Vec<u16> = Vec::new();
     let mut from: usize = 0;
@@ -36,7 +36,8 @@ pub(super) fn simplify_line(samples: &[f32], tolerance: f32, required: impl Fn(u
         if !samples[from].is_nan() || from == 0 || from + 1 == samples.len() {
             kept.push(from as u16);
         }
-        // Go to the furthest sample whose slope from here passes close enough to all those before it.
+        // Advance to the furthest sample for which the segment from `from` is within the tolerance of all samples
+        // between.
         let (mut lowest, mut highest) = (f64::NEG_INFINITY, f64::INFINITY);
         let mut furthest: usize = from + 1;
         for (to, &sample) in samples.iter().enumerate().skip(from + 1) {

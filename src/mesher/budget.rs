@@ -2,10 +2,10 @@
 
 use crate::error::Result;
 
-/// The search ends at a mesh with at least this share of the cap.
+/// The search ends at a mesh with at least this fraction of the cap.
 const CLOSE_ENOUGH: f64 = 0.97;
 const MOST_TRIALS: usize = 24;
-/// Triangles grow about as the tolerance to this power, until two trials give a better figure.
+/// The triangle count is assumed proportional to the tolerance to this power, until two trials give a better estimate.
 const USUAL_SLOPE: f64 = -1.3;
 
 /// A tolerance and the triangles that it gave.
@@ -15,8 +15,8 @@ pub(crate) struct Trial {
     pub triangles: usize,
 }
 
-/// Looks between `finest` and the trial `fits`, which is within the cap, beginning at `guess`. Returns the finest trial
-/// found to fit. That is always the last one that `count` answered within the cap, or else `fits`.
+/// Searches between the tolerance `finest` and the trial `fits`, which is within the cap, starting at `guess`. Returns
+/// the finest trial found to fit. That is always the last one for which `count` was within the cap, or else `fits`.
 pub(crate) fn search(
     cap: usize,
     finest: f64,
@@ -25,7 +25,7 @@ pub(crate) fn search(
     mut count: impl FnMut(f64) -> Result<usize>,
 ) -> Result<Trial> {
     let aim: f64 = cap as f64 * (1.0 + CLOSE_ENOUGH) / 2.0;
-    // Below this, a tolerance is as good as none.
+    // A tolerance below this is treated as zero.
     let negligible: f64 = fits.tolerance * 1e-8;
     let mut too_fine: Option<f64> = None;
     let mut last: Option<Trial> = None;
@@ -37,7 +37,7 @@ pub(crate) fn search(
             break;
         }
         let tolerance: f64 = match too_fine.map(|tolerance| tolerance.max(negligible)) {
-            // Well inside the bracket, so that it shrinks even where the counts jump.
+            // Stay well inside the bracket, so that it shrinks even where the counts are discontinuous.
             Some(low) => {
                 let margin: f64 = (fits.tolerance / low).powf(0.15);
                 guess.max(low * margin).min(fits.tolerance / margin)
@@ -58,7 +58,7 @@ pub(crate) fn search(
         guess = tolerance * (aim / trial.triangles as f64).powf(1.0 / slope).clamp(1.0 / 8.0, 8.0);
         last = Some(trial);
     }
-    // Close to the cap is not enough if the tolerance that was asked for fits too.
+    // A result near the cap is not good enough if the requested tolerance also fits.
     if fits.tolerance > finest && fits.tolerance < 1.25 * finest && too_fine != Some(finest) {
         let trial: Trial = Trial { tolerance: finest, triangles: count(finest)? };
         fits = if trial.triangles <= cap { trial } else { fits };

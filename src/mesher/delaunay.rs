@@ -1,17 +1,18 @@
-//! Adds a vertex to a triangulation, as Bowyer and Watson do: the faces whose circles hold it give way to a fan.
+//! Bowyer-Watson insertion: the faces whose circumcircles contain the new vertex are replaced by a fan around it.
 
 use super::grid::{Point, area};
 use super::topology::{Edge, NONE, Triangulation, face_of, first_edge, next, previous};
 
-/// Says which faces are worth keeping, and learns which are new.
+/// Decides which faces survive an insertion, and is notified of the new faces.
 pub(super) trait Keeper {
-    /// Whether a face should stay although its circle holds the new vertex, which sees their common edge under `angle`.
+    /// Whether to keep a face although its circumcircle contains the new vertex. `angle` is the angle at that vertex
+    /// subtended by the face's edge on the cavity.
     fn keeps(&self, face: usize, angle: Angle) -> bool;
 
     fn made(&mut self, face: usize);
 }
 
-/// The angle of a triangle at one corner. The sine and cosine are times the lengths of the two sides there.
+/// The angle of a triangle at one corner. The sine and cosine are scaled by the lengths of the two sides there.
 #[derive(Clone, Copy)]
 pub(super) struct Angle {
     pub sine: i64,
@@ -26,8 +27,8 @@ impl Angle {
     }
 }
 
-/// Whether a circle through an edge and the corner on one side holds the corner on the other, which are given by their
-/// angles. It does if those pass a half turn together.
+/// The in-circle test for the two corners on either side of an edge, given their angles. One is inside the other's
+/// circumcircle if the angles sum to more than 180°.
 #[inline(always)]
 fn is_in_circle(near: Angle, far: Angle) -> bool {
     near.sine * far.cosine < far.sine * near.cosine
@@ -39,26 +40,27 @@ pub(super) fn should_flip(mesh: &Triangulation, edge: Edge) -> bool {
     mesh.twin(edge) != NONE && is_in_circle(angle(edge), angle(mesh.twin(edge)))
 }
 
-/// An edge around the faces that give way.
+/// An edge on the boundary of the cavity, which is the set of faces being replaced.
 #[derive(Clone, Copy)]
 struct Rim {
     from: u32,
     to: u32,
     /// Its twin, in the face beyond.
     outer: Edge,
-    /// A face that has given way and can be written for it, or `NONE`.
+    /// A replaced face whose slot can be reused for this edge's new face, or `NONE`.
     free: u32,
 }
 
-/// The memory that insertion works in.
+/// Working memory for insertion.
 #[derive(Default)]
 pub(super) struct Cavity {
-    /// The edges that wait for their turn, the next one last.
+    /// A stack of the boundary edges still to be processed.
     waiting: Vec<Rim>,
 }
 
 impl Cavity {
-    /// Inserts a point that is in or on `face` and is no vertex. A Delaunay triangulation stays one if no face is kept.
+    /// Inserts a point that is in or on `face` and is not yet a vertex. A Delaunay triangulation stays Delaunay if no
+    /// face is kept.
     #[inline(always)]
     pub fn insert(&mut self, mesh: &mut Triangulation, face: usize, point: Point, keeper: &mut impl Keeper) {
         let (vertex, [a, b, c], edge) = (mesh.points.len() as u32, mesh.corners(face), first_edge(face));
@@ -67,7 +69,7 @@ impl Cavity {
         self.waiting.push(Rim { from: c, to: a, outer: mesh.twin(edge + 2), free: NONE });
         self.waiting.push(Rim { from: b, to: c, outer: mesh.twin(edge + 1), free: NONE });
         let (mut from, mut to) = (mesh.points[a as usize], mesh.points[b as usize]);
-        // The edges of the fan that still lack a twin. A point on the outline leaves it open there.
+        // The edges of the fan that still lack a twin. If the point is on the outline, the fan stays open there.
         let (mut first, mut last): (Option<Edge>, Edge) = (None, NONE);
         loop {
             if rim.outer != NONE {
@@ -94,7 +96,8 @@ impl Cavity {
                 keeper.made(face);
             }
             let Some(waiting) = self.waiting.pop() else { break };
-            // Only an edge of the first face can be left open, and what waits after one has no face of its own.
+            // Only an edge of the first face can be left open. The next edge on the stack then has no free face, so it
+            // takes the unused one.
             rim = Rim { free: waiting.free.min(unused), ..waiting };
             (from, to) = (to, mesh.points[rim.to as usize]);
         }

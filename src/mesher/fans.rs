@@ -38,7 +38,7 @@ pub(crate) fn for_each_fan(triangles: &[[u32; 3]], vertex_count: usize, mut fan:
                 }
             }
             while let Some(seed) = rims.pop() {
-                // Grown backwards from the seed, turned round, then grown forwards.
+                // Grow the chain backwards from the seed, reverse it, then grow it forwards.
                 chain.clear();
                 chain.extend([seed[1], seed[0]]);
                 for (joint, end) in [(1, 0), (0, 1)] {

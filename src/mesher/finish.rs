@@ -1,4 +1,4 @@
-//! What becomes of a map's mesh once its triangles stand: rounded heights, and normals.
+//! The finished mesh of a map, and the last steps on it: quantised positions and normals.
 
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
@@ -7,14 +7,14 @@ use super::MeshedMap;
 use crate::height::TopView;
 use crate::mesh::Mesh;
 
-/// How a [`MeshedMap`]'s mesh is made up.
+/// The structure of a [`MeshedMap`]'s mesh.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Layout {
     /// The triangles after this many are walls.
     pub surface_triangles: usize,
-    /// The walls are a skirt, which is lit as the surface above it is so that it does not show.
+    /// The walls are a skirt. It takes the normals of the surface above it, so that it does not stand out.
     pub has_skirt: bool,
-    /// The map is one of several, which were meshed apart and must shade alike where they meet.
+    /// The map is one of several that were meshed separately, whose shading must match where they meet.
     pub is_tile: bool,
     /// Every position is a multiple of this.
     pub step: Option<DVec3>,
@@ -28,8 +28,8 @@ pub(super) fn quantize(mesh: &mut Mesh, step: DVec3) {
 }
 
 impl MeshedMap {
-    /// The mesh with the normals of its triangles, split at creases. A tile's neighbour has other triangles, so along its
-    /// border the normals are those of the samples in `view`.
+    /// The mesh with normals computed from its triangles, and vertices split at creases. A tile's neighbour has
+    /// different triangles, so along a tile's border the normals come from the samples in `view`.
     pub(crate) fn creased(&self, view: &TopView<'_>) -> Mesh {
         let (Self { mesh, layout, .. }, at) = (self, |vertex: u32| Vec3::from(self.mesh.positions[vertex as usize]));
         let lit: &[[u32; 3]] = if layout.has_skirt { &mesh.triangles[..self.surface_end()] } else { &mesh.triangles };
@@ -37,7 +37,7 @@ impl MeshedMap {
         if self.is_tile(view) {
             let surface = lit[..self.surface_end()].as_flattened().iter().zip(normals.as_flattened_mut());
             for (&vertex, normal) in surface {
-                // Vertices stand on quarters of a cell.
+                // Vertices lie on multiples of a quarter cell.
                 let cells: DVec2 = at(vertex).xz().as_dvec2() / DVec2::from(view.cell_size);
                 let place: DVec2 = (cells * 4.0).round() / 4.0;
                 if place.min_element() == 0.0 || place.cmpeq(view.last_sample()).any() {
@@ -59,12 +59,12 @@ impl MeshedMap {
         mesh.with_normals(&mesh.triangles, &normals)
     }
 
-    /// Whether it must shade as its neighbours do along its border.
+    /// Whether the shading along the map's border must match that of its neighbours.
     pub(crate) fn is_tile(&self, view: &TopView<'_>) -> bool {
         self.layout.is_tile || view.overlap > 0
     }
 
-    /// Where the surface's triangles end.
+    /// The number of surface triangles, which come before any walls.
     pub(crate) fn surface_end(&self) -> usize {
         self.layout.surface_triangles.min(self.mesh.triangles.len())
     }

@@ -11,7 +11,7 @@ use crate::simd::dispatch;
 
 /// A sample is on level ground if all those within this many columns and rows of it have its height.
 pub(super) const SHORE: i32 = 4;
-/// Level ground with at least this share of another's area is like it in size.
+/// Two levels are similar in size if one has at least this fraction of the other's area.
 const LIKE_AREA: f64 = 0.25;
 /// The side of a block in [`Flats::blocks`] is two to this power.
 const BLOCK_SHIFT: u32 = 3;
@@ -27,15 +27,16 @@ struct Run {
 pub(super) struct Flats {
     /// The level ground of each row, from left to right.
     rows: Vec<Vec<Run>>,
-    /// For each corner of a block, how many blocks above and to the left of it hold level ground.
+    /// A summed-area table: for each block corner, how many blocks above and to the left of it contain level ground.
     blocks: Vec<u32>,
     corners_across: usize,
 }
 
 impl Flats {
-    /// `None` if the grid has no level ground, or nothing else.
+    /// `None` if the grid has no level ground, or is entirely level.
     pub fn find(ground: Ground, grid: &Grid, tolerance: f64, shore: i32) -> Option<Self> {
-        // Rounding leaves small level patches all over a map, as JPEG's blocks are. A height must have a larger one.
+        // Rounding leaves small level patches all over a map, such as JPEG blocks. A height counts as level ground only
+        // if it has a larger patch somewhere.
         let mut heights: Vec<f32> =
             level_runs(ground, grid, 2 * shore).iter().flatten().map(|run| run.height).collect();
         if heights.is_empty() || grid.extent.span() == 0.0 {
@@ -82,8 +83,9 @@ impl Flats {
         count(right, bottom) + count(left, top) > count(left, bottom) + count(right, top)
     }
 
-    /// If a triangle is off the level ground under it, a sample in it for a new vertex: at the water's edge, on the way from
-    /// the sample that is farthest off to the corner that pulls it most.
+    /// If a triangle deviates from the level ground under it, returns a sample in it for a new vertex. The sample is at
+    /// the edge of the level ground, on the line from the sample that deviates most to the corner that causes most of
+    /// that deviation.
     pub fn breach(&self, grid: &Grid, scope: &Rect, triangle @ &[a, b, c]: &[Point; 3]) -> Option<[i32; 2]> {
         let rect: Rect = grid.box_of(triangle).within(*scope);
         if rect.first[0] > rect.last[0] || rect.first[1] > rect.last[1] || !self.is_near(rect) {
@@ -93,7 +95,7 @@ impl Flats {
             let point: Point = Point { x: place[0] << grid.shift, y: place[1] << grid.shift, height: 0.0 };
             [area(point, b, c), area(a, point, c), area(a, b, point)]
         };
-        // The pull of a corner is linear along a row, so only the ends of a run need a look.
+        // A corner's contribution is linear along a row, so only the ends of a run need testing.
         let mut worst: (f64, [i32; 2], Point) = (0.0, [0; 2], a);
         for row in rect.first[1]..=rect.last[1] {
             let runs = self.runs_from(rect.first[0], row).iter().take_while(|run| run.first <= rect.last[0]);
@@ -148,7 +150,8 @@ fn level_runs(ground: Ground, grid: &Grid, reach: i32) -> Vec<Vec<Run>> {
         };
         (0..count).into_par_iter().with_min_len(64).map_init(Line::default, runs).collect()
     };
-    // Each such sample has two of these rows around it, or one and the border. Most maps have nothing in most of them.
+    // Probe every `reach`-th row first. Each level sample lies between two probed rows, or between one and the border.
+    // In most maps, most probed rows have no runs.
     let probed: Vec<Vec<Run>> = read(&|_| true, (grid.rows as usize).div_ceil(reach_rows), reach_rows);
     let holds_some =
         |(probe, runs): (usize, &Vec<Run>)| !common(runs, probed.get(probe + 1).unwrap_or(runs)).is_empty();
@@ -163,18 +166,19 @@ fn level_runs(ground: Ground, grid: &Grid, reach: i32) -> Vec<Vec<Run>> {
     (0..wide.len()).into_par_iter().with_min_len(64).map(level).collect()
 }
 
-/// The memory that a row is searched in.
+/// Working memory for searching one row.
 #[derive(Default)]
 struct Line {
     heights: Vec<f32>,
-    /// A bit for each height that the next one equals.
+    /// A bit for each height, set if the next height is equal.
     equal: Vec<u8>,
 }
 
 impl Line {
-    /// The samples of a row that have the height of all those in it within `reach`, which is at least [`SHORE`].
+    /// The samples of a row that have the same height as all others in the row within `reach`, which is at least
+    /// [`SHORE`].
     fn wide_runs(&mut self, ground: Ground, grid: &Grid, row: i32, reach: i32) -> Vec<Run> {
-        // The row goes on level beyond its ends, so that its runs need no rule of their own there.
+        // Pad the row with its end values, so that runs need no special case at the ends.
         let (Self { heights, equal }, before, columns) = (self, reach as usize, grid.columns as usize);
         let length: usize = columns + 2 * before;
         heights.resize(length.next_multiple_of(64) + 64 + 1, f32::NAN);
@@ -190,7 +194,7 @@ impl Line {
         });
         let (mut runs, mut start, mut was_level) = (Vec::new(), 0, 0);
         for (word, pair) in equal.as_chunks::<8>().0.windows(2).enumerate() {
-            // Leaves the bits that are the first of twice the narrowest shore, all set.
+            // Keep only the bits that start a run of `2 * SHORE` set bits.
             let mut level: u128 =
                 u128::from(u64::from_le_bytes(pair[0])) | u128::from(u64::from_le_bytes(pair[1])) << 64;
             (0..=SHORE.ilog2()).for_each(|power| level &= level >> (1 << power));
@@ -213,7 +217,7 @@ impl Line {
     }
 }
 
-/// Where two rows have the same height.
+/// The intersections of the runs of two rows, where their heights are equal.
 fn common(mut ours: &[Run], mut theirs: &[Run]) -> Vec<Run> {
     let mut runs: Vec<Run> = Vec::new();
     while let ([a, after_a @ ..], [b, after_b @ ..]) = (ours, theirs) {
@@ -224,8 +228,8 @@ fn common(mut ours: &[Run], mut theirs: &[Run]) -> Vec<Run> {
     runs
 }
 
-/// The heights that are mere steps of a gentle slope in a map of few levels, which a mesh does well to smooth away. Each has
-/// level ground of like area just above it and just below it. In ascending order.
+/// The heights that are only quantisation steps of a gentle slope, which the mesh should smooth away. Each has level
+/// ground of similar area just above it and just below it. In ascending order.
 fn steps(rows: &[Vec<Run>], tolerance: f64) -> Vec<f32> {
     let mut runs: Vec<&Run> = rows.iter().flatten().collect();
     runs.sort_unstable_by(|a, b| a.height.total_cmp(&b.height));

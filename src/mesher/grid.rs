@@ -4,10 +4,10 @@ use fearless_simd::Level;
 
 use crate::height::Extent;
 
-/// No sample farther than this from a triangle, and one more, is read for it.
+/// The radius, in cells, of the test for level ground. Samples are read at most this far from a triangle, plus one.
 pub(super) const LEVEL_REACH: i32 = 4;
 
-/// A mesh vertex: a place in steps (see [`Grid::shift`]) and a height, which need not be the sample's.
+/// A mesh vertex: a position in steps (see [`Grid::shift`]) and a height, which may differ from the sample's.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Point {
     pub x: i32,
@@ -76,15 +76,16 @@ impl Side {
 
 #[derive(Clone, Copy)]
 pub(super) struct Grid<'a> {
-    /// Those of `held`, row after row, and then [`LANES`](super::scan::LANES) spare ones. NaN is a hole.
+    /// The samples in `held`, row after row, followed by [`LANES`](super::scan::LANES) values of padding. NaN is a
+    /// hole.
     pub samples: &'a [f32],
-    /// The part of the grid that is being worked on. Places count from the corner of the whole.
+    /// The part of the grid that is in `samples`. Coordinates are relative to the corner of the whole grid.
     pub held: Rect,
     pub stride: usize,
     pub columns: i32,
     pub rows: i32,
     pub extent: Extent,
-    /// A cell is `1 << shift` steps wide, and vertices stand on whole steps.
+    /// A cell is `1 << shift` steps wide, and vertices lie on whole steps.
     pub shift: u32,
     pub level: Level,
 }
@@ -111,7 +112,7 @@ impl Grid<'_> {
         self.samples[self.index(x, y)]
     }
 
-    /// The samples between the extremes of some points.
+    /// The samples inside the bounding box of some points.
     #[inline]
     pub fn box_of(&self, points: &[Point]) -> Rect {
         let (mut low, mut high) = ([i32::MAX; 2], [0; 2]);
@@ -129,7 +130,8 @@ impl Grid<'_> {
         Point { x: x << self.shift, y: y << self.shift, height: self.at(x, y) }
     }
 
-    /// Quarter cells, unless the grid's area in steps would pass `i32`. Finer steps save under 1% of triangles.
+    /// The shift for quarter-cell steps, or less if the grid's area in steps would overflow `i32`. Finer steps save
+    /// under 1% of triangles.
     pub fn finest_shift(&self) -> u32 {
         let cells: i64 = i64::from(self.columns - 1) * i64::from(self.rows - 1);
         (1..=2).rev().find(|shift| cells << (2 * shift) <= 1 << 30).unwrap_or(0)
@@ -145,7 +147,7 @@ impl Grid<'_> {
         mix(along(y >> self.shift), along((y + part) >> self.shift), y)
     }
 
-    /// Whether the ground is exactly level for [`LEVEL_REACH`] cells around a place, going by eight of its samples.
+    /// Whether the ground is exactly level for [`LEVEL_REACH`] cells around a position, judged by eight samples.
     #[inline]
     pub fn is_level_around(&self, x: i32, y: i32) -> bool {
         let (x, y) = (x >> self.shift, y >> self.shift);
@@ -179,7 +181,7 @@ impl Grid<'_> {
     }
 }
 
-/// A tolerance, less the room that rounding needs.
+/// A tolerance, and the threshold that remains after allowing for rounding error.
 #[derive(Clone, Copy)]
 pub(super) struct Bound {
     tolerance: f32,
@@ -189,7 +191,7 @@ pub(super) struct Bound {
     pub slack: f32,
     /// Whether the tolerance is too fine for `f32`, so that errors are measured in `f64`.
     pub exact: bool,
-    /// The share of the tolerance that measured errors may use.
+    /// The fraction of the tolerance that measured errors may use.
     share: f32,
 }
 
@@ -200,7 +202,7 @@ impl Bound {
         let span: f64 = extent.span();
         let size: f64 = if span > 0.0 { extent.low.abs().max(extent.high.abs()).into() } else { 0.0 };
         let slack: f32 = (f64::from(f32::EPSILON) * (8.0 * span + size)) as f32;
-        // No error can pass the span, so this changes nothing but keeps 1 / threshold usable.
+        // No error can exceed the span, so this clamp changes no result. It keeps 1 / threshold in a usable range.
         let tolerance: f32 = tolerance.max(0.0).min((2.0 * span) as f32);
         if span == 0.0 {
             Self { tolerance, threshold: 1.0, slack: 0.0, exact: false, share: 1.0 }
@@ -211,19 +213,19 @@ impl Bound {
         }
     }
 
-    /// For vertices between samples. Their edges pass very close to samples, so whoever rounds positions or looks a
-    /// sample up may find it under the next triangle.
+    /// A slightly tighter bound, for meshes with vertices between samples. Their edges pass very close to samples, so a
+    /// consumer that rounds positions or looks up a sample may find the sample under the neighbouring triangle.
     pub fn between_samples(self) -> Self {
         const SHARE: f32 = 0.997;
         Self { threshold: self.threshold * SHARE, share: SHARE, ..self }
     }
 
-    /// An error in thresholds, rounded up.
+    /// An error as a multiple of the threshold, rounded up.
     pub fn share_of(self, error: f32) -> f32 {
         if error == 0.0 { 0.0 } else { round_up(f64::from(error) / f64::from(self.threshold)) }
     }
 
-    /// The error to report for one that was measured within the threshold.
+    /// The error to report, given a measured error that is within the threshold.
     pub fn reached(self, measured: f32) -> f32 {
         round_up(f64::from(measured) / f64::from(self.share) + f64::from(self.slack)).min(self.tolerance)
     }

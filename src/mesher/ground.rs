@@ -1,5 +1,5 @@
-//! A map's heights in world units. They are read a part at a time, so that the part stays in the cache and no copy of the
-//! whole is made.
+//! A map's heights in world units. They are read one part at a time, so that the part stays in the CPU cache and the
+//! whole map is never copied.
 
 use std::cell::RefCell;
 
@@ -24,7 +24,7 @@ pub(super) struct Ground<'a> {
 }
 
 impl Ground<'_> {
-    /// The whole grid, with none of its samples held.
+    /// The whole grid, with no samples loaded.
     pub fn grid(self) -> Grid<'static> {
         let Extent { low, high, holes } = self.map.extent();
         let mut ends: [f32; 2] = [low, high];
@@ -37,7 +37,7 @@ impl Ground<'_> {
 
     #[inline(always)]
     fn scale_all(self, values: &mut [f32]) {
-        // Both ways give the same heights where the scale fits `f32`, and the first is quicker.
+        // Both branches give the same heights if the scale is exact in `f32`, and the first is faster.
         match self.scale as f32 {
             short if f64::from(short) == self.scale => {
                 values.iter_mut().for_each(|value| *value = *value * short + 0.0)
@@ -46,7 +46,7 @@ impl Ground<'_> {
         }
     }
 
-    /// Fills `out` with the heights of a row from a column on.
+    /// Fills `out` with the heights of a row, starting at a column.
     pub fn read_row(self, [column, row]: [i32; 2], out: &mut [f32]) {
         self.map.read_row(column as u32, row as u32, out);
         dispatch!(Level::new(), _simd => self.scale_all(out));
@@ -58,7 +58,7 @@ impl Ground<'_> {
         height[0]
     }
 
-    /// Gives `work` the `grid` with all the samples that triangles within `rect` need.
+    /// Calls `work` with `grid`, loaded with all the samples that triangles within `rect` need.
     pub fn with_part<T>(self, grid: &Grid, rect: Rect, work: impl FnOnce(Grid) -> T) -> T {
         let margin: i32 = LEVEL_REACH + 1;
         let held: Rect = Rect { first: rect.first.map(|at| at - margin), last: rect.last.map(|at| at + margin) };

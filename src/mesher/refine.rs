@@ -1,7 +1,7 @@
 //! Greedy insertion: Garland and Heckbert, "Fast Polygonal Approximation of Terrains and Height Fields".
 //!
-//! Theirs is a Delaunay triangulation. Here a face that meets the bound is kept where it can be, since what took its place
-//! would need a scan and might need a vertex. That saves a fifth of the triangles.
+//! Their method keeps a Delaunay triangulation. Here a face that meets the bound is kept where possible, since its
+//! replacements would need a scan and might need a vertex. That saves a fifth of the triangles.
 
 use super::delaunay::{Angle, Cavity, Keeper, should_flip};
 use super::grid::{Bound, Grid, Point, Rect};
@@ -11,12 +11,12 @@ use super::sliver::{HIDDEN_LIMIT, hidden_error, hiding_place};
 use super::tile::Job;
 use super::topology::{Location, Triangulation, face_of, first_edge};
 
-/// A bucket for each doubling of the error. A stricter order saves under 3% of the triangles.
+/// One bucket for each doubling of the error. A stricter order saves under 3% of the triangles.
 const BUCKET_SHIFT: u32 = 23;
 const BUCKETS: usize = 32;
-/// How often vertices go in to break up slivers. At a cliff each may make another.
+/// The maximum rounds of inserting vertices to break up slivers. At a cliff, each insertion may create another sliver.
 const SLIVER_ROUNDS: u32 = 3;
-/// The error of a face in `changed`.
+/// The placeholder error of a face that is in `changed`.
 const UNSCANNED: f32 = -1.0;
 
 /// A face's worst sample.
@@ -24,11 +24,11 @@ const UNSCANNED: f32 = -1.0;
 struct Candidate {
     error: f32,
     index: u32,
-    /// The face is a sliver, and has not been followed between the samples.
+    /// The face is a sliver whose edges have not been checked between the samples.
     is_unchecked: bool,
 }
 
-/// A list that is written to whether or not it takes the item, where a branch could not be guessed.
+/// A list with a branchless conditional push, for conditions that the processor cannot predict.
 #[derive(Default)]
 struct Picked {
     items: Vec<u32>,
@@ -50,19 +50,19 @@ impl Picked {
     }
 }
 
-/// When a face is kept.
+/// The conditions for keeping a face during an insertion.
 #[derive(Clone, Copy, Default)]
 struct Keeping {
-    /// The bits of the least error that is past the bound. At zero, nothing is kept.
+    /// The bits of the smallest error that exceeds the bound. If zero, no face is kept.
     failing: u32,
-    /// The cotangent of the widest angle that keeping it may leave, negated.
+    /// The negated cotangent of the widest angle that keeping a face may create.
     widest: i64,
 }
 
 #[derive(Default)]
 struct Faces {
     candidates: Vec<Candidate>,
-    /// Those that wait for a scan.
+    /// The faces that need a scan.
     changed: Picked,
     keeping: Keeping,
 }
@@ -83,13 +83,13 @@ impl Keeper for Faces {
 #[derive(Default)]
 pub(super) struct Refiner {
     faces: Faces,
-    /// Faces past the threshold, by error. An entry whose face has moved to another bucket is skipped.
+    /// Faces that exceed the threshold, bucketed by error. An entry whose face has moved to another bucket is skipped.
     buckets: [Vec<u32>; BUCKETS],
-    /// Faces in which a few rows had nothing past the threshold.
+    /// Faces in which a scan of a few rows found no error above the threshold, and which need a full scan.
     unproved: Picked,
     /// Faces that need a vertex.
     failed: Picked,
-    /// Every face that is unchecked, and others that were.
+    /// Every face with `is_unchecked` set, along with some stale entries.
     slivers: Picked,
     cavity: Cavity,
     scanner: Scanner,
@@ -106,7 +106,8 @@ impl Refiner {
         self.cavity.insert(mesh, face, point, &mut self.faces);
     }
 
-    /// Inserts a vertex unless there is one at its place, or the mesh does not reach it. Returns whether it did.
+    /// Inserts a vertex, unless one is already at that position or the position is outside the mesh. Returns whether it
+    /// did.
     fn insert_near(&mut self, mesh: &mut Triangulation, near: usize, point: Point) -> bool {
         match mesh.locate(near, point) {
             Location::Inside(face) => self.insert(mesh, face, point),
@@ -116,23 +117,25 @@ impl Refiner {
         true
     }
 
-    /// Makes a Delaunay triangulation with these vertices, whatever their error. Of two at one place, the first counts.
+    /// Makes a Delaunay triangulation with these vertices, whatever their error. Of two at one position, the first is
+    /// used.
     pub fn seed(&mut self, mesh: &mut Triangulation, seeds: &mut [Point]) {
         self.faces.keeping = Keeping::default();
-        // Coarse to fine, since points in a row would each replace a whole fan.
+        // Insert coarse to fine, since consecutive points along a line would each replace a whole fan.
         seeds.sort_by_key(|point| (point.x | point.y).trailing_zeros().wrapping_neg().wrapping_sub(1));
         for &mut point in seeds {
             self.insert_near(mesh, mesh.faces.len() - 1, point);
         }
     }
 
-    /// Inserts samples of `scope` until none is past `roughness` times the bound, and more to break up slivers. Returns
-    /// the largest error left.
+    /// Inserts samples of `scope` until no error exceeds `roughness` times the bound, and more to break up slivers.
+    /// Returns the largest remaining error.
     pub fn refine(&mut self, mesh: &mut Triangulation, job: &Job, scope: Rect) -> f32 {
         let (grid, mut bound, Plan { roughness, widest_angle, .. }) = (&job.grid, job.bound, job.plan());
         let hidden_limit: f32 = HIDDEN_LIMIT * bound.threshold;
         bound.threshold *= roughness;
-        // Only in a Delaunay triangulation does a lattice limit the edges. An exact mesh is thinned out best from one.
+        // The lattice limits edge lengths only in a Delaunay triangulation, which is also the best start for thinning
+        // an exact mesh. In those two cases no face is kept.
         if job.longest_edge.is_none() && !bound.exact {
             let failing: u32 = bound.threshold.to_bits() + 1;
             self.faces.keeping = Keeping { failing, widest: widest_angle };
@@ -142,7 +145,7 @@ impl Refiner {
         self.faces.changed.count = 0;
         mesh.live_faces().for_each(|face| self.faces.made(face));
         self.meet_bound(mesh, job, scope, bound);
-        // Flips towards a Delaunay triangulation come to an end, so they need no limit.
+        // Flips towards a Delaunay triangulation always terminate, so they need no limit.
         for round in 0.. {
             for index in 0..std::mem::take(&mut self.slivers.count) {
                 let face: usize = self.slivers.items[index] as usize;
@@ -160,8 +163,8 @@ impl Refiner {
         self.faces.candidates[..mesh.faces.len()].iter().map(|candidate| candidate.error).fold(0.0, f32::max)
     }
 
-    /// Flips an edge of a face that hides an error, if the face is only there since one was kept. Otherwise inserts a
-    /// sample of `scope` beside the error.
+    /// Fixes a sliver that hides an error. If a kept face has left one of its edges non-Delaunay, flips that edge.
+    /// Otherwise inserts a sample of `scope` next to the error.
     fn break_sliver(&mut self, mesh: &mut Triangulation, face: usize, grid: &Grid, scope: Option<Rect>) {
         if let Some(edge) = (first_edge(face)..first_edge(face) + 3).find(|&edge| should_flip(mesh, edge)) {
             self.faces.made(face);
@@ -174,7 +177,8 @@ impl Refiner {
         }
     }
 
-    /// Scans the changed faces and inserts their worst samples, until none is past the bound or off its level.
+    /// Scans the changed faces and inserts their worst samples, until no face exceeds the bound or deviates from level
+    /// ground.
     fn meet_bound(&mut self, mesh: &mut Triangulation, job: &Job, scope: Rect, bound: Bound) {
         let grid: &Grid = &job.grid;
         let floor: u32 = bound.threshold.max((grid.extent.span() / 65536.0) as f32).to_bits();
@@ -189,7 +193,7 @@ impl Refiner {
                 occupied |= 1 << bucket;
             }
             let Some(top) = occupied.checked_ilog2().map(|top| top as usize) else { return };
-            // A whole bucket goes in before the next scans, so a face that changes several times is scanned once.
+            // A whole bucket is inserted before the next scans, so a face that changes several times is scanned once.
             occupied ^= 1 << top;
             while let Some(face) = self.buckets[top].pop() {
                 let Candidate { error, index, .. } = self.faces.candidates[face as usize];
@@ -200,10 +204,11 @@ impl Refiner {
         }
     }
 
-    /// Finds the candidates of the changed faces, and lists those that need them in `failed`.
+    /// Finds the worst sample of each changed face, and lists the faces that need a vertex in `failed`.
     fn scan_changed(&mut self, mesh: &Triangulation, job: &Job, scope: Rect, bound: Bound) {
         let Self { faces: Faces { candidates, changed, .. }, unproved, failed, slivers, scanner, batch, .. } = self;
-        // The editor will prove any mesh of more than two triangles against bands, which is sooner done than a scan here.
+        // With bands, the editor will verify any mesh of more than two triangles, which is faster than a full scan
+        // here.
         let most_skip: i32 = if job.bands.is_some() && mesh.points.len() > 4 { 1 } else { i32::MAX };
         let mut found: Found = Found::default();
         failed.count = 0;

@@ -22,9 +22,9 @@ pub enum Effort {
 
 /// Turns a whole height map into few triangles.
 ///
-/// Sample (column, row) stands at `x = column × cell size`, `z = row × cell size`, `y = value × height scale`. Cells
-/// with a hole at a corner are left open. The work runs on the current `rayon` pool, and the mesh is the same for any
-/// number of threads.
+/// Sample (column, row) is at `x = column × cell size`, `z = row × cell size`, `y = value × height scale`. Cells with a
+/// hole at a corner are left open. The work runs on the current `rayon` pool, and the mesh is the same for any number
+/// of threads.
 ///
 /// ```
 /// use basrelief::{HeightMap, Mesher};
@@ -51,7 +51,7 @@ pub struct Mesher {
     pub(super) quantize: bool,
 }
 
-/// What a [`Mesher`] gives.
+/// The result of a [`Mesher`].
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct MeshedMap {
@@ -95,7 +95,7 @@ impl Mesher {
         Self { tolerance: Some(tolerance), ..self }
     }
 
-    /// A hard cap on triangles, counting any skirt or base. It wins over the tolerance.
+    /// A hard cap on triangles, counting any skirt or base. It takes priority over the tolerance.
     ///
     /// The map is meshed several times, to find the finest tolerance that fits.
     pub fn max_triangles(self, count: usize) -> Self {
@@ -117,7 +117,7 @@ impl Mesher {
         Self { cell_size: Some(size.into()), ..self }
     }
 
-    /// The longest edge of the surface, in world units and seen from above, for meshes that will be bent.
+    /// The maximum length of an edge of the surface, in world units and seen from above, for meshes that will be bent.
     pub fn longest_edge(self, length: f64) -> Self {
         Self { longest_edge: Some(length), ..self }
     }
@@ -128,27 +128,27 @@ impl Mesher {
         Self { locked_borders: locked, ..self }
     }
 
-    /// Hangs a strip `depth` world units deep from the map's border, in place of a base. It hides the gap between
-    /// neighbouring maps if it is at least as deep as their two tolerances together.
+    /// Adds a skirt `depth` world units deep below the map's border, in place of a base. It hides the gap between
+    /// neighbouring maps if it is at least as deep as the sum of their tolerances.
     pub fn skirt(self, depth: f64) -> Self {
         Self { walls: Some(Walls::Skirt(depth)), ..self }
     }
 
-    /// Closes the mesh for printing, in place of a skirt: a floor `thickness` world units below the lowest sample, and
-    /// walls along the border and around every hole. Where two parts would touch by a corner alone, that sample becomes a
-    /// hole too. To close the voids in a survey, [fill them](HeightMap::with_voids_filled) first.
+    /// Closes the mesh for printing, in place of a skirt: adds a floor `thickness` world units below the lowest sample,
+    /// and walls along the border and around every hole. Where two parts would touch only at a corner, that sample
+    /// becomes a hole too. To close the voids in survey data, [fill them](HeightMap::with_voids_filled) first.
     pub fn base(self, thickness: f64) -> Self {
         Self { walls: Some(Walls::Base(thickness)), ..self }
     }
 
-    /// As [`base`](Self::base), with the floor at `y = height`, so that tiles which are meshed apart stand level. It must
-    /// be below the lowest sample.
+    /// As [`base`](Self::base), with the floor at `y = height`, so that separately meshed tiles share one floor level.
+    /// The height must be below the lowest sample.
     pub fn floor(self, height: f64) -> Self {
         Self { walls: Some(Walls::Floor(height)), ..self }
     }
 
-    /// Fills [`Mesh::normals`] from the triangles. Vertices are then split where those meet at a crease. Along the border
-    /// of a tile, which has locked borders, a skirt or a floor, the normals are those of the samples.
+    /// Fills [`Mesh::normals`] from the triangles, and splits vertices at creases. A mesh with locked borders, a skirt
+    /// or a floor is treated as a tile: along its border, the normals come from the samples.
     pub fn normals(self, wanted: bool) -> Self {
         Self { normals: wanted, ..self }
     }
@@ -158,8 +158,8 @@ impl Mesher {
         Self { uvs: wanted, ..self }
     }
 
-    /// Rounds heights to a step that takes up to an eighth of the tolerance, so that a GLB can store positions in 16
-    /// bits. [Locked borders](Self::locked_borders) keep their heights, so with those it does nothing.
+    /// Rounds heights to a step that uses up to an eighth of the tolerance, so that a GLB can store positions in 16
+    /// bits. It has no effect with [locked borders](Self::locked_borders), which must keep their heights.
     pub fn quantize(self, quantize: bool) -> Self {
         Self { quantize, ..self }
     }

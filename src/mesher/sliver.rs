@@ -1,4 +1,4 @@
-//! Thin triangles: the error that one can hide by passing between the samples, and the samples that it all but covers.
+//! Thin triangles: the error that one can hide by passing between samples, and the samples that it only just misses.
 
 use std::hint::select_unpredictable;
 
@@ -8,21 +8,21 @@ use fearless_simd::{f32x8, mask32x8};
 use super::grid::{Grid, Point, area};
 use crate::simd::bits;
 
-/// The error that a sliver may have between samples, in thresholds.
+/// The error that a sliver may have between samples, as a multiple of the threshold.
 pub(super) const HIDDEN_LIMIT: f32 = 1.7;
 /// The square of the altitude, in cells, under which a triangle is a sliver.
 const SLIVER: f32 = 2.0;
 
-/// How far, in cells, we allow for the rounding of others to move a triangle's longest edge.
+/// How far, in cells, a consumer's rounding is assumed to move a triangle's longest edge.
 pub(super) const GRAZE: f32 = 1e-3;
-/// A needle is longer than this along a row or a column.
+/// A needle is longer than this many cells along a row or a column.
 pub(super) const LONG_CELLS: i32 = 640;
-/// One cell, in the fixed point in which an edge is followed.
+/// One cell, in the 32.32 fixed point that is used to step along an edge.
 const CELL: f64 = (1u64 << 32) as f64;
 
 /// Where an edge passes between two samples.
 struct Crossing {
-    /// The edge's own.
+    /// The height of the edge there.
     height: f32,
     error: f32,
     /// The distance to the nearer sample, in cells.
@@ -31,13 +31,14 @@ struct Crossing {
     between: [usize; 2],
 }
 
-/// Which triangles are slivers, given twice their areas and the squares of their longest edges times a cell's, in steps.
+/// Which of eight triangles are slivers. The arguments are twice their areas, and their squared longest edges times the
+/// squared cell size, all in steps. [`sliver_sides`] has the scalar form of this test.
 #[inline(always)]
 pub(super) fn are_slivers<S: Simd>(twice_areas: f32x8<S>, longest: f32x8<S>) -> mask32x8<S> {
     (twice_areas * twice_areas).simd_lt(longest * SLIVER)
 }
 
-/// The sides of a triangle that must be followed between the samples, as bits: the long ones of a sliver.
+/// A bit for each side of a triangle that must be checked between the samples: the long sides of a sliver.
 #[inline(always)]
 pub(super) fn sliver_sides(grid: &Grid, &[a, b, c]: &[Point; 3]) -> u8 {
     let lengths: [f32; 3] = [squared_length(a, b), squared_length(b, c), squared_length(c, a)];
@@ -55,13 +56,13 @@ pub(super) fn sliver_sides(grid: &Grid, &[a, b, c]: &[Point; 3]) -> u8 {
     is_followed(a, b, lengths[0]) | is_followed(b, c, lengths[1]) << 1 | is_followed(c, a, lengths[2]) << 2
 }
 
-/// Passes over a NaN in `b`, which an edge along a hole gives.
+/// A maximum that ignores a NaN in `b`, which an edge along a hole produces.
 #[inline(always)]
 fn larger(a: f32, b: f32) -> f32 {
     if b > a { b } else { a }
 }
 
-/// How far one side of a triangle is from the ground.
+/// The largest vertical distance of one side of a triangle from the ground.
 #[inline(always)]
 pub(super) fn side_error(grid: &Grid, triangle: &[Point; 3], side: u32) -> f32 {
     let mut largest: f32 = 0.0;
@@ -69,7 +70,7 @@ pub(super) fn side_error(grid: &Grid, triangle: &[Point; 3], side: u32) -> f32 {
     largest
 }
 
-/// How far the long edges of a sliver are from the ground; zero for other triangles.
+/// The largest vertical distance of a sliver's long edges from the ground; zero for other triangles.
 #[inline]
 pub(super) fn hidden_error(grid: &Grid, triangle: &[Point; 3]) -> f32 {
     bits(sliver_sides(grid, triangle).into()).map(|side| side_error(grid, triangle, side)).fold(0.0, larger)
@@ -84,8 +85,8 @@ pub(super) fn hiding_place(grid: &Grid, triangle: &[Point; 3]) -> [[i32; 2]; 2] 
     worst.1.map(|index| grid.place(index as u32))
 }
 
-/// Whether a triangle is both very long and narrow, as those from a coast across a level sea would be. Such a one
-/// saves next to nothing, and whoever looks a sample up with a little slack finds it under the wrong triangle.
+/// Whether a triangle is both very long and narrow, such as one from a coast across a level sea. A needle saves almost
+/// nothing, and a consumer that looks up a sample with a small epsilon finds it under the wrong triangle.
 #[inline]
 pub(super) fn is_needle(&[a, b, c]: &[Point; 3], shift: u32) -> bool {
     let length = |p: Point, q: Point| (p.x - q.x).abs().max((p.y - q.y).abs());
@@ -94,8 +95,8 @@ pub(super) fn is_needle(&[a, b, c]: &[Point; 3], shift: u32) -> bool {
     longest >> shift > LONG_CELLS && first.min(second).min(third) < longest / 16
 }
 
-/// Whether a long triangle misses a sample so narrowly that a lookup with rounded weights could find it there, where it
-/// would be past the threshold.
+/// Whether a long triangle misses a sample so narrowly that a lookup with rounded weights could find the sample inside
+/// it, with an error above the threshold.
 #[inline]
 pub(super) fn grazes_sample(grid: &Grid, triangle @ &[a, b, c]: &[Point; 3], threshold: f32) -> bool {
     let cell: f32 = (1 << grid.shift) as f32;
@@ -125,7 +126,7 @@ fn squared_length(from: Point, to: Point) -> f32 {
 #[inline(always)]
 fn follow_side(grid: &Grid, triangle: &[Point; 3], side: u32, mut visit: impl FnMut(Crossing)) {
     let (from, to) = (triangle[side as usize], triangle[(side as usize + 1) % 3]);
-    // From here on, x runs along the edge and grows.
+    // From here on, x is the edge's major axis, and increases along it.
     let is_steep: bool = (to.x - from.x).abs() < (to.y - from.y).abs();
     let turned = |Point { x, y, height }: Point| {
         let (x, y) = (x - (grid.held.first[0] << grid.shift), y - (grid.held.first[1] << grid.shift));

@@ -13,7 +13,7 @@ use super::scan::Bands;
 use super::surface::Surface;
 use super::topology::Triangulation;
 
-/// What a mesh of a grid must meet.
+/// The inputs and constraints for meshing a grid.
 #[derive(Clone, Copy)]
 pub(super) struct Job<'a> {
     pub grid: Grid<'a>,
@@ -27,20 +27,20 @@ pub(super) struct Job<'a> {
 }
 
 impl Job<'_> {
-    /// If a triangle tilts or lifts level ground in `scope`, a sample of it that a vertex should stand on.
+    /// If a triangle tilts or lifts level ground in `scope`, a sample of that ground to make a vertex.
     #[inline]
     pub fn off_level(&self, scope: &Rect, triangle: &[Point; 3]) -> Option<[i32; 2]> {
         self.flats?.breach(&self.grid, scope, triangle)
     }
 
-    /// Gives `work` this job with the samples that triangles within `rect` need.
+    /// Calls `work` with this job, loaded with the samples that triangles within `rect` need.
     pub fn on_part<T>(&self, ground: Ground, rect: Rect, work: impl FnOnce(&Job) -> T) -> T {
         let flats: Option<&Flats> = self.flats.filter(|flats| flats.is_near(rect));
         ground.with_part(&self.grid, rect, |grid| work(&Job { grid, flats, ..*self }))
     }
 
     pub fn plan(&self) -> Plan {
-        // Moving a vertex needs room to move in.
+        // A tolerance that needs `f64` leaves no room to move vertices.
         Plan::of(if self.bound.exact { Effort::Fast } else { self.effort })
     }
 }
@@ -59,7 +59,7 @@ impl EdgeLimit {
     }
 
     /// Whether a lattice over `cells` cells has a line at `index`. The diagonal of its squares is within the limit, and
-    /// no edge of a Delaunay triangulation that includes it is longer than that.
+    /// no edge of a Delaunay triangulation that includes the lattice is longer than that diagonal.
     pub fn has_line(self, index: i32, cells: i32) -> bool {
         let widest: f64 = self.length / self.cell_size[0].max(self.cell_size[1]) / std::f64::consts::SQRT_2;
         let parts: u32 = (cells as u32).div_ceil((widest as u32).max(1));
@@ -91,7 +91,7 @@ pub(super) fn mesh_tile(job: &Job, rect: Rect, locked: [Option<&[u16]>; 4]) -> S
         if plan.moves_vertices() && (mesh.points.len() > 4 || error > job.bound.threshold) {
             let mut editor: Editor = Editor::new(job, scope, mesh, |_| true);
             editor.grow();
-            // A tile among others gets the rest of its rounds with its neighbours.
+            // A tile with neighbours gets its remaining rounds in the pass across tiles.
             editor.thin_out(if rect == job.grid.rect() { plan.rounds } else { plan.first_rounds });
             error = editor.error();
         } else if has_holes || (job.bound.exact && job.effort != Effort::Fast) {
@@ -127,7 +127,8 @@ impl Workspace {
             self.line.extend((0..=side.cells).map(|index| grid.point(side.place(index)).height));
             self.seeds.extend(kept.iter().map(|&index| grid.point(side.place(index.into()))));
             error = error.max(line_error(&self.line, kept));
-            // The neighbour has no vertex where a hole of ours meets the side, so ours goes on its edge.
+            // The neighbour has no vertex where one of this tile's holes meets the side, so that vertex takes its
+            // height from the neighbour's edge.
             for (from, to) in kept.windows(2).filter(|_| grid.extent.holes).map(|pair| (pair[0], pair[1])) {
                 for index in (from + 1..to).filter(|&index| grid.is_on_hole_outline(side.place(index.into()))) {
                     let height: f32 = height_between(&self.line, from.into(), to.into(), index.into()) as f32;

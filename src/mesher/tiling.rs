@@ -14,13 +14,13 @@ use super::weld::{Part, Welder};
 use super::{Effort, scan};
 use crate::limits;
 
-/// The most cells along a tile's side. Its samples then stay in the second-level cache.
+/// The maximum number of cells along a tile's side. A tile's samples then fit in the L2 cache.
 pub(super) const TILE_CELLS: u32 = 256;
 
-/// A tile with fewer triangles than this spends a good part of them on its sides.
+/// In a tile with fewer triangles than this, a large fraction of them are due to its sides.
 const SPARSE_TILE: usize = 64;
 
-/// Returns `None` if the mesh would pass the limit on triangles.
+/// Returns `None` if the mesh would exceed the limit on triangles.
 pub(super) fn mesh_grid(ground: Ground, job: &Job, progress: &(dyn Fn(f32) + Sync)) -> Option<Surface> {
     if let Some(surface) = as_two_triangles(ground, job) {
         return Some(surface);
@@ -51,7 +51,7 @@ pub(super) fn mesh_grid(ground: Ground, job: &Job, progress: &(dyn Fn(f32) + Syn
     Some(surface)
 }
 
-/// The grid's four corners, if they are all that it needs.
+/// A mesh of the grid's four corners, if that meets the bound.
 fn as_two_triangles(ground: Ground, job: &Job) -> Option<Surface> {
     if job.locked_border || job.longest_edge.is_some() || job.grid.extent.holes {
         return None;

@@ -1,4 +1,4 @@
-//! A triangulation with neighbours, and the edits that keep it one.
+//! A triangulation with half-edge adjacency, and the edits that keep it valid.
 
 use super::grid::{Point, area};
 
@@ -70,7 +70,7 @@ pub(super) struct Triangulation {
 }
 
 impl Triangulation {
-    /// Starts again from two triangles over corners given in upward-facing order.
+    /// Resets to two triangles over four corners, which are given in upward-facing order.
     pub fn reset(&mut self, corners: [Point; 4]) {
         self.points.clear();
         self.points.extend(corners);
@@ -121,7 +121,8 @@ impl Triangulation {
         }
     }
 
-    /// Writes a face whose first side lies against `outer`, and whose others lie against faces being written too.
+    /// Writes a face whose first edge has the twin `outer`. The twins of its other edges are `inner`, in faces that the
+    /// caller also writes.
     #[inline(always)]
     pub fn write(&mut self, face: usize, [a, b, c]: [u32; 3], outer: Edge, inner: [Edge; 2]) {
         self.faces[face] = Face { corners: [a, b, c, NONE], twins: [outer, inner[0], inner[1], NONE] };
@@ -141,14 +142,14 @@ impl Triangulation {
         self.faces.len() - 1
     }
 
-    /// Leaves a gap, whose sides become outline.
+    /// Removes a face. The edges around the gap become part of the outline.
     pub fn remove_face(&mut self, face: usize) {
         for twin in std::mem::replace(&mut self.faces[face], Face::REMOVED).twins {
             self.set_twin(twin, NONE);
         }
     }
 
-    /// Walks from `face` to `point`. Only in a Delaunay triangulation is the walk sure to arrive.
+    /// Walks from `face` to `point`. The walk is guaranteed to arrive only in a Delaunay triangulation.
     #[inline]
     pub fn locate(&self, mut face: usize, point: Point) -> Location {
         for _ in 0..self.faces.len() {
@@ -172,7 +173,9 @@ impl Triangulation {
         Location::Unusable
     }
 
-    /// Adds a vertex, and gives `made` each face around it. The vertex is their last corner.
+    /// Adds a vertex by splitting one face or edge, and calls `made` with each face around it. The vertex is their last
+    /// corner. Unlike `Cavity::insert`, it replaces no other face, so the editor knows beforehand which faces to
+    /// record.
     #[inline]
     pub fn insert(&mut self, location: Location, point: Point, mut made: impl FnMut(usize)) {
         // The sides that stay, in order around the new vertex, and the faces that they will belong to.
@@ -254,7 +257,7 @@ impl Triangulation {
         }
     }
 
-    /// Removes the centre of `star`, and gives its faces to its neighbour `target`.
+    /// Removes the centre of `star` by collapsing it into its neighbour `target`.
     pub fn collapse(&mut self, star: &[Spoke], target: u32) {
         for &Spoke { edge, rim } in star {
             if rim.contains(&target) {
@@ -275,7 +278,7 @@ impl Triangulation {
         }
     }
 
-    /// Gives an empty triangulation faces over its points.
+    /// Adds `triangles` as the faces of a triangulation that has only points, and links their twins.
     pub fn connect(&mut self, triangles: &[[u32; 3]]) {
         self.faces.extend(triangles.iter().map(|&[a, b, c]| Face { corners: [a, b, c, NONE], twins: [NONE; 4] }));
         // For each vertex, a linked list of the edges that leave it and have no twin yet.

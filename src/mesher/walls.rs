@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::height::{Extent, HeightMap, SampleGrid};
 use crate::mesh::Mesh;
 
-/// What hangs from the outline of a surface.
+/// The geometry that is added below the outline of a surface.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Walls {
     /// A strip of this depth along the map's border.
@@ -20,7 +20,7 @@ pub(super) enum Walls {
 }
 
 impl Walls {
-    /// No wall is lower than this, under a surface with these heights.
+    /// The minimum height of a wall under a surface with these heights.
     pub fn depth(self, extent: Extent) -> f64 {
         match self {
             Self::Skirt(depth) | Self::Base(depth) => depth,
@@ -32,7 +32,7 @@ impl Walls {
         !matches!(self, Self::Skirt(_))
     }
 
-    /// The edges that get a wall, each as its triangle walks it.
+    /// The edges that get a wall, each in the winding order of its triangle.
     fn edges(self, grid: &Grid, surface: &Surface) -> Vec<[u32; 2]> {
         let place = |vertex: u32| [surface.points[vertex as usize].x, surface.points[vertex as usize].y];
         let last: [i32; 2] = grid.rect().last.map(|cells| cells << surface.shift);
@@ -100,8 +100,8 @@ impl Walls {
     }
 }
 
-/// Makes a hole of each sample at which two parts of the ground touch by their corners alone. Four walls would share the
-/// edge below it, which no solid has.
+/// Turns into a hole each sample at which two parts of the ground touch only by their corners. Four walls would share
+/// the edge below such a sample, which is non-manifold.
 pub(super) fn with_pinches_opened(map: &HeightMap) -> Result<HeightMap> {
     let (columns, rows) = (map.width() as usize, map.height() as usize);
     let mut samples: Vec<f32> = vec![0.0; columns * rows];
@@ -128,7 +128,7 @@ pub(super) fn with_pinches_opened(map: &HeightMap) -> Result<HeightMap> {
     HeightMap::from_f32(map.width(), map.height(), samples)
 }
 
-/// Adds a vertex like `vertex` at another height.
+/// Adds a copy of `vertex` at another height.
 fn copy(mesh: &mut Mesh, vertex: u32, height: f32) -> u32 {
     let [x, _, z] = mesh.positions[vertex as usize];
     mesh.positions.push([x, height, z]);

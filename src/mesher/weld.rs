@@ -1,4 +1,5 @@
-//! Joins the meshes of tiles into one, each as soon as those before it are there, so that few are held at a time.
+//! Joins the meshes of tiles into one. Each is welded as soon as all earlier tiles have been, so few are held at a
+//! time.
 
 use rustc_hash::FxHashMap;
 
@@ -18,15 +19,15 @@ pub(super) struct Welder {
     pub whole: Surface,
     /// The vertices on the tiles' sides that are worth trying to remove.
     pub pending: Vec<u32>,
-    /// The numbers of the vertices on the tiles' sides.
+    /// The index in `whole` of each vertex on the tiles' sides, by position.
     shared: FxHashMap<[i32; 2], u32>,
-    /// The parts that came before their turn.
+    /// The parts that arrived before an earlier one.
     early: FxHashMap<usize, Part>,
     pub welded: usize,
 }
 
 impl Welder {
-    /// Takes the part with this place in the order.
+    /// Adds the part of the tile with index `number`.
     pub fn add(&mut self, number: usize, part: Part) {
         self.early.insert(number, part);
         while let Some(part) = self.early.remove(&self.welded) {

@@ -1,4 +1,4 @@
-//! What a [`Mesher`] does with a map: scale it, mesh it, and give the result world positions.
+//! The steps of a [`Mesher`]: scale the map, mesh it, and convert the result to world positions.
 
 use glam::{DVec2, DVec3};
 use rayon::prelude::*;
@@ -19,23 +19,24 @@ use crate::limits;
 use crate::mesh::Mesh;
 use crate::progress::{Progress, reporting};
 
-/// As a share of the distance from the lowest sample to the highest.
+/// As a fraction of the distance from the lowest sample to the highest.
 const DEFAULT_TOLERANCE: f64 = 0.005;
-/// Quantised heights use the first share of the tolerance, or up to the second if 16 bits need it.
+/// Quantisation uses the first fraction of the tolerance, or up to the second if the heights need that to fit in 16
+/// bits.
 const ROUNDING_SHARES: [f64; 2] = [1.0 / 32.0, 1.0 / 8.0];
 
 impl Mesher {
     /// Meshes a map.
     ///
     /// # Errors
-    /// A setting is out of range; the map has no cell with four valid corners; the mesh would pass
+    /// A setting is out of range; the map has no cell with four valid corners; the mesh would exceed
     /// [`limits::TRIANGLES`]; or its holes, borders and longest edge alone need more triangles than the cap.
     pub fn mesh(&self, map: &HeightMap) -> Result<MeshedMap> {
         self.mesh_with_progress(map, |_| {})
     }
 
-    /// As [`mesh`](Self::mesh), telling `progress` the share of the work done. The calls come from worker threads, one
-    /// at a time; the share only rises, and ends at 1.
+    /// As [`mesh`](Self::mesh), and calls `progress` with the fraction of the work that is done. The calls come from
+    /// worker threads, one at a time. The fraction only rises, and ends at 1.
     ///
     /// # Errors
     /// As for [`mesh`](Self::mesh).
@@ -85,7 +86,7 @@ impl Mesher {
         let tolerance: f64 = if reached == wanted * share { wanted } else { reached / share };
         let rise: f64 = (2.0 * rounding * tolerance).min(depth.map_or(f64::MAX, |depth| depth / 2.0));
         let rise: f64 = rise.log2().floor().exp2();
-        // The middle of a floor lies between two of the surface's places.
+        // The centre vertex of a floor can lie halfway between two steps of the surface.
         let [across, down] = cell_size.map(|size| size / f64::from(2 << surface.shift));
         let step: Option<DVec3> = (quantizes && rise > 0.0).then(|| DVec3::new(across, rise, down));
         let has_skirt: bool = matches!(self.walls, Some(Walls::Skirt(_)));
@@ -120,7 +121,7 @@ impl Mesher {
         let coarsest: f64 = finest.max(2.0 * job.grid.extent.span());
         let shore: Option<i32> = self.shore_within(cap, finest, coarsest, ground, job)?;
         let mut best: Surface = Surface::default();
-        // The number of trials is not known, so each takes a part of what is left of the progress.
+        // The number of trials is unknown, so each takes a fraction of the remaining progress.
         let mut left: f32 = 1.0;
         let mut count = |effort: Effort, tolerance: f64| -> Result<usize> {
             let part: f32 = left * if effort == self.effort { 0.25 } else { 0.02 };
@@ -143,7 +144,7 @@ impl Mesher {
             let remedy: String = format!("allow at least {}", fits.triangles);
             return Err(Error::new(ErrorKind::InvalidSetting, "max triangles", cause, remedy));
         }
-        // Quick trials first, which leave the slow efforts only a few of their own.
+        // Fast trials come first, so that a slower effort needs only a few trials.
         fits = budget::search(cap, finest, fits, coarsest / 32.0, |tolerance| count(Effort::Fast, tolerance))?;
         if self.effort != Effort::Fast {
             let (guess, unknown) = (fits.tolerance / 2.5, Trial { triangles: 0, ..fits });
@@ -196,7 +197,7 @@ impl Mesher {
     }
 }
 
-/// Level ground keeps its height, but for a `shore` of this many samples.
+/// Meshes the ground at one tolerance. Level ground keeps its exact height, except within `shore` samples of its edge.
 fn surface(ground: Ground, job: Job, tolerance: f64, shore: Option<i32>, progress: Progress) -> Result<Surface> {
     let flats: Option<Flats> = shore.and_then(|shore| Flats::find(ground, &job.grid, tolerance, shore));
     let mut job: Job = Job { bound: Bound::new(-round_up(-tolerance), job.grid.extent), flats: flats.as_ref(), ..job };

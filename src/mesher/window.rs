@@ -1,4 +1,4 @@
-//! A small grid to triangles: what a patch is made from.
+//! Meshes a small grid, from which a patch is made.
 
 use fearless_simd::Level;
 
@@ -15,7 +15,7 @@ pub(crate) struct Window<'a> {
     pub samples: &'a [f32],
     pub columns: u32,
     pub rows: u32,
-    /// `samples`, and the spare ones that a scan may read.
+    /// `samples`, followed by the padding that a scan may read.
     padded: &'a [f32],
 }
 

@@ -1,4 +1,4 @@
-//! The axis of a capsule, and how far it is from triangles, boxes and hulls.
+//! The axis of a capsule, and its distance from triangles, boxes and hulls.
 
 use glam::{DVec3, Vec3, Vec4};
 
@@ -11,38 +11,39 @@ use crate::surface::{ROUNDING, greater, lesser};
 pub(super) struct Axis {
     pub start: DVec3,
     pub step: DVec3,
-    /// Its dot product with a vector from the start is the place along the axis, from 0 to 1.
+    /// `step / |step|²`. Its dot product with a vector from `start` is the position along the axis, from 0 to 1.
     ruler: DVec3,
     pub bounds: [DVec3; 2],
-    /// How far rounding may have moved it.
+    /// A bound on the rounding error of its position, in world units.
     pub slack: f64,
-    /// Its box holds much that it does not.
+    /// It is not parallel to a coordinate axis, so its bounding box fits loosely.
     is_slanted: bool,
 }
 
-/// The shortest way from a triangle to an axis.
+/// The shortest segment from a triangle to an axis.
 #[derive(Clone, Copy)]
 pub(super) struct Gap {
-    /// The share of each corner in the triangle's end of it.
+    /// The barycentric weights of the closest point on the triangle.
     pub weights: DVec3,
     pub width: f64,
-    /// Its direction. `None` if it has no width.
+    /// The unit direction from the triangle to the axis. `None` if the width is within rounding error of zero.
     pub normal: Option<DVec3>,
 }
 
+/// A triangle that a query found, and its gap to the axis.
 pub(super) struct Touch {
     pub piece: Piece,
     pub gap: Gap,
 }
 
-/// An axis as four boxes see it.
+/// An axis prepared for tests against four boxes.
 pub(super) struct Facing<'a> {
-    /// The moves that would put the axis's box on each.
+    /// For each box, the translations that would make the axis's bounding box overlap it.
     pub moves: Boxes,
-    /// How far rounding may have moved it.
+    /// A bound on the rounding error of the axis's position, including the conversion to `f32`.
     pub slack: f32,
     boxes: &'a Boxes,
-    /// Its start, step and ruler, if it is slanted.
+    /// The axis's `start`, `step` and `ruler`, if it is slanted.
     line: Option<[Vec3; 3]>,
 }
 
@@ -56,7 +57,7 @@ impl Axis {
         Self { start, step, ruler, bounds: [start.min(end), start.max(end)], slack, is_slanted }
     }
 
-    /// To a triangle, once the axis has been moved by `shift`.
+    /// The gap to a triangle, with the axis translated by `shift`.
     #[inline]
     pub fn gap(&self, piece: &Piece, shift: DVec3) -> Gap {
         let [a, b, c] = piece.corners.each_ref().map(|corner| corner.position - self.start - shift);
@@ -67,7 +68,8 @@ impl Axis {
         } else if places.min_element() >= 1.0 {
             from_end(1.0)
         } else {
-            // The distance is convex along the axis, so it is least as near as can be to where it is for the whole line.
+            // The distance is convex along the axis, so its minimum is that of the infinite line, clamped to the
+            // segment.
             let weights: DVec3 =
                 closest([a - self.step * places.x, b - self.step * places.y, c - self.step * places.z]);
             match weights.dot(places) {
@@ -81,8 +83,8 @@ impl Axis {
         Gap { weights, width, normal: (width > 16.0 * (self.slack + piece.slack)).then(|| across / width) }
     }
 
-    /// A bound on its distance from a hull once it has been moved by `shift`, and the direction from it to the hull in
-    /// which that holds.
+    /// A lower bound on the distance to a hull, with the axis translated by `shift`. Also returns the separating
+    /// direction, which points from the axis to the hull.
     pub fn clearance(&self, hull: &Hull<'_>, shift: DVec3) -> (f64, DVec3) {
         let start: DVec3 = self.start + shift;
         let middle: DVec3 = hull.points.iter().sum::<DVec3>() / hull.points.len() as f64 - start;
@@ -93,7 +95,7 @@ impl Axis {
             (near - greater(0.0, self.step.dot(direction)) - hull.margin - self.slack, direction)
         };
         let [first, second, ..] = hull.edges else { return along(towards) };
-        // A wide, thin hull is better told by its plane.
+        // For a wide, thin hull, the normal of its plane gives a tighter bound.
         let normal: DVec3 = first.cross(*second);
         let (round, flat) = (along(towards), along(normal * normal.dot(towards).signum()));
         if flat.0 > round.0 { flat } else { round }
@@ -114,7 +116,7 @@ impl Axis {
 }
 
 impl Facing<'_> {
-    /// As [`Axis::clearance`], for each box, with a shift of its own and without the slack.
+    /// As [`Axis::clearance`] for each of the four boxes, with one shift per box. The slack is not subtracted.
     #[inline(always)]
     pub fn clearances(&self, shifts: &Vectors) -> (Vec4, Vectors) {
         let unit = |vectors: Vectors| -> (Vec4, Vectors) {
@@ -137,13 +139,13 @@ impl Facing<'_> {
     }
 }
 
-/// The corners' shares in the point of a triangle that is nearest to zero. The triangle need have no area.
+/// The barycentric weights of a triangle's closest point to the origin. The triangle may be degenerate.
 #[inline]
 fn closest([a, b, c]: [DVec3; 3]) -> DVec3 {
     let (ab, bc, ca) = (b - a, c - b, a - c);
     let normal: DVec3 = ca.cross(ab);
     let shares: DVec3 = DVec3::new(b.cross(bc).dot(normal), c.cross(ca).dot(normal), a.cross(ab).dot(normal));
-    // In a sliver the shares are mostly rounding, and its edges answer for it.
+    // In a sliver, rounding error dominates the weights, so the closest point on an edge is used.
     let is_wide: bool = normal.length_squared() > 1e-12 * (ab.length_squared() + ca.length_squared()).powi(2);
     if is_wide && shares.min_element() >= 0.0 && shares.element_sum() > 0.0 {
         return shares / shares.element_sum();

@@ -2,10 +2,10 @@
 
 use glam::{DVec3, Vec3, Vec4};
 
-/// What is worked out in `f32` is within this share of the lengths that it came from.
+/// A bound on the error of an `f32` result, relative to the lengths that it was computed from.
 pub(super) const NARROW_ROUNDING: f32 = 8.0 * f32::EPSILON;
 
-/// Four vectors: their x, then their y, then their z.
+/// Four vectors as a structure of arrays: x, y and z.
 pub(super) type Vectors = [Vec4; 3];
 
 #[inline(always)]
@@ -23,7 +23,7 @@ pub(super) fn dot(a: &Vectors, b: &Vectors) -> Vec4 {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
 
-/// Relative to some point near them, and with room for their rounding.
+/// Four boxes, relative to a nearby origin and padded for rounding error.
 #[derive(Clone, Copy)]
 pub(super) struct Boxes {
     pub low: Vectors,
@@ -31,7 +31,7 @@ pub(super) struct Boxes {
 }
 
 impl Boxes {
-    /// Four of one box.
+    /// The same box in all four lanes.
     #[inline]
     pub fn all(origin: DVec3, [low, high]: [DVec3; 2]) -> Self {
         let (low, high) = ((low - origin).as_vec3(), (high - origin).as_vec3());

@@ -1,4 +1,4 @@
-//! Some triangles in a tree of boxes.
+//! A *bundle*: cached triangles with a bounding volume hierarchy over them.
 
 use glam::{DVec3, Vec4};
 use rustc_hash::FxHashMap;
@@ -10,7 +10,7 @@ use crate::scene::{FacetId, box_around};
 use crate::surface::SurfacePoint;
 
 pub(super) struct Bundle {
-    /// A part was left out, as a stamp touches it.
+    /// The parts that stamps touch were left out, and must be searched separately.
     pub has_stamps: bool,
     slack: f64,
     points: Box<[SurfacePoint]>,
@@ -23,7 +23,7 @@ impl Bundle {
         size_of_val(&*self.points) + size_of_val(&*self.triangles) + self.tree.bytes()
     }
 
-    /// Hands a probe the triangles whose boxes it enters, the nearer ones first.
+    /// Passes a probe the triangles whose boxes it enters, nearest first.
     #[inline]
     pub fn visit(&self, probe: &mut impl Probe) {
         self.tree.search(probe, &mut |number, probe| {
@@ -34,7 +34,7 @@ impl Bundle {
     }
 }
 
-/// The probe that takes everything, for a bundle.
+/// A probe that accepts every triangle, to build a [`Bundle`].
 #[derive(Default)]
 pub(super) struct Collector {
     pub has_stamps: bool,

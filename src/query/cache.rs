@@ -13,22 +13,23 @@ use super::bundle::{Bundle, Collector};
 use crate::scene::{Revision, Scene};
 
 const DEFAULT_BUDGET: usize = 64 << 20;
-/// Threads seldom wait for each other, as each key has one of this many locks.
+/// Each key is guarded by one of this many locks, to reduce contention.
 const SHARDS: usize = 16;
-/// The key, the value, the links of the list, the slot in the table, and what the value's pointer leads to.
+/// The overhead of an entry: its key and value, the list links, the table slot, and the struct that the value points
+/// to.
 const ENTRY_BYTES: usize = size_of::<(Key, Kept)>() + 64 + size_of::<Bundle>();
 
-/// How many keys the cache counts the requests for, of those that it does not hold.
+/// The number of counters for requests of keys that are not cached.
 const TALLIES: usize = 1 << 12;
-/// A ray's bundle is made at the first of these requests while there is room, and at the second once there is none. By
-/// the first, the searches without it have cost about as much as making it. By the second they have cost so much more
-/// that a cache which is too small adds little.
+/// How many requests a ray's bundle needs before it is built: the first number while the cache has room, the second
+/// when it is full. After the first number, the uncached searches have cost about as much as building the bundle. After
+/// the second they have cost far more, so a cache that is too small adds little overhead.
 const REQUESTS: [u8; 2] = [24, 192];
 /// With fewer bytes than this to spare, the cache counts as full.
 const ROOM: usize = 1 << 18;
 
-/// Tolerances are given by their bits, and are 0 at full resolution. An owner is the stamp of a facet's seams, which is
-/// new whenever the facet or its surroundings are.
+/// A `tolerance` is the bits of an `f64`, and is 0 at full resolution. An `owner` is the `stamp` of a facet's
+/// `KeptSeams`, which changes whenever the facet or its surroundings do.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Key {
     Sheet { first: I64Vec2, content: u64, tolerance: u64 },
@@ -37,11 +38,12 @@ pub(super) enum Key {
     Cap { owner: u64, number: usize, tolerance: u64 },
 }
 
+/// A cached value.
 #[derive(Clone)]
 pub(super) enum Kept {
-    /// With its size in bytes. Only the coarse surface knows its type.
+    /// A sheet and its size in bytes. The type is erased because it is private to the `coarse` module.
     Sheet(Arc<dyn Any + Send + Sync>, usize),
-    /// With a key of all that it was made from, and when that was last seen to hold.
+    /// `content` is a hash of the bundle's inputs, and `checked` is the revision at which that hash was last verified.
     Bundle { bundle: Arc<Bundle>, content: u64, checked: Revision },
 }
 
@@ -61,23 +63,23 @@ pub(super) struct Cache {
     shards: [Mutex<Shard>; SHARDS],
     bytes: AtomicUsize,
     budget: AtomicUsize,
-    /// The shards give up their oldest entries in turn.
+    /// The next shard to evict from. Shards evict their oldest entries round-robin.
     turn: AtomicUsize,
-    /// Each has a byte of a key's hash, and then a count. Keys that share a tally count each other down, so one that is
-    /// seldom asked for never gets far.
+    /// Request counters, each with a tag byte from the key's hash and a count byte. Keys that collide decrement each
+    /// other's count, so a rarely requested key never reaches the threshold.
     tallies: OnceLock<Box<[AtomicU16]>>,
 }
 
 impl Scene {
-    /// Sets how many bytes the scene may keep of the triangles that [queries with a tolerance](crate::Query::tolerance)
-    /// have needed, and of those at seams that rays often pass. The default is 64 MiB. It changes their speed, and
-    /// never their answers.
+    /// Sets the byte budget of the scene's query cache. The cache holds the triangles that [queries with a
+    /// tolerance](crate::Query::tolerance) have needed, and those of seams that rays often pass. The default is 64 MiB.
+    /// The budget affects the speed of queries, never their results.
     pub fn set_query_cache(&mut self, bytes: usize) {
         self.cache().budget.store(bytes, Ordering::Relaxed);
         self.cache().trim();
     }
 
-    /// How many it keeps now.
+    /// The bytes that the query cache currently holds.
     pub fn query_cache_bytes(&self) -> usize {
         self.cache().bytes.load(Ordering::Relaxed)
     }
@@ -97,13 +99,13 @@ impl Scene {
 impl Cache {
     #[inline]
     fn shard(&self, number: usize) -> MutexGuard<'_, Shard> {
-        // Every change leaves it whole.
+        // A shard is consistent after every operation, so a poisoned lock is safe to use.
         self.shards[number % SHARDS].lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     #[inline]
     fn shard_of(&self, key: &Key) -> MutexGuard<'_, Shard> {
-        // The table uses the lowest and the highest bits.
+        // The hash table uses the lowest and the highest bits, so the shard is chosen by the middle ones.
         self.shard((FxBuildHasher.hash_one(key) >> 40) as usize)
     }
 
@@ -113,7 +115,7 @@ impl Cache {
     }
 
     pub fn put(&self, key: Key, kept: Kept) {
-        // One that is too large would push out all the others, and then itself.
+        // An entry larger than the budget would evict all the others, and then itself.
         if kept.bytes() <= self.budget.load(Ordering::Relaxed) {
             self.bytes.fetch_add(kept.bytes(), Ordering::Relaxed);
             let old: Option<Kept> = self.shard_of(&key).put(key, kept);
@@ -122,8 +124,8 @@ impl Cache {
         }
     }
 
-    /// Counts a request for a bundle that a ray can do without, and says whether to make it now. Threads may lose each
-    /// other's counts, which only delays that.
+    /// Counts a request for a bundle that is optional for a ray, and returns whether to build it now. A race between
+    /// threads can lose a count, which only delays the build.
     pub fn is_earned(&self, key: &Key) -> bool {
         let (bytes, budget) = (self.bytes.load(Ordering::Relaxed), self.budget.load(Ordering::Relaxed));
         let tallies: &[AtomicU16] = self.tallies.get_or_init(|| (0..TALLIES).map(|_| AtomicU16::new(0)).collect());
@@ -148,10 +150,10 @@ impl Cache {
     }
 }
 
-/// The bundles of one scene, which may be the variant of an instance.
+/// Access to the cached bundles of one scene, which may be the variant of an instance.
 pub(super) struct Shelf<'a> {
     pub scene: &'a Scene,
-    /// The variants of instances use the cache of their scene, so one budget covers all.
+    /// The scene that holds the cache. Variants share it, so one budget covers them all.
     owner: &'a Scene,
 }
 
@@ -167,12 +169,12 @@ impl<'a> Shelf<'a> {
         self.owner.cache()
     }
 
-    /// The key of the content that a cached bundle was made from.
+    /// The content hash of a cached bundle.
     pub fn held_content(&self, key: &Key) -> Option<u64> {
         if let Kept::Bundle { content, .. } = self.cache().get(key)? { Some(content) } else { None }
     }
 
-    /// A bundle that is cached, if the scene has had no edit since it was last held to its content.
+    /// A cached bundle, if the scene has not been edited since its content hash was last verified.
     #[inline]
     pub fn current(&self, key: &Key) -> Option<Arc<Bundle>> {
         let is_current = |checked: Revision| self.scene.edits_since(checked).is_some_and(|mut it| it.next().is_none());
@@ -182,7 +184,8 @@ impl<'a> Shelf<'a> {
         }
     }
 
-    /// A bundle that is not [current](Self::current). It is built again only if its `content` has another key.
+    /// Revalidates a bundle that is not [current](Self::current). It is rebuilt only if it is missing or the `content`
+    /// hash differs.
     pub fn renewed(&self, key: Key, content: u64, build: impl FnOnce(&mut Collector)) -> Arc<Bundle> {
         let bundle: Arc<Bundle> = match self.cache().get(&key) {
             Some(Kept::Bundle { bundle, content: held, .. }) if held == content => bundle,

@@ -7,18 +7,18 @@ use super::probe::{Hull, Kind, Piece, Probe};
 use crate::scene::{FacetId, Scene, Side, Weld, box_around};
 use crate::surface::{Border, Joint, OpenEdges, SurfacePoint, cap_triangles};
 
-/// A facet's point at the junction: the facet, and the edge that its outline leaves along. Plain facets all have the
-/// junction itself, so they share `None`.
+/// Identifies a facet's point at the junction, by the facet and the edge along which its outline leaves. The point of
+/// every plain facet is the junction itself, so they all use `None`.
 type Name = Option<(FacetId, usize)>;
 
 pub(super) struct Cap {
     corner: DVec3,
-    /// No point of it is farther from the corner.
+    /// No point of the cap is farther than this from `corner`.
     radius: f64,
     slack: f64,
-    /// For each point that a triangle may have, a strip that ends at it, which end that is, and which side.
+    /// For each of the cap's points: a strip that ends there, which end of the strip, and which side.
     sources: Box<[(Joint, usize, usize)]>,
-    /// The edges that the strips leave open, between those points.
+    /// The open edges at the ends of the strips, as indices into `sources`.
     rungs: Box<[[usize; 2]]>,
 }
 
@@ -54,12 +54,12 @@ impl Cap {
         }
     }
 
-    /// A box around it, for any heights that the shells have room for.
+    /// A bounding box that is valid for any heights within the shells.
     pub fn bounds(&self, scene: &Scene) -> [DVec3; 2] {
         box_around(self.borders(scene).flat_map(|(border, end)| border.bounds([end as f64; 2])), 0.0)
     }
 
-    /// For each of its points, a border and the end of it.
+    /// For each of the cap's points, the border that it lies on and which end of that border.
     pub fn borders<'a>(&self, scene: &'a Scene) -> impl Iterator<Item = (Border<'a>, usize)> {
         self.sources.iter().map(move |&(joint, end, side)| (joint.border(scene, side), end))
     }
@@ -76,7 +76,7 @@ impl Cap {
         }
     }
 
-    /// Hands a probe its triangles, given the point at an end of a border. There is none at a hole.
+    /// Passes a probe the cap's triangles. `point` gives the point at one end of a border, or `None` at a hole.
     pub fn fill(
         &self,
         scene: &Scene,

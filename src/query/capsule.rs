@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::scene::InstanceRef;
 
-/// A shape that starts deep in the surface keeps this share of its radius, so that it cannot pass through.
+/// A shape that starts deep in the surface keeps at least this fraction of its radius, so that it cannot pass through.
 const CORE: f64 = 1.0 / 16.0;
 
 /// All points within a radius of a segment, which is its axis. A sphere is a capsule whose axis is one point.
@@ -49,12 +49,12 @@ impl Capsule {
         self.ends
     }
 
-    /// How far it reaches from its axis.
+    /// Its radius.
     pub fn radius(&self) -> f64 {
         self.radius
     }
 
-    /// In the space of an instance's variant.
+    /// The capsule in the space of an instance's variant.
     fn seen_by(&self, instance: &InstanceRef<'_>) -> Self {
         let inverse = instance.placement().inverse();
         Self { ends: self.ends.map(|end| inverse.transform_point3(end)), ..*self }
@@ -62,11 +62,11 @@ impl Capsule {
 }
 
 impl Query<'_> {
-    /// Moves a shape in a straight line, and gives the first contact that stops it. `None` if it can go all the way.
+    /// Moves a shape in a straight line, and returns the first contact that stops it. `None` if nothing does.
     ///
-    /// Only what it would sink into stops it, so it can slide along a surface that it rests on, or leave it. A shape
-    /// that starts in the surface may go any way that takes it no deeper, and is otherwise stopped at distance 0. Both
-    /// sides of a surface are solid.
+    /// Only a surface that the shape would penetrate stops it, so it can slide along a surface that it touches, or
+    /// leave that surface. A shape that starts in the surface may move in any direction that takes it no deeper, and is
+    /// otherwise stopped at distance 0. Both sides of a surface are solid.
     ///
     /// # Errors
     /// The motion is not finite, or is far past [`limits::COORDINATE`].
@@ -75,13 +75,14 @@ impl Query<'_> {
         if !(motion.is_finite() && motion.abs().max_element() <= 20.0 * limits::COORDINATE) {
             return Err(Error::setting("sweep motion", motion, "a finite step that ends near the scene"));
         }
-        // Scaled first, so that no square vanishes.
+        // Scaled first, so that no square underflows.
         let Some(direction) = (motion / motion.abs().max_element()).try_normalize() else { return Ok(None) };
         let length: f64 = motion.dot(direction);
         let stop = |radius: f64, start: Start| self.first_stop(shape, radius, direction, length, start);
         let found: Option<Contact> = stop(shape.radius, Start::Clear)
             .or_else(|Overlap| {
-                // Thinner by its depth, it only touches. Otherwise each edge in a level floor would stop it.
+                // Shrink the shape by its penetration depth, so that it only touches. Otherwise every edge in a level
+                // floor would stop it.
                 let depth: f64 = self.nearest(shape, 0.0).map_or(0.0, |contact| contact.depth());
                 stop((shape.radius - depth).max(shape.radius * CORE), Start::Anywhere)
             })
@@ -128,7 +129,7 @@ impl Query<'_> {
         found
     }
 
-    /// Sweeps a shape as if it had another radius.
+    /// Sweeps a shape with `radius` in place of its own.
     fn first_stop(
         &self,
         shape: &Capsule,
@@ -161,5 +162,5 @@ impl Query<'_> {
     }
 }
 
-/// A shape that was taken to start clear of the surface does not.
+/// A sweep assumed that the shape starts clear of the surface, but the two overlap.
 struct Overlap;

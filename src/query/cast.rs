@@ -1,7 +1,7 @@
 //! A ray as a probe.
 //!
-//! Everything is tested as the ray sees it, where it is a point. A triangle counts as hit if that point is within
-//! rounding of it, so no ray passes between two triangles that meet, even where one's corner is on the other's edge.
+//! All tests are done in a projection along the ray, where the ray is a point. A triangle is hit if that point is
+//! within rounding error of it. So no ray passes between two triangles that meet, even at a T-junction.
 
 use glam::{DVec2, DVec3, Vec3, Vec4};
 
@@ -19,7 +19,7 @@ pub(super) enum Wanted {
 
 pub(super) struct Found {
     pub piece: Piece,
-    /// The share of each corner.
+    /// The barycentric weights of the hit.
     pub weights: DVec3,
     pub distance: f64,
 }
@@ -27,9 +27,9 @@ pub(super) struct Found {
 pub(super) struct Cast<'a> {
     scene: &'a Scene,
     pub ray: &'a Ray,
-    /// The distances that are still of interest.
+    /// The range of distances still to be searched.
     pub span: [f64; 2],
-    /// How far rounding may have moved the ray.
+    /// A bound on the rounding error of the ray's position, in world units.
     pub slack: f64,
     pub found: Option<Found>,
     wanted: Wanted,
@@ -37,11 +37,12 @@ pub(super) struct Cast<'a> {
     /// The direction and the slowness in `f32`, for four boxes or slabs at once.
     pub narrow_direction: Vectors,
     narrow_slowness: Vectors,
-    /// Square to the ray. A front face runs clockwise in them.
+    /// Two axes perpendicular to the ray. A front face is clockwise in these coordinates.
     across: [DVec3; 2],
 }
 
-/// The ray's origin, moved so that the low and the high sides of boxes are measured with room for rounding.
+/// The ray's origin in `f32`, offset one way for the low sides of boxes and the other way for the high sides, so that
+/// the slab test is conservative.
 pub(super) struct Aim {
     low: Vectors,
     high: Vectors,
@@ -67,7 +68,7 @@ impl<'a> Cast<'a> {
         }
     }
 
-    /// The distances of interest at which the ray is in a box.
+    /// The part of `span` in which the ray is inside a box.
     #[inline]
     pub fn through(&self, [low, high]: [DVec3; 2]) -> Option<[f64; 2]> {
         let low: DVec3 = (low - self.slack - self.ray.origin) * self.slowness;
@@ -79,20 +80,21 @@ impl<'a> Cast<'a> {
         (first <= last).then_some([first, last])
     }
 
-    /// Its origin relative to a point, and how far off the ray can be near that point if it is followed in `f32`.
+    /// The ray's start relative to `origin`, and a bound on the error of tracing the ray in `f32` near that point.
     #[inline(always)]
     pub fn narrow_start(&self, origin: DVec3) -> (Vec3, f32) {
         let start: Vec3 = (self.ray.origin - origin).as_vec3();
         (start, start.abs().element_sum() * NARROW_ROUNDING + 4.0 * self.slack as f32)
     }
 
-    /// What is still of interest of a span. It may end before it starts.
+    /// Clips the end of a span to the ray's current limit. The result may end before it starts.
     #[inline]
     pub fn left_of(&self, [first, last]: [f64; 2]) -> [f64; 2] {
         [first, lesser(last, self.span[1])]
     }
 
-    /// Takes the first hit that a search finds over a span, which is too short for the choice to matter.
+    /// Accepts the first hit that `search` finds in `span`. The span must be so short that the choice of hit does not
+    /// matter.
     pub fn take_any(&mut self, span: [f64; 2], search: impl FnOnce(&mut Self)) {
         let mut any: Self = Self { span, wanted: Wanted::Any, found: None, ..*self };
         search(&mut any);
@@ -203,9 +205,9 @@ impl Probe for Cast<'_> {
             self.ray.front_faces_only && !self.scene.material_of(self.scene.facet(piece.facet)).double_sided;
         let Some(weights) = weights(seen, piece.slack + self.slack, is_one_sided) else { return };
         let distance: f64 = (a + (b - a) * weights.y + (c - a) * weights.z).dot(self.ray.direction);
-        // Of two triangles that meet at the hit, the first stays: faces come before their seams. Those of strips come
-        // in an order that depends on the cache, so among them the nearer wins, or else the one with the lesser
-        // corners.
+        // When two triangles meet at the hit, the first one found is kept, and faces are searched before their seams.
+        // The order of strip triangles depends on the cache, so among those the nearer wins, and a tie goes to the
+        // lexicographically smaller corners.
         let order = |piece: &Piece| piece.corners.map(|corner| corner.position.to_array());
         let is_beaten = |found: &Found| found.distance == distance && order(&found.piece) <= order(piece);
         if self.span[0] <= distance && distance <= self.span[1] && !self.found.as_ref().is_some_and(is_beaten) {
@@ -219,14 +221,14 @@ impl Probe for Cast<'_> {
     }
 }
 
-/// The corners' shares in the point of a triangle that is nearest to zero, if that is within `slack` of it.
+/// The barycentric weights of a triangle's closest point to the origin, if that point is within `slack` of the origin.
 #[inline(always)]
 fn weights([a, b, c]: [DVec2; 3], slack: f64, clockwise_only: bool) -> Option<DVec3> {
     let area: f64 = (b - a).perp_dot(c - a);
     let size: f64 = (b - a).abs().element_sum() + (c - a).abs().element_sum();
     let shares: DVec3 = DVec3::new(b.perp_dot(c - b), c.perp_dot(a - c), a.perp_dot(b - a)) * 1.0_f64.copysign(area);
     let least: f64 = lesser(lesser(shares.x, shares.y), shares.z);
-    // The neighbours of a triangle that is seen edge-on answer for it.
+    // A triangle that is seen edge-on is skipped: its neighbours catch the ray.
     if least < -slack * size || area.abs() <= size * lesser(slack / 16.0, size * 1e-6) || (clockwise_only && area > 0.0)
     {
         return None;
@@ -239,7 +241,8 @@ fn weights([a, b, c]: [DVec2; 3], slack: f64, clockwise_only: bool) -> Option<DV
     (least > 0.0).then(|| shares / shares.element_sum())
 }
 
-/// Near an edge the areas are mostly rounding, and in a sliver they could put the hit anywhere along it.
+/// The weights of the closest point on a triangle's edges, if it is within `slack` of the origin. Near an edge,
+/// rounding error dominates the areas, and in a sliver they could put the hit anywhere along it.
 #[cold]
 fn on_outline(corners: [DVec2; 3], slack: f64) -> Option<DVec3> {
     let nearest = [(0, 1), (1, 2), (2, 0)].into_iter().map(|(from, to)| {

@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::axis::Touch;
 use crate::scene::{Facet, InstanceRef, MaterialId, PolygonId, Scene};
 
-/// What [`Query::sweep`](super::Query::sweep) and [`Query::closest_point`](super::Query::closest_point) find.
+/// The result of [`Query::sweep`](super::Query::sweep) or [`Query::closest_point`](super::Query::closest_point).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Contact {
     distance: f64,
@@ -19,11 +19,12 @@ pub struct Contact {
 }
 
 impl Contact {
-    /// For a shape of this radius that is not moving.
+    /// A contact with a stationary shape of this radius.
     pub(super) fn new(scene: &Scene, Touch { piece, gap }: &Touch, radius: f64) -> Self {
         let facet: &Facet = scene.facet(piece.facet);
         let face_normal: DVec3 = piece.area().normalize_or(facet.normal);
-        // A contact is often on an edge, and the polygon beyond that may be one that the query ignores.
+        // A contact is often on an edge, and the query may ignore the polygon across it. So the polygon is looked up
+        // slightly inside the triangle.
         let inside: DVec3 = gap.weights.lerp(DVec3::splat(1.0 / 3.0), 1e-6);
         Self {
             distance: (gap.width - radius).max(0.0),
@@ -37,17 +38,17 @@ impl Contact {
         }
     }
 
-    /// For a shape that has come this far.
+    /// Sets the distance that a swept shape travelled.
     pub(super) fn after(self, distance: f64) -> Self {
         Self { distance, ..self }
     }
 
-    /// For a shape that was to go this far.
+    /// Sets the fraction, given the full length of the sweep.
     pub(super) fn on_way_of(self, length: f64) -> Self {
         Self { fraction: self.distance / length, ..self }
     }
 
-    /// A contact with an instance's variant, as one with the instance.
+    /// Transforms a contact from the space of an instance's variant to world space.
     pub(super) fn placed(self, instance: &InstanceRef<'_>) -> Self {
         let [normal, face_normal] = [self.normal, self.face_normal].map(|it| instance.placement().matrix3 * it);
         let position: DVec3 = instance.placement().transform_point3(self.position);
@@ -59,34 +60,35 @@ impl Contact {
         self.distance
     }
 
-    /// The share of its motion that a swept shape made, from 0 to 1. It is 0 for a closest point.
+    /// The fraction of its motion that a swept shape completed, from 0 to 1. It is 0 for a closest point.
     pub fn fraction(&self) -> f64 {
         self.fraction
     }
 
-    /// How far the contact is inside the shape: 0, but for rounding, unless the shape started in the surface. Moving
-    /// the shape this far along the [normal](Self::normal) takes it off the contact.
+    /// How far the contact is inside the shape. It is 0, apart from rounding error, unless the shape started in the
+    /// surface. Moving the shape this far along the [normal](Self::normal) resolves the contact.
     pub fn depth(&self) -> f64 {
         self.depth
     }
 
-    /// The point of the surface, in world space.
+    /// The contact point on the surface, in world space.
     pub fn position(&self) -> DVec3 {
         self.position
     }
 
-    /// The unit vector from there to the nearest point of the shape's axis: the normal to slide along. Where the axis
-    /// is on the surface, it is the face normal.
+    /// The unit vector from the contact point to the nearest point of the shape's axis. Use this normal for sliding. If
+    /// the axis is on the surface, it is the face normal.
     pub fn normal(&self) -> DVec3 {
         self.normal
     }
 
-    /// The unit normal of the triangle, on its front side. On an edge or a corner, it is one of those that meet there.
+    /// The unit normal of the triangle, on its front side. On an edge or a corner, it is the normal of one of the
+    /// triangles that meet there.
     pub fn face_normal(&self) -> DVec3 {
         self.face_normal
     }
 
-    /// The polygon whose relief it is on. That names its [instance](PolygonId::instance) or model too.
+    /// The polygon whose relief the contact is on. The id also identifies its [instance](PolygonId::instance) or model.
     pub fn polygon(&self) -> PolygonId {
         self.polygon
     }

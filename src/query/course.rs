@@ -1,6 +1,6 @@
-//! A ray's way through a scene at full resolution: the faces first, then the seams, then the flaps.
+//! The order of a ray's search at full resolution: faces first, then seams, then flaps.
 //!
-//! Each can cost far more than the one before, so it waits until those have cut the ray as short as they can.
+//! Each stage can cost far more than the one before, so it runs only after the earlier stages have shortened the ray.
 
 use smallvec::SmallVec;
 
@@ -15,7 +15,7 @@ use crate::scene::{FacetId, Scene};
 use crate::surface::Displaced;
 
 impl Scene {
-    /// Hands a ray the triangles that it may hit.
+    /// Passes a ray the triangles that it may hit.
     #[inline]
     pub(super) fn run_course(&self, shelf: &Shelf<'_>, ray: &mut Filtered<'_, Cast<'_>>) {
         let mut flaps: SmallVec<[(FacetId, &Shell, [f64; 2]); 8]> = SmallVec::new();
@@ -40,7 +40,7 @@ impl Scene {
         }
     }
 
-    /// Searches a facet over the span in which the ray is in its shell. Returns whether it has left any flaps.
+    /// Searches a facet over the span in which the ray is in its shell. Returns whether flaps remain to be searched.
     #[inline]
     fn trace_face(&self, id: FacetId, seams: &KeptSeams, span: [f64; 2], ray: &mut Filtered<'_, Cast<'_>>) -> bool {
         let Some(relief) = &Displaced::new(self, id) else { return false };

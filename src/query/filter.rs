@@ -1,4 +1,4 @@
-//! What a query passes through, and the probe that keeps that from another.
+//! A query's filter, and the wrapper that applies it to a probe.
 
 use glam::{DVec2, DVec3, DVec4, Vec4};
 use smallvec::SmallVec;
@@ -23,27 +23,28 @@ impl Default for Filter {
     }
 }
 
-/// How much of a facet a filter leaves.
+/// How much of a facet passes a filter.
 enum Left {
     All,
     Nothing,
-    /// All but some polygons of a merged surface. Each face of those is in front of all its planes.
+    /// All but some polygons of a merged surface. Each ignored face is the region in front of all the planes in its
+    /// list.
     Without(Vec<Vec<DVec4>>),
 }
 
 impl Filter {
-    /// False if it leaves nothing of an instance, whatever that is made of.
+    /// False if the filter rejects a whole instance, whatever its materials are.
     pub fn may_see(&self, instance: &InstanceRef<'_>) -> bool {
         instance.query_mask().unwrap_or(u32::MAX) & self.mask != 0 && !self.instances.contains(&instance.id)
     }
 
-    /// Whether its mask lets it see a facet.
+    /// Whether the mask accepts a facet.
     #[inline]
     fn shares_bits(&self, scene: &Scene, instance: Option<&InstanceRef<'_>>, facet: &Facet) -> bool {
         instance.and_then(InstanceRef::query_mask).unwrap_or(scene.material_of(facet).query_mask) & self.mask != 0
     }
 
-    /// With an instance, the scene is its variant.
+    /// How much of a facet passes. If there is an `instance`, `scene` is its variant.
     #[inline]
     fn leaves(&self, scene: &Scene, instance: Option<&InstanceRef<'_>>, id: FacetId) -> Left {
         let is_listed = || scene.first_polygon(id).model().is_some_and(|model| self.models.contains(&model));
@@ -63,8 +64,8 @@ impl Filter {
     }
 }
 
-/// The planes through those edges of a face that cross a facet. Past the facet's own edges the face goes on, so it has
-/// the seams there. `None` if it is outside the facet.
+/// The planes through those edges of a face that cross a facet, or `None` if the face is outside the facet. The face
+/// gets no plane at the facet's own edges, so it includes the seams there.
 fn planes_across(facet: &Facet, face: &[DVec3]) -> Option<Vec<DVec4>> {
     let [low, high] = facet.bounds(0.0);
     let (thickness, mut planes) = (low.distance(high) * 1e-6, Vec::new());
@@ -80,25 +81,25 @@ fn planes_across(facet: &Facet, face: &[DVec3]) -> Option<Vec<DVec4>> {
     Some(planes)
 }
 
-/// A probe that is handed only what a filter leaves. A seam goes with the facet that shades it.
+/// A probe that receives only the triangles that pass a filter. A seam is filtered with the facet that shades it.
 pub(super) struct Filtered<'a, P> {
-    /// Only the triangles of a facet that it [sees all of](Self::sees_all) may be handed to this directly.
+    /// Pass triangles to it directly only if [`sees_all`](Self::sees_all) is true for their facet.
     pub probe: &'a mut P,
     filter: &'a Filter,
     scene: &'a Scene,
     instance: Option<&'a InstanceRef<'a>>,
-    /// The facet that was last asked about, and the answer.
+    /// The last facet that was tested. `left` caches the result.
     facet: Option<FacetId>,
     left: Left,
 }
 
 impl<'a, P: Probe> Filtered<'a, P> {
-    /// With an instance, the scene is its variant.
+    /// If there is an `instance`, `scene` is its variant.
     pub fn new(probe: &'a mut P, filter: &'a Filter, scene: &'a Scene, instance: Option<&'a InstanceRef<'a>>) -> Self {
         Self { probe, filter, scene, instance, facet: None, left: Left::All }
     }
 
-    /// Whether any of a facet is left.
+    /// Whether any part of a facet passes the filter.
     #[inline]
     pub fn sees(&mut self, id: FacetId) -> bool {
         if self.facet != Some(id) {
@@ -177,11 +178,11 @@ impl<P: Probe> Probe for Filtered<'_, P> {
     }
 }
 
-/// The parts of a piece that stand on none of some faces.
+/// The parts of a piece that are over none of `faces`.
 #[cold]
 fn outside(facet: &Facet, piece: &Piece, faces: &[Vec<DVec4>]) -> Vec<Piece> {
     let grid = |weights: DVec3| -> DVec2 { piece.grid_at(facet, weights) };
-    // Each corner of a part is given by the weights of the piece's corners.
+    // Each corner of a part is stored as barycentric weights in the piece.
     let mut parts: Vec<Vec<DVec3>> = vec![DVec3::AXES.to_vec()];
     for planes in faces {
         for mut rest in std::mem::take(&mut parts) {

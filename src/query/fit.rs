@@ -1,4 +1,4 @@
-//! The affine map that carries a ray into a box of a facet's grid space. It is exact on a flat facet.
+//! The affine map that transforms a ray into a box in a facet's grid space. It is exact on a flat facet.
 
 use glam::DVec3;
 
@@ -7,21 +7,21 @@ use super::tube::Tube;
 use crate::scene::Chart;
 use crate::surface::Displaced;
 
-/// It fits the box at its middle.
+/// The map from world space to grid space, linearised at the middle of the box.
 pub(super) struct Fit {
     middle: DVec3,
-    /// Where that is in the world.
+    /// The world position of `middle`.
     position: DVec3,
     rows: [DVec3; 3],
-    /// What it makes of an error of one world unit, along each axis.
+    /// The error along each grid axis that results from an error of one world unit.
     gain: DVec3,
-    /// How far off it can be for a point of the surface that is in the box.
+    /// A bound on the map's error for points of the surface inside the box.
     error: DVec3,
 }
 
 impl Fit {
-    /// The offsets of a triangle that reaches into the box differ by at most twice `rise`. `None` where the direction
-    /// lies in the facet's plane.
+    /// The offsets of any triangle that overlaps the box must differ by at most twice `rise`. Returns `None` if the
+    /// displacement direction lies in the facet's plane.
     #[inline(always)]
     pub fn new(relief: &Displaced<'_>, [low, high]: [DVec3; 2], rise: f64) -> Option<Self> {
         let Chart { position, direction, .. } = &relief.facet.chart;
@@ -31,11 +31,11 @@ impl Fit {
         let scale: f64 = u.cross(v).dot(up).recip();
         let rows: [DVec3; 3] = [v.cross(up) * scale, up.cross(u) * scale, u.cross(v) * scale];
         let gain: DVec3 = solve(&[rows[0].abs(), rows[1].abs(), rows[2].abs()], DVec3::ONE);
-        // The direction's change times the offset's is what is not affine. A triangle is straight, where the grid is
-        // not, by a quarter of that product over the triangle.
+        // The non-affine term is the change in direction times the change in offset. Triangles are flat where the grid
+        // is curved, which adds a quarter of that product over one triangle.
         let bend = |turn: DVec3, half_width: f64| solve(&rows, turn).abs() * (half_width * half.z + rise / 2.0);
         let error: DVec3 = gain * (2.0 * relief.slack) + bend(direction.du, half.x) + bend(direction.dv, half.y);
-        // Comparisons that NaN fails.
+        // These comparisons are false for NaN.
         (gain.z < 1e3 && error.element_sum() < f64::INFINITY).then(|| Self {
             middle,
             position: relief.position(middle),
@@ -45,7 +45,7 @@ impl Fit {
         })
     }
 
-    /// The ray, between two distances.
+    /// The part of the ray in `span`, in grid space.
     #[inline(always)]
     pub fn tube(&self, span: [f64; 2], cast: &Cast<'_>) -> Tube {
         let start: DVec3 = self.middle + solve(&self.rows, cast.ray.origin - self.position);

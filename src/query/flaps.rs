@@ -1,7 +1,8 @@
 //! A ray's search of the *flaps*: the triangles that the mitres have moved.
 //!
-//! Most lie on the plane of their mitre, and are found from the point where the ray crosses it. At corners, on curved
-//! facets and where a slide stops short, windows are halved under bounds on where the mitres take them.
+//! Most flaps lie on the plane of their mitre, and are found from the point where the ray crosses that plane. At
+//! corners, on curved facets and where a slide stops short, windows are halved recursively and tested with bounds on
+//! their mitred positions.
 
 use glam::{DVec2, DVec3, DVec4, I64Vec2};
 use smallvec::SmallVec;
@@ -14,13 +15,15 @@ use super::tube::Tube;
 use crate::height::CellRect;
 use crate::surface::{Displaced, Mitre, Parcel, SQUARE, greater, lesser};
 
-/// Rounding may leave a vertex as far off a plane as a crease's epsilon. In cells, this is more.
+/// The thickness of a mitre's plane, in cells. It exceeds a crease's epsilon, which is how far rounding may leave a
+/// vertex off the plane.
 const THICKNESS: f64 = 1e-6;
-/// A ray that is through a plane's thickness within this many cells meets all the flaps on it at one point.
+/// If a ray crosses a plane's thickness within this many cells, it hits all the flaps on that plane at the same point.
 const SHORTEST_CROSSING: f64 = 1e-3;
 /// A tube with a larger radius, in cells, finds too many cells on a plane.
 const WIDEST_TUBE: f64 = 1.0;
-/// A facet with more mitres than this is taken to have flaps anywhere near them, as their pairs would be too many.
+/// A facet with more mitres than this has too many pairs to compare, so its flaps are assumed to be anywhere near the
+/// mitres.
 const MOST_COMPARED: usize = 16;
 
 impl Displaced<'_> {
@@ -44,18 +47,18 @@ impl Displaced<'_> {
         self.facet.footprint().any(|corner| a.distance.at(corner) + b.distance.at(corner) <= reach)
     }
 
-    /// Whether two mitres have no ends, and room to move a point one after the other.
+    /// Whether two mitres both have no ends, and there is room to slide a point by one and then by the other.
     fn are_simple(&self, a: &Mitre, b: &Mitre) -> bool {
         !a.has_ends() && !b.has_ends() && self.has_room_for(DVec2::new(a.slope, b.slope).length())
     }
 
-    /// No cell is wider, in world units.
+    /// An upper bound on the width of a cell, in world units.
     #[inline]
     fn cell_size(&self) -> f64 {
         (self.facet.chart.position.du.abs() + self.facet.chart.position.dv.abs()).element_sum()
     }
 
-    /// Hands a ray the cells whose flaps it may hit. The tube holds for the whole shell.
+    /// Passes a ray the cells whose flaps it may hit. `tube` must be valid for the whole shell.
     pub(super) fn trace_flaps(&self, tube: &Tube, cast: &mut Cast<'_>) {
         let Some(offsets) = self.all_offsets() else { return };
         let Some(span) = tube.between(2, offsets, tube.span) else { return };
@@ -74,7 +77,7 @@ impl Displaced<'_> {
 
     /// Whether all the flaps that a tube can meet lie on the planes of their mitres.
     fn meets_planes_alone(&self, mitres: &[&Mitre], tube: &Tube) -> bool {
-        // Where two mitres meet, one may push what the other moved, and a triangle may span both planes.
+        // Where two mitres meet, one may push points that the other has moved, and a triangle may span both planes.
         let meets_corner = |mitre: &Mitre, other: &Mitre| -> bool {
             let share: f64 =
                 if self.are_simple(mitre, other) { lesser(1.0, 8.0 * other.cosine_to(mitre).abs()) } else { 1.0 };
@@ -88,7 +91,7 @@ impl Displaced<'_> {
             })
     }
 
-    /// The part of a tube's span in which it is as near to the plane of a mitre as that mitre's flaps are.
+    /// The part of a tube's span that is close enough to a mitre's plane to meet that mitre's flaps.
     fn span_near_planes(&self, mitres: &[&Mitre], tube: &Tube) -> Option<[f64; 2]> {
         let Some(shortfall) = self.trims.shortfall(mitres, self.depth) else { return Some(tube.span) };
         let (cell, may_leave) = (self.cell_size(), matches!(mitres, [a, b] if a.cosine_to(b) > SQUARE));
@@ -100,8 +103,8 @@ impl Displaced<'_> {
         mitres.iter().filter_map(near).reduce(|a, b| [lesser(a[0], b[0]), greater(a[1], b[1])])
     }
 
-    /// What lies on a plane can be hit only where the ray crosses it, and came from the cells between there and the
-    /// edge.
+    /// Searches the flaps on a mitre's planes. They can be hit only where the ray crosses a plane, and come from the
+    /// cells between that point and the edge.
     fn trace_planes(&self, mitre: &Mitre, tube: &Tube, cast: &mut Cast<'_>) {
         let cell: f64 = mitre.inward.length().recip();
         let thickness: f64 = THICKNESS * cell;
@@ -114,7 +117,7 @@ impl Displaced<'_> {
             if width < 0.0 {
                 continue;
             }
-            // It runs up to zero, so that no part of it is past the nearest hit.
+            // The row's span ends at zero, so that the ray's limit never clips it.
             let row: Tube = Tube::new(middle, mitre.inward.extend(0.0), radius, [-width, 0.0]);
             match crossing[1] - crossing[0] <= SHORTEST_CROSSING * cell {
                 true => cast.take_any(crossing, |cast| self.march(self.cells, &row, cast)),
@@ -123,7 +126,8 @@ impl Displaced<'_> {
         }
     }
 
-    /// Halves a window, nearer half first, for as long as the ray meets the parcels that the mitres make of it.
+    /// Halves a window recursively, nearer half first, while the ray meets the `Parcel`s that bound its mitred
+    /// triangles.
     fn trace_parcels(&self, window: CellRect, tube: &Tube, cast: &mut Cast<'_>) {
         if window.cells() == I64Vec2::ONE {
             return self.hand_cell(window.first, self.samples.cell(window.first), cast);
@@ -138,7 +142,7 @@ impl Displaced<'_> {
         }
     }
 
-    /// No flap of a window is hit sooner. It is infinite if none is.
+    /// A lower bound on the distance to any flap of a window. It is infinite if the ray misses them all.
     fn distance_to_flaps(&self, window: CellRect, tube: &Tube, cast: &Cast<'_>) -> f64 {
         let Some(offsets) = self.touches(window).then(|| self.close_offsets(window)).flatten() else {
             return f64::INFINITY;
@@ -152,7 +156,8 @@ impl Displaced<'_> {
         self.between_creases(middle, half, offsets).into_iter().filter_map(distance).fold(f64::INFINITY, lesser)
     }
 
-    /// Parts a range of offsets over a rectangle, so that each triangle there is within one of the parts.
+    /// Splits a range of offsets over a rectangle at the mitres' creases, so that each triangle there is within one
+    /// part.
     fn between_creases(&self, middle: DVec2, half: DVec2, offsets: [f64; 2]) -> SmallVec<[[f64; 2]; 4]> {
         let mut parts: SmallVec<[[f64; 2]; 4]> = SmallVec::from_slice(&[offsets]);
         for Mitre { distance, slope, .. } in &self.trims.mitres {
@@ -166,13 +171,14 @@ impl Displaced<'_> {
         parts
     }
 
-    /// The first distance of a span at which a ray is in what the mitres make of a parcel, if they move any of it.
+    /// The first distance in `span` at which the ray is inside the mitred form of the parcel `home`. `None` if the ray
+    /// misses it, or no mitre moves it.
     fn distance_to(&self, home: &Parcel, tube: &Tube, span: [f64; 2], cast: &Cast<'_>) -> Option<f64> {
         let (parcel, acting) = self.trims.mitred_parcel(home);
         let refitted: Option<Tube> = self.refitted(&parcel, acting.first()?, span, cast);
         let tube: &Tube = refitted.as_ref().unwrap_or(tube);
         let within = |span: [f64; 2], measure: DVec2| -> Option<[f64; 2]> {
-            // The plane leans with the parcel, which makes it as close for a deep one as for a shallow one.
+            // The plane is tilted with the parcel, so the bound is as tight for a deep parcel as for a shallow one.
             let (lean, spread) = (measure.dot(parcel.lean()), parcel.spread(measure));
             let (normal, spread) = match parcel.rise > 1e-3 * lean.abs() {
                 true => (measure.extend(-lean / parcel.rise), spread),
@@ -186,7 +192,7 @@ impl Displaced<'_> {
         measures.try_fold(span, within).map(|span| span[0])
     }
 
-    /// On a curved facet, a tube that holds in a parcel. `mitre` is any of the facet's.
+    /// On a curved facet, a tube that is valid inside a parcel. `mitre` may be any of the facet's mitres.
     fn refitted(&self, parcel: &Parcel, mitre: &Mitre, span: [f64; 2], cast: &Cast<'_>) -> Option<Tube> {
         if !self.facet.chart.is_curved() {
             return None;

@@ -1,8 +1,8 @@
 //! The probe that moves a capsule in a straight line.
 //!
-//! As it moves, its distance from anything convex is a convex function. So Newton's steps reach the first contact from
-//! before it and never pass it, and a distance that has stopped falling never falls again. This is the conservative
-//! advancement of van den Bergen, "Ray Casting against General Convex Objects".
+//! The distance from a translating capsule to a convex shape is a convex function of time. So Newton's method
+//! approaches the first contact from before it and never overshoots, and a distance that has stopped falling never
+//! falls again. This is the conservative advancement of van den Bergen, "Ray Casting against General Convex Objects".
 
 use glam::{DVec3, Vec4};
 
@@ -12,25 +12,27 @@ use super::probe::{Hull, Piece, Probe, narrowed, shared, slowness};
 use crate::scene::box_around;
 use crate::surface::{greater, lesser};
 
-/// What the shape would sink into by less than this share of its radius does not stop it.
+/// A penetration of less than this fraction of the radius does not stop the shape.
 const GRAZE: f64 = 1e-5;
-/// Newton's steps end this share of the radius from a contact.
+/// Newton's method stops within this fraction of the radius from a contact.
 const PRECISION: f64 = 1e-9;
-/// Each step at least halves the gap, so this many are never needed.
+/// Each step at least halves the gap, so this limit is never reached.
 const MOST_STEPS: usize = 128;
 
+/// What a sweep assumes about the shape's starting position.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Start {
-    /// The search ends at the first triangle that shows otherwise.
+    /// The shape is clear of the surface. The search ends at the first triangle that overlaps it.
     Clear,
     Anywhere,
 }
 
-/// What a contact must beat.
+/// The best contact so far.
 #[derive(Clone, Copy)]
 pub(super) struct Best {
     pub distance: f64,
-    /// The cosine at which the shape runs into it. Of contacts at the start, the most head-on wins.
+    /// The cosine between the motion and the direction to the contact. Among contacts at the start, the most head-on
+    /// wins.
     approach: f64,
 }
 
@@ -43,7 +45,7 @@ pub(super) struct Glide {
     slowness: DVec3,
     /// The direction and the slowness, for four boxes.
     paces: [Vectors; 2],
-    /// Around all that it passes.
+    /// The bounding box of the whole sweep.
     swept: [DVec3; 2],
     pub best: Best,
     pub found: Option<Touch>,
@@ -71,7 +73,7 @@ impl Glide {
         glide
     }
 
-    /// The box around it between two distances along its way.
+    /// The bounding box of the sweep between two distances.
     #[inline]
     fn around(&self, span: [f64; 2]) -> [DVec3; 2] {
         let ([a, b], reach) = (span.map(|distance| self.direction * distance), self.radius + self.axis.slack);
@@ -79,7 +81,7 @@ impl Glide {
     }
 
     /// The first distance of a span at which the axis is within `reach` of a triangle, and the gap there. `gap` is the
-    /// one at the span's start.
+    /// gap at the start of the span.
     #[inline]
     fn advance(&self, piece: &Piece, [mut distance, last]: [f64; 2], mut gap: Gap, reach: f64) -> Option<(f64, Gap)> {
         let near: f64 = reach + self.radius * PRECISION + self.axis.slack + piece.slack;
@@ -92,7 +94,8 @@ impl Glide {
     }
 }
 
-/// How far along the way a gap has closed at some pace, unless that is never or after `last`.
+/// The distance at which `gap` closes, given its closing rate `pace`. `None` if it never closes, or closes after
+/// `last`.
 #[inline(always)]
 fn step(distance: f64, gap: f64, pace: f64, last: f64) -> Option<f64> {
     (pace > 0.0).then(|| distance + gap / pace).filter(|&next| next <= last)
@@ -122,7 +125,7 @@ impl Probe for Glide {
             let (a, b) = ((facing.moves.low[axis] - radius) * slowness, (facing.moves.high[axis] + radius) * slowness);
             (first, last) = (first.max(a.min(b)), last.min(a.max(b)));
         }
-        // That was for a shape with corners. One step takes most of those off.
+        // The slab test treats the shape as a box. One Newton step removes most of the excess at the box's corners.
         let (clearance, towards) = facing.clearances(&each(|axis| direction[axis] * first));
         first += (clearance - radius).max(Vec4::ZERO) / dot(&towards, direction).max(Vec4::splat(1e-20));
         Vec4::select(first.cmple(last), first, Vec4::INFINITY)
@@ -161,10 +164,11 @@ impl Probe for Glide {
 
     fn take(&mut self, piece: &Piece) {
         let graze: f64 = lesser(self.radius * GRAZE + 4.0 * (self.axis.slack + piece.slack), self.radius / 2.0);
-        // However short the way, a graze is judged over the radius, or small steps would sink in one after another.
+        // A graze is judged over a distance of at least the radius. Otherwise a series of short sweeps would gradually
+        // sink in.
         let (last, farthest) = (self.limit(), greater(self.length, self.radius));
 
-        // The triangle's plane turns most away, and gives the rest a start.
+        // The test against the triangle's plane rejects most triangles, and gives the others a starting distance.
         let mut first: f64 = 0.0;
         if let Some(normal) = piece.area().try_normalize() {
             let heights = piece.corners.each_ref().map(|corner| (self.axis.start - corner.position).dot(normal));

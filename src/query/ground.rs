@@ -1,4 +1,4 @@
-//! The heights that a tube is marched over: straight from the map where it can be, or else wrapped and faded.
+//! The heights that a tube is marched over: read directly from the map where possible, and otherwise wrapped and faded.
 
 use std::cell::RefCell;
 
@@ -11,7 +11,7 @@ use crate::height::{CellRect, Heights, Reader, SampleGrid};
 use crate::surface::{Displaced, greater, lesser};
 
 impl Displaced<'_> {
-    /// Hands a ray the cells of a window whose heights meet a tube. The tube ends where `t` passes the ray's limit.
+    /// Passes a ray the cells of a window whose heights meet a tube. The tube ends where `t` passes the ray's limit.
     pub(super) fn march(&self, window: CellRect, tube: &Tube, cast: &mut Cast<'_>) {
         let window: CellRect = self.under(tube, window);
         let map: Option<Heights<'_>> = self.samples.map();
@@ -23,7 +23,7 @@ impl Displaced<'_> {
         {
             return Direct::march((self, map.source), window, runs, tube, cast);
         }
-        // A tube that clears one repeat of a line clears them all.
+        // A tube that misses the heights of one repeat of a line misses all the repeats.
         if map.is_some_and(|map| map.is_repeated_line(window))
             && self.close_offsets(window).and_then(|offsets| tube.between(2, offsets, tube.span)).is_none()
         {
@@ -54,7 +54,7 @@ impl Displaced<'_> {
     }
 }
 
-/// The cell from `first` to `last` that is nearest to a place. On a grid line, it is either of the two.
+/// The index of the cell that contains `at`, clamped to `first..=last`. On a grid line, it may be either neighbour.
 #[inline(always)]
 pub(super) fn whole(at: f64, first: f64, last: f64) -> i64 {
     // Adding 2⁵² rounds to a whole number in the low bits, in a third of the instructions of a saturating cast.
@@ -62,12 +62,13 @@ pub(super) fn whole(at: f64, first: f64, last: f64) -> i64 {
     ((lesser(greater(first, at - 0.5), last) + SHIFTER).to_bits() - SHIFTER.to_bits()) as i64
 }
 
-/// One copy of the map, in its own columns, rows and units.
+/// A [`Ground`] that reads one repeat of the map directly, in the map's own columns, rows and units.
 struct Direct<'a> {
     relief: &'a Displaced<'a>,
     source: &'a dyn SampleGrid,
     reader: RefCell<Reader<'a>>,
-    /// The map's first sample stands here, and each next one a step further.
+    /// The grid position of the map's first sample. Each further sample adds `step`, which is negative where the repeat
+    /// is mirrored.
     zero: I64Vec2,
     step: I64Vec2,
 }
@@ -86,7 +87,7 @@ impl<'a> Direct<'a> {
         let zero: I64Vec2 = window.first - from * step;
         let scale: DVec3 = step.as_dvec2().extend(material.units.scale.recip());
         let mut tube: Tube = tube.scaled(relief.place(zero).extend(material.offset(0.0)), scale);
-        // A far midlevel takes digits from the offsets.
+        // A large midlevel costs the offsets some precision.
         tube.radius.z += material.units.midlevel.abs() * 1e-15;
         let reader: Reader<'_> = Reader::new(source, columns[0], rows[0]);
         let ground: Self = Self { relief, source, reader: RefCell::new(reader), zero, step };
@@ -124,7 +125,7 @@ impl Ground for Direct<'_> {
     #[inline]
     fn visit(&self, cell: I64Vec2, tube: &Tube, span: [f64; 2], cast: &mut Cast<'_>) {
         let at = |corner: i64| cell + I64Vec2::new(corner & 1, corner >> 1);
-        // In a mirrored copy, the corners are the other way round.
+        // In a mirrored repeat, the corners are swapped.
         let flip: i64 = i64::from(self.step.x < 0) | i64::from(self.step.y < 0) << 1;
         let values: [f32; 4] = self.read([at(flip), at(flip ^ 1), at(flip ^ 2), at(flip ^ 3)]);
         let [a, b, c, d]: [f64; 4] = [values[0].into(), values[1].into(), values[2].into(), values[3].into()];
@@ -147,7 +148,7 @@ impl Ground for Direct<'_> {
     }
 }
 
-/// Any window, in offsets and in cells from its first.
+/// A [`Ground`] for any window. Heights are offsets, and cells are counted from `first`.
 struct General<'a> {
     relief: &'a Displaced<'a>,
     first: I64Vec2,

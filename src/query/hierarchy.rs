@@ -1,7 +1,7 @@
-//! The scene's hierarchy as queries search it: in [trees](Tree), and with close boxes around the facets.
+//! The queries' copy of the scene's hierarchy, stored as [`Tree`]s with tight boxes around the facets.
 //!
-//! The scene's boxes leave room for any neighbours, so a ray enters several times as many facets as it comes near.
-//! Close boxes need the facets' seams, so a branch is copied only when a probe first enters it, two levels at a time.
+//! The scene's own boxes allow for any neighbours, so a ray enters several times as many of them as it needs to. Tight
+//! boxes depend on the facets' seams, so a branch is copied lazily when a probe first enters it, two levels at a time.
 //! An edit that changes the scene's boxes or any facet's [seams](KeptSeams) drops the copy.
 
 use std::sync::{Arc, OnceLock};
@@ -14,7 +14,7 @@ use super::seams::{KeptSeams, Resolution};
 use super::tree::Tree;
 use crate::scene::{Branch, FacetId, Node, Scene, box_around};
 
-/// How many of the scene's levels a fork takes in.
+/// How many levels of the scene's hierarchy one [`Fork`] covers.
 const LEVELS: usize = 2;
 
 pub(super) struct Leaf {
@@ -23,12 +23,13 @@ pub(super) struct Leaf {
     pub seams: Option<Arc<KeptSeams>>,
 }
 
+/// A copied branch: a tree over its descendants up to [`LEVELS`] levels down.
 struct Fork {
     tree: Tree,
     children: Box<[Child]>,
 }
 
-/// The number of a root of the scene, and then that of a child at each level.
+/// The index of one of the scene's roots, followed by a child index for each level.
 type Path = SmallVec<[u8; 16]>;
 
 enum Child {
@@ -36,7 +37,7 @@ enum Child {
     Fork(Path, OnceLock<Box<Fork>>),
 }
 
-/// One scene's, for the true surface or for the coarse ones.
+/// The hierarchy of one scene, either for the full-resolution surface or for the coarse ones.
 pub(super) struct Hierarchy<'a> {
     scene: &'a Scene,
     resolution: Resolution,
@@ -63,7 +64,7 @@ impl<'a> Hierarchy<'a> {
         });
     }
 
-    /// The copy of some branches.
+    /// Copies the branches at `paths` into one fork.
     #[cold]
     fn fork(&self, paths: &[Path]) -> Fork {
         let mut found: Vec<([DVec3; 2], Child)> = Vec::new();
@@ -75,14 +76,14 @@ impl<'a> Hierarchy<'a> {
         Fork { tree: Tree::new(found.iter().map(|it| it.0)), children: found.into_iter().map(|it| it.1).collect() }
     }
 
-    /// Lists what is some `levels` below a branch, each with its box.
+    /// Lists the nodes that are up to `levels` below a branch, each with its box.
     fn gather(&self, branch: Branch<'a>, path: &Path, levels: usize, found: &mut Vec<([DVec3; 2], Child)>) {
         let mut number: u8 = 0;
         self.scene.for_each_child(branch, |bounds, node| {
             let path = || path.iter().copied().chain([number]).collect();
             match node {
                 Node::Facet(id) => found.push(self.leaf(id)),
-                // The lowest levels belong in one fork, where all their boxes are close.
+                // The lowest levels are kept together in one fork, where all their boxes are tight.
                 Node::Branch(branch) if levels > 1 && self.height(branch) != LEVELS => {
                     self.gather(branch, &path(), levels - 1, found);
                 }

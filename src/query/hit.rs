@@ -1,4 +1,4 @@
-//! What a ray found.
+//! The result of a ray cast.
 
 use glam::{DVec2, DVec3};
 
@@ -53,7 +53,7 @@ impl Hit {
         }
     }
 
-    /// A hit on an instance's variant, as one of `ray` on the instance.
+    /// Transforms a hit from the space of an instance's variant to world space. `ray` is in world space.
     pub(super) fn placed(self, instance: &InstanceRef<'_>, ray: &Ray) -> Self {
         let [normal, face_normal, plain_normal] =
             [self.normal, self.face_normal, self.plain_normal].map(|it| instance.placement().matrix3 * it);
@@ -67,12 +67,12 @@ impl Hit {
         }
     }
 
-    /// How far it is from the ray's origin, in world units.
+    /// The distance from the ray's origin, in world units.
     pub fn distance(&self) -> f64 {
         self.distance
     }
 
-    /// Where it is, in world space.
+    /// The position in world space.
     pub fn position(&self) -> DVec3 {
         self.position
     }
@@ -82,13 +82,13 @@ impl Hit {
         self.normal
     }
 
-    /// The unit normal of the triangle that was hit, on its front side: the one to bounce off.
-    /// If it points along the ray, the ray came from behind.
+    /// The unit normal of the triangle that was hit, on its front side. Use it for bounces. If it points along the ray,
+    /// the ray hit the back of the triangle.
     pub fn face_normal(&self) -> DVec3 {
         self.face_normal
     }
 
-    /// The unit normal that the polygon would have here without any relief: the one to aim a decal by.
+    /// The unit normal that the polygon would have here without any relief. Use it to aim a decal.
     pub fn plain_normal(&self) -> DVec3 {
         self.plain_normal
     }
@@ -103,7 +103,7 @@ impl Hit {
         self.lightmap_uv
     }
 
-    /// The polygon whose relief it is on.
+    /// The polygon whose relief was hit.
     pub fn polygon(&self) -> PolygonId {
         self.polygon
     }
@@ -115,7 +115,8 @@ impl Hit {
 }
 
 impl Stamp {
-    /// Puts it where a ray has hit, square to the polygon there. On an instance it [follows](Self::following) that.
+    /// Places the stamp at a hit, along the polygon's plain normal. If the hit is on an instance, the stamp
+    /// [follows](Self::following) that instance.
     pub fn on(self, hit: &Hit) -> Self {
         let placed: Self = self.at(hit.position, hit.plain_normal);
         match hit.polygon.instance() {

@@ -9,18 +9,20 @@ use super::sweep::dividing_line;
 use super::tube::Tube;
 use crate::height::BLOCK_SHIFT;
 
-/// With no more columns than this, testing their cells is quicker than asking the pyramid again.
+/// Up to this many columns, testing their cells is faster than another lookup in the pyramid.
 const FEWEST_COLUMNS: i64 = 8;
 
-/// Heights, in the tube's units. Cells are given by the first and the last, and are never negative.
+/// A source of heights, in the tube's units. A block of cells is given by its first and last cell, which are never
+/// negative.
 pub(super) trait Ground {
-    /// Bounds on the heights of some cells. `None` where there is nothing but holes.
+    /// Bounds on the heights of a block of cells. `None` if the block has only holes.
     fn range(&self, cells: [I64Vec2; 2]) -> Option<[f64; 2]>;
 
-    /// True only if one cell, or two that follow each other square to `across`, are outside a range of heights.
+    /// True only if `cells` are entirely outside a range of heights. They are one cell, or two that are adjacent in the
+    /// direction perpendicular to `across`.
     fn clears(&self, cells: [I64Vec2; 2], across: I64Vec2, heights: [f64; 2]) -> bool;
 
-    /// Hands the ray a cell, unless the tube misses it over the span.
+    /// Passes the ray a cell, unless the tube misses the cell within `span`.
     fn visit(&self, cell: I64Vec2, tube: &Tube, span: [f64; 2], cast: &mut Cast<'_>);
 }
 
@@ -33,10 +35,10 @@ pub(super) fn march<G: Ground>(ground: &G, cells: [I64Vec2; 2], tube: &Tube, cas
     }
 }
 
-/// Columns are counted along the axis that the tube runs along most, which is the ground's second if `TURNED`.
+/// Columns are counted along the tube's major axis. That is the ground's second axis if `TURNED`.
 struct March<'a, G, const TURNED: bool> {
     ground: &'a G,
-    /// In the ground's axes.
+    /// The tube in the ground's axes. `tube` is the same with the major axis first.
     given: &'a Tube,
     tube: Tube,
     first: DVec2,
@@ -103,7 +105,8 @@ impl<'a, G: Ground, const TURNED: bool> March<'a, G, TURNED> {
     fn visit_columns(&self, columns: [i64; 2], span: [f64; 2], cast: &mut Cast<'_>) {
         let Tube { start, step, slowness, radius, .. } = self.tube;
         let (first, next) = if slowness.x > 0.0 { (columns[0], 1) } else { (columns[1], -1) };
-        // A column adds `rise` to the tube's middle, and over a column the tube keeps within `spread` of that.
+        // The tube's centre line advances by `rise` per column. Over one column, the tube stays within `spread` of its
+        // centre at the middle of that column.
         let rise: DVec3 = step * slowness.x;
         let spread: DVec3 = rise.abs() * ((0.5 + radius.x) * (1.0 + 1e-14)) + radius;
         let row = |at: f64| whole(at, self.first.y, self.last.y);

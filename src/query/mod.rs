@@ -12,7 +12,7 @@
 //!                                    └▶ coarse ─▶ cache ─▶ bundles ───────────────┘
 //! ```
 
-// What users see.
+// The public API.
 mod capsule;
 mod contact;
 mod hit;

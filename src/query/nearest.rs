@@ -8,7 +8,7 @@ use super::probe::{Hull, Piece, Probe, shared};
 
 pub(super) struct Nearest {
     axis: Axis,
-    /// Nothing farther from the axis is wanted.
+    /// The search radius around the axis. It shrinks as nearer triangles are found.
     pub reach: f64,
     pub found: Option<Touch>,
 }

@@ -1,4 +1,4 @@
-//! A ray, and the queries that cast one.
+//! A ray.
 
 use glam::{DAffine3, DVec3};
 
@@ -26,13 +26,13 @@ pub struct Ray {
 }
 
 impl Ray {
-    /// A ray without end, which hits both sides of a surface. `direction` may have any length but zero.
+    /// An infinite ray that hits both sides of a surface. `direction` may have any length but zero.
     ///
     /// # Errors
     /// The direction is zero or not finite, or the origin is not finite or far past [`limits::COORDINATE`].
     pub fn new(origin: impl Into<DVec3>, direction: impl Into<DVec3>) -> Result<Self> {
         let (origin, direction): (DVec3, DVec3) = (checked_position("ray origin", origin.into())?, direction.into());
-        // Scaled first, so that no square overflows or vanishes.
+        // Scaled first, so that no square overflows or underflows.
         match (direction / direction.abs().max_element()).try_normalize() {
             Some(direction) => Ok(Self::unchecked(origin, direction)),
             None => Err(Error::setting("ray direction", direction, "a finite direction that is not zero")),
@@ -59,7 +59,8 @@ impl Ray {
         Self { origin, direction, range: [self.range[0], far], ..*self }
     }
 
-    /// Keeps the hits from `near` to `far`. A ray that leaves a surface needs a small `near`, or it may hit its start.
+    /// Limits hits to distances from `near` to `far`. A ray that starts on a surface needs a small `near`, or it may
+    /// hit that surface at its origin.
     ///
     /// # Errors
     /// `near` is negative or not finite, or `far` is less than it or NaN.
@@ -71,13 +72,13 @@ impl Ray {
         }
     }
 
-    /// Passes through surfaces from behind, as a camera's sight does, unless they are [double-sided](crate::Material::double_sided).
+    /// Ignores back faces, as a camera does, unless they are [double-sided](crate::Material::double_sided).
     #[must_use]
     pub fn front_faces_only(self) -> Self {
         Self { front_faces_only: true, ..self }
     }
 
-    /// Where it starts.
+    /// Its origin.
     pub fn origin(&self) -> DVec3 {
         self.origin
     }
@@ -93,7 +94,7 @@ impl Ray {
     }
 }
 
-/// Refuses a position that no query can start from.
+/// Rejects a position that is not finite, or is far past the limit on coordinates.
 pub(super) fn checked_position(name: &str, position: DVec3) -> Result<DVec3> {
     match position.is_finite() && position.abs().max_element() <= 10.0 * limits::COORDINATE {
         true => Ok(position),
@@ -102,10 +103,10 @@ pub(super) fn checked_position(name: &str, position: DVec3) -> Result<DVec3> {
 }
 
 impl Scene {
-    /// Where a ray first meets the displaced surface, bevels and steps at seams included.
+    /// The first hit of a ray on the displaced surface, including the bevels and steps at seams.
     ///
-    /// No query tessellates the scene, and any number of threads may run them at once. For a filter or a tolerance, start from
-    /// [`query`](Self::query).
+    /// Queries do not tessellate the scene, and any number of threads may run them at once. For a filter or a
+    /// tolerance, start from [`query`](Self::query).
     ///
     /// ```
     /// use basrelief::{HeightMap, Material, Polygon, Ray, Scene};
@@ -131,7 +132,7 @@ impl Scene {
         self.query().is_blocked(ray)
     }
 
-    /// The highest surface at a point of the map: its position has the height, and its normal the slope.
+    /// The highest point of the surface at `(x, z)`. The hit's position gives the height, and its normal the slope.
     /// `None` over a hole, off the terrain, or for a point that is not finite.
     ///
     /// The hit's distance is from an arbitrary point above the scene. For the ground under a roof, cast a ray down.
@@ -173,7 +174,7 @@ impl Query<'_> {
         self.cast_ray(&Ray::unchecked(DVec3::new(x, above, z), DVec3::NEG_Y))
     }
 
-    /// The ray is in the space of the instance's variant.
+    /// Casts a ray on one instance. `ray` is in the space of the instance's variant.
     fn cast_on(&self, instance: &InstanceRef<'_>, ray: &Ray, wanted: Wanted) -> Option<Found> {
         let mut cast: Cast<'_> = Cast::new(instance.scene(), ray, wanted);
         self.walk_ray(Some(instance), &mut cast);

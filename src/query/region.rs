@@ -24,7 +24,8 @@ impl Triangle {
         self.corners
     }
 
-    /// The polygon whose relief it is a part of. On a model's merged surface, that is the one under its middle.
+    /// The polygon whose relief the triangle is part of. On a model's merged surface, it is the polygon under the
+    /// triangle's centre.
     pub fn polygon(&self) -> PolygonId {
         self.polygon
     }
@@ -36,9 +37,9 @@ impl Triangle {
 }
 
 impl Scene {
-    /// Replaces `out` with the triangles of the displaced surface that touch a box: the very ones that rays hit, at
-    /// the height map's full resolution. They come whole, once each, and none is without area. For fewer, give a
-    /// [query](Self::query) a tolerance.
+    /// Replaces the contents of `out` with the triangles of the displaced surface that touch a box. They are the same
+    /// triangles that rays hit, at the height map's full resolution. They are not clipped, each appears once, and none
+    /// is degenerate. For fewer triangles, give a [query](Self::query) a tolerance.
     ///
     /// ```
     /// use basrelief::geometry::Aabb;
@@ -66,14 +67,14 @@ impl Query<'_> {
     /// As [`Scene::triangles_in`]. The triangles do not depend on the box, so those of two boxes fit together.
     ///
     /// # Errors
-    /// As there.
+    /// As for [`Scene::triangles_in`].
     pub fn triangles_in(&self, region: &Aabb, out: &mut Vec<Triangle>) -> Result<()> {
         out.clear();
         let mut gather: Gather<'_> =
             Gather { scene: self.scene, instance: None, region: *region, near: *region, out, overflowed: false };
         self.walk(None, &mut gather);
         for (_, instance) in self.instances_met(&gather) {
-            // The region may have no end.
+            // The region may be infinite, so it is clipped to the instance's box before it is transformed.
             let [low, high] = padded(instance.bounds());
             let shared: [DVec3; 2] = [region.min().max(low), region.max().min(high)];
             let [low, high] = padded(moved_box(shared, &instance.placement().inverse()));
@@ -94,12 +95,13 @@ impl Query<'_> {
     }
 }
 
+/// The probe that collects the triangles in a box.
 struct Gather<'a> {
     scene: &'a Scene,
-    /// Whose variant that scene is.
+    /// The instance that `scene` is the variant of, if any.
     instance: Option<InstanceRef<'a>>,
     region: Aabb,
-    /// The region in that scene's space, or a box around it.
+    /// The region in the space of `scene`, or a box around it.
     near: Aabb,
     out: &'a mut Vec<Triangle>,
     overflowed: bool,

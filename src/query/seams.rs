@@ -1,7 +1,8 @@
-//! The seams that a facet keeps: those to search when a probe enters its box.
+//! The seams that a facet *keeps*: the strips and caps that are searched when a probe enters that facet's box.
 //!
-//! They are listed once, with bounds that hold for any heights within the shells, so a height edit leaves them alone.
-//! Only the facet's own bounds follow its heights, until its material is first written to.
+//! They are listed once, with bounds that are valid for any heights within the shells, so a height edit does not
+//! invalidate them. Only the bounds of the facet's own relief use its actual heights, and only until its material is
+//! first written to.
 
 use std::sync::Arc;
 
@@ -24,14 +25,14 @@ pub(super) enum Resolution {
 }
 
 pub(super) struct KeptSeams {
-    /// Around them and the facet's own relief. The scene's box is wider, as it leaves room for any neighbours.
+    /// Bounds on the seams and the facet's own relief. The scene's box is wider, as it allows for any neighbours.
     pub bounds: [DVec3; 2],
     pub shell: Shell,
     pub strips: Box<[Strip]>,
     pub caps: Box<[Cap]>,
-    /// Over the strips and then the caps.
+    /// Its leaves are the strips, followed by the caps.
     tree: Tree,
-    /// No other list has the same.
+    /// A number that is unique to this list, for cache keys.
     pub stamp: u64,
 }
 
@@ -41,7 +42,7 @@ impl KeptSeams {
         self.strips.is_empty() && self.caps.is_empty()
     }
 
-    /// Hands a probe the caps that are near it, and calls `visit` with each such strip and its number.
+    /// Passes a probe the caps that are near it, and calls `visit` with each nearby strip and its index.
     #[inline]
     pub fn visit<P: Probe>(&self, scene: &Scene, probe: &mut P, visit: impl Fn(usize, &Strip, &mut P)) {
         self.tree.search(probe, &mut |number, probe| match self.strips.get(number) {
@@ -52,7 +53,7 @@ impl KeptSeams {
 }
 
 impl Scene {
-    /// Those that may gape, which at a tolerance is all. `None` for a plain facet.
+    /// The seams of a facet that may have a gap, which at a tolerance is all of them. `None` for a plain facet.
     pub(super) fn kept_seams(&self, id: FacetId, resolution: Resolution) -> Option<&Arc<KeptSeams>> {
         let facet: &Facet = self.facet(id);
         let memo = match resolution {
@@ -86,7 +87,7 @@ impl Scene {
         KeptSeams { bounds, shell, strips, caps, tree: Tree::new(boxes.into_iter()), stamp: fresh_stamp() }
     }
 
-    /// Bounds on a facet's offsets that hold for as long as its list does.
+    /// Bounds on a facet's offsets that stay valid for as long as its [`KeptSeams`] do.
     fn lasting_offsets(&self, relief: &Displaced<'_>, resolution: Resolution) -> [f64; 2] {
         let map =
             relief.samples.map().filter(|_| resolution == Resolution::Full && !self.may_change_unnoticed(relief.facet));

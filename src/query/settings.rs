@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::scene::{InstanceId, ModelId, PolygonId, Scene};
 
-/// A scene as queries see it: at a tolerance, and through a filter. It costs next to nothing to make.
+/// A scene with a tolerance and a filter to run queries with. It is very cheap to create.
 ///
 /// ```
 /// use basrelief::{Capsule, HeightMap, Material, Polygon, Scene};
@@ -30,20 +30,20 @@ pub struct Query<'a> {
 }
 
 impl Scene {
-    /// Starts a query that sees everything, at full resolution.
+    /// Starts a query with no filter, at full resolution.
     pub fn query(&self) -> Query<'_> {
         Query { scene: self, tolerance: 0.0, filter: Filter::default() }
     }
 }
 
 impl Query<'_> {
-    /// Searches a coarser surface, which is within this distance of the true one in world units, and as closed.
+    /// Searches a coarser surface, which is within this distance of the true one in world units and has no extra gaps.
     ///
     /// All queries with one tolerance see the same triangles, which the scene [caches](Scene::set_query_cache) as they
     /// are needed. The default, 0, is the true surface.
     ///
     /// # Errors
-    /// It is negative or not finite.
+    /// The tolerance is negative or not finite.
     pub fn tolerance(self, tolerance: f64) -> Result<Self> {
         if !(tolerance.is_finite() && tolerance >= 0.0) {
             return Err(Error::setting("query tolerance", tolerance, "a finite distance that is not negative"));
@@ -51,26 +51,26 @@ impl Query<'_> {
         Ok(Self { tolerance: stepped(tolerance.min(limits::COORDINATE)), ..self })
     }
 
-    /// Sees only what has one of these bits in its [material's mask](crate::Material::query_mask), or in its
-    /// [instance's](Scene::set_instance_mask). The default is every bit.
+    /// Considers only geometry that has one of these bits in its [material's mask](crate::Material::query_mask), or in
+    /// its [instance's](Scene::set_instance_mask). The default is every bit.
     pub fn mask(mut self, mask: u32) -> Self {
         self.filter.mask = mask;
         self
     }
 
-    /// Passes through one more polygon. A stale handle ignores nothing.
+    /// Adds a polygon to those that the query ignores. A stale handle has no effect.
     pub fn ignore_polygon(mut self, id: PolygonId) -> Self {
         self.filter.polygons.push(id);
         self
     }
 
-    /// Passes through one more model.
+    /// Adds a model to those that the query ignores.
     pub fn ignore_model(mut self, id: ModelId) -> Self {
         self.filter.models.push(id);
         self
     }
 
-    /// Passes through one more instance.
+    /// Adds an instance to those that the query ignores.
     pub fn ignore_instance(mut self, id: InstanceId) -> Self {
         self.filter.instances.push(id);
         self

@@ -1,4 +1,4 @@
-//! What a ray needs of a facet's shell, worked out once.
+//! Precomputed data for testing rays against a facet's shell.
 
 use glam::{DVec3, DVec4, Vec4};
 
@@ -12,16 +12,16 @@ use crate::surface::{Displaced, Mitre, greater, lesser};
 pub(super) struct Shell {
     pub bounds: [DVec3; 2],
     slabs: Slabs,
-    /// It holds wherever the relief can be.
+    /// The map to grid space, valid for the whole relief.
     pub fit: Option<Fit>,
-    /// Those of the mitres.
+    /// The planes of the mitres.
     planes: Box<[DVec4]>,
     /// The least and the greatest clearance that a flap can have from its plane.
     flaps: [f64; 2],
 }
 
 impl Shell {
-    /// `offsets` bound those of the relief.
+    /// `offsets` must bound the relief's offsets.
     pub fn new(relief: &Displaced<'_>, offsets: [f64; 2]) -> Self {
         let (corners, [low, high]) = (relief.shell(offsets), relief.grid_box(relief.cells, offsets));
         let (slide, bounds) = (relief.slide(&corners), relief.bounds(&corners));
@@ -35,7 +35,7 @@ impl Shell {
         }
     }
 
-    /// The distances of interest at which a ray is in it.
+    /// The part of a ray's span that is inside the shell.
     #[inline]
     pub fn span(&self, cast: &Cast<'_>) -> Option<[f64; 2]> {
         let (Slabs { origin, axes, low, high }, least) = (&self.slabs, Vec4::splat(1e-20));
@@ -51,13 +51,13 @@ impl Shell {
         !self.planes.is_empty()
     }
 
-    /// False only if a tube of its fit misses all the flaps.
+    /// False only if a tube from `fit` misses all the flaps.
     #[inline]
     pub fn may_meet_flaps(&self, tube: &Tube) -> bool {
         let [from, to] = tube.ends().map(|end| end.extend(1.0));
         self.planes.iter().any(|&plane| {
             let (a, b, blur) = (plane.dot(from), plane.dot(to), tube.blur(plane));
-            // Only offsets of one sign are moved, or those within a flap's clearance of it.
+            // A mitre moves offsets of one sign only. The test is widened by the greatest clearance of a flap.
             let is_moved = |span: [f64; 2]| tube.across(DVec4::Z * plane.z, [f64::NEG_INFINITY, self.flaps[1]], span);
             lesser(a, b) - blur <= self.flaps[1]
                 && tube.across(plane, self.flaps, tube.span).and_then(is_moved).is_some()
@@ -65,8 +65,8 @@ impl Shell {
     }
 }
 
-/// What is between `low` and `high` along each of four axes, from `origin`. They lie across a facet and across three of
-/// its edges, and so fit it far better than a box does.
+/// Four slabs, each from `low` to `high` along one axis, measured from `origin`. The axes are perpendicular to a facet
+/// and to three of its edges, so the slabs fit the facet far better than a box does.
 struct Slabs {
     origin: DVec3,
     axes: Vectors,
@@ -75,7 +75,7 @@ struct Slabs {
 }
 
 impl Slabs {
-    /// Around the corners of a shell, and as far from them as they may `slide`. The `padding` covers rounding to `f32`.
+    /// Slabs around the corners of a shell, widened by how far those may `slide`. `padding` covers rounding to `f32`.
     fn new(relief: &Displaced<'_>, corners: &[DVec3], slide: f64, padding: f64) -> Self {
         let (facet, origin) = (relief.facet, relief.facet.corners[0].position);
         let axes: [DVec3; 4] = [facet.normal, facet.inward(0), facet.inward(1), facet.inward(2)];
@@ -84,7 +84,7 @@ impl Slabs {
             let along: DVec4 = axes.map(|axis| axis.dot(relief.position(corner) - origin)).into();
             (low, high) = (low.min(along), high.max(along));
         }
-        // On a flat facet, a slide keeps the distance from its plane.
+        // On a flat facet, sliding does not change a point's distance from the facet's plane.
         let slides: DVec4 = DVec4::splat(slide).with_x(if facet.chart.is_curved() { slide } else { 0.0 });
         let margin: DVec4 = slides + padding + 4.0 * relief.slack;
         let axes: Vectors = each(|part| DVec4::from(axes.map(|axis| axis[part])).as_vec4());

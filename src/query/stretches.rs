@@ -1,7 +1,8 @@
-//! A ray's search of a strip at full resolution, through the triangles that are cached for stretches of it.
+//! A ray's search of a strip at full resolution. The strip is divided into equal *stretches*, whose triangles are
+//! cached.
 //!
-//! A stretch that is not cached is searched as any probe would. Both ways hand over the same triangles, and a ray's
-//! choice among those of strips does not depend on their order.
+//! A stretch that is not cached is searched as for any other probe. Both paths produce the same triangles, and a ray's
+//! choice among strip triangles does not depend on their order.
 
 use std::cell::LazyCell;
 use std::sync::Arc;
@@ -14,11 +15,11 @@ use crate::key::mix;
 
 /// A stretch has at most this many cells, and at least half as many unless it is the whole strip.
 const STRETCH_CELLS: f64 = 64.0;
-/// With no more stretches than this, asking each is quicker than bounding their heights.
+/// Up to this many stretches, visiting each is faster than bounding their heights.
 const FEWEST_STRETCHES: u64 = 4;
 
 impl Shelf<'_> {
-    /// `key` gives that of a stretch, by its number.
+    /// Searches a strip. `key` gives the cache key of a stretch from its index.
     #[inline]
     pub fn visit_strip(&self, strip: &Strip, key: impl Fn(u64) -> Key, probe: &mut impl Probe) {
         if strip.is_stamped {
@@ -37,7 +38,8 @@ impl Shelf<'_> {
         });
     }
 
-    /// The bundle of a stretch that is not current, if its heights have not changed or enough rays have wanted it.
+    /// The bundle of a stretch that is not current. Returns it only if it is cached with unchanged heights, or enough
+    /// rays have requested it.
     fn earned(&self, key: Key, sides: &Sides<'_>, span: [f64; 2]) -> Option<Arc<Bundle>> {
         let content = || sides.borders.iter().fold(0, |key, border| mix(key, border.key(span)));
         let is_unchanged: bool = self.held_content(&key).is_some_and(|held| held == content());

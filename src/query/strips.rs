@@ -1,4 +1,4 @@
-//! The search of a strip, under bounds on its two borders.
+//! The search of a strip, using bounds on its two borders. A *place* is a position along the strip, from 0 to 1.
 
 use glam::DVec3;
 use smallvec::{SmallVec, smallvec};
@@ -7,22 +7,23 @@ use super::probe::{Hull, Kind, PADDING, Piece, Probe, padded};
 use crate::scene::{Scene, Weld, box_around};
 use crate::surface::{Border, Joint, Segment, SurfacePoint, bevel, greater, lesser};
 
-/// A strip of no more cells than this is turned into triangles.
+/// A span of at most this many cells is triangulated without further halving.
 const FEWEST_CELLS: f64 = 2.0;
+/// The same limit for the cells of a stamp's brush.
 const FEWEST_BRUSH_CELLS: f64 = 8.0;
-/// With no more periods than this, searching each is quicker than bounding the parts of one.
+/// Up to this many periods, searching each is faster than bounding the parts of one.
 const FEWEST_PERIODS: f64 = 4.0;
-/// A strip keeps its bounds for this many zones, as they are far wider where mitres meet at its ends.
+/// A strip has separate bounds for this many zones, since the bounds are far wider at the ends, where mitres meet.
 const ZONES: usize = 16;
 
 pub(super) struct Strip {
     joint: Joint,
     ends: [DVec3; 2],
-    /// Around it, for any heights that the shells have room for.
+    /// A bounding box that is valid for any heights within the shells.
     pub bounds: [DVec3; 2],
-    /// Along the border that has more.
+    /// The number of cells along whichever border has more.
     pub cells: f64,
-    /// A side has imprints.
+    /// At least one side has imprints.
     pub is_stamped: bool,
     whole: Stray,
     zones: [Stray; ZONES],
@@ -31,9 +32,9 @@ pub(super) struct Strip {
 /// How far a strip can be from the coarse edge.
 #[derive(Clone, Copy, Default)]
 struct Stray {
-    /// From its line, in world units.
+    /// The distance from the edge's line, in world units.
     radius: f64,
-    /// Along it, in places.
+    /// The distance along the edge, in places.
     shift: f64,
 }
 
@@ -77,7 +78,7 @@ impl Strip {
         Sides { borders: self.joint.borders(scene), is_opposed: self.joint.is_opposed(), cells: self.cells }
     }
 
-    /// The places between which it may reach a probe.
+    /// The range of places in which the strip may touch a probe.
     #[inline]
     pub fn wanted_by(&self, probe: &impl Probe) -> Option<[f64; 2]> {
         let near = |stray: Stray| -> Option<[f64; 2]> {
@@ -89,7 +90,7 @@ impl Strip {
         near(self.zones[zone(from)..=zone(to)].iter().copied().fold(Stray::default(), Stray::union))
     }
 
-    /// Whether a probe passes its last place first.
+    /// Whether a probe moves from the strip's end towards its start.
     #[inline]
     pub fn is_backwards(&self, probe: &impl Probe) -> bool {
         probe.heading().dot(self.ends[1] - self.ends[0]) < 0.0
@@ -102,8 +103,9 @@ impl Strip {
         }
     }
 
-    /// Calls `visit` with the number and the span of those of `count` equal stretches that have `wanted` places, in the
-    /// probe's order. A run of more than `fewest` is passed over unless its span `is_near`.
+    /// Divides the strip into `count` equal stretches, and calls `visit` with the index and span of each that overlaps
+    /// `wanted`, in the probe's direction. A run of more than `fewest` stretches is skipped unless `is_near` accepts
+    /// its span.
     #[inline]
     pub fn for_each_stretch<P: Probe>(
         &self,
@@ -130,7 +132,7 @@ impl Strip {
     }
 }
 
-/// The two borders of a strip: the hub's, and the other's.
+/// The two borders of a strip. The hub's is first.
 pub(super) struct Sides<'a> {
     pub borders: [Border<'a>; 2],
     pub is_opposed: bool,
@@ -149,8 +151,9 @@ impl Sides<'_> {
         is_reached([self.borders[0].hull(span), self.borders[1].hull(span)], margin, probe)
     }
 
-    /// The same without a margin, and closer for a span of many periods. Its heights are those of one period, and each
-    /// part of that is bounded by itself, so that a probe which only skims the strip passes them all at once.
+    /// As [`may_reach`](Self::may_reach) without a margin, but tighter for a span of many periods. The heights repeat,
+    /// so each part of one period is bounded separately, across all its repeats. A probe that only skims the strip is
+    /// then rejected for all periods at once.
     pub fn may_reach_closely(&self, span: [f64; 2], probe: &impl Probe) -> bool {
         let Some(period) = self.period().filter(|period| span[1] - span[0] > FEWEST_PERIODS * period) else {
             return self.may_reach(span, 0.0, probe);
@@ -167,16 +170,17 @@ impl Sides<'_> {
         false
     }
 
-    /// After how many places the heights of both sides come again, if that is a period of one of them.
+    /// The period with which the heights of both sides repeat, in places, if it is also the period of one side.
     fn period(&self) -> Option<f64> {
         let (own, other) = (self.borders[0].period()?, self.borders[1].period()?);
         let (short, long) = (lesser(own, other), greater(own, other));
-        // The cells by which the two drift apart over the whole strip. A border's window has room for this many.
+        // How many cells the two sides drift apart over the whole strip. A border's window has a margin for the drift
+        // that is accepted here.
         let drift: f64 = (long - (long / short).round() * short).abs() / long * self.cells;
         (long > 0.0 && (short == 0.0 || drift < 1e-6)).then_some(long)
     }
 
-    /// Gives `take` the triangles between two rungs.
+    /// Calls `take` with the triangles between two *rungs*: edges that join the two borders at one place.
     pub fn bevel(&self, rungs: [[SurfacePoint; 2]; 2], mut take: impl FnMut(&Piece)) {
         let (kind, [own, other]) =
             (Kind::Strip { edge: self.borders[0].edge }, self.borders.each_ref().map(Border::slack));
@@ -186,7 +190,7 @@ impl Sides<'_> {
         });
     }
 
-    /// Spans are always halved, so that a strip has the same triangles for every probe.
+    /// Searches a span. Spans are always split at their midpoint, so a strip has the same triangles for every probe.
     pub fn visit(&self, span: [f64; 2], wanted: [f64; 2], is_backwards: bool, probe: &mut impl Probe) {
         let (is_long, [before, after]) = (self.is_long(span), halved(span));
         if is_long && (wanted[1] < after[0] || wanted[0] > after[0]) {
@@ -200,7 +204,7 @@ impl Sides<'_> {
         self.fill(span, probe);
     }
 
-    /// Hands a probe all the triangles of a span that have area.
+    /// Passes a probe all the non-degenerate triangles of a span.
     pub fn fill(&self, span: [f64; 2], probe: &mut impl Probe) {
         if self.is_long(span) {
             return halved(span).into_iter().for_each(|half| self.fill(half, probe));
@@ -216,7 +220,7 @@ impl Sides<'_> {
     }
 }
 
-/// False only if a probe stays farther than `margin` from all that is between the hulls of two borders.
+/// False only if a probe stays farther than `margin` from the convex hull of two borders' hulls.
 #[inline]
 fn is_reached(hulls: [Option<([DVec3; 6], f64)>; 2], margin: f64, probe: &impl Probe) -> bool {
     let [Some((own, own_margin)), Some((other, other_margin))] = hulls else { return false };

@@ -1,4 +1,4 @@
-//! The search that serves any probe: windows are halved for as long as their boxes reach it.
+//! The general search for any probe: windows are halved recursively while their boxes touch the probe.
 
 use std::cell::RefCell;
 
@@ -9,7 +9,7 @@ use crate::height::CellRect;
 use crate::surface::Displaced;
 
 impl Displaced<'_> {
-    /// Hands any probe the cells of a window that may reach it.
+    /// Passes a probe the cells of a window that may touch it.
     pub(super) fn sweep(&self, window: CellRect, probe: &mut impl Probe) {
         let size: I64Vec2 = window.cells();
         if size == I64Vec2::ONE {
@@ -29,7 +29,7 @@ impl Displaced<'_> {
         probe.reaches(&Hull { points: &points, margin: self.slide(prism).world + self.slack, edges: &edges })
     }
 
-    /// Hands a probe the triangles of the cell that starts at a sample, given the values at its corners.
+    /// Passes a probe the triangles of the cell that starts at a sample, given the values at its corners.
     #[inline]
     pub(super) fn hand_cell(&self, cell: I64Vec2, values: [f64; 4], probe: &mut impl Probe) {
         let probe = RefCell::new(probe);
@@ -39,7 +39,7 @@ impl Displaced<'_> {
     }
 }
 
-/// Parts a window of more than one cell across its longer side.
+/// Splits a window of more than one cell across its longer side.
 pub(super) fn halves(window: CellRect) -> [CellRect; 2] {
     let axis: usize = usize::from(window.cells().y > window.cells().x);
     let line: i64 = dividing_line(window.first[axis], window.last[axis] - 1);
@@ -48,7 +48,7 @@ pub(super) fn halves(window: CellRect) -> [CellRect; 2] {
     halves
 }
 
-/// The grid line between two cells that borders the largest blocks of the pyramid.
+/// The grid line between cells `first` and `last` that is aligned to the largest blocks of the pyramid.
 #[inline]
 pub(super) fn dividing_line(first: i64, last: i64) -> i64 {
     (first ^ last).checked_ilog2().map_or(0, |bit| last & (-1 << bit))

@@ -9,13 +9,14 @@ use super::tube::Tube;
 use crate::height::CellRect;
 use crate::surface::{Displaced, Mitre, greater, lesser};
 
-/// A tube with a larger radius than this, in cells, is fitted again to a smaller window before it is marched along.
+/// A tube with a larger radius than this, in cells, is refitted to a smaller window before it is marched.
 const WIDEST_TUBE: f64 = 0.35;
-/// A window this small is not worth that.
+/// A window of at most this many cells a side is not worth refitting.
 const FEWEST_CELLS: i64 = 2;
 
 impl Displaced<'_> {
-    /// Hands a ray the cells that it may hit where no mitre has moved them. The tube holds for the whole shell.
+    /// Passes a ray the cells that it may hit, apart from those that mitres have moved. `tube` must be valid for the
+    /// whole shell.
     #[inline]
     pub(super) fn trace(&self, tube: &mut Tube, cast: &mut Cast<'_>) {
         if let Some(offsets) = self.all_offsets() {
@@ -23,7 +24,7 @@ impl Displaced<'_> {
         }
     }
 
-    /// Searches a window, given bounds on its offsets and a tube that holds there.
+    /// Searches a window, given bounds on its offsets and a tube that is valid there.
     #[inline(always)]
     fn follow(&self, window: CellRect, offsets: [f64; 2], tube: &mut Tube, cast: &mut Cast<'_>) {
         let Some(span) = tube.through(self.grid_box(window, offsets)) else { return };
@@ -35,8 +36,8 @@ impl Displaced<'_> {
         }
     }
 
-    /// Follows a wide tube through a window with narrower ones. The error of a fit is the product of its box's width
-    /// and depth, and the tube and the heights bound both.
+    /// Replaces a wide tube with narrower ones across a window. The error of a fit is proportional to its box's width
+    /// times its depth, and the tube and the heights bound both.
     fn refit(&self, window: CellRect, wide: &Tube, cast: &mut Cast<'_>) {
         let Some([low, high]) = self.offsets(window) else { return };
         let Some(span) = wide.between(2, [low, high], cast.left_of(wide.span)) else { return };
@@ -59,7 +60,7 @@ impl Displaced<'_> {
         }
     }
 
-    /// Marches the parts of a tube that are behind none of some mitres. What stood behind one has been moved away.
+    /// Marches the parts of a tube that are behind none of `mitres`. Any relief behind a mitre has been moved away.
     fn march_before(&self, mitres: &[Mitre], window: CellRect, tube: &Tube, cast: &mut Cast<'_>) {
         let ends: [DVec3; 2] = tube.ends();
         for (index, mitre) in mitres.iter().enumerate().filter(|(_, it)| it.has_behind_plane(&ends)) {

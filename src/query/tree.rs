@@ -1,4 +1,4 @@
-//! A tree of boxes that a probe descends four at a time.
+//! A bounding volume hierarchy with four children per node, which a probe tests at once.
 
 use glam::{DVec3, UVec4, Vec4};
 
@@ -6,11 +6,11 @@ use super::boxes::{Boxes, NARROW_ROUNDING};
 use super::probe::Probe;
 use crate::scene::box_around;
 
-/// Marks a child that is one of the boxes that the tree was made from.
+/// Flags a child that is the index of an input box, not of a node.
 const LEAF: u32 = 1 << 31;
 /// Marks a lane without a child.
 const UNUSED: u32 = u32::MAX;
-/// For each set of lanes, infinity in the others.
+/// For each lane mask, zero in its lanes and infinity in the others.
 const BEYOND: [Vec4; 16] = {
     let (mut all, mut lanes, each) = ([Vec4::ZERO; 16], 0, [f32::INFINITY, 0.0]);
     while lanes < 16 {
@@ -21,7 +21,7 @@ const BEYOND: [Vec4; 16] = {
 };
 
 pub(super) struct Tree {
-    /// What the boxes are relative to.
+    /// The origin that the boxes are relative to.
     origin: DVec3,
     /// The root is the last.
     nodes: Box<[Node]>,
@@ -32,7 +32,7 @@ struct Node {
     children: [u32; 4],
 }
 
-/// A box with its number.
+/// A box with its index.
 type Item = (u32, [DVec3; 2]);
 
 impl Tree {
@@ -49,7 +49,7 @@ impl Tree {
         size_of_val(&*self.nodes)
     }
 
-    /// Calls `visit` with the number of each box that a probe enters, the nearer ones first if it wants that.
+    /// Calls `visit` with the index of each box that a probe enters, nearest first if the probe wants that order.
     #[inline]
     pub fn search<P: Probe>(&self, probe: &mut P, visit: &mut impl FnMut(usize, &mut P)) {
         if let Some(root) = self.nodes.last() {
@@ -91,7 +91,7 @@ impl Tree {
     }
 }
 
-/// It is rounded up, and is less than infinity.
+/// The probe's limit in `f32`, rounded up and kept below infinity.
 #[inline(always)]
 fn narrow_limit(probe: &impl Probe) -> f32 {
     (probe.limit() as f32 * (1.0 + NARROW_ROUNDING)).min(f32::MAX)
@@ -101,7 +101,7 @@ fn around(items: &[Item]) -> [DVec3; 2] {
     items.iter().fold([DVec3::MAX, DVec3::MIN], |[low, high], (_, it)| [low.min(it[0]), high.max(it[1])])
 }
 
-/// Adds the tree over some boxes, and returns its root's number.
+/// Builds the subtree over `items`, and returns the index of its root.
 fn add_node(items: &mut [Item], origin: DVec3, nodes: &mut Vec<Node>) -> u32 {
     let mut node: Node = Node { boxes: Boxes::all(origin, items[0].1), children: [UNUSED; 4] };
     // Every child but the last is full.
@@ -115,7 +115,7 @@ fn add_node(items: &mut [Item], origin: DVec3, nodes: &mut Vec<Node>) -> u32 {
     nodes.len() as u32 - 1
 }
 
-/// Orders boxes so that each run of `size` lies together.
+/// Reorders boxes so that each run of `size` is spatially close.
 fn group(items: &mut [Item], size: usize) {
     if items.len() > size {
         let [low, high] = box_around(items.iter().map(|(_, [low, high])| *low + *high), 0.0);

@@ -48,7 +48,7 @@ impl Tube {
         narrowed(span, start, slowness(plane.xyz().dot(self.step)), [low - blur, high + blur])
     }
 
-    /// How much its radius adds to the distance from a plane.
+    /// How much the tube's radius adds to its extent along a plane's normal.
     #[inline(always)]
     pub fn blur(&self, plane: DVec4) -> f64 {
         plane.xyz().abs().dot(self.radius)
@@ -61,13 +61,13 @@ impl Tube {
         self.between(1, [low.y, high.y], self.between(0, [low.x, high.x], span)?)
     }
 
-    /// The greater of its radii along the grid.
+    /// The greater of its two radii in the plane of the grid.
     #[inline(always)]
     pub fn width(&self) -> f64 {
         greater(self.radius.x, self.radius.y)
     }
 
-    /// The two ends of its middle line.
+    /// The two ends of its centre line.
     #[inline(always)]
     pub fn ends(&self) -> [DVec3; 2] {
         [self.start + self.step * self.span[0], self.start + self.step * self.span[1]]

@@ -14,7 +14,7 @@ use crate::scene::{InstanceRef, Scene};
 use crate::surface::Displaced;
 
 impl<'a> Query<'a> {
-    /// The instances whose boxes a probe enters, nearest first, each with how far along that is.
+    /// The instances whose boxes a probe enters, nearest first, each with its entry distance.
     #[inline]
     pub(super) fn instances_met(&self, probe: &impl Probe) -> SmallVec<[(f64, InstanceRef<'a>); 4]> {
         let (mut met, enters) = (SmallVec::<[(f64, InstanceRef<'_>); 4]>::new(), |bounds| probe.enters(padded(bounds)));
@@ -29,8 +29,8 @@ impl<'a> Query<'a> {
         met
     }
 
-    /// Hands a probe the triangles that are near it: those of one instance, in the space of its variant, or else those
-    /// of no instance.
+    /// Passes a probe the triangles that are near it. With an `instance`, those are its triangles, in the space of its
+    /// variant. Otherwise they are the triangles outside all instances.
     pub(super) fn walk(&self, instance: Option<&InstanceRef<'_>>, probe: &mut impl Probe) {
         let scene: &Scene = instance.map_or(self.scene, InstanceRef::scene);
         let mut probe = Filtered::new(probe, &self.filter, scene, instance);
@@ -41,7 +41,7 @@ impl<'a> Query<'a> {
             .search(&mut probe, &mut |leaf, probe| scene.visit(leaf, coarse.as_ref(), probe));
     }
 
-    /// The same for a ray, which has quicker ways at full resolution.
+    /// As [`walk`](Self::walk) for a ray, which has a faster path at full resolution.
     #[inline]
     pub(super) fn walk_ray(&self, instance: Option<&InstanceRef<'_>>, cast: &mut Cast<'_>) {
         if self.tolerance > 0.0 {
@@ -55,7 +55,7 @@ impl<'a> Query<'a> {
 impl Scene {
     fn visit(&self, &Leaf { id, ref seams }: &Leaf, coarse: Option<&Coarse<'_>>, probe: &mut Filtered<'_, impl Probe>) {
         let Some(seams) = seams else { return self.hand_plain(id, probe) };
-        // A facet that is not seen may keep seams that are.
+        // A facet that is filtered out may keep seams that are not.
         let relief: Option<Displaced<'_>> = Displaced::new(self, id).filter(|_| probe.sees(id));
         let Some(coarse) = coarse else {
             relief.into_iter().for_each(|relief| relief.search(seams.bounds, probe));

@@ -8,24 +8,24 @@ use crate::height::CellRect;
 use crate::scene::{Chart, GridSteps, box_around};
 use crate::surface::Displaced;
 
-/// Within squares of this many cells a side, order is not worth its cost.
+/// Within squares of this many cells a side, searching nearest first is not worth its cost.
 pub(super) const SMALLEST_SQUARE: i64 = 4;
 
-/// The cells that two windows share. It may have none.
+/// The intersection of two windows, which may be empty.
 pub(super) fn overlap(a: CellRect, b: CellRect) -> CellRect {
     CellRect { first: a.first.max(b.first), last: a.last.min(b.last) }
 }
 
 impl Displaced<'_> {
-    /// Hands a probe the cells that may reach it. `bounds` hold the whole relief.
+    /// Passes a probe the cells that may touch it. `bounds` must contain the whole relief.
     pub(super) fn search<P: Probe>(&self, bounds: [DVec3; 2], probe: &mut P) {
         if let Some(window) = probe.within(bounds).and_then(|near| self.cells_near(near)) {
             self.search_where(window, |_| true, probe);
         }
     }
 
-    /// The same in one window, and only in the [smallest squares](SMALLEST_SQUARE) that are `wanted` with every window
-    /// around them.
+    /// As [`search`](Self::search) within one window. A [smallest square](SMALLEST_SQUARE) is searched only if `wanted`
+    /// accepts it and every window that encloses it.
     pub(super) fn search_where<P: Probe>(&self, window: CellRect, wanted: impl Fn(CellRect) -> bool, probe: &mut P) {
         let is_small = |window: CellRect| spread(window).max_element() < SMALLEST_SQUARE;
         self.nearest_first(window, 0.0, probe, &mut |window, probe| match wanted(window) {
@@ -51,7 +51,7 @@ impl Displaced<'_> {
         window.first.cmplt(window.last).all().then_some(window)
     }
 
-    /// How far along a probe first comes within `margin` of the relief in a window.
+    /// The distance at which a probe first comes within `margin` of the relief in a window.
     pub(super) fn entered_by(&self, window: CellRect, margin: f64, probe: &impl Probe) -> Option<f64> {
         let offsets: [f64; 2] = self.touches(window).then(|| self.offsets(window))??;
         let prism: [DVec3; 8] = self.prism(window, offsets);
@@ -62,8 +62,8 @@ impl Displaced<'_> {
         probe.enters(box_around(points, hull.margin)).filter(|_| probe.reaches(&hull))
     }
 
-    /// Calls `visit` with a window, and then with those of its halves that the probe comes within `margin` of, for as
-    /// long as it returns true. Windows are halved at their roundest line.
+    /// Calls `visit` with a window. If it returns true, recurses into each half that the probe comes within `margin`
+    /// of, nearer half first. Windows are halved at their [`dividing_line`].
     pub(super) fn nearest_first<P: Probe>(
         &self,
         window: CellRect,
@@ -87,7 +87,8 @@ impl Displaced<'_> {
     }
 }
 
-/// Along each axis, a number that is less than the side of any aligned square that holds a window, and no other.
+/// For each axis, a number that is less than a power of two exactly if the window fits in one aligned block of that
+/// size.
 fn spread(window: CellRect) -> I64Vec2 {
     (window.first ^ (window.last - 1)).map(|bits| if bits < 0 { i64::MAX } else { bits })
 }

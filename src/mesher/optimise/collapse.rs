@@ -1,4 +1,4 @@
-//! Takes a vertex out by moving it onto a neighbour.
+//! Removes a vertex by collapsing it into a neighbour.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8};
@@ -13,16 +13,16 @@ use crate::simd::dispatch;
 #[derive(Clone, Copy)]
 pub(super) struct Target {
     pub vertex: u32,
-    /// Ranks it. The bits of a float.
+    /// The cost that ranks the targets, as the bits of a float.
     cost: u32,
-    /// By how much the mesh would rise where the vertex stood.
+    /// How much the mesh would rise at the position of the removed vertex.
     lift: f32,
 }
 
-/// For each of eight places, what moving the first corner of all `faces` there would do: a cost, which is the greatest
-/// `u32` if that leaves more than `folds` of them without area or face down, and the lift where the corner stood.
+/// Evaluates moving the first corner of all `faces` to each of eight `places`. Returns the costs, and the lifts at the
+/// corner's old position. A cost is `u32::MAX` if the move leaves more than `folds` faces degenerate or inverted.
 ///
-/// The cost is near the integral of the squared change in height. Of equal ones the nearest is least.
+/// The cost approximates the integral of the squared change in height. Ties go to the nearest place.
 #[inline(always)]
 fn costs<S: Simd>(simd: S, faces: &[Batch], places: &Batch, folds: i32, scale: f32) -> (i32x8<S>, f32x8<S>) {
     let centre: Point = faces[0].triangle(0)[0];
@@ -35,7 +35,7 @@ fn costs<S: Simd>(simd: S, faces: &[Batch], places: &Batch, folds: i32, scale: f
             (batch.corners_from(simd, 1, centre), batch.corners_from(simd, 2, centre));
         let (areas, b_heights, c_heights) = (by * cx - bx * cy, b_heights * scale, c_heights * scale);
         for lane in batch.lanes() {
-            // The weights of the other two corners where the vertex stood, and the area with it moved.
+            // The weights of the other two corners at the vertex's old position, and the area after the move.
             let (second, third) = (x * cy[lane] - y * cx[lane], y * bx[lane] - x * by[lane]);
             let (old, new) = (areas[lane] as f32, second + third + areas[lane]);
             let volumes: f32x8<S> = heights * old
@@ -87,7 +87,7 @@ impl Editor<'_> {
         }
     }
 
-    /// Takes the best of the `targets` that are left.
+    /// Removes and returns the remaining target with the lowest cost.
     #[inline]
     pub(super) fn next_target(&mut self) -> Option<Target> {
         let best: u64 =
@@ -95,9 +95,9 @@ impl Editor<'_> {
         Some(self.targets.swap_remove(best as u32 as usize)).filter(|target| target.cost != u32::MAX)
     }
 
-    /// Collapses a vertex, whose star has been gathered, unless the error would be past repair.
+    /// Collapses a vertex whose star has been gathered, unless the error would exceed `reach`.
     pub(super) fn collapse(&mut self, vertex: u32, target: Target, reach: f32) -> bool {
-        // Most that fail do so where the vertex stood, and that takes no scan.
+        // Most failures show at the vertex's old position, which can be tested without a scan.
         let Point { x, y, height } = self.mesh.points[vertex as usize];
         if self.plan.moves_vertices()
             && (height + target.lift - self.job.grid.surface_at(x, y)).abs() * self.scale > reach

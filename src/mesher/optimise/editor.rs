@@ -10,7 +10,7 @@ use crate::mesher::scan::{Batch, Fit, LANES};
 use crate::mesher::tile::Job;
 use crate::mesher::topology::{Edge, NONE, Triangulation, first_edge, next};
 
-/// The cells that a level face needs to count as flat ground, and not as chance.
+/// The minimum area, in cells, for a level face to count as flat ground and not as a coincidence.
 const FLAT_CELLS: i32 = 16;
 
 /// Where a vertex may go without changing what the mesh covers.
@@ -24,10 +24,10 @@ pub(super) enum Freedom {
 
 #[derive(Clone, Copy)]
 pub(super) struct VertexState {
-    /// An edge that leaves it; `NONE` once it is removed.
+    /// An edge that starts at the vertex; `NONE` once the vertex is removed.
     pub edge: Edge,
     pub freedom: Freedom,
-    /// A corner of flat ground. It does not move, so that the ground stays exactly flat.
+    /// The vertex is a corner of flat ground. It does not move, so that the ground stays exactly flat.
     pub on_flat: bool,
     /// Nothing around it has changed since it was last relaxed.
     pub relaxed: bool,
@@ -40,7 +40,7 @@ impl VertexState {
         Self { edge: NONE, freedom, on_flat: false, relaxed: false, tried: false }
     }
 
-    /// Whether its removal is worth a try.
+    /// Whether the vertex is a candidate for removal.
     #[inline(always)]
     pub fn is_due(&self) -> bool {
         !self.tried & (self.edge != NONE) & (self.freedom != Freedom::Pinned)
@@ -60,11 +60,11 @@ pub(in crate::mesher) struct Editor<'a> {
     pub(super) marks: Vec<Marks>,
     /// An edit may not make a face with a larger error.
     pub(super) ceiling: f32,
-    /// By how much the sum of squared errors is past what the RMS limit allows; negative while it is within.
+    /// How far the sum of squared errors exceeds what the RMS limit allows; negative while it is within the limit.
     pub(super) excess: f64,
     pub(super) journal: Journal,
     pub(super) measurer: Measurer<'a>,
-    /// The memory that edits work in.
+    /// Working memory for edits, as are the following fields.
     pub(super) star: Star,
     pub(super) batch: Batch,
     pub(super) targets: Vec<Target>,
@@ -126,7 +126,8 @@ impl<'a> Editor<'a> {
             && [a, b, c].into_iter().all(level_towards)
     }
 
-    /// How vertices may move on an edge without a twin: along it if nothing lies beyond it, or else not at all.
+    /// How the vertices of an edge without a twin may move: along the edge if no ground lies beyond it, and otherwise
+    /// not at all.
     pub(super) fn freedom_along(&self, edge: Edge) -> Freedom {
         let (a, b, grid) = (self.mesh.point(edge), self.mesh.point(next(edge)), &self.job.grid);
         let (along, beyond, axis) = match (b.x - a.x, b.y - a.y) {

@@ -1,4 +1,4 @@
-//! The edits that change which vertices are joined, and remove none: flip and insert.
+//! The edits that change connectivity without removing a vertex: flip and insert.
 
 use smallvec::SmallVec;
 
@@ -9,7 +9,8 @@ use crate::mesher::scan::{self, Cutoff, Fit, Worst};
 use crate::mesher::tile::Job;
 use crate::mesher::topology::{Edge, Location, NONE, face_of, previous};
 
-/// Where the diagonals cross, the new one may err by this share of what the faces do at their worst. Few others succeed.
+/// A flip is tried only if the new diagonal's error, where the diagonals cross, is at most this fraction of the two
+/// faces' largest error. Other flips rarely succeed.
 const MOST_AT_CROSSING: f32 = 0.7;
 
 impl Editor<'_> {
@@ -51,7 +52,7 @@ impl Editor<'_> {
         (area(a, d, c).min(area(d, b, c)) > 0).then_some([a, b, c, d])
     }
 
-    /// Flips an edge unless the new faces would be past the cutoff.
+    /// Flips an edge unless the new faces would exceed the cutoff.
     pub(super) fn flip_within(&mut self, edge: Edge, cutoff: Cutoff) -> bool {
         let Some([a, b, c, d]) = self.convex_quad(edge) else { return false };
         let (near, far) = (face_of(edge), face_of(self.mesh.twin(edge)));
@@ -80,7 +81,8 @@ impl Editor<'_> {
         }
     }
 
-    /// The sample of a face that most needs a vertex. If none is past the bound after all, the face's error is corrected.
+    /// The sample of a face that most needs a vertex. If no sample turns out to exceed the bound, corrects the face's
+    /// recorded error and returns `None`.
     fn neediest(&mut self, face: usize) -> Option<[i32; 2]> {
         let (triangle, Job { grid, bound, .. }) = (self.mesh.triangle(face), self.job);
         if let Some(place) = self.job.off_level(&self.scope, &triangle) {
@@ -88,7 +90,7 @@ impl Editor<'_> {
         }
         let worst: Worst = scan::worst(grid, &self.scope, *bound, &triangle);
         if worst.error <= bound.threshold && self.fits[face].error.is_finite() {
-            // The fit counted rounding, or a sample that only grazes the face. No vertex would mend either.
+            // The fit included rounding error, or a sample that only grazes the face. A new vertex would fix neither.
             self.record(face);
             self.fits[face].error = bound.share_of(worst.error);
             return None;
@@ -96,7 +98,7 @@ impl Editor<'_> {
         Some(grid.place(worst.index))
     }
 
-    /// Makes a face's worst sample a vertex, unless it is one or lies on a pinned edge.
+    /// Inserts a face's worst sample as a vertex, unless it already is one or lies on a pinned edge.
     pub(super) fn insert_worst(&mut self, face: usize) -> Option<u32> {
         let point: Point = self.job.grid.point(self.neediest(face)?);
         let location: Location = self.mesh.locate(face, point);

@@ -1,4 +1,4 @@
-//! Keeps a run of edits, or undoes it.
+//! Records the editor's changes in its journal, and commits them or rolls them back.
 
 use super::editor::Editor;
 use crate::mesher::grid::Point;
@@ -7,12 +7,12 @@ use crate::mesher::sliver::{HIDDEN_LIMIT, hidden_error, side_error, sliver_sides
 use crate::mesher::topology::{Edge, Face, face_of, first_edge, next};
 use crate::simd::bits;
 
-/// What the edits since the last commit overwrote, oldest first.
+/// The undo log: the state that the edits since the last commit overwrote, oldest first.
 #[derive(Default)]
 pub(super) struct Journal {
     /// A face is listed each time that it changes.
     pub faces: Vec<u32>,
-    /// What each of those was.
+    /// The previous state of each entry in `faces`.
     earlier: Vec<(Face, Fit)>,
     pub points: Vec<(u32, Point)>,
     /// The numbers of points and faces at the last commit.
@@ -21,14 +21,14 @@ pub(super) struct Journal {
     pub excess: f64,
 }
 
-/// What is known of a face since it last changed.
+/// The results of the checks on a face since it last changed.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Marks {
     /// A bit for each side whose flip was tried.
     pub flips_tried: u8,
-    /// It may be a sliver, and has not been followed between the samples.
+    /// The face may be a sliver, and its edges have not been checked between the samples.
     pub is_unchecked: bool,
-    /// A bit for each side that was followed and hides no error.
+    /// A bit for each side that was checked and hides no error.
     pub sound_sides: u8,
 }
 
@@ -40,7 +40,7 @@ impl Editor<'_> {
         self.journal.earlier.push((self.mesh.faces[face], self.fits[face]));
     }
 
-    /// Gives a face the fit of one of the triangles that were last measured. `kept` has a bit for each side that is as it was.
+    /// Gives a face the fit of the last measured triangle `index`. `kept` has a bit for each side that is unchanged.
     #[inline(always)]
     pub(super) fn set_fit(&mut self, face: usize, index: usize, kept: u8) {
         let (fit, is_unchecked) = self.measurer.result(index);
@@ -68,11 +68,12 @@ impl Editor<'_> {
         }
     }
 
-    /// The edge of a changed face that hides most error between the samples, if that is past the limit and more than any of
-    /// them hid before. Few do, so this is asked once of a whole run of edits.
+    /// The edge of a changed face that hides the largest error between samples, if that error exceeds both the limit
+    /// and any that those faces hid before. Such edges are rare, so this runs once for a whole series of edits.
     pub(super) fn hiding_edge(&mut self) -> Option<Edge> {
         let (grid, bound) = (&self.job.grid, self.job.bound);
-        // At a threshold too fine for `f32` there is no room for a sliver to hide an error in.
+        // A threshold that is too fine for `f32` is too small to scale, so the limit is then relative to the span of
+        // heights.
         let limit: f32 = if bound.exact { (grid.extent.span() * 1e-5) as f32 } else { HIDDEN_LIMIT * bound.threshold };
         let (mut hidden, mut edge) = (limit, None);
         for face in self.journal.faces.iter().map(|&face| face as usize) {
@@ -108,7 +109,7 @@ impl Editor<'_> {
         firsts.map(move |index| earlier[index].0.corners().map(point))
     }
 
-    /// Gives the corners of the changed faces another turn at removal.
+    /// Makes the corners of the changed faces candidates for removal again.
     pub(super) fn wake_corners(&mut self) {
         for &face in self.journal.faces.iter().filter(|&&face| self.mesh.is_live(face as usize)) {
             self.mesh
@@ -132,7 +133,8 @@ impl Editor<'_> {
             self.marks[face as usize] = Marks::default();
         }
         let (points, faces) = self.journal.lengths;
-        // Oldest first: a later copy may hold a link that an earlier edit changed, which this mends before it is used.
+        // Oldest first: a later copy may hold a link that an earlier edit changed, and this order repairs that link
+        // before it is used.
         for index in 0..self.journal.faces.len() {
             let face: usize = self.journal.faces[index] as usize;
             if face < faces {

@@ -1,4 +1,4 @@
-//! What faces would be like, by the rules that every face must keep.
+//! Measures existing or proposed faces, and checks them against the constraints on every face.
 
 use crate::mesher::grid::{Point, Rect, area};
 use crate::mesher::scan::{self, Batch, Cutoff, Fit, Fits, Gauge, LANES, Scanner};
@@ -11,7 +11,7 @@ pub(super) struct Measurer<'a> {
     gauge: Gauge<'a>,
     minds_grazing: bool,
     scanner: Scanner,
-    /// Those of the batches that were last measured.
+    /// The fits of the batches that were last measured.
     fits: Vec<Fits>,
 }
 
@@ -34,7 +34,7 @@ impl<'a> Measurer<'a> {
         (fits[index % LANES], slivers >> (index % LANES) & 1 == 1)
     }
 
-    /// Measures faces that are there already. One that is misshapen or tilts level ground gets an infinite error.
+    /// Measures existing faces. A face that is misshapen or tilts level ground gets an infinite error.
     pub fn measure(&mut self, batch: &Batch) {
         self.fit(batch, 0, &mut { Cutoff::NONE });
         for lane in bits(self.unfit(batch, 0)) {
@@ -42,7 +42,8 @@ impl<'a> Measurer<'a> {
         }
     }
 
-    /// Measures the faces that an edit would make, and returns whether it may. Those without area do not count.
+    /// Measures the faces that an edit would create, and returns whether the edit is allowed. Degenerate faces are
+    /// ignored.
     #[inline(always)]
     pub fn allows(&mut self, batches: &[Batch], mut cutoff: Cutoff) -> bool {
         if self.fits.len() < batches.len() {

@@ -1,8 +1,8 @@
-//! Takes vertices out of a mesh, and bends what is left back inside the bound.
+//! Removes vertices from a mesh, and adjusts the remaining ones to meet the bound again.
 //!
-//! Small edits (moving a vertex, flipping an edge) each lower an energy, a sum of high powers of the errors. A
-//! removal may break the bound at first. Edits then work on its worst triangle until the bound holds again, or else
-//! everything is rolled back.
+//! Small edits (moving a vertex, flipping an edge) each lower an energy, a sum of high powers of the errors. A removal
+//! may break the bound at first. Edits are then applied to its worst triangle until the bound holds again. If that
+//! fails, the removal and its edits are rolled back.
 
 mod collapse;
 mod editor;
@@ -18,34 +18,34 @@ pub(super) use editor::Editor;
 
 use super::Effort;
 
-/// How hard to try. Errors are in units of the threshold.
+/// The tuning parameters of an [`Effort`]. Errors are in units of the threshold.
 #[derive(Clone, Copy)]
 pub(super) struct Plan {
-    /// The error at which greedy insertion hands over.
+    /// The error at which greedy insertion stops and the editor takes over.
     pub roughness: f32,
-    /// The widest angle that insertion accepts to keep a face, as its negated cotangent. Thin triangles are fewer, but a
-    /// poorer start for removal.
+    /// The widest angle that insertion accepts in order to keep a face, as its negated cotangent. Thin triangles give a
+    /// lower count, but a worse start for removal.
     pub widest_angle: i64,
     /// Rounds of removal in a tile, while its sides are pinned.
     pub first_rounds: u32,
-    /// The most rounds of removal otherwise.
+    /// The maximum rounds of removal in all other cases.
     pub rounds: u32,
     /// Whether the pass across tiles takes every vertex, and not only those near the tiles' sides.
     pub reworks_everything: bool,
-    /// For the progress report.
+    /// The fraction of the progress report that the pass over the tiles takes.
     pub share_of_first_pass: f32,
     /// How many neighbours a vertex tries to collapse into.
     targets: usize,
-    /// On usual ground, a collapse that leaves a larger error is not worth repairing.
+    /// On typical ground, a collapse that leaves a larger error than this is not worth repairing.
     reach: f32,
-    /// After each edit of a repair, the error past 1 must be within this share of what was allowed before.
+    /// After each edit of a repair, the allowed excess of the error over 1 is multiplied by this.
     patience: f32,
     /// How many of a face's edges, and how many of its corners, a repair tries.
     flips: usize,
     moves: usize,
-    /// A move must promise this share of the energy around its vertex.
+    /// A move must be predicted to save this fraction of the energy around its vertex.
     least_gain: f32,
-    /// A repair that is stuck below this error puts a vertex back elsewhere, which lets later removals succeed.
+    /// A repair that is stuck below this error inserts a vertex elsewhere, which lets later removals succeed.
     relocate_below: f32,
     /// Whether a round begins by relaxing every vertex.
     sweeps: bool,
@@ -103,7 +103,7 @@ impl Plan {
         }
     }
 
-    /// Otherwise every vertex stays a sample.
+    /// Whether vertices may move. If not, every vertex stays at a sample.
     pub fn moves_vertices(self) -> bool {
         self.reach > 1.0
     }

@@ -1,20 +1,21 @@
-//! How large an error a removal may leave for repair. Effort goes where it buys most.
+//! The *reach* of a removal: the largest error that it may leave for repair. The reach adapts, so that time is spent
+//! where it removes most triangles.
 
-/// The share of removals that succeed on most ground.
+/// The fraction of removals that succeed on typical ground.
 const USUAL_ODDS: f32 = 0.5;
-/// What a repair takes on grows this many times as fast as the odds.
+/// The reach grows this many times as fast as the success rate.
 const GAIN: f32 = 8.0;
-/// The weight of the latest removal in the odds.
+/// The weight of the latest removal in the moving average of the success rate.
 const LATEST: f32 = 0.02;
-/// The cells of a star on usual ground. Past the second number, a repair takes on no less.
+/// The area of a star on typical ground, in cells, and the area above which the reach stops shrinking.
 const STAR_CELLS: [f32; 2] = [210.0, 2000.0];
-/// An edit costs as much as a scan of this many cells more than it has.
+/// The fixed cost of an edit, as a number of scanned cells.
 const OVERHEAD_CELLS: f32 = 100.0;
 
 pub(super) struct Reach {
-    /// By how much the error may be past the bound, on usual ground.
+    /// How far the error may exceed the bound on typical ground.
     usual: f32,
-    /// The share of the latest removals that succeeded. It is high on smooth, long shapes, where harder repairs pay best.
+    /// The recent success rate of removals. It is high on long, smooth shapes, where harder repairs gain most.
     odds: f32,
 }
 
@@ -23,7 +24,8 @@ impl Reach {
         Self { usual: usual - 1.0, odds: USUAL_ODDS }
     }
 
-    /// That of a removal from a star of this many cells. A small one saves as many triangles as a large one, sooner.
+    /// The reach of a removal from a star of this many cells. A small star gets more, since it saves as many triangles
+    /// as a large one in less time.
     pub fn of_star(&self, cells: f32) -> f32 {
         let cheapness: f32 = (STAR_CELLS[0] + OVERHEAD_CELLS) / (cells.min(STAR_CELLS[1]) + OVERHEAD_CELLS);
         1.0 + self.usual * cheapness.sqrt().sqrt() * (1.0 + GAIN * (self.odds - USUAL_ODDS).max(0.0))

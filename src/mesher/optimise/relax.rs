@@ -1,7 +1,7 @@
 //! Moves one vertex, sideways and in height, by a Gauss-Newton step on the energy.
 //!
-//! Moving a vertex sideways changes a face's heights as lifting it would, times the face's slope. So the derivatives by
-//! height that every face keeps give the whole step, and samples are read only to check it.
+//! Moving a vertex sideways changes a face's heights as lifting it would, times the face's slope. So the derivatives
+//! with respect to height, which every face stores, give the whole step. Samples are read only to verify it.
 
 use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
@@ -13,16 +13,18 @@ use crate::mesher::scan::{Cutoff, Fit, Join, LANES, added, lane_numbers};
 use crate::mesher::topology::face_of;
 use crate::simd::dispatch;
 
-/// Shares of pull over stiffness. Newton's step on an eighth power is a seventh, and falls short.
+/// Step lengths, as fractions of pull over stiffness. Newton's step on an eighth power would be a seventh, which falls
+/// short.
 const SIDEWAYS_STEP: f32 = 0.385;
 const HEIGHT_STEP_WITH_MOVE: f32 = 0.305;
 const HEIGHT_STEP_ALONE: f32 = 0.28;
-/// A change of height alone seldom lets a removal succeed, so it must promise this many times what a move must.
+/// A change of height alone seldom lets a removal succeed, so its predicted gain must be this many times that required
+/// of a move.
 const HEIGHT_ALONE_GAIN: f32 = 4.2;
-/// How far from the ground a vertex between samples may stand, in thresholds.
+/// How far from the ground a vertex between samples may be, in thresholds.
 const ROOM_BETWEEN_SAMPLES: f32 = 1.5;
 
-/// The energy around a vertex to second order, in steps and thresholds.
+/// A quadratic model of the energy around a vertex, in steps and thresholds.
 #[derive(Default)]
 struct Model {
     energy: f32,
@@ -31,19 +33,20 @@ struct Model {
     pull: f32,
     stiffness: f32,
     side_pull: Vec2,
-    /// The second derivatives by x and by y, by both, and by each with height.
+    /// The second derivatives with respect to x and to y. `twist` is the mixed one, and `coupling` pairs x and y with
+    /// height.
     side_stiffness: Vec2,
     twist: f32,
     coupling: Vec2,
 }
 
 impl Model {
-    /// Lets the height follow any sideways move, which leaves a model in two variables.
+    /// Substitutes the optimal height for any sideways move, which leaves a model in two variables.
     #[inline(always)]
     fn eliminate_height(&mut self) {
         let follow: Vec2 = self.coupling / self.stiffness;
         self.side_pull = (self.side_pull - follow * self.pull) * SIDEWAYS_STEP;
-        // The damping keeps a vertex on a plane from running off along it.
+        // The damping keeps a vertex on a plane from drifting far along it.
         self.side_stiffness += 0.3 * self.stiffness / self.size - follow * self.coupling;
         self.twist -= follow.x * self.coupling.y;
     }
@@ -82,7 +85,7 @@ impl Editor<'_> {
         proposal.is_some_and(|(to, energy)| self.try_move(vertex, to, energy))
     }
 
-    /// Where the vertex at `from` may do better, and the energy that it has now.
+    /// A position that may be better for the vertex at `from`, and the current energy around the vertex.
     #[inline(always)]
     fn propose<S: Simd>(&self, simd: S, from: Point, freedom: Freedom) -> Option<(Point, f32)> {
         let mut model: Model = self.model(simd, from);
@@ -91,7 +94,7 @@ impl Editor<'_> {
         }
         model.eliminate_height();
 
-        // One move is tried, the longest that promises enough; failing that, a change of height alone.
+        // Only one move is tried: the longest with enough predicted gain, or failing that a change of height alone.
         let least_gain: f32 = self.plan.least_gain * model.energy;
         let gain_by_height: f32 = 8.0 / 7.0 * model.pull * model.pull / model.stiffness;
         let mut ideal: Vec2 = model.best_move(freedom);
@@ -132,7 +135,7 @@ impl Editor<'_> {
             let per_area: f32x8<S> = f32x8::splat(simd, self.scale) / areas;
             let (bx, by, cx, cy): (f32x8<S>, f32x8<S>, f32x8<S>, f32x8<S>) =
                 (bx.to_float(), by.to_float(), cx.to_float(), cy.to_float());
-            // Each face's way downhill.
+            // Each face's downhill gradient.
             let x: f32x8<S> = is_used.select((cy * b_heights - by * c_heights) * per_area, zero);
             let y: f32x8<S> = is_used.select((bx * c_heights - cx * b_heights) * per_area, zero);
             let (coupled_x, coupled_y) = (x * stiffnesses, y * stiffnesses);
@@ -156,10 +159,11 @@ impl Editor<'_> {
         }
     }
 
-    /// The best whole step around `ideal` that turns no face over; zero if none promises a gain.
+    /// The best integer step next to `ideal`. It is zero if no step is predicted to gain, or the best one would invert
+    /// a face or leave the grid.
     #[inline(always)]
     fn whole_step<S: Simd>(&self, simd: S, from: Point, ideal: Vec2, model: &Model) -> IVec2 {
-        // An axis that the vertex is not free in has an ideal of zero, and so stays zero.
+        // `ideal` is zero along an axis in which the vertex cannot move, so the step is zero there too.
         let inner: IVec2 = ideal.as_ivec2();
         let outer: IVec2 = inner + IVec2::from(ideal.cmpgt(Vec2::ZERO)) - IVec2::from(ideal.cmplt(Vec2::ZERO));
         let mut best: (f32, IVec2) = (0.0, IVec2::ZERO);
@@ -177,12 +181,13 @@ impl Editor<'_> {
         if valid { best.1 } else { IVec2::ZERO }
     }
 
-    /// A point after a step and a lift in thresholds, kept within the grid's heights, near the ground and on level ground.
+    /// A point after a step and a lift in thresholds. Its height is clamped to the grid's range and to near the ground,
+    /// and is exact on level ground.
     #[inline(always)]
     fn moved(&self, from: Point, step: IVec2, lift: f32) -> Point {
         let (grid, bound) = (&self.job.grid, self.job.bound);
         let (x, y) = (from.x + step.x, from.y + step.y);
-        // On a sample, its own error must stay clear of the threshold, for no insertion could mend that.
+        // On a sample, the vertex's own error must stay below the threshold, since no insertion could repair it.
         let on_sample: bool = (x | y).trailing_zeros() >= grid.shift;
         let room: f32 =
             if on_sample { 0.98 * bound.threshold - 4.0 * bound.slack } else { ROOM_BETWEEN_SAMPLES * bound.threshold };

@@ -6,16 +6,16 @@ use crate::mesher::grid::Point;
 use crate::mesher::scan::Cutoff;
 use crate::mesher::topology::{NONE, first_edge, next};
 
-/// Edits that a face past the bound gets before it is given a vertex.
+/// How many edits are tried on a face that exceeds the bound before a vertex is inserted in it.
 const EDITS_BEFORE_INSERTING: u32 = 3;
-/// After this many rounds of growing, nothing moves any more, so that growing must end.
+/// After this many rounds of growing, only insertions are made, which guarantees termination.
 const ROUNDS_WITH_MOVES: u32 = 12;
 const MOST_EDITS_IN_REPAIR: u32 = 24;
-/// Removal advances as a front, in bands of `1 << BAND_SHIFT` rows. That pushes spare accuracy ahead of it, where the
-/// next removal can use it, and keeps to samples that are in the cache.
+/// Removal advances as a front, in bands of `1 << BAND_SHIFT` rows. That pushes spare accuracy ahead of the front,
+/// where the next removal can use it, and reuses samples that are in the CPU cache.
 const BAND_SHIFT: u32 = 3;
 
-/// The face that is furthest past the bound.
+/// The face that exceeds the bound by most.
 #[derive(Clone, Copy)]
 struct Breach {
     face: usize,
@@ -23,7 +23,7 @@ struct Breach {
 }
 
 impl Editor<'_> {
-    /// Brings a rough mesh inside the bound, by edits where they are enough and by new vertices elsewhere.
+    /// Brings a rough mesh within the bound, by flips and moves where those are enough and by new vertices elsewhere.
     pub fn grow(&mut self) {
         self.ceiling = f32::MAX;
         let mut breaches: Vec<usize> = Vec::new();
@@ -58,7 +58,7 @@ impl Editor<'_> {
         if self.hiding_edge().is_some() { self.roll_back() } else { self.commit() }
     }
 
-    /// Removes vertices until none will go or the rounds are used up.
+    /// Removes vertices until no more can be removed or the rounds are used up.
     pub fn thin_out(&mut self, rounds: u32) {
         let mut reach: Reach = Reach::new(self.plan.reach);
         for round in 1..=rounds {
@@ -72,9 +72,9 @@ impl Editor<'_> {
                     self.commit_unless_hiding();
                 }
             }
-            // If every vertex is due, only a later round needs to know what has changed.
+            // If every vertex is already a candidate, changes need tracking only for a later round.
             let wakes: bool = round < rounds || self.vertices.iter().any(|vertex| vertex.tried);
-            // What the RMS limit has to spare is handed out evenly over the round.
+            // The unused part of the RMS limit is spread evenly over the round.
             let share: f64 = self.excess / order.len() as f64;
             for (left, &vertex) in (0..order.len()).rev().zip(&order) {
                 if self.vertices[vertex as usize].is_due() {
@@ -93,7 +93,7 @@ impl Editor<'_> {
 
     /// The vertices, band after band and from left to right.
     fn front(&self) -> Vec<u32> {
-        // A place has 18 bits each way, and a mesh has under 2³⁰ vertices.
+        // A coordinate fits in 18 bits, and a mesh has under 2³⁰ vertices.
         let key = |vertex: usize| {
             let Point { x, y, .. } = self.mesh.points[vertex];
             ((y >> self.job.grid.shift >> BAND_SHIFT) as u64) << 48 | (x as u64) << 30 | vertex as u64
@@ -104,7 +104,8 @@ impl Editor<'_> {
         keys.into_iter().map(|key| key as u32 % (1 << 30)).collect()
     }
 
-    /// Takes out a vertex whose targets have been found, and returns whether it is gone. The edits are then left in the journal.
+    /// Tries to remove a vertex whose targets have been found, and returns whether it succeeded. If so, the edits are
+    /// left uncommitted in the journal.
     fn remove(&mut self, vertex: u32, reach: f32, most_excess: f64) -> bool {
         for attempt in 0..self.plan.targets {
             let Some(target) = self.next_target() else { break };
@@ -133,7 +134,8 @@ impl Editor<'_> {
         false
     }
 
-    /// Flips away an edge that hides an error. Returns whether there is none left, and every face is inside the bound.
+    /// Flips an edge that hides an error, if there is one. Returns whether no such edge remains and every face is
+    /// within the bound.
     fn uncover(&mut self, reach: f32) -> bool {
         let Some(edge) = self.hiding_edge() else { return true };
         self.flip_within(edge, Cutoff { error: reach, ..Cutoff::NONE })
@@ -141,7 +143,8 @@ impl Editor<'_> {
             && self.hiding_edge().is_none()
     }
 
-    /// Edits the worst of the faces changed since the last commit, while that makes headway. Returns what is left.
+    /// Edits the worst of the faces changed since the last commit, while the error keeps falling fast enough. Returns
+    /// the remaining breach, if any.
     fn repair(&mut self, reach: f32) -> Option<Breach> {
         let mut allowed: f32 = reach - 1.0;
         for _ in 0..MOST_EDITS_IN_REPAIR {
@@ -156,17 +159,17 @@ impl Editor<'_> {
 
     #[inline]
     fn worst_changed(&self) -> Option<Breach> {
-        // Errors are not negative, so their bits have their order.
+        // Errors are not negative, so their bits order as their values do.
         let key = |&face: &u32| u64::from(self.fits[face as usize].error.to_bits()) << 32 | u64::from(face);
         let worst: u64 = self.journal.faces.iter().map(key).fold(0, u64::max);
         let error: f32 = f32::from_bits((worst >> 32) as u32);
         (error > 1.0).then_some(Breach { face: worst as u32 as usize, error })
     }
 
-    /// Makes one edit of a face: a flip, or else a move. The harder its errors pull at a corner, the nearer they are to
-    /// it. So moves begin with that corner, and flips with the edge away from the weakest.
+    /// Makes one edit of a face: a flip, or else a move. A strong pull at a corner means that the errors are near that
+    /// corner. So moves begin with the strongest corner, and flips with the edge opposite the weakest.
     fn improve(&mut self, face: usize) -> bool {
-        // The last two bits of each strength tell its corner.
+        // The lowest two bits of each strength hold the index of its corner.
         let strength = |corner: usize| self.fits[face].pulls[corner].abs().to_bits() & !3 | corner as u32;
         let (a, b, c) = (strength(0), strength(1), strength(2));
         let (strongest, weakest) = (a.max(b).max(c) & 3, a.min(b).min(c) & 3);

@@ -7,12 +7,13 @@ use crate::mesher::topology::{Edge, Spoke, Triangulation};
 #[derive(Default)]
 pub(super) struct Star {
     pub spokes: Vec<Spoke>,
-    /// The spokes' faces, each with the vertex as its first corner. Only as many as they fill are in use.
+    /// The spokes' faces, each with the vertex as its first corner. Batches beyond those that the spokes fill are
+    /// unused.
     batches: Vec<Batch>,
 }
 
 impl Star {
-    /// Becomes the star of the origin of `edge`.
+    /// Gathers the star of the origin of `edge`.
     #[inline(always)]
     pub fn gather(&mut self, mesh: &Triangulation, edge: Edge) {
         mesh.star(edge, &mut self.spokes);
@@ -39,7 +40,7 @@ impl Star {
         &self.batches[..self.spokes.len().div_ceil(LANES)]
     }
 
-    /// The area of its faces.
+    /// The area of the star's faces, in cells.
     #[inline(always)]
     pub fn cells(&self, shift: u32) -> f32 {
         let mut twice: i32 = 0;

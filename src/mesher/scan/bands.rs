@@ -1,4 +1,5 @@
-//! Bounds on each column's samples over bands of rows. A large triangle that clears them needs no look at the samples.
+//! Bounds on each column's samples over bands of rows. If a large triangle is within the threshold of those bounds, its
+//! samples need not be read.
 
 use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
@@ -10,37 +11,38 @@ use crate::mesher::grid::{Bound, Grid};
 /// A band has `1 << BAND_SHIFT` rows.
 const BAND_SHIFT: u32 = 3;
 const HALF_BAND: i32 = 1 << BAND_SHIFT >> 1;
-/// What stands for a band errs as a sample would that is this share of its radius farther out than its middle.
+/// A band's representative error is that of its middle height, increased by this fraction of its radius.
 const SPREAD_SHARE: f32 = 0.3;
-/// More than the rounding of a proof, as a share of the threshold.
+/// A margin for the rounding error of a band's bound, as a fraction of the threshold.
 const ROUNDING: f32 = 0.02;
-/// Bands whose samples spread over more of the threshold than this, on average, would seldom prove anything.
+/// If the mean radius is more than this fraction of the threshold, bands would seldom be tight enough to help.
 const WIDEST_RADIUS: f32 = 0.5;
-/// Below this share of the relief, the rounding of a proof would count.
+/// If the threshold is below this fraction of the relief, the rounding error of a band's bound would be significant.
 const FINEST_THRESHOLD: f64 = 1.0 / 4096.0;
 
 /// Each list is laid out as the grid's samples are, with a row for each band.
 pub(in crate::mesher) struct Bands {
     middles: Vec<f32>,
-    /// No sample is farther from its middle.
+    /// No sample of a band's column is farther than this from its middle height.
     radii: Vec<f32>,
     threshold: f32,
 }
 
-/// What a scan with bands gathers.
+/// An accumulator for a scan that uses bands.
 pub(super) trait BandTally<S: Simd>: Tally<S> {
-    /// Moves on by this many rows, or back.
+    /// Skips this many rows, which may be negative.
     fn pass(&mut self, rows: i32);
 
-    /// Adds errors that each stand for this many rows. None of those errs by more than `bounds`, unless the tally is breached.
+    /// Adds errors that each represent `rows` rows. No error in those rows exceeds `bounds`, unless the tally is
+    /// breached.
     fn add_band(&mut self, errors: f32x8<S>, rows: i32, bounds: f32x8<S>);
 
-    /// Whether a sample was found well past the threshold, so that the rest needs no proof.
+    /// Whether a sample clearly above the threshold has been found, so that the remaining bands need no strict bound.
     fn is_breached(&self) -> bool;
 }
 
 impl Bands {
-    /// `None` where they would not pay.
+    /// `None` if bands would not save time.
     pub fn new(grid: &Grid, bound: Bound) -> Option<Self> {
         let size: f32 = grid.extent.low.abs().max(grid.extent.high.abs());
         if grid.extent.holes
@@ -66,13 +68,13 @@ impl Bands {
                 .zip(highs)
                 .for_each(|(low, high)| (*low, *high) = ((*low + *high) / 2.0, (*high - *low) / 2.0));
         }
-        // A few of them tell as much as all.
+        // A subsample is enough to estimate the mean.
         let mean: f32 = radii[..count].iter().step_by(7).sum::<f32>() / count.div_ceil(7) as f32;
         (mean < WIDEST_RADIUS * bound.threshold).then_some(Self { middles, radii, threshold: bound.threshold })
     }
 
-    /// As [`Cursor::read`] from this place among the held samples, but a band that is proved to be within the threshold is
-    /// not read.
+    /// As [`Cursor::read`], starting at this column and row of the held samples, but skips the samples of each band
+    /// that is proved to be within the threshold.
     #[inline(always)]
     pub(super) fn read<S: Simd>(
         &self,

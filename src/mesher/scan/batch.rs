@@ -1,4 +1,5 @@
-//! Sets up eight triangles at once, one in each lane. Most are so small that this would otherwise cost more than their scan.
+//! Sets up eight triangles at once, one in each lane. Most are so small that scalar setup would cost more than their
+//! scan.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8, mask32x8};
@@ -9,14 +10,14 @@ use crate::simd::{larger, smaller};
 
 pub(super) const WIDTH: i32 = LANES as i32;
 
-/// Up to [`LANES`] triangles. Each list has the three corners, and each corner a lane for each triangle.
+/// Up to [`LANES`] triangles. Each array is indexed by corner and then by lane, with one lane for each triangle.
 #[derive(Default)]
 #[repr(align(32))]
 pub(in crate::mesher) struct Batch {
     x: [[i32; LANES]; 3],
     y: [[i32; LANES]; 3],
     heights: [[f32; LANES]; 3],
-    /// Which corner of its face each triangle's first corner is.
+    /// For each triangle, the index of its first corner within its face.
     pub firsts: [i32; LANES],
     pub count: usize,
 }
@@ -43,7 +44,7 @@ impl Batch {
         (self.x[0], self.y[0], self.heights[0]) = ([x; LANES], [y; LANES], [height; LANES]);
     }
 
-    /// The places and heights of one corner of each triangle, less those of `origin`.
+    /// The positions and heights of one corner of each triangle, relative to `origin`.
     #[inline(always)]
     pub fn corners_from<S: Simd>(&self, simd: S, corner: usize, origin: Point) -> (i32x8<S>, i32x8<S>, f32x8<S>) {
         (
@@ -86,7 +87,7 @@ pub(super) struct Weight<S: Simd> {
 }
 
 impl<S: Simd> Weight<S> {
-    /// That of the corner opposite an edge, whose ends count from the first sample of the box.
+    /// The weight of the corner opposite an edge, whose ends are relative to the first sample of the box.
     #[inline(always)]
     fn opposite(from: [i32x8<S>; 2], to: [i32x8<S>; 2], shift: u32) -> Self {
         Self {
@@ -97,28 +98,28 @@ impl<S: Simd> Weight<S> {
     }
 }
 
-/// What a scan needs of each triangle of a batch. A triangle's *box* is the samples in scope between its extremes.
+/// The scan parameters of each triangle of a batch. A triangle's *box* is the samples in scope within its bounding box.
 pub(super) struct Setup<S: Simd> {
-    /// The column and row of the first sample of the box, counted from the first that is held.
+    /// The column and row of the first sample of the box, relative to the first held sample.
     pub start: [i32x8<S>; 2],
     /// Zero where there is nothing to scan.
     pub columns: i32x8<S>,
     pub rows: i32x8<S>,
     pub weights: [Weight<S>; 3],
-    /// The first corner's height, and what a unit of each other's weight adds to it.
+    /// The first corner's height. `rises` is the height that one unit of each other corner's weight adds.
     pub height: f32x8<S>,
     pub rises: [f32x8<S>; 2],
     pub rise_per_column: f32x8<S>,
     pub rise_per_row: f32x8<S>,
-    /// From the lowest corner to the highest.
+    /// The difference in height between the lowest corner and the highest.
     pub range: f32x8<S>,
-    /// Twice the area in steps, and one over it.
+    /// Twice the area in steps. `per_area` is its reciprocal.
     pub area: f32x8<S>,
     pub per_area: f32x8<S>,
     pub has_area: mask32x8<S>,
-    /// Its width and height together, in steps, which no edge is longer than.
+    /// The bounding box's width plus its height, in steps. No edge is longer.
     pub size: f32x8<S>,
-    /// How many of the corners stand on samples, negated.
+    /// How many of the corners lie on samples, negated.
     pub on_samples: i32x8<S>,
 }
 
@@ -170,7 +171,7 @@ impl<S: Simd> Setup<S> {
         }
     }
 
-    /// The square of the longest edge, in steps and times the square of a cell.
+    /// The squared length of the longest edge times the squared cell size, both in steps.
     #[inline(always)]
     pub fn longest(&self) -> f32x8<S> {
         let mut longest: f32x8<S> = f32x8::splat(self.area.simd, 0.0);

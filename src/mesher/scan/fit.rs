@@ -17,41 +17,43 @@ use crate::simd::{dispatch, larger};
 const SQUARE_WEIGHT: f32 = 0.08;
 /// The weight of a face without error.
 const LEAST_WEIGHT: f32 = 0.15;
-/// The shares of a stiffness that come from the pull, from the sixth powers and from the number of samples. They were
-/// searched for together with the lengths of a move's steps.
+/// The coefficients of the stiffness estimate: for the pull, the sixth powers and the number of samples. They were
+/// tuned together with the step lengths of a move.
 const STIFFNESS: [f32; 3] = [0.9, 0.155, 0.0033];
-/// The root mean square of the errors, in thresholds, at which removal stops. Past it a mesh looks lumpy.
+/// The root mean square of the errors, in thresholds, at which removal stops. Above it a mesh looks lumpy.
 const MOST_RMS: f32 = 0.44;
-/// A smaller error past 1 can often be mended, which takes the exact errors around it.
+/// A face with an error above this is breached. A smaller excess over 1 can often be repaired, which needs the exact
+/// errors around it.
 const BREACH: f32 = 1.02;
-/// Most bands under a smaller triangle lie across its edges.
+/// Under a smaller triangle, most bands cross its edges.
 const FEWEST_CELLS_FOR_BANDS: f32 = 256.0;
 
 /// Errors are in units of the threshold.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C, align(32))]
 pub(in crate::mesher) struct Fit {
-    /// In proportion to the energy's first derivative by each corner's height.
+    /// Proportional to the energy's first derivative with respect to each corner's height.
     pub pulls: [f32; 3],
-    /// The weighted sum of the errors' sixth powers and a little of their squares: smooth, yet led by the largest.
+    /// The weighted sum of the errors' sixth powers plus a small term of their squares. It is smooth, but dominated by
+    /// the largest error.
     pub energy: f32,
     /// The largest error, or a bound on it.
     pub error: f32,
-    /// By how much the sum of the errors' squares is past what the limit on their mean allows; negative while within it.
+    /// How far the sum of squared errors exceeds what the RMS limit allows; negative while it is within the limit.
     pub excess: f32,
-    /// An estimate of the second derivative is the first of these times the corner's pull squared, plus the second.
-    /// Summing it sample by sample costs as much time as its better steps save.
+    /// The second derivative is estimated as `stiffness[0] × pull² + stiffness[1]`. Summing it exactly for each sample
+    /// costs as much time as the better steps save.
     pub stiffness: [f32; 2],
 }
 
 impl Fit {
-    /// One of which nothing is known but its error.
+    /// A fit of which only the error is known.
     pub fn only(error: f32) -> Self {
         Self { error, energy: error, ..Self::default() }
     }
 }
 
-/// Faces with more energy together, or a larger error in any, are of no use, so their scan may stop.
+/// Limits for ending a scan early: on the total energy of the faces, and on the error of any one face.
 #[derive(Clone, Copy)]
 pub(in crate::mesher) struct Cutoff {
     pub energy: f32,
@@ -78,23 +80,24 @@ pub(in crate::mesher) struct Fits {
     pub fits: [Fit; LANES],
     pub with_area: u8,
     pub slivers: u8,
-    /// Those that [`grazes_sample`](crate::mesher::sliver::grazes_sample) could find fault with.
+    /// The triangles that [`grazes_sample`](crate::mesher::sliver::grazes_sample) could reject.
     pub may_graze: u8,
-    /// Those that may be [needles](crate::mesher::sliver::is_needle).
+    /// The triangles that may be [needles](crate::mesher::sliver::is_needle).
     pub long: u8,
 }
 
-/// A [`Fit`] in the making, lane by lane.
+/// The per-lane partial sums of a [`Fit`]. A sample's *slope* is proportional to the derivative of its energy by its
+/// error.
 #[derive(Clone, Copy)]
 struct Sums<S: Simd> {
-    /// Squared.
+    /// The largest squared error.
     largest: f32x8<S>,
     squares: f32x8<S>,
-    /// Of error times slope.
+    /// The sum of error times slope.
     work: f32x8<S>,
     slopes: f32x8<S>,
-    /// Of each slope times the strips that it lies before the scan's place, and the same for rows. These are running sums
-    /// of `slopes`, which take no product for each sample.
+    /// The sum of each slope times the number of strips by which it precedes the scan's position, and the same for
+    /// rows. They are running sums of `slopes`, which avoids a multiplication for each sample.
     behind: [f32x8<S>; 2],
 }
 
@@ -126,7 +129,7 @@ struct Weigher<S: Simd> {
 }
 
 impl<S: Simd> Weigher<S> {
-    /// Adds errors that each stand for this many, and returns their squares.
+    /// Adds errors that each represent `copies` samples, and returns their squares.
     #[inline(always)]
     fn weigh(&mut self, errors: f32x8<S>, copies: f32) -> f32x8<S> {
         let (sums, errors) = (&mut self.sums, errors * self.scale);
@@ -166,7 +169,8 @@ impl<S: Simd> BandTally<S> for Weigher<S> {
     }
 }
 
-/// The sums of one triangle, with `behind` counted in samples from the first of its box. `None` if it is past the cutoff.
+/// The sums of one triangle, with `behind` counted in samples from the first of its box. `None` if the triangle exceeds
+/// the cutoff.
 #[inline(always)]
 fn sum_up<S: Simd>(
     gauge: &Gauge,
@@ -223,9 +227,11 @@ fn pulls<S: Simd>(batch: &Batch, setup: &Setup<S>, Sums { slopes, behind, .. }: 
 }
 
 impl Scanner {
-    /// Fits the triangles of a batch, and takes their energy from the cutoff. Returns false if they are past it.
+    /// Fits the triangles of a batch, and subtracts their energy from the cutoff. Returns false if they exceed the
+    /// cutoff.
     ///
-    /// On x86 the choice of instructions keeps the scan out of its callers. WebAssembly has no such choice to make.
+    /// On x86, the run-time dispatch keeps the scan from being inlined into its callers. WebAssembly has no dispatch,
+    /// so it needs `inline(never)`.
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
     #[cfg_attr(target_family = "wasm", inline(never))]
     pub fn fit(&mut self, batch: &Batch, gauge: &Gauge, cutoff: &mut Cutoff, out: &mut Fits) -> bool {
@@ -243,8 +249,8 @@ impl Scanner {
     ) -> bool {
         let (grid, scale, cell) = (gauge.grid, gauge.scale, (1 << gauge.grid.shift) as f32);
         let setup: &Setup<S> = &Setup::new(simd, batch, grid, &gauge.scope);
-        // Samples that graze a triangle are scanned with it, so that its error tells whether they could matter. But a
-        // hole must not be.
+        // Samples that graze a triangle are scanned with it, so that its error shows whether they could matter. That is
+        // skipped if the grid has holes, which must never be scanned.
         let doubt: f32x8<S> = setup.size * (GRAZE * cell);
         let margin: i32x8<S> = (doubt * f32::from(!grid.extent.holes)).to_int();
         let rounding: f32x8<S> = plan_strips(setup, grid, margin, &mut self.plan) * scale;
@@ -264,19 +270,20 @@ impl Scanner {
         }
         let sums @ Sums { largest, squares, work, .. } = Sums::join_each(&all);
         let (energies, errors) = (sums.energies(), largest.sqrt() + setup.columns.simd_gt(0).select(rounding, zero));
-        // A face counts for more as its largest error grows. The energy then acts as one of eighth powers would, for less work.
+        // A face's weight grows with its largest error. The energy then behaves like a sum of eighth powers, at less
+        // cost.
         let weights: f32x8<S> = largest + LEAST_WEIGHT;
         cutoff.energy -= added(energies * weights);
         if cutoff.energy <= 0.0 || errors.simd_gt(cutoff.error).any_true() {
             return false;
         }
 
-        // A vertex on a sample has about six triangles, which each count that sample. An edge between two passes
-        // over 0.6 more on average, and has two triangles.
+        // Estimate the number of samples. A vertex on a sample has about six triangles, which each count that sample.
+        // An edge between two such vertices passes over 0.6 more samples on average, and has two triangles.
         let corners: f32x8<S> = -float(setup.on_samples);
         let samples: f32x8<S> = setup.has_area.select(cells + corners * ((corners - 1.0) * 0.15 + 5.0 / 6.0), zero);
         let excess: f32x8<S> = squares - samples * (MOST_RMS * MOST_RMS);
-        // The first part would be exact if one sample had all the error. The second is for errors that are spread out.
+        // `per_pull` would be exact if one sample had all the error. `even` covers errors that are spread out.
         let (largest, energies) = (largest + 1e-6, energies * weights);
         let per_pull: f32x8<S> = f32x8::splat(simd, STIFFNESS[0]) / ((energies + 1e-7) * largest);
         let powers: f32x8<S> = (work - squares * (SQUARE_WEIGHT / 3.0)).max(0.0);
@@ -288,7 +295,7 @@ impl Scanner {
             *fit = bytemuck::cast(lanes.to_array());
         }
 
-        // A face that is well past the threshold will not stay as it is.
+        // A face that is well above the threshold will be changed anyway, so it needs no test for grazing.
         let drift: f32x8<S> = setup.range * doubt * setup.per_area * (4.0 * scale);
         let is_near = (errors + drift).simd_gt(1.0) & (errors - drift).simd_lt(1.05);
         out.with_area = setup.has_area.to_bitmask() as u8;

@@ -14,12 +14,12 @@ pub(super) fn parted<S: Simd>(stage: usize, a: f32x8<S>, b: f32x8<S>) -> [f32x8<
     if stage == 2 { [a_low.combine(b_low), a_high.combine(b_high)] } else { unzip_fours(a, b) }
 }
 
-/// Values in eight lanes that can be joined lane by lane.
+/// Eight-lane values that can be reduced across their lanes.
 pub(in crate::mesher) trait Join: Copy {
-    /// Joins the two parts that [`parted`] gives.
+    /// Combines the two vectors that [`parted`] returns.
     fn join(stage: usize, a: Self, b: Self) -> Self;
 
-    /// For each of eight, all its lanes joined into one.
+    /// Reduces each of eight values across its lanes. Lane `k` of the result is the reduction of `all[k]`.
     #[inline(always)]
     fn join_each(all: &[Self; LANES]) -> Self {
         let low: Self = Self::join(1, Self::join(0, all[0], all[1]), Self::join(0, all[2], all[3]));

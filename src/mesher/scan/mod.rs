@@ -1,7 +1,7 @@
 //! Vector scans of the samples under triangles.
 //!
-//! Every scan works on 8 lanes whatever the processor has, and never fuses a multiply with an add, so that its
-//! result is the same everywhere.
+//! Every scan uses 8 lanes on every processor, and never fuses a multiply with an add, so its result is the same
+//! everywhere.
 
 mod bands;
 mod batch;
@@ -18,10 +18,10 @@ pub(super) use fit::{Cutoff, Fit, Fits, Gauge};
 pub(super) use lanes::{Join, added};
 pub(super) use worst::{Found, Search, Worst, worst, worst_exactly};
 
-/// A scan reads this many samples of a row at once, so it can read past the last by one fewer.
+/// A scan reads this many samples of a row at once, so it can read up to `LANES - 1` values past the last sample.
 pub(super) const LANES: usize = 8;
 
-/// The memory that scans work in.
+/// Working memory for scans.
 #[derive(Default)]
 pub(super) struct Scanner {
     plan: Vec<strips::Strips>,

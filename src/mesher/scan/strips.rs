@@ -8,14 +8,14 @@ use super::batch::{Setup, WIDTH, Weight, float, lane_numbers};
 use crate::mesher::grid::Grid;
 use crate::simd::{larger, smaller};
 
-/// The first strip of each triangle of a batch, or the second, and so on. Rows count from the top of the triangle's box.
+/// The nth strip of each triangle of a batch. Rows are counted from the top of the triangle's box.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
 pub(super) struct Strips {
     /// The rows that can touch the triangle.
     pub first: [i32; LANES],
     pub rows: [i32; LANES],
-    /// These are of the first sample in that first row.
+    /// This and the following fields are for the first sample in the strip's first row.
     index: [i32; LANES],
     weights: [[i32; LANES]; 3],
     rise: [f32; LANES],
@@ -31,7 +31,7 @@ pub(super) fn plan_strips<S: Simd>(
     margin: i32x8<S>,
     plan: &mut Vec<Strips>,
 ) -> f32x8<S> {
-    // Far more than the rounding of a row number, and it only adds rows.
+    // Far more than the rounding error of a row number. The margin can only add rows.
     const SPARE_ROWS: f32 = 0.05;
     let (simd, weights) = (margin.simd, &setup.weights);
     let (top, bottom) = (f32x8::splat(simd, 0.0), float(setup.rows - 1));
@@ -39,8 +39,8 @@ pub(super) fn plan_strips<S: Simd>(
     if plan.len() < count {
         plan.resize(count, Strips::default());
     }
-    // An edge crosses the side of a strip in the row where the strip's largest weight is zero. Its rows begin there if the
-    // weight grows downwards, and end there if it shrinks.
+    // An edge crosses the side of a strip in the row where the strip's largest weight is zero. The strip's rows begin
+    // there if the weight grows downwards, and end there if it shrinks.
     let (mut largest, mut per_weight, mut begins, mut ends) = ([margin; 3], [top; 3], [top; 3], [top; 3]);
     for k in 0..3 {
         let Weight { at_start, per_column, per_row } = weights[k];
@@ -73,33 +73,35 @@ pub(super) fn plan_strips<S: Simd>(
         at_top = [at_top[0] + weights[1].per_column * WIDTH, at_top[1] + weights[2].per_column * WIDTH];
         index += WIDTH;
     }
-    // A height is summed down its strip from a sample outside the triangle. Each sum rounds by half an epsilon, and
-    // the terms by sixteen together. No value passes the corners' range times the weights' shares at that sample.
+    // A height is accumulated down its strip from a sample outside the triangle. Each addition rounds by half an
+    // epsilon, and the terms by sixteen half-epsilons in total. No value exceeds the corners' range times the
+    // normalised weights at that sample.
     let [_, Weight { per_column, per_row, .. }, third] = *weights;
     let (across, down) = (float(per_column.abs() + third.per_column.abs()), float(per_row.abs() + third.per_row.abs()));
     let shares: f32x8<S> = (across * WIDTH as f32 + down * (tallest + 1.0)) * setup.per_area + 1.0;
     setup.range * shares * (tallest + 16.0) * (f32::EPSILON / 2.0)
 }
 
-/// What a scan gathers.
+/// An accumulator for the errors that a scan finds.
 pub(super) trait Tally<S: Simd> {
-    /// Takes the mesh's height less the sample's, which is zero outside the triangle, and the index of the first sample.
+    /// Adds the mesh's heights minus the samples', which are zero outside the triangle. `index` is that of the first
+    /// sample.
     fn add(&mut self, errors: f32x8<S>, index: i32x8<S>);
 }
 
-/// A place in one strip of one triangle.
+/// A position in one strip of one triangle.
 #[derive(Clone, Copy)]
 pub(super) struct Cursor<S: Simd> {
     weights: [i32x8<S>; 3],
     rise: f32x8<S>,
     index: usize,
-    /// What each of those gains from one row to the next.
+    /// The increments of `weights`, `rise` and `index` from one row to the next.
     per_row: ([i32x8<S>; 3], f32x8<S>, usize),
     height: f32x8<S>,
 }
 
 impl<S: Simd> Cursor<S> {
-    /// At the first row of the strip that starts at `column`. It will visit one row of every `1 << skip`.
+    /// A cursor at the first row of the strip that starts at `column`. It will visit one row in every `1 << skip`.
     #[inline(always)]
     pub fn new(setup: &Setup<S>, stride: usize, strips: &Strips, [lane, column]: [usize; 2], skip: u32) -> Self {
         let simd: S = setup.area.simd;
@@ -121,7 +123,7 @@ impl<S: Simd> Cursor<S> {
         }
     }
 
-    /// The same strip, this many rows on.
+    /// The cursor advanced by this many rows.
     #[inline(always)]
     pub fn ahead(self, rows: i32) -> Self {
         let ([first, second, third], (weights, rise, stride)) = (self.weights, self.per_row);
@@ -133,13 +135,13 @@ impl<S: Simd> Cursor<S> {
         }
     }
 
-    /// The mesh's heights less `heights`, inside the triangle or not.
+    /// The mesh's heights minus `heights`, whether or not they are inside the triangle.
     #[inline(always)]
     pub fn errors(self, heights: &[f32]) -> f32x8<S> {
         (self.height - f32x8::from_slice(self.rise.simd, &heights[..LANES])) + self.rise
     }
 
-    /// `values`, with zero in the columns that are outside the triangle here and for this many rows around.
+    /// `values`, with zero in the columns that are outside the triangle in this row and within `rows` rows of it.
     #[inline(always)]
     pub fn only_within(self, rows: i32, values: f32x8<S>) -> f32x8<S> {
         let ([first, second, third], (gains, ..)) = (self.weights, self.per_row);
@@ -154,14 +156,14 @@ impl<S: Simd> Cursor<S> {
         self.per_row.1.abs()
     }
 
-    /// Gives `tally` this many rows.
+    /// Adds the errors of this many rows to `tally`.
     #[inline(always)]
     pub fn read(mut self, samples: &[f32], rows: i32, tally: &mut impl Tally<S>) {
         if rows <= 0 {
             return;
         }
         let mut index: i32x8<S> = i32x8::splat(self.rise.simd, self.index as i32);
-        // With registers of four lanes, there is no room for a second row.
+        // With four-lane registers, there are not enough registers for a second row.
         if cfg!(target_family = "wasm") {
             for _ in 0..rows {
                 tally.add(self.errors_within(samples), index);
@@ -169,7 +171,7 @@ impl<S: Simd> Cursor<S> {
             }
             return;
         }
-        // Each row is read a turn before it is tallied. That halves the chain of steps that the processor must wait for.
+        // Each row is read one iteration before it is tallied, which halves the dependency chain.
         let mut errors: f32x8<S> = self.errors_within(samples);
         for _ in 1..rows {
             self = self.ahead(1);
@@ -181,7 +183,7 @@ impl<S: Simd> Cursor<S> {
 
     #[inline(always)]
     fn errors_within(self, samples: &[f32]) -> f32x8<S> {
-        // Leaves one check of the bounds where there would be two.
+        // This assertion replaces two bounds checks with one.
         assert!(self.index <= samples.len().checked_sub(LANES).expect("a grid has spare samples"));
         self.only_within(0, self.errors(&samples[self.index..]))
     }

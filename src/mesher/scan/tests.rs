@@ -1,4 +1,4 @@
-//! The scans against a look at every sample in `f64`.
+//! Tests the scans against a brute-force evaluation of every sample in `f64`.
 
 use fastrand::Rng;
 use fearless_simd::Level;
@@ -11,7 +11,7 @@ const SIDE: i32 = 150;
 /// The grid's samples are a part of a larger one's.
 const HELD: Rect = Rect { first: [37, 11], last: [36 + SIDE, 10 + SIDE] };
 
-/// The corners' shares of each sample in scope that is in or on a triangle, its place, and the triangle's error there.
+/// For each sample in scope that is in or on a triangle: its barycentric weights, its position and the error there.
 fn samples_under(grid: &Grid, scope: Rect, corners: [Point; 3]) -> Vec<([f64; 3], [i32; 2], f64)> {
     let mut found = Vec::new();
     for (x, y) in (scope.first[1]..=scope.last[1]).flat_map(|y| (scope.first[0]..=scope.last[0]).map(move |x| (x, y))) {
@@ -27,7 +27,7 @@ fn samples_under(grid: &Grid, scope: Rect, corners: [Point; 3]) -> Vec<([f64; 3]
     found
 }
 
-/// Of any size, and as often as not a sliver.
+/// A triangle of any size. About half are slivers.
 fn random_triangle(rng: &mut Rng, grid: &Grid) -> [Point; 3] {
     loop {
         let reach = 2 << rng.u32(..7) << grid.shift;
@@ -105,7 +105,7 @@ fn a_fit_never_understates_an_error_and_pulls_as_its_samples_do() {
             assert!(f64::from(plain[lane].error) >= truth);
             assert!(f64::from(with_bands[lane].error) >= truth.min(1.0));
 
-            // A longer triangle may take in samples that graze it.
+            // The scan of a longer triangle may include samples that graze it.
             let Rect { first, last } = grid.box_of(&batch.triangle(lane));
             if truth > 0.5 && (last[0] - first[0] + last[1] - first[1] + 4) << (2 * grid.shift) < 1000 {
                 let slope = |error: f64| (error / threshold).powi(5) + 0.08 / 3.0 * error / threshold;

@@ -11,26 +11,27 @@ use crate::mesher::grid::{Bound, Grid, Point, Rect, area, round_up};
 use crate::mesher::sliver::are_slivers;
 use crate::simd::{bits, dispatch};
 
-/// From this area in cells, [`Search::Few`] are every second row; from four times it, every fourth.
+/// From this area in cells, [`Search::Few`] scans every second row; from four times the area, every fourth.
 const LARGE_CELLS: u32 = 64;
 /// At least one row in two to this power is searched.
 const MOST_SKIP: u32 = 4;
 
-/// A triangle whose scan could round by this share of the threshold is searched in `f64`.
+/// A triangle whose scan could have a rounding error of this fraction of the threshold is searched in `f64`.
 const MOST_ROUNDING: f32 = 1.0 / 64.0;
 
 /// Which rows are searched.
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::mesher) enum Search {
     All,
-    /// The larger the triangle, the fewer. If it has a sample past the bound, these nearly always hold one.
+    /// Fewer rows for a larger triangle. If any sample exceeds the bound, these rows nearly always contain one that
+    /// does.
     Few,
 }
 
 #[derive(Clone, Copy, Default)]
 pub(in crate::mesher) struct Worst {
     pub error: f32,
-    /// Among the grid's samples.
+    /// An index into the grid's samples.
     pub index: u32,
 }
 
@@ -41,11 +42,12 @@ pub(in crate::mesher) struct Found {
     pub indices: [i32; LANES],
     /// One row of every `1 << skip` was searched.
     pub skips: [i32; LANES],
-    /// A bit for each.
+    /// A bit for each triangle that is a sliver.
     pub slivers: u8,
 }
 
-/// Each lane's largest error and its index. An error is the bits of a float, which have the floats' order and compare sooner.
+/// Each lane's largest error and its index. Errors are stored as float bits, which order as the floats do and are
+/// faster to compare.
 #[derive(Clone, Copy)]
 struct Largest<S: Simd> {
     errors: i32x8<S>,
@@ -72,8 +74,8 @@ impl<S: Simd> Join for Largest<S> {
 }
 
 impl Scanner {
-    /// Finds the worst sample in `scope` of each triangle of the batch. Its error is rounded up, to within the slack of the
-    /// bound. None may lie over a hole.
+    /// Finds the worst sample in `scope` of each triangle of the batch. Its error is rounded up, to within the slack of
+    /// the bound. No triangle may lie over a hole.
     #[inline]
     pub fn worst(&mut self, batch: &Batch, grid: &Grid, scope: &Rect, bound: Bound, search: Search, found: &mut Found) {
         let doubtful: u64 = match bound.exact {
@@ -89,7 +91,7 @@ impl Scanner {
         }
     }
 
-    /// Returns how much of each error is there to cover rounding.
+    /// Returns the margin for rounding that is included in each error.
     #[inline(always)]
     fn search<S: Simd>(
         &mut self,
@@ -134,8 +136,8 @@ pub(in crate::mesher) fn worst(grid: &Grid, scope: &Rect, bound: Bound, triangle
     Worst { error: found.errors[0], index: found.indices[0] as u32 }
 }
 
-/// [`worst`] in `f64`, where the products are exact: a sample on the triangle's plane has no error at all. It takes in no
-/// sample that is outside the triangle, however near.
+/// [`worst`] in `f64`, where the products are exact, so a sample on the triangle's plane has an error of zero. It
+/// includes no sample that is outside the triangle, however near.
 pub(in crate::mesher) fn worst_exactly(grid: &Grid, scope: &Rect, triangle @ &[a, b, c]: &[Point; 3]) -> Worst {
     let Rect { first, last } = grid.box_of(triangle).within(*scope);
     let mut largest: f64 = 0.0;

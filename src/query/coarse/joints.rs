@@ -1,7 +1,7 @@
-//! The strips and caps between rims.
+//! The strips and caps between [`Rim`]s.
 //!
-//! Two facets need not agree along an edge, even where one relief goes on across it. So every seam has a strip, and
-//! one that is not needed comes out empty.
+//! The coarse meshes of two facets need not agree along an edge, even where the relief is continuous across it. So
+//! every seam has a strip, and a strip that is not needed has no triangles.
 
 use std::sync::Arc;
 
@@ -16,11 +16,11 @@ use crate::query::seams::KeptSeams;
 use crate::query::strips::{Sides, Strip, for_each_overlap, halved};
 use crate::surface::{Border, Segment, SurfacePoint};
 
-/// With no more stretches than this, asking each is quicker than bounding their heights.
+/// Up to this many stretches, visiting each is faster than bounding their heights.
 const FEWEST_STRETCHES: u64 = 8;
 
 impl Coarse<'_> {
-    /// Hands a probe the near triangles of the strips and caps that a facet keeps.
+    /// Passes a probe the nearby triangles of the strips and caps that a facet keeps.
     pub(in crate::query) fn visit_seams(&self, seams: &KeptSeams, probe: &mut impl Probe) {
         let (owner, tolerance) = (seams.stamp, self.tolerance.to_bits());
         for (index, strip) in seams.strips.iter().enumerate() {
@@ -85,7 +85,7 @@ impl Coarse<'_> {
     }
 }
 
-/// Makes the triangles of a strip. Its spans are halves of halves of the whole, as those of the true strip are.
+/// Triangulates a strip. Its spans come from repeated halving of the whole, as those of the full-resolution strip do.
 struct Zip<'a> {
     coarse: &'a Coarse<'a>,
     sides: &'a Sides<'a>,
@@ -114,7 +114,7 @@ impl<'a> Zip<'a> {
         })
     }
 
-    /// Hands a probe what the bundle of a span leaves out.
+    /// Passes a probe the stamped parts of a span, which its bundle leaves out.
     fn visit_stamped(&self, span: [f64; 2], probe: &mut impl Probe) {
         if self.is_stamped(span) && self.coarse.may_reach(self.sides, span, probe) {
             match self.sides.is_long(span) {
@@ -131,8 +131,8 @@ impl<'a> Zip<'a> {
 
     fn fill_between(&self, segments: [&[Segment]; 2], span: [f64; 2], take: &mut dyn FnMut(&Piece)) {
         let segments: [&[Segment]; 2] = segments.map(|all| within(all, span));
-        // The two triangles between two rungs stray from the surface that a rung sweeps by a quarter of how much it
-        // changes, and those of the true strip may stray the other way.
+        // The two triangles between two rungs deviate from the ruled surface by a quarter of the difference between the
+        // rungs. The full-resolution strip may deviate by as much the other way.
         let (most_twist, mut is_even) = (2.0 * (1.0 - FACET_SHARE) * self.coarse.tolerance, true);
         let across = |[own, other]: [SurfacePoint; 2]| other.position - own.position;
         for_each_overlap(segments, span, |_, [a, b]| is_even &= across(a).distance(across(b)) <= most_twist);
@@ -141,7 +141,8 @@ impl<'a> Zip<'a> {
         } else if self.sides.is_long(span) {
             return halved(span).into_iter().for_each(|half| self.fill_between(segments, half, take));
         }
-        // Here it takes the true strip's own rungs, and fans fill in between those and the rims.
+        // The strip twists too much, so use the full-resolution strip's rungs, and fill the gaps between those and the
+        // rims with fans.
         let [own, other] = self.sides.borders.each_ref().map(|border| border.segments(span));
         for_each_overlap([&own, &other], span, |span, _| {
             let lines: [Vec<SurfacePoint>; 2] = segments.map(|all| {
@@ -164,7 +165,7 @@ impl<'a> Zip<'a> {
     }
 }
 
-/// Those of some segments in order that share more than a point with a span.
+/// Those of the sorted `segments` that overlap a span by more than a point.
 fn within(segments: &[Segment], [from, to]: [f64; 2]) -> &[Segment] {
     let segments: &[Segment] = &segments[..segments.partition_point(|it| it.places[0] < to)];
     &segments[segments.partition_point(|it| it.places[1] <= from)..]

@@ -1,8 +1,8 @@
 //! How a facet's tiles are divided into squares that can be meshed.
 //!
-//! A square is quartered where large triangles would be wrong: under a stamp, where a fade or a curve would bend them too
-//! much, and where mitres do not move them evenly. Each reason that holds for a square holds for those around it. So a
-//! line between two squares can be parted wherever either is, and both find the same vertices on it.
+//! A square is quartered where large triangles would be wrong: under a stamp, where a fade or a curve would bend them
+//! too much, and where mitres do not move them affinely. A reason to quarter a square also applies to every square that
+//! contains it. So the line between two squares can be split wherever either is, and both get the same vertices on it.
 //!
 //! ```text
 //!   ┌───────────────●───────┬───────┐
@@ -26,10 +26,11 @@ use crate::query::windows::{SMALLEST_SQUARE, overlap};
 use crate::scene::Linear;
 use crate::surface::{Displaced, Mitre};
 
-/// The share of the tolerance that a bend may use. A cell's own bend adds up to a quarter.
+/// The fraction of the tolerance that bending may use. The bend of a full-resolution cell adds up to a quarter of that
+/// again.
 const BEND_SHARE: f64 = 0.2;
 
-/// Its side is a power of two, and its first sample a multiple of that.
+/// An aligned square of cells: its side is a power of two, and its first sample is a multiple of the side.
 #[derive(Clone, Copy)]
 pub(super) struct Square {
     pub first: I64Vec2,
@@ -41,7 +42,7 @@ impl Square {
         CellRect { first: self.first, last: self.first + self.side }
     }
 
-    /// Those of one size that share cells with a window.
+    /// The squares of one size that overlap a window.
     pub fn over(window: CellRect, side: i64) -> impl Iterator<Item = Self> {
         let (first, last) = (window.first >> side.ilog2(), (window.last - 1) >> side.ilog2());
         let row = move |y: i64| (first.x..=last.x).map(move |x| Self { first: I64Vec2::new(x, y) * side, side });
@@ -53,7 +54,7 @@ impl Square {
     }
 }
 
-/// What a square that is not quartered shows.
+/// The content of a square that is not quartered.
 pub(super) enum Leaf {
     Meshed(Arc<Sheet>),
     Cells,
@@ -63,11 +64,11 @@ pub(super) enum Leaf {
 pub(super) struct Layout<'a> {
     coarse: &'a Coarse<'a>,
     pub relief: &'a Displaced<'a>,
-    /// Of a tile.
+    /// The side of a tile, in cells.
     pub side: i64,
     /// The lowest and the highest offset of the material.
     offsets: [f64; 2],
-    /// What a sheet may be off by, in the material's values. `None` if that is lost in rounding.
+    /// The tolerance of a sheet, in the material's values. `None` if it is too small compared with rounding error.
     tolerance: Option<f64>,
     most_bend: f64,
 }
@@ -78,7 +79,7 @@ impl Coarse<'_> {
     pub(super) fn tile_side(&self, relief: &Displaced<'_>) -> i64 {
         let Linear { du, dv, .. } = relief.facet.chart.position;
         let cells: f64 = TILE_LENGTH * self.tolerance / du.length_squared().max(dv.length_squared()).sqrt();
-        // A composite's samples take longer to read, and no other tile has the same.
+        // A composite's samples are slower to read, and never repeat in another tile.
         let most: i64 = if relief.samples.map().is_some() { TILE_CELLS[1] } else { TILE_CELLS[1] / 2 };
         1 << (cells as i64).clamp(TILE_CELLS[0], most).ilog2()
     }
@@ -100,7 +101,7 @@ impl<'a> Layout<'a> {
         }
     }
 
-    /// A key of all that the tiles over a window rest on.
+    /// A hash of all the inputs of the tiles over a window.
     pub fn content(&self, window: CellRect) -> u64 {
         let Displaced { facet, material, samples, trims, depth, .. } = self.relief;
         let mut key: u64 = facet.stamp;
@@ -108,11 +109,11 @@ impl<'a> Layout<'a> {
         add(&[material.units.scale, material.units.midlevel, *depth, self.offsets[0], self.offsets[1]]);
         trims.numbers(add);
         let key: u64 = Square::over(window, self.side).fold(key, |key, tile| mix(key, samples.key(tile.window())));
-        // A stamp in the next tile parts the line between the two.
+        // A stamp in a neighbouring tile splits the line between the two tiles.
         Square::over(window.grown(self.side), self.side).fold(key, |key, tile| self.with_stamps(key, tile))
     }
 
-    /// Adds to a key which squares are stamped.
+    /// Mixes into a hash which squares are stamped.
     fn with_stamps(&self, key: u64, square: Square) -> u64 {
         match self.is_stamped(square.window()) {
             true if square.side > SMALLEST_SQUARE => {
@@ -122,14 +123,15 @@ impl<'a> Layout<'a> {
         }
     }
 
-    /// Whether a stamp touches any of the smallest squares that a window shares cells with.
+    /// Whether a stamp touches any of the smallest squares that overlap a window.
     pub fn is_stamped(&self, window: CellRect) -> bool {
         let (first, last) = (window.first & -SMALLEST_SQUARE, (window.last + SMALLEST_SQUARE - 1) & -SMALLEST_SQUARE);
         let window: CellRect = overlap(CellRect { first, last }, self.relief.cells);
         window.first.cmplt(window.last).all() && self.relief.is_stamped(window)
     }
 
-    /// Calls `visit` with each leaf of a square that is in the footprint and is `wanted`, with every square around it.
+    /// Calls `visit` with each leaf of a square that overlaps the footprint. A leaf is visited only if `wanted` accepts
+    /// it and every square that encloses it.
     pub fn for_each_leaf(
         &self,
         square: Square,
@@ -159,8 +161,9 @@ impl<'a> Layout<'a> {
             && (self.is_stamped(window) || self.bend(window) > self.most_bend || self.is_tangled(window))
     }
 
-    /// How far a flat triangle in a window can be from the surface that the direction and the fades make of it. A
-    /// product of two even quantities strays from its chords by a quarter of the product of their ranges.
+    /// How far a flat triangle in a window can be from the surface after the varying direction and the fades have bent
+    /// it. A product of two affine functions deviates from its chords by at most a quarter of the product of their
+    /// ranges.
     fn bend(&self, window: CellRect) -> f64 {
         let (size, [low, high]) = (window.cells().as_dvec2(), self.offsets);
         let Linear { du, dv, .. } = self.relief.facet.chart.direction;
@@ -173,7 +176,7 @@ impl<'a> Layout<'a> {
         (turn * (high - low + 2.0 * self.relief.depth * fading) + fading * (high - low)) / 4.0
     }
 
-    /// Whether the mitres may move the points of a window unevenly, even between their creases.
+    /// Whether the mitres may move the points of a window non-affinely, even between their creases.
     fn is_tangled(&self, window: CellRect) -> bool {
         let relief: &Displaced<'_> = self.relief;
         let prism: [DVec3; 8] = relief.prism(window, relief.faded(window, self.offsets));
@@ -182,7 +185,7 @@ impl<'a> Layout<'a> {
             1.5 * biting().map(|mitre| mitre.slope.abs()).sum::<f64>() * prism[0].z.abs().max(prism[4].z.abs());
         let are_apart = |a: &Mitre, b: &Mitre| -> bool {
             let gap: f64 = (a.distance.at(prism[0].xy()) - b.distance.at(prism[0].xy())).abs();
-            // Of two on one edge, one takes what is above the face and the other what is below.
+            // When two mitres are on one edge, one moves the relief above the face and the other the relief below it.
             let are_opposed: bool = a.slope * b.slope <= 0.0 && a.cosine_to(b) > 1.0 - 1e-12 && gap <= a.thickness();
             let are_square: bool = a.cosine_to(b).abs() < 1e-4 && relief.has_room_for(a.slope.hypot(b.slope));
             are_opposed || (are_square && !a.has_ends() && !b.has_ends())
@@ -219,7 +222,7 @@ impl<'a> Layout<'a> {
         sheet
     }
 
-    /// Goes on with a list of the places at which a line is parted, along a square's first row or column.
+    /// Appends to `stops` the positions at which a square's first row or column is split.
     fn part_line(&self, square: Square, axis: usize, stops: &mut Vec<u16>) {
         let (Square { first, side }, start) = (square, stops[stops.len() - 1]);
         let beyond: Square = Square { first: first - I64Vec2::AXES[1 - axis] * side, side };
@@ -234,7 +237,7 @@ impl<'a> Layout<'a> {
         }
     }
 
-    /// A vertex of the sheet of a square, as a point of the facet.
+    /// Converts a vertex of a square's sheet to the facet's grid coordinates and offset.
     #[inline]
     pub fn point(&self, square: Square, vertex: DVec3) -> DVec3 {
         (self.relief.place(square.first) + vertex.xy()).extend(self.relief.material.offset(vertex.z))

@@ -1,9 +1,9 @@
-//! The surface at a tolerance. It rests on the scene and the tolerance alone, so all queries agree on it.
+//! The surface at a tolerance. It depends only on the scene and the tolerance, so all queries agree on it.
 //!
-//! A facet's grid is divided into square *tiles*. A tile is meshed in grid space, as a *sheet* that all facets and repeats
-//! share, and then cut and trimmed as cells are. Strips and caps join the borders that this leaves. The triangles of a
-//! tile, of a stretch of a strip or of a cap are cached in a tree of boxes, as a *bundle*. What a stamp touches is left
-//! out, and is searched cell by cell.
+//! A facet's grid is divided into square *tiles*. A tile is meshed in grid space, as a *sheet* that all facets and
+//! repeats share, and is then cut and trimmed as cells are. Strips and caps join the resulting borders. The triangles
+//! of a tile, of a stretch of a strip or of a cap are cached in a tree of boxes, as a *bundle*. The parts that stamps
+//! touch are left out of bundles, and are searched cell by cell.
 //!
 //! ```text
 //!   layout ─▶ sheet ─┬▶ tiles ─────────┬▶ bundle ─▶ cache
@@ -23,14 +23,15 @@ use super::cache::Shelf;
 use crate::scene::Scene;
 use crate::surface::Displaced;
 
-/// A tile, or a stretch of a strip, is at most this many tolerances long, unless it has the fewest cells.
+/// A tile, or a stretch of a strip, is at most this many tolerances long, unless it has the minimum number of cells.
 const TILE_LENGTH: f64 = 64.0;
-/// The fewest and the most cells along it.
+/// The minimum and maximum number of cells along a tile or a stretch.
 const TILE_CELLS: [i64; 2] = [16, 256];
-/// The share of the tolerance that facets may use. Strips add to the error of their borders.
+/// The fraction of the tolerance that facets may use. Strips need the remainder, since they add to the error of their
+/// borders.
 const FACET_SHARE: f64 = 0.8;
 
-/// A positive number rounded down to one of four steps an octave, so that near tolerances share what is cached.
+/// Rounds a positive number down to one of four steps per octave, so that similar tolerances share cache entries.
 pub(super) fn stepped(value: f64) -> f64 {
     f64::from_bits(value.abs().to_bits() & (u64::MAX << (f64::MANTISSA_DIGITS - 3)))
 }
@@ -47,22 +48,22 @@ impl<'a> Coarse<'a> {
         Self { scene: shelf.scene, shelf, tolerance }
     }
 
-    /// The tolerance as an error of a facet's offsets. A mitre turns that into one along the face as well, and two may act
-    /// on one point.
+    /// The tolerance as a limit on the error of a facet's offsets. A mitre turns an offset error into an error along
+    /// the face as well, and two mitres may act on one point.
     fn in_offsets(&self, relief: &Displaced<'_>) -> f64 {
         let mut slopes: SmallVec<[f64; 8]> = relief.trims.mitres.iter().map(|it| it.slope.abs().min(5.0)).collect();
         slopes.sort_unstable_by(|a, b| b.total_cmp(a));
         self.tolerance / slopes.iter().take(2).fold(1.0, |gain: f64, &slope| gain.hypot(slope))
     }
 
-    /// Lets a facet's imprints use the tolerance. The cells under them use none.
+    /// Lets a facet's imprints use the tolerance. The cells under them are at full resolution, so they use none of it.
     pub fn loosen(&self, relief: &mut Displaced<'_>) {
         if relief.facet.imprints.is_some() {
             relief.leeway = FACET_SHARE * self.in_offsets(relief);
         }
     }
 
-    /// How far it can be from relief of this depth.
+    /// How far the coarse surface can be from relief of this depth.
     fn margin(&self, depth: f64) -> f64 {
         self.tolerance.min(16.0 * depth)
     }

@@ -1,4 +1,4 @@
-//! Makes a mesh that is within a tolerance at every sample so at every point.
+//! Refines a mesh that is within a tolerance at every sample until it is within it at every point.
 //!
 //! Two surfaces of flat triangles are farthest apart at a vertex of one, or where their edges cross. So this is the
 //! mesher's greedy insertion, with those crossings as candidates beside the samples.
@@ -7,9 +7,9 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use rustc_hash::FxHashSet;
 use spade::{ConstrainedDelaunayTriangulation, HasPosition, Point2, Triangulation};
 
-/// New vertices stand on multiples of this, so that one on a line of the grid is still on it in a facet's coordinates.
+/// New vertices are rounded to multiples of this, so that a vertex on a grid line stays on it in a facet's coordinates.
 const UNIT: f64 = 1.0 / (1 << 30) as f64;
-/// The cells' own triangles serve where this many rounds of insertion are not enough.
+/// If this many rounds of insertion are not enough, the full-resolution triangles are used.
 const MOST_ROUNDS: usize = 64;
 
 struct Vertex(DVec3);
@@ -52,8 +52,8 @@ impl Table {
         cells.flat_map(|[x, y]| [[[x, y], [x + 1, y], [x + 1, y + 1]], [[x, y], [x + 1, y + 1], [x, y + 1]]])
     }
 
-    /// `None` if the result would be little better than [`halves`](Self::halves). Edges on the square's sides stay
-    /// whole. They must be within half the tolerance, or the edges beside them could be wrong however near they came.
+    /// Returns `None` if the result would be little better than [`halves`](Self::halves). Edges on the square's sides
+    /// are never split. They must be within half the tolerance, or the edges beside them might never converge.
     pub fn refined(&self, vertices: Vec<DVec3>, triangles: &[[u32; 3]], tolerance: f64) -> Option<Vec<[DVec3; 3]>> {
         let most_vertices: usize = (self.side + 1).pow(2) / 2;
         if vertices.len() > most_vertices {
@@ -66,7 +66,7 @@ impl Table {
         let mut mesh = ConstrainedDelaunayTriangulation::<Vertex>::bulk_load_cdt(vertices, outline.collect()).ok()?;
         let is_solid = |&[a, b, c]: &[DVec3; 3]| self.is_whole(self.cell_at((a + b + c).xy() / 3.0));
 
-        // A face that has changed has a new vertex.
+        // Every face that has changed has a new vertex.
         let mut first_new: usize = 0;
         for _ in 0..MOST_ROUNDS {
             let changed = mesh.inner_faces().filter(|face| face.vertices().iter().any(|it| it.index() >= first_new));
@@ -95,7 +95,8 @@ impl Table {
         None
     }
 
-    /// On the cells' own triangles. A corner without weight does not count, so there is a value on a hole's outline.
+    /// The height on the full-resolution triangles. A corner of weight zero is ignored, so the height is defined on a
+    /// hole's outline.
     #[inline]
     fn height(&self, point: DVec2) -> f64 {
         let [x, y] = self.cell_at(point);
@@ -106,8 +107,8 @@ impl Table {
         term([x, y], 1.0 - most) + term(between, most - least) + term([x + 1, y + 1], least)
     }
 
-    /// The point of the surface where an edge crosses a row, a column or a diagonal and is farthest from it, if that is
-    /// past the tolerance.
+    /// Among the points where an edge crosses a row, a column or a diagonal, the point of the surface with the largest
+    /// error, if that exceeds the tolerance.
     fn worst_crossing(&self, from: DVec3, to: DVec3, tolerance: f64) -> Option<DVec3> {
         let is_on_side = |axis: usize| from[axis] == to[axis] && (to[axis] == 0.0 || to[axis] == self.side as f64);
         if is_on_side(0) || is_on_side(1) {
@@ -131,11 +132,11 @@ impl Table {
         Some(point.extend(self.height(point))).filter(|point| !point.z.is_nan())
     }
 
-    /// The sample in a triangle that is farthest from it, if that is past the tolerance.
+    /// The sample inside a triangle with the largest error, if that exceeds the tolerance.
     fn worst_inside(&self, [a, b, c]: [DVec3; 3], tolerance: f64) -> Option<DVec3> {
         let normal: DVec3 = (b - a).cross(c - a);
         let (slope, last) = (-normal.xy() / normal.z, (self.side - 1) as f64);
-        // A sample on an edge has passed with it, and must not fail here by rounding.
+        // A sample on an edge has already passed the edge's test, and must not fail here because of rounding.
         let (mut worst, mut error): (Option<DVec3>, f64) = (None, tolerance * (1.0 + 1e-4));
         let (top, bottom) = (a.y.min(b.y).min(c.y).ceil().max(1.0), a.y.max(b.y).max(c.y).floor().min(last));
         for y in top as usize..=bottom as usize {

@@ -8,7 +8,7 @@ use crate::height::CellRect;
 use crate::query::probe::narrowed;
 use crate::surface::{Border, Segment, SurfacePoint};
 
-/// A [`Border`] at a tolerance. Places on it are the border's.
+/// A [`Border`] at a tolerance. It has the same places, from 0 to 1.
 pub(super) struct Rim<'a> {
     pub border: &'a Border<'a>,
     /// `None` on a plain facet.
@@ -24,7 +24,7 @@ impl<'a> Rim<'a> {
         self.border.window(layout.relief, span)
     }
 
-    /// A key of all that it rests on over a span.
+    /// A hash of all the rim's inputs over a span.
     pub fn content(&self, span: [f64; 2]) -> u64 {
         self.layout.as_ref().map_or(0, |layout| layout.content(self.window(layout, span)))
     }
@@ -33,7 +33,7 @@ impl<'a> Rim<'a> {
         self.layout.as_ref().is_some_and(|layout| layout.is_stamped(self.window(layout, span)))
     }
 
-    /// The segments that overlap a span, whole and in order of both their ends. There are none at a hole.
+    /// The segments that overlap a span, unclipped. Both their starts and their ends ascend. There are none at a hole.
     pub fn segments(&self, span: [f64; 2]) -> Vec<Segment> {
         let Some(layout) = &self.layout else { return self.border.segments(span).into_iter().collect() };
         let mut segments: Vec<Segment> = Vec::new();
@@ -56,14 +56,14 @@ impl<'a> Rim<'a> {
             .for_each(|tile| layout.for_each_leaf(tile, &is_wanted, &mut add));
         segments.retain(|segment| segment.places[0] < segment.places[1]);
         segments.sort_by(|a, b| a.places[0].total_cmp(&b.places[0]));
-        // A triangle that only touches the edge can leave a speck of rounding inside another's segment.
+        // Rounding can give a triangle that only touches the edge a tiny segment inside another triangle's segment.
         segments.dedup_by(|next, kept| next.places[1] <= kept.places[1]);
         segments
     }
 
     /// Its point at place 0 or 1, unless there is a hole.
     pub fn end(&self, end: usize) -> Option<SurfacePoint> {
-        // Rounding may end a segment or a square just short of it.
+        // Rounding may end a segment or a square just short of that place.
         let (place, room) = (end as f64, 1e-12);
         let segments: Vec<Segment> = self.segments([place - room, place + room]);
         let overlap = |it: &&Segment| it.places[1].min(place + room) - it.places[0].max(place - room);

@@ -8,23 +8,24 @@ use super::refine::Table;
 use crate::field::Field;
 use crate::mesher::{Effort, Window, WindowMesh, border_vertices, mesh_window};
 
-/// The share of the tolerance that the mesher gets. It looks only at samples, so with all of it more would need mending.
+/// The fraction of the tolerance that the mesher gets. The mesher checks only samples, so with the full tolerance its
+/// mesh would need more refinement.
 const MESHER_SHARE: f64 = 0.9;
 
-/// Within a tolerance of the cells' own triangles, at every point. Triangles turn as the halves of a cell do.
+/// A mesh that is within a tolerance of the full-resolution triangles at every point, and has the same winding.
 #[derive(Default)]
 pub(super) struct Sheet {
-    /// Cells from the first sample, and a value.
+    /// The position in cells from the first sample, and the height value.
     vertices: Box<[DVec3]>,
     triangles: Box<[[u32; 3]]>,
-    /// Triangles without area, between an edge on a side and the vertices that only this sheet has on it. They open
-    /// where the facet bends.
+    /// Degenerate triangles between an edge on a side and the vertices that only this sheet has on that edge. They fill
+    /// the gap that opens where the facet bends.
     webs: Box<[[u32; 3]]>,
 }
 
 impl Sheet {
-    /// `stops` are where the first row, last column, last row and first column are parted. The vertices between two
-    /// stops rest on those samples alone, so they are the neighbour's too.
+    /// `stops` are the positions at which the first row, last column, last row and first column are split. The vertices
+    /// between two stops depend only on the samples between them, so the neighbour has the same vertices.
     pub fn new(field: Field<'_>, square: Square, stops: &[Vec<u16>; 4], tolerance: f64) -> Self {
         let table: Table = Table::read(field, square);
         let Some(datum) = table.values.iter().find(|value| !value.is_nan()) else { return Self::default() };
@@ -34,7 +35,7 @@ impl Sheet {
             std::array::from_fn(|side| (0..=last).map(|it| table.at(on_side(side, it))).collect());
         let kept: [Vec<u16>; 4] = std::array::from_fn(|side| kept_on(&lines[side], &stops[side], rough / 2.0));
 
-        // Any other vertex on a side goes on the neighbour's edge.
+        // Any other vertex on a side takes its height from the neighbour's edge.
         let vertex = |[x, y]: [usize; 2]| -> DVec3 {
             let mut sides = [(y == 0, x), (x == last, y), (y == last, x), (x == 0, y)].into_iter().enumerate();
             let value: f64 = match sides.find(|(_, (is_on, _))| *is_on) {
@@ -90,7 +91,8 @@ impl Table {
             return Self { values: values.into_iter().map(f64::from).collect(), side };
         }
         let mut values: Vec<f64> = vec![0.0; (side + 1).pow(2)];
-        // Every other cell gives every sample. The last is taken too, so that none outside the square is read.
+        // The corners of every second cell cover all samples. The last cell is added so that no sample outside the
+        // square is read.
         let starts = || (0..side).step_by(2).chain([side - 1]);
         for (x, y) in starts().flat_map(|y| starts().map(move |x| (x, y))) {
             let corners: [f64; 4] = field.cell(square.first + I64Vec2::new(x as i64, y as i64));
@@ -102,7 +104,7 @@ impl Table {
     }
 }
 
-/// The vertices on a line of samples that is parted at some stops.
+/// The vertices to keep on a line of samples that is split at `stops`.
 fn kept_on(line: &[f64], stops: &[u16], tolerance: f32) -> Vec<u16> {
     let mut kept: Vec<u16> = vec![0];
     for pair in stops.windows(2) {
@@ -115,7 +117,7 @@ fn kept_on(line: &[f64], stops: &[u16], tolerance: f32) -> Vec<u16> {
     kept
 }
 
-/// The value at a step of a line, on the edges between its kept samples.
+/// The value at one step of a line, interpolated between the kept samples.
 fn between(line: &[f64], kept: &[u16], step: usize) -> f64 {
     let Err(next) = kept.binary_search(&(step as u16)) else { return line[step] };
     let (from, to) = (usize::from(kept[next - 1]), usize::from(kept[next]));

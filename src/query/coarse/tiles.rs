@@ -14,15 +14,16 @@ use crate::query::seams::KeptSeams;
 use crate::query::windows::overlap;
 use crate::surface::Displaced;
 
-/// With no more tiles than this, asking each is quicker than bounding their heights.
+/// Up to this many tiles, visiting each is faster than bounding their heights.
 const FEWEST_TILES: usize = 16;
 
 impl Coarse<'_> {
-    /// Hands a probe the near triangles of a facet's relief.
+    /// Passes a probe the nearby triangles of a facet's relief.
     pub(in crate::query) fn visit_tiles<P: Probe>(&self, relief: &Displaced<'_>, seams: &KeptSeams, probe: &mut P) {
         let Some(near) = probe.within(seams.bounds).and_then(|near| relief.cells_near(near)) else { return };
         let side: i64 = self.tile_side(relief);
-        // Whole tiles, since the heights in one part of a tile do not bound its triangles there as closely.
+        // Round out to whole tiles, since the heights in one part of a tile do not bound its triangles there as
+        // tightly.
         let (first, last) = (near.first & -side, (near.last + side - 1) & -side);
         let window: CellRect = overlap(CellRect { first, last }, relief.cells);
         relief.nearest_first(window, self.margin(relief.depth), probe, &mut |window, probe| {
@@ -64,7 +65,7 @@ impl Coarse<'_> {
     }
 }
 
-/// Adds what the footprint, the fades and the mitres make of a sheet's triangle.
+/// Adds a sheet's triangle, after cutting it to the footprint and applying the fades and mitres.
 fn add_triangle(relief: &Displaced<'_>, [a, b, c]: [DVec3; 3], collector: &mut Collector) {
     let mut cuts: u32 = 0;
     for edge in 0..relief.facet.corners.len() {
