@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 
 use super::grid::{Point, Rect};
 use super::ground::Ground;
+use super::job::Job;
 use super::optimise::Editor;
 use super::surface::Surface;
-use super::tile::Job;
-use super::tiling::TILE_CELLS;
+use super::tile::TILE_CELLS;
 use super::topology::Triangulation;
 
 /// Squares of `size` cells, the first of which begins `offset` cells before the grid.

@@ -3,9 +3,21 @@
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
-use super::MeshedMap;
 use crate::height::TopView;
 use crate::mesh::Mesh;
+
+/// The result of a [`Mesher`](super::Mesher).
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct MeshedMap {
+    /// The surface's triangles, followed by those of any skirt or base.
+    pub mesh: Mesh,
+    /// No sample is further above or below the surface than this, in world units.
+    pub error: f64,
+    /// The tolerance used: the one given, the default, or the one that the cap on triangles allowed.
+    pub tolerance: f64,
+    pub(crate) layout: Layout,
+}
 
 /// The structure of a [`MeshedMap`]'s mesh.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -188,7 +188,8 @@ impl Line {
         heights[before + columns..length].fill(ends[1]);
         equal.resize(heights.len() / LANES, 0);
         dispatch!(grid.level, simd => {
-            for ((bits, own), next) in equal.iter_mut().zip(heights.as_chunks::<LANES>().0).zip(heights[1..].as_chunks::<LANES>().0) {
+            let (owns, nexts) = (heights.as_chunks::<LANES>().0, heights[1..].as_chunks::<LANES>().0);
+            for ((bits, own), next) in equal.iter_mut().zip(owns).zip(nexts) {
                 *bits = f32x8::load_array_ref(simd, own).simd_eq(f32x8::load_array_ref(simd, next)).to_bitmask() as u8;
             }
         });

@@ -29,6 +29,12 @@ pub(super) struct Rect {
 }
 
 impl Rect {
+    /// The four corners, in upward-facing order.
+    pub fn corners(self) -> [[i32; 2]; 4] {
+        let Self { first, last } = self;
+        [first, [first[0], last[1]], last, [last[0], first[1]]]
+    }
+
     /// The four sides in the order first row, last column, last row, first column.
     pub fn sides(self) -> [Side; 4] {
         let (cells_x, cells_y) = (self.last[0] - self.first[0], self.last[1] - self.first[1]);

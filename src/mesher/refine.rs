@@ -4,11 +4,11 @@
 //! replacements would need a scan and might need a vertex. That saves a fifth of the triangles.
 
 use super::delaunay::{Angle, Cavity, Keeper, should_flip};
+use super::effort::Plan;
 use super::grid::{Bound, Grid, Point, Rect};
-use super::optimise::Plan;
+use super::job::Job;
 use super::scan::{Batch, Found, LANES, Scanner, Search};
 use super::sliver::{HIDDEN_LIMIT, hidden_error, hiding_place};
-use super::tile::Job;
 use super::topology::{Location, Triangulation, face_of, first_edge};
 
 /// One bucket for each doubling of the error. A stricter order saves under 3% of the triangles.

@@ -1,24 +1,10 @@
 //! The public builder and its checks.
 
-use super::finish::Layout;
-use super::tile::EdgeLimit;
+use super::effort::Effort;
+use super::job::EdgeLimit;
 use super::walls::Walls;
 use crate::error::{Error, ErrorKind, Result};
 use crate::height::HeightMap;
-use crate::mesh::Mesh;
-
-/// How much time the mesher spends on removing triangles. Every effort meets the tolerance.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Effort {
-    /// Adds samples as vertices until the tolerance is met.
-    Fast,
-    /// Also moves vertices and edges to where they fit best, for about a third of the triangles.
-    #[default]
-    Balanced,
-    /// Searches several times as long as `Balanced`, for the fewest triangles.
-    Best,
-}
 
 /// Turns a whole height map into few triangles.
 ///
@@ -49,19 +35,6 @@ pub struct Mesher {
     pub(super) normals: bool,
     pub(super) uvs: bool,
     pub(super) quantize: bool,
-}
-
-/// The result of a [`Mesher`].
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct MeshedMap {
-    /// The surface's triangles, followed by those of any skirt or base.
-    pub mesh: Mesh,
-    /// No sample is further above or below the surface than this, in world units.
-    pub error: f64,
-    /// The tolerance used: the one given, the default, or the one that the cap on triangles allowed.
-    pub tolerance: f64,
-    pub(crate) layout: Layout,
 }
 
 impl Default for Mesher {
@@ -147,13 +120,13 @@ impl Mesher {
         Self { walls: Some(Walls::Floor(height)), ..self }
     }
 
-    /// Fills [`Mesh::normals`] from the triangles, and splits vertices at creases. A mesh with locked borders, a skirt
-    /// or a floor is treated as a tile: along its border, the normals come from the samples.
+    /// Fills [`Mesh::normals`](crate::Mesh::normals) from the triangles, and splits vertices at creases. A mesh with
+    /// locked borders, a skirt or a floor is treated as a tile: along its border, the normals come from the samples.
     pub fn normals(self, wanted: bool) -> Self {
         Self { normals: wanted, ..self }
     }
 
-    /// Fills [`Mesh::uvs`], from (0, 0) at the first sample to (1, 1) at the last.
+    /// Fills [`Mesh::uvs`](crate::Mesh::uvs), from (0, 0) at the first sample to (1, 1) at the last.
     pub fn uvs(self, wanted: bool) -> Self {
         Self { uvs: wanted, ..self }
     }

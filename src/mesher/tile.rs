@@ -2,73 +2,20 @@
 
 use std::cell::RefCell;
 
-use super::Effort;
 use super::border::{height_between, line_error};
-use super::flats::Flats;
-use super::grid::{Bound, Grid, Point, Rect, round_up};
-use super::ground::Ground;
-use super::optimise::{Editor, Plan};
+use super::effort::{Effort, Plan};
+use super::grid::{Point, Rect, round_up};
+use super::job::Job;
+use super::optimise::Editor;
 use super::refine::Refiner;
-use super::scan::Bands;
 use super::surface::Surface;
 use super::topology::Triangulation;
 
-/// The inputs and constraints for meshing a grid.
-#[derive(Clone, Copy)]
-pub(super) struct Job<'a> {
-    pub grid: Grid<'a>,
-    pub bound: Bound,
-    pub effort: Effort,
-    /// Whether the vertices on the grid's own border are fixed.
-    pub locked_border: bool,
-    pub longest_edge: Option<EdgeLimit>,
-    pub bands: Option<&'a Bands>,
-    pub flats: Option<&'a Flats>,
-}
-
-impl Job<'_> {
-    /// If a triangle tilts or lifts level ground in `scope`, a sample of that ground to make a vertex.
-    #[inline]
-    pub fn off_level(&self, scope: &Rect, triangle: &[Point; 3]) -> Option<[i32; 2]> {
-        self.flats?.breach(&self.grid, scope, triangle)
-    }
-
-    /// Calls `work` with this job, loaded with the samples that triangles within `rect` need.
-    pub fn on_part<T>(&self, ground: Ground, rect: Rect, work: impl FnOnce(&Job) -> T) -> T {
-        let flats: Option<&Flats> = self.flats.filter(|flats| flats.is_near(rect));
-        ground.with_part(&self.grid, rect, |grid| work(&Job { grid, flats, ..*self }))
-    }
-
-    pub fn plan(&self) -> Plan {
-        // A tolerance that needs `f64` leaves no room to move vertices.
-        Plan::of(if self.bound.exact { Effort::Fast } else { self.effort })
-    }
-}
-
-/// The longest edge allowed, seen from above.
-#[derive(Clone, Copy)]
-pub(super) struct EdgeLimit {
-    pub length: f64,
-    pub cell_size: [f64; 2],
-}
-
-impl EdgeLimit {
-    pub fn allows(self, a: Point, b: Point, shift: u32) -> bool {
-        let (x, y) = (f64::from(a.x - b.x) * self.cell_size[0], f64::from(a.y - b.y) * self.cell_size[1]);
-        (x * x + y * y).sqrt() <= self.length * f64::from(1 << shift)
-    }
-
-    /// Whether a lattice over `cells` cells has a line at `index`. The diagonal of its squares is within the limit, and
-    /// no edge of a Delaunay triangulation that includes the lattice is longer than that diagonal.
-    pub fn has_line(self, index: i32, cells: i32) -> bool {
-        let widest: f64 = self.length / self.cell_size[0].max(self.cell_size[1]) / std::f64::consts::SQRT_2;
-        let parts: u32 = (cells as u32).div_ceil((widest as u32).max(1));
-        index as u32 * parts % (cells as u32) < parts
-    }
-}
+/// The maximum number of cells along a tile's side. A tile's samples then fit in the L2 cache.
+pub(super) const TILE_CELLS: u32 = 256;
 
 #[derive(Default)]
-pub(super) struct Workspace {
+struct Workspace {
     mesh: Triangulation,
     refiner: Refiner,
     seeds: Vec<Point>,
@@ -118,7 +65,7 @@ impl Workspace {
     /// Triangulates the vertices that every mesh of the tile needs. Returns the error along the locked sides.
     fn start(&mut self, job: &Job, rect: Rect, locked: [Option<&[u16]>; 4]) -> f32 {
         let (grid, Rect { first, last }) = (&job.grid, rect);
-        self.mesh.reset([first, [first[0], last[1]], last, [last[0], first[1]]].map(|place| grid.point(place)));
+        self.mesh.reset(rect.corners().map(|place| grid.point(place)));
         self.seeds.clear();
         let mut error: f32 = 0.0;
         for (side, kept) in rect.sides().into_iter().zip(locked) {

@@ -8,14 +8,12 @@ use super::across::rework_across_tiles;
 use super::border::simplify_line;
 use super::grid::{Point, Rect, Side};
 use super::ground::Ground;
+use super::job::Job;
 use super::surface::Surface;
-use super::tile::{Job, mesh_tile};
+use super::tile::{TILE_CELLS, mesh_tile};
 use super::weld::{Part, Welder};
 use super::{Effort, scan};
 use crate::limits;
-
-/// The maximum number of cells along a tile's side. A tile's samples then fit in the L2 cache.
-pub(super) const TILE_CELLS: u32 = 256;
 
 /// In a tile with fewer triangles than this, a large fraction of them are due to its sides.
 const SPARSE_TILE: usize = 64;
@@ -56,9 +54,9 @@ fn as_two_triangles(ground: Ground, job: &Job) -> Option<Surface> {
     if job.locked_border || job.longest_edge.is_some() || job.grid.extent.holes {
         return None;
     }
-    let (Rect { first, last }, shift) = (job.grid.rect(), job.grid.shift);
+    let shift: u32 = job.grid.shift;
     let corner = |place: [i32; 2]| Point { x: place[0] << shift, y: place[1] << shift, height: ground.at(place) };
-    let points: Vec<Point> = [first, [first[0], last[1]], last, [last[0], first[1]]].map(corner).into();
+    let points: Vec<Point> = job.grid.rect().corners().map(corner).into();
     let triangles: Vec<[u32; 3]> = vec![[0, 1, 2], [0, 2, 3]];
     let mut largest: f32 = 0.0;
     // Tile by tile, so that an ordinary map fails early.

@@ -3,9 +3,10 @@
 use fearless_simd::Level;
 
 use super::grid::{Bound, Grid, Point, Rect};
+use super::job::Job;
 use super::scan::Bands;
 use super::surface::Surface;
-use super::tile::{Job, mesh_tile};
+use super::tile::mesh_tile;
 use super::{Effort, scan};
 use crate::height::Extent;
 
@@ -61,7 +62,7 @@ pub(crate) fn mesh_window(
     mesh_window_at(Level::new(), window, tolerance, effort, locked)
 }
 
-pub(super) fn mesh_window_at(
+fn mesh_window_at(
     level: Level,
     window: Window,
     tolerance: f32,

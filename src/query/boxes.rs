@@ -13,6 +13,12 @@ pub(super) fn splat(vector: Vec3) -> Vectors {
     [Vec4::splat(vector.x), Vec4::splat(vector.y), Vec4::splat(vector.z)]
 }
 
+/// A slowness for testing four boxes, clamped so that it is finite in `f32`.
+#[inline(always)]
+pub(super) fn splat_slowness(slowness: DVec3) -> Vectors {
+    splat(slowness.clamp(DVec3::splat(-1e20), DVec3::splat(1e20)).as_vec3())
+}
+
 #[inline(always)]
 pub(super) fn each(axis: impl Fn(usize) -> Vec4) -> Vectors {
     [axis(0), axis(1), axis(2)]

@@ -6,7 +6,7 @@
 use glam::{DVec2, DVec3, Vec3, Vec4};
 
 use super::Ray;
-use super::boxes::{Boxes, NARROW_ROUNDING, Vectors, splat};
+use super::boxes::{Boxes, NARROW_ROUNDING, Vectors, splat, splat_slowness};
 use super::probe::{Hull, Kind, Piece, Probe, padded, shared, slowness};
 use crate::scene::{Scene, box_around};
 use crate::surface::{ROUNDING, greater, lesser};
@@ -63,7 +63,7 @@ impl<'a> Cast<'a> {
             wanted,
             slowness,
             narrow_direction: splat(ray.direction.as_vec3()),
-            narrow_slowness: splat(slowness.clamp(DVec3::splat(-1e20), DVec3::splat(1e20)).as_vec3()),
+            narrow_slowness: splat_slowness(slowness),
             across: [first, ray.direction.cross(first)],
         }
     }

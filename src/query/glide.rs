@@ -7,7 +7,7 @@
 use glam::{DVec3, Vec4};
 
 use super::axis::{Axis, Facing, Gap, Touch};
-use super::boxes::{Boxes, NARROW_ROUNDING, Vectors, dot, each, splat};
+use super::boxes::{Boxes, NARROW_ROUNDING, Vectors, dot, each, splat, splat_slowness};
 use super::probe::{Hull, Piece, Probe, narrowed, shared, slowness};
 use crate::scene::box_around;
 use crate::surface::{greater, lesser};
@@ -55,7 +55,6 @@ pub(super) struct Glide {
 impl Glide {
     pub fn new(ends: [DVec3; 2], radius: f64, direction: DVec3, length: f64, start: Start) -> Self {
         let (axis, slowness) = (Axis::new(ends), direction.map(slowness));
-        let narrow: DVec3 = slowness.clamp(DVec3::splat(-1e20), DVec3::splat(1e20));
         let mut glide: Self = Self {
             axis,
             radius,
@@ -63,7 +62,7 @@ impl Glide {
             length,
             start,
             slowness,
-            paces: [splat(direction.as_vec3()), splat(narrow.as_vec3())],
+            paces: [splat(direction.as_vec3()), splat_slowness(slowness)],
             swept: axis.bounds,
             best: Best { distance: length, approach: f64::NEG_INFINITY },
             found: None,

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
 
 use super::cast::Cast;
-use super::march::{Ground, march};
+use super::march::{Ground, march, whole};
 use super::tube::Tube;
 use crate::height::{CellRect, Heights, Reader, SampleGrid};
 use crate::surface::{Displaced, greater, lesser};
@@ -52,14 +52,6 @@ impl Displaced<'_> {
         let cell = |at: DVec2| I64Vec2::new(whole(at.x, 0.0, last.x), whole(at.y, 0.0, last.y));
         CellRect { first: window.first + cell(low.xy() - corner), last: window.first + cell(high.xy() - corner) + 1 }
     }
-}
-
-/// The index of the cell that contains `at`, clamped to `first..=last`. On a grid line, it may be either neighbour.
-#[inline(always)]
-pub(super) fn whole(at: f64, first: f64, last: f64) -> i64 {
-    // Adding 2⁵² rounds to a whole number in the low bits, in a third of the instructions of a saturating cast.
-    const SHIFTER: f64 = (1_u64 << 52) as f64;
-    ((lesser(greater(first, at - 0.5), last) + SHIFTER).to_bits() - SHIFTER.to_bits()) as i64
 }
 
 /// A [`Ground`] that reads one repeat of the map directly, in the map's own columns, rows and units.

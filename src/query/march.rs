@@ -3,11 +3,11 @@
 use glam::{DVec2, DVec3, I64Vec2, Vec2Swizzles};
 
 use super::cast::Cast;
-use super::ground::whole;
 use super::probe::Probe;
 use super::sweep::dividing_line;
 use super::tube::Tube;
 use crate::height::BLOCK_SHIFT;
+use crate::surface::{greater, lesser};
 
 /// Up to this many columns, testing their cells is faster than another lookup in the pyramid.
 const FEWEST_COLUMNS: i64 = 8;
@@ -33,6 +33,14 @@ pub(super) fn march<G: Ground>(ground: &G, cells: [I64Vec2; 2], tube: &Tube, cas
     } else {
         March::<G, true>::run(ground, cells, tube, cast);
     }
+}
+
+/// The index of the cell that contains `at`, clamped to `first..=last`. On a grid line, it may be either neighbour.
+#[inline(always)]
+pub(super) fn whole(at: f64, first: f64, last: f64) -> i64 {
+    // Adding 2⁵² rounds to a whole number in the low bits, in a third of the instructions of a saturating cast.
+    const SHIFTER: f64 = (1_u64 << 52) as f64;
+    ((lesser(greater(first, at - 0.5), last) + SHIFTER).to_bits() - SHIFTER.to_bits()) as i64
 }
 
 /// Columns are counted along the tube's major axis. That is the ground's second axis if `TURNED`.

@@ -17,6 +17,7 @@ mod capsule;
 mod contact;
 mod hit;
 mod ray;
+mod raycast;
 mod region;
 mod settings;
 

@@ -41,7 +41,12 @@ impl Displaced<'_> {
 
 /// Splits a window of more than one cell across its longer side.
 pub(super) fn halves(window: CellRect) -> [CellRect; 2] {
-    let axis: usize = usize::from(window.cells().y > window.cells().x);
+    halves_along(window, usize::from(window.cells().y > window.cells().x))
+}
+
+/// Splits a window at its [`dividing_line`] on one axis.
+#[inline(always)]
+pub(super) fn halves_along(window: CellRect, axis: usize) -> [CellRect; 2] {
     let line: i64 = dividing_line(window.first[axis], window.last[axis] - 1);
     let mut halves: [CellRect; 2] = [window; 2];
     (halves[0].last[axis], halves[1].first[axis]) = (line, line);

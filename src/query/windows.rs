@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3, I64Vec2};
 
 use super::probe::{Hull, PADDING, Probe};
-use super::sweep::dividing_line;
+use super::sweep::halves_along;
 use crate::height::CellRect;
 use crate::scene::{Chart, GridSteps, box_around};
 use crate::surface::Displaced;
@@ -14,6 +14,17 @@ pub(super) const SMALLEST_SQUARE: i64 = 4;
 /// The intersection of two windows, which may be empty.
 pub(super) fn overlap(a: CellRect, b: CellRect) -> CellRect {
     CellRect { first: a.first.max(b.first), last: a.last.min(b.last) }
+}
+
+#[inline]
+pub(super) fn has_cells(window: CellRect) -> bool {
+    window.first.cmplt(window.last).all()
+}
+
+/// A window rounded out to multiples of `side`, which is a power of two.
+#[inline]
+pub(super) fn aligned(window: CellRect, side: i64) -> CellRect {
+    CellRect { first: window.first & -side, last: (window.last + side - 1) & -side }
 }
 
 impl Displaced<'_> {
@@ -48,7 +59,7 @@ impl Displaced<'_> {
         let middle: DVec2 = steps.of(low.midpoint(high) - chart.position.base) + chart.origin;
         let spread: DVec2 = DVec3::AXES.iter().map(|&axis| steps.of(axis * half).abs()).sum::<DVec2>() + 0.5;
         let window: CellRect = overlap(CellRect::around(middle - spread, middle + spread), self.cells);
-        window.first.cmplt(window.last).all().then_some(window)
+        has_cells(window).then_some(window)
     }
 
     /// The distance at which a probe first comes within `margin` of the relief in a window.
@@ -63,7 +74,7 @@ impl Displaced<'_> {
     }
 
     /// Calls `visit` with a window. If it returns true, recurses into each half that the probe comes within `margin`
-    /// of, nearer half first. Windows are halved at their [`dividing_line`].
+    /// of, nearer half first.
     pub(super) fn nearest_first<P: Probe>(
         &self,
         window: CellRect,
@@ -74,9 +85,7 @@ impl Displaced<'_> {
         if !visit(window, probe) {
             return;
         }
-        let axis: usize = usize::from(spread(window).y > spread(window).x);
-        let (line, mut halves) = (dividing_line(window.first[axis], window.last[axis] - 1), [window; 2]);
-        (halves[0].last[axis], halves[1].first[axis]) = (line, line);
+        let halves: [CellRect; 2] = halves_along(window, usize::from(spread(window).y > spread(window).x));
         let distances: [Option<f64>; 2] = halves.map(|half| self.entered_by(half, margin, probe));
         let nearer: usize = usize::from(distances[1] < distances[0]);
         for half in [nearer, 1 - nearer] {

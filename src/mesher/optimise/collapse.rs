@@ -4,20 +4,11 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8};
 
 use super::editor::{Editor, Freedom, VertexState};
+use super::star::Target;
 use crate::mesher::grid::Point;
 use crate::mesher::scan::{Batch, Cutoff, LANES, lane_numbers};
 use crate::mesher::topology::{NONE, face_of};
 use crate::simd::dispatch;
-
-/// A neighbour that a vertex can collapse into.
-#[derive(Clone, Copy)]
-pub(super) struct Target {
-    pub vertex: u32,
-    /// The cost that ranks the targets, as the bits of a float.
-    cost: u32,
-    /// How much the mesh would rise at the position of the removed vertex.
-    lift: f32,
-}
 
 /// Evaluates moving the first corner of all `faces` to each of eight `places`. Returns the costs, and the lifts at the
 /// corner's old position. A cost is `u32::MAX` if the move leaves more than `folds` faces degenerate or inverted.

@@ -1,13 +1,12 @@
 //! A triangulation with the fit of each face, and the freedom of each vertex.
 
-use super::Plan;
-use super::collapse::Target;
 use super::journal::{Journal, Marks};
 use super::measure::Measurer;
-use super::star::Star;
+use super::star::{Star, Target};
+use crate::mesher::effort::Plan;
 use crate::mesher::grid::{Point, Rect, area, round_up};
+use crate::mesher::job::Job;
 use crate::mesher::scan::{Batch, Fit, LANES};
-use crate::mesher::tile::Job;
 use crate::mesher::topology::{Edge, NONE, Triangulation, first_edge, next};
 
 /// The minimum area, in cells, for a level face to count as flat ground and not as a coincidence.

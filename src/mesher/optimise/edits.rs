@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use super::editor::{Editor, Freedom, VertexState};
 use super::journal::Marks;
 use crate::mesher::grid::{Point, area};
+use crate::mesher::job::Job;
 use crate::mesher::scan::{self, Cutoff, Fit, Worst};
-use crate::mesher::tile::Job;
 use crate::mesher::topology::{Edge, Location, NONE, face_of, previous};
 
 /// A flip is tried only if the new diagonal's error, where the diagonals cross, is at most this fraction of the two

@@ -1,9 +1,9 @@
 //! Measures existing or proposed faces, and checks them against the constraints on every face.
 
 use crate::mesher::grid::{Point, Rect, area};
+use crate::mesher::job::Job;
 use crate::mesher::scan::{self, Batch, Cutoff, Fit, Fits, Gauge, LANES, Scanner};
 use crate::mesher::sliver::{grazes_sample, is_needle};
-use crate::mesher::tile::Job;
 use crate::simd::bits;
 
 pub(super) struct Measurer<'a> {

@@ -3,7 +3,7 @@
 
 /// The fraction of removals that succeed on typical ground.
 const USUAL_ODDS: f32 = 0.5;
-/// The reach grows this many times as fast as the success rate.
+/// The allowed excess over the bound grows this many times as fast as the success rate.
 const GAIN: f32 = 8.0;
 /// The weight of the latest removal in the moving average of the success rate.
 const LATEST: f32 = 0.02;

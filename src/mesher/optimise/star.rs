@@ -4,6 +4,16 @@ use crate::mesher::grid::{Point, area};
 use crate::mesher::scan::{Batch, LANES};
 use crate::mesher::topology::{Edge, Spoke, Triangulation};
 
+/// A neighbour that the star's vertex can collapse into.
+#[derive(Clone, Copy)]
+pub(super) struct Target {
+    pub vertex: u32,
+    /// The cost that ranks the targets, as the bits of a float.
+    pub cost: u32,
+    /// How much the mesh would rise at the position of the removed vertex.
+    pub lift: f32,
+}
+
 #[derive(Default)]
 pub(super) struct Star {
     pub spokes: Vec<Spoke>,

@@ -6,8 +6,8 @@ use fearless_simd::prelude::*;
 use super::LANES;
 use crate::simd::unzip_fours;
 
-/// One of the three stages of a transpose. The first two give the even and the odd lanes of two vectors, half by half, and
-/// the last gives their low and their high halves.
+/// One of the three stages of a transpose. The first two give the even and the odd lanes of two vectors, half by half,
+/// and the last gives their low and their high halves.
 #[inline(always)]
 pub(super) fn parted<S: Simd>(stage: usize, a: f32x8<S>, b: f32x8<S>) -> [f32x8<S>; 2] {
     let ((a_low, a_high), (b_low, b_high)) = (a.split(), b.split());

@@ -18,41 +18,18 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
 
 use super::sheet::Sheet;
+use super::square::Square;
 use super::{Coarse, FACET_SHARE, TILE_CELLS, TILE_LENGTH, stepped};
 use crate::height::CellRect;
 use crate::key::mix;
 use crate::query::cache::{Kept, Key};
-use crate::query::windows::{SMALLEST_SQUARE, overlap};
+use crate::query::windows::{SMALLEST_SQUARE, aligned, has_cells, overlap};
 use crate::scene::Linear;
 use crate::surface::{Displaced, Mitre};
 
 /// The fraction of the tolerance that bending may use. The bend of a full-resolution cell adds up to a quarter of that
 /// again.
 const BEND_SHARE: f64 = 0.2;
-
-/// An aligned square of cells: its side is a power of two, and its first sample is a multiple of the side.
-#[derive(Clone, Copy)]
-pub(super) struct Square {
-    pub first: I64Vec2,
-    pub side: i64,
-}
-
-impl Square {
-    pub fn window(self) -> CellRect {
-        CellRect { first: self.first, last: self.first + self.side }
-    }
-
-    /// The squares of one size that overlap a window.
-    pub fn over(window: CellRect, side: i64) -> impl Iterator<Item = Self> {
-        let (first, last) = (window.first >> side.ilog2(), (window.last - 1) >> side.ilog2());
-        let row = move |y: i64| (first.x..=last.x).map(move |x| Self { first: I64Vec2::new(x, y) * side, side });
-        (first.y..=last.y).flat_map(row)
-    }
-
-    fn quarters(self) -> impl Iterator<Item = Self> {
-        Self::over(self.window(), self.side / 2)
-    }
-}
 
 /// The content of a square that is not quartered.
 pub(super) enum Leaf {
@@ -125,9 +102,8 @@ impl<'a> Layout<'a> {
 
     /// Whether a stamp touches any of the smallest squares that overlap a window.
     pub fn is_stamped(&self, window: CellRect) -> bool {
-        let (first, last) = (window.first & -SMALLEST_SQUARE, (window.last + SMALLEST_SQUARE - 1) & -SMALLEST_SQUARE);
-        let window: CellRect = overlap(CellRect { first, last }, self.relief.cells);
-        window.first.cmplt(window.last).all() && self.relief.is_stamped(window)
+        let window: CellRect = overlap(aligned(window, SMALLEST_SQUARE), self.relief.cells);
+        has_cells(window) && self.relief.is_stamped(window)
     }
 
     /// Calls `visit` with each leaf of a square that overlaps the footprint. A leaf is visited only if `wanted` accepts
@@ -151,8 +127,7 @@ impl<'a> Layout<'a> {
     }
 
     fn is_inside(&self, square: Square) -> bool {
-        let window: CellRect = overlap(square.window(), self.relief.cells);
-        window.first.cmplt(window.last).all() && self.relief.touches(square.window())
+        has_cells(overlap(square.window(), self.relief.cells)) && self.relief.touches(square.window())
     }
 
     fn is_quartered(&self, square: Square) -> bool {

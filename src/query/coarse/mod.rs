@@ -15,6 +15,7 @@ mod layout;
 mod refine;
 mod rim;
 mod sheet;
+mod square;
 mod tiles;
 
 use smallvec::SmallVec;

@@ -3,14 +3,15 @@
 use glam::{DVec2, Vec3Swizzles};
 
 use super::Coarse;
-use super::layout::{Layout, Leaf, Square};
+use super::layout::{Layout, Leaf};
+use super::square::Square;
 use crate::height::CellRect;
 use crate::query::probe::narrowed;
 use crate::surface::{Border, Segment, SurfacePoint};
 
 /// A [`Border`] at a tolerance. It has the same places, from 0 to 1.
 pub(super) struct Rim<'a> {
-    pub border: &'a Border<'a>,
+    border: &'a Border<'a>,
     /// `None` on a plain facet.
     layout: Option<Layout<'a>>,
 }

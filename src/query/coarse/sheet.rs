@@ -3,8 +3,8 @@
 use glam::{DVec3, I64Vec2};
 use rustc_hash::FxHashMap;
 
-use super::layout::Square;
 use super::refine::Table;
+use super::square::Square;
 use crate::field::Field;
 use crate::mesher::{Effort, Window, WindowMesh, border_vertices, mesh_window};
 

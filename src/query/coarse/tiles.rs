@@ -5,13 +5,14 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3Swizzles};
 
 use super::Coarse;
-use super::layout::{Layout, Leaf, Square, may_bend};
+use super::layout::{Layout, Leaf, may_bend};
+use super::square::Square;
 use crate::height::CellRect;
 use crate::query::bundle::{Bundle, Collector};
 use crate::query::cache::Key;
 use crate::query::probe::{Kind, Piece, Probe};
 use crate::query::seams::KeptSeams;
-use crate::query::windows::overlap;
+use crate::query::windows::{aligned, overlap};
 use crate::surface::Displaced;
 
 /// Up to this many tiles, visiting each is faster than bounding their heights.
@@ -24,8 +25,7 @@ impl Coarse<'_> {
         let side: i64 = self.tile_side(relief);
         // Round out to whole tiles, since the heights in one part of a tile do not bound its triangles there as
         // tightly.
-        let (first, last) = (near.first & -side, (near.last + side - 1) & -side);
-        let window: CellRect = overlap(CellRect { first, last }, relief.cells);
+        let window: CellRect = overlap(aligned(near, side), relief.cells);
         relief.nearest_first(window, self.margin(relief.depth), probe, &mut |window, probe| {
             let are_many: bool = Square::over(window, side).nth(FEWEST_TILES).is_some();
             if !are_many {
