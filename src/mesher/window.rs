@@ -1,11 +1,12 @@
-//! A small grid to triangles: what a patch is made from.
+//! Meshes a small grid, from which a patch is made.
 
 use fearless_simd::Level;
 
 use super::grid::{Bound, Grid, Point, Rect};
+use super::job::Job;
 use super::scan::Bands;
 use super::surface::Surface;
-use super::tile::{Job, mesh_tile};
+use super::tile::mesh_tile;
 use super::{Effort, scan};
 use crate::height::Extent;
 
@@ -15,7 +16,7 @@ pub(crate) struct Window<'a> {
     pub samples: &'a [f32],
     pub columns: u32,
     pub rows: u32,
-    /// `samples`, and the spare ones that a scan may read.
+    /// `samples`, followed by the padding that a scan may read.
     padded: &'a [f32],
 }
 
@@ -61,7 +62,7 @@ pub(crate) fn mesh_window(
     mesh_window_at(Level::new(), window, tolerance, effort, locked)
 }
 
-pub(super) fn mesh_window_at(
+fn mesh_window_at(
     level: Level,
     window: Window,
     tolerance: f32,

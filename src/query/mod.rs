@@ -12,11 +12,12 @@
 //!                                    └▶ coarse ─▶ cache ─▶ bundles ───────────────┘
 //! ```
 
-// What users see.
+// The public API.
 mod capsule;
 mod contact;
 mod hit;
 mod ray;
+mod raycast;
 mod region;
 mod settings;
 

@@ -5,11 +5,10 @@ use std::sync::Mutex;
 use fearless_simd::Level;
 use glam::{DVec4, UVec2, Vec3};
 
-use super::DrawStats;
 use super::camera::{Camera, Lens};
 use super::decals::{Coverage, Paints};
 use super::maps::Maps;
-use super::pass::{Counts, Job, Pass, Triangles, lock};
+use super::pass::{Counts, Job, Pass, lock};
 use super::resolve::{Canvas, halve};
 use super::shade::Shader;
 use super::shadow::ShadowMaps;
@@ -17,6 +16,7 @@ use super::surface::{PieceSide, Surface, material_use};
 use super::surfaces::Surfaces;
 use super::survey::{Bounds, Survey};
 use super::tile::{TILE_BLOCKS, Tile};
+use super::triangles::Triangles;
 use crate::decal::DecalFrame;
 use crate::geometry::{Aabb, Plane, Side};
 use crate::shading::shadows::sun_axes;
@@ -24,7 +24,19 @@ use crate::shading::{Picture, Settings, ViewMode};
 use crate::simd::dispatch;
 use crate::tessellator::{Form, Frame};
 
-/// All that a renderer keeps between draws. None of it changes a picture.
+/// Statistics of one draw, for the camera only. The work for shadows is not counted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DrawStats {
+    /// Triangles that were set up: those of every piece that was neither off the screen nor occluded.
+    pub triangles: usize,
+    /// Triangles that were clipped by the guard band's edge, the near or far plane, or a clip plane.
+    pub clipped_triangles: usize,
+    /// Patches that were never expanded, because nearer surfaces occluded their bounding boxes.
+    pub occluded_patches: usize,
+}
+
+/// The caches and buffers that a renderer keeps between draws. They never affect the picture.
 #[derive(Default)]
 pub(super) struct Memory {
     pub pass: Pass,
@@ -33,7 +45,7 @@ pub(super) struct Memory {
 }
 
 impl Memory {
-    /// The settings are checked, and the picture has the frame's size.
+    /// The caller must have checked the settings, and that the picture has the frame's size.
     pub fn draw(
         &mut self,
         settings: &Settings,
@@ -55,7 +67,7 @@ impl Memory {
             finish: &|_| (),
         };
 
-        // Shadows and the depth view need to know what is visible before the first sample is shaded.
+        // Shadows and the depth view need bounds on the visible samples before any sample is shaded.
         let shadows: bool = settings.shadows && settings.mode.is_lit();
         let mut visible: Bounds = Bounds::EMPTY;
         if shadows || settings.mode == ViewMode::Depth {
@@ -128,7 +140,7 @@ fn boxes(
     })
 }
 
-/// Without the name of its first `surface`, it is for depths alone.
+/// Expands one side of a piece. `surface` is the name of its first surface, or `None` for a depth-only pass.
 fn expand(frame: &Frame<'_>, planes: &[Plane], side: PieceSide<'_>, surface: Option<i32>, out: &mut Triangles) {
     let (PieceSide { piece, is_back }, camera) = (side, &frame.camera);
     out.surface = surface.unwrap_or(0);

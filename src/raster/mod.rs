@@ -1,6 +1,6 @@
 //! The software renderer: a [`Renderer`] draws a [`Frame`](crate::Frame) into a [`Picture`].
 
-// Which part is nearest at each sample.
+// Visibility: which part is nearest at each sample.
 mod camera;
 mod clip;
 mod fill;
@@ -8,8 +8,9 @@ mod large;
 mod pass;
 mod setup;
 mod tile;
+mod triangles;
 
-// What colour it has there.
+// Shading: the colour of each sample.
 mod decals;
 mod detail;
 mod heights;
@@ -33,6 +34,7 @@ mod resolve;
 #[cfg(test)]
 mod coverage_tests;
 
-pub use renderer::{DrawStats, Renderer};
+pub use draw::DrawStats;
+pub use renderer::Renderer;
 
 pub use crate::shading::{AntiAliasing, Background, Picture, Settings, ViewMode};

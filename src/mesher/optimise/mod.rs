@@ -1,8 +1,8 @@
-//! Takes vertices out of a mesh, and bends what is left back inside the bound.
+//! Removes vertices from a mesh, and adjusts the remaining ones to meet the bound again.
 //!
-//! Small edits (moving a vertex, flipping an edge) each lower an energy, a sum of high powers of the errors. A
-//! removal may break the bound at first. Edits then work on its worst triangle until the bound holds again, or else
-//! everything is rolled back.
+//! Small edits (moving a vertex, flipping an edge) each lower an energy, a sum of high powers of the errors. A removal
+//! may break the bound at first. Edits are then applied to its worst triangle until the bound holds again. If that
+//! fails, the removal and its edits are rolled back.
 
 mod collapse;
 mod editor;
@@ -13,98 +13,6 @@ mod reach;
 mod relax;
 mod search;
 mod star;
+mod transaction;
 
 pub(super) use editor::Editor;
-
-use super::Effort;
-
-/// How hard to try. Errors are in units of the threshold.
-#[derive(Clone, Copy)]
-pub(super) struct Plan {
-    /// The error at which greedy insertion hands over.
-    pub roughness: f32,
-    /// The widest angle that insertion accepts to keep a face, as its negated cotangent. Thin triangles are fewer, but a
-    /// poorer start for removal.
-    pub widest_angle: i64,
-    /// Rounds of removal in a tile, while its sides are pinned.
-    pub first_rounds: u32,
-    /// The most rounds of removal otherwise.
-    pub rounds: u32,
-    /// Whether the pass across tiles takes every vertex, and not only those near the tiles' sides.
-    pub reworks_everything: bool,
-    /// For the progress report.
-    pub share_of_first_pass: f32,
-    /// How many neighbours a vertex tries to collapse into.
-    targets: usize,
-    /// On usual ground, a collapse that leaves a larger error is not worth repairing.
-    reach: f32,
-    /// After each edit of a repair, the error past 1 must be within this share of what was allowed before.
-    patience: f32,
-    /// How many of a face's edges, and how many of its corners, a repair tries.
-    flips: usize,
-    moves: usize,
-    /// A move must promise this share of the energy around its vertex.
-    least_gain: f32,
-    /// A repair that is stuck below this error puts a vertex back elsewhere, which lets later removals succeed.
-    relocate_below: f32,
-    /// Whether a round begins by relaxing every vertex.
-    sweeps: bool,
-}
-
-impl Plan {
-    pub fn of(effort: Effort) -> Self {
-        let fast: Self = Self {
-            roughness: 1.0,
-            widest_angle: 8,
-            first_rounds: 0,
-            rounds: 32,
-            reworks_everything: false,
-            share_of_first_pass: 0.95,
-            targets: 3,
-            reach: 1.0,
-            patience: 0.0,
-            flips: 0,
-            moves: 0,
-            least_gain: 0.0,
-            relocate_below: 0.0,
-            sweeps: false,
-        };
-        let balanced: Self = Self {
-            roughness: 1.42,
-            widest_angle: 1,
-            first_rounds: 1,
-            rounds: 2,
-            share_of_first_pass: 0.85,
-            targets: 1,
-            reach: 1.42,
-            patience: 0.6,
-            flips: 1,
-            moves: 2,
-            least_gain: 0.035,
-            ..fast
-        };
-        match effort {
-            Effort::Fast => fast,
-            Effort::Balanced => balanced,
-            Effort::Best => Self {
-                first_rounds: 5,
-                rounds: 5,
-                reworks_everything: true,
-                share_of_first_pass: 0.55,
-                reach: 2.0,
-                patience: 0.84,
-                flips: 2,
-                moves: 3,
-                least_gain: 0.008,
-                relocate_below: 1.25,
-                sweeps: true,
-                ..balanced
-            },
-        }
-    }
-
-    /// Otherwise every vertex stays a sample.
-    pub fn moves_vertices(self) -> bool {
-        self.reach > 1.0
-    }
-}

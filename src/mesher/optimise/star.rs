@@ -4,15 +4,26 @@ use crate::mesher::grid::{Point, area};
 use crate::mesher::scan::{Batch, LANES};
 use crate::mesher::topology::{Edge, Spoke, Triangulation};
 
+/// A neighbour that the star's vertex can collapse into.
+#[derive(Clone, Copy)]
+pub(super) struct Target {
+    pub vertex: u32,
+    /// The cost that ranks the targets, as the bits of a float.
+    pub cost: u32,
+    /// How much the mesh would rise at the position of the removed vertex.
+    pub lift: f32,
+}
+
 #[derive(Default)]
 pub(super) struct Star {
     pub spokes: Vec<Spoke>,
-    /// The spokes' faces, each with the vertex as its first corner. Only as many as they fill are in use.
+    /// The spokes' faces, each with the vertex as its first corner. Batches beyond those that the spokes fill are
+    /// unused.
     batches: Vec<Batch>,
 }
 
 impl Star {
-    /// Becomes the star of the origin of `edge`.
+    /// Gathers the star of the origin of `edge`.
     #[inline(always)]
     pub fn gather(&mut self, mesh: &Triangulation, edge: Edge) {
         mesh.star(edge, &mut self.spokes);
@@ -39,7 +50,7 @@ impl Star {
         &self.batches[..self.spokes.len().div_ceil(LANES)]
     }
 
-    /// The area of its faces.
+    /// The area of the star's faces, in cells.
     #[inline(always)]
     pub fn cells(&self, shift: u32) -> f32 {
         let mut twice: i32 = 0;
