@@ -55,6 +55,7 @@ mod mesh;
 #[cfg(feature = "meshopt")]
 mod mesh_order;
 mod progress;
+mod sets;
 mod simd;
 mod threads;
 
@@ -112,6 +113,8 @@ mod manual {
     struct Cameras;
     #[doc = include_str!("../docs/decals.md")]
     struct Decals;
+    #[doc = include_str!("../docs/first-level.md")]
+    struct FirstLevel;
     #[cfg(feature = "gpu")]
     #[doc = include_str!("../docs/gpu.md")]
     struct Gpu;

@@ -12,6 +12,7 @@ use super::optimise::Editor;
 use super::surface::Surface;
 use super::tile::TILE_CELLS;
 use super::topology::Triangulation;
+use crate::sets::Sets;
 
 /// Squares of `size` cells, the first of which begins `offset` cells before the grid.
 #[derive(Clone, Copy)]
@@ -123,21 +124,14 @@ fn rework(
 /// Groups triangles into components that are connected by shared vertices. Each group then needs only the samples
 /// around it.
 fn connected_parts(triangles: &[[u32; 3]], vertex_count: usize) -> Vec<Vec<[u32; 3]>> {
-    fn root(parents: &mut [u32], mut vertex: u32) -> usize {
-        while parents[vertex as usize] != vertex {
-            parents[vertex as usize] = parents[parents[vertex as usize] as usize];
-            vertex = parents[vertex as usize];
-        }
-        vertex as usize
-    }
-    let mut parents: Vec<u32> = (0..vertex_count as u32).collect();
-    for corners in triangles {
-        let [a, b, c] = corners.map(|corner| root(&mut parents, corner));
-        (parents[b], parents[c]) = (a as u32, a as u32);
+    let mut sets: Sets = Sets::new(vertex_count);
+    for &[a, b, c] in triangles {
+        sets.join(a as usize, b as usize);
+        sets.join(a as usize, c as usize);
     }
     let (mut parts, mut numbers) = (Vec::<Vec<[u32; 3]>>::new(), FxHashMap::<usize, usize>::default());
     for &corners in triangles {
-        let number: usize = *numbers.entry(root(&mut parents, corners[0])).or_insert(parts.len());
+        let number: usize = *numbers.entry(sets.root(corners[0] as usize)).or_insert(parts.len());
         parts.resize_with(parts.len().max(number + 1), Vec::new);
         parts[number].push(corners);
     }

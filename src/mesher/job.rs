@@ -2,7 +2,7 @@
 
 use super::effort::{Effort, Plan};
 use super::flats::Flats;
-use super::grid::{Bound, Grid, Point, Rect};
+use super::grid::{Bound, Grid, Point, Rect, round_up};
 use super::ground::Ground;
 use super::scan::Bands;
 
@@ -20,6 +20,16 @@ pub(super) struct Job<'a> {
 }
 
 impl Job<'_> {
+    /// With a tolerance in world units. Where the effort moves vertices, they may then stand between samples.
+    pub fn with_tolerance(mut self, tolerance: f64) -> Self {
+        self.bound = Bound::new(-round_up(-tolerance), self.grid.extent);
+        if self.plan().moves_vertices() {
+            self.grid.shift = self.grid.finest_shift();
+            self.bound = self.bound.between_samples();
+        }
+        self
+    }
+
     /// If a triangle tilts or lifts level ground in `scope`, a sample of that ground to make a vertex.
     #[inline]
     pub fn off_level(&self, scope: &Rect, triangle: &[Point; 3]) -> Option<[i32; 2]> {

@@ -13,6 +13,7 @@ mod ground;
 mod job;
 mod optimise;
 mod refine;
+mod sampling;
 mod scan;
 mod settings;
 mod sliver;

@@ -6,14 +6,16 @@ use rayon::prelude::*;
 use super::budget::{self, Trial};
 use super::finish::{Layout, quantize};
 use super::flats::{Flats, SHORE};
-use super::grid::{Bound, Grid, round_up};
+use super::grid::{Bound, Grid};
 use super::ground::Ground;
-use super::job::Job;
+use super::job::{EdgeLimit, Job};
+use super::sampling::sampled_triangles;
 use super::surface::Surface;
 use super::tiling::mesh_grid;
 use super::walls::{Walls, with_pinches_opened};
 use super::{Effort, MeshedMap, Mesher};
 use crate::error::{Error, ErrorKind, Result};
+use crate::estimate::Estimate;
 use crate::height::{HeightMap, TopView};
 use crate::limits;
 use crate::mesh::Mesh;
@@ -44,15 +46,42 @@ impl Mesher {
         reporting(progress, |progress| self.run(map, progress))
     }
 
+    /// How large [`mesh`](Self::mesh)'s result would be. It meshes only a few small squares of the map.
+    ///
+    /// # Errors
+    /// A setting is out of range.
+    pub fn estimate(&self, map: &HeightMap) -> Result<Estimate> {
+        let ((_, longest_edge), grid) = (self.check(map)?, self.grid(map)?);
+        let job: Job = self.job(grid, longest_edge).with_tolerance(self.wanted_tolerance(&grid));
+        let triangles: usize = sampled_triangles(Ground { map, scale: self.height_scale }, &job);
+        Ok(Estimate::of(triangles.min(self.max_triangles.unwrap_or(usize::MAX))))
+    }
+
+    fn grid(&self, map: &HeightMap) -> Result<Grid<'static>> {
+        let grid: Grid = Ground { map, scale: self.height_scale }.grid();
+        if grid.extent.low == f32::NEG_INFINITY || grid.extent.high == f32::INFINITY {
+            let wanted: &str = "a scale that keeps every height below 3e38";
+            return Err(Error::setting("height scale", self.height_scale, wanted));
+        }
+        Ok(grid)
+    }
+
+    fn job(&self, grid: Grid<'static>, longest_edge: Option<EdgeLimit>) -> Job<'static> {
+        let (bound, locked_border) = (Bound::new(0.0, grid.extent), self.locked_borders);
+        Job { grid, bound, effort: self.effort, bands: None, flats: None, locked_border, longest_edge }
+    }
+
+    /// The tolerance that was given, or the default.
+    fn wanted_tolerance(&self, grid: &Grid) -> f64 {
+        self.tolerance.unwrap_or(if self.max_triangles.is_some() { 0.0 } else { DEFAULT_TOLERANCE * grid.extent.span() })
+    }
+
     fn run(&self, map: &HeightMap, progress: Progress) -> Result<MeshedMap> {
         let (cell_size, longest_edge) = self.check(map)?;
         let is_solid: bool = self.walls.is_some_and(Walls::is_solid);
         let opened: Option<HeightMap> = (is_solid && map.has_holes()).then(|| with_pinches_opened(map)).transpose()?;
         let ground: Ground = Ground { map: opened.as_ref().unwrap_or(map), scale: self.height_scale };
-        let grid: Grid = Ground { map, ..ground }.grid();
-        if grid.extent.low == f32::NEG_INFINITY || grid.extent.high == f32::INFINITY {
-            return Err(Error::setting("height scale", ground.scale, "a scale that keeps every height below 3e38"));
-        }
+        let grid: Grid = self.grid(map)?;
         let depth: Option<f64> = self.walls.map(|walls| walls.depth(grid.extent));
         if let Some(Walls::Floor(height)) = self.walls.filter(|_| depth <= Some(0.0)) {
             return Err(Error::setting(
@@ -61,18 +90,12 @@ impl Mesher {
                 &format!("a height below the lowest ground, {}", grid.extent.low),
             ));
         }
-        let job: Job = Job {
-            grid,
-            bound: Bound::new(0.0, grid.extent),
-            effort: self.effort,
-            bands: None,
-            flats: None,
-            locked_border: self.locked_borders,
-            longest_edge,
-        };
+        if u64::from(map.width()) * u64::from(map.height()) > 2 * Estimate::SMALL_JOB as u64 {
+            self.estimate(map)?.check_memory("height map")?;
+        }
+        let job: Job = self.job(grid, longest_edge);
         let quantizes: bool = self.quantize && !self.locked_borders;
-        let default: f64 = if self.max_triangles.is_some() { 0.0 } else { DEFAULT_TOLERANCE * grid.extent.span() };
-        let wanted: f64 = self.tolerance.unwrap_or(default);
+        let wanted: f64 = self.wanted_tolerance(&grid);
         let tallest: f64 = grid.extent.span() + depth.unwrap_or(0.0);
         let needed: f64 = if wanted > 0.0 { tallest / 65_000.0 / wanted } else { 0.0 };
         let rounding: f64 = needed.clamp(ROUNDING_SHARES[0], ROUNDING_SHARES[1]);
@@ -200,11 +223,7 @@ impl Mesher {
 /// Meshes the ground at one tolerance. Level ground keeps its exact height, except within `shore` samples of its edge.
 fn surface(ground: Ground, job: Job, tolerance: f64, shore: Option<i32>, progress: Progress) -> Result<Surface> {
     let flats: Option<Flats> = shore.and_then(|shore| Flats::find(ground, &job.grid, tolerance, shore));
-    let mut job: Job = Job { bound: Bound::new(-round_up(-tolerance), job.grid.extent), flats: flats.as_ref(), ..job };
-    if job.plan().moves_vertices() {
-        job.grid.shift = job.grid.finest_shift();
-        job.bound = job.bound.between_samples();
-    }
+    let job: Job = Job { flats: flats.as_ref(), ..job }.with_tolerance(tolerance);
     let Some(mesh) = mesh_grid(ground, &job, progress) else {
         let cause: String = format!("{tolerance} needs more than the limit of {} triangles", limits::TRIANGLES);
         return Err(Error::new(ErrorKind::LimitExceeded, "tolerance", cause, "raise it, or mesh the map in tiles"));

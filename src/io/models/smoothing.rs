@@ -4,6 +4,7 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use super::draft::Face;
+use crate::sets::Sets;
 use crate::scene::SAME_DIRECTION;
 
 /// A flat region has no say at a vertex if another there is this many times as large.
@@ -25,7 +26,7 @@ pub(super) fn fill_normals(faces: &mut [Face], crease_degrees: f64) {
 
     // Corners are numbered through all the faces. Each smooth edge joins the corners at both of its ends.
     let mut sets: Sets = Sets((0..bare.iter().map(|(_, face)| face.positions.len()).sum()).collect());
-    let mut regions: Sets = Sets((0..bare.len()).collect());
+    let mut regions: Sets = Sets::new(bare.len());
     // For each corner, its face and its weighted normal.
     let mut shares: Vec<(usize, DVec3)> = Vec::with_capacity(sets.0.len());
     let mut edges: FxHashMap<EdgeKey, ([usize; 2], usize)> = FxHashMap::default();
@@ -63,23 +64,5 @@ pub(super) fn fill_normals(faces: &mut [Face], crease_degrees: f64) {
     for (normal, face) in &mut bare {
         let own = roots.by_ref().take(face.positions.len());
         face.normals = own.map(|root| sums[root].normalize_or(*normal)).collect();
-    }
-}
-
-/// Disjoint sets, as each member's parent.
-struct Sets(Vec<usize>);
-
-impl Sets {
-    fn root(&mut self, mut member: usize) -> usize {
-        while self.0[member] != member {
-            self.0[member] = self.0[self.0[member]];
-            member = self.0[member];
-        }
-        member
-    }
-
-    fn join(&mut self, a: usize, b: usize) {
-        let (a, b) = (self.root(a), self.root(b));
-        self.0[a.max(b)] = a.min(b);
     }
 }

@@ -21,6 +21,8 @@ use crate::words::{count, milliseconds, number};
 use crate::progress;
 use crate::terrain_scale::TerrainScale;
 
+/// A smaller map is meshed in a few seconds at any tolerance, and an estimate would be a good part of that.
+const ESTIMATED_SAMPLES: u64 = 2_000_000;
 const WIREFRAME_SIDE: u32 = 2048;
 /// In millimetres, no printer takes more.
 const WIDEST_PRINT: f64 = 2000.0;
@@ -47,7 +49,9 @@ pub fn run(flags: &Flags, report: &mut Report) -> Outcome {
     let Ground { map, shaded, scale, color_span } = Ground::new(flags, read, color.as_ref(), wrap, report)?;
     let about = |error: basrelief::Error| Failure::about(&flags.map, error);
     let mesher_for = |goal: Goal| mesher(flags, format, scale, goal);
-    flags.asset.admit(&flags.map, mesher_for(flags.asset.goal(flags.error)).estimate(&map).map_err(about)?)?;
+    if u64::from(map.width()) * u64::from(map.height()) > ESTIMATED_SAMPLES {
+        flags.asset.admit(&flags.map, mesher_for(flags.asset.goal(flags.error)).estimate(&map).map_err(about)?)?;
+    }
     progress::begin("meshing");
     let mesh = |goal: Goal, progress: &(dyn Fn(f32) + Sync)| mesher_for(goal).mesh_with_progress(&map, progress);
     let reached =
