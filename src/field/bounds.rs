@@ -3,6 +3,7 @@
 use glam::DVec2;
 
 use super::composite::{Base, Composite, Term};
+use super::interval::{product, sum};
 use super::placed::{Placed, of_extent};
 use super::tiled::TiledHeights;
 use crate::height::{CellRect, Extent, SampleGrid, Summary};
@@ -104,7 +105,7 @@ impl Composite {
             let weight: [f64; 2] = rules.into_iter().flatten().fold(painted, product);
             if weight[1] > 0.0 {
                 let height: [f64; 2] = heights_of(term, values(term.heights.placed()));
-                (by_weight, total) = (plus(by_weight, product(weight, height)), plus(total, weight));
+                (by_weight, total) = (sum(by_weight, product(weight, height)), sum(total, weight));
                 (any, present) = ([any[0].min(height[0]), any[1].max(height[1])], present | 1 << index);
             }
         }
@@ -121,7 +122,7 @@ impl Composite {
     }
 
     pub(super) fn extent(&self, bounds: &Bounds) -> Extent {
-        let [low, high] = plus(plus(bounds.base, bounds.detail), [-self.rounding, self.rounding]);
+        let [low, high] = sum(sum(bounds.base, bounds.detail), [-self.rounding, self.rounding]);
         let outward = |value: f64, away: fn(f32) -> f32| match value as f32 {
             exact if f64::from(exact) == value => exact,
             near => away(near),
@@ -162,13 +163,4 @@ fn whole_range(map: Placed<'_>) -> [f64; 2] {
 
 fn heights_of(term: &Term, [low, high]: [f64; 2]) -> [f64; 2] {
     product([low - 0.5, high - 0.5], [term.depth.into(); 2])
-}
-
-fn plus(a: [f64; 2], b: [f64; 2]) -> [f64; 2] {
-    [a[0] + b[0], a[1] + b[1]]
-}
-
-fn product([a, b]: [f64; 2], [c, d]: [f64; 2]) -> [f64; 2] {
-    let all: [f64; 4] = [a * c, a * d, b * c, b * d];
-    [all.into_iter().fold(f64::INFINITY, f64::min), all.into_iter().fold(f64::NEG_INFINITY, f64::max)]
 }

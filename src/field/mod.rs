@@ -10,6 +10,7 @@ mod source;
 
 // Its parts.
 mod blend;
+pub(crate) mod interval;
 mod placed;
 mod resample;
 mod tile_cache;

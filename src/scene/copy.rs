@@ -1,7 +1,8 @@
 //! Copies of a scene, for a bake that must change or part it.
 
 use super::body::Body;
-use super::world::{Scene, Used};
+use super::materials::Used;
+use super::world::Scene;
 
 impl Scene {
     /// The same materials under the same handles, and no polygons.

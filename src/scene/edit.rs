@@ -8,13 +8,15 @@ use glam::{DVec2, DVec3};
 use super::body::{Body, Placed, Use};
 use super::changes::Origin;
 use super::faces::{Shape, Surface};
+use super::footprint::{takes_relief, untextured};
 use super::girth::rounded_depth;
 use super::handle::{LOOSE, MaterialId, ModelId, PolygonId};
 use super::log::Edit;
 use super::material::Material;
+use super::materials::Used;
 use super::model::{Model, check_count};
 use super::polygon::Polygon;
-use super::world::{Scene, Used, takes_relief};
+use super::world::Scene;
 use crate::error::{Error, ErrorKind, Result};
 use crate::height::CellRect;
 
@@ -342,9 +344,4 @@ fn check_use<N: Display>(
         return Ok(());
     }
     polygons.iter().filter(|slot| !is_usable(slot)).min().map_or(Ok(()), |&slot| Err(untextured(name(slot))))
-}
-
-pub(super) fn untextured(polygon: impl Display) -> Error {
-    let cause: &str = "its texture coordinates are missing or have no area";
-    Error::new(ErrorKind::InvalidPolygon, polygon, cause, "give it usable ones, or a plain material")
 }

@@ -1,6 +1,9 @@
 //! How far a facet's relief can be from the facet. Shells are built before anything is known of the neighbours, so
 //! mitres keep to the room that is set here.
 
+/// A mitre moves a point along its face by at most this many times its offset, however sharp the edge.
+pub(crate) const STEEPEST_MITRE: f64 = 4.0;
+
 /// How far a mitre may slide relief along one facet, in world units.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Room {

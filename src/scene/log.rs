@@ -6,7 +6,6 @@ use glam::DVec3;
 
 use super::handle::{FacetId, MaterialId};
 use super::stamps::Rect;
-use super::world::Scene;
 use crate::height::CellRect;
 use crate::key::fresh_stamp;
 
@@ -15,7 +14,7 @@ const MOST_EDITS: usize = 1 << 13;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Edit {
-    /// A facet whose [outline](Scene::outline) had been asked for is gone, remade, or has other surroundings.
+    /// A facet whose [outline](super::Scene::outline) had been asked for is gone, remade, or has other surroundings.
     Forgot(FacetId),
     /// Facets that meet this box may be new, or have other shells.
     Region([DVec3; 2]),
@@ -53,6 +52,17 @@ impl Log {
         Self { latest: VecDeque::new(), revision: Revision { scene: fresh_stamp(), ..Revision::default() } }
     }
 
+    pub fn revision(&self) -> Revision {
+        self.revision
+    }
+
+    /// The edits made after `known`. `None` if that revision is too old, or belongs to another scene.
+    pub fn edits_since(&self, known: Revision) -> Option<impl Iterator<Item = Edit> + Clone> {
+        let Self { latest, revision } = self;
+        let count: u64 = (known.scene == revision.scene).then(|| revision.edits - known.edits)?;
+        Some(latest.range((latest.len() as u64).checked_sub(count)? as usize..).copied())
+    }
+
     pub fn add(&mut self, edit: Edit) {
         if self.latest.len() == MOST_EDITS {
             self.latest.pop_front();
@@ -69,18 +79,5 @@ impl Log {
     pub fn count_move(&mut self) -> u64 {
         self.revision.moves += 1;
         self.revision.moves
-    }
-}
-
-impl Scene {
-    pub(crate) fn revision(&self) -> Revision {
-        self.log.revision
-    }
-
-    /// `None` if the revision is too old, or of another scene.
-    pub(crate) fn edits_since(&self, known: Revision) -> Option<impl Iterator<Item = Edit> + Clone> {
-        let Log { latest, revision } = &self.log;
-        let count: u64 = (known.scene == revision.scene).then(|| revision.edits - known.edits)?;
-        Some(latest.range((latest.len() as u64).checked_sub(count)? as usize..).copied())
     }
 }

@@ -7,17 +7,17 @@ use rustc_hash::FxHashSet;
 
 use super::adjacency::{Memo, Survey};
 use super::body::{Body, Placed};
-use super::changes::Origin;
 use super::chart::Linear;
 use super::faces::Face;
 use super::facet::{Facet, GridCorner};
+use super::footprint::takes_relief;
 use super::girth::{Girth, Room};
 use super::handle::{FacetId, MaterialId, ModelId, PolygonId, Slots};
 use super::hold::{Held, HeldFace, Hold};
 use super::instances::Instances;
-use super::log::Log;
+use super::log::{Edit, Log, Revision};
 use super::material::Material;
-use super::materials::Materials;
+use super::materials::{Materials, Used};
 use super::polygon::Polygon;
 use super::stamps::Stamps;
 use super::tree::{BoxTree, box_around};
@@ -46,7 +46,7 @@ pub struct Scene {
     pub(super) bodies: Slots<Body>,
     /// The slots of the models that have faces.
     pub(super) models: BoxTree<u32>,
-    pub(super) instances: Instances,
+    pub(super) instances: Instances<Self>,
     pub(super) stamps: Stamps,
     pub(super) survey: Survey,
     pub(super) log: Log,
@@ -55,31 +55,6 @@ pub struct Scene {
     pub(crate) query_cache: Memo,
     /// For `query`, at full resolution and at a tolerance.
     pub(crate) query_hierarchies: [Memo; 2],
-}
-
-pub(super) struct Used {
-    pub material: Arc<Material>,
-    pub origin: Origin,
-    /// The farthest that it moves a surface, rounded up so that most edits leave it alone.
-    pub depth: f64,
-    /// Its heights have been written to. Until then, queries bound its facets by the heights themselves.
-    pub is_written: bool,
-    /// The slots of those that use it.
-    pub bodies: FxHashSet<u32>,
-    pub prototypes: FxHashSet<u32>,
-}
-
-impl Used {
-    /// The [influence](Scene::influence) of a facet that has its relief, in a model with this hold.
-    pub fn influence(&self, held: &Held) -> f64 {
-        self.material.edge_fade.max(held.width(self.depth)).max(Scene::STEEPEST_MITRE * self.depth)
-    }
-
-    /// The same material, with no users.
-    pub fn unused(&self) -> Self {
-        let (origin, bodies, prototypes) = Default::default();
-        Self { material: Arc::clone(&self.material), origin, depth: self.depth, is_written: false, bodies, prototypes }
-    }
 }
 
 impl Default for Scene {
@@ -170,6 +145,19 @@ impl Scene {
         let points = facets.flat_map(|facet| facet.shell(facet.pressed_anywhere(self.offsets(facet).0)));
         let instances = self.shown_instances().flat_map(|instance| instance.close_bounds());
         self.rough_bounds().map(|_| box_around(points.chain(instances), 0.0))
+    }
+
+    pub(crate) fn revision(&self) -> Revision {
+        self.log.revision()
+    }
+
+    /// See [`Log::edits_since`].
+    pub(crate) fn edits_since(&self, known: Revision) -> Option<impl Iterator<Item = Edit> + Clone> {
+        self.log.edits_since(known)
+    }
+
+    pub(crate) fn shared_materials(&self) -> &Arc<Materials> {
+        self.shared_materials.get_or_init(|| Arc::new(Materials::of(&self.materials)))
     }
 
     pub(super) fn placed(&self, id: PolygonId) -> Result<&Placed> {
@@ -353,9 +341,4 @@ impl Scene {
     pub(crate) fn reach(&self, id: FacetId) -> f64 {
         self.face(id).girth.reach(self.depth(self.facet(id)))
     }
-}
-
-/// Whether any of some faces has relief with this material. It keeps none of their facets.
-pub(super) fn takes_relief(faces: &[Face], id: MaterialId, material: &Material) -> bool {
-    material.field().is_some() && faces.iter().any(|face| Facet::new(face, id, material).cells.is_some())
 }

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec2, DVec3, Vec3};
 
-use super::fade::{Fade, fades, fades_at};
+use super::fade::{fades, fades_at};
 use super::normal::tilted;
+use super::trims::Fade;
 use crate::field::Grain;
 use crate::height::CellRect;
 use crate::key::mix;

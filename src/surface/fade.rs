@@ -3,12 +3,9 @@
 use glam::{DVec2, DVec3, Vec3};
 use smallvec::SmallVec;
 
-use super::trims::Trims;
+use super::trims::{Fade, Trims};
 use crate::height::Lanes;
-use crate::scene::{Facet, FacetId, Linear, Scene};
-
-/// The share of the offset that is left for one reason, before it is clamped to 0..1 and the least is taken.
-pub(crate) type Fade = Linear<f64>;
+use crate::scene::{Facet, FacetId, Scene};
 
 /// Most materials have none, and then nothing is surveyed.
 pub(super) fn fades(scene: &Scene, id: FacetId) -> &[Fade] {

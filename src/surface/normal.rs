@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec2};
 
-use super::fade::{Fade, Fading, fades, fades_at};
+use super::fade::{Fading, fades, fades_at};
+use super::trims::Fade;
 use crate::field::Grain;
 use crate::scene::{Chart, Facet, FacetId, Imprint, Look, Material, Near, Scene, rects_meet};
 

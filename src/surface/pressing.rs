@@ -5,7 +5,8 @@
 use glam::{DVec2, DVec4, Vec4Swizzles};
 use smallvec::SmallVec;
 
-use crate::scene::{Imprints, Near, Rect, range_of, rect_around, rects_meet};
+use crate::field::interval::range_of;
+use crate::scene::{Imprints, Near, Rect, rect_around, rects_meet};
 
 /// No edge is left longer than this many cells of a brush. No halving of a round length gives it, so rounding does not
 /// decide.

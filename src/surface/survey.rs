@@ -4,11 +4,10 @@
 use glam::{DVec2, DVec3};
 use smallvec::SmallVec;
 
-use super::fade::Fade;
 use super::mitre::Mitre;
 use super::rounding::{pinned, steady};
-use super::trims::Trims;
-use crate::scene::{Facet, FacetId, GridCorner, Linear, Room, SAME_DIRECTION, Scene, Seam, Side};
+use super::trims::{Fade, Trims};
+use crate::scene::{Facet, FacetId, GridCorner, Linear, Room, SAME_DIRECTION, STEEPEST_MITRE, Scene, Seam, Side};
 
 /// The most facets that an edge fade or a mitre is carried across.
 const LONGEST_WALK: usize = 64;
@@ -261,5 +260,5 @@ fn mitre_slope(scene: &Scene, side: &Side, neighbour: &Side) -> Option<f64> {
     let is_angled: bool = bisector.length() > SAME_DIRECTION && slope.abs() > SAME_DIRECTION;
     // At an inner edge, relief may rest on a plain face: a mitre would cut a notch there.
     let wanted: bool = is_angled && (other.has_own_relief() || slope > 0.0);
-    wanted.then(|| slope.clamp(-Scene::STEEPEST_MITRE, Scene::STEEPEST_MITRE))
+    wanted.then(|| slope.clamp(-STEEPEST_MITRE, STEEPEST_MITRE))
 }

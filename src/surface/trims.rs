@@ -3,7 +3,6 @@
 use glam::{DVec2, DVec3, DVec4, Vec3Swizzles};
 use smallvec::SmallVec;
 
-use super::fade::Fade;
 use super::mitre::Mitre;
 use super::point::{greater, lesser};
 use crate::scene::{Linear, Room};
@@ -12,6 +11,9 @@ use crate::scene::{Linear, Room};
 pub(super) const CORNER_GAIN: f64 = 4.0;
 /// The mitres take turns at a point at most this often.
 pub(super) const MOST_ROUNDS: usize = 16;
+
+/// The share of the offset that is left for one reason, before it is clamped to 0..1 and the least is taken.
+pub(crate) type Fade = Linear<f64>;
 
 #[derive(Clone)]
 pub(crate) struct Trims {

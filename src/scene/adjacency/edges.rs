@@ -1,15 +1,13 @@
 //! A body's edges and corners, each held once however many faces have it.
 
-use glam::DVec3;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::scene::chain::{Wireframe, corner_box, edge_box};
+use crate::scene::chain::{corner_box, edge_box};
 use crate::scene::faces::Face;
 use crate::scene::handle::FaceId;
 use crate::scene::tree::{BoxTree, Limb};
 use crate::scene::weld::{Edge, Weld};
-use crate::scene::world::Scene;
 
 #[derive(Default)]
 pub(in crate::scene) struct Edges {
@@ -24,6 +22,10 @@ pub(in crate::scene) struct Edges {
 impl Edges {
     pub fn edges(&self) -> Limb<'_, Edge> {
         self.edges.root()
+    }
+
+    pub fn corners(&self) -> Limb<'_, Weld> {
+        self.corners.root()
     }
 
     pub fn prepare(&self) {
@@ -76,14 +78,4 @@ impl Edges {
 /// A face's edges. A polygon that touches itself can have one without length, which borders nothing.
 fn users(id: FaceId, face: &Face) -> impl Iterator<Item = ((FaceId, u8), Edge)> + '_ {
     (0..).map(move |number| (id, number)).zip(face.edges()).filter(|(_, edge)| edge.0[0] != edge.0[1])
-}
-
-impl Wireframe for Scene {
-    fn for_each_corner(&self, wanted: impl Fn([DVec3; 2]) -> bool, mut found: impl FnMut(Weld)) {
-        self.for_each_body(&wanted, |body| self.bodies[body].edges.corners.root().search(&wanted, &mut found));
-    }
-
-    fn for_each_edge(&self, wanted: impl Fn([DVec3; 2]) -> bool, mut found: impl FnMut(Edge)) {
-        self.for_each_body(&wanted, |body| self.bodies[body].edges.edges().search(&wanted, &mut found));
-    }
 }

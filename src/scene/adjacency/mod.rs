@@ -9,19 +9,23 @@
 //!   └─────────┴─────────┘
 //! ```
 
+mod angles;
+mod cache;
 #[cfg(feature = "io")]
 mod contact;
 mod edges;
+mod find;
 mod junction;
 mod outline;
 mod seam;
 mod survey;
 
+pub(crate) use angles::SAME_DIRECTION;
+pub(crate) use cache::Memo;
+pub(super) use cache::{Survey, Surveyed};
 #[cfg(feature = "io")]
 pub(crate) use contact::touching;
 pub(super) use edges::Edges;
 pub(crate) use junction::Junction;
 pub(crate) use outline::Outline;
-pub(crate) use seam::{SAME_DIRECTION, Seam, Side};
-pub(crate) use survey::Memo;
-pub(super) use survey::{Survey, Surveyed};
+pub(crate) use seam::{Seam, Side};

@@ -4,10 +4,7 @@ use glam::{DVec2, DVec3};
 use smallvec::SmallVec;
 
 use crate::key::mix;
-use crate::scene::chain::Chain;
-use crate::scene::facet::Facet;
-use crate::scene::weld::{Edge, Weld};
-use crate::scene::world::Scene;
+use crate::scene::weld::Weld;
 
 #[derive(Clone, Copy)]
 pub(crate) struct OutlinePoint {
@@ -30,21 +27,8 @@ pub(crate) struct Outline {
 }
 
 impl Outline {
-    pub(super) fn new(scene: &Scene, facet: &Facet) -> Self {
-        let (mut points, mut corners) = (SmallVec::<[OutlinePoint; 4]>::new(), SmallVec::<[u32; 4]>::new());
-        for number in 0..facet.corners.len() {
-            let [from, to] = facet.edge(number).map(|corner| Weld::new(corner.position));
-            let edge: Edge = Edge::new(from, to);
-            let chain: Chain = scene.survey.chains.of(scene, edge);
-            let last: usize = chain.points().len() - 1;
-            corners.push(points.len() as u32);
-            points.extend((0..last).map(|step| {
-                let index: usize = if from <= to { step } else { last - step };
-                let place: f64 = own_place(chain.place(edge, index), from <= to);
-                let position: DVec3 = chain.points()[index].position();
-                OutlinePoint { position, grid: facet.grid_on(number, place), edge: number as u8, place }
-            }));
-        }
+    /// `corners` are the indices in `points` of the facet's own corners.
+    pub(super) fn new(points: SmallVec<[OutlinePoint; 4]>, corners: &[u32]) -> Self {
         let key: u64 = points.iter().fold(0, |key, point| mix(key, Weld::new(point.position).key()));
         let mut outline: Self = Self { points, triangles: SmallVec::new(), key };
         for last in 2..corners.len() {
@@ -78,9 +62,4 @@ impl Outline {
         let start = |edge: usize| self.points.partition_point(|point| usize::from(point.edge) < edge);
         &self.points[start(edge) + 1..start(edge + 1)]
     }
-}
-
-/// A place on an [`Edge`], as a facet counts it that walks it `forwards` or backwards.
-pub(super) fn own_place(place: f64, forwards: bool) -> f64 {
-    if forwards { place } else { 1.0 - place }
 }

@@ -1,15 +1,9 @@
 //! A seam: a line that no corner lies on, and the facets that end there.
 
-use glam::DVec3;
 use smallvec::SmallVec;
 
-use crate::scene::facet::Facet;
 use crate::scene::handle::FacetId;
 use crate::scene::weld::Weld;
-use crate::scene::world::Scene;
-
-/// Unit vectors nearer than this are the same, and so are angles, in radians.
-pub(crate) const SAME_DIRECTION: f64 = 1e-3;
 
 /// One facet's part in a seam.
 #[derive(Clone, Copy, Debug)]
@@ -33,7 +27,7 @@ pub(crate) struct Seam {
     /// Some side has a plain material.
     pub meets_plain: bool,
     /// The sides that walk it backwards, in order of their angle around it.
-    opposed: SmallVec<[(f64, usize); 1]>,
+    pub(super) opposed: SmallVec<[(f64, usize); 1]>,
 }
 
 impl Side {
@@ -41,66 +35,11 @@ impl Side {
     pub fn reversed(self) -> Self {
         Self { places: [self.places[1], self.places[0]], forwards: !self.forwards, ..self }
     }
-
-    /// Whether both have the same directions along the seam, so that it is no hard edge.
-    pub fn is_smooth_with(&self, other: &Self, scene: &Scene) -> bool {
-        let (own, its) = (self.directions(scene), other.directions(scene));
-        own[0].abs_diff_eq(its[0], SAME_DIRECTION) && own[1].abs_diff_eq(its[1], SAME_DIRECTION)
-    }
-
-    /// At the seam's ends.
-    pub fn directions(&self, scene: &Scene) -> [DVec3; 2] {
-        let facet: &Facet = scene.facet(self.facet);
-        self.places.map(|place| facet.direction_at(facet.grid_on(self.edge.into(), place)))
-    }
-
-    fn continues(&self, other: &Self, scene: &Scene) -> bool {
-        let (own, its) = (scene.facet(self.facet), scene.facet(other.facet));
-        let meet = |end: usize| -> bool {
-            let here = own.grid_on(self.edge.into(), self.places[end]);
-            here.abs_diff_eq(its.grid_on(other.edge.into(), other.places[end]), 1.0 / 64.0)
-        };
-        own.material == its.material && meet(0) && meet(1) && self.is_smooth_with(other, scene)
-    }
 }
 
 impl Seam {
-    pub(super) fn new(scene: &Scene, ends: [Weld; 2], sides: SmallVec<[Side; 2]>) -> Self {
-        let mut seam: Self = Self {
-            ends,
-            keeper: scene.keeper(sides.iter().map(|side| side.facet)).map(|(index, _)| index),
-            is_continuous: matches!(&sides[..], [a, b] if a.continues(b, scene)),
-            meets_plain: sides.iter().any(|side| scene.material_of(scene.facet(side.facet)).field().is_none()),
-            opposed: SmallVec::new(),
-            sides,
-        };
-        let backwards = seam.sides.iter().enumerate().filter(|(_, side)| !side.forwards);
-        seam.opposed = backwards.map(|(index, side)| (seam.angle(scene, side), index)).collect();
-        seam.opposed.sort_by(|a, b| a.0.total_cmp(&b.0));
-        seam
-    }
-
-    fn angle(&self, scene: &Scene, side: &Side) -> f64 {
-        if self.sides.len() < 3 {
-            return 0.0;
-        }
-        let (x, y) = (self.ends[1].position() - self.ends[0].position()).normalize().any_orthonormal_pair();
-        let inward: DVec3 = scene.facet(side.facet).inward(side.edge.into());
-        inward.dot(y).atan2(inward.dot(x))
-    }
-
     /// The number of the side that walks it forwards on this edge of a facet.
     pub fn side_of(&self, facet: FacetId, edge: u8) -> Option<usize> {
         self.sides.binary_search_by_key(&(facet, edge, true), |side| (side.facet, side.edge, side.forwards)).ok()
-    }
-
-    /// For a side that walks it forwards: the nearest in front of it and behind it of those that make a surface with
-    /// it. Relief can run into no others. Of two sides, each is both to the other.
-    pub fn neighbours(&self, scene: &Scene, side: &Side) -> impl Iterator<Item = &Side> {
-        let (angle, count) = (self.angle(scene, side), self.opposed.len());
-        let after: usize = self.opposed.partition_point(|other| other.0 <= angle + SAME_DIRECTION);
-        let before: usize = self.opposed.partition_point(|other| other.0 < angle - SAME_DIRECTION);
-        let places = [after, (before + count).saturating_sub(1)].into_iter().take(count);
-        places.map(move |place| &self.sides[self.opposed[place % count].1])
     }
 }

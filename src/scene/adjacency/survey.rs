@@ -1,88 +1,30 @@
 //! What is worked out about a facet's surroundings when it is first needed, and forgotten after an edit nearby.
 
-use std::any::Any;
-use std::panic::{RefUnwindSafe, UnwindSafe};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::Arc;
 
 use glam::DVec3;
-use rustc_hash::FxHashMap;
 
+use super::cache::{Known, Memo, Surveyed};
 use super::junction::Junction;
 use super::outline::Outline;
 use super::seam::Seam;
 use crate::scene::body::Body;
 use crate::scene::chain::Chains;
 use crate::scene::facet::Facet;
+use crate::scene::girth::STEEPEST_MITRE;
 use crate::scene::handle::{FacetId, MaterialId};
 use crate::scene::log::Edit;
-use crate::scene::tree::{BoxTree, box_around, boxes_meet};
+use crate::scene::tree::{box_around, boxes_meet};
 use crate::scene::weld::Weld;
 use crate::scene::world::Scene;
-
-/// One facet's surroundings.
-#[derive(Default)]
-pub(crate) struct Surveyed {
-    outline: OnceLock<Arc<Outline>>,
-    /// One for each point of the outline.
-    junctions: OnceLock<Box<[Arc<Junction>]>>,
-    /// For `surface`.
-    pub trims: Memo,
-    pub steady_trims: Memo,
-    /// For `query`.
-    pub seams: Memo,
-    pub coarse: Memo,
-    /// For `tessellator`.
-    pub core: Memo,
-    pub basis: Memo,
-}
-
-/// Holds a value of a later stage for as long as the surroundings stay, without the scene knowing its type.
-#[derive(Default)]
-pub(crate) struct Memo(OnceLock<Box<dyn Any + Send + Sync + UnwindSafe + RefUnwindSafe>>);
-
-impl Memo {
-    /// `work` must ask for the facet's outline or junctions, or no edit will know to forget its value.
-    #[inline]
-    pub fn get<T: Any + Send + Sync + UnwindSafe + RefUnwindSafe>(&self, work: impl FnOnce() -> T) -> &T {
-        let held: &dyn Any = &**self.0.get_or_init(|| Box::new(work()));
-        held.downcast_ref().expect("each memo is used for one type")
-    }
-}
-
-/// The scene's part in it.
-#[derive(Default)]
-pub(in crate::scene) struct Survey {
-    /// Both hold what has been found since the last edit. They only spare facets the work that a neighbour has done.
-    pub(super) chains: Chains,
-    known: Mutex<Known>,
-    /// The surveyed facets, each with the region that its surroundings are in.
-    watched: BoxTree<FacetId>,
-}
-
-#[derive(Default)]
-pub(super) struct Known {
-    pub junctions: FxHashMap<Weld, Arc<Junction>>,
-    /// Not yet [watched](Survey::watched). A scene that is never edited never pays for that.
-    surveyed: Vec<([DVec3; 2], FacetId)>,
-}
-
-impl Survey {
-    pub(super) fn known(&self) -> MutexGuard<'_, Known> {
-        // Every change leaves it whole.
-        self.known.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
 
 impl Scene {
     /// How far from a facet its surroundings can change its relief: by a fade, or by the steepest mitre.
     pub(crate) fn influence(&self, id: FacetId) -> f64 {
         let facet: &Facet = self.facet(id);
         let own = || self.materials[facet.material.0.slot].influence(self.held(id));
-        facet.cells.map_or(0.0, |_| own().max(Self::STEEPEST_MITRE * self.depth(facet)))
+        facet.cells.map_or(0.0, |_| own().max(STEEPEST_MITRE * self.depth(facet)))
     }
-
-    /// A mitre moves a point along its face by at most this many times its offset, however sharp the edge.
-    pub(crate) const STEEPEST_MITRE: f64 = 4.0;
 
     #[inline]
     pub(crate) fn outline(&self, id: FacetId) -> &Arc<Outline> {
@@ -90,7 +32,7 @@ impl Scene {
         facet.surveyed.outline.get_or_init(|| {
             let region: [DVec3; 2] = self.face(id).bounds(self.influence(id));
             self.survey.known().surveyed.push((region, id));
-            Arc::new(Outline::new(self, facet))
+            Arc::new(self.find_outline(facet))
         })
     }
 

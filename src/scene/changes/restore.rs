@@ -8,8 +8,9 @@ use super::data::{Changes, Key, MaterialChanges};
 use crate::error::{Error, Result};
 use crate::scene::handle::MaterialId;
 use crate::scene::material::Material;
+use crate::scene::materials::Used;
 use crate::scene::stamps::Stamp;
-use crate::scene::world::{Scene, Used};
+use crate::scene::world::Scene;
 
 impl Scene {
     /// Its stamps, and where its height, weight and colour maps differ from those that their materials were added with.

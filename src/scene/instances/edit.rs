@@ -68,7 +68,7 @@ impl Scene {
     /// # Errors
     /// The handle is stale, the transform is not finite, or the instance would pass a [limit](crate::limits).
     pub fn add_instance(&mut self, prototype: PrototypeId, transform: [[f64; 3]; 4]) -> Result<InstanceId> {
-        let family: &Family = self.instances.prototypes.get(prototype.0)?;
+        let family: &Family<Self> = self.instances.prototypes.get(prototype.0)?;
         if self.instances.all.len() == limits::INSTANCES {
             let cause: String = format!("it would hold more than the limit of {} instances", limits::INSTANCES);
             return Err(Error::new(ErrorKind::LimitExceeded, "scene", cause, "remove those that are far away"));
@@ -198,7 +198,7 @@ impl Scene {
     pub(in crate::scene) fn refresh_prototypes(&mut self, id: MaterialId, written: Option<CellRect>) {
         let (used, mut has_grown) = (&self.materials[id.0.slot], false);
         for &slot in &used.prototypes {
-            let family: &mut Family = &mut self.instances.prototypes[slot];
+            let family: &mut Family<Self> = &mut self.instances.prototypes[slot];
             let relief: Relief = Relief::of(&family.prototype.materials, &self.materials);
             has_grown |= relief.reach > std::mem::replace(&mut family.relief, relief).reach;
             family.heights_stamp = fresh_stamp();
@@ -222,11 +222,11 @@ impl Scene {
     }
 
     /// Has the depth of every prototype limited from now on.
-    pub(crate) fn limit_prototypes(&mut self, limit: Limiter) {
+    pub(crate) fn limit_prototypes(&mut self, limit: Limiter<Self>) {
         let unlimited = self.instances.prototypes.iter().filter(|(_, family)| family.limit.is_none());
         for slot in unlimited.map(|(handle, _)| handle.slot).collect::<Vec<u32>>() {
             let instances = &mut self.instances;
-            let family: &mut Family = &mut instances.prototypes[slot];
+            let family: &mut Family<Self> = &mut instances.prototypes[slot];
             (family.limit, family.settings_stamp, family.heights_stamp) = (Some(limit), fresh_stamp(), fresh_stamp());
             family.variants.iter().for_each(|&(_, variant)| _ = instances.variants[variant].scene.take());
             self.marked(slot).into_iter().for_each(|instance| self.mark_again(instance));

@@ -5,29 +5,13 @@ use std::sync::Arc;
 
 use glam::DAffine3;
 
-use super::store::Relief;
+use super::store::Marks;
 use crate::height::CellRect;
 use crate::key::fresh_stamp;
 use crate::scene::handle::{InstanceId, MaterialId, StampId};
+use crate::scene::materials::Used;
 use crate::scene::stamps::Stamp;
-use crate::scene::world::{Scene, Used};
-
-pub(super) struct Marks {
-    pub stamps: BTreeSet<StampId>,
-    /// Its variant with those pressed into it.
-    pub scene: Scene,
-    /// The farthest that they move the relief.
-    pub depth: f64,
-    /// Changes whenever they do.
-    pub key: u64,
-}
-
-impl Marks {
-    pub fn deepened(&self, own: Relief) -> Relief {
-        let scale: f64 = if own.scale > 0.0 { own.scale } else { 1.0 };
-        Relief { depth: own.depth + self.depth, reach: own.reach + Relief::reach_of(self.depth), scale, ..own }
-    }
-}
+use crate::scene::world::Scene;
 
 impl Scene {
     /// Follows the coming or going of one of an instance's stamps.
@@ -36,7 +20,7 @@ impl Scene {
         let stamp: Option<Stamp> =
             self.stamps.all.get(&id).map(|it| it.moved(&DAffine3::from_mat3(instance.stretch())).in_world());
         let new: Option<Scene> = instance.marks.is_none().then(|| instance.template().whole());
-        let mut marks: Marks = match new {
+        let mut marks: Marks<Self> = match new {
             Some(scene) => Marks { stamps: BTreeSet::new(), scene, depth: 0.0, key: 0 },
             None => self.instances.marks.remove(&handle.slot).expect("an instance has them or gets them"),
         };

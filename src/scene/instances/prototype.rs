@@ -6,13 +6,13 @@ use super::cells::Cells;
 use crate::error::{Error, ErrorKind, Result};
 use crate::mesh::Mesh;
 use crate::scene::faces::Shape;
+use crate::scene::footprint::{takes_relief, untextured};
 use crate::scene::handle::MaterialId;
 use crate::scene::hold::Hold;
 use crate::scene::material::Material;
 use crate::scene::model::{checked, triangles};
 use crate::scene::polygon::Polygon;
 use crate::scene::tree::box_around;
-use crate::scene::world::takes_relief;
 
 /// A model in its own space, for instances to place: a rock, a crate, a door.
 ///
@@ -119,7 +119,7 @@ impl Prototype {
         if material.field().is_none() || own.clone().any(|(_, polygon)| is_usable(polygon)) {
             return Ok(());
         }
-        own.next().map_or(Ok(()), |(index, _)| Err(crate::scene::edit::untextured(format_args!("polygon {index}"))))
+        own.next().map_or(Ok(()), |(index, _)| Err(untextured(format_args!("polygon {index}"))))
     }
 }
 

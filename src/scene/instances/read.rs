@@ -4,21 +4,21 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, DVec3};
 
-use super::marks::Marks;
 use super::prototype::Prototype;
-use super::store::{Family, Instance, Relief, Variant};
+use super::store::{Family, Instance, Marks, Relief, Variant};
 use super::stretch::Stretch;
 use super::template::Template;
 use crate::error::{Error, ErrorKind, Result};
 use crate::key::mix;
 use crate::scene::faces::Shape;
+use crate::scene::footprint::takes_relief;
 use crate::scene::handle::{InstanceId, MaterialId, PrototypeId, Slots};
 use crate::scene::log::Revision;
 use crate::scene::model::check_count;
 use crate::scene::polygon::Polygon;
 use crate::scene::tree::{box_around, moved_box};
 use crate::scene::weld::WELD_UNIT;
-use crate::scene::world::{Scene, takes_relief};
+use crate::scene::world::Scene;
 use crate::threads::alone;
 
 /// An instance, with its variant and its prototype.
@@ -27,9 +27,9 @@ pub(crate) struct InstanceRef<'a> {
     pub id: InstanceId,
     scene: &'a Scene,
     instance: &'a Instance,
-    variant: &'a Variant,
-    family: &'a Family,
-    pub(super) marks: Option<&'a Marks>,
+    variant: &'a Variant<Scene>,
+    family: &'a Family<Scene>,
+    pub(super) marks: Option<&'a Marks<Scene>>,
 }
 
 impl Scene {
@@ -74,7 +74,7 @@ impl Scene {
     #[inline]
     pub(super) fn instance_at(&self, slot: u32) -> InstanceRef<'_> {
         let (id, instance) = (InstanceId(self.instances.all.handle(slot)), &self.instances.all[slot]);
-        let variant: &Variant = &self.instances.variants[instance.variant];
+        let variant: &Variant<Self> = &self.instances.variants[instance.variant];
         let (family, marks) = (&self.instances.prototypes[variant.family], self.instances.marks.get(&slot));
         InstanceRef { id, scene: self, instance, variant, family, marks }
     }

@@ -6,34 +6,34 @@ use std::sync::{Arc, OnceLock};
 use glam::{DAffine3, DVec3};
 use rustc_hash::FxHashMap;
 
-use super::marks::Marks;
 use super::prototype::Prototype;
 use super::stretch::Stretch;
 use crate::scene::girth::{Girth, Room};
-use crate::scene::handle::{MaterialId, Slots};
+use crate::scene::handle::{MaterialId, Slots, StampId};
+use crate::scene::materials::Used;
 use crate::scene::tree::BoxTree;
-use crate::scene::world::{Scene, Used};
 
-pub(in crate::scene) struct Instances {
-    pub(super) prototypes: Slots<Family>,
-    pub(super) variants: Slots<Variant>,
+/// `S` is the scene type: a scene owns this store, and each variant in the store owns a nested scene.
+pub(in crate::scene) struct Instances<S> {
+    pub(super) prototypes: Slots<Family<S>>,
+    pub(super) variants: Slots<Variant<S>>,
     pub(super) all: Slots<Instance>,
     /// The slots of the instances that are shown.
     pub(super) boxes: BoxTree<u32>,
     /// By the slot of each instance that has stamps.
-    pub(super) marks: FxHashMap<u32, Marks>,
+    pub(super) marks: FxHashMap<u32, Marks<S>>,
     /// By the slot of each instance that was given one.
     pub(super) names: FxHashMap<u32, String>,
 }
 
 /// What [limits the depth](Scene::limit_depth) of each scene that is made of a prototype.
-pub(super) type Limiter = fn(&mut Scene);
+pub(super) type Limiter<S> = fn(&mut S);
 
 /// A prototype in a scene.
-pub(super) struct Family {
+pub(super) struct Family<S> {
     pub prototype: Arc<Prototype>,
     pub relief: Relief,
-    pub limit: Option<Limiter>,
+    pub limit: Option<Limiter<S>>,
     /// Changes with any of its materials, but not with a write to their heights.
     pub settings_stamp: u64,
     /// Changes with those writes too.
@@ -43,14 +43,14 @@ pub(super) struct Family {
 }
 
 /// It lasts while it has instances.
-pub(super) struct Variant {
+pub(super) struct Variant<S> {
     pub family: u32,
     pub stretch: Stretch,
     /// Its [`most`](Stretch::most).
     pub most_stretch: f64,
     pub instances: usize,
     /// Made when a camera first comes near, or a query reaches an instance.
-    pub scene: OnceLock<Box<Scene>>,
+    pub scene: OnceLock<Box<S>>,
 }
 
 #[derive(Clone, Copy)]
@@ -70,6 +70,24 @@ pub(super) struct Instance {
     pub query_mask: Option<u32>,
     /// How many were added before it.
     pub number: u64,
+}
+
+/// The stamps of one instance.
+pub(super) struct Marks<S> {
+    pub stamps: BTreeSet<StampId>,
+    /// Its variant with those pressed into it.
+    pub scene: S,
+    /// The farthest that they move the relief.
+    pub depth: f64,
+    /// Changes whenever they do.
+    pub key: u64,
+}
+
+impl<S> Marks<S> {
+    pub fn deepened(&self, own: Relief) -> Relief {
+        let scale: f64 = if own.scale > 0.0 { own.scale } else { 1.0 };
+        Relief { depth: own.depth + self.depth, reach: own.reach + Relief::reach_of(self.depth), scale, ..own }
+    }
 }
 
 /// Bounds on the relief of all of a prototype's materials.
@@ -104,7 +122,7 @@ impl Relief {
     }
 }
 
-impl Default for Instances {
+impl<S> Default for Instances<S> {
     fn default() -> Self {
         let (prototypes, variants, all) = (Slots::new("prototype"), Slots::new("variant"), Slots::new("instance"));
         Self {
@@ -118,7 +136,7 @@ impl Default for Instances {
     }
 }
 
-impl Instances {
+impl<S> Instances<S> {
     /// A box around all that are shown.
     pub fn bounds(&self) -> Option<[DVec3; 2]> {
         self.boxes.bounds()

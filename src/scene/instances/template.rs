@@ -15,9 +15,10 @@ use crate::scene::body::{Body, Placed};
 use crate::scene::faces::Face;
 use crate::scene::handle::{FacetId, Slots, StampId};
 use crate::scene::hold::Held;
+use crate::scene::materials::Used;
 use crate::scene::stamps::Stamp;
 use crate::scene::tree::{box_around, boxes_meet, moved_box};
-use crate::scene::world::{Scene, Used};
+use crate::scene::world::Scene;
 
 /// A batch that needs more than this many times its own cells is not worth it. Large polygons among small ones do that.
 const MOST_SURROUNDINGS: usize = 24;
@@ -26,7 +27,7 @@ const MOST_SURROUNDINGS: usize = 24;
 pub(crate) struct Template {
     pub(super) prototype: Arc<Prototype>,
     pub(super) transform: DAffine3,
-    pub(super) limit: Option<Limiter>,
+    pub(super) limit: Option<Limiter<Scene>>,
     pub(super) materials: Slots<Used>,
     /// In order, and under the transform.
     pub(super) stamps: Vec<(StampId, Stamp)>,

@@ -4,22 +4,10 @@ use std::sync::{Arc, LazyLock};
 
 use glam::{DAffine2, DVec2, UVec2};
 
-use super::Material;
+use super::{Material, Units};
 use crate::error::Result;
 use crate::field::{Base, Composite, Field, Ruler, TiledHeights};
 use crate::height::{HeightMap, Heights, Wrap};
-
-/// A value of a material's field moves the surface by `(value − midlevel) × scale`.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Units {
-    pub scale: f64,
-    pub midlevel: f64,
-}
-
-impl Units {
-    /// Those of a composite, which applies the material's settings to its base by itself.
-    pub(super) const WORLD: Self = Self { scale: 1.0, midlevel: 0.0 };
-}
 
 /// Only a material's own cells can have its holes, so stamps must be given in its values even if it has no depth.
 const LEAST_SCALE: f64 = 1e-18;

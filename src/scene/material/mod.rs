@@ -10,7 +10,6 @@ use std::sync::Arc;
 use glam::{DAffine2, DVec2};
 
 pub(super) use self::checks::check_fade;
-use self::heights::Units;
 pub(super) use self::write::{Maps, Written};
 use crate::field::{Composite, Layers, TiledHeights};
 use crate::height::{ColorMap, HeightMap, Wrap};
@@ -57,6 +56,18 @@ pub struct Material {
     /// What those two make of it. Set by [`prepared`](Self::prepared), as the units are.
     pub(crate) composite: Option<Arc<Composite>>,
     pub(crate) units: Units,
+}
+
+/// A value of a material's field moves the surface by `(value − midlevel) × scale`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Units {
+    pub scale: f64,
+    pub midlevel: f64,
+}
+
+impl Units {
+    /// Those of a composite, which applies the material's settings to its base by itself.
+    const WORLD: Self = Self { scale: 1.0, midlevel: 0.0 };
 }
 
 impl Material {

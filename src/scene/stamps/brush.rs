@@ -4,9 +4,10 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{DVec2, I64Vec2, UVec2, Vec2, Vec4};
 
-use super::imprint::{Rect, range_of};
+use super::rect::Rect;
 use super::texels::Texels;
 use crate::error::{Error, ErrorKind, Result};
+use crate::field::interval::range_of;
 use crate::height::{Bilinear, CellRect, ColorMap, HeightMap, Heights, Wrap};
 use crate::key::fresh_stamp;
 use crate::limits;

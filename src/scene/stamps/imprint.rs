@@ -3,21 +3,11 @@
 use glam::{DVec2, Vec4};
 
 use super::brush::Brush;
+use super::rect::{Rect, corners, rects_meet};
+use crate::field::interval::{product, range_of};
 use crate::scene::chart::Linear;
 use crate::scene::handle::StampId;
 use crate::scene::tree::rect_around;
-
-/// The lowest and highest corner, in grid coordinates relative to the chart's origin.
-pub(crate) type Rect = [DVec2; 2];
-
-#[inline]
-pub(crate) fn rects_meet(a: Rect, b: Rect) -> bool {
-    a[0].cmple(b[1]).all() && b[0].cmple(a[1]).all()
-}
-
-pub(super) fn corners([low, high]: Rect) -> [DVec2; 4] {
-    [low, low.with_x(high.x), high, low.with_y(high.y)]
-}
 
 /// What becomes of an offset where the imprint has its whole [strength](Imprint::strength).
 #[derive(Clone, Copy, PartialEq)]
@@ -56,16 +46,6 @@ pub(crate) struct Imprint {
 pub(super) fn eased(ramp: f64) -> f64 {
     let share: f64 = ramp.clamp(0.0, 1.0);
     share * share * (3.0 - 2.0 * share)
-}
-
-/// The least and the greatest of some numbers.
-#[inline]
-pub(crate) fn range_of(values: impl IntoIterator<Item = f64>) -> [f64; 2] {
-    values.into_iter().fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], it| [low.min(it), high.max(it)])
-}
-
-fn product([a, b]: [f64; 2], [c, d]: [f64; 2]) -> [f64; 2] {
-    range_of([a * c, a * d, b * c, b * d])
 }
 
 impl Imprint {

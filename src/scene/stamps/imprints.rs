@@ -8,7 +8,9 @@ use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
 use smallvec::SmallVec;
 
-use super::imprint::{Imprint, Rect, rects_meet};
+use super::imprint::Imprint;
+use super::rect::{Rect, rects_meet};
+use crate::field::interval::{hull, sum};
 use crate::scene::girth::rounded_depth;
 use crate::scene::handle::StampId;
 
@@ -36,14 +38,6 @@ pub(crate) struct Imprints {
 
 fn entry(imprint: Arc<Imprint>) -> Entry {
     Entry::new(Rectangle::from_corners(imprint.searched[0].into(), imprint.searched[1].into()), imprint)
-}
-
-pub(super) fn hull([a, b]: [f64; 2], [c, d]: [f64; 2]) -> [f64; 2] {
-    [a.min(c), b.max(d)]
-}
-
-pub(super) fn sum([a, b]: [f64; 2], [c, d]: [f64; 2]) -> [f64; 2] {
-    [a + c, b + d]
 }
 
 fn widened([shift, pull]: [[f64; 2]; 2], imprint: &Arc<Imprint>) -> [[f64; 2]; 2] {

@@ -2,7 +2,8 @@
 
 use glam::{DVec2, Vec4};
 
-use super::imprint::{Effect, Imprint, eased, rects_meet};
+use super::imprint::{Effect, Imprint, eased};
+use super::rect::rects_meet;
 
 /// The relief at a point, as it is shaded.
 #[derive(Clone, Copy, Default)]

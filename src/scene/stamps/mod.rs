@@ -13,13 +13,15 @@ mod imprints;
 mod look;
 mod placing;
 mod press;
+mod rect;
 mod stamp;
 mod store;
 mod texels;
 
 pub use brush::Brush;
-pub(crate) use imprint::{Effect, Imprint, Rect, range_of, rects_meet};
+pub(crate) use imprint::{Effect, Imprint};
 pub(crate) use imprints::{Imprints, Near};
 pub(crate) use look::Look;
+pub(crate) use rect::{Rect, rects_meet};
 pub use stamp::{Stamp, StampMode};
 pub(super) use store::Stamps;

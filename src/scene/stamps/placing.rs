@@ -8,9 +8,11 @@ use std::sync::Arc;
 
 use glam::{DMat3, DVec2, DVec3, Vec3Swizzles, Vec4};
 
-use super::imprint::{Effect, Imprint, Rect, corners, range_of};
-use super::imprints::{Imprints, hull, sum};
+use super::imprint::{Effect, Imprint};
+use super::imprints::Imprints;
+use super::rect::{Rect, corners};
 use super::stamp::{Stamp, StampMode};
+use crate::field::interval::{hull, range_of, sum};
 use crate::geometry::clip_polygon_by;
 use crate::height::CellRect;
 use crate::key::mix;

@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::imprint::{Imprint, Rect, corners};
-use super::imprints::{Imprints, sum};
+use super::imprint::Imprint;
+use super::imprints::Imprints;
 use super::placing::Ground;
+use super::rect::{Rect, corners};
+use crate::field::interval::sum;
 use crate::scene::faces::Face;
 use crate::scene::facet::Facet;
 use crate::scene::handle::{FacetId, LOOSE, MaterialId, StampId};
