@@ -1,4 +1,4 @@
-//! A material's heights, whichever kind they are.
+//! A material's heights behind one interface: a single map or a composite.
 
 use std::sync::Arc;
 
@@ -9,14 +9,14 @@ use super::point::Grain;
 use super::readings::covered;
 use crate::height::{CellRect, Extent, Heights, SampleGrid, Summary, Wrap};
 
-/// Heights over the whole plane. Sample (column, row) stands at those whole grid coordinates.
+/// Heights over the whole plane. Sample (column, row) is at those integer grid coordinates.
 #[derive(Clone, Copy)]
 pub(crate) enum Field<'a> {
     Map(Heights<'a>),
     Composite(&'a Arc<Composite>),
 }
 
-/// A field as it is now, for a job to hold while it is edited.
+/// A snapshot of a field, which a job can hold while the original is edited.
 pub(crate) enum OwnedField {
     Map(Arc<dyn SampleGrid>, [Wrap; 2]),
     Composite(Arc<Composite>),
@@ -53,7 +53,7 @@ impl<'a> Field<'a> {
         }
     }
 
-    /// It never waits.
+    /// Bounds and a key for `rect`. Never waits for a tile.
     pub fn summary(self, rect: CellRect) -> Summary {
         match self {
             Self::Map(heights) => heights.summary(rect),
@@ -78,13 +78,13 @@ impl<'a> Field<'a> {
         }
     }
 
-    /// The same, but closer for a map, where that is worth [reading its samples](Heights::close_range).
+    /// Like [`range`](Self::range), but tighter for a map, where it may [read the samples](Heights::close_range).
     #[inline]
     pub fn close_range(self, rect: CellRect) -> Option<[f32; 2]> {
         self.map().map_or_else(|| self.range(rect), |heights| heights.close_range(rect))
     }
 
-    /// The corners of the cell that starts at a sample, row after row.
+    /// The values at the corners of the cell that starts at sample `first`, in row-major order.
     #[inline]
     pub fn cell(self, first: I64Vec2) -> [f64; 4] {
         match self {
@@ -93,7 +93,7 @@ impl<'a> Field<'a> {
         }
     }
 
-    /// The change of value a cell that a point is shaded with, and a way to get the value there.
+    /// The shading gradient at `point`, in value units per cell, and a closure that computes the value there.
     pub fn shading(self, point: DVec2, grain: &Grain) -> (glam::Vec2, impl FnOnce() -> f64) {
         let (value, slope) = match self {
             Self::Map(heights) => (0.0, heights.gradient(point)),
@@ -105,7 +105,7 @@ impl<'a> Field<'a> {
         (slope, move || self.map().map_or(value, |map| map.at(point.x.round() as i64, point.y.round() as i64).into()))
     }
 
-    /// After how many samples the pattern comes again, along each axis.
+    /// The repeat period in samples along each axis; `None` on an axis that does not repeat.
     pub fn periods(self) -> [Option<i64>; 2] {
         self.map().map_or([None; 2], Heights::periods)
     }

@@ -1,8 +1,8 @@
-//! How much of each layer a point has. Patches, rays and shading all take it from here.
+//! Layer weights at a point. Patches, rays and shading all use this code.
 
 use crate::height::Lanes;
 
-/// The change of weight for a unit of its input, and the weight at zero, before it is kept within 0 and 1.
+/// `[slope, intercept]` of a weight as a linear function of its input, before clamping to 0..1.
 type Ramp = [f32; 2];
 
 const FULL: Ramp = [0.0, 1.0];
@@ -17,7 +17,7 @@ impl Band {
         Self::new(ends(from), ends(to))
     }
 
-    /// Its input is the tangent of the angle.
+    /// The band's input is the tangent of the slope angle.
     pub(super) fn of_slopes([from, to, blend]: [f64; 3]) -> Self {
         let ends = |at: f64| {
             let half: f64 = (blend / 2.0).min(at).min((90.0 - at) * 0.9);
@@ -46,7 +46,7 @@ impl Band {
         [ramp(rise, low).min(ramp(fall, high)), ramp(rise, high).min(ramp(fall, low))].map(f64::from)
     }
 
-    /// By how many of its own roundings that of its input can move a weight.
+    /// A bound on the factor by which the ramps amplify the rounding error of their input.
     pub(super) fn gain(self) -> f64 {
         f64::from(self.0[0][1].abs().max(self.0[1][1].abs())) + 1.0
     }
@@ -61,7 +61,7 @@ fn ramp<T: Lanes>([change, start]: Ramp, input: T) -> T {
     (input * change + input.splat(start)).at_least(input.splat(0.0)).at_most(input.splat(1.0))
 }
 
-/// One layer at a point, or at a vector of them.
+/// One layer at a point, or at a SIMD vector of points.
 #[derive(Clone, Copy)]
 pub(crate) struct Mix<T> {
     pub weight: T,
@@ -71,9 +71,11 @@ pub(crate) struct Mix<T> {
 }
 
 impl<T: Lanes> Mix<T> {
-    /// Hands the weight to the layers that stand highest. Their sum stays, up to 1, and a layer without weight gets none.
+    /// Shifts weight to the highest layers. The sum of the weights is preserved, but capped at 1, and a zero weight
+    /// stays zero.
     ///
-    /// A layer's score is its weight times its height, counted from as far below as the layers there are deep.
+    /// A layer's score is its weight times its height, measured from a floor that is the layers' weighted mean depth
+    /// below zero.
     #[inline(always)]
     pub fn favour_highest(layers: &mut [Self], softness: f32) {
         let Some(none) = layers.first().map(|layer| layer.weight.splat(0.0)) else { return };

@@ -1,4 +1,4 @@
-//! Bounds on a composite over a rectangle, added up from those of its maps.
+//! Bounds on a composite over a rectangle, summed from the bounds of its maps.
 
 use glam::DVec2;
 
@@ -9,13 +9,13 @@ use super::tiled::TiledHeights;
 use crate::height::{CellRect, Extent, SampleGrid, Summary};
 use crate::key::mix;
 
-/// Over at most this many of its cells a side, a tiled base is bounded by its samples. The stated bounds are those of a
-/// whole tile, and would put the eye inside the shell of every window on it.
+/// Windows of at most this many base cells a side are bounded by a tiled base's samples. The source states bounds only
+/// for whole tiles, and those would put the eye inside the shell of every window on the tile.
 const MOST_READ: i64 = 96;
 
 const ANY_STEEPNESS: [f64; 2] = [0.0, f64::INFINITY];
 
-/// Whether bounds may rest on a tiled base's samples, which can take a wait.
+/// Whether bounds may be computed from a tiled base's samples, which may mean waiting for tiles.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Samples {
     Read,
@@ -24,17 +24,17 @@ pub(super) enum Samples {
 
 /// In world units.
 pub(super) struct Bounds {
-    /// Lowest is above highest where there is nothing but holes.
+    /// The low end is above the high end where there are only holes.
     pub base: [f64; 2],
     pub holes: bool,
-    /// What the layers add.
+    /// Bounds on what the layers add to the base.
     pub detail: [f64; 2],
     /// One bit for each layer that may have weight.
     pub present: u32,
 }
 
 impl Composite {
-    /// Fills in what holds everywhere.
+    /// Computes the fields that apply to the whole plane: `rounding`, `whole` and `detail`.
     pub(super) fn measured(mut self) -> Self {
         let gain =
             |term: &Term| [term.slopes, term.altitudes].into_iter().flatten().map(|it| it.gain()).sum::<f64>() + 1.0;
@@ -51,7 +51,7 @@ impl Composite {
         self
     }
 
-    /// The tiled base and its samples, if bounds over a rectangle can rest on those.
+    /// The tiled base and its samples under `rect`, if there are few enough to compute bounds from.
     pub(super) fn samples_under(&self, rect: CellRect) -> Option<(&TiledHeights, CellRect)> {
         let Base::Tiled(tiled, ruler) = &self.base else { return None };
         Some((tiled, ruler.cover(rect))).filter(|(_, cover)| cover.cells().max_element() <= MOST_READ)
@@ -109,13 +109,13 @@ impl Composite {
                 (any, present) = ([any[0].min(height[0]), any[1].max(height[1])], present | 1 << index);
             }
         }
-        // A blend by height is a mean of the layers, times their weights' sum.
+        // A blend by height is a weighted mean of the layers, times the sum of their weights.
         let is_mean: bool = self.softness.is_some() && present != 0;
         let detail: [f64; 2] = if is_mean { product(total.map(|sum| sum.min(1.0)), any) } else { by_weight };
         Bounds { base, holes, detail, present }
     }
 
-    /// For a range of the base's values, which may be empty.
+    /// Converts a range of base values, which may be empty, to offsets.
     fn offsets(&self, [low, high]: [f64; 2]) -> [f64; 2] {
         let (a, b) = (self.offset(low), self.offset(high));
         if low <= high { [a.min(b), a.max(b)] } else { [low, high] }
@@ -130,18 +130,18 @@ impl Composite {
         Extent { low: outward(low, f32::next_down), high: outward(high, f32::next_up), holes: bounds.holes }
     }
 
-    /// Bounds from the base alone, with room for any layer. They are quick, and never wait.
+    /// Fast bounds from the base alone, widened by the layers' global bounds. Never waits for a tile.
     pub fn coarse_extent(&self, rect: CellRect) -> Extent {
         let (base, holes) = self.base_range(rect, Samples::Spared);
         self.extent(&Bounds { base: self.offsets(base), holes, detail: self.detail, present: 0 })
     }
 
-    /// Bounds for a query, which may wait for tiles.
+    /// Bounds for a query. May wait for tiles.
     pub fn tight_extent(&self, rect: CellRect) -> Extent {
         self.extent(&self.bounds(rect, Samples::Read))
     }
 
-    /// A key of all that the values over a rectangle rest on.
+    /// A hash of everything that the values over `rect` depend on.
     pub fn key(&self, rect: CellRect) -> u64 {
         let base: u64 = match &self.base {
             Base::Map(mapped) => mapped.placed().key(rect),

@@ -11,16 +11,17 @@ use crate::key::mix;
 
 pub(crate) const LAYER_WRAP: [Wrap; 2] = [Wrap::Repeat; 2];
 
-/// What the layers are added to.
+/// The heights that the layers are added to.
 #[derive(Clone)]
 pub(crate) enum Base {
     Map(Mapped),
-    /// With the ruler from the grid to its level 0.
+    /// The ruler maps grid coordinates to the source's level 0.
     Tiled(TiledHeights, Ruler),
 }
 
 impl Base {
-    /// `to_ends` is as for [`Ruler::of_texels`]. Its ruler starts from texture coordinates until it joins a composite.
+    /// `to_ends` is as for [`Ruler::of_texels`]. The ruler maps from texture coordinates until [`Composite::new`]
+    /// converts it.
     pub fn map(map: HeightMap, wrap: [Wrap; 2], to_ends: bool) -> Self {
         Self::Map(Mapped { ruler: Ruler::of_texels(map.size(), to_ends), map, wrap })
     }
@@ -30,7 +31,7 @@ impl Base {
         Self::Tiled(heights, ruler)
     }
 
-    /// The samples of a tiled base are waited for.
+    /// Reading the samples of a tiled base waits for its tiles.
     #[inline]
     pub fn placed(&self) -> Placed<'_> {
         match self {
@@ -67,7 +68,7 @@ impl Term {
         }
     }
 
-    /// Its weight where its weight map has `painted`, and the base has this altitude and this tangent of its slope.
+    /// The layer's weight, given its weight map's value and the base's altitude and steepness (tangent of the slope).
     #[inline(always)]
     pub fn weight<T: Lanes>(&self, mut painted: T, altitude: T, steepness: T) -> T {
         if let Some(band) = self.altitudes {
@@ -92,38 +93,38 @@ impl Term {
     }
 }
 
-/// A key of where a map's samples stand.
+/// A hash of a map's size, wrap modes and position on the grid.
 fn layout_key(Placed { heights, ruler }: Placed<'_>) -> u64 {
     let layout = [heights.size.x, heights.size.y, heights.wrap[0] as u32, heights.wrap[1] as u32].map(u64::from);
     [ruler.step, ruler.offset].into_iter().flat_map(|it| it.to_array().map(f64::to_bits)).chain(layout).fold(0, mix)
 }
 
-/// Heights that are worked out where they are needed. Its values are offsets in world units.
+/// The sum of a base and its layers, computed on demand. Values are offsets in world units.
 ///
-/// Its grid has no end and does not repeat. Along each axis it is that of its finest map, which is a layer's as a rule.
+/// The grid is unbounded and does not repeat. Along each axis it matches the finest map, which is usually a layer's.
 pub(crate) struct Composite {
     pub base: Base,
     /// A value of the base moves the surface by `(value − midlevel) × scale`.
     pub scale: f64,
     pub midlevel: f64,
     pub terms: Vec<Term>,
-    /// For a blend by height.
+    /// `Some` if the layers are blended by height.
     pub softness: Option<f32>,
     /// From texture coordinates to the grid.
     pub grid: Ruler,
-    /// The sides of a cell in world units, as the layers state them.
+    /// The size of a cell in world units, according to [`Layers::size`].
     pub cell: DVec2,
-    /// Of all but the samples of the base and the weights.
+    /// A hash of everything except the samples of the base and of the weight maps.
     pub(super) key: u64,
     pub(super) whole: Summary,
     /// Bounds on what the layers add anywhere.
     pub(super) detail: [f64; 2],
-    /// The most that `f32` moves what they add.
+    /// A bound on the `f32` rounding error in what the layers add.
     pub(super) rounding: f64,
 }
 
 impl Composite {
-    /// Weight maps lie by `wrap` and `to_ends`.
+    /// `wrap` and `to_ends` place the weight maps.
     pub fn new(
         mut base: Base,
         [scale, midlevel]: [f64; 2],

@@ -1,4 +1,4 @@
-//! Detail layers, as users describe them.
+//! The public description of detail layers.
 
 use std::ops::RangeInclusive;
 
@@ -11,8 +11,9 @@ use crate::limits;
 
 /// One repeating detail of [`Layers`]: gravel, rock, mud or plaster.
 ///
-/// It moves the surface by `weight × (value − ½) × depth`. Its weight is the product of its [weight map](Self::weights),
-/// its [slopes](Self::slopes) and its [altitudes](Self::altitudes), and 1 if it has none of them.
+/// The layer moves the surface by `weight × (value − ½) × depth`. The weight is the product of the
+/// [weight map](Self::weights), the [slope rule](Self::slopes) and the [altitude rule](Self::altitudes), or 1 if none
+/// is set.
 #[derive(Clone, Debug)]
 pub struct Layer {
     pub(super) heights: HeightMap,
@@ -21,7 +22,7 @@ pub struct Layer {
     pub(crate) color: Option<ColorMap>,
     tint: Option<[f32; 3]>,
     pub(super) weights: Option<HeightMap>,
-    /// From, to, and the width of each end.
+    /// `[from, to, blend]`, where `blend` is the width of the ramp at each end.
     pub(super) slopes: Option<[f64; 3]>,
     pub(super) altitudes: Option<[f64; 3]>,
 }
@@ -32,81 +33,84 @@ impl Layer {
         Self { heights, repeat, depth, color: None, tint: None, weights: None, slopes: None, altitudes: None }
     }
 
-    /// Its colours, which repeat with its heights. A layer without these or a tint shows the material's colour.
+    /// Sets a colour map, which repeats with the heights. A layer with neither colour map nor tint shows the material's
+    /// colour.
     #[must_use]
     pub fn color_map(self, color: ColorMap) -> Self {
         Self { color: Some(color), ..self }
     }
 
-    /// Linear red, green and blue that multiply its colour map, or stand for it if there is none.
+    /// Linear red, green and blue that multiply the colour map, or replace it if there is none.
     #[must_use]
     pub fn tint(self, rgb: [f32; 3]) -> Self {
         Self { tint: Some(rgb), ..self }
     }
 
-    /// Weights from 0 to 1, in a map of any size. It lies as the material's height map does, so on terrain it spans the
-    /// ground.
+    /// Sets a map of weights from 0 to 1, of any size. It is mapped like the material's height map, so on terrain it
+    /// spans the ground.
     #[must_use]
     pub fn weights(self, weights: HeightMap) -> Self {
         Self { weights: Some(weights), ..self }
     }
 
-    /// Keeps it to where the base is between two angles to its polygon, in degrees. Each end is a ramp `blend` degrees
-    /// wide around its angle, so two layers that meet at one angle add up to 1. An end at 0 or at 90 has no ramp.
+    /// Restricts the layer to where the base's slope, relative to its polygon, is between two angles in degrees. Each
+    /// end is a ramp `blend` degrees wide, centred on its angle, so the weights of two layers that meet at one angle
+    /// add up to 1. An end at 0 or 90 has no ramp.
     #[must_use]
     pub fn slopes(self, from: f64, to: f64, blend: f64) -> Self {
         Self { slopes: Some([from, to, blend]), ..self }
     }
 
-    /// Keeps it to where the base is between two heights over its polygon, in world units. The ends are as for
-    /// [`slopes`](Self::slopes), and may be infinite.
+    /// Restricts the layer to where the base is between two heights above its polygon, in world units. The ends are
+    /// ramps, as for [`slopes`](Self::slopes), and may be infinite.
     #[must_use]
     pub fn altitudes(self, from: f64, to: f64, blend: f64) -> Self {
         Self { altitudes: Some([from, to, blend]), ..self }
     }
 
-    /// Its weight map, with the edits made through the scene.
+    /// The weight map, with the edits made through the scene.
     pub fn weight_map(&self) -> Option<&HeightMap> {
         self.weights.as_ref()
     }
 
-    /// Its height map.
+    /// The height map.
     pub fn heights(&self) -> &HeightMap {
         &self.heights
     }
 
-    /// The world units after which it repeats.
+    /// The length of one repeat, in world units.
     pub fn repeat(&self) -> f64 {
         self.repeat
     }
 
-    /// World units for one unit of its map's values.
+    /// World units per unit of height map value.
     pub fn depth(&self) -> f64 {
         self.depth
     }
 
-    /// Its colour map.
+    /// The colour map.
     pub fn colors(&self) -> Option<&ColorMap> {
         self.color.as_ref()
     }
 
-    /// Its [tint](Self::tint), if it was given one.
+    /// The [tint](Self::tint), if one was set.
     pub fn get_tint(&self) -> Option<[f32; 3]> {
         self.tint
     }
 
-    /// The three numbers of its [`slopes`](Self::slopes).
+    /// The `[from, to, blend]` given to [`slopes`](Self::slopes).
     pub fn get_slopes(&self) -> Option<[f64; 3]> {
         self.slopes
     }
 
-    /// The three numbers of its [`altitudes`](Self::altitudes).
+    /// The `[from, to, blend]` given to [`altitudes`](Self::altitudes).
     pub fn get_altitudes(&self) -> Option<[f64; 3]> {
         self.altitudes
     }
 
-    /// Its [slopes](Self::slopes) and then its [altitudes](Self::altitudes), for a shader. Each is `[a, b, c, d]`, and its
-    /// weight is `min(a × x + b, c × x + d)` kept within 0 and 1, where `x` is the tangent of the slope or the altitude.
+    /// The [slope rule](Self::slopes) and then the [altitude rule](Self::altitudes), for a shader. Each is
+    /// `[a, b, c, d]` and gives the weight `min(a × x + b, c × x + d)`, clamped to 0..1, where `x` is the tangent of
+    /// the slope, or the altitude.
     ///
     /// ```
     /// # use basrelief::{HeightMap, Layer};
@@ -119,7 +123,7 @@ impl Layer {
         bands.map(|band| band.map_or([0.0, 1.0, 0.0, 1.0], Band::numbers))
     }
 
-    /// What multiplies its colour map; `None` if it shows the material's colour.
+    /// The factor for the layer's colour map; `None` if the layer shows the material's colour.
     pub(crate) fn shown_tint(&self) -> Option<Vec3> {
         self.tint.map(Vec3::from).or(self.color.as_ref().map(|_| Vec3::ONE))
     }
@@ -192,13 +196,13 @@ pub struct Layers {
 }
 
 impl Layers {
-    /// `size` is what texture coordinates 0 to 1 span in world units: for terrain, all the ground. Repeats and slopes
-    /// are measured by it. The layers are blended by their weights, which need not add up to 1.
+    /// `size` is the extent of texture coordinates 0 to 1 in world units: for terrain, the whole ground. It sets the
+    /// scale of repeats and slopes. The layers are blended by their weights, which need not add up to 1.
     pub fn new(size: impl Into<DVec2>, layers: impl IntoIterator<Item = Layer>) -> Self {
         Self { size: size.into(), list: layers.into_iter().collect(), softness: None }
     }
 
-    /// Where layers overlap, the highest takes the others' weight, so that sand fills the joints between stones.
+    /// Where layers overlap, shifts their weight to the highest, so that sand fills the joints between stones.
     /// `softness` is from 0.01 for sharp borders to 1 for wide ones; 0.1 suits most ground.
     #[must_use]
     pub fn blend_by_height(self, softness: f32) -> Self {
@@ -210,12 +214,12 @@ impl Layers {
         &self.list
     }
 
-    /// What texture coordinates 0 to 1 span in world units.
+    /// The extent of texture coordinates 0 to 1, in world units.
     pub fn size(&self) -> DVec2 {
         self.size
     }
 
-    /// That of a [blend by height](Self::blend_by_height).
+    /// The softness given to [`blend_by_height`](Self::blend_by_height), if any.
     pub fn softness(&self) -> Option<f32> {
         self.softness
     }
@@ -235,7 +239,7 @@ impl Layers {
         numbered.try_for_each(|(index, layer)| layer.check().map_err(|error| error.within(format!("layer {index}"))))
     }
 
-    /// With another weight map, or none, for each layer.
+    /// Replaces or removes each layer's weight map.
     pub(crate) fn with_weights(mut self, maps: Vec<Option<HeightMap>>) -> Self {
         self.list.iter_mut().zip(maps).for_each(|(layer, map)| layer.weights = map);
         self

@@ -1,14 +1,15 @@
-//! A material's heights over the whole plane: one map, or a *composite* of a base and layers that is never stored.
+//! A material's heights over the whole plane: one map, or a *composite*, which is the sum of a base and layers and is
+//! never stored.
 //!
 //! ```text
 //!   height(x, z) = base(x, z) + Σ share_k(x, z) × (layer_k(x, z) − ½) × depth_k
 //! ```
 
-// What users give.
+// Public inputs.
 mod layer;
 mod source;
 
-// Its parts.
+// Building blocks.
 mod blend;
 pub(crate) mod interval;
 mod placed;
@@ -16,7 +17,7 @@ mod resample;
 mod tile_cache;
 mod tiled;
 
-// The sum.
+// The composite.
 mod any;
 mod bounds;
 mod composite;

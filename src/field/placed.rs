@@ -1,14 +1,14 @@
-//! A map that lies on a composite's grid, and is read bilinearly there.
+//! A map placed on a composite's grid and sampled bilinearly.
 
 use glam::{DAffine2, DMat2, DVec2, DVec4, I64Vec2, UVec2, Vec4};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::height::{CellRect, Extent, HeightMap, Heights, Mip, SampleGrid, Wrap, within_cell};
 
-/// Over at most this many cells a side, bounds are worked out point by point, and keys from the samples.
+/// Up to this many cells a side, bounds are computed point by point, and keys hash the samples themselves.
 const FEW_CELLS: i64 = 8;
 
-/// From one grid's coordinates to another's, along the same axes.
+/// A per-axis scale and offset that maps one grid's coordinates to another's.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Ruler {
     pub step: DVec2,
@@ -22,8 +22,8 @@ impl Ruler {
         Self { step, offset }
     }
 
-    /// From texture coordinates to those in which texels stand at whole numbers. With `to_ends`, the first and last are
-    /// at 0 and 1, and not half a texel inside.
+    /// Maps texture coordinates to coordinates in which texel centres are integers. With `to_ends`, the first and last
+    /// texel are at texture coordinates 0 and 1, instead of half a texel inside.
     pub fn of_texels(size: [u32; 2], to_ends: bool) -> Self {
         let size: DVec2 = UVec2::from(size).as_dvec2();
         if to_ends { Self::new((size - 1.0).max(DVec2::ONE), DVec2::ZERO) } else { Self::new(size, DVec2::splat(-0.5)) }
@@ -34,7 +34,7 @@ impl Ruler {
         point * self.step + self.offset
     }
 
-    /// The point that it takes to `point`.
+    /// The inverse of [`at`](Self::at).
     #[inline(always)]
     pub fn back(self, point: DVec2) -> DVec2 {
         (point - self.offset) / self.step
@@ -44,19 +44,20 @@ impl Ruler {
         Self::new(self.step * next.step, next.at(self.offset))
     }
 
-    /// From where this leads to where `other` does. Along an axis on which they are equal, that is exactly nothing.
+    /// Maps this ruler's output coordinates to those of `other`. It is exactly the identity on an axis where they are
+    /// equal.
     pub fn to(self, other: Self) -> Self {
         let step: DVec2 = other.step / self.step;
         Self::new(step, other.offset - self.offset * step)
     }
 
-    /// From grid coordinates counted from `origin` to the texture coordinates of the map that it leads to, in which
-    /// sample `i` of `n` stands at `(i + ½) / n`.
+    /// Maps grid coordinates relative to `origin` to the target map's texture coordinates, in which sample `i` of `n`
+    /// is at `(i + ½) / n`.
     pub fn texture_coordinates(self, origin: DVec2, size: DVec2) -> Self {
         Self::new(self.step / size, (self.at(origin) + 0.5) / size)
     }
 
-    /// The samples around where it takes a rectangle.
+    /// The smallest rectangle of target samples that covers `rect`.
     pub fn cover(self, rect: CellRect) -> CellRect {
         CellRect::around(self.at(rect.first.as_dvec2()), self.at(rect.last.as_dvec2()))
     }
@@ -82,7 +83,7 @@ impl Mapped {
         Placed { heights: Heights::new(&self.map, self.wrap), ruler: self.ruler }
     }
 
-    /// Halved for as long as its texels are no wider than those of a mip level of the grid.
+    /// The map, halved repeatedly while its texels stay no wider than those of the grid's level `mip`.
     #[inline]
     pub fn filtered(&self, mip: Mip) -> Placed<'_> {
         let (mut map, mut ruler) = (&self.map, self.ruler);
@@ -91,7 +92,8 @@ impl Mapped {
             let shrink: DVec2 = ((size + 1) / 2).as_dvec2() / size.as_dvec2();
             let fits = (ruler.step * shrink * mip.texel() as f64).cmpge(DVec2::ONE) | size.cmpeq(UVec2::ONE);
             if !fits.all() || size == UVec2::ONE {
-                // One texel is the same everywhere. Stepping through its repeats would cost more with every level.
+                // A map one texel wide is constant on that axis. Stepping through its repeats would cost more at each
+                // level.
                 let varies = |pair: DVec2| DVec2::select(size.cmpeq(UVec2::ONE), DVec2::ZERO, pair);
                 let ruler: Ruler = Ruler::new(varies(ruler.step), varies(ruler.offset));
                 return Placed { heights: Heights::new(map, self.wrap), ruler };
@@ -116,7 +118,7 @@ impl Excerpt {
 #[derive(Clone, Copy)]
 pub(crate) struct Placed<'a> {
     pub heights: Heights<'a>,
-    /// From the grid to its samples.
+    /// Maps grid coordinates to this map's samples.
     pub ruler: Ruler,
 }
 
@@ -127,7 +129,7 @@ impl Placed<'_> {
         self.heights.between(self.ruler.at(point))
     }
 
-    /// [`at`](Self::at) each corner of the grid's cell that starts at `first`, row after row.
+    /// The [values](Self::at) at the corners of the grid cell that starts at `first`, in row-major order.
     #[inline]
     pub(super) fn cell(self, first: DVec2) -> DVec4 {
         let ends: [DVec2; 2] = [first, first + 1.0].map(|corner| self.ruler.at(corner));
@@ -138,21 +140,21 @@ impl Placed<'_> {
             let cell: [f32; 4] = if floor == floors[0] { own } else { self.heights.cell(floor.as_i64vec2()) };
             within_cell(cell, ends[x].with_y(ends[y].y) - floor)
         };
-        // The finest map has the grid's own cells.
+        // The finest map's cells are the grid's cells.
         match self.ruler == Ruler::IDENTITY {
             true => Vec4::from(own).as_dvec4(),
             false => DVec4::new(corner(0, 0), corner(1, 0), corner(0, 1), corner(1, 1)),
         }
     }
 
-    /// The smooth change of value for a cell of the grid.
+    /// The smoothed gradient, in value units per grid cell.
     #[inline]
     pub fn gradient(self, point: DVec2) -> DVec2 {
         self.heights.gradient(self.ruler.at(point)).as_dvec2() * self.ruler.step
     }
 
-    /// In its own coordinates: the corners of the parts that its cells cut a rectangle into, if those are few. Whatever
-    /// is bilinear in each cell has its extremes among them.
+    /// The corners, in this map's coordinates, of the parts into which its cells cut `rect`; `None` if there are many.
+    /// Any function that is bilinear in each cell has its extremes at these points.
     pub(super) fn corners(self, rect: CellRect) -> Option<impl Iterator<Item = DVec2>> {
         let ([low, high], cover) =
             ([rect.first, rect.last].map(|at| self.ruler.at(at.as_dvec2())), self.ruler.cover(rect));
@@ -162,15 +164,15 @@ impl Placed<'_> {
         (cover.cells().max_element() <= FEW_CELLS).then(|| (cover.first.y..cover.last.y + 1).flat_map(row))
     }
 
-    /// Bounds on its values over a rectangle of the grid, and whether it has holes there. A map that is far coarser than
-    /// the grid gets bounds far tighter than those of its cells.
+    /// Bounds on the values over a rectangle of the grid, and whether there are holes. For a map much coarser than the
+    /// grid, the bounds are much tighter than those of its whole cells.
     pub(super) fn range(self, rect: CellRect) -> ([f64; 2], bool) {
         let with = |([low, high], holes): ([f64; 2], bool), value: f64| {
             ([low.min(value), high.max(value)], holes | value.is_nan())
         };
         let [low, high] = [rect.first, rect.last].map(|at| self.ruler.at(at.as_dvec2()));
         let first: DVec2 = low.floor();
-        // A ray asks this of most of its windows, so one cell is read once.
+        // Fast path that reads one cell once. Most windows that a ray visits take it.
         if (high - first).cmplt(DVec2::ONE).all() {
             let (cell, low, high) = (self.heights.cell(first.as_i64vec2()), low - first, high - first);
             let corners: [DVec2; 4] = [low, low.with_x(high.x), low.with_y(high.y), high];
@@ -182,8 +184,8 @@ impl Placed<'_> {
         }
     }
 
-    /// A key of the samples that its values, slopes and filtered values over a rectangle rest on. Over a few cells it
-    /// covers no others, so that painting one weight leaves the ground around it alone.
+    /// A hash of the samples that values, slopes and filtered values over `rect` depend on. For a rectangle of a few
+    /// cells it covers no other samples, so painting one weight does not invalidate the patches around it.
     pub(super) fn key(self, rect: CellRect) -> u64 {
         let cover: CellRect = self.ruler.cover(rect);
         let cells: i64 = cover.cells().max_element();

@@ -8,8 +8,8 @@ use super::composite::{Base, Composite, Term};
 use super::placed::{Excerpt, Mapped, Placed};
 use crate::height::{Lanes, Mip};
 
-/// What a patch of a composite was made from. Its normals come from the same, so they show no detail that it lacks, and
-/// never wait for a tile.
+/// The level of detail that a composite's patch was meshed from. Its normals use the same data, so they show no detail
+/// that the patch lacks, and never wait for a tile.
 pub(crate) struct Grain {
     /// The level that the layers were read at; `None` if they were left out.
     pub layers: Option<Mip>,
@@ -17,12 +17,12 @@ pub(crate) struct Grain {
 }
 
 impl Grain {
-    /// The surface itself.
+    /// Full resolution.
     pub const EXACT: &Self = &Self { layers: Some(Mip(0)), excerpt: None };
-    /// A level patch.
+    /// For a patch that is drawn level, without any relief.
     pub const LEVEL: &Self = &Self { layers: None, excerpt: None };
 
-    /// About how much memory it holds.
+    /// Approximate memory use.
     pub fn bytes(&self) -> usize {
         self.excerpt.as_ref().map_or(0, |it| 4 * (it.map.width() * it.map.height()) as usize + 1024)
     }
@@ -31,7 +31,7 @@ impl Grain {
 type Mixes<T> = SmallVec<[Mix<T>; 8]>;
 
 impl Composite {
-    /// `None` where that would be a tiled base's own samples, under a patch that has none of them.
+    /// The base as `grain` reads it. `None` for a tiled base if the grain has neither an excerpt nor layers.
     pub fn base_of<'a>(&'a self, grain: &'a Grain) -> Option<Placed<'a>> {
         match (&self.base, &grain.excerpt) {
             (_, Some(excerpt)) => Some(excerpt.placed()),
@@ -40,17 +40,18 @@ impl Composite {
         }
     }
 
-    /// The tangent of the base's slope, given its change of value a cell.
+    /// The tangent of the base's slope, given its gradient in value units per cell.
     pub(super) fn steepness(&self, gradient: DVec2) -> f64 {
         (gradient * self.scale / self.cell).length()
     }
 
-    /// The same where the base is read, if any layer goes by it.
+    /// The steepness of `base` at `point`; 0 if no layer has a slope rule.
     fn steepness_at(&self, base: Placed<'_>, point: DVec2) -> f32 {
         if self.has_slope_rule() { self.steepness(base.gradient(point)) as f32 } else { 0.0 }
     }
 
-    /// Each layer's share and height. `read` gives a map's values, and is spared a layer that has no weight.
+    /// Each layer's share and height. `read` samples a map, and is not called for the heights of a layer with zero
+    /// weight.
     #[inline]
     fn mixes<T: Lanes + PartialEq>(&self, read: impl Fn(&Mapped) -> T, altitude: T, steepness: T) -> Mixes<T> {
         let mix = |term: &Term| {
@@ -66,8 +67,8 @@ impl Composite {
         self.mixes(|map| map.filtered(mip).at(point) as f32, altitude as f32, self.steepness_at(base, point))
     }
 
-    /// The offsets at the corners of the cell that starts at a sample, row after row; NaN in a hole. A sample has the
-    /// same bits in each of its cells.
+    /// The offsets at the corners of the cell that starts at sample `first`, in row-major order; NaN in a hole. A
+    /// sample's value is bit-equal in all the cells that share it.
     pub fn cell(&self, first: I64Vec2) -> [f64; 4] {
         let (base, first) = (self.base.placed(), first.as_dvec2());
         let altitudes: DVec4 = base.cell(first).map(|value| self.offset(value));
@@ -76,7 +77,8 @@ impl Composite {
         (altitudes + mixes.iter().map(|it| it.weight * it.height).sum::<Vec4>().as_dvec4()).to_array()
     }
 
-    /// The offset at a point, and the slope that it is shaded with, for a cell: the base's, and each layer's by its share.
+    /// The offset at a point, and the shading slope per cell: the base's slope plus each layer's, weighted by its
+    /// share.
     pub fn shading(&self, point: DVec2, grain: &Grain) -> (f64, DVec2) {
         let Some(base) = self.base_of(grain) else { return (0.0, DVec2::ZERO) };
         let (mut offset, mut slope) = (self.offset(base.at(point)), base.gradient(point) * self.scale);

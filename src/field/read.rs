@@ -12,22 +12,24 @@ use super::resample::{Quantity, Resampler};
 use crate::height::{CellRect, Extent, Lanes, Mip};
 
 pub(crate) struct Values {
-    /// Row after row, less the datum. NaN is a hole.
+    /// Row-major, relative to `datum`. NaN is a hole.
     pub samples: Vec<f32>,
     pub size: [u32; 2],
-    /// From a value's column and row to cells from the window's first sample.
+    /// Maps a value's column and row to grid cells relative to the window's first sample.
     pub ruler: Ruler,
-    /// On a mountain, `f32` could not hold both the altitude and the gravel.
+    /// The offset that is subtracted from the samples. On a mountain, `f32` cannot hold both the altitude and fine
+    /// detail.
     pub datum: f64,
-    /// The bounds of the window, which its shell rests on.
+    /// The bounds of the window, from which its shell is built.
     pub extent: Extent,
-    /// How far the samples that the values stand for can be from them.
+    /// A bound on the difference between these values and the true samples that they represent.
     pub slack: f64,
     pub grain: Grain,
 }
 
 impl Composite {
-    /// It waits for tiles. With `is_shared`, a value is the same in every window that has it, for less precision.
+    /// Reads a window, waiting for tiles. With `is_shared` the datum is 0, so a value is the same in every window that
+    /// contains it, at the cost of precision.
     pub fn read(&self, window: CellRect, reading: Reading, is_shared: bool) -> Values {
         let subgrid: Subgrid = self.subgrid(window, reading);
         let (grain, missed) = self.grain(window, reading);
@@ -58,7 +60,8 @@ impl Composite {
         let corner: DVec2 = subgrid.ruler.at(subgrid.rect.first.as_dvec2()) - window.first.as_dvec2();
         let (size, ruler) = ((subgrid.rect.cells() + 1).as_uvec2().into(), Ruler::new(subgrid.ruler.step, corner));
         let grain: Grain = match reading {
-            // The patch keeps this for its normals. Texels of up to two pixels shade as well, in a quarter of the memory.
+            // The patch keeps the grain for its normals. Texels of up to two pixels shade equally well, in a quarter of
+            // the memory.
             Reading::Sum(Mip(mip @ 1..)) => {
                 Grain { layers: grain.layers, ..self.grain(window, Reading::Sum(Mip(mip + 1))).0 }
             }
@@ -67,7 +70,8 @@ impl Composite {
         Values { samples, size, ruler, datum, extent, slack: left_out + missed + rounding + self.rounding, grain }
     }
 
-    /// What a reading is made from, and how far that is from a tiled base's level 0 where the bound must hold against that.
+    /// The data that a reading uses, and its error against a tiled base's level 0 where the error bound must cover
+    /// that.
     pub fn grain(&self, window: CellRect, reading: Reading) -> (Grain, f64) {
         let layers: Option<Mip> = if let Reading::Sum(mip) = reading { Some(mip) } else { None };
         let Base::Tiled(tiled, ruler) = &self.base else { return (Grain { layers, excerpt: None }, 0.0) };
@@ -81,8 +85,8 @@ impl Composite {
         (Grain { layers, excerpt: Some(excerpt) }, f64::from(failure.max(stated)) * self.scale.abs())
     }
 
-    /// The base less `datum`, plus the layers that are `present`, filtered to a mip level. It comes with the range of the
-    /// base's samples that it rests on.
+    /// The base minus `datum`, plus the layers that are `present`, filtered to a mip level. Also returns the range of
+    /// the base samples that were read.
     fn sum_over(
         &self,
         subgrid: Subgrid,

@@ -12,41 +12,42 @@ use crate::key::{fresh_stamp, mix};
 const MOST_CELLS: i64 = 512;
 /// A window is filtered to no fewer texels than this along its longer side.
 const FEWEST_TEXELS: i64 = 16;
-/// The base is read at between this many cells a side and twice as many, unless its error asks for more. A tiled base
-/// gets twice that, since it is also shaded from what is read.
+/// The base is read at between this many cells a side and twice as many, unless its error needs more. A tiled base is
+/// read at twice that resolution, since shading uses the same samples.
 const BASE_CELLS: f64 = 32.0;
-/// The layers are left out once they are within this share of the tolerance. The base is smooth that near, so what is
-/// left costs it few triangles.
+/// The layers are left out once they are within this share of the tolerance. The base is smooth at that scale, so it
+/// needs few triangles to meet the remaining tolerance.
 const LAYERS_SHARE: f32 = 0.8;
-/// The share of the rest that a level of a tiled base may take.
+/// The share of the remaining tolerance that the error of a tiled base's level may use.
 const LEVEL_SHARE: f32 = 0.4;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Reading {
-    /// The sum at every sample, or filtered to a mip level. The bound holds at those values.
+    /// The sum at every sample, or filtered to a mip level. The error bound holds at the values that are read.
     Sum(Mip),
-    /// The base alone, at steps of 2 to this power of its own cells. It stands for every sample, so the bound must also
-    /// hold between its values.
+    /// The base alone, at a step of 2 to this power, in base cells. This reading represents every sample, so the error
+    /// bound must also hold between its values.
     Base(i8),
 }
 
-/// What can be read of one window.
+/// The readings that are available for one window.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Readings {
-    /// The mip levels from `finest` to `coarsest` are of a size that the mesher takes.
+    /// The mip levels from `finest` to `coarsest` are small enough for the mesher.
     finest: Mip,
     pub coarsest: Mip,
-    /// How far the layers can be from their middle.
+    /// Half the range of what the layers add, plus rounding.
     layers: f32,
-    /// The coarsest level of the base, and the errors of it and of the next finer ones; infinite if it cannot be read.
+    /// The coarsest level of the base to read. `errors` is for that level and the next two finer ones, and is infinite
+    /// for a level that cannot be read.
     level: i8,
     errors: [f32; 3],
-    /// Its bounds are loose for want of tiles. It is not halved before its own patch has fetched those.
+    /// The bounds are loose because tiles are missing. The window is not halved until its own patch has fetched them.
     pub is_provisional: bool,
 }
 
 impl Readings {
-    /// The cheapest that meets a tolerance in world units; `None` if the window must be halved for that.
+    /// The cheapest reading that meets a tolerance in world units; `None` if the window must be halved first.
     pub fn choose(&self, tolerance: f32, mip: Mip) -> Option<Reading> {
         let mut levels = (0..).map(|finer| Reading::Base(self.level - finer)).zip(self.errors);
         let room: f32 =
@@ -66,17 +67,17 @@ fn rounded(window: CellRect, mip: Mip) -> CellRect {
     CellRect { first: window.first >> mip.0 << mip.0, last: -(-window.last >> mip.0) << mip.0 }
 }
 
-/// All that a window's readings of the sum cover. For most windows that is the window.
+/// The rectangle that covers all of a window's [`Reading::Sum`] readings. For most windows it is the window itself.
 pub(super) fn covered(window: CellRect) -> CellRect {
     rounded(window, coarsest_mip(window))
 }
 
-/// The points of a reading.
+/// The points at which a reading samples the grid.
 #[derive(Clone, Copy)]
 pub(super) struct Subgrid {
-    /// Counted in its own steps.
+    /// In subgrid steps.
     pub rect: CellRect,
-    /// From those to the grid.
+    /// Maps subgrid steps to grid coordinates.
     pub ruler: Ruler,
 }
 
@@ -100,18 +101,18 @@ impl Composite {
         }
     }
 
-    /// Bounds on a window and on whatever is read of it, which never wait.
+    /// Bounds on a window and on all its readings. Never waits for a tile.
     pub fn summary(&self, window: CellRect) -> Summary {
         Summary { extent: self.extent(&self.bounds(covered(window), Samples::Spared)), key: self.key(covered(window)) }
     }
 
-    /// A tighter summary of a window, and its readings. Unless it `may_wait`, it asks for no tile that is not there.
+    /// A tighter summary of a window, and its readings. Without `may_wait`, it uses only tiles that are already cached.
     pub fn survey(&self, window: CellRect, may_wait: bool) -> (Summary, Readings) {
         let rect: CellRect = covered(window);
         let is_provisional: bool =
             !may_wait && self.samples_under(rect).is_some_and(|(tiled, it)| !tiled.has(it.grown(2)));
         let bounds: Bounds = self.bounds(rect, if is_provisional { Samples::Spared } else { Samples::Read });
-        // No cached patch has a provisional key, so its tiles are sure to be fetched.
+        // A provisional key is always a cache miss, which ensures that the window's tiles are fetched.
         let key: u64 = if is_provisional { mix(self.key, fresh_stamp()) } else { self.key(rect) };
 
         let fits = |reading: Reading| self.subgrid(window, reading).rect.cells().max_element() <= MOST_CELLS;

@@ -1,4 +1,4 @@
-//! A map's values at the points of a subgrid, row after row.
+//! Resamples a map at the points of a subgrid, one row at a time.
 
 use glam::{DVec2, I64Vec2};
 
@@ -6,7 +6,7 @@ use super::placed::Placed;
 use super::readings::Subgrid;
 use crate::height::{CellRect, Extent, Heights, difference};
 
-/// A point between two samples. On a sample both are that one, so that a hole beside it does not count.
+/// A point between two samples. Exactly on a sample, both indices are equal, so that a neighbouring hole has no effect.
 #[derive(Clone, Copy)]
 struct Tap<I> {
     samples: [I; 2],
@@ -24,13 +24,13 @@ impl Tap<i64> {
 #[derive(Clone, Copy)]
 pub(super) enum Quantity {
     Value,
-    /// `value × [0] + [1]`, worked out in `f64`.
+    /// `value × [0] + [1]`, computed in `f64`.
     Scaled([f64; 2]),
     /// The change of value along an axis, times a factor.
     Change(usize, f32),
 }
 
-/// Each row of the map is interpolated along itself once, so a coarse map costs one vector operation a point.
+/// Each map row is interpolated horizontally only once, so a coarse map costs one vector operation per point.
 pub(super) struct Resampler<'a> {
     heights: Heights<'a>,
     quantity: Quantity,
@@ -41,7 +41,7 @@ pub(super) struct Resampler<'a> {
     /// The last two rows of the map that were interpolated.
     lines: [(Option<i64>, Vec<f32>); 2],
     read: [Vec<f32>; 2],
-    /// The row that was last asked for, and zeros up to a multiple of four.
+    /// The current output row, padded with zeros to a multiple of four.
     pub row: Vec<f32>,
     /// The range of the [scaled](Quantity::Scaled) samples that were read so far.
     pub scaled: Extent,
@@ -53,7 +53,7 @@ impl<'a> Resampler<'a> {
         Subgrid { rect, ruler: to_grid }: Subgrid,
         quantity: Quantity,
     ) -> Self {
-        // A point's place rests on nothing but the point, so neighbouring windows agree on their common side.
+        // A point's position does not depend on the window, so neighbouring windows agree on their shared side.
         let taps = |axis: usize| -> Vec<Tap<i64>> {
             let place = |index: i64| ruler.at(to_grid.at(DVec2::splat(index as f64)))[axis];
             let snapped = |place: f64| if (place - place.round()).abs() < 1e-7 { place.round() } else { place };
@@ -95,7 +95,7 @@ impl<'a> Resampler<'a> {
         }));
     }
 
-    /// Leaves the quantity at the samples of a row in the first of [`read`](Self::read).
+    /// Writes the quantity at each sample of a map row to `self.read[0]`.
     fn read_row(&mut self, row: i64) {
         let rect: CellRect = CellRect { first: I64Vec2::new(self.span[0], row), last: I64Vec2::new(self.span[1], row) };
         let [out, around] = &mut self.read;

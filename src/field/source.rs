@@ -1,21 +1,21 @@
-//! What a game implements to supply heights by tile and level.
+//! The trait that a game implements to supply heights by tile and level.
 
 use crate::height::TILE;
 
 /// Heights that come from a disk or from noise, a tile at a time, so that a world need not fit in memory.
 ///
-/// Level 0 has every sample, level 1 every second one, and so on until one tile covers the world. Give it to
+/// Level 0 has every sample, level 1 every second one, and so on until one tile covers the world. Wrap the source in
 /// [`TiledHeights`](crate::TiledHeights).
 pub trait HeightSource: Send + Sync + 'static {
-    /// What holds for a tile, without its samples. Frames call it on their own thread, so it must be quick: a table or
-    /// a formula. Tighter bounds give fewer triangles.
+    /// Bounds on a tile, without fetching its samples. It is called on the thread that makes a frame, so it must be
+    /// fast: a table or a formula. Tighter bounds give fewer triangles.
     fn bounds(&self, tile: HeightTile) -> TileBounds;
 
-    /// Fills `heights` with a height for each of the tile's [samples](HeightTile::samples), in that order. It may take
-    /// its time, and is called on several threads at once. It must give the same heights each time.
+    /// Fills `heights` with a height for each of the tile's [samples](HeightTile::samples), in that order. It may
+    /// block, and is called on several threads at once. It must give the same heights each time.
     ///
     /// # Errors
-    /// Whatever kept the heights from coming. A coarser level then stands in for them.
+    /// Any failure to get the heights. A coarser level is then used in their place.
     fn fetch(&self, tile: HeightTile, heights: &mut [f32]) -> Result<(), Box<dyn std::error::Error + Send + Sync>>;
 }
 
@@ -37,28 +37,28 @@ impl HeightTile {
         self.level.into()
     }
 
-    /// Its column and row among the tiles of its level.
+    /// The tile's column and row among the tiles of its level.
     pub fn place(self) -> [u32; 2] {
         self.place
     }
 
-    /// How many columns or rows of level 0 lie from one of its samples to the next.
+    /// The spacing of the tile's samples, in columns or rows of level 0.
     pub fn step(self) -> u32 {
         1 << self.level
     }
 
-    /// The column and row of its first sample, at level 0.
+    /// The column and row of the tile's first sample, at level 0.
     pub fn first(self) -> [u32; 2] {
         self.sample([0; 2])
     }
 
-    /// The same for its last sample.
+    /// The column and row of the tile's last sample, at level 0.
     pub fn last(self) -> [u32; 2] {
         self.sample([TILE; 2])
     }
 
-    /// The column and row of each of its samples at level 0, row after row. Those that would be past the world's edge
-    /// are on it.
+    /// The column and row at level 0 of each sample, in row-major order. Samples past the world's edge are clamped to
+    /// it.
     pub fn samples(self) -> impl ExactSizeIterator<Item = [u32; 2]> {
         (0..Self::SIDE * Self::SIDE).map(move |index| self.sample([index % Self::SIDE, index / Self::SIDE]))
     }
@@ -68,7 +68,7 @@ impl HeightTile {
         [0, 1].map(|axis| at(axis).min(self.end[axis].into()) as u32)
     }
 
-    /// `None` if it covers the world.
+    /// `None` if this tile covers the whole world.
     pub(super) fn parent(self) -> Option<Self> {
         let is_top: bool = u64::from(self.end[0].max(self.end[1])) <= u64::from(TILE) << self.level;
         (!is_top).then(|| Self { level: self.level + 1, place: self.place.map(|at| at / 2), ..self })
@@ -81,7 +81,7 @@ impl std::fmt::Display for HeightTile {
     }
 }
 
-/// What a [`HeightSource`] promises of one tile.
+/// The bounds that a [`HeightSource`] guarantees for one tile.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TileBounds {
     pub(super) low: f32,
@@ -90,8 +90,8 @@ pub struct TileBounds {
 }
 
 impl TileBounds {
-    /// No height under the tile, at its level or a finer one, is below `low` or above `high`. None at level 0 is
-    /// farther than `error` from the tile's own, interpolated bilinearly. At level 0, `error` is not used.
+    /// Every height under the tile, at its level or a finer one, is between `low` and `high`. Every height at level 0
+    /// is within `error` of the tile's bilinearly interpolated heights. For a tile of level 0, `error` is not used.
     pub fn new(low: f32, high: f32, error: f32) -> Self {
         Self { low, high, error }
     }

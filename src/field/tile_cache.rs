@@ -1,6 +1,6 @@
-//! The tiles of a height source that are in memory, and what stands in for those that it fails to give.
+//! The cache of a height source's tiles, with fallbacks for tiles that the source fails to give.
 //!
-//! The source is never called under the lock, and nothing that it says is used unchecked.
+//! The source is never called under the lock, and all its results are checked before use.
 
 use std::collections::VecDeque;
 use std::num::NonZero;
@@ -19,20 +19,20 @@ use crate::key::fresh_stamp;
 use crate::limits;
 
 const SAMPLES: usize = (HeightTile::SIDE * HeightTile::SIDE) as usize;
-/// A tile's samples and its entry.
+/// The memory of a tile's samples and its cache entry.
 const TILE_BYTES: usize = 4 * SAMPLES + 192;
-/// Fewer would evict each other while one patch is built.
+/// With fewer, the tiles of one patch would evict each other while it is built.
 const FEWEST_TILES: usize = 64;
 const MOST_BOUNDS: NonZero<usize> = NonZero::new(1 << 14).unwrap();
 const MOST_ERRORS: usize = 64;
-/// A thread waits this long for another's fetch before it makes its own. A source that uses `rayon` can be handed a job
-/// that wants the very tile it is making, and waiting for good would then never end.
+/// How long a thread waits for another thread's fetch before fetching the tile itself. A source that uses `rayon` can
+/// steal a job that needs the very tile it is fetching, so waiting without a timeout could deadlock.
 const PATIENCE: Duration = Duration::from_secs(1);
 
 #[derive(Clone)]
 pub(super) struct Fetched {
     pub samples: Arc<Vec<f32>>,
-    /// If it stands in for a tile that failed: how far it may be from level 0.
+    /// `Some` for a fallback that replaces a failed tile: a bound on its error against level 0.
     pub failure: Option<f32>,
 }
 
@@ -47,9 +47,9 @@ struct State {
     fetching: FxHashSet<HeightTile>,
     bounds: LruCache<HeightTile, TileBounds, FxBuildHasher>,
     errors: VecDeque<Error>,
-    /// Stands for the samples, which nobody can hash. It changes when failures are forgotten.
+    /// Represents the samples in keys, since they cannot all be hashed. It changes when failures are forgotten.
     stamp: u64,
-    /// Under that stamp.
+    /// Whether a fetch has failed since `stamp` last changed.
     has_failed: bool,
 }
 
@@ -70,7 +70,7 @@ impl TileCache {
     }
 
     fn lock(&self) -> MutexGuard<'_, State> {
-        // Every change to the state leaves it whole.
+        // Every change leaves the state consistent, so a poisoned lock is safe to use.
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -91,7 +91,7 @@ impl TileCache {
         self.lock().stamp
     }
 
-    /// Drops what stands in for failed tiles.
+    /// Drops the fallbacks for failed tiles.
     pub fn forget_failures(&self) {
         let mut state: MutexGuard<'_, State> = self.lock();
         let failed = state.tiles.iter().filter(|(_, fetched)| fetched.failure.is_some()).map(|(&tile, _)| tile);
@@ -109,7 +109,7 @@ impl TileCache {
         state.errors.push_back(error);
     }
 
-    /// What the source says of a tile, if that is usable.
+    /// The bounds that the source states for a tile, or an error if they are unusable.
     pub fn stated(&self, tile: HeightTile) -> Result<TileBounds> {
         let bounds @ TileBounds { low, high, error } = guarded(tile, || self.source.bounds(tile))?;
         let is_usable: bool = low <= high && low.abs().max(high.abs()) <= limits::HEIGHT_SAMPLE;
@@ -138,7 +138,7 @@ impl TileCache {
         TileBounds { error, ..bounds }
     }
 
-    /// Whether [`fetch`](Self::fetch) would not wait. The tile then counts as just used.
+    /// Whether [`fetch`](Self::fetch) would return without waiting. Marks the tile as most recently used.
     pub fn has(&self, tile: HeightTile) -> bool {
         self.lock().tiles.get(&tile).is_some()
     }
@@ -172,7 +172,7 @@ impl TileCache {
         fetched
     }
 
-    /// The source's samples, or else why not, and how far they were past their bounds.
+    /// The source's samples, or the error and the distance by which they exceeded their bounds.
     fn checked(&self, tile: HeightTile, TileBounds { low, high, .. }: TileBounds) -> Result<Vec<f32>, (Error, f32)> {
         // A sample that the source leaves out stays NaN.
         let mut samples: Vec<f32> = vec![f32::NAN; SAMPLES];
@@ -189,7 +189,8 @@ impl TileCache {
         Ok(samples)
     }
 
-    /// The level above, interpolated and kept within the tile's bounds, since shells rest on those.
+    /// The fallback for a failed tile: the parent level, interpolated and clamped to the tile's bounds, which shells
+    /// use.
     fn stand_in(&self, tile: HeightTile, bounds: TileBounds, breach: f32, whole: TileBounds) -> Fetched {
         let TileBounds { low, high, .. } = bounds;
         let Some(parent) = tile.parent() else {
@@ -203,7 +204,7 @@ impl TileCache {
             let within: DVec2 = UVec2::new(index % HeightTile::SIDE, index / HeightTile::SIDE).as_dvec2();
             (Heights::new(&coarse, [Wrap::Clamp; 2]).between((corner + within) / 2.0) as f32).clamp(low, high)
         };
-        // Clamping moves a value by no more than it erred.
+        // Clamping moves a value by no more than its error, hence the factor of 2.
         let error: f32 = (2.0 * failure.unwrap_or(self.bounds(parent, whole).error)).min(high - low);
         Fetched { samples: Arc::new((0..SAMPLES as u32).map(sample).collect()), failure: Some(error + breach) }
     }

@@ -12,8 +12,8 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::height::{CellRect, Extent, HeightMap, SampleGrid, Summary, TILE, Tile};
 use crate::limits;
 
-/// The heights of a [`HeightSource`], for [`Material::tiled_terrain`](crate::Material::tiled_terrain). It keeps the
-/// tiles that were used last, within a budget. Clones share those.
+/// The heights of a [`HeightSource`], for [`Material::tiled_terrain`](crate::Material::tiled_terrain). The most
+/// recently used tiles are cached within a byte budget. Clones share the cache.
 ///
 /// ```
 /// use basrelief::{HeightSource, HeightTile, Material, Polygon, Scene, TileBounds, TiledHeights};
@@ -46,7 +46,8 @@ pub struct TiledHeights {
     /// The one tile of the coarsest level, and its bounds.
     top: HeightTile,
     whole: TileBounds,
-    /// The cache's, as it was when this joined a scene or was last retried. Keys must not change without an edit.
+    /// The cache's stamp when this was added to a scene or last retried. It is a copy, since keys must not change
+    /// without an edit.
     stamp: u64,
 }
 
@@ -69,25 +70,26 @@ impl TiledHeights {
         Ok(Self { whole: cache.stated(top)?, stamp: cache.stamp(), cache, top }.cache_bytes(64 << 20))
     }
 
-    /// The budget for tiles, of this and its clones. A tile takes 65 KiB, and there is always room for 64.
+    /// Sets the byte budget of the tile cache, which clones share. A tile takes 65 KiB, and there is always room for
+    /// 64.
     #[must_use]
     pub fn cache_bytes(self, budget: usize) -> Self {
         self.cache.set_budget(budget);
         self
     }
 
-    /// The memory that its tiles take now.
+    /// The memory that the cached tiles use.
     pub fn bytes(&self) -> usize {
         self.cache.bytes()
     }
 
-    /// The source's faults since the last call, oldest first, and at most the latest 64. Each names its tile. A failed
-    /// tile stays coarse until [`Scene::retry_heights`](crate::Scene::retry_heights).
+    /// Takes the source's errors since the last call, oldest first, and at most the latest 64. Each names its tile. A
+    /// failed tile stays coarse until [`Scene::retry_heights`](crate::Scene::retry_heights).
     pub fn take_errors(&self) -> Vec<Error> {
         self.cache.take_errors()
     }
 
-    /// A version with the keys of today, under which no patch of a forgotten failure is cached.
+    /// A copy with the cache's current stamp, so that its keys match no patch that was built from a forgotten failure.
     pub(crate) fn current(&self) -> Self {
         Self { stamp: self.cache.stamp(), ..self.clone() }
     }
@@ -107,7 +109,7 @@ impl TiledHeights {
         UVec2::from(self.top.end.map(|end| end.div_ceil(1 << level))).as_i64vec2()
     }
 
-    /// The tiles of a level that own these of its samples. A tile does not own its last row and column, but at the
+    /// The tiles of `level` that own the samples in `rect`. A tile does not own its last row and column, except at the
     /// world's edge.
     fn owners(&self, level: u8, rect: CellRect) -> impl Iterator<Item = HeightTile> {
         let (top, end) = (self.top, self.last_of(level) - 1);
@@ -116,7 +118,7 @@ impl TiledHeights {
         (first.y..=last.y).flat_map(row)
     }
 
-    /// What the source states of the cells of `rect`, which counts those of level 0, going by the tiles of one level.
+    /// The union of the stated bounds of the tiles of `level` over `rect`, which is in cells of level 0.
     pub(super) fn stated(&self, level: u8, rect: CellRect) -> TileBounds {
         let cells: CellRect = CellRect { first: rect.first >> level, last: (rect.last - 1).max(rect.first) >> level };
         let all = self.owners(level, cells).map(|tile| self.cache.bounds(tile, self.whole));
@@ -130,8 +132,8 @@ impl TiledHeights {
         self.owners(0, rect).all(|tile| self.cache.has(tile))
     }
 
-    /// A copy of a level's samples over `rect`, which counts those of level 0, with two more all round for slopes. It
-    /// comes with how far it may be from level 0 where tiles failed. `to_finest` leads from the grid to level 0.
+    /// Copies the samples of `level` over `rect`, which is in samples of level 0, plus a border of two for slopes. Also
+    /// returns the error against level 0 where tiles failed. `to_finest` maps the grid to level 0.
     pub(super) fn excerpt(&self, level: u8, rect: CellRect, to_finest: Ruler) -> (Excerpt, f32) {
         let (end, side) = (self.last_of(level), i64::from(TILE));
         let [first, last] =
@@ -155,7 +157,7 @@ impl TiledHeights {
     }
 }
 
-/// Level 0. Its bounds are the stated ones and never wait, but its samples do.
+/// Level 0 as a grid. Bounds are the stated ones and never wait; reading samples waits for tiles.
 impl SampleGrid for TiledHeights {
     fn size(&self) -> [u32; 2] {
         self.top.end.map(|end| end + 1)
@@ -168,7 +170,7 @@ impl SampleGrid for TiledHeights {
 
     fn rough_range(&self, first: [u32; 2], last: [u32; 2]) -> [f32; 2] {
         let rect: CellRect = CellRect { first: UVec2::from(first).as_i64vec2(), last: UVec2::from(last).as_i64vec2() };
-        // Tiles of half the window's width or less keep the bounds near its own.
+        // Tiles of at most half the window's width keep the bounds close to the window's true range.
         let level: u32 = (rect.cells().max_element() / i64::from(2 * TILE)).max(1).ilog2();
         let TileBounds { low, high, .. } = self.stated(self.top.level.min(level as u8), rect);
         [low, high]

@@ -1,4 +1,4 @@
-//! A body: the polygons of one model, or a scene's loose ones, with their faces and the indexes over those.
+//! A body: the polygons of one model, or a scene's loose ones, with their faces and spatial indexes.
 
 use glam::{DVec2, DVec3};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -11,19 +11,19 @@ use super::hold::Held;
 use super::polygon::Polygon;
 use super::tree::{BoxTree, box_around};
 
-/// An edit merges the polygons of a group again. So that it stays cheap, a larger group is halved first.
+/// An edit merges a whole group again. A larger group is halved first, to keep that cheap.
 const LARGEST_EDITED_GROUP: usize = 64;
 
 pub(super) struct Body {
     pub polygons: Slots<Placed>,
-    /// In a model, the slots of polygons that were one surface, or nearly.
+    /// In a model, the slots of each set of polygons that merged, or nearly merged, into one surface.
     groups: Vec<Vec<u32>>,
     pub uses: FxHashMap<MaterialId, Use>,
     pub shells: BoxTree<FaceId>,
     pub edges: Edges,
-    /// For a model in a scene, the farthest that any of its relief reaches.
+    /// For a model in a scene, the greatest reach of its relief.
     pub margin: f64,
-    /// And the box that the hierarchy has for it.
+    /// The model's bounding box as stored in the scene's hierarchy.
     pub listed: Option<[DVec3; 2]>,
     pub held: Held,
 }
@@ -39,11 +39,11 @@ pub(super) struct Placed {
     group: Option<u32>,
 }
 
-/// The polygons of a body that have one material. The bounds hold for all that ever had it.
+/// The polygons of a body that share one material. The bounds only grow: they cover every polygon that ever had it.
 #[derive(Clone)]
 pub(super) struct Use {
     pub polygons: FxHashSet<u32>,
-    /// Of the colour's coordinates and the heights' together.
+    /// Bounds on both the colour and the height texture coordinates.
     pub uvs: [DVec2; 2],
     pub has_height_uvs: bool,
     pub girth: Girth,
@@ -63,7 +63,7 @@ impl Body {
         Self { polygons, groups, uses, shells, edges, margin: 0.0, listed: None, held: Held::default() }
     }
 
-    /// A model's. Each polygon is in one of the `sets` of slots, and is merged only with others of that.
+    /// Builds a model's body. Each polygon is in one of the `sets` of slots, and is merged only within its set.
     pub fn of_model(polygons: Vec<Placed>, sets: impl IntoIterator<Item = Vec<u32>>) -> Self {
         let (slots, mut body) = (0..polygons.len() as u32, Self::new(Slots::listed("polygon", polygons)));
         slots.for_each(|slot| _ = body.add_use(slot));
@@ -74,7 +74,7 @@ impl Body {
         body
     }
 
-    /// The same polygons and faces in the same slots, without what has been worked out about them.
+    /// The same polygons and faces in the same slots, without facets or cached adjacency.
     pub fn copy(&self) -> Self {
         let mut copy: Self = Self {
             groups: self.groups.clone(),
@@ -101,12 +101,12 @@ impl Body {
         &mut self.polygons[id.surface].faces[id.index as usize]
     }
 
-    /// The faces that a polygon holds.
+    /// The faces stored in a polygon's slot. Only the first polygon of a surface has any.
     pub fn faces_of(&self, slot: u32) -> impl Iterator<Item = (FaceId, &Face)> {
         face_ids(slot).zip(&self.polygons[slot].faces)
     }
 
-    /// The surfaces of some polygons of a model. Records which belong together.
+    /// Merges some polygons of a model into surfaces, and records their groups.
     pub fn merged(&mut self, mut slots: Vec<u32>) -> Vec<Surface> {
         slots.sort_unstable();
         let member = |&slot: &u32| -> Member {
@@ -119,7 +119,7 @@ impl Body {
         groups.into_iter().flatten().collect()
     }
 
-    /// A group stays whole through edits, so that polygons which are moved one by one become a surface again.
+    /// A group persists through edits, so that polygons which are moved one at a time merge into a surface again.
     fn is_new_group(&self, surfaces: &[Surface]) -> bool {
         (surfaces.len() > 1 || surfaces[0].polygons.len() > 1) && self.polygons[surfaces[0].polygons[0]].group.is_none()
     }
@@ -129,7 +129,7 @@ impl Body {
         self.groups.push(slots);
     }
 
-    /// The polygons whose surfaces an edit of this one changes, in sets that are each to be merged by themselves.
+    /// The polygons whose surfaces change if this one is edited, in sets that are each merged separately.
     pub fn affected(&mut self, slot: u32) -> Vec<Vec<u32>> {
         let Some(group) = self.polygons[slot].group else { return vec![vec![slot]] };
         let (mut own, mut sets) = (std::mem::take(&mut self.groups[group as usize]), Vec::new());
@@ -145,7 +145,7 @@ impl Body {
         sets
     }
 
-    /// Puts another polygon in a slot whose surface is detached, or none.
+    /// Replaces or removes the polygon in a slot. Its surface must already be detached.
     pub fn replace(&mut self, slot: u32, new: Option<(Polygon, MaterialId)>) {
         let placed: &mut Placed = &mut self.polygons[slot];
         match new {
@@ -158,7 +158,7 @@ impl Body {
         }
     }
 
-    /// Notes that a polygon has its material. Returns whether it is the first.
+    /// Records that a polygon uses its material. Returns whether it is the body's first user of that material.
     pub fn add_use(&mut self, slot: u32) -> bool {
         let Placed { polygon, material, .. } = &self.polygons[slot];
         let first =
@@ -171,7 +171,7 @@ impl Body {
         used.polygons.len() == 1
     }
 
-    /// The reverse of [`add_use`](Self::add_use). Returns whether it was the last.
+    /// Reverses [`add_use`](Self::add_use). Returns whether the polygon was the last user.
     pub fn remove_use(&mut self, slot: u32) -> bool {
         let material: MaterialId = self.polygons[slot].material;
         let was_last: bool =
@@ -179,7 +179,8 @@ impl Body {
         was_last && self.uses.remove(&material).is_some()
     }
 
-    /// Gives polygons their surfaces, and indexes those. `margin` gives that of each face's box.
+    /// Stores surfaces in their polygons, and indexes the faces. `margin` gives the padding of each face's bounding
+    /// box.
     pub fn attach(&mut self, surfaces: Vec<Surface>, margin: impl Fn(MaterialId, &Face) -> f64) {
         let firsts: Vec<u32> = surfaces.iter().map(|surface| surface.polygons[0]).collect();
         for (Surface { polygons, faces, members }, &first) in surfaces.into_iter().zip(&firsts) {
@@ -198,7 +199,7 @@ impl Body {
         self.edges.insert(firsts.iter().flat_map(|&first| face_ids(first).zip(&self.polygons[first].faces)));
     }
 
-    /// Takes the faces that a polygon holds out of the indexes, and drops them.
+    /// Removes the faces stored in a slot from the indexes, and drops them.
     pub fn detach(&mut self, slot: u32) {
         self.remove_shells(slot);
         self.polygons[slot].members = None;
@@ -207,13 +208,13 @@ impl Body {
         }
     }
 
-    /// Gives the boxes of the faces that some polygons hold another margin.
+    /// Changes the padding of the bounding boxes of the faces stored in `slots`.
     pub fn pad(&mut self, slots: &[u32], margin: impl Fn(MaterialId, &Face) -> f64) {
         slots.iter().for_each(|&slot| self.remove_shells(slot));
         self.add_shells(slots, margin);
     }
 
-    /// The same for one face.
+    /// Like [`pad`](Self::pad), for one face.
     pub fn pad_face(&mut self, id: FaceId, margin: f64) {
         let face: &mut Face = self.face_mut(id);
         let [before, after] = [std::mem::replace(&mut face.margin, margin), margin].map(|margin| face.bounds(margin));

@@ -1,7 +1,7 @@
 //! The chain of an edge: its ends, and the corners that lie on it.
 //!
-//! A chain depends on the edge and what is near it alone, and not on who asks. So polygons that share an edge always agree
-//! on it.
+//! A chain depends only on the edge and the geometry near it, not on the polygon that requests it. So polygons that
+//! share an edge always get the same chain.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::tree::{box_around, boxes_meet};
 use super::weld::{Edge, WELD_UNIT, Weld, join_distance};
 
-/// Some edges and their corners, in boxes that can be searched.
+/// Edges and their corners, searchable by bounding box.
 pub(super) trait Wireframe {
     /// Calls `found` at least once for each corner whose [box](corner_box) is `wanted`.
     fn for_each_corner(&self, wanted: impl Fn([DVec3; 2]) -> bool, found: impl FnMut(Weld));
@@ -25,12 +25,12 @@ pub(super) fn corner_box(corner: Weld) -> [DVec3; 2] {
     corner.bounds(WELD_UNIT)
 }
 
-/// It holds every point that the edge's chain can have.
+/// A box that contains every point that the edge's chain can have.
 pub(super) fn edge_box(edge: Edge) -> [DVec3; 2] {
     box_around(edge.0.map(Weld::position), 3.0 * edge.reach() + WELD_UNIT)
 }
 
-/// Finds the chains of one wireframe, and keeps those that took work.
+/// Finds the chains of one wireframe, and caches those that have nearby corners.
 #[derive(Default)]
 pub(super) struct Chains(Mutex<Known>);
 
@@ -40,7 +40,7 @@ struct Known {
     stand_ins: FxHashMap<Weld, Weld>,
 }
 
-/// From the edge's first end to its second. Each point is the one that stands for all corners at its place.
+/// Runs from the edge's first end to its second. Each point represents all the corners that coincide with it.
 #[derive(Clone)]
 pub(super) enum Chain {
     Bare([Weld; 2]),
@@ -74,7 +74,7 @@ impl Chain {
 
 impl Chains {
     fn known(&self) -> MutexGuard<'_, Known> {
-        // Every change leaves it whole.
+        // Every change leaves the data consistent, so a poisoned lock is safe to use.
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -103,7 +103,7 @@ impl Chains {
         Chain::Parted(Arc::clone(self.known().parted.entry(edge).or_insert(points.into())))
     }
 
-    /// The corner that stands for all those that are too near this one to tell apart: the least.
+    /// The representative of the corners that are too close to `corner` to tell apart: the least by [`Weld`] order.
     fn stand_in(&self, wires: &impl Wireframe, corner: Weld) -> Weld {
         if let Some(&known) = self.known().stand_ins.get(&corner) {
             return known;
@@ -123,8 +123,8 @@ impl Chains {
     }
 }
 
-/// Drops the corners that a shorter edge along this one passes by. That edge has less reach, and the two would
-/// otherwise be parted differently.
+/// Drops the corners that a shorter edge along this one does not join. The shorter edge has a smaller join distance, so
+/// the two edges would otherwise be split differently.
 fn without_strays(wires: &impl Wireframe, edge: Edge, corners: Vec<Weld>) -> Vec<Weld> {
     if corners.is_empty() {
         return corners;
@@ -141,7 +141,7 @@ fn without_strays(wires: &impl Wireframe, edge: Edge, corners: Vec<Weld>) -> Vec
     );
     shorter.sort_unstable_by(|a, b| b.0[0].total_cmp(&a.0[0]).then(a.1.cmp(&b.1)));
     let mut corners: Vec<Weld> = edge.through(corners);
-    // Of the shorter edges that start before a corner, the one that goes on farthest.
+    // Of the shorter edges that start before the current corner, the one that extends farthest.
     let mut cover: Option<([f64; 2], Edge)> = None;
     corners.retain(|&corner| {
         let place: f64 = edge.locate(corner).0;
@@ -154,7 +154,7 @@ fn without_strays(wires: &impl Wireframe, edge: Edge, corners: Vec<Weld>) -> Vec
     corners
 }
 
-/// That of the shortest edge that ends at a corner.
+/// The join distance of the shortest edge that ends at `corner`.
 fn corner_reach(wires: &impl Wireframe, corner: Weld) -> f64 {
     let mut shortest: Option<f64> = None;
     wires.for_each_edge(

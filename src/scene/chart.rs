@@ -6,20 +6,20 @@ use glam::{DAffine3, DMat2, DMat3, DVec2, DVec3};
 
 use crate::field::Ruler;
 
-/// A corner in world space, with all that it carries.
+/// A corner in world space, with all its attributes.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Corner {
-    /// On a [`Weld`](super::Weld).
+    /// Snapped to a [`Weld`](super::Weld).
     pub position: DVec3,
     pub direction: DVec3,
-    /// Both are before the material's transforms.
+    /// `uv` and `height_uv` are before the material's transforms.
     pub uv: DVec2,
     pub height_uv: DVec2,
     pub lightmap: DVec2,
-    /// How much of the relief its mask leaves, and how much the limit on depth does.
+    /// The share of the relief that the vertex mask leaves. `limit` is the same for the limit on depth.
     pub mask: f64,
     pub limit: f64,
-    /// A weighted sum of the numbers that its polygon carries. Where those are uneven, so is this.
+    /// A weighted sum of the polygon's carried attributes. It is not affine across the polygon where those are not.
     pub mark: f64,
 }
 
@@ -61,7 +61,7 @@ impl<T: Copy + Add<Output = T> + Sub<Output = T> + Mul<f64, Output = T>> Linear<
         self.base + self.du * point.x + self.dv * point.y
     }
 
-    /// How much it changes over a step.
+    /// The change of the value over `step`.
     #[inline]
     pub fn change(&self, step: DVec2) -> T {
         self.du * step.x + self.dv * step.y
@@ -71,12 +71,12 @@ impl<T: Copy + Add<Output = T> + Sub<Output = T> + Mul<f64, Output = T>> Linear<
         Self { base: self.base * factor, du: self.du * factor, dv: self.dv * factor }
     }
 
-    /// The same map, with its zero moved to `point`.
+    /// The same map, with its origin moved to `point`.
     pub fn rebased(&self, point: DVec2) -> Self {
         Self { base: self.at(point), ..*self }
     }
 
-    /// The same map, of the coordinates that a ruler leads from.
+    /// The composition that applies the ruler first, and then this map.
     pub fn after(&self, Ruler { step, offset }: Ruler) -> Self {
         Self { base: self.at(offset), du: self.du * step.x, dv: self.dv * step.y }
     }
@@ -88,7 +88,8 @@ impl From<Ruler> for Linear<DVec2> {
     }
 }
 
-/// Where grid coordinates lie. Every map takes them relative to `origin`.
+/// The affine maps from a facet's grid coordinates to its position and attributes. All take coordinates relative to
+/// `origin`.
 ///
 /// On a facet with relief they count the height map's samples. On a plain one they only parametrise the plane.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -96,7 +97,7 @@ pub(crate) struct Chart {
     pub origin: DVec2,
     /// The undisplaced surface, in world space.
     pub position: Linear<DVec3>,
-    /// What one unit of offset adds. It has unit length at the corners and is never renormalised.
+    /// The displacement per unit of offset. It has unit length at the corners and is never renormalised.
     pub direction: Linear<DVec3>,
     /// Texture coordinates, after the material's transform.
     pub uv: Linear<DVec2>,
@@ -131,7 +132,7 @@ impl Chart {
         }
     }
 
-    /// The chart of its facet under a transform. Unless that is rigid, the directions have about unit length.
+    /// The chart after a transform. Unless the transform is rigid, the directions have only approximately unit length.
     pub fn transformed(&self, transform: &DAffine3) -> Self {
         let mut position: Linear<DVec3> = self.position.map(|it| transform.matrix3 * it);
         position.base += transform.translation;
@@ -150,8 +151,8 @@ impl Chart {
         self.position.at(point) + self.direction.at(point) * offset
     }
 
-    /// The way uphill, as long as the slope is steep, where the offset changes by `change` a cell. `up` is the plain
-    /// surface's unit normal.
+    /// The world-space gradient of an offset that changes by `change` per cell. `up` is the plain surface's unit
+    /// normal.
     #[inline]
     pub fn uphill(&self, up: DVec3, change: DVec2) -> DVec3 {
         let (across, along) = (self.position.dv.cross(up), up.cross(self.position.du));
@@ -163,7 +164,8 @@ impl Chart {
         GridSteps::new(self).of(step)
     }
 
-    /// The unit tangent along the height map's +u that is square to `normal`, and the bitangent's sign as glTF defines it.
+    /// The unit tangent along the height map's +u, perpendicular to `normal`, and the bitangent's sign as glTF defines
+    /// it.
     pub fn tangent(&self, normal: DVec3) -> [f32; 4] {
         let (du, dv) = (self.height_uv.du, self.height_uv.dv);
         let sign: f64 = du.perp_dot(dv).signum();
@@ -176,13 +178,13 @@ impl Chart {
     }
 }
 
-/// What a transform does to normals, but for their length. Unlike the inverse transpose, it exists for a flattening
+/// The matrix that transforms normals, up to their length. Unlike the inverse transpose, it exists for a singular
 /// transform too.
 pub(crate) fn for_normals(DMat3 { x_axis: x, y_axis: y, z_axis: z }: DMat3) -> DMat3 {
     DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * if x.cross(y).dot(z) < 0.0 { -1.0 } else { 1.0 }
 }
 
-/// The change of grid coordinates for a step in a facet's plane. A step across the plane changes nothing.
+/// Converts a world-space step in a facet's plane to grid coordinates. A step along the normal gives zero.
 pub(crate) struct GridSteps([DVec3; 2]);
 
 impl GridSteps {
@@ -193,7 +195,7 @@ impl GridSteps {
         Self(if normal.is_finite() { [dv.cross(normal), normal.cross(du)] } else { [DVec3::ZERO; 2] })
     }
 
-    /// Those that stay in place.
+    /// Maps every step to zero.
     pub const NONE: Self = Self([DVec3::ZERO; 2]);
 
     #[inline]

@@ -1,4 +1,4 @@
-//! Copies of a scene, for a bake that must change or part it.
+//! Copies of a scene, for a bake that must modify or split it.
 
 use super::body::Body;
 use super::materials::Used;
@@ -10,13 +10,13 @@ impl Scene {
         Self { materials: self.materials.map(Used::unused), ..Self::new() }
     }
 
-    /// Gives another scene the stamps that are in no instance.
+    /// Copies the stamps that belong to no instance into `other`.
     fn press_into(&self, other: &mut Self) {
         let stamps = self.stamps().filter(|(_, stamp)| stamp.instance().is_none());
         stamps.for_each(|(id, stamp)| other.insert_stamp(id, stamp.clone()));
     }
 
-    /// Every material, polygon and facet of this scene holds for it too. It has no instances.
+    /// A copy without instances, in which this scene's material, polygon and facet ids are valid.
     pub(crate) fn copy(&self) -> Self {
         let bodies = self.bodies.map(Body::copy);
         let mut copy: Self = Self { bodies, polygon_count: self.polygon_count, ..self.emptied() };
@@ -28,7 +28,7 @@ impl Scene {
         copy
     }
 
-    /// A scene with some polygons of a model, as a model of their own with the same hold along these axes.
+    /// A scene with one model, made of a range of this model's polygons. It has the same hold, along `axes`.
     #[cfg(feature = "io")]
     pub(crate) fn part(
         &self,

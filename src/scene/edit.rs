@@ -1,4 +1,4 @@
-//! A scene's edits. Each costs what it changes, and none looks at the rest of the scene.
+//! A scene's edits. The cost of each is proportional to what it changes, not to the size of the scene.
 
 use std::fmt::Display;
 use std::sync::Arc;
@@ -35,7 +35,7 @@ impl Scene {
     /// Replaces a material on all its polygons. Cached patches stay useful where the heights are the same.
     ///
     /// # Errors
-    /// The handle is stale, a setting is unusable, or a polygon cannot take the new material.
+    /// The handle is stale, a setting is unusable, or a polygon is incompatible with the new material.
     pub fn set_material(&mut self, id: MaterialId, material: Material) -> Result<()> {
         let material: Material = self.fit_material(id, material)?;
         self.materials[id.0.slot].origin.follow(&material);
@@ -43,7 +43,7 @@ impl Scene {
         Ok(())
     }
 
-    /// Prepares a material to replace another, if all the users of that can take it.
+    /// Prepares a replacement for material `id`, and checks it against every body and prototype that uses `id`.
     pub(super) fn fit_material(&self, id: MaterialId, material: Material) -> Result<Material> {
         self.materials.get(id.0)?;
         let material: Material = material.prepared()?;
@@ -74,12 +74,13 @@ impl Scene {
         Ok(())
     }
 
-    /// Puts a checked material in place. It differs from the last in the samples that were `written`, or in anything.
+    /// Installs a checked material. If `written` is `Some`, only those samples have changed; otherwise anything may
+    /// have.
     pub(super) fn change_material(&mut self, id: MaterialId, material: Arc<Material>, written: Option<CellRect>) {
         self.shared_materials.take();
         let used: &mut Used = &mut self.materials[id.0.slot];
         used.material = material;
-        // A depth that is somewhat too large stays, so that heights which come and go do not resize every shell.
+        // Hysteresis: a depth up to twice the need is kept, so that fluctuating heights do not resize every shell.
         let is_as_deep: bool = (used.depth / 2.0..=used.depth).contains(&used.material.reach());
         written.into_iter().for_each(|rect| self.log.add(Edit::Heights(id, rect)));
         if written.is_some() && !std::mem::replace(&mut self.materials[id.0.slot].is_written, true) {
@@ -106,7 +107,7 @@ impl Scene {
         Ok(self.insert_model(body))
     }
 
-    /// For a body that has been checked.
+    /// Adds a body that has already been checked.
     pub(super) fn insert_model(&mut self, mut body: Body) -> ModelId {
         body.margin = body.uses.iter().map(|(&id, used)| self.margin_of(id, used)).fold(body.margin, f64::max);
         self.polygon_count += body.polygons.len();
@@ -137,7 +138,7 @@ impl Scene {
         Ok(())
     }
 
-    /// Adds a loose polygon: one that is no part of a model, and has pieces of its own in every frame.
+    /// Adds a loose polygon: one that belongs to no model, and has pieces of its own in every frame.
     ///
     /// # Errors
     /// The material's handle is stale, or the polygon is degenerate, not finite, past a [limit](crate::limits) or
@@ -261,14 +262,14 @@ impl Scene {
         }
     }
 
-    /// Forgets what rests on the faces that a polygon holds.
+    /// Invalidates everything that depends on the faces stored in a polygon's slot.
     pub(super) fn forget_around(&mut self, body: u32, slot: u32) {
         for index in 0..self.bodies[body].polygons[slot].faces.len() {
             self.forget(self.bodies[body].polygons[slot].faces[index].bounds(0.0));
         }
     }
 
-    /// Follows a change of a material's depth, and with `remade` of anything else about it.
+    /// Updates a material's users after its depth has changed. With `remade`, anything else may have changed too.
     fn refresh_users(&mut self, id: MaterialId, remade: bool) {
         let used: &mut Used = &mut self.materials[id.0.slot];
         let (depth, before) = (rounded_depth(used.material.reach()), used.depth);
@@ -289,14 +290,14 @@ impl Scene {
         }
     }
 
-    /// Follows a change of one material's depth in a model.
+    /// Updates a model's margin after one material's depth has changed.
     fn refit_margin(&mut self, body: u32, changed: MaterialId, depth_before: f64) {
         let held: &Body = &self.bodies[body];
         let (own, was_widest) =
             (&held.uses[&changed], held.uses[&changed].girth.widest_reach(depth_before) >= held.margin);
         let mut margin: f64 = self.margin_of(changed, own).max(if was_widest { 0.0 } else { held.margin });
         for (&id, used) in &held.uses {
-            // None of the others can be wider than the model was.
+            // No other material can need more than the model's previous margin.
             if margin >= held.margin {
                 break;
             }
@@ -310,7 +311,7 @@ impl Scene {
         used.girth.widest_reach(self.materials[id.0.slot].depth)
     }
 
-    /// Has the hierarchy follow a body's box, if it is a model.
+    /// Updates a body's bounding box in the scene's hierarchy, if the body is a model.
     pub(super) fn move_model_box(&mut self, body: u32) {
         let bounds: Option<[DVec3; 2]> = self.bodies[body].bounds().filter(|_| body != LOOSE);
         std::mem::replace(&mut self.bodies[body].listed, bounds)
@@ -320,8 +321,9 @@ impl Scene {
     }
 }
 
-/// Refuses a material that a body's polygons cannot take. Every `loose` polygon must have usable texture coordinates,
-/// and in a model any one. Polygons are looked at one by one only if their bounds leave a doubt.
+/// Refuses a material that is incompatible with a body's polygons. Every `loose` polygon must have usable texture
+/// coordinates; in a model, one is enough. The polygons' coordinates are checked one by one only if their common bounds
+/// fail.
 fn check_use<N: Display>(
     body: &Body,
     loose: bool,

@@ -17,15 +17,15 @@ pub(crate) struct GridCorner {
     pub grid: DVec2,
 }
 
-/// What the limit on depth does to a facet beside scaling its relief.
+/// The effect of the limit on depth on a facet, apart from scaling its relief.
 pub(crate) struct Limit {
-    /// The offset that it scales the relief towards. It is above the facet, so that a thin part is not worn away.
+    /// The offset that the relief is scaled towards. It is above the facet, so that a thin part is not eroded.
     pub pivot: f64,
-    /// The share of the pivot that this adds to every offset.
+    /// The share of the pivot that is added to the offset at each point.
     pub lift: Linear<f64>,
-    /// The least and the most that it leaves of the relief.
+    /// The least and the greatest factor by which the limit scales the relief.
     pub factors: [f64; 2],
-    /// The facet's peak without it.
+    /// The facet's `peak` without the limit.
     pub whole_peak: f64,
 }
 
@@ -38,22 +38,22 @@ pub(crate) struct Facet {
     pub material: MaterialId,
     /// The cells under the footprint; `None` on a plain facet.
     pub cells: Option<CellRect>,
-    /// It has no relief but its imprints, and cells of its own for those.
+    /// The facet has no relief except its imprints, and has a grid of its own for them.
     pub is_level: bool,
     /// `None` if no stamp reaches it.
     pub imprints: Option<Box<Imprints>>,
-    /// The footprint runs the other way round from the mesher's triangles.
+    /// The footprint's winding is opposite to that of the mesher's triangles.
     pub flipped: bool,
     /// The least distance from an edge's line to another corner, in cells.
     pub thinness: f64,
     pub room: Room,
-    /// The colour map lies on other coordinates than the height map.
+    /// The colour map and the height map use different texture coordinates.
     pub lies_apart: bool,
-    /// How much of the relief its mask and the limit on depth leave.
+    /// The share of the relief that the vertex mask and the limit on depth leave.
     pub share: Linear<f64>,
-    /// The same for its material's relative depth.
+    /// The share of the relief that the material's relative depth leaves.
     pub depth_share: f64,
-    /// The most that both together leave anywhere.
+    /// The maximum of `share × depth_share` over the facet.
     pub peak: f64,
     pub limit: Option<Box<Limit>>,
     /// Changes whenever the facet does.
@@ -62,7 +62,7 @@ pub(crate) struct Facet {
 }
 
 impl Facet {
-    /// The map that has these values at the corners. On more than three they must be even.
+    /// The affine map that has these values at the corners. With more than three corners, the values must be affine.
     pub fn through(&self, value: impl Fn(&GridCorner) -> f64) -> Linear<f64> {
         let area = |last: &usize| {
             let [b, c] = [last - 1, *last].map(|corner| self.corners[corner].grid - self.corners[0].grid);
@@ -86,25 +86,27 @@ impl Facet {
         [window.first, window.last].map(|sample| sample.as_dvec2() - self.chart.origin)
     }
 
-    /// What its imprints can make of a range of offsets in a window.
+    /// The range of offsets in a window after the imprints, given the range before them.
     #[inline]
     pub fn pressed(&self, window: CellRect, offsets: [f64; 2]) -> [f64; 2] {
         self.imprints.as_ref().map_or(offsets, |imprints| imprints.pressed_range(self.rect_of(window), offsets))
     }
 
-    /// The same anywhere on it, lowest first, for two offsets in any order.
+    /// Like [`pressed`](Self::pressed), for the whole facet. The input may be in either order; the result is lowest
+    /// first.
     #[inline]
     pub fn pressed_anywhere(&self, [a, b]: [f64; 2]) -> [f64; 2] {
         let [down, up] = self.imprints.as_ref().map_or([0.0; 2], |imprints| imprints.whole);
         [a.min(b) + down, a.max(b) + up]
     }
 
-    /// Whether a mask, the limit on depth or a relative depth takes some of its relief.
+    /// Whether a mask, the limit on depth or a relative depth scales the relief down.
     pub fn is_scaled(&self) -> bool {
         self.share != Linear::constant(1.0) || self.depth_share < 1.0
     }
 
-    /// How its grid goes on over a seam. A palette must not, or the seam would get the next colour.
+    /// Extrapolates the grid across a seam. With separate colour coordinates the steps are zero, since a seam would
+    /// otherwise get a palette's next colour.
     pub fn steps_beyond(&self) -> GridSteps {
         if self.lies_apart { GridSteps::NONE } else { GridSteps::new(&self.chart) }
     }
@@ -113,7 +115,7 @@ impl Facet {
         [&self.corners[edge], &self.corners[(edge + 1) % self.corners.len()]]
     }
 
-    /// The grid coordinates of a place on an edge, from 0 to 1. They are exact at both ends.
+    /// The grid coordinates at `place`, from 0 to 1, along an edge. They are exact at both ends.
     #[inline]
     pub fn grid_on(&self, edge: usize, place: f64) -> DVec2 {
         let [from, to] = self.edge(edge);

@@ -16,7 +16,7 @@ use crate::error::{Error, ErrorKind};
 use crate::height::CellRect;
 use crate::key::fresh_stamp;
 
-/// Corners stand on multiples of this in grid coordinates, so that footprints compare exactly.
+/// Corners are rounded to multiples of this in grid coordinates, so that footprints compare exactly.
 pub(crate) const GRID_UNIT: f64 = 1.0 / (1 << 20) as f64;
 /// A corner this near a grid line, in cells, moves onto it instead of cutting a sliver.
 const GRID_SNAP: f64 = 1.0 / (1 << 14) as f64;
@@ -58,7 +58,7 @@ impl Facet {
         Some(Self { cells: Some(CellRect::around(low, high)), is_level: true, ..plain })
     }
 
-    /// Without `uv_from_grid` it is plain.
+    /// Without `uv_from_grid`, the facet is plain.
     fn on_grid(
         face: &Face,
         (id, material): (MaterialId, &Material),
@@ -111,7 +111,7 @@ impl Facet {
     }
 }
 
-/// Whether any of some faces has relief with this material. It keeps none of their facets.
+/// Whether any of `faces` has relief with this material. The facets that it builds are not cached.
 pub(super) fn takes_relief(faces: &[Face], id: MaterialId, material: &Material) -> bool {
     material.field().is_some() && faces.iter().any(|face| Facet::new(face, id, material).cells.is_some())
 }
@@ -132,7 +132,7 @@ fn transformed(corner: &Corner, material: &Material) -> Corner {
     Corner { uv, height_uv, ..*corner }
 }
 
-/// Some corners as they stand on a grid, if they have area there.
+/// Rounds grid coordinates to a footprint. `None` if the result is not strictly convex, or is too narrow.
 fn footprint(exact: &[DVec2], basis: [usize; 3]) -> Option<Footprint> {
     let width: f64 = thinness(exact, turn(exact, basis))[1];
     let rounded = |snap: f64| -> Footprint {
@@ -140,7 +140,8 @@ fn footprint(exact: &[DVec2], basis: [usize; 3]) -> Option<Footprint> {
             |at: f64| if (at - at.round()).abs() < snap { at.round() } else { (at / GRID_UNIT).round() * GRID_UNIT };
         exact.iter().map(|point| point.map(round) + 0.0).collect()
     };
-    // A triangle stays affine wherever its corners go. Any other footprint may be bent by only a little of its width.
+    // A triangle stays affine however its corners are snapped. Other footprints may be distorted by only a tiny share
+    // of their width.
     let snap: f64 = if exact.len() == 3 { GRID_SNAP } else { GRID_SNAP.min(width * 2e-6) };
     [snap, 0.0].into_iter().map(rounded).find(|grid| {
         let [least, width] = thinness(grid, turn(grid, basis));

@@ -1,11 +1,12 @@
-//! Handles that never come to mean something else, and the slots behind them.
+//! Handles that are never reused, and the slots that they refer to.
 
 use std::fmt;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::key::fresh_stamp;
 
-/// A slot and the stamp of the value that was put there. No stamp is used twice, even by another scene.
+/// A slot, and the unique number (`stamp`) of the value that was put there. No number is used twice, even across
+/// scenes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct Handle {
     pub slot: u32,
@@ -15,7 +16,7 @@ pub(super) struct Handle {
 /// A polygon of a [`Scene`](super::Scene).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct PolygonId {
-    /// Its body, or its instance.
+    /// The polygon's body, or its instance.
     pub(super) owner: Handle,
     pub(super) polygon: Handle,
     pub(super) is_instanced: bool,
@@ -37,14 +38,14 @@ pub struct InstanceId(pub(super) Handle);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct MaterialId(pub(super) Handle);
 
-/// A stamp in a [`Scene`](super::Scene). One that was added later is greater.
+/// A stamp in a [`Scene`](super::Scene). The ids of later stamps compare greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct StampId(pub(super) u64);
 
 /// The slot of the body that holds a scene's loose polygons. Every other body is a model.
 pub(super) const LOOSE: u32 = 0;
 
-/// A face, and the facet that its material makes of it.
+/// Identifies a face, and the facet that is built from it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct FacetId {
     pub(super) body: u32,
@@ -60,46 +61,47 @@ pub(super) struct FaceId {
 }
 
 impl PolygonId {
-    /// One of those that a model or a prototype was built from.
+    /// The id of one of the polygons that a model or a prototype was built from.
     fn listed(owner: Handle, index: usize, is_instanced: bool) -> Self {
         Self { owner, polygon: Handle { slot: index.try_into().unwrap_or(u32::MAX), stamp: LISTED }, is_instanced }
     }
 
-    /// The model that it is a part of; `None` for a loose polygon or an instance's.
+    /// The model that the polygon belongs to; `None` for a loose polygon or an instance's.
     pub fn model(self) -> Option<ModelId> {
         (!self.is_instanced && self.owner.slot != LOOSE).then_some(ModelId(self.owner))
     }
 
-    /// The instance that it is a part of.
+    /// The instance that the polygon belongs to.
     pub fn instance(self) -> Option<InstanceId> {
         self.is_instanced.then_some(InstanceId(self.owner))
     }
 
-    /// Its place among the polygons or triangles that its model or prototype was built from; `None` for a loose polygon.
+    /// The polygon's index among the polygons or triangles that its model or prototype was built from; `None` for a
+    /// loose polygon.
     pub fn index(self) -> Option<usize> {
         (self.is_instanced || self.owner.slot != LOOSE).then_some(self.polygon.slot as usize)
     }
 }
 
 impl ModelId {
-    /// The polygon with this [index](PolygonId::index). If the model has none, the handle is stale.
+    /// The polygon with this [index](PolygonId::index). If the model has no such polygon, the handle is stale.
     pub fn polygon(self, index: usize) -> PolygonId {
         PolygonId::listed(self.0, index, false)
     }
 }
 
 impl InstanceId {
-    /// The polygon with this [index](PolygonId::index), as hits and pieces name it. It cannot be edited.
+    /// The polygon with this [index](PolygonId::index), as hits and pieces report it. It cannot be edited.
     pub fn polygon(self, index: usize) -> PolygonId {
         PolygonId::listed(self.0, index, true)
     }
 
-    /// This instance's copy of a polygon of its variant's scene.
+    /// Converts a polygon id in the variant's scene to this instance's polygon id.
     pub(crate) fn copy_of(self, polygon: PolygonId) -> PolygonId {
         self.polygon(polygon.polygon.slot as usize)
     }
 
-    /// No other instance has the same, in any scene.
+    /// A number that is unique to this instance, across all scenes.
     pub(crate) fn stamp(self) -> u64 {
         self.0.stamp
     }
@@ -148,7 +150,7 @@ pub(super) fn stale(name: impl fmt::Display) -> Error {
     Error::new(ErrorKind::StaleHandle, name, cause, remedy)
 }
 
-/// The stamp of values that were listed at once, and whose slots are never filled again.
+/// The stamp of values from [`Slots::listed`]. Their slots are never refilled, so they need no unique stamp.
 const LISTED: u64 = 0;
 
 #[derive(Clone)]
@@ -173,13 +175,13 @@ impl<T> Slots<T> {
         }
     }
 
-    /// Other values in the same slots, for which the same handles hold.
+    /// Maps the values, keeping their slots, so that the same handles stay valid.
     pub fn map<U>(&self, change: impl Fn(&T) -> U) -> Slots<U> {
         let slots = self.slots.iter().map(|held| held.as_ref().map(|(stamp, value)| (*stamp, change(value))));
         Slots { noun: self.noun, slots: slots.collect(), free: self.free.clone(), inserted: self.inserted }
     }
 
-    /// Only some of the values that other slots hold, under the same handles. Nothing may be added to them.
+    /// A subset of another `Slots`, under the same handles. Nothing may be inserted into the result.
     pub fn some_of(noun: &'static str, values: impl Iterator<Item = (Handle, T)>) -> Self {
         let mut slots: Vec<Option<(u64, T)>> = Vec::new();
         for (Handle { slot, stamp }, value) in values {
@@ -193,7 +195,7 @@ impl<T> Slots<T> {
         self.slots.len() - self.free.len()
     }
 
-    /// How many values it has been given one by one, removed since or not.
+    /// How many values have been [inserted](Self::insert), including any since removed.
     pub fn inserted(&self) -> u64 {
         self.inserted
     }

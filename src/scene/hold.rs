@@ -1,4 +1,4 @@
-//! Where a model keeps its plain shape, so that any neighbour fits.
+//! Holds: the places where a model keeps its plain shape, so that any neighbour fits against it.
 
 use glam::{BVec3, DMat3, DVec3};
 
@@ -6,10 +6,10 @@ use super::material::check_fade;
 use super::tree::box_around;
 use crate::error::Result;
 
-/// A corner this near a face of the box, as a share of the box's size, lies in it.
+/// A corner within this share of the bounding box's size from one of the box's faces counts as lying in that face.
 const IN_FACE: f64 = 1e-5;
 
-/// Where the relief of a [`Model`](super::Model) runs out, so that modular pieces meet as their plain shapes do.
+/// Where the relief of a [`Model`](super::Model) fades to zero, so that modular pieces meet as their plain shapes do.
 ///
 /// ```
 /// use basrelief::{Hold, Model};
@@ -29,17 +29,17 @@ pub struct Hold {
 }
 
 impl Hold {
-    /// It holds nothing yet.
+    /// A hold with no faces or borders selected.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Holds the faces of the model's box that have its least x, y and z.
+    /// Holds the faces of the model's bounding box at its least x, y and z.
     pub fn low_faces(self, axes: [bool; 3]) -> Self {
         Self { faces: [axes.into(), self.faces[1]], ..self }
     }
 
-    /// Holds the faces of the model's box that have its greatest x, y and z.
+    /// Holds the faces of the model's bounding box at its greatest x, y and z.
     pub fn high_faces(self, axes: [bool; 3]) -> Self {
         Self { faces: [self.faces[0], axes.into()], ..self }
     }
@@ -49,28 +49,28 @@ impl Hold {
         Self { open_borders, ..self }
     }
 
-    /// The distance over which the relief runs out, in world units. It is never less than twice the relief's depth,
-    /// which is the default, so that nothing crosses a held face.
+    /// The distance over which the relief fades out, in world units. The default and minimum is twice the relief's
+    /// depth, so that nothing crosses a held face.
     pub fn width(self, width: f64) -> Self {
         Self { width, ..self }
     }
 
-    /// The [low faces](Self::low_faces) that it holds.
+    /// Which [low faces](Self::low_faces) are held.
     pub fn get_low_faces(&self) -> [bool; 3] {
         self.faces[0].into()
     }
 
-    /// The [high faces](Self::high_faces) that it holds.
+    /// Which [high faces](Self::high_faces) are held.
     pub fn get_high_faces(&self) -> [bool; 3] {
         self.faces[1].into()
     }
 
-    /// Whether it holds [open borders](Self::open_borders).
+    /// Whether [open borders](Self::open_borders) are held.
     pub fn get_open_borders(&self) -> bool {
         self.open_borders
     }
 
-    /// The [width](Self::width) that it was given, or 0.
+    /// The [width](Self::width) that was set, or 0.
     pub fn get_width(&self) -> f64 {
         self.width
     }
@@ -84,11 +84,11 @@ impl Hold {
     }
 }
 
-/// A hold, and the box of the model that has it.
+/// A hold, with the oriented bounding box of its model.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Held {
     pub hold: Hold,
-    /// Those of the box, at right angles and of unit length.
+    /// The box's orthonormal axes.
     axes: DMat3,
     bounds: [DVec3; 2],
 }
@@ -102,7 +102,7 @@ pub(crate) struct HeldFace {
 }
 
 impl HeldFace {
-    /// Zero for a point that lies in it.
+    /// The distance from the face's plane; exactly zero within the tolerance.
     pub fn distance(&self, point: DVec3) -> f64 {
         Some((point.dot(self.normal) - self.offset).abs()).filter(|&it| it > self.slack).unwrap_or(0.0)
     }
@@ -117,7 +117,7 @@ impl Held {
         self.hold.open_borders || self.hold.has_faces()
     }
 
-    /// For relief of this depth.
+    /// The fade width for relief of this depth.
     pub fn width(&self, depth: f64) -> f64 {
         self.hold.width.max(2.0 * depth)
     }
@@ -129,7 +129,7 @@ impl Held {
     pub fn faces(&self) -> impl Iterator<Item = HeldFace> + '_ {
         let size: DVec3 = self.bounds[1] - self.bounds[0];
         let slack: f64 = IN_FACE * size.max_element();
-        // A flat piece lies in two faces of its box, and would lose all its relief to them.
+        // A flat model lies in two faces of its box, and holding those would remove all its relief.
         let is_held = move |&(end, axis): &(usize, usize)| self.hold.faces[end].test(axis) && size[axis] > slack;
         let face = move |(end, axis): (usize, usize)| HeldFace {
             normal: self.axes.col(axis),

@@ -1,4 +1,4 @@
-//! The edit log, by which whoever keeps something about a scene learns what no longer holds.
+//! The edit log, from which anything that caches data about a scene learns what to invalidate.
 
 use std::collections::VecDeque;
 
@@ -16,27 +16,27 @@ const MOST_EDITS: usize = 1 << 13;
 pub(crate) enum Edit {
     /// A facet whose [outline](super::Scene::outline) had been asked for is gone, remade, or has other surroundings.
     Forgot(FacetId),
-    /// Facets that meet this box may be new, or have other shells.
+    /// Facets that intersect this box may be new, or have changed shells.
     Region([DVec3; 2]),
     /// These samples of a material's height map or of a weight map were written.
     Heights(MaterialId, CellRect),
-    /// An imprint has come, gone or changed in this part of a facet.
+    /// An imprint was added, removed or changed in this part of a facet.
     Pressed(FacetId, Rect),
 }
 
-/// One state of one scene. The default is that of none.
+/// Identifies one state of one scene. The default matches no scene.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Revision {
     scene: u64,
     edits: u64,
-    /// Changes to instances are only counted. Whoever keeps one compares its stamp.
+    /// Instance edits are counted, not logged. A reader finds the changed instances by comparing their `stamp`s.
     instance_edits: u64,
-    /// Their moves are counted apart.
+    /// Instance moves are counted separately.
     pub(super) moves: u64,
 }
 
 impl Revision {
-    /// Whether the two differ in nothing but where instances are.
+    /// Whether the two revisions differ only by instance moves.
     pub fn is_moved_from(self, other: Self) -> bool {
         Self { moves: other.moves, ..self } == other
     }
@@ -75,7 +75,7 @@ impl Log {
         self.revision.instance_edits += 1;
     }
 
-    /// Returns how many there have been.
+    /// Returns the new count of moves.
     pub fn count_move(&mut self) -> u64 {
         self.revision.moves += 1;
         self.revision.moves

@@ -1,4 +1,4 @@
-//! A scene's materials at one moment, which a frame can keep while the scene is edited.
+//! The materials in a scene, and snapshots of them for frames.
 
 use std::sync::Arc;
 
@@ -14,11 +14,11 @@ use super::material::Material;
 pub(super) struct Used {
     pub material: Arc<Material>,
     pub origin: Origin,
-    /// The farthest that it moves a surface, rounded up so that most edits leave it alone.
+    /// The farthest that the material moves a surface, rounded up so that most edits do not change it.
     pub depth: f64,
-    /// Its heights have been written to. Until then, queries bound its facets by the heights themselves.
+    /// The heights have been written to. Until then, queries bound the material's facets by the actual heights.
     pub is_written: bool,
-    /// The slots of those that use it.
+    /// The slots of the bodies that use the material. `prototypes` is the same for prototypes.
     pub bodies: FxHashSet<u32>,
     pub prototypes: FxHashSet<u32>,
 }

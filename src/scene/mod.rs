@@ -1,18 +1,18 @@
-//! The coarse world: polygons, materials, models and instances, who borders whom, and the hierarchy over the shells.
+//! The coarse world: polygons, materials, models and instances, their adjacency, and the hierarchy over the shells.
 //!
 //! ```text
 //!   polygons ─▶ surfaces ─▶ faces ─▶ facets ─▶ outlines ─▶ junctions and seams
 //!   └── as a body is built or edited ──┘       └── when first needed, and again after an edit nearby ──┘
 //! ```
 
-// What users give.
+// Public inputs.
 mod handle;
 mod hold;
 mod material;
 mod model;
 mod polygon;
 
-// What is made of it.
+// Derived geometry.
 mod adjacency;
 mod body;
 mod chain;

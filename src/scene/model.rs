@@ -1,4 +1,4 @@
-//! A model: polygons that belong together, prepared apart from any scene.
+//! A model: polygons that belong together, prepared independently of any scene.
 
 use glam::{Vec2, Vec3};
 
@@ -13,11 +13,11 @@ use crate::mesh::Mesh;
 /// Polygons that belong together, such as a level. For something that moves or repeats, use a
 /// [`Prototype`](super::Prototype).
 ///
-/// Building one does the work that grows with its polygons, and needs no scene, so a loading thread can do it.
-/// [`Scene::add_model`](super::Scene::add_model) then takes time only for each of its materials.
+/// Building a model does all the per-polygon work and needs no scene, so a loading thread can do it. The cost of
+/// [`Scene::add_model`](super::Scene::add_model) then depends only on the number of materials.
 ///
-/// Neighbours in one plane, with one material and one texture mapping, are tessellated as one surface. Polygons
-/// without area are kept as plain faces, and so are those whose texture coordinates have none.
+/// Neighbours in one plane, with one material and one texture mapping, are tessellated as one surface. Polygons without
+/// area are kept as plain faces, and so are polygons whose texture coordinates have no area.
 ///
 /// ```
 /// use basrelief::{HeightMap, Material, Mesh, Model, Ray, Scene};
@@ -39,7 +39,7 @@ use crate::mesh::Mesh;
 pub struct Model(pub(super) Body);
 
 impl Model {
-    /// A model of these polygons, in world space. Their materials must be those of the scene that it will join.
+    /// A model of these polygons, in world space. Their materials must belong to the scene that it will be added to.
     ///
     /// # Errors
     /// A polygon is not finite, or is past a [limit](crate::limits).
@@ -49,7 +49,7 @@ impl Model {
         Ok(Self(Body::of_model(polygons, [slots])))
     }
 
-    /// Makes its relief run out where other pieces will meet it.
+    /// Fades the relief out where other modular pieces will meet this one.
     ///
     /// # Errors
     /// The width is negative or not finite.
@@ -57,7 +57,7 @@ impl Model {
         self.hold_along(hold, glam::DMat3::IDENTITY)
     }
 
-    /// With a box that has these axes.
+    /// Like [`hold`](Self::hold), with a bounding box along `axes`.
     pub(super) fn hold_along(mut self, hold: Hold, axes: glam::DMat3) -> Result<Self> {
         let corners = self.0.polygons.iter().flat_map(|(_, placed)| placed.polygon.corners());
         self.0.held = Held::new(hold.checked()?, axes, corners);
@@ -73,26 +73,27 @@ impl Model {
         Self::from_meshes([(mesh, material)])
     }
 
-    /// As [`from_mesh`](Self::from_mesh), with a mesh for each material. Polygons are numbered through all of them.
+    /// Like [`from_mesh`](Self::from_mesh), with a mesh for each material. Polygons are numbered consecutively across
+    /// the meshes.
     ///
     /// # Errors
-    /// As there.
+    /// As for [`from_mesh`](Self::from_mesh).
     pub fn from_meshes<'a>(meshes: impl IntoIterator<Item = (&'a Mesh, MaterialId)>) -> Result<Self> {
         Self::new(triangles(meshes, "model")?)
     }
 
-    /// Its polygons, each with its material.
+    /// The polygons, each with its material.
     pub fn polygons(&self) -> impl Iterator<Item = (&Polygon, MaterialId)> {
         self.0.polygons.iter().map(|(_, placed)| (&placed.polygon, placed.material))
     }
 
-    /// Its [hold](Self::hold).
+    /// The [hold](Self::hold).
     pub fn get_hold(&self) -> Hold {
         self.0.held.hold
     }
 }
 
-/// What `keep` makes of each polygon, if all pass their checks.
+/// Checks each polygon, and collects the results of `keep`.
 pub(super) fn checked<T>(
     polygons: impl IntoIterator<Item = (Polygon, MaterialId)>,
     subject: &str,

@@ -1,11 +1,12 @@
-//! The order of a scene's polygons from any eye.
+//! Orders a scene's polygons by depth, from any eye position.
 
 use super::faces::Shape;
 use super::{PolygonId, Scene};
 use crate::error::Result;
 use crate::geometry::{BspTree, Plane};
 
-/// The thickness of the tree's planes, as a share of the farthest coordinate: well above the rounding of `f32` models.
+/// The thickness of the tree's planes, as a share of the largest coordinate. It is well above the rounding of `f32`
+/// models.
 const THICKNESS: f64 = 1e-6;
 
 impl Scene {

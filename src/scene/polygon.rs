@@ -25,7 +25,7 @@ pub struct Polygon {
     pub(super) positions: Box<[DVec3]>,
     pub(super) uvs: Box<[DVec2]>,
     pub(super) normals: Box<[DVec3]>,
-    /// A dense model's memory is mostly its polygons, and they seldom have either of these.
+    /// This and `transform` are boxed: polygons are most of a dense model's memory, and they seldom have either.
     extras: Option<Box<Extras>>,
     transform: Option<Box<DAffine3>>,
     pub(super) tolerant: bool,
@@ -36,7 +36,7 @@ pub(super) struct Extras {
     pub lightmap_uvs: Vec<DVec2>,
     pub height_uvs: Vec<DVec2>,
     pub mask: Vec<f64>,
-    /// Attributes of a model file that only a bake passes on: equally many numbers for each corner.
+    /// Extra attributes from a model file, which only a bake outputs. Each corner has the same number of values.
     pub carried: Vec<f64>,
 }
 
@@ -44,7 +44,7 @@ static NO_EXTRAS: Extras =
     Extras { lightmap_uvs: Vec::new(), height_uvs: Vec::new(), mask: Vec::new(), carried: Vec::new() };
 
 fn collect<T, List: FromIterator<T>>(values: impl IntoIterator<Item = impl Into<T>>) -> List {
-    // One more than the limit is enough to be refused.
+    // One more than the limit is enough for `check` to refuse the polygon.
     values.into_iter().take(limits::POLYGON_CORNERS + 1).map(Into::into).collect()
 }
 
@@ -70,13 +70,14 @@ impl Polygon {
             .lightmap_uvs(unit)
     }
 
-    /// The ground under a [`Material::terrain`](super::Material::terrain): sample (column, row) stands at
+    /// The ground for a [`Material::terrain`](super::Material::terrain): sample (column, row) is at
     /// `x = column × cell_size[0]`, `z = row × cell_size[1]`.
     pub fn terrain(map: &HeightMap, cell_size: impl Into<DVec2>) -> Self {
         Self::ground(DVec2::new((map.width() - 1).into(), (map.height() - 1).into()) * cell_size.into())
     }
 
-    /// The same for ground of this `size` along x and z, such as a [tiled terrain](super::Material::tiled_terrain)'s.
+    /// Like [`terrain`](Self::terrain), for ground of this `size` along x and z. Use it for a
+    /// [tiled terrain](super::Material::tiled_terrain).
     pub fn ground(size: impl Into<DVec2>) -> Self {
         let size: DVec2 = size.into();
         Self::quad(DVec3::Z * size.y, DVec3::X * size.x, DVec3::NEG_Z * size.y, DVec2::ONE)
@@ -89,7 +90,7 @@ impl Polygon {
         self
     }
 
-    /// A normal for each corner, for a curved surface. Without them the relief stands square on the polygon.
+    /// A normal for each corner, for a curved surface. Without them the relief is perpendicular to the polygon.
     #[must_use]
     pub fn normals(mut self, normals: impl IntoIterator<Item = impl Into<DVec3>>) -> Self {
         self.normals = collect::<DVec3, _>(normals);
@@ -102,14 +103,15 @@ impl Polygon {
         self.with_extras(|extras| extras.lightmap_uvs = collect::<DVec2, _>(uvs))
     }
 
-    /// Texture coordinates for the height map alone, where the colour comes from a palette or an atlas. Without them
-    /// it lies on the [`uvs`](Self::uvs).
+    /// Texture coordinates for the height map alone, for when the colour comes from a palette or an atlas. Without them
+    /// the height map uses the [`uvs`](Self::uvs).
     #[must_use]
     pub fn height_uvs(self, uvs: impl IntoIterator<Item = impl Into<DVec2>>) -> Self {
         self.with_extras(|extras| extras.height_uvs = collect::<DVec2, _>(uvs))
     }
 
-    /// Scales the relief at each corner, from 0 for none to 1 for all of it, and evenly between the corners.
+    /// Scales the relief at each corner, from 0 for none to 1 for all of it. The scale is interpolated linearly between
+    /// corners.
     #[must_use]
     pub fn mask(self, shares: impl IntoIterator<Item = f64>) -> Self {
         self.with_extras(|extras| extras.mask = collect::<f64, _>(shares))
@@ -138,7 +140,7 @@ impl Polygon {
         self.with_transform(DAffine3::from_cols_array_2d(&columns))
     }
 
-    /// With another transform after its own.
+    /// Applies another transform after the polygon's own.
     pub(crate) fn moved(self, after: &DAffine3) -> Self {
         let transform: DAffine3 = *after * *self.to_world();
         self.with_transform(transform)
@@ -212,7 +214,7 @@ impl Polygon {
         self.tolerant
     }
 
-    /// Refuses what no material could make usable. The error's subject is `name`.
+    /// Refuses a polygon that is invalid with any material. The error's subject is `name`.
     pub(crate) fn check(&self, name: impl Display) -> Result<()> {
         let refuse = |kind: ErrorKind, cause: String, remedy: &str| Err(Error::new(kind, &name, cause, remedy));
         let (count, Extras { lightmap_uvs, height_uvs, mask, .. }) = (self.positions.len(), self.extras());
@@ -256,18 +258,18 @@ impl Polygon {
         Ok(())
     }
 
-    /// Whether it has another's coordinates and mask, wherever the two stand.
+    /// Whether both polygons have the same texture coordinates and extra attributes, whatever their positions.
     #[cfg(feature = "io")]
     pub(crate) fn is_mapped_as(&self, other: &Self) -> bool {
         (self.positions.len(), &self.uvs, self.extras()) == (other.positions.len(), &other.uvs, other.extras())
     }
 
-    /// What the colour map lies on, and what the height map lies on, before the material's transforms.
+    /// The texture coordinates of the colour map and of the height map, before the material's transforms.
     pub(super) fn coordinates(&self) -> [&[DVec2]; 2] {
         [&self.uvs, if self.extras().height_uvs.is_empty() { &self.uvs } else { &self.extras().height_uvs }]
     }
 
-    /// Refuses texture coordinates that this material cannot take.
+    /// Refuses texture coordinates that are incompatible with this material.
     pub(crate) fn check_with(&self, material: &Material, name: impl Display) -> Result<()> {
         if !self.extras().height_uvs.is_empty() {
             material.check_apart().map_err(|error| error.within(&name))?;
@@ -276,7 +278,7 @@ impl Polygon {
         (0..self.positions.len()).try_for_each(|index| material.check_uvs(at(index), &name))
     }
 
-    /// The numbers that it carries, at a point of its plane.
+    /// The carried attributes, interpolated at a point of the polygon's plane.
     pub(super) fn carried_at(&self, point: DVec3) -> Vec<f64> {
         let corners: Vec<DVec3> = self.corners().collect();
         let (count, width) = (corners.len(), self.extras().carried.len() / corners.len().max(1));

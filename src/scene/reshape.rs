@@ -1,4 +1,4 @@
-//! Replaces faces by smaller ones that keep less of their relief.
+//! Replaces faces with smaller ones whose relief is scaled down, for the limit on depth.
 
 use std::collections::BTreeMap;
 
@@ -10,16 +10,16 @@ use super::handle::FacetId;
 use super::weld::Weld;
 use super::world::Scene;
 
-/// The faces that take the place of one.
+/// The faces that replace one face.
 pub(crate) struct Reshaped {
-    /// A corner is a point of that face, and the most of the relief that may be left there.
+    /// Each corner is a point of the original face, and the largest share of the relief allowed there.
     pub pieces: Vec<Vec<(DVec3, f64)>>,
     /// The offset that the relief is scaled towards.
     pub pivot: f64,
 }
 
 impl Scene {
-    /// The faces last until their polygons are edited.
+    /// Applies the replacements. The new faces last until their polygons are edited.
     pub(crate) fn reshape(&mut self, changes: &BTreeMap<FacetId, Reshaped>) {
         let mut surfaces: Vec<(u32, u32)> = changes.keys().map(|id| (id.body, id.face.surface)).collect();
         surfaces.dedup();
@@ -44,7 +44,7 @@ impl Scene {
         let members = self.bodies[body].polygons[slot].members.take().map(|members| *members);
         self.forget_around(body, slot);
         self.bodies[body].detach(slot);
-        // The other polygons of the surface still name this one.
+        // The surface's other polygons still refer to this slot, so they need not be listed.
         Surface { polygons: vec![slot], faces, members }
     }
 }

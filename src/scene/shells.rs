@@ -1,7 +1,8 @@
-//! The hierarchy over the shells, which lets a frame cost what is in view and not what exists.
+//! The bounding volume hierarchy over the shells. It makes a frame's cost depend on what is in view, not on the whole
+//! scene.
 //!
-//! A loose face's box has the reach of its own relief. A model's boxes are made before its materials are known, so
-//! they are bare, and all get the model's margin as they are read.
+//! A loose face's box is padded by the reach of its own relief. A model's boxes are built before its materials are
+//! known, so they are stored without that padding, and the model's margin is added as they are read.
 
 use glam::DVec3;
 
@@ -9,7 +10,7 @@ use super::handle::{FaceId, FacetId, LOOSE};
 use super::tree::{Child, Limb, box_around, boxes_meet};
 use super::world::Scene;
 
-/// Some boxes of the hierarchy, for a search that chooses its own order.
+/// An inner node of the hierarchy, for a search that chooses its own traversal order.
 #[derive(Clone, Copy)]
 pub(crate) struct Branch<'a>(Boxes<'a>);
 
@@ -26,7 +27,7 @@ pub(crate) enum Node<'a> {
 }
 
 impl Scene {
-    /// The loose polygons' and the models'.
+    /// The root of the loose polygons, and the root of the models.
     #[inline]
     pub(crate) fn roots(&self) -> [Branch<'_>; 2] {
         [self.root_of(LOOSE), Branch(Boxes::Models(self.models.root()))]
@@ -61,7 +62,7 @@ impl Scene {
         self.models.root().search(wanted, &mut found);
     }
 
-    /// Calls `found` with each facet whose shell's box meets a region.
+    /// Calls `found` with each facet whose shell's bounding box intersects `region`.
     pub(crate) fn for_each_facet_in(&self, region: [DVec3; 2], mut found: impl FnMut(FacetId)) {
         let mut open: Vec<Branch<'_>> = self.roots().into();
         while let Some(branch) = open.pop() {

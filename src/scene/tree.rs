@@ -10,7 +10,7 @@ use crate::geometry::Aabb;
 
 type Entry<T> = GeomWithData<Rectangle<[f64; 3]>, T>;
 
-/// Whether two boxes overlap or touch.
+/// Whether two boxes overlap or touch. Converting to [`Aabb`] first would reorder the corners of an empty box.
 pub(crate) fn boxes_meet(a: [DVec3; 2], b: [DVec3; 2]) -> bool {
     a[0].cmple(b[1]).all() && b[0].cmple(a[1]).all()
 }
@@ -32,14 +32,14 @@ pub(crate) fn rect_around(points: impl IntoIterator<Item = DVec2>) -> [DVec2; 2]
     points.into_iter().fold([DVec2::MAX, DVec2::MIN], |[low, high], point| [low.min(point), high.max(point)])
 }
 
-/// No box may be flat: the tree is kept in shape by volumes.
+/// An R-tree of values with bounding boxes. No box may be flat, since the tree's heuristics use volumes.
 pub(crate) struct BoxTree<T> {
-    /// It is built at once when it is first read, which is far quicker than a box at a time.
+    /// Bulk-loaded on first read, which is much faster than inserting one box at a time.
     tree: OnceLock<RTree<Entry<T>>>,
     until_then: Mutex<Vec<Entry<T>>>,
 }
 
-/// Some boxes of a tree.
+/// An inner node of a tree.
 pub(crate) struct Limb<'a, T>(&'a ParentNode<Entry<T>>);
 
 pub(crate) enum Child<'a, T> {
@@ -70,7 +70,7 @@ impl<T> Clone for Limb<'_, T> {
 impl<T> Copy for Limb<'_, T> {}
 
 impl<'a, T: Copy> Limb<'a, T> {
-    /// Each with its box.
+    /// The children, each with its box.
     #[inline]
     pub fn children(self) -> impl Iterator<Item = ([DVec3; 2], Child<'a, T>)> {
         self.0.children().iter().map(|child| match child {
@@ -79,7 +79,7 @@ impl<'a, T: Copy> Limb<'a, T> {
         })
     }
 
-    /// Calls `found` with each value whose box, and every box around that, is `wanted`.
+    /// Calls `found` with each value whose own box and whose ancestors' boxes are all `wanted`.
     pub fn search(self, wanted: &impl Fn([DVec3; 2]) -> bool, found: &mut impl FnMut(T)) {
         for (_, child) in self.children().filter(|(bounds, _)| wanted(*bounds)) {
             match child {
@@ -107,12 +107,12 @@ impl<T: Copy + PartialEq> BoxTree<T> {
         Limb(self.tree().root())
     }
 
-    /// The box around all the others; `None` if there are none.
+    /// The box around all the entries; `None` if there are none.
     pub fn bounds(&self) -> Option<[DVec3; 2]> {
         (self.tree().size() > 0).then(|| corners(&self.tree().root().envelope()))
     }
 
-    /// Costs no more than inserting each, and far less when they outnumber those that it has.
+    /// Inserts the boxes. If they outnumber the tree's entries, it bulk-loads a new tree, which is much faster.
     pub fn extend(&mut self, boxes: Vec<([DVec3; 2], T)>) {
         let (count, boxes) = (boxes.len(), boxes.into_iter().map(entry));
         match self.tree.get_mut() {
@@ -124,12 +124,12 @@ impl<T: Copy + PartialEq> BoxTree<T> {
         }
     }
 
-    /// Builds it now, so that its first reader need not.
+    /// Builds the tree now, so that its first reader does not have to.
     pub fn prepare(&self) {
         self.tree();
     }
 
-    /// `bounds` must be what it was put in with.
+    /// `bounds` must be the box that `value` was inserted with.
     pub fn remove(&mut self, bounds: [DVec3; 2], value: T) {
         self.tree_mut().remove(&entry((bounds, value)));
     }

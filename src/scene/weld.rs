@@ -1,8 +1,8 @@
-//! Points that compare exactly, and how near counts as touching.
+//! Snapped points that compare exactly, and the tolerance within which a corner touches an edge.
 
 use glam::{DVec3, I64Vec3};
 
-/// Corners stand on multiples of this in world space, so that rounding in a transform cannot part two neighbours.
+/// Corners are snapped to multiples of this in world space, so that rounding in a transform cannot separate neighbours.
 pub(super) const WELD_UNIT: f64 = 1.0 / (1 << 24) as f64;
 /// A corner this near an edge is joined to it, in world units. See [`Edge::reach`] for very short and long edges.
 const JOIN_DISTANCE: f64 = 2e-4;
@@ -32,7 +32,7 @@ impl Weld {
     }
 }
 
-/// The line between two points, the lesser first, whichever way a polygon walks it.
+/// An undirected edge. The lesser end is first, whichever way a polygon traverses it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct Edge(pub [Weld; 2]);
 
@@ -45,12 +45,12 @@ impl Edge {
         self.0[0].position().distance(self.0[1].position())
     }
 
-    /// How near a corner must be to count as lying on it.
+    /// The join distance: how near a corner must be to count as lying on the edge.
     pub fn reach(self) -> f64 {
         join_distance(self.length())
     }
 
-    /// How far along it a point is, from 0 to 1, and how far from its line.
+    /// A point's position along the edge, 0 and 1 being the ends, and its distance from the edge's line.
     pub fn locate(self, point: Weld) -> (f64, f64) {
         let [from, to, point] = [self.0[0], self.0[1], point].map(Weld::position);
         let place: f64 = (point - from).dot(to - from) / from.distance_squared(to);
@@ -69,7 +69,7 @@ impl Edge {
         self.passes(point, reach) || self.0.iter().any(|end| end.position().distance(point.position()) <= reach)
     }
 
-    /// Its ends, with some points that it passes in order between them.
+    /// The edge's ends, with `points` sorted along the edge between them.
     pub fn through(self, mut points: Vec<Weld>) -> Vec<Weld> {
         points.sort_unstable_by(|&a, &b| self.locate(a).0.total_cmp(&self.locate(b).0).then(a.cmp(&b)));
         points.dedup();
@@ -87,8 +87,8 @@ impl Edge {
     }
 }
 
-/// How near a corner must be to an edge of this length. A long edge gets room for the rounding of its ends to `f32`,
-/// and a short one so little that fine detail is not taken for a junction.
+/// How near a corner must be to an edge of this length to be joined. On a long edge the distance covers the rounding of
+/// the ends to `f32`. On a short edge it shrinks, so that fine detail is not mistaken for a junction.
 pub(super) fn join_distance(length: f64) -> f64 {
     JOIN_DISTANCE.clamp(length * 1e-6, length * 1e-3)
 }

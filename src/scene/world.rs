@@ -41,7 +41,7 @@ use crate::height::Summary;
 /// ```
 pub struct Scene {
     pub(super) materials: Slots<Used>,
-    /// The same for frames, once one has asked since they last changed.
+    /// A snapshot of `materials` for frames, made on first use after a change.
     pub(super) shared_materials: OnceLock<Arc<Materials>>,
     pub(super) bodies: Slots<Body>,
     /// The slots of the models that have faces.
@@ -51,7 +51,7 @@ pub struct Scene {
     pub(super) survey: Survey,
     pub(super) log: Log,
     pub(super) polygon_count: usize,
-    /// For `query`. No edit forgets it.
+    /// For `query`. Edits do not clear it.
     pub(crate) query_cache: Memo,
     /// For `query`, at full resolution and at a tolerance.
     pub(crate) query_hierarchies: [Memo; 2],
@@ -110,7 +110,7 @@ impl Scene {
         })
     }
 
-    /// A polygon and its material. That of an instance is in its prototype's space.
+    /// A polygon and its material. An instance's polygon is in its prototype's space.
     ///
     /// # Errors
     /// The handle is stale.
@@ -121,13 +121,13 @@ impl Scene {
         }
     }
 
-    /// Every model, with its [hold](super::Model::hold). Its polygons are those that [name it](PolygonId::model).
+    /// Every model, with its [hold](super::Model::hold). [`PolygonId::model`] tells which model a polygon belongs to.
     pub fn models(&self) -> impl Iterator<Item = (ModelId, Hold)> {
         self.bodies.iter().skip(1).map(|(handle, body)| (ModelId(handle), body.held.hold))
     }
 
-    /// Whether a polygon takes relief. It does not if its material is plain, or if it or its texture coordinates have
-    /// no area.
+    /// Whether a polygon has relief. It has none if its material is plain, or if the polygon or its texture coordinates
+    /// have no area.
     ///
     /// # Errors
     /// The handle is stale.
@@ -196,7 +196,7 @@ impl Scene {
         &self.bodies[id.body].held
     }
 
-    /// Each of the numbers that a facet's polygons carry, over its grid.
+    /// Each carried attribute of a facet's polygons, as an affine map of its grid coordinates.
     pub(crate) fn carried(&self, id: FacetId) -> Vec<Linear<f64>> {
         let (facet, polygons) = (self.facet(id), &self.bodies[id.body].polygons);
         if polygons[id.face.surface].polygon.extras().carried.is_empty() {
@@ -213,7 +213,7 @@ impl Scene {
         (0..corners[0].1.len()).map(|place| facet.through(|corner| number(corner, place).unwrap_or(0.0))).collect()
     }
 
-    /// Whether an id from before some edits still names a facet, which may be another.
+    /// Whether an id from before some edits still refers to a facet, though possibly a different one.
     pub(crate) fn has_facet(&self, FacetId { body, face }: FacetId) -> bool {
         let placed: Option<&Placed> = self.bodies.at(body).and_then(|body| body.polygons.at(face.surface));
         placed.is_some_and(|placed| (face.index as usize) < placed.faces.len())
@@ -232,13 +232,13 @@ impl Scene {
         &self.materials[facet.material.0.slot].material
     }
 
-    /// The material whose heights a facet's cells count.
+    /// The material whose height grid the facet's cells refer to.
     #[inline]
     pub(crate) fn relief_of(&self, facet: &Facet) -> &Material {
         if facet.is_level { Material::level() } else { self.material_of(facet) }
     }
 
-    /// False only if nothing scales the relief of this facet, or of one that is to take its place.
+    /// Conservative: false only if nothing scales the relief of `facet`, which is facet `id` or its replacement.
     pub(crate) fn may_fade(&self, id: FacetId, facet: &Facet) -> bool {
         let material: &Material = self.material_of(facet);
         facet.has_own_relief()
@@ -260,8 +260,9 @@ impl Scene {
         self.polygon_in(id.body, nearest.unwrap_or(id.face.surface))
     }
 
-    /// The convex faces that a polygon covers of a facet's surface, each counter-clockwise. `None` if it is the surface's
-    /// only polygon. An instance's polygon stands for the one in this scene, which must be its variant.
+    /// The convex faces that `polygon` covers in a facet's surface, each counter-clockwise. `None` if it is the
+    /// surface's only polygon. An instance's polygon id refers to the matching polygon of this scene, which must be the
+    /// instance's variant.
     pub(crate) fn share_of(&self, id: FacetId, polygon: PolygonId) -> Option<Vec<&[DVec3]>> {
         let (polygons, slot) = (&self.bodies[id.body].polygons, polygon.polygon.slot);
         let is_here = || polygon.is_instanced || self.polygon_in(id.body, slot) == polygon;
@@ -270,7 +271,7 @@ impl Scene {
         Some(polygons[id.face.surface].members.as_ref()?.faces_of(slot, box_around(placed.polygon.corners(), 0.0)))
     }
 
-    /// The facets of the surfaces that have no polygons but these. Stale handles are passed over.
+    /// The facets of the surfaces that consist only of these polygons. Stale handles are ignored.
     pub(crate) fn facets_within(&self, polygons: &[PolygonId]) -> FxHashSet<FacetId> {
         let (mut slots, mut surfaces) = (FxHashSet::<[u32; 2]>::default(), FxHashSet::<[u32; 2]>::default());
         for (id, placed) in polygons.iter().filter_map(|&id| Some((id, self.placed(id).ok()?))) {
@@ -300,13 +301,13 @@ impl Scene {
         (extent.range().map_or([0.0; 2], |range| range.map(|value| material.offset(value))), extent.holes)
     }
 
-    /// The offset that the limit on depth scales a facet's relief towards; 0 without one. It stays inside the shell even
-    /// if the material has changed since.
+    /// The offset that the limit on depth scales a facet's relief towards; 0 without a limit. It stays inside the
+    /// shell even if the material has changed since.
     pub(crate) fn pivot(&self, facet: &Facet) -> f64 {
         facet.limit.as_ref().map_or(0.0, |limit| limit.pivot.min(self.own_depth(facet)))
     }
 
-    /// The farthest that a facet's relief is from it, given its [offsets](Self::offsets).
+    /// The greatest distance of a facet's relief from the facet, given its [offsets](Self::offsets).
     pub(crate) fn omitted(&self, facet: &Facet, [a, b]: [f64; 2]) -> f64 {
         let [down, up] = facet.pressed_anywhere([0.0; 2]);
         a.abs().max(b.abs()) * facet.peak
@@ -314,18 +315,18 @@ impl Scene {
             + self.pivot(facet) * facet.limit.as_ref().map_or(0.0, |it| 1.0 - it.factors[0])
     }
 
-    /// Whether a facet's relief may change without queries being made to bound it again.
+    /// Whether a facet's relief may change without invalidating the bounds that queries have cached.
     pub(crate) fn may_change_unnoticed(&self, facet: &Facet) -> bool {
         facet.imprints.is_some() || self.materials[facet.material.0.slot].is_written
     }
 
-    /// No offset on the facet is larger than this, whatever small edits its heights get.
+    /// A bound on the size of the facet's offsets, which stays valid through small edits to its heights.
     #[inline]
     pub(crate) fn depth(&self, facet: &Facet) -> f64 {
         self.own_depth(facet) + facet.imprints.as_ref().map_or(0.0, |imprints| imprints.depth)
     }
 
-    /// The same without its imprints.
+    /// Like [`depth`](Self::depth), without the imprints.
     #[inline]
     pub(crate) fn own_depth(&self, facet: &Facet) -> f64 {
         if facet.has_own_relief() { self.materials[facet.material.0.slot].depth } else { 0.0 }

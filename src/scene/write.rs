@@ -11,11 +11,11 @@ use crate::error::Result;
 use crate::height::CellRect;
 
 impl Scene {
-    /// Overwrites a rectangle of a material's height map, as [`HeightMap::write`](crate::HeightMap::write) does.
-    /// Only the patches over it are built again.
+    /// Overwrites a rectangle of a material's height map, as [`HeightMap::write`](crate::HeightMap::write) does. Only
+    /// the patches over the rectangle are rebuilt.
     ///
-    /// The `corner` is inside the map. Along an axis on which the map [repeats](crate::Wrap::Repeat), the rectangle may
-    /// pass the map's end, and goes on from its start.
+    /// `corner` must be inside the map. Along an axis on which the map [repeats](crate::Wrap::Repeat), the rectangle
+    /// may pass the map's end and wrap around.
     ///
     /// # Errors
     /// The handle is stale, the material is plain, or the rectangle is larger than the map or leaves it where it does
@@ -42,14 +42,14 @@ impl Scene {
 
     /// Paints a rectangle of a material's colour map, as [`write_heights`](Self::write_heights) does for heights.
     ///
-    /// No patch is built again, but for those where it opens or closes [alpha holes](Material::alpha_cutoff). A write
-    /// that makes a material's first hole, or closes its last, costs as much as [`set_material`](Self::set_material).
+    /// Patches are rebuilt only where the write opens or closes [alpha holes](Material::alpha_cutoff). A write that
+    /// makes a material's first hole, or closes its last, costs as much as [`set_material`](Self::set_material).
     ///
     /// # Errors
-    /// The handle is stale, the material has no colour map, the rectangle does not fit, or it would cut holes in a
-    /// height map that lies on other coordinates.
+    /// The handle is stale, the material has no colour map, the rectangle does not fit, or the write would cut holes in
+    /// a height map that uses other texture coordinates.
     pub fn write_colors(&mut self, id: MaterialId, corner: [u32; 2], width: u32, pixels: &[[u8; 4]]) -> Result<()> {
-        // A copy, since the scene may yet refuse its holes.
+        // Write to a copy, since the scene may still refuse the new holes.
         let mut material: Material = self.material(id)?.clone();
         match material.write_colors((corner, width, pixels)).map_err(|error| error.within(id))? {
             None => return self.set_material(id, material),
@@ -60,7 +60,7 @@ impl Scene {
 
     fn write(&mut self, id: MaterialId, write: impl FnOnce(&mut Material) -> Result<Written>) -> Result<()> {
         self.materials.get(id.0)?;
-        // Dropped first, so that the write copies nothing on its account.
+        // Drop the snapshot first, so that its reference does not make the write copy the material.
         self.shared_materials.take();
         let material: &mut Arc<Material> = &mut self.materials[id.0.slot].material;
         let written: Written = write(Arc::make_mut(material)).map_err(|error| error.within(id))?;
@@ -69,7 +69,8 @@ impl Scene {
         Ok(())
     }
 
-    /// If only colours are new, nothing but a frame's materials needs them: no geometry rests on them.
+    /// If only colours changed, `written` is empty and only the frames' snapshot is dropped: no geometry depends on
+    /// colours.
     fn follow_write(&mut self, id: MaterialId, material: Arc<Material>, written: Written) {
         self.shared_materials.take();
         written.into_iter().for_each(|rect| self.change_material(id, Arc::clone(&material), Some(rect)));
@@ -77,7 +78,7 @@ impl Scene {
     }
 
     /// Asks a [tiled terrain](Material::tiled_terrain)'s source again for the tiles that it failed to give. If there
-    /// were any, all its patches are built again, and a stream keeps the old ones meanwhile.
+    /// were any, all the material's patches are rebuilt, and a stream shows the old patches meanwhile.
     ///
     /// # Errors
     /// The handle is stale.

@@ -1,4 +1,4 @@
-//! What shading needs of a facet, held apart from the scene so that a frame can outlive an edit.
+//! The data that shading needs from a facet, stored outside the scene so that a frame can outlive an edit.
 
 use std::sync::Arc;
 
@@ -15,18 +15,18 @@ use crate::scene::{Chart, Facet, FacetId, Imprint, Material, MaterialId, Polygon
 #[derive(Clone)]
 pub(crate) struct Basis {
     pub chart: Chart,
-    /// The cells under it, if it has relief and they are known.
+    /// The cells under the facet, if it has relief and they are known.
     pub cells: Option<CellRect>,
     pub material: MaterialId,
-    /// The first of its surface.
+    /// The first polygon of the facet's surface.
     pub polygon: PolygonId,
     pub fades: Box<[Fade]>,
-    /// In order. A facet's own has none: each part has those that lie on it.
+    /// In order. The facet's own basis has none; the basis of each part has the imprints that overlap that part.
     pub imprints: Box<[Arc<Imprint>]>,
 }
 
 impl Basis {
-    /// It is worked out when first asked for, and again after an edit nearby.
+    /// A facet's own basis. It is computed on first use, and again after a nearby edit.
     pub fn of(scene: &Scene, id: FacetId) -> &Arc<Self> {
         let &Facet { chart, cells, is_level, material, ref surveyed, .. } = scene.facet(id);
         surveyed.basis.get(|| {
@@ -36,7 +36,7 @@ impl Basis {
         })
     }
 
-    /// A facet's own with some of its imprints, which are in order.
+    /// This facet's basis with some of its imprints, which must be in order.
     pub fn with<'a>(self: &Arc<Self>, imprints: impl IntoIterator<Item = &'a Arc<Imprint>>) -> Arc<Self> {
         let imprints: Box<[Arc<Imprint>]> = imprints.into_iter().cloned().collect();
         if imprints.is_empty() { Arc::clone(self) } else { Arc::new(Self { imprints, ..Self::clone(self) }) }
@@ -46,8 +46,8 @@ impl Basis {
         Self { chart: self.chart.transformed(transform), ..self.clone() }
     }
 
-    /// As [`normal`](super::normal) gives it, with the `relief` that the triangles have, and its imprints if they are
-    /// `pressed` into those.
+    /// Like [`normal`](super::normal), but for the `relief` that the triangles were built from, and with the imprints
+    /// only if they were `pressed` into the triangles.
     pub fn normal(&self, grid: DVec2, relief: Option<(&Material, &Grain)>, pressed: bool) -> DVec3 {
         tilted(&self.chart, &self.fades, grid, relief, if pressed { self.imprints.iter() } else { [].iter() })
     }

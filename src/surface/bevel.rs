@@ -2,8 +2,9 @@
 
 use super::point::SurfacePoint;
 
-/// Fills the strip between two rungs, each from the hub's border to the other's. Every triangle starts on the hub's
-/// side, and faces as an [opposed](super::Joint::is_opposed) joint needs. A rung within `slack` counts as closed.
+/// Fills the strip between two *rungs*, each a segment from the hub's border to the other side's. Every triangle starts
+/// on the hub's side, and is wound for an [opposed](super::Joint::is_opposed) joint. A rung no longer than `slack`
+/// counts as closed.
 pub(crate) fn bevel([first, last]: [[SurfacePoint; 2]; 2], slack: f64, mut take: impl FnMut([SurfacePoint; 3])) {
     let across = |[own, other]: [SurfacePoint; 2]| other.position - own.position;
     let mut quad = |first: [SurfacePoint; 2], last: [SurfacePoint; 2]| {

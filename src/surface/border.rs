@@ -12,8 +12,9 @@ use crate::height::CellRect;
 use crate::key::mix;
 use crate::scene::{Facet, FacetId, Scene, Side, Weld, box_around, rect_around};
 
-/// One side of a seam. A place on it runs from 0 to 1. Where the seam is only a part of the facet's edge, the border
-/// is still cut from the segments of the whole edge, as the facet's triangles have no vertex at the seam's ends.
+/// One side of a seam. A *place* is a position along it, from 0 to 1. Where the seam is only part of the facet's edge,
+/// the border is still cut from the segments of the whole edge, since the facet's triangles have no vertex at the
+/// seam's ends.
 #[derive(Clone)]
 pub(crate) struct Border<'a> {
     id: FacetId,
@@ -42,7 +43,7 @@ impl Segment {
 }
 
 impl Joint {
-    /// The hub's and the other's.
+    /// The hub's border and the other side's.
     pub fn borders<'a>(&self, scene: &'a Scene) -> [Border<'a>; 2] {
         [self.border(scene, 0), self.border(scene, 1)]
     }
@@ -70,12 +71,12 @@ impl<'a> Border<'a> {
         self.relief.as_ref().map_or_else(|| slack(self.facet, 0.0), |relief| relief.slack)
     }
 
-    /// Its length, in cells along the axis that it runs along most; zero on a plain facet.
+    /// The length in cells along the border's major axis; zero on a plain facet.
     pub fn cells(&self) -> f64 {
         self.relief.as_ref().map_or(0.0, |_| (self.grid(1.0) - self.grid(0.0)).abs().max_element())
     }
 
-    /// How many of the finest brush's cells a span is long, of the imprints that are near it.
+    /// The length of a span in brush cells, for the finest of the imprints near it.
     pub fn brush_cells(&self, span: [f64; 2]) -> f64 {
         let Some(imprints) = &self.facet.imprints else { return 0.0 };
         let ends: [DVec2; 2] = span.map(|place| self.grid(place));
@@ -83,7 +84,7 @@ impl<'a> Border<'a> {
         near.map(|imprint| imprint.point.change(ends[1] - ends[0]).length()).fold(0.0, greater)
     }
 
-    /// Whether the two are the same line, because one relief goes on across the edge.
+    /// Whether the two borders coincide, because the relief is continuous across the edge.
     pub fn continues(&self, other: &Self) -> bool {
         let (Some(own), Some(its)) = (&self.relief, &other.relief) else { return false };
         let meet = |end: usize| -> bool {
@@ -107,7 +108,7 @@ impl<'a> Border<'a> {
         self.on_edge(self.share(place))
     }
 
-    /// How far along the whole edge a place is.
+    /// Converts a place on the border to a position along the whole edge.
     fn share(&self, place: f64) -> f64 {
         self.shares[0] + (self.shares[1] - self.shares[0]) * place
     }
@@ -116,7 +117,7 @@ impl<'a> Border<'a> {
         self.ends[0] + (self.ends[1] - self.ends[0]) * share
     }
 
-    /// The place of the point at a share of the whole edge.
+    /// The inverse of [`share`](Self::share).
     fn place(&self, share: f64) -> f64 {
         (share - self.shares[0]) / greater(1e-100, self.shares[1] - self.shares[0])
     }
@@ -128,28 +129,30 @@ impl<'a> Border<'a> {
         CellRect { first: around.first.max(relief.cells.first), last: around.last.min(relief.cells.last) }
     }
 
-    /// A key of all that a height edit can change over a span.
+    /// A hash of everything that a height edit can change over a span.
     pub fn key(&self, span: [f64; 2]) -> u64 {
         self.relief
             .as_ref()
             .map_or(0, |relief| mix(relief.samples.key(self.window(relief, span)), relief.slack.to_bits()))
     }
 
-    /// Six points and a margin, whose hull holds the border over a span: its two ends at three offsets, rising.
-    /// `None` where there is nothing but holes.
+    /// Six points and a margin, whose convex hull contains the border over a span. The points are the span's two ends
+    /// at three ascending offsets. `None` where there are only holes.
     pub fn hull(&self, span: [f64; 2]) -> Option<([DVec3; 6], f64)> {
         let Some(relief) = &self.relief else { return Some(self.shell_hull(span)) };
         Some(self.hull_between(relief, span, relief.close_offsets(self.window(relief, span))?))
     }
 
-    /// The same for only those parts of the span that have the heights of a `phase`: a span whole periods away.
+    /// Like [`hull`](Self::hull), for only the parts of `span` that are a whole number of periods from the span
+    /// `phase`.
     pub fn hull_in_phase(&self, span: [f64; 2], phase: [f64; 2]) -> Option<([DVec3; 6], f64)> {
         let Some(relief) = &self.relief else { return Some(self.shell_hull(span)) };
         let [window, phase] = [span, phase].map(|it| self.window(relief, it));
         Some(self.hull_between(relief, span, relief.offsets_with(window, relief.samples.close_range(phase)?)))
     }
 
-    /// After how many places its heights come again. It is 0 on a plain facet, and `None` if they never do.
+    /// The period of the heights along the border, in places. It is 0 on a plain facet, and `None` if they do not
+    /// repeat.
     pub fn period(&self) -> Option<f64> {
         let Some(relief) = &self.relief else { return Some(0.0) };
         let step: DVec2 = (self.grid(1.0) - self.grid(0.0)).abs();
@@ -157,7 +160,7 @@ impl<'a> Border<'a> {
         Some(relief.samples.periods()[axis].filter(|_| step[1 - axis] == 0.0)? as f64 / step[axis])
     }
 
-    /// The hull for any heights that the shell has room for.
+    /// Like [`hull`](Self::hull), for any heights that fit in the shell.
     pub fn shell_hull(&self, span: [f64; 2]) -> ([DVec3; 6], f64) {
         let Some(relief) = &self.relief else {
             let [from, to] = self.positions;
@@ -186,7 +189,7 @@ impl<'a> Border<'a> {
         let mut margin: f64 = 0.0;
         if let Some(mitre) = relief.trims.mitres.iter().find(|mitre| mitre.least_clearance(points) < 0.0) {
             (points, margin) = evenly_mitred(relief, mitre, points).unwrap_or_else(|| {
-                // The slide is the quicker bound, and for a span that is longer still it is close enough.
+                // The slide is the cheaper bound, and is tight enough for a span that is longer than the slide.
                 let slide: f64 = relief.trims.slide(points);
                 let closer =
                     (mitre.length_of(ends[1] - ends[0]) < slide).then(|| mitred_hull(relief, mitre, ends, offsets));
@@ -218,8 +221,8 @@ impl<'a> Border<'a> {
         segments
     }
 
-    /// Gives `take` the segments in one triangle of grid space, if they overlap a span. The triangle is not yet faded,
-    /// and turns as [`HALVES`] do.
+    /// Calls `take` with the segments in one grid-space triangle that overlap `span`. The triangle must not be faded
+    /// yet, and must have the winding of [`HALVES`].
     pub fn segments_in(
         &self,
         relief: &Displaced<'_>,
@@ -235,8 +238,8 @@ impl<'a> Border<'a> {
         });
     }
 
-    /// The part of the edge that is in half a cell, or in a larger triangle. Along a side, it is in the one that is in
-    /// the footprint.
+    /// The part of the edge inside half a cell, or inside a larger triangle. An edge along a triangle's side belongs to
+    /// the triangle that is inside the footprint.
     fn crossing(&self, triangle: [DVec3; 3], inward: DVec2) -> Option<[DVec4; 2]> {
         let mut span: [f64; 2] = [0.0, 1.0];
         let into = |side: usize| (triangle[(side + 1) % 3] - triangle[side]).xy().perp();
@@ -262,7 +265,7 @@ impl<'a> Border<'a> {
         (span[0] < span[1]).then(|| span.map(point))
     }
 
-    /// Its point at place 0 or 1, unless there is a hole.
+    /// The border's point at place 0 or 1; `None` at a hole.
     pub fn end(&self, end: usize) -> Option<SurfacePoint> {
         let Some(relief) = &self.relief else { return Some(self.plain_end(end)) };
         if self.shares[end] != end as f64 {
@@ -270,7 +273,7 @@ impl<'a> Border<'a> {
             let holds = |it: &Segment| it.places[0] <= place && place <= it.places[1] && it.places[0] < it.places[1];
             return self.segments([place; 2]).into_iter().find(holds).map(|segment| segment.at(place));
         }
-        // On a grid line, the cell is the one that the edge runs into, or else the one that the footprint is in.
+        // On a grid line, choose the cell that the edge runs into, or otherwise the cell on the footprint's side.
         let (grid, along) = (self.ends[end] + self.facet.chart.origin, self.ends[1 - end] - self.ends[end]);
         let heading: DVec2 = DVec2::select(along.cmpeq(DVec2::ZERO), relief.footprint_edge(self.edge).1, along);
         let cell: I64Vec2 = DVec2::select(heading.cmplt(DVec2::ZERO), grid.ceil() - 1.0, grid.floor()).as_i64vec2();
@@ -281,8 +284,8 @@ impl<'a> Border<'a> {
     }
 }
 
-/// Where a mitre takes points of its own edge, and how far off that can be. It moves them by an amount that is linear
-/// on each side of offset zero. `None` unless that is all that happens to them.
+/// Applies a mitre to points on its own edge, and returns the result and its error. The movement is linear on each side
+/// of offset zero. `None` if anything else affects the points.
 fn evenly_mitred(relief: &Displaced<'_>, mitre: &Mitre, points: [DVec3; 6]) -> Option<([DVec3; 6], f64)> {
     let moved: [DVec3; 6] = points.map(|point| point - (mitre.inward * (mitre.slope * point.z).min(0.0)).extend(0.0));
     let off_edge: f64 = mitre.distance.at(points[0].xy()).abs().max(mitre.distance.at(points[1].xy()).abs());
@@ -295,8 +298,9 @@ fn evenly_mitred(relief: &Displaced<'_>, mitre: &Mitre, points: [DVec3; 6]) -> O
     is_even.then_some((moved, off_edge))
 }
 
-/// Where any mitres take two points of an edge at three offsets, and how far from their hull they take what is between.
-/// The middle offset is the nearest to zero, where the edge's own mitre starts to act. `mitre` is any of the facet's.
+/// Applies all mitres to two points of an edge at three offsets. Also returns how far from the resulting hull the
+/// points between them can end up. The middle offset is the nearest to zero, where the edge's own mitre starts to act.
+/// `mitre` is any of the facet's mitres.
 fn mitred_hull(
     relief: &Displaced<'_>,
     mitre: &Mitre,
@@ -306,7 +310,7 @@ fn mitred_hull(
     let moved = |offsets: [f64; 2]| -> ([DVec3; 4], f64) {
         let home: Parcel = Parcel::new(from.midpoint(to), [(to - from) / 2.0, DVec2::ZERO], offsets);
         let parcel: Parcel = relief.trims.mitred_parcel(&home).0;
-        // On a curved facet, a line that leans is bent in the world.
+        // On a curved facet, a line that is slanted in grid space is bent in world space.
         let bend: f64 = relief.facet.chart.direction.change(parcel.lean()).length() * parcel.rise;
         let corner = |up: f64, along: f64| parcel.at([up, along, 0.0]);
         let error: f64 = parcel.error(mitre) + bend;

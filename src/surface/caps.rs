@@ -1,11 +1,12 @@
 //! Caps: the fans that fill the loops which strips leave open where they meet.
 
-/// The edges that strips leave open, between vertices of any kind, each in the direction that its strip walks it.
+/// The edges that strips leave open, between vertices of any type, each in its strip's winding direction.
 pub(crate) struct OpenEdges<V> {
     pub edges: Vec<[V; 2]>,
-    /// A vertex is known by the first edge that leaves it. For each: how many of its edges have been walked.
+    /// For each vertex, how many of its outgoing edges have been traversed. A vertex is indexed by its first outgoing
+    /// edge.
     walked: Vec<usize>,
-    /// For each, its place on the path.
+    /// For each vertex, its position in `path`.
     places: Vec<Option<usize>>,
     path: Vec<usize>,
     outline: Vec<V>,
@@ -18,8 +19,8 @@ impl<V> Default for OpenEdges<V> {
 }
 
 impl<V: Copy + Ord> OpenEdges<V> {
-    /// Calls `cap` with each loop, from its apex on, and empties the list. The apex is the least vertex that
-    /// `is_displaced`. Paths that do not close end at a hole, an open border or a culled patch, and are left alone.
+    /// Calls `cap` with each loop, starting at its apex, and empties the list. The apex is the least vertex that
+    /// `is_displaced`. Paths that do not close end at a hole, an open border or a culled patch, and are ignored.
     pub fn drain_loops(&mut self, is_displaced: impl Fn(&V) -> bool, mut cap: impl FnMut(&[V])) {
         self.cancel();
         let Self { edges, walked, places, path, outline } = self;
@@ -76,7 +77,7 @@ impl<V: Copy + Ord> OpenEdges<V> {
     }
 }
 
-/// The fan over a loop with this many vertices. It walks each of the loop's edges the other way.
+/// The fan over a loop with `count` vertices. Its winding is opposite to the loop's.
 pub(crate) fn cap_triangles(count: usize) -> impl Iterator<Item = [usize; 3]> {
     (2..count).map(|last| [0, last, last - 1])
 }

@@ -1,6 +1,6 @@
 //! One facet's displaced surface: its triangles, cell by cell, and bounds on them.
 //!
-//! The `DVec4` form of a point also carries its place along an edge.
+//! A `DVec4` point also carries its position along an edge, in `w`.
 
 use glam::{DVec2, DVec3, DVec4, I64Vec2, Vec3Swizzles, Vec4Swizzles};
 use smallvec::SmallVec;
@@ -14,7 +14,8 @@ use crate::geometry::{clip_polygon_by, split_polygon_by};
 use crate::height::CellRect;
 use crate::scene::{Facet, FacetId, Linear, Material, Scene, box_around};
 
-/// A crease that passes this near a vertex, in cells, passes through it. Rounding alone must not make one.
+/// A crease within this many cells of a vertex counts as passing through it, so that rounding alone never splits an
+/// outline.
 const CREASE_EPSILON: f64 = 1e-7;
 /// The two triangles of a cell, by corner: bit 0 is the next column and bit 1 the next row.
 pub(super) const HALVES: [[usize; 3]; 2] = [[0, 1, 3], [0, 3, 2]];
@@ -23,7 +24,7 @@ pub(super) const HALVES: [[usize; 3]; 2] = [[0, 1, 3], [0, 3, 2]];
 pub(crate) struct Displaced<'a> {
     pub id: FacetId,
     pub facet: &'a Facet,
-    /// Of its [heights](Scene::relief_of).
+    /// The material that supplies the [heights](Scene::relief_of).
     pub material: &'a Material,
     pub samples: Field<'a>,
     pub trims: &'a Trims,
@@ -31,7 +32,7 @@ pub(crate) struct Displaced<'a> {
     pub depth: f64,
     /// How far rounding may move a vertex, in world units.
     pub slack: f64,
-    /// How far its imprints may be from their true shape. It is 0 unless a query allows more.
+    /// The tolerance on the shape of the imprints. It is 0 unless a query allows more.
     pub leeway: f64,
 }
 
@@ -70,7 +71,7 @@ impl<'a> Displaced<'a> {
         })
     }
 
-    /// A sample's place relative to the chart's origin.
+    /// A sample's position relative to the chart's origin.
     #[inline]
     pub fn place(&self, sample: I64Vec2) -> DVec2 {
         sample.as_dvec2() - self.facet.chart.origin
@@ -82,26 +83,26 @@ impl<'a> Displaced<'a> {
         Some(self.offsets_with(window, self.samples.range(window)?))
     }
 
-    /// The same from the [close range](Field::close_range).
+    /// Like [`offsets`](Self::offsets), from the tighter [`Field::close_range`].
     #[inline]
     pub fn close_offsets(&self, window: CellRect) -> Option<[f64; 2]> {
         Some(self.offsets_with(window, self.samples.close_range(window)?))
     }
 
-    /// The same for a range of values.
+    /// Like [`offsets`](Self::offsets), from a given range of values.
     #[inline]
     pub fn offsets_with(&self, window: CellRect, range: [f32; 2]) -> [f64; 2] {
         self.facet.pressed(window, self.offsets_of(window, range))
     }
 
-    /// The same anywhere on the facet.
+    /// Bounds on the offsets over the whole facet.
     #[inline]
     pub fn all_offsets(&self) -> Option<[f64; 2]> {
         Some(self.facet.pressed_anywhere(self.offsets_of(self.cells, self.samples.extent().range()?)))
     }
 
-    /// Whether a stamp may change the relief in a window, its border included. What holds for a part of a window must
-    /// hold for the whole, or the coarse surface of queries cracks.
+    /// Whether a stamp may change the relief in a window, including its border. The result must be true for a window
+    /// whenever it is true for a part of it, or the coarse surface of queries cracks.
     #[inline]
     pub fn is_stamped(&self, window: CellRect) -> bool {
         self.facet.imprints.as_ref().is_some_and(|imprints| imprints.reach_into(self.facet.rect_of(window.grown(1))))
@@ -114,7 +115,7 @@ impl<'a> Displaced<'a> {
         self.faded(window, [lesser(a, b), greater(a, b)])
     }
 
-    /// What the fades leave of a range of offsets in a window.
+    /// Applies the fades to a range of offsets in a window.
     #[inline]
     pub fn faded(&self, window: CellRect, offsets: [f64; 2]) -> [f64; 2] {
         if self.trims.fades.is_empty() {
@@ -141,7 +142,7 @@ impl<'a> Displaced<'a> {
         self.slide_of(self.trims.slide(points.iter().copied()))
     }
 
-    /// What a slide along the face, in world units, can come to.
+    /// Converts a slide along the face, in world units, to bounds on the movement in world space and in cells.
     pub fn slide_of(&self, along: f64) -> Slide {
         let (Linear { du, dv, .. }, turn) = (self.facet.chart.position, self.facet.chart.direction);
         if along == 0.0 {
@@ -156,7 +157,7 @@ impl<'a> Displaced<'a> {
         self.facet.footprint().flat_map(|at| [at.extend(low), at.extend(high)]).collect()
     }
 
-    /// A box around what the mitres can make of the hull of some points.
+    /// A bounding box of the convex hull of `points` after the mitres are applied.
     pub fn bounds(&self, points: &[DVec3]) -> [DVec3; 2] {
         box_around(points.iter().map(|&point| self.position(point)), self.slide(points).world + self.slack)
     }
@@ -167,7 +168,7 @@ impl<'a> Displaced<'a> {
         1.001 * slope.abs() * self.depth <= self.trims.room.slide(self.depth)
     }
 
-    /// Whether a window is outside none of the footprint's edges.
+    /// Conservative overlap test: whether no edge of the footprint has the whole window outside it.
     pub fn touches(&self, window: CellRect) -> bool {
         let size: DVec2 = window.cells().as_dvec2();
         (0..self.facet.corners.len()).map(|edge| self.footprint_edge(edge)).all(|(from, inward)| {
@@ -175,7 +176,7 @@ impl<'a> Displaced<'a> {
         })
     }
 
-    /// A point of an edge, and a vector that is square to it and points into the footprint. Both are exact.
+    /// A point on an edge, and a perpendicular vector that points into the footprint. Both are exact.
     #[inline]
     pub fn footprint_edge(&self, edge: usize) -> (DVec2, DVec2) {
         let corners = &self.facet.corners;
@@ -196,10 +197,10 @@ impl<'a> Displaced<'a> {
         ])
     }
 
-    /// Gives `take` the triangles of the cell that starts at a sample, given the values at its corners.
+    /// Calls `take` with the triangles of the cell that starts at sample `cell`, given the values at its corners.
     ///
-    /// A stamped cell can have any number, so those are left out that lie in a prism which is not `wanted`. Its corners
-    /// are those of a triangle, at a low and a high offset.
+    /// A stamped cell can have any number of triangles, so those in a prism that is not `wanted` are skipped. The prism
+    /// is a triangle at a low and a high offset.
     pub fn cell_where(
         &self,
         cell: I64Vec2,
@@ -233,7 +234,7 @@ impl<'a> Displaced<'a> {
         }
     }
 
-    /// Gives `take` what is left of a triangle inside the footprint's edges in `cuts`.
+    /// Clips a triangle by the footprint edges in the bit mask `cuts`, trims it, and calls `take` with the results.
     pub fn cut(&self, triangle: [DVec4; 3], cuts: u32, take: &mut impl FnMut([SurfacePoint; 3])) {
         self.cut_where(triangle, cuts, &|_| true, take);
     }
@@ -284,10 +285,10 @@ impl<'a> Displaced<'a> {
         self.trims.fades.is_empty() && self.trims.mitres.iter().all(is_clear)
     }
 
-    /// Fades, presses and mitres a flat convex outline into triangles, or a segment into segments. Of a stamped one, it
-    /// leaves out the parts that are not `wanted`, given bounds on their offsets.
+    /// Applies the fades, imprints and mitres to a flat convex outline, giving triangles, or to a segment, giving
+    /// segments. Under a stamp, skips the parts that are not `wanted`, given bounds on their offsets.
     ///
-    /// Creases depend on nothing but the facet, so neighbours cut a shared edge alike.
+    /// Creases depend only on the facet, so neighbouring outlines split a shared edge identically.
     pub fn trim(
         &self,
         outline: &[DVec4],
@@ -313,7 +314,7 @@ impl<'a> Displaced<'a> {
         });
     }
 
-    /// The same for one point.
+    /// Like [`trim`](Self::trim), for one point.
     pub fn trimmed(&self, grid: DVec2, offset: f64) -> DVec3 {
         let faded: f64 = self.trims.faded_at(grid, offset);
         self.trims.mitred(grid.extend(self.facet.imprints.as_ref().map_or(faded, |it| it.pressed(grid, faded))))

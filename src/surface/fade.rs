@@ -7,7 +7,7 @@ use super::trims::{Fade, Trims};
 use crate::height::Lanes;
 use crate::scene::{Facet, FacetId, Scene};
 
-/// Most materials have none, and then nothing is surveyed.
+/// A facet's fades. Most materials have none, and then the facet is not surveyed.
 pub(super) fn fades(scene: &Scene, id: FacetId) -> &[Fade] {
     if scene.may_fade(id, scene.facet(id)) { &Trims::steady_of(scene, id).fades } else { &[] }
 }
@@ -17,8 +17,8 @@ pub(super) fn fades_at(fades: &[Fade], shift: DVec2) -> impl ExactSizeIterator<I
     fades.iter().map(move |fade| DVec3::new(fade.du, fade.dv, fade.at(shift)).as_vec3())
 }
 
-/// The fades that a baked normal texture follows. Those of a hold are left out, so that its flat band is shaded as the
-/// relief on both sides of it is, and the joint between two pieces does not show.
+/// The fades to apply in a baked normal texture. A hold's fades are left out, so that its flat band is shaded like the
+/// relief on both sides, and the joint between two modular pieces does not show.
 pub(crate) fn shaded_fades(scene: &Scene, id: FacetId) -> SmallVec<[Fade; 1]> {
     let facet: &Facet = scene.facet(id);
     match facet.cells.is_none() || scene.held(id).is_any() {
@@ -27,11 +27,11 @@ pub(crate) fn shaded_fades(scene: &Scene, id: FacetId) -> SmallVec<[Fade; 1]> {
     }
 }
 
-/// The least of some fades at one point, or at a vector of them.
+/// The least of some fades at one point, or at a SIMD vector of points.
 pub(crate) struct Fading<T> {
     /// From 0 to 1.
     pub share: T,
-    /// Its change a cell.
+    /// The gradient of `share`, per cell.
     change: [T; 2],
 }
 
@@ -50,7 +50,8 @@ impl<T: Lanes> Fading<T> {
         Self { share: least.if_less(none, none, least), change }
     }
 
-    /// The slope of faded relief, by the product rule. `rise` is its height over the polygon, or a hole.
+    /// The slope of faded relief, by the product rule. `rise` is the unfaded height above the polygon, or NaN in a
+    /// hole.
     #[inline(always)]
     pub fn slope(&self, [x, y]: [T; 2], rise: T) -> [T; 2] {
         let rise: T = rise.or(rise.splat(0.0));

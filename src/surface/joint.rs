@@ -2,7 +2,8 @@
 
 use crate::scene::{Scene, Seam, Side, Weld};
 
-/// The strip between two sides of a seam. It runs the way that the hub walks it, and takes the hub's material.
+/// The strip between two sides of a seam. The *hub* is the side to which all the others are joined. The strip runs in
+/// the hub's direction, and has the hub's material.
 #[derive(Clone, Copy)]
 pub(crate) struct Joint {
     pub ends: [Weld; 2],
@@ -11,22 +12,22 @@ pub(crate) struct Joint {
 }
 
 impl Joint {
-    /// The number of the side that is joined to each of the others, of those that are `displaced`: the first, unless that
-    /// has nothing but imprints and another has more.
+    /// The index of the hub: the first side that `is_displaced` and is not level, or otherwise the first that
+    /// `is_displaced`.
     pub fn hub(scene: &Scene, seam: &Seam, is_displaced: impl Fn(usize) -> bool) -> Option<usize> {
         (0..seam.sides.len())
             .filter(|&side| is_displaced(side))
             .min_by_key(|&it| scene.facet(seam.sides[it].facet).is_level)
     }
 
-    /// All of a seam at full resolution. Every strip answers the other side's own
-    /// border, so a seam that is walked equally often both ways is closed, and with one strip fewer than it has sides.
+    /// All the joints of a seam at full resolution, which are one fewer than its sides. Each strip's winding matches
+    /// the other side's border, so a seam that is traversed equally often in both directions is closed.
     pub fn all<'a>(scene: &Scene, seam: &'a Seam) -> impl Iterator<Item = Self> + use<'a> {
         let hub: Option<usize> = Self::hub(scene, seam, |side| scene.facet(seam.sides[side].facet).cells.is_some());
         (0..seam.sides.len()).filter_map(move |other| Some(Self::new(seam, hub.filter(|&hub| hub != other)?, other)))
     }
 
-    /// Between two of a seam's sides, which are given by their numbers.
+    /// The joint between two of a seam's sides, given by their indices.
     pub fn new(seam: &Seam, hub: usize, other: usize) -> Self {
         let (hub, other) = (seam.sides[hub], seam.sides[other]);
         match hub.forwards {
@@ -35,13 +36,13 @@ impl Joint {
         }
     }
 
-    /// The other side walks it backwards, as the two sides of a closed surface do.
+    /// Whether the other side traverses the seam backwards, as on a closed, consistently wound surface.
     pub fn is_opposed(&self) -> bool {
         !self.other.forwards
     }
 
-    /// The edge that the strip leaves open at one end, between the hub's point and the other's, in the direction that
-    /// the strip walks it.
+    /// The edge that the strip leaves open at one end, between the hub's point and the other side's, in the strip's
+    /// winding direction.
     pub fn rung<T>(&self, end: usize, [hub, other]: [T; 2]) -> [T; 2] {
         if (end == 0) == self.is_opposed() { [hub, other] } else { [other, hub] }
     }

@@ -22,7 +22,7 @@ pub(crate) struct Mitre {
     pub inward: DVec2,
     /// World distance along the edge, for each grid coordinate.
     pub along: DVec2,
-    /// The distances along the edge between which it holds. They are infinite where the facet ends first.
+    /// The range of distances along the edge in which the mitre applies. An end is infinite where the facet ends first.
     pub span: [f64; 2],
 }
 
@@ -45,7 +45,7 @@ impl Mitre {
         least + self.gap(along)
     }
 
-    /// Whether any of some points is behind its plane, whatever the span.
+    /// Whether any of `points` is behind the plane, ignoring the span.
     #[inline(always)]
     pub fn has_behind_plane(&self, points: &[DVec3]) -> bool {
         points.iter().fold(false, |any, point| any | (self.distance.at(point.xy()) + self.slope * point.z < 0.0))
@@ -79,7 +79,7 @@ impl Mitre {
         [past(-1.0, self.span[0]), past(1.0, self.span[1])].into_iter().filter(|plane| plane.is_finite())
     }
 
-    /// The planes that what it moves comes to lie on.
+    /// The planes onto which the mitre moves points.
     pub fn planes(&self) -> impl Iterator<Item = DVec4> + Clone + use<> {
         let plane: DVec4 = self.plane();
         std::iter::once(plane).chain(self.ends().map(move |end| plane + end))
@@ -101,19 +101,19 @@ impl Mitre {
         Self { distance: self.distance.rebased(first), span: [end(0, -1.0), end(1, 1.0)], ..*self }
     }
 
-    /// Whether each pushes points towards the other, as at an acute corner.
+    /// Whether each mitre pushes points towards the other, as at an acute corner.
     #[inline]
     pub(super) fn pushes_at(&self, other: &Self) -> bool {
         self.cosine_to(other) < -1e-4
     }
 
-    /// Of the angle between the ways that the two push.
+    /// The cosine of the angle between the directions in which the two mitres push.
     #[inline]
     pub fn cosine_to(&self, other: &Self) -> f64 {
         self.distance.change(other.inward)
     }
 
-    /// The length in the world of a step in grid coordinates.
+    /// The world-space length of a step in grid coordinates.
     #[inline]
     pub(super) fn length_of(&self, step: DVec2) -> f64 {
         DVec2::new(self.distance.change(step), self.along.dot(step)).length()

@@ -1,4 +1,4 @@
-//! What the relief is at a point or along an edge. Frames, bakes, queries and both renderers all take it from here.
+//! The definition of the relief at a point or along an edge, shared by frames, bakes, queries and both renderers.
 //!
 //! A point of a facet is a `DVec3` of grid coordinates, relative to the chart's origin, and an offset in world units.
 

@@ -11,8 +11,8 @@ use crate::scene::{Chart, Facet, FacetId, Imprint, Look, Material, Near, Scene, 
 
 /// The unit normal of a facet's relief at a point, given relative to the chart's origin.
 ///
-/// It tilts the interpolated direction, as a normal map would, so it is smooth from facet to facet. It rests on no
-/// sample farther than one from the corners of the point's cell.
+/// It tilts the interpolated direction, as a normal map would, so it is smooth from facet to facet. It depends only on
+/// samples within one sample of the corners of the point's cell.
 pub(crate) fn normal(scene: &Scene, id: FacetId, grid: DVec2) -> DVec3 {
     let facet: &Facet = scene.facet(id);
     let relief = facet.has_own_relief().then(|| (scene.material_of(facet), Grain::EXACT));
@@ -20,7 +20,7 @@ pub(crate) fn normal(scene: &Scene, id: FacetId, grid: DVec2) -> DVec3 {
     tilted(&facet.chart, fades(scene, id), grid, relief, imprints.into_iter())
 }
 
-/// Without `relief` and `imprints`, it is the plain surface's.
+/// Without `relief` and `imprints`, the result is the plain surface's normal.
 pub(super) fn tilted<'a>(
     chart: &Chart,
     fades: &[Fade],

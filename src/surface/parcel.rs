@@ -1,8 +1,8 @@
-//! Where the mitres take a box of grid space: [`Trims::mitred`] in affine arithmetic, as in Comba and Stolfi, "Affine
-//! Arithmetic and its Applications to Computer Graphics".
+//! Bounds on where the mitres move a box of grid space: [`Trims::mitred`] in affine arithmetic, as in Comba and Stolfi,
+//! "Affine Arithmetic and its Applications to Computer Graphics".
 //!
-//! The bound is exact where the mitres move the box evenly, and elsewhere its error shrinks with the box. A margin of
-//! the whole slide does not, so a search under that visits every cell within the slide of a ray.
+//! The bound is exact where the mitres move the box affinely, and elsewhere its error shrinks with the box. Padding by
+//! the whole slide would not shrink, so a ray would visit every cell within the slide's distance.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use smallvec::SmallVec;
@@ -11,13 +11,14 @@ use super::mitre::Mitre;
 use super::point::{greater, lesser};
 use super::trims::{CORNER_GAIN, MOST_ROUNDS, Trims};
 
-/// The first spokes are the box's own, and the rest are errors.
+/// The first spokes span the box itself; the others are error terms.
 const OWN_SPOKES: usize = 3;
 const MOST_SPOKES: usize = 8;
-/// Mitres whose cosine is no farther than this from zero count as square.
+/// Mitres whose cosine is within this of zero count as perpendicular.
 pub(crate) const SQUARE: f64 = 1e-9;
 
-/// The points within `margin`, along the face and in world units, of `middle` plus from −1 to 1 times each spoke.
+/// A box of grid space as an affine form: `middle`, plus each *spoke* times a factor from −1 to 1, padded along the
+/// face by `margin` world units.
 #[derive(Clone, Copy)]
 pub(crate) struct Parcel {
     pub middle: DVec3,
@@ -42,7 +43,7 @@ impl Parcel {
         }
     }
 
-    /// The point at these shares of the way up and along the parallelogram's sides, without any error.
+    /// The point with these factors, each from −1 to 1, for the box's own three spokes. Error terms are left out.
     pub fn at(&self, [up, first, second]: [f64; 3]) -> DVec3 {
         self.middle + (self.lean() * up + self.spokes[1] * first + self.spokes[2] * second).extend(self.rise * up)
     }
@@ -53,12 +54,13 @@ impl Parcel {
         self.spokes[0]
     }
 
-    /// How far its points can be from those [without error](Self::at), in world units. Any mitre of the facet will do.
+    /// How far the parcel's points can be from those [without error](Self::at), in world units. `mitre` is any of the
+    /// facet's.
     pub fn error(&self, mitre: &Mitre) -> f64 {
         self.spokes[OWN_SPOKES..self.count].iter().map(|&spoke| mitre.length_of(spoke)).sum::<f64>() + self.margin
     }
 
-    /// How far it reaches from its middle at one offset, by a measure that is in world units.
+    /// The parcel's half-width at a fixed offset. `measure` converts a grid step to world units along some direction.
     #[inline]
     pub fn spread(&self, measure: DVec2) -> f64 {
         self.spokes[1..self.count].iter().map(|spoke| measure.dot(*spoke).abs()).sum::<f64>() + self.margin
@@ -83,14 +85,14 @@ impl Parcel {
         [mitre.gap([from, to]), mitre.gap([to, from])]
     }
 
-    /// The middle's clearance from a mitre's plane, and how far from that the spokes take it.
+    /// The clearance of `middle` from a mitre's plane, and the most that the spokes change it.
     #[inline]
     fn clearance(&self, mitre: &Mitre) -> (f64, f64) {
         let spread: f64 = (0..self.count).map(|spoke| self.change(spoke, mitre).abs()).sum();
         (mitre.plane().dot(self.middle.extend(1.0)), spread)
     }
 
-    /// What one spoke adds to that clearance.
+    /// One spoke's contribution to the clearance.
     #[inline]
     fn change(&self, spoke: usize, mitre: &Mitre) -> f64 {
         mitre.distance.change(self.spokes[spoke]) + if spoke == 0 { mitre.slope * self.rise } else { 0.0 }
@@ -102,13 +104,13 @@ impl Parcel {
         middle - spread - self.margin + self.gaps(mitre)[0] < 0.0
     }
 
-    /// Moves each point by `step` for each unit that it is behind a mitre. The mitres take no two points farther apart,
-    /// so the margin goes on as it is.
+    /// Moves each point by `step` per unit that it is behind a mitre. Mitres never increase the distance between two
+    /// points, so the margin is unchanged.
     fn push(&mut self, mitre: &Mitre, step: DVec2) {
         let ((middle, spread), [least, most]) = (self.clearance(mitre), self.gaps(mitre));
         let middle: f64 = middle + least.midpoint(most);
         let (behind, before) = (greater(0.0, spread - middle), greater(0.0, spread + middle));
-        // Across the plane, the depth behind it is within `error` of a line.
+        // Where the parcel straddles the plane, the depth behind it is approximated by a line, to within `error`.
         let share: f64 = behind / greater(f64::MIN_POSITIVE, behind + before);
         let error: f64 = share * before / 2.0;
         self.middle += (step * (share * (before - middle) - error)).extend(0.0);
@@ -119,7 +121,7 @@ impl Parcel {
     }
 }
 
-/// Those that may have moved a parcel.
+/// The mitres that may have moved a parcel.
 pub(crate) type Acting<'a> = SmallVec<[&'a Mitre; 4]>;
 
 fn is_among(mitre: &Mitre, mitres: &[&Mitre]) -> bool {
@@ -127,7 +129,7 @@ fn is_among(mitre: &Mitre, mitres: &[&Mitre]) -> bool {
 }
 
 impl Trims {
-    /// Bounds on what [`mitred`](Self::mitred) makes of the points of the footprint that are in a [new](Parcel::new)
+    /// Bounds on the result of [`mitred`](Self::mitred) for the footprint's points in `home`, a [new](Parcel::new)
     /// parcel.
     pub fn mitred_parcel(&self, home: &Parcel) -> (Parcel, Acting<'_>) {
         let (mut moved, mut acting, mut is_tangled) = (*home, Acting::new(), false);
@@ -158,13 +160,13 @@ impl Trims {
         if is_tangled || acting.len() > 2 || slope * deepest > self.room.slide(deepest) {
             self.stop_short(home, &mut moved, &acting);
         }
-        // This covers rounding, and mitres that are all but square.
+        // This covers rounding, and mitres that are nearly perpendicular.
         moved.margin += 100.0 * SQUARE * slope * deepest;
         (moved, acting)
     }
 
-    /// All rounds but the first at once, at an acute corner that no third mitre is near. Each of the two then pushes a
-    /// point by a fixed share of the other's last push.
+    /// Computes all rounds after the first in closed form, at an acute corner with no third mitre nearby. Each of the
+    /// two mitres then pushes a point by a fixed share of the other's last push.
     fn cornered(&self, parcel: &Parcel, [first, second]: [&Mitre; 2]) -> Option<Parcel> {
         let share: f64 = -first.cosine_to(second);
         let rounds: f64 = (1..MOST_ROUNDS).fold(0.0, |sum, _| 1.0 + sum * share * share);
@@ -182,13 +184,14 @@ impl Trims {
         (!self.mitres.iter().any(is_in_the_way)).then_some(way[1])
     }
 
-    /// Takes back the share of each slide that is not allowed.
+    /// Reduces each slide to the allowed length.
     fn stop_short(&self, home: &Parcel, moved: &mut Parcel, acting: &[&Mitre]) {
         let behind = |mitre: &Mitre, point: DVec3| -mitre.plane().dot(point.extend(1.0));
         let deeper = |a: &&Mitre, b: &&Mitre| behind(a, home.middle).total_cmp(&behind(b, home.middle));
         let Some(first) = acting.iter().copied().max_by(deeper) else { return };
         let (deepest, widest_gap, error) = (home.middle.z.abs() + home.rise, home.gaps(first)[1], moved.error(first));
-        // A slide's length is convex, and this bound on what is allowed is concave, so the corners are the worst.
+        // A slide's length is convex and this bound on the allowed length is concave, so the corners are the worst
+        // case.
         let room: f64 = (self.room.slide(deepest) / greater(f64::MIN_POSITIVE, deepest)).copysign(home.middle.z);
         let (mut excess, mut least_kept, mut most_allowed): (f64, f64, f64) = (0.0, 1.0, 0.0);
         for corner in (0..8).map(|bits| [bits & 1, bits >> 1 & 1, bits >> 2].map(|bit| f64::from(2 * bit - 1))) {
@@ -206,7 +209,7 @@ impl Trims {
         let (least_kept, most_kept) =
             (greater(0.0, least_kept), if shortest > most_allowed { most_allowed / shortest } else { 1.0 });
         let (lost, doubt) = (1.0 - least_kept.midpoint(most_kept), (most_kept - least_kept).abs() / 2.0);
-        // Where little can be taken back, a margin is the closer bound.
+        // Where the reduction is small, a margin gives the tighter bound.
         if excess <= doubt * (length + lean + across) / 4.0 {
             moved.margin += excess;
             return;

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 
 use crate::scene::FacetId;
 
-/// Two ways of computing one point differ by less than this share of the terms that it was summed from.
+/// Two ways of computing one point differ by less than this share of the terms that were summed.
 pub(crate) const ROUNDING: f64 = 64.0 * f64::EPSILON;
 
 #[derive(Clone, Copy)]
@@ -16,14 +16,14 @@ pub(crate) struct SurfacePoint {
 }
 
 impl SurfacePoint {
-    /// It stays in its own facet's chart.
+    /// The result stays in `self`'s facet and chart.
     #[inline]
     pub fn lerp(self, other: Self, share: f64) -> Self {
         Self { position: self.position.lerp(other.position, share), grid: self.grid.lerp(other.grid, share), ..self }
     }
 }
 
-/// Unlike `f64::min`, one instruction. It passes over a NaN in `b`.
+/// Unlike `f64::min`, this compiles to one instruction. A NaN in `b` is ignored.
 #[inline(always)]
 pub(crate) fn lesser<T: PartialOrd>(a: T, b: T) -> T {
     if b < a { b } else { a }

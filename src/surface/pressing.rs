@@ -8,13 +8,13 @@ use smallvec::SmallVec;
 use crate::field::interval::range_of;
 use crate::scene::{Imprints, Near, Rect, rect_around, rects_meet};
 
-/// No edge is left longer than this many cells of a brush. No halving of a round length gives it, so rounding does not
-/// decide.
+/// The longest edge allowed, in brush cells. Halving a round length never gives this value, so rounding cannot decide a
+/// split.
 const LONGEST: f64 = 0.7303;
-/// Nor does any cross more of the ramps than this.
+/// The most that the ramps may change along one edge.
 const MOST_RAMP: f64 = 0.0413;
 
-/// An imprint is near to what it is within this of: its own size, or else one cell.
+/// Pads a rectangle by its own size, but at most one cell. Imprints that overlap the result count as near.
 fn surroundings([low, high]: Rect) -> Rect {
     let margin: f64 = (high - low).max_element().min(1.0);
     [low - margin, high + margin]
@@ -27,7 +27,7 @@ fn around(simplex: &[DVec4]) -> Rect {
 /// Presses the faded triangles or segments of one facet.
 pub(super) struct Pressing<'a, W> {
     pub imprints: &'a Imprints,
-    /// Halving ends sooner where the result is sure to be within this of what it would have been.
+    /// Halving stops early where the result is certain to be within this distance of the full-resolution result.
     pub tolerance: f64,
     /// Parts that are not wanted, given bounds on their offsets, are left out.
     pub wanted: &'a W,
@@ -56,7 +56,7 @@ impl<W: Fn(&[DVec4], [f64; 2]) -> bool> Pressing<'_, W> {
         let measured = edges.map(|edge| (self.coarseness(&near, edge.map(|end| simplex[end].xy())), edge));
         let coarsest = measured.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|it| it.0 > 1.0).map(|it| it.1);
         let middle = |[from, to]: [usize; 2]| (simplex[from] + simplex[to]) / 2.0;
-        // Far from the chart's origin, an edge can be too short to have a middle.
+        // Far from the chart's origin, an edge can be too short for its midpoint to be representable.
         let Some(edge) = coarsest.filter(|&edge| edge.iter().all(|&end| simplex[end].xy() != middle(edge).xy())) else {
             let pressed =
                 |point: &DVec4| point.with_z(near.iter().fold(point.z, |offset, it| it.pressed(point.xy(), offset)));

@@ -1,5 +1,5 @@
-//! Rounding for whatever is measured in the world and ends up in a patch's key. Turning a polygon moves each corner by
-//! up to half a weld, which must not show in the key.
+//! Rounding for world-space measurements that go into a patch's key. Rotating a polygon moves each corner by up to half
+//! a weld unit, which must not change the key.
 
 /// Rounds to about five digits of `scale`.
 pub(crate) fn steady(value: f64, scale: f64) -> f64 {
@@ -8,7 +8,7 @@ pub(crate) fn steady(value: f64, scale: f64) -> f64 {
     if value.is_finite() { (value / unit).round() * unit + 0.0 } else { value }
 }
 
-/// The place on an edge, from 0 to 1, at which patches are parted for a junction at `place`.
+/// The rounded position along an edge, from 0 to 1, at which patches are split for a junction at `place`.
 pub(crate) fn pinned(place: f64) -> f64 {
     steady(place, 0.25)
 }

@@ -1,4 +1,4 @@
-//! Which facets can be the two sides of one part.
+//! Classifies connected sets of facets, to tell which facets can be the two sides of one solid part.
 
 use std::collections::hash_map::Entry;
 
@@ -7,14 +7,14 @@ use rustc_hash::FxHashMap;
 
 use crate::scene::{FacetId, Scene};
 
-/// What the facets that are joined to one another make.
+/// The kind of surface that a connected set of facets forms.
 #[derive(Clone, Copy, PartialEq)]
 enum Form {
     /// A surface with a border.
     Open,
-    /// A closed surface that faces out, by its number.
+    /// A closed surface that faces outwards, with a number that identifies it.
     Solid(usize),
-    /// One that faces in.
+    /// A closed surface that faces inwards.
     Cavity,
 }
 
@@ -47,7 +47,8 @@ impl Solids {
         self.0.get(&id) == Some(&Form::Open)
     }
 
-    /// A pillar that is sunk into a floor is not that floor's far side, but a cavity in it is.
+    /// Whether two facets may bound the same solid. A pillar sunk into a floor is not that floor's far side, but a
+    /// cavity in the floor is.
     pub fn may_be_one(&self, ids: [FacetId; 2]) -> bool {
         let [a, b] = ids.map(|id| self.0.get(&id));
         a == b || [a, b].contains(&Some(&Form::Cavity))

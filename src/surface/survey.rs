@@ -1,5 +1,6 @@
-//! Finds a facet's trims, on its own edges and on those of the flat face that it is a part of. A triangle that only
-//! touches a cube's edge with its tip must still keep to that edge's mitre. Held borders count across smooth edges too.
+//! Finds a facet's trims, on its own edges and on those of the coplanar region that it belongs to. A triangle that
+//! touches a cube's edge only with its tip must still respect that edge's mitre. Held borders also apply across smooth
+//! edges.
 
 use glam::{DVec2, DVec3};
 use smallvec::SmallVec;
@@ -11,7 +12,7 @@ use crate::scene::{Facet, FacetId, GridCorner, Linear, Room, SAME_DIRECTION, STE
 
 /// The most facets that an edge fade or a mitre is carried across.
 const LONGEST_WALK: usize = 64;
-/// A trim is compared with this many of the latest, so that an edge with many junctions does not cost their square.
+/// A new trim is compared with only this many of the latest, so that an edge with many junctions is not quadratic.
 const COMPARED: usize = 16;
 
 struct Survey<'a> {
@@ -20,20 +21,21 @@ struct Survey<'a> {
     facet: &'a Facet,
     /// The facet's corners, relative to the chart's origin.
     footprint: SmallVec<[DVec2; 4]>,
-    /// Distances in the world that differ by less than this are the same.
+    /// The tolerance for comparing world-space distances.
     slack: f64,
     is_steady: bool,
     trims: Trims,
 }
 
 impl Trims {
-    /// Those of a facet with relief. They are worked out when first asked for, and again after an edit nearby.
+    /// The trims of a facet with relief. They are computed on first use, and again after a nearby edit.
     #[inline]
     pub(super) fn of<'a>(scene: &Scene, id: FacetId, facet: &'a Facet) -> &'a Self {
         facet.surveyed.trims.get(|| Survey::run(scene, id, false))
     }
 
-    /// The same for patches: what is measured in the world is made [`steady`], so that it can go into a key.
+    /// Like [`of`](Self::of), for patches: world-space measurements are rounded by [`steady`], so that they can go into
+    /// a key.
     #[inline]
     pub fn steady_of(scene: &Scene, id: FacetId) -> &Self {
         scene.facet(id).surveyed.steady_trims.get(|| Survey::run(scene, id, true))
@@ -51,11 +53,11 @@ impl Survey<'_> {
             footprint: facet.footprint().collect(),
             slack: 1e-3 * free,
             is_steady,
-            // Any room will do that the shell holds, so it is rounded down, and coarsely.
+            // Any room that fits in the shell is valid, so it is rounded down coarsely.
             trims: Trims { room: Room { free: coarse(free), most: coarse(most) }, ..Trims::default() },
         };
         survey.hold_faces();
-        // Each comes with whether it lies in the facet's plane.
+        // The facets to visit, each with whether it is coplanar with this facet.
         let (mut face, mut next) = (SmallVec::<[(FacetId, bool); 8]>::from_slice(&[(id, true)]), 0);
         while let Some(&(member, is_flat)) = face.get(next) {
             next += 1;
@@ -103,7 +105,7 @@ impl Survey<'_> {
         let (scene, id, facet) = (self.scene, self.id, self.facet);
         let pivot: f64 = scene.pivot(facet);
         if let Some(limit) = facet.limit.as_ref().filter(|_| pivot > 0.0) {
-            // Towards an edge the lift must run out with the relief, or the relief would sink past the limit there.
+            // Towards an edge the lift must fade out with the relief, or the relief would sink past the limit there.
             let edges = self.trims.fades.iter().map(|fade| fade.scaled(1.0 - limit.factors[0]));
             self.trims.lifts = edges.chain([limit.lift]).map(|lift| lift.scaled(pivot)).collect();
             self.trims.fades.iter_mut().for_each(|fade| *fade = fade.scaled(limit.factors[0] * facet.depth_share));
@@ -121,7 +123,8 @@ impl Survey<'_> {
         self.rounded(share, share)
     }
 
-    /// Fades the relief towards each point of the outline that touches a held border, if no edge's fade has.
+    /// Fades the relief towards each outline point that touches a held border, unless an edge's fade is already zero
+    /// there.
     fn hold_corners(&mut self) {
         let (scene, id, facet, width) = (self.scene, self.id, self.facet, self.hold_width());
         if !scene.held(id).holds_borders() || width == 0.0 {
@@ -139,8 +142,8 @@ impl Survey<'_> {
         }
     }
 
-    /// Adds the trims on one side of a seam, and names the facets that the face goes on into. With `is_flat`, that
-    /// side is in the facet's plane.
+    /// Adds the trims for one side of a seam, and calls `goes_on` with each facet that the search continues into.
+    /// `is_flat` means that `side` is coplanar with this facet.
     fn add_seam(&mut self, seam: &Seam, side: &Side, is_flat: bool, mut goes_on: impl FnMut(FacetId, bool)) {
         let holds_borders: bool = self.scene.held(self.id).holds_borders();
         let width: f64 = match seam.sides.len() {
@@ -167,8 +170,8 @@ impl Survey<'_> {
         }
     }
 
-    /// A side's edge in this facet's grid, as a mitre without slope, and where the seam ends on it. `None` if the
-    /// facet reaches behind it: past the end of a concave outline's edge, its line says nothing.
+    /// A side's edge in this facet's grid, as a mitre without slope, and the seam's ends on it. `None` if part of the
+    /// facet is behind the line, as happens past the end of a concave outline's edge, where the line does not apply.
     fn line(&self, side: &Side) -> Option<(Mitre, [DVec2; 2])> {
         let (chart, cells) = (&self.facet.chart, self.facet.cells?.cells().max_element() as f64);
         let [from, to] = self.scene.facet(side.facet).edge(side.edge.into()).map(|end| {
@@ -177,7 +180,7 @@ impl Survey<'_> {
                 || chart.grid_step(end.position - chart.position.base).map(|at| self.rounded(at, cells / 4.0));
             own.map_or_else(measured, |corner| self.footprint[corner])
         });
-        // The line itself is exact. Only how it lies in the world is measured, and rounded.
+        // The line is exact in grid space. Only its world-space scale and shear are measured and rounded.
         let along: DVec2 = (to - from).try_normalize()? + 0.0;
         let across: DVec2 = if self.facet.flipped { along.perp() } else { -along.perp() } + 0.0;
         let [run, rise] = [along, across].map(|step| chart.position.change(step));
@@ -205,9 +208,9 @@ impl Survey<'_> {
         }
     }
 
-    /// A mitre that goes on from a known one lengthens that.
+    /// Adds a mitre, or extends an existing mitre that it continues.
     fn add_mitre(&mut self, mitre: Mitre, ends: [DVec2; 2], side: &Side) {
-        // Past a facet's own corner lies its next edge, and the plane holds for that part too.
+        // The facet's next edge starts at its own corner, and the plane applies there too, so that end is unbounded.
         let reaches_corner = |end: usize| side.facet == self.id && side.places[end] == end as f64;
         let span =
             |on: &Mitre| [0, 1].map(|end| if reaches_corner(end) { mitre.span[end] } else { on.along.dot(ends[end]) });
@@ -241,7 +244,7 @@ fn least_depth_share(scene: &Scene, id: FacetId, corner: &GridCorner) -> f64 {
     others.filter(is_smooth).map(|other| other.depth_share).fold(own.depth_share, f64::min)
 }
 
-/// Rounds down to a step of about a fifth.
+/// Rounds down to a step of about a fifth of the value.
 fn coarse(distance: f64) -> f64 {
     // The factor keeps round distances away from the steps.
     f64::from_bits((distance * 0.987).to_bits() & (u64::MAX << 50))
@@ -258,7 +261,7 @@ fn mitre_slope(scene: &Scene, side: &Side, neighbour: &Side) -> Option<f64> {
     let slope: f64 = bisector.dot((first + last) / 2.0) / bisector.dot(inward);
     // Two faces back to back have no plane between them.
     let is_angled: bool = bisector.length() > SAME_DIRECTION && slope.abs() > SAME_DIRECTION;
-    // At an inner edge, relief may rest on a plain face: a mitre would cut a notch there.
+    // At a concave edge, relief may stand against a plain face, where a mitre would cut a notch.
     let wanted: bool = is_angled && (other.has_own_relief() || slope > 0.0);
     wanted.then(|| slope.clamp(-STEEPEST_MITRE, STEEPEST_MITRE))
 }

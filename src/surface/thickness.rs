@@ -1,5 +1,5 @@
-//! The limit on depth: relief is scaled down where it would come near the far side of a part. It is scaled
-//! towards a level a little above the surface, so that even the thinnest part keeps some relief, and its strength.
+//! The limit on depth: relief is scaled down where it would come near the far side of a part. It is scaled towards a
+//! level a little above the surface, so that even the thinnest part keeps some relief and stays strong.
 //!
 //! ```text
 //!   ─╮  ╭──╮  ╭─╮ ╭─╮_╭─╮_╭─      Each facet finds what lies close behind it. It is divided around those
@@ -24,14 +24,14 @@ use crate::threads::least_share;
 
 /// The share of a plate's thickness that the reliefs on its two sides may take together.
 const OF_PLATE: f64 = 0.8;
-/// The same for a rod or a rim, which is cut into from all around.
+/// The same share for a rod or a rim, which relief cuts into from all sides.
 const OF_ROD: f64 = 0.5;
-/// Relief is scaled towards this share of how far it sinks, if it rises that far.
+/// The pivot is this share of the relief's depth below the surface, but no higher than the relief's top.
 const PIVOT: f64 = 0.4;
-/// A facet is on the far side if the cosine between the normals is below the first of these. One that touches must be
-/// below the second, since mitres keep the sides of a blunter wedge apart.
+/// A facet is on the far side if the cosine between the normals is below the first value. A facet that touches this one
+/// must be below the second, since mitres already keep the sides of a blunter wedge apart.
 const OPPOSED: [f64; 2] = [-0.5, -0.88];
-/// A facet is divided until its parts are this many times as wide as its relief is deep, or this often.
+/// A facet is divided until its parts are this many times as wide as its relief is deep, at most `MOST_HALVINGS` times.
 const PART_WIDTH: f64 = 16.0;
 const MOST_HALVINGS: u32 = 10;
 
@@ -44,17 +44,17 @@ type Joint = (Weld, I64Vec3);
 
 impl Scene {
     /// Scales the relief down wherever it would pass through the far side of a part, as a [`Baker`](crate::Baker) does
-    /// by default. Frames and queries then show the same.
+    /// by default. Frames and queries then use the same limited relief.
     ///
-    /// It measures the scene as it is. A polygon that is edited gets its whole relief back until the next call. Each
-    /// instance is measured by itself.
+    /// It measures the scene as it is at the call. A polygon that is edited later gets its full relief back until the
+    /// next call. Each instance is measured separately.
     pub fn limit_depth(&mut self) {
         self.reshape(&self.depth_limits(None));
         self.limit_prototypes(Self::limit_depth);
     }
 
-    /// A copy with its depth [limited](Self::limit_depth); `None` if that changes nothing. If this is a part of a
-    /// `whole`, the far side of an open surface may be anywhere in that.
+    /// A copy with its depth [limited](Self::limit_depth); `None` if that changes nothing. If this scene is a part of
+    /// `whole`, the far side of an open surface is searched for in `whole`.
     pub(crate) fn limited(&self, whole: Option<&Self>) -> Option<Self> {
         let limits: BTreeMap<FacetId, Reshaped> = self.depth_limits(whole);
         (!limits.is_empty()).then(|| {
@@ -101,7 +101,7 @@ impl Scene {
     }
 }
 
-/// The most of its relief that a facet has without the limit.
+/// The facet's `peak` without the limit.
 fn whole_peak(facet: &Facet) -> f64 {
     facet.limit.as_ref().map_or(facet.peak, |limit| limit.whole_peak)
 }
@@ -112,7 +112,7 @@ fn sinking(scene: &Scene, facet: &Facet) -> f64 {
     (-a.min(b)).max(0.0) * whole_peak(facet)
 }
 
-/// It is the same for a whole material, so that neighbours meet.
+/// The offset that the relief is scaled towards. It is the same for a whole material, so that neighbours meet.
 fn pivot(scene: &Scene, facet: &Facet) -> f64 {
     let material: &Material = scene.material_of(facet);
     let range: Option<[f32; 2]> = material.field().and_then(|heights| heights.extent().range());
@@ -125,7 +125,8 @@ fn joint(facet: &Facet, point: DVec3) -> Joint {
     (Weld::new(point), (direction * 99.0).round().as_i64vec3())
 }
 
-/// A convex piece whole if its corners have one factor, and else as triangles, over which any factors are even.
+/// Keeps a convex piece whole if its corners have equal factors. Otherwise splits it into triangles, over which any
+/// factors are affine.
 fn even(piece: Vec<(DVec3, f64)>) -> Pieces {
     match piece.iter().all(|corner| corner.1 == piece[0].1) {
         true => vec![piece],
@@ -133,7 +134,7 @@ fn even(piece: Vec<(DVec3, f64)>) -> Pieces {
     }
 }
 
-/// A facet in the coordinates of its own plane, which count world units.
+/// A facet with 2D coordinates in its own plane, in world units.
 #[derive(Clone, Copy)]
 struct Sheet<'a> {
     scene: &'a Scene,
@@ -157,7 +158,7 @@ impl<'a> Sheet<'a> {
         self.facet.corners.iter().map(|corner| self.flat(corner.position)).collect()
     }
 
-    /// Where its relief is too deep. No relief of the scene sinks farther than `deepest`.
+    /// The regions where the facet's relief is too deep. No relief in the scene sinks farther than `deepest`.
     fn thin_spots(&self, deepest: f64, solids: &OnceLock<Solids>, whole: Option<&Scene>) -> Vec<Spot> {
         let (Self { scene, id, facet, .. }, own, outline) = (*self, sinking(self.scene, self.facet), self.outline());
         if own == 0.0 {
@@ -184,7 +185,7 @@ impl<'a> Sheet<'a> {
             let behind = |point: DVec3| self.flat(point).extend((facet.corners[0].position - point).dot(facet.normal));
             let far_side: Spot = other.corners.iter().rev().map(|corner| behind(corner.position)).collect();
             let mut spot: Spot = kept(&within(&far_side, &outline), |corner| corner.z);
-            // Two faces back to back are a sheet, which has no inside to keep.
+            // Two faces back to back have no thickness to protect.
             let has_inside: bool = spot.iter().any(|corner| corner.z > 1e-5 * facet.room.free);
             let allowed: f64 = -cosine * usable * own / (own + sinking(around, other));
             spot.iter_mut().for_each(|corner| corner.z = factor(corner.z * allowed));
@@ -209,7 +210,8 @@ impl<'a> Sheet<'a> {
         depths.fold(f64::MAX.sqrt(), f64::min)
     }
 
-    /// Pieces that are small around the rims of the spots, with factors that are safe all over each.
+    /// Divides the facet into pieces that are small around the spots' rims, with factors that are safe over each whole
+    /// piece.
     fn divided(&self, spots: &[Spot]) -> Pieces {
         let (outline, mut points) = (self.outline(), Vec::<DVec2>::new());
         halve(&outline, spots, PART_WIDTH * self.scene.own_depth(self.facet), MOST_HALVINGS, &mut points);
@@ -222,7 +224,7 @@ impl<'a> Sheet<'a> {
             }
         }
         let flat = |vertex: Point2<f64>| DVec2::new(vertex.x, vertex.y);
-        // Points on the outline are not quite in line, and leave slivers along it.
+        // Points on the outline are not exactly collinear, and leave slivers along it.
         let is_solid =
             |[a, b, c]: &[DVec2; 3]| (b - a).perp_dot(c - a) > 1e-5 * apart * a.distance(*b).max(a.distance(*c));
         let triangles = mesh.inner_faces().map(|face| face.positions().map(flat)).filter(is_solid).map(Vec::from);
@@ -243,7 +245,7 @@ impl<'a> Sheet<'a> {
 
 /// Lowers the factors at a piece's corners until they are safe over a spot inside it.
 fn lower(factors: &mut [f64], piece: &[DVec2], spot: &Spot) {
-    // A spot's own factors are even, so each corner can take what they would be there. That keeps a wedge's relief.
+    // A spot's factors are affine, so they can be extrapolated to each corner. That preserves a wedge's relief.
     let normal: DVec3 = spot.windows(2).map(|pair| (pair[0] - spot[0]).cross(pair[1] - spot[0])).sum();
     let even = |corner: DVec2| spot[0].z - normal.xy().dot(corner - spot[0].xy()) / normal.z;
     let is_usable: bool = piece.iter().all(|&corner| even(corner) >= least_factor(spot) - 1e-9);
@@ -252,7 +254,8 @@ fn lower(factors: &mut [f64], piece: &[DVec2], spot: &Spot) {
     }
 }
 
-/// Adds the corners of ever smaller halves of a piece, wherever spots cover some of it but not all alike.
+/// Halves a piece recursively wherever spots cover it only partly or unevenly, and adds the halves' corners to
+/// `points`.
 fn halve(piece: &[DVec2], spots: &[Spot], narrowest: f64, halvings: u32, points: &mut Vec<DVec2>) {
     let spots: Vec<Spot> = spots.iter().map(|spot| within(spot, piece)).filter(|spot| !spot.is_empty()).collect();
     let [low, high] = rect_around(piece.iter().copied());
@@ -271,7 +274,7 @@ fn halve(piece: &[DVec2], spots: &[Spot], narrowest: f64, halvings: u32, points:
     }
 }
 
-/// The part of a spot where `distance` is not negative. A spot of one point stays one.
+/// Clips a spot to where `distance` is not negative. A single-point spot that passes is kept as it is.
 fn kept(spot: &Spot, distance: impl Fn(&DVec3) -> f64) -> Spot {
     if spot.iter().all(|corner| distance(corner) >= -1e-12) {
         return spot.clone();
@@ -291,7 +294,7 @@ fn area(spot: &Spot) -> f64 {
     spot.windows(2).map(|pair| (pair[0] - spot[0]).xy().perp_dot((pair[1] - spot[0]).xy())).sum::<f64>().abs() / 2.0
 }
 
-/// Whether it is more than a line that rounding has given some width.
+/// Whether a spot has real area, as opposed to being a line widened by rounding.
 fn is_wide(spot: &Spot) -> bool {
     let length: f64 = spot.iter().map(|corner| corner.xy().distance(spot[0].xy())).fold(0.0, f64::max);
     area(spot) > 1e-6 * length * (1.0 + length)

@@ -1,4 +1,5 @@
-//! What a facet's neighbours do to its relief: first the fades scale it, and then the mitres slide it.
+//! Trims: the effects of a facet's neighbours on its relief. First the fades scale the relief, and then the mitres
+//! slide it.
 
 use glam::{DVec2, DVec3, DVec4, Vec3Swizzles};
 use smallvec::SmallVec;
@@ -9,10 +10,11 @@ use crate::scene::{Linear, Room};
 
 /// Where mitres meet at a sharp corner, they slide a point by at most this many times its depth behind either.
 pub(super) const CORNER_GAIN: f64 = 4.0;
-/// The mitres take turns at a point at most this often.
+/// The most rounds in which the mitres are applied to one point.
 pub(super) const MOST_ROUNDS: usize = 16;
 
-/// The share of the offset that is left for one reason, before it is clamped to 0..1 and the least is taken.
+/// One linear factor on the offset. The share of the offset that remains is the least of a facet's fades, clamped to
+/// 0..1.
 pub(crate) type Fade = Linear<f64>;
 
 #[derive(Clone)]
@@ -47,13 +49,13 @@ impl Trims {
         self.lifts.iter().map(|lift| lift.at(grid)).reduce(lesser).map_or(0.0, |lift| greater(0.0, lift))
     }
 
-    /// What the fades make of an offset at a point.
+    /// Applies the fades to an offset at a point.
     #[inline]
     pub fn faded_at(&self, grid: DVec2, offset: f64) -> f64 {
         offset * self.share(grid) + self.lift(grid)
     }
 
-    /// What the fades leave of a range of offsets, lowest first, anywhere in the hull of some points.
+    /// Applies the fades to a range of offsets, lowest first, giving bounds over the convex hull of `points`.
     #[inline]
     pub fn faded(&self, points: &[DVec2], [low, high]: [f64; 2]) -> [f64; 2] {
         let (mut least, mut most): (f64, f64) = (1.0, 1.0);
@@ -118,11 +120,12 @@ impl Trims {
             return 0.0;
         }
         let allowed: f64 = self.allowed(behind, points.into_iter().map(|point| point.z.abs()).fold(0.0, greater));
-        // One mitre alone moves a point by its depth, and that uses up less than twice as much of another's clearance.
+        // One mitre alone moves a point by its depth behind the plane, which reduces another's clearance by less than
+        // twice that.
         let mut near = clearances.iter().filter(|it| it.1 < 2.0 * behind);
         let needed: f64 = match (near.next(), near.next(), near.next()) {
             (_, None, _) => behind,
-            // Two that do not push towards each other act once each.
+            // Two mitres that do not push towards each other act once each.
             (Some(&(a, first)), Some(&(b, second)), None) if !a.pushes_at(b) && !a.has_ends() && !b.has_ends() => {
                 (lesser(0.0, first).powi(2) + lesser(0.0, second).powi(2)).sqrt()
             }
@@ -131,8 +134,8 @@ impl Trims {
         1.001 * lesser(needed, allowed)
     }
 
-    /// A bound on how far a point ends up behind a mitre that it was behind, for each unit of its offset, where no
-    /// others act than these. `None` if they are too tangled to say.
+    /// A bound on how far behind a mitre a point can remain after sliding, per unit of its offset, where only `mitres`
+    /// act. `None` if there are more than two, or any has ends.
     pub fn shortfall(&self, mitres: &[&Mitre], depth: f64) -> Option<f64> {
         let cosine: f64 = match mitres {
             _ if mitres.iter().any(|mitre| mitre.has_ends()) => return None,
@@ -140,17 +143,18 @@ impl Trims {
             [a, b] => lesser(0.0, a.cosine_to(b)),
             _ => return None,
         };
-        // No slide is longer than the way to the corner, which is this many times the point's depth behind either.
+        // No slide is longer than the distance to the corner, which is at most `gain` times the point's depth behind
+        // either mitre.
         let gain: f64 = (2.0 / (1.0 + cosine)).sqrt();
         let slope: f64 = mitres.iter().map(|mitre| mitre.slope.abs()).fold(0.0, greater);
         let kept: f64 = lesser(1.0, self.allowed(slope * depth, depth) / (gain * slope * depth));
-        // Each push but the first leaves the point behind the other plane by the cosine's share of what the last did.
+        // Each push after the first leaves the point behind the other plane by the cosine times the previous depth.
         let left: f64 = lesser(0.0, cosine).abs().powi(2 * MOST_ROUNDS as i32 - 3) * gain;
         Some(1.001 * (1.0 - kept + left) * slope).filter(|it| it.is_finite())
     }
 
-    /// Only what reaches one window, relative to its first sample, so that windows which are trimmed alike have
-    /// equal trims. `outline` is the window's part of the footprint, and `offsets` bound its faded relief.
+    /// The trims that affect one window, relative to its first sample, so that windows which are trimmed identically
+    /// have equal trims. `outline` is the window's part of the footprint, and `offsets` bound its faded relief.
     pub fn over(&self, first: DVec2, outline: &[DVec2], offsets: [f64; 2]) -> Self {
         let reaches = |fade: &&Fade| outline.iter().any(|&point| fade.at(point) < 1.0);
         let mut trims: Self = Self {
@@ -176,7 +180,7 @@ impl Trims {
         trims
     }
 
-    /// Every number that it holds, for a key.
+    /// Passes every number in the trims to `add`, for a key.
     pub fn numbers(&self, mut add: impl FnMut(&[f64])) {
         add(&[self.fades.len() as f64, self.mitres.len() as f64, self.room.free, self.room.most]);
         add(&[self.lifts.len() as f64]);
@@ -198,7 +202,7 @@ impl Trims {
     }
 }
 
-/// A share that is all but zero is zero: rounding must not lift the edge off its plain neighbour.
+/// Snaps a nearly zero share to zero, so that rounding does not lift the edge off its plain neighbour.
 #[inline]
 fn settled(share: f64) -> f64 {
     if share < 1e-6 { 0.0 } else { share }

@@ -8,17 +8,17 @@ use crate::scene::facet::Facet;
 use crate::scene::weld::Weld;
 use crate::scene::world::Scene;
 
-/// Unit vectors nearer than this are the same, and so are angles, in radians.
+/// The tolerance within which unit vectors, and angles in radians, count as equal.
 pub(crate) const SAME_DIRECTION: f64 = 1e-3;
 
 impl Side {
-    /// Whether both have the same directions along the seam, so that it is no hard edge.
+    /// Whether both sides have the same displacement directions along the seam, so that it is not a hard edge.
     pub fn is_smooth_with(&self, other: &Self, scene: &Scene) -> bool {
         let (own, its) = (self.directions(scene), other.directions(scene));
         own[0].abs_diff_eq(its[0], SAME_DIRECTION) && own[1].abs_diff_eq(its[1], SAME_DIRECTION)
     }
 
-    /// At the seam's ends.
+    /// The displacement directions at the seam's ends.
     pub fn directions(&self, scene: &Scene) -> [DVec3; 2] {
         let facet: &Facet = scene.facet(self.facet);
         self.places.map(|place| facet.direction_at(facet.grid_on(self.edge.into(), place)))
@@ -59,8 +59,8 @@ impl Seam {
         inward.dot(y).atan2(inward.dot(x))
     }
 
-    /// For a side that walks it forwards: the nearest in front of it and behind it of those that make a surface with
-    /// it. Relief can run into no others. Of two sides, each is both to the other.
+    /// For a forward `side`: the backward sides that are nearest to it by angle, in front and behind. Its relief can
+    /// intersect no other side. On a seam with two sides, the only neighbour is the other side.
     pub fn neighbours(&self, scene: &Scene, side: &Side) -> impl Iterator<Item = &Side> {
         let (angle, count) = (self.angle(scene, side), self.opposed.len());
         let after: usize = self.opposed.partition_point(|other| other.0 <= angle + SAME_DIRECTION);

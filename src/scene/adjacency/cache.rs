@@ -14,7 +14,7 @@ use crate::scene::handle::FacetId;
 use crate::scene::tree::BoxTree;
 use crate::scene::weld::Weld;
 
-/// One facet's surroundings.
+/// What is cached about one facet's surroundings. A nearby edit resets all of it.
 #[derive(Default)]
 pub(crate) struct Surveyed {
     pub(super) outline: OnceLock<Arc<Outline>>,
@@ -31,12 +31,13 @@ pub(crate) struct Surveyed {
     pub basis: Memo,
 }
 
-/// Holds a value of a later stage for as long as the surroundings stay, without the scene knowing its type.
+/// A lazily computed value of a later stage. It is type-erased, so that `scene` does not depend on that stage.
 #[derive(Default)]
 pub(crate) struct Memo(OnceLock<Box<dyn Any + Send + Sync + UnwindSafe + RefUnwindSafe>>);
 
 impl Memo {
-    /// `work` must ask for the facet's outline or junctions, or no edit will know to forget its value.
+    /// `work` must call `Scene::outline` or `Scene::junctions` for the facet. That registers it, so that edits
+    /// invalidate the value.
     #[inline]
     pub fn get<T: Any + Send + Sync + UnwindSafe + RefUnwindSafe>(&self, work: impl FnOnce() -> T) -> &T {
         let held: &dyn Any = &**self.0.get_or_init(|| Box::new(work()));
@@ -44,26 +45,27 @@ impl Memo {
     }
 }
 
-/// The scene's part in it.
+/// The scene-wide adjacency caches.
 #[derive(Default)]
 pub(in crate::scene) struct Survey {
-    /// Both hold what has been found since the last edit. They only spare facets the work that a neighbour has done.
+    /// `chains` and `known` are cleared by every edit. They only save a facet from repeating a neighbour's work.
     pub(super) chains: Chains,
     known: Mutex<Known>,
-    /// The surveyed facets, each with the region that its surroundings are in.
+    /// The surveyed facets, each with the region in which an edit invalidates it.
     pub(super) watched: BoxTree<FacetId>,
 }
 
 #[derive(Default)]
 pub(super) struct Known {
     pub junctions: FxHashMap<Weld, Arc<Junction>>,
-    /// Not yet [watched](Survey::watched). A scene that is never edited never pays for that.
+    /// Surveyed facets not yet in [`Survey::watched`]. The next edit inserts them, so a static scene never builds that
+    /// tree.
     pub surveyed: Vec<([DVec3; 2], FacetId)>,
 }
 
 impl Survey {
     pub(super) fn known(&self) -> MutexGuard<'_, Known> {
-        // Every change leaves it whole.
+        // Every change leaves the data consistent, so a poisoned lock is safe to use.
         self.known.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

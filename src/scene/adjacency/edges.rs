@@ -1,4 +1,4 @@
-//! A body's edges and corners, each held once however many faces have it.
+//! An index of a body's edges and corners. Each is stored once, however many faces share it.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -11,7 +11,7 @@ use crate::scene::weld::{Edge, Weld};
 
 #[derive(Default)]
 pub(in crate::scene) struct Edges {
-    /// The faces on each edge, in order, with its number in each.
+    /// The faces on each edge, sorted, each with the edge's index in that face.
     users: FxHashMap<Edge, SmallVec<[(FaceId, u8); 2]>>,
     /// How many edges end at each corner.
     degrees: FxHashMap<Weld, u32>,
@@ -75,7 +75,7 @@ impl Edges {
     }
 }
 
-/// A face's edges. A polygon that touches itself can have one without length, which borders nothing.
+/// A face's edges. Skips zero-length edges, which a self-touching polygon can have and which border nothing.
 fn users(id: FaceId, face: &Face) -> impl Iterator<Item = ((FaceId, u8), Edge)> + '_ {
     (0..).map(move |number| (id, number)).zip(face.edges()).filter(|(_, edge)| edge.0[0] != edge.0[1])
 }

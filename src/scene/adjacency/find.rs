@@ -67,7 +67,8 @@ impl Scene {
         Arc::clone(self.survey.known().junctions.entry(point).or_insert(Arc::new(junction)))
     }
 
-    /// Adds the parts of an edge that start at `point`, for each of a body's faces on it, each with its other end.
+    /// Adds a side, with its far end, for each part of `edge` that starts at `point` and each of the body's faces on
+    /// it.
     fn add_sides(&self, point: Weld, body: u32, edge: Edge, sides: &mut Vec<(Weld, Side)>) {
         if edge.locate(point).1 > 3.0 * edge.reach() {
             return;
@@ -84,7 +85,7 @@ impl Scene {
         }
     }
 
-    /// Of some facets, the one with relief that reaches farthest: its place among them, and that reach.
+    /// Among `facets`, the one whose relief reaches farthest: its index in the iterator, and that reach.
     pub(super) fn keeper(&self, facets: impl Iterator<Item = FacetId>) -> Option<(usize, f64)> {
         let displaced = facets.enumerate().filter(|&(_, id)| self.facet(id).cells.is_some());
         let reaches = displaced.map(|(index, id)| (index, id, self.reach(id)));
@@ -93,7 +94,7 @@ impl Scene {
     }
 }
 
-/// A place on an [`Edge`], as a facet counts it that walks it `forwards` or backwards.
+/// Converts a position along an [`Edge`] to that of a facet which traverses it `forwards` or backwards.
 fn own_place(place: f64, forwards: bool) -> f64 {
     if forwards { place } else { 1.0 - place }
 }

@@ -1,5 +1,5 @@
-//! Who borders whom. An edge is parted at every corner that lies on it, and facets meet wherever they have the same
-//! part.
+//! Adjacency between facets. An edge is split at every corner that lies on it, and facets are adjacent wherever they
+//! share one of the resulting parts.
 //!
 //! ```text
 //!   ┌───────────────────┐

@@ -1,4 +1,4 @@
-//! A facet's outline: its corners, and the corners of others that lie on its edges.
+//! A facet's outline: its own corners, plus the corners of other faces that lie on its edges.
 
 use glam::{DVec2, DVec3};
 use smallvec::SmallVec;
@@ -11,16 +11,16 @@ pub(crate) struct OutlinePoint {
     /// Bit-equal for all facets that meet there.
     pub position: DVec3,
     pub grid: DVec2,
-    /// The edge that the outline goes on along.
+    /// The facet edge along which the outline continues from this point.
     pub edge: u8,
-    /// How far along that edge it is: 0 at a corner, and less than 1.
+    /// The position along that edge: 0 at its start, and always less than 1.
     pub place: f64,
 }
 
 pub(crate) struct Outline {
     /// Counter-clockwise from the facet's first corner.
     pub points: SmallVec<[OutlinePoint; 4]>,
-    /// What the facet is drawn as without relief. No triangle has its three corners on one edge.
+    /// The triangulation used without relief. No triangle has all three corners on one edge.
     pub triangles: SmallVec<[[u32; 3]; 2]>,
     /// A hash of the points.
     pub key: u64,
@@ -37,7 +37,7 @@ impl Outline {
         outline
     }
 
-    /// Adds a triangle, halved at the points on those of its sides that are `on_rim`.
+    /// Adds a triangle, split recursively at the outline points on those of its sides that are `on_rim`.
     fn fill(&mut self, triangle: [u32; 3], on_rim: [bool; 3]) {
         let count: u32 = self.points.len() as u32;
         let steps = |side: usize| (triangle[(side + 1) % 3] + count - triangle[side]) % count;
@@ -50,7 +50,7 @@ impl Outline {
         self.fill([middle, b, c], [true, on_rim[(side + 1) % 3], false]);
     }
 
-    /// The number of the point at `position`, which is at this place on an edge, from 0 to 1.
+    /// The index of the point at `position`, which is at `place`, from 0 to 1, along `edge`.
     pub fn find(&self, edge: u8, place: f64, position: DVec3) -> u32 {
         let first: usize = self.points.partition_point(|point| (point.edge, point.place) < (edge, place));
         let mut numbers = (first..first + self.points.len()).map(|number| number % self.points.len());

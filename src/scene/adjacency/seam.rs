@@ -1,4 +1,4 @@
-//! A seam: a line that no corner lies on, and the facets that end there.
+//! A seam: a segment of an edge with no corner inside it, and the facets that end there.
 
 use smallvec::SmallVec;
 
@@ -12,21 +12,22 @@ pub(crate) struct Side {
     pub edge: u8,
     /// How far along that edge each end of the seam is, from 0 to 1.
     pub places: [f64; 2],
-    /// The facet walks the seam from its first end to its second.
+    /// The facet's outline runs from the seam's first end to its second.
     pub forwards: bool,
 }
 
 pub(crate) struct Seam {
     pub ends: [Weld; 2],
-    /// In order of facet and edge. There is only one at an open border.
+    /// Sorted by facet and edge. An open border has only one.
     pub sides: SmallVec<[Side; 2]>,
-    /// The side whose shell's box holds the whole seam: the first with the farthest reach. `None` if all are plain.
+    /// The first side with the greatest reach, whose shell's bounding box contains the whole seam. `None` if all are
+    /// plain.
     pub keeper: Option<usize>,
-    /// One relief goes on across it.
+    /// Exactly two sides meet, smoothly and with the same material and grid coordinates.
     pub is_continuous: bool,
     /// Some side has a plain material.
     pub meets_plain: bool,
-    /// The sides that walk it backwards, in order of their angle around it.
+    /// The angle around the seam and the index of each side that traverses it backwards, sorted by angle.
     pub(super) opposed: SmallVec<[(f64, usize); 1]>,
 }
 
@@ -38,7 +39,7 @@ impl Side {
 }
 
 impl Seam {
-    /// The number of the side that walks it forwards on this edge of a facet.
+    /// The index of the side that traverses the seam forwards on this edge of `facet`.
     pub fn side_of(&self, facet: FacetId, edge: u8) -> Option<usize> {
         self.sides.binary_search_by_key(&(facet, edge, true), |side| (side.facet, side.edge, side.forwards)).ok()
     }

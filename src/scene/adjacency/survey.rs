@@ -1,4 +1,4 @@
-//! What is worked out about a facet's surroundings when it is first needed, and forgotten after an edit nearby.
+//! Surveys a facet's surroundings on first use, and invalidates the result after a nearby edit.
 
 use std::sync::Arc;
 
@@ -19,7 +19,7 @@ use crate::scene::weld::Weld;
 use crate::scene::world::Scene;
 
 impl Scene {
-    /// How far from a facet its surroundings can change its relief: by a fade, or by the steepest mitre.
+    /// The distance within which a facet's surroundings can change its relief, by a fade or by the steepest mitre.
     pub(crate) fn influence(&self, id: FacetId) -> f64 {
         let facet: &Facet = self.facet(id);
         let own = || self.materials[facet.material.0.slot].influence(self.held(id));
@@ -42,13 +42,13 @@ impl Scene {
         self.facet(id).surveyed.junctions.get_or_init(|| points().map(|point| self.junction(point)).collect())
     }
 
-    /// The seams along a facet's outline, each running the facet's way, with the number of the facet's own side and
-    /// the junctions at its ends.
+    /// The seams along a facet's outline, each in the facet's direction, with the index of the facet's own side and the
+    /// junctions at its ends.
     pub(crate) fn seams(&self, id: FacetId) -> impl Iterator<Item = (&Seam, usize, [&Junction; 2])> {
         self.seams_from(id, 0..self.outline(id).points.len())
     }
 
-    /// Those [seams](Self::seams) whose boxes meet a region. Others on the same edges cost nothing.
+    /// The [seams](Self::seams) whose bounding boxes intersect `region`. Other seams on the same edges are not visited.
     pub(crate) fn seams_near(
         &self,
         id: FacetId,
@@ -81,12 +81,12 @@ impl Scene {
         })
     }
 
-    /// Follows a change of the scene's boxes, or of what queries know of any facet.
+    /// Call after a change to the scene's bounding boxes, or to any facet's cached query data.
     pub(in crate::scene) fn forget_query_hierarchies(&mut self) {
         self.query_hierarchies = Default::default();
     }
 
-    /// Makes queries bound the facets of a material again.
+    /// Invalidates the bounds that queries have cached for a material's facets.
     pub(in crate::scene) fn forget_query_bounds(&mut self, material: MaterialId) {
         self.forget_query_hierarchies();
         for &body in &self.materials[material.0.slot].bodies {
@@ -98,7 +98,7 @@ impl Scene {
         }
     }
 
-    /// Makes every facet whose surroundings reach into a region work them out again.
+    /// Invalidates the survey of every facet whose surroundings intersect `region`.
     pub(in crate::scene) fn forget(&mut self, region: [DVec3; 2]) {
         let Known { surveyed, .. } = std::mem::take(&mut *self.survey.known());
         self.survey.chains = Chains::default();

@@ -1,4 +1,4 @@
-//! The plain data of a saved game. Nothing in it is trusted: it is checked as it is restored.
+//! The plain data of a saved game. It is untrusted, and is checked when it is restored.
 
 use std::fmt::Display;
 use std::hash::{Hash, Hasher};
@@ -11,17 +11,17 @@ use crate::error::{Error, ErrorKind};
 use crate::scene::stamps::StampMode;
 
 /// A scene's stamps and the changed parts of its maps, from [`Scene::changes`](crate::Scene::changes). It holds no
-/// handles, so another process can [restore](crate::Scene::restore) it. The default is that of an untouched level.
+/// handles, so another process can [restore](crate::Scene::restore) it. The default value has no changes.
 ///
 /// With the feature `serde` it can be stored in any format, and every number comes back bit for bit.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
 #[non_exhaustive]
 pub struct Changes {
-    /// First, so that data of a later version is refused for that and not for its shape.
+    /// First, so that data of a later version fails with a version error and not with a layout error.
     #[cfg(feature = "serde")]
     version: encoding::Version,
-    /// The materials whose maps are not as they were added.
+    /// The materials whose maps have changed since they were added.
     pub materials: Vec<MaterialChanges>,
     /// The brushes of the stamps. No two have the same maps.
     pub brushes: Vec<SavedBrush>,
@@ -29,13 +29,13 @@ pub struct Changes {
     pub stamps: Vec<SavedStamp>,
 }
 
-/// Names a material or an instance in a way that holds for the same level in another process.
+/// Identifies a material or an instance across processes that build the same level.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
 pub enum Key {
-    /// The name of a [material](crate::Material::named) or an [instance](crate::Scene::name_instance), which no other has.
+    /// The unique name of a [material](crate::Material::named) or an [instance](crate::Scene::name_instance).
     Name(String),
-    /// How many of its kind were added to the scene before it, removed since or not.
+    /// How many materials, or instances, were added to the scene before this one, including any since removed.
     Number(u64),
 }
 
@@ -43,13 +43,13 @@ pub enum Key {
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
 pub struct MaterialChanges {
-    /// Which material.
+    /// The material that changed.
     pub material: Key,
-    /// Those to its height map.
+    /// The changes to the height map.
     pub heights: Option<MapChanges<f32>>,
-    /// Those to its weight maps, each with the index of its layer.
+    /// The changes to the weight maps, each with the index of its layer.
     pub weights: Vec<(usize, MapChanges<f32>)>,
-    /// Those to its colour map.
+    /// The changes to the colour map.
     pub colors: Option<MapChanges<[u8; 4]>>,
 }
 
@@ -58,7 +58,7 @@ pub struct MaterialChanges {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
 #[cfg_attr(feature = "serde", serde(bound = "T: encoding::Value"))]
 pub struct MapChanges<T: Pod> {
-    /// The map's width and height. A map of another size does not take them.
+    /// The map's width and height. Restoring into a map of another size fails.
     pub size: [u32; 2],
     /// The blocks of 8×8 that differ, joined into rectangles that do not overlap.
     pub rectangles: Vec<MapRectangle<T>>,
@@ -69,9 +69,9 @@ pub struct MapChanges<T: Pod> {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
 #[cfg_attr(feature = "serde", serde(bound = "T: encoding::Value"))]
 pub struct MapRectangle<T: Pod> {
-    /// Its first column and row.
+    /// The first column and row.
     pub corner: [u32; 2],
-    /// What it holds.
+    /// The rectangle's values.
     pub rows: Rows<T>,
 }
 
@@ -82,7 +82,7 @@ pub struct MapRectangle<T: Pod> {
 pub struct Rows<T: Pod> {
     /// Values in a row.
     pub width: u32,
-    /// Row after row. NaN is a hole.
+    /// The values in row-major order. NaN is a hole.
     #[cfg_attr(feature = "serde", serde(with = "encoding::values"))]
     pub values: Vec<T>,
 }
@@ -91,46 +91,47 @@ pub struct Rows<T: Pod> {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
 pub struct SavedBrush {
-    /// Its height map.
+    /// The height map.
     pub heights: Rows<f32>,
-    /// Its colour map.
+    /// The colour map.
     pub colors: Option<Rows<[u8; 4]>>,
 }
 
-/// A [`Stamp`](crate::Stamp), with the number of its brush and the key of its instance.
+/// A [`Stamp`](crate::Stamp), with the index of its brush and the key of its instance.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
 pub struct SavedStamp {
     /// An index into the [brushes](Changes::brushes).
     pub brush: usize,
-    /// What it does.
+    /// Whether the stamp adds, cuts or flattens.
     #[cfg_attr(feature = "serde", serde(with = "encoding::Mode"))]
     pub mode: StampMode,
     /// Half the length of the brush's longer side.
     #[cfg_attr(feature = "serde", serde(with = "encoding::numbers"))]
     pub radius: f64,
-    /// Its depth.
+    /// The depth, in world units.
     #[cfg_attr(feature = "serde", serde(with = "encoding::numbers"))]
     pub depth: f64,
-    /// Its middle.
+    /// The position of the centre.
     #[cfg_attr(feature = "serde", serde(with = "encoding::numbers"))]
     pub point: [f64; 3],
-    /// The way that it faces.
+    /// The direction out of the surface.
     #[cfg_attr(feature = "serde", serde(with = "encoding::numbers"))]
     pub facing: [f64; 3],
-    /// The direction that its brush's first row lies towards.
+    /// The direction towards the brush's first row.
     #[cfg_attr(feature = "serde", serde(with = "encoding::numbers"))]
     pub up: [f64; 3],
-    /// How far it is turned from there.
+    /// The counter-clockwise rotation from `up`.
     #[cfg_attr(feature = "serde", serde(with = "encoding::numbers"))]
     pub turn_degrees: f64,
-    /// How far it reaches.
+    /// The [reach](crate::Stamp::reach).
     #[cfg_attr(feature = "serde", serde(with = "encoding::numbers"))]
     pub reach: f64,
-    /// Its tint.
+    /// The [tint](crate::Stamp::tint).
     #[cfg_attr(feature = "serde", serde(with = "encoding::numbers"))]
     pub tint: Option<[f32; 4]>,
-    /// The instance that it is [within](crate::Stamp::within). Its point and directions are then in the prototype's space.
+    /// The instance that the stamp is [within](crate::Stamp::within). The point and directions are then in the
+    /// prototype's space.
     pub instance: Option<Key>,
 }
 
@@ -152,7 +153,7 @@ pub(super) fn bits<T: Pod>(values: &[T]) -> &[u8] {
     bytemuck::cast_slice(values)
 }
 
-/// For data that no scene would have listed.
+/// The error for data that no scene could have produced.
 pub(super) fn damaged(subject: impl Display, cause: impl Display) -> Error {
     Error::new(ErrorKind::Corrupt, subject, cause, "the data is damaged, so load another save")
 }

@@ -1,5 +1,5 @@
-//! How changes are stored. A text format gets its floats as strings: JSON has no NaN for a hole, and a parser may miss a
-//! number's last bit.
+//! Serialisation of changes. Text formats store floats as strings: JSON has no NaN for a hole, and a parser may get a
+//! number's last bit wrong.
 
 use std::num::ParseFloatError;
 
@@ -9,10 +9,10 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use crate::error::ErrorKind;
 use crate::scene::stamps::StampMode;
 
-/// Rises when data that is written no longer means the same to an earlier release.
+/// Incremented when an earlier release would misread the data that this one writes.
 const VERSION: u32 = 1;
 
-/// It is written as [`VERSION`], and no other number is read as it.
+/// Serialises as [`VERSION`], and refuses to deserialise from any other number.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Version;
 
@@ -43,7 +43,7 @@ pub(super) enum Mode {
     Flatten,
 }
 
-/// A sample or a pixel, and its bytes on any machine.
+/// A sample or a pixel, with a byte encoding that is the same on every machine.
 pub trait Value: Copy + Serialize + DeserializeOwned {
     fn to_bytes(self) -> [u8; 4];
     fn from_bytes(bytes: [u8; 4]) -> Self;
@@ -95,7 +95,7 @@ pub(super) mod values {
     }
 }
 
-/// Floats, and the same as strings.
+/// Floats, and their representation as strings.
 pub(super) trait Numbers: Serialize + DeserializeOwned {
     type Text: Serialize + DeserializeOwned;
 

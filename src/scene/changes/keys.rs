@@ -1,4 +1,4 @@
-//! The keys that stand for handles in saved changes. Places in a list would not do: a removal shifts or reuses them.
+//! The keys that replace handles in saved changes. Slot indices would not work, since removals shift or reuse them.
 
 use std::fmt::{self, Display};
 
@@ -9,13 +9,13 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::scene::handle::{InstanceId, MaterialId};
 use crate::scene::world::Scene;
 
-/// How many of its kind were added before a thing, and its name, which may be empty.
+/// A material's or an instance's insertion number, and its name, which may be empty.
 pub(in crate::scene) type Label<'a> = (u64, &'a str);
 
 /// A scene's materials, or its instances, by their keys.
 pub(super) struct Directory<Id> {
     noun: &'static str,
-    /// `None` stands for a name that several have.
+    /// `None` marks a name that is not unique.
     ids: FxHashMap<Key, Option<Id>>,
 }
 
@@ -28,7 +28,7 @@ impl<Id: Copy> Directory<Id> {
         Self { noun, ids }
     }
 
-    /// The best key that is its own.
+    /// The name if it is unique, otherwise the number.
     pub fn key(&self, label: Label<'_>) -> Key {
         keys(label).find(|key| matches!(self.ids.get(key), Some(Some(_)))).unwrap_or(Key::Number(label.0))
     }
@@ -43,7 +43,7 @@ impl<Id: Copy> Directory<Id> {
     }
 }
 
-/// A name comes first, since it holds even if the level is built in another order.
+/// The name comes first, since it stays valid even if the level is built in another order.
 fn keys((number, name): Label<'_>) -> impl Iterator<Item = Key> {
     (!name.is_empty()).then(|| Key::Name(name.into())).into_iter().chain([Key::Number(number)])
 }

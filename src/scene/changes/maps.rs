@@ -1,7 +1,7 @@
 //! Where a material's maps differ from those that it was added with.
 //!
-//! Writes keep no list. Versions of a map share the tiles that no write has touched, so the scene holds on to the first
-//! version, and only the other tiles are compared with it.
+//! Writes are not logged. Versions of a map share the tiles that no write has touched, so the scene keeps the first
+//! version and compares only the unshared tiles with it.
 
 use std::collections::BTreeSet;
 
@@ -16,10 +16,10 @@ use crate::scene::material::{Maps, Material};
 /// Maps are compared in squares of this many values a side. It divides the side of a tile.
 const BLOCK: u32 = 8;
 
-/// A material as it joined its scene.
+/// A material's maps as they were when it was added to the scene.
 #[derive(Default)]
 pub(in crate::scene) struct Origin {
-    /// How many were added before it.
+    /// How many materials were added before this one.
     pub number: u64,
     maps: Maps,
 }
@@ -29,7 +29,7 @@ impl Origin {
         Self { number, maps: material.maps() }
     }
 
-    /// Follows a replacement of the material. A map that is no version of the one before is an origin itself.
+    /// Call when the material is replaced. A map that is not a version of the previous map becomes the new baseline.
     pub fn follow(&mut self, material: &Material) {
         let (Maps { heights, weights, colors }, old) = (material.maps(), std::mem::take(&mut self.maps));
         let mut old_weights = old.weights.into_iter();
@@ -51,7 +51,7 @@ impl Origin {
         is_changed.then(|| MaterialChanges { material: key(), heights, weights, colors })
     }
 
-    /// The maps as they were, with these changes and no others.
+    /// The original maps with only these changes applied.
     pub(super) fn maps_with(&self, changes: &[&MaterialChanges]) -> Result<Maps> {
         let mut maps: Maps = self.maps.clone();
         for MaterialChanges { heights, weights, colors, .. } in changes {
@@ -74,7 +74,7 @@ trait Map {
 
     fn is_version_of(&self, other: &Self) -> bool;
 
-    /// The first value and the end of each tile that it does not share with another version.
+    /// The first position and the exclusive end of each tile that is not shared with `other`.
     fn tiles_apart(&self, other: &Self) -> impl Iterator<Item = (UVec2, UVec2)>;
 
     fn values(&self, first: UVec2, end: UVec2) -> Vec<Self::Value>;
@@ -154,7 +154,7 @@ fn difference<M: Map>(then: &Option<M>, now: &Option<M>) -> Option<MapChanges<M:
     (!blocks.is_empty()).then(|| MapChanges { size, rectangles: joined(blocks).map(rectangle).collect() })
 }
 
-/// Covers blocks, each given as row and column, with rectangles: the first block of each, and its end.
+/// Covers `blocks`, each given as `[row, column]`, with rectangles. Yields each one's first block and exclusive end.
 fn joined(mut blocks: BTreeSet<[u32; 2]>) -> impl Iterator<Item = (UVec2, UVec2)> {
     std::iter::from_fn(move || {
         let [top, left] = blocks.pop_first()?;

@@ -1,4 +1,4 @@
-//! What play has done to a scene, as plain data that outlives the process.
+//! The changes made to a scene during play, as plain data that can be saved.
 
 mod data;
 #[cfg(feature = "serde")]

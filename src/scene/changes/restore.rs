@@ -1,4 +1,4 @@
-//! A scene's changes, out and in again.
+//! Lists a scene's changes, and restores them.
 
 use std::sync::Arc;
 
@@ -13,7 +13,8 @@ use crate::scene::stamps::Stamp;
 use crate::scene::world::Scene;
 
 impl Scene {
-    /// Its stamps, and where its height, weight and colour maps differ from those that their materials were added with.
+    /// The scene's stamps, and the parts of its height, weight and colour maps that have changed since their materials
+    /// were added.
     ///
     /// ```
     /// use basrelief::{HeightMap, Material, Scene};
@@ -40,13 +41,13 @@ impl Scene {
         changes
     }
 
-    /// Makes these the scene's [changes](Self::changes), in place of those that it has. The scene must hold the level
-    /// that they were listed from, newly built or played on. Take the handles of its stamps anew from
+    /// Replaces the scene's [changes](Self::changes) with these. The scene must hold the level that they were listed
+    /// from, either newly built or already played. Afterwards, get the stamps' handles again from
     /// [`stamps`](Self::stamps).
     ///
     /// # Errors
-    /// The scene lacks a material, a map or an instance that they name, a map has another size, or they are damaged.
-    /// Nothing is changed then.
+    /// The scene lacks a material, a map or an instance that the changes name, a map has another size, or the data is
+    /// damaged. The scene is then unchanged.
     pub fn restore(&mut self, changes: &Changes) -> Result<()> {
         let blame = |error: Error| error.within("changes");
         let materials: Vec<(MaterialId, Material)> = self.restored_materials(&changes.materials).map_err(blame)?;
@@ -57,7 +58,7 @@ impl Scene {
         stamps.into_iter().skip(kept).try_for_each(|stamp| self.add_stamp(stamp).map(drop))
     }
 
-    /// The materials that have changes or are to get some, checked and ready to be put in place.
+    /// The restored version of each material that needs one, checked and ready to install.
     fn restored_materials(&self, listed: &[MaterialChanges]) -> Result<Vec<(MaterialId, Material)>> {
         let (directory, mut wanted) = (self.material_directory(), FxHashMap::<_, Vec<&MaterialChanges>>::default());
         for changes in listed {
@@ -68,7 +69,7 @@ impl Scene {
             let id: MaterialId = MaterialId(handle);
             let own: Vec<&MaterialChanges> = wanted.remove(&id).unwrap_or_default();
             let key: Key = own.first().map_or(Key::Number(origin.number), |changes| changes.material.clone());
-            // One that is as it should be keeps its facets, and the levels of detail of its instances.
+            // A material that already matches keeps its facets, and its instances keep their levels of detail.
             if !origin.changes(material, || key.clone()).iter().eq(own.iter().copied()) {
                 let changed = origin.maps_with(&own).map(|maps| Material::clone(material).with_maps(maps));
                 let fitted: Result<Material> = changed.and_then(|material| self.fit_material(id, material));

@@ -13,10 +13,10 @@ use crate::scene::handle::StampId;
 use crate::scene::stamps::{Brush, Stamp};
 use crate::scene::world::Scene;
 
-/// Numbers brushes in the order in which they come. Those with equal maps get one number.
+/// Numbers brushes in order of first use. Brushes with equal maps share a number.
 #[derive(Default)]
 struct Palette {
-    /// Spares reading a brush for each of its stamps.
+    /// Avoids reading a brush's maps again for each of its stamps.
     by_key: FxHashMap<u64, usize>,
     by_maps: FxHashMap<SavedBrush, usize>,
 }
@@ -60,7 +60,7 @@ impl<T: bytemuck::Pod> Rows<T> {
 }
 
 impl SavedStamp {
-    /// In the world, whatever its instance.
+    /// The stamp in world space. The caller applies `instance`.
     fn stamp(&self, brush: &Brush) -> Stamp {
         let stamp: Stamp = Stamp::new(brush, self.mode, self.radius, self.depth).at(self.point, self.facing);
         let stamp: Stamp = stamp.up(self.up).turn_degrees(self.turn_degrees);
@@ -89,13 +89,13 @@ impl Scene {
         (palette.into_list(), stamps)
     }
 
-    /// Stamps that the scene can take in place of its own.
+    /// Rebuilds and checks the stamps that will replace the scene's own.
     pub(super) fn restored_stamps(&self, brushes: &[SavedBrush], stamps: &[SavedStamp]) -> Result<Vec<Stamp>> {
         if stamps.len() > limits::STAMPS {
             let cause: String = format!("{} are past the limit of {}", stamps.len(), limits::STAMPS);
             return Err(Error::new(ErrorKind::LimitExceeded, "stamps", cause, "leave out the oldest"));
         }
-        // The scene's own brushes serve again where they can, since cached patches name them.
+        // Reuse the scene's brushes where possible, since the keys of cached patches include theirs.
         let distinct: FxHashMap<u64, &Brush> = self.stamps().map(|(_, it)| (it.brush().key(), it.brush())).collect();
         let own: FxHashMap<SavedBrush, &Brush> = distinct.into_values().map(|it| (SavedBrush::of(it), it)).collect();
         let brush = |(index, saved): (usize, &SavedBrush)| match own.get(saved) {
@@ -115,12 +115,12 @@ impl Scene {
         numbered.map(|(index, saved)| stamp(saved).map_err(|it| it.within(format_args!("stamp {index}")))).collect()
     }
 
-    /// Removes every stamp but those that are the first of the `wanted`, in order. Returns how many it has kept.
+    /// Keeps the stamps that match a prefix of `wanted`, in order, and removes all others. Returns how many were kept.
     pub(super) fn keep_stamps(&mut self, wanted: &[Stamp]) -> Result<usize> {
         let mut kept: usize = 0;
         let mut is_next = |stamp: &Stamp| (wanted.get(kept) == Some(stamp)).then(|| kept += 1).is_some();
         let unwanted: Vec<StampId> = self.stamps().filter(|(_, stamp)| !is_next(stamp)).map(|(id, _)| id).collect();
-        // The newest first, since a removal presses the later ones again.
+        // Newest first, since removing a stamp recomputes the imprints of later ones.
         unwanted.into_iter().rev().try_for_each(|id| self.remove_stamp(id))?;
         Ok(kept)
     }

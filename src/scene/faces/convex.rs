@@ -1,4 +1,4 @@
-//! Few convex pieces from many triangles, after Hertel and Mehlhorn, "Fast Triangulation of Simple Polygons".
+//! Merges triangles into a few convex pieces, after Hertel and Mehlhorn, "Fast Triangulation of Simple Polygons".
 
 use glam::{DVec2, DVec3};
 use rustc_hash::FxHashMap;
@@ -10,13 +10,13 @@ use crate::scene::weld::{Edge, Weld};
 
 /// A patch marks each edge of its facet with one bit.
 const MOST_CORNERS: usize = 16;
-/// A piece stops growing at this many points, straight ones included, so that no step costs more than a few.
+/// A piece stops growing at this many points, collinear ones included, which bounds the cost of each merge.
 const MOST_POINTS: usize = 64;
 
-/// Corners in a plane. Outlines are lists of their numbers, counter-clockwise.
+/// Coplanar corners. An outline is a counter-clockwise list of their indices.
 pub(super) struct Flat<'a> {
     corners: &'a [Corner],
-    /// Where each stands in the plane, in world units.
+    /// Each corner's 2D position in the plane, in world units.
     pub points: Vec<DVec2>,
 }
 
@@ -27,15 +27,15 @@ impl<'a> Flat<'a> {
         Self { corners, points: steps.map(|step| DVec2::new(step.dot(x), step.dot(y))).collect() }
     }
 
-    /// Whether an edge from `from` to `to` may pass over a corner. A neighbour that ends there is then joined to it
-    /// as to any other edge, so the corner must be well within its reach.
+    /// Whether the corner `between` can be dropped from an edge that runs from `from` to `to`. A neighbour that ends at
+    /// that corner then forms a T-junction, so the corner must be well within the edge's join distance.
     fn is_straight(&self, [from, between, to]: [usize; 3]) -> bool {
         let [from, between, to] = [from, between, to].map(|index| Weld::new(self.corners[index].position));
         let edge: Edge = Edge::new(from, to);
         from != to && edge.passes(between, (edge.reach() / 4.0).min(edge.length() * AFFINE_SLACK))
     }
 
-    /// An outline without the corners on its straight runs, but for those that are `fixed`.
+    /// The outline without its collinear corners, except those that are `fixed`.
     pub fn turning(&self, outline: &[usize], fixed: impl Fn(usize) -> bool) -> Vec<usize> {
         let (count, at) = (outline.len(), |place: usize| outline[place % outline.len()]);
         let turns =
@@ -44,7 +44,7 @@ impl<'a> Flat<'a> {
         let Some(&first) = places.first() else { return outline.to_vec() };
         let mut kept: Vec<usize> = Vec::with_capacity(places.len());
         for (&from, to) in places.iter().zip(places[1..].iter().copied().chain([first + count])) {
-            // A wide curve is straight at each of its corners, and not from end to end.
+            // A gentle curve can be straight at each corner without being straight from end to end.
             let is_straight: bool = (from + 1..to).all(|place| self.is_straight([from, place, to].map(at)));
             kept.extend((from..if is_straight { from + 1 } else { to }).map(at));
         }
@@ -96,14 +96,14 @@ pub(super) fn edges(outline: &[usize]) -> impl Iterator<Item = [usize; 2]> + '_ 
     outline.iter().zip(outline.iter().cycle().skip(1)).map(|(&from, &to)| [from, to])
 }
 
-/// The corners of an outline from the end of one of its edges round to the one before that edge's start.
+/// The corners of an outline, from the end of `edge` round to the corner before its start.
 fn after(outline: &[usize], edge: [usize; 2]) -> Option<impl Iterator<Item = usize> + '_> {
     let place: usize = edges(outline).position(|other| other == edge)?;
     Some(outline.iter().copied().cycle().skip(place + 1).take(outline.len() - 1))
 }
 
-/// How deep the other corners are inside each edge: the least of all, which is positive only if the outline is
-/// strictly convex, and the outline's width. `turn` is 1 for an outline that turns left, and else −1.
+/// Measures each corner's distance inside each edge. Returns the least distance, which is positive only if the outline
+/// is strictly convex, and the outline's width. `turn` is 1 for an outline that turns left, and otherwise −1.
 pub(in crate::scene) fn thinness(outline: &[DVec2], turn: f64) -> [f64; 2] {
     let count: usize = outline.len();
     (0..count).fold([f64::INFINITY; 2], |[least, width], edge| {

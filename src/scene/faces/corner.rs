@@ -22,7 +22,7 @@ pub(super) fn corners(polygon: &Polygon) -> Vec<Corner> {
             height_uv: extras.height_uvs.get(index).copied().unwrap_or(uv),
             mask: extras.mask.get(index).copied().unwrap_or(1.0),
             limit: 1.0,
-            // No simple ratio joins the weights, so unevenness in two numbers does not cancel.
+            // The weights have no simple ratios, so non-affine parts of two attributes do not cancel.
             mark: (extras.carried[index * width..][..width].iter().zip(1..))
                 .map(|(value, place)| value * (1.0 + f64::from(place).sin().abs()))
                 .sum(),

@@ -1,4 +1,4 @@
-//! Whether corners lie in one plane, with everything that they carry affine in their position.
+//! Tests whether corners are *even*: coplanar, with every attribute an affine function of position.
 
 use glam::{DMat2, DMat3, DVec2, DVec3};
 
@@ -7,11 +7,12 @@ use crate::scene::weld::WELD_UNIT;
 
 /// How far from affine a face may be, as a share of its size: a few roundings to `f32`.
 pub(super) const AFFINE_SLACK: f64 = 4e-6;
-/// Directions of different polygons count as the same within this. Those that a program worked out for each
-/// triangle differ by the rounding of its corners.
+/// The tolerance for comparing the directions of different polygons. Normals that a program computed per triangle
+/// differ by the rounding of the corners.
 const SAME_DIRECTION: f64 = 1e-4;
 
-/// Three corners, in order, whose triangle is about as large as any. There must be at least three.
+/// The ascending indices of three corners whose triangle is about as large as any. There must be at least three
+/// corners.
 pub(in crate::scene) fn widest_triangle(corners: &[Corner]) -> [usize; 3] {
     if corners.len() == 3 {
         return [0, 1, 2];
@@ -41,14 +42,14 @@ fn others(corner: &Corner) -> DVec3 {
     DVec3::new(corner.mask, corner.limit, corner.mark)
 }
 
-/// The affine maps through three of some corners.
+/// The affine maps through the widest triangle of a set of corners, against which other corners are tested.
 pub(in crate::scene) struct Evenness {
     chart: Chart,
     /// The corners' masks, limits and marks.
     others: Linear<DVec3>,
     /// From a step in the world to the chart's coordinates.
     solve: DMat3,
-    /// How far a corner may be from where the chart has it, in world units.
+    /// The tolerance on a corner's position, in world units.
     slack: f64,
 }
 
@@ -73,7 +74,7 @@ impl Evenness {
         cross * cross.dot(normal).signum()
     }
 
-    /// What a corner at a point of the plane would carry.
+    /// A corner at a point of the plane, with interpolated attributes.
     pub fn corner_at(&self, position: DVec3) -> Corner {
         let (Chart { direction, uv, height_uv, lightmap, .. }, place) = (&self.chart, self.place(position));
         let is_flat: bool = direction.du.length().max(direction.dv.length()) <= SAME_DIRECTION;
@@ -84,7 +85,7 @@ impl Evenness {
         Corner { position, direction, uv, height_uv, lightmap, mask, limit, mark: others.z }
     }
 
-    /// Whether a corner fits, but for its texture coordinates.
+    /// Whether a corner fits the maps, ignoring `uv` and `height_uv`.
     fn fits(&self, corner: &Corner, direction_slack: f64) -> bool {
         let place: DVec2 = self.place(corner.position);
         let is_near = |even: DVec3, own: DVec3| even.distance(own) <= 1e-5 * (1.0 + own.length());
@@ -105,14 +106,14 @@ impl Evenness {
         self.chart.position.change(shift).length() <= self.slack
     }
 
-    /// Whether a corner of one polygon fits as it is.
+    /// Whether a corner of the same polygon fits without adjustment.
     pub fn holds(&self, corner: &Corner) -> bool {
         self.fits(corner, 1e-5)
             && self.maps(self.chart.uv, corner.position, corner.uv)
             && self.maps(self.chart.height_uv, corner.position, corner.height_uv)
     }
 
-    /// A corner of any polygon, made to fit, if it misses by no more than an editor's rounding.
+    /// Snaps a corner of any polygon to the maps. `None` if it is off by more than an editor's rounding.
     pub fn adopt(&self, corner: &Corner) -> Option<Corner> {
         let adopted = |map: Linear<DVec2>, own: DVec2| -> Option<DVec2> {
             // Files have six decimals, and `f32` has fewer where a texture repeats often.

@@ -1,4 +1,4 @@
-//! A flat, convex and evenly mapped piece of a surface.
+//! A face: a flat, convex piece of a surface, with affine attributes.
 
 use std::sync::OnceLock;
 
@@ -16,18 +16,18 @@ pub(in crate::scene) struct Face {
     pub corners: Box<[Corner]>,
     /// The unit normal of its plane, or of its polygon if it has none.
     pub normal: DVec3,
-    /// Without area, it takes no relief.
+    /// A face without area has no relief.
     pub has_area: bool,
     pub girth: Girth,
     /// The offset that its corners' limits scale the relief towards.
     pub pivot: f64,
-    /// The margin that its box has in the hierarchy.
+    /// The padding of its bounding box in the hierarchy.
     pub margin: f64,
-    /// What its material makes of it, once something has asked.
+    /// The facet for its material, built on first use.
     pub facet: OnceLock<Box<Facet>>,
 }
 
-/// A copy makes its facet anew, since that holds what is known of one scene's surroundings.
+/// A clone has no facet yet, since a facet caches its surroundings in one particular scene.
 impl Clone for Face {
     fn clone(&self) -> Self {
         Self { corners: self.corners.clone(), facet: OnceLock::new(), ..*self }
@@ -55,7 +55,7 @@ impl Face {
         welds.clone().zip(welds.cycle().skip(1)).map(|(from, to)| Edge::new(from, to))
     }
 
-    /// The box around every point within `margin` of it, or of anything that is joined to its edges.
+    /// A bounding box of every point within `margin` of the face, or of anything that is joined to its edges.
     pub fn bounds(&self, margin: f64) -> [DVec3; 2] {
         let [low, high] = box_around(self.corners.iter().map(|corner| corner.position), 0.0);
         box_around([low, high], margin + 4.0 * join_distance(low.distance(high)) + WELD_UNIT)

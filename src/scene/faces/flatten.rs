@@ -1,4 +1,4 @@
-//! The faces of a flat region that is known by its boundary alone.
+//! Splits a flat region, given only by its boundary, into faces.
 
 use glam::{DVec2, DVec3};
 use rustc_hash::FxHashSet;
@@ -26,7 +26,7 @@ pub(super) fn flatten(corners: &[Corner], boundary: &[[usize; 2]], normal: DVec3
     Some(pieces.iter().map(|piece| Face::new(piece.iter().map(|&index| corners[index]), Some(normal))).collect())
 }
 
-/// The boundary as closed outlines, without the corners on straight runs.
+/// The boundary as closed outlines, without collinear corners.
 fn outlines(flat: &Flat<'_>, boundary: &[[usize; 2]]) -> Vec<Vec<usize>> {
     let mut leaving: Vec<Vec<usize>> = vec![Vec::new(); flat.points.len()];
     boundary.iter().for_each(|&[from, to]| leaving[from].push(to));
@@ -76,7 +76,7 @@ fn fill(points: &[DVec2], boundary: &[[usize; 2]]) -> Option<Vec<[usize; 3]>> {
         }
         triangles.push(triangle.vertices().map(|vertex| used[vertex.fix().index()]));
         for edge in triangle.adjacent_edges().into_iter().filter(|edge| !walls.contains(&edge.fix())) {
-            // A wall that is met from behind has the region on both sides, and so twice on one.
+            // A boundary edge reached from its right side has the region on both sides, so the region overlaps itself.
             open.push(Some(edge.rev().fix()).filter(|beyond| !walls.contains(beyond))?);
         }
     }

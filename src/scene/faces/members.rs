@@ -9,7 +9,7 @@ use crate::scene::tree::box_around;
 #[derive(Clone)]
 pub(in crate::scene) struct Members(RTree<Share>);
 
-/// A face that a polygon would have had by itself.
+/// A face that a polygon would have had without merging.
 #[derive(Clone)]
 struct Share {
     polygon: u32,
@@ -53,7 +53,7 @@ impl Members {
         self.0.iter().map(|share| share.polygon)
     }
 
-    /// The corners of each face of the polygon in a slot, given a box that meets them all.
+    /// The corners of each face of the polygon in a slot, given a box that intersects all those faces.
     pub fn faces_of(&self, polygon: u32, [low, high]: [DVec3; 2]) -> Vec<&[DVec3]> {
         let padding: f64 = low.distance(high) / 1024.0;
         let region: AABB<[f64; 3]> = AABB::from_corners((low - padding).into(), (high + padding).into());

@@ -1,4 +1,4 @@
-//! Surfaces: neighbours in one plane, with one material and one mapping, as one.
+//! Merges neighbours that share a plane, a material and a texture mapping into one surface.
 
 use glam::DVec3;
 use rayon::prelude::*;
@@ -16,10 +16,10 @@ use crate::scene::weld::Weld;
 use crate::threads::least_share;
 
 pub(in crate::scene) struct Surface {
-    /// Their slots, ascending.
+    /// The polygons' slots, ascending.
     pub polygons: Vec<u32>,
     pub faces: Vec<Face>,
-    /// `None` for one polygon.
+    /// `None` if the surface has only one polygon.
     pub members: Option<Members>,
 }
 
@@ -29,7 +29,8 @@ impl Surface {
     }
 }
 
-/// The surfaces of each group of members that could be one. Most groups are one surface. `members` are in order of slot.
+/// Finds the connected groups of mergeable members, and returns each group's surfaces. Most groups are one surface.
+/// `members` must be sorted by slot.
 pub(in crate::scene) fn merge(members: &[Member]) -> Vec<Vec<Surface>> {
     let spans: Vec<Span> = spans(members);
     let own = |member: usize| -> &[Span] {
@@ -49,7 +50,7 @@ pub(in crate::scene) fn merge(members: &[Member]) -> Vec<Vec<Surface>> {
         groups.extend((!group.is_empty()).then_some(group));
     }
     let surfaces = |group: Vec<usize>| -> Vec<Surface> {
-        // Neighbours that agree can still drift apart over a distance, or overlap. Then each half is tried.
+        // Neighbours that match pairwise can still drift apart over a distance, or overlap. Then each half is tried.
         let (mut open, mut surfaces) = (vec![group], Vec::new());
         while let Some(mut part) = open.pop() {
             part.sort_unstable();
@@ -70,7 +71,7 @@ fn centre(shape: &Shape) -> DVec3 {
     shape.corners.iter().map(|corner| corner.position).sum::<DVec3>() / shape.corners.len() as f64
 }
 
-/// Parts two or more things into halves, across their longest extent.
+/// Splits two or more items at the median of their longest axis.
 pub(in crate::scene) fn bisect<T: Copy>(things: Vec<T>, place: impl Fn(T) -> DVec3) -> [Vec<T>; 2] {
     let mut placed: Vec<(DVec3, T)> = things.into_iter().map(|thing| (place(thing), thing)).collect();
     let [low, high] = box_around(placed.iter().map(|&(place, _)| place), 0.0);
@@ -79,7 +80,7 @@ pub(in crate::scene) fn bisect<T: Copy>(things: Vec<T>, place: impl Fn(T) -> DVe
     <[_; 2]>::from(placed.split_at(placed.len() / 2)).map(|half| half.iter().map(|&(_, thing)| thing).collect())
 }
 
-/// One surface for some members, in order, with these spans. `None` if they are not one after all.
+/// Merges the sorted members in `part`, given their spans. `None` if they do not form one surface.
 fn join<'a>(members: &[Member], part: &[usize], spans: impl Iterator<Item = &'a Span>) -> Option<Surface> {
     let shapes = || part.iter().map(|&member| &members[member].shape);
     let given: Vec<Corner> = shapes().flat_map(|shape| &shape.corners).copied().collect();
@@ -92,14 +93,15 @@ fn join<'a>(members: &[Member], part: &[usize], spans: impl Iterator<Item = &'a 
             corners.len() - 1
         });
     }
-    // The corner that stands for a member's own may be that of a polygon which is not one of these.
+    // A span's end may be a representative corner from a polygon outside `part`.
     let mut number = |point: Weld| -> usize {
         *numbers.entry(point).or_insert_with(|| {
             corners.push(evenness.corner_at(point.position()));
             corners.len() - 1
         })
     };
-    // What is left of an edge is not parted at other polygons' corners, as those need not lie exactly on it.
+    // Consecutive boundary spans of one edge are rejoined, since the corners that split them need not lie exactly on
+    // it.
     let (mut outer, mut is_open) = (Vec::<[Weld; 2]>::new(), false);
     for span in spans {
         let goes_on: bool = is_open && !span.is_first;

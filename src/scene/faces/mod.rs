@@ -1,4 +1,5 @@
-//! From polygons to faces: flat, convex and evenly mapped. Nothing here depends on a material's settings.
+//! Turns polygons into faces, which are flat, convex and affinely mapped. Nothing here depends on a material's
+//! settings.
 
 mod convex;
 mod corner;

@@ -1,4 +1,4 @@
-//! Which polygons of a model border each other, and could be one surface.
+//! Finds the polygons of a model that are adjacent and could merge into one surface.
 
 use std::sync::OnceLock;
 
@@ -28,21 +28,21 @@ impl Member {
     }
 }
 
-/// A part of a member's edge that no corner lies on, in the member's direction.
+/// A segment of a member's edge with no corner inside it, in the member's direction.
 #[derive(Clone, Copy)]
 pub(super) struct Span {
     pub ends: [Weld; 2],
     pub member: usize,
-    /// It starts at a corner of the member.
+    /// The span starts at a corner of the member.
     pub is_first: bool,
-    /// The only other member on it, if the two can be one.
+    /// The only other member on this span, if the two can merge.
     pub partner: Option<usize>,
 }
 
 struct Outlines<'a> {
     members: &'a [Member],
     corners: BoxTree<Weld>,
-    /// Only a model with T-junctions needs them.
+    /// Built lazily, since only a model with T-junctions needs it.
     edges: OnceLock<BoxTree<Edge>>,
 }
 
@@ -99,7 +99,7 @@ pub(super) fn spans(members: &[Member]) -> Vec<Span> {
     } else {
         by_edge.sort_unstable_by_key(order)
     }
-    // An edge that a third polygon stands on must stay, for that one to be joined to.
+    // An edge that a third polygon shares must be kept, so that the third polygon can be joined to it.
     for sides in by_edge.chunk_by_mut(|a, b| edge(a) == edge(b)) {
         if let [a, b] = sides
             && a.ends != b.ends
@@ -112,14 +112,14 @@ pub(super) fn spans(members: &[Member]) -> Vec<Span> {
     spans
 }
 
-/// Three corners that stand for a polygon, if it is flat and evenly mapped.
+/// Three corners that define a polygon's plane and mapping, if it is flat and affinely mapped.
 fn basis(shape: &Shape) -> Option<[Corner; 3]> {
     let evenness: Evenness = shape.normal.and_then(|_| Evenness::new(&shape.corners))?;
     let is_even: bool = shape.corners.iter().all(|corner| evenness.adopt(corner).is_some());
     is_even.then(|| widest_triangle(&shape.corners).map(|index| shape.corners[index]))
 }
 
-/// Whether two members, each with its basis, could be one.
+/// Whether two members, each with its basis, can merge.
 fn agree([(a, own), (b, its)]: [(&Member, Option<[Corner; 3]>); 2]) -> bool {
     let facing: f64 = a.shape.normal.zip(b.shape.normal).map_or(0.0, |(own, its)| own.dot(its));
     let Some((own, its)) = own.zip(its).filter(|_| a.material == b.material && facing > 0.9999) else { return false };

@@ -12,7 +12,7 @@ pub(super) fn triangulate(points: &[DVec2], corners: &[usize]) -> Vec<[usize; 3]
     let mut triangles: Vec<[usize; 3]> = indices.as_chunks::<3>().0.to_vec();
     triangles.iter_mut().for_each(|triangle| triangle.sort_unstable());
 
-    // It skips corners that lie on a straight line. A neighbour may end there, so each gets its triangle back.
+    // Ear clipping skips collinear corners. A neighbour may end at one, so each gets a triangle again.
     let mut open: FxHashSet<[usize; 2]> = FxHashSet::default();
     let outline = (0..corners.len()).map(|from| [from, (from + 1) % corners.len()]);
     for [from, to] in outline.chain(triangles.iter().flat_map(|&[a, b, c]| [[b, a], [c, b], [a, c]])) {

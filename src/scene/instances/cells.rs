@@ -1,4 +1,4 @@
-//! A dense prototype's polygons in small cells, so that it can be worked on a part at a time.
+//! Groups a dense prototype's polygons into small spatial cells, so that it can be processed in batches.
 
 use std::ops::Range;
 
@@ -15,16 +15,16 @@ pub(crate) const DENSE: usize = 4096;
 const BATCH: usize = 512;
 const CELL: usize = 32;
 
-/// It is empty unless the prototype is dense.
+/// Empty unless the prototype is dense.
 #[derive(Default)]
 pub(super) struct Cells {
     pub all: Vec<Cell>,
-    /// Runs of cells that lie together, each with the box around them.
+    /// Each batch is a range of neighbouring cells, with their bounding box.
     pub batches: Vec<(Range<usize>, [DVec3; 2])>,
 }
 
 pub(super) struct Cell {
-    /// Their indices, ascending.
+    /// The polygons' indices, ascending.
     pub polygons: Box<[u32]>,
     pub bounds: [DVec3; 2],
 }
@@ -50,7 +50,7 @@ impl Cells {
         cells
     }
 
-    /// The numbers of the cells whose boxes are `wanted`, ascending.
+    /// The indices of the cells whose boxes are `wanted`, ascending.
     pub fn matching(&self, wanted: impl Fn([DVec3; 2]) -> bool) -> Vec<usize> {
         let near = self.batches.iter().filter(|(_, bounds)| wanted(*bounds)).flat_map(|(cells, _)| cells.clone());
         near.filter(|&cell| wanted(self.all[cell].bounds)).collect()

@@ -18,12 +18,12 @@ use crate::scene::model::check_count;
 use crate::scene::tree::{box_around, moved_box};
 use crate::scene::world::Scene;
 
-/// An instance that has left its box gets one that is larger by this share of its radius, so that most moves leave the
-/// hierarchy alone.
+/// An instance that leaves its box in the hierarchy gets one padded by this share of its radius, so that most moves do
+/// not update the hierarchy.
 const ROOM_TO_MOVE: f64 = 1.0;
 
 impl Scene {
-    /// Adds a prototype. It shows only where it has [instances](Self::add_instance).
+    /// Adds a prototype. It is visible only through its [instances](Self::add_instance).
     ///
     /// # Errors
     /// As for [`add_model`](Self::add_model).
@@ -63,7 +63,8 @@ impl Scene {
 
     /// Places a prototype, with a transform as [`Polygon::transform`](crate::Polygon::transform) takes it.
     ///
-    /// Instances of one scale share their relief, however they are turned. Each other scale has its own.
+    /// Instances with the same scale share their relief, whatever their rotation. Each other scale needs its own
+    /// relief.
     ///
     /// # Errors
     /// The handle is stale, the transform is not finite, or the instance would pass a [limit](crate::limits).
@@ -94,7 +95,7 @@ impl Scene {
         Ok(id)
     }
 
-    /// Gives an instance a new transform. If its scale stays, so do the ids of its pieces that keep their level.
+    /// Gives an instance a new transform. If the scale is unchanged, pieces that keep their level also keep their ids.
     ///
     /// # Errors
     /// As for [`add_instance`](Self::add_instance).
@@ -133,7 +134,7 @@ impl Scene {
         Ok(())
     }
 
-    /// Gives all of an instance a [query mask](Material::query_mask) in place of its materials', or theirs again.
+    /// Overrides the [query mask](Material::query_mask) of all of an instance's materials. `None` removes the override.
     ///
     /// # Errors
     /// The handle is stale.
@@ -159,21 +160,21 @@ impl Scene {
 
     /// Sets the placement of an instance whose transform and variant are new.
     fn turn_instance(&mut self, slot: u32, rotation: DMat3) {
-        // The variant's stretch is not quite the instance's own, and the two agree best if they do at the centre.
+        // The variant's stretch only approximates the instance's. Aligning their centres minimises the difference.
         let (centre, in_variant) = (self.instance_at(slot).centre(), self.instance_at(slot).variant_centre());
         let instance: &mut Instance = &mut self.instances.all[slot];
         instance.placement = DAffine3::from_mat3_translation(rotation, centre - rotation * in_variant);
         instance.stamp = fresh_stamp();
     }
 
-    /// Puts an instance in the hierarchy, with `spare` times its radius to move in.
+    /// Inserts an instance into the hierarchy, with its box padded by `spare` times its radius.
     fn show_instance(&mut self, slot: u32, spare: f64) {
         let instance = self.instance_at(slot);
         let room: [DVec3; 2] = box_around(instance.bounds(), instance.radius() * spare);
         self.instances.set_room(slot, Some(room));
     }
 
-    /// Gives an instance another box if it has outgrown its own.
+    /// Gives an instance a new box in the hierarchy if its bounds have left the current one.
     pub(super) fn refit_instance(&mut self, slot: u32) {
         let [low, high] = self.instance_at(slot).bounds();
         if self.instances.all[slot].room.is_some_and(|room| low.cmplt(room[0]).any() || high.cmpgt(room[1]).any()) {
@@ -181,7 +182,7 @@ impl Scene {
         }
     }
 
-    /// Refuses a material that the polygons of some prototype cannot take.
+    /// Refuses a material that is incompatible with the polygons of any prototype that uses `id`.
     pub(in crate::scene) fn check_prototypes(&self, id: MaterialId, material: &Material) -> Result<()> {
         self.materials[id.0.slot].prototypes.iter().try_for_each(|&slot| {
             let name: PrototypeId = PrototypeId(self.instances.prototypes.handle(slot));
@@ -194,7 +195,7 @@ impl Scene {
         families.map(|family| family.prototype.polygons_with(id).count()).sum()
     }
 
-    /// Follows a [change of a material](Self::change_material).
+    /// Updates prototypes and their variants after a [change of a material](Self::change_material).
     pub(in crate::scene) fn refresh_prototypes(&mut self, id: MaterialId, written: Option<CellRect>) {
         let (used, mut has_grown) = (&self.materials[id.0.slot], false);
         for &slot in &used.prototypes {
@@ -206,7 +207,7 @@ impl Scene {
             for &(_, variant) in &family.variants {
                 let scene = &mut self.instances.variants[variant].scene;
                 match scene.get_mut() {
-                    // Limits rest on the materials, and every tessellation of the variant must have the same.
+                    // Depth limits depend on the materials, and all tessellations of the variant must agree on them.
                     Some(_) if family.limit.is_some() => _ = scene.take(),
                     Some(scene) => scene.change_material(id, Arc::clone(&used.material), written),
                     None => {}
@@ -221,7 +222,7 @@ impl Scene {
         }
     }
 
-    /// Has the depth of every prototype limited from now on.
+    /// Applies the limit on depth to every existing prototype from now on.
     pub(crate) fn limit_prototypes(&mut self, limit: Limiter<Self>) {
         let unlimited = self.instances.prototypes.iter().filter(|(_, family)| family.limit.is_none());
         for slot in unlimited.map(|(handle, _)| handle.slot).collect::<Vec<u32>>() {

@@ -1,4 +1,4 @@
-//! The stamps of one instance. It shares its variant's relief no longer, and has a scene of its own for them.
+//! Stamps on instances. A stamped instance stops sharing its variant's relief, and gets a scene of its own.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -14,7 +14,7 @@ use crate::scene::stamps::Stamp;
 use crate::scene::world::Scene;
 
 impl Scene {
-    /// Follows the coming or going of one of an instance's stamps.
+    /// Updates an instance after its stamp `id` has been added or removed.
     pub(in crate::scene) fn mark_instance(&mut self, InstanceId(handle): InstanceId, id: StampId) {
         let instance = self.instance_at(handle.slot);
         let stamp: Option<Stamp> =
@@ -34,7 +34,7 @@ impl Scene {
         self.note_marks(handle.slot);
     }
 
-    /// Makes the scene of an instance's stamps anew, if it has any, after its variant has changed.
+    /// Rebuilds a stamped instance's scene after its variant has changed. Does nothing for an instance without stamps.
     pub(super) fn mark_again(&mut self, slot: u32) {
         let instance = self.instance_at(slot);
         if let Some(scene) = instance.marks.map(|_| instance.template().whole())
@@ -45,13 +45,13 @@ impl Scene {
         }
     }
 
-    /// Follows a [change of a material](Self::change_material).
+    /// Updates stamped instances after a [change of a material](Self::change_material).
     pub(super) fn refresh_marks(&mut self, id: MaterialId, written: Option<CellRect>) {
         let Used { material, prototypes, .. } = &self.materials[id.0.slot];
         let marked = |&family: &u32| self.marked(family).into_iter().map(move |slot| (family, slot));
         let (material, all) = (Arc::clone(material), prototypes.iter().flat_map(marked).collect::<Vec<(u32, u32)>>());
         for (family, slot) in all {
-            // Limits rest on the materials, so a limited scene is made anew.
+            // Depth limits depend on the materials, so a limited scene is rebuilt.
             match self.instances.marks.get_mut(&slot).filter(|_| self.instances.prototypes[family].limit.is_none()) {
                 Some(marks) => {
                     marks.scene.change_material(id, Arc::clone(&material), written);
@@ -68,7 +68,7 @@ impl Scene {
         self.instances.marks.keys().copied().filter(is_own).collect()
     }
 
-    /// Has all that rests on an instance follow a change in the scene of its stamps.
+    /// Invalidates everything that depends on an instance, after its stamped scene has changed.
     fn note_marks(&mut self, slot: u32) {
         if let Some(Marks { scene, depth, key, .. }) = self.instances.marks.get_mut(&slot) {
             (*depth, *key) = (scene.deepest_imprint(), fresh_stamp());

@@ -4,8 +4,9 @@
 //!   prototype ──stretch──▶ variant ──turn and shift──▶ instance
 //! ```
 //!
-//! No transform scales relief, so a prototype has other relief at each scale. A *variant* is a prototype at one scale, as a
-//! scene of its own. Everything that works on a scene works on that, in its own space, and nothing outside it joins it.
+//! Transforms do not scale the relief's depth, so a prototype has different relief at each scale. A *variant* is a
+//! prototype at one scale, stored as a scene of its own. All code that works on a scene works on a variant, in the
+//! variant's space. A variant is never joined to anything outside it.
 
 mod cells;
 mod edit;

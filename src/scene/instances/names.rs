@@ -1,4 +1,4 @@
-//! What tells an instance from the others in another process.
+//! Instance names, which identify an instance in another process.
 
 use crate::error::Result;
 use crate::scene::changes::Label;
@@ -6,8 +6,9 @@ use crate::scene::handle::InstanceId;
 use crate::scene::world::Scene;
 
 impl Scene {
-    /// Gives an instance a name, by which saved [changes](Self::changes) find it again if no other has the same. One that is
-    /// added in play needs that, since a loaded game adds it at another point. An empty name is none.
+    /// Names an instance, so that saved [changes](Self::changes) can find it again if the name is unique. An instance
+    /// that is added during play needs a name, since a loaded game may add it in a different order. An empty name means
+    /// no name.
     ///
     /// # Errors
     /// The handle is stale.

@@ -16,8 +16,8 @@ use crate::scene::tree::box_around;
 
 /// A model in its own space, for instances to place: a rock, a crate, a door.
 ///
-/// An instance takes any affine transform, and costs little to move. Its relief keeps its depth in world units. It is
-/// closed in itself, and is not joined to anything that it touches.
+/// An instance takes any affine transform, and is cheap to move. Its relief keeps its depth in world units. Seams close
+/// it internally, but it is not joined to anything that it touches.
 ///
 /// ```
 /// use basrelief::glam::{DAffine3, DVec3};
@@ -38,17 +38,17 @@ use crate::scene::tree::box_around;
 /// ```
 pub struct Prototype {
     pub(super) polygons: Vec<(Polygon, MaterialId)>,
-    /// In order, each once.
+    /// Sorted, without duplicates.
     pub(super) materials: Vec<MaterialId>,
     pub(super) hold: Hold,
     pub(super) bounds: [DVec3; 2],
-    /// No corner is farther from the middle of the box.
+    /// The greatest distance of a corner from the centre of `bounds`.
     pub(super) radius: f64,
     pub(super) cells: Cells,
 }
 
 impl Prototype {
-    /// A prototype of these polygons. Their materials must be those of the scene that it will join.
+    /// A prototype of these polygons. Their materials must belong to the scene that it will be added to.
     ///
     /// # Errors
     /// A polygon is not finite, or is past a [limit](crate::limits).
@@ -66,7 +66,7 @@ impl Prototype {
     /// As [`Model::from_mesh`](crate::Model::from_mesh).
     ///
     /// # Errors
-    /// As there.
+    /// As for [`Model::from_mesh`](crate::Model::from_mesh).
     pub fn from_mesh(mesh: &Mesh, material: MaterialId) -> Result<Self> {
         Self::from_meshes([(mesh, material)])
     }
@@ -74,12 +74,12 @@ impl Prototype {
     /// As [`Model::from_meshes`](crate::Model::from_meshes).
     ///
     /// # Errors
-    /// As there.
+    /// As for [`Model::from_meshes`](crate::Model::from_meshes).
     pub fn from_meshes<'a>(meshes: impl IntoIterator<Item = (&'a Mesh, MaterialId)>) -> Result<Self> {
         Self::new(triangles(meshes, "prototype")?)
     }
 
-    /// Makes its relief run out where other instances will meet it, so that modular pieces leave no gaps.
+    /// Fades the relief out where other instances will meet this one, so that modular pieces leave no gaps.
     ///
     /// # Errors
     /// The width is negative or not finite.
@@ -87,12 +87,12 @@ impl Prototype {
         Ok(Self { hold: hold.checked()?, ..self })
     }
 
-    /// Its polygons in its own space, each with its material.
+    /// The polygons in the prototype's space, each with its material.
     pub fn polygons(&self) -> impl ExactSizeIterator<Item = (&Polygon, MaterialId)> {
         self.polygons.iter().map(|(polygon, material)| (polygon, *material))
     }
 
-    /// Its [hold](Self::hold).
+    /// The [hold](Self::hold).
     pub fn get_hold(&self) -> Hold {
         self.hold
     }
@@ -101,12 +101,13 @@ impl Prototype {
         self.bounds[0].midpoint(self.bounds[1])
     }
 
-    /// The polygons that have a material, each with its index.
+    /// The polygons that use material `id`, each with its index.
     pub(super) fn polygons_with(&self, id: MaterialId) -> impl Iterator<Item = (usize, &Polygon)> + Clone {
         self.polygons.iter().enumerate().filter(move |(_, own)| own.1 == id).map(|(index, own)| (index, &own.0))
     }
 
-    /// Refuses a material that its polygons cannot take, as a model does.
+    /// Refuses a material that is incompatible with the polygons. The rules are a model's, but height sources are
+    /// refused too.
     pub(super) fn check_use(&self, id: MaterialId, material: &Material) -> Result<()> {
         if material.composite.as_ref().is_some_and(|composite| composite.is_tiled()) {
             let cause: &str = "its heights come from a height source, which instances would have to wait for";

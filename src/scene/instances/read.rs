@@ -1,4 +1,4 @@
-//! What can be read of a scene's instances.
+//! Read access to a scene's instances.
 
 use std::sync::Arc;
 
@@ -63,7 +63,7 @@ impl Scene {
         })
     }
 
-    /// What [`set_instance_mask`](Self::set_instance_mask) gave an instance.
+    /// The mask that [`set_instance_mask`](Self::set_instance_mask) gave an instance.
     ///
     /// # Errors
     /// The handle is stale.
@@ -94,8 +94,8 @@ impl Scene {
         self.instances.all.iter().filter_map(|(handle, _)| self.shown_instance(InstanceId(handle)))
     }
 
-    /// Calls `found` with each shown instance that is in a box which is `wanted`. Its own [box](InstanceRef::bounds) may
-    /// be smaller than that.
+    /// Calls `found` with each shown instance whose box in the hierarchy is `wanted`. That box may be larger than the
+    /// instance's own [bounds](InstanceRef::bounds).
     #[inline]
     pub(crate) fn for_each_instance<'a>(
         &'a self,
@@ -111,7 +111,7 @@ impl Scene {
         Ok(self.shown_instances().map(|instance| instance.template_at(instance.transform()).whole()).collect())
     }
 
-    /// As [`polygon`](Self::polygon), for an instance's.
+    /// Like [`polygon`](Self::polygon), for an instance's polygon.
     pub(in crate::scene) fn instanced_polygon(&self, id: InstanceId, index: u32) -> Result<(&Polygon, MaterialId)> {
         self.instances.all.get(id.0)?;
         let Some((polygon, material)) = self.instance_at(id.0.slot).family.prototype.polygons.get(index as usize)
@@ -156,12 +156,12 @@ impl<'a> InstanceRef<'a> {
         self.variant.stretch.handedness().0
     }
 
-    /// Changes whenever it moves, or its relief changes.
+    /// Changes whenever the instance moves or its relief changes.
     pub fn stamp(&self) -> u64 {
         mix(self.instance.stamp, self.family.heights_stamp)
     }
 
-    /// The revision is an earlier one of its scene.
+    /// `revision` must be an earlier revision of the instance's scene.
     pub fn has_moved_since(&self, revision: Revision) -> bool {
         self.instance.last_move > revision.moves
     }
@@ -182,7 +182,7 @@ impl<'a> InstanceRef<'a> {
         self.family.prototype.polygons.len()
     }
 
-    /// The middle of a ball around its polygons, which is the same however it is turned.
+    /// The centre of the polygons' bounding sphere. The sphere does not depend on the rotation.
     pub fn centre(&self) -> DVec3 {
         self.instance.transform.transform_point3(self.family.prototype.centre())
     }
@@ -191,7 +191,7 @@ impl<'a> InstanceRef<'a> {
         self.variant.stretch.0 * self.family.prototype.centre()
     }
 
-    /// That ball's.
+    /// The radius of the bounding sphere.
     pub fn radius(&self) -> f64 {
         self.family.prototype.radius * self.variant.most_stretch * (1.0 + 1e-5) + WELD_UNIT
     }
@@ -203,14 +203,14 @@ impl<'a> InstanceRef<'a> {
         box_around([low.max(centre - radius), high.min(centre + radius)], self.relief().reach + radius * 1e-5)
     }
 
-    /// A box around its shells, which is closer and takes a look at every corner.
+    /// A box around its shells. It is tighter than [`bounds`](Self::bounds), but visits every corner.
     pub(in crate::scene) fn close_bounds(&self) -> [DVec3; 2] {
         let corners = self.family.prototype.polygons.iter().flat_map(|(polygon, _)| polygon.corners());
         let placed = corners.map(|corner| self.instance.transform.transform_point3(corner));
         box_around(placed.chain([self.centre()]), self.relief().depth)
     }
 
-    /// Its variant with its stamps, in that one's own space.
+    /// The variant's scene, with the instance's stamps, in the variant's space.
     pub fn scene(&self) -> &'a Scene {
         match self.marks {
             Some(marks) => &marks.scene,
@@ -218,24 +218,25 @@ impl<'a> InstanceRef<'a> {
         }
     }
 
-    /// What its variant is made from.
+    /// The template from which the variant's scene is built.
     pub fn template(&self) -> Template {
         self.template_at(DAffine3::from_mat3(self.variant.stretch.0))
     }
 
-    /// Names its variant with today's settings of the materials, and then today's heights and stamps.
+    /// Two keys: one of the variant and its materials' current settings, and one of its current heights and stamps.
     pub fn template_keys(&self) -> [u64; 2] {
         let variant: u64 = self.scene.instances.variants.handle(self.instance.variant).stamp;
         [mix(variant, self.family.settings_stamp), mix(self.family.heights_stamp, self.marks.map_or(0, |it| it.key))]
     }
 
-    /// Plain polygons can be stretched as they are drawn, so all variants share these, or their mirror image.
+    /// The template for drawing without relief. Plain polygons can be stretched when they are drawn, so all variants
+    /// share this template or its mirror image.
     pub fn plain_template(&self) -> Template {
         let mirror: DAffine3 = DAffine3::from_mat3(self.variant.stretch.handedness().0);
         Template { limit: None, ..Self { marks: None, ..*self }.template_at(mirror) }
     }
 
-    /// Names that template.
+    /// The key of the [plain template](Self::plain_template).
     pub fn plain_key(&self) -> u64 {
         let Stretch(mirror) = self.variant.stretch.handedness();
         mix(self.family.settings_stamp, mirror.z_axis.z.to_bits())

@@ -1,4 +1,4 @@
-//! What a scene keeps of its prototypes, their variants and their instances.
+//! Storage for a scene's prototypes, their variants and their instances.
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
@@ -20,33 +20,33 @@ pub(in crate::scene) struct Instances<S> {
     pub(super) all: Slots<Instance>,
     /// The slots of the instances that are shown.
     pub(super) boxes: BoxTree<u32>,
-    /// By the slot of each instance that has stamps.
+    /// The stamps of each stamped instance, by slot.
     pub(super) marks: FxHashMap<u32, Marks<S>>,
-    /// By the slot of each instance that was given one.
+    /// The name of each named instance, by slot.
     pub(super) names: FxHashMap<u32, String>,
 }
 
-/// What [limits the depth](Scene::limit_depth) of each scene that is made of a prototype.
+/// A function that [limits the depth](crate::Scene::limit_depth) of each scene that is built from a prototype.
 pub(super) type Limiter<S> = fn(&mut S);
 
-/// A prototype in a scene.
+/// A prototype in a scene, with its variants.
 pub(super) struct Family<S> {
     pub prototype: Arc<Prototype>,
     pub relief: Relief,
     pub limit: Option<Limiter<S>>,
     /// Changes with any of its materials, but not with a write to their heights.
     pub settings_stamp: u64,
-    /// Changes with those writes too.
+    /// Changes like `settings_stamp`, and also with writes to the heights.
     pub heights_stamp: u64,
     /// The key of each variant's stretch, and its slot.
     pub variants: BTreeSet<(u64, u32)>,
 }
 
-/// It lasts while it has instances.
+/// A prototype under one stretch. It is removed with its last instance.
 pub(super) struct Variant<S> {
     pub family: u32,
     pub stretch: Stretch,
-    /// Its [`most`](Stretch::most).
+    /// The cached [`Stretch::most`] of `stretch`.
     pub most_stretch: f64,
     pub instances: usize,
     /// Made when a camera first comes near, or a query reaches an instance.
@@ -60,26 +60,26 @@ pub(super) struct Instance {
     pub transform: DAffine3,
     /// From the variant's space to the world. It is rigid.
     pub placement: DAffine3,
-    /// The box that the hierarchy has for it, which has room to move in. `None` while it is hidden.
+    /// The instance's box in the hierarchy, which may be padded for movement. `None` while it is hidden.
     pub room: Option<[DVec3; 2]>,
     /// Changes whenever it moves.
     pub stamp: u64,
-    /// How many moves the scene had counted with its last; 0 if it has never moved.
+    /// The scene's move count at this instance's last move; 0 if it has never moved.
     pub last_move: u64,
-    /// What queries take in place of its materials' masks.
+    /// Overrides the query masks of the instance's materials.
     pub query_mask: Option<u32>,
-    /// How many were added before it.
+    /// How many instances were added before this one.
     pub number: u64,
 }
 
 /// The stamps of one instance.
 pub(super) struct Marks<S> {
     pub stamps: BTreeSet<StampId>,
-    /// Its variant with those pressed into it.
+    /// The instance's variant, with these stamps applied.
     pub scene: S,
-    /// The farthest that they move the relief.
+    /// The farthest that the stamps move the relief.
     pub depth: f64,
-    /// Changes whenever they do.
+    /// Changes whenever the stamps or their scene do.
     pub key: u64,
 }
 
@@ -98,7 +98,7 @@ pub(crate) struct Relief {
     /// No point is farther from its polygon, even where a mitre has moved it.
     pub reach: f64,
     pub has_holes: bool,
-    /// The size of the deepest material's height scale.
+    /// The absolute height scale of the deepest material.
     pub scale: f64,
 }
 
@@ -137,12 +137,12 @@ impl<S> Default for Instances<S> {
 }
 
 impl<S> Instances<S> {
-    /// A box around all that are shown.
+    /// A bounding box of all the shown instances.
     pub fn bounds(&self) -> Option<[DVec3; 2]> {
         self.boxes.bounds()
     }
 
-    /// The slot of a prototype's variant with this stretch, which then has one more instance.
+    /// Finds or creates the prototype's variant with this stretch, increments its instance count, and returns its slot.
     pub(super) fn join_variant(&mut self, family: u32, stretch: Stretch) -> u32 {
         let (known, [least, most]) = (&mut self.prototypes[family].variants, stretch.like_keys());
         let mut near = known.range((least, 0)..=(most, u32::MAX)).map(|&(_, slot)| slot);
@@ -157,7 +157,7 @@ impl<S> Instances<S> {
         slot
     }
 
-    /// The reverse.
+    /// Decrements a variant's instance count, and removes the variant at zero.
     pub(super) fn leave_variant(&mut self, slot: u32) {
         self.variants[slot].instances -= 1;
         if self.variants[slot].instances == 0 {
@@ -166,7 +166,7 @@ impl<S> Instances<S> {
         }
     }
 
-    /// Gives an instance another box in the hierarchy, or none.
+    /// Replaces or removes an instance's box in the hierarchy.
     pub(super) fn set_room(&mut self, slot: u32, room: Option<[DVec3; 2]>) {
         std::mem::replace(&mut self.all[slot].room, room).into_iter().for_each(|old| self.boxes.remove(old, slot));
         room.into_iter().for_each(|room| self.boxes.extend(vec![(room, slot)]));

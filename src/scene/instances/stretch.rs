@@ -1,8 +1,8 @@
-//! The part of a transform that no rigid move changes.
+//! The part of a transform that rigid motion does not change.
 
 use glam::{DMat3, DVec3};
 
-/// Stretches that differ by less than this share of their size are the same. It covers the rounding of an `f32` rotation.
+/// The relative tolerance within which stretches are equal. It covers the rounding of an `f32` rotation.
 const SAME: f64 = 2e-6;
 
 /// Scale, shear and mirroring, as an upper triangular matrix. Only its last entry can be negative.
@@ -13,20 +13,20 @@ impl Stretch {
     /// The rotation and the stretch whose product is `linear`.
     pub fn split(linear: DMat3) -> (DMat3, Self) {
         let x: DVec3 = linear.x_axis.normalize_or(DVec3::X);
-        // The second cross product keeps the axes at right angles even if the columns are all but parallel.
+        // The second cross product keeps the axes perpendicular even if the columns are nearly parallel.
         let y: DVec3 = x.cross(linear.y_axis).cross(x).try_normalize().unwrap_or_else(|| x.any_orthonormal_vector());
         let rotation: DMat3 = DMat3::from_cols(x, y, x.cross(y));
         (rotation, Self(rotation.transpose() * linear))
     }
 
-    /// With the entries that are all but 0 or ±1 made so, since rounding must not scale or shear a variant.
+    /// Snaps entries that are nearly 0 or ±1, so that rounding does not scale or shear a variant.
     pub fn tidied(self) -> Self {
         let slack: f64 = self.slack();
         let tidy = |entry: f64| [0.0, 1.0, -1.0].into_iter().find(|it| (entry - it).abs() <= slack).unwrap_or(entry);
         Self(DMat3::from_cols_array(&self.0.to_cols_array().map(tidy)))
     }
 
-    /// It only mirrors, if this does.
+    /// The mirror in z if this stretch mirrors, otherwise the identity.
     pub fn handedness(self) -> Self {
         Self(DMat3::from_diagonal(DVec3::new(1.0, 1.0, if self.0.z_axis.z < 0.0 { -1.0 } else { 1.0 })))
     }
@@ -50,7 +50,7 @@ impl Stretch {
         [-1.0, 1.0].map(|side| (self.weight() + side * 20.0 * self.slack()).max(0.0).to_bits())
     }
 
-    /// Each entry counts differently, so that unlike stretches seldom weigh the same.
+    /// Each entry has a different weight, so that different stretches seldom get the same sum.
     fn weight(self) -> f64 {
         self.0.to_cols_array().iter().zip(1..).map(|(entry, place)| entry.abs() * f64::from(place).sqrt()).sum()
     }

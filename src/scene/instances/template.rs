@@ -1,4 +1,4 @@
-//! Scenes that are made of a prototype under one transform: whole, or a batch of its polygons at a time.
+//! Builds scenes from a prototype under one transform, either whole or one batch of polygons at a time.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -20,38 +20,41 @@ use crate::scene::stamps::Stamp;
 use crate::scene::tree::{box_around, boxes_meet, moved_box};
 use crate::scene::world::Scene;
 
-/// A batch that needs more than this many times its own cells is not worth it. Large polygons among small ones do that.
+/// Batching is abandoned if a batch needs more than this many times its own cells, as happens with large polygons among
+/// small ones.
 const MOST_SURROUNDINGS: usize = 24;
 
-/// It holds the materials as they were, so its scenes agree whatever is edited meanwhile.
+/// A prototype under one transform, with a snapshot of its materials, so that its scenes agree despite later edits.
 pub(crate) struct Template {
     pub(super) prototype: Arc<Prototype>,
     pub(super) transform: DAffine3,
     pub(super) limit: Option<Limiter<Scene>>,
     pub(super) materials: Slots<Used>,
-    /// In order, and under the transform.
+    /// Oldest first, with `transform` applied.
     pub(super) stamps: Vec<(StampId, Stamp)>,
 }
 
-/// Some of a template's facets, in a scene that has all that their relief and their seams rest on.
+/// Some of a template's facets, in a scene that contains everything that their relief and seams depend on.
 pub(crate) struct Batch {
     pub scene: Scene,
-    /// In order.
+    /// The batch's own facets, sorted.
     pub own: Vec<FacetId>,
-    /// The other facets that touch those.
+    /// The other facets that touch the batch's own.
     pub rim: Vec<FacetId>,
     /// For each polygon of the scene, its index in the prototype.
     indices: Vec<u32>,
 }
 
 impl Batch {
-    /// Names a facet alike in all batches: the index of its surface's first polygon, and its place in that surface.
+    /// An id for a facet that is the same in all batches: the prototype index of its surface's first polygon, and its
+    /// index in that surface.
     pub fn name(&self, id: FacetId) -> [u32; 2] {
         [self.indices[id.face.surface as usize], id.face.index]
     }
 
-    /// Boxes that meet every polygon which its own facets and its rim rest on. Those are what touches them, and within
-    /// `influence` what touches the flat face that each is a part of. A hold on borders reaches that far on any surface.
+    /// Boxes that intersect every polygon on which the own and rim facets depend. These are the polygons that touch
+    /// those facets and, within `influence`, the polygons that touch the coplanar region around each. A hold on borders
+    /// has that influence across any surface, coplanar or not.
     fn foundations(&self, influence: f64) -> Vec<[DVec3; 2]> {
         let (scene, mut facets) = (&self.scene, [&self.own[..], &self.rim].concat());
         let boxes = |facets: &[FacetId], margin: f64| facets.iter().map(|&id| scene.face(id).bounds(margin)).collect();
@@ -60,7 +63,7 @@ impl Batch {
             return widened;
         }
         let region: [DVec3; 2] = box_around(widened.into_iter().flatten(), 0.0);
-        // Whatever an own facet goes on into, it does so through the rim.
+        // A coplanar region can only continue from an own facet through the rim, so the search starts there.
         let (mut known, mut next) = (facets.iter().copied().collect::<FxHashSet<FacetId>>(), self.own.len());
         while let Some(&id) = facets.get(next) {
             let is_flat = |&other: &FacetId| {
@@ -82,25 +85,27 @@ impl Template {
         self.transform.transform_point3(self.prototype.centre())
     }
 
-    /// Its polygons have the prototype's indices.
+    /// A scene of the whole prototype. Its polygons have the prototype's indices.
     pub fn whole(&self) -> Scene {
         let all: Vec<u32> = (0..self.prototype.polygons.len() as u32).collect();
         self.scene_of(&[&all])
     }
 
-    /// All of it as one batch.
+    /// The whole prototype as one batch.
     pub fn as_one_batch(&self) -> Batch {
         let (scene, indices) = (self.whole(), (0..self.prototype.polygons.len() as u32).collect());
         Batch { own: scene.facets().collect(), rim: Vec::new(), scene, indices }
     }
 
-    /// How many batches it can be taken in; none unless it is dense. The limit on depth needs all of it at once.
+    /// The number of batches; 0 unless the prototype is dense. Also 0 with the limit on depth, which needs the whole
+    /// prototype at once.
     pub fn batch_count(&self) -> usize {
         if self.limit.is_some() { 0 } else { self.prototype.cells.batches.len() }
     }
 
-    /// `None` if it needs so much of the rest that the whole would be quicker. `has_needed_more` is about the batch
-    /// before: whether that needed more than the polygons around it. It only saves time.
+    /// Builds one batch. `None` if it depends on so much of the prototype that building the whole would be faster.
+    /// `has_needed_more` records whether the previous batch needed more than its adjacent polygons, and affects only
+    /// speed.
     pub fn batch(&self, number: usize, has_relief: bool, has_needed_more: &mut bool) -> Option<Batch> {
         let (cells, (own, _)) = (&self.prototype.cells, &self.prototype.cells.batches[number]);
         let polygons = cells.all[own.clone()].iter().flat_map(|cell| &cell.polygons);
@@ -109,7 +114,7 @@ impl Template {
             let [low, high] = box_around(corners.map(|corner| self.transform.transform_point3(corner)), 0.0);
             low.distance(high)
         };
-        // The facets that touch its own are known only once there is a scene. They are seldom much larger.
+        // The rim facets are known only once the scene is built. They are seldom much larger than the batch's own.
         let around: f64 = 1.25 * polygons.map(width).fold(0.0, f64::max);
         let influence: f64 = if has_relief { self.influence() } else { 0.0 };
         let [close, far]: [Vec<usize>; 2] = [around, 2.0 * around + influence].map(|margin| {
@@ -132,7 +137,7 @@ impl Template {
         None
     }
 
-    /// The numbers of the cells that meet any of some boxes, ascending.
+    /// The indices of the cells that intersect any of `boxes`, ascending.
     fn cells_meeting(&self, boxes: &[[DVec3; 2]]) -> Vec<usize> {
         let all: [DVec3; 2] = box_around(boxes.iter().flatten().copied(), 0.0);
         self.prototype.cells.matching(|cell| {
@@ -141,7 +146,8 @@ impl Template {
         })
     }
 
-    /// Polygons are merged only within a cell, and cells keep their order. So every batch has the same facets there.
+    /// Polygons are merged only within a cell, and cells keep their order, so a cell has the same facets in every
+    /// batch.
     fn batch_among(&self, own: Range<usize>, present: &[usize]) -> Batch {
         let sets: Vec<&[u32]> = present.iter().map(|&cell| &*self.prototype.cells.all[cell].polygons).collect();
         let before = |cell: usize| sets[..present.partition_point(|&it| it < cell)].iter().map(|set| set.len()).sum();
@@ -167,7 +173,7 @@ impl Template {
         Held::new(self.prototype.hold, rotation * stretch.handedness().0, corners.into_iter())
     }
 
-    /// A scene with one model of some sets of polygons, which are each merged by themselves.
+    /// A scene with one model, made of these sets of polygons. Each set is merged separately.
     fn scene_of(&self, sets: &[&[u32]]) -> Scene {
         let polygons = sets.iter().copied().flatten().map(|&index| &self.prototype.polygons[index as usize]);
         let placed = polygons.map(|(polygon, material)| Placed::new(polygon.clone().moved(&self.transform), *material));

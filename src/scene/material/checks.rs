@@ -1,4 +1,4 @@
-//! What a material refuses.
+//! Validation of a material.
 
 use glam::DVec2;
 
@@ -10,7 +10,7 @@ use crate::limits;
 /// A narrower fade would have slopes that `f32` cannot hold.
 const NARROWEST_FADE: f64 = 1e-9;
 
-/// Refuses a width that relief cannot run out over.
+/// Refuses a fade width that is out of range.
 pub(in crate::scene) fn check_fade(name: &str, width: f64) -> Result<()> {
     if width == 0.0 || (NARROWEST_FADE..=limits::COORDINATE).contains(&width) {
         return Ok(());
@@ -24,7 +24,7 @@ impl Material {
         if self.name.is_empty() { error } else { error.within(format!("material {:?}", self.name)) }
     }
 
-    /// Refuses a height map that lies apart from the colour map, if that cuts holes in it.
+    /// For a height map with coordinates of its own: refuses it if the colour map's alpha cuts holes in it.
     pub(in crate::scene) fn check_apart(&self) -> Result<()> {
         if self.cut.is_none() || !self.has_relief() {
             return Ok(());
@@ -78,7 +78,7 @@ impl Material {
             && ((f64::from(value) - self.midlevel) * self.height_scale).abs() <= limits::COORDINATE
     }
 
-    /// Refuses the coordinates of a corner's colour and heights if the transforms take them past the limits.
+    /// Refuses a corner's colour and height coordinates if the transforms take them past the limits.
     pub(in crate::scene) fn check_uvs(&self, uvs: [DVec2; 2], polygon: impl std::fmt::Display) -> Result<()> {
         let repeats: f64 = self.grid_from_uv().map_or(limits::TEXTURE_COORDINATE, |grid| match self.composite {
             Some(_) => {

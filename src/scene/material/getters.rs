@@ -1,4 +1,4 @@
-//! What a material gives back: all that was put in.
+//! Getters for every setting of a material.
 
 use glam::{DAffine2, DVec2};
 
@@ -27,7 +27,7 @@ impl Material {
         self.color.as_ref()
     }
 
-    /// Its layers, with the weights that were painted through the scene.
+    /// The layers, with the weights that were painted through the scene.
     pub fn detail(&self) -> &[Layer] {
         self.layers.as_ref().map_or(&[], Layers::as_slice)
     }
@@ -57,7 +57,7 @@ impl Material {
         self.layers.as_ref()
     }
 
-    /// The share of a [relative depth](Self::relative_depth). Its other number is the [scale](Self::scale).
+    /// The `share` given to [`relative_depth`](Self::relative_depth). Its `at_most` is the [scale](Self::scale).
     pub fn get_relative_depth(&self) -> Option<f64> {
         self.relative_depth
     }
@@ -82,7 +82,8 @@ impl Material {
         columns(self.uv_transform)
     }
 
-    /// The same of the [height map's own transform](Self::height_uv_transform), if it was given one.
+    /// The u axis, v axis and offset of the [height map's own transform](Self::height_uv_transform), if it was given
+    /// one.
     pub fn get_height_uv_transform(&self) -> Option<[DVec2; 3]> {
         self.height_transform.map(columns)
     }

@@ -9,7 +9,8 @@ use crate::error::Result;
 use crate::field::{Base, Composite, Field, Ruler, TiledHeights};
 use crate::height::{HeightMap, Heights, Wrap};
 
-/// Only a material's own cells can have its holes, so stamps must be given in its values even if it has no depth.
+/// Replaces a zero height scale in a material with holes. Holes exist only on the material's own grid, so stamps must
+/// be expressible in its value units.
 const LEAST_SCALE: f64 = 1e-18;
 
 impl Material {
@@ -63,7 +64,7 @@ impl Material {
         self.height.as_ref().map_or(self.midlevel as f32, |map| map.get(column, row).unwrap_or(f32::NAN))
     }
 
-    /// A version that asks its height source again for the tiles that failed; `None` if none has.
+    /// A copy that requests the failed tiles from its height source again; `None` if no tile has failed.
     pub(in crate::scene) fn retried(&self) -> Option<Self> {
         let mut material: Self = Self { tiled: Some(self.tiled.as_ref()?.retried()?), ..self.clone() };
         material.compose();
@@ -98,7 +99,7 @@ impl Material {
         range.map_or(0.0, |[low, high]| self.offset(low).abs().max(self.offset(high).abs()))
     }
 
-    /// From transformed texture coordinates to grid coordinates, in which samples stand at whole numbers.
+    /// Maps transformed texture coordinates to grid coordinates, in which samples are at integers.
     pub(crate) fn grid_from_uv(&self) -> Option<DAffine2> {
         self.field().map(|field| match field {
             Field::Map(heights) => self.grid_of_size(heights.size.into()),

@@ -1,4 +1,4 @@
-//! A material: the maps of a surface and how they lie on it.
+//! A material: the maps of a surface, and how they are placed on it.
 
 mod checks;
 mod getters;
@@ -44,16 +44,16 @@ pub struct Material {
     pub(crate) see_through: bool,
     pub(crate) double_sided: bool,
     pub(crate) query_mask: u32,
-    /// The first and last samples stand at texture coordinates 0 and 1, not half a texel inside.
+    /// The first and last samples are at texture coordinates 0 and 1, not half a texel inside.
     pub(crate) terrain: bool,
     /// The height map with the holes that the colour map's alpha cuts.
     cut: Option<HeightMap>,
-    /// How many of the colour map's pixels are below the cutoff. It has such a map only while there are any.
+    /// How many of the colour map's pixels are below the cutoff. `cut` is `Some` only while this is not zero.
     cut_pixels: usize,
-    /// In place of a height map.
+    /// A height source, used instead of `height`.
     tiled: Option<TiledHeights>,
     layers: Option<Layers>,
-    /// What those two make of it. Set by [`prepared`](Self::prepared), as the units are.
+    /// `Some` if there is a height source or there are layers. [`prepared`](Self::prepared) sets this and `units`.
     pub(crate) composite: Option<Arc<Composite>>,
     pub(crate) units: Units,
 }
@@ -66,7 +66,7 @@ pub(crate) struct Units {
 }
 
 impl Units {
-    /// Those of a composite, which applies the material's settings to its base by itself.
+    /// The units of a composite, which applies the material's scale and midlevel to its base internally.
     const WORLD: Self = Self { scale: 1.0, midlevel: 0.0 };
 }
 
@@ -113,7 +113,7 @@ impl Material {
     }
 
     /// [Terrain](Self::terrain) whose heights come from a [`HeightSource`](crate::HeightSource), for
-    /// [`Polygon::ground`](super::Polygon::ground). A [prototype](crate::Prototype) cannot have it.
+    /// [`Polygon::ground`](super::Polygon::ground). A [prototype](crate::Prototype) cannot use it.
     pub fn tiled_terrain(heights: TiledHeights) -> Self {
         Self { tiled: Some(heights), ..Self::plain().on_ground() }
     }
@@ -122,7 +122,8 @@ impl Material {
         Self { terrain: true, ..self.wrap(Wrap::Clamp).midlevel(0.0).height_scale(1.0) }
     }
 
-    /// Adds layers to its heights, which it need not have. They lie on the height map's coordinates.
+    /// Adds layers to the material's heights. A height map is optional. The layers use the height map's texture
+    /// coordinates.
     #[must_use]
     pub fn layers(mut self, layers: Layers) -> Self {
         self.layers = Some(layers).filter(|layers| !layers.as_slice().is_empty());
@@ -143,9 +144,9 @@ impl Material {
         self
     }
 
-    /// Gives the height scale of each polygon as a `share` of the width of one repeat on it, so that a densely mapped
-    /// trim gets shallow relief. A stretched mapping counts by its denser direction. `at_most` becomes the
-    /// [height scale](Self::height_scale), which no polygon passes.
+    /// Sets each polygon's height scale to `share` times the world-space width of one texture repeat on it, so that a
+    /// densely mapped trim gets shallow relief. For a stretched mapping, the denser direction is used. `at_most`
+    /// becomes the [height scale](Self::height_scale), which is the upper limit for every polygon.
     #[must_use]
     pub fn relative_depth(mut self, share: f64, at_most: f64) -> Self {
         self.relative_depth = Some(share);
@@ -184,7 +185,7 @@ impl Material {
         self
     }
 
-    /// A [`uv_transform`](Self::uv_transform) for the height map alone, in place of that.
+    /// Overrides the [`uv_transform`](Self::uv_transform) for the height map alone.
     #[must_use]
     pub fn height_uv_transform(
         mut self,
@@ -196,21 +197,21 @@ impl Material {
         self
     }
 
-    /// A [wrap mode](Self::wrap_each) for the height map alone, in place of that.
+    /// Overrides the [wrap modes](Self::wrap_each) for the height map alone.
     #[must_use]
     pub fn height_wrap(mut self, u: Wrap, v: Wrap) -> Self {
         self.height_wrap = Some([u, v]);
         self
     }
 
-    /// The colour map. It may have another size than the height map.
+    /// The colour map. Its size may differ from the height map's.
     #[must_use]
     pub fn color_map(mut self, color: ColorMap) -> Self {
         self.color = Some(color);
         self
     }
 
-    /// Linear red, green, blue and alpha that multiply the colour map, or stand for it if there is none.
+    /// Linear red, green, blue and alpha that multiply the colour map, or replace it if there is none.
     #[must_use]
     pub fn tint(mut self, rgba: [f32; 4]) -> Self {
         self.tint = rgba;
@@ -224,8 +225,8 @@ impl Material {
         self
     }
 
-    /// Makes a hole of every height sample where the colour map's alpha is below `cutoff` (0 to 1). Both maps must
-    /// then lie on the same coordinates.
+    /// Makes a hole of every height sample where the colour map's alpha is below `cutoff` (0 to 1). Both maps must then
+    /// use the same texture coordinates.
     #[must_use]
     pub fn alpha_cutoff(mut self, cutoff: f32) -> Self {
         self.alpha_cutoff = Some(cutoff);
@@ -239,22 +240,22 @@ impl Material {
         self
     }
 
-    /// Marks glass, foliage and the like, so that [occlusion](crate::View::occlusion) hides nothing behind it. A material
-    /// with alpha holes, or with an alpha below 1 in its tint, needs no mark.
+    /// Marks glass, foliage and the like, so that [occlusion](crate::View::occlusion) culls nothing behind the
+    /// material. A material with alpha holes, or with an alpha below 1 in its tint, needs no mark.
     #[must_use]
     pub fn see_through(mut self, on: bool) -> Self {
         self.see_through = on;
         self
     }
 
-    /// Frames keep its back faces, both renderers draw them, and no ray passes them.
+    /// Makes frames keep the material's back faces, both renderers draw them, and rays hit them.
     #[must_use]
     pub fn double_sided(mut self, on: bool) -> Self {
         self.double_sided = on;
         self
     }
 
-    /// The groups that it belongs to, one for each bit, for a query's filter to choose from. The default is 1.
+    /// The groups that the material belongs to, one per bit, which a query's filter selects from. The default is 1.
     #[must_use]
     pub fn query_mask(mut self, mask: u32) -> Self {
         self.query_mask = mask;
@@ -268,7 +269,7 @@ impl Material {
         self
     }
 
-    /// Whether it was given heights of any kind. Alpha holes are none.
+    /// Whether the material has a height map, a height source or layers. Alpha holes alone do not count.
     pub(crate) fn has_relief(&self) -> bool {
         self.height.is_some() || self.tiled.is_some() || self.layers.is_some()
     }
@@ -282,14 +283,14 @@ impl Material {
         self.height_transform.unwrap_or(self.uv_transform)
     }
 
-    /// Applies the transforms to the coordinates of a corner's colour and heights. Without a height map both are the
-    /// colour's, which holes are cut by.
+    /// Applies the transforms to a corner's colour and height coordinates. Without relief, both results are the colour
+    /// coordinates, which place the alpha holes.
     pub(in crate::scene) fn transformed(&self, [uv, height_uv]: [DVec2; 2]) -> [DVec2; 2] {
         let uv: DVec2 = self.uv_transform.transform_point2(uv);
         [uv, if self.has_relief() { self.height_transform().transform_point2(height_uv) } else { uv }]
     }
 
-    /// Whether nothing can be seen through it, but for the holes of its height map.
+    /// Whether the material is opaque everywhere, apart from holes in its height map.
     pub(crate) fn is_opaque(&self) -> bool {
         !self.see_through && self.tint[3] >= 1.0 && self.cut.is_none()
     }

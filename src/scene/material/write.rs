@@ -1,4 +1,4 @@
-//! Writes to a material's maps, and the alpha holes that follow them. A write that is refused changes nothing.
+//! Writes to a material's maps, and the resulting updates to its alpha holes. A refused write changes nothing.
 
 use glam::{DAffine2, DVec2, UVec2};
 use smallvec::SmallVec;
@@ -10,11 +10,11 @@ use crate::height::{CellRect, ColorMap, HeightMap, Part, Parts, Rectangle, Sampl
 /// The samples that a write has changed.
 pub(in crate::scene) type Written = SmallVec<[CellRect; 4]>;
 
-/// The maps of a material that take writes.
+/// A material's writable maps.
 #[derive(Clone, Default)]
 pub(in crate::scene) struct Maps {
     pub heights: Option<HeightMap>,
-    /// Of each layer.
+    /// One entry per layer.
     pub weights: Vec<Option<HeightMap>>,
     pub colors: Option<ColorMap>,
 }
@@ -25,7 +25,7 @@ impl Material {
         Maps { heights: self.height.clone(), weights, colors: self.color.clone() }
     }
 
-    /// It must then be [prepared](Self::prepared) again.
+    /// Replaces the maps. The result must be [prepared](Self::prepared) again.
     pub(in crate::scene) fn with_maps(self, Maps { heights, weights, colors }: Maps) -> Self {
         Self { height: heights, color: colors, layers: self.layers.map(|layers| layers.with_weights(weights)), ..self }
     }
@@ -52,8 +52,8 @@ impl Material {
         Ok(parts.iter().map(Part::rect).collect())
     }
 
-    /// Returns the height samples among which holes came or went. `None` if it has got its first holes or lost its
-    /// last: it is then another kind of material, and must be [prepared](Self::prepared) again.
+    /// Returns the rectangles of height samples in which holes opened or closed. `None` if the write made the first
+    /// hole or closed the last, in which case the material must be [prepared](Self::prepared) again.
     pub(in crate::scene) fn write_colors(&mut self, rectangle: Rectangle<'_, [u8; 4]>) -> Result<Option<Written>> {
         let map: &mut ColorMap = self.color.as_mut().ok_or_else(|| missing("colour"))?;
         let parts: Parts<'_, [u8; 4]> = Part::all("colour edit", rectangle, map.size().into(), self.wrap)?;
@@ -81,7 +81,7 @@ impl Material {
         Ok(Some(written))
     }
 
-    /// Brings the map with the holes up to date from `first` to `last`. Returns those samples if any has changed.
+    /// Recomputes `cut` from `first` to `last`. Returns that rectangle if any sample has changed.
     fn cut_again(&mut self, first: UVec2, last: UVec2) -> Option<CellRect> {
         let cut: &HeightMap = self.cut.as_ref()?;
         let places = (first.y..=last.y).flat_map(|row| (first.x..=last.x).map(move |column| (column, row)));

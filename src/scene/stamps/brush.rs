@@ -15,10 +15,11 @@ use crate::limits;
 /// Bounds over no more cells than this along each axis are exact.
 const EXACT_CELLS: f64 = 8.0;
 
-/// The shape of a [`Stamp`](super::Stamp): a height map in which 0 leaves the surface alone and 1 has the stamp's whole depth.
+/// The shape of a [`Stamp`](super::Stamp): a height map in which 0 leaves the surface unchanged and 1 applies the
+/// stamp's full depth.
 ///
-/// Values may be negative, as for the rim of a crater. Holes count as 0, and so does everything around the map. Make
-/// one for each shape and keep it: clones share their samples, and are equal.
+/// Values may be negative, as for the rim of a crater. Holes count as 0, and so does everything outside the map. Create
+/// one brush per shape and reuse it: clones share their samples, and compare equal.
 #[derive(Clone)]
 pub struct Brush(Arc<Maps>);
 
@@ -26,14 +27,14 @@ struct Maps {
     given: (HeightMap, Option<ColorMap>),
     key: u64,
     heights: Texels<f32>,
-    /// The same values, for their pyramid.
+    /// The same values as `heights`, kept for their min/max pyramid.
     bounded: HeightMap,
     range: [f64; 2],
     steepest: f64,
-    /// Made once a picture shows it.
+    /// The mip levels of `heights`, built when the brush is first shaded.
     averages: OnceLock<Vec<Texels<f32>>>,
     white: OnceLock<ColorMap>,
-    /// Multiplied by their alpha. The first has the whole size.
+    /// The mip levels of the colours, premultiplied by alpha. The first is at full size.
     colors: OnceLock<Vec<Texels<Vec4>>>,
 }
 
@@ -46,7 +47,7 @@ impl Brush {
         Self::of(heights, None)
     }
 
-    /// A brush that also paints. The colours lie over the heights whatever their size, and cover by their alpha.
+    /// A brush that also paints. The colour map spans the height map whatever its size, and its alpha is the coverage.
     ///
     /// # Errors
     /// A map is past [`limits::BRUSH_SIDE`].
@@ -82,12 +83,12 @@ impl Brush {
         })))
     }
 
-    /// Its height map.
+    /// The height map.
     pub fn heights(&self) -> &HeightMap {
         &self.0.given.0
     }
 
-    /// Its colour map.
+    /// The colour map.
     pub fn colors(&self) -> Option<&ColorMap> {
         self.0.given.1.as_ref()
     }
@@ -97,17 +98,17 @@ impl Brush {
         self.0.key
     }
 
-    /// Its least and greatest value. They include 0.
+    /// The least and the greatest value. The range includes 0.
     pub(super) fn range(&self) -> [f64; 2] {
         self.0.range
     }
 
-    /// No value changes by more over the length of a cell.
+    /// A bound on the change of value over the length of one cell.
     pub(super) fn steepest(&self) -> f64 {
         self.0.steepest
     }
 
-    /// How many cells it has along each axis. A *point* counts those, from its border.
+    /// The number of cells along each axis. A brush *point* is measured in these cells, from the border of zeros.
     #[inline]
     pub(crate) fn cells(&self) -> DVec2 {
         self.0.heights.cells()
@@ -144,7 +145,7 @@ impl Brush {
         self.0.averages.get_or_init(|| self.0.heights.averages())
     }
 
-    /// The value that a point is shaded with and its change a cell, for a sample that covers so many cells.
+    /// The filtered value at a point and its gradient per cell, for a shading sample that covers `area` cells.
     pub(super) fn shading(&self, point: DVec2, area: f64) -> (f64, DVec2) {
         let (heights, place) = (&self.0.heights, point / self.cells());
         let averages: &[Texels<f32>] = if area > 1.0 { self.averages() } else { &[] };
@@ -158,13 +159,14 @@ impl Brush {
         (shading.z, shading.truncate())
     }
 
-    /// Its [paint](Self::paint) there, as light that is multiplied by its alpha. Light is the square of an encoded colour.
+    /// The filtered [paint](Self::paint) at a point, linear and premultiplied by alpha. Linear colour is approximated
+    /// as the square of the encoded colour.
     pub(super) fn color(&self, point: DVec2, area: f64) -> Vec4 {
         let levels: &[Texels<Vec4>] = self.color_levels();
         levels[0].filtered(&levels[1..], area / self.cells().element_product(), |level| level.at(point / self.cells()))
     }
 
-    /// Those colours, and ever smaller averages of them.
+    /// The mip levels of the premultiplied colours, starting at full size.
     pub(crate) fn color_levels(&self) -> &[Texels<Vec4>] {
         self.0.colors.get_or_init(|| {
             let whole: Texels<Vec4> = self.painted();
@@ -174,13 +176,13 @@ impl Brush {
         })
     }
 
-    /// The same of its values.
+    /// The mip levels of the heights, starting at full size.
     #[cfg(feature = "gpu")]
     pub(crate) fn height_levels(&self) -> impl Iterator<Item = &Texels<f32>> {
         std::iter::once(&self.0.heights).chain(self.averages())
     }
 
-    /// Its colour map. Without one it is white, and covers as far as it moves the surface.
+    /// The colour map. Without one, a white map whose alpha is the absolute value of the heights.
     pub(crate) fn paint(&self) -> &ColorMap {
         self.colors().unwrap_or_else(|| {
             self.0.white.get_or_init(|| {

@@ -10,10 +10,12 @@ use crate::scene::handle::{StampId, stale};
 use crate::scene::world::Scene;
 
 impl Scene {
-    /// Presses a stamp into whatever it reaches, over all earlier stamps. Only the patches under it are built again.
+    /// Presses a stamp into every surface that it reaches, on top of all earlier stamps. Only the patches under it are
+    /// rebuilt.
     ///
-    /// It belongs to its place: a polygon that is put there later gets it too. It leaves instances alone, unless it
-    /// [follows](Stamp::following) one, and then it is pressed into that alone and is removed with it.
+    /// A stamp belongs to its position, so it also applies to a polygon that is put there later. It does not affect
+    /// instances, unless it [follows](Stamp::following) one. It then affects only that instance, and is removed with
+    /// it.
     ///
     /// # Errors
     /// A setting is out of range or not finite, its instance is stale or flattened by its transform, or the scene would
@@ -26,7 +28,7 @@ impl Scene {
         Ok(id)
     }
 
-    /// Removes a stamp. Those that came after it are pressed into what is left.
+    /// Removes a stamp. Later stamps are applied again to the relief that remains.
     ///
     /// # Errors
     /// The handle is stale.
@@ -39,7 +41,7 @@ impl Scene {
         Ok(())
     }
 
-    /// A stamp. One on an instance is [within](Stamp::within) that.
+    /// A stamp. An instance's stamp is returned in its [`within`](Stamp::within) form.
     ///
     /// # Errors
     /// The handle is stale.
@@ -52,7 +54,7 @@ impl Scene {
         self.stamps.all.iter().map(|(&id, stamp)| (id, stamp))
     }
 
-    /// The stamp as the scene would keep it, if it can take it.
+    /// Checks a stamp, and converts it to the form that the scene stores.
     pub(in crate::scene) fn checked_stamp(&self, stamp: Stamp) -> Result<Stamp> {
         if self.stamps.all.len() >= limits::STAMPS {
             let cause: String = format!("it would hold more than the limit of {} stamps", limits::STAMPS);
@@ -70,7 +72,7 @@ impl Scene {
         inside.check().map(|()| inside).map_err(flattened)
     }
 
-    /// For a stamp that has been checked. It comes before those with greater ids.
+    /// Inserts a stamp that has already been checked. Stamps are applied in order of id.
     pub(in crate::scene) fn insert_stamp(&mut self, id: StampId, stamp: Stamp) {
         let bounds = (stamp.space == Space::World).then(|| stamp.bounds());
         self.stamps.insert(id, stamp);

@@ -9,39 +9,40 @@ use crate::scene::chart::Linear;
 use crate::scene::handle::StampId;
 use crate::scene::tree::rect_around;
 
-/// What becomes of an offset where the imprint has its whole [strength](Imprint::strength).
+/// What happens to an offset where the imprint has its full [strength](Imprint::strength).
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Effect {
-    /// This is added.
+    /// This amount is added to the offset.
     Shift(f64),
-    /// This takes its place.
+    /// This level replaces the offset.
     Flatten(Linear<f64>),
 }
 
 #[derive(PartialEq)]
 pub(crate) struct Imprint {
     pub id: StampId,
-    /// A hash of all that shapes or colours it.
+    /// A hash of everything that affects the imprint's shape or colour.
     pub key: u64,
     pub brush: Brush,
-    /// The point of the brush that lies at some grid coordinates.
+    /// Maps grid coordinates to a brush point.
     pub point: Linear<DVec2>,
-    /// It runs out where one of these goes from 1 to 0: in front of the stamp, behind it, and on what faces away.
+    /// The imprint fades out as any of these goes from 1 to 0: in front of the stamp, behind it, and on surfaces that
+    /// face away.
     pub ramps: [Linear<f64>; 3],
     pub effect: Effect,
     /// Linear; `None` if it paints nothing.
     pub tint: Option<Vec4>,
-    /// It does nothing outside this.
+    /// The imprint has no effect outside this rectangle.
     pub rect: Rect,
-    /// It rests on no heights or earlier imprints outside this, which holds the `rect`.
+    /// The imprint depends on no heights or earlier imprints outside this rectangle, which contains `rect`.
     pub(super) searched: Rect,
-    /// Bounds on the sum of all shifts up to its own, wherever it lies.
+    /// Bounds on the sum of this shift and all earlier ones, anywhere under this imprint.
     pub(super) shift: [f64; 2],
-    /// Bounds on how far it flattens the facet's own relief. Both include 0.
+    /// Bounds on how far flattening moves the facet's own relief. Both `shift` and `pull` include 0.
     pub(super) pull: [f64; 2],
 }
 
-/// A ramp's share of the strength. It has no kinks, so neither have the normals.
+/// A ramp's factor of the strength. It is a smoothstep, so that the normals have no creases.
 #[inline]
 pub(super) fn eased(ramp: f64) -> f64 {
     let share: f64 = ramp.clamp(0.0, 1.0);
@@ -49,13 +50,13 @@ pub(super) fn eased(ramp: f64) -> f64 {
 }
 
 impl Imprint {
-    /// Whether it does more than paint.
+    /// Whether the imprint moves the surface, as opposed to only painting it.
     #[inline]
     pub fn has_depth(&self) -> bool {
         self.effect != Effect::Shift(0.0)
     }
 
-    /// What the ramps leave of the brush.
+    /// The product of the eased ramps, which scales the brush.
     #[inline]
     pub fn weight(&self, grid: DVec2) -> f64 {
         self.ramps.iter().map(|ramp| eased(ramp.at(grid))).product()
@@ -66,7 +67,7 @@ impl Imprint {
         self.brush.at(self.point.at(grid)) * self.weight(grid)
     }
 
-    /// What it makes of an offset at a point.
+    /// Applies the imprint to an offset at a point.
     #[inline]
     pub fn pressed(&self, grid: DVec2, offset: f64) -> f64 {
         match self.effect {
@@ -81,7 +82,8 @@ impl Imprint {
         self.ramps.map(|ramp| range_of(points.iter().map(|&point| ramp.at(point))))
     }
 
-    /// The sum of how much the ramps change in the hull of some points. Those that are whole all over it do not count.
+    /// The sum of the ramps' changes over the convex hull of `points`. Ramps that are saturated throughout do not
+    /// count.
     pub fn ramps_change(&self, points: &[DVec2]) -> f64 {
         self.ramps_over(points).into_iter().filter(|ramp| ramp[0] < 1.0).map(|[low, high]| high - low).sum()
     }
@@ -92,7 +94,7 @@ impl Imprint {
         weights.fold(self.brush.range_in(rect_around(points.iter().map(|&point| self.point.at(point)))), product)
     }
 
-    /// What it can make of a range of offsets in a rectangle.
+    /// Bounds on the offsets in `rect` after the imprint, given their range before it.
     pub(super) fn pressed_range(&self, rect: Rect, [low, high]: [f64; 2]) -> [f64; 2] {
         let corners: [DVec2; 4] = corners([rect[0].max(self.rect[0]), rect[1].min(self.rect[1])]);
         let [least, most] = self.strengths(&corners);
@@ -111,19 +113,19 @@ impl Imprint {
         }
     }
 
-    /// A bound on how much what it adds changes along an edge that crosses so many of the brush's cells, and so much of
-    /// the ramps.
+    /// A bound on the change of the imprint's displacement along an edge that crosses `cells` brush cells, and over
+    /// which the ramps change by `ramps`.
     pub fn most_rise(&self, cells: f64, ramps: f64) -> f64 {
         let [low, high] = self.brush.range();
         let change: f64 = self.brush.steepest() * cells + 1.5 * ramps * high.max(-low);
         match self.effect {
             Effect::Shift(depth) => change * depth.abs(),
-            // The way to the level changes too.
+            // The distance to the level varies too.
             Effect::Flatten(_) => change * 2.0 * (self.pull[1] - self.pull[0] + self.shift[1] - self.shift[0]),
         }
     }
 
-    /// Bounds on what it adds itself.
+    /// Bounds on this imprint's own shift, without earlier ones.
     pub(super) fn own_shift(&self) -> [f64; 2] {
         if let Effect::Shift(depth) = self.effect { product(self.brush.range(), [depth; 2]) } else { [0.0; 2] }
     }

@@ -1,4 +1,4 @@
-//! Some imprints of one facet, in an index.
+//! A spatial index of imprints on one facet.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -14,7 +14,7 @@ use crate::field::interval::{hull, sum};
 use crate::scene::girth::rounded_depth;
 use crate::scene::handle::StampId;
 
-/// Over more imprints than this, bounds come from what each knows of those before it, and not from their brushes.
+/// With more imprints than this in a rectangle, bounds use each imprint's cumulative `shift` and `pull`, not its brush.
 const MOST_FOLLOWED: usize = 8;
 
 type Entry = GeomWithData<Rectangle<[f64; 2]>, Arc<Imprint>>;
@@ -28,11 +28,11 @@ pub(crate) struct Imprints {
     tree: RTree<Entry>,
     /// The hull of their shifts, and that of their pulls.
     bounds: [[f64; 2]; 2],
-    /// One that reached those has gone, so they may be too wide.
+    /// An imprint that defined an end of `bounds` has been removed, so they may be too wide.
     is_loose: bool,
-    /// As [`moves`](Self::moves) gives it for all of them, once they are [settled](Self::settle).
+    /// The result of [`moves`](Self::moves) for all the imprints. Valid after [`settle`](Self::settle).
     pub whole: [f64; 2],
-    /// No offset is moved farther than this. It is rounded up, so that most stamps leave it alone.
+    /// No offset is moved farther than this. It is rounded up, so that most stamps do not change it.
     pub depth: f64,
 }
 
@@ -54,7 +54,7 @@ impl Imprints {
         all
     }
 
-    /// Puts in a stamp's imprint, or none. If that changes anything, it returns the old one and the new.
+    /// Sets or removes a stamp's imprint. If that changes anything, returns the old and the new imprint.
     pub(super) fn replace(&mut self, id: StampId, new: Option<Imprint>) -> Option<[Option<Arc<Imprint>>; 2]> {
         if self.by_id.get(&id).map(Arc::as_ref) == new.as_ref() {
             return None;
@@ -86,7 +86,7 @@ impl Imprints {
         self.by_id.values()
     }
 
-    /// Those that rest on anything in a rectangle, in no order.
+    /// The imprints that depend on anything in a rectangle, in no particular order.
     pub(super) fn resting_on(&self, [low, high]: Rect) -> impl Iterator<Item = &Arc<Imprint>> {
         self.tree.locate_in_envelope_intersecting(AABB::from_corners(low.into(), high.into())).map(|entry| &entry.data)
     }
@@ -95,32 +95,32 @@ impl Imprints {
         self.resting_on(rect).filter(move |imprint| rects_meet(imprint.rect, rect))
     }
 
-    /// Those that may move or paint something in a rectangle.
+    /// The imprints that may move or paint something in `rect`, in order.
     pub fn near(&self, rect: Rect) -> Near<'_> {
         let mut near: Near<'_> = self.meeting(rect).collect();
         near.sort_unstable_by_key(|imprint| imprint.id);
         near
     }
 
-    /// Those of them that may move something.
+    /// The imprints that may move something in `rect`, in order.
     pub fn deep(&self, rect: Rect) -> Near<'_> {
         let mut near: Near<'_> = self.near(rect);
         near.retain(|imprint| imprint.has_depth());
         near
     }
 
-    /// Whether there are any such.
+    /// Whether any imprint may move something in `rect`.
     #[inline]
     pub fn reach_into(&self, rect: Rect) -> bool {
         self.meeting(rect).any(|imprint| imprint.has_depth())
     }
 
-    /// What they make of an offset at a point.
+    /// Applies the imprints to an offset at a point.
     pub fn pressed(&self, grid: DVec2, offset: f64) -> f64 {
         self.near([grid; 2]).iter().fold(offset, |offset, imprint| imprint.pressed(grid, offset))
     }
 
-    /// What they can make of a range of the facet's own offsets in a rectangle.
+    /// Bounds on the offsets in `rect` after the imprints, given the range of the facet's own offsets there.
     pub fn pressed_range(&self, rect: Rect, offsets: [f64; 2]) -> [f64; 2] {
         let deep = self.meeting(rect).filter(|imprint| imprint.has_depth());
         let mut first: SmallVec<[&Arc<Imprint>; MOST_FOLLOWED + 1]> = deep.take(MOST_FOLLOWED + 1).collect();
@@ -133,9 +133,10 @@ impl Imprints {
         [low.max(least).min(most), high.min(most).max(least)]
     }
 
-    /// Bounds on how far the relief is moved wherever no other imprints lie. They include 0.
+    /// Bounds on how far these imprints move the relief, wherever no others apply. The bounds include 0.
     ///
-    /// The last shift at a point bounds the sum of all there, and flattening only mixes two offsets.
+    /// The `shift` of the last imprint at a point bounds the sum of all shifts there, and flattening only interpolates
+    /// between two offsets.
     pub fn moves<'a>(imprints: impl Iterator<Item = &'a Arc<Imprint>>) -> [f64; 2] {
         let [shift, pull] = imprints.fold([[0.0; 2]; 2], widened);
         sum(shift, pull)

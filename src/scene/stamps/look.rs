@@ -9,17 +9,18 @@ use super::rect::rects_meet;
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Look {
     pub offset: f64,
-    /// Its change a cell.
+    /// The offset's gradient, per cell.
     pub slope: DVec2,
 }
 
 impl Imprint {
-    /// How many of the brush's cells lie on so many of the facet's. Seen edge on, a brush is smeared along one axis.
+    /// Converts an area in facet cells to brush cells. It uses the denser axis, since a brush seen edge-on is smeared
+    /// along the other.
     pub fn texels(&self, cells: f64) -> f64 {
         cells * self.point.du.length_squared().max(self.point.dv.length_squared())
     }
 
-    /// What it makes of the relief at a point, for a sample that covers so many cells of the facet.
+    /// Applies the imprint to the shaded relief at a point, for a sample that covers `cells` cells of the facet.
     pub fn shaded(&self, grid: DVec2, cells: f64, look @ Look { offset, slope }: Look) -> Look {
         if !self.has_depth() || !rects_meet(self.rect, [grid; 2]) {
             return look;
@@ -38,7 +39,7 @@ impl Imprint {
         Look { offset: offset + step * strength, slope: slope + change * step + tilt * strength }
     }
 
-    /// The brush's [colour](super::Brush::color) there, not yet tinted.
+    /// The brush's [colour](super::Brush::color) at a point, before the tint.
     pub fn color(&self, grid: DVec2, cells: f64) -> Vec4 {
         match rects_meet(self.rect, [grid; 2]) {
             true => self.brush.color(self.point.at(grid), self.texels(cells)) * self.weight(grid) as f32,

@@ -4,7 +4,7 @@
 //!   brush ──size, place and turn──▶ stamp ──each facet that it reaches──▶ imprint
 //! ```
 //!
-//! Imprints are kept up with every edit, and depend on nothing but what the scene holds and the order of its stamps.
+//! Every edit updates the imprints. They depend only on the scene's contents and the order of its stamps.
 
 mod brush;
 mod edit;

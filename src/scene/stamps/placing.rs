@@ -1,8 +1,9 @@
-//! Where a stamp lies on a facet.
+//! Projects a stamp onto a facet.
 //!
-//! The brush is projected along the stamp's facing, but not onto the relief itself, whose own bumps would then bend it. A
-//! flat facet takes it on the plane of its relief that is nearest to the stamp's point. Curved facets take it on the plain
-//! surface, which all of them agree on, and are reached from as much farther as their relief is deep.
+//! The brush is projected along the stamp's facing, but not onto the relief itself, whose bumps would distort it. On a
+//! flat facet it is projected onto the offset plane, within the relief's range, that is nearest to the stamp's point.
+//! On a curved facet it is projected onto the plain surface, on which all neighbours agree, and the stamp's reach is
+//! extended by the relief's depth.
 
 use std::sync::Arc;
 
@@ -22,15 +23,16 @@ use crate::scene::handle::StampId;
 use crate::scene::material::Material;
 use crate::scene::tree::{box_around, boxes_meet, rect_around};
 
-/// A stamp goes from its whole strength to none while the cosine between it and a surface falls by this much. It shifts
-/// even what is square to it, so that it goes round a hard edge, and flattens only what faces its way.
+/// A stamp fades from full strength to zero as the cosine between its facing and a surface's direction falls by this
+/// much. Shifting also applies to perpendicular surfaces, so that it wraps round a hard edge. Flattening applies only
+/// to surfaces that face the stamp's way.
 const FACING_RAMP: f64 = 0.25;
 
-/// A facet with a grid, and what bounds its relief.
+/// A facet that has a grid, with the data needed to bound its relief.
 pub(super) struct Ground<'a> {
     pub facet: &'a Facet,
     pub material: &'a Material,
-    /// The offset that fades may take its relief to from the polygon; `None` if it has no fades.
+    /// Fades pull the relief towards an offset between 0 and this; `None` if the facet has no fades.
     pub pivot: Option<f64>,
 }
 
@@ -45,13 +47,14 @@ impl Ground<'_> {
         Some(self.pivot.map_or(offsets, |pivot| hull(offsets, [0.0, pivot])))
     }
 
-    /// The part of its plane in which imprints are followed. The seams beside it are shaded from there.
+    /// The part of the facet's plane in which imprints are tracked. It extends past the facet, for shading the adjacent
+    /// seams.
     fn surroundings(&self) -> Rect {
         let [low, high] = rect_around(self.facet.footprint());
         [low, high].map(|end| end + (end - low.midpoint(high)).signum() * (high - low).max_element())
     }
 
-    /// What a stamp does to it, after the `others` that are earlier. `None` if that is nothing.
+    /// The imprint of a stamp on this facet, on top of the earlier imprints in `others`. `None` if it has no effect.
     pub fn imprint(&self, id: StampId, stamp: &Stamp, others: &Imprints) -> Option<Imprint> {
         let (chart, axes, half) = (&self.facet.chart, stamp.axes(), stamp.half_size());
         let to_grid: DMat3 = DMat3::from_cols(chart.position.du, chart.position.dv, chart.direction.base).inverse();
@@ -81,7 +84,7 @@ impl Ground<'_> {
         let limits: Vec<Linear<f64>> = sides(&point, stamp.brush.cells()).into_iter().chain(ramps).collect();
         let covered: Vec<DVec2> = within(self.facet.footprint().collect(), &limits)?;
         let lifted = covered.iter().flat_map(|&grid| [low, high].map(|offset| chart.displaced(grid, offset)));
-        // Whoever searches the shells for the stamp's box must find every facet that it is on.
+        // A search of the shells with the stamp's box must find every facet that has an imprint of the stamp.
         if !boxes_meet(box_around(lifted, 0.0), stamp.bounds()) {
             return None;
         }
@@ -110,14 +113,14 @@ impl Ground<'_> {
     }
 }
 
-/// The surface at one offset, from a stamp's point and along its axes.
+/// The surface at one offset, in the stamp's frame: relative to its point and along its axes.
 fn seen_from(stamp: &Stamp, Chart { position, direction, .. }: &Chart, offset: f64) -> Linear<DVec3> {
     let (base, axes) = (position.base - stamp.point + direction.base * offset, stamp.axes());
     Linear { base, du: position.du + direction.du * offset, dv: position.dv + direction.dv * offset }
         .map(|it| axes.transpose_mul_vec3(it))
 }
 
-/// From that to the points of its brush, whose rows run down.
+/// Converts a map into the stamp's frame to a map to brush points. Brush rows run downwards.
 fn on_brush(stamp: &Stamp, seen: &Linear<DVec3>) -> Linear<DVec2> {
     let cells: DVec2 = stamp.brush.cells();
     let steps: Linear<DVec2> = seen.map(|it| DVec2::new(it.x, -it.y) * (cells.max_element() / (2.0 * stamp.radius)));
@@ -141,7 +144,8 @@ fn within(mut outline: Vec<DVec2>, limits: &[Linear<f64>]) -> Option<Vec<DVec2>>
     (!outline.is_empty()).then_some(outline)
 }
 
-/// Bounds on what some imprints add together. A trail is bounded best by its sum, and a heap by its last.
+/// Bounds on the total shift of some imprints. Summing their own shifts is tighter for a trail, and the hull of their
+/// cumulative shifts for a pile, so this intersects the two.
 fn shift_of<'a>(imprints: impl Iterator<Item = &'a Arc<Imprint>>) -> [f64; 2] {
     let [all, last] = imprints.fold([[0.0; 2]; 2], |[all, last], it| [sum(all, it.own_shift()), hull(last, it.shift)]);
     [all[0].max(last[0]), all[1].min(last[1])]

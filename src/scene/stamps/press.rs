@@ -19,14 +19,14 @@ use crate::scene::tree::box_around;
 use crate::scene::world::Scene;
 
 impl Scene {
-    /// Follows the coming or going of a stamp that has this box.
+    /// Updates imprints after the stamp `id`, which has these bounds, has been added or removed.
     pub(super) fn press_stamp(&mut self, id: StampId, bounds: [DVec3; 2]) {
         let mut facets: Vec<FacetId> = Vec::new();
         self.for_each_facet_in(bounds, |facet| facets.push(facet));
         facets.into_iter().for_each(|facet| self.press(facet, BTreeSet::from([id])));
     }
 
-    /// Follows a change of the faces that a polygon holds, or of their relief.
+    /// Updates imprints after a change to the faces stored in a polygon's slot, or to their relief.
     pub(in crate::scene) fn press_polygon(&mut self, body: u32, slot: u32) {
         if self.stamps.all.is_empty() {
             return;
@@ -44,7 +44,7 @@ impl Scene {
         }
     }
 
-    /// The same for all that have a material.
+    /// Updates the imprints of every polygon that uses a material.
     pub(in crate::scene) fn press_users(&mut self, material: MaterialId) {
         let bodies = self.materials[material.0.slot].bodies.iter().filter(|_| !self.stamps.all.is_empty());
         let users = |&body: &u32| self.bodies[body].uses[&material].polygons.iter().map(move |&slot| (body, slot));
@@ -53,7 +53,7 @@ impl Scene {
         }
     }
 
-    /// The same for a body that is new. It costs what the stamps reach, however many faces there are.
+    /// Computes the imprints of a new body. The cost depends on the faces that stamps reach, not on the body's size.
     pub(in crate::scene) fn press_body(&mut self, body: u32) {
         let mut slots: BTreeSet<u32> = BTreeSet::new();
         for id in self.bodies[body].bounds().map(|bounds| self.stamps.meeting(bounds)).unwrap_or_default() {
@@ -63,13 +63,13 @@ impl Scene {
         slots.into_iter().for_each(|slot| self.press_polygon(body, slot));
     }
 
-    /// The farthest that stamps move any relief. It makes no facet.
+    /// The farthest that stamps move any relief. Does not build any facet.
     pub(crate) fn deepest_imprint(&self) -> f64 {
         let imprints = self.facets().filter_map(|id| imprints_of(self.face(id)));
         imprints.map(|imprints| imprints.depth).fold(0.0, f64::max)
     }
 
-    /// Makes a facet's imprints of some stamps again, in order, and those of later ones that rest on them.
+    /// Recomputes a facet's imprints of the `due` stamps, in order, and those of later stamps that depend on them.
     fn press(&mut self, id: FacetId, mut due: BTreeSet<StampId>) {
         let mut level: Option<Facet> = None;
         if !self.takes_imprints(self.facet(id)) {
@@ -87,7 +87,7 @@ impl Scene {
             let Some(both) = imprints.replace(stamp, made) else { continue };
             for imprint in both.into_iter().flatten() {
                 let resting = imprints.resting_on(imprint.rect).map(|it| it.id);
-                // What was out of reach may now be on the floor of a crater.
+                // A later stamp that was out of reach may now reach the surface, such as the floor of a new crater.
                 due.extend(resting.chain(self.stamps.meeting(ground.column(&imprint))).filter(|&it| it > stamp));
                 changed.push(imprint.rect);
             }
@@ -99,7 +99,7 @@ impl Scene {
         changed.into_iter().for_each(|rect| self.log.add(Edit::Pressed(id, rect)));
     }
 
-    /// Gives a facet its imprints, and has a `level` one take its place if there are any.
+    /// Stores a facet's imprints. If there are any and `level` is given, it replaces the facet.
     fn keep_imprints(
         &mut self,
         id: FacetId,
@@ -121,7 +121,7 @@ impl Scene {
         self.pad(id);
     }
 
-    /// Gives a face's box the room that its imprints need.
+    /// Pads a face's bounding box for its imprints.
     fn pad(&mut self, id: FacetId) {
         let (face, material) = (self.face(id), self.bodies[id.body].polygons[id.face.surface].material);
         let own: f64 = self.materials[material.0.slot].depth;
@@ -137,7 +137,7 @@ impl Scene {
         }
     }
 
-    /// Whether map values can stand for its imprints. If not, a level facet must take its place.
+    /// Whether imprints can be expressed in the facet's map values. If not, a level facet must replace it.
     fn takes_imprints(&self, facet: &Facet) -> bool {
         facet.cells.is_some() && self.relief_of(facet).units.scale != 0.0
     }
@@ -153,13 +153,13 @@ impl Scene {
     }
 }
 
-/// It makes no facet.
+/// Does not build the facet.
 fn imprints_of(face: &Face) -> Option<&Imprints> {
     face.facet.get()?.imprints.as_deref()
 }
 
 impl Ground<'_> {
-    /// The box around all the relief that an imprint can leave.
+    /// A bounding box of the relief under an imprint, after the imprint is applied.
     fn column(&self, imprint: &Arc<Imprint>) -> [DVec3; 2] {
         let offsets = self.offsets(imprint.rect).map(|own| sum(own, Imprints::moves([imprint].into_iter())));
         let lifted = |grid| offsets.unwrap_or_default().map(|offset| self.facet.chart.displaced(grid, offset));

@@ -1,4 +1,4 @@
-//! A stamp, as users describe it.
+//! The public description of a stamp.
 
 use glam::{DAffine3, DMat3, DVec2, DVec3};
 
@@ -9,21 +9,22 @@ use crate::scene::chart::for_normals;
 use crate::scene::handle::InstanceId;
 use crate::scene::tree::moved_box;
 
-/// Corners are snapped to less than a tenth of this, so a smaller stamp could not be told from rounding.
+/// Corners are snapped to less than a tenth of this, so a smaller stamp would be lost in rounding.
 const LEAST_SIZE: f64 = 1e-6;
 
-/// As a share of the radius. A stamp that faded sooner would end in a cliff, which no number of triangles can follow.
+/// The least reach, as a share of the radius. A shorter fade would be a cliff, which no number of triangles can
+/// approximate.
 const LEAST_REACH: f64 = 1.0 / 32.0;
 
 /// What a [`Stamp`] does to the surface.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum StampMode {
-    /// Raises it by `depth × value`.
+    /// Raises the surface by `depth × value`.
     Add,
-    /// Lowers it by as much.
+    /// Lowers the surface by `depth × value`.
     Cut,
-    /// Draws it towards the plane that lies `depth` behind the stamp's point, all the way where the value is 1.
+    /// Pulls the surface towards the plane `depth` behind the stamp's point, and fully onto it where the value is 1.
     Flatten,
 }
 
@@ -66,11 +67,11 @@ pub struct Stamp {
     pub(super) space: Space,
 }
 
-/// What a stamp is pressed into, and what its point and directions are given in.
+/// What a stamp applies to, and the space of its point and directions.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Space {
     World,
-    /// They are in the world until it is added.
+    /// The point and directions are in world space until the stamp is added.
     Following(InstanceId),
     Within(InstanceId),
 }
@@ -83,71 +84,72 @@ impl Stamp {
         Self { brush: brush.clone(), mode, radius, depth, point, facing, up, turn, reach, tint, space }
     }
 
-    /// One that [adds](StampMode::Add).
+    /// A stamp that [adds](StampMode::Add).
     pub fn add(brush: &Brush, radius: f64, depth: f64) -> Self {
         Self::new(brush, StampMode::Add, radius, depth)
     }
 
-    /// One that [cuts](StampMode::Cut).
+    /// A stamp that [cuts](StampMode::Cut).
     pub fn cut(brush: &Brush, radius: f64, depth: f64) -> Self {
         Self::new(brush, StampMode::Cut, radius, depth)
     }
 
-    /// One that [flattens](StampMode::Flatten). Its brush's values must be from 0 to 1.
+    /// A stamp that [flattens](StampMode::Flatten). The brush's values must be from 0 to 1.
     pub fn flatten(brush: &Brush, radius: f64, depth: f64) -> Self {
         Self::new(brush, StampMode::Flatten, radius, depth)
     }
 
-    /// Puts its middle at a point. `facing` points out of the surface, and need not have unit length.
+    /// Centres the stamp on `point`. `facing` points out of the surface, and need not have unit length.
     pub fn at(self, point: impl Into<DVec3>, facing: impl Into<DVec3>) -> Self {
         Self { point: point.into(), facing: facing.into(), ..self }
     }
 
-    /// Has the brush's first row lie towards a direction, such as the way that a foot points. The default is +Y, and
-    /// −Z on level ground.
+    /// Orients the brush with its first row towards `up`, such as the direction in which a foot points. The default is
+    /// +Y, or −Z on level ground.
     pub fn up(self, up: impl Into<DVec3>) -> Self {
         Self { up: up.into(), ..self }
     }
 
-    /// Turns the brush from there, counter-clockwise as seen from the front.
+    /// Rotates the brush from its [`up`](Self::up) direction, counter-clockwise as seen from the front.
     pub fn turn_degrees(self, degrees: f64) -> Self {
         Self { turn: degrees, ..self }
     }
 
-    /// How far in front of its point and behind it a surface can lie and still be pressed. Beyond half of that the stamp
-    /// fades. The default is `radius + |depth|`, and the least is 1/32 of the radius.
+    /// How far in front of or behind the stamp's point a surface can be and still be pressed. The stamp fades out over
+    /// the outer half of that distance. The default is `radius + |depth|`, and the minimum is 1/32 of the radius.
     pub fn reach(self, reach: f64) -> Self {
         Self { reach: Some(reach), ..self }
     }
 
-    /// Linear red, green, blue and alpha that multiply the brush's colours. A brush that has none paints this, as
-    /// strongly as its values are far from 0.
+    /// Linear red, green, blue and alpha that multiply the brush's colours. A brush without colours paints the tint,
+    /// with the absolute value of its heights as coverage.
     pub fn tint(self, rgba: [f32; 4]) -> Self {
         Self { tint: Some(rgba), ..self }
     }
 
-    /// Presses it into one instance, which it then moves with. Its point and directions are in the world, with the
-    /// instance where it is when the stamp is added.
+    /// Applies the stamp to one instance, with which it then moves. The point and directions are in world space, for
+    /// the instance's transform at the time the stamp is added.
     pub fn following(self, instance: InstanceId) -> Self {
         Self { space: Space::Following(instance), ..self }
     }
 
-    /// The same, with its point and directions in the prototype's own space. A scene lists an instance's stamps so.
+    /// Like [`following`](Self::following), with the point and directions in the prototype's space. A scene lists an
+    /// instance's stamps in this form.
     pub fn within(self, instance: InstanceId) -> Self {
         Self { space: Space::Within(instance), ..self }
     }
 
-    /// For what is not in an instance.
+    /// Detaches the stamp from its instance, without changing its coordinates.
     pub(crate) fn in_world(self) -> Self {
         Self { space: Space::World, ..self }
     }
 
-    /// Its brush.
+    /// The brush.
     pub fn brush(&self) -> &Brush {
         &self.brush
     }
 
-    /// What it does.
+    /// Whether the stamp adds, cuts or flattens.
     pub fn mode(&self) -> StampMode {
         self.mode
     }
@@ -157,42 +159,42 @@ impl Stamp {
         self.radius
     }
 
-    /// Its depth.
+    /// The depth, in world units.
     pub fn depth(&self) -> f64 {
         self.depth
     }
 
-    /// Its middle.
+    /// The position of the centre.
     pub fn point(&self) -> DVec3 {
         self.point
     }
 
-    /// The way that it faces.
+    /// The direction out of the surface.
     pub fn facing(&self) -> DVec3 {
         self.facing
     }
 
-    /// Its way [up](Self::up).
+    /// The [up direction](Self::up).
     pub fn get_up(&self) -> DVec3 {
         self.up
     }
 
-    /// Its [turn](Self::turn_degrees).
+    /// The [rotation](Self::turn_degrees), in degrees.
     pub fn get_turn_degrees(&self) -> f64 {
         self.turn
     }
 
-    /// Its [reach](Self::reach).
+    /// The [reach](Self::reach).
     pub fn get_reach(&self) -> f64 {
         self.reach.unwrap_or(self.radius + self.depth.abs()).max(self.radius * LEAST_REACH)
     }
 
-    /// Its [tint](Self::tint).
+    /// The [tint](Self::tint).
     pub fn get_tint(&self) -> Option<[f32; 4]> {
         self.tint
     }
 
-    /// The instance that it is pressed into.
+    /// The instance that the stamp applies to, if any.
     pub fn instance(&self) -> Option<InstanceId> {
         match self.space {
             Space::World => None,
@@ -200,7 +202,7 @@ impl Stamp {
         }
     }
 
-    /// Refuses one that no scene can take.
+    /// Refuses a stamp that is invalid in any scene.
     pub(crate) fn check(&self) -> Result<()> {
         let sizes: [(&str, f64); 2] =
             [("stamp radius", self.radius), ("stamp reach", self.reach.unwrap_or(self.radius))];
@@ -228,7 +230,7 @@ impl Stamp {
         }
     }
 
-    /// What its brush's paint is multiplied by; `None` if it paints nothing.
+    /// The factor for the brush's paint; `None` if the stamp paints nothing.
     pub(crate) fn paint(&self) -> Option<[f32; 4]> {
         self.tint.or(self.brush.colors().map(|_| [1.0; 4]))
     }
@@ -250,12 +252,12 @@ impl Stamp {
         (cells * (self.radius / cells.max_element())).extend(self.get_reach())
     }
 
-    /// The box around all that it can reach.
+    /// A bounding box of everything that the stamp can reach.
     pub(super) fn bounds(&self) -> [DVec3; 2] {
         moved_box([-self.half_size(), self.half_size()], &DAffine3::from_mat3_translation(self.axes(), self.point))
     }
 
-    /// With its place in another space, which `transform` leads to. Its size stays.
+    /// Transforms the stamp's position and orientation. Its size is unchanged.
     pub(crate) fn moved(&self, transform: &DAffine3) -> Self {
         let (axes, linear) = (self.axes(), transform.matrix3);
         let (point, facing) = (transform.transform_point3(self.point), for_normals(linear) * axes.z_axis);

@@ -1,4 +1,4 @@
-//! What a scene keeps of its stamps.
+//! Storage for a scene's stamps.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ use crate::scene::tree::{BoxTree, boxes_meet};
 #[derive(Default)]
 pub(in crate::scene) struct Stamps {
     pub all: BTreeMap<StampId, Stamp>,
-    /// Of those that are in no instance.
+    /// The bounding boxes of the stamps that belong to no instance.
     boxes: BoxTree<StampId>,
 }
 
@@ -29,7 +29,7 @@ impl Stamps {
         Some(stamp)
     }
 
-    /// Those in no instance whose boxes meet a region.
+    /// The stamps that belong to no instance and whose boxes intersect `region`.
     pub(super) fn meeting(&self, region: [DVec3; 2]) -> Vec<StampId> {
         let mut found: Vec<StampId> = Vec::new();
         if !self.all.is_empty() {

@@ -1,4 +1,4 @@
-//! A brush's values inside a border of zeros, with their averages for shading from afar.
+//! A brush's values inside a border of zeros, with mip levels for shading at a distance.
 
 use std::ops::{Add, Mul};
 
@@ -8,7 +8,7 @@ pub(crate) trait Value: Copy + Default + Add<Output = Self> + Mul<f32, Output = 
 
 impl<T: Copy + Default + Add<Output = T> + Mul<f32, Output = T>> Value for T {}
 
-/// A *place* runs from 0 to 1 along each axis, from border to border.
+/// A texture with a border of zeros. A *place* is a coordinate from 0 to 1 along each axis, from border to border.
 pub(crate) struct Texels<T> {
     /// With the border.
     pub size: UVec2,
@@ -38,7 +38,7 @@ impl<T: Value> Texels<T> {
         row(start) * (1.0 - y) + row(start + self.size.x) * y
     }
 
-    /// Ever smaller averages of it, down to one value.
+    /// The smaller mip levels, down to a single value.
     pub fn averages(&self) -> Vec<Self> {
         std::iter::successors(self.halved(), Self::halved).collect()
     }
@@ -53,14 +53,14 @@ impl<T: Value> Texels<T> {
         (self.size.max_element() > 3).then(|| Self::new(inner, mean))
     }
 
-    /// What `read` gives of it or of its `averages`, for a sample that covers this share of it.
+    /// Interpolates `read` between the two nearest mip levels, for a sample that covers `share` of the texture's area.
     pub fn filtered<U: Value>(&self, averages: &[Self], share: f64, read: impl Fn(&Self) -> U) -> U {
         let texels: f64 = share * self.cells().element_product();
         if texels <= 1.0 {
             return read(self);
         }
         let level: f32 = (texels as f32).log2().min(64.0) / 2.0;
-        // What is smaller than a sample fades away.
+        // Past the last level the value is zero, so a brush smaller than a sample fades out.
         let of = |level: usize| match level.checked_sub(1) {
             None => read(self),
             Some(index) => averages.get(index).map_or_else(U::default, &read),
