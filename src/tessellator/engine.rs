@@ -1,4 +1,4 @@
-//! The tessellator: its settings, and its channels.
+//! The tessellator: its settings and its channels.
 
 use std::borrow::Cow;
 use std::time::Duration;
@@ -14,7 +14,8 @@ use crate::error::Result;
 use crate::mesher::Effort;
 use crate::scene::Scene;
 
-/// Turns a [`Scene`] and a [`View`] into a [`Frame`]. It keeps each frame for the next, which costs what has changed.
+/// Turns a [`Scene`] and a [`View`] into a [`Frame`]. Each frame is an update of the previous one, so its cost depends
+/// on what has changed.
 ///
 /// ```
 /// use basrelief::{HeightMap, Material, Mesh, Polygon, Scene, Tessellator, View};
@@ -60,9 +61,10 @@ impl Tessellator {
         Self { supplies, workers: None, channels: FxHashMap::default() }
     }
 
-    /// The cache's budget. Setting it empties the cache.
+    /// Sets the cache's budget in bytes, and empties the cache.
     ///
-    /// A waiting frame that needs more holds the excess for as long as it shows it. A streamed one gets coarser instead.
+    /// A waiting frame that needs more exceeds the budget for as long as it shows those patches. A streamed frame gets
+    /// coarser instead.
     #[must_use]
     pub fn cache_bytes(mut self, budget: usize) -> Self {
         self.channels.values_mut().for_each(Channel::clear);
@@ -78,8 +80,8 @@ impl Tessellator {
         self
     }
 
-    /// Frames never wait. Each shows the best patches at hand, still without cracks, while background threads build
-    /// the rest. [`Frame::error`] says what was reached.
+    /// Makes frames return without waiting. Each shows the best patches available, still without cracks, while
+    /// background threads build the missing ones. [`Frame::error`] reports the error reached.
     #[must_use]
     pub fn streaming(mut self) -> Self {
         self.workers = Some(Workers::on_own_threads());
@@ -98,20 +100,21 @@ impl Tessellator {
         self
     }
 
-    /// [`streaming`](Self::streaming) with no threads: each frame builds patches for about `time`, on the caller's.
+    /// [`streaming`](Self::streaming) with no threads: each frame builds patches on the calling thread for about
+    /// `time`.
     ///
-    /// A window that the mesher has begun is finished, which can take some milliseconds. The next frames then build
-    /// that much less.
+    /// Meshing a window cannot be interrupted, and can overrun by some milliseconds. The overrun is subtracted from the
+    /// time of the following frames.
     #[must_use]
     pub fn streaming_within(mut self, time: Duration) -> Self {
         self.workers = Some(Workers::within(time));
         self
     }
 
-    /// From now on, patches are cut from a pack's meshes wherever it has the heights that they lie on.
+    /// Adds a pack. Patches over heights that the pack covers are then cut from its meshes.
     ///
-    /// Each channel's next frame chooses its pieces anew, so do this on a loading screen. Adding a pack twice changes
-    /// nothing, and neither does the order of packs.
+    /// Each channel's next frame is rebuilt from scratch, so do this on a loading screen. Adding a pack twice has no
+    /// effect, and the order of packs does not matter.
     pub fn add_pack(&mut self, pack: &Pack) {
         let library: &Library = &self.supplies.store.library;
         if library.pack(pack.id()).is_none() {
@@ -127,7 +130,7 @@ impl Tessellator {
         }
     }
 
-    /// The cache stays, since a patch's digest names its pack.
+    /// The cache remains valid, since a patch's digest includes its pack's id.
     fn set_packs(&mut self, packs: Vec<Pack>) {
         self.channels.values_mut().for_each(Channel::clear);
         self.supplies.store.library = Library::new(packs);
@@ -136,9 +139,9 @@ impl Tessellator {
     /// Culls the scene, chooses its patches and closes its seams.
     ///
     /// # Errors
-    /// The view is unusable, or the frame would pass a [limit](crate::limits). Or building a patch
-    /// [panicked](crate::ErrorKind::Panicked), in this frame or in the background since the last; a later frame that
-    /// wants that patch tries again.
+    /// The view is invalid, or the frame would exceed a [limit](crate::limits). Or building a patch
+    /// [panicked](crate::ErrorKind::Panicked), in this frame or in the background since the previous one; a later frame
+    /// that needs the patch retries it.
     pub fn frame<'a>(&'a mut self, scene: &'a Scene, view: &View) -> Result<Frame<'a>> {
         let (camera, supplies) = (Camera::new(view)?, &mut self.supplies);
         let channel: &mut Channel = self.channels.entry(view.channel).or_default();
@@ -168,7 +171,7 @@ impl Tessellator {
     /// # Errors
     /// As for [`frame`](Self::frame).
     pub fn warm(&mut self, scene: &Scene, view: &View) -> Result<()> {
-        // Only the view as it was given shows all its faults.
+        // Validate the original view, since steadying it can hide an invalid setting.
         Camera::new(view)?;
         let channel: &mut Channel = self.channels.entry(view.channel).or_default();
         let view: &View = &channel.steadied(view);
@@ -177,7 +180,7 @@ impl Tessellator {
         Ok(())
     }
 
-    /// Forgets a [channel](View::channel), so that its patches can be evicted. Its next frame is all new.
+    /// Drops a [channel](View::channel), so that its patches can be evicted. All pieces of its next frame are new.
     pub fn close_channel(&mut self, channel: u32) {
         self.channels.remove(&channel);
         self.workers.iter_mut().for_each(|workers| workers.submit(channel, &Jobs::default(), &self.supplies.store));
@@ -188,8 +191,8 @@ impl Tessellator {
         self.supplies.store.stats()
     }
 
-    /// The memory that the channels keep from frame to frame, beside the patches. It follows the pieces that are in or
-    /// near a view, or lately were. It is counted anew on each call.
+    /// The memory that the channels retain between frames, excluding patches. It grows with the number of pieces that
+    /// are, or recently were, in or near a view. It is recounted on each call.
     pub fn cut_bytes(&self) -> usize {
         self.channels.values().map(Channel::bytes).sum()
     }
@@ -210,7 +213,7 @@ mod tests {
     use crate::tessellator::patch::{Blank, Content, Fit, Recipe};
     use crate::tessellator::supply::{Order, Urgency};
 
-    /// Its samples cannot be read while it is broken.
+    /// A grid that panics when its samples are read while `is_broken` is set.
     #[derive(Clone)]
     struct Faulty {
         map: HeightMap,
@@ -265,7 +268,7 @@ mod tests {
         }
     }
 
-    /// Panics if that takes a minute.
+    /// Polls `is_done`, and panics after about a minute.
     fn repeat_until(mut is_done: impl FnMut() -> bool) {
         let mut tries = (0..60_000).inspect(|_| std::thread::sleep(Duration::from_millis(1)));
         assert!(tries.any(|_| is_done()));
@@ -273,7 +276,7 @@ mod tests {
 
     #[test]
     fn a_panic_in_a_stream_is_the_next_frames_error() {
-        // The second runs its tasks inside `spawn`, so one that unwound would fail the test.
+        // The second tessellator runs its tasks inside `spawn`, so a task that unwound would fail the test.
         let streams = [
             Tessellator::new().streaming(),
             Tessellator::new().streaming_on(2, |task| task()),

@@ -17,7 +17,7 @@ mod supply;
 mod uniform;
 mod view;
 
-// The ways through them.
+// Entry points.
 mod engine;
 mod packer;
 

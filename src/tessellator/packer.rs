@@ -13,13 +13,14 @@ use crate::height::{CellRect, Extent, Heights, Mip};
 use crate::mesher::{Effort, Window, WindowMesh};
 use crate::scene::{Material, Scene};
 
-/// The default shares of the relief. Terrain's is deep for the distance that it is seen from.
+/// The default finest tolerance, as a share of the relief. Terrain gets a finer one, since its relief is deep relative
+/// to the viewing distance.
 const FINEST: f64 = 0.01;
 const FINEST_TERRAIN: f64 = 0.001;
 
 /// Builds a [`Pack`]: the meshes that a material's patches are cut from, at every tolerance and mip level.
 ///
-/// A pack rests on the heights and on how they wrap. It serves any polygon, camera, height scale and midlevel.
+/// A pack depends only on the heights and their wrap modes. It serves any polygon, camera, height scale and midlevel.
 ///
 /// ```
 /// use basrelief::{HeightMap, Material, Pack, Packer, Tessellator};
@@ -58,30 +59,30 @@ impl Packer {
         Self { effort: Effort::Best, finest: None }
     }
 
-    /// How long the mesher spends on each tile. A tessellator uses a pack whatever its own effort.
+    /// How long the mesher spends on each tile. A tessellator uses a pack regardless of its own effort setting.
     #[must_use]
     pub fn effort(mut self, effort: Effort) -> Self {
         self.effort = effort;
         self
     }
 
-    /// The finest tolerance that the pack serves, as a `share` of the range of each map's values.
-    /// Patches that need less are meshed as they would be without it.
+    /// The finest tolerance that the pack serves, as a `share` of the range of each map's values. Patches that need a
+    /// finer tolerance are meshed as if there were no pack.
     #[must_use]
     pub fn finest(mut self, share: f64) -> Self {
         self.finest = Some(share);
         self
     }
 
-    /// Packs some materials. Plain ones add nothing, and neither do tiles with holes.
+    /// Builds a pack for the materials. Plain materials and tiles with holes are skipped.
     ///
     /// # Errors
-    /// A setting is unusable, a scene would refuse a material, or the pack would pass its [limit](crate::limits).
+    /// A setting is invalid, a scene would reject a material, or the pack would exceed its [limit](crate::limits).
     pub fn pack<'a>(&self, materials: impl IntoIterator<Item = &'a Material>) -> Result<Pack> {
         self.pack_with_progress(materials, |_| {})
     }
 
-    /// [`pack`](Self::pack), calling `progress` from any thread with the share that is done.
+    /// [`pack`](Self::pack), calling `progress` from any thread with the fraction completed.
     ///
     /// # Errors
     /// As for [`pack`](Self::pack).
@@ -131,7 +132,7 @@ impl Packer {
     }
 }
 
-/// One repeat. Along an axis that has none, the cells that texture coordinates from 0 to 1 touch.
+/// The cells of one repeat. Along an axis that does not repeat, the cells that texture coordinates 0 to 1 touch.
 fn cells_to_pack(material: &Material, heights: Heights<'_>) -> CellRect {
     let rim: i64 = i64::from(!material.terrain);
     let [[left, right], [top, bottom]] = [0, 1].map(|axis| {
@@ -141,7 +142,7 @@ fn cells_to_pack(material: &Material, heights: Heights<'_>) -> CellRect {
 }
 
 impl Task<'_> {
-    /// About how long it takes, beside others.
+    /// The relative cost of the task, for progress reports.
     fn weight(&self) -> usize {
         self.mip.size(self.tile).into_iter().product::<u32>() as usize
     }
@@ -155,7 +156,7 @@ impl Task<'_> {
         }
         let smallest: CellRect = CellRect { first: I64Vec2::ZERO, last: I64Vec2::ONE };
         // No patch has enough levels to be cut from a finer mesh, even if fading and bending take two steps of its
-        // tolerance. Past the tile's whole range, the mesh changes no more.
+        // tolerance. Tolerances above the tile's whole range all give the same mesh.
         let finest: i32 = (Blank::step_within(Blank::finest_derived(smallest, extent.span())) - 2).max(self.finest);
         let coarsest: i32 = (Blank::step_within(extent.span() as f32) + 2).max(finest);
         let mesh_at = |step: i32| -> (f32, WindowMesh) {

@@ -1,4 +1,4 @@
-//! Values in numbered slots, for what is kept from frame to frame.
+//! A pool of values in numbered slots, for state that is retained between frames.
 //!
 //! A new value takes the lowest free slot, and slots come in pages that are freed when they are empty. So a pool stays
 //! dense enough to be scanned, and shrinks with its contents.
@@ -6,13 +6,13 @@
 use crate::simd::bits;
 
 pub(crate) const PAGE: usize = 64;
-/// The lanes of this many pages lie end to end, so that the processor reads ahead of a scan.
+/// The lanes of this many pages are contiguous, so that hardware prefetching works during a scan.
 const RUN: usize = 32;
 
-/// Each page also has lanes `L`: what vector code needs to know of its values, in flat arrays.
+/// Each page also has *lanes* `L`: the data that SIMD code reads for its values, as a structure of arrays.
 pub(crate) struct Pool<T, L = ()> {
     pages: Vec<Option<Box<Page<T>>>>,
-    /// For each run of pages, as far as its last that is allocated.
+    /// For each run of pages, the lanes up to its last allocated page.
     lanes: Vec<Vec<L>>,
     /// For each page, one bit for each slot in use.
     used: Vec<u64>,
@@ -32,7 +32,7 @@ impl<T, L> Default for Pool<T, L> {
 }
 
 impl<T, L: Default> Pool<T, L> {
-    /// The slot's lanes are as its last value left them.
+    /// The slot's lanes are not reset: they hold the data of its previous value.
     pub fn insert(&mut self, value: T) -> u32 {
         self.first_open += self.used[self.first_open..].iter().take_while(|&&used| used == u64::MAX).count();
         if self.first_open == self.pages.len() {
@@ -77,7 +77,7 @@ impl<T, L> Pool<T, L> {
         (0..).step_by(PAGE).zip(&self.used).flat_map(|(first, &used)| bits(used).map(move |bit| first + bit))
     }
 
-    /// The lanes of a slot's page, and its place in them.
+    /// The lanes of a slot's page, and the slot's index in them.
     #[inline]
     pub fn lanes(&self, slot: u32) -> (&L, usize) {
         (&self.lanes[slot as usize / PAGE / RUN][slot as usize / PAGE % RUN], slot as usize % PAGE)
@@ -96,7 +96,7 @@ impl<T, L> Pool<T, L> {
         pages.filter(|((_, used), _)| **used != 0).map(|((first, &used), lanes)| (first, used, lanes))
     }
 
-    /// Frees the empty pages but one, which the next values would only allocate again.
+    /// Frees all empty pages but one, which is kept for the next insertions.
     pub fn shrink(&mut self) {
         let empty = self.pages.iter_mut().zip(&self.used).filter(|(_, used)| **used == 0);
         empty.skip(1).for_each(|(page, _)| *page = None);
@@ -114,7 +114,7 @@ impl<T, L> Pool<T, L> {
         self.first_open = self.first_open.min(count);
     }
 
-    /// The memory of its pages, without what its values point to.
+    /// The memory of the pages, excluding heap memory that the values own.
     pub fn bytes(&self) -> usize {
         self.pages.iter().flatten().count() * size_of::<Page<T>>()
             + self.lanes.iter().map(|run| run.capacity() * size_of::<L>()).sum::<usize>()
@@ -148,7 +148,7 @@ impl<T, L> std::ops::IndexMut<u32> for Pool<T, L> {
     }
 }
 
-/// Empties a list of working memory, and gives that back if it is far more than the list last needed.
+/// Clears a scratch vector, and shrinks it if its capacity is far above its last length.
 pub(crate) fn recycle<T>(list: &mut Vec<T>) {
     let needed: usize = list.len().max(256);
     list.clear();
@@ -157,7 +157,7 @@ pub(crate) fn recycle<T>(list: &mut Vec<T>) {
     }
 }
 
-/// The memory that a short list points to.
+/// The heap memory of a `SmallVec`.
 pub(crate) fn spilled<A: smallvec::Array>(list: &smallvec::SmallVec<A>) -> usize {
     if list.spilled() { list.capacity() * size_of::<A::Item>() } else { 0 }
 }

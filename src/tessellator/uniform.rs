@@ -1,4 +1,4 @@
-//! Facets at tolerances in world units, with no view and no levels: for a bake, or for an instance that is shown whole.
+//! Tessellates facets at tolerances in world units, with no view: for a bake, or for an instance's LOD.
 
 use super::cut::{Outlines, Regions, Stuff};
 use super::part::{Part, Parts, Region, level_of};
@@ -12,30 +12,30 @@ use crate::mesher::Effort;
 use crate::progress::Progress;
 use crate::scene::{FacetId, Linear, Scene};
 
-/// Which patches are wanted.
+/// Selects how patches are made.
 #[derive(Clone, Copy)]
 pub(super) enum Style {
-    /// Each is meshed from its own samples, and shares its borders with its neighbours.
+    /// Each patch is meshed from its own samples, and shares its border vertices with its neighbours.
     Bake,
-    /// Those that a frame would have. With the width of a pixel, they are prefiltered.
+    /// The patches that a frame would use. They are prefiltered if `pixel`, the width of a pixel, is given.
     Frame { pixel: Option<f64> },
 }
 
-/// Some facets, and the orders for their patches.
+/// A set of facets, and the orders for their patches.
 pub(super) struct Plan {
     style: Style,
     effort: Effort,
     plain: Vec<Part>,
-    /// Each with its level, and the depth of the imprints that it leaves out.
+    /// Each with its level, and the depth of the imprints that it omits.
     patches: Vec<(FacetId, Region, (u8, f32), Order)>,
     holed: Vec<FacetId>,
-    /// Of the plain facets.
+    /// The largest error of the plain facets.
     error: f64,
     halvings: u64,
     outlines: Outlines,
 }
 
-/// The patches of a bake. All its scenes share them.
+/// The patch store that all scenes of a bake share.
 pub(crate) struct BakePatches(Store, Effort);
 
 impl BakePatches {
@@ -43,7 +43,7 @@ impl BakePatches {
         Self(Store::new(usize::MAX / 2), effort)
     }
 
-    /// A scene's parts, and their error in world units. `tolerance_of` takes a facet's place in [`Scene::facets`].
+    /// A scene's parts, and their error in world units. `tolerance_of` takes a facet's index in [`Scene::facets`].
     pub fn parts(
         &mut self,
         scene: &Scene,
@@ -68,7 +68,7 @@ impl Plan {
         Self { style, effort, plain, patches, holed, error: 0.0, halvings: 0, outlines }
     }
 
-    /// Adds a facet without its relief or its holes. Only with `detail` is it lit as if it had relief.
+    /// Adds a facet without its relief or its holes. With `detail`, it is still shaded as if it had relief.
     pub fn add_plain(&mut self, scene: &Scene, id: FacetId, detail: bool) {
         self.plain.push(Part::plain(scene, id, detail));
     }
@@ -82,7 +82,7 @@ impl Plan {
             self.error = self.error.max(omitted);
             return Ok(());
         };
-        // All windows leave room for imprints, so that they still share their borders.
+        // All windows reserve tolerance for imprints, so that they have equal tolerances and still share borders.
         let room: f64 =
             if regions.facet.imprints.as_ref().is_some_and(|it| it.depth > 0.0) { Press::ROOM } else { 1.0 };
         let tolerance: f32 = match (self.style, regions.in_values(tolerance / room) as f32) {
@@ -127,7 +127,7 @@ impl Plan {
         }
     }
 
-    /// Lists the jobs of the patches that are not built. Returns whether there are any.
+    /// Adds the jobs of unbuilt patches to `jobs`. Returns whether there are any.
     pub fn press(&mut self, jobs: &mut Jobs, urgency: Urgency) -> bool {
         let mut is_waiting: bool = false;
         for (.., order) in &mut self.patches {
@@ -137,7 +137,8 @@ impl Plan {
         is_waiting
     }
 
-    /// Once all its patches are built: the parts, which the camera sees all of, and their error in world units.
+    /// Returns the parts, all marked as visible to the camera, and their error in world units. All patches must be
+    /// built.
     pub fn into_parts(self, scene: &Scene) -> Result<(Parts, f64)> {
         let (mut parts, mut seams, mut error, mut triangles) = (Parts::default(), Seams::default(), self.error, 0);
         self.plain.into_iter().for_each(|part| _ = seams.add(&mut parts, part, CAMERA));

@@ -18,12 +18,13 @@ struct Writer<'a> {
     parts: &'a Parts,
     materials: &'a Materials,
     chunk: Chunk,
-    /// The last span's vertices, by the slot and number of the part's vertex that each stands for.
+    /// The current span's vertices, keyed by the slot and vertex number of their source.
     numbers: FxHashMap<(u32, u32), u16>,
     has_span: bool,
 }
 
-/// Appends the chunks of a batch's own facets. `name` stands for its template and level, and positions count from `origin`.
+/// Appends the chunks of a batch's own facets. `name` is a hash of its template and level. Positions are relative to
+/// `origin`.
 pub(super) fn add_chunks(batch: &Batch, parts: &Parts, (name, origin): (u64, DVec3), out: &mut Vec<Arc<Chunk>>) {
     let is_own = |(_, part): &(u32, &Part)| batch.own.binary_search(&part.facet).is_ok();
     let mut own: Vec<(u32, &Part)> = parts.listed().filter(is_own).collect();

@@ -1,16 +1,17 @@
-//! How an instance is to be shown, given what the camera allows it.
+//! Chooses how an instance is shown, from the error and width that the camera allows it.
 
 use crate::scene::{InstanceRef, Relief};
 use crate::tessellator::cut::{Gauge, Goal};
 use crate::tessellator::patch::Blank;
 
-/// An instance whose polygons are fewer pixels wide than this gains too little from a level for each, however large it is.
+/// An instance whose polygons are narrower than this many pixels gains too little from a cut of its own, however large
+/// it is.
 const FEWEST_PIXELS: f64 = 8.0;
 
-/// Names a LOD.
+/// Identifies a LOD.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct LodKey {
-    /// Of what it is made from, but for the heights.
+    /// A hash of the LOD's inputs, except for the heights.
     pub template: u64,
     pub heights: u64,
     pub level: Level,
@@ -18,10 +19,10 @@ pub(super) struct LodKey {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) enum Level {
-    /// `step` is a [step of tolerance](Blank::step) of the deepest material. `pixel` is the exponent of the width that it is
-    /// prefiltered to.
+    /// `step` is a [step of tolerance](Blank::step) of the deepest material. `pixel` is the base-2 logarithm of the
+    /// width that the relief is prefiltered to.
     Relief { step: i32, pixel: Option<i32> },
-    /// With `detail` it is lit as if it had its relief.
+    /// With `detail`, the LOD is shaded as if it had relief.
     Plain { detail: bool },
 }
 
@@ -45,7 +46,7 @@ impl LodKey {
         matches!(self.level, Level::Plain { .. })
     }
 
-    /// Whether it is of an instance's present variant and materials. Its heights may be older.
+    /// Whether the key is for an instance's current variant and materials. Its heights may be outdated.
     pub fn fits(self, instance: &InstanceRef<'_>) -> bool {
         self.template == Self::new(instance, self.level).template
     }
@@ -62,7 +63,7 @@ impl LodKey {
 /// `widest` is the width that the gauge allows.
 pub(super) fn choose(instance: &InstanceRef<'_>, gauge: &mut Gauge, widest: f32, goal: &Goal<'_>) -> Wish {
     let Relief { depth, has_holes, scale, .. } = instance.relief();
-    // All instances share the plain LOD, so it can have no stamp's colours.
+    // All instances share the plain LOD, so it cannot have any stamp's colours.
     if !goal.detail || (!has_holes && !instance.has_stamps() && gauge.allows_error(depth)) {
         return Wish::Lod(LodKey::new(instance, Level::Plain { detail: goal.detail }));
     }

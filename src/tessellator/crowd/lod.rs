@@ -1,7 +1,8 @@
-//! A LOD, and its making.
+//! A LOD, and how it is built.
 //!
-//! What a cut keeps of a facet is many times its triangles. So a LOD is made in scenes of its own, which are dropped, and
-//! that of a dense prototype in batches. Each batch tessellates the facets that touch it too, for the seams between them.
+//! A cut's state for a facet takes many times the memory of its triangles. So a LOD is built in temporary scenes, and a
+//! dense prototype's LOD in batches. Each batch also tessellates the facets that touch it, to get the seams between
+//! them.
 
 use std::sync::Arc;
 
@@ -21,14 +22,15 @@ use crate::tessellator::uniform::{Plan, Style};
 #[derive(Default)]
 pub(super) struct Lod {
     pub chunks: Vec<Arc<Chunk>>,
-    /// In world units. A plain one's is its prototype's depth instead.
+    /// In world units. For a plain LOD, the prototype's depth is used instead.
     pub error: f64,
-    /// That depth, when it was made.
+    /// The prototype's depth when the LOD was built.
     pub depth: f64,
     pub triangles: usize,
     pub bytes: usize,
 }
 
+/// A LOD under construction.
 pub(super) struct Making {
     template: Template,
     key: LodKey,
@@ -36,23 +38,23 @@ pub(super) struct Making {
     tolerance: f64,
     depth: f64,
     effort: Effort,
-    /// The batches that are done, and all of them. With none, the template is taken as one.
+    /// The numbers of finished batches and of all batches. With `batches` at 0, the template is built in one piece.
     done: usize,
     batches: usize,
     planned: Option<(Batch, Plan)>,
-    /// As [`Template::batch`] takes it.
+    /// State for [`Template::batch`].
     has_needed_more: bool,
     /// For each facet on the rim of a batch, a hash of its parts.
     rims: FxHashMap<[u32; 2], u64>,
     lod: Lod,
 }
 
-/// What one step of a making came to.
+/// The result of one step of a [`Making`].
 pub(super) enum Progress {
-    /// It has worked on this many facets.
+    /// The step processed this many facets.
     Worked(usize),
     Waiting,
-    /// With the facets of its last step.
+    /// The finished LOD, and the number of facets in the last step.
     Done(Lod, usize),
 }
 
@@ -82,12 +84,12 @@ impl Making {
         self.batches > 0
     }
 
-    /// Lists the jobs that it waits for. Returns whether there are any.
+    /// Adds the jobs that the current batch waits for to `jobs`. Returns whether there are any.
     pub fn press(&mut self, jobs: &mut Jobs, urgency: Urgency) -> bool {
         self.planned.as_mut().is_some_and(|(_, plan)| plan.press(jobs, urgency))
     }
 
-    /// Orders the next batch's patches, or takes them in once they are built.
+    /// Orders the next batch's patches, or turns them into chunks once they are built.
     pub fn step(&mut self, store: &mut Store, jobs: &mut Jobs, urgency: Urgency) -> Result<Progress> {
         if self.press(jobs, urgency) {
             return Ok(Progress::Waiting);
@@ -132,12 +134,12 @@ impl Making {
         Ok(self.planned.insert((batch, plan)).0.own.len())
     }
 
-    /// Gives up on batches.
+    /// Discards the finished batches, and restarts in one piece.
     fn start_as_one(&mut self) {
         (self.done, self.batches, self.rims, self.lod) = Default::default();
     }
 
-    /// Whether this batch and those before it have given the facets that they share the same parts. If one had not, their
+    /// Whether this batch and the earlier ones produced the same parts for the facets that they share. If not, their
     /// seams would leave a crack.
     fn agrees_on_rims(&mut self, batch: &Batch, parts: &Parts) -> bool {
         if self.batches == 0 {

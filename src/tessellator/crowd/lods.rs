@@ -1,4 +1,4 @@
-//! The LODs of one channel: those that instances show, some that they did, and those in the making.
+//! The LODs of one channel: those that are shown, some that were shown recently, and those under construction.
 
 use std::sync::Arc;
 
@@ -11,24 +11,25 @@ use crate::scene::InstanceRef;
 use crate::tessellator::cut::Goal;
 use crate::tessellator::supply::{Jobs, Store, Urgency};
 
-/// A streamed update works on LODs until it has done this many facets.
+/// A streamed update works on LODs until it has processed this many facets.
 const FACETS_AN_UPDATE: usize = 512;
-/// That of a patch in view which errs by far more than its tolerance, since a whole instance waits for each.
+/// The job class of a patch in view that errs by far more than its tolerance, since a whole instance waits for each of
+/// a LOD's patches.
 const LOD_CLASS: u8 = 7;
-/// LODs that nothing shows are kept up to this share of the cache's budget.
+/// Unused LODs are kept up to the cache's budget divided by this.
 const IDLE_SHARE: usize = 16;
-/// A dense prototype has a patch for each facet, which no frame holds. Those with fewer triangles than this are quick to
-/// build again, and would flood the cache.
+/// A dense prototype has a patch for each facet, which no frame holds. Patches with fewer triangles than this are not
+/// cached: they are quick to rebuild, and would flood the cache.
 const FEWEST_KEPT: u32 = 32;
 
 #[derive(Default)]
 pub(super) struct Lods {
     /// Each with the last update in which something showed it.
     built: FxHashMap<LodKey, (Arc<Lod>, u64)>,
-    /// Each with the error on screen that it would take away; `None` until this update wants it.
+    /// Each with the error on screen that it would remove; `None` until this update requests it.
     making: FxHashMap<LodKey, (Making, Option<f32>)>,
     updates: u64,
-    /// Of those that are shown.
+    /// The memory of the LODs that are shown.
     pub bytes_in_use: usize,
 }
 
@@ -41,14 +42,15 @@ impl Lods {
         self.making.contains_key(&key)
     }
 
-    /// Asks for one that is not built. Unless it is in the making already, it must have the instance's present heights.
+    /// Requests a LOD that is not built. Unless it is already under construction, `key` must have the instance's
+    /// current heights.
     pub fn want(&mut self, instance: &InstanceRef<'_>, key: LodKey, pixels: f32, goal: &Goal<'_>) {
         let (_, wanted) = self.making.entry(key).or_insert_with(|| (Making::new(instance, key, goal.effort), None));
         *wanted = Some(wanted.unwrap_or(0.0) + pixels);
     }
 
-    /// Works on those that are wanted, and gives up the others. Returns how many are left for later updates. No frame can
-    /// do without a plain one, so that is always finished.
+    /// Works on the requested LODs, and abandons the others. Returns how many are left for later updates. A plain LOD
+    /// is always finished, since a frame cannot do without it.
     pub fn make(&mut self, goal: &Goal<'_>, store: &mut Store, jobs: &mut Jobs) -> Result<usize> {
         let outcome: Result<()> = self.work(goal, store, jobs);
         store.fewest_kept = 0;
@@ -110,7 +112,7 @@ impl Lods {
         }
     }
 
-    /// The memory of those that are built.
+    /// The memory of all built LODs.
     pub fn bytes(&self) -> usize {
         self.built.values().map(|(lod, _)| lod.bytes + size_of::<Lod>()).sum()
     }

@@ -11,31 +11,32 @@ use super::near::Near;
 use crate::scene::{InstanceId, InstanceRef};
 use crate::tessellator::part::{Copied, List, Listed, PieceId, Pose};
 
+/// One instance of a [`Crowd`](super::Crowd).
 pub(super) struct Member {
     pub id: InstanceId,
-    /// The instance's, when it was last followed; 0 before that.
+    /// The instance's stamp when it was last followed; 0 before that.
     pub stamp: u64,
-    /// What its shell and its wish rest on. Only a move leaves these alone.
+    /// Hashes of what the member's shell and wish depend on. Every edit but a move changes them.
     pub keys: [u64; 2],
     /// The instance's transform now, and in the last frame.
     transform: DAffine3,
     published: DAffine3,
-    /// The last frame told of a move.
+    /// The previous frame reported a move.
     was_moving: bool,
-    /// The last search found it.
+    /// The last search found the instance.
     pub is_found: bool,
     pub wish: Wish,
-    /// Its wish is an earlier one that is being finished, or none.
+    /// `wish` must be chosen again: it is unset, or is an earlier wish whose LOD is still being finished.
     pub is_undecided: bool,
     pub shown: Option<Shown>,
     pub near: Option<Box<Near>>,
 }
 
-/// A LOD that stands for a member.
+/// The LOD that a member shows.
 pub(super) struct Shown {
     pub key: LodKey,
     pub lod: Arc<Lod>,
-    /// Of the copies of its chunks.
+    /// The slots of the copies of its chunks.
     slots: SmallVec<[u32; 4]>,
 }
 
@@ -56,7 +57,7 @@ impl Member {
         }
     }
 
-    /// That of pieces whose space `now` leads from, and `stretch` leads to.
+    /// The pose of pieces whose own space `now` maps to the world. `stretch` maps the prototype to that space.
     pub fn pose(&self, now: DAffine3, stretch: DMat3) -> Pose {
         let before = || Some(self.published * self.transform.inverse() * now).filter(DAffine3::is_finite);
         Pose {
@@ -74,7 +75,7 @@ impl Member {
         }
     }
 
-    /// Takes what it shows along with its instance.
+    /// Moves the shown LOD with the instance, or hides it if it no longer fits.
     pub fn follow(&mut self, instance: &InstanceRef<'_>, copies: &mut List<Copied>) {
         (self.stamp, self.transform) = (instance.stamp(), instance.transform());
         match &self.shown {
@@ -101,7 +102,7 @@ impl Member {
         self.shown.take().into_iter().flat_map(|shown| shown.slots).for_each(|slot| copies.remove(slot));
     }
 
-    /// Its cut, if frames have that.
+    /// The member's cut, if it is part of the frame.
     pub fn shown_cut(&self) -> Option<&Near> {
         self.near.as_deref().filter(|near| near.is_shown && !near.is_retired)
     }
@@ -114,14 +115,15 @@ impl Member {
         }
     }
 
-    /// Drops all that it shows.
+    /// Drops everything that the member shows.
     pub fn clear(&mut self, copies: &mut List<Copied>) {
         (self.wish, self.is_undecided) = (Wish::Nothing, true);
         self.hide_lod(copies);
         self.retire_cut();
     }
 
-    /// Ends a frame, once `copies` has. `moved` gets the slots of its copies that the last frame had elsewhere.
+    /// Ends a frame, after `copies` has been published. Appends the slots of the member's copies that have moved to
+    /// `moved`.
     pub fn publish(&mut self, copies: &mut List<Copied>, removed: &mut Vec<PieceId>, moved: &mut Vec<u32>) {
         let is_moving: bool = self.published != self.transform;
         let has_stopped: bool = std::mem::replace(&mut self.was_moving, is_moving) && !is_moving;

@@ -19,29 +19,30 @@ use crate::tessellator::pool::{Pool, recycle};
 use crate::tessellator::supply::{Jobs, Store};
 use crate::tessellator::view::{AHEAD, CAMERA};
 
-/// The steps of tolerance, from the wanted one, at which a stand-in is looked for. Nearest first.
+/// The steps of tolerance, relative to the wanted one, at which to look for a stand-in. Nearest first.
 const STAND_IN_STEPS: [i32; 10] = [-1, 1, -2, 2, 3, 4, 5, 6, 7, 8];
 
+/// The instances that one channel may see, with the LODs and cuts that show them.
 #[derive(Default)]
 pub(crate) struct Crowd {
     /// The chunks of all the LODs that are shown.
     pub copies: List<Copied>,
-    /// Those that the last frame had elsewhere than the one before it.
+    /// The slots of the copies that moved in the last published frame.
     pub moved: Vec<u32>,
     members: Pool<Member, Lanes>,
     slot_of: FxHashMap<InstanceId, u32>,
-    /// The members that have cuts; and those whose cuts frames have, in order of their instances.
+    /// The members that have cuts, and those whose cuts are in the frame. The latter are sorted by instance.
     near: Vec<u32>,
     shown_near: Vec<u32>,
     lods: Lods,
-    /// What the last update's decisions rest on, beside the gauges.
+    /// The settings that the last update's decisions depend on, apart from the gauges.
     settings: (bool, bool, f64),
     /// Working memory: the members that are not hidden or removed.
     present: Vec<u32>,
 }
 
 impl Crowd {
-    /// Drops all that is shown. It is among the next frame's deltas.
+    /// Drops everything that is shown. It appears as removed in the next frame's deltas.
     pub fn clear(&mut self) {
         for slot in self.members.slots().collect::<Vec<u32>>() {
             self.members[slot].clear(&mut self.copies);
@@ -59,7 +60,7 @@ impl Crowd {
         self.near.iter().filter_map(|&slot| self.members[slot].near.as_deref())
     }
 
-    /// The parts of one of the cuts that frames have.
+    /// The parts of one of the cuts in the frame.
     pub fn parts(&self, index: usize) -> Option<&Shelf<Part>> {
         Some(&self.members[*self.shown_near.get(index)?].near.as_ref()?.cut.parts)
     }
@@ -74,19 +75,20 @@ impl Crowd {
         self.near_ones().all(|near| near.is_settled)
     }
 
-    /// Of the LODs that are shown.
+    /// The memory of the LODs that are shown.
     pub fn bytes_in_use(&self) -> usize {
         self.lods.bytes_in_use
     }
 
-    /// The memory that it holds, without the patches.
+    /// The crowd's memory, excluding patches.
     pub fn bytes(&self) -> usize {
         let lists: usize = 4 * (self.moved.capacity() + self.present.capacity()) + 24 * self.slot_of.capacity();
         let cuts: usize = self.cuts().map(|cut| size_of::<Near>() + cut.bytes()).sum();
         self.copies.bytes() + self.members.bytes() + self.lods.bytes() + lists + cuts
     }
 
-    /// As [`Cut::update`](crate::tessellator::cut::Cut::update). `spent` triangles are new in this frame already.
+    /// As [`Cut::update`](crate::tessellator::cut::Cut::update). `spent` is the number of triangles already added in
+    /// this frame.
     pub fn update(
         &mut self,
         scene: &Scene,
@@ -122,7 +124,7 @@ impl Crowd {
         Ok(Outcome { error: outcome.error.max(error.into()), new_triangles: outcome.new_triangles - spent, ..outcome })
     }
 
-    /// Finds the instances that may be in view, and takes in those that are new.
+    /// Finds the instances that may be in view, and adds members for the new ones.
     fn gather(&mut self, scene: &Scene, goal: &Goal<'_>) {
         recycle(&mut self.present);
         self.present.extend(self.members.slots());
@@ -140,7 +142,7 @@ impl Crowd {
         });
     }
 
-    /// Follows the scene's edits, and empties the members that are lost.
+    /// Applies the scene's edits, and clears the members that were not found.
     fn follow(&mut self, scene: &Scene, goal: &Goal<'_>) {
         let settings: (bool, bool, f64) = (goal.detail, goal.prefilter, goal.widest_in_pixels());
         let has_new_settings: bool = std::mem::replace(&mut self.settings, settings) != settings;
@@ -148,7 +150,7 @@ impl Crowd {
         present.retain(|&slot| {
             let (lanes, place) = members.lanes(slot);
             let (may_linger, member) = (goal.lingers() && lanes.status(place) & EXPIRED == 0, &mut members[slot]);
-            // A cut takes long to build again, and a head that turns soon turns back.
+            // A cut is slow to rebuild, and a camera that turns away often turns back.
             member.is_found |= may_linger && member.wish == Wish::Cut;
             let Some(instance) = scene.shown_instance(member.id).filter(|_| member.is_found) else {
                 member.is_found = false;
@@ -176,7 +178,7 @@ impl Crowd {
         });
     }
 
-    /// Sets a member's wish, and asks for the LODs that it lacks.
+    /// Sets a member's wish, and requests the LODs that it lacks.
     fn decide(&mut self, slot: u32, instance: &InstanceRef<'_>, goal: &Goal<'_>) {
         let (lanes, place) = self.members.lanes(slot);
         let (status, member) = (lanes.status(place), &self.members[slot]);
@@ -190,7 +192,7 @@ impl Crowd {
         if member.is_undecided || status & RESTLESS != 0 {
             let mut gauge: Gauge = lanes.gauge(place);
             let wish: Wish = choose(instance, &mut gauge, lanes.widest(place), goal);
-            // Were it given up, an instance that changes all the time would never get a LOD.
+            // Finish a LOD that is under construction, or an instance that changes constantly would never get one.
             let is_underway = |key: LodKey| self.lods.is_making(key) && key.fits(instance) && goal.allows_finer();
             let goes_on: bool = matches!((member.wish, wish), (Wish::Lod(old), Wish::Lod(new))
                 if old != new && is_underway(old) && !new.is_plain() && self.lods.get(new).is_none());
@@ -220,7 +222,7 @@ impl Crowd {
         }
     }
 
-    /// Shows the best that a member can have now.
+    /// Shows the best LOD or cut that is available for a member.
     fn show(
         &mut self,
         slot: u32,
@@ -239,7 +241,7 @@ impl Crowd {
             near.cut.parts.set_pose(pose);
             self.near.push(slot);
             let own: Outcome = near.update(instance, outcome.new_triangles, shared)?;
-            // A stream keeps its LOD until the cut is as good.
+            // A stream keeps the LOD until the cut is complete or within the tolerance.
             near.is_shown |= member.shown.is_none() || own.pending == 0 || own.error <= goal.tolerance;
             *outcome =
                 outcome.with(if near.is_shown { own } else { Outcome { pending: own.pending, ..Outcome::default() } });
@@ -250,7 +252,8 @@ impl Crowd {
         let (member, Relief { depth, .. }) = (&self.members[slot], instance.relief());
         let error: f64 = match &member.shown {
             Some(Shown { key, .. }) if key.is_plain() => depth,
-            // Heights that were written since may be anywhere in the relief, and so may the old ones have been.
+            // The heights were edited after the LOD was built. Both the old and the new ones may be anywhere in their
+            // range.
             Some(Shown { key, lod, .. }) if key.heights != instance.template_keys()[1] => lod.error + lod.depth + depth,
             Some(Shown { lod, .. }) => lod.error,
             None if member.wish == Wish::Nothing || member.shown_cut().is_some() => 0.0,
@@ -261,7 +264,8 @@ impl Crowd {
         Ok(())
     }
 
-    /// Shows the LOD that a member wishes for. While a stream lacks that, it keeps what it has, or takes the nearest.
+    /// Shows the LOD of a member's wish. While a stream lacks it, the member keeps what it shows, or takes the nearest
+    /// built LOD.
     fn show_lod(&mut self, slot: u32, instance: &InstanceRef<'_>, key: LodKey, goal: &Goal<'_>, outcome: &mut Outcome) {
         let member: &mut Member = &mut self.members[slot];
         let shown: Option<LodKey> = member.shown.as_ref().map(|shown| shown.key);
@@ -273,7 +277,7 @@ impl Crowd {
             None => goal.allows_finer() && member.shown_cut().is_some(),
         };
         let steps = STAND_IN_STEPS.into_iter().filter(|&steps| steps > 0 || goal.allows_finer());
-        // A plain one would cover the holes.
+        // A plain LOD would cover the holes.
         let plain = (!instance.relief().has_holes).then(|| LodKey::new(instance, Level::Plain { detail: goal.detail }));
         let stand_ins = steps.map(|steps| key.coarser(steps)).chain(plain).filter(|_| !may_stay);
         let mut built = std::iter::once(key).chain(stand_ins).filter_map(|key| Some((key, self.lods.get(key)?)));
@@ -290,11 +294,11 @@ impl Crowd {
                 member.retire_cut();
             }
         }
-        // What it wished for is now built or still in the making, and the next update must ask for what it wishes for now.
+        // An undecided member counts as pending, so that the next update requests its current wish.
         outcome.pending += usize::from(member.is_undecided && outcome.pending == 0);
     }
 
-    /// Ends a frame. `removed` gets the pieces that have gone.
+    /// Ends a frame. Appends the ids of removed pieces to `removed`.
     pub fn publish(&mut self, removed: &mut Vec<PieceId>) {
         self.copies.publish(removed);
         recycle(&mut self.moved);

@@ -1,9 +1,9 @@
 //! The instances that one channel shows. Each is shown in one of two ways:
 //!
-//! | It is | It gets | A move costs |
+//! | Instance | Shown as | A move costs |
 //! |---|---|---|
-//! | Narrow for its distance | A *LOD*: its variant at one tolerance, as a few meshes that all such instances share | A new pose |
-//! | Near | A cut of its own, made in its variant's space for the camera as it stands there | A frame of that cut |
+//! | Small for its distance | A *LOD*: its variant at one tolerance, as a few shared meshes | A new pose |
+//! | Near | A cut of its own, with the camera moved into its variant's space | An update of that cut |
 
 // LODs.
 mod chunks;
@@ -11,7 +11,7 @@ mod level;
 mod lod;
 mod lods;
 
-// Who shows them.
+// The instances that show them.
 mod member;
 mod members;
 mod near;

@@ -11,12 +11,12 @@ use crate::tessellator::view::{Camera, Sight};
 #[derive(Default)]
 pub(super) struct Near {
     pub cut: Cut,
-    /// Frames have its parts. Until then a stream prepares it, while the instance keeps its LOD.
+    /// The cut's parts are in the frame. Until then a stream prepares the cut, while the instance keeps its LOD.
     pub is_shown: bool,
-    /// It has been emptied, and lasts only until the deltas have told of that.
+    /// The cut has been cleared, and is kept only until the deltas have reported that.
     pub is_retired: bool,
     pub is_settled: bool,
-    /// Its instance's, at the last update.
+    /// The instance's stamp at the last update.
     stamp: u64,
 }
 
@@ -27,7 +27,7 @@ pub(super) struct Shared<'a> {
     pub frames: u32,
     pub store: &'a mut Store,
     pub jobs: &'a mut Jobs,
-    /// A copy of the goal's sight, for each instance to move into its own space.
+    /// A copy of the goal's sight, which each instance transforms into its own space.
     pub sight: Option<Sight>,
 }
 
@@ -37,13 +37,13 @@ impl Near {
         (self.is_retired, self.is_settled) = (true, true);
     }
 
-    /// `spent` triangles have been put in place in this frame already.
+    /// `spent` is the number of triangles already added in this frame.
     pub fn update(&mut self, instance: &InstanceRef<'_>, spent: usize, shared: &mut Shared<'_>) -> Result<Outcome> {
         let (world, inverse) = (shared.goal, instance.placement().inverse());
         let camera: Camera = world.camera.moved(&inverse);
         let sight: &mut Sight = shared.sight.get_or_insert_with(|| world.sight.clone());
         sight.move_from(world.sight, &inverse);
-        // What was hidden may have moved out from behind the same obstacles.
+        // A moving instance may have come out from behind unchanged obstacles.
         let has_moved: bool = std::mem::replace(&mut self.stamp, instance.stamp()) != self.stamp;
         sight.obstacles.is_new = world.sight.obstacles.is_new || has_moved;
         let goal: Goal<'_> = Goal {
@@ -60,7 +60,7 @@ impl Near {
     }
 }
 
-/// No cap stays none.
+/// Subtracts from a cap, where `usize::MAX` means no cap.
 fn less(cap: usize, spent: usize) -> usize {
     if cap == usize::MAX { cap } else { cap.saturating_sub(spent) }
 }

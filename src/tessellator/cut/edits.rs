@@ -1,4 +1,4 @@
-//! How a cut follows the scene's edits. Only the nodes that they touch are measured again.
+//! How a cut follows the scene's edits. Only the nodes that an edit touches are measured again.
 
 use std::collections::BTreeMap;
 
@@ -17,7 +17,7 @@ use crate::tessellator::patch::tiled;
 /// With more edited regions than this, one search of the whole scene is quicker than one of each.
 const MOST_REGIONS: usize = 64;
 
-/// What an edit has changed of a facet.
+/// What an edit has changed in a facet.
 #[derive(Clone, Copy)]
 enum Change<'a> {
     Anything,
@@ -28,7 +28,7 @@ enum Change<'a> {
 }
 
 impl Cut {
-    /// Drops the trees of facets that are gone or remade. Everything may then be tested.
+    /// Drops the trees of facets that were removed or rebuilt. The remaining nodes are then safe to test.
     pub(super) fn drop_edited(&mut self, pass: &Pass<'_>) {
         let Some(edits) = pass.scene.edits_since(self.revision) else {
             let mut all: Vec<FacetId> = self.tree_of.keys().copied().collect();
@@ -62,7 +62,7 @@ impl Cut {
         self.forgotten.push(tree);
     }
 
-    /// Measures again what the edits have touched, and takes in the facets that they have brought.
+    /// Measures the edited nodes again, and adds the facets that the edits have created.
     pub(super) fn follow_edits(&mut self, pass: &Pass<'_>) {
         for tree in std::mem::take(&mut self.forgotten) {
             if self.trees.contains(tree) && std::mem::take(&mut self.trees[tree].is_forgotten) {
@@ -103,7 +103,7 @@ impl Cut {
         }
     }
 
-    /// Measures a node and those below it again, as far as a change touches them.
+    /// Measures a node and its descendants again, where the change touches them.
     fn measure_again(&mut self, pass: &Pass<'_>, slot: u32, change: Change<'_>) {
         let written: Option<&[CellRect]> = if let Change::Written(rects) = change { Some(rects) } else { None };
         if let Change::Pressed(rects) = change {
@@ -133,14 +133,15 @@ impl Cut {
         self.make_due(slot);
     }
 
-    /// Keys cover some samples around a window, and tiles many more. A waiting frame follows them all, to equal a new
-    /// one. A stream keeps what it has ordered, since that is right or nearly so.
+    /// Updates a node's wish after an edit. Keys cover some samples around a window, and tiles cover many more. A
+    /// waiting frame reacts to all of them, so that it equals a new tessellator's. A stream keeps the patch that it has
+    /// ordered, which is correct or nearly so.
     fn revise_wish(&mut self, pass: &Pass<'_>, slot: u32, before: Option<Stuff>, written: Option<&[CellRect]>) {
         let (regions, node) = (self.regions(pass.scene, slot), &mut self.nodes[slot]);
         let now: Option<Stuff> = node.stuff().copied();
         if let Some(((regions, shown), (before, now))) = regions.as_ref().zip(node.shown.as_mut()).zip(before.zip(now))
         {
-            // A stream must see that what it shows is far off, to order a rough patch first.
+            // Raise the error of the shown patch, so that a stream orders a rough patch first if the change is large.
             shown.error += (before.stamps.differs_by(&now.stamps) * regions.material.units.scale.abs()) as f32;
         }
         let both = before.zip(now).filter(|(before, now)| before.fit == now.fit);
@@ -161,7 +162,7 @@ impl Cut {
         }
     }
 
-    /// The samples that a node's part can be shaded from.
+    /// The samples that shading a node's part can read.
     fn read_by<'a>(&self, pass: &Pass<'a>, slot: u32) -> Option<(Regions<'a>, CellRect)> {
         let (regions, node) = (self.regions(pass.scene, slot)?, &self.nodes[slot]);
         // Normals read one sample around the vertices, which a mitre can slide out of the window.

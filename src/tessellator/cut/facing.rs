@@ -1,4 +1,4 @@
-//! From where a part shows only its back. That is known only once it is built: a step or a mitre can face any way,
+//! Back-face culling of parts. A part's facing is known only once it is built: a step or a mitre can face any way,
 //! whatever the slopes of the height map.
 
 use glam::{DMat3, DVec2, DVec3};
@@ -6,13 +6,13 @@ use glam::{DMat3, DVec2, DVec3};
 use crate::scene::Facet;
 use crate::tessellator::part::Placement;
 
-/// A part in its facet's own space. An eye that is below the plane of every triangle that it can hold is behind it.
-/// No eye is behind the default.
+/// Bounds on a part's position and slopes, in its facet's own space. An eye is behind the part if it is below the plane
+/// of every triangle that fits these bounds. The default value is never culled.
 #[derive(Default)]
 pub(super) struct Facing {
-    /// The middle of its underside.
+    /// The centre of the part's underside.
     pub base: DVec3,
-    /// Each gives one coordinate of a step: two along the facet, and the offset.
+    /// The rows that map a world vector to the facet's space: two coordinates along the facet, and the offset.
     pub rows: [DVec3; 3],
     /// Half its size along the facet.
     pub half: DVec2,
@@ -27,7 +27,7 @@ impl Facing {
 
     pub fn patch(facet: &Facet, placement: &Placement) -> Self {
         let (patch, direction) = (&*placement.patch, placement.direction.base);
-        // The facet has no space of its own if its direction varies or does not leave its front.
+        // That space is undefined if the displacement direction varies or does not point out of the facet's front.
         if placement.curved || direction.dot(facet.normal) < 0.1 || !patch.slopes[1].is_finite() {
             return Self::default();
         }

@@ -1,4 +1,4 @@
-//! The cut's trees, and how their nodes come and go.
+//! The cut's trees, and the insertion and removal of their nodes.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -23,7 +23,7 @@ use crate::tessellator::seam::Seams;
 use crate::tessellator::supply::{Jobs, Store};
 use crate::tessellator::view::Boxes;
 
-/// All that is kept of one channel's view of a scene.
+/// The retained state of one channel's view of a scene.
 #[derive(Default)]
 pub(crate) struct Cut {
     pub parts: Parts,
@@ -33,15 +33,15 @@ pub(crate) struct Cut {
     pub(super) nodes: Pool<Node, Lanes>,
     pub(super) watchers: Pool<Watcher, Boxes>,
     pub(super) frontier: Frontier,
-    /// The trees whose roots are due, and maybe some more: those for the next update, and those that can wait.
+    /// A superset of the trees whose roots are due: those for the next update, and those that can be deferred.
     pub(super) due: Vec<u32>,
     pub(super) put_off: VecDeque<u32>,
-    /// What it was last brought up to date with.
+    /// The scene revision and the settings of the last update.
     pub(super) revision: Revision,
     pub(super) has_detail: bool,
     pub(super) is_prefiltered: bool,
     pub(super) census: Census,
-    /// The jobs that the last update left.
+    /// The number of jobs that the last update left open.
     pub(super) open_jobs: usize,
     // Working memory.
     pub(super) outlines: Outlines,
@@ -50,7 +50,7 @@ pub(crate) struct Cut {
     pub(super) forgotten: Vec<u32>,
 }
 
-/// How many nodes the last test found to be wanted, to have expired, and to linger between the two.
+/// How many nodes the last test found to be wanted, expired, or *lingering*: out of view, but not yet expired.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Census {
     pub wanted: usize,
@@ -58,28 +58,28 @@ pub(super) struct Census {
     pub lingering: usize,
 }
 
-/// One update of a cut.
+/// The context of one update of a cut.
 pub(super) struct Pass<'a> {
     pub scene: &'a Scene,
     pub goal: Goal<'a>,
     pub viewer: Viewer<'a>,
     pub store: &'a mut Store,
     pub jobs: &'a mut Jobs,
-    /// The triangles that have been put in place, and the patches that were built and had to wait.
+    /// The triangles added so far, and the built patches that the cap on new triangles has delayed.
     pub new_triangles: usize,
     pub held_back: usize,
-    /// The nodes that have been planned.
+    /// The number of nodes planned so far.
     pub visits: usize,
 }
 
 impl Cut {
-    /// Drops everything. The parts that the last frame had are among the next one's deltas.
+    /// Drops everything. The previous frame's parts appear as removed in the next frame's deltas.
     pub fn clear(&mut self) {
         self.parts.clear();
         *self = Self { parts: std::mem::take(&mut self.parts), ..Self::default() };
     }
 
-    /// The memory that it holds, without the patches.
+    /// The cut's memory, excluding patches.
     pub fn bytes(&self) -> usize {
         let lists: usize = 4 * (self.due.capacity() + self.put_off.capacity() + self.changed.capacity())
             + self.tree_of.capacity() * 20;
@@ -127,7 +127,7 @@ impl Cut {
         self.tree_of.remove(&self.trees.remove(tree).id);
     }
 
-    /// Gives a root the shell of its plain facet and its relief together, which takes no look at its neighbours.
+    /// Gives a root a shell around both its plain facet and its relief. This needs no data from its neighbours.
     pub(super) fn shape_root(&mut self, pass: &Pass<'_>, slot: u32) {
         let tree: &mut Tree = &mut self.trees[self.nodes[slot].tree];
         let facet: &Facet = pass.scene.facet(tree.id);
@@ -143,7 +143,7 @@ impl Cut {
         self.test(pass, slot);
     }
 
-    /// Works out a node's surface. One that is not a root also gets its shell.
+    /// Computes a node's surface, and also its shell unless it is a root.
     pub(super) fn measure(&mut self, pass: &Pass<'_>, slot: u32) {
         let (Some(regions), node) = (self.regions(pass.scene, slot), &mut self.nodes[slot]) else { return };
         let measured: Option<Measured> =
@@ -159,7 +159,7 @@ impl Cut {
                 + f64::from(stuff.overshoot) * regions.material.units.scale.abs();
             (node.region, node.surface) = (Some(measured.region), Surface::Solid { stuff, pad });
             if node.parent.is_some() {
-                // A strip across which one relief goes on is narrow, and needs only the patches that are nearly in view.
+                // A strip within continuous relief is narrow, and needs only the patches that are nearly in view.
                 let beside: f64 = if measured.region.edges == 0 { 0.0 } else { 2.0 * pass.scene.depth(regions.facet) };
                 shell = Shell {
                     relief: 2.0 * pass.scene.depth(regions.facet),
@@ -202,7 +202,7 @@ impl Cut {
         }
     }
 
-    /// Follows a change in the facets that the engine hides.
+    /// Applies a change to the set of facets that the engine hides.
     pub(super) fn conceal(&mut self, facets: &Arc<FxHashSet<FacetId>>) {
         if Arc::ptr_eq(facets, self.parts.concealed()) {
             return;
@@ -223,7 +223,7 @@ impl Cut {
         lanes.conceal(place, is_concealed);
     }
 
-    /// Takes away the part that a node shows.
+    /// Removes the part that a node shows.
     pub(super) fn hide(&mut self, slot: u32) {
         let shown = self.nodes[slot].shown.take();
         let (lanes, place) = self.nodes.lanes_mut(slot);
@@ -240,13 +240,13 @@ impl Cut {
         lanes.test_one(&pass.viewer, place);
     }
 
-    /// Has a node visited in this update.
+    /// Schedules a visit to a node in this update.
     pub(super) fn make_due(&mut self, slot: u32) {
         self.mark_due(slot);
         self.due.push(self.nodes[slot].tree);
     }
 
-    /// Has a node visited once an update has time for it.
+    /// Schedules a visit to a node for when an update has time.
     pub(super) fn make_due_soon(&mut self, slot: u32) {
         if self.mark_due(slot) {
             self.put_off.push_back(self.nodes[slot].tree);

@@ -1,7 +1,8 @@
-//! Which facets have trees: those whose shells or seams may be in view, and some that were.
+//! Finds the facets that need trees: those whose shells or seams may be in view. Some trees outlive their visibility.
 //!
-//! A search keeps the boxes that it turned away. Until a view sees one of those, no other facet can be in view, and
-//! then the search goes on inside that box alone. A stream also goes on inside the hidden ones, a few facets at a time.
+//! A search keeps the boxes that it rejected, as the *frontier*. No other facet can be in view until a view sees one of
+//! those boxes, and the search then resumes inside that box alone. A stream also resumes inside occluded boxes, a few
+//! facets at a time.
 
 use std::cmp::Reverse;
 
@@ -19,24 +20,24 @@ use crate::tessellator::view::{AHEAD, Boxes, CAMERA, Kind, LATER, ROUNDING};
 
 type Corners = [DVec3; 2];
 
-/// An update takes in about this many hidden facets, while no more than this many jobs are open.
+/// An update adds about `HIDDEN_FACETS` occluded facets, as long as at most `HIDDEN_JOBS` jobs are open.
 const HIDDEN_FACETS: usize = 64;
 const HIDDEN_JOBS: usize = 32;
 
 #[derive(Default)]
 pub(super) struct Frontier {
     boxes: Pool<Corners, Boxes>,
-    /// Every box is taken as this much larger. A seam that reaches no farther then has all its sides in the search.
+    /// Every box is padded by this much, so the search finds all sides of any seam that reaches no farther.
     pad: f64,
-    /// What the last whole search left: how many boxes, and how many trees that no view wants.
+    /// The numbers of boxes, and of trees that no view wants, after the last full search.
     searched_boxes: usize,
     searched_idle: usize,
     searches: u32,
     /// Edits have put boxes out of date.
     pub is_stale: bool,
-    /// Some boxes are for later.
+    /// Some boxes are occluded, and are kept for a later search.
     pub has_hidden: bool,
-    /// The search goes into hidden boxes until it has found this many more facets that have no tree.
+    /// The search enters occluded boxes until it has found this many more facets that have no tree.
     spare: usize,
     // Working memory.
     found: Vec<FacetId>,
@@ -61,10 +62,10 @@ impl Frontier {
         self.boxes.bytes() + self.found.capacity() * size_of::<FacetId>() + self.seen.capacity() * 4
     }
 
-    /// Lists the facets that may be in view, and adds the other boxes. With a `region`, it leaves out boxes whose
-    /// middles are not in there.
+    /// Lists the facets that may be in view, and adds the rejected boxes to the frontier. With a `region`, boxes whose
+    /// centres are outside it are not added.
     fn search(&mut self, search: &Search<'_>, region: Option<Corners>) {
-        // The middle of a box that was padded can be off by its rounding.
+        // Rounding can shift the centre of a padded box.
         let region: Option<Corners> = region.map(|[low, high]| {
             let rounding: f64 = (low.abs().max(high.abs()).max_element() + self.pad) * 1e-9;
             [low - rounding, high + rounding]
@@ -101,9 +102,9 @@ impl Frontier {
         });
     }
 
-    /// `None` if no view sees a box, and else whether one holds all of it.
+    /// `None` if no view sees a box. Otherwise, whether some view contains all of it.
     fn overlap(&mut self, search: &Search<'_>, [low, high]: Corners) -> Option<bool> {
-        // What is turned away must also fail the rougher test that the frontier and the parts get.
+        // A rejected box must also fail the coarser `f32` test that the frontier and the parts get.
         let size: f64 = (low - search.goal.sight.eye).abs().max((high - search.goal.sight.eye).abs()).element_sum()
             + 3.0 * self.pad;
         let grown: Aabb = Aabb::new(low, high).padded(self.pad + size * f64::from(4.0 * ROUNDING));
@@ -130,7 +131,7 @@ impl Frontier {
         if is_inside || !goal.detail || scene.reach(id) <= self.pad {
             return;
         }
-        // A seam or a cap in view needs all its sides, and those may lie outside. It is in its keeper's box.
+        // A seam or a cap in view needs all its sides, which may be out of view. It lies in its keeper's box.
         for (seam, own, [junction, _]) in scene.seams(id) {
             if seam.keeper == Some(own) {
                 self.found.extend(seam.sides.iter().map(|side| side.facet));
@@ -143,7 +144,7 @@ impl Frontier {
 }
 
 impl Cut {
-    /// Takes in the facets that may have come into view. Once much that is kept is of no use, it searches the whole
+    /// Adds the facets that may have come into view. If much of the retained state is unused, it searches the whole
     /// scene again.
     pub(super) fn gather(&mut self, pass: &Pass<'_>) {
         let (frontier, Census { wanted, expired, .. }) = (&mut self.frontier, self.census);
@@ -158,7 +159,7 @@ impl Cut {
             frontier.has_hidden |=
                 pass.goal.sight.obstacles.keeps_hidden && bits(used).any(|it| boxes.views(it as usize) == LATER);
         }
-        // Any search takes in hidden facets if it can, since a box that is left for later costs another.
+        // Every search adds occluded facets if it can, since a box that is left for later costs another search.
         let may_prefetch: bool = pass.goal.sight.obstacles.keeps_hidden && self.open_jobs <= HIDDEN_JOBS;
         frontier.spare = if may_prefetch { HIDDEN_FACETS } else { 0 };
         // Where much is new, as after a jump, one search is quicker than many.
@@ -179,7 +180,7 @@ impl Cut {
         self.plant_found(pass);
     }
 
-    /// Takes in the facets that an edit has put in a box.
+    /// Adds the facets that an edit has put in a box.
     pub(super) fn gather_in(&mut self, pass: &Pass<'_>, region: Corners) {
         self.frontier.search(&Search::new(pass, &self.tree_of), Some(region));
         self.plant_found(pass);
@@ -189,7 +190,7 @@ impl Cut {
         let (pad, searches) = (pass.scene.least_full_reach(), self.frontier.searches.wrapping_add(1).max(1));
         self.frontier = Frontier { pad, searches, spare: self.frontier.spare, ..Frontier::default() };
         self.frontier.search(&Search::new(pass, &self.tree_of), None);
-        // Those that go make room for those that come.
+        // Remove lost trees first, so that the new ones reuse their slots.
         self.frontier
             .found
             .retain(|id| self.tree_of.get(id).inspect(|&&tree| self.trees[tree].found_by = searches).is_none());

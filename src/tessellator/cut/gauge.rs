@@ -1,16 +1,16 @@
-//! Decisions that remember how long they hold.
+//! Level decisions that record the ranges in which they stay valid.
 
 use crate::tessellator::patch::Blank;
 
-/// A tolerance below this share of a window's relief is met exactly, so that the steps end.
+/// A tolerance below this share of a window's relief becomes zero, so that the number of steps is finite.
 const FINEST_STEP: f64 = 1.0 / (1 << 16) as f64;
 
-/// What the camera allows one node. Each question narrows the ranges in which all answers so far stay the same, so a
-/// node is decided again exactly when a new tessellator could decide otherwise.
+/// The error and width that the camera allows one node. Each query narrows the ranges in which all answers so far stay
+/// the same, so a node is decided again exactly when a new tessellator could decide differently.
 pub(crate) struct Gauge {
     /// The error and the width that are allowed, in world units.
     allowed: [f32; 2],
-    /// For each of those, from the first up to but without the second.
+    /// For the error and the width, the half-open range in which the answers hold.
     pub calm: [[f32; 2]; 2],
 }
 

@@ -1,4 +1,4 @@
-//! What a frame is asked for.
+//! The camera and settings that a cut is updated for.
 
 use std::sync::Arc;
 
@@ -33,26 +33,26 @@ pub(crate) struct Goal<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Streaming {
     pub pressure: Pressure,
-    /// The most triangles that may be put in place.
+    /// The most triangles that the update may add.
     pub most_new: usize,
-    /// There is memory to keep what leaves the view.
+    /// There is enough memory to keep nodes that leave the view.
     pub has_room: bool,
-    /// Work that could wait is done too: coarsening, and planning ahead. Done for a few frames at once, it makes most
-    /// seams and visits most nodes only once for all of them.
+    /// This update *tends* the cut: it also does the deferrable work, which is coarsening and planning ahead. Batching
+    /// that over a few frames builds most seams and visits most nodes only once.
     pub is_tending: bool,
     /// The camera has moved without a jump since the cut was last tended.
     pub is_steady: bool,
 }
 
 impl Streaming {
-    /// Whether nodes that leave the view are kept for a while, and hidden ones are built.
+    /// Whether nodes that leave the view are kept for a while, and occluded nodes are built.
     pub fn lingers(self) -> bool {
         self.pressure == Pressure::None && self.has_room
     }
 }
 
 impl Goal<'_> {
-    /// Whether levels may be finer than they need be, so that they come early and change seldom.
+    /// Whether levels may be finer than necessary, so that they arrive early and seldom change.
     pub(super) fn is_at_ease(&self) -> bool {
         self.streaming.is_some_and(|streaming| streaming.pressure == Pressure::None)
     }
@@ -75,7 +75,7 @@ impl Goal<'_> {
         self.streaming.is_some_and(|streaming| streaming.pressure < Pressure::Over)
     }
 
-    /// Whether the camera sees all of a box, and allows no node in it an error of this many world units.
+    /// Whether the camera sees all of a box, and `error`, in world units, is too much for every node in it.
     pub(super) fn forbids_throughout(&self, bounds: &Aabb, error: f64) -> bool {
         let farthest: f64 = (bounds.min() - self.camera.eye).abs().max((bounds.max() - self.camera.eye).abs()).length();
         let depth: f64 = if self.camera.perspective { farthest.max(self.camera.near) } else { 1.0 };
@@ -85,14 +85,14 @@ impl Goal<'_> {
             && self.sight.overlaps(*bounds).next() == Some((CAMERA, true))
     }
 
-    /// How wide a window may be: `[a, b]` allows `a + b × distance`. One that is much wider than the picture would
-    /// mostly lie outside it.
+    /// The maximum width of a window: `[a, b]` allows `a + b × distance`. A window much wider than the picture would
+    /// lie mostly outside it.
     pub(super) fn widest(&self) -> [f64; 2] {
         let picture: f64 = 2.0 * self.camera.half_extent(0.0).max_element();
         if self.camera.perspective { [0.0, WIDEST_ANGLE.min(picture)] } else { [picture / 2.0, 0.0] }
     }
 
-    /// How many pixels that width is, in the middle of the sharpest picture.
+    /// The maximum width of a window in pixels, at the centre of the sharpest eye's picture.
     pub fn widest_in_pixels(&self) -> f64 {
         let focal = |lens: &Lens| lens.focal * if lens.perspective { lens.shift.extend(1.0).length() } else { 1.0 };
         self.widest().iter().sum::<f64>() * self.camera.lenses().map(focal).fold(0.0, f64::max)

@@ -9,9 +9,10 @@ use crate::height::Mip;
 use crate::scene::Linear;
 use crate::tessellator::patch::{Blank, MESHED_CELLS};
 
-/// A window with no more cells along a side would spend more on seams than its halves save.
+/// Halving a window with at most this many cells along a side would add more in seams than it saves.
 const FEWEST_CELLS: i64 = 40;
-/// A window that is cut from tiles may have this share of the width. Its halves cost no more meshing.
+/// A window that is cut from tiles is limited to this share of the maximum width, since its halves need no more
+/// meshing.
 const TILED_WIDTH: f64 = 0.65;
 const MOST_REPEATS_AHEAD: i64 = 64;
 
@@ -39,7 +40,7 @@ pub(super) fn choose(
     stuff.blank(gauge.tolerance(span, scale * stuff.stamps.room()), mip, goal.effort)
 }
 
-/// The coarsest level whose texel is no wider than a pixel.
+/// The coarsest mip level whose texel is no wider than a pixel.
 fn coarsest_mip(regions: &Regions<'_>, most: Mip, gauge: &mut Gauge, goal: &Goal<'_>) -> Mip {
     let Linear { du, dv, .. } = regions.facet.chart.position;
     let width: f64 = du.length().max(dv.length()) * goal.widest_in_pixels();
@@ -58,7 +59,7 @@ fn is_too_wide(regions: &Regions<'_>, node: &Node, gauge: &mut Gauge) -> bool {
     }
 }
 
-/// Whether a node is narrow for its distance, and still has too many repeats to plan ahead for.
+/// Whether a node is narrow for its distance, but has too many repeats to plan ahead for.
 pub(super) fn is_vast(regions: &Regions<'_>, node: &Node, gauge: &mut Gauge) -> bool {
     let repeats =
         |axis: usize| regions.heights.periods()[axis].map_or(1, |period| node.cells()[axis] / period.max(MESHED_CELLS));

@@ -1,14 +1,14 @@
 //! The cut: which facets are needed, and which regions of each. It is kept from frame to frame.
 //!
-//! Every node is tested in every frame, by vector code. Only those whose answer has changed are visited:
+//! SIMD code tests every node in every frame. Only the nodes whose result has changed are visited:
 //!
 //! ```text
 //!   edits ─▶ test ─▶ gather ─▶ plan ─▶ (build) ─▶ show ─▶ seams ─▶ views of the parts
-//!            who sees a node,  what each          what each shows,
-//!            and how large     should show        of what is built
+//!            visibility and    what each node     what each node shows,
+//!            size of a node    should show        of the patches built
 //! ```
 
-// What no camera changes.
+// Camera-independent data.
 mod regions;
 mod stamped;
 mod stuff;
@@ -21,7 +21,7 @@ mod goal;
 mod lanes;
 mod shell;
 
-// What is kept, and the steps that change it.
+// The retained state, and the steps that update it.
 mod edits;
 mod forest;
 mod gather;

@@ -1,4 +1,4 @@
-//! What the cut keeps of a facet, and of each of its regions.
+//! The state that the cut keeps for a facet, and for each of its regions.
 
 use smallvec::SmallVec;
 
@@ -11,7 +11,7 @@ use crate::tessellator::patch::Blank;
 use crate::tessellator::seam::Cover;
 use crate::tessellator::supply::{Held, Order};
 
-/// A facet that may be in view.
+/// The tree of windows of one facet that may be in view.
 pub(super) struct Tree {
     pub id: FacetId,
     pub stamp: u64,
@@ -20,31 +20,32 @@ pub(super) struct Tree {
     /// The largest offset of its relief, which is its error when plain.
     pub omitted: f64,
     pub has_holes: bool,
-    /// How far from it its seams can be. It is worked out once its relief is wanted.
+    /// How far from the facet its seams can reach. It is computed when the relief is first needed.
     pub reach: Option<f64>,
     /// While it has halves, the slots of its [watchers](super::watch).
     pub watchers: SmallVec<[u32; 4]>,
-    /// One bit for each edge that is needed from end to end: soon, and now.
+    /// One bit for each edge whose patches are all needed: for the view ahead or sooner, and for the current views.
     pub whole_edges: [u32; 2],
-    /// The number of the last search that found it.
+    /// The number of the last full search that found the facet.
     pub found_by: u32,
-    /// An edit has changed its surroundings, and it is yet to be measured again.
+    /// An edit has changed the facet's neighbours, and the tree must be measured again.
     pub is_forgotten: bool,
-    /// It is planned, and yet to be shown.
+    /// The tree has been planned in this update, but not yet shown.
     pub is_planned: bool,
 }
 
+/// How soon a node's patches are needed.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Need {
     None,
-    /// It is hidden from a streamed camera, so its patches are ordered after all others.
+    /// The node is occluded in a streamed view, so its patches are ordered after all others.
     Later,
-    /// A streamed camera is heading for it, so its patches are ordered.
+    /// The node is in a streamed camera's predicted view, so its patches are ordered.
     Soon,
     Now,
 }
 
-/// A node that shows a part has none shown below it.
+/// One window of a facet's tree. If a node shows a part, none of its descendants does.
 pub(super) struct Node {
     pub tree: u32,
     pub parent: Option<u32>,
@@ -52,32 +53,32 @@ pub(super) struct Node {
     /// `None` on a plain facet.
     pub region: Option<Region>,
     pub surface: Surface,
-    /// A key of all the samples that it and the nodes below it rest on. It is worked out at the first edit.
+    /// A hash of all samples that the node and its descendants depend on. It is computed at the first edit.
     pub watched: Option<u64>,
     pub need: Need,
     pub wish: Wish,
     pub shown: Option<Shown>,
-    /// It keeps what it shows, and at most orders what it wishes for.
+    /// The node keeps its current parts, and at most orders the patch of its wish.
     pub rests: bool,
-    /// Of all that it and the nodes below it show.
+    /// The cover of all parts that the node and its descendants show.
     pub cover: Cover,
     pub has_parts: bool,
-    /// It shows what it wishes for, all over.
+    /// The node and its descendants all show their wishes.
     pub is_complete: bool,
-    /// It is visited in the next update. Then so is its parent.
+    /// The node is visited in the next update. If so, its parent is due too.
     pub is_due: bool,
 }
 
 pub(super) enum Surface {
     /// A root is measured only when its relief is needed.
     Unmeasured,
-    /// It lies outside the footprint, or has nothing but holes.
+    /// The node lies outside the footprint, or contains only holes.
     Empty,
     /// `pad` is how far outside its shell its patches can be.
     Solid { stuff: Stuff, pad: f64 },
 }
 
-/// What a node should show.
+/// A node's *wish*: what it should show once the patches are built.
 pub(super) enum Wish {
     Nothing,
     Plain,
@@ -87,25 +88,26 @@ pub(super) enum Wish {
         exact: Choice,
         stand_in: Option<Choice>,
     },
-    /// A patch that has been built for later and left to the cache, so that it takes no room from those in view.
+    /// The patch was built for later and released to the cache, so that it takes no room from patches in view.
     Stocked,
 }
 
+/// An ordered patch, with what it is made from.
 pub(super) struct Choice {
     pub order: Order,
     pub source: Source,
 }
 
-/// A part that stands for a node.
+/// The part that a node shows.
 pub(super) struct Shown {
     pub slot: u32,
     /// `None` for the plain facet.
     pub source: Option<Source>,
     /// In world units.
     pub error: f32,
-    /// It is what the node once wished for, and no stand-in.
+    /// The part was the node's wish at some time, and is not a stand-in.
     pub was_wished: bool,
-    /// An edit may have changed what its id rests on.
+    /// An edit may have changed something that the part's id depends on.
     pub is_stale: bool,
 }
 
@@ -113,7 +115,7 @@ pub(super) struct Shown {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Source {
     pub summary: Summary,
-    /// In map values; `None` for a level patch.
+    /// In map values; `None` for a flat patch.
     pub tolerance: Option<f32>,
     pub mip: Mip,
     /// The imprints that are pressed into it.
@@ -145,7 +147,7 @@ impl Node {
         if let Surface::Solid { stuff, .. } = &self.surface { Some(stuff) } else { None }
     }
 
-    /// Its bounds are loose for want of tiles from a height source.
+    /// Whether the node's bounds are loose because tiles of a height source are missing.
     pub fn is_provisional(&self) -> bool {
         self.stuff().and_then(Stuff::readings).is_some_and(|readings| readings.is_provisional)
     }
@@ -158,7 +160,7 @@ impl Node {
         self.region.map_or(0, |region| region.edges)
     }
 
-    /// What it shows, if that was once its wish, and its wish is now for something finer.
+    /// The shown part, if it was an earlier wish and the current wish is finer.
     pub fn coarser_shown(&self) -> Option<&Shown> {
         let shown: &Shown = self.shown.as_ref().filter(|shown| shown.was_wished && !shown.is_stale)?;
         let is_coarser: bool = match (&self.wish, shown.source) {
@@ -171,12 +173,12 @@ impl Node {
         is_coarser.then_some(shown)
     }
 
-    /// The tolerance of the patch that it shows, unless that is a level one.
+    /// The tolerance of the shown patch, unless that patch is flat.
     pub fn shown_tolerance(&self) -> Option<f32> {
         self.shown.as_ref()?.source?.tolerance
     }
 
-    /// Of all the patches that it shows or has ordered.
+    /// The sources of all patches that the node shows or has ordered.
     pub fn sources(&mut self) -> impl Iterator<Item = &mut Source> {
         let choices: [Option<&mut Choice>; 2] = if let Wish::Patch { exact, stand_in } = &mut self.wish {
             [Some(exact), stand_in.as_mut()]
@@ -200,12 +202,12 @@ impl Source {
 }
 
 impl Wish {
-    /// Whether it is for a patch that is not built.
+    /// Whether the wish is for a patch that is not yet built.
     pub fn is_waiting(&mut self) -> bool {
         matches!(self, Self::Patch { .. }) && self.best().is_none_or(|best| !best.2)
     }
 
-    /// The best of its patches that is built, and whether that is the exact one.
+    /// The best built patch of the wish, and whether it is the exact one.
     pub fn best(&mut self) -> Option<(&Held, Source, bool)> {
         let Self::Patch { exact, stand_in } = self else { return None };
         if let Some(patch) = exact.order.patch() {
@@ -216,10 +218,10 @@ impl Wish {
         Some((order.patch()?, *source, false))
     }
 
-    /// If it is for other samples than today's, the order that will show most of them soonest. Were that given up, a
-    /// window that is edited in every frame would never get a patch.
+    /// If the wish is for outdated samples, returns its order that will finish soonest, to serve as a stand-in. If that
+    /// order were dropped, a window that is edited in every frame would never get a patch.
     ///
-    /// One for other imprints counts only until it is built, since a newer one comes as soon.
+    /// An order for outdated imprints is returned only while it is unbuilt, since a newer one would be ready as soon.
     pub fn into_outdated(self, today: &Source) -> Option<Choice> {
         let Self::Patch { mut exact, stand_in } = self else { return None };
         let is_built: bool = exact.order.patch().is_some();

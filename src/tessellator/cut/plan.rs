@@ -1,4 +1,4 @@
-//! Planning: what each node that is due should show, and the orders for that.
+//! Planning: decides what each due node should show, and orders the patches.
 
 use super::forest::{Cut, Pass};
 use super::goal::Goal;
@@ -12,19 +12,19 @@ use crate::tessellator::patch::{Blank, Digest};
 use crate::tessellator::supply::{Held, Order, Urgency};
 use crate::tessellator::view::{AHEAD, CAMERA, LATER};
 
-/// The steps of tolerance, from the wanted one, at which a stand-in is looked for. Nearest first.
+/// The steps of tolerance, relative to the wanted one, at which to look for a stand-in. Nearest first.
 const STAND_IN_STEPS: [i32; 12] = [-1, 1, -2, 2, 3, -3, 4, -4, 5, 6, 7, 8];
-/// Whatever errs by this many times its tolerance gets a rough patch, before anything gets its exact one. That is one
-/// step coarser, and meshed with the least effort.
+/// A node that errs by this many times its tolerance gets a rough patch, before any node gets its exact patch. A rough
+/// patch is one step coarser, and is meshed with the least effort.
 const BLURRED: f32 = 1.7;
 
-/// What a node takes from those above it.
+/// The state that a node inherits from its ancestors.
 #[derive(Clone, Copy)]
 struct Above {
     need: Need,
-    /// One of them is to replace it, so it orders nothing more.
+    /// An ancestor is about to replace the node, so the node orders nothing more.
     is_leaving: bool,
-    /// The error of the patch that one of them shows, in world units.
+    /// The error of the patch that an ancestor shows, in world units.
     error: Option<f32>,
 }
 
@@ -53,7 +53,7 @@ impl Cut {
             self.decide(pass, slot, above)?;
             need = self.need(slot, above);
         }
-        // A node that has planned ahead keeps what it shows for as long as that is within the tolerance.
+        // A node that has planned ahead keeps its current part for as long as that part is within the tolerance.
         let coarser = self.nodes[slot].coarser_shown().filter(|_| need == Need::Now && pass.goal.is_at_ease());
         let (error, (lanes, place)) = (coarser.map(|shown| shown.error), self.nodes.lanes_mut(slot));
         let is_early: bool = lanes.set_deadline(place, error);
@@ -105,7 +105,7 @@ impl Cut {
         }
     }
 
-    /// Sets a node's wish, and the ranges in which that holds.
+    /// Sets a node's wish, and the ranges in which the wish stays valid.
     fn decide(&mut self, pass: &mut Pass<'_>, slot: u32, above: Above) -> Result<()> {
         let ((lanes, place), node) = (self.nodes.lanes(slot), &self.nodes[slot]);
         let (mut gauge, Tree { omitted, has_holes, .. }) = (lanes.gauge(place), &self.trees[node.tree]);
@@ -120,7 +120,7 @@ impl Cut {
         } else if let (Some(regions), Some(&stuff)) = (self.regions(pass.scene, slot), self.nodes[slot].stuff()) {
             match choose(&regions, &self.nodes[slot], &stuff, &mut gauge, &pass.goal) {
                 Some(blank) => self.wish_for(pass, &regions, slot, (&stuff, blank), above),
-                // They would all be repeats, of which the first is built as soon as the last.
+                // The halves would be repeats that share their patches, so planning them ahead gains nothing.
                 None if self.need(slot, above) < Need::Now && is_vast(&regions, &self.nodes[slot], &mut gauge) => {
                     self.nodes[slot].wish = Wish::Nothing;
                 }
@@ -138,7 +138,7 @@ impl Cut {
         Ok(())
     }
 
-    /// Refuses to halve a node if that is sure to take the frame past its limit.
+    /// Returns an error if halving a node is certain to take the frame past its limit.
     fn check_size(&self, pass: &Pass<'_>, regions: &Regions<'_>, slot: u32, stuff: &Stuff) -> Result<()> {
         let (lanes, place) = self.nodes.lanes(slot);
         let flat_error: f64 = regions.flat_error(stuff.summary.extent);
@@ -148,7 +148,7 @@ impl Cut {
         regions.check_size(((self.nodes.len() - self.trees.len()) as u64 / 2).saturating_add(fewest.unwrap_or(0)))
     }
 
-    /// A root with relief is needed wherever its seams can be, and is measured once it is.
+    /// Pads a root with relief by the reach of its seams, and measures it once it is needed.
     fn pad_root(&mut self, pass: &Pass<'_>, slot: u32, is_plain: bool, above: Above) {
         let Tree { id, reach, .. } = &mut self.trees[self.nodes[slot].tree];
         let farthest = || pass.scene.junctions(*id).iter().map(|junction| junction.reach).fold(0.0, f64::max);
@@ -197,7 +197,7 @@ impl Cut {
         self.nodes[slot].wish = Wish::Patch { exact, stand_in };
     }
 
-    /// The patch that a node shows need not be in the cache.
+    /// Orders a patch. The node's shown patch is checked first, since it may not be in the cache.
     pub(super) fn order(
         &mut self,
         pass: &mut Pass<'_>,
@@ -220,7 +220,7 @@ impl Cut {
         Some(&self.parts[self.nodes[slot].shown.as_ref()?.slot].placement()?.patch)
     }
 
-    /// The error in a node's place until its patch comes, in world units.
+    /// The error over a node's window until its patch is built, in world units.
     fn error_meanwhile(&self, pass: &Pass<'_>, regions: &Regions<'_>, slot: u32, above: Above) -> f64 {
         let node: &Node = &self.nodes[slot];
         match node.shown.as_ref().map(|shown| shown.error).or(above.error) {
@@ -235,12 +235,12 @@ impl Cut {
         }
     }
 
-    /// Lists the jobs of a node's wish.
+    /// Adds the jobs of a node's wish to the pass.
     fn press(&mut self, pass: &mut Pass<'_>, slot: u32, above: Above) {
         let Some(regions) = self.regions(pass.scene, slot) else { return };
         let (error, (lanes, place)) = (self.error_meanwhile(pass, &regions, slot, above), self.nodes.lanes(slot));
         let Node { need, wish: Wish::Patch { exact, stand_in }, .. } = &self.nodes[slot] else { return };
-        // What only casts a shadow or closes a seam counts for far less.
+        // A patch that only casts a shadow or closes a seam gets a far lower priority.
         let share: f32 = if *need < Need::Now || lanes.views(place) & CAMERA != 0 { 1.0 } else { 0.01 };
         let pixels: f32 = (error.min(1e15) as f32 * lanes.pixels(place)).min(1e6) * share;
         let is_blurred: bool = regions.in_values(error) > f64::from(exact.source.tolerance.unwrap_or(0.0) * BLURRED);
@@ -252,7 +252,7 @@ impl Cut {
     }
 }
 
-/// The cached patch that is nearest to `wanted`, of those that err by less than `error`.
+/// The cached patch whose tolerance is nearest to that of `wanted`, among those with a tolerance below `error`.
 pub(super) fn cached_stand_in(pass: &mut Pass<'_>, stuff: &Stuff, wanted: Blank, error: f32) -> Option<Choice> {
     let goal: Goal<'_> = pass.goal;
     let steps = STAND_IN_STEPS.into_iter().filter(|&by| (by > 0 || goal.allows_finer()) && error > wanted.tolerance);

@@ -1,4 +1,4 @@
-//! The regions of a facet, with all about them that no camera changes. Frames and bakes each choose their own.
+//! The regions of a facet, and their camera-independent properties. Frames and bakes each choose which regions to use.
 
 use glam::{DVec2, DVec3, I64Vec2};
 
@@ -14,15 +14,16 @@ use crate::surface::{Trims, pinned};
 use crate::tessellator::part::{Region, place_key};
 use crate::tessellator::patch::{Content, EdgeCut, Fit, MESHED_CELLS};
 
-/// A region that has some surface.
+/// The properties of a region that contains some surface.
 pub(crate) struct Measured {
-    /// With only the edges that do touch it.
+    /// Lists only the edges that really touch the region.
     pub region: Region,
     pub summary: Summary,
-    /// Of a composite.
+    /// `Some` for a composite.
     pub readings: Option<Readings>,
     pub fit: Fit,
-    /// Bounds on its faded and pressed relief, lowest first, and on that with its imprints left out too.
+    /// Bounds on the offsets of the faded and stamped relief, lowest first. `any_offsets` also covers the relief
+    /// without its imprints.
     pub offsets: [f64; 2],
     pub any_offsets: [f64; 2],
 }
@@ -35,7 +36,7 @@ pub(crate) struct Regions<'a> {
     pub scene: &'a Scene,
     pub id: FacetId,
     pub facet: &'a Facet,
-    /// Of its [heights](Scene::relief_of).
+    /// The material that provides the facet's [heights](Scene::relief_of).
     pub material: &'a Material,
     pub heights: Field<'a>,
     cells: CellRect,
@@ -65,8 +66,8 @@ impl<'a> Regions<'a> {
         halves
     }
 
-    /// Clips a region to the footprint. `None` if that leaves nothing but holes. Unless it `may_wait`, it asks a height
-    /// source for no tile.
+    /// Clips a region to the footprint. `None` if nothing but holes remains. Tiles are requested from a height source
+    /// only with `may_wait`.
     pub fn measure(&self, region: Region, may_wait: bool, outlines: &mut Outlines) -> Option<Measured> {
         self.fit(region, outlines, || match self.heights {
             Field::Map(heights) => (heights.summary(region.window), None),
@@ -77,7 +78,7 @@ impl<'a> Regions<'a> {
         })
     }
 
-    /// The fit that a region was measured to have, with this summary.
+    /// Recomputes the fit of a measured region from its summary.
     pub fn fit_of(&self, region: Region, summary: Summary, outlines: &mut Outlines) -> Fit {
         self.fit(region, outlines, || (summary, None)).map(|measured| measured.fit).unwrap_or_default()
     }
@@ -136,7 +137,8 @@ impl<'a> Regions<'a> {
         side(du, periods[0]).min(side(dv, periods[1]))
     }
 
-    /// How far an outline is from the facet's edges, in world units; 0 if light could pass the facet anywhere else.
+    /// The distance from an outline to the facet's edges, in world units; 0 if light could also pass the facet
+    /// elsewhere.
     pub fn inset(&self, outline: &[DVec2]) -> f64 {
         let Facet { chart, corners, .. } = self.facet;
         if chart.is_curved() || self.heights.extent().holes {
@@ -168,7 +170,7 @@ impl<'a> Regions<'a> {
         fit.pins[start..].sort_unstable_by(|a, b| a.1.total_cmp(&b.1));
     }
 
-    /// The error of one level patch over some samples, in world units.
+    /// The error of one flat patch over samples with this extent, in world units.
     pub fn flat_error(&self, samples: Extent) -> f64 {
         f64::from(Content::flat_error(samples)) * self.material.units.scale.abs()
     }
@@ -178,7 +180,7 @@ impl<'a> Regions<'a> {
         (distance / self.material.units.scale.abs()).min(1e30)
     }
 
-    /// Refuses a frame or bake that would halve this many windows.
+    /// Returns an error if a frame or bake that halves this many windows exceeds the limit on patches.
     pub fn check_size(&self, halvings: u64) -> Result<()> {
         if halvings < limits::PATCHES as u64 {
             return Ok(());
@@ -189,9 +191,9 @@ impl<'a> Regions<'a> {
         Err(Error::new(ErrorKind::LimitExceeded, self.scene.first_polygon(self.id), cause, remedy))
     }
 
-    /// How many patches a region is sure to need, if all its whole repeats need any.
+    /// A lower bound on a region's number of patches, assuming that one flat patch cannot serve a whole repeat.
     pub fn fewest_patches(&self, Region { window, edges, .. }: Region) -> u64 {
-        // Where an edge crosses it, only those of its sixteenths count that lie inside the facet.
+        // If an edge crosses the region, count only the sixteenths that lie inside the facet.
         let parts: i64 = if edges == 0 { 1 } else { 4 };
         let size: I64Vec2 = window.cells() / parts;
         let blocks = |axis: usize| -> u64 {

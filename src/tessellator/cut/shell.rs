@@ -1,13 +1,13 @@
-//! The solid that holds a node's relief, in the form that the test takes.
+//! The bounding solid of a node's relief, in the form that the SIMD test uses.
 
 use glam::{DVec2, DVec3};
 
 use crate::scene::{Chart, box_around};
 
-/// Four corners, each swept along `up` by `thickness` to either side, and all that grown by `bulge`.
+/// Four corners, each swept along `up` by `thickness` to either side. The result is padded by `bulge`.
 #[derive(Default)]
 pub(crate) struct Shell {
-    /// Of the box around it.
+    /// The centre and half extents of the bounding box.
     pub centre: DVec3,
     pub half: DVec3,
     /// Relative to the centre.
@@ -15,25 +15,27 @@ pub(crate) struct Shell {
     pub up: DVec3,
     pub thickness: f64,
     pub bulge: f64,
-    /// Then `up` is only the mean of its directions.
+    /// If so, `up` is only the mean displacement direction.
     pub is_curved: bool,
-    /// The depth of all the relief of its facet, and how far inside the facet's outline it is; 0 if light can pass there.
+    /// The depth of the facet's whole relief, and the shell's distance inside the facet's outline. `inset` is 0 if
+    /// light can pass the facet there.
     pub relief: f64,
     pub inset: f64,
     /// The shorter side of one repeat of its heights; infinite if they do not repeat.
     pub repeat: f64,
-    /// How far outside it its relief can be, and how far the seams that need it.
+    /// How far outside the shell its relief can be, and how far the seams that need its patch can be.
     pub pads: [f64; 2],
 }
 
 impl Shell {
-    /// Around a whole instance, whose relief is `depth` deep and may face any way. No pattern on it is wider than it is.
+    /// A shell around a whole instance, whose relief is `depth` deep and may face any way. Its diameter serves as the
+    /// repeat, since no pattern on it is wider.
     pub fn ball(centre: DVec3, radius: f64, depth: f64) -> Self {
         let (half, bulge) = (DVec3::splat(radius + depth), radius + depth);
         Self { centre, half, bulge, is_curved: true, relief: 2.0 * depth, repeat: 2.0 * bulge, ..Self::default() }
     }
 
-    /// Over a convex outline, which is relative to the chart's origin, and between two offsets.
+    /// A shell between two offsets over a convex outline, which is relative to the chart's origin.
     pub fn new(chart: &Chart, outline: &[DVec2], [low, high]: [f64; 2]) -> Self {
         let lifted = outline.iter().flat_map(|&point| [low, high].map(|offset| chart.displaced(point, offset)));
         let [least, most] = box_around(lifted, 0.0);

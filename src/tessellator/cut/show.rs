@@ -1,7 +1,7 @@
-//! Showing: which part stands for each node that is due, of the patches that are built.
+//! Showing: selects a part for each due node, from the patches that are built.
 //!
-//! While a streamed node waits for its patch, it keeps what was there before: its last patch, its halves, or the patch
-//! of a node above it. Failing those it shows a stand-in, or a level patch.
+//! While a streamed node waits for its patch, it keeps what was there before: its previous patch, its halves, or an
+//! ancestor's patch. Otherwise it shows a stand-in, or a flat patch.
 
 use super::facing::Facing;
 use super::forest::{Cut, Pass};
@@ -29,7 +29,7 @@ impl Pass<'_> {
         self.most_new() < usize::MAX
     }
 
-    /// The first of an update always has room, so that every patch comes in the end.
+    /// The first patch of an update always fits, so that every patch is shown eventually.
     fn has_room_for(&self, triangles: usize) -> bool {
         self.new_triangles == 0 || self.new_triangles.saturating_add(triangles) <= self.most_new()
     }
@@ -50,7 +50,8 @@ impl Cut {
         self.nodes[root].cover = cover;
     }
 
-    /// A patch that was kept out of view appears as a new one does. Without room for it, it goes, and comes again later.
+    /// Counts a retained patch that re-enters a view against the cap on new triangles. If it does not fit, it is
+    /// removed and shown again later.
     pub(super) fn admit_again(&mut self, pass: &mut Pass<'_>, slot: u32) {
         let (node, (lanes, place)) = (&self.nodes[slot], self.nodes.lanes(slot));
         let is_back = |shown: &Shown| lanes.views(place) != 0 && self.parts.mask(shown.slot) == 0;
@@ -130,7 +131,7 @@ impl Cut {
         self.nodes[slot].halves.is_some_and(|[a, b]| self.nodes[a].has_parts || self.nodes[b].has_parts)
     }
 
-    /// Leaves a node's parts as they are. Returns whether all that it and its halves have ordered is built.
+    /// Leaves a node's parts unchanged. Returns whether all patches that it and its halves have ordered are built.
     fn rest(&mut self, pass: &mut Pass<'_>, slot: u32) -> bool {
         if !matches!(self.nodes[slot].wish, Wish::Halves) && !self.halves_have_parts(slot) {
             self.drop_halves(slot);
@@ -144,14 +145,15 @@ impl Cut {
         if pass.goal.streaming.is_none() {
             return false;
         }
-        // Halves that no frame has room for must come one by one.
+        // Halves that exceed the cap of a whole frame must be shown one by one.
         let Some(triangles) = self.cost_of_showing(slot) else { return true };
         let waits: bool = triangles <= pass.most_new() && !pass.has_room_for(triangles);
         pass.held_back += usize::from(waits);
         waits
     }
 
-    /// `None` if a patch that is needed at or below a node is not built.
+    /// The triangles that showing a node's wish would add. `None` if a patch that it or a descendant needs is not
+    /// built.
     fn cost_of_showing(&mut self, slot: u32) -> Option<usize> {
         let node: &mut Node = &mut self.nodes[slot];
         match (&node.wish, node.halves) {
@@ -161,7 +163,7 @@ impl Cut {
         }
     }
 
-    /// Returns whether they are settled.
+    /// Returns whether both halves are settled.
     fn show_halves(&mut self, pass: &mut Pass<'_>, slot: u32) -> bool {
         self.hide(slot);
         self.visit_halves(pass, slot)
@@ -180,7 +182,7 @@ impl Cut {
         !halves.iter().any(|&half| self.nodes[half].is_due)
     }
 
-    /// Orders nodes by their distance.
+    /// A sort key that grows with a node's distance.
     pub(super) fn farness(&self, slot: u32) -> u32 {
         let (lanes, place) = self.nodes.lanes(slot);
         lanes.widest(place).to_bits()
@@ -221,7 +223,7 @@ impl Cut {
         false
     }
 
-    /// Stands in for a patch that is not built: something level, or nothing where that would cover a hole.
+    /// Shows a placeholder for an unbuilt patch: a flat surface, or nothing if that would cover a hole.
     fn show_placeholder(&mut self, pass: &mut Pass<'_>, slot: u32) {
         let (Some(regions), Some(&stuff)) = (self.regions(pass.scene, slot), self.nodes[slot].stuff()) else { return };
         if let Some((patch, source)) = self.unstamped(pass, slot, &stuff) {
@@ -241,7 +243,8 @@ impl Cut {
         }
     }
 
-    /// A cached patch of the relief under the imprints that a node waits for, so that stamping it takes none of that away.
+    /// A cached patch of the relief without the imprints that a node waits for, so that stamping does not briefly
+    /// flatten the relief.
     fn unstamped(&self, pass: &mut Pass<'_>, slot: u32, stuff: &Stuff) -> Option<(Held, Source)> {
         let Wish::Patch { exact, .. } = &self.nodes[slot].wish else { return None };
         let Source { tolerance, mip, .. } = Some(exact.source).filter(|source| source.stamps.depth > 0.0)?;
@@ -255,7 +258,7 @@ impl Cut {
         match &mut self.nodes[slot].shown {
             Some(Shown { source: None, is_stale: false, error, .. }) if *error == omitted as f32 => {}
             Some(Shown { source: None, is_stale: false, error, slot: part, .. }) => {
-                // An edit of the heights changes nothing else about it.
+                // An edit of the heights changes only the error of a plain part.
                 *error = omitted as f32;
                 let is_drawn: bool = self.parts[*part].is_drawn();
                 let (lanes, place) = self.nodes.lanes_mut(slot);
@@ -268,7 +271,7 @@ impl Cut {
     fn place_patch(&mut self, pass: &Pass<'_>, slot: u32, patch: Held, source: Source) {
         let (Some(regions), node) = (self.regions(pass.scene, slot), &self.nodes[slot]) else { return };
         let (Some(region), Some(stuff)) = (&node.region, node.stuff()) else { return self.hide(slot) };
-        // After an edit, the samples that it was built from can be this far from today's.
+        // After an edit, `outdated_by` bounds the difference between the patch's samples and the current ones.
         let is_current: bool = source.summary.key == stuff.summary.key;
         let outdated_by: f64 = if is_current { 0.0 } else { source.summary.extent.union(stuff.summary.extent).span() };
         let is_current: bool = is_current && (source.stamps.depth == 0.0 || source.stamps == stuff.stamps);

@@ -8,24 +8,25 @@ use crate::key::mix;
 use crate::scene::{Imprints, Near, rect_around};
 use crate::tessellator::patch::{Blank, Fit, Press, Recipe};
 
-/// The default is for a window without any that move its relief.
+/// A summary of the imprints in a window. The default is for a window in which no imprint moves the relief.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Stamped {
-    /// Of all that a [`Press`] holds.
+    /// A hash of everything that a [`Press`] holds.
     pub key: u64,
-    /// The farthest that they move it, in map values.
+    /// The largest displacement by the imprints, in map values.
     pub depth: f32,
-    /// How far across they are together, in world units.
+    /// The diagonal of the imprints' bounding rectangle, in world units.
     pub width: f32,
 }
 
 impl Stamped {
-    /// How many times the tolerance of its relief a patch may err by.
+    /// The factor by which a patch's error may exceed the tolerance of its relief.
     pub fn room(&self) -> f64 {
         if self.depth > 0.0 { Press::ROOM } else { 1.0 }
     }
 
-    /// False if leaving them out is within that room. The patch then stays the one that all walls share.
+    /// False if omitting the imprints stays within [`room`](Self::room). The patch then remains the one that all walls
+    /// share.
     pub fn is_pressed_at(&self, tolerance: f32) -> bool {
         f64::from(self.depth) > (self.room() - 1.0) * f64::from(tolerance)
     }
@@ -34,7 +35,7 @@ impl Stamped {
         if self.is_pressed_at(tolerance) { Blank { pressed: Some(self.key), tolerance, ..blank } } else { blank }
     }
 
-    /// How much more a patch errs for having been made with `other` imprints, in map values.
+    /// The extra error of a patch that was built with the `other` imprints, in map values.
     pub fn differs_by(&self, other: &Self) -> f64 {
         if self.key == other.key { 0.0 } else { f64::from(self.depth) + f64::from(other.depth) }
     }
@@ -61,7 +62,7 @@ impl<'a> Regions<'a> {
         }
     }
 
-    /// That of a blank for a window.
+    /// The recipe for a blank over a window.
     pub fn recipe(&self, window: CellRect, blank: Blank, fit: Fit) -> Recipe {
         let press = |_| Press {
             imprints: self.imprints(window).into_iter().cloned().collect(),

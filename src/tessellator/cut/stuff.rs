@@ -1,4 +1,4 @@
-//! What the patch over a region is made of, at each tolerance.
+//! Chooses what the patch over a region is made from, at each tolerance.
 
 use glam::I64Vec2;
 
@@ -10,15 +10,15 @@ use crate::mesher::Effort;
 use crate::tessellator::pack::PackId;
 use crate::tessellator::patch::{Blank, Content, Fit, Layout, Library, MESHED_CELLS, in_first_repeat, tiled};
 
-/// A smaller window is meshed sooner than the tiles under it.
+/// Meshing a smaller window is quicker than meshing the tiles under it.
 const FEWEST_DERIVED: i64 = 64;
-/// Below this share of the relief, a trimmed window is near the eye. There are few such, and each gets its own mesh,
-/// which has fewer triangles.
+/// A trimmed window with a tolerance below this share of the relief is near the eye. There are few of those, so each
+/// gets its own mesh, which has fewer triangles.
 const FINEST_TRIMMED: f64 = 1.0 / 32.0;
 /// The most cells along a side where the heights do not repeat. Larger patches would save little, and cull worse.
 const MOST_UNREPEATED: i64 = 1023;
 
-/// All that the patches of one region have in common.
+/// The data that a region's patches share at all tolerances.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Stuff {
     /// Moved into the first repeat.
@@ -27,9 +27,10 @@ pub(crate) struct Stuff {
     /// The key of its fit.
     pub fit: u128,
     kind: Kind,
-    /// The error of one level patch, if that will ever do.
+    /// The error of one flat patch, or `None` if a flat patch is never acceptable.
     pub flat_error: Option<f32>,
-    /// How far the values of its patches, and of its neighbours' along its sides, can lie outside the window's own.
+    /// How far the values of the region's patches, and of its neighbours' along its sides, can lie outside the range of
+    /// the window's samples.
     pub overshoot: f32,
     pub stamps: Stamped,
 }
@@ -38,15 +39,15 @@ pub(crate) struct Stuff {
 enum Kind {
     Map {
         tiles: Option<Tiles>,
-        /// The same at the coarser mip levels, in a frame that is prefiltered.
+        /// The tiles at the coarser mip levels, in a prefiltered frame.
         filtered: Option<Tiles>,
-        /// The pack that has some of its tiles, and the finest tolerance at which patches are derived from them.
+        /// The pack that has some of the tiles, and the finest tolerance at which patches are derived from it.
         packed: Option<(PackId, f32)>,
     },
     Composite {
         readings: Readings,
         is_prefiltered: bool,
-        /// The share of a tolerance that its fit leaves.
+        /// The share of the tolerance that the fit leaves to the mesher.
         share: f32,
     },
 }
@@ -54,16 +55,18 @@ enum Kind {
 /// The tiles that patches can be derived from.
 #[derive(Clone, Copy, PartialEq)]
 struct Tiles {
-    /// Of the samples that they rest on. None is a hole.
+    /// Summarises the samples that the tiles depend on. They contain no hole.
     summary: Summary,
     /// The finest tolerance at which patches are derived.
     finest: f32,
-    /// The same for pressed ones. No other window shares those, so a mesh of their own would be made for each.
+    /// The finest tolerance for stamped patches. No other window shares those, so each would otherwise need its own
+    /// mesh.
     finest_pressed: f32,
 }
 
 impl Tiles {
-    /// `None` if the window is too large, or near a hole. Below `finest_share` of their range, they are not used.
+    /// `None` if the window is too large, or near a hole. The tiles are not used for tolerances below `finest_share` of
+    /// their range.
     fn under(window: CellRect, mip: Mip, heights: Heights<'_>, finest_share: f64) -> Option<Self> {
         let (cells, periods) = (window.cells(), heights.periods());
         let most =
@@ -77,13 +80,13 @@ impl Tiles {
     }
 }
 
-/// How far some values reach past a window's own.
+/// How far the range `all` extends beyond the range `own`.
 fn overshoot(own: Extent, all: Extent) -> f32 {
     (all.high - own.high).max(own.low - all.low)
 }
 
 impl Kind {
-    /// For a window in the first repeat. It comes with bounds on the values that its patches and its neighbours' can have.
+    /// `window` is in the first repeat. Also returns bounds on the values of its patches and its neighbours' patches.
     fn of_map(
         window: CellRect,
         (heights, is_terrain): (Heights<'_>, bool),
@@ -99,12 +102,12 @@ impl Kind {
         let fewest: i64 = if is_trimmed { FEWEST_DERIVED } else { MESHED_CELLS };
         let tiles: Option<Tiles> =
             tiles_at(Mip(0), fewest, if cells.max_element() > MESHED_CELLS { 0.0 } else { FINEST_TRIMMED });
-        // The shell of a small window of terrain would grow by all the hills of its tile.
+        // With tiles, the shell of a small window of terrain would grow to include all the hills of its tile.
         let fewest: i64 = if is_terrain { fewest } else { 0 };
         let for_stamps = || tiles_at(Mip(0), fewest, 0.0).map(|tiles| Tiles { finest: f32::INFINITY, ..tiles });
         let tiles: Option<Tiles> = tiles.or_else(|| is_stamped.then(for_stamps)?);
         let filtered: Option<Tiles> = prefilter.then(|| tiles_at(Mip::COARSEST, fewest, 0.0)).flatten();
-        // A neighbour may be filtered where this window is not, and the strip between them goes with either.
+        // A neighbour may be filtered although this window is not, and the strip between them can belong to either.
         let near = || heights.summary(window.grown((2 * Mip::COARSEST.texel()).min(cells.max_element() / 2)));
         let around = [tiles, filtered].into_iter().flatten().map(|tiles| tiles.summary);
         let around = around.chain((prefilter && filtered.is_none()).then(near)).map(|summary| summary.extent);
@@ -133,7 +136,7 @@ impl Stuff {
                 )
             }
         };
-        // A fade tilts a level patch, and on a curved facet that could take any number of triangles.
+        // A fade tilts a flat patch, and on a curved facet that could take any number of triangles.
         let may_be_flat: bool = !summary.extent.holes && (fit.bend.is_none() || fit.trims.fades.is_empty());
         Self {
             window,
@@ -146,7 +149,7 @@ impl Stuff {
         }
     }
 
-    /// Lets its patches be cut from a pack's tiles. Those cost no meshing, so small windows take them too.
+    /// Lets the patches be cut from a pack's tiles. Those need no meshing, so small windows use them too.
     pub fn with_packs(self, regions: &Regions<'_>, fit: &Fit, library: &Library) -> Self {
         let (Kind::Map { tiles: own, filtered, .. }, Some(heights)) = (self.kind, regions.heights.map()) else {
             return self;
@@ -173,7 +176,7 @@ impl Stuff {
         self.window.cells().max_element() <= MESHED_CELLS
     }
 
-    /// Whether it has a patch that is not level, at some tolerance.
+    /// Whether the window can be one patch that is not flat, at some tolerance.
     pub fn may_be_whole(&self) -> bool {
         self.is_small() || !matches!(self.kind, Kind::Map { tiles: None, .. }) || self.stamps.depth > 0.0
     }
@@ -182,7 +185,7 @@ impl Stuff {
         if let Kind::Composite { readings, .. } = &self.kind { Some(readings) } else { None }
     }
 
-    /// The coarsest level that it has patches of.
+    /// The coarsest mip level that patches can be made from.
     pub fn coarsest_mip(&self) -> Mip {
         match self.kind {
             Kind::Map { filtered: Some(_), .. } => Mip::COARSEST,
@@ -191,17 +194,17 @@ impl Stuff {
         }
     }
 
-    /// The level patch, without any imprints.
+    /// The flat patch, without imprints.
     pub fn flat(&self) -> Blank {
         Blank::new(self.window, Content::flat(self.summary.extent), self.summary.extent.span() as f32, Mip(0))
     }
 
-    /// The same with its imprints, if the relief under those is level to within a tolerance.
+    /// The flat patch with its imprints, if the relief under them is flat to within `tolerance`.
     pub fn level(&self, tolerance: f32) -> Option<Blank> {
         self.flat_error.filter(|&error| error <= tolerance).map(|_| self.stamps.press(self.flat(), tolerance))
     }
 
-    /// As if no imprint were in it.
+    /// A copy without imprints.
     pub fn bare(&self) -> Self {
         Self { stamps: Stamped::default(), ..*self }
     }
@@ -221,12 +224,12 @@ impl Stuff {
         Some(self.stamps.press(Blank::new(window, content, tolerance, mip), tolerance))
     }
 
-    /// The patch that is quickest to build, of those with a tolerance that is one step coarser than a blank's.
+    /// The patch that is quickest to build at a tolerance one step coarser than that of `wanted`.
     pub fn rough(&self, wanted: Blank) -> Option<Blank> {
         let tolerance: f32 = wanted.coarser(1);
         match wanted.content {
             Content::Derived { effort, .. } if wanted.pressed.is_some() => {
-                // Until it was stamped, a large window was cut from the tiles of that step.
+                // Before it was stamped, a large window was cut from the tiles of that step.
                 let own: Option<Blank> = self.meshed(tolerance, wanted.mip, Effort::Fast, false);
                 own.or_else(|| self.blank(tolerance, wanted.mip, effort))
             }
@@ -234,8 +237,8 @@ impl Stuff {
         }
     }
 
-    /// A frame's patch at a tolerance in map values, from a mip level if it can be. `None` if the window is too large
-    /// for that.
+    /// A frame's patch at a tolerance in map values, from the mip level if possible. `None` if the window is too large
+    /// for one patch.
     pub fn blank(&self, tolerance: f32, mip: Mip, effort: Effort) -> Option<Blank> {
         if let Some(level) = self.level(tolerance).filter(|_| self.stamps.depth > 0.0) {
             return Some(level);

@@ -1,7 +1,7 @@
-//! Has the scene work out the surroundings of many new facets on other threads, while the cut plans them.
+//! Computes the adjacency of many new facets on other threads, while the cut plans them.
 //!
-//! It would do so anyway as each is planned and shown, so this changes nothing but the time. Once patches come from a
-//! pack, that is much of a first view.
+//! The scene would compute it lazily as each facet is planned and shown, so this affects only speed. When patches come
+//! from a pack, adjacency takes much of the first frame's time.
 
 use rayon::prelude::*;
 
@@ -36,7 +36,7 @@ impl Cut {
 }
 
 impl Survey<'_> {
-    /// Calls `plan` on this thread.
+    /// Calls `plan` on this thread, while other threads survey the facets.
     pub fn during<R>(self, plan: impl FnOnce() -> R) -> R {
         let Self { scene, facets } = self;
         if facets.len() < FEWEST_SHARED {

@@ -12,18 +12,19 @@ use crate::tessellator::supply::{Jobs, Store, check_triangles};
 
 /// This many nodes may linger, and four more for each that is in view.
 const MOST_LINGERING: usize = 8192;
-/// An update that tends the cut takes up work that can wait until it has visited this many nodes, or a third of those in view.
+/// An update that tends the cut does deferred work until it has visited this many nodes, or a third of the wanted nodes
+/// if that is more.
 const VISITS: usize = 1000;
-/// However busy it is, it takes up one in this many of the trees that wait.
+/// However busy it is, such an update plans at least one in this many of the deferred trees.
 const LEAST_TURN: usize = 8;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Outcome {
-    /// In pixels; never below the truth.
+    /// A conservative bound, in pixels.
     pub error: f64,
-    /// The patches that it lacks.
+    /// The number of patches that are missing.
     pub pending: usize,
-    /// The triangles that it has put in place.
+    /// The number of triangles that the update added.
     pub new_triangles: usize,
 }
 
@@ -45,13 +46,13 @@ impl Cut {
         self.census.lingering > 0
     }
 
-    /// Whether so many linger that they must go.
+    /// Whether too many nodes linger, so that they must be dropped.
     pub fn is_crowded(&self) -> bool {
         self.census.lingering > 4 * self.census.wanted + MOST_LINGERING
     }
 
-    /// Brings the parts up to date. A streamed update adds the patches that it wants to `jobs`. `frames` have passed
-    /// since the cut was last tended, or it is 0 if this update does not tend it.
+    /// Brings the parts up to date. A streamed update adds the patches that it needs to `jobs`. `frames` is the number
+    /// of frames since the cut was last tended, or 0 if this update does not tend it.
     ///
     /// After an error the cut is empty.
     pub fn update(
@@ -81,7 +82,7 @@ impl Cut {
             check_triangles(self.parts.totals.triangles)
         });
         if done.is_err() || goal.streaming.is_none() {
-            // What has been replaced is let go of first, so that the cache has its room.
+            // The replaced patches have been released by now, so the cache can evict them for the new ones.
             done.iter().for_each(|()| pass.store.keep_all(pass.jobs));
             pass.jobs.clear();
         }
@@ -114,14 +115,14 @@ impl Cut {
         self.tested = pages;
     }
 
-    /// For a node whose answer has changed.
+    /// Handles a node whose test result has changed.
     fn follow_test(&mut self, pass: &mut Pass<'_>, slot: u32, is_only_seen: bool, is_urgent: bool) {
         if pass.is_capped() {
             self.admit_again(pass, slot);
         }
         let (node, (lanes, place)) = (&self.nodes[slot], self.nodes.lanes(slot));
         if is_only_seen && node.is_complete {
-            // It comes into view or leaves it with all that it wishes for, and needs no visit.
+            // The node only entered or left a view, and already shows its wish, so it needs no visit.
             node.shown.iter().for_each(|shown| self.parts.set_mask(shown.slot, lanes.views(place)));
         } else if is_urgent {
             self.make_due(slot);
@@ -154,7 +155,7 @@ impl Cut {
         Ok(())
     }
 
-    /// Plans as many of the trees that can wait as there is time for, and adds them to `planned`.
+    /// Plans as many deferred trees as there is time for, and adds them to `planned`.
     fn plan_put_off(&mut self, pass: &mut Pass<'_>, planned: &mut Vec<u32>) -> Result<()> {
         if pass.goal.puts_off() && !pass.goal.is_tending() {
             return Ok(());
@@ -177,7 +178,7 @@ impl Cut {
         self.trees.contains(tree) && self.nodes[self.trees[tree].root].is_due
     }
 
-    /// Finds who sees each part. Only the error of what the camera draws counts.
+    /// Updates the views of each part. Only the error of parts that the camera draws counts.
     fn look(&mut self, pass: &Pass<'_>) {
         self.parts.look(pass.goal.sight, |part| {
             if matches!(part.geometry, Geometry::Seam(_)) {

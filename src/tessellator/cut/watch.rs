@@ -1,4 +1,4 @@
-//! Watchers: the seams that need patches which are out of view themselves.
+//! Watchers track the visibility of seams that need patches which are themselves out of view.
 //!
 //! One triangle of a bevel, a step or a cap can reach along a whole seam. While such a seam is in view, every patch on
 //! its edge is needed. All its sides watch the same box, so they agree.
@@ -15,7 +15,8 @@ pub(super) struct Watcher {
 }
 
 impl Cut {
-    /// For a tree that has halves. One that has none is needed whenever its seams are.
+    /// Adds the watchers of a tree that has halves. An undivided tree needs none, since it is needed whenever its seams
+    /// are.
     pub(super) fn watch(&mut self, pass: &Pass<'_>, tree: u32) {
         for (seam, own, ends) in pass.scene.seams(self.trees[tree].id).filter(|(seam, ..)| seam.sides.len() > 1) {
             let mut add = |[from, to]: [&Junction; 2]| {

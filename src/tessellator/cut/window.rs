@@ -7,8 +7,8 @@ use crate::tessellator::patch::MESHED_CELLS;
 
 /// Halves a window across its longer side. Returns that axis and the two halves, which share a line of samples.
 ///
-/// The line is the roundest one near the middle, counted from the start of a repeat. So, away from their outlines,
-/// all polygons and all repeats arrive at the same windows, and share their patches.
+/// The line is the roundest one near the middle (see [`roundest`]), counted from the start of a repeat. So, away from
+/// their outlines, all polygons and all repeats get the same windows, and share their patches.
 pub(super) fn halve(window: CellRect, periods: [Option<i64>; 2]) -> (usize, [CellRect; 2]) {
     let cells: I64Vec2 = window.cells();
     // Sides that differ only by the rim around a footprint count as equal.

@@ -36,20 +36,20 @@ pub struct Buffers<'a> {
     triangles: Option<&'a mut [[u32; 3]]>,
     short_triangles: Option<&'a mut [[u16; 3]]>,
     origin: DVec3,
-    /// The normals leave out the materials' relief.
+    /// The normals ignore the materials' relief.
     has_base_normals: bool,
     /// The index that the next vertex gets.
     next_index: usize,
 }
 
-/// For each attribute that has a buffer of its own, its numbers.
+/// The separate buffer of each attribute that has one.
 type Columns<'a> = [Option<&'a mut [f32]>; ATTRIBUTES];
 
 fn take<'a, T>(buffer: &mut &'a mut [T], count: usize) -> &'a mut [T] {
     buffer.split_off_mut(..count).unwrap_or_default()
 }
 
-/// A piece, or a part of one.
+/// A piece, or an excerpt of one.
 pub(crate) trait Expanded<'p>: Copy + Sync + Into<Excerpt<'p>> {}
 
 impl<'p, T: Copy + Sync + Into<Excerpt<'p>>> Expanded<'p> for T {}
@@ -103,8 +103,8 @@ impl<'a> Buffers<'a> {
         self
     }
 
-    /// Triangles with 16-bit indices. No index may reach 65,535, so expand a piece or a few at a time. Only a patch with
-    /// nearly every sample as a vertex has more than that by itself.
+    /// Triangles with 16-bit indices. Indices must stay below 65,535, so expand one piece or a few at a time. A single
+    /// piece exceeds that only if it is a patch with nearly every sample as a vertex.
     #[must_use]
     pub fn short_triangles(mut self, triangles: &'a mut [[u16; 3]]) -> Self {
         self.short_triangles = Some(triangles);
@@ -123,21 +123,21 @@ impl<'a> Buffers<'a> {
         self
     }
 
-    /// The index of the first position, where the buffers are a range of larger ones.
+    /// The index of the first vertex, for buffers that are a range of larger ones.
     #[must_use]
     pub fn first_index(mut self, index: u32) -> Self {
         self.next_index = index as usize;
         self
     }
 
-    /// Unit normals. They come from the height map, not from the triangles, so they hold still as levels change.
+    /// Unit normals. They come from the height map, not from the triangles, so they stay stable as levels change.
     #[must_use]
     pub fn normals(self, normals: &'a mut [[f32; 3]]) -> Self {
         Self { has_base_normals: false, ..self }.with(Attribute::Normal, normals)
     }
 
-    /// In place of [those](Self::normals), the unit normals to lay a normal map of the heights on. They are the polygon's,
-    /// tilted by [stamps](crate::Stamp) alone, and take far less time.
+    /// Unit normals to apply a normal map of the heights to, in place of [`normals`](Self::normals). They are the
+    /// polygon's normals, tilted only by [stamps](crate::Stamp), and are far quicker to compute.
     #[must_use]
     pub fn base_normals(self, normals: &'a mut [[f32; 3]]) -> Self {
         Self { has_base_normals: true, ..self }.with(Attribute::Normal, normals)
@@ -155,8 +155,8 @@ impl<'a> Buffers<'a> {
         self.with(Attribute::LightmapUv, uvs)
     }
 
-    /// The height map's coordinates, for a normal map of it. They differ from the others only where it has
-    /// [its own](crate::Polygon::height_uvs).
+    /// The height map's texture coordinates, for its normal map. They differ from [`uvs`](Self::uvs) only where the
+    /// polygon has [separate ones](crate::Polygon::height_uvs).
     #[must_use]
     pub fn height_uvs(self, uvs: &'a mut [[f32; 2]]) -> Self {
         self.with(Attribute::HeightUv, uvs)
@@ -222,7 +222,7 @@ impl<'a> Buffers<'a> {
         }
     }
 
-    /// The buffers hold exactly these pieces, which have this many vertices.
+    /// The buffers must have exactly the size of these pieces, which have `vertices` vertices in all.
     fn write<'p>(mut self, pieces: &[impl Expanded<'p>], vertices: usize) {
         if pieces.len() > 1 && vertices > FEWEST_TO_SHARE {
             let (front, back) = pieces.split_at(pieces.len() / 2);

@@ -1,4 +1,4 @@
-//! What is kept from one frame of a camera to the next, and how its frames keep to their budgets.
+//! The state that is kept between one camera's frames, and the enforcement of their budgets.
 
 use std::borrow::Cow;
 
@@ -24,7 +24,7 @@ const MOST_BIAS: u32 = 120;
 
 /// A moving camera's cut is tended once in this many frames.
 const TENDING_FRAMES: u32 = 3;
-/// While the camera is still, what lingers out of view is looked after once in this many frames.
+/// While the camera is still, lingering nodes are updated once in this many frames.
 const IDLE_FRAMES: u32 = 30;
 /// Above this share of the cache in use, nothing lingers.
 const LOAD_TO_LINGER: f64 = 0.5;
@@ -42,16 +42,16 @@ pub(crate) struct Channel {
     cut: Cut,
     pub(super) crowd: Crowd,
     pub outcome: Outcome,
-    /// Of the last frame.
+    /// The report of the last frame.
     pub(super) report: Report,
     /// The tolerance is raised by this many steps to meet a budget.
     bias: u32,
     governor: Governor,
     heading: Heading,
     lookout: Lookout,
-    /// The last update may have left something to do about what is hidden: to build it, or to take it out of view.
+    /// The last update may have left work on occluded nodes: building them, or removing them from the view.
     is_unswept: bool,
-    /// Streamed frames since the cut was last tended, and the view that the camera was heading for then.
+    /// The streamed frames since the cut was last tended, and the view that was predicted then.
     frames: u32,
     ahead: Option<ConvexVolume>,
     /// The view of the last update, and that update's bias and pressure.
@@ -65,14 +65,14 @@ impl Layers for Channel {
 }
 
 impl Channel {
-    /// Drops every part, as if the scene were another.
+    /// Drops every part, as for a different scene.
     pub fn clear(&mut self) {
         self.cut.clear();
         self.crowd.clear();
         self.last = None;
     }
 
-    /// Ends a frame: what has happened since the last becomes its deltas.
+    /// Ends a frame: the changes since the previous frame become its deltas.
     pub fn publish(&mut self) {
         recycle(&mut self.report.removed);
         self.cut.parts.publish(&mut self.report.removed);
@@ -94,22 +94,22 @@ impl Channel {
         store.load() + self.crowd.bytes_in_use() as f64 / store.budget().max(1) as f64
     }
 
-    /// The memory that it holds, without the patches.
+    /// The channel's memory, excluding patches.
     pub fn bytes(&self) -> usize {
         self.cut.bytes() + self.crowd.bytes() + self.lookout.bytes() + 8 * self.report.removed.capacity()
     }
 
-    /// The view that its next frame is made for.
+    /// The steadied view for the channel's next frame.
     pub fn steadied<'a>(&self, view: &'a View) -> Cow<'a, View> {
         view.steadied(self.last.as_ref().map(|last| &last.0))
     }
 
-    /// Finds the least bias that meets the triangle budget. The search always starts from none, so that its result does
-    /// not depend on the frames before.
+    /// Makes a waiting frame, with the least bias that meets the triangle budget. The search always starts from zero,
+    /// so that its result does not depend on earlier frames.
     pub fn wait(&mut self, scene: &Scene, view: &View, camera: &Camera, supplies: &mut Supplies) -> Result<()> {
         let (request, budget) = (Request { scene, view, camera }, view.max_triangles.unwrap_or(usize::MAX));
         (self.bias, self.governor, self.heading, self.ahead) = Default::default();
-        // A stream that follows has waited long enough for whatever this leaves to it.
+        // Make the next streamed frame do any deferred work at once.
         self.frames = IDLE_FRAMES;
         // The least bias that is not known to fail, and the least that is known to fit.
         let (mut least, mut fitting): (u32, u32) = (0, MOST_BIAS);
@@ -130,7 +130,7 @@ impl Channel {
         }
     }
 
-    /// Whether the last update was of this view and this state of the scene, and left nothing to do.
+    /// Whether the last update was for this view and this revision of the scene, and left nothing to do.
     pub fn is_up_to_date(&self, scene: &Scene, view: &View) -> bool {
         self.cut.is_settled(scene)
             && self.crowd.is_settled()
@@ -138,7 +138,8 @@ impl Channel {
             && self.last.as_ref().is_some_and(|last| last.0 == *view)
     }
 
-    /// Shows what is built. Returns whether anything was updated; `supplies` then has the jobs.
+    /// Makes a streamed frame from the patches that are built. Returns whether anything was updated; `supplies` then
+    /// has the jobs.
     pub fn stream(&mut self, scene: &Scene, view: &View, camera: &Camera, supplies: &mut Supplies) -> Result<bool> {
         let (request, budget) =
             (Request { scene, view, camera }, view.max_triangles.map_or(f64::INFINITY, |it| it as f64));

@@ -8,14 +8,14 @@ use crate::scene::{Chart, Linear};
 use crate::tessellator::part::{Part, Placement, Terms};
 
 /// The patch of a [`Piece`]. Upload its data once for each [key](Self::key), and its [placement](Self::placement) for
-/// each piece. `docs/own-engine.md` has the shader.
+/// each piece. The shader is in `docs/own-engine.md`.
 #[derive(Clone, Copy)]
 pub struct CompactPatch<'a> {
     part: &'a Part,
     placement: &'a Placement,
 }
 
-/// Where one piece puts its patch, in the piece's [own space](Piece::transform).
+/// Where one piece places its patch, in the piece's [own space](Piece::transform).
 ///
 /// It is 13 rows of 16 bytes, in the order of its fields, so it can be copied into a storage or constant buffer as it is.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -32,34 +32,36 @@ pub struct PatchPlacement {
     pub step: f32,
     /// What one row adds to the position.
     pub along_row: [f32; 3],
-    /// The height of one unit of a loose vertex's rise. It is the material's height scale, or 1 with layers or a height source.
+    /// The height of one unit of a loose vertex's rise. It is the material's height scale, or 1 with layers or a height
+    /// source.
     pub scale: f32,
     /// What one unit of height adds to the position, at the corner.
     pub direction: [f32; 3],
-    /// 1 if `turn_column` or `turn_row` may be other than zero, and else 0.
+    /// 1 if `turn_column` or `turn_row` may be non-zero, and 0 otherwise.
     pub is_curved: u32,
     /// What one column adds to the direction.
     pub turn_column: [f32; 3],
-    /// 1 if each triangle's last two corners must be exchanged, and else 0.
+    /// 1 if each triangle's last two corners must be swapped, and 0 otherwise.
     pub is_flipped: u32,
     /// What one row adds to the direction.
     pub turn_row: [f32; 3],
     /// The patch's [`bits`](CompactPatch::bits).
     pub bits: u32,
-    /// What one level adds to the position, unless it is curved.
+    /// What one level adds to the position. It is zero if `is_curved` is 1.
     pub up: [f32; 3],
     /// How many [lattice](CompactPatch::lattice) vertices the patch has.
     pub lattice_count: u32,
     /// For u and for v: what a column adds, what a row adds, the value at the corner, and 0.
     pub uv: [[f32; 4]; 2],
-    /// The same for the lightmap.
+    /// As `uv`, for the lightmap.
     pub lightmap_uv: [[f32; 4]; 2],
-    /// The same for the height map.
+    /// As `uv`, for the height map.
     pub height_uv: [[f32; 4]; 2],
 }
 
 impl<'a> Piece<'a> {
-    /// Its patch; `None` for a seam, a plain polygon, or an instance that is not near. Expand those.
+    /// The piece's patch. `None` for a seam, a plain polygon, or a piece of an instance that is not near;
+    /// [expand](Self::expand) those instead.
     pub fn patch(&self) -> Option<CompactPatch<'a>> {
         let Form::Part(_, part) = self.form else { return None };
         Some(CompactPatch { part, placement: part.placement()? })
@@ -77,24 +79,25 @@ impl<'a> CompactPatch<'a> {
         self.placement.patch.levels.layout.0.into()
     }
 
-    /// The vertices that stand on samples. From the lowest bit up, each has its column, its row and its level.
+    /// The vertices that lie on samples. From the lowest bit up, each has its column, its row and its level.
     pub fn lattice(&self) -> &'a [u32] {
         cast_slice(&self.placement.patch.lattice)
     }
 
-    /// The other vertices, which are numbered after those. Each has its column, its row and its rise.
+    /// The other vertices, which are numbered after the lattice vertices. Each has its column, its row and its rise.
     pub fn loose(&self) -> &'a [[f32; 3]] {
         cast_slice(&self.placement.patch.loose)
     }
 
-    /// Its triangles. They are counter-clockwise from the front, unless a placement [is flipped](PatchPlacement::is_flipped).
+    /// The triangles. They are counter-clockwise from the front, unless a placement
+    /// [is flipped](PatchPlacement::is_flipped).
     pub fn triangles(&self) -> Vec<[u32; 3]> {
         let mut triangles: Vec<[u32; 3]> = vec![[0; 3]; self.part.triangle_count as usize];
         self.placement.patch.unroll(0, false, &mut triangles);
         triangles
     }
 
-    /// Where this piece puts it. `origin` is in the piece's own space: use the one that its seams are expanded from.
+    /// Where this piece places the patch. `origin` is in the piece's own space; use the same origin as for its seams.
     pub fn placement(&self, origin: impl Into<DVec3>) -> PatchPlacement {
         let Terms { corner, along, direction, turn, low, step, scale, up, .. } =
             Terms::new(self.placement, origin.into());

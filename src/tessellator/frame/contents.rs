@@ -1,11 +1,11 @@
-//! What a frame is made of, whether a channel has it or a snapshot.
+//! The contents of a frame, which either a channel or a snapshot owns.
 
 use crate::tessellator::cut::Outcome;
 use crate::tessellator::part::{Part, PieceId, Shelf, Totals};
 
 /// The lists of a frame's parts: the world's, and then one for each instance that has a cut.
 pub(crate) trait Layers: Sync {
-    /// `None` past the last.
+    /// `None` past the last layer.
     fn layer(&self, index: usize) -> Option<&Shelf<Part>>;
 }
 
@@ -15,14 +15,14 @@ impl Layers for Vec<Shelf<Part>> {
     }
 }
 
-/// What holds for all its lists together.
+/// The totals and results of a frame, over all its lists.
 #[derive(Clone, Default)]
 pub(crate) struct Report {
     pub totals: Totals,
     pub outcome: Outcome,
     pub removed: Vec<PieceId>,
-    /// No other frame has the same, in any channel.
+    /// Identifies the frame, uniquely across all channels.
     pub stamp: u64,
-    /// That of the frame which its deltas are against; 0 for a channel's first.
+    /// The stamp of the frame that the deltas are relative to; 0 for a channel's first frame.
     pub stamp_before: u64,
 }

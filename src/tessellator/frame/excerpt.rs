@@ -1,4 +1,5 @@
-//! Some of a piece's triangles, or all. Both are expanded by the same sums, so they are bit-equal.
+//! A whole piece, or a selection of its triangles. Both are expanded by the same sums, so their positions are
+//! bit-equal.
 
 use glam::{DAffine3, DVec3, Mat3A, Vec3, Vec3A};
 use smallvec::SmallVec;
@@ -8,18 +9,18 @@ use crate::tessellator::part::{Copied, Pose};
 
 /// Triangles of one piece, as a mesh of their own.
 pub(crate) struct Selection {
-    /// The piece's number for each.
+    /// Each vertex's number in the piece.
     pub vertices: Box<[u32]>,
-    /// Indices into those.
+    /// Indices into `vertices`.
     pub triangles: Box<[[u32; 3]]>,
-    /// The piece's spans that it has, each with where its `vertices` end.
+    /// The piece's spans that the selection uses, each with the end of its range in `vertices`.
     pub spans: SmallVec<[(u32, u32); 2]>,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Excerpt<'a> {
     pub piece: Piece<'a>,
-    /// `None` for all of it.
+    /// `None` for the whole piece.
     pub selection: Option<&'a Selection>,
 }
 
@@ -41,13 +42,13 @@ impl<'a> Excerpt<'a> {
         self.selection.map_or_else(|| self.piece.triangle_count(), |it| it.triangles.len())
     }
 
-    /// The piece's number for one of its vertices.
+    /// The number in the piece of one of the excerpt's vertices.
     #[inline]
     pub fn vertex(self, index: usize) -> u32 {
         self.selection.map_or(index as u32, |it| it.vertices[index])
     }
 
-    /// One of its vertices in the piece's own space, before any rounding to `f32`.
+    /// A vertex in the piece's own space, before any rounding to `f32`.
     pub fn precise(self, index: usize) -> DVec3 {
         match self.piece.form {
             Form::Part(parts, part) => parts.precise(part, self.vertex(index)),
@@ -57,12 +58,12 @@ impl<'a> Excerpt<'a> {
         }
     }
 
-    /// Fills `out`, which holds its vertices, with their positions relative to `origin`.
+    /// Fills `out`, which has one entry per vertex, with positions relative to `origin`.
     pub fn positions<P: Copy + From<Vec3A> + Into<Vec3A>>(self, origin: DVec3, out: &mut [P]) {
         let now: Option<&DAffine3> = self.piece.pose.map(|Pose { now, .. }| now);
         match self.piece.form {
             Form::Part(parts, part) => {
-                // Turned last, so that a large instance keeps its precision near the origin.
+                // Rotate last, so that a large instance keeps its precision near the origin.
                 let origin: DVec3 = now.map_or(origin, |now| now.matrix3.transpose() * (origin - now.translation));
                 match self.selection {
                     None => parts.positions(part, origin, out),
@@ -89,19 +90,19 @@ impl<'a> Excerpt<'a> {
         }
     }
 
-    /// Fills `out`, which holds its triangles, adding `base` to each index.
+    /// Fills `out`, which has one entry per triangle, adding `base` to each index.
     pub fn triangles(self, base: u32, out: &mut [[u32; 3]]) {
         let Some(Selection { triangles, .. }) = self.selection else { return self.piece.triangles(base, out) };
         out.iter_mut().zip(triangles).for_each(|(out, own)| *out = own.map(|index| index + base));
     }
 
-    /// The numbers of the piece's spans that it has.
+    /// The numbers of the piece's spans that the excerpt uses.
     pub fn span_numbers(self) -> impl Iterator<Item = usize> + use<'a> {
         let count: usize = self.selection.map_or(self.piece.span_count(), |it| it.spans.len());
         (0..count).map(move |index| self.selection.map_or(index, |it| it.spans[index].0 as usize))
     }
 
-    /// Those spans, each with its own vertices and not the piece's.
+    /// The excerpt's spans, with vertex ranges in the excerpt's numbering.
     pub(super) fn spans(self) -> impl Iterator<Item = Span<'a>> + use<'a> {
         let mut start: usize = 0;
         self.span_numbers().enumerate().map(move |(index, number)| {

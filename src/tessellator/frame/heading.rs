@@ -1,14 +1,14 @@
-//! Where a streamed camera is going.
+//! Predicts the motion of a streamed camera.
 
 use glam::DVec3;
 
 use crate::geometry::ConvexVolume;
 use crate::tessellator::view::{Camera, View};
 
-/// Patches are ordered for the view this many frames on.
+/// Patches are ordered for the view that is predicted this many frames ahead.
 const FRAMES_AHEAD: f64 = 12.0;
 
-/// A step that is this many times as long as the one before is a jump, unless it is a slight turn, in radians.
+/// A step that is `JUMP` times as long as the previous one is a jump. A turn is allowed `SLIGHT_TURN` radians more.
 const JUMP: f64 = 4.0;
 const SLIGHT_TURN: f64 = 0.05;
 
@@ -16,14 +16,14 @@ const SLIGHT_TURN: f64 = 0.05;
 pub(super) struct Heading {
     /// The last eye and direction.
     last: Option<[DVec3; 2]>,
-    /// The steps that led to them.
+    /// The last change of the eye and of the direction.
     steps: [DVec3; 2],
-    /// Frames since the camera jumped, turned back or set off.
+    /// Frames since the camera jumped, reversed or started to move.
     steady_frames: u32,
 }
 
 impl Heading {
-    /// Takes in the next frame's camera.
+    /// Records the next frame's camera.
     pub fn follow(&mut self, camera: &Camera) {
         let now: [DVec3; 2] = [camera.eye, -camera.axes.z_axis];
         let last: [DVec3; 2] = self.last.replace(now).unwrap_or(now);
@@ -34,12 +34,13 @@ impl Heading {
         self.steady_frames = if is_steady { self.steady_frames.saturating_add(1) } else { 0 };
     }
 
-    /// Whether the last few frames tell anything of those to come.
+    /// Whether the camera has moved steadily for this many frames, so that its motion can be extrapolated.
     pub fn has_been_steady_for(&self, frames: u32) -> bool {
         self.steady_frames >= frames && !self.is_still()
     }
 
-    /// What the camera will see if it goes on as it does. `None` if it is still, or that leads nowhere usable.
+    /// The view volume extrapolated from the camera's motion. `None` if the camera is still or unsteady, or the
+    /// predicted view is invalid.
     pub fn volume_ahead(&self, view: &View) -> Option<ConvexVolume> {
         let [shift, turn] = self.has_been_steady_for(1).then_some(self.steps)?.map(|step| step * FRAMES_AHEAD);
         let mut view: View = view.clone();
@@ -50,7 +51,8 @@ impl Heading {
         Camera::new(&view).ok()?.volume(0.0, f64::INFINITY).ok()
     }
 
-    /// How far the eye will move in some frames, and by what angle the camera will turn. Nothing, if it is not steady.
+    /// The predicted shift of the eye and angle of rotation after some frames. Both are zero if the motion is not
+    /// steady.
     pub fn foresee(&self, frames: f64) -> (DVec3, f64) {
         let frames: f64 = if self.has_been_steady_for(1) { frames } else { 0.0 };
         (self.steps[0] * frames, self.steps[1].length() * frames)

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 
-/// The attributes of a vertex, in the order that lists of them have.
+/// The attributes of a vertex, in the order that per-attribute arrays use.
 #[derive(Clone, Copy)]
 pub(super) enum Attribute {
     Position,
@@ -14,12 +14,12 @@ pub(super) enum Attribute {
 }
 
 pub(super) const ATTRIBUTES: usize = 6;
-/// The name of each, and how many numbers it has.
+/// Each attribute's name, and its number of components.
 pub(super) const NAMES: [&str; ATTRIBUTES] = ["position", "normal", "UV", "lightmap UV", "height UV", "tangent"];
 pub(super) const WIDTHS: [usize; ATTRIBUTES] = [3, 3, 2, 2, 2, 4];
 
-/// An engine's vertex, for [`Buffers::interleaved`](super::Buffers::interleaved): its size, and the offset of each
-/// attribute that is wanted, in bytes. Attributes are `f32`s in the machine's byte order. Other bytes are left alone.
+/// An engine's vertex format, for [`Buffers::interleaved`](super::Buffers::interleaved): its size, and the offset of
+/// each wanted attribute, in bytes. Attributes are `f32`s in native byte order. Other bytes are not written.
 ///
 /// ```
 /// // struct Vertex { float position[3]; float normal[3]; uint32_t color; float uv[2]; };
@@ -38,32 +38,34 @@ impl VertexLayout {
         Self { stride, offsets: [None; ATTRIBUTES] }
     }
 
-    /// Three numbers.
+    /// The offset of the position: three `f32`s.
     pub fn position(self, offset: usize) -> Self {
         self.with(Attribute::Position, offset)
     }
 
-    /// Three numbers, as for [`Buffers::normals`](super::Buffers::normals).
+    /// The offset of the normal: three `f32`s, as for [`Buffers::normals`](super::Buffers::normals).
     pub fn normal(self, offset: usize) -> Self {
         self.with(Attribute::Normal, offset)
     }
 
-    /// Two numbers, as for [`Buffers::uvs`](super::Buffers::uvs).
+    /// The offset of the texture coordinates: two `f32`s, as for [`Buffers::uvs`](super::Buffers::uvs).
     pub fn uv(self, offset: usize) -> Self {
         self.with(Attribute::Uv, offset)
     }
 
-    /// Two numbers, as for [`Buffers::lightmap_uvs`](super::Buffers::lightmap_uvs).
+    /// The offset of the lightmap coordinates: two `f32`s, as for
+    /// [`Buffers::lightmap_uvs`](super::Buffers::lightmap_uvs).
     pub fn lightmap_uv(self, offset: usize) -> Self {
         self.with(Attribute::LightmapUv, offset)
     }
 
-    /// Two numbers, as for [`Buffers::height_uvs`](super::Buffers::height_uvs).
+    /// The offset of the height map's coordinates: two `f32`s, as for
+    /// [`Buffers::height_uvs`](super::Buffers::height_uvs).
     pub fn height_uv(self, offset: usize) -> Self {
         self.with(Attribute::HeightUv, offset)
     }
 
-    /// Four numbers, as for [`Buffers::tangents`](super::Buffers::tangents).
+    /// The offset of the tangent: four `f32`s, as for [`Buffers::tangents`](super::Buffers::tangents).
     pub fn tangent(self, offset: usize) -> Self {
         self.with(Attribute::Tangent, offset)
     }
@@ -73,7 +75,7 @@ impl VertexLayout {
         self
     }
 
-    /// Refuses attributes that overlap or leave the vertex.
+    /// Rejects attributes that overlap or extend past the stride.
     pub(super) fn check(&self) -> Result<()> {
         if self.stride == 0 {
             return Err(Error::setting("vertex stride", 0, "the size of a vertex in bytes"));

@@ -1,4 +1,4 @@
-//! What one channel's camera can see: its volumes, its occluders, and what the engine says.
+//! What one channel's camera can see: its volumes, its occluders, and the engine's visibility hints.
 
 use std::sync::Arc;
 
@@ -13,7 +13,7 @@ use crate::scene::{FacetId, InstanceId, PolygonId, Revision, Scene};
 use crate::tessellator::occluders::{Canvas, Cast, Stage};
 use crate::tessellator::view::{Camera, Depths, Light, Obstacles, Sight, View};
 
-/// A stream's hills are drawn for this many times the error of its last frame.
+/// A stream's hills are drawn to be valid up to this many times the error of its last frame.
 pub(super) const ERROR_ROOM: f64 = 1.5;
 
 /// One view of one scene.
@@ -25,7 +25,7 @@ pub(super) struct Request<'a> {
 }
 
 impl Request<'_> {
-    /// Around all that shadows are drawn on. `None` for an empty scene.
+    /// A box around all shadow receivers. `None` for an empty scene.
     fn shaded_bounds(self) -> Option<[DVec3; 2]> {
         let ([low, high], own) = (self.scene.rough_bounds()?, self.view.shadow_receivers);
         let limit: DVec3 = DVec3::splat(limits::COORDINATE);
@@ -33,18 +33,18 @@ impl Request<'_> {
     }
 }
 
-/// What is expected of the frames that occluders are drawn for.
+/// The assumptions about the frames that a drawing of the occluders must be valid for.
 #[derive(Clone, Copy)]
 pub(super) struct Forecast {
     /// In pixels.
     pub tolerance: f64,
-    /// The most error that they will have. `None` if they have no relief.
+    /// The frames' largest error. `None` if they have no relief.
     pub error: Option<f64>,
     /// How far the eye will move and the camera turn.
     pub motion: (DVec3, f64),
-    /// The last drawing is kept if it still holds, though a new one might hide more.
+    /// Reuse the last drawing if it is still valid, even if a new one might hide more.
     pub is_hurried: bool,
-    /// Instances that are moving then hide nothing, so that a drawing outlasts their moves.
+    /// If so, moving instances are not drawn as occluders, so that their moves do not invalidate the drawing.
     pub is_streamed: bool,
 }
 
@@ -55,7 +55,7 @@ impl Forecast {
     }
 }
 
-/// What the depths were last drawn for.
+/// The inputs of the last drawing of the occluders.
 struct Drawing {
     view: View,
     revision: Revision,
@@ -63,12 +63,12 @@ struct Drawing {
     forecast: Forecast,
     has_hills: bool,
     cast: Cast,
-    /// Around all that shadows were drawn on.
+    /// The box around the shadow receivers at that time.
     bounds: Option<[DVec3; 2]>,
 }
 
 impl Drawing {
-    /// `vantage` is what a new drawing would have.
+    /// Whether the drawing can be reused. `vantage` is the one that a new drawing would have.
     fn serves(&self, request @ Request { view, camera, .. }: Request<'_>, now: Forecast, vantage: &Vantage) -> bool {
         let then: Forecast = self.forecast;
         let holds: bool = match now.is_hurried {
@@ -81,7 +81,8 @@ impl Drawing {
             && self.has_scene(request, now.is_streamed)
     }
 
-    /// Whether all that it rests on in the scene is as it was. A waiting frame needs what a new tessellator would draw.
+    /// Whether everything in the scene that the drawing depends on is unchanged. A waiting frame needs exactly the
+    /// drawing that a new tessellator would make.
     fn has_scene(&self, request @ Request { scene, view, .. }: Request<'_>, is_streamed: bool) -> bool {
         if !is_streamed {
             return self.revision == scene.revision() && self.cast.still_since.is_none();
@@ -94,15 +95,16 @@ impl Drawing {
     }
 }
 
+/// Builds a channel's [`Sight`] for each update, and redraws its occluders when necessary.
 #[derive(Default)]
 pub(super) struct Lookout {
     pub sight: Sight,
-    /// The facets that the engine hides. It is another `Arc` only when they are others.
+    /// The facets that the engine hides. The `Arc` is replaced only when the set changes.
     pub concealed: Arc<FxHashSet<FacetId>>,
-    /// What those were worked out from.
+    /// The polygons and the scene revision that `concealed` was computed from.
     listed: (Arc<[PolygonId]>, Revision),
     drawing: Option<Drawing>,
-    /// Around all that a shadow can be seen on, for as long as the obstacles hold.
+    /// Planes around all visible shadow receivers, valid for as long as the obstacles are.
     receivers: Vec<Plane>,
     canvas: Canvas,
 }
@@ -117,11 +119,11 @@ impl Lookout {
                 self.concealed = Arc::new(facets);
             }
         }
-        // The strip beside a culled patch goes with it, and lies within the tolerance of it.
+        // The strip beside a culled patch is dropped with it, and lies within the tolerance of it.
         let (margin, bounds) = (forecast.stray() + 1.0, request.shaded_bounds());
         self.sight.reset(view, camera, margin, bounds)?;
 
-        // What an engine says holds for one camera alone.
+        // An engine's hints are valid for one camera pose only.
         let is_told: bool = view.has_depth_grid() || view.openings.is_some();
         let (shift, angle) = if view.occlusion && !is_told { forecast.motion } else { (DVec3::ZERO, 0.0) };
         let vantage: Vantage = Vantage::new(camera, shift, angle);
@@ -139,7 +141,7 @@ impl Lookout {
         Ok(())
     }
 
-    /// Draws each eye's depths. Returns whether there are hills in them.
+    /// Draws each eye's depth buffer. Returns whether any hills were drawn.
     fn draw(
         &mut self,
         Request { scene, view, .. }: Request<'_>,
@@ -198,7 +200,7 @@ impl Lookout {
         self.canvas.bytes() + depths.iter().chain(shades.iter().map(|shade| &shade.1)).map(Depths::bytes).sum::<usize>()
     }
 
-    /// Whether a frame with this error shows its hills lower than they were drawn, so that they hide less.
+    /// Whether a frame with this error may show its hills lower than they were drawn, which invalidates the drawing.
     pub fn is_misled_by(&self, error: f64) -> bool {
         self.drawing.as_ref().is_some_and(|it| it.has_hills && it.forecast.error.is_some_and(|drawn| error > drawn))
     }

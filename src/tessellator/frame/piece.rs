@@ -17,13 +17,13 @@ use crate::surface::Basis;
 use crate::tessellator::part::{Copied, Head, Listed, Part, PieceId, Placement, Pose, Shelf};
 use crate::tessellator::view::CAMERA;
 
-/// A patch, a seam or a plain polygon of a [`Frame`](super::Frame), or many of those for an instance that is not near. It
-/// has one material.
+/// A patch, a seam or a plain polygon of a [`Frame`](super::Frame). For an instance that is not near, one piece
+/// combines many of these. A piece has one material.
 #[derive(Clone, Copy)]
 pub struct Piece<'a> {
     pub(crate) materials: &'a Materials,
     pub(crate) form: Form<'a>,
-    /// `None` if its own space counts as the world.
+    /// `None` if the piece's own space is treated as world space.
     pub(crate) pose: Option<&'a Pose>,
 }
 
@@ -55,7 +55,7 @@ impl<'a> Piece<'a> {
         }
     }
 
-    /// Its id.
+    /// The id that identifies the piece across frames.
     pub fn id(&self) -> PieceId {
         match self.form {
             Form::Part(parts, part) => PieceId::new(part.id, parts.pose.as_ref()),
@@ -63,8 +63,8 @@ impl<'a> Piece<'a> {
         }
     }
 
-    /// Names its mesh in its [own space](Self::unplaced). Pieces of different instances that have the same key have the
-    /// same mesh and material, so upload it once and draw them with one instanced call.
+    /// Identifies the piece's mesh in its [own space](Self::unplaced). Pieces of different instances that have the same
+    /// key have the same mesh and material, so upload the mesh once and draw them with one instanced call.
     pub fn mesh_key(&self) -> u64 {
         match self.form {
             Form::Part(_, part) => part.id,
@@ -72,13 +72,13 @@ impl<'a> Piece<'a> {
         }
     }
 
-    /// Whether it is one of those that [appeared](super::Frame::appeared).
+    /// Whether the piece [appeared](super::Frame::appeared) in this frame.
     pub fn is_new(&self) -> bool {
         self.head().views_before == 0
     }
 
-    /// Its polygon. A seam between polygons belongs to the one whose material it takes. Where polygons are tessellated
-    /// as one surface, or an instance's as one piece, this is the first of them.
+    /// The piece's polygon. A seam between polygons belongs to the one whose material it takes. If the piece covers
+    /// several polygons, of a merged surface or of an instance, this is the first of them.
     pub fn polygon(&self) -> PolygonId {
         match self.form {
             Form::Part(parts, part) => {
@@ -88,12 +88,12 @@ impl<'a> Piece<'a> {
         }
     }
 
-    /// The instance that it is a part of.
+    /// The instance that the piece belongs to, if any.
     pub fn instance(&self) -> Option<InstanceId> {
         self.form.pose().map(|pose| pose.instance)
     }
 
-    /// Its material.
+    /// The piece's material.
     pub fn material(&self) -> MaterialId {
         match self.form {
             Form::Part(_, part) => part.basis.material,
@@ -101,16 +101,17 @@ impl<'a> Piece<'a> {
         }
     }
 
-    /// From its own space to the world: three axes and a translation. Outside an instance, that is the identity.
+    /// The transform from the piece's own space to the world: three axes and a translation. It is the identity unless
+    /// the piece belongs to an instance.
     ///
-    /// It is not the instance's transform, since relief is made at the instance's scale. It never mirrors, and it scales
-    /// only a piece without relief.
+    /// It differs from the instance's transform, since relief is built at the instance's scale. It never mirrors, and
+    /// it scales only a piece without relief.
     pub fn transform(&self) -> [[f64; 3]; 4] {
         self.pose.map_or(DAffine3::IDENTITY, |pose| pose.now).to_cols_array_2d()
     }
 
-    /// Where its instance had its own space in the last frame, for motion vectors. It holds for a new piece too, unless
-    /// the whole instance was out of view.
+    /// The [transform](Self::transform) in the previous frame, for motion vectors. It is valid for a new piece too,
+    /// unless the whole instance was out of view.
     pub fn previous_transform(&self) -> [[f64; 3]; 4] {
         self.pose.map_or(DAffine3::IDENTITY, |pose| pose.before).to_cols_array_2d()
     }
@@ -122,7 +123,7 @@ impl<'a> Piece<'a> {
         Self { pose: None, ..*self }
     }
 
-    /// A box around it, in world space.
+    /// The piece's bounding box, in world space.
     pub fn bounds(&self) -> Aabb {
         match (self.form, self.pose) {
             (Form::Part(_, part), Some(pose)) => {
@@ -134,40 +135,41 @@ impl<'a> Piece<'a> {
         }
     }
 
-    /// Whether the camera needs it.
+    /// Whether the camera needs the piece.
     pub fn is_in_view(&self) -> bool {
         self.head().is_drawn()
     }
 
-    /// Whether a shadow view needs it. They count from 0, in the order they were added to the view.
+    /// Whether a shadow view needs the piece. Shadow views are numbered from 0, in the order they were added to the
+    /// view.
     pub fn is_in_shadow_view(&self, index: usize) -> bool {
         self.head().views & shadow_bit(index) != 0
     }
 
-    /// Whether the camera needed it in the last frame.
+    /// Whether the camera needed the piece in the previous frame.
     pub fn was_in_view(&self) -> bool {
         self.head().views_before & CAMERA != 0
     }
 
-    /// Whether a shadow view did.
+    /// Whether a shadow view needed the piece in the previous frame.
     pub fn was_in_shadow_view(&self, index: usize) -> bool {
         self.head().views_before & shadow_bit(index) != 0
     }
 
-    /// Its vertices.
+    /// The number of vertices.
     pub fn vertex_count(&self) -> usize {
         self.head().vertex_count as usize
     }
 
-    /// Its triangles.
+    /// The number of triangles.
     pub fn triangle_count(&self) -> usize {
         self.head().triangle_count as usize
     }
 
     /// Replaces `mesh` with this piece, relative to `origin`, with every attribute.
     ///
-    /// Pieces expanded from one origin meet exactly, even if that was done in different frames. Those of an instance that
-    /// moves do so if they are [unplaced](Self::unplaced).
+    /// Pieces expanded from the same origin meet exactly, even if they were expanded in different frames. Pieces of a
+    /// moving instance do so only if they are [unplaced](Self::unplaced).
     pub fn expand_into(&self, origin: impl Into<DVec3>, mesh: &mut Mesh) {
         Buffers::fill_mesh(mesh, origin.into(), &[*self]);
     }
@@ -175,17 +177,17 @@ impl<'a> Piece<'a> {
     /// Appends this piece to the caller's buffers.
     ///
     /// # Errors
-    /// A buffer has too little room left, or its layout is unusable. Nothing is written then.
+    /// A buffer has too little room left, or its layout is invalid. Nothing is written then.
     pub fn expand(&self, buffers: &mut Buffers<'_>) -> Result<()> {
         buffers.append(&[*self])
     }
 
-    /// Fills `out`, which holds its vertices, with their positions relative to `origin`.
+    /// Fills `out`, which has one entry per vertex, with positions relative to `origin`.
     pub(crate) fn positions<P: Copy + From<Vec3A> + Into<Vec3A>>(&self, origin: DVec3, out: &mut [P]) {
         Excerpt::from(*self).positions(origin, out);
     }
 
-    /// Fills `out`, which holds its triangles, adding `base` to each index.
+    /// Fills `out`, which has one entry per triangle, adding `base` to each index.
     pub(crate) fn triangles(&self, base: u32, out: &mut [[u32; 3]]) {
         match self.form {
             Form::Part(parts, part) => parts.triangles(part, base, out),
@@ -204,7 +206,7 @@ impl<'a> Piece<'a> {
         }
     }
 
-    /// A vertex's unit normal, in its own space.
+    /// A vertex's unit normal, in the piece's own space.
     pub(super) fn normal(&self, vertex: u32) -> DVec3 {
         match self.form {
             Form::Part(parts, part) => parts.normal(part, vertex, self.materials),
@@ -212,7 +214,8 @@ impl<'a> Piece<'a> {
         }
     }
 
-    /// Whether the triangles around a vertex have the shape of their imprints. A chunk does not know, and counts as so.
+    /// Whether the triangles around a vertex have the shape of their imprints. A chunk does not record this, so it
+    /// always returns true.
     pub(super) fn is_pressed(&self, vertex: u32) -> bool {
         match self.form {
             Form::Part(parts, part) => parts.source(part, vertex).0.placement().is_some_and(|it| it.patch.is_pressed),
@@ -228,7 +231,8 @@ impl<'a> Piece<'a> {
         }
     }
 
-    /// On a height source, the patch whose samples shade it: its own, or for a seam that of one of its sides.
+    /// On a height source, the patch whose samples shade the piece: its own, or for a seam the patch on one of its
+    /// sides.
     pub(crate) fn tiled_patch(&self) -> Option<&'a Placement> {
         let Form::Part(parts, part) = self.form else { return None };
         let is_tiled: bool = self.materials[part.basis.material].composite.as_ref()?.is_tiled();
@@ -236,7 +240,7 @@ impl<'a> Piece<'a> {
         sources.filter(|source| source.facet == part.facet).find_map(|source| source.placement())
     }
 
-    /// That of its material, if it shades the span with this basis.
+    /// The material's composite, if it shades the span with this basis.
     pub(crate) fn composite(&self, basis: &Basis) -> Option<&'a Composite> {
         let is_on_grid: bool = basis.cells.is_some() || matches!(self.form, Form::Copied(_));
         self.materials[basis.material].composite.as_deref().filter(|_| is_on_grid)
@@ -246,7 +250,7 @@ impl<'a> Piece<'a> {
         if let Form::Copied(copy) = self.form { copy.chunk.span_count() } else { 1 }
     }
 
-    /// Some of its vertices and triangles, which one facet shades.
+    /// A range of the piece's vertices and triangles that one facet shades.
     pub(crate) fn span(&self, index: usize) -> Span<'a> {
         let (basis, grid_origin, shows_relief, vertices) = match self.form {
             Form::Part(_, part) => {
@@ -263,9 +267,9 @@ impl<'a> Piece<'a> {
     }
 }
 
-/// What shades some vertices of a piece.
+/// The shading data for a range of a piece's vertices.
 pub(crate) struct Span<'a> {
-    /// In the world.
+    /// In world space.
     pub basis: Cow<'a, Basis>,
     /// As in a [`Part`].
     pub grid_origin: DVec2,

@@ -21,7 +21,7 @@ pub struct Frame<'a> {
     pub(crate) materials: &'a Arc<Materials>,
     pub(crate) camera: Camera,
     pub(super) layers: &'a dyn Layers,
-    /// The chunks of the instances that have no cut, and the slots of those that have moved.
+    /// The chunks of the instances that have no cut, and the slots of the chunks that have moved.
     pub(super) copies: &'a Shelf<Copied>,
     pub(super) moved: &'a [u32],
     pub(super) report: &'a Report,
@@ -33,18 +33,18 @@ impl<'a> Frame<'a> {
         Self { materials, camera, layers: channel, copies: &crowd.copies, moved: &crowd.moved, report: &channel.report }
     }
 
-    /// The triangles that the camera needs, seams included.
+    /// The number of triangles that the camera needs, seams included.
     pub fn triangle_count(&self) -> usize {
         self.report.totals.drawn_triangles
     }
 
-    /// The vertices of those triangles.
+    /// The number of vertices that the camera needs.
     pub fn vertex_count(&self) -> usize {
         self.report.totals.drawn_vertices
     }
 
-    /// The error reached by what the camera draws, in pixels; never below the truth. With a shadow view it covers the
-    /// shadows of that too. It is above the view's tolerance only with detail off, under a budget, or while streamed
+    /// A conservative bound on the error of what the camera draws, in pixels. With a shadow view it also covers that
+    /// geometry's shadows. It exceeds the view's tolerance only with detail off, under a budget, or while streamed
     /// patches are [pending](Self::pending_patches).
     pub fn error(&self) -> f64 {
         self.report.outcome.error
@@ -55,13 +55,13 @@ impl<'a> Frame<'a> {
         self.report.outcome.pending
     }
 
-    /// How many [pieces](Self::pieces) it has.
+    /// The number of [pieces](Self::pieces).
     pub fn piece_count(&self) -> usize {
         self.report.totals.pieces
     }
 
-    /// Every piece that the camera or a shadow view needs. Listing them takes longer than the frame did, so follow the
-    /// [deltas](Self::appeared) where that will do.
+    /// Every piece that the camera or a shadow view needs. Listing them takes longer than making the frame, so prefer
+    /// the [deltas](Self::appeared) where possible.
     pub fn pieces(&self) -> impl Iterator<Item = Piece<'a>> + use<'a> {
         self.at(Shelf::visible, self.copies.visible())
     }
@@ -93,7 +93,7 @@ impl<'a> Frame<'a> {
         (0..).map_while(move |index| layers.layer(index))
     }
 
-    /// The parts in some slots of each layer, and then some copies.
+    /// The parts in the chosen slots of each layer, followed by the copies in `copied`.
     fn at(
         &self,
         slots: fn(&'a Shelf<Part>) -> &'a [u32],
@@ -120,7 +120,7 @@ impl<'a> Frame<'a> {
     /// Appends what the camera needs to the caller's buffers.
     ///
     /// # Errors
-    /// A buffer has too little room left. Nothing is written then.
+    /// A buffer has too little room left, or its layout is invalid. Nothing is written then.
     pub fn expand(&self, buffers: &mut Buffers<'_>) -> Result<()> {
         buffers.append(&self.listed())
     }
@@ -132,11 +132,11 @@ impl<'a> Frame<'a> {
         pieces
     }
 
-    /// The same pieces under another camera, to draw a [second eye](View::stereo) or to look at what culling kept. The
-    /// frame's own clip planes and shadow distance stay.
+    /// The same pieces under another camera, to draw a [second eye](View::stereo) or to inspect the result of culling.
+    /// The frame keeps its own clip planes and shadow distance.
     ///
     /// # Errors
-    /// The view is unusable.
+    /// The view is invalid.
     pub fn seen_from(&self, view: &View) -> Result<Self> {
         Ok(Self { camera: self.camera.replaced_by(view)?, ..*self })
     }

@@ -1,11 +1,12 @@
-//! Where a frame holds its pieces, for what follows frames and must find a piece again without a search.
+//! The locations of a frame's pieces, for code that follows frames and must find a piece again without a search.
 
 use super::piece::{Form, Piece};
 use super::pieces::Frame;
 use crate::scene::InstanceId;
 use crate::tessellator::part::{Copied, Part, Shelf};
 
-/// It holds for a piece in a channel's later frames too, until that is removed or [touched](Frame::touched).
+/// The location of a piece. It stays valid in the channel's later frames, until the piece is removed or
+/// [touched](Frame::touched).
 #[derive(Clone, Copy)]
 pub(crate) enum Place {
     /// A slot of the world's parts, or of an instance's.
@@ -22,17 +23,17 @@ fn deltas<T>(shelf: &Shelf<T>) -> impl Iterator<Item = &u32> {
 }
 
 impl<'a> Frame<'a> {
-    /// Names it. Its snapshots and its other cameras have the same.
+    /// Identifies the frame. Its snapshots and the results of `seen_from` have the same stamp.
     pub(crate) fn stamp(&self) -> u64 {
         self.report.stamp
     }
 
-    /// That of the frame which its deltas are against.
+    /// The stamp of the frame that the deltas are relative to.
     pub(crate) fn stamp_before(&self) -> u64 {
         self.report.stamp_before
     }
 
-    /// Visits each piece that has appeared, moved, switched or changed its place; some of them twice.
+    /// Visits each piece that has appeared, moved, switched views or changed its place. Some are visited twice.
     pub(crate) fn touched(&self, mut visit: impl FnMut(Place, Piece<'a>)) {
         for parts in self.layers() {
             let has_moved: bool = parts.pose.as_ref().is_some_and(|pose| pose.now != pose.before);
@@ -43,7 +44,8 @@ impl<'a> Frame<'a> {
         slots.for_each(|&slot| visit(Place::Copied(slot), self.copy(&self.copies[slot])));
     }
 
-    /// Visits each piece that the camera needs. It is far quicker than [`pieces`](Self::pieces), and has no order.
+    /// Visits each piece that the camera needs, in no particular order. It is far quicker than
+    /// [`pieces`](Self::pieces).
     #[inline]
     pub(crate) fn drawn(&self, mut visit: impl FnMut(Place, Piece<'a>)) {
         for parts in self.layers() {
@@ -54,7 +56,7 @@ impl<'a> Frame<'a> {
         copies.filter(|(_, piece)| piece.is_in_view()).for_each(|(place, piece)| visit(place, piece));
     }
 
-    /// The place must hold for this frame.
+    /// The place must be valid in this frame.
     pub(crate) fn piece_at(&self, place: Place) -> Piece<'a> {
         match place {
             Place::Part(instance, slot) => {

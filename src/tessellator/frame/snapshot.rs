@@ -10,8 +10,8 @@ use crate::tessellator::view::Camera;
 
 /// A [`Frame`] and its deltas, for another thread to draw while the scene is edited and the next frame is made.
 ///
-/// It shares its pieces, patches and maps with the tessellator and the scene. They copy only what they then change, so
-/// it costs what changes while it lives. Its patches count as in use until it is dropped.
+/// It shares its pieces, patches and maps with the tessellator and the scene, which copy on write. Its cost is
+/// therefore the data that changes during its lifetime. Its patches count as in use until it is dropped.
 ///
 /// ```
 /// # use basrelief::*;

@@ -1,9 +1,10 @@
-//! Draws convex shapes into the depths, a row of cells at a time.
+//! Rasterises convex shapes into the occlusion depth buffer, a row of cells at a time.
 //!
 //! A *line* is `x × column + y × row + z`, and a shape is where none of its lines is negative.
 //!
-//! A cell that lies across a seam is covered by no facet alone. So each facet that reaches such a cell leaves there its
-//! depth, and the keys of its seams. Once every key has come twice, the facets form a sheet with no edge in the cell.
+//! No single facet covers a cell that a seam crosses. So each facet that touches such a cell records its depth there,
+//! and the keys of its seams. Once every key has been recorded twice, the facets form a sheet with no open edge in the
+//! cell.
 
 use std::ops::Range;
 
@@ -23,27 +24,27 @@ const BEFORE: [Cells; COLUMNS + 1] = {
     cells
 };
 
-/// Which cells a shape has.
+/// Which cells count as inside a shape.
 #[derive(Clone, Copy)]
 pub(super) enum Rule {
-    /// Those that it covers.
+    /// The cells that it covers completely.
     Whole,
-    /// Those whose middles it covers, or all but.
+    /// The cells whose centres it covers, within a small margin.
     Middle,
-    /// Those that it touches, and some more.
+    /// A superset of the cells that it touches.
     Touched,
 }
 
 /// The cells that are in front of four lines.
 #[derive(Clone, Copy)]
 pub(super) struct Shape {
-    /// For each line, where it lets row 0 begin or end, and the change a row.
+    /// For each line, the column at which the span of row 0 begins or ends, and the change per row.
     begins: [Vec4; 2],
     ends: [Vec4; 2],
 }
 
 impl Shape {
-    /// Of at most four lines.
+    /// Takes at most four lines.
     #[inline]
     pub fn new(lines: &[DVec3], rule: Rule, depths: &Depths) -> Self {
         let mut shape: Self = Self { begins: [Vec4::ZERO; 2], ends: [Vec4::splat(COLUMNS as f32), Vec4::ZERO] };
@@ -54,7 +55,7 @@ impl Shape {
         };
         for (index, line) in lines.iter().enumerate() {
             let at_first_cell: f64 = line.z + line.xy().element_sum() / 2.0 + line.xy().abs().dot(margin.as_dvec2());
-            // A level line is tilted by less than rounding, so that it crosses every row somewhere.
+            // A horizontal line is tilted by less than the rounding error, so that it crosses every row somewhere.
             let least: f64 = (line.y.abs() + at_first_cell.abs()) * 1e-9 + f64::MIN_POSITIVE;
             let scale: f64 = line.x.abs().max(least).recip();
             let [start, step] = [at_first_cell, line.y].map(|it| (it * scale) as f32);
@@ -74,28 +75,28 @@ impl Shape {
     }
 }
 
-/// Something solid, as it is in the picture.
+/// An occluder, projected into the picture.
 #[derive(Default)]
 pub(super) struct Figure {
     pub rows: Range<u32>,
-    /// It is in all of these.
+    /// The figure is the intersection of these shapes.
     pub body: SmallVec<[Shape; 2]>,
-    /// It counts only in all of these.
+    /// The figure occludes only inside all of these shapes, which come from clip planes.
     pub limits: SmallVec<[Shape; 1]>,
-    /// Where it may end.
+    /// Bands around its outer edges, where it may not cover the cells.
     pub rims: SmallVec<[Shape; 4]>,
-    /// Where it may end and another go on, each with the key that the other has too.
+    /// Bands around the edges where a neighbour continues it, each with a key that the neighbour shares.
     pub joins: SmallVec<[(Shape, u64); 4]>,
-    /// No point of it is farther than both of these: a line, and a constant.
+    /// Two lower bounds on its nearness: a line, and a constant.
     pub farthest: (DVec3, f32),
-    /// Nor nearer than both of these. They matter only at joins.
+    /// Two upper bounds on its nearness. They are used only at joins.
     pub nearest: (DVec3, f32),
 }
 
-/// What some figures have left in a cell that their seams cross.
+/// The accumulated figures in a cell that their seams cross.
 #[derive(Clone, Copy)]
 struct Sheet {
-    /// Each key undoes its twin.
+    /// The XOR of the seams' keys, so that pairs cancel.
     keys: u64,
     /// The least and greatest nearness.
     span: [f32; 2],
@@ -109,8 +110,9 @@ impl Sheet {
         (self.span[0] <= other.span[1]) & (other.span[0] <= self.span[1])
     }
 
-    /// Adds it to the open sheet of a cell that it can be a part of, or else makes it the first. Returns the nearness that
-    /// the cell is then covered at, if it is. Any set of figures whose keys cancel will do, so a poor choice is still safe.
+    /// Merges this sheet into the cell's open sheet whose depths overlap it, or else starts a new one. If that
+    /// completes a sheet that covers the cell, returns its nearness. Any set of figures whose keys cancel is valid, so
+    /// a poor choice of sheet is still conservative.
     #[inline(always)]
     fn join(self, open: &mut [Self; 2]) -> Option<f32> {
         if !self.meets(&open[0]) {
@@ -130,11 +132,11 @@ impl Sheet {
     }
 }
 
-/// Working memory.
+/// Scratch memory for drawing figures.
 #[derive(Default)]
 pub(crate) struct Canvas {
     sheets: Vec<[[Sheet; 2]; COLUMNS]>,
-    /// For each row, the cells whose sheets are of this drawing.
+    /// For each row, the cells whose sheets have been initialised in this drawing.
     used: Vec<Cells>,
 }
 
@@ -191,7 +193,7 @@ impl Canvas {
             for column in runs(joined).flatten() {
                 let (keys, span) =
                     (std::mem::take(&mut keys[column]), [farthest(column), lesser(at(near, column), figure.nearest.1)]);
-                // What is behind all that covers the cell already can add nothing.
+                // A figure behind the cell's current depth adds nothing.
                 if span[1] > row[column]
                     && let Some(nearness) =
                         (Sheet { keys, span, covers_middle: body >> column & 1 != 0 }).join(&mut sheets[column])

@@ -1,8 +1,8 @@
 //! A facet as an occluder.
 //!
-//! A frame's mesh is the plain polygons, bent by no more than each one's *sway* and never torn. Take a line of sight that
-//! crosses some facets from the front, and passes their outer edges by more than that. The bending cannot pull the mesh
-//! off the line, so the line meets a front face of it, whatever the mitres, bevels and levels are.
+//! A frame's mesh is the plain polygons, each displaced by at most its *sway*, without tears. Consider a line of sight
+//! that crosses some facets from the front, farther than the sway from their outer edges. The displacement cannot move
+//! the mesh off that line, so the line hits a front face of the mesh, whatever the mitres, bevels and levels are.
 
 use glam::{DVec2, DVec3};
 use smallvec::SmallVec;
@@ -15,22 +15,22 @@ use crate::scene::{Facet, FacetId, Material, Scene};
 use crate::surface::{Trims, greater, lesser};
 use crate::tessellator::view::Depths;
 
-/// An orthographic camera sees a facet edge on while the cosine between them is below this.
+/// An orthographic camera sees a facet edge on if the cosine between its axis and the facet's normal is below this.
 const EDGE_ON: f64 = 1e-3;
 
-/// What holds of a facet for any camera.
+/// The camera-independent occluder data of a facet.
 struct Core {
-    /// How far its relief is from it at most.
+    /// The largest distance of the relief from the facet.
     sway: f64,
     rims: Box<[Rim]>,
 }
 
-/// A part of its outline.
+/// One segment of a facet's outline.
 struct Rim {
-    /// In the order that both its sides agree on.
+    /// Sorted, so that the facets on both sides agree.
     ends: [DVec3; 2],
     key: u64,
-    /// The facet that the surface goes on into, with its normal, if there is just one and that is opaque.
+    /// The facet across this segment and its normal, if there is exactly one and it is opaque.
     neighbour: Option<(FacetId, DVec3)>,
 }
 
@@ -77,7 +77,7 @@ impl Stage<'_> {
         }
     }
 
-    /// `None` if it is not certain to hide anything. The figure has no rows yet.
+    /// Projects a facet. `None` if it is not certain to hide anything. The caller sets the figure's rows.
     pub(super) fn core(&self, id: FacetId, depths: &Depths) -> Option<Figure> {
         let (facet, mut figure) = (self.scene.facet(id), Figure::default());
         let material: &Material = self.scene.material_of(facet);
@@ -91,7 +91,7 @@ impl Stage<'_> {
         let core: &Core = Core::of(self.scene, id);
         let mut thickness: f64 = 0.0;
         for rim in &core.rims {
-            // A neighbour that is not drawn after all only leaves the join open.
+            // If the neighbour is not drawn after all, the join stays open, which is conservative.
             let faces = |normal: DVec3, sway: f64| self.faces(rim.ends[0], normal * side, sway + self.leeway);
             let neighbour =
                 rim.neighbour.filter(|(other, normal)| faces(*normal, 0.0) && !self.concealed.contains(other));
@@ -130,7 +130,7 @@ impl Stage<'_> {
         (most > self.camera.near).then_some(figure)
     }
 
-    /// The line that an edge of a facet lies on, with the facet in front.
+    /// The screen line through an edge of a facet, positive on the facet's side.
     fn side(&self, facet: &Facet, edge: usize, depths: &Depths) -> DVec3 {
         let [from, to] = facet.edge(edge).map(|corner| corner.position - self.camera.eye);
         match self.camera.perspective {
@@ -139,7 +139,7 @@ impl Stage<'_> {
         }
     }
 
-    /// The line in front of which a clip plane keeps the points of another plane, given by its nearness.
+    /// The screen line that is positive where a clip plane keeps the points of a second plane, given by its nearness.
     fn kept_by(&self, plane: &Plane, nearness: DVec3, depths: &Depths) -> DVec3 {
         let (across, at_eye) = (depths.across(plane.normal()), plane.distance(self.camera.eye) - self.leeway);
         match self.camera.perspective {
@@ -148,7 +148,8 @@ impl Stage<'_> {
         }
     }
 
-    /// Four lines around all that is within `radius` of a segment. `None` if the eye is that near to its line.
+    /// Four screen lines around all points within `radius` of a segment. `None` if the eye is within `radius` of the
+    /// segment's line.
     fn band(&self, ends: [DVec3; 2], radius: f64, depths: &Depths) -> Option<[DVec3; 4]> {
         let ([from, to], back) = (ends.map(|end| end - self.camera.eye), self.camera.axes.z_axis);
         if !self.camera.perspective {
@@ -158,7 +159,7 @@ impl Stage<'_> {
         }
         let along: DVec3 = (to - from).try_normalize()?;
         let foot: DVec3 = from.reject_from_normalized(along);
-        // Both are squares: of the eye's distance from the line, and of the length of a tangent to the cylinder.
+        // The squared distance of the eye from the line, and the squared length of a tangent to the cylinder.
         let (distance, room) = (foot.length_squared(), foot.length_squared() - radius * radius);
         // Planes through the eye: two that touch the cylinder, and one that touches the ball at each end.
         let aside: DVec3 = along.cross(foot) * room.sqrt();

@@ -1,9 +1,9 @@
 //! A terrain's hills as occluders.
 //!
 //! ```text
-//!   eye ●╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╱│╲  top       The ground around the eye is cut into sectors, and each is followed
+//!   eye ●╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╌╱│╲  top       The ground around the eye is cut into sectors, and each is scanned
 //!         ╲╌╌╌╌╌╌╌╌     ╱  │  ╲           outwards. A line of sight that has been above the ground, and is later
-//!   ‾‾‾‾╲___       ╌╌╌╱╌╌╌╌│    ╲___      below it, has met its front. So an upright curtain inside a hill hides
+//!   ‾‾‾‾╲___       ╌╌╌╱╌╌╌╌│    ╲___      below it, has hit a front face. So an upright curtain inside a hill hides
 //!           ‾‾‾‾‾‾‾‾‾     clear           what is behind it, from the lowest line that was clear up to its top.
 //! ```
 //!
@@ -22,40 +22,41 @@ use crate::scene::{Facet, FacetId, Material};
 use crate::surface::Trims;
 use crate::tessellator::view::{Camera, Depths, LEAST_SLANT};
 
-/// Across the picture. All around the eye there are twice as many.
+/// The number of sectors across the picture. A full circle around the eye has twice as many.
 const SECTORS: u32 = 40;
-/// Each sector reaches this share of its width into the next, so that no cell is left between them.
+/// Each sector overlaps the next by this share of its width, so that no cell falls between them.
 const OVERLAP: f64 = 0.35;
-/// From one step to the next, the distance grows by the first factor. Ground that is seen below the slope [`STEEP`] seldom
-/// hides anything, and takes the second.
+/// The factor by which the distance grows per step. The second applies to ground that is seen below the slope
+/// [`STEEP`], which seldom hides anything.
 const GROWTH: [f64; 2] = [1.07, 1.5];
 const STEEP: f64 = -0.7;
-/// A curtain over no more samples than this is measured by those. Wider ones take the pyramid's bounds in a few parts.
+/// A curtain over at most this many samples reads them directly. A wider one uses the pyramid's bounds, in [`PARTS`]
+/// parts.
 const MOST_READ: i64 = 100;
 const PARTS: u32 = 4;
 /// Between samples, a mesh can err by this many times its error at them.
 const HIDDEN_ERROR: f64 = 2.0;
 
-/// A flat facet of terrain that nothing trims or clips, under a perspective camera.
+/// A flat, untrimmed and unclipped facet of terrain, seen by a perspective camera.
 pub(super) struct Hills<'a> {
     camera: &'a Camera,
     facet: &'a Facet,
     material: &'a Material,
     heights: Field<'a>,
-    /// From a step in the world to one in grid coordinates and offset.
+    /// Maps a world vector to grid coordinates and offset.
     to_grid: DMat3,
-    /// The eye in those, relative to the chart's origin.
+    /// The eye in grid coordinates and offset, relative to the chart's origin.
     eye: DVec3,
-    /// The most that the mesh is from the samples across the line of sight, for each unit of distance.
+    /// The mesh's largest error across the line of sight, per unit of distance.
     error: f64,
     /// The stage's leeway, in grid coordinates and offset.
     leeway: DVec3,
 }
 
-/// Its sides are unit vectors in the facet's plane, counter-clockwise.
+/// A wedge of ground around the eye. Its sides are unit vectors in the facet's plane, counter-clockwise.
 struct Sector {
     sides: [DVec3; 2],
-    /// The same in grid coordinates.
+    /// The sides in grid coordinates.
     steps: [DVec2; 2],
 }
 
@@ -116,7 +117,7 @@ impl<'a> Hills<'a> {
         self.facet.chart.direction.base
     }
 
-    /// How many cells of the ground a step on the grid spans. Layers are too fine to hide anything.
+    /// The length of a grid step in cells of the base map. Layers are too fine to hide anything.
     fn base_cells(&self, step: DVec2) -> f64 {
         (step * self.material.composite.as_ref().map_or(DVec2::ONE, |it| it.base.placed().ruler.step)).length()
     }
@@ -142,7 +143,7 @@ impl<'a> Hills<'a> {
     fn follow(&self, sector: &Sector, samples: &mut Vec<f32>, mut curtain: impl FnMut(f64, [f64; 2])) {
         let ([mut distance, end], whole) = (self.reach(sector), self.heights.extent());
         let (cell, highest) = (self.base_cells(sector.steps[0]).recip(), self.offsets(whole)[1] - self.eye.z);
-        // The slopes from which lines of sight have been above the ground, and up to which they have met it.
+        // Lines of sight steeper than `clear` have been above the ground, and those up to `top` have hit it.
         let (mut clear, mut top, mut before) = (f64::INFINITY, f64::NEG_INFINITY, distance);
         let mut crest: Option<(f64, [f64; 2])> = None;
         while distance <= end && (highest / distance).max(highest / end) > top {
@@ -166,7 +167,7 @@ impl<'a> Hills<'a> {
         crest.into_iter().for_each(|(distance, slopes)| curtain(distance, slopes));
     }
 
-    /// Each curtain reaches this much slope behind the one before, so that no cell is left between them.
+    /// Each curtain overlaps the previous one by this much slope, so that no cell falls between them.
     fn lap(&self) -> f64 {
         4.0 * self.camera.half_extent(0.0).x / f64::from(SECTORS)
     }
@@ -182,16 +183,16 @@ impl<'a> Hills<'a> {
         CellRect::around(low - margin, high + margin)
     }
 
-    /// Lowest first.
+    /// The offsets of an extent's two ends, lowest first.
     fn offsets(&self, samples: Extent) -> [f64; 2] {
         let [a, b] = [samples.low, samples.high].map(|value| self.material.offset(value));
         [a.min(b), a.max(b)]
     }
 
-    /// Lines of sight are below the mesh up to the first slope, and above it from the second, where they cross the line
-    /// between two grid coordinates.
+    /// Two slopes for lines of sight that cross the segment between two grid points: up to the first they are below the
+    /// mesh there, and from the second they are above it.
     fn slopes(&self, [from, to]: [DVec2; 2], distance: f64, samples: &mut Vec<f32>) -> [f64; 2] {
-        // Prefiltering mixes in the samples of two pixels around.
+        // Prefiltering averages samples up to two pixels away.
         let cells_a_pixel: f64 = from.distance(self.on_grid(DVec2::ZERO)) / self.camera.focal;
         let under = |a: DVec2, b: DVec2| self.around(a.min(b), a.max(b), 3.0 * cells_a_pixel);
         let rect: CellRect = under(from, to);

@@ -1,4 +1,4 @@
-//! Draws what is certain to hide things into a view's [`Depths`](super::view::Depths), before any detail exists.
+//! Draws conservative occluders into a view's [`Depths`](super::view::Depths), before any detail exists.
 
 mod canvas;
 mod cores;

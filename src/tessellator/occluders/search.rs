@@ -1,4 +1,4 @@
-//! Finds the occluders of a view, nearest first, and passes over those that the ones before have hidden.
+//! Finds the occluders of a view, nearest first, and skips those that are already hidden.
 
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
@@ -18,13 +18,13 @@ use crate::scene::{Branch, DENSE, FacetId, InstanceId, InstanceRef, Node, Revisi
 use crate::simd::dispatch;
 use crate::tessellator::view::{Camera, Cuboids, Depths, Footprint, Footprints, LANES};
 
-/// What is fewer cells across than this hides too little to be worth drawing.
+/// A node that is fewer cells across than this hides too little to be worth drawing.
 const SMALLEST: u32 = 6;
-/// The same for an instance, whose facets are smaller still.
+/// The threshold for an instance, whose facets are smaller than its box.
 const SMALLEST_INSTANCE: u32 = 12;
-/// The farther ones hide ever less, so no more than this many are drawn.
+/// The most occluders that are drawn. Farther ones hide less and less.
 const MOST_OCCLUDERS: usize = 2048;
-/// The hills of one facet count as this many.
+/// The hills of one facet count as this many occluders.
 const HILLS_COST: usize = 16;
 
 struct Drawn {
@@ -32,10 +32,10 @@ struct Drawn {
     has_hills: bool,
 }
 
-/// Which instances a drawing leaves out, and which it has.
+/// The instances of one drawing of the occluders: which to skip, and which were drawn.
 #[derive(Default)]
 pub(crate) struct Cast {
-    /// Those that have moved since this revision would soon spoil it.
+    /// Instances that have moved since this revision are skipped, since they would soon invalidate the drawing.
     pub still_since: Option<Revision>,
     pub drawn: Vec<InstanceId>,
 }
@@ -51,7 +51,8 @@ impl Candidate<'_> {
     }
 }
 
-/// A branch goes before a facet that is as near. So the order of the facets does not rest on the shape of the hierarchy.
+/// A branch comes before an equally near facet, so the order of the facets does not depend on the shape of the
+/// hierarchy.
 impl Ord for Candidate<'_> {
     fn cmp(&self, other: &Self) -> Ordering {
         self.footprint.nearness.total_cmp(&other.footprint.nearness).then_with(|| other.facet().cmp(&self.facet()))
@@ -73,8 +74,8 @@ impl PartialEq for Candidate<'_> {
 impl Eq for Candidate<'_> {}
 
 impl<'a> Stage<'a> {
-    /// Draws its occluders. With an `error` in pixels those include hills, which hold only for a frame within that. Returns
-    /// whether there were any.
+    /// Draws the occluders. With an `error` in pixels, these include hills, which are valid only for a frame within
+    /// that error. Returns whether any hills were drawn.
     pub fn draw(self, canvas: &mut Canvas, depths: &mut Depths, error: Option<f64>, cast: &mut Cast) -> Result<bool> {
         let mut drawn: Drawn = Drawn { count: 0, has_hills: false };
         canvas.start(depths);
@@ -95,7 +96,7 @@ impl<'a> Stage<'a> {
         Ok(drawn.has_hills)
     }
 
-    /// Instances of one variant have the same seams, so the keys of each one's are mixed with its own `salt`.
+    /// Instances of one variant have the same seams, so each instance mixes its own `salt` into their keys.
     fn draw_facets(
         self,
         canvas: &mut Canvas,
@@ -131,8 +132,8 @@ impl<'a> Stage<'a> {
         self.camera.volume(0.0, self.camera.far)
     }
 
-    /// The instances that may hide something, nearest first. The polygons of a dense one are small, unless the eye is among
-    /// them.
+    /// The instances that may hide something, nearest first. A dense instance is skipped, because its polygons are
+    /// small on screen, unless the eye is among them.
     fn large_instances(&self, depths: &Depths) -> Result<Vec<(Footprint, InstanceRef<'a>)>> {
         let (volume, mut large) = (self.volume()?, Vec::<(Footprint, InstanceRef<'a>)>::new());
         let footprint = |bounds: [DVec3; 2]| -> Option<Footprint> {
@@ -151,7 +152,7 @@ impl<'a> Stage<'a> {
         Ok(large)
     }
 
-    /// Of up to eight boxes.
+    /// Projects up to eight boxes.
     fn project(&self, boxes: impl Iterator<Item = [DVec3; 2]>, depths: &Depths) -> Footprints {
         dispatch!(Level::new(), simd => depths.project(simd, Cuboids::around(simd, boxes, self.camera.eye)))
     }

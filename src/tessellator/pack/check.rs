@@ -1,7 +1,7 @@
-//! Whether a mesh from a file can stand for a tile.
+//! Validates a mesh from a file against its tile.
 //!
-//! If all triangles face up, and their edges cancel in pairs but for those around the rim, they cover the tile exactly
-//! once. If the rim is also the one that the mesher would have kept, the tile meets its neighbours.
+//! If all triangles face up, and all edges but the rim's cancel in pairs, the triangles cover the tile exactly once. If
+//! the rim also has the vertices that the mesher would keep, the tile joins its neighbours without cracks.
 
 use crate::height::Extent;
 use crate::mesher::{GridVertex, Window, WindowMesh};
@@ -28,8 +28,8 @@ fn faces_up(mesh: &WindowMesh, triangle: [u32; 3]) -> bool {
     (b[1] - a[1]) * (c[0] - a[0]) > (b[0] - a[0]) * (c[1] - a[1])
 }
 
-/// The vertices around the tile, against the direction of the triangles' edges. `None` unless they are those of
-/// `sides`, on their samples.
+/// The vertices around the tile, against the direction of the triangles' edges. `None` unless they are exactly the
+/// vertices of `sides`, at the heights of their samples.
 fn rim(mesh: &WindowMesh, window: Window<'_>, sides: &[Vec<u16>; 4]) -> Option<Vec<u32>> {
     let [right, bottom] = [window.columns, window.rows].map(|samples| samples as u16 - 1);
     let way_round = |column: u16, row: u16| -> Option<u16> {
@@ -59,7 +59,7 @@ fn rim(mesh: &WindowMesh, window: Window<'_>, sides: &[Vec<u16>; 4]) -> Option<V
 
 /// Whether the edges of the triangles and of the rim are each walked equally often both ways.
 fn is_closed_by(mesh: &WindowMesh, rim: &[u32]) -> bool {
-    // The corners at a vertex are a linked list, so this takes linear time however many meet there.
+    // The corners at a vertex form a linked list, so this takes linear time at any valence.
     const END: u32 = u32::MAX;
     let mut last: Vec<u32> = vec![END; mesh.vertices.len()];
     let mut corners: Vec<(u32, [u32; 2])> = Vec::with_capacity(3 * mesh.triangles.len() + rim.len());
@@ -74,7 +74,7 @@ fn is_closed_by(mesh: &WindowMesh, rim: &[u32]) -> bool {
     }
     (0..rim.len()).for_each(|at| add(rim[at], rim[(at + 1) % rim.len()], rim[(at + 2) % rim.len()]));
 
-    // The edges that leave one vertex for each other, less those that come from it.
+    // For the current vertex and each neighbour: the edges to that neighbour minus the edges from it.
     let mut excess: Vec<i32> = vec![0; mesh.vertices.len()];
     last.into_iter().all(|last| {
         let around = || std::iter::successors(corners.get(last as usize), |(before, _)| corners.get(*before as usize));
@@ -82,7 +82,7 @@ fn is_closed_by(mesh: &WindowMesh, rim: &[u32]) -> bool {
             excess[to as usize] += 1;
             excess[from as usize] -= 1;
         }
-        // As many leave as come, so no excess is negative unless another is positive.
+        // The excesses sum to zero, so none is negative unless another is positive.
         around().all(|&(_, [_, to])| excess[to as usize] == 0)
     })
 }

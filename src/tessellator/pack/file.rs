@@ -17,24 +17,24 @@ const HEADER_BYTES: usize = 16;
 const ENTRY_BYTES: usize = 32;
 const CHECKSUM_BYTES: usize = 8;
 
-/// Equal for packs of equal bytes.
+/// The checksum of a pack's bytes.
 pub(crate) type PackId = u64;
 
 /// Relief that a [`Packer`](crate::Packer) has meshed ahead of time, for
 /// [`Tessellator::add_pack`](crate::Tessellator::add_pack). Clones share their bytes.
 ///
-/// Its bytes mean the same on every platform, and every later release reads them.
+/// The format is the same on every platform, and every later release can read it.
 #[derive(Clone)]
 pub struct Pack(Arc<Contents>);
 
 struct Contents {
     bytes: Vec<u8>,
     id: PackId,
-    /// By key and then by tolerance, each with the place of its mesh in `bytes`.
+    /// Sorted by key and then by tolerance, each with the offset of its mesh in `bytes`.
     entries: Vec<(Entry, usize)>,
 }
 
-/// What the table of contents says of one mesh.
+/// One mesh's entry in the table of contents.
 #[derive(Clone, Copy)]
 struct Entry {
     key: MeshKey,
@@ -45,7 +45,7 @@ struct Entry {
 }
 
 impl Entry {
-    /// Tolerances are positive, so their bits are in their order.
+    /// Tolerances are positive, so their bit patterns sort like their values.
     fn order(&self) -> (MeshKey, u32) {
         (self.key, self.tolerance.to_bits())
     }
@@ -69,7 +69,7 @@ impl Entry {
     }
 }
 
-/// A mesh on its way into a pack.
+/// An encoded mesh with its entry, ready to be written to a pack.
 pub(crate) struct Record {
     entry: Entry,
     mesh: Vec<u8>,
@@ -80,7 +80,7 @@ impl Record {
         Self { entry: Entry { key, tolerance, error: mesh.error, counts: Counts::of(mesh) }, mesh: encode(mesh) }
     }
 
-    /// What it adds to a pack.
+    /// The bytes that it adds to a pack.
     pub fn bytes(&self) -> usize {
         ENTRY_BYTES + self.mesh.len()
     }
@@ -92,26 +92,26 @@ fn damaged(detail: impl Display) -> Error {
 }
 
 impl Pack {
-    /// Takes what [`as_bytes`](Self::as_bytes) gave.
+    /// Reads the bytes that [`as_bytes`](Self::as_bytes) returned.
     ///
     /// # Errors
-    /// The bytes are no pack, a damaged one, one of a later release, or more than [`limits::PACK_BYTES`].
+    /// The bytes are not a pack, are damaged, come from a later release, or exceed [`limits::PACK_BYTES`].
     pub fn from_bytes(bytes: impl AsRef<[u8]> + Into<Vec<u8>>) -> Result<Self> {
         let (id, entries) = read_contents(bytes.as_ref())?;
         Ok(Self(Arc::new(Contents { bytes: bytes.into(), id, entries })))
     }
 
-    /// The pack as a file holds it.
+    /// The pack in its file format.
     pub fn as_bytes(&self) -> &[u8] {
         &self.0.bytes
     }
 
-    /// The meshes in it: one for each tile, mip level and tolerance.
+    /// The number of meshes: at most one for each tile, mip level and tolerance.
     pub fn mesh_count(&self) -> usize {
         self.0.entries.len()
     }
 
-    /// The triangles of all its meshes.
+    /// The number of triangles in all meshes.
     pub fn triangle_count(&self) -> usize {
         self.0.entries.iter().map(|(entry, _)| entry.counts.triangles as usize).sum()
     }
@@ -151,12 +151,12 @@ impl Pack {
         self.0.entries.binary_search_by_key(&row, |(entry, _)| entry.key.row).is_ok()
     }
 
-    /// The least tolerance that it has a key's mesh for.
+    /// The finest tolerance at which the pack has a mesh for this key.
     pub(crate) fn finest(&self, key: MeshKey) -> Option<f32> {
         self.entries_of(key).first().map(|(entry, _)| entry.tolerance)
     }
 
-    /// The coarsest mesh that was made for no more than a tolerance. It may not be [sound](super::is_sound).
+    /// The coarsest mesh whose tolerance is at most `tolerance`. It is not yet [validated](super::is_sound).
     pub(crate) fn mesh(&self, key: MeshKey, tolerance: f32) -> Option<WindowMesh> {
         let (entry, start) = self.entries_of(key).iter().rfind(|(entry, _)| entry.tolerance <= tolerance)?;
         Some(decode(&self.0.bytes[*start..][..entry.counts.bytes() as usize], entry.counts, entry.error))
@@ -168,7 +168,7 @@ impl Pack {
     }
 }
 
-/// Checks all but the meshes themselves, which only their maps can judge.
+/// Validates everything but the meshes, which can only be checked against their height maps.
 fn read_contents(bytes: &[u8]) -> Result<(PackId, Vec<(Entry, usize)>)> {
     Pack::check_size(bytes.len() as u64)?;
     if !bytes.starts_with(&MAGIC[..bytes.len().min(MAGIC.len())]) {

@@ -1,13 +1,14 @@
-//! What a mesh is filed under. Stored packs rest on every bit of this, so it changes only with the format's version.
+//! The key of a mesh in a pack. Stored packs depend on every bit of it, so it may change only with the format's
+//! version.
 
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::mesher::Window;
 
-/// Hashes of the values that were meshed, and of nothing else: not of the map, the place or the mip level.
+/// Hashes of the meshed values alone. The map, the tile's position and the mip level are not part of the key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct MeshKey {
-    /// Of the middle row, which tells most tiles apart without reading them.
+    /// The hash of the middle row, which distinguishes most tiles without reading all their samples.
     pub row: u64,
     pub all: u64,
 }

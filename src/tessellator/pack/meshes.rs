@@ -56,8 +56,8 @@ fn triangles<const N: usize>(bytes: &[u8], index: impl Fn([u8; N]) -> u32) -> Ve
     bytes.as_chunks::<N>().0.as_chunks::<3>().0.iter().map(|corners| corners.map(&index)).collect()
 }
 
-/// Puts the triangles in Z order, so that a small window finds its own in a few runs, and numbers the vertices as
-/// those first use them.
+/// Sorts the triangles in Z order, so that those under a small window lie in a few runs. Renumbers the vertices in
+/// order of first use.
 pub(crate) fn arrange(mesh: &mut WindowMesh) {
     let before: Vec<GridVertex> = std::mem::take(&mut mesh.vertices);
     let spread = |value: u16| (0..16).fold(0, |all: u32, bit| all | u32::from(value >> bit & 1) << (2 * bit));

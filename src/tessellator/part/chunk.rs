@@ -20,9 +20,9 @@ pub(crate) struct Chunk {
     /// The index of its first polygon in the prototype.
     pub polygon: u32,
     pub is_plain: bool,
-    /// The finest [level](super::Part::level) of its parts.
+    /// The finest [level](super::Part::level) among the parts that it was made from.
     pub level: u8,
-    /// Positions are relative to this. All chunks of a variant have the same, so they meet bit for bit.
+    /// Positions are relative to this point. All chunks of a variant share it, so they meet bit for bit.
     pub origin: DVec3,
     pub bounds: Aabb,
     pub positions: Vec<[f32; 3]>,
@@ -36,8 +36,8 @@ pub(crate) struct Chunk {
     imprints: Vec<Arc<Imprint>>,
 }
 
-/// The vertices and triangles that one facet shades. It has that facet's basis in single precision, since a dense model
-/// has about as many bytes in these as in its vertices.
+/// The vertices and triangles of a chunk that one facet shades. The facet's basis is stored in single precision, since
+/// spans take about as much memory as vertices in a dense model.
 struct Span {
     /// Where its vertices, triangles, fades and imprints start.
     first_vertex: u16,
@@ -49,16 +49,17 @@ struct Span {
     /// Relative to the chunk's origin.
     position: Linear<Vec3>,
     direction: Linear<Vec3>,
-    /// Where its mappings start, and which of them is for the colour, the heights and the lightmap. Most are all the same.
+    /// The index of its first texture mapping, and the offsets from there of the colour, height and lightmap mappings.
+    /// Usually all three are the same.
     first_uv: u32,
     uvs: [u8; 3],
 }
 
 impl Chunk {
-    /// It has no more vertices than this, so that 16 bits index them.
+    /// The vertex limit, so that indices fit in 16 bits.
     pub const MOST_VERTICES: usize = u16::MAX as usize;
 
-    /// An empty one.
+    /// An empty chunk.
     pub fn new(material: MaterialId, polygon: u32, origin: DVec3) -> Self {
         let (positions, grids, normals, triangles, spans, uvs, fades, imprints) = Default::default();
         let (key, is_plain, level, bounds) = (0, true, 0, Aabb::EMPTY);
@@ -81,7 +82,7 @@ impl Chunk {
         }
     }
 
-    /// The vertices and triangles that follow are this facet's.
+    /// Starts the span of a facet. The vertices and triangles added next belong to it.
     pub fn start_span(&mut self, Basis { chart, fades, imprints, .. }: &Basis, shows_relief: bool) {
         let position: Linear<DVec3> = Linear { base: chart.position.base - self.origin, ..chart.position };
         let first_uv: usize = self.uvs.len();
@@ -108,7 +109,7 @@ impl Chunk {
         self.imprints.extend_from_slice(imprints);
     }
 
-    /// Returns its number.
+    /// Returns the vertex's index.
     pub fn add_vertex(&mut self, position: Vec3, grid: DVec2, normal: DVec3) -> u16 {
         self.bounds = self.bounds.including(self.origin + position.as_dvec3());
         self.positions.push(position.into());
@@ -117,7 +118,7 @@ impl Chunk {
         self.positions.len() as u16 - 1
     }
 
-    /// `name` stands for its charts and its material.
+    /// `name` is a hash of the chunk's charts and material.
     pub fn finish(mut self, name: u64) -> Arc<Self> {
         let content: [&[u8]; 4] = [
             cast_slice(&self.positions),
@@ -127,7 +128,7 @@ impl Chunk {
         ];
         let name: u64 = self.imprints.iter().map(|imprint| imprint.key).fold(name, mix);
         self.key = content.into_iter().fold(name, |key, bytes| xxh3_64_with_seed(bytes, key));
-        // Copies of the exact size leave no gaps among the many short-lived allocations around them.
+        // Copying to exact sizes avoids fragmentation among the many short-lived allocations around these vectors.
         Arc::new(Self {
             positions: self.positions.to_vec(),
             grids: self.grids.to_vec(),
@@ -147,7 +148,6 @@ impl Chunk {
         self.spans.len()
     }
 
-    /// Those of a span.
     pub fn vertices_of(&self, span: usize) -> Range<usize> {
         self.range(span, self.positions.len(), |span| span.first_vertex.into())
     }
@@ -156,7 +156,7 @@ impl Chunk {
         self.range(span, self.triangles.len(), |span| span.first_triangle as usize)
     }
 
-    /// That which a triangle belongs to.
+    /// The span that contains a triangle.
     pub fn span_of(&self, triangle: u32) -> usize {
         self.spans.partition_point(|span| span.first_triangle <= triangle) - 1
     }
@@ -169,7 +169,7 @@ impl Chunk {
         self.spans[span].shows_relief
     }
 
-    /// A span's, as this instance has it but in the chunk's space.
+    /// A span's basis for one instance, in the chunk's space.
     pub fn basis(&self, span: usize, instance: InstanceId) -> Basis {
         let Span { origin, position, direction, first_uv, uvs, .. } = self.spans[span];
         let uvs: [Linear<Vec2>; 3] = uvs.map(|it| self.uvs[first_uv as usize + usize::from(it)]);
@@ -187,7 +187,7 @@ impl Chunk {
         }
     }
 
-    /// Memory that it holds, itself included.
+    /// The memory of the chunk, including the struct itself.
     pub fn bytes(&self) -> usize {
         let vertices: usize = size_of_val(&*self.positions) + size_of_val(&*self.grids) + size_of_val(&*self.normals);
         size_of::<Self>()
@@ -199,12 +199,12 @@ impl Chunk {
     }
 }
 
-/// A chunk, as one instance shows it. Its box is in the world.
+/// One instance's placement of a chunk. Its box is in world space.
 #[derive(Clone)]
 pub(crate) struct Copied {
     head: Head,
     pub chunk: Arc<Chunk>,
-    /// The chunk's place among its instance's.
+    /// The chunk's index in its instance's LOD.
     number: u32,
     pub pose: Pose,
 }

@@ -1,7 +1,7 @@
 //! Late expansion: from a part to positions, through lookup tables.
 //!
-//! A vertex's position is a function of its part, its number and the origin alone. The tables hold the very terms that
-//! a single vertex adds up, in the same order, so a seam's vertices are bit-equal with the patches' own.
+//! A vertex's position is a function of its part, its number and the origin alone. The tables hold exactly the terms
+//! that the single-vertex path adds, in the same order, so a seam's vertices are bit-equal with the patches'.
 
 use std::cell::RefCell;
 
@@ -14,20 +14,21 @@ use crate::tessellator::patch::{Lattice, Layout, Loose, Patch};
 
 /// One table for all 2¹⁴ levels would take longer to fill than a patch takes to expand, so there are two.
 const FINE_LEVELS: u32 = 128;
-/// With fewer vertices than this, computing each is quicker than filling the tables.
+/// With fewer vertices than this, computing each directly is quicker than filling the tables.
 const FEWEST_FOR_TABLES: usize = 96;
-/// The same holds for a patch with more columns or rows than this, as its vertices are far apart.
+/// The size of a table. A patch with more columns or rows is computed directly too, since its vertices are sparse.
 const TABLE: usize = 512;
 
-/// The terms of a placement's vertices, relative to an origin. Engines repeat these sums, as `docs/own-engine.md` gives them.
+/// The terms that a placement's positions are summed from, relative to an origin. Engines repeat these sums, as
+/// `docs/own-engine.md` describes.
 pub(crate) struct Terms {
     pub layout: Layout,
     pub corner: Vec3A,
     pub along: [Vec3A; 2],
-    /// The direction at the corner, and its change a cell.
+    /// The direction at the corner, and its change per cell.
     pub direction: Vec3A,
     pub turn: [Vec3A; 2],
-    /// The offset of level 0, unless the corner has that already; that of one level; and that of one unit of rise.
+    /// The offsets of level 0 (zero if `corner` includes it), of one level, and of one unit of rise.
     pub low: f32,
     pub step: f32,
     pub scale: f32,
@@ -68,7 +69,7 @@ impl Terms {
         self.along[1] * row
     }
 
-    /// What stands this far above level 0.
+    /// The displacement of a point that is `height` above level 0.
     #[inline]
     fn lift(&self, column: f32, row: f32, height: f32) -> Vec3A {
         (self.direction + self.turn[0] * column + self.turn[1] * row) * (self.low + height)
@@ -119,7 +120,7 @@ impl Tables {
         fill(&mut self.y, last[1], |row| terms.y(row));
         let [first, second] = &mut self.z;
         let unpacked = vertices.iter().map(|&vertex| terms.layout.unpack(vertex).map(|index| index as usize));
-        // The remainders change nothing, and spare the checks of the indices.
+        // The remainders do not change the indices, but let the compiler drop the bounds checks.
         let ground = |column: usize, row: usize| self.x[column % TABLE] + self.y[row % TABLE];
         if let Some(up) = terms.up {
             fill(first, terms.layout.top_level() / FINE_LEVELS, |coarse| up * (coarse * FINE_LEVELS as f32));
@@ -171,7 +172,7 @@ impl Shelf<Part> {
             }
             Geometry::Patch(placement) => placement.positions(origin, out),
             Geometry::Seam(mesh) => {
-                // A seam goes back and forth between a few parts, so their terms are kept.
+                // A seam alternates between a few parts, so their terms are cached.
                 let mut known: [Option<(u32, Terms)>; 4] = [const { None }; 4];
                 for (position, vertex) in out.iter_mut().zip(&*mesh.vertices) {
                     let source: &Part = &self[vertex.part];

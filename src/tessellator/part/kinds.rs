@@ -13,20 +13,22 @@ use crate::scene::{Facet, FacetId, Linear, Material, Outline, Rect, Scene, rect_
 use crate::surface::Basis;
 use crate::tessellator::supply::Held;
 
+/// The internal form of a piece that is a plain facet, a placed patch or a seam.
 #[derive(Clone)]
 pub(crate) struct Part {
     pub head: Head,
-    /// Whose material and chart shade it.
+    /// The facet whose material and chart shade the part.
     pub facet: FacetId,
-    /// With the imprints that lie on it.
+    /// Includes the imprints on the part.
     pub basis: Arc<Basis>,
-    /// Orders it among its facet's parts, whatever came before.
+    /// The sort key among the facet's parts. It does not depend on earlier frames.
     pub rank: u64,
-    /// The grid coordinates that those of its vertices are relative to. See [`Chart::rebased`](crate::scene::Chart::rebased).
+    /// The origin of the vertices' grid coordinates. See [`Chart::rebased`](crate::scene::Chart::rebased).
     pub grid_origin: DVec2,
-    /// The node that a plain facet or a patch stands for.
+    /// The node of the cut that shows this plain facet or patch.
     pub node: u32,
-    /// It is lit by the height map's normals. So is a facet that is plain only because its relief is too small to see.
+    /// The part is shaded with the height map's normals. That includes a facet that is plain only because its relief is
+    /// too small to see.
     pub shows_relief: bool,
     /// How many steps of √2 its tolerance is below the depth of the whole relief; 0 for a plain facet.
     pub level: u8,
@@ -70,13 +72,13 @@ pub(crate) struct Region {
     pub edges: u32,
 }
 
-/// Names a window within its facet.
+/// Identifies a window within its facet.
 pub(crate) fn place_key(window: CellRect) -> u64 {
     [window.first.x, window.first.y, window.last.x, window.last.y].into_iter().fold(0, |key, at| mix(key, at as u64))
 }
 
 impl Part {
-    /// A part of a facet with relief, which no view needs yet. `content` is a hash of all else that its id rests on.
+    /// A part that is in no view yet. `content` is a hash of everything but `rank` that its id depends on.
     pub fn new(scene: &Scene, facet: FacetId, [rank, content]: [u64; 2], bounds: Aabb, geometry: Geometry) -> Self {
         let counts: [usize; 2] = match &geometry {
             Geometry::Plain(outline) => [outline.points.len(), outline.triangles.len()],
@@ -92,7 +94,7 @@ impl Part {
         mix(content, rank)
     }
 
-    /// A facet without its relief. Only with `detail` is it lit as if it had that.
+    /// A facet without its relief. With `detail`, it is still shaded as if it had relief.
     pub fn plain(scene: &Scene, id: FacetId, detail: bool) -> Self {
         let (facet, outline): (&Facet, &Arc<Outline>) = (scene.facet(id), scene.outline(id));
         let shows_relief: bool = detail && facet.has_own_relief();
@@ -104,12 +106,12 @@ impl Part {
         Self { basis, shows_relief, grid_origin: facet.chart.origin, ..part }
     }
 
-    /// A patch over one region of a facet. With `is_current`, it is made from today's heights.
+    /// A patch over one region of a facet. `is_current` tells that it was built from the current heights.
     pub fn patch(scene: &Scene, id: FacetId, region: &Region, patch: Held, is_current: bool) -> Self {
         let Region { window, lines, .. } = *region;
         let (facet, first) = (scene.facet(id), window.first.as_dvec2());
         let material: &Material = scene.relief_of(facet);
-        // Normals read today's heights, as far as one sample around the vertices.
+        // Normals read the current heights, up to one sample around the vertices.
         let [low, high] = patch.bounds.map(|end| first + end.truncate().as_dvec2());
         let heights: Option<Field<'_>> = material.field().filter(|_| patch.triangle_count > 0);
         let normals: u64 = heights.map_or(0, |heights| heights.key(CellRect::around(low, high).grown(1)));
@@ -134,7 +136,7 @@ impl Part {
         };
         let (mut low, mut high) = placement.bounds();
         if is_current {
-            // Whoever sees the part must also find its facet in the scene.
+            // Clamp to the facet's box, so that any view that sees the part also finds its facet in the scene.
             let shell: [DVec3; 2] = facet.bounds(scene.reach(id));
             (low, high) = (low.max(shell[0]), high.min(shell[1]));
         }
@@ -146,7 +148,8 @@ impl Part {
         }
     }
 
-    /// Whether every vertex is at `chart.displaced(its grid coordinates, some offset)`. Only bevels and caps are not.
+    /// Whether every vertex is at `chart.displaced(its grid coordinates, some offset)`. It is false only for seams
+    /// between facets, such as bevels and caps.
     pub fn follows_chart(&self) -> bool {
         !matches!(self.geometry, Geometry::Seam(SeamMesh { between_facets: true, .. }))
     }
@@ -174,14 +177,14 @@ pub(crate) struct Placement {
     /// The material's height scale.
     pub scale: f64,
     pub curved: bool,
-    /// Its triangles are turned over as they are unrolled.
+    /// The winding of the triangles is reversed as they are unrolled.
     pub flipped: bool,
-    /// Names, within the facet, the dividing line that each side of its window lies on. The windows on a line are
-    /// joined by a seam.
+    /// For each side of the window, the id of the dividing line that it lies on, unique within the facet. A seam joins
+    /// the windows on a line.
     pub lines: [u64; 4],
 }
 
-/// The [level](Part::level) of a patch with this tolerance in map values; `None` for a level one.
+/// The [level](Part::level) of a patch with this tolerance in map values. The tolerance is `None` for a flat patch.
 pub(crate) fn level_of(heights: Field<'_>, tolerance: Option<f32>) -> u8 {
     let Extent { low, high, .. } = heights.extent();
     tolerance.map_or(1.0, |it| ((high - low) / it).log2() * 2.0).clamp(1.0, 40.0) as u8
@@ -194,7 +197,7 @@ impl Placement {
         self.position.at(cell) + self.direction.at(cell) * (self.low_offset + rise * self.scale)
     }
 
-    /// The corners of a solid that holds every vertex.
+    /// The corners of a solid that contains every vertex.
     pub fn hull(&self) -> [DVec3; 8] {
         let ends: [DVec3; 2] = self.patch.bounds.map(|end| end.as_dvec3());
         std::array::from_fn(|corner| {
@@ -215,7 +218,8 @@ pub(crate) struct SeamMesh {
     pub between_facets: bool,
 }
 
-/// A seam has no positions of its own. It names vertices of other parts, so it meets them however they are expanded.
+/// A seam has no positions of its own. It refers to vertices of other parts, so it meets them exactly however they are
+/// expanded.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct SeamVertex {
     /// The slot of a plain facet or a patch.

@@ -1,4 +1,4 @@
-//! Pieces in stable slots. They keep their own counts and deltas as they come and go.
+//! Pieces in stable slots. Totals and deltas are updated as pieces are inserted and removed.
 
 use super::head::{Head, Listed, PieceId, Pose};
 use super::shelf::Shelf;
@@ -11,9 +11,9 @@ use crate::tessellator::view::{Boxes, Kind, Sight};
 pub(crate) struct Totals {
     pub pieces: usize,
     pub triangles: usize,
-    /// Those of the pieces that are not plain.
+    /// The triangles of the pieces that are not plain.
     pub relief_triangles: usize,
-    /// Those that the camera needs, and their vertices.
+    /// The triangles and vertices that the camera needs.
     pub drawn_triangles: usize,
     pub drawn_vertices: usize,
 }
@@ -45,7 +45,8 @@ impl Totals {
 #[derive(Default)]
 struct Lanes {
     boxes: Boxes,
-    /// A bit for each piece whose views have been set since the last frame. Its `views_before` are that frame's.
+    /// A bit for each piece whose views have been set since the previous frame. Its `views_before` holds that frame's
+    /// views.
     touched: u64,
 }
 
@@ -54,7 +55,7 @@ pub(crate) struct List<T> {
     shelf: Shelf<T>,
     pub totals: Totals,
     has_changed: bool,
-    /// Those of the last frame that have gone since, each with the views that it had.
+    /// The ids of the previous frame's pieces that have since been removed, each with the views that it had.
     gone: Vec<(u64, u32)>,
     /// Working memory.
     changed: Vec<u32>,
@@ -77,7 +78,7 @@ impl<T> std::ops::Deref for List<T> {
 }
 
 impl<T: Listed> List<T> {
-    /// No view needs it until the next [`look`](Self::look), and then only those in `mask` may.
+    /// The piece is in no view until the next [`look`](Self::look), and after that only in views in `mask`.
     pub fn insert(&mut self, piece: T, mask: u32) -> u32 {
         let slot: u32 = self.slots.insert(());
         let (lanes, place) = self.slots.lanes_mut(slot);
@@ -99,12 +100,12 @@ impl<T: Listed> List<T> {
         self.slots.slots().collect::<Vec<u32>>().into_iter().for_each(|slot| self.remove(slot));
     }
 
-    /// Changes a piece in a way that leaves its id, its counts and its box alone.
+    /// Mutable access to a piece. The caller must not change its id, its counts or its box.
     pub fn change(&mut self, slot: u32) -> &mut T {
         self.shelf.get_mut(slot)
     }
 
-    /// Gives a piece another box. No view needs it until the next [`look`](Self::look).
+    /// Sets a piece's box. The piece is in no view until the next [`look`](Self::look).
     pub fn move_to(&mut self, slot: u32, bounds: crate::geometry::Aabb) {
         self.set_views(slot, 0);
         self.shelf.get_mut(slot).head_mut().bounds = bounds;
@@ -126,7 +127,7 @@ impl<T: Listed> List<T> {
         lanes.boxes.set_mask(place, mask);
     }
 
-    /// Finds who sees each piece. Calls `changed` with each that has other views than before.
+    /// Updates the views of every piece. Calls `changed` with each piece whose views have changed.
     pub fn look(&mut self, sight: &Sight, mut changed: impl FnMut(&T)) {
         for (first, used, lanes) in self.slots.pages() {
             self.changed.extend(lanes.boxes.test(sight, Kind::Part, used).map(|place| first + place));
@@ -158,8 +159,8 @@ impl<T: Listed> List<T> {
         }
     }
 
-    /// Ends a frame: what has happened since the last call becomes the deltas, and `removed` gets those that have gone.
-    /// A piece that went and came back is in neither.
+    /// Ends a frame: turns the changes since the last call into deltas, and appends the ids of removed pieces to
+    /// `removed`. A piece that was removed and inserted again counts as neither removed nor new.
     pub fn publish(&mut self, removed: &mut Vec<PieceId>) {
         let [mut appeared, mut switched] = [&mut self.shelf.appeared, &mut self.shelf.switched].map(std::mem::take);
         for &slot in appeared.iter().chain(&switched).filter(|&&slot| self.slots.contains(slot)) {
@@ -181,7 +182,7 @@ impl<T: Listed> List<T> {
         (self.shelf.appeared, self.shelf.switched) = (appeared, switched);
     }
 
-    /// Those that are back are left in `gone` with no views.
+    /// Sorts the touched pieces into the deltas. A piece that came back stays in `gone`, with its views cleared.
     fn sort_touched(&mut self, appeared: &mut Vec<u32>, switched: &mut Vec<u32>) {
         for (first, _, lanes) in self.slots.pages() {
             for slot in bits(std::mem::take(&mut lanes.touched)).map(|place| first + place) {
@@ -204,7 +205,7 @@ impl<T: Listed> List<T> {
         });
     }
 
-    /// The memory that it holds, without what its pieces point to.
+    /// The list's memory, excluding heap memory that the pieces own.
     pub fn bytes(&self) -> usize {
         self.slots.bytes() + self.shelf.bytes() + 4 * self.changed.capacity() + 16 * self.gone.capacity()
     }

@@ -1,4 +1,4 @@
-//! What frames and bakes are made of, and how it is expanded.
+//! The pieces that frames and bakes are made of, and their expansion.
 
 // The kinds of pieces.
 mod chunk;
@@ -6,7 +6,7 @@ mod expand;
 mod head;
 mod kinds;
 
-// Lists of them.
+// Lists of pieces.
 mod list;
 mod parts;
 mod shelf;

@@ -12,7 +12,7 @@ use crate::tessellator::view::CAMERA;
 #[derive(Default)]
 pub(crate) struct Parts {
     list: List<Part>,
-    /// The camera draws no seam that touches one of these.
+    /// The facets that the engine hides. The camera draws no seam that touches one of them.
     concealed: Arc<FxHashSet<FacetId>>,
 }
 
@@ -59,7 +59,7 @@ impl Parts {
         masks.into_iter().for_each(|(slot, mask)| self.set_mask(slot, mask));
     }
 
-    /// The memory that it holds, without the patches.
+    /// The memory of the parts, excluding patches.
     pub fn bytes(&self) -> usize {
         let own = |(_, part): (u32, &Part)| match &part.geometry {
             Geometry::Seam(mesh) => size_of_val(&*mesh.vertices) + size_of_val(&*mesh.triangles) + 32,

@@ -1,5 +1,5 @@
-//! What a frame reads of a list of pieces. A clone shares each page until one of the two changes it, so a snapshot costs
-//! the pages that the next frames touch.
+//! The part of a list of pieces that a frame reads. Pages are copy-on-write, so a snapshot costs only the pages that
+//! later frames change.
 
 use std::sync::{Arc, OnceLock};
 
@@ -11,17 +11,19 @@ type Page<T> = [Option<T>; PAGE];
 
 const IN_USE: &str = "only slots that are in use are referred to";
 
+/// Copy-on-write storage for the pieces of one list, with the current frame's deltas.
 #[derive(Clone)]
 pub(crate) struct Shelf<T> {
     pages: Vec<Option<Arc<Page<T>>>>,
-    /// Where its space is, if that is a variant's.
+    /// The placement of the list's space, if it belongs to an instance.
     pub pose: Option<Pose>,
-    /// The slots of those that the last frame did not have, and of those that it had in other views.
+    /// The slots of the pieces that the previous frame did not have, and of those that it had in other views.
     pub appeared: Vec<u32>,
     pub switched: Vec<u32>,
-    /// Those of the pieces that went and came back since the last frame, which may have had them in other slots.
+    /// The slots of the pieces that were removed and inserted again since the previous frame, possibly into other
+    /// slots.
     pub returned: Vec<u32>,
-    /// Made when it is first asked for, since an engine that follows the deltas never does.
+    /// The sorted visible slots. They are computed lazily, since an engine that follows the deltas never needs them.
     order: OnceLock<Arc<[u32]>>,
 }
 
@@ -42,18 +44,18 @@ impl<T> std::ops::Index<u32> for Shelf<T> {
 }
 
 impl<T: Listed> Shelf<T> {
-    /// No slot is this high.
+    /// An exclusive upper bound on the slots.
     pub fn end(&self) -> usize {
         self.pages.len() * PAGE
     }
 
-    /// Every piece, needed by a view or not, with its slot. They follow no order that a frame may depend on.
+    /// Every piece with its slot, whether or not a view needs it. A frame must not depend on their order.
     pub fn all(&self) -> impl Iterator<Item = (u32, &T)> {
         let pages = (0..).step_by(PAGE).zip(&self.pages).filter_map(|(first, page)| Some((first, page.as_ref()?)));
         pages.flat_map(|(first, page)| (first..).zip(page.iter()).filter_map(|(slot, it)| Some((slot, it.as_ref()?))))
     }
 
-    /// The slots of those that some view needs, in an order that depends on those pieces alone.
+    /// The slots of the pieces that some view needs, in an order that depends on those pieces alone.
     pub fn visible(&self) -> &[u32] {
         self.order.get_or_init(|| {
             let needed = || self.all().filter(|(_, piece)| piece.head().views != 0);
@@ -69,7 +71,7 @@ impl<T: Listed> Shelf<T> {
         self.visible().iter().map(|&slot| (slot, &self[slot]))
     }
 
-    /// Call when a piece has come to be needed, or no longer is.
+    /// Call it when a piece enters its first view or leaves its last.
     pub(super) fn forget_order(&mut self) {
         self.order = OnceLock::new();
     }
@@ -79,7 +81,7 @@ impl<T: Listed> Shelf<T> {
         self.place(slot).as_mut().expect(IN_USE)
     }
 
-    /// What a slot holds, to fill or to empty it.
+    /// A slot's contents, for filling or emptying it.
     #[inline]
     pub(super) fn place(&mut self, slot: u32) -> &mut Option<T> {
         let index: usize = slot as usize / PAGE;
@@ -90,13 +92,13 @@ impl<T: Listed> Shelf<T> {
         &mut Arc::make_mut(page)[slot as usize % PAGE]
     }
 
-    /// Frees each page whose first slot is not `kept`.
+    /// Frees each page whose first slot fails `is_kept`.
     pub(super) fn shrink(&mut self, is_kept: impl Fn(u32) -> bool) {
         (0..).step_by(PAGE).zip(&mut self.pages).filter(|(first, _)| !is_kept(*first)).for_each(|(_, it)| *it = None);
         while self.pages.pop_if(|page| page.is_none()).is_some() {}
     }
 
-    /// The memory that it holds, without what its pieces point to.
+    /// The shelf's memory, excluding heap memory that the pieces own.
     pub fn bytes(&self) -> usize {
         let deltas: usize = self.appeared.capacity() + self.switched.capacity() + self.returned.capacity();
         let slots: usize = deltas + self.order.get().map_or(0, |it| it.len());

@@ -1,4 +1,4 @@
-//! Holds a mesh to a bound between its values too, where they are interpolated bilinearly.
+//! Refines a mesh until its error bound also holds between the values, which are interpolated bilinearly.
 
 use glam::{DVec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
@@ -7,9 +7,10 @@ use super::sheet::{Sheet, SheetVertex, edges};
 use crate::field::Ruler;
 use crate::height::Bilinear;
 
-/// No vertex errs by more than this share of the tolerance, so small triangles are sure to keep it.
+/// No vertex errs by more than this share of the tolerance, so small enough triangles are always within it.
 const AT_VERTICES: f64 = 0.9;
-/// For this many passes an edge is parted where it errs most. Then the longest is halved, which is sure to end.
+/// For this many passes an edge is split where it errs most. After that the longest edge is halved, which is certain to
+/// converge.
 const GREEDY_PASSES: u32 = 4;
 const MOST_PASSES: u32 = 32;
 
@@ -17,25 +18,26 @@ pub(super) struct Between<'a> {
     pub values: Bilinear<'a>,
     /// From the values' columns and rows to the sheet's cells.
     pub ruler: Ruler,
-    /// What a sheet's values have more.
+    /// The offset of a sheet's values from `values`.
     pub datum: f64,
 }
 
 impl Between<'_> {
-    /// Keeps a sheet's values within `range`, and parts its edges until it is within `tolerance`. Returns its error.
+    /// Clamps a sheet's values to `[low, high]`, and splits its edges until it is within `tolerance`. Returns its
+    /// error.
     pub fn hold(&self, sheet: &mut Sheet, [low, high]: [f64; 2], tolerance: f64) -> f64 {
         let on_surface = |vertex: &SheetVertex| {
             let value: f64 = self.values.at(self.ruler.back(vertex.cell())) + self.datum;
             if value.is_nan() { vertex.at.z } else { value }
         };
         for vertex in &mut sheet.vertices {
-            // Cutting puts vertices between the values, where the mesher promised nothing.
+            // Clipping adds vertices between the values, where the mesher's bound does not apply.
             let value: f64 = on_surface(vertex);
             vertex.at.z = if (vertex.at.z - value).abs() > tolerance * AT_VERTICES { value } else { vertex.at.z }
                 .clamp(low, high);
         }
         let (mut points, mut largest) = (Vec::<DVec3>::new(), 0.0_f64);
-        // A height source can put values outside its bounds, where no vertex may follow them.
+        // A height source can return values outside its declared bounds, which clamped vertices cannot reach.
         let mut reachable: f64 = tolerance;
         for pass in 0..=MOST_PASSES {
             let first_new: u32 = points.len() as u32;

@@ -26,7 +26,7 @@ const PIN_SLACK: f64 = 1.0 / 512.0;
 /// A vertex this near a side of the window, in cells, is on it.
 const SIDE_SLACK: f64 = 1e-10;
 
-/// A patch in the making.
+/// A patch under construction.
 pub(super) struct Draft {
     pub sheet: Sheet,
     pub levels: Levels,
@@ -59,10 +59,10 @@ impl Recipe {
         }
     }
 
-    /// Presses a draft, mitres it, pins it and packs it.
+    /// Applies a draft's imprints, mitres and pins, and packs it.
     fn finish(&self, mut draft: Draft, samples: Option<Window<'_>>, origin: Option<Origin>) -> Patch {
         self.press.iter().for_each(|press| press.apply(&mut draft, &self.fit, self.blank.tolerance.into()));
-        // The samples of a pressed window no longer tell where its surface is.
+        // Once imprints are applied, the window's samples no longer describe its surface.
         let (Draft { mut sheet, levels, error }, samples) = (draft, samples.filter(|_| self.press.is_none()));
         self.fit.crease_mitres(&mut sheet);
         self.fit.pin(&mut sheet);
@@ -70,7 +70,7 @@ impl Recipe {
         Patch::pack(&sheet, self, (levels, origin), error, lifted)
     }
 
-    /// Cuts faces to the window and the footprint. A vertex is a cell and a value.
+    /// Clips faces to the window and the footprint. A vertex is a column, a row and a map value.
     pub(super) fn cut<const N: usize>(&self, vertices: impl Iterator<Item = DVec3>, faces: &[[u32; N]]) -> Sheet {
         let last: DVec2 = self.blank.window.cells().as_dvec2();
         let sides = [[0.0, 0.0, 1.0], [last.x, -1.0, 0.0], [last.y, 0.0, -1.0], [0.0, 1.0, 0.0]].into_iter().zip(0..);
@@ -82,7 +82,7 @@ impl Recipe {
         Sheet::clipped(vertices.map(|at| SheetVertex { at, borders: 0 }).collect(), faces, &boundaries)
     }
 
-    /// What fading may add to the error, and what bending may.
+    /// The error that fading may add. Bending may add as much again.
     pub(super) fn product_tolerance(&self) -> f64 {
         f64::from(self.blank.tolerance) * Fit::PRODUCT_SHARE
     }
@@ -113,7 +113,7 @@ impl Recipe {
         }
     }
 
-    /// Joins those triangles of the tiles that may reach into the window.
+    /// Joins the tiles' triangles that may overlap the window.
     fn derived(&self, heights: Heights<'_>, tiles: &[Arc<Tile>], range: [f32; 2]) -> Draft {
         let (window, levels) = (self.blank.window, self.levels(range));
         let (mut vertices, mut faces, mut error) = (Vec::<DVec3>::new(), Vec::<[u32; 3]>::new(), 0.0_f32);
@@ -152,7 +152,7 @@ impl Recipe {
         }
     }
 
-    /// `None` if that takes more triangles than the samples have.
+    /// `None` if meeting the tolerance takes more triangles than the window's full grid has.
     fn faded_and_bent(&self, mut draft: Draft) -> Option<Draft> {
         let most: usize = 2 * (self.blank.window.cells() + 1).element_product() as usize;
         let added: [f64; 2] = self.fit.fade_and_bend(&mut draft.sheet, self.product_tolerance(), most);
@@ -160,7 +160,7 @@ impl Recipe {
         added.iter().all(|&added| added <= self.product_tolerance()).then_some(draft)
     }
 
-    /// Two triangles for each cell. Every sample is a vertex, so there is no error, however they are then moved.
+    /// Two triangles for each cell. Every sample is a vertex, so the error is zero however the vertices are then moved.
     fn dense(&self, Window { samples, columns, rows, .. }: Window<'_>) -> Draft {
         let vertex =
             |(index, &value): (u32, &f32)| DVec3::new((index % columns).into(), (index / columns).into(), value.into());
@@ -181,8 +181,8 @@ impl EdgeCut {
 }
 
 impl Fit {
-    /// Fades the values, and makes the triangles small enough for that and for a curved facet, up to `most` of them.
-    /// Returns the error that each of the two adds.
+    /// Fades the values, and subdivides for the fade and for a curved facet, up to `most` triangles. Returns the errors
+    /// that fading and bending add.
     pub(super) fn fade_and_bend(&self, sheet: &mut Sheet, tolerance: f64, most: usize) -> [f64; 2] {
         let mut added: [f64; 2] = [0.0; 2];
         if !self.trims.fades.is_empty() {
@@ -204,7 +204,7 @@ impl Fit {
         added
     }
 
-    /// Without a crease, sliding a vertex would shear the part of its triangles that stays.
+    /// Adds edges along the mitres. Otherwise sliding a vertex would shear the part of its triangles that must stay.
     fn crease_mitres(&self, sheet: &mut Sheet) {
         for mitre in &self.trims.mitres {
             let distance = |plane: DVec4, at: DVec3| plane.dot(self.to_offset(at).extend(1.0));
@@ -219,7 +219,7 @@ impl Fit {
         }
     }
 
-    /// Puts a vertex at every pin. An edge with many is halved at the middle one, so they take few passes.
+    /// Puts a vertex at every pin. An edge with many pins is split at the middle one, so few passes are needed.
     fn pin(&self, sheet: &mut Sheet) {
         for cut in &self.cuts {
             let pins: Vec<f64> = self.pins.iter().filter(|pin| pin.0 == cut.edge).map(|pin| pin.1).collect();

@@ -1,5 +1,5 @@
-//! Cuts a mesh to a convex region. Each face is cut by every line before it is parted into triangles, since a diagonal
-//! that one cut left behind would give the next more to cut.
+//! Clips a mesh to a convex region. Each face is clipped by every line before it is triangulated, since a diagonal left
+//! by one clip would add vertices to the next.
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
@@ -12,9 +12,9 @@ type Polygon = SmallVec<[u32; 12]>;
 /// One side of the region.
 #[derive(Clone, Copy)]
 pub(super) struct Boundary {
-    /// Cells inside it.
+    /// The signed distance in cells, positive inside.
     pub depth: Linear<f64>,
-    /// Vertices this near count as on it.
+    /// Vertices within this distance count as on the boundary.
     pub epsilon: f64,
     /// Its bit in [`SheetVertex::borders`].
     pub border: u32,
@@ -31,12 +31,12 @@ struct Clipper<'a> {
     boundaries: &'a [Boundary],
     vertices: Vec<SheetVertex>,
     sides: Vec<Sides>,
-    /// The vertex where an edge is cut. Both its faces meet the boundaries in the same order.
+    /// The vertex at which each edge is cut. Both faces of the edge are clipped by the boundaries in the same order.
     crossings: FxHashMap<[u32; 2], u32>,
 }
 
 impl Sheet {
-    /// What is inside all the boundaries, of some convex faces.
+    /// Clips convex faces to the inside of all the boundaries.
     pub fn clipped<const N: usize>(vertices: Vec<SheetVertex>, faces: &[[u32; N]], boundaries: &[Boundary]) -> Self {
         // A line crosses about the square root of a mesh's edges, and the region has several.
         let expected: usize = 12 * faces.len().isqrt();
@@ -73,7 +73,7 @@ fn add_fan(polygon: &[u32], triangles: &mut Vec<[u32; 3]>) {
 }
 
 impl Clipper<'_> {
-    /// Takes in the next vertex, and marks it with the boundaries that it lies on.
+    /// Classifies the next vertex, and marks it with the boundaries that it lies on.
     fn classify(&mut self, index: usize) {
         let (vertex, mut sides) = (&mut self.vertices[index], Sides { inside: 0, outside: 0 });
         for &Boundary { depth, epsilon, border } in self.boundaries {
@@ -85,7 +85,7 @@ impl Clipper<'_> {
         self.sides.push(sides);
     }
 
-    /// What holds for any of some vertices.
+    /// The union of the vertices' sides.
     fn sides_of(&self, vertices: &[u32]) -> Sides {
         vertices.iter().map(|&index| self.sides[index as usize]).fold(Sides { inside: 0, outside: 0 }, |all, own| {
             Sides { inside: all.inside | own.inside, outside: all.outside | own.outside }

@@ -1,4 +1,4 @@
-//! What a facet does to the patch over one window.
+//! How a facet modifies the patch over one window: cuts, pins, trims and bend.
 
 use glam::{DVec2, DVec3, I64Vec2, Vec2Swizzles};
 use smallvec::SmallVec;
@@ -11,33 +11,35 @@ use crate::surface::{Trims, steady};
 #[derive(Clone, Copy)]
 pub(crate) struct EdgeCut {
     pub edge: u8,
-    /// Cells inside the edge.
+    /// The signed distance from the edge in cells, positive inside.
     pub depth: Linear<f64>,
     /// Vertices this near the edge count as on it.
     pub epsilon: f64,
 }
 
-/// Only what reaches the window is listed, so most patches have none of it. All is relative to its first sample.
+/// Fits a patch to its facet. Only features that reach the window are listed, so the fit of most patches is empty.
+/// Coordinates are relative to the window's first sample.
 #[derive(Clone, Default)]
 pub(crate) struct Fit {
     pub cuts: SmallVec<[EdgeCut; 4]>,
-    /// Where a neighbour's corner lies on a cut, which needs a vertex there: the edge, and the place [along](EdgeCut::along)
-    /// it. They are in order.
+    /// A *pin* is a point on a cut that needs a vertex, because a neighbour's corner lies there. Each is an edge and a
+    /// distance [along](EdgeCut::along) it. They are sorted.
     pub pins: SmallVec<[(u8, f64); 2]>,
     pub trims: Trims,
     /// The squared change of direction for a step (u, v) is at most `x u² + y u v + z v²`.
     pub bend: Option<DVec3>,
-    /// The material's, where the trims need them, and else 0.
+    /// The material's midlevel and height scale if the trims need them, and 0 otherwise.
     pub midlevel: f64,
     pub scale: f64,
-    /// The fades leave at most 2 to the power of minus half this. The mesher may err by as much more.
+    /// The fades scale the relief by at most `2^(−damping / 2)`, so the mesher's tolerance can be divided by that
+    /// factor.
     pub damping: u8,
 }
 
 impl EdgeCut {
     pub fn new(facet: &Facet, edge: usize, first: I64Vec2) -> Self {
         let [from, to] = facet.edge(edge).map(|corner| corner.grid);
-        // In whole units the constant term is exact, so it is the same in every repeat.
+        // In integer units the constant term is exact, so it is the same in every repeat.
         let units = |value: f64| i128::from((value / GRID_UNIT) as i64);
         let (along, start) = (to - from, first.as_dvec2() - from);
         let cross: i128 = units(along.x) * units(start.y) - units(along.y) * units(start.x);
@@ -56,7 +58,7 @@ impl EdgeCut {
 }
 
 impl Fit {
-    /// The share of the tolerance that fading takes, and that bending takes.
+    /// The share of the tolerance reserved for fading. Bending gets the same share.
     pub const PRODUCT_SHARE: f64 = 0.2;
 
     /// The [bend](Self::bend) of a chart.
@@ -64,7 +66,7 @@ impl Fit {
         let Linear { du, dv, .. } = chart.direction;
         let trace: f64 = du.length_squared() + dv.length_squared();
         let form: DVec3 = DVec3::new(du.length_squared(), 2.0 * du.dot(dv), dv.length_squared());
-        // The added slack outweighs the rounding.
+        // The added slack exceeds the rounding error.
         chart
             .is_curved()
             .then(|| (form + DVec3::new(trace, 0.0, trace) / 1024.0).map(|value| steady(value, trace * 16.0)))
@@ -81,7 +83,7 @@ impl Fit {
         (-2.0 * (facet.peak * 1.001).log2()).clamp(0.0, 40.0) as u8
     }
 
-    /// The most that the fades leave of an error of the mesher.
+    /// The largest factor by which the fades scale the mesher's error.
     pub fn gain(&self) -> f64 {
         0.5_f64.powi(i32::from(self.damping / 2))
             * if self.damping % 2 == 1 { std::f64::consts::FRAC_1_SQRT_2 } else { 1.0 }
@@ -92,13 +94,13 @@ impl Fit {
         1.0 - Self::PRODUCT_SHARE * f64::from(u8::from(self.bend.is_some()) + u8::from(!self.trims.fades.is_empty()))
     }
 
-    /// A point as the trims take it, with an offset for its map value.
+    /// Replaces a point's map value by its offset, which is the form that the trims use.
     #[inline]
     pub(super) fn to_offset(&self, at: DVec3) -> DVec3 {
         at.with_z((at.z - self.midlevel) * self.scale)
     }
 
-    /// A hash of every number that it holds.
+    /// A hash of all fields.
     pub fn key(&self) -> u128 {
         let mut numbers: SmallVec<[f64; 128]> = SmallVec::new();
         let mut add = |more: &[f64]| numbers.extend_from_slice(more);

@@ -1,4 +1,4 @@
-//! Keeps the bound for the samples beside a mitre.
+//! Preserves the error bound for the samples beside a mitre.
 //!
 //! ```text
 //!      ╲  • sample        The sample is on its own side of the mitre, but the mesh is lower there, and behind it.
@@ -14,9 +14,9 @@ use super::sheet::{Sheet, SheetVertex, crossing, edges};
 use crate::mesher::Window;
 use crate::surface::Mitre;
 
-/// Lifts the triangles that a mitre would slide from under a sample which it keeps. None is lifted by more than the
-/// mesh's `error`. The sheet must be creased at the mitres. Without `samples`, there may be one under any triangle.
-/// Returns whether any was lifted.
+/// Lifts the triangles that a mitre would slide out from under a sample that it does not cut away. No lift exceeds the
+/// mesh's `error`. The sheet must be creased at the mitres. Without `samples`, every triangle is assumed to cover a
+/// sample. Returns whether any triangle was lifted.
 pub(super) fn hold_samples(sheet: &mut Sheet, fit: &Fit, samples: Option<Window<'_>>, error: f64) -> bool {
     let most: f64 = error * fit.scale.abs();
     if most == 0.0 || fit.trims.mitres.is_empty() {
@@ -32,7 +32,7 @@ pub(super) fn hold_samples(sheet: &mut Sheet, fit: &Fit, samples: Option<Window<
         near.filter(|&triangle| is_at_risk(corners(sheet, triangle), fit, samples)).collect()
     };
     let mut held: Vec<[u32; 3]> = at_risk(sheet);
-    // What is deeper behind a mitre than the error is truly cut away, and is parted from the rest.
+    // Mesh that is deeper behind a mitre than the error is really cut away, so split it from the part to lift.
     for mitre in &fit.trims.mitres {
         let spare = |index: u32| most - lift_for(mitre, corner(sheet, index));
         let (mut parted, mut is_end) = (FxHashMap::<[u32; 2], f64>::default(), vec![false; sheet.vertices.len()]);
@@ -63,7 +63,7 @@ fn lift_for(mitre: &Mitre, point: DVec3) -> f64 {
     -mitre.clearance(point) / mitre.slope.abs()
 }
 
-/// Whether a triangle is behind a mitre at a sample that is behind none.
+/// Whether a triangle is behind a mitre at a sample that is itself behind no mitre.
 fn is_at_risk([a, b, c]: [DVec3; 3], fit: &Fit, samples: Option<Window<'_>>) -> bool {
     let is_behind = |point: DVec3| fit.trims.mitres.iter().any(|mitre| mitre.clearance(point) < -mitre.thickness());
     let normal: DVec3 = (b - a).cross(c - a);

@@ -1,5 +1,5 @@
-//! Puts vertices into some triangles of a sheet. Each triangle that it had becomes a Delaunay mesh of its own, so the
-//! surface stays what it was.
+//! Inserts vertices into triangles of a sheet. Each original triangle becomes a Delaunay mesh of its own, so the
+//! surface does not change.
 
 use glam::{DVec2, DVec3};
 use robust::{Coord, incircle, orient2d};
@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 
 use super::sheet::{Sheet, SheetVertex};
 
-/// No vertex goes nearer to a corner or an edge than this share of the triangle.
+/// The minimum distance of a new vertex from a corner or an edge, in barycentric coordinates.
 const MARGIN: f64 = 0.02;
-/// One that is nearer to the longest edge than this share of its length goes onto it. An edge that cannot be turned would
-/// otherwise collect ever thinner triangles.
+/// A vertex that is nearer to the longest edge than this share of its length is snapped onto it. An edge that cannot be
+/// flipped would otherwise collect ever thinner triangles.
 const ENCROACHING: f64 = 0.04;
 
 /// Where a vertex goes in a triangle.
@@ -18,7 +18,7 @@ const ENCROACHING: f64 = 0.04;
 pub(super) enum Spot {
     /// On the edge from this corner to the next, at a share of the way.
     Edge(usize, f64),
-    /// At these shares of its corners.
+    /// At these barycentric coordinates.
     Inside(DVec3),
 }
 
@@ -27,7 +27,7 @@ impl Spot {
         Self::Edge(longest(corners), 0.5)
     }
 
-    /// At or near the point that has these shares of the corners.
+    /// At or near the point with the barycentric coordinates `shares`.
     pub fn near(shares: DVec3, corners @ [a, b, c]: [DVec2; 3]) -> Self {
         let (edge, point) = (longest(corners), a + (b - a) * shares.y + (c - a) * shares.z);
         let (along, step) = (corners[(edge + 1) % 3] - corners[edge], point - corners[edge]);
@@ -49,16 +49,16 @@ fn longest([a, b, c]: [DVec2; 3]) -> usize {
 
 pub(super) struct Insertion<'a> {
     pub sheet: &'a mut Sheet,
-    /// For each triangle, the one that it is a part of.
+    /// For each triangle, the original triangle that contains it.
     parents: Vec<u32>,
-    /// The triangle that walks each edge this way.
+    /// The triangle that owns each directed edge.
     owners: FxHashMap<[u32; 2], u32>,
-    /// Those that are new or have other corners, some more than once.
+    /// The triangles that are new or modified, possibly with duplicates.
     pub changed: Vec<u32>,
 }
 
 impl<'a> Insertion<'a> {
-    /// Only the `open` triangles and their parts may be given a vertex.
+    /// Vertices may be inserted only into the `open` triangles and their subdivisions.
     pub fn new(sheet: &'a mut Sheet, open: &[u32]) -> Self {
         let mut is_corner: Vec<bool> = vec![false; sheet.vertices.len()];
         open.iter().flat_map(|&it| sheet.triangles[it as usize]).for_each(|vertex| is_corner[vertex as usize] = true);
@@ -95,7 +95,7 @@ impl<'a> Insertion<'a> {
         }
     }
 
-    /// Replaces a triangle by those from some of its edges to a vertex.
+    /// Replaces a triangle by a fan from `vertex` to `edges`.
     fn fan(&mut self, number: u32, vertex: u32, edges: &[[u32; 2]], rim: &mut Vec<[u32; 2]>) {
         self.set(number, [edges[0][0], edges[0][1], vertex]);
         for &[from, to] in &edges[1..] {
@@ -106,7 +106,8 @@ impl<'a> Insertion<'a> {
         rim.extend(edges);
     }
 
-    /// Turns the edge across from a new vertex, if that is better. Returns the edges that are then across from it.
+    /// Flips the edge opposite a new vertex if it is not Delaunay. Returns the two edges that are then opposite the
+    /// vertex.
     fn flip(&mut self, [from, to]: [u32; 2], vertex: u32) -> Option<[[u32; 2]; 2]> {
         let (own, other) = (*self.owners.get(&[from, to])?, *self.owners.get(&[to, from])?);
         let apex: u32 = self.apex(other, [to, from]);
@@ -114,7 +115,7 @@ impl<'a> Insertion<'a> {
             let DVec2 { x, y } = self.sheet.vertices[index as usize].cell();
             Coord { x, y }
         });
-        // Triangles turn clockwise.
+        // Triangles are clockwise.
         let is_better = || incircle(a, b, c, d) < 0.0 && orient2d(a, d, c) < 0.0 && orient2d(d, b, c) < 0.0;
         (self.parents[own as usize] == self.parents[other as usize] && is_better()).then(|| {
             self.owners.remove(&[from, to]);

@@ -1,4 +1,4 @@
-//! The packs that a tessellator has, and which of them has a tile.
+//! A tessellator's packs, and the lookup of tiles in them.
 
 use std::num::NonZero;
 use std::sync::{Mutex, PoisonError};
@@ -11,20 +11,20 @@ use super::tiles::{in_first_repeat, read, tiles_under};
 use crate::height::{CellRect, Heights, Mip};
 use crate::tessellator::pack::{MeshKey, Pack, PackId};
 
-/// The answers for this many tiles are kept, since each takes a pass over its samples.
+/// Lookups of this many tiles are cached, since each reads the tile's samples.
 const MOST_KNOWN: NonZero<usize> = NonZero::new(4096).unwrap();
 
 /// A pack that has a tile.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Found {
     pub pack: PackId,
-    /// The least tolerance that it has it for.
+    /// The finest tolerance at which the pack has the tile.
     pub finest: f32,
 }
 
 pub(crate) struct Library {
     packs: Vec<Pack>,
-    /// By the tile, and the key of its summary.
+    /// Cached lookups, keyed by the tile and the key of its summary.
     known: Mutex<LruCache<(CellRect, u64), Option<Found>, FxBuildHasher>>,
 }
 
@@ -43,8 +43,8 @@ impl Library {
         self.packs.iter().find(|pack| pack.id() == id)
     }
 
-    /// The pack of the first tile under a window that is in one. That depends on the samples of those tiles alone, and
-    /// not on the order of the packs.
+    /// The pack of the first tile under the window that is in any pack. The result depends only on those tiles'
+    /// samples, and not on the order of the packs.
     pub fn find(&self, window: CellRect, heights: Heights<'_>) -> Option<Found> {
         let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
         tiles_under(window, Mip(0), heights).find_map(|tile| {

@@ -1,4 +1,4 @@
-//! How far one triangle is from a pressed surface, at every point of it, and where a vertex would help most.
+//! Bounds the error of one triangle against a stamped surface at every point, and finds where a vertex would help most.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::scene::{Brush, Effect, Imprint, StampId, rect_around, rects_meet};
 
-/// A function over a triangle: its values at the corners, and how far it is from the plane through those.
+/// A function over a triangle: its values at the corners, and a bound on its distance from the plane through them.
 #[derive(Clone, Copy)]
 struct Estimate {
     at: DVec3,
@@ -23,20 +23,20 @@ impl Estimate {
     }
 }
 
-/// For each edge, lower vertex first, and each imprint: the largest error of its brush there, and how far along that is.
-/// An edge is in many triangles before it goes.
+/// A cache keyed by edge (lower vertex first) and imprint: the brush's largest error on the edge, and how far along the
+/// edge that is. An edge is part of many triangles before it is split.
 pub(super) type Known = FxHashMap<([u32; 2], StampId), (f64, f64)>;
 
 pub(super) struct Misfit {
-    /// The offsets of the corners once they are pressed.
+    /// The offsets of the corners after the imprints are applied.
     pub offsets: DVec3,
     pub error: f64,
-    /// Where it errs most, as shares of the corners. `None` if the triangle is simply too large.
+    /// The barycentric coordinates of the largest error. `None` if the error is mostly due to the triangle's size.
     pub worst: Option<DVec3>,
 }
 
 impl Misfit {
-    /// For corners that have grid coordinates and an offset.
+    /// Each corner is a pair of grid coordinates and an offset.
     pub fn new(vertices: [u32; 3], corners: [DVec3; 3], imprints: &[&Arc<Imprint>], known: &mut Known) -> Self {
         let grids: [DVec2; 3] = corners.map(|corner| corner.xy());
         let mut surface: Estimate = Estimate { at: corners.map(|corner| corner.z).into(), error: 0.0 };
@@ -57,7 +57,7 @@ impl Misfit {
                 (error, DVec3::AXES[ends[0]].lerp(DVec3::AXES[ends[1]], share))
             });
             let (error, shares) = on_edges.fold(worst_inside(brush, values), |a, b| if b.0 >= a.0 { b } else { a });
-            // The ramps' product curves by at most 6 times the square of their change.
+            // The second derivative of the ramps' product is at most 6 times the square of their change.
             let weight: Estimate = Estimate {
                 at: grids.map(|grid| imprint.weight(grid)).into(),
                 error: (0.75 * imprint.ramps_change(&grids).powi(2)).min(1.0),
@@ -84,8 +84,8 @@ impl Misfit {
     }
 }
 
-/// The most that a line between two values of a brush is from it, and how far along that is. Outside the brush, it errs
-/// most where it crosses the border.
+/// The largest distance between a brush and a segment whose ends lie on it, and how far along the segment that is.
+/// Outside the brush, the error is largest where the segment crosses the border.
 fn worst_along(brush: &Brush, [from, to]: [DVec3; 2]) -> (f64, f64) {
     let step: DVec3 = to - from;
     let pace: DVec2 = DVec2::select(step.xy().cmpeq(DVec2::ZERO), DVec2::splat(1e-200), step.xy());
@@ -98,10 +98,10 @@ fn worst_along(brush: &Brush, [from, to]: [DVec3; 2]) -> (f64, f64) {
     (error, start + (end - start) * share)
 }
 
-/// The same for the samples inside a triangle, with the shares of its corners.
+/// The largest error at the brush's samples inside a triangle, and its barycentric coordinates.
 fn worst_inside(brush: &Brush, corners @ [a, b, c]: [DVec3; 3]) -> (f64, DVec3) {
     let (area, sides) = ((b - a).xy().perp_dot((c - a).xy()), (b - a).xy().length() * (c - a).xy().length());
-    // Seen edge on, it has no inside.
+    // A triangle that the brush sees edge on has no interior.
     if area.abs() <= 1e-9 * sides {
         return (0.0, DVec3::X);
     }

@@ -1,4 +1,4 @@
-//! A patch as the cache holds it: fans over vertices of four bytes.
+//! The cached form of a patch: fans over 4-byte vertices.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, DVec3, I64Vec2, Vec2, Vec3, Vec3Swizzles};
@@ -12,18 +12,18 @@ use crate::mesher::for_each_fan;
 /// This one and those above it are the facet's edges.
 pub(crate) const FIRST_EDGE_LABEL: u8 = 4;
 
-/// A vertex on a sample: its column, row and level, as a [`Layout`] has them.
+/// A vertex on a sample: its column, row and level, packed as a [`Layout`] describes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
 pub(crate) struct Lattice(pub u32);
 
-/// How many bits a patch's columns have, and its rows. The rest are the level's: a large patch is a coarse one, and
-/// needs few levels.
+/// The number of bits of a vertex's column, and of its row. The remaining bits hold the level: a large patch is coarse,
+/// and needs few levels.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Layout(pub u8);
 
 impl Layout {
-    /// The most cells along a side of a patch that is not level.
+    /// The most cells along a side of a patch that is not flat.
     pub const MOST_CELLS: i64 = (1 << 13) - 1;
 
     pub(super) fn new(cells: I64Vec2) -> Self {
@@ -52,7 +52,7 @@ impl Layout {
 #[repr(C)]
 pub(crate) struct Loose {
     pub cell: Vec2,
-    /// The map value, less the patch's `low`.
+    /// The map value minus the patch's `low`.
     pub rise: f32,
 }
 
@@ -66,7 +66,7 @@ pub(crate) struct Levels {
 }
 
 impl Levels {
-    /// Levels across a range of values, if rounding to them moves none by more than `most`.
+    /// Levels that span a range of values. Values are left unrounded if rounding would move one by more than `most`.
     pub(super) fn across([low, high]: [f32; 2], layout: Layout, most: f64) -> Self {
         let step: f32 = ((f64::from(high) - f64::from(low)) / f64::from(layout.top_level())) as f32;
         let levels: Self = Self { low, step, layout };
@@ -97,7 +97,7 @@ impl Levels {
     }
 }
 
-/// Lists of numbers, end to end. The top bit marks the first of each list.
+/// Concatenated lists of indices. The top bit marks the first index of each list.
 enum Lists {
     Narrow(Box<[u16]>),
     Wide(Box<[u32]>),
@@ -128,8 +128,8 @@ fn widen(word: u16) -> u32 {
     word as i16 as u32 & (MARK | 0x7fff)
 }
 
-/// A sheet's fans as lists, with their centres along a Z curve. Neighbours then follow each other, so a GPU's cache still
-/// has the vertices that they share.
+/// A sheet's fans as lists, sorted by their centres along a Z curve. Neighbouring fans are then close in the order, so
+/// their shared vertices hit a GPU's vertex cache.
 fn fans(sheet: &Sheet) -> Vec<u32> {
     let (mut found, mut order) = (Vec::<u32>::with_capacity(sheet.triangles.len() * 2), Vec::<u64>::new());
     let spread = |coordinate: f64| {
@@ -155,14 +155,14 @@ fn fans(sheet: &Sheet) -> Vec<u32> {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct BorderVertex {
     pub vertex: u32,
-    /// How far along the border it stood before a mitre moved it, in cells from the window's first sample. It is measured
+    /// Its position along the border before any mitre moved it, in cells from the window's first sample. It is measured
     /// in the direction of the triangles' edges.
     pub along: f32,
 }
 
-/// What a composite's patch was read from.
+/// How a composite's patch was read.
 pub(crate) struct Origin {
-    /// From the columns and rows that its vertices are stored with to cells of its window.
+    /// Maps the stored columns and rows of the vertices to cells of the window.
     pub ruler: Ruler,
     pub grain: Grain,
 }
@@ -173,7 +173,8 @@ pub(crate) struct Patch {
     pub loose: Box<[Loose]>,
     /// The fans, each a centre and its rim.
     lists: Lists,
-    /// Unbroken stretches of its border, by label. Each follows an entry that holds its label above its length.
+    /// *Runs*, which are unbroken stretches of the border, sorted by label. Each follows a header entry with the label
+    /// in its high bits and the length in its low bits.
     runs: Box<[BorderVertex]>,
     pub triangle_count: u32,
     /// The least and greatest column, row and rise of any vertex. A mitre can slide one out of the window.
@@ -181,16 +182,17 @@ pub(crate) struct Patch {
     /// One bit for each label that some run has.
     pub labels: u32,
     pub levels: Levels,
-    /// In map values; never below the truth.
+    /// A conservative bound, in map values.
     pub error: f32,
-    /// The least and greatest change of value a cell over the triangles: the cone of their normals.
+    /// The least and greatest change of value per cell over the triangles, which bound their normals.
     pub slopes: [Vec2; 2],
     pub is_pressed: bool,
     origin: Option<Box<Origin>>,
 }
 
 impl Patch {
-    /// Slides the vertices to their own side of the mitres. With `lifted`, a mitre has moved some already.
+    /// Slides the vertices to their own side of the mitres, and packs the sheet. `lifted` tells that a mitre has
+    /// already moved some vertices.
     pub(super) fn pack(
         sheet: &Sheet,
         recipe: &Recipe,
@@ -270,7 +272,7 @@ impl Patch {
         self.runs.len()
     }
 
-    /// Memory that it holds, itself included.
+    /// The memory of the patch, including the struct itself.
     pub fn bytes(&self) -> usize {
         let word: usize = if matches!(self.lists, Lists::Narrow(_)) { 2 } else { 4 };
         size_of::<Self>()
@@ -281,7 +283,7 @@ impl Patch {
             + self.origin.as_ref().map_or(0, |origin| size_of::<Origin>() + origin.grain.bytes())
     }
 
-    /// From the columns and rows that its vertices are stored with to cells of its window, unless those are the same.
+    /// Maps the stored columns and rows of the vertices to cells of the window. `None` if they are the same.
     #[inline(always)]
     pub fn ruler(&self) -> Option<Ruler> {
         self.origin.as_ref().map(|origin| origin.ruler)
@@ -315,7 +317,7 @@ impl Patch {
         }
     }
 
-    /// The unbroken stretches of its border that have a label, in the direction of its triangles' edges.
+    /// The runs of the border that have this label, in the direction of the triangles' edges.
     #[inline]
     pub fn runs(&self, label: u8) -> impl Iterator<Item = &[BorderVertex]> {
         let mut rest: &[BorderVertex] = &self.runs;
@@ -341,8 +343,8 @@ fn unroll(words: impl Iterator<Item = u32>, base: u32, flipped: bool, out: &mut 
     }
 }
 
-/// The edges on the window's sides and the facet's edges, by label and then in the order they are walked. Each
-/// has the direction of that walk.
+/// The edges on the window's sides and the facet's edges, sorted by label and then along the border. Each comes with
+/// the border's direction.
 fn border_edges(sheet: &Sheet, recipe: &Recipe) -> Vec<(u32, DVec2, [u32; 2])> {
     let mut inward: [DVec2; 32] = [DVec2::ZERO; 32];
     inward[..4].copy_from_slice(&[DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y, DVec2::X]);

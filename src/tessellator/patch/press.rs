@@ -1,5 +1,5 @@
-//! Presses imprints into a draft. The relief under them is meshed as if they were not there, so it comes from the same
-//! tiles as on any other wall, and only the triangles that they touch get more vertices.
+//! Applies (*presses*) imprints to a draft. The relief under them is meshed without them, so it comes from the same
+//! tiles as on any other wall. Only the triangles that they touch get more vertices.
 
 use std::collections::BinaryHeap;
 use std::sync::Arc;
@@ -13,9 +13,10 @@ use super::misfit::{Known, Misfit};
 use super::sheet::{Sheet, SheetVertex};
 use crate::scene::{Imprint, Imprints, Near, rect_around};
 
-/// No tolerance is below this share of how far the imprints move the relief, so that even an exact mesh has an end.
+/// The tolerance is at least this share of how far the imprints move the relief, so that refinement ends even at a
+/// tolerance of zero.
 const FINEST: f64 = 1.0 / 4096.0;
-/// A patch gets no more vertices than this. It then reports the error that is left.
+/// The most vertices added to one patch. At this limit the patch reports the remaining error.
 const MOST_ADDED: usize = 1 << 19;
 
 /// The imprints in one window.
@@ -23,16 +24,17 @@ pub(crate) struct Press {
     pub imprints: Vec<Arc<Imprint>>,
     /// The window's first sample, relative to the chart's origin.
     pub first: DVec2,
-    /// The material's.
+    /// The material's midlevel and height scale.
     pub midlevel: f64,
     pub scale: f64,
 }
 
+/// Measures the triangles of a sheet against the stamped surface.
 struct Judge<'a> {
     press: &'a Press,
     fit: &'a Fit,
     imprints: Imprints,
-    /// In world units, as its errors are.
+    /// In world units, as are the errors that it is compared with.
     tolerance: f64,
     known: Known,
 }
@@ -54,20 +56,21 @@ impl Press {
         }
     }
 
-    /// A vertex as imprints take it.
+    /// A vertex as grid coordinates and an offset, which is the form that imprints use.
     fn point(&self, vertex: &SheetVertex) -> DVec3 {
         (vertex.cell() + self.first).extend((vertex.at.z - self.midlevel) * self.scale)
     }
 }
 
 impl Judge<'_> {
-    /// Gives triangles a vertex until none needs one. Returns the error that is left.
+    /// Inserts vertices until every triangle is within the tolerance. Returns the remaining error.
     ///
-    /// The largest goes first. If the worst did, vertices could crowd for ever beside a long edge that errs a little less.
+    /// The largest triangle is refined first. With the worst first, vertices could pile up without end beside a long
+    /// edge that errs slightly less.
     fn refine(&mut self, sheet: &mut Sheet) -> f64 {
         let touched: Vec<u32> =
             (0..).zip(&sheet.triangles).filter(|(_, it)| self.touches(sheet, **it)).map(|it| it.0).collect();
-        // A triangle that has changed has no error until its turn has come.
+        // A changed triangle's error is `None` until it is evaluated again.
         let (mut errors, mut largest) = (Vec::<Option<f64>>::new(), BinaryHeap::<(u64, u32)>::new());
         let (most, mut mesh) = (sheet.vertices.len() + MOST_ADDED, Insertion::new(sheet, &touched));
         mesh.changed = touched;
@@ -105,7 +108,7 @@ impl Judge<'_> {
         }
         let step = |edge: usize| grids[(edge + 1) % 3] - grids[edge];
         let Misfit { offsets, error, worst } = Misfit::new(triangle, corners, &near, &mut self.known);
-        // Many shallow imprints that lie apart err no more than one of them.
+        // Shallow imprints that do not overlap err by no more than the deepest one.
         let [down, up] = Imprints::moves(near.iter().copied());
         let bent = (0..3).map(|edge| (offsets[(edge + 1) % 3] - offsets[edge]).abs() * self.fit.turn(step(edge)) / 3.0);
         let (error, bent) = (error.min(up - down), bent.fold(0.0, f64::max));
@@ -117,13 +120,13 @@ impl Judge<'_> {
     }
 }
 
-/// The square of a triangle's longest edge, as bits, which are in the order of its value.
+/// The bit pattern of a triangle's longest squared edge length, which sorts like the value.
 fn size(sheet: &Sheet, number: u32) -> u64 {
     let [a, b, c] = sheet.triangles[number as usize].map(|index| sheet.vertices[index as usize].cell());
     a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a)).to_bits()
 }
 
-/// Where to part an edge that leads far away from a brush's slopes, and would carry their normals along.
+/// Where to split a long edge that starts on a brush's slope, and would smear that slope's normal far beyond the brush.
 fn streak(imprint: &Imprint, grids: [DVec2; 3]) -> Option<Spot> {
     let points: [DVec2; 3] = grids.map(|grid| imprint.point.at(grid));
     (0..3).find_map(|edge| {

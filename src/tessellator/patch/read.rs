@@ -12,9 +12,11 @@ use crate::field::{Composite, Reading, Values};
 use crate::height::{Bilinear, Extent};
 use crate::mesher::{Effort, GridVertex, Window, WindowMesh};
 
-/// Where the bound must hold between the values too, the mesher gets this share of it. Few triangles then need mending.
+/// Where the bound must also hold between the values, the mesher gets this share of it. Few triangles then need
+/// refining afterwards.
 const AT_VALUES: f64 = 0.85;
-/// The mesher may always err by this share of what the values do, or a failed tile would be meshed exactly.
+/// The mesher's tolerance is at least this share of the values' own error. Otherwise a failed tile would be meshed
+/// exactly.
 const LEAST_SHARE: f64 = 0.1;
 /// Fading and bending may take up to this many triangles for each value.
 const MOST_TRIANGLES: usize = 16;

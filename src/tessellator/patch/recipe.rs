@@ -18,8 +18,8 @@ pub(crate) type Digest = u128;
 /// The share of a derived patch's tolerance that is kept for rounding its values to levels.
 const ROUNDING_SHARE: f64 = 0.03;
 
-/// The tolerance of a pack's tiles for one [step](Blank::step): what an unfitted patch asks for, but for a margin that
-/// keeps it below a damped one's too. Stored packs rest on these values.
+/// The tolerance of a pack's tiles for one [step](Blank::step). It is what an unfitted patch needs, minus a margin that
+/// also keeps it below what a damped patch needs. Stored packs depend on these values.
 pub(crate) fn packed_tolerance(step: i32) -> f32 {
     Blank::step(step) * 0.9699
 }
@@ -30,16 +30,17 @@ fn packed_within(tolerance: f32) -> f32 {
     packed_tolerance(step + i32::from(packed_tolerance(step + 1) <= tolerance))
 }
 
-/// It holds nothing about the polygon's position or the camera, so equal walls have equal recipes.
+/// The inputs of a patch. They include neither the polygon's position nor the camera, so equal walls have equal
+/// recipes.
 pub(crate) struct Recipe {
     pub blank: Blank,
     /// Relative to the window's first sample.
     pub fit: Fit,
-    /// The imprints that the blank names.
+    /// The imprints whose key is in `blank.pressed`.
     pub press: Option<Press>,
 }
 
-/// What a patch is made of, before it is fitted to its facet.
+/// The part of a recipe that is independent of the facet's outline: a window, its samples and a tolerance.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Blank {
     /// Moved into the first repeat.
@@ -47,21 +48,23 @@ pub(crate) struct Blank {
     pub content: Content,
     /// In map values.
     pub tolerance: f32,
-    /// The level that the tolerance holds against. What is [meshed](Content::Meshed) for one window has the first.
+    /// The mip level that the error is measured against. It is level 0 for a window that is [meshed](Content::Meshed)
+    /// by itself.
     pub mip: Mip,
-    /// The key of the imprints that are [pressed](Press) into it, if any are. It may then err by one step more.
+    /// The key of the imprints that are [pressed](Press) into the patch, if any. The patch may then err by one step
+    /// more.
     pub pressed: Option<u64>,
 }
 
-/// Equal keys over one window mean equal samples.
+/// Where a patch's mesh comes from. For one window, equal keys mean equal samples.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Content {
-    /// One level stands for all the samples, which are at most `error` from it.
+    /// One flat polygon replaces all the samples, which are at most `error` from it.
     Flat { value: f32, error: f32 },
     /// The window's own samples are meshed.
     Meshed { key: u64, effort: Effort, shared_borders: bool },
-    /// It is cut from the tiles under the window. `key` and `range` are of all the samples that those rest on.
-    /// With a `pack`, only the tiles that it lacks are meshed.
+    /// The patch is cut from the tiles under the window. `key` and `range` cover all samples that those tiles depend
+    /// on. With a `pack`, only the tiles that it lacks are meshed.
     Derived { key: u64, effort: Effort, range: [f32; 2], pack: Option<PackId> },
     /// A reading of a composite is meshed.
     Read { key: u64, effort: Effort, shared_borders: bool, reading: Reading },
@@ -107,7 +110,7 @@ impl Blank {
         even + i32::from(Self::step(even + 1) <= tolerance)
     }
 
-    /// The tolerance that is some steps above its own.
+    /// The tolerance `steps` steps above the blank's.
     pub fn coarser(&self, steps: i32) -> f32 {
         Self::step(Self::step_within(self.tolerance.max(1e-30)) + steps)
     }
@@ -121,7 +124,7 @@ impl Blank {
         Self { window, content, tolerance, mip, pressed: None }
     }
 
-    /// Whether it is one level polygon, which is built at once and has no tolerance.
+    /// Whether the patch is one flat polygon, which is built immediately and has no tolerance.
     pub fn is_level(&self) -> bool {
         self.content.is_flat() && self.pressed.is_none()
     }
@@ -149,18 +152,18 @@ impl Blank {
 }
 
 impl Fit {
-    /// The tolerance of the tiles of a derived patch, as a share of its own.
+    /// The tolerance of a derived patch's tiles, as a share of the patch's tolerance.
     pub fn tile_share(&self) -> f64 {
         (self.mesher_share() - ROUNDING_SHARE) / self.gain()
     }
 }
 
 impl Recipe {
-    /// The tiles that it is built from, in order, and not yet meshed.
+    /// The tiles that the patch is built from, in order. They are not yet meshed.
     pub fn tiles<'a>(&self, field: Field<'a>, library: &'a Library) -> impl Iterator<Item = Tile> + 'a {
         let Blank { window, content, tolerance, mip, .. } = self.blank;
         let tolerance: f32 = (f64::from(tolerance) * self.fit.tile_share()) as f32;
-        // A tile that the pack lacks gets the same tolerance, so that its sides meet those of the others.
+        // A tile that the pack lacks gets the same tolerance, so that its sides match its neighbours'.
         let pack: Option<&Pack> = content.pack().and_then(|id| library.pack(id));
         let tolerance: f32 = if pack.is_some() { packed_within(tolerance) } else { tolerance };
         field.map().filter(|_| matches!(content, Content::Derived { .. })).into_iter().flat_map(move |heights| {

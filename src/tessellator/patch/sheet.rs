@@ -23,7 +23,7 @@ pub(super) struct Sheet {
 }
 
 impl Sheet {
-    /// Adds edges along a plane, so that no triangle crosses it whose corners are all `within` some region.
+    /// Adds edges along a plane, so that no triangle whose corners are all `within` a region crosses the plane.
     pub fn crease(&mut self, distance: impl Fn(DVec3) -> f64, epsilon: f64, within: impl Fn(DVec3) -> bool) {
         let distances: Vec<f64> = self.vertices.iter().map(|vertex| distance(vertex.at)).collect();
         let is_crossed = |_: &[SheetVertex], [a, b, c]: [u32; 3]| -> bool {
@@ -44,10 +44,10 @@ impl Sheet {
         self.split(touches, |_, ends| (ends[0].borders & ends[1].borders & border != 0).then(|| share(ends))?)
     }
 
-    /// Puts a vertex on each edge for which `share` says how far along. It is asked with the lower number first, so
-    /// both triangles of an edge get one answer. Returns whether there were any.
+    /// Splits each edge for which `share` returns a position along it. `share` gets the lower vertex number first, so
+    /// both triangles of an edge get the same answer. Returns whether any edge was split.
     ///
-    /// `may_split` is a quick test, which every triangle with such an edge must pass.
+    /// `may_split` is a quick filter, which every triangle with such an edge must pass.
     pub fn split(
         &mut self,
         may_split: impl Fn(&[SheetVertex], [u32; 3]) -> bool,
@@ -78,7 +78,8 @@ impl Sheet {
         self.vertices.len() as u32 - 1
     }
 
-    /// Prepares for the product of the values with something linear, whose change along an edge is `change`.
+    /// Subdivides the sheet before its values are multiplied by a linear function, whose change along an edge is
+    /// `change`.
     ///
     /// Interpolating a product over a triangle errs by at most a third of the largest `Δvalue × change` of its
     /// edges. Edges are halved until that is within `tolerance`, or there are `most` triangles. Returns the error that

@@ -15,7 +15,8 @@ use crate::tessellator::pack::{MeshKey, Pack, is_sound};
 
 /// The most cells along a side of a window that is meshed by itself, and of a tile of heights that do not repeat.
 pub(crate) const MESHED_CELLS: i64 = 256;
-/// Heights that repeat are seen from so far that a tile has few triangles, and its sides would cost too many of them.
+/// The tile size for heights that repeat. They are seen from so far that a tile has few triangles, and the sides of
+/// smaller tiles would add too many.
 const REPEATED_CELLS: i64 = 512;
 /// A map with a shorter period has several repeats in a tile.
 const LEAST_CELLS: i64 = 64;
@@ -25,10 +26,10 @@ const RUN: usize = 32;
 /// A tile at one tolerance, meshed or unpacked when it is first needed.
 pub(crate) struct Tile {
     pub digest: Digest,
-    /// The digest that it would have at no tolerance.
+    /// The digest at a tolerance of zero, which identifies the samples.
     samples: Digest,
     blank: Blank,
-    /// Let go of once there is a mesh, so that the cache keeps no pack alive.
+    /// Released once the tile has a mesh, so that the cache keeps no pack alive.
     pack: Mutex<Option<Pack>>,
     mesh: OnceLock<TileMesh>,
 }
@@ -54,7 +55,7 @@ impl Tile {
         let key: u64 = heights.summary(mip.support(window)).key;
         let blank: Blank = Blank::new(window, Content::Meshed { key, effort, shared_borders: true }, tolerance, mip);
         Self {
-            // A tile has no fit, so its pack takes that place.
+            // A tile has no fit, so its pack's id replaces the fit's key.
             digest: blank.digest(pack.map_or(0, |pack| u128::from(pack.id()) + 1)),
             samples: Blank { tolerance: 0.0, ..blank }.digest(0),
             blank,
@@ -63,12 +64,12 @@ impl Tile {
         }
     }
 
-    /// Any heights will do that the tile could have been made for.
+    /// `heights` may be any map that has the tile's samples.
     pub fn mesh(&self, heights: Heights<'_>) -> &TileMesh {
         self.mesh.get().unwrap_or_else(|| self.mesh_from(self.blank.read(heights, &mut Vec::new())))
     }
 
-    /// Meshes some tiles on the current `rayon` pool. Those that differ only in tolerance share their samples.
+    /// Meshes tiles on the current `rayon` pool. Tiles that differ only in tolerance read their samples once.
     pub fn mesh_all(mut tiles: Vec<(&Self, Heights<'_>)>) {
         tiles.sort_unstable_by_key(|(tile, _)| tile.samples);
         let groups: Vec<&[(&Self, Heights<'_>)]> = tiles.chunk_by(|a, b| a.0.samples == b.0.samples).collect();
@@ -100,7 +101,7 @@ impl Tile {
         self.mesh.get().is_some_and(|mesh| mesh.is_from_pack)
     }
 
-    /// Memory that it holds, itself included.
+    /// The memory of the tile, including the struct itself.
     pub fn bytes(&self) -> usize {
         let held = |TileMesh { mesh, bounds, .. }: &TileMesh| {
             size_of_val(&*mesh.vertices) + size_of_val(&*mesh.triangles) + size_of_val(&**bounds)
@@ -141,13 +142,13 @@ fn bounds_of(mesh: &WindowMesh, vertices: &[u32]) -> [IVec2; 2] {
 }
 
 impl Blank {
-    /// The values over its window, which are kept in `samples`.
+    /// Reads the values of the blank's window into `samples`.
     pub(super) fn read<'a>(&self, heights: Heights<'_>, samples: &'a mut Vec<f32>) -> Window<'a> {
         read(self.window, self.mip, heights, samples)
     }
 }
 
-/// A level's values over a window, which are kept in `samples`.
+/// Reads a mip level's values over a window into `samples`.
 pub(crate) fn read<'a>(window: CellRect, mip: Mip, heights: Heights<'_>, samples: &'a mut Vec<f32>) -> Window<'a> {
     Window::new(samples, mip.size(window), |out| heights.read_mip(window, mip, out))
 }
@@ -167,8 +168,8 @@ fn sides(window: Window<'_>, tolerance: f32) -> [Vec<u16>; 4] {
     })
 }
 
-/// The first and last sample, along an axis, of the tile that has a cell. What is left of a texel at the end of a
-/// map is a tile of its own, since the mesher needs even steps.
+/// The first and last sample, along an axis, of the tile that contains a cell. A partial texel at the end of a map is a
+/// tile of its own, since the mesher needs evenly spaced values.
 fn span(heights: Heights<'_>, mip: Mip, axis: usize, cell: i64) -> [i64; 2] {
     let last: i64 = i64::from(heights.size[axis]) - 1;
     let [start, end] = match heights.periods()[axis] {
@@ -197,7 +198,7 @@ pub(crate) fn tiles_under(window: CellRect, mip: Mip, heights: Heights<'_>) -> i
     })
 }
 
-/// All the cells of the tiles under a window, at any level.
+/// All the cells of the tiles under a window, at any mip level.
 pub(crate) fn tiled(window: CellRect, heights: Heights<'_>) -> CellRect {
     CellRect {
         first: [0, 1].map(|axis| span(heights, Mip(0), axis, window.first[axis])[0]).into(),

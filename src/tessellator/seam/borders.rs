@@ -14,20 +14,20 @@ use crate::tessellator::part::Parts;
 use crate::tessellator::patch::{BorderVertex, FIRST_EDGE_LABEL};
 use crate::tessellator::pool::recycle;
 
-/// Runs that end this near each other, in cells, touch. A hole parts them by far more.
+/// Runs whose ends are within this many cells count as touching. A hole separates them by far more.
 const TOUCHING: f64 = 1.0 / 64.0;
 
 /// Working memory.
 #[derive(Default)]
 pub(super) struct Borders {
-    /// The two sides of the strip in the making. Along each, `t` never falls.
+    /// The two sides of the current strip. Along each, `t` never decreases.
     pub sides: [Vec<Point>; 2],
-    /// By member and edge, a range of `points`. Only edges that several seams share are kept, for one pass.
+    /// By member and edge, a range of `points`. Only edges that several seams share are cached, and only for one pass.
     edges: FxHashMap<(u32, u8), Range<usize>>,
     points: Vec<Point>,
 }
 
-/// Measures along a border, upwards on a dividing line and from 0 to 1 along an edge.
+/// Measures positions along a border: in increasing grid coordinates on a dividing line, and from 0 to 1 along an edge.
 #[derive(Clone, Copy)]
 pub(super) struct Ruler {
     label: u8,
@@ -35,11 +35,11 @@ pub(super) struct Ruler {
     along: DVec2,
     /// Runs are stored against that direction.
     reversed: bool,
-    /// [`TOUCHING`] in its measure, with room for the rounding of `f32` across a large facet.
+    /// [`TOUCHING`] in the ruler's units, plus a margin for `f32` rounding across a large facet.
     pub slack: f64,
 }
 
-/// A number that orders a run, its part's rank and slot, the place of its window's first sample, and its vertices.
+/// A run's sort key, its part's rank and slot, the position of its window's first sample, and its vertices.
 type Run<'a> = (f64, u64, u32, f64, &'a [BorderVertex]);
 
 impl Ruler {
@@ -96,8 +96,8 @@ impl Borders {
         ruler.gather(parts, patches.iter().copied(), &mut self.sides[side]);
     }
 
-    /// Fills one side with the points on an edge between two places, from the one nearest to `from` to the one nearest
-    /// to `to`. So the seams along an edge share their end points, and each step from point to point is in exactly one.
+    /// Fills one side with the points on an edge, from the one nearest to `from` to the one nearest to `to`. Seams
+    /// along an edge therefore share their end points, and each step between points is in exactly one seam.
     pub fn load_edge(
         &mut self,
         side: usize,

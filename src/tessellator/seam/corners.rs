@@ -18,7 +18,7 @@ use crate::surface::OpenEdges;
 use crate::tessellator::part::Parts;
 use crate::tessellator::pool::spilled;
 
-/// One end of a rung.
+/// One end of a *rung*, which is the open edge across the end of a strip.
 #[derive(Clone, Copy)]
 pub(super) struct End {
     pub named: Named,
@@ -26,10 +26,10 @@ pub(super) struct End {
     pub is_plain: bool,
 }
 
-/// It lasts while it has links.
+/// The caps at one junction of the scene. A corner exists while it has links.
 #[derive(Default)]
 pub(super) struct Corner {
-    /// Each after the point at its other end, by which they are ordered, and before which of its ends is here.
+    /// For each link: the point at its other end, which is the sort key, its slot, and which of its ends is here.
     links: SmallVec<[(Weld, u32, u8); 6]>,
     made: Made,
 }
@@ -53,12 +53,13 @@ impl Corner {
 pub(super) struct Loops {
     /// The corners that are capped as one.
     corners: Vec<u32>,
-    /// Their rungs' ends, in an order that does not depend on slots, each with how many more rungs leave than arrive.
+    /// The ends of their rungs, in an order that does not depend on slots. Each has the number of rungs that leave it
+    /// minus the number that arrive.
     ends: Vec<(End, i32)>,
     numbers: FxHashMap<Named, u32>,
-    /// Those that are left over: each its member, whether a rung leaves it, and its number.
+    /// The unbalanced ends, each as its member, whether a rung leaves it, and its number.
     loose: Vec<(u32, bool, u32)>,
-    /// Between numbers. Each comes after its facet, so that a cap has the apex that rays find.
+    /// Open edges between numbered ends. They sort by facet first, so that a cap has the same apex as in ray queries.
     open: OpenEdges<(FacetId, u32)>,
 }
 
@@ -107,7 +108,7 @@ impl Seams {
         );
     }
 
-    /// Lists a corner and those that short links lead to, in order of their points.
+    /// Lists a corner and the corners connected to it by short links, sorted by their points.
     fn gather_corners(&mut self, slot: u32) {
         let corners: &mut Vec<u32> = &mut self.loops.corners;
         corners.clear();
@@ -130,7 +131,7 @@ impl Seams {
         numbers.clear();
         numbers.shrink_to(64);
         for &corner in &*corners {
-            // Plain facets meet at bit-equal points, so one name serves all that meet here.
+            // Plain facets meet at bit-equal points, so one vertex can represent all that meet here.
             let mut plain: Option<Named> = None;
             for &(_, link, end) in &self.corners[corner].links {
                 for rung in &self.links[link].rungs[usize::from(end)] {

@@ -11,6 +11,7 @@ use crate::scene::{Facet, Scene};
 use crate::tessellator::part::Parts;
 use crate::tessellator::pool::spilled;
 
+/// The strip along one dividing line of a facet.
 pub(super) struct Line {
     along_row: bool,
     /// The patches on its low side and on its high side.
@@ -22,12 +23,12 @@ pub(super) struct Line {
 const LABELS: [[u8; 2]; 2] = [[1, 3], [2, 0]];
 
 impl Line {
-    /// One that some patch has this label on.
+    /// A line that some patch's side with this label lies on.
     pub fn new(label: u32) -> Self {
         Self { along_row: label.is_multiple_of(2), sides: Default::default(), made: Made::default() }
     }
 
-    /// The patches that have this label on it.
+    /// The patches whose side with this label lies on the line.
     pub fn side(&mut self, label: u32) -> &mut SmallVec<[u32; 4]> {
         &mut self.sides[usize::from(u32::from(LABELS[usize::from(self.along_row)][1]) == label)]
     }

@@ -18,17 +18,17 @@ use crate::tessellator::part::Parts;
 use crate::tessellator::patch::FIRST_EDGE_LABEL;
 use crate::tessellator::pool::{recycle, spilled};
 
-/// It lasts while some side has patches.
+/// The strips along one seam of the scene. A link exists while some side of the seam has patches.
 pub(super) struct Link {
-    /// The junction at its lesser end, and its place among the seams of that.
+    /// The junction at the seam's lesser end, and the seam's index in that junction.
     junction: Arc<Junction>,
     index: usize,
-    /// For each side of the seam.
+    /// The member on each side of the seam.
     members: SmallVec<[u32; 2]>,
     made: Made,
     /// The rungs that its strips leave open at each of its corners.
     pub rungs: [SmallVec<[[End; 2]; 1]>; 2],
-    /// It is so short that some side has no vertex on it, and its corners must be capped as one.
+    /// The link is so short that some side has no vertex on it, so its two corners must be capped as one.
     pub is_short: bool,
 }
 
@@ -124,7 +124,7 @@ impl Seams {
                 // Beside a hole or a culled patch, the nearest point may be far from the seam.
                 points.retain(|point| (span[0] - ruler.slack..=span[1] + ruler.slack).contains(&point.t));
             }
-            // The points run the hub's way, and are measured as it measures them.
+            // Order and parametrise the points as on the hub's edge.
             let scale: f64 = if from == to { 0.0 } else { (places[1] - places[0]) / (to - from) };
             points.iter_mut().for_each(|point| point.t = places[0] + (point.t - from) * scale);
             if !side.forwards {
@@ -168,7 +168,7 @@ impl Seams {
             }
         };
         if is_end_face {
-            // The face has the outline that a strip would have, so it leaves the same edges open.
+            // The end face has the same outline as a strip, so it leaves the same edges open.
             zip(sides, turned_over, None, drop, open);
             if plain.is_some() { writer.end_face(strip, edge) } else { writer.level_side(strip, edge) }
         } else {

@@ -18,7 +18,7 @@ use crate::tessellator::pool::spilled;
 /// How much of a facet its parts cover.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Cover {
-    /// Some of it is culled, or a hole.
+    /// Part of the facet is culled or has a hole.
     pub has_gaps: bool,
     /// One bit for each edge that has lost a patch to culling.
     pub culled_edges: u32,
@@ -30,24 +30,26 @@ impl Cover {
     }
 }
 
+/// The seam state of one facet: its parts, the units around it and its open edges.
 #[derive(Default)]
 pub(super) struct Member {
-    /// Its plain part. It has that or patches.
+    /// The slot of its plain part. A member has either a plain part or patches.
     pub plain: Option<u32>,
     pub patches: u32,
-    /// The patches that reach its edges, each with a bit for each of those.
+    /// The patches that reach its edges, each with a bit for each edge that it reaches.
     pub rim: SmallVec<[(u32, u32); 2]>,
     pub cover: Cover,
-    /// Each with the edge that it is on.
+    /// Its links, each with the edge that it is on.
     pub links: SmallVec<[(u32, u8); 4]>,
-    /// Every seam on its outline is among those.
+    /// Every seam on its outline has a link.
     pub is_linked: bool,
-    /// One bit for each edge whose links are to be made again.
+    /// One bit for each edge whose links must be rebuilt.
     pub changed_edges: u32,
     pub lines: Vec<u32>,
-    /// Its cover has changed in a way that all its lines must follow.
+    /// Its cover has changed in a way that requires all its lines to be rebuilt.
     pub lines_changed: bool,
-    /// The open edges between its own vertices, the lesser vertex first, and how much more often each is walked so.
+    /// The open edges between its own vertices, lesser vertex first. The count is the uses in that direction minus the
+    /// uses in the other.
     open: FxHashMap<[Named; 2], i32>,
     caps: Written,
 }
@@ -65,7 +67,7 @@ impl Member {
             + self.lines.capacity() * 4
     }
 
-    /// Adds an open edge, or with a `step` of −1 takes it back.
+    /// Adds an open edge, or removes it if `step` is −1.
     fn count(&mut self, [from, to]: [Named; 2], step: i32) {
         let step: i32 = if from < to { step } else { -step };
         match self.open.entry([from.min(to), from.max(to)]).and_modify(|count| *count += step) {
@@ -77,11 +79,11 @@ impl Member {
 
 pub(super) type Members = Units<FacetId, Member>;
 
-/// What a unit has made, so that it can be taken back.
+/// The output of one unit, recorded so that it can be undone.
 #[derive(Default)]
 pub(super) struct Made {
     pub parts: Written,
-    /// Each with its member.
+    /// The open edges, each with its member.
     open: Vec<(u32, [Named; 2])>,
 }
 
@@ -94,7 +96,7 @@ impl Made {
         }
     }
 
-    /// Takes back its open edges, and begins to make its parts again.
+    /// Removes the unit's open edges, and starts rebuilding its parts.
     pub fn undo(&mut self, members: &mut Members, draft: &mut Draft) {
         draft.begin(&self.parts);
         self.open.drain(..).for_each(|(member, edge)| members.touch(member).count(edge, -1));
@@ -106,7 +108,7 @@ impl Made {
 }
 
 impl Seams {
-    /// Caps the loops that are left inside a member, or drops it if nothing is left of it.
+    /// Caps the loops that remain inside a member, and removes the member if it has no parts and no links.
     pub(super) fn remake_member(&mut self, scene: &Scene, parts: &mut Parts, slot: u32) {
         let member: &Member = &self.members[slot];
         self.draft.begin(&member.caps);
@@ -125,7 +127,7 @@ impl Seams {
         if member.open.capacity() > 8 * member.open.len() {
             member.open.shrink_to(2 * member.open.len());
         }
-        // Slots depend on what came before, and ranks do not.
+        // Sort by rank, since slots depend on earlier frames and ranks do not.
         let open: &mut OpenEdges<(u64, Named)> = &mut self.open_inside;
         for (&[from, to], &count) in &member.open {
             let edge = (if count > 0 { [from, to] } else { [to, from] }).map(|it| (parts[it.part].rank, it));

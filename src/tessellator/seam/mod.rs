@@ -6,17 +6,18 @@
 //!   the other  b0--b1------b2-----b3---b4--b5      mesh by construction, whatever the arithmetic gives.
 //! ```
 //!
-//! A strip leaves edges open: the rung at each end, and the step from one patch to the next along a side. Nearly all
-//! cancel against another strip's. Those left over form small loops, which get a cap.
+//! A strip leaves edges open: the *rung* across each end, and the step from one patch to the next along a side. Nearly
+//! all cancel against another strip's. The remaining edges form small loops, which get a cap.
 //!
-//! Seams are kept until one of their sides changes. Each is made by one of four units, and each unit feeds the next:
+//! Seams are kept until one of their sides changes. Each is made by one of four kinds of *unit*, which are rebuilt in
+//! this order:
 //!
 //! | Unit | One for each | Makes |
 //! |---|---|---|
 //! | line | dividing line of a facet | the strip between the windows on it |
 //! | link | seam of the scene | the strips between the facets on it |
 //! | corner | junction of the scene | the caps between the ends of its links |
-//! | member | facet | the caps inside it, which only rounding calls for |
+//! | member | facet | the caps inside it, which only rounding makes necessary |
 
 mod borders;
 mod corners;
@@ -33,7 +34,7 @@ mod zip;
 pub(super) use members::Cover;
 pub(super) use retained::Seams;
 
-/// A vertex of a plain facet or a patch, which is given by its slot.
+/// A vertex of a plain facet or a patch: the part's slot, and the vertex's number in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 struct Named {
     part: u32,

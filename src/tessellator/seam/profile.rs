@@ -9,7 +9,7 @@
 
 use glam::DVec3;
 
-/// The nearest point is sought among this many, so that no profile takes quadratic time.
+/// The search for the nearest point is limited to this many, so that no profile takes quadratic time.
 const WIDEST_SEARCH: usize = 1024;
 
 /// Working memory.
@@ -28,7 +28,7 @@ impl Profile {
             let middle: usize = first.midpoint(last);
             let candidates =
                 (first + 1).max(middle.saturating_sub(WIDEST_SEARCH / 2))..last.min(middle + WIDEST_SEARCH / 2);
-            // The bits of a square are in the order of its value.
+            // A square is never negative, so its bit pattern sorts like its value.
             let rank = |&apex: &usize| {
                 let [a, b, c] = [first, apex, last].map(|index| self.outline[index]);
                 ((b - a).cross(c - a).length_squared().to_bits(), apex.abs_diff(middle))

@@ -17,9 +17,9 @@ use crate::tessellator::patch::FIRST_EDGE_LABEL;
 #[derive(Default)]
 pub(crate) struct Seams {
     pub(super) members: Members,
-    /// By member, and name within that.
+    /// Keyed by member, and by the line's id within the member.
     pub(super) lines: Units<(u32, u64), Line>,
-    /// By the corners at their ends, the one at the lesser point first.
+    /// Keyed by the corners at their ends, the one at the lesser point first.
     pub(super) links: Units<[u32; 2], Link>,
     pub(super) corners: Units<Weld, Corner>,
     // Working memory.
@@ -72,7 +72,7 @@ impl Seams {
         parts.remove(slot);
     }
 
-    /// For a facet that has parts. Until this is called, they count as covering all of it.
+    /// Sets the cover of a facet that has parts. By default the parts count as covering the whole facet.
     pub fn set_cover(&mut self, id: FacetId, cover: Cover) {
         let Some(member) = self.members.find(id).filter(|&member| self.members[member].cover != cover) else { return };
         let own: &mut Member = self.members.touch(member);
@@ -81,7 +81,7 @@ impl Seams {
         own.changed_edges |= if own.lines_changed { u32::MAX } else { before.culled_edges ^ cover.culled_edges };
     }
 
-    /// Drops what rests on a facet's surroundings, after an edit nearby.
+    /// Drops a facet's links, which depend on its neighbours, after an edit nearby.
     pub fn forget(&mut self, parts: &mut Parts, id: FacetId) {
         let Some(member) = self.members.find(id) else { return };
         self.members.touch(member).is_linked = false;
@@ -90,7 +90,7 @@ impl Seams {
         }
     }
 
-    /// Makes again every seam that a change has reached.
+    /// Rebuilds every seam that a change has affected.
     pub fn close(&mut self, scene: &Scene, parts: &mut Parts) {
         for place in 0.. {
             let Some(member) = self.members.due(place) else { break };
@@ -116,7 +116,7 @@ impl Seams {
         self.corners.shrink();
     }
 
-    /// Makes those links and lines due that a member's changes reach.
+    /// Marks the links and lines that a member's changes affect as due.
     fn spread_changes(&mut self, scene: &Scene, member: u32) {
         if self.members[member].patches > 0 && !self.members[member].is_linked {
             self.link(scene, member);
@@ -129,7 +129,6 @@ impl Seams {
         }
     }
 
-    /// The memory that it holds.
     pub fn bytes(&self) -> usize {
         let units: usize = self.members.bytes(Member::bytes) + self.lines.bytes(Line::bytes);
         units + self.links.bytes(Link::bytes) + self.corners.bytes(Corner::bytes) + self.borders.bytes()

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 
 use crate::scene::Facet;
 
-/// A vertex in the world, and in its own facet's grid.
+/// A vertex in world space, and in its own facet's grid.
 #[derive(Clone, Copy)]
 pub(super) struct Located {
     pub position: DVec3,
@@ -37,8 +37,8 @@ impl Unfolding {
         Self { ends, normal: facet.normal, along, steps: [grid.of(along), grid.of(facet.normal.cross(along))] }
     }
 
-    /// For a point across a strip from this facet's own border, a `share` of the way between two vertices of that. It
-    /// is as far out as the strip is wide.
+    /// The grid coordinates of a point on the far side of a strip. It is opposite the point that is a `share` of the
+    /// way between two vertices of this facet's border, and is mapped as far outside the facet as the strip is wide.
     #[inline(always)]
     pub fn across(&self, position: DVec3, [before, after]: [Located; 2], share: f64) -> DVec2 {
         let own: Located = before.towards(after, share);
@@ -47,8 +47,8 @@ impl Unfolding {
         own.grid + self.steps[0] * along - self.steps[1] * (across - self.along * along).length()
     }
 
-    /// For a point of an end face, over a place on the edge. The face is laid flat beside the facet, so that it is
-    /// textured at the same scale.
+    /// The grid coordinates of a point of an end face, above `place` on the edge. The face is unfolded beside the
+    /// facet, so that it is textured at the same scale.
     #[inline]
     pub fn on_end_face(&self, position: DVec3, place: f64) -> DVec2 {
         let foot: Located = self.ends[0].towards(self.ends[1], place);

@@ -1,4 +1,4 @@
-//! Units of one kind, by key, and which of them are to be made again.
+//! Units of one kind, by key, with a queue of those that are *due* to be rebuilt.
 
 use std::hash::Hash;
 
@@ -11,7 +11,7 @@ pub(super) struct Units<K, T> {
     pool: Pool<(bool, K, T)>,
     slots: FxHashMap<K, u32>,
     due: Vec<u32>,
-    /// How many of those have been handed out.
+    /// How many entries of `due` have been consumed.
     done: usize,
 }
 
@@ -44,7 +44,7 @@ impl<K: Copy + Eq + Hash, T> Units<K, T> {
         unit
     }
 
-    /// Makes a unit due.
+    /// Marks a unit as due.
     pub fn touch(&mut self, slot: u32) -> &mut T {
         let (is_due, _, unit) = &mut self.pool[slot];
         if !std::mem::replace(is_due, true) {
@@ -53,7 +53,7 @@ impl<K: Copy + Eq + Hash, T> Units<K, T> {
         unit
     }
 
-    /// One of those that are due, which then no longer is.
+    /// Pops the next unit that is due.
     pub fn next_due(&mut self) -> Option<u32> {
         while let Some(&slot) = self.due.get(self.done) {
             self.done += 1;
@@ -66,7 +66,7 @@ impl<K: Copy + Eq + Hash, T> Units<K, T> {
         None
     }
 
-    /// The unit at a place among those that are due. It stays due.
+    /// Reads an entry of the queue without consuming it.
     pub fn due(&self, place: usize) -> Option<u32> {
         self.due.get(place).copied()
     }
@@ -78,7 +78,7 @@ impl<K: Copy + Eq + Hash, T> Units<K, T> {
         }
     }
 
-    /// The memory that it holds. `held` gives what a unit points to.
+    /// The total memory. `held` gives the heap memory that one unit owns.
     pub fn bytes(&self, held: impl Fn(&T) -> usize) -> usize {
         let own: usize = self.slots.capacity() * (size_of::<(K, u32)>() + 1) * 8 / 7 + 4 * self.due.capacity();
         self.pool.bytes() + own + self.pool.slots().map(|slot| held(&self[slot])).sum::<usize>()

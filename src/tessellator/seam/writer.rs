@@ -1,6 +1,7 @@
 //! Turns strips and caps into parts.
 //!
-//! A part is first drafted by the names of its vertices alone. Most of a long strip comes out as it was, and is kept.
+//! A part is first drafted from its vertex references alone. Most parts of a long strip turn out unchanged, and are
+//! reused.
 
 use std::sync::Arc;
 
@@ -18,7 +19,7 @@ use crate::surface::{Basis, cap_triangles};
 use crate::tessellator::part::{Geometry, Part, Parts, SeamMesh, SeamVertex};
 use crate::tessellator::pool::recycle;
 
-/// A strip this long starts a new part with the next patch, so that parts stay near one place and change seldom.
+/// A strip with this many triangles starts a new part at the next patch, so that parts stay compact and seldom change.
 const LONG_STRIP: usize = 24;
 
 /// The id and slot of each part that one unit has made.
@@ -27,10 +28,11 @@ pub(super) type Written = SmallVec<[(u64, u32); 1]>;
 /// Working memory.
 #[derive(Default)]
 pub(super) struct Draft {
-    /// The parts that the unit had before, and the ones that it has now.
+    /// The unit's previous parts, and the parts that it has so far in this rebuild.
     old: Vec<(u64, u32)>,
     new: Vec<(u64, u32)>,
-    /// The part being drafted. For each vertex of a strip: its side, its place there, and the first side's place then.
+    /// The part being drafted. For each vertex of a strip, `origins` has its side, its index on that side, and the
+    /// first side's index at that step.
     vertices: Vec<SeamVertex>,
     origins: Vec<[u32; 3]>,
     triangles: Vec<[u32; 3]>,
@@ -45,7 +47,7 @@ pub(super) struct Writer<'a> {
     parts: &'a mut Parts,
     scene: &'a Scene,
     id: FacetId,
-    /// Names the strip or cap, without any slot.
+    /// Identifies the strip or cap, independently of slots.
     rank: u64,
 }
 
@@ -58,7 +60,7 @@ pub(super) struct Strip<'a> {
     pub edge: Option<u8>,
 }
 
-/// For each side of a strip, the place of the last point that the draft has, and its index there.
+/// For each side of a strip, the last point added to the draft: its index on the side, and its index in the draft.
 pub(super) struct Drafted([(usize, u32); 2]);
 
 impl Drafted {
@@ -81,12 +83,12 @@ fn locate(parts: &Parts, Named { part, vertex }: Named) -> Located {
 }
 
 impl Draft {
-    /// Begins to make a unit's parts again.
+    /// Starts rebuilding a unit's parts.
     pub fn begin(&mut self, written: &Written) {
         self.old.extend(written.iter().rev());
     }
 
-    /// Removes those that were not made again.
+    /// Removes the previous parts that were not reused.
     pub fn end(&mut self, parts: &mut Parts, written: &mut Written) {
         self.old.drain(..).for_each(|(_, slot)| parts.remove(slot));
         written.clear();
@@ -102,7 +104,7 @@ impl Draft {
         Writer { draft: self, parts, scene, id, rank }
     }
 
-    /// Gives back what one long seam has left.
+    /// Frees the capacity that a long seam has left.
     pub fn shrink(&mut self) {
         recycle(&mut self.vertices);
         recycle(&mut self.origins);
@@ -147,7 +149,7 @@ impl Writer<'_> {
     pub fn end_strip(&mut self, strip: &Strip<'_>) {
         let (&[[.., first], .., [.., last]], own) = (&self.draft.origins[..], strip.sides[0]) else { return };
         let border: &[Point] = &own[first as usize..own.len().min(last as usize + 2)];
-        // The point after the last also shapes the texture.
+        // The point after the last one also affects the texture coordinates.
         let after: u64 = strip.edge.map_or(0, |_| self.parts[border[border.len() - 1].named.part].id);
         let Some(names) = self.name(after) else { return };
         let (Draft { origins, located, own_border, .. }, parts) = (&mut *self.draft, &*self.parts);
@@ -191,8 +193,8 @@ impl Writer<'_> {
         self.insert(names, true);
     }
 
-    /// Fills a whole strip whose second side is level but for its imprints. Each long, straight stretch of that gets an
-    /// [end face](Self::end_face), as it would without them.
+    /// Fills a whole strip whose second side is flat except for its imprints. Each long, straight stretch of that side
+    /// gets an [end face](Self::end_face), as it would without imprints.
     pub fn level_side(&mut self, strip @ Strip { sides: [border, level], turned_over, .. }: Strip<'_>, edge: u8) {
         let across = |place: usize| match place {
             0 => 0,
@@ -228,13 +230,13 @@ impl Writer<'_> {
         self.insert(names, between_facets);
     }
 
-    /// The draft's rank and content, with `more` that it rests on. `None` if that is the end of it: it has no triangle,
-    /// or the unit had the same part before.
+    /// The draft's rank and content hash, with `more` mixed into the hash. `None` if there is nothing to insert,
+    /// because the draft has no triangle or the unit already had the same part.
     fn name(&mut self, more: u64) -> Option<[u64; 2]> {
         let (draft, parts) = (&mut *self.draft, &*self.parts);
         let (mut content, mut sources) = (more, [(u32::MAX, 0); 2]);
         for (index, vertex) in draft.vertices.iter().enumerate() {
-            // The sides' order of turns is all that there is to a strip's triangles.
+            // The sequence of sides fully determines a strip's triangles.
             let side: u32 = draft.origins.get(index).map_or(0, |origin| origin[0]);
             let source: &mut (u32, u64) = &mut sources[side as usize % 2];
             if source.0 != vertex.part {
@@ -243,7 +245,7 @@ impl Writer<'_> {
             content = mix(content, source.1 ^ u64::from(vertex.vertex) << 1 ^ u64::from(side));
         }
         let names: Option<[u64; 2]> = draft.vertices.first().filter(|_| draft.vertices.len() > 2).map(|first| {
-            // A part is named by the patch that it starts at, so it keeps its id whatever changes before it.
+            // A part's rank comes from the patch that it starts at, so changes earlier in the strip leave its id alone.
             [
                 mix(mix(self.rank, parts[first.part].rank), first.vertex.into()),
                 mix(content, draft.triangles.len() as u64),
@@ -264,7 +266,7 @@ impl Writer<'_> {
         names
     }
 
-    /// Makes a part of the draft, whose vertices are located.
+    /// Inserts the draft as a part. `located` must be filled.
     fn insert(&mut self, [rank, content]: [u64; 2], between_facets: bool) {
         let Draft { vertices, triangles, located, new, .. } = &mut *self.draft;
         let (grid_origin, mut low, mut high): (DVec2, _, _) =
@@ -292,7 +294,8 @@ impl Writer<'_> {
     }
 }
 
-/// The imprints that lie on a seam, in order. They are taken from the parts that it names, since its id rests on those.
+/// The imprints on a seam, in order. They are taken from the parts that it refers to, since its id depends on those
+/// parts.
 fn imprints_beside<'a>(parts: &'a Parts, seam: &Part, located: &[Located]) -> Near<'a> {
     let Geometry::Seam(mesh) = &seam.geometry else { return Near::new() };
     let rect: Rect = rect_around(located.iter().map(|vertex| vertex.grid - seam.basis.chart.origin));

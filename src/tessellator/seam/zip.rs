@@ -15,7 +15,7 @@ pub(super) struct Point {
 /// An edge that a strip leaves open.
 #[derive(Clone, Copy)]
 pub(super) struct Open {
-    /// As the strip walks it.
+    /// In the strip's winding order.
     pub ends: [Named; 2],
     pub kind: Kind,
 }
@@ -36,8 +36,9 @@ pub(super) struct Step {
     pub side: usize,
 }
 
-/// Walks both sides in order of `t`, and calls `step` for each triangle. The first side's edges are walked forwards
-/// and the second's backwards, or the reverse if it is `turned_over`. `open` gets the edges that no patch answers.
+/// Walks both sides in order of `t`, and calls `step` for each triangle. The first side's edges are walked forwards and
+/// the second's backwards, or the reverse with `turned_over`. `open` gets the edges that have no opposite edge in a
+/// patch.
 ///
 /// With `slack`, a side may have gaps longer than that, at holes and culled patches, and the strip stops there.
 #[inline]
@@ -55,7 +56,7 @@ pub(super) fn zip(
         });
     };
     if sides.iter().any(|side| side.is_empty()) {
-        // Rounding took away one side of a very short line. The other's edges are left for a cap.
+        // Rounding removed one side of a very short line. The other side's edges are left for a cap.
         for (side, points) in sides.into_iter().enumerate().filter(|_| slack.is_none()) {
             let edges = points.windows(2).filter(|pair| pair[0].run == pair[1].run);
             edges.for_each(|pair| open([&pair[0], &pair[1]], side == 1, Kind::Step(side)));

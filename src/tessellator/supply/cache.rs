@@ -12,23 +12,23 @@ use crate::tessellator::patch::{Digest, Tile};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CacheStats {
-    /// Patches that were wanted and found. One that stays from frame to frame is not looked for again.
+    /// Lookups that found their patch. A patch that stays from frame to frame is not looked up again.
     pub hits: u64,
     /// Patches that had to be built.
     pub misses: u64,
-    /// Those of them that were cut from a [pack](crate::Pack) alone.
+    /// Built patches that were cut entirely from a [pack](crate::Pack).
     pub unpacked: u64,
-    /// Those of them that rest on meshing that this tessellator did. The others are level, and need none.
+    /// Built patches that needed meshing by this tessellator. The remaining misses are flat patches, which need none.
     pub meshed: u64,
     /// Patches dropped to make room.
     pub evictions: u64,
-    /// Patches held now.
+    /// Patches currently in the cache.
     pub patches: usize,
     /// Triangles in those patches.
     pub triangles: usize,
-    /// Memory held now, with the meshes that patches are cut from and all bookkeeping. Never above the budget.
+    /// Current memory, including the tiles that patches are cut from and all bookkeeping. Never above the budget.
     pub bytes: usize,
-    /// The most that `bytes` has been.
+    /// The highest value of `bytes` so far.
     pub peak_bytes: usize,
     /// Memory of the packs that were added. It is not part of `bytes`, or of the budget.
     pub pack_bytes: usize,
@@ -37,7 +37,7 @@ pub struct CacheStats {
 #[derive(Clone)]
 pub(super) enum Entry {
     Patch(Arc<Stock>),
-    /// It is meshed.
+    /// Only meshed tiles are cached.
     Tile(Arc<Tile>),
 }
 
@@ -49,7 +49,7 @@ impl Entry {
         }
     }
 
-    /// Its patches and their triangles.
+    /// The entry's numbers of patches and of patch triangles.
     fn counts(&self) -> [usize; 2] {
         if let Self::Patch(stock) = self { [1, stock.patch.triangle_count as usize] } else { [0; 2] }
     }
@@ -59,7 +59,7 @@ pub(super) struct Cache {
     entries: LruCache<Digest, Entry, FxBuildHasher>,
     pub budget: usize,
     pub stats: CacheStats,
-    /// A search found every patch in use. Until some are released, another search would too.
+    /// The last eviction scan found every patch in use. Scans are skipped until some are released.
     exhausted: bool,
 }
 
@@ -77,7 +77,7 @@ impl Cache {
         self.entries.get(&digest)
     }
 
-    /// Keeps an entry, unless that would take the room of a patch that is in use.
+    /// Inserts an entry, unless that would require evicting a patch that is in use.
     pub fn insert(&mut self, digest: Digest, entry: impl FnOnce() -> Entry) {
         if self.entries.contains(&digest) {
             return;
@@ -93,13 +93,13 @@ impl Cache {
         }
     }
 
-    /// Tells the cache that frames may have let go of patches.
+    /// Tells the cache that frames may have released patches.
     pub fn released(&mut self) {
         self.exhausted = false;
     }
 
     fn make_room(&mut self, bytes: usize) -> bool {
-        // An entry that was used lately is passed over once.
+        // Two rounds, since a recently used entry gets a second chance.
         let mut turns: usize = if self.exhausted || bytes > self.budget { 0 } else { 2 * self.entries.len() };
         while self.stats.bytes + bytes > self.budget {
             let Some((&digest, entry)) = self.entries.peek_lru().filter(|_| turns > 0) else {

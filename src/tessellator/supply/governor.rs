@@ -1,29 +1,30 @@
-//! Raises a streamed channel's tolerance when a budget is tight, and lowers it again without hunting.
+//! Raises a streamed channel's tolerance when a budget is tight, and lowers it again without oscillating.
 
-/// Above this share of a budget there is too little room to change patches in.
+/// Above this share of a budget, there is too little room to replace patches.
 const TIGHT: f64 = 0.8;
 /// Below this share, a finer step is tried.
 const ROOMY: f64 = 0.65;
 /// Below this share, a finer step nearly always fits, whatever happened before.
 const EMPTY: f64 = TIGHT / 4.0;
-/// Frames to let a change take effect in, if the patches for it are still not all built.
+/// The most frames to wait for a change to take effect while its patches are still being built.
 const PATIENCE: u32 = 8;
 
-/// How hard a budget presses on a streamed frame.
+/// How close a streamed frame is to its budget.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Pressure {
     #[default]
     None,
-    /// Ask for coarser patches at once.
+    /// Near the budget: request coarser patches immediately.
     Near,
-    /// Also give up finer ones before their replacements are ready.
+    /// Over the budget: also drop finer patches before their replacements are ready.
     Over,
 }
 
+/// The feedback controller of a channel's *bias*: the number of steps by which its tolerance is raised.
 #[derive(Default)]
 pub(crate) struct Governor {
     pub pressure: Pressure,
-    /// The last change was upwards; and the load that it settled at.
+    /// `Some` if the last change raised the tolerance. The inner value is the load that the channel then settled at.
     raised: Option<Option<f64>>,
     /// The nearly empty load from which a finer step was last tried.
     tried_from: Option<f64>,
@@ -43,7 +44,7 @@ impl Governor {
         if !settled || load > ROOMY {
             return 0;
         }
-        // The finer step was too much at this load, so it is tried again only once the view asks for less.
+        // The finer step did not fit, so it is retried only once the load has dropped.
         if self.raised.as_mut().is_some_and(|calm| load >= 0.85 * *calm.get_or_insert(load)) {
             // The step from a plain polygon to its first patches can overflow even an empty budget.
             if load > EMPTY || self.tried_from == Some(load) {

@@ -16,11 +16,11 @@ use crate::progress::Progress;
 use crate::tessellator::patch::{Content, Digest, Recipe, Tile};
 use crate::tessellator::pool::recycle;
 
-/// All who want a patch share its job, and it lasts only while one of them does.
+/// The task of building one patch. All orders for the patch share it, and it is dropped with the last of them.
 pub(crate) struct Job {
     pub(super) digest: Digest,
     recipe: Recipe,
-    /// The heights that the digest stands for, whatever edits have come since.
+    /// A snapshot of the heights that the digest was computed from, unaffected by later edits.
     field: OwnedField,
     pub(super) tiles: Box<[Arc<Tile>]>,
     in_use: InUse,
@@ -40,12 +40,12 @@ impl Job {
         Self { digest, recipe, field, tiles, in_use, is_taken: AtomicBool::new(false), built: OnceLock::new() }
     }
 
-    /// Its tiles that are yet to be meshed, each with the heights for that.
+    /// The tiles that are not yet meshed, each with the heights to mesh it from.
     fn open_tiles(&self) -> impl Iterator<Item = (&Tile, Heights<'_>)> {
         self.tiles.iter().filter(|tile| !tile.is_meshed()).filter_map(|tile| Some((&**tile, self.field.field().map()?)))
     }
 
-    /// Whether there is nothing left for the mesher to do, as far as is known.
+    /// Whether the job is expected to need no meshing.
     pub(super) fn is_quick(&self) -> bool {
         match self.recipe.blank.content {
             Content::Meshed { .. } | Content::Read { .. } => false,
@@ -57,17 +57,17 @@ impl Job {
         !self.tiles.is_empty() && self.tiles.iter().all(|tile| tile.is_from_pack())
     }
 
-    /// Returns whether the caller is the first to want to run it.
+    /// Claims the job. Returns false if it is already claimed or built.
     pub(super) fn take(&self) -> bool {
         self.built.get().is_none() && !self.is_taken.swap(true, Ordering::Relaxed)
     }
 
-    /// Lets it be taken again, after a run that failed.
+    /// Releases the claim, after a run that failed.
     pub(super) fn give_back(&self) {
         self.is_taken.store(false, Ordering::Relaxed);
     }
 
-    /// Meshes one of its tiles. Returns whether any was left.
+    /// Meshes one of the job's tiles. Returns false if none was left.
     pub(super) fn prepare(&self) -> bool {
         self.open_tiles().next().map(|(tile, heights)| tile.mesh(heights)).is_some()
     }
@@ -78,7 +78,7 @@ impl Job {
     }
 }
 
-/// Jobs are run by falling class, and within one by the error on screen that they take away.
+/// A job's priority: higher classes run first, and within a class the jobs that remove the most error on screen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
 pub(crate) struct Urgency {
     pub class: u8,
@@ -88,11 +88,11 @@ pub(crate) struct Urgency {
 pub(super) struct Wanted {
     pub job: Arc<Job>,
     pub urgency: Urgency,
-    /// How many windows of the frame itself lack it.
+    /// How many windows of the current frame lack this patch.
     uses: usize,
 }
 
-/// The jobs of one frame or bake, each once.
+/// The jobs of one frame or bake, without duplicates.
 #[derive(Default)]
 pub(crate) struct Jobs {
     pub(super) list: Vec<Wanted>,
@@ -114,7 +114,7 @@ impl Jobs {
         self.list.is_empty()
     }
 
-    /// How many the frame lacks. The others are stand-ins, or for frames to come.
+    /// The number of jobs that the current frame needs. The others are for stand-ins or future frames.
     pub fn lacking(&self) -> usize {
         self.list.iter().filter(|wanted| wanted.uses > 0).count()
     }
@@ -135,17 +135,18 @@ impl Jobs {
         self.run_reporting(&|_| {})
     }
 
-    /// Progress counts the jobs, and not the tiles that they are cut from.
+    /// Progress counts jobs, and not the tiles that they need.
     pub fn run_reporting(&self, progress: Progress<'_>) -> Result<()> {
         let finished: AtomicUsize = AtomicUsize::new(0);
         let run = |job: &Job| {
             job.run();
             progress((finished.fetch_add(1, Ordering::Relaxed) + 1) as f32 / self.list.len() as f32);
         };
-        // The few patches that repeat often come first, as they can show early that the whole is past the limit.
+        // The few patches with many uses are built first, since they can show early that the triangle limit is
+        // exceeded.
         for often in [true, false] {
             let jobs = self.list.iter().filter(|wanted| (wanted.uses >= 256) == often).map(|wanted| &*wanted.job);
-            // Tiles go before the jobs that share them, or threads would wait for each other.
+            // Tiles are meshed before the jobs that share them, or threads would block on each other.
             let (mut seen, mut tiles) = (FxHashSet::<Digest>::default(), Vec::<(&Tile, Heights<'_>)>::new());
             for job in jobs.clone() {
                 tiles.extend(job.open_tiles().filter(|(tile, _)| seen.insert(tile.digest)));
@@ -161,7 +162,7 @@ impl Jobs {
     }
 }
 
-/// Makes an error of a panic. A patch or a tile is set whole or not at all, so nothing is left half built.
+/// Converts a panic to an error. A patch or a tile is stored only once it is complete, so no partial state remains.
 pub(super) fn guarded<T>(build: impl FnOnce() -> T) -> Result<T> {
     catch_unwind(AssertUnwindSafe(build)).map_err(|panic| {
         let cause: String = format!("building it panicked: {}", panic_message(&*panic));

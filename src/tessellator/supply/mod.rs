@@ -1,4 +1,4 @@
-//! Where patches come from: the cache, and jobs that are waited for or run in the background.
+//! The supply of patches: the cache, and the jobs that build patches, either blocking or in the background.
 
 mod cache;
 mod governor;

@@ -1,4 +1,4 @@
-//! A built patch, and who uses it.
+//! A built patch, and its use count.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -6,18 +6,19 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
 
 use crate::tessellator::patch::{Digest, Patch};
 
-/// What a cache entry costs beside its value: the list node, the reference counts and its share of the table, which
-/// can be three quarters empty after evictions.
+/// The overhead of a cache entry: the list node, the reference counts and its share of the hash table, which can be
+/// three quarters empty after evictions.
 pub(super) const ENTRY_BYTES: usize = 48 + 16 + 64;
 
 /// The bytes of all the patches that are [held](Held), each counted once.
 pub(super) type InUse = Arc<AtomicUsize>;
 
+/// A built patch with its cache key and its count of [`Held`] handles.
 pub(super) struct Stock {
     pub patch: Patch,
     pub digest: Digest,
     users: AtomicU32,
-    /// It has been let go of since the cache last asked, so it is more recent than its place there says.
+    /// The patch was released since the cache last checked, so it is more recent than its LRU position implies.
     was_used: AtomicBool,
     in_use: InUse,
 }
@@ -36,13 +37,13 @@ impl Stock {
         self.users.load(Relaxed) > 0
     }
 
-    /// Whether it has been let go of since the last call.
+    /// Whether the patch was released since the last call.
     pub fn take_recent_use(&self) -> bool {
         self.was_used.swap(false, Relaxed)
     }
 }
 
-/// A patch that is in use. The cache does not evict it.
+/// A handle to a patch that is in use. The cache does not evict such a patch.
 pub(crate) struct Held(Arc<Stock>);
 
 impl Held {

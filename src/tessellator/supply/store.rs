@@ -12,7 +12,7 @@ use crate::field::Field;
 use crate::tessellator::pack::Pack;
 use crate::tessellator::patch::{Digest, Library, Recipe, Tile};
 
-/// A patch that has been asked for. It comes even if the cache has no room for it, so no job is ever run in vain.
+/// A request for a patch. It receives the patch even if the cache has no room, so a job's result is never lost.
 pub(crate) enum Order {
     Filled(Held),
     Open(Arc<Job>),
@@ -27,12 +27,13 @@ impl Order {
         if let Self::Filled(patch) = self { Some(patch) } else { None }
     }
 
-    /// Whether it will take the mesher's time.
+    /// Whether the order still needs meshing.
     pub fn is_slow(&self) -> bool {
         matches!(self, Self::Open(job) if !job.is_quick())
     }
 
-    /// Lists its job, if it has one. `is_lacking` tells that the frame is incomplete without it.
+    /// Adds the order's job to `jobs`, if it has one. `is_lacking` tells that the frame is incomplete without the
+    /// patch.
     pub fn press(&self, jobs: &mut Jobs, urgency: Urgency, is_lacking: bool) {
         if let Self::Open(job) = self {
             jobs.add(job, urgency, is_lacking);
@@ -40,10 +41,10 @@ impl Order {
     }
 }
 
-/// What is being built, by digest, for as long as anyone waits for it.
+/// Weak references, by digest, to the jobs or tiles that some order still waits for.
 struct Underway<T> {
     all: FxHashMap<Digest, Weak<T>>,
-    /// The dead are dropped when there are this many entries.
+    /// Expired references are pruned when there are this many entries.
     most: usize,
 }
 
@@ -81,6 +82,7 @@ impl Underway<Tile> {
     }
 }
 
+/// The cache, the jobs in progress and the packs, behind one lookup.
 pub(crate) struct Store {
     cache: Cache,
     jobs: Underway<Job>,
@@ -110,12 +112,12 @@ impl Store {
         CacheStats { pack_bytes: self.library.packs().iter().map(Pack::memory).sum(), ..self.cache.stats }
     }
 
-    /// The share of the budget that the patches in use take, on all channels. It can be above 1.
+    /// The share of the budget that the patches in use take, over all channels. It can exceed 1.
     pub fn load(&self) -> f64 {
         self.in_use.load(Ordering::Relaxed) as f64 / self.cache.budget.max(1) as f64
     }
 
-    /// A patch that is cached.
+    /// Looks up a patch in the cache.
     pub fn find(&mut self, digest: Digest) -> Option<Held> {
         let Entry::Patch(stock) = self.cache.get(digest)? else { return None };
         let patch: Held = Held::new(stock);
@@ -123,7 +125,7 @@ impl Store {
         Some(patch)
     }
 
-    /// A level patch takes microseconds, and is built at once.
+    /// Finds a patch, or creates a job for it. A flat patch takes microseconds, and is built immediately.
     pub fn order(&mut self, digest: Digest, heights: Field<'_>, recipe: impl FnOnce() -> Recipe) -> Order {
         if let Some(order) = self.find(digest).map(Order::Filled).or_else(|| self.jobs.get(digest).map(Order::Open)) {
             return order;
@@ -140,18 +142,18 @@ impl Store {
         Order::Open(self.jobs.add(digest, Job::new(digest, recipe, heights, tiles, &self.in_use)))
     }
 
-    /// Keeps what some jobs that were [run](Jobs::run) have built.
+    /// Caches the results of jobs that have been [run](Jobs::run).
     pub fn keep_all(&mut self, jobs: &Jobs) {
         self.collect(jobs.list.iter().map(|wanted| &*wanted.job));
     }
 
-    /// Keeps what some jobs have built, as far as there is room.
+    /// Caches the jobs' patches and tiles, as far as there is room.
     pub(super) fn collect<'a>(&mut self, jobs: impl Iterator<Item = &'a Job> + Clone) {
         self.cache.released();
         for job in jobs.clone() {
             job.tiles.iter().for_each(|tile| self.cache.insert(tile.digest, || Entry::Tile(Arc::clone(tile))));
         }
-        // Each is held until all are in, so that they do not take each other's room.
+        // Each patch is held until all are inserted, so that they do not evict each other.
         let mut held: Vec<Held> = Vec::new();
         for (job, stock) in jobs.filter_map(|job| Some((job, job.built.get()?))) {
             let CacheStats { unpacked, meshed, .. } = &mut self.cache.stats;
@@ -168,7 +170,7 @@ impl Store {
         }
     }
 
-    /// Call when no frame lacks anything, to free what is left of the jobs.
+    /// Frees what remains of finished jobs. Call it when no patches are pending.
     pub fn rest(&mut self) {
         if !self.jobs.all.is_empty() {
             self.jobs.prune();

@@ -1,4 +1,4 @@
-//! The queue of patches to build while streaming, and who builds them.
+//! The queue of patches to build while streaming, and the workers that build them.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
@@ -11,7 +11,7 @@ use crate::clock::Instant;
 use crate::error::{Error, Result};
 use crate::threads::{JobSystem, Spawn};
 
-/// Where threads cannot be had, this much of each frame is spent on building.
+/// The build time per frame if threads cannot be created.
 const TIME_WITHOUT_THREADS: Duration = Duration::from_millis(4);
 
 pub(crate) struct Workers {
@@ -22,11 +22,11 @@ pub(crate) struct Workers {
 enum Crew {
     /// At most `most` run at once.
     Tasks { spawn: Spawn, most: usize },
-    /// The frame's own thread. `owed` is what earlier frames spent past their time.
+    /// The frame's own thread. `owed` is the overrun of earlier frames.
     Caller { time: Duration, owed: Duration },
 }
 
-/// Most urgent last. A job that nobody wants any more is gone.
+/// Most urgent last. The references are weak, so a job with no orders left disappears.
 type Waiting = Vec<(Urgency, Weak<Job>)>;
 
 #[derive(Default)]
@@ -35,20 +35,20 @@ struct Queue {
     waiting: FxHashMap<u32, Waiting>,
     built: Vec<Arc<Job>>,
     built_bytes: usize,
-    /// Tasks rest when this much is uncollected, so that memory stays bounded while no frames come.
+    /// Tasks stop when this many bytes are uncollected, so that memory stays bounded while no frames are made.
     most_bytes: usize,
     tasks: usize,
-    /// The first since the last collection. Nothing is built until it is collected, so one fault is told once.
+    /// The first failure since the last collection. Building stops until it is collected, so a fault is reported once.
     failure: Option<Error>,
 }
 
 fn lock(queue: &Mutex<Queue>) -> MutexGuard<'_, Queue> {
-    // Every change to the queue leaves it whole.
+    // The queue is consistent after every change, so poisoning can be ignored.
     queue.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Queue {
-    /// The most urgent job that is not built, and the list that it is the last of.
+    /// The most urgent unbuilt job, and the list that ends with it.
     fn next(&mut self) -> Option<(Arc<Job>, &mut Waiting)> {
         let is_open = |job: &Arc<Job>| job.built.get().is_none();
         for jobs in self.waiting.values_mut() {
@@ -79,7 +79,7 @@ fn run(queue: &Mutex<Queue>, job: &Arc<Job>) {
     queue.built.push(Arc::clone(job));
 }
 
-/// Does a step of a job. One that panics is left for a later frame to ask for again.
+/// Runs one step of a job. If it panics, the job is released, so that a later frame can retry it.
 fn attempt(queue: &Mutex<Queue>, job: &Job, step: impl FnOnce()) {
     if let Err(error) = guarded(step) {
         job.give_back();
@@ -87,7 +87,7 @@ fn attempt(queue: &Mutex<Queue>, job: &Job, step: impl FnOnce()) {
     }
 }
 
-/// Counts as running until it is dropped, which also covers a pool that drops it unrun.
+/// Counts as running until it is dropped, which also covers a pool that drops it without running it.
 struct Task(Arc<Mutex<Queue>>);
 
 impl Task {
@@ -154,7 +154,7 @@ impl Workers {
         }
     }
 
-    /// Gives the store what has been built since the last call, and tells of a job that failed meanwhile.
+    /// Moves the patches built since the last call into the store. Returns the error of a job that failed meanwhile.
     pub fn collect(&self, store: &mut Store) -> Result<()> {
         let mut queue: MutexGuard<'_, Queue> = lock(&self.queue);
         let (built, failure) = (std::mem::take(&mut queue.built), queue.failure.take());
@@ -180,7 +180,7 @@ fn work(queue: &Mutex<Queue>, time: Duration) -> Duration {
 }
 
 impl Drop for Workers {
-    /// A task finishes the patch that it is on, and ends. Nothing waits for it.
+    /// Each task finishes its current patch and ends. Dropping does not wait for the tasks.
     fn drop(&mut self) {
         lock(&self.queue).waiting.clear();
     }

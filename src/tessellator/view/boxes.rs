@@ -1,4 +1,4 @@
-//! Boxes in the pages of a pool, and which views see them.
+//! Bounding boxes in the pages of a pool, and their visibility in each view.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, f32x8, mask32x8, u32x8};
@@ -12,22 +12,22 @@ use crate::simd::bits;
 use crate::simd::dispatch;
 use crate::tessellator::pool::PAGE;
 
-/// What a box is around.
+/// What a box bounds, which decides the views that it is tested against.
 #[derive(Clone, Copy)]
 pub(crate) enum Kind {
-    /// Only the frame's own views count.
+    /// A part. Only the frame's own views are tested.
     Part,
-    /// A seam of the scene, for which the view [ahead](AHEAD) counts too.
+    /// A seam of the scene. The view [ahead](AHEAD) is tested too.
     Seam,
-    /// Some facets, which can also be for [later](LATER).
+    /// A group of facets. It can also be marked for [later](LATER).
     Branch,
 }
 
-/// The boxes of one page of a pool, and who sees them.
+/// The boxes of one page of a pool, and the views that see each.
 #[derive(Default)]
 pub(crate) struct Boxes {
     groups: [Group; PAGE / LANES],
-    /// It lies apart, as most views have no use for it.
+    /// Stored separately, since most views do not use it.
     hiding: [Hiding; PAGE / LANES],
 }
 
@@ -36,13 +36,13 @@ pub(crate) struct Boxes {
 struct Group {
     centre: [[f64; LANES]; 3],
     half: [[f32; LANES]; 3],
-    /// The views that may see it.
+    /// The views that are allowed to see each box.
     mask: [u32; LANES],
     views: [u32; LANES],
 }
 
 impl Boxes {
-    /// Nothing sees it until the next [test](Self::test).
+    /// The box is in no view until the next [test](Self::test).
     pub fn set(&mut self, place: usize, bounds: Aabb, mask: u32) {
         let (group, lane) = (&mut self.groups[place / LANES], place % LANES);
         let half: DVec3 = (bounds.max() - bounds.center()).max(bounds.center() - bounds.min());
@@ -64,7 +64,7 @@ impl Boxes {
         self.groups[place / LANES].views[place % LANES]
     }
 
-    /// Tests the boxes at the places in `used`. Returns the places whose answer has changed.
+    /// Tests the boxes at the places in `used`. Returns the places whose set of views has changed.
     pub fn test(&mut self, sight: &Sight, kind: Kind, used: u64) -> impl Iterator<Item = u32> + use<> {
         bits(dispatch!(Level::new(), simd => self.test_with(simd, sight, kind, used)) & used)
     }

@@ -10,9 +10,9 @@ use super::viewpoint::{DepthGrid, Projection, Viewpoint};
 use crate::geometry::{Aabb, ConvexVolume, Plane};
 use crate::scene::PolygonId;
 
-/// What a frame is made for: a camera, a picture size and a tolerance in pixels.
+/// The input of a frame: a camera, a picture size and a tolerance in pixels.
 ///
-/// Nothing is checked until a frame is asked for.
+/// Settings are validated only when a frame is requested.
 ///
 /// ```
 /// let view = basrelief::View::look_at([0.0, 1.7, 5.0], [0.0, 1.0, 0.0], [1920, 1080])
@@ -27,7 +27,7 @@ pub struct View {
     pub(crate) pixel_error: f64,
     pub(crate) detail: bool,
     pub(crate) culling: bool,
-    /// How many times the tolerance is allowed out of view.
+    /// The factor on the tolerance outside the view.
     pub(crate) unseen_coarseness: f64,
     pub(crate) prefilter: bool,
     pub(crate) max_triangles: Option<usize>,
@@ -105,7 +105,7 @@ impl View {
         self.with_projection(Projection::Orthographic { height })
     }
 
-    /// Matrices that are unusable stay an error, since they gave no camera to put a lens on.
+    /// Invalid matrices remain an error, since they gave no camera pose to use the new projection with.
     fn with_projection(self, projection: Projection) -> Self {
         self.for_each_eye(|viewpoint| {
             if !matches!(viewpoint.projection, Projection::Unusable(_)) {
@@ -120,11 +120,11 @@ impl View {
         self.for_each_eye(|viewpoint| (viewpoint.depth, viewpoint.oblique) = ([near, far], [None; 2]))
     }
 
-    /// Adds a second eye. The frame then holds all that either eye sees, within the tolerance for both.
+    /// Adds a second eye. The frame then contains everything that either eye sees, within the tolerance for both.
     ///
-    /// `other` gives only its camera, its picture size and its [`occluder_depths`](Self::occluder_depths). Every other
-    /// setting is this view's, and holds for both. The renderers draw this view's eye, and the other through
-    /// [`Frame::seen_from`](crate::Frame::seen_from).
+    /// Only the camera, the picture size and the [`occluder_depths`](Self::occluder_depths) of `other` are used. Every
+    /// other setting comes from this view, and applies to both eyes. The renderers draw this view's eye; draw the other
+    /// with [`Frame::seen_from`](crate::Frame::seen_from).
     #[must_use]
     pub fn stereo(mut self, other: &Self) -> Self {
         self.viewpoints.truncate(1);
@@ -132,8 +132,8 @@ impl View {
         self
     }
 
-    /// Makes the frame for this perspective camera turned in any direction: for ray tracing, reflections and shadow maps
-    /// that are kept. Its pieces do not change as the camera turns.
+    /// Makes the frame valid for this perspective camera turned in any direction: for ray tracing, reflections and
+    /// cached shadow maps. Its pieces do not change as the camera turns.
     ///
     /// The far plane becomes a radius. Back faces are kept, and so is what [`occlusion`](Self::occlusion) or
     /// [`occluder_depths`](Self::occluder_depths) would leave out.
@@ -157,25 +157,25 @@ impl View {
         self
     }
 
-    /// With culling off, a frame keeps every polygon and patch, at the level it would have had.
+    /// With culling off, a frame keeps every polygon and patch. Levels are the same as with culling on.
     #[must_use]
     pub fn culling(mut self, on: bool) -> Self {
         (self.culling, self.unseen_coarseness) = (on, 1.0);
         self
     }
 
-    /// As [`culling(false)`](Self::culling), but what is out of view gets `coarseness` times the tolerance.
+    /// As [`culling(false)`](Self::culling), but geometry out of view gets `coarseness` times the tolerance.
     ///
-    /// It is for frames that are drawn later than they are made, or from other places too. A camera that has turned
-    /// meanwhile then sees coarser relief, and no gap.
+    /// Use it for frames that are drawn later than they are made, or from other positions too. A camera that has turned
+    /// in the meantime then sees coarser relief instead of a gap.
     #[must_use]
     pub fn surroundings(mut self, coarseness: f64) -> Self {
         (self.culling, self.unseen_coarseness) = (false, coarseness);
         self
     }
 
-    /// Leaves out what polygons and a terrain's hills hide from the camera. The picture stays the same, and what is
-    /// hidden still casts shadows.
+    /// Culls geometry that polygons or a terrain's hills hide from the camera. The picture stays the same, and hidden
+    /// geometry still casts shadows.
     ///
     /// It is off by default, since glass must first be marked as [see-through](crate::Material::see_through).
     #[must_use]
@@ -184,30 +184,31 @@ impl View {
         self
     }
 
-    /// Leaves out what is behind a grid of depths, such as a level of your own depth pyramid, with or without
+    /// Culls geometry behind a grid of depths, such as a level of your own depth pyramid. It works with or without
     /// [`occlusion`](Self::occlusion).
     ///
-    /// The grid spans the picture, top row first, with `size` columns and rows. Each value is the greatest depth that is
-    /// seen in its cell, in world units along the direction of sight: infinite where there is sky. More than 128 columns
-    /// gain nothing. Each eye of a [stereo](Self::stereo) view has a grid of its own, and this is the first one's.
+    /// The grid spans the picture, top row first, with `size` columns and rows. Each value is the greatest depth seen
+    /// in its cell, in world units along the view direction, or infinity for sky. More than 128 columns gain nothing.
+    /// Each eye of a [stereo](Self::stereo) view has its own grid; this sets the first eye's.
     #[must_use]
     pub fn occluder_depths(mut self, size: [u32; 2], depths: impl Into<Arc<[f32]>>) -> Self {
         self.viewpoints[0].depth_grid = Some(DepthGrid { size, depths: depths.into() });
         self
     }
 
-    /// Says that the camera sees nothing outside these volumes, such as its room and the frustums through its portals.
-    /// The rest counts as [occluded](Self::occlusion). A view takes [`VISIBLE_VOLUMES`](crate::limits::VISIBLE_VOLUMES).
+    /// Declares that the camera sees nothing outside these volumes, such as its room and the frustums through its
+    /// portals. Everything outside them counts as [occluded](Self::occlusion). The limit is
+    /// [`VISIBLE_VOLUMES`](crate::limits::VISIBLE_VOLUMES).
     #[must_use]
     pub fn visible_volumes(mut self, volumes: impl IntoIterator<Item = impl Into<ConvexVolume>>) -> Self {
         self.openings = Some(volumes.into_iter().map(Into::into).collect());
         self
     }
 
-    /// Hides these polygons from the camera, with no edit to the scene. They hide nothing themselves, and still cast
-    /// shadows. Handles of removed polygons are passed over, and so are those of instances.
+    /// Hides these polygons from the camera, without editing the scene. They no longer occlude, but still cast shadows.
+    /// Handles of removed polygons and of instances' polygons are ignored.
     ///
-    /// A surface that a [model](crate::Model) tessellates as one is hidden when all its polygons are.
+    /// Polygons that a [model](crate::Model) merges into one surface are hidden only if all of them are listed.
     #[must_use]
     pub fn hidden_polygons(mut self, polygons: impl IntoIterator<Item = PolygonId>) -> Self {
         self.concealed = polygons.into_iter().collect();
@@ -217,8 +218,8 @@ impl View {
     /// Measures the error against the relief filtered to a pixel, so that narrower detail costs no triangles. It is off
     /// by default, since the bound then holds for averages and not for each sample.
     ///
-    /// A patch is within the tolerance of one mip level, whose texel is no wider than the picture's middle pixel would
-    /// be at the patch's distance. Seams stay closed, and nothing is filtered near a hole.
+    /// A patch is within the tolerance of one mip level, whose texel is no wider than the picture's centre pixel at the
+    /// patch's distance. Seams stay closed, and nothing is filtered near a hole.
     #[must_use]
     pub fn prefilter(mut self, on: bool) -> Self {
         self.prefilter = on;
@@ -234,18 +235,19 @@ impl View {
     }
 
     /// Spreads the patches of a streamed view over frames, nearest first, so that at most about this many triangles
-    /// [appear](crate::Frame::appeared) in one. The rest are [pending](crate::Frame::pending_patches) meanwhile.
+    /// [appear](crate::Frame::appeared) in one frame. Delayed patches count as
+    /// [pending](crate::Frame::pending_patches).
     ///
-    /// Seams count by an estimate. Nothing is ever left out, so plain polygons and level stand-ins come on top of the
-    /// count. A patch that is larger than the count comes in a frame of its own. A waiting frame ignores it.
+    /// Seam triangles are estimated. The limit never leaves a gap, so plain polygons and flat stand-ins can exceed it.
+    /// A patch that is larger than the limit gets a frame to itself. A waiting frame ignores this setting.
     #[must_use]
     pub fn max_new_triangles(mut self, count: usize) -> Self {
         self.max_new_triangles = Some(count);
         self
     }
 
-    /// Adds a plane in world space; what is behind it is not drawn. A view takes
-    /// [`CLIP_PLANES`](crate::limits::CLIP_PLANES) of them.
+    /// Adds a clip plane in world space; geometry behind it is not drawn. The limit is
+    /// [`CLIP_PLANES`](crate::limits::CLIP_PLANES).
     #[must_use]
     pub fn clip_plane(mut self, plane: Plane) -> Self {
         self.clip_planes.push(plane);
@@ -258,12 +260,13 @@ impl View {
         self.for_each_eye(|viewpoint| viewpoint.reflect(mirror)).clip_plane(mirror)
     }
 
-    /// Adds a shadow view. The frame then also holds what is in it, and shadows and surfaces have the same vertices.
-    /// See [`Piece::is_in_shadow_view`](crate::Piece::is_in_shadow_view).
+    /// Adds a shadow view. The frame then also contains the geometry in that volume, so shadows and surfaces use the
+    /// same vertices. See [`Piece::is_in_shadow_view`](crate::Piece::is_in_shadow_view).
     ///
-    /// The tolerance then also bounds how far a shadow moves, within the limits in `docs/visibility.md`, and casters that the camera cannot see get only the detail
-    /// for that. A [`Frustum`](crate::geometry::Frustum) tells where its light is. Any other volume does not, so it is
-    /// held at the camera's levels throughout, and finer for light from any side.
+    /// The tolerance then also bounds how far a shadow moves, within the limits in `docs/visibility.md`. Casters that
+    /// the camera cannot see get only the detail that their shadows need. A [`Frustum`](crate::geometry::Frustum)
+    /// implies where its light is. Any other volume does not, so all its contents get the camera's levels, refined for
+    /// light from any direction.
     #[must_use]
     pub fn shadow_view(mut self, volume: impl Into<ConvexVolume>) -> Self {
         self.shadows.push(Shadow::within(volume.into()));
@@ -278,46 +281,46 @@ impl View {
         self
     }
 
-    /// Adds the [shadow view](Self::shadow_view) of a light that shines all around, as far as `range`.
+    /// Adds the [shadow view](Self::shadow_view) of a point light that reaches as far as `range`.
     #[must_use]
     pub fn lamp_shadow_view(mut self, position: impl Into<DVec3>, range: f64) -> Self {
         self.shadows.push(Shadow { light: Light::Lamp { place: position.into(), range }, volume: None });
         self
     }
 
-    /// Adds a volume that has no light, such as a second camera's. The frame holds all that is in it at this camera's
-    /// levels, hidden or facing away. It is counted among the [shadow views](Self::shadow_view).
+    /// Adds a volume that has no light, such as a second camera's. The frame contains everything in it at this camera's
+    /// levels, even if occluded or back-facing. It counts as one of the [shadow views](Self::shadow_view).
     #[must_use]
     pub fn extra_view(mut self, volume: impl Into<ConvexVolume>) -> Self {
         self.shadows.push(Shadow { light: Light::None, volume: Some(volume.into()) });
         self
     }
 
-    /// The depth up to which shadows are drawn; by default, any. Nothing gets detail for a shadow beyond it, and a
-    /// [sun's view](Self::sun_shadow_view) leaves out the casters of those.
+    /// The depth up to which shadows are drawn; unlimited by default. Shadows beyond it add no detail, and a
+    /// [sun's view](Self::sun_shadow_view) omits their casters.
     #[must_use]
     pub fn shadow_distance(mut self, distance: f64) -> Self {
         self.shadow_distance = distance;
         self
     }
 
-    /// A box around whatever else you draw shadows on. By default they count only within the scene's own box, so a caster
-    /// whose shadow falls outside that gets no detail, and [occlusion](Self::occlusion) leaves it out.
+    /// A box around any other geometry that you draw shadows on. By default shadows count only within the scene's
+    /// bounding box: a caster whose shadow falls outside it gets no detail, and [occlusion](Self::occlusion) culls it.
     #[must_use]
     pub fn shadow_receivers(mut self, bounds: Aabb) -> Self {
         self.shadow_receivers = bounds;
         self
     }
 
-    /// Says that back faces cast shadows too. [Occlusion](Self::occlusion) then leaves out more of a sun's casters, such as
-    /// all that is under a ceiling with no roof. It is off by default.
+    /// Declares that back faces cast shadows too. [Occlusion](Self::occlusion) then culls more of a sun's casters, such
+    /// as everything under a one-sided ceiling. It is off by default.
     #[must_use]
     pub fn two_sided_shadows(mut self, on: bool) -> Self {
         self.two_sided_shadows = on;
         self
     }
 
-    /// Tells apart cameras that share a tessellator. Deltas and streaming follow each channel from frame to frame.
+    /// Distinguishes cameras that share a tessellator. Deltas and streaming state are tracked per channel.
     #[must_use]
     pub fn channel(mut self, channel: u32) -> Self {
         self.channel = channel;

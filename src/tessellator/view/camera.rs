@@ -1,4 +1,4 @@
-//! A checked view: where its eyes are, and their lenses.
+//! A validated view: the poses of its eyes, and their lenses.
 
 use std::ops::Deref;
 
@@ -12,10 +12,11 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::{ConvexVolume, Plane};
 use crate::limits;
 
-/// An error along the line of sight hardly moves on screen, but it still shows in depth.
+/// The minimum weight of an error along the line of sight, which hardly moves on screen but still shows in depth.
 pub(crate) const LEAST_SLANT: f32 = 0.3;
 
-/// Only `eye`, `axes` and `clip_planes` are in world space. They are the first eye's, as is the [`Lens`] whose fields it has.
+/// Only `eye`, `axes` and `clip_planes` are in world space. They belong to the first eye, as does the [`Lens`] that a
+/// camera dereferences to.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Camera {
     pub eye: DVec3,
@@ -23,15 +24,15 @@ pub(crate) struct Camera {
     pub axes: DMat3,
     pub lens: Lens,
     pub second: Option<SecondEye>,
-    /// It may be turned in any direction.
+    /// The camera may be turned in any direction.
     pub is_all_around: bool,
     /// No shadow is seen at a greater depth. May be infinite.
     pub shadow_distance: f64,
-    /// Those that were given, and then the lens's oblique ones.
+    /// The view's clip planes, followed by the lens's oblique planes.
     pub clip_planes: SmallVec<[Plane; 2]>,
 }
 
-/// The other eye of a stereo camera, along the axes of the first.
+/// The second eye of a stereo camera, in the first eye's coordinate system.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct SecondEye {
     pub eye: DVec3,
@@ -52,7 +53,7 @@ impl Camera {
         Self::clipped(view, &view.clip_planes)
     }
 
-    /// The camera of another view, with this one's clip planes and shadow distance.
+    /// The camera of another view, with this camera's clip planes and shadow distance.
     pub(crate) fn replaced_by(&self, view: &View) -> Result<Self> {
         Ok(Self { shadow_distance: self.shadow_distance, ..Self::clipped(view, self.given_planes())? })
     }
@@ -84,7 +85,7 @@ impl Camera {
         Ok(Self { eye, axes, lens, second, is_all_around, shadow_distance, clip_planes })
     }
 
-    /// Each of its eyes, as a camera that has no other.
+    /// Each eye as a mono camera.
     pub(crate) fn eyes(&self) -> impl Iterator<Item = Self> {
         let second = self.second.iter().map(|&SecondEye { eye, axes, lens }| {
             let (eye, axes) = (self.eye + self.axes * eye, self.axes * axes);
@@ -98,12 +99,12 @@ impl Camera {
         std::iter::once(&self.lens).chain(self.second.iter().map(|second| &second.lens))
     }
 
-    /// The distance between its eyes.
+    /// The distance between the eyes.
     pub(super) fn baseline(&self) -> f64 {
         self.second.map_or(0.0, |second| second.eye.length())
     }
 
-    /// The clip planes that hold for every eye, and for what casts shadows.
+    /// The clip planes without the oblique ones. They apply to every eye, and to shadow casters.
     pub(crate) fn given_planes(&self) -> &[Plane] {
         &self.clip_planes[..self.clip_planes.len().saturating_sub(self.oblique.iter().flatten().count())]
     }
@@ -113,14 +114,14 @@ impl Camera {
         self.axes.determinant() < 0.0
     }
 
-    /// The most that a pixel of any eye is wide: `[a, b]` is `a + b × distance`, from the first eye.
+    /// An upper bound on the width of a pixel of any eye: `[a, b]` is `a + b × distance`, from the first eye.
     pub(crate) fn pixel_width(&self) -> [f64; 2] {
         let width: f64 = self.lenses().map(|lens| lens.focals().min_element().recip()).fold(0.0, f64::max);
         if self.perspective { [width * self.baseline(), width] } else { [width, 0.0] }
     }
 
-    /// The right and up of the first eye's picture, both 1 at its edge, as affine functions of a position relative to
-    /// that eye. In perspective they are still to be divided by the depth.
+    /// The first eye's x and y in the picture, both 1 at its edge, as affine functions of a position relative to that
+    /// eye. In perspective they must still be divided by the depth.
     pub(crate) fn picture_rows(&self) -> [DVec4; 2] {
         let weight: DVec4 = if self.perspective { (-self.axes.z_axis).extend(0.0) } else { DVec4::W };
         let scale = |axis: usize| 2.0 * self.focals()[axis] / f64::from(self.size[axis]);
@@ -128,7 +129,7 @@ impl Camera {
     }
 }
 
-/// In world space.
+/// The lens's oblique planes in world space.
 fn oblique_planes(eye: DVec3, axes: DMat3, lens: &Lens) -> impl Iterator<Item = Plane> {
     lens.oblique.into_iter().flatten().filter_map(move |plane| {
         let normal: DVec3 = axes * plane.normal();
@@ -136,7 +137,7 @@ fn oblique_planes(eye: DVec3, axes: DMat3, lens: &Lens) -> impl Iterator<Item = 
     })
 }
 
-/// Its eye, axes and lens.
+/// Validates a viewpoint, and returns its eye, axes and lens.
 fn check(viewpoint: &Viewpoint) -> Result<(DVec3, DMat3, Lens)> {
     let eye: DVec3 = viewpoint.eye;
     if !(eye.is_finite() && eye.abs().max_element() <= 10.0 * limits::COORDINATE) {

@@ -1,7 +1,7 @@
-//! A small depth buffer that errs on the far side: every line of sight through a cell ends by that cell's depth.
+//! A small, conservative depth buffer: every line of sight through a cell is blocked at or before that cell's depth.
 //!
-//! It holds *nearness*, which is linear across the picture on any plane: the reciprocal of the depth in perspective, and
-//! its negative otherwise. Places on it are counted in cells, from the bottom left.
+//! It stores *nearness*, which is linear in screen space on any plane: the reciprocal of the depth in perspective, and
+//! the negated depth otherwise. Coordinates are in cells, from the bottom left.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8, mask32x8};
@@ -18,22 +18,22 @@ pub(crate) const COLUMNS: usize = Cells::BITS as usize;
 const ROWS: std::ops::RangeInclusive<f64> = 8.0..=128.0;
 /// Level `k` has the least nearness of the square of 2ᵏ cells that starts at each cell.
 const LEVELS: usize = 5;
-/// What is no more than this share of its depth behind a surface may still win against it in a depth buffer.
+/// Geometry up to this share of its depth behind a surface may still pass a renderer's depth test.
 const TIE: f64 = 1e-3;
 
 pub(crate) type Row = [f32; COLUMNS];
 
 #[derive(Clone, Default)]
 pub(crate) struct Depths {
-    /// Level after level.
+    /// The rows of all levels, level 0 first.
     rows: Vec<Row>,
     row_count: usize,
     /// The levels that are up to date.
     level_count: usize,
     perspective: bool,
-    /// Of the camera that it is drawn for.
+    /// The eye of the camera that the buffer is drawn for.
     pub eye: DVec3,
-    /// Right and up, each as long as the cells that a unit covers at depth 1, and forward.
+    /// Right, up and forward. The first two are scaled to cells per unit at depth 1.
     pub(super) axes: [DVec3; 3],
     /// Where the forward axis meets the picture.
     centre: DVec2,
@@ -41,8 +41,8 @@ pub(crate) struct Depths {
     pixel: Vec2,
     /// The lens's jitter, in pixels. The cells span its picture and that much more on each side.
     jitter: f32,
-    /// How far outside its box a strip beside a patch can be: across in cells, and in depth. The latter is a share in
-    /// perspective.
+    /// How far a strip beside a patch can be outside the patch's box: in cells on screen, and in depth. In perspective
+    /// the depth margin is relative.
     margin: (Vec2, f32),
 }
 
@@ -69,7 +69,7 @@ impl Footprints {
 }
 
 impl Depths {
-    /// Empties it, for the first eye of a camera and a frame with this tolerance in pixels.
+    /// Clears the buffer and sets it up for a camera's first eye. `tolerance` is the frame's, in pixels.
     pub fn start(&mut self, camera: &Camera, tolerance: f64) {
         let picture: DVec2 = UVec2::from(camera.size).as_dvec2() + 2.0 * camera.jitter;
         self.row_count = (COLUMNS as f64 * picture.y / picture.x).round().clamp(*ROWS.start(), *ROWS.end()) as usize;
@@ -94,7 +94,7 @@ impl Depths {
         DVec2::new(COLUMNS as f64, self.row_count as f64)
     }
 
-    /// From a cell's middle to its sides and one pixel beyond, which covers a renderer's snapping and jitter.
+    /// Half a cell plus one pixel, which covers a renderer's snapping and jitter.
     pub fn half_cell(&self) -> Vec2 {
         self.pixel + 0.5
     }
@@ -103,9 +103,9 @@ impl Depths {
         &mut self.rows[..self.row_count]
     }
 
-    /// Takes in depths that an engine has found.
+    /// Merges in an engine's depth grid.
     pub fn add_grid(&mut self, grid: &DepthGrid) {
-        // They are spread over all the cells, though their picture is smaller and may lie at either side.
+        // The grid is stretched over all cells, although its picture is smaller by the jitter and may be off-centre.
         self.margin.0 += self.pixel * (2.0 * self.jitter);
         let ([columns, rows], (perspective, own_rows)) =
             (grid.size.map(|it| it as usize), (self.perspective, self.row_count));
@@ -122,7 +122,7 @@ impl Depths {
         }
     }
 
-    /// Lets the cells at its sides hide nothing nearer than a depth.
+    /// Prevents the border cells from hiding anything nearer than `depth`.
     pub fn open_sides(&mut self, depth: f64) {
         let (most, last) = (self.nearness_at(depth) as f32, self.row_count - 1);
         for (index, row) in self.rows_mut().iter_mut().enumerate() {
@@ -131,7 +131,7 @@ impl Depths {
         }
     }
 
-    /// Ends the drawing, and makes large boxes quick to test.
+    /// Builds the coarser levels, which speed up the tests of large boxes. Call it after drawing.
     pub fn finish(&mut self) {
         for level in 1..LEVELS {
             let (finer, coarser) = self.rows[(level - 1) * self.row_count..].split_at_mut(self.row_count);
@@ -144,8 +144,8 @@ impl Depths {
         self.level_count = LEVELS;
     }
 
-    /// How far in front of a plane the points of the picture are, as `x × column + y × row + z`: at depth 1 in
-    /// perspective, and else at depth 0. The plane goes through the eye.
+    /// The signed distance of the picture's points from a plane through the eye, as `x × column + y × row + z`. The
+    /// points are taken at depth 1 in perspective, and at depth 0 otherwise.
     pub fn across(&self, normal: DVec3) -> DVec3 {
         let [right, up, forward] = self.axes;
         let slopes: DVec2 =
@@ -153,7 +153,8 @@ impl Depths {
         slopes.extend(if self.perspective { normal.dot(forward) } else { 0.0 } - slopes.dot(self.centre))
     }
 
-    /// The nearness of a plane that faces the camera, in the same form. The eye is `distance` in front of it.
+    /// The nearness of a plane that faces the camera, as `x × column + y × row + z`. The eye is `distance` in front of
+    /// the plane.
     pub fn nearness_of(&self, normal: DVec3, distance: f64) -> DVec3 {
         match self.perspective {
             true => self.across(normal) / -distance,
@@ -161,7 +162,7 @@ impl Depths {
         }
     }
 
-    /// In perspective, the rows between some lines of sight.
+    /// The range of rows that the directions span, in perspective.
     pub fn rows_of(&self, directions: impl Iterator<Item = DVec3>) -> std::ops::Range<u32> {
         let ([_, up, forward], mut span) = (self.axes, [f64::INFINITY, f64::NEG_INFINITY]);
         for direction in directions {
@@ -172,12 +173,12 @@ impl Depths {
         span[0] as u32..span[1] as u32
     }
 
-    /// The nearness of something that is at this depth.
+    /// Converts a depth to nearness.
     pub fn nearness_at(&self, depth: f64) -> f64 {
         if self.perspective { depth.recip() } else { -depth }
     }
 
-    /// The boxes are relative to its own eye.
+    /// The boxes are relative to the buffer's eye.
     #[inline(always)]
     pub fn project<S: Simd>(&self, simd: S, boxes: Cuboids<S>) -> Footprints {
         let Cuboids { centre, half } = boxes.padded(boxes.size() * ROUNDING);
@@ -226,7 +227,7 @@ impl Depths {
         footprints
     }
 
-    /// Whether all the cells of a footprint are nearer than it.
+    /// Whether every cell under a footprint is nearer than the footprint.
     #[inline(always)]
     pub fn hide(&self, Footprint { first, last, nearness }: Footprint) -> bool {
         let ([left, bottom], [right, top]) =

@@ -1,6 +1,7 @@
-//! Which views the obstacles take a box out of, and when.
+//! Occlusion culling: which views a box is removed from, and when.
 //!
-//! A box leaves the camera's view if it is hidden. It leaves a sun's if that cannot reach it, or if all its shadow is hidden.
+//! A box leaves the camera's view if it is hidden. It leaves a sun's view if the sun cannot reach it, or if its whole
+//! shadow is hidden.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, f32x8, mask32x8, u32x8};
@@ -14,36 +15,37 @@ use crate::geometry::Aabb;
 use crate::simd::bits;
 use crate::simd::dispatch;
 
-/// What a streamed view has seen stays in it until it has been hidden for this many frames, so that it does not flicker.
+/// Hysteresis against flicker: a box stays in a streamed view until it has been hidden for this many frames.
 const PATIENCE: f32 = 20.0;
-/// A shadow is followed in these parts of its way. The first are short, since most shadows soon end on something.
+/// A shadow is tested in segments, split at these shares of its length. The first are short, since most shadows end on
+/// something near the caster.
 const SHADOW_STEPS: [f32; LANES + 1] = [0.0, 0.03, 0.08, 0.16, 0.27, 0.41, 0.58, 0.78, 1.0];
 
-/// What is remembered of eight boxes that may be hidden.
+/// The occlusion state of eight boxes.
 #[derive(Default)]
 pub(crate) struct Hiding {
-    /// The views that the last test took them out of.
+    /// The views that the last test removed each box from.
     blocked: [u32; LANES],
-    /// For how many frames each has been hidden from a view that it is still in.
+    /// For how many frames each box has been hidden in a view that still contains it.
     hidden_for: [f32; LANES],
 }
 
 impl Hiding {
-    /// For a box that has changed.
+    /// Resets the state of a box that has changed.
     pub fn forget(&mut self, lane: usize) {
         (self.blocked[lane], self.hidden_for[lane]) = (0, 0.0);
     }
 }
 
-/// The lanes that a test is for.
+/// The lanes to test, as a bit mask, and the kind of test.
 #[derive(Clone, Copy)]
 pub(crate) enum Scope {
-    /// All that are in use, as once in each update.
+    /// All lanes in use. This test runs once per update.
     All(u64),
-    /// Some that have changed since.
+    /// Lanes that have changed since that test.
     Again(u64),
-    /// As `All`, for boxes that stand for others inside them. They get only the test that holds for those too, or a frame
-    /// would rest on which of them it has kept.
+    /// As `All`, for boxes that enclose other boxes. They get only the test whose result also holds for the inner
+    /// boxes. Otherwise a frame would depend on which boxes it has kept.
     Outer(u64),
 }
 
@@ -56,8 +58,8 @@ impl Sight {
                 != 0
     }
 
-    /// Of the views that some boxes are `near`, those that obstacles take them out of. `seen` are the views that had
-    /// them before, which are tested only as time passes.
+    /// Returns the views, among those in `near`, in which obstacles hide each box. `seen` are the views that contained
+    /// the box before; they are retested only when frames have passed.
     #[inline(always)]
     pub fn blocked<S: Simd>(
         &self,
@@ -93,8 +95,8 @@ impl Sight {
         blocked
     }
 
-    /// Of the views that are `asked` for some boxes, those in which they make no difference. They are in the `open` ones
-    /// for all that is known.
+    /// Returns the views, among those in `asked`, in which each box has no visible effect. `open` are the views that
+    /// the box is not yet known to be hidden in.
     #[inline(always)]
     fn hidden<S: Simd>(&self, simd: S, boxes: Cuboids<S>, asked: u32x8<S>, open: u32x8<S>) -> u32x8<S> {
         let mut hidden: u32x8<S> = u32x8::splat(simd, 0);
@@ -114,7 +116,7 @@ impl Sight {
         hidden
     }
 
-    /// Those of some `lanes` whose boxes cast their shadows only where the camera cannot see.
+    /// Returns the `lanes` whose boxes cast shadows only where the camera cannot see.
     #[inline(never)]
     fn hides_shadows<S: Simd>(&self, simd: S, boxes: Cuboids<S>, rays: Rays<S>, lanes: u64) -> u64 {
         simd.vectorize(

@@ -1,6 +1,6 @@
-//! A checked projection: how the space in front of an eye turns into pixels.
+//! A validated projection, from view space to pixels.
 //!
-//! A *place* is a point's distance to the right of the eye's axis and above it: at depth 1 in perspective, and at any depth
+//! A *place* is a point's offset to the right of and above the view axis: at depth 1 in perspective, and at any depth
 //! otherwise.
 
 use glam::{DVec2, DVec3, UVec2};
@@ -9,23 +9,23 @@ use super::viewpoint::{Fault, Projection, Viewpoint};
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::Plane;
 
-/// A frame made for a projection matrix holds for any picture that is shifted by up to this many pixels along each axis.
-/// Two jitters of under a pixel are never farther apart.
+/// A frame made for a projection matrix is valid for any picture that is shifted by up to this many pixels along each
+/// axis. Two sub-pixel jitters never differ by more.
 pub(super) const JITTER: f64 = 2.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Lens {
     pub size: [u32; 2],
-    /// Pixels for one unit of place, along the axis that has more.
+    /// Pixels per unit of place, along the axis that has more of them.
     pub focal: f64,
-    /// The share of those that each axis has: ones, if pixels are square.
+    /// Each axis's focal length divided by `focal`. Both are 1 if pixels are square.
     pub squeeze: DVec2,
     /// The place of the picture's middle.
     pub shift: DVec2,
-    /// By how many pixels the picture that is drawn may be shifted from this one.
+    /// How many pixels the rendered picture may be shifted from this one.
     pub jitter: f64,
     pub perspective: bool,
-    /// Nothing nearer is seen, even past an oblique plane.
+    /// Nothing nearer is visible, even with an oblique near plane.
     pub near: f64,
     /// May be infinite.
     pub far: f64,
@@ -38,7 +38,7 @@ pub(super) fn invalid(cause: impl std::fmt::Display, remedy: impl std::fmt::Disp
 }
 
 impl Lens {
-    /// The picture is not empty.
+    /// The picture must not be empty.
     pub(super) fn new(viewpoint: &Viewpoint) -> Result<Self> {
         let (size, rows): (_, f64) = (viewpoint.size, viewpoint.size[1].into());
         let mut lens: Self = match viewpoint.projection {
@@ -74,46 +74,46 @@ impl Lens {
         Ok(lens)
     }
 
-    /// With square pixels.
+    /// A symmetric lens with square pixels.
     pub(super) fn centred(size: [u32; 2], focal: f64, perspective: bool, [near, far]: [f64; 2]) -> Self {
         let (squeeze, shift) = (DVec2::ONE, DVec2::ZERO);
         Self { size, focal, squeeze, shift, jitter: 0.0, perspective, near, far, oblique: [None; 2] }
     }
 
-    /// Where the first line of sight comes in front of a near plane.
+    /// The least depth at which any line of sight passes an oblique near plane.
     fn least_depth_past(&self, plane: Plane) -> f64 {
         let normal: DVec3 = plane.normal();
         let most: f64 =
             self.corners(0.0).map(|place| normal.truncate().dot(place)).into_iter().fold(f64::MIN, f64::max);
         match self.perspective {
-            // If none does, the plane hides everything, and any depth will do.
+            // If no line passes it, the plane hides everything, and any depth will do.
             true => -plane.offset() / (most - normal.z).max(1e-3),
             false => (most + plane.offset()) / normal.z,
         }
     }
 
-    /// Pixels for one unit of place, along each axis.
+    /// Pixels per unit of place, along each axis.
     pub fn focals(&self) -> DVec2 {
         self.squeeze * self.focal
     }
 
-    /// Half the picture in units of place, with its jitter and `margin` pixels more.
+    /// Half the picture's size in units of place, widened by the jitter and by `margin` pixels.
     pub fn half_extent(&self, margin: f64) -> DVec2 {
         (UVec2::from(self.size).as_dvec2() / 2.0 + (margin + self.jitter)) / self.focals()
     }
 
-    /// The least and the greatest place in that picture.
+    /// The least and the greatest place in the widened picture.
     pub fn window(&self, margin: f64) -> [DVec2; 2] {
         [self.shift - self.half_extent(margin), self.shift + self.half_extent(margin)]
     }
 
-    /// The places of that picture's corners.
+    /// The places of the widened picture's corners.
     pub fn corners(&self, margin: f64) -> [DVec2; 4] {
         let [low, high] = self.window(margin);
         [high, low, high.with_x(low.x), high.with_y(low.y)]
     }
 
-    /// In perspective, the most that the distance of a point in the picture is, for each unit of its depth.
+    /// In perspective, the largest ratio of distance to depth of any point in the picture.
     pub fn secant(&self) -> f64 {
         (self.shift.abs() + self.half_extent(0.0)).extend(1.0).length()
     }
@@ -128,7 +128,7 @@ impl Lens {
     }
 }
 
-/// Keeps a matrix to about what the other projections allow, so that all that follows stays within the range of `f32`.
+/// Limits a matrix to about the range that the other projections allow, so that later arithmetic fits in `f32`.
 fn check_matrix(scale: DVec2, offset: DVec2, perspective: bool) -> Result<()> {
     let (half, most): (DVec2, f64) = (scale.recip(), if perspective { 1e6 } else { 1e13 });
     let is_usable: bool =

@@ -18,8 +18,8 @@ const BLUR: f64 = 16.0;
 /// Pixels along the longer side of a sun's picture. They only set the margins of its depths.
 const SUN_PICTURE: u32 = 1024;
 
-/// The ways that light goes past eight boxes. After `t` steps a box has moved by `t × step`, and has grown by
-/// `t × growth` of its size.
+/// The light rays through eight boxes. After `t` steps a box has moved by `t × step`, and has grown by `t × growth` of
+/// its size.
 #[derive(Clone, Copy)]
 pub(crate) struct Rays<S: Simd> {
     pub step: Vectors<S>,
@@ -32,14 +32,14 @@ impl<S: Simd> Rays<S> {
         Self { step: Vectors::splat(simd, direction.as_vec3().into()), growth: 0.0 }
     }
 
-    /// From a point that is relative to the eye.
+    /// Rays from a lamp, whose position is relative to the eye.
     #[inline(always)]
     pub fn out_of(simd: S, lamp: DVec3, boxes: Cuboids<S>) -> Self {
         Self { step: boxes.centre.plus(Vectors::splat(simd, (-lamp).as_vec3().into())), growth: 1.0 }
     }
 
-    /// The steps between which the shadows of some boxes may be in front of all of some planes. Where they never are, the
-    /// first is above the last.
+    /// The interval of steps in which each box's shadow may be in front of all the planes. An empty interval has its
+    /// start above its end.
     #[inline(always)]
     pub fn span(self, simd: S, boxes: Cuboids<S>, planes: &[Vec4]) -> [f32x8<S>; 2] {
         let (mut enter, mut exit) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1e18));
@@ -55,8 +55,8 @@ impl<S: Simd> Rays<S> {
 
 #[derive(Clone, Default)]
 pub(crate) struct Lighting {
-    /// Each with the bit of its view. A sun's direction has unit length, and a lamp's place is relative to the eye. An
-    /// axis stands here as two suns.
+    /// Each light with the bit of its view. A sun's direction has unit length, and a lamp's position is relative to the
+    /// eye. A `Light::Axis` is stored as two suns.
     pub lights: Vec<(u32, Light)>,
     /// The camera's [receivers](Camera::receivers).
     pub receivers: Vec<Vec4>,
@@ -65,7 +65,7 @@ pub(crate) struct Lighting {
 }
 
 impl Lighting {
-    /// `margin` widens the picture, in pixels. `scene` is a box.
+    /// `margin` widens the picture, in pixels. `scene` is the scene's bounding box.
     pub(super) fn reset(&mut self, view: &View, camera: &Camera, margin: f64, scene: Option<[DVec3; 2]>) -> Result<()> {
         self.lights.clear();
         self.receivers.clear();
@@ -77,7 +77,7 @@ impl Lighting {
         Ok(())
     }
 
-    /// Takes in a shadow view, and returns its volume.
+    /// Adds a shadow view's light, and returns the view's volume.
     pub(super) fn add(&mut self, bit: u32, shadow: &Shadow, camera: &Camera, margin: f64) -> Result<ConvexVolume> {
         let mut own: Option<ConvexVolume> = None;
         match shadow.light {
@@ -100,7 +100,7 @@ impl Lighting {
         Ok(shadow.volume.clone().or(own).unwrap_or_default())
     }
 
-    /// Some boxes with all around them that a shadow map mixes with them.
+    /// Pads boxes by the reach of a shadow map's filter.
     #[inline(always)]
     pub(super) fn blurred<S: Simd>(&self, boxes: Cuboids<S>) -> Cuboids<S> {
         boxes.padded((boxes.centre.length() + boxes.half.length()) * self.blur[1] + self.blur[0])
@@ -108,14 +108,13 @@ impl Lighting {
 }
 
 impl Camera {
-    /// Its volume as far as it shows shadows, with all around it that a shadow map mixes in. `margin` widens it more, in
-    /// pixels.
+    /// The view volume up to the shadow distance, widened by the shadow filter's reach and by `margin` pixels.
     fn shaded_volume(&self, margin: f64) -> Result<ConvexVolume> {
         self.volume(margin + BLUR, self.shadow_distance)
     }
 
-    /// An orthographic camera at a sun, whose picture has all that this one can see a shadow on, from anywhere within
-    /// `leeway`. The last is the scene's box.
+    /// An orthographic camera that looks from a sun. Its picture covers every shadow receiver that this camera can see
+    /// from any position within `leeway`. `[low, high]` is the scene's bounding box.
     pub(crate) fn at_sun(&self, towards: DVec3, margin: f64, leeway: f64, [low, high]: [DVec3; 2]) -> Option<Self> {
         let (right, up) = towards.any_orthonormal_pair();
         let axes: DMat3 = DMat3::from_cols(right, up, towards);
@@ -140,7 +139,7 @@ impl Camera {
         })
     }
 
-    /// Planes around all that it can see a shadow on. `scene` is a box.
+    /// The volume in which this camera can see shadows. `scene` is the scene's bounding box.
     pub(crate) fn receivers(&self, margin: f64, scene: Option<[DVec3; 2]>) -> Result<ConvexVolume> {
         Ok(self.shaded_volume(margin)?.with_planes(scene.into_iter().flat_map(sides_of)))
     }
@@ -161,10 +160,10 @@ fn around_lamp(place: DVec3, range: f64) -> Result<ConvexVolume> {
     }
 }
 
-/// All that a volume passes through as it is moved along a direction without end.
+/// A volume swept infinitely far along a direction.
 ///
-/// A plane still bounds that if the move does not take points behind it. Each pair of such a plane and another gives one
-/// more, through their common line and along the direction. Pairs with the planes in `unpaired` are left out.
+/// A plane is kept if the sweep takes no point behind it. Each pair of a kept and a dropped plane gives another plane,
+/// which contains their common line and the direction. Pairs with a plane in `unpaired` are skipped.
 fn swept(volume: &ConvexVolume, direction: DVec3, unpaired: &[Plane]) -> ConvexVolume {
     let rate = |plane: &Plane| plane.normal().dot(direction);
     let kept = volume.planes().iter().filter(|plane| rate(plane) >= 0.0);

@@ -1,7 +1,7 @@
 //! A view from an engine's view and projection matrices.
 //!
-//! The two are never multiplied. So the eye and its axes owe nothing to a jitter in the projection, and the lens owes
-//! nothing to the rounding of a turn.
+//! The two are never multiplied. So a jitter in the projection does not affect the eye and its axes, and the rounding
+//! of a rotation does not affect the lens.
 
 use glam::{DMat3, DMat4, DVec2, DVec3, DVec4};
 
@@ -9,7 +9,7 @@ use super::builder::View;
 use super::viewpoint::{Fault, Projection, Viewpoint};
 use crate::geometry::{ClipSpace, Frustum, Outlook, Plane};
 
-/// Directions count as square to each other, or as parallel, within this angle. That allows for rounding in `f32`.
+/// Directions count as perpendicular, or as parallel, within this angle. It allows for rounding in `f32`.
 const SQUARE: f64 = 1e-4;
 /// A view matrix's scale is rounded to this many binary places, so that it stays the same as the camera turns.
 const SCALE_PLACES: u32 = 17;
@@ -73,7 +73,7 @@ impl View {
     }
 }
 
-/// A projection matrix taken apart, in view space.
+/// A decomposed projection matrix, in view space.
 struct Optics {
     eye: DVec3,
     /// Right, up and back.
@@ -86,7 +86,7 @@ struct Optics {
 }
 
 impl Optics {
-    /// An orthographic matrix looks towards `ahead`, and not away from it.
+    /// `ahead` resolves which way an orthographic matrix looks.
     fn new(matrix: DMat4, space: ClipSpace, ahead: DVec3) -> Result<Self, Fault> {
         let frustum: Frustum = Frustum::from_matrix(matrix, space).map_err(|_| NOT_A_PROJECTION)?;
         let (rows, weight): ([DVec4; 2], DVec4) = ([matrix.row(0), matrix.row(1) * space.upwards()], matrix.row(3));
@@ -109,7 +109,7 @@ impl Optics {
         is_square(axes).then_some(Self { eye, axes, scale, offset, perspective, frustum }).ok_or(SKEWED)
     }
 
-    /// In the world, and in its units.
+    /// Transforms the optics to world space and world units.
     fn placed(&self, view: DMat4, size: [u32; 2]) -> Result<Viewpoint, Fault> {
         let to_world: DMat4 = (view / view.w_axis.w).inverse();
         if !(view.row(3).abs_diff_eq(DVec4::W, SQUARE) && to_world.is_finite()) {
@@ -126,7 +126,7 @@ impl Optics {
             depth: [f64::NEG_INFINITY, f64::INFINITY],
             ..Viewpoint::along(to_world.transform_point3(self.eye), axes, size)
         };
-        // The planes after the four sides end the depth, in either order.
+        // The planes after the four sides are the near and far planes, in either order.
         for end in self.frustum.planes().iter().skip(4) {
             let end: Plane = Plane::new(self.axes.transpose() * end.normal() / units, end.distance(self.eye))
                 .map_err(|_| NOT_A_PROJECTION)?;
@@ -135,7 +135,7 @@ impl Optics {
                 let is_near: bool = if self.perspective { end.offset() < 0.0 } else { normal.z < 0.0 };
                 viewpoint.oblique[usize::from(!is_near)] = Some(end);
             } else if normal.z < 0.0 {
-                // A far plane that rounding has put beyond infinity comes round behind the eye, and bounds nothing.
+                // Rounding can wrap an infinite far plane round to behind the eye, where it bounds nothing.
                 *near = near.max(-end.offset());
             } else {
                 *far = far.min(end.offset());

@@ -1,6 +1,6 @@
-//! What a frame is made for.
+//! Views, cameras and visibility tests.
 
-// What users give, and that checked.
+// The user's settings, and their validated forms.
 mod builder;
 mod camera;
 mod lens;
@@ -11,7 +11,7 @@ mod steady;
 mod viewpoint;
 mod volume;
 
-// Who sees what.
+// Visibility tests.
 mod boxes;
 mod depths;
 mod hiding;

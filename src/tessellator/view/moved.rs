@@ -1,4 +1,4 @@
-//! A camera and its sight as they stand in an instance's own space. Every transform here is rigid.
+//! Transforms a camera and its [`Sight`] into an instance's own space. Every transform here is rigid.
 
 use glam::{DAffine3, DVec3, Vec4};
 
@@ -23,7 +23,7 @@ impl Camera {
 }
 
 impl Depths {
-    /// Takes the place and the axes of others. What is drawn stays.
+    /// Sets the eye and axes to the given ones, transformed. The buffer's contents are unchanged.
     pub(crate) fn move_from(&mut self, (eye, axes): (DVec3, [DVec3; 3]), transform: &DAffine3) {
         (self.eye, self.axes) = (transform.transform_point3(eye), axes.map(|axis| transform.matrix3 * axis));
     }
@@ -34,14 +34,14 @@ impl Depths {
 }
 
 impl Sight {
-    /// Makes a clone of `world` the same sight in another space. It may have been moved before.
+    /// Sets this sight to `world`, transformed. It must be a clone of `world`, but may have been transformed before.
     pub fn move_from(&mut self, world: &Self, transform: &DAffine3) {
         (self.eye, self.obstacles.eye) =
             [world.eye, world.obstacles.eye].map(|it| transform.transform_point3(it)).into();
         for (own, (_, volume, _)) in self.volumes.iter_mut().zip(&world.volumes) {
             own.1 = ConvexVolume::new(moved_planes(volume.planes(), transform));
         }
-        // These are relative to the eye, so they only turn.
+        // These planes are relative to the eye, so only the rotation applies.
         let turned = |plane: &Vec4| (transform.matrix3 * plane.truncate().as_dvec3()).as_vec3().extend(plane.w);
         for (own, planes) in [
             (&mut self.planes, &world.planes),

@@ -1,4 +1,4 @@
-//! All that keeps the camera from seeing what is in its volume.
+//! Everything that hides geometry inside the camera's volume: depth buffers, and the engine's visible volumes.
 
 use std::ops::Range;
 
@@ -13,41 +13,42 @@ use super::vectors::{Cuboids, LANES, ROUNDING, Vectors, from_eye};
 use crate::geometry::Plane;
 use crate::simd::bits;
 
-/// Which way each of eight parts goes in each of three halvings.
+/// For each of three halvings of a box, the side that each of the eight parts is on.
 const HALVINGS: [[f32; LANES]; 3] = [
     [-1.0, -1.0, -1.0, -1.0, 1.0, 1.0, 1.0, 1.0],
     [-1.0, -1.0, 1.0, 1.0, -1.0, -1.0, 1.0, 1.0],
     [-1.0, 1.0, -1.0, 1.0, -1.0, 1.0, -1.0, 1.0],
 ];
-/// A box whose half sides add up to less than this share of the picture's width is not worth parting.
+/// A box whose half extents add up to less than this share of the picture's width is not worth subdividing.
 const LEAST_PARTED: f64 = 1.0 / 32.0;
 
 #[derive(Clone, Default)]
 pub(crate) struct Obstacles {
-    /// For each eye, or none.
+    /// One depth buffer per eye, or none.
     pub depths: Vec<Depths>,
-    /// For some suns: the bit of the view, and the depths as it sees them.
+    /// For each sun that has one: the bit of its view, and the depth buffer drawn from it.
     pub shades: Vec<(u32, Depths)>,
     pub(super) eye: DVec3,
-    /// Around all that a shadow can be seen on for as long as the depths hold.
+    /// Planes around all visible shadow receivers, valid for as long as the depth buffers are.
     pub(super) receivers: Vec<Vec4>,
-    /// Whatever was hidden in the last update may no longer be.
+    /// The obstacles have changed, so results from the last update are invalid.
     pub is_new: bool,
-    /// If the engine has named all that can be seen: those volumes, as ranges of `planes`.
+    /// The engine's visible volumes, if it gave any, as ranges of `planes`.
     openings: Option<Vec<Range<usize>>>,
     pub(super) planes: Vec<Vec4>,
-    /// How far outside those a strip can be from its patch: `[a, b]` is `a + b × distance`.
+    /// The margin on those volumes for the strip beside a patch: `[a, b]` is `a + b × distance`.
     margin: [f32; 2],
     /// [`LEAST_PARTED`] in the same form.
     least_parted: [f32; 2],
-    /// The frames that this update stands for, to what is in view but hidden. Infinite if that goes at once.
+    /// The frames that this update adds to the time that a box has been hidden. Infinite if hidden boxes are culled at
+    /// once.
     pub frames: f32,
-    /// What is hidden is built for [later](super::LATER).
+    /// Hidden patches are built for [later](super::LATER).
     pub keeps_hidden: bool,
 }
 
 impl Obstacles {
-    /// Takes the view's openings, once the depths are drawn. `margin` is in pixels.
+    /// Reads the view's visible volumes. Call it after the depths are drawn. `margin` is in pixels.
     pub fn open(&mut self, view: &View, camera: &Camera, margin: f64, receivers: &[Plane]) {
         self.eye = camera.eye;
         self.receivers.clear();
@@ -72,21 +73,21 @@ impl Obstacles {
         !self.depths.is_empty() || self.openings.is_some()
     }
 
-    /// Those of some `lanes` whose boxes are hidden from the camera, whole or in parts.
+    /// Returns the `lanes` whose boxes are hidden from the camera, tested whole or in eighths.
     #[inline(always)]
     pub(super) fn hide_in_parts<S: Simd>(&self, simd: S, boxes: Cuboids<S>, lanes: u64) -> u64 {
         self.in_parts(simd, boxes, lanes, &|boxes, lanes| self.hide(simd, boxes, lanes))
     }
 
-    /// Those of some `lanes` whose boxes the sun of a view cannot reach.
+    /// Returns the `lanes` whose boxes the sun of a view cannot reach.
     #[inline(always)]
     pub(super) fn shade<S: Simd>(&self, simd: S, view: u32, boxes: Cuboids<S>, lanes: u64) -> u64 {
         let Some((_, depths)) = self.shades.iter().find(|shade| shade.0 == view) else { return 0 };
         self.in_parts(simd, boxes, lanes, &|boxes, lanes| self.behind(simd, depths, boxes, lanes))
     }
 
-    /// Those of some `lanes` whose boxes pass a test, or whose eighths all do. A part is tested against fewer cells, and by
-    /// its own depth.
+    /// Returns the `lanes` whose boxes pass a test, or whose eighths all do. An eighth covers fewer cells and has its
+    /// own depth, so it passes more often.
     #[inline(never)]
     fn in_parts<S: Simd>(&self, simd: S, boxes: Cuboids<S>, lanes: u64, test: &dyn Fn(Cuboids<S>, u64) -> u64) -> u64 {
         simd.vectorize(
@@ -111,7 +112,7 @@ impl Obstacles {
         )
     }
 
-    /// Those of some `lanes` whose boxes are hidden from every eye. If a box is, so is each box inside it.
+    /// Returns the `lanes` whose boxes are hidden from every eye. If a box is hidden, so is every box inside it.
     #[inline(never)]
     pub(super) fn hide<S: Simd>(&self, simd: S, boxes: Cuboids<S>, lanes: u64) -> u64 {
         simd.vectorize(
@@ -140,7 +141,7 @@ impl Obstacles {
         )
     }
 
-    /// Those of some `lanes` whose boxes are behind some depths.
+    /// Returns the `lanes` whose boxes are behind a depth buffer.
     #[inline(never)]
     fn behind<S: Simd>(&self, simd: S, depths: &Depths, boxes: Cuboids<S>, lanes: u64) -> u64 {
         simd.vectorize(

@@ -10,12 +10,12 @@ impl View {
     /// The ray that picks what the picture shows at a point, counted in pixels from its top left corner. The middle
     /// of the first pixel is `[0.5, 0.5]`.
     ///
-    /// As the picture does, it passes back faces and keeps to the depth range and the clip planes.
-    /// `None` if those leave nothing of it. Distances are from the eye, or from the near plane in an orthographic view.
-    /// A stereo view gives its first eye's.
+    /// Like the picture, the ray ignores back faces and is limited to the depth range and the clip planes. Returns
+    /// `None` if they clip all of it. Distances are from the eye, or from the near plane in an orthographic view. A
+    /// stereo view uses its first eye.
     ///
     /// # Errors
-    /// The view is unusable, or the point is not finite.
+    /// The view is invalid, or the point is not finite.
     pub fn ray_through(&self, point: impl Into<DVec2>) -> Result<Option<Ray>> {
         let camera: Camera = Camera::new(self)?;
         let middle: DVec2 = DVec2::new(camera.size[0].into(), camera.size[1].into()) / 2.0;

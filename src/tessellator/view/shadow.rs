@@ -6,16 +6,16 @@ use crate::geometry::{ConvexVolume, Outlook};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Light {
-    /// The volume is another camera's, or the like.
+    /// The volume has no light. It may be another camera's.
     None,
-    /// It may come from anywhere.
+    /// The light may come from any direction.
     Unknown,
-    /// With `is_fitted`, its volume is all that can shade what the camera sees.
+    /// With `is_fitted`, the view's volume contains every caster that can shade what the camera sees.
     Sun {
         towards: DVec3,
         is_fitted: bool,
     },
-    /// A sun at one end of this line or the other.
+    /// A sun along this axis, in an unknown one of the two directions.
     Axis(DVec3),
     Lamp {
         place: DVec3,
@@ -27,7 +27,7 @@ pub(crate) enum Light {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Shadow {
     pub light: Light,
-    /// `None` if it follows from the light.
+    /// `None` if the volume is derived from the light.
     pub volume: Option<ConvexVolume>,
 }
 

@@ -1,4 +1,4 @@
-//! Which views see what.
+//! The set of views that a frame is culled against.
 
 use std::ops::Range;
 
@@ -15,23 +15,23 @@ use crate::geometry::{Aabb, ConvexVolume};
 
 /// The camera's bit in a set of views. Shadow view `i` has bit `i + 1`.
 pub(crate) const CAMERA: u32 = 1;
-/// The bit of the views that a streamed camera is heading for.
+/// The bit of the view predicted for a moving, streamed camera.
 pub(crate) const AHEAD: u32 = 1 << 31;
-/// The bit of what a streamed camera would see, were it not hidden.
+/// The bit for geometry that is in a streamed camera's volume, but occluded.
 pub(crate) const LATER: u32 = 1 << 26;
 
-/// The volumes of a frame's views, and what stands in their way.
+/// The volumes of a frame's views, with their lights and obstacles.
 #[derive(Clone, Default)]
 pub(crate) struct Sight {
     pub eye: DVec3,
     /// Each view's bit and volume, and its range of `planes`. The camera has one for each eye.
     pub(super) volumes: Vec<(u32, ConvexVolume, Range<usize>)>,
     pub(super) planes: Vec<Vec4>,
-    /// Without it, every view sees everything.
+    /// If false, every view sees everything.
     pub culls: bool,
     /// The factor on the tolerance out of the camera's view, if there is one.
     pub unseen_coarseness: Option<f32>,
-    /// The views that need the camera's levels throughout.
+    /// The views whose whole contents need the camera's levels.
     pub sharp: u32,
     pub lighting: Lighting,
     pub obstacles: Obstacles,
@@ -75,13 +75,13 @@ impl Sight {
         self.bounded_views().map(|(bit, planes)| (bit, if self.culls { planes } else { &[] }))
     }
 
-    /// The same as with culling on, since that must not change a level.
+    /// As [`views`](Self::views) with culling on. Levels are chosen from these, since culling must not change a level.
     #[inline(always)]
     pub fn bounded_views(&self) -> impl Iterator<Item = (u32, &[Vec4])> {
         self.volumes.iter().map(|(bit, _, planes)| (*bit, &self.planes[planes.clone()]))
     }
 
-    /// The bit of each view that may see a box, and whether it holds all of it. Obstacles do not count.
+    /// The bit of each view that may see a box, and whether the view contains the whole box. Obstacles are ignored.
     pub fn overlaps(&self, bounds: Aabb) -> impl Iterator<Item = (u32, bool)> {
         self.volumes.iter().filter_map(move |(bit, volume, _)| {
             Some((*bit, volume.straddled(&bounds, if self.culls { u32::MAX } else { 0 })? == 0))

@@ -1,4 +1,4 @@
-//! The view that a frame is made for: the given one, less all that must not change its pieces.
+//! The *steadied* view: the given view, without the properties that must not change a frame's pieces.
 
 use std::borrow::Cow;
 
@@ -9,7 +9,8 @@ use super::lens::JITTER;
 use super::viewpoint::{Projection, Viewpoint};
 
 impl View {
-    /// Without its jitter, and if it is all around, without its direction. `last` is what this gave for the frame before.
+    /// The view without its jitter and, if it is all around, without its direction. `last` is the previous frame's
+    /// result.
     pub(crate) fn steadied(&self, last: Option<&Self>) -> Cow<'_, Self> {
         let mut view: Cow<'_, Self> = Cow::Borrowed(self);
         for (index, viewpoint) in self.viewpoints.iter().enumerate() {
@@ -26,7 +27,7 @@ impl View {
         view
     }
 
-    /// Whether it differs from another in nothing but where its eyes are and how they are turned.
+    /// Whether the two views differ only in the positions and orientations of their eyes.
     pub(crate) fn is_moved_from(&self, other: &Self) -> bool {
         let mut moved: Self = self.clone();
         for (own, other) in moved.viewpoints.iter_mut().zip(&other.viewpoints) {
@@ -37,8 +38,8 @@ impl View {
 }
 
 impl Viewpoint {
-    /// One matrix does not tell its jitter from a lens that is off-centre. So a picture stays where it was in the last
-    /// frame while it is near there, and is otherwise centred if it nearly is.
+    /// In a single matrix, jitter cannot be told from an off-centre lens. So the previous frame's offset is kept while
+    /// the new one is near it. Otherwise an offset that is nearly zero becomes zero.
     fn unjittered(&self, last: Option<&Self>) -> Projection {
         let Projection::Matrix { scale, offset, perspective } = self.projection else { return self.projection };
         let pixels_to = |other: DVec2| ((other - offset).abs() * UVec2::from(self.size).as_dvec2() / 2.0).max_element();
@@ -52,7 +53,7 @@ impl Viewpoint {
         Projection::Matrix { scale, offset, perspective }
     }
 
-    /// An oblique plane turns with it, so that goes too.
+    /// Also drops the oblique planes, which turn with the camera.
     fn forget_direction(&mut self) {
         (self.forward, self.up, self.mirrored, self.depth_grid) = (DVec3::NEG_Z, DVec3::Y, false, None);
         if std::mem::take(&mut self.oblique)[0].is_some() {

@@ -1,7 +1,7 @@
 //! Points and boxes, eight at a time.
 //!
-//! Places are made relative to the eye in `f64`, and the rest is `f32`. Nothing is fused or approximated, so every
-//! processor comes to the same answers.
+//! Positions are made relative to the eye in `f64`, and all other arithmetic is `f32`. No operation is fused or
+//! approximated, so every processor gives the same results.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8, u32x8};
@@ -28,13 +28,13 @@ impl<S: Simd> Vectors<S> {
         Self([f32x8::splat(simd, x), f32x8::splat(simd, y), f32x8::splat(simd, z)])
     }
 
-    /// One of them in every lane.
+    /// Broadcasts one lane.
     #[inline(always)]
     pub fn lane(self, simd: S, lane: usize) -> Self {
         Self::splat(simd, [self.0[0][lane], self.0[1][lane], self.0[2][lane]])
     }
 
-    /// From the eye to some points.
+    /// The vectors from the eye to eight points.
     #[inline(always)]
     pub fn to(simd: S, points: &[[f64; LANES]; 3], eye: DVec3) -> Self {
         let mut steps: [[f32; LANES]; 3] = [[0.0; LANES]; 3];
@@ -92,7 +92,7 @@ impl<S: Simd> Vectors<S> {
         self.dot(self).sqrt()
     }
 
-    /// The sum of the coordinates' sizes, which is no less than the length.
+    /// The L1 norm, which is an upper bound on the length.
     #[inline(always)]
     pub fn size(self) -> f32x8<S> {
         self.0[0].abs() + self.0[1].abs() + self.0[2].abs()
@@ -104,18 +104,18 @@ pub(crate) fn set_lane<T: Copy>(lanes: &mut [[T; LANES]; 3], lane: usize, vector
     lanes.iter_mut().zip(vector.into()).for_each(|(lanes, value)| lanes[lane] = value);
 }
 
-/// A plane as the lanes take it: its normal, and the eye's distance in front of it.
+/// A plane relative to the eye: its normal, and the eye's signed distance from it.
 pub(super) fn from_eye(plane: &Plane, eye: DVec3) -> Vec4 {
     plane.normal().extend(plane.distance(eye)).as_vec4()
 }
 
-/// `bit` in the lanes of a mask.
+/// `bit` in the lanes where the mask is set, and 0 elsewhere.
 #[inline(always)]
 pub(crate) fn flag<S: Simd>(simd: S, mask: mask32x8<S>, bit: u32) -> u32x8<S> {
     mask.select(u32x8::splat(simd, bit), u32x8::splat(simd, 0))
 }
 
-/// The lanes that have any of some bits.
+/// The lanes in which any of `bits` is set.
 #[inline(always)]
 pub(crate) fn has<S: Simd>(simd: S, flags: u32x8<S>, bits: u32) -> mask32x8<S> {
     !(flags & bits).simd_eq(u32x8::splat(simd, 0))
@@ -140,7 +140,7 @@ impl<S: Simd> Cuboids<S> {
         Self { centre: Vectors::load(simd, &centre), half: Vectors::load(simd, &half) }
     }
 
-    /// No point is farther from the eye.
+    /// An upper bound on the distance of each box's points from the eye.
     #[inline(always)]
     pub fn size(self) -> f32x8<S> {
         self.centre.size() + self.half.size()
@@ -151,14 +151,14 @@ impl<S: Simd> Cuboids<S> {
         Self { half: self.half.plus(Vectors([pad; 3])), ..self }
     }
 
-    /// The distance of the centre in front of a plane, and how far the box spreads to either side of that.
+    /// The signed distance of each centre from a plane, and each box's half extent along the normal.
     #[inline(always)]
     pub fn against(self, plane: Vec4) -> [f32x8<S>; 2] {
         let normal: glam::Vec3 = plane.truncate();
         [self.centre.along(normal.into()) + plane.w, self.half.along(normal.abs().into())]
     }
 
-    /// Those that are no more than `slack` behind any of some planes.
+    /// The boxes that are not entirely more than `slack` behind any of the planes.
     #[inline(always)]
     pub fn meet(self, simd: S, planes: &[Vec4], slack: f32x8<S>) -> mask32x8<S> {
         let mut inside: mask32x8<S> = mask32x8::splat(simd, true);

@@ -16,7 +16,8 @@ pub(crate) struct Viewpoint {
     pub projection: Projection,
     /// The near and the far plane.
     pub depth: [f64; 2],
-    /// Those of the two that are not square to the view, along its right, up and back axes. They stand in for `depth`.
+    /// The near and far planes that are oblique to the view axis, in right, up and back coordinates. They replace the
+    /// corresponding `depth`.
     pub oblique: [Option<Plane>; 2],
     pub depth_grid: Option<DepthGrid>,
 }
@@ -29,7 +30,7 @@ pub(crate) enum Projection {
     Orthographic {
         height: f64,
     },
-    /// A place across the view, at depth 1 in perspective, is at `place × scale + offset` in a picture from −1 to 1.
+    /// A place (see [`Lens`](super::Lens)) maps to `place × scale + offset`, in a picture that spans −1 to 1.
     Matrix {
         scale: DVec2,
         offset: DVec2,
@@ -38,7 +39,7 @@ pub(crate) enum Projection {
     Unusable(Fault),
 }
 
-/// What is wrong with some matrices. It is kept until a frame is asked for.
+/// Why a pair of matrices is invalid. It is reported when a frame is requested.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Fault {
     pub cause: &'static str,
@@ -73,7 +74,7 @@ impl Viewpoint {
         Self { up: axes.y_axis, mirrored: axes.determinant() < 0.0, ..Self::new(eye, -axes.z_axis, size) }
     }
 
-    /// Right, up and back, if it has a direction.
+    /// The right, up and back axes. `None` if the direction is degenerate.
     pub fn axes(&self) -> Option<DMat3> {
         let (back, up) = (-self.forward.try_normalize()?, self.up.try_normalize()?);
         let right: DVec3 = [up, DVec3::NEG_Z, DVec3::Y]

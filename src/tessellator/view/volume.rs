@@ -13,7 +13,7 @@ const GRAZING: f64 = 1e-9;
 type Planes = SmallVec<[Plane; 6]>;
 
 impl Camera {
-    /// Around all that its eyes see up to a depth, widened by `margin` pixels.
+    /// A convex volume around everything that the eyes see up to `depth`, widened by `margin` pixels.
     pub(crate) fn volume(&self, margin: f64, depth: f64) -> Result<ConvexVolume> {
         let own: Planes = match self.second {
             _ if self.is_all_around => self.ball(depth)?,
@@ -25,7 +25,7 @@ impl Camera {
         Ok(ConvexVolume::new(own).with_planes(cuts.iter().copied()))
     }
 
-    /// Of the first eye.
+    /// The frustum of the first eye.
     fn frustum(&self, margin: f64, depth: f64) -> Result<Planes> {
         let ([low, high], forward) = (self.window(margin), -self.axes.z_axis);
         let (right, up) = (self.axes.x_axis, self.axes.y_axis);
@@ -34,13 +34,14 @@ impl Camera {
         self.planes(sides.into_iter().chain([(forward, -self.near), (-forward, self.far.min(depth))]))
     }
 
-    /// From normals, each with the eye's distance in front of its plane. Those at infinity are left out.
+    /// Builds planes from normals, each with the eye's signed distance from its plane. Planes at infinity are skipped.
     fn planes(&self, bounds: impl Iterator<Item = (DVec3, f64)>) -> Result<Planes> {
         let finite = bounds.filter(|(_, at_eye)| at_eye.is_finite());
         finite.map(|(normal, at_eye)| Plane::new(normal, at_eye - normal.dot(self.eye))).collect()
     }
 
-    /// The faces of a cube and of an octahedron, around all that is within the far plane's distance and can be at this depth.
+    /// The faces of a cube and of an octahedron around a sphere. The sphere contains every point that is within the far
+    /// distance and can be at `depth` or nearer.
     fn ball(&self, depth: f64) -> Result<Planes> {
         let reach: f64 = self.lenses().map(|lens| lens.far.min(depth * lens.secant())).fold(0.0, f64::max);
         let diagonals: [DVec3; 8] = Aabb::new(DVec3::NEG_ONE, DVec3::ONE).corners().map(DVec3::normalize);
@@ -48,10 +49,11 @@ impl Camera {
         self.planes(normals.map(|normal| (self.axes * normal, reach + self.baseline())))
     }
 
-    /// Each eye's planes and those that bridge the two pictures, moved out until they hold both frustums.
+    /// A convex hull of two eyes: each eye's planes and the planes that bridge the two frustums, moved out until they
+    /// contain both.
     fn hull(&self, margin: f64, depth: f64) -> Result<Planes> {
         let mut normals: SmallVec<[DVec3; 20]> = SmallVec::new();
-        // The edges of the frustums: where each starts, its step for one unit of depth, and how many of those it takes.
+        // The edges of the frustums: each one's start, its step per unit of depth, and its length in steps.
         let mut edges: SmallVec<[(DVec3, DVec3, f64); 8]> = SmallVec::new();
         for camera in self.eyes() {
             normals.extend(camera.frustum(margin, depth)?.iter().map(Plane::normal));

@@ -1,11 +1,11 @@
-//! All that the test knows of eight nodes.
+//! The data of eight nodes for the SIMD test, as a structure of arrays.
 
 use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 
 use crate::tessellator::view::{Hiding, LANES};
 
-/// The bits of a [status](super::Lanes::status), beside those of the views that see the node.
+/// The flags of a [status](super::Lanes::status). Its low bits are the views that see the node.
 pub(crate) const NEEDED: u32 = 1 << 30;
 pub(crate) const RESTLESS: u32 = 1 << 29;
 pub(crate) const EXPIRED: u32 = 1 << 28;
@@ -19,13 +19,13 @@ type Floats = [f32; LANES];
 #[derive(Default)]
 #[repr(C, align(64))]
 pub(super) struct Group {
-    // All that is read of nodes that are far out of view comes first.
+    // The fields that are read for nodes far out of view come first.
     pub centre: [[f64; LANES]; 3],
     pub half: [Floats; 3],
-    /// How far outside the shell its relief can be, and how far the seams that need it.
+    /// As in `Shell::pads`.
     pub pads: [Floats; 2],
     pub status: [u32; LANES],
-    /// For how many frames it has been neither needed nor ahead.
+    /// For how many frames no view has wanted the node.
     pub idle: Floats,
     // The rest of its `Shell`.
     pub corners: [[Floats; 3]; 4],
@@ -33,7 +33,7 @@ pub(super) struct Group {
     pub thickness: Floats,
     pub bulge: Floats,
     pub is_curved: [u32; LANES],
-    // The `Facing` of what it shows. `lift` is the shell's centre in that space.
+    // The `Facing` of the shown part. `lift` is the shell's centre in that space.
     pub rows: [[Floats; 3]; 3],
     pub lift: [Floats; 3],
     pub facing_half: [Floats; 2],
@@ -41,16 +41,16 @@ pub(super) struct Group {
     /// As in `Gauge`.
     pub calm: [[Floats; 2]; 2],
     pub allowed: [Floats; 2],
-    /// Pixels for one unit of error, and the share of the depth that one unit takes away.
+    /// Pixels per unit of error, and the share of the depth by which one unit of error can approach the eye.
     pub pixels: Floats,
     pub approach: Floats,
     /// `pixels`, when the cut was last tended.
     pub tended_pixels: Floats,
-    /// The share of today's allowed error that it plans for.
+    /// The share of the currently allowed error that the node plans for.
     pub lead: Floats,
-    /// The error of what it shows, while it puts off showing something finer; else 0.
+    /// The error of the shown part while a finer part is deferred, and 0 otherwise.
     pub deadline: Floats,
-    /// Of what the camera draws for it, in world units.
+    /// The error of the part that the camera draws for the node, in world units.
     pub error: Floats,
 }
 
@@ -59,7 +59,8 @@ pub(super) fn load<S: Simd>(simd: S, lanes: &Floats) -> f32x8<S> {
     f32x8::load_array_ref(simd, lanes)
 }
 
-/// What only shadows and obstacles need of eight nodes. It lies apart, so that other frames never load it.
+/// The data of eight nodes that only shadows and occlusion need. It is stored separately, so that other frames never
+/// load it.
 #[derive(Default)]
 #[repr(C, align(32))]
 pub(super) struct Annex {
@@ -67,11 +68,11 @@ pub(super) struct Annex {
     pub relief: Floats,
     pub repeat: Floats,
     pub inset: Floats,
-    /// Its shell's. A root's other pads follow its level, so the level must not rest on those.
+    /// The shell's own pads. A root's pads in `Group` depend on its level, so the level must not depend on those.
     pub pads: [Floats; 2],
-    /// The views that it is hidden from at the engine's word.
+    /// The views that the engine hides the node from.
     pub concealed: [u32; LANES],
-    /// The views that obstacles left it in.
+    /// The views in which the node passed the last occlusion test.
     pub seen: [u32; LANES],
     pub hiding: Hiding,
 }

@@ -1,4 +1,4 @@
-//! What all the eyes of a camera make of eight nodes together.
+//! The size on screen and the facing of eight nodes, combined over a camera's eyes.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8};
@@ -11,12 +11,12 @@ use crate::tessellator::view::{Cuboids, ROUNDING, Vectors};
 
 #[derive(Clone, Copy)]
 pub(super) struct Impression<S: Simd> {
-    /// The [magnification](Group::magnification), with the shadows.
+    /// The [magnification](Group::magnification), including shadows.
     pub pixels: f32x8<S>,
     pub approach: f32x8<S>,
     /// As in [`Screen`].
     pub distance: f32x8<S>,
-    /// They show only their backs, and those are culled.
+    /// The nodes are back-facing, and back faces are culled.
     pub is_behind: mask32x8<S>,
 }
 
@@ -43,7 +43,7 @@ impl Group {
         }
     }
 
-    /// It stays out of line, so that a view with one eye does not carry it.
+    /// Not inlined, so that the code for a single eye stays small.
     #[inline(never)]
     fn seen_by_second<S: Simd>(
         &self,

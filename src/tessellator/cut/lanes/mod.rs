@@ -1,4 +1,5 @@
-//! The test that every node gets in every frame, eight at a time: who sees it, and what the camera allows it.
+//! The SIMD test of every node in every frame, eight at a time: which views see it, and the error and width that the
+//! camera allows it.
 
 mod group;
 mod impression;

@@ -1,4 +1,4 @@
-//! What one eye makes of eight shells: how large they are on screen, and whether they face away.
+//! Eight shells as one eye sees them: their size on screen, and whether they face away.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8, u32x8};
@@ -16,7 +16,7 @@ pub(super) struct Shells<S: Simd> {
     pub thickness: f32x8<S>,
     /// The most that rounding moves a point.
     pub rounding: f32x8<S>,
-    /// That, and the bulge.
+    /// `rounding` plus the bulge.
     slack: f32x8<S>,
 }
 
@@ -27,7 +27,7 @@ pub(super) struct Screen<S: Simd> {
     places: [[f32x8<S>; 2]; 2],
     /// The most that [`slant`](Self::slant) gives for any direction.
     pub secant: f32x8<S>,
-    /// The pixels that one unit across the line of sight covers at most.
+    /// The most pixels that one unit across the line of sight covers.
     pub scale: f32x8<S>,
     /// From the eye; 0 for an orthographic camera.
     pub distance: f32x8<S>,
@@ -48,7 +48,8 @@ impl<S: Simd> Screen<S> {
 }
 
 impl<S: Simd> Shells<S> {
-    /// The most of a step that is across the line of sight to any of their points, none of which is nearer than `distance`.
+    /// The largest component of a step across the line of sight to any point of the shell. No point is nearer than
+    /// `distance`.
     #[inline(always)]
     fn across_sight(&self, step: Vectors<S>, distance: f32x8<S>) -> f32x8<S> {
         let (length, mut arm) = (step.length(), f32x8::splat(distance.token(), 0.0));
@@ -70,8 +71,8 @@ impl Group {
         Shells { centre, corners, up, thickness, rounding, slack: rounding + load(simd, &self.bulge) }
     }
 
-    /// The most pixels that one unit of error moves any point of the shell that is in the picture, and the share of its
-    /// depth that the unit takes away.
+    /// The most pixels by which one unit of error moves any point of the shell that is in the picture, and the share of
+    /// its depth by which that unit can approach the eye.
     #[inline(always)]
     pub fn magnification<S: Simd>(
         &self,
@@ -121,7 +122,7 @@ impl Group {
             (in_view, in_world) = (in_view + gap * gap, in_world + world_gap * world_gap);
         }
         let distance: f32x8<S> = in_view.max(in_world).sqrt();
-        // An eye that turns can have the shell anywhere in its picture, as if it reached behind the eye.
+        // An eye that may turn can have the shell anywhere in its picture, as if the shell reached behind the eye.
         let nearest: f32x8<S> = if eye.is_all_around { zero } else { low.0[2] - shells.slack };
         let (is_in_front, spread) = (nearest.simd_gt(tiny), shells.slack / nearest.max(tiny));
         let mut secant: f32x8<S> = one;
@@ -139,7 +140,7 @@ impl Group {
 
     #[inline(always)]
     pub fn is_behind<S: Simd>(&self, simd: S, eye: &Eye, shells: &Shells<S>) -> mask32x8<S> {
-        // An orthographic camera is a direction, for which the part's place and size do not count.
+        // An orthographic camera is only a direction, so the part's position and size do not matter.
         let [x, y, z] = eye.axes[2];
         let (away, share, rounding) = match eye.perspective {
             true => (shells.centre, 1.0, shells.rounding),

@@ -1,4 +1,4 @@
-//! One page of nodes' lanes, and how a single node is written and read there.
+//! The lanes of one page of nodes, with accessors for single nodes.
 
 use fearless_simd::Level;
 use glam::DVec3;
@@ -17,7 +17,7 @@ use crate::tessellator::view::{CAMERA, LANES, LATER, Scope, set_lane};
 
 #[derive(Default)]
 pub(crate) struct Lanes {
-    /// The largest error on screen in each group, as of its last test, and a bit for each group where that is stale.
+    /// The largest error on screen in each group, as of its last test, and a bit for each group whose value is stale.
     largest: [f32; PAGE / LANES],
     stale: u32,
     groups: [Group; PAGE / LANES],
@@ -29,7 +29,7 @@ impl Lanes {
         (&mut self.groups[place / LANES], place % LANES)
     }
 
-    /// The node is then restless.
+    /// Also invalidates the node's decision, so that the next test marks it `RESTLESS`.
     pub fn set_shell(&mut self, place: usize, shell: &Shell) {
         let (annex, lane) = (&mut self.annexes[place / LANES], place % LANES);
         (annex.relief[lane], annex.inset[lane], annex.seen[lane]) = (shell.relief as f32, shell.inset as f32, 0);
@@ -49,13 +49,13 @@ impl Lanes {
         (group.is_curved[lane], group.calm[0][0][lane]) = (shell.is_curved.into(), f32::INFINITY);
     }
 
-    /// Moves a shell that shows nothing with a back, and leaves its decision alone.
+    /// Moves a shell that has no `Facing`, and keeps its decision valid.
     pub fn set_centre(&mut self, place: usize, centre: DVec3) {
         self.annexes[place / LANES].hiding.forget(place % LANES);
         set_lane(&mut self.groups[place / LANES].centre, place % LANES, centre);
     }
 
-    /// For a new node, which shows nothing. `lead` is its parent's.
+    /// Resets the lane for a new node, which shows nothing. `lead` is its parent's.
     pub fn reset(&mut self, place: usize, lead: f32) {
         self.set_facing(place, &Facing::default());
         let (group, lane) = self.lane(place);
@@ -64,12 +64,12 @@ impl Lanes {
         (group.pads[0][lane], group.pads[1][lane]) = (0.0, 0.0);
     }
 
-    /// Hides it from the camera, or shows it again.
+    /// Hides the node from the camera, or shows it again.
     pub fn conceal(&mut self, place: usize, is_concealed: bool) {
         self.annexes[place / LANES].concealed[place % LANES] = if is_concealed { CAMERA } else { 0 };
     }
 
-    /// Returns whether they are new.
+    /// Returns whether the pads have changed.
     pub fn set_pads(&mut self, place: usize, pads: [f64; 2]) -> bool {
         let (group, lane) = self.lane(place);
         let pads: [f32; 2] = pads.map(|pad| pad as f32 * SAFETY);
@@ -96,7 +96,7 @@ impl Lanes {
         self.stale |= u32::from(before != error) << (place / LANES);
     }
 
-    /// Whether what it shows, with this error, is still within the tolerance. If so, it is tested for that from now on.
+    /// Returns whether a shown part with this error is still within the tolerance. If so, later tests check that too.
     pub fn set_deadline(&mut self, place: usize, error: Option<f32>) -> bool {
         let (group, lane) = self.lane(place);
         let lead: f32 = group.lead[lane];
@@ -111,7 +111,7 @@ impl Lanes {
         Gauge::new(group.allowed[0][lane], group.allowed[1][lane])
     }
 
-    /// The node is then no longer restless.
+    /// Stores the ranges in which the node's decision holds, and clears `RESTLESS`.
     pub fn calm(&mut self, place: usize, gauge: &Gauge) {
         let (group, lane) = self.lane(place);
         let bounds = group.calm.as_flattened_mut().iter_mut().zip(gauge.calm.as_flattened());
@@ -119,13 +119,14 @@ impl Lanes {
         group.status[lane] &= !RESTLESS;
     }
 
-    /// `NEEDED` if a view sees it or its seams, `AHEAD` if the one ahead does, `LATER` if it is hidden, `EXPIRED`
-    /// if none of those has held for long, and `RESTLESS` if it may be decided otherwise than last time.
+    /// The node's flags: `NEEDED` if a view sees it or its seams, `AHEAD` if the predicted view does, `LATER` if it is
+    /// occluded, `EXPIRED` if none of these has held for a long time, and `RESTLESS` if its last decision may no longer
+    /// hold.
     pub fn status(&self, place: usize) -> u32 {
         self.groups[place / LANES].status[place % LANES]
     }
 
-    /// The views that may see the front of what it shows.
+    /// The views that may see the front of the node's part.
     pub fn views(&self, place: usize) -> u32 {
         let status: u32 = self.status(place);
         (status % LATER) & if status & BEHIND != 0 { !CAMERA } else { u32::MAX }
@@ -147,12 +148,12 @@ impl Lanes {
         Aabb::new(centre - half, centre + half)
     }
 
-    /// It grows with the distance from the eye.
+    /// The allowed width, which grows with the distance from the eye.
     pub fn widest(&self, place: usize) -> f32 {
         self.groups[place / LANES].allowed[1][place % LANES]
     }
 
-    /// Tests the nodes at the places in `used`, `frames` after the cut was last tended; or 0.
+    /// Tests the nodes at the places in `used`. `frames` is the number of frames since the cut was last tended, or 0.
     pub fn test(&mut self, viewer: &Viewer<'_>, used: u64, frames: f32) -> Tested {
         dispatch!(Level::new(), simd => {
             let mut all: Tested = Tested::default();
@@ -179,7 +180,7 @@ impl Lanes {
         self.largest[place / LANES] = dispatch!(Level::new(), simd => group.test(annex, simd, viewer, 0.0, scope).1);
     }
 
-    /// The largest error on screen. A place that is not in use has none.
+    /// The largest error on screen. Unused places have an error of zero.
     pub fn largest_error(&mut self) -> f32 {
         for index in bits(std::mem::take(&mut self.stale).into()).map(|index| index as usize) {
             self.largest[index] = dispatch!(Level::new(), simd => self.groups[index].largest_error(simd));

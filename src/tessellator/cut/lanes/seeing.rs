@@ -1,4 +1,4 @@
-//! Who sees eight nodes, and who needs them.
+//! Which views see eight nodes, and which need them.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8, u32x8};
@@ -9,8 +9,8 @@ use super::viewer::Viewer;
 use crate::tessellator::view::{AHEAD, CAMERA, Cuboids, LATER, Scope, flag, has};
 
 impl Group {
-    /// How far each shell reaches in front of the plane that it is most behind. With `is_exact`, that is measured on the
-    /// shell wherever its box leaves doubt.
+    /// For each shell, the minimum over the planes of how far it reaches in front of the plane. With `is_exact`, the
+    /// shell itself is measured wherever its box is inconclusive.
     #[inline(always)]
     fn reach<S: Simd>(
         &self,
@@ -70,7 +70,7 @@ impl Group {
         if viewer.sight.obstacles.keeps_hidden {
             status |= flag(simd, is_hidden & !is_needed, LATER);
         }
-        // What is ahead matters only until it is in the camera's volume.
+        // The predicted view matters only for nodes that are not yet in the camera's volume.
         if let Some(planes) = ahead.filter(|_| !(is_needed | is_hidden).all_true()) {
             let is_ahead: mask32x8<S> = self.reach(simd, planes, boxes, rounding, false).simd_ge(seams);
             status |= flag(simd, is_ahead & !(is_needed | is_hidden), AHEAD);
@@ -80,7 +80,7 @@ impl Group {
 }
 
 impl Annex {
-    /// Of the views that some boxes are `near`, those that they are hidden from.
+    /// Returns the views, among those in `near`, that each box is hidden from.
     #[inline(always)]
     fn blocked<S: Simd>(
         &mut self,

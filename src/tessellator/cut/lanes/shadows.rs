@@ -3,7 +3,7 @@
 //! ```text
 //!        ╲ light                 An error `e` along the facet's direction moves a shadow on the facet itself by
 //!      e ┃╲                      `e × tan θ`, where θ is the angle between that direction and the light. Across the
-//!        ┃ ╲                     light it moves by `e × sin θ`, which is all that can be said of a shadow that falls on
+//!        ┃ ╲                     light it moves by `e × sin θ`, which is the only bound for a shadow that falls on
 //!   ─────┸──╲────────            something else.
 //! ```
 
@@ -15,18 +15,18 @@ use super::optics::{Screen, Shells};
 use super::viewer::{Eye, Viewer};
 use crate::tessellator::view::{CAMERA, Cuboids, Light, Rays, Vectors, flag, has};
 
-/// Shadows grow without end as the light sinks to the surface. They count as at most this many times as long as what
-/// casts them, which they are at 9.5°.
+/// Shadows grow without limit at grazing angles. A shadow counts as at most this many times as long as its caster's
+/// height, which corresponds to light at 9.5°.
 const LONGEST: f32 = 6.0;
-/// The same for a light that could be anywhere, which must be allowed for on every surface: 27°.
+/// The limit for a light of unknown direction, which applies to every surface. It corresponds to 27°.
 const LONGEST_UNKNOWN: f32 = 2.0;
 /// A shadow counts as no more than this many times as large as its caster on screen. A larger one is far from its caster,
 /// where any real light blurs it by much more.
 const LARGEST: f32 = 4.0;
-/// The shadows of a pattern that repeats within a few pixels are only noise, and would take many triangles for each pixel.
-/// They count as at most `(repeat / this)²` times as long as what casts them, with the repeat in pixels.
+/// The shadows of a pattern that repeats within a few pixels are only noise, and would take many triangles per pixel.
+/// They count as at most `(repeat / this)²` times as long as their caster's height, with the repeat in pixels.
 const NARROW_REPEAT: f32 = 32.0;
-/// A light that is behind a facet by more than this sine reaches none of its relief but that at its edges.
+/// A light that is behind a facet by more than this sine reaches its relief only at the edges.
 const DUSK: f32 = 0.05;
 
 /// One group, as one eye sees it.
@@ -35,7 +35,7 @@ pub(super) struct Casters<'a, S: Simd> {
     pub group: &'a Group,
     pub annex: &'a Annex,
     pub eye: &'a Eye,
-    /// With their own pads, and relative to the first eye.
+    /// The boxes, padded by the shells' own pads and relative to the first eye.
     pub boxes: Cuboids<S>,
     pub shells: &'a Shells<S>,
     pub screen: &'a Screen<S>,
@@ -46,7 +46,8 @@ impl<S: Simd> Casters<'_, S> {
     #[inline(always)]
     fn near_views(&self, simd: S, viewer: &Viewer<'_>) -> u32x8<S> {
         let beside: f32x8<S> = load(simd, &self.annex.pads[1]) - load(simd, &self.annex.pads[0]);
-        // A strip can join a vertex in view to one of the next patch along its line, which must then be as sharp.
+        // A strip can join a vertex in view to a vertex of the next patch along its line, which then needs the same
+        // detail.
         let around: f32x8<S> = beside + self.boxes.half.length();
         let mut near: u32x8<S> = u32x8::splat(simd, 0);
         for (bit, planes) in viewer.sight.bounded_views() {
@@ -55,10 +56,10 @@ impl<S: Simd> Casters<'_, S> {
         near
     }
 
-    /// The camera's [magnification](Group::magnification), or what the shadows ask for if that is more. Nodes that only
-    /// cast shadows get nothing but the latter, unless the view keeps its surroundings.
+    /// The larger of the camera's [magnification](Group::magnification) and that of the shadows. Nodes that only cast
+    /// shadows get only the latter, unless the view keeps its surroundings.
     ///
-    /// It rests on neither culling nor obstacles, so that they change no shadow that is seen.
+    /// The result depends on neither culling nor occlusion, so they cannot change a visible shadow.
     #[inline(never)]
     pub fn magnification(
         self,
@@ -81,7 +82,7 @@ impl<S: Simd> Casters<'_, S> {
                 let is_sharp: mask32x8<S> = has(simd, near, sight.sharp);
                 let unseen: f32x8<S> = match sight.unseen_coarseness {
                     Some(coarseness) => f32x8::splat(simd, coarseness.recip()),
-                    // With culling off, what no view needs has the camera's levels.
+                    // With culling off, nodes outside every view get the camera's levels.
                     None => has(simd, near, u32::MAX).select(zero, f32x8::splat(simd, 1.0)),
                 };
                 let share: f32x8<S> = is_sharp.select(f32x8::splat(simd, 1.0), unseen);
@@ -116,7 +117,7 @@ impl<S: Simd> Casters<'_, S> {
         let facing: f32x8<S> = shells.up.dot(towards);
         let (cos, is_dark) = ((facing.abs() - spread).max(0.0).min(one), (facing + spread).simd_lt(-DUSK));
         let sin: f32x8<S> = (one - cos * cos).sqrt();
-        // No shadow on the facet is farther from its caster than the light takes to cross the whole relief.
+        // No shadow on the facet is farther from its caster than the light's path through the whole relief.
         let (relief, limited) = (load(simd, &self.annex.relief), cos.max(1.0 / LONGEST.hypot(1.0)));
         let on_facet: mask32x8<S> = !is_dark & enter.simd_le(exit.min(relief / (limited * length)));
         let sideways: Vectors<S> = towards.plus(shells.up.times(-facing));
@@ -156,7 +157,7 @@ impl<S: Simd> Casters<'_, S> {
         let forward: [f32; 3] = eye.axes[2];
         let (depth, gain) = (centre.along(forward), rays.step.along(forward));
         let depth: f32x8<S> = ((depth + gain * enter) / growth(enter)).min((depth + gain * exit) / growth(exit));
-        // An eye that may turn has no depth to go by.
+        // For an eye that may turn, depth is undefined.
         let depth: f32x8<S> = if eye.is_all_around { distance } else { depth - half.along(forward.map(f32::abs)) };
         let own: f32x8<S> = self.screen.distance;
         let moved: f32x8<S> = (own - exit * rays.step.length()) / growth(exit);

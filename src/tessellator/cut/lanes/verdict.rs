@@ -1,4 +1,4 @@
-//! Which nodes must be visited, given what the views make of them.
+//! Decides from the test's results which nodes must be visited.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8, u32x8};
@@ -8,36 +8,37 @@ use super::impression::Impression;
 use super::viewer::Viewer;
 use crate::tessellator::view::{AHEAD, CAMERA, Cuboids, LATER, ROUNDING, Scope, Vectors, flag, has};
 
-/// A streamed node stays as it is until the error and the width that it is allowed have grown this much past the point
-/// where it could be coarser.
+/// A streamed node keeps its level until its allowed error and width have grown by these factors past the point where
+/// it could be coarser.
 const HYSTERESIS: [f32; 2] = [1.15, 1.25];
 /// A streamed node that grows on screen orders its next patch this many frames early.
 const LEAD_FRAMES: f32 = 12.0;
-/// It shows that patch this share of its lead early, so that it need not be visited before the cut is next tended.
+/// The node shows that patch early by this share of its lead, so that it needs no visit before the cut is next tended.
 pub(super) const EARLY_SHARE: f32 = 0.3;
-/// It never plans for less than this share of its tolerance.
+/// A node never plans for less than this share of its tolerance.
 const LEAST_LEAD: f32 = 0.75;
-/// A streamed node that leaves the view is kept for this many frames, since a head that turns soon turns back.
+/// A streamed node that leaves the view is kept for this many frames, since a camera that turns away often turns back.
 pub(super) const LINGER_FRAMES: f32 = 240.0;
-/// A node that shrinks to this share at once is new or has been out of view, which tells nothing of what comes next.
+/// If a node's previous size is below this share of its current size, it is new or was out of view, so its growth is
+/// not extrapolated.
 const JUMP: f32 = 0.7;
 
-/// One bit for each place of a page.
+/// The results of a test, with one bit for each place of a page.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Tested {
-    /// It is restless or late, or has another status.
+    /// The node's decision is invalid, its error is about to be too large, or its status has changed.
     pub changed: u64,
-    /// Nothing has changed but who sees it.
+    /// At most the node's visibility has changed.
     pub only_seen: u64,
     /// Without a visit now, the frame would be wrong.
     pub urgent: u64,
-    /// It is needed now, soon or later.
+    /// The node is needed now, soon or later.
     pub wanted: u64,
     pub expired: u64,
 }
 
 impl Group {
-    /// Returns the largest error too. It does next to nothing for a page that lingers, if no view is near.
+    /// Also returns the largest error. Most of the work is skipped for a lingering group that no view is near.
     #[inline(always)]
     pub fn test<S: Simd>(
         &mut self,
@@ -98,7 +99,7 @@ impl Group {
             largest = self.largest_error(simd);
         }
         status.store_array(&mut self.status);
-        // What lingers out of view may stay as it is.
+        // Nodes that linger out of view need no update.
         let is_due: mask32x8<S> = if viewer.lingers { is_due & wanted } else { is_due };
         let differs = |bits: u32| !((status ^ before) & u32x8::splat(simd, bits)).simd_eq(u32x8::splat(simd, 0));
         let (changed, is_urgent) =

@@ -1,4 +1,4 @@
-//! The camera and the settings, in the form that the test takes.
+//! The camera and the settings, in the form that the SIMD test uses.
 
 use fearless_simd::prelude::*;
 use glam::Vec3;
@@ -26,7 +26,7 @@ pub(crate) struct Viewer<'a> {
 /// One eye of the camera.
 #[derive(Clone, Copy)]
 pub(super) struct Eye {
-    /// From it to the first eye, which all places are relative to.
+    /// The vector from this eye to the first eye, which all positions are relative to.
     pub to_first: Vec3,
     /// Right, up and forward.
     pub axes: [[f32; 3]; 3],
