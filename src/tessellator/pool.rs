@@ -23,7 +23,7 @@ pub(crate) struct Pool<T, L = ()> {
 
 type Page<T> = [Option<T>; PAGE];
 
-const IN_USE: &str = "only slots that are in use are referred to";
+pub(crate) const IN_USE: &str = "only slots that are in use are referred to";
 
 impl<T, L> Default for Pool<T, L> {
     fn default() -> Self {

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::height::Mip;
 use crate::mesher::Effort;
 use crate::progress::Progress;
-use crate::scene::{FacetId, Linear, Scene};
+use crate::scene::{FacetId, Scene};
 
 /// Selects how patches are made.
 #[derive(Clone, Copy)]
@@ -120,8 +120,7 @@ impl Plan {
             _ if let Some(level) = stuff.level(tolerance.next_down().max(0.0)) => Some(level),
             Style::Bake => stuff.meshed(tolerance, Mip(0), self.effort, true),
             Style::Frame { pixel } => {
-                let Linear { du, dv, .. } = regions.facet.chart.position;
-                let fits = |mip: Mip| pixel.is_some_and(|it| du.length().max(dv.length()) * mip.texel() as f64 <= it);
+                let fits = |mip: Mip| pixel.is_some_and(|it| regions.cell_width() * mip.texel() as f64 <= it);
                 stuff.blank(tolerance, stuff.coarsest_mip().coarsest_where(fits), self.effort)
             }
         }

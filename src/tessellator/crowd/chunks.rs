@@ -60,7 +60,7 @@ impl Writer<'_> {
     fn add_triangle(&mut self, slot: u32, triangle: [u32; 3]) {
         let part: &Part = &self.parts[slot];
         let [a, b, c] = triangle.map(|vertex| (self.parts.precise(part, vertex) - self.chunk.origin).as_vec3());
-        // Where the two sides of a seam agree, its triangles have no area. Their edges cancel, so the mesh stays closed.
+        // Where a seam's sides agree, its triangles have no area. Their edges cancel, so the mesh stays closed.
         if a == b || b == c || c == a {
             return;
         }

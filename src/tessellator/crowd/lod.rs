@@ -30,6 +30,13 @@ pub(super) struct Lod {
     pub bytes: usize,
 }
 
+impl Lod {
+    /// The memory of the chunks, and of the struct itself.
+    pub fn memory(&self) -> usize {
+        self.bytes + size_of::<Self>()
+    }
+}
+
 /// A LOD under construction.
 pub(super) struct Making {
     template: Template,

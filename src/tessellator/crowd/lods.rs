@@ -92,13 +92,13 @@ impl Lods {
         Ok(())
     }
 
-    /// Ends an update. Drops the LODs that have been idle longest, until the rest fit their share of a cache's `budget`.
+    /// Ends an update. Evicts the least recently shown LODs, until the unused ones fit their share of `budget`.
     pub fn tidy(&mut self, budget: usize) {
         let mut idle: usize = 0;
         (self.updates, self.bytes_in_use) = (self.updates + 1, 0);
         for (lod, last_shown) in self.built.values_mut() {
             match Arc::strong_count(lod) {
-                1 => idle += lod.bytes + size_of::<Lod>(),
+                1 => idle += lod.memory(),
                 _ => (*last_shown, self.bytes_in_use) = (self.updates, self.bytes_in_use + lod.bytes),
             }
         }
@@ -107,13 +107,13 @@ impl Lods {
             let mut oldest_last: Vec<(u64, LodKey)> = unshown.map(|(&key, it)| (self.updates - it.1, key)).collect();
             oldest_last.sort_unstable();
             while let Some((_, key)) = oldest_last.pop().filter(|_| idle > budget / IDLE_SHARE) {
-                idle -= self.built.remove(&key).map_or(0, |(lod, _)| lod.bytes + size_of::<Lod>());
+                idle -= self.built.remove(&key).map_or(0, |(lod, _)| lod.memory());
             }
         }
     }
 
     /// The memory of all built LODs.
     pub fn bytes(&self) -> usize {
-        self.built.values().map(|(lod, _)| lod.bytes + size_of::<Lod>()).sum()
+        self.built.values().map(|(lod, _)| lod.memory()).sum()
     }
 }

@@ -83,7 +83,7 @@ impl Member {
                 let pose: Pose = self.pose_of(instance, *key);
                 for &slot in slots {
                     copies.change(slot).pose = pose;
-                    copies.move_to(slot, Copied::bounds(&copies[slot].chunk, &pose));
+                    copies.move_to(slot, pose.world_box(copies[slot].chunk.bounds));
                 }
             }
             _ => self.hide_lod(copies),

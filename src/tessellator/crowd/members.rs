@@ -281,7 +281,7 @@ impl Crowd {
         let plain = (!instance.relief().has_holes).then(|| LodKey::new(instance, Level::Plain { detail: goal.detail }));
         let stand_ins = steps.map(|steps| key.coarser(steps)).chain(plain).filter(|_| !may_stay);
         let mut built = std::iter::once(key).chain(stand_ins).filter_map(|key| Some((key, self.lods.get(key)?)));
-        let (most_new, spent) = (goal.streaming.map_or(usize::MAX, |it| it.most_new), outcome.new_triangles);
+        let (most_new, spent) = (goal.most_new(), outcome.new_triangles);
         match built.next() {
             Some((_, lod)) if may_stay && spent > 0 && spent + lod.triangles > most_new => outcome.pending += 1,
             Some((key, lod)) => {

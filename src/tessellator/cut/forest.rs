@@ -8,14 +8,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::facing::Facing;
-use super::gather::Frontier;
+use super::frontier::Frontier;
 use super::goal::Goal;
 use super::lanes::{Lanes, Tested, Viewer};
-use super::node::{Node, Surface, Tree};
+use super::node::{Node, Surface, Tree, Watcher};
 use super::regions::{Measured, Outlines, Regions};
 use super::shell::Shell;
 use super::stuff::Stuff;
-use super::watch::Watcher;
 use crate::scene::{Facet, FacetId, Revision, Scene};
 use crate::tessellator::part::Parts;
 use crate::tessellator::pool::Pool;

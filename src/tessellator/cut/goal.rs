@@ -70,6 +70,11 @@ impl Goal<'_> {
         self.lingers() && self.streaming.is_some_and(|streaming| streaming.is_steady)
     }
 
+    /// The most triangles that the update may add.
+    pub fn most_new(&self) -> usize {
+        self.streaming.map_or(usize::MAX, |streaming| streaming.most_new)
+    }
+
     /// Whether a patch may stand in for a coarser one.
     pub fn allows_finer(&self) -> bool {
         self.streaming.is_some_and(|streaming| streaming.pressure < Pressure::Over)

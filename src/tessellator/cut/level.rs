@@ -42,8 +42,7 @@ pub(super) fn choose(
 
 /// The coarsest mip level whose texel is no wider than a pixel.
 fn coarsest_mip(regions: &Regions<'_>, most: Mip, gauge: &mut Gauge, goal: &Goal<'_>) -> Mip {
-    let Linear { du, dv, .. } = regions.facet.chart.position;
-    let width: f64 = du.length().max(dv.length()) * goal.widest_in_pixels();
+    let width: f64 = regions.cell_width() * goal.widest_in_pixels();
     most.coarsest_where(|mip| gauge.allows_width(width * mip.texel() as f64))
 }
 

@@ -24,6 +24,7 @@ mod shell;
 // The retained state, and the steps that update it.
 mod edits;
 mod forest;
+mod frontier;
 mod gather;
 mod level;
 mod node;

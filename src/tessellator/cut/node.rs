@@ -24,7 +24,7 @@ pub(super) struct Tree {
     pub reach: Option<f64>,
     /// While it has halves, the slots of its [watchers](super::watch).
     pub watchers: SmallVec<[u32; 4]>,
-    /// One bit for each edge whose patches are all needed: for the view ahead or sooner, and for the current views.
+    /// One bit for each edge whose patches are all needed: counting the view ahead, and not counting it.
     pub whole_edges: [u32; 2],
     /// The number of the last full search that found the facet.
     pub found_by: u32,
@@ -32,6 +32,12 @@ pub(super) struct Tree {
     pub is_forgotten: bool,
     /// The tree has been planned in this update, but not yet shown.
     pub is_planned: bool,
+}
+
+/// One edge of a tree, whose patches are all needed while the [watcher's box](super::watch) is in view.
+pub(super) struct Watcher {
+    pub tree: u32,
+    pub edge: u8,
 }
 
 /// How soon a node's patches are needed.

@@ -12,7 +12,7 @@ use crate::limits;
 use crate::scene::{Facet, FacetId, Linear, Material, Scene};
 use crate::surface::{Trims, pinned};
 use crate::tessellator::part::{Region, place_key};
-use crate::tessellator::patch::{Content, EdgeCut, Fit, MESHED_CELLS};
+use crate::tessellator::patch::{Content, EdgeCut, Fit, LINE_LABELS, MESHED_CELLS};
 
 /// The properties of a region that contains some surface.
 pub(crate) struct Measured {
@@ -61,7 +61,7 @@ impl<'a> Regions<'a> {
     pub fn halves(&self, region: Region) -> [Region; 2] {
         let (axis, windows) = halve(region.window, self.heights.periods());
         let mut halves: [Region; 2] = windows.map(|window| Region { window, ..region });
-        let ([low_side, high_side], line) = ([[1, 3], [2, 0]][axis], mix(place_key(region.window), 1));
+        let ([low_side, high_side], line) = (LINE_LABELS[axis].map(usize::from), mix(place_key(region.window), 1));
         (halves[0].lines[low_side], halves[1].lines[high_side]) = (line, line);
         halves
     }
@@ -127,6 +127,12 @@ impl<'a> Regions<'a> {
         let prism = outline.iter().flat_map(|point| offsets.map(|offset| point.extend(offset)));
         // On a curved facet a slide also turns the direction.
         self.trims().slide(prism) * (1.0 + offsets[0].abs().max(offsets[1].abs()) / self.facet.room.most)
+    }
+
+    /// The longer side of one cell, in world units.
+    pub fn cell_width(&self) -> f64 {
+        let Linear { du, dv, .. } = self.facet.chart.position;
+        du.length().max(dv.length())
     }
 
     /// The shorter side of one repeat, in world units; infinite if the heights do not repeat.

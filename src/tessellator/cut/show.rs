@@ -21,17 +21,13 @@ fn cost(patch: &Patch) -> usize {
 }
 
 impl Pass<'_> {
-    fn most_new(&self) -> usize {
-        self.goal.streaming.map_or(usize::MAX, |streaming| streaming.most_new)
-    }
-
     pub(super) fn is_capped(&self) -> bool {
-        self.most_new() < usize::MAX
+        self.goal.most_new() < usize::MAX
     }
 
     /// The first patch of an update always fits, so that every patch is shown eventually.
     fn has_room_for(&self, triangles: usize) -> bool {
-        self.new_triangles == 0 || self.new_triangles.saturating_add(triangles) <= self.most_new()
+        self.new_triangles == 0 || self.new_triangles.saturating_add(triangles) <= self.goal.most_new()
     }
 }
 
@@ -90,7 +86,8 @@ impl Cut {
         shown.iter_mut().for_each(|shown| shown.was_wished |= is_settled && !rests && !matches!(wish, Wish::Nothing));
         if need == Need::Later
             && is_settled
-            && matches!(wish, Wish::Patch { exact, .. } if Some(exact.source) != shown.as_ref().and_then(|it| it.source))
+            && matches!(wish, Wish::Patch { exact, .. }
+                if Some(exact.source) != shown.as_ref().and_then(|it| it.source))
         {
             *wish = Wish::Stocked;
         }
@@ -147,7 +144,7 @@ impl Cut {
         }
         // Halves that exceed the cap of a whole frame must be shown one by one.
         let Some(triangles) = self.cost_of_showing(slot) else { return true };
-        let waits: bool = triangles <= pass.most_new() && !pass.has_room_for(triangles);
+        let waits: bool = triangles <= pass.goal.most_new() && !pass.has_room_for(triangles);
         pass.held_back += usize::from(waits);
         waits
     }

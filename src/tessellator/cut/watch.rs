@@ -4,15 +4,10 @@
 //! its edge is needed. All its sides watch the same box, so they agree.
 
 use super::forest::{Cut, Pass};
-use super::node::Tree;
+use super::node::{Tree, Watcher};
 use crate::geometry::Aabb;
 use crate::scene::Junction;
 use crate::tessellator::view::{AHEAD, Kind};
-
-pub(super) struct Watcher {
-    tree: u32,
-    edge: u8,
-}
 
 impl Cut {
     /// Adds the watchers of a tree that has halves. An undivided tree needs none, since it is needed whenever its seams

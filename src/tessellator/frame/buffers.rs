@@ -5,7 +5,7 @@ use glam::{DMat3, DVec3};
 
 use super::excerpt::Excerpt;
 use super::layout::{ATTRIBUTES, Attribute, NAMES, VertexLayout, WIDTHS};
-use super::piece::Span;
+use super::piece::{Piece, Span};
 use crate::error::{Error, ErrorKind, Result};
 use crate::mesh::Mesh;
 use crate::scene::{Chart, for_normals};
@@ -246,6 +246,24 @@ impl<'a> Buffers<'a> {
                 short.iter_mut().zip(&wide).for_each(|(short, wide)| *short = wide.map(|index| index as u16));
             }
         }
+    }
+}
+
+impl Piece<'_> {
+    /// Replaces `mesh` with this piece, relative to `origin`, with every attribute.
+    ///
+    /// Pieces expanded from the same origin meet exactly, even if they were expanded in different frames. Pieces of a
+    /// moving instance do so only if they are [unplaced](Self::unplaced).
+    pub fn expand_into(&self, origin: impl Into<DVec3>, mesh: &mut Mesh) {
+        Buffers::fill_mesh(mesh, origin.into(), &[*self]);
+    }
+
+    /// Appends this piece to the caller's buffers.
+    ///
+    /// # Errors
+    /// A buffer has too little room left, or its layout is invalid. Nothing is written then.
+    pub fn expand(&self, buffers: &mut Buffers<'_>) -> Result<()> {
+        buffers.append(&[*self])
     }
 }
 

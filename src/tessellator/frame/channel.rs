@@ -173,7 +173,7 @@ impl Channel {
             let totals: Totals = self.totals();
             let triangles: f64 =
                 if totals.relief_triangles > 0 { totals.triangles as f64 / budget.max(1.0) } else { 0.0 };
-            // Plain polygons take no room, so that load says nothing about whether patches would fit.
+            // Plain polygons use no cache, so their load does not tell whether patches would fit.
             let is_stuck: bool =
                 totals.relief_triangles == 0 && self.outcome.pending == 0 && supplies.store.budget() < 4096;
             let load: f64 = triangles.max(self.load(&supplies.store));

@@ -17,7 +17,7 @@ pub struct CompactPatch<'a> {
 
 /// Where one piece places its patch, in the piece's [own space](Piece::transform).
 ///
-/// It is 13 rows of 16 bytes, in the order of its fields, so it can be copied into a storage or constant buffer as it is.
+/// It is 13 rows of 16 bytes, in the order of its fields, and can be copied directly into a storage or constant buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 #[non_exhaustive]

@@ -31,6 +31,13 @@ impl<'a> From<Piece<'a>> for Excerpt<'a> {
     }
 }
 
+impl Piece<'_> {
+    /// Fills `out`, which has one entry per vertex, with positions relative to `origin`.
+    pub(crate) fn positions<P: Copy + From<Vec3A> + Into<Vec3A>>(&self, origin: DVec3, out: &mut [P]) {
+        Excerpt::from(*self).positions(origin, out);
+    }
+}
+
 impl<'a> Excerpt<'a> {
     #[inline]
     pub fn vertex_count(self) -> usize {

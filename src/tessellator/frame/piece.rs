@@ -3,16 +3,12 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use glam::{DAffine3, DVec2, DVec3, Vec3A};
+use glam::{DAffine3, DVec2, DVec3};
 
-use super::buffers::Buffers;
-use super::excerpt::Excerpt;
-use crate::error::Result;
 use crate::field::Composite;
 use crate::geometry::Aabb;
 use crate::limits;
-use crate::mesh::Mesh;
-use crate::scene::{InstanceId, MaterialId, Materials, PolygonId, moved_box};
+use crate::scene::{InstanceId, MaterialId, Materials, PolygonId};
 use crate::surface::Basis;
 use crate::tessellator::part::{Copied, Head, Listed, Part, PieceId, Placement, Pose, Shelf};
 use crate::tessellator::view::CAMERA;
@@ -116,8 +112,8 @@ impl<'a> Piece<'a> {
         self.pose.map_or(DAffine3::IDENTITY, |pose| pose.before).to_cols_array_2d()
     }
 
-    /// The same piece with the identity as its [transform](Self::transform). It expands in its own space, which no rigid
-    /// move changes.
+    /// The same piece with the identity as its [transform](Self::transform). It expands in its own space, which no
+    /// rigid move changes.
     #[must_use]
     pub fn unplaced(&self) -> Self {
         Self { pose: None, ..*self }
@@ -126,10 +122,7 @@ impl<'a> Piece<'a> {
     /// The piece's bounding box, in world space.
     pub fn bounds(&self) -> Aabb {
         match (self.form, self.pose) {
-            (Form::Part(_, part), Some(pose)) => {
-                let [low, high] = moved_box([part.bounds.min(), part.bounds.max()], &pose.now);
-                Aabb::new(low, high)
-            }
+            (Form::Part(_, part), Some(pose)) => pose.world_box(part.bounds),
             (Form::Copied(copy), None) => copy.chunk.bounds,
             _ => self.head().bounds,
         }
@@ -164,27 +157,6 @@ impl<'a> Piece<'a> {
     /// The number of triangles.
     pub fn triangle_count(&self) -> usize {
         self.head().triangle_count as usize
-    }
-
-    /// Replaces `mesh` with this piece, relative to `origin`, with every attribute.
-    ///
-    /// Pieces expanded from the same origin meet exactly, even if they were expanded in different frames. Pieces of a
-    /// moving instance do so only if they are [unplaced](Self::unplaced).
-    pub fn expand_into(&self, origin: impl Into<DVec3>, mesh: &mut Mesh) {
-        Buffers::fill_mesh(mesh, origin.into(), &[*self]);
-    }
-
-    /// Appends this piece to the caller's buffers.
-    ///
-    /// # Errors
-    /// A buffer has too little room left, or its layout is invalid. Nothing is written then.
-    pub fn expand(&self, buffers: &mut Buffers<'_>) -> Result<()> {
-        buffers.append(&[*self])
-    }
-
-    /// Fills `out`, which has one entry per vertex, with positions relative to `origin`.
-    pub(crate) fn positions<P: Copy + From<Vec3A> + Into<Vec3A>>(&self, origin: DVec3, out: &mut [P]) {
-        Excerpt::from(*self).positions(origin, out);
     }
 
     /// Fills `out`, which has one entry per triangle, adding `base` to each index.

@@ -83,7 +83,8 @@ impl<'a> Frame<'a> {
     /// The pieces that the last frame had too, and that have entered or left the camera's view or a shadow view.
     /// Compare [`Piece::is_in_view`] with [`Piece::was_in_view`] to tell which.
     ///
-    /// A piece that [appeared](Self::appeared) has entered all its views, and a [removed](Self::removed) one has left them.
+    /// A piece that [appeared](Self::appeared) has entered all its views, and a [removed](Self::removed) one has left
+    /// them all.
     pub fn switched(&self) -> impl Iterator<Item = Piece<'a>> + use<'a> {
         self.at(|parts| &parts.switched, &self.copies.switched)
     }

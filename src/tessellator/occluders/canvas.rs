@@ -24,6 +24,12 @@ const BEFORE: [Cells; COLUMNS + 1] = {
     cells
 };
 
+/// A line's greatest value within `margin` of the first cell's centre, or its least value if `margin` is negated.
+#[inline]
+fn at_first_cell(line: DVec3, margin: Vec2) -> f64 {
+    line.z + line.xy().element_sum() / 2.0 + line.xy().abs().dot(margin.as_dvec2())
+}
+
 /// Which cells count as inside a shape.
 #[derive(Clone, Copy)]
 pub(super) enum Rule {
@@ -53,12 +59,12 @@ impl Shape {
             Rule::Middle => Vec2::splat(0.01),
             Rule::Touched => depths.half_cell(),
         };
-        for (index, line) in lines.iter().enumerate() {
-            let at_first_cell: f64 = line.z + line.xy().element_sum() / 2.0 + line.xy().abs().dot(margin.as_dvec2());
+        for (index, &line) in lines.iter().enumerate() {
+            let first: f64 = at_first_cell(line, margin);
             // A horizontal line is tilted by less than the rounding error, so that it crosses every row somewhere.
-            let least: f64 = (line.y.abs() + at_first_cell.abs()) * 1e-9 + f64::MIN_POSITIVE;
+            let least: f64 = (line.y.abs() + first.abs()) * 1e-9 + f64::MIN_POSITIVE;
             let scale: f64 = line.x.abs().max(least).recip();
-            let [start, step] = [at_first_cell, line.y].map(|it| (it * scale) as f32);
+            let [start, step] = [first, line.y].map(|it| (it * scale) as f32);
             match line.x >= 0.0 {
                 true => (shape.begins[0][index], shape.begins[1][index]) = (1.0 - start, -step),
                 false => (shape.ends[0][index], shape.ends[1][index]) = (1.0 + start, step),
@@ -164,10 +170,7 @@ impl Canvas {
     }
 
     pub(super) fn draw(&mut self, figure: &Figure, depths: &mut Depths) {
-        let at_corner = |line: DVec3, sign: f64| -> Vec3 {
-            let aside: f64 = line.xy().abs().dot(depths.half_cell().as_dvec2());
-            line.with_z(line.z + line.xy().element_sum() / 2.0 + sign * aside).as_vec3()
-        };
+        let at_corner = |line: DVec3, sign: f32| line.with_z(at_first_cell(line, depths.half_cell() * sign)).as_vec3();
         let (far, near) = (at_corner(figure.farthest.0, -1.0), at_corner(figure.nearest.0, 1.0));
         let (mut keys, rows) = ([0_u64; COLUMNS], depths.rows_mut());
         for index in figure.rows.start as usize..rows.len().min(figure.rows.end as usize) {

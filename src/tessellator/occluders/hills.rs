@@ -143,7 +143,7 @@ impl<'a> Hills<'a> {
     fn follow(&self, sector: &Sector, samples: &mut Vec<f32>, mut curtain: impl FnMut(f64, [f64; 2])) {
         let ([mut distance, end], whole) = (self.reach(sector), self.heights.extent());
         let (cell, highest) = (self.base_cells(sector.steps[0]).recip(), self.offsets(whole)[1] - self.eye.z);
-        // Lines of sight steeper than `clear` have been above the ground, and those up to `top` have hit it.
+        // Lines of sight with a slope above `clear` have been above the ground, and those up to `top` have hit it.
         let (mut clear, mut top, mut before) = (f64::INFINITY, f64::NEG_INFINITY, distance);
         let mut crest: Option<(f64, [f64; 2])> = None;
         while distance <= end && (highest / distance).max(highest / end) > top {

@@ -56,14 +56,22 @@ fn triangles<const N: usize>(bytes: &[u8], index: impl Fn([u8; N]) -> u32) -> Ve
     bytes.as_chunks::<N>().0.as_chunks::<3>().0.iter().map(|corners| corners.map(&index)).collect()
 }
 
+/// A cell's position along a Z curve: the bits of its column and row, interleaved.
+#[inline]
+pub(crate) fn z_order(column: u16, row: u16) -> u32 {
+    let steps = [(8, 0x00ff_00ff), (4, 0x0f0f_0f0f), (2, 0x3333_3333), (1, 0x5555_5555)];
+    let spread =
+        |value: u16| steps.into_iter().fold(u32::from(value), |bits, (shift, mask)| (bits | bits << shift) & mask);
+    spread(column) | spread(row) << 1
+}
+
 /// Sorts the triangles in Z order, so that those under a small window lie in a few runs. Renumbers the vertices in
 /// order of first use.
 pub(crate) fn arrange(mesh: &mut WindowMesh) {
     let before: Vec<GridVertex> = std::mem::take(&mut mesh.vertices);
-    let spread = |value: u16| (0..16).fold(0, |all: u32, bit| all | u32::from(value >> bit & 1) << (2 * bit));
     mesh.triangles.sort_by_cached_key(|triangle| {
         let [a, b, c] = triangle.map(|index| before[index as usize]);
-        spread((a.column + b.column + c.column) / 3) | spread((a.row + b.row + c.row) / 3) << 1
+        z_order((a.column + b.column + c.column) / 3, (a.row + b.row + c.row) / 3)
     });
     let mut numbers: Vec<Option<u32>> = vec![None; before.len()];
     for index in mesh.triangles.as_flattened_mut() {

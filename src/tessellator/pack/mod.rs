@@ -9,4 +9,4 @@ pub(super) use check::is_sound;
 pub use file::Pack;
 pub(super) use file::{PackId, Record};
 pub(super) use key::MeshKey;
-pub(super) use meshes::arrange;
+pub(super) use meshes::{arrange, z_order};

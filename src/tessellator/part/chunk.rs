@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::head::{Head, Listed, Pose};
 use crate::geometry::Aabb;
 use crate::key::mix;
-use crate::scene::{Chart, Imprint, InstanceId, Linear, MaterialId, moved_box};
+use crate::scene::{Chart, Imprint, InstanceId, Linear, MaterialId};
 use crate::surface::Basis;
 
 pub(crate) struct Chunk {
@@ -213,13 +213,8 @@ impl Copied {
     pub fn new(chunk: &Arc<Chunk>, number: u32, pose: Pose) -> Self {
         let (id, counts) =
             (super::PieceId::new(chunk.key, Some(&pose)).0, [chunk.positions.len(), chunk.triangles.len()]);
-        let head: Head = Head::new(id, Self::bounds(chunk, &pose), counts, chunk.is_plain);
+        let head: Head = Head::new(id, pose.world_box(chunk.bounds), counts, chunk.is_plain);
         Self { head, chunk: Arc::clone(chunk), number, pose }
-    }
-
-    pub fn bounds(chunk: &Chunk, pose: &Pose) -> Aabb {
-        let [low, high] = moved_box([chunk.bounds.min(), chunk.bounds.max()], &pose.now);
-        Aabb::new(low, high)
     }
 }
 

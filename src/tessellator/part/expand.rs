@@ -107,7 +107,11 @@ struct Tables {
 }
 
 thread_local! {
-    static TABLES: RefCell<Box<Tables>> = RefCell::new(Box::new(Tables { x: [Vec3A::ZERO; TABLE], y: [Vec3A::ZERO; TABLE], z: [[Vec3A::ZERO; TABLE]; 2] }));
+    static TABLES: RefCell<Box<Tables>> = RefCell::new(Box::new(Tables {
+        x: [Vec3A::ZERO; TABLE],
+        y: [Vec3A::ZERO; TABLE],
+        z: [[Vec3A::ZERO; TABLE]; 2],
+    }));
 }
 
 fn fill(table: &mut [Vec3A], last: u32, term: impl Fn(f32) -> Vec3A) {

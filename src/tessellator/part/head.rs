@@ -4,7 +4,7 @@ use glam::{DAffine3, DMat3};
 
 use crate::geometry::Aabb;
 use crate::key::mix;
-use crate::scene::InstanceId;
+use crate::scene::{InstanceId, moved_box};
 use crate::tessellator::view::CAMERA;
 
 /// Identifies a [`Piece`](crate::Piece) for as long as its triangles, their attributes and its material stay the same
@@ -80,4 +80,12 @@ pub(crate) struct Pose {
     pub before: DAffine3,
     /// Maps the prototype's space to the pieces' own space. Rigid moves do not change it.
     pub stretch: DMat3,
+}
+
+impl Pose {
+    /// The world-space box around a box in the pieces' own space.
+    pub fn world_box(&self, bounds: Aabb) -> Aabb {
+        let [low, high] = moved_box([bounds.min(), bounds.max()], &self.now);
+        Aabb::new(low, high)
+    }
 }

@@ -4,12 +4,11 @@
 use std::sync::{Arc, OnceLock};
 
 use super::head::{Listed, Pose};
+use crate::tessellator::pool::IN_USE;
 
 const PAGE: usize = 16;
 
 type Page<T> = [Option<T>; PAGE];
-
-const IN_USE: &str = "only slots that are in use are referred to";
 
 /// Copy-on-write storage for the pieces of one list, with the current frame's deltas.
 #[derive(Clone)]

@@ -7,11 +7,13 @@ use glam::{DVec2, DVec3, DVec4, I64Vec2, IVec2};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::blank::{Blank, Content};
 use super::clip::Boundary;
+use super::draft::Draft;
 use super::fit::{EdgeCut, Fit};
 use super::hold::hold_samples;
 use super::packed::{FIRST_EDGE_LABEL, Layout, Levels, Origin, Patch};
-use super::recipe::{Blank, Content, Recipe};
+use super::recipe::Recipe;
 use super::sheet::{Sheet, SheetVertex};
 use super::tiles::{Tile, TileMesh, cell_of, mesh, tiles_under};
 use crate::field::Field;
@@ -25,14 +27,6 @@ const MOST_IN_STAND_IN: usize = 1024;
 const PIN_SLACK: f64 = 1.0 / 512.0;
 /// A vertex this near a side of the window, in cells, is on it.
 const SIDE_SLACK: f64 = 1e-10;
-
-/// A patch under construction.
-pub(super) struct Draft {
-    pub sheet: Sheet,
-    pub levels: Levels,
-    /// In map values.
-    pub error: f64,
-}
 
 impl Recipe {
     /// `tiles` are as [`tiles`](Self::tiles) lists them.
@@ -67,7 +61,7 @@ impl Recipe {
         self.fit.crease_mitres(&mut sheet);
         self.fit.pin(&mut sheet);
         let lifted: bool = hold_samples(&mut sheet, &self.fit, samples, error);
-        Patch::pack(&sheet, self, (levels, origin), error, lifted)
+        Patch::pack(&sheet, &self.fit, (levels, origin), error, lifted, self.press.is_some())
     }
 
     /// Clips faces to the window and the footprint. A vertex is a column, a row and a map value.

@@ -3,14 +3,19 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, DVec3, I64Vec2, Vec2, Vec3, Vec3Swizzles};
 
-use super::recipe::Recipe;
+use super::fit::Fit;
 use super::sheet::Sheet;
 use crate::field::{Grain, Ruler};
 use crate::mesher::for_each_fan;
+use crate::tessellator::pack::z_order;
 
 /// Border labels below this are the window's sides: first row, last column, last row, first column.
 /// This one and those above it are the facet's edges.
 pub(crate) const FIRST_EDGE_LABEL: u8 = 4;
+
+/// The labels that a dividing line has in the windows on its low and high sides: for a line along a column, and for one
+/// along a row.
+pub(crate) const LINE_LABELS: [[u8; 2]; 2] = [[1, 3], [2, 0]];
 
 /// A vertex on a sample: its column, row and level, packed as a [`Layout`] describes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
@@ -132,13 +137,9 @@ fn widen(word: u16) -> u32 {
 /// their shared vertices hit a GPU's vertex cache.
 fn fans(sheet: &Sheet) -> Vec<u32> {
     let (mut found, mut order) = (Vec::<u32>::with_capacity(sheet.triangles.len() * 2), Vec::<u64>::new());
-    let spread = |coordinate: f64| {
-        let steps = [(8, 0x00ff_00ff), (4, 0x0f0f_0f0f), (2, 0x3333_3333), (1, 0x5555_5555)];
-        steps.into_iter().fold(u64::from(coordinate as u16), |bits, (shift, mask)| (bits | bits << shift) & mask)
-    };
     for_each_fan(&sheet.triangles, sheet.vertices.len(), |fan| {
         let centre: DVec3 = sheet.vertices[fan[0] as usize].at;
-        order.push((spread(centre.x) | spread(centre.y) << 1) << 32 | found.len() as u64);
+        order.push(u64::from(z_order(centre.x as u16, centre.y as u16)) << 32 | found.len() as u64);
         found.push(fan[0] | MARK);
         found.extend_from_slice(&fan[1..]);
     });
@@ -195,10 +196,11 @@ impl Patch {
     /// already moved some vertices.
     pub(super) fn pack(
         sheet: &Sheet,
-        recipe: &Recipe,
+        fit: &Fit,
         (levels, origin): (Levels, Option<Origin>),
         error: f64,
         lifted: bool,
+        is_pressed: bool,
     ) -> Self {
         // Vertices are numbered as the fans first use them, which keeps expansion local and drops those cut away.
         let mut words: Vec<u32> = fans(sheet);
@@ -208,7 +210,7 @@ impl Patch {
         for index in words.iter().map(|word| (word & !MARK) as usize) {
             numbers[index].get_or_insert_with(|| {
                 let at: DVec3 = sheet.vertices[index].at;
-                let (cell, level) = (recipe.fit.trims.mitred(recipe.fit.to_offset(at)).xy(), levels.level(at.z));
+                let (cell, level) = (fit.trims.mitred(fit.to_offset(at)).xy(), levels.level(at.z));
                 mitred |= cell != at.xy();
                 let point: DVec3 = cell.extend(at.z - f64::from(levels.low));
                 bounds = [bounds[0].min(point), bounds[1].max(point)];
@@ -234,7 +236,7 @@ impl Patch {
         };
         words.iter_mut().for_each(|word| *word = *word & MARK | number(*word & !MARK));
         let (mut runs, mut labels, mut head, mut end) = (Vec::<BorderVertex>::new(), 0, 0, None::<(u32, u32)>);
-        for (label, direction, [from, to]) in border_edges(sheet, recipe) {
+        for (label, direction, [from, to]) in border_edges(sheet, fit) {
             let placed = |index: u32| BorderVertex {
                 vertex: number(index),
                 along: direction.dot(sheet.vertices[index as usize].cell()) as f32,
@@ -258,7 +260,7 @@ impl Patch {
             levels,
             error: if error > 0.0 { (error as f32).next_up() } else { 0.0 },
             slopes: if mitred { [Vec2::NEG_INFINITY, Vec2::INFINITY] } else { slopes(sheet) },
-            is_pressed: recipe.press.is_some(),
+            is_pressed,
             origin: origin.map(Box::new),
         }
     }
@@ -345,10 +347,10 @@ fn unroll(words: impl Iterator<Item = u32>, base: u32, flipped: bool, out: &mut 
 
 /// The edges on the window's sides and the facet's edges, sorted by label and then along the border. Each comes with
 /// the border's direction.
-fn border_edges(sheet: &Sheet, recipe: &Recipe) -> Vec<(u32, DVec2, [u32; 2])> {
+fn border_edges(sheet: &Sheet, fit: &Fit) -> Vec<(u32, DVec2, [u32; 2])> {
     let mut inward: [DVec2; 32] = [DVec2::ZERO; 32];
     inward[..4].copy_from_slice(&[DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y, DVec2::X]);
-    for cut in &recipe.fit.cuts {
+    for cut in &fit.cuts {
         inward[usize::from(FIRST_EDGE_LABEL + cut.edge)] = DVec2::new(cut.depth.du, cut.depth.dv);
     }
     let mut edges: Vec<(u32, f64, [u32; 2])> = Vec::new();

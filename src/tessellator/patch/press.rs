@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::build::Draft;
+use super::draft::Draft;
 use super::fit::Fit;
 use super::insertion::{Insertion, Spot};
 use super::misfit::{Known, Misfit};

@@ -3,7 +3,7 @@
 use glam::{DVec2, UVec2};
 
 use super::between::Between;
-use super::build::Draft;
+use super::draft::Draft;
 use super::packed::{Layout, Levels, Origin};
 use super::recipe::Recipe;
 use super::sheet::Sheet;

@@ -8,7 +8,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use glam::{I64Vec2, IVec2};
 use rayon::prelude::*;
 
-use super::recipe::{Blank, Content, Digest};
+use super::blank::{Blank, Content, Digest};
 use crate::height::{CellRect, Heights, Mip, Wrap};
 use crate::mesher::{Effort, GridVertex, Window, WindowMesh, border_vertices, mesh_window};
 use crate::tessellator::pack::{MeshKey, Pack, is_sound};

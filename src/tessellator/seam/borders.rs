@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Named;
-use super::members::Member;
+use super::member::Member;
 use super::zip::Point;
 use crate::scene::Facet;
 use crate::tessellator::part::Parts;

@@ -1,4 +1,4 @@
-//! Corners: the caps where the strips of links meet.
+//! Rebuilds corners: the caps where the strips of links meet.
 //!
 //! ```text
 //!   ───────a   b───────     The rungs of the links lead from facet to facet. Where a facet comes in at one vertex and
@@ -6,62 +6,13 @@
 //!   ───────c───d───────     between them, and the facet is left with the reverse.
 //! ```
 
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
-
 use super::Named;
-use super::members::Made;
+use super::corner::Loops;
+use super::member::Made;
 use super::retained::Seams;
 use crate::key::mix;
-use crate::scene::{FacetId, Scene, Weld};
-use crate::surface::OpenEdges;
+use crate::scene::{FacetId, Scene};
 use crate::tessellator::part::Parts;
-use crate::tessellator::pool::spilled;
-
-/// One end of a *rung*, which is the open edge across the end of a strip.
-#[derive(Clone, Copy)]
-pub(super) struct End {
-    pub named: Named,
-    pub member: u32,
-    pub is_plain: bool,
-}
-
-/// The caps at one junction of the scene. A corner exists while it has links.
-#[derive(Default)]
-pub(super) struct Corner {
-    /// For each link: the point at its other end, which is the sort key, its slot, and which of its ends is here.
-    links: SmallVec<[(Weld, u32, u8); 6]>,
-    made: Made,
-}
-
-impl Corner {
-    pub fn add(&mut self, other_end: Weld, link: u32, end: u8) {
-        self.links.insert(self.links.partition_point(|link| link.0 < other_end), (other_end, link, end));
-    }
-
-    pub fn remove(&mut self, link: u32) {
-        self.links.retain(|own| own.1 != link);
-    }
-
-    pub fn bytes(&self) -> usize {
-        spilled(&self.links) + self.made.bytes()
-    }
-}
-
-/// Working memory.
-#[derive(Default)]
-pub(super) struct Loops {
-    /// The corners that are capped as one.
-    corners: Vec<u32>,
-    /// The ends of their rungs, in an order that does not depend on slots. Each has the number of rungs that leave it
-    /// minus the number that arrive.
-    ends: Vec<(End, i32)>,
-    numbers: FxHashMap<Named, u32>,
-    /// The unbalanced ends, each as its member, whether a rung leaves it, and its number.
-    loose: Vec<(u32, bool, u32)>,
-    /// Open edges between numbered ends. They sort by facet first, so that a cap has the same apex as in ray queries.
-    open: OpenEdges<(FacetId, u32)>,
-}
 
 impl Seams {
     pub(super) fn remake_corner(&mut self, scene: &Scene, parts: &mut Parts, slot: u32) {

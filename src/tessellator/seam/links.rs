@@ -1,4 +1,4 @@
-//! Links: the strips between the facets on one seam of the scene.
+//! Rebuilds links: the strips between the facets on one seam of the scene.
 
 use std::sync::Arc;
 
@@ -6,8 +6,9 @@ use smallvec::SmallVec;
 
 use super::Named;
 use super::borders::Ruler;
-use super::corners::{Corner, End};
-use super::members::{Made, Member};
+use super::corner::{Corner, End};
+use super::link::Link;
+use super::member::{Made, Member};
 use super::retained::Seams;
 use super::writer::{Drafted, Strip};
 use super::zip::{Kind, Open, Point, zip};
@@ -16,27 +17,7 @@ use crate::scene::{Junction, Outline, Scene, Seam, Side};
 use crate::surface::{Joint, pinned};
 use crate::tessellator::part::Parts;
 use crate::tessellator::patch::FIRST_EDGE_LABEL;
-use crate::tessellator::pool::{recycle, spilled};
-
-/// The strips along one seam of the scene. A link exists while some side of the seam has patches.
-pub(super) struct Link {
-    /// The junction at the seam's lesser end, and the seam's index in that junction.
-    junction: Arc<Junction>,
-    index: usize,
-    /// The member on each side of the seam.
-    members: SmallVec<[u32; 2]>,
-    made: Made,
-    /// The rungs that its strips leave open at each of its corners.
-    pub rungs: [SmallVec<[[End; 2]; 1]>; 2],
-    /// The link is so short that some side has no vertex on it, so its two corners must be capped as one.
-    pub is_short: bool,
-}
-
-impl Link {
-    pub fn bytes(&self) -> usize {
-        spilled(&self.members) + self.made.bytes() + spilled(&self.rungs[0]) + spilled(&self.rungs[1])
-    }
-}
+use crate::tessellator::pool::recycle;
 
 impl Seams {
     /// Adds the links that are missing along a member's outline.

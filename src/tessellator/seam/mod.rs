@@ -19,19 +19,28 @@
 //! | corner | junction of the scene | the caps between the ends of its links |
 //! | member | facet | the caps inside it, which only rounding makes necessary |
 
+// Strips and caps.
 mod borders;
+mod profile;
+mod unfolding;
+mod writer;
+mod zip;
+
+// The state of the units.
+mod corner;
+mod line;
+mod link;
+mod member;
+mod retained;
+mod units;
+
+// How each kind is rebuilt.
 mod corners;
 mod lines;
 mod links;
 mod members;
-mod profile;
-mod retained;
-mod unfolding;
-mod units;
-mod writer;
-mod zip;
 
-pub(super) use members::Cover;
+pub(super) use member::Cover;
 pub(super) use retained::Seams;
 
 /// A vertex of a plain facet or a patch: the part's slot, and the vertex's number in it.

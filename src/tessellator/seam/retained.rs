@@ -2,10 +2,10 @@
 
 use super::Named;
 use super::borders::Borders;
-use super::corners::{Corner, Loops};
-use super::lines::Line;
-use super::links::Link;
-use super::members::{Cover, Member, Members};
+use super::corner::{Corner, Loops};
+use super::line::Line;
+use super::link::Link;
+use super::member::{Cover, Member, Members};
 use super::units::Units;
 use super::writer::Draft;
 use crate::scene::{FacetId, Scene, Weld};

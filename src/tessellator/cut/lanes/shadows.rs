@@ -20,7 +20,7 @@ use crate::tessellator::view::{CAMERA, Cuboids, Light, Rays, Vectors, flag, has}
 const LONGEST: f32 = 6.0;
 /// The limit for a light of unknown direction, which applies to every surface. It corresponds to 27°.
 const LONGEST_UNKNOWN: f32 = 2.0;
-/// A shadow counts as no more than this many times as large as its caster on screen. A larger one is far from its caster,
+/// A shadow counts as at most this many times as large as its caster on screen. A larger one is far from its caster,
 /// where any real light blurs it by much more.
 const LARGEST: f32 = 4.0;
 /// The shadows of a pattern that repeats within a few pixels are only noise, and would take many triangles per pixel.
