@@ -1,24 +1,25 @@
-//! The coarse world: polygons, materials, models and instances, who borders whom, and the hierarchy over the shells.
+//! The coarse world: polygons, materials, models and instances, their adjacency, and the hierarchy over the shells.
 //!
 //! ```text
 //!   polygons ─▶ surfaces ─▶ faces ─▶ facets ─▶ outlines ─▶ junctions and seams
 //!   └── as a body is built or edited ──┘       └── when first needed, and again after an edit nearby ──┘
 //! ```
 
-// What users give.
+// Public inputs.
 mod handle;
 mod hold;
 mod material;
 mod model;
 mod polygon;
 
-// What is made of it.
+// Derived geometry.
 mod adjacency;
 mod body;
 mod chain;
 mod chart;
 mod faces;
 mod facet;
+mod footprint;
 mod girth;
 mod tree;
 mod weld;
@@ -42,8 +43,9 @@ pub(crate) use adjacency::touching;
 pub(crate) use adjacency::{Junction, Outline, SAME_DIRECTION, Seam, Side};
 pub use changes::Changes;
 pub(crate) use chart::{Chart, GridSteps, Linear, for_normals};
-pub(crate) use facet::{Facet, GRID_UNIT, GridCorner};
-pub(crate) use girth::Room;
+pub(crate) use facet::{Facet, GridCorner};
+pub(crate) use footprint::GRID_UNIT;
+pub(crate) use girth::{Room, STEEPEST_MITRE};
 pub(crate) use handle::FacetId;
 pub use handle::{InstanceId, MaterialId, ModelId, PolygonId, PrototypeId, StampId};
 pub use hold::Hold;
@@ -57,7 +59,7 @@ pub use polygon::Polygon;
 pub(crate) use reshape::Reshaped;
 pub(crate) use shells::{Branch, Node};
 pub use stamps::{Brush, Stamp, StampMode};
-pub(crate) use stamps::{Effect, Imprint, Imprints, Look, Near, Rect, range_of, rects_meet};
+pub(crate) use stamps::{Effect, Imprint, Imprints, Look, Near, Rect, rects_meet};
 pub(crate) use tree::{BoxTree, box_around, boxes_meet, moved_box, rect_around};
 pub(crate) use weld::Weld;
 pub use world::Scene;

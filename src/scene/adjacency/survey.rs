@@ -1,88 +1,30 @@
-//! What is worked out about a facet's surroundings when it is first needed, and forgotten after an edit nearby.
+//! Surveys a facet's surroundings on first use, and invalidates the result after a nearby edit.
 
-use std::any::Any;
-use std::panic::{RefUnwindSafe, UnwindSafe};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::Arc;
 
 use glam::DVec3;
-use rustc_hash::FxHashMap;
 
+use super::cache::{Known, Memo, Surveyed};
 use super::junction::Junction;
 use super::outline::Outline;
 use super::seam::Seam;
 use crate::scene::body::Body;
 use crate::scene::chain::Chains;
 use crate::scene::facet::Facet;
+use crate::scene::girth::STEEPEST_MITRE;
 use crate::scene::handle::{FacetId, MaterialId};
 use crate::scene::log::Edit;
-use crate::scene::tree::{BoxTree, box_around, boxes_meet};
+use crate::scene::tree::{box_around, boxes_meet};
 use crate::scene::weld::Weld;
 use crate::scene::world::Scene;
 
-/// One facet's surroundings.
-#[derive(Default)]
-pub(crate) struct Surveyed {
-    outline: OnceLock<Arc<Outline>>,
-    /// One for each point of the outline.
-    junctions: OnceLock<Box<[Arc<Junction>]>>,
-    /// For `surface`.
-    pub trims: Memo,
-    pub steady_trims: Memo,
-    /// For `query`.
-    pub seams: Memo,
-    pub coarse: Memo,
-    /// For `tessellator`.
-    pub core: Memo,
-    pub basis: Memo,
-}
-
-/// Holds a value of a later stage for as long as the surroundings stay, without the scene knowing its type.
-#[derive(Default)]
-pub(crate) struct Memo(OnceLock<Box<dyn Any + Send + Sync + UnwindSafe + RefUnwindSafe>>);
-
-impl Memo {
-    /// `work` must ask for the facet's outline or junctions, or no edit will know to forget its value.
-    #[inline]
-    pub fn get<T: Any + Send + Sync + UnwindSafe + RefUnwindSafe>(&self, work: impl FnOnce() -> T) -> &T {
-        let held: &dyn Any = &**self.0.get_or_init(|| Box::new(work()));
-        held.downcast_ref().expect("each memo is used for one type")
-    }
-}
-
-/// The scene's part in it.
-#[derive(Default)]
-pub(in crate::scene) struct Survey {
-    /// Both hold what has been found since the last edit. They only spare facets the work that a neighbour has done.
-    pub(super) chains: Chains,
-    known: Mutex<Known>,
-    /// The surveyed facets, each with the region that its surroundings are in.
-    watched: BoxTree<FacetId>,
-}
-
-#[derive(Default)]
-pub(super) struct Known {
-    pub junctions: FxHashMap<Weld, Arc<Junction>>,
-    /// Not yet [watched](Survey::watched). A scene that is never edited never pays for that.
-    surveyed: Vec<([DVec3; 2], FacetId)>,
-}
-
-impl Survey {
-    pub(super) fn known(&self) -> MutexGuard<'_, Known> {
-        // Every change leaves it whole.
-        self.known.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
 impl Scene {
-    /// How far from a facet its surroundings can change its relief: by a fade, or by the steepest mitre.
+    /// The distance within which a facet's surroundings can change its relief, by a fade or by the steepest mitre.
     pub(crate) fn influence(&self, id: FacetId) -> f64 {
         let facet: &Facet = self.facet(id);
         let own = || self.materials[facet.material.0.slot].influence(self.held(id));
-        facet.cells.map_or(0.0, |_| own().max(Self::STEEPEST_MITRE * self.depth(facet)))
+        facet.cells.map_or(0.0, |_| own().max(STEEPEST_MITRE * self.depth(facet)))
     }
-
-    /// A mitre moves a point along its face by at most this many times its offset, however sharp the edge.
-    pub(crate) const STEEPEST_MITRE: f64 = 4.0;
 
     #[inline]
     pub(crate) fn outline(&self, id: FacetId) -> &Arc<Outline> {
@@ -90,7 +32,7 @@ impl Scene {
         facet.surveyed.outline.get_or_init(|| {
             let region: [DVec3; 2] = self.face(id).bounds(self.influence(id));
             self.survey.known().surveyed.push((region, id));
-            Arc::new(Outline::new(self, facet))
+            Arc::new(self.find_outline(facet))
         })
     }
 
@@ -100,13 +42,13 @@ impl Scene {
         self.facet(id).surveyed.junctions.get_or_init(|| points().map(|point| self.junction(point)).collect())
     }
 
-    /// The seams along a facet's outline, each running the facet's way, with the number of the facet's own side and
-    /// the junctions at its ends.
+    /// The seams along a facet's outline, each in the facet's direction, with the index of the facet's own side and the
+    /// junctions at its ends.
     pub(crate) fn seams(&self, id: FacetId) -> impl Iterator<Item = (&Seam, usize, [&Junction; 2])> {
         self.seams_from(id, 0..self.outline(id).points.len())
     }
 
-    /// Those [seams](Self::seams) whose boxes meet a region. Others on the same edges cost nothing.
+    /// The [seams](Self::seams) whose bounding boxes intersect `region`. Other seams on the same edges are not visited.
     pub(crate) fn seams_near(
         &self,
         id: FacetId,
@@ -139,12 +81,12 @@ impl Scene {
         })
     }
 
-    /// Follows a change of the scene's boxes, or of what queries know of any facet.
+    /// Call after a change to the scene's bounding boxes, or to any facet's cached query data.
     pub(in crate::scene) fn forget_query_hierarchies(&mut self) {
         self.query_hierarchies = Default::default();
     }
 
-    /// Makes queries bound the facets of a material again.
+    /// Invalidates the bounds that queries have cached for a material's facets.
     pub(in crate::scene) fn forget_query_bounds(&mut self, material: MaterialId) {
         self.forget_query_hierarchies();
         for &body in &self.materials[material.0.slot].bodies {
@@ -156,7 +98,7 @@ impl Scene {
         }
     }
 
-    /// Makes every facet whose surroundings reach into a region work them out again.
+    /// Invalidates the survey of every facet whose surroundings intersect `region`.
     pub(in crate::scene) fn forget(&mut self, region: [DVec3; 2]) {
         let Known { surveyed, .. } = std::mem::take(&mut *self.survey.known());
         self.survey.chains = Chains::default();

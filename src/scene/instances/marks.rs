@@ -1,42 +1,26 @@
-//! The stamps of one instance. It shares its variant's relief no longer, and has a scene of its own for them.
+//! Stamps on instances. A stamped instance stops sharing its variant's relief, and gets a scene of its own.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::DAffine3;
 
-use super::store::Relief;
+use super::store::Marks;
 use crate::height::CellRect;
 use crate::key::fresh_stamp;
 use crate::scene::handle::{InstanceId, MaterialId, StampId};
+use crate::scene::materials::Used;
 use crate::scene::stamps::Stamp;
-use crate::scene::world::{Scene, Used};
-
-pub(super) struct Marks {
-    pub stamps: BTreeSet<StampId>,
-    /// Its variant with those pressed into it.
-    pub scene: Scene,
-    /// The farthest that they move the relief.
-    pub depth: f64,
-    /// Changes whenever they do.
-    pub key: u64,
-}
-
-impl Marks {
-    pub fn deepened(&self, own: Relief) -> Relief {
-        let scale: f64 = if own.scale > 0.0 { own.scale } else { 1.0 };
-        Relief { depth: own.depth + self.depth, reach: own.reach + Relief::reach_of(self.depth), scale, ..own }
-    }
-}
+use crate::scene::world::Scene;
 
 impl Scene {
-    /// Follows the coming or going of one of an instance's stamps.
+    /// Updates an instance after its stamp `id` has been added or removed.
     pub(in crate::scene) fn mark_instance(&mut self, InstanceId(handle): InstanceId, id: StampId) {
         let instance = self.instance_at(handle.slot);
         let stamp: Option<Stamp> =
             self.stamps.all.get(&id).map(|it| it.moved(&DAffine3::from_mat3(instance.stretch())).in_world());
         let new: Option<Scene> = instance.marks.is_none().then(|| instance.template().whole());
-        let mut marks: Marks = match new {
+        let mut marks: Marks<Self> = match new {
             Some(scene) => Marks { stamps: BTreeSet::new(), scene, depth: 0.0, key: 0 },
             None => self.instances.marks.remove(&handle.slot).expect("an instance has them or gets them"),
         };
@@ -50,7 +34,7 @@ impl Scene {
         self.note_marks(handle.slot);
     }
 
-    /// Makes the scene of an instance's stamps anew, if it has any, after its variant has changed.
+    /// Rebuilds a stamped instance's scene after its variant has changed. Does nothing for an instance without stamps.
     pub(super) fn mark_again(&mut self, slot: u32) {
         let instance = self.instance_at(slot);
         if let Some(scene) = instance.marks.map(|_| instance.template().whole())
@@ -61,13 +45,13 @@ impl Scene {
         }
     }
 
-    /// Follows a [change of a material](Self::change_material).
+    /// Updates stamped instances after a [change of a material](Self::change_material).
     pub(super) fn refresh_marks(&mut self, id: MaterialId, written: Option<CellRect>) {
         let Used { material, prototypes, .. } = &self.materials[id.0.slot];
         let marked = |&family: &u32| self.marked(family).into_iter().map(move |slot| (family, slot));
         let (material, all) = (Arc::clone(material), prototypes.iter().flat_map(marked).collect::<Vec<(u32, u32)>>());
         for (family, slot) in all {
-            // Limits rest on the materials, so a limited scene is made anew.
+            // Depth limits depend on the materials, so a limited scene is rebuilt.
             match self.instances.marks.get_mut(&slot).filter(|_| self.instances.prototypes[family].limit.is_none()) {
                 Some(marks) => {
                     marks.scene.change_material(id, Arc::clone(&material), written);
@@ -84,7 +68,7 @@ impl Scene {
         self.instances.marks.keys().copied().filter(is_own).collect()
     }
 
-    /// Has all that rests on an instance follow a change in the scene of its stamps.
+    /// Invalidates everything that depends on an instance, after its stamped scene has changed.
     fn note_marks(&mut self, slot: u32) {
         if let Some(Marks { scene, depth, key, .. }) = self.instances.marks.get_mut(&slot) {
             (*depth, *key) = (scene.deepest_imprint(), fresh_stamp());

@@ -4,24 +4,13 @@ use std::sync::{Arc, LazyLock};
 
 use glam::{DAffine2, DVec2, UVec2};
 
-use super::Material;
+use super::{Material, Units};
 use crate::error::Result;
 use crate::field::{Base, Composite, Field, Ruler, TiledHeights};
 use crate::height::{HeightMap, Heights, Wrap};
 
-/// A value of a material's field moves the surface by `(value − midlevel) × scale`.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Units {
-    pub scale: f64,
-    pub midlevel: f64,
-}
-
-impl Units {
-    /// Those of a composite, which applies the material's settings to its base by itself.
-    pub(super) const WORLD: Self = Self { scale: 1.0, midlevel: 0.0 };
-}
-
-/// Only a material's own cells can have its holes, so stamps must be given in its values even if it has no depth.
+/// Replaces a zero height scale in a material with holes. Holes exist only on the material's own grid, so stamps must
+/// be expressible in its value units.
 const LEAST_SCALE: f64 = 1e-18;
 
 impl Material {
@@ -75,7 +64,7 @@ impl Material {
         self.height.as_ref().map_or(self.midlevel as f32, |map| map.get(column, row).unwrap_or(f32::NAN))
     }
 
-    /// A version that asks its height source again for the tiles that failed; `None` if none has.
+    /// A copy that requests the failed tiles from its height source again; `None` if no tile has failed.
     pub(in crate::scene) fn retried(&self) -> Option<Self> {
         let mut material: Self = Self { tiled: Some(self.tiled.as_ref()?.retried()?), ..self.clone() };
         material.compose();
@@ -110,7 +99,7 @@ impl Material {
         range.map_or(0.0, |[low, high]| self.offset(low).abs().max(self.offset(high).abs()))
     }
 
-    /// From transformed texture coordinates to grid coordinates, in which samples stand at whole numbers.
+    /// Maps transformed texture coordinates to grid coordinates, in which samples are at integers.
     pub(crate) fn grid_from_uv(&self) -> Option<DAffine2> {
         self.field().map(|field| match field {
             Field::Map(heights) => self.grid_of_size(heights.size.into()),

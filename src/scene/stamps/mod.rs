@@ -4,7 +4,7 @@
 //!   brush ──size, place and turn──▶ stamp ──each facet that it reaches──▶ imprint
 //! ```
 //!
-//! Imprints are kept up with every edit, and depend on nothing but what the scene holds and the order of its stamps.
+//! Every edit updates the imprints. They depend only on the scene's contents and the order of its stamps.
 
 mod brush;
 mod edit;
@@ -13,13 +13,15 @@ mod imprints;
 mod look;
 mod placing;
 mod press;
+mod rect;
 mod stamp;
 mod store;
 mod texels;
 
 pub use brush::Brush;
-pub(crate) use imprint::{Effect, Imprint, Rect, range_of, rects_meet};
+pub(crate) use imprint::{Effect, Imprint};
 pub(crate) use imprints::{Imprints, Near};
 pub(crate) use look::Look;
+pub(crate) use rect::{Rect, rects_meet};
 pub use stamp::{Stamp, StampMode};
 pub(super) use store::Stamps;

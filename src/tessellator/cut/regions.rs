@@ -1,4 +1,4 @@
-//! The regions of a facet, with all about them that no camera changes. Frames and bakes each choose their own.
+//! The regions of a facet, and their camera-independent properties. Frames and bakes each choose which regions to use.
 
 use glam::{DVec2, DVec3, I64Vec2};
 
@@ -12,17 +12,18 @@ use crate::limits;
 use crate::scene::{Facet, FacetId, Linear, Material, Scene};
 use crate::surface::{Trims, pinned};
 use crate::tessellator::part::{Region, place_key};
-use crate::tessellator::patch::{Content, EdgeCut, Fit, MESHED_CELLS};
+use crate::tessellator::patch::{Content, EdgeCut, Fit, LINE_LABELS, MESHED_CELLS};
 
-/// A region that has some surface.
+/// The properties of a region that contains some surface.
 pub(crate) struct Measured {
-    /// With only the edges that do touch it.
+    /// Lists only the edges that really touch the region.
     pub region: Region,
     pub summary: Summary,
-    /// Of a composite.
+    /// `Some` for a composite.
     pub readings: Option<Readings>,
     pub fit: Fit,
-    /// Bounds on its faded and pressed relief, lowest first, and on that with its imprints left out too.
+    /// Bounds on the offsets of the faded and stamped relief, lowest first. `any_offsets` also covers the relief
+    /// without its imprints.
     pub offsets: [f64; 2],
     pub any_offsets: [f64; 2],
 }
@@ -35,7 +36,7 @@ pub(crate) struct Regions<'a> {
     pub scene: &'a Scene,
     pub id: FacetId,
     pub facet: &'a Facet,
-    /// Of its [heights](Scene::relief_of).
+    /// The material that provides the facet's [heights](Scene::relief_of).
     pub material: &'a Material,
     pub heights: Field<'a>,
     cells: CellRect,
@@ -60,13 +61,13 @@ impl<'a> Regions<'a> {
     pub fn halves(&self, region: Region) -> [Region; 2] {
         let (axis, windows) = halve(region.window, self.heights.periods());
         let mut halves: [Region; 2] = windows.map(|window| Region { window, ..region });
-        let ([low_side, high_side], line) = ([[1, 3], [2, 0]][axis], mix(place_key(region.window), 1));
+        let ([low_side, high_side], line) = (LINE_LABELS[axis].map(usize::from), mix(place_key(region.window), 1));
         (halves[0].lines[low_side], halves[1].lines[high_side]) = (line, line);
         halves
     }
 
-    /// Clips a region to the footprint. `None` if that leaves nothing but holes. Unless it `may_wait`, it asks a height
-    /// source for no tile.
+    /// Clips a region to the footprint. `None` if nothing but holes remains. Tiles are requested from a height source
+    /// only with `may_wait`.
     pub fn measure(&self, region: Region, may_wait: bool, outlines: &mut Outlines) -> Option<Measured> {
         self.fit(region, outlines, || match self.heights {
             Field::Map(heights) => (heights.summary(region.window), None),
@@ -77,7 +78,7 @@ impl<'a> Regions<'a> {
         })
     }
 
-    /// The fit that a region was measured to have, with this summary.
+    /// Recomputes the fit of a measured region from its summary.
     pub fn fit_of(&self, region: Region, summary: Summary, outlines: &mut Outlines) -> Fit {
         self.fit(region, outlines, || (summary, None)).map(|measured| measured.fit).unwrap_or_default()
     }
@@ -128,6 +129,12 @@ impl<'a> Regions<'a> {
         self.trims().slide(prism) * (1.0 + offsets[0].abs().max(offsets[1].abs()) / self.facet.room.most)
     }
 
+    /// The longer side of one cell, in world units.
+    pub fn cell_width(&self) -> f64 {
+        let Linear { du, dv, .. } = self.facet.chart.position;
+        du.length().max(dv.length())
+    }
+
     /// The shorter side of one repeat, in world units; infinite if the heights do not repeat.
     pub fn repeat(&self) -> f64 {
         let (Linear { du, dv, .. }, periods) = (self.facet.chart.position, self.heights.periods());
@@ -136,7 +143,8 @@ impl<'a> Regions<'a> {
         side(du, periods[0]).min(side(dv, periods[1]))
     }
 
-    /// How far an outline is from the facet's edges, in world units; 0 if light could pass the facet anywhere else.
+    /// The distance from an outline to the facet's edges, in world units; 0 if light could also pass the facet
+    /// elsewhere.
     pub fn inset(&self, outline: &[DVec2]) -> f64 {
         let Facet { chart, corners, .. } = self.facet;
         if chart.is_curved() || self.heights.extent().holes {
@@ -168,7 +176,7 @@ impl<'a> Regions<'a> {
         fit.pins[start..].sort_unstable_by(|a, b| a.1.total_cmp(&b.1));
     }
 
-    /// The error of one level patch over some samples, in world units.
+    /// The error of one flat patch over samples with this extent, in world units.
     pub fn flat_error(&self, samples: Extent) -> f64 {
         f64::from(Content::flat_error(samples)) * self.material.units.scale.abs()
     }
@@ -178,7 +186,7 @@ impl<'a> Regions<'a> {
         (distance / self.material.units.scale.abs()).min(1e30)
     }
 
-    /// Refuses a frame or bake that would halve this many windows.
+    /// Returns an error if a frame or bake that halves this many windows exceeds the limit on patches.
     pub fn check_size(&self, halvings: u64) -> Result<()> {
         if halvings < limits::PATCHES as u64 {
             return Ok(());
@@ -189,9 +197,9 @@ impl<'a> Regions<'a> {
         Err(Error::new(ErrorKind::LimitExceeded, self.scene.first_polygon(self.id), cause, remedy))
     }
 
-    /// How many patches a region is sure to need, if all its whole repeats need any.
+    /// A lower bound on a region's number of patches, assuming that one flat patch cannot serve a whole repeat.
     pub fn fewest_patches(&self, Region { window, edges, .. }: Region) -> u64 {
-        // Where an edge crosses it, only those of its sixteenths count that lie inside the facet.
+        // If an edge crosses the region, count only the sixteenths that lie inside the facet.
         let parts: i64 = if edges == 0 { 1 } else { 4 };
         let size: I64Vec2 = window.cells() / parts;
         let blocks = |axis: usize| -> u64 {

@@ -1,29 +1,34 @@
-//! A patch as the cache holds it: fans over vertices of four bytes.
+//! The cached form of a patch: fans over 4-byte vertices.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, DVec3, I64Vec2, Vec2, Vec3, Vec3Swizzles};
 
-use super::recipe::Recipe;
+use super::fit::Fit;
 use super::sheet::Sheet;
 use crate::field::{Grain, Ruler};
 use crate::mesher::for_each_fan;
+use crate::tessellator::pack::z_order;
 
 /// Border labels below this are the window's sides: first row, last column, last row, first column.
 /// This one and those above it are the facet's edges.
 pub(crate) const FIRST_EDGE_LABEL: u8 = 4;
 
-/// A vertex on a sample: its column, row and level, as a [`Layout`] has them.
+/// The labels that a dividing line has in the windows on its low and high sides: for a line along a column, and for one
+/// along a row.
+pub(crate) const LINE_LABELS: [[u8; 2]; 2] = [[1, 3], [2, 0]];
+
+/// A vertex on a sample: its column, row and level, packed as a [`Layout`] describes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
 pub(crate) struct Lattice(pub u32);
 
-/// How many bits a patch's columns have, and its rows. The rest are the level's: a large patch is a coarse one, and
-/// needs few levels.
+/// The number of bits of a vertex's column, and of its row. The remaining bits hold the level: a large patch is coarse,
+/// and needs few levels.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Layout(pub u8);
 
 impl Layout {
-    /// The most cells along a side of a patch that is not level.
+    /// The most cells along a side of a patch that is not flat.
     pub const MOST_CELLS: i64 = (1 << 13) - 1;
 
     pub(super) fn new(cells: I64Vec2) -> Self {
@@ -52,7 +57,7 @@ impl Layout {
 #[repr(C)]
 pub(crate) struct Loose {
     pub cell: Vec2,
-    /// The map value, less the patch's `low`.
+    /// The map value minus the patch's `low`.
     pub rise: f32,
 }
 
@@ -66,7 +71,7 @@ pub(crate) struct Levels {
 }
 
 impl Levels {
-    /// Levels across a range of values, if rounding to them moves none by more than `most`.
+    /// Levels that span a range of values. Values are left unrounded if rounding would move one by more than `most`.
     pub(super) fn across([low, high]: [f32; 2], layout: Layout, most: f64) -> Self {
         let step: f32 = ((f64::from(high) - f64::from(low)) / f64::from(layout.top_level())) as f32;
         let levels: Self = Self { low, step, layout };
@@ -97,7 +102,7 @@ impl Levels {
     }
 }
 
-/// Lists of numbers, end to end. The top bit marks the first of each list.
+/// Concatenated lists of indices. The top bit marks the first index of each list.
 enum Lists {
     Narrow(Box<[u16]>),
     Wide(Box<[u32]>),
@@ -128,17 +133,13 @@ fn widen(word: u16) -> u32 {
     word as i16 as u32 & (MARK | 0x7fff)
 }
 
-/// A sheet's fans as lists, with their centres along a Z curve. Neighbours then follow each other, so a GPU's cache still
-/// has the vertices that they share.
+/// A sheet's fans as lists, sorted by their centres along a Z curve. Neighbouring fans are then close in the order, so
+/// their shared vertices hit a GPU's vertex cache.
 fn fans(sheet: &Sheet) -> Vec<u32> {
     let (mut found, mut order) = (Vec::<u32>::with_capacity(sheet.triangles.len() * 2), Vec::<u64>::new());
-    let spread = |coordinate: f64| {
-        let steps = [(8, 0x00ff_00ff), (4, 0x0f0f_0f0f), (2, 0x3333_3333), (1, 0x5555_5555)];
-        steps.into_iter().fold(u64::from(coordinate as u16), |bits, (shift, mask)| (bits | bits << shift) & mask)
-    };
     for_each_fan(&sheet.triangles, sheet.vertices.len(), |fan| {
         let centre: DVec3 = sheet.vertices[fan[0] as usize].at;
-        order.push((spread(centre.x) | spread(centre.y) << 1) << 32 | found.len() as u64);
+        order.push(u64::from(z_order(centre.x as u16, centre.y as u16)) << 32 | found.len() as u64);
         found.push(fan[0] | MARK);
         found.extend_from_slice(&fan[1..]);
     });
@@ -155,14 +156,14 @@ fn fans(sheet: &Sheet) -> Vec<u32> {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct BorderVertex {
     pub vertex: u32,
-    /// How far along the border it stood before a mitre moved it, in cells from the window's first sample. It is measured
+    /// Its position along the border before any mitre moved it, in cells from the window's first sample. It is measured
     /// in the direction of the triangles' edges.
     pub along: f32,
 }
 
-/// What a composite's patch was read from.
+/// How a composite's patch was read.
 pub(crate) struct Origin {
-    /// From the columns and rows that its vertices are stored with to cells of its window.
+    /// Maps the stored columns and rows of the vertices to cells of the window.
     pub ruler: Ruler,
     pub grain: Grain,
 }
@@ -173,7 +174,8 @@ pub(crate) struct Patch {
     pub loose: Box<[Loose]>,
     /// The fans, each a centre and its rim.
     lists: Lists,
-    /// Unbroken stretches of its border, by label. Each follows an entry that holds its label above its length.
+    /// *Runs*, which are unbroken stretches of the border, sorted by label. Each follows a header entry with the label
+    /// in its high bits and the length in its low bits.
     runs: Box<[BorderVertex]>,
     pub triangle_count: u32,
     /// The least and greatest column, row and rise of any vertex. A mitre can slide one out of the window.
@@ -181,22 +183,24 @@ pub(crate) struct Patch {
     /// One bit for each label that some run has.
     pub labels: u32,
     pub levels: Levels,
-    /// In map values; never below the truth.
+    /// A conservative bound, in map values.
     pub error: f32,
-    /// The least and greatest change of value a cell over the triangles: the cone of their normals.
+    /// The least and greatest change of value per cell over the triangles, which bound their normals.
     pub slopes: [Vec2; 2],
     pub is_pressed: bool,
     origin: Option<Box<Origin>>,
 }
 
 impl Patch {
-    /// Slides the vertices to their own side of the mitres. With `lifted`, a mitre has moved some already.
+    /// Slides the vertices to their own side of the mitres, and packs the sheet. `lifted` tells that a mitre has
+    /// already moved some vertices.
     pub(super) fn pack(
         sheet: &Sheet,
-        recipe: &Recipe,
+        fit: &Fit,
         (levels, origin): (Levels, Option<Origin>),
         error: f64,
         lifted: bool,
+        is_pressed: bool,
     ) -> Self {
         // Vertices are numbered as the fans first use them, which keeps expansion local and drops those cut away.
         let mut words: Vec<u32> = fans(sheet);
@@ -206,7 +210,7 @@ impl Patch {
         for index in words.iter().map(|word| (word & !MARK) as usize) {
             numbers[index].get_or_insert_with(|| {
                 let at: DVec3 = sheet.vertices[index].at;
-                let (cell, level) = (recipe.fit.trims.mitred(recipe.fit.to_offset(at)).xy(), levels.level(at.z));
+                let (cell, level) = (fit.trims.mitred(fit.to_offset(at)).xy(), levels.level(at.z));
                 mitred |= cell != at.xy();
                 let point: DVec3 = cell.extend(at.z - f64::from(levels.low));
                 bounds = [bounds[0].min(point), bounds[1].max(point)];
@@ -232,7 +236,7 @@ impl Patch {
         };
         words.iter_mut().for_each(|word| *word = *word & MARK | number(*word & !MARK));
         let (mut runs, mut labels, mut head, mut end) = (Vec::<BorderVertex>::new(), 0, 0, None::<(u32, u32)>);
-        for (label, direction, [from, to]) in border_edges(sheet, recipe) {
+        for (label, direction, [from, to]) in border_edges(sheet, fit) {
             let placed = |index: u32| BorderVertex {
                 vertex: number(index),
                 along: direction.dot(sheet.vertices[index as usize].cell()) as f32,
@@ -256,7 +260,7 @@ impl Patch {
             levels,
             error: if error > 0.0 { (error as f32).next_up() } else { 0.0 },
             slopes: if mitred { [Vec2::NEG_INFINITY, Vec2::INFINITY] } else { slopes(sheet) },
-            is_pressed: recipe.press.is_some(),
+            is_pressed,
             origin: origin.map(Box::new),
         }
     }
@@ -270,7 +274,7 @@ impl Patch {
         self.runs.len()
     }
 
-    /// Memory that it holds, itself included.
+    /// The memory of the patch, including the struct itself.
     pub fn bytes(&self) -> usize {
         let word: usize = if matches!(self.lists, Lists::Narrow(_)) { 2 } else { 4 };
         size_of::<Self>()
@@ -281,7 +285,7 @@ impl Patch {
             + self.origin.as_ref().map_or(0, |origin| size_of::<Origin>() + origin.grain.bytes())
     }
 
-    /// From the columns and rows that its vertices are stored with to cells of its window, unless those are the same.
+    /// Maps the stored columns and rows of the vertices to cells of the window. `None` if they are the same.
     #[inline(always)]
     pub fn ruler(&self) -> Option<Ruler> {
         self.origin.as_ref().map(|origin| origin.ruler)
@@ -315,7 +319,7 @@ impl Patch {
         }
     }
 
-    /// The unbroken stretches of its border that have a label, in the direction of its triangles' edges.
+    /// The runs of the border that have this label, in the direction of the triangles' edges.
     #[inline]
     pub fn runs(&self, label: u8) -> impl Iterator<Item = &[BorderVertex]> {
         let mut rest: &[BorderVertex] = &self.runs;
@@ -341,12 +345,12 @@ fn unroll(words: impl Iterator<Item = u32>, base: u32, flipped: bool, out: &mut 
     }
 }
 
-/// The edges on the window's sides and the facet's edges, by label and then in the order they are walked. Each
-/// has the direction of that walk.
-fn border_edges(sheet: &Sheet, recipe: &Recipe) -> Vec<(u32, DVec2, [u32; 2])> {
+/// The edges on the window's sides and the facet's edges, sorted by label and then along the border. Each comes with
+/// the border's direction.
+fn border_edges(sheet: &Sheet, fit: &Fit) -> Vec<(u32, DVec2, [u32; 2])> {
     let mut inward: [DVec2; 32] = [DVec2::ZERO; 32];
     inward[..4].copy_from_slice(&[DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y, DVec2::X]);
-    for cut in &recipe.fit.cuts {
+    for cut in &fit.cuts {
         inward[usize::from(FIRST_EDGE_LABEL + cut.edge)] = DVec2::new(cut.depth.du, cut.depth.dv);
     }
     let mut edges: Vec<(u32, f64, [u32; 2])> = Vec::new();

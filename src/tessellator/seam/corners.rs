@@ -1,4 +1,4 @@
-//! Corners: the caps where the strips of links meet.
+//! Rebuilds corners: the caps where the strips of links meet.
 //!
 //! ```text
 //!   ───────a   b───────     The rungs of the links lead from facet to facet. Where a facet comes in at one vertex and
@@ -6,61 +6,13 @@
 //!   ───────c───d───────     between them, and the facet is left with the reverse.
 //! ```
 
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
-
 use super::Named;
-use super::members::Made;
+use super::corner::Loops;
+use super::member::Made;
 use super::retained::Seams;
 use crate::key::mix;
-use crate::scene::{FacetId, Scene, Weld};
-use crate::surface::OpenEdges;
+use crate::scene::{FacetId, Scene};
 use crate::tessellator::part::Parts;
-use crate::tessellator::pool::spilled;
-
-/// One end of a rung.
-#[derive(Clone, Copy)]
-pub(super) struct End {
-    pub named: Named,
-    pub member: u32,
-    pub is_plain: bool,
-}
-
-/// It lasts while it has links.
-#[derive(Default)]
-pub(super) struct Corner {
-    /// Each after the point at its other end, by which they are ordered, and before which of its ends is here.
-    links: SmallVec<[(Weld, u32, u8); 6]>,
-    made: Made,
-}
-
-impl Corner {
-    pub fn add(&mut self, other_end: Weld, link: u32, end: u8) {
-        self.links.insert(self.links.partition_point(|link| link.0 < other_end), (other_end, link, end));
-    }
-
-    pub fn remove(&mut self, link: u32) {
-        self.links.retain(|own| own.1 != link);
-    }
-
-    pub fn bytes(&self) -> usize {
-        spilled(&self.links) + self.made.bytes()
-    }
-}
-
-/// Working memory.
-#[derive(Default)]
-pub(super) struct Loops {
-    /// The corners that are capped as one.
-    corners: Vec<u32>,
-    /// Their rungs' ends, in an order that does not depend on slots, each with how many more rungs leave than arrive.
-    ends: Vec<(End, i32)>,
-    numbers: FxHashMap<Named, u32>,
-    /// Those that are left over: each its member, whether a rung leaves it, and its number.
-    loose: Vec<(u32, bool, u32)>,
-    /// Between numbers. Each comes after its facet, so that a cap has the apex that rays find.
-    open: OpenEdges<(FacetId, u32)>,
-}
 
 impl Seams {
     pub(super) fn remake_corner(&mut self, scene: &Scene, parts: &mut Parts, slot: u32) {
@@ -107,7 +59,7 @@ impl Seams {
         );
     }
 
-    /// Lists a corner and those that short links lead to, in order of their points.
+    /// Lists a corner and the corners connected to it by short links, sorted by their points.
     fn gather_corners(&mut self, slot: u32) {
         let corners: &mut Vec<u32> = &mut self.loops.corners;
         corners.clear();
@@ -130,7 +82,7 @@ impl Seams {
         numbers.clear();
         numbers.shrink_to(64);
         for &corner in &*corners {
-            // Plain facets meet at bit-equal points, so one name serves all that meet here.
+            // Plain facets meet at bit-equal points, so one vertex can represent all that meet here.
             let mut plain: Option<Named> = None;
             for &(_, link, end) in &self.corners[corner].links {
                 for rung in &self.links[link].rungs[usize::from(end)] {

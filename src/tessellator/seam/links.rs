@@ -1,4 +1,4 @@
-//! Links: the strips between the facets on one seam of the scene.
+//! Rebuilds links: the strips between the facets on one seam of the scene.
 
 use std::sync::Arc;
 
@@ -6,8 +6,9 @@ use smallvec::SmallVec;
 
 use super::Named;
 use super::borders::Ruler;
-use super::corners::{Corner, End};
-use super::members::{Made, Member};
+use super::corner::{Corner, End};
+use super::link::Link;
+use super::member::{Made, Member};
 use super::retained::Seams;
 use super::writer::{Drafted, Strip};
 use super::zip::{Kind, Open, Point, zip};
@@ -16,27 +17,7 @@ use crate::scene::{Junction, Outline, Scene, Seam, Side};
 use crate::surface::{Joint, pinned};
 use crate::tessellator::part::Parts;
 use crate::tessellator::patch::FIRST_EDGE_LABEL;
-use crate::tessellator::pool::{recycle, spilled};
-
-/// It lasts while some side has patches.
-pub(super) struct Link {
-    /// The junction at its lesser end, and its place among the seams of that.
-    junction: Arc<Junction>,
-    index: usize,
-    /// For each side of the seam.
-    members: SmallVec<[u32; 2]>,
-    made: Made,
-    /// The rungs that its strips leave open at each of its corners.
-    pub rungs: [SmallVec<[[End; 2]; 1]>; 2],
-    /// It is so short that some side has no vertex on it, and its corners must be capped as one.
-    pub is_short: bool,
-}
-
-impl Link {
-    pub fn bytes(&self) -> usize {
-        spilled(&self.members) + self.made.bytes() + spilled(&self.rungs[0]) + spilled(&self.rungs[1])
-    }
-}
+use crate::tessellator::pool::recycle;
 
 impl Seams {
     /// Adds the links that are missing along a member's outline.
@@ -124,7 +105,7 @@ impl Seams {
                 // Beside a hole or a culled patch, the nearest point may be far from the seam.
                 points.retain(|point| (span[0] - ruler.slack..=span[1] + ruler.slack).contains(&point.t));
             }
-            // The points run the hub's way, and are measured as it measures them.
+            // Order and parametrise the points as on the hub's edge.
             let scale: f64 = if from == to { 0.0 } else { (places[1] - places[0]) / (to - from) };
             points.iter_mut().for_each(|point| point.t = places[0] + (point.t - from) * scale);
             if !side.forwards {
@@ -168,7 +149,7 @@ impl Seams {
             }
         };
         if is_end_face {
-            // The face has the outline that a strip would have, so it leaves the same edges open.
+            // The end face has the same outline as a strip, so it leaves the same edges open.
             zip(sides, turned_over, None, drop, open);
             if plain.is_some() { writer.end_face(strip, edge) } else { writer.level_side(strip, edge) }
         } else {
