@@ -42,7 +42,8 @@ impl Estimate {
             return Ok(());
         }
         let (triangles, mebibytes) = (self.triangles, self.bytes() >> 20);
-        let cause: String = format!("about {triangles} triangles need {mebibytes} MiB of memory, which is not available");
+        let cause: String =
+            format!("about {triangles} triangles need {mebibytes} MiB of memory, which is not available");
         Err(Error::new(ErrorKind::LimitExceeded, subject, cause, "raise the tolerance, or cap the triangles"))
     }
 }

@@ -114,15 +114,18 @@ impl Baker {
         if let Some(tolerance) = settings.tolerance.filter(|tolerance| !(*tolerance >= 0.0 && tolerance.is_finite())) {
             return Err(Error::setting("tolerance", tolerance, "zero or a positive distance"));
         }
-        let apart: Vec<Scene> = settings.nodes.as_ref().map_or_else(|| scene.instances_apart(), |it| parts(scene, it))?;
+        let apart: Vec<Scene> =
+            settings.nodes.as_ref().map_or_else(|| scene.instances_apart(), |it| parts(scene, it))?;
         let placed: Vec<(&Scene, DAffine3)> = match &settings.nodes {
             Some(nodes) => apart.iter().zip(nodes.iter().map(|node| node.to_world)).collect(),
             None => std::iter::once(scene).chain(&apart).map(|scene| (scene, DAffine3::IDENTITY)).collect(),
         };
         let whole: Option<&Scene> = settings.nodes.is_some().then_some(scene);
-        let limit = |(part, _): &(&Scene, DAffine3)| if settings.is_depth_unlimited { None } else { part.limited(whole) };
+        let limit =
+            |(part, _): &(&Scene, DAffine3)| if settings.is_depth_unlimited { None } else { part.limited(whole) };
         let limited: Vec<Option<Scene>> = placed.iter().map(limit).collect();
-        let placed = placed.iter().zip(&limited).map(|(&(part, node), limited)| (limited.as_ref().unwrap_or(part), node));
+        let placed =
+            placed.iter().zip(&limited).map(|(&(part, node), limited)| (limited.as_ref().unwrap_or(part), node));
         run(&Job::new(settings, &placed.collect::<Vec<(&Scene, DAffine3)>>(), progress))
     }
 }

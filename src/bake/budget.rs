@@ -153,7 +153,8 @@ impl Budget<'_> {
         for _ in 0..MIXES {
             let share: f64 = shares[0].midpoint(shares[1]);
             let mix: Tolerances = Tolerances { usual, other, other_share: share };
-            let fitting: Option<Baked> = if let Tried::Fits(baked) = self.trial(scenes, mix)? { Some(baked) } else { None };
+            let fitting: Option<Baked> =
+                if let Tried::Fits(baked) = self.trial(scenes, mix)? { Some(baked) } else { None };
             shares[usize::from(fitting.is_none())] = share;
             best = fitting.filter(|it| it.triangle_count() > best.triangle_count()).unwrap_or(best);
         }

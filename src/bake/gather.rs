@@ -20,7 +20,13 @@ pub(super) struct Sources {
 }
 
 /// Welds vertices within `reach`, in stored units. Also returns the farthest that this moved one.
-pub(super) fn gather(parts: &Parts, sources: &Sources, storage: Storage, reach: f64, progress: Progress<'_>) -> (Solid, f64) {
+pub(super) fn gather(
+    parts: &Parts,
+    sources: &Sources,
+    storage: Storage,
+    reach: f64,
+    progress: Progress<'_>,
+) -> (Solid, f64) {
     let (mut welds, mut firsts) = (Welds::default(), FxHashMap::<u32, u32>::default());
     let mut first_vertex = |welds: &mut Welds, slot: u32| -> u32 {
         *firsts.entry(slot).or_insert_with(|| {

@@ -5,7 +5,7 @@ use glam::{DAffine3, DMat3, DQuat, DVec3};
 use super::settings::{Decal, Reach};
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::scene::{Chart, InstanceId, for_normals, moved_box};
+use crate::scene::{Chart, InstanceId, Material, for_normals, moved_box};
 use crate::tessellator::Piece;
 
 /// The minimum size of a box. In a narrower one, coordinates would grow too large for `f32`.
@@ -85,10 +85,14 @@ impl Projector {
     }
 
     /// Whether a facet is within the facing limit. `turn` transforms from the chart's space to the projector's.
-    pub fn is_faced_by(&self, chart: &Chart, turn: DMat3, is_double_sided: bool) -> bool {
+    pub fn is_faced_by(&self, chart: &Chart, turn: DMat3, material: &Material) -> bool {
         let across: DVec3 = chart.position.du.cross(chart.position.dv).normalize_or(chart.direction.base);
         let normal: DVec3 = for_normals(turn) * across * across.dot(chart.direction.base).signum();
         let cosine: f64 = normal.normalize_or_zero().dot(self.normal);
-        (if is_double_sided { cosine.abs() } else { cosine }) >= self.least_cosine
+        let cosine: f64 = if material.double_sided { cosine.abs() } else { cosine };
+        // Terrain's polygon faces up, but its slopes face any way up to the horizontal. The nearest of those counts.
+        let sine: f64 = (1.0 - cosine * cosine).max(0.0).sqrt();
+        let slopes: f64 = if cosine >= 0.0 { 1.0 } else { sine };
+        (if material.terrain { slopes } else { cosine }) >= self.least_cosine
     }
 }

@@ -55,8 +55,11 @@ impl<'a> Beam<'a> {
     }
 
     fn is_faced_by(&self, piece: &Piece<'_>, span: usize) -> bool {
-        let is_double_sided: bool = piece.materials[piece.material()].double_sided;
-        self.projector.is_faced_by(&piece.unplaced().span(span).basis.chart, self.turn, is_double_sided)
+        self.projector.is_faced_by(
+            &piece.unplaced().span(span).basis.chart,
+            self.turn,
+            &piece.materials[piece.material()],
+        )
     }
 }
 

@@ -70,7 +70,8 @@ impl Decal {
     /// Skips polygons whose normal is more than this angle from the decal's, from 0 to 180. The default is 80.
     ///
     /// The test uses the plain polygon, not its relief, so the sides of a groove are covered at every level of detail.
-    /// A double-sided polygon passes if either side does.
+    /// A double-sided polygon passes if either side does. [Terrain](crate::Material::terrain) passes if any slope could,
+    /// from level ground to a vertical cliff.
     #[must_use]
     pub fn facing_limit_degrees(mut self, degrees: f64) -> Self {
         self.facing_limit = degrees;

@@ -80,11 +80,7 @@ impl Source {
     fn beside(&self, ending: &str, join: fn(&Path, String) -> PathBuf) -> Result<Option<Self>> {
         let paths =
             self.path.iter().flat_map(|path| [ending.to_owned(), ending.to_uppercase()].map(|it| join(path, it)));
-        paths
-            .into_iter()
-            .find(|path| self.files.has_bytes(path))
-            .map(|path| Self::read(&self.files, &path))
-            .transpose()
+        paths.into_iter().find(|path| self.files.has_bytes(path)).map(|path| Self::read(&self.files, &path)).transpose()
     }
 
     /// Runs a decoder. Should it panic on these bytes, that is a failure like any other.

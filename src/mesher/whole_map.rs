@@ -73,7 +73,11 @@ impl Mesher {
 
     /// The tolerance that was given, or the default.
     fn wanted_tolerance(&self, grid: &Grid) -> f64 {
-        self.tolerance.unwrap_or(if self.max_triangles.is_some() { 0.0 } else { DEFAULT_TOLERANCE * grid.extent.span() })
+        self.tolerance.unwrap_or(if self.max_triangles.is_some() {
+            0.0
+        } else {
+            DEFAULT_TOLERANCE * grid.extent.span()
+        })
     }
 
     fn run(&self, map: &HeightMap, progress: Progress) -> Result<MeshedMap> {

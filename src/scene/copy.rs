@@ -1,8 +1,15 @@
 //! Copies of a scene, for a bake that must modify or split it.
 
+use std::ops::Range;
+
+use glam::DMat3;
+
 use super::body::Body;
+use super::handle::ModelId;
 use super::materials::Used;
+use super::model::Model;
 use super::world::Scene;
+use crate::error::Result;
 
 impl Scene {
     /// The same materials under the same handles, and no polygons.
@@ -29,15 +36,9 @@ impl Scene {
     }
 
     /// A scene with one model, made of a range of this model's polygons. It has the same hold, along `axes`.
-    #[cfg(feature = "io")]
-    pub(crate) fn part(
-        &self,
-        id: super::ModelId,
-        polygons: std::ops::Range<usize>,
-        axes: glam::DMat3,
-    ) -> crate::Result<Self> {
+    pub(crate) fn part(&self, id: ModelId, polygons: Range<usize>, axes: DMat3) -> Result<Self> {
         let placed = polygons.filter_map(|index| self.placed(id.polygon(index)).ok());
-        let model: super::Model = super::Model::new(placed.map(|placed| (placed.polygon.clone(), placed.material)))?;
+        let model: Model = Model::new(placed.map(|placed| (placed.polygon.clone(), placed.material)))?;
         let mut part: Self = self.emptied();
         part.add_model(model.hold_along(self.bodies.get(id.0)?.held.hold, axes)?)?;
         self.press_into(&mut part);

@@ -33,8 +33,8 @@ pub(crate) use part::{Geometry, Part, Parts};
 #[cfg(feature = "gpu")]
 pub(crate) use patch::Patch;
 pub use supply::CacheStats;
-pub(crate) use supply::check_triangles;
-pub(crate) use uniform::BakePatches;
+pub(crate) use supply::{Forecast, check_triangles};
+pub(crate) use uniform::{BakePatches, Plan};
 #[cfg(feature = "gpu")]
 pub(crate) use view::Camera;
 pub use view::View;

@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 use crate::field::Field;
 use crate::height::{CellRect, Extent, Heights, Mip};
 use crate::mesher::{Effort, Window, WindowMesh};
+use crate::progress::{Progress, reporting};
 use crate::scene::{Material, Scene};
 
 /// The default finest tolerance, as a share of the relief. Terrain gets a finer one, since its relief is deep relative
@@ -82,15 +83,20 @@ impl Packer {
         self.pack_with_progress(materials, |_| {})
     }
 
-    /// [`pack`](Self::pack), calling `progress` from any thread with the fraction completed.
+    /// As [`pack`](Self::pack), telling `progress` the share of the work done, as
+    /// [`Mesher::mesh_with_progress`](crate::Mesher::mesh_with_progress) does.
     ///
     /// # Errors
     /// As for [`pack`](Self::pack).
     pub fn pack_with_progress<'a>(
         &self,
         materials: impl IntoIterator<Item = &'a Material>,
-        progress: impl Fn(f64) + Sync,
+        progress: impl FnMut(f32) + Send,
     ) -> Result<Pack> {
+        reporting(progress, |progress| self.run(materials, progress))
+    }
+
+    fn run<'a>(&self, materials: impl IntoIterator<Item = &'a Material>, progress: Progress<'_>) -> Result<Pack> {
         if let Some(share) = self.finest.filter(|share| !(*share > 0.0 && *share <= 1.0)) {
             return Err(Error::setting("finest", share, "a share above 0 and up to 1"));
         }
@@ -104,7 +110,7 @@ impl Packer {
             let records: Vec<Record> = task.run(self.effort);
             let added: u64 = records.iter().map(|record| record.bytes() as u64).sum();
             Pack::check_size(bytes.fetch_add(added, Ordering::Relaxed) + added)?;
-            progress((done.fetch_add(task.weight(), Ordering::Relaxed) + task.weight()) as f64 / all as f64);
+            progress((done.fetch_add(task.weight(), Ordering::Relaxed) + task.weight()) as f32 / all as f32);
             Ok(records)
         };
         let records: Vec<Vec<Record>> = tasks.par_iter().with_max_len(1).map(run).collect::<Result<_>>()?;

@@ -4,7 +4,7 @@ use super::cut::{Outlines, Regions, Stuff};
 use super::part::{Part, Parts, Region, level_of};
 use super::patch::{Blank, Press};
 use super::seam::{Cover, Seams};
-use super::supply::{Jobs, Order, Store, Urgency, check_triangles};
+use super::supply::{Forecast, Jobs, Order, Store, Urgency, check_triangles};
 use super::view::{CAMERA, Sight};
 use crate::error::Result;
 use crate::height::Mip;
@@ -22,7 +22,7 @@ pub(super) enum Style {
 }
 
 /// A set of facets, and the orders for their patches.
-pub(super) struct Plan {
+pub(crate) struct Plan {
     style: Style,
     effort: Effort,
     plain: Vec<Part>,
@@ -35,35 +35,51 @@ pub(super) struct Plan {
     outlines: Outlines,
 }
 
-/// The patch store that all scenes of a bake share.
-pub(crate) struct BakePatches(Store, Effort);
+/// The patches that all scenes of a bake share.
+pub(crate) struct BakePatches {
+    store: Store,
+    effort: Effort,
+    /// The patches that plans have ordered and that are not built yet.
+    jobs: Jobs,
+    /// The triangles of the plans that need no job.
+    ready_triangles: usize,
+}
 
 impl BakePatches {
     pub fn new(effort: Effort) -> Self {
-        Self(Store::new(usize::MAX / 2), effort)
+        Self { store: Store::new(usize::MAX / 2), effort, jobs: Jobs::default(), ready_triangles: 0 }
     }
 
-    /// A scene's parts, and their error in world units. `tolerance_of` takes a facet's index in [`Scene::facets`].
-    pub fn parts(
-        &mut self,
-        scene: &Scene,
-        tolerance_of: impl Fn(usize) -> f64,
-        progress: Progress<'_>,
-    ) -> Result<(Parts, f64)> {
-        let (mut plan, mut jobs) = (Plan::new(Style::Bake, self.1), Jobs::default());
-        scene
-            .facets()
-            .enumerate()
-            .try_for_each(|(number, id)| plan.add(scene, id, tolerance_of(number), &mut self.0))?;
-        plan.press(&mut jobs, Urgency::default());
+    /// Chooses a scene's patches, and meshes none. `tolerance_of` takes a facet's index in [`Scene::facets`].
+    pub fn plan(&mut self, scene: &Scene, tolerance_of: impl Fn(usize) -> f64) -> Result<Plan> {
+        let mut plan: Plan = Plan::new(Style::Bake, self.effort);
+        for (number, id) in scene.facets().enumerate() {
+            plan.add(scene, id, tolerance_of(number), &mut self.store)?;
+        }
+        plan.press(&mut self.jobs, Urgency::default());
+        let built = plan.patches.iter_mut().filter_map(|(.., order)| Some(order.patch()?.triangle_count));
+        let ready = built.chain(plan.plain.iter().map(|part| part.triangle_count));
+        self.ready_triangles += ready.map(|count| count as usize).sum::<usize>();
+        Ok(plan)
+    }
+
+    /// For all the plans so far. It does not count seams, most of which a bake welds away.
+    pub fn forecast(&self) -> Result<Forecast> {
+        let forecast: Forecast = self.jobs.forecast()?;
+        Ok(Forecast { placed: forecast.placed + self.ready_triangles, ..forecast })
+    }
+
+    /// Builds the patches of all the plans so far.
+    pub fn build(&mut self, progress: Progress<'_>) -> Result<()> {
+        let jobs: Jobs = std::mem::take(&mut self.jobs);
         jobs.run_reporting(progress)?;
-        self.0.keep_all(&jobs);
-        plan.into_parts(scene)
+        self.store.keep_all(&jobs);
+        Ok(())
     }
 }
 
 impl Plan {
-    pub fn new(style: Style, effort: Effort) -> Self {
+    pub(super) fn new(style: Style, effort: Effort) -> Self {
         let (plain, patches, holed, outlines) = Default::default();
         Self { style, effort, plain, patches, holed, error: 0.0, halvings: 0, outlines }
     }
@@ -73,7 +89,7 @@ impl Plan {
         self.plain.push(Part::plain(scene, id, detail));
     }
 
-    pub fn add(&mut self, scene: &Scene, id: FacetId, tolerance: f64, store: &mut Store) -> Result<()> {
+    pub(super) fn add(&mut self, scene: &Scene, id: FacetId, tolerance: f64, store: &mut Store) -> Result<()> {
         let (offsets, has_holes) = scene.offsets(scene.facet(id));
         let omitted: f64 = scene.omitted(scene.facet(id), offsets);
         self.holed.extend(has_holes.then_some(id));
@@ -127,7 +143,7 @@ impl Plan {
     }
 
     /// Adds the jobs of unbuilt patches to `jobs`. Returns whether there are any.
-    pub fn press(&mut self, jobs: &mut Jobs, urgency: Urgency) -> bool {
+    pub(super) fn press(&mut self, jobs: &mut Jobs, urgency: Urgency) -> bool {
         let mut is_waiting: bool = false;
         for (.., order) in &mut self.patches {
             is_waiting |= order.patch().is_none();

@@ -9,9 +9,9 @@ use clap::Args;
 
 use crate::asset_flags::{AssetFlags, Goal, Reached};
 use crate::failure::{Failure, Outcome};
-use crate::map_flags::{require_glb};
-use crate::outputs::check_outputs;
+use crate::map_flags::require_glb;
 use crate::model_flags::{ModelFlags, is_model};
+use crate::outputs::check_outputs;
 use crate::report::Report;
 use crate::words::{count, milliseconds};
 use crate::{progress, typed};

@@ -8,8 +8,8 @@ use clap::Args;
 use crate::failure::{Failure, Outcome};
 use crate::outlines::outlines;
 use crate::report::Report;
-use crate::words::{number};
 use crate::typed;
+use crate::words::number;
 
 #[derive(Args)]
 #[command(next_help_heading = "Camera")]

@@ -8,8 +8,8 @@ use clap::Args;
 
 use crate::failure::{Failure, Outcome, reading};
 use crate::report::Report;
-use crate::words::{number};
 use crate::typed::{self, Parsed};
+use crate::words::number;
 
 const KEYS: [&str; 7] = ["height", "repeat", "depth", "color", "colour", "slope", "altitude"];
 const EXAMPLE: &str = "as in height=gravel.png,repeat=2,depth=0.05";

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use crate::outputs::OUTPUTS;
-use crate::words::{printable};
+use crate::words::printable;
 
 #[global_allocator]
 static ALLOCATOR: Watched = Watched;

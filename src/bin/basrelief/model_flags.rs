@@ -10,8 +10,8 @@ use crate::failure::{Failure, Outcome, reading};
 use crate::map_flags::{ChannelName, Filters, MapFlags, WrapName};
 use crate::outlines::outlines;
 use crate::report::Report;
-use crate::words::{count, number};
 use crate::typed::{self, Named};
+use crate::words::{count, number};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum ProjectionName {

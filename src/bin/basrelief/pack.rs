@@ -8,11 +8,11 @@ use basrelief::{HeightMap, Material, Pack, Packer, Wrap};
 use clap::Args;
 
 use crate::failure::{Failure, Outcome};
-use crate::map_flags::{EffortName};
-use crate::outputs::check_outputs;
+use crate::map_flags::EffortName;
 use crate::model_flags::{ModelFlags, is_model};
+use crate::outputs::check_outputs;
 use crate::report::Report;
-use crate::words::{milliseconds};
+use crate::words::milliseconds;
 use crate::{progress, typed};
 
 /// Mesh relief ahead of time, into a file that shortens a game's loading
@@ -82,7 +82,8 @@ pub fn run(flags: &Flags, report: &mut Report) -> Outcome {
     progress::begin("packing");
     let start: Instant = Instant::now();
     let packer: Packer = flags.finest.into_iter().fold(Packer::new().effort(flags.effort.into()), Packer::finest);
-    let pack: Pack = packer.pack_with_progress(&materials, progress::advance).map_err(|it| Failure::about(&flags.output, it))?;
+    let pack: Pack =
+        packer.pack_with_progress(&materials, progress::advance).map_err(|it| Failure::about(&flags.output, it))?;
     let pack_ms: f64 = milliseconds(start.elapsed());
     report.line("time", format!("{pack_ms:.0} ms"));
     report.set("pack_ms", pack_ms);

@@ -15,10 +15,10 @@ use crate::failure::{Failure, Outcome};
 use crate::outputs::check_outputs;
 use crate::painter::{Drawn, Painter, PainterFlags};
 use crate::report::Report;
-use crate::words::{count, milliseconds, number};
 use crate::scene_flags::{Loaded, SceneFlags};
 use crate::shading_flags::ShadingFlags;
 use crate::tessellation_flags::TessellationFlags;
+use crate::words::{count, milliseconds, number};
 use crate::{progress, typed};
 
 /// Draw a model or a terrain through the per-frame pipeline

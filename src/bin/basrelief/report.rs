@@ -10,8 +10,8 @@ use basrelief::{ColorMap, HeightMap, Pack};
 use indicatif::HumanBytes;
 use serde_json::{Map, Value, json};
 
-use crate::outputs::OUTPUTS;
 use crate::failure::{Failure, Outcome};
+use crate::outputs::OUTPUTS;
 use crate::progress;
 use crate::words::{count, number, printable};
 

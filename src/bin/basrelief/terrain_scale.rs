@@ -3,7 +3,7 @@
 use basrelief::HeightMap;
 
 use crate::report::Report;
-use crate::words::{number};
+use crate::words::number;
 
 /// What the flags say of it.
 #[derive(Clone, Copy, Default)]

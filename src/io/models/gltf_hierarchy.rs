@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::draft::Draft;
 use super::gltf_data::{Asset, INSTANCING, is_supported};
 use super::hierarchy::Track;
-use crate::io::look::{push, items};
+use crate::io::look::{items, push};
 
 const LIGHTS: &str = "KHR_lights_punctual";
 

@@ -5,9 +5,9 @@ use gltf::{Primitive, Semantic};
 use serde_json::Value;
 
 use super::draft::corrupt;
-use super::gltf_data::{Asset};
-use crate::io::look::items;
+use super::gltf_data::Asset;
 use crate::error::Result;
+use crate::io::look::items;
 
 pub(super) struct Pose {
     world: DMat4,

@@ -122,7 +122,7 @@ impl Geometry {
                 let index: isize = index.ok_or_else(|| format!("{word:?} is not a corner of a face"))?;
                 corner[list] = match index {
                     1.. => index.unsigned_abs(),
-                    ..0 if index.unsigned_abs() <= lengths[list] => lengths[list] + 1 - index.unsigned_abs(),
+                    ..=-1 if index.unsigned_abs() <= lengths[list] => lengths[list] + 1 - index.unsigned_abs(),
                     _ => return Err(out_of_range(list, index, lengths[list])),
                 };
             }
@@ -171,7 +171,8 @@ fn uv_of(text: &str) -> Option<DVec2> {
 /// Exporters write NaN, in many spellings, where they could compute no normal. The draft drops such normals.
 fn normal_of(text: &str) -> Option<DVec3> {
     let is_nan = |word: &str| word.contains('#') || word.to_lowercase().contains("nan");
-    let mut numbers = text.split_whitespace().map(|word| word.parse().ok().or_else(|| is_nan(word).then_some(f64::NAN)));
+    let mut numbers =
+        text.split_whitespace().map(|word| word.parse().ok().or_else(|| is_nan(word).then_some(f64::NAN)));
     Some(DVec3::new(numbers.next()??, numbers.next()??, numbers.next()??))
 }
 

@@ -4,8 +4,8 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use super::draft::Face;
-use crate::sets::Sets;
 use crate::scene::SAME_DIRECTION;
+use crate::sets::Sets;
 
 /// A flat region has no say at a vertex if another there is this many times as large.
 const OUTWEIGHED: f64 = 5.0;
@@ -25,10 +25,11 @@ pub(super) fn fill_normals(faces: &mut [Face], crease_degrees: f64) {
     let key = |point: DVec3| (point + 0.0).to_array().map(f64::to_bits);
 
     // Corners are numbered through all the faces. Each smooth edge joins the corners at both of its ends.
-    let mut sets: Sets = Sets((0..bare.iter().map(|(_, face)| face.positions.len()).sum()).collect());
+    let corner_count: usize = bare.iter().map(|(_, face)| face.positions.len()).sum();
+    let mut sets: Sets = Sets::new(corner_count);
     let mut regions: Sets = Sets::new(bare.len());
     // For each corner, its face and its weighted normal.
-    let mut shares: Vec<(usize, DVec3)> = Vec::with_capacity(sets.0.len());
+    let mut shares: Vec<(usize, DVec3)> = Vec::with_capacity(corner_count);
     let mut edges: FxHashMap<EdgeKey, ([usize; 2], usize)> = FxHashMap::default();
     for (number, (normal, face)) in bare.iter().enumerate() {
         let (first, count) = (shares.len(), face.positions.len());

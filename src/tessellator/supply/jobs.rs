@@ -53,6 +53,11 @@ impl Job {
         }
     }
 
+    /// The cells of its window.
+    pub(super) fn cells(&self) -> f64 {
+        self.recipe.blank.window.cells().as_dvec2().element_product()
+    }
+
     pub(super) fn is_from_pack(&self) -> bool {
         !self.tiles.is_empty() && self.tiles.iter().all(|tile| tile.is_from_pack())
     }
@@ -89,7 +94,7 @@ pub(super) struct Wanted {
     pub job: Arc<Job>,
     pub urgency: Urgency,
     /// How many windows of the current frame lack this patch.
-    uses: usize,
+    pub uses: usize,
 }
 
 /// The jobs of one frame or bake, without duplicates.

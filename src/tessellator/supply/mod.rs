@@ -1,6 +1,7 @@
 //! The supply of patches: the cache, and the jobs that build patches, either blocking or in the background.
 
 mod cache;
+mod forecast;
 mod governor;
 mod jobs;
 mod stock;
@@ -8,6 +9,7 @@ mod store;
 mod workers;
 
 pub use cache::CacheStats;
+pub(crate) use forecast::Forecast;
 pub(super) use governor::{Governor, Pressure};
 pub(crate) use jobs::check_triangles;
 pub(super) use jobs::{Jobs, Urgency};

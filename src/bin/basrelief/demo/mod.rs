@@ -18,7 +18,7 @@ use self::scenes::Shot;
 use crate::failure::{Failure, Outcome};
 use crate::outputs::check_outputs;
 use crate::report::Report;
-use crate::words::{count};
+use crate::words::count;
 use crate::{progress, typed};
 
 /// Draw a built-in wall, and a mountain from the air and from its foot; needs no files

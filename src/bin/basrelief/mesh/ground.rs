@@ -5,8 +5,8 @@ use basrelief::{ColorMap, HeightMap, Wrap};
 use super::flags::{Flags, PrintFlags};
 use crate::failure::Outcome;
 use crate::report::Report;
-use crate::words::{count};
 use crate::terrain_scale::{TerrainScale, Wanted};
+use crate::words::count;
 
 pub struct Ground {
     pub map: HeightMap,

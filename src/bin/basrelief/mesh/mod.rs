@@ -14,12 +14,12 @@ use self::flags::PictureFlags;
 use self::ground::{ColorSpan, Ground};
 use crate::asset_flags::{Goal, Reached};
 use crate::failure::{Failure, Outcome};
-use crate::outputs::check_outputs;
 use crate::model_flags::is_model;
-use crate::report::Report;
-use crate::words::{count, milliseconds, number};
+use crate::outputs::check_outputs;
 use crate::progress;
+use crate::report::Report;
 use crate::terrain_scale::TerrainScale;
+use crate::words::{count, milliseconds, number};
 
 /// A smaller map is meshed in a few seconds at any tolerance, and an estimate would be a good part of that.
 const ESTIMATED_SAMPLES: u64 = 2_000_000;
@@ -56,8 +56,7 @@ pub fn run(flags: &Flags, report: &mut Report) -> Outcome {
     let mesh = |goal: Goal, progress: &(dyn Fn(f32) + Sync)| mesher_for(goal).mesh_with_progress(&map, progress);
     let reached =
         |it: &MeshedMap| Reached { triangles: it.mesh.triangles.len(), error: it.error, tolerance: it.tolerance };
-    let mut levels: Vec<MeshedMap> =
-        flags.asset.levels(flags.error, mesh, reached).map_err(about)?;
+    let mut levels: Vec<MeshedMap> = flags.asset.levels(flags.error, mesh, reached).map_err(about)?;
     let mesh_ms: f64 = milliseconds(start.elapsed());
     let (triangles, grid) =
         (levels[0].mesh.triangles.len(), 2 * (map.width() as usize - 1) * (map.height() as usize - 1));

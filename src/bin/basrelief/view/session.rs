@@ -12,14 +12,14 @@ use winit::keyboard::KeyCode;
 
 use super::flags::{Flags, HELP};
 use super::rig;
-use crate::outputs::OUTPUTS;
 use crate::camera_flags::Pose;
 use crate::demo::scenes::Shot;
 use crate::failure::Outcome;
+use crate::outputs::OUTPUTS;
 use crate::painter::Painter;
 use crate::report::Report;
-use crate::words::{count, milliseconds, number, printable};
 use crate::tessellation_flags::TessellationFlags;
+use crate::words::{count, milliseconds, number, printable};
 
 /// A key press changes the pixel error by this factor, and the height scale by its square root.
 const STEP: f64 = std::f64::consts::SQRT_2;
