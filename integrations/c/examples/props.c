@@ -1,5 +1,5 @@
-// Crates tumble over a floor, as an engine would have them: on its own workers, through its own matrices, from a pack,
-// and drawn from snapshots on a render thread. It is C99 with POSIX threads, and C++ too.
+// Draws tumbling crates the way an engine would: with its own worker threads and matrices, a pack, and snapshots that
+// are read on a render thread. It needs POSIX threads, and compiles as C99 or C++.
 
 #include <math.h>
 #include <pthread.h>
@@ -49,7 +49,7 @@ static void *pop(Queue *queue) {
     return item;
 }
 
-// It never waits, since the queue has room for all the tasks that the library may have at once.
+// Never blocks, since the queue can hold all the tasks that the library may have outstanding.
 static void spawn(void *queue, BasreliefTask *task) { push((Queue *)queue, task); }
 
 static void *work(void *queue) {
@@ -78,7 +78,7 @@ static BasreliefPiece *find(Renderer *renderer, uint64_t id) {
     return &renderer->draws[index];
 }
 
-// What a vertex shader would do, up to rounding. docs/own-engine.md has the exact sums.
+// Computes a position as a vertex shader would, up to rounding. docs/own-engine.md has the exact arithmetic.
 static float expand(const BasreliefPatch *patch, size_t vertex, int axis) {
     const BasreliefPatchPlacement *place = &patch->placement;
     float column, row, height;
@@ -98,7 +98,7 @@ static float expand(const BasreliefPatch *patch, size_t vertex, int axis) {
     return base + direction * (place->low + height);
 }
 
-// Holds a piece's compact form against its expanded one.
+// Checks a piece's compact form against its expanded form.
 static void compare_patch(const BasreliefFrame *frame, size_t index, const BasreliefBuffers *expanded) {
     BasreliefPatch patch;
     TRY(basrelief_frame_patch(frame, index, expanded->origin, &patch, sizeof patch));
@@ -114,7 +114,7 @@ static void compare_patch(const BasreliefFrame *frame, size_t index, const Basre
     free(indices);
 }
 
-// An engine would write into mapped GPU memory, and keep it for as long as a piece has the mesh key.
+// An engine would write into mapped GPU memory, and keep the mesh while any piece has its mesh key.
 static void upload(Renderer *renderer, const BasreliefFrame *frame, size_t index, const BasreliefPiece *piece) {
     Vertex *vertices = (Vertex *)malloc(piece->vertex_count * sizeof(Vertex));
     BasreliefBuffers buffers;
@@ -198,7 +198,7 @@ typedef struct Game {
     double world_to_view[16];
 } Game;
 
-// By columns, with depth that is reversed and infinite.
+// Column-major, with reversed infinite depth.
 static const double PROJECTION[16] = {0.97, 0, 0, 0, 0, 1.73, 0, 0, 0, 0, 0, -1, 0, 0, 0.1, 0};
 
 static void aim(Game *game, int step) {
@@ -353,7 +353,7 @@ static void make_frame(void *context) {
     TRY(basrelief_frame_new(game->tessellator, game->scene, &game->view, &game->frame));
 }
 
-// Hands a frame to the render thread, and tells how many patches it lacks.
+// Sends a frame to the render thread, and returns its number of pending patches.
 static size_t present(Game *game) {
     BasreliefFrame *snapshot;
     BasreliefFrameInfo info;
@@ -365,7 +365,7 @@ static size_t present(Game *game) {
     return info.pending_patches;
 }
 
-// Hides the first crate that a ray along the right-hand row meets.
+// Hides the first crate that a ray along the right-hand row hits.
 static void shoot(Game *game) {
     BasreliefRay ray;
     BasreliefHit hit;
@@ -390,7 +390,7 @@ static void play(Game *game) {
         aim(game, step);
         present(game);
     }
-    // Finer than the pack, so that the stream has work.
+    // A finer tolerance than the pack covers, so that streaming has patches to build.
     game->view.pixel_error = 0.25;
     for (time_t began = time(NULL); present(game) > 0; sched_yield()) {
         REQUIRE(difftime(time(NULL), began) < 60, "the stream does not settle");
@@ -410,7 +410,7 @@ int main(void) {
     start(&game);
     play(&game);
 
-    // Snapshots and tasks that are still queued need none of these.
+    // Queued snapshots and tasks stay valid after these handles are freed.
     basrelief_job_system_free(game.this_thread);
     basrelief_tessellator_free(game.tessellator);
     basrelief_scene_free(game.scene);

@@ -1,5 +1,5 @@
-// Lays gravel and rock on a hill and paints them, then stands on a world that comes from a height source.
-// It is C99, and C++ too.
+// Adds gravel and rock layers to a hill and paints their weights, then views a world that comes from a height source.
+// It compiles as C99 or C++.
 
 #include <math.h>
 #include <stdio.h>
@@ -17,7 +17,7 @@
     } while (0)
 #define TRY(call) REQUIRE((call) == BASRELIEF_OK, basrelief_last_error())
 
-// The hill has a sample every unit, a layer has 8 a unit, and the world has one every unit.
+// The hill and the world have one sample per unit, and a layer has 8.
 enum { HILL = 17, DETAIL = 8, WORLD = 65537 };
 
 static BasreliefHeightMap *make_map(uint32_t side, float (*sample)(uint32_t column, uint32_t row)) {
@@ -50,7 +50,7 @@ static float gravel(uint32_t column, uint32_t row) { return (float)((3 * column 
 static float rock(uint32_t column, uint32_t row) { return (float)(column * row) / 49; }
 static float half(uint32_t column, uint32_t row) { return (void)column, (void)row, 0.5f; }
 
-// Compares the ground with the sum of its parts, at each texel of the layers in a square of one unit.
+// Checks the ground's height against base plus layers, at each layer texel in a unit square.
 static void check_sum(const BasreliefScene *scene, double left, double top, double of_gravel, double of_rock) {
     for (uint32_t index = 0; index < DETAIL * DETAIL; index++) {
         uint32_t column = index % DETAIL, row = index / DETAIL;
@@ -101,7 +101,7 @@ static void paint_a_hill(void) {
     basrelief_scene_free(scene);
 }
 
-// It changes only between calls, and no stream is running, so the callbacks need no lock.
+// The state changes only between library calls, and nothing streams, so the callbacks need no lock.
 typedef struct Disk {
     int lacks_level_0;
     int releases;

@@ -1,5 +1,5 @@
-// Walks up to a tiled wall and uploads only what changes, shoots a dent into it, and bakes it.
-// It is C99, and C++ too.
+// Walks up to a tiled wall and uploads only the pieces that change, then dents the wall and bakes it. It compiles as
+// C99 or C++.
 
 #include <stdio.h>
 #include <stdlib.h>

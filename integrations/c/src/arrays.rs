@@ -11,7 +11,7 @@ use crate::sized;
 use crate::status::{BASRELIEF_ERROR_SETTING, Failure, Result, flags};
 
 const ATTRIBUTES: usize = 6;
-/// The field of each attribute, and how many floats it has.
+/// The field name of each attribute, and its number of floats.
 const NAMES: [&str; ATTRIBUTES] = ["positions", "normals", "uvs", "lightmap_uvs", "height_uvs", "tangents"];
 const WIDTHS: [usize; ATTRIBUTES] = [3, 3, 2, 2, 2, 4];
 
@@ -23,7 +23,7 @@ pub(crate) fn checked_origin(origin: [f64; 3]) -> Result<DVec3> {
     Ok(origin)
 }
 
-/// The memory that has been lent so far, so that none is lent twice.
+/// The byte ranges borrowed so far, to reject arrays that overlap.
 #[derive(Default)]
 struct Claims(Vec<(&'static str, Range<usize>)>);
 
@@ -39,7 +39,7 @@ impl Claims {
         Ok(())
     }
 
-    /// `None` if it is NULL and not `needed`.
+    /// Returns `None` if `first` is NULL and the array is not `needed`.
     unsafe fn claim<'a, T>(
         &mut self,
         name: &'static str,
@@ -69,7 +69,7 @@ impl<'a> Vertices<'a> {
             let mut arrays: [Option<&'a mut [f32]>; ATTRIBUTES] = Default::default();
             for (index, array) in arrays.iter_mut().enumerate() {
                 let floats: usize = count.saturating_mul(WIDTHS[index]);
-                // SAFETY: as for this function.
+                // SAFETY: the caller meets the same requirements.
                 *array = unsafe { claims.claim(NAMES[index], firsts[index], floats, index == 0)? };
             }
             return Ok(Self::Apart(arrays));
@@ -78,7 +78,7 @@ impl<'a> Vertices<'a> {
         if stride == 0 {
             return Err(argument("vertex_stride", "it is 0", "give `sizeof` your vertex, or leave `vertices` NULL"));
         }
-        // SAFETY: as for this function.
+        // SAFETY: the caller meets the same requirements.
         let bytes = unsafe { claims.claim("vertices", given.vertices.cast(), count.saturating_mul(stride), true)? };
         let (mut offsets, mut in_vertex): ([Option<usize>; ATTRIBUTES], Claims) = Default::default();
         for index in (0..ATTRIBUTES).filter(|&index| !firsts[index].is_null()) {
@@ -143,7 +143,7 @@ impl<'a> Vertices<'a> {
     }
 }
 
-/// As much of the caller's arrays as will be written.
+/// The parts of the caller's arrays that will be written.
 pub(crate) struct Arrays<'a> {
     vertices: Vertices<'a>,
     triangles: Option<&'a mut [[u32; 3]]>,
@@ -180,7 +180,7 @@ impl<'a> Arrays<'a> {
         }
     }
 
-    /// For what has no space of its own.
+    /// Rejects `BASRELIEF_BUFFERS_OWN_SPACE`, for whole frames and meshes, which have no local space.
     pub fn in_world(self) -> Result<Self> {
         if self.wants_own_space {
             let remedy: &str = "clear the flag, or call basrelief_frame_expand_piece";
@@ -195,7 +195,7 @@ impl<'a> Arrays<'a> {
         self.short_triangles.into_iter().fold(buffers, Buffers::short_triangles)
     }
 
-    /// The arrays were read with this mesh's counts.
+    /// The arrays must have been read with this mesh's counts.
     pub fn copy(mut self, mesh: &Mesh) -> Result {
         let moved = |&position: &[f32; 3]| (Vec3::from(position).as_dvec3() - self.origin).as_vec3().to_array();
         let positions: Vec<[f32; 3]> = mesh.positions.iter().map(moved).collect();

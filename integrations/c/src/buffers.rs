@@ -5,25 +5,25 @@ use std::ffi::c_void;
 use crate::sized::{self, Growing, Input};
 use crate::status::BasreliefStatus;
 
-/// A piece is written in its own space, which no rigid move changes. Draw it with its `transform`.
+/// Writes a piece in its local space, which rigid moves do not change. Draw it with its `transform`.
 pub const BASRELIEF_BUFFERS_OWN_SPACE: u64 = 1;
 
-/// Your own arrays, apart from each other. Each is written from its start. An attribute has a tightly packed array of
-/// its own, unless there are `vertices`.
+/// Output arrays, which you allocate and which must not overlap. Each is written from its start. Every attribute is a
+/// separate, tightly packed array, unless `vertices` is set.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct BasreliefBuffers {
     /// Set by `basrelief_buffers_init`.
     pub struct_size: usize,
-    /// Vertices that there is room for.
+    /// The number of vertices that the arrays can hold.
     pub vertex_capacity: usize,
-    /// Triangles that there is room for.
+    /// The number of triangles that the arrays can hold.
     pub triangle_capacity: usize,
     /// 3 floats a vertex, relative to `origin`.
     pub positions: *mut f32,
     /// 3 indices a triangle. It may be NULL if there are `short_indices`.
     pub indices: *mut u32,
-    /// 3 floats a vertex, or NULL. They come from the height map, so they hold still as levels change.
+    /// 3 floats a vertex, or NULL. Normals come from the height map, so they are stable as levels change.
     pub normals: *mut f32,
     /// 2 floats a vertex, or NULL. The material's transform is applied.
     pub uvs: *mut f32,
@@ -31,18 +31,19 @@ pub struct BasreliefBuffers {
     pub lightmap_uvs: *mut f32,
     /// 4 floats a vertex, as in glTF, or NULL.
     pub tangents: *mut f32,
-    /// Keep it near the camera in a large world. Pieces expanded from one origin meet exactly, even across frames.
+    /// Keep the origin near the camera in a large world. Pieces that are expanded with the same origin meet exactly,
+    /// even across frames.
     pub origin: [f64; 3],
-    /// The index of the first vertex, where the arrays are a range of larger ones. Every index must fit its type.
+    /// Added to every index, for arrays that are a range of larger buffers. Every index must fit its type.
     pub first_index: u64,
-    /// Unless it is NULL, an array of your own vertices. Each attribute then points at its place in the first of them,
-    /// or is NULL, as `positions` may be too. Other bytes are left alone.
+    /// An array of interleaved vertices, or NULL. If it is set, each attribute points to its field in the first vertex
+    /// or is NULL, and `positions` may be NULL too. Other bytes are not written.
     pub vertices: *mut c_void,
-    /// The size of one of `vertices`, in bytes.
+    /// The size of one interleaved vertex, in bytes.
     pub vertex_stride: usize,
-    /// 3 indices a triangle, or NULL. None may reach 65535, so expand a piece or a few at a time.
+    /// 3 indices a triangle, or NULL. Every index must be below 65535, so expand one piece or a few at a time.
     pub short_indices: *mut u16,
-    /// 2 floats a vertex, or NULL: the height map's coordinates, for a normal map of it. Only frames have them.
+    /// 2 floats a vertex, or NULL: height map coordinates, for sampling its normal map. Only frames have them.
     pub height_uvs: *mut f32,
     /// Any `BASRELIEF_BUFFERS_` flags.
     pub flags: u64,
@@ -54,7 +55,7 @@ unsafe impl Growing for BasreliefBuffers {
     const FIRST_SIZE: usize = std::mem::offset_of!(Self, vertices);
 }
 
-// SAFETY: it starts with its size.
+// SAFETY: its first field is `struct_size`.
 unsafe impl Input for BasreliefBuffers {
     const DEFAULT: Self = Self {
         struct_size: 0,

@@ -1,4 +1,4 @@
-//! The part of a view that each eye has for itself.
+//! Reads the per-eye part of a view: the camera and its occluder depths.
 
 use basrelief::View;
 use basrelief::geometry::ClipSpace;
@@ -9,7 +9,8 @@ use crate::pointers::{optional, required, slice};
 use crate::status::{BASRELIEF_ERROR_LIMIT, Failure, Result};
 use crate::view::BasreliefView;
 
-/// What a projection matrix maps into: a `BASRELIEF_CLIP_`. Reversed and infinite depth use the same bounds.
+/// The clip space of a projection matrix: a `BASRELIEF_CLIP_` constant. Reversed and infinite depth use the same
+/// bounds.
 pub type BasreliefClipSpace = u32;
 /// `0 <= z <= w`, as in Direct3D, Metal and WebGPU, and in Vulkan with a viewport of negative height.
 pub const BASRELIEF_CLIP_ZERO_TO_ONE: BasreliefClipSpace = 0;
@@ -28,7 +29,8 @@ fn clip_space(value: BasreliefClipSpace) -> Result<ClipSpace> {
 }
 
 fn from_directions(given: &BasreliefView) -> View {
-    // With no right axis the camera is not mirrored, and unlike a target, a direction loses nothing far from the origin.
+    // A zero right axis keeps the camera unmirrored. A direction, unlike a target point, stays precise far from the
+    // origin.
     let axes: [[f64; 3]; 4] = [[0.0; 3], given.up, (-DVec3::from(given.forward)).to_array(), given.eye];
     let view: View = View::from_transform(axes, [given.width, given.height])
         .fov_degrees(given.fov_degrees)

@@ -5,7 +5,7 @@ use basrelief::ColorMap;
 use crate::height_map::samples;
 use crate::status::{BasreliefStatus, create, free};
 
-/// A picture, top row first, whose alpha can cut holes in a material. It may be freed once its materials are added.
+/// An image, top row first, whose alpha can cut holes in a material. It may be freed once its materials are added.
 pub struct BasreliefColorMap(pub(crate) ColorMap);
 
 /// Copies `width * height` pixels of 4 bytes: red, green, blue and straight alpha.
@@ -23,7 +23,7 @@ pub unsafe extern "C" fn basrelief_color_map_from_rgba8(
     })
 }
 
-/// Copies an alpha map of `width * height` bytes, as a white picture.
+/// Copies an alpha map of `width * height` bytes into a white image.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn basrelief_color_map_from_alpha8(
     width: u32,

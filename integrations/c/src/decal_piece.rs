@@ -1,4 +1,4 @@
-//! The pieces that decals have on a frame.
+//! The geometry of decals on a frame.
 
 use std::collections::HashSet;
 
@@ -13,19 +13,19 @@ use crate::sized::{self, Growing};
 use crate::status::{BasreliefStatus, Result};
 use crate::transform::flattened;
 
-/// The counts of the decals' pieces on a frame, and their deltas against the update before.
+/// The counts of the decal pieces on a frame, and their deltas from the previous update.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct BasreliefDecalsInfo {
-    /// Their pieces, all of which the camera needs.
+    /// The number of decal pieces. All are in the camera's view.
     pub piece_count: usize,
-    /// The triangles of those.
+    /// Their total number of triangles.
     pub triangle_count: usize,
     /// The pieces with an index below this are new.
     pub appeared_count: usize,
-    /// So many after those were there before, and have a new `transform`.
+    /// The number of pieces, following the new ones, that already existed and have a new `transform`.
     pub moved_count: usize,
-    /// Pieces that are gone.
+    /// The number of pieces that were removed.
     pub removed_count: usize,
 }
 
@@ -34,24 +34,24 @@ unsafe impl Growing for BasreliefDecalsInfo {
     const NAME: &'static str = "decals info";
 }
 
-/// The triangles of one of a frame's pieces that touch one decal's box. They are whole, and their positions are
-/// bit-equal with that piece's. Draw them as it is drawn, with a depth test of less-or-equal and no bias.
+/// The triangles of one frame piece that touch one decal's box. They are not clipped, and their positions are bit-equal
+/// to the frame piece's. Draw them with the same transform, a less-or-equal depth test and no depth bias.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct BasreliefDecalPiece {
-    /// The same for as long as its triangles and their coordinates are, in its own space.
+    /// Stable while the triangles and their decal coordinates are unchanged in local space.
     pub id: u64,
     /// Its decal.
     pub decal: BasreliefDecalId,
     /// The id of the frame's piece that it lies on.
     pub piece: u64,
-    /// Its vertices.
+    /// The number of vertices.
     pub vertex_count: usize,
-    /// Its triangles.
+    /// The number of triangles.
     pub triangle_count: usize,
-    /// That piece's, from its own space to the world.
+    /// The frame piece's transform, from local to world space.
     pub transform: [f64; 12],
-    /// From its own space to the decal's coordinates, for a shader that works them out.
+    /// From local space to decal coordinates, for a shader that computes them.
     pub projection: [f64; 12],
 }
 
@@ -89,7 +89,7 @@ fn with_piece(
     })
 }
 
-/// Reads the counts of the last update, which must have been of this frame.
+/// Reads the counts of the last update, which must have been given this frame.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn basrelief_decals_info(
     decals: Option<&BasreliefDecals>,
@@ -110,7 +110,7 @@ pub unsafe extern "C" fn basrelief_decals_info(
     })
 }
 
-/// Writes the ids of the `removed_count` decal pieces that are gone. `ids` may be NULL if there are none.
+/// Writes the ids of the `removed_count` removed decal pieces. `ids` may be NULL if there are none.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn basrelief_decals_removed(
     decals: Option<&BasreliefDecals>,
@@ -146,8 +146,8 @@ pub unsafe extern "C" fn basrelief_decals_piece(
     })
 }
 
-/// Writes the decal piece at `index` into your buffers. Give the `origin` and `flags` that you gave for the piece that
-/// it lies on. Every attribute is that piece's.
+/// Writes the decal piece at `index` into your buffers. Use the same `origin` and `flags` as for the frame piece under
+/// it. All attributes equal that piece's.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn basrelief_decals_expand_piece(
     decals: Option<&BasreliefDecals>,
@@ -163,11 +163,11 @@ pub unsafe extern "C" fn basrelief_decals_expand_piece(
     })
 }
 
-/// Writes 3 floats for each vertex of the decal piece at `index`, `stride` bytes apart, or tightly if that is 0. There
-/// is room for `capacity` vertices.
+/// Writes the decal coordinates of the decal piece at `index`: 3 floats a vertex, `stride` bytes apart, or tightly
+/// packed if `stride` is 0. `capacity` is the number of vertices that the array can hold.
 ///
-/// Inside the box they run from 0 to 1: from the picture's left, from its top, and from the side that its normal points
-/// to. Discard what has one outside that.
+/// Inside the box the coordinates run from 0 to 1: from the image's left, from its top, and from the side that the
+/// decal's normal points to. Discard fragments with any coordinate outside that range.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn basrelief_decals_coordinates(
     decals: Option<&BasreliefDecals>,

@@ -13,31 +13,31 @@ use crate::sized::{self, Growing, Input};
 use crate::status::{BASRELIEF_ERROR_STALE_ID, BasreliefStatus, Failure, Result, create, flags, free, guard};
 use crate::transform::{IDENTITY, columns};
 
-/// The decal lies on no instance, as a road should not on a cart.
+/// The decal skips all instances, so that a road marking does not appear on a cart.
 pub const BASRELIEF_DECAL_OFF_INSTANCES: u64 = 1;
 
-/// A box that projects a picture onto whatever a frame shows inside it.
+/// A box that projects an image onto the frame's geometry inside it.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct BasreliefDecal {
     /// Set by `basrelief_decal_init`.
     pub struct_size: usize,
-    /// The middle of the box: a point of a surface.
+    /// The centre of the box: a point on a surface.
     pub centre: [f64; 3],
-    /// The way that the surface faces. The picture is projected against it. The default is +Z.
+    /// The direction that the surface faces. The image is projected in the opposite direction. The default is +Z.
     pub normal: [f64; 3],
-    /// The picture's width and height, and the box's depth, which must hold all the relief. The default is 1 each.
+    /// The image's width and height, and the box's depth, which must contain all the relief. The default is 1 each.
     pub size: [f64; 3],
-    /// The way to the top of the picture. All 0 gives +Y, or -Z on a level floor or ceiling.
+    /// The direction of the image's top. All 0 gives +Y, or -Z on a level floor or ceiling.
     pub up: [f64; 3],
-    /// Turns the picture counter-clockwise from there.
+    /// Rotates the image counter-clockwise from `up`.
     pub turn_degrees: f64,
-    /// Plain polygons that face farther than this from `normal` are left out, from 0 to 180. The default is 80.
+    /// Polygons whose plain normal is more than this angle from `normal` are skipped. From 0 to 180; the default is 80.
     pub facing_limit_degrees: f64,
-    /// Unless it is 0, the decal lies on this instance alone, and moves, turns and stretches with it.
+    /// If not 0, the decal applies only to this instance, and moves, rotates and scales with it.
     pub instance: BasreliefInstanceId,
-    /// That instance's transform at the moment that the box was given for. The default is the identity, for a box in
-    /// the prototype's space.
+    /// The instance's transform at the time when the box was specified. The default is the identity, for a box in the
+    /// prototype's space.
     pub instance_transform: [f64; 12],
     /// Any `BASRELIEF_DECAL_` flags.
     pub flags: u64,
@@ -48,7 +48,7 @@ unsafe impl Growing for BasreliefDecal {
     const NAME: &'static str = "decal";
 }
 
-// SAFETY: it starts with its size.
+// SAFETY: its first field is `struct_size`.
 unsafe impl Input for BasreliefDecal {
     const DEFAULT: Self = Self {
         struct_size: 0,
@@ -72,7 +72,7 @@ pub unsafe extern "C" fn basrelief_decal_init(decal: *mut BasreliefDecal, size: 
 }
 
 unsafe fn read_decal(given: *const BasreliefDecal, scene: Option<&BasreliefScene>) -> Result<Decal> {
-    // SAFETY: as for this function.
+    // SAFETY: the caller meets the same requirements.
     let given: BasreliefDecal = unsafe { sized::read(given)? };
     let has = flags("decal flags", given.flags, BASRELIEF_DECAL_OFF_INSTANCES)?;
     let decal: Decal = Decal::new(given.centre, given.normal, given.size).turn_degrees(given.turn_degrees);
@@ -88,7 +88,7 @@ unsafe fn read_decal(given: *const BasreliefDecal, scene: Option<&BasreliefScene
     }
 }
 
-/// A decal of a set. One that was added later has a greater value.
+/// A decal in a set. Decals added later have greater values.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct BasreliefDecalId {
@@ -96,16 +96,16 @@ pub struct BasreliefDecalId {
     pub value: u64,
 }
 
-/// Decals, and the triangles that they have in the frames of one channel. It holds no scene and no frame.
+/// A set of decals, and their triangles in the frames of one channel. It references no scene or frame.
 #[derive(Default)]
 pub struct BasreliefDecals {
     pub(crate) decals: Decals,
     ids: HashMap<u64, DecalId>,
     /// The pieces of the last update: those that appeared, and then those that moved.
     pub(crate) changed: Vec<DecalPieceId>,
-    /// The rest, once one of them has been asked for.
+    /// The remaining pieces, listed on first use.
     pub(crate) unchanged: OnceLock<Vec<DecalPieceId>>,
-    /// A change began and did not return.
+    /// An edit panicked partway.
     broken: bool,
 }
 
@@ -143,7 +143,8 @@ pub extern "C" fn basrelief_decals_free(decals: Option<Box<BasreliefDecals>>) {
     free(decals);
 }
 
-/// Adds a decal. Like every edit, that shows from the next update. `scene` may be NULL if it has no `instance`.
+/// Adds a decal. Like every edit, this takes effect at the next update. `scene` may be NULL if the decal has no
+/// `instance`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn basrelief_decals_add(
     decals: Option<&mut BasreliefDecals>,
@@ -163,7 +164,7 @@ pub unsafe extern "C" fn basrelief_decals_add(
     })
 }
 
-/// Replaces a decal, as to move it. `scene` may be NULL if it has no `instance`.
+/// Replaces a decal, for example to move it. `scene` may be NULL if the decal has no `instance`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn basrelief_decals_set(
     decals: Option<&mut BasreliefDecals>,
@@ -193,11 +194,12 @@ pub extern "C" fn basrelief_decals_remove(
     })
 }
 
-/// Lays the decals on a frame. Read their pieces with that frame or its snapshot, until the next update.
+/// Applies the decals to a frame. Read their pieces with that frame or its snapshot, until the next update.
 ///
-/// Any frame will do. The next of the same channel costs its deltas and the decals that they touch. Any other, or one
-/// after a decal was added or moved, also costs a look at the box of each piece in view. After `BASRELIEF_ERROR_LIMIT`
-/// there is nothing to read, and the next deltas are against the last update that succeeded.
+/// Any frame is accepted. For the next frame of the same channel, the cost depends on its deltas and the decals that
+/// they touch. For any other frame, or after a decal was added or moved, the bounding box of every piece in view is
+/// also tested. After `BASRELIEF_ERROR_LIMIT` there is nothing to read, and the next deltas are relative to the last
+/// successful update.
 #[unsafe(no_mangle)]
 pub extern "C" fn basrelief_decals_update(
     decals: Option<&mut BasreliefDecals>,

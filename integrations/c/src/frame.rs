@@ -16,8 +16,8 @@ use crate::status::{BasreliefStatus, Result, create, free, guard};
 use crate::tessellator::{BasreliefTessellator, Loan};
 use crate::view::{BasreliefView, read_view};
 
-/// The geometry for one view, still in its compact form. It holds its scene and tessellator until it is freed, unless it
-/// is a snapshot.
+/// The geometry for one view, in compact form. Unless it is a snapshot, it locks its scene and tessellator until it is
+/// freed.
 pub struct BasreliefFrame(Held);
 
 const _: () = {
@@ -47,7 +47,7 @@ impl Source {
     }
 }
 
-/// A frame's counts, and its deltas against the last frame of its channel.
+/// A frame's counts, and its deltas from the previous frame of its channel.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct BasreliefFrameInfo {
@@ -57,22 +57,22 @@ pub struct BasreliefFrameInfo {
     pub triangle_count: usize,
     /// Pieces that the camera or a shadow view needs.
     pub piece_count: usize,
-    /// The pieces with an index below this are those that the channel's last frame did not have.
+    /// Pieces with an index below this are new since the channel's previous frame.
     pub appeared_count: usize,
-    /// Pieces that the channel's last frame had and this one does not.
+    /// The number of pieces removed since the channel's previous frame.
     pub removed_count: usize,
     /// Patches that a streamed frame still lacks.
     pub pending_patches: usize,
-    /// The error reached, in pixels. Never below the truth.
+    /// The error reached, in pixels. It is never below the true error.
     pub error: f64,
     /// The index of the first piece that has moved.
     pub first_moved: usize,
-    /// From there on, the pieces that the last frame had too, and that have a new `transform`.
+    /// The number of pieces, from `first_moved` on, that were in the previous frame and have a new `transform`.
     pub moved_count: usize,
     /// The index of the first piece that has switched. A piece can have both moved and switched.
     pub first_switched: usize,
-    /// From there on, the pieces that the last frame had too, and that have entered or left the camera's view or a
-    /// shadow view.
+    /// The number of pieces, from `first_switched` on, that were in the previous frame and have entered or left the
+    /// camera's view or a shadow view.
     pub switched_count: usize,
 }
 
@@ -111,10 +111,11 @@ pub unsafe extern "C" fn basrelief_frame_new(
     })
 }
 
-/// Makes a copy of a frame and its deltas that holds neither the scene nor the tessellator. Free the original, and
-/// another thread can read and free the copy while you edit the scene, make the next frame, or free them both.
+/// Makes a copy of a frame and its deltas that locks neither the scene nor the tessellator. Once the original is freed,
+/// another thread can read and free the copy while you edit the scene, make the next frame, or free both.
 ///
-/// It shares its data with them, so it costs what changes while it lives. Its patches count as in use until it is freed.
+/// The data is shared and copied on write, so the cost depends on how much changes while the snapshot exists. Its
+/// patches count as in use until it is freed.
 #[unsafe(no_mangle)]
 pub extern "C" fn basrelief_frame_snapshot(
     frame: Option<&BasreliefFrame>,
@@ -132,7 +133,7 @@ pub extern "C" fn basrelief_frame_snapshot(
     })
 }
 
-/// Frees a frame or a snapshot, and lets go of what it holds.
+/// Frees a frame or a snapshot. Freeing a frame unlocks its scene and tessellator.
 #[unsafe(no_mangle)]
 pub extern "C" fn basrelief_frame_free(frame: Option<Box<BasreliefFrame>>) {
     free(frame);
@@ -165,7 +166,7 @@ pub unsafe extern "C" fn basrelief_frame_info(
     })
 }
 
-/// Writes all that the camera needs into your buffers.
+/// Writes all the geometry that the camera needs into your buffers.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn basrelief_frame_expand(
     frame: Option<&BasreliefFrame>,
@@ -178,7 +179,7 @@ pub unsafe extern "C" fn basrelief_frame_expand(
     })
 }
 
-/// Writes the ids of the `removed_count` pieces that are gone. `ids` may be NULL if there are none.
+/// Writes the ids of the `removed_count` removed pieces. `ids` may be NULL if there are none.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn basrelief_frame_removed(
     frame: Option<&BasreliefFrame>,
@@ -192,7 +193,7 @@ pub unsafe extern "C" fn basrelief_frame_removed(
 /// `out` must have `capacity` elements.
 pub(crate) unsafe fn write_ids(ids: &[impl Copy + Into<u64>], out: *mut u64, capacity: usize) -> Result {
     check_room("capacity", capacity, ids.len())?;
-    // SAFETY: it has that many, which is enough.
+    // SAFETY: `out` has `capacity` elements, which is at least `ids.len()`.
     let out: &mut [u64] = unsafe { slice_mut("ids", out, ids.len())? };
     out.iter_mut().zip(ids).for_each(|(out, &id)| *out = id.into());
     Ok(())

@@ -1,4 +1,4 @@
-//! Height sources, which C gives as callbacks.
+//! Height sources made of C callbacks.
 
 use std::ffi::c_void;
 use std::sync::{Arc, OnceLock};
@@ -10,19 +10,19 @@ use crate::pointers::required;
 use crate::sized::{self, Growing, Input};
 use crate::status::{BasreliefStatus, Result};
 
-/// The samples along each side of a `BasreliefHeightTile`.
+/// The number of samples along each side of a `BasreliefHeightTile`.
 pub const BASRELIEF_HEIGHT_TILE_SIDE: u32 = 129;
 
 const _: () = assert!(BASRELIEF_HEIGHT_TILE_SIDE == HeightTile::SIDE);
 
-/// A square of one level of a height source. Neighbours share a line of samples. Along each axis, its sample `i` is
-/// sample `min(first + i * step, last)` of level 0.
+/// A square tile of one level of a height source. Adjacent tiles share a line of samples. Along each axis, sample `i`
+/// of the tile is sample `min(first + i * step, last)` of level 0.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct BasreliefHeightTile {
     /// Level 0 has every sample, level 1 every second one, and so on until one tile covers the world.
     pub level: u32,
-    /// How many columns or rows of level 0 lie from one of its samples to the next.
+    /// The spacing of the tile's samples, in columns or rows of level 0.
     pub step: u32,
     /// Its column and row among the tiles of its level.
     pub place: [u32; 2],
@@ -38,48 +38,49 @@ impl From<HeightTile> for BasreliefHeightTile {
     }
 }
 
-/// What a height source promises of one tile. Tighter bounds give fewer triangles.
+/// The bounds that a height source guarantees for one tile. Tighter bounds give fewer triangles.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct BasreliefTileBounds {
     /// No height under the tile, at its level or a finer one, is below this.
     pub low: f32,
-    /// None is above this.
+    /// No such height is above this.
     pub high: f32,
-    /// No height at level 0 is farther than this from the tile's own, interpolated bilinearly. Level 0 needs none.
+    /// The largest difference between a level 0 height and the tile's bilinearly interpolated height. Level 0 needs
+    /// none.
     pub error: f32,
 }
 
-/// Fills `out` for a tile, without its samples. Frames call it on their own thread, so it must be quick: a table or a
-/// formula.
+/// Fills `out` for a tile without loading its samples. It is called on the thread that makes a frame, so it must be
+/// fast: use a table or a formula.
 pub type BasreliefBounds =
     Option<unsafe extern "C" fn(context: *mut c_void, tile: *const BasreliefHeightTile, out: *mut BasreliefTileBounds)>;
 
-/// Fills `heights` with a tile's samples, row after row, and returns 0. It may take its time, and must give the same
-/// heights each time. Any other result is a failure, which the error's message quotes.
+/// Fills `heights` with a tile's samples, row by row, and returns 0. It may be slow, and must give the same heights
+/// each time. Any other return value is a failure, and is quoted in the error message.
 pub type BasreliefFetch =
     Option<unsafe extern "C" fn(context: *mut c_void, tile: *const BasreliefHeightTile, heights: *mut f32) -> i32>;
 
-/// Ends a height source. No callback of it is running, and none is called again.
+/// Releases a height source. None of its callbacks is running or will be called again.
 pub type BasreliefRelease = Option<unsafe extern "C" fn(context: *mut c_void)>;
 
-/// Heights that come from a disk or from noise, a tile at a time, so that a world need not fit in memory.
+/// Heights that are loaded or generated a tile at a time, so that a world need not fit in memory.
 ///
-/// `bounds` and `fetch` are called on several threads at once: those that call the library, its own, and those that run
-/// its tasks. No callback may call the library, or keep `tile`, `out` or `heights`.
+/// `bounds` and `fetch` are called concurrently: on threads that call the library, on the library's own threads, and on
+/// threads that run its tasks. No callback may call the library, or keep `tile`, `out` or `heights`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct BasreliefHeightSource {
     /// Set by `basrelief_height_source_init`.
     pub struct_size: usize,
-    /// It must be set.
+    /// Required.
     pub bounds: BasreliefBounds,
-    /// It must be set.
+    /// Required.
     pub fetch: BasreliefFetch,
-    /// Unless it is NULL, it is called once, on whichever of those threads lets go of the source last. The source is held
-    /// by its tiled heights and its materials, and by the tessellators, tasks and frames that used them.
+    /// Optional. It is called once, on whichever of those threads drops the last reference to the source. References
+    /// are held by its tiled heights and materials, and by the tessellators, tasks and frames that used them.
     pub release: BasreliefRelease,
-    /// For the callbacks.
+    /// Passed to the callbacks.
     pub context: *mut c_void,
 }
 
@@ -88,13 +89,13 @@ unsafe impl Growing for BasreliefHeightSource {
     const NAME: &'static str = "height source";
 }
 
-// SAFETY: it starts with its size.
+// SAFETY: its first field is `struct_size`.
 unsafe impl Input for BasreliefHeightSource {
     const DEFAULT: Self =
         Self { struct_size: 0, bounds: None, fetch: None, release: None, context: std::ptr::null_mut() };
 }
 
-/// Gives a height source no callbacks.
+/// Initialises a height source with no callbacks.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn basrelief_height_source_init(
     source: *mut BasreliefHeightSource,
@@ -108,7 +109,7 @@ struct Callbacks {
     bounds: unsafe extern "C" fn(*mut c_void, *const BasreliefHeightTile, *mut BasreliefTileBounds),
     fetch: unsafe extern "C" fn(*mut c_void, *const BasreliefHeightTile, *mut f32) -> i32,
     context: Context,
-    /// Set only once the library has accepted the source, so that a refused one stays the caller's.
+    /// Set only after the library accepts the source, so that the caller still owns a rejected source.
     release: Arc<OnceLock<BasreliefRelease>>,
 }
 

@@ -1,7 +1,4 @@
-//! Numbers that stand for the library's handles, whose layout is not fixed.
-//!
-//! A model or an instance also takes the numbers after its own, one for each polygon. So it is one entry, however many
-//! polygons it has.
+//! The ids that C uses in place of the library's handles, whose layout is not fixed.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -21,7 +18,7 @@ pub struct BasreliefMaterialId {
     pub value: u64,
 }
 
-/// A polygon of a scene: a loose one, a model's or an instance's. An instance's cannot be edited.
+/// A polygon of a scene: loose, or part of a model or an instance. An instance's polygons cannot be edited.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct BasreliefPolygonId {
@@ -53,7 +50,7 @@ pub struct BasreliefInstanceId {
     pub value: u64,
 }
 
-/// A stamp in a scene. One that was added later has a greater value.
+/// A stamp in a scene. Stamps added later have greater values.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct BasreliefStampId {
@@ -61,7 +58,7 @@ pub struct BasreliefStampId {
     pub value: u64,
 }
 
-/// What a polygon is a part of. Every field is 0 for a loose polygon. It never grows.
+/// The model or instance that a polygon belongs to. Every field is 0 for a loose polygon. This struct never grows.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct BasreliefOwner {
@@ -69,14 +66,14 @@ pub struct BasreliefOwner {
     pub model: BasreliefModelId,
     /// Its instance, or 0.
     pub instance: BasreliefInstanceId,
-    /// Its place among the polygons of the `BasreliefShape` that it came from.
+    /// The polygon's index in the `BasreliefShape` that it came from.
     pub polygon_index: u64,
 }
 
 /// The materials of every scene, so that a loading thread can prepare a model while its scene is edited.
 fn all_materials() -> MutexGuard<'static, BTreeMap<u64, MaterialId>> {
     static MATERIALS: Mutex<BTreeMap<u64, MaterialId>> = Mutex::new(BTreeMap::new());
-    // Every change leaves it whole.
+    // A panic cannot leave the map inconsistent.
     MATERIALS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -89,7 +86,7 @@ fn stale(noun: &str, number: u64) -> Failure {
     Failure::new(BASRELIEF_ERROR_STALE_ID, subject, cause, "use the id that this scene gave for it")
 }
 
-/// The first of some that no scene has given out.
+/// Reserves `count` consecutive numbers that no scene has used, and returns the first.
 fn fresh_numbers(count: u64) -> u64 {
     static NEXT: AtomicU64 = AtomicU64::new(1);
     NEXT.fetch_add(count, Ordering::Relaxed)
@@ -98,10 +95,10 @@ fn fresh_numbers(count: u64) -> u64 {
 /// The ids of one scene.
 #[derive(Default)]
 pub(crate) struct Ids {
-    /// Each with how many polygons are numbered after it.
+    /// Each handle, and the number of polygon ids that follow its own.
     handles: BTreeMap<u64, (Handle, usize)>,
     numbers: Numbers,
-    /// Some may have gone with their instances.
+    /// May include stamps that were removed with their instances.
     stamps: BTreeMap<u64, StampId>,
 }
 
@@ -120,7 +117,7 @@ impl Ids {
         number
     }
 
-    /// A model's polygon has no entry to remove. The library knows that it is gone.
+    /// A model's polygon has no entry here. The library detects that its handle is stale.
     pub fn remove(&mut self, number: u64) {
         let Some((handle, _)) = self.handles.remove(&number) else { return };
         if let Handle::Material(_) = handle {

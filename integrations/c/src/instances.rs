@@ -10,10 +10,10 @@ use crate::shape::{BasreliefShape, Prepared, prepare};
 use crate::status::{BasreliefStatus, create, free};
 use crate::transform::read_transform;
 
-/// Polygons in their own space, for instances to place: a rock, a crate, a door.
+/// Polygons in local space, which instances place in the world: a rock, a crate, a door.
 pub struct BasreliefPrototype(Prepared<Prototype>);
 
-/// Prepares a prototype, as `basrelief_model_new` does a model.
+/// Prepares a prototype, as `basrelief_model_new` prepares a model.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn basrelief_prototype_new(
     shape: *const BasreliefShape,
@@ -31,7 +31,7 @@ pub extern "C" fn basrelief_prototype_free(prototype: Option<Box<BasreliefProtot
     free(prototype);
 }
 
-/// Adds a prototype, and takes its contents as `basrelief_scene_add_model` does. It shows only where it has instances.
+/// Adds a prototype, and takes its contents as `basrelief_scene_add_model` does. Only its instances are drawn.
 #[unsafe(no_mangle)]
 pub extern "C" fn basrelief_scene_add_prototype(
     scene: Option<&mut BasreliefScene>,
@@ -59,8 +59,8 @@ pub extern "C" fn basrelief_scene_remove_prototype(
     })
 }
 
-/// Places a prototype with any transform. The relief keeps its depth in world units, and is not joined to what it
-/// touches. Instances of one scale share their relief, however they are turned. `out` may be NULL.
+/// Places a prototype with any transform. The relief keeps its depth in world units, and is not joined to surfaces that
+/// it touches. Instances with the same scale share their relief, whatever their rotation. `out` may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn basrelief_scene_add_instance(
     scene: Option<&mut BasreliefScene>,
@@ -81,7 +81,7 @@ pub unsafe extern "C" fn basrelief_scene_add_instance(
     })
 }
 
-/// Gives an instance a new transform. If its scale stays, so do the ids of its pieces that keep their level.
+/// Gives an instance a new transform. If the scale is unchanged, pieces that keep their level keep their ids.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn basrelief_scene_move_instance(
     scene: Option<&mut BasreliefScene>,
@@ -94,7 +94,7 @@ pub unsafe extern "C" fn basrelief_scene_move_instance(
     })
 }
 
-/// Hides an instance from frames, shadows, rays and bakes, or with 0 shows it again.
+/// Hides an instance from frames, shadows, rays and bakes, or shows it again if `hidden` is 0.
 #[unsafe(no_mangle)]
 pub extern "C" fn basrelief_scene_hide_instance(
     scene: Option<&mut BasreliefScene>,

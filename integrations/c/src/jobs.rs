@@ -9,21 +9,21 @@ use crate::status::{BasreliefStatus, create, free, guard};
 
 type Job = Box<dyn FnOnce() + Send>;
 
-/// Work for one of your threads. Give it to `basrelief_task_run` or `basrelief_task_free`, once. It may outlive what
-/// spawned it.
+/// Work for one of your threads. Pass it exactly once to `basrelief_task_run` or `basrelief_task_free`. It may outlive
+/// the tessellator or job system that spawned it.
 pub struct BasreliefTask(Job);
 
 /// Hands a task to your job system. It may queue the task or run it in place, and must not wait for another thread to
 /// run it. It is called on the thread that called the library.
 pub type BasreliefSpawn = Option<unsafe extern "C" fn(context: *mut c_void, task: *mut BasreliefTask)>;
 
-/// Calls of yours to the library, for `basrelief_job_system_run`.
+/// A function of yours that calls the library, for `basrelief_job_system_run`.
 pub type BasreliefWork = Option<unsafe extern "C" fn(context: *mut c_void)>;
 
-/// Your threads, for the library's parallel work. The output is the same with any.
+/// Runs the library's parallel work on your threads. The output does not depend on the job system.
 pub struct BasreliefJobSystem(JobSystem);
 
-/// What a callback is given back.
+/// The caller's pointer, which is passed back to a callback.
 #[derive(Clone, Copy)]
 pub(crate) struct Context(*mut c_void);
 
@@ -37,7 +37,7 @@ impl Context {
         Self(pointer)
     }
 
-    /// A closure that calls this takes the whole context, and so may cross threads.
+    /// Through this method a closure captures the whole `Context`, which is `Send`, and not only the raw pointer.
     pub fn get(self) -> *mut c_void {
         self.0
     }
@@ -46,24 +46,24 @@ impl Context {
 /// `spawn` must be callable with `context` for as long as the result is kept.
 pub(crate) unsafe fn spawner(spawn: BasreliefSpawn, context: *mut c_void) -> Option<impl Fn(Job) + Send + Sync> {
     let (spawn, context) = (spawn?, Context::new(context));
-    // SAFETY: as for this function.
+    // SAFETY: the caller meets the same requirements.
     Some(move |job: Job| unsafe { spawn(context.get(), Box::into_raw(Box::new(BasreliefTask(job)))) })
 }
 
-/// Does a task on this thread, and frees it.
+/// Runs a task on this thread, and frees it.
 #[unsafe(no_mangle)]
 pub extern "C" fn basrelief_task_run(task: Option<Box<BasreliefTask>>) -> BasreliefStatus {
     guard(|| required("task", task).map(|task| task.0()))
 }
 
-/// Frees a task that will not be run, as when your job system shuts down.
+/// Frees a task without running it, for example when your job system shuts down.
 #[unsafe(no_mangle)]
 pub extern "C" fn basrelief_task_free(task: Option<Box<BasreliefTask>>) {
     free(task);
 }
 
 /// Makes a job system that shares work between the calling thread and up to `tasks` tasks. With 0 tasks, the calling
-/// thread does it all, and `spawn` may be NULL.
+/// thread does all the work, and `spawn` may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn basrelief_job_system_new(
     tasks: usize,
@@ -80,10 +80,10 @@ pub unsafe extern "C" fn basrelief_job_system_new(
     })
 }
 
-/// Calls `work` on this thread. The library's functions that it calls share their work with the tasks, and with no
-/// other thread. A stream keeps to its own settings.
+/// Calls `work` on this thread. Library functions called from it run on this thread and the job system's tasks only.
+/// Background streaming still follows the tessellator's settings.
 ///
-/// A task that has started is held until `work` returns, so do nothing there that waits for your job system.
+/// A task that has started occupies its thread until `work` returns, so `work` must not wait for your job system.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn basrelief_job_system_run(
     jobs: Option<&BasreliefJobSystem>,

@@ -9,35 +9,35 @@ use crate::pointers::{optional, required};
 use crate::sized::{self, Growing, Input};
 use crate::status::{BASRELIEF_ERROR_LIMIT, BasreliefStatus, Failure, Result};
 
-/// The most layers of one material.
+/// The maximum number of layers in a material.
 pub const BASRELIEF_LIMIT_LAYERS: usize = 16;
 
 const _: () = assert!(BASRELIEF_LIMIT_LAYERS == LAYERS);
 
-/// One repeating detail of a material: gravel, rock, mud or plaster. It moves the surface by
-/// `weight * (value - 0.5) * depth`. Its weight is the product of `weights`, `slopes` and `altitudes`, each of which
+/// One repeating detail of a material: gravel, rock, mud or plaster. It displaces the surface by
+/// `weight * (value - 0.5) * depth`. The weight is the product of `weights`, `slopes` and `altitudes`, each of which
 /// counts as 1 if it is NULL.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct BasreliefLayer {
     /// Set by `basrelief_layer_init`.
     pub struct_size: usize,
-    /// It must be set, and may have no holes.
+    /// Required. The map must have no holes.
     pub heights: *const BasreliefHeightMap,
-    /// The heights repeat every this many world units. The default is 1.
+    /// The size of one repeat of the heights, in world units. The default is 1.
     pub repeat: f64,
     /// The default is 0.05.
     pub depth: f64,
     /// Colours that repeat with the heights, or NULL. They cut no holes.
     pub color_map: *const BasreliefColorMap,
-    /// 3 floats, or NULL: linear red, green and blue that multiply the colour map, or stand for it.
+    /// 3 floats, or NULL: linear red, green and blue that multiply the colour map, or give the colour if there is none.
     pub tint: *const f32,
-    /// Weights from 0 to 1, in a map of any size that lies as the material's heights do.
+    /// Weights from 0 to 1, in a map of any size with the same texture coordinates as the material's heights.
     pub weights: *const BasreliefHeightMap,
-    /// 3 numbers in degrees: the least and the greatest angle between the base and its polygon, from 0 to 90, and the
-    /// width of the ramp around each. An end at 0 or at 90 has no ramp.
+    /// 3 numbers in degrees: the minimum and maximum angle between the base and its polygon, from 0 to 90, and the
+    /// width of the ramp around each. A limit of 0 or 90 has no ramp.
     pub slopes: *const f64,
-    /// 3 numbers in world units: the least and the greatest height of the base over its polygon, which may be infinite,
+    /// 3 numbers in world units: the minimum and maximum height of the base above its polygon, which may be infinite,
     /// and the width of the ramp around each.
     pub altitudes: *const f64,
 }
@@ -47,7 +47,7 @@ unsafe impl Growing for BasreliefLayer {
     const NAME: &'static str = "layer";
 }
 
-// SAFETY: it starts with its size.
+// SAFETY: its first field is `struct_size`.
 unsafe impl Input for BasreliefLayer {
     const DEFAULT: Self = Self {
         struct_size: 0,

@@ -1,5 +1,5 @@
-//! The C interface to basrelief. `include/basrelief.h` is made from these files, and its first lines are the contract
-//! that every `SAFETY` comment here refers to.
+//! The C interface to basrelief. `include/basrelief.h` is generated from these files. Its opening comment is "the
+//! contract" that the `SAFETY` comments here refer to.
 //!
 //! The ABI only grows. A new field goes at the end of its struct, leaves no padding, and keeps the old behaviour when it
 //! is 0.
@@ -48,7 +48,7 @@ pub use self::{
     tiled_heights::*, view::*,
 };
 
-/// Rises with each release that adds to this header.
+/// Increases with each release that adds to this header.
 pub const BASRELIEF_ABI_VERSION: u32 = 2;
 
 /// The `BASRELIEF_ABI_VERSION` of the library that is loaded.

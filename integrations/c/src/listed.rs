@@ -1,4 +1,4 @@
-//! The indices of a frame's pieces. Each delta is one range, and following them lists no other piece.
+//! Indexes a frame's pieces so that each delta is one range. Reading the deltas never lists the unchanged pieces.
 //!
 //! ```text
 //! | appeared | only moved | both | only switched | unchanged |

@@ -10,24 +10,24 @@ use crate::sized::{self, Growing, Input};
 use crate::status::{BASRELIEF_ERROR_SETTING, BasreliefStatus, Failure, Result, flags};
 use crate::tiled_heights::BasreliefTiledHeights;
 
-/// What a map shows outside texture coordinates 0 to 1: a `BASRELIEF_WRAP_`.
+/// How a map is sampled outside texture coordinates 0 to 1: a `BASRELIEF_WRAP_` constant.
 pub type BasreliefWrap = u32;
-/// The map again.
+/// The map repeats.
 pub const BASRELIEF_WRAP_REPEAT: BasreliefWrap = 0;
 /// The nearest border sample.
 pub const BASRELIEF_WRAP_CLAMP: BasreliefWrap = 1;
-/// The map again, flipped each time.
+/// The map repeats, mirrored each time.
 pub const BASRELIEF_WRAP_MIRROR: BasreliefWrap = 2;
 
-/// The first and last samples stand at texture coordinates 0 and 1, not half a texel inside, so terrain tiles that
-/// share a row of samples meet. Use it with `BASRELIEF_WRAP_CLAMP`.
+/// The first and last samples are at texture coordinates 0 and 1, not half a texel inside, so terrain tiles that share
+/// a row of samples meet. Use it with `BASRELIEF_WRAP_CLAMP`.
 pub const BASRELIEF_MATERIAL_TERRAIN: u64 = 1;
-/// Glass and the like: occlusion hides nothing behind it.
+/// The material is not an occluder. Use it for glass and the like.
 pub const BASRELIEF_MATERIAL_SEE_THROUGH: u64 = 2;
-/// Frames keep its back faces, and no ray passes them.
+/// Frames keep the material's back faces, and rays always hit them.
 pub const BASRELIEF_MATERIAL_DOUBLE_SIDED: u64 = 4;
 
-/// A surface moves along its normal by `(value - midlevel) * height_scale`, in world units.
+/// A material displaces a surface along its normal by `(value - midlevel) * height_scale`, in world units.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct BasreliefMaterial {
@@ -41,36 +41,35 @@ pub struct BasreliefMaterial {
     pub midlevel: f64,
     /// The relief fades out over this width towards each edge shared with a plain face. The default is 0.
     pub edge_fade: f64,
-    /// The u axis, the v axis and the offset that texture coordinates are mapped by. The default changes nothing.
+    /// The u axis, v axis and offset that transform texture coordinates. The default is the identity.
     pub uv_transform: [f64; 6],
     /// Along u and along v. The default is `BASRELIEF_WRAP_REPEAT`.
     pub wrap: [BasreliefWrap; 2],
     /// Any `BASRELIEF_MATERIAL_` flags.
     pub flags: u64,
-    /// It may be NULL, and may have another size than the height map.
+    /// Optional. Its size may differ from the height map's.
     pub color_map: *const BasreliefColorMap,
-    /// From 0, the default, to 1. Every height sample where the colour map's alpha is below it is a hole. Both maps must
-    /// then lie on the same coordinates.
+    /// From 0, the default, to 1. Every height sample where the colour map's alpha is below this is a hole. Both maps
+    /// must then use the same texture coordinates.
     pub alpha_cutoff: f64,
-    /// Unless it is NULL, 6 numbers that take the place of `uv_transform` for the height map alone.
+    /// NULL, or 6 numbers that replace `uv_transform` for the height map only.
     pub height_uv_transform: *const f64,
-    /// Unless it is NULL, 2 modes that take the place of `wrap` for the height map alone.
+    /// NULL, or 2 modes that replace `wrap` for the height map only.
     pub height_wrap: *const BasreliefWrap,
-    /// Unless it is NULL, it takes the place of `height_map`, and the material is terrain. It can have no holes and no
-    /// edits, and no prototype can use it.
+    /// If not NULL, it is used instead of `height_map`, and the material is terrain. Such heights cannot have holes, be
+    /// edited, or be used by a prototype.
     pub tiled_heights: *const BasreliefTiledHeights,
-    /// Details that are added to the material's heights, which are their base. They lie on the height map's coordinates.
+    /// Detail that is added to the material's own heights, the base. Layers use the height map's coordinates.
     pub layers: *const BasreliefLayer,
     /// Elements in `layers`.
     pub layer_count: usize,
-    /// What texture coordinates 0 to 1 span in world units: for terrain, all the ground. Layers need it, to measure their
-    /// repeats and slopes.
+    /// The size in world units of texture coordinates 0 to 1: for terrain, the whole ground. Layers need it to measure
+    /// their repeats and slopes.
     pub layers_size: [f64; 2],
-    /// Unless it is 0, the default, the highest layer takes the others' weight where they overlap. It is the softness of
-    /// their borders, from 0.01 to 1, and 0.1 suits most ground.
+    /// If not 0, the default, the highest layer takes the others' weight where they overlap. The value is the softness
+    /// of the borders, from 0.01 to 1. 0.1 suits most ground.
     pub blend_by_height: f64,
-    /// Unless it is NULL, which stands for 1, the groups that it belongs to: one for each bit, for a `BasreliefQuery` to
-    /// choose from.
+    /// The material's query groups, one per bit, which a `BasreliefQuery` selects from. NULL means 1.
     pub query_mask: *const u32,
 }
 
@@ -80,7 +79,7 @@ unsafe impl Growing for BasreliefMaterial {
     const FIRST_SIZE: usize = std::mem::offset_of!(Self, color_map);
 }
 
-// SAFETY: it starts with its size.
+// SAFETY: its first field is `struct_size`.
 unsafe impl Input for BasreliefMaterial {
     const DEFAULT: Self = Self {
         struct_size: 0,
@@ -147,7 +146,7 @@ unsafe fn relief(given: &BasreliefMaterial, is_terrain: bool) -> Result<Material
         (None, Some(tiled)) => Material::tiled_terrain(tiled.heights.clone()),
         (Some(map), None) if is_terrain => Material::terrain(map.0.clone()),
         (Some(map), None) => Material::new(map.0.clone()),
-        // The flag would be lost, and the weight maps would lie half a texel off.
+        // Without a base the terrain flag would be lost, and the weight maps would be offset by half a texel.
         (None, None) if is_terrain && given.layer_count > 0 => {
             return refused("it is terrain with layers and no base", "give it a height map, which may be flat");
         }

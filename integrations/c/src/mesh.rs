@@ -1,4 +1,4 @@
-//! Finished meshes, and their way into the caller's buffers.
+//! Finished meshes, and copying them into the caller's buffers.
 
 use basrelief::Mesh;
 
@@ -20,7 +20,7 @@ pub struct BasreliefMesh {
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct BasreliefMeshInfo {
-    /// Its parts.
+    /// The number of parts.
     pub part_count: usize,
     /// Vertices in all the parts.
     pub vertex_count: usize,
@@ -28,7 +28,7 @@ pub struct BasreliefMeshInfo {
     pub triangle_count: usize,
     /// No height sample is farther from the mesh than this, in world units.
     pub error: f64,
-    /// The tolerance used: the one given, the default, or the one that the cap on triangles allowed.
+    /// The tolerance used: the one given, the default, or the one that `max_triangles` allowed.
     pub tolerance: f64,
 }
 
@@ -43,9 +43,9 @@ unsafe impl Growing for BasreliefMeshInfo {
 pub struct BasreliefMeshPart {
     /// 0 for a meshed map.
     pub material: BasreliefMaterialId,
-    /// Its vertices.
+    /// The number of vertices.
     pub vertex_count: usize,
-    /// Its triangles.
+    /// The number of triangles.
     pub triangle_count: usize,
 }
 

@@ -11,24 +11,24 @@ use crate::sized::{self, Growing, Input};
 use crate::status::{BASRELIEF_ERROR_SETTING, BasreliefStatus, Failure, Result, create, flags};
 use crate::tessellator::{BASRELIEF_EFFORT_BALANCED, BasreliefEffort, effort};
 
-/// As a tolerance, this leaves the choice to the library.
+/// A tolerance value that selects the library's default.
 pub const BASRELIEF_DEFAULT_TOLERANCE: f64 = -1.0;
 
-/// The mesh has the normals of its triangles, and its vertices are split at creases.
+/// The mesh has normals computed from its triangles, and its vertices are split at creases.
 pub const BASRELIEF_MESHER_NORMALS: u32 = 1;
 /// The mesh has texture coordinates, from 0 at the first sample to 1 at the last.
 pub const BASRELIEF_MESHER_UVS: u32 = 2;
 /// Every sample on the border is a vertex, so maps that share a row of samples meet exactly.
 pub const BASRELIEF_MESHER_LOCKED_BORDERS: u32 = 4;
 
-/// How a map is meshed. A sample stands at `x = column * cell_size[0]`, `z = row * cell_size[1]`,
+/// How a map is meshed. A sample is at `x = column * cell_size[0]`, `z = row * cell_size[1]`,
 /// `y = value * height_scale`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct BasreliefMesherSettings {
     /// Set by `basrelief_mesher_settings_init`.
     pub struct_size: usize,
-    /// A hard cap, which wins over the tolerance. 0, the default, sets none.
+    /// A hard limit, which overrides the tolerance. 0, the default, means no limit.
     pub max_triangles: usize,
     /// The largest vertical distance from any sample to the mesh, in world units. The default is 0.5% of the map's
     /// range, or 0 with a cap on triangles.
@@ -37,13 +37,13 @@ pub struct BasreliefMesherSettings {
     pub height_scale: f64,
     /// The default is 1.
     pub cell_size: [f64; 2],
-    /// The longest edge, seen from above. 0, the default, sets no limit.
+    /// The maximum edge length, seen from above. 0, the default, means no limit.
     pub longest_edge: f64,
-    /// Unless it is 0, a strip this deep hangs from the border.
+    /// If not 0, a vertical strip of this depth is added along the border.
     pub skirt_depth: f64,
-    /// Unless it is 0, the mesh is closed for printing, with a floor this far below its lowest sample.
+    /// If not 0, the mesh is closed for printing, with a floor this far below its lowest sample.
     pub base_thickness: f64,
-    /// For the whole map.
+    /// The effort for meshing the map.
     pub effort: BasreliefEffort,
     /// Any `BASRELIEF_MESHER_` flags.
     pub flags: u32,
@@ -54,7 +54,7 @@ unsafe impl Growing for BasreliefMesherSettings {
     const NAME: &'static str = "mesher settings";
 }
 
-// SAFETY: it starts with its size.
+// SAFETY: its first field is `struct_size`.
 unsafe impl Input for BasreliefMesherSettings {
     const DEFAULT: Self = Self {
         struct_size: 0,
@@ -76,14 +76,14 @@ unsafe impl Input for BasreliefMesherSettings {
 pub struct BasreliefBakeSettings {
     /// Set by `basrelief_bake_settings_init`.
     pub struct_size: usize,
-    /// A hard cap, which wins over the tolerance. 0, the default, sets none.
+    /// A hard limit, which overrides the tolerance. 0, the default, means no limit.
     pub max_triangles: usize,
     /// The largest distance from any height sample to the mesh, in world units. The default is 2% of the depth of the
     /// shallowest relief, or 0 with a cap on triangles.
     pub tolerance: f64,
-    /// For each patch.
+    /// The effort for meshing each patch.
     pub effort: BasreliefEffort,
-    /// There are none yet.
+    /// Reserved, and must be 0.
     pub flags: u32,
 }
 
@@ -92,7 +92,7 @@ unsafe impl Growing for BasreliefBakeSettings {
     const NAME: &'static str = "bake settings";
 }
 
-// SAFETY: it starts with its size.
+// SAFETY: its first field is `struct_size`.
 unsafe impl Input for BasreliefBakeSettings {
     const DEFAULT: Self = Self {
         struct_size: 0,
@@ -103,7 +103,7 @@ unsafe impl Input for BasreliefBakeSettings {
     };
 }
 
-/// Applies a setting unless it has the value that stands for none.
+/// Applies a setting unless its value is `none`.
 fn unless<B, T: PartialEq>(builder: B, value: T, none: T, set: fn(B, T) -> B) -> B {
     if value == none { builder } else { set(builder, value) }
 }
@@ -150,7 +150,7 @@ pub unsafe extern "C" fn basrelief_mesher_settings_init(
     unsafe { sized::init(settings, size) }
 }
 
-/// Turns a whole height map into few triangles. `settings` may be NULL.
+/// Meshes a whole height map. `settings` may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn basrelief_mesh_from_map(
     map: Option<&BasreliefHeightMap>,

@@ -9,10 +9,11 @@ use crate::scene::{BasreliefScene, edit, world};
 use crate::shape::{BasreliefShape, Prepared, prepare};
 use crate::status::{BasreliefStatus, create, free, guard};
 
-/// Polygons that belong together and stay where they are, such as a level.
+/// A static group of polygons, such as a level.
 pub struct BasreliefModel(Prepared<Model>);
 
-/// Prepares a model. This is the work that grows with its polygons. It takes no scene, so a loading thread can do it.
+/// Prepares a model. This step does the work that grows with the polygon count. It needs no scene, so it can run on a
+/// loading thread.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn basrelief_model_new(
     shape: *const BasreliefShape,
@@ -28,8 +29,8 @@ pub extern "C" fn basrelief_model_free(model: Option<Box<BasreliefModel>>) {
     free(model);
 }
 
-/// Adds a model, and joins it to the polygons and models that it touches. The scene takes its contents, even if it then
-/// refuses a polygon or passes a limit, so the handle can then only be freed.
+/// Adds a model, and joins it to the polygons and models that it touches. The scene takes the model's contents even if
+/// it then rejects a polygon or exceeds a limit. After that the handle can only be freed.
 #[unsafe(no_mangle)]
 pub extern "C" fn basrelief_scene_add_model(
     scene: Option<&mut BasreliefScene>,

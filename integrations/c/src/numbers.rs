@@ -1,7 +1,7 @@
-//! From the library's handles to the ids that C knows them by.
+//! Maps the library's handles to C ids.
 //!
-//! A snapshot keeps the table as it was. So the table is in shards that are copied on write: a clone is one pointer,
-//! and the next edit copies one shard.
+//! A snapshot keeps its own version of the table, so the table is split into copy-on-write shards: a clone copies one
+//! pointer, and the next edit copies one shard.
 
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
@@ -17,7 +17,7 @@ const SHARDS: usize = 256;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Handle {
     Material(MaterialId),
-    /// A loose one.
+    /// A loose polygon.
     Polygon(PolygonId),
     Model(ModelId),
     Prototype(PrototypeId),

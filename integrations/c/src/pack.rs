@@ -12,11 +12,11 @@ use crate::sized::{self, Growing, Input};
 use crate::status::{BASRELIEF_ERROR_LIMIT, BasreliefStatus, Failure, create, flags, free, guard};
 use crate::tessellator::{BASRELIEF_EFFORT_BEST, BasreliefEffort, BasreliefTessellator, Loan, effort};
 
-/// The meshes that patches are cut from, at every tolerance. It rests on heights and on how they wrap, so it serves any
-/// scene, camera and height scale. Tessellators share it, so it may be freed once it is added.
+/// Prebuilt meshes that patches are cut from, at every tolerance. A pack depends only on heights and their wrap modes,
+/// so it suits any scene, camera and height scale. Tessellators share its data, so it may be freed once it is added.
 pub struct BasreliefPack(Pack);
 
-/// Is told the share that is done, from 0 to 1. Several threads may call it at once.
+/// Receives the fraction of the work that is done, from 0 to 1. Several threads may call it at once.
 pub type BasreliefProgress = Option<unsafe extern "C" fn(context: *mut c_void, share: f64)>;
 
 /// How a pack is built.
@@ -25,16 +25,16 @@ pub type BasreliefProgress = Option<unsafe extern "C" fn(context: *mut c_void, s
 pub struct BasreliefPackSettings {
     /// Set by `basrelief_pack_settings_init`.
     pub struct_size: usize,
-    /// The finest tolerance that it serves, as a share of each map's range. 0, the default, stands for 0.01, or 0.001
-    /// for terrain.
+    /// The finest tolerance in the pack, as a fraction of each map's range. 0, the default, means 0.01, or 0.001 for
+    /// terrain.
     pub finest: f64,
     /// Here the default is `BASRELIEF_EFFORT_BEST`.
     pub effort: BasreliefEffort,
-    /// There are none yet.
+    /// Reserved, and must be 0.
     pub flags: u32,
-    /// It may be NULL.
+    /// Optional.
     pub progress: BasreliefProgress,
-    /// For `progress`.
+    /// Passed to `progress`.
     pub progress_context: *mut c_void,
 }
 
@@ -43,7 +43,7 @@ unsafe impl Growing for BasreliefPackSettings {
     const NAME: &'static str = "pack settings";
 }
 
-// SAFETY: it starts with its size.
+// SAFETY: its first field is `struct_size`.
 unsafe impl Input for BasreliefPackSettings {
     const DEFAULT: Self = Self {
         struct_size: 0,
@@ -59,13 +59,13 @@ unsafe impl Input for BasreliefPackSettings {
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct BasreliefPackInfo {
-    /// The pack as a file holds it, on any platform. It is valid until the pack is freed.
+    /// The pack's file contents, which are the same on every platform. They are valid until the pack is freed.
     pub bytes: *const u8,
     /// The length of `bytes`.
     pub byte_count: usize,
-    /// Its meshes: one for each tile, mip level and tolerance.
+    /// The number of meshes: one for each tile, mip level and tolerance.
     pub mesh_count: usize,
-    /// Triangles in all of those.
+    /// Their total number of triangles.
     pub triangle_count: usize,
 }
 
@@ -84,7 +84,7 @@ pub unsafe extern "C" fn basrelief_pack_settings_init(
     unsafe { sized::init(settings, size) }
 }
 
-/// Packs every material of a scene, which needs no polygons. `settings` may be NULL.
+/// Builds a pack of every material in a scene. The scene needs no polygons. `settings` may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn basrelief_pack_from_scene(
     scene: Option<&BasreliefScene>,
@@ -149,8 +149,8 @@ pub extern "C" fn basrelief_pack_free(pack: Option<Box<BasreliefPack>>) {
     free(pack);
 }
 
-/// From now on, patches are cut from the pack wherever it has their heights. Each channel's next frame chooses its
-/// pieces anew, so do this on a loading screen. Adding a pack twice changes nothing.
+/// Adds a pack. Patches are then cut from it wherever it covers their heights. Each channel's next frame chooses all
+/// its pieces again, so do this on a loading screen. Adding a pack twice has no effect.
 #[unsafe(no_mangle)]
 pub extern "C" fn basrelief_tessellator_add_pack(
     tessellator: Option<&mut BasreliefTessellator>,
@@ -162,7 +162,7 @@ pub extern "C" fn basrelief_tessellator_add_pack(
     })
 }
 
-/// Removes the pack that has the same bytes, if there is one. It costs what adding does.
+/// Removes the pack that has the same bytes, if there is one. This costs as much as adding a pack.
 #[unsafe(no_mangle)]
 pub extern "C" fn basrelief_tessellator_remove_pack(
     tessellator: Option<&mut BasreliefTessellator>,

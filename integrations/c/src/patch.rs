@@ -10,8 +10,8 @@ use crate::pointers::{argument, check_room, optional, slice_mut};
 use crate::sized::{self, Growing};
 use crate::status::{BasreliefStatus, Result};
 
-/// Where one piece puts its patch, in the piece's own space. It is 13 rows of 16 bytes and never grows, so it can be
-/// copied into a storage or constant buffer as it is. `docs/own-engine.md` has the shader.
+/// Places a patch in a piece's local space. It is 13 rows of 16 bytes and never grows, so it can be copied directly
+/// into a storage or constant buffer. `docs/own-engine.md` has the shader.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct BasreliefPatchPlacement {
@@ -19,31 +19,31 @@ pub struct BasreliefPatchPlacement {
     pub corner: [f32; 3],
     /// The height of level 0.
     pub low: f32,
-    /// What one column adds to the position.
+    /// The change in position per column.
     pub along_column: [f32; 3],
     /// The height of one level.
     pub step: f32,
-    /// What one row adds to the position.
+    /// The change in position per row.
     pub along_row: [f32; 3],
     /// The height of one unit of a loose vertex's rise.
     pub scale: f32,
-    /// What one unit of height adds to the position, at the corner.
+    /// The change in position per unit of height, at the corner.
     pub direction: [f32; 3],
     /// 1 if `turn_column` or `turn_row` may be other than zero, or else 0.
     pub is_curved: u32,
-    /// What one column adds to the direction.
+    /// The change in `direction` per column.
     pub turn_column: [f32; 3],
     /// 1 if each triangle's last two corners must be exchanged, or else 0.
     pub is_flipped: u32,
-    /// What one row adds to the direction.
+    /// The change in `direction` per row.
     pub turn_row: [f32; 3],
     /// How many bits a lattice vertex has for its column, and for its row: from 9 to 13.
     pub bits: u32,
-    /// What one level adds to the position, unless it is curved.
+    /// The change in position per level, if the patch is not curved.
     pub up: [f32; 3],
-    /// The patch's lattice vertices.
+    /// The number of lattice vertices.
     pub lattice_count: u32,
-    /// For u and for v: what a column adds, what a row adds, the value at the corner, and 0.
+    /// For u and for v: the change per column, the change per row, the value at the corner, and 0.
     pub uv: [[f32; 4]; 2],
     /// The same for the lightmap.
     pub lightmap_uv: [[f32; 4]; 2],
@@ -82,18 +82,18 @@ impl From<PatchPlacement> for BasreliefPatchPlacement {
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct BasreliefPatch {
-    /// The low and the high half. Patches with the same key have the same vertices and triangles, wherever they lie and
-    /// whatever their material.
+    /// The low and high halves of a 128-bit key. Patches with the same key have the same vertices and triangles,
+    /// whatever their position and material.
     pub key: [u64; 2],
-    /// The vertices that stand on samples. From the lowest bit up, each has its column, its row and its level.
+    /// The vertices that are on samples. Each packs its column, row and level, from the lowest bit up.
     pub lattice: *const u32,
     /// Vertices in `lattice`.
     pub lattice_count: usize,
-    /// The other vertices, which are numbered after those. 3 floats each: its column, its row and its rise.
+    /// The other vertices, numbered after the lattice vertices. 3 floats each: column, row and rise.
     pub loose: *const f32,
     /// Vertices in `loose`.
     pub loose_count: usize,
-    /// Where this piece puts it.
+    /// The patch's placement in this piece.
     pub placement: BasreliefPatchPlacement,
 }
 
@@ -107,8 +107,8 @@ fn patch_at<'a>(listed: &Listed<'a>, index: usize) -> Result<CompactPatch<'a>> {
     listed.piece(index)?.patch().ok_or_else(|| argument("index", format!("piece {index} is not a patch"), remedy))
 }
 
-/// Describes the patch of the piece at `index`. `origin` is 3 numbers in the piece's own space, or NULL for 0. Give the
-/// one that its seams are expanded from.
+/// Describes the patch of the piece at `index`. `origin` is 3 numbers in the piece's local space, or NULL for 0. Use
+/// the same origin as for expanding its seams.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn basrelief_frame_patch(
     frame: Option<&BasreliefFrame>,
@@ -134,8 +134,8 @@ pub unsafe extern "C" fn basrelief_frame_patch(
     })
 }
 
-/// Writes that patch's triangles, 3 indices each. There are as many as the piece has. They are counter-clockwise from
-/// the front, unless a placement is flipped.
+/// Writes the triangles of that patch: 3 indices for each of the piece's `triangle_count`. They are counter-clockwise
+/// from the front, unless the placement is flipped.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn basrelief_frame_patch_triangles(
     frame: Option<&BasreliefFrame>,

@@ -12,23 +12,24 @@ use crate::sized::{self, Growing};
 use crate::status::BasreliefStatus;
 use crate::transform::flattened;
 
-/// A patch, a seam or a plain polygon of a frame, or many of those for an instance that is not near.
+/// A patch, a seam or a plain polygon of a frame. For a distant instance, one piece merges many of these.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct BasreliefPiece {
-    /// The same from frame to frame, for as long as its triangles in its own space and its material are.
+    /// Stable from frame to frame while the piece's material and local-space triangles are unchanged.
     pub id: u64,
-    /// A seam between polygons belongs to the one whose material it takes. Where it has many, this is the first.
+    /// A seam between polygons belongs to the polygon whose material it uses. If the piece covers several polygons,
+    /// this is the first.
     pub polygon: BasreliefPolygonId,
-    /// It has one.
+    /// Each piece has one material.
     pub material: BasreliefMaterialId,
-    /// Its vertices.
+    /// The number of vertices.
     pub vertex_count: usize,
-    /// Its triangles.
+    /// The number of triangles.
     pub triangle_count: usize,
-    /// The lowest corner of a box around it, in world space.
+    /// The minimum corner of its bounding box, in world space.
     pub low: [f64; 3],
-    /// The highest corner of that box.
+    /// The maximum corner of that box.
     pub high: [f64; 3],
     /// 1 if the camera needs it, or else 0.
     pub in_view: u32,
@@ -40,20 +41,20 @@ pub struct BasreliefPiece {
     pub previous_shadow_views: u32,
     /// The model or instance of its polygon.
     pub owner: BasreliefOwner,
-    /// Pieces with the same key have the same material, and the same mesh in their own space. Upload it once, with
+    /// Pieces with the same key have the same material and the same local-space mesh. Upload the mesh once, with
     /// `BASRELIEF_BUFFERS_OWN_SPACE`, and draw them with one instanced call.
     pub mesh_key: u64,
     /// 1 if `basrelief_frame_patch` can describe it, or else 0.
     pub is_patch: u64,
-    /// From its own space to the world; outside an instance, the identity. It is not the instance's transform, since
-    /// relief is made at the instance's scale. It never mirrors, and it scales only a piece without relief.
+    /// From local to world space, or the identity outside an instance. It differs from the instance's transform, since
+    /// relief is built at the instance's scale. It never mirrors, and it scales only a piece without relief.
     pub transform: [f64; 12],
-    /// The same for the last frame, for motion vectors. It holds for a new piece too, unless its whole instance was out
-    /// of view.
+    /// `transform` in the previous frame, for motion vectors. It is valid for a new piece too, unless the whole
+    /// instance was out of view.
     pub previous_transform: [f64; 12],
-    /// The lowest corner of a box around it, in its own space.
+    /// The minimum corner of its bounding box, in local space.
     pub own_low: [f64; 3],
-    /// The highest corner of that box.
+    /// The maximum corner of that box.
     pub own_high: [f64; 3],
 }
 
@@ -67,8 +68,8 @@ fn shadow_bits(is_in: impl Fn(usize) -> bool) -> u32 {
     (0..SHADOW_VIEWS).map(|view| u32::from(is_in(view)) << view).sum()
 }
 
-/// Describes the piece at `index`, which is below `piece_count`. The first call for one that has not appeared, moved or
-/// switched lists all the pieces, which takes longer than the frame did.
+/// Describes the piece at `index`, which is below `piece_count`. The first call for a piece that has not appeared,
+/// moved or switched lists all the pieces, which takes longer than making the frame.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn basrelief_frame_piece(
     frame: Option<&BasreliefFrame>,

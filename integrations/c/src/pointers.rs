@@ -1,4 +1,4 @@
-//! From the caller's pointers and indices to references, with every check that can be made.
+//! Converts the caller's pointers and indices to references, with every possible check.
 
 use crate::status::{BASRELIEF_ERROR_ARGUMENT, BASRELIEF_ERROR_CAPACITY, Failure, Result};
 
@@ -49,13 +49,13 @@ pub(crate) unsafe fn slice<'a, T>(name: &str, first: *const T, count: usize) -> 
 
 /// As [`slice`], with NULL for an array that is left out.
 pub(crate) unsafe fn optional_slice<'a, T>(name: &str, first: *const T, count: usize) -> Result<&'a [T]> {
-    // SAFETY: as for this function.
+    // SAFETY: the caller meets the same requirements.
     unsafe { slice(name, first, if first.is_null() { 0 } else { count }) }
 }
 
 /// One value, or NULL for none.
 pub(crate) unsafe fn optional<T: Copy>(name: &str, value: *const T) -> Result<Option<T>> {
-    // SAFETY: as for this function.
+    // SAFETY: the caller meets the same requirements.
     Ok(unsafe { optional_slice(name, value, 1)? }.first().copied())
 }
 

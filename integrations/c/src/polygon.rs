@@ -8,8 +8,8 @@ use crate::sized::{self, Growing, Input};
 use crate::status::{BASRELIEF_ERROR_POLYGON, BasreliefStatus, Failure, Result, flags};
 use crate::transform::{IDENTITY, columns};
 
-/// A polygon that has no area, or whose texture coordinates have none, is kept as a plain face instead of refused.
-/// Real models need such faces to stay closed.
+/// A polygon with zero area, in space or in texture coordinates, is kept as a plain face instead of rejected. Real
+/// models need such faces to stay closed.
 pub const BASRELIEF_POLYGON_TOLERANT: u64 = 1;
 
 /// A triangle, quad or n-gon, which may be concave or twisted. Polygons that share an edge are joined by a seam.
@@ -24,7 +24,7 @@ pub struct BasreliefPolygon {
     pub positions: *const f32,
     /// 2 floats a corner. It may be NULL if the material is plain.
     pub uvs: *const f32,
-    /// 3 floats a corner, for a curved surface. With NULL the relief stands square on the polygon.
+    /// 3 floats a corner, for a curved surface. With NULL the relief is perpendicular to the polygon.
     pub normals: *const f32,
     /// 2 floats a corner. With NULL the texture coordinates are used.
     pub lightmap_uvs: *const f32,
@@ -34,8 +34,8 @@ pub struct BasreliefPolygon {
     pub flags: u64,
     /// 2 floats a corner, for the height map alone. With NULL the texture coordinates are used.
     pub height_uvs: *const f32,
-    /// Unless both are 0, the default, the polygon is terrain's ground and takes no corners. It faces +y and reaches this
-    /// far along x and z, as texture coordinates go from 0 to 1.
+    /// Unless both are 0, the default, the polygon is a terrain's ground rectangle and must have no corners. It faces
+    /// +y and extends this far along x and z, with texture coordinates from 0 to 1.
     pub ground: [f64; 2],
 }
 
@@ -45,7 +45,7 @@ unsafe impl Growing for BasreliefPolygon {
     const FIRST_SIZE: usize = std::mem::offset_of!(Self, height_uvs);
 }
 
-// SAFETY: it starts with its size.
+// SAFETY: its first field is `struct_size`.
 unsafe impl Input for BasreliefPolygon {
     const DEFAULT: Self = Self {
         struct_size: 0,
@@ -61,14 +61,14 @@ unsafe impl Input for BasreliefPolygon {
     };
 }
 
-/// Gives a polygon no corners and a transform that changes nothing.
+/// Initialises a polygon with no corners and the identity transform.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn basrelief_polygon_init(polygon: *mut BasreliefPolygon, size: usize) -> BasreliefStatus {
     // SAFETY: by the contract.
     unsafe { sized::init(polygon, size) }
 }
 
-/// The caller's arrays. One that was left out is empty.
+/// The caller's arrays. An omitted array is empty.
 pub(crate) struct Corners<'a> {
     positions: &'a [[f32; 3]],
     uvs: &'a [[f32; 2]],
@@ -117,7 +117,7 @@ pub(crate) unsafe fn read_polygon(given: *const BasreliefPolygon) -> Result<Poly
     let arrays: [*const f32; 5] = [given.positions, given.uvs, given.normals, given.lightmap_uvs, given.height_uvs];
     // SAFETY: by the contract.
     let corners: Corners<'_> = unsafe { Corners::read(arrays, given.corner_count)? };
-    // One more than the limit is enough to be refused.
+    // One corner past the limit is enough for the library to reject the polygon.
     let count: usize = given.corner_count.min(POLYGON_CORNERS + 1);
     let shape: Polygon = match (given.ground, count) {
         ([0.0, 0.0], _) => corners.polygon(0..count),

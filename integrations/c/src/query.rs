@@ -8,16 +8,16 @@ use crate::scene::{BasreliefScene, World, edit};
 use crate::sized::{self, Growing, Input};
 use crate::status::{BasreliefStatus, Result, flags};
 
-/// What a ray, a sweep or a closest point sees of a scene. NULL stands for the defaults: everything, at full resolution.
-/// An id that is stale ignores nothing.
+/// The filter and tolerance of a ray, a sweep or a closest-point query. NULL means the defaults: the whole scene, at
+/// full resolution. Stale ids in the ignore lists are skipped.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct BasreliefQuery {
     /// Set by `basrelief_query_init`.
     pub struct_size: usize,
-    /// Unless it is 0, the default, a coarser surface is searched, which is within this distance of the true one.
+    /// If not 0, the default, the query searches a coarser surface that is within this distance of the true surface.
     pub tolerance: f64,
-    /// Only what has one of these bits in its `query_mask` is seen. The default is all 32.
+    /// Only surfaces with one of these bits in their `query_mask` are tested. The default is all 32 bits.
     pub mask: u64,
     /// Polygons to pass through.
     pub ignored_polygons: *const BasreliefPolygonId,
@@ -38,7 +38,7 @@ unsafe impl Growing for BasreliefQuery {
     const NAME: &'static str = "query";
 }
 
-// SAFETY: it starts with its size.
+// SAFETY: its first field is `struct_size`.
 unsafe impl Input for BasreliefQuery {
     const DEFAULT: Self = Self {
         struct_size: 0,
@@ -78,7 +78,7 @@ pub unsafe extern "C" fn basrelief_query_init(query: *mut BasreliefQuery, size: 
     unsafe { sized::init(query, size) }
 }
 
-/// Gives all of an instance one `query_mask` in place of its materials', or with NULL theirs again.
+/// Overrides the `query_mask` of all an instance's materials. NULL removes the override.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn basrelief_scene_set_instance_mask(
     scene: Option<&mut BasreliefScene>,
@@ -91,8 +91,8 @@ pub unsafe extern "C" fn basrelief_scene_set_instance_mask(
     })
 }
 
-/// Sets how many bytes the scene may keep of the triangles that queries with a tolerance have needed. The default is
-/// 64 MiB. It changes their speed, and never their answers.
+/// Sets the byte budget for caching the triangles of queries that have a tolerance. The default is 64 MiB. It affects
+/// their speed, never their results.
 #[unsafe(no_mangle)]
 pub extern "C" fn basrelief_scene_set_query_cache(scene: Option<&mut BasreliefScene>, bytes: usize) -> BasreliefStatus {
     edit(scene, |world| {

@@ -9,7 +9,7 @@ use crate::scene::{BasreliefScene, World, world};
 use crate::sized::{self, Growing, Input};
 use crate::status::{BasreliefStatus, Result, flags, guard};
 
-/// The ray passes through surfaces from behind, as a camera's sight does.
+/// The ray ignores back faces, as a camera does.
 pub const BASRELIEF_RAY_FRONT_FACES_ONLY: u64 = 1;
 
 /// A half-line or a segment. Distances along it are in world units.
@@ -22,13 +22,13 @@ pub struct BasreliefRay {
     pub origin: [f64; 3],
     /// Of any length but 0. The default is -z.
     pub direction: [f64; 3],
-    /// The default is 0. A ray that leaves a surface needs a little more, or it may hit its start.
+    /// The default is 0. A ray that starts on a surface needs a small positive value, or it may hit that surface.
     pub near_distance: f64,
     /// The default is infinity.
     pub far_distance: f64,
     /// Any `BASRELIEF_RAY_` flags.
     pub flags: u64,
-    /// What it sees. The default, NULL, is everything at full resolution.
+    /// The filter and tolerance. NULL, the default, tests the whole scene at full resolution.
     pub query: *const BasreliefQuery,
 }
 
@@ -38,7 +38,7 @@ unsafe impl Growing for BasreliefRay {
     const FIRST_SIZE: usize = std::mem::offset_of!(Self, query);
 }
 
-// SAFETY: it starts with its size.
+// SAFETY: its first field is `struct_size`.
 unsafe impl Input for BasreliefRay {
     const DEFAULT: Self = Self {
         struct_size: 0,
@@ -65,7 +65,7 @@ pub struct BasreliefHit {
     pub position: [f64; 3],
     /// The smooth unit normal that the surface is shaded with.
     pub normal: [f64; 3],
-    /// The unit normal of the triangle that was hit, on its front side: the one to bounce off.
+    /// The front-facing unit normal of the triangle that was hit. Use it for bounces.
     pub face_normal: [f64; 3],
     /// Texture coordinates, after the material's transform and before wrapping.
     pub uv: [f64; 2],
@@ -73,7 +73,7 @@ pub struct BasreliefHit {
     pub lightmap_uv: [f64; 2],
     /// The model or instance of the polygon.
     pub owner: BasreliefOwner,
-    /// The unit normal that the polygon would have here without any relief: the one to aim a stamp or a decal by.
+    /// The polygon's unit normal at this point, without relief. Use it to aim a stamp or a decal.
     pub plain_normal: [f64; 3],
 }
 
@@ -117,7 +117,7 @@ pub unsafe extern "C" fn basrelief_ray_init(ray: *mut BasreliefRay, size: usize)
     unsafe { sized::init(ray, size) }
 }
 
-/// Finds where a ray first meets the displaced surface. Nothing is tessellated, and a miss is no error.
+/// Finds a ray's first hit on the displaced surface. Nothing is tessellated, and a miss is not an error.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn basrelief_scene_cast_ray(
     scene: Option<&BasreliefScene>,
@@ -135,7 +135,7 @@ pub unsafe extern "C" fn basrelief_scene_cast_ray(
     })
 }
 
-/// Writes 1 if a ray meets the surface anywhere, or else 0. It stops at the first hit that it finds.
+/// Writes 1 if a ray hits the surface anywhere, or else 0. It stops at the first hit that it finds.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn basrelief_scene_is_blocked(
     scene: Option<&BasreliefScene>,

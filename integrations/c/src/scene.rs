@@ -13,11 +13,11 @@ use crate::polygon::{BasreliefPolygon, read_polygon};
 use crate::status::{BasreliefStatus, Failure, Result, create, free, guard};
 use crate::transform::read_transform;
 
-/// Coarse polygons and their materials. It cannot be edited until its frames are freed, other than snapshots.
+/// Coarse polygons and their materials. A scene cannot be edited while it has a frame, other than a snapshot.
 pub struct BasreliefScene {
     /// Shared with the frames made from it.
     world: Arc<World>,
-    /// An edit began and did not return.
+    /// An edit panicked partway.
     broken: bool,
 }
 
@@ -75,8 +75,8 @@ pub unsafe extern "C" fn basrelief_scene_add_material(
     })
 }
 
-/// Replaces a material on all its polygons, and with it any heights and weights that were written. Cached patches stay
-/// useful where the height map is the same.
+/// Replaces a material on all its polygons, including any heights and weights that were written to it. Cached patches
+/// are reused where the height map is the same.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn basrelief_scene_set_material(
     scene: Option<&mut BasreliefScene>,
@@ -103,9 +103,9 @@ pub extern "C" fn basrelief_scene_remove_material(
     })
 }
 
-/// Overwrites `width * height` samples of a material's heights, from `column` and `row` on. NaN makes a hole. Only the
-/// patches over them are built again, and other holders of the height map keep the old samples. The rectangle starts
-/// inside the map and is no larger. Where the map repeats, it may pass the end and goes on from the start.
+/// Overwrites `width * height` samples of a material's heights, starting at `column` and `row`. NaN makes a hole. Only
+/// the patches over those samples are rebuilt, and other users of the height map keep the old samples. The rectangle
+/// must start inside the map and be no larger than it. On a repeating map it may wrap past the edge.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn basrelief_scene_write_heights(
     scene: Option<&mut BasreliefScene>,
@@ -144,7 +144,7 @@ pub unsafe extern "C" fn basrelief_scene_write_weights(
 }
 
 /// Paints a rectangle of a material's colour map, as `basrelief_scene_write_heights` does for heights. A pixel is 4
-/// bytes: red, green, blue and straight alpha. Only the patches where it opens or closes alpha holes are built again.
+/// bytes: red, green, blue and straight alpha. Only patches whose alpha holes change are rebuilt.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn basrelief_scene_write_colors(
     scene: Option<&mut BasreliefScene>,
@@ -162,8 +162,8 @@ pub unsafe extern "C" fn basrelief_scene_write_colors(
     })
 }
 
-/// Lets a material's height source be asked again for the tiles that it failed to give, which stay coarse until then.
-/// If there were any, all its patches are built again, and a stream keeps the old ones meanwhile.
+/// Allows the failed tiles of a material's height source to be fetched again. Until this call they stay coarse. If any
+/// had failed, all the material's patches are rebuilt, and streamed frames show the old patches meanwhile.
 #[unsafe(no_mangle)]
 pub extern "C" fn basrelief_scene_retry_heights(
     scene: Option<&mut BasreliefScene>,

@@ -1,4 +1,4 @@
-//! The polygons of a model or a prototype, as C lists them.
+//! Reads the indexed polygons of a model or a prototype.
 
 use std::collections::btree_map::{BTreeMap, Entry};
 
@@ -12,17 +12,17 @@ use crate::sized::{self, Growing, Input};
 use crate::status::{BASRELIEF_ERROR_LIMIT, BASRELIEF_ERROR_POLYGON, BasreliefStatus, Failure, Result, flags};
 use crate::transform::{IDENTITY, columns};
 
-/// Holds the face of the shape's box that has its least x.
+/// Holds the minimum-x face of the shape's bounding box.
 pub const BASRELIEF_HOLD_LOW_X: u64 = 1;
-/// Its least y.
+/// Holds the minimum-y face.
 pub const BASRELIEF_HOLD_LOW_Y: u64 = 2;
-/// Its least z.
+/// Holds the minimum-z face.
 pub const BASRELIEF_HOLD_LOW_Z: u64 = 4;
-/// Its greatest x.
+/// Holds the maximum-x face.
 pub const BASRELIEF_HOLD_HIGH_X: u64 = 8;
-/// Its greatest y.
+/// Holds the maximum-y face.
 pub const BASRELIEF_HOLD_HIGH_Y: u64 = 16;
-/// Its greatest z.
+/// Holds the maximum-z face.
 pub const BASRELIEF_HOLD_HIGH_Z: u64 = 32;
 /// Holds every edge that has a polygon on one side only.
 pub const BASRELIEF_HOLD_OPEN_BORDERS: u64 = 64;
@@ -50,7 +50,7 @@ pub struct BasreliefShape {
     pub index_count: usize,
     /// The vertex of each corner, polygon after polygon.
     pub indices: *const u32,
-    /// Its polygons.
+    /// The number of polygons.
     pub polygon_count: usize,
     /// For each polygon, how many corners it has. With NULL all are triangles.
     pub corner_counts: *const u32,
@@ -58,11 +58,12 @@ pub struct BasreliefShape {
     pub materials: *const BasreliefMaterialId,
     /// The material of every polygon, unless there are `materials`.
     pub material: BasreliefMaterialId,
-    /// To world space for a model, and to its own space for a prototype. The default changes nothing.
+    /// To world space for a model, and to local space for a prototype. The default is the identity.
     pub transform: [f64; 12],
-    /// Any `BASRELIEF_HOLD_` flags. The relief runs out there, so that modular pieces meet as their plain shapes do.
+    /// Any `BASRELIEF_HOLD_` flags. The relief fades to zero there, so that modular pieces meet as their plain shapes
+    /// do.
     pub hold: u64,
-    /// The distance over which it runs out. It is never less than twice the relief's depth. The default is 0.
+    /// The width of that fade. At least twice the relief's depth is used. The default is 0.
     pub hold_width: f64,
     /// Any `BASRELIEF_POLYGON_` flags.
     pub flags: u64,
@@ -73,7 +74,7 @@ unsafe impl Growing for BasreliefShape {
     const NAME: &'static str = "shape";
 }
 
-// SAFETY: it starts with its size.
+// SAFETY: its first field is `struct_size`.
 unsafe impl Input for BasreliefShape {
     const DEFAULT: Self = Self {
         struct_size: 0,
@@ -96,14 +97,14 @@ unsafe impl Input for BasreliefShape {
     };
 }
 
-/// Gives a shape no polygons and a transform that changes nothing.
+/// Initialises a shape with no polygons and the identity transform.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn basrelief_shape_init(shape: *mut BasreliefShape, size: usize) -> BasreliefStatus {
     // SAFETY: by the contract.
     unsafe { sized::init(shape, size) }
 }
 
-/// A model or a prototype on its way into a scene.
+/// A model or a prototype that is ready to be added to a scene.
 pub(crate) struct Prepared<T> {
     /// `None` once a scene has taken it.
     contents: Option<T>,
@@ -112,7 +113,7 @@ pub(crate) struct Prepared<T> {
 }
 
 impl<T> Prepared<T> {
-    /// For the scene with these ids. Another scene's gets an error, and leaves it whole.
+    /// Takes the contents for the scene that has `ids`. If that scene lacks a material, this fails and keeps them.
     pub fn take(&mut self, name: &str, ids: &Ids) -> Result<T> {
         self.materials.iter().try_for_each(|&material| ids.material(material).map(drop))?;
         self.contents.take().ok_or_else(|| argument(name, "a scene has already taken its contents", "make a new one"))
@@ -128,7 +129,7 @@ fn hold(given: &BasreliefShape) -> Result<Hold> {
         .width(given.hold_width))
 }
 
-/// Checks every count and index, and has `build` make something of the polygons.
+/// Checks every count and index, then passes the polygons to `build`.
 pub(crate) unsafe fn prepare<T>(
     given: *const BasreliefShape,
     build: impl FnOnce(&mut dyn Iterator<Item = (Polygon, MaterialId)>, Hold) -> basrelief::Result<T>,

@@ -1,17 +1,17 @@
-//! Structs that later versions may lengthen. The caller says how long its own version is.
+//! Structs that later versions may extend. The caller states the size of its own version.
 
 use crate::pointers::{argument, check, slice, slice_mut};
 use crate::status::{BASRELIEF_ERROR_UNSUPPORTED, BasreliefStatus, Failure, Result, guard};
 
-/// A larger size is taken for memory that was never initialised.
+/// A larger size is assumed to come from uninitialised memory.
 const LARGEST: usize = 4096;
 
 /// # Safety
 /// The type is `repr(C)`, and any bytes make a valid value of it.
 pub(crate) unsafe trait Growing: Copy {
-    /// What messages call it.
+    /// The struct's name in error messages.
     const NAME: &'static str;
-    /// Its size in the first version. Give it when the struct first grows.
+    /// The struct's size in the first version. Override this when the struct first grows.
     const FIRST_SIZE: usize = size_of::<Self>();
 }
 
@@ -22,7 +22,7 @@ pub(crate) unsafe trait Input: Growing {
 }
 
 fn check_size<T: Growing>(size: usize) -> Result {
-    // No true size ends inside a pointer.
+    // A size that is not a multiple of the alignment could end inside a pointer.
     if (T::FIRST_SIZE..=LARGEST).contains(&size) && size.is_multiple_of(align_of::<T>()) {
         return Ok(());
     }
@@ -37,9 +37,10 @@ unsafe fn stated_size<T: Input>(name: &str, given: *const T) -> Result<usize> {
     check_size::<T>(size).map(|()| size)
 }
 
-/// Reads the caller's struct. Fields that its version lacks take their defaults; those that this one lacks must be 0.
+/// Reads the caller's struct. Fields that the caller's version lacks take their defaults. Fields that the library's
+/// version lacks must be 0.
 pub(crate) unsafe fn read<T: Input>(given: *const T) -> Result<T> {
-    // SAFETY: as for this function.
+    // SAFETY: the caller meets the same requirements.
     let size: usize = unsafe { stated_size(T::NAME, given)? };
     let (mut value, known): (T, usize) = (T::DEFAULT, size.min(size_of::<T>()));
     // SAFETY: the caller's struct has `size` bytes, `value` has `known` or more, and any bytes make a valid `T`.
@@ -61,11 +62,11 @@ pub(crate) unsafe fn read<T: Input>(given: *const T) -> Result<T> {
 
 /// As [`read`], with NULL for the defaults.
 pub(crate) unsafe fn read_or_default<T: Input>(given: *const T) -> Result<T> {
-    // SAFETY: as for this function.
+    // SAFETY: the caller meets the same requirements.
     if given.is_null() { Ok(T::DEFAULT) } else { unsafe { read(given) } }
 }
 
-/// As [`read`], for an element of an array. The elements lie apart by the caller's size, which each must state.
+/// As [`read`], for an element of an array. The stride is the caller's struct size, which every element must state.
 pub(crate) unsafe fn read_element<T: Input>(name: &str, first: *const T, index: usize) -> Result<T> {
     // SAFETY: the caller vouches that the array has this element.
     unsafe {
@@ -95,7 +96,7 @@ pub(crate) unsafe fn write<T: Growing>(value: T, out: *mut T, size: usize) -> Re
 
 /// The body of every init function.
 pub(crate) unsafe fn init<T: Input>(out: *mut T, size: usize) -> BasreliefStatus {
-    // SAFETY: as for this function.
+    // SAFETY: the caller meets the same requirements.
     unsafe { init_as(T::DEFAULT, out, size) }
 }
 

@@ -11,18 +11,18 @@ use crate::status::{BasreliefStatus, Result, create, flags, free};
 
 /// The stamp lowers the surface by `depth * value`.
 pub const BASRELIEF_STAMP_CUT: u64 = 0;
-/// It raises it by as much.
+/// The stamp raises the surface by `depth * value`.
 pub const BASRELIEF_STAMP_ADD: u64 = 1;
-/// It draws it towards the plane that lies `depth` behind its point, all the way where the value is 1.
+/// The stamp moves the surface towards the plane `depth` behind `point`, and reaches the plane where the value is 1.
 pub const BASRELIEF_STAMP_FLATTEN: u64 = 2;
 
 /// The stamp's point and directions are in the space of its instance's prototype, and not in the world.
 pub const BASRELIEF_STAMP_WITHIN_INSTANCE: u64 = 1;
 
-/// The shape of a stamp: a height map in which 0 leaves the surface alone. It may be freed once its stamps are added.
+/// The shape of a stamp: a height map in which 0 has no effect. It may be freed once its stamps are added.
 pub struct BasreliefBrush(Brush);
 
-/// Makes a brush of a height map, which may then be freed. Make one for each shape and keep it.
+/// Makes a brush from a height map, which may then be freed. Make one brush for each shape and reuse it.
 #[unsafe(no_mangle)]
 pub extern "C" fn basrelief_brush_new(
     heights: Option<&BasreliefHeightMap>,
@@ -51,17 +51,17 @@ pub struct BasreliefStamp {
     pub radius: f64,
     /// The default is 0.
     pub depth: f64,
-    /// Its middle: a hit's `position`.
+    /// The stamp's centre, such as a hit's `position`.
     pub point: [f64; 3],
-    /// The way out of the surface: a hit's `plain_normal`. The default is +Y.
+    /// The direction out of the surface, such as a hit's `plain_normal`. The default is +Y.
     pub facing: [f64; 3],
-    /// The way to the brush's first row. All 0 gives +Y, or -Z on level ground.
+    /// The direction of the brush's first row. All 0 gives +Y, or -Z on level ground.
     pub up: [f64; 3],
-    /// Turns the brush counter-clockwise from there.
+    /// Rotates the brush counter-clockwise from `up`.
     pub turn_degrees: f64,
-    /// How far in front of its point and behind it a surface is pressed. The default, 0, gives `radius + |depth|`.
+    /// How far in front of and behind `point` surfaces are affected. The default, 0, gives `radius + |depth|`.
     pub reach: f64,
-    /// Unless it is 0, the stamp is pressed into this instance alone, moves with it, and is removed with it.
+    /// If not 0, the stamp applies only to this instance, moves with it, and is removed with it.
     pub instance: BasreliefInstanceId,
     /// `BASRELIEF_STAMP_WITHIN_INSTANCE`, or 0.
     pub flags: u64,
@@ -72,7 +72,7 @@ unsafe impl Growing for BasreliefStamp {
     const NAME: &'static str = "stamp";
 }
 
-// SAFETY: it starts with its size.
+// SAFETY: its first field is `struct_size`.
 unsafe impl Input for BasreliefStamp {
     const DEFAULT: Self = Self {
         struct_size: 0,
@@ -98,9 +98,9 @@ pub unsafe extern "C" fn basrelief_stamp_init(stamp: *mut BasreliefStamp, size: 
 }
 
 unsafe fn read_stamp(world: &World, given: *const BasreliefStamp) -> Result<Stamp> {
-    // SAFETY: as for this function.
+    // SAFETY: the caller meets the same requirements.
     let given: BasreliefStamp = unsafe { sized::read(given)? };
-    // SAFETY: as for this function.
+    // SAFETY: the caller meets the same requirements.
     let BasreliefBrush(brush) = required("stamp brush", unsafe { given.brush.as_ref() })?;
     let has = flags("stamp flags", given.flags, BASRELIEF_STAMP_WITHIN_INSTANCE)?;
     let mode: StampMode = match given.mode {
@@ -120,7 +120,7 @@ unsafe fn read_stamp(world: &World, given: *const BasreliefStamp) -> Result<Stam
     }
 }
 
-/// Presses a stamp into whatever it reaches, over all earlier stamps.
+/// Applies a stamp to every surface within its reach, on top of all earlier stamps.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn basrelief_scene_add_stamp(
     scene: Option<&mut BasreliefScene>,
@@ -137,7 +137,7 @@ pub unsafe extern "C" fn basrelief_scene_add_stamp(
     })
 }
 
-/// Removes a stamp. Those that came after it are pressed into what is left.
+/// Removes a stamp. Later stamps then apply to the surface without it.
 #[unsafe(no_mangle)]
 pub extern "C" fn basrelief_scene_remove_stamp(
     scene: Option<&mut BasreliefScene>,

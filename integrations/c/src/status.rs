@@ -1,4 +1,4 @@
-//! Statuses, their messages, and the guard that keeps panics on this side.
+//! Statuses and their messages.
 
 use std::any::Any;
 use std::cell::RefCell;
@@ -17,7 +17,7 @@ pub const BASRELIEF_OK: BasreliefStatus = 0;
 pub const BASRELIEF_ERROR_ARGUMENT: BasreliefStatus = 1;
 /// A setting is out of range or not finite.
 pub const BASRELIEF_ERROR_SETTING: BasreliefStatus = 2;
-/// A map is empty, or an edit leaves it.
+/// A map is empty, or an edit is outside the map.
 pub const BASRELIEF_ERROR_MAP: BasreliefStatus = 3;
 /// A polygon is degenerate, not finite or without usable texture coordinates.
 pub const BASRELIEF_ERROR_POLYGON: BasreliefStatus = 4;
@@ -25,24 +25,24 @@ pub const BASRELIEF_ERROR_POLYGON: BasreliefStatus = 4;
 pub const BASRELIEF_ERROR_VIEW: BasreliefStatus = 5;
 /// An id belongs to something that was removed, or to another scene.
 pub const BASRELIEF_ERROR_STALE_ID: BasreliefStatus = 6;
-/// The input is past one of the limits on size.
+/// The input exceeds a size limit.
 pub const BASRELIEF_ERROR_LIMIT: BasreliefStatus = 7;
-/// A buffer has too little room.
+/// A buffer is too small.
 pub const BASRELIEF_ERROR_CAPACITY: BasreliefStatus = 8;
-/// The scene or tessellator is held by a frame that has not been freed.
+/// The scene or tessellator is locked by a frame that has not been freed.
 pub const BASRELIEF_ERROR_BUSY: BasreliefStatus = 9;
-/// A flag, constant, field or pack comes from a later version than the library's. Or the polygon to edit is an
-/// instance's.
+/// A flag, constant, field or pack comes from a later version than the library's, or the polygon to edit belongs to an
+/// instance.
 pub const BASRELIEF_ERROR_UNSUPPORTED: BasreliefStatus = 10;
 /// A bug in basrelief. A scene or tessellator that was being changed gives this status until it is freed.
 pub const BASRELIEF_ERROR_INTERNAL: BasreliefStatus = 11;
-/// A pack is damaged or cut short, or is no pack.
+/// A pack is damaged or truncated, or the data is not a pack.
 pub const BASRELIEF_ERROR_CORRUPT: BasreliefStatus = 12;
 /// A bug in basrelief stopped a patch from being built, in this call or in the background since the last frame. The
-/// tessellator stays usable and its deltas stay whole. A later frame that wants the patch tries again.
+/// tessellator stays usable and its deltas stay consistent. A later frame that needs the patch tries again.
 pub const BASRELIEF_ERROR_PANICKED: BasreliefStatus = 13;
-/// A height source failed, or broke its bounds. Frames and rays do not fail for it: a coarser level stands in, and
-/// `basrelief_tiled_heights_take_error` gives this status.
+/// A height source failed, or returned heights outside its bounds. Frames and rays still succeed, using a coarser
+/// level. Only `basrelief_tiled_heights_take_error` returns this status.
 pub const BASRELIEF_ERROR_SOURCE: BasreliefStatus = 14;
 
 #[derive(Debug)]
@@ -71,7 +71,7 @@ impl Failure {
         Self::new(BASRELIEF_ERROR_INTERNAL, subject, "an internal error left it half changed", "free it and start anew")
     }
 
-    /// Names the whole that the subject is a part of.
+    /// Prefixes the message with the item that contains its subject.
     pub fn within(self, whole: impl Display) -> Self {
         Self { message: format!("{whole}: {}", self.message), ..self }
     }
@@ -95,7 +95,7 @@ fn status_of(kind: ErrorKind) -> BasreliefStatus {
         ErrorKind::Corrupt => BASRELIEF_ERROR_CORRUPT,
         ErrorKind::Panicked => BASRELIEF_ERROR_PANICKED,
         ErrorKind::Source => BASRELIEF_ERROR_SOURCE,
-        // Files and devices are not built in.
+        // The file and GPU features, which raise the other kinds, are not compiled in.
         _ => BASRELIEF_ERROR_INTERNAL,
     }
 }
@@ -118,7 +118,7 @@ pub(crate) fn guard(body: impl FnOnce() -> Result) -> BasreliefStatus {
         Err(payload) => Failure::panic(&*payload),
     };
     let message: CString = CString::new(failure.message.replace('\0', " ")).unwrap_or_default();
-    // A thread that is ending has no place for a message.
+    // The thread-local may already be destroyed if the thread is exiting.
     let _ = MESSAGE.try_with(|last| last.replace(message));
     failure.status
 }
@@ -150,8 +150,8 @@ pub(crate) fn flags<T: Into<u64>>(subject: &'static str, given: T, known: T) -> 
     }
 }
 
-/// Why this thread's last failed call failed, as "subject: cause; remedy" in UTF-8. It is never NULL, and is valid until
-/// the thread's next failure.
+/// The message of this thread's last failed call, as "subject: cause; remedy" in UTF-8. It is never NULL, and is valid
+/// until the thread's next failure.
 #[unsafe(no_mangle)]
 pub extern "C" fn basrelief_last_error() -> *const c_char {
     MESSAGE.try_with(|last| last.borrow().as_ptr()).unwrap_or(c"".as_ptr())

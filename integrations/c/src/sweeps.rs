@@ -9,19 +9,20 @@ use crate::scene::{BasreliefScene, World, world};
 use crate::sized::{self, Growing};
 use crate::status::{BasreliefStatus, guard};
 
-/// All points within a radius of a segment. It never grows.
+/// All points within a radius of a segment. This struct never grows.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct BasreliefCapsule {
     /// The centre of one round end, in world space.
     pub start: [f64; 3],
-    /// That of the other. For a sphere, it is the same.
+    /// The centre of the other end. For a sphere, it equals `start`.
     pub end: [f64; 3],
     /// More than 0.
     pub radius: f64,
 }
 
-/// Where a shape meets the surface, or comes nearest to it. If it does not, every field is 0, so test `polygon.value`.
+/// The point where a shape touches the surface or is nearest to it. With no contact every field is 0, so test
+/// `polygon.value`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct BasreliefContact {
@@ -31,13 +32,13 @@ pub struct BasreliefContact {
     pub material: BasreliefMaterialId,
     /// How far a swept shape went, or how far the closest point is from the shape. It is never negative.
     pub distance: f64,
-    /// The share of its motion that a swept shape made.
+    /// The fraction of its motion that a swept shape completed.
     pub fraction: f64,
-    /// How far the contact is inside the shape. Moving that far along `normal` takes the shape off it.
+    /// The penetration depth. Moving the shape this far along `normal` separates it from the contact.
     pub depth: f64,
     /// The point of the surface, in world space.
     pub position: [f64; 3],
-    /// The unit vector from there to the shape's axis: the normal to slide along.
+    /// The unit vector from `position` to the shape's axis. Use it as the normal for sliding.
     pub normal: [f64; 3],
     /// The unit normal of the triangle, on its front side.
     pub face_normal: [f64; 3],
@@ -66,8 +67,9 @@ fn described(world: &World, contact: Option<Contact>) -> BasreliefContact {
     }
 }
 
-/// Moves a shape by `motion`, which is 3 numbers, and finds the first contact that stops it. It can slide along a surface
-/// that it rests on, or leave it. One that starts in the surface may go any way that takes it no deeper.
+/// Moves a shape by `motion`, which is 3 numbers, and finds the first contact that stops it. A shape that rests on a
+/// surface can slide along it or leave it. A shape that starts inside the surface may move in any direction that takes
+/// it no deeper.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn basrelief_scene_sweep(
     scene: Option<&BasreliefScene>,
@@ -88,8 +90,8 @@ pub unsafe extern "C" fn basrelief_scene_sweep(
     })
 }
 
-/// Finds the point of the surface that is nearest to a shape, or deepest in it, if it is no farther than `within`, which
-/// may be 0 or infinite. Here a sphere may have a radius of 0, and is then a point.
+/// Finds the surface point that is nearest to a shape, or deepest inside it, up to the distance `within`, which may be
+/// 0 or infinite. Here a sphere may have a radius of 0, to query a point.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn basrelief_scene_closest_point(
     scene: Option<&BasreliefScene>,

@@ -1,4 +1,4 @@
-//! Tessellators, and their loan to a frame.
+//! Tessellators, and lending one to a frame.
 
 use std::ffi::c_void;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -13,7 +13,8 @@ use crate::sized::{self, Growing, Input};
 use crate::status::{BASRELIEF_ERROR_SETTING, BasreliefStatus, Failure, Result, create, flags, free, guard};
 use crate::view::{BasreliefView, read_view};
 
-/// How much time is spent on removing triangles: a `BASRELIEF_EFFORT_`. Every effort meets the tolerance.
+/// How much time is spent on reducing the triangle count: a `BASRELIEF_EFFORT_` constant. Every effort meets the
+/// tolerance.
 pub type BasreliefEffort = u32;
 /// Moves vertices and edges to where they fit best. The default.
 pub const BASRELIEF_EFFORT_BALANCED: BasreliefEffort = 0;
@@ -31,7 +32,7 @@ pub(crate) fn effort(value: BasreliefEffort) -> Result<Effort> {
     }
 }
 
-/// Frames never wait. Each shows the best patches at hand, still without cracks, while other threads build the rest.
+/// Frames never wait. Each shows the best available patches, still without cracks, while other threads build the rest.
 pub const BASRELIEF_TESSELLATOR_STREAMING: u32 = 1;
 
 /// How a tessellator works.
@@ -42,17 +43,17 @@ pub struct BasreliefTessellatorSettings {
     pub struct_size: usize,
     /// The cache's budget. The default is 256 MiB.
     pub cache_bytes: usize,
-    /// For each patch.
+    /// The effort for meshing each patch.
     pub effort: BasreliefEffort,
     /// Any `BASRELIEF_TESSELLATOR_` flags.
     pub flags: u32,
-    /// Unless it is 0, the default, frames stream with no threads: each builds patches for about this many microseconds.
+    /// If not 0, the default, frames stream without threads: each builds patches for about this many microseconds.
     pub streaming_microseconds: u64,
-    /// Unless it is NULL, frames stream on your job system. A task ends when there is nothing left to build.
+    /// If not NULL, frames stream on your job system. A task ends when there is nothing left to build.
     pub spawn: BasreliefSpawn,
-    /// For `spawn`.
+    /// Passed to `spawn`.
     pub spawn_context: *mut c_void,
-    /// The most tasks that `spawn` is given at once. 0, the default, stands for 1.
+    /// The maximum number of tasks outstanding at once. 0, the default, means 1.
     pub streaming_tasks: usize,
 }
 
@@ -62,7 +63,7 @@ unsafe impl Growing for BasreliefTessellatorSettings {
     const FIRST_SIZE: usize = std::mem::offset_of!(Self, flags) + size_of::<u32>();
 }
 
-// SAFETY: it starts with its size.
+// SAFETY: its first field is `struct_size`.
 unsafe impl Input for BasreliefTessellatorSettings {
     const DEFAULT: Self = Self {
         struct_size: 0,
@@ -80,7 +81,7 @@ unsafe impl Input for BasreliefTessellatorSettings {
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct BasreliefCacheStats {
-    /// Patches that were wanted and found. One that stays from frame to frame is not looked for again.
+    /// Lookups that found a patch. A patch that stays in use from frame to frame is not looked up again.
     pub hits: u64,
     /// Patches that had to be built.
     pub misses: u64,
@@ -94,9 +95,9 @@ pub struct BasreliefCacheStats {
     pub bytes: usize,
     /// The most that `bytes` has been.
     pub peak_bytes: usize,
-    /// The misses that were cut from a pack alone.
+    /// Misses that were cut entirely from a pack.
     pub unpacked: u64,
-    /// The misses that this tessellator had to mesh. The others are level.
+    /// Misses that this tessellator had to mesh. The remaining misses are level patches, which need no meshing.
     pub meshed: u64,
     /// Memory of the packs that were added. It is not part of `bytes`, or of the budget.
     pub pack_bytes: usize,
@@ -108,7 +109,7 @@ unsafe impl Growing for BasreliefCacheStats {
     const FIRST_SIZE: usize = std::mem::offset_of!(Self, unpacked);
 }
 
-/// Makes frames and caches their patches. It has one frame at a time, and cannot be used until that is freed.
+/// Makes frames and caches their patches. It has one frame at a time, and is locked until that frame is freed.
 pub struct BasreliefTessellator(Arc<Mutex<Home>>);
 
 enum Home {
@@ -118,11 +119,11 @@ enum Home {
 }
 
 fn lock(home: &Mutex<Home>) -> MutexGuard<'_, Home> {
-    // It is only ever replaced whole.
+    // The value is only replaced whole, so a panic cannot leave it inconsistent.
     home.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// A tessellator that goes home when it is dropped, unless a panic drops it.
+/// A tessellator taken from its handle. Dropping the loan returns it, or marks the handle as broken during a panic.
 pub(crate) struct Loan {
     tessellator: Option<Box<Tessellator>>,
     home: Arc<Mutex<Home>>,
@@ -260,7 +261,7 @@ pub unsafe extern "C" fn basrelief_tessellator_cache_stats(
     })
 }
 
-/// Reads how much memory the channels keep from frame to frame, beside the cache. It is counted anew on each call.
+/// Reads the memory that the channels keep between frames, excluding the cache. It is recomputed on each call.
 #[unsafe(no_mangle)]
 pub extern "C" fn basrelief_tessellator_cut_bytes(
     tessellator: Option<&mut BasreliefTessellator>,

@@ -9,16 +9,16 @@ use crate::height_source::{BasreliefHeightSource, read_source};
 use crate::pointers::required;
 use crate::status::{BasreliefStatus, create, free, guard};
 
-/// The most samples along either side of tiled heights.
+/// The maximum number of samples along either side of tiled heights.
 pub const BASRELIEF_LIMIT_VIRTUAL_SIDE: u32 = 2147483649;
 
 const _: () = assert!(BASRELIEF_LIMIT_VIRTUAL_SIDE == basrelief::limits::VIRTUAL_SIDE);
 
-/// A height source, and the tiles of it that were used last. Materials share both, so it may be freed once they are
-/// added. Keep it to take the source's errors.
+/// A height source and a cache of its recently used tiles. Materials share both, so the handle may be freed once they
+/// are added. Keep it to read the source's errors.
 pub struct BasreliefTiledHeights {
     pub(crate) heights: TiledHeights,
-    /// The library gives its errors all at once, and C takes them one by one.
+    /// The library returns all its errors at once, and C takes them one at a time.
     errors: Mutex<VecDeque<Error>>,
 }
 
@@ -66,7 +66,7 @@ pub extern "C" fn basrelief_tiled_heights_bytes(
 pub extern "C" fn basrelief_tiled_heights_take_error(heights: Option<&BasreliefTiledHeights>) -> BasreliefStatus {
     guard(|| {
         let handle: &BasreliefTiledHeights = required("heights", heights)?;
-        // Every change leaves the queue whole.
+        // A panic cannot leave the queue inconsistent.
         let mut errors: MutexGuard<'_, VecDeque<Error>> = handle.errors.lock().unwrap_or_else(PoisonError::into_inner);
         if errors.is_empty() {
             *errors = handle.heights.take_errors().into();

@@ -1,4 +1,4 @@
-//! Transforms, which C has as 12 numbers.
+//! Transforms, which C passes as 12 numbers.
 
 use crate::pointers::slice;
 use crate::status::Result;

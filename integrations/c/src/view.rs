@@ -1,4 +1,4 @@
-//! Views.
+//! The C declarations of a view.
 
 use basrelief::View;
 use basrelief::geometry::{ConvexVolume, Plane};
@@ -14,14 +14,15 @@ use crate::status::{BasreliefStatus, Result, flags};
 pub const BASRELIEF_VIEW_NO_DETAIL: u64 = 1;
 /// The frame keeps every polygon and patch, at the level it would have had.
 pub const BASRELIEF_VIEW_NO_CULLING: u64 = 2;
-/// What polygons and hills hide is left out. The picture stays the same, if glass is `BASRELIEF_MATERIAL_SEE_THROUGH`.
+/// Geometry that polygons and hills hide is culled. The picture is unchanged, provided that glass has
+/// `BASRELIEF_MATERIAL_SEE_THROUGH`.
 pub const BASRELIEF_VIEW_OCCLUSION: u64 = 4;
 /// The error is measured against the relief filtered to a pixel.
 pub const BASRELIEF_VIEW_PREFILTER: u64 = 8;
-/// Back faces cast shadows too, so occlusion can leave out more of a sun's casters.
+/// Back faces cast shadows too, so occlusion can cull more of a sun's shadow casters.
 pub const BASRELIEF_VIEW_TWO_SIDED_SHADOWS: u64 = 16;
-/// The frame is for this perspective camera turned in any direction, and its pieces do not change as it turns. The far
-/// plane becomes a radius. Back faces are kept, and so is what occlusion would leave out.
+/// The frame covers every orientation of this perspective camera, so its pieces do not change as the camera turns. The
+/// far plane becomes a radius. Back faces and occluded geometry are kept.
 pub const BASRELIEF_VIEW_ALL_AROUND: u64 = 32;
 
 /// A convex volume. It never grows, so it has no init function.
@@ -34,13 +35,13 @@ pub struct BasreliefVolume {
     pub plane_count: usize,
 }
 
-/// What a light needs beside the camera's pieces. It never grows, so it has no init function.
+/// The volume of a light's shadow casters. It never grows, so it has no init function.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct BasreliefShadowView {
     /// The light's volume: 4 numbers a plane, with `a*x + b*y + c*z + d >= 0` inside.
     pub planes: *const f64,
-    /// With 0, the light is a sun, and the volume is everything that can shade what the camera sees.
+    /// With 0, the light is a sun, and the volume covers everything that can cast a shadow into the camera's view.
     pub plane_count: usize,
     /// The direction towards a sun.
     pub towards_sun: [f64; 3],
@@ -64,7 +65,7 @@ pub struct BasreliefView {
     pub height: u32,
     /// The vertical field of view. The default is 60.
     pub fov_degrees: f64,
-    /// Unless it is 0, the default, the lens is orthographic and shows this many world units from bottom to top.
+    /// If not 0, the default, the projection is orthographic and shows this many world units from bottom to top.
     pub orthographic_height: f64,
     /// The default is 0.001.
     pub near_distance: f64,
@@ -78,44 +79,45 @@ pub struct BasreliefView {
     pub clip_planes: *const f64,
     /// Planes in `clip_planes`.
     pub clip_plane_count: usize,
-    /// Unless it is NULL, the view is the camera's image in this plane of 4 numbers, which counts as a clip plane too.
+    /// NULL, or a plane of 4 numbers. The camera is then reflected in the plane, which also acts as a clip plane.
     pub mirror: *const f64,
-    /// The frame also holds what is in these, and the tolerance also bounds how far their shadows move.
+    /// The frame also includes the geometry in these volumes, and the tolerance also bounds how far its shadows move.
     pub shadow_views: *const BasreliefShadowView,
     /// Elements in `shadow_views`.
     pub shadow_view_count: u32,
-    /// Tells apart cameras that share a tessellator. Deltas and streaming follow each channel from frame to frame.
+    /// Distinguishes cameras that share a tessellator. Deltas and streaming are tracked per channel.
     pub channel: u32,
     /// Any `BASRELIEF_VIEW_` flags.
     pub flags: u64,
     /// A streamed view's patches are spread over frames, so that at most about this many triangles appear in one. 0, the
     /// default, sets no cap.
     pub max_new_triangles: usize,
-    /// The depth up to which shadows are drawn. Nothing is spent on those beyond it. The default is infinity.
+    /// The view depth up to which shadows are drawn. Shadows beyond it add no geometry. The default is infinity.
     pub shadow_distance: f64,
-    /// Unless it is NULL, 16 numbers by columns, from world space to view space. The two matrices then take the place of
-    /// `eye`, `forward`, `up` and the lens. They also give the near and far planes, unless `far_distance` is finite.
+    /// NULL, or a column-major matrix of 16 numbers from world space to view space. The two matrices then replace
+    /// `eye`, `forward`, `up`, `fov_degrees` and `orthographic_height`. They also give the near and far planes, unless
+    /// `far_distance` is finite.
     pub view_matrix: *const f64,
-    /// 16 numbers by columns, from view space to `clip_space`. It may be orthographic, off-centre, jittered, oblique, and
-    /// reversed or infinite in depth.
+    /// A column-major matrix of 16 numbers from view space to `clip_space`. It may be orthographic, off-centre,
+    /// jittered, oblique, and reversed or infinite in depth.
     pub projection_matrix: *const f64,
     /// The default is `BASRELIEF_CLIP_ZERO_TO_ONE`.
     pub clip_space: BasreliefClipSpace,
-    /// 1 if view space looks along +z, which an orthographic matrix does not tell. The default is 0.
+    /// 1 if view space looks along +z, which cannot be deduced from an orthographic matrix. The default is 0.
     pub left_handed: u32,
-    /// Unless it is NULL, the frame holds all that either eye sees, within the tolerance for both. Only the camera, the
-    /// picture's size and the occluder depths are read from it.
+    /// If not NULL, the frame includes everything that either eye sees, within the tolerance for both. Only the camera,
+    /// the picture's size and the occluder depths are read from the other view.
     pub other_eye: *const BasreliefView,
-    /// Unless it is NULL, what is behind this grid is left out. It spans the picture, top row first. Each value is the
-    /// greatest depth seen in its cell, in world units along the direction of sight, and is infinite for sky.
+    /// NULL, or a depth grid that covers the picture, top row first. Geometry behind it is culled. Each value is the
+    /// greatest depth in its cell, in world units along the view direction, and is infinite for sky.
     pub occluder_depths: *const f32,
     /// That grid's columns and rows. More than 128 columns gain nothing.
     pub occluder_size: [u32; 2],
-    /// Unless it is NULL, the camera sees nothing outside these, such as its room and the frustums through its portals.
+    /// If not NULL, the camera sees nothing outside these volumes, such as its room and its portals' frustums.
     pub visible_volumes: *const BasreliefVolume,
     /// Elements in `visible_volumes`.
     pub visible_volume_count: usize,
-    /// These are hidden from the camera, and still cast shadows. Ids of removed polygons are passed over.
+    /// Polygons that are hidden from the camera but still cast shadows. Ids of removed polygons are ignored.
     pub hidden_polygons: *const BasreliefPolygonId,
     /// Elements in `hidden_polygons`.
     pub hidden_polygon_count: usize,
@@ -127,7 +129,7 @@ unsafe impl Growing for BasreliefView {
     const FIRST_SIZE: usize = std::mem::offset_of!(Self, max_new_triangles);
 }
 
-// SAFETY: it starts with its size.
+// SAFETY: its first field is `struct_size`.
 unsafe impl Input for BasreliefView {
     const DEFAULT: Self = Self {
         struct_size: 0,
@@ -184,9 +186,9 @@ unsafe fn read_eyes(given: &BasreliefView) -> Result<View> {
     }
 }
 
-/// Adds what the engine knows to be out of sight.
+/// Adds the engine's visibility data: visible volumes and hidden polygons.
 unsafe fn with_hidden(mut view: View, given: &BasreliefView, ids: &Ids) -> Result<View> {
-    // SAFETY: by the contract, each array has the length given with it. One more than a limit is enough to be refused.
+    // SAFETY: by the contract, each array has its stated length. One element past a limit is enough for rejection.
     unsafe {
         if !given.visible_volumes.is_null() || given.visible_volume_count != 0 {
             let count: usize = given.visible_volume_count.min(VISIBLE_VOLUMES + 1);
@@ -228,7 +230,7 @@ pub(crate) unsafe fn read_view(given: *const BasreliefView, ids: &Ids) -> Result
     if given.max_new_triangles != 0 {
         view = view.max_new_triangles(given.max_new_triangles);
     }
-    // SAFETY: by the contract, each array has the length given with it. One more than a limit is enough to be refused.
+    // SAFETY: by the contract, each array has its stated length. One element past a limit is enough for rejection.
     unsafe {
         let clips: &[[f64; 4]] =
             slice("clip_planes", given.clip_planes.cast(), given.clip_plane_count.min(CLIP_PLANES + 1))?;

@@ -1,4 +1,4 @@
-/** The shapes and maps that the page comes with. They are read as any other file is. */
+/** The page's built-in shapes and maps. They are loaded like any other file. */
 
 import {
   type BufferGeometry,
@@ -39,7 +39,7 @@ export async function fetchMap(name: string, url: string, signal: AbortSignal): 
   return { name: file, files: [{ name: file, bytes: new Uint8Array(await download(url, signal)) }] };
 }
 
-/** Each is closed, and its texture coordinates are in repeats. */
+/** Each shape is closed, and its texture coordinates are in repeats of the map. */
 export const SHAPES: ReadonlyMap<string, () => BufferGeometry> = new Map([
   ["Gate", gate],
   ["Cube", () => new BoxGeometry()],
@@ -48,7 +48,7 @@ export const SHAPES: ReadonlyMap<string, () => BufferGeometry> = new Map([
 ]);
 
 export function bundleOf(name: string, geometry: BufferGeometry): Bundle {
-  // Sines leave the two ends of a turn a rounding error apart.
+  // Rounding in sines and cosines leaves a gap where a full turn closes.
   const { array } = geometry.getAttribute("position");
   array.forEach((value, at) => (array[at] = Math.round(value * 1e5) / 1e5));
   const bytes = new TextEncoder().encode(new OBJExporter().parse(new Mesh(geometry)));
@@ -60,7 +60,7 @@ function gate(): BufferGeometry {
   front.absarc(0, 0.5, 0.3125, Math.PI, 0, true).lineTo(0.3125, 0).lineTo(0.75, 0).lineTo(0.75, 1.25);
   front.lineTo(0.375, 1.25).lineTo(0.375, 1.0833).lineTo(-0.375, 1.0833).lineTo(-0.375, 1.25).lineTo(-0.75, 1.25);
   const geometry = new ExtrudeGeometry(front, { depth: 0.375, bevelEnabled: false, curveSegments: 5 });
-  // The courses stay level all around.
+  // Keeps the rows of bricks horizontal on every side.
   const [position, normal, uv] = ["position", "normal", "uv"].map((name) => geometry.getAttribute(name));
   for (let at = 0; position && normal && uv && at < position.count; at++) {
     const [x, y, z] = [position.getX(at), position.getY(at), position.getZ(at)];

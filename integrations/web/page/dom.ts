@@ -1,4 +1,4 @@
-/** Elements and numbers. Text only ever goes in as `textContent`, so a file's name cannot be markup. */
+/** DOM and number formatting helpers. Text is only set as `textContent`, so a file name cannot inject markup. */
 
 export function byId<T extends HTMLElement>(id: string, kind: new () => T): T {
   const element = document.getElementById(id);

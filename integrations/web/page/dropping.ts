@@ -1,14 +1,14 @@
-/** Files that a person hands over: by dropping them, or through a slot's button. */
+/** Receives the user's files, by drag and drop or from a slot's button. */
 
 import { fail } from "../src/error.js";
 import type { NamedBytes } from "./files/types.js";
 
 export type Slot = "shape" | "heights" | "colors";
 
-/** A module has 4 GiB in all, and holds a file more than once. */
+/** A module can address 4 GiB, and holds several copies of a file. */
 const MOST_BYTES = 2 ** 30;
 
-/** `slot` is where they were dropped, if that was on one. */
+/** `slot` is the slot that the files were dropped on, if any. */
 export function listenForFiles(take: (files: File[], slot: Slot | undefined) => void): void {
   const slotAt = (target: EventTarget | null): HTMLElement | null =>
     target instanceof Element ? target.closest<HTMLElement>("[data-slot]") : null;

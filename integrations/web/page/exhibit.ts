@@ -1,4 +1,4 @@
-/** The work as three.js meshes, once with relief and once without. */
+/** An `Exhibit` is the `Work` as three.js meshes, once with relief and once without. */
 
 import {
   BufferAttribute,
@@ -61,7 +61,7 @@ export class Exhibit {
     return this.model.parts.reduce((sum, part) => sum + part.mesh.triangles.length / 3, 0);
   }
 
-  /** How far below zero the shape reaches, as it is shown. */
+  /** How far below zero the shape extends, at its displayed scale. */
   bottom({ depth }: Settings): number {
     return (this.model.size[1] * this.#scale + depth * SHOWN_SIZE) / 2;
   }
@@ -69,7 +69,7 @@ export class Exhibit {
   apply(settings: Settings): Lengths {
     const lengths = lengthsOf(this.work, this.model.size, settings);
     const repeat = this.work.model ? settings.repeat : 1;
-    // The heights lie where the colours do, so they repeat with the page's colours and apart from a model's own.
+    // The heights use the colour map's coordinates. A chosen colour map repeats with them; a model's own does not.
     const hasColors = this.work.colors !== undefined;
     for (const { material } of this.#meshes) if (hasColors) material.map?.repeat.setScalar(repeat);
     for (const relief of this.#reliefs) {
@@ -86,7 +86,7 @@ export class Exhibit {
     return this.#reliefs.length > 0;
   }
 
-  /** It ends the worker, whatever that is doing. */
+  /** Removes the relief, which terminates the worker even in the middle of a frame. */
   dropRelief(): void {
     for (const relief of this.#reliefs.splice(0)) relief.dispose();
   }
@@ -123,7 +123,7 @@ function materialOf(part: PlainPart, colors: DataTexture | undefined): MeshStand
     alphaTest: part.alphaCutoff ?? 0,
     side: part.doubleSided ? DoubleSide : FrontSide,
     roughness: 0.85,
-    // Leaves the wireframe in front.
+    // Keeps the wireframe in front.
     polygonOffset: true,
     polygonOffsetFactor: 1,
     polygonOffsetUnits: 1,

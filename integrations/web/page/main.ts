@@ -58,7 +58,7 @@ function connectDownloads(studio: Studio): void {
     button.addEventListener("click", () => {
       if (!studio.exhibit || button.ariaDisabled === "true" || (format === "stl" && !printSize.reportValidity()))
         return;
-      // A button that is truly disabled would lose the keyboard's focus.
+      // The `disabled` attribute would make the button lose keyboard focus.
       button.ariaDisabled = "true";
       clearMessage();
       save(studio.exhibit, readSettings(), format, printSize.valueAsNumber)

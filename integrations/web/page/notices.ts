@@ -1,4 +1,4 @@
-/** What the page tells: messages, and work that is under way. */
+/** Messages and progress bars. */
 
 import { byId, create } from "./dom.js";
 
@@ -29,7 +29,7 @@ export interface Task {
   readonly onProgress: (share: number) => void;
 }
 
-/** Shows a bar and a button that cancels, as Escape does. Work that is cancelled ends without a result. */
+/** Shows a progress bar while `work` runs. The button or Escape cancels it, and cancellation is not an error. */
 export async function withProgress(label: string, work: (task: Task) => Promise<void>): Promise<void> {
   const [cancelling, ending] = [new AbortController(), new AbortController()];
   const [bar, cancel] = [create("progress", { max: 1, ariaLabel: label }), () => cancelling.abort()];

@@ -1,4 +1,4 @@
-/** The controls: reading them, and making them show the work. */
+/** Reads the controls, and updates them to show the current `Work`. */
 
 import type { ColorMap, HeightMap, Vector2 } from "../src/index.js";
 import { MAPS, SHAPES } from "./built-in.js";
@@ -7,7 +7,7 @@ import type { PlainModel } from "./files/types.js";
 import { type Lengths, type Settings, type Work, trueDepthOf } from "./work.js";
 
 export const TERRAIN = "Terrain";
-/** The value of the entry that stands for a person's own file. */
+/** The value of the list entry for the user's own file. */
 export const OWN_FILE = "own file";
 export const NO_COLORS = "no colours";
 
@@ -24,11 +24,11 @@ const [depth, repeat, tolerance, inverting] = ["depth", "repeat", "tolerance", "
 
 /** Depths are in percent of the longest side. */
 const USUAL_DEPTH = { model: 2, terrain: 15 };
-/** A survey that is steeper than this at its true scale starts at the usual depth. */
+/** Surveyed terrain that is deeper than this at true scale starts at the usual depth. */
 const DEEPEST_TERRAIN = 50;
-/** A survey that is flatter than the first at its true scale starts at the second. */
+/** Surveyed terrain that is flatter than `FLATTEST_TERRAIN` at true scale starts at `RAISED_TERRAIN`. */
 const [FLATTEST_TERRAIN, RAISED_TERRAIN] = [1, 5];
-/** The slider of repeats goes through these, since only whole ones meet around a shape. */
+/** The repeat slider's stops. They are discrete, since only whole numbers of repeats join up around a shape. */
 const REPEATS: readonly number[] = [0.125, 0.25, 0.5, 0.75, 1, 1.5, 2, 3, 4, 5, 6, 8, 10, 12, 16];
 
 export function readSettings(): Settings {
@@ -53,7 +53,7 @@ export function showSettings(work: Work, settings: Settings, lengths: Lengths): 
   for (const [slider, text] of texts) slider.ariaValueText = byId(`${slider.id}-value`, HTMLElement).textContent = text;
 }
 
-/** For a shape that is new. */
+/** Sets the depth slider's range and value for a new shape. */
 export function resetDepth({ model, heights }: Work, plain: PlainModel): void {
   if (model) {
     const start = Number(((100 * (plain.depth ?? 0)) / Math.max(...plain.size)).toPrecision(1)) || USUAL_DEPTH.model;
@@ -61,7 +61,7 @@ export function resetDepth({ model, heights }: Work, plain: PlainModel): void {
   } else {
     const truth = 100 * (trueDepthOf(heights) ?? USUAL_DEPTH.terrain / 100);
     const start = truth < FLATTEST_TERRAIN ? RAISED_TERRAIN : truth > DEEPEST_TERRAIN ? USUAL_DEPTH.terrain : truth;
-    // The steps pass through the start, so that a survey can be at its true scale.
+    // The step divides the starting value, so that the slider can return to true scale.
     setDepth(start, Math.max(DEEPEST_TERRAIN, 1.1 * truth), start / Math.round(2 * start));
   }
   inverting.checked = false;

@@ -1,4 +1,4 @@
-/** Relief on a dense model can take many seconds. That is work like any other, with a bar and a way to cancel it. */
+/** Refining a dense model can take many seconds, so it gets a progress bar and can be cancelled. */
 
 import { withProgress } from "./notices.js";
 import type { Studio } from "./studio.js";

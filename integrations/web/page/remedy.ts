@@ -1,4 +1,4 @@
-/** A form for a height map that can be read in more than one way. It offers what the message's flags would. */
+/** A form for an ambiguous height map. It offers the choices of the flags that the error message names. */
 
 import { BasreliefError } from "../src/error.js";
 import { create } from "./dom.js";
@@ -21,7 +21,7 @@ const RAW_WAYS: readonly (readonly [string, Choices])[] = [
   ["Floats, big-endian (r32be)", { encoding: "r32be" }],
 ];
 
-/** Nothing, if no choice would help. */
+/** Returns undefined if no choice would fix the error. */
 export function remedyFor(error: unknown, retry: (choices: Choices) => void): HTMLElement | undefined {
   if (!(error instanceof BasreliefError && /--(channel|encoding|raw-size)/.test(error.remedy))) return undefined;
   const isRaw = !/--channel|leave out --encoding/.test(error.remedy);

@@ -8,9 +8,9 @@ import type { Format } from "./files/types.js";
 import { tell, withProgress } from "./notices.js";
 import { type Settings, jobOf, lengthsOf } from "./work.js";
 
-/** Under the lowest ground of a printed terrain. */
+/** The thickness under the lowest point of a printed terrain. */
 const BASE_MILLIMETRES = 3;
-/** The browser has begun to save long before this. */
+/** The lifetime of a download's URL. The browser starts saving long before it ends. */
 const LINK_MS = 60_000;
 
 /** `millimetres` is a print's longest side. */

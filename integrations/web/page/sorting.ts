@@ -1,11 +1,11 @@
-/** What each of some dropped files is for. */
+/** Classifies dropped files as models, height maps and colour maps. */
 
 import { BasreliefError, fail } from "../src/error.js";
 import { type Slot, namesOf } from "./dropping.js";
 import type { Bundle, Choices, NamedBytes } from "./files/types.js";
 import { type Heights, type Work, isStl, openColors, openHeights, openModel } from "./work.js";
 
-/** With some that cannot be read, so that their message is the one about models. */
+/** Includes some unsupported formats, so that they get the model reader's error message. */
 const MODEL = /\.(obj|gltf|glb|vrm|stl|ply|fbx|dae|blend|usdz|3mf)$/i;
 /** These are only read through another file. */
 const SIDE_FILE = /\.(mtl|bin|prj|xml|msk|wld|tfw|tifw|ovr)$/i;
@@ -20,7 +20,7 @@ export interface Drop {
   readonly choices: Choices | undefined;
 }
 
-/** The work with a model in it, or with a height map, a colour map or both. */
+/** The work with the dropped files applied: a model, a height map, a colour map, or several of these. */
 export async function withDrop(work: Work, drop: Drop, signal: AbortSignal): Promise<Work> {
   const { files, slot } = drop;
   const main = files.filter((file) => !SIDE_FILE.test(file.name));
@@ -28,12 +28,12 @@ export async function withDrop(work: Work, drop: Drop, signal: AbortSignal): Pro
   if (!model) return withMaps(work, main.length > 0 ? main : files, drop, signal);
   if (more.length > 0) fail("Ambiguous", namesOf([model, ...more]), "these are several models", "drop one at a time");
 
-  // A model that may have colours of its own is shown in them.
+  // A model that may have its own colours replaces the chosen colour map.
   const hasOwnPictures = files.some((file) => /\.(mtl|gltf)$/i.test(file.name));
   const colors = hasOwnPictures || /\.(glb|vrm)$/i.test(model.name) ? undefined : work.colors;
   const opened = await openModel({ name: model.name, files }, signal);
   const others = main.filter((file) => file !== model);
-  // Its own pictures stay its own, but for a sole height map. A bump map is often one of normals.
+  // A model with its own images takes only a single height map from the drop. "Bump" often names a normal map.
   const ownHeights = others.filter((file) => /height|disp/i.test(file.name));
   const maps = hasOwnPictures ? (ownHeights.length === 1 ? ownHeights : []) : others;
   const next = await withMaps({ ...work, colors }, maps, { ...drop, slot: undefined }, signal);
@@ -41,7 +41,7 @@ export async function withDrop(work: Work, drop: Drop, signal: AbortSignal): Pro
 }
 
 async function withMaps(work: Work, given: readonly NamedBytes[], drop: Drop, signal: AbortSignal): Promise<Work> {
-  // A material's whole set has maps of normals and roughness too.
+  // A full texture set also has normal and roughness maps.
   const maps = given.length > 2 ? given.filter(({ name }) => HEIGHTS.test(name) || COLORS.test(name)) : given;
   const refuse = (): never =>
     fail(
@@ -62,7 +62,7 @@ async function withMaps(work: Work, given: readonly NamedBytes[], drop: Drop, si
   if (!heights) return { ...work, colors: colors ?? work.colors };
   const isSurvey = heights.file.cellSize !== undefined || GROUND.test(heights.name) || isTile(drop.choices);
   if (drop.slot === "shape" || (!drop.slot && isSurvey)) return { ...work, model: undefined, heights, colors };
-  // The built-in colours belong to their own heights.
+  // Built-in colours only suit the built-in heights that they came with.
   return { ...work, heights, colors: colors ?? (work.colors?.isBuiltIn ? undefined : work.colors) };
 }
 
@@ -70,7 +70,7 @@ function isTile(choices: Choices | undefined): boolean {
   return choices?.encoding?.startsWith("terra") === true;
 }
 
-/** Nothing, if it is a colour map: by its slot or its name, or since it is too coloured to be heights. */
+/** Returns undefined for a colour map, recognised by its slot, its name, or having too much colour for heights. */
 async function heightsIn(
   bundle: Bundle,
   { slot, choices }: Drop,

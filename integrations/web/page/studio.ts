@@ -1,4 +1,4 @@
-/** The work, and the changes to it. They are made one after another, each whole or not at all. */
+/** The `Studio` owns the current `Work` and applies changes to it, one at a time and atomically. */
 
 import { MAPS, SHAPES, bundleOf, fetchMap } from "./built-in.js";
 import { type Slot, namesOf, readFiles } from "./dropping.js";
@@ -34,13 +34,13 @@ export class Studio {
     return this.#waiting > 0;
   }
 
-  /** After a slider has moved. */
+  /** Call this after a slider has moved. */
   adjust(): void {
     if (!this.#exhibit?.hasRelief && !this.isBusy) this.#change("Loading", (work) => work);
     else this.#applySettings();
   }
 
-  /** For relief that takes too long. */
+  /** Abandons relief that takes too long to refine. */
   stopRefining(): void {
     this.#exhibit?.dropRelief();
     this.#viewport.redraw();
@@ -55,7 +55,7 @@ export class Studio {
     this.#viewport.apply(settings);
   }
 
-  /** Any name but a built-in shape's means terrain. */
+  /** Any name that is not a built-in shape selects terrain. */
   chooseShape(name: string): void {
     this.#change(`Loading ${name}`, (work) => ({ ...work, model: builtInShape(name), isProjected: false }));
   }
@@ -64,7 +64,7 @@ export class Studio {
     this.#change(`Loading ${name}`, (work, signal) => withMap(work, name, signal));
   }
 
-  /** Any name but a built-in map's means none. */
+  /** Any name that is not a built-in map selects no colours. */
   chooseColors(name: string): void {
     this.#change("Loading colours", async (work, signal) => ({ ...work, colors: await builtInColors(name, signal) }));
   }
@@ -89,7 +89,7 @@ export class Studio {
       .then(() => withProgress(label, ({ signal }) => this.#make(change, signal)))
       .catch((error: unknown) => tellError(error, remedy?.(error)))
       .then(() => {
-        // After a failure this puts the lists back.
+        // After a failure this restores the lists' previous selections.
         if (--this.#waiting === 0 && this.#exhibit) showWork(this.#exhibit.work);
         this.#applySettings();
       });
@@ -128,14 +128,14 @@ async function firstWork(signal: AbortSignal): Promise<Work> {
   return { model: builtInShape(FIRST_SHAPE), heights, colors, isProjected: false };
 }
 
-/** A mountain does not suit a model, nor bricks the ground. */
+/** Swaps the built-in map on a switch between model and terrain, since the mountain only suits terrain. */
 async function suited(work: Work, last: Work, signal: AbortSignal): Promise<Work> {
   const isOtherKind = !work.model !== !last.model;
   const suits = !work.heights.isBuiltIn || !work.model === (work.heights.name === TERRAIN_MAP);
   return suits || !isOtherKind ? work : withMap(work, work.model ? FIRST_MAP : TERRAIN_MAP, signal);
 }
 
-/** Built-in colours go with their heights. */
+/** Selects a built-in height map. Built-in colours change with it. */
 async function withMap(work: Work, name: string, signal: AbortSignal): Promise<Work> {
   const follows = work.colors ? work.colors.isBuiltIn : !work.heights.isBuiltIn && work.model?.isBuiltIn !== false;
   const [heights, colors] = await Promise.all([

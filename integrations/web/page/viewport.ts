@@ -1,4 +1,4 @@
-/** The picture: its camera, light and ways of showing. It is drawn only when something has changed. */
+/** The canvas, with its camera, light and display modes. It is redrawn only when something changes. */
 
 import {
   DirectionalLight,
@@ -34,7 +34,7 @@ export class Viewport {
   hasWireframe: boolean = false;
   /** When the camera last moved. */
   movedAt: number = 0;
-  /** Called after each drawing, once the stage has seen it. */
+  /** Called after each draw, once the stage has processed it. */
   onDrawn: (() => void) | undefined;
 
   readonly #renderer: WebGLRenderer;
@@ -67,12 +67,12 @@ export class Viewport {
     new ResizeObserver(() => this.redraw()).observe(canvas);
   }
 
-  /** Whether the picture shows all that has been asked of it. */
+  /** Whether no redraw is due and the relief is fully refined. */
   get isSettled(): boolean {
     return !this.#isDue && this.stage.isSettled;
   }
 
-  /** Takes the exhibit over, and disposes of the last. */
+  /** Takes ownership of the exhibit, and disposes of the previous one. */
   show(exhibit: Exhibit): void {
     this.#exhibit?.dispose();
     this.#exhibit = exhibit;
@@ -85,7 +85,7 @@ export class Viewport {
     this.redraw();
   }
 
-  /** Has the whole shape in view and lit from the side. One that lies flat is seen from above, in low sun. */
+  /** Frames the whole shape and lights it from the side. A flat shape is seen from above, with a low sun. */
   resetCamera(): void {
     const size = new Vector3(...(this.#exhibit?.model.size ?? [1, 1, 1]));
     const longest = Math.max(size.x, size.y, size.z) || 1;
@@ -139,7 +139,7 @@ export class Viewport {
       renderer.render(scene, this.#camera);
       [scene.overrideMaterial, this.#floor.visible] = [null, true];
     }
-    // The stage would let go of relief that is hidden.
+    // The stage would release the relief of a hidden mesh.
     exhibit.withRelief.visible = true;
   }
 

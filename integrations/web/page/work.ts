@@ -1,4 +1,4 @@
-/** What the person has chosen. It is never changed: a choice that fails leaves the last one as it was. */
+/** `Work` is the user's choice of shape and maps. It is immutable, so a failed change leaves the previous choice. */
 
 import type { ColorMap, Vector2, Vector3 } from "../src/index.js";
 import { runJob } from "../src/workers/jobs.js";
@@ -6,7 +6,7 @@ import { fileProgram } from "./files/program.js";
 import type { Bundle, Choices, HeightFile, ModelJob, PlainModel, TerrainJob } from "./files/types.js";
 
 interface Choice {
-  /** As its list shows it. */
+  /** The name shown in the drop-down list. */
   readonly name: string;
   readonly isBuiltIn: boolean;
 }
@@ -25,15 +25,15 @@ export interface Colors extends Choice {
 }
 
 export interface Work {
-  /** Without one, the height map is terrain. */
+  /** Without a model, the height map is shown as terrain. */
   readonly model: Model | undefined;
   readonly heights: Heights;
-  /** Without them, a model has its own. */
+  /** Without a colour map, a model uses its own colours. */
   readonly colors: Colors | undefined;
   readonly isProjected: boolean;
 }
 
-/** What the sliders say. Lengths are shares of the shape's longest side. */
+/** The sliders' values. Lengths are fractions of the shape's longest side. */
 export interface Settings {
   readonly depth: number;
   readonly isInverted: boolean;
@@ -41,9 +41,9 @@ export interface Settings {
   readonly pixelError: number;
 }
 
-/** A download has no screen, so its tolerance is that of a picture in which the shape is this many pixels long. */
+/** A download has no screen, so its tolerance assumes a picture in which the shape is this many pixels long. */
 const PIXELS_ACROSS = 2000;
-/** A large model would lose its relief in that picture, so the depth counts as at least this many. */
+/** A large model would lose its relief at that scale, so the depth counts as at least this many pixels. */
 const PIXELS_DEEP = 20;
 
 export function isStl(model: Model | undefined): boolean {
@@ -97,7 +97,7 @@ function groundOf({ map, cellSize: [across, down] = [1, 1] }: HeightFile): Vecto
   return [Math.max(1, map.width - 1) * across, Math.max(1, map.height - 1) * down];
 }
 
-/** The depth of a survey's ground at its true scale, as a share of its longer side. */
+/** The height range of surveyed terrain at true scale, as a fraction of its longer side. */
 export function trueDepthOf({ file }: Heights): number | undefined {
   return file.cellSize && file.range ? (file.range[1] - file.range[0]) / Math.max(...groundOf(file)) : undefined;
 }
@@ -109,7 +109,7 @@ export interface Lengths {
   readonly tolerance: number;
 }
 
-/** In the shape's own units. The depth is from the lowest sample to the highest, whatever values those have. */
+/** The settings in the shape's own units. The depth spans the lowest to the highest sample, whatever their values. */
 export function lengthsOf(work: Work, size: Vector3, { depth, isInverted, pixelError }: Settings): Lengths {
   const [longestSide, [low, high]] = [Math.max(...size) || 1, work.heights.file.range ?? [0, 1]];
   return {

@@ -2,7 +2,7 @@
 
 import { fail } from "./error.js";
 
-/** A URL as the subject of an error. One that holds its data could be megabytes long. */
+/** A URL as the subject of an error. A data URL is shortened, since it could be megabytes long. */
 export function nameOf(url: string | URL): string {
   return String(url).replace(/^(data:[^,]*),.*/s, "$1");
 }

@@ -1,12 +1,12 @@
-/** A scene is plain data. Each thread that works on it has a replica in WebAssembly, which these edits keep up to date. */
+/** A scene is plain data. Each thread that uses it has a replica in WebAssembly, which edits keep up to date. */
 
 import { BasreliefError, failureOf, isFailure } from "./error.js";
 
-/** Each kind may use those before it. */
+/** In dependency order: each kind may use the kinds before it. */
 const KINDS = ["height map", "material", "prototype", "model", "instance", "depth limit"] as const;
 export type Kind = (typeof KINDS)[number];
 
-/** One thing of a scene. It is never changed: an edit puts another in its place. */
+/** One item of a scene. It is immutable: an edit replaces it. */
 export interface Entry {
   readonly kind: Kind;
   readonly id: number;
@@ -15,18 +15,18 @@ export interface Entry {
   readonly uses: readonly number[];
 }
 
-/** Without a value, it is a removal. */
+/** An edit without a value is a removal. */
 export interface Edit {
   readonly kind: Kind;
   readonly id: number;
   readonly value?: object;
 }
 
-/** What one replica has been told. */
+/** Tracks the entries that have been sent to one replica. */
 export class Follower {
   #told: ReadonlyMap<number, Entry> = new Map();
 
-  /** The edits that make it equal to `entries`. Equal maps are the same object. */
+  /** The edits that bring the replica up to `entries`. An unchanged scene gives the same map object. */
   catchUp(entries: ReadonlyMap<number, Entry>): Edit[] {
     const told = this.#told;
     if (told === entries) return [];
@@ -37,7 +37,7 @@ export class Follower {
       .sort((a, b) => rank(a) - rank(b));
     const gone = [...told.values()].filter((entry) => !entries.has(entry.id)).sort((a, b) => rank(b) - rank(a));
     const removals = gone.map(({ kind, id }): Edit => ({ kind, id }));
-    // Old polygons go first, so that new ones are never joined to them. A height map goes once no material has it.
+    // Remove old polygons first, so that new ones are never joined to them. Remove height maps last, when unused.
     const isLate = ({ kind }: Edit): boolean => kind === "height map";
     return [...removals.filter((edit) => !isLate(edit)), ...puts, ...removals.filter(isLate)];
   }
@@ -47,7 +47,7 @@ interface Replica {
   apply(kind: string, id: number, value: unknown): void;
 }
 
-/** Takes the edits out of `waiting` as it goes. One that is refused is thrown and dropped, and the rest stay. */
+/** Applies the edits and removes them from `waiting`. A rejected edit is dropped and throws; later edits stay. */
 export function applyEdits(replica: Replica, waiting: Edit[]): void {
   for (const [index, { kind, id, value }] of waiting.entries()) {
     try {

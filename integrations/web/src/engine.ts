@@ -8,14 +8,14 @@ import type { FrameJobs } from "./workers/frames.js";
 
 export const engine: Program<FrameJobs> = {
   module: lazyModule(new URL("./wasm/frames_bg.wasm", import.meta.url)),
-  // Bundlers find a worker only by this very form.
+  // Bundlers only recognise a worker in exactly this form.
   spawn: () => new Worker(new URL("./workers/frames.js", import.meta.url), { type: "module" }),
 };
 
 let instance: Promise<unknown> | undefined;
 let isReady = false;
 
-/** Loads the engine. Wait for it before the first `new Scene()`. More calls cost nothing. */
+/** Loads the engine. Await it before the first `new Scene()`. Further calls cost nothing. */
 export async function init(): Promise<void> {
   const module = await engine.module();
   await (instance ??= instantiate({ module_or_path: module }));

@@ -19,7 +19,7 @@ export interface Failure {
   readonly subject: string;
   readonly cause: string;
   readonly remedy: string;
-  /** The material, model, prototype or instance that was refused, if that is what failed. */
+  /** The id of the material, model, prototype or instance that was rejected, if any. */
   readonly id?: number | undefined;
 }
 
@@ -42,17 +42,17 @@ export function fail(kind: ErrorKind, subject: string, cause: string, remedy: st
   throw new BasreliefError({ kind, subject, cause, remedy });
 }
 
-/** A module that throws anything else has stopped in the middle of a call, and cannot be used again. */
+/** A module that throws anything but a `Failure` stopped in the middle of a call, and cannot be used again. */
 export function isFailure(thrown: unknown): thrown is Failure {
   return typeof thrown === "object" && thrown !== null && "remedy" in thrown;
 }
 
-/** `subject` is for what is not one of our failures. */
+/** Converts any thrown value to a `Failure`. `subject` is used if the value has none. */
 export function failureOf(thrown: unknown, subject: string): Failure {
   if (isFailure(thrown)) {
     return { kind: thrown.kind, subject: thrown.subject, cause: thrown.cause, remedy: thrown.remedy, id: thrown.id };
   }
-  // A panic is thrown with its message, so a bare trap is Rust's abort on a failed allocation. One of 2 GiB panics.
+  // A panic has a message, so a bare trap is Rust aborting on a failed allocation. A 2 GiB allocation panics instead.
   if (thrown instanceof Error && /^unreachable|capacity overflow/i.test(thrown.message)) {
     const remedy = "allow a larger error, or use a smaller map or fewer repeats";
     return { kind: "LimitExceeded", subject, cause: "it needs more memory than the browser gives", remedy };

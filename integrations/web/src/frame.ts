@@ -1,10 +1,10 @@
-/** Frames and their pieces, out of the flat arrays that `rust/frames` writes. */
+/** Unpacks frames and their pieces from the flat arrays that `rust/frames` writes. */
 
 import type { InstanceId, MaterialId, Mesh, ModelId } from "./types.js";
 
 /** A patch, a seam or a plain polygon, or a far instance's mesh of one material. */
 export interface Piece {
-  /** It keeps this, and its mesh, until a frame lists it as removed. */
+  /** The id and the mesh are stable until a frame lists the piece as removed. */
   readonly id: number;
   readonly owner: ModelId | InstanceId;
   readonly material: MaterialId;
@@ -12,12 +12,12 @@ export interface Piece {
   readonly isInView: boolean;
   /** Bit `i` is set if the view's shadow `i` needs it. */
   readonly shadows: number;
-  /** From its mesh to the world, by columns. All the pieces of one owner have the same. */
+  /** From the mesh to world space, column-major. All the pieces of one owner have the same transform. */
   readonly transform: readonly number[];
 }
 
 export interface NewPiece extends Piece {
-  /** Its arrays are views of two buffers that the frame's pieces share. Copy what you keep for long. */
+  /** Its arrays are views of two buffers that the frame's pieces share. Copy any that you keep for long. */
   readonly mesh: Mesh;
 }
 
@@ -30,11 +30,11 @@ interface Totals {
   readonly pendingPatches: number;
 }
 
-/** How the relief differs from the last frame's. The totals are of all of it. */
+/** The changes since the previous frame. The totals cover the whole frame. */
 export interface Frame extends Totals {
   readonly removed: readonly number[];
   readonly appeared: readonly NewPiece[];
-  /** Pieces with another transform. */
+  /** Pieces whose transform has changed. */
   readonly moved: readonly Piece[];
   /** Pieces that have entered or left the camera's view or a light's. */
   readonly switched: readonly Piece[];
@@ -46,7 +46,7 @@ export interface PackedFrame extends Totals {
   readonly appeared: Float64Array;
   readonly moved: Float64Array;
   readonly switched: Float64Array;
-  /** A row for each that appeared: its first float, vertices, first triangle, triangles and attributes. */
+  /** A row for each new piece: first float, vertex count, first triangle, triangle count and attribute bits. */
   readonly places: Uint32Array;
   readonly floats: Float32Array;
   readonly indices: Uint32Array;
@@ -78,7 +78,7 @@ export function unpack(packed: PackedFrame): Frame {
   };
 }
 
-/** A first frame can have tens of thousands, so their arrays are made only when they are asked for. */
+/** A first frame can have tens of thousands of pieces, so their arrays are created lazily. */
 class PackedPiece implements Piece {
   readonly id: number;
   readonly owner: ModelId | InstanceId;

@@ -1,4 +1,4 @@
-/** Height maps out of pictures, and normal maps out of height maps. A worker does both. */
+/** Height maps from images, and normal maps from height maps. Both are computed in a worker. */
 
 import { download, nameOf } from "./download.js";
 import { engine } from "./engine.js";
@@ -6,12 +6,15 @@ import type { Channel, HeightMap, Material, NormalMap } from "./types.js";
 import { runJob } from "./workers/jobs.js";
 
 export interface LoadOptions {
-  /** Where a coloured picture has its heights. Without it, such a picture is refused. */
+  /** The channel that holds the heights. A coloured image is rejected without it. */
   readonly channel?: Channel | undefined;
   readonly signal?: AbortSignal | undefined;
 }
 
-/** Reads a PNG with all its bits, or any other picture that the browser reads. Gamma and colour profiles are ignored. */
+/**
+ * Reads a PNG at its full bit depth, or any other image that the browser decodes. Gamma and colour profiles are
+ * ignored.
+ */
 export async function loadHeightMap(
   source: string | URL | Blob | ImageBitmap,
   { channel, signal }: LoadOptions = {},
@@ -22,7 +25,10 @@ export async function loadHeightMap(
   return runJob(engine, "heights", { name, data, channel }, name, { signal });
 }
 
-/** The triangles are chosen for the outline, and are too few to light. Shade them with this, over their base normals. */
+/**
+ * Makes a normal map. A frame's triangles are chosen for the silhouette and are too coarse for lighting, so shade them
+ * with this map over their base normals.
+ */
 export function normalMap(map: HeightMap, wrap: Material["wrap"] = "repeat"): Promise<NormalMap> {
   return runJob(engine, "normals", { map, wrap }, "height map");
 }

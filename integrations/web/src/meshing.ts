@@ -1,4 +1,4 @@
-/** Meshes without a camera. They have a module of their own, which a game that does not call them never downloads. */
+/** Camera-independent meshes. They have a separate module, which is only downloaded when first called. */
 
 import { lazyModule } from "./download.js";
 import { Follower } from "./edits.js";
@@ -13,12 +13,12 @@ const meshing: Program<MeshingJobs> = {
   spawn: () => new Worker(new URL("./workers/meshing.js", import.meta.url), { type: "module" }),
 };
 
-/** A height map as few triangles. Sample (column, row) stands at `x = column × cellSize`, `z = row × cellSize`. */
+/** Meshes a height map. Sample (column, row) is at `x = column × cellSize`, `z = row × cellSize`. */
 export function mesh(map: HeightMap, { signal, onProgress, ...options }: MeshOptions = {}): Promise<MeshedMap> {
   return runJob(meshing, "mesh", { map, options }, "height map", { signal, onProgress });
 }
 
-/** A scene with its relief made real. A closed model stays closed, with two faces at every edge. */
+/** Bakes a scene's relief into meshes. A closed model stays closed, with two faces at every edge. */
 export function bake(scene: Scene, { signal, onProgress, ...options }: BakeOptions = {}): Promise<Baked> {
   const edits = new Follower().catchUp(scene.entries);
   return runJob(meshing, "bake", { edits, options }, "scene", { signal, onProgress });

@@ -19,18 +19,18 @@ import type {
 } from "./types.js";
 import { Replica, castRay, checkMaterial } from "./wasm/frames.js";
 
-/** No two things have the same, in any scene. So one from another scene is known to be stale. */
+/** Ids are unique across all scenes, so an id from another scene is detected as stale. */
 let lastId = 0;
 const mapIds = new WeakMap<HeightMap, number>();
 
 /**
- * Edits return at once, and the work that they cause is done by the next frame, ray or bake. That is also where a faulty
- * mesh or height map is refused, once: later calls go on without it. A scene keeps the arrays that it is given, so do not
- * change them.
+ * Edits return at once, and their work is deferred to the next frame, ray or bake. That call also rejects an invalid
+ * mesh or height map, once: later calls continue without it. A scene keeps references to the arrays that it is given,
+ * so do not modify them.
  */
 export class Scene {
   readonly #entries = new Map<number, Entry>();
-  /** How many entries need each. */
+  /** The reference count of each entry. */
   readonly #users = new Map<number, number>();
   #snapshot: ReadonlyMap<number, Entry> | undefined;
   #rays: { readonly replica: Replica; readonly follower: Follower; waiting: Edit[] } | undefined;
@@ -53,7 +53,7 @@ export class Scene {
     this.#remove("material", id);
   }
 
-  /** Polygons that stay where they are, such as a level. Models are joined to each other wherever their edges meet. */
+  /** Adds static polygons, such as a level. Models are joined to each other wherever their edges meet. */
   addModel(parts: readonly Part[], { transform, attributes }: ModelOptions = {}): ModelId {
     const placing = { transform: transform && copyOf(transform), attributes };
     return this.#putParts("model", parts, placing) as ModelId;
@@ -63,7 +63,7 @@ export class Scene {
     this.#remove("model", id);
   }
 
-  /** A model in its own space, for whatever repeats or moves. */
+  /** Adds polygons in local space, for objects that repeat or move. */
   addPrototype(parts: readonly Part[], { attributes }: PrototypeOptions = {}): PrototypeId {
     return this.#putParts("prototype", parts, { attributes }) as PrototypeId;
   }
@@ -72,13 +72,13 @@ export class Scene {
     this.#remove("prototype", id);
   }
 
-  /** An instance is closed in itself, and is not joined to what it touches. */
+  /** Places a prototype. An instance is not joined to the surfaces that it touches. */
   addInstance(prototype: PrototypeId, transform: Matrix): InstanceId {
     const { id } = this.#find("prototype", prototype);
     return this.#put("instance", ++lastId, { prototype: id, transform: copyOf(transform) }, [id]) as InstanceId;
   }
 
-  /** A rigid move keeps its pieces. Another scale replaces them, since relief keeps its depth in world units. */
+  /** A rigid move keeps the pieces. A change of scale replaces them, since relief keeps its depth in world units. */
   moveInstance(id: InstanceId, transform: Matrix): void {
     const { value, uses } = this.#find("instance", id);
     this.#put("instance", id, { ...value, transform: copyOf(transform) }, uses);
@@ -93,7 +93,7 @@ export class Scene {
     this.#put("depth limit", this.#limitId, {}, []);
   }
 
-  /** The nearest hit on the finest relief. It needs no frame, and is worked out on this thread. */
+  /** The nearest hit on the full-resolution relief. It needs no frame, and is computed on this thread. */
   castRay(ray: Ray): Hit | undefined {
     return guarded("ray", () => {
       const rays = (this.#rays ??= { replica: new Replica(), follower: new Follower(), waiting: [] });
@@ -103,7 +103,7 @@ export class Scene {
     });
   }
 
-  /** Frees the WebAssembly memory that rays took, and leaves the scene empty. */
+  /** Frees the WebAssembly memory that ray casts allocated, and empties the scene. */
   dispose(): void {
     this.#rays?.replica.free();
     [this.#rays, this.#snapshot] = [undefined, undefined];
@@ -158,7 +158,7 @@ export class Scene {
     this.#release(entry);
   }
 
-  /** After an entry has been replaced or removed. */
+  /** Releases the references of an entry that was replaced or removed. */
   #release(entry: Entry | undefined): void {
     this.#snapshot = undefined;
     for (const used of entry?.uses ?? []) {
@@ -173,7 +173,7 @@ export class Scene {
   }
 }
 
-/** Engines change their matrices in place. */
+/** Copies the matrix, since engines modify theirs in place. */
 function copyOf(transform: Matrix): number[] {
   const numbers = Array.from(transform);
   if (numbers.length === 16 && numbers.every(Number.isFinite)) return numbers;

@@ -13,7 +13,7 @@ export interface TessellatorOptions {
   /** The budget of the cache of patches. The default is 256 MiB. */
   readonly cacheBytes?: number;
   readonly effort?: Effort;
-  /** Frames come without waiting for their patches: closed, and with the best that are at hand. */
+  /** Frames do not wait for missing patches. They use the best available ones, still without cracks. */
   readonly streaming?: boolean;
 }
 
@@ -27,22 +27,22 @@ export class Tessellator {
     this.#options = options;
   }
 
-  /** It was disposed of, or its worker has stopped, as when memory ran out. */
+  /** Whether it was disposed of or its worker has stopped, for example after running out of memory. */
   get isClosed(): boolean {
     return this.#link.isClosed;
   }
 
   /**
-   * The frame of the scene and the view as they are at this call. Each is a difference from the one before, so use them
-   * all, in order. One that rejects has changed no piece.
+   * Makes a frame of the scene and view as they are at this call. Each frame is a delta from the previous one, so apply
+   * them all, in order. A frame that rejects changes no piece.
    */
   async frame(scene: Scene, view: View): Promise<Frame> {
-    // This comes first, since a view that cannot be copied must not cost the worker its edits.
+    // Clone the view before `catchUp`, so that a view that cannot be cloned does not lose the pending edits.
     const input = { options: this.#options, view: structuredClone(view), edits: this.#follower.catchUp(scene.entries) };
     return unpack(await this.#link.call("frame", input, "frame"));
   }
 
-  /** Ends the worker, which frees all its memory. Frames that are under way reject. */
+  /** Terminates the worker, which frees all its memory. Pending frames reject. */
   dispose(): void {
     const [cause, remedy] = ["it was disposed of", "make another"];
     this.#link.close(new BasreliefError({ kind: "StaleHandle", subject: "tessellator", cause, remedy }));

@@ -1,4 +1,4 @@
-/** What `rust/files` takes and gives. */
+/** The argument and result types of `rust/files`. */
 
 import type { ColorMap, HeightMap, Mesh, Vector2, Vector3, Wrap } from "../../src/index.js";
 
@@ -7,13 +7,13 @@ export interface NamedBytes {
   readonly bytes: Uint8Array;
 }
 
-/** A file, with any that it names or that lie beside it. */
+/** A file, with any files that it references or that accompany it. */
 export interface Bundle {
   readonly name: string;
   readonly files: readonly NamedBytes[];
 }
 
-/** What a height map's file may leave open. The values are those of the command's flags. */
+/** Options for an ambiguous height map file. The values are those of the command-line flags. */
 export interface Choices {
   readonly channel?: string | undefined;
   readonly encoding?: string | undefined;
@@ -31,7 +31,7 @@ export interface HeightFile {
 export interface ModelJob {
   readonly model: Bundle;
   readonly heights: HeightMap;
-  /** In place of the model's own. */
+  /** Replaces the model's own colours. */
   readonly colors: Bundle | undefined;
   readonly isProjected: boolean;
 }
@@ -45,7 +45,7 @@ export interface TerrainJob {
 /** The triangles of one material. */
 export interface PlainPart {
   readonly mesh: Mesh;
-  /** Where the height map lies, if that is not where the colours do. */
+  /** The height map's texture coordinates, if they differ from the colour map's. */
   readonly heightUvs?: Float32Array;
   readonly name: string;
   /** Linear. */
@@ -59,14 +59,14 @@ export interface PlainPart {
 export interface PlainModel {
   readonly parts: readonly PlainPart[];
   readonly size: Vector3;
-  /** The depth that the command would give it by default. */
+  /** The command line's default depth for this model. */
   readonly depth?: number;
   readonly warnings: readonly string[];
 }
 
 export type Format = "glb" | "stl";
 
-/** Lengths are in the shape's own units, but for the base. */
+/** Lengths are in the shape's own units, except `base`. */
 export interface SaveSettings {
   readonly format: Format;
   /** From those units to the file's. It is 1 for a GLB. */
@@ -75,7 +75,7 @@ export interface SaveSettings {
   readonly midlevel: number;
   readonly repeat: number;
   readonly tolerance: number;
-  /** Under a printed terrain, in millimetres. */
+  /** The thickness under a printed terrain, in millimetres. */
   readonly base: number;
 }
 

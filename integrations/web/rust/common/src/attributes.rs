@@ -1,4 +1,4 @@
-//! What pieces get beside their positions. `src/frame.ts` knows the bits too.
+//! The vertex attributes that pieces have besides positions. `src/frame.ts` uses the same bits.
 
 use crate::{Fields, Outcome};
 
@@ -15,7 +15,7 @@ impl Attributes {
     pub const TANGENTS: u32 = 4;
     /// Lightmap coordinates.
     pub const LIGHTMAP_UVS: u32 = 8;
-    /// The normals are those to lay a normal map on.
+    /// The normals are base normals, for use with a normal map.
     pub const BASE: u32 = 16;
 
     const NAMES: &[(&str, u32)] = &[
@@ -26,13 +26,13 @@ impl Attributes {
         ("lightmapUvs", Self::LIGHTMAP_UVS),
     ];
 
-    /// Those that a model or a prototype asks for.
+    /// Reads the attributes that a model or a prototype requests.
     pub(crate) fn of(holder: &Fields) -> Outcome<Self> {
         let named = holder.optional("attributes", |names| names.list(|name| name.choice(Self::NAMES)))?;
         Ok(Self(named.map_or(Self::NORMALS | Self::UVS, |bits| bits.into_iter().fold(0, |all, bit| all | bit))))
     }
 
-    /// Whether it holds one of the bits.
+    /// Whether any bit of `bit` is set.
     pub fn has(self, bit: u32) -> bool {
         self.0 & bit != 0
     }

@@ -1,4 +1,4 @@
-//! Maps and meshes, in and out.
+//! Converts maps and meshes to and from JavaScript values.
 
 use basrelief::{ColorMap, Effort, HeightMap, Mesh, Wrap};
 use js_sys::{Array, Float32Array, Object, Reflect, Uint8Array, Uint16Array, Uint32Array};
@@ -6,9 +6,9 @@ use wasm_bindgen::JsValue;
 
 use crate::{Fields, Outcome};
 
-/// By their names in JavaScript.
+/// Wrap modes, by their JavaScript names.
 pub const WRAPS: &[(&str, Wrap)] = &[("repeat", Wrap::Repeat), ("clamp", Wrap::Clamp), ("mirror", Wrap::Mirror)];
-/// By their names in JavaScript.
+/// Efforts, by their JavaScript names.
 pub const EFFORTS: &[(&str, Effort)] =
     &[("fast", Effort::Fast), ("balanced", Effort::Balanced), ("best", Effort::Best)];
 
@@ -40,23 +40,23 @@ pub fn height_map(map: &Fields) -> Outcome<HeightMap> {
     })
 }
 
-/// Row by row, with NaN for a hole.
+/// The map's samples, row by row, with NaN for a hole.
 pub fn samples_of(map: &HeightMap) -> impl Iterator<Item = f32> {
     (0..map.height()).flat_map(move |row| (0..map.width()).map(move |column| map.get(column, row).unwrap_or(f32::NAN)))
 }
 
-/// A `HeightMap` of the size of `map`.
+/// Makes a JavaScript `HeightMap` with the size of `map`.
 pub fn height_map_value(map: &HeightMap, samples: JsValue) -> JsValue {
     object([("width", map.width().into()), ("height", map.height().into()), ("samples", samples)])
 }
 
-/// A `ColorMap`.
+/// Makes a JavaScript `ColorMap`.
 pub fn color_map_value(map: &ColorMap) -> JsValue {
     let pixels: Uint8Array = map.pixels().as_flattened().into();
     object([("width", map.width().into()), ("height", map.height().into()), ("pixels", pixels.into())])
 }
 
-/// A `Mesh`, with the attributes that it has.
+/// Makes a JavaScript `Mesh`, without the attributes that are empty.
 pub fn mesh_value(mesh: &Mesh) -> JsValue {
     let optional: [(&str, &[f32]); 3] = [
         ("normals", mesh.normals.as_flattened()),

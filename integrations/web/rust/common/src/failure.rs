@@ -1,4 +1,4 @@
-//! What a module tells its host: failures, panics and progress.
+//! Reports failures, panics and progress to JavaScript.
 
 use std::fmt::Display;
 
@@ -12,7 +12,7 @@ use crate::object;
 /// A result whose error is thrown in JavaScript.
 pub type Outcome<T = ()> = Result<T, Failure>;
 
-/// As [`basrelief::Error`], which only the library can make.
+/// The same fields as [`basrelief::Error`], which only the library can construct.
 pub struct Failure {
     kind: ErrorKind,
     subject: String,
@@ -21,12 +21,12 @@ pub struct Failure {
 }
 
 impl Failure {
-    /// A failure that the library does not know of.
+    /// A failure that does not come from the library.
     pub fn new(kind: ErrorKind, subject: impl Display, cause: impl Display, remedy: impl Display) -> Self {
         Self { kind, subject: subject.to_string(), cause: cause.to_string(), remedy: remedy.to_string() }
     }
 
-    /// Names the whole that the subject is a part of.
+    /// Prefixes the subject with the item that contains it.
     #[must_use]
     pub fn within(self, whole: impl Display) -> Self {
         Self { subject: format!("{whole}: {}", self.subject), ..self }
@@ -46,13 +46,13 @@ impl From<Failure> for JsValue {
     }
 }
 
-/// WebAssembly cannot unwind, and a bare trap tells nothing. So a panic is thrown as its message.
+/// WebAssembly cannot unwind, and a trap carries no message, so a panic is thrown as a JavaScript error.
 #[wasm_bindgen(start)]
 fn report_panics() {
     std::panic::set_hook(Box::new(|panic| throw_val(js_sys::Error::new(&panic.to_string()).into())));
 }
 
-/// A listener for the library's progress. It calls `listener` for each hundredth, since each call is a message.
+/// A progress callback for the library. It calls `listener` once per 1%, since each call posts a message.
 pub fn report_progress(listener: &Function) -> impl FnMut(f32) + Send {
     let mut told: f32 = 0.0;
     move |share| {

@@ -1,4 +1,4 @@
-//! Reading a JavaScript object that no compiler may have checked.
+//! Reads and validates untyped JavaScript values.
 
 use basrelief::ErrorKind;
 use js_sys::{Array, Float32Array, Float64Array, Reflect, Uint32Array};
@@ -14,27 +14,27 @@ pub struct Fields {
 }
 
 impl Fields {
-    /// `name` is for failures.
+    /// `name` is the subject of error messages.
     pub fn new(name: &'static str, value: JsValue) -> Self {
         Self { name, value }
     }
 
-    /// A field that must be there.
+    /// A required field.
     pub fn get(&self, name: &'static str) -> Self {
         Self { name, value: Reflect::get(&self.value, &name.into()).unwrap_or_default() }
     }
 
-    /// `None` if it is undefined or null.
+    /// `None` if the value is undefined or null.
     pub fn given(self) -> Option<Self> {
         (!self.value.is_null_or_undefined()).then_some(self)
     }
 
-    /// A field that may be left out, as `read` gives it.
+    /// An optional field, converted by `read`.
     pub fn optional<T>(&self, name: &'static str, read: impl FnOnce(&Self) -> Outcome<T>) -> Outcome<Option<T>> {
         self.get(name).given().as_ref().map(read).transpose()
     }
 
-    /// Calls a builder's `method` with a field, if that is there.
+    /// Calls a builder's `method` with a field, if the field is present.
     pub fn set<B, T>(
         &self,
         builder: B,
@@ -64,7 +64,7 @@ impl Fields {
         self.value.as_f64().ok_or_else(|| self.refusal("a number"))
     }
 
-    /// A whole number that fits.
+    /// A whole number that fits in `u32`.
     pub fn count(&self) -> Outcome<u32> {
         let whole = self.value.as_f64().filter(|&number| f64::from(number as u32) == number);
         whole.map(|number| number as u32).ok_or_else(|| self.refusal("a whole number from 0 to 4,294,967,295"))
@@ -80,7 +80,7 @@ impl Fields {
         self.value.as_string().ok_or_else(|| self.refusal("a string"))
     }
 
-    /// What one of these names stands for.
+    /// The value in `choices` that the string names.
     pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Outcome<T> {
         let text: Option<String> = self.value.as_string();
         let found = choices.iter().find(|(name, _)| Some(*name) == text.as_deref());
@@ -111,7 +111,7 @@ impl Fields {
         numbers.ok_or_else(|| self.refusal(&format!("{N} numbers")))
     }
 
-    /// A 4×4 matrix by columns, as three axes and a translation.
+    /// A column-major 4×4 matrix, as three axes and a translation.
     pub fn transform(&self) -> Outcome<[[f64; 3]; 4]> {
         let matrix: [f64; 16] = self.numbers()?;
         Ok([0, 4, 8, 12].map(|at| [matrix[at], matrix[at + 1], matrix[at + 2]]))

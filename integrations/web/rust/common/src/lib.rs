@@ -1,4 +1,5 @@
-//! What the modules share: basrelief's data as JavaScript values, and scenes. `src/types.ts` states their shapes.
+//! Code that the WebAssembly modules share: conversions to and from JavaScript, and scene replicas. `src/types.ts`
+//! declares the JavaScript types.
 
 mod attributes;
 mod data;

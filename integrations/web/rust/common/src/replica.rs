@@ -1,4 +1,4 @@
-//! A copy of a JavaScript `Scene`, which follows its edits and knows its things by their numbers there.
+//! A copy of a JavaScript `Scene`, kept up to date by edits and indexed by the JavaScript ids.
 
 use std::hash::Hash;
 
@@ -17,9 +17,9 @@ use crate::{Attributes, Failure, Fields, Outcome, height_map, surfaces};
 pub struct Owner {
     /// Its id in JavaScript.
     pub number: u32,
-    /// What its pieces have.
+    /// The vertex attributes of its pieces.
     pub attributes: Attributes,
-    /// Its pieces' positions are relative to this, so that they keep their precision far from zero.
+    /// Its pieces' positions are relative to this point, so that they stay precise far from the world's origin.
     pub origin: DVec3,
 }
 
@@ -35,7 +35,7 @@ pub struct Replica {
     instances: Numbered<InstanceId, Owner>,
 }
 
-/// Handles by number, and what is known of each.
+/// Maps JavaScript ids to handles, and handles to their associated data.
 struct Numbered<Id, T> {
     ids: FxHashMap<u32, Id>,
     known: FxHashMap<Id, T>,
@@ -53,7 +53,7 @@ impl<Id: Copy + Eq + Hash, T> Numbered<Id, T> {
         self.known.insert(id, known);
     }
 
-    /// `None` for a thing that was refused.
+    /// `None` if the entry was rejected when it was added.
     fn remove(&mut self, number: u32) -> Option<Id> {
         self.ids.remove(&number).inspect(|id| _ = self.known.remove(id))
     }
@@ -66,13 +66,13 @@ fn named<T: Clone>(things: &FxHashMap<u32, T>, noun: &'static str, holder: &Fiel
 
 #[wasm_bindgen]
 impl Replica {
-    /// An empty one.
+    /// An empty replica.
     #[wasm_bindgen(constructor)]
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Adds, replaces or removes one thing. An edit that fails changes nothing.
+    /// Adds, replaces or removes one entry. An edit that fails changes nothing.
     pub fn apply(&mut self, kind: &str, number: u32, value: JsValue) -> Outcome {
         match Fields::new("scene", value).given() {
             Some(value) => self.put(kind, number, &value),
@@ -148,12 +148,12 @@ impl Replica {
         Ok(removal.unwrap_or(Ok(()))?)
     }
 
-    /// The scene as the edits so far have left it.
+    /// The scene, with all edits so far applied.
     pub fn scene(&self) -> &Scene {
         &self.scene
     }
 
-    /// Of one of the scene's polygons.
+    /// The owner of one of the scene's polygons.
     pub fn owner(&self, polygon: PolygonId) -> Owner {
         let model = || self.models.known.get(&polygon.model()?);
         polygon.instance().and_then(|id| self.instances.known.get(&id)).or_else(model).copied().unwrap_or_default()

@@ -5,7 +5,7 @@ use basrelief::{ErrorKind, HeightMap, Material, Polygon};
 
 use crate::{Failure, Fields, Outcome, WRAPS};
 
-/// Reads a `Material`, whose height map is read apart.
+/// Reads a `Material`. The caller reads its height map separately.
 pub fn material(given: &Fields, heights: Option<HeightMap>) -> Outcome<Material> {
     let mut material: Material = match heights {
         Some(map) if given.optional("terrain", Fields::flag)? == Some(true) => Material::terrain(map),
@@ -44,7 +44,7 @@ pub fn polygons(mesh: &Fields) -> Outcome<Vec<Polygon>> {
     Ok(triangles.iter().map(polygon).collect())
 }
 
-/// Nothing, if the mesh lacks the attribute.
+/// The attribute's values at the corners, or none if the mesh lacks the attribute.
 fn at<T: Copy>(attribute: &[T], corners: &[u32; 3]) -> impl Iterator<Item = T> {
     corners.iter().filter_map(|&index| attribute.get(index as usize).copied())
 }

@@ -1,4 +1,4 @@
-//! The module that reads and writes files for the page. `page/files/types.ts` states the shapes of its values.
+//! The module that reads and writes files for the page. `page/files/types.ts` declares the types of its values.
 
 mod maps;
 mod model;
@@ -8,7 +8,7 @@ use basrelief::io::Files;
 use common::{Fields, Outcome};
 use js_sys::Uint8Array;
 
-/// The files of a `Bundle`, and the name of its main one.
+/// The files of a `Bundle`, and the name of the main file.
 fn bundle(given: &Fields) -> Outcome<(Files, String)> {
     let files = given.get("files").list(|file| {
         let bytes: Fields = file.get("bytes");

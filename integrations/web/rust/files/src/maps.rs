@@ -8,7 +8,7 @@ use wasm_bindgen::prelude::*;
 
 use crate::bundle;
 
-/// Both lists have the command's names, since the library's remedies do.
+/// Both lists use the command line's names, since the library's error messages do.
 const CHANNELS: &[(&str, Channel)] =
     &[("r", Channel::Red), ("g", Channel::Green), ("b", Channel::Blue), ("a", Channel::Alpha), ("luma", Channel::Luma)];
 const ENCODINGS: &[(&str, Encoding)] = &[
@@ -21,7 +21,7 @@ const ENCODINGS: &[(&str, Encoding)] = &[
     ("r32be", Encoding::R32BigEndian),
 ];
 
-/// A `HeightFile`.
+/// Reads a height map file into a `HeightFile`.
 #[wasm_bindgen(js_name = readHeights)]
 pub fn read_heights(given: JsValue, choices: JsValue) -> Outcome<JsValue> {
     let ((files, name), choices) = (bundle(&Fields::new("files", given))?, Fields::new("choices", choices));
@@ -39,7 +39,7 @@ pub fn read_heights(given: JsValue, choices: JsValue) -> Outcome<JsValue> {
     ]))
 }
 
-/// A `ColorMap`.
+/// Reads an image file into a `ColorMap`.
 #[wasm_bindgen(js_name = readColors)]
 pub fn read_colors(given: JsValue) -> Outcome<JsValue> {
     let (files, name) = bundle(&Fields::new("files", given))?;

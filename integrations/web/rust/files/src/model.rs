@@ -1,4 +1,4 @@
-//! A model file with the page's maps on it. The picture and the download both start here, so that they agree.
+//! Opens a model file and applies the page's maps. The preview and the download both use this, so that they agree.
 
 use basrelief::glam::{DVec2, DVec3};
 use basrelief::io::{MeshFormat, MeshWriter, Model, ModelReader, Projection};
@@ -10,7 +10,8 @@ use wasm_bindgen::prelude::*;
 
 use crate::bundle;
 
-/// The model of a `ModelJob`, whose heights `reader` has. The page's colour map repeats with the relief, and the model's own stays where it is.
+/// Opens the model of a `ModelJob`. `reader` already has the height map. A colour map chosen on the page repeats with
+/// the relief; the model's own colour map does not.
 pub fn open(job: &Fields, reader: ModelReader, repeat: f64) -> Outcome<Model> {
     let is_projected: bool = job.get("isProjected").flag()?;
     let projection: Option<Projection> = is_projected.then_some(Projection::Box);
@@ -25,7 +26,7 @@ pub fn open(job: &Fields, reader: ModelReader, repeat: f64) -> Outcome<Model> {
     Ok(reader.open_in(&files, name)?)
 }
 
-/// A `PlainModel`, with one repeat of the relief and with its middle at zero.
+/// Reads a `PlainModel`, centred on the origin, with one repeat of the relief.
 #[wasm_bindgen(js_name = readModel)]
 pub fn read_model(job: JsValue) -> Outcome<JsValue> {
     let job: Fields = Fields::new("job", job);
@@ -50,7 +51,7 @@ pub fn read_model(job: JsValue) -> Outcome<JsValue> {
     ]))
 }
 
-/// An STL has Z up, and we lay relief with Y up. This is the same file, turned.
+/// Rotates an STL file from Z up to Y up, which relief mapping assumes.
 #[wasm_bindgen(js_name = standUp)]
 pub fn stand_up(given: JsValue) -> Outcome<Vec<u8>> {
     let (files, name) = bundle(&Fields::new("files", given))?;
@@ -104,7 +105,7 @@ impl Part {
     }
 }
 
-/// A polygon may be concave.
+/// Triangulates a polygon, which may be concave.
 fn triangles(corners: &[DVec3], facing: DVec3) -> Vec<[u32; 3]> {
     let mut indices: Vec<u32> = vec![0, 1, 2];
     if corners.len() > 3 {

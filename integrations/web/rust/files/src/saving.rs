@@ -12,7 +12,7 @@ use crate::{bundle, model};
 
 const FORMATS: &[(&str, MeshFormat)] = &[("glb", MeshFormat::Glb), ("stl", MeshFormat::Stl)];
 
-/// The lengths of `SaveSettings` that both kinds of shape have, in the file's units.
+/// The `SaveSettings` that models and terrain share. Lengths are in the file's units.
 struct Settings {
     format: MeshFormat,
     /// From the shape's units to the file's.
@@ -32,12 +32,12 @@ impl Settings {
         self.format == MeshFormat::Stl
     }
 
-    /// A `Saved`.
+    /// Writes the file, and returns a `Saved`.
     fn save(&self, writer: MeshWriter<'_>, error: f64, mut warnings: Vec<String>) -> Outcome<JsValue> {
         let mut bytes: Vec<u8> = Vec::new();
         let up: Up = if self.is_print() { Up::Z } else { Up::Y };
         let written: Written = writer.up(up).write_reporting(self.format, &mut bytes)?;
-        // That a print has no colours is no news.
+        // Users expect a print to have no colours, so that warning is dropped.
         warnings.extend(written.warnings.into_iter().filter(|warning| !warning.starts_with("STL cannot hold:")));
         Ok(object([
             ("bytes", Uint8Array::from(&bytes[..]).into()),
@@ -63,7 +63,7 @@ pub fn save_model(job: JsValue, given: JsValue, progress: &Function) -> Outcome<
         let baked: Baked = baker.bake_with_progress(&model.scene, report_progress(progress))?;
         return settings.save(MeshWriter::baked_model(&model, [&baked]), baked.error(), vec![]);
     }
-    // Scaling the finished mesh would round it again, which could undo its mending.
+    // Scale before baking: scaling the finished mesh would round it again, which could undo its repairs.
     let scene: Scene = scaled(&model.scene, settings.scale)?;
     let baked: Baked = baker.bake_with_progress(&scene, report_progress(progress))?;
     let open: usize = open_edges(&baked);
@@ -71,7 +71,7 @@ pub fn save_model(job: JsValue, given: JsValue, progress: &Function) -> Outcome<
     settings.save(MeshWriter::baked(&scene, [&baked]), baked.error(), Vec::from_iter(warning))
 }
 
-/// The relief keeps its depth.
+/// Scales a scene's polygons, but not the depth of its relief.
 fn scaled(scene: &Scene, scale: f64) -> basrelief::Result<Scene> {
     let (mut copy, mut ids) = (Scene::new(), FxHashMap::<MaterialId, MaterialId>::default());
     for (id, material) in scene.materials() {
@@ -83,7 +83,7 @@ fn scaled(scene: &Scene, scale: f64) -> basrelief::Result<Scene> {
     Ok(copy)
 }
 
-/// The edges that no other runs back along.
+/// Counts the edges that have no opposite edge.
 fn open_edges(baked: &Baked) -> usize {
     let mut balances: FxHashMap<[[u32; 3]; 2], isize> = FxHashMap::default();
     for (_, mesh) in baked.meshes() {

@@ -1,4 +1,4 @@
-//! Frames, as their differences from the last.
+//! Frames, as deltas from the previous frame.
 
 use std::time::Duration;
 
@@ -12,13 +12,13 @@ use wasm_bindgen::prelude::*;
 use crate::expansion::Expansion;
 use crate::settings;
 
-/// A stream builds for this long between two frames. That is as long as a new view may have to wait.
+/// The time that a streamed frame spends building patches, and so the longest that a new view waits.
 const BUILDING_TIME: Duration = Duration::from_millis(12);
 
 #[wasm_bindgen]
 pub struct Tessellator {
     inner: basrelief::Tessellator,
-    /// A JavaScript number cannot hold a piece's own id.
+    /// Short ids for pieces, since a JavaScript number cannot hold a `PieceId`.
     numbers: FxHashMap<PieceId, f64>,
     last_number: f64,
 }
@@ -37,7 +37,7 @@ impl Tessellator {
         Ok(Self { inner, numbers: FxHashMap::default(), last_number: 0.0 })
     }
 
-    /// A `PackedFrame`.
+    /// Returns a `PackedFrame`.
     pub fn frame(&mut self, replica: &Replica, view: JsValue) -> Outcome<JsValue> {
         let Self { inner, numbers, last_number } = self;
         let frame: Frame<'_> = inner.frame(replica.scene(), &settings::view(&Fields::new("view", view))?)?;
@@ -79,7 +79,7 @@ impl Tessellator {
     }
 }
 
-/// Its number, owner, material and views, and then its transform.
+/// A piece's number, owner, material and view bits, followed by its transform.
 fn row(replica: &Replica, piece: &Piece<'_>, number: f64) -> impl Iterator<Item = f64> + use<> {
     let (owner, mut transform) = (replica.owner(piece.polygon()), piece.transform());
     transform[3] = (DVec3::from(transform[3]) + owner.origin).into();

@@ -1,4 +1,5 @@
-//! Pieces as numbers in a few flat arrays, since a browser is slow to hand over many small ones. `src/frame.ts` reads them.
+//! Expands pieces into a few flat arrays, since browsers are slow to transfer many small arrays. `src/frame.ts` reads
+//! them.
 
 use basrelief::glam::DVec3;
 use basrelief::{Buffers, Piece};
@@ -12,7 +13,7 @@ pub struct Expansion {
 }
 
 impl Expansion {
-    /// Returns where its floats and its triangles start.
+    /// Appends a piece, and returns the offsets of its floats and its triangles.
     pub fn push(&mut self, piece: &Piece<'_>, attributes: Attributes, origin: DVec3) -> Outcome<[usize; 2]> {
         let (starts, vertices) = ([self.floats.len(), self.triangles.len()], piece.vertex_count());
         let [normals, uvs, tangents, lightmap_uvs] =

@@ -1,4 +1,4 @@
-//! Heights out of pictures, and normals out of heights.
+//! Height maps from images, and normal maps from height maps.
 
 use std::fmt::Display;
 use std::io::Cursor;
@@ -11,15 +11,15 @@ use image::{DynamicImage, ImageDecoder, RgbaImage};
 use js_sys::Uint16Array;
 use wasm_bindgen::prelude::*;
 
-/// A module has 4 GiB in all, and needs the picture and its heights at once.
+/// A module can address 4 GiB, and holds the image and its heights at the same time.
 const MOST_PICTURE_BYTES: u64 = 1 << 30;
 const CHANNELS: &[(&str, usize)] = &[("r", 0), ("g", 1), ("b", 2), ("a", 3)];
-/// The root of the mean square of a normal map's slopes. At this, eight bits serve gentle and steep places alike.
+/// The RMS slope that a normal map is scaled to. At this value, eight bits suit both gentle and steep areas.
 const TYPICAL_SLOPE: f64 = 0.5;
-/// Some phones take no larger texture.
+/// The maximum texture size on some phones.
 const NORMAL_MAP_SIDE: u32 = 4096;
 
-/// The `HeightMap` of a PNG file, with all its bits.
+/// The `HeightMap` of a PNG file, at its full bit depth.
 #[wasm_bindgen(js_name = heightsOfPng)]
 pub fn heights_of_png(name: &str, bytes: &[u8], channel: JsValue) -> Outcome<JsValue> {
     let decoder = PngDecoder::new(Cursor::new(bytes)).map_err(|error| damaged(name, error))?;
@@ -46,7 +46,7 @@ fn heights_of(name: &str, picture: &DynamicImage, channel: JsValue) -> Outcome<J
     let map: HeightMap = match Fields::new("channel", channel).given() {
         Some(channel) => one_channel(name, picture, channel.choice(CHANNELS)?)?,
         None => HeightMap::try_from(picture).map_err(|error| {
-            // The library's own remedy names a flag of the command.
+            // The library's remedy names a command-line flag.
             let is_ambiguous: bool = error.kind() == ErrorKind::Ambiguous;
             let remedy: &str = if is_ambiguous { "choose one with the option `channel`" } else { error.remedy() };
             Failure::new(error.kind(), name, error.cause(), remedy)
@@ -64,14 +64,14 @@ fn one_channel(name: &str, picture: &DynamicImage, channel: usize) -> Outcome<He
         _ if color.has_color() => channel,
         _ => 0,
     };
-    // A level of one byte reads as that byte twice.
+    // An 8-bit level is widened to 16 bits by repeating the byte.
     let size: usize = usize::from(color.bytes_per_pixel()) / bands;
     let levels = picture.as_bytes().chunks_exact(size).skip(band).step_by(bands);
     let levels: Vec<u16> = levels.map(|level| u16::from_ne_bytes([level[0], level[size - 1]])).collect();
     Ok(HeightMap::from_u16(picture.width(), picture.height(), levels)?)
 }
 
-/// A `NormalMap`. It serves every depth and size of repeat, since a shader can scale its slopes.
+/// Makes a `NormalMap`. One map suits every depth and repeat size, since a shader can scale its slopes.
 #[wasm_bindgen(js_name = normalMap)]
 pub fn normal_map(map: JsValue, wrap: JsValue) -> Outcome<JsValue> {
     let mut map: HeightMap = height_map(&Fields::new("height map", map))?;
@@ -89,7 +89,7 @@ pub fn normal_map(map: JsValue, wrap: JsValue) -> Outcome<JsValue> {
     Ok(object([("picture", color_map_value(&shrunk(normals)?)), ("heightScale", height_scale.into())]))
 }
 
-/// Each texel is the mean of those under it.
+/// Downsamples with a box filter to at most `NORMAL_MAP_SIDE` texels a side.
 fn shrunk(map: ColorMap) -> basrelief::Result<ColorMap> {
     let size: [u32; 2] = [map.width(), map.height()];
     let small: [u32; 2] = size.map(|side| side.min(NORMAL_MAP_SIDE));
@@ -106,7 +106,7 @@ fn shrunk(map: ColorMap) -> basrelief::Result<ColorMap> {
     ColorMap::from_rgba8(small[0], small[1], (0..small[0] * small[1]).flat_map(mean).collect::<Vec<u8>>())
 }
 
-/// The root of the mean square of the differences between diagonal neighbours, on some of the rows.
+/// The RMS difference between diagonal neighbours, sampled on every seventh row.
 fn typical_step(map: &HeightMap) -> f64 {
     let places = (1..map.height()).step_by(7).flat_map(|row| (1..map.width()).map(move |column| (column, row)));
     let steps = places.filter_map(|(x, y)| Some(f64::from(map.get(x, y)? - map.get(x - 1, y - 1)?)));

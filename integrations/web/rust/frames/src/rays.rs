@@ -1,10 +1,10 @@
-//! Rays at the finest relief.
+//! Rays against the full-resolution relief.
 
 use basrelief::{Hit, Ray};
 use common::{Fields, Outcome, Replica, list, object};
 use wasm_bindgen::prelude::*;
 
-/// A `Hit`, or undefined.
+/// Returns a `Hit`, or undefined.
 #[wasm_bindgen(js_name = castRay)]
 pub fn cast_ray(replica: &Replica, given: JsValue) -> Outcome<JsValue> {
     let given: Fields = Fields::new("ray", given);

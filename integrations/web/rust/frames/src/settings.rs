@@ -8,7 +8,7 @@ use wasm_bindgen::prelude::*;
 
 const CLIP_SPACES: &[(&str, ClipSpace)] = &[("webgl", ClipSpace::MinusOneToOne), ("webgpu", ClipSpace::ZeroToOne)];
 
-/// Throws what adding this material would, but for faults of its height map.
+/// Throws any error that adding this material would, except errors in its height map.
 #[wasm_bindgen(js_name = checkMaterial)]
 pub fn check_material(given: JsValue) -> Outcome {
     let stand_in: HeightMap = HeightMap::from_u8(2, 2, &[0; 4])?;

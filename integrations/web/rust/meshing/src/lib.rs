@@ -1,11 +1,11 @@
-//! The module for meshes without a camera: of a height map, and of a scene.
+//! The module for camera-independent meshes: meshing a height map, and baking a scene.
 
 use basrelief::{Baked, Baker, MeshedMap, Mesher};
 use common::{EFFORTS, Fields, Outcome, Replica, height_map, list, mesh_value, object, report_progress};
 use js_sys::Function;
 use wasm_bindgen::prelude::*;
 
-/// A `MeshedMap`.
+/// Meshes a height map into a `MeshedMap`.
 #[wasm_bindgen]
 pub fn mesh(map: JsValue, options: JsValue, progress: &Function) -> Outcome<JsValue> {
     let (options, mut mesher) = (Fields::new("options", options), Mesher::new());
@@ -24,7 +24,7 @@ pub fn mesh(map: JsValue, options: JsValue, progress: &Function) -> Outcome<JsVa
     Ok(object([("mesh", mesh_value(&mesh)), ("error", error.into()), ("tolerance", tolerance.into())]))
 }
 
-/// A `Baked`.
+/// Bakes a scene into a `Baked`.
 #[wasm_bindgen]
 pub fn bake(replica: &Replica, options: JsValue, progress: &Function) -> Outcome<JsValue> {
     let (options, mut baker) = (Fields::new("options", options), Baker::new());
