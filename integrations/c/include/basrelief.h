@@ -24,35 +24,35 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// Rises with each release that adds to this header.
+// Increases with each release that adds to this header.
 #define BASRELIEF_ABI_VERSION 2
 
-// A piece is written in its own space, which no rigid move changes. Draw it with its `transform`.
+// Writes a piece in its local space, which rigid moves do not change. Draw it with its `transform`.
 #define BASRELIEF_BUFFERS_OWN_SPACE 1
 
-// The decal lies on no instance, as a road should not on a cart.
+// The decal skips all instances, so that a road marking does not appear on a cart.
 #define BASRELIEF_DECAL_OFF_INSTANCES 1
 
-// The samples along each side of a `BasreliefHeightTile`.
+// The number of samples along each side of a `BasreliefHeightTile`.
 #define BASRELIEF_HEIGHT_TILE_SIDE 129
 
-// The most layers of one material.
+// The maximum number of layers in a material.
 #define BASRELIEF_LIMIT_LAYERS 16
 
-// The first and last samples stand at texture coordinates 0 and 1, not half a texel inside, so terrain tiles that
-// share a row of samples meet. Use it with `BASRELIEF_WRAP_CLAMP`.
+// The first and last samples are at texture coordinates 0 and 1, not half a texel inside, so terrain tiles that share
+// a row of samples meet. Use it with `BASRELIEF_WRAP_CLAMP`.
 #define BASRELIEF_MATERIAL_TERRAIN 1
 
-// Glass and the like: occlusion hides nothing behind it.
+// The material is not an occluder. Use it for glass and the like.
 #define BASRELIEF_MATERIAL_SEE_THROUGH 2
 
-// Frames keep its back faces, and no ray passes them.
+// Frames keep the material's back faces, and rays always hit them.
 #define BASRELIEF_MATERIAL_DOUBLE_SIDED 4
 
-// As a tolerance, this leaves the choice to the library.
+// A tolerance value that selects the library's default.
 #define BASRELIEF_DEFAULT_TOLERANCE -1.0
 
-// The mesh has the normals of its triangles, and its vertices are split at creases.
+// The mesh has normals computed from its triangles, and its vertices are split at creases.
 #define BASRELIEF_MESHER_NORMALS 1
 
 // The mesh has texture coordinates, from 0 at the first sample to 1 at the last.
@@ -61,29 +61,29 @@
 // Every sample on the border is a vertex, so maps that share a row of samples meet exactly.
 #define BASRELIEF_MESHER_LOCKED_BORDERS 4
 
-// A polygon that has no area, or whose texture coordinates have none, is kept as a plain face instead of refused.
-// Real models need such faces to stay closed.
+// A polygon with zero area, in space or in texture coordinates, is kept as a plain face instead of rejected. Real
+// models need such faces to stay closed.
 #define BASRELIEF_POLYGON_TOLERANT 1
 
-// The ray passes through surfaces from behind, as a camera's sight does.
+// The ray ignores back faces, as a camera does.
 #define BASRELIEF_RAY_FRONT_FACES_ONLY 1
 
-// Holds the face of the shape's box that has its least x.
+// Holds the minimum-x face of the shape's bounding box.
 #define BASRELIEF_HOLD_LOW_X 1
 
-// Its least y.
+// Holds the minimum-y face.
 #define BASRELIEF_HOLD_LOW_Y 2
 
-// Its least z.
+// Holds the minimum-z face.
 #define BASRELIEF_HOLD_LOW_Z 4
 
-// Its greatest x.
+// Holds the maximum-x face.
 #define BASRELIEF_HOLD_HIGH_X 8
 
-// Its greatest y.
+// Holds the maximum-y face.
 #define BASRELIEF_HOLD_HIGH_Y 16
 
-// Its greatest z.
+// Holds the maximum-z face.
 #define BASRELIEF_HOLD_HIGH_Z 32
 
 // Holds every edge that has a polygon on one side only.
@@ -92,19 +92,19 @@
 // The stamp lowers the surface by `depth * value`.
 #define BASRELIEF_STAMP_CUT 0
 
-// It raises it by as much.
+// The stamp raises the surface by `depth * value`.
 #define BASRELIEF_STAMP_ADD 1
 
-// It draws it towards the plane that lies `depth` behind its point, all the way where the value is 1.
+// The stamp moves the surface towards the plane `depth` behind `point`, and reaches the plane where the value is 1.
 #define BASRELIEF_STAMP_FLATTEN 2
 
 // The stamp's point and directions are in the space of its instance's prototype, and not in the world.
 #define BASRELIEF_STAMP_WITHIN_INSTANCE 1
 
-// Frames never wait. Each shows the best patches at hand, still without cracks, while other threads build the rest.
+// Frames never wait. Each shows the best available patches, still without cracks, while other threads build the rest.
 #define BASRELIEF_TESSELLATOR_STREAMING 1
 
-// The most samples along either side of tiled heights.
+// The maximum number of samples along either side of tiled heights.
 #define BASRELIEF_LIMIT_VIRTUAL_SIDE 2147483649
 
 // The frame holds the plain polygons.
@@ -113,82 +113,83 @@
 // The frame keeps every polygon and patch, at the level it would have had.
 #define BASRELIEF_VIEW_NO_CULLING 2
 
-// What polygons and hills hide is left out. The picture stays the same, if glass is `BASRELIEF_MATERIAL_SEE_THROUGH`.
+// Geometry that polygons and hills hide is culled. The picture is unchanged, provided that glass has
+// `BASRELIEF_MATERIAL_SEE_THROUGH`.
 #define BASRELIEF_VIEW_OCCLUSION 4
 
 // The error is measured against the relief filtered to a pixel.
 #define BASRELIEF_VIEW_PREFILTER 8
 
-// Back faces cast shadows too, so occlusion can leave out more of a sun's casters.
+// Back faces cast shadows too, so occlusion can cull more of a sun's shadow casters.
 #define BASRELIEF_VIEW_TWO_SIDED_SHADOWS 16
 
-// The frame is for this perspective camera turned in any direction, and its pieces do not change as it turns. The far
-// plane becomes a radius. Back faces are kept, and so is what occlusion would leave out.
+// The frame covers every orientation of this perspective camera, so its pieces do not change as the camera turns. The
+// far plane becomes a radius. Back faces and occluded geometry are kept.
 #define BASRELIEF_VIEW_ALL_AROUND 32
 
-// The shape of a stamp: a height map in which 0 leaves the surface alone. It may be freed once its stamps are added.
+// The shape of a stamp: a height map in which 0 has no effect. It may be freed once its stamps are added.
 typedef struct BasreliefBrush BasreliefBrush;
 
-// A picture, top row first, whose alpha can cut holes in a material. It may be freed once its materials are added.
+// An image, top row first, whose alpha can cut holes in a material. It may be freed once its materials are added.
 typedef struct BasreliefColorMap BasreliefColorMap;
 
-// Decals, and the triangles that they have in the frames of one channel. It holds no scene and no frame.
+// A set of decals, and their triangles in the frames of one channel. It references no scene or frame.
 typedef struct BasreliefDecals BasreliefDecals;
 
-// The geometry for one view, still in its compact form. It holds its scene and tessellator until it is freed, unless it
-// is a snapshot.
+// The geometry for one view, in compact form. Unless it is a snapshot, it locks its scene and tessellator until it is
+// freed.
 typedef struct BasreliefFrame BasreliefFrame;
 
 // A grid of heights, top row first. Materials share its samples, so it may be freed once they are added.
 typedef struct BasreliefHeightMap BasreliefHeightMap;
 
-// Your threads, for the library's parallel work. The output is the same with any.
+// Runs the library's parallel work on your threads. The output does not depend on the job system.
 typedef struct BasreliefJobSystem BasreliefJobSystem;
 
 // A meshed map, which has one part, or a baked scene, which has one for each material in use.
 typedef struct BasreliefMesh BasreliefMesh;
 
-// Polygons that belong together and stay where they are, such as a level.
+// A static group of polygons, such as a level.
 typedef struct BasreliefModel BasreliefModel;
 
-// The meshes that patches are cut from, at every tolerance. It rests on heights and on how they wrap, so it serves any
-// scene, camera and height scale. Tessellators share it, so it may be freed once it is added.
+// Prebuilt meshes that patches are cut from, at every tolerance. A pack depends only on heights and their wrap modes,
+// so it suits any scene, camera and height scale. Tessellators share its data, so it may be freed once it is added.
 typedef struct BasreliefPack BasreliefPack;
 
-// Polygons in their own space, for instances to place: a rock, a crate, a door.
+// Polygons in local space, which instances place in the world: a rock, a crate, a door.
 typedef struct BasreliefPrototype BasreliefPrototype;
 
-// Coarse polygons and their materials. It cannot be edited until its frames are freed, other than snapshots.
+// Coarse polygons and their materials. A scene cannot be edited while it has a frame, other than a snapshot.
 typedef struct BasreliefScene BasreliefScene;
 
-// Work for one of your threads. Give it to `basrelief_task_run` or `basrelief_task_free`, once. It may outlive what
-// spawned it.
+// Work for one of your threads. Pass it exactly once to `basrelief_task_run` or `basrelief_task_free`. It may outlive
+// the tessellator or job system that spawned it.
 typedef struct BasreliefTask BasreliefTask;
 
-// Makes frames and caches their patches. It has one frame at a time, and cannot be used until that is freed.
+// Makes frames and caches their patches. It has one frame at a time, and is locked until that frame is freed.
 typedef struct BasreliefTessellator BasreliefTessellator;
 
-// A height source, and the tiles of it that were used last. Materials share both, so it may be freed once they are
-// added. Keep it to take the source's errors.
+// A height source and a cache of its recently used tiles. Materials share both, so the handle may be freed once they
+// are added. Keep it to read the source's errors.
 typedef struct BasreliefTiledHeights BasreliefTiledHeights;
 
 // `BASRELIEF_OK` or a `BASRELIEF_ERROR_`. Treat any value that you do not know as a failure.
 typedef int32_t BasreliefStatus;
 
-// Your own arrays, apart from each other. Each is written from its start. An attribute has a tightly packed array of
-// its own, unless there are `vertices`.
+// Output arrays, which you allocate and which must not overlap. Each is written from its start. Every attribute is a
+// separate, tightly packed array, unless `vertices` is set.
 typedef struct BasreliefBuffers {
     // Set by `basrelief_buffers_init`.
     size_t struct_size;
-    // Vertices that there is room for.
+    // The number of vertices that the arrays can hold.
     size_t vertex_capacity;
-    // Triangles that there is room for.
+    // The number of triangles that the arrays can hold.
     size_t triangle_capacity;
     // 3 floats a vertex, relative to `origin`.
     float *positions;
     // 3 indices a triangle. It may be NULL if there are `short_indices`.
     uint32_t *indices;
-    // 3 floats a vertex, or NULL. They come from the height map, so they hold still as levels change.
+    // 3 floats a vertex, or NULL. Normals come from the height map, so they are stable as levels change.
     float *normals;
     // 2 floats a vertex, or NULL. The material's transform is applied.
     float *uvs;
@@ -196,59 +197,60 @@ typedef struct BasreliefBuffers {
     float *lightmap_uvs;
     // 4 floats a vertex, as in glTF, or NULL.
     float *tangents;
-    // Keep it near the camera in a large world. Pieces expanded from one origin meet exactly, even across frames.
+    // Keep the origin near the camera in a large world. Pieces that are expanded with the same origin meet exactly,
+    // even across frames.
     double origin[3];
-    // The index of the first vertex, where the arrays are a range of larger ones. Every index must fit its type.
+    // Added to every index, for arrays that are a range of larger buffers. Every index must fit its type.
     uint64_t first_index;
-    // Unless it is NULL, an array of your own vertices. Each attribute then points at its place in the first of them,
-    // or is NULL, as `positions` may be too. Other bytes are left alone.
+    // An array of interleaved vertices, or NULL. If it is set, each attribute points to its field in the first vertex
+    // or is NULL, and `positions` may be NULL too. Other bytes are not written.
     void *vertices;
-    // The size of one of `vertices`, in bytes.
+    // The size of one interleaved vertex, in bytes.
     size_t vertex_stride;
-    // 3 indices a triangle, or NULL. None may reach 65535, so expand a piece or a few at a time.
+    // 3 indices a triangle, or NULL. Every index must be below 65535, so expand one piece or a few at a time.
     uint16_t *short_indices;
-    // 2 floats a vertex, or NULL: the height map's coordinates, for a normal map of it. Only frames have them.
+    // 2 floats a vertex, or NULL: height map coordinates, for sampling its normal map. Only frames have them.
     float *height_uvs;
     // Any `BASRELIEF_BUFFERS_` flags.
     uint64_t flags;
 } BasreliefBuffers;
 
-// The counts of the decals' pieces on a frame, and their deltas against the update before.
+// The counts of the decal pieces on a frame, and their deltas from the previous update.
 typedef struct BasreliefDecalsInfo {
-    // Their pieces, all of which the camera needs.
+    // The number of decal pieces. All are in the camera's view.
     size_t piece_count;
-    // The triangles of those.
+    // Their total number of triangles.
     size_t triangle_count;
     // The pieces with an index below this are new.
     size_t appeared_count;
-    // So many after those were there before, and have a new `transform`.
+    // The number of pieces, following the new ones, that already existed and have a new `transform`.
     size_t moved_count;
-    // Pieces that are gone.
+    // The number of pieces that were removed.
     size_t removed_count;
 } BasreliefDecalsInfo;
 
-// A decal of a set. One that was added later has a greater value.
+// A decal in a set. Decals added later have greater values.
 typedef struct BasreliefDecalId {
     // For comparing and hashing.
     uint64_t value;
 } BasreliefDecalId;
 
-// The triangles of one of a frame's pieces that touch one decal's box. They are whole, and their positions are
-// bit-equal with that piece's. Draw them as it is drawn, with a depth test of less-or-equal and no bias.
+// The triangles of one frame piece that touch one decal's box. They are not clipped, and their positions are bit-equal
+// to the frame piece's. Draw them with the same transform, a less-or-equal depth test and no depth bias.
 typedef struct BasreliefDecalPiece {
-    // The same for as long as its triangles and their coordinates are, in its own space.
+    // Stable while the triangles and their decal coordinates are unchanged in local space.
     uint64_t id;
     // Its decal.
     struct BasreliefDecalId decal;
     // The id of the frame's piece that it lies on.
     uint64_t piece;
-    // Its vertices.
+    // The number of vertices.
     size_t vertex_count;
-    // Its triangles.
+    // The number of triangles.
     size_t triangle_count;
-    // That piece's, from its own space to the world.
+    // The frame piece's transform, from local to world space.
     double transform[12];
-    // From its own space to the decal's coordinates, for a shader that works them out.
+    // From local space to decal coordinates, for a shader that computes them.
     double projection[12];
 } BasreliefDecalPiece;
 
@@ -258,42 +260,43 @@ typedef struct BasreliefInstanceId {
     uint64_t value;
 } BasreliefInstanceId;
 
-// A box that projects a picture onto whatever a frame shows inside it.
+// A box that projects an image onto the frame's geometry inside it.
 typedef struct BasreliefDecal {
     // Set by `basrelief_decal_init`.
     size_t struct_size;
-    // The middle of the box: a point of a surface.
+    // The centre of the box: a point on a surface.
     double centre[3];
-    // The way that the surface faces. The picture is projected against it. The default is +Z.
+    // The direction that the surface faces. The image is projected in the opposite direction. The default is +Z.
     double normal[3];
-    // The picture's width and height, and the box's depth, which must hold all the relief. The default is 1 each.
+    // The image's width and height, and the box's depth, which must contain all the relief. The default is 1 each.
     double size[3];
-    // The way to the top of the picture. All 0 gives +Y, or -Z on a level floor or ceiling.
+    // The direction of the image's top. All 0 gives +Y, or -Z on a level floor or ceiling.
     double up[3];
-    // Turns the picture counter-clockwise from there.
+    // Rotates the image counter-clockwise from `up`.
     double turn_degrees;
-    // Plain polygons that face farther than this from `normal` are left out, from 0 to 180. The default is 80.
+    // Polygons whose plain normal is more than this angle from `normal` are skipped. From 0 to 180; the default is 80.
     double facing_limit_degrees;
-    // Unless it is 0, the decal lies on this instance alone, and moves, turns and stretches with it.
+    // If not 0, the decal applies only to this instance, and moves, rotates and scales with it.
     struct BasreliefInstanceId instance;
-    // That instance's transform at the moment that the box was given for. The default is the identity, for a box in
-    // the prototype's space.
+    // The instance's transform at the time when the box was specified. The default is the identity, for a box in the
+    // prototype's space.
     double instance_transform[12];
     // Any `BASRELIEF_DECAL_` flags.
     uint64_t flags;
 } BasreliefDecal;
 
-// What a light needs beside the camera's pieces. It never grows, so it has no init function.
+// The volume of a light's shadow casters. It never grows, so it has no init function.
 typedef struct BasreliefShadowView {
     // The light's volume: 4 numbers a plane, with `a*x + b*y + c*z + d >= 0` inside.
     const double *planes;
-    // With 0, the light is a sun, and the volume is everything that can shade what the camera sees.
+    // With 0, the light is a sun, and the volume covers everything that can cast a shadow into the camera's view.
     size_t plane_count;
     // The direction towards a sun.
     double towards_sun[3];
 } BasreliefShadowView;
 
-// What a projection matrix maps into: a `BASRELIEF_CLIP_`. Reversed and infinite depth use the same bounds.
+// The clip space of a projection matrix: a `BASRELIEF_CLIP_` constant. Reversed and infinite depth use the same
+// bounds.
 typedef uint32_t BasreliefClipSpace;
 
 // A convex volume. It never grows, so it has no init function.
@@ -304,7 +307,7 @@ typedef struct BasreliefVolume {
     size_t plane_count;
 } BasreliefVolume;
 
-// A polygon of a scene: a loose one, a model's or an instance's. An instance's cannot be edited.
+// A polygon of a scene: loose, or part of a model or an instance. An instance's polygons cannot be edited.
 typedef struct BasreliefPolygonId {
     // For comparing and hashing.
     uint64_t value;
@@ -326,7 +329,7 @@ typedef struct BasreliefView {
     uint32_t height;
     // The vertical field of view. The default is 60.
     double fov_degrees;
-    // Unless it is 0, the default, the lens is orthographic and shows this many world units from bottom to top.
+    // If not 0, the default, the projection is orthographic and shows this many world units from bottom to top.
     double orthographic_height;
     // The default is 0.001.
     double near_distance;
@@ -340,50 +343,51 @@ typedef struct BasreliefView {
     const double *clip_planes;
     // Planes in `clip_planes`.
     size_t clip_plane_count;
-    // Unless it is NULL, the view is the camera's image in this plane of 4 numbers, which counts as a clip plane too.
+    // NULL, or a plane of 4 numbers. The camera is then reflected in the plane, which also acts as a clip plane.
     const double *mirror;
-    // The frame also holds what is in these, and the tolerance also bounds how far their shadows move.
+    // The frame also includes the geometry in these volumes, and the tolerance also bounds how far its shadows move.
     const struct BasreliefShadowView *shadow_views;
     // Elements in `shadow_views`.
     uint32_t shadow_view_count;
-    // Tells apart cameras that share a tessellator. Deltas and streaming follow each channel from frame to frame.
+    // Distinguishes cameras that share a tessellator. Deltas and streaming are tracked per channel.
     uint32_t channel;
     // Any `BASRELIEF_VIEW_` flags.
     uint64_t flags;
-    // A streamed view's patches are spread over frames, so that at most about this many triangles appear in one. 0, the
-    // default, sets no cap.
+    // A streamed view's patches are spread over frames, so that at most about this many triangles appear in one frame.
+    // 0, the default, sets no cap.
     size_t max_new_triangles;
-    // The depth up to which shadows are drawn. Nothing is spent on those beyond it. The default is infinity.
+    // The view depth up to which shadows are drawn. Shadows beyond it add no geometry. The default is infinity.
     double shadow_distance;
-    // Unless it is NULL, 16 numbers by columns, from world space to view space. The two matrices then take the place of
-    // `eye`, `forward`, `up` and the lens. They also give the near and far planes, unless `far_distance` is finite.
+    // NULL, or a column-major matrix of 16 numbers from world space to view space. The two matrices then replace
+    // `eye`, `forward`, `up`, `fov_degrees` and `orthographic_height`. They also give the near and far planes, unless
+    // `far_distance` is finite.
     const double *view_matrix;
-    // 16 numbers by columns, from view space to `clip_space`. It may be orthographic, off-centre, jittered, oblique, and
-    // reversed or infinite in depth.
+    // A column-major matrix of 16 numbers from view space to `clip_space`. It may be orthographic, off-centre,
+    // jittered, oblique, and reversed or infinite in depth.
     const double *projection_matrix;
     // The default is `BASRELIEF_CLIP_ZERO_TO_ONE`.
     BasreliefClipSpace clip_space;
-    // 1 if view space looks along +z, which an orthographic matrix does not tell. The default is 0.
+    // 1 if view space looks along +z, which cannot be deduced from an orthographic matrix. The default is 0.
     uint32_t left_handed;
-    // Unless it is NULL, the frame holds all that either eye sees, within the tolerance for both. Only the camera, the
-    // picture's size and the occluder depths are read from it.
+    // If not NULL, the frame includes everything that either eye sees, within the tolerance for both. Only the camera,
+    // the picture's size and the occluder depths are read from the other view.
     const struct BasreliefView *other_eye;
-    // Unless it is NULL, what is behind this grid is left out. It spans the picture, top row first. Each value is the
-    // greatest depth seen in its cell, in world units along the direction of sight, and is infinite for sky.
+    // NULL, or a depth grid that covers the picture, top row first. Geometry behind it is culled. Each value is the
+    // greatest depth in its cell, in world units along the view direction, and is infinite for sky.
     const float *occluder_depths;
     // That grid's columns and rows. More than 128 columns gain nothing.
     uint32_t occluder_size[2];
-    // Unless it is NULL, the camera sees nothing outside these, such as its room and the frustums through its portals.
+    // If not NULL, the camera sees nothing outside these volumes, such as its room and its portals' frustums.
     const struct BasreliefVolume *visible_volumes;
     // Elements in `visible_volumes`.
     size_t visible_volume_count;
-    // These are hidden from the camera, and still cast shadows. Ids of removed polygons are passed over.
+    // Polygons that are hidden from the camera but still cast shadows. Ids of removed polygons are ignored.
     const struct BasreliefPolygonId *hidden_polygons;
     // Elements in `hidden_polygons`.
     size_t hidden_polygon_count;
 } BasreliefView;
 
-// A frame's counts, and its deltas against the last frame of its channel.
+// A frame's counts, and its deltas from the previous frame of its channel.
 typedef struct BasreliefFrameInfo {
     // Vertices that the camera needs.
     size_t vertex_count;
@@ -391,31 +395,31 @@ typedef struct BasreliefFrameInfo {
     size_t triangle_count;
     // Pieces that the camera or a shadow view needs.
     size_t piece_count;
-    // The pieces with an index below this are those that the channel's last frame did not have.
+    // Pieces with an index below this are new since the channel's previous frame.
     size_t appeared_count;
-    // Pieces that the channel's last frame had and this one does not.
+    // The number of pieces removed since the channel's previous frame.
     size_t removed_count;
     // Patches that a streamed frame still lacks.
     size_t pending_patches;
-    // The error reached, in pixels. Never below the truth.
+    // The error reached, in pixels. It is never below the true error.
     double error;
     // The index of the first piece that has moved.
     size_t first_moved;
-    // From there on, the pieces that the last frame had too, and that have a new `transform`.
+    // The number of pieces, from `first_moved` on, that were in the previous frame and have a new `transform`.
     size_t moved_count;
     // The index of the first piece that has switched. A piece can have both moved and switched.
     size_t first_switched;
-    // From there on, the pieces that the last frame had too, and that have entered or left the camera's view or a
-    // shadow view.
+    // The number of pieces, from `first_switched` on, that were in the previous frame and have entered or left the
+    // camera's view or a shadow view.
     size_t switched_count;
 } BasreliefFrameInfo;
 
-// A square of one level of a height source. Neighbours share a line of samples. Along each axis, its sample `i` is
-// sample `min(first + i * step, last)` of level 0.
+// A square tile of one level of a height source. Adjacent tiles share a line of samples. Along each axis, sample `i`
+// of the tile is sample `min(first + i * step, last)` of level 0.
 typedef struct BasreliefHeightTile {
     // Level 0 has every sample, level 1 every second one, and so on until one tile covers the world.
     uint32_t level;
-    // How many columns or rows of level 0 lie from one of its samples to the next.
+    // The spacing of the tile's samples, in columns or rows of level 0.
     uint32_t step;
     // Its column and row among the tiles of its level.
     uint32_t place[2];
@@ -425,42 +429,43 @@ typedef struct BasreliefHeightTile {
     uint32_t last[2];
 } BasreliefHeightTile;
 
-// What a height source promises of one tile. Tighter bounds give fewer triangles.
+// The bounds that a height source guarantees for one tile. Tighter bounds give fewer triangles.
 typedef struct BasreliefTileBounds {
     // No height under the tile, at its level or a finer one, is below this.
     float low;
-    // None is above this.
+    // No such height is above this.
     float high;
-    // No height at level 0 is farther than this from the tile's own, interpolated bilinearly. Level 0 needs none.
+    // The largest difference between a level 0 height and the tile's bilinearly interpolated height. Level 0 needs
+    // none.
     float error;
 } BasreliefTileBounds;
 
-// Fills `out` for a tile, without its samples. Frames call it on their own thread, so it must be quick: a table or a
-// formula.
+// Fills `out` for a tile without loading its samples. It is called on the thread that makes a frame, so it must be
+// fast: use a table or a formula.
 typedef void (*BasreliefBounds)(void *context, const struct BasreliefHeightTile *tile, struct BasreliefTileBounds *out);
 
-// Fills `heights` with a tile's samples, row after row, and returns 0. It may take its time, and must give the same
-// heights each time. Any other result is a failure, which the error's message quotes.
+// Fills `heights` with a tile's samples, row by row, and returns 0. It may be slow, and must give the same heights
+// each time. Any other return value is a failure, and is quoted in the error message.
 typedef int32_t (*BasreliefFetch)(void *context, const struct BasreliefHeightTile *tile, float *heights);
 
-// Ends a height source. No callback of it is running, and none is called again.
+// Releases a height source. None of its callbacks is running or will be called again.
 typedef void (*BasreliefRelease)(void *context);
 
-// Heights that come from a disk or from noise, a tile at a time, so that a world need not fit in memory.
+// Heights that are loaded or generated a tile at a time, so that a world need not fit in memory.
 //
-// `bounds` and `fetch` are called on several threads at once: those that call the library, its own, and those that run
-// its tasks. No callback may call the library, or keep `tile`, `out` or `heights`.
+// `bounds` and `fetch` are called concurrently: on threads that call the library, on the library's own threads, and on
+// threads that run its tasks. No callback may call the library, or keep `tile`, `out` or `heights`.
 typedef struct BasreliefHeightSource {
     // Set by `basrelief_height_source_init`.
     size_t struct_size;
-    // It must be set.
+    // Required.
     BasreliefBounds bounds;
-    // It must be set.
+    // Required.
     BasreliefFetch fetch;
-    // Unless it is NULL, it is called once, on whichever of those threads lets go of the source last. The source is held
-    // by its tiled heights and its materials, and by the tessellators, tasks and frames that used them.
+    // Optional. It is called once, on whichever of those threads drops the last reference to the source. References
+    // are held by its tiled heights and materials, and by the tessellators, tasks and frames that used them.
     BasreliefRelease release;
-    // For the callbacks.
+    // Passed to the callbacks.
     void *context;
 } BasreliefHeightSource;
 
@@ -491,7 +496,7 @@ typedef struct BasreliefShape {
     size_t index_count;
     // The vertex of each corner, polygon after polygon.
     const uint32_t *indices;
-    // Its polygons.
+    // The number of polygons.
     size_t polygon_count;
     // For each polygon, how many corners it has. With NULL all are triangles.
     const uint32_t *corner_counts;
@@ -499,11 +504,12 @@ typedef struct BasreliefShape {
     const struct BasreliefMaterialId *materials;
     // The material of every polygon, unless there are `materials`.
     struct BasreliefMaterialId material;
-    // To world space for a model, and to its own space for a prototype. The default changes nothing.
+    // To world space for a model, and to local space for a prototype. The default is the identity.
     double transform[12];
-    // Any `BASRELIEF_HOLD_` flags. The relief runs out there, so that modular pieces meet as their plain shapes do.
+    // Any `BASRELIEF_HOLD_` flags. The relief fades to zero there, so that modular pieces meet as their plain shapes
+    // do.
     uint64_t hold;
-    // The distance over which it runs out. It is never less than twice the relief's depth. The default is 0.
+    // The width of that fade. At least twice the relief's depth is used. The default is 0.
     double hold_width;
     // Any `BASRELIEF_POLYGON_` flags.
     uint64_t flags;
@@ -519,39 +525,39 @@ typedef struct BasreliefPrototypeId {
 // run it. It is called on the thread that called the library.
 typedef void (*BasreliefSpawn)(void *context, struct BasreliefTask *task);
 
-// Calls of yours to the library, for `basrelief_job_system_run`.
+// A function of yours that calls the library, for `basrelief_job_system_run`.
 typedef void (*BasreliefWork)(void *context);
 
-// One repeating detail of a material: gravel, rock, mud or plaster. It moves the surface by
-// `weight * (value - 0.5) * depth`. Its weight is the product of `weights`, `slopes` and `altitudes`, each of which
+// One repeating detail of a material: gravel, rock, mud or plaster. It displaces the surface by
+// `weight * (value - 0.5) * depth`. The weight is the product of `weights`, `slopes` and `altitudes`, each of which
 // counts as 1 if it is NULL.
 typedef struct BasreliefLayer {
     // Set by `basrelief_layer_init`.
     size_t struct_size;
-    // It must be set, and may have no holes.
+    // Required. The map must have no holes.
     const struct BasreliefHeightMap *heights;
-    // The heights repeat every this many world units. The default is 1.
+    // The size of one repeat of the heights, in world units. The default is 1.
     double repeat;
     // The default is 0.05.
     double depth;
     // Colours that repeat with the heights, or NULL. They cut no holes.
     const struct BasreliefColorMap *color_map;
-    // 3 floats, or NULL: linear red, green and blue that multiply the colour map, or stand for it.
+    // 3 floats, or NULL: linear red, green and blue that multiply the colour map, or give the colour if there is none.
     const float *tint;
-    // Weights from 0 to 1, in a map of any size that lies as the material's heights do.
+    // Weights from 0 to 1, in a map of any size with the same texture coordinates as the material's heights.
     const struct BasreliefHeightMap *weights;
-    // 3 numbers in degrees: the least and the greatest angle between the base and its polygon, from 0 to 90, and the
-    // width of the ramp around each. An end at 0 or at 90 has no ramp.
+    // 3 numbers in degrees: the minimum and maximum angle between the base and its polygon, from 0 to 90, and the
+    // width of the ramp around each. A limit of 0 or 90 has no ramp.
     const double *slopes;
-    // 3 numbers in world units: the least and the greatest height of the base over its polygon, which may be infinite,
+    // 3 numbers in world units: the minimum and maximum height of the base above its polygon, which may be infinite,
     // and the width of the ramp around each.
     const double *altitudes;
 } BasreliefLayer;
 
-// What a map shows outside texture coordinates 0 to 1: a `BASRELIEF_WRAP_`.
+// How a map is sampled outside texture coordinates 0 to 1: a `BASRELIEF_WRAP_` constant.
 typedef uint32_t BasreliefWrap;
 
-// A surface moves along its normal by `(value - midlevel) * height_scale`, in world units.
+// A material displaces a surface along its normal by `(value - midlevel) * height_scale`, in world units.
 typedef struct BasreliefMaterial {
     // Set by `basrelief_material_init`.
     size_t struct_size;
@@ -563,42 +569,41 @@ typedef struct BasreliefMaterial {
     double midlevel;
     // The relief fades out over this width towards each edge shared with a plain face. The default is 0.
     double edge_fade;
-    // The u axis, the v axis and the offset that texture coordinates are mapped by. The default changes nothing.
+    // The u axis, v axis and offset that transform texture coordinates. The default is the identity.
     double uv_transform[6];
     // Along u and along v. The default is `BASRELIEF_WRAP_REPEAT`.
     BasreliefWrap wrap[2];
     // Any `BASRELIEF_MATERIAL_` flags.
     uint64_t flags;
-    // It may be NULL, and may have another size than the height map.
+    // Optional. Its size may differ from the height map's.
     const struct BasreliefColorMap *color_map;
-    // From 0, the default, to 1. Every height sample where the colour map's alpha is below it is a hole. Both maps must
-    // then lie on the same coordinates.
+    // From 0, the default, to 1. Every height sample where the colour map's alpha is below this is a hole. Both maps
+    // must then use the same texture coordinates.
     double alpha_cutoff;
-    // Unless it is NULL, 6 numbers that take the place of `uv_transform` for the height map alone.
+    // NULL, or 6 numbers that replace `uv_transform` for the height map only.
     const double *height_uv_transform;
-    // Unless it is NULL, 2 modes that take the place of `wrap` for the height map alone.
+    // NULL, or 2 modes that replace `wrap` for the height map only.
     const BasreliefWrap *height_wrap;
-    // Unless it is NULL, it takes the place of `height_map`, and the material is terrain. It can have no holes and no
-    // edits, and no prototype can use it.
+    // If not NULL, it is used instead of `height_map`, and the material is terrain. Such heights cannot have holes, be
+    // edited, or be used by a prototype.
     const struct BasreliefTiledHeights *tiled_heights;
-    // Details that are added to the material's heights, which are their base. They lie on the height map's coordinates.
+    // Detail that is added to the material's own heights, the base. Layers use the height map's coordinates.
     const struct BasreliefLayer *layers;
     // Elements in `layers`.
     size_t layer_count;
-    // What texture coordinates 0 to 1 span in world units: for terrain, all the ground. Layers need it, to measure their
-    // repeats and slopes.
+    // The size in world units of texture coordinates 0 to 1: for terrain, the whole ground. Layers need it to measure
+    // their repeats and slopes.
     double layers_size[2];
-    // Unless it is 0, the default, the highest layer takes the others' weight where they overlap. It is the softness of
-    // their borders, from 0.01 to 1, and 0.1 suits most ground.
+    // If not 0, the default, the highest layer takes the others' weight where they overlap. The value is the softness
+    // of the borders, from 0.01 to 1. 0.1 suits most ground.
     double blend_by_height;
-    // Unless it is NULL, which stands for 1, the groups that it belongs to: one for each bit, for a `BasreliefQuery` to
-    // choose from.
+    // The material's query groups, one per bit, which a `BasreliefQuery` selects from. NULL means 1.
     const uint32_t *query_mask;
 } BasreliefMaterial;
 
 // A mesh's counts.
 typedef struct BasreliefMeshInfo {
-    // Its parts.
+    // The number of parts.
     size_t part_count;
     // Vertices in all the parts.
     size_t vertex_count;
@@ -606,7 +611,7 @@ typedef struct BasreliefMeshInfo {
     size_t triangle_count;
     // No height sample is farther from the mesh than this, in world units.
     double error;
-    // The tolerance used: the one given, the default, or the one that the cap on triangles allowed.
+    // The tolerance used: the one given, the default, or the one that `max_triangles` allowed.
     double tolerance;
 } BasreliefMeshInfo;
 
@@ -614,21 +619,22 @@ typedef struct BasreliefMeshInfo {
 typedef struct BasreliefMeshPart {
     // 0 for a meshed map.
     struct BasreliefMaterialId material;
-    // Its vertices.
+    // The number of vertices.
     size_t vertex_count;
-    // Its triangles.
+    // The number of triangles.
     size_t triangle_count;
 } BasreliefMeshPart;
 
-// How much time is spent on removing triangles: a `BASRELIEF_EFFORT_`. Every effort meets the tolerance.
+// How much time is spent on reducing the triangle count: a `BASRELIEF_EFFORT_` constant. Every effort meets the
+// tolerance.
 typedef uint32_t BasreliefEffort;
 
-// How a map is meshed. A sample stands at `x = column * cell_size[0]`, `z = row * cell_size[1]`,
+// How a map is meshed. A sample is at `x = column * cell_size[0]`, `z = row * cell_size[1]`,
 // `y = value * height_scale`.
 typedef struct BasreliefMesherSettings {
     // Set by `basrelief_mesher_settings_init`.
     size_t struct_size;
-    // A hard cap, which wins over the tolerance. 0, the default, sets none.
+    // A hard limit, which overrides the tolerance. 0, the default, means no limit.
     size_t max_triangles;
     // The largest vertical distance from any sample to the mesh, in world units. The default is 0.5% of the map's
     // range, or 0 with a cap on triangles.
@@ -637,13 +643,13 @@ typedef struct BasreliefMesherSettings {
     double height_scale;
     // The default is 1.
     double cell_size[2];
-    // The longest edge, seen from above. 0, the default, sets no limit.
+    // The maximum edge length, seen from above. 0, the default, means no limit.
     double longest_edge;
-    // Unless it is 0, a strip this deep hangs from the border.
+    // If not 0, a vertical strip of this depth is added along the border.
     double skirt_depth;
-    // Unless it is 0, the mesh is closed for printing, with a floor this far below its lowest sample.
+    // If not 0, the mesh is closed for printing, with a floor this far below its lowest sample.
     double base_thickness;
-    // For the whole map.
+    // The effort for meshing the map.
     BasreliefEffort effort;
     // Any `BASRELIEF_MESHER_` flags.
     uint32_t flags;
@@ -653,14 +659,14 @@ typedef struct BasreliefMesherSettings {
 typedef struct BasreliefBakeSettings {
     // Set by `basrelief_bake_settings_init`.
     size_t struct_size;
-    // A hard cap, which wins over the tolerance. 0, the default, sets none.
+    // A hard limit, which overrides the tolerance. 0, the default, means no limit.
     size_t max_triangles;
     // The largest distance from any height sample to the mesh, in world units. The default is 2% of the depth of the
     // shallowest relief, or 0 with a cap on triangles.
     double tolerance;
-    // For each patch.
+    // The effort for meshing each patch.
     BasreliefEffort effort;
-    // There are none yet.
+    // Reserved, and must be 0.
     uint32_t flags;
 } BasreliefBakeSettings;
 
@@ -670,70 +676,70 @@ typedef struct BasreliefModelId {
     uint64_t value;
 } BasreliefModelId;
 
-// Is told the share that is done, from 0 to 1. Several threads may call it at once.
+// Receives the fraction of the work that is done, from 0 to 1. Several threads may call it at once.
 typedef void (*BasreliefProgress)(void *context, double share);
 
 // How a pack is built.
 typedef struct BasreliefPackSettings {
     // Set by `basrelief_pack_settings_init`.
     size_t struct_size;
-    // The finest tolerance that it serves, as a share of each map's range. 0, the default, stands for 0.01, or 0.001
-    // for terrain.
+    // The finest tolerance in the pack, as a fraction of each map's range. 0, the default, means 0.01, or 0.001 for
+    // terrain.
     double finest;
     // Here the default is `BASRELIEF_EFFORT_BEST`.
     BasreliefEffort effort;
-    // There are none yet.
+    // Reserved, and must be 0.
     uint32_t flags;
-    // It may be NULL.
+    // Optional.
     BasreliefProgress progress;
-    // For `progress`.
+    // Passed to `progress`.
     void *progress_context;
 } BasreliefPackSettings;
 
 // A pack's bytes and counts.
 typedef struct BasreliefPackInfo {
-    // The pack as a file holds it, on any platform. It is valid until the pack is freed.
+    // The pack's file contents, which are the same on every platform. They are valid until the pack is freed.
     const uint8_t *bytes;
     // The length of `bytes`.
     size_t byte_count;
-    // Its meshes: one for each tile, mip level and tolerance.
+    // The number of meshes: one for each tile, mip level and tolerance.
     size_t mesh_count;
-    // Triangles in all of those.
+    // Their total number of triangles.
     size_t triangle_count;
 } BasreliefPackInfo;
 
-// Where one piece puts its patch, in the piece's own space. It is 13 rows of 16 bytes and never grows, so it can be
-// copied into a storage or constant buffer as it is. `docs/own-engine.md` has the shader.
+// Places a patch in a piece's local space. It is 13 rows of 16 bytes and never grows, so it can be copied directly
+// into a storage or constant buffer. `docs/own-engine.md` has the shader.
 typedef struct BasreliefPatchPlacement {
     // The position of column 0 and row 0, relative to the origin.
     float corner[3];
     // The height of level 0.
     float low;
-    // What one column adds to the position.
+    // The change in position per column.
     float along_column[3];
     // The height of one level.
     float step;
-    // What one row adds to the position.
+    // The change in position per row.
     float along_row[3];
     // The height of one unit of a loose vertex's rise.
     float scale;
-    // What one unit of height adds to the position, at the corner.
+    // The change in position per unit of height, at the corner.
     float direction[3];
     // 1 if `turn_column` or `turn_row` may be other than zero, or else 0.
     uint32_t is_curved;
-    // What one column adds to the direction.
+    // The change in `direction` per column.
     float turn_column[3];
     // 1 if each triangle's last two corners must be exchanged, or else 0.
     uint32_t is_flipped;
-    // What one row adds to the direction.
+    // The change in `direction` per row.
     float turn_row[3];
     // How many bits a lattice vertex has for its column, and for its row: from 9 to 13.
     uint32_t bits;
-    // What one level adds to the position, unless it is curved.
+    // The change in position per level, if the patch is not curved.
     float up[3];
-    // The patch's lattice vertices.
+    // The number of lattice vertices.
     uint32_t lattice_count;
-    // For u and for v: what a column adds, what a row adds, the value at the corner, and 0.
+    // For u and for v: the change per column, the change per row, the value at the corner, and 0.
     float uv[2][4];
     // The same for the lightmap.
     float lightmap_uv[2][4];
@@ -744,46 +750,47 @@ typedef struct BasreliefPatchPlacement {
 // The patch of a piece. Upload its vertices and triangles once for each key, and its placement for each piece. The
 // arrays are valid until the frame is freed.
 typedef struct BasreliefPatch {
-    // The low and the high half. Patches with the same key have the same vertices and triangles, wherever they lie and
-    // whatever their material.
+    // The low and high halves of a 128-bit key. Patches with the same key have the same vertices and triangles,
+    // whatever their position and material.
     uint64_t key[2];
-    // The vertices that stand on samples. From the lowest bit up, each has its column, its row and its level.
+    // The vertices that are on samples. Each packs its column, row and level, from the lowest bit up.
     const uint32_t *lattice;
     // Vertices in `lattice`.
     size_t lattice_count;
-    // The other vertices, which are numbered after those. 3 floats each: its column, its row and its rise.
+    // The other vertices, numbered after the lattice vertices. 3 floats each: column, row and rise.
     const float *loose;
     // Vertices in `loose`.
     size_t loose_count;
-    // Where this piece puts it.
+    // The patch's placement in this piece.
     struct BasreliefPatchPlacement placement;
 } BasreliefPatch;
 
-// What a polygon is a part of. Every field is 0 for a loose polygon. It never grows.
+// The model or instance that a polygon belongs to. Every field is 0 for a loose polygon. This struct never grows.
 typedef struct BasreliefOwner {
     // Its model, or 0.
     struct BasreliefModelId model;
     // Its instance, or 0.
     struct BasreliefInstanceId instance;
-    // Its place among the polygons of the `BasreliefShape` that it came from.
+    // The polygon's index in the `BasreliefShape` that it came from.
     uint64_t polygon_index;
 } BasreliefOwner;
 
-// A patch, a seam or a plain polygon of a frame, or many of those for an instance that is not near.
+// A patch, a seam or a plain polygon of a frame. For a distant instance, one piece merges many of these.
 typedef struct BasreliefPiece {
-    // The same from frame to frame, for as long as its triangles in its own space and its material are.
+    // Stable from frame to frame while the piece's material and local-space triangles are unchanged.
     uint64_t id;
-    // A seam between polygons belongs to the one whose material it takes. Where it has many, this is the first.
+    // A seam between polygons belongs to the polygon whose material it uses. If the piece covers several polygons,
+    // this is the first.
     struct BasreliefPolygonId polygon;
-    // It has one.
+    // Each piece has one material.
     struct BasreliefMaterialId material;
-    // Its vertices.
+    // The number of vertices.
     size_t vertex_count;
-    // Its triangles.
+    // The number of triangles.
     size_t triangle_count;
-    // The lowest corner of a box around it, in world space.
+    // The minimum corner of its bounding box, in world space.
     double low[3];
-    // The highest corner of that box.
+    // The maximum corner of that box.
     double high[3];
     // 1 if the camera needs it, or else 0.
     uint32_t in_view;
@@ -795,20 +802,20 @@ typedef struct BasreliefPiece {
     uint32_t previous_shadow_views;
     // The model or instance of its polygon.
     struct BasreliefOwner owner;
-    // Pieces with the same key have the same material, and the same mesh in their own space. Upload it once, with
+    // Pieces with the same key have the same material and the same local-space mesh. Upload the mesh once, with
     // `BASRELIEF_BUFFERS_OWN_SPACE`, and draw them with one instanced call.
     uint64_t mesh_key;
     // 1 if `basrelief_frame_patch` can describe it, or else 0.
     uint64_t is_patch;
-    // From its own space to the world; outside an instance, the identity. It is not the instance's transform, since
-    // relief is made at the instance's scale. It never mirrors, and it scales only a piece without relief.
+    // From local to world space, or the identity outside an instance. It differs from the instance's transform, since
+    // relief is built at the instance's scale. It never mirrors, and it scales only a piece without relief.
     double transform[12];
-    // The same for the last frame, for motion vectors. It holds for a new piece too, unless its whole instance was out
-    // of view.
+    // `transform` in the previous frame, for motion vectors. It is valid for a new piece too, unless the whole
+    // instance was out of view.
     double previous_transform[12];
-    // The lowest corner of a box around it, in its own space.
+    // The minimum corner of its bounding box, in local space.
     double own_low[3];
-    // The highest corner of that box.
+    // The maximum corner of that box.
     double own_high[3];
 } BasreliefPiece;
 
@@ -822,7 +829,7 @@ typedef struct BasreliefPolygon {
     const float *positions;
     // 2 floats a corner. It may be NULL if the material is plain.
     const float *uvs;
-    // 3 floats a corner, for a curved surface. With NULL the relief stands square on the polygon.
+    // 3 floats a corner, for a curved surface. With NULL the relief is perpendicular to the polygon.
     const float *normals;
     // 2 floats a corner. With NULL the texture coordinates are used.
     const float *lightmap_uvs;
@@ -832,19 +839,19 @@ typedef struct BasreliefPolygon {
     uint64_t flags;
     // 2 floats a corner, for the height map alone. With NULL the texture coordinates are used.
     const float *height_uvs;
-    // Unless both are 0, the default, the polygon is terrain's ground and takes no corners. It faces +y and reaches this
-    // far along x and z, as texture coordinates go from 0 to 1.
+    // Unless both are 0, the default, the polygon is a terrain's ground rectangle and must have no corners. It faces
+    // +y and extends this far along x and z, with texture coordinates from 0 to 1.
     double ground[2];
 } BasreliefPolygon;
 
-// What a ray, a sweep or a closest point sees of a scene. NULL stands for the defaults: everything, at full resolution.
-// An id that is stale ignores nothing.
+// The filter and tolerance of a ray, a sweep or a closest-point query. NULL means the defaults: the whole scene, at
+// full resolution. Stale ids in the ignore lists are skipped.
 typedef struct BasreliefQuery {
     // Set by `basrelief_query_init`.
     size_t struct_size;
-    // Unless it is 0, the default, a coarser surface is searched, which is within this distance of the true one.
+    // If not 0, the default, the query searches a coarser surface that is within this distance of the true surface.
     double tolerance;
-    // Only what has one of these bits in its `query_mask` is seen. The default is all 32.
+    // Only surfaces with one of these bits in their `query_mask` are tested. The default is all 32 bits.
     uint64_t mask;
     // Polygons to pass through.
     const struct BasreliefPolygonId *ignored_polygons;
@@ -868,13 +875,13 @@ typedef struct BasreliefRay {
     double origin[3];
     // Of any length but 0. The default is -z.
     double direction[3];
-    // The default is 0. A ray that leaves a surface needs a little more, or it may hit its start.
+    // The default is 0. A ray that starts on a surface needs a small positive value, or it may hit that surface.
     double near_distance;
     // The default is infinity.
     double far_distance;
     // Any `BASRELIEF_RAY_` flags.
     uint64_t flags;
-    // What it sees. The default, NULL, is everything at full resolution.
+    // The filter and tolerance. NULL, the default, tests the whole scene at full resolution.
     const struct BasreliefQuery *query;
 } BasreliefRay;
 
@@ -890,7 +897,7 @@ typedef struct BasreliefHit {
     double position[3];
     // The smooth unit normal that the surface is shaded with.
     double normal[3];
-    // The unit normal of the triangle that was hit, on its front side: the one to bounce off.
+    // The front-facing unit normal of the triangle that was hit. Use it for bounces.
     double face_normal[3];
     // Texture coordinates, after the material's transform and before wrapping.
     double uv[2];
@@ -898,7 +905,7 @@ typedef struct BasreliefHit {
     double lightmap_uv[2];
     // The model or instance of the polygon.
     struct BasreliefOwner owner;
-    // The unit normal that the polygon would have here without any relief: the one to aim a stamp or a decal by.
+    // The polygon's unit normal at this point, without relief. Use it to aim a stamp or a decal.
     double plain_normal[3];
 } BasreliefHit;
 
@@ -914,39 +921,40 @@ typedef struct BasreliefStamp {
     double radius;
     // The default is 0.
     double depth;
-    // Its middle: a hit's `position`.
+    // The stamp's centre, such as a hit's `position`.
     double point[3];
-    // The way out of the surface: a hit's `plain_normal`. The default is +Y.
+    // The direction out of the surface, such as a hit's `plain_normal`. The default is +Y.
     double facing[3];
-    // The way to the brush's first row. All 0 gives +Y, or -Z on level ground.
+    // The direction of the brush's first row. All 0 gives +Y, or -Z on level ground.
     double up[3];
-    // Turns the brush counter-clockwise from there.
+    // Rotates the brush counter-clockwise from `up`.
     double turn_degrees;
-    // How far in front of its point and behind it a surface is pressed. The default, 0, gives `radius + |depth|`.
+    // How far in front of and behind `point` surfaces are affected. The default, 0, gives `radius + |depth|`.
     double reach;
-    // Unless it is 0, the stamp is pressed into this instance alone, moves with it, and is removed with it.
+    // If not 0, the stamp applies only to this instance, moves with it, and is removed with it.
     struct BasreliefInstanceId instance;
     // `BASRELIEF_STAMP_WITHIN_INSTANCE`, or 0.
     uint64_t flags;
 } BasreliefStamp;
 
-// A stamp in a scene. One that was added later has a greater value.
+// A stamp in a scene. Stamps added later have greater values.
 typedef struct BasreliefStampId {
     // For comparing and hashing.
     uint64_t value;
 } BasreliefStampId;
 
-// All points within a radius of a segment. It never grows.
+// All points within a radius of a segment. This struct never grows.
 typedef struct BasreliefCapsule {
     // The centre of one round end, in world space.
     double start[3];
-    // That of the other. For a sphere, it is the same.
+    // The centre of the other end. For a sphere, it equals `start`.
     double end[3];
     // More than 0.
     double radius;
 } BasreliefCapsule;
 
-// Where a shape meets the surface, or comes nearest to it. If it does not, every field is 0, so test `polygon.value`.
+// The point where a shape touches the surface or is nearest to it. With no contact every field is 0, so test
+// `polygon.value`.
 typedef struct BasreliefContact {
     // The polygon whose relief it is on.
     struct BasreliefPolygonId polygon;
@@ -954,13 +962,13 @@ typedef struct BasreliefContact {
     struct BasreliefMaterialId material;
     // How far a swept shape went, or how far the closest point is from the shape. It is never negative.
     double distance;
-    // The share of its motion that a swept shape made.
+    // The fraction of its motion that a swept shape completed.
     double fraction;
-    // How far the contact is inside the shape. Moving that far along `normal` takes the shape off it.
+    // The penetration depth. Moving the shape this far along `normal` separates it from the contact.
     double depth;
     // The point of the surface, in world space.
     double position[3];
-    // The unit vector from there to the shape's axis: the normal to slide along.
+    // The unit vector from `position` to the shape's axis. Use it as the normal for sliding.
     double normal[3];
     // The unit normal of the triangle, on its front side.
     double face_normal[3];
@@ -974,23 +982,23 @@ typedef struct BasreliefTessellatorSettings {
     size_t struct_size;
     // The cache's budget. The default is 256 MiB.
     size_t cache_bytes;
-    // For each patch.
+    // The effort for meshing each patch.
     BasreliefEffort effort;
     // Any `BASRELIEF_TESSELLATOR_` flags.
     uint32_t flags;
-    // Unless it is 0, the default, frames stream with no threads: each builds patches for about this many microseconds.
+    // If not 0, the default, frames stream without threads: each builds patches for about this many microseconds.
     uint64_t streaming_microseconds;
-    // Unless it is NULL, frames stream on your job system. A task ends when there is nothing left to build.
+    // If not NULL, frames stream on your job system. A task ends when there is nothing left to build.
     BasreliefSpawn spawn;
-    // For `spawn`.
+    // Passed to `spawn`.
     void *spawn_context;
-    // The most tasks that `spawn` is given at once. 0, the default, stands for 1.
+    // The maximum number of tasks outstanding at once. 0, the default, means 1.
     size_t streaming_tasks;
 } BasreliefTessellatorSettings;
 
 // The cache's counters, since the tessellator was made.
 typedef struct BasreliefCacheStats {
-    // Patches that were wanted and found. One that stays from frame to frame is not looked for again.
+    // Lookups that found a patch. A patch that stays in use from frame to frame is not looked up again.
     uint64_t hits;
     // Patches that had to be built.
     uint64_t misses;
@@ -1004,30 +1012,21 @@ typedef struct BasreliefCacheStats {
     size_t bytes;
     // The most that `bytes` has been.
     size_t peak_bytes;
-    // The misses that were cut from a pack alone.
+    // Misses that were cut entirely from a pack.
     uint64_t unpacked;
-    // The misses that this tessellator had to mesh. The others are level.
+    // Misses that this tessellator had to mesh. The remaining misses are level patches, which need no meshing.
     uint64_t meshed;
     // Memory of the packs that were added. It is not part of `bytes`, or of the budget.
     size_t pack_bytes;
 } BasreliefCacheStats;
 
-// `0 <= z <= w`, as in Direct3D, Metal and WebGPU, and in Vulkan with a viewport of negative height.
-#define BASRELIEF_CLIP_ZERO_TO_ONE 0
-
-// `-w <= z <= w`, as in OpenGL and WebGL.
-#define BASRELIEF_CLIP_MINUS_ONE_TO_ONE 1
-
-// `0 <= z <= w`, with y going down the picture, as in Vulkan.
-#define BASRELIEF_CLIP_ZERO_TO_ONE_Y_DOWN 2
-
-// The map again.
+// The map repeats.
 #define BASRELIEF_WRAP_REPEAT 0
 
 // The nearest border sample.
 #define BASRELIEF_WRAP_CLAMP 1
 
-// The map again, flipped each time.
+// The map repeats, mirrored each time.
 #define BASRELIEF_WRAP_MIRROR 2
 
 // Success.
@@ -1039,7 +1038,7 @@ typedef struct BasreliefCacheStats {
 // A setting is out of range or not finite.
 #define BASRELIEF_ERROR_SETTING 2
 
-// A map is empty, or an edit leaves it.
+// A map is empty, or an edit is outside the map.
 #define BASRELIEF_ERROR_MAP 3
 
 // A polygon is degenerate, not finite or without usable texture coordinates.
@@ -1051,31 +1050,31 @@ typedef struct BasreliefCacheStats {
 // An id belongs to something that was removed, or to another scene.
 #define BASRELIEF_ERROR_STALE_ID 6
 
-// The input is past one of the limits on size.
+// The input exceeds a size limit.
 #define BASRELIEF_ERROR_LIMIT 7
 
-// A buffer has too little room.
+// A buffer is too small.
 #define BASRELIEF_ERROR_CAPACITY 8
 
-// The scene or tessellator is held by a frame that has not been freed.
+// The scene or tessellator is locked by a frame that has not been freed.
 #define BASRELIEF_ERROR_BUSY 9
 
-// A flag, constant, field or pack comes from a later version than the library's. Or the polygon to edit is an
-// instance's.
+// A flag, constant, field or pack comes from a later version than the library's, or the polygon to edit belongs to an
+// instance.
 #define BASRELIEF_ERROR_UNSUPPORTED 10
 
 // A bug in basrelief. A scene or tessellator that was being changed gives this status until it is freed.
 #define BASRELIEF_ERROR_INTERNAL 11
 
-// A pack is damaged or cut short, or is no pack.
+// A pack is damaged or truncated, or the data is not a pack.
 #define BASRELIEF_ERROR_CORRUPT 12
 
 // A bug in basrelief stopped a patch from being built, in this call or in the background since the last frame. The
-// tessellator stays usable and its deltas stay whole. A later frame that wants the patch tries again.
+// tessellator stays usable and its deltas stay consistent. A later frame that needs the patch tries again.
 #define BASRELIEF_ERROR_PANICKED 13
 
-// A height source failed, or broke its bounds. Frames and rays do not fail for it: a coarser level stands in, and
-// `basrelief_tiled_heights_take_error` gives this status.
+// A height source failed, or returned heights outside its bounds. Frames and rays still succeed, using a coarser
+// level. `basrelief_tiled_heights_take_error` then returns this status.
 #define BASRELIEF_ERROR_SOURCE 14
 
 // Moves vertices and edges to where they fit best. The default.
@@ -1086,6 +1085,15 @@ typedef struct BasreliefCacheStats {
 
 // Searches several times as long as the default, for the fewest triangles.
 #define BASRELIEF_EFFORT_BEST 2
+
+// `0 <= z <= w`, as in Direct3D, Metal and WebGPU, and in Vulkan with a viewport of negative height.
+#define BASRELIEF_CLIP_ZERO_TO_ONE 0
+
+// `-w <= z <= w`, as in OpenGL and WebGL.
+#define BASRELIEF_CLIP_MINUS_ONE_TO_ONE 1
+
+// `0 <= z <= w`, with y going down the picture, as in Vulkan.
+#define BASRELIEF_CLIP_ZERO_TO_ONE_Y_DOWN 2
 
 #ifdef __cplusplus
 extern "C" {
@@ -1103,7 +1111,7 @@ BasreliefStatus basrelief_color_map_from_rgba8(uint32_t width,
                                                const uint8_t *values,
                                                struct BasreliefColorMap **out);
 
-// Copies an alpha map of `width * height` bytes, as a white picture.
+// Copies an alpha map of `width * height` bytes into a white image.
 BasreliefStatus basrelief_color_map_from_alpha8(uint32_t width,
                                                 uint32_t height,
                                                 const uint8_t *values,
@@ -1112,13 +1120,13 @@ BasreliefStatus basrelief_color_map_from_alpha8(uint32_t width,
 // Frees a colour map.
 void basrelief_color_map_free(struct BasreliefColorMap *map);
 
-// Reads the counts of the last update, which must have been of this frame.
+// Reads the counts of the last update, which must have been given this frame.
 BasreliefStatus basrelief_decals_info(const struct BasreliefDecals *decals,
                                       const struct BasreliefFrame *frame,
                                       struct BasreliefDecalsInfo *out,
                                       size_t size);
 
-// Writes the ids of the `removed_count` decal pieces that are gone. `ids` may be NULL if there are none.
+// Writes the ids of the `removed_count` removed decal pieces. `ids` may be NULL if there are none.
 BasreliefStatus basrelief_decals_removed(const struct BasreliefDecals *decals,
                                          const struct BasreliefFrame *frame,
                                          uint64_t *ids,
@@ -1131,18 +1139,18 @@ BasreliefStatus basrelief_decals_piece(const struct BasreliefDecals *decals,
                                        struct BasreliefDecalPiece *out,
                                        size_t size);
 
-// Writes the decal piece at `index` into your buffers. Give the `origin` and `flags` that you gave for the piece that
-// it lies on. Every attribute is that piece's.
+// Writes the decal piece at `index` into your buffers. Use the same `origin` and `flags` as for the frame piece under
+// it. All attributes equal that piece's.
 BasreliefStatus basrelief_decals_expand_piece(const struct BasreliefDecals *decals,
                                               const struct BasreliefFrame *frame,
                                               size_t index,
                                               const struct BasreliefBuffers *buffers);
 
-// Writes 3 floats for each vertex of the decal piece at `index`, `stride` bytes apart, or tightly if that is 0. There
-// is room for `capacity` vertices.
+// Writes the decal coordinates of the decal piece at `index`: 3 floats a vertex, `stride` bytes apart, or tightly
+// packed if `stride` is 0. `capacity` is the number of vertices that the array can hold.
 //
-// Inside the box they run from 0 to 1: from the picture's left, from its top, and from the side that its normal points
-// to. Discard what has one outside that.
+// Inside the box the coordinates run from 0 to 1: from the image's left, from its top, and from the side that the
+// decal's normal points to. Discard fragments with any coordinate outside that range.
 BasreliefStatus basrelief_decals_coordinates(const struct BasreliefDecals *decals,
                                              const struct BasreliefFrame *frame,
                                              size_t index,
@@ -1159,13 +1167,14 @@ BasreliefStatus basrelief_decals_new(struct BasreliefDecals **out);
 // Frees a set of decals.
 void basrelief_decals_free(struct BasreliefDecals *decals);
 
-// Adds a decal. Like every edit, that shows from the next update. `scene` may be NULL if it has no `instance`.
+// Adds a decal. Like every edit, this takes effect at the next update. `scene` may be NULL if the decal has no
+// `instance`.
 BasreliefStatus basrelief_decals_add(struct BasreliefDecals *decals,
                                      const struct BasreliefScene *scene,
                                      const struct BasreliefDecal *decal,
                                      struct BasreliefDecalId *out);
 
-// Replaces a decal, as to move it. `scene` may be NULL if it has no `instance`.
+// Replaces a decal, for example to move it. `scene` may be NULL if the decal has no `instance`.
 BasreliefStatus basrelief_decals_set(struct BasreliefDecals *decals,
                                      const struct BasreliefScene *scene,
                                      struct BasreliefDecalId id,
@@ -1174,11 +1183,12 @@ BasreliefStatus basrelief_decals_set(struct BasreliefDecals *decals,
 // Removes a decal.
 BasreliefStatus basrelief_decals_remove(struct BasreliefDecals *decals, struct BasreliefDecalId id);
 
-// Lays the decals on a frame. Read their pieces with that frame or its snapshot, until the next update.
+// Applies the decals to a frame. Read their pieces with that frame or its snapshot, until the next update.
 //
-// Any frame will do. The next of the same channel costs its deltas and the decals that they touch. Any other, or one
-// after a decal was added or moved, also costs a look at the box of each piece in view. After `BASRELIEF_ERROR_LIMIT`
-// there is nothing to read, and the next deltas are against the last update that succeeded.
+// Any frame is accepted. For the next frame of the same channel, the cost depends on its deltas and the decals that
+// they touch. For any other frame, or after a decal was added or moved, the bounding box of every piece in view is
+// also tested. After `BASRELIEF_ERROR_LIMIT` there is nothing to read, and the next deltas are relative to the last
+// successful update.
 BasreliefStatus basrelief_decals_update(struct BasreliefDecals *decals, const struct BasreliefFrame *frame);
 
 // Culls the scene, chooses its patches and closes its seams.
@@ -1187,23 +1197,28 @@ BasreliefStatus basrelief_frame_new(struct BasreliefTessellator *tessellator,
                                     const struct BasreliefView *view,
                                     struct BasreliefFrame **out);
 
-// Makes a copy of a frame and its deltas that holds neither the scene nor the tessellator. Free the original, and
-// another thread can read and free the copy while you edit the scene, make the next frame, or free them both.
+// Makes a copy of a frame and its deltas that locks neither the scene nor the tessellator. Once the original is freed,
+// another thread can read and free the copy while you edit the scene, make the next frame, or free both.
 //
-// It shares its data with them, so it costs what changes while it lives. Its patches count as in use until it is freed.
+// The data is shared and copied on write, so the cost depends on how much changes while the snapshot exists. Its
+// patches count as in use until it is freed.
 BasreliefStatus basrelief_frame_snapshot(const struct BasreliefFrame *frame, struct BasreliefFrame **out);
 
-// Frees a frame or a snapshot, and lets go of what it holds.
+// Frees a frame or a snapshot. Freeing a frame unlocks its scene and tessellator.
 void basrelief_frame_free(struct BasreliefFrame *frame);
 
 // Reads a frame's counts.
 BasreliefStatus basrelief_frame_info(const struct BasreliefFrame *frame, struct BasreliefFrameInfo *out, size_t size);
 
-// Writes all that the camera needs into your buffers.
+// Writes all the geometry that the camera needs into your buffers.
 BasreliefStatus basrelief_frame_expand(const struct BasreliefFrame *frame, const struct BasreliefBuffers *buffers);
 
-// Writes the ids of the `removed_count` pieces that are gone. `ids` may be NULL if there are none.
+// Writes the ids of the `removed_count` removed pieces. `ids` may be NULL if there are none.
 BasreliefStatus basrelief_frame_removed(const struct BasreliefFrame *frame, uint64_t *ids, size_t capacity);
+
+// The message of this thread's last failed call, as "subject: cause; remedy" in UTF-8. It is never NULL, and is valid
+// until the thread's next failure.
+const char *basrelief_last_error(void);
 
 // Copies `width * height` heights. NaN and infinities are holes.
 BasreliefStatus basrelief_height_map_from_f32(uint32_t width,
@@ -1226,16 +1241,16 @@ BasreliefStatus basrelief_height_map_from_u8(uint32_t width,
 // Frees a height map.
 void basrelief_height_map_free(struct BasreliefHeightMap *map);
 
-// Gives a height source no callbacks.
+// Initialises a height source with no callbacks.
 BasreliefStatus basrelief_height_source_init(struct BasreliefHeightSource *source, size_t size);
 
-// Prepares a prototype, as `basrelief_model_new` does a model.
+// Prepares a prototype, as `basrelief_model_new` prepares a model.
 BasreliefStatus basrelief_prototype_new(const struct BasreliefShape *shape, struct BasreliefPrototype **out);
 
 // Frees a prototype, whether or not it was added.
 void basrelief_prototype_free(struct BasreliefPrototype *prototype);
 
-// Adds a prototype, and takes its contents as `basrelief_scene_add_model` does. It shows only where it has instances.
+// Adds a prototype, and takes its contents as `basrelief_scene_add_model` does. Only its instances are drawn.
 BasreliefStatus basrelief_scene_add_prototype(struct BasreliefScene *scene,
                                               struct BasreliefPrototype *prototype,
                                               struct BasreliefPrototypeId *out);
@@ -1243,19 +1258,19 @@ BasreliefStatus basrelief_scene_add_prototype(struct BasreliefScene *scene,
 // Removes a prototype that has no instances.
 BasreliefStatus basrelief_scene_remove_prototype(struct BasreliefScene *scene, struct BasreliefPrototypeId id);
 
-// Places a prototype with any transform. The relief keeps its depth in world units, and is not joined to what it
-// touches. Instances of one scale share their relief, however they are turned. `out` may be NULL.
+// Places a prototype with any transform. The relief keeps its depth in world units, and is not joined to surfaces that
+// it touches. Instances with the same scale share their relief, whatever their rotation. `out` may be NULL.
 BasreliefStatus basrelief_scene_add_instance(struct BasreliefScene *scene,
                                              struct BasreliefPrototypeId prototype,
                                              const double *transform,
                                              struct BasreliefInstanceId *out);
 
-// Gives an instance a new transform. If its scale stays, so do the ids of its pieces that keep their level.
+// Gives an instance a new transform. If the scale is unchanged, pieces that keep their level keep their ids.
 BasreliefStatus basrelief_scene_move_instance(struct BasreliefScene *scene,
                                               struct BasreliefInstanceId id,
                                               const double *transform);
 
-// Hides an instance from frames, shadows, rays and bakes, or with 0 shows it again.
+// Hides an instance from frames, shadows, rays and bakes, or shows it again if `hidden` is 0.
 BasreliefStatus basrelief_scene_hide_instance(struct BasreliefScene *scene,
                                               struct BasreliefInstanceId id,
                                               uint32_t hidden);
@@ -1263,23 +1278,23 @@ BasreliefStatus basrelief_scene_hide_instance(struct BasreliefScene *scene,
 // Removes an instance.
 BasreliefStatus basrelief_scene_remove_instance(struct BasreliefScene *scene, struct BasreliefInstanceId id);
 
-// Does a task on this thread, and frees it.
+// Runs a task on this thread, and frees it.
 BasreliefStatus basrelief_task_run(struct BasreliefTask *task);
 
-// Frees a task that will not be run, as when your job system shuts down.
+// Frees a task without running it, for example when your job system shuts down.
 void basrelief_task_free(struct BasreliefTask *task);
 
 // Makes a job system that shares work between the calling thread and up to `tasks` tasks. With 0 tasks, the calling
-// thread does it all, and `spawn` may be NULL.
+// thread does all the work, and `spawn` may be NULL.
 BasreliefStatus basrelief_job_system_new(size_t tasks,
                                          BasreliefSpawn spawn,
                                          void *context,
                                          struct BasreliefJobSystem **out);
 
-// Calls `work` on this thread. The library's functions that it calls share their work with the tasks, and with no
-// other thread. A stream keeps to its own settings.
+// Calls `work` on this thread. Library functions called from it run on this thread and the job system's tasks only.
+// Background streaming still follows the tessellator's settings.
 //
-// A task that has started is held until `work` returns, so do nothing there that waits for your job system.
+// A task that has started occupies its thread until `work` returns, so `work` must not wait for your job system.
 BasreliefStatus basrelief_job_system_run(const struct BasreliefJobSystem *jobs, BasreliefWork work, void *context);
 
 // Frees a job system.
@@ -1291,8 +1306,8 @@ BasreliefStatus basrelief_layer_init(struct BasreliefLayer *layer, size_t size);
 // Fills a material with the defaults.
 BasreliefStatus basrelief_material_init(struct BasreliefMaterial *material, size_t size);
 
-// Fills a material with the defaults for terrain: `BASRELIEF_MATERIAL_TERRAIN`, `BASRELIEF_WRAP_CLAMP`, a midlevel of 0
-// and a height scale of 1.
+// Fills a material with the defaults for terrain: `BASRELIEF_MATERIAL_TERRAIN`, `BASRELIEF_WRAP_CLAMP`, a midlevel of
+// 0 and a height scale of 1.
 BasreliefStatus basrelief_material_init_terrain(struct BasreliefMaterial *material, size_t size);
 
 // Reads a mesh's counts.
@@ -1315,7 +1330,7 @@ void basrelief_mesh_free(struct BasreliefMesh *mesh);
 // Fills the mesher's settings with the defaults.
 BasreliefStatus basrelief_mesher_settings_init(struct BasreliefMesherSettings *settings, size_t size);
 
-// Turns a whole height map into few triangles. `settings` may be NULL.
+// Meshes a whole height map. `settings` may be NULL.
 BasreliefStatus basrelief_mesh_from_map(const struct BasreliefHeightMap *map,
                                         const struct BasreliefMesherSettings *settings,
                                         struct BasreliefMesh **out);
@@ -1329,14 +1344,15 @@ BasreliefStatus basrelief_mesh_from_scene(const struct BasreliefScene *scene,
                                           const struct BasreliefBakeSettings *settings,
                                           struct BasreliefMesh **out);
 
-// Prepares a model. This is the work that grows with its polygons. It takes no scene, so a loading thread can do it.
+// Prepares a model. This step does the work that grows with the polygon count. It needs no scene, so it can run on a
+// loading thread.
 BasreliefStatus basrelief_model_new(const struct BasreliefShape *shape, struct BasreliefModel **out);
 
 // Frees a model, whether or not it was added.
 void basrelief_model_free(struct BasreliefModel *model);
 
-// Adds a model, and joins it to the polygons and models that it touches. The scene takes its contents, even if it then
-// refuses a polygon or passes a limit, so the handle can then only be freed.
+// Adds a model, and joins it to the polygons and models that it touches. The scene takes the model's contents even if
+// it then rejects a polygon or exceeds a limit. After that the handle can only be freed.
 BasreliefStatus basrelief_scene_add_model(struct BasreliefScene *scene,
                                           struct BasreliefModel *model,
                                           struct BasreliefModelId *out);
@@ -1353,7 +1369,7 @@ BasreliefStatus basrelief_scene_model_polygon(const struct BasreliefScene *scene
 // Fills a pack's settings with the defaults.
 BasreliefStatus basrelief_pack_settings_init(struct BasreliefPackSettings *settings, size_t size);
 
-// Packs every material of a scene, which needs no polygons. `settings` may be NULL.
+// Builds a pack of every material in a scene. The scene needs no polygons. `settings` may be NULL.
 BasreliefStatus basrelief_pack_from_scene(const struct BasreliefScene *scene,
                                           const struct BasreliefPackSettings *settings,
                                           struct BasreliefPack **out);
@@ -1367,32 +1383,32 @@ BasreliefStatus basrelief_pack_info(const struct BasreliefPack *pack, struct Bas
 // Frees a pack.
 void basrelief_pack_free(struct BasreliefPack *pack);
 
-// From now on, patches are cut from the pack wherever it has their heights. Each channel's next frame chooses its
-// pieces anew, so do this on a loading screen. Adding a pack twice changes nothing.
+// Adds a pack. Patches are then cut from it wherever it covers their heights. Each channel's next frame chooses all
+// its pieces again, so do this on a loading screen. Adding a pack twice has no effect.
 BasreliefStatus basrelief_tessellator_add_pack(struct BasreliefTessellator *tessellator,
                                                const struct BasreliefPack *pack);
 
-// Removes the pack that has the same bytes, if there is one. It costs what adding does.
+// Removes the pack that has the same bytes, if there is one. This costs as much as adding a pack.
 BasreliefStatus basrelief_tessellator_remove_pack(struct BasreliefTessellator *tessellator,
                                                   const struct BasreliefPack *pack);
 
-// Describes the patch of the piece at `index`. `origin` is 3 numbers in the piece's own space, or NULL for 0. Give the
-// one that its seams are expanded from.
+// Describes the patch of the piece at `index`. `origin` is 3 numbers in the piece's local space, or NULL for 0. Use
+// the same origin as for expanding its seams.
 BasreliefStatus basrelief_frame_patch(const struct BasreliefFrame *frame,
                                       size_t index,
                                       const double *origin,
                                       struct BasreliefPatch *out,
                                       size_t size);
 
-// Writes that patch's triangles, 3 indices each. There are as many as the piece has. They are counter-clockwise from
-// the front, unless a placement is flipped.
+// Writes the triangles of that patch: 3 indices for each of the piece's `triangle_count`. They are counter-clockwise
+// from the front, unless the placement is flipped.
 BasreliefStatus basrelief_frame_patch_triangles(const struct BasreliefFrame *frame,
                                                 size_t index,
                                                 uint32_t *indices,
                                                 size_t triangle_capacity);
 
-// Describes the piece at `index`, which is below `piece_count`. The first call for one that has not appeared, moved or
-// switched lists all the pieces, which takes longer than the frame did.
+// Describes the piece at `index`, which is below `piece_count`. The first call for a piece that has not appeared,
+// moved or switched lists all the pieces, which takes longer than making the frame.
 BasreliefStatus basrelief_frame_piece(const struct BasreliefFrame *frame,
                                       size_t index,
                                       struct BasreliefPiece *out,
@@ -1403,31 +1419,31 @@ BasreliefStatus basrelief_frame_expand_piece(const struct BasreliefFrame *frame,
                                              size_t index,
                                              const struct BasreliefBuffers *buffers);
 
-// Gives a polygon no corners and a transform that changes nothing.
+// Initialises a polygon with no corners and the identity transform.
 BasreliefStatus basrelief_polygon_init(struct BasreliefPolygon *polygon, size_t size);
 
 // Fills a query with the defaults.
 BasreliefStatus basrelief_query_init(struct BasreliefQuery *query, size_t size);
 
-// Gives all of an instance one `query_mask` in place of its materials', or with NULL theirs again.
+// Overrides the `query_mask` of all an instance's materials. NULL removes the override.
 BasreliefStatus basrelief_scene_set_instance_mask(struct BasreliefScene *scene,
                                                   struct BasreliefInstanceId id,
                                                   const uint32_t *mask);
 
-// Sets how many bytes the scene may keep of the triangles that queries with a tolerance have needed. The default is
-// 64 MiB. It changes their speed, and never their answers.
+// Sets the byte budget for caching the triangles of queries that have a tolerance. The default is 64 MiB. It affects
+// their speed, never their results.
 BasreliefStatus basrelief_scene_set_query_cache(struct BasreliefScene *scene, size_t bytes);
 
 // Fills a ray with the defaults.
 BasreliefStatus basrelief_ray_init(struct BasreliefRay *ray, size_t size);
 
-// Finds where a ray first meets the displaced surface. Nothing is tessellated, and a miss is no error.
+// Finds a ray's first hit on the displaced surface. Nothing is tessellated, and a miss is not an error.
 BasreliefStatus basrelief_scene_cast_ray(const struct BasreliefScene *scene,
                                          const struct BasreliefRay *ray,
                                          struct BasreliefHit *out,
                                          size_t size);
 
-// Writes 1 if a ray meets the surface anywhere, or else 0. It stops at the first hit that it finds.
+// Writes 1 if a ray hits the surface anywhere, or else 0. It stops at the first hit that it finds.
 BasreliefStatus basrelief_scene_is_blocked(const struct BasreliefScene *scene,
                                            const struct BasreliefRay *ray,
                                            uint32_t *out);
@@ -1450,8 +1466,8 @@ BasreliefStatus basrelief_scene_add_material(struct BasreliefScene *scene,
                                              const struct BasreliefMaterial *material,
                                              struct BasreliefMaterialId *out);
 
-// Replaces a material on all its polygons, and with it any heights and weights that were written. Cached patches stay
-// useful where the height map is the same.
+// Replaces a material on all its polygons, including any heights and weights that were written to it. Cached patches
+// are reused where the height map is the same.
 BasreliefStatus basrelief_scene_set_material(struct BasreliefScene *scene,
                                              struct BasreliefMaterialId id,
                                              const struct BasreliefMaterial *material);
@@ -1459,9 +1475,9 @@ BasreliefStatus basrelief_scene_set_material(struct BasreliefScene *scene,
 // Removes a material that no polygon uses.
 BasreliefStatus basrelief_scene_remove_material(struct BasreliefScene *scene, struct BasreliefMaterialId id);
 
-// Overwrites `width * height` samples of a material's heights, from `column` and `row` on. NaN makes a hole. Only the
-// patches over them are built again, and other holders of the height map keep the old samples. The rectangle starts
-// inside the map and is no larger. Where the map repeats, it may pass the end and goes on from the start.
+// Overwrites `width * height` samples of a material's heights, starting at `column` and `row`. NaN makes a hole. Only
+// the patches over those samples are rebuilt, and other users of the height map keep the old samples. The rectangle
+// must start inside the map and be no larger than it. On a repeating map it may wrap past the edge.
 BasreliefStatus basrelief_scene_write_heights(struct BasreliefScene *scene,
                                               struct BasreliefMaterialId id,
                                               uint32_t column,
@@ -1482,7 +1498,7 @@ BasreliefStatus basrelief_scene_write_weights(struct BasreliefScene *scene,
                                               const float *values);
 
 // Paints a rectangle of a material's colour map, as `basrelief_scene_write_heights` does for heights. A pixel is 4
-// bytes: red, green, blue and straight alpha. Only the patches where it opens or closes alpha holes are built again.
+// bytes: red, green, blue and straight alpha. Only patches whose alpha holes change are rebuilt.
 BasreliefStatus basrelief_scene_write_colors(struct BasreliefScene *scene,
                                              struct BasreliefMaterialId id,
                                              uint32_t column,
@@ -1491,8 +1507,8 @@ BasreliefStatus basrelief_scene_write_colors(struct BasreliefScene *scene,
                                              uint32_t height,
                                              const uint8_t *values);
 
-// Lets a material's height source be asked again for the tiles that it failed to give, which stay coarse until then.
-// If there were any, all its patches are built again, and a stream keeps the old ones meanwhile.
+// Allows the failed tiles of a material's height source to be fetched again. Until this call they stay coarse. If any
+// had failed, all the material's patches are rebuilt, and streamed frames show the old patches meanwhile.
 BasreliefStatus basrelief_scene_retry_heights(struct BasreliefScene *scene, struct BasreliefMaterialId id);
 
 // Adds a loose polygon, which has pieces of its own in every frame. `out` may be NULL.
@@ -1515,10 +1531,10 @@ BasreliefStatus basrelief_scene_move_polygon(struct BasreliefScene *scene,
 // Removes a polygon.
 BasreliefStatus basrelief_scene_remove_polygon(struct BasreliefScene *scene, struct BasreliefPolygonId id);
 
-// Gives a shape no polygons and a transform that changes nothing.
+// Initialises a shape with no polygons and the identity transform.
 BasreliefStatus basrelief_shape_init(struct BasreliefShape *shape, size_t size);
 
-// Makes a brush of a height map, which may then be freed. Make one for each shape and keep it.
+// Makes a brush from a height map, which may then be freed. Make one brush for each shape and reuse it.
 BasreliefStatus basrelief_brush_new(const struct BasreliefHeightMap *heights, struct BasreliefBrush **out);
 
 // Frees a brush.
@@ -1527,20 +1543,17 @@ void basrelief_brush_free(struct BasreliefBrush *brush);
 // Fills a stamp with its defaults.
 BasreliefStatus basrelief_stamp_init(struct BasreliefStamp *stamp, size_t size);
 
-// Presses a stamp into whatever it reaches, over all earlier stamps.
+// Applies a stamp to every surface within its reach, on top of all earlier stamps.
 BasreliefStatus basrelief_scene_add_stamp(struct BasreliefScene *scene,
                                           const struct BasreliefStamp *stamp,
                                           struct BasreliefStampId *out);
 
-// Removes a stamp. Those that came after it are pressed into what is left.
+// Removes a stamp. Later stamps then apply to the surface without it.
 BasreliefStatus basrelief_scene_remove_stamp(struct BasreliefScene *scene, struct BasreliefStampId id);
 
-// Why this thread's last failed call failed, as "subject: cause; remedy" in UTF-8. It is never NULL, and is valid until
-// the thread's next failure.
-const char *basrelief_last_error(void);
-
-// Moves a shape by `motion`, which is 3 numbers, and finds the first contact that stops it. It can slide along a surface
-// that it rests on, or leave it. One that starts in the surface may go any way that takes it no deeper.
+// Moves a shape by `motion`, which is 3 numbers, and finds the first contact that stops it. A shape that rests on a
+// surface can slide along it or leave it. A shape that starts inside the surface may move in any direction that takes
+// it no deeper.
 BasreliefStatus basrelief_scene_sweep(const struct BasreliefScene *scene,
                                       const struct BasreliefQuery *query,
                                       const struct BasreliefCapsule *shape,
@@ -1548,8 +1561,8 @@ BasreliefStatus basrelief_scene_sweep(const struct BasreliefScene *scene,
                                       struct BasreliefContact *out,
                                       size_t size);
 
-// Finds the point of the surface that is nearest to a shape, or deepest in it, if it is no farther than `within`, which
-// may be 0 or infinite. Here a sphere may have a radius of 0, and is then a point.
+// Finds the surface point that is nearest to a shape, or deepest inside it, up to the distance `within`, which may be
+// 0 or infinite. Here a sphere may have a radius of 0, to query a point.
 BasreliefStatus basrelief_scene_closest_point(const struct BasreliefScene *scene,
                                               const struct BasreliefQuery *query,
                                               const struct BasreliefCapsule *shape,
@@ -1580,7 +1593,7 @@ BasreliefStatus basrelief_tessellator_cache_stats(struct BasreliefTessellator *t
                                                   struct BasreliefCacheStats *out,
                                                   size_t size);
 
-// Reads how much memory the channels keep from frame to frame, beside the cache. It is counted anew on each call.
+// Reads the memory that the channels keep between frames, excluding the cache. It is recomputed on each call.
 BasreliefStatus basrelief_tessellator_cut_bytes(struct BasreliefTessellator *tessellator, size_t *out);
 
 // Makes heights of `width` by `height` samples at level 0. It asks for the bounds of the coarsest tile, and fetches

@@ -7,17 +7,10 @@ use basrelief::limits::PICTURE_SIDE;
 
 use crate::pointers::{optional, required, slice};
 use crate::status::{BASRELIEF_ERROR_LIMIT, Failure, Result};
-use crate::view::BasreliefView;
-
-/// The clip space of a projection matrix: a `BASRELIEF_CLIP_` constant. Reversed and infinite depth use the same
-/// bounds.
-pub type BasreliefClipSpace = u32;
-/// `0 <= z <= w`, as in Direct3D, Metal and WebGPU, and in Vulkan with a viewport of negative height.
-pub const BASRELIEF_CLIP_ZERO_TO_ONE: BasreliefClipSpace = 0;
-/// `-w <= z <= w`, as in OpenGL and WebGL.
-pub const BASRELIEF_CLIP_MINUS_ONE_TO_ONE: BasreliefClipSpace = 1;
-/// `0 <= z <= w`, with y going down the picture, as in Vulkan.
-pub const BASRELIEF_CLIP_ZERO_TO_ONE_Y_DOWN: BasreliefClipSpace = 2;
+use crate::view::{
+    BASRELIEF_CLIP_MINUS_ONE_TO_ONE, BASRELIEF_CLIP_ZERO_TO_ONE, BASRELIEF_CLIP_ZERO_TO_ONE_Y_DOWN, BasreliefClipSpace,
+    BasreliefView,
+};
 
 fn clip_space(value: BasreliefClipSpace) -> Result<ClipSpace> {
     match value {

@@ -2,8 +2,9 @@
 
 use basrelief::ColorMap;
 
+use crate::guard::{create, free};
 use crate::height_map::samples;
-use crate::status::{BasreliefStatus, create, free};
+use crate::status::BasreliefStatus;
 
 /// An image, top row first, whose alpha can cut holes in a material. It may be freed once its materials are added.
 pub struct BasreliefColorMap(pub(crate) ColorMap);

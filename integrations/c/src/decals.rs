@@ -6,11 +6,12 @@ use std::sync::OnceLock;
 use basrelief::{Decal, DecalFrame, DecalId, DecalPieceId, Decals};
 
 use crate::frame::{BasreliefFrame, with_listed};
+use crate::guard::{create, free, guard};
 use crate::ids::BasreliefInstanceId;
 use crate::pointers::{argument, required};
 use crate::scene::{BasreliefScene, world};
 use crate::sized::{self, Growing, Input};
-use crate::status::{BASRELIEF_ERROR_STALE_ID, BasreliefStatus, Failure, Result, create, flags, free, guard};
+use crate::status::{BASRELIEF_ERROR_STALE_ID, BasreliefStatus, Failure, Result, flags};
 use crate::transform::{IDENTITY, columns};
 
 /// The decal skips all instances, so that a road marking does not appear on a cart.

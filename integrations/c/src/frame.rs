@@ -7,14 +7,16 @@ use self_cell::{MutBorrow, self_cell};
 
 use crate::arrays::Arrays;
 use crate::buffers::BasreliefBuffers;
+use crate::guard::{create, free, guard};
 use crate::listed::{Changes, Listed};
 use crate::numbers::Numbers;
 use crate::pointers::{check_room, required, slice_mut};
 use crate::scene::{BasreliefScene, World, world};
 use crate::sized::{self, Growing};
-use crate::status::{BasreliefStatus, Result, create, free, guard};
+use crate::status::{BasreliefStatus, Result};
 use crate::tessellator::{BasreliefTessellator, Loan};
-use crate::view::{BasreliefView, read_view};
+use crate::view::BasreliefView;
+use crate::view_reader::read_view;
 
 /// The geometry for one view, in compact form. Unless it is a snapshot, it locks its scene and tessellator until it is
 /// freed.

@@ -3,8 +3,9 @@
 use basrelief::HeightMap;
 use basrelief::limits::{MAP_SAMPLES, MAP_SIDE};
 
+use crate::guard::{create, free};
 use crate::pointers::slice;
-use crate::status::{BASRELIEF_ERROR_LIMIT, BasreliefStatus, Failure, Result, create, free};
+use crate::status::{BASRELIEF_ERROR_LIMIT, BasreliefStatus, Failure, Result};
 
 /// A grid of heights, top row first. Materials share its samples, so it may be freed once they are added.
 pub struct BasreliefHeightMap(pub(crate) HeightMap);

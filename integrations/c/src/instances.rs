@@ -2,12 +2,13 @@
 
 use basrelief::{InstanceId, Prototype, PrototypeId};
 
+use crate::guard::{create, free};
 use crate::ids::{BasreliefInstanceId, BasreliefPrototypeId};
 use crate::numbers::Handle;
 use crate::pointers::required;
-use crate::scene::{BasreliefScene, edit};
+use crate::scene::{BasreliefScene, edit, remove};
 use crate::shape::{BasreliefShape, Prepared, prepare};
-use crate::status::{BasreliefStatus, create, free};
+use crate::status::BasreliefStatus;
 use crate::transform::read_transform;
 
 /// Polygons in local space, which instances place in the world: a rock, a crate, a door.
@@ -52,11 +53,7 @@ pub extern "C" fn basrelief_scene_remove_prototype(
     scene: Option<&mut BasreliefScene>,
     id: BasreliefPrototypeId,
 ) -> BasreliefStatus {
-    edit(scene, |world| {
-        world.scene.remove_prototype(world.ids.prototype(id)?)?;
-        world.ids.remove(id.value);
-        Ok(())
-    })
+    remove(scene, id.value, |world| Ok(world.scene.remove_prototype(world.ids.prototype(id)?)?))
 }
 
 /// Places a prototype with any transform. The relief keeps its depth in world units, and is not joined to surfaces that
@@ -110,9 +107,5 @@ pub extern "C" fn basrelief_scene_remove_instance(
     scene: Option<&mut BasreliefScene>,
     id: BasreliefInstanceId,
 ) -> BasreliefStatus {
-    edit(scene, |world| {
-        world.scene.remove_instance(world.ids.instance(id)?)?;
-        world.ids.remove(id.value);
-        Ok(())
-    })
+    remove(scene, id.value, |world| Ok(world.scene.remove_instance(world.ids.instance(id)?)?))
 }

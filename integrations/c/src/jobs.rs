@@ -4,8 +4,9 @@ use std::ffi::c_void;
 
 use basrelief::JobSystem;
 
+use crate::guard::{create, free, guard};
 use crate::pointers::required;
-use crate::status::{BasreliefStatus, create, free, guard};
+use crate::status::BasreliefStatus;
 
 type Job = Box<dyn FnOnce() + Send>;
 

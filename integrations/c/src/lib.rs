@@ -1,8 +1,8 @@
 //! The C interface to basrelief. `include/basrelief.h` is generated from these files. Its opening comment is "the
 //! contract" that the `SAFETY` comments here refer to.
 //!
-//! The ABI only grows. A new field goes at the end of its struct, leaves no padding, and keeps the old behaviour when it
-//! is 0.
+//! The ABI only grows. A new field goes at the end of its struct, leaves no padding, and keeps the old behaviour when
+//! it is 0.
 
 mod arrays;
 mod buffers;
@@ -11,8 +11,10 @@ mod color_map;
 mod decal_piece;
 mod decals;
 mod frame;
+mod guard;
 mod height_map;
 mod height_source;
+mod id_table;
 mod ids;
 mod instances;
 mod jobs;
@@ -40,9 +42,10 @@ mod tessellator;
 mod tiled_heights;
 mod transform;
 mod view;
+mod view_reader;
 
 pub use self::{
-    buffers::*, camera::*, color_map::*, decal_piece::*, decals::*, frame::*, height_map::*, height_source::*, ids::*,
+    buffers::*, color_map::*, decal_piece::*, decals::*, frame::*, guard::*, height_map::*, height_source::*, ids::*,
     instances::*, jobs::*, layer::*, material::*, mesh::*, meshing::*, model::*, pack::*, patch::*, piece::*,
     polygon::*, query::*, rays::*, scene::*, shape::*, stamps::*, status::*, sweeps::*, tessellator::*,
     tiled_heights::*, view::*,

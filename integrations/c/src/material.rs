@@ -110,8 +110,8 @@ pub unsafe extern "C" fn basrelief_material_init(material: *mut BasreliefMateria
     unsafe { sized::init(material, size) }
 }
 
-/// Fills a material with the defaults for terrain: `BASRELIEF_MATERIAL_TERRAIN`, `BASRELIEF_WRAP_CLAMP`, a midlevel of 0
-/// and a height scale of 1.
+/// Fills a material with the defaults for terrain: `BASRELIEF_MATERIAL_TERRAIN`, `BASRELIEF_WRAP_CLAMP`, a midlevel of
+/// 0 and a height scale of 1.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn basrelief_material_init_terrain(
     material: *mut BasreliefMaterial,

@@ -4,10 +4,11 @@ use basrelief::Mesh;
 
 use crate::arrays::Arrays;
 use crate::buffers::BasreliefBuffers;
+use crate::guard::{free, guard};
 use crate::ids::BasreliefMaterialId;
 use crate::pointers::{element, required};
 use crate::sized::{self, Growing};
-use crate::status::{BasreliefStatus, free, guard};
+use crate::status::BasreliefStatus;
 
 /// A meshed map, which has one part, or a baked scene, which has one for each material in use.
 pub struct BasreliefMesh {

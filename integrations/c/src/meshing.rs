@@ -2,13 +2,14 @@
 
 use basrelief::{Baked, Baker, MeshedMap, Mesher};
 
+use crate::guard::create;
 use crate::height_map::BasreliefHeightMap;
 use crate::ids::BasreliefMaterialId;
 use crate::mesh::BasreliefMesh;
 use crate::pointers::required;
 use crate::scene::{BasreliefScene, World, world};
 use crate::sized::{self, Growing, Input};
-use crate::status::{BASRELIEF_ERROR_SETTING, BasreliefStatus, Failure, Result, create, flags};
+use crate::status::{BASRELIEF_ERROR_SETTING, BasreliefStatus, Failure, Result, flags};
 use crate::tessellator::{BASRELIEF_EFFORT_BALANCED, BasreliefEffort, effort};
 
 /// A tolerance value that selects the library's default.

@@ -2,12 +2,13 @@
 
 use basrelief::{Model, ModelId};
 
+use crate::guard::{create, free, guard};
 use crate::ids::{BasreliefModelId, BasreliefPolygonId};
 use crate::numbers::Handle;
 use crate::pointers::required;
-use crate::scene::{BasreliefScene, edit, world};
+use crate::scene::{BasreliefScene, edit, remove, world};
 use crate::shape::{BasreliefShape, Prepared, prepare};
-use crate::status::{BasreliefStatus, create, free, guard};
+use crate::status::BasreliefStatus;
 
 /// A static group of polygons, such as a level.
 pub struct BasreliefModel(Prepared<Model>);
@@ -51,11 +52,7 @@ pub extern "C" fn basrelief_scene_remove_model(
     scene: Option<&mut BasreliefScene>,
     id: BasreliefModelId,
 ) -> BasreliefStatus {
-    edit(scene, |world| {
-        world.scene.remove_model(world.ids.model(id)?)?;
-        world.ids.remove(id.value);
-        Ok(())
-    })
+    remove(scene, id.value, |world| Ok(world.scene.remove_model(world.ids.model(id)?)?))
 }
 
 /// Gives the id of the polygon at `index` in a model's shape, to edit it or to hide it from a view.

@@ -5,11 +5,12 @@ use std::ffi::c_void;
 use basrelief::limits::PACK_BYTES;
 use basrelief::{Pack, Packer};
 
+use crate::guard::{create, free, guard};
 use crate::jobs::Context;
 use crate::pointers::{required, slice};
 use crate::scene::{BasreliefScene, world};
 use crate::sized::{self, Growing, Input};
-use crate::status::{BASRELIEF_ERROR_LIMIT, BasreliefStatus, Failure, create, flags, free, guard};
+use crate::status::{BASRELIEF_ERROR_LIMIT, BasreliefStatus, Failure, flags};
 use crate::tessellator::{BASRELIEF_EFFORT_BEST, BasreliefEffort, BasreliefTessellator, Loan, effort};
 
 /// Prebuilt meshes that patches are cut from, at every tolerance. A pack depends only on heights and their wrap modes,

@@ -2,12 +2,13 @@
 
 use basrelief::{Hit, Query, Ray};
 
+use crate::guard::guard;
 use crate::ids::{BasreliefMaterialId, BasreliefOwner, BasreliefPolygonId};
 use crate::pointers::required;
 use crate::query::{BasreliefQuery, read_query};
 use crate::scene::{BasreliefScene, World, world};
 use crate::sized::{self, Growing, Input};
-use crate::status::{BasreliefStatus, Result, flags, guard};
+use crate::status::{BasreliefStatus, Result, flags};
 
 /// The ray ignores back faces, as a camera does.
 pub const BASRELIEF_RAY_FRONT_FACES_ONLY: u64 = 1;

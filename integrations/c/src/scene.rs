@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use basrelief::{Material, MaterialId, Polygon, PolygonId, Scene};
 
+use crate::guard::{create, free, guard};
 use crate::height_map::samples;
-use crate::ids::{BasreliefMaterialId, BasreliefPolygonId, Ids};
+use crate::id_table::Ids;
+use crate::ids::{BasreliefMaterialId, BasreliefPolygonId};
 use crate::material::{BasreliefMaterial, read_material};
 use crate::numbers::Handle;
 use crate::pointers::required;
 use crate::polygon::{BasreliefPolygon, read_polygon};
-use crate::status::{BasreliefStatus, Failure, Result, create, free, guard};
+use crate::status::{BasreliefStatus, Failure, Result};
 use crate::transform::read_transform;
 
 /// Coarse polygons and their materials. A scene cannot be edited while it has a frame, other than a snapshot.
@@ -42,6 +44,15 @@ pub(crate) fn edit(scene: Option<&mut BasreliefScene>, change: impl FnOnce(&mut 
         *broken = false;
         done
     })
+}
+
+/// [`edit`], for a function that removes an item. Its id `number` is released only if `removal` succeeds.
+pub(crate) fn remove(
+    scene: Option<&mut BasreliefScene>,
+    number: u64,
+    removal: impl FnOnce(&mut World) -> Result,
+) -> BasreliefStatus {
+    edit(scene, |world| removal(world).map(|()| world.ids.remove(number)))
 }
 
 /// Makes an empty scene.
@@ -96,11 +107,7 @@ pub extern "C" fn basrelief_scene_remove_material(
     scene: Option<&mut BasreliefScene>,
     id: BasreliefMaterialId,
 ) -> BasreliefStatus {
-    edit(scene, |world| {
-        world.scene.remove_material(world.ids.material(id)?)?;
-        world.ids.remove(id.value);
-        Ok(())
-    })
+    remove(scene, id.value, |world| Ok(world.scene.remove_material(world.ids.material(id)?)?))
 }
 
 /// Overwrites `width * height` samples of a material's heights, starting at `column` and `row`. NaN makes a hole. Only
@@ -228,11 +235,7 @@ pub extern "C" fn basrelief_scene_remove_polygon(
     scene: Option<&mut BasreliefScene>,
     id: BasreliefPolygonId,
 ) -> BasreliefStatus {
-    edit(scene, |world| {
-        world.scene.remove_polygon(world.ids.polygon(id)?)?;
-        world.ids.remove(id.value);
-        Ok(())
-    })
+    remove(scene, id.value, |world| Ok(world.scene.remove_polygon(world.ids.polygon(id)?)?))
 }
 
 #[cfg(test)]

@@ -5,7 +5,8 @@ use std::collections::btree_map::{BTreeMap, Entry};
 use basrelief::limits::POLYGONS;
 use basrelief::{Hold, MaterialId, Polygon};
 
-use crate::ids::{BasreliefMaterialId, Ids, material_of_any_scene};
+use crate::id_table::{Ids, material_of_any_scene};
+use crate::ids::BasreliefMaterialId;
 use crate::pointers::{argument, optional_slice, slice};
 use crate::polygon::{BASRELIEF_POLYGON_TOLERANT, Corners};
 use crate::sized::{self, Growing, Input};

@@ -1,7 +1,8 @@
 //! Structs that later versions may extend. The caller states the size of its own version.
 
+use crate::guard::guard;
 use crate::pointers::{argument, check, slice, slice_mut};
-use crate::status::{BASRELIEF_ERROR_UNSUPPORTED, BasreliefStatus, Failure, Result, guard};
+use crate::status::{BASRELIEF_ERROR_UNSUPPORTED, BasreliefStatus, Failure, Result};
 
 /// A larger size is assumed to come from uninitialised memory.
 const LARGEST: usize = 4096;

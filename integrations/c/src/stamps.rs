@@ -2,12 +2,13 @@
 
 use basrelief::{Brush, Stamp, StampId, StampMode};
 
+use crate::guard::{create, free};
 use crate::height_map::BasreliefHeightMap;
 use crate::ids::{BasreliefInstanceId, BasreliefStampId};
 use crate::pointers::{argument, required};
 use crate::scene::{BasreliefScene, World, edit};
 use crate::sized::{self, Growing, Input};
-use crate::status::{BasreliefStatus, Result, create, flags, free};
+use crate::status::{BasreliefStatus, Result, flags};
 
 /// The stamp lowers the surface by `depth * value`.
 pub const BASRELIEF_STAMP_CUT: u64 = 0;

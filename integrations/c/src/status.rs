@@ -1,10 +1,7 @@
 //! Statuses and their messages.
 
 use std::any::Any;
-use std::cell::RefCell;
-use std::ffi::{CString, c_char};
 use std::fmt::Display;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use basrelief::ErrorKind;
 
@@ -42,13 +39,13 @@ pub const BASRELIEF_ERROR_CORRUPT: BasreliefStatus = 12;
 /// tessellator stays usable and its deltas stay consistent. A later frame that needs the patch tries again.
 pub const BASRELIEF_ERROR_PANICKED: BasreliefStatus = 13;
 /// A height source failed, or returned heights outside its bounds. Frames and rays still succeed, using a coarser
-/// level. Only `basrelief_tiled_heights_take_error` returns this status.
+/// level. `basrelief_tiled_heights_take_error` then returns this status.
 pub const BASRELIEF_ERROR_SOURCE: BasreliefStatus = 14;
 
 #[derive(Debug)]
 pub(crate) struct Failure {
-    status: BasreliefStatus,
-    message: String,
+    pub status: BasreliefStatus,
+    pub message: String,
 }
 
 pub(crate) type Result<T = ()> = std::result::Result<T, Failure>;
@@ -76,7 +73,7 @@ impl Failure {
         Self { message: format!("{whole}: {}", self.message), ..self }
     }
 
-    fn panic(payload: &(dyn Any + Send)) -> Self {
+    pub fn panic(payload: &(dyn Any + Send)) -> Self {
         let text: Option<&str> = payload.downcast_ref::<String>().map(String::as_str);
         let cause: &str = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
         Self::new(BASRELIEF_ERROR_INTERNAL, "internal error", cause, "please report it")
@@ -106,41 +103,6 @@ impl From<basrelief::Error> for Failure {
     }
 }
 
-thread_local! {
-    static MESSAGE: RefCell<CString> = RefCell::default();
-}
-
-/// Runs the body of an exported function.
-pub(crate) fn guard(body: impl FnOnce() -> Result) -> BasreliefStatus {
-    let failure: Failure = match catch_unwind(AssertUnwindSafe(body)) {
-        Ok(Ok(())) => return BASRELIEF_OK,
-        Ok(Err(failure)) => failure,
-        Err(payload) => Failure::panic(&*payload),
-    };
-    let message: CString = CString::new(failure.message.replace('\0', " ")).unwrap_or_default();
-    // The thread-local may already be destroyed if the thread is exiting.
-    let _ = MESSAGE.try_with(|last| last.replace(message));
-    failure.status
-}
-
-/// [`guard`], for a function that makes a handle.
-pub(crate) fn create<T>(out: Option<&mut *mut T>, body: impl FnOnce() -> Result<T>) -> BasreliefStatus {
-    guard(|| {
-        let out: &mut *mut T = crate::pointers::required("out", out)?;
-        *out = std::ptr::null_mut();
-        *out = Box::into_raw(Box::new(body()?));
-        Ok(())
-    })
-}
-
-/// [`guard`], for a function that frees a handle.
-pub(crate) fn free<T>(handle: Option<Box<T>>) {
-    guard(|| {
-        drop(handle);
-        Ok(())
-    });
-}
-
 /// Refuses flags outside `known`, and returns a test for each one.
 pub(crate) fn flags<T: Into<u64>>(subject: &'static str, given: T, known: T) -> Result<impl Fn(T) -> bool> {
     let given: u64 = given.into();
@@ -150,25 +112,9 @@ pub(crate) fn flags<T: Into<u64>>(subject: &'static str, given: T, known: T) -> 
     }
 }
 
-/// The message of this thread's last failed call, as "subject: cause; remedy" in UTF-8. It is never NULL, and is valid
-/// until the thread's next failure.
-#[unsafe(no_mangle)]
-pub extern "C" fn basrelief_last_error() -> *const c_char {
-    MESSAGE.try_with(|last| last.borrow().as_ptr()).unwrap_or(c"".as_ptr())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_panic_becomes_a_status_and_a_message() {
-        let mut handle: *mut u8 = std::ptr::dangling_mut();
-        let count: usize = std::hint::black_box(3);
-        assert_eq!(create(Some(&mut handle), || panic!("{count} is\0odd")), BASRELIEF_ERROR_INTERNAL);
-        assert!(handle.is_null());
-        MESSAGE.with_borrow(|last| assert_eq!(last.to_str(), Ok("internal error: 3 is odd; please report it")));
-    }
 
     #[test]
     fn a_panic_that_the_library_survived_has_a_status_of_its_own() {

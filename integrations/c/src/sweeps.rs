@@ -2,12 +2,13 @@
 
 use basrelief::{Capsule, Contact, Query};
 
+use crate::guard::guard;
 use crate::ids::{BasreliefMaterialId, BasreliefOwner, BasreliefPolygonId};
 use crate::pointers::{optional, required};
 use crate::query::{BasreliefQuery, read_query};
 use crate::scene::{BasreliefScene, World, world};
 use crate::sized::{self, Growing};
-use crate::status::{BasreliefStatus, guard};
+use crate::status::BasreliefStatus;
 
 /// All points within a radius of a segment. This struct never grows.
 #[repr(C)]

@@ -6,12 +6,14 @@ use std::time::Duration;
 
 use basrelief::{CacheStats, Effort, Tessellator, View};
 
+use crate::guard::{create, free, guard};
 use crate::jobs::{BasreliefSpawn, spawner};
 use crate::pointers::required;
 use crate::scene::{BasreliefScene, World, world};
 use crate::sized::{self, Growing, Input};
-use crate::status::{BASRELIEF_ERROR_SETTING, BasreliefStatus, Failure, Result, create, flags, free, guard};
-use crate::view::{BasreliefView, read_view};
+use crate::status::{BASRELIEF_ERROR_SETTING, BasreliefStatus, Failure, Result, flags};
+use crate::view::BasreliefView;
+use crate::view_reader::read_view;
 
 /// How much time is spent on reducing the triangle count: a `BASRELIEF_EFFORT_` constant. Every effort meets the
 /// tolerance.
@@ -107,6 +109,23 @@ pub struct BasreliefCacheStats {
 unsafe impl Growing for BasreliefCacheStats {
     const NAME: &'static str = "cache stats";
     const FIRST_SIZE: usize = std::mem::offset_of!(Self, unpacked);
+}
+
+impl From<CacheStats> for BasreliefCacheStats {
+    fn from(stats: CacheStats) -> Self {
+        Self {
+            hits: stats.hits,
+            misses: stats.misses,
+            evictions: stats.evictions,
+            patches: stats.patches,
+            triangles: stats.triangles,
+            bytes: stats.bytes,
+            peak_bytes: stats.peak_bytes,
+            unpacked: stats.unpacked,
+            meshed: stats.meshed,
+            pack_bytes: stats.pack_bytes,
+        }
+    }
 }
 
 /// Makes frames and caches their patches. It has one frame at a time, and is locked until that frame is freed.
@@ -231,31 +250,7 @@ pub unsafe extern "C" fn basrelief_tessellator_cache_stats(
     size: usize,
 ) -> BasreliefStatus {
     guard(|| {
-        let CacheStats {
-            hits,
-            misses,
-            evictions,
-            patches,
-            triangles,
-            bytes,
-            peak_bytes,
-            unpacked,
-            meshed,
-            pack_bytes,
-            ..
-        } = Loan::new(tessellator)?.get().cache_stats();
-        let stats = BasreliefCacheStats {
-            hits,
-            misses,
-            evictions,
-            patches,
-            triangles,
-            bytes,
-            peak_bytes,
-            unpacked,
-            meshed,
-            pack_bytes,
-        };
+        let stats: BasreliefCacheStats = Loan::new(tessellator)?.get().cache_stats().into();
         // SAFETY: by the contract.
         unsafe { sized::write(stats, out, size) }
     })

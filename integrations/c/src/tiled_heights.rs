@@ -5,9 +5,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use basrelief::{Error, TiledHeights};
 
+use crate::guard::{create, free, guard};
 use crate::height_source::{BasreliefHeightSource, read_source};
 use crate::pointers::required;
-use crate::status::{BasreliefStatus, create, free, guard};
+use crate::status::BasreliefStatus;
 
 /// The maximum number of samples along either side of tiled heights.
 pub const BASRELIEF_LIMIT_VIRTUAL_SIDE: u32 = 2147483649;

@@ -1,30 +1,16 @@
 //! Converts maps and meshes to and from JavaScript values.
 
 use basrelief::{ColorMap, Effort, HeightMap, Mesh, Wrap};
-use js_sys::{Array, Float32Array, Object, Reflect, Uint8Array, Uint16Array, Uint32Array};
+use js_sys::{Float32Array, Uint8Array, Uint16Array, Uint32Array};
 use wasm_bindgen::JsValue;
 
-use crate::{Fields, Outcome};
+use crate::{Fields, Outcome, object};
 
 /// Wrap modes, by their JavaScript names.
 pub const WRAPS: &[(&str, Wrap)] = &[("repeat", Wrap::Repeat), ("clamp", Wrap::Clamp), ("mirror", Wrap::Mirror)];
 /// Efforts, by their JavaScript names.
 pub const EFFORTS: &[(&str, Effort)] =
     &[("fast", Effort::Fast), ("balanced", Effort::Balanced), ("best", Effort::Best)];
-
-/// A plain object.
-pub fn object<'a>(fields: impl IntoIterator<Item = (&'a str, JsValue)>) -> JsValue {
-    let object: Object = Object::new();
-    for (key, value) in fields {
-        Reflect::set(&object, &key.into(), &value).ok();
-    }
-    object.into()
-}
-
-/// An array.
-pub fn list<T: Into<JsValue>>(items: impl IntoIterator<Item = T>) -> JsValue {
-    items.into_iter().map(Into::into).collect::<Array>().into()
-}
 
 /// Reads a `HeightMap`.
 pub fn height_map(map: &Fields) -> Outcome<HeightMap> {
