@@ -1,7 +1,7 @@
-//! Rays on the displaced surface, beside `parry3d` on the same triangles at full resolution.
+//! Rays on the displaced surface, compared with `parry3d` on the same triangles at full resolution.
 //!
-//! Both answer the same rays on one thread, and must agree. Each time is the least of several alternating rounds.
-//! Then a wedge shows what a polygon's repeats do to the time of a ray. Arguments choose scenes by name.
+//! Both cast the same rays on one thread, and must agree. Each time is the least of several alternating rounds. A wedge
+//! scene then shows how a polygon's number of repeats affects the time of a ray. Arguments choose scenes by name.
 
 use std::f64::consts::TAU;
 use std::hint::black_box;
@@ -108,7 +108,7 @@ fn peer_mesh(scene: &Scene) -> Result<TriMesh> {
 fn camera_rays([eye, target]: [[f64; 3]; 2]) -> Result<Vec<Ray>> {
     let view = View::look_at(eye, target, PICTURE);
     let pixels = (0..RAYS).map(|index| [index % PICTURE[0], index / PICTURE[0]].map(|at| f64::from(at) + 0.5));
-    // The peer hits both sides, so these must too.
+    // `parry3d` hits both sides of a triangle, so these rays must too.
     pixels.map(|pixel| Ray::new(eye, view.ray_through(pixel)?.expect("nothing clips the view").direction())).collect()
 }
 
@@ -142,7 +142,7 @@ fn any(is_blocked: bool) -> f64 {
     if is_blocked { 0.0 } else { f64::INFINITY }
 }
 
-/// Prints the time for a ray of each. An answer is a distance, or infinity for a miss.
+/// Prints each side's time per ray. An answer is a distance, or infinity for a miss.
 fn compare(label: &str, rays: &[Ray], own: impl Fn(&Ray) -> f64, peer: impl Fn(&PeerRay) -> f64) {
     let peer_rays: Vec<PeerRay> =
         rays.iter().map(|ray| PeerRay::new(narrow(ray.origin()), narrow(ray.direction()))).collect();
@@ -165,7 +165,7 @@ fn compare(label: &str, rays: &[Ray], own: impl Fn(&Ray) -> f64, peer: impl Fn(&
 fn run(name: &str, build: fn() -> Result<Setting>) -> Result<()> {
     let (scene, camera) = build()?;
     let before_peer = HEAP.current_usage();
-    // From a scene of its own, so that ours keeps only what its rays have needed.
+    // Built from a separate scene, so that the measured scene holds only what its rays needed.
     let mesh = peer_mesh(&build()?.0)?;
     let peer = (HEAP.current_usage() - before_peer) as f64;
 

@@ -1,5 +1,5 @@
-//! A round tower of 24 polygons: smooth normals on its side, a UV seam where the bricks meet themselves, and a hard
-//! edge to another material on top. It is drawn, and baked to a closed mesh.
+//! A round tower of 24 polygons: smooth normals on its side, a UV seam where the brick texture wraps, and a hard edge
+//! to another material on top. It is drawn, and baked to a closed mesh.
 //!
 //! `cargo run --release --example curved` writes `curved.png` and `curved.glb`.
 
@@ -18,7 +18,7 @@ fn main() -> basrelief::Result<()> {
     };
     let (bricks, rock) = (material("bricks", 0.035)?, material("rock", 0.08)?);
 
-    // Polygons are joined where their corners are equal, so the last side ends on the first one's numbers.
+    // Polygons are joined where their corners are equal, so the last side reuses the first side's exact corners.
     let outward = |side: u32| DVec3::X.rotate_y(f64::from(side % SIDES) / f64::from(SIDES) * std::f64::consts::TAU);
     let rim = |side: u32, y: f64| outward(side) * 0.5 + DVec3::Y * y;
     for side in 0..SIDES {

@@ -1,6 +1,6 @@
 //! Bakes sun shadows and sky occlusion from rays into a lightmap, and renders with no other light.
 //!
-//! The lightmap lies on the coarse polygons' own coordinates, so it holds whichever triangles a frame has.
+//! The lightmap uses the coarse polygons' coordinates, so it is valid for any triangles that a frame has.
 //!
 //! `cargo run --release --example lightmap` writes `lightmap_atlas.png` and `lightmap.png`.
 
@@ -47,7 +47,7 @@ impl Face {
             .lightmap_uvs(self.outline().map(|texel| texel / atlas))
     }
 
-    /// The relief over a texel. Other polygons may stand in the way.
+    /// The relief's surface point at a texel. Hits on other polygons are skipped.
     fn surface(&self, scene: &Scene, polygon: PolygonId, texel: DVec2) -> Result<Option<Hit>> {
         let rim = DVec2::splat(RIM);
         let share = ((texel - self.place) / TEXELS_A_UNIT).clamp(rim, self.size() - rim) / self.size();

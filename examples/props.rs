@@ -1,5 +1,5 @@
-//! Four hundred instances of one rock tumble down onto a plain. Each step moves them all, and a render thread draws the
-//! step before meanwhile.
+//! Four hundred instances of one rock tumble down onto a plain. Each step moves them all, while a render thread draws
+//! the previous step.
 //!
 //! `cargo run --release --example props` writes `props.png`: four moments of the fall.
 

@@ -1,4 +1,4 @@
-//! A shooting range: bullet holes and a scorch mark on a brick wall, and footprints in the snow before it.
+//! A shooting range: bullet holes and a scorch mark on a brick wall, and footprints in the snow in front of it.
 //!
 //! `cargo run --release --example range` writes `range.png`.
 
@@ -29,7 +29,7 @@ fn main() -> Result<()> {
         }
     }
 
-    // Someone has walked up to look at them.
+    // A trail of footprints.
     let (boot, path) = (boot()?, |step: f64| {
         dvec2(-0.75 + 0.3 * step - 0.012 * step * step, 1.35 - 0.08 * step - 0.012 * step * step)
     });
@@ -54,7 +54,8 @@ fn main() -> Result<()> {
     picture.save_png("range.png")
 }
 
-/// Waves in many directions, the shorter the lower. Each fits the map a whole number of times, so it repeats.
+/// A sum of waves in many directions, with lower amplitudes for shorter waves. Each fits the map a whole number of
+/// times, so the map tiles.
 fn drifts() -> Result<HeightMap> {
     let wave = |at: Vec2, number: u8| -> f32 {
         let counts: Vec2 = (Vec2::from_angle(f32::from(number) * 2.4) * 1.5 * 1.09_f32.powi(number.into())).round();

@@ -1,4 +1,4 @@
-//! A brick wall from one polygon, and a button that stays in view after its wall has turned away.
+//! A brick wall from one polygon, and a protruding button that stays visible when the wall faces away from the camera.
 //!
 //! `cargo run --release --example wall` writes `wall.png` and `button.png`.
 
@@ -22,7 +22,7 @@ fn main() -> basrelief::Result<()> {
     let mut renderer = Renderer::new().sun([1.0, 0.6, 0.5]).shadows(true).anti_aliasing(AntiAliasing::X4);
     let mut picture = Picture::new(1280, 720)?;
 
-    // The wall faces +Z. The second camera is just behind it, and from the third all the relief has turned away.
+    // The wall faces +Z. The second camera is just behind its plane, and the third sees only back faces.
     for (eye, file) in
         [([4.7, 1.1, 0.8], Some("wall.png")), ([4.6, 0.95, -0.03], Some("button.png")), ([3.8, 0.9, -20.0], None)]
     {

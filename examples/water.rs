@@ -14,7 +14,7 @@ fn main() -> basrelief::Result<()> {
     let land = scene.add_material(Material::terrain(heights).color_map(colors).height_scale(190.0))?;
     scene.add_polygon(ground, land)?;
 
-    // Both views draw on one cache.
+    // Both views share one cache.
     let mut tessellator = Tessellator::new();
     let mut draw = |view: View, background: Background| -> basrelief::Result<Picture> {
         let mut renderer = Renderer::new().sun([1.0, 0.5, 0.3]).shadows(true).background(background);
@@ -28,7 +28,7 @@ fn main() -> basrelief::Result<()> {
     let cover = draw(view.clone().clip_plane(surface), Background::Transparent)?;
     let mirrored = draw(view.reflected(surface).channel(1), Background::default())?;
 
-    // The camera is level, so water is what no land covers below the middle row.
+    // The camera is level, so every pixel below the middle row that land does not cover is water.
     let mut pixels = above.pixels().to_vec();
     for index in (1280 * 360..1280 * 720).filter(|&index| cover.pixels()[index][3] == 0) {
         let reflection = mirrored.pixels()[index];

@@ -1,4 +1,4 @@
-"""A mesh's true error, which takes neither mesher at its word."""
+"""Measures a mesh's true error, independently of what either mesher reports."""
 
 import numpy as np
 

@@ -15,11 +15,11 @@ from llvmpipe import Llvmpipe
 from shots import FOV_DEGREES, SIZE, Shot
 from table import print_head, print_row
 
-# The frames of one turn. Each side's first is left out, since it meshes patches or compiles shaders.
+# The frames in one run. Each side's first frame is excluded, since it meshes patches or compiles shaders.
 FRAMES: int = 31
-# The two round vertices differently, so this share of the pixels may be covered by one alone.
+# The renderers round vertices differently, so this fraction of the pixels may be covered by only one.
 MOST_UNSHARED: float = 1e-4
-# What each camera multiplies a shot's step by. The slow one's median frame finds its patches cached.
+# Each camera's multiplier for a shot's step. The slow camera's median frame finds its patches cached.
 CAMERAS: dict[str, float] = {"slow": 0.1, "fast": 1}
 
 

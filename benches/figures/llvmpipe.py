@@ -25,7 +25,7 @@ void main() {
     place = vec2(st.s, 1.0 - st.t);
 }
 """
-# Less than basrelief does for a pixel: the light is white, and has no gamma.
+# This does less per pixel than basrelief: the light is white, and there is no gamma.
 FRAGMENT_SHADER: str = """
 #version 330 core
 uniform sampler2D color_map;

@@ -18,7 +18,7 @@ from table import print_head, print_row
 EFFORTS: tuple[str, ...] = ("fast", "balanced", "best")
 # The height of every map, in cells.
 RELIEF: float = 100
-# Both sides work in single precision, so an error may pass the tolerance by this share of the relief.
+# Both sides use single precision, so an error may exceed the tolerance by this fraction of the relief.
 ROUNDING: float = 1e-5
 # The smaller maps in `data` are drawn figures, which take too little time to measure.
 LEAST_SIDE: int = 512
@@ -106,6 +106,6 @@ def delatin(heights: Floats, tolerance: float) -> tuple[Mesh, float]:
     start: float = time.perf_counter()
     result = Delatin(single, max_error=tolerance)
     milliseconds: float = (time.perf_counter() - start) * 1000
-    # It has +Z up, and counts rows from the bottom.
+    # Delatin has +Z up, and counts rows from the bottom.
     vertices: Floats = result.vertices[:, [0, 2, 1]] * [1.0, 1.0, -1.0] + [0, 0, len(heights) - 1]
     return Mesh(vertices, result.triangles.astype(np.int64)), milliseconds

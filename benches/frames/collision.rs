@@ -1,4 +1,4 @@
-//! A player's sweeps through the level, beside the triangles in their boxes and beside `parry3d` on a bake.
+//! Times a player's sweeps through the level, compared with `triangles_in` on their boxes and with `parry3d` on a bake.
 
 use std::hint::black_box;
 
@@ -19,7 +19,7 @@ const RADIUS: f64 = 0.3;
 const AXIS: DVec3 = dvec3(0.0, 1.2, 0.0);
 /// The gap that the player keeps. Each sweep then starts clear of both meshes, which differ by up to two tolerances.
 const SKIN: f64 = 2.0 * TOLERANCE;
-/// A frame's way at 5 m/s and 60 Hz, and how far the player looks for the ground.
+/// The distance moved per frame at 5 m/s and 60 Hz, which is also the length of the ground probe.
 const STEP: f64 = 5.0 / 60.0;
 const FRAMES: usize = 3600;
 const ROUNDS: usize = 3;
@@ -44,15 +44,15 @@ impl Move {
         hit.map(|hit| hit.time_of_impact.into())
     }
 
-    /// Around all that the capsule passes.
+    /// The bounding box of the swept capsule.
     fn bounds(self) -> Aabb {
         let start: [DVec3; 2] = [self.from, self.from + AXIS];
         Aabb::from_points(start.into_iter().flat_map(|end| [end, end + self.by])).padded(RADIUS)
     }
 }
 
-/// The sweeps of a player who runs about at random, slides along what is in the way, and keeps to the ground: those
-/// ahead, and those down.
+/// Records the sweeps of a player who runs at random, slides along obstacles and follows the ground. Returns the
+/// forward sweeps and the downward sweeps.
 fn record(scene: &Scene) -> [Vec<Move>; 2] {
     let (query, mut rng) = (scene.query().tolerance(TOLERANCE).unwrap(), Rng::with_seed(1));
     let (mut at, mut heading, mut moves) = (dvec3(20.0, 0.4, 28.0), DVec3::X, [Vec::new(), Vec::new()]);
@@ -164,7 +164,7 @@ pub fn compare() {
     among_holes(scene, &all);
 }
 
-/// The same walk, with a bullet hole at the very points that the player touches, but none on another.
+/// The same walk, with bullet holes at the points that the player touches. No two holes overlap.
 fn among_holes(mut scene: Scene, moves: &[Move]) {
     let bowl = |x: u32, y: u32| (1.0 - (x as f32 / 7.5 - 1.0).powi(2) - (y as f32 / 7.5 - 1.0).powi(2)).max(0.0);
     let hole: Stamp = Stamp::cut(&Brush::new(HeightMap::from_fn(16, 16, bowl).unwrap()).unwrap(), 0.02, 0.01);

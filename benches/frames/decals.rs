@@ -1,4 +1,4 @@
-//! What decals add to a walk, beside the frames that they lie on.
+//! The cost of decals on a walk, compared with the cost of the frames themselves.
 
 use basrelief::glam::{DVec3, dvec3};
 use basrelief::{Decal, DecalId, Decals, Frame, Mesh, Ray, Tessellator};
@@ -8,7 +8,7 @@ use crate::level;
 use crate::scenes::{self, STEPS, Shot};
 use crate::timing::milliseconds;
 
-/// Small marks on what the camera looks at along its way.
+/// Small decals on the surfaces that the camera sees along its path.
 fn marks(shot: &Shot, count: usize) -> Vec<Decal> {
     let mut rng: Rng = Rng::with_seed(1);
     let shots = std::iter::repeat_with(|| {
@@ -18,14 +18,14 @@ fn marks(shot: &Shot, count: usize) -> Vec<Decal> {
     shots.flatten().take(count).map(|hit| Decal::new(hit.position(), hit.normal(), [0.15; 3])).collect()
 }
 
-/// Along the camera's way, and far beyond.
+/// One long decal along the camera's path and far beyond it.
 fn road(shot: &Shot, width: f64, depth: f64) -> Vec<Decal> {
     let size: [f64; 3] = [width, 4.0 * shot.flight.length(), depth];
     vec![Decal::new((shot.eye + shot.flight).with_y(0.0), DVec3::Y, size).up(shot.flight)]
 }
 
-/// Times the second half of a walk there and back, when every patch is cached. With `is_shooting`, one decal is moved in
-/// every frame.
+/// Times the second half of a walk there and back, when every patch is cached. With `is_shooting`, one decal is moved
+/// in every frame.
 fn walk(name: &str, shot: &Shot, tessellator: &mut Tessellator, all: &[Decal], is_shooting: bool) {
     let (mut decals, mut mesh, mut coordinates) = (Decals::new(), Mesh::new(), Vec::<[f32; 3]>::new());
     let ids: Vec<DecalId> = all.iter().map(|decal| decals.add(decal.clone()).unwrap()).collect();

@@ -1,7 +1,8 @@
-//! The triangles of layered ground, beside uniform dicing at the same measured error.
+//! The triangle count of layered ground, compared with uniform dicing at the same measured error.
 //!
-//! The peer gets every advantage. In each ring around the eye it has the widest square cells that keep the error, of any
-//! width, and only its triangles inside the picture count. Errors are measured at the same random points of the ground.
+//! The comparison favours dicing. In each ring around the eye it gets the widest square cells that are within the
+//! error, and only its triangles inside the picture count. Both errors are measured at the same random points of the
+//! ground.
 
 use basrelief::glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use basrelief::{Mesh, Scene, Tessellator, View};
@@ -12,7 +13,7 @@ use parry3d::shape::TriMesh;
 use crate::layers::{PLACES, layered_country, pose};
 use crate::scenes::SIZE;
 
-/// From one ring to the next, and from one width of cells to the next.
+/// The ratios between successive ring radii, and between successive cell widths.
 const RING: f64 = std::f64::consts::SQRT_2;
 const WIDTHS: f64 = 1.1;
 /// Points that are tried in each ring. About a quarter are in the picture.
@@ -26,7 +27,7 @@ struct Camera {
 }
 
 impl Camera {
-    /// From the picture's middle; `None` outside it.
+    /// A point's pixel position relative to the picture's centre, or `None` outside the picture.
     fn pixel(&self, point: DVec3) -> Option<DVec2> {
         let (right, ray, half) =
             (self.forward.cross(DVec3::Y).normalize(), point - self.eye, DVec2::from(SIZE.map(f64::from)) / 2.0);
@@ -36,7 +37,7 @@ impl Camera {
         (ray.dot(self.forward) > 0.0 && pixel.abs().cmple(half).all()).then_some(pixel)
     }
 
-    /// For a point of the ground that is shown at a height.
+    /// The error in pixels if a point of the ground is drawn at `height`.
     fn error(&self, point: DVec3, height: f64) -> f64 {
         self.pixel(point).zip(self.pixel(point.with_y(height))).map_or(0.0, |(truth, shown)| truth.distance(shown))
     }
@@ -44,7 +45,7 @@ impl Camera {
 
 struct Ring {
     radius: f64,
-    /// Of the ground in the picture, and some points of that.
+    /// The area of the ring's ground that is in the picture, and sample points on it.
     area: f64,
     points: Vec<DVec3>,
 }
@@ -81,7 +82,7 @@ fn diced_triangles(scene: &Scene, camera: &Camera, ring: &Ring, error: f64) -> f
             .iter()
             .all(|&point| diced(scene, width, point.xz()).is_none_or(|height| camera.error(point, height) <= error))
     };
-    // Cells that are those of the base lie on its creases, and may do where no other width does.
+    // Cells of the base's own width align with its creases, and may pass where no other width does.
     let widths = (0..120).map(|step| 8.0 * WIDTHS.powi(30 - step));
     2.0 * ring.area / widths.into_iter().find(holds).unwrap().powi(2)
 }

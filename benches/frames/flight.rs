@@ -12,7 +12,7 @@ use crate::scenes::SIZE;
 use crate::timing::{MIB, milliseconds, peak, quantile};
 use crate::walks::{Sample, lap};
 
-/// The flight has legs of this many frames, each a fifth of the world from the last, at this many metres a frame.
+/// The flight has `LEGS` legs of `FRAMES` frames, a fifth of the world apart, at `PACE` metres a frame.
 const LEGS: u32 = 4;
 const FRAMES: u32 = 600;
 const PACE: f64 = 2.0;

@@ -50,8 +50,8 @@ fn walk(shot: &Shot) -> (Laps, f64) {
     (Laps::new(&mut tessellator, shot, |view| view), tessellator.cache_stats().bytes as f64 / 1e6)
 }
 
-/// Shoots once while the camera stands still. Returns a waiting frame's new patches, those that are meshed for it in or out
-/// of view, and the number of the first streamed frame that has the hole.
+/// Adds one hole under a still camera. Returns a waiting frame's number of new patches, the number of patches meshed in
+/// or out of view, and the number of the first streamed frame that shows the hole.
 fn single(scene: &mut Scene, stamp: Stamp, [tessellator, waiting]: &mut [Tessellator; 2], view: &View) -> [f64; 3] {
     waiting.frame(scene, view).unwrap();
     tessellator.warm(scene, view).unwrap();
@@ -86,7 +86,7 @@ fn one_at_a_time(brush: &Brush, rng: &mut Rng) {
     }
 }
 
-/// Empties magazines into one spot of a wall, from 2 m.
+/// Fires many overlapping shots at one spot of a wall, from 2 m.
 fn bursts(brush: &Brush, rng: &mut Rng) {
     let (mut shot, mut tessellator) = (level(true), Tessellator::new());
     let wall: Hit = shot.scene.cast_ray(&Ray::new(shot.eye, [-1.0, -0.1, -0.3]).unwrap()).unwrap();

@@ -11,7 +11,7 @@ use basrelief::{Frame, InstanceId, Material, MaterialId, Polygon, PolygonId, Pro
 use crate::scenes::{SIZE, heights};
 use crate::timing::{MIB, milliseconds, peak, quantile};
 
-/// From one rock of a field to the next. Each is about 1 wide, with 3 cm of relief.
+/// The spacing of the rocks in a field. Each is about 1 wide, with 3 cm of relief.
 const SPACING: f64 = 3.0;
 
 /// A point of the unit sphere, and its texture coordinates.
@@ -40,7 +40,8 @@ fn rock() -> (Scene, Vec<(Polygon, MaterialId)>) {
     (scene, quads([20, 20]).map(polygon).collect())
 }
 
-/// Rock `index` of a field that is `side` wide, at a step of its tumbling. The field's first rows are before the camera.
+/// The transform of rock `index` in a field `side` rocks wide, at an animation step. The first rows are nearest the
+/// camera.
 fn placed(index: u32, side: u32, step: u32) -> [[f64; 3]; 4] {
     let [column, row] = [index % side, index / side].map(f64::from);
     let (x, z) = (column - f64::from(side / 2), -row);
@@ -85,7 +86,7 @@ pub fn memory() {
     println!("instances: a hundred times as many take {:.2}× the memory", many / few);
 }
 
-/// Each time takes in the moves, the frame and its deltas, after a first pass has built the patches.
+/// Each time includes the moves, the frame and its deltas, after a first pass has built the patches.
 pub fn moving() {
     let (count, side) = (1000, 32);
     let deltas = |frame: Frame| frame.appeared().count() + frame.moved().count() + frame.removed().len();

@@ -1,4 +1,4 @@
-//! A walk at eye level over 8 km of ground with three layers, beside the same ground without them.
+//! A walk at eye level over 8 km of ground with three layers, compared with the same ground without them.
 
 use basrelief::glam::{DQuat, DVec2, DVec3, Vec2, dvec3};
 use basrelief::raster::{Picture, Renderer};
@@ -60,9 +60,9 @@ pub fn pose(scene: &Scene, start: [f64; 2], step: u32) -> [DVec3; 2] {
     [scene.ground_at(at.x, at.y).unwrap().position() + DVec3::Y * 1.7, turn * dvec3(0.6, -0.2, -0.8)]
 }
 
-/// Of one scene on one walk, in milliseconds.
+/// The results for one scene on one walk. Times are in milliseconds.
 struct Times {
-    /// The first view and a warm frame's median and mean, for an engine.
+    /// Tessellation only: the first view, and a warm frame's median and mean.
     tessellated: [f64; 3],
     /// The first frame and a warm one, with the software renderer.
     drawn: [f64; 2],

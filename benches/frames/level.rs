@@ -49,7 +49,7 @@ impl Builder {
     /// The inner face of one wall with its skirting, and its half of the doorway.
     fn wall(&mut self, corner: DVec3, axis: usize, is_high: bool, has_door: bool) {
         let inwards: f64 = if is_high { -1.0 } else { 1.0 };
-        // A point is how far along the wall, how high, and how far into the room.
+        // A point is given by its distance along the wall, its height and its distance into the room.
         let at = |along: f64, height: f64, depth: f64| -> DVec3 {
             let across: f64 = ROOM[axis] * f64::from(is_high) + inwards * depth;
             corner + DVec3::AXES[2 - axis] * along + DVec3::Y * height + DVec3::AXES[axis] * across

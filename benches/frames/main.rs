@@ -1,4 +1,4 @@
-//! The pipeline's speed and memory, each figure beside a baseline from the same run.
+//! The pipeline's speed and memory. Each figure is compared with a baseline from the same run.
 //!
 //! `cargo bench --bench frames -- NAME` runs only the parts whose name contains `NAME`.
 

@@ -1,4 +1,4 @@
-//! The first view of a scene with a pack and without. Reading and checking the pack's file count.
+//! The first view of a scene with and without a pack. The time includes reading and checking the pack's file.
 
 use std::path::{Path, PathBuf};
 
@@ -16,7 +16,7 @@ struct FirstView {
     cache: CacheStats,
 }
 
-/// The scene is new each time, so that it has worked nothing out yet.
+/// The scene is new each time, so that it has nothing cached.
 fn first_view(make: fn() -> Shot, prefilter: bool, pack: Option<&Path>) -> FirstView {
     let (shot, mut tessellator, mut triangles) = (make(), Tessellator::new(), 0);
     let milliseconds: f64 = milliseconds(|| {
@@ -27,7 +27,7 @@ fn first_view(make: fn() -> Shot, prefilter: bool, pack: Option<&Path>) -> First
 }
 
 fn compare(name: &str, make: fn() -> Shot, prefilter: bool, pack: &Path) {
-    // The two take turns, so that they share any drift in the machine.
+    // The two cases alternate, so that drift in the machine's speed affects both.
     let rounds: Vec<[FirstView; 2]> =
         (0..ROUNDS).map(|_| [None, Some(pack)].map(|pack| first_view(make, prefilter, pack))).collect();
     let [slow, quick] = [0, 1].map(|side| quantile(rounds.iter().map(|round| round[side].milliseconds), 0.5));

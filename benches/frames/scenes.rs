@@ -6,7 +6,7 @@ use basrelief::{ColorMap, HeightMap, Material, MaterialId, Polygon, Scene, View}
 pub const SIZE: [u32; 2] = [1920, 1080];
 /// The frames of a flight.
 pub const STEPS: u32 = 360;
-/// From one house of the town to the next.
+/// The spacing of the town's houses.
 const PLOT: f64 = 12.0;
 
 pub struct Shot {
@@ -20,7 +20,8 @@ pub struct Shot {
 }
 
 impl Shot {
-    /// The eye, and where it looks. It turns half a radian to each side as it goes. Past the end of the flight, it comes back.
+    /// The eye and its direction. The camera turns half a radian to each side as it moves, and reverses at the flight's
+    /// end.
     pub fn pose(&self, step: u32) -> [DVec3; 2] {
         let share: f64 = f64::from(STEPS - (step % (2 * STEPS)).abs_diff(STEPS)) / f64::from(STEPS);
         let (eye, turn) = (self.eye + self.flight * share, 0.5 * (share * std::f64::consts::TAU).sin());

@@ -1,4 +1,4 @@
-//! What a render thread costs the game's.
+//! The cost to the game thread of taking snapshots for a render thread.
 
 use basrelief::{Snapshot, Tessellator};
 
@@ -6,7 +6,7 @@ use crate::level;
 use crate::scenes::{STEPS, Shot};
 use crate::timing::{milliseconds, quantile};
 
-/// Two tessellators take the same walk in turns. One keeps each frame's snapshot until it has the next.
+/// Two tessellators alternate frames on the same walk. One keeps each frame's snapshot until the next frame.
 pub fn walk() {
     let (shot, mut kept): (Shot, Option<Snapshot>) = (level::level(true), None);
     let [mut plain, mut shared] = [Tessellator::new(), Tessellator::new()];

@@ -1,4 +1,4 @@
-//! A clock and a gauge of the heap, for what changes state as it runs, and so does not suit `criterion`.
+//! Measures time and peak heap usage, for stateful work that does not suit `criterion`.
 
 use std::time::Instant;
 
@@ -18,7 +18,7 @@ pub fn quantile(values: impl IntoIterator<Item = f64>, share: f64) -> f64 {
     values[((values.len() - 1) as f64 * share).ceil() as usize]
 }
 
-/// What `run` gives, and how far it raises the heap at its peak, in MiB.
+/// The result of `run`, and its peak heap usage above the starting level, in MiB.
 pub fn peak<T>(run: impl FnOnce() -> T) -> (T, f64) {
     let before: usize = HEAP.current_usage();
     HEAP.reset_peak_usage();

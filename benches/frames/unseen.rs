@@ -17,7 +17,7 @@ const SWITCHES: [(&str, Switches); 4] = [
 ];
 const SHADOW_DISTANCE: f64 = 20.0;
 const LOADS: usize = 5;
-/// The renderer's default, a low one ahead of the walk, and one behind it.
+/// Sun directions: the renderer's default, a low sun ahead of the walk, and a sun behind it.
 const SUNS: [DVec3; 3] = [dvec3(0.56, 0.62, 0.56), dvec3(-0.3, 0.34, -0.89), dvec3(0.1, 0.5, 0.86)];
 
 fn triangles(shot: &Shot, view: View) -> usize {
@@ -30,7 +30,7 @@ fn facing_a_wall(shot: &Shot) {
     println!("  facing a wall: {on} of {off} triangles, {:.3}×", on as f64 / off as f64);
 }
 
-/// From a few units above the ground, all over it, towards its middle.
+/// Views from a few units above the ground, at points all over the terrain, looking towards its centre.
 fn on_foot(shot: &Shot) {
     let mut counts: [usize; 2] = [0; 2];
     for [x, z] in (0..16).map(|place| [place % 4, place / 4].map(|it| 200.0 + 200.0 * f64::from(it))) {
@@ -41,7 +41,7 @@ fn on_foot(shot: &Shot) {
     println!("  on foot: {:.2}× the triangles", counts[1] as f64 / counts[0] as f64);
 }
 
-/// Each load has a new scene, since a scene keeps what it has worked out about its polygons.
+/// Each load has a new scene, since a scene caches data about its polygons.
 fn walks(build: fn() -> Shot) {
     let mut baseline: Option<[f64; 4]> = None;
     for (name, switches) in SWITCHES {

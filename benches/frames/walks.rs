@@ -10,7 +10,7 @@ use crate::timing::{MIB, milliseconds, quantile};
 
 pub const TICK: Duration = Duration::from_micros(16_667);
 
-/// What a walk's views ask for beside the defaults.
+/// Applies a walk's non-default view settings.
 pub type Switches = fn(View) -> View;
 
 pub struct Sample {
@@ -39,7 +39,7 @@ impl Laps {
         Self { load_milliseconds, cold, warm: lap(tessellator, scene, views) }
     }
 
-    /// Of the warm lap.
+    /// A quantile of the warm lap.
     pub fn quantile(&self, figure: fn(&Sample) -> f64, share: f64) -> f64 {
         quantile(self.warm.iter().map(figure), share)
     }
@@ -54,7 +54,7 @@ impl Laps {
     }
 }
 
-/// All that an engine does before it uploads.
+/// Times all that an engine does before it uploads.
 fn sample(tessellator: &mut Tessellator, scene: &Scene, view: &View) -> Sample {
     let start: Instant = Instant::now();
     let frame: Frame<'_> = tessellator.frame(scene, view).unwrap();
@@ -79,7 +79,7 @@ fn walk(shot: &Shot) {
 
     let last: View = shot.view(STEPS - 1);
     let still: f64 = quantile((0..STEPS).map(|_| sample(&mut tessellator, scene, &last).milliseconds), 0.5);
-    // The baseline has the same cache, and keeps nothing else.
+    // The baseline keeps the patch cache, but rebuilds the cut in every frame.
     let anew = (0..STEPS).step_by(12).map(|step| {
         tessellator.close_channel(0);
         sample(&mut tessellator, scene, &shot.view(step)).milliseconds

@@ -11,7 +11,7 @@ use crate::stages::Screen;
 use crate::timing::{MIB, milliseconds, quantile};
 
 const BUDGET: usize = 64 << 20;
-/// How far a flight can see. Only the large terrain reaches past it.
+/// A flight's far plane. Only the large terrain extends past it.
 const FAR: f64 = 3000.0;
 
 /// Craters at random places in view, each timed from the write to the finished frame.
@@ -40,7 +40,8 @@ pub fn edit() {
     );
 }
 
-/// The far plane keeps the same part in view. The two towns take turns, so that they share any drift in the machine.
+/// The far plane keeps the same part in view. The two towns alternate, so that drift in the machine's speed affects
+/// both.
 pub fn town() {
     let mut towns = [10_000, 100_000].map(|polygons| (scenes::town(polygons), Tessellator::new(), Vec::new(), 0));
     for step in 0..STEPS {
@@ -133,7 +134,7 @@ pub fn large_terrain() {
     );
 }
 
-/// What the allocator gets back when the cache is emptied.
+/// The cache's bytes per triangle, measured as the memory that is freed when the cache is emptied.
 pub fn bytes_a_triangle() {
     for shot in [scenes::floor(), scenes::mountain()] {
         let mut tessellator: Tessellator = Tessellator::new();

@@ -20,9 +20,9 @@ use basrelief::{Frame, InstanceId, Polygon, Prototype, Tessellator, View};
 use crate::scenes::{SIZE, Shot};
 use crate::ways::{BUDGET, Bench, Way};
 
-/// Those of a flight that are drawn, from its start.
+/// The number of frames drawn from the start of each flight.
 const FRAMES: u32 = 60;
-/// Shading is slow on a software driver, so its clock is read in one frame of this many.
+/// Shading is slow on a software driver, so it is timed in one frame of this many.
 const SHADED_EVERY: u32 = 10;
 const PROPS: u32 = 500;
 
@@ -80,7 +80,7 @@ fn median(values: impl Iterator<Item = f64>) -> f64 {
     values.get(values.len() / 2).copied().unwrap_or(f64::NAN)
 }
 
-/// What one way took for one frame. Times are in milliseconds, and the whole one is NaN if it was not drawn.
+/// One `Way`'s cost for one frame. Times are in milliseconds, and `whole` is NaN if the frame was not drawn.
 struct Sample {
     stats: UploadStats,
     host: f64,
@@ -106,7 +106,7 @@ fn fly(Run { name, mut shot, switches, props }: Run) {
         let view: View = switches(View::from_matrices(view_matrix, projection(), ClipSpace::ZeroToOne, SIZE));
         let frame: Frame<'_> = tessellator.frame(&shot.scene, &view).unwrap();
         sizes.push([frame.triangle_count(), frame.piece_count()].map(|count| count as f64));
-        // Each way follows each other as often.
+        // The first two ways swap order in each frame, so that neither always runs first.
         for index in if step % 2 == 0 { [0, 1, 2, 3] } else { [1, 0, 2, 3] } {
             let Some((_, way, samples)) = ways.get_mut(index) else { continue };
             let (stats, host) = timed(|| bench.send(*way, &frame, eye, projection() * view_matrix));

@@ -10,7 +10,7 @@ use crate::scenes::SIZE;
 const COLOR: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 pub const BUDGET: usize = 128 << 20;
-/// Of each buffer that expanded frames are sent to.
+/// The size of each buffer that expanded frames are uploaded to.
 const STREAM_BYTES: usize = 32 << 20;
 
 const SHADER: &str = "
@@ -36,7 +36,7 @@ pub enum Way {
     Shaded,
 }
 
-/// Vertices and indices, here and on the GPU.
+/// Vertices and indices, on the host and on the GPU.
 struct Plain {
     positions: Vec<[f32; 3]>,
     triangles: Vec<[u32; 3]>,
@@ -112,7 +112,7 @@ impl Bench {
         }
     }
 
-    /// Sends every sample of a terrain, whose cells are one unit wide.
+    /// Uploads a terrain's full grid, with cells one unit wide.
     pub fn load_grid(&mut self, map: &HeightMap, scale: f32) {
         let ((grid, stats), width, height) = (&mut self.grid, map.width(), map.height());
         let position = |x: u32, z: u32| Vec3::new(x as f32, map.get(x, z).unwrap() * scale, z as f32).into();
@@ -143,7 +143,7 @@ impl Bench {
         }
     }
 
-    /// It waits until the GPU is done.
+    /// Draws, and waits until the GPU is done.
     pub fn draw(&self, way: Way) {
         let (device, queue) = (self.gpu.device(), self.gpu.queue());
         let ([color, depth], mut encoder) = (&self.attachments, device.create_command_encoder(&Default::default()));

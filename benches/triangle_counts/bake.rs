@@ -1,4 +1,5 @@
-//! A bake beside uniform subdivision at the same measured error: one repeat of a material on a square of two triangles.
+//! A bake compared with uniform subdivision at the same measured error: one repeat of a material on a square of two
+//! triangles.
 
 use basrelief::{Baked, Baker, Effort, HeightMap, Material, MaterialId, Polygon, Scene};
 
@@ -10,7 +11,7 @@ use crate::peers::{self, Ladder};
 /// As shares of the relief.
 const TOLERANCES: [f64; 3] = [0.04, 0.02, 0.01];
 
-/// Each sample stands at its own column and row, where the measure expects it.
+/// Each sample is at its own column and row, where `errors` expects it.
 fn square(map: &HeightMap) -> Outcome<Scene> {
     let mut scene: Scene = Scene::new();
     let material: MaterialId = scene.add_material(Material::new(map.clone()).height_scale(1.0).midlevel(0.0))?;

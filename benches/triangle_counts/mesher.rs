@@ -1,4 +1,4 @@
-//! The three efforts beside the full grid, a uniform grid and `meshopt`, each held to the same measured error.
+//! The three efforts compared with the full grid, a uniform grid and `meshopt`, all at the same measured error.
 
 use std::time::{Duration, Instant};
 

@@ -1,4 +1,5 @@
-//! Other ways to a mesh. They take a triangle count and no bound, so a search finds the count that meets a tolerance.
+//! The baseline meshers. They take a triangle count and no error bound, so a search finds the count that meets a
+//! tolerance.
 
 use std::collections::HashMap;
 use std::time::Instant;
@@ -32,7 +33,7 @@ impl<'a, Make: Fn(f64) -> Mesh> Ladder<'a, Make> {
         })
     }
 
-    /// By bisection. The time is that of the one mesh, without the search.
+    /// The smallest mesh within the tolerance, found by bisection. Its time excludes the search.
     pub fn fewest_within(&mut self, tolerance: f64) -> Sample {
         let (mut within, mut past) = (0, RUNGS);
         while past - within > 1 {

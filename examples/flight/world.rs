@@ -1,4 +1,4 @@
-//! A world of a million samples a side that is worked out from noise, a tile at a time.
+//! A world of a million samples a side, computed from noise a tile at a time.
 
 use basrelief::glam::{DVec2, FloatExt};
 use basrelief::{HeightSource, HeightTile, TileBounds};
@@ -6,7 +6,7 @@ use basrelief::{HeightSource, HeightTile, TileBounds};
 pub const SIDE: u32 = (1 << 20) + 1;
 /// The wavelengths halve from this many samples down to four.
 const LONGEST: u32 = 1 << 14;
-/// The amplitude of each, for a sample of its wavelength.
+/// An octave's amplitude divided by its wavelength.
 const ROUGHNESS: f64 = 0.075;
 /// Bounds are taken from this many cells along each side of a tile.
 const PROBES: u32 = 6;
@@ -17,7 +17,7 @@ fn wavelengths() -> impl Iterator<Item = f64> {
     (0..LONGEST.ilog2() - 1).map(|octave| f64::from(LONGEST >> octave))
 }
 
-/// The cell of an octave's lattice that a column or row is in, and the eased way across it.
+/// The cell of an octave's lattice that a column or row is in, and the smoothstepped fraction across the cell.
 fn place(sample: f64, wavelength: f64) -> (u32, f64) {
     // Each octave is shifted, so that their lattices do not line up.
     let place: f64 = sample / wavelength + wavelength.sqrt();
@@ -45,14 +45,14 @@ fn add_octave([columns, rows]: [&[f64]; 2], wavelength: f64, heights: &mut [f64]
     }
 }
 
-/// The share of its amplitude by which an octave can stray from its own values at this step, interpolated. Its second
-/// derivative is at most 12 along each axis.
+/// A bound on an octave's interpolation error at this step, as a fraction of its amplitude. Its second derivative is at
+/// most 12 along each axis.
 fn stray(wavelength: f64, step: f64) -> f64 {
     3.0 * (step / wavelength).powi(2)
 }
 
 impl World {
-    /// The octaves that a step can follow, at these columns and rows, row after row.
+    /// The sum of the octaves that this step can resolve, at these columns and rows, row by row.
     fn heights([columns, rows]: [Vec<f64>; 2], step: f64) -> Vec<f64> {
         let mut heights: Vec<f64> = vec![0.0; columns.len() * rows.len()];
         for wavelength in wavelengths().take_while(|&wavelength| stray(wavelength, step) < 1.0) {
@@ -61,7 +61,7 @@ impl World {
         heights
     }
 
-    /// How far the finest level is from that, between the steps too.
+    /// A bound on the distance from the finest level to the interpolated `heights` at this step.
     fn error(step: f64) -> f64 {
         wavelengths().map(|wavelength| stray(wavelength, step).min(1.0) * wavelength * ROUGHNESS).sum()
     }

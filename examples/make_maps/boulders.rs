@@ -1,4 +1,4 @@
-//! Weathered boulders that lie apart, for other ground to fill in. It tiles, and is 0.14 as deep as it is wide.
+//! Scattered weathered boulders, with gaps for other layers. The map tiles, and is 0.14 as deep as it is wide.
 
 use fastrand::Rng;
 use glam::{IVec2, Vec2, Vec3, vec3};
@@ -19,7 +19,7 @@ pub fn maps() -> Maps {
     for (radii, tries) in [(0.075..0.095, 4), (0.05..0.07, 9), (0.025..0.05, 40)] {
         scatter(&mut surface, &kind, radii, tries, &mut random);
     }
-    // Lifted, so that the middle of the range, where other layers lie, is near their feet.
+    // Raise the boulders, so that their bases are near the middle of the range, where other layers lie.
     surface.values.iter_mut().for_each(|(height, _)| *height += 0.047 * ramp(0.0, 0.008, *height));
     surface.finished([-0.015, 0.125], 0.35)
 }

@@ -41,7 +41,7 @@ fn texel(at: Vec2) -> (f32, Vec3) {
     let past: Vec2 = local.abs() - (pitch / 2.0 - 0.0115 + vec2(0.002 * own(4), 0.0008 * own(5)));
     let inside: f32 = 0.006 - past.max(Vec2::ZERO).length() - past.max_element().min(0.0);
 
-    // Each brick has its own stretch of the noise.
+    // Each brick samples the noise at its own offset.
     let skin: Vec2 = at + vec2(own(6), own(7));
     let flake: Shard = shard(skin + 0.004 * wobble(skin, 48, 3, 8), IVec2::splat(30), 9);
     let wear: f32 = ramp(0.1, 0.9, fractal(skin, 14, 3, 0.55, 10) + 0.3 * own(11));

@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 
 use crate::grid::Grid;
 
-/// One step of time. The border stays, and takes all the water. Returns the share of the map that drains through
+/// One time step. The border is fixed, and drains all the water. Returns the fraction of the map that drains through
 /// each texel.
 pub fn erode(ground: &mut Grid<f32>, uplift: &Grid<f32>, time: f32, random: &mut fastrand::Rng) -> Grid<f32> {
     let (side, cell) = (ground.side, 1.0 / ground.side as f32);
@@ -39,7 +39,7 @@ fn flows(ground: &Grid<f32>, random: &mut fastrand::Rng) -> Vec<[usize; 2]> {
     let mut flows: Vec<[usize; 2]> = Vec::new();
     while let Some(Reverse((_, here))) = shore.pop() {
         if !flooded[here] {
-            // Chance keeps the valleys from following the grid.
+            // Randomness keeps the valleys from aligning with the grid.
             let pull = |(turn, next): (usize, usize)| {
                 let slope: f32 = (heights[here] - heights[next]) * if turn < 4 { 1.0 } else { 0.707 };
                 flooded[next].then(|| (slope * (0.25 + random.f32()), next))

@@ -14,7 +14,7 @@ pub fn maps() -> Maps {
     let mut random: fastrand::Rng = fastrand::Rng::with_seed(7);
     let mut ground: Grid<f32> = Grid::from_fn(64, |at| 0.1 * uplift(at));
     let mut drained: Grid<f32> = ground.clone();
-    // The valleys form on a coarse grid. Each finer one has time only to add their tributaries.
+    // The valleys form on a coarse grid. Each finer grid erodes only long enough to add tributaries.
     for (side, steps, time) in
         [(64, 80, 0.02), (128, 40, 0.004), (256, 30, 0.0012), (512, 16, 0.0006), (1024, 8, 0.0003)]
     {

@@ -1,4 +1,4 @@
-//! Cells and wandering lines that repeat with a period of 1, for things that are broken.
+//! Voronoi cells and domain warping with a period of 1, for cracks and fractures.
 
 use glam::{IVec2, Vec2};
 

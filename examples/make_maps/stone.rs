@@ -16,7 +16,7 @@ pub struct Kind<'a> {
     pub tallness: Range<f32>,
     /// From 2 for a pebble to 30 for a freshly broken block.
     pub sharpness: Range<f32>,
-    /// Changes a texel of a stone, given its place in the stone's own noise and its share of the height.
+    /// Weathers a stone's texel, given its noise coordinates and its fraction of the stone's height.
     pub weather: fn(Texel, Vec2, f32) -> Texel,
 }
 
@@ -28,7 +28,7 @@ struct Stone {
     turn: Vec2,
     size: Vec3,
     color: Vec3,
-    /// Where its stretch of the noise starts.
+    /// The stone's offset into the noise.
     skin: Vec2,
     is_veined: bool,
 }
@@ -56,7 +56,7 @@ impl Stone {
         }
     }
 
-    /// The share of its height that it has at an offset from its middle.
+    /// The stone's height at an offset from its centre, as a fraction of its full height.
     fn top(&self, offset: Vec2) -> Option<f32> {
         let local: Vec2 = self.turn.rotate(offset) / self.size.truncate();
         let is_inside = |height: f32| {

@@ -1,4 +1,4 @@
-//! Ground that tiles, on which things are laid one by one. Lengths and heights are in widths of the tile.
+//! Tiling ground on which objects are laid one by one. Lengths and heights are in widths of the tile.
 
 use std::f32::consts::TAU;
 
@@ -23,7 +23,7 @@ impl Surface {
         self.get(texel.x as isize, texel.y as isize).0
     }
 
-    /// Lays a thing wherever it is higher than what is there. `thing` gets the offset from its centre.
+    /// Draws an object wherever it is higher than the surface. `thing` gets the offset from its centre.
     pub fn lay(&mut self, centre: Vec2, reach: f32, thing: impl Fn(Vec2) -> Option<Texel>) {
         let side: i32 = self.side as i32;
         let [first, last] = [centre - reach, centre + reach].map(|corner| (corner * side as f32).floor().as_ivec2());
@@ -39,7 +39,7 @@ impl Surface {
     /// Heights from 0 at `low` to 1 at `high`, and colours that are darker by `shade` where little sky is seen.
     pub fn finished(&self, [low, high]: [f32; 2], shade: f32) -> Maps {
         let sharp: Grid<f32> = self.map(|(height, _)| height);
-        // Steep sides would show the steps of the grid.
+        // Blur slightly, or steep sides would alias.
         let corners: [Vec2; 4] = [Vec2::ONE, Vec2::NEG_ONE, Vec2::ONE.perp(), Vec2::NEG_ONE.perp()];
         let heights: Grid<f32> = Grid::from_fn(self.side, |at| {
             corners.iter().map(|&corner| sharp.at(at + corner * 0.4 / self.side as f32)).sum::<f32>() / 4.0
@@ -50,7 +50,7 @@ impl Surface {
     }
 }
 
-/// About the share of the sky that a point sees.
+/// The approximate fraction of the sky that is visible from a point.
 fn sky(heights: &Grid<f32>, at: Vec2) -> f32 {
     const DIRECTIONS: usize = 12;
     let open = |turn: usize| {

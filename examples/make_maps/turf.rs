@@ -17,7 +17,7 @@ pub fn maps() -> Maps {
     let hummocks = |at: Vec2| 0.012 * fractal(at, 4, 2, 0.6, 1);
     let moss = |at: Vec2| (hummocks(at), gradient(&GRASSES, 0.35 + 0.3 * fractal(at, 12, 5, 0.8, 2)) * 0.8);
     let (mut surface, mut random) = (Surface::from_fn(SIDE, moss), Rng::with_seed(1));
-    // Most blades lie low, since each that stands costs triangles.
+    // Most blades lie low, since upright blades cost triangles.
     for (tufts, blades, length, rise) in [(7000, 7, 0.008, 0.55), (120, 60, 0.02, 0.9), (9, 150, 0.036, 1.2)] {
         for _ in 0..tufts {
             let root: Vec2 = vec2(random.f32(), random.f32());

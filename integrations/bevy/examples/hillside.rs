@@ -18,7 +18,7 @@ fn main() -> AppExit {
     })
 }
 
-/// From the value at each point of the ground.
+/// Makes an image by evaluating `value` at each point of the ground.
 fn map(value: impl Fn(Vec2) -> f32) -> Image {
     let point = |index: u32| (UVec2::new(index % TEXELS, index / TEXELS).as_vec2() / (TEXELS - 1) as f32 - 0.5) * SIDE;
     let data: Vec<u8> = (0..TEXELS * TEXELS).flat_map(|index| value(point(index)).to_le_bytes()).collect();

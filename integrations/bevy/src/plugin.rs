@@ -26,15 +26,16 @@ pub struct ReliefPlugin;
 
 /// Lets entities with the material `M` take [`Relief`] too. Add it beside [`ReliefPlugin`].
 ///
-/// Their vertices get the height map's normals, unless [`Relief::mesh_normals`] is set. An [`ExtendedMaterial`] keeps its
-/// base's `uv_transform` and `cull_mode`. Any other counts as having no transform and no back faces.
+/// Their vertices get the height map's normals, unless [`Relief::mesh_normals`] is set. An [`ExtendedMaterial`] keeps
+/// its base's `uv_transform` and `cull_mode`. Any other material is assumed to have no UV transform and to cull back
+/// faces.
 pub struct ReliefMaterialPlugin<M: Material>(fn(&M) -> Option<&StandardMaterial>);
 
 /// The systems that update the relief. They run in [`PostUpdate`], after transforms and cameras are final.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ReliefSystems;
 
-/// The systems are many, short and nearly all in a chain, so they run quickest on one thread.
+/// The plugin's own schedule. Its systems are many, short and mostly sequential, so they run fastest on one thread.
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct UpdateRelief;
 
@@ -60,7 +61,7 @@ fn pass_down<C: Component + Clone, F: QueryFilter + 'static>(app: &mut App) {
     app.add_systems(UpdateRelief, inherit::<C, C, F>.in_set(Step::Inherit));
 }
 
-/// They get the `C` that the plugin has chosen for their parent.
+/// The chunks that `F` selects get the `C` in their parent's `Drawn<C>`.
 fn pass_down_drawn<C: Component + Clone, F: QueryFilter + 'static>(app: &mut App) {
     app.add_systems(UpdateRelief, inherit::<Drawn<C>, C, F>.in_set(Step::Inherit));
 }
@@ -154,7 +155,7 @@ impl<M: StandardBase> ReliefMaterialPlugin<M> {
 }
 
 impl<B: StandardBase, E: MaterialExtension> ReliefMaterialPlugin<ExtendedMaterial<B, E>> {
-    /// The same as [`with_base`](Self::with_base). Rust prefers this to [`Default`], which cannot tell that there is a base.
+    /// The same as [`with_base`](Self::with_base). It takes precedence over [`Default`], which cannot detect the base.
     #[allow(clippy::should_implement_trait, reason = "it is implemented, for every material alike")]
     pub fn default() -> Self {
         Self::with_base()

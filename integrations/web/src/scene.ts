@@ -88,7 +88,7 @@ export class Scene {
     this.#remove("instance", id);
   }
 
-  /** Scales the relief down where it would pass through the far side of a part, as a bake does. Repeat it after edits. */
+  /** Scales relief down where it would pass through the far side of a part, as a bake does. Repeat it after edits. */
   limitDepth(): void {
     this.#put("depth limit", this.#limitId, {}, []);
   }

@@ -1,24 +1,24 @@
-/** The plain data that goes in and comes out. Space is right-handed with Y up, and front faces are counter-clockwise. */
+/** The API's plain data types. Space is right-handed with Y up, and front faces are counter-clockwise. */
 
 export type Vector2 = readonly [number, number];
 export type Vector3 = readonly [number, number, number];
-/** 16 numbers, by columns. */
+/** 16 numbers, column-major. */
 export type Matrix = ArrayLike<number>;
 
-/** What a map shows outside texture coordinates 0 to 1. */
+/** How a map is sampled outside texture coordinates 0 to 1. */
 export type Wrap = "repeat" | "clamp" | "mirror";
 /** How long the mesher spends on removing triangles. */
 export type Effort = "fast" | "balanced" | "best";
 export type Channel = "r" | "g" | "b" | "a";
 
-/** A number that only one kind of thing has. */
+/** A branded number, so that ids of different kinds cannot be mixed up. */
 type Id<Kind extends string> = number & { readonly kind: Kind };
 export type MaterialId = Id<"material">;
 export type ModelId = Id<"model">;
 export type PrototypeId = Id<"prototype">;
 export type InstanceId = Id<"instance">;
 
-/** Heights by rows, from the top. Do not change one that is in use: make another. */
+/** Heights by rows, from the top. Do not modify a map that is in use: make a new one. */
 export interface HeightMap {
   readonly width: number;
   readonly height: number;
@@ -39,9 +39,9 @@ export interface Mesh {
 
 /** The surface moves along its normal by `(value − midlevel) × heightScale`, in world units. */
 export interface Material {
-  /** Without one it is plain, and still meets its neighbours without a gap. */
+  /** Without a height map the material is plain, and still meets its neighbours without a gap. */
   readonly heightMap?: HeightMap | undefined;
-  /** The map's first and last samples stand at 0 and 1, so that tiles which share a row meet. */
+  /** The map's first and last samples are at 0 and 1, so that tiles which share a row meet. */
   readonly terrain?: boolean | undefined;
   /** 0.05 by default, or 1 for terrain. */
   readonly heightScale?: number | undefined;
@@ -54,7 +54,7 @@ export interface Material {
   /** Fades the relief out over this many world units towards a plain neighbour. */
   readonly edgeFade?: number | undefined;
   readonly doubleSided?: boolean | undefined;
-  /** Occlusion hides nothing behind it. */
+  /** The material is not an occluder. */
   readonly seeThrough?: boolean | undefined;
 }
 
@@ -63,11 +63,11 @@ export interface Part {
   readonly material: MaterialId;
 }
 
-/** `"baseNormals"` fills a mesh's `normals` with the plain surface's, to lay a normal map of the heights on. */
+/** `"baseNormals"` fills a mesh's `normals` with the plain surface's normals, for use with a normal map. */
 export type Attribute = "normals" | "baseNormals" | "uvs" | "tangents" | "lightmapUvs";
 
 export interface PrototypeOptions {
-  /** What its pieces have beside positions. The default is normals and uvs. */
+  /** The vertex attributes of its pieces besides positions. The default is normals and uvs. */
   readonly attributes?: readonly Attribute[];
 }
 
@@ -93,9 +93,9 @@ export interface View {
   readonly maxTriangles?: number | undefined;
   /** With `false`, the frame holds the plain polygons. */
   readonly detail?: boolean;
-  /** Culls nothing, and gives what is out of view this many times the tolerance. So a late frame has no gaps. */
+  /** Disables culling, and multiplies the tolerance out of view by this factor, so that a late frame has no gaps. */
   readonly surroundings?: number;
-  /** Leaves out what other polygons and hills hide. */
+  /** Culls geometry that other polygons and hills hide. */
   readonly occlusion?: boolean;
   /** Measures the error against the relief filtered to a pixel. */
   readonly prefilter?: boolean | undefined;
@@ -123,22 +123,22 @@ export interface Hit {
   readonly lightmapUv: Vector2;
   readonly owner: ModelId | InstanceId;
   readonly material: MaterialId;
-  /** The plain triangle, counted through all its owner's parts. */
+  /** The index of the plain triangle, counted through all its owner's parts. */
   readonly triangle: number;
 }
 
-/** For work that takes a while. */
+/** Options for long-running work. */
 export interface JobOptions {
-  /** Ends the work at once. The promise then rejects with the signal's reason. */
+  /** Cancels the work at once. The promise then rejects with the signal's reason. */
   readonly signal?: AbortSignal | undefined;
-  /** Gets the share that is done. It only rises, and ends at 1. */
+  /** Receives the fraction that is done. It only increases, and ends at 1. */
   readonly onProgress?: ((share: number) => void) | undefined;
 }
 
 interface MeshingOptions extends JobOptions {
   /** The largest distance from any height sample to the mesh, in world units. */
   readonly tolerance?: number;
-  /** A hard cap. It wins over the tolerance. */
+  /** A hard limit, which overrides the tolerance. */
   readonly maxTriangles?: number;
   readonly effort?: Effort;
 }
@@ -168,7 +168,7 @@ export interface BakeOptions extends MeshingOptions {
 interface Reached {
   /** No height sample is farther from the mesh than this, in world units. */
   readonly error: number;
-  /** The one that was given, the default, or the one that the cap allowed. */
+  /** The tolerance used: the one given, the default, or the one that `maxTriangles` allowed. */
   readonly tolerance: number;
 }
 
@@ -190,10 +190,10 @@ export interface ColorMap {
 
 export interface NormalMap {
   /**
-   * As glTF stores normals, with at most 4,096 texels a side. Along an axis that is mirrored it spans two repeats of the
-   * height map, and then repeats.
+   * Normals in glTF's encoding, with at most 4,096 texels a side. Along a mirrored axis the image spans two repeats of
+   * the height map, and then repeats.
    */
   readonly picture: ColorMap;
-  /** It shows the relief at this height scale, with samples 1 unit apart. For another, scale its red and green. */
+  /** The height scale that the normals are for, with samples 1 unit apart. For another, scale red and green. */
   readonly heightScale: number;
 }

@@ -44,7 +44,7 @@ pub fn draw_into(app: &mut App, [width, height]: [u32; 2]) -> Result<Handle<Imag
     Ok(image)
 }
 
-/// Runs frames until two in a row have needed no new pipeline. Bevy leaves out what has none yet.
+/// Runs frames until two in a row need no new pipeline. Bevy skips meshes whose pipelines are not ready.
 pub fn compile_pipelines(app: &mut App) {
     let (mut known, mut calm): (usize, u32) = (0, 0);
     for _ in 0..500 {
@@ -66,7 +66,7 @@ pub fn capture(app: &mut App, target: &Handle<Image>) -> Image {
     app.world_mut().spawn(Screenshot::image(target.clone())).observe(keep);
     loop {
         app.update();
-        // Otherwise more frames would be drawn while the first is on its way.
+        // Wait for the GPU, or more frames would be drawn while the first is in flight.
         let device: &RenderDevice = app.world().resource();
         device.poll(PollType::wait_indefinitely()).expect("the device finishes its frame");
         if let Some(Captured(image)) = app.world_mut().remove_resource() {

@@ -13,7 +13,7 @@ use bevy::image::ImageSamplerDescriptor;
 use bevy::prelude::*;
 use bevy_basrelief::{ReliefPlugin, ReliefSettings, ReliefStats};
 
-/// The point that the camera turns round.
+/// The point that the camera orbits.
 #[derive(Component)]
 struct Orbit(Vec3);
 

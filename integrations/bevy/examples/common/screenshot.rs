@@ -28,7 +28,7 @@ fn save(app: &mut App, file: &Path) -> Result<(), Box<dyn Error>> {
     app.update();
     load_maps(app)?;
 
-    // A software driver takes long over each large frame, and pipelines do not depend on the size.
+    // Compile pipelines at a small size: they do not depend on it, and large frames are slow on a software driver.
     headless::draw_into(app, [64, 36])?;
     headless::compile_pipelines(app);
     let target: Handle<Image> = headless::draw_into(app, [1280, 720])?;

@@ -1,7 +1,7 @@
 //! `--measure`: the plugin's systems against a bare tessellator, on the same walk.
 //!
-//! The bare one has a scene of its own, with the level as one model and the props as instances. The two take their frames
-//! in turn, so that they meet the same machine. Nothing is drawn.
+//! The bare tessellator has its own scene, with the level as one model and the props as instances. The two alternate
+//! frames, so that they see the same machine load. Nothing is drawn.
 
 use std::time::{Duration, Instant};
 
@@ -73,7 +73,7 @@ impl Bare {
         Self { props: add_props(&mut shot.scene).unwrap(), shot, tessellator: Tessellator::new().streaming(), case }
     }
 
-    /// Only `Tessellator::frame` is timed: neither the moves before it nor a look at its deltas.
+    /// Only `Tessellator::frame` is timed, not the instance moves or reading the deltas.
     fn frame(&mut self, step: f32, app: &mut App) -> Sample {
         let (start, pose): (Instant, Transform) = (Instant::now(), self.shot.pose(step));
         app.insert_resource(Step(step)).update();
@@ -125,7 +125,7 @@ fn report(samples: &[Sample]) {
     );
 }
 
-/// With no window and no adapter, of which Bevy's log would complain.
+/// An app with no window and no GPU adapter. Logging is off, since Bevy would warn about that.
 pub fn blind_app(scene: impl Plugin) -> App {
     let (mut app, gpu) = (App::new(), WgpuSettings { backends: None, ..default() });
     let plugins = common::plugins().disable::<LogPlugin>().disable::<TerminalCtrlCHandlerPlugin>();

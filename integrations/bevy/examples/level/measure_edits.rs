@@ -1,5 +1,5 @@
-//! `--measure`: what one changed texel of a large height map costs, against a new image. There is no camera, so no patch is
-//! built.
+//! `--measure`: the cost of changing one texel of a large height map, compared with replacing the image. There is no
+//! camera, so no patch is built.
 
 use bevy::asset::RenderAssetUsages;
 use bevy::ecs::system::RunSystemOnce;

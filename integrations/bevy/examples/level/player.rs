@@ -1,4 +1,4 @@
-//! The camera. It takes the benchmarks' walk until an arrow is pressed, and then slides along the relief.
+//! The camera. It follows the benchmarks' walk until an arrow key is pressed, and then collides with the relief.
 
 use bevy::asset::RenderAssetUsages;
 use bevy::prelude::*;
@@ -17,7 +17,7 @@ pub const LANTERN_RANGE: f32 = 7.0;
 #[derive(Component)]
 pub struct Lantern;
 
-/// The keys move it, and no longer the walk.
+/// Marks a camera that the keys control instead of the walk.
 #[derive(Component)]
 struct Steered;
 
@@ -80,7 +80,7 @@ fn steer(
     Ok(())
 }
 
-/// A picture of 32 texels a side, from each one's distance to its middle, which is 1 at the border.
+/// A radially symmetric image of 32 texels a side. `texel` gets the distance from the centre, which is 1 at the border.
 fn round(format: TextureFormat, texel: impl Fn(f32) -> [u8; 4]) -> Image {
     let distance = |index: u32| (UVec2::new(index % 32, index / 32).as_vec2() - 15.5).length() / 15.5;
     let (size, data) = (Extent3d { width: 32, height: 32, ..default() }, (0..32 * 32).map(distance).flat_map(texel));
@@ -98,7 +98,7 @@ fn load_gun(mut commands: Commands, files: Res<AssetServer>) {
     });
 }
 
-/// Someone has been here before.
+/// Adds a few bullet holes to the starting view.
 fn mark_wall(mut commands: Commands, gun: Res<Gun>) {
     for (x, y, z) in [(21.62, 1.95, 42.4), (21.83, 1.3, 42.4), (18.36, 1.5, 42.4), (18.5, 2.1, 40.3)] {
         commands.spawn((gun.hole.clone(), gun.soot.clone(), Transform::from_xyz(x, y, z)));

@@ -9,7 +9,7 @@ use crate::scenes::Step;
 
 pub const COUNT: u32 = 500;
 pub const DEPTH: f32 = 0.04;
-/// Of the maps, around a rock and from pole to pole.
+/// The maps' repeats around a rock and from pole to pole.
 pub const REPEATS: Vec2 = Vec2::new(1.0, 0.5);
 
 #[derive(Component)]
@@ -23,7 +23,7 @@ pub fn mesh() -> Mesh {
     Sphere::new(0.2).mesh().uv(16, 8)
 }
 
-/// They keep above and below the walker's eyes.
+/// The rocks stay above or below eye height.
 pub fn pose(index: u32, step: f32) -> Transform {
     let (room, slot) = (index % ROOMS_A_SIDE.pow(2), index / ROOMS_A_SIDE.pow(2));
     let (phase, seconds) = (slot as f32 * 2.4 + room as f32, step / 60.0);

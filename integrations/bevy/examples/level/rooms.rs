@@ -14,7 +14,7 @@ use crate::scenes::{Shot, narrowed};
 pub const ROOM: f32 = 8.0;
 pub const ROOMS_A_SIDE: u32 = 7;
 
-/// The level in basrelief's own terms.
+/// The level as a basrelief scene.
 #[derive(Resource)]
 pub struct Plan(pub Shot);
 
@@ -57,7 +57,7 @@ fn build(
         parts.entry((material, (centre.xz() / ROOM).as_uvec2().into())).or_default().push(triangle);
     }
     for ((id, own), (heights, look)) in plan.0.scene.materials().zip(looks) {
-        // The ceilings are plain. As a part of the scene, they are joined to the walls and hide what is above them.
+        // The ceilings are plain, but they are in the scene so that they join the walls and act as occluders.
         let relief =
             heights.map_or(Relief::plain(), |file| Relief::new(files.load(file)).with_height_scale(own.scale() as f32));
         let material = MeshMaterial3d(materials.add(look));

@@ -1,4 +1,4 @@
-//! What the benchmarks' level asks of the program that includes it, and the walk through it.
+//! The items that `benches/frames/level.rs` needs from the program that includes it, and the walk through the level.
 
 use std::f64::consts::TAU;
 
@@ -31,7 +31,7 @@ pub fn narrowed(vector: DVec3) -> Vec3 {
 }
 
 impl Shot {
-    /// The camera turns half a radian to each side as it goes. Past the end of the walk, it comes back.
+    /// The camera turns half a radian to each side as it moves. At the end of the walk it reverses.
     pub fn pose(&self, step: f32) -> Transform {
         let share: f64 = 1.0 - (f64::from(step / STEPS as f32) % 2.0 - 1.0).abs();
         let forward: DVec3 = DQuat::from_rotation_y(0.5 * (share * TAU).sin()) * self.forward;
@@ -39,7 +39,7 @@ impl Shot {
     }
 }
 
-/// The maps that the level names have 16 bits.
+/// Loads one of the level's 16-bit height maps.
 pub fn heights(name: &str) -> HeightMap {
     let file: Vec<u8> = std::fs::read(format!("{}/../../data/{name}_height.png", env!("CARGO_MANIFEST_DIR"))).unwrap();
     let (kind, usage) = (ImageType::Extension("png"), RenderAssetUsages::MAIN_WORLD);

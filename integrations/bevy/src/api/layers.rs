@@ -9,12 +9,12 @@ use bevy::prelude::*;
 #[reflect(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ReliefLayers {
-    /// What texture coordinates 0 to 1 span in world units: for terrain, all the ground.
+    /// The size in world units of texture coordinates 0 to 1: for terrain, the whole ground.
     pub size: Vec2,
-    /// Up to 16.
+    /// Up to 16 layers.
     pub list: Vec<ReliefLayer>,
-    /// With one, the layer that stands highest takes the others' weight, so that sand fills the joints between stones. It
-    /// is from 0.01 for sharp borders to 1 for wide ones.
+    /// If set, the highest layer takes the others' weight, so that sand fills the joints between stones. It ranges from
+    /// 0.01 for sharp borders to 1 for wide ones.
     pub softness: Option<f32>,
 }
 
@@ -38,26 +38,26 @@ impl ReliefLayers {
 #[reflect(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ReliefLayer {
-    /// It is read as a [relief's](crate::Relief::height_map), and has no holes.
+    /// Read in the same way as [`Relief::height_map`](crate::Relief::height_map). It must have no holes.
     pub height_map: Handle<Image>,
-    /// The world units after which it repeats.
+    /// The size of one repeat, in world units.
     pub repeat: f32,
     /// World units for one unit of the map's values.
     pub depth: f32,
-    /// It repeats with the heights, and must not be compressed. A layer without this or a tint shows the material's colour.
+    /// Repeats with the heights, and must not be compressed. Without this or a tint, the material's colour shows.
     pub color_map: Option<Handle<Image>>,
-    /// It multiplies the colour map, or stands for it.
+    /// Multiplies the colour map, or gives the colour if there is none.
     pub tint: Option<Color>,
-    /// From 0 to 1, in the first channel of an image of any size. It lies as the base does.
+    /// From 0 to 1, in the first channel of an image of any size, with the same texture coordinates as the base.
     pub weights: Option<Handle<Image>>,
-    /// The base's slopes that it lies on, in degrees: from, to, and the width of the ramp around each.
+    /// The range of base slopes that the layer covers, in degrees: from, to, and the width of the ramp at each end.
     pub slopes: Option<[f32; 3]>,
     /// The same for the base's height over the mesh, in world units. The ends may be infinite.
     pub altitudes: Option<[f32; 3]>,
 }
 
 impl ReliefLayer {
-    /// A layer that lies everywhere.
+    /// A layer that covers the whole surface.
     pub fn new(height_map: Handle<Image>, repeat: f32, depth: f32) -> Self {
         Self { height_map, repeat, depth, color_map: None, tint: None, weights: None, slopes: None, altitudes: None }
     }

@@ -7,52 +7,53 @@ use bevy::prelude::*;
 #[reflect(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum ReliefStampMode {
-    /// Raises it by `depth × value`.
+    /// Raises the surface by `depth × value`.
     Add,
-    /// Lowers it by as much.
+    /// Lowers the surface by `depth × value`.
     Cut,
-    /// Draws it towards the plane that lies `depth` behind the stamp, all the way where the value is 1.
+    /// Moves the surface towards the plane `depth` behind the stamp, and reaches the plane where the value is 1.
     Flatten,
 }
 
-/// Presses a brush into the relief where this entity is: a bullet hole, a footprint or a crater. Hiding or despawning the
-/// entity takes it out again.
+/// Presses a brush into the relief at this entity's position: a bullet hole, a footprint or a crater. Hiding or
+/// despawning the entity removes the stamp.
 ///
-/// The entity looks at the surface, and its up is the top of the brush. Its scale is ignored. Below an entity with
-/// relief, it moves with that. [`ReliefHit::anchor`](crate::ReliefHit::anchor) puts it where a ray has hit.
+/// The entity's forward direction points into the surface, and its up is the top of the brush. Its scale is ignored. As
+/// a descendant of an entity with relief, the stamp moves with that entity.
+/// [`ReliefHit::anchor`](crate::ReliefHit::anchor) places a stamp at a ray's hit.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[require(Transform, Visibility)]
 #[non_exhaustive]
 pub struct ReliefStamp {
-    /// It is read as a [height map](crate::Relief::height_map), of up to 2048 texels a side, with zeros around it.
+    /// Read as a [height map](crate::Relief::height_map) of up to 2048 texels a side, with zeros around it.
     pub brush: Handle<Image>,
-    /// What it does.
+    /// Whether the stamp raises, lowers or flattens the surface.
     pub mode: ReliefStampMode,
     /// Half the length of the brush's longer side, in world units.
     pub radius: f32,
     /// In world units.
     pub depth: f32,
-    /// How far in front of it and behind it a surface is pressed. The default is the radius plus the depth.
+    /// How far in front of and behind the entity surfaces are affected. The default is the radius plus the depth.
     pub reach: Option<f32>,
-    /// It is painted over the surface by its alpha.
+    /// Alpha-blended over the surface.
     pub color_map: Option<Handle<Image>>,
-    /// It multiplies the colour map. Without one, it is painted as strongly as the brush is far from 0.
+    /// Multiplies the colour map. Without a colour map, the tint's opacity is the brush's absolute value.
     pub tint: Option<Color>,
 }
 
 impl ReliefStamp {
-    /// One that [cuts](ReliefStampMode::Cut).
+    /// A stamp that [cuts](ReliefStampMode::Cut).
     pub fn cut(brush: Handle<Image>, radius: f32, depth: f32) -> Self {
         Self { brush, mode: ReliefStampMode::Cut, radius, depth, reach: None, color_map: None, tint: None }
     }
 
-    /// One that [adds](ReliefStampMode::Add).
+    /// A stamp that [adds](ReliefStampMode::Add).
     pub fn add(brush: Handle<Image>, radius: f32, depth: f32) -> Self {
         Self { mode: ReliefStampMode::Add, ..Self::cut(brush, radius, depth) }
     }
 
-    /// One that [flattens](ReliefStampMode::Flatten). Its brush's values must be from 0 to 1.
+    /// A stamp that [flattens](ReliefStampMode::Flatten). Its brush's values must be from 0 to 1.
     pub fn flatten(brush: Handle<Image>, radius: f32, depth: f32) -> Self {
         Self { mode: ReliefStampMode::Flatten, ..Self::cut(brush, radius, depth) }
     }
@@ -76,20 +77,21 @@ impl ReliefStamp {
     }
 }
 
-/// Projects a material onto the relief in a box around this entity: a scorch mark, a puddle or a road. It is placed as a
-/// [`ReliefStamp`] is, and changes no geometry.
+/// Projects a material onto the relief in a box around this entity: a scorch mark, a puddle or a road. It is placed
+/// like a [`ReliefStamp`], and changes no geometry.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[require(Transform, Visibility)]
 #[non_exhaustive]
 pub struct ReliefDecal {
-    /// It is blended over the surface by its alpha, and lit with the relief's normals in place of its own normal map.
+    /// Alpha-blended over the surface, and lit with the relief's normals instead of its own normal map.
     pub material: Handle<StandardMaterial>,
-    /// The picture's width and height, and the box's depth, in world units. The depth must hold all the relief.
+    /// The image's width and height, and the box's depth, in world units. The depth must contain all the relief.
     pub size: Vec3,
-    /// Faces of the plain mesh that are turned farther than this from it are left out, in degrees. The default is 80.
+    /// Faces of the plain mesh that are turned more than this many degrees from the decal are skipped. The default is
+    /// 80.
     pub facing_limit: f32,
-    /// It lies over those with a lower order. The colours of stamps have 0, which is the default.
+    /// A decal is drawn over decals with a lower order. The default is 0, which is also the order of stamps' colours.
     pub order: i8,
 }
 

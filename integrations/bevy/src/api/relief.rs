@@ -8,16 +8,18 @@ use super::layers::ReliefLayers;
 /// Moves the surface of this entity's [`Mesh3d`] along its normals by `(value − midlevel) × height_scale`.
 ///
 /// The mesh must be a triangle list with normals and texture coordinates, and neither skinned nor morphed. Keep it
-/// coarse: one quad is enough for a wall or a mountain. The plain mesh is drawn until the assets have loaded, and, after
-/// a warning, if they cannot be used.
+/// coarse: one quad is enough for a wall or a mountain. The plain mesh is drawn until the assets have loaded. If they
+/// cannot be used, a warning is logged and the plain mesh stays.
 ///
-/// A [`StandardMaterial`]'s `uv_transform` applies to the height map too. If it has no normal map, the relief is drawn
-/// with a copy that has one made from the heights. A mirrored height map is shaded at the vertices instead.
+/// A [`StandardMaterial`]'s `uv_transform` applies to the height map too. If the material has no normal map, the relief
+/// is drawn with a copy of it, with a normal map made from the heights. A mirrored height map is shaded at the vertices
+/// instead.
 ///
 /// The entity keeps its mesh and material. It is hidden by an empty
 /// [`VisibilityRange`](bevy::camera::visibility::VisibilityRange), and [`ReliefChunk`] children draw the relief.
 ///
-/// On an entity without a mesh, such as the root of a glTF scene, it applies to each mesh below that has none of its own.
+/// On an entity without a mesh, such as the root of a glTF scene, it applies to each descendant mesh that has no
+/// `Relief` of its own.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Clone, Debug, Default, PartialEq, no_field_bounds)]
 #[non_exhaustive]
@@ -27,20 +29,20 @@ pub struct Relief {
     pub height_map: Handle<Image>,
     /// World units for one unit of the map's values. The entity's scale does not change it.
     pub height_scale: f32,
-    /// The value that stays on the mesh.
+    /// The map value that gives no displacement.
     pub midlevel: f32,
-    /// What the map shows outside texture coordinates 0 to 1, along u and v. A border counts as the edge.
+    /// How the map is sampled outside texture coordinates 0 to 1, along u and v. `ClampToBorder` acts as `ClampToEdge`.
     pub address_mode: [ImageAddressMode; 2],
-    /// The first and last samples stand at texture coordinates 0 and 1, so tiles that share a row of samples meet.
+    /// The first and last samples are at texture coordinates 0 and 1, so tiles that share a row of samples meet.
     pub terrain: bool,
     /// The mesh's own normals and material are kept, for a material that shades the relief by itself.
     pub mesh_normals: bool,
     /// Repeating details that are added to the heights.
     pub layers: Option<ReliefLayers>,
-    /// The entity is an instance from the start, and is joined only to what moves with it. Without this, one that starts
-    /// to move is meshed and uploaded once more.
+    /// Makes the entity an instance from the start, joined only to entities that move with it. Without this, an entity
+    /// is meshed and uploaded again when it starts to move.
     pub mobile: bool,
-    /// On the root of a glTF scene, what the meshes with these names of materials get in place of this relief.
+    /// On the root of a glTF scene: overrides of this relief, by the name of a mesh's material.
     #[cfg(feature = "gltf")]
     pub materials: Vec<(String, Relief)>,
 }
@@ -68,8 +70,8 @@ impl Relief {
         }
     }
 
-    /// No heights. The mesh is still joined to its neighbours' relief, hides what is behind it, is met by queries, and
-    /// takes stamps, decals and layers. It needs neither normals nor texture coordinates, unless it has layers.
+    /// A relief with no heights. The mesh is still joined to its neighbours' relief, acts as an occluder, is hit by
+    /// queries, and accepts stamps, decals and layers. It needs normals and texture coordinates only if it has layers.
     pub fn plain() -> Self {
         Self::default().with_height_scale(0.0)
     }
@@ -110,7 +112,7 @@ impl Relief {
         Self { layers: Some(layers), ..self }
     }
 
-    /// Sets [`mobile`](Self#structfield.mobile). On a root, it holds for every material.
+    /// Sets [`mobile`](Self#structfield.mobile). On a root, it applies to every material.
     #[must_use]
     pub fn mobile(self) -> Self {
         Self { mobile: true, ..self }
@@ -135,7 +137,7 @@ impl Relief {
         self
     }
 
-    /// `None` if it is [plain](Self::plain).
+    /// The base height map, or `None` for a [plain](Self::plain) relief.
     pub(crate) fn base(&self) -> Option<AssetId<Image>> {
         (self.height_scale != 0.0 || self.height_map != Handle::default()).then(|| self.height_map.id())
     }
@@ -144,13 +146,13 @@ impl Relief {
         self.base().is_none() && self.layers.is_none()
     }
 
-    /// The images that its shape rests on.
+    /// The images that the geometry depends on: height maps and weight maps.
     pub(crate) fn maps(&self) -> impl Iterator<Item = AssetId<Image>> {
         let layers = self.layers.iter().flat_map(|layers| &layers.list);
         layers.flat_map(|layer| layer.weights.iter().chain([&layer.height_map])).map(Handle::id).chain(self.base())
     }
 
-    /// Those, and the layers' colour maps.
+    /// The images of `maps`, and the layers' colour maps.
     pub(crate) fn images(&self) -> impl Iterator<Item = AssetId<Image>> {
         let layers = self.layers.iter().flat_map(|layers| &layers.list);
         layers.flat_map(|layer| &layer.color_map).map(Handle::id).chain(self.maps())
@@ -159,14 +161,14 @@ impl Relief {
 
 /// Marks the camera that the detail follows. Without it, that is the active 3D camera with the most pixels.
 ///
-/// Other cameras see all the relief too, at the levels chosen for this one.
+/// Other cameras see all the relief too, at the levels chosen for the marked camera.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Clone, Debug, Default)]
 pub struct ReliefCamera;
 
-/// Marks a child that draws a part of its parent's [`Relief`]. Chunks come and go as the camera moves.
+/// Marks a child that draws a part of its parent's [`Relief`]. Chunks are spawned and despawned as the camera moves.
 ///
-/// They take their parent's render layers, shadow markers, mesh tag, lightmap, visibility range, and picking and
+/// They inherit their parent's render layers, shadow markers, mesh tag, lightmap, visibility range, and picking and
 /// wireframe components.
 #[derive(Component, Debug)]
 #[non_exhaustive]
@@ -178,7 +180,7 @@ pub struct ReliefChunk;
 pub struct ReliefDecalChunk {
     /// The entity with the [`ReliefDecal`](crate::ReliefDecal) or the [`ReliefStamp`](crate::ReliefStamp).
     pub decal: Entity,
-    /// It draws the stamp's colours. An entity may have both.
+    /// Whether the chunk draws the stamp's colours and not the decal. An entity may have both components.
     pub is_stamp: bool,
 }
 

@@ -11,19 +11,20 @@ use bevy::prelude::*;
 pub struct ReliefSettings {
     /// The tolerance: how many pixels a height sample may lie from the mesh. The default is 1.
     pub pixel_error: f32,
-    /// The tolerance is raised until there are at most this many triangles, shadow casters included. By default there is no cap.
+    /// The tolerance is raised until there are at most this many triangles, shadow casters included. By default there
+    /// is no limit.
     pub max_triangles: Option<usize>,
     /// With detail off, the coarse faces are drawn, still shaded by the heights. It is on by default.
     pub detail: bool,
-    /// Relief that no camera or light needs is not made. Turn this off for a custom material that shows back faces.
+    /// Skips relief that no camera or light needs. Turn this off for a custom material that shows back faces.
     pub culling: bool,
-    /// Relief that opaque relief hides is not made. It is on by default. Turn it off for a custom material that discards
-    /// pixels or moves vertices while its `alpha_mode` says that it is opaque.
+    /// Skips relief that is hidden behind opaque relief. It is on by default. Turn it off for a custom material that
+    /// discards pixels or moves vertices while its `alpha_mode` is opaque.
     pub occlusion: bool,
-    /// Detail that is narrower than a pixel costs no triangles, and the tolerance holds for averages over a pixel. It is
-    /// off by default. Turn it on for layered ground.
+    /// Detail that is narrower than a pixel costs no triangles, and the tolerance applies to averages over a pixel. It
+    /// is off by default. Turn it on for layered ground.
     pub prefilter: bool,
-    /// Frames never wait: they show the best patches at hand while other threads build the rest. It is on by default.
+    /// Frames never wait: they show the best available patches while other threads build the rest. It is on by default.
     /// Changing it empties the cache.
     pub streaming: bool,
     /// The budget of the patch cache. The default is 256 MiB. Changing it empties the cache.
@@ -54,17 +55,17 @@ impl Default for ReliefSettings {
 pub struct ReliefStats {
     /// Triangles in all chunks, those that only cast shadows included.
     pub triangles: usize,
-    /// Those of them that were expanded and uploaded in this frame.
+    /// Triangles that were expanded and uploaded in this frame.
     pub uploaded_triangles: usize,
     /// Vertices in all chunks. A mesh that entities share counts for each.
     pub vertices: usize,
-    /// Those of them that were uploaded in this frame.
+    /// Vertices that were uploaded in this frame.
     pub uploaded_vertices: usize,
-    /// Triangles that draw decals and the colours of stamps. They are in no other count.
+    /// Triangles that draw decals and the colours of stamps. The other counts exclude them.
     pub decal_triangles: usize,
     /// Texels of height maps and weight maps that were converted in this frame, as they loaded or changed.
     pub converted_texels: usize,
-    /// Texels that were sent to the GPU in this frame, of the images that are made from those.
+    /// Texels of generated images, such as normal maps, that were uploaded in this frame.
     pub uploaded_texels: usize,
     /// Entities that are drawn as instances.
     pub instanced_entities: usize,
@@ -74,7 +75,7 @@ pub struct ReliefStats {
     pub pending_patches: usize,
     /// Entities whose mesh, material or height map has not loaded.
     pub waiting_entities: usize,
-    /// Entities that are drawn plain because their relief cannot be used. A warning has said why.
+    /// Entities that are drawn plain because their relief cannot be used. A logged warning gives the reason.
     pub refused_entities: usize,
     /// Memory held by the patch cache.
     pub cache_bytes: usize,

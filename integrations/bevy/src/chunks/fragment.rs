@@ -1,4 +1,4 @@
-//! What chunks are made of: the frame's pieces, and the decals' parts of them.
+//! A `Fragment` is the unit that chunks are made of: one piece of a frame, or one decal piece (a `Mark`).
 
 use basrelief::{Buffers, DecalPiece, DecalPieceId, Piece, PieceId};
 use bevy::math::{Affine3A, DAffine3, DVec3};
@@ -12,7 +12,7 @@ pub(super) enum FragmentId {
     Mark(DecalPieceId),
 }
 
-/// The fragments that can share a chunk.
+/// Identifies the fragments that can share a chunk: those with the same owner and the same decal, if any.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Sheet {
     pub owner: Entity,
@@ -25,8 +25,8 @@ pub(super) enum Fragment<'a> {
     Mark(DecalPiece<'a>),
 }
 
-/// How expanded positions reach their entity's space. It is the same for all of an entity's pieces and through any rigid
-/// move, so the vertices that they share stay bit-equal.
+/// Maps expanded positions to their entity's space. It is the same for all of an entity's pieces and under any rigid
+/// move, so their shared vertices stay bit-equal.
 pub(super) struct Space {
     pub origin: [f64; 3],
     pub to_local: Affine3A,
@@ -47,7 +47,7 @@ impl<'a> Fragment<'a> {
         }
     }
 
-    /// Its vertices and its triangles.
+    /// The numbers of vertices and triangles.
     pub fn counts(&self) -> [usize; 2] {
         match self {
             Self::Piece(piece) => [piece.vertex_count(), piece.triangle_count()],
@@ -55,7 +55,7 @@ impl<'a> Fragment<'a> {
         }
     }
 
-    /// In its piece's own space, where no move changes it.
+    /// The centre in the piece's local space, which moves do not change.
     pub fn centre(&self) -> Vec3 {
         self.piece().unplaced().bounds().center().as_vec3().to_array().into()
     }
@@ -76,7 +76,7 @@ impl<'a> Fragment<'a> {
             return Space { origin: origin.into(), to_local };
         };
         let exact: DAffine3 = to_world.inverse() * DAffine3::from_cols_array_2d(&piece.transform());
-        // What should be zero is the one number that `f32` would not round the same way in every frame.
+        // Flush entries near zero: they are rounding noise, which would differ from frame to frame even in `f32`.
         let noise: f64 = 1e-9 * exact.matrix3.abs().to_cols_array().into_iter().fold(0.0, f64::max);
         let rounded = exact.to_cols_array().map(|entry| if entry.abs() < noise { 0.0 } else { entry as f32 });
         Space { origin: [0.0; 3], to_local: Affine3A::from_cols_array(&rounded) }

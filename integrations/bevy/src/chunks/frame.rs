@@ -1,4 +1,4 @@
-//! Makes each frame, and hands its deltas to the chunks.
+//! Makes each frame, and passes its deltas to the chunks.
 
 use basrelief::{DecalFrame, DecalId, DecalPiece, Effort, Frame, Piece, Tessellator, View};
 use bevy::ecs::entity::EntityHashSet;
@@ -14,16 +14,16 @@ use crate::view::Onlookers;
 #[derive(Default)]
 pub(crate) struct Engine {
     tessellator: Tessellator,
-    /// The settings that it was made with.
+    /// The cache budget, effort and streaming setting that `tessellator` was made with.
     made_with: Option<(usize, Effort, bool)>,
     /// The last frame failed, and has been reported.
     is_failing: bool,
-    /// The decals' last update left some pieces.
+    /// The last decal update had pieces.
     has_marks: bool,
 }
 
 impl Engine {
-    /// Whether it has started anew.
+    /// Replaces the tessellator if its settings have changed, and returns whether it did.
     fn configure(&mut self, settings: &ReliefSettings) -> bool {
         let wanted = Some((settings.cache_bytes, settings.effort, settings.streaming));
         let is_new: bool = std::mem::replace(&mut self.made_with, wanted) != wanted;
@@ -35,7 +35,8 @@ impl Engine {
     }
 }
 
-/// What has `appeared`, and `all` that the entities in `lacking` have. Listing that takes long, so it is seldom asked for.
+/// The fragments that have `appeared`, plus all fragments of the entities in `lacking`. Listing `all` is slow, so it is
+/// called only if `lacking` is not empty.
 fn needed<'a, I: Iterator<Item = (Sheet, Fragment<'a>)>>(
     appeared: impl Iterator<Item = (Sheet, Fragment<'a>)>,
     all: impl FnOnce() -> I,
@@ -50,7 +51,7 @@ fn follow_pieces<'a>(chunks: &mut Chunks<'_, '_>, level: &Level, frame: &Frame<'
         Some((Sheet { owner: level.bodies.owner(piece.polygon())?, decal: None }, Fragment::Piece(piece)))
     };
     let appeared = needed(frame.appeared().filter_map(sorted), || frame.pieces().filter_map(sorted), lacking);
-    // Bevy moves the chunks with their parents, and culls them for each view. So `moved` and `switched` need nothing.
+    // Bevy moves the chunks with their parents and culls them for each view, so `moved` and `switched` are ignored.
     chunks.follow(level, frame.removed().iter().copied().map(FragmentId::Piece), appeared);
 }
 

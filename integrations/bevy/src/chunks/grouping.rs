@@ -1,4 +1,4 @@
-//! Which fragments share a chunk. Bevy uploads all of a mesh for any change, so one change should reach few vertices.
+//! Groups fragments into chunks. Bevy uploads a whole mesh for any change, so each change should affect few vertices.
 
 use bevy::prelude::*;
 
@@ -11,18 +11,18 @@ const LARGE: usize = FULL / 4;
 /// A chunk with fewer vertices than this is merged with the next fragments that its sheet gains.
 pub(super) const SPARSE: usize = FULL / 8;
 
-/// What a chunk remembers of a fragment.
+/// A chunk's record of one fragment.
 #[derive(Clone, Copy)]
 pub(super) struct Held {
     pub id: FragmentId,
     pub centre: Vec3,
-    /// Its vertices and its triangles.
+    /// The numbers of vertices and triangles.
     pub counts: [usize; 2],
 }
 
 pub(super) enum Origin<'a> {
     New(Fragment<'a>),
-    /// An older mesh, and its first vertex and triangle there.
+    /// An older mesh, and the fragment's first vertex and triangle in it.
     Kept(AssetId<Mesh>, [usize; 2]),
 }
 
@@ -54,7 +54,7 @@ pub(super) fn groups<'a, 'b>(items: &'a mut [Item<'b>]) -> Vec<&'a [Item<'b>]> {
     groups
 }
 
-/// Halves some items across their widest spread until each group fits a chunk.
+/// Splits the items at the median of their longest axis until each group fits in a chunk.
 fn part<'a, 'b>(items: &'a mut [Item<'b>], groups: &mut Vec<&'a [Item<'b>]>) {
     if counts(items.iter().map(|item| &item.held))[0] <= FULL {
         return groups.extend((!items.is_empty()).then_some(&*items));

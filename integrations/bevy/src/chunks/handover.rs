@@ -1,5 +1,5 @@
-//! Hides the moment at which an entity becomes an instance. A stream shows a new one flat until its relief is built, so
-//! the entity keeps its old chunks for that long. They are in its own space, and move with it.
+//! Avoids a visible pop when an entity becomes an instance. Streaming shows a new instance flat until its relief is
+//! built, so the entity keeps its old chunks until then. They are in its local space, and move with it.
 
 use basrelief::Frame;
 use bevy::ecs::entity::EntityHashMap;
@@ -7,11 +7,11 @@ use bevy::prelude::*;
 
 use crate::level::{Body, Level};
 
-/// The old chunks lack what was culled, and that begins to show as the entity turns.
+/// The longest handover, in frames. The old chunks lack culled geometry, which shows as the entity turns.
 const LONGEST: u32 = 10;
 
 struct Wait {
-    /// Of the old chunks.
+    /// The triangles of the old chunks.
     triangles: usize,
     frames: u32,
 }
@@ -20,7 +20,7 @@ struct Wait {
 pub(super) struct Handovers(EntityHashMap<Wait>);
 
 impl Handovers {
-    /// Whether the frame's deltas are kept from an entity's chunks.
+    /// Whether an entity is in a handover, during which its chunks ignore the frame's deltas.
     pub fn has(&self, entity: Entity) -> bool {
         !self.0.is_empty() && self.0.contains_key(&entity)
     }
@@ -29,7 +29,8 @@ impl Handovers {
         self.0.remove(&entity);
     }
 
-    /// `chunks` gives the owner and the triangles of each. Returns the entities that have missed deltas and wait no longer.
+    /// `chunks` gives each chunk's owner and triangle count. Returns the entities whose handover has ended and that
+    /// missed deltas during it.
     pub fn follow(
         &mut self,
         level: &Level,

@@ -1,4 +1,4 @@
-//! Makes each frame, and follows its deltas with the child entities that draw it.
+//! Makes each frame, and applies its deltas to the child entities that draw it.
 
 mod fragment;
 mod frame;

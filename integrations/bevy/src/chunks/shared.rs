@@ -9,7 +9,7 @@ use super::fragment::Fragment;
 use super::grouping::{Item, Origin};
 use crate::level::{Shading, Stuff, Surface};
 
-/// A mesh that no chunk has is kept for this many frames, since some instance soon comes back to its level.
+/// An unused mesh is kept for this many frames, since another instance is likely to need that level soon.
 const IDLE_FRAMES: u32 = 240;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -17,7 +17,7 @@ pub(super) struct SharedKey(u64, Shading);
 
 struct Entry {
     mesh: Handle<Mesh>,
-    /// No piece will ask for the mesh once this has gone.
+    /// The mesh's material. Once that is dropped, no piece can need the mesh.
     stuff: Weak<Stuff>,
     idle_frames: u32,
 }
@@ -26,7 +26,7 @@ struct Entry {
 pub(super) struct SharedMeshes(HashMap<SharedKey, Entry>);
 
 impl SharedKey {
-    /// For a group that is one new piece of an instance.
+    /// `None` unless the group is a single new piece of an instance.
     pub fn of(group: &[Item<'_>], surface: &Surface) -> Option<Self> {
         let [Item { origin: Origin::New(Fragment::Piece(piece)), .. }] = group else { return None };
         piece.instance().map(|_| Self(piece.mesh_key(), surface.shading))
@@ -42,7 +42,7 @@ impl SharedMeshes {
         self.0.insert(key, Entry { mesh, stuff: Arc::downgrade(&surface.stuff), idle_frames: 0 });
     }
 
-    /// Once a frame.
+    /// Drops the meshes that are no longer needed. Call it once per frame.
     pub fn sweep(&mut self, meshes: &Assets<Mesh>) {
         self.0.retain(|_, entry| {
             let is_used: bool = matches!(&entry.mesh, Handle::Strong(mesh) if Arc::strong_count(mesh) > 1);

@@ -1,4 +1,4 @@
-//! The chunks. Only those that lose a fragment are made again, from what they keep and what is new.
+//! The chunks. A chunk that loses a fragment is rebuilt, from its remaining fragments and the new ones.
 
 use basrelief::Frame;
 use bevy::ecs::entity::{EntityHashMap, EntityHashSet};
@@ -34,12 +34,12 @@ struct Store {
     sparse: HashMap<Sheet, Vec<Entity>>,
     shared: SharedMeshes,
     handovers: Handovers,
-    /// The entities whose chunks are out of step, and which so need all their fragments again.
+    /// The entities whose chunks are out of sync, so that all their fragments are needed again.
     lacking: EntityHashSet,
     scratch: Scratch,
 }
 
-/// What one sheet's new chunks are made from, and the entities that they can take over.
+/// The fragments for one sheet's new chunks, and the chunk entities that can be reused.
 #[derive(Default)]
 struct Work<'a> {
     items: Vec<Item<'a>>,
@@ -57,7 +57,8 @@ pub(crate) struct Chunks<'w, 's> {
 }
 
 impl Chunks<'_, '_> {
-    /// Drops the chunks of entities without relief. If someone else has despawned or taken one, all of its entity's go.
+    /// Drops the chunks of entities without relief. If other code has despawned or reparented a chunk, all its owner's
+    /// chunks are dropped.
     pub(super) fn prune(&mut self, level: &Level, frame: Option<&Frame<'_>>) {
         self.new.0.clear();
         let Store { chunks, homes, sparse, shared, handovers, lacking, .. } = &mut *self.store;
@@ -82,7 +83,7 @@ impl Chunks<'_, '_> {
         lacking.retain(|owner| level.surfaces.contains_key(owner));
     }
 
-    /// For a tessellator that knows nothing of the chunks.
+    /// Marks all chunks as out of sync, for a new tessellator.
     pub(super) fn start_anew(&mut self, level: &Level) {
         self.store.lacking.extend(level.surfaces.keys());
     }
@@ -121,7 +122,7 @@ impl Chunks<'_, '_> {
     }
 
     fn regroup(&mut self, level: &Level, sheet: Sheet, Work { mut items, spare }: Work<'_>) {
-        // The old meshes are read from, so their handles are kept to the end.
+        // The old meshes are copied from, so their handles must live until the end.
         let mut entities = spare.iter().map(|(entity, _)| *entity);
         let surface: Option<&Surface> = level.surfaces.get(&sheet.owner);
         for (group, surface) in groups(&mut items).into_iter().filter_map(|group| Some((group, surface?))) {
@@ -145,7 +146,7 @@ impl Chunks<'_, '_> {
         entities.for_each(|entity| self.commands.entity(entity).try_despawn());
     }
 
-    /// `None` if someone has removed or changed a mesh that it would be copied from.
+    /// `None` if other code has removed or changed a mesh that it would be copied from.
     fn mesh(
         &mut self,
         level: &Level,
@@ -181,7 +182,7 @@ impl Chunks<'_, '_> {
     }
 
     fn spawn(&mut self, Sheet { owner, decal }: Sheet, surface: &Surface, mesh: Handle<Mesh>) -> Entity {
-        // Transforms and visibility have been passed down already in this frame.
+        // Transform and visibility propagation have already run in this frame.
         let common =
             (Mesh3d(mesh), ChildOf(owner), GlobalTransform::from(surface.transform), InheritedVisibility::VISIBLE);
         let entity: Entity = match decal {
@@ -205,7 +206,7 @@ impl Chunks<'_, '_> {
 }
 
 impl Store {
-    /// Takes a chunk apart, for the fragments that are still at home in it.
+    /// Dissolves a chunk, and adds its remaining fragments to `work`.
     fn open(&mut self, entity: Entity, work: &mut Work<'_>) {
         let Some(Chunk { sheet, mesh, held, counts }) = self.chunks.remove(&entity) else { return };
         if let Some(sparse) = self.sparse.get_mut(&sheet).filter(|_| counts[0] < SPARSE) {

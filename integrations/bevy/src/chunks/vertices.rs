@@ -1,4 +1,4 @@
-//! From fragments of one entity to a Bevy mesh in that entity's space.
+//! Expands fragments of one entity into a Bevy mesh in that entity's space.
 
 use std::ops::Range;
 
@@ -19,7 +19,7 @@ pub(super) struct Scratch {
     triangles: Vec<[u32; 3]>,
 }
 
-/// A mesh in the making. On a decal, the colours are its coordinates.
+/// A mesh under construction. For a decal, the colours hold the decal coordinates.
 pub(super) struct Vertices {
     positions: Vec<[f32; 3]>,
     normals: Vec<[f32; 3]>,
@@ -70,7 +70,7 @@ impl Vertices {
         }
     }
 
-    /// Copies some vertices of an older chunk of the same sheet, and their triangles. `None` if it lacks them.
+    /// Copies a range of vertices and their triangles from an older chunk of the same sheet. `None` if it lacks them.
     pub fn add_kept(&mut self, mesh: &Mesh, [vertices, triangles]: [Range<usize>; 2]) -> Option<()> {
         let shift: u32 = (self.positions.len() as u32).wrapping_sub(vertices.start as u32);
         let corners: Range<usize> = 3 * triangles.start..3 * triangles.end;
@@ -105,7 +105,7 @@ impl Vertices {
         fragment.expand(&mut buffers.origin(space.origin).first_index(first as u32));
 
         if space.to_local.matrix3.determinant() < 0.0 {
-            // basrelief turned the faces over to keep their fronts outside. Bevy leaves that to the material.
+            // basrelief reverses the winding under a mirroring transform. Bevy leaves that to the material, so undo it.
             scratch.triangles.iter_mut().for_each(|triangle| triangle.reverse());
         }
         self.add_indices(scratch.triangles.as_flattened().iter().copied());
@@ -119,7 +119,7 @@ impl Vertices {
         }
     }
 
-    /// Takes the vertices from `first` on into the entity's space.
+    /// Transforms the vertices from `first` on into the entity's space.
     fn bring_home(&mut self, first: usize, to_local: Affine3A) {
         if to_local != Affine3A::IDENTITY {
             let turn: Mat3A = to_local.matrix3.inverse().transpose();
@@ -128,7 +128,7 @@ impl Vertices {
         }
     }
 
-    /// Reads the mesh's own attributes at the new vertices.
+    /// Interpolates the source mesh's attributes at the new vertices.
     fn carry(&mut self, fragment: &Fragment<'_>, charts: &[Chart], scratch: &Scratch) {
         let chart = |&label: &[f32; 2]| &charts[label_index(label).min(charts.len() - 1)];
         let all = || scratch.labels.iter().map(chart).zip(scratch.places.iter().copied());

@@ -1,4 +1,4 @@
-//! Where a stamp or a decal is.
+//! An `Anchor` is the placement of a stamp or a decal.
 
 use basrelief::InstanceId;
 use bevy::math::{DAffine3, DVec3};
@@ -9,9 +9,9 @@ use super::surface::{Body, is_alike};
 
 #[derive(Clone, Copy)]
 pub(super) struct Anchor {
-    /// That of the nearest entity with relief above it, if that is an instance.
+    /// The instance of the nearest ancestor with relief, if that ancestor is in an instance.
     pub instance: Option<InstanceId>,
-    /// In that entity's space, or else in the world.
+    /// The transform in that ancestor's space if there is an instance, or else in world space.
     place: DAffine3,
     pub to_world: DAffine3,
 }
@@ -28,9 +28,9 @@ impl Anchor {
         }
     }
 
-    /// Whether what was put at one is right for the other.
+    /// Whether the two placements are equal, up to rounding on an instance.
     pub fn is_like(&self, other: &Self) -> bool {
-        // Rounding in the world grows by as much as the host is shrunk.
+        // World-space rounding error is magnified by the inverse of the ancestor's scale.
         let shrinking: f64 = self.place.matrix3.z_axis.length() / self.to_world.matrix3.z_axis.length();
         let is_near = || is_alike(self.place, other.place, self.to_world.translation.length() * shrinking);
         let is_same: bool =
@@ -38,7 +38,7 @@ impl Anchor {
         self.instance == other.instance && (is_same || (self.instance.is_some() && is_near()))
     }
 
-    /// Its point, the way out of the surface, and its way up, in the world.
+    /// The position, outward direction and up direction, in world space.
     pub fn frame(&self) -> [[f64; 3]; 3] {
         [self.to_world.translation, self.to_world.matrix3.z_axis, self.to_world.matrix3.y_axis].map(DVec3::into)
     }

@@ -1,4 +1,4 @@
-//! The scene's models and instances, and the entities behind them.
+//! The scene's models and instances, and the entities that they come from.
 
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use super::shape::Shape;
 use super::surface::{Body, Surface, is_alike};
 use crate::maps::HeightMaps;
 
-/// One entity's share of a prototype, which is in the space of the first.
+/// One entity's part of a prototype. The prototype is in the space of its first part.
 pub(super) struct Part {
     shape: Arc<Shape>,
     stuff: Arc<Stuff>,
@@ -20,18 +20,18 @@ pub(super) struct Part {
     first_polygon: usize,
 }
 
-/// A prototype, which stays in the scene while a rig holds this.
+/// A prototype and its parts. It stays in the scene while a `Rig` references it.
 pub(super) struct Mould {
     id: PrototypeId,
     pub parts: Vec<Part>,
 }
 
-/// An instance: one entity, or several that are joined and move as one.
+/// An instance and its entities: one, or several that are joined and move together.
 pub(super) struct Rig {
     pub mould: Arc<Mould>,
     /// One for each part.
     pub members: Vec<Entity>,
-    /// The scale that it keeps while it turns.
+    /// The scale and shear, held fixed while the instance only rotates.
     stretch: DMat3,
     pub transform: DAffine3,
 }
@@ -44,7 +44,7 @@ pub(crate) struct Bodies {
     moulds: HashMap<usize, Vec<Arc<Mould>>>,
 }
 
-/// What is left of some axes once their lengths and angles are taken out.
+/// The rotation of a matrix, without its scale and shear.
 fn rotation(axes: DMat3) -> DMat3 {
     let (x, z): (DVec3, DVec3) = (axes.x_axis.normalize(), axes.x_axis.cross(axes.y_axis).normalize());
     DMat3::from_cols(x, z.cross(x), z)
@@ -55,7 +55,7 @@ fn stretch(axes: DMat3) -> DMat3 {
 }
 
 impl Rig {
-    /// Returns its new transform.
+    /// Updates the transform from the `lead` entity, and returns it.
     fn follow(&mut self, lead: &Surface, is_stretched: bool) -> [[f64; 3]; 4] {
         let DAffine3 { matrix3, translation } = lead.to_world();
         if is_stretched {
@@ -67,7 +67,7 @@ impl Rig {
 }
 
 impl Bodies {
-    /// The entity that a polygon of the scene is from.
+    /// The entity that a polygon of the scene comes from.
     pub fn owner(&self, polygon: PolygonId) -> Option<Entity> {
         match polygon.instance() {
             Some(instance) => self.member(instance, polygon).map(|(rig, index)| rig.members[index]),
@@ -75,7 +75,7 @@ impl Bodies {
         }
     }
 
-    /// From the space of an instance's entity to the world, as the scene has it.
+    /// From the space of the entity that owns an instance's polygon to world space, using the scene's transform.
     pub fn member_to_world(&self, polygon: PolygonId) -> Option<DAffine3> {
         let (rig, index) = self.member(polygon.instance()?, polygon)?;
         Some(rig.transform * rig.mould.parts[index].relative)
@@ -142,12 +142,12 @@ impl Bodies {
         Ok(mould)
     }
 
-    /// Whether the scene took the move.
+    /// Returns whether the scene accepted the move.
     pub(super) fn move_rig(&mut self, scene: &mut Scene, id: InstanceId, lead: &Surface, is_stretched: bool) -> bool {
         self.rigs.get_mut(&id).is_some_and(|rig| scene.move_instance(id, rig.follow(lead, is_stretched)).is_ok())
     }
 
-    /// Returns its entities.
+    /// Removes a model or an instance, and returns its entities.
     pub(super) fn remove(&mut self, scene: &mut Scene, body: Body) -> Vec<Entity> {
         match body {
             Body::Model(id) => scene.remove_model(id).ok().and(self.models.remove(&id)).into_iter().collect(),

@@ -1,16 +1,17 @@
-//! How a mesh's attributes reach the vertices of its relief.
+//! Carries a mesh's attributes to the vertices of its relief.
 //!
-//! A *chart* is a run of neighbouring triangles on which every attribute is one affine function. Each polygon gives
-//! basrelief its coordinates on its chart in place of the colour map's, and the chart's label in place of a lightmap's.
-//! Both come back with every vertex and every hit. Polygons of one chart agree in them, so basrelief can merge those.
+//! A *chart* is a connected set of triangles on which every attribute is one affine function. Each polygon passes its
+//! chart coordinates to basrelief as the colour map's coordinates, and the chart's label as lightmap coordinates. Both
+//! are returned with every vertex and every hit. They are continuous across a chart, so basrelief can merge its
+//! polygons.
 
 use bevy::math::{DMat2, DVec2, DVec3};
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 
-/// A label counts up to this along each axis, so that rounding cannot mistake it for another.
+/// A label is a column and a row, with this many columns, so that rounding cannot turn it into another label.
 const LABEL_ROW: u32 = 4096;
-/// How far each attribute may be from its chart: a fraction of a texel, and less than shading can show.
+/// How far each attribute may be from its chart's function: a fraction of a texel, and less than shading can show.
 const SLACK: Corner = [Vec4::splat(2e-5), Vec4::splat(1e-3), Vec4::splat(1e-3)];
 
 /// Both sets of texture coordinates, the tangent and the colour.
@@ -35,7 +36,7 @@ pub(crate) struct Chart {
     pub color: Affine,
 }
 
-/// Where a triangle lies.
+/// A triangle's chart label, and its corners' chart coordinates.
 #[derive(Clone, Copy)]
 pub(super) struct Charted {
     pub label: [f64; 2],
@@ -59,7 +60,7 @@ impl Chart {
     }
 }
 
-/// The charts of some triangles, and the place of each triangle.
+/// Groups triangles into charts. Returns the charts, and each triangle's position in its chart.
 pub(super) fn charts(triangles: &[[u32; 3]], positions: &[Vec3], corners: &[Corner]) -> (Vec<Chart>, Vec<Charted>) {
     let points = |triangle: usize| triangles[triangle].map(|vertex| positions[vertex as usize].as_dvec3());
     let key = |vertex: u32| (positions[vertex as usize] + 0.0).to_array().map(f32::to_bits);
@@ -69,7 +70,7 @@ pub(super) fn charts(triangles: &[[u32; 3]], positions: &[Vec3], corners: &[Corn
     };
     let by_edge: HashMap<[[u32; 3]; 2], usize> =
         (0..triangles.len()).flat_map(|triangle| edges(triangle).map(|edge| (edge, triangle))).collect();
-    // A large triangle gives the most exact chart.
+    // Seed with the largest triangles, which give the most precise charts.
     let mut seeds: Vec<usize> = (0..triangles.len()).collect();
     seeds.sort_by_cached_key(|&triangle| {
         let [a, b, c] = points(triangle);

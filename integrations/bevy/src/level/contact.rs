@@ -1,4 +1,4 @@
-//! Which entities basrelief would join, if they were models.
+//! Finds the entities that basrelief would join if they were models.
 
 use bevy::ecs::entity::EntityHashMap;
 use bevy::math::{DAffine3, DVec3};
@@ -20,7 +20,7 @@ fn envelope([low, high]: [Vec3; 2], padding: f32) -> AABB<[f64; 3]> {
     AABB::from_corners((low - padding).as_dvec3().into(), (high + padding).as_dvec3().into())
 }
 
-/// The edges of a surface that may be in a box of the world.
+/// The edges of a surface that may intersect a world-space box.
 fn edges_in(surface: &Surface, [low, high]: [Vec3; 2], padding: f32) -> impl Iterator<Item = &Line<[f64; 3]>> {
     let inside: [Vec3; 2] = moved_box([low - padding, high + padding], surface.transform.inverse());
     surface.shape.edges().locate_in_envelope_intersecting(envelope(inside, 0.0))
@@ -38,13 +38,14 @@ fn has_corner_on(a: &Surface, b: &Surface, slack: f32) -> bool {
     })
 }
 
-/// Edges that lie on each other have a corner of one on the other. A prop that only stands on a floor has none.
+/// Whether two surfaces may share an edge. If edges overlap, a corner of one lies on the other. A prop that only stands
+/// on a floor has no such corner.
 pub(super) fn touch(a: &Surface, b: &Surface) -> bool {
     let slack: f32 = slack(a).max(slack(b));
     has_corner_on(a, b, slack) || has_corner_on(b, a, slack)
 }
 
-/// The boxes of some entities.
+/// An R-tree of entities' bounding boxes.
 #[derive(Default)]
 pub(crate) struct Boxes {
     tree: RTree<Entry>,
@@ -66,12 +67,12 @@ impl Boxes {
         self.tree.insert(*self.entries.entry(entity).or_insert(entry(entity, surface)));
     }
 
-    /// Whether it was there.
+    /// Returns whether the entity was present.
     pub(super) fn remove(&mut self, entity: Entity) -> bool {
         self.entries.remove(&entity).is_some_and(|entry| self.tree.remove(&entry).is_some())
     }
 
-    /// The others whose boxes meet that of one.
+    /// The other entities whose boxes overlap this entity's.
     pub(super) fn around(&self, entity: Entity) -> impl Iterator<Item = Entity> {
         let near = self.entries.get(&entity).map(|own| self.tree.locate_in_envelope_intersecting(own.envelope()));
         near.into_iter().flatten().map(|entry| entry.data).filter(move |&other| other != entity)

@@ -1,4 +1,4 @@
-//! Keeps basrelief's decals in step with the entities that have them.
+//! Keeps basrelief's decals in sync with their entities.
 
 use basrelief::{Decal, DecalId, Decals};
 use bevy::ecs::entity::EntityHashMap;
@@ -9,7 +9,7 @@ use super::anchor::Anchor;
 use super::state::Level;
 use crate::api::ReliefDecal;
 
-/// The entity that a decal is from, and whether it is its stamp's.
+/// The entity that a decal comes from, and whether the decal shows that entity's stamp.
 pub(crate) type Marker = (Entity, bool);
 
 /// The decals of `ReliefDecal`s, and those that show the colours of stamps.
@@ -35,7 +35,7 @@ pub(crate) struct Laid {
     anchor: Anchor,
     /// Its size and its facing limit.
     settings: Vec4,
-    /// `None` if it was refused.
+    /// `None` if the decal was rejected.
     id: Option<DecalId>,
 }
 

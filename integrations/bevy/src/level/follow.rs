@@ -1,4 +1,4 @@
-//! Gives each entity with relief a surface, and follows its changes.
+//! Gives each entity with relief a `Surface`, and tracks its changes.
 
 use std::sync::Arc;
 
@@ -22,7 +22,7 @@ use crate::maps::{HeightMaps, changed_assets};
 use crate::sources::{Finish, FromRoot, IsSource, Range, Traits};
 use crate::view::Onlookers;
 
-/// A mesh that has no heights, and is in the scene only because its root is, stays out if it has more triangles than this.
+/// A mesh with no heights, whose relief comes only from its root, is left out if it has more triangles than this.
 const MOST_PLAIN_TRIANGLES: usize = 10_000;
 
 #[derive(QueryData)]
@@ -69,7 +69,7 @@ impl SourceItem<'_, '_> {
 fn shading(relief: &Relief, traits: &Traits) -> Shading {
     if relief.mesh_normals || relief.is_flat() || traits.shades_itself {
         Shading::Material
-    // A sampler mirrors a normal map without turning its normals round.
+    // A mirroring sampler does not flip the normals of a normal map.
     } else if traits.is_standard && !relief.address_mode.contains(&ImageAddressMode::MirrorRepeat) {
         Shading::NormalMap
     } else {
@@ -111,7 +111,7 @@ impl Level {
             for (id, image) in relief.maps().filter_map(|id| Some((id, assets.images.get(id)?))) {
                 assets.maps.add(id, image, &mut assets.stats).map_err(|cause| format!("image {id}: {cause}"))?;
             }
-            // basrelief keeps the front of a mirrored face outside. Bevy leaves that to the material.
+            // basrelief reverses the winding under a mirroring transform. Bevy leaves that to the material.
             let back: Face = if is_mirrored(transform) { Face::Front } else { Face::Back };
             let formula: Formula = Formula {
                 relief: relief.clone(),
@@ -127,7 +127,7 @@ impl Level {
         Some(make())
     }
 
-    /// Takes a surface in place of an entity's old one, unless that is the same. The entity keeps its pace.
+    /// Replaces an entity's surface, unless the new one is equivalent. The entity keeps its `Pace`.
     fn renew(&mut self, entity: Entity, mut new: Surface) {
         if let Some(old) = self.surfaces.get_mut(&entity) {
             if Arc::ptr_eq(&old.shape, &new.shape) && old.stuff.id == new.stuff.id && old.shading == new.shading {
@@ -141,7 +141,7 @@ impl Level {
         self.insert(entity, new);
     }
 
-    /// Whether an entity must be looked at anew. `meshes` are those that have changed.
+    /// Whether an entity's surface must be rebuilt. `meshes` are the meshes that have changed.
     fn is_stale(
         &self,
         source: &SourceItem<'_, '_>,
@@ -164,7 +164,7 @@ impl Level {
     }
 }
 
-/// Nobody has asked for its relief: it only lies among others that have some.
+/// Whether the entity is flat and only inherits its relief from a root, so that the user never asked for it.
 fn is_incidental(source: &SourceItem<'_, '_>) -> bool {
     source.own.is_none() && source.relief().is_some_and(Relief::is_flat)
 }

@@ -1,4 +1,4 @@
-//! The scene's materials, shared by the entities that ask for the same.
+//! The scene's materials, shared by entities with equal settings.
 
 use std::sync::Arc;
 
@@ -11,18 +11,18 @@ use bevy::prelude::*;
 use crate::api::{Relief, ReliefLayer};
 use crate::maps::{Edit, HeightMaps};
 
-/// All that makes one of the scene's materials.
+/// All the settings that define one of the scene's materials.
 #[derive(Clone, PartialEq)]
 pub(crate) struct Formula {
     pub relief: Relief,
     pub uv_transform: Affine2,
     pub is_double_sided: bool,
     pub is_see_through: bool,
-    /// Tells apart the members of one instance, since a far one has one piece for each material.
+    /// Distinguishes the members of one instance, since a distant instance has one piece for each material.
     pub copy: usize,
 }
 
-/// One of the scene's materials. It stays there while someone holds this.
+/// One of the scene's materials. It stays in the scene while it is referenced.
 pub(crate) struct Stuff {
     pub formula: Formula,
     pub id: MaterialId,
@@ -73,7 +73,7 @@ impl Formula {
 }
 
 impl Stuff {
-    /// `None` if the edit cannot be written, and the material must be made anew.
+    /// Applies an edit. `None` if it cannot be applied in place, and the material must be rebuilt.
     fn write(&self, scene: &mut Scene, Edit { image, rect, values }: &Edit) -> Option<()> {
         let (relief, corner) = (&self.formula.relief, rect.min.to_array());
         if relief.base() == Some(*image) {
@@ -89,7 +89,7 @@ impl Stuff {
         Some(())
     }
 
-    /// No point of its relief is farther than this from the plain mesh, stamps apart.
+    /// The greatest distance of the relief from the plain mesh, excluding stamps.
     pub fn reach(&self, scene: &Scene) -> f64 {
         let Ok(material) = scene.material(self.id) else { return 0.0 };
         let around = |map: &HeightMap, middle: f64| {
@@ -103,7 +103,7 @@ impl Stuff {
 #[derive(Default)]
 pub(crate) struct Materials {
     current: Vec<Arc<Stuff>>,
-    /// Their maps have changed under them. Their users must be made anew.
+    /// Materials whose maps were replaced. Their surfaces must be rebuilt.
     outdated: Vec<Arc<Stuff>>,
 }
 
@@ -119,7 +119,7 @@ impl Materials {
         Ok(stuff)
     }
 
-    /// Writes the edits to their materials, so that the patches elsewhere stay.
+    /// Applies the map edits in place, so that patches elsewhere stay valid.
     pub fn follow(&mut self, scene: &mut Scene, maps: &HeightMaps) {
         if maps.edits.is_empty() && maps.replaced.is_empty() {
             return;
@@ -134,7 +134,7 @@ impl Materials {
         self.outdated.iter().any(|it| Arc::ptr_eq(it, stuff))
     }
 
-    /// Drops the materials that nobody holds, and the maps that no material has.
+    /// Drops unreferenced materials, and the maps that no material uses.
     pub fn sweep(&mut self, scene: &mut Scene, maps: &mut HeightMaps) {
         for list in [&mut self.current, &mut self.outdated] {
             list.retain(|stuff| Arc::strong_count(stuff) > 1 || scene.remove_material(stuff.id).is_err());

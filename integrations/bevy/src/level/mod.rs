@@ -1,4 +1,4 @@
-//! Keeps basrelief's scene in step with the entities and their assets.
+//! Keeps basrelief's scene in sync with the entities and their assets.
 //!
 //! ```text
 //!   entity ─▶ shape + stuff ─▶ surface ─▶ pace, contacts ─▶ a model, or a member of an instance ─▶ stamps, decals

@@ -1,13 +1,13 @@
-//! How an entity has been moving.
+//! A `Pace` is an entity's recent history of moves and shape changes.
 
 use bevy::math::{Affine3A, Mat3A, Vec3A};
 
-/// An entity rests once it has been still for this many frames.
+/// An entity is at rest once it has been still for this many frames.
 const REST: u64 = 30;
-/// Scales that differ by less than this share count as one. A rotation that is multiplied up frame after frame drifts.
+/// Scales with a smaller relative difference count as equal, since a rotation accumulated over many frames drifts.
 const SAME_SCALE: f32 = 1e-3;
 
-/// One change is a jump, as when something is put in its place. A second soon after is motion.
+/// Detects repeated change. One change is a teleport; a second within `REST` frames starts a streak.
 #[derive(Clone, Copy, Default)]
 struct Streak {
     last: Option<u64>,
@@ -21,7 +21,7 @@ impl Streak {
         }
     }
 
-    /// Whether it ends in this frame.
+    /// Returns whether the streak ends in this frame.
     fn expire(&mut self, frame: u64) -> bool {
         self.last.is_some_and(|last| frame - last > REST) && std::mem::take(&mut self.is_on)
     }
@@ -63,7 +63,7 @@ impl Pace {
         self.reshapings.strike(frame);
     }
 
-    /// Whether it stops moving or changing its shape in this frame.
+    /// Returns whether the entity stops moving or changing shape in this frame.
     pub fn calms(&mut self, frame: u64) -> bool {
         self.moves.expire(frame) | self.reshapings.expire(frame)
     }
@@ -80,7 +80,7 @@ impl Pace {
         self.reshapings.is_on
     }
 
-    /// Its transform in the frame before this one, given the present one.
+    /// The entity's transform in the previous frame, given its current transform.
     pub fn previous(&self, now: Affine3A, frame: u64) -> Affine3A {
         if self.moves.last == Some(frame) { self.before } else { now }
     }

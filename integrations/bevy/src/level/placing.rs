@@ -1,7 +1,7 @@
 //! Decides which entities are models and which are instances.
 //!
-//! Models are joined to one another, and cost a rebuild to move. Instances move for nothing and share their work, and are
-//! joined to nothing else.
+//! Models are joined to one another, but moving one rebuilds it. Instances are cheap to move and share their patches,
+//! but are not joined to anything else.
 //!
 //! | An entity that | Is |
 //! |---|---|
@@ -20,22 +20,22 @@ use super::state::{Level, Refusal};
 use super::surface::{Body, Surface};
 use crate::maps::HeightMaps;
 
-/// An instance with more polygons than this hides nothing.
+/// An instance with more polygons than this is not an occluder.
 const DENSE: usize = 4096;
 
-/// What has happened to the entities that kept their surfaces in this frame.
+/// This frame's movement events, for entities that kept their surfaces.
 #[derive(Default)]
 pub(super) struct Stirs {
-    /// Those that are still, in a place where they were not so before.
+    /// Entities that are newly still, or still in a new place.
     arrived: Vec<Entity>,
-    /// Those that have started to be on the move.
+    /// Entities that have started to move.
     started: Vec<Entity>,
     /// The instances that have moved, each with whether its scale has changed.
     moved: Vec<(InstanceId, bool)>,
 }
 
 impl Stirs {
-    /// Follows an entity's transform. Returns whether its body no longer fits it, and whether its scale has changed.
+    /// Records an entity's transform. Returns whether its `Body` must be replaced, and whether its scale has changed.
     pub fn follow(&mut self, entity: Entity, surface: &mut Surface, to: Affine3A, frame: u64) -> [bool; 2] {
         let (from, was_on_the_move) = (std::mem::replace(&mut surface.transform, to), surface.is_on_the_move());
         let is_stretched: bool = from != to && surface.pace.shift(from, to, frame);
@@ -58,7 +58,7 @@ impl Stirs {
 }
 
 impl Level {
-    /// Gives every surface the body that it should have.
+    /// Gives every surface the `Body` that the table above calls for.
     pub(super) fn settle(&mut self, Stirs { mut arrived, mut started, moved }: Stirs, maps: &HeightMaps) {
         self.move_rigs(moved);
         arrived.extend(self.loose.iter().filter(|&entity| !self.surfaces[entity].is_on_the_move()));
@@ -84,7 +84,7 @@ impl Level {
         }
     }
 
-    /// One whose members have parted is taken apart.
+    /// Moves the instances, and dissolves any whose members no longer move together.
     fn move_rigs(&mut self, mut moved: Vec<(InstanceId, bool)>) {
         moved.sort_unstable_by_key(|&(id, is_stretched)| (id, !is_stretched));
         moved.dedup_by_key(|(id, _)| *id);
@@ -99,7 +99,7 @@ impl Level {
         }
     }
 
-    /// All that have the same body as an entity.
+    /// All entities that share an entity's `Body`, itself included.
     fn mates(&self, entity: Entity) -> Vec<Entity> {
         match self.surfaces[&entity].body {
             Some(Body::Instance(id)) => self.bodies.rigs[&id].members.clone(),
@@ -107,7 +107,7 @@ impl Level {
         }
     }
 
-    /// For entities that are still, and touch no others.
+    /// Whether entities that are still, and touch no others, should be an instance.
     fn suits_instance(&self, members: &[Entity]) -> bool {
         let surfaces = || members.iter().map(|member| &self.surfaces[member]);
         let is_large: bool = surfaces().map(|it| it.shape.polygon_count()).sum::<usize>() > DENSE
@@ -116,7 +116,7 @@ impl Level {
             && (surfaces().all(|it| self.has_twin(it)) || (!is_large && surfaces().any(|it| it.pace.has_moved())))
     }
 
-    /// Takes apart the instances that must be models now. Returns the loose entities that must.
+    /// Dissolves the instances that must become models. Returns the loose entities that must be models.
     fn join(&mut self, arrived: &[Entity]) -> EntityHashSet {
         let mut joined: EntityHashSet = EntityHashSet::new();
         for &entity in arrived {
@@ -144,7 +144,7 @@ impl Level {
         joined
     }
 
-    /// Makes one instance of each of these entities and all that touch it and have moved as it did.
+    /// Makes an instance of each of these entities, together with all that touch it and have moved with it.
     fn assemble(&mut self, started: &[Entity], maps: &HeightMaps) {
         if started.is_empty() {
             return;
@@ -197,7 +197,7 @@ impl Level {
     }
 }
 
-/// So that the scene does not depend on how entities hash.
+/// Sorts entities, so that the scene does not depend on hash order.
 fn sorted(entities: EntityHashSet) -> Vec<Entity> {
     let mut list: Vec<Entity> = entities.into_iter().collect();
     list.sort_unstable_by_key(|entity| entity.index());

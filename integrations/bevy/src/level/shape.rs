@@ -15,7 +15,7 @@ pub(crate) struct Shape {
     triangles: Vec<[u32; 3]>,
     places: Vec<Charted>,
     positions: Vec<Vec3>,
-    /// Either may be empty.
+    /// `normals` and `uvs` may each be empty.
     normals: Vec<Vec3>,
     uvs: Vec<Vec2>,
     pub charts: Vec<Chart>,
@@ -49,8 +49,8 @@ fn check_kind(mesh: &Mesh) -> Result<(), String> {
 }
 
 impl Shape {
-    /// With `tangent_space`, tangents are made to follow the texture coordinates as it transforms them. Otherwise the
-    /// mesh's own are kept, if it has any.
+    /// With `tangent_space`, tangents are generated from the texture coordinates transformed by it. Otherwise the
+    /// mesh's own tangents are kept, if it has any.
     pub fn new(id: AssetId<Mesh>, mesh: &Mesh, tangent_space: Option<Mat2>) -> Result<Self, String> {
         check_kind(mesh)?;
         let [positions, normals]: [Vec<Vec3>; 2] =
@@ -100,7 +100,7 @@ impl Shape {
         })
     }
 
-    /// Whether it can take heights.
+    /// Whether the mesh has the normals and texture coordinates that a height map needs.
     pub fn is_mapped(&self) -> bool {
         self.normals.len() == self.positions.len() && self.uvs.len() == self.positions.len()
     }

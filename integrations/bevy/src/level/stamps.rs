@@ -1,4 +1,4 @@
-//! Keeps the scene's stamps in step with the entities that have them.
+//! Keeps the scene's stamps in sync with their entities.
 
 use basrelief::{Brush, Decal, DecalId, InstanceId, Stamp, StampId, StampMode};
 use bevy::ecs::entity::EntityHashMap;
@@ -17,15 +17,15 @@ use crate::maps::{HeightMaps, Texels};
 struct Impression {
     stamp: StampId,
     decal: Option<DecalId>,
-    /// The instance that a stamp of the world has reached, and where that stood.
+    /// For a copy of a world-space stamp on an instance: that instance, and its transform at the time.
     bystander: Option<(InstanceId, DAffine3)>,
 }
 
 struct Pressed {
     anchor: Anchor,
-    /// Those that were seen first are pressed first.
+    /// The order of application: stamps that were seen first are applied first.
     number: u64,
-    /// `None` if it was refused.
+    /// `None` if the stamp was rejected.
     stamp: Option<Stamp>,
     impressions: Vec<Impression>,
 }
@@ -48,7 +48,7 @@ fn stamp(given: &ReliefStamp, brush: &Brush, anchor: &Anchor) -> Stamp {
     let [point, facing, up] = anchor.frame();
     let stamp: Stamp = Stamp::new(brush, mode, given.radius.into(), given.depth.into()).at(point, facing).up(up);
     let stamp: Stamp = given.reach.map(f64::from).into_iter().fold(stamp, Stamp::reach);
-    // The tint only asks for a decal. Its colours are Bevy's to draw.
+    // The tint only makes basrelief provide a decal. Bevy draws the real colours.
     let stamp: Stamp = if given.tint.is_some() || given.color_map.is_some() { stamp.tint([1.0; 4]) } else { stamp };
     anchor.instance.into_iter().fold(stamp, Stamp::following)
 }
@@ -61,14 +61,15 @@ impl Impression {
     }
 
     fn lift(&self, (level, projections): Press<'_>) {
-        // One on an instance may have gone with that.
+        // A stamp on an instance may already have been removed with it.
         let _ = level.scene.remove_stamp(self.stamp);
         projections.remove(self.decal);
     }
 }
 
 impl Pressed {
-    /// basrelief keeps a stamp of the world off instances. To users, a still one is a part of the world like any other.
+    /// Copies a world-space stamp onto the still instances that it reaches. basrelief does not apply such a stamp to
+    /// instances, but to users a still entity is part of the world.
     fn spread(&mut self, (level, projections): Press<'_>, entity: Entity) {
         let Some(stamp) = self.stamp.as_ref().filter(|_| self.anchor.instance.is_none()) else { return };
         let (point, half) =

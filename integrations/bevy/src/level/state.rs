@@ -1,4 +1,4 @@
-//! The scene, and what ties it to the entities.
+//! The scene, and its mapping to entities.
 
 use std::sync::{Arc, Weak};
 
@@ -18,11 +18,11 @@ use crate::maps::HeightMaps;
 /// A mesh, and the space that its tangents were made for.
 type ShapeKey = (AssetId<Mesh>, Option<[FloatOrd; 4]>);
 
-/// Why an entity is drawn plain. It is neither tried nor reported again until something about it changes.
+/// Why an entity is drawn plain. It is not retried or reported again until it changes.
 pub(super) struct Refusal {
-    /// `None` if nobody asked for its relief by name.
+    /// `None` if the entity only inherited a flat relief, which needs no warning.
     pub message: Option<String>,
-    /// It may be accepted somewhere else.
+    /// The failure may depend on the transform, so retry after a move.
     pub rests_on_place: bool,
 }
 
@@ -31,11 +31,11 @@ pub(crate) struct Level {
     pub scene: Scene,
     pub surfaces: EntityHashMap<Surface>,
     pub bodies: Bodies,
-    /// Those of the entities that are not on the move.
+    /// The bounding boxes of the entities that are not moving.
     pub still: Boxes,
     /// The entities that got, lost or changed their body or their scale in this frame.
     pub remade: EntityHashSet,
-    /// Some entity came to rest or left it in this frame.
+    /// An entity came to rest, started to move or changed its body in this frame.
     pub(super) is_rearranged: bool,
     /// The surfaces that have no body yet.
     pub(super) loose: EntityHashSet,
@@ -44,7 +44,7 @@ pub(crate) struct Level {
     pub(super) shapes: HashMap<ShapeKey, Weak<Shape>>,
     /// How many surfaces have each pair of a mesh and a material.
     twins: HashMap<(AssetId<Mesh>, MaterialId), usize>,
-    /// Something may have lost its last user.
+    /// A prototype, material or shape may have lost its last reference.
     pub(super) is_untidy: bool,
     pub(super) frame: u64,
 }
@@ -78,7 +78,7 @@ impl Level {
         Some(surface)
     }
 
-    /// Takes an entity's body out of the scene. Returns all that had it, which are loose now.
+    /// Removes an entity's body from the scene. Returns the body's members, which become loose.
     pub(super) fn free(&mut self, entity: Entity) -> Vec<Entity> {
         let Some(body) = self.surfaces.get(&entity).and_then(|surface| surface.body) else { return Vec::new() };
         let members: Vec<Entity> = self.bodies.remove(&mut self.scene, body);

@@ -1,4 +1,4 @@
-//! An entity whose polygons are in the scene.
+//! A `Surface` is the record of an entity whose polygons are in the scene.
 
 use std::sync::Arc;
 
@@ -21,7 +21,7 @@ pub(crate) enum Shading {
     Vertices,
 }
 
-/// What an entity is in the scene.
+/// How an entity is represented in the scene.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Body {
     Model(ModelId),
@@ -29,12 +29,12 @@ pub(crate) enum Body {
     Instance(InstanceId),
 }
 
-/// What a surface rests on that change detection does not tell of.
+/// Inputs of a surface that Bevy's change detection does not cover.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Circumstances {
-    /// Its relief is not its root's.
+    /// The entity has its own `Relief`, and does not inherit a root's.
     pub has_own_relief: bool,
-    /// It is drawn for all the onlookers that occlusion is worked out for.
+    /// The entity is drawn for every camera and light that occlusion is computed for.
     pub is_always_seen: bool,
 }
 
@@ -49,21 +49,21 @@ pub(crate) struct Surface {
     pub(super) circumstances: Circumstances,
 }
 
-/// A box around a transformed one.
+/// The bounding box of a transformed box.
 pub(super) fn moved_box([low, high]: [Vec3; 2], transform: Affine3A) -> [Vec3; 2] {
     let (middle, half) =
         (transform.transform_point3(low.midpoint(high)), transform.matrix3.abs() * ((high - low) / 2.0));
     [middle - half, middle + half]
 }
 
-/// Whether two transforms differ by no more than `f32` rounds those of entities that are `distance` from the origin.
+/// Whether two transforms are equal up to `f32` rounding at `distance` from the origin.
 pub(super) fn is_alike(a: DAffine3, b: DAffine3, distance: f64) -> bool {
     let size: f64 = a.matrix3.abs().to_cols_array().into_iter().fold(0.0, f64::max);
     a.matrix3.abs_diff_eq(b.matrix3, 1e-5 * size) && a.translation.abs_diff_eq(b.translation, 1e-5 + 2e-6 * distance)
 }
 
 impl Surface {
-    /// Around its plain mesh, in the world.
+    /// The world-space bounding box of the plain mesh.
     pub fn bounds(&self) -> [Vec3; 2] {
         moved_box(self.shape.bounds, self.transform)
     }
@@ -72,13 +72,13 @@ impl Surface {
         self.transform.as_daffine3()
     }
 
-    /// It is joined only to what moves with it. An instance is meshed anew for each shape, so an entity whose shape
-    /// keeps changing is better off as a model.
+    /// Whether the entity is treated as moving, and so is joined only to entities that move with it. An instance is
+    /// remeshed for each shape, so an entity whose shape keeps changing is cheaper as a model.
     pub(super) fn is_on_the_move(&self) -> bool {
         (self.pace.is_moving() || self.stuff.formula.relief.mobile) && !self.pace.is_reshaping()
     }
 
-    /// Whether it stands where `relative` has it, in the space of `lead`.
+    /// Whether the entity's transform is still `relative` in the space of `lead`.
     pub(super) fn keeps_to(&self, lead: DAffine3, relative: DAffine3) -> bool {
         let own: DAffine3 = self.to_world();
         is_alike(own, lead * relative, own.translation.length() + lead.translation.length())

@@ -1,4 +1,5 @@
-//! What the chunks of an entity with a `StandardMaterial` are drawn with: that, or a copy with a normal map or layers.
+//! Chooses a *coat*: the material that the chunks of an entity with a `StandardMaterial` are drawn with. It is the
+//! original, or a copy with a normal map or layers.
 
 use basrelief::MaterialId;
 use bevy::ecs::entity::EntityHashMap;
@@ -47,14 +48,14 @@ impl CoatKey {
     }
 }
 
-/// Puts an asset under a key's handle, which chunks may have already.
+/// Stores an asset under a key's handle, which chunks may already hold.
 fn store<A: Asset>(handles: &mut HashMap<CoatKey, Handle<A>>, assets: &mut Assets<A>, key: CoatKey, asset: A) {
     let handle: &Handle<A> = handles.entry(key).or_insert_with(|| assets.reserve_handle());
     assets.insert(handle, asset).expect("a strong handle keeps its place");
 }
 
 impl Coats<'_, '_> {
-    /// Makes a key's copy from the assets as they are now, if it needs one and can have one.
+    /// Builds a key's material from the current assets, if it needs a copy and the assets are available.
     fn make(&mut self, key: CoatKey, surface: &Surface, level: &Level) -> Option<()> {
         let is_needed: bool = key.normal_map.is_some() || key.layers.is_some();
         let mut base: StandardMaterial = self.standard.get(key.original).filter(|_| is_needed)?.clone();

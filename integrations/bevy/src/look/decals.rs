@@ -1,4 +1,4 @@
-//! What decals and the colours of stamps are drawn with.
+//! The materials that draw decals and the colours of stamps.
 
 use bevy::ecs::system::SystemParam;
 use bevy::math::{Affine2, FloatOrd};
@@ -15,8 +15,8 @@ use crate::api::{ReliefDecal, ReliefDecalChunk, ReliefStamp};
 use crate::maps::changed_assets;
 use crate::sources::{Drawn, Finish};
 
-/// Bevy sorts what is blended by its distance plus its material's bias. Steps of this size put decals in their order,
-/// and before the glass that is in front of them.
+/// Bevy sorts blended meshes by distance plus the material's bias. Steps of this size draw decals in their `order`, and
+/// before any glass in front of them.
 const ORDER_STEP: f32 = 4096.0;
 
 pub(super) type Projected = ExtendedMaterial<StandardMaterial, Projection>;
@@ -48,7 +48,8 @@ impl MaterialExtension for Projection {
         _: &MeshVertexBufferLayoutRef,
         _: MaterialExtensionKey<Self>,
     ) -> Result<(), SpecializedMeshPipelineError> {
-        // The triangles are the relief's own. But Bevy's vertex shaders are not invariant, so they may round differently.
+        // The triangles equal the relief's, but Bevy's vertex shaders are not invariant, so depths may round
+        // differently.
         descriptor.depth_stencil.iter_mut().for_each(|depth| depth.bias.constant = 4);
         Ok(())
     }
@@ -61,16 +62,16 @@ enum Paint {
     Picture(AssetId<Image>, [FloatOrd; 4]),
 }
 
-/// What a decal takes from the entity under it.
+/// The settings that a decal inherits from the entity under it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Host {
-    /// With whether its green is flipped.
+    /// The normal map, and whether its green channel is flipped.
     normal_map: Option<(AssetId<Image>, bool)>,
     uv_transform: [u32; 6],
     cull_mode: Option<Face>,
 }
 
-/// Each with whether it is up to date. They go with their last chunk.
+/// The generated materials, each with whether it is up to date. Each is freed with its last chunk.
 type Made = HashMap<(Paint, Host), (AssetId<Projected>, bool)>;
 type HostCoat = (
     Ref<'static, Finish>,
@@ -102,7 +103,7 @@ impl Paints<'_, '_> {
             })
     }
 
-    /// With the material that it starts from.
+    /// A chunk's `Paint`, and the material that its decal material is derived from.
     fn paint(&mut self, chunk: &ReliefDecalChunk) -> Option<(Paint, StandardMaterial)> {
         let (decal, stamp) = self.marks.get(chunk.decal).ok()?;
         if let Some(decal) = decal.filter(|_| !chunk.is_stamp) {

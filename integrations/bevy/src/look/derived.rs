@@ -1,4 +1,4 @@
-//! The images that are made from users' maps. They are shared, follow edits, and go with their last material.
+//! Images generated from users' maps. They are shared, updated after edits, and freed with their last material.
 
 use bevy::ecs::system::SystemParam;
 use bevy::image::{ImageAddressMode, ImageSampler};
@@ -16,21 +16,21 @@ use crate::maps::{Edit, HeightMaps, Region, Texels};
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Recipe {
     Normals(NormalMapKey),
-    /// An array of some maps' own values.
+    /// A texture array of maps' raw values.
     Samples(Vec<AssetId<Image>>),
-    /// An array of layers' normals and heights, each for a depth in repeats.
+    /// A texture array of layers' normals and heights. Each entry has the layer's depth divided by its repeat.
     Details(Vec<(AssetId<Image>, FloatOrd)>),
     Colors(Vec<AssetId<Image>>),
-    /// White, as opaque as a brush is far from 0.
+    /// White, with the brush's absolute value as alpha.
     Cover(AssetId<Image>),
 }
 
 #[derive(Resource, Default)]
 pub(crate) struct DerivedImages {
-    /// That of the app's default sampler.
+    /// The anisotropy of the app's default sampler.
     anisotropy: u16,
     made: HashMap<Recipe, AssetId<Image>>,
-    /// One was forgotten in this frame, so the materials that have any must ask again.
+    /// An image was invalidated in this frame, so materials must request their images again.
     is_outdated: bool,
 }
 
@@ -71,7 +71,7 @@ impl Recipe {
         })
     }
 
-    /// Whether it rests on an image whose change it cannot be mended for.
+    /// Whether a source image has changed in a way that `mend` cannot apply.
     fn is_outdated(&self, maps: &HeightMaps) -> bool {
         match self {
             Self::Normals(key) => maps.replaced.contains(&key.image),
@@ -82,7 +82,7 @@ impl Recipe {
         }
     }
 
-    /// Returns the regions that were written.
+    /// Applies an edit to the generated image, and returns the regions that were written.
     fn mend(&self, (id, image): (AssetId<Image>, &mut Image), maps: &HeightMaps, edit: &Edit) -> Vec<Region> {
         match self {
             Self::Normals(key) if key.image == edit.image => {

@@ -13,7 +13,7 @@ use crate::sources::{Drawn, Hidden, IsSource, NOWHERE, Range};
 type Served<S> = (Changed<S>, With<Hidden>);
 type SourceOrHidden = Or<(IsSource, With<Hidden>)>;
 
-/// Gives the chunks that `F` selects the `C` which their parent's `S` is or holds.
+/// Copies the parent's `C`, borrowed from its component `S`, to the chunks that `F` selects.
 pub(crate) fn inherit<S: Component + Borrow<C>, C: Component + Clone, F: QueryFilter + 'static>(
     mut commands: Commands,
     (new, chunks): (Res<NewChunks>, Query<(), F>),

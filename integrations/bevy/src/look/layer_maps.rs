@@ -1,4 +1,4 @@
-//! The texture arrays that layers are drawn from. With arrays, sixteen layers take the bindings of one.
+//! The texture arrays that layers are drawn from. With arrays, sixteen layers need no more bindings than one.
 
 use basrelief::{HeightMap, TopView, Wrap};
 use bevy::image::ImageAddressMode;
@@ -8,7 +8,7 @@ use bevy::render::render_resource::TextureFormat;
 use super::mips::{self, Texel};
 use crate::maps::{Region, places};
 
-/// Stands for a hole, since a shader cannot be relied on to find NaN. `layers.wgsl` knows it too.
+/// Marks a hole, since shaders cannot reliably test for NaN. `layers.wgsl` tests for it with `LOWEST`.
 const HOLE: f32 = -3e38;
 
 pub(super) struct Picture {
@@ -28,7 +28,7 @@ pub(super) fn sample_texels(values: impl Iterator<Item = f32>) -> Vec<Texel> {
     values.map(|value| if value.is_finite() { value } else { HOLE }.to_le_bytes()).collect()
 }
 
-/// Each map's own values, in the top left corner of its layer.
+/// A texture array with each map's raw values in the top left corner of its layer.
 pub(super) fn samples(maps: &[&HeightMap]) -> Image {
     let size: UVec2 = maps.iter().map(|map| size_of(map)).fold(UVec2::ONE, UVec2::max);
     let mut image: Image = mips::blank(size, maps.len(), 1, TextureFormat::R32Float);
@@ -41,7 +41,7 @@ pub(super) fn samples(maps: &[&HeightMap]) -> Image {
 }
 
 impl Picture {
-    /// A layer's normals, with its heights in alpha, from its lowest to its highest. `steepness` is its depth in repeats.
+    /// A layer's normals, with its heights normalised into alpha. `steepness` is its depth divided by its repeat.
     pub fn of_detail(map: &HeightMap, steepness: f32) -> Option<Self> {
         let (size, [low, high]) = (size_of(map), map.range()?);
         let view: TopView<'_> = TopView::new(map).height_scale(steepness.into()).wrap(Wrap::Repeat, Wrap::Repeat);
@@ -51,7 +51,7 @@ impl Picture {
         Some(Self { size, texels: normals.pixels().iter().zip(values(map)).map(texel).collect() })
     }
 
-    /// One that cannot be read is white, after a warning.
+    /// An image that cannot be read gives white, with a warning.
     pub fn of_colors(id: AssetId<Image>, image: &Image) -> Self {
         let (size, count) = (image.size(), image.size().as_usizevec2().element_product());
         let texels: Option<Vec<Texel>> = match image.texture_descriptor.format {
@@ -68,7 +68,7 @@ impl Picture {
         })
     }
 
-    /// Read bilinearly, as one that repeats.
+    /// Resamples bilinearly, with repeat wrapping.
     fn enlarged(self, size: UVec2) -> Vec<Texel> {
         if size == self.size {
             return self.texels;
@@ -87,7 +87,7 @@ impl Picture {
     }
 }
 
-/// All at the size of the largest.
+/// A repeating texture array, with every picture enlarged to the largest size.
 pub(super) fn repeating(pictures: Vec<Picture>, format: TextureFormat) -> Image {
     let size: UVec2 = pictures.iter().map(|picture| picture.size).fold(UVec2::ONE, UVec2::max);
     let layers: Vec<Vec<Texel>> = pictures.into_iter().map(|picture| picture.enlarged(size)).collect();

@@ -17,7 +17,7 @@ const SHADER: &str = "embedded://bevy_basrelief/look/layers.wgsl";
 
 pub(crate) type Layered = ExtendedMaterial<StandardMaterial, LayerBlend>;
 
-/// `layers.wgsl` says what each field is.
+/// One layer's uniforms. `layers.wgsl` documents the fields.
 #[derive(Clone, Copy, Default, ShaderType)]
 struct Term {
     tint: Vec4,
@@ -71,7 +71,7 @@ impl MaterialExtension for LayerBlend {
     }
 }
 
-/// The place in `list` that an image takes, or −1 if there is none.
+/// Appends an image to `list` and returns its index, or −1 if there is no image.
 fn enlist(list: &mut Vec<AssetId<Image>>, image: Option<&Handle<Image>>) -> i32 {
     list.extend(image.map(Handle::id));
     image.map_or(-1, |_| list.len() as i32 - 1)
@@ -100,7 +100,7 @@ impl LayerBlend {
             }
         };
         terms.iter_mut().zip(given.list.iter().zip(heights.detail()).map(term)).for_each(|(slot, term)| *slot = term);
-        // Only the rules read the base, and a copy of it may be large.
+        // Only slope and altitude rules read the base, and its GPU copy may be large.
         let has_rules: bool = given.list.iter().any(|layer| layer.slopes.is_some() || layer.altitudes.is_some());
         let base: Option<AssetId<Image>> = relief.base().filter(|_| has_rules);
         let blend: Blend = Blend {

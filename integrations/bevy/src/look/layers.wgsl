@@ -26,12 +26,12 @@ struct Term {
     // As `Layer::ramps` gives them.
     slopes: vec4<f32>,
     altitudes: vec4<f32>,
-    // Its repeats from texture coordinates 0 to 1.
+    // The layer's repeats across texture coordinates 0 to 1.
     repeats: vec2<f32>,
-    // Its height where its detail's alpha is 0, and the change to 1.
+    // The layer's height where its detail texture's alpha is 0, and the increase where it is 1.
     heights: vec2<f32>,
     weights_size: vec2<i32>,
-    // Its layers in the two arrays; -1 if it has no such map.
+    // Indices into the `weights` and `colors` arrays, or -1 if the layer has no such map.
     weights_layer: i32,
     color_layer: i32,
     depth: f32,
@@ -40,19 +40,19 @@ struct Term {
 struct Blend {
     terms: array<Term, LAYERS>,
     uv_transform: mat3x3<f32>,
-    // What texture coordinates 0 to 1 span in the world.
+    // The size in world units of texture coordinates 0 to 1.
     size: vec2<f32>,
     base_size: vec2<i32>,
     // 0 clamps, 1 repeats and 2 mirrors.
     wrap: vec2<u32>,
-    // 0 where no rule reads the base.
+    // 0 if no slope or altitude rule reads the base.
     height_scale: f32,
     midlevel: f32,
     // 0 blends by weight alone.
     softness: f32,
     count: u32,
     is_terrain: u32,
-    // 0 where the vertices' normals have the layers already.
+    // 0 if the vertex normals already include the layers.
     has_slopes: u32,
 }
 
@@ -63,12 +63,12 @@ struct Blend {
 @group(#{MATERIAL_BIND_GROUP}) @binding(104) var details: texture_2d_array<f32>;
 @group(#{MATERIAL_BIND_GROUP}) @binding(105) var repeating: sampler;
 
-// The cells of a map from texture coordinates 0 to 1.
+// A map's number of cells across texture coordinates 0 to 1.
 fn cells(size: vec2<i32>) -> vec2<f32> {
     return vec2<f32>(max(size - i32(blend.is_terrain), vec2(1)));
 }
 
-// In cells from a map's first sample.
+// Converts texture coordinates to cells from a map's first sample.
 fn place(uv: vec2<f32>, size: vec2<i32>) -> vec2<f32> {
     return uv * cells(size) - select(0.5, 0.0, blend.is_terrain == 1u);
 }
@@ -91,13 +91,13 @@ fn painted(term: Term, uv: vec2<f32>) -> f32 {
     return sum;
 }
 
-// A hole also stands for what is past a clamped border.
+// A base sample. Samples past a clamped border read as holes.
 fn base_beside(index: vec2<i32>) -> f32 {
     let own = wrapped(index, blend.base_size);
     return select(textureLoad(base, own, 0, 0).r, 2.0 * LOWEST, any((blend.wrap == vec2(0u)) & (own != index)));
 }
 
-// Central, or one-sided beside a hole.
+// A central difference, or a one-sided difference beside a hole.
 fn difference(before: f32, centre: f32, after: f32) -> f32 {
     let rise = select(centre, after, after > LOWEST) - select(centre, before, before > LOWEST);
     return rise * select(1.0, 0.5, min(before, after) > LOWEST);
@@ -106,7 +106,7 @@ fn difference(before: f32, centre: f32, after: f32) -> f32 {
 // The tangent of the base's slope, and its altitude.
 fn ground(uv: vec2<f32>) -> vec2<f32> {
     let point = place(uv, blend.base_size);
-    // Its change a cell along u and v, its value, and the weight of the corners that are no holes.
+    // Weighted sums over the corners that are not holes: the change per cell along u and v, the value, and the weight.
     var sum = vec4(0.0);
     for (var corner = 0; corner < 4; corner++) {
         let index = vec2<i32>(floor(point)) + vec2(corner & 1, corner >> 1u);
@@ -127,7 +127,7 @@ fn ramped(ramps: vec4<f32>, input: f32) -> f32 {
     return saturate(min(ramps.x * input + ramps.y, ramps.z * input + ramps.w));
 }
 
-// Hands the weight to the layers that stand highest, as basrelief does. Each mix starts with a weight and a height.
+// Height blending: moves weight to the highest layers, as basrelief does. Each mix has the weight in x and height in y.
 fn favour_highest(mixes: ptr<function, array<vec4<f32>, LAYERS>>) {
     var total = 0.0;
     var depth = 0.0;
@@ -160,7 +160,7 @@ fn add_layers(pbr: ptr<function, PbrInput>, mesh_uv: vec2<f32>, mesh_normal: vec
         rules = ground(uv);
     }
 
-    // Each layer's weight, its height, and its normal's lean to the right and to the top.
+    // Each layer's weight, its height, and its normal's tilt to the right and to the top.
     var mixes: array<vec4<f32>, LAYERS>;
     for (var index = 0u; index < blend.count; index++) {
         let term = blend.terms[index];
@@ -200,7 +200,7 @@ fn add_layers(pbr: ptr<function, PbrInput>, mesh_uv: vec2<f32>, mesh_normal: vec
     (*pbr).material.base_color = vec4(color.rgb + under.rgb * (1.0 - color.a), under.a);
 
     if blend.has_slopes == 1u {
-        // Slopes add up once the normal is 1 long along the mesh's own. On a back face that length is negative.
+        // Slopes add if the normal is scaled to length 1 along the mesh normal. On a back face that length is negative.
         let up = normalize(mesh_normal);
         let right = normalize(tangent.xyz);
         let tilt = right * lean.x + cross(up, right) * tangent.w * lean.y;

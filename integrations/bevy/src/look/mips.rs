@@ -11,7 +11,7 @@ use crate::maps::Region;
 
 pub(super) type Texel = [u8; 4];
 
-/// Its data stays in the main world, where edits are made to it.
+/// A zeroed image. Its data stays in the main world, where it is edited.
 pub(super) fn blank(size: UVec2, layers: usize, levels: u32, format: TextureFormat) -> Image {
     let extent: Extent3d = Extent3d { width: size.x, height: size.y, depth_or_array_layers: layers.max(1) as u32 };
     let mut image: Image = Image::new_uninit(extent, TextureDimension::D2, format, RenderAssetUsages::default());
@@ -21,7 +21,7 @@ pub(super) fn blank(size: UVec2, layers: usize, levels: u32, format: TextureForm
     image
 }
 
-/// With a layer for each picture, and every level.
+/// An image with a layer for each picture, and a full mip chain.
 pub(super) fn chained(
     size: UVec2,
     pictures: &[Vec<Texel>],
@@ -39,7 +39,7 @@ pub(super) fn chained(
     image
 }
 
-/// A shader takes it as an array even if it has one layer.
+/// Makes shaders see the image as an array, even if it has one layer.
 pub(super) fn as_array(image: Image) -> Image {
     let view = TextureViewDescriptor { dimension: Some(TextureViewDimension::D2Array), ..default() };
     Image { texture_view_descriptor: Some(view), ..image }
@@ -49,7 +49,7 @@ fn level_size(size: UVec2, level: u32) -> UVec2 {
     (size >> level).max(UVec2::ONE)
 }
 
-/// Writes a region, and what rests on it in the coarser levels. Returns all the regions that were written.
+/// Writes a region and updates the coarser mip levels over it. Returns all the regions that were written.
 pub(super) fn write(image: &mut Image, mut region: Region, texels: &[Texel]) -> Vec<Region> {
     put(image, region, texels);
     let mut written: Vec<Region> = vec![region];
@@ -75,14 +75,14 @@ fn put(image: &mut Image, region: Region, texels: &[Texel]) {
     }
 }
 
-/// A region's texels, from the level before. Bevy's shader normalises the normals that it reads.
+/// Averages a region's texels from the next finer level. Bevy's shader renormalises the normals that it reads.
 fn means(image: &Image, region: Region) -> Vec<Texel> {
     let (URect { min, max }, level) = (region.rect, region.level - 1);
     let finer =
         Region { level, rect: URect { min: min * 2, max: (max * 2).min(level_size(image.size(), level)) }, ..region };
     let data: &[u8] = image.data.as_deref().unwrap_or_default();
     let rows: Vec<&[Texel]> = finer.rows(image).map(|row| data[row].as_chunks().0).collect();
-    // Light is averaged and not its encoding, which is about a square root.
+    // Average in linear space, approximating sRGB with a gamma of 2.
     let is_encoded: bool = image.texture_descriptor.format.is_srgb();
     let mut out: Vec<Texel> = Vec::with_capacity(region.rect.size().element_product() as usize);
     for pair in rows.chunks(2) {

@@ -1,4 +1,4 @@
-//! Normal maps made from heights. With one, shading holds still as the triangles change.
+//! Normal maps generated from heights, which keep shading stable as the triangles change.
 
 use basrelief::{HeightMap, TopView, Wrap};
 use bevy::image::ImageAddressMode;
@@ -9,14 +9,14 @@ use super::mips::{self, Texel};
 use crate::level::{Shading, Surface, wrap_of};
 use crate::maps::Region;
 
-/// Steepness is rounded to this many steps for each doubling, so that like entities share a normal map.
+/// Steepness is rounded to this many steps per doubling, so that similar entities share a normal map.
 const STEPS: f32 = 8.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct NormalMapKey {
     pub image: AssetId<Image>,
     wrap: [Wrap; 2],
-    /// The size of one repeat in height scales, along u and v, in steps.
+    /// log2 of one repeat's size divided by the height scale, times `STEPS`, along u and v.
     breadth: [i32; 2],
     inverted: bool,
 }
@@ -36,7 +36,7 @@ impl NormalMapKey {
         })
     }
 
-    /// Of some of a map that has this `size`.
+    /// A top view of `part`, which is a region of a map with this `size`.
     fn view<'a>(&self, part: &'a HeightMap, size: UVec2) -> TopView<'a> {
         let cell_size = [0, 1].map(|axis| f64::from(self.breadth[axis] as f32 / STEPS).exp2() / f64::from(size[axis]));
         TopView::new(part).height_scale(if self.inverted { -1.0 } else { 1.0 }).cell_size(cell_size)
@@ -51,9 +51,9 @@ impl NormalMapKey {
         Some(mips::chained(size, &[normals.pixels().to_vec()], TextureFormat::Rgba8Unorm, wrap))
     }
 
-    /// Follows an edit of the map. Returns the regions that were written.
+    /// Updates the normal map after an edit of the heights. Returns the regions that were written.
     pub fn mend(&self, (id, image): (AssetId<Image>, &mut Image), map: &HeightMap, edited: URect) -> Vec<Region> {
-        // A normal rests on the samples beside it, which may be across the border.
+        // A normal depends on the neighbouring samples, which may wrap across the border.
         let runs = |axis: usize| -> Vec<[u32; 2]> {
             let (from, to, size) = (edited.min[axis], edited.max[axis], image.size()[axis]);
             let across = [(from == 0).then_some([size - 1, size]), (to == size).then_some([0, 1])];
@@ -71,7 +71,7 @@ impl NormalMapKey {
 
     fn normals(&self, map: &HeightMap, rect: URect) -> Option<Vec<Texel>> {
         let size: UVec2 = UVec2::new(map.width(), map.height());
-        // What lies past a clamped border gives no slope, as a hole gives none.
+        // Samples past a clamped border become holes, which contribute no slope.
         let index = |axis: usize, own: u32| match self.wrap[axis] {
             Wrap::Repeat => (rect.min[axis] + own + size[axis] - 1) % size[axis],
             _ => (rect.min[axis] + own).wrapping_sub(1),

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use super::texels::Texels;
 use crate::api::ReliefStats;
 
-/// Changes in different squares of this side are separate edits, so that two far texels do not take in all between them.
+/// Changes in different blocks of this size are separate edits, so that two distant texels do not make one large edit.
 const BLOCK: u32 = 64;
 
 /// New values for a rectangle of an image.
@@ -19,7 +19,8 @@ pub(crate) struct Edit {
 
 struct Known {
     texels: Texels,
-    /// Bevy says only that an image has changed. Comparing with these finds where, far sooner than converting it would.
+    /// A copy of the image's bytes. Bevy only reports that an image changed, and comparing bytes finds where much
+    /// faster than converting the image.
     bytes: Vec<u8>,
     map: HeightMap,
 }
@@ -27,11 +28,11 @@ struct Known {
 #[derive(Resource, Default)]
 pub(crate) struct HeightMaps {
     known: HashMap<AssetId<Image>, Known>,
-    /// What `ReliefMaps` has written since the last frame.
+    /// The regions that `ReliefMaps` has written since the last frame.
     pub(super) written: Vec<(AssetId<Image>, URect)>,
     /// This frame's edits to the maps in use.
     pub edits: Vec<Edit>,
-    /// The images that have changed or gone in a way that those do not tell.
+    /// The images that were removed, or changed in a way that `edits` does not describe.
     pub replaced: HashSet<AssetId<Image>>,
 }
 
@@ -45,7 +46,7 @@ pub(crate) fn changed_assets<A: Asset>(events: &mut MessageReader<AssetEvent<A>>
 }
 
 impl Known {
-    /// Rectangles that hold every difference `within` one.
+    /// Rectangles that cover every texel inside `within` that differs from `bytes`.
     fn differences(&self, bytes: &[u8], within: URect) -> Vec<URect> {
         let differs = |row: u32, from: u32, to: u32| {
             let span = self.texels.span(row, from..to);
@@ -65,7 +66,7 @@ impl Known {
         }
         let area = |rect: &URect| rect.size().as_u64vec2().element_product();
         match blocks.values().copied().reduce(|all, one| all.union(one)) {
-            // Each edit has a cost of its own, so those that fill most of their box are made one.
+            // Each edit has a fixed cost, so edits that fill at least half their bounding box are merged.
             Some(all) if area(&all) <= 2 * blocks.values().map(area).sum::<u64>() => vec![all],
             _ => blocks.into_values().collect(),
         }
@@ -95,7 +96,7 @@ impl HeightMaps {
         self.known.retain(|id, _| used.contains(id));
     }
 
-    /// `None` if the image is not in use, or is no longer one of the same size and format.
+    /// Records an image's changes as edits. `None` if the image is not in use, or its size or format has changed.
     fn catch_up(&mut self, id: AssetId<Image>, image: Option<&Image>, within: Option<URect>) -> Option<()> {
         let known: &mut Known = self.known.get_mut(&id)?;
         let (texels, bytes) = Texels::of(image?).ok().filter(|(texels, _)| *texels == known.texels)?;

@@ -13,8 +13,8 @@ enum Depth {
     Float,
 }
 
-/// Where the red channel of an image's first layer and level lies. `Image::get_color_at` would decode sRGB, which Bevy
-/// assumes of every 8-bit file.
+/// The layout of the red channel in an image's first layer and mip level. `Image::get_color_at` would decode sRGB,
+/// which Bevy assumes for every 8-bit file.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Texels {
     pub size: UVec2,
@@ -23,13 +23,13 @@ pub(crate) struct Texels {
     depth: Depth,
 }
 
-/// Row after row. Here a rectangle of texels ends before its `max`.
+/// The texels of a rectangle, row by row. `max` is exclusive.
 pub(crate) fn places(rect: URect) -> impl Iterator<Item = UVec2> {
     (rect.min.y..rect.max.y).flat_map(move |row| (rect.min.x..rect.max.x).map(move |column| UVec2::new(column, row)))
 }
 
 impl Texels {
-    /// With the bytes that hold them.
+    /// An image's layout, and the bytes of its first layer and mip level.
     pub fn of(image: &Image) -> Result<(Self, &[u8]), String> {
         let (depth, stride, offset) = match image.texture_descriptor.format {
             Format::R8Unorm | Format::R8Uint => (Depth::Byte, 1, 0),
@@ -95,7 +95,7 @@ impl Texels {
         values
     }
 
-    /// Integers take the nearest level that they have.
+    /// Integer formats round to the nearest level.
     pub fn write(&self, bytes: &mut [u8], rect: URect, values: &[f32]) {
         for (place, value) in places(rect).zip(values) {
             let own: &mut [u8] = &mut bytes[self.span(place.y, place.x..place.x + 1)][self.offset..];

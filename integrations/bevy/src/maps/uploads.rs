@@ -1,4 +1,4 @@
-//! Sends parts of images to the GPU. Bevy itself sends all of an image for any change.
+//! Uploads regions of images. Bevy itself uploads a whole image for any change.
 
 use std::ops::Range;
 
@@ -12,7 +12,7 @@ use bevy::render::renderer::RenderQueue;
 use bevy::render::texture::GpuImage;
 use bevy::render::{Extract, Render, RenderApp, RenderSystems};
 
-/// A part of an uncompressed image. As a message, it says that the part was written without Bevy's knowledge.
+/// A region of an uncompressed image. As a message, it reports a write that bypassed Bevy's change tracking.
 #[derive(Message, Clone, Copy)]
 pub(crate) struct Region {
     pub image: AssetId<Image>,
@@ -22,7 +22,7 @@ pub(crate) struct Region {
 }
 
 impl Region {
-    /// Where each of its rows is in the image's data, which has all levels of one layer before the next.
+    /// The byte range of each row in the image's data, which stores all mip levels of one layer before the next layer.
     pub fn rows(self, image: &Image) -> impl Iterator<Item = Range<usize>> + use<> {
         let texel: usize = image.texture_descriptor.format.block_copy_size(None).unwrap_or(0) as usize;
         let size = |level: u32| (image.size() >> level).max(UVec2::ONE).as_usizevec2();
@@ -36,7 +36,7 @@ impl Region {
 
 struct Upload {
     region: Region,
-    /// Of the image that the bytes were read from.
+    /// The size and format of the image that the bytes were read from.
     shape: (Extent3d, TextureFormat),
     bytes: Vec<u8>,
 }
@@ -52,7 +52,7 @@ pub(crate) fn upload_regions(app: &mut App) {
     }
 }
 
-/// Those that wait for their texture are read again, so that they never undo a later change.
+/// Uploads that are waiting for their texture are read again, so that they never overwrite a later change.
 fn extract(mut regions: Extract<MessageReader<Region>>, images: Extract<Res<Assets<Image>>>, mut all: ResMut<Uploads>) {
     let read = |region: Region| -> Option<Upload> {
         let image: &Image = images.get(region.image)?;

@@ -1,4 +1,4 @@
-//! Edits that name their place.
+//! Edits to a given rectangle of a map.
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
@@ -7,10 +7,10 @@ use super::heights::HeightMaps;
 use super::texels::Texels;
 use super::uploads::Region;
 
-/// Writes to height maps and weight maps at the cost of what is written.
+/// Writes to height maps and weight maps, at a cost proportional to the area written.
 ///
-/// An image may be changed through [`Assets`] too. That shows a frame later, the plugin compares all its bytes to find the
-/// change, and Bevy uploads all of it if it has `RenderAssetUsages::RENDER_WORLD`.
+/// An image may also be changed through [`Assets`], but that takes effect a frame later. The plugin then compares all
+/// its bytes to find the change, and Bevy uploads the whole image if it has `RenderAssetUsages::RENDER_WORLD`.
 #[derive(SystemParam)]
 pub struct ReliefMaps<'w> {
     images: ResMut<'w, Assets<Image>>,
@@ -28,8 +28,8 @@ impl ReliefMaps<'_> {
         Ok(texels.read(bytes, rect))
     }
 
-    /// Overwrites the first channel of the rectangle that starts at `corner` and is `width` texels wide. An image of
-    /// integers takes the nearest of its levels from 0 to 1. No [`AssetEvent`] is sent.
+    /// Overwrites the first channel of the rectangle that starts at `corner` and is `width` texels wide. An integer
+    /// image rounds each value to its nearest level from 0 to 1. No [`AssetEvent`] is sent.
     ///
     /// # Errors
     /// `values` is not whole rows, or as for [`read`](Self::read). Nothing is written then.

@@ -1,4 +1,4 @@
-//! What queries find.
+//! The results of queries.
 
 use basrelief::{Contact, Hit};
 use bevy::math::Affine3A;
@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use crate::level::{Level, Surface, label_index};
 
-/// Where a ray meets the relief. Points and normals are in the world.
+/// A ray's hit on the relief. Points and normals are in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ReliefHit {
@@ -18,30 +18,30 @@ pub struct ReliefHit {
     pub point: Vec3,
     /// The smooth normal that the relief is shaded with.
     pub normal: Vec3,
-    /// That of the triangle, to bounce off.
+    /// The normal of the triangle that was hit. Use it for bounces.
     pub face_normal: Vec3,
-    /// That of the mesh without its relief.
+    /// The normal of the mesh without its relief.
     pub plain_normal: Vec3,
     /// The mesh's first texture coordinates, before the material's `uv_transform`.
     pub uv: Vec2,
     to_world: Affine3A,
 }
 
-/// Where a shape meets the relief, or comes nearest to it. Points and normals are in the world.
+/// The point where a shape touches the relief or is nearest to it. Points and normals are in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ReliefContact {
     /// The entity whose mesh has the relief.
     pub entity: Entity,
-    /// How far the shape went. For a closest point, the gap.
+    /// How far a swept shape moved. For a closest point, the distance from the shape.
     pub distance: f32,
-    /// That as a share of its motion.
+    /// The fraction of its motion that a swept shape completed.
     pub fraction: f32,
     /// On the relief.
     pub point: Vec3,
-    /// From there to the shape's axis: the normal to slide along.
+    /// The direction from `point` to the shape's axis. Use it as the normal for sliding.
     pub normal: Vec3,
-    /// How far the point is inside the shape. Moving that far along `normal` takes the shape off it.
+    /// The penetration depth. Moving the shape this far along `normal` separates it from the contact.
     pub depth: f32,
 }
 
@@ -66,8 +66,8 @@ impl ReliefHit {
         })
     }
 
-    /// Puts a [stamp](crate::ReliefStamp) or a [decal](crate::ReliefDecal) here, upright and square to the plain mesh, as
-    /// a child of the entity that was hit. To turn it, use [`Transform::rotate_local_z`].
+    /// Components that place a [stamp](crate::ReliefStamp) or a [decal](crate::ReliefDecal) at this hit, upright and
+    /// facing the plain mesh, as a child of the entity that was hit. To rotate it, use [`Transform::rotate_local_z`].
     pub fn anchor(&self) -> (ChildOf, Transform) {
         let to_local: Affine3A = self.to_world.inverse();
         let up: Vec3 = if self.plain_normal.y.abs() > 0.999 { Vec3::NEG_Z } else { Vec3::Y };

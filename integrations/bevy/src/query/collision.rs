@@ -17,7 +17,7 @@ fn triangles_in(level: &Level, [low, high]: [Vec3; 2], filter: &ReliefFilter) ->
     filter.query(level).triangles_in(&region, &mut triangles).map(|()| triangles)
 }
 
-/// Corners that are equal become one vertex. Triangles that then have no area are left out.
+/// Merges equal corners into one vertex, and drops the triangles that collapse.
 fn welded(triangles: &[Triangle], from_world: DAffine3) -> Mesh {
     let (mut positions, mut numbers) = (Vec::<Vec3>::new(), HashMap::<[u32; 3], u32>::new());
     let mut number = |corner: basrelief::glam::DVec3| -> u32 {
@@ -40,7 +40,7 @@ pub(super) fn mesh_in(level: &Level, region: [Vec3; 2], filter: &ReliefFilter) -
     Ok(welded(&triangles_in(level, region, filter)?, DAffine3::IDENTITY))
 }
 
-/// A box around all of a surface's relief, and `room` more.
+/// A bounding box of all a surface's relief, padded by `room`.
 fn reach(level: &Level, surface: &Surface, room: f32) -> [Vec3; 2] {
     let ([low, high], own) = (surface.bounds(), surface.stuff.reach(&level.scene));
     let is_near = |stamp: &&Stamp| match stamp.instance() {

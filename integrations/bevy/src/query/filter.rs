@@ -13,14 +13,14 @@ pub struct ReliefFilter {
 }
 
 impl ReliefFilter {
-    /// Searches a coarser surface, which is within this many world units of the true one. That is far quicker for sweeps
-    /// and gives far smaller meshes. Use few different tolerances, as each has its own triangles.
+    /// Searches a coarser surface, within this many world units of the true surface. That makes sweeps much faster and
+    /// meshes much smaller. Use few distinct tolerances, since each caches its own triangles.
     #[must_use]
     pub fn with_tolerance(self, tolerance: f32) -> Self {
         Self { tolerance, ..self }
     }
 
-    /// Passes through these entities too, and through any that are joined to one and move with it.
+    /// Also ignores these entities, and any entities that are joined to them and move with them.
     #[must_use]
     pub fn with_ignored(mut self, entities: impl IntoIterator<Item = Entity>) -> Self {
         self.ignored.extend(entities);
@@ -28,7 +28,7 @@ impl ReliefFilter {
     }
 
     pub(super) fn query<'a>(&self, level: &'a Level) -> basrelief::Query<'a> {
-        // What is negative or no number counts as 0.
+        // A negative or NaN tolerance counts as 0.
         let tolerance: f64 = f64::from(self.tolerance.max(0.0)).min(COORDINATE);
         let query = level.scene.query().tolerance(tolerance).unwrap_or_else(|_| level.scene.query());
         self.ignored.iter().filter_map(|entity| level.surfaces.get(entity)?.body).fold(

@@ -12,8 +12,8 @@ use crate::level::Level;
 
 /// Rays, sweeps, ground heights and collision meshes, on the relief of all visible entities.
 ///
-/// They see the finest surface, whatever any camera does and with no camera at all. Like a [`GlobalTransform`], that is
-/// as the last [`ReliefSystems`](crate::ReliefSystems) left it. Both sides of a surface are solid.
+/// Queries use the full-resolution surface, and need no camera. As with a [`GlobalTransform`], the state is that of the
+/// last [`ReliefSystems`](crate::ReliefSystems) run. Both sides of a surface are solid.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -46,7 +46,7 @@ impl ReliefQuery<'_> {
         ReliefHit::new(&self.level, &filter.query(&self.level).cast_ray(&ray)?)
     }
 
-    /// Whether any relief lies between two points. It is quicker than finding the nearest.
+    /// Whether any relief lies between two points. This is faster than finding the nearest hit.
     pub fn is_blocked(&self, from: Vec3, to: Vec3, filter: &ReliefFilter) -> bool {
         Ray::between(widened(from), widened(to)).is_ok_and(|ray| filter.query(&self.level).is_blocked(&ray))
     }
@@ -56,8 +56,8 @@ impl ReliefQuery<'_> {
         ReliefHit::new(&self.level, &filter.query(&self.level).ground_at(place.x.into(), place.y.into())?)
     }
 
-    /// What stops a capsule that is moved from `start` by `motion`. One of no length is a sphere. A shape that rests on a
-    /// surface can slide along it or leave it.
+    /// The first contact that stops a capsule moved from `start` by `motion`. A capsule of zero length is a sphere. A
+    /// shape that rests on a surface can slide along it or leave it.
     ///
     /// # Errors
     /// A number is not finite, or the radius is not positive.
@@ -72,7 +72,8 @@ impl ReliefQuery<'_> {
         Ok(contact.and_then(|contact| ReliefContact::new(&self.level, &contact)))
     }
 
-    /// The relief that is nearest to a capsule or deepest in it, `within` a distance. With 0, it tests for overlap.
+    /// The point of the relief that is nearest to a capsule or deepest inside it, up to the distance `within`. With 0,
+    /// this tests for overlap.
     ///
     /// # Errors
     /// As for [`sweep`](Self::sweep), or the distance is negative.
@@ -87,7 +88,7 @@ impl ReliefQuery<'_> {
         Ok(contact.and_then(|contact| ReliefContact::new(&self.level, &contact)))
     }
 
-    /// The whole triangles that touch a box, in the world, as an indexed mesh with positions alone.
+    /// The unclipped triangles that touch a box, as an indexed world-space mesh with only positions.
     ///
     /// # Errors
     /// The box is not finite, or holds over four million triangles. Give a [tolerance](ReliefFilter::with_tolerance).
@@ -95,7 +96,7 @@ impl ReliefQuery<'_> {
         collision::mesh_in(&self.level, [region.min.into(), region.max.into()], filter)
     }
 
-    /// The same for all of one entity, in its own space, within `tolerance` world units of its relief.
+    /// A collision mesh of one whole entity, in its local space, within `tolerance` world units of its relief.
     ///
     /// # Errors
     /// The entity has no relief now, or as for [`collision_mesh`](Self::collision_mesh).

@@ -1,4 +1,4 @@
-//! What the relief needs to know of an entity's material, whatever its type.
+//! The properties of an entity's material that its relief depends on, for any material type.
 
 use std::any::{Any, TypeId};
 
@@ -11,9 +11,9 @@ use super::roots::{FromRoot, IsSource};
 use crate::api::Relief;
 use crate::maps::changed_assets;
 
-/// A material that is built on a [`StandardMaterial`], whose `uv_transform` and `cull_mode` then hold for its relief.
+/// A material that is built on a [`StandardMaterial`], whose `uv_transform` and `cull_mode` then apply to its relief.
 pub trait StandardBase: Material {
-    /// That material.
+    /// The underlying standard material.
     fn standard_base(&self) -> &StandardMaterial;
 }
 
@@ -36,19 +36,19 @@ pub(crate) struct BaseOf<M: Material>(pub fn(&M) -> Option<&StandardMaterial>);
 pub(crate) struct Traits {
     pub uv_transform: Affine2,
     pub cull_mode: Option<Face>,
-    /// No eye and no sun sees through it.
+    /// The material is opaque and casts shadows, so it can be an occluder.
     pub is_opaque: bool,
-    /// It is a `StandardMaterial` itself, so the relief can be drawn with a changed copy.
+    /// The material is a `StandardMaterial` itself, so the relief can be drawn with a modified copy.
     pub is_standard: bool,
-    /// It is such a one, and has a normal map or needs none.
+    /// The material is a `StandardMaterial` that has a normal map or is unlit.
     pub shades_itself: bool,
 }
 
-/// The entity has a material that the plugin follows.
+/// Marks an entity whose material the plugin tracks, and holds that material's `Traits`.
 #[derive(Component, Clone, Copy, PartialEq)]
 pub(crate) struct Finish {
     kind: TypeId,
-    /// `None` until it has loaded.
+    /// `None` until the material has loaded.
     pub traits: Option<Traits>,
 }
 
@@ -68,7 +68,7 @@ impl Traits {
 
 type Former = (With<Finish>, Or<(Without<Mesh3d>, (Without<Relief>, Without<FromRoot>))>);
 
-/// Nobody follows the material of an entity without relief, so it is read anew if that gets some again.
+/// Materials of entities without relief are not tracked, so drop their `Finish`. It is read again if relief returns.
 pub(crate) fn forget_materials(mut commands: Commands, former: Query<Entity, Former>) {
     former.iter().for_each(|entity| _ = commands.entity(entity).try_remove::<Finish>());
 }
@@ -85,7 +85,7 @@ pub(crate) fn read_materials<M: Material>(
 ) {
     let kind: TypeId = TypeId::of::<M>();
     for entity in removed.read().filter(|&entity| finishes.contains(entity)) {
-        // Another type of material may have taken its place by the time that this runs.
+        // A material of another type may have replaced it by the time this command runs.
         commands.entity(entity).queue_silenced(move |mut entity: EntityWorldMut| {
             if entity.get::<Finish>().is_some_and(|finish| finish.kind == kind) {
                 entity.remove::<Finish>();

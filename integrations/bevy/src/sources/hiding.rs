@@ -6,7 +6,7 @@ use bevy::camera::visibility::VisibilityRange;
 use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
 
-/// In range of no camera or light. Unlike `Visibility`, it does not pass to children.
+/// A range that no camera or light is in. Unlike `Visibility`, it is not inherited by children.
 pub(crate) const NOWHERE: VisibilityRange =
     VisibilityRange { start_margin: 0.0..0.0, end_margin: 0.0..0.0, use_aabb: false };
 
@@ -14,7 +14,7 @@ pub(crate) const NOWHERE: VisibilityRange =
 #[derive(Component)]
 pub(crate) struct Hidden;
 
-/// What an entity's chunks get in place of its own `C`.
+/// The `C` that an entity's chunks get instead of the entity's own.
 #[derive(Component)]
 pub(crate) struct Drawn<C: Component>(pub C);
 
@@ -31,7 +31,7 @@ pub(crate) struct Range {
 }
 
 impl RangeItem<'_, '_> {
-    /// The range that the user gave. Whatever stands in place of `NOWHERE` is that.
+    /// The user's own range: the current one, or the saved one while `NOWHERE` replaces it.
     pub fn own(&self) -> Option<&VisibilityRange> {
         if self.present == Some(&NOWHERE) { self.kept.map(|kept| &kept.0) } else { self.present }
     }

@@ -8,7 +8,7 @@ use bevy::prelude::*;
 
 use crate::api::{NoChunk, Relief};
 
-/// What a mesh gets from the nearest root above it. A `Relief` of its own comes first.
+/// The relief that a mesh inherits from its nearest root ancestor. The mesh's own `Relief` takes precedence.
 #[derive(Component, PartialEq)]
 pub(crate) struct FromRoot(pub Relief);
 

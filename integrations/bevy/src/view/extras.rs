@@ -1,4 +1,4 @@
-//! What needs relief beside the main camera, fitted into the shadow views that a view has.
+//! An `Extra` is a light or a second camera that needs relief. This fits them into a view's limited shadow views.
 
 use basrelief::View;
 use basrelief::geometry::{ConvexVolume, Plane};
@@ -11,14 +11,14 @@ use super::hull::Hull;
 const KEPT_LIGHTS: usize = SHADOW_VIEWS / 2;
 
 pub(super) enum Light {
-    /// Towards it, and how far its shadows are drawn.
+    /// The direction towards the sun, and its shadow distance.
     Sun(Vec3, f32),
-    /// Its place and range.
+    /// The lamp's position and range.
     Lamp(Vec3, f32),
 }
 
 pub(super) struct Extra {
-    /// Without one, the hull is held at the camera's levels.
+    /// Without a light, the relief in the hull is kept at the levels chosen for the main camera.
     pub light: Option<Light>,
     pub hull: Hull,
 }
@@ -29,7 +29,7 @@ impl Extra {
     }
 
     pub fn add_to(view: View, extra: Self) -> View {
-        // Leaving out an unusable plane only keeps more.
+        // Skipping an invalid plane is conservative: the volume only grows.
         let plane = |plane: &Vec4| Plane::new(plane.truncate().as_dvec3().to_array(), plane.w.into()).ok();
         match extra.light {
             None => view.extra_view(ConvexVolume::new(extra.hull.planes.iter().filter_map(plane))),
@@ -48,8 +48,8 @@ impl Extra {
     }
 }
 
-/// At most `SHADOW_VIEWS` extras that hold all that these do. Suns and the lamps nearest the `eye` stay as they are, and
-/// the rest are merged with their neighbours.
+/// Reduces the extras to at most `SHADOW_VIEWS` that cover the same space. Suns and the lamps nearest to `eye` are
+/// kept, and the rest are merged with their neighbours.
 pub(super) fn fitted(mut extras: Vec<Extra>, eye: Vec3) -> Vec<Extra> {
     if extras.len() <= SHADOW_VIEWS {
         return extras;
@@ -66,7 +66,8 @@ pub(super) fn fitted(mut extras: Vec<Extra>, eye: Vec3) -> Vec<Extra> {
     extras
 }
 
-/// Adds at most `count` volumes: those without end are parted from the rest, and then each lot across its widest spread.
+/// Merges the hulls into at most `count` volumes. Unbounded hulls are separated from bounded ones, and then each set is
+/// split along its longest axis.
 fn merge(hulls: &mut [Hull], count: usize, out: &mut Vec<Extra>) {
     if count == 1 || hulls.len() == 1 {
         return out.push(Extra::volume(Hull::around(hulls.iter())));

@@ -2,13 +2,13 @@
 
 use bevy::prelude::*;
 
-/// A convex region, given both ways: by planes that bound it, and by what it is spanned from.
+/// A convex region in two forms: its bounding planes, and the points and rays that span it.
 #[derive(Clone, Default)]
 pub(super) struct Hull {
     /// Each keeps the points where `dot(plane, (x, y, z, 1))` is not negative.
     pub planes: Vec<Vec4>,
     pub points: Vec<Vec3>,
-    /// It goes on without end along these.
+    /// The directions in which the region is unbounded.
     pub rays: Vec<Vec3>,
 }
 
@@ -24,7 +24,7 @@ impl Hull {
         Self { planes: planes.collect(), points: (0..8).map(corner).collect(), rays: Vec::new() }
     }
 
-    /// All that it passes through as it is moved along a direction.
+    /// The region swept to infinity along a direction.
     pub fn swept(mut self, direction: Vec3) -> Self {
         self.planes.retain(|plane| plane.truncate().dot(direction) >= 0.0);
         self.rays.push(direction);
@@ -35,7 +35,7 @@ impl Hull {
         self.points.iter().sum::<Vec3>() / self.points.len() as f32
     }
 
-    /// One that holds them all. Its planes are along the axes, or along those of the first.
+    /// A hull that contains all the others. Its planes are axis-aligned, or parallel to the first hull's.
     pub fn around<'a>(hulls: impl Iterator<Item = &'a Self>) -> Self {
         let (mut all, mut normals) = (Self::default(), axes().collect::<Vec<Vec3>>());
         for hull in hulls {

@@ -35,7 +35,7 @@ pub(crate) struct Sun {
     shown: &'static InheritedVisibility,
 }
 
-/// Everything that looks at the relief.
+/// The cameras and shadow-casting lights that need the relief.
 #[derive(SystemParam)]
 pub(crate) struct Onlookers<'w, 's> {
     receivers: Res<'w, Receivers>,
@@ -50,12 +50,12 @@ impl EyeItem<'_, '_> {
         self.camera.physical_viewport_size().filter(|_| self.camera.is_active).unwrap_or_default()
     }
 
-    /// World units for one of depth in Bevy's view space, which takes the camera's scale.
+    /// World units per unit of depth in Bevy's view space, which includes the camera's scale.
     fn zoom(&self) -> f64 {
         self.transform.scale().z.abs().into()
     }
 
-    /// Bevy does not clip at the far plane, which is the last.
+    /// The frustum without its last plane, the far plane, at which Bevy does not clip.
     fn hull(&self) -> Hull {
         let view_from_clip: Mat4 = self.camera.clip_from_view().inverse();
         let corners = [Vec2::ONE, Vec2::NEG_ONE, Vec2::new(1.0, -1.0), Vec2::new(-1.0, 1.0)];
@@ -91,7 +91,8 @@ impl Onlookers<'_, '_> {
         self.suns.iter().filter(|sun| sun.light.shadow_maps_enabled && sun.shown.get())
     }
 
-    /// Those of the onlookers that occlusion is worked out for. An entity hides nothing unless all of them see it.
+    /// The render layers of the main camera and the suns, for which occlusion is computed. An entity is an occluder
+    /// only if all of them see it.
     pub fn occluded_layers(&self) -> Vec<&RenderLayers> {
         let all = self.main_eye().map(|eye| eye.layers).into_iter().chain(self.casting_suns().map(|sun| sun.layers));
         all.map(Option::unwrap_or_default).collect()

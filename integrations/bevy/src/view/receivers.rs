@@ -1,4 +1,4 @@
-//! Where the relief's shadows can fall, beside on itself.
+//! Bounds the shadow receivers other than the relief itself.
 
 use basrelief::geometry::Aabb as Bounds;
 use bevy::camera::primitives::Aabb;
@@ -9,8 +9,8 @@ use bevy::prelude::*;
 use crate::api::NoChunk;
 use crate::sources::Hidden;
 
-/// A box around everywhere that a mesh without relief has been. It never shrinks, and it grows in leaps, since each change
-/// costs a stream its occluders.
+/// A box around every position that a mesh without relief has had. It never shrinks, and it grows in large steps, since
+/// each change invalidates a streaming tessellator's occluders.
 #[derive(Resource)]
 pub(crate) struct Receivers(pub Bounds);
 

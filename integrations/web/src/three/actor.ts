@@ -1,4 +1,4 @@
-/** A mesh on a stage: whether it is a model or an instance there, and which pieces are its own. */
+/** An `Actor` tracks one mesh on a `Stage`: whether it is a model or an instance, and which pieces belong to it. */
 
 import { Matrix4, type Mesh, type Object3D } from "three";
 
@@ -10,20 +10,20 @@ import { type Description, Placement, isPlaceable, ownerOf } from "./placement.j
 
 /** A mesh that has not moved for this long is joined to its neighbours again. */
 export const RESTING_MS = 1000;
-/** A model keeps some kilobytes for each of its triangles. A mesh with more than this is an instance, which does not. */
+/** A denser mesh becomes an instance, since a model stores several kilobytes per triangle and an instance does not. */
 const DENSE_TRIANGLES = 32_768;
 
-/** What a stage needs of a relief. */
+/** The interface through which a `Stage` uses a `Relief`. */
 export interface Role {
   readonly mesh: Mesh;
   readonly isTerrain: boolean;
   readonly drawing: Drawing;
   describe(): Description;
-  /** Tells what the pieces that are drawn were made from. */
+  /** Receives the description and world matrix that the drawn pieces were made from. */
   show(description: Description, toWorld: Matrix4): void;
 }
 
-/** One actor's share of some frames. */
+/** The deltas of one or more frames for one actor. */
 export interface Changes {
   readonly removed: number[];
   readonly appeared: NewPiece[];
@@ -36,7 +36,7 @@ export class Actor {
   readonly #placement: Placement;
   #matrix: Matrix4 | undefined;
   #movedAt: number = -Infinity;
-  /** Whose pieces are drawn. They stay until the next owner's come, so a change never shows the plain mesh. */
+  /** The owner of the drawn pieces. They stay until the next owner's arrive, so a change never shows the plain mesh. */
   #drawnOwner: number | undefined;
 
   constructor(role: Role, scene: Scene) {
@@ -52,7 +52,7 @@ export class Actor {
     return performance.now() - this.#movedAt < RESTING_MS;
   }
 
-  /** Brings the scene up to date. Returns whether more than an instance's place has changed. */
+  /** Updates the scene. Returns whether anything but an instance's transform has changed. */
   follow(root: Object3D): boolean {
     const { mesh, isTerrain } = this.role;
     if (!isShown(mesh, root) || !isPlaceable(mesh.matrixWorld)) {
@@ -70,7 +70,7 @@ export class Actor {
     this.#placement.remove();
   }
 
-  /** In steps, as its drawing does. The changes must be of frames that were asked for since the last `follow`. */
+  /** Prepares the changes in small steps. They must come from frames requested since the last `follow`. */
   *prepare({ removed, appeared }: Changes): Generator<undefined> {
     const [state, { drawing }] = [this.#placement.placed, this.role];
     if (!state) return;
@@ -98,7 +98,7 @@ export class Actor {
     }
   }
 
-  /** The next pieces replace all that are drawn. */
+  /** Makes the next pieces replace all the drawn ones. */
   forget(): void {
     this.#drawnOwner = undefined;
   }

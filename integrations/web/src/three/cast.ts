@@ -1,4 +1,4 @@
-/** The actors of one stage, and the handing of frames to them. */
+/** A `Cast` is the set of actors on one stage. It distributes each frame's deltas to them. */
 
 import type { Object3D } from "three";
 
@@ -6,7 +6,7 @@ import type { Frame } from "../frame.js";
 import { Scene } from "../scene.js";
 import { Actor, type Changes, type Role } from "./actor.js";
 
-/** A large change is taken in for this long at a time, so that the page never stalls. */
+/** A large change is applied in time slices of this length, so that the page never stalls. */
 const SLICE_MS = 6;
 
 export class Cast {
@@ -36,14 +36,14 @@ export class Cast {
     this.#actors.delete(role);
   }
 
-  /** Brings the scene up to date. Returns whether more than the places of instances has changed. */
+  /** Updates the scene. Returns whether anything but instance transforms has changed. */
   follow(root: Object3D, report: (error: unknown) => void): boolean {
     let isEdited = false;
     for (const actor of this.#actors.values()) {
       try {
         isEdited = actor.follow(root) || isEdited;
       } catch (error) {
-        // It fails again in every frame, and is told once.
+        // The failure repeats in every frame, so report it only once.
         if (actor.owner !== undefined) report(error);
         actor.leave();
         actor.role.drawing.clear();
@@ -52,13 +52,13 @@ export class Cast {
     return isEdited;
   }
 
-  /** For a new tessellator, whose pieces replace all that are drawn. */
+  /** Call this for a new tessellator, whose pieces replace all the drawn ones. */
   forget(): void {
     this.#owners.clear();
     for (const actor of this.#actors.values()) actor.forget();
   }
 
-  /** All the meshes change at one moment, so that they stay joined. */
+  /** Applies the frames. All meshes are published together, so that no cracks open between them. */
   async show(frames: readonly Frame[]): Promise<void> {
     const changes = new Map<number | undefined, Changes>();
     const changesOf = (owner: number | undefined): Changes => {

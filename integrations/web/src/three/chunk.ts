@@ -1,6 +1,6 @@
 /**
- * Some pieces in one geometry. Pieces are added at its end and blanked where they are, so a change uploads only itself.
- * No change shows until it is published.
+ * A `Chunk` holds several pieces in one geometry. New pieces are appended and removed ones are blanked (their indices
+ * are zeroed), so only the change is uploaded. No change is visible until it is published.
  */
 
 import { Box3, BufferAttribute, BufferGeometry, DynamicDrawUsage, Sphere } from "three";
@@ -21,7 +21,7 @@ interface Place {
   readonly indexCount: number;
 }
 
-/** The most that 16-bit indices reach. Only a larger piece gets a larger chunk. */
+/** The limit of 16-bit indices. Only a larger piece gets a larger chunk. */
 const CHUNK_VERTICES = 65_535;
 /** Patches have nearly six indices for each vertex, and seams three. */
 const INDICES_PER_VERTEX = 5;
@@ -46,7 +46,7 @@ export class Chunk {
   #indexCount = 0;
   #blankIndices = 0;
 
-  /** With room for `first`, and for about `wanted` vertices in all. */
+  /** Allocates room for `first`, and for about `wanted` vertices in all. */
   constructor(first: Contents, wanted: number) {
     const count = vertexCountOf(first);
     this.#room = Math.max(count, Math.min(wanted, CHUNK_VERTICES));
@@ -63,7 +63,7 @@ export class Chunk {
     [this.geometry.boundingBox, this.geometry.boundingSphere] = [this.#box, this.#sphere];
   }
 
-  /** Blank triangles are still drawn, so its pieces should move to another. */
+  /** Blank triangles are still drawn, so the pieces of a mostly blank chunk should move to another chunk. */
   get isMostlyBlank(): boolean {
     return 2 * this.#blankIndices > this.#indexCount;
   }
@@ -105,7 +105,7 @@ export class Chunk {
     this.#box.getBoundingSphere(this.#sphere);
   }
 
-  /** Views of the pieces that it still has, by id. */
+  /** Views of the remaining pieces, by id. */
   *pieces(): Generator<[number, Contents]> {
     for (const [id, { firstVertex, vertexCount, firstIndex, indexCount }] of this.#places) {
       const vertices: Vertices = new Map();
@@ -119,7 +119,7 @@ export class Chunk {
   }
 }
 
-/** Marks some items for upload. Ranges that follow each other are one call. */
+/** Marks a range for upload. Adjacent ranges are merged into one upload. */
 function touch(attribute: BufferAttribute, first: number, count: number): void {
   const [start, length, last] = [first * attribute.itemSize, count * attribute.itemSize, attribute.updateRanges.at(-1)];
   if (last && last.start + last.count === start) last.count += length;

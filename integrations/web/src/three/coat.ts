@@ -1,4 +1,4 @@
-/** The relief of one material slot of a mesh: where its height map lies, and how it is shaded. */
+/** A `Coat` is the relief of one material slot of a mesh: its height map's placement and its shading. */
 
 import {
   FrontSide,
@@ -18,10 +18,10 @@ import type { Shape } from "./shape.js";
 import { variantOf } from "./stand-in.js";
 import { wrapOf } from "./textures.js";
 
-/** What only some materials have. */
+/** Texture properties that only some materials have. */
 type Maps = Partial<Record<"map" | "normalMap" | "bumpMap", Texture | null>>;
 
-/** `"map"` lays our normal map on the plain normals, and `"own"` leaves that to the material's. */
+/** `"map"` applies our normal map to the base normals. `"own"` leaves shading to the material's own maps. */
 type Shading = "map" | "own" | "vertices";
 
 export class Coat {
@@ -36,7 +36,7 @@ export class Coat {
   readonly #normalScale: Vector2 = new Vector2(1, 1);
   #variant: { readonly of: ThreeMaterial; readonly hasMap: boolean; readonly material: ThreeMaterial } | undefined;
 
-  /** Without a source, it is plain. */
+  /** Without a source, the slot is plain. */
   static async load(source: HeightSource | null, material: ThreeMaterial, options: ReliefOptions): Promise<Coat> {
     const heightMap = source === null ? undefined : await heightMapOf(source, options.channel);
     const coat = new Coat(heightMap, source !== null && isTexture(source) ? source : undefined, options);
@@ -50,7 +50,7 @@ export class Coat {
     this.#wrap = [along(texture?.wrapS), along(texture?.wrapT)];
   }
 
-  /** The texture whose place the heights take: their own, or else the colours'. */
+  /** The texture whose transform places the heights: the height texture, or else the colour map. */
   guide(material: ThreeMaterial): Texture | undefined {
     return this.#heightMap && (this.#texture ?? (material as Maps).map ?? undefined);
   }
@@ -60,7 +60,7 @@ export class Coat {
     return this.#normals && takesNormalMap(material) ? "map" : "vertices";
   }
 
-  /** For the engine. */
+  /** The engine's material for this slot. */
   describe(material: ThreeMaterial, { repeat, ...settings }: ReliefSettings): Material {
     const [a, b, , c, d, , e, f] = this.#toMap(material, repeat).elements;
     return {
@@ -73,7 +73,7 @@ export class Coat {
     };
   }
 
-  /** Lays the normal map where the heights are, and makes it as steep as they are. */
+  /** Aligns the normal map with the heights, and scales its slopes to match theirs. */
   fit(material: Material, { shape, slot, uvSet, toWorld }: Fitting): void {
     const [map, normals] = [this.#heightMap, this.#normals];
     if (!map || !normals) return;
@@ -93,7 +93,7 @@ export class Coat {
     this.#normalTexture.channel = uvSet;
   }
 
-  /** What to draw with. Relief takes the place of a displacement map, which would move it again and tear it. */
+  /** The material to draw with. A displacement map is removed, since it would displace the relief again and tear it. */
   dress(material: ThreeMaterial, mayUseMap: boolean): ThreeMaterial {
     const hasMap = mayUseMap && this.shading(material) === "map";
     if (!hasMap && !("displacementMap" in material && material.displacementMap)) return material;

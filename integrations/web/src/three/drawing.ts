@@ -1,4 +1,4 @@
-/** A mesh's pieces, as children that draw in its place. */
+/** A `Drawing` holds a mesh's pieces, as child meshes that are drawn instead of it. */
 
 import { BufferAttribute, BufferGeometry, type Material, Matrix4, type Mesh, MeshBasicMaterial } from "three";
 
@@ -10,7 +10,7 @@ export interface Addition extends Contents {
   readonly slot: number;
 }
 
-/** The smallest chunk. Each later one is as large as all that its slot has. */
+/** The smallest chunk. Each later chunk is as large as all its slot's earlier chunks together. */
 const LEAST_VERTICES = 1024;
 
 export class Drawing {
@@ -19,14 +19,14 @@ export class Drawing {
   readonly #mesh: Mesh;
   readonly #materialOf: (slot: number) => Material;
   readonly #onRender: Mesh["onBeforeRender"];
-  /** The slot of each chunk, with the change that is being prepared. */
+  /** The slot of each chunk, including the change that is being prepared. */
   readonly #chunks = new Map<Chunk, number>();
-  /** Those that are drawn. */
+  /** The chunks that are being drawn. */
   readonly #children = new Map<Chunk, Child>();
   readonly #homes = new Map<number, Chunk>();
   /** For each slot, the chunk that takes new pieces. */
   readonly #open = new Map<number, Chunk>();
-  /** Draws nothing. While there are no pieces, it is how we hear of the renderer and the camera. */
+  /** An empty mesh. While there are no pieces, its render callback reports the renderer and the camera. */
   readonly #lookout: Child;
   #showPlain: (() => void) | undefined;
 
@@ -53,7 +53,7 @@ export class Drawing {
     this.#homes.clear();
   }
 
-  /** Does the work of a change, in steps between which the page can draw. Nothing shows until it is published. */
+  /** Prepares a change in steps, between which the page can draw. Nothing is visible until `publish`. */
   *prepare(removed: Iterable<number>, added: Iterable<Addition>): Generator<undefined> {
     for (const id of removed) {
       this.#homes.get(id)?.remove(id);
@@ -74,7 +74,7 @@ export class Drawing {
     }
   }
 
-  /** With no pieces, as for a mesh that the engine has refused, the plain mesh shows. */
+  /** Shows the prepared change. With no pieces, as for a mesh that the engine rejected, the plain mesh is shown. */
   publish(): void {
     for (const [chunk, child] of [...this.#children].filter(([chunk]) => !this.#chunks.has(chunk))) {
       child.removeFromParent().geometry.dispose();
@@ -100,7 +100,7 @@ export class Drawing {
     (this.#lookout.material as Material).dispose();
   }
 
-  /** `left` counts the vertices that its slot is about to get. */
+  /** `left` is the number of vertices still to be added to the piece's slot. */
   #add(piece: Addition, left: number): void {
     let chunk = this.#open.get(piece.slot);
     if (!chunk?.add(piece.id, piece)) {

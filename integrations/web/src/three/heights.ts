@@ -1,4 +1,4 @@
-/** Height maps out of three.js's textures, and their normal maps. Meshes with the same source share both. */
+/** Height maps from three.js textures, and their normal maps. Meshes with the same source share both. */
 
 import { type DataTexture, DataUtils, HalfFloatType, type Texture } from "three";
 
@@ -7,17 +7,17 @@ import { loadHeightMap, normalMap } from "../maps.js";
 import type { Channel, HeightMap, Wrap } from "../types.js";
 import { textureOf } from "./textures.js";
 
-/** A texture, loaded or still loading, or a picture's URL or file, or samples. */
+/** A texture (loaded or still loading), an image's URL or file, or samples. */
 export type HeightSource = Texture | string | URL | Blob | HeightMap;
 
-/** A loader tells a texture nothing of a failure, so the wait for its picture must end by itself. */
+/** A loader does not report failure on the texture, so waiting for its image needs a timeout. */
 const LOADING_SECONDS = 60;
 
 export function isTexture(source: HeightSource): source is Texture {
   return typeof source === "object" && "isTexture" in source;
 }
 
-/** Results by key, for as long as anything else holds them. */
+/** A weak cache: a result stays only while something else references it. */
 class Shared<T extends object> {
   readonly #held = new Map<string, Promise<T> | WeakRef<T>>();
   readonly #forget = new FinalizationRegistry<string>((key) => {
@@ -44,7 +44,7 @@ class Shared<T extends object> {
 const numbers = new WeakMap<object, number>();
 let lastNumber = 0;
 
-/** Stands for an object in a key. */
+/** A unique number for an object, to use in keys. */
 function numberOf(thing: object): number {
   if (!numbers.has(thing)) numbers.set(thing, ++lastNumber);
   return numbers.get(thing) ?? 0;
@@ -81,7 +81,7 @@ function nameOf(texture: Texture): string {
 
 async function read(texture: Texture, image: object, channel: Channel | undefined): Promise<HeightMap> {
   if ("isDataTexture" in texture) return samplesOf(texture as DataTexture, channel ?? "r");
-  // The element has only 8 bits of its file. A `blob:` URL may have been revoked, and then that is all there is.
+  // An image element has only 8 bits, so fetch its file again. If a `blob:` URL was revoked, use the element.
   const url = image instanceof HTMLImageElement ? image.currentSrc || image.src : "";
   if (url && !url.startsWith("blob:")) return loadHeightMap(url, { channel });
   const file = url
@@ -115,7 +115,7 @@ function samplesOf(texture: DataTexture, channel: Channel): HeightMap {
 }
 
 export interface Normals {
-  /** Never drawn itself. Its clones share one upload, which three.js frees with the last of them. */
+  /** Only its clones are drawn. They share one upload, which three.js frees with the last clone. */
   readonly texture: DataTexture;
   /** As in a `NormalMap`. */
   readonly heightScale: number;
@@ -126,7 +126,7 @@ const normalMaps = new Shared<Normals>();
 export function normalsOf(map: HeightMap, wrap: readonly [Wrap, Wrap]): Promise<Normals> {
   return normalMaps.get(`${numberOf(map)} ${wrap.join()}`, async () => {
     const { picture, heightScale } = await normalMap(map, wrap);
-    // The picture has the mirrored half in it.
+    // The image already contains the mirrored half.
     const along = (axis: Wrap): Wrap => (axis === "mirror" ? "repeat" : axis);
     const texture = textureOf(picture, [along(wrap[0]), along(wrap[1])]);
     texture.matrixAutoUpdate = false;

@@ -1,4 +1,4 @@
-/** What a user says of one mesh's relief. */
+/** The user's options for one mesh's relief. */
 
 import type { Channel, Vector2, Wrap } from "../types.js";
 
@@ -21,8 +21,8 @@ export interface ReliefOptions extends ReliefSettings {
   readonly wrap?: Wrap;
   /** Whether v = 0 is the map's last row. The default is as the texture has it, or else `true`. */
   readonly flipY?: boolean;
-  /** Where a coloured picture has its heights. Without it, such a picture is refused. A `DataTexture` gives its red. */
+  /** The channel that holds the heights. A coloured image is rejected without it. A `DataTexture` defaults to red. */
   readonly channel?: Channel;
-  /** The texture coordinates that the heights lie on: 0 for `uv`, 1 for `uv1`. The default is the texture's `channel`. */
+  /** The height map's texture coordinates: 0 for `uv`, 1 for `uv1`. The default is the texture's `channel`. */
   readonly uvSet?: number;
 }

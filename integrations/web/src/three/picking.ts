@@ -1,11 +1,11 @@
-/** `Raycaster` on the finest relief, wherever the camera looks. */
+/** `Raycaster` support, against the full-resolution relief and independent of the camera. */
 
 import { type Intersection, Matrix3, type Mesh, type Raycaster, Vector2, Vector3 } from "three";
 
 import { Scene } from "../scene.js";
 import { type Description, Placement, isPlaceable } from "./placement.js";
 
-/** One mesh, alone in a scene on this thread. */
+/** Casts rays at one mesh, in a scene of its own on this thread. */
 export class Picker {
   readonly #scene: Scene = new Scene();
   readonly #placement: Placement = new Placement(this.#scene);

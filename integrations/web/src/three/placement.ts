@@ -1,4 +1,4 @@
-/** One mesh in a scene of the engine. */
+/** A `Placement` keeps one mesh in an engine `Scene`, as a model or as an instance. */
 
 import type { Matrix4 } from "three";
 
@@ -6,7 +6,7 @@ import type { Scene } from "../scene.js";
 import type { Attribute, InstanceId, Material, MaterialId, ModelId, PrototypeId } from "../types.js";
 import type { Shape } from "./shape.js";
 
-/** Its geometry. A change makes another. */
+/** A mesh's geometry and the attributes that its pieces need. It is immutable. */
 export interface Form {
   readonly shape: Shape;
   readonly attributes: readonly Attribute[];
@@ -14,7 +14,7 @@ export interface Form {
   readonly hasBaseNormals: boolean;
 }
 
-/** All that the engine needs to know of a mesh, but where it is. A change makes another. */
+/** Everything that the engine needs of a mesh except its transform. It is immutable. */
 export interface Description {
   readonly form: Form;
   /** By slot. */
@@ -42,7 +42,7 @@ export class Placement {
     this.#scene = scene;
   }
 
-  /** What the scene was last told. */
+  /** The state that was last sent to the scene. */
   get placed(): Placed | undefined {
     return this.#state;
   }
@@ -52,7 +52,7 @@ export class Placement {
     return 0;
   }
 
-  /** Returns whether more than an instance's place has changed. */
+  /** Updates the scene. Returns whether anything but an instance's transform has changed. */
   follow(description: Description, matrix: Matrix4, isInstance: boolean): boolean {
     const [scene, before] = [this.#scene, this.#state];
     if (before?.description !== description) {
@@ -100,7 +100,7 @@ export class Placement {
   }
 }
 
-/** A mesh that is scaled to nothing shows nothing, and has no way back from the world to its own space. */
+/** A mesh with zero scale is invisible, and its matrix has no inverse. */
 export function isPlaceable(matrix: Matrix4): boolean {
   return matrix.determinant() !== 0 && matrix.elements.every(Number.isFinite);
 }

@@ -22,8 +22,8 @@ const inUse = new WeakSet<Mesh>();
 const NO_MATERIAL: ThreeMaterial = new MeshBasicMaterial({ visible: false });
 
 /**
- * Gives a mesh relief that follows the camera. The mesh keeps its geometry and its material, and is drawn plain until the
- * first frame has come. With an array of materials, `heights` may be an array too, with `null` for a plain one.
+ * Gives a mesh relief that follows the camera. The mesh keeps its geometry and its material, and is drawn plain until
+ * the first frame arrives. With an array of materials, `heights` may be an array too, with `null` for a plain one.
  */
 export async function addRelief(
   mesh: Mesh,
@@ -34,7 +34,7 @@ export async function addRelief(
   const sourceAt = (slot: number): HeightSource | null => (isList(heights) ? (heights[slot] ?? null) : heights);
   const loads = [mesh.material].flat().map((material, slot) => Coat.load(sourceAt(slot), material, options));
   const [coats] = await Promise.all([Promise.all(loads), init()]);
-  // Another call may have been quicker.
+  // A concurrent call may have added relief to the mesh meanwhile.
   checkMesh(mesh);
   return new Relief(mesh, coats, options);
 }
@@ -55,7 +55,7 @@ function checkMesh(mesh: Mesh): void {
   if (inUse.has(mesh)) fail("InvalidSetting", subject, "it has relief already", "dispose of that first");
 }
 
-/** A value that is made again only when something in its key has changed. */
+/** A memoised value, recomputed only when an element of its key changes. */
 class Kept<T> {
   #held: { readonly key: readonly unknown[]; readonly value: T } | undefined;
 
@@ -69,7 +69,7 @@ class Kept<T> {
 export class Relief {
   readonly mesh: Mesh;
   #settings: ReliefSettings;
-  /** By slot. A slot that comes later is plain. */
+  /** By material slot. A slot that is added later is plain. */
   readonly #coats: Coat[];
   readonly #uvSet: number;
   readonly #role: Role;
@@ -116,12 +116,12 @@ export class Relief {
     return this.#settings;
   }
 
-  /** Changes the settings that are named. A faulty one throws, and changes nothing. */
+  /** Changes the given settings. An invalid setting throws, and nothing changes. */
   set(settings: ReliefSettings): void {
     this.#settings = this.#checked({ ...this.#settings, ...settings });
   }
 
-  /** Gives the mesh back as it was, and frees all that its relief took. The last in a scene ends the worker. */
+  /** Restores the mesh and frees its relief. Disposing of the last relief in a scene terminates the worker. */
   dispose(): void {
     if (this.#isDisposed) return;
     this.#isDisposed = true;
@@ -148,7 +148,7 @@ export class Relief {
     return materialAt(this.mesh, slot) ?? NO_MATERIAL;
   }
 
-  /** The mesh as it is now. three.js tells of no change, so this is asked in every frame. */
+  /** Describes the mesh's current state. three.js has no change events, so this is called in every frame. */
   #describe(): Description {
     const shape = this.#shape.for(Shape.keyOf(this.mesh), () => new Shape(this.mesh, this.#uvSet));
     const slots = [...new Set(shape.groups.map((group) => group.slot))];
@@ -173,7 +173,7 @@ export class Relief {
   #show(description: Description, { elements }: Matrix4): void {
     const { form, materials } = description;
     this.#drawnForm = form;
-    // A turn changes no slope.
+    // Only the scale affects slopes, so rotation is not in the key.
     const scales = [0, 4, 8].map((at) => Math.round(100 * Math.log(Math.hypot(...elements.slice(at, at + 3)))));
     this.#fitting.for([description, ...scales], () => {
       const toWorld = new Matrix3().setFromMatrix4(new Matrix4().fromArray(elements));

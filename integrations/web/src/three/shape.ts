@@ -1,4 +1,4 @@
-/** A `BufferGeometry` as plain meshes, and pieces as its attributes again. */
+/** Converts a `BufferGeometry` to the engine's meshes, and pieces back to the geometry's attributes. */
 
 import {
   type BufferAttribute,
@@ -19,7 +19,7 @@ type AnyAttribute = BufferAttribute | InterleavedBufferAttribute;
 /** A run of triangles with one material. */
 export interface Group {
   readonly slot: number;
-  /** The geometry's own number of its first triangle. */
+  /** The index of its first triangle in the geometry. */
   readonly first: number;
   readonly mesh: Mesh;
 }
@@ -28,13 +28,13 @@ export interface Group {
 export type Vertices = Map<string, Float32Array>;
 
 /**
- * The engine carries no colours or custom attributes. So each triangle gets a cell of a grid as its lightmap coordinates,
- * from which a piece's vertex tells its triangle and its place in that. Mitres slide a vertex past its triangle, and the
- * cell has room for that.
+ * The engine does not interpolate colours or custom attributes. So each triangle gets one cell of a grid as its
+ * lightmap coordinates, which give each piece vertex its source triangle and barycentric coordinates. The cell has a
+ * margin, since mitres slide vertices outside their triangles.
  */
 const CELL = 16;
 const CORNER = (CELL - 1) / 2;
-/** The density of a large mesh is judged by this many of its triangles. */
+/** The texel density of a large mesh is estimated from this many triangles. */
 const DENSITY_SAMPLES = 256;
 
 export function materialAt({ material }: ThreeMesh, slot: number): Material | undefined {
@@ -51,7 +51,7 @@ export class Shape {
   readonly #carried: readonly (readonly [string, AnyAttribute])[];
   readonly #columns: number;
 
-  /** While these stay the same, so does the shape. */
+  /** The values that a shape depends on, as a memoisation key. */
   static keyOf(mesh: ThreeMesh): unknown[] {
     const { attributes, index, drawRange } = mesh.geometry;
     const all = [index, ...(Object.values(attributes) as AnyAttribute[])];
@@ -59,7 +59,7 @@ export class Shape {
     return [...all, ...versions, drawRange.start, drawRange.count, ...runsOf(mesh).flat()];
   }
 
-  /** The height map lies on the set of texture coordinates with this number. */
+  /** `uvSet` selects the height map's texture coordinates. */
   constructor(mesh: ThreeMesh, uvSet: number) {
     const { geometry } = mesh;
     const attributes = geometry.attributes as Record<string, AnyAttribute | undefined>;
@@ -93,7 +93,7 @@ export class Shape {
     return this.#carried.length > 0;
   }
 
-  /** A piece's attributes, with all that the geometry has. */
+  /** A piece's attributes, including the geometry's custom ones. */
   verticesOf({ positions, normals, uvs, tangents, lightmapUvs }: Partial<Mesh>): Vertices {
     const vertices: Vertices = new Map();
     for (const [name, values] of Object.entries({
@@ -108,7 +108,7 @@ export class Shape {
     return vertices;
   }
 
-  /** The attributes that the engine does not know of, at some lightmap coordinates. */
+  /** Interpolates the attributes that the engine does not handle, at the given lightmap coordinates. */
   #carriedAt(places: ArrayLike<number>): Vertices {
     const interpolate = (attribute: AnyAttribute): Float32Array => {
       const values = new Float32Array((places.length / 2) * attribute.itemSize);
@@ -128,7 +128,7 @@ export class Shape {
     return new Map(this.#carried.map(([name, attribute]) => [name, interpolate(attribute)]));
   }
 
-  /** A triangle that is counted through the groups, as the geometry knows it. */
+  /** The geometry's face for a triangle index that counts through all the groups. */
   faceOf(triangle: number): { faceIndex: number; a: number; b: number; c: number; materialIndex: number } {
     let left = triangle;
     const group = this.groups.find(({ mesh }) => (left -= mesh.triangles.length / 3) < 0);
@@ -151,7 +151,7 @@ export class Shape {
         const alongU = first.clone().multiplyScalar(t.y).addScaledVector(second, -s.y).length();
         const alongV = second.clone().multiplyScalar(s.x).addScaledVector(first, -t.x).length();
         const [area, mapped] = [first.cross(second).length(), Math.abs(s.cross(t))];
-        // A mean of logarithms is not led by a few stretched triangles.
+        // A geometric mean is less sensitive to a few stretched triangles.
         const term = new Vector3(Math.log(alongU / mapped), Math.log(alongV / mapped), 1).multiplyScalar(area);
         if (Number.isFinite(term.lengthSq())) sum.add(term);
       }

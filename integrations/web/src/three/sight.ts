@@ -1,4 +1,4 @@
-/** What three.js is drawing, as a view of the engine. */
+/** Converts the camera and lights that three.js is drawing with to the engine's `View`. */
 
 import {
   type Camera,
@@ -13,18 +13,18 @@ import {
 
 import type { Shadow, View } from "../types.js";
 
-/** Each light that casts shadows adds triangles, so a scene with many bounds only the first. */
+/** Each shadow-casting light adds triangles, so only this many are passed to the engine. */
 const MOST_SHADOWS = 4;
 
 export interface Sight {
   readonly view: View;
   readonly cameraId: number;
-  /** Of the cameras that draw a scene, the detail follows the one with the highest. A reflection has 0. */
+  /** The detail follows the camera with the highest rank. A reflection has rank 0. */
   readonly rank: number;
   readonly hasShadows: boolean;
 }
 
-/** To be called as the camera draws. */
+/** Call this while the camera is drawing. */
 export function sightOf(renderer: WebGLRenderer, camera: Camera): Sight {
   // Each eye of a headset has a viewport of its own.
   const viewport =
@@ -33,7 +33,7 @@ export function sightOf(renderer: WebGLRenderer, camera: Camera): Sight {
     renderer.getViewport(new Vector4()).multiplyScalar(renderer.getPixelRatio());
   const [width, height] = [Math.max(1, Math.round(viewport.z)), Math.max(1, Math.round(viewport.w))];
   const projection = camera.projectionMatrix.toArray();
-  // A reflection can be as large as the player's picture. A flat mirror's near plane is oblique.
+  // Size alone cannot identify a reflection. A flat mirror has an oblique near plane.
   const isReflection = projection[2] !== 0 || projection[6] !== 0 || camera.parent?.type === "CubeCamera";
   return {
     view: {

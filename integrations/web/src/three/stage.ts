@@ -1,4 +1,4 @@
-/** All the relief in one three.js scene. It has one worker and one cache, and its meshes meet without cracks. */
+/** A `Stage` is all the relief in one three.js scene, with one worker and one cache. Its meshes meet without cracks. */
 
 import { type Camera, EventDispatcher, type Object3D, type WebGLRenderer } from "three";
 
@@ -10,25 +10,25 @@ import { RESTING_MS, type Role } from "./actor.js";
 import { Cast } from "./cast.js";
 import { type Sight, shadowsIn, sightOf } from "./sight.js";
 
-/** Frames come late, and mirrors and shadows look elsewhere. So what is out of view is kept, this much coarser. */
+/** Relief out of view is kept, this many times coarser, since frames lag and mirrors and shadows look elsewhere. */
 const SURROUNDINGS = 8;
 /**
- * After an edit, and under a still camera, the old relief stays until the new is whole or for this long. Otherwise a slider
- * would flicker, and a slow renderer would spend its time on each step between.
+ * After an edit, or under a still camera, the old relief stays until the new is complete or this time has passed.
+ * Otherwise a slider would flicker, and a slow renderer would spend its time drawing intermediate steps.
  */
 const PATIENCE_MS = 300;
-/** A stream coarsens only in every third frame, so it has settled when more than that have changed nothing. */
+/** Streaming coarsens only in every third frame, so it has settled after more than three unchanged frames. */
 const CALM_FRAMES = 4;
 const NO_RELIEF: Pick<Frame, "triangleCount" | "error"> = { triangleCount: 0, error: 0 };
 
 export interface StageEvents {
-  /** The relief or the figures have changed. A page that draws only on demand should draw. */
+  /** The relief or the statistics have changed. A page that draws on demand should redraw. */
   change: object;
-  /** If nothing listens, it goes to the console. */
+  /** Without a listener, the error is logged to the console. */
   error: { readonly error: Error };
 }
 
-/** What lasts while the scene has any relief. */
+/** The state that exists while the scene has any relief. */
 interface Work {
   readonly cast: Cast;
   tessellator: Tessellator;
@@ -36,7 +36,7 @@ interface Work {
 
 const stages = new WeakMap<Object3D, Stage>();
 
-/** The settings and figures of a scene's relief. */
+/** The settings and statistics of a scene's relief. */
 export function stageOf(scene: Object3D): Stage {
   const stage = stages.get(scene) ?? new Stage(scene);
   stages.set(scene, stage);
@@ -51,7 +51,10 @@ export class Stage extends EventDispatcher<StageEvents> {
   maxTriangles: number | undefined;
   /** Measures the error against the relief filtered to a pixel, which saves triangles far away. */
   prefilter: boolean = false;
-  /** Scales relief down where it would pass through the far side of a part, as a bake does. Set it before adding any. */
+  /**
+   * Scales relief down where it would pass through the far side of a part, as a bake does. Set it before adding any
+   * relief.
+   */
   limitDepth: boolean = false;
   /** The camera that the detail follows. By default it is the one that draws the most pixels. */
   camera: Camera | undefined;
@@ -63,7 +66,7 @@ export class Stage extends EventDispatcher<StageEvents> {
   #sight: Sight | undefined;
   #isStale: boolean = false;
   #isRunning: boolean = false;
-  /** What the last frame was asked for with. */
+  /** The inputs of the last frame request. */
   #asked: { readonly sight: Sight; readonly view: string; readonly entries: unknown } | undefined;
   #totals: typeof NO_RELIEF = NO_RELIEF;
   #restTimer: ReturnType<typeof setTimeout> | undefined;
@@ -74,12 +77,12 @@ export class Stage extends EventDispatcher<StageEvents> {
     this.#root = root;
   }
 
-  /** Of all the relief, in view or not. */
+  /** The triangles of all the relief, in view or not. */
   get triangleCount(): number {
     return this.#totals.triangleCount;
   }
 
-  /** No height sample was farther from the mesh than this many pixels, for the view that the last frame was made for. */
+  /** No height sample was farther from the mesh than this many pixels, in the last frame's view. */
   get error(): number {
     return this.#totals.error;
   }
@@ -112,7 +115,7 @@ export class Stage extends EventDispatcher<StageEvents> {
 
   #afterDrawing(): void {
     const best = [...this.#sights.values()].reduce((a, b) => (b.rank > a.rank ? b : a));
-    // A reflection may be drawn by itself, between two of the player's pictures.
+    // Ignore a reflection that is drawn on its own, between two draws of the main camera.
     const isAside =
       best.rank === 0 && (this.#sight?.rank ?? 0) > 0 && best.cameraId !== this.#sight?.cameraId && !this.camera;
     if (!isAside && JSON.stringify(best) !== JSON.stringify(this.#sight)) this.#sight = best;
@@ -125,7 +128,7 @@ export class Stage extends EventDispatcher<StageEvents> {
     if (!this.#isRunning) void this.#run();
   }
 
-  /** Asks for frames, one at a time, until they have caught up. */
+  /** Requests frames, one at a time, until the relief has settled. */
   async #run(): Promise<void> {
     this.#isRunning = true;
     let [calm, hasAsked] = [CALM_FRAMES, false];
@@ -141,7 +144,7 @@ export class Stage extends EventDispatcher<StageEvents> {
       try {
         calm = (await this.#advance(work, view, () => isEdited || (isStill && this.#sight === sight))) ? 0 : calm + 1;
       } catch (error) {
-        // The scene goes on without a mesh that was refused. Any other failure would only come again.
+        // The scene continues without a rejected mesh. Any other failure would only repeat.
         calm = this.#recover(work, error) ? 0 : CALM_FRAMES;
       }
     }
@@ -149,7 +152,7 @@ export class Stage extends EventDispatcher<StageEvents> {
     if (hasAsked) this.dispatchEvent({ type: "change" });
   }
 
-  /** Returns whether more than the places of instances has changed. */
+  /** Returns whether anything but instance transforms has changed. */
   #follow({ cast }: Work): boolean {
     this.#isStale = false;
     const isEdited = cast.follow(this.#root, (error) => this.#report(error));
@@ -165,14 +168,14 @@ export class Stage extends EventDispatcher<StageEvents> {
     return { ...view, pixelError, maxTriangles, prefilter, shadows, surroundings: SURROUNDINGS };
   }
 
-  /** Shows the next frame, or a later one while it is not whole and `mayWait`. Returns whether more may follow. */
+  /** Shows the next frame, or a later one while patches are pending and `mayWait`. Returns whether more may follow. */
   async #advance(work: Work, view: View, mayWait: () => boolean): Promise<boolean> {
     const [frames, deadline] = [[] as Frame[], performance.now() + PATIENCE_MS];
     try {
       do frames.push(await work.tessellator.frame(work.cast.scene, view));
       while (frames.at(-1)?.pendingPatches !== 0 && performance.now() < deadline && mayWait());
     } finally {
-      // Each frame is a difference from the one before, so none may be lost to a later failure.
+      // Each frame is a delta from the previous one, so none may be lost to a later failure.
       await this.#show(work, frames);
     }
     return frames.some((frame) => frame.pendingPatches > 0 || hasChanges(frame));
@@ -186,7 +189,7 @@ export class Stage extends EventDispatcher<StageEvents> {
     if (frames.some(hasChanges)) this.dispatchEvent({ type: "change" });
   }
 
-  /** Returns whether the next frame can succeed as things are. */
+  /** Returns whether the next frame can succeed without another change. */
   #recover(work: Work, error: unknown): boolean {
     if (work !== this.#work) return true;
     this.#report(error);

@@ -1,8 +1,8 @@
-/** Objects that take the place of the user's, and follow every later change to them. */
+/** Proxy objects that are drawn instead of the user's, and reflect every later change to the originals. */
 
 import { type BufferGeometry, type JSONMeta, type Material, MathUtils, Mesh, Object3D, Sphere } from "three";
 
-/** What a child draws by, and takes from the mesh. */
+/** The properties that a child inherits from the mesh. */
 const INHERITED = [
   "castShadow",
   "receiveShadow",
@@ -21,7 +21,7 @@ function define(
   Object.defineProperty(object, key, { get, set, enumerable: true, configurable: true });
 }
 
-/** A child that only draws. Rays, copies and saved scenes do not see it. */
+/** A child that is only drawn. Raycasts, clones and serialised scenes ignore it. */
 export class Child extends Mesh {
   constructor(geometry: BufferGeometry, parent: Mesh, material: () => Material) {
     super(geometry);
@@ -32,11 +32,11 @@ export class Child extends Mesh {
   }
 
   override raycast(): void {
-    // The mesh answers for all of its relief.
+    // The parent mesh's `raycast` covers all its relief.
   }
 }
 
-/** Gives an object some properties of its own. Returns the function that puts back what it had. */
+/** Overrides properties of an object. Returns a function that restores them. */
 export function override(object: object, properties: PropertyDescriptorMap): () => void {
   const before = Object.keys(properties).map((key) => [key, Object.getOwnPropertyDescriptor(object, key)] as const);
   for (const [key, property] of Object.entries(properties)) {
@@ -51,8 +51,8 @@ export function override(object: object, properties: PropertyDescriptorMap): () 
 }
 
 /**
- * Keeps the plain mesh out of every pass, by a bound that no frustum meets. Its geometry and material may be shared, and
- * `visible` would hide its children too. Returns the function that shows it again.
+ * Culls the plain mesh from every pass, with a bounding sphere that intersects no frustum. Its geometry and material
+ * may be shared, and `visible` would hide its children too. Returns a function that shows it again.
  */
 export function hide(mesh: Mesh): () => void {
   let isCulled = mesh.frustumCulled;
@@ -66,10 +66,10 @@ export function hide(mesh: Mesh): () => void {
   };
 }
 
-/** No material of three.js's own has a negative id. */
+/** Counts down, since three.js's own materials never have negative ids. */
 let lastMaterialId = 0;
 
-/** The user's material, live, but for some properties. The renderer takes it for another, so dispose of it too. */
+/** A live proxy of a material, with some properties replaced. The renderer treats it as separate, so dispose of it. */
 export function variantOf(material: Material, changes: Record<string, () => unknown>): Material {
   const variant = Object.create(material) as Material;
   for (const key of Object.keys(material)) {

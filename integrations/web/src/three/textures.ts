@@ -1,4 +1,4 @@
-/** Our pictures and wrap modes as three.js's. */
+/** Converts our images and wrap modes to and from three.js's. */
 
 import {
   ClampToEdgeWrapping,

@@ -25,7 +25,7 @@ function frame({ options, edits, view }: { options: object; edits: readonly Edit
   return (tessellator ??= new wasm.Tessellator(options)).frame(replica, view) as PackedFrame;
 }
 
-/** A canvas would keep only 8 bits of a PNG, so we decode those. The browser's other formats have no more than that. */
+/** A canvas keeps only 8 bits, so the module decodes PNG files. The browser's other formats have only 8 bits anyway. */
 async function heights({ name, data, channel }: Picture): Promise<HeightMap> {
   if (data instanceof ArrayBuffer && PNG_SIGNATURE.every((byte, at) => new Uint8Array(data)[at] === byte)) {
     return wasm.heightsOfPng(name, new Uint8Array(data), channel) as HeightMap;

@@ -1,19 +1,19 @@
-/** Work that is done once. Each job has a worker to itself, since ending that is the only way to cancel it. */
+/** One-off jobs. Each has its own worker, since terminating the worker is the only way to cancel a job. */
 
 import type { JobOptions } from "../types.js";
 import { type Input, Link, type Output, type Program, unlessAborted } from "./link.js";
 import type { Jobs } from "./messages.js";
 
-/** A level's worth of maps would otherwise start a worker each, all at once. */
+/** Without a limit, loading a level's maps would start a worker for each, all at once. */
 const MOST_WORKERS = 4;
-/** Starting a worker takes as long as a small job, so one waits this long for the next. Ending it frees its memory. */
+/** Starting a worker takes as long as a small job, so an idle worker is kept this long before it is terminated. */
 const IDLE_MS = 1000;
 
 const running = new Set<Promise<unknown>>();
 /** By program. */
 const idle = new Map<object, { readonly link: unknown; readonly timer: ReturnType<typeof setTimeout> }>();
 
-/** `subject` is what to blame if the module stops. */
+/** `subject` is the error's subject if the module crashes. */
 export async function runJob<J extends Jobs, Name extends keyof J & string>(
   program: Program<J>,
   job: Name,

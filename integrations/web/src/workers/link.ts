@@ -1,4 +1,4 @@
-/** A page's side of a worker. Workers share no memory with it, so the page needs no cross-origin isolation. */
+/** The page's side of a worker. No memory is shared, so the page needs no cross-origin isolation. */
 
 import { BasreliefError } from "../error.js";
 import type { Jobs, Progress, Reply, Request } from "./messages.js";
@@ -50,7 +50,7 @@ export class Link<J extends Jobs> {
     return turn as Promise<Output<J, Name>>;
   }
 
-  /** Ends the worker at once. Every open call and every later one rejects with `reason`. */
+  /** Terminates the worker at once. Every pending and later call rejects with `reason`. */
   close(reason: unknown): void {
     this.#worker.terminate();
     this.#closing.abort(reason);
@@ -72,7 +72,7 @@ export class Link<J extends Jobs> {
   }
 }
 
-/** The result of `work`, or the signal's reason as soon as there is one. */
+/** The result of `work`, or a rejection with the signal's reason as soon as it aborts. */
 export async function unlessAborted<T>(signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
   signal?.throwIfAborted();
   const listening = new AbortController();

@@ -14,7 +14,7 @@ function bake({ edits, options }: { edits: Edit[]; options: object }, progress: 
   const replica = new wasm.Replica();
   applyEdits(replica, edits);
   const baked = wasm.bake(replica, options, progress) as Baked;
-  // After a failure the worker is ended.
+  // No `finally` is needed, since a failure terminates the worker.
   replica.free();
   return baked;
 }

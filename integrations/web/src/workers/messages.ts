@@ -1,4 +1,4 @@
-/** What passes between a page and its workers. */
+/** The messages between a page and its workers. */
 
 import type { Failure } from "../error.js";
 
@@ -11,10 +11,10 @@ export interface Request {
   readonly module: WebAssembly.Module;
   readonly job: string;
   readonly input: unknown;
-  /** What to blame if the module stops. */
+  /** The error's subject if the module crashes. */
   readonly subject: string;
 }
 
-/** Any number of shares, and then one of the others. */
+/** A worker sends any number of progress replies, and then one output or failure. */
 export type Reply =
   { readonly share: number } | { readonly output: unknown } | { readonly failure: Failure; readonly isFatal: boolean };

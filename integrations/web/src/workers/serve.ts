@@ -1,4 +1,4 @@
-/** A worker's side of a link. */
+/** The worker's side of a `Link`. */
 
 import { failureOf, isFailure } from "../error.js";
 import type { Jobs, Reply, Request } from "./messages.js";
@@ -24,7 +24,7 @@ export function serve(
   self.onmessage = (event: MessageEvent<Request>) => void run(event.data);
 }
 
-/** They are handed over, and not copied. */
+/** Collects a value's buffers, so that they are transferred instead of copied. */
 function buffersOf(value: unknown, found: Set<ArrayBuffer>): Set<ArrayBuffer> {
   if (ArrayBuffer.isView(value)) {
     found.add(value.buffer as ArrayBuffer);
