@@ -1,17 +1,4 @@
-//! Numbers that stand for the library's handles, whose layout is not fixed.
-//!
-//! A model or an instance also takes the numbers after its own, one for each polygon. So it is one entry, however many
-//! polygons it has.
-
-use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
-use basrelief::{InstanceId, MaterialId, ModelId, PolygonId, PrototypeId, Scene, StampId};
-
-use crate::numbers::{Handle, Numbers};
-use crate::pointers::check_index;
-use crate::status::{BASRELIEF_ERROR_STALE_ID, Failure, Result};
+//! The ids that C uses in place of the library's handles, whose layout is not fixed.
 
 /// A material of a scene.
 #[repr(C)]
@@ -21,7 +8,7 @@ pub struct BasreliefMaterialId {
     pub value: u64,
 }
 
-/// A polygon of a scene: a loose one, a model's or an instance's. An instance's cannot be edited.
+/// A polygon of a scene: loose, or part of a model or an instance. An instance's polygons cannot be edited.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct BasreliefPolygonId {
@@ -53,7 +40,7 @@ pub struct BasreliefInstanceId {
     pub value: u64,
 }
 
-/// A stamp in a scene. One that was added later has a greater value.
+/// A stamp in a scene. Stamps added later have greater values.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct BasreliefStampId {
@@ -61,7 +48,7 @@ pub struct BasreliefStampId {
     pub value: u64,
 }
 
-/// What a polygon is a part of. Every field is 0 for a loose polygon. It never grows.
+/// The model or instance that a polygon belongs to. Every field is 0 for a loose polygon. This struct never grows.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct BasreliefOwner {
@@ -69,134 +56,6 @@ pub struct BasreliefOwner {
     pub model: BasreliefModelId,
     /// Its instance, or 0.
     pub instance: BasreliefInstanceId,
-    /// Its place among the polygons of the `BasreliefShape` that it came from.
+    /// The polygon's index in the `BasreliefShape` that it came from.
     pub polygon_index: u64,
-}
-
-/// The materials of every scene, so that a loading thread can prepare a model while its scene is edited.
-fn all_materials() -> MutexGuard<'static, BTreeMap<u64, MaterialId>> {
-    static MATERIALS: Mutex<BTreeMap<u64, MaterialId>> = Mutex::new(BTreeMap::new());
-    // Every change leaves it whole.
-    MATERIALS.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-pub(crate) fn material_of_any_scene(id: BasreliefMaterialId) -> Result<MaterialId> {
-    all_materials().get(&id.value).copied().ok_or_else(|| stale("material", id.value))
-}
-
-fn stale(noun: &str, number: u64) -> Failure {
-    let (subject, cause) = (format!("{noun} id {number}"), "it was removed, or belongs to another scene");
-    Failure::new(BASRELIEF_ERROR_STALE_ID, subject, cause, "use the id that this scene gave for it")
-}
-
-/// The first of some that no scene has given out.
-fn fresh_numbers(count: u64) -> u64 {
-    static NEXT: AtomicU64 = AtomicU64::new(1);
-    NEXT.fetch_add(count, Ordering::Relaxed)
-}
-
-/// The ids of one scene.
-#[derive(Default)]
-pub(crate) struct Ids {
-    /// Each with how many polygons are numbered after it.
-    handles: BTreeMap<u64, (Handle, usize)>,
-    numbers: Numbers,
-    /// Some may have gone with their instances.
-    stamps: BTreeMap<u64, StampId>,
-}
-
-impl Ids {
-    pub fn numbers(&self) -> &Numbers {
-        &self.numbers
-    }
-
-    pub fn insert(&mut self, handle: Handle, polygons: usize) -> u64 {
-        let number: u64 = fresh_numbers(1 + polygons as u64);
-        if let Handle::Material(material) = handle {
-            all_materials().insert(number, material);
-        }
-        self.handles.insert(number, (handle, polygons));
-        self.numbers.insert(handle, number);
-        number
-    }
-
-    /// A model's polygon has no entry to remove. The library knows that it is gone.
-    pub fn remove(&mut self, number: u64) {
-        let Some((handle, _)) = self.handles.remove(&number) else { return };
-        if let Handle::Material(_) = handle {
-            all_materials().remove(&number);
-        }
-        self.numbers.remove(handle);
-    }
-
-    pub fn insert_stamp(&mut self, stamp: StampId, scene: &Scene) -> BasreliefStampId {
-        if self.stamps.len() > 2 * scene.stamps().len() {
-            self.stamps.retain(|_, stamp| scene.stamp(*stamp).is_ok());
-        }
-        let value: u64 = fresh_numbers(1);
-        self.stamps.insert(value, stamp);
-        BasreliefStampId { value }
-    }
-
-    pub fn take_stamp(&mut self, id: BasreliefStampId) -> Result<StampId> {
-        self.stamps.remove(&id.value).ok_or_else(|| stale("stamp", id.value))
-    }
-
-    pub fn material(&self, id: BasreliefMaterialId) -> Result<MaterialId> {
-        match self.handles.get(&id.value) {
-            Some(&(Handle::Material(material), _)) => Ok(material),
-            _ => Err(stale("material", id.value)),
-        }
-    }
-
-    pub fn model(&self, id: BasreliefModelId) -> Result<ModelId> {
-        match self.handles.get(&id.value) {
-            Some(&(Handle::Model(model), _)) => Ok(model),
-            _ => Err(stale("model", id.value)),
-        }
-    }
-
-    pub fn prototype(&self, id: BasreliefPrototypeId) -> Result<PrototypeId> {
-        match self.handles.get(&id.value) {
-            Some(&(Handle::Prototype(prototype), _)) => Ok(prototype),
-            _ => Err(stale("prototype", id.value)),
-        }
-    }
-
-    pub fn instance(&self, id: BasreliefInstanceId) -> Result<InstanceId> {
-        match self.handles.get(&id.value) {
-            Some(&(Handle::Instance(instance), _)) => Ok(instance),
-            _ => Err(stale("instance", id.value)),
-        }
-    }
-
-    pub fn polygon(&self, id: BasreliefPolygonId) -> Result<PolygonId> {
-        let find = || -> Option<PolygonId> {
-            let (&number, &(handle, polygons)) = self.handles.range(..=id.value).next_back()?;
-            let index: Option<usize> = (id.value - number).checked_sub(1).and_then(|index| index.try_into().ok());
-            match (handle, index.filter(|&index| index < polygons)) {
-                (Handle::Polygon(polygon), _) if number == id.value => Some(polygon),
-                (Handle::Model(model), Some(index)) => Some(model.polygon(index)),
-                (Handle::Instance(instance), Some(index)) => Some(instance.polygon(index)),
-                _ => None,
-            }
-        };
-        find().ok_or_else(|| stale("polygon", id.value))
-    }
-
-    pub fn polygon_of_model(&self, id: BasreliefModelId, index: usize) -> Result<BasreliefPolygonId> {
-        let model: ModelId = self.model(id)?;
-        check_index("index", index, self.handles[&id.value].1)?;
-        Ok(self.numbers.polygon(model.polygon(index)).0)
-    }
-}
-
-impl Drop for Ids {
-    fn drop(&mut self) {
-        for (number, (handle, _)) in &self.handles {
-            if let Handle::Material(_) = handle {
-                all_materials().remove(number);
-            }
-        }
-    }
 }

@@ -1,13 +1,14 @@
-//! Finished meshes, and their way into the caller's buffers.
+//! Finished meshes, and copying them into the caller's buffers.
 
 use basrelief::Mesh;
 
 use crate::arrays::Arrays;
 use crate::buffers::BasreliefBuffers;
+use crate::guard::{free, guard};
 use crate::ids::BasreliefMaterialId;
 use crate::pointers::{element, required};
 use crate::sized::{self, Growing};
-use crate::status::{BasreliefStatus, free, guard};
+use crate::status::BasreliefStatus;
 
 /// A meshed map, which has one part, or a baked scene, which has one for each material in use.
 pub struct BasreliefMesh {
@@ -20,7 +21,7 @@ pub struct BasreliefMesh {
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct BasreliefMeshInfo {
-    /// Its parts.
+    /// The number of parts.
     pub part_count: usize,
     /// Vertices in all the parts.
     pub vertex_count: usize,
@@ -28,7 +29,7 @@ pub struct BasreliefMeshInfo {
     pub triangle_count: usize,
     /// No height sample is farther from the mesh than this, in world units.
     pub error: f64,
-    /// The tolerance used: the one given, the default, or the one that the cap on triangles allowed.
+    /// The tolerance used: the one given, the default, or the one that `max_triangles` allowed.
     pub tolerance: f64,
 }
 
@@ -43,9 +44,9 @@ unsafe impl Growing for BasreliefMeshInfo {
 pub struct BasreliefMeshPart {
     /// 0 for a meshed map.
     pub material: BasreliefMaterialId,
-    /// Its vertices.
+    /// The number of vertices.
     pub vertex_count: usize,
-    /// Its triangles.
+    /// The number of triangles.
     pub triangle_count: usize,
 }
 

@@ -1,30 +1,16 @@
-//! Maps and meshes, in and out.
+//! Converts maps and meshes to and from JavaScript values.
 
 use basrelief::{ColorMap, Effort, HeightMap, Mesh, Wrap};
-use js_sys::{Array, Float32Array, Object, Reflect, Uint8Array, Uint16Array, Uint32Array};
+use js_sys::{Float32Array, Uint8Array, Uint16Array, Uint32Array};
 use wasm_bindgen::JsValue;
 
-use crate::{Fields, Outcome};
+use crate::{Fields, Outcome, object};
 
-/// By their names in JavaScript.
+/// Wrap modes, by their JavaScript names.
 pub const WRAPS: &[(&str, Wrap)] = &[("repeat", Wrap::Repeat), ("clamp", Wrap::Clamp), ("mirror", Wrap::Mirror)];
-/// By their names in JavaScript.
+/// Efforts, by their JavaScript names.
 pub const EFFORTS: &[(&str, Effort)] =
     &[("fast", Effort::Fast), ("balanced", Effort::Balanced), ("best", Effort::Best)];
-
-/// A plain object.
-pub fn object<'a>(fields: impl IntoIterator<Item = (&'a str, JsValue)>) -> JsValue {
-    let object: Object = Object::new();
-    for (key, value) in fields {
-        Reflect::set(&object, &key.into(), &value).ok();
-    }
-    object.into()
-}
-
-/// An array.
-pub fn list<T: Into<JsValue>>(items: impl IntoIterator<Item = T>) -> JsValue {
-    items.into_iter().map(Into::into).collect::<Array>().into()
-}
 
 /// Reads a `HeightMap`.
 pub fn height_map(map: &Fields) -> Outcome<HeightMap> {
@@ -40,23 +26,23 @@ pub fn height_map(map: &Fields) -> Outcome<HeightMap> {
     })
 }
 
-/// Row by row, with NaN for a hole.
+/// The map's samples, row by row, with NaN for a hole.
 pub fn samples_of(map: &HeightMap) -> impl Iterator<Item = f32> {
     (0..map.height()).flat_map(move |row| (0..map.width()).map(move |column| map.get(column, row).unwrap_or(f32::NAN)))
 }
 
-/// A `HeightMap` of the size of `map`.
+/// Makes a JavaScript `HeightMap` with the size of `map`.
 pub fn height_map_value(map: &HeightMap, samples: JsValue) -> JsValue {
     object([("width", map.width().into()), ("height", map.height().into()), ("samples", samples)])
 }
 
-/// A `ColorMap`.
+/// Makes a JavaScript `ColorMap`.
 pub fn color_map_value(map: &ColorMap) -> JsValue {
     let pixels: Uint8Array = map.pixels().as_flattened().into();
     object([("width", map.width().into()), ("height", map.height().into()), ("pixels", pixels.into())])
 }
 
-/// A `Mesh`, with the attributes that it has.
+/// Makes a JavaScript `Mesh`, without the attributes that are empty.
 pub fn mesh_value(mesh: &Mesh) -> JsValue {
     let optional: [(&str, &[f32]); 3] = [
         ("normals", mesh.normals.as_flattened()),
