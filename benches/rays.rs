@@ -180,7 +180,7 @@ fn run(name: &str, build: fn() -> Result<Setting>) -> Result<()> {
     compare("scattered", &scattered, |ray| nearest(&scene, ray), peer_nearest);
     compare("shadow", &shadow, |ray| any(scene.is_blocked(ray)), |ray| any(mesh.intersects_local_ray(ray, f32::MAX)));
 
-    let (cached, with_scene) = (scene.query_cache_bytes() as f64, HEAP.current_usage());
+    let (cached, with_scene) = (scene.query_bytes() as f64, HEAP.current_usage());
     drop(scene);
     let own = (with_scene - HEAP.current_usage()) as f64;
     println!("  memory     {:6.1} MB, parry3d {:6.1} MB: 1/{:.0} of it", own / 1e6, peer / 1e6, peer / own);
@@ -202,7 +202,7 @@ fn passes(
     let mut times = [0.0; 3];
     for (set, rays) in sets.into_iter().enumerate() {
         let mut scene = build()?.0;
-        budget.into_iter().for_each(|bytes| scene.set_query_cache(bytes));
+        budget.into_iter().for_each(|bytes| scene.set_query_cache_bytes(bytes));
         for _ in 0..=earlier {
             times[set] = time(rays, |ray| if set < 2 { nearest(&scene, ray) } else { any(scene.is_blocked(ray)) });
         }

@@ -115,13 +115,13 @@ pub fn compare() {
     // A new scene, so that the first round finds nothing cached.
     let mut scene: Scene = level::level(true).scene;
     // The long sweeps reach more of the level in one round than the default budget holds.
-    scene.set_query_cache(1 << 30);
+    scene.set_query_cache_bytes(1 << 30);
     let (exact, coarse) = (scene.query(), scene.query().tolerance(TOLERANCE).unwrap());
     let all: Vec<Move> = [&ahead[..], &down].concat();
     let first: Vec<f64> = all.iter().map(|it| milliseconds(|| it.sweep(&coarse, RADIUS)) * 1e3).collect();
     let [mean, slow, slowest] =
         [first.iter().sum::<f64>() / all.len() as f64, quantile(first.iter().copied(), 0.99), quantile(first, 1.0)];
-    let cached: f64 = scene.query_cache_bytes() as f64 / MIB;
+    let cached: f64 = scene.query_bytes() as f64 / MIB;
     println!(
         "collision: from cold a sweep takes {mean:.1} µs, {slow:.0} at the 99th percentile and {slowest:.0} at most; {cached:.1} MiB are cached"
     );
@@ -158,8 +158,10 @@ pub fn compare() {
         let [(full, many), (rough, few)] = [&exact, &coarse].map(|query| boxes(query, &some));
         println!(" {full:.0} µs | {many} | 1/{:.0} | {rough:.0} µs | {few} |", full / own);
     }
-    println!("{:.0} MiB are cached after the long sweeps", scene.query_cache_bytes() as f64 / MIB);
-    let nearest: f64 = least(ROUNDS, || microseconds(&down, |it| coarse.closest_point(it.from, 1.0)));
+    println!("{:.0} MiB are cached after the long sweeps", scene.query_bytes() as f64 / MIB);
+    let nearest: f64 = least(ROUNDS, || {
+        microseconds(&down, |it| coarse.closest_point(&basrelief::Capsule::sphere(it.from, 0.0).unwrap(), 1.0))
+    });
     println!("the closest point to the capsule's lower centre takes {nearest:.1} µs");
     among_holes(scene, &all);
 }

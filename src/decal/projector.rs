@@ -46,10 +46,10 @@ impl Projector {
             if holds { Ok(()) } else { Err(Error::setting(name, format!("{value:?}"), wanted).within("decal")) }
         };
         let is_in_range = |point: DVec3| point.abs().cmple(DVec3::splat(limits::COORDINATE)).all();
-        require(is_in_range(centre), "centre", &centre.to_array(), "a finite point within the limit on coordinates")?;
+        require(is_in_range(centre), "point", &centre.to_array(), "a finite point within the limit on coordinates")?;
         let is_sized: bool = is_in_range(size) && size.min_element() >= NARROWEST;
         require(is_sized, "size", &size.to_array(), "three lengths from 1e-9 to the limit on coordinates")?;
-        require(normal.try_normalize().is_some(), "normal", &normal.to_array(), "a finite direction")?;
+        require(normal.try_normalize().is_some(), "facing", &normal.to_array(), "a finite direction")?;
         require(turn.is_finite(), "turn", &turn, "a finite angle")?;
         require((0.0..=180.0).contains(&facing_limit), "facing limit", &facing_limit, "0 to 180 degrees")?;
         require(tint.iter().all(|band| (0.0..=1.0).contains(band)), "tint", &tint, "numbers from 0 to 1")?;
@@ -57,7 +57,7 @@ impl Projector {
         let normal: DVec3 = normal.normalize();
         let is_across = |up: DVec3| up.normalize_or_zero().cross(normal).length() > LEAST_ANGLE;
         let up: DVec3 = up.unwrap_or(if is_across(DVec3::Y) { DVec3::Y } else { DVec3::NEG_Z });
-        require(is_across(up), "up", &up.to_array(), "a finite direction that is not along the normal")?;
+        require(is_across(up), "up", &up.to_array(), "a finite direction that is not along the facing")?;
         let right: DVec3 = DQuat::from_axis_angle(normal, turn.to_radians()) * up.normalize().cross(normal).normalize();
         let axes: DMat3 = DMat3::from_cols(right * size.x, right.cross(normal) * size.y, -normal * size.z);
         let given: DAffine3 = DAffine3::from_mat3_translation(axes, centre - axes * DVec3::splat(0.5));

@@ -33,14 +33,14 @@ pub(super) enum Reach {
 }
 
 impl Decal {
-    /// A decal whose box is centred on `centre`, and which projects opposite to `normal`. Pass a point on a surface and
+    /// A decal whose box is centred on `point`, and which projects opposite to `facing`. Pass a point on a surface and
     /// the surface's normal.
     ///
     /// `size` is the picture's width and height, and then the box's depth. Make the box deep enough for all the relief.
-    pub fn new(centre: impl Into<DVec3>, normal: impl Into<DVec3>, size: impl Into<DVec3>) -> Self {
+    pub fn new(point: impl Into<DVec3>, facing: impl Into<DVec3>, size: impl Into<DVec3>) -> Self {
         Self {
-            centre: centre.into(),
-            normal: normal.into(),
+            centre: point.into(),
+            normal: facing.into(),
             size: size.into(),
             up: None,
             turn: 0.0,
@@ -83,13 +83,13 @@ impl Decal {
     /// `transform` is the instance's transform at the time that the box was specified for. Pass the identity for a box
     /// in the prototype's space. The decal has no pieces in a frame that lacks the instance.
     #[must_use]
-    pub fn fixed_to(mut self, instance: InstanceId, transform: [[f64; 3]; 4]) -> Self {
+    pub fn following(mut self, instance: InstanceId, transform: [[f64; 3]; 4]) -> Self {
         (self.reach, self.given_in) = (Reach::Only(instance), DAffine3::from_cols_array_2d(&transform));
         self
     }
 
     /// Keeps the decal off all instances, for example a road marking off a cart. It undoes
-    /// [`fixed_to`](Self::fixed_to).
+    /// [`following`](Self::following).
     #[must_use]
     pub fn off_instances(mut self) -> Self {
         (self.reach, self.given_in) = (Reach::NoInstances, DAffine3::IDENTITY);

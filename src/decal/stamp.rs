@@ -27,7 +27,7 @@ impl Decal {
         let decal: Self = Self::new(stamp.point(), axes.z_axis, size).up(axes.y_axis).color_map(map.clone()).tint(tint);
         let decal: Self = decal.facing_limit_degrees(95.0);
         Ok(Some(match kept.instance() {
-            Some(instance) => decal.fixed_to(instance, transform.to_cols_array_2d()),
+            Some(instance) => decal.following(instance, transform.to_cols_array_2d()),
             None => decal.off_instances(),
         }))
     }

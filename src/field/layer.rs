@@ -69,7 +69,7 @@ impl Layer {
     }
 
     /// The weight map, with the edits made through the scene.
-    pub fn weight_map(&self) -> Option<&HeightMap> {
+    pub fn get_weights(&self) -> Option<&HeightMap> {
         self.weights.as_ref()
     }
 
@@ -220,7 +220,7 @@ impl Layers {
     }
 
     /// The softness given to [`blend_by_height`](Self::blend_by_height), if any.
-    pub fn softness(&self) -> Option<f32> {
+    pub fn get_blend_by_height(&self) -> Option<f32> {
         self.softness
     }
 

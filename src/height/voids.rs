@@ -25,12 +25,12 @@ impl HeightMap {
     ///
     /// ```
     /// let pitted = basrelief::HeightMap::from_fn(5, 5, |x, z| if (x, z) == (2, 2) { f32::NAN } else { x as f32 })?;
-    /// let (whole, samples) = pitted.with_voids_filled();
+    /// let (whole, samples) = pitted.with_holes_filled();
     /// assert_eq!((whole.get(2, 2), samples), (Some(2.0), 1));
     /// # Ok::<(), basrelief::Error>(())
     /// ```
     #[must_use]
-    pub fn with_voids_filled(&self) -> (Self, usize) {
+    pub fn with_holes_filled(&self) -> (Self, usize) {
         if !self.has_holes() {
             return (self.clone(), 0);
         }

@@ -1,5 +1,6 @@
 //! A height map with what its reader has to say of it.
 
+use super::survey::area::Area;
 use crate::height::HeightMap;
 
 /// What [`HeightReader::open_in`](super::HeightReader::open_in) gives.
@@ -12,10 +13,12 @@ pub struct HeightFile {
     pub notes: Vec<String>,
     /// As `notes`, where the choice may well be wrong.
     pub warnings: Vec<String>,
+    /// The ground that it covers, if the file says.
+    pub(super) area: Option<Area>,
 }
 
 impl HeightFile {
     pub(super) fn new(map: HeightMap) -> Self {
-        Self { map, notes: Vec::new(), warnings: Vec::new() }
+        Self { map, notes: Vec::new(), warnings: Vec::new(), area: None }
     }
 }

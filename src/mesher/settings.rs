@@ -109,7 +109,7 @@ impl Mesher {
 
     /// Closes the mesh for printing, in place of a skirt: adds a floor `thickness` world units below the lowest sample,
     /// and walls along the border and around every hole. Where two parts would touch only at a corner, that sample
-    /// becomes a hole too. To close the voids in survey data, [fill them](HeightMap::with_voids_filled) first.
+    /// becomes a hole too. To close the voids in survey data, [fill them](HeightMap::with_holes_filled) first.
     pub fn base(self, thickness: f64) -> Self {
         Self { walls: Some(Walls::Base(thickness)), ..self }
     }

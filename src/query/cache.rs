@@ -74,13 +74,13 @@ impl Scene {
     /// Sets the byte budget of the scene's query cache. The cache holds the triangles that [queries with a
     /// tolerance](crate::Query::tolerance) have needed, and those of seams that rays often pass. The default is 64 MiB.
     /// The budget affects the speed of queries, never their results.
-    pub fn set_query_cache(&mut self, bytes: usize) {
+    pub fn set_query_cache_bytes(&mut self, bytes: usize) {
         self.cache().budget.store(bytes, Ordering::Relaxed);
         self.cache().trim();
     }
 
     /// The bytes that the query cache currently holds.
-    pub fn query_cache_bytes(&self) -> usize {
+    pub fn query_bytes(&self) -> usize {
         self.cache().bytes.load(Ordering::Relaxed)
     }
 

@@ -26,11 +26,11 @@ impl Capsule {
     /// The capsule whose two round ends have these centres, in world space.
     ///
     /// # Errors
-    /// The radius is not positive, or a value is not finite or is far past [`limits::COORDINATE`].
+    /// The radius is negative, or a value is not finite or is far past [`limits::COORDINATE`].
     pub fn new(from: impl Into<DVec3>, to: impl Into<DVec3>, radius: f64) -> Result<Self> {
         let ends: [DVec3; 2] = [checked_position("capsule", from.into())?, checked_position("capsule", to.into())?];
-        if !(radius > 0.0 && radius <= limits::COORDINATE) {
-            return Err(Error::setting("capsule radius", radius, "a positive, finite length, or cast a ray"));
+        if !(0.0..=limits::COORDINATE).contains(&radius) {
+            return Err(Error::setting("capsule radius", radius, "a finite length that is not negative"));
         }
         Ok(Self { ends, radius })
     }
@@ -69,8 +69,11 @@ impl Query<'_> {
     /// otherwise stopped at distance 0. Both sides of a surface are solid.
     ///
     /// # Errors
-    /// The motion is not finite, or is far past [`limits::COORDINATE`].
+    /// The shape's radius is 0, or the motion is not finite, or is far past [`limits::COORDINATE`].
     pub fn sweep(&self, shape: &Capsule, motion: impl Into<DVec3>) -> Result<Option<Contact>> {
+        if shape.radius == 0.0 {
+            return Err(Error::setting("capsule radius", 0, "a positive length for a sweep, or cast a ray"));
+        }
         let motion: DVec3 = motion.into();
         if !(motion.is_finite() && motion.abs().max_element() <= 20.0 * limits::COORDINATE) {
             return Err(Error::setting("sweep motion", motion, "a finite step that ends near the scene"));
@@ -90,19 +93,12 @@ impl Query<'_> {
         Ok(found.map(|contact| contact.on_way_of(length)))
     }
 
-    /// The point of the surface that is nearest to a point, if it is no farther than `within`, which may be infinite.
-    ///
-    /// # Errors
-    /// The point is not finite or is far past [`limits::COORDINATE`], or `within` is negative or NaN.
-    pub fn closest_point(&self, point: impl Into<DVec3>, within: f64) -> Result<Option<Contact>> {
-        self.closest_to(&Capsule { ends: [checked_position("query point", point.into())?; 2], radius: 0.0 }, within)
-    }
-
-    /// The point of the surface that is nearest to a shape, or deepest in it. With `within` at 0, it tests for overlap.
+    /// The point of the surface that is nearest to a shape, or deepest in it, if it is no farther than `within`, which
+    /// may be infinite. With `within` at 0, it tests for overlap. For a point, pass a sphere of radius 0.
     ///
     /// # Errors
     /// `within` is negative or NaN.
-    pub fn closest_to(&self, shape: &Capsule, within: f64) -> Result<Option<Contact>> {
+    pub fn closest_point(&self, shape: &Capsule, within: f64) -> Result<Option<Contact>> {
         match within >= 0.0 {
             true => Ok(self.nearest(shape, within)),
             false => Err(Error::setting("query distance", within, "a distance that is not negative")),

@@ -39,7 +39,7 @@ impl Scene {
 impl Query<'_> {
     /// Searches a coarser surface, which is within this distance of the true one in world units and has no extra gaps.
     ///
-    /// All queries with one tolerance see the same triangles, which the scene [caches](Scene::set_query_cache) as they
+    /// All queries with one tolerance see the same triangles, which the scene [caches](Scene::set_query_cache_bytes) as they
     /// are needed. The default, 0, is the true surface.
     ///
     /// # Errors

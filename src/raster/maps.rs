@@ -109,7 +109,7 @@ fn renew<T>(entries: &mut FxHashMap<ChainKey, Entry<T>>, key: ChainKey, draw: u6
 
 /// A material's colour map, its lightmap and its layers' colour maps.
 fn color_maps(material: &Material) -> impl Iterator<Item = (&ColorMap, [Wrap; 2])> + Clone {
-    let layers = material.detail().iter().map(|layer| (&layer.color, LAYER_WRAP));
+    let layers = material.layer_list().iter().map(|layer| (&layer.color, LAYER_WRAP));
     let all = [(&material.color, material.wrap), (&material.lightmap, LIGHTMAP_WRAP)].into_iter().chain(layers);
     all.filter_map(|(map, wrap)| Some((map.as_ref()?, wrap)))
 }

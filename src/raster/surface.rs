@@ -130,7 +130,7 @@ impl<'a> Surface<'a> {
         });
         let layered = piece.composite(&basis).map(|composite| {
             let patch = piece.tiled_patch().map_or((Grain::LEVEL, 0.0), |it| (it.patch.grain(), it.low_offset));
-            (Box::new(Layered::new((composite, material.detail()), patch, maps, origin, cell_area)), displaced)
+            (Box::new(Layered::new((composite, material.layer_list()), patch, maps, origin, cell_area)), displaced)
         });
         // Without relief, the slopes are those of the imprints alone, and in world units.
         let scale: f64 = if displaced { material.units.scale } else { 1.0 };

@@ -29,7 +29,7 @@ use crate::mesh::Mesh;
 /// wall.positions = vec![[0.0, 0.0, 0.0], [2.0, 0.0, 0.0], [2.0, 1.0, 0.0], [0.0, 1.0, 0.0]];
 /// wall.uvs = vec![[0.0, 1.0], [2.0, 1.0], [2.0, 0.0], [0.0, 0.0]];
 /// wall.triangles = vec![[0, 1, 2], [0, 2, 3]];
-/// let loader = std::thread::spawn(move || Model::from_mesh(&wall, bricks));
+/// let loader = std::thread::spawn(move || Model::from_meshes([(&wall, bricks)]));
 ///
 /// let model = scene.add_model(loader.join().expect("the thread ends")?)?;
 /// let hit = scene.cast_ray(&Ray::new([0.3, 0.8, 1.0], [0.0, 0.0, -1.0])?).expect("the wall is there");
@@ -64,20 +64,11 @@ impl Model {
         Ok(self)
     }
 
-    /// A model with one polygon for each triangle of a mesh. Its normals and texture coordinates are used if it has
-    /// any, and its tangents are not.
+    /// A model with one polygon for each triangle of some meshes, numbered consecutively across them. Their normals and
+    /// texture coordinates are used if they have any, and their tangents are not.
     ///
     /// # Errors
     /// An index or an attribute does not fit the positions, or as for [`new`](Self::new).
-    pub fn from_mesh(mesh: &Mesh, material: MaterialId) -> Result<Self> {
-        Self::from_meshes([(mesh, material)])
-    }
-
-    /// Like [`from_mesh`](Self::from_mesh), with a mesh for each material. Polygons are numbered consecutively across
-    /// the meshes.
-    ///
-    /// # Errors
-    /// As for [`from_mesh`](Self::from_mesh).
     pub fn from_meshes<'a>(meshes: impl IntoIterator<Item = (&'a Mesh, MaterialId)>) -> Result<Self> {
         Self::new(triangles(meshes, "model")?)
     }

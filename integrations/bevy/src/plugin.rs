@@ -17,7 +17,7 @@ use crate::chunks::{NewChunks, update_chunks};
 use crate::level::{Level, Projections, follow_decals, follow_sources, follow_stamps};
 use crate::look::{Layered, add_materials, coat_decals, coat_sources, hide_sources, inherit, mend_images};
 use crate::maps::{HeightMaps, follow_images, upload_regions};
-use crate::sources::{BaseOf, Drawn, StandardBase, apply_roots, forget_materials, read_materials};
+use crate::sources::{Knowledge, Drawn, StandardBase, apply_roots, forget_materials, read_materials};
 use crate::view::{Receivers, find_receivers};
 
 /// Draws every [`Relief`] on an entity with a [`StandardMaterial`]. Add it after Bevy's own plugins.
@@ -29,7 +29,7 @@ pub struct ReliefPlugin;
 /// Their vertices get the height map's normals, unless [`Relief::mesh_normals`] is set. An [`ExtendedMaterial`] keeps
 /// its base's `uv_transform` and `cull_mode`. Any other material is assumed to have no UV transform and to cull back
 /// faces.
-pub struct ReliefMaterialPlugin<M: Material>(fn(&M) -> Option<&StandardMaterial>);
+pub struct ReliefMaterialPlugin<M: Material>(Knowledge<M>);
 
 /// The systems that update the relief. They run in [`PostUpdate`], after transforms and cameras are final.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -94,8 +94,8 @@ fn add_picking(app: &mut App) {
     app.add_systems(PreUpdate, report.run_if(resource_exists::<Messages<PointerHits>>));
 }
 
-fn follow_material<M: Material>(app: &mut App, base: fn(&M) -> Option<&StandardMaterial>) {
-    app.insert_resource(BaseOf(base)).add_systems(UpdateRelief, read_materials::<M>.in_set(Step::Materials));
+fn follow_material<M: Material>(app: &mut App, knowledge: Knowledge<M>) {
+    app.insert_resource(knowledge).add_systems(UpdateRelief, read_materials::<M>.in_set(Step::Materials));
 }
 
 impl Plugin for ReliefPlugin {
@@ -132,7 +132,7 @@ impl Plugin for ReliefPlugin {
             .add_systems(UpdateRelief, (hide_sources, coat_sources).in_set(Step::Coat))
             .add_systems(UpdateRelief, coat_decals.in_set(Step::Inherit))
             .edit_schedule(UpdateRelief, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()));
-        follow_material::<StandardMaterial>(app, |material| Some(material));
+        follow_material::<StandardMaterial>(app, Knowledge { base: |material| Some(material), can_occlude: true });
         upload_regions(app);
         add_materials(app);
         inherit_components(app);
@@ -143,14 +143,23 @@ impl Plugin for ReliefPlugin {
 
 impl<M: Material> Default for ReliefMaterialPlugin<M> {
     fn default() -> Self {
-        Self(|_| None)
+        Self(Knowledge { base: |_| None, can_occlude: false })
+    }
+}
+
+impl<M: Material> ReliefMaterialPlugin<M> {
+    /// Lets entities with an opaque `M` hide the relief behind them, as those with a [`StandardMaterial`] do. Call it
+    /// only if the material's shaders neither discard pixels nor move vertices.
+    #[must_use]
+    pub fn with_occlusion(self) -> Self {
+        Self(Knowledge { can_occlude: true, ..self.0 })
     }
 }
 
 impl<M: StandardBase> ReliefMaterialPlugin<M> {
     /// For a material that is built on a [`StandardMaterial`].
     pub fn with_base() -> Self {
-        Self(|material| Some(material.standard_base()))
+        Self(Knowledge { base: |material| Some(material.standard_base()), can_occlude: false })
     }
 }
 
@@ -164,7 +173,7 @@ impl<B: StandardBase, E: MaterialExtension> ReliefMaterialPlugin<ExtendedMateria
 
 impl<M: Material> Plugin for ReliefMaterialPlugin<M> {
     fn build(&self, app: &mut App) {
-        follow_material(app, self.0);
+        follow_material(app, Knowledge { ..self.0 });
         pass_down::<MeshMaterial3d<M>, With<ReliefChunk>>(app);
     }
 }

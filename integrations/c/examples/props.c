@@ -79,7 +79,7 @@ static BasreliefPiece *find(Renderer *renderer, uint64_t id) {
 }
 
 // Computes a position as a vertex shader would, up to rounding. docs/own-engine.md has the exact arithmetic.
-static float expand(const BasreliefPatch *patch, size_t vertex, int axis) {
+static float expand(const BasreliefCompactPatch *patch, size_t vertex, int axis) {
     const BasreliefPatchPlacement *place = &patch->placement;
     float column, row, height;
     if (vertex < patch->lattice_count) {
@@ -100,7 +100,7 @@ static float expand(const BasreliefPatch *patch, size_t vertex, int axis) {
 
 // Checks a piece's compact form against its expanded form.
 static void compare_patch(const BasreliefFrame *frame, size_t index, const BasreliefBuffers *expanded) {
-    BasreliefPatch patch;
+    BasreliefCompactPatch patch;
     TRY(basrelief_frame_patch(frame, index, expanded->origin, &patch, sizeof patch));
     uint32_t *indices = (uint32_t *)malloc(expanded->triangle_capacity * 3 * sizeof(uint32_t));
     TRY(basrelief_frame_patch_triangles(frame, index, indices, expanded->triangle_capacity));
@@ -127,7 +127,7 @@ static void upload(Renderer *renderer, const BasreliefFrame *frame, size_t index
     buffers.normals = vertices->normal;
     buffers.uvs = vertices->uv;
     buffers.short_indices = (uint16_t *)malloc(piece->triangle_count * 3 * sizeof(uint16_t));
-    buffers.flags = BASRELIEF_BUFFERS_OWN_SPACE;
+    buffers.flags = BASRELIEF_BUFFERS_UNPLACED;
     TRY(basrelief_frame_expand_piece(frame, index, &buffers));
     if (piece->is_patch) {
         compare_patch(frame, index, &buffers);

@@ -28,7 +28,7 @@
 #define BASRELIEF_ABI_VERSION 2
 
 // Writes a piece in its local space, which rigid moves do not change. Draw it with its `transform`.
-#define BASRELIEF_BUFFERS_OWN_SPACE 1
+#define BASRELIEF_BUFFERS_UNPLACED 1
 
 // The decal skips all instances, so that a road marking does not appear on a cart.
 #define BASRELIEF_DECAL_OFF_INSTANCES 1
@@ -371,7 +371,7 @@ typedef struct BasreliefView {
     uint32_t left_handed;
     // If not NULL, the frame includes everything that either eye sees, within the tolerance for both. Only the camera,
     // the picture's size and the occluder depths are read from the other view.
-    const struct BasreliefView *other_eye;
+    const struct BasreliefView *stereo;
     // NULL, or a depth grid that covers the picture, top row first. Geometry behind it is culled. Each value is the
     // greatest depth in its cell, in world units along the view direction, and is infinite for sky.
     const float *occluder_depths;
@@ -749,7 +749,7 @@ typedef struct BasreliefPatchPlacement {
 
 // The patch of a piece. Upload its vertices and triangles once for each key, and its placement for each piece. The
 // arrays are valid until the frame is freed.
-typedef struct BasreliefPatch {
+typedef struct BasreliefCompactPatch {
     // The low and high halves of a 128-bit key. Patches with the same key have the same vertices and triangles,
     // whatever their position and material.
     uint64_t key[2];
@@ -763,7 +763,7 @@ typedef struct BasreliefPatch {
     size_t loose_count;
     // The patch's placement in this piece.
     struct BasreliefPatchPlacement placement;
-} BasreliefPatch;
+} BasreliefCompactPatch;
 
 // The model or instance that a polygon belongs to. Every field is 0 for a loose polygon. This struct never grows.
 typedef struct BasreliefOwner {
@@ -803,7 +803,7 @@ typedef struct BasreliefPiece {
     // The model or instance of its polygon.
     struct BasreliefOwner owner;
     // Pieces with the same key have the same material and the same local-space mesh. Upload the mesh once, with
-    // `BASRELIEF_BUFFERS_OWN_SPACE`, and draw them with one instanced call.
+    // `BASRELIEF_BUFFERS_UNPLACED`, and draw them with one instanced call.
     uint64_t mesh_key;
     // 1 if `basrelief_frame_patch` can describe it, or else 0.
     uint64_t is_patch;
@@ -814,9 +814,9 @@ typedef struct BasreliefPiece {
     // instance was out of view.
     double previous_transform[12];
     // The minimum corner of its bounding box, in local space.
-    double own_low[3];
+    double unplaced_low[3];
     // The maximum corner of that box.
-    double own_high[3];
+    double unplaced_high[3];
 } BasreliefPiece;
 
 // A triangle, quad or n-gon, which may be concave or twisted. Polygons that share an edge are joined by a seam.
@@ -1397,7 +1397,7 @@ BasreliefStatus basrelief_tessellator_remove_pack(struct BasreliefTessellator *t
 BasreliefStatus basrelief_frame_patch(const struct BasreliefFrame *frame,
                                       size_t index,
                                       const double *origin,
-                                      struct BasreliefPatch *out,
+                                      struct BasreliefCompactPatch *out,
                                       size_t size);
 
 // Writes the triangles of that patch: 3 indices for each of the piece's `triangle_count`. They are counter-clockwise
@@ -1432,7 +1432,7 @@ BasreliefStatus basrelief_scene_set_instance_mask(struct BasreliefScene *scene,
 
 // Sets the byte budget for caching the triangles of queries that have a tolerance. The default is 64 MiB. It affects
 // their speed, never their results.
-BasreliefStatus basrelief_scene_set_query_cache(struct BasreliefScene *scene, size_t bytes);
+BasreliefStatus basrelief_scene_set_query_cache_bytes(struct BasreliefScene *scene, size_t bytes);
 
 // Fills a ray with the defaults.
 BasreliefStatus basrelief_ray_init(struct BasreliefRay *ray, size_t size);

@@ -5,7 +5,7 @@ use std::ops::Range;
 use basrelief::glam::{DVec3, Vec3};
 use basrelief::{Buffers, Mesh, VertexLayout};
 
-use crate::buffers::{BASRELIEF_BUFFERS_OWN_SPACE, BasreliefBuffers};
+use crate::buffers::{BASRELIEF_BUFFERS_UNPLACED, BasreliefBuffers};
 use crate::pointers::{argument, check_room, slice_mut};
 use crate::sized;
 use crate::status::{BASRELIEF_ERROR_SETTING, Failure, Result, flags};
@@ -150,14 +150,14 @@ pub(crate) struct Arrays<'a> {
     short_triangles: Option<&'a mut [[u16; 3]]>,
     origin: DVec3,
     first_index: u32,
-    pub wants_own_space: bool,
+    pub is_unplaced: bool,
 }
 
 impl<'a> Arrays<'a> {
     pub unsafe fn read(given: *const BasreliefBuffers, vertices: usize, triangles: usize) -> Result<Self> {
         // SAFETY: by the contract.
         let given: BasreliefBuffers = unsafe { sized::read(given)? };
-        let has = flags("buffers flags", given.flags, BASRELIEF_BUFFERS_OWN_SPACE)?;
+        let has = flags("buffers flags", given.flags, BASRELIEF_BUFFERS_UNPLACED)?;
         check_room("vertex_capacity", given.vertex_capacity, vertices)?;
         check_room("triangle_capacity", given.triangle_capacity, triangles)?;
         let is_wide: bool = given.short_indices.is_null();
@@ -175,16 +175,16 @@ impl<'a> Arrays<'a> {
                 triangles: claims.claim("indices", given.indices.cast(), triangles, is_wide)?,
                 short_triangles: claims.claim("short_indices", given.short_indices.cast(), triangles, false)?,
                 first_index: given.first_index as u32,
-                wants_own_space: has(BASRELIEF_BUFFERS_OWN_SPACE),
+                is_unplaced: has(BASRELIEF_BUFFERS_UNPLACED),
             })
         }
     }
 
-    /// Rejects `BASRELIEF_BUFFERS_OWN_SPACE`, for whole frames and meshes, which have no local space.
+    /// Rejects `BASRELIEF_BUFFERS_UNPLACED`, for whole frames and meshes, which have no local space.
     pub fn in_world(self) -> Result<Self> {
-        if self.wants_own_space {
+        if self.is_unplaced {
             let remedy: &str = "clear the flag, or call basrelief_frame_expand_piece";
-            return Err(argument("BASRELIEF_BUFFERS_OWN_SPACE", "only a piece has a space of its own", remedy));
+            return Err(argument("BASRELIEF_BUFFERS_UNPLACED", "only a piece has a space of its own", remedy));
         }
         Ok(self)
     }

@@ -6,7 +6,7 @@ use crate::sized::{self, Growing, Input};
 use crate::status::BasreliefStatus;
 
 /// Writes a piece in its local space, which rigid moves do not change. Draw it with its `transform`.
-pub const BASRELIEF_BUFFERS_OWN_SPACE: u64 = 1;
+pub const BASRELIEF_BUFFERS_UNPLACED: u64 = 1;
 
 /// Output arrays, which you allocate and which must not overlap. Each is written from its start. Every attribute is a
 /// separate, tightly packed array, unless `vertices` is set.

@@ -158,7 +158,7 @@ pub unsafe extern "C" fn basrelief_decals_expand_piece(
     with_piece(decals, frame, index, |piece| {
         // SAFETY: by the contract.
         let arrays: Arrays<'_> = unsafe { Arrays::read(buffers, piece.vertex_count(), piece.triangle_count())? };
-        let piece: DecalPiece<'_> = if arrays.wants_own_space { piece.unplaced() } else { piece };
+        let piece: DecalPiece<'_> = if arrays.is_unplaced { piece.unplaced() } else { piece };
         Ok(piece.expand(&mut arrays.into_buffers())?)
     })
 }

@@ -24,16 +24,16 @@ pub struct BasreliefDecal {
     /// Set by `basrelief_decal_init`.
     pub struct_size: usize,
     /// The centre of the box: a point on a surface.
-    pub centre: [f64; 3],
+    pub point: [f64; 3],
     /// The direction that the surface faces. The image is projected in the opposite direction. The default is +Z.
-    pub normal: [f64; 3],
+    pub facing: [f64; 3],
     /// The image's width and height, and the box's depth, which must contain all the relief. The default is 1 each.
     pub size: [f64; 3],
     /// The direction of the image's top. All 0 gives +Y, or -Z on a level floor or ceiling.
     pub up: [f64; 3],
     /// Rotates the image counter-clockwise from `up`.
     pub turn_degrees: f64,
-    /// Polygons whose plain normal is more than this angle from `normal` are skipped. From 0 to 180; the default is 80.
+    /// Polygons whose plain normal is more than this angle from `facing` are skipped. From 0 to 180; the default is 80.
     pub facing_limit_degrees: f64,
     /// If not 0, the decal applies only to this instance, and moves, rotates and scales with it.
     pub instance: BasreliefInstanceId,
@@ -53,8 +53,8 @@ unsafe impl Growing for BasreliefDecal {
 unsafe impl Input for BasreliefDecal {
     const DEFAULT: Self = Self {
         struct_size: 0,
-        centre: [0.0; 3],
-        normal: [0.0, 0.0, 1.0],
+        point: [0.0; 3],
+        facing: [0.0, 0.0, 1.0],
         size: [1.0; 3],
         up: [0.0; 3],
         turn_degrees: 0.0,
@@ -76,14 +76,14 @@ unsafe fn read_decal(given: *const BasreliefDecal, scene: Option<&BasreliefScene
     // SAFETY: the caller meets the same requirements.
     let given: BasreliefDecal = unsafe { sized::read(given)? };
     let has = flags("decal flags", given.flags, BASRELIEF_DECAL_OFF_INSTANCES)?;
-    let decal: Decal = Decal::new(given.centre, given.normal, given.size).turn_degrees(given.turn_degrees);
+    let decal: Decal = Decal::new(given.point, given.facing, given.size).turn_degrees(given.turn_degrees);
     let decal: Decal = if given.up == [0.0; 3] { decal } else { decal.up(given.up) };
     let decal: Decal = decal.facing_limit_degrees(given.facing_limit_degrees);
     match (given.instance.value != 0, has(BASRELIEF_DECAL_OFF_INSTANCES)) {
         (false, false) => Ok(decal),
         (false, true) => Ok(decal.off_instances()),
         (true, false) => {
-            Ok(decal.fixed_to(world(scene)?.ids.instance(given.instance)?, columns(&given.instance_transform)))
+            Ok(decal.following(world(scene)?.ids.instance(given.instance)?, columns(&given.instance_transform)))
         }
         (true, true) => Err(argument("BASRELIEF_DECAL_OFF_INSTANCES", "the decal has an instance", "clear either")),
     }

@@ -17,7 +17,7 @@ use crate::tessellator::{BASRELIEF_EFFORT_BEST, BasreliefEffort, BasreliefTessel
 /// so it suits any scene, camera and height scale. Tessellators share its data, so it may be freed once it is added.
 pub struct BasreliefPack(Pack);
 
-/// Receives the fraction of the work that is done, from 0 to 1. Several threads may call it at once.
+/// Receives the fraction of the work that is done, from 0 to 1. Any thread may call it, but only one at a time.
 pub type BasreliefProgress = Option<unsafe extern "C" fn(context: *mut c_void, share: f64)>;
 
 /// How a pack is built.
@@ -100,7 +100,7 @@ pub unsafe extern "C" fn basrelief_pack_from_scene(
         let packer: Packer = if given.finest == 0.0 { packer } else { packer.finest(given.finest) };
         let (progress, context) = (given.progress, Context::new(given.progress_context));
         // SAFETY: by the contract.
-        let report = |share: f64| progress.into_iter().for_each(|progress| unsafe { progress(context.get(), share) });
+        let report = |share: f32| progress.into_iter().for_each(|progress| unsafe { progress(context.get(), share.into()) });
         let materials = world(scene)?.scene.materials().map(|(_, material)| material);
         Ok(BasreliefPack(packer.pack_with_progress(materials, report)?))
     })

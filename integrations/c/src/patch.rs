@@ -81,7 +81,7 @@ impl From<PatchPlacement> for BasreliefPatchPlacement {
 /// arrays are valid until the frame is freed.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
-pub struct BasreliefPatch {
+pub struct BasreliefCompactPatch {
     /// The low and high halves of a 128-bit key. Patches with the same key have the same vertices and triangles,
     /// whatever their position and material.
     pub key: [u64; 2],
@@ -98,7 +98,7 @@ pub struct BasreliefPatch {
 }
 
 // SAFETY: it holds only numbers and raw pointers.
-unsafe impl Growing for BasreliefPatch {
+unsafe impl Growing for BasreliefCompactPatch {
     const NAME: &'static str = "patch";
 }
 
@@ -114,14 +114,14 @@ pub unsafe extern "C" fn basrelief_frame_patch(
     frame: Option<&BasreliefFrame>,
     index: usize,
     origin: *const f64,
-    out: *mut BasreliefPatch,
+    out: *mut BasreliefCompactPatch,
     size: usize,
 ) -> BasreliefStatus {
     with_listed(frame, |_, listed| {
         let patch: CompactPatch<'_> = patch_at(listed, index)?;
         // SAFETY: by the contract, it is NULL or has 3 numbers.
         let origin: DVec3 = checked_origin(unsafe { optional("origin", origin.cast())? }.unwrap_or_default())?;
-        let described = BasreliefPatch {
+        let described = BasreliefCompactPatch {
             key: [patch.key() as u64, (patch.key() >> 64) as u64],
             lattice: patch.lattice().as_ptr(),
             lattice_count: patch.lattice().len(),

@@ -42,7 +42,7 @@ pub struct BasreliefPiece {
     /// The model or instance of its polygon.
     pub owner: BasreliefOwner,
     /// Pieces with the same key have the same material and the same local-space mesh. Upload the mesh once, with
-    /// `BASRELIEF_BUFFERS_OWN_SPACE`, and draw them with one instanced call.
+    /// `BASRELIEF_BUFFERS_UNPLACED`, and draw them with one instanced call.
     pub mesh_key: u64,
     /// 1 if `basrelief_frame_patch` can describe it, or else 0.
     pub is_patch: u64,
@@ -53,9 +53,9 @@ pub struct BasreliefPiece {
     /// instance was out of view.
     pub previous_transform: [f64; 12],
     /// The minimum corner of its bounding box, in local space.
-    pub own_low: [f64; 3],
+    pub unplaced_low: [f64; 3],
     /// The maximum corner of that box.
-    pub own_high: [f64; 3],
+    pub unplaced_high: [f64; 3],
 }
 
 // SAFETY: it holds only numbers.
@@ -98,8 +98,8 @@ pub unsafe extern "C" fn basrelief_frame_piece(
             is_patch: piece.patch().is_some().into(),
             transform: flattened(piece.transform()),
             previous_transform: flattened(piece.previous_transform()),
-            own_low: own_bounds.min().to_array(),
-            own_high: own_bounds.max().to_array(),
+            unplaced_low: own_bounds.min().to_array(),
+            unplaced_high: own_bounds.max().to_array(),
         };
         // SAFETY: by the contract.
         unsafe { sized::write(described, out, size) }
@@ -117,7 +117,7 @@ pub unsafe extern "C" fn basrelief_frame_expand_piece(
         let piece: Piece<'_> = listed.piece(index)?;
         // SAFETY: by the contract.
         let arrays: Arrays<'_> = unsafe { Arrays::read(buffers, piece.vertex_count(), piece.triangle_count())? };
-        let piece: Piece<'_> = if arrays.wants_own_space { piece.unplaced() } else { piece };
+        let piece: Piece<'_> = if arrays.is_unplaced { piece.unplaced() } else { piece };
         Ok(piece.expand(&mut arrays.into_buffers())?)
     })
 }

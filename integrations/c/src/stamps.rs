@@ -1,6 +1,6 @@
 //! Brushes, and the stamps that press them into a scene.
 
-use basrelief::{Brush, Stamp, StampId, StampMode};
+use basrelief::{Brush, Stamp, StampId};
 
 use crate::guard::{create, free};
 use crate::height_map::BasreliefHeightMap;
@@ -8,7 +8,7 @@ use crate::ids::{BasreliefInstanceId, BasreliefStampId};
 use crate::pointers::{argument, required};
 use crate::scene::{BasreliefScene, World, edit};
 use crate::sized::{self, Growing, Input};
-use crate::status::{BasreliefStatus, Result, flags};
+use crate::status::{Failure, BasreliefStatus, Result, flags};
 
 /// The stamp lowers the surface by `depth * value`.
 pub const BASRELIEF_STAMP_CUT: u64 = 0;
@@ -104,13 +104,13 @@ unsafe fn read_stamp(world: &World, given: *const BasreliefStamp) -> Result<Stam
     // SAFETY: the caller meets the same requirements.
     let BasreliefBrush(brush) = required("stamp brush", unsafe { given.brush.as_ref() })?;
     let has = flags("stamp flags", given.flags, BASRELIEF_STAMP_WITHIN_INSTANCE)?;
-    let mode: StampMode = match given.mode {
-        BASRELIEF_STAMP_CUT => StampMode::Cut,
-        BASRELIEF_STAMP_ADD => StampMode::Add,
-        BASRELIEF_STAMP_FLATTEN => StampMode::Flatten,
-        _ => return Err(argument("stamp mode", "it is not known", "give BASRELIEF_STAMP_CUT, _ADD or _FLATTEN")),
+    let make: fn(&Brush, f64, f64) -> Stamp = match given.mode {
+        BASRELIEF_STAMP_CUT => Stamp::cut,
+        BASRELIEF_STAMP_ADD => Stamp::add,
+        BASRELIEF_STAMP_FLATTEN => Stamp::flatten,
+        other => return Err(Failure::unknown("stamp mode", other.into())),
     };
-    let stamp: Stamp = Stamp::new(brush, mode, given.radius, given.depth).at(given.point, given.facing);
+    let stamp: Stamp = make(brush, given.radius, given.depth).at(given.point, given.facing);
     let stamp: Stamp = if given.up == [0.0; 3] { stamp } else { stamp.up(given.up) }.turn_degrees(given.turn_degrees);
     let stamp: Stamp = if given.reach == 0.0 { stamp } else { stamp.reach(given.reach) };
     match (given.instance.value != 0, has(BASRELIEF_STAMP_WITHIN_INSTANCE)) {

@@ -106,10 +106,7 @@ pub unsafe extern "C" fn basrelief_scene_closest_point(
         let (world, &BasreliefCapsule { start, end, radius }) = (world(scene)?, required("shape", shape)?);
         // SAFETY: by the contract.
         let query: Query<'_> = unsafe { read_query(world, query)? };
-        let found: Option<Contact> = match radius == 0.0 && start == end {
-            true => query.closest_point(start, within)?,
-            false => query.closest_to(&Capsule::new(start, end, radius)?, within)?,
-        };
+        let found: Option<Contact> = query.closest_point(&Capsule::new(start, end, radius)?, within)?;
         // SAFETY: by the contract.
         unsafe { sized::write(described(world, found), out, size) }
     })

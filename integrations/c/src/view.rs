@@ -111,7 +111,7 @@ pub struct BasreliefView {
     pub left_handed: u32,
     /// If not NULL, the frame includes everything that either eye sees, within the tolerance for both. Only the camera,
     /// the picture's size and the occluder depths are read from the other view.
-    pub other_eye: *const BasreliefView,
+    pub stereo: *const BasreliefView,
     /// NULL, or a depth grid that covers the picture, top row first. Geometry behind it is culled. Each value is the
     /// greatest depth in its cell, in world units along the view direction, and is infinite for sky.
     pub occluder_depths: *const f32,
@@ -161,7 +161,7 @@ unsafe impl Input for BasreliefView {
         projection_matrix: std::ptr::null(),
         clip_space: BASRELIEF_CLIP_ZERO_TO_ONE,
         left_handed: 0,
-        other_eye: std::ptr::null(),
+        stereo: std::ptr::null(),
         occluder_depths: std::ptr::null(),
         occluder_size: [0; 2],
         visible_volumes: std::ptr::null(),

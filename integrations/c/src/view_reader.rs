@@ -23,7 +23,7 @@ unsafe fn read_eyes(given: &BasreliefView) -> Result<View> {
     // SAFETY: by the contract.
     unsafe {
         let view: View = read_camera(given)?;
-        Ok(if given.other_eye.is_null() { view } else { view.stereo(&read_camera(&sized::read(given.other_eye)?)?) })
+        Ok(if given.stereo.is_null() { view } else { view.stereo(&read_camera(&sized::read(given.stereo)?)?) })
     }
 }
 

@@ -1,5 +1,5 @@
 // @ts-check
-/** Measures the figures of `docs/web.md`. Run nothing beside it. */
+/** Measures the figures of `docs/benchmarks.md`. Run nothing beside it. */
 
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, readdirSync, rmSync } from "node:fs";

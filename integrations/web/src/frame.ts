@@ -11,7 +11,7 @@ export interface Piece {
   /** Whether the camera needs it. Otherwise it only casts a shadow. */
   readonly isInView: boolean;
   /** Bit `i` is set if the view's shadow `i` needs it. */
-  readonly shadows: number;
+  readonly shadowViews: number;
   /** From the mesh to world space, column-major. All the pieces of one owner have the same transform. */
   readonly transform: readonly number[];
 }
@@ -84,7 +84,7 @@ class PackedPiece implements Piece {
   readonly owner: ModelId | InstanceId;
   readonly material: MaterialId;
   readonly isInView: boolean;
-  readonly shadows: number;
+  readonly shadowViews: number;
   readonly #rows: Float64Array;
   readonly #start: number;
 
@@ -95,7 +95,7 @@ class PackedPiece implements Piece {
     this.owner = this.#at(1) as ModelId | InstanceId;
     this.material = this.#at(2) as MaterialId;
     this.isInView = (this.#at(3) & 1) !== 0;
-    this.shadows = this.#at(3) >>> 1;
+    this.shadowViews = this.#at(3) >>> 1;
   }
 
   get transform(): number[] {

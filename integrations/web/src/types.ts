@@ -77,14 +77,14 @@ export interface ModelOptions extends PrototypeOptions {
 }
 
 /** A light that casts shadows: a sun, or a lamp that shines all around. */
-export type Shadow = { readonly towardsSun: Vector3 } | { readonly position: Vector3; readonly range: number };
+export type ShadowView = { readonly towardsSun: Vector3 } | { readonly position: Vector3; readonly range: number };
 
 export interface View {
   /** From world space to view space. */
   readonly viewMatrix: Matrix;
   readonly projectionMatrix: Matrix;
-  /** Depth runs from −1 to 1 in `"webgl"`, the default, and from 0 to 1 in `"webgpu"`. */
-  readonly clipSpace?: "webgl" | "webgpu";
+  /** The range of depth. The default is WebGL's, `"minusOneToOne"`; WebGPU's is `"zeroToOne"`. */
+  readonly clipSpace?: "minusOneToOne" | "zeroToOne";
   /** The picture's width and height in pixels. */
   readonly size: Vector2;
   /** How many pixels a height sample may lie from the mesh. The default is 1. */
@@ -100,15 +100,15 @@ export interface View {
   /** Measures the error against the relief filtered to a pixel. */
   readonly prefilter?: boolean | undefined;
   /** Up to 16. The frame also holds their casters, and the tolerance bounds how far their shadows move. */
-  readonly shadows?: readonly Shadow[];
+  readonly shadowViews?: readonly ShadowView[];
 }
 
 export interface Ray {
   readonly origin: Vector3;
   readonly direction: Vector3;
   /** In world units, as `far` is. */
-  readonly near?: number;
-  readonly far?: number;
+  readonly nearDistance?: number;
+  readonly farDistance?: number;
   readonly frontFacesOnly?: boolean;
 }
 
@@ -124,7 +124,7 @@ export interface Hit {
   readonly owner: ModelId | InstanceId;
   readonly material: MaterialId;
   /** The index of the plain triangle, counted through all its owner's parts. */
-  readonly triangle: number;
+  readonly polygonIndex: number;
 }
 
 /** Options for long-running work. */

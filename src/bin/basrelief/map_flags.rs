@@ -171,8 +171,9 @@ impl MapFlags {
         Ok(Wanted { height_scale, is_measured, ..Wanted::default() })
     }
 
-    pub fn terrain_color(&self) -> Outcome<Option<ColorMap>> {
-        for_terrain("--color", &self.color)?.map(|file| reading(|| ColorMap::open(file))).transpose()
+    pub fn terrain_color(&self, heights: &mut HeightFile) -> Outcome<Option<ColorMap>> {
+        let read = |path: &PathBuf| reading(|| heights.open_colors_in(&Files::disk(), path));
+        for_terrain("--color", &self.color)?.map(read).transpose()
     }
 }
 

@@ -6,6 +6,8 @@ use std::io::Write;
 use std::path::Path;
 use std::sync::OnceLock;
 
+use sysinfo::{MemoryRefreshKind, RefreshKind};
+
 use crate::outputs::OUTPUTS;
 use crate::words::printable;
 
@@ -24,12 +26,11 @@ pub fn blame(input: &Path) {
 
 /// The most bytes that this process could have: the machine's, its container's or its `ulimit`.
 pub fn limit() -> u64 {
-    let mut system: sysinfo::System = sysinfo::System::new();
-    system.refresh_memory();
-    let own: Option<u64> = system.cgroup_limits().map(|limits| limits.total_memory);
-    // A system that `sysinfo` does not know reports 0.
-    let memory: Option<u64> = own.or(Some(system.total_memory())).filter(|&bytes| bytes > 0);
-    memory.map_or(u64::MAX, |bytes| bytes + system.total_swap()).min(address_space())
+    let memory =
+        sysinfo::System::new_with_specifics(RefreshKind::nothing().with_memory(MemoryRefreshKind::everything()));
+    let total =
+        |it: sysinfo::System| it.cgroup_limits().map_or(it.total_memory(), |own| own.total_memory) + it.total_swap();
+    memory.map_or(u64::MAX, total).min(address_space())
 }
 
 #[cfg(unix)]

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use basrelief::io::Model;
-use basrelief::{HeightMap, Layers, Material, MaterialId, Polygon, Scene, Wrap};
+use basrelief::io::{HeightFile, Model};
+use basrelief::{ColorMap, HeightMap, Layers, Material, MaterialId, Polygon, Scene, Wrap};
 use clap::Args;
 
 use crate::failure::{Failure, Outcome};
@@ -76,7 +76,9 @@ impl SceneFlags {
             let cause: String = format!("it is for models, and {} is a height map", self.input.display());
             return Err(Failure::usage(flag, cause, "leave it out, or name a model"));
         }
-        let read: HeightMap = report.height_file(&self.input, maps.open(&self.input)?);
+        let mut file: HeightFile = maps.open(&self.input)?;
+        let color: Option<ColorMap> = maps.terrain_color(&mut file)?;
+        let read: HeightMap = report.height_file(&self.input, file);
         let map: HeightMap = maps.filters.apply(read, [Wrap::Clamp; 2])?;
         let wanted: Wanted = Wanted { cell_size: self.cell_size, ..maps.wanted_scale(&map)? };
         let scale: TerrainScale = TerrainScale::choose(&map, wanted, report);
@@ -85,7 +87,7 @@ impl SceneFlags {
         let rise: f64 = map.range().map_or(0.0, |[low, high]| f64::from(high - low) * scale.height_scale.abs());
         let layers: Layers = self.layers.load(size, rise, report)?;
         let mut material: Material = Material::terrain(map).height_scale(scale.height_scale).layers(layers);
-        material = match maps.terrain_color()? {
+        material = match color {
             Some(color) => material.color_map(color),
             None => material.tint([0.5, 0.46, 0.38, 1.0]),
         };

@@ -167,7 +167,7 @@ pub fn named_path() -> impl TypedValueParser<Value = Named<PathBuf>> {
     PathBufValueParser::new().map(|path| {
         let text: &str = path.to_str().filter(|_| !path.exists()).unwrap_or_default();
         let splits = || text.match_indices('=').map(|(at, _)| (&text[..at], &text[at + 1..]));
-        match splits().find(|(_, file)| Path::new(file).exists()).or(splits().last()) {
+        match splits().find(|(_, file)| Path::new(file).exists()).or(splits().next_back()) {
             Some((name, file)) => Named { material: Some(name.into()), value: file.into() },
             None => Named { material: None, value: path.clone() },
         }

@@ -59,7 +59,7 @@ impl LayerUniforms {
 }
 
 fn layers(material: &Material) -> impl Iterator<Item = (&Term, &Layer)> {
-    material.composite.iter().flat_map(|it| &it.terms).zip(material.detail())
+    material.composite.iter().flat_map(|it| &it.terms).zip(material.layer_list())
 }
 
 /// A material's four maps, then four for each layer, in the shader's order.

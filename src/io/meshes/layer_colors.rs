@@ -54,7 +54,7 @@ pub(super) fn layer_colors(
     longest_side: u32,
 ) -> Result<Option<(ColorMap, DAffine2)>> {
     let composite: Option<&Composite> = material.composite.as_deref();
-    let has_colors: bool = material.detail().iter().any(|layer| layer.shown_tint().is_some());
+    let has_colors: bool = material.layer_list().iter().any(|layer| layer.shown_tint().is_some());
     let Some((composite, first)) = composite.zip(sources.first()).filter(|_| has_colors) else { return Ok(None) };
     let corners = sources.iter().flat_map(|it| it.footprint.iter().map(|&corner| it.chart.height_uv.at(corner)));
     let [low, high] = rect_around(corners).map(|uv| composite.grid.at(uv));
@@ -68,7 +68,7 @@ pub(super) fn layer_colors(
     let uv = first.chart.uv.rebased(-first.chart.origin);
     let to_uv: DAffine2 = DAffine2::from_mat2_translation(DMat2::from_cols(uv.du, uv.dv), uv.base);
     let base: Paint = Paint::new(material.colors(), material.wrap, material.tint.into(), to_uv, texel);
-    let paints = material.detail().iter().zip(&composite.terms).map(|(layer, term)| {
+    let paints = material.layer_list().iter().zip(&composite.terms).map(|(layer, term)| {
         let map = term.heights.placed();
         let to_uv: DAffine2 = map.ruler.texture_coordinates(DVec2::ZERO, map.heights.size.as_dvec2()).into();
         Some(Paint::new(layer.color.as_ref(), LAYER_WRAP, layer.shown_tint()?.extend(1.0), to_uv, texel))

@@ -14,7 +14,9 @@ use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 pub(super) use self::raster::{Raster, Samples};
 pub(super) use self::tiff::Tiff;
 use super::files::Files;
+use super::height_file::HeightFile;
 use super::source::Source;
+use super::survey::area::{Area, Fit};
 use crate::error::{ErrorKind, Result};
 use crate::height::{ColorMap, alpha_band};
 
@@ -75,12 +77,17 @@ fn decode_other(source: &Source, format: ImageFormat) -> Result<Raster> {
 }
 
 pub(super) fn decode_color(source: &Source) -> Result<ColorMap> {
-    let mut map: ColorMap = source.guarded(|| match format_of(source) {
+    Ok(decode_placed_color(source)?.0)
+}
+
+/// With the ground that it covers, if the file says.
+fn decode_placed_color(source: &Source) -> Result<(ColorMap, Option<Area>)> {
+    let (mut map, area) = source.guarded(|| match format_of(source) {
         Some(Format::Tiff) => Tiff::open(source)?.colors(),
-        _ => decode(source).and_then(|raster| raster.colors(alpha_band(raster.count))),
+        _ => decode(source).and_then(|raster| Ok((raster.colors(alpha_band(raster.count))?, None))),
     })?;
     map.file = is_portable(source).then(|| source.bytes[..].into());
-    Ok(map)
+    Ok((map, area))
 }
 
 /// Whether a glTF file can hold it as it is.
@@ -97,11 +104,38 @@ impl ColorMap {
         Self::open_in(&Files::disk(), path)
     }
 
-    /// As [`open`](Self::open), among files in memory.
+    /// Reads one of `files`.
     ///
     /// # Errors
-    /// As there.
+    /// As for [`open`](Self::open).
     pub fn open_in(files: &Files, path: impl AsRef<Path>) -> Result<Self> {
         decode_color(&Source::read(files, path.as_ref())?)
+    }
+}
+
+impl HeightFile {
+    /// Reads a colour map to lay over these heights. If both files say where they lie, it is cut to the ground of the
+    /// heights. What had to be assumed is added to the notes and warnings.
+    ///
+    /// # Errors
+    /// As for [`ColorMap::open`].
+    pub fn open_colors_in(&mut self, files: &Files, path: impl AsRef<Path>) -> Result<ColorMap> {
+        let source: Source = Source::read(files, path.as_ref())?;
+        let (name, (map, own)) = (&source.name, decode_placed_color(&source)?);
+        let Some((area, own)) = self.area.zip(own) else { return Ok(map) };
+        match area.fit(&map, &own).map_err(|error| source.blame(error))? {
+            Fit::Same => Ok(map),
+            Fit::Unrelated => {
+                let cause: &str = "lies elsewhere or in another coordinate system, so it is stretched over the heights";
+                self.warnings.push(format!("{name} {cause}; warp it to their system"));
+                Ok(map)
+            }
+            Fit::Cut { map, is_complete } => {
+                self.notes.push(format!("{name} was cut to the ground of the heights"));
+                let lack = || format!("{name} covers only a part of the heights, and the rest has no colour");
+                self.warnings.extend((!is_complete).then(lack));
+                Ok(map)
+            }
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! What a survey's file says of its samples: where they lie on the ground, and what their numbers mean.
 
+pub(super) mod area;
 mod crs;
 mod epsg;
 mod gdal;
@@ -13,6 +14,7 @@ use glam::{DAffine2, DMat2, DVec2, UVec2};
 use rustc_hash::FxHashMap;
 use tiff_reader::Ifd;
 
+use self::area::Area;
 use self::crs::Crs;
 pub(super) use self::gdal::number;
 pub(super) use self::ground::Body;
@@ -109,16 +111,18 @@ impl Survey {
         if placement.north.abs() >= 0.05 {
             file.notes.push(format!("north is {:.1}° clockwise from the top", placement.north));
         }
-        Ok(HeightFile { map: placement.heights(file.map)?, ..file })
+        Ok(HeightFile { map: placement.heights(file.map)?, area: Some(placement.area(transform)), ..file })
     }
 
-    pub fn place_colors(&self, map: ColorMap) -> Result<ColorMap> {
+    /// Turns colours so that north is up, and tells where they lie.
+    pub fn place_colors(&self, map: ColorMap) -> Result<(ColorMap, Option<Area>)> {
         let size: UVec2 = UVec2::new(map.width(), map.height());
-        let placement: Option<Placement> = self.transform().and_then(|transform| {
+        let placed = self.transform().and_then(|transform| {
             let to_ground: Option<DMat2> = self.crs.to_ground(transform.transform_point2(size.as_dvec2() / 2.0));
-            Placement::new(size, to_ground.unwrap_or(self.crs.axes) * transform.matrix2)
+            Some((Placement::new(size, to_ground.unwrap_or(self.crs.axes) * transform.matrix2)?, transform))
         });
-        placement.iter().try_fold(map, |map, placement| placement.colors(map))
+        let Some((placement, transform)) = placed else { return Ok((map, None)) };
+        Ok((placement.colors(map)?, Some(placement.area(transform))))
     }
 
     /// GDAL gives a mere picture steps of 1, with y running down.

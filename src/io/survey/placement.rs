@@ -2,6 +2,7 @@
 
 use glam::{DAffine2, DMat2, DVec2, UVec2};
 
+use super::area::Area;
 use crate::error::Result;
 use crate::height::{ColorMap, HeightMap, Heights, Wrap, check_size};
 
@@ -51,6 +52,14 @@ impl Placement {
             is_skewed,
             north: right.to_angle().to_degrees(),
         })
+    }
+
+    /// `transform` is the file's, which counts from the corner of its first pixel.
+    pub fn area(&self, transform: DAffine2) -> Area {
+        Area {
+            to_coordinates: transform * DAffine2::from_translation(DVec2::splat(0.5)) * self.to_file,
+            size: self.size,
+        }
     }
 
     pub fn moves_samples(&self) -> bool {

@@ -33,7 +33,7 @@ pub struct Changes {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
 pub enum Key {
-    /// The unique name of a [material](crate::Material::named) or an [instance](crate::Scene::name_instance).
+    /// The unique name of a [material](crate::Material::named) or an [instance](crate::Scene::set_instance_name).
     Name(String),
     /// How many materials, or instances, were added to the scene before this one, including any since removed.
     Number(u64),

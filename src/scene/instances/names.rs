@@ -12,13 +12,13 @@ impl Scene {
     ///
     /// # Errors
     /// The handle is stale.
-    pub fn name_instance(&mut self, id: InstanceId, name: impl Into<String>) -> Result<()> {
+    pub fn set_instance_name(&mut self, id: InstanceId, name: impl Into<String>) -> Result<()> {
         self.instances.all.get(id.0)?;
         self.instances.names.insert(id.0.slot, name.into());
         Ok(())
     }
 
-    /// An instance's [name](Self::name_instance); empty if none was given.
+    /// An instance's [name](Self::set_instance_name); empty if none was given.
     ///
     /// # Errors
     /// The handle is stale.

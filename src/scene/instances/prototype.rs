@@ -63,14 +63,6 @@ impl Prototype {
         Ok(Self { cells: Cells::new(&polygons), polygons, materials, hold: Hold::new(), bounds, radius })
     }
 
-    /// As [`Model::from_mesh`](crate::Model::from_mesh).
-    ///
-    /// # Errors
-    /// As for [`Model::from_mesh`](crate::Model::from_mesh).
-    pub fn from_mesh(mesh: &Mesh, material: MaterialId) -> Result<Self> {
-        Self::from_meshes([(mesh, material)])
-    }
-
     /// As [`Model::from_meshes`](crate::Model::from_meshes).
     ///
     /// # Errors

@@ -50,7 +50,7 @@ impl Scene {
     ///
     /// # Errors
     /// The handle is stale.
-    pub fn is_hidden(&self, id: InstanceId) -> Result<bool> {
+    pub fn is_instance_hidden(&self, id: InstanceId) -> Result<bool> {
         Ok(self.instances.all.get(id.0)?.room.is_none())
     }
 

@@ -28,7 +28,7 @@ impl Material {
     }
 
     /// The layers, with the weights that were painted through the scene.
-    pub fn detail(&self) -> &[Layer] {
+    pub(crate) fn layer_list(&self) -> &[Layer] {
         self.layers.as_ref().map_or(&[], Layers::as_slice)
     }
 
@@ -52,7 +52,7 @@ impl Material {
         self.double_sided
     }
 
-    /// The [layers](Self::layers), with their size and blend.
+    /// The [layers](Self::layers), with the weights that were painted through the scene.
     pub fn get_layers(&self) -> Option<&Layers> {
         self.layers.as_ref()
     }

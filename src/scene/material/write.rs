@@ -21,7 +21,8 @@ pub(in crate::scene) struct Maps {
 
 impl Material {
     pub(in crate::scene) fn maps(&self) -> Maps {
-        let weights: Vec<Option<HeightMap>> = self.detail().iter().map(|layer| layer.weight_map().cloned()).collect();
+        let weights: Vec<Option<HeightMap>> =
+            self.layer_list().iter().map(|layer| layer.get_weights().cloned()).collect();
         Maps { heights: self.height.clone(), weights, colors: self.color.clone() }
     }
 

@@ -77,24 +77,24 @@ pub(super) enum Space {
 }
 
 impl Stamp {
-    /// A stamp at the origin that faces up. The brush's longer side is `2 × radius` long. Sizes are in world units.
-    pub fn new(brush: &Brush, mode: StampMode, radius: f64, depth: f64) -> Self {
+    pub(crate) fn new(brush: &Brush, mode: StampMode, radius: f64, depth: f64) -> Self {
         let (point, facing, up) = (DVec3::ZERO, DVec3::Y, DVec3::Y);
         let (turn, reach, tint, space) = (0.0, None, None, Space::World);
         Self { brush: brush.clone(), mode, radius, depth, point, facing, up, turn, reach, tint, space }
     }
 
-    /// A stamp that [adds](StampMode::Add).
+    /// A stamp that [adds](StampMode::Add). The brush's longer side is `2 × radius` long, and sizes are in world units.
+    /// It is at the origin and faces up until it is [placed](Self::at).
     pub fn add(brush: &Brush, radius: f64, depth: f64) -> Self {
         Self::new(brush, StampMode::Add, radius, depth)
     }
 
-    /// A stamp that [cuts](StampMode::Cut).
+    /// As [`add`](Self::add), but it [cuts](StampMode::Cut).
     pub fn cut(brush: &Brush, radius: f64, depth: f64) -> Self {
         Self::new(brush, StampMode::Cut, radius, depth)
     }
 
-    /// A stamp that [flattens](StampMode::Flatten). The brush's values must be from 0 to 1.
+    /// As [`add`](Self::add), but it [flattens](StampMode::Flatten). The brush's values must be from 0 to 1.
     pub fn flatten(brush: &Brush, radius: f64, depth: f64) -> Self {
         Self::new(brush, StampMode::Flatten, radius, depth)
     }

@@ -49,7 +49,10 @@ fn nodes_become_instances_with_the_same_surface_unless_they_touch() {
 #[test]
 fn a_model_with_instances_is_not_baked_by_its_nodes() {
     let [_, kept] = read(&studio(), &nodes());
-    assert_eq!(basrelief::Baker::new().bake_nodes(&kept).unwrap_err().kind(), ErrorKind::InvalidSetting);
+    assert_eq!(
+        basrelief::Baker::new().keep_nodes(&kept).bake(&kept.scene).unwrap_err().kind(),
+        ErrorKind::InvalidSetting
+    );
 }
 
 #[test]

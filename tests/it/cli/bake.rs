@@ -120,3 +120,42 @@ fn side_files_replace_neither_an_input_nor_each_other() {
     run(&folder, "mesh ground.map0.png --color colors.png -o ground.obj");
     assert_eq!(folder.read("ground.map0.png"), before);
 }
+
+#[test]
+fn a_bake_without_triangles_or_without_relief_is_warned_of() {
+    let folder = workplace();
+    folder.write("clear.png", encoded(image::RgbaImage::new(2, 2), image::ImageFormat::Png));
+    let warnings =
+        |flags: &str| run(&folder, &format!("bake cube.obj --height hills.png {flags}")).0["warnings"].to_string();
+    for format in ["glb", "obj", "ply", "stl"] {
+        let said = warnings(&format!("--color clear.png --alpha-cutoff 0.5 -o out.{format}"));
+        assert!(said.contains("no triangles") && said.contains("alpha cutoff"), "{said}");
+    }
+    let said = warnings("--color lid=clear.png --alpha-cutoff 0.5 -o out.glb");
+    assert!(said.contains("lid") && !said.contains("walls") && !said.contains("no triangles"), "{said}");
+    for flags in ["--error 9", "--max-triangles 12", "--height-scale 0"] {
+        assert!(warnings(&format!("{flags} -o out.glb")).contains("no relief"), "{flags}");
+    }
+    assert_eq!(warnings("-o out.glb"), "[]");
+}
+
+#[test]
+fn any_material_and_any_file_can_be_named_in_a_flag() {
+    let folder = workplace();
+    folder.write("x=y,z=.png", folder.read("hills.png"));
+    for name in ["a=b", "=", "1", "-x", "a~b,c", "hills.png"] {
+        folder.write("named.obj", CUBE.replace("mtllib cube.mtl", "").replace("lid", &name.replace('~', " ")));
+        for file in ["hills.png", "x=y,z=.png"] {
+            let flags = format!(
+                "--height={name}={file} --mask={name}={file} --color={name}=colors.png --height-scale {name}=0.04 --midlevel {name}=1"
+            );
+            let (_, summary) = run(&folder, &format!("bake named.obj {flags} --effort fast -o out.ply"));
+            assert!(
+                summary.contains(&format!("{:?}: height scale 0.04, midlevel 1", name.replace('~', " "))),
+                "{summary}"
+            );
+        }
+    }
+    refused(&folder, "bake named.obj --height a=b=gone.png -o out.ply", 1, &["error: gone.png"]);
+    run(&folder, "render hills.png --layer height=x=y,z=.png,repeat=9,depth=1 --size 16x16 -o out.png");
+}

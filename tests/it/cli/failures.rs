@@ -51,24 +51,28 @@ fn a_closed_pipe_is_no_failure() {
     assert!(!stl_triangles(&folder.read("out.stl")).is_empty());
 }
 
-#[cfg(unix)]
 #[test]
-fn ctrl_c_removes_what_was_staged() {
+fn the_range_that_a_message_names_is_accepted() {
     let folder = workplace();
-    folder.write("kept.ply", "earlier work");
-    // Nobody reads this pipe, so the run waits there with its mesh staged.
-    assert!(Command::new("mkfifo").arg(folder.path("pipe.png")).status().unwrap().success());
-    let before = folder.names();
-    let mut child = command(&folder, "mesh hills.png -o kept.ply --hillshade pipe.png").spawn().unwrap();
-    let is_staged =
-        |name: &String| name.starts_with('.') && folder.path(name).metadata().is_ok_and(|file| file.len() > 0);
-    while !folder.names().iter().any(is_staged) {
-        assert_eq!(child.try_wait().unwrap(), None);
-        std::thread::sleep(std::time::Duration::from_millis(2));
+    for flag in
+        ["--gamma", "--error", "--height-scale", "--base", "--cell-size", "--blur", "--alpha-cutoff", "--threads"]
+    {
+        let said = |value: &str| {
+            let line = format!("mesh hills.png --color colors.png -o out.ply {flag} {value}");
+            String::from_utf8(command(&folder, &line).output().unwrap().stderr).unwrap()
+        };
+        let message = said("1e31");
+        let range = message.split_once(" from ").and_then(|it| it.1.lines().next()?.split_once(" to "));
+        let (low, high) = range.unwrap_or_else(|| panic!("{message}"));
+        for end in [low, high] {
+            assert!(!said(end).contains(&format!("from {low} to {high}")), "{flag} {end}: {}", said(end));
+        }
     }
-    assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
-    assert_eq!(child.wait().unwrap().code(), Some(130));
-    assert_eq!((folder.names(), folder.read("kept.ply")), (before, b"earlier work".to_vec()));
+    refused(&folder, "render hills.png -o out.png --eye 1,2,1e31", 2, &["--eye", "to 1e30"]);
+    // The usual marks of missing data in files of floats.
+    for nodata in ["-3.4028235e38", "nan"] {
+        run(&folder, &format!("mesh hills.png -o out.ply --nodata {nodata}"));
+    }
 }
 
 #[test]

@@ -4,15 +4,17 @@
 use super::*;
 
 /// Runs `line` with 1 GiB of memory, 20 s of processor time and files of at most 32 KiB.
-#[track_caller]
-fn refused_under_caps(folder: &Folder, line: &str, words: &[&str]) {
-    let before = folder.names();
-    let caps = "ulimit -v 1048576; ulimit -t 20; ulimit -f 64; trap '' XFSZ";
-    let script = format!("{caps}; exec \"$0\" {line} --threads 2");
+fn under_caps(folder: &Folder, line: &str) -> (std::process::ExitStatus, String) {
+    let script = format!("ulimit -v 1048576; ulimit -t 20; ulimit -f 64; exec \"$0\" {line} --threads 2");
     let mut shell = Command::new("sh");
     let output = shell.current_dir(folder.path("")).args(["-c", &script, env!("CARGO_BIN_EXE_basrelief")]).output();
     let Output { status, stderr, .. } = output.unwrap();
-    let message = String::from_utf8_lossy(&stderr);
+    (status, String::from_utf8_lossy(&stderr).into())
+}
+
+#[track_caller]
+fn refused_under_caps(folder: &Folder, line: &str, words: &[&str]) {
+    let (before, (status, message)) = (folder.names(), under_caps(folder, line));
     assert!(matches!(status.code(), Some(1 | 2)), "{line}: {status}: {message}");
     assert!(words.iter().all(|word| message.contains(word)), "{line}: {message}");
     assert_eq!(folder.names(), before, "{line}");
@@ -55,4 +57,23 @@ fn memory_that_runs_out_inside_the_limits() {
     let folder = workplace();
     refused_under_caps(&folder, "mesh hills.png --border 10000 -o out.ply", &["hills.png", "memory"]);
     refused_under_caps(&folder, "render hills.png --size 16384x16384 -o out.png", &["hills.png", "memory"]);
+}
+
+#[test]
+fn a_job_too_large_for_the_memory_is_refused_with_the_flag_that_helps() {
+    let folder = workplace();
+    let cube = "bake cube.obj --height hills.png --uv-scale 100";
+    for flags in ["", "--keep-nodes", "--max-triangles 20M"] {
+        refused_under_caps(
+            &folder,
+            &format!("{cube} {flags} -o out.glb"),
+            &["cube.obj", "of 1.00 GiB", "--max-triangles"],
+        );
+    }
+    let mut rng = fastrand::Rng::with_seed(1);
+    folder.write("noise.raw", std::iter::repeat_with(|| rng.u8(..)).take(2200 * 2200).collect::<Vec<u8>>());
+    refused_under_caps(&folder, "mesh noise.raw --encoding r8 --error 0 -o out.ply", &["noise.raw", "--max-triangles"]);
+    // No trial of a small cap may build the large mesh.
+    let (status, message) = under_caps(&folder, &format!("{cube} --max-triangles 200 --effort fast -o out.stl"));
+    assert!(status.success(), "{message}");
 }

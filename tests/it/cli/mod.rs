@@ -7,6 +7,8 @@ mod limits;
 mod mesh;
 mod pack;
 mod render;
+#[cfg(unix)]
+mod signals;
 
 use std::process::{Command, Output};
 
@@ -46,7 +48,7 @@ pub fn run(folder: &Folder, line: &str) -> (Value, String) {
 pub fn refused(folder: &Folder, line: &str, code: i32, words: &[&str]) {
     let contents = || folder.names().into_iter().map(|name| (folder.read(&name), name)).collect::<Vec<_>>();
     let before = contents();
-    let Output { status, stdout, stderr } = command(folder, line).output().unwrap();
+    let Output { status, stdout, stderr } = command(folder, line).arg("--no-progress").output().unwrap();
     let message = String::from_utf8(stderr).unwrap();
     assert_eq!(status.code(), Some(code), "{line}: {message}");
     assert!(message.starts_with("error: ") && words.iter().all(|word| message.contains(word)), "{line}: {message}");

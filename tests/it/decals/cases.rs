@@ -75,7 +75,7 @@ fn a_fixed_decal_keeps_its_pieces_while_its_instance_moves() {
     // A cut of its own, a shared mesh, and plain polygons.
     for distance in [1.5, 12.0, 400.0] {
         let (rng, mut tessellator, mut decals) = (&mut Rng::with_seed(2), quick(), Decals::new());
-        decals.add(on_the_wall(2.0, 1.0, 0.7).fixed_to(id, IDENTITY)).unwrap();
+        decals.add(on_the_wall(2.0, 1.0, 0.7).following(id, IDENTITY)).unwrap();
         for step in 0..6 {
             let place = DAffine3::from_translation(rigid(rng, 50.0).translation.round());
             scene.move_instance(id, place.to_cols_array_2d()).unwrap();
@@ -103,7 +103,7 @@ fn the_limit_takes_whole_polygons_at_every_level() {
         for (limit, area) in [(20.0, 0.0), (40.0, 4.0), (70.0, 8.0), (100.0, 16.0), (130.0, 20.0), (180.0, 24.0)] {
             let (mut tessellator, mut decals) = (quick(), Decals::new());
             let decal = Decal::new(DVec3::ZERO, [0.5, 0.0, 0.75_f64.sqrt()], [9.0; 3]).facing_limit_degrees(limit);
-            decals.add(decal.fixed_to(id, IDENTITY)).unwrap();
+            decals.add(decal.following(id, IDENTITY)).unwrap();
             let view = View::look_at([0.0, 1.0, distance], DVec3::ZERO, SIZE).culling(false).detail(detail);
             let frame = tessellator.frame(&world.scene, &view).unwrap();
             let marks = decals.update(&frame).unwrap();
@@ -174,4 +174,17 @@ fn decals_that_come_and_go_leave_no_memory_behind() {
         held_by_this_thread()
     });
     assert!(held[1] - held[0] < 4096, "{held:?}");
+}
+
+#[test]
+fn a_cliff_takes_a_level_decal_and_the_underside_of_terrain_takes_none() {
+    let (mut world, mut tessellator) = (World::default(), quick());
+    world.terrain(HeightMap::from_fn(17, 17, |x, _| f32::from(x > 8)).unwrap(), 20.0, DVec3::ZERO);
+    let frame = tessellator.frame(&world.scene, &View::look_at([-20.0, 12.0, 8.0], [8.0, 10.0, 8.0], SIZE)).unwrap();
+    let hit = world.scene.cast_ray(&Ray::new([-20.0, 5.0, 8.0], DVec3::X).unwrap()).unwrap();
+    for (facing, is_shown) in [([-1.0, 0.0, 0.0], true), ([-1.0, -0.5, 0.0], true), ([0.0, -1.0, 0.0], false)] {
+        let mut decals = Decals::new();
+        decals.add(Decal::new(hit.position(), facing, [2.0; 3])).unwrap();
+        assert_eq!(decals.update(&frame).unwrap().triangle_count() > 0, is_shown, "{facing:?}");
+    }
 }

@@ -38,7 +38,7 @@ impl Stencil {
     pub fn decal(&self) -> Decal {
         let decal = Decal::new(self.centre, self.axes.z_axis, self.size).up(self.axes.y_axis);
         let decal = if self.is_off_instances { decal.off_instances() } else { decal }.facing_limit_degrees(self.limit);
-        self.instance.into_iter().fold(decal, |decal, (id, then)| decal.fixed_to(id, then.to_cols_array_2d()))
+        self.instance.into_iter().fold(decal, |decal, (id, then)| decal.following(id, then.to_cols_array_2d()))
     }
 
     /// The map from the world to its coordinates, if it may lie on a piece.

@@ -18,19 +18,19 @@ fn a_bad_setting_is_named_and_changes_nothing() {
     let (good, (_, instance), mut decals) = (on_the_wall(2.0, 1.0, 1.0), instanced_wall(), Decals::new());
     let id = decals.add(good.clone()).unwrap();
     let mut cases = vec![
-        ("centre", Decal::new([1e12, 0.0, 0.0], DVec3::Z, [1.0; 3])),
-        ("normal", Decal::new(DVec3::ZERO, DVec3::ZERO, [1.0; 3])),
+        ("point", Decal::new([1e12, 0.0, 0.0], DVec3::Z, [1.0; 3])),
+        ("facing", Decal::new(DVec3::ZERO, DVec3::ZERO, [1.0; 3])),
         ("up", good.clone().up(-DVec3::Z)),
         ("up", good.clone().up(DVec3::ZERO)),
         ("facing limit", good.clone().facing_limit_degrees(181.0)),
         ("tint", good.clone().tint([1.0, 1.0, 1.0, -0.1])),
-        ("instance's transform", good.clone().fixed_to(instance, [[0.0; 3]; 4])),
+        ("instance's transform", good.clone().following(instance, [[0.0; 3]; 4])),
     ];
     cases.extend([0.0, -1.0, 1e-12, 1e12].map(|side| ("size", Decal::new(DVec3::ZERO, DVec3::Z, [1.0, side, 1.0]))));
     for bad in [f64::NAN, f64::INFINITY] {
         cases.extend([
-            ("centre", Decal::new([0.0, bad, 0.0], DVec3::Z, [1.0; 3])),
-            ("normal", Decal::new(DVec3::ZERO, [bad, 0.0, 1.0], [1.0; 3])),
+            ("point", Decal::new([0.0, bad, 0.0], DVec3::Z, [1.0; 3])),
+            ("facing", Decal::new(DVec3::ZERO, [bad, 0.0, 1.0], [1.0; 3])),
             ("size", Decal::new(DVec3::ZERO, DVec3::Z, [1.0, 1.0, bad])),
             ("up", good.clone().up([bad, 1.0, 0.0])),
             ("turn", good.clone().turn_degrees(bad)),
@@ -38,7 +38,7 @@ fn a_bad_setting_is_named_and_changes_nothing() {
             ("tint", good.clone().tint([bad as f32; 4])),
             (
                 "instance's transform",
-                good.clone().fixed_to(instance, [IDENTITY[0], IDENTITY[1], IDENTITY[2], [bad; 3]]),
+                good.clone().following(instance, [IDENTITY[0], IDENTITY[1], IDENTITY[2], [bad; 3]]),
             ),
         ]);
     }
@@ -95,7 +95,7 @@ fn extreme_boxes_and_flattened_instances_are_laid_and_drawn() {
     let speck = ColorMap::from_rgba8(1, 1, [9, 9, 9, 200]).unwrap();
     for size in [[1e-9; 3], [1e11; 3], [1e-9, 1e11, 1.0], [1.0, 1.0, 1e-9]] {
         let decal = Decal::new([2.0, 1.0, 0.0], [1e-3, 0.0, 1.0], size).color_map(speck.clone());
-        [decal.clone().fixed_to(id, IDENTITY), decal].into_iter().for_each(|it| _ = decals.add(it).unwrap());
+        [decal.clone().following(id, IDENTITY), decal].into_iter().for_each(|it| _ = decals.add(it).unwrap());
     }
     for scale in [[1.0; 3], [1.0, 1.0, 0.0], [0.0, 1.0, 1.0], [0.0; 3], [1e-30; 3], [1.0, 1.0, 1e-200], [1.0; 3]] {
         scene.move_instance(id, DAffine3::from_scale(scale.into()).to_cols_array_2d()).unwrap();

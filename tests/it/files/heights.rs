@@ -152,7 +152,9 @@ fn the_wrong_byte_order_is_refused_unless_it_is_named() {
     ] {
         let path = folder.write(name, bytes);
         assert_refused(HeightMap::open(&path), ErrorKind::Ambiguous, &[name, flag]);
-        let warnings = |encoding| HeightReader::new().encoding(encoding).open_reporting(&path).unwrap().warnings;
+        let warnings = |encoding| {
+            HeightReader::new().encoding(encoding).open_in(&basrelief::io::Files::disk(), &path).unwrap().warnings
+        };
         assert!(warnings(right).is_empty() && warnings(wrong)[0].contains(flag));
     }
     let little: Vec<u8> = levels.iter().flat_map(|level| (level / 8).to_le_bytes()).collect();

@@ -114,3 +114,23 @@ fn a_faulty_mesh_is_refused_and_an_empty_one_is_written() {
     assert_eq!(unpacked(&bytes_of(&MeshWriter::new(&Mesh::new()), MeshFormat::Glb)).0.get("meshes"), None);
     assert_eq!(bytes_of(&MeshWriter::new(&Mesh::new()), MeshFormat::Stl).len(), 84);
 }
+
+#[test]
+fn reordering_keeps_every_corner_and_numbers_vertices_as_they_are_used() {
+    let corners = |mesh: &Mesh| {
+        let corner = |vertex: u32| {
+            [&mesh.positions[vertex as usize][..], &mesh.normals[vertex as usize], &mesh.uvs[vertex as usize]].concat()
+        };
+        let mut all: Vec<String> = mesh.triangles.iter().map(|it| format!("{:?}", it.map(corner))).collect();
+        all.sort();
+        all
+    };
+    let (before, mut mesh) = (terrain(), terrain());
+    mesh.reorder_for_gpu().unwrap();
+    assert!(corners(&mesh) == corners(&before) && mesh.triangles != before.triangles);
+    let next = mesh.triangles.as_flattened().iter().try_fold(0, |next, &it| (it <= next).then(|| next.max(it + 1)));
+    assert_eq!(next, Some(mesh.positions.len() as u32));
+
+    mesh.uvs.pop();
+    assert_refused(mesh.reorder_for_gpu(), ErrorKind::InvalidPolygon, &["attribute"]);
+}

@@ -102,10 +102,12 @@ fn load_and_bake(path: PathBuf) -> basrelief::Result<()> {
     let model = reader().open(&path)?;
     let [low, high] = model.scene.bounds().unwrap_or_default();
     let baker = Baker::new().effort(Effort::Fast).tolerance(low.distance(high) * 0.002);
-    [baker.bake(&model.scene), baker.quantize(true).bake_nodes(&model)].into_iter().try_for_each(|baked| {
-        let baked = baked.map_err(|error| error.within(path.display()))?;
-        MeshWriter::baked_model(&model, [&baked]).write(MeshFormat::Glb, std::io::sink())
-    })
+    [baker.bake(&model.scene), baker.quantize(true).keep_nodes(&model).bake(&model.scene)].into_iter().try_for_each(
+        |baked| {
+            let baked = baked.map_err(|error| error.within(path.display()))?;
+            MeshWriter::baked_model(&model, [&baked]).write(MeshFormat::Glb, std::io::sink()).map(drop)
+        },
+    )
 }
 
 #[test]

@@ -54,14 +54,14 @@ fn cube_with(library: &str) -> (Folder, basrelief::Result<Model>) {
 #[test]
 fn files_in_memory_read_as_those_on_disk() {
     let (folder, on_disk) = cube_with(r"disp C:\art\MAPS\old brick.png");
-    let files = Files::new().with("in/cube.obj", CUBE).with("in/Cube.MTL", folder.read("cube.mtl"));
-    let all = files.clone().with("in/Maps/Old Brick.png", folder.read("Maps/Old Brick.png"));
+    let (cube, brick) = (("in/cube.obj", CUBE.into()), ("in/Maps/Old Brick.png", folder.read("Maps/Old Brick.png")));
+    let all = Files::in_memory([cube.clone(), ("in/Cube.MTL", folder.read("cube.mtl")), brick]);
     let model = ModelReader::new().open_in(&all, "in/cube.obj").unwrap();
     assert_eq!((shapes(&model), with_relief(&model)), (shapes(&on_disk.unwrap()), 5));
 
     // A path that the disk has is still missing from memory.
     let library = format!("newmtl walls\ndisp {}", folder.path("Maps/Old Brick.png").display());
-    let lacking = ModelReader::new().open_in(&files.with("in/Cube.MTL", library), "in/cube.obj");
+    let lacking = ModelReader::new().open_in(&Files::in_memory([cube, ("in/Cube.MTL", library.into())]), "in/cube.obj");
     assert_refused(lacking, ErrorKind::Io, &["Old Brick.png", "no such file"]);
     assert_refused(ModelReader::new().open_in(&all, "in/Maps"), ErrorKind::Io, &["folder"]);
 }
@@ -185,4 +185,44 @@ fn bad_geometry_is_refused_by_its_line() {
         ErrorKind::LimitExceeded,
         &["far.obj", "line 7", "repeats"],
     );
+}
+
+#[test]
+fn names_read_the_same_in_utf8_and_in_the_windows_code_page() {
+    for name in ["µm", "Größe", "pièce", "Ýmir"] {
+        let encodings = [name.as_bytes().to_vec(), name.chars().map(|letter| letter as u8).collect()];
+        for saved in encodings {
+            let files = Files::in_memory([
+                (
+                    "a.obj".into(),
+                    [b"mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl ", &saved[..], b"\nf 1 2 3"].concat(),
+                ),
+                ("a.mtl".into(), [b"newmtl ", &saved[..], b"\ndisp ", &saved[..], b".png"].concat()),
+                (format!("{name}.png"), encoded(hills(4, 4), ImageFormat::Png)),
+            ]);
+            let model = ModelReader::new().open_in(&files, "a.obj").unwrap();
+            assert_eq!(model.scene.material(model.reliefs[0].material).unwrap().name(), name);
+        }
+    }
+}
+
+#[test]
+fn a_face_may_name_later_vertices_and_lack_some_attributes() {
+    let open = |text: &str| ModelReader::new().open_in(&Files::in_memory([("a.obj", text)]), "a.obj");
+    let points = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvn 1.#QNAN 0 0\n";
+    let plain = shapes(&open(&format!("{points}f 1 2 3")).unwrap());
+    for text in
+        [format!("F 1 2 3#first\n{points}"), format!("{points}f 1/1 -2//1 3/"), format!("{points}f 1//1 2//1 3//1")]
+    {
+        assert_eq!(shapes(&open(&text).unwrap()), plain, "{text}");
+    }
+    for (face, words) in [
+        ("1 2 4", "vertex 4, of 3"),
+        ("1 2 -4", "vertex -4, of 3"),
+        ("1 2 0", "vertex 0"),
+        ("1/2 2 3", "coordinate 2, of 1"),
+        ("1/1/1/1 2 3", "not a corner"),
+    ] {
+        assert_refused(open(&format!("{points}f {face}")), ErrorKind::Corrupt, &["line 6", words]);
+    }
 }

@@ -29,7 +29,7 @@ fn grid_of([width, height]: [usize; 2], value: impl Fn(usize, usize) -> Option<f
 fn open(files: &[(&str, &[u8])]) -> HeightFile {
     let folder = Folder::new();
     files.iter().for_each(|(name, bytes)| _ = folder.write(name, bytes));
-    HeightReader::new().open_reporting(folder.path(files[0].0)).unwrap()
+    HeightReader::new().open_in(&basrelief::io::Files::disk(), folder.path(files[0].0)).unwrap()
 }
 
 #[track_caller]
@@ -426,8 +426,44 @@ fn a_picture_whose_white_is_zero_is_inverted_at_any_depth() {
 #[test]
 fn a_survey_in_memory_has_the_files_beside_it() {
     let system = "Projection  STATEPLANE\r\nZunits METERS\r\nUnits   FEET\r\nParameters\r\n";
-    let files = basrelief::io::Files::new().with("a.asc", GRID).with("a.PRJ", system);
+    let files = basrelief::io::Files::in_memory([("a.asc", GRID), ("a.PRJ", system)]);
     let cell_size = HeightReader::new().open_in(&files, "a.asc").unwrap().map.cell_size();
     assert_eq!(cell_size, open(&[("a.asc", GRID.as_bytes()), ("a.prj", system.as_bytes())]).map.cell_size());
     assert_ne!(cell_size, open(&[("a.asc", GRID.as_bytes())]).map.cell_size());
+}
+
+#[test]
+fn colours_of_other_ground_are_cut_to_the_heights() {
+    // Each pixel's red and green are its own easting and northing, from the middle of the heights.
+    let photo = |size: usize, middle: [f64; 2], steps: [[f64; 2]; 2]| {
+        let place = |x: usize, y: usize| {
+            DMat2::from_cols_array_2d(&steps) * (DVec2::new(x as f64, y as f64) - (size - 1) as f64 / 2.0)
+        };
+        let band = |x, y, band: usize| (place(x, y) + DVec2::from(middle) + 128.0).extend(0.0)[band].clamp(0.0, 255.0);
+        let image = Image::new("u8", [size, size, 3], band).short(262, 2);
+        image.keys(&UTM, &[]).placed([5e5 + middle[0], 5e6 + middle[1]], steps).bytes()
+    };
+    let laid = |photo: Vec<u8>| {
+        let mut file =
+            read(&Image::new("f32", [5, 5, 1], |x, y, _| rough(x, y)).keys(&UTM, &[]).placed([5e5, 5e6], NORTH_UP));
+        let colors =
+            file.open_colors_in(&basrelief::io::Files::in_memory([("photo.tif", photo)]), "photo.tif").unwrap();
+        (colors, file.warnings.concat())
+    };
+    let fine = [[1.0, 0.0], [0.0, -1.0]];
+    for steps in [fine, [[0.0, 1.0], [1.0, 0.0]], [[0.8, 0.6], [0.6, -0.8]]] {
+        let (colors, warnings) = laid(photo(141, [20.0, -10.0], steps));
+        assert_eq!((colors.width(), colors.height(), warnings.as_str()), (40, 40, ""));
+        for (x, y) in [(0, 0), (39, 0), (17, 39)] {
+            let [east, north, _, alpha] = colors.get(x, y).unwrap().map(f64::from);
+            let right = DVec2::new(f64::from(x) - 19.5, 19.5 - f64::from(y)) + 128.0;
+            assert!(right.abs_diff_eq(DVec2::new(east, north), 1.6) && alpha == 255.0, "{east} {north}, not {right}");
+        }
+    }
+    let (same, warnings) = laid(photo(50, [0.0; 2], fine));
+    assert_eq!((same.width(), warnings.as_str()), (50, ""));
+    let (half, warnings) = laid(photo(60, [30.0, 0.0], fine));
+    assert!([0, 39].map(|x| half.get(x, 9).unwrap()[3]) == [0, 255] && warnings.contains("only a part"));
+    let (far, warnings) = laid(photo(60, [9e4, 0.0], fine));
+    assert!(far.width() == 60 && warnings.contains("another coordinate system"));
 }

@@ -62,7 +62,7 @@ fn decals_match_on_instances_near_and_far() {
         let id = scene.add_instance(prototype, now).unwrap();
         for _ in 0..6 {
             decals.add(splash(rng, centre, 1.5)).unwrap();
-            decals.add(splash(rng, centre, 1.5).fixed_to(id, before)).unwrap();
+            decals.add(splash(rng, centre, 1.5).following(id, before)).unwrap();
         }
     }
     // The first gives each instance a cut of its own, and the second a mesh to share.

@@ -1,7 +1,7 @@
 //! Stamps' shading and colours, beside the software renderer's.
 
 use basrelief::glam::DAffine3;
-use basrelief::{Brush, Layer, Layers, Stamp, StampMode};
+use basrelief::{Brush, Layer, Layers, Stamp};
 use fastrand::Rng;
 
 use super::*;
@@ -14,11 +14,9 @@ pub fn shoot(rng: &mut Rng, scene: &mut Scene, centre: DVec3, radius: f64) -> Op
     let brush = [bowl(15), bowl(40), Brush::colored(bumps(23, 9), stripes(11, 30)).unwrap()][rng.usize(..3)].clone();
     let (from, to) = (centre + DVec3::new(2.0, 1.7, 2.6), centre + direction(rng) * 0.9);
     let hit = scene.cast_ray(&basrelief::Ray::new(from, to - from).unwrap())?;
-    let (mode, radius) =
-        ([StampMode::Add, StampMode::Cut, StampMode::Flatten][rng.usize(..3)], radius * between(rng, 0.5, 1.0));
-    let stamp = Stamp::new(&brush, mode, radius, radius * [0.0, 0.15, 0.3][rng.usize(..3)])
-        .on(&hit)
-        .turn_degrees(rng.f64() * 360.0);
+    let (make, radius) = ([Stamp::add, Stamp::cut, Stamp::flatten][rng.usize(..3)], radius * between(rng, 0.5, 1.0));
+    let stamp =
+        make(&brush, radius, radius * [0.0, 0.15, 0.3][rng.usize(..3)]).on(&hit).turn_degrees(rng.f64() * 360.0);
     let stamp = if rng.bool() { stamp.tint([rng.f32(), 0.05, rng.f32(), 0.8]) } else { stamp };
     Some(scene.add_stamp(stamp).unwrap())
 }

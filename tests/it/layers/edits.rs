@@ -67,7 +67,13 @@ fn a_stroke_rebuilds_only_the_patches_under_it() {
     let triangles = tessellator.frame(&scene, &view).unwrap().triangle_count();
 
     scene.write_weights(id, 0, [16, 12], 1, &[1.0]).unwrap();
-    assert_eq!(scene.material(id).unwrap().detail()[0].weight_map().unwrap().get(16, 12), Some(1.0));
+    assert_eq!(
+        scene.material(id).unwrap().get_layers().map_or(&[][..], basrelief::Layers::as_slice)[0]
+            .get_weights()
+            .unwrap()
+            .get(16, 12),
+        Some(1.0)
+    );
     assert!(scene.ground_at(8.0, 6.0).unwrap().position().abs_diff_eq(before * DVec3::new(1.0, 2.0, 1.0), 0.003));
     assert_eq!(tessellator.frame(&scene, &view).unwrap().triangle_count(), triangles, "the old patches stand in");
     assert!(pool.comes_to_rest(&mut tessellator, &scene, &[view]));

@@ -52,7 +52,13 @@ fn a_refused_stroke_paints_nothing() {
     for (id, layer, column, weight) in strokes {
         assert!(scene.write_weights(id, layer, [column, 0], 2, &[1.0, weight]).is_err(), "{layer}, {column}, {weight}");
     }
-    assert_eq!(scene.material(id).unwrap().detail()[0].weight_map().unwrap().range(), Some([0.25; 2]));
+    assert_eq!(
+        scene.material(id).unwrap().get_layers().map_or(&[][..], basrelief::Layers::as_slice)[0]
+            .get_weights()
+            .unwrap()
+            .range(),
+        Some([0.25; 2])
+    );
 }
 
 #[test]

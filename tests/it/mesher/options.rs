@@ -84,3 +84,18 @@ fn extreme_scales_stay_within_the_tolerance() {
         }
     }
 }
+
+#[test]
+fn an_estimate_is_near_the_count() {
+    // Rougher to the east, and with a hole.
+    let waves = |x: u32, y: u32| (x as f32 * 0.3).sin() * (y as f32 * 0.2).cos() * (0.3 + x as f32 / 500.0);
+    let map = HeightMap::from_fn(500, 400, |x, y| if x < 90 && y < 150 { f32::NAN } else { waves(x, y) }).unwrap();
+    for mesher in
+        [Mesher::new().tolerance(0.1), Mesher::new().tolerance(0.0), Mesher::new().tolerance(9.0).longest_edge(6.0)]
+    {
+        let (estimate, count) =
+            (mesher.estimate(&map).unwrap().triangle_count(), mesher.mesh(&map).unwrap().mesh.triangles.len());
+        assert!((0.8..1.25).contains(&(estimate as f64 / count as f64)), "{estimate} for {count}: {mesher:?}");
+        assert_eq!(mesher.max_triangles(500).estimate(&map).unwrap().triangle_count(), 500);
+    }
+}

@@ -109,7 +109,7 @@ fn voids_are_filled_within_their_rims_and_nothing_else_changes() {
         let (waves, plane) = (maps::waves(seed), |x: u32, z: u32| 2.0 * x as f32 - 0.5 * z as f32);
         let ground = |x, z| [waves(x, z), plane(x, z), 0.1][seed as usize % 3];
         let map = pitted(&mut Rng::with_seed(seed), ground);
-        let ((filled, count), mut voids) = (map.with_voids_filled(), 0);
+        let ((filled, count), mut voids) = (map.with_holes_filled(), 0);
         for (x, z) in (0..map.height()).flat_map(|z| (0..map.width()).map(move |x| (x, z))) {
             let (holes, rim) = if map.get(x, z).is_none() { patch(&map, (x, z)) } else { Default::default() };
             if holes.is_empty()

@@ -136,3 +136,24 @@ fn progress_rises_to_one_and_changes_nothing() {
         assert!(shares.iter().any(|share| (0.2..0.8).contains(share)), "{shares:?}");
     }
 }
+
+#[test]
+fn an_estimate_is_near_the_count() {
+    for seed in 0..6 {
+        let rng = &mut Rng::with_seed(seed);
+        // One patch that repeats, and many that differ.
+        let (mut scene, (side, repeats)) = (Scene::new(), [(24, 17.5), (900, 1.0)][seed as usize % 2]);
+        let phase = rng.f32() * 6.0;
+        let waves =
+            |x: u32, y: u32| (x as f32 * 0.26 + phase).sin() * (y as f32 * 0.26).cos() * (0.2 + x as f32 / side as f32);
+        let material = scene
+            .add_material(Material::new(HeightMap::from_fn(side, side, waves).unwrap()).height_scale(0.1))
+            .unwrap();
+        let wall = Polygon::quad([0.0; 3], DVec3::X * 9.0, DVec3::Y * 9.0, [repeats * (1.0 + rng.f64()), repeats]);
+        scene.add_polygon(wall, material).unwrap();
+        let baker = Baker::new().tolerance(0.03).effort(Effort::Fast);
+        let (estimate, count) = (baker.estimate(&scene).unwrap().triangle_count(), bake(&scene, 0.03).triangle_count());
+        assert!((0.8..1.25).contains(&(estimate as f64 / count as f64)), "seed {seed}: {estimate} for {count}");
+        assert_eq!(baker.max_triangles(500).estimate(&scene).unwrap().triangle_count(), 500);
+    }
+}

@@ -77,7 +77,7 @@ fn neighbours_merge_across_t_junctions_and_an_editors_rounding() {
         }
         mesh.triangles.extend([[0, 1, 2], [0, 2, 3]].map(|triangle| triangle.map(|corner| first + corner)));
     }
-    scene.add_model(Model::from_mesh(&mesh, material).unwrap()).unwrap();
+    scene.add_model(Model::from_meshes([(&mesh, material)]).unwrap()).unwrap();
     let plain = Eye::new([2.0, 2.0, 9.0], [2.0, 2.0, 0.0]).view().detail(false);
     assert_eq!(quick().frame(&scene, &plain).unwrap().triangle_count(), 2);
 }
@@ -177,18 +177,18 @@ fn bad_meshes_are_refused_and_change_nothing() {
     let (mut scene, material) = bricks();
     let mut mesh = Mesh::new();
     (mesh.positions, mesh.triangles) = (vec![[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]], vec![[0, 1, 2], [0, 1, 3]]);
-    assert!(Model::from_mesh(&mesh, material).unwrap_err().to_string().contains("triangle 1"));
+    assert!(Model::from_meshes([(&mesh, material)]).unwrap_err().to_string().contains("triangle 1"));
     mesh.triangles.pop();
-    let untextured = scene.add_model(Model::from_mesh(&mesh, material).unwrap());
+    let untextured = scene.add_model(Model::from_meshes([(&mesh, material)]).unwrap());
     assert!(untextured.unwrap_err().to_string().contains("texture coordinates are missing"));
     mesh.uvs = vec![[0.0; 2]];
-    assert!(Model::from_mesh(&mesh, material).unwrap_err().to_string().contains("3 positions but 1"));
+    assert!(Model::from_meshes([(&mesh, material)]).unwrap_err().to_string().contains("3 positions but 1"));
     mesh.uvs = vec![[0.0; 2], [1.0, 0.0], [0.0, 1e6]];
     assert_eq!(
-        scene.add_model(Model::from_mesh(&mesh, material).unwrap()).unwrap_err().kind(),
+        scene.add_model(Model::from_meshes([(&mesh, material)]).unwrap()).unwrap_err().kind(),
         ErrorKind::LimitExceeded
     );
-    let foreign = Scene::new().add_model(Model::from_mesh(&mesh, material).unwrap());
+    let foreign = Scene::new().add_model(Model::from_meshes([(&mesh, material)]).unwrap());
     assert_eq!(foreign.unwrap_err().kind(), ErrorKind::StaleHandle);
     assert_eq!(scene.polygons().count(), 0);
     scene.remove_material(material).unwrap();

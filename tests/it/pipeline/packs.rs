@@ -191,11 +191,11 @@ fn a_packer_refuses_what_it_cannot_use_and_skips_what_needs_nothing() {
     let refused = Packer::new().pack([&relief.clone().height_scale(f64::INFINITY)]);
     assert_eq!(refused.unwrap_err().kind(), ErrorKind::InvalidSetting);
 
-    let (packer, done) = (Packer::new().effort(Effort::Fast).finest(1e-300), std::sync::Mutex::new(0.0_f64));
+    let (packer, done) = (Packer::new().effort(Effort::Fast).finest(1e-300), std::sync::Mutex::new(0.0_f32));
     let alone = packer.pack([&relief]).unwrap();
     map.write([3, 3], 1, &[f32::NAN]).unwrap();
     let all = [Material::plain(), Material::new(level_map(0.3)), Material::new(map), relief.clone(), relief];
-    let note = |share: f64| _ = done.lock().map(|mut done| *done = done.max(share));
+    let note = |share: f32| _ = done.lock().map(|mut done| *done = done.max(share));
     assert!(packer.pack_with_progress(&all, note).unwrap().as_bytes() == alone.as_bytes() && alone.mesh_count() > 0);
     assert_eq!(done.into_inner().unwrap(), 1.0);
 }

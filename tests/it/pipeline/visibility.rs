@@ -76,7 +76,7 @@ fn a_surface_of_a_model_is_hidden_with_all_its_polygons() {
     wall.positions = vec![[-1.0, -1.0, 0.0], [1.0, -1.0, 0.0], [1.0, 1.0, 0.0], [-1.0, 1.0, 0.0]];
     wall.uvs = wall.positions.iter().map(|at| [at[0], at[1]]).collect();
     wall.triangles = vec![[0, 1, 2], [0, 2, 3]];
-    let model = scene.add_model(Model::from_mesh(&wall, material).unwrap()).unwrap();
+    let model = scene.add_model(Model::from_meshes([(&wall, material)]).unwrap()).unwrap();
     for (indices, is_seen) in [(&[0][..], true), (&[1, 7], true), (&[1, 0, 7], false)] {
         let view = from(0.0).hidden_polygons(indices.iter().map(|&index| model.polygon(index)));
         assert_eq!(quick().frame(&scene, &view).unwrap().piece_count() > 0, is_seen);

@@ -31,13 +31,13 @@ fn rays_at_seams(scene: &Scene, rng: &mut Rng) -> Vec<Ray> {
 fn the_budget_changes_no_hit() {
     let mut scene = scene_of(models::cube(), Material::new(noise(1, 150, 140)).height_scale(0.1).midlevel(0.2));
     let rays = rays_at_seams(&scene, &mut Rng::with_seed(1));
-    let (expected, all) = (settled_hits(&scene, &rays), scene.query_cache_bytes());
+    let (expected, all) = (settled_hits(&scene, &rays), scene.query_bytes());
     assert!(all > 0);
     for budget in [all / 2, 0] {
-        scene.set_query_cache(budget);
+        scene.set_query_cache_bytes(budget);
         let agrees = || assert!(settled_hits(&scene, &rays) == expected);
         std::thread::scope(|threads| (0..2).for_each(|_| _ = threads.spawn(agrees)));
-        assert!(scene.query_cache_bytes() <= budget);
+        assert!(scene.query_bytes() <= budget);
     }
 }
 
@@ -55,7 +55,7 @@ fn cached_seams_follow_edits() {
         let (triangles, rays) = (triangles_in(&scene, &everywhere()), rays_at_seams(&scene, &mut rng));
         rays.iter().for_each(|ray| agreement::assert_nearest(&format!("step {step}"), &scene, &triangles, ray));
         settled_hits(&scene, &rays);
-        assert!(scene.query_cache_bytes() > 0);
+        assert!(scene.query_bytes() > 0);
     }
 }
 

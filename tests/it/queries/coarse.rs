@@ -88,13 +88,13 @@ fn the_cache_keeps_to_its_budget_and_changes_no_answer() {
             |start: DVec3| at(scene, 0.01).sweep(&Capsule::sphere(start, 0.2).unwrap(), -start).unwrap().unwrap();
         starts.map(sweep).collect::<Vec<_>>()
     };
-    assert!(!triangles_in(&scene, &everywhere()).is_empty() && scene.query_cache_bytes() == 0);
-    let (expected, all) = (answers(&scene), scene.query_cache_bytes());
-    assert!(all > 0 && answers(&scene) == expected && scene.query_cache_bytes() == all);
+    assert!(!triangles_in(&scene, &everywhere()).is_empty() && scene.query_bytes() == 0);
+    let (expected, all) = (answers(&scene), scene.query_bytes());
+    assert!(all > 0 && answers(&scene) == expected && scene.query_bytes() == all);
     for budget in [all / 5, 0] {
-        scene.set_query_cache(budget);
+        scene.set_query_cache_bytes(budget);
         std::thread::scope(|threads| (0..3).for_each(|_| _ = threads.spawn(|| assert!(answers(&scene) == expected))));
-        assert!(scene.query_cache_bytes() <= budget);
+        assert!(scene.query_bytes() <= budget);
     }
 }
 
@@ -104,7 +104,7 @@ fn what_is_cached_follows_every_edit() {
     for seed in seeds(2) {
         let mut runs = [usize::MAX, 0].into_iter().map(|budget| {
             let (rng, mut scene) = (&mut Rng::with_seed(seed), Scene::new());
-            scene.set_query_cache(budget);
+            scene.set_query_cache_bytes(budget);
             let relief = |scale: f64| Material::new(waves(40, 40)).height_scale(scale);
             let [first, second] = [0.1, 0.05].map(|scale| scene.add_material(relief(scale)).unwrap());
             let faces = || models::cube().into_iter().zip([first, second].into_iter().cycle());

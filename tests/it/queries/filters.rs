@@ -11,7 +11,7 @@ fn found_under(query: &Query<'_>, from: DVec3) -> Option<PolygonId> {
     let (down, mut triangles) = (ray(from, DVec3::NEG_Y), Vec::new());
     let found = query.cast_ray(&down).map(|hit| hit.polygon());
     let swept = query.sweep(&Capsule::sphere(from, 0.1).unwrap(), DVec3::NEG_Y * 20.0).unwrap();
-    let nearest = query.closest_point(from, f64::INFINITY).unwrap();
+    let nearest = query.closest_point(&basrelief::Capsule::sphere(from, 0.0).unwrap(), f64::INFINITY).unwrap();
     query.triangles_in(&Aabb::new(from, from.with_y(-1.0)), &mut triangles).unwrap();
     let highest = triangles.iter().max_by(|a, b| a.corners()[0].y.total_cmp(&b.corners()[0].y));
     let ground = query.ground_at(from.x, from.z).map(|hit| hit.polygon());

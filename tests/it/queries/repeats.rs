@@ -54,7 +54,7 @@ fn a_hundred_times_the_repeats_make_few_more_triangles() {
     let work = |repeats: f64| {
         let polygons = wedge(0.5, [repeats; 2]);
         let mut scene = scene_of(polygons.clone(), Material::new(waves(32, 32)).height_scale(0.1));
-        scene.set_query_cache(0);
+        scene.set_query_cache_bytes(0);
         let (rays, before) = (rays_past_edges(&mut Rng::with_seed(1), &polygons, 60), allocations_by_this_thread());
         assert!(rays.iter().all(|ray| scene.cast_ray(ray).is_some() == scene.is_blocked(ray)));
         allocations_by_this_thread() - before

@@ -40,13 +40,13 @@ pub fn assert_agrees(
     error: f64,
 ) -> Option<Contact> {
     let (name, radius, error) = (&format!("{name}: {shape:?} by {motion}"), shape.radius(), error + 1e-7);
-    let nearest = query.closest_to(shape, f64::INFINITY).unwrap().unwrap();
+    let nearest = query.closest_point(shape, f64::INFINITY).unwrap().unwrap();
     let gap = radius + nearest.distance() - nearest.depth();
     let truth = clearance(triangles, shape, DVec3::ZERO, gap + 2.0 * error);
     assert!((gap - truth).abs() <= error, "{name}: the gap is {truth}, not {gap}");
     assert_touches(name, &nearest, shape, triangles, error);
     assert!(
-        nearest.distance() < 1e-6 || query.closest_to(shape, nearest.distance() * 0.999).unwrap().is_none(),
+        nearest.distance() < 1e-6 || query.closest_point(shape, nearest.distance() * 0.999).unwrap().is_none(),
         "{name}"
     );
 
@@ -189,7 +189,7 @@ fn a_shape_on_or_in_the_floor_slides_and_leaves_but_goes_no_deeper() {
 #[test]
 fn a_shape_through_the_floor_can_rise_out_of_it_and_not_fall() {
     let (scene, sunk) = (room(DQuat::IDENTITY), Capsule::new([0.31, -0.2, 0.13], [0.31, 1.0, 0.13], 0.3).unwrap());
-    let contact = scene.query().closest_to(&sunk, 0.0).unwrap().unwrap();
+    let contact = scene.query().closest_point(&sunk, 0.0).unwrap().unwrap();
     assert!((contact.depth() - 0.3).abs() < 1e-9 && contact.normal().distance(DVec3::Y) < 1e-9, "{contact:?}");
     assert_eq!(scene.query().sweep(&sunk, DVec3::Y).unwrap(), None);
     assert_eq!(scene.query().sweep(&sunk, DVec3::NEG_Y).unwrap().map(|contact| contact.distance()), Some(0.0));
@@ -213,7 +213,7 @@ fn a_player_who_slides_over_rough_ground_neither_sticks_nor_sinks() {
                 }
             }
         }
-        let rest = query.closest_to(&player, 0.1).unwrap().unwrap();
+        let rest = query.closest_point(&player, 0.1).unwrap().unwrap();
         assert!(player.ends()[0].x > 4.0 && rest.depth() < 1e-4 && rest.distance() < 0.02, "{player:?} on {rest:?}");
     }
 }
@@ -228,13 +228,19 @@ fn unusable_input_is_refused_and_extreme_input_is_answered() {
             Capsule::sphere(DVec3::ZERO, bad).err(),
             scene.query().tolerance(bad).err(),
             scene.query().sweep(&ball, [0.0, bad, 0.0]).err(),
-            scene.query().closest_point([0.0, 0.0, bad], 1.0).err(),
-            scene.query().closest_to(&ball, -bad.abs()).err(),
+            Capsule::sphere([0.0, 0.0, bad], 0.0).err(),
+            scene.query().closest_point(&ball, -bad.abs()).err(),
         ];
         assert_eq!(errors.map(|error| error.map(|it| it.kind())), [Some(ErrorKind::InvalidSetting); 6], "{bad}");
     }
     assert!(Capsule::sphere(DVec3::ZERO, 0.0).is_err());
-    assert_eq!(Scene::new().query().closest_point(DVec3::ZERO, f64::INFINITY).unwrap(), None);
+    assert_eq!(
+        Scene::new()
+            .query()
+            .closest_point(&basrelief::Capsule::sphere(DVec3::ZERO, 0.0).unwrap(), f64::INFINITY)
+            .unwrap(),
+        None
+    );
     for tolerance in [-0.0, 5e-324, 1e-30, 0.1, 1e300] {
         let query = scene.query().tolerance(tolerance).unwrap();
         assert_eq!([DVec3::ZERO, DVec3::splat(5e-324)].map(|motion| query.sweep(&ball, motion).unwrap()), [None; 2]);
@@ -243,7 +249,7 @@ fn unusable_input_is_refused_and_extreme_input_is_answered() {
             let stop =
                 query.sweep(&ball, DVec3::NEG_X * 2e12).unwrap().unwrap_or_else(|| panic!("{ball:?} at {tolerance}"));
             assert!((stop.distance() - (start - radius)).abs() < 3.0 + radius * 1e-8, "{ball:?}: {stop:?}");
-            assert!(query.closest_to(&ball, f64::INFINITY).unwrap().is_some());
+            assert!(query.closest_point(&ball, f64::INFINITY).unwrap().is_some());
         }
     }
 }

@@ -13,7 +13,7 @@ fn sample() -> Level {
     scene.write_colors(level.wood, [8, 8], 1, &[[10, 20, 30, 40]]).unwrap();
     scene.write_weights(level.ground, 1, [2, 3], 1, &[0.3]).unwrap();
     let paint = Brush::colored(waves(3, 2), ColorMap::from_rgba8(1, 1, [200, 0, 0, 255]).unwrap()).unwrap();
-    scene.name_instance(level.doors[1], "back door").unwrap();
+    scene.set_instance_name(level.doors[1], "back door").unwrap();
     for stamp in [
         Stamp::cut(&bowl(), 0.3, 0.1).at([1.0 / 3.0, 1.0, 0.0], DVec3::Z).turn_degrees(40.0),
         Stamp::add(&paint, 0.2, 0.05).at([0.5, 0.5, 0.0], DVec3::Z).within(level.doors[0]).tint([0.1, 0.2, 0.3, 0.9]),
@@ -51,7 +51,7 @@ fn a_saved_and_reloaded_world_gives_the_same_frame() {
 #[test]
 fn version_1_is_still_read() {
     let mut loaded = Level::new();
-    loaded.scene.name_instance(loaded.doors[1], "back door").unwrap();
+    loaded.scene.set_instance_name(loaded.doors[1], "back door").unwrap();
     loaded.scene.restore(&serde_json::from_str(VERSION_1).unwrap()).unwrap();
     assert_eq!(loaded.scene.changes(), sample().scene.changes());
     assert!(all_values(&loaded.scene) == all_values(&sample().scene) && seen(&loaded.scene) == seen(&sample().scene));

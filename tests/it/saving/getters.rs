@@ -21,7 +21,7 @@ fn layer_again(old: &Layer) -> Layer {
     let mut new = Layer::new(heights_again(old.heights()), old.repeat(), old.depth());
     new = maybe(new, old.colors().map(colors_again), Layer::color_map);
     new = maybe(new, old.get_tint(), Layer::tint);
-    new = maybe(new, old.weight_map().map(heights_again), Layer::weights);
+    new = maybe(new, old.get_weights().map(heights_again), Layer::weights);
     new = maybe(new, old.get_slopes(), |new, [from, to, blend]| new.slopes(from, to, blend));
     maybe(new, old.get_altitudes(), |new, [from, to, blend]| new.altitudes(from, to, blend))
 }
@@ -44,7 +44,7 @@ fn material_again(old: &Material) -> Material {
     new = maybe(new, old.get_alpha_cutoff(), Material::alpha_cutoff);
     maybe(new, old.get_layers(), |new, old| {
         let layers = Layers::new(old.size(), old.as_slice().iter().map(layer_again));
-        new.layers(maybe(layers, old.softness(), Layers::blend_by_height))
+        new.layers(maybe(layers, old.get_blend_by_height(), Layers::blend_by_height))
     })
 }
 
@@ -82,8 +82,8 @@ pub fn scene_again(old: &Scene) -> Scene {
         let instance = new.add_instance(prototypes[&prototype], transform).unwrap();
         new.set_instance_mask(instance, old.instance_mask(id).unwrap()).unwrap();
         instances.insert(id, instance);
-        new.name_instance(instance, old.instance_name(id).unwrap()).unwrap();
-        new.hide_instance(instance, old.is_hidden(id).unwrap()).unwrap();
+        new.set_instance_name(instance, old.instance_name(id).unwrap()).unwrap();
+        new.hide_instance(instance, old.is_instance_hidden(id).unwrap()).unwrap();
     }
     for (_, stamp) in old.stamps() {
         new.add_stamp(maybe(stamp.clone(), stamp.instance().map(|id| instances[&id]), Stamp::within)).unwrap();
@@ -150,5 +150,5 @@ fn an_instance_gives_its_prototypes_polygons() {
     refused(scene.polygon(door.polygon(1)), ErrorKind::StaleHandle, "no such polygon");
     scene.remove_instance(door).unwrap();
     refused(scene.polygon(door.polygon(0)), ErrorKind::StaleHandle, "removed");
-    refused(scene.is_hidden(door), ErrorKind::StaleHandle, "removed");
+    refused(scene.is_instance_hidden(door), ErrorKind::StaleHandle, "removed");
 }

@@ -81,8 +81,8 @@ impl Level {
     fn shoot(&mut self, rng: &mut Rng) {
         let brushes = [bowl(), Brush::colored(waves(7, 5), noise(rng, 3, 4)).unwrap()];
         for index in 0..9 {
-            let mode = [StampMode::Add, StampMode::Cut, StampMode::Flatten][rng.usize(..3)];
-            let stamp = Stamp::new(&brushes[rng.usize(..2)], mode, between(rng, 0.2, 0.5), between(rng, 0.02, 0.1));
+            let make = [Stamp::add, Stamp::cut, Stamp::flatten][rng.usize(..3)];
+            let stamp = make(&brushes[rng.usize(..2)], between(rng, 0.2, 0.5), between(rng, 0.02, 0.1));
             let stamp = stamp.turn_degrees(rng.f64() * 360.0).up(direction(rng));
             let stamp = if rng.bool() { stamp.tint([rng.f32(); 4]).reach(between(rng, 0.4, 0.8)) } else { stamp };
             let (door, x, y) = (rng.usize(..2), between(rng, 0.2, 0.8), between(rng, 0.4, 1.0));
@@ -149,7 +149,9 @@ fn samples(map: &HeightMap) -> Vec<Option<u32>> {
 /// Every value of every map that takes writes, read one by one.
 fn all_values(scene: &Scene) -> Vec<Option<u32>> {
     let of_material = |(_, material): (_, &Material)| -> Vec<Option<u32>> {
-        let maps = material.heights().into_iter().chain(material.detail().iter().filter_map(Layer::weight_map));
+        let maps = material.heights().into_iter().chain(
+            material.get_layers().map_or(&[][..], basrelief::Layers::as_slice).iter().filter_map(Layer::get_weights),
+        );
         let pixels = material.colors().into_iter().flat_map(ColorMap::pixels);
         maps.flat_map(samples).chain(pixels.map(|&pixel| Some(u32::from_le_bytes(pixel)))).collect()
     };

@@ -50,7 +50,7 @@ fn marks(scene: &Scene) -> Vec<Vec<f64>> {
 fn spawn(scene: &mut Scene, name: &str) -> InstanceId {
     let prototype = scene.prototypes().next().unwrap().0;
     let id = scene.add_instance(prototype, placed([1.0, 0.0, 2.0], 0.3)).unwrap();
-    scene.name_instance(id, name).map(|()| id).unwrap()
+    scene.set_instance_name(id, name).map(|()| id).unwrap()
 }
 
 #[test]
@@ -67,7 +67,7 @@ fn stamps_find_their_instances_whatever_was_removed_or_spawned() {
     scene.hide_instance(spawned, true).unwrap();
     let changes = scene.changes();
     assert_eq!([scene.instance_name(spawned).unwrap(), scene.instance_name(doors[1]).unwrap()], ["crate", ""]);
-    refused(scene.name_instance(rocket, "gone"), ErrorKind::StaleHandle, "removed");
+    refused(scene.set_instance_name(rocket, "gone"), ErrorKind::StaleHandle, "removed");
 
     let Level { mut scene, .. } = Level::new();
     refused(scene.restore(&changes), ErrorKind::StaleHandle, "stamp 1: instance \"crate\"");

@@ -176,14 +176,18 @@ fn a_bake_of_a_stamped_ball_is_within_its_error_of_what_queries_find() {
         world.sphere(&look, DQuat::from_scaled_axis(direction(rng)), 4.0);
         let way = direction(rng);
         let hit = world.scene.cast_ray(&Ray::new(way * 3.0, -way).unwrap()).unwrap();
-        let mode = [StampMode::Cut, StampMode::Add, StampMode::Flatten][seed as usize % 3];
-        world.scene.add_stamp(Stamp::new(&bowl(63), mode, 0.6, 0.2).on(&hit)).unwrap();
+        let make = [Stamp::cut, Stamp::add, Stamp::flatten][seed as usize % 3];
+        world.scene.add_stamp(make(&bowl(63), 0.6, 0.2).on(&hit)).unwrap();
         let moved = world.scene.cast_ray(&Ray::new(way * 3.0, -way).unwrap()).unwrap().distance() - hit.distance();
         assert!(moved.abs() > 0.12, "{seed}: {moved}");
         let baked = Baker::new().tolerance(0.01).bake(&world.scene).unwrap();
         for [a, b, c] in baked.meshes().flat_map(|(_, mesh)| corners(mesh)) {
             // Queries have flat triangles across the brush's cells.
-            let nearest = world.scene.query().closest_point((a + b + c) / 3.0, baked.error() + 0.003).unwrap();
+            let nearest = world
+                .scene
+                .query()
+                .closest_point(&basrelief::Capsule::sphere((a + b + c) / 3.0, 0.0).unwrap(), baked.error() + 0.003)
+                .unwrap();
             assert!(nearest.is_some(), "{seed}: {a}");
         }
     }

@@ -27,9 +27,9 @@ pub fn random_brush(rng: &mut Rng) -> Brush {
 
 /// In any mode, and not yet placed.
 pub fn random_stamp(rng: &mut Rng, largest: f64) -> Stamp {
-    let (mode, radius) = ([StampMode::Add, StampMode::Cut, StampMode::Flatten][rng.usize(..3)], between(rng, 0.1, 1.0));
+    let (make, radius) = ([Stamp::add, Stamp::cut, Stamp::flatten][rng.usize(..3)], between(rng, 0.1, 1.0));
     let depth = radius * largest * between(rng, -0.1, 0.3);
-    Stamp::new(&random_brush(rng), mode, radius * largest, depth).turn_degrees(between(rng, 0.0, 360.0))
+    make(&random_brush(rng), radius * largest, depth).turn_degrees(between(rng, 0.0, 360.0))
 }
 
 /// One where a random ray meets what is around the origin.

@@ -63,7 +63,7 @@ fn add_props(scene: &mut Scene) -> basrelief::Result<Vec<InstanceId>> {
     rock.uvs = uvs.iter().map(|&uv| (Vec2::from(uv) * props::REPEATS).into()).collect();
     rock.triangles = given.indices().unwrap().iter().map(|it| it as u32).collect::<Vec<u32>>().as_chunks().0.into();
     let stone = scene.add_material(Material::new(heights("rock")).height_scale(props::DEPTH.into()))?;
-    let prototype = scene.add_prototype(Prototype::from_mesh(&rock, stone)?)?;
+    let prototype = scene.add_prototype(Prototype::from_meshes([(&rock, stone)])?)?;
     (0..props::COUNT).map(|index| scene.add_instance(prototype, columns(props::pose(index, 0.0)))).collect()
 }
 

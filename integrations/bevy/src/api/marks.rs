@@ -90,7 +90,7 @@ pub struct ReliefDecal {
     pub size: Vec3,
     /// Faces of the plain mesh that are turned more than this many degrees from the decal are skipped. The default is
     /// 80.
-    pub facing_limit: f32,
+    pub facing_limit_degrees: f32,
     /// A decal is drawn over decals with a lower order. The default is 0, which is also the order of stamps' colours.
     pub order: i8,
 }
@@ -98,13 +98,13 @@ pub struct ReliefDecal {
 impl ReliefDecal {
     /// A decal with this [`size`](Self::size).
     pub fn new(material: Handle<StandardMaterial>, size: Vec3) -> Self {
-        Self { material, size, facing_limit: 80.0, order: 0 }
+        Self { material, size, facing_limit_degrees: 80.0, order: 0 }
     }
 
-    /// Sets [`facing_limit`](Self::facing_limit).
+    /// Sets [`facing_limit_degrees`](Self::facing_limit_degrees).
     #[must_use]
-    pub fn with_facing_limit(self, degrees: f32) -> Self {
-        Self { facing_limit: degrees, ..self }
+    pub fn with_facing_limit_degrees(self, degrees: f32) -> Self {
+        Self { facing_limit_degrees: degrees, ..self }
     }
 
     /// Sets [`order`](Self::order).

@@ -45,7 +45,7 @@ fn decal(given: &ReliefDecal, anchor: &Anchor, level: &Level) -> Decal {
     let [point, facing, up] = anchor.frame();
     let decal: Decal = Decal::new(point, facing, given.size.as_dvec3().to_array()).up(up);
     let rig = anchor.instance.map(|id| (id, level.bodies.rigs[&id].transform.to_cols_array_2d()));
-    rig.into_iter().fold(decal.facing_limit_degrees(given.facing_limit.into()), |it, (id, at)| it.fixed_to(id, at))
+    rig.into_iter().fold(decal.facing_limit_degrees(given.facing_limit_degrees.into()), |it, (id, at)| it.following(id, at))
 }
 
 pub(crate) fn follow_decals(
@@ -63,7 +63,7 @@ pub(crate) fn follow_decals(
             continue;
         }
         let (anchor, settings) =
-            (Anchor::new(&level, &parents, entity, &transform), given.size.extend(given.facing_limit));
+            (Anchor::new(&level, &parents, entity, &transform), given.size.extend(given.facing_limit_degrees));
         if known
             .is_some_and(|known| known.anchor.is_like(&anchor) && (known.settings == settings || !given.is_changed()))
         {

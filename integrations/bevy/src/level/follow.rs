@@ -25,6 +25,11 @@ use crate::view::Onlookers;
 /// A mesh with no heights, whose relief comes only from its root, is left out if it has more triangles than this.
 const MOST_PLAIN_TRIANGLES: usize = 10_000;
 
+#[cfg(feature = "picking")]
+type MaybePickable = Option<&'static Pickable>;
+#[cfg(not(feature = "picking"))]
+type MaybePickable = ();
+
 #[derive(QueryData)]
 pub(crate) struct Source {
     entity: Entity,
@@ -37,6 +42,7 @@ pub(crate) struct Source {
     layers: Option<&'static RenderLayers>,
     range: Range,
     casts_no_shadow: Has<NotShadowCaster>,
+    pickable: MaybePickable,
 }
 
 #[derive(SystemParam)]
@@ -59,9 +65,17 @@ impl SourceItem<'_, '_> {
             || self.finish.is_changed()
     }
 
+    /// A pointer that passes through an entity must find the relief behind it.
+    fn blocks_pointers(&self) -> bool {
+        #[cfg(feature = "picking")]
+        return self.pickable.is_none_or(|pickable| pickable.should_block_lower);
+        #[cfg(not(feature = "picking"))]
+        matches!(self.pickable, ())
+    }
+
     fn circumstances(&self, onlookers: &[&RenderLayers]) -> Circumstances {
         let is_seen: bool = onlookers.iter().all(|layers| layers.intersects(self.layers.unwrap_or_default()));
-        let is_always_seen: bool = is_seen && !self.casts_no_shadow && self.range.own().is_none();
+        let is_always_seen: bool = is_seen && self.blocks_pointers() && !self.casts_no_shadow && self.range.own().is_none();
         Circumstances { has_own_relief: self.own.is_some(), is_always_seen }
     }
 }

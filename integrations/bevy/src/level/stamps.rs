@@ -1,6 +1,6 @@
 //! Keeps the scene's stamps in sync with their entities.
 
-use basrelief::{Brush, Decal, DecalId, InstanceId, Stamp, StampId, StampMode};
+use basrelief::{Brush, Decal, DecalId, InstanceId, Stamp, StampId};
 use bevy::ecs::entity::EntityHashMap;
 use bevy::math::DAffine3;
 use bevy::platform::collections::HashMap;
@@ -40,13 +40,13 @@ pub(crate) struct Stamps {
 type Press<'a> = (&'a mut Level, &'a mut Projections);
 
 fn stamp(given: &ReliefStamp, brush: &Brush, anchor: &Anchor) -> Stamp {
-    let mode: StampMode = match given.mode {
-        ReliefStampMode::Add => StampMode::Add,
-        ReliefStampMode::Cut => StampMode::Cut,
-        ReliefStampMode::Flatten => StampMode::Flatten,
+    let make: fn(&Brush, f64, f64) -> Stamp = match given.mode {
+        ReliefStampMode::Add => Stamp::add,
+        ReliefStampMode::Cut => Stamp::cut,
+        ReliefStampMode::Flatten => Stamp::flatten,
     };
     let [point, facing, up] = anchor.frame();
-    let stamp: Stamp = Stamp::new(brush, mode, given.radius.into(), given.depth.into()).at(point, facing).up(up);
+    let stamp: Stamp = make(brush, given.radius.into(), given.depth.into()).at(point, facing).up(up);
     let stamp: Stamp = given.reach.map(f64::from).into_iter().fold(stamp, Stamp::reach);
     // The tint only makes basrelief provide a decal. Bevy draws the real colours.
     let stamp: Stamp = if given.tint.is_some() || given.color_map.is_some() { stamp.tint([1.0; 4]) } else { stamp };

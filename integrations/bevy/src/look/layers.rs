@@ -93,13 +93,13 @@ impl LayerBlend {
                 altitudes: altitudes.into(),
                 repeats: given.size / own.repeat,
                 heights: Vec2::new(low - 0.5, high - low) * own.depth,
-                weights_size: texels(layer.weight_map()),
+                weights_size: texels(layer.get_weights()),
                 weights_layer: enlist(&mut weights, own.weights.as_ref()),
                 color_layer: enlist(&mut colors, own.color_map.as_ref()),
                 depth: own.depth.abs(),
             }
         };
-        terms.iter_mut().zip(given.list.iter().zip(heights.detail()).map(term)).for_each(|(slot, term)| *slot = term);
+        terms.iter_mut().zip(given.list.iter().zip(heights.get_layers().map_or(&[][..], basrelief::Layers::as_slice)).map(term)).for_each(|(slot, term)| *slot = term);
         // Only slope and altitude rules read the base, and its GPU copy may be large.
         let has_rules: bool = given.list.iter().any(|layer| layer.slopes.is_some() || layer.altitudes.is_some());
         let base: Option<AssetId<Image>> = relief.base().filter(|_| has_rules);

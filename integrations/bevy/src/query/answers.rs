@@ -15,7 +15,7 @@ pub struct ReliefHit {
     /// From the ray's origin.
     pub distance: f32,
     /// On the relief.
-    pub point: Vec3,
+    pub position: Vec3,
     /// The smooth normal that the relief is shaded with.
     pub normal: Vec3,
     /// The normal of the triangle that was hit. Use it for bounces.
@@ -38,8 +38,8 @@ pub struct ReliefContact {
     /// The fraction of its motion that a swept shape completed.
     pub fraction: f32,
     /// On the relief.
-    pub point: Vec3,
-    /// The direction from `point` to the shape's axis. Use it as the normal for sliding.
+    pub position: Vec3,
+    /// The direction from `position` to the shape's axis. Use it as the normal for sliding.
     pub normal: Vec3,
     /// The penetration depth. Moving the shape this far along `normal` separates it from the contact.
     pub depth: f32,
@@ -57,7 +57,7 @@ impl ReliefHit {
         Some(Self {
             entity,
             distance: hit.distance() as f32,
-            point: narrowed(hit.position()),
+            position: narrowed(hit.position()),
             normal: narrowed(hit.normal()),
             face_normal: narrowed(hit.face_normal()),
             plain_normal: narrowed(hit.plain_normal()),
@@ -74,7 +74,7 @@ impl ReliefHit {
         let [forward, up] = [-self.plain_normal, up].map(|direction| to_local.transform_vector3(direction));
         (
             ChildOf(self.entity),
-            Transform::from_translation(to_local.transform_point3(self.point)).looking_to(forward, up),
+            Transform::from_translation(to_local.transform_point3(self.position)).looking_to(forward, up),
         )
     }
 }
@@ -85,7 +85,7 @@ impl ReliefContact {
             entity: level.bodies.owner(contact.polygon())?,
             distance: contact.distance() as f32,
             fraction: contact.fraction() as f32,
-            point: narrowed(contact.position()),
+            position: narrowed(contact.position()),
             normal: narrowed(contact.normal()),
             depth: contact.depth() as f32,
         })

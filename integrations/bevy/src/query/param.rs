@@ -20,7 +20,7 @@ use crate::level::Level;
 /// # use bevy_basrelief::ReliefQuery;
 /// fn stand(relief: ReliefQuery, mut camera: Single<&mut Transform, With<Camera3d>>) {
 ///     if let Some(ground) = relief.ground_at(camera.translation.xz(), &default()) {
-///         camera.translation.y = ground.point.y + 1.7;
+///         camera.translation.y = ground.position.y + 1.7;
 ///     }
 /// }
 /// ```
@@ -77,14 +77,14 @@ impl ReliefQuery<'_> {
     ///
     /// # Errors
     /// As for [`sweep`](Self::sweep), or the distance is negative.
-    pub fn closest_to(
+    pub fn closest_point(
         &self,
         shape: Capsule3d,
         place: impl Into<Isometry3d>,
         within: f32,
         filter: &ReliefFilter,
     ) -> Result<Option<ReliefContact>> {
-        let contact = filter.query(&self.level).closest_to(&capsule(shape, place.into())?, within.into())?;
+        let contact = filter.query(&self.level).closest_point(&capsule(shape, place.into())?, within.into())?;
         Ok(contact.and_then(|contact| ReliefContact::new(&self.level, &contact)))
     }
 

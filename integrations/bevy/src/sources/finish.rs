@@ -29,8 +29,13 @@ impl<B: StandardBase, E: MaterialExtension> StandardBase for ExtendedMaterial<B,
     }
 }
 
+/// What the plugin has been told about a type of material.
 #[derive(Resource)]
-pub(crate) struct BaseOf<M: Material>(pub fn(&M) -> Option<&StandardMaterial>);
+pub(crate) struct Knowledge<M: Material> {
+    pub base: fn(&M) -> Option<&StandardMaterial>,
+    /// Its shaders neither discard pixels nor move vertices while its `alpha_mode` is opaque.
+    pub can_occlude: bool,
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Traits {
@@ -53,13 +58,14 @@ pub(crate) struct Finish {
 }
 
 impl Traits {
-    fn new<M: Material>(material: &M, base: Option<&StandardMaterial>) -> Self {
+    fn new<M: Material>(material: &M, known: &Knowledge<M>) -> Self {
+        let base: Option<&StandardMaterial> = (known.base)(material);
         let standard: Option<&StandardMaterial> = (material as &dyn Any).downcast_ref();
         let is_solid: bool = material.alpha_mode() == AlphaMode::Opaque && !material.reads_view_transmission_texture();
         Self {
             uv_transform: base.map_or(Affine2::IDENTITY, |base| base.uv_transform),
             cull_mode: base.map_or(Some(Face::Back), |base| base.cull_mode),
-            is_opaque: is_solid && M::enable_shadows(),
+            is_opaque: is_solid && M::enable_shadows() && known.can_occlude,
             is_standard: standard.is_some(),
             shades_itself: standard.is_some_and(|it| it.unlit || it.normal_map_texture.is_some()),
         }
@@ -77,7 +83,7 @@ type Finished<M> = (Entity, Ref<'static, MeshMaterial3d<M>>, Option<&'static Fin
 
 pub(crate) fn read_materials<M: Material>(
     mut commands: Commands,
-    (materials, base_of): (Res<Assets<M>>, Res<BaseOf<M>>),
+    (materials, knowledge): (Res<Assets<M>>, Res<Knowledge<M>>),
     mut events: MessageReader<AssetEvent<M>>,
     sources: Query<Finished<M>, IsSource>,
     mut removed: RemovedComponents<MeshMaterial3d<M>>,
@@ -95,7 +101,7 @@ pub(crate) fn read_materials<M: Material>(
     let changed = changed_assets(&mut events);
     for (entity, handle, known) in &sources {
         if known.is_none_or(|it| it.traits.is_none()) || handle.is_changed() || changed.contains(&handle.id()) {
-            let traits: Option<Traits> = materials.get(handle.id()).map(|it| Traits::new(it, base_of.0(it)));
+            let traits: Option<Traits> = materials.get(handle.id()).map(|it| Traits::new(it, &knowledge));
             if known != Some(&Finish { kind, traits }) {
                 commands.entity(entity).try_insert(Finish { kind, traits });
             }

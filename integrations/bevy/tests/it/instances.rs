@@ -247,7 +247,7 @@ fn any_history_leaves_each_entity_with_its_own_relief_in_its_place() {
             let drawn: f32 = depth_of(&stage.triangles(wall), at.xy() + point).unwrap();
             let wanted: f32 = at.z + wall_depth(point);
             assert!(
-                hit.entity == wall && (hit.point.z - wanted).abs() < 2e-3 && (drawn - wanted).abs() < 0.02,
+                hit.entity == wall && (hit.position.z - wanted).abs() < 2e-3 && (drawn - wanted).abs() < 0.02,
                 "{step}"
             );
         }

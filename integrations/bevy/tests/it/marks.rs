@@ -119,12 +119,12 @@ fn a_decal_has_the_drawn_triangles_under_its_box_at_every_level_and_place() {
     for (shift, distance) in [(0.0, 3.0), (0.0, 9.0), (0.2, 2.0), (0.4, 2.0), (0.6, 12.0)] {
         let place: Vec3 = Vec3::splat(shift);
         stage.put(wall, Transform::from_translation(place));
-        stage.look(place + Vec3::new(0.3, 0.2, 1.0) * distance, place + hit.point);
+        stage.look(place + Vec3::new(0.3, 0.2, 1.0) * distance, place + hit.position);
         let count: usize = stage.frame().decal_triangles;
         let (marks, drawn) = (marks(&mut stage, decal), stage.triangles(wall));
         assert!(marks.len() == count && count < drawn.len());
         for (corners, places) in &marks {
-            let wanted = corners.map(|it| (it - place - hit.point) / size * Vec3::new(1.0, -1.0, -1.0) + 0.5);
+            let wanted = corners.map(|it| (it - place - hit.position) / size * Vec3::new(1.0, -1.0, -1.0) + 0.5);
             assert!(drawn.contains(corners) && wanted.iter().zip(places).all(|(a, b)| a.distance(*b) < 1e-4));
         }
         let covered: Vec<[Vec3; 3]> = marks.iter().map(|it| it.0).collect();

@@ -40,6 +40,7 @@ fn only_what_is_opaque_and_drawn_hides_others() {
     assert!(is_kept_behind(&|stage, front| stage.put(front, RenderLayers::layer(2))));
     assert!(is_kept_behind(&|stage, front| stage.put(front, VisibilityRange::abrupt(0.0, 2.0))));
     assert!(is_kept_behind(&|stage, front| stage.put(front, NotShadowCaster)));
+    assert!(is_kept_behind(&|stage, front| stage.put(front, Pickable::IGNORE)));
     assert!(is_kept_behind(&|stage, _| stage.settings().occlusion = false));
 }
 

@@ -30,7 +30,7 @@ fn rays_find_the_relief_and_its_entity_with_no_camera() {
                 Vec2::AXES.map(|axis| (wall_depth(point - axis * 0.01) - wall_depth(point + axis * 0.01)) / 0.02);
             assert!(hit.entity == entity && (hit.distance - depth + wall_depth(point)).abs() < 1e-3);
             assert!(
-                hit.point.distance(ray.get_point(hit.distance)) < 1e-5 && hit.plain_normal.dot(*place.back()) > 0.9999
+                hit.position.distance(ray.get_point(hit.distance)) < 1e-5 && hit.plain_normal.dot(*place.back()) > 0.9999
             );
             assert!(hit.normal.distance(place.rotation * Vec2::from(slope).extend(1.0).normalize()) < 0.02);
             assert!(hit.uv.distance(Vec2::new(point.x + 1.0, 1.0 - point.y) / 2.0) < 1e-4);
@@ -53,7 +53,7 @@ fn the_ground_holds_a_ball_and_a_capsule() {
     assert!(stage.ask(|relief| relief.ground_at(Vec2::new(1.5, 0.0), &default()).is_none()));
     for (index, point) in (0..8).map(|_| random(rng).xy() * 0.7).enumerate() {
         let hit: ReliefHit = stage.ask(move |relief| relief.ground_at(point, &default())).unwrap();
-        assert!(hit.entity == ground && (hit.point.y - height(point)).abs() < 1e-3);
+        assert!(hit.entity == ground && (hit.position.y - height(point)).abs() < 1e-3);
 
         let (shape, tolerance) = (Capsule3d::new(0.2, (index % 2) as f32), (index / 4) as f32 * 0.005);
         let offsets = (0..81 * 81).map(|it| Vec2::new((it % 81) as f32, (it / 81) as f32) * 0.005 - 0.2);
@@ -63,7 +63,7 @@ fn the_ground_holds_a_ball_and_a_capsule() {
         let (contact, gap) = stage.ask(move |relief| {
             let contact = relief.sweep(shape, start, Vec3::NEG_Y * 4.0, &filter).unwrap().unwrap();
             let stopped: Vec3 = start - Vec3::Y * 4.0 * contact.fraction + contact.normal * 0.05;
-            (contact, relief.closest_to(shape, stopped, 1.0, &filter).unwrap().unwrap().distance)
+            (contact, relief.closest_point(shape, stopped, 1.0, &filter).unwrap().unwrap().distance)
         });
         assert!((2.0 - contact.distance - shape.half_length - resting).abs() < 2e-3 + 1.5 * tolerance, "{contact:?}");
         assert!(contact.entity == ground && contact.normal.y > 0.5 && (0.03..0.051).contains(&gap), "{gap}");
@@ -112,7 +112,7 @@ fn bad_questions_get_no_answer_or_an_error() {
             assert!(relief.cast_ray(ray, 9.0, &all.clone().with_tolerance(tolerance).with_ignored([camera])).is_some());
         }
         assert!(relief.sweep(ball, Vec3::Z, Vec3::NAN, &all).is_err());
-        assert!(relief.closest_to(Capsule3d::new(-1.0, 0.0), Vec3::Z, 1.0, &all).is_err());
+        assert!(relief.closest_point(Capsule3d::new(-1.0, 0.0), Vec3::Z, 1.0, &all).is_err());
         assert!(relief.collision_mesh_of(camera, 0.1).unwrap_err().to_string().contains(&camera.to_string()));
     });
 }

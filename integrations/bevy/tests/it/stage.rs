@@ -178,7 +178,7 @@ impl Stage {
     /// The relief's z over a point, as a ray finds it.
     pub fn depth_at(&mut self, point: Vec2) -> Option<f32> {
         let ray: Ray3d = Ray3d::new(point.extend(50.0), Dir3::NEG_Z);
-        self.ask(move |relief| relief.cast_ray(ray, f32::INFINITY, &default())).map(|hit| hit.point.z)
+        self.ask(move |relief| relief.cast_ray(ray, f32::INFINITY, &default())).map(|hit| hit.position.z)
     }
 
     pub fn is_drawn(&mut self, entity: Entity) -> bool {

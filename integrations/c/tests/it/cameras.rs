@@ -61,8 +61,8 @@ fn a_second_eye_and_all_directions_arrive() {
     let (left, narrow) = (BasreliefView { fov_degrees: 10.0, ..view() }, camera().fov_degrees(10.0));
     let mut right = BasreliefView { eye: [2.5, 1.0, 3.0], ..left };
     // Eyes that name each other are not followed round.
-    right.other_eye = &raw const right;
-    let both: Mesh = Wall::new().expanded(&BasreliefView { other_eye: &raw const right, ..left });
+    right.stereo = &raw const right;
+    let both: Mesh = Wall::new().expanded(&BasreliefView { stereo: &raw const right, ..left });
     let other: View = View::look_at([2.5, 1.0, 3.0], [3.0, 1.0, 2.0], SIZE).fov_degrees(10.0);
     assert!(both == expanded(&wall(), &narrow.clone().stereo(&other)) && both != expanded(&wall(), &narrow));
 
@@ -95,7 +95,7 @@ fn a_bad_camera_is_refused() {
         (BasreliefView { projection_matrix: null(), ..good }, BASRELIEF_ERROR_ARGUMENT, "projection_matrix"),
         (BasreliefView { clip_space: 3, ..good }, BASRELIEF_ERROR_UNSUPPORTED, "clip_space"),
         (matrices(&one, &none), BASRELIEF_ERROR_VIEW, "projection matrix"),
-        (BasreliefView { other_eye: &raw const blank, ..view() }, BASRELIEF_ERROR_ARGUMENT, "init function"),
+        (BasreliefView { stereo: &raw const blank, ..view() }, BASRELIEF_ERROR_ARGUMENT, "init function"),
         (BasreliefView { struct_size: size_of::<BasreliefView>() - 1, ..view() }, BASRELIEF_ERROR_ARGUMENT, "size"),
         (grid([u32::MAX; 2]), BASRELIEF_ERROR_LIMIT, "occluder_size"),
         (grid([0; 2]), BASRELIEF_ERROR_VIEW, "occluder depths"),

@@ -12,7 +12,7 @@ use crate::reference::{camera, triangles, unbuilt, wall};
 
 fn scorch() -> BasreliefDecal {
     BasreliefDecal {
-        centre: [2.0, 1.0, 0.0],
+        point: [2.0, 1.0, 0.0],
         size: [1.0, 0.6, 0.5],
         turn_degrees: 20.0,
         ..defaults(basrelief_decal_init)
@@ -48,7 +48,7 @@ impl Engine {
         for index in 0..info.piece_count {
             let piece = filled(|out, size| unsafe { basrelief_decals_piece(decals, frame, index, out, size) });
             let mesh: Mesh = written(piece.vertex_count, piece.triangle_count, |buffers| unsafe {
-                let buffers = BasreliefBuffers { flags: BASRELIEF_BUFFERS_OWN_SPACE, ..buffers };
+                let buffers = BasreliefBuffers { flags: BASRELIEF_BUFFERS_UNPLACED, ..buffers };
                 basrelief_decals_expand_piece(decals, frame, index, &buffers)
             });
             let mut vertices: Vec<[f32; 4]> = vec![[7.0; 4]; piece.vertex_count];
@@ -118,9 +118,9 @@ fn a_decal_follows_its_instance() {
     assert!(engine.follow(&mut decals, &own.frame(&view()).0).moved_count > 0);
 
     let (mut scene, material) = unbuilt();
-    let prototype = scene.add_prototype(Prototype::from_mesh(&triangles(), material).unwrap()).unwrap();
+    let prototype = scene.add_prototype(Prototype::from_meshes([(&triangles(), material)]).unwrap()).unwrap();
     let instance = scene.add_instance(prototype, now.to_cols_array_2d()).unwrap();
-    engine.assert_has(&scene, wanted_scorch().fixed_to(instance, then.to_cols_array_2d()));
+    engine.assert_has(&scene, wanted_scorch().following(instance, then.to_cols_array_2d()));
 }
 
 #[test]

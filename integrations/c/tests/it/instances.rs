@@ -43,7 +43,7 @@ fn sorted(ids: impl Iterator<Item = u64>) -> Vec<u64> {
 /// All that is known of a piece but its ids, which differ from scene to scene.
 fn print(frame: &BasreliefFrame, index: usize, instances: &[BasreliefInstanceId]) -> String {
     let piece: BasreliefPiece = piece_at(frame, index);
-    let meshes: [Mesh; 2] = [0, BASRELIEF_BUFFERS_OWN_SPACE].map(|flags| {
+    let meshes: [Mesh; 2] = [0, BASRELIEF_BUFFERS_UNPLACED].map(|flags| {
         written(piece.vertex_count, piece.triangle_count, |buffers| unsafe {
             basrelief_frame_expand_piece(Some(frame), index, &BasreliefBuffers { flags, ..buffers })
         })
@@ -52,7 +52,7 @@ fn print(frame: &BasreliefFrame, index: usize, instances: &[BasreliefInstanceId]
     let views: [bool; 4] =
         [piece.in_view, piece.was_in_view, piece.shadow_views, piece.previous_shadow_views].map(|bits| bits == 1);
     let (transforms, boxes) =
-        ([piece.transform, piece.previous_transform], [[piece.low, piece.high], [piece.own_low, piece.own_high]]);
+        ([piece.transform, piece.previous_transform], [[piece.low, piece.high], [piece.unplaced_low, piece.unplaced_high]]);
     let meshes = meshes.map(|mesh| (mesh.positions, mesh.normals, mesh.triangles));
     format!("{:?}", (owner, views, transforms, boxes, piece.is_patch == 1, meshes))
 }
@@ -74,7 +74,7 @@ fn print_wanted(piece: Piece<'_>, instances: &[InstanceId]) -> String {
 #[test]
 fn pieces_and_deltas_are_the_librarys_in_a_frame_and_in_its_snapshot() {
     let ((mut own, _, ids), (mut scene, material), mut tessellator) = (props(), unbuilt(), Tessellator::new());
-    let prototype: PrototypeId = scene.add_prototype(Prototype::from_mesh(&triangles(), material).unwrap()).unwrap();
+    let prototype: PrototypeId = scene.add_prototype(Prototype::from_meshes([(&triangles(), material)]).unwrap()).unwrap();
     let handles: [InstanceId; 4] =
         std::array::from_fn(|index| scene.add_instance(prototype, placed(index, 0.0).to_cols_array_2d()).unwrap());
     let everything: [f64; 4] = [0.0, 1.0, 0.0, 100.0];

@@ -57,7 +57,7 @@ fn assert_writes(wanted: &Mesh, write: impl Fn(&BasreliefBuffers) -> BasreliefSt
         (BasreliefBuffers { uvs: good.uvs.wrapping_add(1), ..good }, BASRELIEF_ERROR_ARGUMENT, "overlaps"),
         (BasreliefBuffers { short_indices: good.vertices.cast(), ..good }, BASRELIEF_ERROR_ARGUMENT, "overlaps"),
         (BasreliefBuffers { first_index: last_first + 1, ..good }, BASRELIEF_ERROR_SETTING, "16 bits"),
-        (BasreliefBuffers { flags: BASRELIEF_BUFFERS_OWN_SPACE, ..good }, BASRELIEF_ERROR_ARGUMENT, "only a piece"),
+        (BasreliefBuffers { flags: BASRELIEF_BUFFERS_UNPLACED, ..good }, BASRELIEF_ERROR_ARGUMENT, "only a piece"),
         (BasreliefBuffers { flags: 2, ..good }, BASRELIEF_ERROR_UNSUPPORTED, "buffers flags"),
     ] {
         refused(write(&buffers), status, subject);
@@ -98,7 +98,7 @@ fn compact_patches_are_the_librarys() {
     let (frame, origin): (Box<BasreliefFrame>, [f64; 3]) = (own.frame(&view()).0, [1.0, 2.0, 3.0]);
     let pieces: Vec<Piece<'_>> = tessellator.frame(&scene, &camera()).unwrap().appeared().collect();
     let describe = |index, origin, out, size| unsafe { basrelief_frame_patch(Some(&frame), index, origin, out, size) };
-    let (mut unused, size) = (MaybeUninit::<BasreliefPatch>::uninit(), size_of::<BasreliefPatch>());
+    let (mut unused, size) = (MaybeUninit::<BasreliefCompactPatch>::uninit(), size_of::<BasreliefCompactPatch>());
     for (index, piece) in pieces.iter().enumerate() {
         assert_eq!(piece_at(&frame, index).is_patch == 1, piece.patch().is_some());
         let Some(wanted) = piece.patch() else {
@@ -107,7 +107,7 @@ fn compact_patches_are_the_librarys() {
         };
         refused(describe(index, [f64::NAN; 3].as_ptr(), unused.as_mut_ptr(), size), BASRELIEF_ERROR_SETTING, "origin");
         for (given, origin) in [(origin.as_ptr(), origin), (null(), [0.0; 3])] {
-            let patch: BasreliefPatch = filled(|out, size| describe(index, given, out, size));
+            let patch: BasreliefCompactPatch = filled(|out, size| describe(index, given, out, size));
             assert_eq!(u128::from(patch.key[1]) << 64 | u128::from(patch.key[0]), wanted.key());
             assert_eq!(words(&patch.placement), words(&wanted.placement(origin)));
             assert_eq!(unsafe { std::slice::from_raw_parts(patch.lattice, patch.lattice_count) }, wanted.lattice());

@@ -27,7 +27,7 @@ fn a_model_is_prepared_while_its_scene_is_held_and_is_edited_by_polygon() {
     drop(frame);
     ok(add_to(&mut own));
     refused(add_to(&mut own), BASRELIEF_ERROR_ARGUMENT, "already taken");
-    let wanted: ModelId = scene.add_model(Model::from_mesh(&triangles(), material).unwrap()).unwrap();
+    let wanted: ModelId = scene.add_model(Model::from_meshes([(&triangles(), material)]).unwrap()).unwrap();
     assert!(own.expanded(&view()) == expanded(&scene, &camera()));
     assert_eq!(piece_at(&own.frame(&view()).0, 0).owner.model, id);
 
@@ -96,13 +96,13 @@ fn holds_arrive() {
         let (mut own, (mut scene, material)) = (Wall::unbuilt(), unbuilt());
         let held = BasreliefShape { hold, hold_width: 0.9, ..shape(own.material) };
         add(&mut own, &held);
-        scene.add_model(Model::from_mesh(&triangles(), material).unwrap().hold(wanted).unwrap()).unwrap();
+        scene.add_model(Model::from_meshes([(&triangles(), material)]).unwrap().hold(wanted).unwrap()).unwrap();
 
         let (mut prototype, mut id) = (made(|out| unsafe { basrelief_prototype_new(&held, out) }), Default::default());
         let place: [[f64; 3]; 4] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0], [0.0, 2.5, -2.0]];
         ok(basrelief_scene_add_prototype(Some(&mut own.scene), Some(&mut prototype), Some(&mut id)));
         ok(unsafe { basrelief_scene_add_instance(Some(&mut own.scene), id, place.as_ptr().cast(), None) });
-        let prototype: Prototype = Prototype::from_mesh(&triangles(), material).unwrap().hold(wanted).unwrap();
+        let prototype: Prototype = Prototype::from_meshes([(&triangles(), material)]).unwrap().hold(wanted).unwrap();
         scene.add_prototype(prototype).and_then(|id| scene.add_instance(id, place)).unwrap();
         assert!(own.expanded(&view()) == expanded(&scene, &camera()));
     }

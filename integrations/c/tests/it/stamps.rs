@@ -31,14 +31,14 @@ fn stamps_are_the_librarys() {
     let theirs = Brush::new(HeightMap::from_f32(SIDE, SIDE, heights()).unwrap()).unwrap();
     let (origin, beside) = ([2.0, 1.0, 3.0], [2.1, 1.07, 3.0]);
     let (hit, bare, mut ids) = (hit_at(&own, origin), hit_at(&own, beside).distance, Vec::new());
-    let modes = [StampMode::Cut, StampMode::Add, StampMode::Flatten];
+    let modes = [Stamp::cut, Stamp::add, Stamp::flatten];
     for (mode, wanted) in [BASRELIEF_STAMP_CUT, BASRELIEF_STAMP_ADD, BASRELIEF_STAMP_FLATTEN].into_iter().zip(modes) {
         let (up, turn_degrees, facing) = ([1.0, 1.0, 0.0], 40.0 * mode as f64, [0.4, 0.0, 1.0]);
         let (status, id) =
             add(&mut own, BasreliefStamp { mode, up, turn_degrees, facing, reach: 0.06, ..hole(&brush, hit) });
         ok(status);
         ids.push(id);
-        let stamp = Stamp::new(&theirs, wanted, 0.3, 0.1).at(hit.position, facing).up(up).turn_degrees(turn_degrees);
+        let stamp = wanted(&theirs, 0.3, 0.1).at(hit.position, facing).up(up).turn_degrees(turn_degrees);
         scene.add_stamp(stamp.reach(0.06)).unwrap();
         let distance: f64 = scene.cast_ray(&Ray::new(beside, [0.0, 0.0, -1.0]).unwrap()).unwrap().distance();
         assert!(hit_at(&own, beside).distance == distance && distance != bare);
@@ -57,7 +57,7 @@ fn a_stamp_that_cannot_be_used_is_refused() {
     let instance = BasreliefInstanceId { value: u64::MAX };
     for (stamp, status, subject) in [
         (BasreliefStamp { brush: null(), ..fine }, BASRELIEF_ERROR_ARGUMENT, "stamp brush"),
-        (BasreliefStamp { mode: 3, ..fine }, BASRELIEF_ERROR_ARGUMENT, "stamp mode"),
+        (BasreliefStamp { mode: 3, ..fine }, BASRELIEF_ERROR_UNSUPPORTED, "stamp mode"),
         (BasreliefStamp { flags: BASRELIEF_STAMP_WITHIN_INSTANCE, ..fine }, BASRELIEF_ERROR_ARGUMENT, "WITHIN"),
         (BasreliefStamp { radius: -1.0, ..fine }, BASRELIEF_ERROR_SETTING, "stamp radius"),
         (BasreliefStamp { instance, ..fine }, BASRELIEF_ERROR_STALE_ID, "instance"),

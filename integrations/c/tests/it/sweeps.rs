@@ -27,7 +27,7 @@ fn closest(own: &Wall, query: &BasreliefQuery, shape: BasreliefCapsule, within: 
 #[test]
 fn contacts_are_the_librarys() {
     let (mut own, scene): (Wall, Scene) = (Wall::new(), wall());
-    ok(basrelief_scene_set_query_cache(Some(&mut own.scene), 1 << 20));
+    ok(basrelief_scene_set_query_cache_bytes(Some(&mut own.scene), 1 << 20));
     let assert_same = |found: BasreliefContact, wanted: basrelief::Result<Option<Contact>>| {
         let wanted: Contact = wanted.unwrap().unwrap();
         assert_eq!((found.polygon, found.material), (own.polygon, own.material));
@@ -45,10 +45,10 @@ fn contacts_are_the_librarys() {
         let (wanted, point) = (scene.query().tolerance(tolerance).unwrap(), [2.0, 1.0, 0.5]);
         let ball = |radius: f64| BasreliefCapsule { start: point, end: point, radius };
         assert_same(swept(&own, &query), wanted.sweep(&player, AHEAD));
-        assert_same(closest(&own, &query, ball(0.0), f64::INFINITY), wanted.closest_point(point, f64::INFINITY));
+        assert_same(closest(&own, &query, ball(0.0), f64::INFINITY), wanted.closest_point(&basrelief::Capsule::sphere(point, 0.0).unwrap(), f64::INFINITY));
         assert_same(
             closest(&own, &query, ball(0.9), 0.0),
-            wanted.closest_to(&Capsule::sphere(point, 0.9).unwrap(), 0.0),
+            wanted.closest_point(&Capsule::sphere(point, 0.9).unwrap(), 0.0),
         );
         assert_eq!(closest(&own, &query, PLAYER, 1.0).polygon.value, 0);
     }

@@ -16,11 +16,11 @@ export class Picker {
     if (!isPlaceable(mesh.matrixWorld) || !(ray.direction.lengthSq() > 0 && near <= far)) return undefined;
     if (this.#placement.follow(description, mesh.matrixWorld, true) && limitsDepth) this.#scene.limitDepth();
     const [origin, direction] = [ray.origin.toArray(), ray.direction.toArray()];
-    const hit = this.#scene.castRay({ origin, direction, near: Math.max(near, 0), far, frontFacesOnly: true });
+    const hit = this.#scene.castRay({ origin, direction, nearDistance: Math.max(near, 0), farDistance: far, frontFacesOnly: true });
     if (!hit) return undefined;
 
     const { shape } = description.form;
-    const { faceIndex, ...face } = shape.faceOf(hit.triangle);
+    const { faceIndex, ...face } = shape.faceOf(hit.polygonIndex);
     const toMesh = new Matrix3().setFromMatrix4(mesh.matrixWorld).transpose();
     const local = (normal: readonly number[]): Vector3 => new Vector3(...normal).applyMatrix3(toMesh).normalize();
     const attributes = shape.verticesOf({

@@ -11,7 +11,7 @@ import {
   type WebGLRenderer,
 } from "three";
 
-import type { Shadow, View } from "../types.js";
+import type { ShadowView, View } from "../types.js";
 
 /** Each shadow-casting light adds triangles, so only this many are passed to the engine. */
 const MOST_SHADOWS = 4;
@@ -39,7 +39,7 @@ export function sightOf(renderer: WebGLRenderer, camera: Camera): Sight {
     view: {
       viewMatrix: camera.matrixWorldInverse.toArray(),
       projectionMatrix: projection,
-      clipSpace: camera.coordinateSystem === WebGPUCoordinateSystem || camera.reversedDepth ? "webgpu" : "webgl",
+      clipSpace: camera.coordinateSystem === WebGPUCoordinateSystem || camera.reversedDepth ? "zeroToOne" : "minusOneToOne",
       size: [width, height],
     },
     cameraId: camera.id,
@@ -48,8 +48,8 @@ export function sightOf(renderer: WebGLRenderer, camera: Camera): Sight {
   };
 }
 
-export function shadowsIn(root: Object3D): Shadow[] {
-  const [suns, lamps]: [Shadow[], Shadow[]] = [[], []];
+export function shadowsIn(root: Object3D): ShadowView[] {
+  const [suns, lamps]: [ShadowView[], ShadowView[]] = [[], []];
   const placeOf = (object: Object3D): Vector3 => new Vector3().setFromMatrixPosition(object.matrixWorld);
   root.traverseVisible((object) => {
     if (!object.castShadow) return;

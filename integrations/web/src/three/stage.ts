@@ -164,8 +164,8 @@ export class Stage extends EventDispatcher<StageEvents> {
 
   #viewOf({ view, hasShadows }: Sight, { cast }: Work): View {
     const { pixelError, maxTriangles, prefilter } = this;
-    const shadows = hasShadows && cast.castsShadows ? shadowsIn(this.#root) : [];
-    return { ...view, pixelError, maxTriangles, prefilter, shadows, surroundings: SURROUNDINGS };
+    const shadowViews = hasShadows && cast.castsShadows ? shadowsIn(this.#root) : [];
+    return { ...view, pixelError, maxTriangles, prefilter, shadowViews, surroundings: SURROUNDINGS };
   }
 
   /** Shows the next frame, or a later one while patches are pending and `mayWait`. Returns whether more may follow. */

@@ -36,7 +36,7 @@ impl Ground {
         let cells: [f32; 2] = [map.width(), map.height()].map(|samples| (samples - 1) as f32);
         if base.or(floor).is_some() && !keep_holes {
             let filled: usize;
-            (map, filled) = map.with_voids_filled();
+            (map, filled) = map.with_holes_filled();
             if filled > 0 {
                 report.line(
                     "filled",

@@ -38,8 +38,8 @@ pub fn run(flags: &Flags, report: &mut Report) -> Outcome {
         [&flags.asset.output].into_iter().chain([normal_map, hillshade, wireframe].into_iter().flatten()),
         &inputs,
     )?;
-    let file: HeightFile = flags.heights.open(&flags.map)?;
-    let color: Option<ColorMap> = flags.heights.terrain_color()?;
+    let mut file: HeightFile = flags.heights.open(&flags.map)?;
+    let color: Option<ColorMap> = flags.heights.terrain_color(&mut file)?;
     let wrap: Wrap = flags.wrap.map_or(Wrap::Clamp, Into::into);
 
     // The clock covers all the work on the decoded samples, the search for their range included.

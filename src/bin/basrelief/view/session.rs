@@ -10,7 +10,7 @@ use basrelief::{CacheStats, ColorMap, Frame, Material, MaterialId, Scene, Tessel
 use indicatif::HumanBytes;
 use winit::keyboard::KeyCode;
 
-use super::flags::{Flags, HELP};
+use super::flags::Flags;
 use super::rig;
 use crate::camera_flags::Pose;
 use crate::demo::scenes::Shot;

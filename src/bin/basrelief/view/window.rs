@@ -13,9 +13,10 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::keyboard::{KeyCode, PhysicalKey};
 use winit::window::{Window, WindowId};
 
+use super::flags::HELP;
 use super::overlay::Screen;
 use super::rig;
-use super::session::{HELP, Session};
+use super::session::Session;
 use crate::failure::{Failure, Outcome};
 
 const SHORTEST_FRAME: Duration = Duration::from_millis(8);

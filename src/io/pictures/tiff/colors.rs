@@ -4,10 +4,11 @@ use super::{SIGNED, Tiff};
 use crate::error::{ErrorKind, Result};
 use crate::height::ColorMap;
 use crate::io::pictures::{Raster, Samples};
+use crate::io::survey::area::Area;
 
 impl Tiff<'_> {
     /// What is missing or masked is transparent.
-    pub fn colors(mut self) -> Result<ColorMap> {
+    pub fn colors(mut self) -> Result<(ColorMap, Option<Area>)> {
         let (source, survey, mask, alpha) = (self.source, self.survey.take(), self.mask()?, self.alpha());
         let (stored_count, is_signed) = (self.layout.samples_per_pixel, self.layout.sample_format == SIGNED);
         let raster: Raster = if self.has_levels() { self.picture() } else { self.measurements(None) }?;
@@ -30,7 +31,8 @@ impl Tiff<'_> {
             }
         }
         let map: ColorMap = ColorMap::from_rgba8(raster.width, raster.height, pixels.into_flattened())?;
-        survey.iter().try_fold(map, |map, survey| survey.place_colors(map)).map_err(|error| source.blame(error))
+        let Some(survey) = survey else { return Ok((map, None)) };
+        survey.place_colors(map).map_err(|error| source.blame(error))
     }
 }
 

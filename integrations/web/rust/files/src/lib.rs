@@ -15,8 +15,5 @@ fn bundle(given: &Fields) -> Outcome<(Files, String)> {
         let bytes: Vec<u8> = bytes.instance().map(Uint8Array::to_vec).ok_or_else(|| bytes.refusal("a Uint8Array"))?;
         Ok((file.get("name").text()?, bytes))
     })?;
-    Ok((
-        files.into_iter().fold(Files::new(), |files, (name, bytes)| files.with(name, bytes)),
-        given.get("name").text()?,
-    ))
+    Ok((Files::in_memory(files), given.get("name").text()?))
 }

@@ -36,7 +36,7 @@ impl Settings {
     fn save(&self, writer: MeshWriter<'_>, error: f64, mut warnings: Vec<String>) -> Outcome<JsValue> {
         let mut bytes: Vec<u8> = Vec::new();
         let up: Up = if self.is_print() { Up::Z } else { Up::Y };
-        let written: Written = writer.up(up).write_reporting(self.format, &mut bytes)?;
+        let written: Written = writer.up(up).write(self.format, &mut bytes)?;
         // Users expect a print to have no colours, so that warning is dropped.
         warnings.extend(written.warnings.into_iter().filter(|warning| !warning.starts_with("STL cannot hold:")));
         Ok(object([
@@ -108,7 +108,7 @@ pub fn save_terrain(job: JsValue, given: JsValue, progress: &Function) -> Outcom
         Mesher::new().tolerance(settings.tolerance).height_scale(settings.height_scale).cell_size(cell_size);
     if settings.is_print() {
         let filled: usize;
-        (map, filled) = map.with_voids_filled();
+        (map, filled) = map.with_holes_filled();
         warnings.extend((filled > 0).then(|| format!("{filled} samples in voids were filled from their rims")));
         mesher = mesher.base(given.get("base").number()?);
     }

@@ -8,7 +8,7 @@ use wasm_bindgen::prelude::*;
 #[wasm_bindgen(js_name = castRay)]
 pub fn cast_ray(replica: &Replica, given: JsValue) -> Outcome<JsValue> {
     let given: Fields = Fields::new("ray", given);
-    let (near, far) = (given.optional("near", Fields::number)?, given.optional("far", Fields::number)?);
+    let (near, far) = (given.optional("nearDistance", Fields::number)?, given.optional("farDistance", Fields::number)?);
     let mut ray: Ray = Ray::new(given.get("origin").numbers::<3>()?, given.get("direction").numbers::<3>()?)?
         .range(near.unwrap_or(0.0), far.unwrap_or(f64::INFINITY))?;
     if given.optional("frontFacesOnly", Fields::flag)? == Some(true) {
@@ -27,6 +27,6 @@ fn hit_value(replica: &Replica, hit: &Hit) -> JsValue {
         ("lightmapUv", list(hit.lightmap_uv().to_array())),
         ("owner", replica.owner(hit.polygon()).number.into()),
         ("material", replica.material_number(hit.material()).into()),
-        ("triangle", hit.polygon().index().into()),
+        ("polygonIndex", hit.polygon().index().into()),
     ])
 }

@@ -6,7 +6,7 @@ use basrelief::{HeightMap, Scene, View};
 use common::{Fields, Outcome, material};
 use wasm_bindgen::prelude::*;
 
-const CLIP_SPACES: &[(&str, ClipSpace)] = &[("webgl", ClipSpace::MinusOneToOne), ("webgpu", ClipSpace::ZeroToOne)];
+const CLIP_SPACES: &[(&str, ClipSpace)] = &[("minusOneToOne", ClipSpace::MinusOneToOne), ("zeroToOne", ClipSpace::ZeroToOne)];
 
 /// Throws any error that adding this material would, except errors in its height map.
 #[wasm_bindgen(js_name = checkMaterial)]
@@ -28,7 +28,7 @@ pub fn view(given: &Fields) -> Outcome<View> {
     view = given.set(view, "surroundings", Fields::number, View::surroundings)?;
     view = given.set(view, "occlusion", Fields::flag, View::occlusion)?;
     view = given.set(view, "prefilter", Fields::flag, View::prefilter)?;
-    for light in given.optional("shadows", |lights| lights.list(|light| Ok(light.clone())))?.unwrap_or_default() {
+    for light in given.optional("shadowViews", |lights| lights.list(|light| Ok(light.clone())))?.unwrap_or_default() {
         view = match light.optional("towardsSun", Fields::numbers::<3>)? {
             Some(towards) => view.sun_shadow_view(towards),
             None => view.lamp_shadow_view(light.get("position").numbers::<3>()?, light.get("range").number()?),
