@@ -1,4 +1,4 @@
-//! The one error type.
+//! The crate's error type.
 
 use std::any::Any;
 use std::fmt::Display;
@@ -12,35 +12,36 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum ErrorKind {
     /// A setting is out of range or not finite, such as a negative tolerance.
     InvalidSetting,
-    /// A height map or colour map is empty, or its samples do not fit its size.
+    /// A height map or colour map is empty, or its sample count does not match its size.
     InvalidMap,
     /// A polygon is degenerate, not finite or without usable texture coordinates.
     InvalidPolygon,
     /// A camera has no direction, or an impossible projection.
     InvalidView,
-    /// A handle belongs to something that was removed, or to another scene.
+    /// A handle refers to something that was removed, or belongs to another scene.
     StaleHandle,
-    /// The input is past one of the [`limits`](crate::limits).
+    /// The input exceeds one of the [`limits`](crate::limits).
     LimitExceeded,
-    /// A file is damaged, or is not what its name says.
+    /// A file is damaged, or is not in the format that its name implies.
     Corrupt,
-    /// A file can be read in more than one way, and an option must choose.
+    /// A file can be read in more than one way, and an option must select one.
     Ambiguous,
-    /// The input is valid but uses something that basrelief does not handle.
+    /// The input is valid but uses a feature that basrelief does not support.
     Unsupported,
     /// The operating system refused a read or a write.
     Io,
-    /// No graphics adapter or window could be had.
+    /// No graphics adapter or window is available.
     Device,
-    /// The graphics device was reset or removed, with all that was on it. A new one can draw the same frame.
+    /// The graphics device was reset or removed, and its resources are lost. A new device can draw the same frame.
     DeviceLost,
-    /// A [height source](crate::HeightSource) failed, panicked or broke its bounds. The picture there is coarser.
+    /// A [height source](crate::HeightSource) failed, panicked or returned heights outside its bounds. That area is
+    /// drawn more coarsely.
     Source,
-    /// Building a patch panicked, which is a fault in basrelief. The tessellator can still be used.
+    /// Building a patch panicked, which is a bug in basrelief. The tessellator can still be used.
     Panicked,
 }
 
-/// A failure: what it concerns, its cause and its remedy.
+/// A failure, with its subject, its cause and its remedy.
 ///
 /// It prints as `subject: cause; remedy`.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -57,19 +58,19 @@ impl Error {
         Self { kind, subject: subject.to_string(), cause: cause.to_string(), remedy: remedy.to_string() }
     }
 
-    /// A setting whose `value` is not `wanted`, as in "a positive number".
+    /// An invalid setting. `wanted` describes the valid values, as in "a positive number".
     pub(crate) fn setting(name: &str, value: impl Display, wanted: &str) -> Self {
         Self::new(ErrorKind::InvalidSetting, name, format!("{value} is not usable"), format!("give {wanted}"))
     }
 
-    /// Names the file or other whole that the subject is a part of.
+    /// Prefixes the subject with the name of the file or object that contains it.
     #[must_use]
     pub fn within(mut self, whole: impl Display) -> Self {
         self.subject = format!("{whole}: {}", self.subject);
         self
     }
 
-    /// With another subject, for a caller that knows a better name for it.
+    /// Replaces the subject, for a caller that has a better name for it.
     pub(crate) fn about(mut self, subject: impl Display) -> Self {
         self.subject = subject.to_string();
         self
@@ -85,18 +86,18 @@ impl Error {
         &self.subject
     }
 
-    /// What is wrong with it.
+    /// What is wrong with the subject.
     pub fn cause(&self) -> &str {
         &self.cause
     }
 
-    /// What to do about it.
+    /// How to fix the problem.
     pub fn remedy(&self) -> &str {
         &self.remedy
     }
 }
 
-/// What a panic said.
+/// The message in a panic's payload.
 pub(crate) fn panic_message(panic: &(dyn Any + Send)) -> &str {
     let message: Option<&str> = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
     message.unwrap_or("for no stated reason")

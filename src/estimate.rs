@@ -1,11 +1,11 @@
-//! The size of a job, before it is run.
+//! Estimates of a job's size, made before it runs.
 
 use crate::error::{Error, ErrorKind, Result};
 
-/// The peak memory of making a mesh and writing it to a file, for each triangle. `docs/benchmarks.md` has the method.
+/// The peak memory per triangle of making a mesh and writing it to a file. `docs/benchmarks.md` has the method.
 const BYTES_PER_TRIANGLE: u64 = 170;
 
-/// What a bake or a mesh is expected to come to. It is extrapolated from a sample of the work, so it is no bound.
+/// The expected size of a bake or a mesh. It is extrapolated from a sample of the work, so it is not a bound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Estimate {
     triangles: usize,
@@ -26,17 +26,17 @@ impl Estimate {
         self.triangles
     }
 
-    /// The peak memory of making the result and writing it to a file, beside that of the input.
+    /// The peak memory of making the result and writing it to a file, not counting the input.
     pub fn bytes(&self) -> u64 {
         (self.triangles as u64).saturating_mul(BYTES_PER_TRIANGLE)
     }
 
-    /// The cap on triangles that is expected to fit in this much memory.
+    /// The largest triangle count that is expected to fit in this much memory.
     pub fn triangles_within(bytes: u64) -> usize {
         (bytes / BYTES_PER_TRIANGLE).try_into().unwrap_or(usize::MAX)
     }
 
-    /// Refuses a job that would otherwise abort the process when its memory runs out.
+    /// Rejects a job that would otherwise run out of memory and abort the process.
     pub(crate) fn check_memory(&self, subject: &str) -> Result<()> {
         if self.triangles < Self::SMALL_JOB || can_allocate(self.bytes()) {
             return Ok(());
@@ -48,7 +48,7 @@ impl Estimate {
     }
 }
 
-/// Whether the allocator grants this much at once. None of the memory is touched.
+/// Whether a single allocation of this size succeeds. None of the memory is touched.
 pub(crate) fn can_allocate(bytes: u64) -> bool {
     let mut trial: Vec<u8> = Vec::new();
     let is_granted: bool = trial.try_reserve_exact(bytes.try_into().unwrap_or(usize::MAX)).is_ok();

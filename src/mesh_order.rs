@@ -1,4 +1,4 @@
-//! The order of a mesh's triangles and vertices that suits a GPU's caches.
+//! Vertex cache and vertex fetch optimisation.
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use optimesh::vcacheoptimizer::optimize_vertex_cache;
@@ -31,7 +31,7 @@ impl Mesh {
         let (mut vertices, mut triangles) = (Vec::<u32>::new(), self.triangles.clone());
         let indices: &mut [u32] = triangles.as_flattened_mut();
         if let Some(&last) = indices.iter().max() {
-            // `optimesh` trusts its indices.
+            // `optimesh` does not validate indices.
             self.check()?;
             let numbers: Vec<u32> = (0..=last).collect();
             optimize_vertex_cache(indices, self.triangles.as_flattened(), numbers.len());

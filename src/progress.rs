@@ -1,11 +1,12 @@
-//! How much of a long job is done.
+//! Progress reporting for long jobs.
 
 use std::sync::Mutex;
 
-/// Takes a share from 0 to 1, on any thread and in any order.
+/// A callback for the fraction of a job that is done, from 0 to 1. It may be called on any thread and in any order.
 pub(crate) type Progress<'a> = &'a (dyn Fn(f32) + Sync);
 
-/// Runs a job, and passes on its shares one at a time and only as they rise. The last is 1 if it succeeds.
+/// Runs a job, and forwards its progress to `listener`: one call at a time, and only increasing values. The last value
+/// is 1 if the job succeeds.
 pub(crate) fn reporting<T, E>(
     listener: impl FnMut(f32) + Send,
     job: impl FnOnce(Progress<'_>) -> Result<T, E>,

@@ -1,6 +1,6 @@
 //! Disjoint sets of numbers (union-find).
 
-/// Each member's parent. A set's root is its least member.
+/// Each member's parent. A set's root is its smallest member.
 pub(crate) struct Sets(Vec<u32>);
 
 impl Sets {

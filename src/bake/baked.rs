@@ -9,16 +9,16 @@ use super::solid::Solid;
 use crate::mesh::Mesh;
 use crate::scene::MaterialId;
 
-/// What a [`Baker`](super::Baker) gives: one mesh for each material in use. Where two meshes meet, their positions are
-/// bit-equal.
+/// The result of a [`Baker`](super::Baker): one mesh for each material in use. Where two meshes meet, their positions
+/// are bit-equal.
 #[derive(Clone)]
 pub struct Baked {
-    /// One, or one for each mesh of a model's nodes.
+    /// A single solid, or one for each node mesh if the bake keeps a model's nodes.
     pub(crate) solids: Arc<[Solid]>,
     pub(crate) has_nodes: bool,
     error: f64,
     tolerance: f64,
-    /// A file with a normal texture has other vertices, so these are made only when asked for.
+    /// Built on first use, because a file with a normal texture needs different vertices.
     meshes: OnceLock<Vec<(MaterialId, Mesh)>>,
 }
 
@@ -27,7 +27,8 @@ impl Baked {
         Self { solids: solids.into(), has_nodes, error, tolerance, meshes: OnceLock::new() }
     }
 
-    /// For a bake of heights that are within `distance` of the true ones.
+    /// Adds `distance` to the error and the tolerance, for a bake whose heights were within `distance` of the true
+    /// ones.
     pub(super) fn loosened(self, distance: f64) -> Self {
         Self { error: self.error + distance, tolerance: self.tolerance + distance, ..self }
     }
@@ -57,19 +58,19 @@ impl Baked {
         self.solids.iter().flat_map(dress).map(|(material, _, dressed)| (material, dressed.mesh)).collect()
     }
 
-    /// The point of the world that positions are relative to. It is zero unless the bake was
+    /// The world-space point that positions are relative to. It is zero unless the bake was
     /// [recentred](super::Baker::recenter).
     pub fn origin(&self) -> DVec3 {
         self.solids.first().filter(|_| !self.has_nodes).map_or(DVec3::ZERO, |solid| solid.storage.origin)
     }
 
-    /// No height sample is farther from the meshes than this, in world units, except those that a mitre cut away.
-    /// It counts the rounding of positions.
+    /// An upper bound on the distance from any height sample to the meshes, in world units. It includes the rounding of
+    /// positions, and excludes samples that a mitre cut away.
     pub fn error(&self) -> f64 {
         self.error
     }
 
-    /// The tolerance used: the one given, the default, or the one that the cap on triangles allowed.
+    /// The tolerance used: the one given, the default, or the one that the triangle cap allowed.
     pub fn tolerance(&self) -> f64 {
         self.tolerance
     }

@@ -12,7 +12,8 @@ use crate::mesher::Effort;
 use crate::progress::{Progress, reporting};
 use crate::scene::Scene;
 
-/// Makes a scene's relief real. A closed model stays closed, with two faces at every edge and no triangle without area.
+/// Turns a scene's relief into triangle meshes. A closed model stays closed, with two faces at every edge and no
+/// zero-area triangle.
 ///
 /// ```
 /// use basrelief::{Baker, HeightMap, Material, Polygon, Scene};
@@ -34,43 +35,44 @@ use crate::scene::Scene;
 pub struct Baker(Settings);
 
 impl Baker {
-    /// A baker with the default of every setting.
+    /// A baker with default settings.
     pub fn new() -> Self {
         Self::default()
     }
 
     /// The largest distance from any height sample to the mesh, in world units.
     ///
-    /// The default is 2% of the depth of the shallowest relief, or 0 with a cap on triangles.
+    /// The default is 2% of the depth of the shallowest relief, or 0 if there is a triangle cap.
     pub fn tolerance(self, tolerance: f64) -> Self {
         Self(Settings { tolerance: Some(tolerance), ..self.0 })
     }
 
-    /// A hard cap on triangles. It wins over the tolerance.
+    /// A hard cap on triangles. It takes priority over the tolerance.
     ///
-    /// The scene is baked several times, to find the finest tolerance that fits. Where even the coarsest relief is
-    /// too much, the triangles go to its broad shapes.
+    /// The scene is baked several times, to find the finest tolerance that fits. If even the coarsest relief exceeds
+    /// the cap, smoothed height maps are baked instead, which keep only the broad shapes.
     pub fn max_triangles(self, count: usize) -> Self {
         Self(Settings { max_triangles: Some(count), ..self.0 })
     }
 
-    /// The default is [`Effort::Balanced`].
+    /// How much time to spend on reducing the triangle count. The default is [`Effort::Balanced`].
     pub fn effort(self, effort: Effort) -> Self {
         Self(Settings { effort, ..self.0 })
     }
 
-    /// Whether relief is scaled down where it would pass through the far side of a part, as
-    /// [`Scene::limit_depth`] does it. It is by default, and the error is then measured from that relief.
+    /// Whether to scale relief down where it would pass through the far side of a part, as [`Scene::limit_depth`] does.
+    /// It is on by default, and the error is then measured against the limited relief.
     pub fn limit_depth(self, limit: bool) -> Self {
         Self(Settings { is_depth_unlimited: !limit, ..self.0 })
     }
 
-    /// Lets a scene that lies far from zero keep its precision: its positions are then relative to [`Baked::origin`].
+    /// Keeps the precision of a scene that is far from the world origin, by making its positions relative to
+    /// [`Baked::origin`].
     pub fn recenter(self, recenter: bool) -> Self {
         Self(Settings { recenter, ..self.0 })
     }
 
-    /// Puts every position on a grid that is much finer than the tolerance, so that a GLB can store it in 16 bits. The
+    /// Snaps every position to a grid that is much finer than the tolerance, so that a GLB can store it in 16 bits. The
     /// mesh stays closed, and the rounding counts towards the error.
     pub fn quantize(self, quantize: bool) -> Self {
         Self(Settings { quantize, ..self.0 })
@@ -84,13 +86,13 @@ impl Baker {
     /// Bakes the scene and each instance that is shown, in world space, on the current `rayon` pool.
     ///
     /// # Errors
-    /// The tolerance is negative or not finite, the cap is below what the coarse polygons need, or the mesh would pass
-    /// a [limit](crate::limits) or need more memory than the system grants.
+    /// The tolerance is negative or not finite, the cap is too low for the coarse polygons, or the mesh would exceed a
+    /// [limit](crate::limits) or the available memory.
     pub fn bake(&self, scene: &Scene) -> Result<Baked> {
         self.bake_with_progress(scene, |_| {})
     }
 
-    /// As [`bake`](Self::bake), telling `progress` the share of the work done, as
+    /// As [`bake`](Self::bake), and calls `progress` with the fraction of the work that is done, as
     /// [`Mesher::mesh_with_progress`](crate::Mesher::mesh_with_progress) does.
     ///
     /// # Errors
@@ -99,16 +101,16 @@ impl Baker {
         reporting(progress, |progress| self.with_job(scene, progress, budget::bake))
     }
 
-    /// How large [`bake`](Self::bake)'s result would be. It meshes only a few patches.
+    /// Estimates the size of [`bake`](Self::bake)'s result, by meshing only a few patches.
     ///
     /// # Errors
-    /// The tolerance is negative or not finite, or there is no cap and the patches would pass their
+    /// The tolerance is negative or not finite, or there is no cap and the patches would exceed their
     /// [limit](crate::limits).
     pub fn estimate(&self, scene: &Scene) -> Result<Estimate> {
         self.with_job(scene, &|_| {}, budget::estimate)
     }
 
-    /// Parts the scene into those that are baked apart, and limits their depth.
+    /// Splits the scene into the parts that are baked separately, limits their depth, and calls `run` with the job.
     fn with_job<T>(&self, scene: &Scene, progress: Progress<'_>, run: fn(&Job<'_>) -> Result<T>) -> Result<T> {
         let Self(settings) = self;
         if let Some(tolerance) = settings.tolerance.filter(|tolerance| !(*tolerance >= 0.0 && tolerance.is_finite())) {

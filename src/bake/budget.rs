@@ -1,4 +1,4 @@
-//! The choice of a bake's tolerance: the one given, the default, or the best for a cap on triangles.
+//! The choice of a bake's tolerance: the one given, the default, or the best for a triangle cap.
 
 use rustc_hash::FxHashMap;
 
@@ -10,20 +10,20 @@ use crate::height::{HeightMap, Wrap};
 use crate::mesher::{Trial, search_tolerance};
 use crate::scene::{Facet, Material, MaterialId, Scene};
 
-/// The default tolerance, as a share of the shallowest relief.
+/// The default tolerance, as a fraction of the shallowest relief.
 const DEFAULT_SHARE: f64 = 0.02;
-/// A bake with less than this share of its cap has left triangles unused.
+/// A bake is *filled* if it uses at least this fraction of its cap.
 const WELL_FILLED: f64 = 0.9;
-/// Tolerances to try, each this much finer than the last, for a bake that is not well filled.
+/// How many finer tolerances to try for a bake that is not filled. Each is `RETRY_STEP` times the previous one.
 const RETRIES: i32 = 16;
 const RETRY_STEP: f64 = 0.985;
-/// Halvings of the share of facets that get the other tolerance.
+/// Bisection steps on the fraction of facets that get the second tolerance.
 const MIXES: usize = 6;
-/// Broad shapes are the middle heights of blocks, of which a map has this many along its longer side.
+/// The block counts to try along a map's longer side. A *broadened* map keeps only each block's mid-range height.
 const BROAD_BLOCKS: [u32; 7] = [4, 6, 8, 12, 16, 24, 32];
-/// A trial is not assembled if its forecast passes twice the cap by this many triangles. Smaller ones cost little.
+/// A trial is skipped if its forecast exceeds twice the cap by this many triangles. Smaller trials are cheap.
 const HOPELESS_EXCESS: usize = 200_000;
-/// The search among broad shapes ends after this many sizes of block that did not help.
+/// The search among broadened maps ends after this many block sizes that did not help.
 const MOST_MISSES: usize = 3;
 
 pub(super) fn estimate(job: &Job<'_>) -> Result<Estimate> {
@@ -31,7 +31,7 @@ pub(super) fn estimate(job: &Job<'_>) -> Result<Estimate> {
     let uncapped = || Ok(job.plan(&scenes, wanted_tolerance(job).into())?.forecast.placed);
     Ok(Estimate::of(match job.settings.max_triangles {
         None => uncapped()?,
-        // Patches at a tolerance of 0 are slow to sample, and a small cap says enough.
+        // Patches at a tolerance of 0 are slow to sample, and a small cap is a good enough estimate.
         Some(cap) if cap < Estimate::SMALL_JOB && job.settings.tolerance.is_none() => cap,
         Some(cap) => unless_past_limit(uncapped())?.map_or(cap, |triangles: usize| triangles.min(cap)),
     }))
@@ -49,7 +49,7 @@ pub(super) fn bake(job: &Job<'_>) -> Result<Baked> {
     }
     let budget: Budget<'_> = Budget { job, cap, finest: tolerance };
     let best: Baked = budget.search(&scenes)?;
-    // Counts jump only where the tolerance is near the depth of the relief.
+    // The triangle count jumps only where the tolerance is near the depth of the relief.
     let is_coarse: bool = shallowest_of(&scenes).is_some_and(|depth| best.error() >= depth / 8.0);
     if budget.is_filled(&best) || best.tolerance() <= budget.finest || !is_coarse {
         return Ok(best);
@@ -70,10 +70,10 @@ fn unless_past_limit<T>(outcome: Result<T>) -> Result<Option<T>> {
     }
 }
 
-/// What one tolerance gave.
+/// The outcome of a trial bake.
 enum Tried {
     Fits(Baked),
-    /// With this many triangles, or about as many.
+    /// The triangle count, exact or forecast.
     TooMany(usize),
     PastLimit,
 }
@@ -125,14 +125,14 @@ impl Budget<'_> {
         Ok(best)
     }
 
-    /// Uses more of the cap at about the same error. A finer tolerance can give fewer triangles as well as more, so it tries
-    /// several, and then gives one with too many to only some of the facets.
+    /// Uses more of the cap at about the same error. The count is not monotonic in the tolerance, so this tries several
+    /// finer tolerances. It then gives a tolerance that exceeded the cap to only some of the facets.
     fn fill(&self, scenes: &[&Scene], mut best: Baked) -> Result<Baked> {
         let found: f64 = best.tolerance();
         let mut too_many: Option<(f64, usize)> = None;
         for tolerance in (1..=RETRIES).map(|step| found * RETRY_STEP.powi(step)).take_while(|&it| it >= self.finest) {
             match self.trial(scenes, tolerance.into())? {
-                // A scene that passes the limit on patches here would pass it with broad shapes too.
+                // A scene that exceeds the patch limit here would exceed it with broadened maps too.
                 Tried::PastLimit => return Ok(best),
                 Tried::Fits(baked) if self.is_filled(&baked) => return Ok(baked),
                 Tried::Fits(baked) if baked.triangle_count() >= best.triangle_count() => best = baked,
@@ -145,7 +145,7 @@ impl Budget<'_> {
                 }
             }
         }
-        // Facets that differ more than this would not look alike.
+        // If the two counts differ by more than this, the facets would look inconsistent.
         let Some((other, _)) = too_many.filter(|&(_, count)| count / 4 <= best.triangle_count()) else {
             return self.broaden(scenes, best);
         };
@@ -161,22 +161,24 @@ impl Budget<'_> {
         self.broaden(scenes, best)
     }
 
-    /// All the bricks of a wall appear at one tolerance, so no tolerance uses a cap that is too low for them all. The
-    /// maps' broad shapes do.
+    /// Tries to fill the cap with broadened maps. All the bricks of a wall appear at one tolerance, so no tolerance can
+    /// fill a cap that is too low for all of them.
     fn broaden(&self, scenes: &[&Scene], best: Baked) -> Result<Baked> {
         if self.is_filled(&best) {
             return Ok(best);
         }
-        // A bake that uses half of its cap already shows the relief, so broad shapes must stray little more than it does.
+        // A bake that uses half of its cap already shows the relief, so broadening may add only a little error.
         let near_enough: f64 = 1.2 * best.error();
         let farthest: f64 = if 2 * best.triangle_count() >= self.cap { near_enough } else { 2.0 * best.error() };
-        // Smaller blocks show more, but stray farther from the samples and need more triangles before anything appears.
+        // Smaller blocks show more detail, but deviate more from the samples and need more triangles before any relief
+        // appears.
         let (mut nearest, mut misses) = (None::<Baked>, 0);
         for blocks in BROAD_BLOCKS {
             let (broad, distance) = broadened(scenes, blocks)?;
             let scenes: Vec<&Scene> = broad.iter().collect();
             let baked: Baked = Budget { finest: 0.0, ..*self }.search(&scenes)?;
-            // Large blocks of an even pattern are all alike, which says nothing about smaller ones.
+            // Large blocks of a uniform pattern give a flat map. That is not a miss, since smaller blocks may still
+            // help.
             let (is_level, baked) = (baked.error() <= distance / 100.0, baked.loosened(distance));
             let allowed: f64 = nearest.as_ref().map_or(farthest, |it| it.error().max(near_enough));
             if self.is_filled(&baked) && baked.error() <= allowed {
@@ -196,8 +198,8 @@ fn shallowest_of(scenes: &[&Scene]) -> Option<f64> {
     scenes.iter().filter_map(|scene| shallowest_relief(scene)).reduce(f64::min)
 }
 
-/// The least distance from a map's lowest sample to its highest, or from the polygon where the map is level. A relative
-/// depth counts by its mean. Stamps count only where there is no other relief.
+/// The smallest depth of any material's relief: from its lowest sample to its highest, or from the polygon if the map
+/// is flat. A relative depth uses its mean. Stamps count only if there is no other relief.
 fn shallowest_relief(scene: &Scene) -> Option<f64> {
     let mean_share = |id: MaterialId| -> Option<f64> {
         let facets =
@@ -216,7 +218,7 @@ fn shallowest_relief(scene: &Scene) -> Option<f64> {
     depths.reduce(f64::min).or_else(|| Some(scene.deepest_imprint()).filter(|&depth| depth > 0.0))
 }
 
-/// Copies with only the broad shapes of each map, and how far those are from its samples in world units.
+/// Copies of the scenes with every height map broadened, and the largest change to a sample in world units.
 fn broadened(scenes: &[&Scene], blocks: u32) -> Result<(Vec<Scene>, f64)> {
     let mut copies: Vec<Scene> = scenes.iter().map(|scene| scene.copy()).collect();
     let (mut made, mut farthest) = (FxHashMap::<(usize, [Wrap; 2]), (HeightMap, f64)>::default(), 0.0_f64);

@@ -1,4 +1,4 @@
-//! From a solid to indexed meshes, whose vertices have every attribute.
+//! Turns a solid into indexed meshes with every vertex attribute. The code calls this *dressing*.
 
 use std::collections::BTreeMap;
 
@@ -10,30 +10,30 @@ use crate::geometry::creased_normals;
 use crate::mesh::Mesh;
 use crate::scene::{Chart, Linear, MaterialId};
 
-/// At the tip of a cone thousands of vertices can meet. The latest few are the likely matches.
+/// A new vertex is compared with only this many of the latest at its point. Thousands can meet at the tip of a cone.
 const MOST_COMPARED: usize = 16;
 
-/// How one triangle is lit.
+/// How one triangle is shaded.
 pub(crate) struct Shade {
-    /// Triangles of one material go into one mesh for each of these.
+    /// A material gets one mesh for each variant.
     pub variant: usize,
-    /// In the world.
+    /// In world space.
     pub normals: [Vec3; 3],
-    /// The texture coordinates that its tangents follow.
+    /// The texture coordinates that the tangents are derived from.
     pub along: Linear<DVec2>,
 }
 
 #[derive(Default)]
 pub(crate) struct Dressed {
-    /// In the solid's storage.
+    /// In the solid's storage space.
     pub mesh: Mesh,
     pub height_uvs: Vec<[f32; 2]>,
-    /// The numbers that the polygons carry: `width` for each vertex.
+    /// The polygons' carried attributes: `width` numbers for each vertex.
     carried: Vec<f32>,
     width: usize,
 }
 
-/// A vertex that has been made at a point, and the one before it there.
+/// A node in a point's linked list of the vertices that were emitted for it.
 #[derive(Clone, Copy)]
 struct Made {
     mesh: u32,
@@ -42,8 +42,8 @@ struct Made {
 }
 
 impl Solid {
-    /// For each triangle, the normals of the triangles around its corners, split at creases. Polygons without relief
-    /// keep their own.
+    /// Each triangle's corner normals, averaged over the adjacent triangles and split at creases. Polygons without
+    /// relief keep their own normals.
     pub fn creased(&self) -> Vec<[Vec3; 3]> {
         let corners: Vec<[u32; 3]> = self.triangles.iter().map(|triangle| self.corners(triangle)).collect();
         let areas: Vec<DVec3> = self.triangles.iter().map(|triangle| self.area(triangle)).collect();
@@ -62,7 +62,7 @@ impl Solid {
         }
     }
 
-    /// One mesh for each material and variant. `shade` is asked about each triangle, with its number.
+    /// One mesh for each material and variant. `shade` is called for each triangle, with its index.
     pub fn dress(&self, shade: impl Fn(usize, &Triangle, &Source) -> Shade) -> Vec<(MaterialId, usize, Dressed)> {
         let (mut meshes, mut places) = (Vec::<Dressed>::new(), BTreeMap::<(MaterialId, usize), usize>::new());
         let (mut latest, mut made) = (vec![None::<u32>; self.points.len()], Vec::<Made>::new());
@@ -97,10 +97,10 @@ impl Solid {
         in_order.map(|((material, variant), place)| (material, variant, std::mem::take(&mut meshes[place]))).collect()
     }
 
-    /// Adds a vertex, and returns its number.
+    /// Adds a vertex, and returns its index.
     fn push(&self, to: &mut Dressed, source: &Source, wedge: &Wedge, normal: DVec3, along: Linear<DVec2>) -> u32 {
         let (Self { storage, .. }, up) = (self, source.up(wedge.grid));
-        // The plain surface's tangent turns with the normal, as a bevel's texture does.
+        // Rotate the plain surface's tangent with the normal, to match the way a texture wraps over a bevel.
         let plain: Vec4 = Chart { height_uv: along, ..source.chart }.tangent(up).into();
         let tangent: DVec3 = DQuat::from_rotation_arc(up, normal.normalize_or(up)) * plain.truncate().as_dvec3();
         let normal: DVec3 = storage.stored_normal(normal);
@@ -111,7 +111,8 @@ impl Solid {
         to.mesh.uvs.push(source.chart.uv.at(wedge.grid).as_vec2().into());
         to.height_uvs.push(source.chart.height_uv.at(wedge.grid).as_vec2().into());
         if to.width > 0 {
-            // A seam lies beside its facet, where a lightmap has other texels and a colour can leave its range.
+            // A seam lies outside its facet, where extrapolation would read the wrong lightmap texels or take a colour
+            // out of range.
             let inside: DVec2 = source.confined(wedge.grid);
             to.carried
                 .extend((0..to.width).map(|place| source.carried.get(place).map_or(1.0, |it| it.at(inside) as f32)));
@@ -121,7 +122,7 @@ impl Solid {
 }
 
 impl Dressed {
-    /// For each vertex, the numbers that it carries from this place on.
+    /// For each vertex, `N` of its carried numbers, starting at index `first`.
     #[cfg(feature = "io")]
     pub fn carried<const N: usize>(&self, first: usize) -> Vec<[f32; N]> {
         let numbers =

@@ -1,4 +1,4 @@
-//! Changes to a solid's triangles that keep it closed, and how far they have moved its surface.
+//! Edits a solid's triangles while keeping it closed, and tracks how far the edits move its surface.
 
 use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
@@ -7,19 +7,19 @@ use smallvec::SmallVec;
 use super::solid::{Kind, Solid, Triangle, Wedge};
 use super::source::Source;
 
-/// A triangle keeps its number and its corners. A change removes it and adds others.
+/// A triangle's index and corners never change. An edit marks it as removed and appends new triangles.
 pub(super) struct Editor<'a> {
     pub solid: &'a mut Solid,
-    /// For each point, the triangles that have had it.
+    /// For each point, the triangles that use it, including removed ones.
     around: Vec<SmallVec<[u32; 6]>>,
-    /// It is a corner of a plain polygon, and must stay where the input has it.
+    /// For each point, whether it is a corner of a plain polygon and so must not move.
     is_fixed: Vec<bool>,
     is_gone: Vec<bool>,
-    /// How far the triangles that have changed are from the surface as it was, in stored units.
+    /// For each edited triangle, a bound on its distance from the original surface, in stored units.
     drift: FxHashMap<u32, f64>,
 }
 
-/// A triangle on one of its edges.
+/// A half-edge: a triangle and one of its directed edges.
 #[derive(Clone, Copy)]
 pub(super) struct Walk {
     pub triangle: u32,
@@ -30,7 +30,7 @@ pub(super) struct Walk {
 }
 
 impl<'a> Editor<'a> {
-    /// Drops the triangles that have a point twice.
+    /// Drops degenerate triangles, which use a point twice.
     pub fn new(solid: &'a mut Solid) -> Self {
         let (count, triangles) = (solid.points.len(), std::mem::take(&mut solid.triangles));
         let (around, mut is_fixed) = (vec![SmallVec::new(); count], vec![false; count]);
@@ -41,14 +41,14 @@ impl<'a> Editor<'a> {
         editor
     }
 
-    /// Returns the farthest that the surface has moved.
+    /// Deletes the removed triangles. Returns the largest distance that the surface has moved.
     pub fn finish(self) -> f64 {
         let mut is_gone = self.is_gone.into_iter();
         self.solid.triangles.retain(|_| is_gone.next() == Some(false));
         self.drift.into_values().fold(0.0, f64::max)
     }
 
-    /// The number that the next triangle gets.
+    /// The index of the next triangle to be added.
     pub fn next(&self) -> u32 {
         self.is_gone.len() as u32
     }
@@ -69,14 +69,14 @@ impl<'a> Editor<'a> {
         self.drift.get(&triangle).copied().unwrap_or(0.0)
     }
 
-    /// What a triangle is, and the way that its facet faces.
+    /// A triangle's kind, and the normal of its facet.
     pub fn origin(&self, triangle: u32) -> (Kind, DVec3) {
         let Triangle { kind, source, .. } = self.solid.triangles[triangle as usize];
         let source: &Source = &self.solid.sources[source as usize];
         (kind, source.up(source.middle()))
     }
 
-    /// The triangles at a point, each on the edge that leaves it, with the point that this edge leads to.
+    /// The half-edges that leave a point, each with its end point.
     fn fan(&self, point: u32) -> impl Iterator<Item = (Walk, u32)> + '_ {
         self.around[point as usize].iter().filter(|&&triangle| !self.is_gone(triangle)).map(move |&triangle| {
             let corners: [u32; 3] = self.corners(triangle);
@@ -90,7 +90,7 @@ impl<'a> Editor<'a> {
         self.fan(point).map(|(walk, next)| [next, walk.apex]).collect()
     }
 
-    /// The triangles that walk an edge this way. Only the end with fewer triangles is searched.
+    /// The half-edges from `from` to `to`. Only the end with fewer triangles is searched.
     pub fn walking(&self, [from, to]: [u32; 2]) -> SmallVec<[Walk; 2]> {
         if self.around[from as usize].len() <= self.around[to as usize].len() {
             return self.fan(from).filter(|&(_, next)| next == to).map(|(walk, _)| walk).collect();
@@ -99,7 +99,7 @@ impl<'a> Editor<'a> {
         arriving.map(|(walk, apex)| Walk { side: (walk.side + 2) % 3, apex, ..walk }).collect()
     }
 
-    /// The edges that several triangles walk from the lower point to the higher.
+    /// The non-manifold edges: those with several half-edges from the lower point index to the higher.
     pub fn crowded_edges(&self) -> Vec<[u32; 2]> {
         let (mut crowded, mut ends) = (Vec::<[u32; 2]>::new(), Vec::<u32>::new());
         for point in 0..self.around.len() as u32 {
@@ -118,7 +118,7 @@ impl<'a> Editor<'a> {
         self.around.len() as u32 - 1
     }
 
-    /// Adds a triangle, unless two of its corners are one.
+    /// Adds a triangle, unless it uses a point twice.
     fn add(&mut self, triangle: Triangle, drift: f64) {
         let (number, [a, b, c]) = (self.next(), self.solid.corners(&triangle));
         if a != b && b != c && c != a {
@@ -134,13 +134,13 @@ impl<'a> Editor<'a> {
         self.solid.wedges.len() as u32 - 1
     }
 
-    /// What it covered is now up to `drift` from the surface.
+    /// Removes a triangle. The surface that it covered has moved by at most `drift`.
     pub fn remove(&mut self, triangle: u32, drift: f64) {
         self.is_gone[triangle as usize] = true;
         self.drift.insert(triangle, drift.max(self.drift(triangle)));
     }
 
-    /// Replaces a triangle by the two that a point on one of its edges makes of it.
+    /// Splits a triangle in two at a point on one of its edges.
     pub fn split(&mut self, Walk { triangle: number, side, .. }: Walk, point: u32, drift: f64) {
         let triangle: Triangle = self.solid.triangles[number as usize];
         let [from, to, apex] = [0, 1, 2].map(|step| triangle.wedges[(side + step) % 3]);
@@ -155,7 +155,7 @@ impl<'a> Editor<'a> {
         }
     }
 
-    /// Gives every triangle at one point another, which is this far from it.
+    /// Replaces the point `old` by `new` in every triangle. `distance` is the distance between the two.
     pub fn replace(&mut self, [old, new]: [u32; 2], distance: f64) {
         for Walk { triangle: number, side, .. } in self.fan(old).map(|(walk, _)| walk).collect::<Vec<Walk>>() {
             let (mut triangle, drift) = (self.solid.triangles[number as usize], self.drift(number) + distance);
@@ -166,7 +166,7 @@ impl<'a> Editor<'a> {
         }
     }
 
-    /// Moves one point onto another, if it may move and no triangle then drifts farther than `most`.
+    /// Collapses `old` onto `new`, unless `old` is fixed or a triangle's drift would exceed `most`.
     pub fn merge(&mut self, [old, new]: [u32; 2], most: f64) -> bool {
         let distance: f64 = self.point(old).distance(self.point(new));
         let is_allowed: bool = distance <= most

@@ -1,4 +1,4 @@
-//! From a scene's parts to one solid.
+//! Merges a scene's tessellated parts into one solid.
 
 use std::sync::Arc;
 
@@ -13,13 +13,13 @@ use crate::progress::Progress;
 use crate::scene::FacetId;
 use crate::tessellator::{Geometry, Part, Parts};
 
-/// The facets of a scene in order, and the source of each.
+/// A scene's facets in sorted order, and the [`Source`] of each.
 pub(super) struct Sources {
     pub ids: Vec<FacetId>,
     pub all: Arc<[Source]>,
 }
 
-/// Welds vertices within `reach`, in stored units. Also returns the farthest that this moved one.
+/// Welds vertices within `reach`, in stored units. Also returns the largest distance that welding moved a vertex.
 pub(super) fn gather(
     parts: &Parts,
     sources: &Sources,

@@ -16,12 +16,12 @@ use crate::progress::Progress;
 use crate::scene::{FacetId, Scene, box_around};
 use crate::tessellator::{BakePatches, Forecast, Plan, check_triangles};
 
-/// The share of the tolerance that welding may use, and that mending may.
+/// The fraction of the tolerance that welding may use. Repair may use 1.5 times as much.
 const WELD_SHARE: f64 = 1.0 / 1024.0;
-/// The share of the time of assembling a solid that is spent before mending.
+/// The fraction of a solid's assembly time that is spent before repair.
 const GATHER_SHARE: f32 = 0.7;
 
-/// The usual tolerance, and another that a share of the facets get instead.
+/// The usual tolerance, and a second one that the fraction `other_share` of the facets gets instead.
 #[derive(Clone, Copy)]
 pub(super) struct Tolerances {
     pub usual: f64,
@@ -41,7 +41,7 @@ impl From<f64> for Tolerances {
     }
 }
 
-/// One of the scenes that are baked apart.
+/// One of the scenes that are baked separately.
 struct Object<'a> {
     scene: &'a Scene,
     sources: Sources,
@@ -56,7 +56,7 @@ pub(super) struct Job<'a> {
     progress_left: Cell<f32>,
 }
 
-/// A bake whose patches have been chosen. Only a sample of them has been meshed, for the forecast.
+/// A bake whose patches have been chosen. Only a sample of them has been meshed, to forecast the triangle count.
 pub(super) struct Planned<'a> {
     pub forecast: Forecast,
     patches: BakePatches,
@@ -71,12 +71,13 @@ struct Attempt<'a> {
     sources: &'a Sources,
     storage: Storage,
     tolerances: Tolerances,
-    /// The part of the tolerance that is set aside for rounding, welding and mending.
+    /// The part of the tolerance that is reserved for rounding, welding and repair.
     spare: f64,
 }
 
 impl<'a> Job<'a> {
-    /// Each scene comes with the transform of the node that it is stored in. Without nodes, all become one solid.
+    /// Each scene comes with the transform of the node that it is stored in. Without nodes, the scenes are merged into
+    /// one solid.
     pub fn new(settings: &'a Settings, scenes: &[(&'a Scene, DAffine3)], progress: Progress<'a>) -> Self {
         let reached = |scene: &Scene| -> Option<[DVec3; 2]> {
             // A fade can bring relief back to the polygon, and a mitre can slide it out of its shell.
@@ -99,7 +100,7 @@ impl<'a> Job<'a> {
         self.objects.iter().map(|object| object.scene).collect()
     }
 
-    /// How far storing a position can move it, before any quantising.
+    /// The largest rounding error of a stored position, without quantisation.
     pub fn rounding(&self) -> f64 {
         self.objects.iter().map(|object| object.storage.rounding()).fold(0.0, f64::max)
     }
@@ -110,7 +111,7 @@ impl<'a> Job<'a> {
             let storage: Option<Storage> = self.settings.quantize.then(|| object.storage.quantized(tolerances.most()));
             storage.filter(|&storage| object.keeps_held_faces(storage))
         };
-        // Objects that become one solid must all be quantised, or none.
+        // Objects that are merged into one solid must all be quantised, or none.
         let may_quantize: bool = self.settings.nodes.is_some() || self.objects.iter().all(|it| quantized(it).is_some());
         let (mut patches, mut attempts) = (BakePatches::new(self.settings.effort), Vec::new());
         for (scene, object) in scenes.iter().zip(&self.objects) {
@@ -123,7 +124,7 @@ impl<'a> Job<'a> {
     }
 
     pub fn finish(&self, Planned { forecast, mut patches, tolerances, attempts }: Planned<'_>) -> Result<Baked> {
-        // Under a cap the number of trials is not known, so each takes a part of the progress that is left.
+        // With a cap the number of trials is unknown, so each takes a fraction of the remaining progress.
         let (left, report) = (self.progress_left.get(), self.progress);
         let part: f32 = left * if self.settings.max_triangles.is_some() { 0.15 } else { 0.99 };
         self.progress_left.set(left - part);
@@ -150,7 +151,8 @@ impl<'a> Job<'a> {
 }
 
 impl Object<'_> {
-    /// Whether rounding leaves the held faces where floats would. Otherwise two copies would not meet.
+    /// Whether quantisation leaves the held faces in place, to within `f32` rounding. Otherwise two copies of a modular
+    /// piece would not meet.
     fn keeps_held_faces(&self, storage: Storage) -> bool {
         self.sources.ids.iter().all(|&id| {
             self.scene.held(id).faces().all(|face| {
@@ -165,7 +167,7 @@ impl Object<'_> {
 impl<'a> Attempt<'a> {
     fn new(scene: &'a Scene, sources: &'a Sources, storage: Storage, tolerances: Tolerances) -> Self {
         let attempt: Self = Self { scene, sources, storage, tolerances, spare: 0.0 };
-        // Mending seldom moves a point by more than twice the rounding.
+        // Repair seldom moves a point by more than twice the rounding error.
         Self { spare: 2.5 * attempt.weld_reach() + 3.0 * storage.rounding(), ..attempt }
     }
 
@@ -180,13 +182,13 @@ impl<'a> Attempt<'a> {
         let others: usize = (other_share * self.sources.ids.len() as f64).round() as usize;
         patches.plan(self.scene, |number| {
             let whole: f64 = if number < others { other } else { usual };
-            // Far from the origin rounding alone can pass the tolerance, and a finer mesh would not help.
+            // Far from the origin, rounding alone can exceed the tolerance, and a finer mesh would not help.
             (whole - self.spare).max(whole / 2.0)
         })
     }
 
-    /// The solid and its error. The patches of `plan` must be built. If the spare tolerance was too little, this tries
-    /// again with more.
+    /// The solid and its error. The patches of `plan` must be built. If the error exceeds the tolerance, this doubles
+    /// `spare` and meshes again.
     fn assemble(mut self, mut plan: Plan, patches: &mut BakePatches, progress: Progress<'_>) -> Result<(Solid, f64)> {
         let (tolerance, stretch) = (self.tolerances.most(), self.storage.stretch());
         let reach: f64 = self.weld_reach() / stretch;

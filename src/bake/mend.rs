@@ -1,13 +1,13 @@
-//! Leaves no triangle without area, and two faces at every edge that the input had two at.
+//! Repairs a solid: removes zero-area triangles, and leaves two faces at every edge where the input had two.
 //!
 //! ```text
-//!         d                 d          The triangle a, c, b has its corner b on its longest edge. It goes,
-//!       ╱   ╲             ╱ │ ╲        and the neighbour on that edge is split at b. If b is all but at a,
-//!     a───────c   ─▶    a───b───c      the two become one instead.
+//!         d                 d          The triangle a, c, b has its corner b on its longest edge. It is removed,
+//!       ╱   ╲             ╱ │ ╲        and the neighbour on that edge is split at b. If b nearly coincides with
+//!     a───────c   ─▶    a───b───c      a, the two points are merged instead.
 //!      ‾‾‾b‾‾‾
 //! ```
 //!
-//! Where more than two faces share an edge, all pairs but one get a vertex of their own, just beside its middle.
+//! Where more than two faces share an edge, each pair of faces but one is split at a new vertex near the midpoint.
 
 use glam::{DVec3, IVec3, Vec3};
 use rustc_hash::FxHashSet;
@@ -17,20 +17,20 @@ use super::solid::{Kind, Solid};
 
 struct Mender<'a> {
     mesh: Editor<'a>,
-    /// A triangle that is no higher than this is as good as a line.
+    /// A triangle whose height is at most this is degenerate. The code calls it a *line*.
     thinnest: f64,
-    /// Every point, once a free one has been looked for.
+    /// The positions in use. It is filled on the first search for a free position.
     taken: FxHashSet<[u32; 3]>,
 }
 
-/// `thinnest` and the result, which is the farthest that this moves the surface, are in stored units.
+/// Returns the largest distance that the surface moved. That and `thinnest` are in stored units.
 pub(super) fn mend(solid: &mut Solid, thinnest: f64) -> f64 {
     let mut mender: Mender<'_> = Mender { mesh: Editor::new(solid), thinnest, taken: FxHashSet::default() };
     let lines: Vec<u32> = mender.remove_lines();
     let crowded: Vec<[u32; 2]> = mender.mesh.crowded_edges();
     crowded.iter().for_each(|&edge| mender.cancel_folds(edge));
     lines.into_iter().for_each(|line| mender.widen(line));
-    // Widening has given some of their ends new numbers.
+    // Widening has replaced some of these edges' end points.
     let crowded: Vec<[u32; 2]> = if crowded.is_empty() { crowded } else { mender.mesh.crowded_edges() };
     crowded.into_iter().for_each(|edge| mender.part(edge));
     mender.mesh.finish()
@@ -52,17 +52,17 @@ impl Mender<'_> {
         self.measure(corners).2 <= self.thinnest
     }
 
-    /// Returns the thin triangles that it has seen, most of which are gone.
+    /// Returns every thin triangle that was found, including those that were then removed.
     fn remove_lines(&mut self) -> Vec<u32> {
         let thin_from = |mender: &Self, first: u32| -> Vec<u32> {
             (first..mender.mesh.next()).filter(|&number| mender.is_thin(mender.mesh.corners(number))).collect()
         };
         let (mut lines, mut done) = (thin_from(self, 0), 0);
-        // Every step shortens a thin triangle or removes it. The count only guards against rounding.
+        // Every step shortens a thin triangle or removes it. The step limit only guards against rounding.
         let mut steps_left: usize = 64 * lines.len();
         while let Some(&start) = lines.get(done) {
             done += 1;
-            // A neighbour that is thin too, and longer, must go first.
+            // A neighbour that is also thin, and longer, must be removed first.
             let mut chain: Vec<u32> = vec![start];
             while let Some(number) = chain.pop().filter(|_| steps_left > 0) {
                 steps_left -= 1;
@@ -77,7 +77,7 @@ impl Mender<'_> {
         lines
     }
 
-    /// Removes a thin triangle if it can, or names the neighbour that is in the way.
+    /// Removes a thin triangle if possible, or returns the neighbour that must be removed first.
     fn remove_line(&mut self, number: u32) -> Option<u32> {
         if self.mesh.is_gone(number) {
             return None;
@@ -108,7 +108,7 @@ impl Mender<'_> {
         None
     }
 
-    /// Whether two triangles are the two sides of a sheet that the input has twice, back to back.
+    /// Whether two triangles are the two sides of a double-sided sheet, which the input has as back-to-back polygons.
     fn are_sheet(&self, [a, b]: [Walk; 2]) -> bool {
         let [(a, own), (b, its)] = [a, b].map(|walk| self.mesh.origin(walk.triangle));
         [a, b].iter().all(|kind| matches!(kind, Kind::Plain | Kind::Relief)) && own.dot(its) < -0.999
@@ -124,7 +124,8 @@ impl Mender<'_> {
         }
     }
 
-    /// Adds the point that is least far `off`, of the free ones around `near` that make a triangle with each pair.
+    /// Adds the unused representable point around `near` that minimises `off` and forms a non-degenerate triangle with
+    /// each of `pairs`. Returns its index and its `off`.
     fn add_free(&mut self, near: DVec3, pairs: &[[u32; 2]], off: impl Fn(DVec3) -> f64) -> Option<(u32, f64)> {
         if self.taken.is_empty() {
             self.taken.extend(self.mesh.solid.points.iter().map(|point| point.map(f32::to_bits)));
@@ -141,7 +142,7 @@ impl Mender<'_> {
         Some((self.mesh.add_point(point), off(wide(&point))))
     }
 
-    /// Gives a triangle that still has no area the least that there is, by moving one of its corners.
+    /// Gives a triangle that still has zero area a minimal area, by moving one of its corners.
     fn widen(&mut self, number: u32) {
         let corners: [u32; 3] = self.mesh.corners(number);
         let (_, side, height) = self.measure(corners);
@@ -154,12 +155,12 @@ impl Mender<'_> {
         }
     }
 
-    /// Leaves one pair of triangles on an edge.
+    /// Makes an edge manifold, by splitting every pair of triangles on it but the first.
     fn part(&mut self, [from, to]: [u32; 2]) {
         let [ahead, back] = [[from, to], [to, from]].map(|edge| self.mesh.walking(edge));
         let is_plain = |walk: &Walk| self.mesh.origin(walk.triangle).0 == Kind::Plain;
         let has_twin = |own: &Walk| back.iter().any(|other| other.apex == own.apex);
-        // The input itself has such an edge.
+        // Leave an edge that is non-manifold in the input too.
         if ahead.len() != back.len() || ahead.iter().chain(&back).all(is_plain) || ahead.iter().any(has_twin) {
             return;
         }

@@ -1,4 +1,4 @@
-//! A whole scene to real meshes, at one tolerance in world units.
+//! Bakes a whole scene into meshes, at one tolerance in world units.
 //!
 //! ```text
 //!   baker ─▶ budget ─────▶ job ─▶ gather, weld ─▶ mend ─▶ solid ─▶ dress

@@ -1,4 +1,4 @@
-//! What a [`Baker`](super::Baker) has been told.
+//! The settings of a [`Baker`](super::Baker).
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -16,11 +16,11 @@ pub(super) struct Settings {
     pub is_depth_unlimited: bool,
     pub recenter: bool,
     pub quantize: bool,
-    /// The meshes to bake apart, if the result is to keep a model's nodes.
+    /// The meshes to bake separately, if the result keeps a model's nodes.
     pub nodes: Option<Arc<[NodeMesh]>>,
 }
 
-/// A run of a model's polygons that is baked by itself, and stored in the space of its node.
+/// A range of a model's polygons that is baked separately, and stored in the space of its node.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct NodeMesh {
     pub model: ModelId,

@@ -1,4 +1,4 @@
-//! A baked shape: points, and triangles that know where on the coarse polygons they came from.
+//! A baked shape: points, and triangles that record where on the coarse polygons they came from.
 
 use std::sync::Arc;
 
@@ -10,20 +10,21 @@ use super::storage::Storage;
 pub(crate) struct Solid {
     pub storage: Storage,
     pub sources: Arc<[Source]>,
-    /// As they are stored. No two of one scene or instance are equal.
+    /// In storage space. The points of one scene or instance are distinct.
     pub points: Vec<[f32; 3]>,
     pub wedges: Vec<Wedge>,
-    /// Counter-clockwise in the world.
+    /// Counter-clockwise in world space.
     pub triangles: Vec<Triangle>,
 }
 
-/// A point as the triangles of one facet have it.
+/// A point with its attributes on one facet. Facets that share a point each have their own wedge.
 #[derive(Clone, Copy)]
 pub(crate) struct Wedge {
     pub point: u32,
     /// Relative to the origin of the source's chart.
     pub grid: DVec2,
-    /// The normal of the plain surface that the point was lifted from, which across a seam is the other facet's.
+    /// The normal of the plain surface that the point was displaced from. On the far side of a seam, this is the other
+    /// facet's normal.
     pub up: Vec3,
 }
 
@@ -36,7 +37,7 @@ pub(crate) struct Triangle {
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Kind {
-    /// A part of a polygon, as it was.
+    /// An undisplaced part of a polygon.
     Plain,
     Relief,
     /// A strip or cap between reliefs.
@@ -46,7 +47,7 @@ pub(crate) enum Kind {
 }
 
 impl Solid {
-    /// One for several that have the same storage. They stay apart, even where they touch.
+    /// Concatenates solids that have the same storage. They are not welded, even where they touch.
     pub fn joined(mut solids: Vec<Self>) -> Option<Self> {
         if solids.len() < 2 {
             return solids.pop();
@@ -77,7 +78,7 @@ impl Solid {
         Vec3::from(self.points[point as usize]).as_dvec3()
     }
 
-    /// A triangle's normal in the world, twice as long as its area.
+    /// A triangle's world-space normal, with a length of twice its area.
     pub fn area(&self, triangle: &Triangle) -> DVec3 {
         let [a, b, c] = self.corners(triangle).map(|point| self.storage.node.transform_vector3(self.point(point)));
         (b - a).cross(c - a)

@@ -1,4 +1,4 @@
-//! What a bake keeps of each facet, so that it needs the scene no longer.
+//! The data that a bake keeps of each facet, so that the result does not borrow the scene.
 
 use glam::{DVec2, DVec3};
 use smallvec::SmallVec;
@@ -10,14 +10,14 @@ use crate::surface::shaded_fades;
 pub(crate) struct Source {
     pub material: MaterialId,
     pub chart: Chart,
-    /// Its corners, relative to the chart's origin.
+    /// The facet's corners, relative to the chart's origin.
     pub footprint: SmallVec<[DVec2; 4]>,
-    /// The numbers that its polygons carry.
+    /// The carried attributes of the facet's polygons, as affine maps of its grid.
     pub carried: Vec<Linear<f64>>,
-    /// The least of these, from 0 to 1, is the share of the relief that shading shows.
+    /// The minimum of these, clamped to 0 to 1, scales the relief for shading.
     #[cfg_attr(not(feature = "io"), expect(dead_code, reason = "only files have normal textures"))]
     pub fades: SmallVec<[Linear<f64>; 1]>,
-    /// Stamps move its relief, which no texture of its material can then show.
+    /// Whether stamps deform the facet. A normal texture of its material cannot show that.
     #[cfg_attr(not(feature = "io"), expect(dead_code, reason = "only files have normal textures"))]
     pub is_pressed: bool,
 }

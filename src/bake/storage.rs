@@ -1,28 +1,29 @@
-//! The space that a baked mesh is stored in, and the points that exist there.
+//! The space that a baked mesh is stored in, and the positions that are representable there.
 
 use glam::{DAffine3, DMat3, DVec3};
 
 use crate::scene::box_around;
 
-/// Recentring moves a mesh whose middle is this many times its size from zero.
+/// Recentring moves a mesh whose centre is more than this many times its size from zero.
 const FAR: f64 = 256.0;
-/// The step of quantised positions is at most the first share of the tolerance, or up to the second if 16 bits need it.
+/// The quantisation step is at most the first fraction of the tolerance, or the second if that is needed to fit in 16
+/// bits.
 const STEP_SHARES: [f64; 2] = [1.0 / 32.0, 1.0 / 12.0];
 
-/// A stored point `p` stands at `node × (origin + p)` in the world.
+/// A stored point `p` is at `node × (origin + p)` in world space.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Storage {
     pub node: DAffine3,
     from_world: DAffine3,
     pub origin: DVec3,
-    /// Every coordinate is a multiple of this power of two.
+    /// If quantised, every coordinate is a multiple of this power of two.
     pub step: Option<f64>,
-    /// The box around the stored points.
+    /// The bounding box of the stored points.
     bounds: [DVec3; 2],
 }
 
 impl Storage {
-    /// For points in a box of the world.
+    /// Storage for the points in a world-space box.
     pub fn new(node: DAffine3, [low, high]: [DVec3; 2], recenter: bool) -> Self {
         let from_world: DAffine3 = node.inverse();
         let corners = (0..8).map(|bits| DVec3::select([1, 2, 4].map(|bit| bits & bit != 0).into(), high, low));
@@ -37,7 +38,7 @@ impl Storage {
         Self { node, from_world, origin, step: None, bounds: [low - origin, high - origin] }
     }
 
-    /// With a step that uses little of a tolerance in world units.
+    /// Chooses a quantisation step that uses only a small part of `tolerance`, which is in world units.
     pub fn quantized(self, tolerance: f64) -> Self {
         let [finest, coarsest] = STEP_SHARES.map(|share| (tolerance / self.stretch() * share).log2().floor().exp2());
         let needed: f64 = ((self.bounds[1] - self.bounds[0]).max_element() / 65_000.0).log2().ceil().exp2();
@@ -45,19 +46,19 @@ impl Storage {
         Self { step: (step > self.float_step()).then_some(step), ..self }
     }
 
-    /// No stored distance grows by more than this in the world.
+    /// An upper bound on the scale factor from stored distances to world distances.
     pub fn stretch(&self) -> f64 {
         let square: DMat3 = self.node.matrix3.transpose() * self.node.matrix3;
         (square.abs() * DVec3::ONE).max_element().sqrt()
     }
 
-    /// The widest gap between two values of `f32` in the box.
+    /// The largest spacing of `f32` values in the box.
     fn float_step(&self) -> f64 {
         let largest: f32 = self.bounds[0].abs().max(self.bounds[1].abs()).max_element() as f32;
         f64::from(largest.next_up() - largest)
     }
 
-    /// Two coordinates that differ by this much stay apart.
+    /// The resolution: two coordinates that differ by this much stay distinct when stored.
     pub fn unit(&self) -> f64 {
         self.step.unwrap_or_else(|| self.float_step())
     }
@@ -67,23 +68,23 @@ impl Storage {
         self.unit() * 0.75_f64.sqrt() * self.stretch()
     }
 
-    /// Where a point of the world is stored, before rounding.
+    /// The stored position of a world-space point, before rounding.
     pub fn stored(&self, point: DVec3) -> DVec3 {
         self.from_world.transform_point3(point) - self.origin
     }
 
     pub fn rounded(&self, point: DVec3) -> [f32; 3] {
-        // Adding zero leaves one sign of zero, so equal positions have equal bits.
+        // Adding zero turns −0 into +0, so that equal positions have equal bits.
         (self.step.map_or(point, |step| (point / step).round() * step).as_vec3() + 0.0).to_array()
     }
 
-    /// How far storing moves a point of the world.
+    /// The world-space offset that rounding adds to a point.
     pub fn shift(&self, point: DVec3) -> DVec3 {
         let stored: DVec3 = self.stored(point);
         self.node.transform_vector3(glam::Vec3::from(self.rounded(stored)).as_dvec3() - stored)
     }
 
-    /// A tangent of the world as it is stored.
+    /// Transforms a world-space tangent to storage space.
     pub fn stored_tangent(&self, tangent: DVec3) -> DVec3 {
         self.from_world.transform_vector3(tangent).normalize_or(DVec3::X)
     }

@@ -1,4 +1,4 @@
-//! Makes one vertex of those that an edge joins and that all but coincide, so that the seam between them vanishes.
+//! Welds vertices that share an edge and nearly coincide, which collapses the seam between them.
 
 use glam::DVec3;
 
@@ -6,21 +6,21 @@ use glam::DVec3;
 #[derive(Default)]
 pub(super) struct Welds {
     sets: Vec<Set>,
-    /// The farthest that a vertex moves.
+    /// The largest distance that any vertex has moved.
     pub farthest: f64,
 }
 
 struct Set {
     parent: u32,
     position: DVec3,
-    /// How far from `position` its members stood.
+    /// A bound on the distance from `position` to the members' original positions.
     radius: f32,
-    /// It has a corner of a plain facet. Other plain facets meet there without a seam, so it must not move.
+    /// The set contains a corner of a plain facet. Other plain facets meet there without a seam, so it must not move.
     is_fixed: bool,
 }
 
 impl Welds {
-    /// The number that the next vertex gets.
+    /// The index of the next vertex to be added.
     pub fn next(&self) -> u32 {
         self.sets.len() as u32
     }
@@ -29,7 +29,7 @@ impl Welds {
         self.sets.push(Set { parent: self.next(), position, radius: 0.0, is_fixed });
     }
 
-    /// Where a vertex stands after welding.
+    /// A vertex's position after welding.
     pub fn position(&self, vertex: u32) -> DVec3 {
         self.sets[self.root(vertex)].position
     }
@@ -41,7 +41,7 @@ impl Welds {
         vertex as usize
     }
 
-    /// Joins the ends of an edge, if then no vertex has moved farther than `reach`.
+    /// Welds the ends of an edge, unless that would move a vertex farther than `reach` in total.
     pub fn join(&mut self, edge: [u32; 2], reach: f64) {
         let [a, b] = edge.map(|vertex| self.root(vertex));
         let rank = |set: usize| (!self.sets[set].is_fixed, set);

@@ -6,8 +6,8 @@ use std::io::{ErrorKind, Result};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-/// Where a reader looks for a file, and for those that a model names or that lie beside a survey: on the disk, or in
-/// memory, for a program that has no disk or has an archive of its own.
+/// Where a reader looks for its input, the files that a model names, and a survey's sidecar files. That is the disk, or
+/// memory for a program that has no disk or uses its own archive format.
 ///
 /// ```
 /// use basrelief::io::{Files, ModelReader};
@@ -33,7 +33,7 @@ impl Files {
         Self { in_memory: None }
     }
 
-    /// Only these files, each with its path. The disk is never read. Of two with one path, the later counts.
+    /// Only these files, each with its path. The disk is never read. If two have the same path, the later one is used.
     pub fn in_memory(files: impl IntoIterator<Item = (impl Into<PathBuf>, impl Into<Vec<u8>>)>) -> Self {
         let files = files.into_iter().map(|(path, bytes)| (path.into(), Arc::from(bytes.into())));
         Self { in_memory: Some(Arc::new(files.collect())) }

@@ -1,19 +1,19 @@
-//! A height map with what its reader has to say of it.
+//! A height map with its reader's notes and warnings.
 
 use super::survey::area::Area;
 use crate::height::HeightMap;
 
-/// What [`HeightReader::open_in`](super::HeightReader::open_in) gives.
+/// The result of [`HeightReader::open_in`](super::HeightReader::open_in).
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct HeightFile {
     /// The heights.
     pub map: HeightMap,
-    /// How the file was read where it left room, as in a unit that it does not name, in words for the user.
+    /// Messages for the user about how the file was interpreted, such as the unit assumed where it names none.
     pub notes: Vec<String>,
-    /// As `notes`, where the choice may well be wrong.
+    /// As `notes`, for assumptions that may well be wrong.
     pub warnings: Vec<String>,
-    /// The ground that it covers, if the file says.
+    /// The area that the map covers, if the file is georeferenced.
     pub(super) area: Option<Area>,
 }
 

@@ -1,4 +1,4 @@
-//! How a surface looks, in the shape of a glTF material, so that a model's own can be written out again.
+//! A `Look` is a surface's appearance, stored as a glTF material so that a model's materials can be written out again.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -13,14 +13,14 @@ use crate::error::Result;
 use crate::height::{ColorMap, Wrap};
 use crate::scene::Material;
 
-/// Where a glTF material keeps its colour map.
+/// The JSON pointer to a glTF material's colour map.
 pub(super) const COLOR_SLOT: &str = "/pbrMetallicRoughness/baseColorTexture";
 pub(super) const GLOW_SLOT: &str = "/emissiveTexture";
 pub(super) const NORMAL_SLOT: &str = "/normalTexture";
-/// The glTF extension whose diffuse colour older files have in place of a base colour.
+/// The glTF extension that older files use for a diffuse colour in place of a base colour.
 pub(super) const GLOSSY: &str = "KHR_materials_pbrSpecularGlossiness";
 pub(super) const TEXTURE_TRANSFORM: &str = "KHR_texture_transform";
-/// The glTF extension for packed geometry.
+/// The glTF extension for compressed geometry.
 pub(super) const MESHOPT: &str = "EXT_meshopt_compression";
 
 #[derive(Clone)]
@@ -32,20 +32,22 @@ pub(super) struct Look {
 }
 
 /// The sets of texture coordinates and of colours that a material's vertices have. Its polygons carry them in order:
-/// two numbers for each set of coordinates but an applied main one, and then four for each set of colours.
+/// two numbers for each set of coordinates, and then four for each set of colours. The main set is omitted if its
+/// transform is applied to the coordinates.
 #[derive(Clone)]
 pub(super) struct Sets {
     pub uvs: usize,
     pub colors: usize,
-    /// The set that the colour map lies on.
+    /// The set that the colour map uses.
     pub main: usize,
-    /// The colour map's `KHR_texture_transform`, if another texture on that set has another. Otherwise it is applied
-    /// to the coordinates, which every reader understands.
+    /// The colour map's `KHR_texture_transform`, if another texture on the main set has a different one. Otherwise the
+    /// transform is applied to the coordinates, which needs no extension.
     pub transform: Option<Value>,
 }
 
 impl Sets {
-    /// The place of a set of coordinates among the carried numbers; `None` for an applied main one.
+    /// The index of a set of coordinates among the carried numbers; `None` for the main set if its transform is
+    /// applied.
     pub fn place_of_uvs(&self, set: usize) -> Option<usize> {
         let is_applied: bool = self.transform.is_none();
         (!is_applied || set != self.main).then(|| 2 * (set - usize::from(is_applied && set > self.main)))
@@ -55,7 +57,7 @@ impl Sets {
         2 * (self.uvs - usize::from(self.transform.is_none())) + 4 * set
     }
 
-    /// The fields of a texture reference that lies where the colour map does.
+    /// The fields of a texture reference that uses the colour map's coordinates.
     pub fn reference(&self) -> Value {
         let mut reference: Value = if self.main > 0 { json!({ "texCoord": self.main }) } else { json!({}) };
         self.transform.iter().for_each(|it| reference["extensions"] = json!({ TEXTURE_TRANSFORM: it }));
@@ -65,7 +67,7 @@ impl Sets {
 
 #[derive(Clone)]
 pub(super) struct Texture {
-    /// A JSON pointer to where the material refers to it.
+    /// A JSON pointer to the material's reference to this texture.
     pub slot: String,
     /// That reference, without its `index`.
     pub reference: Value,
@@ -87,7 +89,7 @@ impl From<[Wrap; 2]> for Sampler {
 }
 
 impl Texture {
-    /// The set of coordinates that it lies on.
+    /// The set of texture coordinates that it uses.
     pub fn set(&self) -> usize {
         self.reference["texCoord"].as_u64().unwrap_or(0) as usize
     }
@@ -95,7 +97,7 @@ impl Texture {
 
 #[derive(Clone)]
 pub(super) enum Picture {
-    /// A PNG or JPEG file, which is copied as it is.
+    /// A PNG or JPEG file, which is copied unchanged.
     Encoded(Arc<Source>),
     Pixels(ColorMap),
 }
@@ -151,7 +153,7 @@ impl Look {
         self.material["pbrMetallicRoughness"]["baseColorFactor"] = json!(factor.map(|band| band.clamp(0.0, 1.0)));
     }
 
-    /// Makes the material opaque, but for holes where its alpha is below `cutoff`.
+    /// Makes the material opaque, with holes where its alpha is below `cutoff`.
     pub fn set_cutoff(&mut self, cutoff: Option<f32>) {
         self.material["alphaMode"] = json!(if cutoff.is_some() { "MASK" } else { "OPAQUE" });
         match cutoff {
@@ -205,7 +207,8 @@ impl Picture {
     }
 }
 
-/// Appends to a list of a glTF object. glTF forbids empty lists, so the first item makes it. Returns the item's index.
+/// Appends to a list in a glTF object, and returns the item's index. glTF forbids empty lists, so the first item
+/// creates the list.
 pub(super) fn push(object: &mut Value, list: &str, item: Value) -> usize {
     if let Some(items) = object[list].as_array_mut() {
         items.push(item);
@@ -215,7 +218,7 @@ pub(super) fn push(object: &mut Value, list: &str, item: Value) -> usize {
     0
 }
 
-/// The elements of a JSON array. Anything else has none.
+/// The elements of a JSON array. Any other value has none.
 pub(super) fn items(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
 }

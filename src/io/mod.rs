@@ -1,6 +1,6 @@
-//! Files in and out: height maps, pictures, models and meshes.
+//! Readers and writers for height maps, pictures, models and meshes.
 //!
-//! Every failure names its file. Every file is written whole or not at all.
+//! Every error names its file. Every file is written atomically.
 //!
 //! ```no_run
 //! use basrelief::io::MeshWriter;

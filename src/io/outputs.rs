@@ -1,4 +1,4 @@
-//! Files that appear whole or not at all.
+//! Atomic file output.
 
 use std::collections::BTreeSet;
 use std::fs::{File, Metadata};
@@ -10,8 +10,8 @@ use tempfile::TempPath;
 
 use crate::error::{Error, ErrorKind, Result};
 
-/// The files of one job. Each is written beside its destination under a temporary name, and takes its place only in
-/// [`commit`](Self::commit). Dropping the set removes what was not committed.
+/// The output files of one job. Each is *staged*: written beside its destination under a temporary name. Only
+/// [`commit`](Self::commit) renames it. Dropping the set removes the files that were not committed.
 ///
 /// ```no_run
 /// # let (mesh, picture) = (basrelief::Mesh::new(), basrelief::ColorMap::open("")?);
@@ -32,7 +32,7 @@ pub struct Outputs {
 struct State {
     /// Temporary files and their destinations.
     staged: Vec<(TempPath, PathBuf)>,
-    /// The files that nothing may replace, with their links followed.
+    /// The canonical paths of the files that must not be overwritten.
     inputs: BTreeSet<PathBuf>,
     cancelled: bool,
 }
@@ -47,7 +47,7 @@ fn unwritable(path: &Path, error: std::io::Error) -> Error {
     Error::new(ErrorKind::Io, path.display(), format!("it cannot be written ({error})"), remedy)
 }
 
-/// The file that `path` leads to, so that a link is written through and not replaced.
+/// The file that `path` resolves to, so that a symbolic link is written through and not replaced.
 fn resolve(path: &Path) -> std::io::Result<PathBuf> {
     path.canonicalize().or_else(|_| std::path::absolute(path))
 }
@@ -64,7 +64,7 @@ fn create_beside(destination: &Path) -> std::io::Result<(File, TempPath)> {
         Some(existing) if existing.permissions().readonly() => return Err(IoKind::PermissionDenied.into()),
         _ => {}
     }
-    // Made by `File`, so that it has the permissions of any new file and not those of a private one.
+    // Created through `File`, so that it gets default permissions and not those of a private temporary file.
     let (file, name) = tempfile::Builder::new()
         .prefix(".basrelief-")
         .make_in(destination.parent().unwrap_or(destination), |name| File::create_new(name))?
@@ -82,7 +82,7 @@ impl Outputs {
         Self { state: Mutex::new(State { staged: Vec::new(), inputs: BTreeSet::new(), cancelled: false }) }
     }
 
-    /// Names files that the job read. No output replaces one of them, by whatever path or link it is reached.
+    /// Declares the job's input files. No output may overwrite one of them, through any path or symbolic link.
     pub fn protect(&self, inputs: impl IntoIterator<Item = impl AsRef<Path>>) {
         self.lock().inputs.extend(inputs.into_iter().filter_map(|input| input.as_ref().canonicalize().ok()));
     }
@@ -103,7 +103,7 @@ impl Outputs {
         ))
     }
 
-    /// Tries whether `path` can be written, so that a long job can fail before it starts. Leaves nothing behind.
+    /// Tests whether `path` can be written, so that a long job can fail before it starts. It leaves no file behind.
     ///
     /// # Errors
     /// The folder is missing or read-only, or the path is a folder, a read-only file or a
@@ -115,7 +115,7 @@ impl Outputs {
         if is_stream(path) { Ok(()) } else { tried().map_err(|error| unwritable(path, error)) }
     }
 
-    /// Has `write` fill the file that will become `path`. A pipe or a device is written at once.
+    /// Calls `write` to fill the file that will become `path`. A pipe or a device is written immediately.
     ///
     /// # Errors
     /// As for [`check`](Self::check); `write` or the disk fails; or the set has a file for that path already.
@@ -161,7 +161,8 @@ impl Outputs {
         })
     }
 
-    /// Removes every staged file and refuses more. Another thread, such as a Ctrl-C handler's, may call it at any time.
+    /// Removes every staged file and rejects any more. Another thread, such as a Ctrl-C handler's, may call it at any
+    /// time.
     pub fn cancel(&self) {
         *self.lock() = State { cancelled: true, ..State::default() };
     }

@@ -20,7 +20,7 @@ impl Pack {
         Self::from_bytes(Source::read(&Files::disk(), path)?.bytes).map_err(blame)
     }
 
-    /// Writes the pack, whole or not at all.
+    /// Writes the pack atomically.
     ///
     /// # Errors
     /// As for [`Outputs::stage`].

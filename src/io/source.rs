@@ -1,4 +1,4 @@
-//! Bytes that are being read, and the failures that name them.
+//! The bytes of an input file, and errors that name it.
 
 use std::fmt::Display;
 use std::io::ErrorKind as IoKind;
@@ -15,8 +15,9 @@ pub(super) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// UTF-8, or UTF-16 after a byte-order mark, or else Windows-1252, in which older exporters write the names of materials
-/// and textures. A statistical detector would not do: a model has too few such letters, and "µm" is taken for Big5.
+/// Decodes UTF-8, or UTF-16 after a byte-order mark, or else Windows-1252, which older exporters use for material and
+/// texture names. A statistical detector would fail: a model has too few non-ASCII letters, and "µm" is detected as
+/// Big5.
 pub(super) fn text_of(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
     let encoding = if str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
     encoding.decode(bytes).0
@@ -24,11 +25,11 @@ pub(super) fn text_of(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
 
 /// A file, or a picture inside one.
 pub(super) struct Source {
-    /// What failures call it.
+    /// Its name in error messages.
     pub name: String,
     pub extension: String,
     pub bytes: Vec<u8>,
-    /// `None` if it was never a file of its own.
+    /// `None` if it was not read from a file of its own.
     pub path: Option<PathBuf>,
     files: Files,
 }
@@ -50,7 +51,7 @@ impl Source {
             ),
             _ => Error::new(ErrorKind::Io, &name, format!("it cannot be read ({error})"), "check its permissions"),
         };
-        // A model may name any path, and a device or a pipe need never end.
+        // A model may name any path, and reading a device or a pipe might never finish.
         if files.size(path).map_err(unreadable)?.is_none() {
             return Err(Error::new(ErrorKind::Io, name, "it is a folder or a device", "name a file"));
         }
@@ -76,14 +77,14 @@ impl Source {
         self.beside(suffix, |path, suffix| path.with_added_extension(suffix))
     }
 
-    /// An empty file says nothing, so it counts as absent.
+    /// An empty sidecar file is treated as absent.
     fn beside(&self, ending: &str, join: fn(&Path, String) -> PathBuf) -> Result<Option<Self>> {
         let paths =
             self.path.iter().flat_map(|path| [ending.to_owned(), ending.to_uppercase()].map(|it| join(path, it)));
         paths.into_iter().find(|path| self.files.has_bytes(path)).map(|path| Self::read(&self.files, &path)).transpose()
     }
 
-    /// Runs a decoder. Should it panic on these bytes, that is a failure like any other.
+    /// Runs a decoder, and turns a panic into an error.
     pub fn guarded<T>(&self, decode: impl FnOnce() -> Result<T>) -> Result<T> {
         catch_unwind(AssertUnwindSafe(decode))
             .unwrap_or_else(|panic| Err(self.damaged(format!("its decoder gave up: {}", panic_message(&*panic)))))
@@ -102,16 +103,16 @@ impl Source {
         self.damaged(format!("{} bytes cannot hold {width}x{height} pixels", self.bytes.len()))
     }
 
-    /// Makes this file the subject of a failure that concerns all of it.
+    /// Replaces an error's subject with this file's name.
     pub fn blame(&self, error: Error) -> Error {
         self.error(error.kind(), error.cause(), error.remedy())
     }
 
-    /// Refuses a size from a header that is past the limits, or that this file or this machine cannot hold.
+    /// Rejects a size from a header that exceeds the limits or the memory, or is too large for the file's length.
     pub fn check_claim(&self, width: u32, height: u32, decoded_bytes: u64) -> Result<()> {
         check_size(&self.name, width, height, None)?;
-        // Deflate packs at most 1,032 bytes into one, and a pixel takes at least a bit. WebP can do better, but its
-        // pictures are too small to be caught here.
+        // Deflate compresses by at most 1,032 to 1, and a pixel takes at least a bit. WebP can compress more, but its
+        // pictures are too small to reach this test.
         let pixels: u64 = u64::from(width) * u64::from(height);
         if pixels > 1 << 28 && pixels / (1032 * 8) > self.bytes.len() as u64 {
             return Err(self.too_short_for(width, height));
@@ -119,7 +120,7 @@ impl Source {
         self.check_memory(decoded_bytes)
     }
 
-    /// Refuses what would otherwise abort the process inside a decoder.
+    /// Rejects an allocation that would otherwise abort the process inside a decoder.
     pub fn check_memory(&self, bytes: u64) -> Result<()> {
         can_allocate(bytes).then_some(()).ok_or_else(|| {
             let cause: String = format!("it needs {} MiB of memory, which is not available", bytes >> 20);

@@ -1,4 +1,4 @@
-//! An allocator that counts, thread by thread, so that tests running side by side do not disturb each other.
+//! An allocator with per-thread counters, so that parallel tests do not affect each other's counts.
 #![allow(unsafe_code, reason = "an allocator can be written in no other way")]
 
 use std::alloc::{GlobalAlloc, Layout, System};

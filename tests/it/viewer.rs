@@ -11,7 +11,7 @@ use serde_json::Value;
 use crate::cli::{command, refused, run, workplace};
 use crate::files::samples::Folder;
 
-/// Ends its process, even if the test fails.
+/// Kills its process on drop, even if the test fails.
 struct Running(Child);
 
 impl Drop for Running {
@@ -75,7 +75,7 @@ impl<'a> Visit<'a> {
         title.split(" | ").nth(1).unwrap().replace(|letter: char| !letter.is_ascii_digit(), "").parse().unwrap()
     }
 
-    /// Events are handled in order, so it shows the effect of all that were sent before.
+    /// Events are handled in order, so the screenshot shows the effect of all earlier events.
     fn screenshot(&mut self) -> RgbaImage {
         self.send("key p");
         self.screenshots += 1;

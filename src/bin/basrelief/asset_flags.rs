@@ -14,18 +14,18 @@ use crate::report::Report;
 use crate::words::{count, number};
 use crate::{memory, progress, typed};
 
-/// From one level of detail to the next, without a cap on triangles.
+/// The ratio of tolerances between levels of detail, if there is no triangle cap.
 const TOLERANCE_STEP: f64 = 3.0;
-/// A smaller job is over in a few seconds, and fits in any machine.
+/// A smaller job finishes in a few seconds, and fits in any machine's memory.
 const ANNOUNCED_TRIANGLES: usize = 2_000_000;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum NormalsName {
-    /// A normal texture of the relief, in place of the material's own
+    /// A normal texture of the relief, replacing the material's own
     Relief,
     /// The material's own normal texture, if it has one
     Model,
-    /// The two combined
+    /// The relief's and the material's normal textures, combined
     Both,
     /// No texture; the triangles' normals, split at creases
     Triangles,
@@ -43,11 +43,11 @@ pub struct AssetFlags {
     #[arg(short, long, value_name = "OUT", value_parser = typed::mesh_path())]
     pub output: PathBuf,
 
-    /// Hard cap on the triangles of the finest level; it wins over --error
+    /// Hard cap on the triangles of the finest level; it takes priority over --error
     #[arg(long, value_name = "N", value_parser = typed::count_in(1, limits::TRIANGLES as u32))]
     max_triangles: Option<u32>,
 
-    /// Time spent on removing triangles
+    /// Time spent on reducing the triangle count
     #[arg(long, default_value = "balanced")]
     pub effort: EffortName,
 
@@ -55,35 +55,35 @@ pub struct AssetFlags {
     #[arg(long, value_name = "AXIS")]
     up: Option<UpName>,
 
-    /// Levels of detail, each with half the cap on triangles, or else three times the tolerance
+    /// Levels of detail; each halves the triangle cap or, without a cap, triples the tolerance
     #[arg(long, value_name = "N", default_value = "1", value_parser = typed::count_in(1, 16), help_heading = "GLB")]
     pub lods: u32,
 
-    /// Where the shading comes from [default: relief]
+    /// The source of the shading normals [default: relief]
     #[arg(long, help_heading = "GLB")]
     normals: Option<NormalsName>,
 
-    /// The most texels along a side of a normal texture [default: 4096]
+    /// Maximum side of a normal texture, in texels [default: 4096]
     #[arg(long, value_name = "N", value_parser = typed::count_in(1, limits::PICTURE_SIDE), help_heading = "GLB")]
     normal_size: Option<u32>,
 
-    /// Store positions in 16 bits, within the error, with KHR_mesh_quantization
+    /// Store positions in 16 bits with KHR_mesh_quantization; the rounding counts towards the error
     #[arg(long, alias = "quantise", help_heading = "GLB")]
     pub quantize: bool,
 
-    /// Pack the geometry with EXT_meshopt_compression
+    /// Compress the geometry with EXT_meshopt_compression
     #[arg(long, help_heading = "GLB")]
     compress: bool,
 }
 
-/// What is asked of one level of detail.
+/// The targets for one level of detail.
 #[derive(Clone, Copy)]
 pub struct Goal {
     pub tolerance: Option<f64>,
     pub max_triangles: Option<usize>,
 }
 
-/// What one level of detail came to.
+/// The result of one level of detail.
 #[derive(Clone, Copy)]
 pub struct Reached {
     pub triangles: usize,
@@ -92,7 +92,7 @@ pub struct Reached {
 }
 
 impl AssetFlags {
-    /// The output's, if it can hold what the flags ask for.
+    /// The output's format. Fails if the format does not support one of the flags.
     pub fn format(&self) -> Outcome<MeshFormat> {
         let format: MeshFormat = MeshFormat::from_path(&self.output)?;
         let for_glb: [(&str, bool); 5] = [
@@ -105,12 +105,13 @@ impl AssetFlags {
         for_glb.into_iter().try_for_each(|(flag, given)| require_glb(flag, given, format)).map(|()| format)
     }
 
-    /// What is asked of the finest level.
+    /// The targets for the finest level.
     pub fn goal(&self, tolerance: Option<f64>) -> Goal {
         Goal { tolerance, max_triangles: self.max_triangles.map(|cap| cap as usize) }
     }
 
-    /// Refuses a job on `input` that is too large, and announces one that is only large.
+    /// Rejects a job on `input` that exceeds the triangle limit or the memory, and prints a note for a large job that
+    /// fits.
     pub fn admit(&self, input: &Path, estimate: Estimate) -> Outcome {
         if estimate.triangle_count() < ANNOUNCED_TRIANGLES {
             return Ok(());
@@ -133,14 +134,15 @@ impl AssetFlags {
         Err(Failure::new(input.display(), cause, format!("raise --error, or give --max-triangles {cap} or fewer")))
     }
 
-    /// The finest level first. Each has fewer triangles than the one before. `make` is given a listener for its progress.
+    /// Builds the levels of detail, finest first. Each has fewer triangles than the previous one. `make` is given a
+    /// progress callback.
     pub fn levels<T>(
         &self,
         tolerance: Option<f64>,
         make: impl Fn(Goal, &(dyn Fn(f32) + Sync)) -> basrelief::Result<T>,
         reached: impl Fn(&T) -> Reached,
     ) -> basrelief::Result<Vec<T>> {
-        // Each level is taken to last half as long as the one before.
+        // For the progress bar, each level is assumed to take half as long as the previous one.
         let done_before = |level: f32| (1.0 - (-level).exp2()) / (1.0 - (-(self.lods as f32)).exp2());
         let make = |level: usize, goal: Goal| {
             let [from, to] = [level, level + 1].map(|level| done_before(level as f32));
@@ -149,7 +151,7 @@ impl AssetFlags {
         };
         let cap: Option<usize> = self.goal(tolerance).max_triangles;
         let mut levels: Vec<T> = vec![make(0, self.goal(tolerance))?];
-        // A cap that the finest level is far below would give the same mesh again.
+        // If the finest level is far below the cap, halve its count instead. Half the cap could give the same mesh.
         let first: usize = reached(&levels[0]).triangles;
         let cap: Option<usize> = cap.map(|cap| if first < cap / 10 * 9 { first } else { cap });
         while let Some(last) = levels.last().map(&reached).filter(|_| levels.len() < self.lods as usize) {
@@ -164,7 +166,7 @@ impl AssetFlags {
         Ok(levels)
     }
 
-    /// Stages the file, and tells of it and of its levels. `asked` is the tolerance that was given.
+    /// Stages the file, and reports it and its levels. `asked` is the tolerance that the user gave.
     pub fn write(
         &self,
         writer: MeshWriter<'_>,

@@ -16,7 +16,7 @@ use crate::report::Report;
 use crate::words::{count, milliseconds};
 use crate::{progress, typed};
 
-/// Turn a coarse model and its height maps into a real mesh
+/// Displace a coarse model by its height maps, and write the resulting mesh
 #[derive(Args)]
 #[command(after_help = "Examples:
   basrelief bake wall.obj --height bricks.png --height-scale 0.03 --error 0.001 -o wall.glb
@@ -62,7 +62,7 @@ pub fn run(flags: &Flags, report: &mut Report) -> Outcome {
     let baker: Baker = match (flags.keep_nodes, flags.no_depth_limit) {
         (true, is_unlimited) => baker.keep_nodes(&model).limit_depth(!is_unlimited),
         (false, is_unlimited) => {
-            // Limiting the scene once spares the estimate and each level of detail that work.
+            // Limit the depth once here, so that the estimate and each level of detail do not repeat it.
             if !is_unlimited {
                 model.scene.limit_depth();
             }

@@ -1,4 +1,4 @@
-//! The camera, and the default one that frames a scene.
+//! The camera's flags, and the default camera that frames a scene.
 
 use basrelief::geometry::Plane;
 use basrelief::glam::{DVec2, DVec3};
@@ -18,11 +18,11 @@ pub struct CameraFlags {
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = typed::size_up_to(limits::PICTURE_SIDE))]
     pub size: [u32; 2],
 
-    /// Where the camera is; +Y is up [default: where it frames the scene]
+    /// Camera position; +Y is up [default: where it frames the scene]
     #[arg(long, value_name = "x,y,z", value_parser = typed::numbers::<3>)]
     eye: Option<[f64; 3]>,
 
-    /// What it looks at [default: the middle of the scene]
+    /// The point that the camera looks at [default: the middle of the scene]
     #[arg(long, value_name = "x,y,z", value_parser = typed::numbers::<3>)]
     target: Option<[f64; 3]>,
 
@@ -30,7 +30,7 @@ pub struct CameraFlags {
     #[arg(long, value_name = "DEG", default_value = "60", value_parser = typed::angle_in(0.01, 179.0))]
     pub fov: f64,
 
-    /// Use an orthographic lens that shows this many world units from bottom to top
+    /// Use an orthographic projection that shows this many world units from bottom to top
     #[arg(long, value_name = "HEIGHT", value_parser = typed::positive, conflicts_with = "fov")]
     pub orthographic: Option<f64>,
 
@@ -48,17 +48,17 @@ fn plane(text: &str) -> Result<Plane, String> {
     Plane::new([a, b, c], d).map_err(|error| format!("{}; {}", error.cause(), error.remedy()))
 }
 
-/// Where a camera stands in a scene.
+/// A camera's position and target in a scene.
 #[derive(Clone, Copy)]
 pub struct Pose {
     pub eye: DVec3,
     pub target: DVec3,
-    /// The diagonal of the box around the scene.
+    /// The diagonal of the scene's bounding box.
     pub scene_size: f64,
 }
 
 impl CameraFlags {
-    /// Fills in the defaults and tells of them.
+    /// Fills in the defaults and reports the pose.
     pub fn pose(&self, scene: &Scene, report: &mut Report) -> Outcome<Pose> {
         if self.clip_plane.len() > limits::CLIP_PLANES {
             let cause: String = format!("{} are past the limit of {}", self.clip_plane.len(), limits::CLIP_PLANES);
@@ -98,7 +98,7 @@ impl CameraFlags {
     }
 }
 
-/// The direction from which to show a scene: aslant from above, and from the front if it has one, as a wall does.
+/// The default direction towards the eye: oblique, from above, and from the front if the scene has one, as a wall does.
 fn best_side(scene: &Scene) -> DVec3 {
     let (mut net, mut total): (DVec3, f64) = (DVec3::ZERO, 0.0);
     for corners in outlines(scene) {

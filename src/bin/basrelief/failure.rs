@@ -1,4 +1,4 @@
-//! Why a command stopped.
+//! The command's error type.
 
 use std::fmt::Display;
 use std::io::Write;
@@ -21,12 +21,12 @@ impl Failure {
         Self { message: format!("{subject}: {cause}; {remedy}"), wrong_usage: false }
     }
 
-    /// A flag that makes no sense here.
+    /// A usage error, such as a flag that does not apply. Its exit code is 2.
     pub fn usage(subject: impl Display, cause: impl Display, remedy: impl Display) -> Self {
         Self { wrong_usage: true, ..Self::new(subject, cause, remedy) }
     }
 
-    /// A failure of the library while it worked on `input`. One that concerns a setting names its flag instead.
+    /// A library error about `input`. An error about a setting names the flag instead.
     pub fn about(input: &std::path::Path, error: basrelief::Error) -> Self {
         if flag_of(&error).is_some() { error.into() } else { error.within(input.display()).into() }
     }
@@ -36,7 +36,7 @@ impl Failure {
     }
 }
 
-/// The flag behind the setting that the library refused.
+/// The flag for the setting that the library rejected.
 fn flag_of(error: &basrelief::Error) -> Option<String> {
     const SAME_NAME: [&str; 24] = [
         "base",
@@ -64,7 +64,7 @@ fn flag_of(error: &basrelief::Error) -> Option<String> {
         "skirt",
         "uv scale",
     ];
-    // A model's filters fail inside the material that they were for.
+    // For a model, a filter's error has the material's name before the setting's.
     let is_filter = |name: &&str| error.kind() == ErrorKind::InvalidSetting && ["blur", "gamma"].contains(name);
     match error.subject().rsplit(": ").next().filter(is_filter).unwrap_or(error.subject()) {
         "GPU budget" => Some("--gpu-mib".into()),
@@ -90,8 +90,8 @@ impl Display for Failure {
     }
 }
 
-/// Reads a file. The library makes an error of a decoder's panic, so Rust's own message is held back, and shown only for
-/// a panic that gets through.
+/// Runs a file reader. The library turns a decoder's panic into an error, so the panic message is suppressed, and
+/// printed only if the panic was not caught.
 pub fn reading<T>(read: impl FnOnce() -> basrelief::Result<T>) -> Outcome<T> {
     static HELD: Mutex<String> = Mutex::new(String::new());
     let usual = panic::take_hook();

@@ -13,16 +13,16 @@ use crate::words::number;
 
 const KEYS: [&str; 7] = ["height", "repeat", "depth", "color", "colour", "slope", "altitude"];
 const EXAMPLE: &str = "as in height=gravel.png,repeat=2,depth=0.05";
-/// The width of a ramp at the end of a range of slopes, in degrees.
+/// The width of the blend at each end of a slope range, in degrees.
 const SLOPE_BLEND: f64 = 8.0;
-/// The same for altitudes, as a share of the terrain's range.
+/// The same for altitudes, as a fraction of the terrain's range.
 const ALTITUDE_BLEND: f64 = 0.04;
 
 #[derive(Args)]
 #[command(next_help_heading = "Layers of a terrain")]
 pub struct LayerFlags {
-    /// A repeating detail, in world units: height=MAP,repeat=R,depth=D, and if wanted color=IMAGE, slope=FROM..TO in
-    /// degrees and altitude=FROM..TO; may be repeated
+    /// A repeating detail layer, in world units: height=MAP,repeat=R,depth=D, and optionally color=IMAGE,
+    /// slope=FROM..TO in degrees and altitude=FROM..TO; may be repeated
     #[arg(long, value_name = "KEY=VALUE,...", value_parser = LayerFlag::parse)]
     layer: Vec<LayerFlag>,
 
@@ -30,7 +30,7 @@ pub struct LayerFlags {
     #[arg(long, value_name = "IMAGE")]
     weights: Vec<PathBuf>,
 
-    /// Give the highest layer the others' weight, with borders from 0.01 (sharp) to 1 (wide)
+    /// Where layers overlap, show the highest; the softness is from 0.01 (sharp borders) to 1 (wide)
     #[arg(long, value_name = "SOFTNESS", num_args = 0..=1, require_equals = true, default_missing_value = "0.1", value_parser = typed::share)]
     blend_by_height: Option<f64>,
 }
@@ -47,7 +47,7 @@ struct LayerFlag {
 
 impl LayerFlag {
     fn parse(text: &str) -> Parsed<Self> {
-        // A comma is a part of the value if no key follows it, or if the value is then a file that exists.
+        // A comma is part of the value if no key follows it, or if the value with the comma names an existing file.
         let mut pairs: Vec<(String, String)> = Vec::new();
         for part in text.trim().trim_end_matches(',').split(',') {
             let key = |key: &str| Some(key.trim().to_lowercase()).filter(|key| key.chars().all(char::is_alphabetic));
@@ -95,7 +95,7 @@ impl LayerFlag {
     }
 }
 
-/// `FROM..TO`, where a missing end is that of `ends`.
+/// Parses `FROM..TO`. A missing end is taken from `ends`.
 fn range(text: &str, ends: [f64; 2]) -> Parsed<[f64; 2]> {
     let (from, to) = text.split_once("..").ok_or("give a range, as in 20..45, ..20 or 45..")?;
     let end = |text: &str, open: f64| if text.trim().is_empty() { Ok(open) } else { typed::finite(text) };
@@ -103,7 +103,7 @@ fn range(text: &str, ends: [f64; 2]) -> Parsed<[f64; 2]> {
 }
 
 impl LayerFlags {
-    /// The first of them that was given.
+    /// The first of these flags that was given.
     pub fn given(&self) -> Option<&'static str> {
         let all = [
             ("--layer", !self.layer.is_empty()),
@@ -144,7 +144,7 @@ impl LayerFlags {
         Ok(self.blend_by_height.into_iter().fold(Layers::new(size, layers), |all, it| all.blend_by_height(it as f32)))
     }
 
-    /// Names the flag and the file of a layer or a setting that the library refused.
+    /// Rewrites a library error about a layer or a layer setting, so that it names the flag and the file.
     pub fn blame(&self, error: &basrelief::Error) -> Option<Failure> {
         let numbered = self.layer.iter().enumerate();
         let named =

@@ -36,7 +36,7 @@ use crate::failure::{Failure, Outcome};
 use crate::outputs::{Cleanup, OUTPUTS};
 use crate::report::Report;
 
-/// Turns height maps into relief: few triangles, a bounded error, no cracks.
+/// Turns height maps into relief, with few triangles, a bounded error and no cracks.
 #[derive(Parser)]
 #[command(version, after_help = "Each command's --help lists its flags and gives examples.")]
 struct Arguments {

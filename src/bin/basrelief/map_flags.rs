@@ -87,7 +87,7 @@ impl From<EffortName> for Effort {
 #[derive(Args)]
 #[command(next_help_heading = "Height map")]
 pub struct MapFlags {
-    /// World units for each unit of map value; in a model, NAME=S is for one material [default: visible relief]
+    /// World units per unit of map value; in a model, NAME=S is for one material [default: visible relief]
     #[arg(long, value_name = "S", value_parser = typed::named(typed::finite))]
     pub height_scale: Vec<Named<f64>>,
 
@@ -107,7 +107,7 @@ pub struct MapFlags {
     #[arg(long, value_name = "WxH", value_parser = typed::size_up_to(limits::MAP_SIDE))]
     raw_size: Option<[u32; 2]>,
 
-    /// A stored value that marks holes, for a file that does not declare it
+    /// The stored value that marks holes, for a file that does not declare it
     #[arg(long, alias = "no-data", value_name = "V", value_parser = typed::any_number)]
     nodata: Option<f64>,
 
@@ -122,7 +122,7 @@ pub struct Filters {
     #[arg(long)]
     auto_level: bool,
 
-    /// Turn hills into hollows
+    /// Invert the heights
     #[arg(long)]
     invert: bool,
 
@@ -163,7 +163,7 @@ impl MapFlags {
         self.color.iter().map(|color| color.value.clone())
     }
 
-    /// What these flags say of the scale of a terrain that they have read and filtered.
+    /// The scale settings that these flags give for a terrain. `map` has been read and filtered with them.
     pub fn wanted_scale(&self, map: &HeightMap) -> Outcome<Wanted> {
         let is_packed: bool = matches!(self.encoding, Some(EncodingName::TerrainRgb | EncodingName::Terrarium));
         let is_measured: bool = (is_packed || map.cell_size().is_some()) && !self.filters.auto_level;
@@ -177,7 +177,7 @@ impl MapFlags {
     }
 }
 
-/// The last of a flag's values.
+/// A flag's last value. Fails if any value names a material.
 fn for_terrain<'a, T>(flag: &str, values: &'a [Named<T>]) -> Outcome<Option<&'a T>> {
     match values.iter().find_map(|value| value.material.as_ref()) {
         Some(name) => Err(Failure::usage(flag, format!("a terrain has no material {name:?}"), "give just the value")),
@@ -200,7 +200,7 @@ impl Filters {
     }
 }
 
-/// Refuses a flag that was `given` for a format other than GLB.
+/// Rejects a flag that was `given` for a format other than GLB.
 pub fn require_glb(flag: &str, given: bool, format: MeshFormat) -> Outcome {
     match given && format != MeshFormat::Glb {
         true => Err(Failure::usage(flag, "only GLB can hold that", "end the output's name in .glb")),

@@ -1,4 +1,4 @@
-//! How much memory a run may use. Running out is a failure like any other: one message, exit code 1 and no files.
+//! The memory limit of a run. Running out is an ordinary failure: one message, exit code 1 and no output files.
 #![allow(unsafe_code)]
 
 use std::alloc::{GlobalAlloc, Layout, System};
@@ -16,15 +16,17 @@ static ALLOCATOR: Watched = Watched;
 
 static INPUT: OnceLock<String> = OnceLock::new();
 
-/// [`OUTPUTS`] allocates only paths while it is locked, so a thread that asks for more than this does not hold it.
+/// [`OUTPUTS`] allocates only paths while it is locked, so a thread that allocates more than this does not hold the
+/// lock.
 const LONGEST_PATH: usize = 1 << 14;
 
-/// Names the input in the message. The first call wins.
+/// Sets the input that the out-of-memory message names. Only the first call has an effect.
 pub fn blame(input: &Path) {
     INPUT.get_or_init(|| printable(&format!("{}: ", input.display())));
 }
 
-/// The most bytes that this process could have: the machine's, its container's or its `ulimit`.
+/// The most bytes that this process can use: the smaller of its `ulimit` and the machine's or container's memory plus
+/// swap.
 pub fn limit() -> u64 {
     let memory =
         sysinfo::System::new_with_specifics(RefreshKind::nothing().with_memory(MemoryRefreshKind::everything()));
@@ -36,7 +38,7 @@ pub fn limit() -> u64 {
 #[cfg(unix)]
 fn address_space() -> u64 {
     let mut limit: libc::rlimit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
-    // SAFETY: the pointer is to a live `rlimit`, which a failed call leaves as it is.
+    // SAFETY: the pointer is to a live `rlimit`, which a failed call leaves unchanged.
     unsafe { libc::getrlimit(libc::RLIMIT_AS, &raw mut limit) };
     limit.rlim_cur as _
 }
@@ -53,7 +55,8 @@ fn checked(block: *mut u8, size: usize) -> *mut u8 {
     if block.is_null() { give_up(size) } else { block }
 }
 
-/// Allocates nothing. The lock on standard error keeps other threads from repeating the message.
+/// Prints the out-of-memory message and exits, without allocating. The lock on standard error keeps other threads from
+/// repeating the message.
 #[cold]
 fn give_up(size: usize) -> ! {
     let mut stderr = std::io::stderr().lock();
@@ -70,7 +73,7 @@ fn give_up(size: usize) -> ! {
 unsafe impl GlobalAlloc for Watched {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: the caller keeps this method's contract, which is the same.
+        // SAFETY: `System.alloc` has the same contract as this method, and the caller upholds it.
         checked(unsafe { System.alloc(layout) }, layout.size())
     }
 

@@ -1,4 +1,4 @@
-//! The flags that say how a model is read, and how its relief lies on it.
+//! The flags for reading a model and mapping its relief.
 
 use std::path::{Path, PathBuf};
 
@@ -18,7 +18,7 @@ enum ProjectionName {
     Box,
     Planar,
     Cylindrical,
-    /// As box, but without a step on rounded surfaces; for heights only
+    /// As box, but without visible steps on rounded surfaces; for heights only
     #[value(alias = "triplanar")]
     Blended,
 }
@@ -41,11 +41,11 @@ pub struct ModelFlags {
     #[arg(long, value_name = "MAP", value_parser = typed::named_path())]
     height: Vec<Named<PathBuf>>,
 
-    /// The map value that stays on the polygon, or as NAME=M for one material [default: 0.5]
+    /// The map value that gives no displacement, or as NAME=M for one material [default: 0.5]
     #[arg(long, value_name = "M", value_parser = typed::named(typed::finite))]
     midlevel: Vec<Named<f64>>,
 
-    /// Height scale as a share of a repeat's width on each face, or as NAME=SHARE; --height-scale is then the most
+    /// Height scale as a fraction of a repeat's width on each face, or as NAME=SHARE; --height-scale then caps it
     #[arg(long, value_name = "SHARE", value_parser = typed::named(typed::positive))]
     relative_depth: Vec<Named<f64>>,
 
@@ -53,7 +53,7 @@ pub struct ModelFlags {
     #[arg(long, value_name = "K", value_parser = typed::finite)]
     uv_scale: Option<f64>,
 
-    /// What the maps show outside 0 to 1 [default: the model's own, else repeat]
+    /// The maps' wrap mode outside 0 to 1 [default: the model's own, else repeat]
     #[arg(long)]
     pub wrap: Option<WrapName>,
 
@@ -73,23 +73,23 @@ pub struct ModelFlags {
     #[arg(long)]
     projection: Option<ProjectionName>,
 
-    /// Project coordinates for the height map alone; the colour stays where it is
+    /// Project coordinates for the height map only; the colour map keeps its own
     #[arg(long, value_name = "PROJECTION", help_heading = OWN)]
     height_projection: Option<ProjectionName>,
 
-    /// The width of one projected repeat in world units; alone, it means --height-projection box
+    /// The width of one projected repeat in world units; without a projection, it implies --height-projection box
     #[arg(long, value_name = "WIDTH", value_parser = typed::positive, help_heading = OWN)]
     repeat_size: Option<f64>,
 
-    /// Lay the height map on this set of the model's texture coordinates, counted from 0
+    /// Use this set of the model's texture coordinates for the height map, counted from 0
     #[arg(long, value_name = "N", value_parser = typed::count_in(0, 7), help_heading = OWN)]
     height_uv_set: Option<u32>,
 
-    /// Multiply the height map's coordinates alone
+    /// Multiply only the height map's coordinates
     #[arg(long, value_name = "K", value_parser = typed::finite, help_heading = OWN)]
     height_uv_scale: Option<f64>,
 
-    /// Scale the relief by a picture that lies where the colour does, or as NAME=IMAGE for one material
+    /// Scale the relief by a picture that uses the colour map's coordinates, or as NAME=IMAGE for one material
     #[arg(long, value_name = "IMAGE", value_parser = typed::named_path(), help_heading = OWN)]
     mask: Vec<Named<PathBuf>>,
 
@@ -97,11 +97,11 @@ pub struct ModelFlags {
     #[arg(long, value_name = "CHANNEL", help_heading = OWN)]
     vertex_mask: Option<ChannelName>,
 
-    /// Run the relief out at faces of the model's box, or at open borders, so that neighbours fit: x,-y,all,borders
+    /// Fade the relief out at faces of the bounding box, or at open borders, so that pieces fit: x,-y,all,borders
     #[arg(long, value_name = "FACES", value_parser = typed::hold, help_heading = "Modular pieces")]
     hold: Option<Hold>,
 
-    /// The distance over which it runs out [default and least: about twice its depth]
+    /// The distance over which --hold fades the relief out [default and least: about twice its depth]
     #[arg(long, value_name = "WIDTH", value_parser = typed::not_negative, requires = "hold", help_heading = "Modular pieces")]
     hold_width: Option<f64>,
 
@@ -111,7 +111,7 @@ pub struct ModelFlags {
 
 const OWN: &str = "Relief with its own mapping";
 
-/// Whether a path names a model, readable or not, and so is no height map.
+/// Whether a path has the extension of a model format, supported or not.
 pub fn is_model(path: &Path) -> bool {
     typed::has_extension(path, &["obj", "gltf", "glb", "vrm", "fbx", "dae", "blend", "stl", "ply", "usdz"])
 }
@@ -133,7 +133,7 @@ fn each<T: Clone, U>(
 }
 
 impl ModelFlags {
-    /// The first flag given that a terrain has no use for.
+    /// The first given flag that does not apply to a terrain.
     pub fn given_for_models(&self) -> Option<&'static str> {
         let flags: [(&str, bool); 15] = [
             ("--height", !self.height.is_empty()),
@@ -172,7 +172,7 @@ impl ModelFlags {
         Ok(model)
     }
 
-    /// [`load`](Self::load), for a command that has nothing to do with a plain model.
+    /// As [`load`](Self::load), but fails if no material has relief.
     pub fn load_with_relief(&self, path: &Path, report: &mut Report) -> Outcome<Model> {
         let model: Model = self.load(path, false, report)?;
         if model.reliefs.is_empty() {
@@ -212,7 +212,7 @@ impl ModelFlags {
         Ok(())
     }
 
-    /// With every setting that is not a file.
+    /// A reader with every setting that does not need a file to be loaded.
     fn reader(&self) -> Outcome<ModelReader> {
         let filters: Filters = self.maps.filters;
         let mut reader: ModelReader = ModelReader::new().height_reader(self.maps.reader());

@@ -1,9 +1,9 @@
-//! A scene's polygons as they stand in the world.
+//! A scene's polygons in world space.
 
 use basrelief::glam::{DAffine3, DVec3};
 use basrelief::{Prototype, Scene};
 
-/// The corners of each. Instances are among them.
+/// The corners of each polygon, including the polygons of instances.
 pub fn outlines(scene: &Scene) -> impl Iterator<Item = Vec<DVec3>> {
     let instances = scene.instances().flat_map(|(_, prototype, columns)| {
         let (transform, prototype) = (DAffine3::from_cols_array_2d(&columns), scene.prototype(prototype));

@@ -1,4 +1,4 @@
-//! The files that a run writes. However the run ends, they appear whole or leave no trace.
+//! The files that a run writes. However the run ends, each is either complete or absent.
 
 use std::path::PathBuf;
 
@@ -7,10 +7,10 @@ use basrelief::io::Outputs;
 
 use crate::failure::{Failure, Outcome};
 
-/// They take their places together, once the command has succeeded.
+/// The staged files. They are moved into place together, once the command has succeeded.
 pub static OUTPUTS: Outputs = Outputs::new();
 
-/// Fails now, and not after the work, if an output cannot be written or would replace an input.
+/// Fails before any work is done if an output cannot be written or would replace an input.
 pub fn check_outputs<'a>(outputs: impl IntoIterator<Item = &'a PathBuf>, inputs: &[PathBuf]) -> Outcome {
     OUTPUTS.protect(inputs);
     outputs.into_iter().try_for_each(|output| OUTPUTS.check(output)).map_err(|error| match error.kind() {
@@ -19,7 +19,7 @@ pub fn check_outputs<'a>(outputs: impl IntoIterator<Item = &'a PathBuf>, inputs:
     })
 }
 
-/// Removes what was staged and not committed when it is dropped, after a failure or a panic.
+/// On drop, removes the files that a failure or a panic left staged but not committed.
 pub struct Cleanup;
 
 impl Drop for Cleanup {

@@ -15,14 +15,14 @@ use crate::report::Report;
 use crate::words::milliseconds;
 use crate::{progress, typed};
 
-/// Mesh relief ahead of time, into a file that shortens a game's loading
+/// Mesh relief ahead of time, into a pack file that shortens a game's loading
 #[derive(Args)]
 #[command(after_help = "Examples:
   basrelief pack bricks.png rock.png -o walls.pack
   basrelief pack dem.tif --terrain -o dem.pack
   basrelief pack level.obj --height bricks.png --finest 0.005 -o level.pack")]
 pub struct Flags {
-    /// Height maps that repeat, or models (OBJ, glTF, GLB, STL or PLY) whose materials to pack
+    /// Tiling height maps, or models (OBJ, glTF, GLB, STL or PLY) whose materials to pack
     #[arg(value_name = "MAP|MODEL", required = true)]
     inputs: Vec<PathBuf>,
 
@@ -30,15 +30,15 @@ pub struct Flags {
     #[arg(short, long, value_name = "OUT.pack")]
     output: PathBuf,
 
-    /// The height maps are terrain, as `render` draws them
+    /// Treat the height maps as terrain, as `render` does
     #[arg(long, conflicts_with = "wrap")]
     terrain: bool,
 
-    /// The finest tolerance to serve, as a share of each map's relief [default: 0.01, or 0.001 for terrain]
+    /// The finest tolerance to store, as a fraction of each map's relief [default: 0.01, or 0.001 for terrain]
     #[arg(long, value_name = "SHARE", value_parser = typed::positive)]
     finest: Option<f64>,
 
-    /// Time spent on removing triangles
+    /// Time spent on reducing the triangle count
     #[arg(long, default_value = "best")]
     effort: EffortName,
 
@@ -47,7 +47,7 @@ pub struct Flags {
 }
 
 impl Flags {
-    /// The materials with relief of all the inputs, and every file that was read.
+    /// The materials of all the inputs, and every file that was read.
     fn load(&self, report: &mut Report) -> Outcome<(Vec<Material>, Vec<PathBuf>)> {
         let unused: Option<&str> = self.model.given_for_models().filter(|&flag| flag != "--wrap");
         if let Some(flag) = unused.filter(|_| !self.inputs.iter().any(|input| is_model(input))) {

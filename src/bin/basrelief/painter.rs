@@ -21,7 +21,7 @@ enum RendererName {
 #[derive(Args)]
 #[command(next_help_heading = "Renderer")]
 pub struct PainterFlags {
-    /// What draws the picture; gpu needs the feature of that name
+    /// The renderer to draw with; gpu needs the feature of that name
     #[arg(long, default_value = "cpu")]
     renderer: RendererName,
 
@@ -30,18 +30,18 @@ pub struct PainterFlags {
     gpu_mib: Option<f64>,
 }
 
-/// Draws with the software renderer, or on the GPU with its settings.
+/// Draws with the software renderer, or on the GPU with the software renderer's settings.
 pub struct Painter {
     software: Renderer,
     #[cfg(feature = "gpu")]
     gpu: Option<Offscreen>,
 }
 
-/// What a draw measured.
+/// The statistics of one draw.
 pub struct Drawn {
     /// Keys of the JSON object, and their values.
     pub counts: Vec<(&'static str, usize)>,
-    /// Where the adapter can tell.
+    /// `None` if the adapter cannot measure it.
     pub gpu_time: Option<Duration>,
 }
 

@@ -1,4 +1,4 @@
-//! What a long run is doing, on standard error: a bar on a terminal, and otherwise a line now and then.
+//! Progress output on standard error: a bar on a terminal, and otherwise an occasional line.
 
 use std::io::{IsTerminal, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-/// A run that is over by then shows nothing.
+/// The delay before the bar appears, so that a short run shows nothing.
 const FIRST_BAR: Duration = Duration::from_millis(500);
 const FIRST_LINE: Duration = Duration::from_millis(1500);
 const BETWEEN_BARS: Duration = Duration::from_millis(100);
@@ -14,9 +14,9 @@ const LEAST_BETWEEN_LINES: Duration = Duration::from_secs(2);
 const BAR_STEPS: u64 = 1000;
 
 struct Progress {
-    /// `None` once the run has ended.
+    /// The current step; `None` once the run has ended.
     doing: Option<&'static str>,
-    /// `None` for a step that cannot tell.
+    /// The fraction done; `None` if the step does not report it.
     share: Option<f32>,
     bar: Option<ProgressBar>,
 }
@@ -34,24 +34,24 @@ pub fn show() {
     std::thread::spawn(move || {
         std::thread::sleep(if is_terminal { FIRST_BAR } else { FIRST_LINE });
         while lock().draw(is_terminal, start.elapsed()) {
-            // The lines thin out, so that a run of hours does not fill a log.
+            // The interval between lines grows, so that a run of hours does not fill a log.
             std::thread::sleep(if is_terminal { BETWEEN_BARS } else { LEAST_BETWEEN_LINES.max(start.elapsed() / 10) });
         }
     });
 }
 
-/// Names the step that starts now.
+/// Starts a step with this name.
 pub fn begin(doing: &'static str) {
     let mut progress: MutexGuard<'_, Progress> = lock();
     (progress.doing, progress.share) = (progress.doing.and(Some(doing)), None);
 }
 
-/// How much of the present step is done, from 0 to 1.
+/// Sets the fraction of the current step that is done, from 0 to 1.
 pub fn advance(share: f32) {
     lock().share = Some(share);
 }
 
-/// Prints a line at once, above any bar.
+/// Prints a note immediately, above the bar if there is one.
 pub fn announce(text: &str) {
     let print = || _ = writeln!(std::io::stderr(), "note: {text}");
     lock().bar.as_ref().map_or_else(print, |bar| bar.suspend(print));
@@ -65,7 +65,7 @@ pub fn end() {
 }
 
 impl Progress {
-    /// Returns whether the run goes on.
+    /// Returns whether to keep drawing.
     fn draw(&mut self, is_terminal: bool, elapsed: Duration) -> bool {
         let Some(doing) = self.doing else { return false };
         let percent: String = self.share.map(|share| format!(" {:.0}%", (share * 100.0).floor())).unwrap_or_default();

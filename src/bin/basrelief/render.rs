@@ -110,7 +110,7 @@ pub fn run(flags: &Flags, report: &mut Report) -> Outcome {
     report.write_drawn(&flags.output, picture)
 }
 
-/// Tells of the last frame, and exports it if asked.
+/// Reports the last frame, and exports it if asked.
 fn finish_frame(flags: &Flags, frame: &Frame, report: &mut Report) -> Outcome {
     let (triangles, error) = (frame.triangle_count(), frame.error());
     let (reached, tolerance) = (number(error), number(flags.camera.pixel_error));
@@ -138,7 +138,7 @@ fn finish_frame(flags: &Flags, frame: &Frame, report: &mut Report) -> Outcome {
     Ok(())
 }
 
-/// The first frame fills the cache, so it counts apart unless it is the only one.
+/// The first frame fills the cache, so it is excluded from the percentiles unless it is the only frame.
 fn tell_times(report: &mut Report, [mut frame_ms, mut tessellate_ms, mut gpu_ms]: [Vec<f64>; 3]) {
     let (first, frames) = (frame_ms[0], frame_ms.len());
     let percentile = |times: &mut [f64], share: f64| {

@@ -1,4 +1,4 @@
-//! What a run prints: a summary for people, and an object for programs.
+//! What a run prints: a summary for people, and a JSON object for programs.
 
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
@@ -15,7 +15,7 @@ use crate::outputs::OUTPUTS;
 use crate::progress;
 use crate::words::{count, number, printable};
 
-/// Held back until the run has succeeded, so that the message of a failure is not lost among it.
+/// Output that is buffered until the run has succeeded, so that it cannot bury an error message.
 #[derive(Default)]
 pub struct Report {
     lines: Vec<String>,
@@ -41,7 +41,7 @@ impl Report {
         self.keys.insert(key.into(), value.into());
     }
 
-    /// Tells of a height file, and of what was assumed in reading it. Returns its map.
+    /// Reports a height file, and the assumptions made in reading it. Returns its map.
     pub fn height_file(&mut self, path: &Path, HeightFile { map, notes, warnings, .. }: HeightFile) -> HeightMap {
         self.heights(path.display(), &map);
         notes.iter().for_each(|note| self.line("note", format!("{}: {note}", path.display())));
@@ -49,7 +49,7 @@ impl Report {
         map
     }
 
-    /// Tells of the heights in a map that was read.
+    /// Reports the size and range of a map that was read.
     pub fn heights(&mut self, name: impl Display, map: &HeightMap) {
         let range: String = match map.range() {
             Some([low, high]) if low == high => format!("all {}", number(low)),
@@ -61,7 +61,8 @@ impl Report {
         self.set("height_range", json!(map.range()));
     }
 
-    /// Tells of a mesh's error, and of its tolerance: the one `asked`, the default, or the one that a cap allowed.
+    /// Reports a mesh's error and its tolerance, which is the one `asked` for, the default, or the one that a cap
+    /// allowed.
     pub fn error_reached(&mut self, error: f64, tolerance: f64, asked: Option<f64>, capped: bool) {
         let default: &str = if asked.is_none() && !capped { " (default)" } else { "" };
         self.line("error", format!("{} at most, for a tolerance of {}{default}", number(error), number(tolerance)));
@@ -72,7 +73,7 @@ impl Report {
         self.set("max_error", error);
     }
 
-    /// Stages a mesh file and tells of it. Returns how many vertices its finest level has.
+    /// Stages a mesh file and reports it. Returns the vertex count of its finest level.
     pub fn write_mesh(&mut self, path: &Path, writer: &MeshWriter<'_>) -> Outcome<usize> {
         progress::begin("writing");
         let Written { triangles, vertices, size, warnings, .. } = writer.stage(&OUTPUTS, path)?;
@@ -83,7 +84,7 @@ impl Report {
         Ok(vertices)
     }
 
-    /// Stages a picture and tells of it.
+    /// Stages a picture and reports it.
     pub fn write_picture(&mut self, path: &Path, picture: &ColorMap) -> Outcome {
         progress::begin("writing");
         OUTPUTS.stage(path, |file| picture.write_png(file))?;
@@ -91,12 +92,12 @@ impl Report {
         Ok(())
     }
 
-    /// Stages what the renderer drew and tells of it.
+    /// Stages a rendered picture and reports it.
     pub fn write_drawn(&mut self, path: &Path, picture: Picture) -> Outcome {
         self.write_picture(path, &ColorMap::from_rgba8(picture.width(), picture.height(), picture.into_bytes())?)
     }
 
-    /// Stages a pack and tells of it.
+    /// Stages a pack and reports it.
     pub fn write_pack(&mut self, path: &Path, pack: &Pack) -> Outcome {
         OUTPUTS.stage(path, |file| file.write_all(pack.as_bytes()))?;
         let (meshes, triangles) = (count(pack.mesh_count()), count(pack.triangle_count()));
@@ -104,7 +105,7 @@ impl Report {
         Ok(())
     }
 
-    /// Prints what has been gathered, and forgets it. Call it once the files are in place.
+    /// Prints the buffered output and clears it. Call it once the files are in place.
     pub fn print(&mut self, as_json: bool) -> Outcome {
         progress::end();
         for (path, text) in std::mem::take(&mut self.files) {
@@ -123,7 +124,7 @@ impl Report {
         };
         std::io::stderr().write_all(aside.as_bytes()).ok();
         match std::io::stdout().write_all(result.as_bytes()) {
-            // A reader that has gone wanted no more, and the files are whole.
+            // A closed pipe is not a failure: the reader wanted no more, and the files are complete.
             Err(error) if error.kind() != ErrorKind::BrokenPipe => {
                 Err(Failure::new("standard output", error, "send it elsewhere"))
             }

@@ -1,4 +1,4 @@
-//! From a model or a height map, and the flags about it, to a scene.
+//! Loads a scene from a model or a height map, according to the flags.
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};

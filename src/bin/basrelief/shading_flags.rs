@@ -41,7 +41,7 @@ pub struct ShadingFlags {
     #[arg(long, value_name = "AZIMUTH,ALTITUDE", value_parser = typed::numbers::<2>, default_value = "230,38")]
     sun: [f64; 2],
 
-    /// The share of the light that comes from all around, from 0 to 1
+    /// The fraction of the light that is ambient, from 0 to 1
     #[arg(long, value_name = "A", value_parser = typed::share)]
     ambient: Option<f64>,
 
@@ -53,11 +53,11 @@ pub struct ShadingFlags {
     #[arg(long, value_name = "DISTANCE", value_parser = typed::positive)]
     haze: Option<f64>,
 
-    /// One colour where nothing was drawn, as in 202830 [default: a sky]
+    /// A solid background colour, as in 202830 [default: a sky]
     #[arg(long, value_name = "RRGGBB", value_parser = colour, conflicts_with = "transparent")]
     background: Option<[u8; 3]>,
 
-    /// Alpha 0 where nothing was drawn
+    /// Give the background an alpha of 0
     #[arg(long)]
     transparent: bool,
 

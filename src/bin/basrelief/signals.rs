@@ -1,16 +1,16 @@
-//! A run that is told to stop removes its temporary files first.
+//! Signal handling: an interrupted run removes its temporary files before it exits.
 
 use crate::outputs::OUTPUTS;
 use crate::progress;
 
-/// Exits with the code that a shell gives a process which this signal ended.
+/// Cleans up, and exits with 128 plus the signal's number, as a shell would report it.
 fn stop(signal: i32) -> ! {
     OUTPUTS.cancel();
     progress::end();
     std::process::exit(128 + signal)
 }
 
-/// If this fails, a signal still leaves no partial output, only a hidden temporary file.
+/// Installs the signal handlers. If that fails, a signal leaves a hidden temporary file, but still no partial output.
 #[cfg(unix)]
 pub fn watch() {
     use signal_hook::consts::{SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
@@ -27,14 +27,14 @@ pub fn watch() {
 #[cfg(unix)]
 #[allow(unsafe_code)]
 fn is_ignored(signal: i32) -> bool {
-    // SAFETY: all zeros are a valid `sigaction`, and a call without a new action only fills in the present one.
+    // SAFETY: all zeros are a valid `sigaction`, and a call with a null new action only reads the current one.
     unsafe {
         let mut present: libc::sigaction = std::mem::zeroed();
         libc::sigaction(signal, std::ptr::null(), &raw mut present) == 0 && present.sa_sigaction == libc::SIG_IGN
     }
 }
 
-/// Ctrl-C, Ctrl-Break and a console that closes all count as SIGINT.
+/// Ctrl-C, Ctrl-Break and closing the console are all treated as SIGINT.
 #[cfg(not(unix))]
 pub fn watch() {
     ctrlc::set_handler(|| stop(2)).ok();

@@ -1,22 +1,22 @@
-//! How large a map is as terrain.
+//! Chooses a terrain's cell size and height scale.
 
 use basrelief::HeightMap;
 
 use crate::report::Report;
 use crate::words::number;
 
-/// What the flags say of it.
+/// The scale settings from the flags.
 #[derive(Clone, Copy, Default)]
 pub struct Wanted {
     pub cell_size: Option<[f64; 2]>,
     pub height_scale: Option<f64>,
     /// The values are lengths, even if they all lie between 0 and 1.
     pub is_measured: bool,
-    /// Of the output along x, with `border` more samples on each side.
+    /// The output's width along x, including `border` extra samples on each side.
     pub width: Option<f64>,
     pub border: u32,
     pub exaggeration: Option<f64>,
-    /// Tiles must all get one scale, so theirs ignores their heights.
+    /// Tiles must all get the same scale, so a tile's scale does not depend on its heights.
     pub is_tile: bool,
 }
 
@@ -27,7 +27,7 @@ pub struct TerrainScale {
 }
 
 impl TerrainScale {
-    /// Fills in the defaults and tells of them.
+    /// Fills in the defaults and reports the scale.
     pub fn choose(map: &HeightMap, wanted: Wanted, report: &mut Report) -> Self {
         let ground: [f64; 2] = wanted.cell_size.or(map.cell_size()).unwrap_or([1.0; 2]);
         let side: f64 = (f64::from(map.width() - 1) * ground[0]).max(f64::from(map.height() - 1) * ground[1]);
@@ -35,7 +35,7 @@ impl TerrainScale {
         let measured: bool = wanted.is_measured || low < 0.0 || high > 1.0;
         let round = |scale: f64| format!("{scale:.0e}").parse().unwrap_or(scale);
         let natural: f64 = if measured { 1.0 } else { round(0.15 * side) };
-        // The height of the relief as a share of the map's longer side.
+        // The height of the relief as a fraction of the map's longer side.
         let share: f64 = (high - low) * natural / side;
         let rescaled: f64 = round(natural * if share < 0.01 { 0.05 } else { 0.15 } / share);
         let has_cells: bool = wanted.cell_size.or(map.cell_size()).is_some();

@@ -12,7 +12,7 @@ use crate::typed;
 #[derive(Args)]
 #[command(next_help_heading = "Tessellation")]
 pub struct TessellationFlags {
-    /// Time spent on removing triangles from each patch
+    /// Time spent on reducing each patch's triangle count
     #[arg(long)]
     effort: Option<EffortName>,
 
@@ -20,15 +20,15 @@ pub struct TessellationFlags {
     #[arg(long, value_name = "N", value_parser = typed::count_in(1, limits::TRIANGLES as u32))]
     max_triangles: Option<u32>,
 
-    /// Draw the plain polygons
+    /// Draw the polygons without their relief
     #[arg(long)]
     pub no_detail: bool,
 
-    /// Keep every polygon and patch, at the level it would have had
+    /// Turn culling off; the levels of detail stay the same
     #[arg(long)]
     pub no_cull: bool,
 
-    /// Leave out what other polygons and hills hide; the picture stays the same
+    /// Cull what other polygons and hills hide; the picture stays the same
     #[arg(long)]
     pub occlusion: bool,
 
@@ -40,7 +40,7 @@ pub struct TessellationFlags {
     #[arg(long, value_name = "DISTANCE", value_parser = typed::positive)]
     shadow_distance: Option<f64>,
 
-    /// Never wait for a patch; show the best at hand
+    /// Never wait for a patch; show the best one available
     #[arg(long)]
     stream: bool,
 
@@ -48,7 +48,7 @@ pub struct TessellationFlags {
     #[arg(long, value_name = "M", value_parser = typed::not_negative)]
     cache_mib: Option<f64>,
 
-    /// Cut patches from a file that `basrelief pack` made; may be repeated
+    /// Take patches from a file that `basrelief pack` made; may be repeated
     #[arg(long = "pack", value_name = "FILE")]
     pub packs: Vec<PathBuf>,
 }

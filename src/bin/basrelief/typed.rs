@@ -1,4 +1,4 @@
-//! Numbers, sizes and names as people type them.
+//! Lenient parsers for the numbers, sizes and names that users type.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -16,7 +16,7 @@ pub fn parse_arguments<T: clap::Parser>() -> T {
     fn lenient(command: clap::Command) -> clap::Command {
         let relax = |flag: clap::Arg| {
             let takes_value: bool = !flag.is_positional() && flag.get_action().takes_values();
-            // A path that looks like a flag is a path forgotten.
+            // A path that looks like a flag means that the path was left out, so paths may not start with a hyphen.
             let numeric: bool = flag.get_value_hint() == clap::ValueHint::Unknown && flag.get_short().is_none();
             if takes_value { flag.allow_hyphen_values(numeric).ignore_case(true) } else { flag }
         };
@@ -26,7 +26,7 @@ pub fn parse_arguments<T: clap::Parser>() -> T {
     T::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
 }
 
-/// Joins what the shell split in `--eye 1, 2, 3` and `--size 1920 x 1080`.
+/// Rejoins the values that the shell split in `--eye 1, 2, 3` and `--size 1920 x 1080`.
 fn rejoined(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
     let is_joint = |letter: char| ",xX×".contains(letter);
     let numeric = |text: &str| text.chars().all(|letter| is_joint(letter) || "0123456789.eE+-−".contains(letter));
@@ -45,10 +45,10 @@ fn rejoined(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
     joined
 }
 
-/// No setting is larger in size than this, so that each fits an `f32`.
+/// The largest magnitude of any setting, so that each fits in an `f32`.
 const LARGEST: f64 = 1e30;
 
-/// Infinities and NaN too.
+/// Also accepts infinities and NaN.
 pub fn any_number(text: &str) -> Parsed<f64> {
     text.trim().replace('−', "-").replace('_', "").parse().map_err(|_| match text.contains(',') {
         // 1,500 is one and a half to some people and fifteen hundred to others.
@@ -90,7 +90,7 @@ pub fn count_in(low: u32, high: u32) -> impl Fn(&str) -> Parsed<u32> + Clone {
         let text: String = text.trim().to_lowercase().replace('k', "e3").replace('m', "e6");
         let groups: Vec<&str> = text.split([',', ' ', '\'']).collect();
         let in_thousands: bool = groups[1..].iter().all(|group| group.len() == 3);
-        // 50.000 is fifty thousand in much of the world, so a point counts only in 1.5k and the like.
+        // 50.000 is fifty thousand in much of the world, so a point is accepted only in forms such as 1.5k.
         let plain: bool = in_thousands && (text.contains('e') || !text.contains('.'));
         match finite(&groups.concat()) {
             Ok(value) if plain && value.fract() == 0.0 && (low.into()..=high.into()).contains(&value) => {
@@ -161,8 +161,8 @@ pub fn named(parse: fn(&str) -> Parsed<f64>) -> impl Fn(&str) -> Parsed<Named<f6
     }
 }
 
-/// Names and paths may both have equals signs, so the split is wherever it leaves a file that exists. If none does, it
-/// is at the last sign.
+/// Names and paths may both contain equals signs, so the split is at the first sign that leaves an existing file. If
+/// none does, it is at the last sign.
 pub fn named_path() -> impl TypedValueParser<Value = Named<PathBuf>> {
     PathBufValueParser::new().map(|path| {
         let text: &str = path.to_str().filter(|_| !path.exists()).unwrap_or_default();

@@ -1,10 +1,10 @@
-//! Numbers and names as messages print them.
+//! Formats numbers and names for messages.
 
 use std::time::Duration;
 
 use indicatif::HumanCount;
 
-/// Names come from files, and must not hold escape sequences or line breaks.
+/// Replaces control characters, since names from files could contain escape sequences or line breaks.
 pub fn printable(text: &str) -> String {
     text.replace(char::is_control, " ")
 }

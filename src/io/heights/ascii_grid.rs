@@ -11,7 +11,7 @@ use crate::io::survey::{Scaling, Survey, number};
 
 const KEYS: [&str; 10] =
     ["ncols", "nrows", "xllcorner", "yllcorner", "xllcenter", "yllcenter", "cellsize", "dx", "dy", "nodata_value"];
-/// Esri's, for a file that names none.
+/// Esri's default, for a file that gives none.
 const DEFAULT_NODATA: f64 = -9999.0;
 
 /// Spreadsheets leave semicolons, and DOS ends a file with Ctrl-Z.
@@ -73,7 +73,8 @@ pub(super) fn decode(reader: &HeightReader, source: &Source) -> Result<HeightFil
     survey.place(HeightMap::from_f32(width, height, values)?, 0).map_err(|error| source.blame(error))
 }
 
-/// A word such as `1,250`, if every comma could group thousands and some small number goes without one.
+/// Finds an ambiguous word such as `1,250`: every comma could be a thousands separator, and some number below 1000 has
+/// no comma.
 fn grouped_thousands<'a>(words: impl Iterator<Item = &'a str> + Clone) -> Option<&'a str> {
     let is_small = |digits: &str| (1..=3).contains(&digits.trim_start_matches('-').len());
     let could_group = |word: &str| {

@@ -1,4 +1,4 @@
-//! Files that are nothing but samples: RAW and SRTM.
+//! Headerless files, which hold only samples: RAW and SRTM.
 
 use std::path::Path;
 
@@ -21,9 +21,9 @@ pub(super) enum Layout {
 }
 
 const SRTM_VOID: i16 = i16::MIN;
-/// A file is in the other byte order if it is this many times as rough in the order expected.
+/// A file has the wrong byte order if it is this many times rougher in the expected order than in the other.
 const PLAINLY_ROUGHER: f64 = 16.0;
-/// About this many samples are looked at for that, and a file with fewer than the second says too little.
+/// The byte order test reads about the first number of samples. With fewer than the second it is inconclusive.
 const JUDGED_SAMPLES: [usize; 2] = [1 << 18, 64];
 
 impl Layout {
@@ -125,8 +125,9 @@ impl Layout {
     }
 }
 
-/// The mean square step along rows, over the samples' variance: as `read` takes them, and with their bytes reversed. It is
-/// 2 for noise, and NaN where nothing can be said. The scale cancels, so 8-bit levels in either byte are alike.
+/// The mean squared difference along rows, divided by the samples' variance: first as `read` decodes them, then with
+/// their bytes reversed. It is 2 for noise, and NaN if inconclusive. The scale cancels, so 8-bit levels give the same
+/// result in either byte.
 fn roughness<const N: usize>(bytes: &[u8], width: usize, read: impl Fn([u8; N]) -> f64) -> (f64, f64) {
     let (samples, [most, fewest]) = (bytes.as_chunks::<N>().0, JUDGED_SAMPLES);
     let measure = |reversed: bool| -> f64 {

@@ -32,7 +32,7 @@ pub enum Channel {
     Luma,
 }
 
-/// How heights are stored, where the file itself does not say.
+/// How heights are stored, for a file that does not declare it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Encoding {
@@ -52,7 +52,7 @@ pub enum Encoding {
     R32BigEndian,
 }
 
-/// Reads height maps that need a choice made. [`HeightMap::open`] reads the rest.
+/// Reads height maps with options, such as a channel or an encoding. [`HeightMap::open`] reads those that need none.
 ///
 /// ```no_run
 /// use basrelief::io::{Encoding, HeightReader};
@@ -71,7 +71,7 @@ pub struct HeightReader {
 }
 
 impl HeightReader {
-    /// A reader that makes no choice.
+    /// A reader with no options set.
     pub fn new() -> Self {
         Self::default()
     }
@@ -81,7 +81,7 @@ impl HeightReader {
         Self { channel: Some(channel), ..self }
     }
 
-    /// Names the packing of a map tile, or the type of sample in a headerless file.
+    /// Sets the packing of a map tile, or the sample type of a headerless file.
     pub fn encoding(self, encoding: Encoding) -> Self {
         Self { encoding: Some(encoding), ..self }
     }
@@ -91,21 +91,21 @@ impl HeightReader {
         Self { raw_size: Some([width, height]), ..self }
     }
 
-    /// Makes holes of this value too. It is the number before any scale: a survey's as it is stored, a picture's level
-    /// from 0 to 255 or 65535, or a packed tile's metres.
+    /// Also treats this value as a hole. It is compared before any scaling: with a survey's stored number, a picture's
+    /// level from 0 to 255 or 65535, or a packed tile's metres.
     pub fn nodata(self, value: f64) -> Self {
         Self { nodata: Some(value.to_bits()), ..self }
     }
 
-    /// Reads a file as [`HeightMap::open`] does, with the choices made here.
+    /// Reads a file as [`HeightMap::open`] does, with this reader's options.
     ///
     /// # Errors
-    /// As for [`HeightMap::open`], or a choice does not fit the file.
+    /// As for [`HeightMap::open`], or an option does not apply to the file.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<HeightMap> {
         Ok(self.open_in(&Files::disk(), path)?.map)
     }
 
-    /// Reads one of `files`, and also tells what had to be assumed about it.
+    /// Reads one of `files`, and also returns the assumptions made in reading it.
     ///
     /// # Errors
     /// As for [`open`](Self::open).
@@ -113,8 +113,8 @@ impl HeightReader {
         self.decode(&Source::read(files, path.as_ref())?)
     }
 
-    /// Reads a file that is already in memory. `name` gives it an extension, and a subject to failures. No file
-    /// beside it is read.
+    /// Reads a file that is already in memory. `name` supplies the extension, and the subject of any error. No sidecar
+    /// files are read.
     ///
     /// # Errors
     /// As for [`open`](Self::open).
@@ -138,7 +138,7 @@ impl HeightReader {
         if packed && self.channel.is_some() {
             return misfit("a packed height takes all three channels", "give --channel or --encoding, not both");
         }
-        // The other signatures are so short that headerless samples can spell them.
+        // The other formats' signatures are so short that headerless samples can match them by chance.
         let signed: bool = matches!(format, Some(Format::Ktx2 | Format::Other(ImageFormat::Png | ImageFormat::WebP)));
         if let Some(layout) = headerless::Layout::of(self.encoding, &source.extension).filter(|_| !packed) {
             match (signed, self.encoding, self.channel) {
@@ -170,14 +170,14 @@ impl HeightReader {
         self.nodata.map(f64::from_bits)
     }
 
-    /// `white` is the stored number that reads as 1, in a map of levels.
+    /// Turns the nodata value into holes. In an integer map, `white` is the stored number that reads as 1.
     fn without_nodata(&self, map: HeightMap, white: Option<f32>) -> HeightMap {
         let Some(nodata) = self.nodata_value() else { return map };
         let stored = |value: f32| white.map_or(value, |white| (value * white).round());
         map.with_holes(|_, _, value| stored(value) == nodata as f32)
     }
 
-    /// The one band that was chosen, of `count`.
+    /// The index of the chosen channel among `count` bands.
     fn band(&self, count: usize) -> Option<usize> {
         match self.channel? {
             Channel::Alpha => alpha_band(count),
@@ -187,7 +187,7 @@ impl HeightReader {
         }
     }
 
-    /// The heights of samples that are as the file stores them.
+    /// The heights of a raster whose samples are not yet scaled.
     fn heights_of(&self, source: &Source, raster: &Raster) -> Result<HeightMap> {
         Ok(self.without_nodata(self.pick(source, raster)?, raster.white().filter(|_| !self.is_packed())))
     }
@@ -201,7 +201,7 @@ impl HeightReader {
         picked.map_err(|error| source.blame(error))
     }
 
-    /// Takes the heights out of a picture's bands.
+    /// Extracts the heights from a picture's bands.
     fn pick_from<T: Level>(&self, bands: Bands<T>) -> Result<HeightMap> {
         let misfit = |cause: &str, remedy: &str| Error::new(ErrorKind::InvalidSetting, "", cause, remedy);
         let unpacked = |metres: fn(f64) -> f64| {
@@ -226,15 +226,16 @@ impl HeightReader {
 }
 
 impl HeightMap {
-    /// Reads a PNG, JPEG, TGA, BMP, WebP, PGM, DDS, KTX2, TIFF, GeoTIFF, EXR, Esri ASCII, RAW (`.raw`, `.r16`, `.r32`) or
-    /// SRTM `.hgt` file.
+    /// Reads a PNG, JPEG, TGA, BMP, WebP, PGM, DDS, KTX2, TIFF, GeoTIFF, EXR, Esri ASCII, RAW (`.raw`, `.r16`, `.r32`)
+    /// or SRTM `.hgt` file.
     ///
-    /// Unsigned integers read as 0 to 1. Floats, signed integers and surveys keep their values, and their missing data
-    /// becomes holes. A survey is turned so that north is at the top. Gamma and colour profiles are ignored.
+    /// Unsigned integers read as 0 to 1. Floats, signed integers and surveys (georeferenced files) keep their values,
+    /// and their missing data becomes holes. A survey is oriented with north at the top. Gamma and colour profiles are
+    /// ignored.
     ///
     /// # Errors
-    /// The file is missing, damaged or past the [`limits`](crate::limits), or it needs a choice made with a
-    /// [`HeightReader`], as a coloured picture does.
+    /// The file is missing, is damaged or exceeds the [`limits`](crate::limits), or it needs a [`HeightReader`] option,
+    /// as a coloured picture does.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         HeightReader::new().open(path)
     }

@@ -12,7 +12,7 @@ use crate::io::HeightFile;
 use crate::io::pictures::{Raster, Samples};
 use crate::io::source::Source;
 
-/// A display window may be this many times as large as the data in it.
+/// The largest allowed ratio of the display window's area to that of the data in it.
 const EMPTIEST: i64 = 4096;
 
 pub(super) fn decode(reader: &HeightReader, source: &Source) -> Result<HeightFile> {
@@ -34,7 +34,7 @@ pub(super) fn decode(reader: &HeightReader, source: &Source) -> Result<HeightFil
         }
     }
     let settings = exr::prelude::read().no_deep_data().largest_resolution_level().all_channels().first_valid_layer();
-    // Pedantic, or a block that is missing would read as zeros.
+    // Without `pedantic`, a missing block would read as zeros.
     let image = settings.all_attributes().pedantic().non_parallel().from_buffered(Cursor::new(&source.bytes));
     let Image { layer_data: layer, attributes } = image.map_err(failed)?;
 
@@ -60,7 +60,7 @@ pub(super) fn decode(reader: &HeightReader, source: &Source) -> Result<HeightFil
     }
     bands.extend(alpha);
 
-    // The picture is the display window. The data may run past it, or leave holes in it.
+    // The picture is the display window. The data window may extend past it, or leave holes in it.
     let (shown, count) = (attributes.display_window, bands.len());
     let [left, top] = [0, 1].map(|axis| {
         let [data, shown]: [[i32; 2]; 2] = [layer.attributes.layer_position, shown.position].map(|it| [it.0, it.1]);

@@ -1,4 +1,4 @@
-//! Bakes as the content of a file.
+//! Converts bakes to a file's [`Content`].
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
@@ -85,8 +85,8 @@ fn object(solid: &Solid, lit: &BTreeMap<MaterialId, Lit<'_>>, shading: Shading) 
     Ok(Object { origin, step, stretch, ..Object::new(surfaces.collect::<Result<_>>()?) })
 }
 
-/// The plain normals, tilted by the slope of a fade. A texture shows only the share that the fade leaves of each slope,
-/// and not the ramp that it makes of a plateau.
+/// The plain normals, tilted by a fade's gradient. A normal texture shows the relief's slopes scaled by the fade, but
+/// not the ramp that the fade makes of a plateau.
 fn ramped(solid: &Solid, triangle: &Triangle, facet: &Sloped<'_>, middle: DVec2, material: &Material) -> [Vec3; 3] {
     let mut normals: [Vec3; 3] = solid.smooth(triangle);
     let ramp = facet.fade(middle).filter(|fade| triangle.kind == Kind::Relief && (fade.du, fade.dv) != (0.0, 0.0));
@@ -100,7 +100,7 @@ fn ramped(solid: &Solid, triangle: &Triangle, facet: &Sloped<'_>, middle: DVec2,
     normals
 }
 
-/// What a material's own normal texture lies on, or else its colour map.
+/// The texture coordinates of a material's own normal texture, or else of its colour map.
 fn own_texture_uvs(look: &Look, source: &Source) -> Linear<DVec2> {
     let place: Option<usize> = look.texture(NORMAL_SLOT).and_then(|texture| look.sets.place_of_uvs(texture.set()));
     match place.and_then(|place| source.carried.get(place..place + 2)) {
@@ -116,7 +116,7 @@ fn surface(mut dressed: Dressed, lit: &Lit<'_>, variant: usize, shading: Shading
     let in_range = |colors: Vec<[f32; 4]>| colors.into_iter().map(|it| it.map(|band| band.clamp(0.0, 1.0))).collect();
     let colors = (0..sets.colors).map(|set| in_range(dressed.carried(sets.place_of_colors(set)))).collect();
     let mut more_uvs: Vec<Vec<[f32; 2]>> = Vec::new();
-    // The other formats have one set, which is the colour map's.
+    // Formats other than GLB have only one set, which is the colour map's.
     if shading.normals.is_some() {
         let set =
             |set: usize| sets.place_of_uvs(set).map_or_else(|| dressed.mesh.uvs.clone(), |it| dressed.carried(it));

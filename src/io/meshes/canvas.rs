@@ -1,4 +1,4 @@
-//! The texels of a normal texture, and where they lie on a height map.
+//! The texels of a normal texture, and their mapping onto a height map.
 
 use glam::{DAffine2, DVec2, DVec3, UVec2};
 use rayon::prelude::*;
@@ -6,10 +6,10 @@ use rayon::prelude::*;
 use crate::error::Result;
 use crate::height::{ColorMap, Heights, Wrap};
 
-/// A texel that spans more samples than this is the mean of this many along each side.
+/// The most gradient samples that are averaged along each side of a texel.
 const MOST_TAPS: f64 = 4.0;
 
-/// Equal for canvases that show the same.
+/// Equal for canvases with the same heights, mapping and size.
 pub(super) type CanvasKey = (u64, [Wrap; 2], [u64; 6], UVec2);
 
 #[derive(Clone, Copy)]
@@ -17,25 +17,25 @@ pub(super) struct Canvas<'a> {
     pub heights: Heights<'a>,
     /// From the texture's coordinates to the height map's grid.
     to_grid: DAffine2,
-    /// From the height map's coordinates to the texture's. Mostly they are the same.
+    /// From the height map's coordinates to the texture's. It is usually the identity.
     pub from_height_uv: DAffine2,
     pub size: UVec2,
     pub wrap: [Wrap; 2],
 }
 
 impl<'a> Canvas<'a> {
-    /// With a texel for each cell. `used` is the box around the height map's coordinates that faces have.
+    /// A canvas with one texel per cell. `used` is the bounding box of the faces' height map coordinates.
     pub fn new(heights: Heights<'a>, grid_from_uv: DAffine2, used: [DVec2; 2]) -> Self {
         let (mut first, mut span, mut wrap) =
             (grid_from_uv.translation, grid_from_uv.matrix2.diagonal(), [Wrap::Clamp; 2]);
         for axis in 0..2 {
             let is_inside: bool = used[0][axis] > -1e-6 && used[1][axis] < 1.0 + 1e-6;
             match heights.periods()[axis] {
-                // A sampler's mirror would not turn the slopes round, so a mirrored map is drawn both ways.
+                // A mirroring sampler would not negate the slopes, so the texture holds both halves of the period.
                 Some(period) if !is_inside || period as f64 == span[axis] => {
                     (span[axis], wrap[axis]) = (period as f64, Wrap::Repeat)
                 }
-                // Past a clamped border the slope is none, and not that of the last texel.
+                // Beyond a clamped border the slope is zero, and not that of the last texel, so add a margin.
                 None if !is_inside => (first[axis], span[axis]) = (first[axis] - 2.0, span[axis] + 4.0),
                 _ => {}
             }
@@ -46,7 +46,7 @@ impl<'a> Canvas<'a> {
         Self { heights, to_grid, from_height_uv, size: span.round().as_uvec2().max(UVec2::ONE), wrap }
     }
 
-    /// With at least this size, unless that passes the longest side.
+    /// Enlarges the canvas to at least `least`, and then shrinks it to fit `longest_side`.
     pub fn sized(self, least: UVec2, longest_side: u32) -> Self {
         let size: DVec2 = self.size.max(least).as_dvec2();
         let size: DVec2 = size * (f64::from(longest_side) / size.max_element()).min(1.0);
@@ -57,19 +57,19 @@ impl<'a> Canvas<'a> {
         (self.heights.source.whole().key, self.heights.wrap, self.to_grid.to_cols_array().map(f64::to_bits), self.size)
     }
 
-    /// The change of value a cell, over the texel whose middle has these coordinates.
+    /// The change in value per cell, averaged over the texel centred on `uv`.
     pub fn gradient(&self, uv: DVec2) -> DVec2 {
         self.mean_gradient(uv, DVec2::ONE)
     }
 
-    /// As [`gradient`](Self::gradient), but the outermost texels show the border itself, as the next tile's do.
+    /// As [`gradient`](Self::gradient), but the outermost texels sample the border itself, to match the next tile's.
     pub fn gradient_of_tile(&self, uv: DVec2) -> DVec2 {
         let is_outermost = (uv.min(1.0 - uv) * self.size.as_dvec2()).cmplt(DVec2::ONE) & self.size.cmpgt(UVec2::ONE);
         let texels: DVec2 = DVec2::select(is_outermost, DVec2::ZERO, DVec2::ONE);
         self.mean_gradient(DVec2::select(is_outermost, uv.round(), uv), texels)
     }
 
-    /// Over a rectangle of this many texels.
+    /// The mean gradient over a rectangle of this many texels.
     fn mean_gradient(&self, uv: DVec2, texels: DVec2) -> DVec2 {
         let cells: DVec2 = self.to_grid.matrix2.diagonal() / self.size.as_dvec2() * texels;
         let middle: DVec2 = self.to_grid.transform_point2(uv);
@@ -80,7 +80,8 @@ impl<'a> Canvas<'a> {
         sum / f64::from(taps.element_product())
     }
 
-    /// `rise` gives the slope at each texel, along the tangent and along the bitangent, from its number and coordinates.
+    /// Fills the texture. `rise` takes a texel's index and coordinates, and returns its slope along the tangent and the
+    /// bitangent.
     pub fn paint(&self, rise: impl Fn(usize, DVec2) -> DVec2 + Sync) -> Result<ColorMap> {
         let (width, mut pixels) = (self.size.x as usize, vec![[0_u8; 4]; self.size.element_product() as usize]);
         pixels.par_iter_mut().enumerate().with_min_len(4096).for_each(|(number, pixel)| {
@@ -92,7 +93,7 @@ impl<'a> Canvas<'a> {
     }
 }
 
-/// The slope that a normal texture shows at a point.
+/// The slope that a normal texture encodes at a point.
 pub(super) fn rise_in(texture: &ColorMap, wrap: [Wrap; 2], uv: DVec2) -> DVec2 {
     let size: UVec2 = UVec2::new(texture.width(), texture.height());
     let place: DVec2 = uv * size.as_dvec2() - 0.5;

@@ -1,4 +1,4 @@
-//! What a file holds, whatever its format: checked, and in the order in which it is written.
+//! The format-independent content of a mesh file, validated and in the order in which it is written.
 
 use std::borrow::Cow;
 
@@ -14,7 +14,7 @@ pub(super) struct Content<'a> {
     /// Finest first. All have the same objects.
     pub levels: Vec<Level<'a>>,
     pub looks: Vec<Look>,
-    /// What was changed on the way, in words for the user.
+    /// Messages for the user about changes made during the conversion.
     pub warnings: Vec<String>,
 }
 
@@ -31,7 +31,7 @@ pub(super) struct Object<'a> {
     pub origin: DVec3,
     /// Every position is a multiple of this.
     pub step: Option<DVec3>,
-    /// The most that its node scales it.
+    /// The largest scale factor of its node.
     pub stretch: f64,
 }
 
@@ -43,14 +43,14 @@ pub(super) struct Surface<'a> {
     /// Sets of linear colours.
     pub colors: Vec<Vec<[f32; 4]>>,
     pub look: Option<usize>,
-    /// The mesh's index of each vertex written.
+    /// For each vertex that is written, its index in `mesh`.
     pub vertices: Vec<u32>,
     /// Indices into `vertices`.
     pub triangles: Vec<[u32; 3]>,
 }
 
 impl<'a> Content<'a> {
-    /// What a format without levels or nodes holds.
+    /// The finest level's surfaces and origin, for a format without levels or nodes.
     pub fn finest(&self) -> (&[Surface<'a>], DVec3) {
         let object: Option<&Object<'a>> = self.levels.first().and_then(|level| level.objects.first());
         object.map_or((&[], DVec3::ZERO), |object| (&object.surfaces, object.origin))
@@ -64,7 +64,7 @@ impl<'a> Object<'a> {
         Self { surfaces, origin: DVec3::ZERO, step: None, stretch: 1.0 }
     }
 
-    /// The box around its positions.
+    /// The bounding box of its positions.
     pub fn bounds(&self) -> [DVec3; 2] {
         let positions = self.surfaces.iter().flat_map(|surface| surface.gather(&surface.mesh.positions));
         box_around(positions.map(|position| Vec3::from(position).as_dvec3()), 0.0)

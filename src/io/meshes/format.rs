@@ -11,7 +11,8 @@ use crate::io::source::extension;
 pub enum MeshFormat {
     /// Binary glTF 2.0: every attribute, materials, textures and levels of detail.
     Glb,
-    /// Wavefront OBJ: normals, texture coordinates and vertex colours, with materials and colour maps in files beside it.
+    /// Wavefront OBJ: normals, texture coordinates and vertex colours, with materials and colour maps in separate
+    /// files.
     Obj,
     /// Binary PLY: normals, texture coordinates and vertex colours.
     Ply,
@@ -20,10 +21,10 @@ pub enum MeshFormat {
 }
 
 impl MeshFormat {
-    /// The format that a path's extension names, in any case.
+    /// The format that a path's extension names, ignoring case.
     ///
     /// # Errors
-    /// It names none.
+    /// The extension is not that of a mesh format.
     pub fn from_path(path: impl AsRef<Path>) -> Result<Self> {
         match extension(path.as_ref()).as_str() {
             "glb" => Ok(Self::Glb),

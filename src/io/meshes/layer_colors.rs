@@ -10,7 +10,7 @@ use crate::height::{CellRect, ColorMap, Mip, Wrap};
 use crate::scene::{Material, rect_around};
 use crate::shading::{ColorChain, MipChain, MipLevel, decode_srgb, encode_srgb};
 
-/// A colour map or none, times a tint, filtered to the texture's texels.
+/// An optional colour map times a tint, filtered to the size of the output's texels.
 struct Paint {
     chain: Option<MipChain>,
     tint: Vec4,
@@ -20,7 +20,7 @@ struct Paint {
 }
 
 impl Paint {
-    /// `texel` is the texture's, in cells.
+    /// `texel` is the size of an output texel, in cells.
     fn new(map: Option<&ColorMap>, wrap: [Wrap; 2], tint: Vec4, to_uv: DAffine2, texel: DVec2) -> Self {
         let chain: Option<MipChain> = map.map(|map| ColorChain::new(map, wrap).chain);
         let texels: f64 = chain.as_ref().map_or(1.0, |chain| chain.size.as_dvec2().element_product());
@@ -28,7 +28,7 @@ impl Paint {
         Self { chain, tint, to_uv, level: (covered.log2() / 2.0).round() as u32 }
     }
 
-    /// In linear light. `light` has that of each byte.
+    /// The linear colour at a point. `light` is the table from sRGB bytes to linear values.
     fn at(&self, grid: DVec2, light: &[f32; 256]) -> Vec4 {
         let Some(chain) = &self.chain else { return self.tint };
         let level: &MipLevel = chain.level(self.level);
@@ -46,8 +46,8 @@ impl Paint {
     }
 }
 
-/// The blend over all that the faces use, with a texel for each cell unless that passes `longest_side`. It comes with the
-/// map from the height map's coordinates to its own. `None` if no layer has a colour.
+/// Blends the layers' colours over the area that the faces use, with one texel per cell up to `longest_side`. Also
+/// returns the transform from the height map's coordinates to the texture's. `None` if no layer has a colour.
 pub(super) fn layer_colors(
     material: &Material,
     sources: &[&Source],

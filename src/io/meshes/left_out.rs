@@ -1,4 +1,4 @@
-//! What a file does not hold of its input, by name.
+//! Warnings that name the parts of the input that a file omits.
 
 use std::collections::BTreeSet;
 
@@ -10,7 +10,6 @@ use super::obj;
 use crate::io::look::COLOR_SLOT;
 use crate::io::models::Heritage;
 
-/// In words for the user.
 pub(super) fn warnings(
     content: &Content<'_>,
     format: MeshFormat,
@@ -42,7 +41,7 @@ pub(super) fn warnings(
     warnings
 }
 
-/// For a format other than GLB.
+/// The names of the textures and attributes that a format other than GLB cannot store.
 fn not_held(content: &Content<'_>, format: MeshFormat, model: Option<&Heritage>) -> BTreeSet<String> {
     let mut names: BTreeSet<String> = BTreeSet::new();
     for look in &content.looks {

@@ -1,4 +1,4 @@
-//! How each material of a bake is lit, and the normal textures that this takes.
+//! Chooses how each material of a bake is shaded, and builds its normal textures.
 
 use glam::{DAffine2, DMat2, DVec2, UVec2};
 use serde_json::{Value, json};
@@ -13,41 +13,42 @@ use crate::height::{ColorMap, Wrap};
 use crate::io::look::{COLOR_SLOT, Look, NORMAL_SLOT, Picture, Texture};
 use crate::scene::{Material, rect_around};
 
-/// A texture serves for a metric that is within this share of a multiple of its own, up to this multiple.
+/// A texture is reused for a metric that is within this relative distance of a multiple of the texture's metric. The
+/// multiple is at most `MOST_SCALE`.
 const SAME_SHAPE: f64 = 0.03;
 const MOST_SCALE: f64 = 3.0;
 
 pub(super) enum Lighting {
-    /// By the normals of the triangles.
+    /// Shaded by the triangles' normals.
     Creased,
-    /// By the plain surface's normals, and any normal texture that the material had.
+    /// Shaded by the plain surface's normals, and the material's own normal texture if it has one.
     Smooth,
-    /// By the normals of the triangles, with a texture of its layers' colours. It has the map from the height map's
-    /// coordinates to that texture's.
+    /// Shaded by the triangles' normals, with a texture of the layers' colours. Holds the transform from the height
+    /// map's coordinates to that texture's.
     Layered(DAffine2),
-    /// By the plain surface's normals and a texture of the relief.
+    /// Shaded by the plain surface's normals and a normal texture of the relief.
     Textured {
         variants: Variants,
-        /// If the texture needs a set of coordinates of its own, how those follow from the height map's.
+        /// If the texture needs its own set of coordinates, the transform from the height map's coordinates to those.
         own_set: Option<DAffine2>,
     },
 }
 
 pub(super) struct Lit<'a> {
     pub material: &'a Material,
-    /// As it was before.
+    /// The material's original look.
     pub look: &'a Look,
     pub lighting: Lighting,
-    /// The looks of its variants follow this one.
+    /// The index of its first variant's look. The other variants' looks follow.
     pub first_look: usize,
 }
 
-/// The looks of a file, as they are made.
+/// Builds the looks of a file.
 pub(super) struct Lights {
     shading: Shading,
     pub looks: Vec<Look>,
     pub warnings: Vec<String>,
-    /// The textures with one metric all over. Materials that differ only in depth share one.
+    /// The textures that have a uniform metric. Materials that differ only in depth share one.
     even: Vec<(CanvasKey, DMat2, ColorMap)>,
 }
 
@@ -87,7 +88,7 @@ impl Lights {
             }
             (Some(Normals::Model), Some(_)) => return lit(Lighting::Smooth),
             (Some(Normals::Both), Some(own)) if is_on_main && own.set() == look.sets.main => Some(own),
-            // No one texture can lie on both mappings, so the triangles show the relief.
+            // One texture cannot use both mappings, so keep the material's, and shade the relief by the triangles.
             (Some(Normals::Both), Some(_)) => return lit(Lighting::Creased),
             (_, Some(_)) => {
                 let remedy: &str = "--normals both combines the two, and --normals model keeps only its own";
@@ -105,7 +106,7 @@ impl Lights {
         lit(Lighting::Textured { variants, own_set: (!is_on_main).then_some(canvas.from_height_uv) })
     }
 
-    /// Mends the last look for a composite. No texture could hold its relief, so the triangles show that.
+    /// Adapts the last look to a composite. Its relief is too large for a texture, so it is shaded by the triangles.
     fn add_layers(&mut self, material: &Material, sources: &[&Source]) -> Result<Lighting> {
         let last: usize = self.looks.len() - 1;
         let look: &mut Look = &mut self.looks[last];
@@ -123,7 +124,7 @@ impl Lights {
         Ok(Lighting::Layered(from_height_uv))
     }
 
-    /// Makes one look of the last for each variant. `detail` is a texture to add to the relief's.
+    /// Replaces the last look by one for each variant. `detail` is a normal texture to add to the relief's.
     fn add_variants(
         &mut self,
         facets: &[Sloped<'_>],
@@ -166,7 +167,7 @@ impl Lights {
         Ok(variants)
     }
 
-    /// A texture for a metric, and the scale that it needs.
+    /// Finds or paints a texture for a uniform metric. Also returns the normal scale to use with it.
     fn even_texture(
         &mut self,
         key: CanvasKey,

@@ -14,13 +14,14 @@ use crate::height::Wrap;
 use crate::io::Outputs;
 use crate::io::look::{COLOR_SLOT, GLOW_SLOT, Look, Texture};
 
-/// OBJ has no quoting, so a name must be one word that starts no comment or option and continues no line.
+/// OBJ has no quoting, so a name must be one word, with no character that starts a comment or an option or continues a
+/// line.
 fn word(name: &str) -> String {
     let safe = |(index, letter): (usize, char)| letter.is_alphanumeric() || (index > 0 && "-.".contains(letter));
     name.char_indices().map(|letter| if safe(letter) { letter.1 } else { '_' }).collect()
 }
 
-/// A different word for each material.
+/// A unique one-word name for each material.
 fn material_names(looks: &[Look]) -> Vec<String> {
     let mut taken: FxHashSet<String> = FxHashSet::default();
     let unique = |(index, look): (usize, &Look)| {
@@ -33,11 +34,11 @@ fn material_names(looks: &[Look]) -> Vec<String> {
     looks.iter().enumerate().map(unique).collect()
 }
 
-/// The name of a file that goes beside `path`. No other OBJ gives it, and no input has it.
+/// The name of a side file for `path`. It collides with no input, and with no other OBJ's side files.
 fn side_file(outputs: &Outputs, path: &Path, ending: &str) -> String {
     let (name, stem) = (path.file_name().unwrap_or_default(), path.file_stem().unwrap_or_default());
     let stem: String = word(&stem.to_string_lossy());
-    // Many names make one word, so all but the plain one also get a hash of themselves.
+    // Different names can sanitise to the same word, so a name that was altered also gets a hash.
     let is_plain: bool = *name == *format!("{stem}.obj");
     let candidates = (u64::from(!is_plain)..).map(|attempt| match attempt {
         0 => format!("{stem}.{ending}"),
@@ -54,14 +55,14 @@ pub(super) fn pictures(look: &Look) -> impl Iterator<Item = (&'static str, &Text
         .filter_map(|(keyword, it)| Some((keyword, it?)))
 }
 
-/// A material's statements that name no picture.
+/// A material's MTL statements, except those that name a picture.
 fn factors(look: &Look) -> String {
     let ([red, green, blue, alpha], fields) = (look.factor().map(|band| band as f32), &look.material);
     let mut text: String = format!("Kd {red} {green} {blue}\n");
     if fields["alphaMode"] == "BLEND" {
         writeln!(text, "d {alpha}").ok();
     }
-    // Without its picture the whole surface would glow.
+    // Without the emissive texture, the whole surface would glow.
     let lacks_picture: bool = look.texture(GLOW_SLOT).is_some() && pictures(look).all(|(_, it)| it.slot != GLOW_SLOT);
     let glow: [Option<f64>; 3] = [0, 1, 2].map(|band| fields["emissiveFactor"][band].as_f64());
     if let ([Some(red), Some(green), Some(blue)], false) = (glow, lacks_picture) {
@@ -114,7 +115,7 @@ pub(super) fn write(
     let ((surfaces, origin), names) = (content.finest(), material_names(&content.looks));
     let has_colors: bool = surfaces.iter().any(|surface| !surface.colors.is_empty());
     let mut first: usize = 1;
-    // The surfaces of a bake all have the same attributes, so one count serves all three lists.
+    // The surfaces of a bake all have the same attributes, so one index works for all three lists.
     for surface in surfaces {
         let mesh = &*surface.mesh;
         for (&vertex, position @ [x, y, z]) in surface.vertices.iter().zip(surface.gather(&mesh.positions)) {

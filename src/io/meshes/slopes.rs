@@ -1,8 +1,9 @@
-//! How steep one height map is on the facets of one material, and the fewest normal textures that show that.
+//! The slopes of a height map on the facets of one material, and the fewest normal textures that represent them.
 //!
-//! A facet's *metric* takes the change of value a cell to the slope along its tangent and bitangent. It differs with the
-//! size of the texels on it, and with the share of the relief that it keeps. Where each texel lies on one facet, one
-//! texture can have each texel's own. Where the map repeats, the material is split into a few variants instead.
+//! A facet's *metric* is the matrix from the map's gradient, in value per cell, to the slope along the facet's tangent
+//! and bitangent. It depends on the size of the texels on the facet, and on its fades. If each texel lies on only one
+//! facet, a single texture is *painted* with each texel's own metric. If the map repeats, the material is split into a
+//! few *variants* instead, each with one metric.
 
 use glam::{DAffine2, DMat2, DVec2, DVec3, I64Vec2, Vec4};
 use rustc_hash::FxHashMap;
@@ -13,22 +14,22 @@ use crate::field::Ruler;
 use crate::geometry::for_each_point_near;
 use crate::scene::{Linear, Material};
 
-/// Each variant costs a draw call. One is added only if it corrects the mean normal by this many radians.
+/// Each variant costs a draw call, so one is added only if it reduces the mean normal error by this many radians.
 const WORTH_A_VARIANT: f64 = 0.005;
 const MOST_VARIANTS: usize = 4;
 /// The variants are chosen among this many of the commonest metrics.
 const CANDIDATES: usize = 48;
-/// Facets that cover the map more often than this are not painted one by one.
+/// Facets that cover the map more than this many times in total are not painted individually.
 const MOST_PAINTED_REPEATS: f64 = 4.0;
-/// Texels this far outside a facet are painted as it is, for filtering.
+/// Texels up to this far outside a facet are painted with its metric, for texture filtering.
 const MARGIN: f64 = 2.0;
 
-/// A facet on its material's height map.
+/// A facet with its mapping onto its material's height map.
 pub(super) struct Sloped<'a> {
     pub source: &'a Source,
     /// From its chart to the map's grid.
     pub to_grid: DAffine2,
-    /// With all of the relief.
+    /// The metric without any fade.
     whole: DMat2,
 }
 
@@ -49,7 +50,7 @@ impl<'a> Sloped<'a> {
         self.whole != DMat2::ZERO
     }
 
-    /// The fade that leaves least at a point, if any leaves less than all.
+    /// The strongest fade at a point, if any fade reduces the relief there.
     pub fn fade(&self, grid: DVec2) -> Option<&Linear<f64>> {
         self.source.fades.iter().filter(|fade| fade.at(grid) < 1.0).min_by(|a, b| a.at(grid).total_cmp(&b.at(grid)))
     }
@@ -66,7 +67,7 @@ impl<'a> Sloped<'a> {
         self.source.footprint.windows(2).skip(1).map(|pair| [self.source.footprint[0], pair[0], pair[1]])
     }
 
-    /// Some of its metrics, each with the area that it stands for.
+    /// Samples of the facet's metric, each weighted by the area that it represents.
     fn probes(&self) -> impl Iterator<Item = (DMat2, f64)> + '_ {
         let (Linear { du, dv, .. }, count) =
             (self.source.chart.position, if self.source.fades.is_empty() { 1 } else { 64 });
@@ -82,7 +83,7 @@ impl<'a> Sloped<'a> {
     }
 }
 
-/// A facet's hold on a texel.
+/// The facet that a texel is painted for.
 #[derive(Clone, Copy)]
 struct Claim {
     facet: u32,
@@ -93,11 +94,11 @@ struct Claim {
 
 /// The variants of one material.
 pub(super) struct Variants {
-    /// For each, the metric of its texture. With zero it needs none.
+    /// The metric of each variant's texture. A variant with a zero metric needs no texture.
     pub metrics: Vec<DMat2>,
-    /// If the first is painted facet by facet, who has each texel.
+    /// If the first variant is painted facet by facet, the claim on each texel.
     claims: Option<Vec<Claim>>,
-    /// The map's usual change of value a cell, along each axis.
+    /// The map's RMS gradient along each axis, in value per cell.
     usual: DVec2,
 }
 
@@ -144,15 +145,15 @@ impl Variants {
         distances.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(variant, _)| variant)
     }
 
-    /// What a metric makes of the usual slope along each axis.
+    /// The normals that a metric gives for the RMS gradient along each axis.
     fn normals(&self, metric: DMat2) -> [DVec3; 2] {
         [metric.x_axis * self.usual.x, metric.y_axis * self.usual.y]
             .map(|slope| slope.extend(1.0).normalize_or(DVec3::Z))
     }
 
-    /// The metrics that look different, commonest first, each with its share of the area.
+    /// The visibly different metrics, commonest first, each with its fraction of the area.
     fn kinds(&self, facets: &[Sloped<'_>]) -> Vec<(DMat2, f64)> {
-        // Each has the metric of its largest probe, so that an even mapping is met exactly.
+        // Each bin keeps the metric of its largest probe, so that a uniform mapping is matched exactly.
         let mut bins: FxHashMap<[I64Vec2; 2], (DMat2, f64, f64)> = FxHashMap::default();
         for (metric, area) in facets.iter().flat_map(Sloped::probes).filter(|(_, area)| *area > 0.0) {
             let key = self.normals(metric).map(|normal| (normal.truncate() * 64.0).round().as_i64vec2());
@@ -165,7 +166,8 @@ impl Variants {
         kinds
     }
 
-    /// Adds the variant that helps most, for as long as one is worth it. Returns the mean error that is left.
+    /// Greedily adds the variant that reduces the error most, while the gain is worth a variant. Returns the remaining
+    /// mean error.
     fn choose(&mut self, kinds: &[(DMat2, f64)]) -> f64 {
         let normals: Vec<[DVec3; 2]> = kinds.iter().map(|kind| self.normals(kind.0)).collect();
         let (mut errors, mut left) = (vec![f64::MAX; kinds.len()], f64::MAX);
@@ -182,7 +184,7 @@ impl Variants {
         if self.metrics.is_empty() { 0.0 } else { left }
     }
 
-    /// Who has each texel, if facets that share texels differ by no more than `allowed` in the mean.
+    /// Assigns each texel to a facet. `None` if facets that share texels differ by more than `allowed` on average.
     fn painted(&self, facets: &[Sloped<'_>], canvas: &Canvas<'_>, allowed: f64) -> Option<Vec<Claim>> {
         let to_texels = |facet: &Sloped<'_>| {
             DAffine2::from(Ruler::of_texels(canvas.size.into(), false))
@@ -226,7 +228,7 @@ fn height_uv(source: &Source) -> DAffine2 {
     DAffine2::from_cols(du, dv, base)
 }
 
-/// About the mean angle between two pairs of normals.
+/// Approximately the mean angle between two pairs of normals.
 fn distance(a: [DVec3; 2], b: [DVec3; 2]) -> f64 {
     a[0].distance(b[0]).midpoint(a[1].distance(b[1]))
 }

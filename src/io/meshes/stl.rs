@@ -8,7 +8,7 @@ use super::content::{Surface, write_floats};
 
 pub(super) fn write(surfaces: &[Surface<'_>], out: &mut dyn Write) -> std::io::Result<()> {
     let count: usize = surfaces.iter().map(|surface| surface.triangles.len()).sum();
-    // A header that began with "solid" would pass for the text form.
+    // A header that began with "solid" would be mistaken for the text format.
     write!(out, "{:80}", "basrelief")?;
     out.write_all(&u32::try_from(count).map_err(std::io::Error::other)?.to_le_bytes())?;
     for surface in surfaces {

@@ -1,4 +1,4 @@
-//! A meshed map as the content of a file.
+//! Converts a meshed map to a file's [`Content`].
 
 use std::borrow::Cow;
 
@@ -42,7 +42,7 @@ pub(super) fn content<'a>(
         let is_tile: bool = levels.iter().any(|level| level.is_tile(view));
         let gradient = |uv: DVec2| if is_tile { canvas.gradient_of_tile(uv) } else { canvas.gradient(uv) };
         let picture: Picture = Picture::Pixels(canvas.paint(|_, uv| gradient(uv) * per_cell)?);
-        // The caller has moved the coordinates, as for a colour map that leaves a border out.
+        // The caller may have remapped the coordinates, as for a colour map that excludes a border.
         let is_moved = |(position, uv)| !DVec2::abs_diff_eq(place(view, position), Vec2::from_array(uv).into(), 1e-6);
         own_uvs = levels.iter().any(|it| it.mesh.positions.iter().zip(it.mesh.uvs.iter().copied()).any(is_moved));
         look.set_texture(NORMAL_SLOT, json!({ "texCoord": u8::from(own_uvs) }), picture, canvas.wrap.into());
@@ -63,7 +63,7 @@ pub(super) fn content<'a>(
     Ok(Content { levels: levels.iter().map(level).collect::<Result<_>>()?, looks, warnings: Vec::new() })
 }
 
-/// The ground with level normals under the second look, and any base with its own under the first.
+/// The ground, with normals of +Y and look 1, and the base if there is one, with creased normals and look 0.
 fn textured<'a>(view: &TopView<'_>, meshed: &MeshedMap, own_uvs: bool) -> Result<Vec<Surface<'a>>> {
     let mesh: &Mesh = &meshed.mesh;
     let (top, base) =

@@ -1,11 +1,11 @@
-//! The axis that is up in a file.
+//! A file's up axis.
 
 use glam::{DVec3, Vec3Swizzles};
 
 use super::content::{Content, Object};
 use crate::mesh::Mesh;
 
-/// The axis that is up in a mesh file. Both ways are right-handed.
+/// The up axis of a mesh file. Both choices are right-handed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Up {
@@ -16,10 +16,10 @@ pub enum Up {
     Z,
 }
 
-/// The quarter turn about X that takes Y to Z, as glTF writes a quaternion.
+/// The quarter turn about X that takes Y to Z, as a glTF quaternion.
 pub(super) const Y_TO_Z: [f64; 4] = [std::f64::consts::FRAC_1_SQRT_2, 0.0, 0.0, std::f64::consts::FRAC_1_SQRT_2];
 
-/// Makes that turn, without rounding.
+/// Applies [`Y_TO_Z`] exactly, by swapping coordinates.
 pub(super) fn turn_y_to_z(content: &mut Content<'_>) {
     let turn = |vector: &mut [f32]| (vector[1], vector[2]) = (0.0 - vector[2], vector[1]);
     for Object { surfaces, origin, step, .. } in content.levels.iter_mut().flat_map(|level| &mut level.objects) {

@@ -24,7 +24,7 @@ use crate::mesh::Mesh;
 use crate::mesher::MeshedMap;
 use crate::scene::{Scene, box_around};
 
-/// The colour of a mesh that has no other: bare ground.
+/// The default colour of a mesh, like that of bare ground.
 const GROUND: [f64; 4] = [0.5, 0.46, 0.38, 1.0];
 
 #[derive(Clone)]
@@ -46,7 +46,7 @@ enum Input<'a> {
 #[must_use]
 pub struct MeshWriter<'a> {
     input: Input<'a>,
-    /// Of the model that was baked.
+    /// The nodes and credits of the model that was baked.
     heritage: Option<Arc<Heritage>>,
     /// The files that the meshes were made from.
     inputs: Vec<PathBuf>,
@@ -57,7 +57,7 @@ pub struct MeshWriter<'a> {
     up: Up,
 }
 
-/// What a [`MeshWriter`] has put in a file.
+/// A summary of the file that a [`MeshWriter`] wrote.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Written {
@@ -65,9 +65,10 @@ pub struct Written {
     pub triangles: usize,
     /// Vertices of the finest level.
     pub vertices: usize,
-    /// The size of the box around them, unless they are the meshes of a model's nodes, each in a space of its own.
+    /// The size of the finest level's bounding box. `None` for a bake of a model's nodes, where each mesh has its own
+    /// space.
     pub size: Option<DVec3>,
-    /// What the input had and the file has not, in words for the user.
+    /// Messages for the user about parts of the input that the file omits.
     pub warnings: Vec<String>,
 }
 
@@ -77,9 +78,9 @@ impl<'a> MeshWriter<'a> {
         Self::of(Input::Mesh(mesh))
     }
 
-    /// A writer of meshes of the map that `view` shows, at its scales. A GLB holds them all as levels of detail, finest
-    /// first, with a normal texture; the other formats hold the first. Meshes without
-    /// [texture coordinates](crate::Mesher::uvs) are written as they are.
+    /// A writer of meshes of the map in `view`, using that view's scales. A GLB holds them all as levels of detail,
+    /// finest first, with a normal texture; the other formats hold the first. Meshes without [texture
+    /// coordinates](crate::Mesher::uvs) are written unchanged.
     ///
     /// ```no_run
     /// use basrelief::io::MeshWriter;
@@ -108,8 +109,8 @@ impl<'a> MeshWriter<'a> {
         Self::of(Input::Baked(materials.collect(), levels.into_iter().collect()))
     }
 
-    /// As [`baked`](Self::baked), but with all that the model's file had: materials, textures, sets of coordinates and
-    /// colours, and credits. Nothing that it writes replaces one of the model's [files](Model::files).
+    /// As [`baked`](Self::baked), but keeps the data in the model's file: materials, textures, sets of coordinates and
+    /// colours, and credits. It never overwrites one of the model's [files](Model::files).
     pub fn baked_model(model: &Model, levels: impl IntoIterator<Item = &'a Baked>) -> Self {
         let look = |id, material| model.looks.get(&id).cloned().unwrap_or_else(|| Look::of(material));
         let materials = model.scene.materials().map(|(id, material)| (id, (material.clone(), look(id, material))));
@@ -135,28 +136,28 @@ impl<'a> MeshWriter<'a> {
         Self { color: Some(map.clone()), ..self }
     }
 
-    /// Where the shading of a bake or a terrain comes from. The default is [`Normals::Relief`].
+    /// The source of the shading normals of a bake or a terrain. The default is [`Normals::Relief`].
     pub fn normals(self, normals: Normals) -> Self {
         Self { normals, ..self }
     }
 
-    /// The most texels along a side of a normal texture. The default is 4096.
+    /// The maximum side of a normal texture, in texels. The default is 4096.
     pub fn normal_size(self, longest_side: u32) -> Self {
         Self { normal_size: longest_side, ..self }
     }
 
-    /// Packs a GLB's geometry, without loss, as `EXT_meshopt_compression`. Whatever reads it must know that extension.
+    /// Compresses a GLB's geometry losslessly with `EXT_meshopt_compression`. Readers must support that extension.
     pub fn compress(self, compress: bool) -> Self {
         Self { compress, ..self }
     }
 
-    /// The file's up axis. The default is [`Up::Y`] in every format; a slicer wants [`Up::Z`].
+    /// The file's up axis. The default is [`Up::Y`] in every format; slicers expect [`Up::Z`].
     pub fn up(self, up: Up) -> Self {
         Self { up, ..self }
     }
 
-    /// Writes a file in the format that its extension names, whole or not at all. An OBJ with materials gets an MTL
-    /// file and colour maps beside it, named after it.
+    /// Writes a file atomically, in the format that its extension names. An OBJ with materials gets an MTL file and
+    /// colour maps beside it, named after it.
     ///
     /// # Errors
     /// The extension names no format; the mesh has a bad index, a short attribute or a value that is not finite; or
@@ -167,7 +168,8 @@ impl<'a> MeshWriter<'a> {
         outputs.commit()
     }
 
-    /// As [`save`](Self::save), but as part of a set of files that appear together. Tells what the file holds.
+    /// As [`save`](Self::save), but as part of a set of files that are committed together. Returns a summary of the
+    /// file.
     ///
     /// # Errors
     /// As for [`save`](Self::save).
@@ -184,10 +186,10 @@ impl<'a> MeshWriter<'a> {
         Ok(self.report(format, &content))
     }
 
-    /// Writes to a stream, and tells what it holds. An OBJ has no materials this way.
+    /// Writes to a stream, and returns a summary. An OBJ written this way has no materials.
     ///
     /// # Errors
-    /// The mesh is faulty as for [`save`](Self::save), or `out` fails.
+    /// The mesh is invalid as for [`save`](Self::save), or `out` fails.
     pub fn write(&self, format: MeshFormat, out: impl Write) -> Result<Written> {
         let (content, mut out) = (self.content(format)?, std::io::BufWriter::new(out));
         self.encode(format, &content, None, &mut out).and_then(|()| out.flush()).map_err(|error| {
@@ -214,7 +216,7 @@ impl<'a> MeshWriter<'a> {
 
     fn content(&self, format: MeshFormat) -> Result<Content<'a>> {
         let mut content: Content<'a> = self.content_with_y_up(format)?;
-        // A model's nodes are turned by one more above them, with their lights, cameras and animations.
+        // A model's nodes get a rotated root node instead, which also turns their lights, cameras and animations.
         if self.up == Up::Z && !self.has_nodes() {
             turn_y_to_z(&mut content);
         }

@@ -1,4 +1,4 @@
-//! From a draft and the reader's settings to a scene.
+//! Builds a scene from a draft and the reader's settings.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -63,7 +63,7 @@ pub(super) fn assemble(reader: &ModelReader, mut draft: Draft) -> Result<Model> 
     for face in faces {
         let (id, has_area, place) = (ids[face.material], face.area().try_normalize().is_some(), face.place);
         let polygon: Polygon = polygon(face, &looks[&id].sets, reader.vertex_mask, draft.has_linear_colors);
-        // The model checks them too, but could name only their number.
+        // The model validates its polygons too, but its errors could give only an index, not a place in the file.
         let material: &Material = scene.material(id)?;
         (polygon.check("").and_then(|()| polygon.check_with(material, "")))
             .map_err(|error| error.about(draft.name_of(place)))?;

@@ -1,4 +1,4 @@
-//! A model as its file gives it, whatever the format.
+//! A model as parsed from its file, in a format-independent form.
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
@@ -23,20 +23,20 @@ use crate::limits;
 pub(super) struct Draft {
     pub faces: Vec<Face>,
     pub materials: Vec<DraftMaterial>,
-    /// The names of the runs of faces, for messages.
+    /// The names of groups of faces, for messages.
     pub parts: Vec<String>,
     pub warnings: Vec<String>,
     /// Where the files that the model names are looked for.
     pub available: Files,
     pub folder: PathBuf,
-    /// Those that were read.
+    /// The files that were read.
     pub files: Vec<PathBuf>,
     pub hierarchy: Hierarchy,
     pub credits: Value,
     pub unkept: BTreeSet<String>,
     /// Vertex colours are linear in glTF, and sRGB in the other formats.
     pub has_linear_colors: bool,
-    /// Its format places meshes by nodes.
+    /// Whether the format places meshes with nodes.
     pub has_nodes: bool,
     opened: FxHashMap<PathBuf, Arc<Source>>,
 }
@@ -49,7 +49,7 @@ pub(super) struct Face {
     pub normals: SmallVec<[DVec3; 4]>,
     /// Any other sets of coordinates, and colours.
     pub others: Vec<(Set, Vec<DVec4>)>,
-    /// Empty where the height map lies on `uvs`.
+    /// Empty if the height map uses `uvs`.
     pub height_uvs: Vec<DVec2>,
     pub material: usize,
     /// Faces of one group may be smoothed together; 0 is no group.
@@ -74,17 +74,17 @@ pub(super) enum Place {
 
 pub(super) struct DraftMaterial {
     pub look: Look,
-    /// Pictures are read only once it is known that nothing replaces them.
+    /// Pictures are loaded later, and only if no reader setting replaces them.
     pub color: Option<Link>,
     /// A grey picture whose dark parts are holes.
     pub mask: Option<Link>,
     pub relief: Option<NamedRelief>,
     pub uv_transform: DAffine2,
-    /// The colour map's.
+    /// The colour map's sampler.
     pub sampler: Sampler,
     pub alpha_cutoff: Option<f32>,
     pub is_see_through: bool,
-    /// The file gave none, so its colour gives way to that of the vertices.
+    /// This is a default material, so vertex colours replace its colour.
     pub is_made_up: bool,
 }
 
@@ -102,14 +102,14 @@ pub(super) struct NamedRelief {
     /// The surface moves by `base + gain × value`.
     pub base_and_gain: Option<[f64; 2]>,
     pub multiplier: f64,
-    /// It is a `bump`, under which exporters write any picture.
+    /// It came from a `bump` statement, which exporters also use for normal maps.
     pub is_bump: bool,
     pub transform: DAffine2,
     pub wrap: Wrap,
 }
 
 impl NamedRelief {
-    /// Whether its statement has options that say where it lies. Without any it follows the colour map.
+    /// Whether its statement has its own transform or wrap mode. Otherwise it uses the colour map's.
     pub fn lies_apart(&self) -> bool {
         self.transform != DAffine2::IDENTITY || self.wrap != Wrap::Repeat
     }
@@ -130,7 +130,7 @@ impl DraftMaterial {
         }
     }
 
-    /// For faces that the file gives no material.
+    /// The default material, for faces that have none.
     pub fn clay(name: &str) -> Self {
         let mut look: Look = Look::named(name);
         look.set_factor([0.6, 0.56, 0.5, 1.0]);
@@ -139,7 +139,7 @@ impl DraftMaterial {
 }
 
 impl Face {
-    /// A face of the first material that may be smoothed, and has nothing but its corners.
+    /// A face with only positions, in material 0 and smoothing group 1.
     pub fn new(positions: impl IntoIterator<Item = DVec3>, place: Place) -> Self {
         Self {
             positions: positions.into_iter().collect(),
@@ -157,12 +157,12 @@ impl Face {
         self.others.iter().find(|(own, _)| *own == set).map(|(_, values)| &values[..])
     }
 
-    /// What the height map lies on.
+    /// The texture coordinates that the height map uses.
     pub fn relief_uvs(&self) -> &[DVec2] {
         if self.height_uvs.is_empty() { &self.uvs } else { &self.height_uvs }
     }
 
-    /// Along the normal, and twice as long as the area.
+    /// The normal, with a length of twice the area.
     pub fn area(&self) -> DVec3 {
         let spokes = || self.positions.iter().map(|&position| position - self.positions[0]);
         spokes().zip(spokes().skip(1)).map(|(a, b)| a.cross(b)).sum()
@@ -188,7 +188,7 @@ impl Draft {
         }
     }
 
-    /// Makes room for `count` faces, or refuses them.
+    /// Reserves memory for `count` faces, or fails if they exceed the limit or the memory.
     pub fn reserve(&mut self, count: usize) -> Result<()> {
         check_faces(count)?;
         self.faces.try_reserve_exact(count).map_err(|_| too_many(format!("{count} need more memory than is available")))
@@ -199,12 +199,12 @@ impl Draft {
             let cause: &str = "a face has a position or texture coordinate that is NaN or infinite";
             return Err(corrupt(self.name_of(face.place), cause));
         }
-        // A set that nothing may need is no reason to refuse a model.
+        // These sets may never be used, so invalid values in them are zeroed instead of rejected.
         let others = face.others.iter_mut().flat_map(|(_, values)| values);
         others
             .filter(|value| !value.abs().cmple(DVec4::splat(limits::TEXTURE_COORDINATE)).all())
             .for_each(|it| *it = DVec4::ZERO);
-        // Exporters write NaN or zero where they could work out no normal.
+        // Exporters write NaN or zero where they could not compute a normal.
         if face.normals.iter().any(|normal| normal.try_normalize().is_none()) {
             face.normals.clear();
         }
@@ -225,7 +225,7 @@ impl Draft {
         positions.fold([DVec3::INFINITY, DVec3::NEG_INFINITY], |[low, high], &point| [low.min(point), high.max(point)])
     }
 
-    /// The file that the model means by a name.
+    /// Resolves a file name that appears in the model.
     pub fn find(&self, name: &str) -> PathBuf {
         paths::find(&self.available, &self.folder, name)
     }

@@ -1,4 +1,4 @@
-//! A glTF file's JSON, buffers and accessors. The checks here are those that the `gltf` crate would panic on.
+//! A glTF file's JSON, buffers and accessors. The checks here reject input that would make the `gltf` crate panic.
 
 use std::sync::Arc;
 
@@ -18,9 +18,9 @@ use crate::limits;
 pub(super) const INSTANCING: &str = "EXT_mesh_gpu_instancing";
 
 pub(super) struct Asset {
-    /// The whole file, for materials, which are passed on as they are.
+    /// The whole JSON, for the materials, which are copied unchanged.
     pub root: Value,
-    /// The geometry, checked.
+    /// The validated geometry.
     pub document: Document,
     buffers: Vec<Arc<Source>>,
 }
@@ -62,7 +62,7 @@ impl Asset {
             let part: String = format!("buffer {}", buffer.index());
             let own: &Value = &root["buffers"][buffer.index()];
             let is_first: bool = buffer.index() == 0;
-            // It only stands for what packed views unpack into.
+            // A fallback buffer is only a placeholder for the decompressed data.
             if own["extensions"][MESHOPT]["fallback"] == true || !is_first && own["uri"].is_null() {
                 buffers.push(Arc::new(Source::in_memory(part, Vec::new())));
                 continue;
@@ -120,14 +120,14 @@ impl Asset {
         }
     }
 
-    /// The accessor that a field of the JSON names, if the field is there.
+    /// The accessor that a JSON field refers to; `None` if the field is absent.
     pub fn accessor(&self, field: &Value) -> Result<Option<Accessor<'_>>> {
         let find = |index: u64| self.document.accessors().nth(index.try_into().ok()?);
         let missing = || corrupt(format!("accessor {field}"), "it does not exist");
         (!field.is_null()).then(|| field.as_u64().and_then(find).ok_or_else(missing)).transpose()
     }
 
-    /// Floats, one after another.
+    /// All of an accessor's components, as a flat list of floats.
     pub fn floats(&self, accessor: &Accessor) -> Result<Vec<f32>> {
         let narrow = |values: &[f64]| values.iter().map(|&value| value as f32).collect();
         match (accessor.dimensions(), accessor.data_type()) {
@@ -174,7 +174,7 @@ impl Asset {
         }
         let elements = Iter::<T>::new(accessor.clone(), |buffer| Some(&self.buffers[buffer.index()].bytes[..]));
         let mut all: Vec<T> = Vec::new();
-        // Not `collect`, which asks a sparse accessor for a length that it can get wrong.
+        // Not `collect`, because a sparse accessor's size hint can be wrong.
         elements
             .ok_or_else(|| faulty(accessor, "it has no data"))?
             .take(accessor.count())
@@ -187,7 +187,8 @@ fn faulty(accessor: &Accessor, cause: &str) -> Error {
     corrupt(format!("accessor {}", accessor.index()), cause)
 }
 
-/// The parts of the file that shape the model. A fault elsewhere, as in an animation, is no reason to refuse it.
+/// Validates only the parts of the file that define geometry, so that a fault in an animation, for example, does not
+/// reject the model.
 fn geometry_of(root: &Value) -> Result<Document> {
     let blanks = |list: &str| vec![json!({}); items(&root[list]).len()];
     let mut kept: Value = json!({ "asset": { "version": "2.0" }, "materials": blanks("materials") });
@@ -196,7 +197,7 @@ fn geometry_of(root: &Value) -> Result<Document> {
             kept[key] = root[key].clone();
         }
     }
-    // A scene may be empty, which the crate does not know.
+    // glTF allows a scene without `nodes`, but the crate does not.
     let scenes =
         kept.get_mut("scenes").and_then(Value::as_array_mut).into_iter().flatten().filter_map(Value::as_object_mut);
     scenes.for_each(|scene| _ = scene.entry("nodes").or_insert(json!([])));

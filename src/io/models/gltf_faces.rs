@@ -29,7 +29,7 @@ pub(super) fn triangle_count(primitive: &Primitive) -> usize {
 pub(super) struct Faces<'a> {
     asset: &'a Asset,
     materials: Materials<'a>,
-    /// For each of the file's materials, its place in the draft.
+    /// For each of the file's materials, its index in the draft.
     used: FxHashMap<Option<usize>, usize>,
     skipped: usize,
 }
@@ -100,7 +100,7 @@ impl<'a> Faces<'a> {
         }
     }
 
-    /// `own` is the primitive's JSON, and `main` the set of coordinates that its colour map lies on.
+    /// `own` is the primitive's JSON, and `main` the set of coordinates that its colour map uses.
     fn vertices(
         &self,
         primitive: &Primitive,

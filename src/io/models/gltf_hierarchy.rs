@@ -1,4 +1,4 @@
-//! What a glTF file has beside its shapes, for a bake to pass on: credits, nodes, cameras, lights and animations.
+//! The parts of a glTF file that a bake copies: credits, nodes, cameras, lights and animations.
 
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
@@ -15,7 +15,7 @@ fn only(object: &Value, keys: &[&str]) -> Value {
     Value::Object(keys.iter().filter_map(|&key| Some((key.into(), object.get(key)?.clone()))).collect())
 }
 
-/// `nodes` are those of the scene, and get their places in that list as their numbers.
+/// Copies those parts to the draft. `nodes` lists the scene's nodes, which are renumbered by their index in that list.
 pub(super) fn keep(asset: &Asset, scene: Option<usize>, nodes: &[usize], draft: &mut Draft) {
     let (root, numbers) = (&asset.root, nodes.iter().zip(0..).map(|(&node, number)| (node as u64, number)));
     let numbers: FxHashMap<u64, usize> = numbers.collect();

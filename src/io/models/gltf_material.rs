@@ -11,7 +11,8 @@ use crate::height::Wrap;
 use crate::io::look::{COLOR_SLOT, GLOSSY, Look, NORMAL_SLOT, Picture, Sampler, Sets, TEXTURE_TRANSFORM, items};
 use crate::limits;
 
-/// The textures that can say where a material's relief lies, in order. An occlusion map often lies on a lightmap's set.
+/// The textures that can supply the relief's coordinates, in order of priority. Occlusion is excluded, since it often
+/// uses a lightmap's set.
 const LEADING_SLOTS: [&str; 3] = [COLOR_SLOT, NORMAL_SLOT, "/pbrMetallicRoughness/metallicRoughnessTexture"];
 
 pub(super) struct Materials<'a> {
@@ -157,7 +158,8 @@ impl<'a> Materials<'a> {
     }
 }
 
-/// Makes the diffuse colour of a specular and glossy material its base colour too, since few readers still know those.
+/// Copies a specular-glossiness material's diffuse colour to its base colour, since few readers still support that
+/// extension.
 fn copy_diffuse(material: &mut Value) {
     let glossy: Value = material["extensions"][GLOSSY].clone();
     if !glossy.is_object() {

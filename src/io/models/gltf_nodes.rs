@@ -14,7 +14,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::io::look::push;
 use crate::limits;
 
-/// A mesh as one node, or one of its instances, shows it.
+/// A mesh as placed by one node, or by one GPU instance of a node.
 struct Placed<'a> {
     mesh: gltf::Mesh<'a>,
     /// The node in the file.
@@ -119,7 +119,7 @@ fn reach(asset: &Asset) -> Result<(Option<usize>, Vec<PlacedNode<'_>>)> {
     Ok((scene.map(|scene| scene.index()), found))
 }
 
-/// A node's own transform. The `gltf` crate would round a surveyed place to `f32`.
+/// A node's local transform. The `gltf` crate would round geographic coordinates to `f32`.
 fn transform(node: &Value) -> DMat4 {
     fn numbers<const N: usize>(field: &Value, default: [f64; N]) -> [f64; N] {
         std::array::from_fn(|place| field[place].as_f64().unwrap_or(default[place]))
@@ -146,7 +146,7 @@ fn instances(asset: &Asset, node: &Value) -> Result<Option<Vec<Value>>> {
             return Err(corrupt(INSTANCING, format!("not every instance has a finite {key}")));
         }
         for (copy, values) in copies.iter_mut().zip(values.chunks(width)) {
-            // A quantised rotation is not quite of unit length, as a node's must be.
+            // A quantised rotation is not exactly of unit length, but a node's rotation must be.
             let length: f32 = if width == 4 { glam::Vec4::from_slice(values).length() } else { 1.0 };
             copy[key] = values.iter().map(|value| value / length).collect();
         }

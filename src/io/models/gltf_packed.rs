@@ -1,4 +1,4 @@
-//! Buffer views that `EXT_meshopt_compression` packs.
+//! Buffer views that are compressed with `EXT_meshopt_compression`.
 
 use std::sync::Arc;
 
@@ -12,10 +12,10 @@ use crate::error::Result;
 use crate::io::look::{MESHOPT, items};
 use crate::io::source::Source;
 
-/// The codecs pack at most 64 bytes into one. Views that claim more, alone or by sharing bytes, are false.
+/// The codecs' highest compression ratio. Views that claim more, alone or by sharing bytes, are corrupt.
 const BEST_RATIO: usize = 64;
 
-/// Gives each packed view a new buffer of its own, so that `root` reads as if nothing had been packed.
+/// Decompresses each view into a new buffer, and rewrites `root` to refer to it.
 pub(super) fn unpack(root: &mut Value, buffers: &mut Vec<Arc<Source>>) -> Result<()> {
     let mut room: usize = buffers.iter().map(|buffer| buffer.bytes.len()).sum::<usize>().saturating_mul(BEST_RATIO);
     for index in 0..items(&root["bufferViews"]).len() {
@@ -31,7 +31,7 @@ pub(super) fn unpack(root: &mut Value, buffers: &mut Vec<Arc<Source>>) -> Result
     Ok(())
 }
 
-/// `optimesh` checks the packed bytes, but panics on a count or stride that does not suit the mode.
+/// `optimesh` validates the compressed bytes, but panics on a count or stride that is invalid for the mode.
 fn decode(packing: &Value, buffers: &[Arc<Source>], room: usize) -> Option<Vec<u8>> {
     let number = |key: &str| usize::try_from(packing[key].as_u64()?).ok();
     let buffer: &[u8] = &buffers.get(number("buffer")?)?.bytes;

@@ -1,4 +1,4 @@
-//! Where a glTF mesh's vertices stand when nothing is animated: morphed by its own weights, and then skinned or placed.
+//! A glTF mesh's pose without animation: morphed by its default weights, and then skinned or transformed by its node.
 
 use glam::{DMat4, DVec3, Mat4};
 use gltf::{Primitive, Semantic};
@@ -11,7 +11,7 @@ use crate::io::look::items;
 
 pub(super) struct Pose {
     world: DMat4,
-    /// For each joint of its skin, from the mesh's space to the world. They take the place of the node's transform.
+    /// For each joint of the skin, the transform from mesh space to world space. These replace the node's transform.
     joints: Vec<DMat4>,
     morphs: Vec<f64>,
 }
@@ -51,7 +51,7 @@ impl Pose {
         Ok(())
     }
 
-    /// The transform of each of a primitive's `count` vertices to the world, or just one for all.
+    /// The world transform of each of a primitive's `count` vertices, or a single transform if it is not skinned.
     pub fn transforms(&self, asset: &Asset, primitive: &Primitive, count: usize) -> Result<Vec<DMat4>> {
         if !self.is_skinned() {
             return Ok(vec![self.world]);

@@ -12,20 +12,20 @@ use crate::surface::steady;
 pub(in crate::io) struct Hierarchy {
     /// glTF nodes without their meshes.
     pub nodes: Vec<Value>,
-    /// A glTF scene of them.
+    /// The glTF scene that lists the root nodes.
     pub scene: Value,
-    /// The other fields of a glTF file that they use: cameras, lights and animations.
+    /// The other glTF fields that the nodes use: cameras, lights and animations.
     pub fields: serde_json::Map<String, Value>,
-    /// What the animations have in place of accessors.
+    /// The animations' keyframe data, which their samplers index in place of accessors.
     pub tracks: Vec<Track>,
-    /// Each node with a mesh, and the shape that it shows.
+    /// Each node that has a mesh, and the index of its shape.
     pub uses: Vec<(usize, usize)>,
     pub shapes: Vec<Shape>,
-    /// Until they are [shared](Self::share): each node with a mesh, what tells that mesh from others, and its faces.
+    /// The input of [`share`](Self::share): each node that has a mesh, a key that identifies the mesh, and its shape.
     pub(super) placed: Vec<(usize, String, Shape)>,
 }
 
-/// A mesh at one scale, as one of the nodes that have it so puts it in the world.
+/// A mesh at one scale, with the faces and the world transform of one of the nodes that use it.
 pub(in crate::io) struct Shape {
     pub name: Option<String>,
     pub faces: Range<usize>,
@@ -33,7 +33,7 @@ pub(in crate::io) struct Shape {
 }
 
 impl Shape {
-    /// The world's axes, turned about Y and mirrored as the mesh is.
+    /// The world's axes, rotated about Y and mirrored as the mesh is.
     pub fn axes(&self) -> DMat3 {
         let DMat3 { x_axis, z_axis, .. } = self.world.matrix3;
         let level = |axis: DVec3| axis.normalize_or_zero().with_y(0.0);
@@ -46,7 +46,7 @@ impl Shape {
         DMat3::from_cols(right, DVec3::Y, right.cross(DVec3::Y) * self.world.matrix3.determinant().signum())
     }
 
-    /// Least for the copy that is turned least, and then for the one nearest the origin.
+    /// A sort key that prefers the least rotated copy, and then the one nearest the origin.
     fn oddness(&self) -> [f64; 5] {
         let (turn, at) = (-steady(self.axes().diagonal().element_sum(), 1.0), self.world.translation);
         [turn, at.length_squared(), at.x, at.y, at.z]
@@ -65,8 +65,8 @@ impl Hierarchy {
         self.placed.push((node, mesh, shape));
     }
 
-    /// Makes one shape of those with the same mesh, if a turn or a mirror makes one of the other. Projections and holds
-    /// know which way is up, so with `is_upright` that must stay the same.
+    /// Merges shapes that have the same mesh and differ only by a rigid motion or a mirror. Projections and holds
+    /// depend on the up direction, so with `is_upright` that must match too.
     pub(super) fn share(&mut self, is_upright: bool) {
         let mut known = FxHashMap::default();
         for (node, mesh, shape) in std::mem::take(&mut self.placed) {
@@ -84,7 +84,7 @@ impl Hierarchy {
         }
     }
 
-    /// Adds a root without a transform, for some faces of a format that has no nodes.
+    /// Adds a root node without a transform for a range of faces, for a format that has no nodes.
     pub(super) fn add_root(&mut self, name: &str, faces: Range<usize>) {
         let node: usize = self.nodes.len();
         self.nodes.push(serde_json::json!({ "name": name }));

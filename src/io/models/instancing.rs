@@ -1,4 +1,4 @@
-//! Puts a file's polygons in a scene: as instances where nodes are to be kept, and else as one model.
+//! Adds a file's polygons to a scene: as instances for the nodes that are kept, and otherwise as one model.
 
 use std::ops::Range;
 
@@ -16,7 +16,7 @@ type Polygons = Vec<(Polygon, MaterialId)>;
 pub(super) struct Added {
     pub model: ModelId,
     pub instances: Vec<NodeInstance>,
-    /// What each face has become.
+    /// The polygon id of each face.
     pub polygons: Vec<PolygonId>,
 }
 
@@ -25,7 +25,7 @@ struct Node<'a> {
     name: &'a str,
     faces: Range<usize>,
     world: DAffine3,
-    /// The place of the first node that has its prototype.
+    /// The index of the first node with the same prototype.
     first: usize,
 }
 
@@ -38,7 +38,7 @@ pub(super) fn add_polygons(
     let is_wanted: bool = reader.keeps_instances && !reader.hold.has_faces();
     let nodes: Vec<Node<'_>> = if is_wanted { separate_nodes(&polygons, draft) } else { Vec::new() };
     let (count, mut own) = (polygons.len(), Vec::<Polygons>::new());
-    // From the back, so that the ranges stay true. A node that has all the polygons takes them without a copy.
+    // In reverse order, so that the ranges stay valid. A node that has all the polygons takes them without a copy.
     for (place, node) in nodes.iter().enumerate().rev() {
         let is_all: bool = node.faces.len() == polygons.len();
         let taken: Polygons =
@@ -73,7 +73,7 @@ fn separate_nodes<'a>(polygons: &[(Polygon, MaterialId)], draft: &'a Draft) -> V
     let touches: Vec<bool> = touching(&placed.iter().map(|(.., it)| &polygons[it.faces.clone()]).collect::<Vec<_>>());
     let (mut nodes, mut firsts) = (Vec::<Node<'a>>::new(), FxHashMap::<(&str, bool), usize>::default());
     for ((node, mesh, shape), _) in placed.iter().zip(touches).filter(|(it, touches)| !touches && is_kept(&it.2)) {
-        // A mirrored node's corners run the other way, and a projection gives each node coordinates of its own.
+        // A mirrored node has the opposite winding, and a projection gives each node its own coordinates.
         let first: usize = *firsts.entry((mesh, shape.world.matrix3.determinant() < 0.0)).or_insert(nodes.len());
         let is_alike: bool = nodes.get(first).is_some_and(|first| {
             let (own, its) = (&polygons[shape.faces.clone()], &polygons[first.faces.clone()]);

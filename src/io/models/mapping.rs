@@ -1,4 +1,4 @@
-//! Where a material's colour map and height map lie on its faces.
+//! The texture mappings of a material's colour map and height map.
 
 use glam::{DAffine2, DVec2, Vec4Swizzles};
 use serde_json::{Value, json};
@@ -10,7 +10,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::height::Wrap;
 use crate::io::look::TEXTURE_TRANSFORM;
 
-/// How a height map lies on the coordinates that the faces have for it.
+/// The transform and wrap mode that a map applies to its faces' coordinates.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Mapping {
     pub transform: DAffine2,
@@ -45,10 +45,10 @@ impl DraftMaterial {
         Mapping { transform: scaling(reader.uv_scale) * self.uv_transform, wrap: self.sampler.wrap }
     }
 
-    /// `is_named` tells that the height map is the one that the file names.
+    /// `is_named` is true if the height map is the one that the model file names.
     pub fn height_mapping(&self, reader: &ModelReader, is_named: bool) -> Mapping {
         let mut mapping: Mapping = self.color_mapping(reader);
-        // The sampler of a palette says nothing about bricks.
+        // With its own coordinates, the height map ignores the colour map's sampler, which may be a palette's.
         let repeating: [Wrap; 2] = [reader.wrap.unwrap_or(Wrap::Repeat); 2];
         if reader.own_projection().is_some() || reader.height_uv_set.is_some() {
             mapping = Mapping { transform: DAffine2::IDENTITY, wrap: repeating };
@@ -61,12 +61,12 @@ impl DraftMaterial {
     }
 }
 
-/// Gives one material's faces the coordinates that they lack, or that the reader asks for.
+/// Generates the texture coordinates that one material's faces lack, or that the reader's settings ask for.
 pub(super) struct Layer<'a> {
     pub reader: &'a ModelReader,
     pub projector: &'a Projector,
     pub material: &'a DraftMaterial,
-    /// The width over the height of the colour map, if anything lies on the main set, and of the height map.
+    /// The aspect ratios of the colour map, if any texture uses the main set, and of the height map.
     pub aspects: [Option<f64>; 2],
 }
 
@@ -76,7 +76,7 @@ impl Layer<'_> {
         Repeat { width: self.reader.repeat_size, scale, aspect, wrap: self.reader.wrap.unwrap_or(Wrap::Repeat) }
     }
 
-    /// Returns whether the face needed a projection that nobody asked for.
+    /// Returns whether the face got the default projection because it had no coordinates.
     pub fn lay(&self, face: &mut Face) -> Result<bool> {
         let (Self { reader, projector, material, aspects }, is_bare) = (self, face.uvs.is_empty());
         if aspects[1].is_some() {
@@ -98,7 +98,7 @@ impl Layer<'_> {
             aspect: aspects[1].filter(|_| !has_own).or(aspects[0]).unwrap_or(1.0),
             wrap: material.sampler.wrap[0],
         };
-        // The file's transform must spoil neither a width in world units nor a whole number of repeats.
+        // Cancel the file's transform where it would change a width in world units or a whole number of repeats.
         let is_measured: bool = repeat.width.is_some() || projection == Projection::Cylindrical;
         let undo = Some(material.uv_transform.inverse()).filter(|undo| is_measured && undo.is_finite());
         let uvs = projector.lay(projection, repeat, face).into_iter();

@@ -1,4 +1,4 @@
-//! The pictures of a model's materials. Each is decoded once, so that materials which name the same one share patches.
+//! The pictures of a model's materials. Each is decoded once, so materials that name the same picture share patches.
 
 use std::collections::hash_map::Entry;
 use std::path::PathBuf;
@@ -19,14 +19,14 @@ use crate::io::{HeightFile, HeightReader, pictures};
 pub(super) struct Maps {
     colors: FxHashMap<String, ColorMap>,
     heights: FxHashMap<(String, HeightReader), HeightMap>,
-    /// By the address of the map that was filtered, which the reader or `heights` keeps alive.
+    /// Keyed by the address of the unfiltered map, which the reader or `heights` keeps alive.
     filtered: FxHashMap<(usize, [Wrap; 2]), HeightMap>,
     /// The height maps that the model names.
     pub named: Vec<(PathBuf, HeightMap)>,
 }
 
 impl Maps {
-    /// A material's colour map. Brings its look into line.
+    /// Loads a material's colour map, and updates its look to match.
     pub fn color(
         &mut self,
         reader: &ModelReader,
@@ -38,7 +38,7 @@ impl Maps {
             (material.alpha_cutoff, material.sampler.filters) = (None, [None; 2]);
             material.look.set_factor([1.0; 4]);
             material.look.set_cutoff(None);
-            // A reader that knows the extension would show its colour instead.
+            // A reader that supports the specular-glossiness extension would show its diffuse colour instead.
             material.look.material.get_mut("extensions").and_then(|it| it.as_object_mut()?.remove(GLOSSY));
             material.look.textures.retain(|texture| !texture.slot.contains(GLOSSY));
             color = Some((map.clone(), Picture::Pixels(map.clone())));
@@ -70,7 +70,7 @@ impl Maps {
         Ok(self.colors[&source.name].clone())
     }
 
-    /// A height map that the model names, and its file. `None` if that is a normal map.
+    /// A height map that the model names, and its file. `None` if the picture is a normal map.
     pub fn named(
         &mut self,
         reader: &ModelReader,
@@ -108,7 +108,7 @@ impl Maps {
     }
 }
 
-/// Whether a picture's mean colour is that of normals which point out of it.
+/// Whether a picture's mean colour is that of a tangent-space normal map.
 fn shows_normals(source: &Source) -> bool {
     pictures::decode_color(source).is_ok_and(|map| {
         let sum: DVec3 =

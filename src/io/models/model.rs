@@ -1,4 +1,4 @@
-//! A model that was read.
+//! The result of reading a model file.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -19,21 +19,22 @@ use crate::scene::{InstanceId, MaterialId, ModelId, Scene};
 pub struct Model {
     /// Its polygons, in world space and as one [model](crate::Model), and the materials that they use.
     pub scene: Scene,
-    /// That model. Its polygons are numbered in the file's order, without those of instances.
+    /// The id of that model in `scene`. Its polygons are numbered in the file's order, skipping those of instances.
     pub id: ModelId,
     /// The nodes that were [kept as instances](super::ModelReader::instances), in the file's order.
     pub instances: Vec<NodeInstance>,
     /// The settings of each material with relief, defaults included.
     pub reliefs: Vec<Relief>,
-    /// What was left out or made up, in words for the user.
+    /// Messages for the user about data that was omitted or replaced by a default.
     pub warnings: Vec<String>,
     /// Every file that was read.
     pub files: Vec<PathBuf>,
     /// The height maps that the model itself names, as they were read.
     pub height_maps: Vec<(PathBuf, HeightMap)>,
-    /// How much of the reading went into the height maps' min/max pyramids, which frames and bakes rest on.
+    /// The part of the reading time that was spent building the height maps' min/max pyramids, which frames and bakes
+    /// need.
     pub pyramid_time: Duration,
-    /// What the file says of each material beyond what the scene keeps.
+    /// Each material's appearance in the file, including the properties that the scene does not keep.
     pub(in crate::io) looks: FxHashMap<MaterialId, Look>,
     pub(in crate::io) heritage: Arc<Heritage>,
 }
@@ -48,16 +49,16 @@ pub struct NodeInstance {
     pub name: String,
 }
 
-/// What a model's file has beside its faces and materials, for a bake to pass on.
+/// The data in a model's file other than faces and materials, for a bake to copy.
 pub(in crate::io) struct Heritage {
     pub hierarchy: Hierarchy,
     /// A glTF file's `extras`, and its `asset` with only the `copyright` and `extras`.
     pub credits: Value,
-    /// The names of what no bake keeps.
+    /// The names of the features that a bake omits.
     pub unkept: BTreeSet<String>,
 }
 
-/// How one of a [`Model`]'s materials got its relief.
+/// The relief settings of one of a [`Model`]'s materials.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Relief {
@@ -65,7 +66,7 @@ pub struct Relief {
     pub material: MaterialId,
     /// The height map that the model names; `None` for one given to the [`ModelReader`](super::ModelReader).
     pub file: Option<PathBuf>,
-    /// The height scale in use. With a relative depth, the largest.
+    /// The height scale in use. With a relative depth, this is the upper limit.
     pub height_scale: f64,
     /// The midlevel in use.
     pub midlevel: f64,
@@ -78,12 +79,12 @@ impl std::fmt::Debug for Model {
 }
 
 impl Baker {
-    /// Makes a bake of `model.scene` keep the model's nodes. Each mesh is baked apart, and once for all the nodes that
-    /// have it at equal scale. [`MeshWriter::baked_model`](crate::io::MeshWriter::baked_model) then writes a GLB with
-    /// those nodes.
+    /// Makes a bake of `model.scene` keep the model's nodes. Each mesh is baked separately, and only once for all the
+    /// nodes that use it at the same scale. [`MeshWriter::baked_model`](crate::io::MeshWriter::baked_model) then writes
+    /// a GLB with those nodes.
     ///
-    /// Relief is still in world units. A [hold](crate::Hold) applies to each mesh's own box, which turns about Y with
-    /// the node. The bake fails if the model was read with [instances](super::ModelReader::instances).
+    /// Relief is still in world units. A [hold](crate::Hold) applies to each mesh's own bounding box, which rotates
+    /// about Y with the node. The bake fails if the model was read with [instances](super::ModelReader::instances).
     pub fn keep_nodes(self, model: &Model) -> Self {
         self.with_nodes(model.heritage.hierarchy.shapes.iter().map(|shape| NodeMesh {
             model: model.id,

@@ -18,7 +18,7 @@ use crate::io::source::text_of;
 pub(super) fn read_all(libraries: &[String], draft: &mut Draft) -> Result<FxHashMap<String, DraftMaterial>> {
     let mut materials: FxHashMap<String, DraftMaterial> = FxHashMap::default();
     for statement in libraries {
-        // The format says that spaces part several names, but exporters write one name with spaces in it.
+        // In the specification spaces separate names, but exporters write single names that contain spaces.
         let exists = |name: &&str| matches!(draft.available.size(&draft.find(name)), Ok(Some(_)));
         let names: Vec<&str> = match exists(&statement.as_str()) {
             true => vec![statement],
@@ -44,7 +44,7 @@ pub(super) fn read_all(libraries: &[String], draft: &mut Draft) -> Result<FxHash
     Ok(materials)
 }
 
-/// `folder` leads from the model to the library, whose pictures are named from there.
+/// `folder` is the library's folder relative to the model's. The library's picture paths are relative to it.
 fn read(bytes: &[u8], folder: &Path, draft: &mut Draft) -> Result<Vec<DraftMaterial>> {
     let mut definitions: Vec<Definition> = Vec::new();
     for Statement { keyword, rest, .. } in statements(&text_of(bytes)) {
@@ -58,7 +58,7 @@ fn read(bytes: &[u8], folder: &Path, draft: &mut Draft) -> Result<Vec<DraftMater
     definitions.iter().map(|definition| convert(definition, folder, draft)).collect()
 }
 
-/// A `newmtl` and the statements after it, by keyword. Of two with one keyword, the later wins.
+/// A `newmtl` and the statements after it, by keyword. If a keyword is repeated, the later statement is used.
 struct Definition {
     name: String,
     statements: FxHashMap<String, String>,
@@ -128,7 +128,7 @@ fn convert(source: &Definition, folder: &Path, draft: &mut Draft) -> Result<Draf
     Ok(material)
 }
 
-/// Keeps a picture that glTF has a slot for, if it can be read. Nothing but a bake needs it, so nothing fails without it.
+/// Adds a picture that glTF has a slot for, if it can be read. Only a bake uses it, so a failure is not an error.
 fn add_texture(material: &mut DraftMaterial, keyword: &str, map: Map, draft: &mut Draft) -> Option<()> {
     let (_, slot) = [("map_Ke", GLOW_SLOT), ("norm", NORMAL_SLOT)].into_iter().find(|it| it.0 == keyword)?;
     let picture: Picture = draft.open(&Link::File(map.file)).and_then(Picture::of).ok()?;

@@ -12,13 +12,13 @@ use super::statements::{Statement, finite, statements};
 use crate::error::Result;
 use crate::io::source::text_of;
 
-/// The three lists that a corner indexes, as messages name them.
+/// The three lists that a corner indexes, by their names in messages.
 const LISTS: [&str; 3] = ["vertex", "texture coordinate", "normal"];
 
 /// An index into each of [`LISTS`], counted from 1. It is 0 where the corner has none.
 type Corner = [usize; 3];
 
-/// An `f` statement. It may name vertices that come later, so it becomes a [`Face`] only at the end of the file.
+/// An `f` statement. It may refer to later vertices, so it becomes a [`Face`] only at the end of the file.
 struct IndexedFace {
     line: usize,
     corners: Range<usize>,
@@ -79,7 +79,7 @@ pub(super) fn read(bytes: &[u8], draft: &mut Draft) -> Result<()> {
     add_materials(materials, &libraries, draft)
 }
 
-/// `used` gives the number that faces have for each name.
+/// `used` maps each material name to the index that its faces have.
 fn add_materials(used: FxHashMap<String, usize>, libraries: &[String], draft: &mut Draft) -> Result<()> {
     let mut defined: FxHashMap<String, DraftMaterial> = mtl::read_all(libraries, draft)?;
     let mut used: Vec<(String, usize)> = used.into_iter().collect();
@@ -162,13 +162,13 @@ fn out_of_range(list: usize, index: impl std::fmt::Display, length: usize) -> St
     format!("a face uses {} {index}, of {length}", LISTS[list])
 }
 
-/// The file counts v from the bottom, and may leave it out.
+/// OBJ counts v from the bottom, and v is optional.
 fn uv_of(text: &str) -> Option<DVec2> {
     let mut numbers = text.split_whitespace().map(finite);
     Some(DVec2::new(numbers.next()??, 1.0 - numbers.next().unwrap_or(Some(0.0))?))
 }
 
-/// Exporters write NaN, in many spellings, where they could compute no normal. The draft drops such normals.
+/// Exporters write NaN, in many spellings, where they could not compute a normal. The draft drops such normals.
 fn normal_of(text: &str) -> Option<DVec3> {
     let is_nan = |word: &str| word.contains('#') || word.to_lowercase().contains("nan");
     let mut numbers =
@@ -176,7 +176,7 @@ fn normal_of(text: &str) -> Option<DVec3> {
     Some(DVec3::new(numbers.next()??, numbers.next()??, numbers.next()??))
 }
 
-/// Most programs write bands from 0 to 1, and some from 0 to 255.
+/// Most programs write colour channels from 0 to 1, and some from 0 to 255.
 fn color_of(words: &[&str; 3]) -> DVec4 {
     let bands: DVec3 = DVec3::from(words.map(|word| word.parse().unwrap_or(1.0)));
     (bands / if bands.max_element() > 1.5 { 255.0 } else { 1.0 }).extend(1.0)

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use crate::io::files::Files;
 
-/// The file that `name` means in a model kept in `folder`; if there is none, where it should have been.
+/// Resolves `name` for a model in `folder`. If no file matches, returns the path as written.
 ///
-/// A model made on Windows has backslashes, any case, and often the absolute path of its author's disk. So the name is
-/// also tried with fewer and fewer of its leading folders.
+/// A model made on Windows has backslashes, inconsistent case, and often absolute paths on its author's disk. So the
+/// name is also tried with its leading folders removed one by one.
 pub(super) fn find(files: &Files, folder: &Path, name: &str) -> PathBuf {
     let name: String = name.trim().trim_matches('"').replace('\\', "/");
     let written: PathBuf = folder.join(&name);
@@ -20,7 +20,7 @@ pub(super) fn find(files: &Files, folder: &Path, name: &str) -> PathBuf {
     (0..steps.len()).find_map(follow).unwrap_or(written)
 }
 
-/// The entry of `folder` with this name, in any case.
+/// The entry of `folder` with this name, ignoring case.
 fn entry(files: &Files, folder: &Path, name: &str) -> Option<PathBuf> {
     Some(folder.join(name)).filter(|exact| files.has(exact)).or_else(|| {
         let names = files.names_in(folder).into_iter();

@@ -7,41 +7,42 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use super::draft::{Draft, Face};
 use crate::height::Wrap;
 
-/// In a blend, an axis has no say where the normal has less than this along it.
+/// In a blend, an axis has zero weight where the normal's component along it is less than this.
 const BLEND_START: f64 = 0.4;
 
-/// How a map is laid on a model. It stands upright with square texels, and by default one repeat is as wide as the
-/// model's longest side.
+/// How a map is projected onto a model. The map is upright with square texels, and by default one repeat is as wide as
+/// the model's longest side.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Projection {
-    /// From whichever of the six axis directions each face turns to most.
+    /// From whichever of the six axis directions is nearest to each face's normal.
     #[default]
     Box,
-    /// From the one axis direction that most of the model turns to. Faces seen edge-on stay plain.
+    /// From the one axis direction that most of the model faces. Faces seen edge-on stay plain.
     Planar,
-    /// Around the Y axis through the model's middle, with a whole number of repeats. Lids are projected from above.
+    /// Around the Y axis through the model's centre, with a whole number of repeats. Caps are projected along Y.
     Cylindrical,
-    /// As `Box`, but where the surface turns from one direction to the next, the two reliefs are mixed and leave no
-    /// step. It is for height maps only, and gives each material a map of its own.
+    /// As `Box`, but where the surface turns from one direction to the next, the two reliefs are blended, so there is
+    /// no step. It is for height maps only, and gives each material its own resampled map.
     Blended,
 }
 
-/// What projections need to know of the whole model.
+/// The measurements of the whole model that projections need.
 pub(super) struct Projector {
     bounds: [DVec3; 2],
-    /// The direction that most of it turns to.
+    /// The direction that most of the model faces.
     overall: DVec3,
-    /// Its mean distance around.
+    /// The model's mean circumference around the Y axis.
     girth: f64,
 }
 
-/// How large one map is laid.
+/// The size and wrap mode of one projected map.
 #[derive(Clone, Copy)]
 pub(super) struct Repeat {
-    /// In world units, before `scale`. With one, repeats are counted from the origin and not from the model's corner.
+    /// In world units, before `scale`. If it is given, repeats are counted from the origin and not from the model's
+    /// corner.
     pub width: Option<f64>,
-    /// What the coordinates will be multiplied by.
+    /// The factor that is later applied to the coordinates.
     pub scale: f64,
     /// The map's width over its height.
     pub aspect: f64,
@@ -58,7 +59,7 @@ impl Projector {
             DVec2::new(radii.sum::<f64>() / face.positions.len() as f64, 1.0) * face.area().xz().length()
         };
         let radius: DVec2 = draft.faces.iter().map(weigh).sum();
-        // A closed model turns to both sides alike, and then rounding must not choose.
+        // A closed model faces both ways equally, and the threshold keeps rounding from choosing the sign.
         Self { bounds, overall: DVec3::select(net.cmplt(-1e-6 * seen), -seen, seen), girth: TAU * radius.x / radius.y }
     }
 
@@ -74,7 +75,7 @@ impl Projector {
         match projection {
             Projection::Planar => flat(self.overall, width),
             Projection::Cylindrical if self.girth > 0.0 => {
-                // A mirrored map meets itself only after two repeats.
+                // A mirrored map has a period of two repeats.
                 let period: f64 = if repeat.wrap == Wrap::Mirror { 2.0 } else { 1.0 };
                 let turn: f64 =
                     (self.girth / width * repeat.scale.abs() / period).round().max(1.0) * period / repeat.scale.abs();
@@ -87,22 +88,23 @@ impl Projector {
         }
     }
 
-    /// The coordinates of a point as it is seen from an axis direction.
+    /// The coordinates of a point, projected along the axis nearest to `normal`.
     fn flat(&self, normal: DVec3, repeat: Repeat, width: f64, point: DVec3) -> DVec2 {
         let [right, down] = axes(normal);
         let place = |point: DVec3| DVec2::new(point.dot(right), point.dot(down) * repeat.aspect) / width;
         let corner: DVec2 = place(self.bounds[0]).min(place(self.bounds[1]));
-        // Whole pairs of repeats change nothing, and far from the origin they would pass the limit.
+        // Subtract whole pairs of repeats. That changes nothing visible, and keeps coordinates far from the origin
+        // within the limit.
         let pair: f64 = 2.0 / repeat.scale.abs();
         place(point) - if repeat.width.is_some() { (corner / pair).floor() * pair } else { corner }
     }
 
-    /// `turn` is how far u goes in one turn.
+    /// Cylindrical coordinates. `turn` is the change in u over one revolution.
     fn around(&self, repeat: Repeat, turn: f64, face: &Face) -> Vec<DVec2> {
         let axis: DVec2 = self.bounds[0].midpoint(self.bounds[1]).zx();
         let middle: f64 = face.positions.iter().map(|corner| corner.zx() - axis).sum::<DVec2>().to_angle();
         let place = |&corner: &DVec3| -> DVec2 {
-            // A corner on the axis has no angle, and the others must not be a turn apart.
+            // A corner on the axis has no angle, and the other angles are unwrapped around the face's middle.
             let is_on_axis: bool = corner.zx().distance(axis) <= 1e-9 * self.girth;
             let own: f64 = if is_on_axis { middle } else { (corner.zx() - axis).to_angle() };
             let angle: f64 = own - ((own - middle + PI) / TAU).floor() * TAU;
@@ -121,7 +123,7 @@ impl Projector {
     }
 }
 
-/// The directions of +u and +v on a face that turns to `normal`.
+/// The directions of +u and +v on a face with this normal.
 fn axes(normal: DVec3) -> [DVec3; 2] {
     let sign: DVec3 = normal.signum();
     match normal.abs().max_position() {

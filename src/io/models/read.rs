@@ -1,4 +1,4 @@
-//! Reading a model: its format, and the steps that follow.
+//! Reading a model: chooses the parser for its format, and runs the later steps.
 
 use std::path::Path;
 
@@ -12,8 +12,9 @@ impl ModelReader {
     /// Reads a model and the files that it names.
     ///
     /// # Errors
-    /// A file is missing, damaged or past the [`limits`](crate::limits); the model needs an extension that is not
-    /// supported, or has no faces; no material has a name that was given; or a setting is out of range.
+    /// A file is missing, is damaged or exceeds the [`limits`](crate::limits); the model needs an unsupported
+    /// extension, or has no faces; a setting names a material that the model does not use; or a setting is out of
+    /// range.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Model> {
         self.open_in(&Files::disk(), path)
     }

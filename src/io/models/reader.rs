@@ -8,7 +8,7 @@ use crate::height::{ColorMap, HeightMap, Wrap};
 use crate::io::{Channel, HeightReader};
 use crate::scene::Hold;
 
-/// A setting for every material, and for some by name.
+/// A setting for all materials, with overrides by material name.
 #[derive(Clone, Debug)]
 pub(super) struct Each<T> {
     all: Option<T>,
@@ -85,7 +85,7 @@ impl ModelReader {
         Self::default()
     }
 
-    /// The height map of every material that gets none by name.
+    /// The height map of every material that is not given one by name.
     pub fn height_map(mut self, map: HeightMap) -> Self {
         self.height_map.all = Some(map);
         self
@@ -97,7 +97,7 @@ impl ModelReader {
         self
     }
 
-    /// The colour map of every material that gets none by name.
+    /// The colour map of every material that is not given one by name.
     pub fn color_map(mut self, map: ColorMap) -> Self {
         self.color_map.all = Some(map);
         self
@@ -109,7 +109,8 @@ impl ModelReader {
         self
     }
 
-    /// Scales the relief by values from 0 to 1. The map lies where the colour map does, and is read at each height sample.
+    /// Scales the relief by values from 0 to 1. The mask uses the colour map's coordinates, and is read at each height
+    /// sample.
     pub fn mask_map(mut self, map: HeightMap) -> Self {
         self.mask_map.all = Some(map);
         self
@@ -134,8 +135,8 @@ impl ModelReader {
         self
     }
 
-    /// See [`Material::relative_depth`](crate::Material::relative_depth). No polygon passes the height scale that is
-    /// given, or else a tenth of the model's size.
+    /// See [`Material::relative_depth`](crate::Material::relative_depth). The upper limit is the height scale if one is
+    /// given, and otherwise a tenth of the model's size.
     pub fn relative_depth(mut self, share: f64) -> Self {
         self.relative_depth.all = Some(share);
         self
@@ -147,7 +148,7 @@ impl ModelReader {
         self
     }
 
-    /// The map value that stays on the polygon. The default is 0.5.
+    /// The map value that gives no displacement. The default is 0.5.
     pub fn midlevel(mut self, midlevel: f64) -> Self {
         self.midlevel.all = Some(midlevel);
         self
@@ -164,7 +165,7 @@ impl ModelReader {
         Self { height_reader, ..self }
     }
 
-    /// Changes every height map before it is used. `filter` is told how the map wraps along u and along v.
+    /// Filters every height map before it is used. `filter` is also given the map's wrap modes along u and v.
     pub fn height_filter(
         self,
         filter: impl Fn(HeightMap, [Wrap; 2]) -> Result<HeightMap> + Send + Sync + 'static,
@@ -177,7 +178,7 @@ impl ModelReader {
         Self { uv_scale: Some(scale), ..self }
     }
 
-    /// What the maps show outside texture coordinates 0 to 1.
+    /// The maps' wrap mode outside texture coordinates 0 to 1.
     pub fn wrap(self, wrap: Wrap) -> Self {
         Self { wrap: Some(wrap), ..self }
     }
@@ -204,17 +205,17 @@ impl ModelReader {
         Self { projection: Some(projection), ..self }
     }
 
-    /// Projects coordinates for the height map alone. The colour map stays where it is.
+    /// Projects coordinates for the height map only. The colour map keeps its own.
     pub fn height_projection(self, projection: Projection) -> Self {
         Self { height_projection: Some(projection), ..self }
     }
 
-    /// Lays the height map on this set of the file's texture coordinates, counted from 0.
+    /// Uses this set of the file's texture coordinates for the height map, counted from 0.
     pub fn height_uv_set(self, set: usize) -> Self {
         Self { height_uv_set: Some(set), ..self }
     }
 
-    /// Multiplies the height map's coordinates alone.
+    /// Multiplies only the height map's coordinates.
     pub fn height_uv_scale(self, scale: f64) -> Self {
         Self { height_uv_scale: Some(scale), ..self }
     }
@@ -235,12 +236,12 @@ impl ModelReader {
         Self { hold, ..self }
     }
 
-    /// Makes an instance of each glTF node that has a mesh, and one [prototype](crate::Prototype) for the nodes that share
-    /// a mesh. [`Model::instances`](super::Model::instances) lists them. In the other formats only a dense object becomes
-    /// one, since that takes far less memory.
+    /// Makes an instance of each glTF node that has a mesh, and one [prototype](crate::Prototype) for the nodes that
+    /// share a mesh. [`Model::instances`](super::Model::instances) lists them. In the other formats only an object with
+    /// very many polygons becomes an instance, which saves much memory.
     ///
-    /// Instances are not joined to anything. So nodes whose edges meet another's stay in the model, and so do all if the
-    /// [hold](Self::hold) is on the model's box.
+    /// Instances have no seams to other geometry. So a node whose edges meet another node's stays in the model, and all
+    /// nodes do if the [hold](Self::hold) is on the model's bounding box.
     pub fn instances(self, keeps_instances: bool) -> Self {
         Self { keeps_instances, ..self }
     }
@@ -251,7 +252,7 @@ impl ModelReader {
         [[self.height_map.names(), self.color_map.names(), self.mask_map.names()], numbers].concat().concat()
     }
 
-    /// The projection that is for the height map alone.
+    /// The projection that applies only to the height map.
     pub(super) fn own_projection(&self) -> Option<Projection> {
         let is_implied: bool = self.repeat_size.is_some() && self.projection.is_none();
         self.height_projection.or(is_implied.then_some(Projection::Box))

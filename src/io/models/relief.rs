@@ -1,4 +1,4 @@
-//! One material of a model: its maps, how deep its relief is, and what masks it.
+//! Builds one material of a model: its maps, the depth of its relief, and its mask.
 
 use std::path::PathBuf;
 
@@ -15,23 +15,23 @@ use crate::field::Ruler;
 use crate::height::{CellRect, ColorMap, HeightMap, Heights, Wrap};
 use crate::scene::{Material, rect_around};
 
-/// A material whose maps are read, and whose faces have their coordinates.
+/// A material whose maps are loaded, and whose faces have their coordinates.
 pub(super) struct Plan<'a> {
     reader: &'a ModelReader,
     projector: &'a Projector,
     pub source: DraftMaterial,
     faces: Vec<&'a mut Face>,
-    /// How many of them needed a projection that nobody asked for.
+    /// How many faces got the default projection because they had no coordinates.
     pub bare_faces: usize,
     color: Option<ColorMap>,
     heights: Option<HeightMap>,
-    /// The height map's, if the model named it.
+    /// The height map's file, if the model named it.
     pub file: Option<PathBuf>,
     mapping: Mapping,
     repeat: Repeat,
 }
 
-/// A depth of relief that shows on this model without bloating it, in world units.
+/// The default depth of relief in world units: visible, but small compared with the model.
 pub(super) fn default_depth(plans: &[Plan<'_>], projector: &Projector) -> f64 {
     let areas = |plan: &Plan<'_>| -> DVec2 {
         let stretch: f64 = plan.mapping.transform.matrix2.determinant();
@@ -86,7 +86,7 @@ impl<'a> Plan<'a> {
         Ok(Self { reader, projector, source, faces, bare_faces, color, heights, file, mapping, repeat })
     }
 
-    /// The reader's settings come first, then the file's, and then the defaults, which give this `depth`.
+    /// The reader's settings override the file's, and those override the defaults. `depth` is the default depth.
     pub fn material(&mut self, depth: f64) -> Result<Material> {
         let (look, Mapping { transform, wrap }) = (&self.source.look, self.source.color_mapping(self.reader));
         let mut material: Material = Material::plain()
@@ -111,7 +111,7 @@ impl<'a> Plan<'a> {
         material = material.height_scale(given.unwrap_or(scale)).midlevel(midlevel);
         let shaped: HeightMap = self.shaped(&map, midlevel as f32)?;
         if let Some((share, at_most)) = relative {
-            // A map of its own is wider than the repeat that the share is of.
+            // `share` refers to a repeat of the original map, but a resampled map has a different width.
             material = material.relative_depth(share * f64::from(map.width()) / f64::from(shaped.width()), at_most);
         }
         if !self.lies_apart() {
@@ -150,8 +150,8 @@ impl<'a> Plan<'a> {
         Ok(self.faces.iter().any(has_holes).then_some((alpha, cutoff)))
     }
 
-    /// The height map with its mask, its blend, and any holes that the material cannot cut itself. The faces are moved
-    /// onto it.
+    /// Applies the mask, the blended projection and any alpha holes that the material cannot cut itself to the height
+    /// map. If that needs resampling, the faces get new coordinates on the result.
     fn shaped(&mut self, map: &HeightMap, midlevel: f32) -> Result<HeightMap> {
         let Self { reader, projector, mapping, repeat, .. } = *self;
         let (mask, colors) = (reader.mask_map.of(self.source.look.name()), self.source.color_mapping(reader));

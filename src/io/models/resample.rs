@@ -1,7 +1,7 @@
-//! A height map of a material's own, for relief that is more than one map laid evenly: masked, blended or cut.
+//! Resamples a material's height map into an atlas, for relief that differs between repeats: masked, blended or cut.
 //!
-//! Faces that one mapping goes on across form an island. Each island keeps the samples that it had, moved by whole
-//! columns and rows to a place of its own, so every sample can then be given its own value.
+//! An *island* is a group of faces with a continuous mapping. Each island keeps its samples, shifted by whole columns
+//! and rows to its own place in the atlas, so every sample can then be given its own value.
 
 use glam::{DAffine2, DVec2, DVec3, I64Vec2};
 use rayon::prelude::*;
@@ -19,9 +19,9 @@ use crate::scene::rect_around;
 /// Samples this far outside an island have values, for the cells and slopes on its border.
 const MARGIN: i64 = 3;
 
-/// A sample, and the point of a face that it stands for.
+/// A sample, and the corresponding point on a face.
 pub(super) struct Spot {
-    /// In the grid of the map that the faces lay on.
+    /// In the original map's grid.
     pub sample: I64Vec2,
     pub position: DVec3,
     pub normal: DVec3,
@@ -29,7 +29,7 @@ pub(super) struct Spot {
     pub uv: DVec2,
 }
 
-/// A face on the old grid.
+/// A face on the original map's grid.
 struct Laid<'a> {
     face: &'a Face,
     grid: Vec<DVec2>,
@@ -42,8 +42,8 @@ struct Island {
     size: I64Vec2,
 }
 
-/// Makes the map, with a `value` for each spot and `rest` between the islands, and lays the faces on it. `to_grid`
-/// takes their coordinates to those of the old map's samples.
+/// Builds the atlas, with a `value` for each spot and `rest` between the islands, and maps the faces onto it. `to_grid`
+/// takes their coordinates to the original map's grid.
 pub(super) fn resample(
     faces: &mut [&mut Face],
     to_grid: DAffine2,
@@ -82,7 +82,7 @@ impl<'a> Laid<'a> {
         self.triangles.iter().map(|corners| corners.map(|corner| self.grid[corner]))
     }
 
-    /// Each is the same for the face on its other side, if the mapping goes on there.
+    /// A key for each edge. The neighbouring face has the same key if the mapping is continuous across the edge.
     fn edges(&self) -> impl Iterator<Item = (bool, [[u64; 5]; 2])> + '_ {
         let key = |corner: usize| -> [u64; 5] {
             let (position, grid) = (self.face.positions[corner] + 0.0, (self.grid[corner] * 64.0).round() + 0.0);
@@ -94,7 +94,7 @@ impl<'a> Laid<'a> {
     }
 }
 
-/// Whether either of two triangles holds the other's middle.
+/// Whether either of two triangles contains the other's centroid.
 fn overlap(a: [DVec2; 3], b: [DVec2; 3]) -> bool {
     let holds = |[a, b, c]: [DVec2; 3], other: [DVec2; 3]| -> bool {
         let middle: DVec2 = other.iter().sum::<DVec2>() / 3.0;
@@ -117,7 +117,7 @@ fn islands(laid: &[Laid<'_>]) -> Vec<Island> {
         let (mut faces, mut open) = (Vec::<usize>::new(), std::collections::VecDeque::from([start]));
         while let Some(number) = open.pop_front() {
             let around = |triangle: [DVec2; 3]| rect_around(triangle).map(<[f64; 2]>::from);
-            // A spiral stair would cover itself.
+            // An island must not overlap itself, as a spiral stair would.
             let is_covered = |triangle: [DVec2; 3]| {
                 let [low, high] = around(triangle);
                 covered
@@ -137,7 +137,7 @@ fn islands(laid: &[Laid<'_>]) -> Vec<Island> {
         }
         if !faces.is_empty() {
             let [low, high] = rect_around(faces.iter().flat_map(|&face| laid[face].grid.iter().copied()));
-            // Past this the limit refuses it anyway.
+            // Clamp to avoid overflow. The size limit rejects such an island anyway.
             let [first, last] =
                 [low.floor(), high.ceil()].map(|end| end.clamp(DVec2::splat(-1e15), DVec2::splat(1e15)).as_i64vec2());
             islands.push(Island { faces, first: first - MARGIN, size: last - first + 2 * MARGIN + 1 });
@@ -146,7 +146,7 @@ fn islands(laid: &[Laid<'_>]) -> Vec<Island> {
     islands
 }
 
-/// The place of each island, on shelves, and the size of them all. The tallest come first.
+/// Packs the islands on shelves, and returns their positions and the atlas's size. They must be sorted tallest first.
 fn pack(islands: &[Island]) -> Result<(Vec<I64Vec2>, I64Vec2)> {
     let area: f64 = islands.iter().map(|island| island.size.as_dvec2().element_product()).sum();
     let width: i64 = islands.iter().map(|island| island.size.x).fold((area * 1.1).sqrt() as i64, i64::max);
@@ -174,7 +174,7 @@ fn pack(islands: &[Island]) -> Result<(Vec<I64Vec2>, I64Vec2)> {
 }
 
 impl Island {
-    /// Each sample goes to the face that it is in, or else nearest to.
+    /// Each sample takes its value from the face that contains it, or else from the nearest face.
     fn paint(&self, laid: &[Laid<'_>], rest: f32, value: &impl Fn(Spot) -> f32) -> Vec<f32> {
         let count: usize = self.size.element_product() as usize;
         let (mut values, mut distances) = (vec![rest; count], vec![f32::MAX; count]);

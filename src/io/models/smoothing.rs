@@ -7,15 +7,15 @@ use super::draft::Face;
 use crate::scene::SAME_DIRECTION;
 use crate::sets::Sets;
 
-/// A flat region has no say at a vertex if another there is this many times as large.
+/// A flat region is ignored in a vertex's normal if another region there is this many times as large.
 const OUTWEIGHED: f64 = 5.0;
 
 /// The bits of a directed edge's two ends, and its smoothing group.
 type EdgeKey = ([[u64; 3]; 2], u32);
 
-/// Gives the corners around a vertex one normal as far as their faces meet at `crease_degrees` or less: the mean of
-/// those faces' normals, weighted by the corners' angles so that it does not depend on how a face was split. A
-/// chamfer has no say beside a large flat region, whose relief would otherwise lean.
+/// Gives the corners around a vertex a shared normal, where their faces meet at `crease_degrees` or less. It is the
+/// mean of those faces' normals, weighted by corner angle so that it does not depend on the triangulation. A chamfer
+/// next to a large flat region is ignored, since it would tilt that region's relief.
 pub(super) fn fill_normals(faces: &mut [Face], crease_degrees: f64) {
     let mut bare: Vec<(DVec3, &mut Face)> = (faces.iter_mut())
         .filter(|face| face.normals.is_empty() && face.smoothing != 0)
@@ -24,7 +24,7 @@ pub(super) fn fill_normals(faces: &mut [Face], crease_degrees: f64) {
     let least_cosine: f64 = crease_degrees.to_radians().cos() - 1e-9;
     let key = |point: DVec3| (point + 0.0).to_array().map(f64::to_bits);
 
-    // Corners are numbered through all the faces. Each smooth edge joins the corners at both of its ends.
+    // Corners are numbered consecutively across all faces. Each smooth edge joins the corners at both of its ends.
     let corner_count: usize = bare.iter().map(|(_, face)| face.positions.len()).sum();
     let mut sets: Sets = Sets::new(corner_count);
     let mut regions: Sets = Sets::new(bare.len());

@@ -1,4 +1,4 @@
-//! STL, binary or text. Its normals only repeat what the corners say, and are often wrong, so they are not read.
+//! STL, binary or text. Its normals are redundant and often wrong, so they are not read.
 
 use glam::{DVec3, Vec3};
 
@@ -14,7 +14,7 @@ pub(super) fn read(bytes: &[u8], draft: &mut Draft) -> Result<()> {
     let count: Option<u32> =
         bytes.get(HEADER - 4..).and_then(|rest| rest.first_chunk()).map(|&it| u32::from_le_bytes(it));
     let length: Option<usize> = count.and_then(|count| (count as usize).checked_mul(RECORD)?.checked_add(HEADER));
-    // Many a binary file starts with "solid" too. Text in the count's place would claim gigabytes.
+    // Many binary files start with "solid" too, so test the length. Text read as the count would claim gigabytes.
     if let Some(records) = length.and_then(|length| bytes.get(HEADER..length)) {
         return read_binary(records.as_chunks().0, draft);
     }

@@ -1,4 +1,5 @@
-//! JPEG. `image` runs the same decoder leniently, and so fills in a cut file with grey that would pass for a plateau.
+//! JPEG. `image` runs the same decoder leniently, and fills a truncated file with grey, which would look like a
+//! plateau.
 
 use std::borrow::Cow;
 
@@ -22,7 +23,7 @@ pub(super) fn decode(source: &Source) -> Result<Raster> {
         DecodeErrors::Unsupported(what) => source.error(ErrorKind::Unsupported, format!("{what:?}"), "save it as PNG"),
         other => source.damaged(other),
     };
-    // Stray bytes between the headers are common and lose nothing, so only the scans are read strictly.
+    // Stray bytes between the headers are common and harmless, so only the scans are read strictly.
     let options: DecoderOptions =
         DecoderOptions::default().set_strict_mode(false).set_max_width(usize::MAX).set_max_height(usize::MAX);
     let bytes: Cow<'_, [u8]> =
@@ -34,7 +35,7 @@ pub(super) fn decode(source: &Source) -> Result<Raster> {
         if decoder.input_colorspace() == Some(ColorSpace::Luma) { ColorSpace::Luma } else { ColorSpace::RGB };
     let count: usize = colors.num_components();
     source.check_claim(width, height, u64::from(width) * u64::from(height) * count as u64)?;
-    // A block of 8x8 pixels takes a bit at the least. The decoder would find that out only after allocating.
+    // An 8x8 block takes at least one bit. The decoder would detect a shorter file only after allocating.
     if u64::from(width) * u64::from(height) / (64 * 8) > source.bytes.len() as u64 {
         return Err(source.too_short_for(width, height));
     }
@@ -42,9 +43,9 @@ pub(super) fn decode(source: &Source) -> Result<Raster> {
     Ok(Raster { width, height, count, samples: Samples::Bytes(decoder.decode().map_err(failed)?) })
 }
 
-/// Even a strict decoder takes a progressive file that is cut short, and gives a blurred picture. This is `None` if its
-/// scans do not bring every coefficient down to its last bit. Otherwise it puts bits after the last scan that are no Huffman
-/// code, so the decoder fails if that scan needs more.
+/// Even a strict decoder accepts a truncated progressive file, and gives a blurred picture. Returns `None` if the scans
+/// do not refine every coefficient to its last bit. Otherwise it inserts an invalid Huffman code after the last scan,
+/// so that the decoder fails if that scan is truncated.
 fn made_strict(bytes: &[u8]) -> Option<Cow<'_, [u8]>> {
     let (mut finished, mut is_progressive) = (FxHashMap::<u8, u64>::default(), false);
     let to_marker = |rest: &[u8]| rest.windows(2).position(|pair| matches!(pair, [0xFF, 0xC0..=0xCF | 0xD9..=0xFE]));

@@ -1,4 +1,4 @@
-//! Pictures in, whether they hold heights or colours, and PNG out.
+//! Decodes pictures, as heights or as colours, and writes PNG.
 
 mod jpeg;
 mod png;
@@ -31,7 +31,7 @@ pub(super) enum Format {
     Other(ImageFormat),
 }
 
-/// What the bytes say that they are, or else what the name says. TGA has no signature.
+/// Detects the format from the signature. TGA has none, so it is detected from the extension.
 pub(super) fn format_of(source: &Source) -> Option<Format> {
     let begins = |signature: &[u8]| source.bytes.starts_with(signature);
     match image::guess_format(&source.bytes) {
@@ -46,7 +46,7 @@ pub(super) fn format_of(source: &Source) -> Option<Format> {
     }
 }
 
-/// The samples of a picture that is neither a TIFF nor an EXR, which say more than their samples.
+/// Decodes any picture but TIFF and EXR, which have metadata and so have their own readers.
 pub(super) fn decode(source: &Source) -> Result<Raster> {
     match format_of(source) {
         Some(Format::Dds) => texture::decode_dds(source),
@@ -80,7 +80,7 @@ pub(super) fn decode_color(source: &Source) -> Result<ColorMap> {
     Ok(decode_placed_color(source)?.0)
 }
 
-/// With the ground that it covers, if the file says.
+/// Also returns the area that the picture covers, if it is georeferenced.
 fn decode_placed_color(source: &Source) -> Result<(ColorMap, Option<Area>)> {
     let (mut map, area) = source.guarded(|| match format_of(source) {
         Some(Format::Tiff) => Tiff::open(source)?.colors(),
@@ -90,16 +90,17 @@ fn decode_placed_color(source: &Source) -> Result<(ColorMap, Option<Area>)> {
     Ok((map, area))
 }
 
-/// Whether a glTF file can hold it as it is.
+/// Whether a glTF file can embed the picture unchanged.
 pub(super) fn is_portable(source: &Source) -> bool {
     matches!(format_of(source), Some(Format::Jpeg | Format::Other(ImageFormat::Png)))
 }
 
 impl ColorMap {
-    /// Reads a PNG, JPEG, TIFF, TGA, BMP, WebP, PNM, DDS or KTX2 file. A GeoTIFF is turned as its heights would be.
+    /// Reads a PNG, JPEG, TIFF, TGA, BMP, WebP, PNM, DDS or KTX2 file. A GeoTIFF is oriented with north at the top, as
+    /// heights are.
     ///
     /// # Errors
-    /// The file is missing, damaged, in another format or past the [`limits`](crate::limits).
+    /// The file is missing, is damaged, has another format or exceeds the [`limits`](crate::limits).
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::open_in(&Files::disk(), path)
     }
@@ -114,8 +115,8 @@ impl ColorMap {
 }
 
 impl HeightFile {
-    /// Reads a colour map to lay over these heights. If both files say where they lie, it is cut to the ground of the
-    /// heights. What had to be assumed is added to the notes and warnings.
+    /// Reads a colour map for these heights. If both files are georeferenced, it is cropped to the area of the heights.
+    /// Any assumptions are added to the notes and warnings.
     ///
     /// # Errors
     /// As for [`ColorMap::open`].

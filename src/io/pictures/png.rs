@@ -1,4 +1,4 @@
-//! Pictures out, as PNG.
+//! Writes pictures as PNG.
 
 use std::io::Write;
 use std::path::Path;
@@ -12,7 +12,7 @@ use crate::io::Outputs;
 use crate::shading::Picture;
 
 impl Picture {
-    /// Writes a PNG file, whole or not at all.
+    /// Writes a PNG file atomically.
     ///
     /// # Errors
     /// The file cannot be written.
@@ -22,7 +22,7 @@ impl Picture {
 }
 
 impl ColorMap {
-    /// Writes a PNG file, whole or not at all.
+    /// Writes a PNG file atomically.
     ///
     /// # Errors
     /// The file cannot be written.

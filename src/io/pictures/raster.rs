@@ -36,7 +36,7 @@ impl From<DynamicImage> for Raster {
         let (width, height, color) = (image.width(), image.height(), image.color());
         let count: usize = color.channel_count().into();
         let samples: Samples = match image {
-            // Most height maps are these, and going through bytes would copy them twice.
+            // Most height maps have this type, and going through bytes would copy them twice.
             DynamicImage::ImageLuma16(grey) => Samples::Words(grey.into_raw()),
             other => Samples::from_bytes(other.into_bytes(), usize::from(color.bytes_per_pixel()) / count),
         };
@@ -63,7 +63,7 @@ impl Raster {
         }
     }
 
-    /// A band of the pixel with this number, as it is stored.
+    /// The stored value of one band of the pixel at this index.
     #[inline]
     pub fn at(&self, pixel: usize, band: usize) -> f32 {
         let index: usize = pixel * self.count + band;
@@ -74,7 +74,8 @@ impl Raster {
         }
     }
 
-    /// The first three bands as colours, or else the first as grey, with the band `alpha`.
+    /// The first three bands as colours, or the first as grey if there are fewer. `alpha` is the index of the alpha
+    /// band.
     pub fn colors(&self, alpha: Option<usize>) -> Result<ColorMap> {
         ColorMap::from_rgba8(self.width, self.height, self.color_pixels(alpha).into_flattened())
     }

@@ -23,7 +23,8 @@ pub(super) fn decode_dds(source: &Source) -> Result<Raster> {
     Ok(arranged(decode(source, rest.len() as u64, &mut rest, header.size(), format)?, b"", swizzle.as_bytes()))
 }
 
-/// Grey that `dds` does not know as such, with its swizzle. Writers disagree on the masks of luminance, but not on its bytes.
+/// The format and swizzle of grey textures that `dds` does not recognise. Writers disagree on the luminance masks, but
+/// not on the byte layout.
 fn grey_format(header: &Header) -> Option<(Format, &'static str)> {
     match header {
         Header::Dx9(Dx9Header { pixel_format: Dx9PixelFormat::Mask(mask), .. }) => {
@@ -78,10 +79,10 @@ fn not_one_picture(source: &Source) -> Error {
     source.error(ErrorKind::Unsupported, "it is an array, a cube map or a volume", "save the one picture alone")
 }
 
-/// `texels` gives `length` bytes.
+/// `length` is the number of bytes that `texels` yields.
 fn decode(source: &Source, length: u64, texels: &mut dyn Read, size: Size, format: Format) -> Result<Raster> {
     let channels: Channels = if format.channels() == Channels::Alpha { Channels::Rgba } else { format.channels() };
-    // These hold values between the 256 levels of their ends.
+    // These formats interpolate between their 8-bit endpoints, so they need more than 8 bits.
     let is_finer: bool =
         matches!(format, Format::BC4_UNORM | Format::BC4_SNORM | Format::BC5_UNORM | Format::BC5_SNORM);
     let color: ColorFormat = ColorFormat::new(channels, if is_finer { Precision::U16 } else { format.precision() });
@@ -109,7 +110,7 @@ fn decode(source: &Source, length: u64, texels: &mut dyn Read, size: Size, forma
 fn arranged(raster: Raster, orientation: &[u8], swizzle: &[u8]) -> Raster {
     let Raster { width, height, count, .. } = raster;
     let (leftwards, upwards) = (orientation.first() == Some(&b'l'), orientation.get(1) == Some(&b'u'));
-    // One channel is grey, whichever colours it is sent to.
+    // A single channel is read as grey, whatever the swizzle.
     let swizzle: Option<&[u8]> = swizzle.get(..4).filter(|letters| count > 1 && letters != b"rgba");
     if !leftwards && !upwards && swizzle.is_none() {
         return raster;
@@ -132,7 +133,7 @@ fn arranged(raster: Raster, orientation: &[u8], swizzle: &[u8]) -> Raster {
     Raster { width, height, count: letters.len(), samples }
 }
 
-/// The same layout, by Direct3D's name. Whether it is sRGB makes no difference to the samples.
+/// The Direct3D format with the same layout. sRGB makes no difference to the samples.
 fn format_of(vulkan: ktx2::Format) -> Option<Format> {
     use ktx2::Format as Vk;
     Some(match vulkan {

@@ -1,11 +1,11 @@
-//! The ground that a map covers, and a colour map cut to the ground of the heights.
+//! The area that a georeferenced map covers, and the cropping of a colour map to a height map's area.
 
 use glam::{DAffine2, DVec2, UVec2};
 
 use crate::error::Result;
 use crate::height::{ColorMap, check_size};
 
-/// Where a map lies, once it has been turned to have north at the top.
+/// A map's georeferencing, after it has been oriented with north at the top.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::io) struct Area {
     /// From columns and rows, with (0, 0) at the middle of the first sample, to the file's coordinates.
@@ -13,18 +13,18 @@ pub(in crate::io) struct Area {
     pub(super) size: UVec2,
 }
 
-/// How a colour map lies on a height map.
+/// How a colour map's area relates to a height map's.
 pub(in crate::io) enum Fit {
-    /// They cover the same ground, to within a sample.
+    /// They cover the same area, to within a sample.
     Same,
-    /// Their coordinates have nothing in common, so they are probably of different systems.
+    /// They do not overlap, so they probably use different coordinate systems.
     Unrelated,
-    /// The colours under the heights. Those outside the colour map are transparent.
+    /// The colours resampled to the heights' area. Pixels outside the original colour map are transparent.
     Cut { map: ColorMap, is_complete: bool },
 }
 
 impl Area {
-    /// `colors` covers the area `own`, and is to span this one from its first sample to its last.
+    /// Fits `colors`, which covers the area `own`, so that it spans this area from the first sample to the last.
     pub fn fit(&self, colors: &ColorMap, own: &Self) -> Result<Fit> {
         let to_pixels: DAffine2 = own.to_coordinates.inverse() * self.to_coordinates;
         let (cells, last_pixel) = (self.size.as_dvec2() - 1.0, own.size.as_dvec2() - 1.0);
@@ -39,7 +39,7 @@ impl Area {
         if !(to_pixels.is_finite() && low.cmplt(last_pixel).all() && high.cmpgt(DVec2::ZERO).all()) {
             return Ok(Fit::Unrelated);
         }
-        // The pixels keep their size, unless that would take far more of them than the colour map has.
+        // Keep the pixel size, unless the result would be more than twice as wide as the colour map.
         let wanted: DVec2 = cells * pixels_in_cell;
         let shrink: f64 = (2.0 * f64::from(own.size.max_element()) / wanted.max_element()).min(1.0);
         let size: UVec2 = (wanted * shrink).round().as_uvec2().max(UVec2::ONE);

@@ -1,4 +1,4 @@
-//! As much of a coordinate reference system as the shape of the ground depends on.
+//! The parts of a coordinate reference system that affect the shape of the ground.
 
 use glam::{DMat2, DVec2};
 
@@ -7,11 +7,11 @@ use super::ground::{Body, Family, Projection, within_poles};
 use super::wkt::{Node, plain};
 
 pub(super) const DEGREE: f64 = std::f64::consts::PI / 180.0;
-/// Parts of the names of projections that are made for pictures of the world.
+/// Substrings of the names of projections for world maps.
 const ATLAS_PROJECTIONS: [&str; 11] =
     ["aitoff", "earth", "eckert", "gall", "goode", "grinten", "hammer", "miller", "mollweide", "robinson", "winkel"];
 
-/// What is `None` is not known.
+/// Unless a field says otherwise, `None` means unknown.
 #[derive(Clone, Copy)]
 pub(super) struct Crs {
     /// Its coordinates are longitude and latitude.
@@ -19,15 +19,15 @@ pub(super) struct Crs {
     /// The metres or radians in a unit of its coordinates.
     pub unit: Option<f64>,
     pub body: Body,
-    /// `None` where the map is taken to be true to scale.
+    /// `None` if the map is assumed to be true to scale.
     pub projection: Option<Projection>,
-    /// It has another projection of the whole world, whose scale is not worked out.
+    /// It uses some other world projection, whose scale is not computed.
     pub is_distorted: bool,
     /// From its coordinates to east and north.
     pub axes: DMat2,
     /// The metres in a unit of its heights.
     pub height_unit: Option<f64>,
-    /// Its heights grow downwards.
+    /// Its values increase downwards.
     pub is_depth: bool,
 }
 
@@ -45,7 +45,7 @@ impl Crs {
 
     pub const DEGREES: Self = Self { is_angular: true, unit: Some(DEGREE), ..Self::UNKNOWN };
 
-    /// Takes over what a definition says: a horizontal system, a vertical one, or both.
+    /// Reads a definition of a horizontal system, a vertical system, or both.
     pub fn read(&mut self, definition: &Node) {
         let flat: Option<&Node> = definition.find(&["projcs", "projcrs", "localcs", "engcrs"]);
         if let Some(system) = flat.or_else(|| definition.find(&["geogcs", "geogcrs", "geodcrs"])) {
@@ -67,8 +67,8 @@ impl Crs {
         }
     }
 
-    /// As [`read`](Self::read), from well-known text, `EPSG:CODE` or ArcInfo's lines of a keyword and its value. Returns
-    /// whether it was any of them.
+    /// As [`read`](Self::read), from well-known text, `EPSG:CODE` or ArcInfo's keyword and value lines. Returns whether
+    /// the text was in one of those forms.
     pub fn read_text(&mut self, text: &str) -> bool {
         let coded = || epsg::system(text.trim().to_ascii_uppercase().strip_prefix("EPSG:")?.parse().ok()?);
         if let Some(definition) =
@@ -115,7 +115,7 @@ fn body_of(ellipsoid: &Node) -> Option<Body> {
     Some(Body::with_inverse_flattening(radius, ellipsoid.number(2)?))
 }
 
-/// Rasters put east before north, whatever the definition's order. Any other pair of directions holds as it stands.
+/// Rasters put east before north, whatever the definition's order. Any other pair of directions is used as given.
 fn axes_of(axes: &[&Node]) -> DMat2 {
     let direction = |index: usize| match axes.get(index)?.word(1).as_str() {
         "east" => Some(DVec2::X),

@@ -1,4 +1,4 @@
-//! What EPSG's codes stand for, from the dataset in `epsg-utils`, and units by their names.
+//! Looks up EPSG codes in the `epsg-utils` dataset, and units by name.
 
 use std::f64::consts::PI;
 
@@ -11,7 +11,7 @@ const US_FOOT: f64 = 1200.0 / 3937.0;
 
 /// The definition of a reference system.
 pub(super) fn system(code: u16) -> Option<Node> {
-    // The dataset lacks withdrawn codes. These live on in files, and are far from true to scale.
+    // The dataset lacks withdrawn codes. These still occur in files, and are far from true to scale.
     let code: u16 = match code {
         3785 => 3857,
         32662 | 32663 => 4087,
@@ -22,7 +22,7 @@ pub(super) fn system(code: u16) -> Option<Node> {
 
 /// The size of a unit, in metres or radians.
 pub(super) fn unit(code: u16) -> Option<f64> {
-    // The dataset holds a unit only where a reference system uses it. These it lacks.
+    // The dataset has only the units that some reference system uses, so the others are listed here.
     Some(match code {
         1025 => 0.001,
         1033 => 0.01,
@@ -48,7 +48,7 @@ pub(super) fn unit(code: u16) -> Option<f64> {
     })
 }
 
-/// The metres in a unit as people and GDAL write it.
+/// The size in metres of a unit with this name, in any common spelling.
 pub(super) fn unit_named(name: &str) -> Option<f64> {
     let name: String = plain(name).replace("meter", "metre").replace("feet", "foot");
     match name.replace("metres", "metre").as_str() {

@@ -1,4 +1,4 @@
-//! What GDAL adds to a raster: two TIFF tags, and files beside it.
+//! GDAL's additions to a raster: two TIFF tags, and sidecar files.
 
 use glam::{DAffine2, DVec2};
 use roxmltree::Document;
@@ -23,7 +23,7 @@ pub(in crate::io) fn number(text: &str) -> Option<f64> {
 }
 
 fn parse_xml<'a>(source: &Source, text: &'a str) -> Result<Document<'a>> {
-    // The parser goes one call deeper for each element that is open.
+    // The parser recurses for each open element, so check the depth first.
     let mut depth: usize = 0;
     for tag in text.split('<').skip(1).map(|rest| rest.split('>').next().unwrap_or_default()) {
         depth += usize::from(!tag.starts_with(['/', '?', '!']) && !tag.ends_with('/'));
@@ -36,7 +36,7 @@ fn parse_xml<'a>(source: &Source, text: &'a str) -> Result<Document<'a>> {
 }
 
 impl Band {
-    /// Returns whether this makes its samples measurements.
+    /// Reads one metadata field. Returns whether it marks the samples as measurements.
     fn read(&mut self, role: &str, text: &str) -> bool {
         let finite: Option<f64> = number(text).filter(|value| value.is_finite());
         match role.to_ascii_lowercase().as_str() {
@@ -46,19 +46,19 @@ impl Band {
             "unittype" => self.unit = Some(text.trim().to_owned()).filter(|unit| !unit.is_empty()),
             _ => return false,
         }
-        // Writers spell out these defaults for mere pictures too.
+        // Writers also give ordinary pictures a scale of 1 and an offset of 0.
         self.scale.is_some_and(|it| it != 1.0) || self.offset.is_some_and(|it| it != 0.0) || self.nodata.is_some()
     }
 }
 
 impl Survey {
-    /// Returns whether the tags make the samples measurements.
+    /// Returns whether the tags mark the samples as measurements.
     pub(super) fn read_gdal_tags(&mut self, source: &Source, image: &Ifd) -> Result<bool> {
         let text = |tag: u16| image.tag(tag)?.value.as_str();
         self.nodata = text(NODATA).and_then(number);
         let mut is_measured: bool = image.tag(NODATA).is_some();
         if let Some(xml) = text(METADATA).filter(|xml| xml.contains("role")) {
-            // Other writers leave ampersands bare, and no value that is read here has one.
+            // Some writers do not escape ampersands, and no value that is read here contains one.
             for item in parse_xml(source, &xml.replace('&', "+"))?.root_element().children() {
                 let band: Option<usize> = item.attribute("sample").and_then(|band| band.parse().ok());
                 if let Some((band, role)) = band.zip(item.attribute("role")) {
@@ -69,7 +69,8 @@ impl Survey {
         Ok(is_measured)
     }
 
-    /// The `.aux.xml` file, which overrides the raster's own. Returns whether it makes the samples measurements.
+    /// Reads the `.aux.xml` file, which overrides the raster's metadata. Returns whether it marks the samples as
+    /// measurements.
     pub(super) fn read_auxiliary(&mut self, source: &Source) -> Result<bool> {
         let Some(file) = source.beside_with_suffix("aux.xml")? else { return Ok(false) };
         let (text, mut is_measured) = (text_of(&file.bytes), false);

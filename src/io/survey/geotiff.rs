@@ -15,7 +15,7 @@ const KEYS: u16 = 34735;
 const KEY_NUMBERS: u16 = 34736;
 const KEY_TEXTS: u16 = 34737;
 
-/// The value of a key that other keys spell out.
+/// The value of a key whose definition is given by other keys.
 const USER_DEFINED: u16 = 32767;
 
 #[derive(Clone, Copy)]
@@ -42,7 +42,7 @@ enum Key {
 }
 
 struct Keys<'a> {
-    /// Each is an id, the tag that holds its value or 0, a count, and its value or the index of that.
+    /// Each is an id, the tag that holds the value or 0, a count, and the value or its index in that tag.
     entries: &'a [[u16; 4]],
     numbers: Vec<f64>,
     texts: &'a str,
@@ -65,7 +65,7 @@ impl Keys<'_> {
         self.code(code).and_then(epsg::unit).or_else(|| self.number(size).filter(|size| *size > 0.0))
     }
 
-    /// A key that is given overrides what a system's code implies. The second value is a code that is not known.
+    /// An explicit key overrides what a system's code implies. Also returns an unknown code, if there is one.
     fn crs(&self) -> (Crs, Option<u16>) {
         let (mut crs, mut unknown) = (Crs::UNKNOWN, None);
         let mut read = |key: Key, crs: &mut Crs| match self.code(key).map(|code| epsg::system(code).ok_or(code)) {
@@ -90,12 +90,12 @@ impl Keys<'_> {
             // Miller's, Robinson's and van der Grinten's.
             crs.is_distorted |= matches!(self.code(Key::Method), Some(20 | 23 | 25));
         }
-        // What keys cannot say, Esri and GDAL put in a citation.
+        // Esri and GDAL put a definition that keys cannot express in a citation.
         let cited: Option<&str> = self.texts.split('|').find_map(|text| text.strip_prefix("ESRI PE String = "));
         if let Some(definition) = cited.filter(|_| self.code(Key::ProjectedCrs).is_none()).and_then(Node::parse) {
             crs.read(&definition);
         }
-        // The first GeoTIFF had codes of its own here, which are now those of systems without heights.
+        // GeoTIFF 1.0 had its own codes here, which EPSG assigns to systems without heights.
         let mut vertical: Crs = Crs::UNKNOWN;
         self.code(Key::VerticalCrs).and_then(epsg::system).into_iter().for_each(|system| vertical.read(&system));
         crs.is_depth |= vertical.is_depth;
@@ -164,7 +164,7 @@ impl Survey {
             _ if ties.len() > 6 => self.warnings.push("only control points place it, and those are not read".into()),
             _ => {}
         }
-        // Beside a vertical system, GDAL keeps the scale and offset of a lone band here.
+        // With a vertical system, GDAL stores a single band's scale and offset here.
         let has_heights: bool = keys.value(Key::VerticalCrs, 0).is_some() && image.samples_per_pixel() == 1;
         if let Some(&rise) = scale.get(2).filter(|rise| rise.is_normal() && has_heights) {
             let band = self.bands.entry(0).or_default();

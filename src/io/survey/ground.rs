@@ -1,4 +1,5 @@
-//! How far a step on a map is on the ground. The formulas are those of Snyder, "Map Projections: A Working Manual".
+//! Converts distances on a map to distances on the ground, by the formulas of Snyder, "Map Projections: A Working
+//! Manual".
 
 use glam::{DMat2, DVec2};
 
@@ -29,7 +30,7 @@ impl Body {
     }
 }
 
-/// The projections of whole worlds that elevations come in.
+/// The world projections that elevation data commonly uses.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Family {
     Mercator,
@@ -47,7 +48,7 @@ pub(super) struct Projection {
     /// The latitude at which the scale along the parallel is `scale`.
     pub parallel: f64,
     pub scale: f64,
-    /// Of the origin, for [`Family::Equirectangular`].
+    /// The latitude of the origin, for [`Family::Equirectangular`].
     pub latitude: f64,
     /// The false easting and northing.
     pub origin: DVec2,

@@ -1,4 +1,4 @@
-//! What a survey's file says of its samples: where they lie on the ground, and what their numbers mean.
+//! The metadata of a survey (a georeferenced raster): where its samples lie on the ground, and what their values mean.
 
 pub(super) mod area;
 mod crs;
@@ -25,8 +25,8 @@ use super::source::Source;
 use crate::error::Result;
 use crate::height::{ColorMap, HeightMap};
 
-/// A grid without a unit is taken for degrees if its cells are under the first, and its relief is over the second times
-/// its width.
+/// A grid without a unit is assumed to be in degrees if its cell size is below the first number, and the ratio of its
+/// relief to its width is above the second.
 const SIGNS_OF_DEGREES: [f64; 2] = [0.1, 5.0];
 
 #[derive(Clone, Default)]
@@ -42,9 +42,9 @@ pub(super) struct Survey {
     /// From columns and rows, counted from the corner of the first pixel, to the coordinates of `crs`.
     transform: Option<DAffine2>,
     crs: Crs,
-    /// By their numbers, from 0.
+    /// By band index, from 0.
     bands: FxHashMap<usize, Band>,
-    /// Of every band without its own.
+    /// The default for bands without their own.
     nodata: Option<f64>,
     warnings: Vec<String>,
 }
@@ -54,7 +54,7 @@ impl Survey {
         Self { transform, crs: Crs::UNKNOWN, bands: FxHashMap::default(), nodata, warnings: Vec::new() }
     }
 
-    /// `None` for a mere picture.
+    /// `None` for an ordinary picture.
     pub fn of_tiff(source: &Source, image: &Ifd) -> Result<Option<Self>> {
         let mut survey: Self = Self::new(None, None);
         let mut is_survey: bool = survey.read_geotiff(image) | survey.read_gdal_tags(source, image)?;
@@ -78,7 +78,7 @@ impl Survey {
         self.bands.get(&band).and_then(|band| band.nodata).or(self.nodata)
     }
 
-    /// It turns depths into heights.
+    /// A band's scale, offset and nodata value. Depths are negated to give heights.
     pub fn scaling(&self, band: usize) -> Scaling {
         let (given, sign) = (self.bands.get(&band), if self.crs.is_depth { -1.0 } else { 1.0 });
         let (scale, offset) =
@@ -86,7 +86,7 @@ impl Survey {
         Scaling::new(sign * scale, sign * offset + 0.0, self.nodata(band))
     }
 
-    /// Turns the heights of a band so that north is up, and gives them a cell size in their own unit.
+    /// Orients a band's heights with north at the top, and gives them a cell size in the unit of the heights.
     pub fn place(mut self, map: HeightMap, band: usize) -> Result<HeightFile> {
         let mut file: HeightFile = HeightFile { warnings: std::mem::take(&mut self.warnings), ..HeightFile::new(map) };
         if self.crs.is_depth {
@@ -114,7 +114,7 @@ impl Survey {
         Ok(HeightFile { map: placement.heights(file.map)?, area: Some(placement.area(transform)), ..file })
     }
 
-    /// Turns colours so that north is up, and tells where they lie.
+    /// Orients a colour map with north at the top, and returns the area that it covers.
     pub fn place_colors(&self, map: ColorMap) -> Result<(ColorMap, Option<Area>)> {
         let size: UVec2 = UVec2::new(map.width(), map.height());
         let placed = self.transform().and_then(|transform| {
@@ -125,13 +125,13 @@ impl Survey {
         Ok((placement.colors(map)?, Some(placement.area(transform))))
     }
 
-    /// GDAL gives a mere picture steps of 1, with y running down.
+    /// Ignores the default transform that GDAL gives an ordinary picture: steps of 1, with y running down.
     fn transform(&self) -> Option<DAffine2> {
         self.transform.filter(|transform| self.crs.unit.is_some() || transform.matrix2 != DMat2::IDENTITY)
     }
 
-    /// From the system's coordinates to the unit of the heights, east and north, in the middle of the map. What it has to
-    /// assume it tells in `file`.
+    /// From the system's coordinates to east and north in the unit of the heights, at the middle of the map.
+    /// Assumptions are added to `file`'s notes and warnings.
     fn to_height_units(&self, transform: DAffine2, band: usize, file: &mut HeightFile) -> DMat2 {
         let (mut crs, size) = (self.crs, UVec2::new(file.map.width(), file.map.height()).as_dvec2());
         let middle: DVec2 = transform.transform_point2(size / 2.0);
@@ -152,7 +152,7 @@ impl Survey {
             let lack: String = named.map_or("it names no unit for its heights".into(), |it| {
                 format!("its heights' unit {it:?} is not known")
             });
-            // Nobody measures heights in kilometres or chains because the grid is, but many do in feet.
+            // A grid in feet often has heights in feet, but a grid in kilometres or chains implies nothing.
             let is_feet: bool = !crs.is_angular && (0.30..0.31).contains(&unit);
             let assumed: &str = if is_feet { "feet are assumed, as in its grid" } else { "metres are assumed" };
             let is_usual: bool = named.is_none() && (crs.is_angular || unit == 1.0);

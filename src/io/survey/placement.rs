@@ -1,4 +1,4 @@
-//! From a grid that lies anyhow on the ground to one that is rectangular and not mirrored, with north near its top.
+//! Converts any affine grid to one that is rectangular and not mirrored, with north near its top.
 
 use glam::{DAffine2, DMat2, DVec2, UVec2};
 
@@ -6,9 +6,9 @@ use super::area::Area;
 use crate::error::Result;
 use crate::height::{ColorMap, HeightMap, Heights, Wrap, check_size};
 
-/// Rows and columns that are nearer than this cosine to a right angle are left as they are. It is about 0.1°.
+/// Rows and columns count as perpendicular if the cosine between them is at most this, which is about 0.1°.
 const SQUARE_ENOUGH: f64 = 0.002;
-/// Resampling may widen a grid by this many times its two sides.
+/// Resampling may widen a grid by at most this many times the sum of its width and height.
 const WIDEST_DRIFT: f64 = 8.0;
 
 pub(super) struct Placement {
@@ -17,12 +17,13 @@ pub(super) struct Placement {
     to_file: DAffine2,
     pub cell_size: DVec2,
     pub is_skewed: bool,
-    /// How far north is from the top, in degrees clockwise.
+    /// The angle from the top to north, in degrees clockwise.
     pub north: f64,
 }
 
 impl Placement {
-    /// `steps` are those from column to column and from row to row, east and north. `None` if they span next to no area.
+    /// `steps` holds the ground vectors between columns and between rows, as east and north. `None` if they are nearly
+    /// degenerate.
     pub fn new(size: UVec2, steps: DMat2) -> Option<Self> {
         let facing = |turn: &DMat2| {
             let turned: DMat2 = steps * *turn;
@@ -66,7 +67,7 @@ impl Placement {
         self.to_file != DAffine2::IDENTITY
     }
 
-    /// Where a sample is in a file of this size. `None` outside it.
+    /// A sample's position in the file's grid, which has this size. `None` if it is outside.
     fn in_file(&self, column: u32, row: u32, [width, height]: [u32; 2]) -> Option<DVec2> {
         let point: DVec2 = self.to_file.transform_point2(DVec2::new(column.into(), row.into()));
         let inside: DVec2 = point.clamp(DVec2::ZERO, UVec2::new(width, height).as_dvec2() - 1.0);

@@ -5,7 +5,7 @@
 pub(in crate::io) struct Scaling {
     scale: f64,
     offset: f64,
-    /// The file's and the user's. NaN matches nothing.
+    /// The file's nodata value and the user's. NaN matches nothing.
     nodata: [f64; 2],
     compares_floats: bool,
 }
@@ -26,12 +26,13 @@ impl Scaling {
         self
     }
 
-    /// Nodata is written in decimals, which a float matches only once both are rounded. `stored` rounds as the file does.
+    /// Nodata is written in decimal, so it matches a float only once both are rounded. `stored` rounds to the file's
+    /// sample type.
     pub fn compare_as_floats(&mut self, stored: impl Fn(f64) -> f64) {
         (self.nodata, self.compares_floats) = (self.nodata.map(|value| f64::from(stored(value) as f32)), true);
     }
 
-    /// Some writers mark missing floats with the largest there are, and do not declare it.
+    /// Values beyond ±1e38 are holes too: some writers mark missing data with the largest float, and do not declare it.
     #[inline]
     pub fn apply(&self, stored: f64) -> f32 {
         let compared: f64 = if self.compares_floats { (stored as f32).into() } else { stored };

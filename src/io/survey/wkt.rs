@@ -1,4 +1,4 @@
-//! Well-known text as a tree. Its first version, Esri's dialect and its second version share this grammar.
+//! Parses well-known text into a tree. WKT 1, Esri's dialect and WKT 2 share this grammar.
 
 use crate::limits;
 
@@ -11,7 +11,8 @@ pub(super) struct Node {
 }
 
 impl Node {
-    /// A node without a keyword, whose children are those of the text. `None` if its brackets do not match.
+    /// Returns a root without a keyword, whose children are the text's top-level nodes. `None` if the brackets do not
+    /// match.
     pub fn parse(text: &str) -> Option<Self> {
         let (mut open, mut word, mut is_quoted) = (vec![Self::default()], String::new(), false);
         for letter in text.chars() {
@@ -39,7 +40,7 @@ impl Node {
         self.children.iter().filter(move |child| keywords.contains(&child.keyword.as_str()))
     }
 
-    /// The first node below it with one of these keywords.
+    /// The first descendant with one of these keywords.
     pub fn find(&self, keywords: &[&str]) -> Option<&Self> {
         self.find_where(&|node| keywords.contains(&node.keyword.as_str()))
     }

@@ -6,7 +6,7 @@ use basrelief::{ErrorKind, HeightMap};
 
 use super::*;
 
-/// The unit floor under each of these nodes, as one model and with instances.
+/// Reads the unit floor under each of these nodes: first as one model, then with instances.
 fn read(folder: &Folder, nodes: &[Value]) -> [Model; 2] {
     let mut gltf = Gltf::floor();
     (gltf.root["nodes"], gltf.root["scenes"][0]["nodes"]) = (json!(nodes), (0..nodes.len()).collect());

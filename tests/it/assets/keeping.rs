@@ -1,4 +1,4 @@
-//! What a model has, a bake has too, or names.
+//! A bake keeps each feature of a model, or names it in a warning.
 
 use basrelief::glam::{DVec2, Vec4Swizzles};
 
@@ -14,7 +14,7 @@ fn furnished() -> Gltf {
     gltf.root["materials"][0] = json!({ "name": "stone", "doubleSided": true, "emissiveTexture": turned,
         "occlusionTexture": { "index": nearest, "texCoord": 2, "strength": 0.5 },
         "pbrMetallicRoughness": { "baseColorTexture": { "index": nearest } } });
-    // The two triangles lie in one plane, and one corner's colour is not even with the others.
+    // The two triangles are coplanar, but one corner's colour is not an affine function of the others.
     gltf.attribute("COLOR_0", &[[0.0, 0.2, 1.0], [0.0, 0.2, 1.0], [0.0, 0.2, 1.0], [1.0, 0.2, 1.0]]);
     gltf.attribute("TEXCOORD_1", &UVS.map(|[u, v]| [v, u]));
     gltf.attribute("TEXCOORD_2", &UVS.map(|[u, v]| [0.1 + 0.5 * v, 0.8 - 0.6 * u]));

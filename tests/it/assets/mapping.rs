@@ -1,4 +1,4 @@
-//! Where the relief lies, and how deep it is.
+//! The mapping and the depth of the relief.
 
 use basrelief::glam::{DVec2, Vec4Swizzles};
 
@@ -73,7 +73,7 @@ fn pieces_of_any_size_and_place_get_the_same_bricks_with_square_texels() {
     }
 }
 
-/// The radius of a solid around Y, all around at one height.
+/// The radii of a solid around the Y axis, sampled in a full circle at one height.
 fn radii(seen: &Seen, y: f64) -> Vec<f64> {
     let inwards = |out: DVec3| seen.along(out * 3.0 + DVec3::Y * y, -out).values["POSITION"].xz().length();
     ring(359, 1.0, 0.0).into_iter().skip(1).map(inwards).collect()

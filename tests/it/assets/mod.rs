@@ -30,7 +30,7 @@ fn write_map(folder: &Folder, name: &str, [width, height]: [u32; 2], value: impl
     folder.write(name, encoded(picture, ImageFormat::Png));
 }
 
-/// It repeats, and looks different when it is turned or mirrored.
+/// A tiling wave with no rotational or mirror symmetry.
 fn wave(u: f64, v: f64) -> f64 {
     let tau = std::f64::consts::TAU;
     0.5 + 0.25 * (tau * u + 1.0).sin() + 0.15 * (tau * v + 2.0).sin() + 0.05 * (tau * (u + v)).sin()
@@ -44,7 +44,7 @@ fn studio() -> Folder {
     folder
 }
 
-/// Bakes to `out.glb`, and reads that.
+/// Bakes to `out.glb`, and reads the result.
 #[track_caller]
 fn baked(folder: &Folder, line: &str) -> Seen {
     run(folder, &format!("bake {line} --effort fast -o out.glb"));
@@ -56,7 +56,7 @@ fn spots() -> impl Iterator<Item = [f64; 2]> {
     (1..40).map(|step| [0.754_877_7, 0.569_840_3].map(|stride| 0.05 + 0.9 * (stride * f64::from(step)).fract()))
 }
 
-/// An OBJ of a closed solid through level rings, from the top down, without coordinates or normals.
+/// An OBJ of a closed solid through horizontal rings, from the top down, without coordinates or normals.
 fn loft(rings: &[Vec<DVec3>]) -> String {
     let (count, points) = (rings[0].len(), rings.iter().flatten());
     let mut text: String = points.map(|point| format!("v {} {} {}\n", point.x, point.y, point.z)).collect();
@@ -76,14 +76,14 @@ fn ring(count: u32, radius: f64, y: f64) -> Vec<DVec3> {
     angles.map(|angle| DVec3::new(radius * angle.sin(), y, radius * angle.cos())).collect()
 }
 
-/// A glTF file in the making.
+/// A glTF file under construction.
 struct Gltf {
     root: Value,
     binary: Vec<u8>,
 }
 
 impl Gltf {
-    /// Its one node shows the unit floor.
+    /// A file whose only node has the unit floor.
     fn floor() -> Self {
         let mut gltf = Self { root: json!({ "asset": { "version": "2.0" }, "buffers": [{}] }), binary: Vec::new() };
         let attributes = json!({ "POSITION": gltf.floats(&SQUARE), "TEXCOORD_0": gltf.floats(&UVS) });

@@ -1,8 +1,8 @@
-//! Bakes whose meshes are baked apart.
+//! Bakes that mesh each node separately.
 
 use super::*;
 
-/// The unit floor under each of these nodes.
+/// Bakes the unit floor under each of these nodes.
 fn placed(folder: &Folder, nodes: &[Value], flags: &str) -> Seen {
     let mut gltf = Gltf::floor();
     (gltf.root["nodes"], gltf.root["scenes"][0]["nodes"]) = (json!(nodes), (0..nodes.len()).collect());
@@ -27,7 +27,7 @@ fn holds_and_projections_do_not_depend_on_the_order_of_nodes() {
 
 #[test]
 fn a_hold_turns_with_its_mesh() {
-    // Its own +x is the world's -z.
+    // The node's +x is the world's -z.
     let turned = json!({ "mesh": 0, "rotation": [0, 0.5_f64.sqrt(), 0, 0.5_f64.sqrt()] });
     let seen = placed(&studio(), &[turned], "--hold +x --midlevel 0");
     assert!(seen.height([0.5, -0.9999]) < 0.001 && seen.height([0.5, -0.0001]) > 0.01);

@@ -1,4 +1,4 @@
-//! Models as programs really save them.
+//! Models with the quirks of real exporters.
 
 use basrelief::ErrorKind;
 use basrelief::io::{Model, ModelReader};

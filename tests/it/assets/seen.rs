@@ -1,4 +1,4 @@
-//! A GLB as the glTF specification says to show it. It shares no code with the writer.
+//! A reference GLB viewer that follows the glTF specification. It shares no code with the writer.
 
 use std::collections::HashMap;
 
@@ -50,7 +50,7 @@ impl Seen {
         seen
     }
 
-    /// What a reader shows in place of the first node, at a level of detail above the first.
+    /// Replaces the first node by one of its coarser levels of detail, as a reader would.
     pub fn level(mut self, level: usize) -> Self {
         let node =
             self.root["nodes"][index(&self.root["nodes"][0]["extensions"]["MSFT_lod"]["ids"][level - 1])].clone();
@@ -183,7 +183,7 @@ impl Seen {
         [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE].map(texel).iter().sum::<DVec3>() / 255.0
     }
 
-    /// The normal that a point is lit with.
+    /// The shading normal at a point.
     pub fn normal(&self, point: &Point) -> DVec3 {
         let (normal, reference) = (point.values["NORMAL"].xyz().normalize(), &point.part.material["normalTexture"]);
         if reference.is_null() {
@@ -200,7 +200,7 @@ impl Seen {
 }
 
 impl Point<'_> {
-    /// The coordinates that a reference to a texture reads here.
+    /// The coordinates that a texture reference samples at this point.
     pub fn uv(&self, reference: &Value) -> DVec2 {
         let moved = &reference["extensions"]["KHR_texture_transform"];
         let uv = self.values[format!("TEXCOORD_{}", index(&reference["texCoord"])).as_str()].xy();

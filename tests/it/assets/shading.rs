@@ -1,4 +1,4 @@
-//! A file is lit as its relief slopes, and once.
+//! A file's shading matches the slopes of its relief, and applies them only once.
 
 use basrelief::glam::{DVec2, Vec4Swizzles};
 
@@ -42,7 +42,7 @@ fn shading_follows_the_relief_however_the_map_lies_and_at_every_level() {
 #[test]
 fn faces_with_other_texel_sizes_are_each_lit_as_they_slope() {
     let folder = studio();
-    // Two halves that each repeat the map, and two that share it out between them.
+    // Two halves that each repeat the map, and two that each use a separate part of it.
     for ([left, right], materials) in [([[0.0, 1.0], [0.0, 3.0]], 2), ([[0.0, 0.2], [0.3, 1.0]], 1)] {
         let half = |x: f64, [from, to]: [f64; 2]| {
             let end = x + 0.5;
@@ -79,7 +79,7 @@ fn a_mask_scales_the_shading_too() {
 fn a_materials_own_normal_texture_is_replaced_kept_or_combined() {
     let (folder, mut gltf) = (studio(), Gltf::floor());
     write_map(&folder, "ramp.png", [32, 32], |u, _| u);
-    // It rises by 0.5 towards the top of the picture, and the scale halves that.
+    // The texture's slope is 0.5 towards the top of the picture, and the scale halves that.
     gltf.root["materials"][0]["normalTexture"] =
         json!({ "index": gltf.texture(json!({}), |_, _| [128, 70, 242]), "scale": 0.5 });
     gltf.save(&folder);
@@ -115,7 +115,7 @@ fn terrain_is_lit_by_its_map_and_its_base_by_its_own_faces() {
             assert!(seen.normal(&seen.along(DVec3::new(-1.0, -0.02, 0.5), DVec3::X)).abs_diff_eq(DVec3::NEG_X, 1e-3));
         }
     }
-    // The colour leaves a border out, and the normals do not.
+    // The colour map excludes the border, but the normal texture includes it.
     run(
         &folder,
         &format!(

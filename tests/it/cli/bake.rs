@@ -114,7 +114,7 @@ fn side_files_replace_neither_an_input_nor_each_other() {
         let baked = basrelief::io::ModelReader::new().open(folder.path(&output.replace('~', " "))).unwrap();
         assert!(baked.files.len() == 3 && baked.scene.materials().any(|(_, material)| material.colors().is_some()));
     }
-    // A colour map that has the name of the output's own.
+    // An input colour map with the name that the output's colour map would get.
     folder.write("ground.map0.png", encoded(hills(9, 9), image::ImageFormat::Png));
     let before = folder.read("ground.map0.png");
     run(&folder, "mesh ground.map0.png --color colors.png -o ground.obj");

@@ -69,7 +69,7 @@ fn the_range_that_a_message_names_is_accepted() {
         }
     }
     refused(&folder, "render hills.png -o out.png --eye 1,2,1e31", 2, &["--eye", "to 1e30"]);
-    // The usual marks of missing data in files of floats.
+    // The usual nodata values of float files.
     for nodata in ["-3.4028235e38", "nan"] {
         run(&folder, &format!("mesh hills.png -o out.ply --nodata {nodata}"));
     }

@@ -29,7 +29,7 @@ fn the_default_scale_gives_visible_relief_and_is_printed() {
             summary.contains(&format!("height scale {} (default", report["height_scale"].as_f64().unwrap())),
             "{summary}"
         );
-        // Neighbouring tiles have other heights, and must get the same scale.
+        // Neighbouring tiles have different heights, but must get the same scale.
         let tile = run(&folder, "mesh ramp.r32 -o out.stl --lock-borders").0;
         assert_eq!(tile["height_scale"], if high <= 1.0 { 5.0 } else { 1.0 });
     }
@@ -88,7 +88,7 @@ fn survey() -> Folder {
     folder
 }
 
-/// The area of the faces of an STL file that look along +Z.
+/// The area, seen from above, of the faces of an STL file that face +Z.
 fn plan_area(folder: &Folder, name: &str) -> f32 {
     let area = |[a, b, c]: &[[f32; 3]; 3]| ((b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])) / 2.0;
     stl_triangles(&folder.read(name)).iter().map(area).filter(|area| *area > 0.0).sum()

@@ -43,7 +43,7 @@ pub fn run(folder: &Folder, line: &str) -> (Value, String) {
     (serde_json::from_slice(&stdout).unwrap(), summary)
 }
 
-/// Runs a command that must fail with `code`, say `words`, and change nothing in the folder.
+/// Runs a command that must fail with `code`, print `words`, and change nothing in the folder.
 #[track_caller]
 pub fn refused(folder: &Folder, line: &str, code: i32, words: &[&str]) {
     let contents = || folder.names().into_iter().map(|name| (folder.read(&name), name)).collect::<Vec<_>>();

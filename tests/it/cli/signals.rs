@@ -1,4 +1,4 @@
-//! A run that waits, and one that is stopped.
+//! Runs that block, and runs that a signal stops.
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};
@@ -27,7 +27,7 @@ fn send(child: &Child, signal: &str) {
 #[test]
 fn a_signal_removes_what_was_staged() {
     for (signal, code) in [("HUP", 129), ("INT", 130), ("QUIT", 131), ("TERM", 143)] {
-        // A signal that the tests were started with ignored stays ignored in every child.
+        // A signal that was ignored when the tests started is also ignored in every child.
         if Command::new("sh").args(["-c", &format!("ulimit -c 0; kill -{signal} $$")]).status().unwrap().success() {
             assert_ne!(signal, "TERM");
             continue;

@@ -1,4 +1,4 @@
-//! What changes and what stays, and which polygons a decal takes.
+//! When decals' pieces change, and which polygons a decal covers.
 
 use std::collections::HashSet;
 
@@ -72,7 +72,7 @@ fn a_fixed_decal_keeps_its_pieces_while_its_instance_moves() {
     let mut scene = wall(bricks());
     let prototype = prototype_of(&mut scene);
     let id = scene.add_instance(prototype, IDENTITY).unwrap();
-    // A cut of its own, a shared mesh, and plain polygons.
+    // The three distances give an instance its own cut, a shared mesh, and plain polygons.
     for distance in [1.5, 12.0, 400.0] {
         let (rng, mut tessellator, mut decals) = (&mut Rng::with_seed(2), quick(), Decals::new());
         decals.add(on_the_wall(2.0, 1.0, 0.7).following(id, IDENTITY)).unwrap();
@@ -95,7 +95,7 @@ fn the_limit_takes_whole_polygons_at_every_level() {
     let look = world.random_look(rng, 0.5);
     world.cube(rng, &[look]);
     let prototype = prototype_of(&mut world.scene);
-    // It is mirrored and stretched, and the angles are still those that the box was given for.
+    // The instance is mirrored and stretched, but the angles are still those at which the decal was placed.
     let stretch = DAffine3::from_scale(DVec3::new(-0.5, 1.0, 2.0));
     let id = world.scene.add_instance(prototype, stretch.to_cols_array_2d()).unwrap();
     for (distance, detail) in [(3.0, true), (25.0, true), (25.0, false)] {
@@ -107,7 +107,7 @@ fn the_limit_takes_whole_polygons_at_every_level() {
             let view = View::look_at([0.0, 1.0, distance], DVec3::ZERO, SIZE).culling(false).detail(detail);
             let frame = tessellator.frame(&world.scene, &view).unwrap();
             let marks = decals.update(&frame).unwrap();
-            // Each side counts by its outline, which its relief changes little.
+            // Measure each side by its projected area, which its relief barely changes.
             let mut sides = [0.0; 6];
             for corners in marks.pieces().flat_map(|it| triangles(&mesh_of(&it)).collect::<Vec<_>>()) {
                 let [a, b, c] = corners.map(|it| it / Vec3::new(-0.5, 1.0, 2.0));

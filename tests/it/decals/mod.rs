@@ -1,4 +1,4 @@
-//! Decals, against a search of every triangle of the frame.
+//! Decals, tested against a brute-force search of the frame's triangles.
 
 mod cases;
 mod oracle;

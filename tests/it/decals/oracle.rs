@@ -1,4 +1,4 @@
-//! A box that clips every triangle of a frame, and an engine that knows decals only by their deltas.
+//! A reference that clips every triangle of a frame to a box, and a mock engine that sees only the decals' deltas.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt::Debug;
@@ -8,7 +8,7 @@ use fastrand::Rng;
 
 use super::*;
 
-/// In a box's coordinates. What is nearer than this to a side may count as in or as out.
+/// A margin in box coordinates. A point this near a side may count as inside or outside.
 pub const DOUBT: f64 = 2e-3;
 
 #[derive(Clone, Copy, Debug)]
@@ -18,7 +18,7 @@ pub struct Stencil {
     pub axes: DMat3,
     pub size: DVec3,
     pub limit: f64,
-    /// With its transform when the box was given.
+    /// The instance, and its transform when the decal was placed.
     pub instance: Option<(InstanceId, DAffine3)>,
     pub is_off_instances: bool,
 }
@@ -41,7 +41,7 @@ impl Stencil {
         self.instance.into_iter().fold(decal, |decal, (id, then)| decal.following(id, then.to_cols_array_2d()))
     }
 
-    /// The map from the world to its coordinates, if it may lie on a piece.
+    /// The map from world space to box coordinates, if the decal may lie on this piece.
     pub fn on(self, scene: &Scene, piece: &Piece) -> Option<impl Fn(DVec3) -> DVec3 + use<>> {
         let back = match self.instance {
             Some((id, then)) if piece.instance() == Some(id) => then * transform_of(scene, id)?.inverse(),
@@ -54,7 +54,7 @@ impl Stencil {
         })
     }
 
-    /// `None` if it cannot be told: the public interface names only the first polygon of an instance's shared piece.
+    /// `None` if unknown: the public interface names only the first polygon of an instance's shared piece.
     pub fn is_faced_by(&self, scene: &Scene, piece: &Piece) -> Option<bool> {
         if self.limit == 180.0 {
             return Some(true);
@@ -121,7 +121,7 @@ impl Upload {
 pub struct Engine(HashMap<DecalPieceId, Upload>);
 
 impl Engine {
-    /// Applies the deltas, and then has every piece as it is now.
+    /// Applies the deltas, and asserts that the stored pieces then match the frame's.
     #[track_caller]
     pub fn follow(&mut self, marks: DecalFrame, name: impl Debug) {
         assert!(marks.removed().iter().all(|id| self.0.remove(id).is_some() && marks.get(*id).is_none()), "{name:?}");
@@ -133,7 +133,8 @@ impl Engine {
     }
 }
 
-/// Each decal has every triangle in view that is surely under it, none that surely is not, and the right coordinates.
+/// Each decal has every visible triangle that is clearly under it, none that is clearly outside, and correct
+/// coordinates.
 #[track_caller]
 pub fn assert_searched(
     marks: DecalFrame,

@@ -34,7 +34,7 @@ fn assert_near(found: [u8; 4], expected: [u8; 4]) {
     assert!(found.iter().zip(expected).all(|(a, b)| a.abs_diff(b) <= 2), "{found:?} against {expected:?}");
 }
 
-/// The distance along a ray to the front of a triangle, and how far inside the nearest edge that is, as a share.
+/// The distance along a ray to the front of a triangle, and the hit's smallest barycentric coordinate.
 fn hit(eye: DVec3, ray: DVec3, triangle: [Vec3; 3]) -> Option<(f64, f64)> {
     let [a, b, c] = triangle.map(|corner| corner.as_dvec3() - eye);
     let weights = DVec3::new(ray.dot(c.cross(b)), ray.dot(a.cross(c)), ray.dot(b.cross(a)));
@@ -82,7 +82,7 @@ fn every_visible_pixel_under_the_box_is_covered_and_painted() {
             let (beyond, is_faced) = ((place - 0.5).abs().max_element() - 0.5, stencil.is_faced_by(&scene, piece));
             let is_under = beyond < 0.0 && is_faced == Some(true);
             if is_under {
-                // Equal to the last bit, as a depth test of less-or-equal needs.
+                // Bit-equal, as a less-or-equal depth test needs.
                 let mut own = meshes.iter().flat_map(triangles).filter_map(|corners| hit(eye, ray, corners));
                 assert!(own.any(|it| it.0 == distance), "{seed}: {x} {y}");
             }
@@ -111,10 +111,10 @@ fn decals_blend_in_order_and_in_light() {
     assert_near(middle(&[red.clone().order(1), blue.clone()]), [255, 0, 0, 255]);
     assert_near(middle(&[colored([9, 200, 255, 0])]), [200, 100, 0, 255]);
     assert_near(middle(&[on_the_wall(2.0, 1.0, 1.0).tint([0.0, 1.0, 0.0, 1.0])]), [0, 255, 0, 255]);
-    // Three quarters of blue leave a quarter of the light below, which is half of its encoding.
+    // Blue at an alpha of 3/4 leaves a quarter of the linear light below, which is half of its encoded value.
     assert_near(middle(&[colored([0, 0, 255, 191])]), [100, 50, 221, 255]);
     assert_near(middle(&[red, blue.tint([1.0, 1.0, 1.0, 0.75])]), [128, 0, 221, 255]);
-    // From afar, what is transparent adds nothing of its colour.
+    // In a minified texture, transparent texels contribute no colour.
     let dots = map(1024, |x, y| if (x + y) % 2 == 0 { [0, 255, 0, 0] } else { [0, 0, 200, 255] });
     assert_near(middle(&[on_the_wall(2.0, 1.0, 1.0).color_map(dots)]), [141, 71, 141, 255]);
 }

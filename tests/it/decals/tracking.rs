@@ -107,8 +107,8 @@ impl History {
     }
 }
 
-/// Returns how many pieces there were in all: on the world's patches, on its other pieces, on instances' patches, on
-/// their other pieces, and that moved.
+/// Returns the total counts of pieces: on the world's patches, on its other pieces, on instances' patches, on their
+/// other pieces, and those that moved.
 fn follow(seed: u64, pool: Option<HeldPool>) -> [usize; 5] {
     let (mut history, mut engine, mut kinds) = (History::new(seed), Engine::default(), [0; 5]);
     let mut tessellator = pool.iter().fold(quick(), |it, pool| pool.stream(it));
@@ -117,7 +117,7 @@ fn follow(seed: u64, pool: Option<HeldPool>) -> [usize; 5] {
         let History { rng, scene, decals, stencils, .. } = &mut history;
         pool.iter().filter(|_| rng.bool()).for_each(HeldPool::run);
         let view = match rng.u8(..24) {
-            // The decals miss a frame, or get one of another channel.
+            // The decals miss a frame, or get a frame from another channel.
             0 | 1 => tessellator.frame(scene, &view).map(|_| view).unwrap(),
             2 => view.channel(1),
             3 => tessellator.warm(scene, &view).map(|()| view).unwrap(),

@@ -19,7 +19,7 @@ fn every_lossless_picture_gives_the_same_grey() {
         [ImageFormat::Png, ImageFormat::Tga, ImageFormat::Bmp, ImageFormat::WebP, ImageFormat::Tiff, ImageFormat::Pnm]
     {
         for saved in [picture.clone(), picture.to_rgb8().into(), picture.to_rgba8().into()] {
-            // Only TGA needs its name.
+            // Only TGA is detected by its extension.
             let name = if format == ImageFormat::Tga { "GRÖSSE Höhe.TGA" } else { "mislabelled.jpg" };
             assert_eq!(samples_of(&read(name, encoded(saved, format)).unwrap()), expected, "{format:?}");
         }
@@ -160,7 +160,7 @@ fn the_wrong_byte_order_is_refused_unless_it_is_named() {
     let little: Vec<u8> = levels.iter().flat_map(|level| (level / 8).to_le_bytes()).collect();
     assert_refused(read("N10E010.hgt", little), ErrorKind::Corrupt, &["big-endian"]);
 
-    // Noise is as rough either way, and 8-bit levels are as smooth in either byte.
+    // Noise is equally rough in both byte orders, and 8-bit levels are equally smooth in either byte.
     let mut random = fastrand::Rng::with_seed(1);
     let noise: Vec<u16> = levels.iter().map(|_| random.u16(..)).collect();
     let shifted = |bits: u32| levels.iter().map(|level| level >> 8 << bits).collect::<Vec<u16>>();

@@ -1,4 +1,4 @@
-//! Files in and out. Every file is made by the test that reads it.
+//! File readers and writers. Every file is made by the test that reads it.
 
 mod filters;
 mod gltf_models;

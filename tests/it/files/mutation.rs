@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use super::samples::*;
 use super::textures::{GREY_16, WRITER, dds, ktx2};
 
-/// Reads `damage`'s files, each of its own seed, and requires that both outcomes occur.
+/// Reads the files that `damage` makes, one for each seed, and requires that some load and some fail.
 fn try_all(name: &str, mut damage: impl FnMut(&mut Rng) -> Vec<u8>, read: impl Fn(Vec<u8>) -> basrelief::Result<()>) {
     let rounds = std::env::var("BASRELIEF_MUTATIONS").map_or(300, |count| count.parse().unwrap());
     let mut refused = 0;
@@ -97,7 +97,7 @@ fn reader() -> ModelReader {
     ModelReader::new().height_map_for("lid", HeightMap::try_from(&hills(4, 4)).unwrap())
 }
 
-/// Whatever loads must also bake and be written, or be refused for its size.
+/// A model that loads must also bake and be written, or be rejected for its size.
 fn load_and_bake(path: PathBuf) -> basrelief::Result<()> {
     let model = reader().open(&path)?;
     let [low, high] = model.scene.bounds().unwrap_or_default();

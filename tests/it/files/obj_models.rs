@@ -11,7 +11,7 @@ fn bumps() -> HeightMap {
     HeightMap::try_from(&hills(16, 16)).unwrap()
 }
 
-/// Every polygon with all that it carries.
+/// Every polygon with all its attributes.
 pub fn shapes(model: &Model) -> Vec<String> {
     model.scene.polygons().map(|(_, polygon, _)| format!("{polygon:?}")).collect()
 }
@@ -59,7 +59,7 @@ fn files_in_memory_read_as_those_on_disk() {
     let model = ModelReader::new().open_in(&all, "in/cube.obj").unwrap();
     assert_eq!((shapes(&model), with_relief(&model)), (shapes(&on_disk.unwrap()), 5));
 
-    // A path that the disk has is still missing from memory.
+    // In-memory files do not fall back to a path that exists on the disk.
     let library = format!("newmtl walls\ndisp {}", folder.path("Maps/Old Brick.png").display());
     let lacking = ModelReader::new().open_in(&Files::in_memory([cube, ("in/Cube.MTL", library.into())]), "in/cube.obj");
     assert_refused(lacking, ErrorKind::Io, &["Old Brick.png", "no such file"]);

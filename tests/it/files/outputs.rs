@@ -1,4 +1,4 @@
-//! Files appear whole or not at all.
+//! Atomic file output.
 
 use std::io::ErrorKind as IoKind;
 

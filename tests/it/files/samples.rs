@@ -141,7 +141,7 @@ pub fn unpacked(glb: &[u8]) -> (Value, Vec<u8>) {
     (serde_json::from_slice(&glb.json).unwrap(), glb.bin.unwrap_or_default().into())
 }
 
-/// The triangles of a binary STL file, each from its least corner, in order.
+/// The triangles of a binary STL file, sorted, each starting at its smallest corner.
 pub fn stl_triangles(bytes: &[u8]) -> Vec<[[f32; 3]; 3]> {
     assert_eq!(bytes.len(), 84 + 50 * u32::from_le_bytes(bytes[80..84].try_into().unwrap()) as usize);
     sorted(bytes[84..].chunks(50).map(|facet| [12, 24, 36].map(|start| floats_at(&facet[start..]))))
@@ -159,7 +159,7 @@ pub fn sorted(triangles: impl Iterator<Item = [[f32; 3]; 3]>) -> Vec<[[f32; 3]; 
     all
 }
 
-/// Edges that are not walked equally often in both directions.
+/// Counts the edges that are not traversed equally often in both directions.
 pub fn open_edges(triangles: &[[[f32; 3]; 3]]) -> usize {
     let mut balance = std::collections::HashMap::new();
     for [a, b, c] in triangles.iter().map(|corners| corners.map(|corner| corner.map(|x| (x + 0.0).to_bits()))) {

@@ -1,4 +1,4 @@
-//! GeoTIFFs and ASCII grids: their values, holes, places and units.
+//! GeoTIFFs and ASCII grids: their values, holes, georeferencing and units.
 
 use basrelief::glam::{DMat2, DVec2};
 use basrelief::io::{Channel, HeightFile, HeightReader};
@@ -404,7 +404,7 @@ fn faults_that_lose_no_samples_are_forgiven() {
             std::io::copy(&mut flate2::read::ZlibEncoder::new(&bytes[..], Default::default()), &mut packed).unwrap();
             packed
         });
-        // The file ends with the last tag's count and value, and the place of the next image.
+        // The file ends with the last tag's count and value, and the offset of the next image.
         let (mut layered, mut cut) = (image.text(37724, "layers").bytes(), whole.clone());
         layered.splice(layered.len() - 12..layered.len() - 8, (200_u32 << 20).to_le_bytes());
         cut.splice(cut.len() - 4.., 1_000_000_u32.to_le_bytes());

@@ -11,7 +11,7 @@ fn words(values: &[u32]) -> Vec<u8> {
     values.iter().flat_map(|value| value.to_le_bytes()).collect()
 }
 
-/// `format` is the flags, four-letter code, bits and masks of a pixel format. `caps` is the second word of those.
+/// `format` is the flags, FourCC, bit count and masks of a pixel format. `caps` is the header's `dwCaps2`.
 pub fn dds(size: [u32; 2], format: [u32; 7], caps: u32, texels: &[u8]) -> Vec<u8> {
     let header = words(&[124, 0x1007, size[1], size[0], 0, 0, 1]);
     [b"DDS ", &header[..], &[0; 44], &words(&[32]), &words(&format), &words(&[0x1000, caps, 0, 0, 0]), texels].concat()
@@ -69,7 +69,7 @@ fn uncompressed_texels_keep_their_bits() {
 
 #[test]
 fn bc4_keeps_the_levels_between_its_ends() {
-    // The ends, and then the indices 0, 1, 2 and 7 in the first row.
+    // The two endpoints, and then the indices 0, 1, 2 and 7 in the first row.
     let block = [11, 10, 0b1000_1000, 0b0000_1110, 0, 0, 0, 0];
     let legacy = [4, u32::from_le_bytes(*b"ATI1"), 0, 0, 0, 0, 0];
     for bytes in [dds([4, 1], legacy, 0, &block), dx10([4, 1], 80, &block), ktx2([4, 1], 139, 0, WRITER, &block)] {

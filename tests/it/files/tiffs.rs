@@ -22,9 +22,9 @@ pub struct Image {
     pub planar: bool,
     /// Tiles of 16x16, or else strips of 16 rows.
     pub tiled: bool,
-    /// Leaves out each block that holds nothing but this.
+    /// Omits each block that holds only this value.
     pub sparse: Option<f64>,
-    /// The code of the compression, and what makes it of a block's bytes, width and height.
+    /// The compression's code, and an encoder that takes a block's bytes, width and height.
     pub codec: (u16, Pack),
     tags: BTreeMap<u16, Field>,
 }
@@ -67,7 +67,7 @@ impl Image {
             .tag(34736, Field::Doubles(numbers.iter().map(|it| it.1).collect()))
     }
 
-    /// Its middle is at `middle`, and these are the steps to the next column and the next row.
+    /// Georeferences the image by its centre and by the steps to the next column and the next row.
     pub fn placed(self, middle: [f64; 2], [[a, e], [b, f]]: [[f64; 2]; 2]) -> Self {
         let [columns, rows, _] = self.size.map(|count| count as f64 / 2.0);
         let [x, y] = [middle[0] - a * columns - b * rows, middle[1] - e * columns - f * rows];

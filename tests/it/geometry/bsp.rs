@@ -7,12 +7,12 @@ use fastrand::Rng;
 
 use super::random::{self, Voxels};
 
-/// Twice the area, along the normal.
+/// The normal, with a length of twice the area.
 fn area(polygon: &[DVec3]) -> DVec3 {
     (2..polygon.len()).map(|i| (polygon[i - 1] - polygon[0]).cross(polygon[i] - polygon[0])).sum()
 }
 
-/// How far along a ray it meets a convex polygon.
+/// The distance along a ray to a convex polygon.
 fn hit(polygon: &[DVec3], eye: DVec3, ray: DVec3) -> Option<f64> {
     let normal = area(polygon);
     let turn = |i: usize| (polygon[i] - eye).cross(polygon[(i + 1) % polygon.len()] - polygon[i]).dot(ray);

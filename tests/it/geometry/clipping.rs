@@ -132,7 +132,7 @@ fn attributes_follow_the_position() {
 fn a_concave_polygon_is_divided_point_by_point() {
     let (mut rng, mut front, mut back) = (Rng::with_seed(8), Vec::new(), Vec::new());
     for _ in 0..3_000 {
-        // Small whole numbers put many corners and edges on the line, and cross the outline with itself.
+        // Small integers put many corners and edges on the line, and make the outline intersect itself.
         let mut whole = || f64::from(rng.i8(-3..=3));
         let polygon: Vec<_> = (0..9).map(|_| DVec2::new(whole(), whole())).collect();
         let (normal, offset) = (DVec2::new(whole(), whole().abs() + 1.0), whole());

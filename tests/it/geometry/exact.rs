@@ -1,10 +1,10 @@
-//! Arithmetic without rounding, on whole numbers of a tiny unit.
+//! Exact arithmetic, on big integers in a tiny unit.
 
 use basrelief::geometry::Plane;
 use basrelief::glam::{DVec2, DVec3};
 use num_bigint::BigInt;
 
-/// The unit is two to the minus this.
+/// The unit is `2^-BITS`.
 pub const BITS: i32 = 256;
 
 pub type Vector = [BigInt; 3];

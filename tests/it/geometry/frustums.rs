@@ -7,7 +7,7 @@ use fastrand::Rng;
 
 use super::random;
 
-/// One camera, described to the library in both ways and to the test by its numbers.
+/// One camera, given to the library in both forms, with its raw parameters for the test.
 struct Camera {
     view: DMat4,
     matrix: DMat4,

@@ -4,8 +4,8 @@ use fastrand::Rng;
 
 use super::{exact, random};
 
-/// The rule as stated, without a ray: the sample, moved right by a hair and down by far less, is in just one of the
-/// quad's two triangles.
+/// The fill rule by its definition, without a ray: the sample, moved right by an infinitesimal and down by far less, is
+/// in exactly one of the quad's two triangles.
 fn claims([a, b, c, d]: [DVec2; 4], sample: DVec2) -> bool {
     let turn = |from: DVec2, to: DVec2| {
         let order = |x: f64, y: f64| x.partial_cmp(&y).unwrap() as i32;
@@ -15,7 +15,7 @@ fn claims([a, b, c, d]: [DVec2; 4], sample: DVec2) -> bool {
     within(a, b, c) != within(a, c, d)
 }
 
-/// Points on the corners and edges, and a float beside them.
+/// Points on the corners and edges, and one ULP away from them.
 fn border_samples(rng: &mut Rng, quad: [DVec2; 4]) -> Vec<[f64; 2]> {
     let mut samples: Vec<_> = quad.map(|corner| corner.to_array()).into();
     for i in 0..4 {

@@ -1,4 +1,4 @@
-//! The geometry, held against exact arithmetic and brute force.
+//! The geometry, tested against exact arithmetic and brute force.
 
 mod bsp;
 mod clipping;

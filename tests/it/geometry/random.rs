@@ -37,7 +37,7 @@ pub fn convex_polygon(rng: &mut Rng) -> Vec<DVec3> {
     angles.map(|angle| center + (u * angle.cos() + v * angle.sin() * width) * size).collect()
 }
 
-/// A plane through a polygon's middle, a corner or an edge, or nearly its own; and often a hair beside that.
+/// A plane through a polygon's middle, a corner or an edge, or nearly coplanar with it; often with a tiny offset.
 pub fn awkward_plane(rng: &mut Rng, polygon: &[DVec3]) -> Plane {
     let corner = rng.usize(..polygon.len());
     let (a, b) = (polygon[corner], polygon[(corner + 1) % polygon.len()]);

@@ -23,7 +23,7 @@ fn rays_through_edges_and_vertices_and_along_faces_count_correctly() {
     let mut rng = Rng::with_seed(1);
     for round in 0..30 {
         let voxels = Voxels::new(&mut rng);
-        // Whole shears and powers of two round nothing, so points stay exactly on the faces.
+        // Integer shears and power-of-two scales are exact, so points stay exactly on the faces.
         let mut shear = || if round % 2 == 0 { 0.0 } else { f64::from(rng.i8(-1..=1)) };
         let matrix = DMat3::from_cols_array(&[1.0, 0.0, 0.0, shear(), 1.0, 0.0, shear(), shear(), 1.0]);
         let (size, origin) = (2f64.powi(rng.i32(-10..18)), (random::point(&mut rng) * 1e6).round());
@@ -90,7 +90,7 @@ fn the_convexity_test_sees_a_dent_of_one_float() {
     for _ in 0..1_000 {
         let (origin, size) = (random::point(&mut rng) * random::scale(&mut rng), random::scale(&mut rng));
         let [a, b, c, tip] = [(); 4].map(|_| origin + random::point(&mut rng) * size);
-        // The second tip is in the base but for rounding, which alone decides.
+        // The second tip lies in the base up to rounding, so rounding alone decides its side.
         let other = (a + b + c) / 3.0;
         let expected = exact::side([a, b, c], tip) != exact::side([a, b, c], other);
         let solid = Solid::new([a, b, c, tip, other], &BIPYRAMID).unwrap();

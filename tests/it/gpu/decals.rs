@@ -1,4 +1,4 @@
-//! Decals, beside the software renderer's.
+//! Decals, compared with the software renderer's.
 
 use basrelief::glam::DAffine3;
 use basrelief::{Decal, DecalFrame, Decals};
@@ -8,7 +8,7 @@ use super::*;
 use crate::pipeline::instances::{prototype_of, rigid};
 use crate::pipeline::world::{between, direction};
 
-/// One somewhere on a cube around `centre`.
+/// A random decal on a cube around `centre`.
 pub fn splash(rng: &mut Rng, centre: DVec3, side: f64) -> Decal {
     let at = direction(rng).abs();
     let decal = Decal::new(centre + at / at.max_element(), at, DVec3::splat(side * between(rng, 0.5, 1.0)))
@@ -65,7 +65,7 @@ fn decals_match_on_instances_near_and_far() {
             decals.add(splash(rng, centre, 1.5).following(id, before)).unwrap();
         }
     }
-    // The first gives each instance a cut of its own, and the second a mesh to share.
+    // The first view gives each instance its own cut, and the second a shared mesh.
     let near = View::look_at([1.5, 1.2, 2.4], [1.0, 0.0, 0.0], SIZE).pixel_error(0.5);
     for (name, view, has_patches) in [("near", near, true), ("far", view_of_cube(DVec3::ZERO).orthographic(5.0), false)]
     {

@@ -1,4 +1,4 @@
-//! Following frames by their deltas gives the picture that starting anew does, and costs only those deltas.
+//! Applying deltas gives the same picture as starting from scratch, and costs only the deltas.
 
 use basrelief::geometry::ConvexVolume;
 use basrelief::glam::DAffine3;
@@ -50,7 +50,7 @@ fn a_history_of_moves_and_edits_leaves_no_trace() {
                             .unwrap();
                     }
                     8 if stamps.len() < 3 => stamps.extend(shoot(rng, &mut scene, DVec3::ZERO, 0.4)),
-                    // One that was on an instance has gone with it.
+                    // A stamp on a removed instance was removed with it.
                     8 => _ = scene.remove_stamp(stamps.remove(0)),
                     9 => scene.write_heights(material, [rng.u32(..80), rng.u32(..60)], 8, &[rng.f32(); 64]).unwrap(),
                     _ => {}
@@ -88,13 +88,14 @@ fn the_host_visits_the_deltas_and_no_other_piece_and_frees_all_in_the_end() {
         if step > 0 {
             (visited, pieces) = (visited + stats.visited_pieces, pieces + frame.piece_count());
         }
-        // The origin takes a pose for the world, and one for each instance that is near.
+        // Moving the origin uploads only one pose for the world, and one for each near instance.
         let again = patches.update(&frame, eye + 1.0).unwrap();
         assert!(again.visited_pieces == 0 && again.uploaded_bytes < 1000, "{again:?}");
     }
     assert!(visited < pieces / 5, "{visited} of {pieces}");
 
-    // Only idle meshes outlast their pieces, and a plain frame has none but those of instances.
+    // Only idle meshes stay resident after their pieces are removed, and a plain frame has no meshes but those of
+    // instances.
     let plain = cube([Material::plain()], DVec3::ZERO, false);
     let mut patches = PatchBuffer::new(gpu.device(), gpu.queue(), BUDGET).unwrap();
     let resident = [&Scene::new(), &plain, &Scene::new()].map(|scene| {

@@ -1,4 +1,4 @@
-//! A device that is lost, and one that keeps time.
+//! Device loss, and GPU timing.
 
 use basrelief::ErrorKind;
 use basrelief::gpu::{self, PatchBuffer, Target};

@@ -1,4 +1,4 @@
-//! What the includable shader gives an engine's own vertex shader, read back.
+//! Reads back what the includable shader gives an engine's own vertex shader.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -25,7 +25,7 @@ fn main(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: u3
 /// A position, texture coordinates and lightmap coordinates.
 type Vertex = [f32; 7];
 
-/// The vertices of each piece of the frame's first shadow view, by their numbers.
+/// The vertices of each piece of the frame's first shadow view, by vertex index.
 fn capture(frame: &Frame, origin: DVec3) -> Vec<BTreeMap<u32, Vertex>> {
     use wgpu::BufferUsages as Usages;
     let (device, queue) = own_device(wgpu::Features::VERTEX_WRITABLE_STORAGE);
@@ -106,7 +106,7 @@ fn are_alike(one: &Vertex, other: &Vertex) -> bool {
     gaps.map(|(field, gap)| if (3..5).contains(&field) { gap - gap.round() } else { gap }).all(|gap| gap.abs() < 1e-5)
 }
 
-/// Edges that no other triangle walks the other way, with positions welded only where their bits are equal.
+/// Edges without an opposite half-edge, with only bit-equal positions welded.
 fn open_edges(triangles: &[[Vertex; 3]]) -> usize {
     let mut balance: HashMap<[[u32; 3]; 2], i32> = HashMap::new();
     for triangle in triangles {

@@ -1,4 +1,4 @@
-//! Layers and height sources, beside the software renderer's.
+//! Layers and height sources, compared with the software renderer's.
 
 use basrelief::glam::DAffine3;
 use basrelief::{Layer, Layers, TiledHeights};

@@ -1,4 +1,4 @@
-//! A walk through the benchmarks' level, beside the software renderer's pictures of it.
+//! A walk through the benchmarks' level, compared with the software renderer's pictures.
 
 #[path = "../../../benches/frames/level.rs"]
 mod generated;

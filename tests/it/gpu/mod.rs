@@ -109,8 +109,9 @@ fn share_differing(one: &[u8], other: &[u8], above: u8) -> f64 {
     one.chunks(4).zip(other.chunks(4)).filter(differs).count() as f64 * 4.0 / one.len() as f64
 }
 
-/// Alike but for rounding, and for the software renderer's one mip level to a block of samples, which shows on the
-/// stripes of a small picture in perspective. Returns the share of pixels that differ by more than 2.
+/// Asserts that two pictures match, except for rounding and mip selection. The software renderer uses one mip level per
+/// block of samples, which shows on stripes in a small perspective picture. Returns the fraction of pixels that differ
+/// by more than 2.
 #[track_caller]
 fn assert_alike(name: &str, one: &[u8], other: &[u8]) -> f64 {
     let [slightly, visibly] = [2, 16].map(|above| share_differing(one, other, above));

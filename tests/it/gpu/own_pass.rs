@@ -51,7 +51,7 @@ fn it_meets_the_passes_depth_and_encoding() {
     let mut software = raster::Renderer::new().background(raster::Background::Solid([255, 0, 0]));
     software.draw(&tessellator.frame(&scene, &view.clone().depth_range(1.0, 2.8)).unwrap(), &mut expected).unwrap();
 
-    // An engine's wall at a distance of 2.8, in the depth of its own projection, must hide what a far plane there cuts.
+    // An engine's depth at a distance of 2.8, in its own projection, must hide what a far plane there would clip.
     let frame = tessellator.frame(&scene, &view.depth_range(1.0, 10.0)).unwrap();
     let wall = (1.0 - 1.0 / 2.8) / (1.0 - 1.0 / 10.0);
     assert_alike("standard depth", expected.as_bytes(), &draw_in_pass(&frame, Rgba8Unorm, 1, false, wall));

@@ -1,4 +1,4 @@
-//! The GPU's pictures beside the software renderer's.
+//! The GPU's pictures, compared with the software renderer's.
 
 use basrelief::geometry::Plane;
 use basrelief::glam::DAffine3;
@@ -36,7 +36,7 @@ fn every_kind_of_material_matches() {
     for (name, materials) in cases {
         for rounded in [false, true] {
             let scene = cube(materials.clone(), DVec3::ZERO, rounded);
-            // Without perspective a face has one mip level, so nothing but rounding is left.
+            // Without perspective a face has one mip level, so the pictures differ only by rounding.
             let view = view_of_cube(DVec3::ZERO).orthographic(4.0);
             assert!(compare(&mut gpu, name, &scene, &view, Renderer::new()).1 < 0.003, "{name}");
         }
@@ -119,7 +119,7 @@ fn instances_match_near_and_far_and_a_move_uploads_nothing() {
         );
         compare(&mut gpu, "plain ones", &scene, &view.clone().detail(false), Renderer::new());
 
-        // The camera goes along, so that no level changes.
+        // The camera moves with the instances, so that no level changes.
         let motion = rigid(rng, 50.0);
         for (id, transform) in ids.into_iter().zip(transforms) {
             scene.move_instance(id, (motion * transform).to_cols_array_2d()).unwrap();

@@ -1,4 +1,4 @@
-//! The sun's shadows, beside the software renderer's.
+//! The sun's shadows, compared with the software renderer's.
 
 use basrelief::geometry::Plane;
 use basrelief::raster::AntiAliasing;

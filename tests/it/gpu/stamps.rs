@@ -1,4 +1,4 @@
-//! Stamps' shading and colours, beside the software renderer's.
+//! Stamps' shading and colours, compared with the software renderer's.
 
 use basrelief::glam::DAffine3;
 use basrelief::{Brush, Layer, Layers, Stamp};
@@ -9,7 +9,7 @@ use crate::pipeline::instances::prototype_of;
 use crate::pipeline::world::{between, direction};
 use crate::stamps::oracle::bowl;
 
-/// Shoots at what is around `centre`, from the camera's side.
+/// Stamps the geometry around `centre`, along a random ray from the camera's side.
 pub fn shoot(rng: &mut Rng, scene: &mut Scene, centre: DVec3, radius: f64) -> Option<basrelief::StampId> {
     let brush = [bowl(15), bowl(40), Brush::colored(bumps(23, 9), stripes(11, 30)).unwrap()][rng.usize(..3)].clone();
     let (from, to) = (centre + DVec3::new(2.0, 1.7, 2.6), centre + direction(rng) * 0.9);

@@ -31,7 +31,7 @@ fn every_sample_is_within_the_tolerance() {
     }
 }
 
-/// The layers are far below the tolerance, and the base twists by far more in each cell.
+/// The layers' depth is far below the tolerance, and the base's bilinear twist in each cell is far above it.
 #[test]
 fn a_base_alone_is_followed_between_its_samples() {
     for seed in seeds(8) {
@@ -149,7 +149,7 @@ fn holes_in_the_base_stay_holes() {
     }
 }
 
-/// 8 km under texels of 4 mm, high up: 4 × 10¹² samples, whose altitude leaves `f32` too few digits for the gravel.
+/// 8 km of ground with 4 mm texels: 4 × 10¹² samples, at an altitude where `f32` cannot resolve the gravel.
 #[test]
 fn a_country_costs_what_is_in_view() {
     let rng = &mut Rng::with_seed(0);
@@ -162,7 +162,7 @@ fn a_country_costs_what_is_in_view() {
     let frame = tessellator.frame(&scene, &eye.view()).unwrap();
     assert!(frame.error() <= 1.0 && (5000..200_000).contains(&frame.triangle_count()), "{frame:?}");
 
-    // Around the feet, counted from a sample there so that the mesh keeps its digits.
+    // Near the camera's feet, relative to a sample there so that the mesh keeps its precision.
     let first = (at / ground.texel()).floor();
     let (origin, mut near) = ((first * ground.texel()).extend(feet.y).xzy(), Mesh::new());
     let truth = |[x, z]: [i64; 2]| ground.point([x + first.x as i64, z + first.y as i64]) - origin;

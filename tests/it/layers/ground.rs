@@ -51,7 +51,7 @@ impl Grid {
         DVec2::new(self.change(point, [1, 0]), self.change(point, [0, 1]))
     }
 
-    /// The means of its squares of 2×2.
+    /// Halves the grid by averaging 2×2 blocks.
     pub fn halved(&self) -> Self {
         let mean = |x: i64, y: i64| (0..4).map(|it| self.sample(2 * x + it % 2, 2 * y + it / 2)).sum::<f64>() / 4.0;
         Self::new(self.size.map(|side| side as u32 / 2), self.repeats, |x, y| mean(x.into(), y.into()) as f32)
@@ -147,7 +147,7 @@ impl Ground {
         self.scene_of(Material::terrain(self.base.map()).layers(self.layers()))
     }
 
-    /// From one sample to the next. They stand at the centres of the finest texels.
+    /// The spacing of the samples, which are at the centres of the finest texels.
     pub fn texel(&self) -> DVec2 {
         self.details.iter().map(Detail::texel).fold(DVec2::INFINITY, DVec2::min)
     }
@@ -188,7 +188,7 @@ impl Ground {
         DVec3::new(at.x, self.height(at), at.y)
     }
 
-    /// The base's slope, and each layer's by its share.
+    /// The normal from the base's slope plus each layer's weighted slope.
     pub fn normal(&self, at: DVec2) -> DVec3 {
         let own = |(it, share): (&Detail, [f64; 2])| {
             it.heights.gradient(at / it.texel() - 0.5) / it.texel() * it.depth * share[0]
@@ -203,7 +203,7 @@ impl Ground {
         DVec3::new(at.x, self.height(at), at.y)
     }
 
-    /// From on the ground to so far off that only the base is meshed.
+    /// A random camera, from ground level to so far away that only the base is meshed.
     pub fn eye(&self, rng: &mut Rng) -> Eye {
         let away = direction(rng).with_y(0.4) * between(rng, -1.0, 6.0).exp2();
         Eye::new(self.anywhere(rng) + away + DVec3::Y * self.scale, self.anywhere(rng))
@@ -219,7 +219,7 @@ pub fn for_each_under(mesh: &Mesh, step: DVec2, shift: f64, mut found: impl FnMu
     for triangle in triangles(mesh) {
         let [a, b, c] = triangle.map(|corner| corner.as_dvec3().xz() / step - shift);
         let span = DMat2::from_cols(b - a, c - a);
-        // A strip between two patches stands upright.
+        // A strip between two patches is vertical.
         if span.determinant().abs() < 1e-3 * a.distance(b).max(a.distance(c)) {
             continue;
         }
@@ -234,7 +234,7 @@ pub fn for_each_under(mesh: &Mesh, step: DVec2, shift: f64, mut found: impl FnMu
     }
 }
 
-/// The largest error on screen at the points of a lattice, and how many of those in view the mesh is over.
+/// The largest error on screen at the points of a lattice, and how many of the visible points the mesh covers.
 pub fn pixel_error(
     mesh: &Mesh,
     eye: &Eye,

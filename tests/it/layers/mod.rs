@@ -1,4 +1,4 @@
-//! Layers and height sources, against the same sums worked out here.
+//! Layers and height sources, tested against the same sums computed here.
 
 mod edits;
 mod frames;

@@ -56,12 +56,12 @@ fn solids_stay_closed_and_rays_agree_with_their_bakes() {
             astray += usize::from(near.is_empty());
             assert!(world.scene.is_blocked(&Ray::new([0.0; 3], point).unwrap()), "{seed}: {point}");
         }
-        // A vertex that an edge cut lies between samples, where the bound does not hold.
+        // A vertex made by clipping to an edge lies between samples, where the bound does not hold.
         assert!(astray <= 1, "{seed}: {astray}");
     }
 }
 
-/// Its weights repeat with the texture coordinates, and its layers go on regardless.
+/// The weights repeat with the texture coordinates, but the layers continue across those repeats.
 #[test]
 fn a_wall_has_the_sum() {
     let rng = &mut Rng::with_seed(0);

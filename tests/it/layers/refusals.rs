@@ -1,4 +1,4 @@
-//! What layers and height sources refuse, and how they name it.
+//! The errors that invalid layers and height sources give.
 
 use basrelief::*;
 

@@ -10,7 +10,7 @@ use crate::pipeline::level::seeds;
 
 const SIDE: u32 = 96;
 
-/// The first three layers are red, green and blue, and the ground is grey.
+/// Colours the first three layers red, green and blue, and the base grey.
 pub fn painted(ground: &Ground) -> Material {
     let layers = ground.details.iter().enumerate().map(|(index, detail)| match index {
         0 => detail.layer().color_map(ColorMap::from_rgba8(1, 1, [255, 0, 0, 255]).unwrap()),
@@ -23,7 +23,7 @@ pub fn painted(ground: &Ground) -> Material {
     Material::terrain(ground.base.map()).tint([0.2, 0.2, 0.2, 1.0]).layers(layers)
 }
 
-/// In linear light, where the ground has this grey.
+/// The expected linear colour at a point, if the base has this grey.
 pub fn light(ground: &Ground, at: DVec2, grey: f64) -> DVec3 {
     let shares: Vec<f64> = ground.shares(at).iter().map(|it| it[0]).collect();
     let own: DVec3 = shares.iter().zip(DVec3::AXES).map(|(share, color)| color * *share).sum();
@@ -56,7 +56,7 @@ fn pictures_blend_colours_and_slopes_by_the_shares() {
             pixels.into_iter().map(|(at, pixel)| error(at, pixel).abs().max_element()).sum::<f64>()
                 / f64::from(SIDE * SIDE)
         };
-        // The renderer takes the square of an encoded colour for its light, and a tint of 0.2 is encoded as 0.485.
+        // The renderer linearises a colour by squaring it, and a tint of 0.2 is encoded as 0.485.
         let colors = from_above(&scene, middle, Renderer::new().ambient(1.0));
         let error = mean(colors, &|at, pixel| pixel * pixel - light(&ground, at, 0.485 * 0.485));
         assert!(error < 0.01, "{seed}: {error}");

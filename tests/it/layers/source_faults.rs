@@ -1,4 +1,4 @@
-//! A height source that is slow, fails or lies gives a coarser picture and an error, and nothing worse.
+//! A height source that is slow, fails or breaks its bounds causes only a coarser picture and an error.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, RwLock};
@@ -25,7 +25,7 @@ enum Fault {
     BoundsAreElsewhere,
 }
 
-/// It has its fault on the tiles of level 0 that are in its second column, until it is mended.
+/// A source with a fault on the level 0 tiles of its second column, until it is repaired.
 #[derive(Clone)]
 struct Faulty(Fault, Arc<AtomicBool>);
 
@@ -134,7 +134,7 @@ fn unusable_bounds_give_way_to_those_of_the_level_above() {
     }
 }
 
-/// Its finest level waits for a lock.
+/// A source whose finest level blocks on a lock.
 struct Slow(Arc<RwLock<()>>);
 
 impl HeightSource for Slow {

@@ -1,4 +1,4 @@
-//! Terrain from a height source that keeps its promises.
+//! Terrain from a well-behaved height source.
 
 use std::sync::{Arc, Mutex};
 use std::thread::ThreadId;
@@ -17,10 +17,10 @@ use crate::pipeline::world::*;
 
 pub type Fetched = Result<(), Box<dyn std::error::Error + Send + Sync>>;
 
-/// The amplitude of each, and its radians a sample along x and z.
+/// Each wave's amplitude, and its frequencies along x and z in radians per sample.
 const WAVES: [[f64; 3]; 4] = [[900.0, 0.000_13, 0.000_09], [40.0, 0.004, 0.006], [4.0, 0.05, 0.03], [0.2, 0.6, 0.9]];
 
-/// Heights that are known everywhere. It notes each fetch.
+/// A source of analytic heights, which records each fetch.
 #[derive(Clone, Default)]
 pub struct Waves(pub Arc<Mutex<Vec<(HeightTile, ThreadId)>>>);
 
@@ -46,7 +46,7 @@ impl HeightSource for Waves {
         let [first, last] = [tile.first(), tile.last()].map(|it| DVec2::from(it.map(f64::from)));
         let (middle, half, step) = (first.midpoint(last), (last - first) / 2.0, f64::from(tile.step()));
         let (mut low, mut high, mut error) = (-1e-3, 1e-3, 1e-3);
-        // Past the world's edge a cell's far corners stand on the edge, and not a step away.
+        // At the world's edge a cell's far corners are clamped to the edge, so they are less than a step away.
         let is_ragged = (0..2).any(|axis| !(tile.last()[axis] - tile.first()[axis]).is_multiple_of(tile.step()));
         for [size, along_x, along_z] in WAVES {
             let (value, reach) =
@@ -143,7 +143,7 @@ fn layers_lie_on_a_source_as_on_a_map() {
     assert!(normals.into_iter().all(|(at, pixel)| (pixel * 2.0 - 1.0).abs_diff_eq(ground.normal(at), 0.03)));
 }
 
-/// The eye stands inside the bounds that the source states of its tile, so the cut needs the samples to go on.
+/// The eye is inside the bounds that the source gives for its tile, so the cut cannot be refined without the samples.
 #[test]
 fn a_stream_fetches_on_its_workers_alone() {
     for seed in seeds(2) {

@@ -1,4 +1,4 @@
-//! What every mesh of a map must be.
+//! Invariants of every mesh of a map.
 
 use std::collections::HashMap;
 
@@ -11,7 +11,7 @@ pub fn corners(mesh: &Mesh) -> impl Iterator<Item = [DVec3; 3]> {
     mesh.triangles.iter().map(|triangle| triangle.map(|corner| Vec3::from(mesh.positions[corner as usize]).as_dvec3()))
 }
 
-/// The edges that are not walked as often one way as the other, with equal positions welded.
+/// The edges that are not traversed equally often in both directions, with equal positions welded.
 pub fn open_edges(mesh: &Mesh) -> Vec<[DVec3; 2]> {
     let mut walks: HashMap<_, Vec<[DVec3; 2]>> = HashMap::new();
     for [from, to] in corners(mesh).flat_map(|[a, b, c]| [[a, b], [b, c], [c, a]]) {
@@ -28,7 +28,8 @@ fn is_covered(map: &HeightMap, x: f64, z: f64) -> bool {
     x >= 0.0 && z >= 0.0 && [(0, 0), (0, 1), (1, 0), (1, 1)].into_iter().all(valid)
 }
 
-/// Upward triangles whose only open edges are the outline of the valid cells, once: so they cover those cells once.
+/// Asserts that the triangles face up and that their only open edges are the outline of the valid cells, so they cover
+/// those cells exactly once.
 pub fn assert_covers(map: &HeightMap, mesh: &Mesh) {
     let mut area = 0.0;
     for [a, b, c] in corners(mesh) {
@@ -52,7 +53,7 @@ pub fn assert_covers(map: &HeightMap, mesh: &Mesh) {
     assert!(!used.contains(&false), "a vertex is unused");
 }
 
-/// The mesh covers the map, and its true error, its reported error and its tolerance are in that order.
+/// Asserts that the mesh covers the map, and that true error ≤ reported error ≤ tolerance.
 pub fn assert_sound(map: &HeightMap, meshed: &MeshedMap) {
     assert_covers(map, &meshed.mesh);
     let [low, high] = map.range().unwrap();

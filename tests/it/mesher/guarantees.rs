@@ -89,7 +89,7 @@ fn more_effort_gives_fewer_triangles_and_hides_no_error() {
     assert!(balanced * 100 < fast * 45 && best < balanced, "{fast}, {balanced}, {best}");
 }
 
-/// A cliff that wanders across the rows invites triangles so thin that they pass between the samples.
+/// A cliff that meanders across the rows tends to give slivers that pass between the samples.
 #[test]
 fn slivers_hide_no_error_along_a_cliff() {
     let cliff = |x: u32, z: u32| ((x as f32 - 30.0 - z as f32 * 0.07 - (z as f32 / 23.0).sin()) * 0.9).tanh();

@@ -86,7 +86,7 @@ fn pitted(rng: &mut Rng, ground: impl Fn(u32, u32) -> f32) -> HeightMap {
     HeightMap::from_fn(width, height, sample).unwrap()
 }
 
-/// The holes that are joined to one, and the samples around those.
+/// The connected holes that include `start`, and the samples around them.
 fn patch(map: &HeightMap, start: (u32, u32)) -> (Vec<(u32, u32)>, Vec<f32>) {
     let (mut holes, mut rim, mut done) = (vec![start], Vec::new(), 0);
     while let Some(&(x, z)) = holes.get(done) {

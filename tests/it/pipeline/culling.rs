@@ -7,7 +7,7 @@ use fastrand::Rng;
 use super::level::*;
 use super::world::*;
 
-/// The nearness of the front faces at every pixel. Each is a ray, so nothing needs clipping.
+/// The nearness of the front faces at every pixel. Each pixel is ray cast, so nothing needs clipping.
 fn nearness(mesh: &Mesh, eye: &Eye) -> Vec<f64> {
     let forward = (eye.target - eye.at).normalize();
     let right = forward.cross(DVec3::Y).normalize();
@@ -37,7 +37,7 @@ fn nearness(mesh: &Mesh, eye: &Eye) -> Vec<f64> {
     nearest
 }
 
-/// Returns the triangles with culling and without, and the pixels that show anything.
+/// Returns the triangle counts with and without culling, and the count of covered pixels.
 #[track_caller]
 fn assert_invisible(scene: &Scene, eye: &Eye, name: impl std::fmt::Debug) -> [usize; 3] {
     let mut tessellator = quick();

@@ -1,4 +1,4 @@
-//! An engine that keeps pieces by id. It checks all that must hold of any frame, for the tests and the soak alike.
+//! A mock engine that keeps pieces by id. It checks the invariants of every frame, for the tests and the soak test.
 
 use std::collections::{HashMap, HashSet};
 use std::fmt::Debug;
@@ -39,7 +39,7 @@ impl Engine {
         self.0.values()
     }
 
-    /// The frame that it last followed is that of a new tessellator: piece by piece, in order, in every attribute.
+    /// Asserts that the last frame followed equals a new tessellator's: piece by piece, in order, in every attribute.
     #[track_caller]
     pub fn assert_fresh(&self, frame: &Frame, scene: &Scene, view: &View, name: impl Debug) {
         self.assert_equals(frame, quick(), scene, view, name);

@@ -1,4 +1,4 @@
-//! What an engine takes of a frame: snapshots, compact patches, and its own layouts.
+//! The ways in which an engine reads a frame: snapshots, compact patches, and custom vertex layouts.
 
 use std::collections::HashMap;
 

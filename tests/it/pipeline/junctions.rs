@@ -124,7 +124,7 @@ fn plain_faces_on_a_junction_have_no_flat_triangles() {
     assert!(triangles(&mesh).all(|[a, b, c]| (b - a).cross(c - a).z > 0.9));
 }
 
-/// Allocations stand for work here, as tests take no times.
+/// Allocations are a proxy for work here, since tests do not measure time.
 #[test]
 fn an_edge_of_many_faces_does_not_cost_their_square() {
     let [few, many] = [100, 1000].map(|count| {

@@ -1,4 +1,5 @@
-//! Closed solids as a level editor leaves them: every side cut up by itself, so that nearly every edge has a T-junction.
+//! Closed solids as a level editor makes them. Each side is subdivided separately, so nearly every edge has a
+//! T-junction.
 
 use basrelief::glam::{DAffine3, DQuat, DVec2, DVec3};
 use basrelief::*;
@@ -62,7 +63,7 @@ pub fn tiles(rng: &mut Rng) -> Vec<Tile> {
     tiles
 }
 
-/// Two reliefs, and a third material that is plain or all but level.
+/// Two reliefs, and a third material that is plain or nearly flat.
 pub fn materials(rng: &mut Rng, scene: &mut Scene) -> [MaterialId; 3] {
     let mut relief = |scale: f64| {
         let (width, height) = (rng.u32(4..40), rng.u32(4..40));

@@ -37,7 +37,7 @@ fn the_cache_counts_all_that_it_holds_and_needs_under_8_bytes_a_triangle() {
         let mut tight = tessellator.cache_bytes(8 * stats.triangles);
         let held = (before - held_by_this_thread()) as usize;
         assert!((stats.bytes * 9 / 10..=stats.bytes).contains(&held), "{held} against {stats:?}");
-        // Tiles give way to the patches that are cut from them.
+        // Tiles are evicted in favour of the patches that are clipped from them.
         tight.warm(scene, &view).unwrap();
         assert_eq!(tight.cache_stats().triangles, stats.triangles);
     });

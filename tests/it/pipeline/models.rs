@@ -13,13 +13,14 @@ fn bricks() -> (Scene, MaterialId) {
     (scene, material)
 }
 
-/// On the plane z = 0, with the texture laid on by position.
+/// A polygon on the plane z = 0, with texture coordinates from its positions.
 fn on_wall(corners: impl IntoIterator<Item = DVec2>) -> Polygon {
     let corners: Vec<DVec2> = corners.into_iter().collect();
     Polygon::new(corners.iter().map(|it| it.extend(0.0))).uvs(corners.iter().map(|it| [it.x / 2.0, -it.y / 2.0]))
 }
 
-/// A square of side 4 as `count`² cells of two triangles, with its inner corners shaken, and only the cells `kept`.
+/// A square of side 4 as `count`² cells of two triangles, with its inner corners jittered. Only the cells `kept` are
+/// returned.
 fn grid(rng: &mut Rng, count: usize, kept: impl Fn(usize, usize) -> bool) -> Vec<[DVec2; 3]> {
     let mut point = |x: usize, y: usize| {
         let shake = DVec2::from([x, y].map(|at| if at % count == 0 { 0.0 } else { between(rng, -0.2, 0.2) }));

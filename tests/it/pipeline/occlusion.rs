@@ -1,4 +1,4 @@
-//! Occlusion changes no pixel, and saves what it should.
+//! Occlusion changes no pixel, and culls as much as expected.
 
 use basrelief::glam::{DVec2, DVec3, dvec3};
 use basrelief::*;
@@ -9,7 +9,7 @@ use super::level::seeds;
 use super::rooms::*;
 use super::world::*;
 
-/// Draws some views with occlusion and without. Returns the share of all pieces' triangles that it keeps.
+/// Draws some views with and without occlusion. Returns the fraction of the triangles that occlusion keeps.
 #[track_caller]
 pub fn compare(scene: &Scene, views: impl Iterator<Item = (View, raster::Renderer)>, seed: u64) -> f64 {
     let (mut tessellator, mut kept) = (quick(), [0; 2]);
@@ -84,7 +84,7 @@ fn no_pixel_changes_under_extreme_cameras() {
     }
 }
 
-/// One tile or four, with ridges across them. Some have holes, and some hang upside down in their maps.
+/// One tile or four, with ridges across them. Some have holes, and some have a negative height scale.
 pub fn ridges(rng: &mut Rng) -> Scene {
     let (mut scene, tiles, holes) = (Scene::new(), rng.u32(1..3), rng.u8(..3) == 0);
     let (side, phase, scale) = (384 / tiles, rng.f32() * 9.0, [14.0, -14.0][rng.usize(..2)]);
@@ -200,7 +200,7 @@ fn a_stream_builds_what_is_hidden_last_and_once() {
     let frame = tessellator.frame(&scene, &hidden).unwrap();
     assert!(frame.pending_patches() == 0 && !shows(&frame, behind));
     assert!(pool.comes_to_rest(&mut tessellator, &scene, &[hidden]) && tessellator.cache_stats().misses > built);
-    // No job runs from here on, so all that it shows was built while it was hidden.
+    // No job runs from here on, so every patch shown was built while it was hidden.
     let frame = tessellator.frame(&scene, &beside).unwrap();
     assert!(frame.error() <= 1.0 && frame.pending_patches() == 0 && shows(&frame, behind), "{frame:?}");
 }
@@ -233,7 +233,8 @@ fn a_stream_does_not_flicker_at_a_corner() {
     assert!(!shows(&tessellator.frame(&scene, &views[0]).unwrap(), behind));
 }
 
-/// Goes and turns smoothly, so that one drawing of the occluders serves several frames; and swerves now and then.
+/// A camera path that moves and turns smoothly, so that the occluders are reused for several frames, with occasional
+/// swerves.
 pub fn stroll(mut eye: Eye, speed: f64, rng: &mut Rng) -> impl Iterator<Item = Eye> {
     let mut velocity = [DVec3::ZERO; 2];
     (0..).map(move |step| {

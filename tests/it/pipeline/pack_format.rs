@@ -1,4 +1,4 @@
-//! A pack's bytes: those of every version still serve, and no others do harm.
+//! The pack format: packs of every version still work, and corrupt packs do no harm.
 
 use basrelief::glam::{DVec3, Vec3};
 use basrelief::*;
@@ -9,7 +9,7 @@ use super::level::seeds;
 use super::packs::{pack_of, with_packs};
 use super::world::*;
 
-/// Of [`sample_materials`], down to a tenth of their relief. Users have files like it, so it is never made again.
+/// A pack of [`sample_materials`], down to a tenth of their relief. Users have files like it, so never regenerate it.
 const VERSION_1: &[u8] = include_bytes!("version-1.pack");
 
 /// Bricks, and two long strips that have more than one tile each.
@@ -29,7 +29,8 @@ fn with_right_checksum(mut bytes: Vec<u8>) -> Vec<u8> {
     bytes
 }
 
-/// If this fails, the keys, the tiles, their tolerances or their sides have changed, and users' packs are missed.
+/// If this fails, the keys, the tiles, their tolerances or their sides have changed, and lookups in users' packs will
+/// miss.
 #[test]
 fn the_sample_of_version_1_still_serves() {
     let pack = Pack::from_bytes(VERSION_1).unwrap();

@@ -23,7 +23,7 @@ fn ground(map: HeightMap, wrap: Wrap) -> (World, PolygonId) {
     (world, id)
 }
 
-/// The weighted mean at a sample of a repeating map, with weights that fall to nothing at `texel` samples.
+/// The tent-filtered value at a sample of a repeating map. The weights fall to zero at a distance of `texel` samples.
 fn tent(map: &HeightMap, [x, y]: [i64; 2], texel: i64) -> f64 {
     let term = |dx: i64, dy: i64| {
         let value =
@@ -40,7 +40,7 @@ fn the_bound_holds_against_the_level_of_a_pixel() {
         let (size, texel) = ([rng.u32(64..130), [64, 128, 97][rng.usize(..3)]], 2 << (seed % 3));
         let map = gravel(rng, size);
         let (world, id) = ground(map.clone(), Wrap::Repeat);
-        // A step up is a step up the picture, but for the sine of 30°.
+        // The view looks down at 30°, so a vertical step appears almost at full size in the picture.
         let (pixel, middle) =
             (texel as f64 * between(rng, 1.01, 1.99), DVec3::new(size[0].into(), 0.0, size[1].into()));
         let view = View::look_at(middle + DVec3::new(0.0, 500.0, 866.0), middle, SIZE).orthographic(200.0 * pixel);
@@ -97,7 +97,7 @@ fn holes_stay_as_they_are() {
         let area = triangles(&mesh).map(|[a, b, c]| f64::from((b - a).cross(c - a).y) / 2.0).sum::<f64>();
         ((rims.is_empty(), area.round()), mesh.triangles.len())
     });
-    // Each hole takes the four cells around its sample.
+    // Each hole removes the four cells around its sample.
     assert_eq!([exact, filtered], [(false, 2200.0 * 160.0 - 12.0); 2]);
     assert!(fewer < count, "{fewer} against {count}");
 }

@@ -1,4 +1,4 @@
-//! A bake of a closed model is a solid that a slicer takes.
+//! A bake of a closed model is a solid that a slicer accepts.
 
 use std::collections::HashMap;
 
@@ -8,7 +8,7 @@ use fastrand::Rng;
 
 use super::world::*;
 
-/// Edges that do not have one face each way, and triangles without area.
+/// Counts the edges that do not have exactly one face in each direction, and the zero-area triangles.
 pub fn faults(triangles: impl IntoIterator<Item = [DVec3; 3]>) -> [usize; 2] {
     let (mut edges, mut flat) = (HashMap::<_, [u32; 2]>::new(), 0);
     for corners @ [a, b, c] in triangles {

@@ -85,7 +85,7 @@ fn polygon_soup_never_panics() {
             let polygon = if index % 2 == 0 { polygon.normals(points(count)) } else { polygon };
             polygons.push((polygon.tolerant(), materials[index % 3]));
         }
-        // In one plane and with one mapping, they are merged as far as they can be.
+        // Coplanar polygons with one mapping, which are merged as far as possible.
         let flat = (0..12).map(|index| {
             let corners: Vec<DVec3> = points(3 + index % 2).iter().map(|point| point.with_y(0.0)).collect();
             (Polygon::new(corners.clone()).uvs(corners.iter().map(|it| [it.x, it.z])).tolerant(), materials[0])
@@ -141,7 +141,7 @@ fn huge_coordinates_and_settings() {
     }
 }
 
-/// Whatever is accepted, however near the limits, comes out finite.
+/// Any accepted input gives finite output, however near the limits it is.
 #[test]
 fn extremes_that_are_accepted_stay_finite() {
     let mut accepted = 0;

@@ -1,4 +1,4 @@
-//! Random rooms, for all that one polygon does to the sight of another.
+//! Random rooms, for testing how polygons hide each other.
 
 use basrelief::geometry::Plane;
 use basrelief::glam::{DAffine3, DQuat, DVec2, DVec3, dvec3};
@@ -13,7 +13,7 @@ const ROOM: DVec3 = dvec3(4.0, 3.0, 4.0);
 
 pub struct Rooms {
     pub scene: Scene,
-    /// From the rooms' own space, in which they fill 0 to 12 along x and z.
+    /// The transform from the rooms' own space, in which they fill 0 to 12 along x and z.
     place: DAffine3,
 }
 
@@ -25,7 +25,7 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    /// In a few tiles of several materials, with T-junctions between them. Now and then a tile is missing.
+    /// Adds a side as a few tiles of several materials, with T-junctions between them. Some tiles are missing.
     fn side(&mut self, [corner, right, up]: [DVec3; 3]) {
         let side = [self.place.transform_point3(corner), self.place.matrix3 * right, self.place.matrix3 * up];
         let uvs = [DVec2::ZERO, DVec2::X * right.length() / 2.0, DVec2::Y * up.length() / 2.0];
@@ -62,7 +62,7 @@ impl Builder<'_> {
 }
 
 impl Rooms {
-    /// Without `has_relief`, all is plain.
+    /// Without `has_relief`, every material is plain.
     pub fn new(rng: &mut Rng, has_relief: bool) -> Self {
         let mut scene = Scene::new();
         let material = |kind: u32| -> Material {
@@ -110,14 +110,14 @@ impl Rooms {
         Self { scene, place }
     }
 
-    /// Anywhere in them, inside a wall too.
+    /// A camera anywhere in the rooms, even inside a wall.
     pub fn eye(&self, rng: &mut Rng) -> Eye {
         let at = dvec3(rng.f64(), rng.f64(), rng.f64()) * dvec3(12.0, 3.2, 12.0);
         let target = dvec3(rng.f64(), rng.f64(), rng.f64()) * dvec3(12.0, 3.0, 12.0);
         Eye::new(self.place.transform_point3(at), self.place.transform_point3(target))
     }
 
-    /// With any lens, and any plane that cuts the walls open.
+    /// A view with a random projection, and possibly a clip plane that cuts the walls open.
     pub fn view(&self, rng: &mut Rng) -> View {
         let Eye { at, target } = self.eye(rng);
         let view = View::look_at(at, target, [[256, 160], [150, 230], [500, 120]][rng.usize(..3)]).pixel_error(2.0);

@@ -1,4 +1,4 @@
-//! Relief that lies apart from the colour, or is scaled: by a mask, a relative depth, a hold or the limit on depth.
+//! Relief with its own mapping, or scaled by a mask, a relative depth, a hold or the depth limit.
 
 use basrelief::glam::{DQuat, DVec2, DVec3};
 use basrelief::*;
@@ -31,7 +31,7 @@ fn floor(size: DVec2, repeats: DVec2) -> Polygon {
     Polygon::quad(DVec3::Z * size.y, DVec3::X * size.x, DVec3::NEG_Z * size.y, repeats)
 }
 
-/// The same corners' coordinates as `floor` has.
+/// The texture coordinates of `floor`'s corners.
 const UNIT: [DVec2; 4] = [DVec2::Y, DVec2::ONE, DVec2::X, DVec2::ZERO];
 
 fn close_frame(scene: &Scene) -> Vec<[DVec3; 3]> {
@@ -219,7 +219,7 @@ fn relief_never_passes_through_a_plate_and_does_not_vanish() {
         assert!(range(&close_frame(&scene))[0] > 0.0, "{seed}");
         let fine = corners(&baker.clone().tolerance(0.0).bake(&scene).unwrap());
         for &at in &spots[..20] {
-            // Between samples, a cell is split another way in each.
+            // Between samples, the two surfaces may split a cell along different diagonals.
             assert!((scene.ground_at(at.x, at.y).unwrap().position().y - top(&fine, at)).abs() < 0.02, "{seed}");
         }
     }

@@ -1,4 +1,4 @@
-//! The tolerance bounds how far a shadow moves, and casters get no more detail than that takes.
+//! The tolerance bounds how far a shadow moves, and casters get no more detail than that needs.
 
 use basrelief::geometry::{Aabb, ClipSpace, ConvexVolume, Frustum};
 use basrelief::glam::dcamera::rh::proj::directx;
@@ -32,7 +32,7 @@ fn shadows_on_their_own_polygon_keep_to_the_tolerance_under_any_light() {
         let (rng, mut world) = (&mut Rng::with_seed(seed), World::default());
         let id = wall(&mut world, rng, DVec3::ZERO, 0.03);
         let eye = Eye::new((direction(rng) * 0.5 + DVec3::Z) * between(rng, 3.0, 5.0), direction(rng));
-        // The bound holds down to 9.5°, and to 27° for a light that a volume does not tell.
+        // The bound holds down to an altitude of 9.5°, or 27° for a light of unknown direction.
         let altitude = between(rng, if seed % 6 == 5 { 27.0 } else { 14.0 }, 35.0).to_radians();
         let sun = (DVec2::from_angle(rng.f64() * 7.0) * altitude.cos()).extend(altitude.sin());
         let lamp = sun * 12.0;
@@ -116,7 +116,7 @@ fn a_pattern_of_a_few_pixels_gets_no_triangles_for_its_shadows() {
 
 #[test]
 fn steps_between_patches_cast_no_shadow() {
-    // No slope of it is as steep as the sun is high.
+    // No slope of these waves is as steep as the sun's altitude.
     let wave = |x: u32, y: u32| {
         0.5 + 0.5 * (x as f32 / 600.0 * std::f32::consts::TAU).sin() * (y as f32 / 600.0 * std::f32::consts::TAU).sin()
     };

@@ -101,7 +101,7 @@ fn a_waiting_frame_is_that_of_a_new_tessellator() {
 #[test]
 fn a_stream_stays_closed_within_its_memory_and_settles() {
     for seed in worlds() {
-        // One thread does all the work, so that its count of memory is the whole. Every fourth world has real threads.
+        // One thread does all the work, so that its allocation count is complete. Every fourth world has real threads.
         let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
         pool.install(|| {
             stream(seed);

@@ -22,7 +22,8 @@ fn engine(tasks: usize) -> (JobSystem, mpsc::Sender<Task>, thread::JoinHandle<()
     (JobSystem::new(tasks, move |task| sender.send(task).unwrap()), own, worker)
 }
 
-/// A pyramid, a model, a pack, a waiting frame, its expansion, its picture, a bake and a meshed map.
+/// Builds one of everything: a pyramid, a model, a pack, a waiting frame, its expansion, its picture, a bake and a
+/// meshed map.
 fn everything() -> (Vec<Mesh>, Vec<u8>, Vec<u8>) {
     let (map, mut scene) = (rough_map(&mut Rng::with_seed(0), 300, 90), Scene::new());
     let relief = Material::new(map.clone());
@@ -57,7 +58,7 @@ fn no_thread_is_started_and_the_output_is_the_same() {
     let before = threads();
     let [alone, shared] = [JobSystem::calling_thread(), jobs.clone()].map(|jobs| jobs.run(everything));
     assert_eq!(threads(), before);
-    // That fails once anything has used the global pool.
+    // This fails if anything has used the global pool.
     rayon::ThreadPoolBuilder::new().num_threads(3).build_global().unwrap();
     assert!(alone == shared && alone == everything());
 }
@@ -78,7 +79,7 @@ fn tasks_share_the_work_and_then_end() {
     worker.join().unwrap();
 }
 
-/// Parallel work, and the threads that did it.
+/// Runs parallel work, and returns the threads that did it.
 fn workers(jobs: &JobSystem) -> HashSet<thread::ThreadId> {
     jobs.run(|| (0..1000).into_par_iter().map(|_| thread::current().id()).collect())
 }

@@ -1,4 +1,4 @@
-//! What an engine says that its camera cannot see.
+//! Visibility information that an engine supplies.
 
 use basrelief::geometry::{ConvexVolume, Plane};
 use basrelief::glam::DVec3;

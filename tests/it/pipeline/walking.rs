@@ -11,7 +11,7 @@ use super::level::seeds;
 use super::world::*;
 use crate::counting::{allocations_by_this_thread, held_by_this_thread};
 
-/// Waves with a step and some spikes, which repeat. They are so low that no patch faces away from a walker.
+/// Tiling waves with a step and some spikes. They are so shallow that no patch faces away from the camera.
 fn paving(world: &mut World, rng: &mut Rng, side: u32) -> Look {
     let wrap = [Wrap::Repeat, Wrap::Mirror][rng.usize(..2)];
     world.look(rough_map(rng, side, side - 20), 0.04, 0.5, wrap)
@@ -30,7 +30,7 @@ fn road(rng: &mut Rng, squares: u32) -> World {
     world
 }
 
-/// Goes along the road, and looks from side to side.
+/// A camera that moves along the road, and looks from side to side.
 fn walker(step: u32) -> Eye {
     let (at, turn) = (DVec3::new(2.0, 1.0, 0.04 * f64::from(step) - 1.0), (f64::from(step) * 0.07).sin() * 1.3);
     Eye::new(at, at + DVec3::new(turn.sin(), -0.4, turn.cos()))

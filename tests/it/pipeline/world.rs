@@ -1,4 +1,4 @@
-//! Random scenes, and the brute-force measures that frames and bakes are held to.
+//! Random scenes, and the brute-force measurements that frames and bakes are tested against.
 
 use std::collections::HashMap;
 use std::f64::consts::{PI, TAU};
@@ -32,7 +32,7 @@ pub fn level_map(value: f32) -> HeightMap {
     HeightMap::from_fn(8, 8, |_, _| value).unwrap()
 }
 
-/// A material as the oracle knows it.
+/// The oracle's copy of a material.
 #[derive(Clone)]
 pub struct Look {
     pub id: MaterialId,
@@ -211,7 +211,7 @@ fn blend([a, b, c]: [DVec3; 3], weights: DVec2) -> DVec3 {
     a + (b - a) * weights.x + (c - a) * weights.y
 }
 
-/// The whole points within `slack` cells of a triangle or parallelogram.
+/// Visits the integer points within `slack` cells of a triangle or parallelogram.
 fn for_each_sample([a, b, c]: [DVec2; 3], four: bool, slack: f64, mut found: impl FnMut([i64; 2], DVec2)) {
     let span = DMat2::from_cols(b - a, c - a);
     let area = span.determinant().abs();
@@ -256,7 +256,7 @@ pub fn cube_sides() -> impl Iterator<Item = [DVec3; 3]> {
     })
 }
 
-/// A pinhole camera, worked out apart from the library's.
+/// A pinhole camera, implemented independently of the library's.
 #[derive(Clone, Copy, Debug)]
 pub struct Eye {
     pub at: DVec3,
@@ -277,7 +277,7 @@ impl Eye {
         View::look_at(self.at, self.target, SIZE)
     }
 
-    /// From the picture's centre.
+    /// A point's pixel coordinates, from the picture's centre.
     pub fn pixel(&self, point: DVec3) -> DVec2 {
         let forward = (self.target - self.at).normalize();
         let (right, ray) = (forward.cross(DVec3::Y).normalize(), point - self.at);
@@ -310,7 +310,7 @@ pub fn triangles(mesh: &Mesh) -> impl Iterator<Item = [Vec3; 3]> + '_ {
     mesh.triangles.iter().map(|triangle| triangle.map(|index| Vec3::from(mesh.positions[index as usize]) + 0.0))
 }
 
-/// The edges that are not walked equally often both ways. Only bit-equal positions are the same.
+/// The edges that are not traversed equally often in both directions. Only bit-equal positions are welded.
 pub fn open_edges<'a>(meshes: impl IntoIterator<Item = &'a Mesh>) -> Vec<[Vec3; 2]> {
     let mut edges = Vec::new();
     for triangle in meshes.into_iter().flat_map(triangles) {

@@ -7,7 +7,7 @@ use fastrand::Rng;
 
 use super::*;
 
-/// A bake is exact at the samples and may take either diagonal between them. On these waves that is worth this much.
+/// A bake is exact at the samples but may use either diagonal of a cell. On these waves the two differ by this much.
 const TWIST: f64 = 0.004;
 
 /// Rays from outside and from within the relief, at triangles of every size, and some along the axes.
@@ -24,7 +24,7 @@ fn rays_at(rng: &mut Rng, triangles: &[Corners], count: usize) -> Vec<Ray> {
     (0..count).map(aimed).collect()
 }
 
-/// The triangles are all those of the scene.
+/// `triangles` must be all the triangles of the scene.
 pub fn assert_nearest(name: &str, scene: &Scene, triangles: &[Corners], ray: &Ray) {
     let (found, [earliest, latest]) = (cast(scene, ray), [1e-7, -1e-7].map(|spare| nearest(triangles, ray, spare)));
     assert!(earliest - 1e-7 <= found && found <= latest + 1e-7, "{name}: {ray:?} at {found}, not {latest}");
@@ -45,7 +45,7 @@ fn rays_find_the_nearest_triangle() {
     }
 }
 
-/// No triangle is lost by the bounds of the search, however small it is or wherever a mitre has moved it.
+/// The search's bounding volumes miss no triangle, however small it is or wherever a mitre has moved it.
 #[test]
 fn any_triangle_can_be_hit() {
     let mut rng = Rng::with_seed(2);

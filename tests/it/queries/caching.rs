@@ -1,4 +1,4 @@
-//! What rays keep changes no hit.
+//! The rays' cache changes no hit.
 
 use std::f64::consts::FRAC_PI_2;
 
@@ -59,7 +59,7 @@ fn cached_seams_follow_edits() {
     }
 }
 
-/// The peak beside the polygon keeps the material as deep as it was, so no shell changes.
+/// The peak beside the polygon keeps the material's depth unchanged, so no shell changes.
 #[test]
 fn rays_see_relief_that_rises_within_its_shell() {
     let mut scene = Scene::new();

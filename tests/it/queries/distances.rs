@@ -27,7 +27,7 @@ pub fn point_to_triangle(point: DVec3, [a, b, c]: Corners) -> f64 {
     edges([a, b, c]).map(|edge| point_to_segment(point, edge)).chain(face).fold(f64::INFINITY, f64::min)
 }
 
-/// The ends of the first are left to the caller.
+/// Ignores the first segment's end points, which the caller tests.
 fn segment_to_segment([a, b]: [DVec3; 2], [c, d]: [DVec3; 2]) -> f64 {
     let at = least_squares(b - a, c - d, c - a);
     let within = (0.0..=1.0).contains(&at.x) && (0.0..=1.0).contains(&at.y);
@@ -47,7 +47,7 @@ fn segment_to_triangle([from, to]: [DVec3; 2], [a, b, c]: Corners) -> f64 {
         .fold(f64::INFINITY, f64::min)
 }
 
-/// How near some triangles come to the axis of a shape anywhere on a way, or `most` if that is less.
+/// The least distance from the triangles to a shape's axis along its whole motion, or `most` if that is less.
 pub fn clearance(triangles: &[Corners], shape: &Capsule, motion: DVec3, most: f64) -> f64 {
     let [a, b] = shape.ends();
     let (swept, mut least) = ([a, b, b + motion, a + motion], most);

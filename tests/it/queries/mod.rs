@@ -98,7 +98,7 @@ fn area([a, b, c]: Corners) -> DVec3 {
     (b - a).cross(c - a) / 2.0
 }
 
-/// Möller and Trumbore's test. A positive `spare` grows the triangle by that share, and a negative one shrinks it.
+/// Möller and Trumbore's test. A positive `spare` grows the triangle by that fraction, and a negative one shrinks it.
 fn distance_to([a, b, c]: Corners, ray: &Ray, spare: f64) -> Option<f64> {
     let (p, q) = (ray.direction().cross(c - a), (ray.origin() - a).cross(b - a));
     let determinant = p.dot(b - a);

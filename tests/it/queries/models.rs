@@ -60,7 +60,7 @@ fn ball() -> Vec<Polygon> {
     quads.map(|quad| Polygon::new(quad.map(|c| c.0)).normals(quad.map(|c| c.0)).uvs(quad.map(|c| c.1))).collect()
 }
 
-/// Smooth sides between two flat lids, the upper one of this radius.
+/// Smooth sides between two flat caps. The upper cap has the radius `top`.
 fn drum(top: f64) -> Vec<Polygon> {
     let out = |index: u32| DQuat::from_rotation_y(f64::from(index % 9) / 9.0 * TAU) * DVec3::X;
     let at = |index: u32, y: f64| out(index) * if y > 0.0 { top } else { 1.3 } + DVec3::Y * y;
@@ -94,7 +94,7 @@ fn turned(polygons: Vec<Polygon>, scale: DVec3) -> Vec<Polygon> {
     polygons.into_iter().map(|polygon| polygon.transform(transform.to_cols_array_2d())).collect()
 }
 
-/// Closed models, each with all within 0.2 of the origin inside it.
+/// Closed models. Each contains the ball of radius 0.2 around the origin.
 pub fn closed(map: &HeightMap) -> Vec<Named> {
     let relief = |midlevel: f64| Material::new(map.clone()).height_scale(0.15).midlevel(midlevel);
     let mixed = |first: Material, rest: Material| {
@@ -163,7 +163,7 @@ pub fn all(map: &HeightMap) -> impl Iterator<Item = Named> {
     closed(map).into_iter().chain(open(map))
 }
 
-/// Scenes whose edges and mitres are hard on a search.
+/// Scenes whose edges and mitres are hard cases for the search.
 pub fn awkward(map: &HeightMap) -> Vec<Named> {
     let sunk = || Material::new(map.clone()).height_scale(0.1).midlevel(1.0);
     let stretched = spindle(3, 0.15, 2).into_iter().map(|polygon| polygon.uvs([[0.0, 0.0], [0.7, 0.1], [0.2, 0.6]]));
@@ -171,7 +171,7 @@ pub fn awkward(map: &HeightMap) -> Vec<Named> {
         ("loose tiles with T-junctions", solid(6)),
         ("model with T-junctions", solid(1)),
         ("models with T-junctions", solid(11)),
-        // Its mitres would slide the relief far past its polygons, which are smaller than that is deep.
+        // Its mitres would slide the relief far past its polygons, which are smaller than the relief is deep.
         ("sharp shard", scene_of(turned(stretched.collect(), DVec3::splat(0.04)), sunk())),
         ("small drum", scene_of(turned(drum(0.4), DVec3::splat(0.1)), sunk())),
     ]

@@ -27,7 +27,7 @@ fn a_box_gets_exactly_the_triangles_that_touch_it() {
     for ((name, scene), tolerance) in cases(noise(1, 19, 22), 0.0).into_iter().chain(cases(waves(45, 52), 0.01)) {
         let query = scene.query().tolerance(tolerance).unwrap();
         let all = triangles_of(&query, &everywhere());
-        // A cap between points that all but coincide may fold onto itself.
+        // A cap between nearly coincident points may fold onto itself.
         let twice = sorted(all.iter().copied().filter(|&triangle| area(triangle).length() > 1e-12))
             .windows(2)
             .find(|pair| pair[0] == pair[1])

@@ -48,7 +48,7 @@ fn rays_past_repeating_edges_find_the_nearest_triangle() {
     }
 }
 
-/// A triangle that a mitre or a fade creases takes allocations, so those count the triangles that rays have made.
+/// Each triangle that a mitre or a fade creases allocates, so allocations count the triangles that rays have built.
 #[test]
 fn a_hundred_times_the_repeats_make_few_more_triangles() {
     let work = |repeats: f64| {

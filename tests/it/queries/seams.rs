@@ -79,7 +79,7 @@ fn a_step_between_tiles_is_a_wall() {
     }
     let hit = scene.cast_ray(&ray([1.0, 2.0, 2.0], DVec3::X)).unwrap();
     assert!((hit.distance() - 3.0).abs() < 1e-9 && hit.face_normal().distance(DVec3::NEG_X) < 1e-9, "{hit:?}");
-    // On the very line, the ground is the higher tile and not the wall's top edge.
+    // Exactly on the line, the ground is the higher tile and not the wall's top edge.
     let ground = scene.ground_at(4.0, 2.0).unwrap();
     assert!((ground.position().y - 3.0).abs() < 1e-9 && ground.face_normal().y > 0.999, "{ground:?}");
 }

@@ -31,7 +31,8 @@ fn assert_touches(name: &str, contact: &Contact, shape: &Capsule, triangles: &[C
     assert!((contact.depth() - (shape.radius() - reach).max(0.0)).abs() < 1e-7, "{name}: {contact:?}");
 }
 
-/// Holds a sweep and a closest point to some triangles, which may be `error` from the query's. Returns the sweep's end.
+/// Tests a sweep and a closest point against some triangles, which may be `error` from the query's. Returns the sweep's
+/// end.
 pub fn assert_agrees(
     name: &str,
     query: &Query<'_>,
@@ -50,7 +51,7 @@ pub fn assert_agrees(
         "{name}"
     );
 
-    // It goes no deeper than it starts, and stops only where it touches.
+    // The shape penetrates no deeper than at its start, and stops only where it touches.
     let (found, core) = (query.sweep(shape, motion).unwrap(), gap.min(radius));
     let way = motion * found.map_or(1.0, |contact| contact.fraction());
     let least = clearance(triangles, shape, way, radius);
@@ -195,7 +196,7 @@ fn a_shape_through_the_floor_can_rise_out_of_it_and_not_fall() {
     assert_eq!(scene.query().sweep(&sunk, DVec3::NEG_Y).unwrap().map(|contact| contact.distance()), Some(0.0));
 }
 
-/// It keeps no gap, so nearly every sweep starts on the surface.
+/// The player keeps no gap to the ground, so nearly every sweep starts on the surface.
 #[test]
 fn a_player_who_slides_over_rough_ground_neither_sticks_nor_sinks() {
     let floor = Polygon::quad([-8.0, 0.0, 8.0], [16.0, 0.0, 0.0], [0.0, 0.0, -16.0], [12.0; 2]);

@@ -78,7 +78,7 @@ fn odd_scenes_give_answers() {
     }
     let flat = scene_of([unit_floor()], Material::new(noise(1, 8, 8)).height_scale(0.0));
     assert!(flat.cast_ray(&down).unwrap().position().y.abs() < 1e-12);
-    // Normals in the polygon's own plane only shuffle it about there.
+    // Normals in the polygon's own plane displace it only within that plane.
     let sheared = scene_of([unit_floor().normals([DVec3::X; 4])], Material::new(noise(1, 8, 8)));
     assert!(sheared.cast_ray(&down).unwrap().position().y.abs() < 1e-12);
     let empty = scene_of(models::cube(), Material::new(HeightMap::from_fn(3, 3, |_, _| f32::NAN).unwrap()));

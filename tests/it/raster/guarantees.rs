@@ -62,7 +62,7 @@ fn threads_and_earlier_draws_change_nothing() {
 
 #[test]
 fn an_edit_shows_as_it_would_to_a_new_renderer() {
-    // Both materials start from one map, so the edit parts two versions of it.
+    // Both materials start from one map, so the edit creates a second version of it.
     let (mut scene, heights) = (Scene::new(), bumps());
     let [edited, _] = [-1.0, 1.0].map(|x| {
         let material = scene.add_material(Material::new(heights.clone()).height_scale(0.2)).unwrap();

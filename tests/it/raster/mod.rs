@@ -22,7 +22,7 @@ fn picture(mut renderer: Renderer, scene: &Scene, view: &View) -> Picture {
     draw(&mut renderer, scene, view).0
 }
 
-/// Shows colours as they are, on nothing.
+/// A renderer that shows unlit colours on a transparent background.
 fn unlit() -> Renderer {
     Renderer::new().ambient(1.0).background(Background::Transparent)
 }

@@ -25,7 +25,7 @@ fn ray(eye: DVec3, target: DVec3, x: u32, y: u32) -> DVec3 {
 
 #[test]
 fn normals_stay_flat() {
-    // The larger map keeps no slopes for its finest level.
+    // The larger map has no cached slopes for its finest level.
     for (side, eye) in [(300, [100.0, 420.0, 500.0]), (300, [-2.0, 9.0, 3.0]), (2100, [1020.0, 1060.0, 1000.0])] {
         let heights = HeightMap::from_fn(side, side, |x, _| x as f32).unwrap();
         let scene = scene_of([(Polygon::terrain(&heights, [1.0; 2]), Material::terrain(heights))]);
@@ -144,7 +144,7 @@ fn a_lightmap_lies_on_the_polygons_own_coordinates() {
 
 #[test]
 fn relief_leaves_the_colours_where_they_are() {
-    // A colour map of the height map's size is read at the very same texels, and any other on its own.
+    // A colour map of the height map's size shares its texel lookups, and any other size is sampled separately.
     let mut random = fastrand::Rng::with_seed(4);
     for (side, wrap) in [(64, Wrap::Repeat), (64, Wrap::Mirror), (64, Wrap::Clamp), (50, Wrap::Repeat)] {
         let noise: Vec<[u8; 3]> = (0..side * side).map(|_| [0; 3].map(|_| random.u8(..))).collect();

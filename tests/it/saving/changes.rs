@@ -109,7 +109,7 @@ fn materials_are_found_by_a_name_of_their_own_or_else_by_number() {
         scene.materials().map(|(_, material)| material.heights().unwrap().get(0, 0).unwrap()).collect()
     };
     let (mut ids, mut saved) = level(&["", "", "twin", "twin", "own"]);
-    // The next takes its slot, and not its number.
+    // The next material reuses its slot, but not its number.
     saved.remove_material(ids.remove(0)).unwrap();
     ids.push(saved.add_material(Material::new(level_map(0.0))).unwrap());
     ids.iter().zip(1_u8..).for_each(|(&id, mark)| saved.write_heights(id, [0, 0], 1, &[mark.into()]).unwrap());

@@ -2,7 +2,7 @@
 
 use super::*;
 
-/// It stays as it is: every later release must read it.
+/// Never regenerate this file: every later release must read it.
 const VERSION_1: &str = include_str!("version-1.json");
 
 /// The game that the sample file was saved from.

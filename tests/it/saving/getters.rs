@@ -1,4 +1,4 @@
-//! A scene that is built again from nothing but the getters.
+//! Rebuilds a scene using only the getters.
 
 use std::collections::HashMap;
 
@@ -12,7 +12,7 @@ fn colors_again(map: &ColorMap) -> ColorMap {
     ColorMap::from_rgba8(map.width(), map.height(), map.pixels().as_flattened()).unwrap()
 }
 
-/// Calls a builder if there is something to give it.
+/// Calls a builder method if the value is `Some`.
 fn maybe<T, V>(built: T, value: Option<V>, with: impl FnOnce(T, V) -> T) -> T {
     if let Some(value) = value { with(built, value) } else { built }
 }
@@ -91,7 +91,7 @@ pub fn scene_again(old: &Scene) -> Scene {
     new
 }
 
-/// No setting has its default.
+/// A material with every setting changed from its default.
 fn ornate_material(rng: &mut Rng) -> Material {
     let moss = Layer::new(waves(6, 5), 0.7, 0.05).color_map(noise(rng, 3, 3)).tint([0.2, 0.9, 0.4]);
     let moss = moss.weights(level_map(0.75)).slopes(0.0, 50.0, 8.0).altitudes(-0.01, 1.0, 0.02);
@@ -127,7 +127,7 @@ fn a_scene_built_from_the_getters_gives_the_same_frame() {
     assert!(seen(&scene_again(scene)) == seen(scene));
 }
 
-/// A frame does not show every setting, but the debug form does, and will show one that is added without a getter.
+/// A frame does not show every setting, but the `Debug` output does, so it catches a new setting that has no getter.
 #[test]
 fn nothing_is_lost_on_the_way() {
     let mut scene = Scene::new();

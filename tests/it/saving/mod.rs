@@ -1,4 +1,4 @@
-//! Saving a game: what a scene gives back, writes to its maps, and its changes out and in again.
+//! Saving a game: a scene's getters, writes to its maps, and saving and restoring its changes.
 
 mod changes;
 #[cfg(feature = "serde")]
@@ -26,7 +26,7 @@ fn waves(width: u32, height: u32) -> HeightMap {
     HeightMap::from_u16(width, height, (0..width * height).map(level).collect::<Vec<u16>>()).unwrap()
 }
 
-/// A wall with alpha holes to come, layered ground, and two doors. It is the same every time.
+/// A deterministic level: a wall whose alpha can be painted to cut holes, layered ground, and two doors.
 struct Level {
     scene: Scene,
     wall: MaterialId,
@@ -100,7 +100,7 @@ impl Level {
         }
     }
 
-    /// Where instances stand is for the game to save.
+    /// Copies the doors' transforms, since the game saves those itself.
     fn doors_like(&mut self, other: &Self) {
         for (door, (.., transform)) in self.doors.into_iter().zip(other.scene.instances()) {
             self.scene.move_instance(door, transform).unwrap();
@@ -146,7 +146,7 @@ fn samples(map: &HeightMap) -> Vec<Option<u32>> {
     (0..map.width() * map.height()).map(|it| map.get(it % map.width(), it / map.width()).map(f32::to_bits)).collect()
 }
 
-/// Every value of every map that takes writes, read one by one.
+/// Every value of every writable map, read one by one.
 fn all_values(scene: &Scene) -> Vec<Option<u32>> {
     let of_material = |(_, material): (_, &Material)| -> Vec<Option<u32>> {
         let maps = material.heights().into_iter().chain(

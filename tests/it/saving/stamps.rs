@@ -76,7 +76,7 @@ fn stamps_find_their_instances_whatever_was_removed_or_spawned() {
     scene.restore(&changes).unwrap();
     assert_eq!(marks(&scene), [vec![], vec![0.2], vec![], vec![0.3]]);
 
-    // With a name that two have, it is known by its number again.
+    // Once two instances share a name, the instance is identified by its number again.
     spawn(&mut scene, "crate");
     refused(scene.restore(&changes), ErrorKind::Ambiguous, "instance \"crate\"");
     assert_eq!(scene.changes().stamps[1].instance, Some(Key::Number(3)));

@@ -1,4 +1,4 @@
-//! Stamps and other edits, in any order, leave what a new scene and a new tessellator would have.
+//! Stamps and other edits, in any order, give the same result as a new scene and a new tessellator.
 
 use basrelief::glam::{DAffine3, DVec3};
 use basrelief::*;

@@ -10,7 +10,7 @@ use crate::layers::sources::{Waves, cracks, scene_of};
 use crate::pipeline::level::seeds;
 use crate::pipeline::world::*;
 
-/// What some stamps that face up make of a point of the ground.
+/// A point of the ground, as displaced by some stamps that face up.
 fn sunk(point: DVec3, stamps: &[Stamp]) -> DVec3 {
     let on_wall = |it: DVec3| dvec3(it.x, -it.z, it.y);
     let turned = |stamp: &Stamp| stamp.clone().at(on_wall(stamp.point()), DVec3::Z);

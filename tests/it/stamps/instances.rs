@@ -1,4 +1,4 @@
-//! A stamp on an instance moves with it, and is on no other.
+//! A stamp on an instance moves with it, and affects no other instance.
 
 use basrelief::glam::{DAffine3, DQuat, DVec3, Vec3, dvec3};
 use basrelief::*;

@@ -1,4 +1,4 @@
-//! A stamped wall, worked out from the manual alone.
+//! A reference for a stamped wall, computed only from the manual's description.
 
 use basrelief::glam::{DMat2, DQuat, DVec2, DVec3, Vec3Swizzles, dvec2, dvec3};
 use basrelief::*;
@@ -32,7 +32,7 @@ pub fn random_stamp(rng: &mut Rng, largest: f64) -> Stamp {
     make(&random_brush(rng), radius * largest, depth).turn_degrees(between(rng, 0.0, 360.0))
 }
 
-/// One where a random ray meets what is around the origin.
+/// A random stamp where a random ray hits the solid around the origin.
 pub fn shot(rng: &mut Rng, scene: &Scene, largest: f64) -> Stamp {
     let (from, to) = (direction(rng) * 9.0, direction(rng) * 0.3);
     random_stamp(rng, largest).on(&scene.cast_ray(&Ray::new(from, to - from).unwrap()).expect("the solid is closed"))
@@ -58,7 +58,7 @@ impl Wall {
         Self { scene, reliefs, stamps: Vec::new() }
     }
 
-    /// Stamps that overlap, lean and run out. Each has its point on the polygons, where every relief has some samples.
+    /// Stamps that overlap, tilt and fade out. Each is centred on the polygons' plane, which every relief crosses.
     pub fn random(rng: &mut Rng) -> Self {
         let mut wall = Self::bare(rng);
         for _ in 0..rng.usize(1..7) {
@@ -90,7 +90,7 @@ impl Wall {
     }
 }
 
-/// What a stamp makes of a point of a wall that faces +Z.
+/// A point of a wall that faces +Z, as displaced by a stamp.
 pub fn pressed(point: DVec3, stamp: &Stamp) -> DVec3 {
     let facing = stamp.facing().normalize();
     let up = DQuat::from_axis_angle(facing, stamp.get_turn_degrees().to_radians())
@@ -115,7 +115,7 @@ pub fn pressed(point: DVec3, stamp: &Stamp) -> DVec3 {
     })
 }
 
-/// For each point, the one of some triangles that is straight in front of it or behind it.
+/// Projects each point along Z onto the triangles.
 pub fn found_on(corners: impl Iterator<Item = [DVec3; 3]>, points: &[DVec3]) -> Vec<Option<DVec3>> {
     let mut order: Vec<usize> = (0..points.len()).collect();
     order.sort_by(|&a, &b| points[a].x.total_cmp(&points[b].x));
@@ -141,7 +141,7 @@ pub fn corners(mesh: &Mesh) -> impl Iterator<Item = [DVec3; 3]> + '_ {
     triangles(mesh).map(|triangle| triangle.map(|corner| corner.as_dvec3()))
 }
 
-/// How far in front of the origin the surface is over a place.
+/// The z of the surface at (x, y).
 pub fn offset_at(scene: &Scene, x: f64, y: f64) -> f64 {
     scene.cast_ray(&Ray::new([x, y, 9.0], DVec3::NEG_Z).unwrap()).unwrap().position().z
 }

@@ -1,4 +1,4 @@
-//! A stamp that cannot be used is refused by name, and odd ones do no harm.
+//! An invalid stamp gives an error that names it, and unusual stamps do no harm.
 
 use basrelief::glam::{DAffine3, DVec3};
 use basrelief::*;

@@ -1,4 +1,4 @@
-//! What covers the mountain where: a weight map for each layer. In metres.
+//! The mountain's ground cover: a weight map for each layer. Lengths are in metres.
 
 use basrelief::glam::{Vec2, Vec3, vec2, vec3};
 use basrelief::{ColorMap, HeightMap};
@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::noise::{fractal, ramp};
 use crate::failure::Outcome;
 
-/// Where the stream leaves its valley, and the way up it.
+/// The camera's position, where the stream leaves its valley. `HEADING` points upstream.
 pub const STAND: Vec2 = vec2(780.0, 148.0);
 pub const HEADING: Vec2 = vec2(-0.7, 0.714);
 const SIDE: u32 = 2048;
@@ -28,7 +28,7 @@ pub struct Cover {
 }
 
 impl Cover {
-    /// `colors` is the mountain's own map, which tells where woods, rock and snow are. It is `size` wide.
+    /// `colors` is the mountain's colour map, which locates the forest, rock and snow. `size` is the mountain's width.
     pub fn new(colors: &ColorMap, size: f32) -> Outcome<Self> {
         let place = |index: u32| vec2((index % SIDE) as f32, (index / SIDE) as f32) / (SIDE - 1) as f32;
         let weigh = |index: u32| weights(place(index), size, color_at(colors, place(index))).map(to_byte);
@@ -65,7 +65,7 @@ fn color_at(colors: &ColorMap, at: Vec2) -> Vec3 {
 fn weights(at: Vec2, size: f32, color: Vec3) -> [f32; 10] {
     let from_stand: Vec2 = at * size - STAND;
     let (distance, along) = (from_stand.length(), from_stand.dot(HEADING));
-    // Noise is slow, so it is left out where it would be too far away to see.
+    // Noise is slow, so it is skipped where it would be too far away to see.
     let noise =
         |cells: i32, seed: i32, reach: f32| if distance < reach { fractal(at, cells, 2, 0.65, seed) } else { 0.0 };
     let (fine, broad) = (noise(400, 1, 110.0), noise(60, 2, 250.0));
@@ -91,8 +91,8 @@ fn weights(at: Vec2, size: f32, color: Vec3) -> [f32; 10] {
     let ground: [f32; 5] =
         [bed.max(bare) * (1.0 - 0.15 * mud), mud, short * (1.0 - 0.4 * dry), short * (0.6 + 0.4 * dry), grass * heath];
 
-    // A blend by height follows the heights alone between layers of equal weight. So the strongest ground is
-    // brought up to 1, and stones and trees stand on it whole.
+    // Blending by height depends only on the heights where the weights are equal. So the strongest ground layer is
+    // normalised to 1, and stones and trees then rise from it at full height.
     let most: f32 = ground.into_iter().fold(rock.max(snow).max(1e-6), f32::max);
     let [gravel, mud, turf, straw, heath] = ground.map(|weight| weight / most);
     [gravel, mud, turf, straw, heath, boulders, outcrops, forest, rock / most, snow / most]

@@ -1,4 +1,4 @@
-//! Still water around the demo's mountain, from a reflected view.
+//! Still water around the demo's mountain, drawn with a reflected view.
 
 use basrelief::ColorMap;
 use basrelief::geometry::Plane;
@@ -30,12 +30,13 @@ pub fn draw(stage: &mut Stage, mode: ViewMode) -> Outcome<ColorMap> {
         if slope <= 0.0 {
             return color(&land, column, row);
         }
-        // Ripples draw a reflection out towards the eye, and water seen more steeply reflects less.
+        // Ripples stretch a reflection towards the eye, and water reflects less at steeper angles.
         let reach: usize = (0.035 * slope * height as f32) as usize;
         let rows = row.saturating_sub(reach)..row + reach + 1;
         let reflection: Vec4 = rows.clone().map(|row| color(&mirrored, column, row)).sum::<Vec4>() / rows.len() as f32;
         let water: Vec4 = DEEP_WATER.lerp(reflection, (1.0 - slope.min(1.0)).powi(3));
-        // Where the land covers only part of a pixel, the rest holds sky. The renderer averages squares.
+        // Where land covers only part of a pixel, the rest holds sky, which is replaced by water. The renderer averages
+        // squared colours.
         let (drawn, sky) = (color(&land, column, row), Vec3::from(HORIZON.map(f32::from)).extend(255.0));
         let uncovered: f32 = 1.0 - color(&cover, column, row).w / 255.0;
         (drawn * drawn + (water * water - sky * sky) * uncovered).max(Vec4::ZERO).sqrt()

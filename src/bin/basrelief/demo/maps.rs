@@ -1,10 +1,10 @@
-//! The maps inside the program.
+//! The maps that are embedded in the program.
 
 use basrelief::{ColorMap, HeightMap};
 
 use crate::failure::{Failure, Outcome};
 
-/// The heights and colours of that name.
+/// Decodes the embedded height map and colour map with this name.
 macro_rules! built_in {
     ($name:literal) => {
         $crate::demo::maps::decode(

@@ -21,7 +21,7 @@ use crate::report::Report;
 use crate::words::count;
 use crate::{progress, typed};
 
-/// Draw a built-in wall, and a mountain from the air and from its foot; needs no files
+/// Draw the built-in scenes: a wall, and a mountain from the air and from the ground; needs no files
 #[derive(Args)]
 #[command(after_help = "Examples:
   basrelief demo
@@ -51,7 +51,7 @@ pub fn run(flags: &Flags, report: &mut Report) -> Outcome {
         })?;
     }
     check_outputs(&paths, &[])?;
-    // Writing a picture is a step of its own, so each picture begins the drawing again.
+    // Writing a picture is a separate progress step, so each picture restarts the drawing step.
     let drawing = |done: f32| {
         progress::begin("drawing");
         progress::advance(done);
@@ -73,7 +73,7 @@ pub fn run(flags: &Flags, report: &mut Report) -> Outcome {
 
     let mut ground: Stage = Stage::new(ground::shot()?, flags);
     ground.view = ground.view.prefilter(true);
-    // The low sun asks for millions of triangles, and they are drawn only once.
+    // The low sun needs millions of triangles, and they are drawn only once.
     ground.tessellator = Tessellator::new().effort(Effort::Fast);
     ground.tell("ground", report)?;
     drawing(0.55);
@@ -109,7 +109,7 @@ impl Stage {
         Ok(picture)
     }
 
-    /// Tells what the camera needs, beside the whole scene with a vertex at every sample.
+    /// Reports the triangles in view, and for comparison those of the whole scene with a vertex at every sample.
     fn tell(&mut self, name: &str, report: &mut Report) -> Outcome {
         let frame: Frame = self.tessellator.frame(&self.shot.scene, &self.view)?;
         let (polygons, grid) = (self.shot.scene.polygons().count(), self.shot.full_grid);

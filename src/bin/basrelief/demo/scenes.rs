@@ -26,7 +26,7 @@ impl Shot {
         View::look_at(self.eye, self.target, size).fov_degrees(self.fov_degrees)
     }
 
-    /// How steeply the ray falls at `down`, from 0 at the top of the picture to 1 at its bottom.
+    /// The downward slope of the view ray at `down`, which is 0 at the top of the picture and 1 at the bottom.
     pub fn downward_slope(&self, down: f64) -> f64 {
         let pitch: f64 = (self.target - self.eye).normalize().y.asin();
         (((2.0 * down - 1.0) * (self.fov_degrees / 2.0).to_radians().tan()).atan() - pitch).tan()
@@ -63,7 +63,7 @@ impl Masonry {
         Ok(())
     }
 
-    /// Four sides, around which the courses run on, and a top.
+    /// Four sides, with brick courses that continue around the corners, and a top.
     fn block(&mut self, facing: Facing, low: DVec3, size: DVec3) -> Outcome {
         let (east, up, north) = (DVec3::X * size.x, DVec3::Y * size.y, DVec3::NEG_Z * size.z);
         let (mut corner, mut start) = (low - north, dvec2(low.x, -low.y));

@@ -30,7 +30,7 @@ pub struct Flags {
     #[arg(long, value_name = "L", value_parser = typed::positive)]
     pub(super) longest_edge: Option<f64>,
 
-    /// Keep every border sample, so that tiles meshed apart meet exactly
+    /// Keep every border sample, so that separately meshed tiles meet exactly
     #[arg(long, alias = "locked-borders", conflicts_with = "quantize")]
     pub(super) lock_borders: bool,
 
@@ -38,7 +38,7 @@ pub struct Flags {
     #[arg(long, value_name = "DEPTH", value_parser = typed::positive, conflicts_with_all = ["base", "floor"])]
     pub(super) skirt: Option<f64>,
 
-    /// Leave out this many samples on every side; they are the neighbouring tiles', and make the shading match theirs
+    /// Do not mesh this many samples on each side; they overlap the neighbouring tiles, so that the shading matches
     #[arg(long, value_name = "N", value_parser = typed::count_in(0, limits::MAP_SIDE))]
     #[arg(conflicts_with_all = ["border", "wrap"])]
     pub(super) overlap: Option<u32>,
@@ -59,7 +59,7 @@ pub struct Flags {
     #[arg(long, conflicts_with = "color")]
     pub(super) positions_only: bool,
 
-    /// What lies past the map's borders, for --blur and for normals [default: clamp]
+    /// The wrap mode at the map's borders, for --blur and for normals [default: clamp]
     #[arg(long)]
     pub(super) wrap: Option<WrapName>,
 
@@ -79,7 +79,7 @@ pub struct Flags {
 #[derive(Args)]
 #[command(next_help_heading = "Printing")]
 pub(super) struct PrintFlags {
-    /// Scale the whole terrain to this size from west to east; slicers take it as millimetres
+    /// Scale the whole terrain to this size from west to east; slicers read it as millimetres
     #[arg(long, value_name = "W", value_parser = typed::positive)]
     pub(super) width: Option<f64>,
 
@@ -91,11 +91,11 @@ pub(super) struct PrintFlags {
     #[arg(long, value_name = "THICKNESS", value_parser = typed::positive)]
     pub(super) base: Option<f64>,
 
-    /// Close the mesh, with a floor at this height in output units, so that tiles stand level
+    /// Close the mesh, with a floor at this height in output units, so that tiles share one floor level
     #[arg(long, value_name = "Y", value_parser = typed::finite, conflicts_with = "base")]
     pub(super) floor: Option<f64>,
 
-    /// Leave the enclosed voids of a closed mesh open, instead of filling them from their rims
+    /// Leave the enclosed voids of a closed mesh open, instead of interpolating them from their edges
     #[arg(long)]
     pub(super) keep_holes: bool,
 }
@@ -115,7 +115,7 @@ pub(super) struct PictureFlags {
     #[arg(long, value_name = "PNG", value_parser = typed::png_path())]
     pub(super) wireframe: Option<PathBuf>,
 
-    /// The light of a hillshade, in degrees: clockwise from north, and above the horizon
+    /// The hillshade's light direction, in degrees: clockwise from north, and above the horizon
     #[arg(long, value_name = "AZIMUTH,ALTITUDE", value_parser = typed::numbers::<2>, default_value = "315,45")]
     pub(super) sun: [f64; 2],
 }

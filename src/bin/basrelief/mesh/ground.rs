@@ -1,4 +1,4 @@
-//! From the samples that were read to those that are meshed.
+//! Prepares a height map for meshing: hole filling, filters, overlap, scale and border.
 
 use basrelief::{ColorMap, HeightMap, Wrap};
 
@@ -10,17 +10,17 @@ use crate::words::count;
 
 pub struct Ground {
     pub map: HeightMap,
-    /// With the overlap that `map` is without.
+    /// The map for shading. Unlike `map`, it includes the overlap.
     pub shaded: HeightMap,
     pub scale: TerrainScale,
     /// `None` if the colour map spans `map`.
     pub color_span: Option<ColorSpan>,
 }
 
-/// A colour map spans the file's samples.
+/// The extent of a colour map, which spans the samples of the input file.
 pub struct ColorSpan {
     pub cells: [f32; 2],
-    /// By how many cells the mesh is larger than that on each side.
+    /// How many cells the mesh extends beyond the colour map on each side. It is negative for an overlap.
     pub margin: f32,
 }
 

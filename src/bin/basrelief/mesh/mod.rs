@@ -21,10 +21,10 @@ use crate::report::Report;
 use crate::terrain_scale::TerrainScale;
 use crate::words::{count, milliseconds, number};
 
-/// A smaller map is meshed in a few seconds at any tolerance, and an estimate would be a good part of that.
+/// A smaller map is meshed in a few seconds at any tolerance, and an estimate would add much to that time.
 const ESTIMATED_SAMPLES: u64 = 2_000_000;
 const WIREFRAME_SIDE: u32 = 2048;
-/// In millimetres, no printer takes more.
+/// In millimetres. No printer is wider.
 const WIDEST_PRINT: f64 = 2000.0;
 
 pub fn run(flags: &Flags, report: &mut Report) -> Outcome {
@@ -42,7 +42,7 @@ pub fn run(flags: &Flags, report: &mut Report) -> Outcome {
     let color: Option<ColorMap> = flags.heights.terrain_color(&mut file)?;
     let wrap: Wrap = flags.wrap.map_or(Wrap::Clamp, Into::into);
 
-    // The clock covers all the work on the decoded samples, the search for their range included.
+    // Time all the work on the decoded samples, including the search for their range.
     let start: Instant = Instant::now();
     progress::begin("preparing");
     let read: HeightMap = report.height_file(&flags.map, file);
@@ -74,7 +74,7 @@ pub fn run(flags: &Flags, report: &mut Report) -> Outcome {
     let view: TopView<'_> = view.sun(sun[0], sun[1]).wrap(wrap, wrap).overlap(flags.overlap.unwrap_or(0));
     let is_stl: bool = format == MeshFormat::Stl;
     let writer: MeshWriter<'_> = MeshWriter::terrain(view.clone(), &levels).up(if is_stl { Up::Z } else { Up::Y });
-    // A map that cuts the ground out has served its purpose, though an STL holds no colours.
+    // A colour map that was given for its alpha cutoff is omitted from an STL, which cannot store colours.
     let shown: Option<&ColorMap> = color.as_ref().filter(|_| !is_stl || flags.alpha_cutoff.is_none());
     let writer: MeshWriter<'_> = shown.into_iter().fold(writer, MeshWriter::color_map);
     let width: f64 = f64::from(map.width() - 1) * scale.cell_size[0];

@@ -10,7 +10,7 @@ use crate::scene_flags::SceneFlags;
 use crate::shading_flags::ShadingFlags;
 use crate::tessellation_flags::TessellationFlags;
 
-/// The input that stands for the built-in scenes.
+/// The input name that selects the built-in scenes.
 pub(super) const DEMO: &str = "demo";
 
 pub(super) const HELP: [&str; 9] = [
@@ -54,13 +54,14 @@ pub struct Flags {
     pub(super) tessellation: TessellationFlags,
 }
 
-/// The built-in scenes bring their own maps, camera and light, so the flags for those need an input.
+/// Makes the input optional. The built-in scenes have their own maps, camera and light, so the flags for those require
+/// an input.
 fn optional_input(flag: Arg) -> Arg {
     let of_scene =
         || SceneFlags::augment_args(clap::Command::new("")).get_arguments().any(|it| it.get_id() == flag.get_id());
     match flag.get_id().as_str() {
         "input" => flag.required(false).default_value(DEMO),
-        // The window always streams, and starts with the other two on.
+        // The viewer always streams, and starts with occlusion and prefiltering on.
         "stream" | "occlusion" | "prefilter" => flag.hide(true),
         "eye" | "target" | "fov" | "sun" | "ambient" | "haze" => flag.requires("input"),
         _ if of_scene() => flag.requires("input"),

@@ -1,4 +1,4 @@
-//! The picture and its text, as the window's pixels.
+//! Copies the picture into the window's pixels, and draws text over it.
 
 use basrelief::raster::Picture;
 use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
@@ -10,12 +10,12 @@ const LETTER: [usize; 2] = [get_raster_width(FontWeight::Regular, HEIGHT), HEIGH
 pub struct Screen<'a> {
     pub pixels: &'a mut [u32],
     pub width: usize,
-    /// Screen pixels along each side of one of the font's.
+    /// Screen pixels per font pixel, along each axis.
     pub zoom: usize,
 }
 
 impl Screen<'_> {
-    /// Stretches the picture if it has another size, as it does while a frame cannot be drawn.
+    /// Stretches the picture if its size differs from the screen's, which happens while frames fail to draw.
     pub fn show(&mut self, picture: &Picture) {
         let (columns, rows, height) =
             (picture.width() as usize, picture.height() as usize, self.pixels.len() / self.width);

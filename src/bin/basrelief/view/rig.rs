@@ -6,9 +6,9 @@ use crate::camera_flags::Pose;
 
 /// Radians for a drag across the window's height.
 const TURN: f64 = std::f64::consts::PI;
-/// Just short of straight up, where the heading would be lost.
+/// The largest pitch, just short of straight up, where the heading would be undefined.
 const STEEPEST: f64 = 1.565;
-/// The eye stays from this many scene sizes away from its target up to that many.
+/// The range of distances from the eye to its target, in scene sizes.
 const REACH: [f64; 2] = [1e-5, 1e3];
 
 /// Right, up and forward.
@@ -18,7 +18,7 @@ fn axes(pose: Pose) -> [DVec3; 3] {
     [right, right.cross(forward), forward]
 }
 
-/// The way from the eye to the target after a `drag`, in window heights.
+/// The vector from the eye to the target after a `drag`, which is measured in window heights.
 fn turned(pose: Pose, drag: DVec2) -> DVec3 {
     let [right, _, forward] = axes(pose);
     let heading: f64 = right.z.atan2(right.x) + drag.x * TURN;
@@ -34,7 +34,7 @@ pub fn look(pose: Pose, drag: DVec2) -> Pose {
     Pose { target: pose.eye + turned(pose, drag / 2.0), ..pose }
 }
 
-/// Moves by `step` along the camera's right, up and forward, in distances to the target.
+/// Moves by `step` along the camera's right, up and forward, in units of the distance to the target.
 pub fn slide(pose: Pose, step: DVec3) -> Pose {
     let [right, up, forward] = axes(pose);
     let moved: DVec3 = (right * step.x + up * step.y + forward * step.z) * pose.eye.distance(pose.target);

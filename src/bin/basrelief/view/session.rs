@@ -1,4 +1,4 @@
-//! What the viewer shows, and what each key does to it. It knows of no window.
+//! The viewer's state, and what each key does to it. It is independent of the window system.
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -25,14 +25,14 @@ use crate::words::{count, milliseconds, number, printable};
 const STEP: f64 = std::f64::consts::SQRT_2;
 const PIXEL_ERRORS: [f64; 2] = [0.125, 256.0];
 
-/// A scene, and where its visit starts.
+/// A scene to view, with its initial camera.
 pub struct Exhibit {
     name: String,
     scene: Scene,
     start: Pose,
     /// A built-in scene's field of view, and its sun, ambient light and haze.
     staging: Option<(f64, DVec3, f32, f64)>,
-    /// Each material's height scale as it was loaded, and the steps taken from there.
+    /// Each material's height scale as loaded. `scale_steps` counts the key presses since.
     scales: Vec<(MaterialId, f64)>,
     scale_steps: i32,
 }
@@ -57,7 +57,7 @@ impl Exhibit {
         STEP.powf(f64::from(steps) / 2.0)
     }
 
-    /// If one material refuses its new scale, they all keep their old ones.
+    /// If one material rejects its new scale, they all keep their old ones.
     fn rescale(&mut self, steps: i32) -> basrelief::Result<()> {
         let mut apply = |steps: i32| {
             self.scales.iter().try_for_each(|&(id, scale)| {
@@ -71,7 +71,7 @@ impl Exhibit {
     }
 }
 
-/// Of the latest frame.
+/// The statistics of the latest frame.
 #[derive(Default)]
 struct Counters {
     triangles: usize,
@@ -83,19 +83,19 @@ struct Counters {
 }
 
 pub struct Session {
-    /// The first is on show.
+    /// The first one is shown.
     exhibits: Vec<Exhibit>,
-    /// They hold the live size, pixel error and switches.
+    /// Also holds the current size, pixel error and toggles.
     flags: Flags,
     tessellator: Tessellator,
     painter: Painter,
     pub picture: Picture,
     pub pose: Pose,
     mode: ViewMode,
-    /// The camera that culls and chooses levels, if that is not the one that draws.
+    /// The camera for culling and level choice, if it has been frozen.
     frozen: Option<View>,
     wants_screenshot: bool,
-    /// What came of the latest key, and why the latest frame could not be drawn.
+    /// The message from the latest key press. `trouble` is the error of the latest frame.
     news: Option<String>,
     trouble: Option<String>,
     counters: Counters,
@@ -103,7 +103,7 @@ pub struct Session {
 }
 
 impl Session {
-    /// Draws the first frame, so that flags which cannot work fail before a window opens.
+    /// Draws the first frame, so that invalid flags fail before a window opens.
     pub fn new(exhibits: Vec<Exhibit>, flags: Flags, report: &mut Report) -> Outcome<Self> {
         let mut session: Self = Self {
             tessellator: flags.tessellation.tessellator()?.streaming(),
@@ -178,13 +178,13 @@ impl Session {
     }
 
     fn view(&self) -> View {
-        // An orthographic lens zooms with the distance too.
+        // An orthographic view also zooms with the distance to the target.
         let [now, at_start] = [self.pose, self.exhibits[0].start].map(|pose| pose.eye.distance(pose.target));
         let height: Option<f64> = self.flags.camera.orthographic.map(|height| height * now / at_start);
         height.into_iter().fold(self.flags.camera.view(self.pose), View::orthographic)
     }
 
-    /// A frame that fails leaves the last picture and says why, so that the key which caused it can be undone.
+    /// A frame that fails keeps the last picture and shows the error, so that the user can undo the key that caused it.
     pub fn draw(&mut self, size: [u32; 2]) {
         self.flags.camera.size = size.map(|side| side.min(basrelief::limits::PICTURE_SIDE));
         self.counters = Counters::default();
@@ -220,7 +220,7 @@ impl Session {
         Ok(())
     }
 
-    /// Whether another frame from here would show more.
+    /// Whether another frame from the same camera could show more detail.
     pub fn is_refining(&self) -> bool {
         self.counters.pending > 0 || self.counters.changed
     }
@@ -283,7 +283,7 @@ impl Session {
         lines.into_iter().chain(self.news.clone()).chain(self.trouble.clone()).collect()
     }
 
-    /// Tells where the visit ended, in a form that `basrelief render` takes.
+    /// Reports the final camera, as flags that `basrelief render` accepts.
     pub fn tell(&self, report: &mut Report) {
         report.line("left at", self.camera());
         report.set("eye", self.pose.eye.to_array().to_vec());

@@ -20,9 +20,9 @@ use super::session::Session;
 use crate::failure::{Failure, Outcome};
 
 const SHORTEST_FRAME: Duration = Duration::from_millis(8);
-/// A stall moves the camera by at most this many seconds of flight.
+/// The longest time step of the camera's flight, in seconds, so that a stall does not cause a jump.
 const LONGEST_STEP: f64 = 0.25;
-/// Distances to the target a second, without and with Shift.
+/// Flight speeds without and with Shift, in units of the distance to the target per second.
 const SPEEDS: [f64; 2] = [0.5, 2.0];
 /// A touchpad's pixels for one notch of a wheel.
 const NOTCH_PIXELS: f64 = 40.0;
@@ -39,7 +39,7 @@ pub type Display = EventLoop<()>;
 
 fn no_window(cause: impl std::fmt::Display) -> Failure {
     let remedy: &str = "run it on a desktop (on Linux, with X11 or XWayland), or draw a picture with basrelief render";
-    // `winit` starts some messages with the place in its own source.
+    // `winit` prefixes some messages with a location in its own source.
     let cause: String = cause.to_string();
     let cause: &str =
         cause.strip_prefix("os error at ").and_then(|rest| rest.split_once(": ")).map_or(&cause, |it| it.1);
@@ -79,10 +79,10 @@ struct Viewer {
     shift: bool,
     button: Option<MouseButton>,
     pointer: Option<DVec2>,
-    /// How many of the counters and the help are shown.
+    /// How many panels are shown: 0 for none, 1 for the counters, 2 for the help too.
     panels: u8,
     title: String,
-    /// Some input has come since the last frame.
+    /// Input has arrived since the last frame.
     stale: bool,
     drawn_at: Instant,
     flown_at: Instant,
@@ -124,7 +124,7 @@ impl Viewer {
         }
     }
 
-    /// Returns whether that moved the camera.
+    /// Handles a pointer move. Returns whether it moved the camera.
     fn point_at(&mut self, pointer: DVec2) -> bool {
         let (Some(before), Some(button)) = (self.pointer.replace(pointer), self.button) else { return false };
         let (drag, pose) = ((pointer - before) / f64::from(self.session.size()[1]), self.session.pose);

@@ -1,4 +1,4 @@
-//! A GLB as it grows: its JSON, and the bytes that its views and accessors lie in.
+//! A GLB under construction: its JSON and its binary chunk.
 
 use std::collections::BTreeSet;
 use std::io::{Error, ErrorKind, Result, Write};
@@ -42,9 +42,9 @@ pub(super) struct Document {
     pub root: Value,
     binary: Vec<u8>,
     pub compress: bool,
-    /// The length of the buffer that compressed views unpack into.
+    /// The length of the fallback buffer that compressed views decompress into.
     unpacked_length: usize,
-    /// The extensions that no reader can do without.
+    /// The file's `extensionsRequired`.
     pub required: BTreeSet<&'static str>,
 }
 
@@ -68,7 +68,7 @@ impl Document {
         place
     }
 
-    /// A view of `count` items of `stride` bytes that unpacks from `packed`.
+    /// Stores compressed bytes. Returns a view of the `count` items of `stride` bytes that they decompress to.
     fn store_packed(&mut self, packed: &[u8], mode: &str, count: usize, stride: usize) -> Value {
         let mut source: Value = self.store(packed);
         (source["mode"], source["count"], source["byteStride"]) = (json!(mode), json!(count), json!(stride));
@@ -101,7 +101,7 @@ impl Document {
     }
 
     pub fn indices(&mut self, indices: &[u32], vertices: usize) -> Result<usize> {
-        // The largest value of an index type is reserved for restarting strips.
+        // The largest value of an index type is reserved for primitive restart.
         let stride: usize = if vertices <= usize::from(u16::MAX) { 2 } else { 4 };
         let mut view: Value = if self.compress {
             let encode = |room: &mut [u8]| indexcodec::encode_index_buffer(room, indices);
@@ -162,7 +162,7 @@ fn find_extensions(value: &Value, names: &mut BTreeSet<String>) {
     }
 }
 
-/// What `encode` writes, in at most `bound` bytes.
+/// Runs `encode` on a buffer of `bound` bytes, and returns the bytes that it wrote.
 fn packed(bound: usize, encode: impl FnOnce(&mut [u8]) -> usize) -> Result<Vec<u8>> {
     let mut bytes: Vec<u8> = vec![0; bound];
     let length: usize = encode(&mut bytes);

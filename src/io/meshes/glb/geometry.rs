@@ -9,7 +9,7 @@ use super::document::{Component, Document, QUANTIZATION};
 use crate::io::look::MESHOPT;
 use crate::io::meshes::content::{Object, Surface};
 
-/// Packed texture coordinates are multiples of 2 to this power: a quarter of a texel at 4096.
+/// Compressed texture coordinates are multiples of 2 to this power: a quarter of a texel at 4096.
 const UV_EXPONENT: i32 = -14;
 
 /// How an object's positions are stored: as `(position − corner) / step`.
@@ -17,9 +17,9 @@ const UV_EXPONENT: i32 = -14;
 pub(super) struct Grid {
     pub corner: DVec3,
     pub step: DVec3,
-    /// They are whole numbers of 16 bits, and not floats.
+    /// Positions are 16-bit integers, not floats.
     is_whole: bool,
-    /// The other attributes may be rounded too.
+    /// The other attributes may be quantised too.
     is_lossy: bool,
 }
 
@@ -53,7 +53,7 @@ impl Document {
         accessor
     }
 
-    /// Without its material.
+    /// The primitive for a surface, without its material.
     pub(super) fn primitive(&mut self, surface: &Surface<'_>, grid: Grid) -> Result<Value> {
         let (mesh, mut attributes) = (&*surface.mesh, json!({ "POSITION": self.positions(surface, grid)? }));
         self.required.extend(grid.is_lossy.then_some(QUANTIZATION));
@@ -63,7 +63,8 @@ impl Document {
         for (set, colors) in surface.colors.iter().enumerate() {
             attributes[format!("COLOR_{set}")] = json!(self.shares(surface.gather(colors), grid.is_lossy)?);
         }
-        // glTF demands unit length, and tangents only beside normals. A reader scales both by the node's step.
+        // glTF requires unit length, and allows tangents only with normals. A reader transforms both by the node's
+        // scale, which is the step.
         let stretch: Vec3 = (grid.step / grid.step.max_element()).as_vec3();
         if !mesh.normals.is_empty() {
             let unit = |normal: [f32; 3]| (Vec3::from(normal) * stretch).normalize_or(Vec3::Y).extend(0.0);
@@ -96,7 +97,7 @@ impl Document {
         Ok(accessor)
     }
 
-    /// Numbers from 0 to 1.
+    /// An accessor of numbers from 0 to 1.
     fn shares<const N: usize>(&mut self, items: impl Iterator<Item = [f32; N]>, is_lossy: bool) -> Result<usize>
     where
         [f32; N]: bytemuck::Pod,
@@ -116,7 +117,7 @@ impl Document {
         if !(grid.is_lossy && self.compress && within(-most, most)) {
             return self.shares(uvs.clone(), grid.is_lossy && within(0.0, 1.0));
         }
-        // The extension's filter makes a float of an exponent in the top byte and a whole number in the rest.
+        // The extension's exponential filter decodes an exponent in the top byte and an integer mantissa in the rest.
         let packed = |value: f32| (UV_EXPONENT << 24) | ((value / unit).round() as i32 & 0xff_ffff);
         let items: Vec<[i32; 2]> = uvs.map(|uv| uv.map(packed)).collect();
         let mut view: Value = self.vertex_view(&items)?;
@@ -129,7 +130,7 @@ impl Document {
         let accessor: usize = match (grid.is_lossy, width) {
             (false, 3) => return self.attribute(items.map(|item| item.truncate().to_array()), 3),
             (false, _) => return self.attribute(items.map(<[f32; 4]>::from), 4),
-            // A step that differs by axis would magnify the rounding of a byte.
+            // A non-uniform step would magnify the rounding error of 8 bits.
             _ if grid.step != DVec3::splat(grid.step.x) => {
                 self.attribute(items.map(scaled(32_767.0)).map(|item| item.map(|number| number as i16)), width)?
             }

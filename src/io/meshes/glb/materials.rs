@@ -1,4 +1,4 @@
-//! Looks as glTF materials. Each look, picture and sampler is written once, when something first uses it.
+//! Writes looks as glTF materials. Each look, picture and sampler is written once, on first use.
 
 use std::collections::hash_map::Entry;
 use std::io::Result;
@@ -19,7 +19,7 @@ pub(super) struct Materials {
 }
 
 impl Materials {
-    /// The index of the material for one of some looks. Without texture coordinates it gets no textures.
+    /// The index of the glTF material for `looks[look]`. Without texture coordinates it gets no textures.
     pub fn of(&mut self, document: &mut Document, looks: &[Look], look: usize, has_uvs: bool) -> Result<usize> {
         if let Some(&known) = self.materials.get(&look) {
             return Ok(known);

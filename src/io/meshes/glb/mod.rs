@@ -13,7 +13,7 @@ use self::document::Document;
 use super::content::Content;
 use crate::io::models::Hierarchy;
 
-/// `credits` are as a model's heritage has them. `turn` is a quaternion for the whole scene.
+/// `credits` has the form of `Heritage::credits`. `turn` is a quaternion that rotates the whole scene.
 pub(super) fn write(
     content: &Content<'_>,
     credits: &Value,

@@ -1,4 +1,4 @@
-//! The nodes of a GLB: a model's own or just one, with the levels of detail of each mesh.
+//! The nodes of a GLB: a model's hierarchy or a single node, with the levels of detail of each mesh.
 
 use std::io::Result;
 
@@ -12,14 +12,14 @@ use crate::io::look::push;
 use crate::io::meshes::content::{Content, Object};
 use crate::io::models::Hierarchy;
 
-/// The hints on screen coverage are for a screen with this many pixels.
+/// The screen coverage hints assume a screen with this many pixels.
 const SCREEN: f64 = 1920.0 * 1080.0;
 
-/// One object at each of its levels.
+/// One object's levels of detail.
 struct Chain {
-    /// A node that shows each.
+    /// A node for each level.
     nodes: Vec<Value>,
-    /// For each, the share of the screen that the object must cover for it to be shown.
+    /// For each level, the fraction of the screen that the object must cover for that level to be shown.
     coverage: Vec<f64>,
 }
 
@@ -41,7 +41,8 @@ pub(super) fn add(document: &mut Document, content: &Content<'_>, hierarchy: Opt
             [only] if only.as_object().is_some_and(|fields| fields.len() == 1) => {
                 document.root["nodes"][node]["mesh"] = only["mesh"].clone()
             }
-            // A level replaces its node whole, and a quantised mesh needs a transform of its own.
+            // Add a child node, since a level of detail replaces its whole node and a quantised mesh needs its own
+            // transform.
             _ => {
                 let name: String = format!("{}_relief", hierarchy.nodes[node]["name"].as_str().unwrap_or("node"));
                 let child: Option<usize> = chains[shape].add(document, &name);
@@ -63,13 +64,13 @@ pub(super) fn add_root(document: &mut Document, rotation: [f64; 4]) {
     }
 }
 
-/// Cameras, lights and animations.
+/// Adds the cameras, lights and animations.
 fn add_fields(document: &mut Document, hierarchy: &Hierarchy) {
     let first: usize = document.root["accessors"].as_array().map_or(0, Vec::len);
     for track in &hierarchy.tracks {
         let view: Value = document.store(bytemuck::cast_slice(&track.values));
         let accessor: usize = document.accessor::<f32>(view, track.width, track.values.len() / track.width);
-        // Times need their range.
+        // glTF requires `min` and `max` on keyframe times.
         for (key, time) in
             [("min", track.values.first()), ("max", track.values.last())].into_iter().filter(|_| track.width == 1)
         {
@@ -86,7 +87,7 @@ fn add_fields(document: &mut Document, hierarchy: &Hierarchy) {
 }
 
 impl Chain {
-    /// Writes the meshes of the object with this number.
+    /// Writes the meshes of the object at index `number`.
     fn new(
         document: &mut Document,
         materials: &mut Materials,
@@ -125,7 +126,7 @@ impl Chain {
         Ok(Self { nodes, coverage })
     }
 
-    /// Adds a node for each level. Returns the finest, which names the others.
+    /// Adds a node for each level. Returns the finest, which refers to the others.
     fn add(&self, document: &mut Document, name: &str) -> Option<usize> {
         let add = |(level, node): (usize, &Value)| -> usize {
             let mut node: Value = node.clone();

@@ -10,7 +10,7 @@ use crate::io::source::Source;
 /// A tile may be this many bytes larger than its whole image.
 const TILE_OVERHANG: u64 = 1 << 28;
 
-/// Refuses an image, or a tile of it, that is too large.
+/// Rejects an image whose declared size or tile size is too large.
 pub(super) fn check_claims(source: &Source, image: &Ifd) -> Result<()> {
     let bits: u16 = image.bits_per_sample().ok().and_then(|bits| bits.first().copied()).unwrap_or(1);
     let each: u64 = u64::from(image.samples_per_pixel()) * u64::from(bits.div_ceil(8));
@@ -52,7 +52,7 @@ pub(super) fn absent_blocks(image: &Ifd, layout: &RasterLayout) -> Vec<Block> {
     places.filter(|(_, offset)| *offset == 0).map(|(index, _)| block(index)).collect()
 }
 
-/// Whether a block has a place in the file but no length. `tiff-reader` would take it for a block of zeros.
+/// Whether a block has an offset but a length of zero. `tiff-reader` would read it as a block of zeros.
 pub(super) fn lacks_a_length(image: &Ifd) -> bool {
     let offsets = image.tile_offsets().or_else(|| image.strip_offsets()).into_iter().flatten();
     let lengths = image.tile_byte_counts().or_else(|| image.strip_byte_counts()).into_iter().flatten();

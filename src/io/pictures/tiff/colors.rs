@@ -7,7 +7,7 @@ use crate::io::pictures::{Raster, Samples};
 use crate::io::survey::area::Area;
 
 impl Tiff<'_> {
-    /// What is missing or masked is transparent.
+    /// Missing and masked pixels are transparent.
     pub fn colors(mut self) -> Result<(ColorMap, Option<Area>)> {
         let (source, survey, mask, alpha) = (self.source, self.survey.take(), self.mask()?, self.alpha());
         let (stored_count, is_signed) = (self.layout.samples_per_pixel, self.layout.sample_format == SIGNED);
@@ -21,7 +21,7 @@ impl Tiff<'_> {
             ));
         }
         let mut pixels: Vec<[u8; 4]> = raster.color_pixels(alpha(raster.count));
-        // A palette's nodata is an index, which its colours no longer tell.
+        // A palette's nodata value is an index, which cannot be recovered from the expanded colours.
         let nodata: Option<f64> = survey.as_ref().and_then(|it| it.nodata(0)).filter(|_| raster.count == stored_count);
         let colors: usize = if raster.count < 3 { 1 } else { 3 };
         for (pixel, color) in pixels.iter_mut().enumerate() {

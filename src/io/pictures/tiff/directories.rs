@@ -1,5 +1,5 @@
-//! `tiff-reader` parses every tag of every image first, and refuses a file for any that is huge or broken, such as
-//! Photoshop's layers. So it gets a copy without what is not needed.
+//! `tiff-reader` parses every tag of every image first, and rejects a file if any tag is huge or broken, such as
+//! Photoshop's layers. So it is given a copy with only the needed tags.
 
 use tiff_reader::ByteOrder;
 use tiff_reader::header::TiffHeader;
@@ -9,18 +9,19 @@ const NEEDED: [u16; 35] = [
     254, 256, 257, 258, 259, 262, 266, 273, 277, 278, 279, 284, 317, 320, 322, 323, 324, 325, 332, 338, 339, 347, 529,
     530, 531, 532, 33550, 33922, 34264, 34735, 34736, 34737, 42112, 42113, 50674,
 ];
-/// A mask comes after the overviews at the latest, and there are fewer of those than this.
+/// The most images to keep. A mask comes right after the overviews at the latest, and there are fewer overviews than
+/// this.
 const MOST_IMAGES: usize = 64;
 
 pub(super) struct Trimmed {
     pub bytes: Vec<u8>,
-    /// The chain of images led out of the file.
+    /// The chain of directories points past the end of the file.
     pub is_cut: bool,
 }
 
-/// Of two entries with one tag the first stays, and the tag `dropped` is left out too.
+/// Keeps the first entry of each needed tag, except the tag `dropped`.
 pub(super) fn trimmed(original: &[u8], header: &TiffHeader, dropped: Option<u16>) -> Trimmed {
-    // A directory is a count, entries, and the place of the next. An entry is a tag, a type, a count and a value.
+    // A directory is a count, entries, and the next one's offset. An entry is a tag, a type, a count and a value.
     let (count_size, word) = if header.is_bigtiff() { (8, 8) } else { (2, 4) };
     let is_big: bool = header.byte_order == ByteOrder::BigEndian;
     let number = |at: usize, size: usize| -> Option<usize> {
@@ -28,7 +29,7 @@ pub(super) fn trimmed(original: &[u8], header: &TiffHeader, dropped: Option<u16>
             (original.get(at..)?.get(..size)?.iter(), |sum: u64, &digit: &u8| sum << 8 | u64::from(digit));
         if is_big { digits.fold(0, add) } else { digits.rfold(0, add) }.try_into().ok()
     };
-    // Where a directory's entries end, and what follows them.
+    // The offset at which a directory's entries end, and the link to the next directory that is stored there.
     let link_of = |start: usize| -> Option<(usize, usize)> {
         let link: usize = number(start, count_size)?.checked_mul(4 + 2 * word)?.checked_add(start + count_size)?;
         Some((link, number(link, word)?))

@@ -11,7 +11,7 @@ use super::blocks::absent_blocks;
 use crate::io::pictures::{Raster, decode_other};
 use crate::io::source::Source;
 
-/// None, fax, LZW, Deflate, PackBits, and Deflate's first code.
+/// None, fax, LZW, Deflate, PackBits, and Deflate's legacy code.
 const COMPRESSIONS: [u16; 7] = [1, 3, 4, 5, 8, 32773, 32946];
 
 fn suits(image: &Ifd, layout: &RasterLayout) -> bool {
@@ -24,7 +24,7 @@ pub(super) fn picture(source: &Source, image: &Ifd, layout: &RasterLayout) -> Op
 
 /// Interleaved, in this machine's byte order.
 pub(super) fn stored_bytes(source: &Source, image: &Ifd, layout: &RasterLayout) -> Option<Vec<u8>> {
-    // It would invert any other grey, and keep bands apart.
+    // The `tiff` crate would invert white-is-zero grey, and would not interleave planar bands.
     let is_plain: bool =
         matches!(image.color_model(), Ok(ColorModel::Grayscale { white_is_zero: false, .. } | ColorModel::Rgb { .. }))
             && (layout.planar_configuration == 1 || layout.samples_per_pixel == 1)

@@ -1,4 +1,4 @@
-//! TIFF: its first image as a picture or as measurements, with its mask and what it says of the ground.
+//! TIFF: its first image as a picture or as measurements, with its mask and its georeferencing.
 
 mod blocks;
 mod colors;
@@ -31,11 +31,11 @@ const MASK: u32 = 4;
 pub(in crate::io) struct Tiff<'a> {
     source: &'a Source,
     file: TiffFile,
-    /// Of the samples as they are stored.
+    /// The layout of the stored samples.
     layout: RasterLayout,
-    /// `None` for a mere picture.
+    /// `None` for an ordinary picture.
     pub survey: Option<Survey>,
-    /// Its later images, and so any mask, are cut off.
+    /// The file is truncated, so its later images and any mask are lost.
     pub is_cut: bool,
 }
 
@@ -52,7 +52,8 @@ impl<'a> Tiff<'a> {
         check_claims(source, image)?;
         let is_half: bool = image.bits_per_sample().is_ok_and(|bits| bits.first() == Some(&16))
             && image.sample_format().is_ok_and(|formats| formats.first() == Some(&FLOAT));
-        // They pass as unsigned, since the crate's feature for them needs a version of `half` that `wgpu` rules out.
+        // Half floats are read as unsigned, since the crate's feature for them needs a version of `half` that conflicts
+        // with `wgpu`.
         if is_half {
             file = parse(trimmed(&source.bytes, &header, Some(TAG_SAMPLE_FORMAT)).bytes)?;
         }
@@ -69,11 +70,11 @@ impl<'a> Tiff<'a> {
         &self.file.ifds()[0]
     }
 
-    /// The band that is alpha, in a raster of this image with `count` bands. Other extra bands are data, such as infrared.
+    /// A function from a raster's band count to its alpha band. Other extra bands are data, such as infrared.
     pub fn alpha(&self) -> impl Fn(usize) -> Option<usize> + use<> {
         let extras: Vec<ExtraSample> = self.image().extra_samples().unwrap_or_default();
         let is_alpha = |it: &ExtraSample| matches!(it, ExtraSample::AssociatedAlpha | ExtraSample::UnassociatedAlpha);
-        // Old programs write RGBA without a word on the fourth band.
+        // Old programs write RGBA without an `ExtraSamples` tag.
         let is_implied: bool = self.image().tag(TAG_EXTRA_SAMPLES).is_none()
             && matches!(self.image().color_model(), Ok(ColorModel::Rgb { extra_samples }) if extra_samples.len() == 1);
         let from_end: Option<usize> = extras.iter().position(is_alpha).map(|at| extras.len() - at);
@@ -107,7 +108,7 @@ impl<'a> Tiff<'a> {
             return Err(self.source.damaged("a strip or tile has no length"));
         }
         let mut bytes: Vec<u8> = method(&self.file, 0).map_err(|error| failure(self.source, error))?;
-        // GDAL puts samples in the file's byte order before LERC packs them, and the crate does not undo that.
+        // GDAL puts samples in the file's byte order before LERC compresses them, and the crate does not undo that.
         if self.image().compression() == LERC && self.file.byte_order() == ByteOrder::BigEndian {
             bytes.chunks_exact_mut(self.layout.bytes_per_sample).for_each(<[u8]>::reverse);
         }
@@ -119,7 +120,7 @@ impl<'a> Tiff<'a> {
         self.layout.sample_format == UNSIGNED && self.layout.bits_per_sample <= 16
     }
 
-    /// The grey or the colours that it shows.
+    /// The image's grey levels or colours.
     pub fn picture(self) -> Result<Raster> {
         if let Ok(ColorModel::CieLab { .. }) = self.image().color_model() {
             return Err(self.source.error(ErrorKind::Unsupported, "its colours are CIELab", "save it as grey or RGB"));
@@ -133,7 +134,8 @@ impl<'a> Tiff<'a> {
         Ok(raster(&layout, Samples::from_bytes(bytes, layout.bytes_per_sample)))
     }
 
-    /// The stored numbers: a survey's scaled as their bands say, whatever it asks to be shown as. `nodata` marks more holes.
+    /// The stored numbers. A survey's are scaled by their bands' metadata, and its photometric interpretation is
+    /// ignored. `nodata` marks more holes.
     pub fn measurements(self, nodata: Option<f64>) -> Result<Raster> {
         let RasterLayout { samples_per_pixel: count, sample_format, bits_per_sample, bytes_per_sample, .. } =
             self.layout;

@@ -1,4 +1,4 @@
-//! Random matrices as engines make them, and what they show by brute force.
+//! Random matrices in engines' conventions, and a brute-force reference for what they show.
 
 use basrelief::geometry::ClipSpace;
 use basrelief::glam::dcamera::rh::view::look_at_mat4;
@@ -17,7 +17,7 @@ pub struct Rig {
     is_left_handed: bool,
 }
 
-/// The sides of a picture, at depth 1 in perspective, and its near and far planes. Depth goes from 0 to 1.
+/// A projection from the picture's sides (at depth 1 in perspective) and the near and far planes. Depth is from 0 to 1.
 pub fn projection(perspective: bool, [low, high]: [DVec2; 2], [near, far]: [f64; 2]) -> DMat4 {
     let (scale, offset) = (2.0 / (high - low), (high + low) / (low - high));
     let weight = if perspective { DVec4::NEG_Z } else { DVec4::W };
@@ -39,7 +39,7 @@ impl Rig {
         Self { view, projection, space: ClipSpace::ZeroToOne, size, is_left_handed: false }
     }
 
-    /// A camera that has the eye's target in its picture, though it may look far past that.
+    /// A camera with the eye's target somewhere in its picture, possibly far from the centre.
     pub fn random(rng: &mut Rng, eye: Eye, perspective: bool) -> Self {
         let (size, distance) = ([[200, 130], [110, 170], [260, 90]][rng.usize(..3)], eye.at.distance(eye.target));
         let squeeze = [1.0, 1.0, 0.5, 1.7][rng.usize(..4)] * f64::from(size[0]) / f64::from(size[1]);
@@ -90,12 +90,12 @@ impl Rig {
         Self { projection: in_f32(shift * self.projection), ..self }
     }
 
-    /// With the world moved in front of it by the inverse of `motion`.
+    /// The camera moved by `motion`.
     pub fn moved(self, motion: DMat4) -> Self {
         Self { view: self.view * motion.inverse(), ..self }
     }
 
-    /// About its eye.
+    /// The camera rotated about its eye.
     pub fn turned(self, turn: DQuat) -> Self {
         let eye = DMat4::from_translation(self.view.inverse().w_axis.truncate());
         self.moved(eye * DMat4::from_quat(turn) * eye.inverse())
@@ -120,7 +120,7 @@ impl Rig {
         dvec2(1.0, if self.space == ClipSpace::ZeroToOneYDown { 1.0 } else { -1.0 })
     }
 
-    /// From the picture's top left corner.
+    /// A point's pixel coordinates, from the picture's top left corner.
     pub fn pixel(&self, point: DVec3) -> DVec2 {
         let clip = self.clip(point);
         (dvec2(clip.x, clip.y) / clip.w * self.downwards() + 1.0) * self.picture() / 2.0
@@ -144,7 +144,7 @@ impl Rig {
         }
     }
 
-    /// Of the nearest front face at each pixel, top row first; infinite where there is none.
+    /// The depth of the nearest front face at each pixel, top row first; infinite where there is none.
     pub fn depths(&self, mesh: &Mesh) -> Vec<f64> {
         let ([width, height], line) = (self.size, self.lines_of_sight());
         let middle = |index: u32| dvec2((index % width).into(), (index / width).into()) + 0.5;
@@ -171,7 +171,7 @@ impl Rig {
         depths
     }
 
-    /// The largest error on screen of the samples that it sees. They are all covered.
+    /// The largest error on screen of the visible samples. Asserts that the mesh covers them all.
     #[track_caller]
     pub fn error(&self, samples: &[(DVec3, Option<DVec3>)]) -> f64 {
         let seen = samples.iter().filter(|(truth, _)| self.sees(*truth));
@@ -179,7 +179,7 @@ impl Rig {
             .fold(0.0, f64::max)
     }
 
-    /// Two meshes show the same. Returns the pixels that show anything.
+    /// Asserts that two meshes give the same picture. Returns the count of covered pixels.
     #[track_caller]
     pub fn assert_same(&self, one: &Mesh, other: &Mesh, name: impl std::fmt::Debug) -> usize {
         let [ours, truth] = [one, other].map(|mesh| self.depths(mesh));
@@ -195,7 +195,7 @@ pub fn samples(world: &World, frame: &Frame) -> Vec<(DVec3, Option<DVec3>)> {
     world.samples(|id| pieces.iter().filter(|piece| piece.0 == id).map(|piece| &piece.1).collect())
 }
 
-/// Ground or a closed model, and an eye on it.
+/// Ground or a closed model, and a camera that looks at it.
 pub fn subject(rng: &mut Rng) -> (World, Eye) {
     if rng.bool() {
         return (World::closed(rng, 0.0), Eye::new(direction(rng) * between(rng, 2.0, 6.0), direction(rng)));

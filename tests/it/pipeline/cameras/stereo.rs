@@ -12,7 +12,7 @@ use crate::pipeline::rooms::*;
 use crate::pipeline::shadows;
 use crate::pipeline::world::*;
 
-/// Up to `apart` from each other, parallel or canted, each with a projection of its own.
+/// Two eyes up to `apart` from each other, parallel or canted, each with its own projection.
 fn pair(rng: &mut Rng, eye: Eye, apart: f64, perspective: bool) -> [Rig; 2] {
     let (step, cant) = (direction(rng) * apart * rng.f64(), [0.0, 0.2, 1.5][rng.usize(..3)]);
     let other = Rig::random(rng, Eye::new(eye.at + step, eye.target + step), perspective);

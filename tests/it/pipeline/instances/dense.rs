@@ -4,7 +4,8 @@ use basrelief::glam::{DVec2, Vec3};
 
 use super::*;
 
-/// A cube of side 2 with a grid of quads on each face, or that blown up to a ball. `coarse` leaves one face whole.
+/// A cube of side 2 with a grid of quads on each face, optionally inflated to a sphere. `coarse` leaves one face
+/// undivided.
 fn gridded(look: Look, world: &mut World, is_round: bool, coarse: bool) {
     for (side, [corner, right, up]) in cube_sides().enumerate() {
         let cells = if coarse && side == 0 {

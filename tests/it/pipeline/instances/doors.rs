@@ -8,7 +8,7 @@ fn at(x: f64, z: f64) -> [[f64; 3]; 4] {
     DAffine3::from_translation(DVec3::new(x, 0.0, z)).to_cols_array_2d()
 }
 
-/// A black sheet of this side around the origin, and a white slab with relief, which is large enough for a cut of its own.
+/// A black sheet of this side around the origin, and a white slab with relief that is large enough for its own cut.
 fn props(scene: &mut Scene, side: f64) -> [PrototypeId; 2] {
     let ripples = HeightMap::from_fn(32, 32, |x, y| ((x + y) % 5) as f32 / 5.0).unwrap();
     let black = scene.add_material(Material::plain().tint([0.0, 0.0, 0.0, 1.0])).unwrap();
@@ -32,7 +32,8 @@ fn what_a_move_uncovers_shows_in_that_very_frame() {
         let (mut tessellator, mut all) = (HeldPool::default().stream(quick()), quick());
         scene.move_instance(ids[1], at(0.0, -0.5)).unwrap();
         for step in 0..90 {
-            // Each is shut for longer than a piece lingers, and opens in another of the three frames of a drawing.
+            // The door stays shut for longer than a hidden piece is kept, and opens in a different phase of the
+            // three-frame occluder cycle each time.
             let is_open = step % 31 == 28 || step == 89;
             let shift = if is_open { 3.0 } else { 0.0 };
             let (id, z) = if door_moves { (ids[0], 0.0) } else { (ids[1], -0.5) };

@@ -48,7 +48,7 @@ fn an_instance_is_drawn_as_its_polygons_are_one_by_one() {
             let shown = loose.pixels().iter().filter(|&pixel| *pixel != loose.pixels()[0]).count();
             let different = own.pixels().iter().zip(loose.pixels()).filter(differs).count();
             assert!(shown > 300 && different * 25 < shown, "{seed} {distance}: {different} of {shown}");
-            // A shared mesh has its far side too.
+            // A shared mesh includes its back faces.
             let most = if distance < 5.0 && detail { expected * 11 / 10 } else { expected * 6 };
             assert!(triangles <= most, "{seed} {distance}: {triangles} {expected}");
         }
@@ -195,7 +195,7 @@ fn what_cannot_be_placed_is_refused_and_changes_nothing() {
     assert_eq!(scene.remove_material(material).unwrap_err().kind(), ErrorKind::InvalidSetting);
     assert_eq!(scene.instances().map(|it| it.2).next(), Some(before));
 
-    // Nothing, a sheet and a line are all affine images.
+    // An affine transform may collapse an instance to a point, a plane or a line.
     for scale in [DVec3::ZERO, DVec3::new(1.0, 0.0, 1.0), DVec3::X, DVec3::splat(1e-200)] {
         scene.move_instance(ids[0], DAffine3::from_scale(scale).to_cols_array_2d()).unwrap();
         for eye in [1.0, 9.0, 200.0].map(|it| Eye::new([it; 3], [0.0; 3])) {

@@ -93,7 +93,7 @@ pub fn field(rng: &mut Rng, count: usize) -> (Scene, Vec<InstanceId>) {
     (scene, ids)
 }
 
-/// Looks into a [`field`].
+/// A random camera that looks into a [`field`].
 pub fn onlooker(rng: &mut Rng) -> Eye {
     Eye::new(
         (direction(rng).with_y(0.0).normalize() * between(rng, 3.0, 12.0)).with_y(between(rng, 0.0, 5.0)),

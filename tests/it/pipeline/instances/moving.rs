@@ -4,7 +4,7 @@ use basrelief::glam::Vec3;
 
 use super::*;
 
-/// What an engine holds of a piece, knowing nothing but the deltas.
+/// An engine's copy of a piece, built only from the deltas.
 #[derive(Debug, PartialEq)]
 struct Held {
     mesh: Mesh,
@@ -122,7 +122,7 @@ fn a_rigid_move_keeps_every_piece_whose_level_stays() {
         let view = |eye: DAffine3| View::from_transform(eye.to_cols_array_2d(), SIZE).culling(false);
         let before = whole(&tessellator.frame(&instanced, &view(eye)).unwrap());
 
-        // The camera goes along, and the transform is rounded as an engine's would be.
+        // The camera moves with the instance, and the transform is rounded to `f32` as an engine's would be.
         let rounded = (step * first).to_cols_array_2d().map(|column| column.map(|it| f64::from(it as f32)));
         instanced.move_instance(id, rounded).unwrap();
         let frame = tessellator.frame(&instanced, &view(step * eye)).unwrap();
@@ -171,7 +171,7 @@ fn far_instances_share_one_mesh_and_cost_little_each() {
         instanced.add_instance(prototype, transform.to_cols_array_2d()).unwrap();
     }
     let (more_keys, more_bytes) = measure(&instanced);
-    // Plain, and its mirror image, whatever the scale.
+    // The only meshes are the plain one and its mirror image, whatever the scale.
     assert!(
         more_keys == 2 * keys && more_bytes - bytes < 2000 * (1500 + 500 * keys),
         "{more_keys} {}",

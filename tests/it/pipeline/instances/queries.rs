@@ -23,7 +23,7 @@ fn rays_hit_an_instance_where_they_hit_its_polygons_one_by_one() {
                 is_same && own.normal().dot(loose.normal()).min(own.face_normal().dot(loose.face_normal())) > 0.999,
             )] += 1;
         }
-        // A seam's strip may be zipped from its other side.
+        // A seam's strip may be triangulated from its other side.
         assert!(hits[1] > 5 && hits[1] >= 4 * hits[0], "{seed}: {hits:?}");
     }
 }
