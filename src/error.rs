@@ -60,6 +60,9 @@ impl Error {
 
     /// An invalid setting. `wanted` describes the valid values, as in "a positive number".
     pub(crate) fn setting(name: &str, value: impl Display, wanted: &str) -> Self {
+        // Rust prints a very large or very small float with all its zeros.
+        let text: String = value.to_string();
+        let value: String = text.parse().ok().filter(|_| text.len() > 24).map_or(text, |it: f64| format!("{it:e}"));
         Self::new(ErrorKind::InvalidSetting, name, format!("{value} is not usable"), format!("give {wanted}"))
     }
 

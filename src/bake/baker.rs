@@ -101,7 +101,8 @@ impl Baker {
         reporting(progress, |progress| self.with_job(scene, progress, budget::bake))
     }
 
-    /// Estimates the size of [`bake`](Self::bake)'s result, by meshing only a few patches.
+    /// Estimates the size of [`bake`](Self::bake)'s result, by meshing only a few patches. With a cap under two
+    /// million and no tolerance, the estimate is the cap.
     ///
     /// # Errors
     /// The tolerance is negative or not finite, or there is no cap and the patches would exceed their

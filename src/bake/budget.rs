@@ -7,6 +7,7 @@ use super::job::{Job, Planned, Tolerances};
 use crate::error::{Error, ErrorKind, Result};
 use crate::estimate::Estimate;
 use crate::height::{HeightMap, Wrap};
+use crate::limits;
 use crate::mesher::{Trial, search_tolerance};
 use crate::scene::{Facet, Material, MaterialId, Scene};
 
@@ -21,7 +22,7 @@ const RETRY_STEP: f64 = 0.985;
 const MIXES: usize = 6;
 /// The block counts to try along a map's longer side. A *broadened* map keeps only each block's mid-range height.
 const BROAD_BLOCKS: [u32; 7] = [4, 6, 8, 12, 16, 24, 32];
-/// A trial is skipped if its forecast exceeds twice the cap by this many triangles. Smaller trials are cheap.
+/// A trial is skipped if its forecast exceeds 1.5 times the cap by this many triangles. Smaller trials are cheap.
 const HOPELESS_EXCESS: usize = 200_000;
 /// The search among broadened maps ends after this many block sizes that did not help.
 const MOST_MISSES: usize = 3;
@@ -33,7 +34,7 @@ pub(super) fn estimate(job: &Job<'_>) -> Result<Estimate> {
         None => uncapped()?,
         // Patches at a tolerance of 0 are slow to sample, and a small cap is a good enough estimate.
         Some(cap) if cap < Estimate::SMALL_JOB && job.settings.tolerance.is_none() => cap,
-        Some(cap) => unless_past_limit(uncapped())?.map_or(cap, |triangles: usize| triangles.min(cap)),
+        Some(cap) => unless_past_limit(uncapped())?.unwrap_or(limits::TRIANGLES).min(cap),
     }))
 }
 
@@ -91,7 +92,7 @@ impl Budget<'_> {
 
     fn trial(&self, scenes: &[&Scene], tolerances: Tolerances) -> Result<Tried> {
         let tried = self.job.plan(scenes, tolerances).and_then(|planned| {
-            if planned.forecast.placed.saturating_sub(HOPELESS_EXCESS) / 2 > self.cap {
+            if planned.forecast.placed.saturating_sub(HOPELESS_EXCESS) / 3 * 2 > self.cap {
                 return Ok(Tried::TooMany(planned.forecast.placed));
             }
             let baked: Baked = self.job.finish(planned)?;

@@ -124,7 +124,8 @@ impl Decals {
     /// The last update was of another frame, or failed.
     pub fn frame<'a>(&'a self, frame: &'a Frame<'a>) -> Result<DecalFrame<'a>> {
         if self.tracker.frame != Some(frame.stamp()) {
-            let (cause, remedy) = ("the decals were not laid on it last", "update them with this frame first");
+            let (cause, remedy) =
+                ("the decals were last updated with another frame", "update them with this frame first");
             return Err(Error::new(ErrorKind::StaleHandle, "frame", cause, remedy));
         }
         Ok(DecalFrame { frame, decals: &self.decals, marks: self.tracker.marks() })

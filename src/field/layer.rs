@@ -227,7 +227,7 @@ impl Layers {
     pub(crate) fn check(&self) -> Result<()> {
         if self.list.len() > limits::LAYERS {
             let cause: String = format!("{} are past the limit of {}", self.list.len(), limits::LAYERS);
-            return Err(Error::new(ErrorKind::LimitExceeded, "layers", cause, "use fewer, or part the material"));
+            return Err(Error::new(ErrorKind::LimitExceeded, "layers", cause, "use fewer, or split the material"));
         }
         if !self.size.to_array().into_iter().all(is_length) {
             return Err(Error::setting("size of the layers", self.size, &format!("for each axis {}", lengths())));

@@ -211,7 +211,7 @@ impl TileCache {
 }
 
 fn fault(tile: HeightTile, cause: impl std::fmt::Display) -> Error {
-    Error::new(ErrorKind::Source, format!("height source: {tile}"), cause, "mend the source, and try it again")
+    Error::new(ErrorKind::Source, format!("height source: {tile}"), cause, "fix the source, and try again")
 }
 
 fn guarded<T>(tile: HeightTile, call: impl FnOnce() -> T) -> Result<T> {

@@ -58,11 +58,11 @@ impl TiledHeights {
     /// A side is under 2 samples or past [`limits::VIRTUAL_SIDE`], or the coarsest tile has no usable bounds.
     pub fn new(width: u32, height: u32, source: impl HeightSource) -> Result<Self> {
         if width.min(height) < 2 {
-            let cause: String = format!("{width}x{height} samples span no ground");
+            let cause: String = format!("{width}x{height} samples cover no area");
             return Err(Error::new(ErrorKind::InvalidMap, "height source", cause, "give at least 2x2"));
         } else if width.max(height) > limits::VIRTUAL_SIDE {
             let cause: String = format!("{width}x{height} is past the limit of {} a side", limits::VIRTUAL_SIDE);
-            return Err(Error::new(ErrorKind::LimitExceeded, "height source", cause, "part it into several"));
+            return Err(Error::new(ErrorKind::LimitExceeded, "height source", cause, "split it into several"));
         }
         let finest: HeightTile = HeightTile { level: 0, place: [0; 2], end: [width - 1, height - 1] };
         let top: HeightTile = std::iter::successors(Some(finest), |tile| tile.parent()).last().unwrap_or(finest);

@@ -172,7 +172,7 @@ impl Canvas {
         picture: &mut Picture,
     ) -> Result<Option<Duration>> {
         let missing = |cause: &dyn std::fmt::Display| {
-            failed(format!("the picture did not come back ({cause})"), "try again, or update the driver")
+            failed(format!("reading the picture back failed ({cause})"), "try again, or update the driver")
         };
         let (sender, receiver) = mpsc::channel();
         self.readback.map_async(wgpu::MapMode::Read, .., move |mapped| sender.send(mapped).unwrap_or_default());

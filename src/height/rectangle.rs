@@ -41,7 +41,7 @@ impl<'a, T: Copy> Part<'a, T> {
                 format!("{count} values, {width} wide, at {corner:?} are not a rectangle inside {columns}x{rows}");
             let remedy: &str = match wrap.contains(&Wrap::Repeat) {
                 true => {
-                    "start inside the map, give whole rows that fit its size, and pass an end only where it repeats"
+                    "start inside the map, give whole rows that fit its size, and cross a border only if the map repeats"
                 }
                 false => "give whole rows inside the map",
             };

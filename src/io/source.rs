@@ -87,7 +87,7 @@ impl Source {
     /// Runs a decoder, and turns a panic into an error.
     pub fn guarded<T>(&self, decode: impl FnOnce() -> Result<T>) -> Result<T> {
         catch_unwind(AssertUnwindSafe(decode))
-            .unwrap_or_else(|panic| Err(self.damaged(format!("its decoder gave up: {}", panic_message(&*panic)))))
+            .unwrap_or_else(|panic| Err(self.damaged(format!("its decoder panicked: {}", panic_message(&*panic)))))
     }
 
     pub fn error(&self, kind: ErrorKind, cause: impl Display, remedy: impl Display) -> Error {

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::grid::Rect;
 use super::ground::Ground;
 use super::job::Job;
-use super::tile::mesh_tile;
+use super::tiling::mesh_part;
 use crate::estimate::Estimate;
 
 /// Cells along a side of each square.
@@ -21,7 +21,7 @@ pub(super) fn sampled_triangles(ground: Ground, job: &Job) -> usize {
         let share: DVec2 = (STEP * number as f64 + 0.5).fract();
         let first: [i32; 2] = [0, 1].map(|axis| (share[axis] * f64::from(cells[axis] - size[axis] + 1)) as i32);
         let square: Rect = Rect { first, last: [0, 1].map(|axis| first[axis] + size[axis]) };
-        job.on_part(ground, square, |job| mesh_tile(job, square, [None; 4])).triangles.len()
+        mesh_part(ground, job, square).triangles.len()
     };
     let sampled: usize = (0..Estimate::SAMPLES).into_par_iter().map(triangles_in).sum();
     let squares: f64 = (0..2).map(|axis| f64::from(cells[axis]) / f64::from(size[axis])).product();

@@ -156,12 +156,18 @@ impl Mesher {
         require(true, "height scale", self.height_scale, "a finite number")?;
         let cell_size: [f64; 2] = self.cell_size.or(map.cell_size()).unwrap_or([1.0; 2]);
         for size in cell_size {
-            require((1e-30..1e30).contains(&size), "cell size", size, "a positive distance, from 1e-30 to 1e30")?;
+            require((1e-30..=1e30).contains(&size), "cell size", size, "a positive distance, from 1e-30 to 1e30")?;
         }
         match self.walls {
-            Some(Walls::Skirt(depth)) => require(depth > 0.0 && depth < 1e30, "skirt", depth, "a positive depth")?,
-            Some(Walls::Base(depth)) => require(depth > 0.0 && depth < 1e30, "base", depth, "a positive thickness")?,
-            Some(Walls::Floor(height)) => require(height.abs() < 1e30, "floor", height, "a finite height")?,
+            Some(Walls::Skirt(depth)) => {
+                require(depth > 0.0 && depth <= 1e30, "skirt", depth, "a positive depth up to 1e30")?
+            }
+            Some(Walls::Base(depth)) => {
+                require(depth > 0.0 && depth <= 1e30, "base", depth, "a positive thickness up to 1e30")?
+            }
+            Some(Walls::Floor(height)) => {
+                require(height.abs() <= 1e30, "floor", height, "a height from -1e30 to 1e30")?
+            }
             None => {}
         }
         if let Some(length) = self.longest_edge {

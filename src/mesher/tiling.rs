@@ -28,12 +28,7 @@ pub(super) fn mesh_grid(ground: Ground, job: &Job, progress: &(dyn Fn(f32) + Syn
     let welder: Mutex<Welder> = Mutex::default();
     // The bridge hands the tiles out in order.
     tiles.iter().enumerate().par_bridge().try_for_each(|(number, &tile)| {
-        let mesh: Surface = job.on_part(ground, tile, |job| {
-            let sides: [Side; 4] = tile.sides();
-            let locked: [Option<Vec<u16>>; 4] =
-                std::array::from_fn(|side| shared_vertices(job, tile, sides[side], side));
-            mesh_tile(job, tile, locked.each_ref().map(Option::as_deref))
-        });
+        let mesh: Surface = mesh_part(ground, job, tile);
         let has_costly_sides: bool = job.effort != Effort::Fast || mesh.triangles.len() < SPARSE_TILE;
         let (welded, triangles) = {
             let mut welder = welder.lock().unwrap_or_else(PoisonError::into_inner);
@@ -47,6 +42,15 @@ pub(super) fn mesh_grid(ground: Ground, job: &Job, progress: &(dyn Fn(f32) + Syn
     rework_across_tiles(ground, job, &mut surface, pending, &|done| progress(share + (1.0 - share) * done));
     surface.triangles.shrink_to_fit();
     Some(surface)
+}
+
+/// Meshes a rectangle of the grid, with the vertices on its sides that its neighbours would have too.
+pub(super) fn mesh_part(ground: Ground, job: &Job, tile: Rect) -> Surface {
+    job.on_part(ground, tile, |job| {
+        let sides: [Side; 4] = tile.sides();
+        let locked: [Option<Vec<u16>>; 4] = std::array::from_fn(|side| shared_vertices(job, tile, sides[side], side));
+        mesh_tile(job, tile, locked.each_ref().map(Option::as_deref))
+    })
 }
 
 /// A mesh of the grid's four corners, if that meets the bound.

@@ -26,6 +26,8 @@ const DEFAULT_TOLERANCE: f64 = 0.005;
 /// Quantisation uses the first fraction of the tolerance, or up to the second if the heights need that to fit in 16
 /// bits.
 const ROUNDING_SHARES: [f64; 2] = [1.0 / 32.0, 1.0 / 8.0];
+/// The mesh of a smaller map takes under 2 GiB at any tolerance, so its memory is not checked beforehand.
+const UNCHECKED_SAMPLES: u64 = 6_000_000;
 
 impl Mesher {
     /// Meshes a map.
@@ -94,7 +96,7 @@ impl Mesher {
                 &format!("a height below the lowest ground, {}", grid.extent.low),
             ));
         }
-        if u64::from(map.width()) * u64::from(map.height()) > 2 * Estimate::SMALL_JOB as u64 {
+        if u64::from(map.width()) * u64::from(map.height()) > UNCHECKED_SAMPLES {
             self.estimate(map)?.check_memory("height map")?;
         }
         let job: Job = self.job(grid, longest_edge);

@@ -123,7 +123,9 @@ impl AssetFlags {
         let (needs, has) = (HumanBytes(needed), HumanBytes(available));
         let cause: String = match estimate.triangle_count() > limits::TRIANGLES {
             true => format!("it would have {size}, past the limit of {}", count(limits::TRIANGLES)),
-            false if needed > available => format!("it would have {size} and need about {needs} of memory, of {has}"),
+            false if needed > available => {
+                format!("it would have {size} and need about {needs} of memory, but the limit is {has}")
+            }
             false => {
                 progress::announce(&format!("expect {size}, in about {needs} of memory; --max-triangles sets a cap"));
                 return Ok(());

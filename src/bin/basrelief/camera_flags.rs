@@ -81,7 +81,11 @@ impl CameraFlags {
         };
         let eye: DVec3 = self.eye.map_or_else(framing, DVec3::from);
         if eye == target {
-            return Err(Failure::usage("--eye", "the camera looks at itself", "give a --target somewhere else"));
+            return Err(Failure::usage(
+                "--eye",
+                "the eye and the target are the same point",
+                "give a --target somewhere else",
+            ));
         }
         let typed = |point: DVec3| point.to_array().map(number).join(",");
         report.line("camera", format!("--eye {} --target {}", typed(eye), typed(target)));

@@ -203,7 +203,7 @@ impl Filters {
 /// Rejects a flag that was `given` for a format other than GLB.
 pub fn require_glb(flag: &str, given: bool, format: MeshFormat) -> Outcome {
     match given && format != MeshFormat::Glb {
-        true => Err(Failure::usage(flag, "only GLB can hold that", "end the output's name in .glb")),
+        true => Err(Failure::usage(flag, "it needs a GLB output", "end the output's name in .glb")),
         false => Ok(()),
     }
 }

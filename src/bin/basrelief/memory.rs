@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::alloc::{GlobalAlloc, Layout, System};
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 use std::path::Path;
 use std::sync::OnceLock;
 
@@ -62,7 +62,10 @@ fn give_up(size: usize) -> ! {
     let mut stderr = std::io::stderr().lock();
     let (input, mebibytes) = (INPUT.get().map_or("", String::as_str), size.div_ceil(1 << 20));
     let remedy: &str = "allow a larger error, give --max-triangles, or use a smaller map or picture";
-    writeln!(stderr, "error: {input}the memory ran out when {mebibytes} MiB more were needed; {remedy}").ok();
+    // A progress bar may be on the current line.
+    let break_line: &str = if stderr.is_terminal() { "\n" } else { "" };
+    writeln!(stderr, "{break_line}error: {input}the memory ran out when {mebibytes} MiB more were needed; {remedy}")
+        .ok();
     if size > LONGEST_PATH {
         OUTPUTS.cancel();
     }

@@ -91,7 +91,7 @@ pub fn run(flags: &Flags, report: &mut Report) -> Outcome {
     report.set("triangles", pack.triangle_count());
     report.set("bytes", pack.as_bytes().len());
     if pack.mesh_count() == 0 {
-        report.warn("the pack is empty, since the maps are level or have holes in every tile");
+        report.warn("the pack is empty, since the maps are flat or have holes in every tile");
     }
     report.write_pack(&flags.output, &pack)
 }

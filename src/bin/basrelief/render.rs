@@ -122,7 +122,8 @@ fn finish_frame(flags: &Flags, frame: &Frame, report: &mut Report) -> Outcome {
     report.set("pixel_error", error);
     report.set("pending_patches", frame.pending_patches());
     if triangles == 0 {
-        report.warn("nothing is in view; check --eye, --target and --clip-plane, and that faces turn to the camera");
+        report
+            .warn("nothing is in view; check --eye, --target and --clip-plane, and that the polygons face the camera");
     }
     if frame.pending_patches() > 0 {
         report.warn(format!(

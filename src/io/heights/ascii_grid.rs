@@ -29,7 +29,7 @@ pub(super) fn is_one(source: &Source) -> bool {
 
 pub(super) fn decode(reader: &HeightReader, source: &Source) -> Result<HeightFile> {
     let text = text_of(&source.bytes);
-    let corrupt = |cause: String| -> Error { source.error(ErrorKind::Corrupt, cause, "mend it, or export it again") };
+    let corrupt = |cause: String| -> Error { source.error(ErrorKind::Corrupt, cause, "repair it, or export it again") };
     let value_of = |word: &str| {
         number(word).ok_or_else(|| {
             let before: &str = &text[..word.as_ptr().addr() - text.as_ptr().addr()];

@@ -83,7 +83,7 @@ impl Layout {
                 _ => return Err(source.error(ErrorKind::Corrupt, cause, "export it again, big-endian as SRTM is")),
             };
             if reader.encoding.is_none() {
-                let remedy: String = format!("give --encoding {other}, or --encoding {this} if the noise is meant");
+                let remedy: String = format!("give --encoding {other}, or --encoding {this} if it really is noise");
                 return Err(source.error(ErrorKind::Ambiguous, cause, remedy));
             }
             warnings.push(format!("{cause}; --encoding {other} may be meant"));

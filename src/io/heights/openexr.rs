@@ -17,9 +17,11 @@ const EMPTIEST: i64 = 4096;
 
 pub(super) fn decode(reader: &HeightReader, source: &Source) -> Result<HeightFile> {
     let failed = |error: exr::error::Error| match error {
-        exr::error::Error::NotSupported(what) => {
-            source.error(ErrorKind::Unsupported, format!("it uses {what}"), "save it flat, with ZIP compression")
-        }
+        exr::error::Error::NotSupported(what) => source.error(
+            ErrorKind::Unsupported,
+            format!("it uses {what}"),
+            "save it without deep data, with ZIP compression",
+        ),
         other => source.damaged(other),
     };
     let side = |size: usize| u32::try_from(size).unwrap_or(u32::MAX);
@@ -72,7 +74,7 @@ pub(super) fn decode(reader: &HeightReader, source: &Source) -> Result<HeightFil
     if covered(left, layer.size.0, shown.size.0) * covered(top, layer.size.1, shown.size.1) * EMPTIEST
         < shown.size.area() as i64
     {
-        let cause: &str = "its display window holds next to none of its data";
+        let cause: &str = "its display window is almost empty";
         return Err(source.error(ErrorKind::Ambiguous, cause, "crop the window to the data"));
     }
     let mut values: Vec<f32> = vec![f32::NAN; shown.size.area() * count];

@@ -27,7 +27,10 @@ pub(super) fn warnings(
         && format == MeshFormat::Stl
         && origin != DVec3::ZERO
     {
-        warnings.push(format!("STL cannot hold a place so far out; add {:?} to its coordinates", origin.to_array()));
+        warnings.push(format!(
+            "STL cannot store such large coordinates precisely; add {:?} to its coordinates",
+            origin.to_array()
+        ));
     }
     let Some(model) = model else { return warnings };
     let name = |field: &String| if field == "extensions" { "lights".into() } else { field.clone() };

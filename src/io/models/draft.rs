@@ -261,5 +261,5 @@ pub(super) fn uv_area(uvs: &[DVec2]) -> f64 {
 }
 
 pub(super) fn corrupt(part: impl Display, cause: impl Display) -> Error {
-    Error::new(ErrorKind::Corrupt, part, cause, "mend it, or export the model again")
+    Error::new(ErrorKind::Corrupt, part, cause, "repair it, or export the model again")
 }

@@ -88,7 +88,7 @@ impl<'a> Materials<'a> {
         let last: usize = placements().map(|placement| placement.set).max().unwrap_or(0);
         if last >= limits::VERTEX_SETS {
             let cause: String = format!("a texture lies on set {last}, past the limit of {} sets", limits::VERTEX_SETS);
-            return Err(Error::new(ErrorKind::LimitExceeded, part, cause, "put it on an earlier one"));
+            return Err(Error::new(ErrorKind::LimitExceeded, part, cause, "use a lower set"));
         }
         let is_applied: bool = placements().all(|placement| placement.set != leading.set || placement == leading);
         let transform: Option<Value> = (!is_applied).then(|| leading.extension());

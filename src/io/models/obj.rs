@@ -159,7 +159,7 @@ impl Geometry {
 }
 
 fn out_of_range(list: usize, index: impl std::fmt::Display, length: usize) -> String {
-    format!("a face uses {} {index}, of {length}", LISTS[list])
+    format!("a face uses {} {index}, but there are {length}", LISTS[list])
 }
 
 /// OBJ counts v from the bottom, and v is optional.

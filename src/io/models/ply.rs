@@ -56,7 +56,7 @@ pub(super) fn read(bytes: &[u8], draft: &mut Draft) -> Result<()> {
     let header: Header = parser.read_header(&mut reader).map_err(|error| corrupt("header", one_line(&error)))?;
     for element in header.elements.values() {
         if element.count.saturating_mul(element.properties.len().max(1)) > bytes.len() {
-            return Err(corrupt("header", format!("it promises more of {:?} than the file holds", element.name)));
+            return Err(corrupt("header", format!("it declares more of {:?} than the file holds", element.name)));
         }
         check_faces(if element.name == "vertex" { element.count / 3 } else { element.count })?;
     }

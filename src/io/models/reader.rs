@@ -271,11 +271,7 @@ impl ModelReader {
             return Err(Error::setting("repeat size", width, "a positive distance"));
         }
         if self.projection == Some(Projection::Blended) {
-            return Err(Error::setting(
-                "projection",
-                "blended",
-                "it as the height projection, since only heights blend",
-            ));
+            return Err(Error::setting("projection", "blended", "another; blended is only for the height projection"));
         }
         match self.height_uv_set.filter(|_| self.own_projection().is_some()) {
             Some(set) => Err(Error::setting("height uv set", set, "a set or a projection, not both")),

@@ -162,7 +162,7 @@ fn pack(islands: &[Island]) -> Result<(Vec<I64Vec2>, I64Vec2)> {
     let places: Vec<I64Vec2> = islands.iter().map(place).collect();
     if size.max_element() > limits::MAP_SIDE.into() || size.element_product() as u64 > limits::RESAMPLED_SAMPLES {
         let cause: String = format!(
-            "a mask's map, a blend or holes need {}x{} samples of it, past the limit of {}",
+            "resampling it for a mask, a blend or holes needs {}x{} samples, past the limit of {}",
             size.x,
             size.y,
             limits::RESAMPLED_SAMPLES

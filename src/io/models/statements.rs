@@ -16,18 +16,26 @@ pub(super) fn statements(text: &str) -> impl Iterator<Item = Statement> {
         let (line, start) = lines.find(|(_, line)| !line.is_empty())?;
         let (keyword, rest) = start.split_once(char::is_whitespace).unwrap_or((start, ""));
         let (keyword, mut rest) = (keyword.to_lowercase(), rest.to_owned());
-        while rest.ends_with('\\') {
+        let mut checked: usize = 0;
+        // A backslash at the end of a comment continues nothing.
+        while rest.ends_with('\\') && comment_in(&keyword, &rest[checked..]).is_none() {
             rest.pop();
+            checked = rest.len();
             rest.extend([" ", lines.next().map_or("", |(_, more)| more)]);
         }
-        // Blender and 3ds Max write names like "Material #25", so after a name only a lone # starts a comment.
-        let named: bool = !["v", "vt", "vn", "f", "s"].contains(&keyword.as_str());
-        // Old Windows programs print NaN as 1.#QNAN or -1.#IND.
-        let starts = rest.match_indices(if named { " # " } else { "#" }).map(|(start, _)| start);
-        let comment: Option<usize> = { starts }.find(|&start| named || !rest[..start].ends_with("1."));
-        rest.truncate(comment.unwrap_or(rest.len()));
+        rest.truncate(comment_in(&keyword, &rest).unwrap_or(rest.len()));
         Some(Statement { line, keyword, rest: rest.trim().to_owned() })
     })
+}
+
+/// Where a comment starts in the text after a keyword.
+fn comment_in(keyword: &str, text: &str) -> Option<usize> {
+    if !["v", "vt", "vn", "f", "s"].contains(&keyword) {
+        // Blender and 3ds Max write names like "Material #25", so after a name only a lone # starts a comment.
+        return text.find(" # ");
+    }
+    // Old Windows programs print NaN as 1.#QNAN or -1.#IND.
+    text.match_indices('#').map(|(start, _)| start).find(|&start| !text[..start].ends_with("1."))
 }
 
 pub(super) fn finite(word: &str) -> Option<f64> {

@@ -20,7 +20,7 @@ pub(super) fn read(bytes: &[u8], draft: &mut Draft) -> Result<()> {
     }
     let text = text_of(bytes);
     if text.contains('\0') || !text.trim_start().get(..5).is_some_and(|start| start.eq_ignore_ascii_case("solid")) {
-        return Err(corrupt("header", "it promises more triangles than the file holds"));
+        return Err(corrupt("header", "it declares more triangles than the file holds"));
     }
     read_text(&text, draft)
 }

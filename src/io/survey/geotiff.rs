@@ -161,7 +161,9 @@ impl Survey {
                 self.transform = Some(DAffine2::from_scale_angle_translation(step, 0.0, corner));
             }
             (_, &[a, b, _, x, e, f, _, y, ..]) => self.transform = Some(DAffine2::from_cols_array(&[a, e, b, f, x, y])),
-            _ if ties.len() > 6 => self.warnings.push("only control points place it, and those are not read".into()),
+            _ if ties.len() > 6 => {
+                self.warnings.push("it is georeferenced only by control points, and those are not read".into())
+            }
             _ => {}
         }
         // With a vertical system, GDAL stores a single band's scale and offset here.

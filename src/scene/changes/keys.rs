@@ -37,7 +37,11 @@ impl<Id: Copy> Directory<Id> {
         let (kind, cause, remedy) = match self.ids.get(key) {
             Some(&Some(id)) => return Ok(id),
             Some(None) => (ErrorKind::Ambiguous, "the scene has more than one", "give each a name of its own"),
-            None => (ErrorKind::StaleHandle, "the scene has none", "add it as it was added before, and then restore"),
+            None => (
+                ErrorKind::StaleHandle,
+                "the scene has none",
+                "add it with the same name or in the same order, and then restore",
+            ),
         };
         Err(Error::new(kind, format!("{} {key}", self.noun), cause, remedy))
     }

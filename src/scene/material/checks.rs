@@ -29,7 +29,7 @@ impl Material {
         if self.cut.is_none() || !self.has_relief() {
             return Ok(());
         }
-        let cause: &str = "the colour map cuts holes in the height map, which lies on other coordinates";
+        let cause: &str = "the colour map cuts holes in the height map, which uses different coordinates";
         Err(Error::new(ErrorKind::InvalidSetting, "alpha cutoff", cause, "give both maps the same coordinates"))
     }
 
@@ -65,7 +65,7 @@ impl Material {
         }
         match &self.height {
             Some(map) if self.terrain && map.width().min(map.height()) < 2 => {
-                let cause: String = format!("{}x{} samples span no ground", map.width(), map.height());
+                let cause: String = format!("{}x{} samples cover no area", map.width(), map.height());
                 Err(Error::new(ErrorKind::InvalidMap, "terrain", cause, "give at least 2x2"))
             }
             _ => Ok(()),

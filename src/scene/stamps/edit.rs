@@ -67,7 +67,7 @@ impl Scene {
             return Ok(stamp);
         }
         let inside: Stamp = stamp.moved(&transform.inverse()).within(instance);
-        let cause: &str = "its transform flattens it, so a point of the world has no place in it";
+        let cause: &str = "its transform flattens it, and so has no inverse";
         let flattened = |_| Error::new(ErrorKind::InvalidSetting, instance, cause, "place the stamp within it");
         inside.check().map(|()| inside).map_err(flattened)
     }

@@ -194,12 +194,12 @@ fn read_contents(bytes: &[u8]) -> Result<(PackId, Vec<(Entry, usize)>)> {
         let is_in_order: bool = entries.last().is_none_or(|(last, _): &(Entry, usize)| last.order() < entry.order());
         let has_room: bool = entry.counts.bytes() <= (body.len() - start) as u64;
         if !(is_in_order && has_room && entry.tolerance.is_normal() && entry.tolerance > 0.0) {
-            return Err(damaged(format!("the entry of mesh {} makes no sense", entries.len())));
+            return Err(damaged(format!("the entry of mesh {} is invalid", entries.len())));
         }
         entries.push((entry, start));
         start += entry.counts.bytes() as usize;
     }
-    if start == body.len() { Ok((id, entries)) } else { Err(damaged("it goes on after its last mesh")) }
+    if start == body.len() { Ok((id, entries)) } else { Err(damaged("it has extra bytes after its last mesh")) }
 }
 
 impl std::fmt::Debug for Pack {

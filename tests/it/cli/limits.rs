@@ -67,7 +67,7 @@ fn a_job_too_large_for_the_memory_is_refused_with_the_flag_that_helps() {
         refused_under_caps(
             &folder,
             &format!("{cube} {flags} -o out.glb"),
-            &["cube.obj", "of 1.00 GiB", "--max-triangles"],
+            &["cube.obj", "limit is 1.00 GiB", "--max-triangles"],
         );
     }
     let mut rng = fastrand::Rng::with_seed(1);

@@ -80,6 +80,7 @@ fn a_file_as_windows_saves_it_loads_as_a_clean_one() {
     for bytes in [
         format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes(),
         text.replace('\n', "\r").into_bytes(),
+        text.replace(" .5\nv", " .5 # from C:\\\nv").into_bytes(),
         text.replace("\nv ", "\n  v\t").replace(" 4/", " \\\n 4/").replace("/4\n", "/4 # a face\n\n").into_bytes(),
         text.replace("vt 1 0\n", "vt 1\n").replace("f 3/1", "f -6/-4").replace(" .5\nv", " .5 1\nv").into_bytes(),
         [b"# Gr\xf6\xdfe \\\n", text.as_bytes()].concat(),
@@ -217,10 +218,10 @@ fn a_face_may_name_later_vertices_and_lack_some_attributes() {
         assert_eq!(shapes(&open(&text).unwrap()), plain, "{text}");
     }
     for (face, words) in [
-        ("1 2 4", "vertex 4, of 3"),
-        ("1 2 -4", "vertex -4, of 3"),
+        ("1 2 4", "vertex 4, but there are 3"),
+        ("1 2 -4", "vertex -4, but there are 3"),
         ("1 2 0", "vertex 0"),
-        ("1/2 2 3", "coordinate 2, of 1"),
+        ("1/2 2 3", "coordinate 2, but there are 1"),
         ("1/1/1/1 2 3", "not a corner"),
     ] {
         assert_refused(open(&format!("{points}f {face}")), ErrorKind::Corrupt, &["line 6", words]);

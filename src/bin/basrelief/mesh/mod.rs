@@ -22,7 +22,7 @@ use crate::terrain_scale::TerrainScale;
 use crate::words::{count, milliseconds, number};
 
 /// A smaller map is meshed in a few seconds at any tolerance, and an estimate would add much to that time.
-const ESTIMATED_SAMPLES: u64 = 2_000_000;
+const ESTIMATED_SAMPLES: u64 = 6_000_000;
 const WIREFRAME_SIDE: u32 = 2048;
 /// In millimetres. No printer is wider.
 const WIDEST_PRINT: f64 = 2000.0;

@@ -13,7 +13,7 @@ impl Tiff<'_> {
         let (stored_count, is_signed) = (self.layout.samples_per_pixel, self.layout.sample_format == SIGNED);
         let raster: Raster = if self.has_levels() { self.picture() } else { self.measurements(None) }?;
         if is_signed || is_out_of_range(&raster, survey.is_some()) {
-            let cause: &str = "its samples do not run from black to white, as a satellite's do not";
+            let cause: &str = "its samples are not scaled for display, as in raw satellite data";
             return Err(source.error(
                 ErrorKind::Ambiguous,
                 cause,
