@@ -17,7 +17,7 @@ use crate::chunks::{NewChunks, update_chunks};
 use crate::level::{Level, Projections, follow_decals, follow_sources, follow_stamps};
 use crate::look::{Layered, add_materials, coat_decals, coat_sources, hide_sources, inherit, mend_images};
 use crate::maps::{HeightMaps, follow_images, upload_regions};
-use crate::sources::{Knowledge, Drawn, StandardBase, apply_roots, forget_materials, read_materials};
+use crate::sources::{Drawn, Knowledge, StandardBase, apply_roots, forget_materials, read_materials};
 use crate::view::{Receivers, find_receivers};
 
 /// Draws every [`Relief`] on an entity with a [`StandardMaterial`]. Add it after Bevy's own plugins.

@@ -265,16 +265,16 @@ typedef struct BasreliefDecal {
     // Set by `basrelief_decal_init`.
     size_t struct_size;
     // The centre of the box: a point on a surface.
-    double centre[3];
+    double point[3];
     // The direction that the surface faces. The image is projected in the opposite direction. The default is +Z.
-    double normal[3];
+    double facing[3];
     // The image's width and height, and the box's depth, which must contain all the relief. The default is 1 each.
     double size[3];
     // The direction of the image's top. All 0 gives +Y, or -Z on a level floor or ceiling.
     double up[3];
     // Rotates the image counter-clockwise from `up`.
     double turn_degrees;
-    // Polygons whose plain normal is more than this angle from `normal` are skipped. From 0 to 180; the default is 80.
+    // Polygons whose plain normal is more than this angle from `facing` are skipped. From 0 to 180; the default is 80.
     double facing_limit_degrees;
     // If not 0, the decal applies only to this instance, and moves, rotates and scales with it.
     struct BasreliefInstanceId instance;
@@ -676,7 +676,7 @@ typedef struct BasreliefModelId {
     uint64_t value;
 } BasreliefModelId;
 
-// Receives the fraction of the work that is done, from 0 to 1. Several threads may call it at once.
+// Receives the fraction of the work that is done, from 0 to 1. Any thread may call it, but only one at a time.
 typedef void (*BasreliefProgress)(void *context, double share);
 
 // How a pack is built.

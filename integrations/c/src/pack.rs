@@ -100,7 +100,8 @@ pub unsafe extern "C" fn basrelief_pack_from_scene(
         let packer: Packer = if given.finest == 0.0 { packer } else { packer.finest(given.finest) };
         let (progress, context) = (given.progress, Context::new(given.progress_context));
         // SAFETY: by the contract.
-        let report = |share: f32| progress.into_iter().for_each(|progress| unsafe { progress(context.get(), share.into()) });
+        let report =
+            |share: f32| progress.into_iter().for_each(|progress| unsafe { progress(context.get(), share.into()) });
         let materials = world(scene)?.scene.materials().map(|(_, material)| material);
         Ok(BasreliefPack(packer.pack_with_progress(materials, report)?))
     })

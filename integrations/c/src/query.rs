@@ -94,7 +94,10 @@ pub unsafe extern "C" fn basrelief_scene_set_instance_mask(
 /// Sets the byte budget for caching the triangles of queries that have a tolerance. The default is 64 MiB. It affects
 /// their speed, never their results.
 #[unsafe(no_mangle)]
-pub extern "C" fn basrelief_scene_set_query_cache_bytes(scene: Option<&mut BasreliefScene>, bytes: usize) -> BasreliefStatus {
+pub extern "C" fn basrelief_scene_set_query_cache_bytes(
+    scene: Option<&mut BasreliefScene>,
+    bytes: usize,
+) -> BasreliefStatus {
     edit(scene, |world| {
         world.scene.set_query_cache_bytes(bytes);
         Ok(())

@@ -8,7 +8,7 @@ use crate::ids::{BasreliefInstanceId, BasreliefStampId};
 use crate::pointers::{argument, required};
 use crate::scene::{BasreliefScene, World, edit};
 use crate::sized::{self, Growing, Input};
-use crate::status::{Failure, BasreliefStatus, Result, flags};
+use crate::status::{BasreliefStatus, Failure, Result, flags};
 
 /// The stamp lowers the surface by `depth * value`.
 pub const BASRELIEF_STAMP_CUT: u64 = 0;
@@ -108,7 +108,7 @@ unsafe fn read_stamp(world: &World, given: *const BasreliefStamp) -> Result<Stam
         BASRELIEF_STAMP_CUT => Stamp::cut,
         BASRELIEF_STAMP_ADD => Stamp::add,
         BASRELIEF_STAMP_FLATTEN => Stamp::flatten,
-        other => return Err(Failure::unknown("stamp mode", other.into())),
+        other => return Err(Failure::unknown("stamp mode", other)),
     };
     let stamp: Stamp = make(brush, given.radius, given.depth).at(given.point, given.facing);
     let stamp: Stamp = if given.up == [0.0; 3] { stamp } else { stamp.up(given.up) }.turn_degrees(given.turn_degrees);

@@ -234,7 +234,7 @@ fn unusable_input_is_refused_and_extreme_input_is_answered() {
         ];
         assert_eq!(errors.map(|error| error.map(|it| it.kind())), [Some(ErrorKind::InvalidSetting); 6], "{bad}");
     }
-    assert!(Capsule::sphere(DVec3::ZERO, 0.0).is_err());
+    assert!(scene.query().sweep(&Capsule::sphere(DVec3::ZERO, 0.0).unwrap(), DVec3::X).is_err());
     assert_eq!(
         Scene::new()
             .query()

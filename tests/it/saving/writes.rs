@@ -48,7 +48,7 @@ fn heights_cross_by_their_own_wrap_and_round_as_one_write() {
     let material = Material::new(waves(8, 8)).color_map(noise(&mut Rng::with_seed(0), 8, 8)).wrap(Wrap::Clamp);
     let id = scene.add_material(material.height_wrap(Wrap::Repeat, Wrap::Clamp)).unwrap();
     refused(scene.write_colors(id, [7, 0], 2, &[[0; 4]; 2]), ErrorKind::InvalidMap, "inside 8x8");
-    refused(scene.write_heights(id, [0, 7], 1, &[0.0; 2]), ErrorKind::InvalidMap, "only where it repeats");
+    refused(scene.write_heights(id, [0, 7], 1, &[0.0; 2]), ErrorKind::InvalidMap, "only if the map repeats");
     scene.write_heights(id, [7, 0], 2, &[0.123_456_7, 2.0]).unwrap();
     let map = scene.material(id).unwrap().heights().unwrap();
     assert_eq!([map.get(7, 0), map.get(0, 0)], [Some(0.123_456_7), Some(2.0)]);
@@ -134,7 +134,7 @@ fn a_refused_colour_write_paints_nothing() {
         .add_polygon(Polygon::ground([1.0; 2]).height_uvs([[0.0, 0.0], [2.0, 0.0], [2.0, 2.0], [0.0, 2.0]]), id)
         .unwrap();
     let before = all_values(&scene);
-    refused(scene.write_colors(id, [1, 1], 1, &[[0; 4]]), ErrorKind::InvalidSetting, "other coordinates");
+    refused(scene.write_colors(id, [1, 1], 1, &[[0; 4]]), ErrorKind::InvalidSetting, "different coordinates");
     refused(scene.write_colors(plain, [0, 0], 1, &[[0; 4]]), ErrorKind::InvalidMap, "no colour map");
     for (corner, width, count) in
         [([0, 0], 0, 0), ([0, 0], 0, 4), ([0, 0], 3, 4), ([u32::MAX; 2], 1, 1), ([0, 0], 9, 9)]

@@ -45,7 +45,8 @@ fn decal(given: &ReliefDecal, anchor: &Anchor, level: &Level) -> Decal {
     let [point, facing, up] = anchor.frame();
     let decal: Decal = Decal::new(point, facing, given.size.as_dvec3().to_array()).up(up);
     let rig = anchor.instance.map(|id| (id, level.bodies.rigs[&id].transform.to_cols_array_2d()));
-    rig.into_iter().fold(decal.facing_limit_degrees(given.facing_limit_degrees.into()), |it, (id, at)| it.following(id, at))
+    rig.into_iter()
+        .fold(decal.facing_limit_degrees(given.facing_limit_degrees.into()), |it, (id, at)| it.following(id, at))
 }
 
 pub(crate) fn follow_decals(

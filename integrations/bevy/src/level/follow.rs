@@ -75,7 +75,8 @@ impl SourceItem<'_, '_> {
 
     fn circumstances(&self, onlookers: &[&RenderLayers]) -> Circumstances {
         let is_seen: bool = onlookers.iter().all(|layers| layers.intersects(self.layers.unwrap_or_default()));
-        let is_always_seen: bool = is_seen && self.blocks_pointers() && !self.casts_no_shadow && self.range.own().is_none();
+        let is_always_seen: bool =
+            is_seen && self.blocks_pointers() && !self.casts_no_shadow && self.range.own().is_none();
         Circumstances { has_own_relief: self.own.is_some(), is_always_seen }
     }
 }

@@ -71,14 +71,21 @@ fn a_custom_material_hides_nothing_until_it_is_declared_to() {
     for is_declared in [false, true] {
         let mut stage: Stage = Stage::plus(|app: &mut App| {
             let plugin = ReliefMaterialPlugin::<Extended>::default();
-            app.add_plugins((MaterialPlugin::<Extended>::default(), if is_declared { plugin.with_occlusion() } else { plugin }));
+            app.add_plugins((
+                MaterialPlugin::<Extended>::default(),
+                if is_declared { plugin.with_occlusion() } else { plugin },
+            ));
         });
         let (back, map) = stage.wall(waves());
         stage.put(back, Transform::from_xyz(0.0, 0.0, -3.0));
         stage.look(Vec3::Z * 5.0, Vec3::ZERO);
         let front: Entity = stage.spawn(Rectangle::new(4.0, 4.0), &map);
         let material = stage.world().add_asset(Extended { base: default(), extension: Paint {} });
-        stage.world().entity_mut(front).remove::<MeshMaterial3d<StandardMaterial>>().insert(MeshMaterial3d::<Extended>(material));
+        stage
+            .world()
+            .entity_mut(front)
+            .remove::<MeshMaterial3d<StandardMaterial>>()
+            .insert(MeshMaterial3d::<Extended>(material));
         stage.frame();
         assert_eq!(stage.chunks(back).is_empty(), is_declared);
     }

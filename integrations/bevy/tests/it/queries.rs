@@ -30,7 +30,8 @@ fn rays_find_the_relief_and_its_entity_with_no_camera() {
                 Vec2::AXES.map(|axis| (wall_depth(point - axis * 0.01) - wall_depth(point + axis * 0.01)) / 0.02);
             assert!(hit.entity == entity && (hit.distance - depth + wall_depth(point)).abs() < 1e-3);
             assert!(
-                hit.position.distance(ray.get_point(hit.distance)) < 1e-5 && hit.plain_normal.dot(*place.back()) > 0.9999
+                hit.position.distance(ray.get_point(hit.distance)) < 1e-5
+                    && hit.plain_normal.dot(*place.back()) > 0.9999
             );
             assert!(hit.normal.distance(place.rotation * Vec2::from(slope).extend(1.0).normalize()) < 0.02);
             assert!(hit.uv.distance(Vec2::new(point.x + 1.0, 1.0 - point.y) / 2.0) < 1e-4);

@@ -51,8 +51,10 @@ fn print(frame: &BasreliefFrame, index: usize, instances: &[BasreliefInstanceId]
     let owner = (instances.iter().position(|&it| it == piece.owner.instance), piece.owner.polygon_index);
     let views: [bool; 4] =
         [piece.in_view, piece.was_in_view, piece.shadow_views, piece.previous_shadow_views].map(|bits| bits == 1);
-    let (transforms, boxes) =
-        ([piece.transform, piece.previous_transform], [[piece.low, piece.high], [piece.unplaced_low, piece.unplaced_high]]);
+    let (transforms, boxes) = (
+        [piece.transform, piece.previous_transform],
+        [[piece.low, piece.high], [piece.unplaced_low, piece.unplaced_high]],
+    );
     let meshes = meshes.map(|mesh| (mesh.positions, mesh.normals, mesh.triangles));
     format!("{:?}", (owner, views, transforms, boxes, piece.is_patch == 1, meshes))
 }
@@ -74,7 +76,8 @@ fn print_wanted(piece: Piece<'_>, instances: &[InstanceId]) -> String {
 #[test]
 fn pieces_and_deltas_are_the_librarys_in_a_frame_and_in_its_snapshot() {
     let ((mut own, _, ids), (mut scene, material), mut tessellator) = (props(), unbuilt(), Tessellator::new());
-    let prototype: PrototypeId = scene.add_prototype(Prototype::from_meshes([(&triangles(), material)]).unwrap()).unwrap();
+    let prototype: PrototypeId =
+        scene.add_prototype(Prototype::from_meshes([(&triangles(), material)]).unwrap()).unwrap();
     let handles: [InstanceId; 4] =
         std::array::from_fn(|index| scene.add_instance(prototype, placed(index, 0.0).to_cols_array_2d()).unwrap());
     let everything: [f64; 4] = [0.0, 1.0, 0.0, 100.0];

@@ -45,7 +45,10 @@ fn contacts_are_the_librarys() {
         let (wanted, point) = (scene.query().tolerance(tolerance).unwrap(), [2.0, 1.0, 0.5]);
         let ball = |radius: f64| BasreliefCapsule { start: point, end: point, radius };
         assert_same(swept(&own, &query), wanted.sweep(&player, AHEAD));
-        assert_same(closest(&own, &query, ball(0.0), f64::INFINITY), wanted.closest_point(&basrelief::Capsule::sphere(point, 0.0).unwrap(), f64::INFINITY));
+        assert_same(
+            closest(&own, &query, ball(0.0), f64::INFINITY),
+            wanted.closest_point(&basrelief::Capsule::sphere(point, 0.0).unwrap(), f64::INFINITY),
+        );
         assert_same(
             closest(&own, &query, ball(0.9), 0.0),
             wanted.closest_point(&Capsule::sphere(point, 0.9).unwrap(), 0.0),

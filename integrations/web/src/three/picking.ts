@@ -16,7 +16,13 @@ export class Picker {
     if (!isPlaceable(mesh.matrixWorld) || !(ray.direction.lengthSq() > 0 && near <= far)) return undefined;
     if (this.#placement.follow(description, mesh.matrixWorld, true) && limitsDepth) this.#scene.limitDepth();
     const [origin, direction] = [ray.origin.toArray(), ray.direction.toArray()];
-    const hit = this.#scene.castRay({ origin, direction, nearDistance: Math.max(near, 0), farDistance: far, frontFacesOnly: true });
+    const hit = this.#scene.castRay({
+      origin,
+      direction,
+      nearDistance: Math.max(near, 0),
+      farDistance: far,
+      frontFacesOnly: true,
+    });
     if (!hit) return undefined;
 
     const { shape } = description.form;

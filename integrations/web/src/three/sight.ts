@@ -39,7 +39,8 @@ export function sightOf(renderer: WebGLRenderer, camera: Camera): Sight {
     view: {
       viewMatrix: camera.matrixWorldInverse.toArray(),
       projectionMatrix: projection,
-      clipSpace: camera.coordinateSystem === WebGPUCoordinateSystem || camera.reversedDepth ? "zeroToOne" : "minusOneToOne",
+      clipSpace:
+        camera.coordinateSystem === WebGPUCoordinateSystem || camera.reversedDepth ? "zeroToOne" : "minusOneToOne",
       size: [width, height],
     },
     cameraId: camera.id,

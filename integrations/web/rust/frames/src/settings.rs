@@ -6,7 +6,8 @@ use basrelief::{HeightMap, Scene, View};
 use common::{Fields, Outcome, material};
 use wasm_bindgen::prelude::*;
 
-const CLIP_SPACES: &[(&str, ClipSpace)] = &[("minusOneToOne", ClipSpace::MinusOneToOne), ("zeroToOne", ClipSpace::ZeroToOne)];
+const CLIP_SPACES: &[(&str, ClipSpace)] =
+    &[("minusOneToOne", ClipSpace::MinusOneToOne), ("zeroToOne", ClipSpace::ZeroToOne)];
 
 /// Throws any error that adding this material would, except errors in its height map.
 #[wasm_bindgen(js_name = checkMaterial)]
