@@ -71,7 +71,7 @@ fn a_job_too_large_for_the_memory_is_refused_with_the_flag_that_helps() {
         );
     }
     let mut rng = fastrand::Rng::with_seed(1);
-    folder.write("noise.raw", std::iter::repeat_with(|| rng.u8(..)).take(2200 * 2200).collect::<Vec<u8>>());
+    folder.write("noise.raw", std::iter::repeat_with(|| rng.u8(..)).take(2500 * 2500).collect::<Vec<u8>>());
     refused_under_caps(&folder, "mesh noise.raw --encoding r8 --error 0 -o out.ply", &["noise.raw", "--max-triangles"]);
     // With a small cap, no trial bake may build the large mesh.
     let (status, message) = under_caps(&folder, &format!("{cube} --max-triangles 200 --effort fast -o out.stl"));

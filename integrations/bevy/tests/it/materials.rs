@@ -69,7 +69,7 @@ fn an_extended_material_keeps_the_transform_and_the_back_faces_of_its_base() {
 #[test]
 fn a_custom_material_hides_nothing_until_it_is_declared_to() {
     for is_declared in [false, true] {
-        let mut stage: Stage = Stage::plus(|app: &mut App| {
+        let mut stage: Stage = Stage::plus(move |app: &mut App| {
             let plugin = ReliefMaterialPlugin::<Extended>::default();
             app.add_plugins((
                 MaterialPlugin::<Extended>::default(),
