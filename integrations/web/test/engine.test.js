@@ -250,7 +250,7 @@ inHarness("what is faulty is named and refused, and the rest goes on", async (ru
   expected.forEach((message, at) => assert.match(found[at], message));
 });
 
-inHarness("work that runs out of memory is an error, and the next job runs", async (run) => {
+inHarness("work that would run out of memory is refused, and the next job runs", async (run) => {
   const [refused, next] = await run(async () => {
     await init();
     let seed = 1;
@@ -265,8 +265,11 @@ inHarness("work that runs out of memory is an error, and the next job runs", asy
     scene.addModel([{ mesh: plainOf(new THREE.PlaneGeometry()), material }]);
     return [await refusal(() => bake(scene, { effort: "fast" })), await refusal(() => mesh(hills(9, 9)))];
   });
-  assert.match(refused, /^LimitExceeded scene: it needs more memory/);
+  assert.match(refused, /^LimitExceeded scene: about \d+ triangles need \d+ MiB of memory/);
   assert.equal(next, "accepted");
+  // An allocation that fails in spite of the estimate is a bare trap.
+  const { failureOf } = await import("../dist/error.js");
+  assert.equal(failureOf(new WebAssembly.RuntimeError("unreachable"), "scene").kind, "LimitExceeded");
 });
 
 inHarness("a normal map has the slopes of its heights, in a size that every device takes", async (run) => {

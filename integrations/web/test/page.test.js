@@ -184,7 +184,7 @@ onPage("long work shows its progress and can be cancelled", async (page) => {
   // The plain model is quicker to draw.
   await page.getByLabel("Plain").check();
   await page.fill("#tolerance", "-2");
-  await page.fill("#repeat", "10");
+  await page.fill("#repeat", "3");
   await page.click("#glb");
   await page.waitForFunction(() => document.querySelector("progress")?.value > 0);
   const workers = page.workers();

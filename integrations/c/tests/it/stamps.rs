@@ -3,7 +3,7 @@
 use std::ptr::null;
 
 use basrelief::glam::DAffine3;
-use basrelief::{Brush, HeightMap, Ray, Stamp, StampMode};
+use basrelief::{Brush, HeightMap, Ray, Stamp};
 use basrelief_c::*;
 
 use crate::calls::{SIDE, Wall, defaults, filled, heights, made, ok, refused, shape};
