@@ -51,7 +51,7 @@ pub(crate) fn smaller<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> f32x8<S> {
 
 /// The even lanes of `a` and `b`, and then their odd lanes. Each group of four lanes is shuffled separately, which
 /// takes one instruction on every processor.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(crate) fn unzip_fours<S: Simd, V: SimdBase<S, ByteVector = u8x32<S>>>(a: V, b: V) -> [V; 2] {
     let (a, b): (f32x8<S>, f32x8<S>) = (a.bitcast(), b.bitcast());
     // The compiler does not always reduce the portable code below to that instruction.

@@ -79,7 +79,7 @@ impl Micropolygon {
         dispatch!(Level::new(), simd => self.push_hits(simd, samples, hits));
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn push_hits<S: Simd>(&self, simd: S, samples: &[[f64; 2]], hits: &mut Vec<usize>) {
         let lanes: usize = S::f64s::LEN;
         for (batch, first) in samples.chunks_exact(lanes).zip((0..).step_by(lanes)) {

@@ -22,7 +22,7 @@ impl Extent {
     }
 
     /// Comparisons with NaN are false, so holes do not affect the bounds.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn scan<S: Simd>(simd: S, samples: &[f32]) -> Self {
         let (mut low, mut high) = (f32x8::splat(simd, f32::INFINITY), f32x8::splat(simd, f32::NEG_INFINITY));
         let mut holes: mask32x8<S> = mask32x8::splat(simd, false);

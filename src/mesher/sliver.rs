@@ -39,7 +39,7 @@ pub(super) fn are_slivers<S: Simd>(twice_areas: f32x8<S>, longest: f32x8<S>) -> 
 }
 
 /// A bit for each side of a triangle that must be checked between the samples: the long sides of a sliver.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(super) fn sliver_sides(grid: &Grid, &[a, b, c]: &[Point; 3]) -> u8 {
     let lengths: [f32; 3] = [squared_length(a, b), squared_length(b, c), squared_length(c, a)];
     let longest: f32 = larger(larger(lengths[0], lengths[1]), lengths[2]);
@@ -123,7 +123,7 @@ fn squared_length(from: Point, to: Point) -> f32 {
 }
 
 /// Visits the places where an edge crosses a column of samples, or a row if it crosses more of those.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn follow_side(grid: &Grid, triangle: &[Point; 3], side: u32, mut visit: impl FnMut(Crossing)) {
     let (from, to) = (triangle[side as usize], triangle[(side as usize + 1) % 3]);
     // From here on, x is the edge's major axis, and increases along it.

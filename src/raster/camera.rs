@@ -53,7 +53,7 @@ impl Rect {
     }
 
     /// Row after row.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn places(self) -> impl Iterator<Item = IVec2> {
         let mut next: IVec2 = self.first;
         std::iter::from_fn(move || {
@@ -184,7 +184,7 @@ impl Camera {
     }
 
     /// Fixed-point screen coordinates and nearness of a homogeneous point inside the view planes.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn snap<S: Simd>(&self, point: Vectors<S>) -> (Ints<S>, Ints<S>, Floats<S>) {
         let inverse: Floats<S> = floats(point.z.token(), 1.0) / self.weight(point);
         let centre: IVec2 = (self.size - 1) * (SUBSAMPLES / 2);
@@ -222,7 +222,7 @@ impl Camera {
     }
 
     /// Prepares `row` for the blocks with these columns and rows.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn over_blocks<S: Simd>(&self, row: Vec4, [columns, rows]: [Ints<S>; 2]) -> OverBlocks<S> {
         let (simd, perspective) = (columns.token(), self.perspective);
         let (x, y) =

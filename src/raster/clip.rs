@@ -43,7 +43,7 @@ pub(super) struct Clipper {
 
 impl Clipper {
     /// Clips `triangle` and adds the result to `out`. Returns whether any of it was left.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn cut<S: Simd>(
         &mut self,
         simd: S,

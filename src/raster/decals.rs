@@ -173,7 +173,7 @@ impl<S: Simd> Under<S> {
     }
 
     /// Collects the fragments under `paint`, and returns their number.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn find(&mut self, paint: &Paint<'_>, Run { camera, tile, fragments, areas }: Run<'_, S>) -> usize {
         let (simd, areas) = (areas.token(), areas.to_array());
         self.count = 0;
@@ -202,7 +202,7 @@ fn is_within<S: Simd>(coordinate: Floats<S>) -> Mask<S> {
 }
 
 /// Blends in linear light. Every channel stores the square root of its value.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn blend<S: Simd>(color: &mut [Floats<S>; 3], inside: Mask<S>, texel: &[Floats<S>; 4], tint: Vec4) {
     let root: Floats<S> = texel[3] * tint.w;
     let left: Floats<S> = (-(root * root) + 1.0).max(0.0);

@@ -14,7 +14,7 @@ pub(super) struct Detail {
 
 impl Detail {
     /// For samples that each cover this many `texels` of level 0.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn new<S: Simd>(texels: Floats<S>) -> Self {
         // A float's bits approximate its logarithm to within 0.09. One level is four times the area.
         let bits: Ints<S> = confine(texels, 0.0, f32::MAX).bitcast();

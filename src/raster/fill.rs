@@ -67,7 +67,7 @@ impl Default for Filler {
 }
 
 impl Filler {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn fill<S: Simd>(&mut self, simd: S, part: &Prepared, stroke: Stroke, tile: &mut Tile) {
         let mut next: usize = 0;
         while next < part.batches.len() {
@@ -94,7 +94,7 @@ impl Filler {
     }
 
     /// Appends to the first `count` visits, and returns the new count.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn list<S: Simd>(&mut self, simd: S, batch: &Batch, first_triangle: usize, tile: &Tile, mut count: usize) -> usize {
         let origin: Pairs<S> = pairs(simd, pack_one(tile.blocks.first));
         let first: Ints<S> = (pairs(simd, batch.first_block.0).max(origin) - origin).bitcast();
@@ -145,7 +145,7 @@ impl Filler {
 
 /// Lists the blocks of a square that are in both masks, and returns their number. `first` is the visit of the square's
 /// first block.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn write_visits<S: Simd>(touched: Mask<S>, boxed: u16, first: i32, out: &mut [i32]) -> usize {
     // Process the mask in halves, which most processors cannot join cheaply.
     let (simd, out, mut count) = (touched.token(), &mut out[..LANES], 0);
@@ -169,7 +169,7 @@ fn interpolate<S: Simd>(gradient: &Gradient, lane: usize, one: Floats<S>, two: F
     one * gradient[1].0[lane] + two * gradient[2].0[lane] + gradient[0].0[lane]
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn visit<S: Simd, const ONLY_DEPTH: bool>(
     simd: S,
     visits: &[i32],

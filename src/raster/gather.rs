@@ -57,7 +57,7 @@ impl<'a> Places<'a> {
     }
 
     /// As [`gather`](Self::gather), for the first or the second eight lanes.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn gather_half<S: Simd>(&self, simd: S, half: usize) -> [HalfInts<S>; 4] {
         let Self { indices, rows } = self;
         // Two words are moved as one `f64`, which can be loaded straight into its place for `unzip_fours`.
@@ -74,7 +74,7 @@ impl<'a> Places<'a> {
     }
 
     /// Prefetches most of the words that [`gather`](Self::gather) will read.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn prefetch(&self) {
         // Neighbouring samples mostly share cache lines, so the samples on the block's diagonals are enough.
         for (lanes, row) in [([0, 3, 5, 10], self.rows.words), ([6, 9, 12, 15], self.rows.below)] {
@@ -86,7 +86,7 @@ impl<'a> Places<'a> {
 }
 
 /// Prefetches a cache line.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(super) fn prefetch<T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 processor has SSE, and a prefetch of any address is harmless.

@@ -23,7 +23,7 @@ impl<'a> Magnified<'a> {
     }
 
     /// As [`values_at`].
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn values<S: Simd>(&self, at: [Floats<S>; 2]) -> Floats<S> {
         let (simd, Heights { size, wrap, .. }) = (at[0].token(), self.heights);
         let (x, y) = (place(at[0], size.x, wrap[0], 1), place(at[1], size.y, wrap[1], 1));
@@ -100,7 +100,7 @@ fn place<S: Simd>(at: Floats<S>, size: u32, wrap: Wrap, step: i32) -> Floats<S> 
 }
 
 /// Four consecutive samples along one axis, and the fraction of the way from the second to the third.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn taps<S: Simd>(at: Floats<S>, size: u32, wrap: Wrap, step: i32) -> ([Neighbour<S>; 4], Floats<S>) {
     let (simd, place, size) = (at.token(), place(at, size, wrap, step), size as i32);
     let mut taps: [Neighbour<S>; 4] = [(ints(simd, 0), Mask::splat(simd, true)); 4];

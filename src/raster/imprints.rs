@@ -34,7 +34,7 @@ struct Block<'a> {
 }
 
 impl Imprinted {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn for_each_block<S: Simd>(
         &self,
         spots: Spots<'_, S>,
@@ -61,7 +61,7 @@ impl Imprinted {
     }
 
     /// Applies the imprints to the slopes of a run of blocks. `offsets` returns one block's offsets without imprints.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn slopes<S: Simd>(
         &self,
         spots: Spots<'_, S>,
@@ -82,7 +82,7 @@ impl Imprinted {
 
     /// Paints the imprints over `colors`. `tint` is the pending factor that scales `colors` to 0 to 255, and the result
     /// is the factor that is pending afterwards.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn paint<S: Simd>(&self, spots: Spots<'_, S>, tint: Vec3, colors: &mut [[Floats<S>; 3]; RUN]) -> Vec3 {
         let mut left: Vec3 = tint;
         self.for_each_block(

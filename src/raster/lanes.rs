@@ -117,7 +117,7 @@ fn transpose_fours<S: Simd>([a, b, c, d]: [HalfInts<S>; 4]) -> [HalfInts<S>; 4] 
 }
 
 /// Transposes one record per lane into one vector per field.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(super) fn to_fields<S: Simd>(simd: S, records: &[[i32; 4]; LANES]) -> [Ints<S>; 4] {
     let mut halves: [[HalfInts<S>; 4]; 2] = [[HalfInts::splat(simd, 0); 4]; 2];
     for (half, records) in halves.iter_mut().zip(records.as_chunks::<8>().0) {
@@ -129,7 +129,7 @@ pub(super) fn to_fields<S: Simd>(simd: S, records: &[[i32; 4]; LANES]) -> [Ints<
 }
 
 /// The inverse of [`to_fields`].
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(super) fn to_records<S: Simd>([a, b, c, d]: [Ints<S>; 4]) -> [[i32; 4]; LANES] {
     let (a, b, c, d) = (a.split(), b.split(), c.split(), d.split());
     let halves: [[HalfInts<S>; 4]; 2] = [transpose_fours([a.0, b.0, c.0, d.0]), transpose_fours([a.1, b.1, c.1, d.1])];
@@ -149,7 +149,7 @@ pub(super) fn padded<T: Copy + Default>(items: &[T]) -> [T; LANES] {
 }
 
 /// Loads one position into each lane.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(super) fn load_positions<S: Simd>(simd: S, positions: &[Vec3A; LANES]) -> Vectors<S> {
     let mut records: [[i32; 4]; LANES] = [[0; 4]; LANES];
     for (record, &position) in records.iter_mut().zip(positions) {
@@ -277,7 +277,7 @@ impl<S: Simd> crate::height::Lanes for Floats<S> {
 
 /// Multiplies colours by a pending tint, and resets the tint to one. Call it before painting over the colours, since
 /// the paint must not be tinted.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(super) fn apply_tint<S: Simd>(tint: &mut Vec3, colors: &mut [[Floats<S>; 3]]) {
     if *tint != Vec3::ONE {
         for color in colors {

@@ -64,7 +64,7 @@ impl LargeTriangle {
         Self { span, ..self }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn fill<S: Simd>(&self, simd: S, stroke: Stroke, tile: &mut Tile) {
         let Some(blocks) = self.blocks.intersect(tile.blocks) else { return };
         let (column, row) = (ints(simd, LANE_COLUMN), ints(simd, LANE_ROW));

@@ -134,7 +134,7 @@ impl<'a> Layered<'a> {
         );
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn base_slopes<S: Simd>(&self, spots: Spots<'_, S>, taps: &mut Taps<'a, S>, out: &mut Run<S, 2>) {
         let simd: S = spots.areas.token();
         let Some(base) = self.base else { return out.fill([floats(simd, 0.0); 2]) };
@@ -153,7 +153,7 @@ impl<'a> Layered<'a> {
     }
 
     /// Fills `shares`, given the base's slopes.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn share<S: Simd>(&self, spots: Spots<'_, S>, slopes: &Run<S, 2>, has_offsets: bool, shares: &mut Shares<S>) {
         let (simd, composite, count) = (spots.areas.token(), self.composite, self.layers.len());
         let (none, all) = (floats(simd, 0.0), floats(simd, 1.0));

@@ -28,7 +28,7 @@ impl<'a, T> Canvas<'a, T> {
     }
 
     /// Copies a layer of `tile` to the image. The layer holds one value per pixel, starting at its first block.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn put<U: Copy>(&self, tile: &Tile, layer: &[Stored<U>; BLOCKS], convert: impl Fn(U) -> T) {
         const SIDE: usize = BLOCK as usize;
         const ROWS_AHEAD: usize = 4;
@@ -54,7 +54,7 @@ impl<'a, T> Canvas<'a, T> {
 /// Downsamples the colours in the first `side` × `side` blocks by 2×2, into the top left quarter of those blocks.
 ///
 /// It averages in linear light, weighted by alpha, so that edges against a transparent background keep their colour.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(super) fn halve<S: Simd>(simd: S, colors: &mut [Stored<i32>; BLOCKS], side: usize) {
     for block in (0..side / 2).flat_map(|y| (0..side / 2).map(move |x| y * TILE_BLOCKS + x)) {
         let sources: [&Stored<i32>; 4] = [0, 1, TILE_BLOCKS, TILE_BLOCKS + 1].map(|step| &colors[2 * block + step]);

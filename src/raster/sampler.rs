@@ -153,7 +153,7 @@ impl<'a> Sampler<'a> {
     }
 
     /// Fills `out` for each block of the run.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn sample<S: Simd, T: Texels<N>, const N: usize>(
         self,
         texels: &T,
@@ -196,7 +196,7 @@ impl<'a> Sampler<'a> {
     }
 
     /// Sets the taps of the blocks whose bits are in `blocks`, a level at a time.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn aim<S: Simd>(
         &self,
         levels: Ints<S>,
@@ -245,7 +245,7 @@ impl Texels<3> for Colors {
 
 impl Texels<4> for Colors {
     /// Blends two channels in each 32-bit lane at once, with four weights that add up to 256.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn blend<S: Simd>(texels: [HalfInts<S>; 4], [across, down]: [HalfFloats<S>; 2]) -> [HalfFloats<S>; 4] {
         let (across, down): (HalfInts<S>, HalfInts<S>) = ((across * 256.0).to_int(), (down * 256.0).to_int());
         let (across, down): (u16x16<S>, u16x16<S>) = ((across | across << 16).bitcast(), (down | down << 16).bitcast());

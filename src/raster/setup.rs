@@ -72,7 +72,7 @@ pub(super) struct Setup {
 
 impl Setup {
     /// Fills `out`, and returns the number of triangles that were clipped.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn prepare<S: Simd>(&mut self, simd: S, camera: &Camera, part: &Triangles, out: &mut Prepared) -> usize {
         out.batches.clear();
         out.extents.clear();
@@ -113,7 +113,7 @@ impl Setup {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn project<S: Simd>(simd: S, camera: &Camera, planes: &[Vec4], positions: &[Vec3A; LANES]) -> [[i32; 4]; LANES] {
     let position: Vectors<S> = load_positions(simd, positions);
     let point: Vectors<S> = camera.transform(position);
@@ -145,7 +145,7 @@ fn gradient<S: Simd>(values: [Floats<S>; 3], turn: Mask<S>, per_area: Floats<S>)
 }
 
 /// Adds the small triangles to `out`. Returns the lane masks of the large triangles and of the triangles to clip.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn set_up_batch<S: Simd>(
     simd: S,
     camera: &Camera,

@@ -48,7 +48,7 @@ struct Stages<'a, S: Simd> {
 
 impl<'a> Shader<'a> {
     /// Fills the tile's colours.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn shade<S: Simd>(&self, simd: S, tile: &mut Tile) {
         let zero: Floats<S> = floats(simd, 0.0);
         let mut stages: Stages<'a, S> = Stages {
@@ -74,7 +74,7 @@ impl<'a> Shader<'a> {
     /// Lists the fragments of the tile's blocks by surface, and paints the background between them.
     ///
     /// They are listed square by square, since a square run reads few cache lines of a map at any rotation.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn split<S: Simd>(&self, simd: S, tile: &mut Tile, fragments: &mut Vec<Fragment>) {
         fragments.clear();
         // The samples that are on the screen, for each column of blocks and for each row.
@@ -111,7 +111,7 @@ impl<'a> Shader<'a> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn shade_run<S: Simd>(
         &self,
         simd: S,
@@ -165,7 +165,7 @@ impl<'a> Shader<'a> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn show_unlit<S: Simd>(
         &self,
         tile: &mut Tile,
@@ -191,7 +191,7 @@ impl<'a> Shader<'a> {
         self.camera.unproject(tile.place(fragment.block()), floats(simd, tile.nearness[fragment.block()].0))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn locate<'b, S: Simd>(
         &self,
         simd: S,
@@ -227,7 +227,7 @@ impl<'a> Shader<'a> {
     }
 
     /// Adds wires or haze, and stores the colours.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn overlay<S: Simd>(&self, simd: S, tile: &mut Tile, run: &[Fragment], colors: &[[Floats<S>; 3]; RUN]) {
         let haze: f32 = self.settings.haze.map_or(0.0, |reach| (1.0 / reach) as f32);
         let half_width: f32 = WIRE_HALF_WIDTH * (1 << self.settings.anti_aliasing.shift()) as f32;
@@ -253,7 +253,7 @@ impl<'a> Shader<'a> {
     }
 
     /// The background colours behind a block. Haze also fades to these.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn backdrop<S: Simd>(&self, simd: S, block: IVec2) -> Vectors<S> {
         let [horizon, zenith] = match self.settings.background {
             Background::Solid(color) => return Vectors::splat(simd, to_vec(color)),
@@ -270,7 +270,7 @@ impl<'a> Shader<'a> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn store<S: Simd>(tile: &mut Tile, fragment: &Fragment, color: Vectors<S>) {
     let simd: S = color.x.token();
     let (stored, packed) = (&mut tile.color[fragment.block()].0, pack_color(color, ints(simd, 255)));

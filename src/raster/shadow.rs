@@ -67,7 +67,7 @@ impl ShadowMaps {
     }
 
     /// The share of the sun that reaches each `wanted` position, `distance` from the eye.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn sunlight<S: Simd>(
         &self,
         wanted: Mask<S>,
@@ -109,7 +109,7 @@ impl Cascade {
     }
 
     /// Percentage-closer filtering over 4×4 texels, with a box filter three texels wide.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn sunlight<S: Simd>(&self, map: &[i32], position: Vectors<S>, normal: Vectors<S>) -> Floats<S> {
         let simd: S = position.x.token();
         let point: Vectors<S> = self.camera.transform(position + normal * floats(simd, self.texel * NORMAL_OFFSET));

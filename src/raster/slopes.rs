@@ -28,7 +28,7 @@ impl<'a> Relief<'a> {
     }
 
     /// The change of value per cell of the map.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn slopes<S: Simd>(&self, spots: Spots<'_, S>, taps: &mut Taps<'a, S>, out: &mut [[Floats<S>; 2]; RUN]) {
         self.sampler.sample(&Slopes(self.heights), spots, taps, out);
         if self.folded {

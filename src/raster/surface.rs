@@ -183,7 +183,7 @@ impl<'a> Surface<'a> {
     }
 
     /// The change of value per cell.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn slopes<S: Simd>(
         &self,
         spots: Spots<'_, S>,
@@ -212,7 +212,7 @@ impl<'a> Surface<'a> {
     }
 
     /// The slopes of the material with its fades, before any imprints.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn own_slopes<S: Simd>(
         &self,
         spots: Spots<'_, S>,
@@ -239,7 +239,7 @@ impl<'a> Surface<'a> {
     }
 
     /// The unit shading normal, as the chart defines it.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn normal<S: Simd>(&self, grid: &[Floats<S>; 2], [x, y]: [Floats<S>; 2]) -> Vectors<S> {
         let simd: S = x.token();
         let up: Vectors<S> = Vectors::splat(simd, self.direction[0]);
@@ -254,7 +254,7 @@ impl<'a> Surface<'a> {
     }
 
     /// The cosines between the shading normal and two unit `directions`, for a run of blocks.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn cosines<S: Simd>(
         &self,
         spots: Spots<'_, S>,
@@ -284,7 +284,7 @@ impl<'a> Surface<'a> {
     /// Samples the colour map, with layers and imprints. Returns the factor that gives the tinted colour from 0 to 255.
     ///
     /// `taps` and `shares` are as [`slopes`](Self::slopes) left them for the same spots.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn colors<S: Simd>(
         &self,
         spots: Spots<'_, S>,
@@ -306,7 +306,7 @@ impl<'a> Surface<'a> {
     }
 
     /// Multiplies the colours by the lightmap. Returns a further factor that the caller must apply to them.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn lightmap<S: Simd>(
         &self,
         spots: Spots<'_, S>,

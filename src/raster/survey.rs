@@ -54,7 +54,7 @@ impl Survey {
         self.octaves.iter_mut().zip(&other.octaves).for_each(|(own, other)| *own = own.union(*other));
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn add<S: Simd>(&mut self, simd: S, camera: &Camera, tile: &Tile) {
         for block in tile.blocks.places() {
             let nearness: Floats<S> = floats(simd, tile.nearness[tile.index(block)].0);

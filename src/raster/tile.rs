@@ -127,7 +127,7 @@ impl Tile {
 
     /// Prepares for the triangles of `surface`, or of `several` surfaces starting at that name. Returns the surface
     /// that their [`Stroke`] must write.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn admit<S: Simd>(&mut self, simd: S, surface: i32, several: bool) -> Option<i32> {
         match self.shown {
             Shown::None => self.shown = if several { Shown::Several } else { Shown::One(surface) },
@@ -161,7 +161,7 @@ impl Tile {
     }
 
     /// Whether every sample of `samples` in this tile is already covered by something nearer than `nearness`.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn hides<S: Simd>(&self, simd: S, samples: Rect, nearness: f32) -> bool {
         let Some(blocks) = samples.coarsen(BLOCK_SHIFT).intersect(self.blocks) else { return true };
         for block in blocks.places() {

@@ -14,7 +14,7 @@ use crate::simd::dispatch;
 /// corner's old position. A cost is `u32::MAX` if the move leaves more than `folds` faces degenerate or inverted.
 ///
 /// The cost approximates the integral of the squared change in height. Ties go to the nearest place.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn costs<S: Simd>(simd: S, faces: &[Batch], places: &Batch, folds: i32, scale: f32) -> (i32x8<S>, f32x8<S>) {
     let centre: Point = faces[0].triangle(0)[0];
     let (x, y, heights) = places.corners_from(simd, 1, centre);

@@ -51,7 +51,7 @@ impl Model {
         self.twist -= follow.x * self.coupling.y;
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn best_move(&self, freedom: Freedom) -> Vec2 {
         let (pull, stiffness) = (self.side_pull, self.side_stiffness);
         let step: Vec2 = match freedom {
@@ -86,7 +86,7 @@ impl Editor<'_> {
     }
 
     /// A position that may be better for the vertex at `from`, and the current energy around the vertex.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn propose<S: Simd>(&self, simd: S, from: Point, freedom: Freedom) -> Option<(Point, f32)> {
         let mut model: Model = self.model(simd, from);
         if !(1e-12..1e30).contains(&model.stiffness) {
@@ -114,7 +114,7 @@ impl Editor<'_> {
         (gain > HEIGHT_ALONE_GAIN * least_gain).then_some((to, model.energy))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn model<S: Simd>(&self, simd: S, centre: Point) -> Model {
         let zero: f32x8<S> = f32x8::splat(simd, 0.0);
         let (mut sums, mut sizes, mut model) = ([zero; LANES], zero, Model::default());
@@ -161,7 +161,7 @@ impl Editor<'_> {
 
     /// The best integer step next to `ideal`. It is zero if no step is predicted to gain, or the best one would invert
     /// a face or leave the grid.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn whole_step<S: Simd>(&self, simd: S, from: Point, ideal: Vec2, model: &Model) -> IVec2 {
         // `ideal` is zero along an axis in which the vertex cannot move, so the step is zero there too.
         let inner: IVec2 = ideal.as_ivec2();
@@ -183,7 +183,7 @@ impl Editor<'_> {
 
     /// A point after a step and a lift in thresholds. Its height is clamped to the grid's range and to near the ground,
     /// and is exact on level ground.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn moved(&self, from: Point, step: IVec2, lift: f32) -> Point {
         let (grid, bound) = (&self.job.grid, self.job.bound);
         let (x, y) = (from.x + step.x, from.y + step.y);

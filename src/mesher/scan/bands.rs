@@ -75,7 +75,7 @@ impl Bands {
 
     /// As [`Cursor::read`], starting at this column and row of the held samples, but skips the samples of each band
     /// that is proved to be within the threshold.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(super) fn read<S: Simd>(
         &self,
         grid: &Grid,

@@ -24,7 +24,7 @@ pub(in crate::mesher) struct Batch {
 
 impl Batch {
     /// Takes the first [`LANES`] of the triangles.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn load(&mut self, triangles: impl IntoIterator<Item = [Point; 3]>) {
         let mut count: usize = 0;
         for (lane, triangle) in (0..LANES).zip(triangles) {
@@ -124,7 +124,7 @@ pub(super) struct Setup<S: Simd> {
 }
 
 impl<S: Simd> Setup<S> {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn new(simd: S, batch: &Batch, grid: &Grid, scope: &Rect) -> Self {
         let (shift, part) = (grid.shift, (1 << grid.shift) - 1);
         let Batch { x, y, heights, count, .. } = batch;

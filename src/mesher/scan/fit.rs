@@ -109,7 +109,7 @@ impl<S: Simd> Sums<S> {
 }
 
 impl<S: Simd> Join for Sums<S> {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn join(stage: usize, a: Self, b: Self) -> Self {
         let largest: [f32x8<S>; 2] = parted(stage, a.largest, b.largest);
         Self {
@@ -130,7 +130,7 @@ struct Weigher<S: Simd> {
 
 impl<S: Simd> Weigher<S> {
     /// Adds errors that each represent `copies` samples, and returns their squares.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn weigh(&mut self, errors: f32x8<S>, copies: f32) -> f32x8<S> {
         let (sums, errors) = (&mut self.sums, errors * self.scale);
         let squares: f32x8<S> = errors * errors;
@@ -171,7 +171,7 @@ impl<S: Simd> BandTally<S> for Weigher<S> {
 
 /// The sums of one triangle, with `behind` counted in samples from the first of its box. `None` if the triangle exceeds
 /// the cutoff.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn sum_up<S: Simd>(
     gauge: &Gauge,
     bands: Option<&Bands>,
@@ -216,7 +216,7 @@ fn pull<S: Simd>(weight: &Weight<S>, slopes: f32x8<S>, behind: [f32x8<S>; 2]) ->
 }
 
 /// The pulls on the corners of each face, in the face's own order.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn pulls<S: Simd>(batch: &Batch, setup: &Setup<S>, Sums { slopes, behind, .. }: Sums<S>) -> [f32x8<S>; 3] {
     let (second, third) = (pull(&setup.weights[1], slopes, behind), pull(&setup.weights[2], slopes, behind));
     let (b, c) = (second * setup.per_area, third * setup.per_area);
@@ -238,7 +238,7 @@ impl Scanner {
         dispatch!(gauge.grid.level, simd => self.fit_with(simd, batch, gauge, cutoff, out))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn fit_with<S: Simd>(
         &mut self,
         simd: S,

@@ -45,7 +45,7 @@ pub(in crate::mesher) fn added<S: Simd>(values: f32x8<S>) -> f32 {
 }
 
 /// Lane `k` of vector `j` becomes lane `j` of vector `k`.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(super) fn transposed<S: Simd>(mut rows: [f32x8<S>; LANES]) -> [f32x8<S>; LANES] {
     for stage in 0..3 {
         for first in 0..LANES {

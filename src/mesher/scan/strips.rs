@@ -24,7 +24,7 @@ pub(super) struct Strips {
 /// Fills `plan` with the strips of a batch. A sample counts as under a triangle if no weight is below `-margin`.
 ///
 /// Returns the most by which the rounding of the mesh's heights can change an error.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(super) fn plan_strips<S: Simd>(
     setup: &Setup<S>,
     grid: &Grid,
@@ -102,7 +102,7 @@ pub(super) struct Cursor<S: Simd> {
 
 impl<S: Simd> Cursor<S> {
     /// A cursor at the first row of the strip that starts at `column`. It will visit one row in every `1 << skip`.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn new(setup: &Setup<S>, stride: usize, strips: &Strips, [lane, column]: [usize; 2], skip: u32) -> Self {
         let simd: S = setup.area.simd;
         let lanes: i32x8<S> = lane_numbers(simd);
@@ -124,7 +124,7 @@ impl<S: Simd> Cursor<S> {
     }
 
     /// The cursor advanced by this many rows.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn ahead(self, rows: i32) -> Self {
         let ([first, second, third], (weights, rise, stride)) = (self.weights, self.per_row);
         Self {
@@ -157,7 +157,7 @@ impl<S: Simd> Cursor<S> {
     }
 
     /// Adds the errors of this many rows to `tally`.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn read(mut self, samples: &[f32], rows: i32, tally: &mut impl Tally<S>) {
         if rows <= 0 {
             return;

@@ -92,7 +92,7 @@ impl Scanner {
     }
 
     /// Returns the margin for rounding that is included in each error.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn search<S: Simd>(
         &mut self,
         setup: &Setup<S>,

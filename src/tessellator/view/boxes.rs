@@ -69,7 +69,7 @@ impl Boxes {
         bits(dispatch!(Level::new(), simd => self.test_with(simd, sight, kind, used)) & used)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn test_with<S: Simd>(&mut self, simd: S, sight: &Sight, kind: Kind, used: u64) -> u64 {
         let (asked, scope): (u32, fn(u64) -> Scope) = match kind {
             Kind::Part => (!(AHEAD | LATER), Scope::All),

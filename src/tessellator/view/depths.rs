@@ -179,7 +179,7 @@ impl Depths {
     }
 
     /// The boxes are relative to the buffer's eye.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn project<S: Simd>(&self, simd: S, boxes: Cuboids<S>) -> Footprints {
         let Cuboids { centre, half } = boxes.padded(boxes.size() * ROUNDING);
         let [right, up, forward] = self.axes.map(|axis| axis.as_vec3());
@@ -228,7 +228,7 @@ impl Depths {
     }
 
     /// Whether every cell under a footprint is nearer than the footprint.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn hide(&self, Footprint { first, last, nearness }: Footprint) -> bool {
         let ([left, bottom], [right, top]) =
             (first.to_array().map(|it| it as usize), last.to_array().map(|it| it as usize));

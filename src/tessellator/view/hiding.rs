@@ -60,7 +60,7 @@ impl Sight {
 
     /// Returns the views, among those in `near`, in which obstacles hide each box. `seen` are the views that contained
     /// the box before; they are retested only when frames have passed.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn blocked<S: Simd>(
         &self,
         simd: S,
@@ -97,7 +97,7 @@ impl Sight {
 
     /// Returns the views, among those in `asked`, in which each box has no visible effect. `open` are the views that
     /// the box is not yet known to be hidden in.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn hidden<S: Simd>(&self, simd: S, boxes: Cuboids<S>, asked: u32x8<S>, open: u32x8<S>) -> u32x8<S> {
         let mut hidden: u32x8<S> = u32x8::splat(simd, 0);
         let lanes: u64 = has(simd, asked, CAMERA).to_bitmask();

@@ -40,7 +40,7 @@ impl<S: Simd> Rays<S> {
 
     /// The interval of steps in which each box's shadow may be in front of all the planes. An empty interval has its
     /// start above its end.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn span(self, simd: S, boxes: Cuboids<S>, planes: &[Vec4]) -> [f32x8<S>; 2] {
         let (mut enter, mut exit) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1e18));
         for &plane in planes {

@@ -35,7 +35,7 @@ impl<S: Simd> Vectors<S> {
     }
 
     /// The vectors from the eye to eight points.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn to(simd: S, points: &[[f64; LANES]; 3], eye: DVec3) -> Self {
         let mut steps: [[f32; LANES]; 3] = [[0.0; LANES]; 3];
         for axis in 0..3 {
@@ -130,7 +130,7 @@ pub(crate) struct Cuboids<S: Simd> {
 
 impl<S: Simd> Cuboids<S> {
     /// From the lowest and highest corners of up to eight boxes in world space.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn around(simd: S, boxes: impl Iterator<Item = [DVec3; 2]>, eye: DVec3) -> Self {
         let (mut centre, mut half) = ([[0.0; LANES]; 3], [[0.0; LANES]; 3]);
         for (lane, [low, high]) in boxes.enumerate() {
@@ -159,7 +159,7 @@ impl<S: Simd> Cuboids<S> {
     }
 
     /// The boxes that are not entirely more than `slack` behind any of the planes.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn meet(self, simd: S, planes: &[Vec4], slack: f32x8<S>) -> mask32x8<S> {
         let mut inside: mask32x8<S> = mask32x8::splat(simd, true);
         for &plane in planes {

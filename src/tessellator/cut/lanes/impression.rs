@@ -22,7 +22,7 @@ pub(super) struct Impression<S: Simd> {
 
 impl Group {
     /// The boxes are relative to the first eye.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn impression<S: Simd>(
         &self,
         annex: &Annex,
@@ -64,7 +64,7 @@ impl Group {
         )
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn seen_by<S: Simd>(
         &self,
         annex: &Annex,

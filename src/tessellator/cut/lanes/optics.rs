@@ -35,7 +35,7 @@ pub(super) struct Screen<S: Simd> {
 
 impl<S: Simd> Screen<S> {
     /// The most that a step moves a point of the shell, as a share of `scale`.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn slant(&self, eye: &Eye, shells: &Shells<S>, step: Vectors<S>) -> f32x8<S> {
         if eye.is_all_around {
             return self.secant * shells.across_sight(step, self.distance);
@@ -50,7 +50,7 @@ impl<S: Simd> Screen<S> {
 impl<S: Simd> Shells<S> {
     /// The largest component of a step across the line of sight to any point of the shell. No point is nearer than
     /// `distance`.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn across_sight(&self, step: Vectors<S>, distance: f32x8<S>) -> f32x8<S> {
         let (length, mut arm) = (step.length(), f32x8::splat(distance.token(), 0.0));
         for corner in self.corners {
@@ -73,7 +73,7 @@ impl Group {
 
     /// The most pixels by which one unit of error moves any point of the shell that is in the picture, and the share of
     /// its depth by which that unit can approach the eye.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn magnification<S: Simd>(
         &self,
         simd: S,
@@ -89,7 +89,7 @@ impl Group {
         ((slant * screen.scale).max(1e-20), towards * screen.scale * eye.pixel_growth)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn screen<S: Simd>(&self, simd: S, eye: &Eye, shells: &Shells<S>) -> Screen<S> {
         let (zero, one, up) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0), eye.turn(shells.up));
         let mut screen: Screen<S> =
@@ -138,7 +138,7 @@ impl Group {
         Screen { secant, scale: screen.scale / nearest.max(distance / secant).max(eye.near), distance, ..screen }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn is_behind<S: Simd>(&self, simd: S, eye: &Eye, shells: &Shells<S>) -> mask32x8<S> {
         // An orthographic camera is only a direction, so the part's position and size do not matter.
         let [x, y, z] = eye.axes[2];

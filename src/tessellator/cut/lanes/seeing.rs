@@ -11,7 +11,7 @@ use crate::tessellator::view::{AHEAD, CAMERA, Cuboids, LATER, Scope, flag, has};
 impl Group {
     /// For each shell, the minimum over the planes of how far it reaches in front of the plane. With `is_exact`, the
     /// shell itself is measured wherever its box is inconclusive.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn reach<S: Simd>(
         &self,
         simd: S,
@@ -40,7 +40,7 @@ impl Group {
     }
 
     /// The bits of the views that see each node, and `NEEDED`, `AHEAD` or `LATER` if one of those holds.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn views<S: Simd>(
         &self,
         annex: &mut Annex,
@@ -81,7 +81,7 @@ impl Group {
 
 impl Annex {
     /// Returns the views, among those in `near`, that each box is hidden from.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn blocked<S: Simd>(
         &mut self,
         simd: S,

@@ -43,7 +43,7 @@ pub(super) struct Casters<'a, S: Simd> {
 
 impl<S: Simd> Casters<'_, S> {
     /// The bits of the views that the nodes are in or next to, with culling on or off.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn near_views(&self, simd: S, viewer: &Viewer<'_>) -> u32x8<S> {
         let beside: f32x8<S> = load(simd, &self.annex.pads[1]) - load(simd, &self.annex.pads[0]);
         // A strip can join a vertex in view to a vertex of the next patch along its line, which then needs the same
@@ -96,7 +96,7 @@ impl<S: Simd> Casters<'_, S> {
     }
 
     /// The most pixels that one unit of error moves the shadows of one light.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn pixels(&self, simd: S, viewer: &Viewer<'_>, light: Light) -> f32x8<S> {
         let (Self { boxes, shells, screen, .. }, lighting) = (*self, &viewer.sight.lighting);
         let (zero, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
@@ -139,7 +139,7 @@ impl<S: Simd> Casters<'_, S> {
     }
 
     /// The most pixels that one unit across the light covers, where the shadow is between two steps of its rays.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn enlargement(&self, simd: S, rays: Rays<S>, [enter, exit]: [f32x8<S>; 2]) -> f32x8<S> {
         let (eye, centre, half, one) = (self.eye, self.shells.centre, self.boxes.half, f32x8::splat(simd, 1.0));
         let focal: f32x8<S> = f32x8::splat(simd, eye.focal);

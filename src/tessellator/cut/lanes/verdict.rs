@@ -39,7 +39,7 @@ pub(crate) struct Tested {
 
 impl Group {
     /// Also returns the largest error. Most of the work is skipped for a lingering group that no view is near.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn test<S: Simd>(
         &mut self,
         annex: &mut Annex,
