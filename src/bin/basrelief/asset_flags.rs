@@ -122,7 +122,7 @@ impl AssetFlags {
         let size: String = format!("about {} triangles", count(two_digits(estimate.triangle_count())));
         let (needs, has) = (HumanBytes(needed), HumanBytes(available));
         let cause: String = match estimate.triangle_count() > limits::TRIANGLES {
-            true => format!("it would have {size}, past the limit of {}", count(limits::TRIANGLES)),
+            true => format!("it would have more than the limit of {} triangles", count(limits::TRIANGLES)),
             false if needed > available => {
                 format!("it would have {size} and need about {needs} of memory, but the limit is {has}")
             }
