@@ -25,11 +25,6 @@ use crate::view::Onlookers;
 /// A mesh with no heights, whose relief comes only from its root, is left out if it has more triangles than this.
 const MOST_PLAIN_TRIANGLES: usize = 10_000;
 
-#[cfg(feature = "picking")]
-type MaybePickable = Option<&'static Pickable>;
-#[cfg(not(feature = "picking"))]
-type MaybePickable = ();
-
 #[derive(QueryData)]
 pub(crate) struct Source {
     entity: Entity,
@@ -42,7 +37,8 @@ pub(crate) struct Source {
     layers: Option<&'static RenderLayers>,
     range: Range,
     casts_no_shadow: Has<NotShadowCaster>,
-    pickable: MaybePickable,
+    #[cfg(feature = "picking")]
+    pickable: Option<&'static Pickable>,
 }
 
 #[derive(SystemParam)]
@@ -70,7 +66,7 @@ impl SourceItem<'_, '_> {
         #[cfg(feature = "picking")]
         return self.pickable.is_none_or(|pickable| pickable.should_block_lower);
         #[cfg(not(feature = "picking"))]
-        matches!(self.pickable, ())
+        true
     }
 
     fn circumstances(&self, onlookers: &[&RenderLayers]) -> Circumstances {
