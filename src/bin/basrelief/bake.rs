@@ -59,15 +59,14 @@ pub fn run(flags: &Flags, report: &mut Report) -> Outcome {
     progress::begin("estimating");
     let (start, about) = (Instant::now(), |error: basrelief::Error| Failure::about(&flags.input, error));
     let baker: Baker = Baker::new().effort(asset.effort.into()).quantize(asset.quantize).recenter(true);
-    let baker: Baker = match (flags.keep_nodes, flags.no_depth_limit) {
-        (true, is_unlimited) => baker.keep_nodes(&model).limit_depth(!is_unlimited),
-        (false, is_unlimited) => {
-            // Limit the depth once here, so that the estimate and each level of detail do not repeat it.
-            if !is_unlimited {
-                model.scene.limit_depth();
-            }
-            baker.limit_depth(false)
+    let baker: Baker = if flags.keep_nodes {
+        baker.keep_nodes(&model).limit_depth(!flags.no_depth_limit)
+    } else {
+        // Limit the depth once here, so that the estimate and each level of detail do not repeat it.
+        if !flags.no_depth_limit {
+            model.scene.limit_depth();
         }
+        baker.limit_depth(false)
     };
     let baker_for = |goal: Goal| -> Baker {
         let baker: Baker = goal.tolerance.into_iter().fold(baker.clone(), Baker::tolerance);

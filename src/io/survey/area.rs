@@ -4,6 +4,7 @@ use glam::{DAffine2, DVec2, UVec2};
 
 use crate::error::Result;
 use crate::height::{ColorMap, check_size};
+use crate::scene::rect_around;
 
 /// A map's georeferencing, after it has been oriented with north at the top.
 #[derive(Clone, Copy, Debug)]
@@ -35,7 +36,7 @@ impl Area {
         if shares.iter().zip(corners).all(|(share, corner)| corner.abs_diff_eq(share * last_pixel, slack)) {
             return Ok(Fit::Same);
         }
-        let (low, high) = corners.iter().fold((DVec2::MAX, DVec2::MIN), |(low, high), &it| (low.min(it), high.max(it)));
+        let [low, high] = rect_around(corners);
         if !(to_pixels.is_finite() && low.cmplt(last_pixel).all() && high.cmpgt(DVec2::ZERO).all()) {
             return Ok(Fit::Unrelated);
         }

@@ -96,11 +96,8 @@ impl Stuff {
             map.range().into_iter().flatten().map(|end| (f64::from(end) - middle).abs()).fold(0.0, f64::max)
         };
         let base: f64 = material.heights().map_or(0.0, |map| around(map, material.get_midlevel()) * material.scale());
-        material
-            .get_layers()
-            .map_or(&[][..], basrelief::Layers::as_slice)
-            .iter()
-            .fold(base.abs(), |sum, layer| sum + around(layer.heights(), 0.5) * layer.depth().abs())
+        let layers = material.get_layers().into_iter().flat_map(Layers::as_slice);
+        layers.fold(base.abs(), |sum, layer| sum + around(layer.heights(), 0.5) * layer.depth().abs())
     }
 }
 

@@ -99,10 +99,8 @@ impl LayerBlend {
                 depth: own.depth.abs(),
             }
         };
-        terms
-            .iter_mut()
-            .zip(given.list.iter().zip(heights.get_layers().map_or(&[][..], basrelief::Layers::as_slice)).map(term))
-            .for_each(|(slot, term)| *slot = term);
+        let layers = heights.get_layers().into_iter().flat_map(basrelief::Layers::as_slice);
+        terms.iter_mut().zip(given.list.iter().zip(layers).map(term)).for_each(|(slot, term)| *slot = term);
         // Only slope and altitude rules read the base, and its GPU copy may be large.
         let has_rules: bool = given.list.iter().any(|layer| layer.slopes.is_some() || layer.altitudes.is_some());
         let base: Option<AssetId<Image>> = relief.base().filter(|_| has_rules);
