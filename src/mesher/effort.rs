@@ -98,6 +98,13 @@ impl Plan {
         }
     }
 
+    /// The plan for a tolerance that is a large share of the relief. Whole features, such as the joints between bricks,
+    /// are then barely over the bound. Greedy insertion must find them: the editor divides a large triangle without
+    /// flipping its edges, and would need up to half as many triangles again.
+    pub fn for_coarse_tolerance(self) -> Self {
+        if self.moves_vertices() { Self { roughness: 1.12, moves: 3, ..self } } else { self }
+    }
+
     /// Whether vertices may move. If not, every vertex stays at a sample.
     pub fn moves_vertices(self) -> bool {
         self.reach > 1.0

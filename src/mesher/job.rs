@@ -6,6 +6,9 @@ use super::grid::{Bound, Grid, Point, Rect, round_up};
 use super::ground::Ground;
 use super::scan::Bands;
 
+/// A tolerance above this share of the grid's relief is coarse. Most of a frame's triangles are meshed at such tolerances.
+const COARSE_SHARE: f64 = 0.1;
+
 /// The inputs and constraints for meshing a grid.
 #[derive(Clone, Copy)]
 pub(super) struct Job<'a> {
@@ -44,7 +47,9 @@ impl Job<'_> {
 
     pub fn plan(&self) -> Plan {
         // A tolerance that needs `f64` leaves no room to move vertices.
-        Plan::of(if self.bound.exact { Effort::Fast } else { self.effort })
+        let plan: Plan = Plan::of(if self.bound.exact { Effort::Fast } else { self.effort });
+        let is_coarse: bool = f64::from(self.bound.threshold) > COARSE_SHARE * self.grid.extent.span();
+        if is_coarse { plan.for_coarse_tolerance() } else { plan }
     }
 }
 

@@ -133,13 +133,14 @@ impl Refiner {
     pub fn refine(&mut self, mesh: &mut Triangulation, job: &Job, scope: Rect) -> f32 {
         let (grid, mut bound, Plan { roughness, widest_angle, .. }) = (&job.grid, job.bound, job.plan());
         let hidden_limit: f32 = HIDDEN_LIMIT * bound.threshold;
-        bound.threshold *= roughness;
         // The lattice limits edge lengths only in a Delaunay triangulation, which is also the best start for thinning
         // an exact mesh. In those two cases no face is kept.
         if job.longest_edge.is_none() && !bound.exact {
             let failing: u32 = bound.threshold.to_bits() + 1;
             self.faces.keeping = Keeping { failing, widest: widest_angle };
         }
+        // Only now, since a kept face that exceeds the true bound would leave the editor thin triangles to divide.
+        bound.threshold *= roughness;
         self.faces.candidates.clear();
         self.faces.candidates.resize(mesh.faces.len(), Candidate::default());
         self.faces.changed.count = 0;
