@@ -10,7 +10,7 @@ use crate::tessellator::view::{AHEAD, CAMERA, Cuboids, LATER, ROUNDING, Scope, V
 
 /// A streamed node keeps its level until its allowed error and width have grown by these factors past the point where
 /// it could be coarser.
-const HYSTERESIS: [f32; 2] = [1.15, 1.25];
+const HYSTERESIS: [f32; 2] = [1.15, 1.4];
 /// A streamed node that grows on screen orders its next patch this many frames early.
 const LEAD_FRAMES: f32 = 12.0;
 /// The node shows that patch early by this share of its lead, so that it needs no visit before the cut is next tended.
