@@ -86,10 +86,7 @@ impl Chains {
         }
         let (reach, mut near) = (edge.reach(), SmallVec::<[Weld; 4]>::new());
         let is_near = |corner: Weld| !edge.0.contains(&corner) && edge.is_near(corner);
-        wires.for_each_corner(
-            |bounds| edge.meets(bounds, reach),
-            |corner| near.extend(is_near(corner).then_some(corner)),
-        );
+        wires.for_each_corner(edge.meeting(reach), |corner| near.extend(is_near(corner).then_some(corner)));
         if near.is_empty() {
             return Chain::Bare(edge.0);
         }
@@ -130,15 +127,12 @@ fn without_strays(wires: &impl Wireframe, edge: Edge, corners: Vec<Weld>) -> Vec
         return corners;
     }
     let (reach, mut shorter) = (edge.reach(), Vec::<([f64; 2], Edge)>::new());
-    wires.for_each_edge(
-        |bounds| edge.meets(bounds, reach),
-        |other| {
-            let [a, b] = other.0.map(|end| edge.locate(end));
-            if a.1.max(b.1) <= reach && other.reach() < reach {
-                shorter.push(([a.0.min(b.0), a.0.max(b.0)], other));
-            }
-        },
-    );
+    wires.for_each_edge(edge.meeting(reach), |other| {
+        let [a, b] = other.0.map(|end| edge.locate(end));
+        if a.1.max(b.1) <= reach && other.reach() < reach {
+            shorter.push(([a.0.min(b.0), a.0.max(b.0)], other));
+        }
+    });
     shorter.sort_unstable_by(|a, b| b.0[0].total_cmp(&a.0[0]).then(a.1.cmp(&b.1)));
     let mut corners: Vec<Weld> = edge.through(corners);
     // Of the shorter edges that start before the current corner, the one that extends farthest.

@@ -11,6 +11,7 @@ use crate::geometry::Aabb;
 type Entry<T> = GeomWithData<Rectangle<[f64; 3]>, T>;
 
 /// Whether two boxes overlap or touch. Converting to [`Aabb`] first would reorder the corners of an empty box.
+#[inline]
 pub(crate) fn boxes_meet(a: [DVec3; 2], b: [DVec3; 2]) -> bool {
     a[0].cmple(b[1]).all() && b[0].cmple(a[1]).all()
 }

@@ -2,6 +2,8 @@
 
 use glam::{DVec3, I64Vec3};
 
+use super::tree::{box_around, boxes_meet};
+
 /// Corners are snapped to multiples of this in world space, so that rounding in a transform cannot separate neighbours.
 pub(super) const WELD_UNIT: f64 = 1.0 / (1 << 24) as f64;
 /// A corner this near an edge is joined to it, in world units. See [`Edge::reach`] for very short and long edges.
@@ -78,12 +80,18 @@ impl Edge {
         points
     }
 
-    /// Whether it comes within `margin` of a box, along each axis.
-    pub fn meets(self, [low, high]: [DVec3; 2], margin: f64) -> bool {
+    /// A test of whether the edge comes within `margin` of a box, along each axis.
+    pub fn meeting(self, margin: f64) -> impl Fn([DVec3; 2]) -> bool {
         let [from, to] = self.0.map(Weld::position);
+        let own: [DVec3; 2] = box_around([from, to], margin);
         let step: DVec3 = (to - from).map(|step| if step == 0.0 { 1e-100 } else { step });
-        let (a, b) = ((low - margin - from) / step, (high + margin - from) / step);
-        a.min(b).max_element().max(0.0) <= a.max(b).min_element().min(1.0)
+        move |bounds @ [low, high]| {
+            // Most boxes fail the first test, which needs no division.
+            boxes_meet(own, bounds) && {
+                let (a, b) = ((low - margin - from) / step, (high + margin - from) / step);
+                a.min(b).max_element().max(0.0) <= a.max(b).min_element().min(1.0)
+            }
+        }
     }
 }
 

@@ -50,7 +50,7 @@ fn met_by(group: Group<'_>, number: usize, all: &Corners) -> Vec<usize> {
     for (polygon, _) in group {
         let corners: Vec<Weld> = polygon.corners().map(Weld::new).collect();
         for edge in corners.iter().zip(corners.iter().cycle().skip(1)).map(|(&from, &to)| Edge::new(from, to)) {
-            near.root().search(&|bounds| edge.meets(bounds, edge.reach()), &mut |(corner, other)| {
+            near.root().search(&edge.meeting(edge.reach()), &mut |(corner, other)| {
                 met.extend(edge.is_near(corner).then_some(other));
             });
         }

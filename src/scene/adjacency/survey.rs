@@ -26,6 +26,11 @@ impl Scene {
         facet.cells.map_or(0.0, |_| own().max(STEEPEST_MITRE * self.depth(facet)))
     }
 
+    /// Builds the indexes that a survey searches, so that the first survey does not have to.
+    pub(crate) fn prepare_surveys(&self) {
+        self.bodies.iter().for_each(|(_, body)| body.edges.prepare());
+    }
+
     #[inline]
     pub(crate) fn outline(&self, id: FacetId) -> &Arc<Outline> {
         let facet: &Facet = self.facet(id);

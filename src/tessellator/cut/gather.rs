@@ -3,7 +3,8 @@
 use super::forest::{Census, Cut, Pass};
 use super::frontier::{Corners, Frontier, Search};
 use super::lanes::EXPIRED;
-use crate::scene::FacetId;
+use super::survey::beside;
+use crate::scene::{FacetId, Scene};
 use crate::simd::bits;
 use crate::tessellator::pool::{PAGE, recycle};
 use crate::tessellator::view::{Kind, LATER};
@@ -78,7 +79,9 @@ impl Cut {
 
     fn plant_found(&mut self, pass: &Pass<'_>) {
         let mut found: Vec<FacetId> = std::mem::take(&mut self.frontier.found);
-        found.iter().for_each(|&id| _ = self.plant(pass, id));
+        let scene: &Scene = pass.scene;
+        let prepare = pass.shares(found.len()).then_some(|| scene.prepare_surveys());
+        beside(prepare, || found.iter().for_each(|&id| _ = self.plant(pass, id)));
         recycle(&mut found);
         (self.frontier.found, self.frontier.spare) = (found, 0);
         self.frontier.boxes.shrink();

@@ -14,34 +14,34 @@ use crate::surface::Trims;
 /// Fewer facets are not worth waking a thread for.
 const FEWEST_SHARED: usize = 256;
 
-pub(super) struct Survey<'a> {
-    scene: &'a Scene,
-    /// Each with whether it is likely to show its relief.
-    facets: Vec<(FacetId, bool)>,
+impl Pass<'_> {
+    /// Whether other threads help with this many new facets. A streamed frame leaves them to its jobs.
+    pub(super) fn shares(&self, facets: usize) -> bool {
+        self.goal.streaming.is_none() && facets >= FEWEST_SHARED
+    }
+}
+
+/// Calls `own` on this thread. If there is a `shared` task, other threads run it meanwhile.
+pub(super) fn beside<R>(shared: Option<impl FnOnce() + Send>, own: impl FnOnce() -> R) -> R {
+    let Some(shared) = shared else { return own() };
+    rayon::in_place_scope(|scope| {
+        scope.spawn(|_| shared());
+        own()
+    })
 }
 
 impl Cut {
-    /// A streamed frame leaves the other threads to its jobs.
-    pub(super) fn survey<'a>(&self, pass: &Pass<'a>, due: &[u32]) -> Survey<'a> {
+    /// The task that surveys the due trees that are new in view, if it is worth sharing.
+    pub(super) fn survey<'a>(&self, pass: &Pass<'a>, due: &[u32]) -> Option<impl FnOnce() + Send + use<'a>> {
+        // Each facet comes with whether it is likely to show its relief.
         let new_in_view = |&tree: &u32| -> Option<(FacetId, bool)> {
             let Tree { id, root, omitted, .. } = self.trees[tree];
             let (node, (lanes, place)) = (&self.nodes[root], self.nodes.lanes(root));
             let has_relief = || pass.goal.detail && !lanes.gauge(place).allows_error(omitted);
             (matches!(node.wish, Wish::Nothing) && lanes.status(place) & NEEDED != 0).then(|| (id, has_relief()))
         };
-        let may_share: bool = pass.goal.streaming.is_none() && due.len() >= FEWEST_SHARED;
-        let due: &[u32] = if may_share { due } else { &[] };
-        Survey { scene: pass.scene, facets: due.iter().filter_map(new_in_view).collect() }
-    }
-}
-
-impl Survey<'_> {
-    /// Calls `plan` on this thread, while other threads survey the facets.
-    pub fn during<R>(self, plan: impl FnOnce() -> R) -> R {
-        let Self { scene, facets } = self;
-        if facets.len() < FEWEST_SHARED {
-            return plan();
-        }
+        let facets = pass.shares(due.len()).then(|| due.iter().filter_map(new_in_view).collect::<Vec<_>>())?;
+        let scene: &Scene = pass.scene;
         let survey = |(id, has_relief): (FacetId, bool)| {
             scene.outline(id);
             if has_relief {
@@ -49,10 +49,7 @@ impl Survey<'_> {
                 Trims::steady_of(scene, id);
             }
         };
-        rayon::in_place_scope(|scope| {
-            // Planning starts at the other end.
-            scope.spawn(|_| facets.into_par_iter().rev().for_each(survey));
-            plan()
-        })
+        // Planning starts at the other end.
+        pass.shares(facets.len()).then_some(move || facets.into_par_iter().rev().for_each(survey))
     }
 }

@@ -3,6 +3,7 @@
 use super::forest::{Census, Cut, Pass};
 use super::goal::Goal;
 use super::lanes::{Tested, Viewer};
+use super::survey::beside;
 use crate::error::Result;
 use crate::scene::Scene;
 use crate::simd::bits;
@@ -140,7 +141,7 @@ impl Cut {
         if pass.is_capped() {
             due.sort_by_cached_key(|&tree| self.farness(self.trees[tree].root));
         }
-        self.survey(pass, &due).during(|| due.iter().try_for_each(|&tree| self.plan_tree(pass, tree)))?;
+        beside(self.survey(pass, &due), || due.iter().try_for_each(|&tree| self.plan_tree(pass, tree)))?;
         self.plan_put_off(pass, &mut due)?;
         if pass.goal.streaming.is_none() && !pass.jobs.is_empty() {
             pass.jobs.run()?;
