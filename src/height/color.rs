@@ -26,6 +26,10 @@ pub struct ColorMap {
     /// The PNG or JPEG file that the map was read from, which a baked file copies.
     #[cfg(feature = "io")]
     pub(crate) file: Option<Arc<[u8]>>,
+    /// The picture that the map was resampled from, and the transform from this map's texture coordinates to its own.
+    /// A terrain's file stores that picture, since resampling loses detail.
+    #[cfg(feature = "io")]
+    pub(crate) uncropped: Option<Arc<(Self, glam::DAffine2)>>,
 }
 
 /// The tiles that have been written to. They override the original pixels.
@@ -60,6 +64,8 @@ impl ColorMap {
             written: None,
             #[cfg(feature = "io")]
             file: None,
+            #[cfg(feature = "io")]
+            uncropped: None,
         })
     }
 
@@ -116,7 +122,9 @@ impl ColorMap {
         }
         self.written = Some(Arc::new(Written { tiles, stamp, joined: OnceLock::new() }));
         #[cfg(feature = "io")]
-        self.file.take();
+        {
+            (self.file, self.uncropped) = (None, None);
+        }
     }
 
     pub(crate) fn size(&self) -> UVec2 {

@@ -17,10 +17,12 @@ use crate::mesher::MeshedMap;
 /// Along +u, with the bitangent towards the first row.
 const TANGENT: [f32; 4] = [1.0, 0.0, 0.0, 1.0];
 
+/// `to_color_uv` takes the meshes' texture coordinates to those of the look's colour map, where they differ.
 pub(super) fn content<'a>(
     view: &TopView<'_>,
     levels: &[&'a MeshedMap],
     look: Option<Look>,
+    to_color_uv: Option<DAffine2>,
     shading: Shading,
 ) -> Result<Content<'a>> {
     view.check()?;
@@ -44,20 +46,26 @@ pub(super) fn content<'a>(
         let picture: Picture = Picture::Pixels(canvas.paint(|_, uv| gradient(uv) * per_cell)?);
         // The caller may have remapped the coordinates, as for a colour map that excludes a border.
         let is_moved = |(position, uv)| !DVec2::abs_diff_eq(place(view, position), Vec2::from_array(uv).into(), 1e-6);
-        own_uvs = levels.iter().any(|it| it.mesh.positions.iter().zip(it.mesh.uvs.iter().copied()).any(is_moved));
+        own_uvs = to_color_uv.is_some()
+            || levels.iter().any(|it| it.mesh.positions.iter().zip(it.mesh.uvs.iter().copied()).any(is_moved));
         look.set_texture(NORMAL_SLOT, json!({ "texCoord": u8::from(own_uvs) }), picture, canvas.wrap.into());
         looks[0].material["name"] = json!("base");
         looks.push(look);
     }
     let level = |meshed: &&'a MeshedMap| -> Result<Level<'a>> {
         meshed.mesh.check()?;
-        let surfaces: Vec<Surface<'a>> = match is_textured {
+        let mut surfaces: Vec<Surface<'a>> = match is_textured {
             true => textured(view, meshed, own_uvs)?,
             false if has_uvs && meshed.mesh.normals.is_empty() => {
                 vec![Surface::new(Cow::Owned(meshed.creased(view)), plain)?]
             }
             false => vec![Surface::new(Cow::Borrowed(&meshed.mesh), plain)?],
         };
+        if let Some(to_color_uv) = to_color_uv {
+            for uv in surfaces.iter_mut().flat_map(|surface| &mut surface.mesh.to_mut().uvs) {
+                *uv = to_color_uv.transform_point2(Vec2::from_array(*uv).into()).as_vec2().to_array();
+            }
+        }
         Ok(Level { objects: vec![Object { step: meshed.layout.step, ..Object::new(surfaces) }], error: meshed.error })
     };
     Ok(Content { levels: levels.iter().map(level).collect::<Result<_>>()?, looks, warnings: Vec::new() })

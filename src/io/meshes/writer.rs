@@ -242,14 +242,20 @@ impl<'a> MeshWriter<'a> {
         // glTF's default material is a metal.
         let mut ground: Look = Look::named("terrain");
         ground.set_factor(GROUND);
-        let ground: Option<Look> = (is_glb || self.color.is_some()).then(|| self.color.iter().fold(ground, colored));
+        let ground = |map: Option<&ColorMap>| (is_glb || map.is_some()).then(|| map.into_iter().fold(ground, colored));
         match &self.input {
             Input::Mesh(mesh) => {
+                let ground: Option<Look> = ground(self.color.as_ref());
                 let surface: Surface<'a> = Surface::new(Cow::Borrowed(mesh), ground.as_ref().map(|_| 0))?;
                 let level: Level<'a> = Level { objects: vec![Object::new(vec![surface])], error: 0.0 };
                 Ok(Content { levels: vec![level], looks: ground.into_iter().collect(), warnings: Vec::new() })
             }
-            Input::Terrain(view, levels) => terrain::content(view, &levels[..count.min(levels.len())], ground, shading),
+            Input::Terrain(view, levels) => {
+                let (whole, to_color_uv) =
+                    self.color.as_ref().and_then(|map| map.uncropped.as_deref()).map(|(map, to)| (map, *to)).unzip();
+                let ground: Option<Look> = ground(whole.or(self.color.as_ref()));
+                terrain::content(view, &levels[..count.min(levels.len())], ground, to_color_uv, shading)
+            }
             Input::Baked(materials, levels) => {
                 self.check_nodes(levels, is_glb)?;
                 let mut content: Content<'a> = baked::content(&levels[..count.min(levels.len())], materials, shading)?;

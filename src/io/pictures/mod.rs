@@ -132,7 +132,7 @@ impl HeightFile {
                 Ok(map)
             }
             Fit::Cut { map, is_complete } => {
-                self.notes.push(format!("{name} was cropped to the height map's area"));
+                self.notes.push(format!("{name} was placed on the heights by its coordinates"));
                 let lack = || format!("{name} covers only a part of the heights, and the rest has no colour");
                 self.warnings.extend((!is_complete).then(lack));
                 Ok(map)

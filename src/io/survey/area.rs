@@ -1,10 +1,16 @@
 //! The area that a georeferenced map covers, and the cropping of a colour map to a height map's area.
 
+use std::sync::Arc;
+
 use glam::{DAffine2, DVec2, UVec2};
 
 use crate::error::Result;
 use crate::height::{ColorMap, check_size};
 use crate::scene::rect_around;
+
+/// A terrain's file stores a colour map whole if the heights cover at least this share of it. Below that, most of the
+/// file would be unused pixels.
+const LEAST_USED_SHARE: f64 = 0.25;
 
 /// A map's georeferencing, after it has been oriented with north at the top.
 #[derive(Clone, Copy, Debug)]
@@ -55,9 +61,16 @@ impl Area {
                 .flatten()
                 .unwrap_or([0; 4])
         };
-        let map: ColorMap =
+        let mut map: ColorMap =
             ColorMap::from_rgba8(size.x, size.y, (0..size.x * size.y).flat_map(color_at).collect::<Vec<u8>>())?;
         let is_complete: bool = low.cmpge(DVec2::splat(-slack)).all() && high.cmple(last_pixel + slack).all();
+        let to_own_uv: DAffine2 = DAffine2::from_scale(own.size.as_dvec2().recip())
+            * DAffine2::from_translation(DVec2::splat(0.5))
+            * to_pixels
+            * DAffine2::from_scale(cells);
+        if is_complete && to_own_uv.matrix2.determinant().abs() >= LEAST_USED_SHARE {
+            map.uncropped = Some(Arc::new((colors.clone(), to_own_uv)));
+        }
         Ok(Fit::Cut { map, is_complete })
     }
 }

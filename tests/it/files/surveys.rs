@@ -1,8 +1,8 @@
 //! GeoTIFFs and ASCII grids: their values, holes, georeferencing and units.
 
 use basrelief::glam::{DMat2, DVec2};
-use basrelief::io::{Channel, HeightFile, HeightReader};
-use basrelief::{ColorMap, ErrorKind, HeightMap};
+use basrelief::io::{Channel, HeightFile, HeightReader, MeshWriter};
+use basrelief::{ColorMap, ErrorKind, HeightMap, Mesher, TopView};
 
 use super::samples::*;
 use super::tiffs::{Field, Image, tiff_of};
@@ -443,9 +443,10 @@ fn colours_of_other_ground_are_cut_to_the_heights() {
         let image = Image::new("u8", [size, size, 3], band).short(262, 2);
         image.keys(&UTM, &[]).placed([5e5 + middle[0], 5e6 + middle[1]], steps).bytes()
     };
+    let heights =
+        read(&Image::new("f32", [5, 5, 1], |x, y, _| rough(x, y)).keys(&UTM, &[]).placed([5e5, 5e6], NORTH_UP));
     let laid = |photo: Vec<u8>| {
-        let mut file =
-            read(&Image::new("f32", [5, 5, 1], |x, y, _| rough(x, y)).keys(&UTM, &[]).placed([5e5, 5e6], NORTH_UP));
+        let mut file = heights.clone();
         let colors =
             file.open_colors_in(&basrelief::io::Files::in_memory([("photo.tif", photo)]), "photo.tif").unwrap();
         (colors, file.warnings.concat())
@@ -458,6 +459,28 @@ fn colours_of_other_ground_are_cut_to_the_heights() {
             let [east, north, _, alpha] = colors.get(x, y).unwrap().map(f64::from);
             let right = DVec2::new(f64::from(x) - 19.5, 19.5 - f64::from(y)) + 128.0;
             assert!(right.abs_diff_eq(DVec2::new(east, north), 1.6) && alpha == 255.0, "{east} {north}, not {right}");
+        }
+    }
+    // A mesh file keeps the whole picture unless little of it is used. Either way, each vertex has its own colour.
+    let meshed = Mesher::new().uvs(true).tolerance(0.0).mesh(&heights.map).unwrap();
+    for (size, steps, stored) in [(76, fine, 76), (76, [[0.8, 0.6], [0.6, -0.8]], 76), (141, fine, 40)] {
+        let (folder, colors) = (Folder::new(), laid(photo(size, [6.0, -4.0], steps)).0);
+        let writer = MeshWriter::terrain(TopView::new(&heights.map), [&meshed]).color_map(&colors);
+        writer.save(folder.path("ground.obj")).unwrap();
+        let name = folder.names().into_iter().find(|name| name.ends_with(".png")).unwrap();
+        let picture = image::open(folder.path(&name)).unwrap().into_rgb8();
+        assert_eq!(picture.width(), stored);
+        let text = String::from_utf8(folder.read("ground.obj")).unwrap();
+        let numbers = |word| {
+            let lines = text.lines().filter_map(move |line: &str| line.strip_prefix(word));
+            lines.map(|line| line.split(' ').map(|it| it.parse().unwrap()).collect::<Vec<f64>>())
+        };
+        assert!(numbers("vt ").count() >= 4 && numbers("vt ").count() == numbers("v ").count());
+        for (position, uv) in numbers("v ").zip(numbers("vt ")) {
+            let [x, y] = [uv[0], 1.0 - uv[1]].map(|share| ((share * f64::from(stored)) as u32).min(stored - 1));
+            let [east, north, _] = picture[(x, y)].0.map(f64::from);
+            let right = DVec2::new(position[0] - 20.0, 20.0 - position[2]) + 128.0;
+            assert!(right.abs_diff_eq(DVec2::new(east, north), 1.6), "{east} {north}, not {right}");
         }
     }
     let (same, warnings) = laid(photo(50, [0.0; 2], fine));

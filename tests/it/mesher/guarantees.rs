@@ -89,6 +89,18 @@ fn more_effort_gives_fewer_triangles_and_hides_no_error() {
     assert!(balanced * 100 < fast * 45 && best < balanced, "{fast}, {balanced}, {best}");
 }
 
+/// At these tolerances the joints between the bricks are barely over the bound.
+#[cfg(feature = "io")]
+#[test]
+fn effort_also_pays_at_coarse_tolerances() {
+    let map = HeightMap::open(concat!(env!("CARGO_MANIFEST_DIR"), "/data/bricks_height.png")).unwrap();
+    for tolerance in [0.2, 0.3] {
+        let [fast, balanced] = [EFFORTS[0], EFFORTS[1]]
+            .map(|effort| Mesher::new().tolerance(tolerance).effort(effort).mesh(&map).unwrap().mesh.triangles.len());
+        assert!(balanced * 100 < fast * 23, "{tolerance}: {fast}, {balanced}");
+    }
+}
+
 /// A cliff that meanders across the rows tends to give slivers that pass between the samples.
 #[test]
 fn slivers_hide_no_error_along_a_cliff() {
