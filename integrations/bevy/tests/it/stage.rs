@@ -68,6 +68,11 @@ pub fn heights(side: u32, value: impl Fn(Vec2) -> f32) -> Image {
     image(side, TextureFormat::R32Float, (0..side * side).flat_map(|index| value(uv(index)).to_le_bytes()).collect())
 }
 
+/// Relief that is sure to be culled from behind. A mesh of waves may have a steep sliver, which can face any way.
+pub fn plateau(_uv: Vec2) -> f32 {
+    0.9
+}
+
 pub fn waves() -> Image {
     heights(128, wave)
 }
