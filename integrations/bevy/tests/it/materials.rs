@@ -64,7 +64,7 @@ fn an_extended_material_keeps_the_transform_and_the_back_faces_of_its_base() {
     let one_sided: usize = stage.frame().triangles;
     stage.world().resource_mut::<Assets<Extended>>().get_mut(&handle).unwrap().base.cull_mode = None;
     let two_sided: usize = stage.frames_after_edit().triangles;
-    assert!(two_sided > one_sided, "{two_sided} against {one_sided}");
+    assert!(two_sided > 3 * one_sided, "{two_sided} against {one_sided}");
     stage.assert_shape(wall, 2.0 * SLACK, plateau);
 }
 

@@ -93,7 +93,7 @@ fn a_two_sided_material_keeps_its_back() {
     let both: Handle<StandardMaterial> = stage.world().add_asset(StandardMaterial { cull_mode: None, ..default() });
     stage.put(wall, MeshMaterial3d(both));
     let two_sided: usize = stage.frame().triangles;
-    assert!(two_sided > one_sided, "{two_sided} against {one_sided}");
+    assert!(two_sided > 5 * one_sided, "{two_sided} against {one_sided}");
     stage.assert_shape(wall, 2.0 * SLACK, plateau);
 }
 
