@@ -8,6 +8,7 @@ mod mutation;
 mod obj_models;
 mod outputs;
 pub mod samples;
+mod survey_colors;
 mod surveys;
 mod textures;
 mod tiffs;
