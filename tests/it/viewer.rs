@@ -85,7 +85,8 @@ impl<'a> Visit<'a> {
 
     fn quit(mut self) -> Value {
         self.send("key Escape");
-        assert!(wait_for("the exit", || self.viewer.0.try_wait().unwrap()).success());
+        let status = wait_for("the exit", || self.viewer.0.try_wait().unwrap());
+        assert!(status.success(), "it ended with {status}");
         serde_json::from_reader(self.viewer.0.stdout.take().unwrap()).unwrap()
     }
 }

@@ -16,10 +16,16 @@ use bevy::winit::WinitPlugin;
 #[derive(Resource)]
 struct Captured(Image);
 
+/// Compiles pipelines within the frame that needs them. By default Bevy compiles them on a thread that can outlive
+/// the app. That thread then unloads the graphics driver while the process exits, which can crash it.
+pub fn renderer(gpu: WgpuSettings) -> RenderPlugin {
+    RenderPlugin { render_creation: gpu.into(), synchronous_pipeline_compilation: true, ..default() }
+}
+
 pub fn windowless(plugins: PluginGroupBuilder, gpu: WgpuSettings) -> PluginGroupBuilder {
     plugins
         .set(WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() })
-        .set(RenderPlugin { render_creation: gpu.into(), synchronous_pipeline_compilation: true, ..default() })
+        .set(renderer(gpu))
         .disable::<WinitPlugin>()
         .disable::<PipelinedRenderingPlugin>()
 }

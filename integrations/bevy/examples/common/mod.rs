@@ -40,7 +40,9 @@ pub fn plugins() -> PluginGroupBuilder {
 pub fn run(scene: impl Plugin) -> AppExit {
     let (mut app, plugins) = (App::new(), plugins());
     match std::env::args_os().skip(1).collect::<Vec<OsString>>().as_slice() {
-        [] => app.add_plugins((plugins, ReliefPlugin)).add_systems(Update, (steer, tune)),
+        [] => app
+            .add_plugins((plugins.set(headless::renderer(default())), ReliefPlugin))
+            .add_systems(Update, (steer, tune)),
         [flag, file] if flag == "--screenshot" => screenshot::instead_of_window(&mut app, plugins, file.into()),
         _ => {
             eprintln!("Give no arguments for a window, or --screenshot FILE to save a picture without one.");

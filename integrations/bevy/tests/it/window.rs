@@ -76,7 +76,8 @@ impl Visit {
             assert!(Instant::now() < deadline, "Escape did not end it");
             std::thread::sleep(Duration::from_millis(50));
         }
-        assert!(self.example.0.wait().unwrap().success());
+        let status = self.example.0.wait().unwrap();
+        assert!(status.success(), "it ended with {status}");
     }
 }
 
