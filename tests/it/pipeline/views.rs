@@ -14,7 +14,7 @@ fn hills() -> World {
 }
 
 #[test]
-fn a_button_outlasts_its_wall_and_goes_when_all_has_turned_away() {
+fn a_bump_is_culled_only_when_all_its_sides_face_away() {
     let dome = |x: u32, y: u32| (1.0 - (x as f32 - 32.0).hypot(y as f32 - 32.0) / 12.0).max(0.0);
     let mut scene = Scene::new();
     let button =

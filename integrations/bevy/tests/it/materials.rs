@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use bevy::render::render_resource::AsBindGroup;
 use bevy_basrelief::{Relief, ReliefMaterialPlugin};
 
-use crate::stage::{SCALE, SLACK, Stage, heights, plateau, wave, waves};
+use crate::stage::{SLACK, Stage, heights, wave, waves};
 
 #[derive(Asset, AsBindGroup, Clone, TypePath)]
 struct Paint {}
@@ -58,14 +58,12 @@ fn an_extended_material_keeps_the_transform_and_the_back_faces_of_its_base() {
         assert!(chunk.contains::<MeshMaterial3d<Extended>>() && !chunk.contains::<MeshMaterial3d<StandardMaterial>>());
     }
 
-    let level: Handle<Image> = stage.world().add_asset(heights(128, plateau));
-    stage.put(wall, Relief::new(level).with_height_scale(SCALE));
-    stage.look(Vec3::new(0.0, 0.0, -6.0), Vec3::ZERO);
+    stage.look_from_behind();
     let one_sided: usize = stage.frame().triangles;
     stage.world().resource_mut::<Assets<Extended>>().get_mut(&handle).unwrap().base.cull_mode = None;
     let two_sided: usize = stage.frames_after_edit().triangles;
     assert!(two_sided > 3 * one_sided, "{two_sided} against {one_sided}");
-    stage.assert_shape(wall, 2.0 * SLACK, plateau);
+    stage.assert_shape(wall, 2.0 * SLACK, |uv| wave(uv_transform.transform_point2(uv)));
 }
 
 #[test]

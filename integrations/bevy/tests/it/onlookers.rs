@@ -6,7 +6,7 @@ use bevy::camera::{RenderTarget, ScalingMode, SubCameraView};
 use bevy::prelude::*;
 use bevy_basrelief::{ReliefCamera, ReliefStats};
 
-use crate::stage::{SLACK, Stage, heights, plateau, wave, waves};
+use crate::stage::{SLACK, Stage, heights, wave, waves};
 
 #[test]
 fn detail_follows_the_camera_and_the_settings() {
@@ -87,14 +87,14 @@ fn a_marked_camera_sets_the_levels() {
 #[test]
 fn a_two_sided_material_keeps_its_back() {
     let mut stage: Stage = Stage::new();
-    let (wall, _) = stage.wall(heights(128, plateau));
-    stage.look(Vec3::new(0.0, 0.0, -6.0), Vec3::ZERO);
+    let (wall, _) = stage.wall(waves());
+    stage.look_from_behind();
     let one_sided: usize = stage.frame().triangles;
     let both: Handle<StandardMaterial> = stage.world().add_asset(StandardMaterial { cull_mode: None, ..default() });
     stage.put(wall, MeshMaterial3d(both));
     let two_sided: usize = stage.frame().triangles;
     assert!(two_sided > 5 * one_sided, "{two_sided} against {one_sided}");
-    stage.assert_shape(wall, 2.0 * SLACK, plateau);
+    stage.assert_shape(wall, 2.0 * SLACK, wave);
 }
 
 #[test]

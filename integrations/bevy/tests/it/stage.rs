@@ -11,7 +11,7 @@ use bevy::prelude::*;
 use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
 use bevy::render::settings::WgpuSettings;
 use bevy::render::sync_world::SyncWorldPlugin;
-use bevy_basrelief::{Relief, ReliefChunk, ReliefPlugin, ReliefQuery, ReliefSettings, ReliefStats};
+use bevy_basrelief::{Effort, Relief, ReliefChunk, ReliefPlugin, ReliefQuery, ReliefSettings, ReliefStats};
 
 use crate::headless;
 
@@ -68,11 +68,6 @@ pub fn heights(side: u32, value: impl Fn(Vec2) -> f32) -> Image {
     image(side, TextureFormat::R32Float, (0..side * side).flat_map(|index| value(uv(index)).to_le_bytes()).collect())
 }
 
-/// Relief that is sure to be culled from behind. A mesh of waves may have a steep sliver, which can face any way.
-pub fn plateau(_uv: Vec2) -> f32 {
-    0.9
-}
-
 pub fn waves() -> Image {
     heights(128, wave)
 }
@@ -116,6 +111,13 @@ impl Stage {
 
     pub fn settings(&mut self) -> Mut<'_, ReliefSettings> {
         self.world().resource_mut()
+    }
+
+    /// Looks at a wall's back. The slower efforts can leave steep slivers that face even this camera and so keep their
+    /// patches from being culled. The fast effort's vertices all lie on the relief.
+    pub fn look_from_behind(&mut self) {
+        self.settings().effort = Effort::Fast;
+        self.look(Vec3::new(0.0, 0.0, -6.0), Vec3::ZERO);
     }
 
     pub fn look(&mut self, eye: Vec3, target: Vec3) {
